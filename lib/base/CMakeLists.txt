@@ -1,0 +1,1 @@
+eustall_library(base PACKAGES libxxhash libutf8proc)

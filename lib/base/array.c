@@ -1,0 +1,17 @@
+#include "base/array.h"
+
+#include <string.h>
+
+struct eustall_error *eustall_array_grow(void *items, size_t *capacity, size_t needed,
+					 size_t item_size)
+{
+	size_t grown = EUSTALL_MAX(needed, *capacity + *capacity / 2 + 8);
+	void *memory;
+	memcpy(&memory, items, sizeof(memory));
+	memory = reallocarray(memory, grown, item_size);
+	if (!memory)
+		return eustall_error_nomem();
+	memcpy(items, &memory, sizeof(memory));
+	*capacity = grown;
+	return NULL;
+}

@@ -1,0 +1,32 @@
+/* Errors as objects. A function that can fail returns one, or NULL for success. */
+#pragma once
+
+#include "base/macros.h"
+
+struct eustall_error {
+	/** The errno behind the failure, or 0. */
+	int os_code;
+	/** May quote users' text: show it with eustall_text_print(). */
+	char *message;
+};
+
+/* The constructors never return NULL: without memory they give the out-of-memory error. */
+#define EUSTALL_NEW_ERROR __attribute__((returns_nonnull, warn_unused_result))
+
+EUSTALL_NEW_ERROR struct eustall_error *eustall_error_nomem(void);
+
+EUSTALL_NEW_ERROR EUSTALL_PRINTF(1, 2) struct eustall_error *eustall_error_new(const char *format,
+									       ...);
+
+/** The message is followed by ": " and the description of `os_code`. */
+EUSTALL_NEW_ERROR EUSTALL_PRINTF(2, 3) struct eustall_error *eustall_error_os(int os_code,
+									      const char *format,
+									      ...);
+
+/** Put context and ": " in front of `error`, which is consumed. */
+EUSTALL_NEW_ERROR
+	EUSTALL_PRINTF(2, 3) struct eustall_error *eustall_error_wrap(struct eustall_error *error,
+								      const char *format, ...);
+
+void eustall_error_destroy(struct eustall_error *error);
+EUSTALL_DEFINE_AUTO(struct eustall_error, eustall_error_destroy)

@@ -1,0 +1,19 @@
+/* Input past these limits is refused. eustall(1) lists them. */
+#pragma once
+
+#define EUSTALL_MAX_STREAMS 256
+/** Records in one block of a trace. */
+#define EUSTALL_MAX_BLOCK_RECORDS (1 << 20)
+/** One block, or one list of events, decompressed. */
+#define EUSTALL_MAX_BLOCK_BYTES (32 << 20)
+/** One module of GPU code, or one source file. */
+#define EUSTALL_MAX_MODULE_BYTES (1 << 30)
+#define EUSTALL_MAX_MODULES (1 << 20)
+/** Kernels of one trace, counted once for each time they are loaded. */
+#define EUSTALL_MAX_KERNEL_LOADS (1 << 23)
+#define EUSTALL_MAX_EVENTS (1 << 24)
+/** Distinct addresses of one input, counted once for each stream. */
+#define EUSTALL_MAX_ADDRESSES (1 << 22)
+#define EUSTALL_MAX_NAME_BYTES (1 << 20)
+/** Time slices of one trace. */
+#define EUSTALL_MAX_SLICES (1 << 20)

@@ -1,0 +1,1 @@
+eustall_library(gpu USES base)

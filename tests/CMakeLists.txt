@@ -1,0 +1,11 @@
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+pkg_check_modules(libcjson REQUIRED IMPORTED_TARGET libcjson)
+if(NOT EUSTALL_PYTEST)
+  message(FATAL_ERROR "The tests need pytest; run tests/run.sh, or pass -DBUILD_TESTING=OFF")
+endif()
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+list(TRANSFORM folders REPLACE "/CMakeLists.txt$" "")
+foreach(folder IN LISTS folders)
+  add_subdirectory(${folder})
+endforeach()

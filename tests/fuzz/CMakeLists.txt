@@ -1,0 +1,12 @@
+file(GLOB sources CONFIGURE_DEPENDS fuzz_*.c)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  if(EUSTALL_FUZZ)
+    add_executable(${name} ${source})
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    # Still compiled, so that the linters see the targets and they cannot go stale.
+    add_library(${name} OBJECT ${source})
+  endif()
+  target_link_libraries(${name} PRIVATE eustall_all)
+endforeach()

@@ -1,0 +1,15 @@
+#!/bin/bash
+# Prints the seed files of a fuzz target, relative to the top of the source tree.
+set -eu
+cd "$(dirname "$0")/../.."
+
+case $1 in
+fuzz_trace) ls tests/data/v1/*.eustall ;;
+
+fuzz_codec) ls tests/data/decode-vectors.json ;;
+
+*)
+	echo "no seeds are listed for $1" >&2
+	exit 1
+	;;
+esac

@@ -1,0 +1,48 @@
+#!/bin/bash
+# Installs the Debian packages that are missing for: build, test or lint. Each includes the last.
+set -eu
+
+build=(
+	build-essential cmake ninja-build pkg-config scdoc
+	libdrm-dev libsqlite3-dev libzstd-dev libcjson-dev libxxhash-dev libutf8proc-dev
+	libelf-dev libdw-dev libyaml-dev libcsv-dev
+)
+test=(
+	libcmocka-dev python3-pytest python3-jsonschema sqlite3 zstd man-db
+	libigc1 libze1 libze-dev intel-opencl-icd ocl-icd-opencl-dev mpich
+	libdevel-nytprof-perl
+	chromium chromium-driver python3-selenium
+)
+lint=(
+	clang libclang-rt-dev clang-format clang-tidy shellcheck black flake8 git
+)
+
+case ${1:-} in
+build) wanted=("${build[@]}") ;;
+test) wanted=("${build[@]}" "${test[@]}") ;;
+lint) wanted=("${build[@]}" "${test[@]}" "${lint[@]}") ;;
+*)
+	echo "usage: $0 build|test|lint" >&2
+	exit 2
+	;;
+esac
+
+if ! command -v dpkg-query >/dev/null; then
+	echo "This is not Debian; assuming that the equivalents of these are installed:" >&2
+	echo "${wanted[*]}" >&2
+	exit 0
+fi
+
+missing=()
+for package in "${wanted[@]}"; do
+	dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
+		missing+=("$package")
+done
+[ ${#missing[@]} -gt 0 ] || exit 0
+
+echo "Installing ${missing[*]}" >&2
+as_root=()
+[ "$(id -u)" -eq 0 ] || as_root=(sudo)
+"${as_root[@]}" apt-get update -qq
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+	apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
