@@ -1,0 +1,51 @@
+/* What analyze, annotate and diff share: the options that select and name samples, and loading. */
+#pragma once
+
+#include "command.h"
+#include "store/store.h"
+
+struct time_range {
+	/** As typed, or NULL for the whole run. */
+	const char *text;
+	int64_t start_ns;
+	int64_t end_ns;
+};
+
+/** Zero-initialise. */
+struct input_options {
+	struct time_range time;
+	const char *kernel_glob;
+	bool exclude_drops;
+	int64_t slice_ns;
+	struct option_list modules;
+	struct option_list mesa_dumps;
+	const char *asm_directory;
+};
+
+const char *parse_time_range(void *field, const char *value);
+
+/** Entries for the option table of a command whose settings have `struct input_options input`. */
+// clang-format off
+#define INPUT_OPTIONS(settings) \
+	{ "time", 0, "A,B", "Count only what arrived between these times", \
+	  parse_time_range, offsetof(settings, input.time) }, \
+	{ "kernel", 0, "GLOB", "Count only the kernels whose name matches", \
+	  parse_text, offsetof(settings, input.kernel_glob) }, \
+	{ "exclude-drops", 0, NULL, "Leave out reads that touch a drop window", \
+	  parse_flag, offsetof(settings, input.exclude_drops) }, \
+	{ "module", 0, "FILE[@ADDRESS]", "Take names from this ELF or zebin (repeatable)", \
+	  parse_list, offsetof(settings, input.modules) }, \
+	{ "mesa-dump", 0, "FILE", "Take Vulkan shaders from this dump (repeatable)", \
+	  parse_list, offsetof(settings, input.mesa_dumps) }, \
+	{ "asm-dir", 0, "DIR", "Take instruction text from IGC's dumps in DIR", \
+	  parse_text, offsetof(settings, input.asm_directory) }
+// clang-format on
+
+/**
+ * Load traces, databases and other tools' profiles into one new store, with a progress bar on a
+ * terminal, and say on standard error what went wrong.
+ *
+ * @return STATUS_OK or STATUS_DAMAGED with a store; otherwise STATUS_FAILED without one.
+ */
+int load_inputs(char *const *paths, size_t count, const struct input_options *options,
+		struct eustall_store **ret);

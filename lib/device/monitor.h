@@ -1,0 +1,48 @@
+/*
+ * What an ordinary user can see of a GT's health and surroundings. These calls read sysfs and
+ * procfs and can block, so they belong off the reading thread; they may run beside it.
+ */
+#pragma once
+
+#include <sys/types.h>
+
+#include "device/device.h"
+
+#define EUSTALL_UNKNOWN_COUNT (-1)
+
+struct eustall_gt_health {
+	/* Running totals, of which only the growth has meaning, or EUSTALL_UNKNOWN_COUNT. */
+	int64_t engine_resets;
+	int64_t full_resets;
+	int64_t hangs;
+	/** NULL, or a static text such as "the GPU is wedged": its streams will not come back. */
+	const char *lost;
+};
+
+struct eustall_gt_health eustall_device_health(struct eustall_device *device, size_t gt_index);
+
+struct eustall_gt_clock {
+	/** -1 if unknown. */
+	int frequency_mhz;
+	/** Separated by spaces; empty if not throttled. */
+	char throttle_reasons[128];
+};
+
+struct eustall_gt_clock eustall_device_clock(struct eustall_device *device, size_t gt_index);
+
+struct eustall_client {
+	/** The driver's number for the client. */
+	uint64_t id;
+	pid_t pid;
+	char name[32];
+	/** Render and compute use so far, in the driver's unit: only its growth has meaning. */
+	uint64_t busy;
+};
+
+struct eustall_clients {
+	EUSTALL_ARRAY(struct eustall_client) list;
+};
+
+/** Replace `clients` with the visible users of the GPU, each once. The caller frees the items. */
+struct eustall_error *eustall_device_clients(struct eustall_device *device,
+					     struct eustall_clients *clients);

@@ -1,0 +1,89 @@
+/* What is known about a kernel's code, whichever kind of file it came from. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/array.h"
+#include "base/digest.h"
+
+/** Enough to tell which addresses belong to a kernel; cheap to get. */
+struct eustall_code_section {
+	/** Equal for the same code wherever it is loaded, and for its file before loading. */
+	struct eustall_digest identity;
+	/** As in the file, with all 64 bits. */
+	uint64_t address;
+	uint64_t size_bytes;
+};
+
+struct eustall_function {
+	/** Demangled. */
+	char *name;
+	/** For display. */
+	char *short_name;
+};
+
+#define EUSTALL_NO_INDEX UINT32_MAX
+
+struct eustall_frame {
+	/** Indexes into the listing's functions and files, or EUSTALL_NO_INDEX. */
+	uint32_t function;
+	uint32_t file;
+	/** 0 if unknown. In an outer frame, the line of the inlined call. */
+	uint32_t line;
+};
+
+struct eustall_instruction {
+	uint32_t offset;
+	uint32_t size_bytes;
+	/** NULL without a disassembler. */
+	char *text;
+	/** A run of the listing's frames, innermost first. Instructions may share one. */
+	uint32_t first_frame;
+	uint32_t frame_count;
+};
+
+enum eustall_wait_kind {
+	/** A scoreboard token; explains sbid stalls. */
+	EUSTALL_WAIT_TOKEN,
+	/** A register distance; explains dist_acc stalls. */
+	EUSTALL_WAIT_DISTANCE,
+};
+
+/** The instruction at `offset` may be waiting for the one at `cause_offset`. */
+struct eustall_wait {
+	uint32_t offset;
+	uint32_t cause_offset;
+	enum eustall_wait_kind kind;
+};
+
+struct eustall_listing {
+	/** As in the file, so perhaps mangled. */
+	char *symbol;
+	struct eustall_function kernel;
+	/* -1 where unknown. */
+	int simd_width;
+	int registers;
+	int spill_bytes;
+	int local_memory_bytes;
+	/** What the register count leaves, and what the GPU has. */
+	int threads_per_eu;
+	int max_threads_per_eu;
+	/** In order of offset. Their boundaries are known even without a disassembler. */
+	EUSTALL_ARRAY(struct eustall_instruction) instructions;
+	EUSTALL_ARRAY(struct eustall_frame) frames;
+	EUSTALL_ARRAY(struct eustall_function) functions;
+	EUSTALL_ARRAY(char *) files;
+	EUSTALL_ARRAY(struct eustall_wait) waits;
+	/** One-line hints on what is missing and how to get it; equal causes give equal text. */
+	EUSTALL_ARRAY(char *) hints;
+};
+
+/** An empty listing, with every number unknown. */
+struct eustall_error *eustall_listing_create(struct eustall_listing **ret);
+/** Frees every string and array in it. */
+void eustall_listing_destroy(struct eustall_listing *listing);
+EUSTALL_DEFINE_AUTO(struct eustall_listing, eustall_listing_destroy)
+
+/** Demangle and shorten a symbol, or shorten a name that is already demangled. */
+struct eustall_error *eustall_function_init(struct eustall_function *function, const char *symbol);
+void eustall_function_deinit(struct eustall_function *function);

@@ -1,0 +1,52 @@
+/*
+ * A file of GPU code: a module's ELF, or a Mesa shader dump.
+ *
+ * Different modules may be used from different threads. Only errors whose os_code is ENOMEM say
+ * nothing about the file.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#include "symbols/listing.h"
+
+struct eustall_module;
+
+/** The driver's ELF or a compiler's zebin. The bytes are copied; `name` is for errors. */
+struct eustall_error *eustall_module_open_elf(const void *bytes, size_t size, const char *name,
+					      struct eustall_module **ret);
+
+/** One section for each shader. Of shaders that overlap, all are kept. */
+struct eustall_error *eustall_module_open_mesa(const char *text, size_t size, const char *name,
+					       struct eustall_module **ret);
+
+/** For an ELF: the sections whose name starts with ".text.", in section order. */
+const struct eustall_code_section *eustall_module_sections(const struct eustall_module *module,
+							   size_t *count_ret);
+
+/** False for a compiler's zebin, whose sections all claim address 0. */
+bool eustall_module_has_addresses(const struct eustall_module *module);
+
+/** Move the module so that its first kernel is at `address`, the rest as the driver puts them. */
+void eustall_module_place(struct eustall_module *module, uint64_t address);
+
+/** The source files that its line tables name, as listings spell them. Owned by the module. */
+struct eustall_error *eustall_module_source_files(struct eustall_module *module,
+						  const char *const **ret, size_t *count_ret);
+
+void eustall_module_close(struct eustall_module *module);
+EUSTALL_DEFINE_AUTO(struct eustall_module, eustall_module_close)
+
+/** Where instruction text comes from: libiga64, opened at first use, and IGC's dumps. */
+struct eustall_disassembler;
+
+/** @param asm_directory May be NULL. */
+struct eustall_error *eustall_disassembler_create(const char *asm_directory,
+						  struct eustall_disassembler **ret);
+void eustall_disassembler_destroy(struct eustall_disassembler *disassembler);
+EUSTALL_DEFINE_AUTO(struct eustall_disassembler, eustall_disassembler_destroy)
+
+/** Names, lines, instructions and waits. What is missing or broken becomes a hint, not an error. */
+struct eustall_error *eustall_module_describe(struct eustall_module *module, size_t section,
+					      struct eustall_disassembler *disassembler,
+					      struct eustall_listing **ret);

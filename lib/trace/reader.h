@@ -1,0 +1,84 @@
+/*
+ * Reads a trace. Opening it reads everything but records, modules and sources, and notes where
+ * those lie, so that they can be fetched in any order and from several threads.
+ */
+#pragma once
+
+#include "base/array.h"
+#include "base/bytes.h"
+#include "trace/trace.h"
+
+/** The end of a loss that nothing follows. */
+#define EUSTALL_UNKNOWN_TIME INT64_MAX
+#define EUSTALL_TRACE_MAGIC_BYTES 15
+
+/** Where something lies in the file, and what its header says. */
+struct eustall_chunk {
+	uint64_t offset;
+	int64_t first_ns;
+	int64_t last_ns;
+	uint32_t type;
+	/** The stream of a block, or the id of a module. */
+	uint32_t subject;
+	uint32_t sequence;
+	uint32_t tag;
+	uint32_t stored_bytes;
+	uint32_t content_bytes;
+	uint32_t checksum;
+};
+
+/** A stretch of the run whose data could not be read. */
+struct eustall_gap {
+	/** May be EUSTALL_ALL_STREAMS. */
+	uint32_t stream;
+	bool is_truncation;
+	int64_t start_ns;
+	int64_t end_ns;
+};
+
+struct eustall_trace {
+	struct eustall_run run;
+	/** The snapshot from the end of the run, or NULL. */
+	const struct eustall_run *closing_run;
+	/** Whether the end marker is there. */
+	bool finished;
+	/** The end of the run, or the latest time in what is left of it. */
+	int64_t end_ns;
+	uint64_t size_bytes;
+	EUSTALL_ARRAY(struct eustall_event) events;
+	EUSTALL_ARRAY(struct eustall_load) loads;
+	/** Found so far. Damage to a block, module or source only shows when it is fetched. */
+	EUSTALL_ARRAY(struct eustall_gap) gaps;
+	EUSTALL_ARRAY(struct eustall_chunk) blocks;
+	EUSTALL_ARRAY(struct eustall_chunk) modules;
+	EUSTALL_ARRAY(struct eustall_chunk) sources;
+
+	/* Private. */
+	int fd;
+	const char *name;
+	EUSTALL_ARRAY(void *) allocations;
+};
+
+bool eustall_trace_has_magic(const uint8_t *start, size_t size);
+
+/**
+ * Damage and a missing end are not errors: they become gaps.
+ *
+ * @param fd Seekable. It and `name` stay the caller's, and must outlive the trace.
+ */
+struct eustall_error *eustall_trace_open(int fd, const char *name, struct eustall_trace **ret);
+
+/**
+ * Replace the contents of `content` with those of a chunk.
+ *
+ * @param[out] intact False if the chunk is damaged, which is not an error.
+ */
+struct eustall_error *eustall_trace_fetch(const struct eustall_trace *trace,
+					  const struct eustall_chunk *chunk,
+					  struct eustall_buffer *content, bool *intact);
+
+/** The gap that a damaged chunk leaves. */
+struct eustall_gap eustall_chunk_gap(const struct eustall_chunk *chunk);
+
+void eustall_trace_close(struct eustall_trace *trace);
+EUSTALL_DEFINE_AUTO(struct eustall_trace, eustall_trace_close)

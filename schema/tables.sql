@@ -1,0 +1,243 @@
+-- The tables of an eustall database; eustall-db(5) describes them.
+-- Times are nanoseconds since the run's sampling began. NULL means that the input cannot tell.
+
+-- One run on one host. The pieces of a split run share it.
+CREATE TABLE recordings (
+	id INTEGER PRIMARY KEY,
+	identity TEXT NOT NULL UNIQUE
+) STRICT;
+
+-- One input file.
+CREATE TABLE traces (
+	id INTEGER PRIMARY KEY,
+	recording INTEGER NOT NULL REFERENCES recordings,
+	piece INTEGER NOT NULL,
+	path TEXT NOT NULL,
+	tool TEXT NOT NULL, -- eustall, unitrace, intel_monitor or iaprof
+	host TEXT,
+	kernel_release TEXT,
+	note TEXT,
+	started_unix_ns INTEGER,
+	start_ns INTEGER, -- the stretch that the counts cover, which --time narrows
+	end_ns INTEGER,
+	complete INTEGER, -- 0 if damaged or cut short
+	loss_known INTEGER NOT NULL, -- if 0, having no windows does not mean that nothing was lost
+	exit_status INTEGER,
+	filter TEXT, -- the options that left samples out, as typed
+	UNIQUE (recording, piece)
+) STRICT;
+
+CREATE TABLE arguments (
+	trace INTEGER NOT NULL REFERENCES traces,
+	position INTEGER NOT NULL,
+	text TEXT NOT NULL,
+	PRIMARY KEY (trace, position)
+) STRICT, WITHOUT ROWID;
+
+-- One GT (tile) of one GPU in one trace.
+CREATE TABLE streams (
+	id INTEGER PRIMARY KEY,
+	trace INTEGER NOT NULL REFERENCES traces,
+	number INTEGER NOT NULL, -- within its trace
+	device_name TEXT,
+	pci_id INTEGER,
+	pci_address TEXT,
+	driver TEXT,
+	gt INTEGER,
+	tile INTEGER,
+	layout TEXT,
+	rate_cycles INTEGER,
+	reference_clock_hz INTEGER,
+	records INTEGER, -- those behind the counts
+	excluded_records INTEGER, -- left out by --exclude-drops
+	replayed_records INTEGER, -- old ring contents delivered after a reset; never counted
+	failure TEXT, -- why the stream could not be opened, or ended early
+	failed_ns INTEGER,
+	resets INTEGER, -- all that were seen, of any kind
+	engine_resets INTEGER,
+	full_resets INTEGER,
+	hangs INTEGER,
+	max_slices INTEGER,
+	max_subslices INTEGER,
+	max_eus INTEGER,
+	subslice_stride INTEGER,
+	eu_stride INTEGER,
+	slices_enabled_mask TEXT,
+	xe_cores INTEGER, -- enabled
+	eus INTEGER, -- enabled
+	threads_per_eu INTEGER,
+	UNIQUE (trace, number)
+) STRICT;
+
+-- Every slice and subslice (Xe-core) up to the maxima, fused-off ones included.
+CREATE TABLE topology_slices (
+	stream INTEGER NOT NULL REFERENCES streams,
+	slice INTEGER NOT NULL,
+	enabled INTEGER NOT NULL,
+	subslices_enabled_mask TEXT NOT NULL,
+	PRIMARY KEY (stream, slice)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE topology_subslices (
+	stream INTEGER NOT NULL REFERENCES streams,
+	slice INTEGER NOT NULL,
+	subslice INTEGER NOT NULL,
+	enabled INTEGER NOT NULL,
+	eus_enabled_mask TEXT NOT NULL,
+	eus INTEGER NOT NULL,
+	PRIMARY KEY (stream, slice, subslice)
+) STRICT, WITHOUT ROWID;
+
+-- Only where records name their Xe-core: slice * max_subslices + subslice. Enabled ones that
+-- gave no record have a row of zeros.
+CREATE TABLE xe_core_samples (
+	stream INTEGER NOT NULL REFERENCES streams,
+	xe_core INTEGER NOT NULL,
+	samples INTEGER NOT NULL,
+	overflows INTEGER NOT NULL, -- reads in which this Xe-core's ring had overflowed
+	PRIMARY KEY (stream, xe_core)
+) STRICT, WITHOUT ROWID;
+
+-- Where data was lost. Touching windows of one stream and cause are merged.
+CREATE TABLE windows (
+	stream INTEGER NOT NULL REFERENCES streams,
+	cause TEXT NOT NULL, -- overflow, reset, backlog, damage or truncation
+	start_ns INTEGER,
+	end_ns INTEGER, -- NULL for a truncation
+	inferred INTEGER NOT NULL
+) STRICT;
+CREATE INDEX windows_by_stream ON windows (stream);
+
+-- kind          value            text
+-- hang
+-- interval      new interval, ns why
+-- pause
+-- frequency     MHz              throttle reasons
+-- other_client  pid              process name
+CREATE TABLE events (
+	trace INTEGER NOT NULL REFERENCES traces,
+	stream INTEGER REFERENCES streams, -- NULL for the whole trace
+	kind TEXT NOT NULL,
+	start_ns INTEGER NOT NULL,
+	end_ns INTEGER NOT NULL,
+	value INTEGER,
+	text TEXT
+) STRICT;
+CREATE INDEX events_by_stream ON events (stream, kind, start_ns);
+
+-- Sentences for the reader: a missing disassembler, a broken module, a caveat of another tool.
+CREATE TABLE notices (
+	text TEXT PRIMARY KEY
+) STRICT, WITHOUT ROWID;
+
+-- Inputs that were given but could not be read.
+CREATE TABLE unreadable_inputs (
+	path TEXT PRIMARY KEY,
+	error TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- Kernels that have samples. Different code under one name gives several rows.
+CREATE TABLE kernels (
+	id INTEGER PRIMARY KEY,
+	identity TEXT NOT NULL UNIQUE,
+	has_code INTEGER NOT NULL, -- if 0, it comes from another tool and its identity is its name
+	symbol TEXT NOT NULL,
+	name TEXT NOT NULL, -- demangled
+	short_name TEXT NOT NULL,
+	size_bytes INTEGER,
+	simd_width INTEGER,
+	registers INTEGER,
+	spill_bytes INTEGER,
+	local_memory_bytes INTEGER,
+	threads_per_eu INTEGER, -- what the register count leaves
+	max_threads_per_eu INTEGER
+) STRICT;
+
+CREATE TABLE functions (
+	id INTEGER PRIMARY KEY,
+	name TEXT NOT NULL UNIQUE,
+	short_name TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE files (
+	id INTEGER PRIMARY KEY,
+	path TEXT NOT NULL,
+	digest TEXT NOT NULL, -- of the text; empty without one
+	text TEXT, -- only with record --embed-source
+	UNIQUE (path, digest)
+) STRICT;
+
+-- Every instruction of each kernel, sampled or not, with its innermost source position.
+CREATE TABLE instructions (
+	kernel INTEGER NOT NULL REFERENCES kernels,
+	offset INTEGER NOT NULL,
+	size_bytes INTEGER,
+	text TEXT,
+	function INTEGER REFERENCES functions,
+	file INTEGER REFERENCES files,
+	line INTEGER,
+	PRIMARY KEY (kernel, offset)
+) STRICT, WITHOUT ROWID;
+
+-- The calls through which an instruction was inlined. Depth 1 called the instruction's function.
+CREATE TABLE inlined_calls (
+	kernel INTEGER NOT NULL REFERENCES kernels,
+	offset INTEGER NOT NULL,
+	depth INTEGER NOT NULL,
+	function INTEGER REFERENCES functions,
+	file INTEGER REFERENCES files,
+	line INTEGER,
+	PRIMARY KEY (kernel, offset, depth)
+) STRICT, WITHOUT ROWID;
+
+-- The instruction at offset may be waiting for the one at cause_offset.
+CREATE TABLE waits (
+	kernel INTEGER NOT NULL REFERENCES kernels,
+	offset INTEGER NOT NULL,
+	reason TEXT NOT NULL, -- the stalls that this explains: sbid or dist_acc
+	cause_offset INTEGER NOT NULL,
+	PRIMARY KEY (kernel, offset, reason, cause_offset)
+) STRICT, WITHOUT ROWID;
+
+-- An offset in a kernel, or a bare address of one recording.
+CREATE TABLE locations (
+	id INTEGER PRIMARY KEY,
+	kind TEXT NOT NULL, -- code; unknown (fits no code); ambiguous (fits several pieces)
+	kernel INTEGER REFERENCES kernels,
+	offset INTEGER,
+	recording INTEGER REFERENCES recordings, -- only without a kernel
+	address INTEGER -- the 64 bits of a byte address; for code, the lowest it was sampled at
+) STRICT;
+CREATE UNIQUE INDEX code_locations ON locations (kernel, offset) WHERE kernel IS NOT NULL;
+CREATE UNIQUE INDEX bare_locations ON locations (recording, address, kind) WHERE kernel IS NULL;
+
+CREATE TABLE samples (
+	location INTEGER NOT NULL REFERENCES locations,
+	stream INTEGER NOT NULL REFERENCES streams,
+	active INTEGER, sbid INTEGER, send INTEGER, dist_acc INTEGER, pipestall INTEGER,
+	sync INTEGER, control INTEGER, inst_fetch INTEGER, ps_dep INTEGER, other INTEGER,
+	samples INTEGER NOT NULL, -- the sum of the reasons
+	PRIMARY KEY (location, stream)
+) STRICT, WITHOUT ROWID;
+
+-- By arrival time. Slices without samples have no row, and inputs without times have none at all.
+CREATE TABLE timeline (
+	stream INTEGER NOT NULL REFERENCES streams,
+	start_ns INTEGER NOT NULL,
+	end_ns INTEGER NOT NULL,
+	kernel INTEGER REFERENCES kernels, -- NULL for bare addresses
+	active INTEGER, sbid INTEGER, send INTEGER, dist_acc INTEGER, pipestall INTEGER,
+	sync INTEGER, control INTEGER, inst_fetch INTEGER, ps_dep INTEGER, other INTEGER,
+	samples INTEGER NOT NULL
+) STRICT;
+
+-- Filled only by analyze --slice.
+CREATE TABLE slice_samples (
+	stream INTEGER NOT NULL REFERENCES streams,
+	start_ns INTEGER NOT NULL,
+	end_ns INTEGER NOT NULL,
+	location INTEGER NOT NULL REFERENCES locations,
+	active INTEGER, sbid INTEGER, send INTEGER, dist_acc INTEGER, pipestall INTEGER,
+	sync INTEGER, control INTEGER, inst_fetch INTEGER, ps_dep INTEGER, other INTEGER,
+	samples INTEGER NOT NULL
+) STRICT;

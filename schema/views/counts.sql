@@ -1,0 +1,102 @@
+-- The counts at each level. Every view here has `samples` and the ten reasons.
+
+CREATE VIEW stream_counts AS
+SELECT stream,
+	sum(samples) AS samples, sum(active) AS active, sum(sbid) AS sbid, sum(send) AS send,
+	sum(dist_acc) AS dist_acc, sum(pipestall) AS pipestall, sum(sync) AS sync,
+	sum(control) AS control, sum(inst_fetch) AS inst_fetch, sum(ps_dep) AS ps_dep,
+	sum(other) AS other
+FROM samples
+GROUP BY stream;
+
+CREATE VIEW location_counts AS
+SELECT location,
+	sum(samples) AS samples, sum(active) AS active, sum(sbid) AS sbid, sum(send) AS send,
+	sum(dist_acc) AS dist_acc, sum(pipestall) AS pipestall, sum(sync) AS sync,
+	sum(control) AS control, sum(inst_fetch) AS inst_fetch, sum(ps_dep) AS ps_dep,
+	sum(other) AS other
+FROM samples
+GROUP BY location;
+
+-- Every stream, sampled or not. A stream without samples has zeros, not unknowns.
+CREATE VIEW stream_totals AS
+SELECT s.*, s.eus * s.threads_per_eu AS threads, ifnull(samples, 0) AS samples,
+	iif(samples IS NULL, 0, active) AS active, iif(samples IS NULL, 0, sbid) AS sbid,
+	iif(samples IS NULL, 0, send) AS send, iif(samples IS NULL, 0, dist_acc) AS dist_acc,
+	iif(samples IS NULL, 0, pipestall) AS pipestall, iif(samples IS NULL, 0, sync) AS sync,
+	iif(samples IS NULL, 0, control) AS control,
+	iif(samples IS NULL, 0, inst_fetch) AS inst_fetch,
+	iif(samples IS NULL, 0, ps_dep) AS ps_dep, iif(samples IS NULL, 0, other) AS other
+FROM streams AS s
+LEFT JOIN stream_counts AS c ON c.stream = s.id;
+
+CREATE VIEW totals AS
+SELECT iif(count(records) = count(*), sum(records), NULL) AS records,
+	sum(samples) AS samples, sum(active) AS active, sum(sbid) AS sbid, sum(send) AS send,
+	sum(dist_acc) AS dist_acc, sum(pipestall) AS pipestall, sum(sync) AS sync,
+	sum(control) AS control, sum(inst_fetch) AS inst_fetch, sum(ps_dep) AS ps_dep,
+	sum(other) AS other
+FROM stream_totals;
+
+-- Instructions with their names spelled out.
+CREATE VIEW listing AS
+SELECT i.kernel AS kernel_id, i.offset, i.size_bytes, i.text AS instruction, fn.name AS function,
+	fn.short_name AS short_function, i.file AS file_id, f.path AS file, i.line
+FROM instructions AS i
+LEFT JOIN functions AS fn ON fn.id = i.function
+LEFT JOIN files AS f ON f.id = i.file;
+
+-- One row for each location. `misaligned` marks samples inside an instruction, which is what a
+-- wrong base address gives.
+CREATE VIEW ip_totals AS
+SELECT l.id AS location, l.kind, l.recording, l.address,
+	iif(l.address IS NULL, NULL, printf('0x%x', l.address)) AS ip,
+	l.kernel AS kernel_id, k.name AS kernel, k.short_name AS short_kernel, l.offset,
+	fn.name AS function, fn.short_name AS short_function, i.file AS file_id, f.path AS file,
+	i.line, i.text AS instruction, ifnull(k.has_code AND i.offset IS NULL, 0) AS misaligned,
+	samples, active, sbid, send, dist_acc, pipestall, sync, control, inst_fetch, ps_dep, other
+FROM location_counts AS c
+JOIN locations AS l ON l.id = c.location
+LEFT JOIN kernels AS k ON k.id = l.kernel
+LEFT JOIN instructions AS i ON i.kernel = l.kernel AND i.offset = l.offset
+LEFT JOIN functions AS fn ON fn.id = i.function
+LEFT JOIN files AS f ON f.id = i.file;
+
+-- In the next three, unknown and ambiguous samples are one row each, without a kernel, so that
+-- every view adds up to the totals.
+CREATE VIEW kernel_totals AS
+SELECT kind, kernel_id, kernel, short_kernel,
+	sum(samples) AS samples, sum(active) AS active, sum(sbid) AS sbid, sum(send) AS send,
+	sum(dist_acc) AS dist_acc, sum(pipestall) AS pipestall, sum(sync) AS sync,
+	sum(control) AS control, sum(inst_fetch) AS inst_fetch, sum(ps_dep) AS ps_dep,
+	sum(other) AS other
+FROM ip_totals
+GROUP BY kind, kernel_id;
+
+CREATE VIEW function_totals AS
+SELECT kind, kernel_id, kernel, short_kernel, function, short_function,
+	sum(samples) AS samples, sum(active) AS active, sum(sbid) AS sbid, sum(send) AS send,
+	sum(dist_acc) AS dist_acc, sum(pipestall) AS pipestall, sum(sync) AS sync,
+	sum(control) AS control, sum(inst_fetch) AS inst_fetch, sum(ps_dep) AS ps_dep,
+	sum(other) AS other
+FROM ip_totals
+GROUP BY kind, kernel_id, function;
+
+CREATE VIEW line_totals AS
+SELECT kind, kernel_id, kernel, short_kernel, file_id, file, line,
+	sum(samples) AS samples, sum(active) AS active, sum(sbid) AS sbid, sum(send) AS send,
+	sum(dist_acc) AS dist_acc, sum(pipestall) AS pipestall, sum(sync) AS sync,
+	sum(control) AS control, sum(inst_fetch) AS inst_fetch, sum(ps_dep) AS ps_dep,
+	sum(other) AS other
+FROM ip_totals
+GROUP BY kind, kernel_id, file_id, line;
+
+-- The timeline of each stream, over all kernels.
+CREATE VIEW timeline_totals AS
+SELECT stream, start_ns, end_ns,
+	sum(samples) AS samples, sum(active) AS active, sum(sbid) AS sbid, sum(send) AS send,
+	sum(dist_acc) AS dist_acc, sum(pipestall) AS pipestall, sum(sync) AS sync,
+	sum(control) AS control, sum(inst_fetch) AS inst_fetch, sum(ps_dep) AS ps_dep,
+	sum(other) AS other
+FROM timeline
+GROUP BY stream, start_ns;
