@@ -29,3 +29,12 @@ struct eustall_report_options {
 typedef struct eustall_error *eustall_report_fn(struct eustall_store *store,
 						const struct eustall_report_options *options,
 						FILE *out);
+
+eustall_report_fn eustall_report_text;
+eustall_report_fn eustall_report_json;
+eustall_report_fn eustall_report_csv;
+eustall_report_fn eustall_report_html;
+eustall_report_fn eustall_report_folded;
+eustall_report_fn eustall_report_trace_event;
+/** Source and assembly interleaved. `top` counts kernels. */
+eustall_report_fn eustall_report_annotated;

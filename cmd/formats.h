@@ -1,0 +1,20 @@
+/* The report formats of analyze, by name and by file extension. */
+#pragma once
+
+#include "report/report.h"
+
+/** For an option table. */
+#define FORMAT_NAMES "text|json|csv|html|folded|trace-event"
+/** For an error message. */
+#define FORMAT_EXTENSIONS ".txt, .json, .csv, .html, .folded or .trace.json"
+
+struct format {
+	const char *name;
+	eustall_report_fn *write;
+	const char *extensions[2];
+};
+
+/** NULL if unknown. */
+const struct format *format_by_name(const char *name);
+/** By extension, in any letter case. NULL if unknown. */
+const struct format *format_by_path(const char *path);

@@ -1,0 +1,1 @@
+eustall_library(report USES base gpu PACKAGES libcjson LIBRARIES csv m)
