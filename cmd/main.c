@@ -3,6 +3,8 @@
 #include "command.h"
 
 static const struct command *const commands[] = {
+	&dump_command,
+	&import_command,
 	NULL,
 };
 

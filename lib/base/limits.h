@@ -6,12 +6,15 @@
 #define EUSTALL_MAX_BLOCK_RECORDS (1 << 20)
 /** One block, or one list of events, decompressed. */
 #define EUSTALL_MAX_BLOCK_BYTES (32 << 20)
-/** One module of GPU code, or one source file. */
+/** One module of GPU code. */
 #define EUSTALL_MAX_MODULE_BYTES (1 << 30)
+/** One source file that a report quotes. */
+#define EUSTALL_MAX_SOURCE_BYTES (64 << 20)
 #define EUSTALL_MAX_MODULES (1 << 20)
 /** Kernels of one trace, counted once for each time they are loaded. */
 #define EUSTALL_MAX_KERNEL_LOADS (1 << 23)
-#define EUSTALL_MAX_EVENTS (1 << 24)
+/** All events and loads of one trace, decompressed. */
+#define EUSTALL_MAX_EVENT_BYTES (1 << 30)
 /** Distinct addresses of one input, counted once for each stream. */
 #define EUSTALL_MAX_ADDRESSES (1 << 22)
 #define EUSTALL_MAX_NAME_BYTES (1 << 20)

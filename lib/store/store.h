@@ -12,6 +12,14 @@ struct eustall_store;
 /** An empty database in a nameless temporary file. Use it from one thread. */
 struct eustall_error *eustall_store_create(struct eustall_store **ret);
 
+/** Copy the database to an empty file, which the caller syncs and puts in place. */
+struct eustall_error *eustall_store_save(struct eustall_store *store, const char *path);
+
+#define EUSTALL_STORE_MAGIC_BYTES 16
+
+/** Whether a file starts like an SQLite database, eustall's or not. */
+bool eustall_store_has_magic(const uint8_t *start, size_t size);
+
 void eustall_store_destroy(struct eustall_store *store);
 EUSTALL_DEFINE_AUTO(struct eustall_store, eustall_store_destroy)
 
@@ -29,9 +37,11 @@ EUSTALL_DEFINE_AUTO(struct eustall_store, eustall_store_destroy)
  */
 struct eustall_query;
 
+#define EUSTALL_SQL_NULL INT64_MIN
+
 /**
  * @param types One letter for each parameter that follows: i for int64_t (cast narrower values),
- * d for double, s for a string or NULL.
+ * d for double, s for a string or NULL, n for an int64_t that may be EUSTALL_SQL_NULL.
  * @return NULL on failure, which every other query function accepts.
  */
 struct eustall_query *eustall_query_start(struct eustall_store *store, const char *sql,
@@ -68,6 +78,16 @@ unsigned eustall_query_counts(struct eustall_query *query, int first_column,
 
 /** Run a statement to its end. Returns the first column of its first row, or 0. */
 int64_t eustall_store_run(struct eustall_store *store, const char *sql, const char *types, ...);
+
+/**
+ * As eustall_store_run(), for a statement that runs often: it is prepared only once, and known
+ * again by the address of `sql`. One more type is allowed: c takes a const struct eustall_counts *
+ * and an unsigned mask of the known reasons, and fills eleven parameters, the last with the sum.
+ */
+int64_t eustall_store_repeat(struct eustall_store *store, const char *sql, const char *types, ...);
+
+/** The id of the row that was inserted last. */
+int64_t eustall_store_last_id(struct eustall_store *store);
 
 /** The first failure of any statement so far, or NULL. */
 struct eustall_error *eustall_store_check(struct eustall_store *store);

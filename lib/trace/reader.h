@@ -6,26 +6,11 @@
 
 #include "base/array.h"
 #include "base/bytes.h"
+#include "trace/chunk.h"
 #include "trace/trace.h"
 
 /** The end of a loss that nothing follows. */
 #define EUSTALL_UNKNOWN_TIME INT64_MAX
-#define EUSTALL_TRACE_MAGIC_BYTES 15
-
-/** Where something lies in the file, and what its header says. */
-struct eustall_chunk {
-	uint64_t offset;
-	int64_t first_ns;
-	int64_t last_ns;
-	uint32_t type;
-	/** The stream of a block, or the id of a module. */
-	uint32_t subject;
-	uint32_t sequence;
-	uint32_t tag;
-	uint32_t stored_bytes;
-	uint32_t content_bytes;
-	uint32_t checksum;
-};
 
 /** A stretch of the run whose data could not be read. */
 struct eustall_gap {
@@ -59,8 +44,6 @@ struct eustall_trace {
 	EUSTALL_ARRAY(void *) allocations;
 };
 
-bool eustall_trace_has_magic(const uint8_t *start, size_t size);
-
 /**
  * Damage and a missing end are not errors: they become gaps.
  *
@@ -69,7 +52,7 @@ bool eustall_trace_has_magic(const uint8_t *start, size_t size);
 struct eustall_error *eustall_trace_open(int fd, const char *name, struct eustall_trace **ret);
 
 /**
- * Replace the contents of `content` with those of a chunk.
+ * Replace the contents of `content` with those of a chunk, and a NUL that the size omits.
  *
  * @param[out] intact False if the chunk is damaged, which is not an error.
  */

@@ -1,0 +1,123 @@
+#include <errno.h>
+#include <fcntl.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "outputs.h"
+#include "trace/writer.h"
+
+/* Small enough to stay in the cache between read() and the encoder. */
+#define PIECE_BYTES ((size_t)256 * 1024)
+
+struct settings {
+	const char *output;
+	bool force;
+	/** EUSTALL_LAYOUT_COUNT until given. */
+	enum eustall_layout layout;
+	int64_t rate_cycles;
+	const char *note;
+};
+
+static const char *parse_layout(void *field, const char *value)
+{
+	return eustall_layout_from_name(value, field) ? NULL : "pvc, xe2 or xe3p";
+}
+
+static const char *parse_rate(void *field, const char *value)
+{
+	return parse_count(field, value) || *(int64_t *)field > UINT32_MAX
+		       ? "a number of cycles, such as 1004"
+		       : NULL;
+}
+
+static struct eustall_error *copy_records(int fd, const char *name, struct eustall_writer *writer,
+					  uint64_t *record_count)
+{
+	uint8_t *piece EUSTALL_AUTO(free) = aligned_alloc(EUSTALL_RECORD_BYTES, PIECE_BYTES);
+	if (!piece)
+		return eustall_error_nomem();
+	for (size_t size = PIECE_BYTES; size == PIECE_BYTES;) {
+		EUSTALL_TRY(eustall_read_up_to(fd, name, -1, piece, PIECE_BYTES, &size));
+		struct eustall_read read = { .record_count = size / EUSTALL_RECORD_BYTES };
+		*record_count += read.record_count;
+		if (size % EUSTALL_RECORD_BYTES)
+			return eustall_error_new(
+				"%s does not hold whole records of %d bytes: %zu bytes are left after record %s",
+				name, EUSTALL_RECORD_BYTES, size % EUSTALL_RECORD_BYTES,
+				eustall_format_count(*record_count).text);
+		if (size)
+			EUSTALL_TRY(eustall_writer_add_read(writer, 0, &read, piece));
+	}
+	return *record_count ? NULL : eustall_error_new("%s is empty", name);
+}
+
+static struct eustall_error *import(char *path, const struct settings *settings)
+{
+	EUSTALL_TRY(check_output(settings->output, OUTPUT_DATA, settings->force, &path, 1));
+	int fd EUSTALL_AUTO(close) =
+		strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return eustall_error_os(errno, "cannot open %s", path);
+
+	struct eustall_stream_info stream = { .gt.layout = settings->layout,
+					      .rate_cycles = (uint32_t)settings->rate_cycles };
+	struct eustall_run run = {
+		.imported = true, .note = settings->note, .streams = &stream, .stream_count = 1
+	};
+	EUSTALL_TRY(eustall_digest_random(&run.id));
+
+	struct eustall_output *output EUSTALL_AUTO(eustall_output_destroy) = NULL;
+	struct eustall_writer *writer EUSTALL_AUTO(eustall_writer_destroy) = NULL;
+	uint64_t record_count = 0;
+	EUSTALL_TRY(open_output(settings->output, OUTPUT_DATA, &output));
+	EUSTALL_TRY(eustall_writer_create(fileno(output->file), output->path, &run, &writer));
+	EUSTALL_TRY(copy_records(fd, path, writer, &record_count));
+	EUSTALL_TRY(eustall_writer_finish(writer, 0, &run));
+	EUSTALL_TRY(eustall_output_commit(output));
+	say("wrote %s records to %s (%s)", eustall_format_count(record_count).text, output->path,
+	    eustall_format_size(eustall_writer_size_bytes(writer)).text);
+	return NULL;
+}
+
+static int run(int argc, char **argv)
+{
+	struct settings settings = { .layout = EUSTALL_LAYOUT_COUNT };
+	int first;
+	int status;
+	if (!parse_options(&import_command, argc, argv, &settings, &first, &status))
+		return status;
+	if (argc - first != 1)
+		return usage_error(&import_command, "give one file to import");
+	if (!settings.output)
+		return usage_error(&import_command, "name the trace to write with -o");
+	if (settings.layout == EUSTALL_LAYOUT_COUNT)
+		return usage_error(
+			&import_command,
+			"raw records do not tell their layout; add --layout pvc, xe2 or xe3p");
+	struct eustall_error *error = import(argv[first], &settings);
+	return error ? fail(error) : STATUS_OK;
+}
+
+static const struct option_spec options[] = {
+	{ "output", 'o', "TRACE", "Write the trace here; - is standard output", parse_text,
+	  offsetof(struct settings, output) },
+	{ "force", 'f', NULL, "Replace an existing file", parse_flag,
+	  offsetof(struct settings, force) },
+	{ "layout", 0, "pvc|xe2|xe3p", "Layout of raw records; xe2 is also Xe3's", parse_layout,
+	  offsetof(struct settings, layout) },
+	{ "rate", 0, "CYCLES", "The rate at which they were sampled, if known", parse_rate,
+	  offsetof(struct settings, rate_cycles) },
+	{ "note", 0, "TEXT", "Keep this text in the trace and show it in reports", parse_text,
+	  offsetof(struct settings, note) },
+	{ 0 },
+};
+
+const struct command import_command = {
+	.name = "import",
+	.summary = "Make a trace from records that another program read",
+	.arguments = "FILE -o TRACE [OPTION]...",
+	.examples = "  eustall import records.bin --layout xe2 -o run.eustall\n",
+	.options = options,
+	.run = run,
+};

@@ -1,0 +1,78 @@
+#include "outputs.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "store/store.h"
+#include "trace/chunk.h"
+
+static char temporary_path[PATH_MAX];
+
+static bool holds_data(const char *path)
+{
+	int fd EUSTALL_AUTO(close) = open(path, O_RDONLY | O_CLOEXEC);
+	uint8_t start[EUSTALL_STORE_MAGIC_BYTES];
+	ssize_t size = read(fd, start, sizeof(start));
+	return size > 0 && (eustall_trace_has_magic(start, (size_t)size) ||
+			    eustall_store_has_magic(start, (size_t)size));
+}
+
+struct eustall_error *check_output(const char *path, enum output_kind kind, bool force,
+				   char *const *inputs, size_t input_count)
+{
+	if (strcmp(path, "-") == 0)
+		return kind == OUTPUT_DATA && isatty(STDOUT_FILENO)
+			       ? eustall_error_new("will not write binary data to a terminal")
+			       : NULL;
+	struct stat status;
+	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode))
+		return NULL;
+	for (size_t i = 0; i < input_count; i++)
+		if (eustall_same_file(path, inputs[i]))
+			return eustall_error_new("%s is an input, and will not be overwritten",
+						 path);
+	if (!force && status.st_size > 0 && (kind == OUTPUT_DATA || holds_data(path)))
+		return eustall_error_new("%s exists; add -f to replace it", path);
+	return NULL;
+}
+
+static void remove_and_die(int signal_number)
+{
+	unlink(temporary_path);
+	raise(signal_number);
+}
+
+struct eustall_error *open_output(const char *path, enum output_kind kind,
+				  struct eustall_output **ret)
+{
+	static const int fatal[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
+	sigset_t blocked;
+	sigset_t previous;
+	sigemptyset(&blocked);
+	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(fatal); i++) {
+		struct sigaction action;
+		sigaddset(&blocked, fatal[i]);
+		if (sigaction(fatal[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+			sigaction(fatal[i],
+				  &(struct sigaction){ .sa_handler = remove_and_die,
+						       .sa_flags = SA_RESETHAND },
+				  NULL);
+	}
+	mode_t mask = umask(0);
+	umask(mask);
+
+	/* Opening a FIFO waits for its reader, and must stay interruptible. */
+	struct stat status;
+	if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+		sigemptyset(&blocked);
+	sigprocmask(SIG_BLOCK, &blocked, &previous);
+	struct eustall_error *error =
+		eustall_output_open(path, kind == OUTPUT_DATA ? 0600 : 0666 & ~mask, ret);
+	if (!error && (*ret)->temporary_path)
+		snprintf(temporary_path, sizeof(temporary_path), "%s", (*ret)->temporary_path);
+	sigprocmask(SIG_SETMASK, &previous, NULL);
+	return error;
+}

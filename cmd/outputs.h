@@ -1,0 +1,23 @@
+/* Files that a command writes: what may be replaced, and leaving nothing behind on a signal. */
+#pragma once
+
+#include "base/output.h"
+#include "command.h"
+
+enum output_kind {
+	/** Readable as the umask allows. */
+	OUTPUT_REPORT,
+	/** A trace or a database, which holds the user's code: readable by its owner only. */
+	OUTPUT_DATA,
+};
+
+/**
+ * Refuse to overwrite an input, ever. Without `force`, also refuse to overwrite a trace or a
+ * database with anything, or any file with one of those.
+ */
+struct eustall_error *check_output(const char *path, enum output_kind kind, bool force,
+				   char *const *inputs, size_t input_count);
+
+/** One at a time. A signal that ends the program removes its temporary file. */
+struct eustall_error *open_output(const char *path, enum output_kind kind,
+				  struct eustall_output **ret);

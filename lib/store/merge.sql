@@ -1,0 +1,1 @@
+-- Copies the database attached as `input` into the main one.

@@ -1,0 +1,125 @@
+#include <errno.h>
+#include <string.h>
+
+#include "base/limits.h"
+#include "store/connection.h"
+
+extern const char eustall_schema_sql[];
+
+bool eustall_store_has_magic(const uint8_t *start, size_t size)
+{
+	return size >= EUSTALL_STORE_MAGIC_BYTES &&
+	       memcmp(start, "SQLite format 3", EUSTALL_STORE_MAGIC_BYTES) == 0;
+}
+
+static struct eustall_error *describe(sqlite3 *db, int code)
+{
+	switch (code & 0xff) {
+	case SQLITE_NOMEM:
+		return eustall_error_nomem();
+	case SQLITE_FULL:
+		return eustall_error_os(ENOSPC, "database");
+	case SQLITE_IOERR:
+		if (code == SQLITE_IOERR_NOMEM)
+			return eustall_error_nomem();
+		return eustall_error_os(sqlite3_system_errno(db) ? sqlite3_system_errno(db) : EIO,
+					"database");
+	default:
+		return eustall_error_new("database: %s", sqlite3_errmsg(db));
+	}
+}
+
+bool eustall_store_note(struct eustall_store *store, int code)
+{
+	if (!store->error && code != SQLITE_OK && code != SQLITE_ROW && code != SQLITE_DONE)
+		store->error = describe(store->db, code);
+	return !store->error;
+}
+
+bool eustall_store_script(struct eustall_store *store, const char *sql)
+{
+	return !store->error &&
+	       eustall_store_note(store, sqlite3_exec(store->db, sql, NULL, NULL, NULL));
+}
+
+struct eustall_error *eustall_store_check(struct eustall_store *store)
+{
+	if (!store->error)
+		return NULL;
+	/* A copy, because the failure must outlast whoever asks first. */
+	struct eustall_error *copy = eustall_error_new("%s", store->error->message);
+	if (copy != eustall_error_nomem())
+		copy->os_code = store->error->os_code;
+	return copy;
+}
+
+static void mark_as_ours(struct eustall_store *store)
+{
+	char sql[96];
+	sqlite3_snprintf(sizeof(sql), sql, "PRAGMA application_id = %d; PRAGMA user_version = %d",
+			 EUSTALL_APPLICATION_ID, EUSTALL_DATABASE_VERSION);
+	eustall_store_script(store, sql);
+}
+
+struct eustall_error *eustall_store_create(struct eustall_store **ret)
+{
+	struct eustall_store *store EUSTALL_AUTO(eustall_store_destroy) = calloc(1, sizeof(*store));
+	if (!store)
+		return eustall_error_nomem();
+
+	/* With an empty name SQLite keeps what outgrows its cache in a file without a name. */
+	int code = sqlite3_open_v2("", &store->db,
+				   SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_URI |
+					   SQLITE_OPEN_NOMUTEX,
+				   NULL);
+	if (eustall_store_note(store, code)) {
+		sqlite3_extended_result_codes(store->db, 1);
+		/* Other people's databases get attached to this connection. */
+		sqlite3_db_config(store->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+		sqlite3_db_config(store->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+		sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+		sqlite3_limit(store->db, SQLITE_LIMIT_LENGTH, EUSTALL_MAX_SOURCE_BYTES * 2);
+	}
+	eustall_store_script(store, "PRAGMA cache_size = -24576; PRAGMA cell_size_check = ON;"
+				    "PRAGMA foreign_keys = OFF; BEGIN");
+	mark_as_ours(store);
+	eustall_store_script(store, eustall_schema_sql);
+	eustall_store_script(store, "COMMIT");
+	EUSTALL_TRY(eustall_store_check(store));
+	*ret = EUSTALL_TAKE(store);
+	return NULL;
+}
+
+struct eustall_error *eustall_store_save(struct eustall_store *store, const char *path)
+{
+	EUSTALL_TRY(eustall_store_check(store));
+	/* Debian's SQLite would take a name that starts with "file:" for a URI. */
+	char *plain_path = sqlite3_mprintf("%s%s", path[0] == '/' ? "" : "./", path);
+	if (!plain_path)
+		return eustall_error_nomem();
+
+	/* Nobody else knows the file yet, so it needs no locks, which not all clusters have. */
+	struct eustall_store copy = { 0 };
+	int code = sqlite3_open_v2(plain_path, &copy.db, SQLITE_OPEN_READWRITE, "unix-none");
+	sqlite3_free(plain_path);
+	eustall_store_note(&copy, code);
+	if (eustall_store_script(&copy, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")) {
+		sqlite3_backup *backup = sqlite3_backup_init(copy.db, "main", store->db, "main");
+		eustall_store_note(&copy, backup ? sqlite3_backup_step(backup, -1) : SQLITE_NOMEM);
+		eustall_store_note(&copy, sqlite3_backup_finish(backup));
+	}
+	sqlite3_close(copy.db);
+	return copy.error;
+}
+
+void eustall_store_destroy(struct eustall_store *store)
+{
+	if (!store)
+		return;
+	for (size_t i = 0; i < store->prepared.count; i++)
+		sqlite3_finalize(store->prepared.items[i].statement);
+	free(store->prepared.items);
+	sqlite3_close(store->db);
+	eustall_error_destroy(store->error);
+	free(store);
+}

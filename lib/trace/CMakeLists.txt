@@ -1,0 +1,1 @@
+eustall_library(trace USES base gpu PACKAGES libzstd libxxhash)

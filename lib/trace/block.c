@@ -1,0 +1,326 @@
+#include "trace/block.h"
+
+/* The summing loop runs this many records between checks that it is still within the values. */
+#define BATCH_RECORDS 4096
+#define SLACK_BYTES (BATCH_RECORDS * EUSTALL_RECORD_FIELDS + EUSTALL_VECTOR_SLACK)
+#define SHUFFLE_ZERO 0x80
+
+static const uint8_t no_residue[EUSTALL_RECORD_BYTES];
+
+static struct eustall_error *malformed(void)
+{
+	return eustall_error_new("a block of records is malformed, although its checksum is right");
+}
+
+struct eustall_error *eustall_block_create(const struct eustall_codec_loops *loops,
+					   struct eustall_block **ret)
+{
+	struct eustall_block *block EUSTALL_AUTO(eustall_block_destroy) = calloc(1, sizeof(*block));
+	if (!block)
+		return eustall_error_nomem();
+	block->state.lanes = aligned_alloc(_Alignof(struct eustall_lanes),
+					   EUSTALL_DICTIONARY_SIZE * sizeof(struct eustall_lanes));
+	if (!block->state.lanes)
+		return eustall_error_nomem();
+	block->loops = loops;
+	memset(&block->state.scatter, SHUFFLE_ZERO, sizeof(block->state.scatter));
+	for (unsigned set = 0; set < EUSTALL_FIELD_SETS; set++)
+		for (unsigned rest = set, value = 0; rest; rest &= rest - 1)
+			block->state.scatter.of[set][__builtin_ctz(rest)] = (uint8_t)value++;
+	*ret = EUSTALL_TAKE(block);
+	return NULL;
+}
+
+void eustall_block_destroy(struct eustall_block *block)
+{
+	if (!block)
+		return;
+	free(block->reads.items);
+	free(block->sums.items);
+	free(block->state.lanes);
+	eustall_buffer_deinit(&block->content);
+	free(block);
+}
+
+static size_t ip_bytes(const struct eustall_block *block)
+{
+	return eustall_ip_bytes(eustall_layouts[block->layout].ip_bits);
+}
+
+static uint64_t ip_of(const struct eustall_block *block, size_t id)
+{
+	uint64_t ip = 0;
+	for (size_t byte = 0; byte < ip_bytes(block); byte++)
+		ip |= (uint64_t)block->dictionary[byte * block->state.ip_count + id] << 8 * byte;
+	return ip & ((UINT64_C(1) << eustall_layouts[block->layout].ip_bits) - 1);
+}
+
+static unsigned fields_of(const struct eustall_block *block, size_t id)
+{
+	const uint8_t *low = block->dictionary + ip_bytes(block) * block->state.ip_count;
+	return eustall_plane_pair(low, low + block->state.ip_count, id) % EUSTALL_FIELD_SETS;
+}
+
+static unsigned id_at(const struct eustall_block *block, size_t record)
+{
+	return eustall_plane_pair(block->state.planes[EUSTALL_PLANE_ID_LOW],
+				  block->state.planes[EUSTALL_PLANE_ID_HIGH], record);
+}
+
+static struct eustall_error *parse_reads(struct eustall_block *block, struct eustall_cursor *cursor,
+					 size_t count)
+{
+	block->reads.count = 0;
+	if (count > eustall_cursor_left(cursor) / EUSTALL_READ_ENTRY_BYTES)
+		return malformed();
+	EUSTALL_TRY(EUSTALL_RESERVE(&block->reads, count));
+
+	uint64_t time_ns = 0;
+	uint64_t record_count = 0;
+	for (; block->reads.count < count; block->reads.count++) {
+		struct eustall_block_read *entry = &block->reads.items[block->reads.count];
+		struct eustall_read *read = &entry->read;
+		read->since_ns = (int64_t)(time_ns += eustall_cursor_le(cursor, 8));
+		read->time_ns = (int64_t)(time_ns += eustall_cursor_le(cursor, 8));
+		read->record_count = (uint32_t)eustall_cursor_le(cursor, 4);
+		read->os_code = (uint16_t)eustall_cursor_le(cursor, 2);
+		uint64_t flags = eustall_cursor_le(cursor, 2);
+		read->suspect = flags & EUSTALL_READ_SUSPECT;
+		entry->continues = flags & EUSTALL_READ_CONTINUES;
+		record_count += read->record_count;
+		if (!eustall_time_is_valid(read->since_ns) ||
+		    !eustall_time_is_valid(read->time_ns) || read->since_ns > read->time_ns)
+			return malformed();
+	}
+	return record_count == block->record_count ? NULL : malformed();
+}
+
+struct eustall_error *eustall_block_parse(struct eustall_block *block, enum eustall_layout layout)
+{
+	uint8_t *slack = eustall_buffer_reserve(&block->content, SLACK_BYTES);
+	if (!slack)
+		return eustall_error_nomem();
+	memset(slack, 0, SLACK_BYTES);
+
+	struct eustall_summing_state *state = &block->state;
+	struct eustall_cursor cursor = { block->content.data, block->content.size };
+	uint64_t codec = eustall_cursor_le(&cursor, 4);
+	size_t read_count = eustall_cursor_le(&cursor, 4);
+	block->record_count = (uint32_t)eustall_cursor_le(&cursor, 4);
+	state->ip_count = (uint32_t)eustall_cursor_le(&cursor, 4);
+	size_t residue_bytes = eustall_cursor_le(&cursor, 4) * EUSTALL_RESIDUE_ENTRY_BYTES;
+	size_t value_bytes = eustall_cursor_le(&cursor, 4);
+	if (codec > EUSTALL_CODEC_PACKED)
+		return eustall_error_new("record codec %u needs a newer eustall", (unsigned)codec);
+	if (block->record_count > EUSTALL_MAX_BLOCK_RECORDS)
+		return eustall_error_new("a block has %u records, over the limit of %d",
+					 block->record_count, EUSTALL_MAX_BLOCK_RECORDS);
+	block->codec = codec;
+	block->layout = layout;
+	block->position = block->collected = 0;
+	EUSTALL_TRY(parse_reads(block, &cursor, read_count));
+
+	bool packed = codec == EUSTALL_CODEC_PACKED;
+	block->dictionary = eustall_cursor_take(&cursor, (ip_bytes(block) + 2) * state->ip_count);
+	block->next_residue = eustall_cursor_take(&cursor, residue_bytes);
+	for (int plane = 0; plane < EUSTALL_PLANE_COUNT; plane++)
+		state->planes[plane] =
+			eustall_cursor_take(&cursor, packed ? block->record_count : 0);
+	block->values_start = state->values = eustall_cursor_take(&cursor, value_bytes);
+	if (cursor.failed || state->ip_count > EUSTALL_DICTIONARY_SIZE ||
+	    (!packed && value_bytes != (size_t)block->record_count * EUSTALL_RECORD_BYTES))
+		return malformed();
+	block->residue = no_residue;
+	block->residues_end = block->next_residue + residue_bytes;
+	block->values_end = state->values + value_bytes;
+
+	for (size_t id = 0; id < state->ip_count; id++)
+		state->lanes[id] = (struct eustall_lanes){
+			.used = (1U << __builtin_popcount(fields_of(block, id))) - 1
+		};
+	return NULL;
+}
+
+struct eustall_error *eustall_block_fetch(struct eustall_block *block,
+					  const struct eustall_trace *trace,
+					  const struct eustall_chunk *chunk, bool *intact)
+{
+	EUSTALL_TRY(eustall_trace_fetch(trace, chunk, &block->content, intact));
+	if (!*intact)
+		return NULL;
+	return eustall_block_parse(block, trace->run.streams[chunk->subject].gt.layout);
+}
+
+/* Bring the residue up to date, and give the number of records for which it then holds. */
+static size_t records_with_this_residue(struct eustall_block *block)
+{
+	for (; block->next_residue < block->residues_end;
+	     block->next_residue += EUSTALL_RESIDUE_ENTRY_BYTES) {
+		size_t first_record = eustall_load_le(block->next_residue, 4);
+		if (first_record > block->position)
+			return first_record - block->position;
+		block->residue = block->next_residue + 4;
+	}
+	return SIZE_MAX;
+}
+
+static const uint8_t *raw_record(const struct eustall_block *block, size_t record)
+{
+	return block->values_start + record * EUSTALL_RECORD_BYTES;
+}
+
+static void set_bits(uint8_t *record, unsigned first_bit, uint64_t value)
+{
+	uint8_t *bytes = record + first_bit / 8;
+	eustall_store_le(bytes, eustall_load_le(bytes, 8) | value << first_bit % 8, 8);
+}
+
+static bool expand_record(struct eustall_block *block, uint8_t *record)
+{
+	struct eustall_summing_state *state = &block->state;
+	unsigned id = id_at(block, block->position);
+	if (id >= state->ip_count)
+		return false;
+	unsigned ip_bits = eustall_layouts[block->layout].ip_bits;
+	unsigned lacking =
+		eustall_plane_pair(state->planes[EUSTALL_PLANE_SET_LOW],
+				   state->planes[EUSTALL_PLANE_SET_HIGH], block->position);
+	records_with_this_residue(block);
+	memcpy(record, block->residue, EUSTALL_RECORD_BYTES);
+	set_bits(record, 0, ip_of(block, id));
+	set_bits(record, ip_bits + 8 * EUSTALL_RECORD_FIELDS, lacking >> EUSTALL_RECORD_FIELDS);
+	for (unsigned rest = fields_of(block, id); rest; rest &= rest - 1, lacking >>= 1)
+		if (!(lacking & 1))
+			set_bits(record, ip_bits + 8 * __builtin_ctz(rest), *state->values++);
+	return state->values <= block->values_end;
+}
+
+struct eustall_error *eustall_block_expand(struct eustall_block *block, size_t count,
+					   uint8_t *records)
+{
+	for (size_t i = 0; i < count; i++, block->position++, records += EUSTALL_RECORD_BYTES) {
+		if (block->codec == EUSTALL_CODEC_RAW)
+			memcpy(records, raw_record(block, block->position), EUSTALL_RECORD_BYTES);
+		else if (!expand_record(block, records))
+			return malformed();
+	}
+	return NULL;
+}
+
+static struct eustall_ip_sum sum_of_record(enum eustall_layout layout, const uint8_t *raw)
+{
+	struct eustall_record record = eustall_record_decode(layout, raw);
+	struct eustall_ip_sum sum = { .ip = record.ip };
+	for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++)
+		sum.counts.of[reason] = record.counts[reason];
+	return sum;
+}
+
+/*
+ * The samples in the values of records just summed. PVC has nine counts, and its tenth field is
+ * unused bits; where any are set, the records are told apart to leave those out.
+ */
+static uint64_t samples_in(const struct eustall_block *block, const uint8_t *values, size_t count)
+{
+	const struct eustall_summing_state *state = &block->state;
+	unsigned counts_mask = (1U << eustall_layouts[block->layout].field_count) - 1;
+	uint64_t samples = 0;
+	for (size_t i = block->position; i < block->position + count; i++) {
+		unsigned lacking = eustall_plane_pair(state->planes[EUSTALL_PLANE_SET_LOW],
+						      state->planes[EUSTALL_PLANE_SET_HIGH], i);
+		for (unsigned rest = fields_of(block, id_at(block, i)); rest;
+		     rest &= rest - 1, lacking >>= 1) {
+			unsigned value = lacking & 1 ? 0 : *values++;
+			samples += rest & counts_mask ? value : 0;
+		}
+	}
+	return samples;
+}
+
+static void credit_xe_core(struct eustall_xe_core_sums *xe_cores, const uint8_t *trailer,
+			   uint64_t samples, bool *overflowed)
+{
+	unsigned xe_core = eustall_record_xe_core(trailer);
+	if (xe_core >= EUSTALL_MAX_XE_CORES)
+		return;
+	xe_cores->samples[xe_core] += samples;
+	if (eustall_record_overflowed(trailer) && !overflowed[xe_core]) {
+		overflowed[xe_core] = true;
+		xe_cores->overflows[xe_core]++;
+	}
+}
+
+struct eustall_error *eustall_block_sum(struct eustall_block *block, size_t count,
+					struct eustall_xe_core_sums *xe_cores)
+{
+	bool overflowed[EUSTALL_MAX_XE_CORES] = { false };
+	size_t end = block->position + count;
+	if (block->codec == EUSTALL_CODEC_RAW) {
+		for (size_t i = block->position; xe_cores && i < end; i++) {
+			struct eustall_ip_sum sum =
+				sum_of_record(block->layout, raw_record(block, i));
+			credit_xe_core(xe_cores, raw_record(block, i),
+				       eustall_counts_sum(&sum.counts), overflowed);
+		}
+		block->position = end;
+	}
+	while (block->position < end) {
+		size_t batch = EUSTALL_MIN(end - block->position, BATCH_RECORDS);
+		size_t steady = xe_cores ? records_with_this_residue(block) : SIZE_MAX;
+		batch = EUSTALL_MIN(batch, steady);
+		const uint8_t *values = block->state.values;
+		if (!block->loops->sum(&block->state, block->position, batch) ||
+		    block->state.values > block->values_end)
+			return malformed();
+		if (xe_cores)
+			credit_xe_core(xe_cores, block->residue, samples_in(block, values, batch),
+				       overflowed);
+		block->position += batch;
+	}
+	return NULL;
+}
+
+static void keep_sum(struct eustall_block *block, const struct eustall_ip_sum *sum)
+{
+	if (eustall_counts_sum(&sum->counts))
+		block->sums.items[block->sums.count++] = *sum;
+}
+
+static void collect_lanes(struct eustall_block *block, size_t id)
+{
+	uint32_t *sums = block->state.lanes[id].sums;
+	if (memcmp(sums, no_residue, EUSTALL_RECORD_FIELDS * sizeof(*sums)) == 0)
+		return;
+	const struct eustall_layout_info *layout = &eustall_layouts[block->layout];
+	struct eustall_ip_sum sum = { .ip = ip_of(block, id) };
+	for (unsigned rest = fields_of(block, id); rest; rest &= rest - 1, *sums++ = 0) {
+		unsigned field = __builtin_ctz(rest);
+		if (field < layout->field_count)
+			sum.counts.of[layout->fields[field]] = *sums;
+	}
+	keep_sum(block, &sum);
+}
+
+struct eustall_error *eustall_block_collect(struct eustall_block *block)
+{
+	size_t count = block->position - block->collected;
+	bool raw = block->codec == EUSTALL_CODEC_RAW;
+	block->sums.count = 0;
+	EUSTALL_TRY(EUSTALL_RESERVE(&block->sums,
+				    raw ? count : EUSTALL_MIN(count, block->state.ip_count)));
+	if (raw) {
+		for (size_t i = block->collected; i < block->position; i++) {
+			struct eustall_ip_sum sum =
+				sum_of_record(block->layout, raw_record(block, i));
+			keep_sum(block, &sum);
+		}
+	} else if (count < block->state.ip_count) {
+		for (size_t i = block->collected; i < block->position; i++)
+			collect_lanes(block, id_at(block, i));
+	} else {
+		for (size_t id = 0; id < block->state.ip_count; id++)
+			collect_lanes(block, id);
+	}
+	block->collected = block->position;
+	return NULL;
+}

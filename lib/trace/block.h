@@ -1,0 +1,78 @@
+/*
+ * One block of a stream, decoded. Its records are consumed in order, by expanding or by summing
+ * them. Summing never rebuilds a record, which is what makes analysis fast.
+ */
+#pragma once
+
+#include "trace/codec.h"
+#include "trace/reader.h"
+
+#define EUSTALL_MAX_XE_CORES 256
+
+struct eustall_block_read {
+	struct eustall_read read;
+	/** The rest of a read that began in the block before. */
+	bool continues;
+};
+
+struct eustall_ip_sum {
+	uint64_t ip;
+	struct eustall_counts counts;
+};
+
+struct eustall_xe_core_sums {
+	uint64_t samples[EUSTALL_MAX_XE_CORES];
+	uint64_t overflows[EUSTALL_MAX_XE_CORES];
+};
+
+/** Reusable for any number of blocks. */
+struct eustall_block {
+	EUSTALL_ARRAY(struct eustall_block_read) reads;
+	/** Filled by eustall_block_collect(). An ip may recur. */
+	EUSTALL_ARRAY(struct eustall_ip_sum) sums;
+
+	/* Private. */
+	const struct eustall_codec_loops *loops;
+	struct eustall_buffer content;
+	enum eustall_layout layout;
+	enum eustall_block_codec codec;
+	uint32_t record_count;
+	uint32_t position;
+	uint32_t collected;
+	const uint8_t *dictionary;
+	const uint8_t *residue;
+	const uint8_t *next_residue;
+	const uint8_t *residues_end;
+	const uint8_t *values_start;
+	const uint8_t *values_end;
+	struct eustall_summing_state state;
+};
+
+struct eustall_error *eustall_block_create(const struct eustall_codec_loops *loops,
+					   struct eustall_block **ret);
+
+/** @param[out] intact False if the chunk is damaged, which is not an error. */
+struct eustall_error *eustall_block_fetch(struct eustall_block *block,
+					  const struct eustall_trace *trace,
+					  const struct eustall_chunk *chunk, bool *intact);
+
+/** Decode what is in block->content. */
+struct eustall_error *eustall_block_parse(struct eustall_block *block, enum eustall_layout layout);
+
+/** Rebuild the next `count` records exactly as the driver gave them. */
+struct eustall_error *eustall_block_expand(struct eustall_block *block, size_t count,
+					   uint8_t *records);
+
+/**
+ * Add the next `count` records to the running sums.
+ *
+ * @param xe_cores If not NULL, gets what the records' trailers say, taking them as one read.
+ */
+struct eustall_error *eustall_block_sum(struct eustall_block *block, size_t count,
+					struct eustall_xe_core_sums *xe_cores);
+
+/** Replace block->sums with the running sums that are not zero, and start those afresh. */
+struct eustall_error *eustall_block_collect(struct eustall_block *block);
+
+void eustall_block_destroy(struct eustall_block *block);
+EUSTALL_DEFINE_AUTO(struct eustall_block, eustall_block_destroy)
