@@ -243,6 +243,23 @@ def test_a_reported_reset_lasts_until_the_stream_is_enabled_again(sim):
     assert sim.truth().lost_at_reset.records == 4
 
 
+@on("b580", events=[{"at_ms": 100, "event": "devcoredump"}])
+def test_a_timed_event_comes_however_often_the_stream_is_enabled(sim):
+    stream = xe_stream()
+    while not sim.truth().events("devcoredump"):
+        ioctl(stream, DISABLE)
+        ioctl(stream, ENABLE)
+        time.sleep(0.01)
+    assert sim.truth().times("devcoredump")[0] >= 0.1
+
+
+@on("pvc")
+def test_a_flood_accounts_for_every_record(sim):
+    stream = xe_stream()
+    run(sim, {"flood_mb_per_s": 64, "ms": 56, "pool": 1000})
+    assert len(drain(stream)) == 64 * sim.truth().generated.records > 0
+
+
 @on("b580")
 def test_hang_throttling_wedge_and_unplug_show(sim):
     fd, device = node(), Path("/sys/class/drm/card0/device")

@@ -18,3 +18,6 @@ set_source_files_properties(scenario.c PROPERTIES
 
 add_executable(sim-submit sim_submit.c)
 target_link_libraries(sim-submit PRIVATE sim-jobs)
+
+add_library(eustall-faults MODULE faults.c)
+target_link_libraries(eustall-faults PRIVATE ${CMAKE_DL_LIBS})

@@ -77,8 +77,8 @@ void sim_reply_hwconfig(struct sim_reply *reply, const struct sim_gpu *gpu)
 static void copy_version_string(void *version, size_t offset, const char *text)
 {
 	char *buffer = sim_load_pointer(version, offset + 8);
-	if (buffer)
-		memcpy(buffer, text, sim_min(strlen(text), sim_load(version, offset, 8)));
+	for (size_t i = 0; buffer && text[i] && i < sim_load(version, offset, 8); i++)
+		buffer[i] = text[i];
 	sim_store(version, offset, 8, strlen(text));
 }
 

@@ -98,6 +98,8 @@ static int enable(struct sim_gt *gt)
 	if (stream->enabled)
 		return 0;
 
+	/* The worker may be asleep, and what is already due must happen unsampled. */
+	sim_tracks_run(gt, sim_now_ns());
 	stream->enabled = true;
 	if (gt->gpu->enable_errno) {
 		stream->sampling = false;
@@ -110,12 +112,11 @@ static int enable(struct sim_gt *gt)
 		sim_stream_set_pollin(stream, false);
 	}
 	sim_log(gt, "enable", "%s", "");
-	uint64_t now_ns = sim_now_ns();
-	stream->next_look_ns = now_ns + stream->period_ns;
-	/* Work from before this moment must not be sampled. */
-	gt->clock_ns = now_ns;
-	if (!gt->ever_enabled)
+	stream->next_look_ns = sim_now_ns() + stream->period_ns;
+	if (!gt->ever_enabled) {
+		gt->clock_ns = sim_now_ns();
 		sim_tracks_start_scenario(gt);
+	}
 	gt->ever_enabled = true;
 	sim_worker_wake();
 	return 0;
@@ -125,6 +126,7 @@ static int disable(struct sim_gt *gt)
 {
 	if (!gt->stream->enabled)
 		return 0;
+	sim_tracks_run(gt, sim_now_ns());
 	gt->stream->enabled = false;
 	if (gt->gpu->driver == SIM_XE)
 		sim_rings_discard(gt, gt->stream->pointers_zeroed ? SIM_LOST_AT_RESET
