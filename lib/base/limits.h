@@ -20,3 +20,9 @@
 #define EUSTALL_MAX_NAME_BYTES (1 << 20)
 /** Time slices of one trace. */
 #define EUSTALL_MAX_SLICES (1 << 20)
+/** One line of another tool's file. */
+#define EUSTALL_MAX_LINE_BYTES (4 << 20)
+/** Console text before the first line of another tool's profile. */
+#define EUSTALL_MAX_PREAMBLE_BYTES (64 << 20)
+/** Distinct names, instructions and dependencies in another tool's file, each. */
+#define EUSTALL_MAX_IMPORTED_ITEMS (1 << 23)

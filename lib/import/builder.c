@@ -1,0 +1,87 @@
+#include "import/builder.h"
+
+#include "base/limits.h"
+
+static struct eustall_error *check_limit(size_t count, int limit, const char *what)
+{
+	if (count > (size_t)limit)
+		return eustall_error_new("the file has more than the limit of %d %s", limit, what);
+	return NULL;
+}
+
+struct eustall_error *eustall_builder_device(struct eustall_builder *builder,
+					     struct eustall_imported_device device, uint32_t *ret)
+{
+	struct eustall_imported *profile = builder->profile;
+	for (*ret = 0; *ret < profile->devices.count; ++*ret) {
+		const struct eustall_imported_device *known = &profile->devices.items[*ret];
+		if (known->number == device.number && known->known_reasons == device.known_reasons)
+			return NULL;
+	}
+	EUSTALL_TRY(check_limit(profile->devices.count + 1, EUSTALL_MAX_STREAMS, "devices"));
+	return EUSTALL_APPEND(&profile->devices, device);
+}
+
+struct eustall_error *eustall_builder_string(struct eustall_builder *builder,
+					     struct eustall_span text, uint32_t *ret)
+{
+	*ret = EUSTALL_NOT_FOUND;
+	if (!text.length)
+		return NULL;
+	EUSTALL_TRY(check_limit(text.length, EUSTALL_MAX_NAME_BYTES, "bytes in a name"));
+	char *copy EUSTALL_AUTO(free) = strndup(text.text, text.length);
+	if (!copy)
+		return eustall_error_nomem();
+	EUSTALL_TRY(eustall_intern_add(&builder->profile->strings, copy, text.length + 1, ret));
+	return check_limit(*ret + 1, EUSTALL_MAX_IMPORTED_ITEMS, "names and instructions");
+}
+
+/* One name can stand for different code. What its rows disagree on is unknown. */
+static void merge_row(struct eustall_imported_row *total, const struct eustall_imported_row *row)
+{
+	eustall_counts_add(&total->counts, &row->counts);
+	if (total->instruction != row->instruction)
+		total->instruction = EUSTALL_NOT_FOUND;
+	if (total->file != row->file || total->line != row->line) {
+		total->file = EUSTALL_NOT_FOUND;
+		total->line = 0;
+	}
+}
+
+struct eustall_error *eustall_builder_row(struct eustall_builder *builder,
+					  const struct eustall_imported_row *row, uint32_t *ret)
+{
+	for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++) {
+		if (row->counts.of[reason] > INT64_MAX - builder->samples)
+			return eustall_error_new("the counts add up to more than 2^63 - 1");
+		builder->samples += row->counts.of[reason];
+	}
+
+	struct eustall_imported *profile = builder->profile;
+	const uint64_t key[] = { (uint64_t)row->device << 32 | row->kernel, row->position };
+	EUSTALL_TRY(eustall_intern_add(&builder->row_keys, key, sizeof(key), ret));
+	if (*ret < profile->rows.count) {
+		merge_row(&profile->rows.items[*ret], row);
+		return NULL;
+	}
+	EUSTALL_TRY(check_limit(*ret + 1, EUSTALL_MAX_ADDRESSES, "distinct addresses"));
+	return EUSTALL_APPEND(&profile->rows, *row);
+}
+
+struct eustall_error *eustall_builder_wait(struct eustall_builder *builder,
+					   const struct eustall_imported_wait *wait)
+{
+	const uint64_t key[] = { wait->row, wait->cause_offset };
+	uint32_t index;
+	EUSTALL_TRY(eustall_intern_add(&builder->wait_keys, key, sizeof(key), &index));
+	if (index < builder->profile->waits.count)
+		return NULL;
+	EUSTALL_TRY(check_limit(index + 1, EUSTALL_MAX_IMPORTED_ITEMS, "dependencies"));
+	return EUSTALL_APPEND(&builder->profile->waits, *wait);
+}
+
+void eustall_builder_deinit(struct eustall_builder *builder)
+{
+	eustall_intern_deinit(&builder->row_keys);
+	eustall_intern_deinit(&builder->wait_keys);
+}

@@ -1,0 +1,29 @@
+/* Collects what the readers of each format find, within the limits. */
+#pragma once
+
+#include "import/import.h"
+#include "import/span.h"
+
+#define EUSTALL_UNTERMINATED_CAVEAT \
+	"The file ends without a line break. If it was cut off there, its last counts are missing."
+
+/** Zero-initialise, then set `profile`, which stays the caller's. */
+struct eustall_builder {
+	struct eustall_imported *profile;
+	struct eustall_intern row_keys;
+	struct eustall_intern wait_keys;
+	uint64_t samples;
+};
+
+/** Finds or adds the device. */
+struct eustall_error *eustall_builder_device(struct eustall_builder *builder,
+					     struct eustall_imported_device device, uint32_t *ret);
+/** Gives EUSTALL_NOT_FOUND for an empty text. */
+struct eustall_error *eustall_builder_string(struct eustall_builder *builder,
+					     struct eustall_span text, uint32_t *ret);
+/** Adds to the row with the same device, kernel and position, and gives its index. */
+struct eustall_error *eustall_builder_row(struct eustall_builder *builder,
+					  const struct eustall_imported_row *row, uint32_t *ret);
+struct eustall_error *eustall_builder_wait(struct eustall_builder *builder,
+					   const struct eustall_imported_wait *wait);
+void eustall_builder_deinit(struct eustall_builder *builder);

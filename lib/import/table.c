@@ -1,0 +1,294 @@
+/*
+ * The tables of unitrace and intel_monitor, amid whatever else was printed. A line that is no
+ * valid row is passed over only if it is nothing like one; otherwise it is an error.
+ */
+#include <ctype.h>
+
+#include "import/formats.h"
+#include "import/row.h"
+
+#define BANNER "=== Device #"
+/* Fewer than any stall row has, and more than a row of unitrace's timing summaries. */
+#define NUMBERS_IN_A_WHOLE_ROW 9
+#define NUMBERS_IN_MOST_OF_A_ROW 5
+
+/* The rows that follow one header. */
+struct table {
+	struct eustall_columns columns;
+	uint32_t kernel;
+	/** Another heading has come, so lines that are a little like rows belong to that. */
+	bool is_left;
+	/* Set by the first row. The others must agree. */
+	size_t first_line;
+	uint32_t device;
+	unsigned reasons;
+	bool is_bare_hex;
+	/* Of the latest row. */
+	size_t last_line;
+	size_t last_length;
+};
+
+struct reader {
+	struct eustall_builder *builder;
+	struct eustall_cells cells;
+	struct table table;
+	int device_number;
+	/** After "Kernel,Pid,KernelId", its separator, until the name has come. */
+	char section_separator;
+	/** For the next table. */
+	uint32_t section_kernel;
+	/** The latest banner or header that was not a stall table's. */
+	size_t other_metrics_line;
+};
+
+static void reader_deinit(struct reader *reader)
+{
+	eustall_cells_deinit(&reader->cells);
+}
+
+static bool is_banner(const struct eustall_line *line, int *ret_device)
+{
+	const char *banner = strcasestr(line->text, BANNER);
+	if (!banner)
+		return false;
+	const char *digits = banner + strlen(BANNER);
+	struct eustall_span span = { digits, strspn(digits, "0123456789") };
+	uint64_t number;
+	if (!eustall_span_to_decimal(span, &number) || number > INT32_MAX ||
+	    strncasecmp(digits + span.length, " Metrics", 8) != 0)
+		return false;
+	*ret_device = (int)number;
+	return true;
+}
+
+struct eustall_error *eustall_line_starts_table(const struct eustall_line *line, bool *ret)
+{
+	struct eustall_cells cells EUSTALL_CLEANUP(eustall_cells_deinit) = { 0 };
+	struct eustall_columns columns;
+	struct eustall_error *error = eustall_columns_read(line, &cells, &columns);
+	if (error)
+		return eustall_error_wrap(error, "line %zu", line->number);
+	int device;
+	*ret = columns.kind != EUSTALL_TABLE_NONE || is_banner(line, &device);
+	return NULL;
+}
+
+static bool has_rows(const struct table *table)
+{
+	return table->columns.kind > EUSTALL_TABLE_OTHER_METRICS;
+}
+
+static struct eustall_error *add_device(struct reader *reader, unsigned reasons)
+{
+	return eustall_builder_device(
+		reader->builder, (struct eustall_imported_device){ reader->device_number, reasons },
+		&reader->table.device);
+}
+
+static struct eustall_error *start_table(struct reader *reader, const struct eustall_line *line,
+					 const struct eustall_columns *columns)
+{
+	reader->table = (struct table){ .columns = *columns, .kernel = EUSTALL_NOT_FOUND };
+	if (!has_rows(&reader->table)) {
+		reader->other_metrics_line = line->number;
+		return NULL;
+	}
+
+	struct eustall_imported *profile = reader->builder->profile;
+	const char *tool = columns->kind == EUSTALL_TABLE_MONITOR ? "intel_monitor" : "unitrace";
+	if (profile->tool && strcmp(profile->tool, tool) != 0)
+		return eustall_error_new("a table of %s follows one of %s; give each its own file",
+					 tool, profile->tool);
+	profile->tool = tool;
+
+	if (columns->kind == EUSTALL_TABLE_SECTION) {
+		if (reader->section_kernel == EUSTALL_NOT_FOUND)
+			return eustall_error_new("no kernel is named above this table; it needs "
+						 "Kernel,Pid,KernelId and the row below that");
+		reader->table.kernel = reader->section_kernel;
+	}
+	reader->section_kernel = EUSTALL_NOT_FOUND;
+	reader->section_separator = '\0';
+	return NULL;
+}
+
+static struct eustall_error *read_section_header(struct reader *reader,
+						 const struct eustall_line *line, bool *ret)
+{
+	*ret = false;
+	const char *pid = strcasestr(line->text, "pid");
+	const char *separator = pid ? strpbrk(pid, EUSTALL_SEPARATORS) : NULL;
+	if (!separator)
+		return NULL;
+	EUSTALL_TRY(eustall_cells_split(&reader->cells, line, *separator, EUSTALL_QUOTING_PADDED));
+	*ret = eustall_span_is(eustall_cell(&reader->cells, 0), "Kernel") &&
+	       eustall_span_is(eustall_cell(&reader->cells, 1), "Pid");
+	if (*ret)
+		reader->section_separator = *separator;
+	return NULL;
+}
+
+static struct eustall_error *read_section_name(struct reader *reader,
+					       const struct eustall_line *line)
+{
+	struct eustall_cells *cells = &reader->cells;
+	EUSTALL_TRY(eustall_cells_split(cells, line, reader->section_separator,
+					EUSTALL_QUOTING_PADDED));
+	if (cells->quoting != EUSTALL_QUOTING_PADDED || cells->ends.count != 3 ||
+	    !isdigit((unsigned char)eustall_cell(cells, 1).text[0]) ||
+	    !isdigit((unsigned char)eustall_cell(cells, 2).text[0]))
+		return NULL;
+	if (reader->section_kernel != EUSTALL_NOT_FOUND)
+		return eustall_error_new("a second kernel is named for one table");
+	return eustall_builder_string(reader->builder, eustall_cell(cells, 0),
+				      &reader->section_kernel);
+}
+
+/* Pays no heed to quotes or to which separator is used, since either may be what is wrong. */
+static int count_numbers(const char *text)
+{
+	int count = 0;
+	while (*text) {
+		text += strspn(text, " \"");
+		size_t length = strcspn(text, EUSTALL_SEPARATORS);
+		count += isdigit((unsigned char)*text) &&
+			 strspn(text, "0123456789abcdefABCDEFxX+.'\" ") >= length;
+		text += length + (text[length] != '\0');
+	}
+	return count;
+}
+
+static bool is_like_a_row(const struct table *table, const struct eustall_line *line,
+			  const struct eustall_row *row)
+{
+	int numbers = count_numbers(line->text);
+	if (numbers >= NUMBERS_IN_A_WHOLE_ROW)
+		return true;
+	if (table->is_left)
+		return false;
+	if (!line->terminated && line->text[strspn(line->text, " ")] == '"' &&
+	    table->last_line + 1 == line->number)
+		return true;
+	if (numbers >= NUMBERS_IN_MOST_OF_A_ROW || (numbers && row->width == table->columns.count))
+		return true;
+
+	struct eustall_span position = row->cells[EUSTALL_COLUMN_POSITION];
+	uint64_t value;
+	return eustall_span_to_hex(position, &value) &&
+	       (eustall_span_has_0x(position) || strchr(line->text, '"'));
+}
+
+/* A cut in the last count leaves a valid row. Only a sum or the alignment can give it away. */
+static struct eustall_error *check_last_row(struct reader *reader, const struct eustall_line *line)
+{
+	const struct table *table = &reader->table;
+	const char *cell = strrchr(line->text, table->columns.separator);
+	if (!cell || !isdigit((unsigned char)line->text[line->length - 1]) ||
+	    table->columns.index[EUSTALL_COLUMN_SUM] == table->columns.count - 1)
+		return NULL;
+	bool is_aligned = strspn(cell + 1, " ") >= 2 && table->last_line;
+	if (is_aligned && line->length < table->last_length)
+		return eustall_error_new(
+			"the file is cut off in this row; remove the row to go on");
+	if (!is_aligned && strcmp(cell + 1, "0") != 0)
+		reader->builder->profile->caveat = EUSTALL_UNTERMINATED_CAVEAT;
+	return NULL;
+}
+
+static struct eustall_error *add_row(struct reader *reader, const struct eustall_line *line,
+				     const struct eustall_row *row)
+{
+	struct table *table = &reader->table;
+	if (!table->first_line) {
+		table->first_line = line->number;
+		table->reasons = row->reasons;
+		table->is_bare_hex = row->is_bare_hex;
+		EUSTALL_TRY(add_device(reader, row->reasons));
+	}
+	if (row->reasons != table->reasons)
+		return eustall_error_new("this row and line %zu differ in their number of counts: "
+					 "one is cut off or was edited",
+					 table->first_line);
+	if (row->is_bare_hex != table->is_bare_hex)
+		return eustall_error_new("of this offset and the one in line %zu, only one has 0x; "
+					 "use the file as the tool wrote it",
+					 table->first_line);
+	if (!line->terminated)
+		EUSTALL_TRY(check_last_row(reader, line));
+	table->is_left = false;
+	table->last_line = line->number;
+	table->last_length = line->length;
+	return eustall_row_add(row, table->device, table->kernel, reader->builder);
+}
+
+static struct eustall_error *read_row(struct reader *reader, const struct eustall_line *line)
+{
+	struct table *table = &reader->table;
+	struct eustall_row row;
+	EUSTALL_TRY(eustall_row_split(&table->columns, line, &reader->cells, &row));
+	struct eustall_error *flaw = eustall_row_parse(&table->columns, &row);
+	if (!flaw)
+		return add_row(reader, line, &row);
+	if (flaw == eustall_error_nomem() || is_like_a_row(table, line, &row))
+		return flaw;
+
+	eustall_error_destroy(flaw);
+	table->is_left |= strstr(line->text, "===") != NULL;
+	if (!line->terminated && table->last_line + 1 == line->number)
+		reader->builder->profile->caveat = EUSTALL_UNTERMINATED_CAVEAT;
+	return NULL;
+}
+
+static struct eustall_error *read_line(struct reader *reader, const struct eustall_line *line)
+{
+	struct eustall_columns columns;
+	EUSTALL_TRY(eustall_columns_read(line, &reader->cells, &columns));
+	if (columns.kind != EUSTALL_TABLE_NONE)
+		return start_table(reader, line, &columns);
+
+	bool is_section_header;
+	EUSTALL_TRY(read_section_header(reader, line, &is_section_header));
+	if (is_section_header || is_banner(line, &reader->device_number)) {
+		reader->table = (struct table){ 0 };
+		reader->other_metrics_line = line->number;
+		return NULL;
+	}
+	if (has_rows(&reader->table))
+		return read_row(reader, line);
+
+	if (reader->table.columns.kind == EUSTALL_TABLE_NONE && reader->other_metrics_line &&
+	    count_numbers(line->text) >= NUMBERS_IN_A_WHOLE_ROW)
+		return eustall_error_new("this row has no header of stall counters above it; "
+					 "unitrace writes those with --stall-sampling");
+	return reader->section_separator ? read_section_name(reader, line) : NULL;
+}
+
+struct eustall_error *eustall_read_tables(struct eustall_lines *lines,
+					  struct eustall_builder *builder)
+{
+	struct reader reader EUSTALL_CLEANUP(reader_deinit) = {
+		.builder = builder,
+		.device_number = -1,
+		.section_kernel = EUSTALL_NOT_FOUND,
+	};
+	for (;;) {
+		struct eustall_line line;
+		EUSTALL_TRY(eustall_lines_next(lines, &line));
+		if (!line.text)
+			break;
+		struct eustall_error *error = read_line(&reader, &line);
+		if (error)
+			return eustall_error_wrap(error, "line %zu", line.number);
+	}
+
+	if (!builder->profile->tool)
+		return eustall_error_new(
+			"line %zu: these unitrace metrics are not a stall profile, which has an IP "
+			"or Offset column; run unitrace with --stall-sampling",
+			reader.other_metrics_line);
+	if (reader.section_separator)
+		return eustall_error_new("line %zu: the file is cut off before this kernel's table",
+					 reader.other_metrics_line);
+	return builder->profile->devices.count ? NULL
+					       : add_device(&reader, reader.table.columns.reasons);
+}
