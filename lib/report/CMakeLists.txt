@@ -1,1 +1,8 @@
 eustall_library(report USES base gpu PACKAGES libcjson LIBRARIES csv m)
+
+# The scripts are joined into one; each may use at load time only what comes before it.
+set(scripts dom data overview timeline selection kernels list listing code hardware omissions main)
+list(TRANSFORM scripts REPLACE ".+" "html/\\0.js")
+eustall_embed(eustall_report eustall_html_script ${scripts})
+eustall_embed(eustall_report eustall_html_style html/page.css)
+eustall_embed(eustall_report eustall_html_page html/page.html)

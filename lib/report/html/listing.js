@@ -1,0 +1,206 @@
+/* Turns one kernel's tables into the linked items of the source and assembly lists. */
+
+/**
+ * @typedef {object} Listing
+ * @property {Item[]} source
+ * @property {Item[]} assembly
+ * @property {string[]} remarks
+ * @property {(place: Place) => Item|undefined} find
+ */
+
+const filePaths = namesOf(data.files);
+const functionNames = namesOf(data.functions);
+const sourceText = new Map(data.sourceLines.map(([file, line, text]) => [`${file}:${line}`, text]));
+
+/** @param {Position} position */
+function positionKey({ file, line }) {
+  return `${file}:${line}`;
+}
+
+/** @param {Position} position */
+function positionName({ file, line }) {
+  return `${
+    filePaths
+      .get(file ?? -1)
+      ?.split("/")
+      .pop() ?? "line"
+  }:${line}`;
+}
+
+/**
+ * @param {Item|undefined} waiter
+ * @param {Item|undefined} cause
+ * @param {number} stalls
+ */
+function linkWait(waiter, cause, stalls) {
+  if (!waiter || !cause) return;
+  waiter.causes ??= new Map();
+  waiter.causes.set(cause, (waiter.causes.get(cause) ?? 0) + stalls);
+  cause.waiters ??= new Map();
+  cause.waiters.set(waiter, (cause.waiters.get(waiter) ?? 0) + stalls);
+}
+
+/**
+ * Each file that the kernel has code from, hottest first: its lines with code and those near them.
+ * @param {Line[]} counted
+ * @param {Instruction[]} instructions
+ * @param {Map<string, Item>} byPosition Filled with the lines.
+ */
+function sourceItems(counted, instructions, byPosition) {
+  const counts = new Map(counted.map((line) => [positionKey(line), line]));
+  const positions = [...counted, ...instructions].filter((row) => row.file !== null && row.line);
+  /** @type {Item[]} */
+  const items = [];
+  for (const [file, rows] of groupBy(positions, (row) => row.file)) {
+    const lines = new Set(rows.map((row) => row.line ?? 0));
+    for (const centre of [...lines]) {
+      for (let line = centre - data.contextLines; line <= centre + data.contextLines; line++) {
+        if (line > 0 && sourceText.has(positionKey({ file, line }))) lines.add(line);
+      }
+    }
+    items.push({ text: filePaths.get(file ?? -1) ?? "(name left out)", counts: {} });
+    const sorted = [...lines].sort((a, b) => a - b);
+    sorted.forEach((line, index) => {
+      const key = positionKey({ file, line });
+      const text = sourceText.get(key);
+      if (index && line > sorted[index - 1] + 1 && text !== undefined) {
+        items.push({ text: "⋯", counts: {} });
+      }
+      const item = {
+        text: text ?? "",
+        place: String(line),
+        name: positionName({ file, line }),
+        counts: counts.get(key) ?? {},
+        caused: counts.get(key)?.caused,
+        related: [],
+      };
+      byPosition.set(key, item);
+      items.push(item);
+    });
+  }
+  return items;
+}
+
+/**
+ * @param {Instruction} instruction
+ * @param {Call[]} calls
+ * @param {Wait[]} waits
+ */
+function instructionRemarks(instruction, calls, waits) {
+  const frames = [instruction, ...calls].map((frame) => {
+    const name = functionNames.get(frame.function ?? -1);
+    return [name && `in ${name}`, frame.line && `at ${positionName(frame)}`]
+      .filter(Boolean)
+      .join(" ");
+  });
+  const candidates = largest(waits, (wait) => wait.candidates);
+  return [
+    frames.filter(Boolean).join(", inlined "),
+    candidates > 1
+      ? `Any of ${candidates} instructions can be the cause; they share the stalls.`
+      : "",
+  ];
+}
+
+/**
+ * @param {CodeListing} tables
+ * @returns {Listing}
+ */
+function codeListing(tables) {
+  const instructions = rowsOf(tables.instructions).sort((a, b) => a.offset - b.offset);
+  const waits = rowsOf(tables.waits);
+  const waitsAt = groupBy(waits, (wait) => wait.offset);
+  const callsAt = wholeGroups(tables.calls, (call) => call.offset);
+  /** @type {Map<string, Item>} */
+  const byPosition = new Map();
+  const source = sourceItems(rowsOf(tables.lines), instructions, byPosition);
+
+  /** @type {Map<number, Item>} */
+  const byOffset = new Map();
+  /** @type {Item[]} */
+  const assembly = [];
+  let endOffset = 0;
+  for (const instruction of instructions) {
+    const { offset, text } = instruction;
+    if (!tables.instructions.complete && offset > endOffset && instruction.size_bytes) {
+      assembly.push({ text: "⋯", counts: {} });
+    }
+    endOffset = Math.max(endOffset, offset + (instruction.size_bytes ?? 0));
+    const line = byPosition.get(positionKey(instruction));
+    const item = {
+      text: text?.replace(/\s+/g, " ").trim() ?? describeCounts(instruction),
+      place: formatOffset(offset),
+      name: formatOffset(offset),
+      counts: instruction,
+      caused: instruction.caused,
+      related: line ? [line] : [],
+      remarks: () =>
+        instructionRemarks(instruction, callsAt.get(offset) ?? [], waitsAt.get(offset) ?? []),
+    };
+    if (instruction.misaligned) item.text = "(inside an instruction: is the base address right?)";
+    line?.related?.push(item);
+    byOffset.set(offset, item);
+    assembly.push(item);
+  }
+
+  for (const wait of waits) {
+    const [waiter, cause] = [byOffset.get(wait.offset), byOffset.get(wait.cause)];
+    const [waitingLine, causingLine] = [waiter?.related?.[0], cause?.related?.[0]];
+    linkWait(waiter, cause, wait.stalls);
+    if (waitingLine !== causingLine) linkWait(waitingLine, causingLine, wait.stalls);
+  }
+
+  const files = new Set(instructions.map((instruction) => instruction.file));
+  const remarks = [...files].map((file) => sourceText.get(positionKey({ file, line: 0 })) ?? "");
+  if (!source.length) remarks.push("No source lines are known for this kernel.");
+  if (!isWhole(tables)) {
+    const kept = plural(instructions.length, "instruction");
+    remarks.unshift(`This kernel is too large for the page, which holds its hottest ${kept}.`);
+  }
+  return {
+    source,
+    assembly,
+    remarks: remarks.filter(Boolean).slice(0, 4),
+    find: (place) => byOffset.get(place.offset) ?? byPosition.get(positionKey(place)),
+  };
+}
+
+/**
+ * @param {AddressListing} tables
+ * @returns {Listing}
+ */
+function addressListing(tables) {
+  const assembly = rowsOf(tables.addresses).map((address) => ({
+    place: address.ip ?? "unknown",
+    name: address.ip ?? "unknown",
+    counts: address,
+    // Worked out only for the rows that come into view.
+    get text() {
+      const fit = address.ambiguous && "ambiguous: fits several pieces of code";
+      return [address.origin, describeCounts(address), fit].filter(Boolean).join(" · ");
+    },
+  }));
+  const scope = isWhole(tables) ? "" : `The hottest ${formatCount(assembly.length)} of `;
+  const remarks = [
+    `${scope}${plural(tables.count, "address")}, most samples first. ` +
+      "To name them, record with the program as eustall's command, or analyze with --module.",
+  ];
+  return { source: [], assembly, remarks, find: () => undefined };
+}
+
+/** @param {CodeListing|AddressListing} tables */
+function isWhole(tables) {
+  if ("addresses" in tables) return tables.addresses.rows.length === tables.count;
+  return [tables.lines, tables.waits, tables.calls, tables.instructions].every((t) => t.complete);
+}
+
+/**
+ * @param {number} kernel
+ * @returns {Listing}
+ */
+function listingOf(kernel) {
+  const tables = data.listings.find((listing) => listing.kernel === kernel);
+  if (tables) return "addresses" in tables ? addressListing(tables) : codeListing(tables);
+  const remarks = ["This kernel's code is left out, to keep the page small. --kernel selects it."];
+  return { source: [], assembly: [], remarks, find: () => undefined };
+}

@@ -1,0 +1,122 @@
+/*
+ * Counts, windows and frequency over time, in bins. A lane is one stream through all the pieces of
+ * its recording; lane 0 is all streams together. At most about 3 MB.
+ */
+#include "base/clock.h"
+#include "report/html/page_data.h"
+
+#define MAX_BINS 240
+#define MAX_LANES "24"
+#define LANE_TABLE_BYTES 300000
+#define LANE_COUNT_BYTES 700000
+#define KERNEL_COUNT_BYTES 1200000
+
+/* The queries below take the width of a bin as ?1, which keeps one row for each bin. */
+#define LANES_AND_ALL                                                                 \
+	"(SELECT stream, lane FROM page_lanes WHERE lane <= " MAX_LANES " UNION ALL " \
+	"SELECT stream, 0 FROM page_lanes)"
+
+static const char create_lanes[] =
+	"CREATE TEMP TABLE page_lanes AS SELECT stream, "
+	"dense_rank() OVER (ORDER BY troubled DESC, samples DESC, recording, number) AS lane FROM "
+	"(SELECT s.id AS stream, recording, number, sum(samples) OVER lane AS samples, "
+	"max(failure IS NOT NULL OR s.id IN (SELECT stream FROM windows)) OVER lane AS troubled "
+	"FROM stream_totals AS s JOIN traces AS t ON t.id = s.trace WHERE t.end_ns IS NOT NULL "
+	"WINDOW lane AS (PARTITION BY recording, number))";
+
+static const struct {
+	const char *key;
+	int64_t allowed_bytes;
+	const char *sql;
+} lane_tables[] = {
+	{ "counts", LANE_COUNT_BYTES,
+	  "SELECT 0 AS lane, start_ns / ?1 AS bin, " EUSTALL_PAGE_SUMS
+	  " FROM timeline GROUP BY bin "
+	  "UNION ALL SELECT lane, start_ns / ?1 AS bin, " EUSTALL_PAGE_SUMS " FROM timeline "
+	  "JOIN page_lanes USING (stream) WHERE lane <= " MAX_LANES " GROUP BY lane, bin" },
+	{ "windows", LANE_TABLE_BYTES,
+	  "SELECT lane, cause AS kind, min(start_ns) AS start_ns, "
+	  "iif(count(end_ns) = count(*), max(end_ns), NULL) AS end_ns, count(*) AS count "
+	  "FROM windows JOIN " LANES_AND_ALL " USING (stream) WHERE start_ns IS NOT NULL "
+	  "GROUP BY lane, cause, start_ns / ?1" },
+	{ "events", LANE_TABLE_BYTES,
+	  "SELECT lane, kind, min(start_ns) AS start_ns, max(end_ns) AS end_ns, "
+	  "count(DISTINCT e.rowid) AS count FROM events AS e "
+	  "JOIN streams AS s ON s.trace = e.trace AND ifnull(e.stream = s.id, 1) "
+	  "JOIN " LANES_AND_ALL " AS l ON l.stream = s.id WHERE kind IN ('pause', 'hang') "
+	  "GROUP BY lane, kind, start_ns / ?1" },
+	{ "frequency", LANE_COUNT_BYTES,
+	  "SELECT lane, min(start_ns) AS start_ns, max(end_ns) AS end_ns, "
+	  "CAST(total(1.0 * value * (end_ns - start_ns + 1)) / total(end_ns - start_ns + 1) + 0.5 "
+	  "AS INTEGER) AS mhz, max(text) AS throttle FROM events JOIN page_lanes USING (stream) "
+	  "WHERE kind = 'frequency' AND lane <= " MAX_LANES " GROUP BY lane, start_ns / ?1" },
+};
+
+/* Bins hold whole slices of the timeline table, so that their sums are exact. */
+static int64_t write_axis(struct eustall_page *page)
+{
+	int64_t bin_ns = 0;
+	EUSTALL_FOR_EACH_ROW(
+		row, page->store,
+		"SELECT min(start_ns), max(end_ns), max(slice_ns) FROM "
+		"(SELECT start_ns, end_ns, NULL AS slice_ns FROM traces UNION ALL "
+		"SELECT min(start_ns), max(end_ns), max(end_ns - start_ns) FROM timeline) "
+		"WHERE start_ns >= 0 AND end_ns >= start_ns AND end_ns < 1 << 61",
+		"") {
+		if (eustall_query_is_null(row, 0))
+			break;
+		int64_t start_ns = eustall_query_int(row, 0);
+		int64_t end_ns = eustall_query_int(row, 1);
+		int64_t slice_ns = eustall_query_int(row, 2) ?: EUSTALL_MS;
+		bin_ns = slice_ns * ((end_ns - start_ns) / slice_ns / MAX_BINS + 1);
+		eustall_json_begin_object(&page->json, "timeline");
+		eustall_json_int(&page->json, "startNs", start_ns);
+		eustall_json_int(&page->json, "endNs", end_ns);
+		eustall_json_int(&page->json, "binNs", bin_ns);
+	}
+	return bin_ns;
+}
+
+static void write_lanes(struct eustall_page *page, int64_t bin_ns)
+{
+	struct eustall_store *store = page->store;
+	eustall_store_run(store, create_lanes, "");
+	eustall_json_int(&page->json, "laneCount",
+			 eustall_store_run(store, "SELECT max(lane) FROM page_lanes", ""));
+	eustall_page_table(
+		page, "lanes", eustall_page_allow(page, LANE_TABLE_BYTES), EUSTALL_PAGE_NAME_BYTES,
+		eustall_query_start(
+			store,
+			"SELECT lane, min(stream) AS stream, host, device_name, pci_address, gt "
+			"FROM page_lanes JOIN streams AS s ON s.id = stream "
+			"JOIN traces AS t ON t.id = s.trace WHERE lane <= " MAX_LANES
+			" GROUP BY lane ORDER BY stream",
+			""));
+	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(lane_tables); i++)
+		eustall_page_table(page, lane_tables[i].key,
+				   eustall_page_allow(page, lane_tables[i].allowed_bytes),
+				   EUSTALL_PAGE_NAME_BYTES,
+				   eustall_query_start(store, lane_tables[i].sql, "i", bin_ns));
+	eustall_store_run(store, "DROP TABLE temp.page_lanes", "");
+}
+
+void eustall_page_write_timeline(struct eustall_page *page, int64_t kernel_count)
+{
+	int64_t bin_ns = write_axis(page);
+	if (!bin_ns) {
+		eustall_json_null(&page->json, "timeline");
+		return;
+	}
+	write_lanes(page, bin_ns);
+	eustall_page_table(
+		page, "kernels", eustall_page_allow(page, KERNEL_COUNT_BYTES),
+		EUSTALL_PAGE_NAME_BYTES,
+		eustall_query_start(
+			page->store,
+			"SELECT t.* FROM (SELECT ifnull(kernel, " EUSTALL_PAGE_NO_KERNEL
+			") AS id, start_ns / ?1 AS bin, " EUSTALL_PAGE_SUMS
+			" FROM timeline GROUP BY kernel, bin) AS t "
+			"JOIN page_kernels USING (id) WHERE rank <= ?2 ORDER BY rank, bin",
+			"ii", bin_ns, kernel_count));
+	eustall_json_end_object(&page->json);
+}
