@@ -1,0 +1,300 @@
+#include "collect/collector.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "base/socket.h"
+#include "collect/ledger.h"
+#include "collect/ring.h"
+
+/* Each takes a descriptor. Further processes wait in the socket's queue, with their rings. */
+#define MAX_PROCESSES 512
+/* How long another user's process may take to show the token. */
+#define HELLO_TIMEOUT_NS (2 * EUSTALL_SECOND)
+
+struct process {
+	/** -1 once the ring has come. */
+	int connection;
+	struct eustall_ring ring;
+	struct ucred peer;
+	uint64_t serial;
+	int64_t accepted_ns;
+};
+
+struct eustall_collector {
+	int listener;
+	struct eustall_digest token;
+	char address[128];
+	struct process processes[MAX_PROCESSES];
+	size_t process_count;
+	uint64_t serial_count;
+	int64_t origin_ns;
+	struct eustall_ledger ledger;
+	uint32_t notices_in_piece;
+};
+
+struct eustall_error *eustall_collector_create(const struct eustall_collector_options *options,
+					       struct eustall_collector **ret)
+{
+	struct eustall_collector *collector EUSTALL_AUTO(eustall_collector_destroy) =
+		calloc(1, sizeof(*collector));
+	if (!collector)
+		return eustall_error_nomem();
+	collector->listener = eustall_socket();
+	collector->ledger.linger_ns = options->linger_ns;
+	collector->ledger.sources.options = options->sources;
+
+	struct eustall_digest unique;
+	EUSTALL_TRY(eustall_digest_random(&unique));
+	EUSTALL_TRY(eustall_digest_random(&collector->token));
+	char name[64];
+	snprintf(name, sizeof(name), "eustall-code-%s", unique.hex);
+	if (collector->listener < 0 || !eustall_socket_listen(collector->listener, name))
+		return eustall_error_os(errno, "cannot make a socket to receive GPU code");
+	snprintf(collector->address, sizeof(collector->address), EUSTALL_HOOK_PRINT_FORMAT, name,
+		 collector->token.hex, geteuid(), options->sources.list != NULL);
+	*ret = EUSTALL_TAKE(collector);
+	return NULL;
+}
+
+const char *eustall_collector_address(const struct eustall_collector *collector)
+{
+	return collector->address;
+}
+
+static void note(struct eustall_collector *collector, enum eustall_code_notice notice)
+{
+	collector->ledger.notices |= 1 << notice;
+}
+
+static int64_t trace_now_ns(const struct eustall_collector *collector)
+{
+	return eustall_now_ns() - collector->origin_ns;
+}
+
+static struct eustall_error *take_load(struct eustall_collector *collector,
+				       const struct eustall_hook_message *message,
+				       const struct eustall_deed *deed, char *const *parts)
+{
+	char pci_address[sizeof(message->pci_address)] = "";
+	memcpy(pci_address, message->pci_address, sizeof(pci_address) - 1);
+	if (pci_address[strspn(pci_address, "0123456789abcdef:.")])
+		pci_address[0] = '\0';
+	const struct eustall_code code = {
+		.elf = (const uint8_t *)parts[EUSTALL_PART_ELF],
+		.elf_bytes = message->part_bytes[EUSTALL_PART_ELF],
+		.program_text = parts[EUSTALL_PART_SOURCE],
+		.directory = parts[EUSTALL_PART_DIRECTORY],
+	};
+	return eustall_ledger_load(&collector->ledger, deed, pci_address, &code);
+}
+
+static struct eustall_error *obey(struct eustall_collector *collector,
+				  const struct process *process,
+				  const struct eustall_hook_message *message, char *const *parts)
+{
+	int64_t time_ns =
+		EUSTALL_MAX(message->time_ns, collector->origin_ns) - collector->origin_ns;
+	int64_t now_ns = trace_now_ns(collector);
+	struct eustall_deed deed = {
+		.process = process->serial,
+		.pid = process->peer.pid,
+		.handle = message->handle,
+		.time_ns = EUSTALL_MIN(time_ns, now_ns),
+	};
+	switch (message->kind) {
+	case EUSTALL_HOOK_LOAD:
+		return take_load(collector, message, &deed, parts);
+	case EUSTALL_HOOK_UNLOAD:
+		return eustall_ledger_unload(&collector->ledger, &deed);
+	case EUSTALL_HOOK_RELEASE:
+		return eustall_ledger_release(&collector->ledger, &deed);
+	case EUSTALL_HOOK_IDLE:
+		deed.handle = EUSTALL_RELEASED;
+		return eustall_ledger_unload(&collector->ledger, &deed);
+	default:
+		note(collector, EUSTALL_NOTICE_MALFORMED);
+		return NULL;
+	}
+}
+
+/* Everything is copied out of the ring before it is looked at, as the process can change it. */
+static struct eustall_error *take_message(struct eustall_collector *collector,
+					  struct process *process, uint64_t end, bool *intact_ret)
+{
+	struct eustall_ring *ring = &process->ring;
+	struct eustall_hook_message message;
+	*intact_ret = false;
+	if (!eustall_ring_read(ring, end, &message, sizeof(message)) || !message.handle)
+		return NULL;
+	uint64_t size = 0;
+	for (int i = 0; i < EUSTALL_PART_COUNT; i++)
+		size += message.part_bytes[i];
+	if (size > ring->capacity)
+		return NULL;
+
+	char *memory EUSTALL_AUTO(free) = malloc(size + EUSTALL_PART_COUNT);
+	if (!memory) {
+		note(collector, EUSTALL_NOTICE_NO_ROOM);
+		*intact_ret = eustall_ring_read(ring, end, NULL, size);
+		return NULL;
+	}
+	char *parts[EUSTALL_PART_COUNT];
+	for (size_t i = 0, offset = 0; i < EUSTALL_PART_COUNT; i++) {
+		parts[i] = memory + offset;
+		if (!eustall_ring_read(ring, end, parts[i], message.part_bytes[i]))
+			return NULL;
+		parts[i][message.part_bytes[i]] = '\0';
+		offset += message.part_bytes[i] + 1;
+	}
+	*intact_ret = true;
+	eustall_ring_free_pages(ring);
+	return obey(collector, process, &message, parts);
+}
+
+static struct eustall_error *drain_ring(struct eustall_collector *collector,
+					struct process *process, bool *ended_ret)
+{
+	struct eustall_ring *ring = &process->ring;
+	bool orphaned = eustall_ring_is_orphaned(ring);
+	const struct eustall_deed ending = {
+		.process = process->serial,
+		.time_ns = trace_now_ns(collector),
+	};
+
+	bool intact = true;
+	for (uint64_t end = ring->header->written; intact && ring->position != end;)
+		EUSTALL_TRY(take_message(collector, process, end, &intact));
+
+	uint32_t troubles = ring->header->troubles;
+	if (troubles & EUSTALL_HOOK_NO_ROOM)
+		note(collector, EUSTALL_NOTICE_NO_ROOM);
+	if (troubles & EUSTALL_HOOK_NO_ELF)
+		note(collector, EUSTALL_NOTICE_NO_ELF);
+	if (!intact)
+		note(collector, EUSTALL_NOTICE_MALFORMED);
+	*ended_ret = orphaned || !intact;
+	return *ended_ret ? eustall_ledger_end_process(&collector->ledger, &ending) : NULL;
+}
+
+static void process_deinit(struct process *process)
+{
+	if (process->connection >= 0)
+		close(process->connection);
+	eustall_ring_deinit(&process->ring);
+}
+
+/* Returns whether the process is still of interest. */
+static bool await_ring(const struct eustall_collector *collector, struct process *process)
+{
+	enum eustall_hello_result result =
+		eustall_ring_receive(process->connection, collector->token.hex, &process->ring);
+	if (result == EUSTALL_HELLO_PENDING)
+		return process->peer.uid == geteuid() ||
+		       eustall_now_ns() - process->accepted_ns < HELLO_TIMEOUT_NS;
+	close(process->connection);
+	process->connection = -1;
+	return result == EUSTALL_HELLO_ACCEPTED;
+}
+
+/* Serve the processes from `first` on, and drop those that are done. */
+static struct eustall_error *serve(struct eustall_collector *collector, size_t first)
+{
+	for (size_t i = first; i < collector->process_count;) {
+		struct process *process = &collector->processes[i];
+		bool ended = process->connection >= 0 && !await_ring(collector, process);
+		if (process->ring.header)
+			EUSTALL_TRY(drain_ring(collector, process, &ended));
+		if (ended) {
+			process_deinit(process);
+			*process = collector->processes[--collector->process_count];
+		} else {
+			i++;
+		}
+	}
+	return NULL;
+}
+
+static struct eustall_error *accept_processes(struct eustall_collector *collector)
+{
+	for (int i = 0; i < SOMAXCONN && collector->process_count < MAX_PROCESSES; i++) {
+		int connection = eustall_socket_accept(collector->listener);
+		if (connection < 0)
+			break;
+		/* Only root's command can have become another user. */
+		struct ucred peer = eustall_socket_peer(connection);
+		if (peer.uid != geteuid() && geteuid() != 0) {
+			close(connection);
+			continue;
+		}
+		collector->processes[collector->process_count++] = (struct process){
+			.connection = connection,
+			.peer = peer,
+			.serial = collector->serial_count++,
+			.accepted_ns = eustall_now_ns(),
+		};
+		EUSTALL_TRY(serve(collector, collector->process_count - 1));
+	}
+	return NULL;
+}
+
+static struct eustall_error *write_notices(struct eustall_collector *collector)
+{
+	int64_t now_ns = trace_now_ns(collector);
+	for (int notice = 0; notice < EUSTALL_NOTICE_COUNT; notice++) {
+		if (!(collector->ledger.notices & ~collector->notices_in_piece & 1 << notice))
+			continue;
+		const struct eustall_event event = {
+			.kind = EUSTALL_EVENT_NOTICE,
+			.stream = EUSTALL_ALL_STREAMS,
+			.start_ns = now_ns,
+			.end_ns = now_ns,
+			.text = eustall_code_notice_text(notice),
+		};
+		EUSTALL_TRY(eustall_writer_add_event(collector->ledger.writer, &event));
+	}
+	collector->notices_in_piece = collector->ledger.notices;
+	return NULL;
+}
+
+struct eustall_error *eustall_collector_drain(struct eustall_collector *collector,
+					      struct eustall_writer *writer, int64_t origin_ns)
+{
+	collector->ledger.writer = writer;
+	collector->origin_ns = origin_ns;
+	eustall_ledger_expire(&collector->ledger, trace_now_ns(collector));
+	EUSTALL_TRY(serve(collector, 0));
+	EUSTALL_TRY(accept_processes(collector));
+	if (collector->process_count == MAX_PROCESSES)
+		note(collector, EUSTALL_NOTICE_NO_ROOM);
+	return write_notices(collector);
+}
+
+struct eustall_error *eustall_collector_begin_piece(struct eustall_collector *collector,
+						    struct eustall_writer *writer,
+						    int64_t origin_ns)
+{
+	collector->ledger.writer = writer;
+	collector->origin_ns = origin_ns;
+	collector->notices_in_piece = 0;
+	EUSTALL_TRY(eustall_ledger_begin_piece(&collector->ledger));
+	return write_notices(collector);
+}
+
+uint32_t eustall_collector_notices(const struct eustall_collector *collector)
+{
+	return collector->ledger.notices;
+}
+
+void eustall_collector_destroy(struct eustall_collector *collector)
+{
+	if (!collector)
+		return;
+	for (size_t i = 0; i < collector->process_count; i++)
+		process_deinit(&collector->processes[i]);
+	if (collector->listener >= 0)
+		close(collector->listener);
+	eustall_ledger_deinit(&collector->ledger);
+	free(collector);
+}

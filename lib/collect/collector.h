@@ -1,0 +1,48 @@
+/*
+ * Receives GPU code from the hook library in the profiled processes, and puts it into the trace.
+ *
+ * Use it from one thread at a time. Nothing that a process sends is trusted, and nothing that it
+ * sends makes a call fail: what cannot be used becomes a notice.
+ */
+#pragma once
+
+#include "collect/notice.h"
+#include "collect/sources.h"
+#include "trace/writer.h"
+
+struct eustall_collector_options {
+	/**
+	 * For how long after its unloading code still goes into a new piece. If this is 0, there
+	 * must be no pieces, and no code is kept in memory.
+	 */
+	int64_t linger_ns;
+	/** Without a `list` function, no source text is stored. */
+	struct eustall_source_options sources;
+};
+
+struct eustall_collector;
+
+struct eustall_error *eustall_collector_create(const struct eustall_collector_options *options,
+					       struct eustall_collector **ret);
+
+/** What eustall_hook_environment() needs. Whoever knows it can add code to the trace. */
+const char *eustall_collector_address(const struct eustall_collector *collector);
+
+/**
+ * Store what has arrived, and end the loads of processes that are gone. Never waits for them.
+ *
+ * @param origin_ns CLOCK_MONOTONIC at the trace's time 0.
+ */
+struct eustall_error *eustall_collector_drain(struct eustall_collector *collector,
+					      struct eustall_writer *writer, int64_t origin_ns);
+
+/** Give a new piece all code that is loaded or lingers, with its original times. */
+struct eustall_error *eustall_collector_begin_piece(struct eustall_collector *collector,
+						    struct eustall_writer *writer,
+						    int64_t origin_ns);
+
+/** Bit N is set if notice N has come up in this run. */
+uint32_t eustall_collector_notices(const struct eustall_collector *collector);
+
+void eustall_collector_destroy(struct eustall_collector *collector);
+EUSTALL_DEFINE_AUTO(struct eustall_collector, eustall_collector_destroy)

@@ -1,0 +1,38 @@
+/* Getting the hook library into a command and its children. */
+#pragma once
+
+#include "base/array.h"
+
+/** Owned strings, with a NULL after the last, as exec wants them. Zero-initialise. */
+struct eustall_words {
+	EUSTALL_ARRAY(char *) list;
+};
+
+void eustall_words_deinit(struct eustall_words *words);
+
+struct eustall_hook_library {
+	char *path;
+	/** -1, or what `path` leads to if the real path cannot be put in a search list. */
+	int fd;
+};
+
+/** Look beside this program, as in a build tree, then where an installation has it. */
+struct eustall_error *eustall_hook_library_find(struct eustall_hook_library *ret);
+void eustall_hook_library_deinit(struct eustall_hook_library *library);
+
+/**
+ * The NAME=VALUE settings to add to the command's environment. They extend our own values.
+ *
+ * @param address From eustall_collector_address().
+ */
+struct eustall_error *eustall_hook_environment(const char *library_path, const char *address,
+					       struct eustall_words *ret);
+
+/**
+ * The command to run in place of `command`, in that environment.
+ *
+ * It is the same, unless root runs sudo, which would drop the settings and is told to keep them.
+ * Other users' sudo may refuse to.
+ */
+struct eustall_error *eustall_hook_command(const char *library_path, char *const *command,
+					   struct eustall_words *ret);

@@ -1,0 +1,21 @@
+/* Telling modules apart, whatever their addresses. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/array.h"
+#include "base/digest.h"
+
+struct eustall_identity {
+	/** Equal for every load of the same code. */
+	struct eustall_digest digest;
+	/** Of each section whose name starts with ".text.", in section order. */
+	EUSTALL_ARRAY(uint64_t) addresses;
+	/** Of the first of them. */
+	uint64_t first_size_bytes;
+};
+
+/** `ret` starts zeroed. Errors whose os_code is not ENOMEM mean that the ELF is malformed. */
+struct eustall_error *eustall_identify(const uint8_t *elf, size_t size,
+				       struct eustall_identity *ret);
+void eustall_identity_deinit(struct eustall_identity *identity);

@@ -1,0 +1,20 @@
+#include "collect/notice.h"
+
+static const char *const texts[EUSTALL_NOTICE_COUNT] = {
+	[EUSTALL_NOTICE_NO_ROOM] =
+		"Some GPU code is missing, because there was no room to hand it to the recorder.",
+	[EUSTALL_NOTICE_NO_ELF] =
+		"Some GPU code is missing, because the driver gave no ELF for it; a newer compute runtime does.",
+	[EUSTALL_NOTICE_MALFORMED] = "Some GPU code is missing, because it arrived malformed.",
+	[EUSTALL_NOTICE_TOO_MUCH_CODE] =
+		"Some GPU code is missing, because one trace cannot hold so many loads; try --switch-output.",
+	[EUSTALL_NOTICE_SOURCE_MISSING] =
+		"Some source files were not embedded, because they are missing, unreadable, too large or not text.",
+	[EUSTALL_NOTICE_SOURCE_CLASH] =
+		"Different OpenCL programs got one file name, so the embedded source fits only the first; name them with the build option -s.",
+};
+
+const char *eustall_code_notice_text(enum eustall_code_notice notice)
+{
+	return texts[notice];
+}

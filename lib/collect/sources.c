@@ -1,0 +1,209 @@
+#include "collect/sources.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <limits.h>
+#include <pthread.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#include "base/file.h"
+#include "collect/notice.h"
+
+struct open_request {
+	const struct eustall_source_options *options;
+	const char *path;
+	int fd;
+};
+
+/* glibc's wrappers would change the rights of every thread; the system calls change only ours. */
+static bool become_reader(const struct eustall_source_options *options)
+{
+	gid_t groups[1024] = { options->reader_gid };
+	int count = EUSTALL_ARRAY_SIZE(groups);
+	struct passwd entry;
+	struct passwd *user = NULL;
+	char strings[4096];
+	getpwuid_r(options->reader_uid, &entry, strings, sizeof(strings), &user);
+	if (!user || getgrouplist(user->pw_name, options->reader_gid, groups, &count) < 0)
+		count = 1;
+	return syscall(SYS_setgroups, count, groups) == 0 &&
+	       syscall(SYS_setresgid, -1, options->reader_gid, -1) == 0 &&
+	       syscall(SYS_setresuid, -1, options->reader_uid, -1) == 0;
+}
+
+/* Merely opening a device can have effects, so look first. */
+static int open_regular(const char *path)
+{
+	struct stat status;
+	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode))
+		return -1;
+	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+}
+
+static void *open_as_reader(void *argument)
+{
+	struct open_request *request = argument;
+	if (become_reader(request->options))
+		request->fd = open_regular(request->path);
+	return NULL;
+}
+
+static int open_source(const struct eustall_source_options *options, const char *path)
+{
+	if (geteuid() != 0 || options->reader_uid == 0)
+		return open_regular(path);
+	/* A thread that ends need not get its rights back. */
+	struct open_request request = { .options = options, .path = path, .fd = -1 };
+	pthread_t thread;
+	if (pthread_create(&thread, NULL, open_as_reader, &request) == 0)
+		pthread_join(thread, NULL);
+	return request.fd;
+}
+
+static bool has_room(const struct eustall_sources *sources, size_t size)
+{
+	return size <= EUSTALL_MAX_SOURCE_FILE_BYTES &&
+	       sources->total_bytes + size <= EUSTALL_MAX_SOURCE_TOTAL_BYTES;
+}
+
+/* Leaves `file` empty if there is no such text file. */
+static struct eustall_error *read_source(const struct eustall_sources *sources, const char *name,
+					 const char *directory, struct eustall_source_file *file)
+{
+	char path[PATH_MAX];
+	bool is_relative = name[0] != '/';
+	if ((is_relative && !directory[0]) ||
+	    snprintf(path, sizeof(path), "%s/%s", is_relative ? directory : "", name) >= PATH_MAX)
+		return NULL;
+	int fd EUSTALL_AUTO(close) = open_source(&sources->options, path);
+	struct stat status;
+	if (fd < 0 || fstat(fd, &status) < 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
+	    !has_room(sources, status.st_size))
+		return NULL;
+
+	uint8_t *text EUSTALL_AUTO(free) = malloc(status.st_size + 1);
+	if (!text)
+		return eustall_error_nomem();
+	size_t size;
+	struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) =
+		eustall_read_up_to(fd, path, 0, text, status.st_size + 1, &size);
+	/* Files in /proc and /sys pass for regular, but are not as long as they claim. */
+	if (!error && size == (size_t)status.st_size && !memchr(text, '\0', size))
+		*file = (struct eustall_source_file){ .text = EUSTALL_TAKE(text), .size = size };
+	return NULL;
+}
+
+static const char *base_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+	return slash ? slash + 1 : path;
+}
+
+/* Such as <stdin> and <built-in>. */
+static bool is_placeholder(const char *path)
+{
+	return base_name(path)[0] == '<' || !base_name(path)[0];
+}
+
+/* Intel's OpenCL compiler calls a program's text by a number. A file of that name is not it. */
+static bool is_numbered(const char *path)
+{
+	return !base_name(path)[strspn(base_name(path), "0123456789")];
+}
+
+static struct eustall_error *fetch(const struct eustall_sources *sources,
+				   const struct eustall_code *code, const char *path,
+				   bool is_only_file, struct eustall_source_file *file)
+{
+	if (!is_numbered(path))
+		EUSTALL_TRY(read_source(sources, path, code->directory, file));
+
+	/* A module's only file, if it is gone, was a temporary copy of the program's text. */
+	bool is_program =
+		is_numbered(path) || (is_only_file && !strstr(code->program_text, "#line"));
+	size_t size = strlen(code->program_text);
+	if (file->text || !is_program || !size || !has_room(sources, size))
+		return NULL;
+	file->text = (uint8_t *)strdup(code->program_text);
+	file->size = size;
+	return file->text ? NULL : eustall_error_nomem();
+}
+
+static bool clashes(const struct eustall_source_file *file, const struct eustall_code *code,
+		    const char *path)
+{
+	return is_numbered(path) && (file->size != strlen(code->program_text) ||
+				     memcmp(file->text, code->program_text, file->size) != 0);
+}
+
+static struct eustall_error *embed_file(struct eustall_sources *sources,
+					const struct eustall_code *code, const char *path,
+					bool is_only_file, struct eustall_writer *writer,
+					uint32_t *notices)
+{
+	uint32_t id = eustall_intern_find(&sources->paths, path, strlen(path));
+	if (id == EUSTALL_NOT_FOUND) {
+		struct eustall_source_file fetched = { 0 };
+		EUSTALL_TRY(EUSTALL_RESERVE(&sources->files, 1));
+		EUSTALL_TRY(fetch(sources, code, path, is_only_file, &fetched));
+		if (!fetched.text) {
+			*notices |= 1 << EUSTALL_NOTICE_SOURCE_MISSING;
+			return NULL;
+		}
+		sources->files.items[sources->files.count++] = fetched;
+		sources->total_bytes += fetched.size + strlen(path);
+		EUSTALL_TRY(eustall_intern_add(&sources->paths, path, strlen(path), &id));
+	}
+
+	struct eustall_source_file *file = &sources->files.items[id];
+	if (clashes(file, code, path))
+		*notices |= 1 << EUSTALL_NOTICE_SOURCE_CLASH;
+	if (file->is_in_piece)
+		return NULL;
+	file->is_in_piece = true;
+	return eustall_writer_add_source(writer, path, file->text, file->size);
+}
+
+struct eustall_error *eustall_sources_embed(struct eustall_sources *sources,
+					    const struct eustall_code *code,
+					    struct eustall_writer *writer, uint32_t *notices)
+{
+	if (!sources->options.list)
+		return NULL;
+	struct eustall_buffer list EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
+	struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) =
+		sources->options.list(code->elf, code->elf_bytes, &list);
+	if (error && error->os_code == ENOMEM)
+		return EUSTALL_TAKE(error);
+	if (error)
+		*notices |= 1 << EUSTALL_NOTICE_SOURCE_MISSING;
+	EUSTALL_TRY(eustall_buffer_check(&list));
+
+	const char *paths = (const char *)list.data;
+	size_t file_count = 0;
+	for (size_t at = 0; at < list.size; at += strlen(paths + at) + 1)
+		file_count += !is_placeholder(paths + at);
+	for (size_t at = 0; at < list.size; at += strlen(paths + at) + 1)
+		if (!is_placeholder(paths + at) && strlen(paths + at) < PATH_MAX)
+			EUSTALL_TRY(embed_file(sources, code, paths + at, file_count == 1, writer,
+					       notices));
+	return NULL;
+}
+
+void eustall_sources_begin_piece(struct eustall_sources *sources)
+{
+	for (size_t i = 0; i < sources->files.count; i++)
+		sources->files.items[i].is_in_piece = false;
+}
+
+void eustall_sources_deinit(struct eustall_sources *sources)
+{
+	for (size_t i = 0; i < sources->files.count; i++)
+		free(sources->files.items[i].text);
+	free(sources->files.items);
+	eustall_intern_deinit(&sources->paths);
+}

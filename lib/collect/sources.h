@@ -1,0 +1,50 @@
+/* The source files of modules, for a trace that is to carry them. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/intern.h"
+#include "trace/writer.h"
+
+#define EUSTALL_MAX_SOURCE_FILE_BYTES (16 << 20)
+#define EUSTALL_MAX_SOURCE_TOTAL_BYTES (256 << 20)
+
+struct eustall_source_options {
+	/**
+	 * Append to `paths` the files that a module's debug information names, each with its NUL.
+	 * Errors are taken to be the module's fault unless their os_code is ENOMEM.
+	 */
+	struct eustall_error *(*list)(const void *elf, size_t size, struct eustall_buffer *paths);
+	/** Unless 0, root reads files with the rights of this user and that user's groups. */
+	uid_t reader_uid;
+	gid_t reader_gid;
+};
+
+/** A module, with what its process told about it. The strings may be empty. */
+struct eustall_code {
+	const uint8_t *elf;
+	size_t elf_bytes;
+	const char *program_text;
+	const char *directory;
+};
+
+struct eustall_source_file {
+	uint8_t *text;
+	size_t size;
+	bool is_in_piece;
+};
+
+/** Zero-initialise but for the options. A file is read once, so all pieces have the same text. */
+struct eustall_sources {
+	struct eustall_source_options options;
+	struct eustall_intern paths;
+	EUSTALL_ARRAY(struct eustall_source_file) files;
+	size_t total_bytes;
+};
+
+/** Write those of the module's files that this piece lacks. Sets bits in `notices`. */
+struct eustall_error *eustall_sources_embed(struct eustall_sources *sources,
+					    const struct eustall_code *code,
+					    struct eustall_writer *writer, uint32_t *notices);
+void eustall_sources_begin_piece(struct eustall_sources *sources);
+void eustall_sources_deinit(struct eustall_sources *sources);

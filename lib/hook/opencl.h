@@ -1,0 +1,56 @@
+/* The little of OpenCL that the hook uses. tests/programs/abi.c checks it against the headers. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+	EUSTALL_CL_INVALID_VALUE = -30,
+	EUSTALL_CL_INVALID_OPERATION = -59,
+	EUSTALL_CL_DEVICE_VENDOR_ID = 0x1001,
+	EUSTALL_CL_PROGRAM_REFERENCE_COUNT = 0x1160,
+	EUSTALL_CL_PROGRAM_DEVICES = 0x1163,
+	EUSTALL_CL_PROGRAM_SOURCE = 0x1164,
+	EUSTALL_CL_KERNEL_PROGRAM = 0x1194,
+	EUSTALL_CL_DEVICE_PCI_BUS_INFO_KHR = 0x410f,
+	EUSTALL_CL_LAYER_API_VERSION = 0x4240,
+	EUSTALL_CL_LAYER_API_VERSION_100 = 100,
+	/* Private to Intel's driver. */
+	EUSTALL_CL_PROGRAM_DEBUG_INFO = 0x4100,
+	EUSTALL_CL_PROGRAM_DEBUG_INFO_SIZES = 0x4101,
+};
+
+typedef int eustall_cl_query(void *object, uint32_t what, size_t capacity, void *value,
+			     size_t *size_ret);
+
+/** The start of the ICD dispatch table. Gaps are named after their first index. */
+struct eustall_cl_dispatch {
+	void *gap_0[3];
+	eustall_cl_query *clGetDeviceInfo;
+	void *gap_4[24];
+	int (*clRetainProgram)(void *program);
+	int (*clReleaseProgram)(void *program);
+	int (*clBuildProgram)(void *program, uint32_t device_count, void *const *devices,
+			      const char *options, void (*notify)(void *, void *), void *user_data);
+	void *gap_31[1];
+	eustall_cl_query *clGetProgramInfo;
+	void *gap_33[1];
+	void *(*clCreateKernel)(void *program, const char *name, int *result_ret);
+	int (*clCreateKernelsInProgram)(void *program, uint32_t capacity, void **kernels,
+					uint32_t *count_ret);
+	void *gap_36[1];
+	int (*clReleaseKernel)(void *kernel);
+	void *gap_38[1];
+	eustall_cl_query *clGetKernelInfo;
+	void *gap_40[7];
+	int (*clFinish)(void *queue);
+	void *gap_48[11];
+	int (*clEnqueueNDRangeKernel)(void *queue, void *kernel, uint32_t dimensions,
+				      const size_t *offset, const size_t *size,
+				      const size_t *group_size, uint32_t wait_count,
+				      void *const *waits, void **event_ret);
+	int (*clEnqueueTask)(void *queue, void *kernel, uint32_t wait_count, void *const *waits,
+			     void **event_ret);
+	/** The loader may expect a layer's table to be as long as its own. */
+	void *gap_61[195];
+};

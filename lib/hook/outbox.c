@@ -1,0 +1,260 @@
+#include "hook/outbox.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include "base/clock.h"
+#include "base/macros.h"
+#include "base/socket.h"
+
+/* Each time this much more is unread, see whether the recorder still exists. */
+#define PROBE_EVERY_BYTES (8 << 20)
+
+/* A preloaded library has no caller to keep its state. */
+static struct {
+	char name[64];
+	char token[33];
+	unsigned uid;
+	int wants_source;
+	atomic_bool wanted;
+} recorder;
+
+static struct {
+	pthread_mutex_t lock;
+	/** The process that has the mapping. Its children must make their own. */
+	pid_t owner;
+	struct eustall_ring_header *header;
+	size_t capacity;
+	/** Kept here too, for those from before there was a ring. */
+	uint32_t troubles;
+} ring = { .lock = PTHREAD_MUTEX_INITIALIZER };
+
+static void lock_ring(void)
+{
+	pthread_mutex_lock(&ring.lock);
+}
+
+static void unlock_ring(void)
+{
+	pthread_mutex_unlock(&ring.lock);
+}
+
+static void configure(void)
+{
+	const char *value = secure_getenv(EUSTALL_HOOK_VARIABLE);
+	/* The fork handlers keep a child from inheriting a held lock, or the memfd. */
+	recorder.wanted = value &&
+			  sscanf(value, EUSTALL_HOOK_SCAN_FORMAT, recorder.name, recorder.token,
+				 &recorder.uid, &recorder.wants_source) == 4 &&
+			  pthread_atfork(lock_ring, unlock_ring, unlock_ring) == 0;
+}
+
+bool eustall_outbox_is_wanted(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	pthread_once(&once, configure);
+	return recorder.wanted;
+}
+
+/* The program may change its environment later. */
+__attribute__((constructor)) static void configure_early(void)
+{
+	int saved_errno = errno;
+	eustall_outbox_is_wanted();
+	errno = saved_errno;
+}
+
+bool eustall_outbox_wants_source(void)
+{
+	return recorder.wants_source;
+}
+
+/* Once the recorder is gone anyone may take its name, so what answers must be its user or ours. */
+static bool reach_recorder(int connection)
+{
+	if (connection < 0)
+		return false;
+	if (eustall_socket_connect(connection, recorder.name)) {
+		uid_t peer = eustall_socket_peer(connection).uid;
+		if (peer == recorder.uid || peer == geteuid())
+			return true;
+	} else if (errno != ECONNREFUSED) {
+		return false;
+	}
+	recorder.wanted = false;
+	return false;
+}
+
+/* Passing the file size limit would kill the program, and its address space may be limited. */
+static size_t affordable_capacity(void)
+{
+	struct rlimit file;
+	struct rlimit space;
+	if (getrlimit(RLIMIT_FSIZE, &file) < 0 || getrlimit(RLIMIT_AS, &space) < 0)
+		return 0;
+	rlim_t granules =
+		EUSTALL_MIN(file.rlim_cur, space.rlim_cur / 32) / EUSTALL_RING_GRANULE_BYTES;
+	if (granules < 2)
+		return 0;
+	return EUSTALL_MIN((granules - 1) * EUSTALL_RING_GRANULE_BYTES, EUSTALL_RING_MAX_BYTES);
+}
+
+static bool send_hello(int connection, int memory)
+{
+	struct eustall_hook_hello hello = { .version = EUSTALL_HOOK_VERSION };
+	memcpy(hello.token, recorder.token, sizeof(hello.token));
+	_Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))] = { 0 };
+	struct msghdr message = {
+		.msg_iov = &(struct iovec){ &hello, sizeof(hello) },
+		.msg_iovlen = 1,
+		.msg_control = control,
+		.msg_controllen = sizeof(control),
+	};
+	struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
+	rights->cmsg_len = CMSG_LEN(sizeof(int));
+	rights->cmsg_level = SOL_SOCKET;
+	rights->cmsg_type = SCM_RIGHTS;
+	memcpy(CMSG_DATA(rights), &memory, sizeof(memory));
+	return sendmsg(connection, &message, MSG_NOSIGNAL) == sizeof(hello);
+}
+
+static void open_ring(void)
+{
+	size_t capacity = affordable_capacity();
+	size_t size = EUSTALL_RING_GRANULE_BYTES + capacity;
+	int memory EUSTALL_AUTO(close) = memfd_create("eustall", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+	if (!capacity || memory < 0 || ftruncate(memory, (off_t)size) < 0 ||
+	    fcntl(memory, F_ADD_SEALS, F_SEAL_SHRINK) < 0 || flock(memory, LOCK_EX | LOCK_NB) < 0)
+		return;
+	void *mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, memory, 0);
+	if (mapping == MAP_FAILED)
+		return;
+
+	int connection EUSTALL_AUTO(close) = eustall_socket();
+	if (madvise(mapping, size, MADV_DONTFORK) < 0 ||
+	    madvise(mapping, size, MADV_DONTDUMP) < 0 || !reach_recorder(connection) ||
+	    !send_hello(connection, memory)) {
+		munmap(mapping, size);
+		return;
+	}
+	ring.header = mapping;
+	ring.capacity = capacity;
+}
+
+static void close_ring_if_abandoned(void)
+{
+	int connection EUSTALL_AUTO(close) = eustall_socket();
+	if (!reach_recorder(connection) && !recorder.wanted) {
+		munmap(ring.header, EUSTALL_RING_GRANULE_BYTES + ring.capacity);
+		ring.header = NULL;
+	}
+}
+
+static uint64_t put(uint64_t position, const void *data, size_t size)
+{
+	char *bytes = (char *)ring.header + EUSTALL_RING_GRANULE_BYTES;
+	size_t offset = position % ring.capacity;
+	size_t first = EUSTALL_MIN(size, ring.capacity - offset);
+	memcpy(bytes + offset, data, first);
+	memcpy(bytes, (const char *)data + first, size - first);
+	return position + size;
+}
+
+static bool append(const struct eustall_hook_message *message, const void *const *parts)
+{
+	uint64_t size = sizeof(*message);
+	for (int i = 0; i < EUSTALL_PART_COUNT; i++)
+		size += message->part_bytes[i];
+	uint64_t position = ring.header->written;
+	uint64_t unread = position - ring.header->freed;
+	/* Loads leave room for unloads: code that seems to live on would take others' samples. */
+	size_t reserve = message->kind == EUSTALL_HOOK_LOAD ? ring.capacity / 16 : 0;
+	if (unread + size + reserve > ring.capacity)
+		return false;
+
+	position = put(position, message, sizeof(*message));
+	for (int i = 0; i < EUSTALL_PART_COUNT; i++)
+		if (message->part_bytes[i])
+			position = put(position, parts[i], message->part_bytes[i]);
+	ring.header->written = position;
+	if ((unread + size) / PROBE_EVERY_BYTES != unread / PROBE_EVERY_BYTES)
+		close_ring_if_abandoned();
+	return true;
+}
+
+/* `message` may be NULL. */
+static void deliver(const struct eustall_hook_message *message, const void *const *parts,
+		    uint32_t troubles)
+{
+	int saved_errno = errno;
+	int cancel_state;
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+	lock_ring();
+
+	if (ring.owner != getpid()) {
+		ring.owner = getpid();
+		ring.header = NULL;
+	}
+	bool is_news = !message || message->kind == EUSTALL_HOOK_LOAD;
+	if (!ring.header && is_news && recorder.wanted)
+		open_ring();
+	if (message && (ring.header ? !append(message, parts) : is_news))
+		troubles |= EUSTALL_HOOK_NO_ROOM;
+	ring.troubles |= troubles;
+	if (ring.header)
+		ring.header->troubles = ring.troubles;
+
+	unlock_ring();
+	pthread_setcancelstate(cancel_state, NULL);
+	errno = saved_errno;
+}
+
+void eustall_outbox_report(enum eustall_hook_trouble trouble)
+{
+	deliver(NULL, NULL, trouble);
+}
+
+void eustall_outbox_send(enum eustall_hook_kind kind, const void *handle)
+{
+	const struct eustall_hook_message message = {
+		.kind = kind,
+		.handle = (uintptr_t)handle,
+		.time_ns = eustall_now_ns(),
+	};
+	deliver(&message, (const void *[EUSTALL_PART_COUNT]){ 0 }, 0);
+}
+
+void eustall_outbox_load(const struct eustall_hook_module *module)
+{
+	if (module->elf_bytes < SELFMAG || memcmp(module->elf, ELFMAG, SELFMAG) != 0) {
+		eustall_outbox_report(EUSTALL_HOOK_NO_ELF);
+		return;
+	}
+	size_t source_bytes = module->source ? strlen(module->source) : 0;
+	if (module->elf_bytes + source_bytes > EUSTALL_RING_MAX_BYTES) {
+		eustall_outbox_report(EUSTALL_HOOK_NO_ROOM);
+		return;
+	}
+	char *directory EUSTALL_AUTO(free) = recorder.wants_source ? getcwd(NULL, 0) : NULL;
+	struct eustall_hook_message message = {
+		.kind = EUSTALL_HOOK_LOAD,
+		.part_bytes = { module->elf_bytes, source_bytes,
+				directory ? strlen(directory) : 0 },
+		.handle = (uintptr_t)module->handle,
+		.time_ns = eustall_now_ns(),
+	};
+	memcpy(message.pci_address, module->pci_address, sizeof(message.pci_address));
+	deliver(&message, (const void *[]){ module->elf, module->source, directory }, 0);
+}
+
+void eustall_hook_set_pci_address(struct eustall_hook_module *module, const uint32_t pci[4])
+{
+	snprintf(module->pci_address, sizeof(module->pci_address), "%04x:%02x:%02x.%x",
+		 pci[0] & 0xfffff, pci[1] & 0xff, pci[2] & 0x1f, pci[3] & 7);
+}

@@ -1,0 +1,30 @@
+/* The profiled process's end of protocol.h. Any thread may call these; none waits or fails. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "hook/protocol.h"
+
+#define EUSTALL_EXPORT __attribute__((visibility("default")))
+
+struct eustall_hook_module {
+	const void *handle;
+	char pci_address[16];
+	const void *elf;
+	size_t elf_bytes;
+	/** May be NULL. */
+	const char *source;
+};
+
+/** False outside a recording, and once the recorder is known to be gone. */
+bool eustall_outbox_is_wanted(void);
+bool eustall_outbox_wants_source(void);
+
+void eustall_outbox_load(const struct eustall_hook_module *module);
+/** Send a message that has no parts. */
+void eustall_outbox_send(enum eustall_hook_kind kind, const void *handle);
+void eustall_outbox_report(enum eustall_hook_trouble trouble);
+
+/** @param pci Domain, bus, device and function. */
+void eustall_hook_set_pci_address(struct eustall_hook_module *module, const uint32_t pci[4]);
