@@ -1,0 +1,1 @@
+eustall_library(job USES base LIBRARIES Threads::Threads)
