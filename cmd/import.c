@@ -1,9 +1,7 @@
-#include <errno.h>
-#include <fcntl.h>
-
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "import/igt.h"
 #include "outputs.h"
 #include "trace/writer.h"
 
@@ -31,14 +29,43 @@ static const char *parse_rate(void *field, const char *value)
 		       : NULL;
 }
 
-static struct eustall_error *copy_records(int fd, const char *name, struct eustall_writer *writer,
-					  uint64_t *record_count)
+struct source {
+	char *path;
+	int fd;
+	/** NULL for raw records. */
+	struct eustall_igt *igt;
+};
+
+static void source_close(struct source *source)
 {
+	eustall_igt_close(source->igt);
+	close_at_scope_end(&source->fd);
+}
+
+static struct eustall_error *source_open(struct source *source)
+{
+	EUSTALL_TRY(eustall_open_seekable(source->path, &source->fd));
+	return eustall_igt_open(source->fd, source->path, &source->igt);
+}
+
+static struct eustall_error *read_piece(const struct source *source, uint8_t *piece, size_t *ret)
+{
+	if (!source->igt)
+		return eustall_read_up_to(source->fd, source->path, -1, piece, PIECE_BYTES, ret);
+	EUSTALL_TRY(eustall_igt_read(source->igt, piece, PIECE_BYTES / EUSTALL_RECORD_BYTES, ret));
+	*ret *= EUSTALL_RECORD_BYTES;
+	return NULL;
+}
+
+static struct eustall_error *copy_records(const struct source *source,
+					  struct eustall_writer *writer, uint64_t *record_count)
+{
+	const char *name = source->path;
 	uint8_t *piece EUSTALL_AUTO(free) = aligned_alloc(EUSTALL_RECORD_BYTES, PIECE_BYTES);
 	if (!piece)
 		return eustall_error_nomem();
 	for (size_t size = PIECE_BYTES; size == PIECE_BYTES;) {
-		EUSTALL_TRY(eustall_read_up_to(fd, name, -1, piece, PIECE_BYTES, &size));
+		EUSTALL_TRY(read_piece(source, piece, &size));
 		struct eustall_read read = { .record_count = size / EUSTALL_RECORD_BYTES };
 		*record_count += read.record_count;
 		if (size % EUSTALL_RECORD_BYTES)
@@ -52,14 +79,8 @@ static struct eustall_error *copy_records(int fd, const char *name, struct eusta
 	return *record_count ? NULL : eustall_error_new("%s is empty", name);
 }
 
-static struct eustall_error *import(char *path, const struct settings *settings)
+static struct eustall_error *import(const struct source *source, const struct settings *settings)
 {
-	EUSTALL_TRY(check_output(settings->output, OUTPUT_DATA, settings->force, &path, 1));
-	int fd EUSTALL_AUTO(close) =
-		strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return eustall_error_os(errno, "cannot open %s", path);
-
 	struct eustall_stream_info stream = { .gt.layout = settings->layout,
 					      .rate_cycles = (uint32_t)settings->rate_cycles };
 	struct eustall_run run = {
@@ -72,7 +93,7 @@ static struct eustall_error *import(char *path, const struct settings *settings)
 	uint64_t record_count = 0;
 	EUSTALL_TRY(open_output(settings->output, OUTPUT_DATA, &output));
 	EUSTALL_TRY(eustall_writer_create(fileno(output->file), output->path, &run, &writer));
-	EUSTALL_TRY(copy_records(fd, path, writer, &record_count));
+	EUSTALL_TRY(copy_records(source, writer, &record_count));
 	EUSTALL_TRY(eustall_writer_finish(writer, 0, &run));
 	EUSTALL_TRY(eustall_output_commit(output));
 	say("wrote %s records to %s (%s)", eustall_format_count(record_count).text, output->path,
@@ -91,11 +112,29 @@ static int run(int argc, char **argv)
 		return usage_error(&import_command, "give one file to import");
 	if (!settings.output)
 		return usage_error(&import_command, "name the trace to write with -o");
+
+	struct source source EUSTALL_CLEANUP(source_close) = { .path = argv[first], .fd = -1 };
+	struct eustall_error *error =
+		check_output(settings.output, OUTPUT_DATA, settings.force, &source.path, 1);
+	if (!error)
+		error = source_open(&source);
+	if (error)
+		return fail(error);
+	if (source.igt) {
+		enum eustall_layout found = eustall_igt_layout(source.igt);
+		if (settings.layout != EUSTALL_LAYOUT_COUNT && settings.layout != found)
+			return usage_error(
+				&import_command,
+				"%s has the keys of layout %s, not %s; leave out --layout",
+				source.path, eustall_layouts[found].name,
+				eustall_layouts[settings.layout].name);
+		settings.layout = found;
+	}
 	if (settings.layout == EUSTALL_LAYOUT_COUNT)
 		return usage_error(
 			&import_command,
 			"raw records do not tell their layout; add --layout pvc, xe2 or xe3p");
-	struct eustall_error *error = import(argv[first], &settings);
+	error = import(&source, &settings);
 	return error ? fail(error) : STATUS_OK;
 }
 
@@ -117,7 +156,8 @@ const struct command import_command = {
 	.name = "import",
 	.summary = "Make a trace from records that another program read",
 	.arguments = "FILE -o TRACE [OPTION]...",
-	.examples = "  eustall import records.bin --layout xe2 -o run.eustall\n",
+	.examples = "  eustall import records.bin --layout xe2 -o run.eustall\n"
+		    "  eustall import xe_eu_stall.txt -o run.eustall\n",
 	.options = options,
 	.run = run,
 };

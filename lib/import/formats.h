@@ -5,6 +5,8 @@
 #include "import/lines.h"
 
 enum eustall_text_format {
+	/** Also an empty file. */
+	EUSTALL_TEXT_BINARY,
 	EUSTALL_TEXT_FOREIGN,
 	/** unitrace or intel_monitor. */
 	EUSTALL_TEXT_TABLE,

@@ -145,8 +145,15 @@ struct eustall_error *eustall_igt_open(int fd, const char *name, struct eustall_
 	struct eustall_error *error = eustall_detect_format(fd, &format);
 	if (error)
 		return eustall_error_wrap(error, "%s", name);
-	if (format != EUSTALL_TEXT_IGT)
+	if (format == EUSTALL_TEXT_BINARY)
 		return NULL;
+	if (format == EUSTALL_TEXT_FOREIGN)
+		return eustall_error_new("%s is text, but has no record from IGT's xe_eu_stall",
+					 name);
+	if (format != EUSTALL_TEXT_IGT)
+		return eustall_error_new(
+			"%s is another tool's profile, which has no records to import; give it to eustall analyze as it is",
+			name);
 
 	struct eustall_igt *igt EUSTALL_AUTO(eustall_igt_close) = malloc(sizeof(*igt));
 	if (!igt)

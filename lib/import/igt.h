@@ -5,7 +5,11 @@
 
 struct eustall_igt;
 
-/** @param[out] ret NULL, without an error, if `fd`, which is seekable, holds no such text. */
+/**
+ * Text of any other kind is an error. `fd` is seekable, and its position is left alone.
+ *
+ * @param[out] ret NULL, without an error, if the file is not text.
+ */
 struct eustall_error *eustall_igt_open(int fd, const char *name, struct eustall_igt **ret);
 
 /** What the keys of the first record show. */

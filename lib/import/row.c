@@ -105,7 +105,7 @@ static struct eustall_error *parse_position(const struct eustall_columns *column
 {
 	struct eustall_span text = row->cells[EUSTALL_COLUMN_POSITION];
 	if (!text.length)
-		return eustall_error_new("the row has no offset; if it is a total, remove it");
+		return eustall_error_new("the row has no offset");
 
 	row->is_bare_hex = !eustall_span_has_0x(text);
 	bool is_valid = eustall_span_to_hex(text, &row->position);

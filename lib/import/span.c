@@ -115,6 +115,18 @@ static bool is_zero_fraction(struct eustall_span span, const char *group_separat
 	       eustall_span_to_decimal(skip(span, 1), &fraction) && fraction == 0;
 }
 
+/* Append the digits of .780E+03. With fewer than the exponent calls for, some were rounded off. */
+static bool take_exact_exponent(struct eustall_span span, uint64_t *value)
+{
+	if (!is_decimal_mark(span.text[0]))
+		return false;
+	span = skip(span, 1);
+	size_t digits = take_digits(&span, value);
+	uint64_t exponent;
+	return (starts_with(span, "E+") || starts_with(span, "e+")) &&
+	       eustall_span_to_decimal(skip(span, 2), &exponent) && exponent == digits;
+}
+
 struct eustall_error *eustall_span_to_count(struct eustall_span span, const char *what,
 					    uint64_t *ret)
 {
@@ -124,6 +136,11 @@ struct eustall_error *eustall_span_to_count(struct eustall_span span, const char
 	struct eustall_span rest = span;
 	*ret = 0;
 	size_t digits = take_digits(&rest, ret);
+	uint64_t expanded = *ret;
+	if (digits == 1 && rest.length && take_exact_exponent(rest, &expanded)) {
+		*ret = expanded;
+		rest.length = 0;
+	}
 	bool can_be_grouped = rest.length && digits && digits <= 3 && span.text[0] != '0';
 	const char *separator = can_be_grouped ? take_groups(&rest, ret) : "";
 	if (is_decimal_mark(separator[0]) && span.length == digits + 4 && *ret % 1000 == 0)

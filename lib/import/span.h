@@ -25,7 +25,8 @@ bool eustall_span_to_hex(struct eustall_span span, uint64_t *ret);
 /** Digits only, up to INT64_MAX. */
 bool eustall_span_to_decimal(struct eustall_span span, uint64_t *ret);
 /**
- * A whole number, also as a spreadsheet shows it: 12,345 or 12.345 or 12345.00.
+ * A whole number, also as a spreadsheet shows it: 12,345 or 12.345 or 12345.00 or
+ * 1.2345E+04.
  *
  * @param what Names the value in the error.
  */

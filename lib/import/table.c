@@ -26,6 +26,8 @@ struct table {
 	/* Of the latest row. */
 	size_t last_line;
 	size_t last_length;
+	/** The header starts with spaces, as do all of unitrace's rows but the longest. */
+	bool is_padded;
 };
 
 struct reader {
@@ -88,7 +90,11 @@ static struct eustall_error *add_device(struct reader *reader, unsigned reasons)
 static struct eustall_error *start_table(struct reader *reader, const struct eustall_line *line,
 					 const struct eustall_columns *columns)
 {
-	reader->table = (struct table){ .columns = *columns, .kernel = EUSTALL_NOT_FOUND };
+	reader->table = (struct table){
+		.columns = *columns,
+		.kernel = EUSTALL_NOT_FOUND,
+		.is_padded = line->text[0] == ' ',
+	};
 	if (!has_rows(&reader->table)) {
 		reader->other_metrics_line = line->number;
 		return NULL;
@@ -195,6 +201,19 @@ static struct eustall_error *check_last_row(struct reader *reader, const struct 
 	return NULL;
 }
 
+/* A name without quotes shows that other output ran into it only by breaking the alignment. */
+static bool has_torn_name(const struct table *table, const struct eustall_line *line,
+			  const struct eustall_row *row)
+{
+	if (table->columns.kind != EUSTALL_TABLE_JOINED || !table->is_padded ||
+	    line->text[0] == ' ')
+		return false;
+	struct eustall_span name = row->cells[EUSTALL_COLUMN_KERNEL];
+	return memmem(name.text, name.length, "   ", 3) ||
+	       (line->text[0] != '"' && table->last_line + 1 < line->number &&
+		line->length < table->last_length);
+}
+
 static struct eustall_error *add_row(struct reader *reader, const struct eustall_line *line,
 				     const struct eustall_row *row)
 {
@@ -213,6 +232,8 @@ static struct eustall_error *add_row(struct reader *reader, const struct eustall
 		return eustall_error_new("of this offset and the one in line %zu, only one has 0x; "
 					 "use the file as the tool wrote it",
 					 table->first_line);
+	if (has_torn_name(table, line, row))
+		return eustall_error_new("other output ran into the kernel's name");
 	if (!line->terminated)
 		EUSTALL_TRY(check_last_row(reader, line));
 	table->is_left = false;
@@ -229,7 +250,9 @@ static struct eustall_error *read_row(struct reader *reader, const struct eustal
 	struct eustall_error *flaw = eustall_row_parse(&table->columns, &row);
 	if (!flaw)
 		return add_row(reader, line, &row);
-	if (flaw == eustall_error_nomem() || is_like_a_row(table, line, &row))
+	bool is_total = eustall_span_is(eustall_cell(&reader->cells, 0), "Total") ||
+			eustall_span_is(eustall_cell(&reader->cells, 0), "Sum");
+	if (flaw == eustall_error_nomem() || (!is_total && is_like_a_row(table, line, &row)))
 		return flaw;
 
 	eustall_error_destroy(flaw);
