@@ -87,3 +87,18 @@ EUSTALL_DEFINE_AUTO(struct eustall_listing, eustall_listing_destroy)
 /** Demangle and shorten a symbol, or shorten a name that is already demangled. */
 struct eustall_error *eustall_function_init(struct eustall_function *function, const char *symbol);
 void eustall_function_deinit(struct eustall_function *function);
+
+/** Add a hint, unless the listing has it already. */
+EUSTALL_PRINTF(2, 3)
+struct eustall_error *eustall_listing_hint(struct eustall_listing *listing, const char *format,
+					   ...);
+
+/** Set the symbol and the kernel's names, and make the kernel function 0. */
+struct eustall_error *eustall_listing_name(struct eustall_listing *listing, const char *symbol);
+
+/** Append a function. `symbol` is as for eustall_function_init(). */
+struct eustall_error *eustall_listing_add_function(struct eustall_listing *listing,
+						   const char *symbol, uint32_t *ret);
+
+/** The index of the first instruction at or after `offset`; the count if there is none. */
+size_t eustall_listing_seek(const struct eustall_listing *listing, uint64_t offset);

@@ -1,0 +1,164 @@
+#include "symbols/asm_directory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <fts.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/limits.h"
+#include "symbols/igc_dump.h"
+
+struct dump {
+	uint32_t path;
+	/** The one before it with the same name, or EUSTALL_NO_INDEX. */
+	uint32_t namesake;
+	off_t offset;
+	size_t size_bytes;
+};
+
+struct eustall_asm_directory {
+	struct eustall_intern paths;
+	struct eustall_intern names;
+	/** For each name, the last of its dumps. */
+	EUSTALL_ARRAY(uint32_t) last_dumps;
+	EUSTALL_ARRAY(struct dump) dumps;
+};
+
+static struct eustall_error *add_dump(struct eustall_asm_directory *directory,
+				      struct eustall_span name, struct dump dump)
+{
+	uint32_t id;
+	EUSTALL_TRY(
+		eustall_intern_add(&directory->names, name.start, eustall_span_size(name), &id));
+	if (id == directory->last_dumps.count)
+		EUSTALL_TRY(EUSTALL_APPEND(&directory->last_dumps, EUSTALL_NO_INDEX));
+	dump.namesake = directory->last_dumps.items[id];
+	directory->last_dumps.items[id] = (uint32_t)directory->dumps.count;
+	return EUSTALL_APPEND(&directory->dumps, dump);
+}
+
+static struct eustall_error *add_file(struct eustall_asm_directory *directory, const char *path)
+{
+	struct eustall_buffer file EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
+	EUSTALL_TRY(eustall_read_file(path, EUSTALL_MAX_MODULE_BYTES, &file));
+	struct dump dump;
+	EUSTALL_TRY(eustall_intern_add(&directory->paths, path, strlen(path) + 1, &dump.path));
+
+	const char *start = (const char *)file.data;
+	struct eustall_span rest = { start, start + file.size };
+	struct eustall_span name;
+	struct eustall_span text;
+	while (eustall_igc_dump_next(&rest, &name, &text)) {
+		dump.offset = text.start - start;
+		dump.size_bytes = eustall_span_size(text);
+		EUSTALL_TRY(add_dump(directory, name, dump));
+	}
+	return NULL;
+}
+
+EUSTALL_DEFINE_AUTO(FTS, fts_close)
+
+static struct eustall_error *add_tree(struct eustall_asm_directory *directory, const char *path)
+{
+	char *roots[] = { (char *)path, NULL };
+	FTS *tree EUSTALL_AUTO(fts_close) =
+		fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+	if (!tree)
+		return eustall_error_os(errno, "cannot read the folder %s", path);
+	for (FTSENT *entry; errno = 0, (entry = fts_read(tree));) {
+		bool failed = entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR ||
+			      entry->fts_info == FTS_NS;
+		/* Beside the dumps there may be folders of other users. */
+		if (failed && (entry->fts_level == FTS_ROOTLEVEL || entry->fts_errno != EACCES))
+			return eustall_error_os(entry->fts_errno, "cannot read the folder %s",
+						entry->fts_path);
+		struct stat status;
+		if (fnmatch("*.asm", entry->fts_name, FNM_CASEFOLD) == 0 &&
+		    stat(entry->fts_path, &status) == 0 && S_ISREG(status.st_mode))
+			EUSTALL_TRY(add_file(directory, entry->fts_path));
+	}
+	return errno ? eustall_error_os(errno, "cannot read the folder %s", path) : NULL;
+}
+
+struct eustall_error *eustall_asm_directory_open(const char *path,
+						 struct eustall_asm_directory **ret)
+{
+	struct eustall_asm_directory *directory EUSTALL_AUTO(eustall_asm_directory_close) =
+		calloc(1, sizeof(*directory));
+	if (!directory)
+		return eustall_error_nomem();
+	EUSTALL_TRY(add_tree(directory, path));
+	if (!directory->dumps.count)
+		return eustall_error_new("%s has no .asm file with a //.kernel line in ASCII or "
+					 "UTF-8; the compiler writes them when it runs with "
+					 "IGC_ShaderDumpEnable=1 and IGC_DumpToCustomDir=FOLDER",
+					 path);
+	*ret = EUSTALL_TAKE(directory);
+	return NULL;
+}
+
+void eustall_asm_directory_close(struct eustall_asm_directory *directory)
+{
+	if (!directory)
+		return;
+	eustall_intern_deinit(&directory->paths);
+	eustall_intern_deinit(&directory->names);
+	free(directory->last_dumps.items);
+	free(directory->dumps.items);
+	free(directory);
+}
+
+/* Leaves `texts` empty unless the dump fits the code. */
+static struct eustall_error *read_dump(const struct eustall_asm_directory *directory,
+				       const struct dump *dump, const uint8_t *code,
+				       const struct eustall_listing *listing,
+				       struct eustall_buffer *texts)
+{
+	const char *path = eustall_intern_key(&directory->paths, dump->path);
+	int fd EUSTALL_AUTO(close) = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return eustall_error_os(errno, "cannot open %s", path);
+	char *text EUSTALL_AUTO(free) = malloc(dump->size_bytes + 1);
+	if (!text)
+		return eustall_error_nomem();
+	size_t size;
+	EUSTALL_TRY(eustall_read_up_to(fd, path, dump->offset, text, dump->size_bytes, &size));
+	return eustall_igc_dump_read((struct eustall_span){ text, text + size }, code, listing,
+				     texts);
+}
+
+struct eustall_error *eustall_asm_directory_decode(const struct eustall_asm_directory *directory,
+						   const uint8_t *code,
+						   struct eustall_listing *listing,
+						   enum eustall_dump_match *ret)
+{
+	uint32_t name =
+		eustall_intern_find(&directory->names, listing->symbol, strlen(listing->symbol));
+	*ret = name == EUSTALL_NOT_FOUND ? EUSTALL_DUMP_NONE : EUSTALL_DUMP_STALE;
+	if (name == EUSTALL_NOT_FOUND)
+		return NULL;
+
+	struct eustall_buffer found EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
+	for (uint32_t i = directory->last_dumps.items[name]; i != EUSTALL_NO_INDEX;
+	     i = directory->dumps.items[i].namesake) {
+		struct eustall_buffer other EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
+		EUSTALL_TRY(read_dump(directory, &directory->dumps.items[i], code, listing,
+				      found.size ? &other : &found));
+		if (other.size &&
+		    (other.size != found.size || memcmp(other.data, found.data, found.size) != 0)) {
+			*ret = EUSTALL_DUMP_AMBIGUOUS;
+			return NULL;
+		}
+	}
+
+	struct eustall_cursor texts = { .data = found.data, .size = found.size };
+	for (size_t i = 0; eustall_cursor_left(&texts); i++) {
+		*ret = EUSTALL_DUMP_MATCHED;
+		listing->instructions.items[i].text = strdup(eustall_cursor_string(&texts));
+		if (!listing->instructions.items[i].text)
+			return eustall_error_nomem();
+	}
+	return NULL;
+}

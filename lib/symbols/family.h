@@ -1,0 +1,18 @@
+/* What differs between the generations of GPUs that code is compiled for. */
+#pragma once
+
+#include <stdint.h>
+
+struct eustall_family {
+	const char *name;
+	/* How the notes of a zebin name it. */
+	uint32_t core;
+	uint32_t products[2];
+	uint32_t iga_platform;
+	int threads_per_eu;
+	/** The driver starts each kernel of a module at a multiple of this. */
+	uint32_t alignment_bytes;
+};
+
+/** NULL if unknown. Older compilers name only the product. */
+const struct eustall_family *eustall_family_find(uint32_t core, uint32_t product);

@@ -1,0 +1,32 @@
+/* Intel's disassembler, libiga64. It runs in a worker, because garbage can crash it. */
+#pragma once
+
+#include <pthread.h>
+
+#include "symbols/family.h"
+#include "symbols/listing.h"
+#include "symbols/worker.h"
+
+enum eustall_iga_outcome {
+	EUSTALL_IGA_DECODED,
+	EUSTALL_IGA_MISSING,
+	EUSTALL_IGA_TOO_OLD,
+	EUSTALL_IGA_BAD_CODE,
+	/** No process could be started for it. */
+	EUSTALL_IGA_NOT_STARTED,
+};
+
+/** May be shared by threads. */
+struct eustall_iga {
+	pthread_mutex_t lock;
+	struct eustall_worker worker;
+};
+
+void eustall_iga_init(struct eustall_iga *iga);
+void eustall_iga_deinit(struct eustall_iga *iga);
+
+/** Sets the text of all of the listing's instructions, of which it has some, or of none. */
+struct eustall_error *eustall_iga_decode(struct eustall_iga *iga,
+					 const struct eustall_family *family, const uint8_t *code,
+					 struct eustall_listing *listing,
+					 enum eustall_iga_outcome *ret);

@@ -1,0 +1,102 @@
+#include "symbols/listing.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+struct eustall_error *eustall_listing_create(struct eustall_listing **ret)
+{
+	struct eustall_listing *listing = malloc(sizeof(*listing));
+	if (!listing)
+		return eustall_error_nomem();
+	*listing = (struct eustall_listing){
+		.simd_width = -1,
+		.registers = -1,
+		.spill_bytes = -1,
+		.local_memory_bytes = -1,
+		.threads_per_eu = -1,
+		.max_threads_per_eu = -1,
+	};
+	*ret = listing;
+	return NULL;
+}
+
+void eustall_listing_destroy(struct eustall_listing *listing)
+{
+	if (!listing)
+		return;
+	for (size_t i = 0; i < listing->instructions.count; i++)
+		free(listing->instructions.items[i].text);
+	for (size_t i = 0; i < listing->functions.count; i++)
+		eustall_function_deinit(&listing->functions.items[i]);
+	for (size_t i = 0; i < listing->files.count; i++)
+		free(listing->files.items[i]);
+	for (size_t i = 0; i < listing->hints.count; i++)
+		free(listing->hints.items[i]);
+	free(listing->instructions.items);
+	free(listing->frames.items);
+	free(listing->functions.items);
+	free(listing->files.items);
+	free(listing->waits.items);
+	free(listing->hints.items);
+	eustall_function_deinit(&listing->kernel);
+	free(listing->symbol);
+	free(listing);
+}
+
+struct eustall_error *eustall_listing_hint(struct eustall_listing *listing, const char *format, ...)
+{
+	EUSTALL_TRY(EUSTALL_RESERVE(&listing->hints, 1));
+	char *hint;
+	va_list arguments;
+	va_start(arguments, format);
+	int length = vasprintf(&hint, format, arguments);
+	va_end(arguments);
+	if (length < 0)
+		return eustall_error_nomem();
+
+	for (size_t i = 0; i < listing->hints.count; i++) {
+		if (strcmp(listing->hints.items[i], hint) == 0) {
+			free(hint);
+			return NULL;
+		}
+	}
+	listing->hints.items[listing->hints.count++] = hint;
+	return NULL;
+}
+
+struct eustall_error *eustall_listing_add_function(struct eustall_listing *listing,
+						   const char *symbol, uint32_t *ret)
+{
+	EUSTALL_TRY(EUSTALL_RESERVE(&listing->functions, 1));
+	EUSTALL_TRY(
+		eustall_function_init(&listing->functions.items[listing->functions.count], symbol));
+	*ret = (uint32_t)listing->functions.count++;
+	return NULL;
+}
+
+struct eustall_error *eustall_listing_name(struct eustall_listing *listing, const char *symbol)
+{
+	listing->symbol = strdup(symbol);
+	if (!listing->symbol)
+		return eustall_error_nomem();
+	uint32_t index;
+	EUSTALL_TRY(eustall_listing_add_function(listing, symbol, &index));
+	listing->kernel.name = strdup(listing->functions.items[index].name);
+	listing->kernel.short_name = strdup(listing->functions.items[index].short_name);
+	return listing->kernel.name && listing->kernel.short_name ? NULL : eustall_error_nomem();
+}
+
+size_t eustall_listing_seek(const struct eustall_listing *listing, uint64_t offset)
+{
+	size_t low = 0;
+	size_t high = listing->instructions.count;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		if (listing->instructions.items[middle].offset < offset)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}

@@ -1,0 +1,258 @@
+/*
+ * The dump goes to standard error, so it comes mixed with whatever else the program prints, and
+ * perhaps with a prefix on each line. Lines are recognised by what they contain.
+ */
+#include "symbols/mesa.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "symbols/assembly.h"
+
+struct line {
+	uint32_t offset;
+	uint32_t size_bytes;
+	struct eustall_span text;
+	/** Before 26.2 a send goes on to a second line, which has its marks. */
+	struct eustall_span continuation;
+};
+
+struct reader {
+	struct eustall_shaders *shaders;
+	const char *file_name;
+	size_t line_number;
+	/* The rest describes the shader that is being read. */
+	char name[64];
+	bool has_heading;
+	int simd_width;
+	uint64_t address;
+	bool awaits_continuation;
+	EUSTALL_ARRAY(struct line) lines;
+	struct eustall_labels labels;
+};
+
+static void reader_deinit(struct reader *reader)
+{
+	free(reader->lines.items);
+	eustall_labels_deinit(&reader->labels);
+}
+
+static uint32_t end_offset(const struct reader *reader)
+{
+	if (!reader->lines.count)
+		return 0;
+	const struct line *last = &reader->lines.items[reader->lines.count - 1];
+	return last->offset + last->size_bytes;
+}
+
+static struct eustall_error *store_line(struct reader *reader, const struct line *line)
+{
+	struct eustall_buffer joined EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
+	eustall_buffer_put(&joined, line->text.start, eustall_span_size(line->text));
+	eustall_buffer_put(&joined, " ", 1);
+	eustall_buffer_put(&joined, line->continuation.start,
+			   eustall_span_size(line->continuation));
+	eustall_buffer_put(&joined, "", 1);
+	EUSTALL_TRY(eustall_buffer_check(&joined));
+	char *text EUSTALL_AUTO(free) = NULL;
+	EUSTALL_TRY(eustall_assembly_tidy(eustall_span_of((const char *)joined.data),
+					  &reader->labels, &text));
+
+	struct eustall_buffer *store = &reader->shaders->store;
+	eustall_buffer_put_le(store, line->offset, 4);
+	eustall_buffer_put_le(store, line->size_bytes, 1);
+	eustall_buffer_put_string(store, text);
+	return NULL;
+}
+
+static struct eustall_error *finish_shader(struct reader *reader)
+{
+	struct eustall_buffer *store = &reader->shaders->store;
+	struct eustall_shader shader = {
+		.section = { .address = reader->address, .size_bytes = end_offset(reader) },
+		.simd_width = reader->simd_width,
+		.start = store->size,
+	};
+	if (reader->lines.count) {
+		eustall_buffer_put_string(store, *reader->name ? reader->name : reader->file_name);
+		for (size_t i = 0; i < reader->lines.count; i++)
+			EUSTALL_TRY(store_line(reader, &reader->lines.items[i]));
+		EUSTALL_TRY(eustall_buffer_check(store));
+		shader.size = store->size - shader.start;
+		shader.section.identity =
+			eustall_digest_of(store->data + shader.start, shader.size);
+		EUSTALL_TRY(EUSTALL_APPEND(&reader->shaders->all, shader));
+	}
+	eustall_labels_deinit(&reader->labels);
+	reader->lines.count = 0;
+	reader->name[0] = '\0';
+	reader->simd_width = 0;
+	reader->has_heading = reader->awaits_continuation = false;
+	return NULL;
+}
+
+static struct eustall_error *begin_shader(struct reader *reader, struct eustall_span stage,
+					  uint64_t width, uint64_t hash)
+{
+	EUSTALL_TRY(finish_shader(reader));
+	reader->has_heading = true;
+	reader->simd_width = width <= 64 ? (int)width : 0;
+	char simd[16] = "";
+	if (reader->simd_width)
+		snprintf(simd, sizeof(simd), " SIMD%d", reader->simd_width);
+	snprintf(reader->name, sizeof(reader->name), "%.*s%s 0x%" PRIx64,
+		 (int)EUSTALL_MIN(eustall_span_size(stage), 16), stage.start, simd, hash);
+	return NULL;
+}
+
+/* What follows "Dumping shader asm for ": FS SIMD16 (src_hash 0x1a2b): */
+static struct eustall_error *read_heading(struct reader *reader, struct eustall_span rest)
+{
+	struct eustall_span stage = eustall_span_word(&rest);
+	uint64_t width = 0;
+	uint64_t hash = 0;
+	if (eustall_span_skip(&rest, " SIMD"))
+		eustall_span_number(&rest, 10, &width);
+	if (eustall_span_skip_past(&rest, "src_hash 0x"))
+		eustall_span_number(&rest, 16, &hash);
+	return begin_shader(reader, stage, width, hash);
+}
+
+/* The archive of ANV_DEBUG=shader-dump has no headings, but members called 0x1a2b-FS-16. */
+static struct eustall_error *read_member_name(struct reader *reader, struct eustall_span rest)
+{
+	uint64_t hash;
+	uint64_t width = 0;
+	if (!eustall_span_skip_past(&rest, "0x") || !eustall_span_number(&rest, 16, &hash) ||
+	    !eustall_span_skip(&rest, "-"))
+		return NULL;
+	struct eustall_span stage = eustall_span_take(&rest, isupper);
+	if (eustall_span_skip(&rest, "-"))
+		eustall_span_number(&rest, 10, &width);
+	return eustall_span_size(stage) ? begin_shader(reader, stage, width, hash) : NULL;
+}
+
+/* Consumes the address, and the instruction's bytes that INTEL_DEBUG=hex puts after it. */
+static bool take_address(struct eustall_span *line, uint64_t *ret)
+{
+	bool found = false;
+	while (!found && eustall_span_skip_past(line, "0x")) {
+		const char *start = line->start;
+		found = eustall_span_number(line, 16, ret) && line->start - start >= 8 &&
+			eustall_span_skip(line, ":");
+	}
+	for (struct eustall_span rest = *line; found; *line = rest) {
+		struct eustall_span word = eustall_span_word(&rest);
+		if (eustall_span_size(word) != 2 ||
+		    eustall_span_take(&word, isxdigit).end < word.end)
+			break;
+	}
+	return found;
+}
+
+static struct eustall_error *read_instruction(struct reader *reader, uint64_t address,
+					      struct eustall_span text,
+					      const struct eustall_statement *statement)
+{
+	uint64_t expected = reader->address + end_offset(reader);
+	if (reader->lines.count && address != expected) {
+		if (reader->has_heading)
+			return eustall_error_new("line %zu: %s goes on at 0x%08" PRIx64
+						 " instead of 0x%08" PRIx64 ": lines are missing, "
+						 "or two shaders were printed at the same time",
+						 reader->line_number, reader->name, address,
+						 expected);
+		EUSTALL_TRY(finish_shader(reader));
+	}
+	if (!reader->lines.count)
+		reader->address = address;
+	struct line line = {
+		.offset = end_offset(reader),
+		.size_bytes = eustall_assembly_size_bytes(statement),
+		.text = text,
+		.continuation = { text.end, text.end },
+	};
+	reader->awaits_continuation = !eustall_span_size(statement->marks) &&
+				      eustall_span_starts(statement->mnemonic, "send");
+	return EUSTALL_APPEND(&reader->lines, line);
+}
+
+/* It begins with the unit's name, as in "ugm MsgDesc:", after a run of spaces. */
+static void read_continuation(struct reader *reader, struct eustall_span line, const char *middle)
+{
+	const char *start = middle;
+	while (start > line.start && !(start - line.start >= 2 && memcmp(start - 2, "  ", 2) == 0))
+		start--;
+	reader->lines.items[reader->lines.count - 1].continuation =
+		(struct eustall_span){ start, line.end };
+	reader->awaits_continuation = false;
+}
+
+static struct eustall_error *read_line(struct reader *reader, struct eustall_span line,
+				       bool ends_in_nul)
+{
+	struct eustall_span rest = line;
+	if (eustall_span_skip_past(&rest, "Dumping shader asm for "))
+		return read_heading(reader, rest);
+	uint64_t address;
+	struct eustall_statement statement;
+	if (take_address(&rest, &address) && eustall_assembly_parse(rest, &statement))
+		return read_instruction(reader, address, rest, &statement);
+	if (ends_in_nul)
+		return read_member_name(reader, line);
+	const char *description = eustall_span_find(line, "MsgDesc:");
+	if (description && reader->awaits_continuation)
+		read_continuation(reader, line, description);
+	return eustall_labels_read(&reader->labels, line, end_offset(reader));
+}
+
+struct eustall_error *eustall_mesa_read(struct eustall_span text, const char *file_name,
+					struct eustall_shaders *shaders)
+{
+	struct reader reader EUSTALL_CLEANUP(reader_deinit) = {
+		.shaders = shaders,
+		.file_name = file_name,
+		.line_number = 1,
+	};
+	while (text.start < text.end) {
+		struct eustall_span line = eustall_span_line(&text);
+		EUSTALL_TRY(read_line(&reader, line, text.start[-1] == '\0'));
+		reader.line_number += text.start[-1] == '\n';
+	}
+	EUSTALL_TRY(finish_shader(&reader));
+	if (!shaders->all.count)
+		return eustall_error_new("it has no instruction with an address; it must be the "
+					 "standard error of a Vulkan program run with "
+					 "INTEL_DEBUG=shaders-lineno, saved as ASCII or UTF-8");
+	return NULL;
+}
+
+struct eustall_error *eustall_mesa_describe(const struct eustall_shaders *shaders, size_t index,
+					    struct eustall_listing *listing)
+{
+	const struct eustall_shader *shader = &shaders->all.items[index];
+	struct eustall_cursor store = { .data = shaders->store.data + shader->start,
+					.size = shader->size };
+	if (shader->simd_width)
+		listing->simd_width = shader->simd_width;
+	EUSTALL_TRY(eustall_listing_name(listing, eustall_cursor_string(&store)));
+	EUSTALL_TRY(EUSTALL_APPEND(&listing->frames,
+				   (struct eustall_frame){ .file = EUSTALL_NO_INDEX }));
+	while (eustall_cursor_left(&store)) {
+		EUSTALL_TRY(EUSTALL_RESERVE(&listing->instructions, 1));
+		struct eustall_instruction instruction = { .frame_count = 1 };
+		instruction.offset = eustall_cursor_le(&store, 4);
+		instruction.size_bytes = eustall_cursor_le(&store, 1);
+		instruction.text = strdup(eustall_cursor_string(&store));
+		if (!instruction.text)
+			return eustall_error_nomem();
+		listing->instructions.items[listing->instructions.count++] = instruction;
+	}
+	return NULL;
+}
+
+void eustall_shaders_deinit(struct eustall_shaders *shaders)
+{
+	free(shaders->all.items);
+	eustall_buffer_deinit(&shaders->store);
+}

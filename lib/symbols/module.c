@@ -1,0 +1,211 @@
+#include "symbols/module.h"
+
+#include "symbols/debug_info.h"
+#include "symbols/disassembler.h"
+#include "symbols/mesa.h"
+#include "symbols/waits.h"
+
+#define COMPACTED_BIT (1U << 29)
+#define DEFAULT_ALIGNMENT_BYTES 64
+
+struct eustall_module {
+	/* It has either this or shaders. */
+	struct eustall_zebin *zebin;
+	struct eustall_shaders shaders;
+	EUSTALL_ARRAY(struct eustall_code_section) sections;
+	bool has_addresses;
+	struct eustall_intern source_paths;
+	EUSTALL_ARRAY(const char *) source_files;
+};
+
+/* Covers all that a listing is made from, and nothing that depends on where the kernel lies. */
+static struct eustall_error *identify(const struct eustall_zebin *zebin,
+				      struct eustall_zebin_kernel *kernel,
+				      struct eustall_digest *ret)
+{
+	struct eustall_buffer parts EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
+	const struct eustall_kernel_resources *resources = &kernel->resources;
+	const int numbers[] = {
+		zebin->family ? (int)zebin->family->core : 0,
+		resources->simd_width,
+		resources->registers,
+		resources->spill_bytes,
+		resources->local_memory_bytes,
+	};
+	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(numbers); i++)
+		eustall_buffer_put_le(&parts, (uint32_t)numbers[i], 4);
+	eustall_buffer_put_string(&parts, kernel->name);
+	eustall_buffer_put_string(&parts, eustall_digest_of(kernel->code, kernel->size_bytes).hex);
+	for (size_t i = 0; i < kernel->symbol_count; i++)
+		eustall_buffer_put_string(&parts,
+					  zebin->symbols.items[kernel->first_symbol + i].name);
+	EUSTALL_TRY(eustall_debug_info_fingerprint(zebin, kernel, &parts));
+	EUSTALL_TRY(eustall_buffer_check(&parts));
+	*ret = eustall_digest_of(parts.data, parts.size);
+	return NULL;
+}
+
+static struct eustall_error *read_elf(struct eustall_module *module, const void *bytes, size_t size)
+{
+	EUSTALL_TRY(eustall_zebin_open(bytes, size, &module->zebin));
+	struct eustall_zebin *zebin = module->zebin;
+	EUSTALL_TRY(eustall_zebin_read_resources(zebin));
+	EUSTALL_TRY(eustall_debug_info_open(zebin));
+	for (size_t i = 0; i < zebin->kernels.count; i++) {
+		struct eustall_zebin_kernel *kernel = &zebin->kernels.items[i];
+		struct eustall_code_section section = {
+			.address = kernel->address,
+			.size_bytes = kernel->size_bytes,
+		};
+		EUSTALL_TRY(identify(zebin, kernel, &section.identity));
+		EUSTALL_TRY(EUSTALL_APPEND(&module->sections, section));
+		module->has_addresses |= section.address != 0;
+	}
+	return NULL;
+}
+
+struct eustall_error *eustall_module_open_elf(const void *bytes, size_t size, const char *name,
+					      struct eustall_module **ret)
+{
+	struct eustall_module *module EUSTALL_AUTO(eustall_module_close) =
+		calloc(1, sizeof(*module));
+	if (!module)
+		return eustall_error_nomem();
+	struct eustall_error *error = read_elf(module, bytes, size);
+	if (error)
+		return eustall_error_wrap(error, "cannot read GPU code from %s", name);
+	*ret = EUSTALL_TAKE(module);
+	return NULL;
+}
+
+struct eustall_error *eustall_module_open_mesa(const char *text, size_t size, const char *name,
+					       struct eustall_module **ret)
+{
+	struct eustall_module *module EUSTALL_AUTO(eustall_module_close) =
+		calloc(1, sizeof(*module));
+	if (!module)
+		return eustall_error_nomem();
+	struct eustall_error *error = eustall_mesa_read((struct eustall_span){ text, text + size },
+							basename(name), &module->shaders);
+	if (error)
+		return eustall_error_wrap(error, "cannot read the Mesa dump %s", name);
+	for (size_t i = 0; i < module->shaders.all.count; i++)
+		EUSTALL_TRY(
+			EUSTALL_APPEND(&module->sections, module->shaders.all.items[i].section));
+	module->has_addresses = true;
+	*ret = EUSTALL_TAKE(module);
+	return NULL;
+}
+
+const struct eustall_code_section *eustall_module_sections(const struct eustall_module *module,
+							   size_t *count_ret)
+{
+	*count_ret = module->sections.count;
+	return module->sections.items;
+}
+
+bool eustall_module_has_addresses(const struct eustall_module *module)
+{
+	return module->has_addresses;
+}
+
+void eustall_module_place(struct eustall_module *module, uint64_t address)
+{
+	const struct eustall_family *family = module->zebin ? module->zebin->family : NULL;
+	uint64_t alignment = family ? family->alignment_bytes : DEFAULT_ALIGNMENT_BYTES;
+	uint64_t old_address = module->sections.count ? module->sections.items[0].address : 0;
+	uint64_t offset = 0;
+	for (size_t i = 0; i < module->sections.count; i++) {
+		struct eustall_code_section *section = &module->sections.items[i];
+		if (module->has_addresses)
+			offset = section->address - old_address;
+		section->address = address + offset;
+		offset += (section->size_bytes + alignment - 1) / alignment * alignment;
+	}
+	module->has_addresses = true;
+}
+
+struct eustall_error *eustall_module_source_files(struct eustall_module *module,
+						  const char *const **ret, size_t *count_ret)
+{
+	if (module->zebin && !module->source_files.count) {
+		struct eustall_intern *paths = &module->source_paths;
+		EUSTALL_TRY(eustall_debug_info_files(module->zebin, paths));
+		EUSTALL_TRY(EUSTALL_RESERVE(&module->source_files, eustall_intern_count(paths)));
+		for (uint32_t i = 0; i < eustall_intern_count(paths); i++)
+			module->source_files.items[i] = eustall_intern_key(paths, i);
+		module->source_files.count = eustall_intern_count(paths);
+	}
+	*ret = module->source_files.items;
+	*count_ret = module->source_files.count;
+	return NULL;
+}
+
+void eustall_module_close(struct eustall_module *module)
+{
+	if (!module)
+		return;
+	eustall_zebin_close(module->zebin);
+	eustall_shaders_deinit(&module->shaders);
+	eustall_intern_deinit(&module->source_paths);
+	free(module->source_files.items);
+	free(module->sections.items);
+	free(module);
+}
+
+/* One bit gives each instruction's size on every GPU. Padding is zeros, an illegal opcode. */
+static struct eustall_error *find_instructions(const struct eustall_zebin_kernel *kernel,
+					       struct eustall_listing *listing)
+{
+	for (uint32_t offset = 0; kernel->size_bytes - offset >= 8;) {
+		uint64_t bits = eustall_load_le(kernel->code + offset, 8);
+		struct eustall_instruction instruction = {
+			.offset = offset,
+			.size_bytes = !bits || bits & COMPACTED_BIT ? 8 : 16,
+		};
+		if (instruction.size_bytes > kernel->size_bytes - offset)
+			break;
+		if (bits)
+			EUSTALL_TRY(EUSTALL_APPEND(&listing->instructions, instruction));
+		offset += instruction.size_bytes;
+	}
+	return NULL;
+}
+
+static struct eustall_error *describe_kernel(const struct eustall_zebin *zebin,
+					     struct eustall_zebin_kernel *kernel,
+					     struct eustall_disassembler *disassembler,
+					     struct eustall_listing *listing)
+{
+	listing->simd_width = kernel->resources.simd_width;
+	listing->registers = kernel->resources.registers;
+	listing->spill_bytes = kernel->resources.spill_bytes;
+	listing->local_memory_bytes = kernel->resources.local_memory_bytes;
+	listing->threads_per_eu = kernel->resources.threads_per_eu;
+	if (zebin->family)
+		listing->max_threads_per_eu =
+			EUSTALL_MAX(zebin->family->threads_per_eu, listing->threads_per_eu);
+
+	EUSTALL_TRY(eustall_listing_name(listing, kernel->name));
+	EUSTALL_TRY(find_instructions(kernel, listing));
+	if (!listing->instructions.count)
+		return NULL;
+	EUSTALL_TRY(eustall_find_frames(zebin, kernel, listing));
+	return eustall_disassemble(disassembler, zebin->family, kernel->code, listing);
+}
+
+struct eustall_error *eustall_module_describe(struct eustall_module *module, size_t section,
+					      struct eustall_disassembler *disassembler,
+					      struct eustall_listing **ret)
+{
+	struct eustall_listing *listing EUSTALL_AUTO(eustall_listing_destroy) = NULL;
+	EUSTALL_TRY(eustall_listing_create(&listing));
+	if (module->zebin)
+		EUSTALL_TRY(describe_kernel(module->zebin, &module->zebin->kernels.items[section],
+					    disassembler, listing));
+	else
+		EUSTALL_TRY(eustall_mesa_describe(&module->shaders, section, listing));
+	EUSTALL_TRY(eustall_find_waits(listing));
+	*ret = EUSTALL_TAKE(listing);
+	return NULL;
+}

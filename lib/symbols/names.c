@@ -1,0 +1,92 @@
+#include "symbols/names.h"
+
+#include "base/limits.h"
+#include "symbols/listing.h"
+#include "symbols/span.h"
+#include "symbols/worker.h"
+
+/* Each reference to an earlier part of a symbol can double the length of the name. */
+#define MAX_SIMPLE_REFERENCES 16
+#define DEMANGLE_LIMIT_MS 200
+#define DEMANGLE_NO_MEMORY (-1)
+
+/* <cxxabi.h> is for C++ only. */
+char *cxa_demangle(const char *symbol, char *buffer, size_t *size,
+		   int *status) __asm__("__cxa_demangle");
+
+static int is_base_36_digit(int character)
+{
+	return isdigit(character) || isupper(character);
+}
+
+bool eustall_name_is_simple(const char *symbol)
+{
+	struct eustall_span rest = eustall_span_of(symbol);
+	int references = 0;
+	while (rest.start < rest.end) {
+		char kind = *rest.start++;
+		if (kind != 'S' && kind != 'T')
+			continue;
+		eustall_span_take(&rest, is_base_36_digit);
+		references += eustall_span_skip(&rest, "_");
+	}
+	return references <= MAX_SIMPLE_REFERENCES;
+}
+
+/* Replies with the name and its NUL, or with nothing. */
+static void serve_name(struct eustall_cursor *request, struct eustall_buffer *reply)
+{
+	int status;
+	char *name EUSTALL_AUTO(free) =
+		cxa_demangle(eustall_cursor_string(request), NULL, NULL, &status);
+	if (name && strlen(name) <= EUSTALL_MAX_NAME_BYTES)
+		eustall_buffer_put(reply, name, strlen(name) + 1);
+	reply->failed |= status == DEMANGLE_NO_MEMORY;
+}
+
+static struct eustall_error *demangle(const char *symbol, struct eustall_buffer *name)
+{
+	struct eustall_buffer request EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
+	eustall_buffer_put_string(&request, symbol);
+	EUSTALL_TRY(eustall_buffer_check(&request));
+	if (eustall_name_is_simple(symbol)) {
+		serve_name(&(struct eustall_cursor){ .data = request.data, .size = request.size },
+			   name);
+	} else {
+		struct eustall_worker worker EUSTALL_CLEANUP(eustall_worker_deinit) = {
+			.serve = serve_name,
+		};
+		bool answered;
+		/* Without a process to spare, the name stays mangled. */
+		eustall_error_destroy(
+			eustall_worker_ask(&worker, &request, DEMANGLE_LIMIT_MS, name, &answered));
+	}
+	return eustall_buffer_check(name);
+}
+
+struct eustall_error *eustall_function_init(struct eustall_function *function, const char *symbol)
+{
+	*function = (struct eustall_function){ 0 };
+	struct eustall_buffer demangled EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
+	/* The runtime would also take a kernel called "f" for the type float. */
+	if (strncmp(symbol, "_Z", 2) == 0)
+		EUSTALL_TRY(demangle(symbol, &demangled));
+
+	struct eustall_span text =
+		eustall_span_of(demangled.size ? (const char *)demangled.data : symbol);
+	/* SYCL names a kernel after its type. */
+	eustall_span_skip(&text, "typeinfo name for ");
+	char *name EUSTALL_AUTO(free) = strdup(text.start);
+	if (!name)
+		return eustall_error_nomem();
+	EUSTALL_TRY(eustall_name_shorten(name, &function->short_name));
+	function->name = EUSTALL_TAKE(name);
+	return NULL;
+}
+
+void eustall_function_deinit(struct eustall_function *function)
+{
+	free(function->name);
+	free(function->short_name);
+	*function = (struct eustall_function){ 0 };
+}

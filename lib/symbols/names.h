@@ -1,0 +1,15 @@
+/* C++ names, from the symbol to what fits into a table. See also eustall_function_init(). */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/error.h"
+
+/** Names up to this length are shown as they are. */
+#define EUSTALL_SHORT_NAME_BYTES 56
+
+/** A name that had to be changed ends in "#" and six digits of the whole name's hash. */
+struct eustall_error *eustall_name_shorten(const char *name, char **ret);
+
+/** Whether demangling is sure to be cheap. Other names are demangled in a process of their own. */
+bool eustall_name_is_simple(const char *symbol);

@@ -1,0 +1,247 @@
+/*
+ * Shortening demangled names.
+ *
+ * SYCL, Kokkos and PyTorch wrap the code that a user would recognise in templates of their own,
+ * so cutting a name at either end loses the one part that matters. That part is looked for.
+ */
+#include <stdio.h>
+
+#include "base/digest.h"
+#include "symbols/names.h"
+#include "symbols/span.h"
+
+#define MAX_NESTING 16
+
+static const char library_namespaces[] =
+	" sycl cl _V1 ext oneapi intel experimental detail std __1 __cxx11 Kokkos Impl"
+	" Experimental at native xpu c10 impl memory dpl __par_backend_hetero __internal RAJA ";
+
+static const char plain_types[] = " bool char short int long float double unsigned signed void"
+				  " const true false _Float16 half decltype ";
+
+struct text {
+	char bytes[4 * EUSTALL_SHORT_NAME_BYTES];
+	/** Goes on counting when `bytes` is full. */
+	size_t size;
+};
+
+static void put_span(struct text *text, struct eustall_span span)
+{
+	for (const char *next = span.start; next < span.end; next++, text->size++) {
+		if (text->size < sizeof(text->bytes))
+			text->bytes[text->size] = *next;
+	}
+}
+
+static void put(struct text *text, const char *string)
+{
+	put_span(text, eustall_span_of(string));
+}
+
+static bool opens(int character)
+{
+	return character == '<' || character == '(' || character == '{' || character == '[';
+}
+
+static bool closes(int character)
+{
+	return character == '>' || character == ')' || character == '}' || character == ']';
+}
+
+/* Consumes the bracket in front with all up to its partner, and gives what is between them. */
+static struct eustall_span take_group(struct eustall_span *span)
+{
+	const char *inside = span->start + 1;
+	size_t depth = 0;
+	while (span->start < span->end) {
+		char character = *span->start++;
+		if (opens(character))
+			depth++;
+		else if (closes(character) && --depth == 0)
+			return (struct eustall_span){ inside, span->start - 1 };
+	}
+	return (struct eustall_span){ inside, span->end };
+}
+
+static struct eustall_span take_argument(struct eustall_span *arguments)
+{
+	struct eustall_span argument = *arguments;
+	while (arguments->start < arguments->end && *arguments->start != ',') {
+		if (opens(*arguments->start))
+			take_group(arguments);
+		else
+			arguments->start++;
+	}
+	argument.end = arguments->start;
+	eustall_span_skip(arguments, ",");
+	return eustall_span_trim(argument);
+}
+
+static bool skip_library_namespaces(struct eustall_span *span)
+{
+	for (bool found = false;; found = true) {
+		struct eustall_span rest = *span;
+		struct eustall_span name = eustall_span_name(&rest);
+		if (!eustall_span_skip(&rest, "::") ||
+		    !eustall_span_among(name, library_namespaces))
+			return found;
+		*span = rest;
+	}
+}
+
+static void render(struct eustall_span span, int depth, struct text *text);
+
+static void render_arguments(struct eustall_span arguments, int depth, struct text *text)
+{
+	put(text, depth ? "<" : "<...");
+	while (depth && arguments.start < arguments.end) {
+		render(take_argument(&arguments), depth - 1, text);
+		if (arguments.start < arguments.end)
+			put(text, ",");
+	}
+	put(text, ">");
+}
+
+/* {lambda(int)#2} becomes lambda2. */
+static void render_closure(struct eustall_span closure, struct text *text)
+{
+	put_span(text, eustall_span_name(&closure));
+	const char *mark = memrchr(closure.start, '#', eustall_span_size(closure));
+	if (mark)
+		put_span(text, (struct eustall_span){ mark + 1, closure.end });
+}
+
+/* Without libraries' namespaces and parameter lists, and with `depth` levels of templates. */
+static void render(struct eustall_span span, int depth, struct text *text)
+{
+	while (span.start < span.end) {
+		if (skip_library_namespaces(&span) ||
+		    eustall_span_skip(&span, "(anonymous namespace)::") ||
+		    eustall_span_skip(&span, "::operator()"))
+			continue;
+		if (*span.start == '<') {
+			render_arguments(take_group(&span), depth, text);
+		} else if (*span.start == '{') {
+			render_closure(take_group(&span), text);
+		} else if (opens(*span.start)) {
+			take_group(&span);
+			eustall_span_skip(&span, " const");
+		} else {
+			struct eustall_span piece = eustall_span_name(&span);
+			if (piece.start == piece.end)
+				piece.end = ++span.start;
+			put_span(text, piece);
+		}
+	}
+}
+
+/* The first of the user's own types in a name, or else the innermost of a library's functors. */
+static bool find_subject(struct eustall_span type, int nesting, struct eustall_span *ret)
+{
+	struct eustall_span rest = type;
+	bool in_library = skip_library_namespaces(&rest);
+	eustall_span_skip(&rest, "(anonymous namespace)::");
+	struct eustall_span name = eustall_span_name(&rest);
+	if (name.start == name.end || isdigit((unsigned char)*name.start) ||
+	    eustall_span_among(name, plain_types))
+		return false;
+
+	if (in_library && nesting < MAX_NESTING && eustall_span_peek(rest) == '<') {
+		struct eustall_span arguments = take_group(&rest);
+		while (arguments.start < arguments.end) {
+			if (find_subject(take_argument(&arguments), nesting + 1, ret))
+				return true;
+		}
+	}
+	*ret = type;
+	return !in_library || eustall_span_find(name, "Functor") ||
+	       eustall_span_find(rest, "{lambda");
+}
+
+static void render_to_fit(struct eustall_span name, struct text *text)
+{
+	render(name, MAX_NESTING, text);
+	struct eustall_span subject;
+	bool wrapped = find_subject(name, 0, &subject) && subject.start != name.start;
+	struct eustall_span outer = name;
+	skip_library_namespaces(&outer);
+	struct eustall_span wrapper = eustall_span_name(&outer);
+	/* Kokkos begins all its wrappers alike. */
+	eustall_span_skip(&wrapper, "FunctorWrapper");
+
+	for (int depth = 2; depth >= 0 && text->size > EUSTALL_SHORT_NAME_BYTES; depth--) {
+		text->size = 0;
+		if (wrapped) {
+			put_span(text, wrapper);
+			put(text, "<");
+		}
+		render(wrapped ? subject : name, depth, text);
+		put(text, wrapped ? ">" : "");
+	}
+}
+
+/* For a symbol that the C++ runtime gives up on: its identifiers, each after its length. */
+static void render_mangled(struct eustall_span symbol, struct text *text)
+{
+	while (symbol.start < symbol.end && text->size < EUSTALL_SHORT_NAME_BYTES) {
+		uint64_t size;
+		if (!eustall_span_number(&symbol, 10, &size)) {
+			symbol.start += symbol.start < symbol.end;
+			continue;
+		}
+		/* Substitutions and literals have digits too: S1_, Li4E. */
+		bool is_value = eustall_span_peek(symbol) == 'E' && size < 4;
+		bool is_reference = eustall_span_peek(symbol) == '_' &&
+				    !eustall_span_starts(symbol, "_V1") &&
+				    !eustall_span_starts(symbol, "_GLOBAL_");
+		if (is_value || is_reference || !size || size > eustall_span_size(symbol))
+			continue;
+		struct eustall_span name = { symbol.start, symbol.start + size };
+		symbol.start = name.end;
+		if (*name.start == '_' || eustall_span_among(name, library_namespaces))
+			continue;
+		eustall_span_skip(&name, "FunctorWrapper");
+		put(text, text->size ? "." : "");
+		put_span(text, name);
+	}
+}
+
+static bool continues_character(char byte)
+{
+	return (byte & 0xc0) == 0x80;
+}
+
+struct eustall_error *eustall_name_shorten(const char *name, char **ret)
+{
+	struct eustall_span whole = eustall_span_of(name);
+	if (eustall_span_size(whole) <= EUSTALL_SHORT_NAME_BYTES) {
+		*ret = strdup(name);
+		return *ret ? NULL : eustall_error_nomem();
+	}
+
+	struct eustall_digest digest = eustall_digest_of(name, eustall_span_size(whole));
+	struct text text = { 0 };
+	eustall_span_skip(&whole, "void ");
+	if (eustall_span_starts(whole, "_Z"))
+		render_mangled(whole, &text);
+	else
+		render_to_fit(whole, &text);
+
+	size_t size = EUSTALL_MIN(text.size, sizeof(text.bytes));
+	size_t head = size;
+	size_t tail = size;
+	if (size > EUSTALL_SHORT_NAME_BYTES) {
+		head = EUSTALL_SHORT_NAME_BYTES / 2 - 3;
+		tail = size - EUSTALL_SHORT_NAME_BYTES / 2;
+		while (head > 0 && continues_character(text.bytes[head]))
+			head--;
+		while (tail < size && continues_character(text.bytes[tail]))
+			tail++;
+	}
+	if (asprintf(ret, "%.*s%s%.*s#%.6s", (int)head, text.bytes, head < tail ? "..." : "",
+		     (int)(size - tail), text.bytes + tail, digest.hex) < 0) {
+		*ret = NULL;
+		return eustall_error_nomem();
+	}
+	return NULL;
+}
