@@ -30,8 +30,9 @@ set(EUSTALL_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or t
 set(EUSTALL_SHARED_DATA "" CACHE PATH "Folder with third-party test data; see tests/README.md")
 
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
-add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla -Wstrict-prototypes
-  -Wmissing-prototypes -Wno-missing-field-initializers -fstack-protector-strong
+add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla
+  "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
+  -Wno-missing-field-initializers -fstack-protector-strong
   $<$<BOOL:${EUSTALL_WERROR}>:-Werror>)
 add_link_options(LINKER:-z,relro,-z,now,-z,noexecstack,--as-needed)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")

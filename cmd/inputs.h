@@ -49,3 +49,6 @@ const char *parse_time_range(void *field, const char *value);
  */
 int load_inputs(char *const *paths, size_t count, const struct input_options *options,
 		struct eustall_store **ret);
+
+/** Files named by --module and --mesa-dump are inputs too, and may not be overwritten. */
+struct eustall_error *check_not_symbol_file(const struct input_options *options, const char *path);

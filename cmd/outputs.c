@@ -76,3 +76,14 @@ struct eustall_error *open_output(const char *path, enum output_kind kind,
 	sigprocmask(SIG_SETMASK, &previous, NULL);
 	return error;
 }
+
+bool same_destination(const char *a, const char *b)
+{
+	if (eustall_same_file(a, b))
+		return true;
+	char directories[2][PATH_MAX];
+	snprintf(directories[0], PATH_MAX, "%.*s.", (int)(basename(a) - a), a);
+	snprintf(directories[1], PATH_MAX, "%.*s.", (int)(basename(b) - b), b);
+	return strcmp(basename(a), basename(b)) == 0 &&
+	       eustall_same_file(directories[0], directories[1]);
+}

@@ -21,3 +21,6 @@ struct eustall_error *check_output(const char *path, enum output_kind kind, bool
 /** One at a time. A signal that ends the program removes its temporary file. */
 struct eustall_error *open_output(const char *path, enum output_kind kind,
 				  struct eustall_output **ret);
+
+/** Whether two outputs would end up as one file, even if that does not exist yet. */
+bool same_destination(const char *a, const char *b);

@@ -1,1 +1,1 @@
-eustall_library(base PACKAGES libxxhash libutf8proc)
+eustall_library(base PACKAGES libxxhash libutf8proc LIBRARIES Threads::Threads)

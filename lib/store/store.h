@@ -20,6 +20,23 @@ struct eustall_error *eustall_store_save(struct eustall_store *store, const char
 /** Whether a file starts like an SQLite database, eustall's or not. */
 bool eustall_store_has_magic(const uint8_t *start, size_t size);
 
+/**
+ * Add the contents of another eustall database, which is neither changed nor trusted.
+ *
+ * If that database is at fault, the store is left as it was and can go on being used.
+ */
+struct eustall_error *eustall_store_merge(struct eustall_store *store, int fd, const char *name);
+
+/**
+ * Whether a trace may be added. Of two copies of one trace, the one with more records stays, so
+ * a stored one may be removed; a notice says which was counted.
+ */
+bool eustall_store_admit(struct eustall_store *store, const char *identity, int64_t piece,
+			 const char *path, int64_t records);
+
+/** Remove all samples but those of kernels whose symbol, name or short name matches. */
+void eustall_store_keep_kernels(struct eustall_store *store, const char *glob);
+
 void eustall_store_destroy(struct eustall_store *store);
 EUSTALL_DEFINE_AUTO(struct eustall_store, eustall_store_destroy)
 

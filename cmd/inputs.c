@@ -1,0 +1,125 @@
+#include "inputs.h"
+
+#include <limits.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "load/load.h"
+
+#define BAR_DELAY_NS (500 * EUSTALL_MS)
+#define BAR_PERIOD_NS (100 * EUSTALL_MS)
+#define BAR_CELLS 30
+
+const char *parse_time_range(void *field, const char *value)
+{
+	static const char expected[] =
+		"two times such as 1.5,3 or 200ms,1s; either may be left out";
+	struct time_range *range = field;
+	const char *comma = strchr(value, ',');
+	char start[64];
+	if (!comma || (size_t)(comma - value) >= sizeof(start))
+		return expected;
+	snprintf(start, sizeof(start), "%.*s", (int)(comma - value), value);
+	const char *end = comma + 1 + strspn(comma + 1, " ");
+
+	*range = (struct time_range){ value, 0, INT64_MAX };
+	if ((*start && parse_time(&range->start_ns, start)) ||
+	    (*end && parse_time(&range->end_ns, end)))
+		return expected;
+	return range->start_ns < range->end_ns ? NULL : "a start before the end";
+}
+
+struct progress_bar {
+	int64_t next_drawing_ns;
+	bool drawn;
+};
+
+static void draw_bar(void *context, double fraction)
+{
+	struct progress_bar *bar = context;
+	int64_t now_ns = eustall_now_ns();
+	if (now_ns < bar->next_drawing_ns)
+		return;
+	bar->next_drawing_ns = now_ns + BAR_PERIOD_NS;
+	bar->drawn = true;
+	fputs("\rReading [", stderr);
+	for (int cell = 0; cell < BAR_CELLS; cell++)
+		fputc(cell < fraction * BAR_CELLS ? '#' : ' ', stderr);
+	fprintf(stderr, "] %3.0f%%", 100 * fraction);
+	fflush(stderr);
+}
+
+static struct eustall_error *load_with_bar(struct eustall_store *store, char *const *paths,
+					   size_t count, const struct input_options *options)
+{
+	struct progress_bar bar = { eustall_now_ns() + BAR_DELAY_NS };
+	struct eustall_load_options load_options = {
+		.time_text = options->time.text,
+		.start_ns = options->time.start_ns,
+		.end_ns = options->time.end_ns,
+		.kernel_glob = options->kernel_glob,
+		.exclude_drops = options->exclude_drops,
+		.slice_ns = options->slice_ns,
+		.modules = options->modules.items,
+		.module_count = options->modules.count,
+		.mesa_dumps = options->mesa_dumps.items,
+		.mesa_dump_count = options->mesa_dumps.count,
+		.asm_directory = options->asm_directory,
+		.progress = isatty(STDERR_FILENO) ? draw_bar : NULL,
+		.progress_context = &bar,
+	};
+	struct eustall_error *error = eustall_load(store, paths, count, &load_options);
+	if (bar.drawn) {
+		fprintf(stderr, "\r%*s\r", BAR_CELLS + 16, "");
+		fflush(stderr);
+	}
+	return error;
+}
+
+static int report_problems(struct eustall_store *store)
+{
+	int status = STATUS_OK;
+	EUSTALL_FOR_EACH_ROW(row, store,
+			     "SELECT error FROM unreadable_inputs UNION ALL "
+			     "SELECT path || ' is damaged or cut short; what is intact is counted' "
+			     "FROM traces WHERE NOT complete",
+			     "") {
+		say("%s", eustall_query_text(row, 0));
+		status = STATUS_DAMAGED;
+	}
+	bool has_traces = eustall_store_run(store, "SELECT count(*) FROM traces", "");
+	struct eustall_error *error = eustall_store_check(store);
+	if (error)
+		return fail(error);
+	return has_traces ? status : STATUS_FAILED;
+}
+
+int load_inputs(char *const *paths, size_t count, const struct input_options *options,
+		struct eustall_store **ret)
+{
+	struct eustall_store *store EUSTALL_AUTO(eustall_store_destroy) = NULL;
+	struct eustall_error *error = eustall_store_create(&store);
+	if (!error)
+		error = load_with_bar(store, paths, count, options);
+	int status = error ? fail(error) : report_problems(store);
+	if (status != STATUS_FAILED)
+		*ret = EUSTALL_TAKE(store);
+	return status;
+}
+
+struct eustall_error *check_not_symbol_file(const struct input_options *options, const char *path)
+{
+	bool is_input = false;
+	for (size_t i = 0; i < options->mesa_dumps.count; i++)
+		is_input |= eustall_same_file(path, options->mesa_dumps.items[i]);
+	for (size_t i = 0; i < options->modules.count; i++) {
+		const char *argument = options->modules.items[i];
+		const char *at = strrchr(argument, '@');
+		char file[PATH_MAX];
+		snprintf(file, sizeof(file), "%.*s", at ? (int)(at - argument) : 0, argument);
+		is_input |= eustall_same_file(path, argument) || eustall_same_file(path, file);
+	}
+	return is_input ? eustall_error_new("%s is an input, and will not be overwritten", path)
+			: NULL;
+}

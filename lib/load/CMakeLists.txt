@@ -1,0 +1,1 @@
+eustall_library(load USES base gpu trace symbols import profile store)

@@ -1,0 +1,30 @@
+/* Puts inputs of every kind into a store: traces, databases and other tools' profiles. */
+#pragma once
+
+#include "store/store.h"
+
+struct eustall_load_options {
+	/** The time range as typed, or NULL for the whole run. */
+	const char *time_text;
+	int64_t start_ns;
+	int64_t end_ns;
+	const char *kernel_glob;
+	bool exclude_drops;
+	int64_t slice_ns;
+	/** FILE or FILE@ADDRESS. */
+	const char *const *modules;
+	size_t module_count;
+	const char *const *mesa_dumps;
+	size_t mesa_dump_count;
+	const char *asm_directory;
+	/** May be NULL. Called from any thread, but one at a time. */
+	void (*progress)(void *context, double fraction);
+	void *progress_context;
+};
+
+/**
+ * Inputs are read in parallel and stored in the order given. One that cannot be read is listed
+ * in unreadable_inputs, and is no error; running out of memory or disk is.
+ */
+struct eustall_error *eustall_load(struct eustall_store *store, char *const *paths, size_t count,
+				   const struct eustall_load_options *options);

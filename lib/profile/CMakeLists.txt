@@ -1,0 +1,1 @@
+eustall_library(profile USES base gpu trace symbols)

@@ -1,0 +1,95 @@
+#include "profile/code.h"
+
+#include <errno.h>
+
+#include "base/file.h"
+#include "base/limits.h"
+
+struct eustall_error *eustall_code_add_kernel(struct eustall_code *code,
+					      const struct eustall_code_section *sections,
+					      size_t module, size_t section, uint32_t *ret)
+{
+	struct eustall_kernel kernel = { sections[section].identity, sections[section].size_bytes,
+					 (uint32_t)module, (uint32_t)section };
+	EUSTALL_TRY(eustall_intern_add(&code->identities, kernel.identity.hex,
+				       strlen(kernel.identity.hex), ret));
+	return *ret == code->kernels.count ? EUSTALL_APPEND(&code->kernels, kernel) : NULL;
+}
+
+/* Takes the module over. */
+static struct eustall_error *add_given(struct eustall_code *code, struct eustall_module *module)
+{
+	struct eustall_error *error = EUSTALL_APPEND(&code->given_modules, module);
+	if (error) {
+		eustall_module_close(module);
+		return error;
+	}
+	size_t count;
+	const struct eustall_code_section *sections = eustall_module_sections(module, &count);
+	for (size_t i = 0; i < count; i++) {
+		struct eustall_code_range range = { .address = sections[i].address,
+						    .size_bytes = (uint32_t)sections[i].size_bytes,
+						    .device = EUSTALL_ANY_DEVICE,
+						    .from_ns = INT64_MIN,
+						    .until_ns = INT64_MAX };
+		EUSTALL_TRY(eustall_code_add_kernel(code, sections, code->given_modules.count - 1,
+						    i, &range.kernel));
+		EUSTALL_TRY(eustall_code_map_add(&code->map, &range));
+	}
+	return NULL;
+}
+
+/* A bare 1000 could be decimal or hexadecimal, and the wrong one would misname every sample. */
+static struct eustall_error *parse_address(const char *text, uint64_t *ret)
+{
+	char *end;
+	errno = 0;
+	*ret = strtoull(text, &end, 16);
+	bool is_marked = strncasecmp(text, "0x", 2) == 0 || strcmp(text, "0") == 0;
+	if (!is_marked || *end || errno)
+		return eustall_error_new("'%s' is no address; write it as in 0xffbe0000", text);
+	return NULL;
+}
+
+struct eustall_error *eustall_code_add_elf_file(struct eustall_code *code, const char *argument)
+{
+	const char *at = access(argument, F_OK) == 0 ? NULL : strrchr(argument, '@');
+	char *path EUSTALL_AUTO(free) = strndup(argument, at ? (size_t)(at - argument) : SIZE_MAX);
+	if (!path)
+		return eustall_error_nomem();
+	uint64_t address = 0;
+	if (at)
+		EUSTALL_TRY(parse_address(at + 1, &address));
+
+	struct eustall_buffer file EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
+	struct eustall_module *module EUSTALL_AUTO(eustall_module_close) = NULL;
+	EUSTALL_TRY(eustall_read_file(path, EUSTALL_MAX_MODULE_BYTES, &file));
+	EUSTALL_TRY(eustall_module_open_elf(file.data, file.size, path, &module));
+	if (at)
+		eustall_module_place(module, address);
+	else if (!eustall_module_has_addresses(module))
+		return eustall_error_new(
+			"%s does not say where it was loaded; give the address of its first kernel, as in %s@0xffbe0000",
+			path, path);
+	return add_given(code, EUSTALL_TAKE(module));
+}
+
+struct eustall_error *eustall_code_add_mesa_file(struct eustall_code *code, const char *path)
+{
+	struct eustall_buffer file EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
+	struct eustall_module *module;
+	EUSTALL_TRY(eustall_read_file(path, EUSTALL_MAX_MODULE_BYTES, &file));
+	EUSTALL_TRY(eustall_module_open_mesa((const char *)file.data, file.size, path, &module));
+	return add_given(code, module);
+}
+
+void eustall_code_deinit(struct eustall_code *code)
+{
+	for (size_t i = 0; i < code->given_modules.count; i++)
+		eustall_module_close(code->given_modules.items[i]);
+	free(code->given_modules.items);
+	free(code->kernels.items);
+	free(code->complaint);
+	eustall_intern_deinit(&code->identities);
+	eustall_code_map_deinit(&code->map);
+}

@@ -1,0 +1,191 @@
+#include "profile/profile.h"
+
+#include "base/text.h"
+#include "profile/tally.h"
+
+#define MIN_SLICE_NS (10 * EUSTALL_MS)
+#define DEFAULT_SLICES 200
+
+static int64_t round_slice_ns(int64_t duration_ns)
+{
+	for (int64_t decade = MIN_SLICE_NS;; decade *= 10) {
+		static const int steps[] = { 1, 2, 5 };
+		for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(steps); i++)
+			if (duration_ns / DEFAULT_SLICES <= decade * steps[i])
+				return decade * steps[i];
+	}
+}
+
+static struct eustall_error *choose_times(struct eustall_profile *profile,
+					  const struct eustall_profile_options *options)
+{
+	const struct eustall_trace *trace = profile->trace;
+	if (trace->run.imported)
+		return options->has_time_range || options->slice_ns
+			       ? eustall_error_new(
+					 "imported records have no times, which --time and --slice need")
+			       : NULL;
+
+	profile->start_ns = trace->run.start_ns;
+	profile->end_ns = trace->end_ns;
+	if (options->has_time_range) {
+		int64_t start_ns = EUSTALL_MAX(profile->start_ns, options->start_ns);
+		int64_t end_ns = EUSTALL_MIN(profile->end_ns, options->end_ns);
+		profile->start_ns = EUSTALL_MIN(start_ns, profile->end_ns);
+		profile->end_ns = EUSTALL_MAX(end_ns, profile->start_ns);
+	}
+	int64_t duration_ns = profile->end_ns - profile->start_ns;
+	profile->slice_ns = options->slice_ns ? options->slice_ns : round_slice_ns(duration_ns);
+	if (duration_ns / profile->slice_ns > EUSTALL_MAX_SLICES)
+		return eustall_error_new("--slice gives more slices than the limit of %s",
+					 eustall_format_count(EUSTALL_MAX_SLICES).text);
+	return NULL;
+}
+
+static struct eustall_error *add_loss(struct eustall_profile *profile, uint32_t subject,
+				      struct eustall_window window)
+{
+	for (uint32_t stream = 0; stream < profile->trace->run.stream_count; stream++)
+		if (subject == stream || subject == EUSTALL_ALL_STREAMS)
+			EUSTALL_TRY(EUSTALL_APPEND(&profile->streams[stream].losses.list, window));
+	return NULL;
+}
+
+static struct eustall_error *add_recorded_losses(struct eustall_profile *profile)
+{
+	for (size_t i = 0; i < profile->trace->events.count; i++) {
+		const struct eustall_event *event = &profile->trace->events.items[i];
+		struct eustall_window window = { .start_ns = event->start_ns,
+						 .end_ns = event->end_ns };
+		if (event->kind == EUSTALL_EVENT_OVERFLOW) {
+			window.cause = EUSTALL_LOSS_OVERFLOW;
+		} else if (event->kind == EUSTALL_EVENT_BACKLOG) {
+			window.cause = EUSTALL_LOSS_BACKLOG;
+		} else if (event->kind == EUSTALL_EVENT_RESET) {
+			window.cause = EUSTALL_LOSS_RESET;
+			window.inferred = event->value == EUSTALL_RESET_INFERRED;
+		} else {
+			continue;
+		}
+		EUSTALL_TRY(add_loss(profile, event->stream, window));
+	}
+	return NULL;
+}
+
+static struct eustall_error *add_gaps(struct eustall_profile *profile)
+{
+	const struct eustall_trace *trace = profile->trace;
+	profile->complete = trace->gaps.count == 0;
+	for (size_t i = 0; i < trace->gaps.count; i++) {
+		const struct eustall_gap *gap = &trace->gaps.items[i];
+		struct eustall_window window = {
+			.cause = gap->is_truncation ? EUSTALL_LOSS_TRUNCATION : EUSTALL_LOSS_DAMAGE,
+			.start_ns = gap->start_ns,
+			.end_ns = gap->end_ns,
+		};
+		EUSTALL_TRY(add_loss(profile, gap->stream, window));
+	}
+	return NULL;
+}
+
+static void clip_losses(struct eustall_windows *losses,
+			const struct eustall_profile_options *options)
+{
+	size_t kept = 0;
+	for (size_t i = 0; i < losses->list.count; i++) {
+		struct eustall_window window = losses->list.items[i];
+		if (window.end_ns < options->start_ns || window.start_ns >= options->end_ns)
+			continue;
+		window.start_ns = EUSTALL_MAX(window.start_ns, options->start_ns);
+		if (window.cause != EUSTALL_LOSS_TRUNCATION)
+			window.end_ns = EUSTALL_MIN(window.end_ns, options->end_ns);
+		losses->list.items[kept++] = window;
+	}
+	losses->list.count = kept;
+}
+
+static struct eustall_error *index_sources(struct eustall_profile *profile)
+{
+	struct eustall_trace *trace = profile->trace;
+	struct eustall_buffer content EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
+	for (size_t i = 0; i < trace->sources.count; i++) {
+		const struct eustall_chunk *chunk = &trace->sources.items[i];
+		if (chunk->content_bytes > EUSTALL_MAX_SOURCE_BYTES)
+			continue;
+		bool intact;
+		EUSTALL_TRY(eustall_trace_fetch(trace, chunk, &content, &intact));
+		if (!intact) {
+			EUSTALL_TRY(EUSTALL_APPEND(&trace->gaps, eustall_chunk_gap(chunk)));
+			continue;
+		}
+		const char *path = (const char *)content.data;
+		size_t size = strlen(path) + 1;
+		if (size > content.size || size > EUSTALL_MAX_NAME_BYTES)
+			return eustall_error_new("an embedded source file is malformed");
+		uint32_t number;
+		EUSTALL_TRY(eustall_intern_add(&profile->source_paths, path, size, &number));
+		if (number == profile->source_chunks.count)
+			EUSTALL_TRY(EUSTALL_APPEND(&profile->source_chunks, chunk));
+	}
+	return NULL;
+}
+
+static struct eustall_error *fill(struct eustall_profile *profile,
+				  const struct eustall_profile_options *options)
+{
+	uint32_t stream_count = profile->trace->run.stream_count;
+	profile->streams = calloc(stream_count, sizeof(*profile->streams));
+	if (!profile->streams)
+		return eustall_error_nomem();
+	EUSTALL_TRY(choose_times(profile, options));
+	EUSTALL_TRY(eustall_code_from_trace(&profile->recorded_code, profile->trace));
+	EUSTALL_TRY(index_sources(profile));
+	EUSTALL_TRY(add_recorded_losses(profile));
+	EUSTALL_TRY(eustall_tally(profile, options));
+	EUSTALL_TRY(add_gaps(profile));
+	for (uint32_t stream = 0; stream < stream_count; stream++) {
+		eustall_windows_merge(&profile->streams[stream].losses);
+		if (options->has_time_range)
+			clip_losses(&profile->streams[stream].losses, options);
+	}
+	return NULL;
+}
+
+struct eustall_error *eustall_profile_create(struct eustall_trace *trace,
+					     const struct eustall_profile_options *options,
+					     struct eustall_profile **ret)
+{
+	struct eustall_profile *profile EUSTALL_AUTO(eustall_profile_destroy) =
+		calloc(1, sizeof(*profile));
+	if (!profile)
+		return eustall_error_nomem();
+	profile->trace = trace;
+	profile->given_code = options->given_code;
+	struct eustall_error *error = fill(profile, options);
+	if (error)
+		return eustall_error_wrap(error, "cannot analyze %s", trace->name);
+	*ret = EUSTALL_TAKE(profile);
+	return NULL;
+}
+
+static void slice_sums_deinit(struct eustall_slice_sums *sums)
+{
+	eustall_intern_deinit(&sums->keys);
+	free(sums->counts.items);
+}
+
+void eustall_profile_destroy(struct eustall_profile *profile)
+{
+	if (!profile)
+		return;
+	for (uint32_t i = 0; profile->streams && i < profile->trace->run.stream_count; i++)
+		free(profile->streams[i].losses.list.items);
+	free(profile->streams);
+	free(profile->places.items);
+	free(profile->source_chunks.items);
+	slice_sums_deinit(&profile->timeline);
+	slice_sums_deinit(&profile->place_slices);
+	eustall_intern_deinit(&profile->source_paths);
+	eustall_code_deinit(&profile->recorded_code);
+	free(profile);
+}

@@ -1,0 +1,102 @@
+/* A trace summed: counts for each place and slice of time, and the windows of lost data. */
+#pragma once
+
+#include "profile/code.h"
+#include "profile/windows.h"
+#include "trace/block.h"
+
+struct eustall_profile_options {
+	/** If set, only reads from start_ns up to, but not at, end_ns count. */
+	bool has_time_range;
+	int64_t start_ns;
+	int64_t end_ns;
+	bool exclude_drops;
+	/** If not 0, the width of time slices, which are then also kept for each place. */
+	int64_t slice_ns;
+	/** Sealed; consulted where no recorded code matches. */
+	const struct eustall_code *given_code;
+	size_t threads;
+	/** May be NULL. Called from any thread, but one at a time. */
+	void (*progress)(void *context, double fraction);
+	void *progress_context;
+};
+
+struct eustall_place {
+	/** An offset in the kernel; without one, a byte address. */
+	uint64_t position;
+	/** See eustall_profile_kernel(). Or EUSTALL_UNKNOWN_CODE or EUSTALL_AMBIGUOUS_CODE. */
+	uint32_t kernel;
+	uint32_t stream;
+};
+
+struct eustall_place_sum {
+	struct eustall_place place;
+	/** The lowest at which it was sampled, as a signed number, which is how SQL compares. */
+	int64_t address;
+	struct eustall_counts counts;
+};
+
+struct eustall_slice_key {
+	/** The slice starts at this times the profile's slice_ns. */
+	int64_t slice;
+	/** In the timeline a kernel or EUSTALL_UNKNOWN_CODE; otherwise an index into `places`. */
+	uint32_t subject;
+	uint32_t stream;
+};
+
+struct eustall_slice_sums {
+	struct eustall_intern keys;
+	EUSTALL_ARRAY(struct eustall_counts) counts;
+};
+
+struct eustall_stream_profile {
+	uint64_t records;
+	uint64_t excluded_records;
+	uint64_t replayed_records;
+	struct eustall_windows losses;
+	struct eustall_xe_core_sums xe_cores;
+};
+
+struct eustall_profile {
+	struct eustall_trace *trace;
+	struct eustall_code recorded_code;
+	const struct eustall_code *given_code;
+	/** The stretch that the counts cover. */
+	int64_t start_ns;
+	int64_t end_ns;
+	/** 0 if the trace has no times. */
+	int64_t slice_ns;
+	/** Neither damaged nor cut short, as far as it was read. */
+	bool complete;
+	struct eustall_stream_profile *streams;
+	/** In no particular order. */
+	EUSTALL_ARRAY(struct eustall_place_sum) places;
+	struct eustall_slice_sums timeline;
+	struct eustall_slice_sums place_slices;
+	/** Paths of embedded sources, with their NUL, and under the same number their chunk. */
+	struct eustall_intern source_paths;
+	EUSTALL_ARRAY(const struct eustall_chunk *) source_chunks;
+};
+
+/** @param trace Must outlive the profile. Damage that is found is added to its gaps. */
+struct eustall_error *eustall_profile_create(struct eustall_trace *trace,
+					     const struct eustall_profile_options *options,
+					     struct eustall_profile **ret);
+
+/** Kernels are numbered through the recorded code, and on through the given code. */
+static inline bool eustall_profile_has_recorded(const struct eustall_profile *profile,
+						uint32_t kernel)
+{
+	return kernel < profile->recorded_code.kernels.count;
+}
+
+static inline const struct eustall_kernel *
+eustall_profile_kernel(const struct eustall_profile *profile, uint32_t kernel)
+{
+	if (eustall_profile_has_recorded(profile, kernel))
+		return &profile->recorded_code.kernels.items[kernel];
+	return &profile->given_code->kernels.items[kernel - profile->recorded_code.kernels.count];
+}
+
+void eustall_profile_destroy(struct eustall_profile *profile);
+EUSTALL_DEFINE_AUTO(struct eustall_profile, eustall_profile_destroy)

@@ -1,0 +1,144 @@
+/* Turns a trace's modules, loads and unloads into kernels with lifetimes. */
+#include <errno.h>
+#include <stdio.h>
+
+#include "profile/code.h"
+
+/* A run of `section_kernels`. */
+struct module_sections {
+	size_t first;
+	size_t count;
+};
+
+struct gathering {
+	struct eustall_code *code;
+	struct eustall_trace *trace;
+	struct eustall_intern module_ids;
+	EUSTALL_ARRAY(struct module_sections) modules;
+	EUSTALL_ARRAY(uint32_t) section_kernels;
+	struct eustall_intern unloaded_ids;
+	EUSTALL_ARRAY(int64_t) unload_times_ns;
+	struct eustall_error *first_problem;
+	size_t problem_count;
+};
+
+static void gathering_deinit(struct gathering *gathering)
+{
+	eustall_intern_deinit(&gathering->module_ids);
+	eustall_intern_deinit(&gathering->unloaded_ids);
+	free(gathering->modules.items);
+	free(gathering->section_kernels.items);
+	free(gathering->unload_times_ns.items);
+	eustall_error_destroy(gathering->first_problem);
+}
+
+struct eustall_error *eustall_code_open_recorded(const struct eustall_trace *trace, size_t module,
+						 struct eustall_module **ret)
+{
+	const struct eustall_chunk *chunk = &trace->modules.items[module];
+	struct eustall_buffer elf EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
+	bool intact;
+	*ret = NULL;
+	EUSTALL_TRY(eustall_trace_fetch(trace, chunk, &elf, &intact));
+	char name[32];
+	snprintf(name, sizeof(name), "module %u", chunk->subject);
+	return intact ? eustall_module_open_elf(elf.data, elf.size, name, ret) : NULL;
+}
+
+static struct eustall_error *add_module(struct gathering *gathering, size_t index)
+{
+	struct eustall_trace *trace = gathering->trace;
+	const struct eustall_chunk *chunk = &trace->modules.items[index];
+	struct eustall_module *module EUSTALL_AUTO(eustall_module_close) = NULL;
+	struct eustall_error *error = eustall_code_open_recorded(trace, index, &module);
+	if (error && (error->os_code == ENOMEM || error->os_code == EIO))
+		return error;
+	if (error && gathering->problem_count++)
+		eustall_error_destroy(error);
+	else if (error)
+		gathering->first_problem = error;
+	if (!module)
+		return error ? NULL : EUSTALL_APPEND(&trace->gaps, eustall_chunk_gap(chunk));
+
+	uint32_t number;
+	EUSTALL_TRY(eustall_intern_add(&gathering->module_ids, &chunk->subject,
+				       sizeof(chunk->subject), &number));
+	if (number < gathering->modules.count)
+		return NULL;
+	struct module_sections run = { gathering->section_kernels.count };
+	const struct eustall_code_section *sections = eustall_module_sections(module, &run.count);
+	for (size_t section = 0; section < run.count; section++) {
+		uint32_t kernel;
+		EUSTALL_TRY(eustall_code_add_kernel(gathering->code, sections, index, section,
+						    &kernel));
+		EUSTALL_TRY(EUSTALL_APPEND(&gathering->section_kernels, kernel));
+	}
+	return EUSTALL_APPEND(&gathering->modules, run);
+}
+
+static struct eustall_error *add_unload(struct gathering *gathering,
+					const struct eustall_event *event)
+{
+	uint32_t id = (uint32_t)event->value;
+	uint32_t number;
+	EUSTALL_TRY(eustall_intern_add(&gathering->unloaded_ids, &id, sizeof(id), &number));
+	if (number < gathering->unload_times_ns.count)
+		return NULL;
+	return EUSTALL_APPEND(&gathering->unload_times_ns, event->start_ns);
+}
+
+uint32_t eustall_code_device(const struct eustall_run *run, const char *pci_address)
+{
+	for (uint32_t stream = 0; *pci_address && stream < run->stream_count; stream++)
+		if (strcmp(run->streams[stream].gt.pci_address, pci_address) == 0)
+			return stream;
+	return EUSTALL_ANY_DEVICE;
+}
+
+static struct eustall_error *add_load(struct gathering *gathering, const struct eustall_load *load)
+{
+	uint32_t module =
+		eustall_intern_find(&gathering->module_ids, &load->module, sizeof(load->module));
+	if (module == EUSTALL_NOT_FOUND)
+		return NULL;
+	uint32_t unload =
+		eustall_intern_find(&gathering->unloaded_ids, &load->id, sizeof(load->id));
+	struct eustall_code_range range = {
+		.device = eustall_code_device(&gathering->trace->run, load->pci_address),
+		.from_ns = load->time_ns,
+		.until_ns = unload == EUSTALL_NOT_FOUND ? INT64_MAX
+							: gathering->unload_times_ns.items[unload] +
+								  EUSTALL_LATE_SAMPLE_NS,
+	};
+	const struct module_sections *run = &gathering->modules.items[module];
+	for (size_t i = 0; i < EUSTALL_MIN(run->count, load->address_count); i++) {
+		range.address = load->addresses[i];
+		range.kernel = gathering->section_kernels.items[run->first + i];
+		range.size_bytes =
+			(uint32_t)gathering->code->kernels.items[range.kernel].size_bytes;
+		EUSTALL_TRY(eustall_code_map_add(&gathering->code->map, &range));
+	}
+	return NULL;
+}
+
+struct eustall_error *eustall_code_from_trace(struct eustall_code *code,
+					      struct eustall_trace *trace)
+{
+	struct gathering gathering EUSTALL_CLEANUP(gathering_deinit) = { code, trace };
+	for (size_t i = 0; i < trace->modules.count; i++)
+		EUSTALL_TRY(add_module(&gathering, i));
+	for (size_t i = 0; i < trace->events.count; i++)
+		if (trace->events.items[i].kind == EUSTALL_EVENT_UNLOAD)
+			EUSTALL_TRY(add_unload(&gathering, &trace->events.items[i]));
+	for (size_t i = 0; i < trace->loads.count; i++)
+		EUSTALL_TRY(add_load(&gathering, &trace->loads.items[i]));
+
+	if (gathering.first_problem &&
+	    asprintf(&code->complaint, "Samples in %zu of %zu recorded modules have no names (%s).",
+		     gathering.problem_count, trace->modules.count,
+		     gathering.first_problem->message) < 0) {
+		code->complaint = NULL;
+		return eustall_error_nomem();
+	}
+	return eustall_code_map_seal(&code->map);
+}
