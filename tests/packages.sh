@@ -8,7 +8,8 @@ build=(
 	libelf-dev libdw-dev libyaml-dev libcsv-dev
 )
 test=(
-	libcmocka-dev python3-pytest python3-jsonschema sqlite3 zstd man-db
+	libcmocka-dev python3-pytest python3-jsonschema python3-xxhash python3-zstandard
+	sqlite3 zstd man-db
 	libigc1 libze1 libze-dev intel-opencl-icd ocl-icd-opencl-dev mpich
 	libdevel-nytprof-perl
 	chromium chromium-driver python3-selenium

@@ -1,0 +1,55 @@
+eustall-dump(1)
+
+# NAME
+
+eustall-dump - print a trace's reads and records
+
+# SYNOPSIS
+
+*eustall dump* _TRACE_ [*--stream* _N_] [*--raw*]
+
+# DESCRIPTION
+
+Prints each read of the driver, followed by its records. Nothing is summed or left
+out: records that *eustall-analyze*(1) does not count, because a reset replayed
+them, are here too. _TRACE_ may be *-* for standard input. The reads of one stream
+are in order; streams take turns block by block.
+
+```
+read stream=0 since_s=0.005012 time_s=0.010104 records=2
+  ip=0xffbe0aa0 sbid=9 ex_id=0 end_flag=1
+  ip=0xffbe0ab0 active=2 dist_acc=1 ex_id=0 end_flag=1
+```
+
+*ip* is the byte address. Counts of zero are omitted. A read that failed has
+*errno*, one that may hold replayed records *suspect=1*, and the second part of one
+that was split *continues=1*. Records from the out-of-tree i915 driver also have
+*xe_core* and *overflow*.
+
+# OPTIONS
+
+*--stream* _N_
+	Only this stream, counting from 0, as *eustall info* _TRACE_ lists them.
+
+*--raw*
+	Write the driver's bytes, exactly. A trace of several streams needs *--stream*,
+	since the bytes do not say which stream they belong to.
+
+*-h*, *--help*
+	Show the options.
+
+# EXIT STATUS
+
+0 when done, 1 on failure, 2 for wrong usage, and 3 if the trace is damaged or cut
+short; what is intact is still printed.
+
+# EXAMPLES
+
+```
+eustall dump run.eustall | less
+eustall dump run.eustall --stream 0 --raw > records.bin
+```
+
+# SEE ALSO
+
+*eustall*(1), *eustall-import*(1), *eustall-trace*(5)

@@ -1,0 +1,274 @@
+eustall-trace(5)
+
+# NAME
+
+eustall-trace - the format of trace files, version 1
+
+# DESCRIPTION
+
+A trace holds every byte that the driver returned, the time and outcome of each
+read, the GPUs and their topology, and the GPU code that the program loaded. It
+holds no environment variables, and no source text unless *--embed-source* was
+given. It is created with mode 0600. Later releases read this version.
+
+The file is only ever appended to, so it can go down a pipe and be read while it
+grows. It is a sequence of _chunks_, and also a valid zstd stream: *zstd -t*
+checks the contents, though not the chunk headers.
+
+Integers are little-endian: _uN_ unsigned and _iN_ signed, of N bits. A _string_
+is a u32 length, that many bytes, and a NUL; an empty one means unknown. An
+_entry_ is a u32 length and that many bytes; readers ignore what follows the
+fields they know. Times are i64 nanoseconds since the run's sampling began, also
+in later pieces of a split run, and are less than 2^60 in magnitude.
+
+# CHUNKS
+
+A chunk is a 64-byte header, which is a skippable zstd frame, followed by its
+content as one zstd frame with a checksum. A chunk without content has no frame.
+
+[[ *Offset*
+:[ *Type*
+:[ *Field*
+|  0
+:  u32
+:  0x184D2A5E
+|  4
+:  u32
+:  56
+|  8
+:  7 bytes
+:  "eustall"
+|  15
+:  u8
+:  format version: 1
+|  16
+:  u32
+:  type
+|  20
+:  u32
+:  subject: the stream of a block, the id of a module, else 0
+|  24
+:  u32
+:  sequence number, from 0
+|  28
+:  u32
+:  tag, the same in all chunks of a file
+|  32
+:  i64
+:  first time that the chunk concerns
+|  40
+:  i64
+:  last time
+|  48
+:  u32
+:  bytes of the frame that follows
+|  52
+:  u32
+:  bytes of the content, decompressed
+|  56
+:  u32
+:  checksum of the frame
+|  60
+:  u32
+:  checksum of bytes 0 to 59
+
+A checksum is the low 32 bits of XXH3-64 with seed 0. Readers skip chunk types and
+event kinds that they do not know, and refuse a higher version.
+
+[[ *Type*
+:[ *Name*
+:[ *Content*
+|  1
+:  run
+:  a RUN; the first chunk
+|  2
+:  block
+:  a BLOCK of reads from one stream
+|  3
+:  events
+:  EVENT entries, back to back
+|  4
+:  loads
+:  LOAD entries, back to back
+|  5
+:  module
+:  an ELF file of GPU code, stored once however often it is loaded
+|  6
+:  source
+:  a path as the debug information spells it, a NUL, and the file's text
+|  7
+:  mark
+:  none: every read up to its time precedes it
+|  8
+:  end
+:  a RUN queried again at the end; its time is the end of the recording
+
+# RUN
+
+```
+string  id: random, shared by the pieces of a split run
+u32     piece number, from 0
+u32     flags: 1 = imported, so that times and losses are unknown
+i64     time at which this piece begins
+i64     wall clock at time 0, in nanoseconds since 1970
+string  host;  string kernel release;  string note
+u32     number of words in the command, then each as a string
+u32     number of streams, then each as an entry:
+    string  product name;  string PCI address;  string driver
+    u32     rate in cycles;  u32 reference clock in Hz
+    u32     bytes in each Xe-core's ring
+    u32     flags: 1 = records carry a trailer; the driver reveals
+            2 = engine resets, 4 = full resets, 8 = hangs
+    u16     layout: 0 = pvc, 1 = xe2, 2 = xe3p
+    u16     PCI device id;  u16 revision
+    u16     graphics version: major;  u16 minor
+    u16     GT id;  u16 tile
+    u16     max_slices;  u16 max_subslices;  u16 max_eus
+    u16     subslice_offset;  u16 subslice_stride
+    u16     eu_offset;  u16 eu_stride
+    u16     threads per EU
+    u16     bytes of masks, then the masks
+```
+
+Numbers that describe a device are 0 where unknown. In the masks, bit _n_ is bit
+_n_ % 8 of byte _n_ / 8. The mask of slices is at 0, that of the subslices of slice
+_s_ at subslice_offset + _s_ \* subslice_stride, and that of the EUs of its subslice
+_u_ at eu_offset + (_s_ \* max_subslices + _u_) \* eu_stride.
+
+# RECORDS
+
+A record is 64 bytes, read as one little-endian integer. Its low 29 bits (61 in
+xe3p) are the _ip_, which is the byte address divided by 8. Ten 8-bit _fields_
+follow:
+
+[[ *Layout*
+:[ *Fields 0 to 9*
+|  pvc
+:  active other control pipestall send dist_acc sbid sync inst_fetch, unused
+|  xe2, xe3p
+:  ps_dep other control pipestall send dist_acc sbid sync inst_fetch active
+
+This format calls the next 6 bits the _tag_; from Xe2 on it holds ex_id (3 bits)
+and end_flag (1 bit). All later bits are the _residue_. The out-of-tree i915 driver
+puts its trailer there: the Xe-core as a u16 at byte 48, and an overflow flag in
+bit 0 of byte 51.
+
+# BLOCK
+
+A block needs no other block to be decoded. It is closed at each mark, or earlier
+when it is full.
+
+```
+u32  codec: 0 = raw, 1 = packed
+u32  R, the reads          u32  N, the records
+u32  D, the distinct ips   u32  C, the changes of residue
+u32  V, the bytes of values
+R times:
+    i64  since, less the time of the previous read (0 before the first)
+    i64  time, less since
+    u32  records;  u16 errno, or 0
+    u16  flags: 1 = suspect, 2 = the rest of a read from the block before
+```
+
+A read returned at _time_, and its records arrived after _since_. Reads that gave
+only EAGAIN are not stored. The records of a _suspect_ read may be old ring
+contents replayed after a reset: they must not be counted, unless an acquittal
+event covers the read's time.
+
+In a raw block D and C are 0, and the N records follow as they are. A packed block
+goes on as below. K _planes_ of M values are M lowest bytes, then M next bytes,
+and so on.
+
+```
+4 planes (8 in xe3p) of D ips
+2 planes of D sets: bit f is set if field f is ever non-zero for that ip
+C times: u32 number of a record; 64 bytes, the residue from there on
+2 planes of N ids, which index the ips
+2 planes of N words: 10 bits "lacking", then the tag
+V bytes of values
+```
+
+To rebuild a record, start from the residue in force (zero before the first change)
+and put in its ip and its tag. Then go through the fields in the ip's set, lowest
+first: the _k_-th is zero if bit _k_ of "lacking" is set, and otherwise is the next
+byte of the values.
+
+# EVENT
+
+```
+u32 kind;  u32 stream, or 0xFFFFFFFF for all
+i64 start;  i64 end;  u64 value;  string text
+```
+
+Events come in any order, and may be written well after they happened.
+
+[[ *Kind*
+:[ *Name*
+:[ *Meaning*
+|  1
+:  overflow
+:  the hardware dropped records between start and end
+|  2
+:  backlog
+:  the recorder's queue was full; value: bytes thrown away
+|  3
+:  reset
+:  value: 0 unspecified, 1 engine, 2 full, 3 inferred from the records
+|  4
+:  hang
+:  the driver reported a hang
+|  5
+:  acquittal
+:  the suspect reads from start to end, inclusive, were real
+|  6
+:  interval
+:  value: the new time between reads; text: why
+|  7
+:  pause
+:  sampling was off on request
+|  8
+:  failure
+:  the stream did not open, or ended for good; text: why
+|  9
+:  frequency
+:  value: MHz from start on; text: throttle reasons
+|  10
+:  client
+:  another process used the GPU; value: pid; text: name
+|  11
+:  exit
+:  value: the command's status
+|  12
+:  unload
+:  value: the id of a load that has ended
+|  13
+:  notice
+:  text: a sentence for readers of a report
+
+# LOAD
+
+```
+u32 id;  u32 id of the module;  u32 pid;  i64 time
+string  PCI address of the GPU
+u32     number of addresses, then each as a u64
+```
+
+The addresses are those of the module's sections whose names start with ".text.",
+in section order. They override the ones in the stored ELF. A load whose PCI
+address is that of no stream applies to all. See *eustall-symbols*(7).
+
+# DAMAGE
+
+If a header is intact and its frame is not, only that chunk is lost, and the header
+gives the stream and the times of the *damage* window. Past a broken header, a
+reader searches for the next one with a right checksum, the same tag and a higher
+sequence number. What it skipped, or what the sequence numbers show to be missing,
+is a damage window on all streams, between the marks on either side. If the run
+chunk is lost, the end chunk stands in for it.
+
+A file without an end chunk was cut short. Each stream then has a *truncation*
+window, from its last read or the last mark, whose end is unknown.
+
+# SEE ALSO
+
+*eustall*(1) for the limits, *eustall-dump*(1), *eustall-db*(5)

@@ -1,0 +1,171 @@
+"""A second reader and writer of traces, which follows eustall-trace(5) and not the C code."""
+
+import io
+import struct
+import uuid
+from collections import namedtuple
+from pathlib import Path
+
+import xxhash
+import zstandard
+
+MAGIC = bytes.fromhex("5e2a4d1838000000") + b"eustall"
+HEADER = struct.Struct("<15sBIIIIqqIII")
+RUN, BLOCK, EVENTS, LOADS, MODULE, SOURCE, MARK, END = range(1, 9)
+EVENT_KINDS = (
+    "overflow backlog reset hang acquittal interval pause failure frequency client exit unload"
+    " notice"
+).split()
+ALL_STREAMS = 0xFFFFFFFF
+LAYOUTS = ["pvc", "xe2", "xe3p"]
+SHARED_FIELDS = "other control pipestall send dist_acc sbid sync inst_fetch".split()
+
+Chunk = namedtuple("Chunk", "offset end type subject first_ns last_ns content")
+
+
+def ip_bits(layout):
+    return 61 if layout == "xe3p" else 29
+
+
+def record(address, layout="xe2", **counts):
+    fields = ["active", *SHARED_FIELDS] if layout == "pvc" else ["ps_dep", *SHARED_FIELDS, "active"]
+    value = (address >> 3) % 2 ** ip_bits(layout)
+    for name, count in counts.items():
+        value |= count << ip_bits(layout) + 8 * fields.index(name)
+    return value.to_bytes(64, "little")
+
+
+def checksum(data):
+    return xxhash.xxh3_64_intdigest(data) & 0xFFFFFFFF
+
+
+def ns(seconds):
+    return round(seconds * 1e9)
+
+
+def string(text):
+    data = text.encode()
+    return struct.pack("<I", len(data)) + data + b"\0"
+
+
+def entry(data):
+    return struct.pack("<I", len(data)) + data
+
+
+class Trace:
+    """A trace written chunk by chunk. Times are in seconds. Stream N is GPU 0000:0N:00.0."""
+
+    def __init__(self, streams=1, layout="xe2", host="node", run_id=None, piece=0, start=0):
+        self.data = bytearray()
+        self.version = 1
+        self._sequence = self._loads = self._modules = 0
+        self._run = string(run_id or uuid.uuid4().hex)
+        self._run += struct.pack("<IIqq", piece, 0, ns(start), 1_800_000_000 * 10**9)
+        self._run += string(host) + string("6.17") + string("simulated")
+        self._run += struct.pack("<I", 1) + string("./app") + struct.pack("<I", streams)
+        for number in range(streams):
+            names = string("Test GPU") + string(f"0000:{number:02x}:00.0") + string("xe")
+            device = (1004, 19_200_000, 524288, 0, LAYOUTS.index(layout), 0xE20B, 0, 20, 1, 0, 0)
+            topology = struct.pack("<9H", 1, 2, 8, 1, 1, 2, 1, 8, 4) + b"\x01\x03\xff\xff"
+            self._run += entry(names + struct.pack("<4I7H", *device) + topology)
+        self.chunk(RUN, self._run, start)
+
+    def chunk(self, kind, content, first=0, last=None, subject=0, claimed_size=None):
+        compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
+        frame = compressor.compress(content) if content else b""
+        times = ns(first), ns(first if last is None else last)
+        sizes = len(frame), claimed_size or len(content)
+        header = HEADER.pack(
+            MAGIC, self.version, kind, subject, self._sequence, 77, *times, *sizes, checksum(frame)
+        )
+        self.data += header + struct.pack("<I", checksum(header)) + frame
+        self._sequence += 1
+
+    def reads(self, *reads, stream=0, suspect=False):
+        """One block. Each read is (time, records), and follows an empty one 5 ms earlier."""
+        table, previous = b"", 0
+        for time, records in reads:
+            since = ns(time - 0.005)
+            table += struct.pack(
+                "<qqIHH", since - previous, ns(time) - since, len(records) // 64, 0, suspect
+            )
+            previous = ns(time)
+        values = b"".join(records for _, records in reads)
+        head = struct.pack("<6I", 0, len(reads), len(values) // 64, 0, 0, len(values))
+        self.chunk(BLOCK, head + table + values, reads[0][0] - 0.005, reads[-1][0], stream)
+
+    def event(self, kind, start, end=None, stream=0, value=0, text=""):
+        end = start if end is None else end
+        number = EVENT_KINDS.index(kind) + 1 if isinstance(kind, str) else kind
+        fields = struct.pack("<IIqqQ", number, stream, ns(start), ns(end), value)
+        self.chunk(EVENTS, entry(fields + string(text)), start, end)
+
+    def module(self, elf):
+        self._modules += 1
+        self.chunk(MODULE, elf, subject=self._modules)
+        return self._modules
+
+    def load(self, module, addresses, time=0, until=None, pci_address=""):
+        self._loads += 1
+        fields = struct.pack("<IIIq", self._loads, module, 100, ns(time)) + string(pci_address)
+        fields += struct.pack(f"<I{len(addresses)}Q", len(addresses), *addresses)
+        self.chunk(LOADS, entry(fields), time)
+        if until is not None:
+            self.event("unload", until, stream=ALL_STREAMS, value=self._loads)
+
+    def mark(self, time):
+        self.chunk(MARK, b"", time)
+
+    def save(self, path, end=None):
+        """Without an end, the trace is one that was cut short."""
+        if end is not None:
+            self.chunk(END, self._run, end)
+        Path(path).write_bytes(self.data)
+        return path
+
+
+def chunks(data):
+    offset = 0
+    while offset < len(data):
+        magic, version, kind, subject, _, _, first, last, stored, size, frame_sum = (
+            HEADER.unpack_from(data, offset)
+        )  # fmt: skip
+        assert (magic, version) == (MAGIC, 1)
+        assert data[offset + 60 : offset + 64] == struct.pack(
+            "<I", checksum(data[offset : offset + 60])
+        )
+        frame = data[offset + 64 : offset + 64 + stored]
+        assert checksum(frame) == frame_sum
+        content = zstandard.ZstdDecompressor().decompress(frame) if frame else b""
+        assert len(content) == size
+        yield Chunk(offset, offset + 64 + stored, kind, subject, first, last, content)
+        offset += 64 + stored
+
+
+def block_records(content, layout):
+    source = io.BytesIO(content)
+
+    def planes(width, count):
+        return [
+            int.from_bytes(bytes(value), "little")
+            for value in zip(*(source.read(count) for _ in range(width)))
+        ]
+
+    codec, reads, count, distinct, changes, _ = struct.unpack("<6I", source.read(24))
+    source.read(24 * reads)
+    if codec == 0:
+        return source.read()
+    bits = ip_bits(layout)
+    ips, sets = planes((bits + 7) // 8, distinct), planes(2, distinct)
+    residues = dict(struct.unpack("<I64s", source.read(68)) for _ in range(changes))
+    ids, words = planes(2, count), planes(2, count)
+
+    records, residue = [], b""
+    for number, (index, word) in enumerate(zip(ids, words)):
+        residue = residues.get(number, residue)
+        value = int.from_bytes(residue, "little") | ips[index] | word >> 10 << bits + 80
+        for k, field in enumerate(f for f in range(10) if sets[index] >> f & 1):
+            if not word >> k & 1:
+                value |= source.read(1)[0] << bits + 8 * field
+        records.append(value.to_bytes(64, "little"))
+    return b"".join(records)
