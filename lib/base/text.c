@@ -29,16 +29,26 @@ static int32_t next_printable(const char **text)
 	return steers ? REPLACEMENT : character;
 }
 
-char *eustall_text_to_utf8(const char *text)
+static char *recode(const char *text, int32_t (*next)(const char **))
 {
 	uint8_t *copy = malloc(strlen(text) * 3 + 1);
 	if (!copy)
 		return NULL;
 	uint8_t *end = copy;
 	while (*text)
-		end += utf8proc_encode_char(next_character(&text), end);
+		end += utf8proc_encode_char(next(&text), end);
 	*end = '\0';
 	return (char *)copy;
+}
+
+char *eustall_text_to_utf8(const char *text)
+{
+	return recode(text, next_character);
+}
+
+char *eustall_text_to_printable(const char *text)
+{
+	return recode(text, next_printable);
 }
 
 int eustall_text_columns(const char *text)

@@ -1,11 +1,9 @@
 /* The few plain statements that say what to change first. */
 #pragma once
 
-#include "store/store.h"
+#include "report/phrase.h"
 
 #define EUSTALL_MAX_FINDINGS 5
-/** A kernel with fewer samples gets no finding, and a run with fewer gets a warning. */
-#define EUSTALL_MIN_SAMPLES 1000
 
 /** The strings quote users' text, so they may hold any bytes. */
 struct eustall_finding {
@@ -16,7 +14,7 @@ struct eustall_finding {
 	int64_t offset;
 	int64_t file_id;
 	int64_t line;
-	/** Those that the statement accounts for. Findings are ranked by them. */
+	/** Those that the statement is about. */
 	int64_t samples;
 	/** As in "gemm_naive: 61% of samples wait for the load at kernels.cl:12". */
 	char *statement;
@@ -32,7 +30,11 @@ struct eustall_findings {
 	size_t count;
 };
 
-/** Call eustall_findings_deinit() also after a failure. */
+/**
+ * The weightiest first. Code with fewer than EUSTALL_MIN_SAMPLES gets none.
+ *
+ * Call eustall_findings_deinit() also after a failure.
+ */
 struct eustall_error *eustall_findings_collect(struct eustall_store *store,
 					       struct eustall_findings *findings);
 void eustall_findings_deinit(struct eustall_findings *findings);

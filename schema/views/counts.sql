@@ -63,33 +63,70 @@ LEFT JOIN functions AS fn ON fn.id = i.function
 LEFT JOIN files AS f ON f.id = i.file;
 
 -- In the next three, unknown and ambiguous samples are one row each, without a kernel, so that
--- every view adds up to the totals.
+-- every view adds up to the totals. Names can run to kilobytes, so they join after the grouping.
 CREATE VIEW kernel_totals AS
-SELECT kind, kernel_id, kernel, short_kernel,
-	sum(samples) AS samples, sum(active) AS active, sum(sbid) AS sbid, sum(send) AS send,
-	sum(dist_acc) AS dist_acc, sum(pipestall) AS pipestall, sum(sync) AS sync,
-	sum(control) AS control, sum(inst_fetch) AS inst_fetch, sum(ps_dep) AS ps_dep,
-	sum(other) AS other
-FROM ip_totals
-GROUP BY kind, kernel_id;
+SELECT kind, kernel_id, k.name AS kernel, k.short_name AS short_kernel,
+	samples, active, sbid, send, dist_acc, pipestall, sync, control, inst_fetch, ps_dep, other
+FROM (
+	SELECT l.kind, l.kernel AS kernel_id,
+		sum(samples) AS samples, sum(active) AS active, sum(sbid) AS sbid,
+		sum(send) AS send, sum(dist_acc) AS dist_acc, sum(pipestall) AS pipestall,
+		sum(sync) AS sync, sum(control) AS control, sum(inst_fetch) AS inst_fetch,
+		sum(ps_dep) AS ps_dep, sum(other) AS other
+	FROM samples AS s
+	CROSS JOIN locations AS l ON l.id = s.location
+	GROUP BY l.kind, l.kernel
+)
+LEFT JOIN kernels AS k ON k.id = kernel_id;
 
 CREATE VIEW function_totals AS
-SELECT kind, kernel_id, kernel, short_kernel, function, short_function,
-	sum(samples) AS samples, sum(active) AS active, sum(sbid) AS sbid, sum(send) AS send,
-	sum(dist_acc) AS dist_acc, sum(pipestall) AS pipestall, sum(sync) AS sync,
-	sum(control) AS control, sum(inst_fetch) AS inst_fetch, sum(ps_dep) AS ps_dep,
-	sum(other) AS other
-FROM ip_totals
-GROUP BY kind, kernel_id, function;
+SELECT kind, kernel_id, k.name AS kernel, k.short_name AS short_kernel, fn.name AS function,
+	fn.short_name AS short_function,
+	samples, active, sbid, send, dist_acc, pipestall, sync, control, inst_fetch, ps_dep, other
+FROM (
+	SELECT l.kind, l.kernel AS kernel_id, i.function AS function_id,
+		sum(samples) AS samples, sum(active) AS active, sum(sbid) AS sbid,
+		sum(send) AS send, sum(dist_acc) AS dist_acc, sum(pipestall) AS pipestall,
+		sum(sync) AS sync, sum(control) AS control, sum(inst_fetch) AS inst_fetch,
+		sum(ps_dep) AS ps_dep, sum(other) AS other
+	FROM samples AS s
+	CROSS JOIN locations AS l ON l.id = s.location
+	LEFT JOIN instructions AS i ON i.kernel = l.kernel AND i.offset = l.offset
+	GROUP BY l.kind, l.kernel, i.function
+)
+LEFT JOIN kernels AS k ON k.id = kernel_id
+LEFT JOIN functions AS fn ON fn.id = function_id;
 
 CREATE VIEW line_totals AS
-SELECT kind, kernel_id, kernel, short_kernel, file_id, file, line,
-	sum(samples) AS samples, sum(active) AS active, sum(sbid) AS sbid, sum(send) AS send,
-	sum(dist_acc) AS dist_acc, sum(pipestall) AS pipestall, sum(sync) AS sync,
-	sum(control) AS control, sum(inst_fetch) AS inst_fetch, sum(ps_dep) AS ps_dep,
-	sum(other) AS other
-FROM ip_totals
-GROUP BY kind, kernel_id, file_id, line;
+SELECT kind, kernel_id, k.name AS kernel, k.short_name AS short_kernel, file_id, f.path AS file,
+	line,
+	samples, active, sbid, send, dist_acc, pipestall, sync, control, inst_fetch, ps_dep, other
+FROM (
+	SELECT l.kind, l.kernel AS kernel_id, i.file AS file_id, i.line,
+		sum(samples) AS samples, sum(active) AS active, sum(sbid) AS sbid,
+		sum(send) AS send, sum(dist_acc) AS dist_acc, sum(pipestall) AS pipestall,
+		sum(sync) AS sync, sum(control) AS control, sum(inst_fetch) AS inst_fetch,
+		sum(ps_dep) AS ps_dep, sum(other) AS other
+	FROM samples AS s
+	CROSS JOIN locations AS l ON l.id = s.location
+	LEFT JOIN instructions AS i ON i.kernel = l.kernel AND i.offset = l.offset
+	GROUP BY l.kind, l.kernel, i.file, i.line
+)
+LEFT JOIN kernels AS k ON k.id = kernel_id
+LEFT JOIN files AS f ON f.id = file_id;
+
+-- One row: how many samples fit one piece of code, none or several. The misaligned ones are among
+-- the named ones.
+CREATE VIEW attribution AS
+SELECT ifnull(sum(samples), 0) AS samples,
+	ifnull(sum(samples) FILTER (WHERE l.kind = 'code'), 0) AS named,
+	ifnull(sum(samples) FILTER (WHERE l.kind = 'unknown'), 0) AS unknown,
+	ifnull(sum(samples) FILTER (WHERE l.kind = 'ambiguous'), 0) AS ambiguous,
+	ifnull(sum(samples) FILTER (WHERE k.has_code AND i.offset IS NULL), 0) AS misaligned
+FROM samples AS s
+CROSS JOIN locations AS l ON l.id = s.location
+LEFT JOIN kernels AS k ON k.id = l.kernel
+LEFT JOIN instructions AS i ON i.kernel = l.kernel AND i.offset = l.offset;
 
 -- The timeline of each stream, over all kernels.
 CREATE VIEW timeline_totals AS
