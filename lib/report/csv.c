@@ -65,7 +65,8 @@ struct eustall_error *eustall_report_csv(struct eustall_store *store,
 		store, statements[options->by], "i", eustall_report_limit(options, -1));
 	int columns = eustall_query_column_count(row);
 	for (int i = 0; i < columns; i++)
-		fprintf(out, "%s%c", eustall_query_column_name(row, i), i + 1 < columns ? ',' : '\n');
+		fprintf(out, "%s%c", eustall_query_column_name(row, i),
+			i + 1 < columns ? ',' : '\n');
 	while (eustall_query_next(row)) {
 		for (int i = 0; i < columns; i++) {
 			if (eustall_query_type(row, i) == EUSTALL_VALUE_TEXT)

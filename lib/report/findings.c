@@ -191,13 +191,14 @@ static void find_reason(struct search *search, const struct kernel *kernel,
 		int64_t there = eustall_query_int(row, 6);
 		bool concentrated = there > samples / 2 && reason != EUSTALL_REASON_ACTIVE;
 		struct eustall_phrase statement = eustall_phrase(
-			"%s: %d%% of samples %s%s%s", kernel->name.text, eustall_whole_percent(samples, kernel->samples),
+			"%s: %d%% of samples %s%s%s", kernel->name.text,
+			eustall_whole_percent(samples, kernel->samples),
 			reason_rules[reason].predicate,
 			concentrated ? there < samples ? ", mostly at " : ", all at " : "",
 			concentrated ? where.text : "");
-		struct eustall_phrase evidence =
-			eustall_phrase("%s, %s of them at %s", count_of(kernel, samples, info->name).text,
-				       eustall_format_count((uint64_t)there).text, where.text);
+		struct eustall_phrase evidence = eustall_phrase(
+			"%s, %s of them at %s", count_of(kernel, samples, info->name).text,
+			eustall_format_count((uint64_t)there).text, where.text);
 		place(search, (double)samples, finding, statement.text, evidence.text);
 	}
 }
@@ -218,8 +219,9 @@ static void find_properties(struct search *search, const struct kernel *kernel)
 			      about(kernel, "spill", memory,
 				    "keep fewer values live, or compile with a narrower SIMD width "
 				    "or more registers"),
-			      eustall_phrase("%s: the compiler spills %s bytes of registers to memory",
-					     kernel->name.text, eustall_phrase_count(row, 0).text)
+			      eustall_phrase(
+				      "%s: the compiler spills %s bytes of registers to memory",
+				      kernel->name.text, eustall_phrase_count(row, 0).text)
 				      .text,
 			      count_of(kernel, memory, "sbid or send, where spills show").text);
 		if (eustall_query_int(row, 4) &&
@@ -227,11 +229,13 @@ static void find_properties(struct search *search, const struct kernel *kernel)
 			place(search, weight,
 			      about(kernel, "registers", stalled,
 				    "compile with fewer registers, unless it then spills"),
-			      eustall_phrase("%s: its %s registers halve the threads, to %s of %s per EU",
-					     kernel->name.text, eustall_phrase_count(row, 1).text,
-					     eustall_query_text(row, 2), eustall_query_text(row, 3))
+			      eustall_phrase(
+				      "%s: its %s registers halve the threads, to %s of %s per EU",
+				      kernel->name.text, eustall_phrase_count(row, 1).text,
+				      eustall_query_text(row, 2), eustall_query_text(row, 3))
 				      .text,
-			      count_of(kernel, stalled, "stalls, which more threads could hide").text);
+			      count_of(kernel, stalled, "stalls, which more threads could hide")
+				      .text);
 	}
 }
 
@@ -251,13 +255,13 @@ struct eustall_error *eustall_findings_collect(struct eustall_store *store,
 	eustall_view_keep(store, "kernel_totals");
 	eustall_view_keep_causes(store);
 	/* A kernel with under 2% of the run is not worth changing. */
-	EUSTALL_FOR_EACH_ROW(
-		row, store,
-		"SELECT kernel_id, ifnull(short_kernel, 'Unknown code'), samples,"
-		" " EUSTALL_REASON_COLUMNS " FROM kernel_totals WHERE kind <> 'ambiguous'"
-		" AND samples >= max(?, (SELECT sum(samples) FROM kernel_totals) / 50)"
-		" " EUSTALL_KERNEL_ORDER " LIMIT ?",
-		"ii", (int64_t)EUSTALL_MIN_SAMPLES, (int64_t)KERNELS_CONSIDERED) {
+	EUSTALL_FOR_EACH_ROW(row, store,
+			     "SELECT kernel_id, ifnull(short_kernel, 'Unknown code'), samples,"
+			     " " EUSTALL_REASON_COLUMNS
+			     " FROM kernel_totals WHERE kind <> 'ambiguous'"
+			     " AND samples >= max(?, (SELECT sum(samples) FROM kernel_totals) / 50)"
+			     " " EUSTALL_KERNEL_ORDER " LIMIT ?",
+			     "ii", (int64_t)EUSTALL_MIN_SAMPLES, (int64_t)KERNELS_CONSIDERED) {
 		struct kernel kernel = { .id = index_at(row, 0),
 					 .name = eustall_phrase_name(eustall_query_text(row, 1)),
 					 .samples = eustall_query_int(row, 2) };

@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "report/views.h"
 
-#define STACKS(frames)                                                                     \
-	"SELECT " frames ", sum(active), sum(sbid), sum(send), sum(dist_acc),"             \
+#define STACKS(frames)                                                                       \
+	"SELECT " frames ", sum(active), sum(sbid), sum(send), sum(dist_acc),"               \
 	" sum(pipestall), sum(sync), sum(control), sum(inst_fetch), sum(ps_dep), sum(other)" \
 	" FROM stacks GROUP BY 1 ORDER BY 1"
 

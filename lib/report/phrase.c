@@ -8,8 +8,8 @@
 
 #define NAME_BYTES 96
 
-EUSTALL_PRINTF(2, 0) static void append_list(struct eustall_phrase *phrase, const char *format,
-					     va_list arguments)
+EUSTALL_PRINTF(2, 0)
+static void append_list(struct eustall_phrase *phrase, const char *format, va_list arguments)
 {
 	size_t used = strlen(phrase->text);
 	int length = vsnprintf(phrase->text + used, sizeof(phrase->text) - used, format, arguments);

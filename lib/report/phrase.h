@@ -14,8 +14,8 @@ struct eustall_phrase {
 
 EUSTALL_PRINTF(1, 2) struct eustall_phrase eustall_phrase(const char *format, ...);
 
-EUSTALL_PRINTF(2, 3) void eustall_phrase_append(struct eustall_phrase *phrase, const char *format,
-						...);
+EUSTALL_PRINTF(2, 3)
+void eustall_phrase_append(struct eustall_phrase *phrase, const char *format, ...);
 
 /** Rounded, but 100 only for all of it. */
 int eustall_whole_percent(int64_t part, int64_t whole);
@@ -39,6 +39,6 @@ struct eustall_phrase_list {
 	int64_t count;
 };
 
-EUSTALL_PRINTF(2, 3) void eustall_phrase_list_add(struct eustall_phrase_list *list,
-						  const char *format, ...);
+EUSTALL_PRINTF(2, 3)
+void eustall_phrase_list_add(struct eustall_phrase_list *list, const char *format, ...);
 struct eustall_phrase eustall_phrase_list_join(const struct eustall_phrase_list *list);

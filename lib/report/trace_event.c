@@ -72,7 +72,8 @@ static void put_counters(struct eustall_json *json, struct eustall_store *store)
 		lower_counters(json, &last, follows ? slice.raised : 0);
 		for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++)
 			if (counts.of[reason])
-				put_counter(json, slice.stream, reason, start_ns, counts.of[reason]);
+				put_counter(json, slice.stream, reason, start_ns,
+					    counts.of[reason]);
 		last = slice;
 	}
 	lower_counters(json, &last, 0);

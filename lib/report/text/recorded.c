@@ -78,9 +78,9 @@ static void put_inputs(struct eustall_page *page)
 		int64_t traces = eustall_query_int(row, 0);
 		int64_t hosts = eustall_query_int(row, 1);
 		const char *tool = eustall_query_text(row, 4);
-		struct eustall_phrase text = traces == 1
-						     ? eustall_phrase_name(eustall_query_text(row, 2))
-						     : eustall_phrase_counted(traces, "file");
+		struct eustall_phrase text =
+			traces == 1 ? eustall_phrase_name(eustall_query_text(row, 2))
+				    : eustall_phrase_counted(traces, "file");
 		if (strcmp(tool, "eustall") != 0 && eustall_query_int(row, 8) == 1)
 			eustall_phrase_append(&text, ", from %s", tool);
 		if (eustall_query_is_null(row, 5))
@@ -139,7 +139,8 @@ static void put_samples(struct eustall_page *page)
 			     " (SELECT iif(count(*) = 1, samples / xe_cores, NULL)"
 			     " FROM stream_totals) FROM totals",
 			     "") {
-		struct eustall_phrase text = eustall_phrase("%s", eustall_phrase_count(row, 0).text);
+		struct eustall_phrase text =
+			eustall_phrase("%s", eustall_phrase_count(row, 0).text);
 		if (eustall_query_int(row, 3))
 			eustall_phrase_append(&text, " (%s per Xe-core)",
 					      eustall_phrase_count(row, 3).text);

@@ -17,7 +17,8 @@ void eustall_text_statement(struct eustall_page *page, const struct eustall_stat
 struct eustall_phrase eustall_text_main_reason(struct eustall_query *row, int column);
 
 /** @param lines_after How many lines the report has still to print below this part. */
-struct eustall_error *eustall_text_where(struct eustall_page *page, int64_t samples, int lines_after);
+struct eustall_error *eustall_text_where(struct eustall_page *page, int64_t samples,
+					 int lines_after);
 
 /** The line that ends a list which was cut. */
 void eustall_text_more(struct eustall_page *page, int64_t count, const char *noun);

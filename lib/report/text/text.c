@@ -109,8 +109,8 @@ static void put_reason(struct eustall_page *page, enum eustall_reason reason, in
 	eustall_page_put(page, EUSTALL_STYLE_PLAIN, eustall_reasons[reason].name);
 	eustall_page_put_right(page, EUSTALL_STYLE_BOLD, eustall_phrase_share(count, samples).text,
 			       share_end);
-	eustall_page_put_right(page, EUSTALL_STYLE_PLAIN, eustall_format_count((uint64_t)count).text,
-			       count_end);
+	eustall_page_put_right(page, EUSTALL_STYLE_PLAIN,
+			       eustall_format_count((uint64_t)count).text, count_end);
 	eustall_page_move(page, count_end + 2);
 	eustall_page_bar(page,
 			 reason == EUSTALL_REASON_ACTIVE ? EUSTALL_STYLE_GOOD : EUSTALL_STYLE_HOT,
@@ -146,13 +146,15 @@ static void put_stalls(struct eustall_page *page, const struct eustall_counts *c
 
 static void put_reasons(struct eustall_page *page, int64_t samples)
 {
-	EUSTALL_FOR_EACH_ROW(row, page->store, "SELECT " EUSTALL_REASON_COLUMNS " FROM totals", "") {
+	EUSTALL_FOR_EACH_ROW(row, page->store, "SELECT " EUSTALL_REASON_COLUMNS " FROM totals",
+			     "") {
 		struct eustall_counts counts;
 		unsigned known = eustall_query_counts(row, 0, &counts);
 		bool has_active = known >> EUSTALL_REASON_ACTIVE & 1;
 		int64_t active = (int64_t)counts.of[EUSTALL_REASON_ACTIVE];
-		struct eustall_phrase stalled = eustall_phrase(
-			"%s of samples are stalls", eustall_phrase_share(samples - active, samples).text);
+		struct eustall_phrase stalled =
+			eustall_phrase("%s of samples are stalls",
+				       eustall_phrase_share(samples - active, samples).text);
 		eustall_page_heading(page, "Why did it stall?",
 				     has_active ? stalled.text
 						: "The input has no count of active samples");

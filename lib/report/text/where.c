@@ -31,9 +31,12 @@ static void ranking_print(struct ranking *ranking)
 	eustall_table_print(&ranking->table, ranking->page);
 }
 
-#define COUNT_COLUMNS(count_title, reason_title)                                                \
-	{ "Share", EUSTALL_COLUMN_NUMBER, EUSTALL_STYLE_BOLD },                                 \
-		{ count_title, EUSTALL_COLUMN_NUMBER }, { reason_title, EUSTALL_COLUMN_WORD }
+#define COUNT_COLUMNS(count_title, reason_title)                \
+	{ "Share", EUSTALL_COLUMN_NUMBER, EUSTALL_STYLE_BOLD }, \
+		{ count_title, EUSTALL_COLUMN_NUMBER },         \
+	{                                                       \
+		reason_title, EUSTALL_COLUMN_WORD               \
+	}
 
 /* The statements of places start with these, so that their own columns start at FIRST_OWN. */
 #define SELECT_COUNTS "SELECT samples, " EUSTALL_REASON_COLUMNS ", "
@@ -72,22 +75,22 @@ static void add_line(struct ranking *ranking, struct eustall_query *row, int col
 
 static void put_kernels(struct eustall_page *page, int64_t samples, int64_t limit)
 {
-	struct ranking ranking EUSTALL_CLEANUP(ranking_deinit) = {
-		page,
-		{ { COUNT_COLUMNS("Samples", "Mostly"),
-		    { "Kernel", EUSTALL_COLUMN_TEXT, EUSTALL_STYLE_ACCENT },
-		    { "SIMD", EUSTALL_COLUMN_NUMBER },
-		    { "Registers", EUSTALL_COLUMN_NUMBER },
-		    { "Threads/EU", EUSTALL_COLUMN_NUMBER },
-		    { "Spills", EUSTALL_COLUMN_NUMBER },
-		    { "Local", EUSTALL_COLUMN_NUMBER } } },
-		samples
-	};
+	struct ranking ranking EUSTALL_CLEANUP(
+		ranking_deinit) = { page,
+				    { { COUNT_COLUMNS("Samples", "Mostly"),
+					{ "Kernel", EUSTALL_COLUMN_TEXT, EUSTALL_STYLE_ACCENT },
+					{ "SIMD", EUSTALL_COLUMN_NUMBER },
+					{ "Registers", EUSTALL_COLUMN_NUMBER },
+					{ "Threads/EU", EUSTALL_COLUMN_NUMBER },
+					{ "Spills", EUSTALL_COLUMN_NUMBER },
+					{ "Local", EUSTALL_COLUMN_NUMBER } } },
+				    samples };
 	EUSTALL_FOR_EACH_ROW(row, page->store,
 			     SELECT_COUNTS KERNEL_OR_KIND
 			     ", simd_width, registers, threads_per_eu || '/' || max_threads_per_eu,"
 			     " spill_bytes, local_memory_bytes FROM kernel_totals"
-			     " LEFT JOIN kernels ON id = kernel_id " EUSTALL_KERNEL_ORDER " LIMIT ?",
+			     " LEFT JOIN kernels ON id = kernel_id " EUSTALL_KERNEL_ORDER
+			     " LIMIT ?",
 			     "i", limit) {
 		add_counts(&ranking, row);
 		for (int column = FIRST_OWN; column < FIRST_OWN + 4; column++)
@@ -103,13 +106,12 @@ static void put_kernels(struct eustall_page *page, int64_t samples, int64_t limi
 static void put_groups(struct eustall_page *page, int64_t samples, int64_t limit)
 {
 	bool lines = page->options->by == EUSTALL_BY_LINE;
-	struct ranking ranking EUSTALL_CLEANUP(ranking_deinit) = {
-		page,
-		{ { COUNT_COLUMNS("Samples", "Mostly"),
-		    { lines ? "Line" : "Function", EUSTALL_COLUMN_TEXT },
-		    { "Kernel", EUSTALL_COLUMN_TEXT, EUSTALL_STYLE_ACCENT } } },
-		samples
-	};
+	struct ranking ranking EUSTALL_CLEANUP(
+		ranking_deinit) = { page,
+				    { { COUNT_COLUMNS("Samples", "Mostly"),
+					{ lines ? "Line" : "Function", EUSTALL_COLUMN_TEXT },
+					{ "Kernel", EUSTALL_COLUMN_TEXT, EUSTALL_STYLE_ACCENT } } },
+				    samples };
 	const char *sql = lines ? SELECT_COUNTS KERNEL_OR_KIND
 				  ", file, line FROM line_totals " EUSTALL_LINE_ORDER " LIMIT ?"
 				: SELECT_COUNTS KERNEL_OR_KIND
@@ -155,7 +157,8 @@ static void put_ips(struct eustall_page *page, int64_t samples, int64_t limit)
 		for (int column = FIRST_OWN; column < FIRST_OWN + 4; column++)
 			add_name(&ranking, row, column);
 		add_line(&ranking, row, FIRST_OWN + 4);
-		add(&ranking, eustall_phrase_instruction(eustall_query_text(row, FIRST_OWN + 6)).text);
+		add(&ranking,
+		    eustall_phrase_instruction(eustall_query_text(row, FIRST_OWN + 6)).text);
 	}
 	ranking_print(&ranking);
 }
@@ -183,8 +186,8 @@ static void put_causes(struct eustall_page *page, int64_t samples, int64_t limit
 		samples
 	};
 	bool any_shared = false;
-	EUSTALL_FOR_EACH_ROW(row, page->store, lines ? cause_lines_sql : cause_instructions_sql, "i",
-			     limit) {
+	EUSTALL_FOR_EACH_ROW(row, page->store, lines ? cause_lines_sql : cause_instructions_sql,
+			     "i", limit) {
 		bool shared = eustall_query_int(row, 2);
 		any_shared |= shared;
 		add_share(&ranking, row);
@@ -235,20 +238,23 @@ struct eustall_error *eustall_text_where(struct eustall_page *page, int64_t samp
 	eustall_page_heading(page, "Where?", "");
 	EUSTALL_TRY(put_findings(page));
 
-	/* The places are the main ranking. Kernels and causes stand beside it and give way first. */
+	/* The places are the main ranking. Kernels and causes stand beside it and give way first.
+	 */
 	int64_t room = EUSTALL_SCREEN_LINES - page->lines - lines_after - TABLE_LINES;
 	bool causes = by != EUSTALL_BY_KERNEL && by != EUSTALL_BY_FUNCTION &&
 		      eustall_store_run(store, "SELECT 1 FROM cause_counts WHERE offset >= 0", "");
 	room -= causes ? TABLE_LINES + 1 : 0;
-	bool kernels = by == EUSTALL_BY_DEFAULT &&
-		       eustall_store_run(store, "SELECT count(kernel_id) > 1 FROM kernel_totals", "") &&
-		       (page->options->top ||
-			room >= TABLE_LINES + (1 + causes) * FEWEST_ASIDES + FEWEST_PLACES);
+	bool kernels =
+		by == EUSTALL_BY_DEFAULT &&
+		eustall_store_run(store, "SELECT count(kernel_id) > 1 FROM kernel_totals", "") &&
+		(page->options->top ||
+		 room >= TABLE_LINES + (1 + causes) * FEWEST_ASIDES + FEWEST_PLACES);
 	room -= kernels ? TABLE_LINES : 0;
 	int64_t asides =
 		eustall_report_limit(page->options, clamp(room / 4, FEWEST_ASIDES, MOST_ASIDES));
-	int64_t places = eustall_report_limit(
-		page->options, clamp(room - asides * (causes + kernels), FEWEST_PLACES, MOST_PLACES));
+	int64_t places =
+		eustall_report_limit(page->options, clamp(room - asides * (causes + kernels),
+							  FEWEST_PLACES, MOST_PLACES));
 
 	if (kernels)
 		put_kernels(page, samples, asides);

@@ -13,7 +13,8 @@ static void say_pauses(struct eustall_store *store, struct eustall_trust *trust)
 		int64_t count = eustall_query_int(row, 0);
 		struct eustall_phrase when =
 			count == 1
-				? eustall_phrase("from %.3f s to %.3f s", eustall_query_real(row, 2),
+				? eustall_phrase("from %.3f s to %.3f s",
+						 eustall_query_real(row, 2),
 						 eustall_query_real(row, 3))
 				: eustall_phrase(
 					  "%s, for %s in all",
@@ -30,7 +31,8 @@ static struct eustall_phrase others(struct eustall_query *row, int count_column)
 	int64_t count = eustall_query_int(row, count_column) - 1;
 	if (count <= 0)
 		return eustall_phrase("%s", "");
-	return eustall_phrase(" Likewise on %s.", eustall_phrase_counted(count, "other stream").text);
+	return eustall_phrase(" Likewise on %s.",
+			      eustall_phrase_counted(count, "other stream").text);
 }
 
 static void say_xe_cores(struct eustall_store *store, struct eustall_trust *trust)
@@ -63,10 +65,11 @@ static void say_xe_cores(struct eustall_store *store, struct eustall_trust *trus
 			     " ORDER BY overflows DESC LIMIT 1",
 			     "") {
 		struct eustall_phrase_list list = { 0 };
-		EUSTALL_FOR_EACH_ROW(core, store,
-				     "SELECT xe_core, overflows FROM xe_core_samples WHERE"
-				     " stream = ? AND overflows > 0 ORDER BY overflows DESC, xe_core",
-				     "i", eustall_query_int(row, 0))
+		EUSTALL_FOR_EACH_ROW(
+			core, store,
+			"SELECT xe_core, overflows FROM xe_core_samples WHERE"
+			" stream = ? AND overflows > 0 ORDER BY overflows DESC, xe_core",
+			"i", eustall_query_int(row, 0))
 			eustall_phrase_list_add(
 				&list, "%s (%s)", eustall_query_text(core, 0),
 				eustall_phrase_counted(eustall_query_int(core, 1), "time").text);
@@ -106,42 +109,47 @@ static void say_frequency(struct eustall_store *store, struct eustall_trust *tru
 					  eustall_phrase_name(eustall_query_text(row, 4)).text,
 					  share.text, range.text, others(row, 7).text);
 		else
-			eustall_trust_say(trust, EUSTALL_SEVERITY_NOTE, "frequency",
-					  "%s ran at %s, and well below the top frequency for %s of "
-					  "its samples.%s",
-					  name.text, range.text, share.text, others(row, 7).text);
+			eustall_trust_say(
+				trust, EUSTALL_SEVERITY_NOTE, "frequency",
+				"%s ran at %s, and well below the top frequency for %s of "
+				"its samples.%s",
+				name.text, range.text, share.text, others(row, 7).text);
 	}
 }
 
 static void say_processes(struct eustall_store *store, struct eustall_trust *trust)
 {
 	struct eustall_phrase_list list = { 0 };
-	EUSTALL_FOR_EACH_ROW(row, store,
-			     "SELECT ifnull(nullif(name, ''), 'a process'), pid,"
-			     " iif((SELECT count(DISTINCT host) FROM traces) > 1, ' on ' || host, '')"
-			     " FROM other_processes AS p JOIN traces ON id = trace"
-			     " GROUP BY host, pid, name ORDER BY sum(p.end_ns - p.start_ns) DESC",
-			     "")
+	EUSTALL_FOR_EACH_ROW(
+		row, store,
+		"SELECT ifnull(nullif(name, ''), 'a process'), pid,"
+		" iif((SELECT count(DISTINCT host) FROM traces) > 1, ' on ' || host, '')"
+		" FROM other_processes AS p JOIN traces ON id = trace"
+		" GROUP BY host, pid, name ORDER BY sum(p.end_ns - p.start_ns) DESC",
+		"")
 		eustall_phrase_list_add(&list, "%s (pid %s%s)",
 					eustall_phrase_name(eustall_query_text(row, 0)).text,
 					eustall_query_text(row, 1),
 					eustall_phrase_name(eustall_query_text(row, 2)).text);
 	if (list.count)
-		eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, "other_processes",
-				  "Other processes used the GPU, and their samples are mixed in: %s.",
-				  eustall_phrase_list_join(&list).text);
+		eustall_trust_say(
+			trust, EUSTALL_SEVERITY_WARNING, "other_processes",
+			"Other processes used the GPU, and their samples are mixed in: %s.",
+			eustall_phrase_list_join(&list).text);
 
-	EUSTALL_FOR_EACH_ROW(row, store,
-			     "SELECT max(exit_status), path, count(*), (SELECT count(*) FROM traces)"
-			     " FROM traces WHERE exit_status <> 0 HAVING count(*) > 0",
-			     "") {
+	EUSTALL_FOR_EACH_ROW(
+		row, store,
+		"SELECT max(exit_status), path, count(*), (SELECT count(*) FROM traces)"
+		" FROM traces WHERE exit_status <> 0 HAVING count(*) > 0",
+		"") {
 		struct eustall_phrase where = eustall_phrase(
 			" in %s", eustall_phrase_name(eustall_query_text(row, 1)).text);
 		struct eustall_phrase more = eustall_phrase(
 			", and failed in %s",
 			eustall_phrase_counted(eustall_query_int(row, 2) - 1, "other trace").text);
 		eustall_trust_say(trust, EUSTALL_SEVERITY_NOTE, "exit_status",
-				  "The command ended with status %s%s%s.", eustall_query_text(row, 0),
+				  "The command ended with status %s%s%s.",
+				  eustall_query_text(row, 0),
 				  eustall_query_int(row, 3) > 1 ? where.text : "",
 				  eustall_query_int(row, 2) > 1 ? more.text : "");
 	}
@@ -154,8 +162,8 @@ static void add_outlier(struct eustall_phrase_list *list, struct eustall_query *
 	double value = eustall_query_real(row, 2);
 	double typical = eustall_query_real(row, 3);
 	if (strcmp(measure, "load") != 0)
-		eustall_phrase_list_add(list, "%s (%s %.0f%%, typically %.0f%%)", name.text, measure,
-					100 * value, 100 * typical);
+		eustall_phrase_list_add(list, "%s (%s %.0f%%, typically %.0f%%)", name.text,
+					measure, 100 * value, 100 * typical);
 	else if (value > 0)
 		eustall_phrase_list_add(list, "%s (%.2f times the typical samples)", name.text,
 					value / typical);

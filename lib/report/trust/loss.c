@@ -27,21 +27,22 @@ static struct eustall_phrase describe_extent(int64_t affected_ns, int64_t sample
 
 static void say_windows(struct eustall_store *store, struct eustall_trust *trust)
 {
-	EUSTALL_FOR_EACH_ROW(row, store,
-			     "SELECT sum(windows), sum(affected_ns), sum(sampled_ns),"
-			     " count(windows) < count(*), EXISTS (SELECT 1 FROM unreadable_inputs)"
-			     " OR EXISTS (SELECT 1 FROM streams WHERE failure IS NOT NULL)"
-			     " OR EXISTS (SELECT 1 FROM traces WHERE NOT complete) FROM stream_loss",
-			     "") {
+	EUSTALL_FOR_EACH_ROW(
+		row, store,
+		"SELECT sum(windows), sum(affected_ns), sum(sampled_ns),"
+		" count(windows) < count(*), EXISTS (SELECT 1 FROM unreadable_inputs)"
+		" OR EXISTS (SELECT 1 FROM streams WHERE failure IS NOT NULL)"
+		" OR EXISTS (SELECT 1 FROM traces WHERE NOT complete) FROM stream_loss",
+		"") {
 		int64_t windows = eustall_query_int(row, 0);
 		bool partial = eustall_query_int(row, 3) || eustall_query_int(row, 4);
 		if (windows)
-			eustall_trust_say(
-				trust, EUSTALL_SEVERITY_WARNING, "loss",
-				"Data was lost in %s%s. How much is unknown.",
-				eustall_phrase_counted(windows, "drop window").text,
-				describe_extent(eustall_query_int(row, 1), eustall_query_int(row, 2))
-					.text);
+			eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, "loss",
+					  "Data was lost in %s%s. How much is unknown.",
+					  eustall_phrase_counted(windows, "drop window").text,
+					  describe_extent(eustall_query_int(row, 1),
+							  eustall_query_int(row, 2))
+						  .text);
 		else if (!eustall_query_is_null(row, 0) && partial)
 			eustall_trust_say(trust, EUSTALL_SEVERITY_NOTE, "loss",
 					  "What was recorded and read has no drop windows.");

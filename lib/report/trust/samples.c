@@ -63,8 +63,9 @@ static void say_attribution(struct eustall_store *store, struct eustall_trust *t
 					  "All code is unknown, so addresses have no names. "
 					  "--module or --mesa-dump adds them.");
 		else
-			say_share(trust, "unknown", unknown, samples, NOTABLE_UNNAMED,
-				  "are in unknown code, such as the runtime's or another process's.");
+			say_share(
+				trust, "unknown", unknown, samples, NOTABLE_UNNAMED,
+				"are in unknown code, such as the runtime's or another process's.");
 		say_share(trust, "ambiguous", eustall_query_int(row, 2), samples, NOTABLE_UNNAMED,
 			  "are ambiguous: different code had their address at about that time.");
 		say_share(trust, "misaligned", eustall_query_int(row, 3), samples,

@@ -4,9 +4,9 @@
 #include "report/phrase.h"
 #include "report/trust.h"
 
-EUSTALL_PRINTF(4, 5) void eustall_trust_say(struct eustall_trust *trust,
-					    enum eustall_severity severity, const char *topic,
-					    const char *format, ...);
+EUSTALL_PRINTF(4, 5)
+void eustall_trust_say(struct eustall_trust *trust, enum eustall_severity severity,
+		       const char *topic, const char *format, ...);
 
 /** What is missing from the counts, and what to do about it. */
 void eustall_trust_loss(struct eustall_store *store, struct eustall_trust *trust);
