@@ -9,6 +9,7 @@
 #define DISTANCE_MASK 7
 /* The first four bytes hold the opcode, the scoreboard marks and the controls. */
 #define OPERANDS_START 4
+#define CONDITION_BYTE 11
 #define COMPACT_IMMEDIATE_BITS 12
 /* What the compiler prints for an address that the driver fills in. */
 #define RELOCATION_PLACEHOLDER 0x6e10ca2e
@@ -39,6 +40,17 @@ static bool marks_agree(struct eustall_span marks, uint8_t scoreboard)
 	if (eustall_span_skip_past(&marks, "@") && eustall_span_number(&marks, 10, &number))
 		return (scoreboard & DISTANCE_MASK) == number;
 	return !scoreboard || eustall_span_find(marks, "NoAccSBSet");
+}
+
+/* Only an instruction that is not compacted has its condition in a field of its own. */
+static bool condition_agrees(struct eustall_span operands, const uint8_t *bytes)
+{
+	static const char *const names[] = { [1] = "(eq)", "(ne)", "(gt)", "(ge)", "(lt)", "(le)" };
+	for (size_t code = 1; code < EUSTALL_ARRAY_SIZE(names); code++) {
+		if (eustall_span_starts(operands, names[code]))
+			return bytes[CONDITION_BYTE] >> 4 == code;
+	}
+	return true;
 }
 
 /* Where a register's number lies depends on the form, but it always has a byte to itself. */
@@ -92,6 +104,8 @@ bool eustall_encoding_agrees(const struct eustall_statement *statement, const ui
 	if (eustall_assembly_is_branch(statement) || eustall_span_starts(statement->comment, "R_"))
 		return true;
 	struct eustall_span operands = statement->operands;
+	if (size_bytes == 16 && !condition_agrees(operands, bytes))
+		return false;
 	if (has_short_registers && !registers_agree(operands, bytes, size_bytes))
 		return false;
 	for (struct eustall_span word; eustall_span_next_word(&operands, &word);) {

@@ -11,6 +11,8 @@ enum eustall_pipe {
 	EUSTALL_PIPE_MATH = 1 << 3,
 	EUSTALL_PIPE_SCALAR = 1 << 4,
 	EUSTALL_ALL_PIPES = (1 << 5) - 1,
+	/** Stands for everything that takes a token. No distance counts in it. */
+	EUSTALL_OUT_OF_ORDER = 1 << 5,
 };
 
 #define EUSTALL_TOKEN_COUNT 32

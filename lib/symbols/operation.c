@@ -139,7 +139,6 @@ struct eustall_operation eustall_operation_parse(const char *text)
 		operation.awaits_sources |= read_token_set(statement.operands, &operation);
 	else if (eustall_span_is(statement.function, "allwr"))
 		operation.awaits_result |= read_token_set(statement.operands, &operation);
-	/* What takes a token runs out of order. */
-	operation.pipes = operation.takes ? 0 : pipes_of(&statement);
+	operation.pipes = operation.takes ? EUSTALL_OUT_OF_ORDER : pipes_of(&statement);
 	return operation;
 }

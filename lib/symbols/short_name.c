@@ -89,13 +89,23 @@ static bool skip_library_namespaces(struct eustall_span *span)
 	}
 }
 
+static struct eustall_span without_namespaces(struct eustall_span type)
+{
+	for (struct eustall_span rest = type;; type = rest) {
+		eustall_span_name(&rest);
+		if (!eustall_span_skip(&rest, "::") ||
+		    !eustall_is_name_character(eustall_span_peek(rest)))
+			return type;
+	}
+}
+
 static void render(struct eustall_span span, int depth, struct text *text);
 
 static void render_arguments(struct eustall_span arguments, int depth, struct text *text)
 {
 	put(text, depth ? "<" : "<...");
 	while (depth && arguments.start < arguments.end) {
-		render(take_argument(&arguments), depth - 1, text);
+		render(without_namespaces(take_argument(&arguments)), depth - 1, text);
 		if (arguments.start < arguments.end)
 			put(text, ",");
 	}
@@ -169,14 +179,22 @@ static void render_to_fit(struct eustall_span name, struct text *text)
 	/* Kokkos begins all its wrappers alike. */
 	eustall_span_skip(&wrapper, "FunctorWrapper");
 
-	for (int depth = 2; depth >= 0 && text->size > EUSTALL_SHORT_NAME_BYTES; depth--) {
+	/* The subject's own arguments say more than its wrapper does. */
+	static const struct {
+		bool with_wrapper;
+		int depth;
+	} attempts[] = { { true, 2 },  { true, 1 }, { false, 2 },
+			 { false, 1 }, { true, 0 }, { false, 0 } };
+	for (size_t i = 0;
+	     i < EUSTALL_ARRAY_SIZE(attempts) && text->size > EUSTALL_SHORT_NAME_BYTES; i++) {
+		bool with_wrapper = wrapped && attempts[i].with_wrapper;
 		text->size = 0;
-		if (wrapped) {
+		if (with_wrapper) {
 			put_span(text, wrapper);
 			put(text, "<");
 		}
-		render(wrapped ? subject : name, depth, text);
-		put(text, wrapped ? ">" : "");
+		render(wrapped ? subject : name, attempts[i].depth, text);
+		put(text, with_wrapper ? ">" : "");
 	}
 }
 
@@ -198,7 +216,8 @@ static void render_mangled(struct eustall_span symbol, struct text *text)
 			continue;
 		struct eustall_span name = { symbol.start, symbol.start + size };
 		symbol.start = name.end;
-		if (*name.start == '_' || eustall_span_among(name, library_namespaces))
+		if (*name.start == '_' || eustall_span_among(name, library_namespaces) ||
+		    eustall_span_is(name, "SYCLFunctionWrapper"))
 			continue;
 		eustall_span_skip(&name, "FunctorWrapper");
 		put(text, text->size ? "." : "");

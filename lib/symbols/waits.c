@@ -135,8 +135,10 @@ static struct eustall_error *find_token_waits(struct search *search)
 
 /* Breadth first and backwards, counting down the instructions of `pipe` on each path. */
 static struct eustall_error *follow_distance(struct search *search, uint32_t waiter, uint8_t pipe,
-					     uint32_t max_age)
+					     uint8_t distance, uint32_t max_age)
 {
+	enum eustall_wait_kind kind =
+		pipe == EUSTALL_OUT_OF_ORDER ? EUSTALL_WAIT_TOKEN : EUSTALL_WAIT_DISTANCE;
 	const struct eustall_neighbours *previous = &search->flow.previous;
 	struct step {
 		uint32_t node;
@@ -145,7 +147,7 @@ static struct eustall_error *follow_distance(struct search *search, uint32_t wai
 	} queue[DISTANCE_STEPS + 1];
 	size_t count = 0;
 	size_t looks = 0;
-	queue[count++] = (struct step){ waiter, search->flow.operations[waiter].distance, 0 };
+	queue[count++] = (struct step){ waiter, distance, 0 };
 	search->walk++;
 	for (size_t head = 0; head < count && queue[head].age < max_age; head++) {
 		struct step step = queue[head];
@@ -163,7 +165,7 @@ static struct eustall_error *follow_distance(struct search *search, uint32_t wai
 			if (left)
 				queue[count++] = (struct step){ to, left, step.age + 1 };
 			else
-				EUSTALL_TRY(blame(search, waiter, to, EUSTALL_WAIT_DISTANCE));
+				EUSTALL_TRY(blame(search, waiter, to, kind));
 		}
 	}
 	return NULL;
@@ -171,9 +173,11 @@ static struct eustall_error *follow_distance(struct search *search, uint32_t wai
 
 static struct eustall_error *follow_pipes(struct search *search, uint32_t waiter, uint32_t max_age)
 {
+	const struct eustall_operation *operation = &search->flow.operations[waiter];
 	for (uint8_t pipe = 1; pipe & EUSTALL_ALL_PIPES; pipe <<= 1) {
-		if (search->flow.operations[waiter].awaited_pipes & pipe)
-			EUSTALL_TRY(follow_distance(search, waiter, pipe, max_age));
+		if (operation->awaited_pipes & pipe)
+			EUSTALL_TRY(follow_distance(search, waiter, pipe, operation->distance,
+						    max_age));
 	}
 	return NULL;
 }
@@ -188,6 +192,20 @@ static struct eustall_error *find_distance_waits(struct search *search)
 			EUSTALL_TRY(follow_pipes(search, node, RECENT_INSTRUCTIONS));
 		if (!search->nodes[node].cause_counts[EUSTALL_WAIT_DISTANCE])
 			EUSTALL_TRY(follow_pipes(search, node, DISTANCE_STEPS));
+	}
+	return NULL;
+}
+
+/* A wait for all tokens with none pending should not stall. If it does, the last one is likeliest.
+ */
+static struct eustall_error *find_idle_waits(struct search *search)
+{
+	for (uint32_t node = 0; node < search->flow.instruction_count; node++) {
+		const struct eustall_operation *operation = &search->flow.operations[node];
+		if ((operation->awaits_sources | operation->awaits_result) == UINT32_MAX &&
+		    !search->nodes[node].cause_counts[EUSTALL_WAIT_TOKEN])
+			EUSTALL_TRY(follow_distance(search, node, EUSTALL_OUT_OF_ORDER, 1,
+						    DISTANCE_STEPS));
 	}
 	return NULL;
 }
@@ -226,6 +244,7 @@ struct eustall_error *eustall_find_waits(struct eustall_listing *listing)
 	if (!search.nodes || !search.stack)
 		return eustall_error_nomem();
 	EUSTALL_TRY(find_token_waits(&search));
+	EUSTALL_TRY(find_idle_waits(&search));
 	EUSTALL_TRY(find_distance_waits(&search));
 	sort_without_repeats(listing);
 	return NULL;

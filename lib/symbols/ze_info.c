@@ -8,6 +8,8 @@
 #define MAX_DEPTH 16
 /* Registers that a thread has on Xe-HPC and Xe2 when all threads run. */
 #define SMALL_REGISTER_FILE 128
+/* The "spill size" of a kernel with indirect calls: room for a stack of unknown depth. */
+#define RESERVED_STACK_BYTES (128 << 10)
 
 /* The text is followed event by event: a tree of it would take many times its size. */
 struct reader {
@@ -22,7 +24,6 @@ struct reader {
 	struct eustall_zebin_kernel *kernel;
 	struct eustall_kernel_resources resources;
 	bool has_private_size;
-	/** Its stack is reserved in the buffer for spills, whether or not anything spills. */
 	bool has_stack_calls;
 	/** Older compilers give only a buffer that holds both spills and private memory. */
 	bool has_shared_buffer;
@@ -85,6 +86,8 @@ static void finish_kernel(struct reader *reader)
 	const struct eustall_family *family = reader->zebin->family;
 	if (resources->spill_bytes < 0 && (!reader->has_shared_buffer || reader->has_private_size))
 		resources->spill_bytes = 0;
+	if (reader->has_stack_calls && resources->spill_bytes >= RESERVED_STACK_BYTES)
+		resources->spill_bytes = -1;
 	/* Compilers that leave the count out know only GPUs with two sizes of register file. */
 	if (resources->threads_per_eu <= 0 && resources->registers > 0 && family)
 		resources->threads_per_eu = resources->registers > SMALL_REGISTER_FILE
@@ -113,8 +116,7 @@ static bool enter(struct reader *reader, bool is_mapping)
 
 static void leave(struct reader *reader)
 {
-	if (reader->depth == 5 && reader->buffer_is_for_spills && !reader->has_stack_calls &&
-	    reader->resources.spill_bytes < 0)
+	if (reader->depth == 5 && reader->buffer_is_for_spills && reader->resources.spill_bytes < 0)
 		reader->resources.spill_bytes = reader->buffer_bytes;
 	if (reader->depth == 3)
 		finish_kernel(reader);
