@@ -8,6 +8,8 @@ fuzz_trace) ls tests/data/v1/*.eustall ;;
 
 fuzz_codec) ls tests/data/decode-vectors.json ;;
 
+fuzz_identity) ls tests/data/gpu-code/*/loaded.elf ;;
+
 *)
 	echo "no seeds are listed for $1" >&2
 	exit 1

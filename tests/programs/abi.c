@@ -1,0 +1,59 @@
+/* Compiles only if the hook's own declarations agree with the real headers. */
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_layer.h>
+#include <level_zero/layers/zel_tracing_ddi.h>
+#include <level_zero/zet_api.h>
+
+#include "hook/level_zero.h"
+#include "hook/opencl.h"
+
+#define SAME(ours, theirs) _Static_assert((long)(ours) == (long)(theirs), #theirs)
+#define SAME_PLACE(ours, our_field, theirs, their_field) \
+	SAME(offsetof(struct ours, our_field), offsetof(theirs, their_field))
+#define SAME_ENTRY(name) SAME_PLACE(eustall_cl_dispatch, name, cl_icd_dispatch, name)
+#define SAME_CL(name) SAME(EUSTALL_##name, name)
+
+SAME(EUSTALL_ZE_API_VERSION_1_0, ZE_API_VERSION_1_0);
+SAME(EUSTALL_ZE_TYPE_TRACER_DESC, ZEL_STRUCTURE_TYPE_TRACER_EXP_DESC);
+SAME(EUSTALL_ZE_TYPE_PCI_PROPERTIES, ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES);
+SAME(EUSTALL_ZE_DEBUG_INFO_ELF_DWARF, ZET_MODULE_DEBUG_INFO_FORMAT_ELF_DWARF);
+SAME_PLACE(eustall_ze_create_params, device, ze_module_create_params_t, phDevice);
+SAME_PLACE(eustall_ze_create_params, module, ze_module_create_params_t, pphModule);
+SAME_PLACE(eustall_ze_destroy_params, module, ze_module_destroy_params_t, phModule);
+SAME_PLACE(eustall_ze_callbacks, module_create, zel_core_callbacks_t, Module.pfnCreateCb);
+SAME_PLACE(eustall_ze_callbacks, module_destroy, zel_core_callbacks_t, Module.pfnDestroyCb);
+SAME(sizeof(struct eustall_ze_callbacks) >= sizeof(zel_core_callbacks_t), 1);
+SAME_PLACE(eustall_ze_tracer_desc, user_data, zel_tracer_desc_t, pUserData);
+SAME_PLACE(eustall_ze_tracer_table, create, zel_tracer_dditable_t, pfnCreate);
+SAME_PLACE(eustall_ze_tracer_table, set_prologues, zel_tracer_dditable_t, pfnSetPrologues);
+SAME_PLACE(eustall_ze_tracer_table, set_epilogues, zel_tracer_dditable_t, pfnSetEpilogues);
+SAME_PLACE(eustall_ze_tracer_table, set_enabled, zel_tracer_dditable_t, pfnSetEnabled);
+SAME(sizeof(struct eustall_ze_tracer_table) >= sizeof(zel_tracer_dditable_t), 1);
+SAME_PLACE(eustall_ze_pci_properties, address[0], ze_pci_ext_properties_t, address.domain);
+SAME_PLACE(eustall_ze_pci_properties, address[3], ze_pci_ext_properties_t, address.function);
+SAME(sizeof(struct eustall_ze_pci_properties), sizeof(ze_pci_ext_properties_t));
+
+SAME_CL(CL_INVALID_VALUE);
+SAME_CL(CL_INVALID_OPERATION);
+SAME_CL(CL_DEVICE_VENDOR_ID);
+SAME_CL(CL_PROGRAM_REFERENCE_COUNT);
+SAME_CL(CL_PROGRAM_DEVICES);
+SAME_CL(CL_PROGRAM_SOURCE);
+SAME_CL(CL_KERNEL_PROGRAM);
+SAME_CL(CL_DEVICE_PCI_BUS_INFO_KHR);
+SAME_CL(CL_LAYER_API_VERSION);
+SAME_CL(CL_LAYER_API_VERSION_100);
+SAME(sizeof(uint32_t[4]), sizeof(cl_device_pci_bus_info_khr));
+SAME(sizeof(struct eustall_cl_dispatch) >= sizeof(cl_icd_dispatch), 1);
+SAME_ENTRY(clGetDeviceInfo);
+SAME_ENTRY(clRetainProgram);
+SAME_ENTRY(clReleaseProgram);
+SAME_ENTRY(clBuildProgram);
+SAME_ENTRY(clGetProgramInfo);
+SAME_ENTRY(clCreateKernel);
+SAME_ENTRY(clCreateKernelsInProgram);
+SAME_ENTRY(clReleaseKernel);
+SAME_ENTRY(clGetKernelInfo);
+SAME_ENTRY(clFinish);
+SAME_ENTRY(clEnqueueNDRangeKernel);
+SAME_ENTRY(clEnqueueTask);

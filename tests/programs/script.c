@@ -1,0 +1,184 @@
+#include "script.h"
+
+#include <dlfcn.h>
+#include <elf.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static char *program;
+static char **remaining;
+
+void die(const char *condition, const char *file, int line)
+{
+	fprintf(stderr, "%s:%d: failed: %s\n", file, line, condition);
+	_exit(97);
+}
+
+char *read_file(const char *path, size_t *size_ret)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	struct stat status;
+	REQUIRE(fd >= 0 && fstat(fd, &status) == 0);
+	char *bytes = calloc(1, status.st_size + 1);
+	REQUIRE(bytes && read(fd, bytes, status.st_size) == status.st_size);
+	close(fd);
+	*size_ret = status.st_size;
+	return bytes;
+}
+
+static unsigned long kernel_address(const char *elf, const char *name, int length)
+{
+	Elf64_Ehdr header;
+	Elf64_Shdr names;
+	memcpy(&header, elf, sizeof(header));
+	memcpy(&names, elf + header.e_shoff + header.e_shstrndx * sizeof(names), sizeof(names));
+	char wanted[256];
+	snprintf(wanted, sizeof(wanted), ".text.%.*s", length, name);
+	for (size_t i = 0;; i++) {
+		REQUIRE(i < header.e_shnum);
+		Elf64_Shdr section;
+		memcpy(&section, elf + header.e_shoff + i * sizeof(section), sizeof(section));
+		if (strcmp(elf + names.sh_offset + section.sh_name, wanted) == 0)
+			return section.sh_addr & 0xffffffffffff;
+	}
+}
+
+/* run:JSON or run:@FILE */
+static void run(const char *argument)
+{
+	size_t size;
+	char *workload = argument[0] == '@' ? read_file(argument + 1, &size) : strdup(argument);
+	char *elf = latest_elf();
+	char *steps;
+	FILE *out = open_memstream(&steps, &size);
+	REQUIRE(workload && out);
+	char *rest = workload;
+	for (char *mark; (mark = strchr(rest, '@'));) {
+		int length = (int)strcspn(mark + 1, "+");
+		fwrite(rest, 1, mark - rest, out);
+		unsigned long offset = strtoul(mark + 1 + length, &rest, 0);
+		fprintf(out, "%#lx", kernel_address(elf, mark + 1, length) + offset);
+	}
+	REQUIRE(fputs(rest, out) >= 0 && fclose(out) == 0);
+
+	void (*submit)(const char *steps_json, int wait) =
+		dlsym(RTLD_DEFAULT, "eustall_sim_submit");
+	REQUIRE(submit);
+	submit(steps, 1);
+	free(steps);
+	free(elf);
+	free(workload);
+}
+
+/* The child takes the steps up to "join"; the parent waits for it and goes on from there. */
+static void fork_and_wait(__attribute__((unused)) const char *argument)
+{
+	pid_t child = fork();
+	int status;
+	if (child == 0)
+		return;
+	REQUIRE(waitpid(child, &status, 0) == child && status == 0);
+	while (strcmp(*remaining++, "join") != 0)
+		continue;
+}
+
+static void join(__attribute__((unused)) const char *argument)
+{
+	_exit(0);
+}
+
+/* The parent ends, and the child takes the remaining steps. */
+static void detach(__attribute__((unused)) const char *argument)
+{
+	if (fork() != 0)
+		_exit(0);
+}
+
+static void exec_again(__attribute__((unused)) const char *argument)
+{
+	remaining[-1] = program;
+	REQUIRE(execv(program, remaining - 1) == 0);
+}
+
+static void kill_self(__attribute__((unused)) const char *argument)
+{
+	raise(SIGKILL);
+}
+
+/* Closes every descriptor, and gives the low numbers to a file that must stay empty. */
+static void reuse_descriptors(const char *path)
+{
+	closefrom(STDERR_FILENO + 1);
+	for (int i = 0; i < 64; i++)
+		REQUIRE(open(path, O_RDWR | O_CREAT, 0600) >= 0);
+}
+
+static void touch(const char *path)
+{
+	REQUIRE(close(open(path, O_WRONLY | O_CREAT, 0644)) == 0);
+}
+
+static void await_file(const char *path)
+{
+	for (int i = 0; access(path, F_OK) != 0; i++) {
+		REQUIRE(i < 60000);
+		usleep(2000);
+	}
+}
+
+static void open_library(const char *name)
+{
+	REQUIRE(dlopen(name, RTLD_NOW));
+}
+
+static void print_file(const char *path)
+{
+	FILE *file = fopen(path, "r");
+	REQUIRE(file);
+	for (int byte; (byte = getc(file)) != EOF;)
+		putchar(byte);
+	fclose(file);
+	fflush(stdout);
+}
+
+static const struct step common_steps[] = {
+	{ "run", run },
+	{ "fork", fork_and_wait },
+	{ "join", join },
+	{ "detach", detach },
+	{ "exec", exec_again },
+	{ "kill", kill_self },
+	{ "reuse-descriptors", reuse_descriptors },
+	{ "touch", touch },
+	{ "await", await_file },
+	{ "dlopen", open_library },
+	{ "print", print_file },
+	{ 0 },
+};
+
+static int try_steps(const struct step *steps, const char *word)
+{
+	size_t length = strcspn(word, ":");
+	while (steps->name &&
+	       (strlen(steps->name) != length || strncmp(steps->name, word, length) != 0))
+		steps++;
+	if (steps->name)
+		steps->run(word + length + (word[length] == ':'));
+	return steps->name != NULL;
+}
+
+int main(__attribute__((unused)) int argc, char **argv)
+{
+	program = argv[0];
+	for (remaining = argv + 1; *remaining;) {
+		const char *word = *remaining++;
+		REQUIRE(try_steps(common_steps, word) || try_steps(api_steps, word));
+	}
+	return 0;
+}

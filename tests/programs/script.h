@@ -1,0 +1,20 @@
+/* Runs the command line as steps of the form NAME or NAME:ARGUMENT. */
+#pragma once
+
+#include <stddef.h>
+
+struct step {
+	const char *name;
+	void (*run)(const char *argument);
+};
+
+/** Defined by each program, and ended by an empty entry. */
+extern const struct step api_steps[];
+/** Defined by each program: the driver's ELF of the latest module, to be freed. */
+char *latest_elf(void);
+
+#define REQUIRE(condition) ((condition) ? (void)0 : die(#condition, __FILE__, __LINE__))
+__attribute__((noreturn)) void die(const char *condition, const char *file, int line);
+
+/** With a NUL after it. */
+char *read_file(const char *path, size_t *size_ret);
