@@ -8,8 +8,12 @@
 
 #define EUSTALL_MAX_RATES 32
 
+/** What to say when eustall_devices_find() finds nothing. */
+#define EUSTALL_NO_GPU_MESSAGE \
+	"no Intel GPU found; record on a machine that has one, and in a container or a job make sure that /dev/dri is passed in"
+
 struct eustall_device {
-	/** The render node. */
+	/** The render node. Empty if it has none. */
 	char *node_path;
 	/** Name, ids and driver. Valid even if the node cannot be opened and there are no GTs. */
 	struct eustall_gt identity;
@@ -39,6 +43,10 @@ struct eustall_error *eustall_devices_lookup(struct eustall_devices *devices, co
 struct eustall_error *eustall_device_snapshot(struct eustall_device *device, size_t gt_index,
 					      struct eustall_gt *ret);
 
+/** An error that lists the rates on offer, unless this is one of them. */
+struct eustall_error *eustall_device_check_rate(const struct eustall_device *device,
+						uint32_t rate_cycles);
+
 void eustall_devices_destroy(struct eustall_devices *devices);
 EUSTALL_DEFINE_AUTO(struct eustall_devices, eustall_devices_destroy)
 
@@ -52,6 +60,12 @@ struct eustall_stream;
 struct eustall_error *eustall_stream_open(struct eustall_device *device, size_t gt_index,
 					  uint32_t rate_cycles, struct eustall_stream **ret);
 
+/**
+ * The error that opening would give for lack of permission or because of another profiler. No
+ * stream is opened, so this disturbs nobody.
+ */
+struct eustall_error *eustall_stream_probe(const struct eustall_device *device, size_t gt_index);
+
 /** To poll for POLLIN. It may change at eustall_stream_rearm(). */
 int eustall_stream_fd(const struct eustall_stream *stream);
 /** A buffer of this size takes every ring of the GT in one read. */
@@ -61,8 +75,9 @@ int64_t eustall_stream_period_ns(const struct eustall_stream *stream);
 /** Whether a reset may show only as a replay of old ring contents. */
 bool eustall_stream_may_replay(const struct eustall_stream *stream);
 
+/** After a failure the stream has no descriptor until it is re-armed. */
 struct eustall_error *eustall_stream_enable(struct eustall_stream *stream);
-/** Unread records are lost. */
+/** Unread records may be lost. */
 struct eustall_error *eustall_stream_disable(struct eustall_stream *stream);
 /** Make sampling resume after a reset. Unread records are lost. */
 struct eustall_error *eustall_stream_rearm(struct eustall_stream *stream);

@@ -1,6 +1,7 @@
 /*
  * What an ordinary user can see of a GT's health and surroundings. These calls read sysfs and
- * procfs and can block, so they belong off the reading thread; they may run beside it.
+ * procfs and can block, so they belong off the reading thread; they may run beside it, but not
+ * beside each other.
  */
 #pragma once
 
@@ -11,7 +12,11 @@
 #define EUSTALL_UNKNOWN_COUNT (-1)
 
 struct eustall_gt_health {
-	/* Running totals, of which only the growth has meaning, or EUSTALL_UNKNOWN_COUNT. */
+	/*
+	 * Running totals, of which only the growth has meaning, or EUSTALL_UNKNOWN_COUNT. The GT's
+	 * flags say which can be relied on to grow. Full resets and hangs are those of the whole
+	 * GPU.
+	 */
 	int64_t engine_resets;
 	int64_t full_resets;
 	int64_t hangs;

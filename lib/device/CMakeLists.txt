@@ -1,0 +1,1 @@
+eustall_library(device USES base gpu PACKAGES libdrm)

@@ -1,0 +1,146 @@
+/* Which other processes use a GPU, as far as this user may see. */
+#include "device/clients.h"
+
+#include <stdio.h>
+
+#include "device/backend.h"
+#include "device/sysfs.h"
+
+typedef struct eustall_error *descriptor_visitor(void *context, pid_t pid, const char *fd_name);
+
+struct descriptor_search {
+	/** How the descriptor's link starts. */
+	const char *link;
+	descriptor_visitor *visit;
+	void *context;
+};
+
+struct holders {
+	char *text;
+	size_t size;
+	pid_t last_pid;
+};
+
+struct client_search {
+	const struct eustall_device *device;
+	struct eustall_clients *clients;
+};
+
+static struct eustall_error *search_process(const struct descriptor_search *search, pid_t pid)
+{
+	DIR *descriptors EUSTALL_AUTO(closedir) = NULL;
+	EUSTALL_TRY(eustall_sysfs_list(&descriptors, "/proc/%d/fd", pid));
+	for (const char *name; (name = eustall_sysfs_next(descriptors, ""));) {
+		char target[64];
+		eustall_sysfs_link(target, sizeof(target), "/proc/%d/fd/%s", pid, name);
+		if (strncmp(target, search->link, strlen(search->link)) == 0)
+			EUSTALL_TRY(search->visit(search->context, pid, name));
+	}
+	return NULL;
+}
+
+static struct eustall_error *search_processes(const struct descriptor_search *search)
+{
+	DIR *processes EUSTALL_AUTO(closedir) = NULL;
+	EUSTALL_TRY(eustall_sysfs_list(&processes, "/proc"));
+	pid_t self = getpid();
+	for (const char *name; (name = eustall_sysfs_next(processes, ""));) {
+		pid_t pid = (pid_t)strtol(name, NULL, 10);
+		if (pid > 0 && pid != self)
+			EUSTALL_TRY(search_process(search, pid));
+	}
+	return NULL;
+}
+
+/* A descriptor does not show which GPU its stream is on, so each holder is a candidate. */
+static struct eustall_error *add_holder(void *context, pid_t pid, const char *fd_name)
+{
+	(void)fd_name;
+	struct holders *holders = context;
+	char name[32];
+	if (pid == holders->last_pid ||
+	    !eustall_sysfs_text(name, sizeof(name), "/proc/%d/comm", pid))
+		return NULL;
+	holders->last_pid = pid;
+	size_t used = strlen(holders->text);
+	size_t room = holders->size - used;
+	if ((size_t)snprintf(holders->text + used, room, "%s%s (pid %d)", used ? " or " : "", name,
+			     pid) >= room)
+		holders->text[used] = '\0';
+	return NULL;
+}
+
+struct eustall_error *eustall_name_stream_holders(const char *stream_link, char *text, size_t size)
+{
+	*text = '\0';
+	struct holders holders = { text, size };
+	return search_processes(&(struct descriptor_search){ stream_link, add_holder, &holders });
+}
+
+/** What follows "key:" and blanks at the start of a line other than the first, or "". */
+static const char *field(const char *text, const char *key)
+{
+	char pattern[64];
+	int length = snprintf(pattern, sizeof(pattern), "\n%s:", key);
+	const char *line = strstr(text, pattern);
+	return line ? line + length + strspn(line + length, " \t") : "";
+}
+
+static struct eustall_error *add_client(void *context, pid_t pid, const char *fd_name)
+{
+	static const char *const busy_keys[] = { "drm-cycles-rcs", "drm-cycles-ccs",
+						 "drm-engine-render", "drm-engine-compute" };
+	const struct client_search *search = context;
+	const char *address = search->device->identity.pci_address;
+	char text[8192] = "\n";
+	eustall_sysfs_text(text + 1, sizeof(text) - 1, "/proc/%d/fdinfo/%s", pid, fd_name);
+	if (strncmp(field(text, "drm-pdev"), address, strlen(address)) != 0)
+		return NULL;
+
+	struct eustall_client client = { strtoull(field(text, "drm-client-id"), NULL, 10), pid };
+	/* Duplicated and inherited descriptors share a client. */
+	for (size_t i = 0; i < search->clients->list.count; i++)
+		if (search->clients->list.items[i].id == client.id)
+			return NULL;
+	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(busy_keys); i++)
+		client.busy += strtoull(field(text, busy_keys[i]), NULL, 10);
+	eustall_sysfs_text(client.name, sizeof(client.name), "/proc/%d/comm", pid);
+	return EUSTALL_APPEND(&search->clients->list, client);
+}
+
+/** The out-of-tree i915 lists its clients in sysfs, and has nothing in fdinfo. */
+static struct eustall_error *add_listed_client(const char *directory, const char *id,
+					       struct eustall_clients *clients)
+{
+	static const char *const render_and_compute[] = { "0", "4" };
+	int64_t pid = eustall_sysfs_number("%s/%s/pid", directory, id);
+	if (pid <= 0 || pid == getpid())
+		return NULL;
+	struct eustall_client client = { strtoull(id, NULL, 10), (pid_t)pid };
+	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(render_and_compute); i++) {
+		int64_t busy =
+			eustall_sysfs_number("%s/%s/busy/%s", directory, id, render_and_compute[i]);
+		client.busy += (uint64_t)EUSTALL_MAX(busy, 0);
+	}
+	eustall_sysfs_text(client.name, sizeof(client.name), "%s/%s/name", directory, id);
+	return EUSTALL_APPEND(&clients->list, client);
+}
+
+struct eustall_error *eustall_device_clients(struct eustall_device *device,
+					     struct eustall_clients *clients)
+{
+	clients->list.count = 0;
+	char directory[64];
+	snprintf(directory, sizeof(directory), EUSTALL_DRM_CLASS "/%s/clients",
+		 device->state->card);
+	DIR *listed EUSTALL_AUTO(closedir) = NULL;
+	EUSTALL_TRY(eustall_sysfs_list(&listed, "%s", directory));
+	if (!listed) {
+		struct client_search search = { device, clients };
+		return search_processes(
+			&(struct descriptor_search){ "/dev/dri/", add_client, &search });
+	}
+	for (const char *id; (id = eustall_sysfs_next(listed, ""));)
+		EUSTALL_TRY(add_listed_client(directory, id, clients));
+	return NULL;
+}
