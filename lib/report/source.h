@@ -18,7 +18,8 @@ struct eustall_source {
 
 struct eustall_sources;
 
-/** @param directory NULL for the current one. It is searched only when a file is needed. */
+/** @param directory NULL for the current one. Not copied, and searched only when a file is needed.
+ */
 struct eustall_error *eustall_sources_create(struct eustall_store *store, const char *directory,
 					     struct eustall_sources **ret);
 void eustall_sources_destroy(struct eustall_sources *sources);
