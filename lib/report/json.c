@@ -40,48 +40,22 @@ static void put_object(struct report *report, const char *key, const char *sql)
 	eustall_json_end_object(report->json);
 }
 
-/*
- * The rows that belong to the rows of another query, in the same order, with their parent's id in
- * the first column. Walking both in step spares a statement for each parent.
- */
-struct children {
-	struct eustall_query *row;
-	bool has_row;
-};
-
-static void children_advance(struct children *children)
+static struct eustall_children list_children(struct report *report, const char *sql)
 {
-	children->has_row = eustall_query_next(children->row);
-}
-
-static struct children children_start(struct report *report, const char *sql)
-{
-	struct children children = { .row = eustall_query_start(report->store, sql, "") };
-	children_advance(&children);
-	return children;
-}
-
-static void children_end(struct children *children)
-{
-	eustall_query_end(children->row);
-}
-
-static bool has_child(const struct children *children, int64_t parent)
-{
-	return children->has_row && eustall_query_int(children->row, 0) == parent;
+	return eustall_children_start(eustall_query_start(report->store, sql, ""));
 }
 
 /* With no children, this gives [] if their absence is known, and otherwise null. */
-static void put_children(struct report *report, const char *key, struct children *children,
+static void put_children(struct report *report, const char *key, struct eustall_children *children,
 			 int64_t parent, bool known)
 {
-	if (!known && !has_child(children, parent)) {
+	if (!known && !eustall_children_has(children, parent)) {
 		eustall_json_null(report->json, key);
 		return;
 	}
 	bool plain_values = eustall_query_column_count(children->row) == 2;
 	eustall_json_begin_array(report->json, key);
-	for (; has_child(children, parent); children_advance(children)) {
+	for (; eustall_children_has(children, parent); eustall_children_advance(children)) {
 		if (plain_values) {
 			eustall_json_column(report->json, NULL, children->row, 1);
 			continue;
@@ -95,8 +69,7 @@ static void put_children(struct report *report, const char *key, struct children
 
 static void put_traces(struct report *report)
 {
-	struct children arguments EUSTALL_CLEANUP(children_end) = children_start(
-		report, "SELECT trace, text FROM arguments ORDER BY trace, position");
+	struct eustall_children arguments EUSTALL_CLEANUP(eustall_children_end) = list_children(report, "SELECT trace, text FROM arguments ORDER BY trace, position");
 	eustall_json_begin_array(report->json, "traces");
 	EUSTALL_FOR_EACH_ROW(
 		row, report->store,
@@ -117,22 +90,22 @@ static void put_traces(struct report *report)
 }
 
 struct topologies {
-	struct children sizes;
-	struct children slices;
-	struct children subslices;
+	struct eustall_children sizes;
+	struct eustall_children slices;
+	struct eustall_children subslices;
 };
 
 static struct topologies topologies_start(struct report *report)
 {
 	return (struct topologies){
-		children_start(report,
+		list_children(report,
 			       "SELECT id, xe_cores, eus, threads_per_eu, threads, max_slices,"
 			       " max_subslices, max_eus, subslice_stride, eu_stride,"
 			       " slices_enabled_mask FROM stream_totals ORDER BY id"),
-		children_start(report, "SELECT stream, stream << 16 | slice, slice,"
+		list_children(report, "SELECT stream, stream << 16 | slice, slice,"
 				       " enabled AS [enabled?], subslices_enabled_mask"
 				       " FROM topology_slices ORDER BY stream, slice"),
-		children_start(report,
+		list_children(report,
 			       "SELECT stream << 16 | slice, subslice, enabled AS [enabled?],"
 			       " eus_enabled_mask, eus FROM topology_subslices"
 			       " ORDER BY stream, slice, subslice"),
@@ -141,16 +114,16 @@ static struct topologies topologies_start(struct report *report)
 
 static void topologies_end(struct topologies *topologies)
 {
-	children_end(&topologies->sizes);
-	children_end(&topologies->slices);
-	children_end(&topologies->subslices);
+	eustall_children_end(&topologies->sizes);
+	eustall_children_end(&topologies->slices);
+	eustall_children_end(&topologies->subslices);
 }
 
 static void put_slices(struct report *report, struct topologies *topologies, int64_t stream)
 {
-	struct children *slices = &topologies->slices;
+	struct eustall_children *slices = &topologies->slices;
 	eustall_json_begin_array(report->json, "slices");
-	for (; has_child(slices, stream); children_advance(slices)) {
+	for (; eustall_children_has(slices, stream); eustall_children_advance(slices)) {
 		eustall_json_begin_object(report->json, NULL);
 		eustall_json_members(report->json, slices->row, 2);
 		put_children(report, "subslices", &topologies->subslices,
@@ -163,9 +136,9 @@ static void put_slices(struct report *report, struct topologies *topologies, int
 static void put_topology(struct report *report, struct topologies *topologies, int64_t stream)
 {
 	eustall_json_begin_object(report->json, "topology");
-	for (; has_child(&topologies->sizes, stream); children_advance(&topologies->sizes))
+	for (; eustall_children_has(&topologies->sizes, stream); eustall_children_advance(&topologies->sizes))
 		eustall_json_members(report->json, topologies->sizes.row, 1);
-	if (has_child(&topologies->slices, stream))
+	if (eustall_children_has(&topologies->slices, stream))
 		put_slices(report, topologies, stream);
 	else
 		eustall_json_null(report->json, "slices");
@@ -185,8 +158,8 @@ static const char streams_sql[] =
 
 static void put_streams(struct report *report)
 {
-	struct children xe_cores EUSTALL_CLEANUP(children_end) =
-		children_start(report, "SELECT stream, xe_core, samples, overflows"
+	struct eustall_children xe_cores EUSTALL_CLEANUP(eustall_children_end) =
+		list_children(report, "SELECT stream, xe_core, samples, overflows"
 				       " FROM xe_core_samples ORDER BY stream, xe_core");
 	struct topologies topologies EUSTALL_CLEANUP(topologies_end) = topologies_start(report);
 	eustall_json_begin_array(report->json, "streams");
@@ -314,7 +287,7 @@ static const char slices_sql[] =
 
 static void put_ips(struct report *report)
 {
-	struct children waits EUSTALL_CLEANUP(children_end) = children_start(report, waits_sql);
+	struct eustall_children waits EUSTALL_CLEANUP(eustall_children_end) = list_children(report, waits_sql);
 	eustall_json_begin_array(report->json, "ips");
 	EUSTALL_FOR_EACH_ROW(row, report->store, ips_sql, "i",
 			     eustall_report_limit(report->options, -1)) {

@@ -20,6 +20,35 @@ void eustall_view_keep_causes(struct eustall_store *store);
 /** Keep unit_totals and outliers, unless there are too few streams for any to stand out. */
 bool eustall_view_keep_outliers(struct eustall_store *store);
 
+/**
+ * The rows that belong to the rows of another query, in the same order, with their parent's key in
+ * the first column. Walking both in step spares a statement for each parent.
+ */
+struct eustall_children {
+	struct eustall_query *row;
+	bool has_row;
+};
+
+static inline struct eustall_children eustall_children_start(struct eustall_query *query)
+{
+	return (struct eustall_children){ query, eustall_query_next(query) };
+}
+
+static inline bool eustall_children_has(const struct eustall_children *children, int64_t parent)
+{
+	return children->has_row && eustall_query_int(children->row, 0) == parent;
+}
+
+static inline void eustall_children_advance(struct eustall_children *children)
+{
+	children->has_row = eustall_query_next(children->row);
+}
+
+static inline void eustall_children_end(struct eustall_children *children)
+{
+	eustall_query_end(children->row);
+}
+
 /** A LIMIT for --top, or `otherwise` without it. -1 means no limit. */
 static inline int64_t eustall_report_limit(const struct eustall_report_options *options,
 					   int64_t otherwise)

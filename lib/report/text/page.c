@@ -125,7 +125,7 @@ void eustall_page_heading(struct eustall_page *page, const char *title, const ch
 	eustall_page_end_line(page);
 }
 
-struct eustall_phrase eustall_phrase_instruction(const char *text)
+struct eustall_phrase eustall_phrase_code(const char *text)
 {
 	struct eustall_phrase phrase;
 	size_t length = 0;

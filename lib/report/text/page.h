@@ -53,5 +53,5 @@ void eustall_page_end_line(struct eustall_page *page);
 /** Set off from what precedes it. `remark` follows on the same line, and may be empty. */
 void eustall_page_heading(struct eustall_page *page, const char *title, const char *remark);
 
-/** An instruction without the padding that lines up a disassembler's columns. */
-struct eustall_phrase eustall_phrase_instruction(const char *text);
+/** An instruction or a source line, without its indentation and padding. */
+struct eustall_phrase eustall_phrase_code(const char *text);

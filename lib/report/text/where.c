@@ -158,7 +158,7 @@ static void put_ips(struct eustall_page *page, int64_t samples, int64_t limit)
 			add_name(&ranking, row, column);
 		add_line(&ranking, row, FIRST_OWN + 4);
 		add(&ranking,
-		    eustall_phrase_instruction(eustall_query_text(row, FIRST_OWN + 6)).text);
+		    eustall_phrase_code(eustall_query_text(row, FIRST_OWN + 6)).text);
 	}
 	ranking_print(&ranking);
 }
@@ -196,7 +196,7 @@ static void put_causes(struct eustall_page *page, int64_t samples, int64_t limit
 		add_name(&ranking, row, 3);
 		add_name(&ranking, row, 4);
 		add_line(&ranking, row, 5);
-		add(&ranking, eustall_phrase_instruction(eustall_query_text(row, 7)).text);
+		add(&ranking, eustall_phrase_code(eustall_query_text(row, 7)).text);
 	}
 	ranking_print(&ranking);
 	if (any_shared) {

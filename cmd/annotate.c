@@ -1,0 +1,48 @@
+#include "inputs.h"
+#include "report/report.h"
+
+struct settings {
+	struct input_options input;
+	struct eustall_report_options report;
+};
+
+static const struct option_spec options[] = {
+	{ "top", 0, "N", "List the N busiest kernels (default: 10)", parse_count,
+	  offsetof(struct settings, report.top) },
+	{ "source-dir", 0, "DIR", "Look for source files beneath DIR (default: .)", parse_directory,
+	  offsetof(struct settings, report.source_directory) },
+	INPUT_OPTIONS(struct settings),
+	{ 0 },
+};
+
+static int run(int argc, char **argv)
+{
+	struct settings settings = { 0 };
+	int first;
+	int status;
+	if (!parse_options(&annotate_command, argc, argv, &settings, &first, &status))
+		return status;
+	if (first == argc)
+		return usage_error(&annotate_command, "name a trace, a database or a profile");
+
+	struct eustall_store *store EUSTALL_AUTO(eustall_store_destroy) = NULL;
+	status = load_inputs(argv + first, (size_t)(argc - first), &settings.input, &store);
+	if (!store)
+		return status;
+	settings.report.colour = wants_colour(stdout);
+	settings.report.columns = terminal_columns(stdout);
+	struct eustall_error *error = eustall_report_annotated(store, &settings.report, stdout);
+	if (!error)
+		error = finish_stdout();
+	return error ? fail(error) : status;
+}
+
+const struct command annotate_command = {
+	.name = "annotate",
+	.summary = "Show source and assembly with their stalls and causes",
+	.arguments = "[OPTION]... INPUT...",
+	.examples = "  eustall annotate run.eustall --kernel 'gemm*'\n"
+		    "  eustall annotate run.eustall --source-dir ~/src/app | less\n",
+	.options = options,
+	.run = run,
+};
