@@ -3,11 +3,14 @@
 #include <string.h>
 #include <strings.h>
 
+#include "report/html/html.h"
+
 /* The first match wins, so .trace.json comes before .json. */
 static const struct format formats[] = {
 	{ "text", eustall_report_text, { ".txt" } },
 	{ "trace-event", eustall_report_trace_event, { ".trace.json", ".perfetto" } },
 	{ "csv", eustall_report_csv, { ".csv" } },
+	{ "html", eustall_report_html, { ".html", ".htm" } },
 	{ "folded", eustall_report_folded, { ".folded" } },
 	{ "json", eustall_report_json, { ".json" } },
 };

@@ -69,7 +69,8 @@ static void put_children(struct report *report, const char *key, struct eustall_
 
 static void put_traces(struct report *report)
 {
-	struct eustall_children arguments EUSTALL_CLEANUP(eustall_children_end) = list_children(report, "SELECT trace, text FROM arguments ORDER BY trace, position");
+	struct eustall_children arguments EUSTALL_CLEANUP(eustall_children_end) =
+		list_children(report, "SELECT trace, text FROM arguments ORDER BY trace, position");
 	eustall_json_begin_array(report->json, "traces");
 	EUSTALL_FOR_EACH_ROW(
 		row, report->store,
@@ -99,16 +100,16 @@ static struct topologies topologies_start(struct report *report)
 {
 	return (struct topologies){
 		list_children(report,
-			       "SELECT id, xe_cores, eus, threads_per_eu, threads, max_slices,"
-			       " max_subslices, max_eus, subslice_stride, eu_stride,"
-			       " slices_enabled_mask FROM stream_totals ORDER BY id"),
+			      "SELECT id, xe_cores, eus, threads_per_eu, threads, max_slices,"
+			      " max_subslices, max_eus, subslice_stride, eu_stride,"
+			      " slices_enabled_mask FROM stream_totals ORDER BY id"),
 		list_children(report, "SELECT stream, stream << 16 | slice, slice,"
-				       " enabled AS [enabled?], subslices_enabled_mask"
-				       " FROM topology_slices ORDER BY stream, slice"),
+				      " enabled AS [enabled?], subslices_enabled_mask"
+				      " FROM topology_slices ORDER BY stream, slice"),
 		list_children(report,
-			       "SELECT stream << 16 | slice, subslice, enabled AS [enabled?],"
-			       " eus_enabled_mask, eus FROM topology_subslices"
-			       " ORDER BY stream, slice, subslice"),
+			      "SELECT stream << 16 | slice, subslice, enabled AS [enabled?],"
+			      " eus_enabled_mask, eus FROM topology_subslices"
+			      " ORDER BY stream, slice, subslice"),
 	};
 }
 
@@ -136,7 +137,8 @@ static void put_slices(struct report *report, struct topologies *topologies, int
 static void put_topology(struct report *report, struct topologies *topologies, int64_t stream)
 {
 	eustall_json_begin_object(report->json, "topology");
-	for (; eustall_children_has(&topologies->sizes, stream); eustall_children_advance(&topologies->sizes))
+	for (; eustall_children_has(&topologies->sizes, stream);
+	     eustall_children_advance(&topologies->sizes))
 		eustall_json_members(report->json, topologies->sizes.row, 1);
 	if (eustall_children_has(&topologies->slices, stream))
 		put_slices(report, topologies, stream);
@@ -160,7 +162,7 @@ static void put_streams(struct report *report)
 {
 	struct eustall_children xe_cores EUSTALL_CLEANUP(eustall_children_end) =
 		list_children(report, "SELECT stream, xe_core, samples, overflows"
-				       " FROM xe_core_samples ORDER BY stream, xe_core");
+				      " FROM xe_core_samples ORDER BY stream, xe_core");
 	struct topologies topologies EUSTALL_CLEANUP(topologies_end) = topologies_start(report);
 	eustall_json_begin_array(report->json, "streams");
 	EUSTALL_FOR_EACH_ROW(row, report->store, streams_sql, "") {
@@ -287,7 +289,8 @@ static const char slices_sql[] =
 
 static void put_ips(struct report *report)
 {
-	struct eustall_children waits EUSTALL_CLEANUP(eustall_children_end) = list_children(report, waits_sql);
+	struct eustall_children waits EUSTALL_CLEANUP(eustall_children_end) =
+		list_children(report, waits_sql);
 	eustall_json_begin_array(report->json, "ips");
 	EUSTALL_FOR_EACH_ROW(row, report->store, ips_sql, "i",
 			     eustall_report_limit(report->options, -1)) {

@@ -33,7 +33,6 @@ typedef struct eustall_error *eustall_report_fn(struct eustall_store *store,
 eustall_report_fn eustall_report_text;
 eustall_report_fn eustall_report_json;
 eustall_report_fn eustall_report_csv;
-eustall_report_fn eustall_report_html;
 eustall_report_fn eustall_report_folded;
 eustall_report_fn eustall_report_trace_event;
 /** Source and assembly interleaved. `top` counts kernels. */

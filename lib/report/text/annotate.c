@@ -67,10 +67,12 @@ static struct eustall_error *put_files(struct eustall_page *page, struct eustall
 		struct eustall_phrase text =
 			source->found_path
 				? eustall_phrase("Source from %s", source->found_path)
-				: eustall_phrase("Source of %s from the trace",
-						 eustall_phrase_line(eustall_query_text(row, 1), 0).text);
+				: eustall_phrase(
+					  "Source of %s from the trace",
+					  eustall_phrase_line(eustall_query_text(row, 1), 0).text);
 		if (eustall_query_int(row, 2) > (int64_t)source->lines.count)
-			eustall_phrase_append(&text, ", which is too short to be what was compiled");
+			eustall_phrase_append(&text,
+					      ", which is too short to be what was compiled");
 		put_remark(page, text.text);
 	}
 	return NULL;
@@ -94,13 +96,15 @@ static struct eustall_error *put_lines(struct eustall_page *page, struct eustall
 			     "ii", code->kernel_id, (int64_t)LINES_LISTED) {
 		int64_t line = eustall_query_int(row, 3);
 		struct eustall_phrase text;
-		EUSTALL_TRY(
-			eustall_listing_source_line(sources, eustall_query_int(row, 1), line, &text));
-		eustall_table_add(&table,
-				  eustall_phrase_share(eustall_query_int(row, 0), code->samples).text);
+		EUSTALL_TRY(eustall_listing_source_line(sources, eustall_query_int(row, 1), line,
+							&text));
+		eustall_table_add(
+			&table,
+			eustall_phrase_share(eustall_query_int(row, 0), code->samples).text);
 		eustall_table_add(&table, eustall_phrase_count(row, 0).text);
 		eustall_table_add(&table, eustall_text_main_reason(row, 4).text);
-		eustall_table_add(&table, eustall_phrase_line(eustall_query_text(row, 2), line).text);
+		eustall_table_add(&table,
+				  eustall_phrase_line(eustall_query_text(row, 2), line).text);
 		eustall_table_add(&table, text.text);
 	}
 	if (table.rows)

@@ -91,7 +91,8 @@ static void put_titles(struct listing *listing)
 		size_t digits = strlen(eustall_format_count(total).text);
 		listing->reason_ends[reason] =
 			page->column + 2 + (int)EUSTALL_MAX(digits, strlen(name));
-		eustall_page_put_right(page, EUSTALL_STYLE_FAINT, name, listing->reason_ends[reason]);
+		eustall_page_put_right(page, EUSTALL_STYLE_FAINT, name,
+				       listing->reason_ends[reason]);
 	}
 	listing->place_start = page->column + 2;
 	listing->text_start = listing->place_start + (named ? 9 : 12);
@@ -198,7 +199,8 @@ static void put_blame(const struct listing *listing, struct eustall_query *blame
 	int64_t stalls = eustall_query_int(blame, 2);
 	struct eustall_phrase noun = eustall_phrase("%s stall", eustall_query_text(blame, 1));
 	put_pointer(listing, EUSTALL_STYLE_WARNING,
-		    eustall_phrase("<- causes %s%s (%s)", eustall_query_int(blame, 3) ? "about " : "",
+		    eustall_phrase("<- causes %s%s (%s)",
+				   eustall_query_int(blame, 3) ? "about " : "",
 				   eustall_phrase_counted(stalls, noun.text).text,
 				   eustall_phrase_share(stalls, listing->code->samples).text)
 			    .text);

@@ -157,8 +157,7 @@ static void put_ips(struct eustall_page *page, int64_t samples, int64_t limit)
 		for (int column = FIRST_OWN; column < FIRST_OWN + 4; column++)
 			add_name(&ranking, row, column);
 		add_line(&ranking, row, FIRST_OWN + 4);
-		add(&ranking,
-		    eustall_phrase_code(eustall_query_text(row, FIRST_OWN + 6)).text);
+		add(&ranking, eustall_phrase_code(eustall_query_text(row, FIRST_OWN + 6)).text);
 	}
 	ranking_print(&ranking);
 }
