@@ -54,7 +54,8 @@ static struct eustall_error *parse_address(const char *text, uint64_t *ret)
 struct eustall_error *eustall_code_add_elf_file(struct eustall_code *code, const char *argument)
 {
 	const char *at = access(argument, F_OK) == 0 ? NULL : strrchr(argument, '@');
-	char *path EUSTALL_AUTO(free) = strndup(argument, at ? (size_t)(at - argument) : SIZE_MAX);
+	char *path EUSTALL_AUTO(free) =
+		strndup(argument, at ? (size_t)(at - argument) : strlen(argument));
 	if (!path)
 		return eustall_error_nomem();
 	uint64_t address = 0;

@@ -7,6 +7,17 @@
 
 extern const char eustall_merge_sql[];
 
+// clang-format off
+#define EACH_REASON(between) \
+	"ifnull(active, 0)" between "ifnull(sbid, 0)" between "ifnull(send, 0)" between \
+	"ifnull(dist_acc, 0)" between "ifnull(pipestall, 0)" between "ifnull(sync, 0)" between \
+	"ifnull(control, 0)" between "ifnull(inst_fetch, 0)" between "ifnull(ps_dep, 0)" between \
+	"ifnull(other, 0)"
+#define COUNT_BAD_ROWS \
+	"SELECT count(*) FROM input.samples " \
+	"WHERE min(" EACH_REASON(",") ") < 0 OR samples <> " EACH_REASON("+")
+// clang-format on
+
 static struct eustall_error *check_identity(struct eustall_store *store)
 {
 	int64_t application = eustall_store_run(store, "PRAGMA input.application_id", "");
@@ -27,6 +38,14 @@ static struct eustall_error *check_contents(struct eustall_store *store)
 	    EUSTALL_MAX_NAME_BYTES)
 		return eustall_error_new("a kernel's name is longer than the limit of %d bytes",
 					 EUSTALL_MAX_NAME_BYTES);
+	if (eustall_store_run(store,
+			      "SELECT count(*) FROM input.samples WHERE stream NOT IN "
+			      "(SELECT s.id FROM input.streams AS s "
+			      "JOIN input.traces AS t ON t.id = s.trace)",
+			      ""))
+		return eustall_error_new("it has samples of a stream that it does not describe");
+	if (eustall_store_run(store, COUNT_BAD_ROWS, ""))
+		return eustall_error_new("some of its counts are negative or do not add up");
 	if (!eustall_store_run(store, "SELECT count(*) FROM input.traces", "") && !store->error)
 		return eustall_error_new("it holds no trace");
 	return eustall_store_check(store);

@@ -55,7 +55,9 @@ def entry(data):
 class Trace:
     """A trace written chunk by chunk. Times are in seconds. Stream N is GPU 0000:0N:00.0."""
 
-    def __init__(self, streams=1, layout="xe2", host="node", run_id=None, piece=0, start=0):
+    def __init__(
+        self, streams=1, layout="xe2", host="node", run_id=None, piece=0, start=0, flags=0
+    ):
         self.data = bytearray()
         self.version = 1
         self._sequence = self._loads = self._modules = 0
@@ -65,7 +67,19 @@ class Trace:
         self._run += struct.pack("<I", 1) + string("./app") + struct.pack("<I", streams)
         for number in range(streams):
             names = string("Test GPU") + string(f"0000:{number:02x}:00.0") + string("xe")
-            device = (1004, 19_200_000, 524288, 0, LAYOUTS.index(layout), 0xE20B, 0, 20, 1, 0, 0)
+            device = (
+                1004,
+                19_200_000,
+                524288,
+                flags,
+                LAYOUTS.index(layout),
+                0xE20B,
+                0,
+                20,
+                1,
+                0,
+                0,
+            )
             topology = struct.pack("<9H", 1, 2, 8, 1, 1, 2, 1, 8, 4) + b"\x01\x03\xff\xff"
             self._run += entry(names + struct.pack("<4I7H", *device) + topology)
         self.chunk(RUN, self._run, start)
@@ -127,9 +141,8 @@ class Trace:
 def chunks(data):
     offset = 0
     while offset < len(data):
-        magic, version, kind, subject, _, _, first, last, stored, size, frame_sum = (
-            HEADER.unpack_from(data, offset)
-        )  # fmt: skip
+        fields = HEADER.unpack_from(data, offset)
+        magic, version, kind, subject, _, _, first, last, stored, size, frame_sum = fields
         assert (magic, version) == (MAGIC, 1)
         assert data[offset + 60 : offset + 64] == struct.pack(
             "<I", checksum(data[offset : offset + 60])

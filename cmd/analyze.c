@@ -1,0 +1,181 @@
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "formats.h"
+#include "inputs.h"
+#include "outputs.h"
+
+struct settings {
+	struct input_options input;
+	struct eustall_report_options report;
+	const char *database;
+	struct option_list outputs;
+	/** NULL until given. */
+	const struct format *format;
+	bool force;
+};
+
+static const char *parse_format(void *field, const char *value)
+{
+	*(const struct format **)field = format_by_name(value);
+	return format_by_name(value) ? NULL : "one of " FORMAT_NAMES;
+}
+
+static const char *parse_grouping(void *field, const char *value)
+{
+	static const char *const names[] = {
+		[EUSTALL_BY_KERNEL] = "kernel",
+		[EUSTALL_BY_FUNCTION] = "function",
+		[EUSTALL_BY_LINE] = "line",
+		[EUSTALL_BY_IP] = "ip",
+	};
+	for (enum eustall_grouping by = EUSTALL_BY_KERNEL; by <= EUSTALL_BY_IP; by++) {
+		if (strcasecmp(value, names[by]) == 0) {
+			*(enum eustall_grouping *)field = by;
+			return NULL;
+		}
+	}
+	return "kernel, function, line or ip";
+}
+
+/* With several outputs, --format is for those whose name does not tell. */
+static const struct format *format_of(const struct settings *settings, const char *path)
+{
+	const struct format *named = format_by_path(path);
+	if (settings->format && (!named || settings->outputs.count == 1))
+		return settings->format;
+	return strcmp(path, "-") == 0 ? format_by_name("text") : named;
+}
+
+static struct eustall_error *write_report(struct eustall_store *store,
+					  const struct settings *settings, const char *path)
+{
+	struct eustall_output *output EUSTALL_AUTO(eustall_output_destroy) = NULL;
+	EUSTALL_TRY(open_output(path, OUTPUT_REPORT, &output));
+	struct eustall_report_options options = settings->report;
+	options.colour = wants_colour(output->file);
+	options.columns = terminal_columns(output->file);
+	EUSTALL_TRY(format_of(settings, path)->write(store, &options, output->file));
+	EUSTALL_TRY(eustall_store_check(store));
+	return eustall_output_commit(output);
+}
+
+static struct eustall_error *write_database(struct eustall_store *store, const char *path)
+{
+	struct eustall_output *output EUSTALL_AUTO(eustall_output_destroy) = NULL;
+	EUSTALL_TRY(open_output(path, OUTPUT_DATA, &output));
+	struct eustall_error *error = eustall_store_save(store, output->temporary_path);
+	if (error)
+		return eustall_error_wrap(error, "cannot write %s", path);
+	return eustall_output_commit(output);
+}
+
+static struct eustall_error *write_outputs(struct eustall_store *store,
+					   const struct settings *settings)
+{
+	if (settings->database)
+		EUSTALL_TRY(write_database(store, settings->database));
+	for (size_t i = 0; i < settings->outputs.count; i++)
+		EUSTALL_TRY(write_report(store, settings, settings->outputs.items[i]));
+	return NULL;
+}
+
+static struct eustall_error *check_directory(const char *path)
+{
+	struct stat status;
+	if (stat(path, &status) < 0)
+		return eustall_error_os(errno, "cannot use --source-dir %s", path);
+	if (!S_ISDIR(status.st_mode))
+		return eustall_error_os(ENOTDIR, "cannot use --source-dir %s", path);
+	return NULL;
+}
+
+/* Before any input is read, which can take long. */
+static struct eustall_error *check_files(const struct settings *settings, char *const *inputs,
+					 size_t count)
+{
+	const char *database = settings->database;
+	struct stat status;
+	if (database && (strcmp(database, "-") == 0 ||
+			 (stat(database, &status) == 0 && !S_ISREG(status.st_mode))))
+		return eustall_error_new("--db needs an ordinary file, which %s is not", database);
+	if (database) {
+		EUSTALL_TRY(check_output(database, OUTPUT_DATA, settings->force, inputs, count));
+		EUSTALL_TRY(check_not_symbol_file(&settings->input, database));
+	}
+	for (size_t i = 0; i < settings->outputs.count; i++) {
+		const char *path = settings->outputs.items[i];
+		EUSTALL_TRY(check_output(path, OUTPUT_REPORT, settings->force, inputs, count));
+		EUSTALL_TRY(check_not_symbol_file(&settings->input, path));
+		if (database && same_destination(path, database))
+			return eustall_error_new("%s cannot be both the database and a report",
+						 path);
+	}
+	return check_directory(settings->report.source_directory);
+}
+
+static int analyze(const struct settings *settings, char *const *inputs, size_t count)
+{
+	struct eustall_error *error = check_files(settings, inputs, count);
+	if (error)
+		return fail(error);
+	struct eustall_store *store EUSTALL_AUTO(eustall_store_destroy) = NULL;
+	int status = load_inputs(inputs, count, &settings->input, &store);
+	error = store ? write_outputs(store, settings) : NULL;
+	return error ? fail(error) : status;
+}
+
+static int run(int argc, char **argv)
+{
+	struct settings settings = { .report.source_directory = "." };
+	int first;
+	int status;
+	if (!parse_options(&analyze_command, argc, argv, &settings, &first, &status))
+		return status;
+	if (first == argc)
+		return usage_error(&analyze_command,
+				   "give a trace, a database or another tool's profile");
+	if (!settings.outputs.count)
+		parse_list(&settings.outputs, "-");
+	for (size_t i = 0; i < settings.outputs.count; i++)
+		if (!format_of(&settings, settings.outputs.items[i]))
+			return usage_error(
+				&analyze_command,
+				"cannot tell the format of %s; end it in " FORMAT_EXTENSIONS
+				", or add --format (a database is written with --db)",
+				settings.outputs.items[i]);
+	return analyze(&settings, argv + first, (size_t)(argc - first));
+}
+
+static const struct option_spec options[] = {
+	{ "output", 'o', "FILE", "Write a report, in the format of its extension (repeatable)",
+	  parse_list, offsetof(struct settings, outputs) },
+	{ "format", 0, FORMAT_NAMES, "Format of the report (default: text)", parse_format,
+	  offsetof(struct settings, format) },
+	{ "db", 0, "FILE", "Keep the SQLite database", parse_text,
+	  offsetof(struct settings, database) },
+	{ "force", 'f', NULL, "Replace an existing database", parse_flag,
+	  offsetof(struct settings, force) },
+	{ "by", 0, "kernel|function|line|ip", "What to rank", parse_grouping,
+	  offsetof(struct settings, report.by) },
+	{ "top", 0, "N", "List only the first N", parse_count,
+	  offsetof(struct settings, report.top) },
+	{ "slice", 0, "T", "Also count each location in time slices of this width", parse_duration,
+	  offsetof(struct settings, input.slice_ns) },
+	INPUT_OPTIONS(struct settings),
+	{ "source-dir", 0, "DIR", "Look for source files beneath DIR (default: .)", parse_text,
+	  offsetof(struct settings, report.source_directory) },
+	{ 0 },
+};
+
+const struct command analyze_command = {
+	.name = "analyze",
+	.summary = "Rank stalls and show where data was lost",
+	.arguments = "INPUT... [OPTION]...",
+	.examples = "  eustall analyze run.eustall\n"
+		    "  eustall analyze run.eustall -o report.html -o report.json\n"
+		    "  eustall analyze *.eustall --db job.db\n",
+	.options = options,
+	.run = run,
+};

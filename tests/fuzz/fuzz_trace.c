@@ -1,0 +1,31 @@
+/* The container and everything behind it. Checksums are not verified in a fuzzing build. */
+#include "fuzz.h"
+#include "profile/profile.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	int fd EUSTALL_AUTO(close) = fuzz_file(data, size);
+	struct eustall_trace *trace EUSTALL_AUTO(eustall_trace_close) = NULL;
+	struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) =
+		eustall_trace_open(fd, "input", &trace);
+	if (error)
+		return 0;
+
+	const struct eustall_code no_code = { 0 };
+	struct eustall_profile_options options = { .given_code = &no_code,
+						   .exclude_drops = size % 2,
+						   .threads = 1 };
+	struct eustall_profile *profile EUSTALL_AUTO(eustall_profile_destroy) = NULL;
+	error = eustall_profile_create(trace, &options, &profile);
+	if (error || !profile->slice_ns)
+		return 0;
+
+	uint64_t balance = 0;
+	for (size_t i = 0; i < profile->places.count; i++)
+		balance += eustall_counts_sum(&profile->places.items[i].counts);
+	for (size_t i = 0; i < profile->timeline.counts.count; i++)
+		balance -= eustall_counts_sum(&profile->timeline.counts.items[i]);
+	if (balance)
+		abort();
+	return 0;
+}
