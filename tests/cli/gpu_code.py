@@ -2,10 +2,9 @@
 
 import struct
 from collections import namedtuple
+from pathlib import Path
 
-from harness import DATA
-
-FIXTURES = DATA / "gpu-code"
+FIXTURES = Path(__file__).resolve().parents[1] / "data" / "gpu-code"
 
 Section = namedtuple("Section", "name address size")
 Header = namedtuple("Header", "name type flags address offset size link info align entry_size")
