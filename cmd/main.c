@@ -3,6 +3,7 @@
 #include "command.h"
 
 static const struct command *const commands[] = {
+	&record_command,
 	&analyze_command,
 	&annotate_command,
 	&dump_command,

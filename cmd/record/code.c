@@ -1,0 +1,61 @@
+/* Joins the collector of GPU code to the capture and to the command. */
+#include <errno.h>
+
+#include "base/clock.h"
+#include "record/record.h"
+
+/* Samples can arrive this long after their code was unloaded, and so in the next piece. */
+#define LINGER_NS (5 * EUSTALL_SECOND)
+
+static struct eustall_error *drain(void *collector, struct eustall_writer *writer,
+				   int64_t origin_ns)
+{
+	return eustall_collector_drain(collector, writer, origin_ns);
+}
+
+static struct eustall_error *begin_piece(void *collector, struct eustall_writer *writer,
+					 int64_t origin_ns)
+{
+	return eustall_collector_begin_piece(collector, writer, origin_ns);
+}
+
+static struct eustall_error *set_up(const struct record_settings *settings, struct gpu_code *code)
+{
+	struct eustall_collector_options options = {
+		.linger_ns = splits_output(settings) ? LINGER_NS : 0,
+	};
+	EUSTALL_TRY(eustall_hook_library_find(&code->library));
+	EUSTALL_TRY(eustall_collector_create(&options, &code->collector));
+	EUSTALL_TRY(eustall_hook_command(code->library.path, settings->command, &code->command));
+	EUSTALL_TRY(eustall_hook_environment(code->library.path,
+					     eustall_collector_address(code->collector),
+					     &code->environment));
+	code->source = (struct eustall_code_source){ drain, begin_piece, code->collector };
+	return NULL;
+}
+
+struct eustall_error *gpu_code_init(const struct record_settings *settings, struct gpu_code *code)
+{
+	struct eustall_error *error = settings->command_count ? set_up(settings, code) : NULL;
+	if (!error || error->os_code == ENOMEM)
+		return error;
+	/* Samples without names are still worth the run. */
+	fail(eustall_error_wrap(error, "kernel names and lines will be missing"));
+	return NULL;
+}
+
+void gpu_code_report(const struct gpu_code *code)
+{
+	uint32_t notices = code->collector ? eustall_collector_notices(code->collector) : 0;
+	for (enum eustall_code_notice notice = 0; notice < EUSTALL_NOTICE_COUNT; notice++)
+		if (notices & 1U << notice)
+			say("%s", eustall_code_notice_text(notice));
+}
+
+void gpu_code_deinit(struct gpu_code *code)
+{
+	eustall_words_deinit(&code->environment);
+	eustall_words_deinit(&code->command);
+	eustall_collector_destroy(code->collector);
+	eustall_hook_library_deinit(&code->library);
+}

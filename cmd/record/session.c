@@ -1,0 +1,367 @@
+/* Starts the recording and the command, decides when each ends, and picks the exit status. */
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/signalfd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "capture/control.h"
+#include "capture/launch.h"
+#include "record/record.h"
+
+#define NEVER INT64_MAX
+/* How long a command has to obey SIGTERM after --on-drop stop. */
+#define KILL_AFTER_NS (3 * EUSTALL_SECOND)
+/* Signals closer together than this are one request: timeout(1) sends its signal twice. */
+#define REPEATED_SIGNAL_NS EUSTALL_SECOND
+
+struct session {
+	const struct record_settings *settings;
+	struct targets targets;
+	struct progress progress;
+	struct gpu_code code;
+	struct eustall_control *control;
+	/** NULL once the recording is over. */
+	struct eustall_capture *capture;
+	bool stopping;
+	bool failed;
+	bool stopped_at_drop;
+	bool owes_answer;
+
+	int signal_fd;
+	sigset_t original_mask;
+	/** 0 unless the command is running. */
+	pid_t child;
+	int child_status;
+
+	/* CLOCK_MONOTONIC, or NEVER. */
+	int64_t enable_ns;
+	int64_t stop_ns;
+	int64_t kill_ns;
+	int64_t signalled_ns;
+};
+
+static void session_deinit(struct session *session)
+{
+	eustall_capture_destroy(session->capture);
+	gpu_code_deinit(&session->code);
+	eustall_control_close(session->control);
+	targets_deinit(&session->targets);
+	close_at_scope_end(&session->signal_fd);
+}
+
+static struct eustall_error *catch_signals(struct session *session)
+{
+	sigset_t caught;
+	sigemptyset(&caught);
+	sigaddset(&caught, SIGINT);
+	sigaddset(&caught, SIGTERM);
+	sigaddset(&caught, SIGCHLD);
+	/* Under nohup it stays ignored. */
+	struct sigaction hangup;
+	if (sigaction(SIGHUP, NULL, &hangup) < 0 || hangup.sa_handler != SIG_IGN)
+		sigaddset(&caught, SIGHUP);
+	/* If this is ignored, the command's status is thrown away. */
+	signal(SIGCHLD, SIG_DFL);
+
+	/* With these blocked, a closed pipe and a file size limit are errors like any other. */
+	sigset_t blocked = caught;
+	sigaddset(&blocked, SIGPIPE);
+	sigaddset(&blocked, SIGXFSZ);
+	pthread_sigmask(SIG_BLOCK, &blocked, &session->original_mask);
+	session->signal_fd = signalfd(-1, &caught, SFD_CLOEXEC | SFD_NONBLOCK);
+	return session->signal_fd < 0 ? eustall_error_os(errno, "cannot catch signals") : NULL;
+}
+
+static bool belongs_to_run(void *context, pid_t pid)
+{
+	(void)context;
+	return eustall_process_descends_from(pid, getpid());
+}
+
+static struct eustall_capture_options capture_options(struct session *session)
+{
+	const struct record_settings *settings = session->settings;
+	return (struct eustall_capture_options){
+		.targets = session->targets.list.items,
+		.target_count = session->targets.list.count,
+		.rate_cycles = (uint32_t)settings->rate_cycles,
+		.interval_ns = settings->interval_ns,
+		.adapt = settings->on_drop == ON_DROP_ADAPT,
+		.start_paused = settings->delay_ns != 0,
+		.file = {
+			.path = settings->output,
+			.replace = settings->force,
+			.split = splits_output(settings),
+			.max_pieces = (uint32_t)EUSTALL_MIN(settings->max_pieces, UINT32_MAX),
+		},
+		.piece_bytes = settings->piece.size_bytes,
+		.piece_ns = settings->piece.age_ns,
+		.note = settings->note,
+		.command = (const char *const *)settings->command,
+		.command_count = (uint32_t)settings->command_count,
+		.code = session->code.source,
+		.belongs = belongs_to_run,
+		.belongs_context = session,
+	};
+}
+
+static struct eustall_error *start_recording(struct session *session, int *status)
+{
+	const struct record_settings *settings = session->settings;
+	EUSTALL_TRY(choose_targets(settings, &session->targets, status));
+	if (settings->control)
+		EUSTALL_TRY(eustall_control_open(settings->control, &session->control));
+	EUSTALL_TRY(gpu_code_init(settings, &session->code));
+	struct eustall_capture_options options = capture_options(session);
+	EUSTALL_TRY(eustall_capture_open(&options, &session->capture));
+	/* A named pipe waits here for its reader, so Ctrl-C must still work. */
+	EUSTALL_TRY(eustall_capture_create_trace(session->capture));
+	EUSTALL_TRY(catch_signals(session));
+	EUSTALL_TRY(eustall_capture_start(session->capture));
+
+	bool takes_stdout = strcmp(settings->output, "-") == 0 ||
+			    (eustall_same_file(settings->output, "/dev/stdout") &&
+			     !eustall_same_file(settings->output, "/dev/null"));
+	if (takes_stdout && dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+		return eustall_error_os(errno, "cannot keep the command's output out of the trace");
+	return NULL;
+}
+
+static struct eustall_error *start_command(struct session *session, int *status)
+{
+	if (!session->settings->command_count)
+		return NULL;
+	const struct gpu_code *code = &session->code;
+	bool hooked = code->source.context != NULL;
+	struct eustall_error *error =
+		eustall_launch(hooked ? code->command.list.items : session->settings->command,
+			       hooked ? code->environment.list.items : NULL,
+			       &session->original_mask, &session->child);
+	if (error && error->os_code != ENOMEM && error->os_code != EAGAIN)
+		*status = error->os_code == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+	return error;
+}
+
+static void stop_recording(struct session *session)
+{
+	if (session->capture && !session->stopping)
+		eustall_capture_stop(session->capture);
+	session->stopping = true;
+	session->enable_ns = session->stop_ns = NEVER;
+}
+
+static void note_failure(struct session *session, struct eustall_error *error)
+{
+	progress_clear(&session->progress);
+	fail(error);
+	session->failed = true;
+	stop_recording(session);
+}
+
+/* --duration counts from the moment sampling first begins. */
+static void note_sampling(struct session *session)
+{
+	if (session->settings->duration_ns && session->stop_ns == NEVER)
+		session->stop_ns = eustall_now_ns() + session->settings->duration_ns;
+}
+
+static void set_paused(struct session *session, bool paused)
+{
+	session->enable_ns = NEVER;
+	if (session->stopping)
+		return;
+	eustall_capture_set_paused(session->capture, paused);
+	if (!paused)
+		note_sampling(session);
+}
+
+static void obey_control(struct session *session)
+{
+	char word[EUSTALL_CONTROL_WORD_BYTES];
+	if (!session->control || session->owes_answer ||
+	    !eustall_control_next(session->control, word))
+		return;
+	const char *answer = "ack\n";
+	if (strcmp(word, "stop") == 0) {
+		stop_recording(session);
+		session->owes_answer = session->capture != NULL;
+	} else if (strcmp(word, "enable") == 0 || strcmp(word, "disable") == 0) {
+		set_paused(session, strcmp(word, "disable") == 0);
+	} else if (strcmp(word, "ping") != 0) {
+		progress_clear(&session->progress);
+		say("unknown control command '%s'; use enable, disable, stop or ping", word);
+		answer = "error\n";
+	}
+	if (!session->owes_answer)
+		eustall_control_answer(session->control, answer);
+}
+
+/* The terminal signals its whole foreground group, except that a hang-up goes to the leader. */
+static bool child_has_it_too(const struct session *session, const struct signalfd_siginfo *info)
+{
+	return info->ssi_code == SI_KERNEL && getpgid(session->child) == getpgrp() &&
+	       !(info->ssi_signo == SIGHUP && getsid(0) == getpid());
+}
+
+static void handle_signal(struct session *session, const struct signalfd_siginfo *info)
+{
+	int64_t now_ns = eustall_now_ns();
+	if (session->child && !child_has_it_too(session, info))
+		kill(session->child, (int)info->ssi_signo);
+	if (!session->child && session->capture &&
+	    now_ns - REPEATED_SIGNAL_NS >= session->signalled_ns) {
+		progress_clear(&session->progress);
+		say("gave up waiting for the output; the trace is cut short");
+		_exit(STATUS_RECORDER_FAILED);
+	}
+	session->signalled_ns = EUSTALL_MIN(session->signalled_ns, now_ns);
+	stop_recording(session);
+}
+
+static void follow_command(struct session *session)
+{
+	for (struct signalfd_siginfo info; read(session->signal_fd, &info, sizeof(info)) > 0;)
+		if (info.ssi_signo != SIGCHLD)
+			handle_signal(session, &info);
+	if (session->child && eustall_launch_has_ended(session->child, &session->child_status)) {
+		session->child = 0;
+		if (!session->stopping)
+			eustall_capture_add_exit(session->capture, session->child_status);
+		stop_recording(session);
+	}
+}
+
+static void stop_at_drop(struct session *session)
+{
+	progress_clear(&session->progress);
+	say("stopping at the first drop (--on-drop stop)");
+	session->stopped_at_drop = true;
+	stop_recording(session);
+	if (session->child) {
+		kill(session->child, SIGTERM);
+		session->kill_ns = eustall_now_ns() + KILL_AFTER_NS;
+	}
+}
+
+static void conclude(struct session *session, const struct eustall_capture_status *status)
+{
+	progress_clear(&session->progress);
+	struct eustall_error *error = eustall_capture_finish(session->capture);
+	gpu_code_report(&session->code);
+	if (error)
+		note_failure(session, eustall_error_wrap(error, "the recording is cut short"));
+	else if (!session->failed)
+		progress_summarize(&session->progress, status);
+	/* A GPU that is gone is the run's misfortune; streams that fail otherwise are ours. */
+	if (!status->live_streams && !status->lost_streams)
+		note_failure(session,
+			     eustall_error_new("the recording ended early: no stream is left"));
+	eustall_capture_destroy(EUSTALL_TAKE(session->capture));
+
+	if (session->owes_answer)
+		eustall_control_answer(session->control, "ack\n");
+	session->owes_answer = false;
+	if (session->child && session->signalled_ns == NEVER && !session->stopped_at_drop)
+		say("waiting for %s to finish", session->settings->command[0]);
+}
+
+static void follow_capture(struct session *session)
+{
+	if (!session->capture)
+		return;
+	struct eustall_capture_status status = eustall_capture_status(session->capture);
+	progress_update(&session->progress, session->capture, &status);
+	if (status.drops && session->settings->on_drop == ON_DROP_STOP && !session->stopping)
+		stop_at_drop(session);
+	if (status.failed || !status.live_streams)
+		stop_recording(session);
+	if (status.finished)
+		conclude(session, &status);
+}
+
+static void keep_deadlines(struct session *session)
+{
+	int64_t now_ns = eustall_now_ns();
+	if (now_ns >= session->enable_ns)
+		set_paused(session, false);
+	if (now_ns >= session->stop_ns)
+		stop_recording(session);
+	if (now_ns >= session->kill_ns) {
+		session->kill_ns = NEVER;
+		if (session->child)
+			kill(session->child, SIGKILL);
+	}
+}
+
+static void wait_for_news(const struct session *session)
+{
+	bool listens = session->control && !session->owes_answer;
+	struct pollfd polls[] = {
+		{ session->signal_fd, POLLIN },
+		{ session->capture ? eustall_capture_fd(session->capture) : -1, POLLIN },
+		{ listens ? eustall_control_fd(session->control) : -1, POLLIN },
+	};
+	int64_t deadline_ns = EUSTALL_MIN(session->enable_ns, session->stop_ns);
+	deadline_ns = EUSTALL_MIN(deadline_ns, session->kill_ns);
+	int64_t wait_ns = EUSTALL_MIN(deadline_ns - eustall_now_ns(), PROGRESS_LINE_NS);
+	ppoll(polls, EUSTALL_ARRAY_SIZE(polls),
+	      &(struct timespec){ .tv_nsec = EUSTALL_MAX(wait_ns, 0) }, NULL);
+}
+
+static void supervise(struct session *session)
+{
+	const struct record_settings *settings = session->settings;
+	if (!settings->delay_ns)
+		note_sampling(session);
+	if (settings->delay_ns > 0) {
+		session->enable_ns = eustall_now_ns() + settings->delay_ns;
+		say("sampling begins in %g s", eustall_seconds(settings->delay_ns));
+	}
+	if (!settings->command_count && !settings->duration_ns && !settings->control)
+		say("recording until Ctrl-C");
+
+	struct eustall_error *error = eustall_capture_commit(session->capture);
+	if (error)
+		note_failure(session, error);
+	while (session->capture || session->child) {
+		wait_for_news(session);
+		follow_command(session);
+		obey_control(session);
+		keep_deadlines(session);
+		follow_capture(session);
+	}
+}
+
+int run_session(const struct record_settings *settings)
+{
+	const char *terminal = getenv("TERM");
+	struct session session EUSTALL_CLEANUP(session_deinit) = {
+		.settings = settings,
+		.progress = {
+			.settings = settings,
+			.targets = &session.targets,
+			.on_terminal = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0),
+			.next_line_ns = eustall_now_ns() + PROGRESS_LINE_NS,
+		},
+		.code.library.fd = -1,
+		.signal_fd = -1,
+		.enable_ns = NEVER,
+		.stop_ns = NEVER,
+		.kill_ns = NEVER,
+		.signalled_ns = NEVER,
+	};
+	int status = STATUS_RECORDER_FAILED;
+	struct eustall_error *error = start_recording(&session, &status);
+	if (!error)
+		error = start_command(&session, &status);
+	if (error) {
+		fail(error);
+		return status;
+	}
+	supervise(&session);
+	if (session.failed)
+		return STATUS_RECORDER_FAILED;
+	return session.stopped_at_drop ? STATUS_STOPPED_AT_DROP : session.child_status;
+}

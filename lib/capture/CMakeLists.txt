@@ -1,0 +1,1 @@
+eustall_library(capture USES base gpu device trace LIBRARIES Threads::Threads)

@@ -1,0 +1,236 @@
+/*
+ * Finds the resets that a driver does not report. Each leaves a silent stream, so a stream that
+ * goes on by itself has proved its earlier reads real. A silence has these outcomes:
+ *
+ * - The reads before it are surely a replay: they are marked, and the stream is re-armed at once.
+ * - They may be: they are marked, and the stream gets some time to go on. Failing that it is
+ *   re-armed, and records that flow at once show that it had been dead.
+ * - They are real. A long silence is still probed by a re-arm, as a reset may replay nothing.
+ *
+ * A re-arm discards the records of the driver's last period, so it is done only in silence. If the
+ * GPU turns busy at that very moment, records flow at once and the loss gets its window.
+ */
+#include "capture/channel.h"
+
+#define SILENCE_PERIODS 3
+/* Reads are not held longer than this, even if errors hide whether the stream is silent. */
+#define MAX_HOLD_NS (200 * EUSTALL_MS)
+#define PROBE_NS (25 * EUSTALL_MS)
+/* Not round, so that they do not keep step with a program that sleeps between its kernels. */
+#define TRIAL_NS (730 * EUSTALL_MS)
+#define PATIENCE_NS (1370 * EUSTALL_MS)
+/* Where a reset would have given itself away, in case hardware behaves otherwise. */
+#define LONG_PATIENCE_NS (10370 * EUSTALL_MS)
+#define LAST_PATIENCE_NS (250 * EUSTALL_MS)
+
+static void add_samples(struct eustall_board *board, uint64_t samples)
+{
+	EUSTALL_HOLD(&board->lock);
+	board->status.samples += samples;
+}
+
+static void release_first(struct eustall_channel *channel, bool suspect)
+{
+	struct eustall_inquiry *inquiry = &channel->inquiry;
+	struct eustall_entry *entry = inquiry->held;
+	inquiry->held = entry->next;
+	entry->read.suspect = suspect && entry->read.record_count;
+	if (suspect)
+		inquiry->suspect_samples += entry->samples;
+	else
+		add_samples(channel->board, entry->samples);
+	eustall_queue_push(&channel->board->queue, entry);
+}
+
+/* Release the reads that came before the stream was drained at `since_ns`. */
+static void release_before(struct eustall_channel *channel, int64_t since_ns)
+{
+	while (channel->inquiry.held && channel->inquiry.held->read.since_ns < since_ns)
+		release_first(channel, false);
+}
+
+static void acquit(struct eustall_channel *channel)
+{
+	struct eustall_inquiry *inquiry = &channel->inquiry;
+	release_before(channel, EUSTALL_NEVER);
+	if (inquiry->suspicion) {
+		eustall_board_emit(channel->board,
+				   &(struct eustall_event){ EUSTALL_EVENT_ACQUITTAL, channel->index,
+							    inquiry->suspect_from_ns,
+							    inquiry->last_data_ns });
+		add_samples(channel->board, inquiry->suspect_samples);
+	}
+	inquiry->suspicion = EUSTALL_SUSPICION_NONE;
+	inquiry->probing = false;
+	eustall_replay_accept(&inquiry->replay);
+}
+
+/* From when the stream was dead, if it is. */
+static int64_t loss_start_ns(const struct eustall_channel *channel)
+{
+	const struct eustall_inquiry *inquiry = &channel->inquiry;
+	if (inquiry->probing)
+		return inquiry->probe_loss_ns;
+	if (inquiry->suspicion)
+		return eustall_channel_unseen_from_ns(channel, inquiry->batch_since_ns[0]);
+	int64_t alive_ns = eustall_channel_unseen_from_ns(channel, inquiry->last_data_ns);
+	return EUSTALL_MAX(alive_ns, channel->armed_ns);
+}
+
+static void convict(struct eustall_channel *channel, uint64_t inferred_resets)
+{
+	int64_t start_ns = loss_start_ns(channel);
+	channel->inquiry.suspicion = EUSTALL_SUSPICION_NONE;
+	channel->inquiry.probing = false;
+	eustall_recovery_add_reset(channel, EUSTALL_RESET_INFERRED, inferred_resets, start_ns);
+}
+
+void eustall_inquiry_begin_read(struct eustall_channel *channel, const struct eustall_read *read)
+{
+	struct eustall_inquiry *inquiry = &channel->inquiry;
+	if (inquiry->probing)
+		convict(channel, 1);
+	else if (inquiry->ran_dry || inquiry->suspicion)
+		acquit(channel);
+	inquiry->ran_dry = false;
+	inquiry->last_data_ns = read->time_ns;
+	if (!inquiry->may_replay)
+		return;
+
+	if (inquiry->replay.batch_reads == EUSTALL_REPLAY_READS) {
+		inquiry->batch_since_ns[0] = inquiry->batch_since_ns[1];
+		release_before(channel, inquiry->batch_since_ns[0]);
+	}
+	int64_t span_ns = read->time_ns - eustall_channel_unseen_from_ns(channel, read->since_ns);
+	eustall_replay_begin_read(&inquiry->replay, span_ns);
+	inquiry->batch_since_ns[inquiry->replay.batch_reads - 1] = read->since_ns;
+}
+
+void eustall_inquiry_submit(struct eustall_channel *channel, struct eustall_entry *entry)
+{
+	struct eustall_inquiry *inquiry = &channel->inquiry;
+	struct eustall_entry **end = &inquiry->held;
+	while (*end)
+		end = &(*end)->next;
+	*end = entry;
+	if (entry == inquiry->held && !(inquiry->may_replay && entry->read.record_count))
+		release_first(channel, false);
+}
+
+void eustall_inquiry_ran_dry(struct eustall_channel *channel)
+{
+	struct eustall_inquiry *inquiry = &channel->inquiry;
+	if (!inquiry->ran_dry && inquiry->replay.batch_reads && !inquiry->suspicion &&
+	    !eustall_replay_shows_signs(&inquiry->replay))
+		acquit(channel);
+	inquiry->ran_dry = true;
+}
+
+static bool awaits_judgement(const struct eustall_inquiry *inquiry)
+{
+	return inquiry->replay.batch_reads && !inquiry->suspicion;
+}
+
+static void judge(struct eustall_channel *channel)
+{
+	struct eustall_inquiry *inquiry = &channel->inquiry;
+	enum eustall_suspicion suspicion = eustall_replay_judge(&inquiry->replay);
+	if (!suspicion) {
+		acquit(channel);
+		return;
+	}
+	if (eustall_replay_spare_first(&inquiry->replay)) {
+		inquiry->batch_since_ns[0] = inquiry->batch_since_ns[1];
+		release_before(channel, inquiry->batch_since_ns[0]);
+	}
+	inquiry->suspicion = suspicion;
+	inquiry->suspect_from_ns =
+		inquiry->held ? inquiry->held->read.time_ns : inquiry->last_data_ns;
+	inquiry->suspect_from_ns = EUSTALL_MIN(inquiry->suspect_from_ns, inquiry->last_data_ns);
+	inquiry->suspect_samples = 0;
+	while (inquiry->held)
+		release_first(channel, true);
+}
+
+static void probe(struct eustall_channel *channel)
+{
+	struct eustall_inquiry *inquiry = &channel->inquiry;
+	inquiry->probe_loss_ns = loss_start_ns(channel);
+	inquiry->probing = true;
+	eustall_recovery_rearm(channel);
+	/* A stream that cannot be re-armed is losing records from now on, if it was not before. */
+	if (channel->recovery.needs_rearm)
+		convict(channel, 1);
+}
+
+static int64_t patience_ns(const struct eustall_channel *channel, bool hurry)
+{
+	const struct eustall_inquiry *inquiry = &channel->inquiry;
+	if (inquiry->suspicion == EUSTALL_SUSPICION_CERTAIN)
+		return 0;
+	if (inquiry->suspicion)
+		return hurry ? SILENCE_PERIODS * channel->period_ns : TRIAL_NS;
+	if (!inquiry->may_replay && channel->gt->flags & EUSTALL_GT_COUNTS_FULL_RESETS)
+		return EUSTALL_NEVER;
+	if (channel->drained_ns < channel->unused_until_ns)
+		return EUSTALL_NEVER;
+	if (inquiry->may_replay && !eustall_replay_is_aligned(&inquiry->replay))
+		return LONG_PATIENCE_NS;
+	return hurry ? LAST_PATIENCE_NS : PATIENCE_NS;
+}
+
+static int64_t silence_ns(const struct eustall_channel *channel)
+{
+	return channel->drained_ns - EUSTALL_MAX(channel->inquiry.last_data_ns, channel->armed_ns);
+}
+
+/* Only a read that has just found the stream empty makes a re-arm safe. */
+static bool is_still_silent(struct eustall_channel *channel)
+{
+	int64_t last_data_ns = channel->inquiry.last_data_ns;
+	eustall_channel_drain(channel);
+	return channel->inquiry.last_data_ns == last_data_ns &&
+	       channel->recovery.troubled_ns == EUSTALL_NEVER;
+}
+
+void eustall_inquiry_tend(struct eustall_channel *channel, bool hurry)
+{
+	struct eustall_inquiry *inquiry = &channel->inquiry;
+	if (inquiry->probing) {
+		if (silence_ns(channel) >= PROBE_NS)
+			acquit(channel);
+		return;
+	}
+	int64_t held_ns = eustall_board_clock_ns(channel->board) - inquiry->last_data_ns;
+	if (awaits_judgement(inquiry) &&
+	    (silence_ns(channel) >= SILENCE_PERIODS * channel->period_ns || held_ns >= MAX_HOLD_NS))
+		judge(channel);
+
+	if (silence_ns(channel) < patience_ns(channel, hurry) || !is_still_silent(channel))
+		return;
+	if (inquiry->suspicion >= EUSTALL_SUSPICION_LIKELY) {
+		convict(channel, 1);
+		eustall_recovery_rearm(channel);
+	} else {
+		probe(channel);
+	}
+}
+
+bool eustall_inquiry_is_open(const struct eustall_channel *channel)
+{
+	const struct eustall_inquiry *inquiry = &channel->inquiry;
+	return inquiry->probing || inquiry->suspicion ||
+	       (inquiry->ran_dry && awaits_judgement(inquiry));
+}
+
+void eustall_inquiry_close(struct eustall_channel *channel, bool reset_is_known)
+{
+	struct eustall_inquiry *inquiry = &channel->inquiry;
+	if (awaits_judgement(inquiry))
+		judge(channel);
+	if (inquiry->suspicion >=
+	    (reset_is_known ? EUSTALL_SUSPICION_POSSIBLE : EUSTALL_SUSPICION_LIKELY))
+		convict(channel, reset_is_known ? 0 : 1);
+	else
+		acquit(channel);
+}

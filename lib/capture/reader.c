@@ -1,0 +1,277 @@
+#include "capture/reader.h"
+
+#include <errno.h>
+#include <sys/eventfd.h>
+
+#include "base/limits.h"
+
+#define MAX_SLEEP_NS (100 * EUSTALL_MS)
+/* Records reach the driver's sight a period after they were written, later on a busy machine. */
+#define TAIL_PERIODS 2
+#define TAIL_EXTRA_NS (15 * EUSTALL_MS)
+#define MAX_LAST_INQUIRY_NS (100 * EUSTALL_MS)
+
+#define EUSTALL_FOR_EACH_CHANNEL(channel, reader)                     \
+	for (struct eustall_channel * (channel) = (reader)->channels; \
+	     (channel) < (reader)->channels + (reader)->channel_count; (channel)++)
+
+/* One stream's failure only costs that stream. `*first` keeps the first error, for the last. */
+static struct eustall_error *drop_channel(struct eustall_channel *channel,
+					  struct eustall_error *error, struct eustall_error **first)
+{
+	if (error == eustall_error_nomem())
+		return error;
+	eustall_recovery_end(channel, 0, error->message);
+	if (*first)
+		eustall_error_destroy(error);
+	else
+		*first = error;
+	return channel->board->status.live_streams ? NULL : EUSTALL_TAKE(*first);
+}
+
+static struct eustall_error *open_channels(struct eustall_reader *reader)
+{
+	struct eustall_error *first EUSTALL_AUTO(eustall_error_destroy) = NULL;
+	size_t read_bytes = EUSTALL_RECORD_BYTES;
+	reader->board->status.live_streams = (uint32_t)reader->channel_count;
+	EUSTALL_FOR_EACH_CHANNEL(channel, reader) {
+		struct eustall_error *error = eustall_channel_open(
+			channel, reader->board, (uint32_t)(channel - reader->channels));
+		if (error)
+			EUSTALL_TRY(drop_channel(channel, error, &first));
+		else
+			read_bytes = EUSTALL_MAX(read_bytes,
+						 eustall_stream_buffer_bytes(channel->stream));
+	}
+	reader->spill = malloc(read_bytes);
+	if (!reader->spill)
+		return eustall_error_nomem();
+	EUSTALL_FOR_EACH_CHANNEL(channel, reader)
+		channel->spill = reader->spill;
+	return eustall_queue_prepare(&reader->board->queue, read_bytes);
+}
+
+struct eustall_error *eustall_reader_init(struct eustall_reader *reader,
+					  struct eustall_board *board)
+{
+	size_t count = board->options.target_count;
+	reader->board = board;
+	reader->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	if (reader->wake_fd < 0)
+		return eustall_error_os(errno, "cannot create an eventfd");
+	if (!count || count > EUSTALL_MAX_STREAMS)
+		return eustall_error_new("a trace holds 1 to %d streams, not %zu; choose with -d",
+					 EUSTALL_MAX_STREAMS, count);
+	reader->channels = calloc(count, sizeof(*reader->channels));
+	reader->polls = calloc(count + 1, sizeof(*reader->polls));
+	if (!reader->channels || !reader->polls)
+		return eustall_error_nomem();
+	reader->channel_count = count;
+	return open_channels(reader);
+}
+
+void eustall_reader_deinit(struct eustall_reader *reader)
+{
+	if (!reader->board)
+		return;
+	for (size_t i = 0; i < reader->channel_count; i++)
+		eustall_channel_deinit(&reader->channels[i]);
+	close_at_scope_end(&reader->wake_fd);
+	free(reader->channels);
+	free(reader->polls);
+	free(reader->spill);
+}
+
+static void wait_for_work(struct eustall_reader *reader, int64_t deadline_ns)
+{
+	int64_t now_ns = eustall_board_clock_ns(reader->board);
+	struct pollfd *entry = reader->polls;
+	EUSTALL_FOR_EACH_CHANNEL(channel, reader) {
+		*entry = (struct pollfd){ .fd = -1, .events = POLLIN };
+		if (eustall_channel_is_readable(channel)) {
+			deadline_ns = EUSTALL_MIN(deadline_ns, channel->read_by_ns);
+			if (now_ns >= channel->poll_from_ns)
+				entry->fd = eustall_stream_fd(channel->stream);
+			else
+				deadline_ns = EUSTALL_MIN(deadline_ns, channel->poll_from_ns);
+		} else if (channel->stream && channel->enabled) {
+			deadline_ns = EUSTALL_MIN(deadline_ns, channel->recovery.retry_ns);
+		}
+		entry++;
+	}
+	*entry = (struct pollfd){ .fd = reader->wake_fd, .events = POLLIN };
+
+	int64_t wait_ns = EUSTALL_MAX(deadline_ns - now_ns, 0);
+	struct timespec timeout = { wait_ns / EUSTALL_SECOND, wait_ns % EUSTALL_SECOND };
+	if (ppoll(reader->polls, reader->channel_count + 1, &timeout, NULL) < 0 && errno != EINTR)
+		eustall_board_fail(reader->board,
+				   eustall_error_os(errno, "cannot wait for the driver"));
+	eventfd_t wakes;
+	if (entry->revents)
+		eventfd_read(reader->wake_fd, &wakes);
+}
+
+/* Returns false if the capture has failed. */
+static bool run_once(struct eustall_reader *reader, int64_t deadline_ns)
+{
+	wait_for_work(reader, deadline_ns);
+	int64_t now_ns = eustall_board_clock_ns(reader->board);
+	int64_t horizon_ns = now_ns;
+	EUSTALL_FOR_EACH_CHANNEL(channel, reader) {
+		if (reader->polls[channel->index].revents || now_ns >= channel->read_by_ns)
+			eustall_channel_drain(channel);
+		eustall_channel_tend(channel);
+		horizon_ns = EUSTALL_MIN(horizon_ns, eustall_channel_horizon_ns(channel));
+	}
+	/* After a failure something may be missing, so the trace must claim no more. */
+	if (eustall_board_has_failed(reader->board))
+		return false;
+	eustall_queue_advance(&reader->board->queue, horizon_ns);
+	return true;
+}
+
+static bool has_open_inquiry(const struct eustall_reader *reader)
+{
+	EUSTALL_FOR_EACH_CHANNEL(channel, reader)
+		if (eustall_channel_is_readable(channel) && channel->inquiry.probing)
+			return true;
+	return false;
+}
+
+/* DISABLE discards what is unread, so the tail is fetched first, within a bounded time. */
+static void end_sampling(struct eustall_reader *reader)
+{
+	struct eustall_board *board = reader->board;
+	int64_t period_ns = 0;
+	EUSTALL_FOR_EACH_CHANNEL(channel, reader)
+		period_ns = EUSTALL_MAX(period_ns, channel->period_ns);
+	int64_t tail_end_ns =
+		eustall_board_clock_ns(board) + TAIL_PERIODS * period_ns + TAIL_EXTRA_NS;
+	while (eustall_board_clock_ns(board) < tail_end_ns && run_once(reader, tail_end_ns))
+		continue;
+
+	EUSTALL_FOR_EACH_CHANNEL(channel, reader) {
+		eustall_channel_drain(channel);
+		if (eustall_channel_is_readable(channel))
+			eustall_inquiry_tend(channel, true);
+	}
+	int64_t deadline_ns = eustall_board_clock_ns(board) + MAX_LAST_INQUIRY_NS;
+	while (has_open_inquiry(reader) && eustall_board_clock_ns(board) < deadline_ns &&
+	       run_once(reader, deadline_ns))
+		continue;
+
+	EUSTALL_FOR_EACH_CHANNEL(channel, reader) {
+		eustall_channel_drain(channel);
+		eustall_channel_disable(channel);
+	}
+}
+
+/* The writing thread pairs the two ends, and divides a pause between pieces. */
+static void mark_pause(struct eustall_reader *reader, bool paused, int64_t time_ns)
+{
+	struct eustall_board *board = reader->board;
+	reader->paused = paused;
+	eustall_board_emit(board, &(struct eustall_event){ EUSTALL_EVENT_PAUSE, EUSTALL_ALL_STREAMS,
+							   time_ns,
+							   paused ? EUSTALL_STILL_OPEN : time_ns });
+}
+
+static void toggle_pause(struct eustall_reader *reader)
+{
+	if (reader->paused) {
+		mark_pause(reader, false, eustall_board_clock_ns(reader->board));
+		EUSTALL_FOR_EACH_CHANNEL(channel, reader)
+			eustall_recovery_resume(channel);
+	} else {
+		end_sampling(reader);
+		mark_pause(reader, true, eustall_board_clock_ns(reader->board));
+	}
+	EUSTALL_HOLD(&reader->board->lock);
+	reader->board->status.paused = reader->paused;
+	eustall_lock_announce(&reader->board->lock);
+}
+
+static void mark_end(struct eustall_board *board)
+{
+	EUSTALL_HOLD(&board->lock);
+	board->end_ns = eustall_board_clock_ns(board);
+	eustall_lock_announce(&board->lock);
+}
+
+static void *run(void *argument)
+{
+	struct eustall_reader *reader = argument;
+	struct eustall_board *board = reader->board;
+	while (!reader->wants_stop &&
+	       run_once(reader, eustall_board_clock_ns(board) + MAX_SLEEP_NS)) {
+		if (reader->wants_pause != reader->paused)
+			toggle_pause(reader);
+	}
+	if (!reader->paused)
+		end_sampling(reader);
+	mark_end(board);
+
+	/* Its last look can still find a reset that fell within the run. */
+	eustall_watcher_finish(reader->watcher);
+	EUSTALL_FOR_EACH_CHANNEL(channel, reader) {
+		eustall_recovery_tend(channel);
+		eustall_recovery_give_up(channel);
+		/* The GT is free for another profiler, however long the rest takes to write. */
+		eustall_stream_close(EUSTALL_TAKE(channel->stream));
+	}
+	eustall_queue_close(&board->queue);
+	return NULL;
+}
+
+static struct eustall_error *enable_channels(struct eustall_reader *reader)
+{
+	struct eustall_error *first EUSTALL_AUTO(eustall_error_destroy) = NULL;
+	EUSTALL_FOR_EACH_CHANNEL(channel, reader) {
+		if (!channel->stream)
+			continue;
+		struct eustall_error *error = eustall_stream_enable(channel->stream);
+		if (error)
+			EUSTALL_TRY(drop_channel(channel, error, &first));
+		else
+			eustall_channel_armed(channel);
+	}
+	return NULL;
+}
+
+struct eustall_error *eustall_reader_start(struct eustall_reader *reader,
+					   struct eustall_watcher *watcher)
+{
+	struct eustall_board *board = reader->board;
+	reader->watcher = watcher;
+	EUSTALL_TRY(eustall_watcher_prepare(watcher, reader->channels, reader->channel_count,
+					    reader->wake_fd));
+	board->origin_ns = eustall_now_ns();
+	reader->wants_pause = board->status.paused = board->options.start_paused;
+	if (board->options.start_paused)
+		mark_pause(reader, true, 0);
+	else
+		EUSTALL_TRY(enable_channels(reader));
+
+	EUSTALL_TRY(eustall_watcher_start(watcher));
+	struct eustall_error *error =
+		eustall_thread_start(&reader->thread, "eustall-read", run, reader);
+	if (error)
+		eustall_watcher_finish(watcher);
+	return error;
+}
+
+void eustall_reader_set_paused(struct eustall_reader *reader, bool paused)
+{
+	struct eustall_board *board = reader->board;
+	reader->wants_pause = paused;
+	eventfd_write(reader->wake_fd, 1);
+	EUSTALL_HOLD(&board->lock);
+	while (board->status.paused != paused && board->end_ns == EUSTALL_STILL_OPEN)
+		eustall_lock_wait(&board->lock);
+}
+
+void eustall_reader_stop(struct eustall_reader *reader)
+{
+	reader->wants_stop = true;
+	eventfd_write(reader->wake_fd, 1);
+}

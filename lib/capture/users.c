@@ -1,0 +1,114 @@
+#include "capture/users.h"
+
+#include <stdio.h>
+
+/* Lasting activity is written in parts, so that a trace that is cut short still shows it. */
+#define MAX_UNWRITTEN_NS (5 * EUSTALL_SECOND)
+
+static void write_activity(struct eustall_user *user, struct eustall_board *board,
+			   const struct eustall_device *device)
+{
+	for (uint32_t i = 0; user->busy_until_ns && i < board->options.target_count; i++) {
+		if (board->options.targets[i].device != device)
+			continue;
+		eustall_board_emit(board, &(struct eustall_event){
+						  EUSTALL_EVENT_OTHER_CLIENT, i, user->busy_from_ns,
+						  user->busy_until_ns, (uint64_t)user->client.pid,
+						  user->client.name });
+	}
+	user->busy_until_ns = 0;
+}
+
+static struct eustall_error *find_user(struct eustall_users *users,
+				       const struct eustall_capture_options *options,
+				       const struct eustall_client *client,
+				       struct eustall_user **ret)
+{
+	for (size_t i = 0; i < users->list.count; i++) {
+		*ret = &users->list.items[i];
+		if ((*ret)->client.id == client->id)
+			return NULL;
+	}
+	struct eustall_user user = {
+		.client = *client,
+		.belongs =
+			options->belongs && options->belongs(options->belongs_context, client->pid),
+	};
+	/* All that a newcomer has done, it did during the recording. */
+	if (users->scanned)
+		user.client.busy = 0;
+	EUSTALL_TRY(EUSTALL_APPEND(&users->list, user));
+	*ret = &users->list.items[users->list.count - 1];
+	return NULL;
+}
+
+static struct eustall_error *update(struct eustall_users *users, struct eustall_board *board,
+				    struct eustall_device *device, int64_t now_ns)
+{
+	bool run_is_there = false;
+	bool run_is_busy = false;
+	EUSTALL_TRY(eustall_device_clients(device, &users->clients));
+	for (size_t i = 0; i < users->clients.list.count; i++) {
+		const struct eustall_client *client = &users->clients.list.items[i];
+		if (client->pid == getpid())
+			continue;
+		struct eustall_user *user;
+		EUSTALL_TRY(find_user(users, &board->options, client, &user));
+		bool busy = client->busy > user->client.busy;
+		user->client = *client;
+		user->seen = true;
+		run_is_there |= user->belongs;
+		run_is_busy |= user->belongs && busy;
+		if (busy && !user->belongs) {
+			if (!user->busy_until_ns)
+				user->busy_from_ns = users->scanned_ns;
+			user->busy_until_ns = now_ns;
+		}
+	}
+	users->run_is_idle = users->scanned && run_is_there && !run_is_busy;
+	users->scanned = true;
+	users->scanned_ns = now_ns;
+	return NULL;
+}
+
+static void report_failure(struct eustall_board *board, const struct eustall_error *error,
+			   int64_t now_ns)
+{
+	char text[512];
+	snprintf(text, sizeof(text), "Other users of the GPU may have gone unnoticed: %s.",
+		 error->message);
+	eustall_board_report(board,
+			     &(struct eustall_event){ EUSTALL_EVENT_NOTICE, EUSTALL_ALL_STREAMS,
+						      now_ns, now_ns, 0, text });
+}
+
+void eustall_users_scan(struct eustall_users *users, struct eustall_board *board,
+			struct eustall_device *device, bool last)
+{
+	int64_t now_ns = eustall_board_time_ns(board);
+	users->run_is_idle = false;
+	struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) =
+		update(users, board, device, now_ns);
+	if (error && !users->failed)
+		report_failure(board, error, now_ns);
+	users->failed |= error != NULL;
+
+	size_t kept = 0;
+	for (size_t i = 0; i < users->list.count; i++) {
+		struct eustall_user user = users->list.items[i];
+		if (last || user.busy_until_ns != now_ns ||
+		    now_ns - user.busy_from_ns >= MAX_UNWRITTEN_NS)
+			write_activity(&user, board, device);
+		bool stays = user.seen || error;
+		user.seen = false;
+		if (stays)
+			users->list.items[kept++] = user;
+	}
+	users->list.count = kept;
+}
+
+void eustall_users_deinit(struct eustall_users *users)
+{
+	free(users->list.items);
+	free(users->clients.list.items);
+}

@@ -1,0 +1,185 @@
+#include "capture/watcher.h"
+
+#include <sys/eventfd.h>
+
+#define LOOK_NS (200 * EUSTALL_MS)
+#define LEAST_SCAN_GAP_NS (500 * EUSTALL_MS)
+/* Finding a GPU's users means walking /proc, which is kept to this fraction of a core. */
+#define SCAN_GAP_PER_COST 400
+/* How long a scan vouches for an unused GPU, at most. It bounds the delay of a re-arm. */
+#define MAX_VOUCH_NS (1300 * EUSTALL_MS)
+
+void eustall_watcher_init(struct eustall_watcher *watcher, struct eustall_board *board)
+{
+	watcher->board = board;
+	eustall_lock_init(&watcher->lock);
+}
+
+void eustall_watcher_deinit(struct eustall_watcher *watcher)
+{
+	for (size_t i = 0; i < watcher->count; i++)
+		eustall_users_deinit(&watcher->gts[i].users);
+	free(watcher->gts);
+	eustall_lock_deinit(&watcher->lock);
+}
+
+struct eustall_error *eustall_watcher_prepare(struct eustall_watcher *watcher,
+					      struct eustall_channel *channels, size_t count,
+					      int reader_fd)
+{
+	watcher->gts = calloc(count, sizeof(*watcher->gts));
+	if (!watcher->gts)
+		return eustall_error_nomem();
+	watcher->channels = channels;
+	watcher->count = count;
+	watcher->reader_fd = reader_fd;
+	for (size_t i = 0; i < count; i++) {
+		const struct eustall_capture_target *target = &channels[i].target;
+		watcher->gts[i].health = eustall_device_health(target->device, target->gt_index);
+		watcher->gts[i].health.lost = NULL;
+		watcher->gts[i].clock.frequency_mhz = -1;
+	}
+	return NULL;
+}
+
+/* A count that could not be read this time keeps its last value. */
+static uint64_t take_growth(int64_t *last, int64_t count)
+{
+	bool grew = *last != EUSTALL_UNKNOWN_COUNT && count > *last;
+	uint64_t growth = grew ? (uint64_t)(count - *last) : 0;
+	if (count != EUSTALL_UNKNOWN_COUNT)
+		*last = count;
+	return growth;
+}
+
+static void check_health(struct eustall_watcher *watcher, struct eustall_channel *channel)
+{
+	struct eustall_watched_gt *gt = &watcher->gts[channel->index];
+	int64_t since_ns = gt->health_ns;
+	gt->health_ns = eustall_board_time_ns(watcher->board);
+	struct eustall_gt_health health =
+		eustall_device_health(channel->target.device, channel->target.gt_index);
+	uint64_t engine_resets = take_growth(&gt->health.engine_resets, health.engine_resets);
+	uint64_t full_resets = take_growth(&gt->health.full_resets, health.full_resets);
+	uint64_t hangs = take_growth(&gt->health.hangs, health.hangs);
+	gt->health.lost = health.lost;
+	if (!engine_resets && !full_resets && !hangs && !health.lost)
+		return;
+
+	EUSTALL_HOLD(&watcher->board->lock);
+	struct eustall_incidents *incidents = &channel->incidents;
+	if (!channel->has_incidents)
+		incidents->since_ns = since_ns;
+	incidents->engine_resets += engine_resets;
+	incidents->full_resets += full_resets;
+	incidents->hangs += hangs;
+	incidents->lost = health.lost;
+	channel->has_incidents = true;
+	eventfd_write(watcher->reader_fd, 1);
+}
+
+static void check_clock(struct eustall_watcher *watcher, const struct eustall_channel *channel,
+			bool restate)
+{
+	struct eustall_gt_clock *last = &watcher->gts[channel->index].clock;
+	struct eustall_gt_clock clock =
+		eustall_device_clock(channel->target.device, channel->target.gt_index);
+	bool same = clock.frequency_mhz == last->frequency_mhz &&
+		    strcmp(clock.throttle_reasons, last->throttle_reasons) == 0;
+	if (clock.frequency_mhz < 0 || (same && !restate))
+		return;
+	*last = clock;
+	int64_t now_ns = eustall_board_time_ns(watcher->board);
+	eustall_board_emit(watcher->board,
+			   &(struct eustall_event){ EUSTALL_EVENT_FREQUENCY, channel->index, now_ns,
+						    now_ns, (uint64_t)clock.frequency_mhz,
+						    clock.throttle_reasons });
+}
+
+static bool is_first_of_device(const struct eustall_watcher *watcher, size_t index)
+{
+	for (size_t i = 0; i < index; i++)
+		if (watcher->channels[i].target.device == watcher->channels[index].target.device)
+			return false;
+	return true;
+}
+
+static void vouch(struct eustall_watcher *watcher, const struct eustall_device *device)
+{
+	int64_t until_ns = eustall_board_clock_ns(watcher->board) + MAX_VOUCH_NS;
+	for (size_t i = 0; i < watcher->count; i++)
+		if (watcher->channels[i].target.device == device)
+			watcher->channels[i].unused_until_ns = until_ns;
+}
+
+static void scan_users(struct eustall_watcher *watcher, bool last)
+{
+	int64_t start_cpu_ns = eustall_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	for (size_t i = 0; i < watcher->count; i++) {
+		if (!is_first_of_device(watcher, i))
+			continue;
+		struct eustall_device *device = watcher->channels[i].target.device;
+		struct eustall_users *users = &watcher->gts[i].users;
+		eustall_users_scan(users, watcher->board, device, last);
+		if (users->run_is_idle)
+			vouch(watcher, device);
+	}
+	int64_t cost_ns = eustall_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_cpu_ns;
+	watcher->next_scan_ns =
+		eustall_now_ns() + EUSTALL_MAX(cost_ns * SCAN_GAP_PER_COST, LEAST_SCAN_GAP_NS);
+}
+
+static bool piece_has_changed(struct eustall_watcher *watcher)
+{
+	EUSTALL_HOLD(&watcher->board->lock);
+	bool changed =
+		watcher->pieces_seen && watcher->pieces_seen != watcher->board->status.pieces;
+	watcher->pieces_seen = watcher->board->status.pieces;
+	return changed;
+}
+
+static void look(struct eustall_watcher *watcher, bool last)
+{
+	bool new_piece = piece_has_changed(watcher);
+	for (size_t i = 0; i < watcher->count; i++) {
+		if (watcher->gts[i].health.lost)
+			continue;
+		check_health(watcher, &watcher->channels[i]);
+		check_clock(watcher, &watcher->channels[i], new_piece);
+	}
+	if (last || eustall_now_ns() >= watcher->next_scan_ns)
+		scan_users(watcher, last);
+}
+
+static bool rest(struct eustall_watcher *watcher)
+{
+	int64_t deadline_ns = eustall_now_ns() + LOOK_NS;
+	EUSTALL_HOLD(&watcher->lock);
+	while (!watcher->stopping && eustall_lock_wait_until(&watcher->lock, deadline_ns))
+		continue;
+	return !watcher->stopping;
+}
+
+static void *run(void *argument)
+{
+	do
+		look(argument, false);
+	while (rest(argument));
+	look(argument, true);
+	return NULL;
+}
+
+struct eustall_error *eustall_watcher_start(struct eustall_watcher *watcher)
+{
+	return eustall_thread_start(&watcher->thread, "eustall-watch", run, watcher);
+}
+
+void eustall_watcher_finish(struct eustall_watcher *watcher)
+{
+	{
+		EUSTALL_HOLD(&watcher->lock);
+		watcher->stopping = true;
+		eustall_lock_announce(&watcher->lock);
+	}
+	eustall_thread_join(&watcher->thread);
+}
