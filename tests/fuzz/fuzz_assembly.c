@@ -1,0 +1,37 @@
+/* Text as a Mesa dump, as an IGC dump and as a kernel's name. */
+#include "fuzz.h"
+
+#include "describe.h"
+#include "symbols/igc_dump.h"
+#include "symbols/names.h"
+
+/* Each line is checked on its own, since a whole dump would hardly ever fit any code. */
+static void read_as_igc_dump(struct eustall_span text)
+{
+	static const uint8_t move[16] = { 0x61, 0, 0x10, 0x80, 0x20, 0x42, 0x05, 0x7f };
+	struct eustall_instruction instruction = { .size_bytes = sizeof(move) };
+	const struct eustall_listing listing = { .instructions = { &instruction, 1, 1 } };
+	struct eustall_buffer texts EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
+	struct eustall_span name;
+	struct eustall_span dump;
+	for (struct eustall_span rest = text; eustall_igc_dump_next(&rest, &name, &dump);)
+		eustall_error_destroy(eustall_igc_dump_read(dump, move, &listing, &texts));
+	while (text.start < text.end)
+		eustall_error_destroy(
+			eustall_igc_dump_read(eustall_span_line(&text), move, &listing, &texts));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	const char *text = (const char *)data;
+	struct eustall_module *module EUSTALL_AUTO(eustall_module_close) = NULL;
+	eustall_error_destroy(eustall_module_open_mesa(text, size, "input", &module));
+	if (module)
+		describe_all(module);
+	read_as_igc_dump((struct eustall_span){ text, text + size });
+
+	char *name EUSTALL_AUTO(free) = strndup(text, size);
+	char *short_name EUSTALL_AUTO(free) = NULL;
+	eustall_error_destroy(eustall_name_shorten(name, &short_name));
+	return 0;
+}

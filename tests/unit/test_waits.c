@@ -1,0 +1,196 @@
+/* Blame on small programs. Instruction n lies at offset n, so targets and causes read as indexes.
+ */
+#include "unit.h"
+
+#include <stdio.h>
+
+#include "symbols/waits.h"
+
+#define LOAD(marks) "load.ugm.d32.a64 (16|M0) r2:1 [r4:2] {" marks "}"
+#define INTEGER(marks) "add (16|M0) r6.0<1>:d r2.0<1;1,0>:d 1:w {" marks "}"
+#define FLOAT(marks) "mul (16|M0) r7.0<1>:f r2.0<1;1,0>:f r2.0<1;1,0>:f {" marks "}"
+#define JUMP(to) "(W) jmpi <+0x" #to ">"
+#define JUMP_IF(to) "(W&f0.0) jmpi <+0x" #to ">"
+#define CALL(to) "call (16|M0) r4.0 <+0x" #to ">"
+#define RETURN "ret (16|M0) r4.0"
+#define END "(W) send.gtwy (1|M0) null r112 null:0 0x0 0x02000010 {EOT}"
+
+static void add_instruction(struct eustall_listing *listing, const char *text)
+{
+	struct eustall_instruction instruction = { listing->instructions.count, 1, strdup(text) };
+	assert_ok(EUSTALL_APPEND(&listing->instructions, instruction));
+}
+
+/* `expected` lists all waits of the kind as WAITER<CAUSE. */
+static void check(enum eustall_wait_kind kind, const char *expected, const char *const *program)
+{
+	struct eustall_listing *listing EUSTALL_AUTO(eustall_listing_destroy) = NULL;
+	assert_ok(eustall_listing_create(&listing));
+	for (; *program; program++)
+		add_instruction(listing, *program);
+	assert_ok(eustall_find_waits(listing));
+
+	char found[256] = "";
+	for (size_t i = 0; i < listing->waits.count; i++) {
+		const struct eustall_wait *wait = &listing->waits.items[i];
+		size_t size = strlen(found);
+		if (wait->kind == kind)
+			snprintf(found + size, sizeof(found) - size, "%s%u<%u", size ? " " : "",
+				 wait->offset, wait->cause_offset);
+	}
+	assert_string_equal(found, expected);
+}
+
+#define assert_tokens(expected, ...) \
+	check(EUSTALL_WAIT_TOKEN, expected, (const char *[]){ __VA_ARGS__, NULL })
+#define assert_distances(expected, ...) \
+	check(EUSTALL_WAIT_DISTANCE, expected, (const char *[]){ __VA_ARGS__, NULL })
+
+TEST(a_wait_blames_the_owner_of_its_own_token)
+{
+	assert_tokens("2<1 3<0", LOAD("$1"), LOAD("$31"), FLOAT("$31.dst"), FLOAT("@1,$1.dst"));
+}
+
+TEST(taking_a_token_waits_for_its_owner_and_replaces_it)
+{
+	assert_tokens("1<0 2<1", LOAD("$1"), LOAD("$1"), FLOAT("$1.dst"));
+	assert_tokens("1<0", LOAD("$1"), FLOAT("$1.dst"), LOAD("$1"));
+}
+
+TEST(a_wait_for_sources_leaves_the_result_pending)
+{
+	assert_tokens("1<0 2<0", LOAD("$1"), INTEGER("$1.src"), LOAD("$1"));
+}
+
+TEST(both_sides_of_a_branch_are_causes)
+{
+	assert_tokens("4<1 4<3", JUMP_IF(3), LOAD("$1"), JUMP(4), LOAD("$1"), FLOAT("$1.dst"));
+}
+
+TEST(a_path_that_has_waited_already_is_no_cause)
+{
+	assert_tokens("2<1 5<4", JUMP_IF(4), LOAD("$1"), FLOAT("$1.dst"), JUMP(5), LOAD("$1"),
+		      FLOAT("$1.dst"));
+}
+
+TEST(a_loop_blames_the_load_before_it_and_the_one_in_it)
+{
+	assert_tokens("1<0 1<2", LOAD("$1"), FLOAT("$1.dst"), LOAD("$1"), JUMP_IF(1), END);
+}
+
+TEST(a_goto_without_a_predicate_also_falls_through)
+{
+	assert_tokens("2<0", LOAD("$1"), "goto (16|M0) <+0x3> <+0x3>", FLOAT("$1.dst"), END);
+}
+
+TEST(nothing_flows_past_a_jump_or_the_end_of_the_thread)
+{
+	assert_tokens("", LOAD("$1"), JUMP(3), FLOAT("$1.dst"), END, FLOAT("$1.dst"));
+}
+
+TEST(tokens_follow_calls_and_each_function_returns_to_its_own_callers)
+{
+	assert_tokens("2<7 4<9 6<0", LOAD("$1"), CALL(6), FLOAT("$2.dst"), CALL(9), FLOAT("$2.dst"),
+		      END, FLOAT("$1.dst"), LOAD("$2"), RETURN, LOAD("$2"), RETURN);
+}
+
+TEST(tokens_survive_an_indirect_call)
+{
+	assert_tokens("2<0", LOAD("$1"), "calla (16|M0) r127.0 r127.0", FLOAT("$1.dst"));
+}
+
+TEST(sync_waits_for_a_list_a_mask_or_everything)
+{
+	assert_tokens("3<0 3<2", LOAD("$1"), LOAD("$2"), LOAD("$3"), "sync.allwr ($1,$3)");
+	assert_tokens("3<1", LOAD("$1"), LOAD("$2"), LOAD("$3"), "sync.allrd 0x4:ud");
+	assert_tokens("2<0 3<1", LOAD("$1"), LOAD("$2"), INTEGER("$1.src"), "sync.allrd null");
+}
+
+TEST(a_wait_with_nothing_pending_names_the_last_owner)
+{
+	assert_tokens("1<0 2<0", LOAD("$1"), FLOAT("$1.dst"), FLOAT("$1.dst"));
+	assert_tokens("2<0 2<1 3<1", LOAD("$1"), LOAD("$2"), "sync.allwr null", "sync.allwr null");
+}
+
+TEST(a_token_that_nothing_takes_has_no_cause_even_in_a_loop)
+{
+	assert_tokens("", FLOAT("$4.dst"), JUMP_IF(0), JUMP(77), "what is this {$99}");
+}
+
+TEST(a_distance_counts_only_in_its_pipe)
+{
+	assert_distances("5<0", INTEGER(""), FLOAT(""), LOAD("$1"), "sync.nop null", INTEGER(""),
+			 FLOAT("I@2"));
+	assert_distances("3<0 4<1 5<2", "math.inv (16|M0) r2.0<1>:f r3.0<1;1,0>:f",
+			 "add (16|M0) r4.0<1>:df r4.0<1;1,0>:df r6.0<1;1,0>:df",
+			 "cmp (16|M0) (lt)f0.0 null<1>:f r2.0<1;1,0>:f 0.0:f", INTEGER("M@1"),
+			 INTEGER("L@1"), INTEGER("F@1"));
+}
+
+TEST(a_distance_without_a_pipe_means_the_instructions_own)
+{
+	assert_distances("2<0 3<1", FLOAT(""), INTEGER(""), FLOAT("@1"), INTEGER("@1"));
+}
+
+TEST(a_distance_in_all_pipes_blames_each_that_ran_lately)
+{
+	assert_distances("2<0 2<1", FLOAT(""), INTEGER(""), LOAD("A@1,$1"));
+	assert_distances("11<10", FLOAT(""), "nop", "nop", "nop", "nop", "nop", "nop", "nop", "nop",
+			 "nop", INTEGER(""), LOAD("A@1,$1"));
+}
+
+TEST(a_distance_follows_a_loops_back_edge)
+{
+	assert_distances("1<0 1<2", FLOAT(""), FLOAT("F@1"), FLOAT(""), JUMP_IF(1));
+}
+
+/* Every load can be skipped, so each of them is pending at every later one. */
+TEST(causes_are_bounded_and_the_closest_are_kept)
+{
+	enum {
+		LOADS = 20000
+	};
+	struct eustall_listing *listing EUSTALL_AUTO(eustall_listing_destroy) = NULL;
+	assert_ok(eustall_listing_create(&listing));
+	for (int i = 0; i < LOADS; i++) {
+		char jump[32];
+		snprintf(jump, sizeof(jump), "(f0.0) jmpi <+0x%x>", 2 * i + 2);
+		add_instruction(listing, jump);
+		add_instruction(listing, LOAD("$1"));
+	}
+	add_instruction(listing, FLOAT("$1.dst"));
+	assert_ok(eustall_find_waits(listing));
+
+	assert_in_range(listing->waits.count, LOADS, (LOADS + 1) * EUSTALL_MAX_CAUSES);
+	const struct eustall_wait *wait = &listing->waits.items[listing->waits.count - 1];
+	for (int i = 0; i < EUSTALL_MAX_CAUSES; i++, wait--) {
+		assert_int_equal(wait->offset, 2 * LOADS);
+		assert_int_equal(wait->cause_offset, 2 * (LOADS - i) - 1);
+	}
+	assert_int_not_equal(wait->offset, 2 * LOADS);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_wait_blames_the_owner_of_its_own_token),
+		cmocka_unit_test(taking_a_token_waits_for_its_owner_and_replaces_it),
+		cmocka_unit_test(a_wait_for_sources_leaves_the_result_pending),
+		cmocka_unit_test(both_sides_of_a_branch_are_causes),
+		cmocka_unit_test(a_path_that_has_waited_already_is_no_cause),
+		cmocka_unit_test(a_loop_blames_the_load_before_it_and_the_one_in_it),
+		cmocka_unit_test(a_goto_without_a_predicate_also_falls_through),
+		cmocka_unit_test(nothing_flows_past_a_jump_or_the_end_of_the_thread),
+		cmocka_unit_test(tokens_follow_calls_and_each_function_returns_to_its_own_callers),
+		cmocka_unit_test(tokens_survive_an_indirect_call),
+		cmocka_unit_test(sync_waits_for_a_list_a_mask_or_everything),
+		cmocka_unit_test(a_wait_with_nothing_pending_names_the_last_owner),
+		cmocka_unit_test(a_token_that_nothing_takes_has_no_cause_even_in_a_loop),
+		cmocka_unit_test(a_distance_counts_only_in_its_pipe),
+		cmocka_unit_test(a_distance_without_a_pipe_means_the_instructions_own),
+		cmocka_unit_test(a_distance_in_all_pipes_blames_each_that_ran_lately),
+		cmocka_unit_test(a_distance_follows_a_loops_back_edge),
+		cmocka_unit_test(causes_are_bounded_and_the_closest_are_kept),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
