@@ -1,0 +1,92 @@
+eustall-annotate(1)
+
+# NAME
+
+eustall-annotate - show source and assembly with their stalls and causes
+
+# SYNOPSIS
+
+*eustall annotate* [_OPTION_]... _INPUT_...
+
+# DESCRIPTION
+
+Lists the busiest kernels. Each gets its properties, its five hottest source lines,
+and then every instruction in address order, beneath the line that it came from:
+
+```
+   Share  active    sbid  Offset
+                          kernels.cl:12  float y = b[k * n + col];
+    0.4%     160          +0x270   load.ugm.d32.a64 (32|M0) r18:2 [r14:4] {$3}
+                                     <- causes 24,400 sbid stalls (61.0%)
+                          kernels.cl:13  acc += x * y;
+   61.0%          24,400  +0x2a0   sync.nop null {Compacted,$3.dst}
+                                     -> waits for +0x270 at kernels.cl:12
+```
+
+Shares are of the kernel's samples. There is a column for each reason that the
+kernel has; *eustall-stalls*(7) explains them. *->* leads from a wait to its cause,
+and *<-* gives the stalls that an instruction accounts for. A wait with several
+possible causes names up to four; its stalls are split evenly among all of them,
+and their counts then say "about". Waits for an arithmetic result are shown only
+where they stalled.
+
+_INPUT_ is anything that *eustall-analyze*(1) reads. Another tool's profile, or code
+that is unknown, is listed with what there is: the sampled offsets or addresses.
+Warnings about the recording come first.
+
+# SOURCE FILES
+
+Text comes from the trace, if it was recorded with *--embed-source*, or else from
+beneath *--source-dir*. Paths are matched by their ends, because the machine that
+compiled the code had another layout: for _/build/app/src/gemm.cl_,
+_v2/src/gemm.cl_ wins over _gemm.cl_, and that over _old/gemm.cl_. If the best
+matches differ in content, two of them are named and no text is shown.
+
+A trace cannot make eustall show any other file. The search follows no symbolic
+link, skips files and directories whose names start with a dot, and reads only
+regular files without NUL bytes that end in one of these, in any letter case:
+
+	.c .c++ .cc .cl .clcpp .clh .cm .comp .cpp .cu .cuh .cxx .f .f03 .f08 .f77
+	.f90 .f95 .for .frag .geom .glsl .h .h++ .hh .hip .hlsl .hpp .hxx .inc .inl
+	.ipp .ispc .isph .jl .ll .mlir .py .rs .slang .sycl .tcc .tpp .ttgir .ttir
+	.vert .wgsl
+
+Only lines that instructions refer to are printed. The search ends after 500,000
+directory entries, nearest first, and a file may have 64 MiB. Nothing proves that a
+file found this way is the version that was compiled.
+
+# OPTIONS
+
+*--top* _N_
+	List the _N_ busiest kernels. The default is 10.
+
+*--source-dir* _DIR_
+	Look for source files beneath _DIR_. The default is the current directory.
+
+*--kernel* _GLOB_
+	Only the kernels whose name matches.
+
+*--time* _A_,_B_, *--exclude-drops*
+	Leave samples out, as in *eustall-analyze*(1).
+
+*--module* _FILE_[@_ADDRESS_], *--mesa-dump* _FILE_, *--asm-dir* _DIR_
+	Add code that the trace does not hold, as in *eustall-analyze*(1).
+
+*-h*, *--help*
+	Show the options.
+
+# EXIT STATUS
+
+0 when done, 1 on failure, 2 for wrong usage, and 3 if an input was damaged, cut
+short or unreadable.
+
+# EXAMPLES
+
+```
+eustall annotate run.eustall --kernel 'gemm*'
+eustall annotate run.eustall --top 1 --source-dir . | less
+```
+
+# SEE ALSO
+
+*eustall*(1), *eustall-analyze*(1), *eustall-record*(1), *eustall-stalls*(7)

@@ -1,0 +1,187 @@
+eustall-report(5)
+
+# NAME
+
+eustall-report - the JSON, CSV, folded and trace-event reports
+
+# DESCRIPTION
+
+*eustall-analyze*(1) writes these from the views of *eustall-db*(5), so they agree
+with each other and with SQL. Names come from traces and other files, and stay
+text in each format: invalid UTF-8 becomes U+FFFD, and nothing in a name can act
+as markup, a formula, a separator or an escape sequence.
+
+# JSON
+
+One object, described by _report.schema.json_, which is installed with eustall.
+Keys may be added without a new *version*.
+
+Counts are exact integers, which can exceed 2^53. Addresses, offsets and masks are
+strings of 0x and hexadecimal digits; addresses count bytes. Keys that end in *\_s*
+are seconds from the moment that the trace's sampling began. What the input cannot
+tell is null, never 0 or []. "Counts" below stands for *reasons*, an object with
+the ten reasons of *eustall-stalls*(7), and *samples*, their sum. Rankings are in
+full and start with the largest; *--top* cuts each of them.
+
+*format*, *version*
+	"eustall-report" and 1.
+
+*traces*
+	One for each input file, or trace in a database: *id*, *path*, *tool*, *host*,
+	*kernel_release*, *command*, *exit_status*, *note*, *started* (UTC),
+	*start_s*, *end_s*, *duration_s*, *complete*, *loss_known*, and *filter*, the
+	options that left samples out. The pieces of a split run share a *recording*
+	and differ in *piece*.
+
+*streams*
+	One for each tile of each GPU in each trace: *id*, *trace*, *number* within
+	the trace, *gt*, *tile*, *layout*, *rate_cycles*, *reference_clock_hz*, counts,
+	*samples_per_xe_core* and *samples_per_eu* (of the enabled ones), and:
+
+	- *records*; *excluded_records*, left out by *--exclude-drops*; and
+	  *replayed_records*, old ones that came after a reset and are not counted
+	- *device*: *name*, *pci_id*, *pci_address*, *driver*
+	- *topology*: *xe_cores*, *eus*, *threads_per_eu*, *threads*, *max_slices*,
+	  *max_subslices*, *max_eus*, *subslice_stride*, *eu_stride*,
+	  *slices_enabled_mask*, and *slices*, each with *slice*, *enabled*,
+	  *subslices_enabled_mask* and *subslices*, each of those with *subslice*,
+	  *enabled*, *eus_enabled_mask* and *eus*
+	- *xe_core_samples*, where records name their Xe-core: *xe_core*, *samples*,
+	  *overflows*
+	- *failure* and *failed_s*, if it could not be opened or ended early
+	- *resets* of any kind that were seen, *engine_resets*, *full_resets*, *hangs*
+	- *sampled_s*, the duration without pauses, and *affected_s*, the part of it
+	  in drop windows
+
+*totals*
+	*records* and counts. A reason that only some inputs count is summed over those.
+
+*attribution*
+	The samples that are *named*, *unknown* (they fit no code) or *ambiguous* (they
+	fit several pieces), which add up to the total; those of the named that are
+	*misaligned*, inside an instruction; and *unknown_share*, *ambiguous_share* and
+	*misaligned_share*, from 0 to 1.
+
+*trust*
+	The statements of the text report: *text*, *severity* (good, note or warning)
+	and *topic*: loss, advice, excluded, incomplete, unreadable, failure, reset,
+	samples, rates, unknown, ambiguous, misaligned, other_processes, exit_status,
+	throttling, frequency, pause, imbalance, xe_core_overflow or outliers.
+
+*findings*
+	Up to five: *kind*, *statement*, *evidence*, *cure*, *samples*, and where to
+	look: *kernel_id*, *kernel*, *offset*, *file*, *line*. *eustall-stalls*(7) has
+	the rules. The wording of sentences is no contract.
+
+*kernels*
+	Those with samples: *id*, *name*, *short_name*, *symbol*, counts, *size_bytes*,
+	*simd_width*, *registers*, *spill_bytes*, *local_memory_bytes*, *threads_per_eu*
+	(what the registers leave) and *max_threads_per_eu*. Different code can have
+	one name. They add up to the named samples.
+
+*functions*, *lines*
+	Only with *--by function* or *--by line*: *kernel_id*, *kernel*, counts, and
+	*name*, or *file* and *line*. Inlined code counts for its innermost position.
+
+*ips*
+	Every location: *ip*, counts, *kind* (code, unknown or ambiguous), *misaligned*,
+	*kernel_id*, *kernel*, *offset*, *function*, *file*, *line*, *instruction*, and
+	*waits_on*, its possible causes, each with *reason*, *offset*, *file*, *line*
+	and *instruction*. Code that was loaded at several addresses has the lowest. A
+	bare address has a *recording*, since it means nothing in another.
+
+*causes*, *cause_lines*
+	The sbid and dist_acc stalls of all kernels, moved to the instruction or line
+	that they wait for: *kernel_id*, *kernel*, *reason*, *file*, *line*, *stalls*,
+	and in *causes* also *offset* and *instruction*. *shared_stalls* is the part
+	from waits that have other possible causes. Stalls without a known cause have a
+	null position.
+
+*drop_windows*
+	The narrowest intervals known to contain a loss: *stream*, *start_s*, *end_s*
+	(null for a truncation), *inferred* (true for a reset that the driver did not
+	report) and *cause*: overflow, reset, backlog (the recorder's queue was full),
+	damage or truncation. Touching windows of one stream and cause are merged. The
+	list is null if no input can tell; with mixed inputs, see *loss_known*.
+
+*pauses*
+	When sampling was off on request: *trace*, *stream* (null for all), *start_s*,
+	*end_s*.
+
+*events*
+	*trace*, *stream*, *start_s*, *end_s*, *value*, *text* and *kind*: hang; interval
+	(the new time between reads in ns, and why); frequency (MHz, and the throttle
+	reasons); other_client (the pid and name of another process).
+
+*slices*
+	Only with *--slice*: *stream*, *start_s*, *end_s*, *ip*, *kernel_id*, *kernel*,
+	*offset* and counts.
+
+*hosts*, *gpus*
+	*host*, for a GPU *pci_address*, how many *streams*, *failed_streams* and drop
+	*windows* it has, and counts.
+
+*outliers*
+	Hosts and GPUs that stand out: *host*, *pci_address* (null for a host),
+	*measure*, *value* and *typical*, the median. The measure is a reason's share, or
+	load: the samples of an average Xe-core, scaled to rate 1004.
+
+*unreadable_inputs*, *notices*
+	The *path* and *error* of inputs that were left out; hints, as strings.
+
+# CSV
+
+One ranking, chosen by *--by* and cut by *--top*, with a header row. Each has
+*samples* and the ten reasons, and adds up to the totals. Text is quoted, and an
+empty field is unknown.
+
+[[ *--by*
+:[ *Other columns*
+|  ip (default)
+:  ip, kind, kernel, offset, function, file, line, instruction
+|  line
+:  kind, kernel, file, line
+|  function
+:  kind, kernel, function
+|  kernel
+:  kind, kernel, simd_width, registers, spill_bytes, local_memory_bytes, threads_per_eu
+
+Text that starts with =, +, - or @, or has one of them after a semicolon, gets an
+apostrophe there. Control characters become U+FFFD.
+
+# FOLDED STACKS
+
+For _flamegraph.pl_ and speedscope: a line for each stack, with the kernel, the
+functions from the outermost inwards, the source line (or else the offset) and the
+reason.
+
+```
+gather_sum;squash;kernels.cl:43;dist_acc 1204
+[unknown];0xffbe0aa0;sbid 31
+```
+
+*--by kernel* and *--by function* end the stacks earlier, and *--by ip* adds the
+offset. *--top* has no effect. Semicolons in names become colons, and control
+characters U+FFFD.
+
+Neither CSV nor folded stacks have room for drop windows, so *eustall analyze* warns
+of those on standard error.
+
+# TRACE EVENTS
+
+Trace Event JSON, for Perfetto. Each stream is a process, with its id plus 1 as the
+pid. It has a counter for each reason, whose value is the samples that arrived in
+a time slice (see *--slice*); a counter for the frequency; and a track of slices for
+each cause of drop windows, for pauses and for hangs. Every trace starts at time 0.
+A stream without times is shown as one slice of a second, and its name says so.
+
+# EXAMPLES
+
+```
+eustall analyze run.eustall -o run.json -o run.csv -o run.trace.json
+eustall analyze run.eustall --format folded | flamegraph.pl > run.svg
+```
+
+# SEE ALSO
+
+*eustall-analyze*(1), *eustall-db*(5), *eustall-stalls*(7)
