@@ -1,0 +1,126 @@
+"""The options of analyze that select samples, and what it does with files."""
+
+import json
+import os
+import sqlite3
+import stat
+from pathlib import Path
+
+import pytest
+
+from harness import eustall, report
+from tracefile import Trace, record
+
+
+@pytest.fixture(autouse=True)
+def trace(in_scratch_directory):
+    trace = Trace()
+    trace.event("overflow", 0.200, 0.208)
+    trace.event("overflow", 0.208, 0.210)
+    trace.reads(
+        (0.100, record(0x40, sbid=1)),
+        (0.212, record(0x80, send=20)),
+        (0.300, record(0x40, sbid=100, active=2)),
+        (1.500, record(0x40, sync=200)),
+    )
+    return trace.save("t.eustall", end=2)
+
+
+def test_touching_windows_merge():
+    [window] = report("t.eustall")["drop_windows"]
+    assert (window["cause"], window["start_s"], window["end_s"]) == ("overflow", 0.2, 0.21)
+
+
+@pytest.mark.parametrize(
+    "span, samples, windows",
+    [("0,0.3", 21, 1), ("300ms,1s", 102, 0), ("1,", 200, 0), (",150ms", 1, 0), ("1m, 1h", 0, 0)],
+)
+def test_a_time_range_includes_its_start_but_not_its_end(span, samples, windows):
+    result = report("t.eustall", "--time", span)
+    assert result["totals"]["samples"] == samples and len(result["drop_windows"]) == windows
+
+
+def test_excluding_drops_leaves_out_the_reads_that_touch_a_window():
+    result = report("t.eustall", "--exclude-drops")
+    assert [(entry["ip"], entry["samples"]) for entry in result["ips"]] == [("0x40", 303)]
+    assert result["totals"]["records"] == 3 and len(result["drop_windows"]) == 1
+
+
+def test_slices_hold_each_location_and_add_up():
+    eustall("analyze", "t.eustall", "--slice", "250ms", "--db", "t.db")
+    rows = sqlite3.connect("t.db").execute(
+        "SELECT start_ns / 1000000, end_ns / 1000000, address, samples"
+        " FROM slice_samples JOIN locations ON id = location ORDER BY 1, 3"
+    )
+    assert list(rows) == [
+        (0, 250, 0x40, 1),
+        (0, 250, 0x80, 20),
+        (250, 500, 0x40, 102),
+        (1500, 1750, 0x40, 200),
+    ]
+
+
+def test_suspect_reads_count_only_once_acquitted():
+    trace = Trace()
+    trace.reads((0.1, record(0x40, sbid=1)), (0.9, record(0x40, sbid=10)), suspect=True)
+    trace.event("acquittal", 0.1, 0.2)
+    result = report(trace.save("suspect.eustall", end=1))
+    assert result["totals"]["samples"] == 1
+    [window] = result["drop_windows"]
+    assert window["cause"] == "reset" and window["inferred"] and window["end_s"] == 0.9
+
+
+def test_a_database_gives_the_report_of_its_trace_and_stays_unchanged():
+    direct = report("t.eustall", "--db", "t.db")
+    stored = Path("t.db").read_bytes()
+    assert report("t.db") == direct
+    assert report("-", input=stored, text=False) == direct
+    assert Path("t.db").read_bytes() == stored
+    assert sorted(os.listdir()) == ["t.db", "t.eustall"]
+    assert stat.S_IMODE(os.stat("t.db").st_mode) == 0o600
+    pragmas = "application_id", "user_version", "journal_mode", "integrity_check"
+    values = [sqlite3.connect("t.db").execute(f"PRAGMA {name}").fetchone()[0] for name in pragmas]
+    assert values == [0x45555354, 1, "delete", "ok"]
+
+
+@pytest.mark.parametrize("option", ["--time=0,1", "--exclude-drops", "--slice=1"])
+def test_a_database_cannot_be_filtered_by_time(option):
+    eustall("analyze", "t.eustall", "--db", "t.db")
+    assert "needs the trace" in eustall("analyze", "t.db", option, status=1).stderr
+
+
+def test_each_output_gets_the_format_of_its_extension():
+    result = eustall("analyze", "t.eustall", "-o", "r.JSON", "-o", "r.txt")
+    assert result.stdout == ""
+    assert json.loads(Path("r.JSON").read_text()) == report("t.eustall")
+    assert Path("r.txt").read_text() == eustall("analyze", "t.eustall").stdout
+
+
+def test_data_is_replaced_only_with_force_and_an_input_never():
+    original = Path("t.eustall").read_bytes()
+    os.symlink("t.eustall", "link.json")
+    for option, path in [("--db", "t.eustall"), ("-o", "link.json")]:
+        assert "input" in eustall("analyze", "t.eustall", "-f", option, path, status=1).stderr
+    assert Path("t.eustall").read_bytes() == original
+
+    eustall("analyze", "t.eustall", "--db", "old.json")
+    for option in ("--db", "-o"):
+        assert "-f" in eustall("analyze", "t.eustall", option, "old.json", status=1).stderr
+    eustall("analyze", "t.eustall", "--db", "old.json", "-f")
+    both = eustall("analyze", "t.eustall", "--db", "x.json", "-o", "./x.json", status=1)
+    assert "both" in both.stderr
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    "--time=3 --time=2,1 --time=1x,2 --top=0 --top=-1 --top=1e3 --slice=0 --slice=nan --format=xml"
+    " --by=thread --output=report.xyz --nonsense --top".split(),
+)
+def test_a_wrong_option_is_a_usage_error(arguments):
+    result = eustall("analyze", "t.eustall", arguments, status=2)
+    assert result.stdout == "" and "--help" in result.stderr
+
+
+def test_a_full_device_as_standard_output_is_a_failure():
+    with open("/dev/full", "w") as full:
+        assert "No space" in eustall("analyze", "t.eustall", stdout=full, status=1).stderr

@@ -1,0 +1,90 @@
+"""Which code a sample belongs to, by address and time."""
+
+import pytest
+
+import gpu_code
+from harness import DATA, eustall, report
+from tracefile import Trace, record
+
+ELF = (DATA / "gpu-code/bmg/loaded.elf").read_bytes()
+NAMES = list(gpu_code.sections(ELF))
+HEAP = 0xFFFF8000_00000000
+
+
+def load(trace, module, kernel, address, **options):
+    """Put one kernel at this address, and the module's others far away."""
+    addresses = [address if name == kernel else 0x70000000 for name in NAMES]
+    trace.load(module, [HEAP + value for value in addresses], **options)
+
+
+def places(trace, *arguments, status=0):
+    entries = report(trace.save("t.eustall", end=10), *arguments, status=status)["ips"]
+    return {(e["kernel"] or e["kind"], e["offset"] or e["ip"]): e["samples"] for e in entries}
+
+
+def test_a_reused_address_is_told_apart_by_time():
+    trace = Trace()
+    module = trace.module(ELF)
+    load(trace, module, "gemm_naive", 0x1000, time=1, until=2)
+    load(trace, module, "gemm_tiled", 0x1000, time=2, until=3)
+    arrivals = {0.5: 1, 1.5: 2, 2.05: 4, 2.5: 8, 3.05: 16, 4: 32}
+    trace.reads(*[(time, record(0x1010, sbid=count)) for time, count in arrivals.items()])
+    assert places(trace) == {
+        ("unknown", "0x1010"): 1 + 32,
+        ("gemm_naive", "0x10"): 2,
+        ("ambiguous", "0x1010"): 4,
+        ("gemm_tiled", "0x10"): 8 + 16,
+    }
+
+
+def test_the_same_code_is_one_location_wherever_and_however_often_it_is_loaded():
+    trace = Trace()
+    module = trace.module(ELF)
+    for address in (0x5000, 0x1000, 0x1000):
+        load(trace, module, "gemm_naive", address)
+    trace.reads((1, record(0x52A0, sbid=3) + record(0x12A0, sbid=4)))
+    [entry] = report(trace.save("t.eustall", end=2))["ips"]
+    assert (entry["ip"], entry["offset"], entry["samples"]) == ("0x12a0", "0x2a0", 7)
+    assert (entry["kernel"], entry["line"]) == ("gemm_naive", 13)
+
+
+def test_code_on_one_gpu_does_not_collide_with_code_on_another():
+    trace = Trace(streams=2)
+    module = trace.module(ELF)
+    load(trace, module, "gemm_naive", 0x1000, pci_address="0000:00:00.0")
+    load(trace, module, "gemm_tiled", 0x1000, pci_address="0000:01:00.0")
+    trace.reads((1, record(0x1000, sbid=1)), stream=0)
+    trace.reads((1, record(0x1000, sbid=2)), stream=1)
+    assert places(trace) == {("gemm_naive", "0x0"): 1, ("gemm_tiled", "0x0"): 2}
+
+
+def test_xe3p_compares_the_whole_address():
+    trace = Trace(layout="xe3p")
+    load(trace, trace.module(ELF), "gemm_naive", 0x1000)
+    hits = record(0x8000_00001010, "xe3p", sbid=1) + record(0x1010, "xe3p", sbid=2)
+    trace.reads((1, hits + record(0x8001_00001010, "xe3p", sbid=4)))
+    assert places(trace) == {("gemm_naive", "0x10"): 3, ("unknown", "0x800100001010"): 4}
+
+
+@pytest.mark.parametrize(
+    "broken",
+    [b"not an ELF", ELF[:3000], open("/bin/true", "rb").read()],
+    ids=["junk", "cut", "foreign"],
+)
+def test_a_broken_module_costs_only_its_own_names(broken):
+    trace = Trace()
+    trace.load(trace.module(broken), [0x9000])
+    load(trace, trace.module(ELF), "gemm_naive", 0x1000)
+    trace.reads((1, record(0x1000, sbid=1) + record(0x9000, sbid=2)))
+    assert places(trace) == {("gemm_naive", "0x0"): 1, ("unknown", "0x9000"): 2}
+    assert "1 of 2 recorded modules" in eustall("analyze", "t.eustall").stdout
+
+
+def test_a_kernel_filter_keeps_only_matching_kernels():
+    trace = Trace()
+    trace.load(trace.module(ELF), [0x1000 * (n + 1) for n in range(len(NAMES))])
+    trace.reads((1, b"".join(record(0x1000 * n, sbid=1 + n) for n in range(len(NAMES) + 1))))
+    expected = {(name, "0x0"): n + 2 for n, name in enumerate(NAMES) if name.startswith("gemm")}
+    assert places(trace, "--kernel", "gemm*") == expected
+    assert report("t.eustall", "--kernel", "gemm*")["totals"]["samples"] == sum(expected.values())
+    assert "No sampled kernel" in eustall("analyze", "t.eustall", "--kernel", "none").stdout

@@ -1,0 +1,117 @@
+"""Input past a stated limit is refused before it costs memory."""
+
+import resource
+import sqlite3
+import struct
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import tracefile
+from harness import BUILD, SANITIZERS, eustall
+from tracefile import BLOCK, EVENTS, MODULE, Trace, record
+
+
+def refusal(*arguments, cap_mib=256):
+    def cap():
+        # Sanitizers reserve terabytes of address space, so there only the refusal is checked.
+        if not SANITIZERS:
+            resource.setrlimit(resource.RLIMIT_DATA, (cap_mib << 20, cap_mib << 20))
+
+    return eustall("analyze", *arguments, status=1, preexec_fn=cap).stderr
+
+
+@pytest.mark.parametrize(
+    "kind, limit", [(BLOCK, "32.0 MiB"), (EVENTS, "32.0 MiB"), (MODULE, "GiB")]
+)
+def test_a_chunk_that_claims_a_huge_size(kind, limit):
+    trace = Trace()
+    trace.chunk(kind, b"small", claimed_size=3 << 30)
+    message = refusal(trace.save("t.eustall", end=1))
+    assert "over the limit" in message and limit in message
+
+
+def test_a_frame_that_unpacks_to_more_than_it_claims_is_damage():
+    trace = Trace()
+    trace.chunk(BLOCK, bytes(300 << 20), claimed_size=1000)
+    assert "damaged" in eustall("analyze", trace.save("t.eustall", end=1), status=3).stderr
+
+
+def test_a_block_that_claims_too_many_records():
+    trace = Trace()
+    trace.chunk(BLOCK, struct.pack("<6I", 1, 0, 1 << 30, 0, 0, 0))
+    assert "records, over the limit" in refusal(trace.save("t.eustall", end=1))
+
+
+def test_too_many_streams():
+    assert "streams, over the limit of 256" in refusal(Trace(streams=257).save("t.eustall", end=1))
+
+
+def test_too_many_modules():
+    trace = Trace()
+    for number in range(2**20 + 1):
+        trace.chunk(MODULE, b"", subject=number)
+    assert "more modules than the limit" in refusal(trace.save("t.eustall", end=1))
+
+
+def test_too_many_slices():
+    trace = Trace()
+    trace.reads((1, record(0x40, sbid=1)))
+    assert "limit" in refusal(trace.save("t.eustall", end=3600), "--slice", "1ms")
+
+
+@pytest.mark.skipif(bool(SANITIZERS), reason="takes minutes under a sanitizer")
+def test_too_many_distinct_addresses():
+    command = [BUILD / "tests/bench/bench-records", "4400000", "random", "1"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as noise:
+        eustall("import", "-", "--layout", "xe3p", "-o", "t.eustall", stdin=noise.stdout)
+    message = refusal("t.eustall", cap_mib=1024)
+    Path("t.eustall").unlink()
+    assert "more distinct addresses than the limit" in message
+
+
+def edited_database(script):
+    trace = Trace()
+    trace.reads((0.1, tracefile.record(0x40, sbid=5)))
+    eustall("analyze", trace.save("t.eustall", end=1), "--db", "t.db")
+    sqlite3.connect("t.db").executescript(script)
+    return "t.db"
+
+
+@pytest.mark.parametrize(
+    "script, complaint",
+    [
+        ("PRAGMA user_version = 2", "version 2"),
+        ("PRAGMA application_id = 0", "not one of eustall's"),
+        ("DROP TABLE windows", "no such table"),
+        ("DELETE FROM locations", "NOT NULL"),
+        ("DELETE FROM streams", "stream that it does not describe"),
+        ("UPDATE samples SET sbid = -5, samples = -5", "do not add up"),
+        ("UPDATE samples SET samples = 6", "do not add up"),
+        (
+            "INSERT INTO kernels (identity, has_code, symbol, name, short_name)"
+            " VALUES ('', 0, '', hex(zeroblob(600000)), '')",
+            "longer than the limit",
+        ),
+        (
+            "DROP TABLE notices; CREATE VIEW notices AS WITH RECURSIVE endless(text) AS"
+            " (SELECT 1 UNION ALL SELECT text + 1 FROM endless) SELECT text FROM endless",
+            "cannot read",
+        ),
+        ("DROP TABLE notices; CREATE VIEW notices AS SELECT 'text' AS text", "prohibited"),
+    ],
+)
+def test_a_database_is_not_trusted(script, complaint):
+    assert complaint in refusal(edited_database(script))
+
+
+def test_the_views_of_an_input_database_are_never_used():
+    path = edited_database("DROP VIEW totals; CREATE VIEW totals AS SELECT 999 AS samples")
+    assert '"samples":5' in eustall("analyze", path, "--format", "json").stdout.replace(" ", "")
+
+
+def test_a_database_that_was_cut_short():
+    path = Path(edited_database(""))
+    path.write_bytes(path.read_bytes()[:20000])
+    assert "malformed" in refusal(path)
