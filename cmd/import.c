@@ -96,6 +96,8 @@ static struct eustall_error *import(const struct source *source, const struct se
 	EUSTALL_TRY(copy_records(source, writer, &record_count));
 	EUSTALL_TRY(eustall_writer_finish(writer, 0, &run));
 	EUSTALL_TRY(eustall_output_commit(output));
+	if (source->igt && eustall_igt_caveat(source->igt))
+		say("%s", eustall_igt_caveat(source->igt));
 	say("wrote %s records to %s (%s)", eustall_format_count(record_count).text, output->path,
 	    eustall_format_size(eustall_writer_size_bytes(writer)).text);
 	return NULL;

@@ -42,6 +42,7 @@ struct survey {
 	bool has_instance_id;
 	const char *repeated;
 	struct eustall_span unknown_counter;
+	struct eustall_span unknown;
 };
 
 static const struct known_column *find_column(struct eustall_span name)
@@ -72,6 +73,8 @@ static struct survey match_columns(const struct eustall_cells *cells,
 		const struct known_column *known = find_column(name);
 		if (!known) {
 			survey.has_instance_id |= eustall_span_is(name, "GlobalInstanceId");
+			if (name.length)
+				survey.unknown = name;
 			if (ends_with(name, UNITRACE_UNIT) || ends_with(name, "_count"))
 				survey.unknown_counter = name;
 			continue;
@@ -126,6 +129,10 @@ struct eustall_error *eustall_columns_read(const struct eustall_line *line,
 		survey = match_columns(cells, ret);
 		ret->kind = table_kind(ret, &survey);
 	}
+	if (ret->kind == EUSTALL_TABLE_OTHER_METRICS && !survey.has_instance_id)
+		return eustall_error_new(
+			"this is not a stall profile: the header has stall counters, "
+			"but no IP[Address] or Offset column");
 	if (ret->kind == EUSTALL_TABLE_NONE || ret->kind == EUSTALL_TABLE_OTHER_METRICS)
 		return NULL;
 	if (survey.repeated)
@@ -134,5 +141,15 @@ struct eustall_error *eustall_columns_read(const struct eustall_line *line,
 		return eustall_error_new("the counter '%.*s' is not one that eustall knows; remove "
 					 "the column to go on without its samples",
 					 EUSTALL_SPAN_SHOWN(survey.unknown_counter));
+
+	unsigned missing = EUSTALL_ALL_REASONS & ~ret->reasons;
+	if (ret->kind != EUSTALL_TABLE_MONITOR)
+		missing &= ~(1U << EUSTALL_REASON_PS_DEP);
+	if (missing && survey.unknown.length)
+		return eustall_error_new(
+			"no column counts %s, and '%.*s' may be that column with a "
+			"damaged name; restore the name, or remove the column",
+			eustall_reasons[__builtin_ctz(missing)].name,
+			EUSTALL_SPAN_SHOWN(survey.unknown));
 	return NULL;
 }

@@ -195,7 +195,7 @@ static struct eustall_error *read_line(struct reader *reader, const struct eusta
 	if (is_old_stall(line))
 		return old_format();
 	/* Without its kernel line, what follows would be counted for the kernel before. */
-	if (strcasestr(line->text, "\t0x") && count_fields(line, "\t") >= KERNEL_FIELDS)
+	if (strcasestr(line->text, "0x") && count_fields(line, "\t") >= KERNEL_FIELDS - 1)
 		return eustall_error_new("other output ran into this line; have iaprof write to a "
 					 "file of its own");
 	return NULL;

@@ -1,7 +1,5 @@
 #include "import/igt.h"
 
-#include <inttypes.h>
-
 #include "import/formats.h"
 
 #define BLANKS " \t,;\""
@@ -25,6 +23,7 @@ struct eustall_igt {
 	/** The record that the next read starts with. */
 	struct eustall_record next;
 	bool has_next;
+	bool may_be_cut;
 };
 
 static const char *key_name(int key)
@@ -107,11 +106,8 @@ static struct eustall_error *parse_record(struct eustall_igt *igt, const struct 
 			key_name(__builtin_ctz(keys ^ expected)));
 	/* Unlike Xe2's one-digit flag, a count at the end can lose digits unnoticed. */
 	uint64_t last = values[EUSTALL_REASON_INST_FETCH];
-	if (!line->terminated && igt->layout == EUSTALL_LAYOUT_PVC && last &&
-	    last * 10 <= UINT8_MAX)
-		return eustall_error_new("the file ends without a line break, so the count %" PRIu64
-					 " may be cut off; add the break, or remove the line",
-					 last);
+	igt->may_be_cut = !line->terminated && igt->layout == EUSTALL_LAYOUT_PVC && last &&
+			  last * 10 <= UINT8_MAX;
 
 	igt->next = (struct eustall_record){
 		.ip = values[KEY_IP],
@@ -177,6 +173,11 @@ struct eustall_error *eustall_igt_read(struct eustall_igt *igt, uint8_t *raw, si
 		EUSTALL_TRY(advance(igt));
 	}
 	return NULL;
+}
+
+const char *eustall_igt_caveat(const struct eustall_igt *igt)
+{
+	return igt->may_be_cut ? EUSTALL_UNTERMINATED_CAVEAT : NULL;
 }
 
 void eustall_igt_close(struct eustall_igt *igt)

@@ -19,5 +19,8 @@ enum eustall_layout eustall_igt_layout(const struct eustall_igt *igt);
 struct eustall_error *eustall_igt_read(struct eustall_igt *igt, uint8_t *raw, size_t capacity,
 				       size_t *ret);
 
+/** After the last read: NULL, or a sentence that the user should see. */
+const char *eustall_igt_caveat(const struct eustall_igt *igt);
+
 void eustall_igt_close(struct eustall_igt *igt);
 EUSTALL_DEFINE_AUTO(struct eustall_igt, eustall_igt_close)

@@ -118,10 +118,11 @@ static bool is_zero_fraction(struct eustall_span span, const char *group_separat
 /* Append the digits of .780E+03. With fewer than the exponent calls for, some were rounded off. */
 static bool take_exact_exponent(struct eustall_span span, uint64_t *value)
 {
-	if (!is_decimal_mark(span.text[0]))
-		return false;
-	span = skip(span, 1);
-	size_t digits = take_digits(&span, value);
+	size_t digits = 0;
+	if (is_decimal_mark(span.text[0])) {
+		span = skip(span, 1);
+		digits = take_digits(&span, value);
+	}
 	uint64_t exponent;
 	return (starts_with(span, "E+") || starts_with(span, "e+")) &&
 	       eustall_span_to_decimal(skip(span, 2), &exponent) && exponent == digits;

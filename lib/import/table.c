@@ -7,6 +7,7 @@
 #include "import/formats.h"
 #include "import/row.h"
 
+#define PADDING ",   "
 #define BANNER "=== Device #"
 /* Fewer than any stall row has, and more than a row of unitrace's timing summaries. */
 #define NUMBERS_IN_A_WHOLE_ROW 9
@@ -23,11 +24,12 @@ struct table {
 	uint32_t device;
 	unsigned reasons;
 	bool is_bare_hex;
-	/* Of the latest row. */
+	/** Of the latest row, or else of the header. */
 	size_t last_line;
-	size_t last_length;
-	/** The header starts with spaces, as do all of unitrace's rows but the longest. */
-	bool is_padded;
+	/** The length of the rows so far, if they are padded to one; otherwise 0. */
+	size_t padded_length;
+	/** What the header's first cell is padded to, or 0. */
+	size_t name_width;
 };
 
 struct reader {
@@ -93,7 +95,8 @@ static struct eustall_error *start_table(struct reader *reader, const struct eus
 	reader->table = (struct table){
 		.columns = *columns,
 		.kernel = EUSTALL_NOT_FOUND,
-		.is_padded = line->text[0] == ' ',
+		.last_line = line->number,
+		.name_width = line->text[0] == ' ' ? strcspn(line->text, ",") : 0,
 	};
 	if (!has_rows(&reader->table)) {
 		reader->other_metrics_line = line->number;
@@ -106,6 +109,8 @@ static struct eustall_error *start_table(struct reader *reader, const struct eus
 		return eustall_error_new("a table of %s follows one of %s; give each its own file",
 					 tool, profile->tool);
 	profile->tool = tool;
+	if (!line->terminated)
+		profile->caveat = EUSTALL_UNTERMINATED_CAVEAT;
 
 	if (columns->kind == EUSTALL_TABLE_SECTION) {
 		if (reader->section_kernel == EUSTALL_NOT_FOUND)
@@ -190,13 +195,13 @@ static struct eustall_error *check_last_row(struct reader *reader, const struct 
 	const struct table *table = &reader->table;
 	const char *cell = strrchr(line->text, table->columns.separator);
 	if (!cell || !isdigit((unsigned char)line->text[line->length - 1]) ||
-	    table->columns.index[EUSTALL_COLUMN_SUM] == table->columns.count - 1)
+	    table->columns.index[EUSTALL_COLUMN_SUM] == table->columns.count - 1 ||
+	    line->length == table->padded_length)
 		return NULL;
-	bool is_aligned = strspn(cell + 1, " ") >= 2 && table->last_line;
-	if (is_aligned && line->length < table->last_length)
+	if (line->length < table->padded_length)
 		return eustall_error_new(
 			"the file is cut off in this row; remove the row to go on");
-	if (!is_aligned && strcmp(cell + 1, "0") != 0)
+	if (strcmp(cell + 1, "0") != 0 || table->first_line == line->number)
 		reader->builder->profile->caveat = EUSTALL_UNTERMINATED_CAVEAT;
 	return NULL;
 }
@@ -205,13 +210,15 @@ static struct eustall_error *check_last_row(struct reader *reader, const struct 
 static bool has_torn_name(const struct table *table, const struct eustall_line *line,
 			  const struct eustall_row *row)
 {
-	if (table->columns.kind != EUSTALL_TABLE_JOINED || !table->is_padded ||
-	    line->text[0] == ' ')
+	const char *mark = strrchr(line->text, '!');
+	if (table->columns.kind != EUSTALL_TABLE_JOINED || !mark || !strstr(mark, PADDING))
 		return false;
 	struct eustall_span name = row->cells[EUSTALL_COLUMN_KERNEL];
+	size_t width = (size_t)(mark - line->text) + strcspn(mark, ",");
+	/* Text in front takes the padding into the name. Text in the middle ends the line early. */
 	return memmem(name.text, name.length, "   ", 3) ||
-	       (line->text[0] != '"' && table->last_line + 1 < line->number &&
-		line->length < table->last_length);
+	       (table->last_line + 1 < line->number && width < table->name_width &&
+		memcmp(line->text, "  ", 2) != 0);
 }
 
 static struct eustall_error *add_row(struct reader *reader, const struct eustall_line *line,
@@ -238,7 +245,10 @@ static struct eustall_error *add_row(struct reader *reader, const struct eustall
 		EUSTALL_TRY(check_last_row(reader, line));
 	table->is_left = false;
 	table->last_line = line->number;
-	table->last_length = line->length;
+	if (table->first_line == line->number && strstr(line->text, PADDING))
+		table->padded_length = line->length;
+	else if (line->length != table->padded_length)
+		table->padded_length = 0;
 	return eustall_row_add(row, table->device, table->kernel, reader->builder);
 }
 

@@ -14,6 +14,10 @@ fuzz_assembly) ls tests/data/gpu-code/mesa/*.txt tests/data/gpu-code/{bmg-dpas/x
 
 fuzz_identity) ls tests/data/gpu-code/*/loaded.elf ;;
 
+fuzz_import) ls tests/data/imports/*.csv tests/data/imports/iaprof.txt ;;
+
+fuzz_igt) ls tests/data/imports/igt-*.txt ;;
+
 *)
 	echo "no seeds are listed for $1" >&2
 	exit 1
