@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -78,17 +77,12 @@ static struct eustall_error *write_outputs(struct eustall_store *store,
 		EUSTALL_TRY(write_database(store, settings->database));
 	for (size_t i = 0; i < settings->outputs.count; i++)
 		EUSTALL_TRY(write_report(store, settings, settings->outputs.items[i]));
-	return NULL;
-}
-
-static struct eustall_error *check_directory(const char *path)
-{
-	struct stat status;
-	if (stat(path, &status) < 0)
-		return eustall_error_os(errno, "cannot use --source-dir %s", path);
-	if (!S_ISDIR(status.st_mode))
-		return eustall_error_os(ENOTDIR, "cannot use --source-dir %s", path);
-	return NULL;
+	bool loss_shown = false;
+	for (size_t i = 0; i < settings->outputs.count; i++)
+		loss_shown |= !format_of(settings, settings->outputs.items[i])->omits_loss;
+	if (!loss_shown && eustall_store_run(store, "SELECT 1 FROM windows LIMIT 1", ""))
+		say("data was lost, which this format cannot show; the text report tells when");
+	return eustall_store_check(store);
 }
 
 /* Before any input is read, which can take long. */
@@ -112,7 +106,7 @@ static struct eustall_error *check_files(const struct settings *settings, char *
 			return eustall_error_new("%s cannot be both the database and a report",
 						 path);
 	}
-	return check_directory(settings->report.source_directory);
+	return check_source_directory(settings->report.source_directory);
 }
 
 static int analyze(const struct settings *settings, char *const *inputs, size_t count)

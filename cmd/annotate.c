@@ -9,7 +9,7 @@ struct settings {
 static const struct option_spec options[] = {
 	{ "top", 0, "N", "List the N busiest kernels (default: 10)", parse_count,
 	  offsetof(struct settings, report.top) },
-	{ "source-dir", 0, "DIR", "Look for source files beneath DIR (default: .)", parse_directory,
+	{ "source-dir", 0, "DIR", "Look for source files beneath DIR (default: .)", parse_text,
 	  offsetof(struct settings, report.source_directory) },
 	INPUT_OPTIONS(struct settings),
 	{ 0 },
@@ -17,13 +17,17 @@ static const struct option_spec options[] = {
 
 static int run(int argc, char **argv)
 {
-	struct settings settings = { 0 };
+	struct settings settings = { .report.source_directory = "." };
 	int first;
 	int status;
 	if (!parse_options(&annotate_command, argc, argv, &settings, &first, &status))
 		return status;
 	if (first == argc)
-		return usage_error(&annotate_command, "name a trace, a database or a profile");
+		return usage_error(&annotate_command,
+				   "give a trace, a database or another tool's profile");
+	struct eustall_error *error = check_source_directory(settings.report.source_directory);
+	if (error)
+		return fail(error);
 
 	struct eustall_store *store EUSTALL_AUTO(eustall_store_destroy) = NULL;
 	status = load_inputs(argv + first, (size_t)(argc - first), &settings.input, &store);
@@ -31,7 +35,7 @@ static int run(int argc, char **argv)
 		return status;
 	settings.report.colour = wants_colour(stdout);
 	settings.report.columns = terminal_columns(stdout);
-	struct eustall_error *error = eustall_report_annotated(store, &settings.report, stdout);
+	error = eustall_report_annotated(store, &settings.report, stdout);
 	if (!error)
 		error = finish_stdout();
 	return error ? fail(error) : status;
@@ -40,7 +44,7 @@ static int run(int argc, char **argv)
 const struct command annotate_command = {
 	.name = "annotate",
 	.summary = "Show source and assembly with their stalls and causes",
-	.arguments = "[OPTION]... INPUT...",
+	.arguments = "INPUT... [OPTION]...",
 	.examples = "  eustall annotate run.eustall --kernel 'gemm*'\n"
 		    "  eustall annotate run.eustall --source-dir ~/src/app | less\n",
 	.options = options,

@@ -9,9 +9,9 @@
 static const struct format formats[] = {
 	{ "text", eustall_report_text, { ".txt" } },
 	{ "trace-event", eustall_report_trace_event, { ".trace.json", ".perfetto" } },
-	{ "csv", eustall_report_csv, { ".csv" } },
+	{ "csv", eustall_report_csv, { ".csv" }, .omits_loss = true },
 	{ "html", eustall_report_html, { ".html", ".htm" } },
-	{ "folded", eustall_report_folded, { ".folded" } },
+	{ "folded", eustall_report_folded, { ".folded" }, .omits_loss = true },
 	{ "json", eustall_report_json, { ".json" } },
 };
 

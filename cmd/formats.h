@@ -12,6 +12,8 @@ struct format {
 	const char *name;
 	eustall_report_fn *write;
 	const char *extensions[2];
+	/** It has no place for drop windows. */
+	bool omits_loss;
 };
 
 /** NULL if unknown. */

@@ -1,7 +1,9 @@
 #include "inputs.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -122,4 +124,14 @@ struct eustall_error *check_not_symbol_file(const struct input_options *options,
 	}
 	return is_input ? eustall_error_new("%s is an input, and will not be overwritten", path)
 			: NULL;
+}
+
+struct eustall_error *check_source_directory(const char *path)
+{
+	struct stat status;
+	if (stat(path, &status) < 0)
+		return eustall_error_os(errno, "cannot use --source-dir %s", path);
+	if (!S_ISDIR(status.st_mode))
+		return eustall_error_os(ENOTDIR, "cannot use --source-dir %s", path);
+	return NULL;
 }

@@ -52,3 +52,5 @@ int load_inputs(char *const *paths, size_t count, const struct input_options *op
 
 /** Files named by --module and --mesa-dump are inputs too, and may not be overwritten. */
 struct eustall_error *check_not_symbol_file(const struct input_options *options, const char *path);
+
+struct eustall_error *check_source_directory(const char *path);

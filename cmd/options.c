@@ -6,7 +6,6 @@
 #include <getopt.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 #include "base/clock.h"
 #include "command.h"
@@ -26,13 +25,6 @@ const char *parse_text(void *field, const char *value)
 {
 	*(const char **)field = value;
 	return *value ? NULL : "a value that is not empty";
-}
-
-const char *parse_directory(void *field, const char *value)
-{
-	struct stat status;
-	*(const char **)field = value;
-	return stat(value, &status) == 0 && S_ISDIR(status.st_mode) ? NULL : "a directory";
 }
 
 const char *parse_list(void *field, const char *value)

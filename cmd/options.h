@@ -34,8 +34,6 @@ struct option_list {
 const char *parse_flag(void *field, const char *value);
 /** const char *, not empty */
 const char *parse_text(void *field, const char *value);
-/** const char *, naming a directory that exists */
-const char *parse_directory(void *field, const char *value);
 /** struct option_list */
 const char *parse_list(void *field, const char *value);
 /** int64_t, 0 or more */

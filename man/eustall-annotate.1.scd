@@ -6,7 +6,7 @@ eustall-annotate - show source and assembly with their stalls and causes
 
 # SYNOPSIS
 
-*eustall annotate* [_OPTION_]... _INPUT_...
+*eustall annotate* _INPUT_... [_OPTION_]...
 
 # DESCRIPTION
 

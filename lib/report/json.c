@@ -260,7 +260,8 @@ static void put_groups(struct report *report)
 
 // clang-format off
 static const char ips_sql[] =
-	"SELECT location, instruction IS NOT NULL, ip, " EUSTALL_JSON_COUNTS ", kind,"
+	"SELECT location, instruction IS NOT NULL AND (SELECT has_code FROM kernels"
+	" WHERE id = kernel_id), ip, " EUSTALL_JSON_COUNTS ", kind,"
 	" misaligned AS [misaligned?], recording, kernel_id, kernel,"
 	" " EUSTALL_SQL_HEX("offset") " AS offset, function, file, line, instruction"
 	" FROM (SELECT * FROM ip_totals " EUSTALL_IP_ORDER " LIMIT ?)";

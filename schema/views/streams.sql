@@ -4,7 +4,7 @@
 CREATE VIEW stream_names AS
 SELECT s.id AS stream,
 	iif((SELECT count(DISTINCT host) FROM traces) > 1, ifnull(t.host || ' ', ''), '') ||
-	ifnull(s.pci_address || ifnull(' gt' || s.gt, ''), t.path) AS name
+	ifnull(s.pci_address || ifnull(' gt' || s.gt, ''), t.path || ifnull(' ' || s.device_name, '')) AS name
 FROM streams AS s
 JOIN traces AS t ON t.id = s.trace;
 
@@ -47,15 +47,21 @@ LEFT JOIN lost ON lost.stream = s.id
 LEFT JOIN paused AS whole ON whole.trace = s.trace AND whole.stream IS NULL
 LEFT JOIN paused AS own ON own.stream = s.id;
 
--- Each overflow with the time between reads that was in force, where an event tells it.
+-- Each overflow with the time between reads that was in force; NULL if it was never raised.
 CREATE VIEW overflows AS
-SELECT w.stream, w.start_ns, w.end_ns, s.rate_cycles, (
+SELECT w.stream, w.start_ns, w.end_ns, s.rate_cycles, ifnull((
 	SELECT value FROM events AS e
 	WHERE e.stream = w.stream AND e.kind = 'interval' AND e.start_ns <= w.start_ns
 	ORDER BY e.start_ns DESC LIMIT 1
-) AS interval_ns
+), initial.interval_ns) AS interval_ns
 FROM windows AS w
 JOIN streams AS s ON s.id = w.stream
+LEFT JOIN (
+	SELECT trace, max(value) AS interval_ns
+	FROM events
+	WHERE stream IS NULL AND kind = 'interval'
+	GROUP BY trace
+) AS initial USING (trace)
 WHERE w.cause = 'overflow';
 
 -- How evenly the enabled Xe-cores of a stream were sampled, where its records name them.
@@ -107,7 +113,8 @@ SELECT *, dense_rank() OVER (ORDER BY kind) AS track FROM (
 	FROM pauses AS p
 	JOIN streams AS s ON s.trace = p.trace AND s.id = ifnull(p.stream, s.id)
 	UNION ALL
-	SELECT stream, kind, 0, 0, start_ns, end_ns
-	FROM events
-	WHERE kind = 'hang' AND stream IS NOT NULL
+	SELECT s.id, kind, 0, 0, start_ns, end_ns
+	FROM events AS e
+	JOIN streams AS s ON s.trace = e.trace AND s.id = ifnull(e.stream, s.id)
+	WHERE kind = 'hang'
 );

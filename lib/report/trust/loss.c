@@ -154,7 +154,7 @@ static void say_missing_parts(struct eustall_store *store, struct eustall_trust 
 		     "SELECT iif(instr(error, path), 'An input', path) || ' was left out',"
 		     " rtrim(error, '.') FROM unreadable_inputs ORDER BY path");
 	say_failures(store, trust, "failure", "failed",
-		     "SELECT name || iif(failed_ns > 0 AND records > 0,"
+		     "SELECT name || iif(failed_ns > 0,"
 		     " printf(' failed after %.3f s', failed_ns / 1e9), ' was not sampled'),"
 		     " rtrim(failure, '.') FROM streams JOIN stream_names ON stream = id"
 		     " WHERE failure IS NOT NULL ORDER BY id");
