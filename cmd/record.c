@@ -82,6 +82,10 @@ static const struct option_spec options[] = {
 	  FIELD(interval_ns) },
 	{ "on-drop", 0, "adapt|continue|stop", "What to do about lost records (default: adapt)",
 	  parse_on_drop, FIELD(on_drop) },
+	{ "no-symbols", 0, NULL, "Do not capture the command's GPU code", parse_flag,
+	  FIELD(no_symbols) },
+	{ "embed-source", 0, NULL, "Put the kernels' source files into the trace", parse_flag,
+	  FIELD(embed_source) },
 	{ "delay", 'D', "T", "Begin sampling after this long; -1 starts paused", parse_delay,
 	  FIELD(delay_ns) },
 	{ "control", 0, "fifo:CTL[,ACK]", "Take enable, disable and stop from a named pipe",
@@ -102,6 +106,8 @@ static const char *find_conflict(const struct record_settings *settings)
 		return "--switch-output needs a file name, not -o -";
 	if (settings->delay_ns == DELAY_UNTIL_ENABLED && !settings->control)
 		return "-D -1 needs --control, or nothing could begin the sampling";
+	if (settings->embed_source && (settings->no_symbols || !settings->command_count))
+		return "--embed-source needs a command, and cannot go with --no-symbols";
 	return NULL;
 }
 
@@ -139,7 +145,9 @@ static int run(int argc, char **argv)
 		return STATUS_RECORDER_FAILED;
 	}
 	settings.output = path;
-	return run_session(&settings);
+
+	struct eustall_host *host EUSTALL_AUTO(eustall_host_destroy) = NULL;
+	return meet_ranks(&settings, &host, &status) ? run_session(&settings, host) : status;
 }
 
 const struct command record_command = {

@@ -74,6 +74,14 @@ _T_ is a number with *ms*, *s*, *m* or *h*. A bare number means seconds.
 	ends the recording at the first loss of any cause and keeps the trace;
 	_COMMAND_ gets SIGTERM, and SIGKILL 3 s later.
 
+*--no-symbols*
+	Do not capture GPU code, and leave the environment of _COMMAND_ as it is.
+
+*--embed-source*
+	Put the source files that the kernels' debug information names into the
+	trace, so that *eustall-annotate*(1) shows them on any machine. Whoever
+	gets the trace can read them.
+
 *-D*, *--delay* _T_
 	Begin sampling this long after _COMMAND_ starts. Unlike in *perf*(1), a
 	bare number means seconds. *-1* starts paused, until *enable* arrives.
@@ -96,6 +104,68 @@ _T_ is a number with *ms*, *s*, *m* or *h*. A bare number means seconds.
 
 *-h*, *--help*
 	List the options.
+
+# GPU CODE
+
+Reports name kernels, lines and instructions from the code in the trace. The
+recorder gets it from _libeustall-hook.so_, which it loads into _COMMAND_ and its
+children: each Level Zero module, and each OpenCL program of which a kernel is
+made, with its process, GPU, addresses and lifetime. Identical code is stored
+once. Lines need a kernel built with *-g* or *-gline-tables-only*.
+
+The hook never waits for the recorder, keeps no descriptor open and writes no
+file. It is set up by adding to LD_PRELOAD, OPENCL_LAYERS and ASAN_OPTIONS, and
+setting ZE_ENABLE_TRACING_LAYER and EUSTALL_HOOK. Only processes that have the
+secret in the last can hand over code, and only those of the recorder's user,
+unless that is root.
+
+To sample as root and run the program as yourself:
+
+```
+sudo eustall record -o run.eustall -- sudo -u "$USER" ./app
+```
+
+When root's _COMMAND_ is *sudo*(8), the recorder adds the arguments that pass those
+variables on. The user must be able to read the hook.
+
+The hook is looked for beside the program, and then in _lib/eustall_ of the same
+installation, which may be moved. If its path has a space, its directory is added
+to LD_LIBRARY_PATH. If it has *:*, *;* or *$*, it is reached through _/proc_, which
+works only for the recorder's user, without file capabilities, and while the
+recorder runs.
+
+## Code that is not captured
+
+Its samples are reported as unknown; *eustall-analyze*(1) can take code afterwards.
+
+- That of processes which _COMMAND_ did not start, which lose those variables,
+  or which are setuid or in another network namespace.
+- Vulkan and OpenGL shaders, and the runtime's own copy and fill kernels.
+- Modules of a Level Zero loader opened with RTLD_DEEPBIND.
+- Code for which the driver gives no ELF. Compute runtime 22.43 gives none for what
+  it compiles itself, unless *NEOReadDebugKeys=1* and
+  *InjectInternalBuildOptions=-cl-intel-allow-zebin* are set.
+- What a process loads while 960 MiB of its code is still unread (less under
+  *ulimit -f* or *-v*), and code past the limits in *eustall*(1). Beyond 512
+  processes with GPU code at a time, further ones wait their turn.
+
+The last two are reported at the end of the run, and in the trace.
+
+## Embedded source
+
+Only regular files without NUL bytes are embedded, each up to 16 MiB and 256 MiB
+in all. A file is read once, when its first module is loaded; under *sudo*(8), with
+the rights of the invoking user. A relative name starts at the working directory of
+the process that loaded the module.
+
+For an OpenCL program made from a string, the string is embedded. The compiler
+calls such programs _1_, _2_ and so on, so those of different processes can clash;
+the build option *-s* _FILE_ gives one a name.
+
+# PARALLEL JOBS
+
+Under *srun*, *mpirun* or *torchrun*, the ranks on a node share one recording. See
+*eustall-cluster*(7).
 
 # LOSS
 
@@ -203,4 +273,5 @@ echo stop >ctl; read -r reply <ack
 
 # SEE ALSO
 
-*eustall*(1), *eustall-analyze*(1), *eustall-info*(1), *eustall-trace*(5)
+*eustall*(1), *eustall-analyze*(1), *eustall-info*(1), *eustall-trace*(5),
+*eustall-cluster*(7)

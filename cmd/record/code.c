@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "record/record.h"
+#include "symbols/module.h"
 
 /* Samples can arrive this long after their code was unloaded, and so in the next piece. */
 #define LINGER_NS (5 * EUSTALL_SECOND)
@@ -19,11 +20,26 @@ static struct eustall_error *begin_piece(void *collector, struct eustall_writer 
 	return eustall_collector_begin_piece(collector, writer, origin_ns);
 }
 
+static struct eustall_error *list_source_files(const void *elf, size_t size,
+					       struct eustall_buffer *paths)
+{
+	struct eustall_module *module EUSTALL_AUTO(eustall_module_close) = NULL;
+	EUSTALL_TRY(eustall_module_open_elf(elf, size, "a module", &module));
+	const char *const *files;
+	size_t count;
+	EUSTALL_TRY(eustall_module_source_files(module, &files, &count));
+	for (size_t i = 0; i < count; i++)
+		eustall_buffer_put(paths, files[i], strlen(files[i]) + 1);
+	return NULL;
+}
+
 static struct eustall_error *set_up(const struct record_settings *settings, struct gpu_code *code)
 {
 	struct eustall_collector_options options = {
-		.linger_ns = splits_output(settings) ? LINGER_NS : 0,
+		.linger_ns = splits_output(settings) ? LINGER_NS + settings->interval_ns : 0,
+		.sources.list = settings->embed_source ? list_source_files : NULL,
 	};
+	eustall_invoking_user(&options.sources.reader_uid, &options.sources.reader_gid);
 	EUSTALL_TRY(eustall_hook_library_find(&code->library));
 	EUSTALL_TRY(eustall_collector_create(&options, &code->collector));
 	EUSTALL_TRY(eustall_hook_command(code->library.path, settings->command, &code->command));
@@ -36,7 +52,9 @@ static struct eustall_error *set_up(const struct record_settings *settings, stru
 
 struct eustall_error *gpu_code_init(const struct record_settings *settings, struct gpu_code *code)
 {
-	struct eustall_error *error = settings->command_count ? set_up(settings, code) : NULL;
+	if (settings->no_symbols || !settings->command_count)
+		return NULL;
+	struct eustall_error *error = set_up(settings, code);
 	if (!error || error->os_code == ENOMEM)
 		return error;
 	/* Samples without names are still worth the run. */
@@ -44,12 +62,13 @@ struct eustall_error *gpu_code_init(const struct record_settings *settings, stru
 	return NULL;
 }
 
-void gpu_code_report(const struct gpu_code *code)
+void gpu_code_conclude(struct gpu_code *code)
 {
 	uint32_t notices = code->collector ? eustall_collector_notices(code->collector) : 0;
 	for (enum eustall_code_notice notice = 0; notice < EUSTALL_NOTICE_COUNT; notice++)
 		if (notices & 1U << notice)
 			say("%s", eustall_code_notice_text(notice));
+	eustall_collector_destroy(EUSTALL_TAKE(code->collector));
 }
 
 void gpu_code_deinit(struct gpu_code *code)

@@ -5,6 +5,7 @@
 #include "collect/collector.h"
 #include "collect/environment.h"
 #include "command.h"
+#include "job/job.h"
 
 enum record_status {
 	STATUS_STOPPED_AT_DROP = 3,
@@ -37,6 +38,8 @@ struct record_settings {
 	const char *note;
 	int64_t interval_ns;
 	enum on_drop on_drop;
+	bool no_symbols;
+	bool embed_source;
 	int64_t delay_ns;
 	/** "CTL" or "CTL,ACK". */
 	const char *control;
@@ -65,9 +68,20 @@ struct gpu_code {
 };
 
 struct eustall_error *gpu_code_init(const struct record_settings *settings, struct gpu_code *code);
-/** Say what the trace lacks. Call it once the capture has finished. */
-void gpu_code_report(const struct gpu_code *code);
+/** Once the capture has finished: say what the trace lacks, and stop listening for code. */
+void gpu_code_conclude(struct gpu_code *code);
 void gpu_code_deinit(struct gpu_code *code);
+
+/* ranks.c */
+
+/**
+ * Find out whether this process is the one to record on its node. If not, it becomes its command.
+ *
+ * @param[out] ret NULL unless it records for other ranks too.
+ * @return false if record should return `*status` now.
+ */
+bool meet_ranks(const struct record_settings *settings, struct eustall_host **ret, int *status);
+struct eustall_error *invite_ranks(struct eustall_host *host, const struct gpu_code *code);
 
 /* targets.c */
 
@@ -106,5 +120,9 @@ void progress_summarize(const struct progress *progress,
 
 /* session.c */
 
-/** Record, and run the command if there is one. Returns the exit status. */
-int run_session(const struct record_settings *settings);
+/** If the trace goes to standard output, send the command's to standard error. */
+struct eustall_error *divert_command_output(const struct record_settings *settings);
+int status_of_failed_launch(const struct eustall_error *error);
+
+/** Record, and run the command if there is one. `host` may be NULL. Returns the exit status. */
+int run_session(const struct record_settings *settings, struct eustall_host *host);

@@ -15,12 +15,15 @@
 #define KILL_AFTER_NS (3 * EUSTALL_SECOND)
 /* Signals closer together than this are one request: timeout(1) sends its signal twice. */
 #define REPEATED_SIGNAL_NS EUSTALL_SECOND
+#define RANK_POLL_NS (20 * EUSTALL_MS)
 
 struct session {
 	const struct record_settings *settings;
 	struct targets targets;
 	struct progress progress;
 	struct gpu_code code;
+	/** NULL unless other ranks share the recording. */
+	struct eustall_host *host;
 	struct eustall_control *control;
 	/** NULL once the recording is over. */
 	struct eustall_capture *capture;
@@ -76,8 +79,9 @@ static struct eustall_error *catch_signals(struct session *session)
 
 static bool belongs_to_run(void *context, pid_t pid)
 {
-	(void)context;
-	return eustall_process_descends_from(pid, getpid());
+	const struct session *session = context;
+	return eustall_process_descends_from(pid, getpid()) ||
+	       (session->host && eustall_host_owns(session->host, pid));
 }
 
 static struct eustall_capture_options capture_options(struct session *session)
@@ -120,13 +124,24 @@ static struct eustall_error *start_recording(struct session *session, int *statu
 	EUSTALL_TRY(eustall_capture_create_trace(session->capture));
 	EUSTALL_TRY(catch_signals(session));
 	EUSTALL_TRY(eustall_capture_start(session->capture));
+	return divert_command_output(settings);
+}
 
+struct eustall_error *divert_command_output(const struct record_settings *settings)
+{
 	bool takes_stdout = strcmp(settings->output, "-") == 0 ||
 			    (eustall_same_file(settings->output, "/dev/stdout") &&
 			     !eustall_same_file(settings->output, "/dev/null"));
 	if (takes_stdout && dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
 		return eustall_error_os(errno, "cannot keep the command's output out of the trace");
 	return NULL;
+}
+
+int status_of_failed_launch(const struct eustall_error *error)
+{
+	if (error->os_code == ENOMEM || error->os_code == EAGAIN)
+		return STATUS_RECORDER_FAILED;
+	return error->os_code == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
 }
 
 static struct eustall_error *start_command(struct session *session, int *status)
@@ -139,8 +154,8 @@ static struct eustall_error *start_command(struct session *session, int *status)
 		eustall_launch(hooked ? code->command.list.items : session->settings->command,
 			       hooked ? code->environment.list.items : NULL,
 			       &session->original_mask, &session->child);
-	if (error && error->os_code != ENOMEM && error->os_code != EAGAIN)
-		*status = error->os_code == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+	if (error)
+		*status = status_of_failed_launch(error);
 	return error;
 }
 
@@ -148,6 +163,8 @@ static void stop_recording(struct session *session)
 {
 	if (session->capture && !session->stopping)
 		eustall_capture_stop(session->capture);
+	if (session->host)
+		eustall_host_close(session->host);
 	session->stopping = true;
 	session->enable_ns = session->stop_ns = NEVER;
 }
@@ -229,8 +246,37 @@ static void follow_command(struct session *session)
 		session->child = 0;
 		if (!session->stopping)
 			eustall_capture_add_exit(session->capture, session->child_status);
-		stop_recording(session);
+		if (!session->host)
+			stop_recording(session);
 	}
+}
+
+static bool awaits_ranks(const struct session *session)
+{
+	return session->host && session->settings->command_count && !session->child &&
+	       !session->stopping;
+}
+
+static void follow_ranks(struct session *session)
+{
+	if (!awaits_ranks(session))
+		return;
+	enum eustall_job_state state = eustall_host_poll(session->host, session->child_status != 0);
+	if (state == EUSTALL_JOB_ABANDONED) {
+		progress_clear(&session->progress);
+		say("the command failed, so the recording ends although other ranks still run");
+	}
+	if (state != EUSTALL_JOB_RUNNING)
+		stop_recording(session);
+}
+
+/* Of this rank and the others. Returns whether any is still running. */
+static bool signal_commands(const struct session *session, int signal)
+{
+	if (session->child)
+		kill(session->child, signal);
+	return (session->host && eustall_host_signal_guests(session->host, signal)) ||
+	       session->child;
 }
 
 static void stop_at_drop(struct session *session)
@@ -239,17 +285,15 @@ static void stop_at_drop(struct session *session)
 	say("stopping at the first drop (--on-drop stop)");
 	session->stopped_at_drop = true;
 	stop_recording(session);
-	if (session->child) {
-		kill(session->child, SIGTERM);
+	if (signal_commands(session, SIGTERM))
 		session->kill_ns = eustall_now_ns() + KILL_AFTER_NS;
-	}
 }
 
 static void conclude(struct session *session, const struct eustall_capture_status *status)
 {
 	progress_clear(&session->progress);
 	struct eustall_error *error = eustall_capture_finish(session->capture);
-	gpu_code_report(&session->code);
+	gpu_code_conclude(&session->code);
 	if (error)
 		note_failure(session, eustall_error_wrap(error, "the recording is cut short"));
 	else if (!session->failed)
@@ -290,8 +334,7 @@ static void keep_deadlines(struct session *session)
 		stop_recording(session);
 	if (now_ns >= session->kill_ns) {
 		session->kill_ns = NEVER;
-		if (session->child)
-			kill(session->child, SIGKILL);
+		signal_commands(session, SIGKILL);
 	}
 }
 
@@ -305,7 +348,8 @@ static void wait_for_news(const struct session *session)
 	};
 	int64_t deadline_ns = EUSTALL_MIN(session->enable_ns, session->stop_ns);
 	deadline_ns = EUSTALL_MIN(deadline_ns, session->kill_ns);
-	int64_t wait_ns = EUSTALL_MIN(deadline_ns - eustall_now_ns(), PROGRESS_LINE_NS);
+	int64_t longest_ns = awaits_ranks(session) ? RANK_POLL_NS : PROGRESS_LINE_NS;
+	int64_t wait_ns = EUSTALL_MIN(deadline_ns - eustall_now_ns(), longest_ns);
 	ppoll(polls, EUSTALL_ARRAY_SIZE(polls),
 	      &(struct timespec){ .tv_nsec = EUSTALL_MAX(wait_ns, 0) }, NULL);
 }
@@ -323,18 +367,22 @@ static void supervise(struct session *session)
 		say("recording until Ctrl-C");
 
 	struct eustall_error *error = eustall_capture_commit(session->capture);
+	if (!error && session->host)
+		error = invite_ranks(session->host, &session->code);
 	if (error)
 		note_failure(session, error);
-	while (session->capture || session->child) {
+	while (session->capture || session->child ||
+	       (session->kill_ns != NEVER && signal_commands(session, 0))) {
 		wait_for_news(session);
 		follow_command(session);
+		follow_ranks(session);
 		obey_control(session);
 		keep_deadlines(session);
 		follow_capture(session);
 	}
 }
 
-int run_session(const struct record_settings *settings)
+int run_session(const struct record_settings *settings, struct eustall_host *host)
 {
 	const char *terminal = getenv("TERM");
 	struct session session EUSTALL_CLEANUP(session_deinit) = {
@@ -346,6 +394,7 @@ int run_session(const struct record_settings *settings)
 			.next_line_ns = eustall_now_ns() + PROGRESS_LINE_NS,
 		},
 		.code.library.fd = -1,
+		.host = host,
 		.signal_fd = -1,
 		.enable_ns = NEVER,
 		.stop_ns = NEVER,

@@ -1,5 +1,6 @@
 #include "capture/launch.h"
 
+#include <errno.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <sys/wait.h>
@@ -25,19 +26,36 @@ static bool is_overridden(const char *entry, char *const *extra)
 	return false;
 }
 
-struct eustall_error *eustall_launch(char *const *command, char *const *extra_environment,
-				     const sigset_t *mask, pid_t *ret)
+static char **extend_environment(char *const *extra_environment)
 {
-	char **environment EUSTALL_AUTO(free) = calloc(
-		count_entries(environ) + count_entries(extra_environment) + 1, sizeof(char *));
+	char **environment = calloc(count_entries(environ) + count_entries(extra_environment) + 1,
+				    sizeof(char *));
 	if (!environment)
-		return eustall_error_nomem();
+		return NULL;
 	char **end = environment;
 	for (char *const *entry = environ; entry && *entry; entry++)
 		if (!is_overridden(*entry, extra_environment))
 			*end++ = *entry;
 	for (char *const *entry = extra_environment; entry && *entry; entry++)
 		*end++ = *entry;
+	return environment;
+}
+
+struct eustall_error *eustall_launch_in_place(char *const *command, char *const *extra_environment)
+{
+	char **environment EUSTALL_AUTO(free) = extend_environment(extra_environment);
+	if (!environment)
+		return eustall_error_nomem();
+	execvpe(command[0], command, environment);
+	return eustall_error_os(errno, "cannot run %s", command[0]);
+}
+
+struct eustall_error *eustall_launch(char *const *command, char *const *extra_environment,
+				     const sigset_t *mask, pid_t *ret)
+{
+	char **environment EUSTALL_AUTO(free) = extend_environment(extra_environment);
+	if (!environment)
+		return eustall_error_nomem();
 
 	posix_spawnattr_t attributes;
 	posix_spawnattr_init(&attributes);

@@ -17,6 +17,9 @@
 struct eustall_error *eustall_launch(char *const *command, char *const *extra_environment,
 				     const sigset_t *mask, pid_t *ret);
 
+/** As eustall_launch(), but the command replaces this process. Returns only on failure. */
+struct eustall_error *eustall_launch_in_place(char *const *command, char *const *extra_environment);
+
 /** @param[out] status As a shell gives it: 128 + N for signal N. */
 bool eustall_launch_has_ended(pid_t pid, int *status);
 

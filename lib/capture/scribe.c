@@ -2,6 +2,9 @@
 
 /* With the time that reads can be held back, this keeps what a kill loses under a second. */
 #define FLUSH_NS (400 * EUSTALL_MS)
+/* Until its end is noticed, a process's code competes with the next one's for the same addresses.
+ */
+#define CODE_NS (50 * EUSTALL_MS)
 
 struct eustall_error *eustall_scribe_init(struct eustall_scribe *scribe,
 					  struct eustall_board *board)
@@ -192,8 +195,9 @@ static struct eustall_error *write_trace(struct eustall_scribe *scribe)
 	struct eustall_board *board = scribe->board;
 	EUSTALL_TRY(begin_piece(scribe));
 	int64_t flush_ns = eustall_now_ns() + FLUSH_NS;
-	for (struct eustall_entry *entry;
-	     eustall_queue_pop(&board->queue, flush_ns, &entry, &scribe->horizon_ns);) {
+	int64_t code_ns = board->options.code.drain ? 0 : INT64_MAX;
+	for (struct eustall_entry *entry; eustall_queue_pop(
+		     &board->queue, EUSTALL_MIN(flush_ns, code_ns), &entry, &scribe->horizon_ns);) {
 		/* Between reads, so that a piece keeps the events that follow from its own. */
 		bool switches = !(entry && entry->event.kind) && piece_is_full(scribe);
 		struct eustall_error *error = switches ? switch_piece(scribe) : NULL;
@@ -202,6 +206,10 @@ static struct eustall_error *write_trace(struct eustall_scribe *scribe)
 		if (entry)
 			eustall_queue_release(&board->queue, entry);
 		EUSTALL_TRY(error);
+		if (eustall_now_ns() >= code_ns) {
+			EUSTALL_TRY(add_code(scribe, board->options.code.drain));
+			code_ns = eustall_now_ns() + CODE_NS;
+		}
 		if (eustall_now_ns() >= flush_ns) {
 			flush_ns = eustall_now_ns() + FLUSH_NS;
 			EUSTALL_TRY(flush(scribe));

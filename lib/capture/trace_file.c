@@ -100,14 +100,19 @@ static bool id_from_environment(const char *variable, unsigned *ret)
 	return end && !*end;
 }
 
+bool eustall_invoking_user(uid_t *user_ret, gid_t *group_ret)
+{
+	return geteuid() == 0 && id_from_environment("SUDO_UID", user_ret) &&
+	       id_from_environment("SUDO_GID", group_ret);
+}
+
 /* Some file systems have neither modes nor owners, which is no reason to give up the run. */
 static void make_private(int fd)
 {
 	fchmod(fd, 0600);
-	unsigned user;
-	unsigned group;
-	if (geteuid() == 0 && id_from_environment("SUDO_UID", &user) &&
-	    id_from_environment("SUDO_GID", &group))
+	uid_t user;
+	gid_t group;
+	if (eustall_invoking_user(&user, &group))
 		(void)!fchown(fd, user, group);
 }
 

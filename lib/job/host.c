@@ -233,15 +233,17 @@ void eustall_host_close(struct eustall_host *host)
 	pthread_mutex_unlock(&host->lock);
 }
 
-void eustall_host_signal_guests(struct eustall_host *host, int signal)
+bool eustall_host_signal_guests(struct eustall_host *host, int signal)
 {
+	bool any = false;
 	pthread_mutex_lock(&host->lock);
 	for (size_t i = 0; i < host->guests.count; i++) {
 		const struct guest *guest = &host->guests.items[i];
 		if (guest->process.pid && is_running(guest))
-			kill(guest->process.pid, signal);
+			any |= kill(guest->process.pid, signal) == 0;
 	}
 	pthread_mutex_unlock(&host->lock);
+	return any;
 }
 
 void eustall_host_destroy(struct eustall_host *host)

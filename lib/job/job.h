@@ -59,9 +59,11 @@ enum eustall_job_state eustall_host_poll(struct eustall_host *host, bool own_com
 /** The recording has ended: ranks that come now are left out. */
 void eustall_host_close(struct eustall_host *host);
 
-void eustall_host_signal_guests(struct eustall_host *host, int signal);
+/** Returns whether any guest is still running. Signal 0 only asks that. */
+bool eustall_host_signal_guests(struct eustall_host *host, int signal);
 
 /** Whether a process belongs to one of the job's ranks. Any thread may ask. */
 bool eustall_host_owns(const struct eustall_host *host, pid_t pid);
 
 void eustall_host_destroy(struct eustall_host *host);
+EUSTALL_DEFINE_AUTO(struct eustall_host, eustall_host_destroy)
