@@ -9,7 +9,7 @@ build=(
 )
 test=(
 	libcmocka-dev python3-pytest python3-jsonschema python3-xxhash python3-zstandard
-	sqlite3 zstd man-db
+	sqlite3 zstd man-db time
 	libigc1 libze1 libze-dev intel-opencl-icd ocl-icd-opencl-dev mpich sudo
 	libdevel-nytprof-perl
 	chromium chromium-driver python3-selenium
