@@ -14,17 +14,18 @@ Lists the busiest kernels. Each gets its properties, its five hottest source lin
 and then every instruction in address order, beneath the line that it came from:
 
 ```
-   Share  active    sbid  Offset
+   Share    sbid  active  Offset
                           kernels.cl:12  float y = b[k * n + col];
-    0.4%     160          +0x270   load.ugm.d32.a64 (32|M0) r18:2 [r14:4] {$3}
+    0.4%             160  +0x270   load.ugm.d32.a64 (32|M0) r18:2 [r14:4] {$3}
                                      <- causes 24,400 sbid stalls (61.0%)
                           kernels.cl:13  acc += x * y;
-   61.0%          24,400  +0x2a0   sync.nop null {Compacted,$3.dst}
+   61.0%  24,400          +0x2a0   sync.nop null {Compacted,$3.dst}
                                      -> waits for +0x270 at kernels.cl:12
 ```
 
-Shares are of the kernel's samples. There is a column for each reason that the
-kernel has; *eustall-stalls*(7) explains them. *->* leads from a wait to its cause,
+Shares are of the kernel's samples. Its three largest reasons have columns, and
+counts of the others follow the instruction, after *//*; *eustall-stalls*(7)
+explains the reasons. *->* leads from a wait to its cause,
 and *<-* gives the stalls that an instruction accounts for. A wait with several
 possible causes names up to four; its stalls are split evenly among all of them,
 and their counts then say "about". Waits for an arithmetic result are shown only

@@ -64,9 +64,10 @@ full and start with the largest; *--top* cuts each of them.
 
 *trust*
 	The statements of the text report: *text*, *severity* (good, note or warning)
-	and *topic*: loss, advice, excluded, incomplete, unreadable, failure, reset,
-	samples, rates, unknown, ambiguous, misaligned, other_processes, exit_status,
-	throttling, frequency, pause, imbalance, xe_core_overflow or outliers.
+	and *topic*: loss, lossy_hosts, lossy_streams, advice, excluded, incomplete,
+	unreadable, failure, reset, samples, rates, unknown, ambiguous, misaligned,
+	other_processes, exit_status, throttling, frequency, pause, imbalance,
+	xe_core_overflow or outliers.
 
 *findings*
 	Up to five: *kind*, *statement*, *evidence*, *cure*, *samples*, and where to

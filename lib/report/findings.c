@@ -46,7 +46,8 @@ static const struct operation {
 struct kernel {
 	/** -1 for all the code that is unknown. */
 	int64_t id;
-	struct eustall_phrase name;
+	/** What its statements start with. */
+	struct eustall_phrase prefix;
 	int64_t samples;
 	struct eustall_counts counts;
 };
@@ -117,7 +118,7 @@ static struct eustall_phrase locate(struct eustall_finding *finding, struct eust
 static struct eustall_phrase count_of(const struct kernel *kernel, int64_t samples,
 				      const char *reason)
 {
-	return eustall_phrase("%s of its %s samples are %s",
+	return eustall_phrase("%s of %s samples are %s",
 			      eustall_format_count((uint64_t)samples).text,
 			      eustall_format_count((uint64_t)kernel->samples).text, reason);
 }
@@ -151,13 +152,15 @@ static bool find_causes(struct search *search, const struct kernel *kernel)
 		struct eustall_finding finding = about(kernel, "wait", stalls, operation->cure);
 		struct eustall_phrase where = locate(&finding, row);
 		struct eustall_phrase statement = eustall_phrase(
-			"%s: %d%% of samples wait for the %s%s at %s%s", kernel->name.text,
+			"%s%d%% of samples wait for the %s%s at %s%s", kernel->prefix.text,
 			eustall_whole_percent(stalls, kernel->samples), operation->noun,
 			eustall_query_int(row, 6) > 1 ? "s" : "", where.text,
 			shared > stalls / 2 ? " (one of several possible causes)" : "");
 		struct eustall_phrase evidence = eustall_phrase(
 			"%s %s+0x%" PRIx64, count_of(kernel, stalls, "sbid stalls").text,
-			eustall_query_int(row, 6) > 1 ? "caused there, most by " : "caused by ",
+			eustall_query_int(row, 6) > 1
+				? "caused on that line, most by the instruction at "
+				: "caused by the instruction at ",
 			(uint64_t)finding.offset);
 		place(search, (double)stalls, finding, statement.text, evidence.text);
 		found = true;
@@ -191,14 +194,15 @@ static void find_reason(struct search *search, const struct kernel *kernel,
 		int64_t there = eustall_query_int(row, 6);
 		bool concentrated = there > samples / 2 && reason != EUSTALL_REASON_ACTIVE;
 		struct eustall_phrase statement = eustall_phrase(
-			"%s: %d%% of samples %s%s%s", kernel->name.text,
+			"%s%d%% of samples %s%s%s", kernel->prefix.text,
 			eustall_whole_percent(samples, kernel->samples),
 			reason_rules[reason].predicate,
 			concentrated ? there < samples ? ", mostly at " : ", all at " : "",
 			concentrated ? where.text : "");
 		struct eustall_phrase evidence = eustall_phrase(
 			"%s, %s of them at %s", count_of(kernel, samples, info->name).text,
-			eustall_format_count((uint64_t)there).text, where.text);
+			there < samples ? eustall_format_count((uint64_t)there).text : "all",
+			where.text);
 		place(search, (double)samples, finding, statement.text, evidence.text);
 	}
 }
@@ -220,8 +224,8 @@ static void find_properties(struct search *search, const struct kernel *kernel)
 				    "keep fewer values live, or compile with a narrower SIMD width "
 				    "or more registers"),
 			      eustall_phrase(
-				      "%s: the compiler spills %s bytes of registers to memory",
-				      kernel->name.text, eustall_phrase_count(row, 0).text)
+				      "%sthe compiler spills %s bytes of registers to memory",
+				      kernel->prefix.text, eustall_phrase_count(row, 0).text)
 				      .text,
 			      count_of(kernel, memory, "sbid or send, where spills show").text);
 		if (eustall_query_int(row, 4) &&
@@ -230,8 +234,8 @@ static void find_properties(struct search *search, const struct kernel *kernel)
 			      about(kernel, "registers", stalled,
 				    "compile with fewer registers, unless it then spills"),
 			      eustall_phrase(
-				      "%s: its %s registers halve the threads, to %s of %s per EU",
-				      kernel->name.text, eustall_phrase_count(row, 1).text,
+				      "%sits %s registers halve the threads, to %s of %s per EU",
+				      kernel->prefix.text, eustall_phrase_count(row, 1).text,
 				      eustall_query_text(row, 2), eustall_query_text(row, 3))
 				      .text,
 			      count_of(kernel, stalled, "stalls, which more threads could hide")
@@ -255,16 +259,20 @@ struct eustall_error *eustall_findings_collect(struct eustall_store *store,
 	eustall_view_keep(store, "kernel_totals");
 	eustall_view_keep_causes(store);
 	/* A kernel with under 2% of the run is not worth changing. */
-	EUSTALL_FOR_EACH_ROW(row, store,
-			     "SELECT kernel_id, ifnull(short_kernel, 'Unknown code'), samples,"
-			     " " EUSTALL_REASON_COLUMNS
-			     " FROM kernel_totals WHERE kind <> 'ambiguous'"
-			     " AND samples >= max(?, (SELECT sum(samples) FROM kernel_totals) / 50)"
-			     " " EUSTALL_KERNEL_ORDER " LIMIT ?",
-			     "ii", (int64_t)EUSTALL_MIN_SAMPLES, (int64_t)KERNELS_CONSIDERED) {
+	EUSTALL_FOR_EACH_ROW(
+		row, store,
+		"SELECT kernel_id, ifnull(short_kernel, iif((SELECT count(*) FROM kernel_totals) > 1,"
+		" 'Unknown code', NULL)), samples,"
+		" " EUSTALL_REASON_COLUMNS " FROM kernel_totals WHERE kind <> 'ambiguous'"
+		" AND samples >= max(?, (SELECT sum(samples) FROM kernel_totals) / 50)"
+		" " EUSTALL_KERNEL_ORDER " LIMIT ?",
+		"ii", (int64_t)EUSTALL_MIN_SAMPLES, (int64_t)KERNELS_CONSIDERED) {
 		struct kernel kernel = { .id = index_at(row, 0),
-					 .name = eustall_phrase_name(eustall_query_text(row, 1)),
+
 					 .samples = eustall_query_int(row, 2) };
+		if (!eustall_query_is_null(row, 1))
+			kernel.prefix = eustall_phrase(
+				"%s: ", eustall_phrase_name(eustall_query_text(row, 1)).text);
 		eustall_query_counts(row, 3, &kernel.counts);
 		examine(&search, &kernel);
 	}

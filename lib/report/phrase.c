@@ -87,6 +87,11 @@ struct eustall_phrase eustall_phrase_counted(int64_t count, const char *noun)
 			      count == 1 ? "" : "s");
 }
 
+struct eustall_phrase eustall_phrase_times(int64_t count)
+{
+	return count == 1 ? eustall_phrase("once") : eustall_phrase_counted(count, "time");
+}
+
 struct eustall_phrase eustall_phrase_name(const char *name)
 {
 	int length = (int)strnlen(name, NAME_BYTES);

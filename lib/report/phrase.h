@@ -27,6 +27,8 @@ struct eustall_number eustall_phrase_duration(int64_t duration_ns);
 struct eustall_number eustall_phrase_count(struct eustall_query *row, int column);
 /** "1 stream", "1,200 streams" */
 struct eustall_phrase eustall_phrase_counted(int64_t count, const char *noun);
+/** "once", "12 times" */
+struct eustall_phrase eustall_phrase_times(int64_t count);
 
 /** A name, cut with "..." if it would swamp a sentence. */
 struct eustall_phrase eustall_phrase_name(const char *name);

@@ -85,7 +85,7 @@ static struct eustall_error *put_lines(struct eustall_page *page, struct eustall
 	struct eustall_table table EUSTALL_CLEANUP(eustall_table_deinit) = { {
 		{ "Share", EUSTALL_COLUMN_NUMBER, EUSTALL_STYLE_BOLD },
 		{ "Samples", EUSTALL_COLUMN_NUMBER },
-		{ "Mostly", EUSTALL_COLUMN_WORD },
+		{ "Main reason", EUSTALL_COLUMN_WORD },
 		{ "Line", EUSTALL_COLUMN_TEXT, EUSTALL_STYLE_ACCENT },
 		{ "Source", EUSTALL_COLUMN_TEXT },
 	} };

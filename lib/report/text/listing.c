@@ -3,9 +3,12 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "report/text/sections.h"
 #include "report/views.h"
 
 #define SHARE_END 8
+/* More would push the instructions off the screen. Further reasons follow the instruction. */
+#define REASON_COLUMNS 3
 #define CAUSES_LISTED 4
 #define HOT_SHARE 0.05
 
@@ -13,7 +16,7 @@ struct listing {
 	struct eustall_page *page;
 	struct eustall_sources *sources;
 	const struct eustall_listed_code *code;
-	/** Where each reason's column ends; 0 for a reason without samples. */
+	/** Where each reason's column ends; 0 for a reason without one. */
 	int reason_ends[EUSTALL_REASON_COUNT];
 	int place_start;
 	int text_start;
@@ -31,6 +34,7 @@ enum {
 	FILE_PATH,
 	LINE,
 	FUNCTION,
+	IS_INSTRUCTION,
 	SAMPLES,
 	REASONS,
 };
@@ -39,7 +43,8 @@ enum {
 static const char kernel_sql[] =
 	"SELECT o.offset, printf('+0x%x', o.offset),"
 	" iif(k.has_code AND i.offset IS NULL, '(inside an instruction)', i.instruction),"
-	" i.file_id, i.file, i.line, iif(i.function <> k.name, i.short_function, NULL), samples,"
+	" i.file_id, i.file, i.line, iif(i.function <> k.name, i.short_function, NULL),"
+	" i.offset IS NOT NULL, samples,"
 	" " EUSTALL_REASON_COLUMNS " FROM (SELECT offset FROM instructions WHERE kernel = ?1"
 	" UNION SELECT offset FROM locations WHERE kernel = ?1 ORDER BY 1) AS o"
 	" CROSS JOIN kernels AS k ON k.id = ?1"
@@ -50,7 +55,7 @@ static const char kernel_sql[] =
 static const char addresses_sql[] =
 	"SELECT -1, printf('0x%x', address), iif((SELECT count(*) FROM recordings) > 1,"
 	" (SELECT 'on ' || ifnull(host, path) FROM traces WHERE recording = l.recording), NULL),"
-	" NULL, NULL, NULL, NULL, samples, " EUSTALL_REASON_COLUMNS " FROM locations AS l"
+	" NULL, NULL, NULL, NULL, 0, samples, " EUSTALL_REASON_COLUMNS " FROM locations AS l"
 	" JOIN location_counts ON location = l.id WHERE kernel IS NULL AND kind = ?"
 	" ORDER BY recording, address < 0, address";
 
@@ -83,10 +88,13 @@ static void put_titles(struct listing *listing)
 	struct eustall_page *page = listing->page;
 	bool named = listing->code->kernel_id >= 0;
 	eustall_page_put_right(page, EUSTALL_STYLE_FAINT, "Share", SHARE_END);
-	for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++) {
+	unsigned left = EUSTALL_ALL_REASONS;
+	for (int column = 0; column < REASON_COLUMNS; column++) {
+		enum eustall_reason reason = eustall_largest_reason(&listing->code->counts, left);
 		uint64_t total = listing->code->counts.of[reason];
+		left &= ~(1U << reason);
 		if (!total)
-			continue;
+			break;
 		const char *name = eustall_reasons[reason].name;
 		size_t digits = strlen(eustall_format_count(total).text);
 		listing->reason_ends[reason] =
@@ -139,15 +147,26 @@ static void put_instruction(const struct listing *listing, struct eustall_query 
 		eustall_page_put_right(page, style,
 				       eustall_phrase_share(samples, listing->code->samples).text,
 				       SHARE_END);
-	for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++)
-		if (counts->of[reason])
-			eustall_page_put_right(page, style,
-					       eustall_format_count(counts->of[reason]).text,
+	struct eustall_phrase further = { "" };
+	unsigned left = EUSTALL_ALL_REASONS;
+	while (left) {
+		/* In the order of the columns. */
+		enum eustall_reason reason = eustall_largest_reason(&listing->code->counts, left);
+		struct eustall_number count = eustall_format_count(counts->of[reason]);
+		left &= ~(1U << reason);
+		if (counts->of[reason] && listing->reason_ends[reason])
+			eustall_page_put_right(page, style, count.text,
 					       listing->reason_ends[reason]);
+		else if (counts->of[reason])
+			eustall_phrase_append(&further, "%s%s %s", *further.text ? ", " : "// ",
+					      eustall_reasons[reason].name, count.text);
+	}
 	eustall_page_move(page, listing->place_start);
 	eustall_page_put(page, EUSTALL_STYLE_FAINT, eustall_query_text(row, PLACE));
 	eustall_page_move(page, EUSTALL_MAX(listing->text_start, page->column + 1));
 	eustall_page_put(page, style, eustall_phrase_code(eustall_query_text(row, TEXT)).text);
+	eustall_page_move(page, EUSTALL_MAX(listing->text_start, page->column + 2));
+	eustall_page_put(page, style, further.text);
 	eustall_page_end_line(page);
 }
 
@@ -232,7 +251,8 @@ struct eustall_error *eustall_listing_print(struct eustall_page *page,
 		int64_t offset = eustall_query_int(row, OFFSET);
 		struct eustall_counts counts;
 		eustall_query_counts(row, REASONS, &counts);
-		EUSTALL_TRY(put_source(&listing, row));
+		if (eustall_query_int(row, IS_INSTRUCTION))
+			EUSTALL_TRY(put_source(&listing, row));
 		put_instruction(&listing, row, &counts);
 		for (; reach(&waits, offset); eustall_children_advance(&waits))
 			put_wait(&listing, waits.row, &counts);

@@ -119,6 +119,7 @@ void eustall_page_heading(struct eustall_page *page, const char *title, const ch
 {
 	if (page->lines)
 		eustall_page_end_line(page);
+	page->heading_line = page->lines;
 	eustall_page_put(page, EUSTALL_STYLE_BOLD, title);
 	eustall_page_move(page, page->column + 2);
 	eustall_page_put(page, EUSTALL_STYLE_PLAIN, remark);

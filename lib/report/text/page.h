@@ -22,6 +22,8 @@ struct eustall_page {
 	int columns;
 	/** Ended so far. */
 	int lines;
+	/** The number of the last heading's line, counting from 0. */
+	int heading_line;
 	/** Used of the present line. */
 	int column;
 	/** Where the next text starts. Spaces wait for it, so that no line ends in them. */

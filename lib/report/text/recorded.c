@@ -5,8 +5,6 @@
 #include "report/views.h"
 
 #define VALUE_COLUMN 11
-/* Up to a node of six GPUs with two tiles each, every stream is listed; beyond, a few. */
-#define STREAMS_LISTED 12
 #define STREAMS_SAMPLED 4
 #define NOTES_LISTED 2
 
@@ -104,10 +102,10 @@ static void put_only_gpu(struct eustall_page *page)
 {
 	EUSTALL_FOR_EACH_ROW(
 		row, page->store,
-		"SELECT ifnull(device_name, 'unknown') || ifnull(' at ' || pci_address"
-		" || ' gt' || gt, '') || ifnull(' (' || ifnull(driver, layout || ' records') || ')',"
-		" '') || iif(xe_cores IS NULL, '', printf(': %,d Xe-cores, %,d EUs', xe_cores, eus))"
-		" || iif(threads IS NULL, '', printf(', room for %,d threads', threads))"
+		"SELECT ifnull(device_name, 'unknown') || ifnull(' at ' || pci_address || ' gt' || gt,"
+		" ifnull(' (' || layout || ' records)', ''))"
+		" || iif(xe_cores IS NULL, '', printf(': %,d Xe-cores, %,d EUs', xe_cores, eus))"
+		" || iif(threads IS NULL, '', printf(', up to %,d threads', threads))"
 		" FROM stream_totals",
 		"")
 		put_field(page, EUSTALL_STYLE_PLAIN, "GPU", eustall_query_text(row, 0));
@@ -182,10 +180,10 @@ static void put_streams(struct eustall_page *page, int64_t streams)
 		{ "Samples", EUSTALL_COLUMN_NUMBER },
 		{ "Share", EUSTALL_COLUMN_NUMBER },
 		{ "Per Xe-core", EUSTALL_COLUMN_NUMBER },
-		{ "Mostly", EUSTALL_COLUMN_WORD },
+		{ "Main reason", EUSTALL_COLUMN_WORD },
 		{ "Loss", EUSTALL_COLUMN_WORD },
 	} };
-	int64_t limit = streams <= STREAMS_LISTED
+	int64_t limit = streams <= EUSTALL_STREAMS_LISTED
 				? streams
 				: eustall_report_limit(page->options, STREAMS_SAMPLED);
 	EUSTALL_FOR_EACH_ROW(row, page->store, streams_sql, "i", limit) {

@@ -6,6 +6,14 @@
 
 /** The height that the report keeps to, as far as its warnings allow. */
 #define EUSTALL_SCREEN_LINES 50
+/** Up to a node of six GPUs with two tiles each, every stream is listed; beyond that, a few. */
+#define EUSTALL_STREAMS_LISTED 12
+
+/** Lines left on the screen. With --top the reader has asked for more, and there is always room. */
+static inline int eustall_text_room(const struct eustall_page *page)
+{
+	return page->options->top ? INT16_MAX : EUSTALL_SCREEN_LINES - page->lines;
+}
 
 void eustall_text_recorded(struct eustall_page *page);
 /** Only the notes and filters of that part, which no reader must miss. */
@@ -13,6 +21,8 @@ void eustall_text_notes(struct eustall_page *page);
 
 void eustall_text_statement(struct eustall_page *page, const struct eustall_statement *statement);
 
+/** Of those in `mask`, which must not be empty. */
+enum eustall_reason eustall_largest_reason(const struct eustall_counts *counts, unsigned mask);
 /** As in "sbid 75%", from the ten reasons that start at `column`. `active` may be the one. */
 struct eustall_phrase eustall_text_main_reason(struct eustall_query *row, int column);
 

@@ -7,8 +7,10 @@
 #define WINDOWS_LISTED 3
 #define HINTS_LISTED 3
 #define BAR_COLUMNS 20
-/* Reasons below this share get one line together. */
+/* Reasons below this share get one line together, as do all but the first few on a full screen. */
 #define MINOR_SHARE 0.01
+#define FEWEST_BARS 2
+#define LINES_FOR_WHERE 26
 
 void eustall_text_more(struct eustall_page *page, int64_t count, const char *noun)
 {
@@ -68,16 +70,19 @@ static struct eustall_error *put_trust(struct eustall_page *page)
 	struct eustall_trust trust EUSTALL_CLEANUP(eustall_trust_deinit) = { 0 };
 	EUSTALL_TRY(eustall_trust_collect(page->store, &trust));
 	eustall_page_heading(page, "Can it be trusted?", "");
+	bool streams_shown = eustall_store_run(page->store, "SELECT count(*) FROM streams", "") <=
+			     EUSTALL_STREAMS_LISTED;
 	for (size_t i = 0; i < trust.statements.count; i++) {
-		eustall_text_statement(page, &trust.statements.items[i]);
+		const struct eustall_statement *statement = &trust.statements.items[i];
+		if (!streams_shown || strcmp(statement->topic, "lossy_streams") != 0)
+			eustall_text_statement(page, statement);
 		if (i == 0)
 			put_windows(page);
 	}
 	return NULL;
 }
 
-/* The largest of the reasons in the mask, which must not be empty. */
-static enum eustall_reason largest(const struct eustall_counts *counts, unsigned mask)
+enum eustall_reason eustall_largest_reason(const struct eustall_counts *counts, unsigned mask)
 {
 	int best = __builtin_ctz(mask);
 	for (int reason = best + 1; reason < EUSTALL_REASON_COUNT; reason++)
@@ -90,7 +95,7 @@ struct eustall_phrase eustall_text_main_reason(struct eustall_query *row, int co
 {
 	struct eustall_counts counts;
 	eustall_query_counts(row, column, &counts);
-	enum eustall_reason reason = largest(&counts, EUSTALL_ALL_REASONS);
+	enum eustall_reason reason = eustall_largest_reason(&counts, EUSTALL_ALL_REASONS);
 	if (!counts.of[reason])
 		return eustall_phrase("%s", "");
 	return eustall_phrase("%s %d%%", eustall_reasons[reason].name,
@@ -126,17 +131,18 @@ static void put_stalls(struct eustall_page *page, const struct eustall_counts *c
 		       unsigned known, int64_t samples)
 {
 	struct eustall_phrase minor = { "" };
+	int bars = EUSTALL_MAX(FEWEST_BARS, eustall_text_room(page) - LINES_FOR_WHERE);
 	for (unsigned left = EUSTALL_ALL_REASONS & ~(1U << EUSTALL_REASON_ACTIVE); left;) {
-		enum eustall_reason reason = largest(counts, left);
+		enum eustall_reason reason = eustall_largest_reason(counts, left);
 		int64_t count = (int64_t)counts->of[reason];
 		const char *name = eustall_reasons[reason].name;
 		left &= ~(1U << reason);
-		if ((double)count >= MINOR_SHARE * (double)samples)
+		if ((double)count >= MINOR_SHARE * (double)samples && bars-- > 0)
 			put_reason(page, reason, count, samples);
 		else if (count || !(known >> reason & 1))
-			eustall_phrase_append(&minor, "%s%s %s", *minor.text ? ", " : "", name,
-					      count ? eustall_phrase_share(count, samples).text
-						    : "unknown");
+			eustall_phrase_append(
+				&minor, "%s%s %s", *minor.text ? ", " : "also: ", name,
+				count ? eustall_phrase_share(count, samples).text : "unknown");
 	}
 	if (*minor.text) {
 		eustall_page_move(page, 2);

@@ -1,5 +1,5 @@
 /* Where it stalled: the findings, then rankings of places and of causes. */
-#include <inttypes.h>
+#include <string.h>
 
 #include "report/findings.h"
 #include "report/text/sections.h"
@@ -10,8 +10,11 @@
 #define MOST_PLACES 10
 #define FEWEST_ASIDES 2
 #define MOST_ASIDES 4
-/* A ranking also takes an empty line and its titles. */
-#define TABLE_LINES 2
+/* A ranking also takes an empty line, its caption and its titles. */
+#define TABLE_LINES 3
+#define FINDING_LINES 3
+/* On a narrower page, only an instruction's mnemonic has room. */
+#define WIDE_COLUMNS 130
 
 struct ranking {
 	struct eustall_page *page;
@@ -24,11 +27,27 @@ static void ranking_deinit(struct ranking *ranking)
 	eustall_table_deinit(&ranking->table);
 }
 
-static void ranking_print(struct ranking *ranking)
+static void ranking_print(struct ranking *ranking, const char *caption)
 {
-	if (ranking->table.rows)
+	/* The heading needs no empty line below it. */
+	if (ranking->page->lines > ranking->page->heading_line + 1)
 		eustall_page_end_line(ranking->page);
+	eustall_page_move(ranking->page, 2);
+	eustall_page_wrap(ranking->page, EUSTALL_STYLE_PLAIN, caption);
 	eustall_table_print(&ranking->table, ranking->page);
+}
+
+/* @param count_sql Counts the rows that there are. */
+static void ranking_print_top(struct ranking *ranking, const char *noun, const char *count_sql)
+{
+	int64_t count = eustall_store_run(ranking->page->store, count_sql, "");
+	struct eustall_phrase caption = eustall_phrase("By %s", noun);
+	if (count > ranking->table.rows)
+		eustall_phrase_append(&caption, ", the top %s of %s",
+				      eustall_format_count((uint64_t)ranking->table.rows).text,
+				      eustall_format_count((uint64_t)count).text);
+	eustall_phrase_append(&caption, ":");
+	ranking_print(ranking, caption.text);
 }
 
 #define COUNT_COLUMNS(count_title, reason_title)                \
@@ -73,11 +92,24 @@ static void add_line(struct ranking *ranking, struct eustall_query *row, int col
 		    .text);
 }
 
+static void add_instruction(struct ranking *ranking, struct eustall_query *row, int column)
+{
+	struct eustall_phrase code = eustall_phrase_code(eustall_query_text(row, column));
+	char *start = code.text;
+	if (ranking->page->columns < WIDE_COLUMNS) {
+		/* A predicate, such as (W) or (f0.0), comes before it. */
+		if (*start == '(' && strstr(start, ") "))
+			start = strstr(start, ") ") + 2;
+		start[strcspn(start, " (")] = '\0';
+	}
+	add(ranking, start);
+}
+
 static void put_kernels(struct eustall_page *page, int64_t samples, int64_t limit)
 {
 	struct ranking ranking EUSTALL_CLEANUP(
 		ranking_deinit) = { page,
-				    { { COUNT_COLUMNS("Samples", "Mostly"),
+				    { { COUNT_COLUMNS("Samples", "Main reason"),
 					{ "Kernel", EUSTALL_COLUMN_TEXT, EUSTALL_STYLE_ACCENT },
 					{ "SIMD", EUSTALL_COLUMN_NUMBER },
 					{ "Registers", EUSTALL_COLUMN_NUMBER },
@@ -100,7 +132,7 @@ static void put_kernels(struct eustall_page *page, int64_t samples, int64_t limi
 			add(&ranking, bytes > 0 ? eustall_format_size((uint64_t)bytes).text : "");
 		}
 	}
-	ranking_print(&ranking);
+	ranking_print_top(&ranking, "kernel", "SELECT count(*) FROM kernel_totals");
 }
 
 static void put_groups(struct eustall_page *page, int64_t samples, int64_t limit)
@@ -108,7 +140,7 @@ static void put_groups(struct eustall_page *page, int64_t samples, int64_t limit
 	bool lines = page->options->by == EUSTALL_BY_LINE;
 	struct ranking ranking EUSTALL_CLEANUP(
 		ranking_deinit) = { page,
-				    { { COUNT_COLUMNS("Samples", "Mostly"),
+				    { { COUNT_COLUMNS("Samples", "Main reason"),
 					{ lines ? "Line" : "Function", EUSTALL_COLUMN_TEXT },
 					{ "Kernel", EUSTALL_COLUMN_TEXT, EUSTALL_STYLE_ACCENT } } },
 				    samples };
@@ -117,6 +149,7 @@ static void put_groups(struct eustall_page *page, int64_t samples, int64_t limit
 				: SELECT_COUNTS KERNEL_OR_KIND
 				  ", short_function FROM function_totals " EUSTALL_FUNCTION_ORDER
 				  " LIMIT ?";
+	eustall_view_keep(page->store, lines ? "line_totals" : "function_totals");
 	EUSTALL_FOR_EACH_ROW(row, page->store, sql, "i", limit) {
 		add_counts(&ranking, row);
 		if (eustall_query_is_null(row, FIRST_OWN + 1))
@@ -127,7 +160,9 @@ static void put_groups(struct eustall_page *page, int64_t samples, int64_t limit
 			add_name(&ranking, row, FIRST_OWN + 1);
 		add_name(&ranking, row, FIRST_OWN);
 	}
-	ranking_print(&ranking);
+	ranking_print_top(&ranking, lines ? "line" : "function",
+			  lines ? "SELECT count(*) FROM line_totals"
+				: "SELECT count(*) FROM function_totals");
 }
 
 /* A bare address means something only on its host. */
@@ -136,14 +171,14 @@ static const char ips_sql[] = SELECT_COUNTS
 	" iif(offset IS NULL, '', printf('+0x%x', offset)),"
 	" iif((SELECT count(*) FROM recordings) > 1, (SELECT ifnull(host, path) FROM traces AS t"
 	" WHERE t.recording = top.recording), ''), file, line,"
-	" iif(misaligned, '(inside an instruction)', instruction)"
+	" instruction, misaligned"
 	" FROM (SELECT * FROM ip_totals " EUSTALL_IP_ORDER " LIMIT ?) AS top";
 
 static void put_ips(struct eustall_page *page, int64_t samples, int64_t limit)
 {
 	struct ranking ranking EUSTALL_CLEANUP(ranking_deinit) = {
 		page,
-		{ { COUNT_COLUMNS("Samples", "Mostly"),
+		{ { COUNT_COLUMNS("Samples", "Main reason"),
 		    { "Address", EUSTALL_COLUMN_WORD },
 		    { "Kernel", EUSTALL_COLUMN_TEXT, EUSTALL_STYLE_ACCENT },
 		    { "Offset", EUSTALL_COLUMN_WORD },
@@ -157,30 +192,34 @@ static void put_ips(struct eustall_page *page, int64_t samples, int64_t limit)
 		for (int column = FIRST_OWN; column < FIRST_OWN + 4; column++)
 			add_name(&ranking, row, column);
 		add_line(&ranking, row, FIRST_OWN + 4);
-		add(&ranking, eustall_phrase_code(eustall_query_text(row, FIRST_OWN + 6)).text);
+		if (eustall_query_int(row, FIRST_OWN + 7))
+			add(&ranking, "(misaligned)");
+		else
+			add_instruction(&ranking, row, FIRST_OWN + 6);
 	}
-	ranking_print(&ranking);
+	ranking_print_top(&ranking, "address", "SELECT count(*) FROM locations");
 }
 
 static const char cause_instructions_sql[] =
-	"SELECT stalls, reason, shared_stalls > 0, short_kernel,"
-	" iif(offset IS NULL, '', printf('+0x%x', offset)), file, line,"
-	" iif(offset IS NULL, '(unknown)', instruction)"
-	" FROM cause_totals " EUSTALL_CAUSE_ORDER " LIMIT ?";
+	"SELECT stalls, reason, shared_stalls > 0, short_kernel, printf('+0x%x', offset), file,"
+	" line, instruction FROM cause_totals WHERE offset >= 0 " EUSTALL_CAUSE_ORDER " LIMIT ?";
 
 static const char cause_lines_sql[] =
-	"SELECT stalls, reason, shared_stalls > 0, short_kernel, '', ifnull(file, '(unknown)'),"
-	" line, '' FROM cause_line_totals " EUSTALL_CAUSE_LINE_ORDER " LIMIT ?";
+	"SELECT stalls, reason, shared_stalls > 0, short_kernel, '', file, line, ''"
+	" FROM cause_line_totals WHERE line > 0 " EUSTALL_CAUSE_LINE_ORDER " LIMIT ?";
 
 static void put_causes(struct eustall_page *page, int64_t samples, int64_t limit)
 {
-	bool lines = page->options->by == EUSTALL_BY_LINE;
+	bool lines =
+		page->options->by == EUSTALL_BY_LINE &&
+		eustall_store_run(page->store,
+				  "SELECT 1 FROM cause_line_totals WHERE line > 0 LIMIT 1", "");
 	struct ranking ranking EUSTALL_CLEANUP(ranking_deinit) = {
 		page,
-		{ { COUNT_COLUMNS("Stalls", "Of kind"),
+		{ { COUNT_COLUMNS("Stalls", "Reason"),
 		    { "Kernel", EUSTALL_COLUMN_TEXT, EUSTALL_STYLE_ACCENT },
-		    { "Caused by", EUSTALL_COLUMN_WORD },
-		    { lines ? "Caused by line" : "Line", EUSTALL_COLUMN_TEXT },
+		    { "Offset", EUSTALL_COLUMN_WORD },
+		    { "Line", EUSTALL_COLUMN_TEXT },
 		    { "Instruction", EUSTALL_COLUMN_TEXT, EUSTALL_STYLE_FAINT } } },
 		samples
 	};
@@ -195,31 +234,38 @@ static void put_causes(struct eustall_page *page, int64_t samples, int64_t limit
 		add_name(&ranking, row, 3);
 		add_name(&ranking, row, 4);
 		add_line(&ranking, row, 5);
-		add(&ranking, eustall_phrase_code(eustall_query_text(row, 7)).text);
+		add_instruction(&ranking, row, 7);
 	}
-	ranking_print(&ranking);
-	if (any_shared) {
-		eustall_page_move(page, 2);
-		eustall_page_wrap(page, EUSTALL_STYLE_FAINT,
-				  "* one of several possible causes of a wait, which share its "
-				  "stalls evenly");
-	}
+	ranking_print(
+		&ranking,
+		any_shared
+			? "By cause, which is what the stalls wait for (* one of several, which share evenly):"
+			: "By cause, which is what the stalls wait for:");
 }
 
-static struct eustall_error *put_findings(struct eustall_page *page)
+static void put_finding(struct eustall_page *page, size_t number,
+			const struct eustall_finding *finding)
+{
+	eustall_page_move(page, 2);
+	eustall_page_put(page, EUSTALL_STYLE_BOLD, eustall_phrase("%zu.", number).text);
+	eustall_page_move(page, 5);
+	eustall_page_wrap(page, EUSTALL_STYLE_BOLD, finding->statement);
+	eustall_page_move(page, 5);
+	eustall_page_wrap(page, EUSTALL_STYLE_FAINT, finding->evidence);
+	eustall_page_move(page, 5);
+	eustall_page_wrap(page, EUSTALL_STYLE_PLAIN, eustall_phrase("Try: %s", finding->cure).text);
+}
+
+static struct eustall_error *put_findings(struct eustall_page *page, int lines_after)
 {
 	struct eustall_findings findings EUSTALL_CLEANUP(eustall_findings_deinit) = { 0 };
 	EUSTALL_TRY(eustall_findings_collect(page->store, &findings));
 	for (size_t i = 0; i < findings.count; i++) {
-		const struct eustall_finding *finding = &findings.items[i];
-		eustall_page_move(page, 2);
-		eustall_page_put(page, EUSTALL_STYLE_BOLD, eustall_phrase("%zu.", i + 1).text);
-		eustall_page_move(page, 5);
-		eustall_page_wrap(page, EUSTALL_STYLE_BOLD, finding->statement);
-		eustall_page_move(page, 5);
-		eustall_page_wrap(
-			page, EUSTALL_STYLE_PLAIN,
-			eustall_phrase("%s. Try: %s.", finding->evidence, finding->cure).text);
+		if (i > 0 && eustall_text_room(page) - lines_after < FINDING_LINES) {
+			eustall_text_more(page, (int64_t)(findings.count - i), "finding");
+			break;
+		}
+		put_finding(page, i + 1, &findings.items[i]);
 	}
 	return NULL;
 }
@@ -234,26 +280,25 @@ struct eustall_error *eustall_text_where(struct eustall_page *page, int64_t samp
 {
 	struct eustall_store *store = page->store;
 	enum eustall_grouping by = page->options->by;
-	eustall_page_heading(page, "Where?", "");
-	EUSTALL_TRY(put_findings(page));
-
-	/* The places are the main ranking. Kernels and causes stand beside it and give way first.
-	 */
-	int64_t room = EUSTALL_SCREEN_LINES - page->lines - lines_after - TABLE_LINES;
+	eustall_view_keep_causes(store);
 	bool causes = by != EUSTALL_BY_KERNEL && by != EUSTALL_BY_FUNCTION &&
-		      eustall_store_run(store, "SELECT 1 FROM cause_counts WHERE offset >= 0", "");
-	room -= causes ? TABLE_LINES + 1 : 0;
+		      eustall_store_run(store,
+					"SELECT 1 FROM cause_counts WHERE offset >= 0 LIMIT 1", "");
+	lines_after += TABLE_LINES + FEWEST_PLACES + causes * (TABLE_LINES + FEWEST_ASIDES);
+	eustall_page_heading(page, "Where?", "");
+	EUSTALL_TRY(put_findings(page, lines_after));
+
+	/* What room is left goes to more places and causes, and to the kernels. */
+	int64_t spare = eustall_text_room(page) - lines_after;
 	bool kernels =
-		by == EUSTALL_BY_DEFAULT &&
-		eustall_store_run(store, "SELECT count(kernel_id) > 1 FROM kernel_totals", "") &&
-		(page->options->top ||
-		 room >= TABLE_LINES + (1 + causes) * FEWEST_ASIDES + FEWEST_PLACES);
-	room -= kernels ? TABLE_LINES : 0;
-	int64_t asides =
-		eustall_report_limit(page->options, clamp(room / 4, FEWEST_ASIDES, MOST_ASIDES));
-	int64_t places =
-		eustall_report_limit(page->options, clamp(room - asides * (causes + kernels),
-							  FEWEST_PLACES, MOST_PLACES));
+		by == EUSTALL_BY_DEFAULT && spare >= TABLE_LINES + FEWEST_ASIDES + 2 &&
+		eustall_store_run(store, "SELECT count(kernel_id) > 1 FROM kernel_totals", "");
+	spare -= kernels * (TABLE_LINES + FEWEST_ASIDES);
+	int64_t asides = clamp(FEWEST_ASIDES + spare / 4, FEWEST_ASIDES, MOST_ASIDES);
+	spare -= (asides - FEWEST_ASIDES) * (causes + kernels);
+	int64_t places = clamp(FEWEST_PLACES + spare, FEWEST_PLACES, MOST_PLACES);
+	asides = eustall_report_limit(page->options, asides);
+	places = eustall_report_limit(page->options, places);
 
 	if (kernels)
 		put_kernels(page, samples, asides);

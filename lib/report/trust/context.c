@@ -1,3 +1,4 @@
+#include <inttypes.h>
 #include <string.h>
 
 #include "report/trust/statements.h"
@@ -17,8 +18,7 @@ static void say_pauses(struct eustall_store *store, struct eustall_trust *trust)
 						 eustall_query_real(row, 2),
 						 eustall_query_real(row, 3))
 				: eustall_phrase(
-					  "%s, for %s in all",
-					  eustall_phrase_counted(count, "time").text,
+					  "%s, for %s in all", eustall_phrase_times(count).text,
 					  eustall_phrase_duration(eustall_query_int(row, 1)).text);
 		eustall_trust_say(trust, EUSTALL_SEVERITY_NOTE, "pause",
 				  "Sampling was paused on request %s.", when.text);
@@ -71,13 +71,12 @@ static void say_xe_cores(struct eustall_store *store, struct eustall_trust *trus
 			" stream = ? AND overflows > 0 ORDER BY overflows DESC, xe_core",
 			"i", eustall_query_int(row, 0))
 			eustall_phrase_list_add(
-				&list, "%s (%s)", eustall_query_text(core, 0),
-				eustall_phrase_counted(eustall_query_int(core, 1), "time").text);
+				&list, "Xe-core %s %s", eustall_query_text(core, 0),
+				eustall_phrase_times(eustall_query_int(core, 1)).text);
 		eustall_trust_say(trust, EUSTALL_SEVERITY_NOTE, "xe_core_overflow",
-				  "On %s, Xe-core%s %s overflowed.%s",
+				  "Overflows on %s: %s.%s",
 				  eustall_phrase_name(eustall_query_text(row, 1)).text,
-				  list.count == 1 ? "" : "s", eustall_phrase_list_join(&list).text,
-				  others(row, 2).text);
+				  eustall_phrase_list_join(&list).text, others(row, 2).text);
 	}
 }
 
@@ -99,7 +98,7 @@ static void say_frequency(struct eustall_store *store, struct eustall_trust *tru
 			eustall_phrase_share(eustall_query_int(row, 2), eustall_query_int(row, 1));
 		struct eustall_phrase range =
 			eustall_query_int(row, 5) == eustall_query_int(row, 6)
-				? eustall_phrase("%s MHz", eustall_phrase_count(row, 6).text)
+				? eustall_phrase("%" PRId64 " MHz", eustall_query_int(row, 6))
 				: eustall_phrase("%s to %s MHz", eustall_query_text(row, 5),
 						 eustall_query_text(row, 6));
 		if (eustall_query_int(row, 3))

@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "report/trust/statements.h"
@@ -58,30 +59,42 @@ static void say_windows(struct eustall_store *store, struct eustall_trust *trust
 				  eustall_phrase_list_join(&silent).text);
 }
 
-static void say_who_lost(struct eustall_store *store, struct eustall_trust *trust)
+/* Each row is a name, its time in windows, its time in all, and how many windows it has. */
+static void say_who_lost(struct eustall_store *store, struct eustall_trust *trust, const char *noun,
+			 const char *topic, const char *sql)
 {
 	struct eustall_phrase_list list = { 0 };
-	int64_t streams = eustall_store_run(store, "SELECT count(*) FROM streams", "");
-	EUSTALL_FOR_EACH_ROW(row, store,
-			     "SELECT name, affected_ns, sampled_ns FROM stream_loss"
-			     " JOIN stream_names USING (stream) WHERE windows > 0"
-			     " ORDER BY 1.0 * affected_ns / sampled_ns DESC, stream",
-			     "") {
-		struct eustall_phrase name = eustall_phrase_name(eustall_query_text(row, 0));
+	int64_t count = 0;
+	EUSTALL_FOR_EACH_ROW(row, store, sql, "") {
+		count++;
+		if (!eustall_query_int(row, 3))
+			continue;
+		struct eustall_phrase item = eustall_phrase_name(eustall_query_text(row, 0));
 		int64_t affected_ns = eustall_query_int(row, 1);
 		if (affected_ns)
-			eustall_phrase_list_add(
-				&list, "%s (%s)", name.text,
+			eustall_phrase_append(
+				&item, " (%s)",
 				eustall_phrase_share(affected_ns, eustall_query_int(row, 2)).text);
-		else
-			eustall_phrase_list_add(&list, "%s", name.text);
+		eustall_phrase_list_add(&list, "%s", item.text);
 	}
-	if (list.count && streams > 1)
-		eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, "loss",
-				  "%s of %s lost data: %s.",
+	if (list.count && count > 1)
+		eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, topic, "%s of %s lost data: %s.",
 				  eustall_format_count((uint64_t)list.count).text,
-				  eustall_phrase_counted(streams, "stream").text,
+				  eustall_phrase_counted(count, noun).text,
 				  eustall_phrase_list_join(&list).text);
+}
+
+static void say_where_lost(struct eustall_store *store, struct eustall_trust *trust)
+{
+	say_who_lost(store, trust, "host", "lossy_hosts",
+		     "SELECT host, sum(affected_ns), sum(sampled_ns), sum(windows) FROM stream_loss"
+		     " JOIN streams AS s ON s.id = stream JOIN traces AS t ON t.id = s.trace"
+		     " WHERE host IS NOT NULL GROUP BY host"
+		     " ORDER BY total(affected_ns) / sum(sampled_ns) DESC, host");
+	say_who_lost(store, trust, "stream", "lossy_streams",
+		     "SELECT name, affected_ns, sampled_ns, windows FROM stream_loss"
+		     " JOIN stream_names USING (stream)"
+		     " ORDER BY 1.0 * affected_ns / sampled_ns DESC, stream");
 }
 
 static void advise_rate(struct eustall_trust *trust, int64_t rate_cycles)
@@ -124,21 +137,35 @@ static void advise(struct eustall_store *store, struct eustall_trust *trust)
 				  eustall_phrase_counted(excluded, "record").text);
 }
 
-/* Each row is a subject and a reason. The first few get a statement, and the rest one together. */
-static void say_failures(struct eustall_store *store, struct eustall_trust *trust,
-			 const char *topic, const char *rest, const char *sql)
+/*
+ * Each row is a subject and what befell it. Adjacent rows with one fate share a statement. After
+ * the first few statements, the rest are only counted.
+ */
+static void say_fates(struct eustall_store *store, struct eustall_trust *trust, const char *topic,
+		      const char *rest, const char *sql)
 {
-	int64_t count = 0;
-	EUSTALL_FOR_EACH_ROW(row, store, sql, "")
-		if (count++ < NAMED_AT_MOST)
-			eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, topic, "%s.",
-					  eustall_phrase("%s: %s", eustall_query_text(row, 0),
-							 eustall_query_text(row, 1))
-						  .text);
-	if (count > NAMED_AT_MOST)
+	struct eustall_query *row EUSTALL_AUTO(eustall_query_end) =
+		eustall_query_start(store, sql, "");
+	bool has_row = eustall_query_next(row);
+	for (int said = 0; has_row && said < NAMED_AT_MOST; said++) {
+		struct eustall_phrase fate = eustall_phrase("%s", eustall_query_text(row, 1));
+		struct eustall_phrase_list subjects = { 0 };
+		do
+			eustall_phrase_list_add(
+				&subjects, "%s",
+				eustall_phrase_name(eustall_query_text(row, 0)).text);
+		while ((has_row = eustall_query_next(row)) &&
+		       strcmp(eustall_query_text(row, 1), fate.text) == 0);
+		eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, topic, "%s %s.",
+				  eustall_phrase_list_join(&subjects).text, fate.text);
+	}
+	uint64_t left = 0;
+	for (; has_row; has_row = eustall_query_next(row))
+		left++;
+	if (left)
 		eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, topic,
 				  "%s more %s; --format json lists them.",
-				  eustall_format_count((uint64_t)count - NAMED_AT_MOST).text, rest);
+				  eustall_format_count(left).text, rest);
 }
 
 static void say_missing_parts(struct eustall_store *store, struct eustall_trust *trust)
@@ -150,25 +177,25 @@ static void say_missing_parts(struct eustall_store *store, struct eustall_trust 
 				  "%s %s damaged or cut short; only what could be read is counted.",
 				  eustall_phrase_list_join(&broken).text,
 				  broken.count == 1 ? "is" : "are");
-	say_failures(store, trust, "unreadable", "could not be read",
-		     "SELECT iif(instr(error, path), 'An input', path) || ' was left out',"
-		     " rtrim(error, '.') FROM unreadable_inputs ORDER BY path");
-	say_failures(store, trust, "failure", "failed",
-		     "SELECT name || iif(failed_ns > 0,"
-		     " printf(' failed after %.3f s', failed_ns / 1e9), ' was not sampled'),"
-		     " rtrim(failure, '.') FROM streams JOIN stream_names ON stream = id"
-		     " WHERE failure IS NOT NULL ORDER BY id");
+	say_fates(store, trust, "unreadable", "could not be read",
+		  "SELECT iif(instr(error, path), 'An input', path),"
+		  " 'was left out: ' || rtrim(error, '.') FROM unreadable_inputs ORDER BY path");
+	say_fates(
+		store, trust, "failure", "failed",
+		"SELECT name, iif(failed_ns > 0, printf('failed after %.2f s: ', failed_ns / 1e9),"
+		" 'failed at the start: ') || rtrim(failure, '.') FROM streams"
+		" JOIN stream_names ON stream = id WHERE failure IS NOT NULL ORDER BY 2, id");
 }
 
 static void say_resets(struct eustall_store *store, struct eustall_trust *trust)
 {
-	say_failures(store, trust, "reset", "streams had resets or hangs",
-		     "SELECT name || CASE ifnull(resets, 0) WHEN 0 THEN ' hung' WHEN 1 THEN"
-		     " ' was reset once' ELSE printf(' was reset %,d times', resets) END,"
-		     " printf('engine resets %s, full resets %s, hangs %s',"
-		     " ifnull(engine_resets, 'unknown'), ifnull(full_resets, 'unknown'),"
-		     " ifnull(hangs, 'unknown')) FROM streams JOIN stream_names ON stream = id"
-		     " WHERE resets > 0 OR hangs > 0 ORDER BY resets DESC, id");
+	say_fates(store, trust, "reset", "streams had resets or hangs",
+		  "SELECT name, printf('%s (engine resets %s, full resets %s, hangs %s)',"
+		  " CASE ifnull(resets, 0) WHEN 0 THEN 'hung' WHEN 1 THEN 'had 1 reset'"
+		  " ELSE printf('had %,d resets', resets) END, ifnull(engine_resets, 'unknown'),"
+		  " ifnull(full_resets, 'unknown'), ifnull(hangs, 'unknown')) FROM streams"
+		  " JOIN stream_names ON stream = id WHERE resets > 0 OR hangs > 0"
+		  " ORDER BY resets DESC, 2, id");
 	int64_t replayed =
 		eustall_store_run(store, "SELECT sum(replayed_records) FROM streams", "");
 	if (replayed)
@@ -180,7 +207,7 @@ static void say_resets(struct eustall_store *store, struct eustall_trust *trust)
 void eustall_trust_loss(struct eustall_store *store, struct eustall_trust *trust)
 {
 	say_windows(store, trust);
-	say_who_lost(store, trust);
+	say_where_lost(store, trust);
 	advise(store, trust);
 	say_missing_parts(store, trust);
 	say_resets(store, trust);

@@ -59,9 +59,10 @@ static void say_attribution(struct eustall_store *store, struct eustall_trust *t
 		int64_t samples = eustall_query_int(row, 0);
 		int64_t unknown = eustall_query_int(row, 1);
 		if (unknown == samples)
-			eustall_trust_say(trust, EUSTALL_SEVERITY_NOTE, "unknown",
-					  "All code is unknown, so addresses have no names. "
-					  "--module or --mesa-dump adds them.");
+			eustall_trust_say(
+				trust, EUSTALL_SEVERITY_NOTE, "unknown",
+				"The sampled code is unknown, so addresses have no names. "
+				"--module or --mesa-dump adds it.");
 		else
 			say_share(
 				trust, "unknown", unknown, samples, NOTABLE_UNNAMED,

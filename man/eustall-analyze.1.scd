@@ -1,0 +1,162 @@
+eustall-analyze(1)
+
+# NAME
+
+eustall-analyze - rank stalls and show where data was lost
+
+# SYNOPSIS
+
+*eustall analyze* _INPUT_... [_OPTION_]...
+
+# DESCRIPTION
+
+Sums the inputs into an SQLite database, and makes reports from its views. It needs
+no GPU. An _INPUT_ is one of these, told apart by content; *-* is standard input.
+
+- A trace from *eustall-record*(1), even one that is damaged or still being written.
+- A database that *--db* kept.
+- A stall profile from unitrace, Mesa's intel_monitor or iaprof. What it cannot
+  tell, such as times and loss, is shown as unknown.
+
+Several inputs are read in parallel and merged. Code merges by its identity,
+wherever it was loaded; bare addresses merge only within one recording. A trace
+that is given twice counts once, and an input that cannot be read is named and
+left out.
+
+# THE TEXT REPORT
+
+It answers four questions.
+
+*What was recorded?*
+	The note, any filter, the command, the GPUs and the samples. Up to 12 streams
+	are each listed; of more, those that failed or lost data, then the busiest.
+
+*Can it be trusted?*
+	Drop windows with their times, and the share of the run that they cover. Then
+	whatever else applies, warnings being marked *!*:
+
+	- the *--rate* or *--interval* to try; hosts and streams that lost data
+	- damaged inputs, failed streams, resets and hangs
+	- fewer than 1,000 samples, or streams of different rates
+	- the shares of samples that fit no code, fit several pieces, or fall inside
+	  an instruction
+	- other processes on the GPU, a command that failed, pauses
+	- throttling during 5% of a stream's samples, or under 80% of its top
+	  frequency during 20%
+	- Xe-cores that overflowed, had 1.5 times the mean samples, or had none
+	- among three or more hosts or GPUs, those whose samples differ from the
+	  median by a quarter, or whose share of a reason does by ten points, and by
+	  three times the interquartile range
+
+*Why did it stall?*
+	Each reason's share of all samples. *active* is kept apart, since it is no
+	stall. See *eustall-stalls*(7).
+
+*Where?*
+	Up to five findings, each with its evidence and the usual cure. Then the top
+	places with their main reasons, and the top causes: the instructions that
+	stalls wait for, or with *--by line* their lines.
+
+The report aims at 50 lines. It shortens its lists to fit, but leaves out no
+warning. It fills the width of a terminal, and is otherwise 100 columns wide.
+
+# OPTIONS
+
+## Output
+
+*-o*, *--output* _FILE_
+	Write a report to _FILE_ instead of standard output, which is *-*. May be
+	repeated. The extension, in any letter case, gives the format: _.txt_, _.json_,
+	_.csv_, _.html_ or _.htm_, _.folded_, and _.trace.json_ or _.perfetto_. A file
+	appears only once it is whole.
+
+*--format* text|json|csv|html|folded|trace-event
+	The format; the default is text. With several *-o*, it is for those whose name
+	does not tell. The HTML report is one file that needs no network.
+	*eustall-report*(5) describes the others.
+
+*--db* _FILE_
+	Keep the database; see *eustall-db*(5).
+
+*-f*, *--force*
+	Replace an existing database. Old reports are replaced without it, and an input
+	never is.
+
+*--by* kernel|function|line|ip
+	What to rank; the default is ip, the instruction's address. Inlined code counts
+	for its innermost function and line.
+
+*--top* _N_
+	List the first _N_ of each ranking. Without it, text lists what fits, and JSON
+	and CSV everything.
+
+*--slice* _T_
+	Use time slices of this width, and also count each location in each of them.
+
+*--source-dir* _DIR_
+	Where the HTML report looks for source files. The default is the current
+	directory; *eustall-annotate*(1) has the rules.
+
+## Filters
+
+A report says which were applied. _T_, _A_ and _B_ are numbers with *ms*, *s*, *m* or
+*h*; bare means seconds. *--time*, *--exclude-drops* and *--slice* need traces.
+
+*--time* _A_,_B_
+	Count only what arrived from _A_ up to _B_, since each trace's sampling began.
+	Either may be left out.
+
+*--kernel* _GLOB_
+	Count only the kernels whose symbol, name or short name matches. Counts of
+	records and of Xe-cores then become unknown.
+
+*--exclude-drops*
+	Leave out the reads that touch a drop window, to see whether the ranking holds.
+
+## Code
+
+A trace normally holds the code that ran. These add code that it lacks, or name the
+addresses of another tool's profile.
+
+*--module* _FILE_[@_ADDRESS_]
+	An ELF with addresses, as the driver gives it; or a compiler's zebin, with the
+	address of its first kernel. May be repeated.
+
+*--mesa-dump* _FILE_
+	What a Vulkan program printed under *INTEL_DEBUG=shaders-lineno*. May be
+	repeated.
+
+*--asm-dir* _DIR_
+	Take instructions from the compiler's dumps in _DIR_ (*IGC_ShaderDumpEnable=1*
+	*IGC_DumpToCustomDir=*_DIR_), which helps where libiga64 is missing or too old.
+
+*-h*, *--help*
+	Show the options.
+
+# ENVIRONMENT
+
+*NO_COLOR*
+	If set and not empty, no colour is used. Otherwise it is, on a terminal only.
+
+*TMPDIR*
+	Where input from a pipe, and a database that outgrows its cache, are held.
+
+# EXIT STATUS
+
+0 when done, drop windows or not; 1 on failure; 2 for wrong usage; and 3 if the
+reports were written, but an input was damaged, cut short or unreadable.
+
+# EXAMPLES
+
+```
+eustall analyze run.eustall
+eustall analyze run.eustall --by line --kernel 'gemm*'
+eustall analyze run.eustall --time 100ms, --exclude-drops
+eustall analyze run.eustall -o report.html -o report.json
+eustall analyze *.eustall --db job.db
+```
+
+# SEE ALSO
+
+*eustall*(1), *eustall-annotate*(1), *eustall-diff*(1), *eustall-record*(1),
+*eustall-db*(5), *eustall-report*(5), *eustall-stalls*(7)
