@@ -10,7 +10,7 @@
 
 /* Each takes a descriptor. Further processes wait in the socket's queue, with their rings. */
 #define MAX_PROCESSES 512
-/* How long another user's process may take to show the token. */
+/* How long another user's process may take to show the token, while there is room to spare. */
 #define HELLO_TIMEOUT_NS (2 * EUSTALL_SECOND)
 
 struct process {
@@ -192,7 +192,8 @@ static bool await_ring(const struct eustall_collector *collector, struct process
 		eustall_ring_receive(process->connection, collector->token.hex, &process->ring);
 	if (result == EUSTALL_HELLO_PENDING)
 		return process->peer.uid == geteuid() ||
-		       eustall_now_ns() - process->accepted_ns < HELLO_TIMEOUT_NS;
+		       (collector->process_count < MAX_PROCESSES / 2 &&
+			eustall_now_ns() - process->accepted_ns < HELLO_TIMEOUT_NS);
 	close(process->connection);
 	process->connection = -1;
 	return result == EUSTALL_HELLO_ACCEPTED;

@@ -11,7 +11,7 @@
 #include "base/socket.h"
 #include "job/wire.h"
 
-/* For the launcher to start a rank, and for a rank to get from its wrapper into eustall. */
+/* For the launcher to start a missing rank after the others have ended. */
 #define ARRIVAL_NS (3 * EUSTALL_SECOND)
 /* The other ranks may be waiting for the failed one until the launcher ends them. */
 #define FAILURE_GRACE_NS (10 * EUSTALL_SECOND)
@@ -42,7 +42,8 @@ struct eustall_host {
 
 	int64_t own_end_ns;
 	int64_t scanned_ns;
-	int64_t expect_ranks_until_ns;
+	/** When a rank was last seen to exist. */
+	int64_t last_sign_ns;
 };
 
 struct eustall_error *eustall_host_create(int listener, const struct eustall_rank *rank,
@@ -57,7 +58,6 @@ struct eustall_error *eustall_host_create(int listener, const struct eustall_ran
 		.rank = *rank,
 		.listener = listener,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
-		.expect_ranks_until_ns = eustall_now_ns() + ARRIVAL_NS,
 	};
 	return NULL;
 }
@@ -183,17 +183,20 @@ static bool absent_rank_exists(const struct eustall_host *host)
 
 static bool others_remain(struct eustall_host *host, int64_t now_ns)
 {
-	for (size_t i = 0; i < host->guests.count; i++)
-		if (is_running(&host->guests.items[i]))
+	for (size_t i = 0; i < host->guests.count; i++) {
+		if (is_running(&host->guests.items[i])) {
+			host->last_sign_ns = now_ns;
 			return true;
+		}
+	}
 	if (host->rank.count && host->joined_count + 1 >= host->rank.count)
 		return false;
 	if (now_ns - host->scanned_ns > SCAN_INTERVAL_NS) {
 		host->scanned_ns = now_ns;
 		if (absent_rank_exists(host))
-			host->expect_ranks_until_ns = now_ns + ARRIVAL_NS;
+			host->last_sign_ns = now_ns;
 	}
-	return now_ns < host->expect_ranks_until_ns;
+	return now_ns - host->last_sign_ns < ARRIVAL_NS;
 }
 
 /* Hydra learns that a rank left without MPI_Finalize only when this socket closes. */
@@ -210,7 +213,7 @@ enum eustall_job_state eustall_host_poll(struct eustall_host *host, bool own_com
 {
 	int64_t now_ns = eustall_now_ns();
 	if (!host->own_end_ns) {
-		host->own_end_ns = now_ns;
+		host->own_end_ns = host->last_sign_ns = now_ns;
 		if (!own_command_failed)
 			leave_process_manager();
 	}

@@ -93,8 +93,8 @@ static void build_with_callback(const char *options)
 static void compile_and_link(const char *options)
 {
 	cl_program object = program;
-	REQUIRE(clCompileProgram(object, 0, NULL, options, 0, NULL, NULL, NULL, NULL) == 0);
-	program = clLinkProgram(context, 0, NULL, "", 1, &object, NULL, NULL, NULL);
+	REQUIRE(clCompileProgram(object, 0, NULL, "", 0, NULL, NULL, NULL, NULL) == 0);
+	program = clLinkProgram(context, 0, NULL, options, 1, &object, NULL, NULL, NULL);
 	REQUIRE(program && clReleaseProgram(object) == 0);
 }
 

@@ -1,0 +1,107 @@
+"""OpenCL programs on the real ICD loader and Intel's real driver."""
+
+from pathlib import Path
+
+import pytest
+
+from harness import DATA, report
+from programs import HOOK, INTEL_DRIVER, PVC_ZEBIN, Code, program, record, run_step
+
+BINARY = f"binary:{PVC_ZEBIN}"
+# Debian 12's compiler gives debug information only for a file with one kernel.
+NAIVE_SOURCE = "".join((DATA / "gpu-code/kernels.cl").read_text().splitlines(True)[:16])
+
+
+def record_steps(*steps, **settings):
+    Path("naive.cl").write_text(NAIVE_SOURCE)
+    return record(program("cl-program"), *steps, driver=INTEL_DRIVER, **settings)
+
+
+def test_a_program_gets_kernel_names_and_lines():
+    lines = {"gemm_naive+0x290": 12, "gemm_tiled+0x3f0": 30}
+    record_steps(BINARY, "build", "kernel:gemm_naive", "kernel:gemm_tiled", run_step(*lines))
+    ips = report("t.eustall")["ips"]
+    assert {f"{ip['kernel']}+{ip['offset']}": ip["line"] for ip in ips} == lines
+    assert len(Code().loads) == 1
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ["build:-g", "kernels"],
+        ["build-with-callback:-g"],
+        ["compile-and-link:-cl-intel-allow-zebin", "kernels"],
+    ],
+)
+def test_every_way_to_build_from_source_is_seen(steps):
+    record_steps("source:naive.cl", *steps, run_step("gemm_naive+0x0"))
+    assert [(ip["kernel"], ip["offset"]) for ip in report("t.eustall")["ips"]] == [
+        ("gemm_naive", "0x0")
+    ]
+
+
+def test_processes_that_compile_the_same_source_share_one_module():
+    Path("naive.cl").write_text(NAIVE_SOURCE)
+    script = 'for i in 1 2 3; do "$0" source:naive.cl build:-g kernels; done'
+    record("sh", "-c", script, program("cl-program"), driver=INTEL_DRIVER)
+    code = Code()
+    assert (code.module_count, len({load["pid"] for load in code.loads})) == (1, 3)
+
+
+@pytest.mark.parametrize(
+    "steps, is_gone",
+    [
+        (["release-program"], False),
+        (["release-kernels"], False),
+        (["release-kernels", "release-program"], True),
+        (["release-program", "release-kernels"], True),
+        (["release-kernels", "build"], True),
+    ],
+)
+def test_code_lives_until_its_program_and_kernels_are_released(steps, is_gone):
+    record_steps(BINARY, "build", "kernels", *steps, BINARY, "build", "kernel:gemm_naive")
+    first, marker = Code().loads
+    assert (first["unloaded_ns"] < marker["time_ns"]) == is_gone
+
+
+def test_released_code_lives_while_its_launch_is_queued():
+    marker = [BINARY, "build", "kernel:gemm_naive"]
+    record_steps(
+        *marker, "launch", "release-kernels", "release-program", *marker, "finish", *marker
+    )
+    launched, before_finish, after_finish = Code().loads
+    assert before_finish["time_ns"] < launched["unloaded_ns"] < after_finish["time_ns"]
+
+
+@pytest.mark.parametrize("skipped", [0, 1])
+def test_each_device_that_has_code_gets_a_load(skipped):
+    steps = ["source:naive.cl", f"skip-devices:{skipped}", "build", "kernels"]
+    record_steps(*steps, env={"CreateMultipleRootDevices": "2"})
+    code = Code()
+    assert (code.module_count, len(code.loads), code.notices) == (1, 2 - skipped, [])
+
+
+def test_a_layer_that_is_listed_twice_acts_once():
+    record_steps(BINARY, "build", "kernels", env={"OPENCL_LAYERS": str(HOOK)})
+    assert len(Code().loads) == 1
+
+
+def test_a_driver_that_gives_no_elf_is_named_as_the_cause():
+    Path("legacy.elf").write_bytes(b"CTNI" + bytes(100))
+    result = record(program("ze-linked"), "load:legacy.elf")
+    assert "gave no ELF" in result.stderr and "gave no ELF" in Code().notices[0]
+
+
+def test_the_programs_text_is_embedded_and_not_a_file_that_shares_its_number():
+    Path("1").write_text("unrelated")
+    record_steps("source:naive.cl", "build:-g", "kernels", options=["--embed-source"])
+    assert [text for _, text in Code().sources] == [NAIVE_SOURCE]
+
+
+def test_programs_that_share_a_file_name_are_reported():
+    Path("naive.cl").write_text(NAIVE_SOURCE)
+    Path("other.cl").write_text("\n" + NAIVE_SOURCE)
+    script = 'for f in naive other; do "$0" source:$f.cl build:-g kernels; done'
+    command = ["sh", "-c", script, program("cl-program")]
+    result = record(*command, driver=INTEL_DRIVER, options=["--embed-source"])
+    assert "fits only the first" in result.stderr
