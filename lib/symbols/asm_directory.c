@@ -1,9 +1,9 @@
 #include "symbols/asm_directory.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
-#include <fts.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
@@ -58,26 +58,40 @@ static struct eustall_error *add_file(struct eustall_asm_directory *directory, c
 	return NULL;
 }
 
-EUSTALL_DEFINE_AUTO(FTS, fts_close)
+EUSTALL_DEFINE_AUTO(DIR, closedir)
 
-static struct eustall_error *add_tree(struct eustall_asm_directory *directory, const char *path)
+static struct eustall_error *add_tree(struct eustall_asm_directory *directory, const char *path,
+				      bool is_root);
+
+/* Links to files are followed, but not links to folders, which could form a loop. */
+static struct eustall_error *add_entry(struct eustall_asm_directory *directory, const char *folder,
+				       const char *name)
 {
-	char *roots[] = { (char *)path, NULL };
-	FTS *tree EUSTALL_AUTO(fts_close) =
-		fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
-	if (!tree)
-		return eustall_error_os(errno, "cannot read the folder %s", path);
-	for (FTSENT *entry; errno = 0, (entry = fts_read(tree));) {
-		bool failed = entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR ||
-			      entry->fts_info == FTS_NS;
-		/* Beside the dumps there may be folders of other users. */
-		if (failed && (entry->fts_level == FTS_ROOTLEVEL || entry->fts_errno != EACCES))
-			return eustall_error_os(entry->fts_errno, "cannot read the folder %s",
-						entry->fts_path);
-		struct stat status;
-		if (fnmatch("*.asm", entry->fts_name, FNM_CASEFOLD) == 0 &&
-		    stat(entry->fts_path, &status) == 0 && S_ISREG(status.st_mode))
-			EUSTALL_TRY(add_file(directory, entry->fts_path));
+	char *path EUSTALL_AUTO(free) = NULL;
+	if (asprintf(&path, "%s/%s", folder, name) < 0) {
+		path = NULL;
+		return eustall_error_nomem();
+	}
+	struct stat status;
+	if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
+		return add_tree(directory, path, false);
+	const char *extension = strrchr(name, '.');
+	if (extension && strcasecmp(extension, ".asm") == 0 && stat(path, &status) == 0 &&
+	    S_ISREG(status.st_mode))
+		return add_file(directory, path);
+	return NULL;
+}
+
+static struct eustall_error *add_tree(struct eustall_asm_directory *directory, const char *path,
+				      bool is_root)
+{
+	DIR *folder EUSTALL_AUTO(closedir) = opendir(path);
+	/* Beside the dumps there may be folders of other users. */
+	if (!folder && !is_root && errno == EACCES)
+		return NULL;
+	for (struct dirent *entry; folder && (errno = 0, entry = readdir(folder));) {
+		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+			EUSTALL_TRY(add_entry(directory, path, entry->d_name));
 	}
 	return errno ? eustall_error_os(errno, "cannot read the folder %s", path) : NULL;
 }
@@ -89,7 +103,7 @@ struct eustall_error *eustall_asm_directory_open(const char *path,
 		calloc(1, sizeof(*directory));
 	if (!directory)
 		return eustall_error_nomem();
-	EUSTALL_TRY(add_tree(directory, path));
+	EUSTALL_TRY(add_tree(directory, path, true));
 	if (!directory->dumps.count)
 		return eustall_error_new("%s has no .asm file with a //.kernel line in ASCII or "
 					 "UTF-8; the compiler writes them when it runs with "

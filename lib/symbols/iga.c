@@ -9,7 +9,7 @@
 /* Prints load.ugm.d32.a64 rather than send.ugm with a descriptor. */
 #define IGA_PRINT_LOAD_STORE 0x40
 /* About a hundred times what decoding takes. */
-#define BASE_LIMIT_MS 2000
+#define BASE_LIMIT_MS 1000
 #define LIMIT_MS_PER_INSTRUCTION 1
 
 /* No package ships the header, kv.h. */

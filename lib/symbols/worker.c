@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 
@@ -70,7 +71,9 @@ static int detach(int socket)
 
 	int kept = STDERR_FILENO + 1;
 	dup2(socket, kept);
-	closefrom(kept + 1);
+#ifdef SYS_close_range
+	syscall(SYS_close_range, kept + 1, ~0U, 0);
+#endif
 	for (int fd = 0; fd < kept; fd++) {
 		close(fd);
 		open("/dev/null", O_RDWR);
@@ -104,8 +107,10 @@ static struct eustall_error *start(struct eustall_worker *worker)
 		return eustall_error_os(errno, "cannot start a process");
 	int child_end EUSTALL_AUTO(close) = ends[1];
 	pid_t pid = fork();
-	if (pid == 0)
+	if (pid == 0) {
+		close(ends[0]);
 		run_child(worker->serve, detach(child_end));
+	}
 	if (pid < 0) {
 		int code = errno;
 		close(ends[0]);

@@ -43,7 +43,7 @@ def sections(elf):
 
 
 def moved(elf, address):
-    """The same code, loaded with its first kernel at `address`."""
+    """The same loaded module, with its first kernel at `address`."""
     shift = address - next(iter(sections(elf).values())).address
     result = bytearray(elf)
     headers = section_headers(elf)
