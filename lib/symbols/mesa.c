@@ -196,7 +196,10 @@ static struct eustall_error *read_line(struct reader *reader, struct eustall_spa
 		return read_heading(reader, rest);
 	uint64_t address;
 	struct eustall_statement statement;
-	if (take_address(&rest, &address) && eustall_assembly_parse(rest, &statement))
+	/* Whatever is printed at the very address where the shader goes on is an instruction. */
+	if (take_address(&rest, &address) &&
+	    (eustall_assembly_parse(rest, &statement) ||
+	     (reader->lines.count && address == reader->address + end_offset(reader))))
 		return read_instruction(reader, address, rest, &statement);
 	if (ends_in_nul)
 		return read_member_name(reader, line);

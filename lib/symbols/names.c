@@ -7,6 +7,9 @@
 
 /* Each reference to an earlier part of a symbol can double the length of the name. */
 #define MAX_SIMPLE_REFERENCES 16
+/* Expanding a parameter pack multiplies it by the size of the pack. */
+#define REFERENCES_PER_PACK 8
+#define MAX_SIMPLE_BYTES 1024
 #define DEMANGLE_LIMIT_MS 200
 #define DEMANGLE_NO_MEMORY (-1)
 
@@ -21,9 +24,13 @@ static int is_base_36_digit(int character)
 
 bool eustall_name_is_simple(const char *symbol)
 {
-	struct eustall_span rest = eustall_span_of(symbol);
+	struct eustall_span rest = { symbol, symbol + strnlen(symbol, MAX_SIMPLE_BYTES) };
+	if (*rest.end)
+		return false;
 	int references = 0;
 	while (rest.start < rest.end) {
+		if (eustall_span_starts(rest, "Dp") || eustall_span_starts(rest, "sp"))
+			references += REFERENCES_PER_PACK;
 		char kind = *rest.start++;
 		if (kind != 'S' && kind != 'T')
 			continue;

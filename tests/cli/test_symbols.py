@@ -442,6 +442,11 @@ def test_mesa_dumps_as_users_save_them(version, saved):
     assert mesa_ips(MESA_AS_SAVED[saved](text)) == mesa_ips(text)
 
 
+def test_an_unfamiliar_mesa_instruction_keeps_its_place():
+    text = mesa_text("26.2")
+    assert mesa_ips(re.sub("(0x00004008: ).*", r"\1UNKNOWN", text)) == mesa_ips(text)
+
+
 def test_mesas_archive_is_read_like_its_console_output():
     text = mesa_text("26.2")
     with tarfile.open("anv-shaders.mda.tar", "w", format=tarfile.USTAR_FORMAT) as archive:
@@ -476,7 +481,7 @@ def test_running_out_of_memory_is_never_taken_for_missing_symbols(no_iga):
     arguments = ["analyze", sample([start + 0x200, start + 0x3F0, 0x4058]), "--format", "json"]
     arguments += ["--module", FIXTURES / "bmg/loaded.elf", "--asm-dir", FIXTURES / "bmg"]
     arguments += ["--mesa-dump", FIXTURES / "mesa/26.1.txt"]
-    never = Fault.allocation(2**60)
+    never = Fault.allocation(0)
     expected = eustall(*arguments, env=never.env(no_iga)).stdout
     if not never.seen:
         pytest.skip("this build's allocator is out of reach")

@@ -62,8 +62,17 @@ static bool is_due(enum kind kind)
 	return (call == fault->at || (fault->lasting && call > fault->at)) && fire();
 }
 
+/* libdw 0.188 uses each unit's table of abbreviations without checking that it got one. */
+static bool is_unchecked(size_t size, const void *caller)
+{
+	Dl_info library;
+	return size == 672 && dladdr(caller, &library) && strstr(library.dli_fname, "/libdw");
+}
+
 INTERPOSE void *malloc(size_t size)
 {
+	if (fault && is_unchecked(size, __builtin_return_address(0)))
+		return NEXT(malloc)(size);
 	return is_due(FAIL_ALLOCATION) ? NULL : NEXT(malloc)(size);
 }
 

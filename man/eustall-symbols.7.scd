@@ -1,0 +1,202 @@
+eustall-symbols(7)
+
+# NAME
+
+eustall-symbols - from a sampled address to kernel, source line and cause
+
+# DESCRIPTION
+
+A sample holds only an address. *eustall record* saves the GPU code that a Level
+Zero or OpenCL program loads, so that *eustall analyze* on any machine can tell:
+
+[[ *What*
+:[ *Comes from*
+|  Kernel and offset
+:  The module's ELF file
+|  SIMD width, registers, spills, local memory, threads per EU
+:  Its section _.ze_info_
+|  Source line, function and inlined calls
+:  Its DWARF, if it was compiled with line information
+|  Instruction
+:  libiga64, or the compiler's dumps
+|  Cause of a wait
+:  The instructions
+
+What is missing costs only what depends on it, and the report says how to get
+it. A module in a trace that is damaged, or is not code for an Intel GPU, costs
+only its own names.
+
+# MATCHING SAMPLES TO CODE
+
+A sample matches code that was loaded when the sample was read, or that was
+unloaded at most 100 ms before the previous read. Before Xe3p the low 32 bits of
+the addresses are compared. On Xe3p the low 48 bits are, or 32 if the sample has
+no higher ones.
+
+Addresses are used again after an unload, and collide between processes. A
+sample that fits two different pieces of code is _ambiguous_, and one that fits
+none is _unknown_. Both are counted under their bare address. The runtime's own
+copy and fill kernels are always unknown.
+
+Two kernels are the same code, wherever and whenever they were loaded, if they
+agree in name, GPU generation, instructions, line table and resources.
+
+# GIVING CODE AFTERWARDS
+
+Code from *--module* and *--mesa-dump* counts as always loaded, and is consulted
+only where recorded code does not match. Both can be repeated.
+
+*--module* _FILE_[*@*_ADDRESS_]
+	The ELF file that *zetModuleGetDebugInfo* returns, which has addresses; or
+	a compiler's zebin for one GPU, with the address of its first kernel. The
+	other kernels are placed after it as the driver places them.
+
+*--mesa-dump* _FILE_
+	The standard error of a Vulkan program that ran with
+	*INTEL_DEBUG=shaders-lineno*, in the syntax of Mesa 26.1 or 26.2, or the
+	archive from *ANV_DEBUG=shader-dump*. It must be of the run that was
+	recorded. Shaders are named by stage and hash, as in _FS SIMD16 0x1a2b_, and
+	have instructions and causes but no source lines. The dump does not say when
+	a shader was freed, so a range that two shaders used is ambiguous. A shader
+	with lines missing is an error.
+
+*--asm-dir* _DIR_
+	Instructions for kernels that libiga64 cannot decode, from the _.asm_ files
+	in and below _DIR_. Intel's compiler writes them when it runs with
+	*IGC_ShaderDumpEnable=1* and *IGC_DumpToCustomDir=*_DIR_. A dump is used only
+	if it has the kernel's name and each instruction agrees with the code in
+	size, opcode, scoreboard marks, registers and constants. Recent compilers
+	put a hash of the program among those constants. If several dumps agree with
+	the code but not with each other, none is used.
+
+Dumps are ASCII or UTF-8. A byte-order mark, CRLF and lines of other output make
+no difference, nor does a prefix on each line of a Mesa dump.
+
+# SOURCE LINES
+
+Compile with *-gline-tables-only*. It is enough, and *-g* works too.
+
+[[ *Code*
+:[ *Where the flag goes*
+|  SYCL, OpenMP, Kokkos
+:  icpx -fsycl -gline-tables-only, when compiling and linking
+|  OpenCL C
+:  The options of clBuildProgram
+|  Ahead of time
+:  ocloc compile -options "-gline-tables-only -s FILE"
+
+OpenCL C reaches the compiler as a string, so add *-s* _FILE_ to tell it the
+source file's name.
+
+Without line information, samples still get their kernel and offset, and their function if
+that has a symbol: stack calls and indirect calls do, subroutines and inlined
+functions do not. Even with it, the compiler gives some instructions
+no line.
+
+# NAMES
+
+C++ names are demangled by the C++ runtime. GNU's leaves symbols of more than
+1024 bytes as they are; their short name is made from the identifiers in them.
+
+A name of more than 56 bytes is shortened for display. Parameter lists and the
+namespaces of SYCL, Kokkos and PyTorch are dropped, and of a library's wrapper
+templates only the outermost is kept, around your own type or the functor. A
+hash of the whole name keeps similar ones apart:
+
+```
+main::lambda1::MatMul#ea5e1e
+RangePolicyParallelFor<main::lambda2>#6c37a3
+VectorizedElementwiseKernel<AddFunctor<float>>#0d94ab
+```
+
+JSON and the database have the whole name.
+
+# INSTRUCTIONS
+
+eustall opens _libiga64.so.2_, or else _libiga64.so.1_, when it first needs it.
+The library comes with Intel's graphics compiler: Debian's libigc2, or Intel's
+intel-igc-core-2. Debian 12's libigc1 decodes only Xe-HPC. To use a copy that is
+not installed, name its folder in *LD_LIBRARY_PATH*.
+
+It runs in a child process. If it crashes, or needs more than a second plus a
+millisecond for each instruction, only that kernel goes without text and causes.
+
+A branch target is shown as an offset into the kernel, such as <+0x1b0>.
+
+# CAUSES
+
+A stall is counted on the instruction that waits, not on the one that is slow.
+The marks in braces tell what an instruction waits for:
+
+[[ *Mark*
+:[ *Meaning*
+:[ *Stall reason*
+|  $2
+:  Takes token 2, once its last owner has finished
+:  sbid
+|  $2.dst
+:  Waits for the result of the owner of token 2
+:  sbid
+|  $2.src
+:  Waits until that owner has read its sources
+:  sbid
+|  sync.allwr, sync.allrd
+:  The same two, for several tokens or for all
+:  sbid
+|  I@2
+:  Waits for the second last instruction of a pipe: Integer, Float, Long, Math, Scalar or All
+:  dist_acc
+
+eustall follows each token from the instruction that takes it, along branches,
+loops, calls and returns, to each wait at which it can still be pending. Where
+none can be, it names the last owner. A distance is counted backwards along
+every path. The stalls of a wait with several possible causes are split evenly
+between them, so totals are kept.
+
+The limits of this:
+
+- It does not know which paths ran. An even split gives as much to a load before
+  a loop as to the load inside it.
+- A function returns to all of its callers, and an indirect call is passed over.
+- A wait has at most 32 causes of each kind, the closest ones first.
+- The search for a distance looks at 256 instructions. A wait on all pipes passes
+  over those that have been idle for 10 instructions, unless all have.
+- Only sbid and dist_acc stalls have causes. A barrier's stalls stay on the barrier.
+- The meaning of the marks is taken from the compilers, and has not been checked
+  against a GPU.
+
+# RESOURCES
+
+The spill size is the compiler's figure for one thread. It is unknown for a
+kernel with indirect calls, where the compiler gives the size of a stack that it
+merely reserves, and where an older compiler counts spills and private memory
+together.
+
+# LIMITS
+
+A module or a dump may have 1 GiB, and a kernel's name 1 MiB. Debug information
+is read from the module alone, never from a file that it names. An ELF file with
+compressed sections is refused.
+
+# EXAMPLES
+
+A Vulkan program:
+
+```
+INTEL_DEBUG=shaders-lineno eustall record -o run.eustall -- ./game 2>shaders.txt
+eustall analyze run.eustall --mesa-dump shaders.txt
+```
+
+Instructions without libiga64. The runtime's cache is turned off so that the
+compiler runs:
+
+```
+export IGC_ShaderDumpEnable=1 IGC_DumpToCustomDir=$PWD/dumps NEO_CACHE_PERSISTENT=0
+eustall record -o run.eustall -- ./app
+eustall annotate run.eustall --asm-dir dumps
+```
+
+# SEE ALSO
+
+*eustall*(1), *eustall-record*(1), *eustall-analyze*(1), *eustall-annotate*(1),
+*eustall-stalls*(7)
