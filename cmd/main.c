@@ -6,6 +6,7 @@ static const struct command *const commands[] = {
 	&record_command,
 	&analyze_command,
 	&annotate_command,
+	&diff_command,
 	&dump_command,
 	&import_command,
 	NULL,

@@ -58,8 +58,11 @@ static bool has_key(const struct eustall_line *line, const char *key)
 	if (strncasecmp(text, key, length) != 0)
 		return false;
 	text += length + strspn(text + length, " \"");
-	return *text && strchr(SEPARATORS, *text) &&
-	       isxdigit((unsigned char)text[1 + strspn(text + 1, " \"")]);
+	if (!*text || !strchr(SEPARATORS, *text))
+		return false;
+	/* Other text can start with these words too, but is unlikely to go on with a tab or a
+	 * digit. */
+	return *text == '\t' || isdigit((unsigned char)text[1 + strspn(text + 1, " \"")]);
 }
 
 /* Counts the fields that are not empty, which leaves out a spreadsheet's padding. */

@@ -148,7 +148,8 @@ struct eustall_error *eustall_igt_open(int fd, const char *name, struct eustall_
 					 name);
 	if (format != EUSTALL_TEXT_IGT)
 		return eustall_error_new(
-			"%s is another tool's profile, which has no records to import; give it to eustall analyze as it is",
+			"%s is another tool's profile, which has no records to import; "
+			"give it to eustall analyze as it is",
 			name);
 
 	struct eustall_igt *igt EUSTALL_AUTO(eustall_igt_close) = malloc(sizeof(*igt));
