@@ -1,5 +1,5 @@
 #!/bin/bash
-# Installs the Debian packages that are missing for: build, test or lint. Each includes the last.
+# Installs the Debian packages that are missing for: build, demo, test or lint. Each includes the last.
 set -eu
 
 build=(
@@ -7,10 +7,13 @@ build=(
 	libdrm-dev libsqlite3-dev libzstd-dev libcjson-dev libxxhash-dev libutf8proc-dev
 	libelf-dev libdw-dev libyaml-dev libcsv-dev
 )
+demo=(
+	libcmocka-dev python3-pytest libze1 libze-dev ocl-icd-opencl-dev libigc1
+)
 test=(
-	libcmocka-dev python3-pytest python3-jsonschema python3-xxhash python3-zstandard
+	python3-jsonschema python3-xxhash python3-zstandard
 	sqlite3 zstd man-db time
-	libigc1 libze1 libze-dev intel-opencl-icd ocl-icd-opencl-dev mpich sudo
+	intel-opencl-icd mpich sudo
 	libdevel-nytprof-perl
 	chromium chromium-driver python3-selenium
 )
@@ -20,10 +23,11 @@ lint=(
 
 case ${1:-} in
 build) wanted=("${build[@]}") ;;
-test) wanted=("${build[@]}" "${test[@]}") ;;
-lint) wanted=("${build[@]}" "${test[@]}" "${lint[@]}") ;;
+demo) wanted=("${build[@]}" "${demo[@]}") ;;
+test) wanted=("${build[@]}" "${demo[@]}" "${test[@]}") ;;
+lint) wanted=("${build[@]}" "${demo[@]}" "${test[@]}" "${lint[@]}") ;;
 *)
-	echo "usage: $0 build|test|lint" >&2
+	echo "usage: $0 build|demo|test|lint" >&2
 	exit 2
 	;;
 esac
