@@ -135,14 +135,18 @@ static bool may_count_full_resets(void)
 	       strstr(text, " 4294967295");
 }
 
-/** Gives an errno or 0. */
-static int read_full_resets(const struct eustall_device *device, int64_t *ret)
+static int64_t full_resets(const struct eustall_device *device)
 {
 	struct drm_i915_reset_stats statistics = { 0 };
 	if (drmIoctl(device->state->fd, DRM_IOCTL_I915_GET_RESET_STATS, &statistics) < 0)
-		return errno;
-	*ret = statistics.reset_count;
-	return 0;
+		return EUSTALL_UNKNOWN_COUNT;
+	return statistics.reset_count;
+}
+
+/** Gives an errno or 0. This waits for the caller's own work, which is none, unless wedged. */
+static int check_alive(const struct eustall_device *device)
+{
+	return drmIoctl(device->state->fd, DRM_IOCTL_I915_GEM_THROTTLE, NULL) < 0 ? errno : 0;
 }
 
 static struct eustall_error *describe(struct eustall_device *device)
@@ -163,12 +167,14 @@ static struct eustall_error *describe(struct eustall_device *device)
 	gt.layout = EUSTALL_LAYOUT_PVC;
 	gt.ring_bytes = PRELIM_MAX_RING_BYTES;
 	gt.flags = EUSTALL_GT_NAMES_XE_CORES;
-	int64_t full_resets;
-	if (may_count_full_resets() && read_full_resets(device, &full_resets) == 0)
+	if (may_count_full_resets() && full_resets(device) >= 0)
 		gt.flags |= EUSTALL_GT_COUNTS_FULL_RESETS;
 	for (uint32_t multiple = 1; multiple <= PRELIM_MAX_RATE; multiple++)
 		device->rates_cycles[device->rate_count++] = multiple * PRELIM_RATE_UNIT_CYCLES;
-	return add_tiles(device, gt);
+	EUSTALL_TRY(add_tiles(device, gt));
+	int os_code = check_alive(device);
+	return eustall_diagnose_loss(os_code) ? eustall_diagnose_request("use the GPU", os_code)
+					      : NULL;
 }
 
 static int open_stream(const struct eustall_device *device,
@@ -195,15 +201,13 @@ static int open_stream(const struct eustall_device *device,
 static struct eustall_gt_health health(struct eustall_device *device, size_t gt_index)
 {
 	const struct eustall_gt *gt = &device->gts.items[gt_index];
-	struct eustall_gt_health result = {
+	bool counts_full_resets = gt->flags & EUSTALL_GT_COUNTS_FULL_RESETS;
+	return (struct eustall_gt_health){
 		.engine_resets = engine_resets(device, gt->tile),
-		.full_resets = EUSTALL_UNKNOWN_COUNT,
+		.full_resets = counts_full_resets ? full_resets(device) : EUSTALL_UNKNOWN_COUNT,
 		.hangs = EUSTALL_UNKNOWN_COUNT,
+		.lost = eustall_diagnose_loss(check_alive(device)),
 	};
-	result.lost = eustall_diagnose_loss(read_full_resets(device, &result.full_resets));
-	if (!(gt->flags & EUSTALL_GT_COUNTS_FULL_RESETS))
-		result.full_resets = EUSTALL_UNKNOWN_COUNT;
-	return result;
 }
 
 static struct eustall_clock_files clock_files(const struct eustall_device *device, size_t gt_index)

@@ -34,6 +34,7 @@ struct prelim_distance_info {
 };
 
 static_assert(DRM_IOCTL_I915_GETPARAM == 0xc0106446, "request number");
+static_assert(DRM_IOCTL_I915_GEM_THROTTLE == 0x6458, "request number");
 static_assert(DRM_IOCTL_I915_QUERY == 0xc0106479, "request number");
 static_assert(DRM_IOCTL_I915_PERF_OPEN == 0x40106476, "request number");
 static_assert(DRM_IOCTL_I915_GET_RESET_STATS == 0xc0186472, "request number");

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define I915_GETPARAM 0xC0106446
+#define I915_GEM_THROTTLE 0x6458
 #define I915_QUERY 0xC0106479
 #define I915_PERF_OPEN 0x40106476
 #define I915_GET_RESET_STATS 0xC0186472
@@ -312,6 +313,8 @@ int sim_i915_ioctl(struct sim_gpu *gpu, unsigned request, void *argument)
 	switch (request) {
 	case I915_GETPARAM:
 		return get_parameter(gpu, argument);
+	case I915_GEM_THROTTLE:
+		return sim_state(gpu, "wedged") ? -EIO : 0;
 	case I915_QUERY:
 		return query(gpu, argument);
 	case I915_PERF_OPEN:

@@ -47,31 +47,19 @@ static bool is_client_pid(const char *text)
 	return index < sim_client_count();
 }
 
-static bool is_gpu_address(const char *text)
-{
-	if (!text)
-		return false;
-	load();
-	for (int i = 0; i < sim.gpu_count; i++) {
-		if (after(text, sim.gpus[i].pci_address))
-			return true;
-	}
-	return false;
-}
-
 static bool is_simulated(const char *path)
 {
 	static const char *const prefixes[] = {
-		"/dev/dri",	      "/sys/class/drm",	   "/sys/class/devcoredump",
-		"/sys/dev/char/226:", "/sys/kernel/debug", "/proc/sys/dev/xe",
-		"/proc/sys/dev/i915", SIM_PCI_ROOT,
+		"/dev/dri",	      "/sys/class/drm",	    "/sys/class/devcoredump",
+		"/sys/dev/char/226:", "/sys/kernel/debug",  "/proc/sys/dev/xe",
+		"/proc/sys/dev/i915", SIM_PCI_ROOT,	    "/sys/bus/pci/devices",
+		"/proc/self/status",  "/proc/self/uid_map",
 	};
 	for (size_t i = 0; i < SIM_COUNT(prefixes); i++) {
 		if (after(path, prefixes[i]))
 			return true;
 	}
-	return is_client_pid(after(path, "/proc/")) ||
-	       is_gpu_address(after(path, "/sys/bus/pci/devices/"));
+	return is_client_pid(after(path, "/proc/"));
 }
 
 const char *sim_redirect(const char *path, char buffer[PATH_MAX])

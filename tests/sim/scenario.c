@@ -160,12 +160,13 @@ static void parse_driver(struct sim_gpu *gpu, const cJSON *json)
 
 static void add_gpu(const cJSON *json)
 {
-	sim_check_keys(json, " preset count driver vendor_id device_id revision pci_address card"
-			     " ip_version layout reference_clock threads_per_eu max_mhz vram"
-			     " geometry vf topology tiles media gts slices subslices_per_slice"
-			     " eus_per_xe_core eu_mask eu_masks record_size ring_bytes ring_start"
-			     " rates node_errno enable_errno devcoredump engine_resets"
-			     " full_resets wedged perf_revision" GT_KEYS);
+	sim_check_keys(json,
+		       " preset count driver vendor_id device_id revision pci_address card"
+		       " ip_version layout reference_clock threads_per_eu max_mhz vram"
+		       " geometry vf nodes topology tiles media gts slices subslices_per_slice"
+		       " eus_per_xe_core eu_mask eu_masks record_size ring_bytes ring_start"
+		       " rates node_errno enable_errno devcoredump engine_resets"
+		       " full_resets wedged perf_revision" GT_KEYS);
 	if (sim.gpu_count == SIM_MAX_GPUS)
 		sim_die("more than %d GPUs", SIM_MAX_GPUS);
 
@@ -186,6 +187,7 @@ static void add_gpu(const cJSON *json)
 	gpu->vram = sim_flag(json, "vram", true);
 	gpu->geometry = sim_flag(json, "geometry", true);
 	gpu->vf = sim_flag(json, "vf", false);
+	gpu->has_nodes = sim_flag(json, "nodes", true);
 	gpu->has_topology = sim_flag(json, "topology", true);
 	gpu->node_errno = sim_errno(json, "node_errno", 0);
 	gpu->enable_errno = sim_errno(json, "enable_errno", 0);

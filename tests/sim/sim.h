@@ -153,7 +153,7 @@ struct sim_gpu {
 	unsigned reference_clock_hz, threads_per_eu, max_mhz;
 	unsigned slices, subslices_per_slice, eus_per_core;
 	uint16_t eu_masks[SIM_MAX_CORES];
-	bool vram, geometry, vf, has_topology;
+	bool vram, geometry, vf, has_nodes, has_topology;
 	int node_errno, enable_errno, perf_revision;
 	size_t record_bytes, ring_bytes, ring_start_records;
 	uint64_t rates[SIM_MAX_RATES];

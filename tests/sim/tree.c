@@ -224,7 +224,8 @@ static void add_pci_device(const struct sim_gpu *gpu)
 		       gpu->driver_name, gpu->vendor_id, gpu->device_id, gpu->pci_address);
 	sim_path(driver, "/sys/bus/pci/drivers/%s", gpu->driver_name);
 	sim_tree_link(driver, gpu->pci_address, device);
-	sim_tree_link(device, "driver", driver);
+	if (strcmp(gpu->driver_name, "none") != 0)
+		sim_tree_link(device, "driver", driver);
 	sim_tree_link(device, "subsystem", "/sys/bus/pci");
 	sim_tree_link("/sys/bus/pci/devices", gpu->pci_address, device);
 	if (gpu->vf)
@@ -234,6 +235,8 @@ static void add_pci_device(const struct sim_gpu *gpu)
 static void add_gpu(const struct sim_gpu *gpu)
 {
 	add_pci_device(gpu);
+	if (!gpu->has_nodes)
+		return;
 	add_node(gpu, "card", gpu->card);
 	add_node(gpu, "renderD", 128 + gpu->index);
 	if (gpu->driver == SIM_FOREIGN)
@@ -270,6 +273,15 @@ void sim_unplug(const struct sim_gpu *gpu)
 	sim_tree_remove(SIM_PCI_ROOT, gpu->pci_address);
 }
 
+/* The caller's rights are the scenario's, whoever runs the test. */
+static void add_capabilities(void)
+{
+	uint64_t effective = (uint64_t)sim.cap_sys_admin << 21 | (uint64_t)sim.cap_perfmon << 38;
+	sim_tree_write("/proc/self", "status", "Name:\teustall\nCapEff:\t%016" PRIx64 "\n",
+		       effective);
+	sim_tree_write("/proc/self", "uid_map", "         0          0 4294967295\n");
+}
+
 /* The first process builds the tree; the others, such as a job's ranks, share its machine. */
 void sim_tree_build(void)
 {
@@ -283,6 +295,7 @@ void sim_tree_build(void)
 	if (!*built_from) {
 		for (int i = 0; i < sim.gpu_count; i++)
 			add_gpu(&sim.gpus[i]);
+		add_capabilities();
 		sim_update_clients(0);
 		sim_append(path, sim.text, strlen(sim.text));
 	} else if (strcmp(built_from, sim.text) != 0) {
