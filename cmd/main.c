@@ -3,13 +3,8 @@
 #include "command.h"
 
 static const struct command *const commands[] = {
-	&record_command,
-	&analyze_command,
-	&annotate_command,
-	&diff_command,
-	&dump_command,
-	&import_command,
-	NULL,
+	&record_command, &analyze_command, &annotate_command, &diff_command,
+	&info_command,	 &dump_command,	   &import_command,   NULL,
 };
 
 static void print_usage(FILE *out)
