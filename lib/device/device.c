@@ -77,12 +77,10 @@ static struct eustall_error *add_drm_device(struct eustall_devices *devices, con
 static struct eustall_error *add_drm_devices(struct eustall_devices *devices)
 {
 	drmDevicePtr found[MAX_DRM_DEVICES];
-	errno = 0;
 	int count = drmGetDevices2(0, found, MAX_DRM_DEVICES);
 	if (count < 0)
 		return count == -ENOENT ? NULL : eustall_error_os(-count, "cannot list /dev/dri");
-	/* libdrm passes over a device for which it has no memory. */
-	struct eustall_error *error = errno == ENOMEM ? eustall_error_nomem() : NULL;
+	struct eustall_error *error = NULL;
 	count = EUSTALL_MIN(count, MAX_DRM_DEVICES);
 	for (int i = 0; i < count && !error; i++)
 		error = add_drm_device(devices, found[i]);

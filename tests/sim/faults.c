@@ -38,12 +38,13 @@ extern bool eustall_sim_is_inside(void) __attribute__((weak));
 
 static struct fault *fault;
 static pid_t victim;
+static __thread __attribute__((tls_model("initial-exec"))) bool listing_devices;
 static struct stat standard_output;
 static ssize_t (*stdio_write)(FILE *, const void *, ssize_t);
 
 static bool is_armed(enum kind kind)
 {
-	return fault && fault->kind == kind &&
+	return fault && fault->kind == kind && !listing_devices &&
 	       !(eustall_sim_is_inside && eustall_sim_is_inside()) && getpid() == victim;
 }
 
@@ -67,6 +68,16 @@ static bool is_unchecked(size_t size, const void *caller)
 {
 	Dl_info library;
 	return size == 672 && dladdr(caller, &library) && strstr(library.dli_fname, "/libdw");
+}
+
+/* libdrm does not check its allocations here: it crashes, or leaves a device out. */
+INTERPOSE int drmGetDevices2(uint32_t flags, void *devices, int room);
+int drmGetDevices2(uint32_t flags, void *devices, int room)
+{
+	listing_devices = true;
+	int count = NEXT(drmGetDevices2)(flags, devices, room);
+	listing_devices = false;
+	return count;
 }
 
 INTERPOSE void *malloc(size_t size)
