@@ -99,7 +99,8 @@ int sim_drm_ioctl(struct sim_gpu *gpu, unsigned request, void *argument)
 		return -ENODEV;
 	if (gpu->driver == SIM_XE && sim_state(gpu, "wedged"))
 		return -ECANCELED;
-	if (!argument)
+	/* The size of the argument is part of the request number. */
+	if (!argument && request >> 16)
 		return -EFAULT;
 	if (request == DRM_VERSION)
 		return get_version(gpu, argument);
