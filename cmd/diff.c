@@ -23,12 +23,6 @@ static const char *parse_percent(void *field, const char *value)
 	return NULL;
 }
 
-static const char *parse_json_choice(void *field, const char *value)
-{
-	*(bool *)field = strcasecmp(value, "json") == 0;
-	return *(bool *)field || strcasecmp(value, "text") == 0 ? NULL : "text or json";
-}
-
 static struct eustall_error *print(const struct eustall_diff *diff, bool json)
 {
 	EUSTALL_TRY((json ? eustall_diff_print_json : eustall_diff_print_text)(diff, stdout));

@@ -1,7 +1,5 @@
 #include "report/info.h"
 
-#include <strings.h>
-
 #include "base/file.h"
 #include "command.h"
 #include "device/device.h"
@@ -110,15 +108,8 @@ static int run(int argc, char **argv)
 	return whole ? STATUS_OK : STATUS_DAMAGED;
 }
 
-static const char *parse_text_or_json(void *field, const char *value)
-{
-	bool *json = field;
-	*json = strcasecmp(value, "json") == 0;
-	return *json || strcasecmp(value, "text") == 0 ? NULL : "text or json";
-}
-
 static const struct option_spec options[] = {
-	{ "format", 0, "text|json", "The form of the output (default: text)", parse_text_or_json,
+	{ "format", 0, "text|json", "The form of the output (default: text)", parse_json_choice,
 	  offsetof(struct settings, json) },
 	{ 0 },
 };

@@ -27,6 +27,12 @@ const char *parse_text(void *field, const char *value)
 	return *value ? NULL : "a value that is not empty";
 }
 
+const char *parse_json_choice(void *field, const char *value)
+{
+	*(bool *)field = strcasecmp(value, "json") == 0;
+	return *(bool *)field || strcasecmp(value, "text") == 0 ? NULL : "text or json";
+}
+
 const char *parse_list(void *field, const char *value)
 {
 	struct option_list *list = field;

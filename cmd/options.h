@@ -34,6 +34,8 @@ struct option_list {
 const char *parse_flag(void *field, const char *value);
 /** const char *, not empty */
 const char *parse_text(void *field, const char *value);
+/** bool, from text or json */
+const char *parse_json_choice(void *field, const char *value);
 /** struct option_list */
 const char *parse_list(void *field, const char *value);
 /** int64_t, 0 or more */

@@ -245,7 +245,7 @@ def test_a_holders_name_cannot_steer_the_terminal():
 def test_no_failed_allocation_gives_a_wrong_answer():
     # Small ones, as each mask that is printed takes allocations.
     gpus = [gpu(name, xe_cores=1, slices=1, subslices_per_slice=1) for name in ("lnl", "max1550")]
-    sim = Simulator(gpus, clients=[{"name": "vtune", "holds_gts": [0]}])
+    sim = Simulator([*gpus, gpu("b580", node_errno="EACCES")])
     right = eustall("info", "--format=json", env=sim.env).stdout
     for n in itertools.count(1):
         fault = Fault.allocation(n)

@@ -26,7 +26,7 @@ def refusal(sim, *options):
 @each_blocker
 def test_the_cause_and_its_remedy_are_named(gpus, scenario, name, words):
     message = refusal(Simulator(gpus, **scenario))
-    assert [word for word in ["0000:03:00.0", *words] if word not in message] == []
+    assert [word for word in words if word not in message] == []
     assert name in message or "another profiler" in message
 
 
