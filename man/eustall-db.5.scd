@@ -114,7 +114,8 @@ The others are steps towards these.
 	driver, gt, tile, layout, rate_cycles, reference_clock_hz; records,
 	excluded_records, replayed_records; failure, failed_ns; resets, engine_resets,
 	full_resets, hangs; max_slices, max_subslices, max_eus, subslice_stride,
-	eu_stride, slices_enabled_mask, xe_cores, eus, threads_per_eu.
+	eu_stride, slices_enabled_mask, xe_cores, eus, threads_per_eu; dispersion, the
+	variance of a count over the count, as the sizes of the records give it.
 
 *topology_slices*
 	stream, slice, enabled, subslices_enabled_mask.

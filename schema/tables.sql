@@ -66,6 +66,7 @@ CREATE TABLE streams (
 	xe_cores INTEGER, -- enabled
 	eus INTEGER, -- enabled
 	threads_per_eu INTEGER,
+	dispersion REAL, -- of some records, the sum of their samples squared over the plain sum
 	UNIQUE (trace, number)
 ) STRICT;
 

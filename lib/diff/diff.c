@@ -5,10 +5,10 @@
 
 static const struct eustall_interval no_interval = { NAN, NAN, NAN };
 
-/* No count in a record exceeds 255, which bounds the variance that records can cause. */
+/* A count is at most 255, so records scatter more only if they hold several large ones. */
 static void widen_dispersion(struct eustall_diff_run *run, double excess_variance)
 {
-	double most = fmax(UINT8_MAX, run->samples_per_record * 4 / 3);
+	double most = fmax(UINT8_MAX, fmax(run->samples_per_record, run->measured_dispersion));
 	run->dispersion = fmin(run->dispersion * excess_variance, most);
 }
 

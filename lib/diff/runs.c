@@ -41,10 +41,10 @@ static struct eustall_error *describe_inputs(struct eustall_diff *diff, struct e
 static void describe_streams(struct eustall_diff *diff, struct eustall_store *store,
 			     struct eustall_diff_run *run)
 {
-	double samples = 0, records = 0;
+	double samples = 0, records = 0, squares = 0;
 	EUSTALL_FOR_EACH_ROW(
 		row, store,
-		"SELECT rate_cycles, reference_clock_hz, records, samples, " EUSTALL_REASON_COLUMNS
+		"SELECT rate_cycles, reference_clock_hz, records, samples, dispersion, " EUSTALL_REASON_COLUMNS
 		" FROM stream_totals WHERE samples > 0",
 		"") {
 		int64_t rate_cycles = eustall_query_int(row, 0);
@@ -54,14 +54,16 @@ static void describe_streams(struct eustall_diff *diff, struct eustall_store *st
 		diff->clocks_known &= rate_cycles > 0 && eustall_query_int(row, 1) > 0;
 		records += real_or_nan(row, 2);
 		samples += eustall_query_real(row, 3);
+		squares += eustall_query_real(row, 3) * eustall_query_real(row, 4);
 		struct eustall_counts counts;
-		diff->reasons &= eustall_query_counts(row, 4, &counts);
+		diff->reasons &= eustall_query_counts(row, 5, &counts);
 	}
 
-	/* As if the sizes of records were geometric, which is wider than an even spread. */
+	/* At least what geometric sizes would give, since a kernel's can exceed the run's. */
+	run->measured_dispersion = samples > 0 ? squares / samples : 0;
 	run->samples_per_record = records > 0 ? fmax(1, samples / records) : NAN;
 	if (records > 0)
-		run->dispersion = 2 * run->samples_per_record - 1;
+		run->dispersion = fmax(2 * run->samples_per_record - 1, run->measured_dispersion);
 	else
 		run->dispersion =
 			run->is_subsampled ? ASSUMED_SUBSAMPLED_DISPERSION : ASSUMED_DISPERSION;

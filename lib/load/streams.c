@@ -34,9 +34,11 @@ static void add_stream(struct eustall_store *store, const struct eustall_profile
 		store,
 		"INSERT INTO streams (id, trace, number, device_name, pci_id, pci_address, driver, "
 		"gt, tile, layout, rate_cycles, reference_clock_hz, records, excluded_records, "
-		"replayed_records, failure, failed_ns, resets, engine_resets, full_resets, hangs) "
-		"VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-		"iiisnssnnsnniinsnnnnn", ids->first_stream + number, ids->trace, (int64_t)number,
+		"replayed_records, failure, failed_ns, resets, engine_resets, full_resets, hangs, "
+		"dispersion) "
+		"VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+		"1.0 * ? / ?)",
+		"iiisnssnnsnniinsnnnnnii", ids->first_stream + number, ids->trace, (int64_t)number,
 		eustall_text_or_null(gt->device_name), unless_zero(gt->pci_id),
 		eustall_text_or_null(gt->pci_address), eustall_text_or_null(gt->driver),
 		eustall_value_if(!run->imported, gt->id),
@@ -49,7 +51,8 @@ static void add_stream(struct eustall_store *store, const struct eustall_profile
 		eustall_value_if(!run->imported, seen->resets),
 		count_seen(gt, EUSTALL_GT_COUNTS_ENGINE_RESETS, seen->engine_resets),
 		count_seen(gt, EUSTALL_GT_COUNTS_FULL_RESETS, seen->full_resets),
-		count_seen(gt, EUSTALL_GT_COUNTS_HANGS, seen->hangs));
+		count_seen(gt, EUSTALL_GT_COUNTS_HANGS, seen->hangs), (int64_t)sums->sizes.squares,
+		(int64_t)sums->sizes.samples);
 }
 
 static void add_slice(struct eustall_store *store, int64_t stream,

@@ -53,6 +53,8 @@ struct eustall_stream_profile {
 	uint64_t records;
 	uint64_t excluded_records;
 	uint64_t replayed_records;
+	/** Of a selection of the counted records. */
+	struct eustall_record_sizes sizes;
 	struct eustall_windows losses;
 	struct eustall_xe_core_sums xe_cores;
 };

@@ -126,6 +126,8 @@ static struct eustall_error *add_segment(struct tally *tally, uint32_t stream,
 		return NULL;
 
 	totals->records += segment->records;
+	totals->sizes.samples += block->sizes.samples;
+	totals->sizes.squares += block->sizes.squares;
 	for (size_t i = 0; segment->xe_cores && i < EUSTALL_MAX_XE_CORES; i++) {
 		totals->xe_cores.samples[i] += segment->xe_cores->samples[i];
 		totals->xe_cores.overflows[i] += segment->xe_cores->overflows[i];
@@ -152,6 +154,7 @@ static struct eustall_error *end_segment(struct tally *tally, uint32_t stream,
 	if (!tally->error)
 		note_error(tally, add_segment(tally, stream, segment, block));
 	pthread_mutex_unlock(&tally->lock);
+	block->sizes = (struct eustall_record_sizes){ 0 };
 	return NULL;
 }
 

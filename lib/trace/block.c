@@ -3,6 +3,9 @@
 /* The summing loop runs this many records between checks that it is still within the values. */
 #define BATCH_RECORDS 4096
 #define SLACK_BYTES (BATCH_RECORDS * EUSTALL_RECORD_FIELDS + EUSTALL_VECTOR_SLACK)
+/* Measuring a record is slower than summing it, so large blocks have only some measured. */
+#define MEASURE_ALL_UP_TO 16384
+#define MEASURE_ONE_IN 128
 #define SHUFFLE_ZERO 0x80
 
 static const uint8_t no_residue[EUSTALL_RECORD_BYTES];
@@ -216,16 +219,24 @@ static struct eustall_ip_sum sum_of_record(enum eustall_layout layout, const uin
 	return sum;
 }
 
+static void add_size(struct eustall_record_sizes *sizes, uint64_t samples)
+{
+	sizes->samples += samples;
+	sizes->squares += samples * samples;
+}
+
 /*
  * The samples in the values of records just summed. PVC has nine counts, and its tenth field is
  * unused bits; where any are set, the records are told apart to leave those out.
  */
-static uint64_t samples_in(const struct eustall_block *block, const uint8_t *values, size_t count)
+static struct eustall_record_sizes sizes_of(const struct eustall_block *block,
+					    const uint8_t *values, size_t count)
 {
 	const struct eustall_summing_state *state = &block->state;
 	unsigned counts_mask = (1U << eustall_layouts[block->layout].field_count) - 1;
-	uint64_t samples = 0;
+	struct eustall_record_sizes sizes = { 0 };
 	for (size_t i = block->position; i < block->position + count; i++) {
+		uint64_t samples = 0;
 		unsigned lacking = eustall_plane_pair(state->planes[EUSTALL_PLANE_SET_LOW],
 						      state->planes[EUSTALL_PLANE_SET_HIGH], i);
 		for (unsigned rest = fields_of(block, id_at(block, i)); rest;
@@ -233,8 +244,16 @@ static uint64_t samples_in(const struct eustall_block *block, const uint8_t *val
 			unsigned value = lacking & 1 ? 0 : *values++;
 			samples += rest & counts_mask ? value : 0;
 		}
+		add_size(&sizes, samples);
 	}
-	return samples;
+	return sizes;
+}
+
+static size_t records_to_measure(const struct eustall_block *block, size_t count)
+{
+	if (block->record_count <= MEASURE_ALL_UP_TO)
+		return count;
+	return (block->position + count) / MEASURE_ONE_IN - block->position / MEASURE_ONE_IN;
 }
 
 static void credit_xe_core(struct eustall_xe_core_sums *xe_cores, const uint8_t *trailer,
@@ -262,6 +281,11 @@ struct eustall_error *eustall_block_sum(struct eustall_block *block, size_t coun
 			credit_xe_core(xe_cores, raw_record(block, i),
 				       eustall_counts_sum(&sum.counts), overflowed);
 		}
+		for (size_t i = 0; i < records_to_measure(block, count); i++) {
+			struct eustall_ip_sum sum = sum_of_record(
+				block->layout, raw_record(block, block->position + i));
+			add_size(&block->sizes, eustall_counts_sum(&sum.counts));
+		}
 		block->position = end;
 	}
 	while (block->position < end) {
@@ -273,8 +297,12 @@ struct eustall_error *eustall_block_sum(struct eustall_block *block, size_t coun
 		    block->state.values > block->values_end)
 			return malformed();
 		if (xe_cores)
-			credit_xe_core(xe_cores, block->residue, samples_in(block, values, batch),
-				       overflowed);
+			credit_xe_core(xe_cores, block->residue,
+				       sizes_of(block, values, batch).samples, overflowed);
+		struct eustall_record_sizes sizes =
+			sizes_of(block, values, records_to_measure(block, batch));
+		block->sizes.samples += sizes.samples;
+		block->sizes.squares += sizes.squares;
 		block->position += batch;
 	}
 	return NULL;

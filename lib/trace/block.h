@@ -25,11 +25,19 @@ struct eustall_xe_core_sums {
 	uint64_t overflows[EUSTALL_MAX_XE_CORES];
 };
 
+/** The samples in each of some records: their sum, and the sum of their squares. */
+struct eustall_record_sizes {
+	uint64_t samples;
+	uint64_t squares;
+};
+
 /** Reusable for any number of blocks. */
 struct eustall_block {
 	EUSTALL_ARRAY(struct eustall_block_read) reads;
 	/** Filled by eustall_block_collect(). An ip may recur. */
 	EUSTALL_ARRAY(struct eustall_ip_sum) sums;
+	/** Summing adds an even selection of its records to this. The caller clears it. */
+	struct eustall_record_sizes sizes;
 
 	/* Private. */
 	const struct eustall_codec_loops *loops;

@@ -52,17 +52,15 @@ def imported(path, rng, records, sizes):
 
 
 def database(path, rng, records, sizes):
-    """As imported(), for any number of kernels."""
+    """For more kernels and records than are worth drawing: their sums are nearly normal."""
+    size, square = (sum(w * s**n for s, w in sizes.items()) / sum(sizes.values()) for n in (1, 2))
     Path(path).unlink(missing_ok=True)
     db = Database(path)
-    stream = db.stream(db.trace(), records=sum(records))
+    stream = db.stream(db.trace(), records=sum(records), dispersion=square / size)
     for number, count in enumerate(records):
-        kernel = db.kernel(f"k{number}")
-        totals = Counter()
-        for (place, samples), repeats in draw(rng, count, 4, sizes).items():
-            totals[place] += samples * repeats
-        for place, samples in totals.items():
-            db.samples(stream, kernel, 16 * place, sbid=samples)
+        mean = count * rng.gauss(1, JITTER)
+        samples = round(rng.gauss(mean * size, (mean * square) ** 0.5))
+        db.samples(stream, db.kernel(f"k{number}"), 0, sbid=samples)
     return db.save()
 
 
@@ -99,7 +97,7 @@ def test_at_most_1_of_100_unchanged_pairs_fails():
 
 def test_at_most_1_of_100_unchanged_pairs_fails_with_many_kernels():
     rng = random.Random(2)
-    records = [4000 // rank for rank in range(1, 31)]
+    records = [1_000_000 // rank**2 for rank in range(1, 31)]
     failures = 0
     for pair in range(100):
         runs = [database(path, rng, records, sizes_of(pair)) for path in ("a.db", "b.db")]
@@ -116,6 +114,19 @@ def test_a_regression_of_20_percent_is_caught_in_the_right_kernel(sizes, records
         before = imported("a", rng, [2 * records, records, 200], SIZES[sizes])
         after = imported("b", rng, [2 * records, 1.2 * records, 200], SIZES[sizes])
         assert regressions(check(before, after, "--module", MODULE)) == {KERNELS[1].name}
+
+
+@pytest.mark.parametrize("repeats, tolerance", [(10, 1e-9), (3000, 0.2)])
+def test_the_dispersion_follows_from_the_sizes_of_the_records(repeats, tolerance):
+    sizes = ([1] * 8 + [200]) * repeats
+    random.Random(4).shuffle(sizes)
+    records = ((0x100 | size << FIELDS["sbid"]).to_bytes(64, "little") for size in sizes)
+    Path("raw").write_bytes(b"".join(records))
+    eustall("import", "raw", "--layout", "xe2", "-o", "t")
+    eustall("analyze", "t", "--db", "t.db")
+    report = check("t", "t.db")
+    expected = pytest.approx(sum(size**2 for size in sizes) / sum(sizes), rel=tolerance)
+    assert report["before"]["dispersion"] == report["after"]["dispersion"] == expected
 
 
 def recorded(seed, rate, slowdown=1):
