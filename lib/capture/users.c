@@ -35,7 +35,7 @@ static struct eustall_error *find_user(struct eustall_users *users,
 			options->belongs && options->belongs(options->belongs_context, client->pid),
 	};
 	/* All that a newcomer has done, it did during the recording. */
-	if (users->scanned)
+	if (users->scanned && !user.belongs)
 		user.client.busy = 0;
 	EUSTALL_TRY(EUSTALL_APPEND(&users->list, user));
 	*ret = &users->list.items[users->list.count - 1];
@@ -45,27 +45,19 @@ static struct eustall_error *find_user(struct eustall_users *users,
 static struct eustall_error *update(struct eustall_users *users, struct eustall_board *board,
 				    struct eustall_device *device, int64_t now_ns)
 {
-	bool run_is_there = false;
-	bool run_is_busy = false;
 	EUSTALL_TRY(eustall_device_clients(device, &users->clients));
 	for (size_t i = 0; i < users->clients.list.count; i++) {
 		const struct eustall_client *client = &users->clients.list.items[i];
-		if (client->pid == getpid())
-			continue;
 		struct eustall_user *user;
 		EUSTALL_TRY(find_user(users, &board->options, client, &user));
-		bool busy = client->busy > user->client.busy;
-		user->client = *client;
 		user->seen = true;
-		run_is_there |= user->belongs;
-		run_is_busy |= user->belongs && busy;
-		if (busy && !user->belongs) {
-			if (!user->busy_until_ns)
-				user->busy_from_ns = users->scanned_ns;
-			user->busy_until_ns = now_ns;
-		}
+		if (user->belongs || client->busy <= user->client.busy)
+			continue;
+		user->client = *client;
+		if (!user->busy_until_ns)
+			user->busy_from_ns = users->scanned_ns;
+		user->busy_until_ns = now_ns;
 	}
-	users->run_is_idle = users->scanned && run_is_there && !run_is_busy;
 	users->scanned = true;
 	users->scanned_ns = now_ns;
 	return NULL;
@@ -86,7 +78,6 @@ void eustall_users_scan(struct eustall_users *users, struct eustall_board *board
 			struct eustall_device *device, bool last)
 {
 	int64_t now_ns = eustall_board_time_ns(board);
-	users->run_is_idle = false;
 	struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) =
 		update(users, board, device, now_ns);
 	if (error && !users->failed)
@@ -105,6 +96,19 @@ void eustall_users_scan(struct eustall_users *users, struct eustall_board *board
 			users->list.items[kept++] = user;
 	}
 	users->list.count = kept;
+}
+
+bool eustall_users_run_is_idle(struct eustall_users *users, const struct eustall_device *device)
+{
+	bool present = false;
+	bool busy = false;
+	for (size_t i = 0; i < users->list.count; i++) {
+		struct eustall_user *user = &users->list.items[i];
+		uint64_t before = user->client.busy;
+		present |= user->belongs && eustall_device_refresh_client(device, &user->client);
+		busy |= user->client.busy != before;
+	}
+	return present && !busy;
 }
 
 void eustall_users_deinit(struct eustall_users *users)

@@ -20,11 +20,11 @@ struct eustall_users {
 	bool scanned;
 	bool failed;
 	int64_t scanned_ns;
-	/** The run has the GPU open, but did not use it between the last two scans. */
-	bool run_is_idle;
 };
 
 /** Emits OTHER_CLIENT events. A failure becomes a notice, as the samples do not depend on it. */
 void eustall_users_scan(struct eustall_users *users, struct eustall_board *board,
 			struct eustall_device *device, bool last);
+/** Whether the run has the GPU open, but has not used it since the last call. This is cheap. */
+bool eustall_users_run_is_idle(struct eustall_users *users, const struct eustall_device *device);
 void eustall_users_deinit(struct eustall_users *users);

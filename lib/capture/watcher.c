@@ -6,8 +6,7 @@
 #define LEAST_SCAN_GAP_NS (500 * EUSTALL_MS)
 /* Finding a GPU's users means walking /proc, which is kept to this fraction of a core. */
 #define SCAN_GAP_PER_COST 400
-/* How long a scan vouches for an unused GPU, at most. It bounds the delay of a re-arm. */
-#define MAX_VOUCH_NS (1300 * EUSTALL_MS)
+#define VOUCH_NS (4 * LOOK_NS)
 
 void eustall_watcher_init(struct eustall_watcher *watcher, struct eustall_board *board)
 {
@@ -104,9 +103,13 @@ static bool is_first_of_device(const struct eustall_watcher *watcher, size_t ind
 	return true;
 }
 
-static void vouch(struct eustall_watcher *watcher, const struct eustall_device *device)
+/* A stream is rightly silent while the command does not use its GPU, and is then left alone. */
+static void vouch_for_silence(struct eustall_watcher *watcher, size_t index)
 {
-	int64_t until_ns = eustall_board_clock_ns(watcher->board) + MAX_VOUCH_NS;
+	const struct eustall_device *device = watcher->channels[index].target.device;
+	if (!eustall_users_run_is_idle(&watcher->gts[index].users, device))
+		return;
+	int64_t until_ns = eustall_board_clock_ns(watcher->board) + VOUCH_NS;
 	for (size_t i = 0; i < watcher->count; i++)
 		if (watcher->channels[i].target.device == device)
 			watcher->channels[i].unused_until_ns = until_ns;
@@ -115,16 +118,14 @@ static void vouch(struct eustall_watcher *watcher, const struct eustall_device *
 static void scan_users(struct eustall_watcher *watcher, bool last)
 {
 	int64_t start_cpu_ns = eustall_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-	for (size_t i = 0; i < watcher->count; i++) {
-		if (!is_first_of_device(watcher, i))
-			continue;
-		struct eustall_device *device = watcher->channels[i].target.device;
-		struct eustall_users *users = &watcher->gts[i].users;
-		eustall_users_scan(users, watcher->board, device, last);
-		if (users->run_is_idle)
-			vouch(watcher, device);
-	}
-	int64_t cost_ns = eustall_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_cpu_ns;
+	for (size_t i = 0; i < watcher->count; i++)
+		if (is_first_of_device(watcher, i))
+			eustall_users_scan(&watcher->gts[i].users, watcher->board,
+					   watcher->channels[i].target.device, last);
+	/* The first scan comes before the command has the GPU open, so the second follows soon. */
+	int64_t cost_ns = watcher->next_scan_ns
+				  ? eustall_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_cpu_ns
+				  : 0;
 	watcher->next_scan_ns =
 		eustall_now_ns() + EUSTALL_MAX(cost_ns * SCAN_GAP_PER_COST, LEAST_SCAN_GAP_NS);
 }
@@ -146,6 +147,7 @@ static void look(struct eustall_watcher *watcher, bool last)
 			continue;
 		check_health(watcher, &watcher->channels[i]);
 		check_clock(watcher, &watcher->channels[i], new_piece);
+		vouch_for_silence(watcher, i);
 	}
 	if (last || eustall_now_ns() >= watcher->next_scan_ns)
 		scan_users(watcher, last);

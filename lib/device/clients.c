@@ -1,6 +1,7 @@
 /* Which other processes use a GPU, as far as this user may see. */
 #include "device/clients.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "device/backend.h"
@@ -86,44 +87,76 @@ static const char *field(const char *text, const char *key)
 	return line ? line + length + strspn(line + length, " \t") : "";
 }
 
-static struct eustall_error *add_client(void *context, pid_t pid, const char *fd_name)
+/* Fill in the id and the use of the client behind a descriptor, if it is one of this GPU's. */
+static bool read_fdinfo(const struct eustall_device *device, struct eustall_client *client)
 {
 	static const char *const busy_keys[] = { "drm-cycles-rcs", "drm-cycles-ccs",
 						 "drm-engine-render", "drm-engine-compute" };
-	const struct client_search *search = context;
-	const char *address = search->device->identity.pci_address;
+	const char *address = device->identity.pci_address;
 	char text[8192] = "\n";
-	eustall_sysfs_text(text + 1, sizeof(text) - 1, "/proc/%d/fdinfo/%s", pid, fd_name);
+	eustall_sysfs_text(text + 1, sizeof(text) - 1, "/proc/%d/fdinfo/%d", client->pid,
+			   client->fd);
 	if (strncmp(field(text, "drm-pdev"), address, strlen(address)) != 0)
-		return NULL;
+		return false;
+	client->id = strtoull(field(text, "drm-client-id"), NULL, 10);
+	client->busy = 0;
+	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(busy_keys); i++)
+		client->busy += strtoull(field(text, busy_keys[i]), NULL, 10);
+	return true;
+}
 
-	struct eustall_client client = { strtoull(field(text, "drm-client-id"), NULL, 10), pid };
+static struct eustall_error *add_client(void *context, pid_t pid, const char *fd_name)
+{
+	const struct client_search *search = context;
+	struct eustall_client client = { .pid = pid, .fd = (int)strtol(fd_name, NULL, 10) };
+	if (!read_fdinfo(search->device, &client))
+		return NULL;
 	/* Duplicated and inherited descriptors share a client. */
 	for (size_t i = 0; i < search->clients->list.count; i++)
 		if (search->clients->list.items[i].id == client.id)
 			return NULL;
-	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(busy_keys); i++)
-		client.busy += strtoull(field(text, busy_keys[i]), NULL, 10);
 	eustall_sysfs_text(client.name, sizeof(client.name), "/proc/%d/comm", pid);
 	return EUSTALL_APPEND(&search->clients->list, client);
 }
 
 /** The out-of-tree i915 lists its clients in sysfs, and has nothing in fdinfo. */
-static struct eustall_error *add_listed_client(const char *directory, const char *id,
+static bool read_listed_use(const struct eustall_device *device, struct eustall_client *client)
+{
+	static const int render_and_compute[] = { 0, 4 };
+	bool found = false;
+	client->busy = 0;
+	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(render_and_compute); i++) {
+		int64_t busy = eustall_sysfs_number(
+			EUSTALL_DRM_CLASS "/%s/clients/%" PRIu64 "/busy/%d", device->state->card,
+			client->id, render_and_compute[i]);
+		client->busy += (uint64_t)EUSTALL_MAX(busy, 0);
+		found |= busy >= 0;
+	}
+	return found;
+}
+
+static struct eustall_error *add_listed_client(const struct eustall_device *device,
+					       const char *directory, const char *id,
 					       struct eustall_clients *clients)
 {
-	static const char *const render_and_compute[] = { "0", "4" };
 	int64_t pid = eustall_sysfs_number("%s/%s/pid", directory, id);
 	if (pid <= 0 || pid == getpid())
 		return NULL;
-	struct eustall_client client = { strtoull(id, NULL, 10), (pid_t)pid };
-	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(render_and_compute); i++) {
-		int64_t busy =
-			eustall_sysfs_number("%s/%s/busy/%s", directory, id, render_and_compute[i]);
-		client.busy += (uint64_t)EUSTALL_MAX(busy, 0);
-	}
+	struct eustall_client client = { strtoull(id, NULL, 10), (pid_t)pid, .fd = -1 };
+	read_listed_use(device, &client);
 	eustall_sysfs_text(client.name, sizeof(client.name), "%s/%s/name", directory, id);
 	return EUSTALL_APPEND(&clients->list, client);
+}
+
+bool eustall_device_refresh_client(const struct eustall_device *device,
+				   struct eustall_client *client)
+{
+	struct eustall_client fresh = *client;
+	bool found = client->fd < 0 ? read_listed_use(device, &fresh) : read_fdinfo(device, &fresh);
+	if (!found || fresh.id != client->id)
+		return false;
+	client->busy = fresh.busy;
+	return true;
 }
 
 struct eustall_error *eustall_device_clients(struct eustall_device *device,
@@ -141,6 +174,6 @@ struct eustall_error *eustall_device_clients(struct eustall_device *device,
 			&(struct descriptor_search){ "/dev/dri/", add_client, &search });
 	}
 	for (const char *id; (id = eustall_sysfs_next(listed, ""));)
-		EUSTALL_TRY(add_listed_client(directory, id, clients));
+		EUSTALL_TRY(add_listed_client(device, directory, id, clients));
 	return NULL;
 }

@@ -42,6 +42,8 @@ struct eustall_client {
 	char name[32];
 	/** Render and compute use so far, in the driver's unit: only its growth has meaning. */
 	uint64_t busy;
+	/** The process's descriptor, or -1 if the driver lists the client in sysfs. */
+	int fd;
 };
 
 struct eustall_clients {
@@ -51,3 +53,7 @@ struct eustall_clients {
 /** Replace `clients` with the visible users of the GPU, each once. The caller frees the items. */
 struct eustall_error *eustall_device_clients(struct eustall_device *device,
 					     struct eustall_clients *clients);
+
+/** Update one client's `busy`, at far less cost than a listing. Returns false if it is gone. */
+bool eustall_device_refresh_client(const struct eustall_device *device,
+				   struct eustall_client *client);
