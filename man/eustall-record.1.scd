@@ -197,7 +197,8 @@ Reads that may be such a replay stay in the trace, marked as suspect. They count
 after all if the stream goes on by itself within 0.7 s, or if the signs are weak
 and a restart finds the GPU idle. Otherwise they are left out, sampling is
 restarted, and the report has a *reset* window marked as inferred. Real records
-that came in the same read as a replay fall into that window.
+that came in the same read as a replay count if no ring had yet gone round, and
+otherwise fall into that window.
 
 A reset can also replay nothing: on xe before the first record, and on i915,
 which tells only CAP_SYS_ADMIN of full resets. Such a stream is restarted after

@@ -29,6 +29,7 @@ struct eustall_error *eustall_channel_open(struct eustall_channel *channel,
 	channel->period_ns = eustall_stream_period_ns(channel->stream);
 	channel->interval_ns = EUSTALL_MAX(options->interval_ns, channel->period_ns);
 	channel->inquiry.may_replay = eustall_stream_may_replay(channel->stream);
+	channel->inquiry.resets_are_reported = channel->gt->flags & EUSTALL_GT_COUNTS_FULL_RESETS;
 	if (!channel->inquiry.may_replay)
 		return NULL;
 	return eustall_replay_init(&channel->inquiry.replay, channel->gt, options->rate_cycles);

@@ -32,6 +32,8 @@ struct eustall_incidents {
 
 struct eustall_inquiry {
 	bool may_replay;
+	/** Whether every reset that stops the stream is known to be reported. */
+	bool resets_are_reported;
 	struct eustall_replay replay;
 	/** Reads that wait for a verdict, oldest first. */
 	struct eustall_entry *held;

@@ -131,6 +131,31 @@ static bool awaits_judgement(const struct eustall_inquiry *inquiry)
 	return inquiry->replay.batch_reads && !inquiry->suspicion;
 }
 
+/* Release the first read in parts, of which only the blank ones are suspect. */
+static void release_around_blanks(struct eustall_channel *channel)
+{
+	struct eustall_inquiry *inquiry = &channel->inquiry;
+	while (inquiry->held && inquiry->held->read.since_ns < inquiry->batch_since_ns[1]) {
+		struct eustall_entry *entry = inquiry->held;
+		uint32_t total = entry->read.record_count;
+		bool blank = total && eustall_record_is_blank(entry->records);
+		uint32_t count = 0;
+		while (count < total &&
+		       eustall_record_is_blank(entry->records +
+					       (size_t)count * EUSTALL_RECORD_BYTES) == blank)
+			count++;
+		if (count < total) {
+			if (!eustall_queue_split(&channel->board->queue, entry, count)) {
+				eustall_board_fail(channel->board, eustall_error_nomem());
+				return;
+			}
+			/* The read's samples go with its first part that is real. */
+			(blank ? entry : entry->next)->samples = 0;
+		}
+		release_first(channel, blank);
+	}
+}
+
 static void judge(struct eustall_channel *channel)
 {
 	struct eustall_inquiry *inquiry = &channel->inquiry;
@@ -148,6 +173,8 @@ static void judge(struct eustall_channel *channel)
 		inquiry->held ? inquiry->held->read.time_ns : inquiry->last_data_ns;
 	inquiry->suspect_from_ns = EUSTALL_MIN(inquiry->suspect_from_ns, inquiry->last_data_ns);
 	inquiry->suspect_samples = 0;
+	if (eustall_replay_first_is_new_or_blank(&inquiry->replay))
+		release_around_blanks(channel);
 	while (inquiry->held)
 		release_first(channel, true);
 }
@@ -170,9 +197,7 @@ static int64_t patience_ns(const struct eustall_channel *channel, bool hurry)
 		return 0;
 	if (inquiry->suspicion)
 		return hurry ? SILENCE_PERIODS * channel->period_ns : TRIAL_NS;
-	if (!inquiry->may_replay && channel->gt->flags & EUSTALL_GT_COUNTS_FULL_RESETS)
-		return EUSTALL_NEVER;
-	if (channel->drained_ns < channel->unused_until_ns)
+	if (inquiry->resets_are_reported || channel->drained_ns < channel->unused_until_ns)
 		return EUSTALL_NEVER;
 	if (inquiry->may_replay && !eustall_replay_is_aligned(&inquiry->replay))
 		return LONG_PATIENCE_NS;

@@ -120,8 +120,10 @@ void eustall_recovery_note_read(struct eustall_channel *channel,
 	note_trouble(channel, eustall_error_os(result->os_code, "cannot read the stream"));
 	if (result->outcome == EUSTALL_STREAM_FAILED)
 		return;
-	/* A driver that reports its resets replays nothing. */
 	eustall_inquiry_close(channel, false);
+	/* A driver that reports one reset reports them all, and replays nothing. */
+	channel->inquiry.may_replay = false;
+	channel->inquiry.resets_are_reported = true;
 	recovery->needs_rearm = true;
 	if (!recovery->reset_is_open)
 		eustall_recovery_add_reset(

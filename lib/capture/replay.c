@@ -9,6 +9,7 @@
 #define BASELINE_RECORDS 4096
 #define CONCLUSIVE_BLANKS 64
 #define LEAST_ECHO 0.1
+#define LEAST_STALE 0.4
 /* A burst out of idleness must look the same however recently the stream was last read. */
 #define LEAST_PACE_SPAN_NS (40 * EUSTALL_MS)
 /* For a GT whose clock is unknown. */
@@ -31,6 +32,7 @@ struct eustall_error *eustall_replay_init(struct eustall_replay *replay,
 	*replay = (struct eustall_replay){
 		.history = malloc(capacity * sizeof(*replay->history)),
 		.history_mask = capacity - 1,
+		.xe_cores = xe_cores,
 		.double_lap_records = 2 * ring_records,
 		.ticks_per_ns = clock_hz / rate_cycles * (double)xe_cores / EUSTALL_SECOND,
 	};
@@ -62,6 +64,7 @@ static void learn(struct eustall_replay *replay, const struct eustall_replay_rea
 {
 	replay->top_records_per_ns = EUSTALL_MAX(replay->top_records_per_ns, records_per_ns(real));
 	replay->last_batch_count = real->count;
+	replay->real_batches++;
 	replay->blanks_are_ordinary |= real->blank_count >= CONCLUSIVE_BLANKS;
 }
 
@@ -86,10 +89,9 @@ void eustall_replay_add(struct eustall_replay *replay, const uint8_t *records, s
 	uint64_t end = replay->end;
 	uint64_t blank_count = 0;
 	for (size_t i = 0; i < count; i++, records += EUSTALL_RECORD_BYTES) {
-		/* Every layout's fields lie in the first 24 bytes. */
 		uint64_t low = eustall_load_le(records, 8);
 		uint64_t high = eustall_load_le(records + 8, 8) ^ eustall_load_le(records + 16, 8);
-		blank_count += !(low | high);
+		blank_count += eustall_record_is_blank(records);
 		uint64_t hash = low * ODD_A + high * ODD_B;
 		history[end++ & mask] = (uint32_t)(hash >> 32) ^ (uint32_t)hash;
 	}
@@ -169,7 +171,10 @@ static double share_seen_before(const struct eustall_replay *replay, struct sear
 
 static bool is_stale(const struct eustall_replay *replay, uint64_t start)
 {
-	return share_seen_before(replay, (struct search){ start, replay->end, 1 }) >= 0.5;
+	/* A ring keeps what one Xe-core gave in one read together, so its replay does too. */
+	bool had_runs = start >= 2 * RUN_RECORDS * replay->xe_cores * replay->real_batches;
+	struct search search = { start, replay->end, had_runs ? RUN_RECORDS : 1 };
+	return share_seen_before(replay, search) >= LEAST_STALE;
 }
 
 static bool is_echo(const struct eustall_replay *replay, uint64_t start)
@@ -244,6 +249,21 @@ bool eustall_replay_spare_first(struct eustall_replay *replay)
 		return false;
 	accept_first(replay);
 	return true;
+}
+
+/*
+ * Rings that were never full replay their unread records and blanks, and then all that was ever
+ * written to them and blanks. With any old record in the first read, the sum would not hold.
+ */
+bool eustall_replay_first_is_new_or_blank(const struct eustall_replay *replay)
+{
+	const struct eustall_replay_read *first = &replay->batch[0];
+	const struct eustall_replay_read *second = &replay->batch[1];
+	if (replay->batch_reads < EUSTALL_REPLAY_READS || !first->blank_count)
+		return false;
+	uint64_t earlier_count = replay->end - first->count - second->count;
+	return second->count - second->blank_count ==
+	       earlier_count + first->count - first->blank_count;
 }
 
 void eustall_replay_accept(struct eustall_replay *replay)

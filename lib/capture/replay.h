@@ -9,7 +9,7 @@
  *  aligned  it brings the stream's total to a whole number of double laps, as it must if every
  *           pointer started at 0 and is at 0 again.
  *  burst    it holds more records than there were ticks, and far more than this stream ever gave.
- *  stale    its records were each delivered before.
+ *  stale    its records were delivered before, and in the same runs if reads held runs.
  *  echo     it repeats many different runs of records, which the stream did not do until now.
  *
  * Only the first is proof. A spin loop is stale and a real burst is a burst.
@@ -42,6 +42,7 @@ struct eustall_replay {
 	struct eustall_replay_read batch[EUSTALL_REPLAY_READS];
 	unsigned batch_reads;
 
+	uint64_t xe_cores;
 	uint64_t double_lap_records;
 	double ticks_per_ns;
 	/** Positions at which the pointers may have been 0: the last reset and the last ENABLE. */
@@ -51,6 +52,7 @@ struct eustall_replay {
 	/* What real batches were like. */
 	double top_records_per_ns;
 	uint64_t last_batch_count;
+	uint64_t real_batches;
 	bool blanks_are_ordinary;
 };
 
@@ -62,6 +64,13 @@ enum eustall_suspicion {
 	EUSTALL_SUSPICION_LIKELY,
 	EUSTALL_SUSPICION_CERTAIN,
 };
+
+/** Whether the hardware never wrote this record. Every layout's fields lie in its first words. */
+static inline bool eustall_record_is_blank(const uint8_t *raw)
+{
+	return !(eustall_load_le(raw, 8) | eustall_load_le(raw + 8, 8) |
+		 eustall_load_le(raw + 16, 8));
+}
 
 struct eustall_error *eustall_replay_init(struct eustall_replay *replay,
 					  const struct eustall_gt *gt, uint32_t rate_cycles);
@@ -77,6 +86,9 @@ bool eustall_replay_shows_signs(const struct eustall_replay *replay);
 enum eustall_suspicion eustall_replay_judge(const struct eustall_replay *replay);
 /** If the first of two reads is real, as when the reset fell between them, it leaves the batch. */
 bool eustall_replay_spare_first(struct eustall_replay *replay);
+
+/** Whether each record of the first read that is not blank is provably real and new. */
+bool eustall_replay_first_is_new_or_blank(const struct eustall_replay *replay);
 
 /** The batch was real. */
 void eustall_replay_accept(struct eustall_replay *replay);
