@@ -1,0 +1,187 @@
+"""Recording when things break: a kill, the disk, the pipe, memory and a driver gone wrong."""
+
+import itertools
+import os
+import re
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from faults import Fault
+from harness import eustall, report
+from recording import TRACE, exact_report, finish, lossless_report, query, record, recorder
+from recording import wait_until, windows
+from simulator import Simulator, report_addresses
+
+TINY = {"preset": "b580", "xe_cores": 2}
+
+
+def assert_only_true_counts(sim, result):
+    delivered = sim.truth().delivered.addresses
+    for address, reasons in report_addresses(result).items():
+        assert all(count <= delivered[address][reason] for reason, count in reasons.items())
+
+
+def cut_short_report(sim):
+    result = report(TRACE, status=3)
+    assert windows(result, "truncation") and not result["traces"][0]["complete"]
+    assert_only_true_counts(sim, result)
+    return result
+
+
+def test_a_growing_trace_can_be_analyzed_and_a_kill_loses_at_most_a_second():
+    sim = Simulator(TINY, [{}])
+    with recorder(sim) as process:
+        wait_until(lambda: sim.truth().times("read")[-1:] > [1.3])
+        assert cut_short_report(sim)["totals"]["samples"] > 0
+        finish(process, signal.SIGKILL, status=-signal.SIGKILL)
+    reads = sim.truth().events("read")
+    due = [read for read in reads if read["ns"] <= reads[-1]["ns"] - 1e9][-1]
+    assert cut_short_report(sim)["totals"]["samples"] >= due["samples_so_far"] > 0
+
+
+def assert_clean_outcome(sim, result):
+    """Either nothing is amiss, or the error is clear and what was written is true."""
+    assert not list(Path().glob(".eustall-*"))
+    if result.returncode == 0:
+        lossless_report(sim)
+        return
+    assert result.returncode == 125 and result.stderr.startswith("eustall: "), result.stderr
+    if Path(TRACE).read_bytes() != b"precious":
+        assert_only_true_counts(sim, left := report(TRACE, status=None))
+        if left["traces"][0]["complete"]:
+            exact_report(sim)
+
+
+def record_with(fault):
+    Path(TRACE).write_text("precious")
+    sim = Simulator(TINY, [{"records": 20}])
+    result = record(sim, "-f", env=fault.env(sim.env), status=None)
+    assert_clean_outcome(sim, result)
+    return result
+
+
+@pytest.mark.parametrize("lasting", [False, True])
+def test_any_failed_write_gives_an_error_and_a_readable_trace(lasting):
+    for n in itertools.count(1):
+        result = record_with(fault := Fault.write(n, lasting))
+        if not fault.fired:
+            break
+        assert result.returncode == 125 and "Input/output error" in result.stderr
+    assert n > 4
+
+
+def test_any_failed_allocation_gives_an_error_and_a_readable_trace():
+    for n in itertools.count(1):
+        result = record_with(fault := Fault.allocation(n))
+        if not fault.fired:
+            break
+        assert result.returncode == 0 or re.search("memory|start the thread", result.stderr), (
+            n,
+            result.stderr,
+        )
+    if n == 1:
+        pytest.skip("the sanitizer's allocator cannot be made to fail")
+
+
+def test_when_the_disk_fills_the_command_is_left_to_finish():
+    sim = Simulator(TINY, [{"load": 1}])
+    fault = Fault.disk_full(8000)
+    env = fault.env(sim.env)
+    with recorder(
+        sim, "--", "sh", "-c", "cat; touch done", stdin=subprocess.PIPE, env=env
+    ) as process:
+        assert "No space left" in process.stderr.readline()
+        assert sim.truth().events("close") and not Path("done").exists()
+        finish(process, status=125)
+    assert Path("done").exists()
+    cut_short_report(sim)
+
+
+def test_a_closed_pipe_is_an_error_and_not_a_death():
+    sim = Simulator(TINY, [{}])
+    with recorder(sim, "-o", "-", stdout=subprocess.PIPE) as process:
+        Path(TRACE).write_bytes(os.read(process.stdout.fileno(), 1 << 20))
+        process.stdout.close()
+        assert "Broken pipe" in process.stderr.read()
+        assert process.wait() == 125
+    cut_short_report(sim)
+
+
+def flood(megabytes, per_second):
+    return {"records": megabytes * 10**6 // 64, "flood_mb_per_s": per_second, "pool": 4096}
+
+
+def record_behind_blocked_output(sim):
+    """The trace goes to a full pipe, which is read only after the workload has ended."""
+    ours, theirs = os.pipe()
+    with recorder(sim, "-o", "-", stdout=theirs) as process:
+        os.close(theirs)
+        sim.submit()
+        process.send_signal(signal.SIGINT)
+        sim.wait_for("close")
+        with open(ours, "rb") as pipe:
+            Path(TRACE).write_bytes(pipe.read())
+        return finish(process)
+
+
+def test_output_that_blocks_for_two_seconds_at_100_mb_per_s_loses_nothing():
+    sim = Simulator({"preset": "b580", "xe_cores": 64}, [flood(200, 100)])
+    record_behind_blocked_output(sim)
+    result = report(TRACE)
+    assert result["drop_windows"] == []
+    assert result["totals"]["records"] == sim.truth().generated.records
+
+
+def test_a_full_queue_is_a_backlog_window():
+    sim = Simulator({"preset": "b580", "xe_cores": 64}, [{**flood(500, 500), "patient": True}])
+    assert "backlog" in record_behind_blocked_output(sim)
+    result = report(TRACE)
+    assert windows(result, "backlog")
+    assert 200 << 20 < result["totals"]["records"] * 64 < sim.truth().delivered.records * 64
+
+
+def test_a_second_signal_abandons_an_output_that_never_unblocks():
+    sim = Simulator(workload=[flood(50, 200)])
+    with recorder(sim, "-o", "-", stdout=subprocess.PIPE) as process:
+        sim.submit()
+        wait_until(lambda: process.send_signal(signal.SIGINT) or process.poll() is not None)
+        assert "gave up" in process.stderr.read() and process.returncode == 125
+
+
+@pytest.mark.parametrize(
+    "step", [{"endless": 1}, {"event": "read_error", "errno": "EIO"}], ids=["never dry", "EIO"]
+)
+def test_a_driver_that_always_answers_neither_stalls_stopping_nor_causes_spinning(step):
+    sim = Simulator(TINY, [{"ms": 10}, step])
+    record(sim, "--duration", "400ms", command=[], timeout=30)
+    result, truth = report(TRACE), sim.truth()
+    assert result["totals"]["records"] == truth.delivered.records
+    assert bool(windows(result, "overflow")) == ("event" in step)
+    # A handful of reads in each of the driver's periods.
+    assert truth.read_count < 16 * (result["traces"][0]["duration_s"] / 0.005 + 5)
+
+
+@pytest.mark.parametrize("errno", ["EFAULT", "ENODEV"])
+def test_an_error_that_lasts_ends_the_stream_without_spinning(errno):
+    sim = Simulator(TINY, [{"ms": 30}, {"event": "read_error", "errno": errno}])
+    assert "no stream is left" in record(sim, command=[], status=125, timeout=30).stderr
+    assert exact_report(sim)["traces"][0]["complete"]
+    assert query("SELECT count(failure) FROM streams") == [(1,)]
+    assert sim.truth().read_count < 300
+
+
+def test_an_error_that_passes_costs_nothing():
+    error = {"event": "read_error", "errno": "EFAULT", "count": 2}
+    sim = Simulator(TINY, [{"ms": 30}, error, {"ms": 150}])
+    record(sim)
+    lossless_report(sim)
+    assert eustall("dump", TRACE).stdout.count("errno=14") == 2
+
+
+def test_an_idle_gpu_is_read_about_fifty_times_a_second():
+    sim = Simulator()
+    record(sim, "--duration", "1s", command=[])
+    assert sim.truth().read_count < 60 * report(TRACE)["traces"][0]["duration_s"] + 10
