@@ -159,8 +159,8 @@ the rights of the invoking user. A relative name starts at the working directory
 the process that loaded the module.
 
 For an OpenCL program made from a string, the string is embedded. The compiler
-calls such programs _1_, _2_ and so on, so those of different processes can clash;
-the build option *-s* _FILE_ gives one a name.
+calls such programs _1_, _2_ and so on, so those of different processes can clash,
+and then neither is shown. The build option *-s* _FILE_ gives a program a name.
 
 # PARALLEL JOBS
 

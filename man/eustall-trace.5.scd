@@ -95,7 +95,7 @@ event kinds that they do not know, and refuse a higher version.
 :  an ELF file of GPU code, stored once however often it is loaded
 |  6
 :  source
-:  a path as the debug information spells it, a NUL, and the file's text
+:  a path as the debug information spells it, a NUL, and the file's text; the last for a path counts
 |  7
 :  mark
 :  none: every read up to its time precedes it

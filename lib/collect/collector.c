@@ -43,7 +43,7 @@ struct eustall_error *eustall_collector_create(const struct eustall_collector_op
 		return eustall_error_nomem();
 	collector->listener = eustall_socket();
 	collector->ledger.linger_ns = options->linger_ns;
-	collector->ledger.sources.options = options->sources;
+	collector->ledger.embedder.options = options->sources;
 
 	struct eustall_digest unique;
 	EUSTALL_TRY(eustall_digest_random(&unique));
@@ -81,7 +81,7 @@ static struct eustall_error *take_load(struct eustall_collector *collector,
 	memcpy(pci_address, message->pci_address, sizeof(pci_address) - 1);
 	if (pci_address[strspn(pci_address, "0123456789abcdef:.")])
 		pci_address[0] = '\0';
-	const struct eustall_code code = {
+	const struct eustall_received_code code = {
 		.elf = (const uint8_t *)parts[EUSTALL_PART_ELF],
 		.elf_bytes = message->part_bytes[EUSTALL_PART_ELF],
 		.program_text = parts[EUSTALL_PART_SOURCE],

@@ -6,8 +6,8 @@
  */
 #pragma once
 
+#include "collect/embedder.h"
 #include "collect/notice.h"
-#include "collect/sources.h"
 #include "trace/writer.h"
 
 struct eustall_collector_options {

@@ -15,7 +15,7 @@ struct eustall_kept_code {
 	/** Comes first, as the key of the tree. */
 	struct eustall_digest digest;
 	size_t references;
-	struct eustall_code code;
+	struct eustall_received_code code;
 	char bytes[];
 };
 
@@ -35,7 +35,7 @@ static int compare_digests(const void *a, const void *b)
 }
 
 static struct eustall_error *keep_code(struct eustall_ledger *ledger,
-				       const struct eustall_code *code,
+				       const struct eustall_received_code *code,
 				       struct eustall_ledger_entry *entry)
 {
 	void **node = tfind(&entry->identity.digest, &ledger->kept, compare_digests);
@@ -48,7 +48,7 @@ static struct eustall_error *keep_code(struct eustall_ledger *ledger,
 			return eustall_error_nomem();
 		char *text = kept->bytes + code->elf_bytes;
 		*kept = (struct eustall_kept_code){ .digest = entry->identity.digest };
-		kept->code = (struct eustall_code){
+		kept->code = (struct eustall_received_code){
 			.elf = memcpy(kept->bytes, code->elf, code->elf_bytes),
 			.elf_bytes = code->elf_bytes,
 			.program_text = memcpy(text, code->program_text, text_bytes),
@@ -87,7 +87,7 @@ static bool piece_has_room(struct eustall_ledger *ledger, const struct eustall_l
 
 static struct eustall_error *write_load(struct eustall_ledger *ledger,
 					const struct eustall_ledger_entry *entry,
-					const struct eustall_code *code)
+					const struct eustall_received_code *code)
 {
 	const struct eustall_identity *identity = &entry->identity;
 	struct eustall_load load = {
@@ -104,8 +104,8 @@ static struct eustall_error *write_load(struct eustall_ledger *ledger,
 	if (load.module == new_id) {
 		EUSTALL_TRY(eustall_writer_add_module(ledger->writer, new_id, code->elf,
 						      code->elf_bytes));
-		EUSTALL_TRY(eustall_sources_embed(&ledger->sources, code, ledger->writer,
-						  &ledger->notices));
+		EUSTALL_TRY(eustall_embedder_add(&ledger->embedder, code, ledger->writer,
+						 &ledger->notices));
 	}
 	ledger->kernel_load_count += load.address_count;
 	return eustall_writer_add_load(ledger->writer, &load);
@@ -207,7 +207,8 @@ static struct eustall_error *unload_overwritten(struct eustall_ledger *ledger,
 	return NULL;
 }
 
-static struct eustall_error *admit(struct eustall_ledger *ledger, const struct eustall_code *code,
+static struct eustall_error *admit(struct eustall_ledger *ledger,
+				   const struct eustall_received_code *code,
 				   struct eustall_ledger_entry *entry, bool *admitted_ret)
 {
 	struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) =
@@ -231,7 +232,7 @@ static struct eustall_error *admit(struct eustall_ledger *ledger, const struct e
 
 struct eustall_error *eustall_ledger_load(struct eustall_ledger *ledger,
 					  const struct eustall_deed *deed, const char *pci_address,
-					  const struct eustall_code *code)
+					  const struct eustall_received_code *code)
 {
 	EUSTALL_TRY(EUSTALL_RESERVE(&ledger->live, 1));
 	struct eustall_ledger_entry *entry = calloc(1, sizeof(*entry));
@@ -295,7 +296,7 @@ void eustall_ledger_expire(struct eustall_ledger *ledger, int64_t now_ns)
 struct eustall_error *eustall_ledger_begin_piece(struct eustall_ledger *ledger)
 {
 	eustall_intern_deinit(&ledger->modules);
-	eustall_sources_begin_piece(&ledger->sources);
+	eustall_embedder_begin_piece(&ledger->embedder);
 	ledger->kernel_load_count = 0;
 
 	for (size_t i = 0; i < ledger->live.count; i++) {
@@ -322,5 +323,5 @@ void eustall_ledger_deinit(struct eustall_ledger *ledger)
 	free(ledger->live.items);
 	free(ledger->lingering.items);
 	eustall_intern_deinit(&ledger->modules);
-	eustall_sources_deinit(&ledger->sources);
+	eustall_embedder_deinit(&ledger->embedder);
 }

@@ -1,16 +1,16 @@
 /* Which code is loaded where, and what of it the current piece of the trace already has. */
 #pragma once
 
-#include "collect/sources.h"
+#include "collect/embedder.h"
 
 struct eustall_ledger_entry;
 
-/** Zero-initialise, then set `linger_ns` and the options of `sources`, and keep `writer` current.
+/** Zero-initialise, then set `linger_ns` and the options of `embedder`, and keep `writer` current.
  */
 struct eustall_ledger {
 	struct eustall_writer *writer;
 	int64_t linger_ns;
-	struct eustall_sources sources;
+	struct eustall_embedder embedder;
 	/** Bit N is set for enum eustall_code_notice N. */
 	uint32_t notices;
 
@@ -36,7 +36,7 @@ struct eustall_deed {
 
 struct eustall_error *eustall_ledger_load(struct eustall_ledger *ledger,
 					  const struct eustall_deed *deed, const char *pci_address,
-					  const struct eustall_code *code);
+					  const struct eustall_received_code *code);
 
 /** Code that has been released has this handle. */
 #define EUSTALL_RELEASED 0

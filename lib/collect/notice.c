@@ -11,7 +11,7 @@ static const char *const texts[EUSTALL_NOTICE_COUNT] = {
 	[EUSTALL_NOTICE_SOURCE_MISSING] =
 		"Some source files were not embedded, because they are missing, unreadable, too large or not text.",
 	[EUSTALL_NOTICE_SOURCE_CLASH] =
-		"Different OpenCL programs got one file name, so the embedded source fits only the first; name them with the build option -s.",
+		"Different OpenCL programs got one file name, so their source is not shown; name them with the build option -s.",
 };
 
 const char *eustall_code_notice_text(enum eustall_code_notice notice)

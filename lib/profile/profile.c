@@ -126,6 +126,8 @@ static struct eustall_error *index_sources(struct eustall_profile *profile)
 		EUSTALL_TRY(eustall_intern_add(&profile->source_paths, path, size, &number));
 		if (number == profile->source_chunks.count)
 			EUSTALL_TRY(EUSTALL_APPEND(&profile->source_chunks, chunk));
+		else
+			profile->source_chunks.items[number] = chunk;
 	}
 	return NULL;
 }

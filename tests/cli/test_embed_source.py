@@ -80,6 +80,14 @@ def test_under_sudo_files_are_read_as_the_invoking_user(mode, is_embedded):
     assert bool(Code().sources) == is_embedded
 
 
+def test_each_piece_has_the_source(source):
+    source.write_text(TEXT)
+    record_in("project", 'run:{"ms": 400}', options=["--embed-source", "--switch-output=100ms"])
+    pieces = [code for code in map(Code, Path().glob("t.part*")) if code.loads]
+    assert len(pieces) > 1
+    assert all([text for _, text in piece.sources] == [TEXT] for piece in pieces)
+
+
 def test_source_cannot_be_embedded_without_symbols():
     result = record("true", options=["--embed-source", "--no-symbols"], status=2)
     assert "--no-symbols" in result.stderr

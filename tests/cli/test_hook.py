@@ -185,7 +185,7 @@ def test_a_dead_recorder_costs_the_program_no_memory_and_leaves_no_file():
 
 def test_a_full_ring_is_admitted_and_then_used_again():
     # The limit makes the ring small. Exceeding it would kill the program.
-    steps = pause_then(f"churn:1,100,0,{PVC_ELF}") + ["await:drained", LOAD_OTHER]
+    steps = pause_then(f"churn:1,100,0,{PVC_ELF}") + ["await:drained"] + [LOAD_OTHER] * 10
     with start_recording("prlimit", f"--fsize={1 << 20}", *steps) as recorder:
         wait_for_file("ready")
         wait_until(lambda: Code().loads)
@@ -198,8 +198,8 @@ def test_a_full_ring_is_admitted_and_then_used_again():
         Path("drained").touch()
         assert "no room" in finish(recorder)
     code = Code()
-    assert 10 < len(code.loads) < 100 and code.module_count == 2
-    assert code.loads[-1]["addresses"] == kernel_addresses(BMG_ELF)
+    assert 10 < len(code.loads) < 100 and code.module_count == 2 and len(code.notices) == 1
+    assert [load["addresses"] for load in code.loads[-10:]] == [kernel_addresses(BMG_ELF)] * 10
 
 
 @pytest.mark.parametrize("folder", ["plain", "with space", "with: colon and $LIB"])

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import DATA, report
+from harness import DATA, eustall, report
 from programs import HOOK, INTEL_DRIVER, PVC_ZEBIN, Code, program, record, run_step
 
 BINARY = f"binary:{PVC_ZEBIN}"
@@ -98,10 +98,17 @@ def test_the_programs_text_is_embedded_and_not_a_file_that_shares_its_number():
     assert [text for _, text in Code().sources] == [NAIVE_SOURCE]
 
 
-def test_programs_that_share_a_file_name_are_reported():
+def test_the_programs_text_stands_in_for_a_temporary_file():
+    record_steps("source:naive.cl", "build:-g -s /gone/t.cl", "kernels", options=["--embed-source"])
+    assert Code().sources == [("/gone/t.cl", NAIVE_SOURCE)]
+
+
+def test_programs_that_share_a_file_name_do_not_get_each_others_text():
     Path("naive.cl").write_text(NAIVE_SOURCE)
-    Path("other.cl").write_text("\n" + NAIVE_SOURCE)
-    script = 'for f in naive other; do "$0" source:$f.cl build:-g kernels; done'
-    command = ["sh", "-c", script, program("cl-program")]
+    Path("other.cl").write_text("\n" + NAIVE_SOURCE.replace("naive", "other"))
+    script = '"$0" source:naive.cl build:-g kernels; "$0" source:other.cl build:-g kernels "$1"'
+    command = ["sh", "-c", script, program("cl-program"), run_step("gemm_other+0x0")]
     result = record(*command, driver=INTEL_DRIVER, options=["--embed-source"])
-    assert "fits only the first" in result.stderr
+    listing = eustall("annotate", "t.eustall").stdout
+    assert "got one file name" in result.stderr
+    assert "gemm_other" in listing and "gemm_naive" not in listing

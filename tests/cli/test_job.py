@@ -51,11 +51,11 @@ class Job(contextlib.ExitStack):
         self.count, self.settings = count, LAUNCHERS[launcher]
         self.id, self.sim = uuid.uuid4().hex, sim or Simulator("pvc")
 
-    def start(self, rank, *steps, options=("-o", "t.eustall"), command=None):
+    def start(self, rank, *steps, options=("-o", "t.eustall"), command=None, wrapper=()):
         settings = self.settings.format(job=self.id, rank=rank, count=self.count).split()
         environment = {**self.sim.environ, **MOCK_DRIVER, **dict(s.split("=") for s in settings)}
         command = command or [program("ze-linked"), *steps]
-        arguments = [EUSTALL, "record", *options, "--", *command]
+        arguments = [*wrapper, EUSTALL, "record", *options, "--", *command]
         return self.enter_context(background(arguments, environment))
 
     def start_host(self, **settings):
@@ -128,6 +128,19 @@ def test_each_rank_has_its_own_status_and_the_recording_lasts_until_the_last(lau
         finish(job.start(2, LOAD, WORK))
         finish(host)
     assert len(Code().loads) == 2 and samples_by_kernel() == {"gemm_naive": 100}
+
+
+@needs_root
+def test_a_rank_that_the_recorder_cannot_see_is_waited_for():
+    container = ["unshare", "--pid", "--fork", "--mount-proc"]
+    if subprocess.run([*container, "true"]).returncode:
+        pytest.skip("there are no process id namespaces here")
+    with Job() as job:
+        host = job.start(0, "touch:ready", "await:joined", "touch:ended", wrapper=container)
+        wait_for_file("ready")
+        finish(job.start(1, LOAD, "touch:joined", "await:ended", 'run:{"idle_ms": 200}', WORK))
+        finish(host)
+    assert samples_by_kernel() == {"gemm_naive": 100}
 
 
 def test_a_guests_missing_command_has_the_usual_status():

@@ -21,30 +21,30 @@ struct eustall_source_options {
 };
 
 /** A module, with what its process told about it. The strings may be empty. */
-struct eustall_code {
+struct eustall_received_code {
 	const uint8_t *elf;
 	size_t elf_bytes;
 	const char *program_text;
 	const char *directory;
 };
 
-struct eustall_source_file {
+struct eustall_embedded_file {
 	uint8_t *text;
 	size_t size;
 	bool is_in_piece;
 };
 
 /** Zero-initialise but for the options. A file is read once, so all pieces have the same text. */
-struct eustall_sources {
+struct eustall_embedder {
 	struct eustall_source_options options;
 	struct eustall_intern paths;
-	EUSTALL_ARRAY(struct eustall_source_file) files;
+	EUSTALL_ARRAY(struct eustall_embedded_file) files;
 	size_t total_bytes;
 };
 
 /** Write those of the module's files that this piece lacks. Sets bits in `notices`. */
-struct eustall_error *eustall_sources_embed(struct eustall_sources *sources,
-					    const struct eustall_code *code,
-					    struct eustall_writer *writer, uint32_t *notices);
-void eustall_sources_begin_piece(struct eustall_sources *sources);
-void eustall_sources_deinit(struct eustall_sources *sources);
+struct eustall_error *eustall_embedder_add(struct eustall_embedder *embedder,
+					   const struct eustall_received_code *code,
+					   struct eustall_writer *writer, uint32_t *notices);
+void eustall_embedder_begin_piece(struct eustall_embedder *embedder);
+void eustall_embedder_deinit(struct eustall_embedder *embedder);

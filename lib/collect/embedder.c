@@ -1,4 +1,4 @@
-#include "collect/sources.h"
+#include "collect/embedder.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -64,25 +64,25 @@ static int open_source(const struct eustall_source_options *options, const char 
 	return request.fd;
 }
 
-static bool has_room(const struct eustall_sources *sources, size_t size)
+static bool has_room(const struct eustall_embedder *embedder, size_t size)
 {
 	return size <= EUSTALL_MAX_SOURCE_FILE_BYTES &&
-	       sources->total_bytes + size <= EUSTALL_MAX_SOURCE_TOTAL_BYTES;
+	       embedder->total_bytes + size <= EUSTALL_MAX_SOURCE_TOTAL_BYTES;
 }
 
 /* Leaves `file` empty if there is no such text file. */
-static struct eustall_error *read_source(const struct eustall_sources *sources, const char *name,
-					 const char *directory, struct eustall_source_file *file)
+static struct eustall_error *read_source(const struct eustall_embedder *embedder, const char *name,
+					 const char *directory, struct eustall_embedded_file *file)
 {
 	char path[PATH_MAX];
 	bool is_relative = name[0] != '/';
 	if ((is_relative && !directory[0]) ||
 	    snprintf(path, sizeof(path), "%s/%s", is_relative ? directory : "", name) >= PATH_MAX)
 		return NULL;
-	int fd EUSTALL_AUTO(close) = open_source(&sources->options, path);
+	int fd EUSTALL_AUTO(close) = open_source(&embedder->options, path);
 	struct stat status;
 	if (fd < 0 || fstat(fd, &status) < 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
-	    !has_room(sources, status.st_size))
+	    !has_room(embedder, status.st_size))
 		return NULL;
 
 	uint8_t *text EUSTALL_AUTO(free) = malloc(status.st_size + 1);
@@ -93,7 +93,7 @@ static struct eustall_error *read_source(const struct eustall_sources *sources, 
 		eustall_read_up_to(fd, path, 0, text, status.st_size + 1, &size);
 	/* Files in /proc and /sys pass for regular, but are not as long as they claim. */
 	if (!error && size == (size_t)status.st_size && !memchr(text, '\0', size))
-		*file = (struct eustall_source_file){ .text = EUSTALL_TAKE(text), .size = size };
+		*file = (struct eustall_embedded_file){ .text = EUSTALL_TAKE(text), .size = size };
 	return NULL;
 }
 
@@ -115,68 +115,72 @@ static bool is_numbered(const char *path)
 	return !base_name(path)[strspn(base_name(path), "0123456789")];
 }
 
-static struct eustall_error *fetch(const struct eustall_sources *sources,
-				   const struct eustall_code *code, const char *path,
-				   bool is_only_file, struct eustall_source_file *file)
+static struct eustall_error *fetch(const struct eustall_embedder *embedder,
+				   const struct eustall_received_code *code, const char *path,
+				   bool is_only_file, struct eustall_embedded_file *file)
 {
 	if (!is_numbered(path))
-		EUSTALL_TRY(read_source(sources, path, code->directory, file));
+		EUSTALL_TRY(read_source(embedder, path, code->directory, file));
 
 	/* A module's only file, if it is gone, was a temporary copy of the program's text. */
 	bool is_program =
 		is_numbered(path) || (is_only_file && !strstr(code->program_text, "#line"));
 	size_t size = strlen(code->program_text);
-	if (file->text || !is_program || !size || !has_room(sources, size))
+	if (file->text || !is_program || !size || !has_room(embedder, size))
 		return NULL;
 	file->text = (uint8_t *)strdup(code->program_text);
 	file->size = size;
 	return file->text ? NULL : eustall_error_nomem();
 }
 
-static bool clashes(const struct eustall_source_file *file, const struct eustall_code *code,
-		    const char *path)
+static bool clashes(const struct eustall_embedded_file *file,
+		    const struct eustall_received_code *code, const char *path)
 {
 	return is_numbered(path) && (file->size != strlen(code->program_text) ||
 				     memcmp(file->text, code->program_text, file->size) != 0);
 }
 
-static struct eustall_error *embed_file(struct eustall_sources *sources,
-					const struct eustall_code *code, const char *path,
+static struct eustall_error *embed_file(struct eustall_embedder *embedder,
+					const struct eustall_received_code *code, const char *path,
 					bool is_only_file, struct eustall_writer *writer,
 					uint32_t *notices)
 {
-	uint32_t id = eustall_intern_find(&sources->paths, path, strlen(path));
+	uint32_t id = eustall_intern_find(&embedder->paths, path, strlen(path));
 	if (id == EUSTALL_NOT_FOUND) {
-		struct eustall_source_file fetched = { 0 };
-		EUSTALL_TRY(EUSTALL_RESERVE(&sources->files, 1));
-		EUSTALL_TRY(fetch(sources, code, path, is_only_file, &fetched));
+		struct eustall_embedded_file fetched = { 0 };
+		EUSTALL_TRY(EUSTALL_RESERVE(&embedder->files, 1));
+		EUSTALL_TRY(fetch(embedder, code, path, is_only_file, &fetched));
 		if (!fetched.text) {
 			*notices |= 1 << EUSTALL_NOTICE_SOURCE_MISSING;
 			return NULL;
 		}
-		sources->files.items[sources->files.count++] = fetched;
-		sources->total_bytes += fetched.size + strlen(path);
-		EUSTALL_TRY(eustall_intern_add(&sources->paths, path, strlen(path), &id));
+		embedder->files.items[embedder->files.count++] = fetched;
+		embedder->total_bytes += fetched.size + strlen(path);
+		EUSTALL_TRY(eustall_intern_add(&embedder->paths, path, strlen(path), &id));
 	}
 
-	struct eustall_source_file *file = &sources->files.items[id];
-	if (clashes(file, code, path))
+	struct eustall_embedded_file *file = &embedder->files.items[id];
+	/* Either text would be wrong for one of the programs, so none replaces the first. */
+	if (file->size && clashes(file, code, path)) {
 		*notices |= 1 << EUSTALL_NOTICE_SOURCE_CLASH;
+		file->size = 0;
+		file->is_in_piece = false;
+	}
 	if (file->is_in_piece)
 		return NULL;
 	file->is_in_piece = true;
 	return eustall_writer_add_source(writer, path, file->text, file->size);
 }
 
-struct eustall_error *eustall_sources_embed(struct eustall_sources *sources,
-					    const struct eustall_code *code,
-					    struct eustall_writer *writer, uint32_t *notices)
+struct eustall_error *eustall_embedder_add(struct eustall_embedder *embedder,
+					   const struct eustall_received_code *code,
+					   struct eustall_writer *writer, uint32_t *notices)
 {
-	if (!sources->options.list)
+	if (!embedder->options.list)
 		return NULL;
 	struct eustall_buffer list EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
 	struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) =
-		sources->options.list(code->elf, code->elf_bytes, &list);
+		embedder->options.list(code->elf, code->elf_bytes, &list);
 	if (error && error->os_code == ENOMEM)
 		return EUSTALL_TAKE(error);
 	if (error)
@@ -189,21 +193,21 @@ struct eustall_error *eustall_sources_embed(struct eustall_sources *sources,
 		file_count += !is_placeholder(paths + at);
 	for (size_t at = 0; at < list.size; at += strlen(paths + at) + 1)
 		if (!is_placeholder(paths + at) && strlen(paths + at) < PATH_MAX)
-			EUSTALL_TRY(embed_file(sources, code, paths + at, file_count == 1, writer,
+			EUSTALL_TRY(embed_file(embedder, code, paths + at, file_count == 1, writer,
 					       notices));
 	return NULL;
 }
 
-void eustall_sources_begin_piece(struct eustall_sources *sources)
+void eustall_embedder_begin_piece(struct eustall_embedder *embedder)
 {
-	for (size_t i = 0; i < sources->files.count; i++)
-		sources->files.items[i].is_in_piece = false;
+	for (size_t i = 0; i < embedder->files.count; i++)
+		embedder->files.items[i].is_in_piece = false;
 }
 
-void eustall_sources_deinit(struct eustall_sources *sources)
+void eustall_embedder_deinit(struct eustall_embedder *embedder)
 {
-	for (size_t i = 0; i < sources->files.count; i++)
-		free(sources->files.items[i].text);
-	free(sources->files.items);
-	eustall_intern_deinit(&sources->paths);
+	for (size_t i = 0; i < embedder->files.count; i++)
+		free(embedder->files.items[i].text);
+	free(embedder->files.items);
+	eustall_intern_deinit(&embedder->paths);
 }
