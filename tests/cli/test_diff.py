@@ -192,6 +192,27 @@ def test_large_records_and_a_noisy_machine_widen_the_interval():
     assert lumpy["totals"]["verdict"] == "noise" and kinds(lumpy) == {"few_samples"}
 
 
+def test_scatter_among_instructions_widens_the_interval_but_a_real_change_does_not():
+    def compared(path, samples):
+        after = Run(path).code("x", dict(zip(range(0, 640, 16), samples)), identity="same")
+        return diff(before, after)
+
+    before = Run("a.db").code("x", dict.fromkeys(range(0, 640, 16), 1000), identity="same")
+    one_changed = compared("b.db", [5000] + [1000] * 39)
+    assert (one_changed["after"]["dispersion"], one_changed["totals"]["verdict"]) == (1, "more")
+    assert compared("c.db", [1200] * 40)["after"]["dispersion"] == 1
+
+    # Each instruction is off by several times what independent samples would allow.
+    shifts = {16 * n: (200 + n) * (-1) ** n for n in range(40)}
+    runs = [
+        Run(f"run{sign}.db").code(
+            "x", {at: 2000 - at + sign * shift for at, shift in shifts.items()}, identity="same"
+        )
+        for sign in (1, -1)
+    ]
+    assert 50 < diff(*runs)["after"]["dispersion"] <= 255
+
+
 @pytest.mark.parametrize(
     "kind, spoil",
     [
