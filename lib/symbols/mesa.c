@@ -192,9 +192,15 @@ static struct eustall_error *read_line(struct reader *reader, struct eustall_spa
 				       bool ends_in_nul)
 {
 	struct eustall_span rest = line;
+	uint64_t address;
+	if (eustall_span_find(line, "\u00a0") &&
+	    (eustall_span_find(line, "src_hash") || take_address(&rest, &address)))
+		return eustall_error_new(
+			"line %zu has no-break spaces, as text copied from a web page does; use the file that the program wrote",
+			reader->line_number);
+	rest = line;
 	if (eustall_span_skip_past(&rest, "Dumping shader asm for "))
 		return read_heading(reader, rest);
-	uint64_t address;
 	struct eustall_statement statement;
 	/* Whatever is printed at the very address where the shader goes on is an instruction. */
 	if (take_address(&rest, &address) &&

@@ -468,6 +468,7 @@ def test_a_mesa_dump_that_cannot_be_trusted_is_an_error():
     text = mesa_text("26.2")
     for data, cause in (
         (re.sub("0x00004008.*\n", "", text).encode(), "line 7: CS"),
+        (text.replace(" ", "\xa0").encode(), "line 2 has no-break spaces"),
         (text.encode("utf-16"), "UTF-8"),
         (b"", "INTEL_DEBUG=shaders-lineno"),
     ):
