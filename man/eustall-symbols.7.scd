@@ -118,8 +118,9 @@ The library comes with Intel's graphics compiler: Debian's libigc2, or Intel's
 intel-igc-core-2. Debian 12's libigc1 decodes only Xe-HPC. To use a copy that is
 not installed, name its folder in *LD_LIBRARY_PATH*.
 
-It runs in a child process. If it crashes, or needs more than a second plus a
-millisecond for each instruction, only that kernel goes without text and causes.
+It runs in a child process. If it crashes, or needs more CPU time than a second
+plus a millisecond for each instruction, only that kernel goes without text and
+causes.
 
 A branch target is shown as an offset into the kernel, such as <+0x1b0>.
 

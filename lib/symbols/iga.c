@@ -84,6 +84,8 @@ static void serve(struct eustall_cursor *request, struct eustall_buffer *reply)
 void eustall_iga_init(struct eustall_iga *iga)
 {
 	*iga = (struct eustall_iga){ .lock = PTHREAD_MUTEX_INITIALIZER, .worker.serve = serve };
+	/* A failure is met again, and reported, at the first request. */
+	eustall_error_destroy(eustall_worker_start(&iga->worker));
 }
 
 void eustall_iga_deinit(struct eustall_iga *iga)

@@ -9,6 +9,8 @@
 #include <sys/time.h>
 #include <sys/wait.h>
 
+#define WALL_TIME_FACTOR 100
+
 /* Precedes each request and each reply. */
 struct header {
 	uint64_t size_bytes;
@@ -46,11 +48,9 @@ static bool send_message(int socket, const struct eustall_buffer *body, uint32_t
 }
 
 /* A lack of memory on either side leaves `body` failed. */
-static bool receive_message(int socket, struct header *header, struct eustall_buffer *body)
+static bool receive_body(int socket, const struct header *header, struct eustall_buffer *body)
 {
 	body->size = 0;
-	if (!receive_all(socket, header, sizeof(*header)))
-		return false;
 	uint8_t *room = eustall_buffer_reserve(body, header->size_bytes + 1);
 	body->failed |= header->out_of_memory;
 	if (body->failed || !receive_all(socket, room, header->size_bytes))
@@ -81,18 +81,28 @@ static int detach(int socket)
 	return kept;
 }
 
+/* The alarm is for a child that waits for a lock which another thread held when it was forked. */
+static void limit_time(uint32_t cpu_limit_ms)
+{
+	struct itimerval limit = { .it_value = { cpu_limit_ms / 1000,
+						 cpu_limit_ms % 1000 * 1000 } };
+	setitimer(ITIMER_PROF, &limit, NULL);
+	alarm(cpu_limit_ms / 1000.0 * WALL_TIME_FACTOR);
+}
+
 __attribute__((noreturn)) static void run_child(eustall_worker_function *serve, int socket)
 {
 	struct eustall_buffer request = { 0 };
 	struct eustall_buffer reply = { 0 };
 	struct header header;
-	while (receive_message(socket, &header, &request)) {
-		struct itimerval limit = { .it_value = { header.cpu_limit_ms / 1000,
-							 header.cpu_limit_ms % 1000 * 1000 } };
-		setitimer(ITIMER_PROF, &limit, NULL);
+	while (receive_all(socket, &header, sizeof(header))) {
+		limit_time(header.cpu_limit_ms);
+		if (!receive_body(socket, &header, &request))
+			break;
 		reply.size = 0;
 		serve(&(struct eustall_cursor){ .data = request.data, .size = request.size },
 		      &reply);
+		limit_time(0);
 		send_message(socket, &reply, 0);
 	}
 	if (request.failed)
@@ -100,7 +110,7 @@ __attribute__((noreturn)) static void run_child(eustall_worker_function *serve, 
 	_exit(0);
 }
 
-static struct eustall_error *start(struct eustall_worker *worker)
+struct eustall_error *eustall_worker_start(struct eustall_worker *worker)
 {
 	int ends[2];
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
@@ -128,11 +138,12 @@ struct eustall_error *eustall_worker_ask(struct eustall_worker *worker,
 {
 	EUSTALL_TRY(eustall_buffer_check(request));
 	if (!worker->pid)
-		EUSTALL_TRY(start(worker));
+		EUSTALL_TRY(eustall_worker_start(worker));
 	/* If this fails the child has gone, perhaps after saying why. */
 	send_message(worker->socket, request, cpu_limit_ms);
 	struct header header;
-	*answered_ret = receive_message(worker->socket, &header, reply);
+	*answered_ret = receive_all(worker->socket, &header, sizeof(header)) &&
+			receive_body(worker->socket, &header, reply);
 	if (!*answered_ret)
 		eustall_worker_deinit(worker);
 	return eustall_buffer_check(reply);

@@ -1,7 +1,7 @@
 /*
  * A child process for libraries that bad input can crash or keep busy for ever.
  *
- * It is forked at the first request and again after each one that it did not survive.
+ * It is forked at the first request at the latest, and again after each that it did not survive.
  */
 #pragma once
 
@@ -18,6 +18,9 @@ struct eustall_worker {
 	pid_t pid;
 	int socket;
 };
+
+/** Forking is cheapest and safest before there is much memory or a second thread. */
+struct eustall_error *eustall_worker_start(struct eustall_worker *worker);
 
 /**
  * @param cpu_limit_ms Of the child's own time, so that a busy machine changes no result.
