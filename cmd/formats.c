@@ -3,8 +3,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "report/html/html.h"
-
 /* The first match wins, so .trace.json comes before .json. */
 static const struct format formats[] = {
 	{ "text", eustall_report_text, { ".txt" } },

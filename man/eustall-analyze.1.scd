@@ -72,8 +72,8 @@ warning. It fills the width of a terminal, and is otherwise 100 columns wide.
 
 *--format* text|json|csv|html|folded|trace-event
 	The format; the default is text. With several *-o*, it is for those whose name
-	does not tell. The HTML report is one file that needs no network.
-	*eustall-report*(5) describes the others.
+	does not tell. The HTML report is described below, and the others in
+	*eustall-report*(5).
 
 *--db* _FILE_
 	Keep the database; see *eustall-db*(5).
@@ -132,6 +132,56 @@ addresses of another tool's profile.
 
 *-h*, *--help*
 	Show the options.
+
+# THE HTML REPORT
+
+*-o report.html* writes one page that opens from disk and makes no requests. It
+follows the system's light or dark setting. Beneath each trace's note it has:
+
+- the findings, each a link to its place, the reasons, and whether the counts can be
+  trusted;
+- a timeline stacked by reason for each stream, with drops, resets, hangs and pauses
+  shaded and the frequency beneath. Dragging over it narrows the table of kernels to
+  that time; the code always shows the whole run;
+- the kernels, which a heading sorts and the search box filters by full name;
+- a kernel's source beside its instructions, or else the bare addresses. "waits" is
+  a link to the cause, and "causes" is the share of the kernel's samples that wait
+  for that row;
+- the streams, each with its slices, Xe-cores and EUs, fused-off ones included.
+
+Tab reaches every control, and these keys work:
+
+[[ *Where*
+:[ *Key*
+:[ *Action*
+|  anywhere
+:  /
+:  search the kernels
+|  timeline
+:  arrows, Home, End
+:  move through times and streams
+|  timeline
+:  the same with Shift
+:  select a range; Escape clears it
+|  code
+:  Up, Down, Home, End
+:  select a row
+|  code
+:  Enter, Backspace
+:  go to a wait's cause, and back
+|  code
+:  n, p
+:  next and previous hottest instruction
+
+The page holds the source lines that have code and four on each side, so whoever gets
+it can read those.
+
+It stays under 10 MB by dropping the least sampled kernels, instructions, addresses
+and source lines, and ends with a list of what it left out; totals still include it
+all. Up to 24 streams get a lane, and up to 100 streams and files a table row, those
+that lost data first; the first 100 windows are listed. Short names, instructions and
+source lines are cut at 300 bytes, and other texts at 4,000. *--top* limits the kernels
+and the bare addresses, and *--by* has no effect.
 
 # ENVIRONMENT
 

@@ -15,10 +15,10 @@ test=(
 	sqlite3 zstd man-db time
 	intel-opencl-icd mpich sudo
 	libdevel-nytprof-perl
-	chromium chromium-driver python3-selenium
+	chromium chromium-driver python3-selenium zsh bash-completion
 )
 lint=(
-	clang libclang-rt-dev clang-format clang-tidy shellcheck black flake8 git
+	clang libclang-rt-dev clang-format clang-tidy shellcheck black flake8 git file
 )
 
 case ${1:-} in

@@ -33,6 +33,8 @@ typedef struct eustall_error *eustall_report_fn(struct eustall_store *store,
 eustall_report_fn eustall_report_text;
 eustall_report_fn eustall_report_json;
 eustall_report_fn eustall_report_csv;
+/** Stays under 10 MB by leaving out the least sampled rows, and says so on the page. */
+eustall_report_fn eustall_report_html;
 eustall_report_fn eustall_report_folded;
 eustall_report_fn eustall_report_trace_event;
 /** Source and assembly interleaved. `top` counts kernels. */

@@ -2,6 +2,7 @@
 #include "base/intern.h"
 #include "report/html/page_data.h"
 #include "report/source.h"
+#include "report/views.h"
 
 /* Sizes of the whole JSON. What is left of 10 MB covers the page itself and rows in progress. */
 #define LISTING_CEILING_BYTES 8400000
@@ -76,7 +77,7 @@ static void write_addresses(struct eustall_page *page, int64_t ceiling_bytes)
 			"FROM traces AS t WHERE t.recording = p.recording), NULL) AS origin, " EUSTALL_PAGE_COUNTS
 			" FROM page_ips AS p WHERE kernel_id IS NULL "
 			"ORDER BY samples DESC, ip LIMIT ?",
-			"i", eustall_page_row_limit(page)));
+			"i", eustall_report_limit(page->options, -1)));
 }
 
 static void write_listing(struct eustall_page *page, int64_t kernel, int64_t room_bytes)
@@ -202,6 +203,7 @@ static struct eustall_error *write_sources(struct eustall_page *page, int64_t li
 
 struct eustall_error *eustall_page_write_code(struct eustall_page *page, int64_t kernel_count)
 {
+	eustall_view_keep_causes(page->store);
 	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(set_up); i++)
 		eustall_store_run(page->store, set_up[i], "");
 	int64_t listing_count = write_listings(page, kernel_count);

@@ -79,7 +79,7 @@ class CodeView {
       byId("detail"),
       el("p", el("b.mono", item.name), el("span", plural(samples, "sample")), ...reasons),
       this.links("Waits for", item.causes),
-      this.links(`Causes ${plural(item.caused ?? 0, "stall")}, at`, item.waiters),
+      this.links(`Causes ${plural(item.caused ?? 0, "stall")} at`, item.waiters),
       el("p.muted", ...(item.remarks?.() ?? []).map((remark) => remark && el("span", remark))),
     );
   }

@@ -15,7 +15,7 @@
  * @typedef {{id: number, path: string, tool: string, host: ?string, complete: ?number,
  *   exit_status: ?number, started_unix_ms: ?number, duration_ns: ?number, command: ?string}} Trace
  * @typedef {Counts & Device & {id: number, driver: ?string, rate_cycles: ?number, failure: ?string,
- *   windows: number, loss_known: number, engine_resets: ?number, full_resets: ?number,
+ *   windows: ?number, engine_resets: ?number, full_resets: ?number,
  *   hangs: ?number,
  *   slices_enabled_mask: ?string, max_eus: ?number, xe_cores: ?number, eus: ?number,
  *   threads: ?number}} Stream

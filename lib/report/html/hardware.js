@@ -34,7 +34,7 @@ function coreBox(core, stream) {
 function showTopology(stream, cores) {
   markCurrent(byId("stream-table"), stream.id);
   if (!cores) {
-    const why = stream.xe_cores === null ? "is unknown" : "is left out of this page";
+    const why = stream.slices_enabled_mask === null ? "is unknown" : "is left out of this page";
     fill(byId("topology"), el("p.muted", `The topology of this stream ${why}.`));
     return;
   }
@@ -63,7 +63,7 @@ function showStreams() {
   const most = largest(streams, samplesOf);
   /** @type {[string, (stream: Stream) => ?number|undefined][]} */
   const numbers = [
-    ["Drop windows", (stream) => stream.windows || (stream.loss_known ? 0 : null)],
+    ["Drop windows", (stream) => stream.windows],
     ["Engine resets", (stream) => stream.engine_resets],
     ["Full resets", (stream) => stream.full_resets],
     ["Hangs", (stream) => stream.hangs],

@@ -1,5 +1,4 @@
-#include "report/html/html.h"
-
+/* The report as one web page: the template with its style, its data and its script filled in. */
 #include <string.h>
 
 #include "report/html/page_data.h"

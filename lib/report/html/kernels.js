@@ -184,6 +184,7 @@ class KernelTable {
       el("td", shown.length ? "All others" : "No kernel matches. All others"),
       el("td.number", formatCount(rest)),
       el("td.number", formatShare(rest, samplesOf(whole))),
+      ...this.columns.slice(3).map(() => el("td")),
     );
     fill(this.foot, rest > 0 && restRow);
     fill(

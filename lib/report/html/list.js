@@ -58,11 +58,9 @@ class CodeList {
     this.items = items;
     this.wholeSamples = wholeSamples;
     this.mostSamples = largest(items, (item) => samplesOf(item.counts));
-    const pointerColumns = largest(items, (item) =>
-      this.pointers(item).reduce((columns, text) => columns + (text ? text.length + 1 : 0), 0),
-    );
+    const pointerColumns = largest(items, (item) => this.pointer(item)?.text.length ?? 0);
     const placeColumns = largest(items, (item) => item.place?.length ?? 0);
-    this.element.style.setProperty("--pointers", `${Math.min(pointerColumns, 14)}ch`);
+    this.element.style.setProperty("--pointers", `${pointerColumns}ch`);
     this.element.style.setProperty("--place", `${placeColumns}ch`);
     this.element.hidden = !items.length;
     this.content.style.height = `${items.length * ROW_HEIGHT_PX}px`;
@@ -105,18 +103,21 @@ class CodeList {
   }
 
   /**
-   * The labels for what an item waits for and for what it causes. Tiny shares are left to the
-   * detail below the list.
+   * A link to what an item waits for, or the share that it causes if that is larger. The detail
+   * below the list has both.
    * @param {Item} item
+   * @returns {{selector: string, text: string, cause?: Item}|undefined}
    */
-  pointers(item) {
-    if (!item.causes && !item.caused) return [];
-    const causes = rankedLinks(item.causes);
-    const percent = Math.round((100 * (item.caused ?? 0)) / this.wholeSamples);
-    return [
-      causes.length > 0 && `waits ${causes[0][0].place}${causes.length > 1 ? "+" : ""}`,
-      percent > 0 && `causes ${percent}%`,
-    ].map((text) => text || "");
+  pointer(item) {
+    if (!item.causes && !item.caused) return undefined;
+    const percentOf = (/** @type {number} */ stalls) =>
+      Math.round((100 * stalls) / this.wholeSamples);
+    const [[cause, stalls] = [undefined, 0], second] = rankedLinks(item.causes);
+    const caused = percentOf(item.caused ?? 0);
+    if (caused > percentOf(stalls)) return { selector: "span.caused", text: `causes ${caused}%` };
+    const selector = percentOf(stalls) ? "span.wait" : "span.wait.minor";
+    const more = second && percentOf(second[1]) ? "+" : "";
+    return cause && { selector, text: `waits ${cause.place}${more}`, cause };
   }
 
   /**
@@ -126,13 +127,13 @@ class CodeList {
   row(item, index) {
     if (!item.place) return el("div.row.heading", item.text);
     const samples = samplesOf(item.counts);
-    const [waits, causes] = this.pointers(item);
-    const wait = waits && titled(el("span.wait", waits), "Go to what this waits for");
+    const pointer = this.pointer(item);
+    const label = pointer && el(pointer.selector, pointer.text);
     const row = el(
       samples || item.caused ? "div.row" : "div.row.cold",
       el("span.share", samples > 0 && formatShare(samples, this.wholeSamples)),
       el("span.gauge", heatBar(item.counts, this.mostSamples)),
-      el("span.pointers", wait, causes && el("span.caused", causes)),
+      el("span.pointers", label),
       el("span.place", item.place),
       el("span.text", item.text),
     );
@@ -143,7 +144,7 @@ class CodeList {
     row.classList.toggle("cause", this.current?.causes?.has(item) ?? false);
     if (item === this.current) this.element.setAttribute("aria-activedescendant", row.id);
     row.addEventListener("click", (event) =>
-      this.onChoose(event.target === wait ? rankedLinks(item.causes)[0][0] : item),
+      this.onChoose((event.target === label && pointer?.cause) || item),
     );
     return row;
   }

@@ -67,7 +67,7 @@ function sourceItems(counted, instructions, byPosition) {
         items.push({ text: "⋯", counts: {} });
       }
       const item = {
-        text: text ?? "",
+        text: text ?? (data.sourceComplete ? "" : "(text left out)"),
         place: String(line),
         name: positionName({ file, line }),
         counts: counts.get(key) ?? {},
@@ -96,9 +96,7 @@ function instructionRemarks(instruction, calls, waits) {
   const candidates = largest(waits, (wait) => wait.candidates);
   return [
     frames.filter(Boolean).join(", inlined "),
-    candidates > 1
-      ? `Any of ${candidates} instructions can be the cause; they share the stalls.`
-      : "",
+    candidates > 1 ? `A wait here has ${candidates} possible causes, which share its stalls.` : "",
   ];
 }
 
@@ -181,10 +179,7 @@ function addressListing(tables) {
     },
   }));
   const scope = isWhole(tables) ? "" : `The hottest ${formatCount(assembly.length)} of `;
-  const remarks = [
-    `${scope}${plural(tables.count, "address")}, most samples first. ` +
-      "To name them, record with the program as eustall's command, or analyze with --module.",
-  ];
+  const remarks = [`${scope}${plural(tables.count, "address")}, most samples first.`];
   return { source: [], assembly, remarks, find: () => undefined };
 }
 

@@ -2,6 +2,7 @@
 #include "report/findings.h"
 #include "report/html/page_data.h"
 #include "report/trust.h"
+#include "report/views.h"
 
 #define MAX_LISTED "100"
 #define SMALL_TABLE_BYTES 50000
@@ -10,10 +11,10 @@
 #define FULL_NAME_BYTES 600000
 
 /* Those with trouble come first, so that they are never the ones left out. */
-#define STREAMS_BY_INTEREST                                                                            \
-	"SELECT s.*, host, loss_known, (SELECT count(*) FROM windows WHERE stream = s.id) AS windows " \
-	"FROM stream_totals AS s JOIN traces AS t ON t.id = s.trace "                                  \
-	"ORDER BY failure IS NULL, windows = 0, samples DESC, s.id LIMIT " MAX_LISTED
+#define STREAMS_BY_INTEREST                                                                     \
+	"SELECT s.*, host, windows FROM stream_totals AS s JOIN traces AS t ON t.id = s.trace " \
+	"JOIN stream_loss AS l ON l.stream = s.id "                                             \
+	"ORDER BY failure IS NULL, ifnull(windows, 0) = 0, samples DESC, s.id LIMIT " MAX_LISTED
 
 static const struct {
 	const char *key;
@@ -45,7 +46,7 @@ static const struct {
 	  "JOIN traces AS t ON t.id = trace ORDER BY w.start_ns, stream LIMIT " MAX_LISTED },
 	{ "streams",
 	  "SELECT id, host, device_name, pci_address, driver, gt, rate_cycles, failure, "
-	  "windows, loss_known, engine_resets, full_resets, hangs, slices_enabled_mask, max_eus, "
+	  "windows, engine_resets, full_resets, hangs, slices_enabled_mask, max_eus, "
 	  "xe_cores, eus, threads, " EUSTALL_PAGE_COUNTS " FROM (" STREAMS_BY_INTEREST ")" },
 };
 
@@ -119,6 +120,7 @@ static void write_topology(struct eustall_page *page)
 
 struct eustall_error *eustall_page_write_overview(struct eustall_page *page)
 {
+	eustall_view_keep_streams(page->store);
 	eustall_json_text(&page->json, "version", EUSTALL_VERSION);
 	write_reasons(&page->json);
 	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(small_tables); i++)
@@ -152,7 +154,7 @@ int64_t eustall_page_write_kernels(struct eustall_page *page)
 			"local_memory_bytes, threads_per_eu, max_threads_per_eu, " EUSTALL_PAGE_COUNTS
 			" FROM page_kernels LEFT JOIN kernels USING (id) "
 			"ORDER BY rank LIMIT ?",
-			"i", eustall_page_row_limit(page)));
+			"i", eustall_report_limit(page->options, -1)));
 	eustall_page_table(
 		page, "fullNames", eustall_page_allow(page, FULL_NAME_BYTES),
 		EUSTALL_PAGE_TEXT_BYTES,

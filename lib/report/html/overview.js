@@ -18,7 +18,9 @@ function showHeader() {
     byId("facts"),
     fact(formatCount(samplesOf(totals)), "samples"),
     totals.duration_ns !== null && fact(formatTime(totals.duration_ns)),
-    ...devices.slice(0, 3).map(({ name, count }) => fact(count > 1 ? `${count} × ${name}` : name)),
+    ...devices
+      .slice(0, 3)
+      .map(({ name, count }) => fact(count > 1 ? `${formatCount(count)} × ${name}` : name)),
     devices.length > 3 && fact(plural(devices.length - 3, "more GPU model")),
     totals.streams > 1 && fact(formatCount(totals.streams), "streams"),
     totals.traces > 1 && fact(formatCount(totals.traces), "inputs"),

@@ -54,12 +54,6 @@ void eustall_page_text(struct eustall_page *page, const char *key, const char *t
 int64_t eustall_page_table(struct eustall_page *page, const char *key, int64_t ceiling_bytes,
 			   size_t max_text_bytes, struct eustall_query *query);
 
-/** --top as an SQL LIMIT. */
-static inline int64_t eustall_page_row_limit(const struct eustall_page *page)
-{
-	return page->options->top ? page->options->top : -1;
-}
-
 /* The parts, in the order in which they are written. Later ones use temp.page_kernels. */
 struct eustall_error *eustall_page_write_overview(struct eustall_page *page);
 /** @return The number of kernels listed: those up to this rank in temp.page_kernels. */

@@ -11,7 +11,6 @@
 #define LANE_COUNT_BYTES 700000
 #define KERNEL_COUNT_BYTES 1200000
 
-/* The queries below take the width of a bin as ?1, which keeps one row for each bin. */
 #define LANES_AND_ALL                                                                 \
 	"(SELECT stream, lane FROM page_lanes WHERE lane <= " MAX_LANES " UNION ALL " \
 	"SELECT stream, 0 FROM page_lanes)"
@@ -24,6 +23,7 @@ static const char create_lanes[] =
 	"FROM stream_totals AS s JOIN traces AS t ON t.id = s.trace WHERE t.end_ns IS NOT NULL "
 	"WINDOW lane AS (PARTITION BY recording, number))";
 
+/* Each takes the width of a bin as ?1. What starts in one bin is merged into one row. */
 static const struct {
 	const char *key;
 	int64_t allowed_bytes;
@@ -45,36 +45,60 @@ static const struct {
 	  "JOIN streams AS s ON s.trace = e.trace AND ifnull(e.stream = s.id, 1) "
 	  "JOIN " LANES_AND_ALL " AS l ON l.stream = s.id WHERE kind IN ('pause', 'hang') "
 	  "GROUP BY lane, kind, start_ns / ?1" },
+	/* A reading holds until the next one. */
 	{ "frequency", LANE_COUNT_BYTES,
 	  "SELECT lane, min(start_ns) AS start_ns, max(end_ns) AS end_ns, "
-	  "CAST(total(1.0 * value * (end_ns - start_ns + 1)) / total(end_ns - start_ns + 1) + 0.5 "
-	  "AS INTEGER) AS mhz, max(text) AS throttle FROM events JOIN page_lanes USING (stream) "
-	  "WHERE kind = 'frequency' AND lane <= " MAX_LANES " GROUP BY lane, start_ns / ?1" },
+	  "CAST(total(1.0 * value * (end_ns - start_ns)) / total(end_ns - start_ns) + 0.5 "
+	  "AS INTEGER) AS mhz, max(text) AS throttle FROM (SELECT lane, value, text, "
+	  "max(e.start_ns, t.start_ns) AS start_ns, min(t.end_ns, lead(e.start_ns, 1, t.end_ns) "
+	  "OVER (PARTITION BY stream ORDER BY e.start_ns)) AS end_ns FROM page_lanes "
+	  "JOIN events AS e USING (stream) JOIN traces AS t ON t.id = e.trace "
+	  "WHERE kind = 'frequency' AND lane <= " MAX_LANES ") "
+	  "WHERE end_ns > start_ns GROUP BY lane, start_ns / ?1" },
 };
 
-/* Bins hold whole slices of the timeline table, so that their sums are exact. */
+/* Traces of different lengths have different slices, such as 20 and 50 ms; this gives 100. */
+static int64_t common_slice_ns(struct eustall_store *store)
+{
+	int64_t common_ns = 0;
+	EUSTALL_FOR_EACH_ROW(row, store,
+			     "SELECT DISTINCT end_ns - start_ns AS ns FROM timeline "
+			     "WHERE ns BETWEEN 1 AND 1 << 56 ORDER BY ns DESC LIMIT 32",
+			     "") {
+		int64_t slice_ns = eustall_query_int(row, 0);
+		common_ns = common_ns ?: slice_ns;
+		for (int factor = 1; factor <= 5 && common_ns < INT64_C(1) << 56; factor++) {
+			if (common_ns * factor % slice_ns == 0) {
+				common_ns *= factor;
+				break;
+			}
+		}
+	}
+	return common_ns ?: EUSTALL_MS;
+}
+
+/* Bins hold whole slices, so that a range has the counts of the timeline table. 0 without times. */
 static int64_t write_axis(struct eustall_page *page)
 {
-	int64_t bin_ns = 0;
 	EUSTALL_FOR_EACH_ROW(
 		row, page->store,
-		"SELECT min(start_ns), max(end_ns), max(slice_ns) FROM "
-		"(SELECT start_ns, end_ns, NULL AS slice_ns FROM traces UNION ALL "
-		"SELECT min(start_ns), max(end_ns), max(end_ns - start_ns) FROM timeline) "
-		"WHERE start_ns >= 0 AND end_ns >= start_ns AND end_ns < 1 << 61",
+		"SELECT min(start_ns), max(end_ns) FROM (SELECT start_ns, end_ns FROM traces "
+		"UNION ALL SELECT min(start_ns), max(end_ns) FROM timeline) "
+		"WHERE start_ns >= 0 AND end_ns BETWEEN start_ns AND 1 << 61",
 		"") {
 		if (eustall_query_is_null(row, 0))
 			break;
 		int64_t start_ns = eustall_query_int(row, 0);
 		int64_t end_ns = eustall_query_int(row, 1);
-		int64_t slice_ns = eustall_query_int(row, 2) ?: EUSTALL_MS;
-		bin_ns = slice_ns * ((end_ns - start_ns) / slice_ns / MAX_BINS + 1);
+		int64_t slice_ns = common_slice_ns(page->store);
+		int64_t bin_ns = slice_ns * ((end_ns - start_ns) / slice_ns / MAX_BINS + 1);
 		eustall_json_begin_object(&page->json, "timeline");
 		eustall_json_int(&page->json, "startNs", start_ns);
 		eustall_json_int(&page->json, "endNs", end_ns);
 		eustall_json_int(&page->json, "binNs", bin_ns);
+		return bin_ns;
 	}
-	return bin_ns;
+	return 0;
 }
 
 static void write_lanes(struct eustall_page *page, int64_t bin_ns)

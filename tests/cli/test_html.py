@@ -1,0 +1,445 @@
+"""The HTML report, used in a real browser."""
+
+import http.server
+import itertools
+import math
+import re
+import sqlite3
+import threading
+from pathlib import Path
+
+import pytest
+from browser import Browser
+from database import MS, SECOND, Database
+from faults import Fault
+from harness import REASONS, eustall
+from selenium.webdriver.common.keys import Keys
+from simulator import Simulator
+
+SIZE_LIMIT = 10_000_000
+SOURCE = "".join(f"statement {line};\n" for line in range(1, 401))
+SELECTED = ".row[aria-selected=true] .place"
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    browser = Browser()
+    yield browser
+    browser.driver.quit()
+
+
+@pytest.fixture
+def page(chromium):
+    """The browser. Whatever a test does with it, no message and no request may result."""
+    yield chromium
+    assert chromium.console() == []
+    assert chromium.requests() - {"data:,"} <= {Path("report.html").resolve().as_uri()}
+
+
+def show(page, source, *arguments, scheme="light", status=0):
+    path = source.save() if isinstance(source, Database) else source
+    eustall("analyze", path, "-o", "report.html", *arguments, status=status)
+    assert Path("report.html").stat().st_size < SIZE_LIMIT
+    page.open("report.html", scheme)
+
+
+def number(text):
+    return int(text.replace(",", ""))
+
+
+def kernel_rows(page):
+    rows = page.cells("#kernel-table tbody tr, #kernel-table tfoot tr")
+    return {row[0]: number(row[1]) for row in rows}
+
+
+def reason_rows(page):
+    return {row[0]: row[1] for row in page.cells("#reasons tr")}
+
+
+def two_phases(**trace):
+    """gemm runs in the first half of a second, and reduce in the second."""
+    db = Database()
+    stream = db.stream(db.trace(**trace))
+    file = db.file("/src/gemm.cl", SOURCE)
+    gemm = db.kernel("void blas::gemm<float>(int)", short_name="gemm", registers=128)
+    for index in range(300):
+        text = {2: "load.ugm r22", 250: "sync.nop null"}.get(index, f"add r{index}")
+        db.instruction(gemm, 16 * index, text, file, 10 + index, "multiply")
+    db.inlined_call(gemm, 16 * 250, 1, "gemm", file, 5)
+    db.wait(gemm, 16 * 250, 16 * 2)
+    db.samples(stream, gemm, 16 * 250, sbid=6000)
+    db.samples(stream, gemm, 16 * 100, active=1000)
+    reduce = db.kernel("reduce", registers=256)
+    db.instruction(reduce, 0, "sync.bar")
+    db.samples(stream, reduce, 0, sync=2000)
+    for start in range(0, 500 * MS, 10 * MS):
+        db.timeline(stream, start, start + 10 * MS, gemm, sbid=120, active=20)
+        db.timeline(stream, start + 500 * MS, start + 510 * MS, reduce, sync=40)
+    return db
+
+
+def test_totals_equal_the_views(page):
+    db = two_phases()
+    other = db.stream(0)
+    db.samples(other, address=0x4000, **{reason: 7 + i for i, reason in enumerate(REASONS)})
+    db.samples(other, address=0x5000, kind="ambiguous", send=3)
+    show(page, db, "--db", "kept.db")
+    views = sqlite3.connect("kept.db")
+    totals = views.execute(f"SELECT {', '.join(REASONS)} FROM totals").fetchone()
+    assert {name: number(n) for name, n in reason_rows(page).items()} == dict(zip(REASONS, totals))
+    assert f"{sum(totals):,} samples" in page.texts("#facts li")
+    by_kernel = """SELECT ifnull(short_kernel, 'Addresses without a kernel'), sum(samples)
+        FROM kernel_totals GROUP BY kernel_id"""
+    assert kernel_rows(page) == dict(views.execute(by_kernel))
+    by_stream = [row[0] for row in views.execute("SELECT samples FROM stream_totals ORDER BY id")]
+    assert [number(row[2]) for row in page.cells("#stream-table tbody tr")] == by_stream
+    assert not views.execute("SELECT * FROM sqlite_schema WHERE name LIKE 'page%'").fetchall()
+
+
+def test_a_recording_shows_what_the_simulated_driver_delivered(page):
+    sim = Simulator("max1550", [{"ms": 60}, {"event": "overflow", "gts": [1]}, {"ms": 60}])
+    eustall("record", "-o", "run.eustall", "--", *sim.command(), env=sim.env)
+    show(page, "run.eustall")
+    delivered = [truth.delivered.samples for truth in sim.truth().streams.values()]
+    assert [number(row[2]) for row in page.cells("#stream-table tbody tr")] == delivered
+    assert len(page.texts(".lane:has(.drop)")) == 2 and len(page.texts(".lane")) == 3
+    page.find("#plot").send_keys(Keys.SHIFT, Keys.END)
+    assert " to " in page.text("#scope")
+    assert kernel_rows(page) == {"Addresses without a kernel": sum(delivered)}
+
+
+def test_a_note_stands_at_the_top_and_a_small_page_leaves_nothing_out(page):
+    show(page, two_phases(note="Simulated counts"))
+    assert page.find("header .note", "Simulated counts").is_displayed()
+    assert page.text("#omissions p") == "Nothing."
+
+
+def test_a_click_on_a_wait_leads_to_its_cause(page):
+    show(page, two_phases())
+    assert page.texts(SELECTED) == [hex(16 * 250)]
+    assert "in multiply at gemm.cl:260, inlined in gemm at gemm.cl:5" in page.text("#detail")
+    assert page.text("#source .related .text") == "statement 260;"
+    page.find("#assembly .wait").click()
+    assert page.texts(SELECTED) == [hex(16 * 2)]
+    assert page.text("#source .related .text") == "statement 12;"
+    assert "Causes 6,000 stalls" in page.text("#detail")
+    page.find("#detail button", "sync.nop").click()
+    page.find("#source .wait").click()
+    assert page.texts(f"#source {SELECTED}") == ["12"]
+    assert page.text("#assembly .related .text") == "load.ugm r22"
+
+
+def test_a_finding_leads_to_its_place(page):
+    show(page, two_phases())
+    page.find("#kernel-table button", "reduce").click()
+    assert page.text("#code-title") == "reduce"
+    page.find("#findings button", "gemm.cl:12").click()
+    assert page.text("#code-title") == "gemm"
+    assert (
+        page.text("#source .related .text, #source [aria-selected=true] .text") == "statement 12;"
+    )
+
+
+def test_kernels_can_be_sorted_and_searched_by_their_full_names(page):
+    show(page, two_phases())
+    assert list(kernel_rows(page)) == ["gemm", "reduce"]
+    page.find("#kernel-table th button", "Registers").click()
+    assert list(kernel_rows(page)) == ["reduce", "gemm"]
+    page.find("#kernel-table th button", "Registers").click()
+    assert list(kernel_rows(page)) == ["gemm", "reduce"]
+    page.find("#search").send_keys("BLAS:: float")
+    assert kernel_rows(page) == {"gemm": 7000, "All others": 2000}
+
+
+def test_a_time_range_filters_the_kernels(page):
+    show(page, two_phases())
+    page.drag("#plot", 0.705, 0.405)
+    assert page.text("#scope").startswith("0.4 s to 0.71 s")
+    assert kernel_rows(page) == {"gemm": 10 * 140, "reduce": 21 * 40}
+    page.drag("#plot", 0.605, 0.995)
+    assert kernel_rows(page) == {"reduce": 40 * 40}
+    page.find("#whole-run").click()
+    assert kernel_rows(page) == {"gemm": 7000, "reduce": 2000}
+
+
+def test_a_range_holds_whole_slices_of_every_trace(page):
+    db = Database()
+    for slice_ms in 20, 50:
+        stream, kernel = db.stream(db.trace()), db.kernel(f"k{slice_ms}")
+        db.samples(stream, kernel, 0, sbid=1000)
+        for start in range(0, 1000, slice_ms):
+            db.timeline(stream, start * MS, (start + slice_ms) * MS, kernel, sbid=slice_ms)
+    show(page, db)
+    page.drag("#plot", 0.26, 0.44)
+    assert page.text("#scope").startswith("0.2 s to 0.5 s")
+    assert kernel_rows(page) == {"k20": 300, "k50": 300}
+
+
+def test_the_keyboard_alone_does_everything(page):
+    def tab_to(label):
+        stops = page.run(
+            """const all = [...document.querySelectorAll("a, button, input, summary, [tabindex]")]
+                .filter(element => element.offsetParent);
+            return all.slice(all.indexOf(document.activeElement) + 1)
+                .map(element => element.id || element.textContent)"""
+        )
+        page.press(Keys.TAB * (stops.index(label) + 1))
+
+    show(page, two_phases())
+    tab_to("plot")
+    page.press(Keys.END, Keys.SHIFT, Keys.LEFT, Keys.LEFT)
+    assert kernel_rows(page) == {"reduce": 3 * 40}
+    assert "40 samples · sync 100.0%" in page.text("#readout")
+    page.press(Keys.ESCAPE, "/", "e")
+    assert page.find("#search").get_property("value") == "e"
+    tab_to("gemm")
+    page.press(Keys.ENTER)
+    for key, index in (Keys.ENTER, 2), (Keys.DOWN, 3), (Keys.UP, 2), (Keys.BACKSPACE, 250):
+        page.press(key)
+        assert page.texts(SELECTED) == [hex(16 * index)]
+    for key, index in ("n", 100), ("p", 250), (Keys.END, 299):
+        page.press(key)
+        assert page.texts(SELECTED) == [hex(16 * index)]
+
+
+def test_each_stream_has_a_lane_with_its_windows_and_frequency(page):
+    db = two_phases()
+    streams = [0] + [db.stream(0) for _ in range(11)]
+    db.window(streams[3], 200 * MS, 300 * MS)
+    db.window(streams[5], 600 * MS, 800 * MS, "reset", inferred=1)
+    db.event(streams[0], "frequency", 0, value=2400)
+    db.event(streams[0], "frequency", 500 * MS, value=900, text="thermal")
+    db.event(None, "pause", 900 * MS, SECOND, trace=0)
+    show(page, db)
+    shades = page.run(
+        """return [...document.querySelectorAll(".lane .track")].map(track =>
+            [...track.querySelectorAll(".shade")].map(shade => [shade.classList[1],
+                ...[shade.offsetLeft, shade.offsetWidth].map(x =>
+                    Math.round(100 * x / track.offsetWidth))]))"""
+    )
+    pause, drop, reset = ["pause", 90, 10], ["drop", 20, 10], ["reset", 60, 20]
+    expected = [[pause] + {3: [drop], 5: [reset]}.get(stream, []) for stream in streams]
+    assert shades == [[pause, drop, reset], *expected]
+    assert page.texts(".frequency .label") == ["900–2400 MHz"]
+    assert ["reset (inferred)", "0.6 s", "0.8 s"] in [
+        r[1:] for r in page.cells("#trust-details tr")
+    ]
+    page.find("#plot").send_keys(Keys.END, Keys.DOWN)
+    assert "900 MHz · throttled: thermal" in page.text("#readout")
+
+
+def test_the_topology_shows_what_is_fused_off(page):
+    db = two_phases()
+    shape = dict(max_slices=2, max_subslices=2, max_eus=8, slices_enabled_mask="0x1")
+    stream = db.stream(0, device_name="Holey", **shape)
+    for index, mask in enumerate(["0x2", "0x0"]):
+        where = dict(stream=stream, slice=index)
+        db.insert("topology_slices", **where, enabled=index == 0, subslices_enabled_mask=mask)
+        for subslice in range(2):
+            on = (index, subslice) == (0, 1)
+            eus = dict(enabled=on, eus_enabled_mask="0x3d" if on else "0x0", eus=5 * on)
+            db.insert("topology_subslices", **where, subslice=subslice, **eus)
+    db.samples(stream, address=16, send=9)
+    db.insert("xe_core_samples", stream=stream, xe_core=1, samples=9, overflows=4)
+    show(page, db)
+    page.find("#stream-table button", "Holey").click()
+    assert [len(page.texts(f"#topology {s}")) for s in (".slice.off", ".core.off")] == [1, 3]
+    eus = page.run("return [...document.querySelectorAll('.core:not(.off) .eu')]")
+    assert ["off" not in eu.get_attribute("class") for eu in eus] == [1, 0, 1, 1, 1, 1, 0, 0]
+    assert page.text(".core:not(.off)") == "100.0%! 4"
+
+
+def test_what_an_import_cannot_tell_is_unknown(page):
+    db = Database()
+    unknown = dict.fromkeys(["host", "start_ns", "end_ns", "complete", "exit_status"])
+    trace = db.trace(command=[], tool="unitrace", loss_known=0, **unknown)
+    stream = db.add("streams", trace=trace, number=0)
+    db.samples(stream, db.kernel("gemm", has_code=0), 0x40, sbid=5000, ps_dep=None)
+    show(page, db)
+    assert "no times" in page.text("#timeline")
+    assert reason_rows(page) == {"sbid": "5,000", "ps_dep": "unknown", "active": "0"}
+    assert set(page.cells("#stream-table tbody tr")[0][4:]) == {"unknown"}
+    assert not page.texts("#trust .good")
+    assert page.texts(SELECTED) == ["0x40"]
+    assert not re.search("null|undefined|NaN", page.text("header, main"))
+
+
+def test_a_run_without_samples_says_so(page):
+    db = Database()
+    db.window(db.stream(db.trace(complete=0)), 500 * MS, None, "truncation")
+    show(page, db, status=3)
+    assert "no samples" in page.text("#findings") and "no samples" in page.text("#code")
+    assert len(page.texts(".track .drop")) == 1
+    assert not re.search("null|undefined|NaN", page.text("header, main"))
+
+
+def test_names_stay_text(page):
+    markup = '</script><!--<script><img src=x onerror="alert(1)">&amp;@SCRIPT@'
+    name, shown = markup.encode() + b"\xff\x1b\xe2\x80\xae", markup + 3 * "\ufffd"
+    db = Database()
+    trace = db.trace(command=[name], host=name, note=name, path=name, filter=name)
+    stream = db.stream(trace, device_name=name, pci_address=name, failure=name, driver=name)
+    kernel = db.kernel(name)
+    db.instruction(kernel, 0, name, db.file(name, name), 1, name)
+    db.samples(stream, kernel, 0, sync=5000)
+    db.timeline(stream, 0, SECOND, kernel, sync=5000)
+    db.insert("notices", text=name)
+    show(page, db)
+    places = "#title #facts #notes #trust #lanes #kernel-table #source #assembly #detail #hardware"
+    assert [place for place in places.split() if shown not in page.text(place)] == []
+    assert len(page.texts("script")) == 2 and not page.texts("img")
+
+
+def test_the_policy_forbids_requests(page):
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(204)
+            self.end_headers()
+
+    fetch = "return fetch(arguments[0], {mode: 'no-cors'}).then(() => 'sent', () => 'refused')"
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        address = f"http://127.0.0.1:{server.server_port}/"
+        Path("plain.html").write_text("<!DOCTYPE html>")
+        page.open("plain.html")
+        assert page.run(fetch, address) == "sent"
+        show(page, two_phases())
+        assert page.run(fetch, address) == "refused"
+        server.shutdown()
+    assert "Content Security Policy" in " ".join(page.console())
+
+
+def add_counts(db, stream):
+    """Give every location counts of its own, in all ten reasons."""
+    columns = ", ".join(f"1000 + (id * 7919) % 100003 AS {reason}" for reason in REASONS)
+    db.sql.execute(
+        f"""INSERT INTO samples SELECT *, {" + ".join(REASONS)}
+        FROM (SELECT id, {stream}, {columns} FROM locations)"""
+    )
+
+
+def test_100000_bare_addresses_fit_and_the_hottest_are_shown(page):
+    db = Database()
+    stream = db.stream(db.trace())
+    rows = ((0x8000FF000000 + 16 * index,) for index in range(100_000))
+    db.sql.executemany("INSERT INTO locations VALUES (NULL, 'unknown', NULL, NULL, 0, ?)", rows)
+    add_counts(db, stream)
+    show(page, db)
+    top = "SELECT address FROM samples JOIN locations ON id = location ORDER BY samples DESC"
+    assert page.texts(SELECTED) == [hex(db.value(top))]
+    assert sum(kernel_rows(page).values()) == db.value("SELECT sum(samples) FROM samples")
+    assert "of 100,000 addresses, the least sampled" in page.text("#omissions")
+
+
+@pytest.mark.parametrize("kernel_count", [1, 5000])
+def test_100000_instructions_with_long_names_and_sources_fit(page, kernel_count):
+    db = Database()
+    stream = db.stream(db.trace())
+    file = db.file("big.cpp", f"{'<' * 60}\n" * 50_000)
+    names = [f"k{index}{'<' * 2000}" for index in range(kernel_count)]
+    for index, name in enumerate(names):
+        db.timeline(stream, 0, SECOND, db.kernel(name, identity=str(index)), sbid=1)
+    places = [(i % kernel_count, 16 * (i // kernel_count), 1 + i // 2) for i in range(100_000)]
+    text = "mad (32|M0) r14.0<1>:f r14.0<1;0>:f r22.0<1;0>:f r31.0<1>:f {Compacted,$2.dst}"
+    db.sql.executemany(
+        f"INSERT INTO instructions VALUES (?, ?, 16, '{text}', NULL, {file}, ?)", places
+    )
+    db.sql.execute("INSERT INTO waits SELECT kernel, offset, 'sbid', 0 FROM instructions")
+    db.sql.execute("INSERT INTO locations SELECT NULL, 'code', kernel, offset, NULL, 0 FROM waits")
+    add_counts(db, stream)
+    show(page, db)
+    assert sum(kernel_rows(page).values()) == db.value("SELECT sum(samples) FROM samples")
+    assert "<" * 60 in page.texts("#source .text")
+    left_out = "instructions of 1 large kernel" if kernel_count == 1 else "of 5,000 kernels"
+    assert left_out in page.text("#omissions")
+    page.find("#assembly").send_keys(Keys.ENTER)
+    assert page.texts(SELECTED) == ["0x0"]
+
+
+def test_1000_traces_show_the_sum_and_the_one_in_trouble(page):
+    db = Database()
+    kernel = db.kernel("gemm")
+    for index in range(1000):
+        stream = db.stream(db.trace(host=f"node{index}"))
+        db.samples(stream, kernel, 0, sbid=2000 - index)
+        db.timeline(stream, 0, 500 * MS, kernel, sbid=2000 - index)
+    db.window(stream, 100 * MS, 200 * MS)
+    show(page, db)
+    assert page.text(".lane .label").startswith("All 1,000 streams")
+    assert "node999" in page.text(".lane:has(.drop)") and "node999" in page.text("#stream-table")
+    assert "976 of 1,000 streams have no lane" in page.text("#omissions")
+    page.drag("#plot", 0.1, 0.9)
+    assert kernel_rows(page) == {"gemm": sum(2000 - index for index in range(1000))}
+
+
+def test_only_source_near_the_code_and_beneath_the_directory_enters_the_page(page):
+    Path("src").mkdir()
+    Path("src/gemm.cl").write_text(SOURCE)
+    Path("secret.cl").write_text("secret text\n")
+    db = Database()
+    stream, kernel = db.stream(db.trace()), db.kernel("gemm")
+    db.instruction(kernel, 0, "add", "/build/gemm.cl", 100)
+    db.instruction(kernel, 16, "add", str(Path("secret.cl").resolve()), 1)
+    db.samples(stream, kernel, 0, sbid=1)
+    show(page, db, "--source-dir", "src")
+    text = Path("report.html").read_text()
+    assert sorted(map(int, re.findall(r"statement (\d+);", text))) == list(range(96, 105))
+    assert "secret text" not in text and "secret.cl" in page.text("#code-remarks")
+
+
+def linear_colours(page, names):
+    """The page's colours of these names, as linear red, green and blue."""
+    script = """return arguments[0].map(name => {
+        document.body.style.outlineColor = `var(--${name})`;
+        return getComputedStyle(document.body).outlineColor.match(/\\d+/g).map(Number) })"""
+    return [[(value / 255) ** 2.2 for value in colour] for colour in page.run(script, names)]
+
+
+def transform(matrix, vector):
+    return [sum(a * b for a, b in zip(row, vector)) for row in matrix]
+
+
+def to_lab(colour):
+    to_xyz = [[0.4339, 0.3762, 0.1899], [0.2126, 0.7152, 0.0722], [0.0177, 0.1095, 0.8728]]
+    x, y, z = (max(value, 0.009) ** (1 / 3) for value in transform(to_xyz, colour))
+    return 116 * y - 16, 500 * (x - y), 200 * (y - z)
+
+
+# Normal vision, and Machado, Oliveira and Fernandes's (2009) protanopia, deuteranopia, tritanopia.
+VISIONS = [
+    [[1, 0, 0], [0, 1, 0], [0, 0, 1]],
+    [[0.152, 1.053, -0.205], [0.115, 0.786, 0.099], [-0.004, -0.048, 1.052]],
+    [[0.367, 0.861, -0.228], [0.280, 0.673, 0.047], [-0.012, 0.043, 0.969]],
+    [[1.256, -0.077, -0.179], [-0.078, 0.931, 0.148], [0.005, 0.691, 0.304]],
+]
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_colours_follow_the_system_and_differ_for_colour_blind_readers(page, scheme):
+    show(page, two_phases(), scheme=scheme)
+    names = [*REASONS, "card"]
+    colours = linear_colours(page, names)
+    assert (colours[-1][1] > 0.5) == (scheme == "light")
+    for vision in VISIONS:
+        seen = {name: to_lab(transform(vision, colour)) for name, colour in zip(names, colours)}
+        pairs = itertools.combinations(names, 2)
+        assert [(a, b) for a, b in pairs if math.dist(seen[a], seen[b]) < 10] == []
+    page.find("#theme").click()
+    assert (linear_colours(page, ["card"])[0][1] > 0.5) == (scheme == "dark")
+
+
+def test_a_failed_allocation_gives_an_error_or_the_whole_page():
+    path = two_phases().save()
+
+    def analyze(output, fault, *more):
+        return eustall("analyze", path, "-o", output, *more, env=fault.env(), status=None)
+
+    counter = Fault.allocation(0)
+    analyze("whole.html", counter, "-o", "again.html")
+    whole = Path("whole.html").read_bytes()
+    assert Path("again.html").read_bytes() == whole
+    for n in range(1, counter.seen // 2, max(1, counter.seen // 100)):
+        Path("report.html").write_bytes(b"old")
+        result = analyze("report.html", Fault.allocation(n))
+        assert result.returncode in (0, 1), result.stderr
+        assert Path("report.html").read_bytes() == (b"old" if result.returncode else whole)
