@@ -12,6 +12,15 @@
 #define BASE_LIMIT_MS 1000
 #define LIMIT_MS_PER_INSTRUCTION 1
 
+#define MAX_CACHED_INSTRUCTIONS (1 << 16)
+#define BRANCH_OPCODE_MASK 0x70
+#define BRANCH_OPCODES 0x20
+
+struct encoding {
+	uint32_t platform;
+	uint8_t bytes[16];
+};
+
 /* No package ships the header, kv.h. */
 struct library {
 	void *(*create)(uint32_t platform, const void *code, size_t size, int *status, char *errors,
@@ -40,11 +49,42 @@ static bool open_library(struct library *library)
 	return library->create && library->get_syntax && library->get_size && library->destroy;
 }
 
+static struct eustall_error *remember(struct eustall_iga_cache *cache,
+				      const struct encoding *encoding, const char *text)
+{
+	uint32_t text_id;
+	uint32_t id;
+	EUSTALL_TRY(EUSTALL_RESERVE(&cache->text_ids, 1));
+	EUSTALL_TRY(eustall_intern_add(&cache->texts, text, strlen(text) + 1, &text_id));
+	EUSTALL_TRY(eustall_intern_add(&cache->encodings, encoding, sizeof(*encoding), &id));
+	return EUSTALL_APPEND(&cache->text_ids, text_id);
+}
+
+static void print(const struct library *library, void *view, int32_t offset,
+		  const struct encoding *encoding, struct eustall_iga_cache *cache,
+		  struct eustall_buffer *reply)
+{
+	uint32_t id = eustall_intern_find(&cache->encodings, encoding, sizeof(*encoding));
+	if (id != EUSTALL_NOT_FOUND) {
+		eustall_buffer_put_string(
+			reply, eustall_intern_key(&cache->texts, cache->text_ids.items[id]));
+		return;
+	}
+	char text[1024] = "";
+	library->get_syntax(view, offset, text, sizeof(text) - 1, IGA_PRINT_LOAD_STORE, NULL, NULL);
+	eustall_buffer_put_string(reply, text);
+	/* A branch's text depends on where it is. */
+	bool is_branch = (encoding->bytes[0] & BRANCH_OPCODE_MASK) == BRANCH_OPCODES;
+	if (!is_branch && cache->text_ids.count < MAX_CACHED_INSTRUCTIONS)
+		eustall_error_destroy(remember(cache, encoding, text));
+}
+
 /*
  * Request: the platform, the code's size, the code, and each instruction's offset and size.
  * Reply: each instruction's text if it was decoded, and last the outcome in one byte.
  */
-static enum eustall_iga_outcome decode(struct eustall_cursor *request, struct eustall_buffer *reply)
+static enum eustall_iga_outcome decode(struct eustall_iga_cache *cache,
+				       struct eustall_cursor *request, struct eustall_buffer *reply)
 {
 	struct library library;
 	if (!open_library(&library))
@@ -53,18 +93,18 @@ static enum eustall_iga_outcome decode(struct eustall_cursor *request, struct eu
 	size_t size = eustall_cursor_le(request, 4);
 	const uint8_t *code = eustall_cursor_take(request, size);
 
-	char text[1024];
+	char errors[256];
 	int status = 0;
-	void *view = library.create(platform, code, size, &status, text, sizeof(text), 0);
+	void *view = library.create(platform, code, size, &status, errors, sizeof(errors), 0);
 	bool decoded = view && !status;
 	while (decoded && eustall_cursor_left(request)) {
 		int32_t offset = (int32_t)eustall_cursor_le(request, 4);
-		decoded = library.get_size(view, offset) == (int32_t)eustall_cursor_le(request, 1);
-		text[0] = '\0';
-		library.get_syntax(view, offset, text, sizeof(text), IGA_PRINT_LOAD_STORE, NULL,
-				   NULL);
-		text[sizeof(text) - 1] = '\0';
-		eustall_buffer_put_string(reply, text);
+		int32_t size_bytes = (int32_t)eustall_cursor_le(request, 1);
+		decoded = library.get_size(view, offset) == size_bytes;
+		struct encoding encoding = { platform };
+		memcpy(encoding.bytes, code + offset, size_bytes);
+		if (decoded)
+			print(&library, view, offset, &encoding, cache, reply);
 	}
 	if (view)
 		library.destroy(view);
@@ -73,17 +113,18 @@ static enum eustall_iga_outcome decode(struct eustall_cursor *request, struct eu
 	return decoded ? EUSTALL_IGA_DECODED : EUSTALL_IGA_BAD_CODE;
 }
 
-static void serve(struct eustall_cursor *request, struct eustall_buffer *reply)
+static void serve(void *cache, struct eustall_cursor *request, struct eustall_buffer *reply)
 {
 	errno = 0;
-	enum eustall_iga_outcome outcome = decode(request, reply);
+	enum eustall_iga_outcome outcome = decode(cache, request, reply);
 	reply->failed |= outcome == EUSTALL_IGA_MISSING && errno == ENOMEM;
 	eustall_buffer_put_le(reply, outcome, 1);
 }
 
 void eustall_iga_init(struct eustall_iga *iga)
 {
-	*iga = (struct eustall_iga){ .lock = PTHREAD_MUTEX_INITIALIZER, .worker.serve = serve };
+	*iga = (struct eustall_iga){ .lock = PTHREAD_MUTEX_INITIALIZER,
+				     .worker = { .serve = serve, .context = &iga->cache } };
 	/* A failure is met again, and reported, at the first request. */
 	eustall_error_destroy(eustall_worker_start(&iga->worker));
 }

@@ -41,7 +41,8 @@ bool eustall_name_is_simple(const char *symbol)
 }
 
 /* Replies with the name and its NUL, or with nothing. */
-static void serve_name(struct eustall_cursor *request, struct eustall_buffer *reply)
+static void serve_name(__attribute__((unused)) void *context, struct eustall_cursor *request,
+		       struct eustall_buffer *reply)
 {
 	int status;
 	char *name EUSTALL_AUTO(free) =
@@ -57,7 +58,8 @@ static struct eustall_error *demangle(const char *symbol, struct eustall_buffer 
 	eustall_buffer_put_string(&request, symbol);
 	EUSTALL_TRY(eustall_buffer_check(&request));
 	if (eustall_name_is_simple(symbol)) {
-		serve_name(&(struct eustall_cursor){ .data = request.data, .size = request.size },
+		serve_name(NULL,
+			   &(struct eustall_cursor){ .data = request.data, .size = request.size },
 			   name);
 	} else {
 		struct eustall_worker worker EUSTALL_CLEANUP(eustall_worker_deinit) = {

@@ -90,7 +90,7 @@ static void limit_time(uint32_t cpu_limit_ms)
 	alarm(cpu_limit_ms / 1000.0 * WALL_TIME_FACTOR);
 }
 
-__attribute__((noreturn)) static void run_child(eustall_worker_function *serve, int socket)
+__attribute__((noreturn)) static void run_child(const struct eustall_worker *worker, int socket)
 {
 	struct eustall_buffer request = { 0 };
 	struct eustall_buffer reply = { 0 };
@@ -100,8 +100,10 @@ __attribute__((noreturn)) static void run_child(eustall_worker_function *serve, 
 		if (!receive_body(socket, &header, &request))
 			break;
 		reply.size = 0;
-		serve(&(struct eustall_cursor){ .data = request.data, .size = request.size },
-		      &reply);
+		worker->serve(
+			worker->context,
+			&(struct eustall_cursor){ .data = request.data, .size = request.size },
+			&reply);
 		limit_time(0);
 		send_message(socket, &reply, 0);
 	}
@@ -119,7 +121,7 @@ struct eustall_error *eustall_worker_start(struct eustall_worker *worker)
 	pid_t pid = fork();
 	if (pid == 0) {
 		close(ends[0]);
-		run_child(worker->serve, detach(child_end));
+		run_child(worker, detach(child_end));
 	}
 	if (pid < 0) {
 		int code = errno;
