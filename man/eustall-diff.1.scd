@@ -84,9 +84,9 @@ Samples come in records with counts of up to 255, so a total _n_ varies more tha
 Poisson count. Its variance is taken as _d_ × _n_, where the dispersion _d_ is found
 in two steps.
 
-. Over a selection of the run's records, _d_ is the sum of their samples squared,
-  divided by the plain sum. With _m_ samples per record on average, it is taken to be
-  at least 2 × _m_ - 1. For other tools' files it is assumed to be 16, or 64 for iaprof.
+. Over a selection of the run's records, the sum of their samples squared is divided
+  by the plain sum. _d_ is 1.5 times that, since one kernel's records can be larger
+  than the run's. For other tools' files _d_ is assumed to be 16, or 64 for iaprof.
 . The 256 busiest instructions that both runs share are tested in twos, for whether
   they split their samples between the runs alike. If the median test shows more
   scatter than _d_ explains, _d_ is raised to match, up to 255. This takes at least 12

@@ -50,11 +50,11 @@ Tables of other metrics are passed over; a file with only those is an error.
 [[ *Since*
 :[ *A row starts with*
 |  2023-12
-:  _name_!0x_offset_, without quotes
+:  _name_!_0xoffset_, without quotes
 |  2024-03
-:  "_name_", 0x_offset_, and ends with a separator
+:  "_name_", _0xoffset_, and ends with a separator
 |  2024-12
-:  "_name_", 0x_offset_
+:  "_name_", _0xoffset_
 |  2025-02
 :  "_name_", _offset_ in hexadecimal without 0x
 |  late 2026

@@ -5,10 +5,10 @@
 
 static const struct eustall_interval no_interval = { NAN, NAN, NAN };
 
-/* A count is at most 255, so records scatter more only if they hold several large ones. */
+/* A count is at most 255, so scatter beyond that is a real change, not noise. */
 static void widen_dispersion(struct eustall_diff_run *run, double excess_variance)
 {
-	double most = fmax(UINT8_MAX, fmax(run->samples_per_record, run->measured_dispersion));
+	double most = fmax(UINT8_MAX, run->dispersion);
 	run->dispersion = fmin(run->dispersion * excess_variance, most);
 }
 

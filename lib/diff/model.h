@@ -24,10 +24,6 @@ struct eustall_diff_run {
 	double duration_s;
 	/** -1 if unknown. */
 	int64_t drop_windows;
-	/** NaN if unknown. */
-	double samples_per_record;
-	/** What the sizes of its records give; 0 if unknown. */
-	double measured_dispersion;
 	bool is_subsampled;
 	/** The variance of a count, divided by the count. */
 	double dispersion;

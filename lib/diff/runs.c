@@ -6,6 +6,8 @@
 /* The variance per sample that is assumed where a file does not tell the size of its records. */
 #define ASSUMED_DISPERSION 16
 #define ASSUMED_SUBSAMPLED_DISPERSION 64
+/* Only some records are measured, and a kernel's can be larger than those of the whole run. */
+#define DISPERSION_ALLOWANCE 1.5
 
 static double real_or_nan(struct eustall_query *row, int column)
 {
@@ -54,16 +56,15 @@ static void describe_streams(struct eustall_diff *diff, struct eustall_store *st
 		diff->clocks_known &= rate_cycles > 0 && eustall_query_int(row, 1) > 0;
 		records += real_or_nan(row, 2);
 		samples += eustall_query_real(row, 3);
-		squares += eustall_query_real(row, 3) * eustall_query_real(row, 4);
+		squares += eustall_query_real(row, 3) * real_or_nan(row, 4);
 		struct eustall_counts counts;
 		diff->reasons &= eustall_query_counts(row, 5, &counts);
 	}
 
-	/* At least what geometric sizes would give, since a kernel's can exceed the run's. */
-	run->measured_dispersion = samples > 0 ? squares / samples : 0;
-	run->samples_per_record = records > 0 ? fmax(1, samples / records) : NAN;
-	if (records > 0)
-		run->dispersion = fmax(2 * run->samples_per_record - 1, run->measured_dispersion);
+	if (squares > 0)
+		run->dispersion = DISPERSION_ALLOWANCE * squares / samples;
+	else if (records > 0) /* As if their sizes were geometric. */
+		run->dispersion = fmax(1, 2 * samples / records - 1);
 	else
 		run->dispersion =
 			run->is_subsampled ? ASSUMED_SUBSAMPLED_DISPERSION : ASSUMED_DISPERSION;

@@ -125,7 +125,7 @@ def test_the_dispersion_follows_from_the_sizes_of_the_records(repeats, tolerance
     eustall("import", "raw", "--layout", "xe2", "-o", "t")
     eustall("analyze", "t", "--db", "t.db")
     report = check("t", "t.db")
-    expected = pytest.approx(sum(size**2 for size in sizes) / sum(sizes), rel=tolerance)
+    expected = pytest.approx(1.5 * sum(size**2 for size in sizes) / sum(sizes), rel=tolerance)
     assert report["before"]["dispersion"] == report["after"]["dispersion"] == expected
 
 
