@@ -146,7 +146,7 @@ def test_a_rank_that_the_recorder_cannot_see_is_waited_for():
 def test_a_guests_missing_command_has_the_usual_status():
     with Job() as job:
         host = job.start_host()
-        assert "no-such-program" in finish(job.start(1, command=["no-such-program"]), status=127)
+        assert "no-such-program" in finish(job.start(1, command=["./no-such-program"]), status=127)
         Path("go").touch()
         finish(host)
 

@@ -28,8 +28,9 @@ static struct eustall_host *start_job(void)
 
 TEST(a_host_that_does_not_answer_holds_no_rank_up)
 {
-	struct eustall_host *host EUSTALL_AUTO(eustall_host_destroy) = start_job();
+	struct eustall_host *host = start_job();
 	assert_int_equal(meet_as("1", 50 * EUSTALL_MS).role, EUSTALL_ROLE_LEFT_OUT);
+	eustall_host_destroy(host);
 }
 
 TEST(ranks_are_invited_until_the_recording_ends)
