@@ -1,10 +1,11 @@
 """Makes samples/report.png: real compiled kernels, with counts from the simulated driver.
 
-Run it with the Python that has the test packages: /usr/bin/python3 tests/cli/screenshot.py
+It needs the test packages and pngquant: /usr/bin/python3 tests/cli/screenshot.py [PICTURE]
 """
 
 import os
 import sqlite3
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -70,13 +71,16 @@ def main(picture):
         os.chdir(directory)
         make_report()
         browser = Browser()
+        send = browser.driver.execute_cdp_cmd
+        screen = dict(width=1320, height=1000, deviceScaleFactor=1, mobile=False)
+        send("Emulation.setScrollbarsHidden", dict(hidden=True))
+        send("Emulation.setDeviceMetricsOverride", screen)
         browser.open("report.html")
-        height = browser.run("return document.getElementById('hardware').offsetTop")
-        size = dict(width=1300, height=height - 1, deviceScaleFactor=1, mobile=False)
-        browser.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
-        browser.driver.execute_cdp_cmd("Emulation.setScrollbarsHidden", dict(hidden=True))
-        browser.driver.save_screenshot(str(picture))
+        screen["height"] = browser.run("return document.getElementById('hardware').offsetTop - 1")
+        send("Emulation.setDeviceMetricsOverride", screen)
+        browser.driver.save_screenshot("full.png")
         browser.driver.quit()
+        subprocess.run(["pngquant", "--nofs", "-f", "-o", picture, "full.png"], check=True)
 
 
 if __name__ == "__main__":

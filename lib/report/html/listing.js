@@ -93,11 +93,12 @@ function instructionRemarks(instruction, calls, waits) {
       .filter(Boolean)
       .join(" ");
   });
-  const candidates = largest(waits, (wait) => wait.candidates);
-  return [
-    frames.filter(Boolean).join(", inlined "),
-    candidates > 1 ? `A wait here has ${candidates} possible causes, which share its stalls.` : "",
-  ];
+  const shared = waits.filter((wait) => wait.candidates > 1);
+  const doubts = shared.map(
+    (wait) =>
+      `Its ${wait.reason} stalls are split evenly among ${wait.candidates} possible causes.`,
+  );
+  return [frames.filter(Boolean).join(", inlined "), ...new Set(doubts)];
 }
 
 /**
