@@ -63,3 +63,26 @@ if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+install(DIRECTORY schema DESTINATION ${CMAKE_INSTALL_DATADIR}/eustall)
+# The demo builds from a checkout, so it is of no use once installed.
+install(DIRECTORY samples DESTINATION ${CMAKE_INSTALL_DATADIR}/eustall PATTERN "demo*" EXCLUDE)
+file(GLOB documents CONFIGURE_DEPENDS *.md)
+install(FILES LICENSE ${documents} TYPE DOC)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The eustall authors")
+set(CPACK_PACKAGE_DESCRIPTION
+  "eustall records the EU stall samples of Intel GPUs into a compact trace, and
+reports from it which kernel, source line and instruction stalled, and why.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE
+  GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/cmd/debian-layout.cmake)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# These hold libiga64, the disassembler, which is opened at run time.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libigc2 | libigc1 | intel-igc-core-2 | intel-igc-core")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "sqlite3")
+include(CPack)
