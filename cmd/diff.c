@@ -4,7 +4,7 @@
 #include "diff/diff.h"
 #include "inputs.h"
 
-#define DEFAULT_NOISE_PERCENT 0.5
+#define DEFAULT_NOISE_PERCENT 1
 
 struct settings {
 	struct input_options input;
@@ -80,7 +80,7 @@ static int run(int argc, char **argv)
 static const struct option_spec options[] = {
 	{ "fail-above", 0, "PERCENT", "Exit with 4 if the run or a kernel grew by more than this",
 	  parse_percent, offsetof(struct settings, diff.fail_above_percent) },
-	{ "noise", 0, "PERCENT", "How much equal runs vary on this machine (default 0.5)",
+	{ "noise", 0, "PERCENT", "How much equal runs vary on this machine (default 1)",
 	  parse_percent, offsetof(struct settings, diff.run_noise_percent) },
 	{ "format", 0, "text|json", "Output format (default text)", parse_json_choice,
 	  offsetof(struct settings, json) },

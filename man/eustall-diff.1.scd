@@ -34,8 +34,8 @@ interval includes zero.
 
 *--noise* _PERCENT_
 	How much equal runs differ on this machine however long they are, as a
-	standard deviation. The default is 0.5. One pair of runs cannot show this:
-	record the same program a few times, and raise it if the totals spread more.
+	standard deviation. The default is 1. One pair of runs cannot show this:
+	record the same program a few times, and give the spread of its totals.
 
 *--format* *text*|*json*
 	The JSON follows _diff.schema.json_, which is installed with the other schemas.
@@ -104,8 +104,8 @@ are the run and its kernels, the shares, and the places. Under this model, at mo
 200 unchanged pairs fails, whatever _PERCENT_ is.
 
 With 20 kernels, a growth of 20% stands out once a kernel has about 750 × _d_ samples,
-and is caught almost always from 2,000 × _d_. No growth under about 2.5% stands out at
-the default *--noise*.
+and is caught almost always from 2,500 × _d_. No growth under 4 to 5 times *--noise*
+stands out, however long the runs.
 
 # WEAK COMPARISONS
 
@@ -119,6 +119,8 @@ These are the values of *kind* in JSON.
 :  an input cannot tell whether samples were lost
 |  few_samples
 :  the noise could hide a change of 10%
+|  limit_within_noise
+:  *--noise* hides growth well above *--fail-above*
 |  drops
 :  a run has drop windows; what they lost is unknown
 |  incomplete

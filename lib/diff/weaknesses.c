@@ -7,6 +7,7 @@
 /* The noise, and the change in the share without a name, from which they are worth a word. */
 #define NOTABLE_NOISE 0.10
 #define NOTABLE_UNNAMED_SHIFT 0.02
+#define NOTABLE_LIMIT_EXCESS 1.5
 
 static const char *const side_names[EUSTALL_SIDES] = { "before", "after" };
 
@@ -162,10 +163,25 @@ static struct eustall_error *check_amounts(struct eustall_diff *diff)
 	return NULL;
 }
 
+/* A limit far below what can ever stand out would give false comfort. */
+static struct eustall_error *check_limit(struct eustall_diff *diff)
+{
+	double noise = diff->options.run_noise_percent;
+	double z = eustall_margin_for(diff->kernels.count + 1, 0).z;
+	double smallest = 100 * expm1(z * M_SQRT2 * noise / 100);
+	if (!(smallest > NOTABLE_LIMIT_EXCESS * diff->options.fail_above_percent))
+		return NULL;
+	return add(diff, "limit_within_noise",
+		   "Equal runs are taken to vary by %g%%, so no growth under %.1f%% can fail. If "
+		   "yours vary less, lower --noise.",
+		   noise, smallest);
+}
+
 struct eustall_error *eustall_diff_weigh(struct eustall_diff *diff,
 					 struct eustall_store *const *stores)
 {
 	EUSTALL_TRY(check_amounts(diff));
+	EUSTALL_TRY(check_limit(diff));
 	for (int side = 0; side < EUSTALL_SIDES; side++)
 		EUSTALL_TRY(check_run(diff, side, stores[side]));
 	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(conditions); i++)

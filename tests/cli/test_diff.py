@@ -161,7 +161,7 @@ def test_new_and_vanished_kernels_are_listed_and_count_through_the_whole_run():
         (MILLION, 1_060_000, "5", 4),
         (MILLION, 1_050_000, "5", 0),
         (MILLION, 1_040_000, "5%", 0),
-        (MILLION, 1_040_000, "2.5", 4),
+        (MILLION, 1_048_000, "4.5", 4),
         (MILLION, 500_000, "0", 0),
         (100, 125, "5", 0),
     ],
@@ -172,6 +172,12 @@ def test_failing_takes_growth_beyond_both_the_limit_and_the_noise(before, after,
     assert ("Regression" if status else "Passed") in text(
         *runs, "--fail-above", limit, status=status
     )
+
+
+def test_a_limit_within_the_noise_between_runs_is_pointed_out():
+    runs = Run("a.db", {"x": MILLION}), Run("b.db", {"x": 1_020_000})
+    assert kinds(diff(*runs, "--fail-above", 1)) == {"limit_within_noise"}
+    assert kinds(diff(*runs, "--fail-above", 1, "--noise", 0.2, status=4)) == set()
 
 
 def test_one_kernel_fails_the_check_even_if_the_run_got_faster_and_top_hides_it():

@@ -1,7 +1,7 @@
 """On seeded simulated runs, diff passes unchanged pairs and catches a regression of 20%.
 
 Each run has the noise of counting, in records of uneven size, and besides that its kernels'
-times vary by JITTER, which is twice what diff assumes by default.
+times vary by JITTER, as real runs do.
 """
 
 import json
