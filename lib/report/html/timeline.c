@@ -1,6 +1,6 @@
 /*
  * Counts, windows and frequency over time, in bins. A lane is one stream through all the pieces of
- * its recording; lane 0 is all streams together. At most about 3 MB.
+ * its recording; lane 0 is all streams together. At most 3.5 MB.
  */
 #include "base/clock.h"
 #include "report/html/page_data.h"

@@ -43,13 +43,15 @@ class TimeAxis {
     const rough = (this.endNs - this.startNs) / 10;
     const power = 10 ** Math.floor(Math.log10(rough));
     const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
-    const ticks = [];
-    for (let ns = Math.ceil(this.startNs / step) * step; this.fraction(ns) < 0.96; ns += step) {
-      const tick = el("span", formatTime(ns));
-      tick.style.left = `${100 * this.fraction(ns)}%`;
-      ticks.push(tick);
-    }
-    return ticks;
+    const first = Math.ceil(this.startNs / step);
+    const times = Array.from({ length: 11 }, (_, index) => (first + index) * step);
+    return times
+      .filter((ns) => this.fraction(ns) < 0.96)
+      .map((ns) => {
+        const tick = el("span", formatTime(ns));
+        tick.style.left = `${100 * this.fraction(ns)}%`;
+        return tick;
+      });
   }
 }
 
