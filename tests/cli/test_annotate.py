@@ -152,12 +152,12 @@ def test_other_line_endings_and_a_byte_order_mark_change_nothing(ending):
     "path",
     ["../outside/secret.cl", "{root}/outside/secret.cl", "sub/../../outside/secret.cl"]
     + ["link.cl", "linked/secret.cl", "id_rsa", "server.pem", "notes.txt", ".env", ".hidden.cl"]
-    + [".ssh/keys.cl", "binary.cl", "pipe.cl", "folder.cl", "", "/"],
+    + [".ssh/keys.cl", "binary.cl", "pipe.cl", "folder.cl", "", "/", "allowed.cl"],
 )
 def test_a_trace_cannot_pull_in_other_files(path, tmp_path):
     private = "id_rsa server.pem notes.txt .env .hidden.cl .ssh/keys.cl ../outside/secret.cl"
     Path("tree/sub").mkdir(parents=True)
-    for name in private.split():
+    for name in *private.split(), "allowed.cl":
         write(f"tree/{name}", source("PRIVATE"))
     write("tree/binary.cl", source("PRIVATE") + "\0")
     Path("tree/link.cl").symlink_to("../outside/secret.cl")
@@ -167,7 +167,7 @@ def test_a_trace_cannot_pull_in_other_files(path, tmp_path):
     database = gemm(path.format(root=tmp_path)).save().resolve()
     for command in ["annotate"], ["analyze", "--format", "html"]:
         output = eustall(*command, database, cwd="tree").stdout
-        assert "sync.nop" in output and "PRIVATE" not in output
+        assert "sync.nop" in output and ("PRIVATE" in output) == (path == "allowed.cl")
 
 
 def test_a_full_disk_is_a_failure():
@@ -189,6 +189,7 @@ def test_without_memory_the_output_is_whole_or_the_status_says_so(command):
     # Reports come last, and most allocations are SQLite's.
     step = 1 if os.environ.get("EUSTALL_EXHAUSTIVE") else max(counter.seen // 60, 1)
     for n in itertools.islice(range(counter.seen, 0, -step), None if step == 1 else 40):
-        result = eustall(*command, env=Fault.allocation(n).env(), status=None)
+        fault = Fault.allocation(n)
+        result = eustall(*command, env=fault.env(), status=None)
         failed = result.returncode == 1 and "memory" in result.stderr
         assert failed or (result.returncode, result.stdout) == (0, whole), (n, result.stderr)

@@ -42,13 +42,14 @@ enum {
 /* Sampled offsets that start no known instruction are rows too. */
 static const char kernel_sql[] =
 	"SELECT o.offset, printf('+0x%x', o.offset),"
-	" iif(k.has_code AND i.offset IS NULL, '(inside an instruction)', i.instruction),"
-	" i.file_id, i.file, i.line, iif(i.function <> k.name, i.short_function, NULL),"
+	" iif(k.has_code AND i.offset IS NULL, '(inside an instruction)', i.text),"
+	" i.file, f.path, i.line, iif(fn.name <> k.name, fn.short_name, NULL),"
 	" i.offset IS NOT NULL, samples,"
 	" " EUSTALL_REASON_COLUMNS " FROM (SELECT offset FROM instructions WHERE kernel = ?1"
 	" UNION SELECT offset FROM locations WHERE kernel = ?1 ORDER BY 1) AS o"
 	" CROSS JOIN kernels AS k ON k.id = ?1"
-	" LEFT JOIN (SELECT * FROM listing WHERE kernel_id = ?1) AS i ON i.offset = o.offset"
+	" LEFT JOIN instructions AS i ON i.kernel = ?1 AND i.offset = o.offset"
+	" LEFT JOIN functions AS fn ON fn.id = i.function LEFT JOIN files AS f ON f.id = i.file"
 	" LEFT JOIN locations AS l ON l.kernel = ?1 AND l.offset = o.offset"
 	" LEFT JOIN location_counts ON location = l.id ORDER BY o.offset";
 

@@ -261,11 +261,14 @@ static struct eustall_error *put_findings(struct eustall_page *page, int lines_a
 	struct eustall_findings findings EUSTALL_CLEANUP(eustall_findings_deinit) = { 0 };
 	EUSTALL_TRY(eustall_findings_collect(page->store, &findings));
 	for (size_t i = 0; i < findings.count; i++) {
-		if (i > 0 && eustall_text_room(page) - lines_after < FINDING_LINES) {
+		const struct eustall_finding *finding = &findings.items[i];
+		/* A long statement wraps, and any findings after it need a line to say so. */
+		int lines = FINDING_LINES + (int)(strlen(finding->statement) + 10) / page->columns + (i + 1 < findings.count);
+		if (i > 0 && eustall_text_room(page) - lines_after < lines) {
 			eustall_text_more(page, (int64_t)(findings.count - i), "finding");
 			break;
 		}
-		put_finding(page, i + 1, &findings.items[i]);
+		put_finding(page, i + 1, finding);
 	}
 	return NULL;
 }
