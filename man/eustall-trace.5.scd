@@ -222,7 +222,7 @@ Events come in any order, and may be written well after they happened.
 :  the suspect reads from start to end, inclusive, were real
 |  6
 :  interval
-:  value: the new time between reads; text: why
+:  value: the new time between reads; text: why. For all streams, the one given at the start
 |  7
 :  pause
 :  sampling was off on request

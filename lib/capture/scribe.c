@@ -67,6 +67,18 @@ static struct eustall_error *write_header(struct eustall_scribe *scribe)
 				     &scribe->writer);
 }
 
+/* Reports tell from this whether a raised interval is to blame for an overflow. */
+static struct eustall_error *write_given_interval(struct eustall_scribe *scribe)
+{
+	const struct eustall_capture_options *options = &scribe->board->options;
+	struct eustall_event given = { EUSTALL_EVENT_INTERVAL,	       EUSTALL_ALL_STREAMS,
+				       scribe->run.start_ns,	       scribe->run.start_ns,
+				       (uint64_t)options->interval_ns, "--interval" };
+	if (!options->interval_ns || (options->adapt && scribe->run.piece > 0))
+		return NULL;
+	return eustall_writer_add_event(scribe->writer, &given);
+}
+
 static struct eustall_error *begin_piece(struct eustall_scribe *scribe)
 {
 	scribe->piece_has_reads = false;
@@ -78,6 +90,7 @@ static struct eustall_error *begin_piece(struct eustall_scribe *scribe)
 		if (stream->failure)
 			EUSTALL_TRY(eustall_writer_add_event(scribe->writer, &failure));
 	}
+	EUSTALL_TRY(write_given_interval(scribe));
 	return add_code(scribe, scribe->board->options.code.begin_piece);
 }
 

@@ -174,7 +174,9 @@ def test_no_samples_is_said_plainly():
 
 # One Xe-core fills its ring in 430 ms.
 HOT_CORE = {"ms": 1000, "load": 1, "xe_cores": [2]}
-INTERVALS = "SELECT value, text FROM events WHERE kind = 'interval' ORDER BY start_ns"
+INTERVALS = (
+    "SELECT value, text FROM events WHERE kind = 'interval' AND stream >= 0 ORDER BY start_ns"
+)
 
 
 def test_adapt_shortens_the_interval_before_anything_is_lost():
