@@ -168,14 +168,19 @@ static bool find_causes(struct search *search, const struct kernel *kernel)
 	return found;
 }
 
-/* The line with most of one reason, or the instruction or address where there are no lines. */
-static const char hottest_format[] =
-	"SELECT l.offset, i.file, i.line, f.path, printf('0x%%x', l.address), max(n), sum(n)"
-	" FROM (SELECT l.*, sum(%s) AS n FROM locations AS l JOIN samples ON location = l.id"
-	"  WHERE l.kernel IS nullif(?, -1) AND l.kind <> 'ambiguous' GROUP BY l.id HAVING n > 0)"
-	" AS l LEFT JOIN instructions AS i ON i.kernel = l.kernel AND i.offset = l.offset"
+/* The line with most of one reason, or the instruction where there are no lines. */
+static const char hottest_line_format[] =
+	"SELECT l.offset, i.file, i.line, f.path, NULL, max(n), sum(n) FROM (SELECT kernel, offset,"
+	" sum(%s) AS n FROM locations JOIN samples ON location = id WHERE kernel = ?"
+	" GROUP BY offset HAVING n > 0) AS l LEFT JOIN instructions AS i USING (kernel, offset)"
 	" LEFT JOIN files AS f ON f.id = i.file GROUP BY i.file, i.line,"
-	" iif(i.line IS NULL, l.id, NULL) ORDER BY 7 DESC, l.address LIMIT 1";
+	" iif(i.line IS NULL, l.offset, NULL) ORDER BY 7 DESC, l.offset LIMIT 1";
+
+static const char hottest_address_format[] =
+	"SELECT NULL, NULL, NULL, NULL, printf('0x%%x', address), n, n FROM (SELECT address,"
+	" sum(%1$s) AS n FROM samples CROSS JOIN locations ON id = location"
+	" WHERE %1$s > 0 AND kind = 'unknown'  GROUP BY location"
+	" ORDER BY n DESC, address LIMIT 1)";
 
 static void find_reason(struct search *search, const struct kernel *kernel,
 			enum eustall_reason reason)
@@ -185,8 +190,10 @@ static void find_reason(struct search *search, const struct kernel *kernel,
 	if ((double)samples < reason_rules[reason].notable * (double)kernel->samples ||
 	    !would_place(search, (double)samples))
 		return;
-	EUSTALL_FOR_EACH_ROW(row, search->store, eustall_phrase(hottest_format, info->name).text,
-			     "i", kernel->id) {
+	struct eustall_phrase sql = kernel->id < 0
+					    ? eustall_phrase(hottest_address_format, info->name)
+					    : eustall_phrase(hottest_line_format, info->name);
+	EUSTALL_FOR_EACH_ROW(row, search->store, sql.text, kernel->id < 0 ? "" : "i", kernel->id) {
 		struct eustall_finding finding = about(kernel, info->name, samples, info->cure);
 		struct eustall_phrase where = locate(&finding, row);
 		if (kernel->id < 0)

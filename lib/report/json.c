@@ -271,7 +271,7 @@ static const char waits_sql[] =
 	" w.instruction, w.reason FROM ip_totals AS i"
 	" CROSS JOIN wait_causes AS w ON w.kernel_id = i.kernel_id AND w.offset = i.offset"
 	" WHERE EXISTS (SELECT 1 FROM waits)"
-	" ORDER BY samples DESC, address, short_kernel, i.offset, kind, location,"
+	" ORDER BY samples DESC, address, i.offset, kind, short_kernel, location,"
 	" w.reason DESC, cause_offset";
 
 static const char causes_sql[] =
@@ -365,8 +365,8 @@ struct eustall_error *eustall_report_json(struct eustall_store *store,
 	struct eustall_json json = { .out = out };
 	struct report report = { store, options, &json };
 	eustall_view_keep_streams(store);
-	eustall_view_keep(store, "attribution");
 	eustall_view_keep(store, "kernel_totals");
+	eustall_view_keep(store, "attribution");
 
 	eustall_json_begin_object(&json, NULL);
 	eustall_json_text(&json, "format", "eustall-report");

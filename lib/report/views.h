@@ -57,7 +57,7 @@ static inline int64_t eustall_report_limit(const struct eustall_report_options *
 }
 
 /* Rankings. Ties go by content, so that the order in which inputs were merged does not show. */
-#define EUSTALL_IP_ORDER "ORDER BY samples DESC, address, short_kernel, offset, kind, location"
+#define EUSTALL_IP_ORDER "ORDER BY samples DESC, address, offset, kind, short_kernel, location"
 #define EUSTALL_KERNEL_ORDER "ORDER BY samples DESC, kind, kernel, kernel_id"
 #define EUSTALL_FUNCTION_ORDER "ORDER BY samples DESC, kind, kernel, function, kernel_id"
 #define EUSTALL_LINE_ORDER "ORDER BY samples DESC, kind, kernel, file, line, kernel_id"

@@ -49,7 +49,7 @@ LEFT JOIN files AS f ON f.id = i.file;
 -- One row for each location. `misaligned` marks samples inside an instruction, which is what a
 -- wrong base address gives.
 CREATE VIEW ip_totals AS
-SELECT l.id AS location, l.kind, l.recording, l.address,
+SELECT c.location, l.kind, l.recording, l.address,
 	iif(l.address IS NULL, NULL, printf('0x%x', l.address)) AS ip,
 	l.kernel AS kernel_id, k.name AS kernel, k.short_name AS short_kernel, l.offset,
 	fn.name AS function, fn.short_name AS short_function, i.file AS file_id, f.path AS file,
@@ -119,14 +119,18 @@ LEFT JOIN files AS f ON f.id = file_id;
 -- the named ones.
 CREATE VIEW attribution AS
 SELECT ifnull(sum(samples), 0) AS samples,
-	ifnull(sum(samples) FILTER (WHERE l.kind = 'code'), 0) AS named,
-	ifnull(sum(samples) FILTER (WHERE l.kind = 'unknown'), 0) AS unknown,
-	ifnull(sum(samples) FILTER (WHERE l.kind = 'ambiguous'), 0) AS ambiguous,
-	ifnull(sum(samples) FILTER (WHERE k.has_code AND i.offset IS NULL), 0) AS misaligned
-FROM samples AS s
-CROSS JOIN locations AS l ON l.id = s.location
-LEFT JOIN kernels AS k ON k.id = l.kernel
-LEFT JOIN instructions AS i ON i.kernel = l.kernel AND i.offset = l.offset;
+	ifnull(sum(samples) FILTER (WHERE kind = 'code'), 0) AS named,
+	ifnull(sum(samples) FILTER (WHERE kind = 'unknown'), 0) AS unknown,
+	ifnull(sum(samples) FILTER (WHERE kind = 'ambiguous'), 0) AS ambiguous, (
+		SELECT ifnull(sum(s.samples), 0)
+		FROM kernels AS k
+		CROSS JOIN locations AS l ON l.kernel = k.id
+		CROSS JOIN samples AS s ON s.location = l.id
+		WHERE k.has_code AND NOT EXISTS (
+			SELECT 1 FROM instructions AS i WHERE i.kernel = k.id AND i.offset = l.offset
+		)
+	) AS misaligned
+FROM kernel_totals;
 
 -- The timeline of each stream, over all kernels.
 CREATE VIEW timeline_totals AS

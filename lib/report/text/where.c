@@ -165,14 +165,35 @@ static void put_groups(struct eustall_page *page, int64_t samples, int64_t limit
 				: "SELECT count(*) FROM function_totals");
 }
 
-/* A bare address means something only on its host. */
-static const char ips_sql[] = SELECT_COUNTS
+/* The top locations as "1,2,3". Ranking by one sum is far cheaper than ranking whole rows. */
+static const char top_ids_sql[] =
+	"SELECT group_concat(location) FROM (SELECT location FROM (SELECT location, sum(samples)"
+	" AS samples FROM samples GROUP BY location) CROSS JOIN locations ON id = location"
+	" ORDER BY samples DESC, address, offset, kind, location LIMIT ?)";
+
+/* A bare address means something only on its host. SQLite takes only a literal list into a view. */
+static const char ips_format[] = SELECT_COUNTS
 	"ip, iif(kind = 'unknown' AND NOT EXISTS (SELECT 1 FROM kernels), '', " KERNEL_OR_KIND "),"
-	" iif(offset IS NULL, '', printf('+0x%x', offset)),"
+	" iif(offset IS NULL, '', printf('+0x%%x', offset)),"
 	" iif((SELECT count(*) FROM recordings) > 1, (SELECT ifnull(host, path) FROM traces AS t"
-	" WHERE t.recording = top.recording), ''), file, line,"
-	" instruction, misaligned"
-	" FROM (SELECT * FROM ip_totals " EUSTALL_IP_ORDER " LIMIT ?) AS top";
+	" WHERE t.recording = ip_totals.recording), ''), file, line, instruction, misaligned"
+	" FROM ip_totals WHERE location IN (%s) " EUSTALL_IP_ORDER;
+
+static struct eustall_query *query_top_ips(struct eustall_page *page, int64_t limit)
+{
+	struct eustall_query *ids EUSTALL_AUTO(eustall_query_end) =
+		eustall_query_start(page->store, top_ids_sql, "i", limit);
+	char *sql;
+	if (!eustall_query_next(ids))
+		return NULL;
+	if (asprintf(&sql, ips_format, eustall_query_text(ids, 0)) < 0) {
+		page->out_of_memory = true;
+		return NULL;
+	}
+	struct eustall_query *query = eustall_query_start(page->store, sql, "");
+	free(sql);
+	return query;
+}
 
 static void put_ips(struct eustall_page *page, int64_t samples, int64_t limit)
 {
@@ -187,7 +208,8 @@ static void put_ips(struct eustall_page *page, int64_t samples, int64_t limit)
 		    { "Instruction", EUSTALL_COLUMN_TEXT, EUSTALL_STYLE_FAINT } } },
 		samples
 	};
-	EUSTALL_FOR_EACH_ROW(row, page->store, ips_sql, "i", limit) {
+	struct eustall_query *row EUSTALL_AUTO(eustall_query_end) = query_top_ips(page, limit);
+	while (eustall_query_next(row)) {
 		add_counts(&ranking, row);
 		for (int column = FIRST_OWN; column < FIRST_OWN + 4; column++)
 			add_name(&ranking, row, column);
@@ -263,7 +285,8 @@ static struct eustall_error *put_findings(struct eustall_page *page, int lines_a
 	for (size_t i = 0; i < findings.count; i++) {
 		const struct eustall_finding *finding = &findings.items[i];
 		/* A long statement wraps, and any findings after it need a line to say so. */
-		int lines = FINDING_LINES + (int)(strlen(finding->statement) + 10) / page->columns + (i + 1 < findings.count);
+		int lines = FINDING_LINES + (int)(strlen(finding->statement) + 10) / page->columns +
+			    (i + 1 < findings.count);
 		if (i > 0 && eustall_text_room(page) - lines_after < lines) {
 			eustall_text_more(page, (int64_t)(findings.count - i), "finding");
 			break;

@@ -51,6 +51,7 @@ static void say_share(struct eustall_trust *trust, const char *topic, int64_t pa
 
 static void say_attribution(struct eustall_store *store, struct eustall_trust *trust)
 {
+	eustall_view_keep(store, "kernel_totals");
 	eustall_view_keep(store, "attribution");
 	EUSTALL_FOR_EACH_ROW(row, store,
 			     "SELECT samples, unknown, ambiguous, misaligned FROM attribution"
