@@ -93,6 +93,8 @@ function showTrust() {
     return el("li", mark, el("span", text));
   });
   fill(byId("trust"), ...items);
+  // Keeps the two columns about equally long.
+  if (data.findings.length < 3) byId("first-column").append(byId("trust-section"));
 
   const windows = rowsOf(data.windows).map((row) => [
     `${deviceName(row)} ${deviceAddress(row)}`,
