@@ -240,10 +240,10 @@ static void find_properties(struct search *search, const struct kernel *kernel)
 			place(search, weight,
 			      about(kernel, "registers", stalled,
 				    "compile with fewer registers, unless it then spills"),
-			      eustall_phrase(
-				      "%sits %s registers halve the threads, to %s of %s per EU",
-				      kernel->prefix.text, eustall_phrase_count(row, 1).text,
-				      eustall_query_text(row, 2), eustall_query_text(row, 3))
+			      eustall_phrase("%sits %s registers halve the threads, "
+					     "to %s of %s per EU",
+					     kernel->prefix.text, eustall_phrase_count(row, 1).text,
+					     eustall_query_text(row, 2), eustall_query_text(row, 3))
 				      .text,
 			      count_of(kernel, stalled, "stalls, which more threads could hide")
 				      .text);

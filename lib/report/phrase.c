@@ -6,7 +6,7 @@
 
 #include "base/clock.h"
 
-#define NAME_BYTES 96
+#define NAME_BYTES 80
 
 EUSTALL_PRINTF(2, 0)
 static void append_list(struct eustall_phrase *phrase, const char *format, va_list arguments)
@@ -99,6 +99,16 @@ struct eustall_phrase eustall_phrase_name(const char *name)
 	while (length > NAME_BYTES - 4 && ((unsigned char)name[length] & 0xc0) == 0x80)
 		length--;
 	return eustall_phrase("%.*s%s", length, name, name[length] ? "..." : "");
+}
+
+struct eustall_phrase eustall_phrase_path(const char *path)
+{
+	size_t length = strlen(path);
+	if (length <= NAME_BYTES)
+		return eustall_phrase("%s", path);
+	const char *end = path + length - NAME_BYTES;
+	const char *slash = strchr(end, '/');
+	return eustall_phrase("...%s", slash ? slash : end);
 }
 
 struct eustall_phrase eustall_phrase_line(const char *path, int64_t line)

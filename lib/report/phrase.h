@@ -32,6 +32,8 @@ struct eustall_phrase eustall_phrase_times(int64_t count);
 
 /** A name, cut with "..." if it would swamp a sentence. */
 struct eustall_phrase eustall_phrase_name(const char *name);
+/** Likewise, but it is the start that goes. */
+struct eustall_phrase eustall_phrase_path(const char *path);
 /** "kernels.cl:12", without the directory. Empty if the path is. */
 struct eustall_phrase eustall_phrase_line(const char *path, int64_t line);
 

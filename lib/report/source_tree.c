@@ -28,13 +28,15 @@ EUSTALL_DEFINE_AUTO(DIR, closedir)
 
 bool eustall_is_source_name(const char *name)
 {
+	// clang-format off
 	static const char *const extensions[] = {
-		"cl",	"clcpp", "clh",	 "c",	 "cc",	 "cpp",	 "cxx",	  "c++",  "h",	   "hh",
-		"hpp",	"hxx",	 "h++",	 "inl",	 "inc",	 "ipp",	 "tpp",	  "tcc",  "cu",	   "cuh",
-		"hip",	"sycl",	 "f",	 "for",	 "f77",	 "f90",	 "f95",	  "f03",  "f08",   "py",
-		"jl",	"rs",	 "ispc", "isph", "cm",	 "glsl", "hlsl",  "wgsl", "slang", "comp",
-		"vert", "frag",	 "geom", "ll",	 "mlir", "ttir", "ttgir",
+		"cl", "clcpp", "clh", "c", "cc", "cpp", "cxx", "c++", "h", "hh", "hpp", "hxx",
+		"h++", "inl", "inc", "ipp", "tpp", "tcc", "cu", "cuh", "hip", "sycl", "f", "for",
+		"f77", "f90", "f95", "f03", "f08", "py", "jl", "rs", "ispc", "isph", "cm", "glsl",
+		"hlsl", "wgsl", "slang", "comp", "vert", "frag", "geom", "ll", "mlir", "ttir",
+		"ttgir",
 	};
+	// clang-format on
 	const char *dot = strrchr(name, '.');
 	for (size_t i = 0; dot && name[0] != '.' && i < EUSTALL_ARRAY_SIZE(extensions); i++)
 		if (strcasecmp(dot + 1, extensions[i]) == 0)

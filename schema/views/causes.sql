@@ -32,7 +32,8 @@ SELECT s.kernel, s.offset, s.reason, cause_offset, candidates,
 	ifnull(min(i.line) OVER wait < max(i.line) OVER wait OR
 		min(i.file) OVER wait < max(i.file) OVER wait OR
 		count(i.line) OVER wait < candidates, 1),
-	stalls / candidates + (row_number() OVER (wait ORDER BY cause_offset) <= stalls % candidates)
+	stalls / candidates +
+		(row_number() OVER (wait ORDER BY cause_offset) <= stalls % candidates)
 FROM counted AS s
 CROSS JOIN waits AS w USING (kernel, offset, reason)
 LEFT JOIN instructions AS i ON i.kernel = w.kernel AND i.offset = w.cause_offset

@@ -127,7 +127,8 @@ SELECT ifnull(sum(samples), 0) AS samples,
 		CROSS JOIN locations AS l ON l.kernel = k.id
 		CROSS JOIN samples AS s ON s.location = l.id
 		WHERE k.has_code AND NOT EXISTS (
-			SELECT 1 FROM instructions AS i WHERE i.kernel = k.id AND i.offset = l.offset
+			SELECT 1 FROM instructions AS i
+			WHERE i.kernel = k.id AND i.offset = l.offset
 		)
 	) AS misaligned
 FROM kernel_totals;

@@ -17,7 +17,8 @@ SELECT t.location, replace(ifnull(k.label, '[' || t.kind || ']'), ';', ':') AS r
 			WHERE c.kernel = t.kernel_id AND c.offset = t.offset AND fn.name <> k.name
 			ORDER BY c.depth DESC
 		)
-	), '') || iif(t.function <> k.name, ';' || replace(t.short_function, ';', ':'), '') AS calls,
+	), '') ||
+		iif(t.function <> k.name, ';' || replace(t.short_function, ';', ':'), '') AS calls,
 	replace(substr(t.file, length(rtrim(t.file, replace(t.file, '/', ''))) + 1), ';', ':') ||
 		':' || t.line AS line,
 	iif(t.offset IS NULL, t.ip, printf('+0x%x', t.offset)) AS place,

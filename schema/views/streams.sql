@@ -4,7 +4,8 @@
 CREATE VIEW stream_names AS
 SELECT s.id AS stream,
 	iif((SELECT count(DISTINCT host) FROM traces) > 1, ifnull(t.host || ' ', ''), '') ||
-	ifnull(s.pci_address || ifnull(' gt' || s.gt, ''), t.path || ifnull(' ' || s.device_name, '')) AS name
+	ifnull(s.pci_address || ifnull(' gt' || s.gt, ''),
+		t.path || ifnull(' ' || s.device_name, '')) AS name
 FROM streams AS s
 JOIN traces AS t ON t.id = s.trace;
 

@@ -58,7 +58,7 @@ def test_unknown_loss_is_never_called_none():
 
 
 def test_a_cut_trace_is_named():
-    db = plain(complete=0, path="cut.eustall")
+    db = plain(complete=0, path="/a/long/way" * 20 + "/cut.eustall")
     db.window(0, SECOND, None, "truncation")
     assert "cut.eustall is damaged or cut short" in statements(db.save(), status=3)["incomplete"]
     assert "truncation from 1.000 s on" in text_report(db.path, status=3)

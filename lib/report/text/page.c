@@ -90,7 +90,7 @@ void eustall_page_wrap(struct eustall_page *page, enum eustall_style style, cons
 	int columns = page->columns - indent;
 	do {
 		eustall_page_move(page, indent);
-		eustall_page_put_cut(page, style, take_words(&text, columns).text, columns);
+		eustall_page_put(page, style, take_words(&text, columns).text);
 		eustall_page_end_line(page);
 	} while (*text);
 }

@@ -77,7 +77,7 @@ static void put_inputs(struct eustall_page *page)
 		int64_t hosts = eustall_query_int(row, 1);
 		const char *tool = eustall_query_text(row, 4);
 		struct eustall_phrase text =
-			traces == 1 ? eustall_phrase_name(eustall_query_text(row, 2))
+			traces == 1 ? eustall_phrase_path(eustall_query_text(row, 2))
 				    : eustall_phrase_counted(traces, "file");
 		if (strcmp(tool, "eustall") != 0 && eustall_query_int(row, 8) == 1)
 			eustall_phrase_append(&text, ", from %s", tool);
@@ -102,7 +102,8 @@ static void put_only_gpu(struct eustall_page *page)
 {
 	EUSTALL_FOR_EACH_ROW(
 		row, page->store,
-		"SELECT ifnull(device_name, 'unknown') || ifnull(' at ' || pci_address || ' gt' || gt,"
+		"SELECT ifnull(device_name, 'unknown')"
+		" || ifnull(' at ' || pci_address || ' gt' || gt,"
 		" ifnull(' (' || layout || ' records)', ''))"
 		" || iif(xe_cores IS NULL, '', printf(': %,d Xe-cores, %,d EUs', xe_cores, eus))"
 		" || iif(threads IS NULL, '', printf(', up to %,d threads', threads))"

@@ -258,11 +258,9 @@ static void put_causes(struct eustall_page *page, int64_t samples, int64_t limit
 		add_line(&ranking, row, 5);
 		add_instruction(&ranking, row, 7);
 	}
-	ranking_print(
-		&ranking,
-		any_shared
-			? "By cause, which is what the stalls wait for (* one of several, which share evenly):"
-			: "By cause, which is what the stalls wait for:");
+	ranking_print(&ranking, any_shared ? "By cause, which is what the stalls wait for "
+					     "(* one of several, which share evenly):"
+					   : "By cause, which is what the stalls wait for:");
 }
 
 static void put_finding(struct eustall_page *page, size_t number,

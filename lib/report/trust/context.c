@@ -142,7 +142,7 @@ static void say_processes(struct eustall_store *store, struct eustall_trust *tru
 		" FROM traces WHERE exit_status <> 0 HAVING count(*) > 0",
 		"") {
 		struct eustall_phrase where = eustall_phrase(
-			" in %s", eustall_phrase_name(eustall_query_text(row, 1)).text);
+			" in %s", eustall_phrase_path(eustall_query_text(row, 1)).text);
 		struct eustall_phrase more = eustall_phrase(
 			", and failed in %s",
 			eustall_phrase_counted(eustall_query_int(row, 2) - 1, "other trace").text);
@@ -170,7 +170,10 @@ static void add_outlier(struct eustall_phrase_list *list, struct eustall_query *
 		eustall_phrase_list_add(list, "%s (no samples)", name.text);
 }
 
-/* Each is named once, for what it is most unusual in; a stall says more than `active` does. */
+/*
+ * Each is named once, for what it is most unusual in; a stall that grew says more than one that
+ * shrank. A GPU is not named for what its host is, unless it is the one of several to blame.
+ */
 static void say_outliers_among(struct eustall_store *store, struct eustall_trust *trust,
 			       const char *scope, const char *subject)
 {
@@ -180,7 +183,8 @@ static void say_outliers_among(struct eustall_store *store, struct eustall_trust
 		"SELECT host || ifnull(' ' || pci_address, ''), measure, value, typical,"
 		" max(iif(measure = 'active' OR measure <> 'load' AND value < typical, excess / 2,"
 		" excess)) AS weight FROM outliers WHERE scope = ?1 AND (scope = 'host'"
-		" OR (host, measure) NOT IN (SELECT host, measure FROM outliers WHERE scope = 'host')"
+		" OR (host, measure) NOT IN"
+		" (SELECT host, measure FROM outliers WHERE scope = 'host')"
 		" OR (host, measure) IN (SELECT host, measure FROM outliers WHERE scope = 'gpu'"
 		" GROUP BY host, measure HAVING count(*) = 1) AND host IN (SELECT host"
 		" FROM unit_totals WHERE scope = 'gpu' GROUP BY host HAVING count(*) > 1))"

@@ -9,12 +9,12 @@
 #define SLOWEST_RATE_CYCLES 1757
 #define NAMED_AT_MOST 3
 
-static struct eustall_phrase_list list_names(struct eustall_store *store, const char *sql)
+static struct eustall_phrase_list list_paths(struct eustall_store *store, const char *sql)
 {
 	struct eustall_phrase_list list = { 0 };
 	EUSTALL_FOR_EACH_ROW(row, store, sql, "")
 		eustall_phrase_list_add(&list, "%s",
-					eustall_phrase_name(eustall_query_text(row, 0)).text);
+					eustall_phrase_path(eustall_query_text(row, 0)).text);
 	return list;
 }
 
@@ -52,7 +52,7 @@ static void say_windows(struct eustall_store *store, struct eustall_trust *trust
 					  "No data was lost: there are no drop windows.");
 	}
 	struct eustall_phrase_list silent =
-		list_names(store, "SELECT path FROM traces WHERE NOT loss_known ORDER BY id");
+		list_paths(store, "SELECT path FROM traces WHERE NOT loss_known ORDER BY id");
 	if (silent.count)
 		eustall_trust_say(trust, EUSTALL_SEVERITY_NOTE, "loss",
 				  "Whether data was lost is unknown: %s cannot tell.",
@@ -153,7 +153,7 @@ static void say_fates(struct eustall_store *store, struct eustall_trust *trust, 
 		do
 			eustall_phrase_list_add(
 				&subjects, "%s",
-				eustall_phrase_name(eustall_query_text(row, 0)).text);
+				eustall_phrase_path(eustall_query_text(row, 0)).text);
 		while ((has_row = eustall_query_next(row)) &&
 		       strcmp(eustall_query_text(row, 1), fate.text) == 0);
 		eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, topic, "%s %s.",
@@ -171,7 +171,7 @@ static void say_fates(struct eustall_store *store, struct eustall_trust *trust, 
 static void say_missing_parts(struct eustall_store *store, struct eustall_trust *trust)
 {
 	struct eustall_phrase_list broken =
-		list_names(store, "SELECT path FROM traces WHERE NOT complete ORDER BY id");
+		list_paths(store, "SELECT path FROM traces WHERE NOT complete ORDER BY id");
 	if (broken.count)
 		eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, "incomplete",
 				  "%s %s damaged or cut short; only what could be read is counted.",
