@@ -7,6 +7,7 @@
 #define WINDOWS_LISTED 3
 #define HINTS_LISTED 3
 #define BAR_COLUMNS 20
+#define MEANING_COLUMNS 45
 /* Reasons below this share get one line together, as do all but the first few on a full screen. */
 #define MINOR_SHARE 0.01
 #define FEWEST_BARS 2
@@ -108,7 +109,8 @@ static void put_reason(struct eustall_page *page, enum eustall_reason reason, in
 {
 	const int share_end = 20;
 	int count_end = share_end + 2 + (int)strlen(eustall_format_count((uint64_t)samples).text);
-	int bar_columns = page->columns < 100 ? BAR_COLUMNS / 2 : BAR_COLUMNS;
+	int spare = page->columns - count_end - 4 - MEANING_COLUMNS;
+	int bar_columns = EUSTALL_MAX(BAR_COLUMNS / 2, EUSTALL_MIN(spare, BAR_COLUMNS));
 	int meaning_start = count_end + bar_columns + 4;
 	eustall_page_move(page, 2);
 	eustall_page_put(page, EUSTALL_STYLE_PLAIN, eustall_reasons[reason].name);
