@@ -34,6 +34,9 @@ struct source {
 	int fd;
 	/** NULL for raw records. */
 	struct eustall_igt *igt;
+	/** Raw records that were taken from a pipe to see what it holds. */
+	uint8_t head[4096];
+	size_t head_size;
 };
 
 static void source_close(struct source *source)
@@ -44,21 +47,42 @@ static void source_close(struct source *source)
 
 static struct eustall_error *source_open(struct source *source)
 {
-	EUSTALL_TRY(eustall_open_seekable(source->path, &source->fd));
+	bool is_pipe;
+	EUSTALL_TRY(eustall_open_input(source->path, &source->fd, &is_pipe));
+	if (is_pipe) {
+		size_t size;
+		EUSTALL_TRY(eustall_read_up_to(source->fd, source->path, -1, source->head,
+					       sizeof(source->head), &size));
+		/* Records can run to terabytes, so they stream. No text has four NULs in a row. */
+		if (memmem(source->head, size, (uint8_t[4]){ 0 }, 4)) {
+			source->head_size = size;
+			return NULL;
+		}
+		int pipe_fd EUSTALL_AUTO(close) = source->fd;
+		source->fd = -1;
+		EUSTALL_TRY(eustall_spool(pipe_fd, source->path, source->head, size, &source->fd));
+	}
 	return eustall_igt_open(source->fd, source->path, &source->igt);
 }
 
-static struct eustall_error *read_piece(const struct source *source, uint8_t *piece, size_t *ret)
+static struct eustall_error *read_piece(struct source *source, uint8_t *piece, size_t *ret)
 {
-	if (!source->igt)
-		return eustall_read_up_to(source->fd, source->path, -1, piece, PIECE_BYTES, ret);
+	if (!source->igt) {
+		memcpy(piece, source->head, source->head_size);
+		EUSTALL_TRY(eustall_read_up_to(source->fd, source->path, -1,
+					       piece + source->head_size,
+					       PIECE_BYTES - source->head_size, ret));
+		*ret += source->head_size;
+		source->head_size = 0;
+		return NULL;
+	}
 	EUSTALL_TRY(eustall_igt_read(source->igt, piece, PIECE_BYTES / EUSTALL_RECORD_BYTES, ret));
 	*ret *= EUSTALL_RECORD_BYTES;
 	return NULL;
 }
 
-static struct eustall_error *copy_records(const struct source *source,
-					  struct eustall_writer *writer, uint64_t *record_count)
+static struct eustall_error *copy_records(struct source *source, struct eustall_writer *writer,
+					  uint64_t *record_count)
 {
 	const char *name = source->path;
 	uint8_t *piece EUSTALL_AUTO(free) = aligned_alloc(EUSTALL_RECORD_BYTES, PIECE_BYTES);
@@ -79,7 +103,7 @@ static struct eustall_error *copy_records(const struct source *source,
 	return *record_count ? NULL : eustall_error_new("%s is empty", name);
 }
 
-static struct eustall_error *import(const struct source *source, const struct settings *settings)
+static struct eustall_error *import(struct source *source, const struct settings *settings)
 {
 	struct eustall_stream_info stream = { .gt.layout = settings->layout,
 					      .rate_cycles = (uint32_t)settings->rate_cycles };

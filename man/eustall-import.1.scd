@@ -29,7 +29,7 @@ were taken. Reports show these as unknown. To get kernel names, give
 The profiles of unitrace, intel_monitor and iaprof hold sums, not records. They need
 no import: see *eustall-formats*(7).
 
-A pipe is first copied to a nameless file in *$TMPDIR*. If anything fails, _TRACE_
+Text from a pipe is first copied to a nameless file in *$TMPDIR*. If anything fails, _TRACE_
 is left as it was.
 
 # OPTIONS

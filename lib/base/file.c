@@ -75,7 +75,8 @@ struct eustall_error *eustall_read_file(const char *path, size_t limit_bytes,
 	return eustall_read_rest(fd, path, limit_bytes, buffer);
 }
 
-static struct eustall_error *spool(int source, const char *name, int *ret)
+struct eustall_error *eustall_spool(int source, const char *name, const void *head,
+				    size_t head_size, int *ret)
 {
 	const char *directory = getenv("TMPDIR");
 	char path[PATH_MAX];
@@ -85,6 +86,7 @@ static struct eustall_error *spool(int source, const char *name, int *ret)
 	if (copy < 0)
 		return eustall_error_os(errno, "cannot create a temporary file %s", path);
 	unlink(path);
+	EUSTALL_TRY(eustall_write_all(copy, path, head, head_size));
 
 	char piece[PIECE_BYTES];
 	for (size_t got = sizeof(piece); got == sizeof(piece);) {
@@ -97,7 +99,7 @@ static struct eustall_error *spool(int source, const char *name, int *ret)
 	return NULL;
 }
 
-struct eustall_error *eustall_open_seekable(const char *path, int *ret)
+struct eustall_error *eustall_open_input(const char *path, int *ret, bool *is_pipe)
 {
 	int fd EUSTALL_AUTO(close) = strcmp(path, "-") == 0
 					     ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
@@ -109,11 +111,21 @@ struct eustall_error *eustall_open_seekable(const char *path, int *ret)
 		return eustall_error_os(EISDIR, "cannot read %s", path);
 	if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode))
 		return eustall_error_new("cannot read %s: it is a terminal or a device", path);
-	if (!S_ISREG(status.st_mode))
-		return spool(fd, path, ret);
+	*is_pipe = !S_ISREG(status.st_mode);
 	*ret = fd;
 	fd = -1;
 	return NULL;
+}
+
+struct eustall_error *eustall_open_seekable(const char *path, int *ret)
+{
+	bool is_pipe;
+	EUSTALL_TRY(eustall_open_input(path, ret, &is_pipe));
+	if (!is_pipe)
+		return NULL;
+	int source EUSTALL_AUTO(close) = *ret;
+	*ret = -1;
+	return eustall_spool(source, path, NULL, 0, ret);
 }
 
 static bool identify(const char *path, struct stat *status)

@@ -24,11 +24,14 @@ struct eustall_error *eustall_read_rest(int fd, const char *name, size_t limit_b
 struct eustall_error *eustall_read_file(const char *path, size_t limit_bytes,
 					struct eustall_buffer *buffer);
 
-/**
- * Open an input for reading at any offset. "-" is standard input.
- *
- * A pipe is first copied to a nameless file in $TMPDIR.
- */
+/** Open a file or a pipe for reading. "-" is standard input. */
+struct eustall_error *eustall_open_input(const char *path, int *ret, bool *is_pipe);
+
+/** Copy `head`, and then the rest of `source`, to a nameless file in $TMPDIR. */
+struct eustall_error *eustall_spool(int source, const char *name, const void *head,
+				    size_t head_size, int *ret);
+
+/** As eustall_open_input(), but a pipe is spooled, so that it can be read at any offset. */
 struct eustall_error *eustall_open_seekable(const char *path, int *ret);
 
 /** Whether both paths lead to one existing file. "-" is standard input. */

@@ -109,3 +109,10 @@ def test_raw_dump_of_several_streams_needs_a_choice():
     assert "last stream" in eustall("dump", "--stream", 2, "t.eustall", status=2).stderr
     raw = eustall("dump", "--raw", "--stream", 1, "t.eustall", text=False).stdout
     assert raw == tracefile.record(0x80, sync=2)
+
+
+def test_records_from_a_pipe_need_no_temporary_copy():
+    records = b"".join(tracefile.record(8 * n, sbid=1 + n % 200) for n in range(9000))
+    arguments = "import", "-", "--layout", "xe2", "-o", "t.eustall"
+    eustall(*arguments, input=records, text=False, env={"TMPDIR": "/nonexistent"})
+    assert eustall("dump", "--raw", "t.eustall", text=False).stdout == records
