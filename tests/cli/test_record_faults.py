@@ -55,9 +55,9 @@ def assert_clean_outcome(sim, result):
             exact_report(sim)
 
 
-def record_with(fault):
+def record_with(fault, gpu="b580"):
     Path(TRACE).write_text("precious")
-    sim = Simulator(TINY, [{"records": 20}])
+    sim = Simulator({**TINY, "preset": gpu}, [{"records": 20}])
     result = record(sim, "-f", env=fault.env(sim.env), status=None)
     assert_clean_outcome(sim, result)
     return result
@@ -73,15 +73,16 @@ def test_any_failed_write_gives_an_error_and_a_readable_trace(lasting):
     assert n > 4
 
 
-def test_any_failed_allocation_gives_an_error_and_a_readable_trace():
-    for n in itertools.count(1):
-        result = record_with(fault := Fault.allocation(n))
+@pytest.mark.parametrize("gpu", ["b580", "max1100"])
+def test_any_failed_allocation_gives_an_error_and_a_readable_trace(gpu):
+    n = 1
+    while True:
+        result = record_with(fault := Fault.allocation(n), gpu)
         if not fault.fired:
             break
-        assert result.returncode == 0 or re.search("memory|start the thread", result.stderr), (
-            n,
-            result.stderr,
-        )
+        assert result.returncode == 0 or re.search("memory|start the thread", result.stderr)
+        # Looking for xe's other users takes the same allocation once for every process.
+        n += 25 if gpu == "b580" and "gone unnoticed" in result.stderr else 1
     if n == 1:
         pytest.skip("the sanitizer's allocator cannot be made to fail")
 
@@ -181,7 +182,7 @@ def test_an_error_that_passes_costs_nothing():
     assert eustall("dump", TRACE).stdout.count("errno=14") == 2
 
 
-def test_an_idle_gpu_is_read_about_fifty_times_a_second():
+def test_an_idle_gpu_is_read_about_forty_times_a_second():
     sim = Simulator()
     record(sim, "--duration", "1s", command=[])
-    assert sim.truth().read_count < 60 * report(TRACE)["traces"][0]["duration_s"] + 10
+    assert sim.truth().read_count < 50 * report(TRACE)["traces"][0]["duration_s"] + 10

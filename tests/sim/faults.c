@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -38,13 +39,13 @@ extern bool eustall_sim_is_inside(void) __attribute__((weak));
 
 static struct fault *fault;
 static pid_t victim;
-static __thread __attribute__((tls_model("initial-exec"))) bool listing_devices;
+static __thread __attribute__((tls_model("initial-exec"))) bool spared;
 static struct stat standard_output;
 static ssize_t (*stdio_write)(FILE *, const void *, ssize_t);
 
 static bool is_armed(enum kind kind)
 {
-	return fault && fault->kind == kind && !listing_devices &&
+	return fault && fault->kind == kind && !spared &&
 	       !(eustall_sim_is_inside && eustall_sim_is_inside()) && getpid() == victim;
 }
 
@@ -70,13 +71,22 @@ static bool is_unchecked(size_t size, const void *caller)
 	return size == 672 && dladdr(caller, &library) && strstr(library.dli_fname, "/libdw");
 }
 
+/* A sanitizer's runtime asks this for each new thread, and dies if it fails. */
+INTERPOSE int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes)
+{
+	spared = true;
+	int code = NEXT(pthread_getattr_np)(thread, attributes);
+	spared = false;
+	return code;
+}
+
 /* libdrm does not check its allocations here: it crashes, or leaves a device out. */
 INTERPOSE int drmGetDevices2(uint32_t flags, void *devices, int room);
 int drmGetDevices2(uint32_t flags, void *devices, int room)
 {
-	listing_devices = true;
+	spared = true;
 	int count = NEXT(drmGetDevices2)(flags, devices, room);
-	listing_devices = false;
+	spared = false;
 	return count;
 }
 
