@@ -200,6 +200,9 @@ restarted, and the report has a *reset* window marked as inferred. Real records
 that came in the same read as a replay count if no ring had yet gone round, and
 otherwise fall into that window.
 
+The signs have limits. A replay of a handful of records, or of a spin loop's one
+record, can pass for real if the GPU is idle afterwards and no hang is reported.
+
 A reset can also replay nothing: on xe before the first record, and on i915,
 which tells only CAP_SYS_ADMIN of full resets. Such a stream is restarted after
 each 1.4 s of silence (other xe streams after 10 s), unless _COMMAND_ is seen to
@@ -221,7 +224,7 @@ after _COMMAND_ has ended, abandons what is still queued.
 
 Five times a second the recorder notes each GT's frequency, throttle reasons and
 reset counters. It looks for other processes that use the GPU twice a second, or
-less often where that would take over 0.25% of a core. It sees other users'
+less often where that would take over 0.1% of a core. It sees other users'
 processes only with privilege.
 
 # EXIT STATUS

@@ -1,7 +1,7 @@
 #include "capture/channel.h"
 
 /* How often an idle stream is read. It bounds the window of an overflow that ends the idleness. */
-#define IDLE_READ_NS (20 * EUSTALL_MS)
+#define IDLE_READ_NS (25 * EUSTALL_MS)
 /* The driver's worker runs on scheduler ticks, which can add this much to its period. */
 #define TICK_ROUNDING_NS (5 * EUSTALL_MS)
 #define LOSS_EVENT_SPACING_NS (100 * EUSTALL_MS)

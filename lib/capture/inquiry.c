@@ -15,7 +15,7 @@
 #define SILENCE_PERIODS 3
 /* Reads are not held longer than this, even if errors hide whether the stream is silent. */
 #define MAX_HOLD_NS (200 * EUSTALL_MS)
-#define PROBE_NS (25 * EUSTALL_MS)
+#define PROBE_NS (20 * EUSTALL_MS)
 /* Not round, so that they do not keep step with a program that sleeps between its kernels. */
 #define TRIAL_NS (730 * EUSTALL_MS)
 #define PATIENCE_NS (1370 * EUSTALL_MS)
@@ -224,6 +224,10 @@ void eustall_inquiry_tend(struct eustall_channel *channel, bool hurry)
 	if (inquiry->probing) {
 		if (silence_ns(channel) >= PROBE_NS)
 			acquit(channel);
+		else
+			channel->read_by_ns = EUSTALL_MIN(
+				channel->read_by_ns,
+				EUSTALL_MAX(channel->armed_ns + PROBE_NS, channel->poll_from_ns));
 		return;
 	}
 	int64_t held_ns = eustall_board_clock_ns(channel->board) - inquiry->last_data_ns;

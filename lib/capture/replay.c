@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 
-/* Short enough to fit in what one Xe-core gives in one read, long enough not to recur by chance. */
-#define RUN_RECORDS 4
+#define SHORTEST_RUN 4
+#define LONGEST_RUN 16
 #define PROBES 256
 #define PROBE_SLOTS 2048
 #define BASELINE_RECORDS 4096
@@ -169,19 +169,30 @@ static double share_seen_before(const struct eustall_replay *replay, struct sear
 	return (double)found_count / (double)probe_count;
 }
 
+/*
+ * A ring keeps what one Xe-core gave in one read together, so its replay does too. Runs must fit
+ * into that several times, and the longer they are, the less they recur by chance.
+ */
+static unsigned run_records(const struct eustall_replay *replay, uint64_t start, unsigned least)
+{
+	uint64_t usual = start / EUSTALL_MAX(replay->xe_cores * replay->real_batches, 1U);
+	if (usual < 2 * SHORTEST_RUN)
+		return least;
+	return (unsigned)EUSTALL_MIN(EUSTALL_MAX(usual / 3, SHORTEST_RUN), LONGEST_RUN);
+}
+
 static bool is_stale(const struct eustall_replay *replay, uint64_t start)
 {
-	/* A ring keeps what one Xe-core gave in one read together, so its replay does too. */
-	bool had_runs = start >= 2 * RUN_RECORDS * replay->xe_cores * replay->real_batches;
-	struct search search = { start, replay->end, had_runs ? RUN_RECORDS : 1 };
+	struct search search = { start, replay->end, run_records(replay, start, 1) };
 	return share_seen_before(replay, search) >= LEAST_STALE;
 }
 
 static bool is_echo(const struct eustall_replay *replay, uint64_t start)
 {
-	struct search batch = { start, replay->end, RUN_RECORDS, .distinct = true };
+	unsigned length = run_records(replay, start, SHORTEST_RUN);
+	struct search batch = { start, replay->end, length, .distinct = true };
 	struct search baseline = { start - EUSTALL_MIN(start, (uint64_t)BASELINE_RECORDS), start,
-				   RUN_RECORDS, .within = true };
+				   length, .within = true };
 	double share = share_seen_before(replay, batch);
 	return share >= LEAST_ECHO && share >= LEAST_ECHO + 2 * share_seen_before(replay, baseline);
 }
@@ -224,17 +235,19 @@ enum eustall_suspicion eustall_replay_judge(const struct eustall_replay *replay)
 	uint64_t start = replay->end - batch.count;
 	bool aligned = eustall_replay_is_aligned(replay);
 	bool burst = is_burst(replay, &batch);
-	/*
-	 * A ring without blanks took more records to fill than it replays, unless it was filled
-	 * before an earlier reset. And it is workloads, not replays, that match the previous batch.
-	 */
-	bool fits = (batch.count <= start || replay->reset_position) &&
-		    batch.count != replay->last_batch_count;
-	if (fits && is_echo(replay, start))
+	/* It is workloads, not replays, that are as large as the batch before. */
+	bool recurs = batch.count == replay->last_batch_count;
+	if (!recurs && is_echo(replay, start))
 		return aligned && burst ? EUSTALL_SUSPICION_CERTAIN : EUSTALL_SUSPICION_LIKELY;
-	if (burst && is_stale(replay, start))
-		return fits && aligned ? EUSTALL_SUSPICION_LIKELY : EUSTALL_SUSPICION_POSSIBLE;
-	return aligned ? EUSTALL_SUSPICION_POSSIBLE : EUSTALL_SUSPICION_NONE;
+	if (!is_stale(replay, start))
+		return EUSTALL_SUSPICION_NONE;
+	/*
+	 * A ring without blanks took more records to fill than it replays, give or take the unread
+	 * ones, unless it was filled before an earlier reset.
+	 */
+	bool fits = batch.count <= start + start / 4 || replay->reset_position;
+	return aligned && burst && fits && !recurs ? EUSTALL_SUSPICION_LIKELY
+						   : EUSTALL_SUSPICION_POSSIBLE;
 }
 
 bool eustall_replay_spare_first(struct eustall_replay *replay)
@@ -244,7 +257,8 @@ bool eustall_replay_spare_first(struct eustall_replay *replay)
 	    is_burst(replay, first))
 		return false;
 	uint64_t end = replay->end - replay->batch[1].count;
-	struct search search = { end - first->count, end, RUN_RECORDS };
+	uint64_t start = end - first->count;
+	struct search search = { start, end, run_records(replay, start, SHORTEST_RUN) };
 	if (share_seen_before(replay, search) >= LEAST_ECHO)
 		return false;
 	accept_first(replay);

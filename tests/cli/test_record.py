@@ -77,7 +77,7 @@ def test_every_overflow_lies_in_a_narrow_window_even_after_idleness(gpu):
     for window in found:
         # A busy test machine can keep the recorder from running, which honestly widens a window.
         wait_s = longest_wait_between_reads_s(sim.truth(), window["start_s"], window["end_s"])
-        assert window["end_s"] - window["start_s"] < 0.05 + 2 * max(wait_s - 0.021, 0)
+        assert window["end_s"] - window["start_s"] < 0.05 + 2 * max(wait_s - 0.026, 0)
 
 
 @pytest.mark.parametrize("gpu", ["b580", "max1100"])

@@ -63,6 +63,7 @@ def assert_replay_is_left_out(sim, resets=1):
         pytest.param("b580", [{"ms": 50}, RESET], id="never-written rings"),
         pytest.param(SMALL, [laps(1.3), RESET], id="part of a lap"),
         pytest.param(SMALL, [laps(2.4), RESET], id="two laps"),
+        pytest.param(SMALL, [laps(1.8, zipf={"count": 4}), RESET], id="few addresses"),
         pytest.param(SMALL, [laps(1.97), {"idle_ms": 50}, RESET], id="a few records, when idle"),
         pytest.param(SMALL, [laps(1.3), {"idle_ms": 300}, RESET], id="when idle"),
         pytest.param(SMALL, [laps(2.4, **SPIN), RESET], id="spin loop, then idle"),
@@ -112,6 +113,29 @@ def test_a_reset_that_leaves_no_sign_is_found_by_a_rearm(gpu, event):
     assert sim.truth().replayed.records == 0 and sim.truth().times("enable")[1] < 2
     (window,) = windows(exact_report(sim), "reset")
     assert window["start_s"] < 0.05 and window["end_s"] > 1
+
+
+def test_real_records_count_when_a_later_reset_finds_every_pointer_at_zero():
+    one_core = {"xe_cores": [0]}
+    workload = [laps(2 / CORES, **one_core), {"idle_ms": 60}, RESET, one_core]
+    sim = Simulator(SMALL, workload)
+    record_until_resumed(sim)
+    assert sim.truth().replayed.records == 0
+    assert len(windows(exact_report(sim), "reset")) == 1
+
+
+def test_a_hang_gives_away_a_replay_that_looks_like_a_spin_loop():
+    workload = [
+        laps(1.2, **SPIN),
+        {"idle_ms": 50},
+        RESET,
+        {"idle_ms": 50},
+        {"event": "devcoredump"},
+    ]
+    sim = Simulator({**SMALL, "ring_start": 333}, workload)
+    record_until_resumed(sim)
+    assert sim.truth().replayed.records
+    assert len(windows(exact_report(sim), "reset")) == 1
 
 
 REST = {"idle_ms": 900}
