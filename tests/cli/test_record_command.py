@@ -172,7 +172,7 @@ def test_an_existing_file_is_replaced_only_with_force_and_is_private():
 @pytest.mark.parametrize(
     "gpu, command, status",
     [
-        ("b580", "no-such-command", 127),
+        ("b580", "./no-such-command", 127),
         ("b580", "./" + TRACE, 126),
         ("dg2", "true", 125),
         ({"preset": "b580", "open_errno": "EBUSY"}, "true", 125),
