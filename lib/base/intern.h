@@ -13,7 +13,7 @@ struct eustall_intern {
 	struct eustall_buffer keys;
 	/** Where each key ends in `keys`. Its count is the number of keys. */
 	EUSTALL_ARRAY(size_t) ends;
-	uint32_t *slots;
+	struct eustall_intern_slot *slots;
 	size_t slot_count;
 };
 

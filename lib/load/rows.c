@@ -35,16 +35,17 @@ int64_t eustall_load_bare_location(struct eustall_store *store, int64_t recordin
 				   int64_t address)
 {
 	const char *kind = code == EUSTALL_AMBIGUOUS_CODE ? "ambiguous" : "unknown";
-	int64_t id = eustall_store_repeat(store,
-					  "SELECT id FROM locations WHERE kernel IS NULL "
-					  "AND recording = ? AND address = ? AND kind = ?",
-					  "iis", recording, address, kind);
-	if (id)
-		return id;
-	eustall_store_repeat(store,
-			     "INSERT INTO locations (recording, address, kind) VALUES (?, ?, ?)",
-			     "iis", recording, address, kind);
-	return eustall_store_last_id(store);
+	/* Most are new, as they only recur in the pieces of a split run. */
+	eustall_store_repeat(
+		store,
+		"INSERT OR IGNORE INTO locations (recording, address, kind) VALUES (?, ?, ?)",
+		"iis", recording, address, kind);
+	if (eustall_store_changes(store))
+		return eustall_store_last_id(store);
+	return eustall_store_repeat(store,
+				    "SELECT id FROM locations WHERE kernel IS NULL "
+				    "AND recording = ? AND address = ? AND kind = ?",
+				    "iis", recording, address, kind);
 }
 
 #define ADD(column) #column " = " #column " + excluded." #column

@@ -199,6 +199,11 @@ int64_t eustall_store_repeat(struct eustall_store *store, const char *sql, const
 	return first;
 }
 
+int64_t eustall_store_changes(struct eustall_store *store)
+{
+	return sqlite3_changes(store->db);
+}
+
 int64_t eustall_store_last_id(struct eustall_store *store)
 {
 	return sqlite3_last_insert_rowid(store->db);

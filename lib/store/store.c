@@ -67,6 +67,8 @@ struct eustall_error *eustall_store_create(struct eustall_store **ret)
 	if (!store)
 		return eustall_error_nomem();
 
+	/* Its statistics take a lock in every allocation. Only the first call has any effect. */
+	sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 	/* With an empty name SQLite keeps what outgrows its cache in a file without a name. */
 	int code = sqlite3_open_v2("", &store->db,
 				   SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_URI |

@@ -103,6 +103,9 @@ int64_t eustall_store_run(struct eustall_store *store, const char *sql, const ch
  */
 int64_t eustall_store_repeat(struct eustall_store *store, const char *sql, const char *types, ...);
 
+/** How many rows the last INSERT, UPDATE or DELETE changed. */
+int64_t eustall_store_changes(struct eustall_store *store);
+
 /** The id of the row that was inserted last. */
 int64_t eustall_store_last_id(struct eustall_store *store);
 

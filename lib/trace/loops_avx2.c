@@ -99,7 +99,8 @@ VECTOR static bool sum(struct eustall_summing_state *state, size_t first, size_t
 		if (id >= ip_count)
 			return false;
 		struct eustall_lanes *lanes = &all_lanes[id];
-		unsigned present = lanes->used & ~eustall_plane_pair(set_low, set_high, i);
+		unsigned used = lanes->used;
+		unsigned present = used & ~eustall_plane_pair(set_low, set_high, i);
 		__m128i spread =
 			_mm_shuffle_epi8(load_16(values), load_16(state->scatter.of[present]));
 		values += __builtin_popcount(present);
@@ -107,7 +108,8 @@ VECTOR static bool sum(struct eustall_summing_state *state, size_t first, size_t
 		__m256i *first_eight = (void *)lanes->sums;
 		__m128i *rest = (void *)&lanes->sums[8];
 		*first_eight = _mm256_add_epi32(*first_eight, _mm256_cvtepu8_epi32(spread));
-		*rest = _mm_add_epi32(*rest, _mm_cvtepu8_epi32(_mm_srli_si128(spread, 8)));
+		if (used >> 8)
+			*rest = _mm_add_epi32(*rest, _mm_cvtepu8_epi32(_mm_srli_si128(spread, 8)));
 	}
 	state->values = values;
 	return true;
