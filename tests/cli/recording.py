@@ -55,6 +55,15 @@ def wait_until(condition, timeout_s=60):
     return result
 
 
+def record_until(sim, event, status=0):
+    """Record some work, and then an event that must end the recording. Returns the messages."""
+    with recorder(sim) as process:
+        sim.submit({"ms": 20})
+        wait_until(lambda: sim.truth().delivered.records)
+        sim.submit(event, wait=False)
+        return finish(process, status=status)
+
+
 def exact_report(sim, *traces):
     """The report, checked to hold exactly what the simulator delivered."""
     result, truth = report(*(traces or [TRACE])), sim.truth()

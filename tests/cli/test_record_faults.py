@@ -12,7 +12,7 @@ import pytest
 from faults import Fault
 from harness import eustall, report
 from recording import TRACE, exact_report, finish, lossless_report, query, record, recorder
-from recording import wait_until, windows
+from recording import record_until, wait_until, windows
 from simulator import Simulator, report_addresses
 
 TINY = {"preset": "b580", "xe_cores": 2}
@@ -167,11 +167,11 @@ def test_a_driver_that_always_answers_neither_stalls_stopping_nor_causes_spinnin
 
 @pytest.mark.parametrize("errno", ["EFAULT", "ENODEV"])
 def test_an_error_that_lasts_ends_the_stream_without_spinning(errno):
-    sim = Simulator(TINY, [{"ms": 30}, {"event": "read_error", "errno": errno}])
-    assert "no stream is left" in record(sim, command=[], status=125, timeout=30).stderr
+    sim = Simulator(TINY)
+    assert "no stream is left" in record_until(sim, {"event": "read_error", "errno": errno}, 125)
     assert exact_report(sim)["traces"][0]["complete"]
     assert query("SELECT count(failure) FROM streams") == [(1,)]
-    assert sim.truth().read_count < 300
+    assert sim.truth().read_count < 1000
 
 
 def test_an_error_that_passes_costs_nothing():

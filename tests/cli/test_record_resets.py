@@ -6,7 +6,7 @@ import pytest
 
 from harness import eustall, report
 from recording import TRACE, exact_report, finish, is_covered, lossless_report, query, record
-from recording import recorder, run_times, windows
+from recording import record_until, recorder, run_times, windows
 from simulator import Simulator, report_addresses
 
 RESET = {"event": "engine_reset"}
@@ -31,8 +31,8 @@ def burst(count, **keys):
     return laps(count, speed=100_000, **keys)
 
 
-def record_until_resumed(sim, enables=2):
-    with recorder(sim) as process:
+def record_until_resumed(sim, *options, enables=2):
+    with recorder(sim, *options) as process:
         sim.wait_for("enable", count=enables, timeout_s=30)
         sim.submit({"ms": 50, **AFTER})
         return finish(process, signal.SIGINT)
@@ -81,8 +81,8 @@ def test_a_silent_reset_is_noticed_and_its_replay_is_not_counted(gpu, workload):
 
 
 def test_unread_records_are_picked_out_of_a_replay_of_young_rings():
-    sim = Simulator(SMALL, [laps(0.1), burst(0.15), RESET])
-    messages = record_until_resumed(sim)
+    sim = Simulator(SMALL, [laps(0.9), RESET])
+    messages = record_until_resumed(sim, "--interval", "500ms", "--on-drop", "continue")
     assert sim.truth().delivered_in_replay.records
     assert len(windows(exact_report(sim), "reset")) == 1
     assert f"{sim.truth().delivered.samples:,} samples" in messages
@@ -126,7 +126,7 @@ def test_real_records_count_when_a_later_reset_finds_every_pointer_at_zero():
 
 def test_a_hang_gives_away_a_replay_that_looks_like_a_spin_loop():
     workload = [
-        laps(1.2, **SPIN),
+        laps(1.8, **SPIN),
         {"idle_ms": 50},
         RESET,
         {"idle_ms": 50},
@@ -231,6 +231,6 @@ def test_a_lost_gpu_ends_only_its_own_stream(gpu, kernel, event):
 
 
 def test_a_recording_without_a_command_ends_with_its_last_gpu():
-    sim = Simulator(workload=[{"ms": 30}, {"event": "wedge"}])
-    assert "wedged" in record(sim, command=[]).stderr
+    sim = Simulator()
+    assert "wedged" in record_until(sim, {"event": "wedge"})
     assert exact_report(sim)["traces"][0]["complete"]
