@@ -12,21 +12,19 @@ struct eustall_error {
 
 /* The constructors never return NULL: without memory they give the out-of-memory error. */
 #define EUSTALL_NEW_ERROR __attribute__((returns_nonnull, warn_unused_result))
+#define EUSTALL_FORMATTED_ERROR(index) EUSTALL_NEW_ERROR EUSTALL_PRINTF(index, (index) + 1)
 
-EUSTALL_NEW_ERROR struct eustall_error *eustall_error_nomem(void);
+struct eustall_error *eustall_error_nomem(void) EUSTALL_NEW_ERROR;
 
-EUSTALL_NEW_ERROR EUSTALL_PRINTF(1, 2) struct eustall_error *eustall_error_new(const char *format,
-									       ...);
+struct eustall_error *eustall_error_new(const char *format, ...) EUSTALL_FORMATTED_ERROR(1);
 
 /** The message is followed by ": " and the description of `os_code`. */
-EUSTALL_NEW_ERROR EUSTALL_PRINTF(2, 3) struct eustall_error *eustall_error_os(int os_code,
-									      const char *format,
-									      ...);
+struct eustall_error *eustall_error_os(int os_code, const char *format, ...)
+	EUSTALL_FORMATTED_ERROR(2);
 
 /** Put context and ": " in front of `error`, which is consumed. */
-EUSTALL_NEW_ERROR
-	EUSTALL_PRINTF(2, 3) struct eustall_error *eustall_error_wrap(struct eustall_error *error,
-								      const char *format, ...);
+struct eustall_error *eustall_error_wrap(struct eustall_error *error, const char *format, ...)
+	EUSTALL_FORMATTED_ERROR(2);
 
 void eustall_error_destroy(struct eustall_error *error);
 EUSTALL_DEFINE_AUTO(struct eustall_error, eustall_error_destroy)

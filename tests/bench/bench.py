@@ -149,9 +149,7 @@ def symbols():
     trace.load(trace.module(gpu_code.generated(100_000)), [0x100000])
     trace.reads((1, b"".join(record(0x100000 + 16 * n, "pvc", sbid=9) for n in range(100_000))))
     cost = best(EUSTALL, "analyze", trace.save("t.eustall", end=2), repeats=2)
-    print(
-        f"  {'100,000 instructions, all sampled':<34}{cost.wall_s:6.2f} s {cost.memory_mib:5.0f} MiB"
-    )
+    print(f"  {'100,000 sampled instructions':<34}{cost.wall_s:6.2f} s {cost.memory_mib:5.0f} MiB")
 
 
 def cluster():
