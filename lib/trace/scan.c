@@ -17,8 +17,9 @@ static struct eustall_error *search(struct eustall_scan *scan, struct eustall_ch
 				    bool *found)
 {
 	uint8_t bytes[SEARCH_BYTES];
-	for (size_t wanted = EUSTALL_CHUNK_HEADER_BYTES;; wanted = sizeof(bytes)) {
+	for (size_t wanted = EUSTALL_CHUNK_HEADER_BYTES;; wanted *= 2) {
 		size_t size;
+		wanted = EUSTALL_MIN(wanted, sizeof(bytes));
 		wanted = EUSTALL_MIN(wanted, scan->size_bytes - scan->offset);
 		EUSTALL_TRY(eustall_read_up_to(scan->fd, scan->name, (off_t)scan->offset, bytes,
 					       wanted, &size));
@@ -37,6 +38,19 @@ static struct eustall_error *search(struct eustall_scan *scan, struct eustall_ch
 		}
 		scan->offset += last - bytes + 1;
 	}
+}
+
+/* A payload ends at the next header at the latest, so that no byte is fetched for two chunks. */
+static struct eustall_error *cut_at_next_header(const struct eustall_scan *scan,
+						struct eustall_chunk *chunk)
+{
+	struct eustall_scan ahead = *scan;
+	struct eustall_chunk next;
+	bool found = false;
+	EUSTALL_TRY(search(&ahead, &next, &found));
+	if (found && ahead.offset - scan->offset < chunk->stored_bytes)
+		chunk->stored_bytes = (uint32_t)(ahead.offset - scan->offset);
+	return NULL;
 }
 
 struct eustall_error *eustall_scan_next(struct eustall_scan *scan, struct eustall_chunk *chunk,
@@ -71,6 +85,8 @@ struct eustall_error *eustall_scan_next(struct eustall_scan *scan, struct eustal
 	} else if (end > scan->size_bytes) {
 		scan->skipped = true;
 		chunk->type = 0;
+	} else {
+		return cut_at_next_header(scan, chunk);
 	}
 	return NULL;
 }

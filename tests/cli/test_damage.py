@@ -2,6 +2,7 @@
 
 import json
 import random
+import struct
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -110,6 +111,26 @@ def test_missing_or_extra_bytes_never_change_other_blocks(harm):
     [window] = result["drop_windows"]
     assert window["cause"] == "damage" and 1 <= window["start_s"] <= 1.5 <= window["end_s"] <= 2
     assert "damaged" in eustall("dump", "t.eustall", status=3).stderr
+
+
+@pytest.mark.skipif(not Path("/proc/self/io").exists(), reason="the kernel counts no reads")
+def test_chunks_that_overlap_are_not_read_over_and_over():
+    """Each header claims most of the file as its payload."""
+    trace = Trace()
+    for sequence in range(1, 4001):
+        fields = tracefile.MAGIC, 1, BLOCK, 0, sequence, 77, 0, 0, 1 << 20, 100, 0
+        header = tracefile.HEADER.pack(*fields)
+        trace.data += header + struct.pack("<I", tracefile.checksum(header)) + b"-"
+    trace.data += bytes(1 << 20)
+    trace.save("t.eustall")
+
+    def bytes_read():
+        # This includes the children that have ended.
+        return int(Path("/proc/self/io").read_text().split()[1])
+
+    before = bytes_read()
+    assert report("t.eustall", status=3)["totals"]["samples"] == 0
+    assert bytes_read() - before < 20 * len(trace.data)
 
 
 def test_a_time_range_does_not_read_the_blocks_outside_it():
