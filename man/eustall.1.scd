@@ -94,6 +94,8 @@ Input past a limit is refused, with a message that names it.
 :  32 MiB
 |  events and loads of a trace, decompressed
 :  1 GiB
+|  drop windows of a trace, once for each stream
+:  33,554,432
 |  modules in a trace
 :  1,048,576
 |  a module, decompressed
@@ -104,7 +106,7 @@ Input past a limit is refused, with a message that names it.
 :  4,194,304
 |  time slices of a trace
 :  1,048,576
-|  rows that *--slice* gives for a trace
+|  rows of a trace's timeline, and of what *--slice* gives
 :  4,194,304
 |  a name
 :  1 MiB

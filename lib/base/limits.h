@@ -15,6 +15,8 @@
 #define EUSTALL_MAX_KERNEL_LOADS (1 << 23)
 /** All events and loads of one trace, decompressed. */
 #define EUSTALL_MAX_EVENT_BYTES (1 << 30)
+/** Recorded drop windows of one trace, counted once for each stream. */
+#define EUSTALL_MAX_WINDOWS (1 << 25)
 /** Distinct addresses of one input, counted once for each stream. */
 #define EUSTALL_MAX_ADDRESSES (1 << 22)
 #define EUSTALL_MAX_NAME_BYTES (1 << 20)

@@ -21,9 +21,9 @@ static struct eustall_error *choose_times(struct eustall_profile *profile,
 {
 	const struct eustall_trace *trace = profile->trace;
 	if (trace->run.imported)
-		return options->has_time_range || options->slice_ns
+		return options->has_time_range || options->slice_ns || options->exclude_drops
 			       ? eustall_error_new(
-					 "imported records have no times, which --time and --slice need")
+					 "imported records have no times or drops, which --time, --slice and --exclude-drops need")
 			       : NULL;
 
 	profile->start_ns = trace->run.start_ns;
@@ -51,24 +51,39 @@ static struct eustall_error *add_loss(struct eustall_profile *profile, uint32_t 
 	return NULL;
 }
 
+static bool is_loss(const struct eustall_event *event, struct eustall_window *ret)
+{
+	*ret = (struct eustall_window){ .start_ns = event->start_ns, .end_ns = event->end_ns };
+	if (event->kind == EUSTALL_EVENT_OVERFLOW) {
+		ret->cause = EUSTALL_LOSS_OVERFLOW;
+	} else if (event->kind == EUSTALL_EVENT_BACKLOG) {
+		ret->cause = EUSTALL_LOSS_BACKLOG;
+	} else if (event->kind == EUSTALL_EVENT_RESET) {
+		ret->cause = EUSTALL_LOSS_RESET;
+		ret->inferred = event->value == EUSTALL_RESET_INFERRED;
+	} else {
+		return false;
+	}
+	return true;
+}
+
 static struct eustall_error *add_recorded_losses(struct eustall_profile *profile)
 {
-	for (size_t i = 0; i < profile->trace->events.count; i++) {
-		const struct eustall_event *event = &profile->trace->events.items[i];
-		struct eustall_window window = { .start_ns = event->start_ns,
-						 .end_ns = event->end_ns };
-		if (event->kind == EUSTALL_EVENT_OVERFLOW) {
-			window.cause = EUSTALL_LOSS_OVERFLOW;
-		} else if (event->kind == EUSTALL_EVENT_BACKLOG) {
-			window.cause = EUSTALL_LOSS_BACKLOG;
-		} else if (event->kind == EUSTALL_EVENT_RESET) {
-			window.cause = EUSTALL_LOSS_RESET;
-			window.inferred = event->value == EUSTALL_RESET_INFERRED;
-		} else {
-			continue;
-		}
-		EUSTALL_TRY(add_loss(profile, event->stream, window));
-	}
+	const struct eustall_trace *trace = profile->trace;
+	const struct eustall_event *events = trace->events.items;
+	struct eustall_window window;
+	uint64_t count = 0;
+	for (size_t i = 0; i < trace->events.count; i++)
+		if (is_loss(&events[i], &window))
+			count += events[i].stream == EUSTALL_ALL_STREAMS ? trace->run.stream_count
+									 : 1;
+	if (count > EUSTALL_MAX_WINDOWS)
+		return eustall_error_new("it has more drop windows than the limit of %s",
+					 eustall_format_count(EUSTALL_MAX_WINDOWS).text);
+
+	for (size_t i = 0; i < trace->events.count; i++)
+		if (is_loss(&events[i], &window))
+			EUSTALL_TRY(add_loss(profile, events[i].stream, window));
 	return NULL;
 }
 

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -136,6 +137,18 @@ def test_a_missing_or_short_file_is_explained():
     write("gemm.cl", "one line")
     assert "too short to be what was compiled" in annotate(path)
     assert "nowhere" in eustall("annotate", path, "--source-dir", "nowhere", status=1).stderr
+
+
+@pytest.mark.skipif(not os.access("/dev/shm", os.W_OK), reason="takes too long on a disk")
+def test_the_search_for_sources_ends_at_its_limit():
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as crowd:
+        write(f"{crowd}/deeper/gemm.cl", source("far"))
+        write(f"{crowd}/0", "")
+        # Links are cheaper to make than files.
+        for number in range(1, 500_000):
+            os.link(f"{crowd}/0", f"{crowd}/{number}")
+        text = flowed(annotate(gemm().save(), "--source-dir", crowd))
+    assert "too large to search in full" in text and "far 13;" not in text
 
 
 @pytest.mark.parametrize("ending", ["\r\n", "\r"])

@@ -10,7 +10,7 @@ import pytest
 
 import tracefile
 from harness import BUILD, SANITIZERS, eustall
-from tracefile import BLOCK, EVENTS, MODULE, Trace, record
+from tracefile import BLOCK, EVENTS, LOADS, MODULE, Trace, record
 
 
 def refusal(*arguments, cap_mib=256):
@@ -53,6 +53,39 @@ def test_too_many_modules():
     for number in range(2**20 + 1):
         trace.chunk(MODULE, b"", subject=number)
     assert "more modules than the limit" in refusal(trace.save("t.eustall", end=1))
+
+
+def test_too_many_bytes_of_events():
+    trace = Trace()
+    for _ in range(32):
+        trace.chunk(EVENTS, b"small", claimed_size=32 << 20)
+    assert "more bytes of events than the limit" in refusal(trace.save("t.eustall", end=1))
+
+
+def test_too_many_loads_of_kernels():
+    trace = Trace()
+    kernels = 2**20
+    load = bytes(20) + tracefile.string("") + struct.pack("<I", kernels) + bytes(8 * kernels)
+    for _ in range(9):
+        trace.chunk(LOADS, tracefile.entry(load))
+    assert "more loads of kernels than the limit" in refusal(trace.save("t.eustall", end=1))
+
+
+def test_too_many_drop_windows():
+    trace = Trace(streams=256)
+    overflow = struct.pack("<IIqqQ", 1, tracefile.ALL_STREAMS, 0, 0, 0) + tracefile.string("")
+    trace.chunk(EVENTS, tracefile.entry(overflow) * (2**17 + 1))
+    assert "more drop windows than the limit" in refusal(trace.save("t.eustall", end=1))
+
+
+@pytest.mark.skipif(bool(SANITIZERS), reason="takes minutes under a sanitizer")
+def test_too_many_rows_of_slices():
+    trace = Trace()
+    records = b"".join(record(8 * n, sbid=1) for n in range(4096))
+    for second in range(1025):
+        trace.reads((second + 0.5, records))
+    message = refusal(trace.save("t.eustall", end=1025), "--slice", "1s", cap_mib=1024)
+    assert "more rows than the limit" in message
 
 
 def test_too_many_slices():
