@@ -82,6 +82,8 @@ static struct eustall_error *write_outputs(struct eustall_store *store,
 		loss_shown |= !format_of(settings, settings->outputs.items[i])->omits_loss;
 	if (!loss_shown && eustall_store_run(store, "SELECT 1 FROM windows LIMIT 1", ""))
 		say("data was lost, which this format cannot show; the text report tells when");
+	if (!loss_shown && eustall_store_run(store, "SELECT count(failure) FROM streams", ""))
+		say("a stream failed, which this format cannot show; the text report tells why");
 	return eustall_store_check(store);
 }
 

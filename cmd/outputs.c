@@ -11,13 +11,14 @@
 
 static char temporary_path[PATH_MAX];
 
-static bool holds_data(const char *path)
+static bool may_hold_data(const char *path)
 {
 	int fd EUSTALL_AUTO(close) = open(path, O_RDONLY | O_CLOEXEC);
 	uint8_t start[EUSTALL_STORE_MAGIC_BYTES];
 	ssize_t size = read(fd, start, sizeof(start));
-	return size > 0 && (eustall_trace_has_magic(start, (size_t)size) ||
-			    eustall_store_has_magic(start, (size_t)size));
+	/* What cannot be read may be someone else's trace. */
+	return size < 0 || eustall_trace_has_magic(start, (size_t)size) ||
+	       eustall_store_has_magic(start, (size_t)size);
 }
 
 struct eustall_error *check_output(const char *path, enum output_kind kind, bool force,
@@ -34,7 +35,7 @@ struct eustall_error *check_output(const char *path, enum output_kind kind, bool
 		if (eustall_same_file(path, inputs[i]))
 			return eustall_error_new("%s is an input, and will not be overwritten",
 						 path);
-	if (!force && status.st_size > 0 && (kind == OUTPUT_DATA || holds_data(path)))
+	if (!force && status.st_size > 0 && (kind == OUTPUT_DATA || may_hold_data(path)))
 		return eustall_error_new("%s exists; add -f to replace it", path);
 	return NULL;
 }
@@ -61,6 +62,8 @@ struct eustall_error *open_output(const char *path, enum output_kind kind,
 						       .sa_flags = SA_RESETHAND },
 				  NULL);
 	}
+	/* Past a limit on file size, the write then fails like any other. */
+	signal(SIGXFSZ, SIG_IGN);
 	mode_t mask = umask(0);
 	umask(mask);
 

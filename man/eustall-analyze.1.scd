@@ -36,7 +36,8 @@ It answers four questions.
 	whatever else applies, warnings being marked *!*:
 
 	- the *--rate* or *--interval* to try; hosts and streams that lost data
-	- damaged inputs, failed streams, resets and hangs
+	- damaged inputs, missing pieces of a split recording, failed streams, resets
+	  and hangs
 	- fewer than 1,000 samples, or streams of different rates
 	- the shares of samples that fit no code, fit several pieces, or fall inside
 	  an instruction
@@ -100,7 +101,8 @@ warning. It fills the width of a terminal, and is otherwise 100 columns wide.
 ## Filters
 
 A report says which were applied. _T_, _A_ and _B_ are numbers with *ms*, *s*, *m* or
-*h*; bare means seconds. *--time*, *--exclude-drops* and *--slice* need traces.
+*h*; bare means seconds. *--time*, *--exclude-drops* and *--slice* need recorded
+traces.
 
 *--time* _A_,_B_
 	Count only what arrived from _A_ up to _B_, since each trace's sampling began.
@@ -111,7 +113,8 @@ A report says which were applied. _T_, _A_ and _B_ are numbers with *ms*, *s*, *
 	records and of Xe-cores then become unknown.
 
 *--exclude-drops*
-	Leave out the reads that touch a drop window, to see whether the ranking holds.
+	Leave out the reads that touch an overflow, reset or backlog window, to see
+	whether the ranking holds.
 
 ## Code
 

@@ -124,7 +124,7 @@ These are the values of *kind* in JSON.
 |  drops
 :  a run has drop windows; what they lost is unknown
 |  incomplete
-:  an input is damaged or cut short, or a stream failed
+:  an input is damaged, cut short or lacks pieces, or a stream failed
 |  paused
 :  a recording was paused
 |  other_clients

@@ -65,7 +65,7 @@ full and start with the largest; *--top* cuts each of them.
 *trust*
 	The statements of the text report: *text*, *severity* (good, note or warning)
 	and *topic*: loss, lossy_hosts, lossy_streams, advice, excluded, incomplete,
-	unreadable, failure, reset, samples, rates, unknown, ambiguous, misaligned,
+	pieces, unreadable, failure, reset, samples, rates, unknown, ambiguous, misaligned,
 	other_processes, exit_status, throttling, frequency, pause, imbalance,
 	xe_core_overflow or outliers.
 
@@ -139,13 +139,16 @@ empty field is unknown.
 [[ *--by*
 :[ *Other columns*
 |  ip (default)
-:  ip, kind, kernel, offset, function, file, line, instruction
+:  ip, kind, kernel, offset, function, file, line, instruction, origin
 |  line
 :  kind, kernel, file, line
 |  function
 :  kind, kernel, function
 |  kernel
 :  kind, kernel, simd_width, registers, spill_bytes, local_memory_bytes, threads_per_eu
+
+With several recordings, *origin* says whose a bare address is: the host, and the file
+where that is not enough.
 
 Text that starts with =, +, - or @, or has one of them after a semicolon, gets an
 apostrophe there. Control characters become U+FFFD.
@@ -162,11 +165,12 @@ gather_sum;squash;kernels.cl:43;dist_acc 1204
 ```
 
 *--by kernel* and *--by function* end the stacks earlier, and *--by ip* adds the
-offset. *--top* has no effect. Semicolons in names become colons, and control
+offset. With several recordings, a bare address has its origin as a frame before it.
+*--top* has no effect. Semicolons in names become colons, and control
 characters U+FFFD.
 
-Neither CSV nor folded stacks have room for drop windows, so *eustall analyze* warns
-of those on standard error.
+Neither CSV nor folded stacks have room for drop windows or failed streams, so
+*eustall analyze* warns of those on standard error.
 
 # TRACE EVENTS
 
@@ -175,6 +179,7 @@ pid. It has a counter for each reason, whose value is the samples that arrived i
 a time slice (see *--slice*); a counter for the frequency; and a track of slices for
 each cause of drop windows, for pauses and for hangs. Every trace starts at time 0.
 A stream without times is shown as one slice of a second, and its name says so.
+The name also says why a stream failed.
 
 # EXAMPLES
 

@@ -24,6 +24,8 @@ static const struct flaw {
 	  "is damaged or cut short, so its samples are too few." },
 	{ "incomplete", "SELECT count(*) FROM unreadable_inputs",
 	  "lacks inputs that could not be read." },
+	{ "incomplete", "SELECT count(*) FROM missing_pieces",
+	  "lacks pieces of a split recording." },
 	{ "incomplete", "SELECT count(failure) FROM streams",
 	  "has a stream that failed, so its samples are too few." },
 	{ "paused", "SELECT count(*) FROM events WHERE kind = 'pause'",

@@ -10,7 +10,8 @@
 // clang-format off
 static const char ips_sql[] =
 	"SELECT ip, kind, kernel, " EUSTALL_SQL_HEX("offset") " AS offset, function, file, line,"
-	" instruction, " COUNTS " FROM (SELECT * FROM ip_totals " EUSTALL_IP_ORDER " LIMIT ?)";
+	" instruction, " COUNTS ", origin FROM (SELECT * FROM ip_totals"
+	" LEFT JOIN recording_names USING (recording) " EUSTALL_IP_ORDER " LIMIT ?)";
 
 static const char *const statements[] = {
 	[EUSTALL_BY_DEFAULT] = ips_sql,

@@ -6,7 +6,8 @@
 static const char *const event_statements[] = {
 	"SELECT 'M' AS ph, 'process_name' AS name, id + 1 AS pid, ifnull(device_name || ' ', '')"
 	" || n.name || iif(samples > 0 AND id NOT IN (SELECT stream FROM timeline),"
-	" ' (times unknown: the whole run is shown as one second)', '') AS [args.name]"
+	" ' (times unknown: the whole run is shown as one second)', '')"
+	" || ifnull(' (failed: ' || failure || ')', '') AS [args.name]"
 	" FROM stream_totals JOIN stream_names AS n ON stream = id ORDER BY id",
 
 	/* Slices of one track must not overlap, so each kind gets its own. */

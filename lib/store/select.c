@@ -10,6 +10,9 @@ static void remove_unsampled_code(struct eustall_store *store)
 		       "DELETE FROM instructions WHERE kernel NOT IN (SELECT id FROM kernels);"
 		       "DELETE FROM inlined_calls WHERE kernel NOT IN (SELECT id FROM kernels);"
 		       "DELETE FROM waits WHERE kernel NOT IN (SELECT id FROM kernels);"
+		       "DELETE FROM functions WHERE id NOT IN "
+		       "(SELECT function FROM instructions WHERE function IS NOT NULL "
+		       "UNION SELECT function FROM inlined_calls WHERE function IS NOT NULL);"
 		       "DELETE FROM files WHERE id NOT IN "
 		       "(SELECT file FROM instructions WHERE file IS NOT NULL "
 		       "UNION SELECT file FROM inlined_calls WHERE file IS NOT NULL)");
@@ -67,7 +70,8 @@ bool eustall_store_admit(struct eustall_store *store, const char *identity, int6
 
 void eustall_store_keep_kernels(struct eustall_store *store, const char *glob)
 {
-	eustall_store_script(store, "BEGIN");
+	/* Free pages are saved too, and must not hold the code and source that were left out. */
+	eustall_store_script(store, "PRAGMA secure_delete = ON; BEGIN");
 	/* Equality too, because names hold the brackets that are special in a glob. */
 	eustall_store_run(
 		store,

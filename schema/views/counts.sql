@@ -30,13 +30,15 @@ SELECT s.*, s.eus * s.threads_per_eu AS threads, ifnull(samples, 0) AS samples,
 FROM streams AS s
 LEFT JOIN stream_counts AS c ON c.stream = s.id;
 
+-- The zeros of streams without samples would hide that the others lack a counter.
 CREATE VIEW totals AS
-SELECT iif(count(records) = count(*), sum(records), NULL) AS records,
+SELECT (SELECT iif(count(records) = count(*), sum(records), NULL) FROM streams) AS records,
 	sum(samples) AS samples, sum(active) AS active, sum(sbid) AS sbid, sum(send) AS send,
 	sum(dist_acc) AS dist_acc, sum(pipestall) AS pipestall, sum(sync) AS sync,
 	sum(control) AS control, sum(inst_fetch) AS inst_fetch, sum(ps_dep) AS ps_dep,
 	sum(other) AS other
-FROM stream_totals;
+FROM stream_totals
+WHERE samples > 0 OR NOT EXISTS (SELECT 1 FROM samples AS s WHERE s.samples > 0);
 
 -- Instructions with their names spelled out.
 CREATE VIEW listing AS

@@ -21,7 +21,9 @@ SELECT t.location, replace(ifnull(k.label, '[' || t.kind || ']'), ';', ':') AS r
 		iif(t.function <> k.name, ';' || replace(t.short_function, ';', ':'), '') AS calls,
 	replace(substr(t.file, length(rtrim(t.file, replace(t.file, '/', ''))) + 1), ';', ':') ||
 		':' || t.line AS line,
-	iif(t.offset IS NULL, t.ip, printf('+0x%x', t.offset)) AS place,
+	iif(t.offset IS NULL, ifnull(replace(origin, ';', ':') || ';', '') || t.ip,
+		printf('+0x%x', t.offset)) AS place,
 	samples, active, sbid, send, dist_acc, pipestall, sync, control, inst_fetch, ps_dep, other
 FROM ip_totals AS t
-LEFT JOIN labels AS k ON k.id = t.kernel_id;
+LEFT JOIN labels AS k ON k.id = t.kernel_id
+LEFT JOIN recording_names USING (recording);

@@ -9,6 +9,21 @@ SELECT s.id AS stream,
 FROM streams AS s
 JOIN traces AS t ON t.id = s.trace;
 
+-- What tells the bare addresses of several recordings apart: the host, and the file where that is
+-- not enough. A single recording needs no name, and has no row.
+CREATE VIEW recording_names AS
+SELECT recording,
+	iif(count(host) OVER (PARTITION BY host) = 1, host, ifnull(host || ' ', '') || path) AS origin
+FROM (SELECT recording, host, path, min(piece) FROM traces GROUP BY recording)
+WHERE (SELECT count(*) FROM recordings) > 1;
+
+-- The pieces of split recordings that come before the last one here, but are not here themselves.
+CREATE VIEW missing_pieces AS
+SELECT recording, max(piece) + 1 - count(*) AS pieces
+FROM traces
+GROUP BY recording
+HAVING pieces > 0;
+
 -- When sampling was off on request, within the stretch that the counts cover.
 CREATE VIEW pauses AS
 SELECT e.trace, e.stream, max(e.start_ns, t.start_ns) AS start_ns,

@@ -1,7 +1,9 @@
 """The options of analyze that select samples, and what it does with files."""
 
+import ctypes
 import json
 import os
+import resource
 import sqlite3
 import stat
 from pathlib import Path
@@ -9,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from harness import eustall, report
+from reports import gemm, plain
 from tracefile import Trace, record
 
 
@@ -124,3 +127,47 @@ def test_a_wrong_option_is_a_usage_error(arguments):
 def test_a_full_device_as_standard_output_is_a_failure():
     with open("/dev/full", "w") as full:
         assert "No space" in eustall("analyze", "t.eustall", stdout=full, status=1).stderr
+
+
+def test_a_limit_on_file_size_is_an_error_that_leaves_nothing_behind():
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+    for option, path in ("-o", "r.html"), ("--db", "r.db"):
+        result = eustall("analyze", "t.eustall", option, path, status=1, preexec_fn=limit)
+        assert f"cannot write {path}" in result.stderr
+    assert os.listdir() == ["t.eustall"]
+
+
+@pytest.mark.parametrize("option", ["--time=0,1", "--exclude-drops", "--slice=1"])
+def test_imported_records_cannot_be_filtered_by_time_or_drops(option):
+    eustall("import", "-", "--layout=xe2", "-o", "i", input=record(0x40, sbid=1), text=False)
+    assert "imported records" in eustall("analyze", "i", option, status=1).stderr
+
+
+def test_a_counter_that_an_input_lacks_stays_unknown_beside_an_idle_stream():
+    db = plain()
+    db.stream(0)
+    db.samples(0, address=0x40, sbid=9)
+    with sqlite3.connect(db.save()) as saved:
+        saved.execute("UPDATE samples SET other = NULL")
+    reasons = report(db.path)["totals"]["reasons"]
+    assert (reasons["sbid"], reasons["send"], reasons["other"]) == (9, 0, None)
+
+
+def test_a_database_keeps_nothing_of_the_kernels_that_a_filter_left_out():
+    source = gemm(text="the source of gemm").save()
+    eustall("analyze", source, "--kernel", "scale", "--db", "scale.db")
+    for secret in b"the source of gemm", b"accumulate", b"load.ugm":
+        assert secret in Path(source).read_bytes() and secret not in Path("scale.db").read_bytes()
+
+
+def test_a_file_that_cannot_be_read_is_replaced_only_with_force():
+    def give_up_reading_everything():
+        pr_capbset_drop, cap_dac_override, cap_dac_read_search = 24, 1, 2
+        for capability in cap_dac_override, cap_dac_read_search:
+            ctypes.CDLL(None).prctl(pr_capbset_drop, capability, 0, 0, 0)
+
+    os.chmod(Trace().save("theirs", end=1), 0)
+    arguments = "analyze", "t.eustall", "--format=text", "-o", "theirs"
+    assert "add -f" in eustall(*arguments, status=1, preexec_fn=give_up_reading_everything).stderr

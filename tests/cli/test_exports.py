@@ -237,3 +237,12 @@ def test_flamegraph_pl_draws_every_sample(hostile):
     titles = [title.text for title in ElementTree.fromstring(result.stdout).iterfind(".//{*}title")]
     assert "all (12,015 samples, 100%)" in titles
     assert sum(title.startswith("sbid (2,00") for title in titles) == len(HOSTILE)
+
+
+def test_a_failed_stream_is_told_in_every_export():
+    db = plain()
+    db.stream(0, failure="the GPU was unplugged")
+    path = db.save()
+    for name in "csv", "folded":
+        assert "a stream failed" in eustall("analyze", path, "--format", name).stderr
+    assert "the GPU was unplugged" in export(path, "trace-event")

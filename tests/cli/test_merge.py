@@ -1,5 +1,6 @@
 """Many inputs in one analysis."""
 
+import csv
 import shutil
 from pathlib import Path
 
@@ -87,3 +88,27 @@ def test_an_unreadable_file_among_many_is_named():
     assert "absent" in result.stderr and "bad.db" in result.stderr
     assert report(*inputs, status=3)["totals"] == report(*traces)["totals"]
     eustall("analyze", "absent", "bad.db", status=1)
+
+
+def test_bare_addresses_stay_apart_in_every_export():
+    traces = [*save_nodes(2), node_trace(1).save("again.eustall", end=1)]
+    origins = ["node0", "node1 again.eustall", "node1 n1.eustall"]
+    folded = eustall("analyze", "--format", "folded", *traces).stdout.splitlines()
+    assert [line for line in folded if "0x40" in line] == [
+        f"[unknown];{origin};0x40;send 7" for origin in origins
+    ]
+    rows = csv.DictReader(eustall("analyze", "--format", "csv", *traces).stdout.splitlines())
+    assert sorted(row["origin"] for row in rows if row["ip"] == "0x40") == origins
+
+
+def test_missing_pieces_of_a_recording_are_told():
+    for piece in range(4):
+        node_trace(0, run_id="a" * 32, piece=piece).save(f"p{piece}", end=1)
+
+    def said(*pieces):
+        return [s["text"] for s in report(*pieces)["trust"] if s["topic"] == "pieces"]
+
+    assert said("p0", "p1", "p2") == []
+    assert "2 pieces" in said("p1", "p3")[0]
+    eustall("analyze", "p0", "p2", "--db", "part.db")
+    assert "lacks pieces" in eustall("diff", "p0", "part.db").stdout

@@ -72,11 +72,9 @@ static void write_addresses(struct eustall_page *page, int64_t ceiling_bytes)
 		page, "addresses", ceiling_bytes, EUSTALL_PAGE_NAME_BYTES,
 		eustall_query_start(
 			store,
-			"SELECT ip, kind = 'ambiguous' AS ambiguous, "
-			"iif((SELECT count(*) FROM recordings) > 1, (SELECT ifnull(host, path) "
-			"FROM traces AS t WHERE t.recording = p.recording), NULL) AS origin, " EUSTALL_PAGE_COUNTS
-			" FROM page_ips AS p WHERE kernel_id IS NULL "
-			"ORDER BY samples DESC, ip LIMIT ?",
+			"SELECT ip, kind = 'ambiguous' AS ambiguous, origin, " EUSTALL_PAGE_COUNTS
+			" FROM page_ips LEFT JOIN recording_names USING (recording) "
+			"WHERE kernel_id IS NULL ORDER BY samples DESC, ip LIMIT ?",
 			"i", eustall_report_limit(page->options, -1)));
 }
 

@@ -54,11 +54,10 @@ static const char kernel_sql[] =
 	" LEFT JOIN location_counts ON location = l.id ORDER BY o.offset";
 
 static const char addresses_sql[] =
-	"SELECT -1, printf('0x%x', address), iif((SELECT count(*) FROM recordings) > 1,"
-	" (SELECT 'on ' || ifnull(host, path) FROM traces WHERE recording = l.recording), NULL),"
+	"SELECT -1, printf('0x%x', address), 'on ' || origin,"
 	" NULL, NULL, NULL, NULL, 0, samples, " EUSTALL_REASON_COLUMNS " FROM locations AS l"
-	" JOIN location_counts ON location = l.id WHERE kernel IS NULL AND kind = ?"
-	" ORDER BY recording, address < 0, address";
+	" JOIN location_counts ON location = l.id LEFT JOIN recording_names USING (recording)"
+	" WHERE kernel IS NULL AND kind = ? ORDER BY recording, address < 0, address";
 
 void eustall_listing_prepare(struct eustall_store *store)
 {

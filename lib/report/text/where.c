@@ -175,9 +175,8 @@ static const char top_ids_sql[] =
 static const char ips_format[] = SELECT_COUNTS
 	"ip, iif(kind = 'unknown' AND NOT EXISTS (SELECT 1 FROM kernels), '', " KERNEL_OR_KIND "),"
 	" iif(offset IS NULL, '', printf('+0x%%x', offset)),"
-	" iif((SELECT count(*) FROM recordings) > 1, (SELECT ifnull(host, path) FROM traces AS t"
-	" WHERE t.recording = ip_totals.recording), ''), file, line, instruction, misaligned"
-	" FROM ip_totals WHERE location IN (%s) " EUSTALL_IP_ORDER;
+	" origin, file, line, instruction, misaligned FROM ip_totals"
+	" LEFT JOIN recording_names USING (recording) WHERE location IN (%s) " EUSTALL_IP_ORDER;
 
 static struct eustall_query *query_top_ips(struct eustall_page *page, int64_t limit)
 {

@@ -33,6 +33,7 @@ static void say_windows(struct eustall_store *store, struct eustall_trust *trust
 		"SELECT sum(windows), sum(affected_ns), sum(sampled_ns),"
 		" count(windows) < count(*), EXISTS (SELECT 1 FROM unreadable_inputs)"
 		" OR EXISTS (SELECT 1 FROM streams WHERE failure IS NOT NULL)"
+		" OR EXISTS (SELECT 1 FROM missing_pieces)"
 		" OR EXISTS (SELECT 1 FROM traces WHERE NOT complete) FROM stream_loss",
 		"") {
 		int64_t windows = eustall_query_int(row, 0);
@@ -177,6 +178,14 @@ static void say_missing_parts(struct eustall_store *store, struct eustall_trust 
 				  "%s %s damaged or cut short; only what could be read is counted.",
 				  eustall_phrase_list_join(&broken).text,
 				  broken.count == 1 ? "is" : "are");
+	int64_t pieces = eustall_store_run(store, "SELECT sum(pieces) FROM missing_pieces", "");
+	if (pieces)
+		eustall_trust_say(
+			trust, EUSTALL_SEVERITY_WARNING, "pieces",
+			"The inputs lack %s of a split recording, so the counts cover only "
+			"part of the run.",
+			eustall_phrase_counted(pieces, "piece").text);
+
 	say_fates(store, trust, "unreadable", "could not be read",
 		  "SELECT iif(instr(error, path), 'An input', path),"
 		  " 'was left out: ' || rtrim(error, '.') FROM unreadable_inputs ORDER BY path");
