@@ -15,13 +15,13 @@
 /* The views sum the whole profile each time they are read, so they are read once, not per kernel.
  */
 static const char *const set_up[] = {
-	"CREATE TEMP TABLE page_ips AS SELECT kernel_id, offset, ip, kind, recording, misaligned, " EUSTALL_PAGE_COUNTS
+	"CREATE TEMP TABLE page_ips AS SELECT kernel_id, offset, ip, kind, recording, misaligned, " EUSTALL_HTML_COUNTS
 	" FROM ip_totals",
 	"CREATE INDEX temp.page_ips_index ON page_ips (kernel_id, offset)",
 	"CREATE TEMP TABLE page_blame AS SELECT * FROM blame WHERE cause_offset IS NOT NULL",
 	"CREATE INDEX temp.page_blame_index ON page_blame (kernel_id, cause_offset)",
-	"CREATE TEMP TABLE page_lines AS SELECT kernel_id, file_id, line, sum(caused) AS caused, " EUSTALL_PAGE_SUMS
-	" FROM (SELECT kernel_id, file_id, line, 0 AS caused, " EUSTALL_PAGE_COUNTS
+	"CREATE TEMP TABLE page_lines AS SELECT kernel_id, file_id, line, sum(caused) AS caused, " EUSTALL_HTML_SUMS
+	" FROM (SELECT kernel_id, file_id, line, 0 AS caused, " EUSTALL_HTML_COUNTS
 	" FROM line_totals UNION ALL SELECT kernel_id, file_id, line, stalls, 0, NULL, NULL, NULL, "
 	"NULL, NULL, NULL, NULL, NULL, NULL, NULL FROM cause_line_totals) "
 	"WHERE file_id IS NOT NULL AND line > 0 GROUP BY kernel_id, file_id, line",
@@ -41,7 +41,7 @@ static const struct {
 	const char *sql;
 } listing_tables[] = {
 	{ "lines", 15,
-	  "SELECT file_id AS file, line, caused, " EUSTALL_PAGE_COUNTS " FROM page_lines "
+	  "SELECT file_id AS file, line, caused, " EUSTALL_HTML_COUNTS " FROM page_lines "
 	  "WHERE kernel_id = ?1 ORDER BY max(samples, caused) DESC, file, line" },
 	{ "waits", 30,
 	  "SELECT offset, reason, cause_offset AS cause, stalls, candidates FROM page_blame "
@@ -53,7 +53,7 @@ static const struct {
 	{ "instructions", 100,
 	  "SELECT offset, size_bytes, text, function, file, line, misaligned, "
 	  "(SELECT ifnull(sum(stalls), 0) FROM page_blame AS b "
-	  "WHERE b.kernel_id = ?1 AND b.cause_offset = o.offset) AS caused, " EUSTALL_PAGE_COUNTS
+	  "WHERE b.kernel_id = ?1 AND b.cause_offset = o.offset) AS caused, " EUSTALL_HTML_COUNTS
 	  " FROM (SELECT ?1 AS kernel, ?1 AS kernel_id, offset FROM (SELECT offset FROM instructions "
 	  "WHERE kernel = ?1 UNION SELECT offset FROM page_ips WHERE kernel_id = ?1)) AS o "
 	  "LEFT JOIN instructions USING (kernel, offset) "
@@ -61,36 +61,36 @@ static const struct {
 	  "ORDER BY max(ifnull(samples, 0), caused) DESC, offset" },
 };
 
-static void write_addresses(struct eustall_page *page, int64_t ceiling_bytes)
+static void write_addresses(struct eustall_html *page, int64_t ceiling_bytes)
 {
 	struct eustall_store *store = page->store;
 	eustall_json_int(&page->json, "count",
 			 eustall_store_run(store,
 					   "SELECT count(*) FROM page_ips WHERE kernel_id IS NULL",
 					   ""));
-	eustall_page_table(
-		page, "addresses", ceiling_bytes, EUSTALL_PAGE_NAME_BYTES,
+	eustall_html_table(
+		page, "addresses", ceiling_bytes, EUSTALL_HTML_NAME_BYTES,
 		eustall_query_start(
 			store,
-			"SELECT ip, kind = 'ambiguous' AS ambiguous, origin, " EUSTALL_PAGE_COUNTS
+			"SELECT ip, kind = 'ambiguous' AS ambiguous, origin, " EUSTALL_HTML_COUNTS
 			" FROM page_ips LEFT JOIN recording_names USING (recording) "
 			"WHERE kernel_id IS NULL ORDER BY samples DESC, ip LIMIT ?",
 			"i", eustall_report_limit(page->options, -1)));
 }
 
-static void write_listing(struct eustall_page *page, int64_t kernel, int64_t room_bytes)
+static void write_listing(struct eustall_html *page, int64_t kernel, int64_t room_bytes)
 {
 	int64_t start_bytes = page->size_bytes;
 	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(listing_tables); i++)
-		eustall_page_table(
+		eustall_html_table(
 			page, listing_tables[i].key,
 			start_bytes + room_bytes * listing_tables[i].percent / 100,
-			EUSTALL_PAGE_NAME_BYTES,
+			EUSTALL_HTML_NAME_BYTES,
 			eustall_query_start(page->store, listing_tables[i].sql, "i", kernel));
 }
 
 /* Returns how many kernels got a listing. */
-static int64_t write_listings(struct eustall_page *page, int64_t kernel_count)
+static int64_t write_listings(struct eustall_html *page, int64_t kernel_count)
 {
 	int64_t count = 0;
 	eustall_json_begin_array(&page->json, "listings");
@@ -111,7 +111,7 @@ static int64_t write_listings(struct eustall_page *page, int64_t kernel_count)
 		eustall_json_begin_object(&page->json, NULL);
 		eustall_json_int(&page->json, "kernel", kernel);
 		if (kernel < 0)
-			write_addresses(page, eustall_page_allow(page, room_bytes));
+			write_addresses(page, eustall_html_allow(page, room_bytes));
 		else
 			write_listing(page, kernel, room_bytes);
 		eustall_json_end_object(&page->json);
@@ -128,16 +128,16 @@ static int64_t write_listings(struct eustall_page *page, int64_t kernel_count)
 	" FROM inlined_calls) JOIN page_kernels AS k ON k.id = kernel "            \
 	"WHERE rank <= ? GROUP BY " column ")"
 
-static void write_names(struct eustall_page *page, int64_t listing_count)
+static void write_names(struct eustall_html *page, int64_t listing_count)
 {
-	eustall_page_table(page, "files", (page->size_bytes + NAME_CEILING_BYTES) / 2,
-			   EUSTALL_PAGE_TEXT_BYTES,
+	eustall_html_table(page, "files", (page->size_bytes + NAME_CEILING_BYTES) / 2,
+			   EUSTALL_HTML_TEXT_BYTES,
 			   eustall_query_start(page->store,
 					       "SELECT id, path AS name FROM files JOIN " USED_IDS(
 						       "file") " USING (id) ORDER BY rank, id",
 					       "i", listing_count));
-	eustall_page_table(
-		page, "functions", NAME_CEILING_BYTES, EUSTALL_PAGE_NAME_BYTES,
+	eustall_html_table(
+		page, "functions", NAME_CEILING_BYTES, EUSTALL_HTML_NAME_BYTES,
 		eustall_query_start(page->store,
 				    "SELECT id, short_name AS name FROM functions JOIN " USED_IDS(
 					    "function") " USING (id) ORDER BY rank, id",
@@ -145,7 +145,7 @@ static void write_names(struct eustall_page *page, int64_t listing_count)
 }
 
 /* [file, line, text], once for each line. Line 0 says why a file has no text. */
-static struct eustall_error *write_source_line(struct eustall_page *page,
+static struct eustall_error *write_source_line(struct eustall_html *page,
 					       struct eustall_intern *written, int64_t file,
 					       int64_t line, const char *text)
 {
@@ -158,14 +158,14 @@ static struct eustall_error *write_source_line(struct eustall_page *page,
 	eustall_json_begin_array(&page->json, NULL);
 	eustall_json_int(&page->json, NULL, file);
 	eustall_json_int(&page->json, NULL, line);
-	eustall_page_text(page, NULL, text,
-			  line ? EUSTALL_PAGE_NAME_BYTES : EUSTALL_PAGE_TEXT_BYTES);
+	eustall_html_text(page, NULL, text,
+			  line ? EUSTALL_HTML_NAME_BYTES : EUSTALL_HTML_TEXT_BYTES);
 	eustall_json_end_array(&page->json);
 	return NULL;
 }
 
 /* Only lines near code travel, so a long file costs little and the rest of it stays private. */
-static struct eustall_error *write_sources(struct eustall_page *page, int64_t listing_count)
+static struct eustall_error *write_sources(struct eustall_html *page, int64_t listing_count)
 {
 	struct eustall_sources *sources EUSTALL_AUTO(eustall_sources_destroy) = NULL;
 	EUSTALL_TRY(eustall_sources_create(page->store, page->options->source_directory, &sources));
@@ -199,7 +199,7 @@ static struct eustall_error *write_sources(struct eustall_page *page, int64_t li
 	return NULL;
 }
 
-struct eustall_error *eustall_page_write_code(struct eustall_page *page, int64_t kernel_count)
+struct eustall_error *eustall_html_write_code(struct eustall_html *page, int64_t kernel_count)
 {
 	eustall_view_keep_causes(page->store);
 	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(set_up); i++)

@@ -15,22 +15,22 @@ static const char *write_until(const char *template, const char *marker, FILE *o
 	return found + strlen(marker);
 }
 
-static struct eustall_error *write_parts(struct eustall_page *page)
+static struct eustall_error *write_parts(struct eustall_html *page)
 {
-	EUSTALL_TRY(eustall_page_write_overview(page));
-	int64_t kernel_count = eustall_page_write_kernels(page);
-	eustall_page_write_timeline(page, kernel_count);
-	struct eustall_error *error = eustall_page_write_code(page, kernel_count);
+	EUSTALL_TRY(eustall_html_write_overview(page));
+	int64_t kernel_count = eustall_html_write_kernels(page);
+	eustall_html_write_timeline(page, kernel_count);
+	struct eustall_error *error = eustall_html_write_code(page, kernel_count);
 	eustall_store_run(page->store, "DROP TABLE temp.page_kernels", "");
 	return error;
 }
 
-static struct eustall_error *write_data(struct eustall_page *page)
+static struct eustall_error *write_data(struct eustall_html *page)
 {
-	EUSTALL_TRY(eustall_page_begin(page));
+	EUSTALL_TRY(eustall_html_begin(page));
 	struct eustall_error *error = write_parts(page);
 	struct eustall_error *end_error EUSTALL_AUTO(eustall_error_destroy) =
-		eustall_page_end(page);
+		eustall_html_end(page);
 	return error ? error : EUSTALL_TAKE(end_error);
 }
 
@@ -41,7 +41,7 @@ struct eustall_error *eustall_report_html(struct eustall_store *store,
 	fputs(eustall_html_style, out);
 	rest = write_until(rest, "@DATA@", out);
 	EUSTALL_TRY(write_data(
-		&(struct eustall_page){ .store = store, .options = options, .out = out }));
+		&(struct eustall_html){ .store = store, .options = options, .out = out }));
 	rest = write_until(rest, "@SCRIPT@", out);
 	fputs(eustall_html_script, out);
 	fputs(rest, out);

@@ -47,7 +47,7 @@ static const struct {
 	{ "streams",
 	  "SELECT id, host, device_name, pci_address, driver, gt, rate_cycles, failure, "
 	  "windows, engine_resets, full_resets, hangs, slices_enabled_mask, max_eus, "
-	  "xe_cores, eus, threads, " EUSTALL_PAGE_COUNTS " FROM (" STREAMS_BY_INTEREST ")" },
+	  "xe_cores, eus, threads, " EUSTALL_HTML_COUNTS " FROM (" STREAMS_BY_INTEREST ")" },
 };
 
 static void write_reasons(struct eustall_json *json)
@@ -63,7 +63,7 @@ static void write_reasons(struct eustall_json *json)
 	eustall_json_end_array(json);
 }
 
-static struct eustall_error *write_findings(struct eustall_page *page)
+static struct eustall_error *write_findings(struct eustall_html *page)
 {
 	struct eustall_findings findings EUSTALL_CLEANUP(eustall_findings_deinit) = { 0 };
 	EUSTALL_TRY(eustall_findings_collect(page->store, &findings));
@@ -76,8 +76,8 @@ static struct eustall_error *write_findings(struct eustall_page *page)
 		eustall_json_int(json, "offset", finding->offset);
 		eustall_json_int(json, "file", finding->file_id);
 		eustall_json_int(json, "line", finding->line);
-		eustall_page_text(page, "statement", finding->statement, EUSTALL_PAGE_TEXT_BYTES);
-		eustall_page_text(page, "evidence", finding->evidence, EUSTALL_PAGE_TEXT_BYTES);
+		eustall_html_text(page, "statement", finding->statement, EUSTALL_HTML_TEXT_BYTES);
+		eustall_html_text(page, "evidence", finding->evidence, EUSTALL_HTML_TEXT_BYTES);
 		eustall_json_text(json, "cure", finding->cure);
 		eustall_json_end_object(json);
 	}
@@ -85,7 +85,7 @@ static struct eustall_error *write_findings(struct eustall_page *page)
 	return NULL;
 }
 
-static struct eustall_error *write_trust(struct eustall_page *page)
+static struct eustall_error *write_trust(struct eustall_html *page)
 {
 	struct eustall_trust trust EUSTALL_CLEANUP(eustall_trust_deinit) = { 0 };
 	EUSTALL_TRY(eustall_trust_collect(page->store, &trust));
@@ -95,14 +95,14 @@ static struct eustall_error *write_trust(struct eustall_page *page)
 		const struct eustall_statement *statement = &trust.statements.items[i];
 		eustall_json_begin_object(json, NULL);
 		eustall_json_text(json, "severity", eustall_severity_name(statement->severity));
-		eustall_page_text(page, "text", statement->text, EUSTALL_PAGE_TEXT_BYTES);
+		eustall_html_text(page, "text", statement->text, EUSTALL_HTML_TEXT_BYTES);
 		eustall_json_end_object(json);
 	}
 	eustall_json_end_array(json);
 	return NULL;
 }
 
-static void write_topology(struct eustall_page *page)
+static void write_topology(struct eustall_html *page)
 {
 	static const char sql[] =
 		"SELECT u.stream, u.slice, l.enabled AS slice_enabled, subslices_enabled_mask, "
@@ -114,55 +114,55 @@ static void write_topology(struct eustall_page *page)
 		"LEFT JOIN xe_core_samples AS x ON x.stream = s.id "
 		"AND x.xe_core = u.slice * s.max_subslices + u.subslice "
 		"ORDER BY s.rank, u.slice, u.subslice";
-	eustall_page_table(page, "xeCores", eustall_page_allow(page, TOPOLOGY_BYTES),
-			   EUSTALL_PAGE_NAME_BYTES, eustall_query_start(page->store, sql, ""));
+	eustall_html_table(page, "xeCores", eustall_html_allow(page, TOPOLOGY_BYTES),
+			   EUSTALL_HTML_NAME_BYTES, eustall_query_start(page->store, sql, ""));
 }
 
-struct eustall_error *eustall_page_write_overview(struct eustall_page *page)
+struct eustall_error *eustall_html_write_overview(struct eustall_html *page)
 {
 	eustall_view_keep_streams(page->store);
 	eustall_json_text(&page->json, "version", EUSTALL_VERSION);
 	write_reasons(&page->json);
 	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(small_tables); i++)
-		eustall_page_table(page, small_tables[i].key,
-				   eustall_page_allow(page, SMALL_TABLE_BYTES),
-				   EUSTALL_PAGE_TEXT_BYTES,
+		eustall_html_table(page, small_tables[i].key,
+				   eustall_html_allow(page, SMALL_TABLE_BYTES),
+				   EUSTALL_HTML_TEXT_BYTES,
 				   eustall_query_start(page->store, small_tables[i].sql, ""));
 	write_topology(page);
 	EUSTALL_TRY(write_findings(page));
 	return write_trust(page);
 }
 
-int64_t eustall_page_write_kernels(struct eustall_page *page)
+int64_t eustall_html_write_kernels(struct eustall_html *page)
 {
 	struct eustall_store *store = page->store;
 	eustall_store_run(store,
 			  "CREATE TEMP TABLE page_kernels AS SELECT *, "
 			  "row_number() OVER (ORDER BY samples DESC, id) AS rank FROM "
-			  "(SELECT ifnull(kernel_id, " EUSTALL_PAGE_NO_KERNEL
-			  ") AS id, " EUSTALL_PAGE_SUMS " FROM kernel_totals GROUP BY kernel_id)",
+			  "(SELECT ifnull(kernel_id, " EUSTALL_HTML_NO_KERNEL
+			  ") AS id, " EUSTALL_HTML_SUMS " FROM kernel_totals GROUP BY kernel_id)",
 			  "");
 	eustall_json_int(&page->json, "kernelCount",
 			 eustall_store_run(store, "SELECT count(*) FROM page_kernels", ""));
 
-	int64_t count = eustall_page_table(
-		page, "kernels", eustall_page_allow(page, KERNEL_TABLE_BYTES),
-		EUSTALL_PAGE_NAME_BYTES,
+	int64_t count = eustall_html_table(
+		page, "kernels", eustall_html_allow(page, KERNEL_TABLE_BYTES),
+		EUSTALL_HTML_NAME_BYTES,
 		eustall_query_start(
 			store,
 			"SELECT id, short_name AS name, simd_width, registers, spill_bytes, "
-			"local_memory_bytes, threads_per_eu, max_threads_per_eu, " EUSTALL_PAGE_COUNTS
+			"local_memory_bytes, threads_per_eu, max_threads_per_eu, " EUSTALL_HTML_COUNTS
 			" FROM page_kernels LEFT JOIN kernels USING (id) "
 			"ORDER BY rank LIMIT ?",
 			"i", eustall_report_limit(page->options, -1)));
-	eustall_page_table(
-		page, "fullNames", eustall_page_allow(page, FULL_NAME_BYTES),
-		EUSTALL_PAGE_TEXT_BYTES,
+	eustall_html_table(
+		page, "fullNames", eustall_html_allow(page, FULL_NAME_BYTES),
+		EUSTALL_HTML_TEXT_BYTES,
 		eustall_query_start(
 			store,
 			"SELECT id, name FROM page_kernels JOIN kernels USING (id) "
 			"WHERE rank <= ? AND (name <> short_name OR length(CAST(name AS BLOB)) > ?) "
 			"ORDER BY rank",
-			"ii", count, (int64_t)EUSTALL_PAGE_NAME_BYTES));
+			"ii", count, (int64_t)EUSTALL_HTML_NAME_BYTES));
 	return count;
 }

@@ -5,13 +5,13 @@
 /* A failure stays in the error flag of `out`, where the caller of the report looks for it. */
 static ssize_t count_and_write(void *cookie, const char *bytes, size_t size)
 {
-	struct eustall_page *page = cookie;
+	struct eustall_html *page = cookie;
 	page->size_bytes += (int64_t)size;
 	fwrite(bytes, 1, size, page->out);
 	return (ssize_t)size;
 }
 
-struct eustall_error *eustall_page_begin(struct eustall_page *page)
+struct eustall_error *eustall_html_begin(struct eustall_html *page)
 {
 	FILE *counted = fopencookie(page, "w", (cookie_io_functions_t){ .write = count_and_write });
 	if (!counted)
@@ -22,7 +22,7 @@ struct eustall_error *eustall_page_begin(struct eustall_page *page)
 	return NULL;
 }
 
-struct eustall_error *eustall_page_end(struct eustall_page *page)
+struct eustall_error *eustall_html_end(struct eustall_html *page)
 {
 	eustall_json_int(&page->json, "textsCut", page->texts_cut);
 	eustall_json_end_object(&page->json);
@@ -31,7 +31,7 @@ struct eustall_error *eustall_page_end(struct eustall_page *page)
 	return error ? error : eustall_store_check(page->store);
 }
 
-void eustall_page_text(struct eustall_page *page, const char *key, const char *text,
+void eustall_html_text(struct eustall_html *page, const char *key, const char *text,
 		       size_t max_bytes)
 {
 	if (!text || strnlen(text, max_bytes + 1) <= max_bytes) {
@@ -42,18 +42,18 @@ void eustall_page_text(struct eustall_page *page, const char *key, const char *t
 	int length = (int)max_bytes;
 	for (int i = 0; i < 3 && (text[length] & 0xc0) == 0x80; i++)
 		length--;
-	char cut[EUSTALL_PAGE_TEXT_BYTES + sizeof("…")];
+	char cut[EUSTALL_HTML_TEXT_BYTES + sizeof("…")];
 	snprintf(cut, sizeof(cut), "%.*s…", length, text);
 	eustall_json_text(&page->json, key, cut);
 	page->texts_cut++;
 }
 
-static void write_row(struct eustall_page *page, struct eustall_query *row, size_t max_text_bytes)
+static void write_row(struct eustall_html *page, struct eustall_query *row, size_t max_text_bytes)
 {
 	eustall_json_begin_array(&page->json, NULL);
 	for (int column = 0; column < eustall_query_column_count(row); column++) {
 		if (eustall_query_type(row, column) == EUSTALL_VALUE_TEXT)
-			eustall_page_text(page, NULL, eustall_query_text(row, column),
+			eustall_html_text(page, NULL, eustall_query_text(row, column),
 					  max_text_bytes);
 		else
 			eustall_json_column(&page->json, NULL, row, column);
@@ -61,7 +61,7 @@ static void write_row(struct eustall_page *page, struct eustall_query *row, size
 	eustall_json_end_array(&page->json);
 }
 
-int64_t eustall_page_table(struct eustall_page *page, const char *key, int64_t ceiling_bytes,
+int64_t eustall_html_table(struct eustall_html *page, const char *key, int64_t ceiling_bytes,
 			   size_t max_text_bytes, struct eustall_query *query)
 {
 	struct eustall_json *json = &page->json;

@@ -30,9 +30,9 @@ static const struct {
 	const char *sql;
 } lane_tables[] = {
 	{ "counts", LANE_COUNT_BYTES,
-	  "SELECT 0 AS lane, start_ns / ?1 AS bin, " EUSTALL_PAGE_SUMS
+	  "SELECT 0 AS lane, start_ns / ?1 AS bin, " EUSTALL_HTML_SUMS
 	  " FROM timeline GROUP BY bin "
-	  "UNION ALL SELECT lane, start_ns / ?1 AS bin, " EUSTALL_PAGE_SUMS " FROM timeline "
+	  "UNION ALL SELECT lane, start_ns / ?1 AS bin, " EUSTALL_HTML_SUMS " FROM timeline "
 	  "JOIN page_lanes USING (stream) WHERE lane <= " MAX_LANES " GROUP BY lane, bin" },
 	{ "windows", LANE_TABLE_BYTES,
 	  "SELECT lane, cause AS kind, min(start_ns) AS start_ns, "
@@ -78,7 +78,7 @@ static int64_t common_slice_ns(struct eustall_store *store)
 }
 
 /* Bins hold whole slices, so that a range has the counts of the timeline table. 0 without times. */
-static int64_t write_axis(struct eustall_page *page)
+static int64_t write_axis(struct eustall_html *page)
 {
 	EUSTALL_FOR_EACH_ROW(
 		row, page->store,
@@ -101,14 +101,14 @@ static int64_t write_axis(struct eustall_page *page)
 	return 0;
 }
 
-static void write_lanes(struct eustall_page *page, int64_t bin_ns)
+static void write_lanes(struct eustall_html *page, int64_t bin_ns)
 {
 	struct eustall_store *store = page->store;
 	eustall_store_run(store, create_lanes, "");
 	eustall_json_int(&page->json, "laneCount",
 			 eustall_store_run(store, "SELECT max(lane) FROM page_lanes", ""));
-	eustall_page_table(
-		page, "lanes", eustall_page_allow(page, LANE_TABLE_BYTES), EUSTALL_PAGE_NAME_BYTES,
+	eustall_html_table(
+		page, "lanes", eustall_html_allow(page, LANE_TABLE_BYTES), EUSTALL_HTML_NAME_BYTES,
 		eustall_query_start(
 			store,
 			"SELECT lane, min(stream) AS stream, host, device_name, pci_address, gt "
@@ -117,14 +117,14 @@ static void write_lanes(struct eustall_page *page, int64_t bin_ns)
 			" GROUP BY lane ORDER BY stream",
 			""));
 	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(lane_tables); i++)
-		eustall_page_table(page, lane_tables[i].key,
-				   eustall_page_allow(page, lane_tables[i].allowed_bytes),
-				   EUSTALL_PAGE_NAME_BYTES,
+		eustall_html_table(page, lane_tables[i].key,
+				   eustall_html_allow(page, lane_tables[i].allowed_bytes),
+				   EUSTALL_HTML_NAME_BYTES,
 				   eustall_query_start(store, lane_tables[i].sql, "i", bin_ns));
 	eustall_store_run(store, "DROP TABLE temp.page_lanes", "");
 }
 
-void eustall_page_write_timeline(struct eustall_page *page, int64_t kernel_count)
+void eustall_html_write_timeline(struct eustall_html *page, int64_t kernel_count)
 {
 	int64_t bin_ns = write_axis(page);
 	if (!bin_ns) {
@@ -132,13 +132,13 @@ void eustall_page_write_timeline(struct eustall_page *page, int64_t kernel_count
 		return;
 	}
 	write_lanes(page, bin_ns);
-	eustall_page_table(
-		page, "kernels", eustall_page_allow(page, KERNEL_COUNT_BYTES),
-		EUSTALL_PAGE_NAME_BYTES,
+	eustall_html_table(
+		page, "kernels", eustall_html_allow(page, KERNEL_COUNT_BYTES),
+		EUSTALL_HTML_NAME_BYTES,
 		eustall_query_start(
 			page->store,
-			"SELECT t.* FROM (SELECT ifnull(kernel, " EUSTALL_PAGE_NO_KERNEL
-			") AS id, start_ns / ?1 AS bin, " EUSTALL_PAGE_SUMS
+			"SELECT t.* FROM (SELECT ifnull(kernel, " EUSTALL_HTML_NO_KERNEL
+			") AS id, start_ns / ?1 AS bin, " EUSTALL_HTML_SUMS
 			" FROM timeline GROUP BY kernel, bin) AS t "
 			"JOIN page_kernels USING (id) WHERE rank <= ?2 ORDER BY rank, bin",
 			"ii", bin_ns, kernel_count));

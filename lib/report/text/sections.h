@@ -30,6 +30,14 @@ struct eustall_phrase eustall_text_main_reason(struct eustall_query *row, int co
 struct eustall_error *eustall_text_where(struct eustall_page *page, int64_t samples,
 					 int lines_after);
 
+/* The rankings of that part: `limit` rows, with their shares of `samples`. */
+void eustall_text_rank_kernels(struct eustall_page *page, int64_t samples, int64_t limit);
+/** Functions or lines, as the options say. */
+void eustall_text_rank_groups(struct eustall_page *page, int64_t samples, int64_t limit);
+void eustall_text_rank_ips(struct eustall_page *page, int64_t samples, int64_t limit);
+/** Needs eustall_view_keep_causes() to be quick. */
+void eustall_text_rank_causes(struct eustall_page *page, int64_t samples, int64_t limit);
+
 /** The line that ends a list which was cut. */
 void eustall_text_more(struct eustall_page *page, int64_t count, const char *noun);
 
