@@ -63,7 +63,7 @@ static struct eustall_error *write_report(struct eustall_store *store,
 static struct eustall_error *write_database(struct eustall_store *store, const char *path)
 {
 	struct eustall_output *output EUSTALL_AUTO(eustall_output_destroy) = NULL;
-	EUSTALL_TRY(open_output(path, OUTPUT_DATA, &output));
+	EUSTALL_TRY(open_output(path, OUTPUT_DATABASE, &output));
 	struct eustall_error *error = eustall_store_save(store, output->temporary_path);
 	if (error)
 		return eustall_error_wrap(error, "cannot write %s", path);
@@ -97,7 +97,8 @@ static struct eustall_error *check_files(const struct settings *settings, char *
 			 (stat(database, &status) == 0 && !S_ISREG(status.st_mode))))
 		return eustall_error_new("--db needs an ordinary file, which %s is not", database);
 	if (database) {
-		EUSTALL_TRY(check_output(database, OUTPUT_DATA, settings->force, inputs, count));
+		EUSTALL_TRY(
+			check_output(database, OUTPUT_DATABASE, settings->force, inputs, count));
 		EUSTALL_TRY(check_not_symbol_file(&settings->input, database));
 	}
 	for (size_t i = 0; i < settings->outputs.count; i++) {
@@ -145,8 +146,8 @@ static int run(int argc, char **argv)
 }
 
 static const struct option_spec options[] = {
-	{ "output", 'o', "FILE", "Write a report, in the format of its extension (repeatable)",
-	  parse_list, offsetof(struct settings, outputs) },
+	{ "output", 'o', "FILE", "Write a report, by extension (repeatable)", parse_list,
+	  offsetof(struct settings, outputs) },
 	{ "format", 0, FORMAT_NAMES, "Format of the report (default: text)", parse_format,
 	  offsetof(struct settings, format) },
 	{ "db", 0, "FILE", "Keep the SQLite database", parse_text,
@@ -157,7 +158,7 @@ static const struct option_spec options[] = {
 	  offsetof(struct settings, report.by) },
 	{ "top", 0, "N", "List only the first N", parse_count,
 	  offsetof(struct settings, report.top) },
-	{ "slice", 0, "T", "Also count each location in time slices of this width", parse_duration,
+	{ "slice", 0, "T", "Also count locations in time slices this wide", parse_duration,
 	  offsetof(struct settings, input.slice_ns) },
 	INPUT_OPTIONS(struct settings),
 	{ "source-dir", 0, "DIR", "Look for source files beneath DIR (default: .)", parse_text,

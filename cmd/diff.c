@@ -78,7 +78,7 @@ static int run(int argc, char **argv)
 }
 
 static const struct option_spec options[] = {
-	{ "fail-above", 0, "PERCENT", "Exit with 4 if the run or a kernel grew by more than this",
+	{ "fail-above", 0, "PERCENT", "Exit with 4 if the run or a kernel grew by more",
 	  parse_percent, offsetof(struct settings, diff.fail_above_percent) },
 	{ "noise", 0, "PERCENT", "How much equal runs vary on this machine (default 1)",
 	  parse_percent, offsetof(struct settings, diff.run_noise_percent) },

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "import/igt.h"
 #include "outputs.h"
+#include "store/store.h"
+#include "trace/chunk.h"
 #include "trace/writer.h"
 
 /* Small enough to stay in the cache between read() and the encoder. */
@@ -45,6 +47,14 @@ static void source_close(struct source *source)
 	close_at_scope_end(&source->fd);
 }
 
+static struct eustall_error *check_not_ours(const char *path, const uint8_t *start, size_t size)
+{
+	if (!eustall_trace_has_magic(start, size) && !eustall_store_has_magic(start, size))
+		return NULL;
+	return eustall_error_new(
+		"%s is a trace or a database already; give it to eustall analyze as it is", path);
+}
+
 static struct eustall_error *source_open(struct source *source)
 {
 	bool is_pipe;
@@ -53,6 +63,7 @@ static struct eustall_error *source_open(struct source *source)
 		size_t size;
 		EUSTALL_TRY(eustall_read_up_to(source->fd, source->path, -1, source->head,
 					       sizeof(source->head), &size));
+		EUSTALL_TRY(check_not_ours(source->path, source->head, size));
 		/* Records can run to terabytes, so they stream. No text has four NULs in a row. */
 		if (memmem(source->head, size, (uint8_t[4]){ 0 }, 4)) {
 			source->head_size = size;
@@ -62,6 +73,10 @@ static struct eustall_error *source_open(struct source *source)
 		source->fd = -1;
 		EUSTALL_TRY(eustall_spool(pipe_fd, source->path, source->head, size, &source->fd));
 	}
+	uint8_t start[EUSTALL_STORE_MAGIC_BYTES];
+	size_t size;
+	EUSTALL_TRY(eustall_read_up_to(source->fd, source->path, 0, start, sizeof(start), &size));
+	EUSTALL_TRY(check_not_ours(source->path, start, size));
 	return eustall_igt_open(source->fd, source->path, &source->igt);
 }
 
@@ -115,7 +130,7 @@ static struct eustall_error *import(struct source *source, const struct settings
 	struct eustall_output *output EUSTALL_AUTO(eustall_output_destroy) = NULL;
 	struct eustall_writer *writer EUSTALL_AUTO(eustall_writer_destroy) = NULL;
 	uint64_t record_count = 0;
-	EUSTALL_TRY(open_output(settings->output, OUTPUT_DATA, &output));
+	EUSTALL_TRY(open_output(settings->output, OUTPUT_TRACE, &output));
 	EUSTALL_TRY(eustall_writer_create(fileno(output->file), output->path, &run, &writer));
 	EUSTALL_TRY(copy_records(source, writer, &record_count));
 	EUSTALL_TRY(eustall_writer_finish(writer, 0, &run));
@@ -141,7 +156,7 @@ static int run(int argc, char **argv)
 
 	struct source source EUSTALL_CLEANUP(source_close) = { .path = argv[first], .fd = -1 };
 	struct eustall_error *error =
-		check_output(settings.output, OUTPUT_DATA, settings.force, &source.path, 1);
+		check_output(settings.output, OUTPUT_TRACE, settings.force, &source.path, 1);
 	if (!error)
 		error = source_open(&source);
 	if (error)

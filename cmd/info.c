@@ -116,7 +116,7 @@ static const struct option_spec options[] = {
 
 const struct command info_command = {
 	.name = "info",
-	.summary = "Show the GPUs here and whether each can sample, or what a trace holds",
+	.summary = "Show which GPUs here can sample, or what a trace holds",
 	.arguments = "[TRACE] [OPTION]...",
 	.examples = "  eustall info\n"
 		    "  eustall info run.eustall --format json\n",

@@ -7,13 +7,19 @@ static const struct command *const commands[] = {
 	&info_command,	 &dump_command,	   &import_command,   NULL,
 };
 
+static void print_commands(FILE *out)
+{
+	fputs("\nCommands:\n", out);
+	for (const struct command *const *command = commands; *command; command++)
+		fprintf(out, "  %-10s%s\n", (*command)->name, (*command)->summary);
+}
+
 static void print_usage(FILE *out)
 {
 	fputs("Usage: eustall COMMAND [OPTION]...\n\n"
-	      "Find out where and why code stalls on an Intel GPU.\n\nCommands:\n",
+	      "Find out where and why code stalls on an Intel GPU.\n",
 	      out);
-	for (const struct command *const *command = commands; *command; command++)
-		fprintf(out, "  %-10s%s\n", (*command)->name, (*command)->summary);
+	print_commands(out);
 	fputs("\nTo start:\n"
 	      "  eustall record -o run.eustall -- ./app\n"
 	      "  eustall analyze run.eustall\n\n"
@@ -26,7 +32,8 @@ static const struct command *find_command(const char *name)
 	for (const struct command *const *command = commands; *command; command++)
 		if (strcmp(name, (*command)->name) == 0)
 			return *command;
-	say("unknown command '%s'; 'eustall --help' lists them", name);
+	say("unknown command '%s'", name);
+	print_commands(stderr);
 	return NULL;
 }
 

@@ -170,6 +170,10 @@ bool parse_options(const struct command *command, int argc, char **argv, void *s
 					      : complain(command, code, argv[optind - 1]);
 			return false;
 		}
+		if (optarg && strcmp(optarg, "--") == 0) {
+			*status = usage_error(command, "--%s needs a value", spec->name);
+			return false;
+		}
 		const char *expected = spec->parse((char *)settings + spec->offset, optarg);
 		if (expected) {
 			*status = usage_error(command, "--%s '%s': expected %s", spec->name, optarg,

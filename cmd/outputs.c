@@ -1,43 +1,87 @@
 #include "outputs.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "import/formats.h"
 #include "store/store.h"
 #include "trace/chunk.h"
 
 static char temporary_path[PATH_MAX];
 
-static bool may_hold_data(const char *path)
+/* What an existing file is, if losing it could lose a run. Otherwise NULL. */
+static struct eustall_error *describe_data(const char *path, const char **ret)
 {
 	int fd EUSTALL_AUTO(close) = open(path, O_RDONLY | O_CLOEXEC);
 	uint8_t start[EUSTALL_STORE_MAGIC_BYTES];
 	ssize_t size = read(fd, start, sizeof(start));
-	/* What cannot be read may be someone else's trace. */
-	return size < 0 || eustall_trace_has_magic(start, (size_t)size) ||
-	       eustall_store_has_magic(start, (size_t)size);
+	*ret = NULL;
+	if (size < 0)
+		*ret = "a file that cannot be read";
+	else if (eustall_trace_has_magic(start, (size_t)size))
+		*ret = "a trace";
+	else if (eustall_store_has_magic(start, (size_t)size))
+		*ret = "a database";
+	if (*ret)
+		return NULL;
+
+	enum eustall_text_format format = EUSTALL_TEXT_FOREIGN;
+	struct eustall_error *error = eustall_detect_format(fd, &format);
+	if (error && error->os_code)
+		return eustall_error_wrap(error, "%s", path);
+	if (!error && format != EUSTALL_TEXT_BINARY && format != EUSTALL_TEXT_FOREIGN)
+		*ret = "another tool's profile";
+	eustall_error_destroy(error);
+	return NULL;
+}
+
+static struct eustall_error *check_replacing(const char *path, enum output_kind kind)
+{
+	const char *data;
+	EUSTALL_TRY(describe_data(path, &data));
+	if (!data && kind == OUTPUT_REPORT)
+		return NULL;
+	if (data && kind != OUTPUT_REPORT &&
+	    strcmp(data, kind == OUTPUT_TRACE ? "a trace" : "a database") == 0)
+		return eustall_error_new("%s exists; add -f to replace it", path);
+	/* Most often a forgotten name has made the first input the output. */
+	return eustall_error_new("%s is %s, which -f would destroy; name another file to write",
+				 path, data ? data : "a file of another kind");
+}
+
+static void directory_of(const char *path, char directory[PATH_MAX])
+{
+	snprintf(directory, PATH_MAX, "%.*s.", (int)(basename(path) - path), path);
 }
 
 struct eustall_error *check_output(const char *path, enum output_kind kind, bool force,
 				   char *const *inputs, size_t input_count)
 {
 	if (strcmp(path, "-") == 0)
-		return kind == OUTPUT_DATA && isatty(STDOUT_FILENO)
+		return kind != OUTPUT_REPORT && isatty(STDOUT_FILENO)
 			       ? eustall_error_new("will not write binary data to a terminal")
 			       : NULL;
 	struct stat status;
-	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode))
+	if (stat(path, &status) < 0) {
+		char directory[PATH_MAX];
+		directory_of(path, directory);
+		return access(directory, W_OK) < 0
+			       ? eustall_error_os(errno, "cannot create %s", path)
+			       : NULL;
+	}
+	if (S_ISDIR(status.st_mode))
+		return eustall_error_os(EISDIR, "cannot create %s", path);
+	if (!S_ISREG(status.st_mode))
 		return NULL;
 	for (size_t i = 0; i < input_count; i++)
 		if (eustall_same_file(path, inputs[i]))
 			return eustall_error_new("%s is an input, and will not be overwritten",
 						 path);
-	if (!force && status.st_size > 0 && (kind == OUTPUT_DATA || may_hold_data(path)))
-		return eustall_error_new("%s exists; add -f to replace it", path);
-	return NULL;
+	return force || status.st_size == 0 ? NULL : check_replacing(path, kind);
 }
 
 static void remove_and_die(int signal_number)
@@ -73,7 +117,7 @@ struct eustall_error *open_output(const char *path, enum output_kind kind,
 		sigemptyset(&blocked);
 	sigprocmask(SIG_BLOCK, &blocked, &previous);
 	struct eustall_error *error =
-		eustall_output_open(path, kind == OUTPUT_DATA ? 0600 : 0666 & ~mask, ret);
+		eustall_output_open(path, kind == OUTPUT_REPORT ? 0666 & ~mask : 0600, ret);
 	if (!error && (*ret)->temporary_path)
 		snprintf(temporary_path, sizeof(temporary_path), "%s", (*ret)->temporary_path);
 	sigprocmask(SIG_SETMASK, &previous, NULL);
@@ -85,8 +129,8 @@ bool same_destination(const char *a, const char *b)
 	if (eustall_same_file(a, b))
 		return true;
 	char directories[2][PATH_MAX];
-	snprintf(directories[0], PATH_MAX, "%.*s.", (int)(basename(a) - a), a);
-	snprintf(directories[1], PATH_MAX, "%.*s.", (int)(basename(b) - b), b);
+	directory_of(a, directories[0]);
+	directory_of(b, directories[1]);
 	return strcmp(basename(a), basename(b)) == 0 &&
 	       eustall_same_file(directories[0], directories[1]);
 }

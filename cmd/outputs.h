@@ -7,13 +7,14 @@
 enum output_kind {
 	/** Readable as the umask allows. */
 	OUTPUT_REPORT,
-	/** A trace or a database, which holds the user's code: readable by its owner only. */
-	OUTPUT_DATA,
+	/* These hold the user's code, and are readable by their owner only. */
+	OUTPUT_TRACE,
+	OUTPUT_DATABASE,
 };
 
 /**
- * Refuse to overwrite an input, ever. Without `force`, also refuse to overwrite a trace or a
- * database with anything, or any file with one of those.
+ * Refuse to overwrite an input, ever. Without `force`, also refuse to overwrite a trace, a
+ * database or another tool's profile with a report, or any file with a trace or a database.
  */
 struct eustall_error *check_output(const char *path, enum output_kind kind, bool force,
 				   char *const *inputs, size_t input_count);

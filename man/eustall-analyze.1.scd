@@ -80,8 +80,8 @@ warning. It fills the width of a terminal, and is otherwise 100 columns wide.
 	Keep the database; see *eustall-db*(5).
 
 *-f*, *--force*
-	Replace an existing database. Old reports are replaced without it, and an input
-	never is.
+	Replace an existing database. Old reports are replaced without it, but not a
+	trace, a database or another tool's profile. An input never is.
 
 *--by* kernel|function|line|ip
 	What to rank; the default is ip, the instruction's address. Inlined code counts

@@ -45,12 +45,14 @@ matches differ in content, two of them are named and no text is shown.
 
 A trace cannot make eustall show any other file. The search follows no symbolic
 link, skips files and directories whose names start with a dot, and reads only
-regular files without NUL bytes that end in one of these, in any letter case:
+regular files without NUL bytes that have one of these extensions, in any letter case:
 
-	.c .c++ .cc .cl .clcpp .clh .cm .comp .cpp .cu .cuh .cxx .f .f03 .f08 .f77
-	.f90 .f95 .for .frag .geom .glsl .h .h++ .hh .hip .hlsl .hpp .hxx .inc .inl
-	.ipp .ispc .isph .jl .ll .mlir .py .rs .slang .sycl .tcc .tpp .ttgir .ttir
-	.vert .wgsl
+```
+c c++ cc cl clcpp clh cm comp cpp cu cuh cxx f f03 f08 f77
+f90 f95 for frag geom glsl h h++ hh hip hlsl hpp hxx inc inl
+ipp ispc isph jl ll mlir py rs slang sycl tcc tpp ttgir ttir
+vert wgsl
+```
 
 Only lines that instructions refer to are printed. The search ends after 500,000
 directory entries, nearest first, and a file may have 64 MiB. Nothing proves that a

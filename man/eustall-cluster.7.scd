@@ -43,24 +43,25 @@ records a GPU, the other is refused.
 A rank is recognized by its environment. The first row that applies, and does not
 give the node just one rank, is used.
 
-[[ *Launcher*
-:[ *Rank*
-:[ *Job*
-|  torchrun
-:  RANK
-:  TORCHELASTIC_RUN_ID, TORCHELASTIC_RESTART_COUNT, MASTER_ADDR, MASTER_PORT
-|  PALS
-:  PALS_LOCAL_RANKID
-:  PALS_APID
-|  Open MPI
-:  OMPI_COMM_WORLD_LOCAL_RANK
-:  PMIX_NAMESPACE, or else the launcher's process
-|  MPICH, Intel MPI
-:  MPI_LOCALRANKID
-:  the launcher's process
-|  srun
-:  SLURM_LOCALID
-:  SLURM_JOB_ID, SLURM_STEP_ID
+*torchrun*
+	Rank: RANK.
+	Job: TORCHELASTIC_RUN_ID, TORCHELASTIC_RESTART_COUNT, MASTER_ADDR, MASTER_PORT.
+
+*PALS*
+	Rank: PALS_LOCAL_RANKID.
+	Job: PALS_APID.
+
+*Open MPI*
+	Rank: OMPI_COMM_WORLD_LOCAL_RANK.
+	Job: PMIX_NAMESPACE, or else the launcher's process.
+
+*MPICH, Intel MPI*
+	Rank: MPI_LOCALRANKID.
+	Job: the launcher's process.
+
+*srun*
+	Rank: SLURM_LOCALID.
+	Job: SLURM_JOB_ID, SLURM_STEP_ID.
 
 The number of ranks on the node comes from LOCAL_WORLD_SIZE, PALS_LOCAL_SIZE,
 OMPI_COMM_WORLD_LOCAL_SIZE, MPI_LOCALNRANKS or SLURM_STEP_TASKS_PER_NODE.
@@ -107,7 +108,7 @@ eustall analyze /tmp/node.eustall --db "$HOME/run/$(hostname).db"
 eustall analyze ~/run/*.db --db job.db
 ```
 
-_samples/slurm.sh_ does this for a Slurm job:
+_share/eustall/samples/slurm.sh_ does this for a Slurm job:
 
 ```
 sbatch --nodes=4 --ntasks-per-node=12 slurm.sh ./app

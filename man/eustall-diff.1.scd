@@ -38,7 +38,7 @@ interval includes zero.
 	record the same program a few times, and give the spread of its totals.
 
 *--format* *text*|*json*
-	The JSON follows _diff.schema.json_, which is installed with the other schemas.
+	The JSON follows _share/eustall/schema/diff.schema.json_.
 
 *--top* _N_
 	List this many kernels, and places in each. The default is 10 kernels with 3
@@ -111,8 +111,10 @@ stands out, however long the runs.
 
 These are the values of *kind* in JSON.
 
-[[ not_comparable
-:[ a run has no samples, or only one is from iaprof
+[[ *Code*
+:[ *When*
+|  not_comparable
+:  a run has no samples, or only one is from iaprof
 |  unknown_rates
 :  a sampling rate is unknown
 |  unknown_loss

@@ -126,8 +126,10 @@ into another valid one, as 10e0 into 10.
 
 # LIMITS
 
-[[ Text before the first table or sample
-:] 64 MiB
+[[ *What*
+:] *Limit*
+|  Text before the first table or sample
+:  64 MiB
 |  A line
 :  4 MiB
 |  A name

@@ -62,7 +62,7 @@ both are drawn.
 
 # JSON
 
-_info.schema.json_, installed with eustall, is the JSON Schema. What is not known is
+_share/eustall/schema/info.schema.json_ is the JSON Schema. What is not known is
 null. Masks are hexadecimal strings, and can be wider than 64 bits.
 
 *format*, *version*

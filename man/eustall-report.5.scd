@@ -13,7 +13,7 @@ as markup, a formula, a separator or an escape sequence.
 
 # JSON
 
-One object, described by _report.schema.json_, which is installed with eustall.
+One object, described by _share/eustall/schema/report.schema.json_.
 Keys may be added without a new *version*.
 
 Counts are exact integers, which can exceed 2^53. Addresses, offsets and masks are

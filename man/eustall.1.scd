@@ -116,21 +116,29 @@ tools' files. The number of records and of inputs is not limited.
 
 # SEE ALSO
 
-[[ *eustall-stalls*(7)
-:[ the reasons, their cures, and what counts cannot tell
-|  *eustall-gpus*(7)
-:  GPUs, drivers, kernels and permissions
-|  *eustall-symbols*(7)
-:  how names, lines and causes are found
-|  *eustall-cluster*(7)
-:  parallel jobs, and many traces in one report
-|  *eustall-formats*(7)
-:  profiles of unitrace, intel_monitor and iaprof
-|  *eustall-performance*(7)
-:  speed, size and memory
-|  *eustall-report*(5)
-:  JSON and the other exports
-|  *eustall-db*(5)
-:  the database
-|  *eustall-trace*(5)
-:  the trace format
+*eustall-stalls*(7)
+	The reasons, their cures, and what counts cannot tell.
+
+*eustall-gpus*(7)
+	GPUs, drivers, kernels and permissions.
+
+*eustall-symbols*(7)
+	How names, lines and causes are found.
+
+*eustall-cluster*(7)
+	Parallel jobs, and many traces in one report.
+
+*eustall-formats*(7)
+	Profiles of unitrace, intel_monitor and iaprof.
+
+*eustall-performance*(7)
+	Speed, size and memory.
+
+*eustall-report*(5)
+	JSON and the other exports.
+
+*eustall-db*(5)
+	The database.
+
+*eustall-trace*(5)
+	The trace format.

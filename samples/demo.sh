@@ -4,6 +4,10 @@
 # The program, the Level Zero loader and the compiled kernels are real. The GPU and its drivers
 # are simulated, and so are the counts.
 set -eu
+if [ $# -gt 0 ]; then
+	echo "usage: $0    (takes no arguments; BUILD_DIR chooses where to build)" >&2
+	exit 2
+fi
 cd "$(dirname "$0")/.."
 build=${BUILD_DIR:-build}
 kernels=tests/data/gpu-code

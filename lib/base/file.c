@@ -119,7 +119,7 @@ struct eustall_error *eustall_open_input(const char *path, int *ret, bool *is_pi
 
 struct eustall_error *eustall_open_seekable(const char *path, int *ret)
 {
-	bool is_pipe;
+	bool is_pipe = false;
 	EUSTALL_TRY(eustall_open_input(path, ret, &is_pipe));
 	if (!is_pipe)
 		return NULL;

@@ -83,7 +83,7 @@ static struct eustall_error *read_input(const struct loading *loading, struct in
 	EUSTALL_TRY(eustall_import_profile(input->fd, input->path, &input->imported));
 	if (!input->imported)
 		return eustall_error_new(
-			"%s is not an eustall trace or database, nor a profile from unitrace, intel_monitor or iaprof; raw records need 'eustall import' first",
+			"%s is not an eustall trace or database, nor a profile from unitrace, intel_monitor or iaprof (unpack a compressed file, save a spreadsheet as CSV, and give raw records to 'eustall import')",
 			input->path);
 	if (option_needing_reads(options))
 		return eustall_error_new("%s comes from %s, which keeps no times or drops for %s",
@@ -208,6 +208,11 @@ struct eustall_error *eustall_load(struct eustall_store *store, char *const *pat
 	eustall_run_parallel(EUSTALL_MIN(threads, count), load_inputs, &loading);
 	if (loading.error)
 		return loading.error;
+	if (options->module_count || options->mesa_dump_count)
+		eustall_store_run(
+			store,
+			"INSERT OR IGNORE INTO notices SELECT 'No sample falls in the code given by --module or --mesa-dump; is it from the same run, and at the right address?' WHERE NOT EXISTS (SELECT * FROM kernels)",
+			"");
 	if (options->kernel_glob)
 		eustall_store_keep_kernels(store, options->kernel_glob);
 	return eustall_store_check(store);

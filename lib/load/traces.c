@@ -41,6 +41,11 @@ static void add_trace(const struct stored_profile *stored)
 		eustall_store_repeat(store, "INSERT INTO arguments VALUES (?, ?, ?)", "iis",
 				     stored->ids.trace, (int64_t)i, run->command[i]);
 	eustall_load_notice(store, profile->recorded_code.complaint);
+	if (options->time_text && options->start_ns >= profile->trace->end_ns && !run->piece)
+		eustall_store_run(
+			store,
+			"INSERT OR IGNORE INTO notices VALUES (printf('%s ends at %.3f s, before the range of --time.', ?, ?))",
+			"sd", profile->trace->name, eustall_seconds(profile->trace->end_ns));
 }
 
 static struct eustall_error *add_kernel(struct stored_profile *stored, uint32_t number)

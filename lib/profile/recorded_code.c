@@ -99,16 +99,17 @@ static struct eustall_error *add_load(struct gathering *gathering, const struct 
 {
 	uint32_t module =
 		eustall_intern_find(&gathering->module_ids, &load->module, sizeof(load->module));
-	if (module == EUSTALL_NOT_FOUND)
+	if (module >= gathering->modules.count)
 		return NULL;
 	uint32_t unload =
 		eustall_intern_find(&gathering->unloaded_ids, &load->id, sizeof(load->id));
 	struct eustall_code_range range = {
 		.device = eustall_code_device(&gathering->trace->run, load->pci_address),
 		.from_ns = load->time_ns,
-		.until_ns = unload == EUSTALL_NOT_FOUND ? INT64_MAX
-							: gathering->unload_times_ns.items[unload] +
-								  EUSTALL_LATE_SAMPLE_NS,
+		.until_ns =
+			unload >= gathering->unload_times_ns.count
+				? INT64_MAX
+				: gathering->unload_times_ns.items[unload] + EUSTALL_LATE_SAMPLE_NS,
 	};
 	const struct module_sections *run = &gathering->modules.items[module];
 	for (size_t i = 0; i < EUSTALL_MIN(run->count, load->address_count); i++) {

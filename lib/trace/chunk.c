@@ -9,7 +9,8 @@
 #define CHECKED_HEADER_BYTES 60
 
 /* A skippable frame of 56 bytes, and the name. */
-static const char magic[EUSTALL_TRACE_MAGIC_BYTES + 1] = "\x5e\x2a\x4d\x18\x38\0\0\0eustall";
+static const uint8_t magic[EUSTALL_TRACE_MAGIC_BYTES] = { 0x5e, 0x2a, 0x4d, 0x18, 56,  0,   0,	0,
+							  'e',	'u',  's',  't',  'a', 'l', 'l' };
 
 bool eustall_trace_has_magic(const uint8_t *start, size_t size)
 {

@@ -275,7 +275,9 @@ static struct eustall_error *read_chunks(struct eustall_trace *trace)
 	size_t size;
 	EUSTALL_TRY(eustall_read_up_to(trace->fd, trace->name, 0, start, sizeof(start), &size));
 	if (!eustall_trace_has_magic(start, size))
-		return eustall_error_new(size ? "it is not an eustall trace" : "it is empty");
+		return eustall_error_new(
+			size ? "it is not an eustall trace; databases and other tools' profiles are for eustall analyze"
+			     : "it is empty");
 
 	struct opening opening = { trace, { trace->fd, trace->name, trace->size_bytes } };
 	struct eustall_chunk chunk;

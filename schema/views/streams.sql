@@ -1,9 +1,15 @@
 -- What happened to each stream, beside its counts.
 
--- What reports call a stream. The host is left out if there is only one.
+-- What reports call a stream. The host is left out if there is only one, and the file takes its
+-- place where several traces have the same GT.
 CREATE VIEW stream_names AS
 SELECT s.id AS stream,
-	iif((SELECT count(DISTINCT host) FROM traces) > 1, ifnull(t.host || ' ', ''), '') ||
+	CASE
+		WHEN count(s.pci_address) OVER (PARTITION BY t.host, s.pci_address, s.gt) > 1
+			THEN t.path || ' '
+		WHEN (SELECT count(DISTINCT host) FROM traces) > 1 THEN ifnull(t.host || ' ', '')
+		ELSE ''
+	END ||
 	ifnull(s.pci_address || ifnull(' gt' || s.gt, ''),
 		t.path || ifnull(' ' || s.device_name, '')) AS name
 FROM streams AS s

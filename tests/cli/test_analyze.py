@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import eustall, report
+from harness import DATA, eustall, report
 from reports import gemm, plain
 from tracefile import Trace, record
 
@@ -170,4 +170,45 @@ def test_a_file_that_cannot_be_read_is_replaced_only_with_force():
 
     os.chmod(Trace().save("theirs", end=1), 0)
     arguments = "analyze", "t.eustall", "--format=text", "-o", "theirs"
-    assert "add -f" in eustall(*arguments, status=1, preexec_fn=give_up_reading_everything).stderr
+    assert "-f would" in eustall(*arguments, status=1, preexec_fn=give_up_reading_everything).stderr
+
+
+def test_a_forgotten_name_does_not_cost_the_first_input():
+    profile = (DATA / "imports/unitrace-u2.csv").read_bytes()
+    Path("first.csv").write_bytes(profile)
+    assert "another tool's" in eustall("analyze", "-o", "first.csv", "t.eustall", status=1).stderr
+    assert Path("first.csv").read_bytes() == profile
+    message = eustall("analyze", "--db", "t.eustall", "first.csv", status=1).stderr
+    assert "is a trace" in message and "add -f" not in message
+    assert "needs a value" in eustall("analyze", "-o", "--", "t.eustall", status=2).stderr
+
+
+def test_its_own_reports_are_replaced_without_force():
+    for name in ("r.csv", "r.txt", "r.json", "r.html", "r.folded"):
+        eustall("analyze", "t.eustall", "-o", name, "--time", "0,0.15")
+        earlier = Path(name).read_text()
+        eustall("analyze", "t.eustall", "-o", name)
+        assert Path(name).read_text() != earlier
+
+
+def test_a_report_that_cannot_be_created_is_noticed_before_anything_is_written():
+    eustall("analyze", "t.eustall", "--db", "t.db", "-o", "absent/r.txt", status=1)
+    assert os.listdir() == ["t.eustall"]
+
+
+def test_an_option_that_finds_nothing_says_so():
+    assert "ends at 2.000 s" in eustall("analyze", "t.eustall", "--time", "5,").stdout
+    elf = DATA / "gpu-code/bmg/loaded.elf"
+    assert "No sample falls" in eustall("analyze", "t.eustall", "--module", elf).stdout
+
+
+def test_one_gpu_in_two_traces_is_told_apart_by_file():
+    other = Trace()
+    other.reads((0.1, record(0x40, sbid=1)))
+    text = eustall("analyze", "t.eustall", other.save("u.eustall", end=1)).stdout
+    assert "t.eustall 0000:00:00.0 gt0" in text and "u.eustall 0000:00:00.0 gt0" in text
+
+
+def test_a_trace_is_not_imported_as_records():
+    result = eustall("import", "t.eustall", "--layout", "xe2", "-o", "u.eustall", status=1)
+    assert "already" in result.stderr

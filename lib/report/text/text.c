@@ -17,7 +17,7 @@ void eustall_text_more(struct eustall_page *page, int64_t count, const char *nou
 {
 	eustall_page_move(page, EUSTALL_MAX(page->next_column, 2));
 	eustall_page_wrap(page, EUSTALL_STYLE_FAINT,
-			  eustall_phrase("... and %s more %s%s; --top N shows N",
+			  eustall_phrase("... and %s more %s%s; --top lists more",
 					 eustall_format_count((uint64_t)count).text, noun,
 					 count == 1 ? "" : "s")
 				  .text);
