@@ -191,7 +191,8 @@ After a reset, xe in Linux 6.15 to 7.1 delivers old ring contents as if they
 were new, and then nothing more. The recorder therefore examines the last two
 reads before every silence. It looks for memory that was never written, for a
 total that leaves every ring's pointer at zero, for more records than there were
-ticks, and for runs of records that were delivered before.
+ticks, and for runs of records that were delivered before. A raised *--interval*
+weakens these signs.
 
 Reads that may be such a replay stay in the trace, marked as suspect. They count
 after all if the stream goes on by itself within 0.7 s, or if the signs are weak
@@ -204,11 +205,19 @@ The signs have limits. A replay of a handful of records, or of a spin loop's one
 record, can pass for real if the GPU is idle afterwards and no hang is reported.
 
 A reset can also replay nothing: on xe before the first record, and on i915,
-which tells only CAP_SYS_ADMIN of full resets. Such a stream is restarted after
-each 1.4 s of silence (other xe streams after 10 s), unless _COMMAND_ is seen to
-have the GPU open without using it. Records that flow at once are taken for an
-inferred reset. A GPU that turns busy during those few milliseconds gets that
-window too, as it may have lost its first records.
+which tells only CAP_SYS_ADMIN of full resets. Only a restart can tell such a
+stream from an idle one, so a stream that has been silent for 1.4 s is restarted:
+
+- if the driver's busy counters show work on its GPU that gave no records. While
+  another tile gives records, or on xe where a reset would have shown, this is
+  repeated only every 10 s;
+- if _COMMAND_ is not seen to have the GPU open, or there is none. An xe stream on
+  which a reset would have shown then waits 10 s.
+
+A _COMMAND_ that holds the GPU and rests is never disturbed. Records that flow
+within 20 ms of a restart are taken for an inferred reset. A GPU that turns busy
+just then gets that window too, as it may have lost its first records. If the GPU
+is between two kernels just then, sampling resumes but no window is shown.
 
 # DURABILITY
 
@@ -224,8 +233,8 @@ after _COMMAND_ has ended, abandons what is still queued.
 
 Five times a second the recorder notes each GT's frequency, throttle reasons and
 reset counters. It looks for other processes that use the GPU twice a second, or
-less often where that would take over 0.1% of a core. It sees other users'
-processes only with privilege.
+less often where that would take over 0.1% of a core, and before it restarts a
+silent stream. It sees other users' processes only with privilege.
 
 # EXIT STATUS
 

@@ -38,6 +38,7 @@ struct eustall_code_source {
 
 /** What is pointed to must outlive the capture. */
 struct eustall_capture_options {
+	/** Those of one GPU follow each other. */
 	const struct eustall_capture_target *targets;
 	size_t target_count;
 	uint32_t rate_cycles;

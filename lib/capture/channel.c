@@ -2,8 +2,8 @@
 
 /* How often an idle stream is read. It bounds the window of an overflow that ends the idleness. */
 #define IDLE_READ_NS (25 * EUSTALL_MS)
-/* The driver's worker runs on scheduler ticks, which can add this much to its period. */
-#define TICK_ROUNDING_NS (5 * EUSTALL_MS)
+/* The driver's worker runs on scheduler ticks: at 250 Hz, its 5 ms take up to 12. */
+#define TICK_ROUNDING_NS (8 * EUSTALL_MS)
 #define LOSS_EVENT_SPACING_NS (100 * EUSTALL_MS)
 #define FAILED_READ_REST_NS (20 * EUSTALL_MS)
 #define MAX_READS_PER_PASS 8

@@ -8,6 +8,7 @@
 
 #include "capture/board.h"
 #include "capture/replay.h"
+#include "capture/users.h"
 
 /** A time that no deadline reaches. */
 #define EUSTALL_NEVER INT64_MAX
@@ -48,6 +49,8 @@ struct eustall_inquiry {
 	int64_t suspect_from_ns;
 	uint64_t suspect_samples;
 
+	/** When the watching thread was last asked to search for the run. */
+	int64_t asked_ns;
 	/** The stream was re-armed to see whether records then flow. */
 	bool probing;
 	/** If they do, it had been dead since this time. */
@@ -70,6 +73,9 @@ struct eustall_recovery {
 struct eustall_channel {
 	struct eustall_board *board;
 	uint32_t index;
+	/** The channels of the same GPU, this one included. */
+	const struct eustall_channel *siblings;
+	size_t sibling_count;
 	struct eustall_capture_target target;
 	const struct eustall_gt *gt;
 	/** NULL once the channel has ended. */
@@ -96,11 +102,12 @@ struct eustall_channel {
 	struct eustall_inquiry inquiry;
 	struct eustall_recovery recovery;
 
-	/* Set by the watching thread. The board's lock guards the incidents. */
+	/* Set by the watching thread. The board's lock guards the incidents and the usage. */
 	struct eustall_incidents incidents;
 	atomic_bool has_incidents;
-	/** Until then, the command is known to have the GPU open without using it. */
-	_Atomic int64_t unused_until_ns;
+	struct eustall_usage usage;
+	/** Asks the watching thread to look for the run on this GPU. It clears this when it has. */
+	atomic_bool wants_search;
 };
 
 /* channel.c */

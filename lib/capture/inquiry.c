@@ -8,7 +8,8 @@
  * - They are real. A long silence is still probed by a re-arm, as a reset may replay nothing.
  *
  * A re-arm discards the records of the driver's last period, so it is done only in silence. If the
- * GPU turns busy at that very moment, records flow at once and the loss gets its window.
+ * GPU turns busy at that very moment, records flow at once and the loss gets its window. So where
+ * the driver's busy counters show what the run does, only work that gave no records is probed.
  */
 #include "capture/channel.h"
 
@@ -22,6 +23,10 @@
 /* Where a reset would have given itself away, in case hardware behaves otherwise. */
 #define LONG_PATIENCE_NS (10370 * EUSTALL_MS)
 #define LAST_PATIENCE_NS (250 * EUSTALL_MS)
+/* How far work and its records can lie apart. */
+#define WORK_MARGIN_NS (50 * EUSTALL_MS)
+/* The watching thread gets this long for a search, which is then trusted as long again. */
+#define SEARCH_NS (400 * EUSTALL_MS)
 
 static void add_samples(struct eustall_board *board, uint64_t samples)
 {
@@ -190,23 +195,78 @@ static void probe(struct eustall_channel *channel)
 		convict(channel, 1);
 }
 
-static int64_t patience_ns(const struct eustall_channel *channel, bool hurry)
+static int64_t silent_from_ns(const struct eustall_channel *channel)
 {
-	const struct eustall_inquiry *inquiry = &channel->inquiry;
-	if (inquiry->suspicion == EUSTALL_SUSPICION_CERTAIN)
-		return 0;
-	if (inquiry->suspicion)
-		return hurry ? SILENCE_PERIODS * channel->period_ns : TRIAL_NS;
-	if (inquiry->resets_are_reported || channel->drained_ns < channel->unused_until_ns)
-		return EUSTALL_NEVER;
-	if (inquiry->may_replay && !eustall_replay_is_aligned(&inquiry->replay))
-		return LONG_PATIENCE_NS;
-	return hurry ? LAST_PATIENCE_NS : PATIENCE_NS;
+	return EUSTALL_MAX(channel->inquiry.last_data_ns, channel->armed_ns);
 }
 
 static int64_t silence_ns(const struct eustall_channel *channel)
 {
-	return channel->drained_ns - EUSTALL_MAX(channel->inquiry.last_data_ns, channel->armed_ns);
+	return channel->drained_ns - silent_from_ns(channel);
+}
+
+static struct eustall_usage usage_of(const struct eustall_channel *channel)
+{
+	EUSTALL_HOLD(&channel->board->lock);
+	return channel->usage;
+}
+
+static bool gpu_gave_records_since(const struct eustall_channel *channel, int64_t since_ns)
+{
+	for (size_t i = 0; i < channel->sibling_count; i++)
+		if (channel->siblings[i].inquiry.last_data_ns > since_ns)
+			return true;
+	return false;
+}
+
+/* The command may have opened the GPU since the last search for it. */
+static bool awaits_search(struct eustall_channel *channel, bool searching)
+{
+	struct eustall_inquiry *inquiry = &channel->inquiry;
+	if (!channel->board->options.command_count)
+		return false;
+	if (channel->drained_ns - inquiry->asked_ns >= 2 * SEARCH_NS) {
+		inquiry->asked_ns = channel->drained_ns;
+		channel->wants_search = searching = true;
+	}
+	return searching && channel->drained_ns - inquiry->asked_ns < SEARCH_NS;
+}
+
+/* Whether a silence that followed real records, or none, is worth the risk of a re-arm. */
+static bool may_be_dead(struct eustall_channel *channel, bool hurry)
+{
+	const struct eustall_inquiry *inquiry = &channel->inquiry;
+	if (inquiry->resets_are_reported ||
+	    silence_ns(channel) < (hurry ? LAST_PATIENCE_NS : PATIENCE_NS))
+		return false;
+	bool signless = !inquiry->may_replay || eustall_replay_would_be_empty(&inquiry->replay);
+	bool overdue = silence_ns(channel) >= LONG_PATIENCE_NS;
+	/* Read first: the search's result is in the usage by the time that this is cleared. */
+	bool searching = channel->wants_search;
+	struct eustall_usage usage = usage_of(channel);
+
+	if (usage.work_from_ns > silent_from_ns(channel) + WORK_MARGIN_NS) {
+		/* Work that has only just begun must get the time to show. */
+		if (!hurry && channel->drained_ns < usage.work_until_ns + WORK_MARGIN_NS)
+			return false;
+		/* Records that stop get one re-arm. Beyond that, another GT may be at work. */
+		return overdue || inquiry->last_data_ns > channel->armed_ns ||
+		       (signless &&
+			!gpu_gave_records_since(channel, usage.work_from_ns - WORK_MARGIN_NS));
+	}
+	/* Counters that stood still while records came say nothing. */
+	if (usage.run_is_present && (usage.work_until_ns || !inquiry->last_data_ns))
+		return false;
+	return (signless || overdue) && (hurry || !awaits_search(channel, searching));
+}
+
+static bool needs_rearm(struct eustall_channel *channel, bool hurry)
+{
+	enum eustall_suspicion suspicion = channel->inquiry.suspicion;
+	if (!suspicion)
+		return may_be_dead(channel, hurry);
+	return suspicion == EUSTALL_SUSPICION_CERTAIN ||
+	       silence_ns(channel) >= (hurry ? SILENCE_PERIODS * channel->period_ns : TRIAL_NS);
 }
 
 /* Only a read that has just found the stream empty makes a re-arm safe. */
@@ -235,7 +295,7 @@ void eustall_inquiry_tend(struct eustall_channel *channel, bool hurry)
 	    (silence_ns(channel) >= SILENCE_PERIODS * channel->period_ns || held_ns >= MAX_HOLD_NS))
 		judge(channel);
 
-	if (silence_ns(channel) < patience_ns(channel, hurry) || !is_still_silent(channel))
+	if (!needs_rearm(channel, hurry) || !is_still_silent(channel))
 		return;
 	if (inquiry->suspicion >= EUSTALL_SUSPICION_LIKELY) {
 		convict(channel, 1);

@@ -29,6 +29,16 @@ static struct eustall_error *drop_channel(struct eustall_channel *channel,
 	return channel->board->status.live_streams ? NULL : EUSTALL_TAKE(*first);
 }
 
+static void find_siblings(struct eustall_channel *channel)
+{
+	const struct eustall_capture_options *options = &channel->board->options;
+	channel->siblings = channel;
+	for (size_t i = 0; i < options->target_count; i++)
+		if (options->targets[i].device == channel->target.device &&
+		    !channel->sibling_count++)
+			channel->siblings -= channel->index - i;
+}
+
 static struct eustall_error *open_channels(struct eustall_reader *reader)
 {
 	struct eustall_error *first EUSTALL_AUTO(eustall_error_destroy) = NULL;
@@ -37,6 +47,7 @@ static struct eustall_error *open_channels(struct eustall_reader *reader)
 	EUSTALL_FOR_EACH_CHANNEL(channel, reader) {
 		struct eustall_error *error = eustall_channel_open(
 			channel, reader->board, (uint32_t)(channel - reader->channels));
+		find_siblings(channel);
 		if (error)
 			EUSTALL_TRY(drop_channel(channel, error, &first));
 		else
@@ -117,10 +128,14 @@ static bool run_once(struct eustall_reader *reader, int64_t deadline_ns)
 	wait_for_work(reader, deadline_ns);
 	int64_t now_ns = eustall_board_clock_ns(reader->board);
 	int64_t horizon_ns = now_ns;
+	bool rearmed = false;
 	EUSTALL_FOR_EACH_CHANNEL(channel, reader) {
 		if (reader->polls[channel->index].revents || now_ns >= channel->read_by_ns)
 			eustall_channel_drain(channel);
-		eustall_channel_tend(channel);
+		/* A re-arm can be slow, so the other streams are read between any two. */
+		if (!rearmed)
+			eustall_channel_tend(channel);
+		rearmed |= channel->armed_ns > now_ns;
 		horizon_ns = EUSTALL_MIN(horizon_ns, eustall_channel_horizon_ns(channel));
 	}
 	/* After a failure something may be missing, so the trace must claim no more. */

@@ -197,22 +197,36 @@ static bool is_echo(const struct eustall_replay *replay, uint64_t start)
 	return share >= LEAST_ECHO && share >= LEAST_ECHO + 2 * share_seen_before(replay, baseline);
 }
 
+bool eustall_replay_would_be_empty(const struct eustall_replay *replay)
+{
+	return (replay->end - replay->reset_position) % replay->double_lap_records == 0;
+}
+
+static bool is_aligned(const struct eustall_replay *replay)
+{
+	return eustall_replay_would_be_empty(replay) ||
+	       (replay->end - replay->enabled_position) % replay->double_lap_records == 0;
+}
+
 static bool is_burst(const struct eustall_replay *replay, const struct eustall_replay_read *read)
 {
 	return (double)read->count > replay->ticks_per_ns * (double)read->span_ns &&
 	       records_per_ns(read) > 2 * replay->top_records_per_ns;
 }
 
+/* Between rare reads, a replay need not hold more records than there were ticks. */
+static bool may_hide_burst(const struct eustall_replay *replay,
+			   const struct eustall_replay_read *read)
+{
+	double ticks = replay->ticks_per_ns * (double)read->span_ns;
+	return 2 * read->count >= replay->double_lap_records &&
+	       8 * ticks >= (double)(replay->xe_cores * replay->double_lap_records);
+}
+
 static bool is_blank(const struct eustall_replay *replay, const struct eustall_replay_read *read)
 {
 	return !replay->blanks_are_ordinary &&
-	       read->blank_count >= (eustall_replay_is_aligned(replay) ? 1 : CONCLUSIVE_BLANKS);
-}
-
-bool eustall_replay_is_aligned(const struct eustall_replay *replay)
-{
-	return (replay->end - replay->reset_position) % replay->double_lap_records == 0 ||
-	       (replay->end - replay->enabled_position) % replay->double_lap_records == 0;
+	       read->blank_count >= (is_aligned(replay) ? 1 : CONCLUSIVE_BLANKS);
 }
 
 bool eustall_replay_shows_signs(const struct eustall_replay *replay)
@@ -221,7 +235,8 @@ bool eustall_replay_shows_signs(const struct eustall_replay *replay)
 	/* Without blanks, a replay needs earlier records to repeat. */
 	bool has_past = batch.count && batch.count < replay->end;
 	return is_blank(replay, &batch) ||
-	       (has_past && (eustall_replay_is_aligned(replay) || is_burst(replay, &batch)));
+	       (has_past &&
+		(is_aligned(replay) || is_burst(replay, &batch) || may_hide_burst(replay, &batch)));
 }
 
 enum eustall_suspicion eustall_replay_judge(const struct eustall_replay *replay)
@@ -233,19 +248,22 @@ enum eustall_suspicion eustall_replay_judge(const struct eustall_replay *replay)
 		return EUSTALL_SUSPICION_CERTAIN;
 
 	uint64_t start = replay->end - batch.count;
-	bool aligned = eustall_replay_is_aligned(replay);
+	bool aligned = is_aligned(replay);
 	bool burst = is_burst(replay, &batch);
 	/* It is workloads, not replays, that are as large as the batch before. */
 	bool recurs = batch.count == replay->last_batch_count;
-	if (!recurs && is_echo(replay, start))
-		return aligned && burst ? EUSTALL_SUSPICION_CERTAIN : EUSTALL_SUSPICION_LIKELY;
-	if (!is_stale(replay, start))
-		return EUSTALL_SUSPICION_NONE;
 	/*
 	 * A ring without blanks took more records to fill than it replays, give or take the unread
 	 * ones, unless it was filled before an earlier reset.
 	 */
 	bool fits = batch.count <= start + start / 4 || replay->reset_position;
+	if (!recurs && is_echo(replay, start)) {
+		if (!aligned && !burst)
+			return EUSTALL_SUSPICION_POSSIBLE;
+		return aligned && burst ? EUSTALL_SUSPICION_CERTAIN : EUSTALL_SUSPICION_LIKELY;
+	}
+	if (!(aligned || burst) || !is_stale(replay, start))
+		return EUSTALL_SUSPICION_NONE;
 	return aligned && burst && fits && !recurs ? EUSTALL_SUSPICION_LIKELY
 						   : EUSTALL_SUSPICION_POSSIBLE;
 }

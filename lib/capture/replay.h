@@ -97,4 +97,4 @@ void eustall_replay_note_reset(struct eustall_replay *replay);
 void eustall_replay_note_enable(struct eustall_replay *replay);
 
 /** Whether every pointer may be at 0, so that a reset now would replay nothing. */
-bool eustall_replay_is_aligned(const struct eustall_replay *replay);
+bool eustall_replay_would_be_empty(const struct eustall_replay *replay);

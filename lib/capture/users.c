@@ -19,6 +19,12 @@ static void write_activity(struct eustall_user *user, struct eustall_board *boar
 	user->busy_until_ns = 0;
 }
 
+static void note_work(struct eustall_usage *usage, int64_t from_ns, int64_t until_ns)
+{
+	usage->work_from_ns = EUSTALL_MAX(usage->work_from_ns, from_ns);
+	usage->work_until_ns = until_ns;
+}
+
 static struct eustall_error *find_user(struct eustall_users *users,
 				       const struct eustall_capture_options *options,
 				       const struct eustall_client *client,
@@ -54,6 +60,7 @@ static struct eustall_error *update(struct eustall_users *users, struct eustall_
 		if (user->belongs || client->busy <= user->client.busy)
 			continue;
 		user->client = *client;
+		note_work(&users->usage, users->scanned_ns, now_ns);
 		if (!user->busy_until_ns)
 			user->busy_from_ns = users->scanned_ns;
 		user->busy_until_ns = now_ns;
@@ -98,8 +105,10 @@ void eustall_users_scan(struct eustall_users *users, struct eustall_board *board
 	users->list.count = kept;
 }
 
-bool eustall_users_run_is_idle(struct eustall_users *users, const struct eustall_device *device)
+void eustall_users_look(struct eustall_users *users, struct eustall_board *board,
+			const struct eustall_device *device)
 {
+	int64_t before_ns = eustall_board_time_ns(board);
 	bool present = false;
 	bool busy = false;
 	for (size_t i = 0; i < users->list.count; i++) {
@@ -108,7 +117,10 @@ bool eustall_users_run_is_idle(struct eustall_users *users, const struct eustall
 		present |= user->belongs && eustall_device_refresh_client(device, &user->client);
 		busy |= user->client.busy != before;
 	}
-	return present && !busy;
+	if (busy)
+		note_work(&users->usage, users->usage.looked_ns, eustall_board_time_ns(board));
+	users->usage.run_is_present = present;
+	users->usage.looked_ns = before_ns;
 }
 
 void eustall_users_deinit(struct eustall_users *users)

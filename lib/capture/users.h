@@ -13,8 +13,19 @@ struct eustall_user {
 	int64_t busy_until_ns;
 };
 
+/** What the driver's busy counters say of a GPU. They do not tell its GTs apart. */
+struct eustall_usage {
+	int64_t looked_ns;
+	/** Whether a process of the run has the GPU open. */
+	bool run_is_present;
+	/** The latest time span in which any process was seen to work. Both are 0 before that. */
+	int64_t work_from_ns;
+	int64_t work_until_ns;
+};
+
 /** Zero-initialise. */
 struct eustall_users {
+	struct eustall_usage usage;
 	EUSTALL_ARRAY(struct eustall_user) list;
 	struct eustall_clients clients;
 	bool scanned;
@@ -25,6 +36,7 @@ struct eustall_users {
 /** Emits OTHER_CLIENT events. A failure becomes a notice, as the samples do not depend on it. */
 void eustall_users_scan(struct eustall_users *users, struct eustall_board *board,
 			struct eustall_device *device, bool last);
-/** Whether the run has the GPU open, but has not used it since the last call. This is cheap. */
-bool eustall_users_run_is_idle(struct eustall_users *users, const struct eustall_device *device);
+/** Bring `usage` up to date from the run's known processes. This is cheap. */
+void eustall_users_look(struct eustall_users *users, struct eustall_board *board,
+			const struct eustall_device *device);
 void eustall_users_deinit(struct eustall_users *users);

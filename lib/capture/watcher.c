@@ -6,7 +6,6 @@
 #define LEAST_SCAN_GAP_NS (500 * EUSTALL_MS)
 /* Finding a GPU's users means walking /proc, which is kept to this fraction of a core. */
 #define SCAN_GAP_PER_COST 1000
-#define VOUCH_NS (4 * LOOK_NS)
 
 void eustall_watcher_init(struct eustall_watcher *watcher, struct eustall_board *board)
 {
@@ -97,22 +96,27 @@ static void check_clock(struct eustall_watcher *watcher, const struct eustall_ch
 
 static bool is_first_of_device(const struct eustall_watcher *watcher, size_t index)
 {
-	for (size_t i = 0; i < index; i++)
-		if (watcher->channels[i].target.device == watcher->channels[index].target.device)
-			return false;
-	return true;
+	return watcher->channels[index].siblings == &watcher->channels[index];
 }
 
-/* A stream is rightly silent while the command does not use its GPU, and is then left alone. */
-static void vouch_for_silence(struct eustall_watcher *watcher, size_t index)
+/* Tell the GPU's channels whether their silence has an innocent cause. */
+static void share_usage(struct eustall_watcher *watcher, size_t first)
 {
-	const struct eustall_device *device = watcher->channels[index].target.device;
-	if (!eustall_users_run_is_idle(&watcher->gts[index].users, device))
-		return;
-	int64_t until_ns = eustall_board_clock_ns(watcher->board) + VOUCH_NS;
-	for (size_t i = 0; i < watcher->count; i++)
-		if (watcher->channels[i].target.device == device)
-			watcher->channels[i].unused_until_ns = until_ns;
+	struct eustall_channel *channels = &watcher->channels[first];
+	struct eustall_users *users = &watcher->gts[first].users;
+	bool wanted = false;
+	for (size_t i = 0; i < channels->sibling_count; i++)
+		wanted |= channels[i].wants_search;
+	if (wanted)
+		eustall_users_scan(users, watcher->board, channels->target.device, false);
+	eustall_users_look(users, watcher->board, channels->target.device);
+
+	EUSTALL_HOLD(&watcher->board->lock);
+	for (size_t i = 0; i < channels->sibling_count; i++) {
+		channels[i].usage = users->usage;
+		if (wanted)
+			channels[i].wants_search = false;
+	}
 }
 
 static void scan_users(struct eustall_watcher *watcher, bool last)
@@ -147,10 +151,12 @@ static void look(struct eustall_watcher *watcher, bool last)
 			continue;
 		check_health(watcher, &watcher->channels[i]);
 		check_clock(watcher, &watcher->channels[i], new_piece);
-		vouch_for_silence(watcher, i);
 	}
 	if (last || eustall_now_ns() >= watcher->next_scan_ns)
 		scan_users(watcher, last);
+	for (size_t i = 0; i < watcher->count && !last; i++)
+		if (is_first_of_device(watcher, i))
+			share_usage(watcher, i);
 }
 
 static bool rest(struct eustall_watcher *watcher)

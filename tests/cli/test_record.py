@@ -47,6 +47,17 @@ def test_a_20_ms_command_loses_no_record(gpu):
     assert sim.truth().unsampled.records == 0
 
 
+@pytest.mark.parametrize("gpu, hz", [("b580", 250), ("b580", 100), ("max1100", 250)])
+def test_short_kernels_with_gaps_come_through_whole_on_coarse_scheduler_ticks(gpu, hz):
+    def kernel(number):
+        return {"ms": 1 + number % 3, "zipf": {"count": 2}, "samples": 1}
+
+    steps = [step for n in range(16) for step in ({"idle_ms": 3 * n}, kernel(n))]
+    sim = Simulator(gpu, steps, hz=hz)
+    record(sim, "--rate", 1757)
+    lossless_report(sim)
+
+
 def test_a_profile_from_real_hardware_comes_through_whole():
     counts = shared_data("pvc-capture/counts.csv")
     sim = Simulator("max1100", [{"csv": counts}])

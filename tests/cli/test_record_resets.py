@@ -1,6 +1,8 @@
 """Recording through resets, hangs and lost GPUs, reported by the driver or not."""
 
+import os
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -77,6 +79,12 @@ def test_a_silent_reset_is_noticed_and_its_replay_is_not_counted(gpu, workload):
     sim = Simulator(gpu, workload)
     messages = record_until_resumed(sim)
     assert sim.truth().replayed.records and "reset (inferred)" in messages
+    assert_replay_is_left_out(sim)
+
+
+def test_a_silent_reset_is_noticed_on_coarse_scheduler_ticks():
+    sim = Simulator(SMALL, [laps(2.4), RESET], hz=250)
+    record_until_resumed(sim)
     assert_replay_is_left_out(sim)
 
 
@@ -178,6 +186,59 @@ def test_a_command_that_holds_the_gpu_without_using_it_is_not_disturbed(gpu):
     sim = Simulator(gpu, [{"idle_ms": 1700}], clients=[{"name": "a", "busy": 0, "child": True}])
     record(sim)
     assert len(sim.truth().events("enable")) == 1
+
+
+def app(**keys):
+    return [{"name": "app", "child": True, **keys}]
+
+
+@pytest.mark.parametrize("gpu, event", [("b580", RESET), ("max1100", FULL_RESET)])
+def test_a_command_that_rests_between_kernels_does_not_hide_a_dead_stream(gpu, event):
+    sim = Simulator(gpu, [event, {"xe_cores": [0]}], clients=app(busy=0.1, every_ms=500))
+    record_until_resumed(sim)
+    assert len(windows(exact_report(sim), "reset")) == 1
+
+
+def test_work_without_records_restarts_a_stream_that_gave_no_sign_of_a_reset():
+    sim = Simulator(SMALL, [{"records": 100}], clients=app(busy=0.5))
+    record_until_resumed(sim)
+    assert sim.truth().times("enable")[1] < 5
+
+
+@pytest.mark.parametrize("gpu", ["b580", "max1100"])
+def test_a_command_that_opens_the_gpu_late_is_not_disturbed(gpu):
+    sim = Simulator(gpu, [{"idle_ms": 1900}, {"ms": 20}], clients=app(busy=0, from_ms=1100))
+    record(sim)
+    lossless_report(sim)
+    assert len(sim.truth().events("enable")) == 1
+
+
+def test_a_tile_that_the_command_leaves_idle_is_not_disturbed():
+    sim = Simulator("max1550", [{"ms": 1900, "gts": [0], "xe_cores": [0]}], clients=app(busy=0.5))
+    record(sim)
+    lossless_report(sim)
+    assert len(sim.truth().events("enable")) == 2
+
+
+def test_a_stream_whose_reset_would_show_is_left_alone_in_silence_after_a_pause():
+    sim = Simulator(SMALL, [{"records": 100}])
+    for name in ("ctl", "ack"):
+        os.mkfifo(name)
+    with recorder(sim, "--control", "fifo:ctl,ack") as process:
+        sim.submit()
+        Path("ctl").write_text("disable\nenable\n")
+        sim.wait_for("enable", count=2)
+        sim.submit({"idle_ms": 1600})
+        finish(process, signal.SIGINT)
+    assert len(sim.truth().events("enable")) == 2
+
+
+def test_a_replay_is_noticed_between_rare_reads_wherever_the_pointers_began():
+    workload = [laps(2.1, load=0.1), RESET, {"xe_cores": [0], **AFTER}]
+    sim = Simulator({**SMALL, "ring_start": 333}, workload)
+    record_until_resumed(sim, "--interval", "200ms", "--on-drop", "continue")
+    assert sim.truth().replayed.records
+    assert_replay_is_left_out(sim)
 
 
 def test_a_reset_that_xe_reports_gives_a_window_on_its_own_gt():

@@ -174,6 +174,16 @@ static size_t ring_memory_bytes(const struct sim_gt *gt)
 	return size + size / gt->gpu->record_bytes * sizeof(struct sim_record);
 }
 
+/* A kernel timer is rounded up to whole ticks, and then fires at the tick after. */
+static uint64_t real_period_ns(uint64_t period_ns)
+{
+	uint64_t hz = sim_integer(sim.scenario, "hz", 0);
+	if (!hz)
+		return period_ns;
+	uint64_t tick_ns = 1000 * SIM_MS / hz;
+	return (period_ns + 2 * tick_ns - 1) / tick_ns * tick_ns;
+}
+
 static void create_stream(struct sim_gt *gt, int fd, const struct sim_open_request *request)
 {
 	struct sim_stream *stream = gt->stream = sim_alloc(1, sizeof(*stream));
@@ -182,7 +192,7 @@ static void create_stream(struct sim_gt *gt, int fd, const struct sim_open_reque
 	stream->ring_bytes = request->ring_bytes;
 	gt->rate_cycles = request->rate_cycles;
 	stream->wait_records = request->wait_records;
-	stream->period_ns = request->period_ns;
+	stream->period_ns = real_period_ns(request->period_ns);
 
 	size_t start = gt->gpu->ring_start_records * gt->gpu->record_bytes;
 	for (int i = 0; i < gt->core_count; i++) {
