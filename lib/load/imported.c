@@ -91,21 +91,23 @@ static struct eustall_error *add_row(struct stored_import *stored,
 				     const struct eustall_imported_row *row)
 {
 	struct eustall_store *store = stored->loader->store;
-	int64_t location;
-	if (row->kernel == EUSTALL_NOT_FOUND) {
-		EUSTALL_TRY(locate_address(stored, row->position, &location));
-	} else {
+	bool is_named = row->kernel != EUSTALL_NOT_FOUND;
+	if (is_named) {
 		EUSTALL_TRY(add_named_kernel(stored, row->kernel));
-		int64_t kernel = stored->kernel_ids[row->kernel];
-		add_instruction(stored, kernel, row->position, row->instruction, row->file,
-				row->line);
-		location = eustall_load_code_location(store, kernel, (int64_t)row->position,
-						      EUSTALL_SQL_NULL);
+		add_instruction(stored, stored->kernel_ids[row->kernel], row->position,
+				row->instruction, row->file, row->line);
 	}
-	if (eustall_counts_sum(&row->counts))
-		eustall_load_samples(store, location, stored->ids.first_stream + row->device,
-				     &row->counts,
-				     stored->imported->devices.items[row->device].known_reasons);
+	if (!eustall_counts_sum(&row->counts))
+		return NULL;
+
+	int64_t location;
+	if (is_named)
+		location = eustall_load_code_location(store, stored->kernel_ids[row->kernel],
+						      (int64_t)row->position, EUSTALL_SQL_NULL);
+	else
+		EUSTALL_TRY(locate_address(stored, row->position, &location));
+	eustall_load_samples(store, location, stored->ids.first_stream + row->device, &row->counts,
+			     stored->imported->devices.items[row->device].known_reasons);
 	return NULL;
 }
 

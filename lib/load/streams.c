@@ -143,40 +143,44 @@ static void count_incident(const struct eustall_profile *profile, const struct e
 	seen->hangs += event->kind == EUSTALL_EVENT_HANG;
 }
 
+/* Of the events that hold until the next of their kind, the ones in force at the start. */
+struct in_force {
+	/** The last is for events of all streams. */
+	const struct eustall_event *of[EUSTALL_MAX_STREAMS + 1][2];
+};
+
+/* NULL for an event that does not hold, or that begins after the start. */
+static const struct eustall_event **place_in_force(struct in_force *in_force,
+						   const struct eustall_profile *profile,
+						   const struct eustall_event *event)
+{
+	bool is_frequency = event->kind == EUSTALL_EVENT_FREQUENCY;
+	if (event->start_ns > profile->start_ns ||
+	    !(is_frequency || event->kind == EUSTALL_EVENT_INTERVAL))
+		return NULL;
+	return &in_force->of[EUSTALL_MIN(event->stream, EUSTALL_MAX_STREAMS)][is_frequency];
+}
+
 static void add_event(struct eustall_store *store, const struct eustall_profile *profile,
 		      const struct eustall_trace_ids *ids, const struct eustall_event *event)
 {
 	static const struct {
 		const char *name;
 		bool has_value;
-		/** It holds from its start until the next of its kind. */
-		bool lasts;
 	} kinds[EUSTALL_EVENT_KIND_END] = {
 		[EUSTALL_EVENT_HANG] = { "hang" },
-		[EUSTALL_EVENT_INTERVAL] = { "interval", true, true },
+		[EUSTALL_EVENT_INTERVAL] = { "interval", true },
 		[EUSTALL_EVENT_PAUSE] = { "pause" },
-		[EUSTALL_EVENT_FREQUENCY] = { "frequency", true, true },
+		[EUSTALL_EVENT_FREQUENCY] = { "frequency", true },
 		[EUSTALL_EVENT_OTHER_CLIENT] = { "other_client", true },
 	};
-	if (event->kind == EUSTALL_EVENT_NOTICE)
-		eustall_load_notice(store, event->text);
-	if (event->kind == EUSTALL_EVENT_EXIT)
-		eustall_store_repeat(store, "UPDATE traces SET exit_status = ? WHERE id = ?", "ii",
-				     (int64_t)event->value, ids->trace);
-	bool still_holds = kinds[event->kind].lasts && event->start_ns <= profile->end_ns;
-	if (!kinds[event->kind].name || !(still_holds || is_in_range(profile, event)))
+	if (!kinds[event->kind].name)
 		return;
 
 	int64_t start_ns = EUSTALL_MAX(event->start_ns, profile->start_ns);
 	int64_t end_ns = EUSTALL_MIN(event->end_ns, profile->end_ns);
 	int64_t stream = eustall_value_if(event->stream != EUSTALL_ALL_STREAMS,
 					  ids->first_stream + event->stream);
-	/* Of those from before the range, only the last one still holds at its start. */
-	if (kinds[event->kind].lasts && start_ns == profile->start_ns)
-		eustall_store_repeat(store,
-				     "DELETE FROM events WHERE stream IS ? AND kind = ? "
-				     "AND start_ns = ? AND trace = ?",
-				     "nsii", stream, kinds[event->kind].name, start_ns, ids->trace);
 	eustall_store_repeat(store, "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", "insiins",
 			     ids->trace, stream, kinds[event->kind].name, start_ns,
 			     EUSTALL_MAX(start_ns, end_ns),
@@ -184,14 +188,41 @@ static void add_event(struct eustall_store *store, const struct eustall_profile 
 			     eustall_text_or_null(event->text));
 }
 
+static void add_events(struct eustall_store *store, const struct eustall_profile *profile,
+		       const struct eustall_trace_ids *ids)
+{
+	const struct eustall_event *events = profile->trace->events.items;
+	size_t count = profile->trace->events.count;
+	struct in_force in_force = { 0 };
+	for (size_t i = 0; i < count; i++) {
+		const struct eustall_event **place = place_in_force(&in_force, profile, &events[i]);
+		if (place && (!*place || (*place)->start_ns <= events[i].start_ns))
+			*place = &events[i];
+	}
+
+	for (size_t i = 0; i < count; i++) {
+		const struct eustall_event *event = &events[i];
+		const struct eustall_event **place = place_in_force(&in_force, profile, event);
+		if (event->kind == EUSTALL_EVENT_NOTICE)
+			eustall_load_notice(store, event->text);
+		else if (event->kind == EUSTALL_EVENT_EXIT)
+			eustall_store_repeat(store,
+					     "UPDATE traces SET exit_status = ? WHERE id = ?", "ii",
+					     (int64_t)event->value, ids->trace);
+		else if (place ? *place == event : is_in_range(profile, event))
+			add_event(store, profile, ids, event);
+	}
+}
+
 void eustall_load_streams(struct eustall_store *store, const struct eustall_profile *profile,
 			  const struct eustall_trace_ids *ids)
 {
+	add_events(store, profile, ids);
+
 	const struct eustall_trace *trace = profile->trace;
 	struct incidents seen[EUSTALL_MAX_STREAMS] = { 0 };
 	for (size_t i = 0; i < trace->events.count; i++) {
 		const struct eustall_event *event = &trace->events.items[i];
-		add_event(store, profile, ids, event);
 		for (uint32_t number = 0; number < trace->run.stream_count; number++)
 			if (event->stream == number || event->stream == EUSTALL_ALL_STREAMS)
 				count_incident(profile, event, &seen[number]);

@@ -266,13 +266,13 @@ static const char ips_sql[] =
 	" " EUSTALL_SQL_HEX("offset") " AS offset, function, file, line, instruction"
 	" FROM (SELECT * FROM ip_totals " EUSTALL_IP_ORDER " LIMIT ?)";
 
+/* In the order of ips_sql, without summing the locations that wait for nothing. */
 static const char waits_sql[] =
-	"SELECT location, " EUSTALL_SQL_HEX("cause_offset") " AS offset, w.file, w.line,"
-	" w.instruction, w.reason FROM ip_totals AS i"
-	" CROSS JOIN wait_causes AS w ON w.kernel_id = i.kernel_id AND w.offset = i.offset"
-	" WHERE EXISTS (SELECT 1 FROM waits)"
-	" ORDER BY samples DESC, address, i.offset, kind, short_kernel, location,"
-	" w.reason DESC, cause_offset";
+	"SELECT l.id, " EUSTALL_SQL_HEX("cause_offset") " AS offset, w.file, w.line,"
+	" w.instruction, w.reason FROM kernels AS k CROSS JOIN locations AS l ON l.kernel = k.id"
+	" CROSS JOIN wait_causes AS w ON w.kernel_id = k.id AND w.offset = l.offset"
+	" ORDER BY (SELECT sum(samples) FROM samples WHERE location = l.id) DESC, address,"
+	" l.offset, kind, short_name, l.id, w.reason DESC, cause_offset";
 
 static const char causes_sql[] =
 	"SELECT kernel_id, kernel, reason, " EUSTALL_SQL_HEX("offset") " AS offset, file, line,"

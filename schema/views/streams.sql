@@ -18,9 +18,12 @@ JOIN traces AS t ON t.id = s.trace;
 -- What tells the bare addresses of several recordings apart: the host, and the file where that is
 -- not enough. A single recording needs no name, and has no row.
 CREATE VIEW recording_names AS
-SELECT recording,
-	iif(count(host) OVER (PARTITION BY host) = 1, host, ifnull(host || ' ', '') || path) AS origin
-FROM (SELECT recording, host, path, min(piece) FROM traces GROUP BY recording)
+SELECT r.id AS recording, (
+	SELECT iif(host IN (SELECT host FROM traces GROUP BY 1 HAVING count(DISTINCT recording) = 1),
+		host, ifnull(host || ' ', '') || path)
+	FROM traces WHERE recording = r.id ORDER BY piece LIMIT 1
+) AS origin
+FROM recordings AS r
 WHERE (SELECT count(*) FROM recordings) > 1;
 
 -- The pieces of split recordings that come before the last one here, but are not here themselves.

@@ -212,3 +212,19 @@ def test_one_gpu_in_two_traces_is_told_apart_by_file():
 def test_a_trace_is_not_imported_as_records():
     result = eustall("import", "t.eustall", "--layout", "xe2", "-o", "u.eustall", status=1)
     assert "already" in result.stderr
+
+    assert "add -f" in eustall(*arguments, status=1, preexec_fn=give_up_reading_everything).stderr
+
+
+def test_a_time_range_starts_with_the_frequency_then_in_force():
+    trace = Trace()
+    for start, mhz in (0.4, 400), (0.1, 100), (0.7, 700), (1.5, 1500):
+        trace.event("frequency", start, value=mhz)
+    events = report(trace.save("f.eustall", end=2), "--time", "0.5,1")["events"]
+    assert [(event["start_s"], event["value"]) for event in events] == [(0.5, 400), (0.7, 700)]
+
+
+def test_rows_without_samples_in_another_tools_file_are_not_counted_as_places():
+    rows = "".join(f"0x{16 * n:x},{n % 2}\n" for n in range(6))
+    Path("p.csv").write_text("offset,active_count\n" + rows)
+    assert "the top 2 of 3" in eustall("analyze", "p.csv", "--top", 2).stdout
