@@ -13,9 +13,9 @@ extern const char eustall_merge_sql[];
 	"ifnull(dist_acc, 0)" between "ifnull(pipestall, 0)" between "ifnull(sync, 0)" between \
 	"ifnull(control, 0)" between "ifnull(inst_fetch, 0)" between "ifnull(ps_dep, 0)" between \
 	"ifnull(other, 0)"
-#define COUNT_BAD_ROWS \
-	"SELECT count(*) FROM input.samples " \
-	"WHERE min(" EACH_REASON(",") ") < 0 OR samples <> " EACH_REASON("+")
+#define COUNT_BAD_ROWS(table) \
+	"SELECT count(*) FROM input." table \
+	" WHERE min(" EACH_REASON(",") ") < 0 OR samples <> " EACH_REASON("+")
 // clang-format on
 
 static struct eustall_error *check_identity(struct eustall_store *store)
@@ -44,7 +44,9 @@ static struct eustall_error *check_contents(struct eustall_store *store)
 			      "JOIN input.traces AS t ON t.id = s.trace)",
 			      ""))
 		return eustall_error_new("it has samples of a stream that it does not describe");
-	if (eustall_store_run(store, COUNT_BAD_ROWS, ""))
+	if (eustall_store_run(store, COUNT_BAD_ROWS("samples"), "") ||
+	    eustall_store_run(store, COUNT_BAD_ROWS("timeline"), "") ||
+	    eustall_store_run(store, COUNT_BAD_ROWS("slice_samples"), ""))
 		return eustall_error_new("some of its counts are negative or do not add up");
 	if (!eustall_store_run(store, "SELECT count(*) FROM input.traces", "") && !store->error)
 		return eustall_error_new("it holds no trace");

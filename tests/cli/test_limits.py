@@ -122,6 +122,7 @@ def edited_database(script):
         ("DELETE FROM streams", "stream that it does not describe"),
         ("UPDATE samples SET sbid = -5, samples = -5", "do not add up"),
         ("UPDATE samples SET samples = 6", "do not add up"),
+        ("UPDATE timeline SET sbid = -5, samples = -5", "do not add up"),
         (
             "INSERT INTO kernels (identity, has_code, symbol, name, short_name)"
             " VALUES ('', 0, '', hex(zeroblob(600000)), '')",

@@ -142,6 +142,7 @@ int64_t eustall_html_write_kernels(struct eustall_html *page)
 			  "(SELECT ifnull(kernel_id, " EUSTALL_HTML_NO_KERNEL
 			  ") AS id, " EUSTALL_HTML_SUMS " FROM kernel_totals GROUP BY kernel_id)",
 			  "");
+	eustall_store_run(store, "CREATE INDEX temp.page_kernels_index ON page_kernels (id)", "");
 	eustall_json_int(&page->json, "kernelCount",
 			 eustall_store_run(store, "SELECT count(*) FROM page_kernels", ""));
 

@@ -140,7 +140,7 @@ void eustall_html_write_timeline(struct eustall_html *page, int64_t kernel_count
 			"SELECT t.* FROM (SELECT ifnull(kernel, " EUSTALL_HTML_NO_KERNEL
 			") AS id, start_ns / ?1 AS bin, " EUSTALL_HTML_SUMS
 			" FROM timeline GROUP BY kernel, bin) AS t "
-			"JOIN page_kernels USING (id) WHERE rank <= ?2 ORDER BY rank, bin",
+			"CROSS JOIN page_kernels USING (id) WHERE rank <= ?2 ORDER BY rank, bin",
 			"ii", bin_ns, kernel_count));
 	eustall_json_end_object(&page->json);
 }
