@@ -70,6 +70,19 @@ static struct eustall_error *write_database(struct eustall_store *store, const c
 	return eustall_output_commit(output);
 }
 
+static void say_what_exports_omit(struct eustall_store *store)
+{
+	EUSTALL_FOR_EACH_ROW(
+		row, store,
+		"SELECT 'data was lost' WHERE EXISTS (SELECT 1 FROM windows) "
+		"UNION ALL SELECT 'a stream failed' WHERE (SELECT count(failure) FROM streams) "
+		"UNION ALL SELECT 'pieces are missing' WHERE EXISTS (SELECT 1 FROM missing_pieces)",
+		"")
+		say("%s, which this format cannot show; the text report tells more",
+		    eustall_query_text(row, 0));
+	say_notices(store, "");
+}
+
 static struct eustall_error *write_outputs(struct eustall_store *store,
 					   const struct settings *settings)
 {
@@ -80,10 +93,8 @@ static struct eustall_error *write_outputs(struct eustall_store *store,
 	bool loss_shown = false;
 	for (size_t i = 0; i < settings->outputs.count; i++)
 		loss_shown |= !format_of(settings, settings->outputs.items[i])->omits_loss;
-	if (!loss_shown && eustall_store_run(store, "SELECT 1 FROM windows LIMIT 1", ""))
-		say("data was lost, which this format cannot show; the text report tells when");
-	if (!loss_shown && eustall_store_run(store, "SELECT count(failure) FROM streams", ""))
-		say("a stream failed, which this format cannot show; the text report tells why");
+	if (!loss_shown)
+		say_what_exports_omit(store);
 	return eustall_store_check(store);
 }
 

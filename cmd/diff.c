@@ -40,6 +40,9 @@ static int compare(char *const *paths, const struct settings *settings)
 	if (after_status == STATUS_FAILED)
 		return STATUS_FAILED;
 
+	say_notices(before, "before: ");
+	say_notices(after, "after: ");
+
 	struct eustall_diff *diff EUSTALL_AUTO(eustall_diff_destroy) = NULL;
 	struct eustall_error *error = eustall_diff_create(before, after, &settings->diff, &diff);
 	if (!error)

@@ -110,6 +110,12 @@ int load_inputs(char *const *paths, size_t count, const struct input_options *op
 	return status;
 }
 
+void say_notices(struct eustall_store *store, const char *prefix)
+{
+	EUSTALL_FOR_EACH_ROW(row, store, "SELECT text FROM notices ORDER BY text", "")
+		say("%s%s", prefix, eustall_query_text(row, 0));
+}
+
 struct eustall_error *check_not_symbol_file(const struct input_options *options, const char *path)
 {
 	bool is_input = false;

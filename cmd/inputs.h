@@ -50,6 +50,9 @@ const char *parse_time_range(void *field, const char *value);
 int load_inputs(char *const *paths, size_t count, const struct input_options *options,
 		struct eustall_store **ret);
 
+/** For output that has no room for the store's notices. Failures go to the store. */
+void say_notices(struct eustall_store *store, const char *prefix);
+
 /** Files named by --module and --mesa-dump are inputs too, and may not be overwritten. */
 struct eustall_error *check_not_symbol_file(const struct input_options *options, const char *path);
 

@@ -91,6 +91,10 @@ The first six each add up to all samples.
 *unit_totals*, *outliers*
 	Each host and GPU, and those that stand out.
 
+*recording_names*, *missing_pieces*
+	For each recording, the origin that reports give its bare addresses, and how
+	many of its earlier pieces are absent.
+
 *stacks*
 	Each location as the frames of a flame graph.
 

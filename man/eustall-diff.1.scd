@@ -21,8 +21,9 @@ fixed *--duration* tell only how the shares moved.
 The report gives the change in samples of the whole run, what makes the comparison
 weak, the change in each reason's share, and then the kernels, the new ones and the
 vanished ones. Under a kernel are the shares that rose and fell most, and the places
-that changed, if by more than the noise. Each change has an interval, and is called *more*, *fewer*, or *noise* if its
-interval includes zero.
+that changed, if by more than the noise. Each change has an interval, and is called
+*more*, *fewer*, or *noise* if its interval includes zero. Hints about either input go
+to standard error.
 
 # OPTIONS
 

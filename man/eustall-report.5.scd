@@ -169,8 +169,8 @@ offset. With several recordings, a bare address has its origin as a frame before
 *--top* has no effect. Semicolons in names become colons, and control
 characters U+FFFD.
 
-Neither CSV nor folded stacks have room for drop windows or failed streams, so
-*eustall analyze* warns of those on standard error.
+Neither CSV nor folded stacks have room for drop windows, failed streams, missing
+pieces or hints, so *eustall analyze* tells of those on standard error.
 
 # TRACE EVENTS
 

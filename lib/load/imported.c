@@ -130,7 +130,7 @@ struct eustall_error *eustall_load_imported(struct eustall_loader *loader, const
 	struct eustall_store *store = loader->store;
 	struct eustall_digest identity;
 	EUSTALL_TRY(identify(imported, &identity));
-	if (!eustall_store_admit(store, identity.hex, 0, path, 0))
+	if (!eustall_store_admit(store, identity.hex, 0, path, 0, true))
 		return NULL;
 	int64_t *kernel_ids EUSTALL_AUTO(free) =
 		calloc(eustall_intern_count(&imported->strings) + 1, sizeof(*kernel_ids));

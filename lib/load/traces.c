@@ -158,7 +158,7 @@ struct eustall_error *eustall_load_profile(struct eustall_loader *loader,
 	for (uint32_t i = 0; i < run->stream_count; i++)
 		records += profile->streams[i].records;
 	if (!eustall_store_admit(loader->store, run->id.hex, run->piece, profile->trace->name,
-				 (int64_t)records))
+				 (int64_t)records, profile->complete))
 		return NULL;
 
 	size_t kernel_count =

@@ -57,13 +57,14 @@ static void choose_traces(struct eustall_store *store)
 {
 	EUSTALL_FOR_EACH_ROW(row, store,
 			     "SELECT t.id, r.identity, t.piece, t.path, "
-			     "(SELECT sum(records) FROM input.streams WHERE trace = t.id) "
+			     "(SELECT sum(records) FROM input.streams WHERE trace = t.id), "
+			     "t.complete IS NOT 0 "
 			     "FROM input.traces AS t "
 			     "LEFT JOIN input.recordings AS r ON r.id = t.recording ORDER BY t.id",
 			     "") {
 		if (eustall_store_admit(store, eustall_query_text(row, 1),
 					eustall_query_int(row, 2), eustall_query_text(row, 3),
-					eustall_query_int(row, 4)))
+					eustall_query_int(row, 4), eustall_query_int(row, 5)))
 			eustall_store_repeat(store, "INSERT INTO temp.trace_ids (old) VALUES (?)",
 					     "i", eustall_query_int(row, 0));
 	}

@@ -42,7 +42,7 @@ static void remove_trace(struct eustall_store *store, int64_t trace)
 }
 
 bool eustall_store_admit(struct eustall_store *store, const char *identity, int64_t piece,
-			 const char *path, int64_t records)
+			 const char *path, int64_t records, bool complete)
 {
 	int64_t stored = eustall_store_repeat(store,
 					      "SELECT t.id + 1 FROM main.traces AS t "
@@ -53,9 +53,11 @@ bool eustall_store_admit(struct eustall_store *store, const char *identity, int6
 	if (stored < 0)
 		return true;
 
-	bool has_more = records > eustall_store_repeat(
-					  store, "SELECT sum(records) FROM streams WHERE trace = ?",
-					  "i", stored);
+	bool has_more = eustall_store_repeat(
+		store,
+		"SELECT (?2, ?3) > ((SELECT ifnull(sum(records), 0) FROM main.streams "
+		"WHERE trace = ?1), complete IS NOT 0) FROM main.traces WHERE id = ?1",
+		"iii", stored, records, (int64_t)complete);
 	eustall_store_repeat(
 		store,
 		"INSERT OR IGNORE INTO notices SELECT iif(path = ?2, "

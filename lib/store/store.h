@@ -28,11 +28,11 @@ bool eustall_store_has_magic(const uint8_t *start, size_t size);
 struct eustall_error *eustall_store_merge(struct eustall_store *store, int fd, const char *name);
 
 /**
- * Whether a trace may be added. Of two copies of one trace, the one with more records stays, so
- * a stored one may be removed; a notice says which was counted.
+ * Whether a trace may be added. Of two copies of one trace, the one with more records stays, or
+ * else the complete one, so a stored one may be removed; a notice says which was counted.
  */
 bool eustall_store_admit(struct eustall_store *store, const char *identity, int64_t piece,
-			 const char *path, int64_t records);
+			 const char *path, int64_t records, bool complete);
 
 /** Remove all samples but those of kernels whose symbol, name or short name matches. */
 void eustall_store_keep_kernels(struct eustall_store *store, const char *glob);

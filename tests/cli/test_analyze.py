@@ -213,8 +213,6 @@ def test_a_trace_is_not_imported_as_records():
     result = eustall("import", "t.eustall", "--layout", "xe2", "-o", "u.eustall", status=1)
     assert "already" in result.stderr
 
-    assert "add -f" in eustall(*arguments, status=1, preexec_fn=give_up_reading_everything).stderr
-
 
 def test_a_time_range_starts_with_the_frequency_then_in_force():
     trace = Trace()

@@ -246,3 +246,11 @@ def test_a_failed_stream_is_told_in_every_export():
     for name in "csv", "folded":
         assert "a stream failed" in eustall("analyze", path, "--format", name).stderr
     assert "the GPU was unplugged" in export(path, "trace-event")
+
+
+def test_a_file_that_may_be_cut_is_told_where_no_report_has_room_for_it():
+    Path("cut.csv").write_text("offset,active_count\n0x10,12")
+    Path("whole.csv").write_text("offset,active_count\n0x10,1234\n")
+    caveat = "The file ends without a line break"
+    assert caveat in eustall("analyze", "cut.csv", "--format", "csv").stderr
+    assert f"after: {caveat}" in eustall("diff", "whole.csv", "cut.csv").stderr

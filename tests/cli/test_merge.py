@@ -112,3 +112,12 @@ def test_missing_pieces_of_a_recording_are_told():
     assert "2 pieces" in said("p1", "p3")[0]
     eustall("analyze", "p0", "p2", "--db", "part.db")
     assert "lacks pieces" in eustall("diff", "p0", "part.db").stdout
+
+
+def test_of_two_copies_with_the_same_records_the_complete_one_counts():
+    trace = node_trace(0)
+    trace.save("cut.eustall")
+    whole = report(trace.save("whole.eustall", end=1), "--db", "whole.db")
+    for other in ("whole.eustall", "whole.db"):
+        for inputs in (["cut.eustall", other], [other, "cut.eustall"]):
+            assert report(*inputs)["drop_windows"] == whole["drop_windows"]
