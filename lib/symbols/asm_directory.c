@@ -27,11 +27,11 @@ struct eustall_asm_directory {
 };
 
 static struct eustall_error *add_dump(struct eustall_asm_directory *directory,
-				      struct eustall_span name, struct dump dump)
+				      struct eustall_chars name, struct dump dump)
 {
 	uint32_t id;
 	EUSTALL_TRY(
-		eustall_intern_add(&directory->names, name.start, eustall_span_size(name), &id));
+		eustall_intern_add(&directory->names, name.start, eustall_chars_size(name), &id));
 	if (id == directory->last_dumps.count)
 		EUSTALL_TRY(EUSTALL_APPEND(&directory->last_dumps, EUSTALL_NO_INDEX));
 	dump.namesake = directory->last_dumps.items[id];
@@ -47,12 +47,12 @@ static struct eustall_error *add_file(struct eustall_asm_directory *directory, c
 	EUSTALL_TRY(eustall_intern_add(&directory->paths, path, strlen(path) + 1, &dump.path));
 
 	const char *start = (const char *)file.data;
-	struct eustall_span rest = { start, start + file.size };
-	struct eustall_span name;
-	struct eustall_span text;
+	struct eustall_chars rest = { start, start + file.size };
+	struct eustall_chars name;
+	struct eustall_chars text;
 	while (eustall_igc_dump_next(&rest, &name, &text)) {
 		dump.offset = text.start - start;
-		dump.size_bytes = eustall_span_size(text);
+		dump.size_bytes = eustall_chars_size(text);
 		EUSTALL_TRY(add_dump(directory, name, dump));
 	}
 	return NULL;
@@ -139,7 +139,7 @@ static struct eustall_error *read_dump(const struct eustall_asm_directory *direc
 		return eustall_error_nomem();
 	size_t size;
 	EUSTALL_TRY(eustall_read_up_to(fd, path, dump->offset, text, dump->size_bytes, &size));
-	return eustall_igc_dump_read((struct eustall_span){ text, text + size }, code, listing,
+	return eustall_igc_dump_read((struct eustall_chars){ text, text + size }, code, listing,
 				     texts);
 }
 

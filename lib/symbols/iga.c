@@ -167,7 +167,7 @@ struct eustall_error *eustall_iga_decode(struct eustall_iga *iga,
 
 	struct eustall_cursor texts = { .data = reply.data, .size = reply.size };
 	for (size_t i = 0; *ret == EUSTALL_IGA_DECODED && i < count; i++) {
-		struct eustall_span text = eustall_span_of(eustall_cursor_string(&texts));
+		struct eustall_chars text = eustall_chars_of(eustall_cursor_string(&texts));
 		EUSTALL_TRY(eustall_assembly_tidy(text, NULL, &instructions[i].text));
 	}
 	return NULL;

@@ -2,27 +2,27 @@
 
 #define KERNEL_MARK "//.kernel "
 
-bool eustall_igc_dump_next(struct eustall_span *text, struct eustall_span *name_ret,
-			   struct eustall_span *dump_ret)
+bool eustall_igc_dump_next(struct eustall_chars *text, struct eustall_chars *name_ret,
+			   struct eustall_chars *dump_ret)
 {
-	if (!eustall_span_skip_past(text, KERNEL_MARK))
+	if (!eustall_chars_skip_past(text, KERNEL_MARK))
 		return false;
-	*dump_ret = eustall_span_before(*text, KERNEL_MARK);
+	*dump_ret = eustall_chars_before(*text, KERNEL_MARK);
 	text->start = dump_ret->end;
-	*name_ret = eustall_span_line(dump_ret);
+	*name_ret = eustall_chars_line(dump_ret);
 	return true;
 }
 
 /* Stricter than for other assembly, because here no address sets it apart from other text. */
-static bool parse_instruction(struct eustall_span line, struct eustall_statement *ret)
+static bool parse_instruction(struct eustall_chars line, struct eustall_asm_line *ret)
 {
 	return eustall_assembly_parse(line, ret) &&
-	       (!eustall_span_size(ret->width) || eustall_span_find(ret->width, "|M")) &&
-	       !eustall_span_is(ret->mnemonic, "illegal");
+	       (!eustall_chars_size(ret->width) || eustall_chars_find(ret->width, "|M")) &&
+	       !eustall_chars_is(ret->mnemonic, "illegal");
 }
 
 /* A dump has no offsets: its instructions are the code's, one for one. */
-static struct eustall_error *compare(struct eustall_span dump, const uint8_t *code,
+static struct eustall_error *compare(struct eustall_chars dump, const uint8_t *code,
 				     const struct eustall_listing *listing,
 				     struct eustall_labels *labels, bool *matches_ret)
 {
@@ -30,8 +30,8 @@ static struct eustall_error *compare(struct eustall_span dump, const uint8_t *co
 	const struct eustall_instruction *end = next + listing->instructions.count;
 	*matches_ret = false;
 	while (dump.start < dump.end) {
-		struct eustall_span line = eustall_span_line(&dump);
-		struct eustall_statement statement;
+		struct eustall_chars line = eustall_chars_line(&dump);
+		struct eustall_asm_line statement;
 		if (!parse_instruction(line, &statement)) {
 			uint32_t offset =
 				next < end ? next->offset : end[-1].offset + end[-1].size_bytes;
@@ -48,7 +48,7 @@ static struct eustall_error *compare(struct eustall_span dump, const uint8_t *co
 	return NULL;
 }
 
-struct eustall_error *eustall_igc_dump_read(struct eustall_span dump, const uint8_t *code,
+struct eustall_error *eustall_igc_dump_read(struct eustall_chars dump, const uint8_t *code,
 					    const struct eustall_listing *listing,
 					    struct eustall_buffer *texts)
 {
@@ -56,8 +56,8 @@ struct eustall_error *eustall_igc_dump_read(struct eustall_span dump, const uint
 	bool matches;
 	EUSTALL_TRY(compare(dump, code, listing, &labels, &matches));
 	while (matches && dump.start < dump.end) {
-		struct eustall_span line = eustall_span_line(&dump);
-		struct eustall_statement statement;
+		struct eustall_chars line = eustall_chars_line(&dump);
+		struct eustall_asm_line statement;
 		if (!parse_instruction(line, &statement))
 			continue;
 		char *text EUSTALL_AUTO(free) = NULL;

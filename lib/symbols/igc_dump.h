@@ -9,14 +9,14 @@
  *
  * @return False if there is none left.
  */
-bool eustall_igc_dump_next(struct eustall_span *text, struct eustall_span *name_ret,
-			   struct eustall_span *dump_ret);
+bool eustall_igc_dump_next(struct eustall_chars *text, struct eustall_chars *name_ret,
+			   struct eustall_chars *dump_ret);
 
 /**
  * Check a dump against a kernel's code and, if they agree, append the text of each of the
  * listing's instructions to `texts` with eustall_buffer_put_string().
  */
-struct eustall_error *eustall_igc_dump_read(struct eustall_span dump, const uint8_t *code,
+struct eustall_error *eustall_igc_dump_read(struct eustall_chars dump, const uint8_t *code,
 					    const struct eustall_listing *listing,
 					    struct eustall_buffer *texts);
 
@@ -25,5 +25,5 @@ struct eustall_error *eustall_igc_dump_read(struct eustall_span dump, const uint
  *
  * @param has_short_registers Whether register numbers fit in a byte.
  */
-bool eustall_encoding_agrees(const struct eustall_statement *statement, const uint8_t *bytes,
+bool eustall_encoding_agrees(const struct eustall_asm_line *statement, const uint8_t *bytes,
 			     uint32_t size_bytes, bool has_short_registers);

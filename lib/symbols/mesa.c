@@ -12,9 +12,9 @@
 struct line {
 	uint32_t offset;
 	uint32_t size_bytes;
-	struct eustall_span text;
+	struct eustall_chars text;
 	/** Before 26.2 a send goes on to a second line, which has its marks. */
-	struct eustall_span continuation;
+	struct eustall_chars continuation;
 };
 
 struct reader {
@@ -48,14 +48,14 @@ static uint32_t end_offset(const struct reader *reader)
 static struct eustall_error *store_line(struct reader *reader, const struct line *line)
 {
 	struct eustall_buffer joined EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
-	eustall_buffer_put(&joined, line->text.start, eustall_span_size(line->text));
+	eustall_buffer_put(&joined, line->text.start, eustall_chars_size(line->text));
 	eustall_buffer_put(&joined, " ", 1);
 	eustall_buffer_put(&joined, line->continuation.start,
-			   eustall_span_size(line->continuation));
+			   eustall_chars_size(line->continuation));
 	eustall_buffer_put(&joined, "", 1);
 	EUSTALL_TRY(eustall_buffer_check(&joined));
 	char *text EUSTALL_AUTO(free) = NULL;
-	EUSTALL_TRY(eustall_assembly_tidy(eustall_span_of((const char *)joined.data),
+	EUSTALL_TRY(eustall_assembly_tidy(eustall_chars_of((const char *)joined.data),
 					  &reader->labels, &text));
 
 	struct eustall_buffer *store = &reader->shaders->store;
@@ -91,7 +91,7 @@ static struct eustall_error *finish_shader(struct reader *reader)
 	return NULL;
 }
 
-static struct eustall_error *begin_shader(struct reader *reader, struct eustall_span stage,
+static struct eustall_error *begin_shader(struct reader *reader, struct eustall_chars stage,
 					  uint64_t width, uint64_t hash)
 {
 	EUSTALL_TRY(finish_shader(reader));
@@ -101,58 +101,58 @@ static struct eustall_error *begin_shader(struct reader *reader, struct eustall_
 	if (reader->simd_width)
 		snprintf(simd, sizeof(simd), " SIMD%d", reader->simd_width);
 	snprintf(reader->name, sizeof(reader->name), "%.*s%s 0x%" PRIx64,
-		 (int)EUSTALL_MIN(eustall_span_size(stage), 16), stage.start, simd, hash);
+		 (int)EUSTALL_MIN(eustall_chars_size(stage), 16), stage.start, simd, hash);
 	return NULL;
 }
 
 /* What follows "Dumping shader asm for ": FS SIMD16 (src_hash 0x1a2b): */
-static struct eustall_error *read_heading(struct reader *reader, struct eustall_span rest)
+static struct eustall_error *read_heading(struct reader *reader, struct eustall_chars rest)
 {
-	struct eustall_span stage = eustall_span_word(&rest);
+	struct eustall_chars stage = eustall_chars_word(&rest);
 	uint64_t width = 0;
 	uint64_t hash = 0;
-	if (eustall_span_skip(&rest, " SIMD"))
-		eustall_span_number(&rest, 10, &width);
-	if (eustall_span_skip_past(&rest, "src_hash 0x"))
-		eustall_span_number(&rest, 16, &hash);
+	if (eustall_chars_skip(&rest, " SIMD"))
+		eustall_chars_number(&rest, 10, &width);
+	if (eustall_chars_skip_past(&rest, "src_hash 0x"))
+		eustall_chars_number(&rest, 16, &hash);
 	return begin_shader(reader, stage, width, hash);
 }
 
 /* The archive of ANV_DEBUG=shader-dump has no headings, but members called 0x1a2b-FS-16. */
-static struct eustall_error *read_member_name(struct reader *reader, struct eustall_span rest)
+static struct eustall_error *read_member_name(struct reader *reader, struct eustall_chars rest)
 {
 	uint64_t hash;
 	uint64_t width = 0;
-	if (!eustall_span_skip_past(&rest, "0x") || !eustall_span_number(&rest, 16, &hash) ||
-	    !eustall_span_skip(&rest, "-"))
+	if (!eustall_chars_skip_past(&rest, "0x") || !eustall_chars_number(&rest, 16, &hash) ||
+	    !eustall_chars_skip(&rest, "-"))
 		return NULL;
-	struct eustall_span stage = eustall_span_take(&rest, isupper);
-	if (eustall_span_skip(&rest, "-"))
-		eustall_span_number(&rest, 10, &width);
-	return eustall_span_size(stage) ? begin_shader(reader, stage, width, hash) : NULL;
+	struct eustall_chars stage = eustall_chars_take(&rest, isupper);
+	if (eustall_chars_skip(&rest, "-"))
+		eustall_chars_number(&rest, 10, &width);
+	return eustall_chars_size(stage) ? begin_shader(reader, stage, width, hash) : NULL;
 }
 
 /* Consumes the address, and the instruction's bytes that INTEL_DEBUG=hex puts after it. */
-static bool take_address(struct eustall_span *line, uint64_t *ret)
+static bool take_address(struct eustall_chars *line, uint64_t *ret)
 {
 	bool found = false;
-	while (!found && eustall_span_skip_past(line, "0x")) {
+	while (!found && eustall_chars_skip_past(line, "0x")) {
 		const char *start = line->start;
-		found = eustall_span_number(line, 16, ret) && line->start - start >= 8 &&
-			eustall_span_skip(line, ":");
+		found = eustall_chars_number(line, 16, ret) && line->start - start >= 8 &&
+			eustall_chars_skip(line, ":");
 	}
-	for (struct eustall_span rest = *line; found; *line = rest) {
-		struct eustall_span word = eustall_span_word(&rest);
-		if (eustall_span_size(word) != 2 ||
-		    eustall_span_take(&word, isxdigit).end < word.end)
+	for (struct eustall_chars rest = *line; found; *line = rest) {
+		struct eustall_chars word = eustall_chars_word(&rest);
+		if (eustall_chars_size(word) != 2 ||
+		    eustall_chars_take(&word, isxdigit).end < word.end)
 			break;
 	}
 	return found;
 }
 
 static struct eustall_error *read_instruction(struct reader *reader, uint64_t address,
-					      struct eustall_span text,
-					      const struct eustall_statement *statement)
+					      struct eustall_chars text,
+					      const struct eustall_asm_line *statement)
 {
 	uint64_t expected = reader->address + end_offset(reader);
 	if (reader->lines.count && address != expected) {
@@ -172,36 +172,36 @@ static struct eustall_error *read_instruction(struct reader *reader, uint64_t ad
 		.text = text,
 		.continuation = { text.end, text.end },
 	};
-	reader->awaits_continuation = !eustall_span_size(statement->marks) &&
-				      eustall_span_starts(statement->mnemonic, "send");
+	reader->awaits_continuation = !eustall_chars_size(statement->marks) &&
+				      eustall_chars_starts(statement->mnemonic, "send");
 	return EUSTALL_APPEND(&reader->lines, line);
 }
 
 /* It begins with the unit's name, as in "ugm MsgDesc:", after a run of spaces. */
-static void read_continuation(struct reader *reader, struct eustall_span line, const char *middle)
+static void read_continuation(struct reader *reader, struct eustall_chars line, const char *middle)
 {
 	const char *start = middle;
 	while (start > line.start && !(start - line.start >= 2 && memcmp(start - 2, "  ", 2) == 0))
 		start--;
 	reader->lines.items[reader->lines.count - 1].continuation =
-		(struct eustall_span){ start, line.end };
+		(struct eustall_chars){ start, line.end };
 	reader->awaits_continuation = false;
 }
 
-static struct eustall_error *read_line(struct reader *reader, struct eustall_span line,
+static struct eustall_error *read_line(struct reader *reader, struct eustall_chars line,
 				       bool ends_in_nul)
 {
-	struct eustall_span rest = line;
+	struct eustall_chars rest = line;
 	uint64_t address;
-	if (eustall_span_find(line, "\u00a0") &&
-	    (eustall_span_find(line, "src_hash") || take_address(&rest, &address)))
+	if (eustall_chars_find(line, "\u00a0") &&
+	    (eustall_chars_find(line, "src_hash") || take_address(&rest, &address)))
 		return eustall_error_new(
 			"line %zu has no-break spaces, as text copied from a web page does; use the file that the program wrote",
 			reader->line_number);
 	rest = line;
-	if (eustall_span_skip_past(&rest, "Dumping shader asm for "))
+	if (eustall_chars_skip_past(&rest, "Dumping shader asm for "))
 		return read_heading(reader, rest);
-	struct eustall_statement statement;
+	struct eustall_asm_line statement;
 	/* Whatever is printed at the very address where the shader goes on is an instruction. */
 	if (take_address(&rest, &address) &&
 	    (eustall_assembly_parse(rest, &statement) ||
@@ -209,13 +209,13 @@ static struct eustall_error *read_line(struct reader *reader, struct eustall_spa
 		return read_instruction(reader, address, rest, &statement);
 	if (ends_in_nul)
 		return read_member_name(reader, line);
-	const char *description = eustall_span_find(line, "MsgDesc:");
+	const char *description = eustall_chars_find(line, "MsgDesc:");
 	if (description && reader->awaits_continuation)
 		read_continuation(reader, line, description);
 	return eustall_labels_read(&reader->labels, line, end_offset(reader));
 }
 
-struct eustall_error *eustall_mesa_read(struct eustall_span text, const char *file_name,
+struct eustall_error *eustall_mesa_read(struct eustall_chars text, const char *file_name,
 					struct eustall_shaders *shaders)
 {
 	struct reader reader EUSTALL_CLEANUP(reader_deinit) = {
@@ -224,7 +224,7 @@ struct eustall_error *eustall_mesa_read(struct eustall_span text, const char *fi
 		.line_number = 1,
 	};
 	while (text.start < text.end) {
-		struct eustall_span line = eustall_span_line(&text);
+		struct eustall_chars line = eustall_chars_line(&text);
 		EUSTALL_TRY(read_line(&reader, line, text.start[-1] == '\0'));
 		reader.line_number += text.start[-1] == '\n';
 	}

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/bytes.h"
+#include "symbols/chars.h"
 #include "symbols/listing.h"
-#include "symbols/span.h"
 
 struct eustall_shader {
 	struct eustall_code_section section;
@@ -22,7 +22,7 @@ struct eustall_shaders {
 };
 
 /** @param file_name Names the shaders that have no heading. */
-struct eustall_error *eustall_mesa_read(struct eustall_span text, const char *file_name,
+struct eustall_error *eustall_mesa_read(struct eustall_chars text, const char *file_name,
 					struct eustall_shaders *shaders);
 
 /** Fill in an empty listing, apart from its waits. */

@@ -85,7 +85,7 @@ struct eustall_error *eustall_module_open_mesa(const char *text, size_t size, co
 		calloc(1, sizeof(*module));
 	if (!module)
 		return eustall_error_nomem();
-	struct eustall_error *error = eustall_mesa_read((struct eustall_span){ text, text + size },
+	struct eustall_error *error = eustall_mesa_read((struct eustall_chars){ text, text + size },
 							basename(name), &module->shaders);
 	if (error)
 		return eustall_error_wrap(error, "cannot read the Mesa dump %s", name);

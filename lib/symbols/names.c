@@ -1,8 +1,8 @@
 #include "symbols/names.h"
 
 #include "base/limits.h"
+#include "symbols/chars.h"
 #include "symbols/listing.h"
-#include "symbols/span.h"
 #include "symbols/worker.h"
 
 /* Each reference to an earlier part of a symbol can double the length of the name. */
@@ -24,18 +24,18 @@ static int is_base_36_digit(int character)
 
 bool eustall_name_is_simple(const char *symbol)
 {
-	struct eustall_span rest = { symbol, symbol + strnlen(symbol, MAX_SIMPLE_BYTES) };
+	struct eustall_chars rest = { symbol, symbol + strnlen(symbol, MAX_SIMPLE_BYTES) };
 	if (*rest.end)
 		return false;
 	int references = 0;
 	while (rest.start < rest.end) {
-		if (eustall_span_starts(rest, "Dp") || eustall_span_starts(rest, "sp"))
+		if (eustall_chars_starts(rest, "Dp") || eustall_chars_starts(rest, "sp"))
 			references += REFERENCES_PER_PACK;
 		char kind = *rest.start++;
 		if (kind != 'S' && kind != 'T')
 			continue;
-		eustall_span_take(&rest, is_base_36_digit);
-		references += eustall_span_skip(&rest, "_");
+		eustall_chars_take(&rest, is_base_36_digit);
+		references += eustall_chars_skip(&rest, "_");
 	}
 	return references <= MAX_SIMPLE_REFERENCES;
 }
@@ -81,10 +81,10 @@ struct eustall_error *eustall_function_init(struct eustall_function *function, c
 	if (strncmp(symbol, "_Z", 2) == 0)
 		EUSTALL_TRY(demangle(symbol, &demangled));
 
-	struct eustall_span text =
-		eustall_span_of(demangled.size ? (const char *)demangled.data : symbol);
+	struct eustall_chars text =
+		eustall_chars_of(demangled.size ? (const char *)demangled.data : symbol);
 	/* SYCL names a kernel after its type. */
-	eustall_span_skip(&text, "typeinfo name for ");
+	eustall_chars_skip(&text, "typeinfo name for ");
 	char *name EUSTALL_AUTO(free) = strdup(text.start);
 	if (!name)
 		return eustall_error_nomem();

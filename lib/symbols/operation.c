@@ -3,54 +3,54 @@
 #include "symbols/flow.h"
 
 /* The destination's type decides: r2.0<1>:f, or Mesa's g2<1>F. */
-static uint8_t pipe_of_type(struct eustall_span operands)
+static uint8_t pipe_of_type(struct eustall_chars operands)
 {
-	struct eustall_span target = eustall_span_word(&operands);
+	struct eustall_chars target = eustall_chars_word(&operands);
 	/* A condition, as in (lt)f0.0, or (sat) standing alone. */
-	while (eustall_span_peek(target) == '(' && !eustall_span_find(target, ":"))
-		target = eustall_span_word(&operands);
+	while (eustall_chars_peek(target) == '(' && !eustall_chars_find(target, ":"))
+		target = eustall_chars_word(&operands);
 	/* An indirect register has spaces in its brackets. */
-	if (eustall_span_find(target, "[") && !eustall_span_find(target, "]") &&
-	    eustall_span_skip_past(&operands, "]"))
-		target = eustall_span_word(&operands);
-	if (!eustall_span_skip_past(&target, ":") && !eustall_span_skip_past(&target, ">"))
+	if (eustall_chars_find(target, "[") && !eustall_chars_find(target, "]") &&
+	    eustall_chars_skip_past(&operands, "]"))
+		target = eustall_chars_word(&operands);
+	if (!eustall_chars_skip_past(&target, ":") && !eustall_chars_skip_past(&target, ">"))
 		return EUSTALL_PIPE_INTEGER;
-	if (eustall_span_among(target, " df DF "))
+	if (eustall_chars_among(target, " df DF "))
 		return EUSTALL_PIPE_LONG;
-	bool is_float = eustall_span_find(target, "f") || eustall_span_find(target, "F");
+	bool is_float = eustall_chars_find(target, "f") || eustall_chars_find(target, "F");
 	return is_float ? EUSTALL_PIPE_FLOAT : EUSTALL_PIPE_INTEGER;
 }
 
-static uint8_t pipes_of(const struct eustall_statement *statement)
+static uint8_t pipes_of(const struct eustall_asm_line *statement)
 {
-	if (eustall_span_among(statement->mnemonic, " sync nop illegal dpas dpasw bdpas ") ||
-	    eustall_span_starts(statement->mnemonic, "send"))
+	if (eustall_chars_among(statement->mnemonic, " sync nop illegal dpas dpasw bdpas ") ||
+	    eustall_chars_starts(statement->mnemonic, "send"))
 		return 0;
-	if (eustall_span_is(statement->mnemonic, "math"))
+	if (eustall_chars_is(statement->mnemonic, "math"))
 		return EUSTALL_PIPE_MATH;
 	if (eustall_assembly_is_branch(statement))
 		return EUSTALL_PIPE_INTEGER;
 	/* The compiler counts a move to the scalar register in both. */
-	if (eustall_span_starts(statement->operands, "s0"))
+	if (eustall_chars_starts(statement->operands, "s0"))
 		return EUSTALL_PIPE_INTEGER | EUSTALL_PIPE_SCALAR;
 	return pipe_of_type(statement->operands);
 }
 
-static uint32_t take_token(struct eustall_span *text)
+static uint32_t take_token(struct eustall_chars *text)
 {
 	uint64_t token;
-	bool valid = eustall_span_number(text, 10, &token) && token < EUSTALL_TOKEN_COUNT;
+	bool valid = eustall_chars_number(text, 10, &token) && token < EUSTALL_TOKEN_COUNT;
 	return valid ? 1U << token : 0;
 }
 
-static void read_distance(struct eustall_span mark, const struct eustall_statement *statement,
+static void read_distance(struct eustall_chars mark, const struct eustall_asm_line *statement,
 			  struct eustall_operation *operation)
 {
 	/* In the order of enum eustall_pipe. */
 	static const char letters[] = "IFLMS";
 	char letter = *mark.start;
 	uint64_t distance;
-	if (!eustall_span_skip_past(&mark, "@") || !eustall_span_number(&mark, 10, &distance) ||
+	if (!eustall_chars_skip_past(&mark, "@") || !eustall_chars_number(&mark, 10, &distance) ||
 	    distance > EUSTALL_MAX_DISTANCE)
 		return;
 	const char *pipe = strchr(letters, letter);
@@ -63,18 +63,18 @@ static void read_distance(struct eustall_span mark, const struct eustall_stateme
 		operation->awaited_pipes = EUSTALL_ALL_PIPES;
 }
 
-static void read_marks(const struct eustall_statement *statement,
+static void read_marks(const struct eustall_asm_line *statement,
 		       struct eustall_operation *operation)
 {
-	struct eustall_span marks = statement->marks;
-	for (struct eustall_span mark; eustall_assembly_next_mark(&marks, &mark);) {
-		if (eustall_span_is(mark, "EOT")) {
+	struct eustall_chars marks = statement->marks;
+	for (struct eustall_chars mark; eustall_assembly_next_mark(&marks, &mark);) {
+		if (eustall_chars_is(mark, "EOT")) {
 			operation->falls_through = false;
-		} else if (eustall_span_skip(&mark, "$")) {
+		} else if (eustall_chars_skip(&mark, "$")) {
 			uint32_t token = take_token(&mark);
-			if (eustall_span_is(mark, ".src"))
+			if (eustall_chars_is(mark, ".src"))
 				operation->awaits_sources |= token;
-			else if (eustall_span_is(mark, ".dst"))
+			else if (eustall_chars_is(mark, ".dst"))
 				operation->awaits_result |= token;
 			else
 				operation->takes |= token;
@@ -86,14 +86,14 @@ static void read_marks(const struct eustall_statement *statement,
 }
 
 /* The operand of sync.allrd or sync.allwr: null for every token, ($1,$3), or a mask. */
-static uint32_t read_token_set(struct eustall_span operands, struct eustall_operation *operation)
+static uint32_t read_token_set(struct eustall_chars operands, struct eustall_operation *operation)
 {
-	if (eustall_span_starts(operands, "null"))
+	if (eustall_chars_starts(operands, "null"))
 		return UINT32_MAX;
 	uint64_t tokens = 0;
-	if (eustall_span_skip(&operands, "0x"))
-		eustall_span_number(&operands, 16, &tokens);
-	while (eustall_span_skip_past(&operands, "$"))
+	if (eustall_chars_skip(&operands, "0x"))
+		eustall_chars_number(&operands, 16, &tokens);
+	while (eustall_chars_skip_past(&operands, "$"))
 		tokens |= take_token(&operands);
 	operation->names |= (uint32_t)tokens;
 	return (uint32_t)tokens;
@@ -103,25 +103,25 @@ static uint32_t read_token_set(struct eustall_span operands, struct eustall_oper
  * Only jmpi, call and ret move the whole thread. The other branches switch lanes off, and the
  * thread runs on as long as any is left, whatever the predicate.
  */
-static void read_transfer(const struct eustall_statement *statement,
+static void read_transfer(const struct eustall_asm_line *statement,
 			  struct eustall_operation *operation)
 {
-	struct eustall_span operands = statement->operands;
+	struct eustall_chars operands = statement->operands;
 	uint64_t target;
 	/* calla takes an absolute address, which says nothing about where in the kernel it is. */
-	while (!eustall_span_is(statement->mnemonic, "calla") &&
+	while (!eustall_chars_is(statement->mnemonic, "calla") &&
 	       operation->target_count < EUSTALL_ARRAY_SIZE(operation->targets) &&
-	       eustall_span_skip_past(&operands, EUSTALL_TARGET_PREFIX) &&
-	       eustall_span_number(&operands, 16, &target))
+	       eustall_chars_skip_past(&operands, EUSTALL_TARGET_PREFIX) &&
+	       eustall_chars_number(&operands, 16, &target))
 		operation->targets[operation->target_count++] = (uint32_t)target;
 
-	bool is_conditional = eustall_span_find(statement->predicate, "f");
-	if (eustall_span_is(statement->mnemonic, "ret")) {
+	bool is_conditional = eustall_chars_find(statement->predicate, "f");
+	if (eustall_chars_is(statement->mnemonic, "ret")) {
 		operation->transfer = EUSTALL_TRANSFER_RETURN;
 		operation->falls_through = is_conditional;
 	} else if (operation->target_count &&
-		   eustall_span_among(statement->mnemonic, " jmpi call ")) {
-		if (eustall_span_is(statement->mnemonic, "call"))
+		   eustall_chars_among(statement->mnemonic, " jmpi call ")) {
+		if (eustall_chars_is(statement->mnemonic, "call"))
 			operation->transfer = EUSTALL_TRANSFER_CALL;
 		operation->falls_through = is_conditional;
 	}
@@ -130,14 +130,14 @@ static void read_transfer(const struct eustall_statement *statement,
 struct eustall_operation eustall_operation_parse(const char *text)
 {
 	struct eustall_operation operation = { .falls_through = true };
-	struct eustall_statement statement;
-	if (!text || !eustall_assembly_parse(eustall_span_of(text), &statement))
+	struct eustall_asm_line statement;
+	if (!text || !eustall_assembly_parse(eustall_chars_of(text), &statement))
 		return operation;
 	read_marks(&statement, &operation);
 	read_transfer(&statement, &operation);
-	if (eustall_span_is(statement.function, "allrd"))
+	if (eustall_chars_is(statement.function, "allrd"))
 		operation.awaits_sources |= read_token_set(statement.operands, &operation);
-	else if (eustall_span_is(statement.function, "allwr"))
+	else if (eustall_chars_is(statement.function, "allwr"))
 		operation.awaits_result |= read_token_set(statement.operands, &operation);
 	operation.pipes = operation.takes ? EUSTALL_OUT_OF_ORDER : pipes_of(&statement);
 	return operation;

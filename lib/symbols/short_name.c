@@ -7,8 +7,8 @@
 #include <stdio.h>
 
 #include "base/digest.h"
+#include "symbols/chars.h"
 #include "symbols/names.h"
-#include "symbols/span.h"
 
 #define MAX_NESTING 16
 
@@ -25,9 +25,9 @@ struct text {
 	size_t size;
 };
 
-static void put_span(struct text *text, struct eustall_span span)
+static void put_chars(struct text *text, struct eustall_chars chars)
 {
-	for (const char *next = span.start; next < span.end; next++, text->size++) {
+	for (const char *next = chars.start; next < chars.end; next++, text->size++) {
 		if (text->size < sizeof(text->bytes))
 			text->bytes[text->size] = *next;
 	}
@@ -35,7 +35,7 @@ static void put_span(struct text *text, struct eustall_span span)
 
 static void put(struct text *text, const char *string)
 {
-	put_span(text, eustall_span_of(string));
+	put_chars(text, eustall_chars_of(string));
 }
 
 static bool opens(int character)
@@ -49,23 +49,23 @@ static bool closes(int character)
 }
 
 /* Consumes the bracket in front with all up to its partner, and gives what is between them. */
-static struct eustall_span take_group(struct eustall_span *span)
+static struct eustall_chars take_group(struct eustall_chars *chars)
 {
-	const char *inside = span->start + 1;
+	const char *inside = chars->start + 1;
 	size_t depth = 0;
-	while (span->start < span->end) {
-		char character = *span->start++;
+	while (chars->start < chars->end) {
+		char character = *chars->start++;
 		if (opens(character))
 			depth++;
 		else if (closes(character) && --depth == 0)
-			return (struct eustall_span){ inside, span->start - 1 };
+			return (struct eustall_chars){ inside, chars->start - 1 };
 	}
-	return (struct eustall_span){ inside, span->end };
+	return (struct eustall_chars){ inside, chars->end };
 }
 
-static struct eustall_span take_argument(struct eustall_span *arguments)
+static struct eustall_chars take_argument(struct eustall_chars *arguments)
 {
-	struct eustall_span argument = *arguments;
+	struct eustall_chars argument = *arguments;
 	while (arguments->start < arguments->end && *arguments->start != ',') {
 		if (opens(*arguments->start))
 			take_group(arguments);
@@ -73,35 +73,35 @@ static struct eustall_span take_argument(struct eustall_span *arguments)
 			arguments->start++;
 	}
 	argument.end = arguments->start;
-	eustall_span_skip(arguments, ",");
-	return eustall_span_trim(argument);
+	eustall_chars_skip(arguments, ",");
+	return eustall_chars_trim(argument);
 }
 
-static bool skip_library_namespaces(struct eustall_span *span)
+static bool skip_library_namespaces(struct eustall_chars *chars)
 {
 	for (bool found = false;; found = true) {
-		struct eustall_span rest = *span;
-		struct eustall_span name = eustall_span_name(&rest);
-		if (!eustall_span_skip(&rest, "::") ||
-		    !eustall_span_among(name, library_namespaces))
+		struct eustall_chars rest = *chars;
+		struct eustall_chars name = eustall_chars_name(&rest);
+		if (!eustall_chars_skip(&rest, "::") ||
+		    !eustall_chars_among(name, library_namespaces))
 			return found;
-		*span = rest;
+		*chars = rest;
 	}
 }
 
-static struct eustall_span without_namespaces(struct eustall_span type)
+static struct eustall_chars without_namespaces(struct eustall_chars type)
 {
-	for (struct eustall_span rest = type;; type = rest) {
-		eustall_span_name(&rest);
-		if (!eustall_span_skip(&rest, "::") ||
-		    !eustall_is_name_character(eustall_span_peek(rest)))
+	for (struct eustall_chars rest = type;; type = rest) {
+		eustall_chars_name(&rest);
+		if (!eustall_chars_skip(&rest, "::") ||
+		    !eustall_is_name_character(eustall_chars_peek(rest)))
 			return type;
 	}
 }
 
-static void render(struct eustall_span span, int depth, struct text *text);
+static void render(struct eustall_chars chars, int depth, struct text *text);
 
-static void render_arguments(struct eustall_span arguments, int depth, struct text *text)
+static void render_arguments(struct eustall_chars arguments, int depth, struct text *text)
 {
 	put(text, depth ? "<" : "<...");
 	while (depth && arguments.start < arguments.end) {
@@ -113,71 +113,71 @@ static void render_arguments(struct eustall_span arguments, int depth, struct te
 }
 
 /* {lambda(int)#2} becomes lambda2. */
-static void render_closure(struct eustall_span closure, struct text *text)
+static void render_closure(struct eustall_chars closure, struct text *text)
 {
-	put_span(text, eustall_span_name(&closure));
-	const char *mark = memrchr(closure.start, '#', eustall_span_size(closure));
+	put_chars(text, eustall_chars_name(&closure));
+	const char *mark = memrchr(closure.start, '#', eustall_chars_size(closure));
 	if (mark)
-		put_span(text, (struct eustall_span){ mark + 1, closure.end });
+		put_chars(text, (struct eustall_chars){ mark + 1, closure.end });
 }
 
 /* Without libraries' namespaces and parameter lists, and with `depth` levels of templates. */
-static void render(struct eustall_span span, int depth, struct text *text)
+static void render(struct eustall_chars chars, int depth, struct text *text)
 {
-	while (span.start < span.end) {
-		if (skip_library_namespaces(&span) ||
-		    eustall_span_skip(&span, "(anonymous namespace)::") ||
-		    eustall_span_skip(&span, "::operator()"))
+	while (chars.start < chars.end) {
+		if (skip_library_namespaces(&chars) ||
+		    eustall_chars_skip(&chars, "(anonymous namespace)::") ||
+		    eustall_chars_skip(&chars, "::operator()"))
 			continue;
-		if (*span.start == '<') {
-			render_arguments(take_group(&span), depth, text);
-		} else if (*span.start == '{') {
-			render_closure(take_group(&span), text);
-		} else if (opens(*span.start)) {
-			take_group(&span);
-			eustall_span_skip(&span, " const");
+		if (*chars.start == '<') {
+			render_arguments(take_group(&chars), depth, text);
+		} else if (*chars.start == '{') {
+			render_closure(take_group(&chars), text);
+		} else if (opens(*chars.start)) {
+			take_group(&chars);
+			eustall_chars_skip(&chars, " const");
 		} else {
-			struct eustall_span piece = eustall_span_name(&span);
+			struct eustall_chars piece = eustall_chars_name(&chars);
 			if (piece.start == piece.end)
-				piece.end = ++span.start;
-			put_span(text, piece);
+				piece.end = ++chars.start;
+			put_chars(text, piece);
 		}
 	}
 }
 
 /* The first of the user's own types in a name, or else the innermost of a library's functors. */
-static bool find_subject(struct eustall_span type, int nesting, struct eustall_span *ret)
+static bool find_subject(struct eustall_chars type, int nesting, struct eustall_chars *ret)
 {
-	struct eustall_span rest = type;
+	struct eustall_chars rest = type;
 	bool in_library = skip_library_namespaces(&rest);
-	eustall_span_skip(&rest, "(anonymous namespace)::");
-	struct eustall_span name = eustall_span_name(&rest);
+	eustall_chars_skip(&rest, "(anonymous namespace)::");
+	struct eustall_chars name = eustall_chars_name(&rest);
 	if (name.start == name.end || isdigit((unsigned char)*name.start) ||
-	    eustall_span_among(name, plain_types))
+	    eustall_chars_among(name, plain_types))
 		return false;
 
-	if (in_library && nesting < MAX_NESTING && eustall_span_peek(rest) == '<') {
-		struct eustall_span arguments = take_group(&rest);
+	if (in_library && nesting < MAX_NESTING && eustall_chars_peek(rest) == '<') {
+		struct eustall_chars arguments = take_group(&rest);
 		while (arguments.start < arguments.end) {
 			if (find_subject(take_argument(&arguments), nesting + 1, ret))
 				return true;
 		}
 	}
 	*ret = type;
-	return !in_library || eustall_span_find(name, "Functor") ||
-	       eustall_span_find(rest, "{lambda");
+	return !in_library || eustall_chars_find(name, "Functor") ||
+	       eustall_chars_find(rest, "{lambda");
 }
 
-static void render_to_fit(struct eustall_span name, struct text *text)
+static void render_to_fit(struct eustall_chars name, struct text *text)
 {
 	render(name, MAX_NESTING, text);
-	struct eustall_span subject;
+	struct eustall_chars subject;
 	bool wrapped = find_subject(name, 0, &subject) && subject.start != name.start;
-	struct eustall_span outer = name;
+	struct eustall_chars outer = name;
 	skip_library_namespaces(&outer);
-	struct eustall_span wrapper = eustall_span_name(&outer);
+	struct eustall_chars wrapper = eustall_chars_name(&outer);
 	/* Kokkos begins all its wrappers alike. */
-	eustall_span_skip(&wrapper, "FunctorWrapper");
+	eustall_chars_skip(&wrapper, "FunctorWrapper");
 
 	/* The subject's own arguments say more than its wrapper does. */
 	static const struct {
@@ -190,7 +190,7 @@ static void render_to_fit(struct eustall_span name, struct text *text)
 		bool with_wrapper = wrapped && attempts[i].with_wrapper;
 		text->size = 0;
 		if (with_wrapper) {
-			put_span(text, wrapper);
+			put_chars(text, wrapper);
 			put(text, "<");
 		}
 		render(wrapped ? subject : name, attempts[i].depth, text);
@@ -199,29 +199,29 @@ static void render_to_fit(struct eustall_span name, struct text *text)
 }
 
 /* For a symbol that the C++ runtime gives up on: its identifiers, each after its length. */
-static void render_mangled(struct eustall_span symbol, struct text *text)
+static void render_mangled(struct eustall_chars symbol, struct text *text)
 {
 	while (symbol.start < symbol.end && text->size < EUSTALL_SHORT_NAME_BYTES) {
 		uint64_t size;
-		if (!eustall_span_number(&symbol, 10, &size)) {
+		if (!eustall_chars_number(&symbol, 10, &size)) {
 			symbol.start += symbol.start < symbol.end;
 			continue;
 		}
 		/* Substitutions and literals have digits too: S1_, Li4E. */
-		bool is_value = eustall_span_peek(symbol) == 'E' && size < 4;
-		bool is_reference = eustall_span_peek(symbol) == '_' &&
-				    !eustall_span_starts(symbol, "_V1") &&
-				    !eustall_span_starts(symbol, "_GLOBAL_");
-		if (is_value || is_reference || !size || size > eustall_span_size(symbol))
+		bool is_value = eustall_chars_peek(symbol) == 'E' && size < 4;
+		bool is_reference = eustall_chars_peek(symbol) == '_' &&
+				    !eustall_chars_starts(symbol, "_V1") &&
+				    !eustall_chars_starts(symbol, "_GLOBAL_");
+		if (is_value || is_reference || !size || size > eustall_chars_size(symbol))
 			continue;
-		struct eustall_span name = { symbol.start, symbol.start + size };
+		struct eustall_chars name = { symbol.start, symbol.start + size };
 		symbol.start = name.end;
-		if (*name.start == '_' || eustall_span_among(name, library_namespaces) ||
-		    eustall_span_is(name, "SYCLFunctionWrapper"))
+		if (*name.start == '_' || eustall_chars_among(name, library_namespaces) ||
+		    eustall_chars_is(name, "SYCLFunctionWrapper"))
 			continue;
-		eustall_span_skip(&name, "FunctorWrapper");
+		eustall_chars_skip(&name, "FunctorWrapper");
 		put(text, text->size ? "." : "");
-		put_span(text, name);
+		put_chars(text, name);
 	}
 }
 
@@ -232,16 +232,16 @@ static bool continues_character(char byte)
 
 struct eustall_error *eustall_name_shorten(const char *name, char **ret)
 {
-	struct eustall_span whole = eustall_span_of(name);
-	if (eustall_span_size(whole) <= EUSTALL_SHORT_NAME_BYTES) {
+	struct eustall_chars whole = eustall_chars_of(name);
+	if (eustall_chars_size(whole) <= EUSTALL_SHORT_NAME_BYTES) {
 		*ret = strdup(name);
 		return *ret ? NULL : eustall_error_nomem();
 	}
 
-	struct eustall_digest digest = eustall_digest_of(name, eustall_span_size(whole));
+	struct eustall_digest digest = eustall_digest_of(name, eustall_chars_size(whole));
 	struct text text = { 0 };
-	eustall_span_skip(&whole, "void ");
-	if (eustall_span_starts(whole, "_Z"))
+	eustall_chars_skip(&whole, "void ");
+	if (eustall_chars_starts(whole, "_Z"))
 		render_mangled(whole, &text);
 	else
 		render_to_fit(whole, &text);

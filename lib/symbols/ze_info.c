@@ -2,7 +2,7 @@
 #include <limits.h>
 #include <yaml.h>
 
-#include "symbols/span.h"
+#include "symbols/chars.h"
 #include "symbols/zebin.h"
 
 #define MAX_DEPTH 16
@@ -39,9 +39,9 @@ static bool is_under(const struct reader *reader, int level, const char *key)
 
 static int to_number(const char *text)
 {
-	struct eustall_span rest = eustall_span_of(text);
+	struct eustall_chars rest = eustall_chars_of(text);
 	uint64_t value;
-	bool valid = eustall_span_number(&rest, 10, &value) && rest.start == rest.end;
+	bool valid = eustall_chars_number(&rest, 10, &value) && rest.start == rest.end;
 	return valid && value <= INT_MAX ? (int)value : -1;
 }
 

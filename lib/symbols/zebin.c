@@ -4,7 +4,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "symbols/span.h"
+#include "symbols/chars.h"
 
 #define MACHINE_INTEL_GT 205
 #define NOTE_PRODUCT 1
@@ -169,25 +169,25 @@ static struct eustall_error *classify(struct reader *reader, size_t index)
 {
 	struct eustall_zebin *zebin = reader->zebin;
 	struct section *section = &reader->sections[index];
-	struct eustall_span name = { section->name, section->name + strnlen(section->name, 32) };
+	struct eustall_chars name = { section->name, section->name + strnlen(section->name, 32) };
 	bool is_plain = section->header.sh_type == SHT_PROGBITS;
-	if (is_plain && eustall_span_starts(name, TEXT_PREFIX))
+	if (is_plain && eustall_chars_starts(name, TEXT_PREFIX))
 		return add_kernel(reader, index);
 	if (!section->data)
 		return NULL;
 
-	section->is_debug = is_plain && eustall_span_starts(name, ".debug_");
-	if (eustall_span_is(name, ".debug_info"))
+	section->is_debug = is_plain && eustall_chars_starts(name, ".debug_");
+	if (eustall_chars_is(name, ".debug_info"))
 		zebin->has_debug_info = true;
-	else if (eustall_span_is(name, ".debug_line"))
+	else if (eustall_chars_is(name, ".debug_line"))
 		zebin->debug_line = section->data;
-	else if (eustall_span_is(name, ".ze_info"))
+	else if (eustall_chars_is(name, ".ze_info"))
 		zebin->ze_info = section->data;
-	else if (eustall_span_is(name, ".note.intelgt.compat"))
+	else if (eustall_chars_is(name, ".note.intelgt.compat"))
 		zebin->family = read_family(section->data);
 
 	/* These would make libdw unpack data of any size, or open a file that the module names. */
-	if (eustall_span_starts(name, ".gnu") || eustall_span_starts(name, ".zdebug")) {
+	if (eustall_chars_starts(name, ".gnu") || eustall_chars_starts(name, ".zdebug")) {
 		section->header.sh_type = SHT_NOBITS;
 		if (!gelf_update_shdr(section->handle, &section->header))
 			return libelf_error();

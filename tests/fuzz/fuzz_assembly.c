@@ -6,19 +6,19 @@
 #include "symbols/names.h"
 
 /* Each line is checked on its own, since a whole dump would hardly ever fit any code. */
-static void read_as_igc_dump(struct eustall_span text)
+static void read_as_igc_dump(struct eustall_chars text)
 {
 	static const uint8_t move[16] = { 0x61, 0, 0x10, 0x80, 0x20, 0x42, 0x05, 0x7f };
 	struct eustall_instruction instruction = { .size_bytes = sizeof(move) };
 	const struct eustall_listing listing = { .instructions = { &instruction, 1, 1 } };
 	struct eustall_buffer texts EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
-	struct eustall_span name;
-	struct eustall_span dump;
-	for (struct eustall_span rest = text; eustall_igc_dump_next(&rest, &name, &dump);)
+	struct eustall_chars name;
+	struct eustall_chars dump;
+	for (struct eustall_chars rest = text; eustall_igc_dump_next(&rest, &name, &dump);)
 		eustall_error_destroy(eustall_igc_dump_read(dump, move, &listing, &texts));
 	while (text.start < text.end)
 		eustall_error_destroy(
-			eustall_igc_dump_read(eustall_span_line(&text), move, &listing, &texts));
+			eustall_igc_dump_read(eustall_chars_line(&text), move, &listing, &texts));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -28,7 +28,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	eustall_error_destroy(eustall_module_open_mesa(text, size, "input", &module));
 	if (module)
 		describe_all(module);
-	read_as_igc_dump((struct eustall_span){ text, text + size });
+	read_as_igc_dump((struct eustall_chars){ text, text + size });
 
 	char *name EUSTALL_AUTO(free) = strndup(text, size);
 	char *short_name EUSTALL_AUTO(free) = NULL;

@@ -1,0 +1,155 @@
+/* Pieces of text that are not terminated, and the few ways in which the parsers take them apart. */
+#pragma once
+
+#include <ctype.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "base/macros.h"
+
+struct eustall_chars {
+	const char *start;
+	const char *end;
+};
+
+static inline struct eustall_chars eustall_chars_of(const char *text)
+{
+	return (struct eustall_chars){ text, text + strlen(text) };
+}
+
+static inline size_t eustall_chars_size(struct eustall_chars chars)
+{
+	return (size_t)(chars.end - chars.start);
+}
+
+/** The first character, or NUL. */
+static inline unsigned char eustall_chars_peek(struct eustall_chars chars)
+{
+	return chars.start < chars.end ? (unsigned char)*chars.start : '\0';
+}
+
+static inline bool eustall_chars_starts(struct eustall_chars chars, const char *prefix)
+{
+	size_t size = strlen(prefix);
+	return eustall_chars_size(chars) >= size && memcmp(chars.start, prefix, size) == 0;
+}
+
+static inline bool eustall_chars_is(struct eustall_chars chars, const char *text)
+{
+	return eustall_chars_size(chars) == strlen(text) && eustall_chars_starts(chars, text);
+}
+
+/** @param words Each between spaces, as in " one two ". */
+static inline bool eustall_chars_among(struct eustall_chars chars, const char *words)
+{
+	size_t size = eustall_chars_size(chars);
+	for (const char *space = words; space[1]; space = strchr(space + 1, ' ')) {
+		if (strcspn(space + 1, " ") == size && memcmp(space + 1, chars.start, size) == 0)
+			return true;
+	}
+	return false;
+}
+
+/** Where `text` first occurs, or NULL. */
+static inline const char *eustall_chars_find(struct eustall_chars chars, const char *text)
+{
+	return memmem(chars.start, eustall_chars_size(chars), text, strlen(text));
+}
+
+/** All that comes before the first `text`, or everything. */
+static inline struct eustall_chars eustall_chars_before(struct eustall_chars chars,
+							const char *text)
+{
+	const char *found = eustall_chars_find(chars, text);
+	return (struct eustall_chars){ chars.start, found ? found : chars.end };
+}
+
+/* The functions below consume what they match from the front of `chars`. */
+
+static inline bool eustall_chars_skip(struct eustall_chars *chars, const char *prefix)
+{
+	bool found = eustall_chars_starts(*chars, prefix);
+	if (found)
+		chars->start += strlen(prefix);
+	return found;
+}
+
+/** Consume everything up to and including the first `text`, if there is one. */
+static inline bool eustall_chars_skip_past(struct eustall_chars *chars, const char *text)
+{
+	const char *found = eustall_chars_find(*chars, text);
+	if (found)
+		chars->start = found + strlen(text);
+	return found;
+}
+
+static inline struct eustall_chars eustall_chars_take(struct eustall_chars *chars,
+						      int (*accept)(int))
+{
+	const char *start = chars->start;
+	while (chars->start < chars->end && accept((unsigned char)*chars->start))
+		chars->start++;
+	return (struct eustall_chars){ start, chars->start };
+}
+
+static inline int eustall_is_name_character(int character)
+{
+	return isalnum(character) || character == '_';
+}
+
+static inline int eustall_is_word_character(int character)
+{
+	return !isspace(character);
+}
+
+static inline struct eustall_chars eustall_chars_name(struct eustall_chars *chars)
+{
+	return eustall_chars_take(chars, eustall_is_name_character);
+}
+
+/** The next run without white space; empty at the end. */
+static inline struct eustall_chars eustall_chars_word(struct eustall_chars *chars)
+{
+	eustall_chars_take(chars, isspace);
+	return eustall_chars_take(chars, eustall_is_word_character);
+}
+
+static inline bool eustall_chars_next_word(struct eustall_chars *chars, struct eustall_chars *ret)
+{
+	*ret = eustall_chars_word(chars);
+	return ret->start < ret->end;
+}
+
+/** Digits of base 10 or 16. False if there is none, or more than 16. */
+static inline bool eustall_chars_number(struct eustall_chars *chars, int base, uint64_t *ret)
+{
+	struct eustall_chars digits = eustall_chars_take(chars, base == 16 ? isxdigit : isdigit);
+	char text[17] = { 0 };
+	size_t size = eustall_chars_size(digits);
+	memcpy(text, digits.start, EUSTALL_MIN(size, sizeof(text) - 1));
+	*ret = strtoull(text, NULL, base);
+	return size > 0 && size < sizeof(text);
+}
+
+static inline struct eustall_chars eustall_chars_trim(struct eustall_chars chars)
+{
+	eustall_chars_take(&chars, isspace);
+	while (chars.end > chars.start && isspace((unsigned char)chars.end[-1]))
+		chars.end--;
+	return chars;
+}
+
+static inline int eustall_is_line_character(int character)
+{
+	return character != '\n' && character != '\r' && character != '\0';
+}
+
+/** The next line, trimmed. A NUL ends one too, as it does around the members of a tar file. */
+static inline struct eustall_chars eustall_chars_line(struct eustall_chars *chars)
+{
+	struct eustall_chars line = eustall_chars_take(chars, eustall_is_line_character);
+	if (!eustall_chars_skip(chars, "\r\n") && chars->start < chars->end)
+		chars->start++;
+	return eustall_chars_trim(line);
+}
