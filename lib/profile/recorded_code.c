@@ -111,6 +111,9 @@ static struct eustall_error *add_load(struct gathering *gathering, const struct 
 				? INT64_MAX
 				: gathering->unload_times_ns.items[unload] + EUSTALL_LATE_SAMPLE_NS,
 	};
+	/* Code on a GPU that was not recorded has no samples, whatever its addresses. */
+	if (*load->pci_address && range.device == EUSTALL_ANY_DEVICE)
+		return NULL;
 	const struct module_sections *run = &gathering->modules.items[module];
 	for (size_t i = 0; i < EUSTALL_MIN(run->count, load->address_count); i++) {
 		range.address = load->addresses[i];

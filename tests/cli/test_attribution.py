@@ -58,6 +58,16 @@ def test_code_on_one_gpu_does_not_collide_with_code_on_another():
     assert places(trace) == {("gemm_naive", "0x0"): 1, ("gemm_tiled", "0x0"): 2}
 
 
+def test_code_on_a_gpu_that_was_not_recorded_takes_no_samples():
+    trace = Trace()
+    module = trace.module(ELF)
+    load(trace, module, "gemm_naive", 0x1000, pci_address="0000:00:00.0")
+    for address in (0x1000, 0x5000):
+        load(trace, module, "gemm_tiled", address, pci_address="0000:01:00.0")
+    trace.reads((1, record(0x1000, sbid=1) + record(0x5000, sbid=2)))
+    assert places(trace) == {("gemm_naive", "0x0"): 1, ("unknown", "0x5000"): 2}
+
+
 def test_xe3p_compares_the_whole_address():
     trace = Trace(layout="xe3p")
     load(trace, trace.module(ELF), "gemm_naive", 0x1000)
