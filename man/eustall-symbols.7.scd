@@ -29,7 +29,8 @@ only its own names.
 # MATCHING SAMPLES TO CODE
 
 A sample matches code that was loaded when the sample was read, or that was
-unloaded at most 100 ms before the previous read. Before Xe3p the low 32 bits of
+unloaded at most 100 ms before the previous read. It must be on the same GPU,
+if the driver told which. Before Xe3p the low 32 bits of
 the addresses are compared. On Xe3p the low 48 bits are, or 32 if the sample has
 no higher ones.
 
@@ -95,8 +96,9 @@ no line.
 
 # NAMES
 
-C++ names are demangled by the C++ runtime. GNU's leaves symbols of more than
-1024 bytes as they are; their short name is made from the identifiers in them.
+C++ names are demangled by GCC's demangler. A symbol stays as it is if it has
+more than 64 KiB, if a list in it has a thousand items, or if its name would take
+more than 1 MiB or 0.2 s.
 
 A name of more than 56 bytes is shortened for display. Parameter lists and the
 namespaces of SYCL, Kokkos and PyTorch are dropped, and of a library's wrapper

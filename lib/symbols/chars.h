@@ -44,8 +44,10 @@ static inline bool eustall_chars_is(struct eustall_chars chars, const char *text
 static inline bool eustall_chars_among(struct eustall_chars chars, const char *words)
 {
 	size_t size = eustall_chars_size(chars);
-	for (const char *space = words; space[1]; space = strchr(space + 1, ' ')) {
-		if (strcspn(space + 1, " ") == size && memcmp(space + 1, chars.start, size) == 0)
+	for (const char *word = words;
+	     eustall_chars_peek(chars) && (word = strchr(word + 1, *chars.start));) {
+		if (word[-1] == ' ' && strcspn(word, " ") == size &&
+		    memcmp(word, chars.start, size) == 0)
 			return true;
 	}
 	return false;
@@ -54,7 +56,11 @@ static inline bool eustall_chars_among(struct eustall_chars chars, const char *w
 /** Where `text` first occurs, or NULL. */
 static inline const char *eustall_chars_find(struct eustall_chars chars, const char *text)
 {
-	return memmem(chars.start, eustall_chars_size(chars), text, strlen(text));
+	/* On lines this short, memmem() spends most of its time getting ready. */
+	while ((chars.start = memchr(chars.start, *text, eustall_chars_size(chars))) &&
+	       !eustall_chars_starts(chars, text))
+		chars.start++;
+	return chars.start;
 }
 
 /** All that comes before the first `text`, or everything. */

@@ -21,14 +21,9 @@ enum eustall_iga_outcome {
 struct eustall_iga {
 	pthread_mutex_t lock;
 	struct eustall_worker worker;
-	/** Filled only in the worker. Printing is most of the library's time, and kernels repeat.
-	 */
-	struct eustall_iga_cache {
-		struct eustall_intern encodings;
-		/** For each encoding, its number in `texts`. */
-		EUSTALL_ARRAY(uint32_t) text_ids;
-		struct eustall_intern texts;
-	} cache;
+	/** The instructions that were decoded before, and the text of each. */
+	struct eustall_intern encodings;
+	EUSTALL_ARRAY(char *) texts;
 };
 
 void eustall_iga_init(struct eustall_iga *iga);

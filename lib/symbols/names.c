@@ -1,5 +1,9 @@
 #include "symbols/names.h"
 
+/* Or else the header declares a basename() of its own. */
+#define HAVE_DECL_BASENAME 1
+#include <demangle.h>
+
 #include "base/limits.h"
 #include "symbols/chars.h"
 #include "symbols/listing.h"
@@ -10,12 +14,9 @@
 /* Expanding a parameter pack multiplies it by the size of the pack. */
 #define REFERENCES_PER_PACK 8
 #define MAX_SIMPLE_BYTES 1024
+/* The demangler keeps about 100 bytes on the stack for each of the symbol's. */
+#define MAX_SYMBOL_BYTES (64 << 10)
 #define DEMANGLE_LIMIT_MS 200
-#define DEMANGLE_NO_MEMORY (-1)
-
-/* <cxxabi.h> is for C++ only. */
-char *cxa_demangle(const char *symbol, char *buffer, size_t *size,
-		   int *status) __asm__("__cxa_demangle");
 
 static int is_base_36_digit(int character)
 {
@@ -40,16 +41,25 @@ bool eustall_name_is_simple(const char *symbol)
 	return references <= MAX_SIMPLE_REFERENCES;
 }
 
-/* Replies with the name and its NUL, or with nothing. */
-static void serve_name(__attribute__((unused)) void *context, struct eustall_cursor *request,
-		       struct eustall_buffer *reply)
+static void put_piece(const char *piece, size_t size, void *context)
 {
-	int status;
-	char *name EUSTALL_AUTO(free) =
-		cxa_demangle(eustall_cursor_string(request), NULL, NULL, &status);
-	if (name && strlen(name) <= EUSTALL_MAX_NAME_BYTES)
-		eustall_buffer_put(reply, name, strlen(name) + 1);
-	reply->failed |= status == DEMANGLE_NO_MEMORY;
+	struct eustall_buffer *name = context;
+	if (name->size <= EUSTALL_MAX_NAME_BYTES)
+		eustall_buffer_put(name, piece, size);
+}
+
+/*
+ * Replies with the name and its NUL, or with nothing. This is the C++ runtime's demangler, but
+ * __cxa_demangle() has no way to lift its limit, and so refuses symbols of over 1024 bytes.
+ */
+static void serve_name(struct eustall_cursor *request, struct eustall_buffer *reply)
+{
+	int options = DMGL_PARAMS | DMGL_NO_RECURSE_LIMIT;
+	if (cplus_demangle_v3_callback(eustall_cursor_string(request), options, put_piece, reply) &&
+	    reply->size <= EUSTALL_MAX_NAME_BYTES)
+		eustall_buffer_put(reply, "", 1);
+	else
+		reply->size = 0;
 }
 
 static struct eustall_error *demangle(const char *symbol, struct eustall_buffer *name)
@@ -58,8 +68,7 @@ static struct eustall_error *demangle(const char *symbol, struct eustall_buffer 
 	eustall_buffer_put_string(&request, symbol);
 	EUSTALL_TRY(eustall_buffer_check(&request));
 	if (eustall_name_is_simple(symbol)) {
-		serve_name(NULL,
-			   &(struct eustall_cursor){ .data = request.data, .size = request.size },
+		serve_name(&(struct eustall_cursor){ .data = request.data, .size = request.size },
 			   name);
 	} else {
 		struct eustall_worker worker EUSTALL_CLEANUP(eustall_worker_deinit) = {
@@ -77,8 +86,7 @@ struct eustall_error *eustall_function_init(struct eustall_function *function, c
 {
 	*function = (struct eustall_function){ 0 };
 	struct eustall_buffer demangled EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
-	/* The runtime would also take a kernel called "f" for the type float. */
-	if (strncmp(symbol, "_Z", 2) == 0)
+	if (strncmp(symbol, "_Z", 2) == 0 && strlen(symbol) <= MAX_SYMBOL_BYTES)
 		EUSTALL_TRY(demangle(symbol, &demangled));
 
 	struct eustall_chars text =

@@ -198,33 +198,6 @@ static void render_to_fit(struct eustall_chars name, struct text *text)
 	}
 }
 
-/* For a symbol that the C++ runtime gives up on: its identifiers, each after its length. */
-static void render_mangled(struct eustall_chars symbol, struct text *text)
-{
-	while (symbol.start < symbol.end && text->size < EUSTALL_SHORT_NAME_BYTES) {
-		uint64_t size;
-		if (!eustall_chars_number(&symbol, 10, &size)) {
-			symbol.start += symbol.start < symbol.end;
-			continue;
-		}
-		/* Substitutions and literals have digits too: S1_, Li4E. */
-		bool is_value = eustall_chars_peek(symbol) == 'E' && size < 4;
-		bool is_reference = eustall_chars_peek(symbol) == '_' &&
-				    !eustall_chars_starts(symbol, "_V1") &&
-				    !eustall_chars_starts(symbol, "_GLOBAL_");
-		if (is_value || is_reference || !size || size > eustall_chars_size(symbol))
-			continue;
-		struct eustall_chars name = { symbol.start, symbol.start + size };
-		symbol.start = name.end;
-		if (*name.start == '_' || eustall_chars_among(name, library_namespaces) ||
-		    eustall_chars_is(name, "SYCLFunctionWrapper"))
-			continue;
-		eustall_chars_skip(&name, "FunctorWrapper");
-		put(text, text->size ? "." : "");
-		put_chars(text, name);
-	}
-}
-
 static bool continues_character(char byte)
 {
 	return (byte & 0xc0) == 0x80;
@@ -241,10 +214,7 @@ struct eustall_error *eustall_name_shorten(const char *name, char **ret)
 	struct eustall_digest digest = eustall_digest_of(name, eustall_chars_size(whole));
 	struct text text = { 0 };
 	eustall_chars_skip(&whole, "void ");
-	if (eustall_chars_starts(whole, "_Z"))
-		render_mangled(whole, &text);
-	else
-		render_to_fit(whole, &text);
+	render_to_fit(whole, &text);
 
 	size_t size = EUSTALL_MIN(text.size, sizeof(text.bytes));
 	size_t head = size;

@@ -101,7 +101,6 @@ __attribute__((noreturn)) static void run_child(const struct eustall_worker *wor
 			break;
 		reply.size = 0;
 		worker->serve(
-			worker->context,
 			&(struct eustall_cursor){ .data = request.data, .size = request.size },
 			&reply);
 		limit_time(0);

@@ -10,14 +10,11 @@
 #include "base/bytes.h"
 
 /** Runs in the child. Marking `reply` as failed reports a lack of memory. */
-typedef void eustall_worker_function(void *context, struct eustall_cursor *request,
-				     struct eustall_buffer *reply);
+typedef void eustall_worker_function(struct eustall_cursor *request, struct eustall_buffer *reply);
 
-/** Set `serve` and `context`, and zero the rest. For one thread at a time. */
+/** Set `serve`, and zero the rest. For one thread at a time. */
 struct eustall_worker {
 	eustall_worker_function *serve;
-	/** What the child changes through this, the parent does not see. */
-	void *context;
 	pid_t pid;
 	int socket;
 };

@@ -330,6 +330,22 @@ def test_a_kernel_of_100000_instructions_gets_all_lines_and_causes():
     }
 
 
+def test_branches_keep_their_targets_across_thousands_of_distinct_instructions():
+    count = 10_000
+    adds = [
+        bytes.fromhex("400000806086050304030005") + (n * 0x10001).to_bytes(4, "little")
+        for n in range(count)
+    ]
+    jump = bytes.fromhex("200000840040000000000000")
+    forward, back = (
+        jump + (16 * n).to_bytes(4, "little", signed=True) for n in (count + 1, -count)
+    )
+    elf = gpu_code.with_code(forward + b"".join(adds) + back + gpu_code.END_OF_THREAD)
+    first, *middle, last, _ = analyze(elf).texts("generated")
+    assert first.endswith(f"<+{16 * (count + 1):#x}>") and last.endswith("<+0x10>")
+    assert [int(text.split()[-1].split(":")[0], 0) for text in middle] == list(range(count))
+
+
 def with_console_text(text):
     chatter = ["", "[100%] Built target app", "loaded (3) files", "WARNING:", "0x00007f12ab: bad"]
     lines = text.splitlines()

@@ -85,7 +85,7 @@ TEST(a_long_plain_name_keeps_both_ends_and_whole_characters)
 			    "ääääääääääää...äääääääääääääx");
 }
 
-TEST(a_symbol_of_kilobytes_gets_a_readable_short_name)
+TEST(a_symbol_of_kilobytes_is_demangled)
 {
 	char symbol[4096] = "_ZTSN6solver6JacobiI";
 	size_t size = strlen(symbol);
@@ -93,8 +93,9 @@ TEST(a_symbol_of_kilobytes_gets_a_readable_short_name)
 		size += (size_t)sprintf(symbol + size, "6Arg%03d", i);
 	snprintf(symbol + size, sizeof(symbol) - size, "EE");
 	FUNCTION(function, symbol);
-	assert_non_null(strstr(function.short_name, "Jacobi"));
-	assert_in_range(strlen(function.short_name), 1, EUSTALL_SHORT_NAME_BYTES + 7);
+	assert_ptr_equal(strstr(function.name, "solver::Jacobi<Arg000, Arg001, "), function.name);
+	assert_non_null(strstr(function.name, ", Arg298, Arg299>"));
+	assert_shortened_to(symbol, "solver::Jacobi<...>");
 }
 
 /* f(A<int, int>, A<A<int, int>, A<int, int> >, ...): each parameter is twice the one before. */
@@ -140,7 +141,7 @@ int main(void)
 		cmocka_unit_test(kokkos_kernels_keep_the_users_functor),
 		cmocka_unit_test(pytorch_kernels_keep_their_operation_and_stay_apart),
 		cmocka_unit_test(a_long_plain_name_keeps_both_ends_and_whole_characters),
-		cmocka_unit_test(a_symbol_of_kilobytes_gets_a_readable_short_name),
+		cmocka_unit_test(a_symbol_of_kilobytes_is_demangled),
 		cmocka_unit_test(many_references_are_demangled_unless_the_name_explodes),
 		cmocka_unit_test(unbalanced_and_deep_brackets_are_survived),
 	};
