@@ -34,8 +34,8 @@ A rank that has not arrived yet is waited for as long as its process exists, so 
 wrapper script may take any time before it starts eustall. Ranks that never run
 eustall are sampled, but without kernel names, and delay the end by up to 3 s.
 
-A rank that runs *eustall record* a second time waits for the first recording to
-end, and takes part in the next. Different jobs or job steps do not share: while one
+A rank that runs *eustall record* a second time waits up to 30 s for the first
+recording to end, and takes part in the next. Different jobs or job steps do not share: while one
 records a GPU, the other is refused.
 
 # LAUNCHERS

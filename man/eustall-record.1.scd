@@ -119,6 +119,10 @@ setting ZE_ENABLE_TRACING_LAYER and EUSTALL_HOOK. Only processes that have the
 secret in the last can hand over code, and only those of the recorder's user,
 unless that is root.
 
+With Level Zero's tracing layer on, a thread's first call needs the dynamic linker's
+lock. A library whose constructor waits for a new thread to make that call hangs;
+record such a program with *--no-symbols*.
+
 To sample as root and run the program as yourself:
 
 ```
@@ -143,7 +147,8 @@ Its samples are reported as unknown; *eustall-analyze*(1) can take code afterwar
 - Vulkan and OpenGL shaders, and the runtime's own copy and fill kernels.
 - Modules of a Level Zero loader opened with RTLD_DEEPBIND.
 - Code for which the driver gives no ELF. Compute runtime 22.43 gives none for what
-  it compiles itself, unless *NEOReadDebugKeys=1* and
+  it compiles itself. An OpenCL program for one device is then captured kernel by
+  kernel, without register counts and the like. Others are captured only if *NEOReadDebugKeys=1* and
   *InjectInternalBuildOptions=-cl-intel-allow-zebin* are set.
 - What a process loads while 960 MiB of its code is still unread (less under
   *ulimit -f* or *-v*), and code past the limits in *eustall*(1). Beyond 512

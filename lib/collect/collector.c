@@ -5,8 +5,10 @@
 
 #include "base/clock.h"
 #include "base/socket.h"
+#include "collect/bare_kernel.h"
 #include "collect/ledger.h"
 #include "collect/ring.h"
+#include "gpu/product.h"
 
 /* Each takes a descriptor. Further processes wait in the socket's queue, with their rings. */
 #define MAX_PROCESSES 512
@@ -81,12 +83,31 @@ static struct eustall_error *take_load(struct eustall_collector *collector,
 	memcpy(pci_address, message->pci_address, sizeof(pci_address) - 1);
 	if (pci_address[strspn(pci_address, "0123456789abcdef:.")])
 		pci_address[0] = '\0';
-	const struct eustall_received_code code = {
+	struct eustall_received_code code = {
 		.elf = (const uint8_t *)parts[EUSTALL_PART_ELF],
 		.elf_bytes = message->part_bytes[EUSTALL_PART_ELF],
 		.program_text = parts[EUSTALL_PART_SOURCE],
 		.directory = parts[EUSTALL_PART_DIRECTORY],
 	};
+
+	struct eustall_buffer made EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
+	if (message->part_bytes[EUSTALL_PART_CODE]) {
+		/* The other GPUs that such drivers know cannot sample. */
+		struct eustall_platform platform = eustall_platform_of(message->pci_id);
+		if (!eustall_version_is_pvc(platform.ip_major, platform.ip_minor))
+			return NULL;
+		const struct eustall_bare_kernel kernel = {
+			.name = parts[EUSTALL_PART_NAME],
+			.address = message->address,
+			.code = parts[EUSTALL_PART_CODE],
+			.code_bytes = message->part_bytes[EUSTALL_PART_CODE],
+			.debug_elf = code.elf,
+			.debug_bytes = code.elf_bytes,
+		};
+		EUSTALL_TRY(eustall_bare_kernel_to_elf(&kernel, &made));
+		code.elf = made.data;
+		code.elf_bytes = made.size;
+	}
 	return eustall_ledger_load(&collector->ledger, deed, pci_address, &code);
 }
 

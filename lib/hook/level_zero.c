@@ -9,7 +9,6 @@
 
 #include <dlfcn.h>
 #include <limits.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -29,6 +28,7 @@ static open_function *real_dlopen(void)
 	return real;
 }
 
+/* Not from a callback: the thread that holds the dynamic linker's lock may be waiting for it. */
 static void find_loader_functions(void)
 {
 	void *loader = real_dlopen()("libze_loader.so.1", RTLD_LAZY | RTLD_NOLOAD);
@@ -44,9 +44,6 @@ static void after_create(struct eustall_ze_create_params *params, int result,
 {
 	if (result != 0 || !eustall_outbox_is_wanted())
 		return;
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	pthread_once(&once, find_loader_functions);
-
 	void *handle = **params->module;
 	size_t size = 0;
 	if (!get_debug_info ||
@@ -88,6 +85,7 @@ static void attach(void *layer)
 		.user_data = &prologues, /* Unused, but must not be NULL. */
 	};
 
+	find_loader_functions();
 	int (*get_table)(int version, struct eustall_ze_tracer_table *) =
 		dlsym(layer, "zelGetTracerApiProcAddrTable");
 	struct eustall_ze_tracer_table table = { 0 };

@@ -11,9 +11,9 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "hook/opencl_code.h"
 #include "hook/outbox.h"
 
-#define INTEL_VENDOR_ID 0x8086
 #define MAX_BUSY_QUEUES 256
 
 EUSTALL_EXPORT int clGetLayerInfo(uint32_t what, size_t capacity, void *value, size_t *size_ret);
@@ -22,10 +22,21 @@ EUSTALL_EXPORT int clInitLayer(uint32_t entry_count, const struct eustall_cl_dis
 
 static const struct eustall_cl_dispatch *next;
 
+/* A program whose code was sent. */
+struct sent {
+	/** Comes first, as the key of the tree. */
+	uint64_t program;
+	/** Its code is sent kernel by kernel. */
+	bool is_bare;
+	bool is_building;
+	/** A tsearch() tree of the bare kernels' addresses. */
+	void *addresses;
+};
+
 static struct {
 	/** Never held across a call into the driver, which may call the program back. */
 	pthread_mutex_t lock;
-	/** A tsearch() tree of the programs whose code was sent. */
+	/** A tsearch() tree of struct sent. */
 	void *programs;
 	/** Queues with a launch that no clFinish() has waited for, and the latest such launch. */
 	struct busy_queue {
@@ -48,25 +59,60 @@ static void unlock_state(void)
 	pthread_mutex_unlock(&state.lock);
 }
 
-static int compare_pointers(const void *a, const void *b)
+static int compare_keys(const void *a, const void *b)
 {
-	return EUSTALL_COMPARE((uintptr_t)a, (uintptr_t)b);
+	return memcmp(a, b, sizeof(uint64_t));
 }
 
-static bool is_known(void *program)
+/* With the lock held. NULL if the program is unknown. */
+static struct sent *find_sent(const void *program)
+{
+	void **node = tfind(&(uint64_t){ (uintptr_t)program }, &state.programs, compare_keys);
+	return node ? *node : NULL;
+}
+
+static bool is_known(const void *program)
 {
 	lock_state();
-	bool known = tfind(program, &state.programs, compare_pointers);
+	bool known = find_sent(program);
 	unlock_state();
 	return known;
 }
 
-/* True for only one of the threads that race to make a program's first kernel. */
-static bool claim(void *program)
+/* With the lock held. */
+static bool has_code_at(const struct sent *sent, uint64_t address)
+{
+	return sent && (!sent->is_bare || tfind(&address, &sent->addresses, compare_keys));
+}
+
+static bool was_sent(const void *program, uint64_t address)
 {
 	lock_state();
-	bool claimed = !tfind(program, &state.programs, compare_pointers) &&
-		       tsearch(program, &state.programs, compare_pointers);
+	bool result = has_code_at(find_sent(program), address);
+	unlock_state();
+	return result;
+}
+
+/* Adds a copy of an item that begins with its key. NULL without memory. */
+static void *add_copy(void **tree, const void *item, size_t size)
+{
+	void *copy EUSTALL_AUTO(free) = malloc(size);
+	if (!copy || !tsearch(memcpy(copy, item, size), tree, compare_keys))
+		return NULL;
+	return EUSTALL_TAKE(copy);
+}
+
+/* True for only one of the threads that race to send the same code. */
+static bool claim(const void *program, bool is_bare, uint64_t address)
+{
+	lock_state();
+	struct sent *sent = find_sent(program);
+	bool claimed = !has_code_at(sent, address);
+	if (!sent)
+		sent = add_copy(&state.programs, &(struct sent){ (uintptr_t)program, is_bare },
+				sizeof(*sent));
+	claimed = claimed && sent &&
+		  (!is_bare || add_copy(&sent->addresses, &address, sizeof(address)));
 	unlock_state();
 	return claimed;
 }
@@ -77,10 +123,14 @@ static bool is_idle(void)
 }
 
 /* OpenCL lets a program be released while its launches are still queued. */
-static void forget(void *program)
+static void forget(const void *program)
 {
 	lock_state();
-	if (tdelete(program, &state.programs, compare_pointers)) {
+	struct sent *sent = find_sent(program);
+	if (sent) {
+		tdelete(sent, &state.programs, compare_keys);
+		tdestroy(sent->addresses, free);
+		free(sent);
 		eustall_outbox_send(is_idle() ? EUSTALL_HOOK_UNLOAD : EUSTALL_HOOK_RELEASE,
 				    program);
 		state.has_released_code |= !is_idle();
@@ -88,104 +138,65 @@ static void forget(void *program)
 	unlock_state();
 }
 
-/* The answer and a NUL, or NULL. */
-static void *query_program(void *program, uint32_t what, size_t *size_ret)
+/* Returns what it was. */
+static bool set_building(const void *program, bool is_building)
 {
-	if (next->clGetProgramInfo(program, what, 0, NULL, size_ret) != 0)
-		return NULL;
-	void *value EUSTALL_AUTO(free) = calloc(1, *size_ret + 1);
-	if (!value || next->clGetProgramInfo(program, what, *size_ret, value, NULL) != 0)
-		return NULL;
-	return EUSTALL_TAKE(value);
+	lock_state();
+	struct sent *sent = find_sent(program);
+	bool was_building = sent && sent->is_building;
+	if (sent)
+		sent->is_building = is_building;
+	unlock_state();
+	return was_building;
 }
 
-/*
- * The driver fills the buffer of each device for which there is code, but lists only those
- * devices' sizes. So every buffer has the largest size, and sizes go to the filled ones in turn.
- */
-static void send_for_devices(void *program, void *const *devices, size_t device_count,
-			     const size_t *sizes, size_t size_count)
+/* Only for Intel's driver. Others may report an unknown query to the program. */
+static uint64_t address_of(void *kernel)
 {
-	size_t largest = 1;
-	for (size_t i = 0; i < size_count; i++)
-		largest = EUSTALL_MAX(largest, sizes[i]);
-	char **buffers EUSTALL_AUTO(free) = calloc(device_count, sizeof(*buffers));
-	char *memory EUSTALL_AUTO(free) = calloc(device_count, largest);
-	if (!buffers || !memory) {
-		eustall_outbox_report(EUSTALL_HOOK_NO_ROOM);
-		return;
-	}
-	for (size_t i = 0; i < device_count; i++)
-		buffers[i] = memory + i * largest;
-	if (next->clGetProgramInfo(program, EUSTALL_CL_PROGRAM_DEBUG_INFO,
-				   device_count * sizeof(*buffers), buffers, NULL) != 0) {
-		eustall_outbox_report(EUSTALL_HOOK_NO_ELF);
-		return;
-	}
-
-	size_t source_bytes;
-	char *source EUSTALL_AUTO(free) =
-		eustall_outbox_wants_source()
-			? query_program(program, EUSTALL_CL_PROGRAM_SOURCE, &source_bytes)
-			: NULL;
-	for (size_t i = 0, listed = 0; i < device_count && listed < size_count; i++) {
-		if (!buffers[i][0] && size_count < device_count)
-			continue;
-		struct eustall_hook_module module = {
-			.handle = program,
-			.elf = buffers[i],
-			.elf_bytes = sizes[listed++],
-			.source = source,
-		};
-		uint32_t pci[4];
-		if (next->clGetDeviceInfo(devices[i], EUSTALL_CL_DEVICE_PCI_BUS_INFO_KHR,
-					  sizeof(pci), pci, NULL) == 0)
-			eustall_hook_set_pci_address(&module, pci);
-		eustall_outbox_load(&module);
-	}
+	uint64_t address = 0;
+	next->clGetKernelInfo(kernel, EUSTALL_CL_KERNEL_ADDRESS, sizeof(address), &address, NULL);
+	return address;
 }
 
-static bool is_intel(void *device)
+static void send_once(void *handle, void *kernel)
 {
-	uint32_t vendor = 0;
-	next->clGetDeviceInfo(device, EUSTALL_CL_DEVICE_VENDOR_ID, sizeof(vendor), &vendor, NULL);
-	return vendor == INTEL_VENDOR_ID;
-}
-
-static void send_once(void *program)
-{
-	if (!eustall_outbox_is_wanted() || is_known(program))
+	/* A build's callback can make kernels of the new code before clBuildProgram() returns. */
+	if (set_building(handle, false))
+		forget(handle);
+	if (!eustall_outbox_is_wanted() ||
+	    (is_known(handle) && was_sent(handle, address_of(kernel))))
 		return;
-	size_t devices_bytes;
-	void **devices EUSTALL_AUTO(free) =
-		query_program(program, EUSTALL_CL_PROGRAM_DEVICES, &devices_bytes);
-	if (!devices || devices_bytes < sizeof(*devices) || !is_intel(devices[0]) ||
-	    !claim(program))
+	struct eustall_cl_program program EUSTALL_CLEANUP(eustall_cl_program_deinit) = {
+		.driver = next,
+		.handle = handle,
+	};
+	if (!eustall_cl_program_query(&program))
 		return;
-
-	size_t sizes_bytes;
-	size_t *sizes EUSTALL_AUTO(free) =
-		query_program(program, EUSTALL_CL_PROGRAM_DEBUG_INFO_SIZES, &sizes_bytes);
-	if (sizes && sizes_bytes >= sizeof(*sizes))
-		send_for_devices(program, devices, devices_bytes / sizeof(*devices), sizes,
-				 sizes_bytes / sizeof(*sizes));
-	else if (sizes) /* Intel's driver for CPUs does not know the query at all. */
-		eustall_outbox_report(EUSTALL_HOOK_NO_ELF);
+	uint64_t address = address_of(kernel);
+	bool is_bare = eustall_cl_program_is_bare(&program);
+	if (!claim(handle, is_bare, address))
+		return;
+	if (is_bare)
+		eustall_cl_program_send_kernel(&program, kernel, address);
+	else
+		eustall_cl_program_send(&program);
 }
 
 static void *create_kernel(void *program, const char *name, int *result_ret)
 {
 	void *kernel = next->clCreateKernel(program, name, result_ret);
 	if (kernel)
-		send_once(program);
+		send_once(program, kernel);
 	return kernel;
 }
 
 static int create_kernels(void *program, uint32_t capacity, void **kernels, uint32_t *count_ret)
 {
+	uint32_t count = 0;
+	count_ret = count_ret ? count_ret : &count;
 	int result = next->clCreateKernelsInProgram(program, capacity, kernels, count_ret);
-	if (result == 0 && kernels)
-		send_once(program);
+	for (uint32_t i = 0; result == 0 && kernels && i < *count_ret; i++)
+		send_once(program, kernels[i]);
 	return result;
 }
 
@@ -201,12 +212,11 @@ static bool has_one_reference(void *program)
 static int build_program(void *program, uint32_t device_count, void *const *devices,
 			 const char *options, void (*notify)(void *, void *), void *user_data)
 {
-	bool was_known = is_known(program);
-	forget(program);
+	set_building(program, true);
 	int result =
 		next->clBuildProgram(program, device_count, devices, options, notify, user_data);
-	if (was_known && result == EUSTALL_CL_INVALID_OPERATION)
-		send_once(program);
+	if (set_building(program, false) && result != EUSTALL_CL_INVALID_OPERATION)
+		forget(program);
 	return result;
 }
 

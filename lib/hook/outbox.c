@@ -230,27 +230,41 @@ void eustall_outbox_send(enum eustall_hook_kind kind, const void *handle)
 	deliver(&message, (const void *[EUSTALL_PART_COUNT]){ 0 }, 0);
 }
 
+bool eustall_hook_is_elf(const void *bytes, size_t size)
+{
+	return size >= SELFMAG && memcmp(bytes, ELFMAG, SELFMAG) == 0;
+}
+
+static size_t length_of(const char *text)
+{
+	return text ? strlen(text) : 0;
+}
+
 void eustall_outbox_load(const struct eustall_hook_module *module)
 {
-	if (module->elf_bytes < SELFMAG || memcmp(module->elf, ELFMAG, SELFMAG) != 0) {
+	if (!module->bare.code_bytes && !eustall_hook_is_elf(module->elf, module->elf_bytes)) {
 		eustall_outbox_report(EUSTALL_HOOK_NO_ELF);
 		return;
 	}
-	size_t source_bytes = module->source ? strlen(module->source) : 0;
-	if (module->elf_bytes + source_bytes > EUSTALL_RING_MAX_BYTES) {
+	size_t source_bytes = length_of(module->source);
+	if (module->elf_bytes + source_bytes + module->bare.code_bytes > EUSTALL_RING_MAX_BYTES) {
 		eustall_outbox_report(EUSTALL_HOOK_NO_ROOM);
 		return;
 	}
 	char *directory EUSTALL_AUTO(free) = recorder.wants_source ? getcwd(NULL, 0) : NULL;
 	struct eustall_hook_message message = {
 		.kind = EUSTALL_HOOK_LOAD,
-		.part_bytes = { module->elf_bytes, source_bytes,
-				directory ? strlen(directory) : 0 },
+		.part_bytes = { module->elf_bytes, source_bytes, length_of(directory),
+				length_of(module->bare.name), module->bare.code_bytes },
 		.handle = (uintptr_t)module->handle,
 		.time_ns = eustall_now_ns(),
+		.address = module->bare.address,
+		.pci_id = module->bare.pci_id,
 	};
 	memcpy(message.pci_address, module->pci_address, sizeof(message.pci_address));
-	deliver(&message, (const void *[]){ module->elf, module->source, directory }, 0);
+	const void *parts[] = { module->elf, module->source, directory, module->bare.name,
+				module->bare.code };
+	deliver(&message, parts, 0);
 }
 
 void eustall_hook_set_pci_address(struct eustall_hook_module *module, const uint32_t pci[4])

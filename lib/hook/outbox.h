@@ -15,11 +15,21 @@ struct eustall_hook_module {
 	size_t elf_bytes;
 	/** May be NULL. */
 	const char *source;
+	/** All zeros, unless the driver has no ELF of the module. See EUSTALL_PART_NAME. */
+	struct {
+		const char *name;
+		const void *code;
+		size_t code_bytes;
+		uint64_t address;
+		uint32_t pci_id;
+	} bare;
 };
 
 /** False outside a recording, and once the recorder is known to be gone. */
 bool eustall_outbox_is_wanted(void);
 bool eustall_outbox_wants_source(void);
+
+bool eustall_hook_is_elf(const void *bytes, size_t size);
 
 void eustall_outbox_load(const struct eustall_hook_module *module);
 /** Send a message that has no parts. */

@@ -50,19 +50,22 @@ enum eustall_hook_kind {
 	EUSTALL_HOOK_LOAD = 1,
 	/** The code of every load with this handle can no longer run. */
 	EUSTALL_HOOK_UNLOAD,
-	/** The program let go of the handle, but launches that are queued may still run its code.
-	 */
+	/** The program let go of the handle, but queued launches may still run its code. */
 	EUSTALL_HOOK_RELEASE,
 	/** Nothing is queued: all released code is gone. */
 	EUSTALL_HOOK_IDLE,
 };
 
 enum eustall_hook_part {
+	/** For a bare kernel, one with only its DWARF, or nothing. */
 	EUSTALL_PART_ELF,
 	/** The text that an OpenCL program was made from, if source was asked for. */
 	EUSTALL_PART_SOURCE,
 	/** The working directory, if source was asked for. */
 	EUSTALL_PART_DIRECTORY,
+	/** These two make the load a bare kernel: one from a driver that has no ELF of modules. */
+	EUSTALL_PART_NAME,
+	EUSTALL_PART_CODE,
 	EUSTALL_PART_COUNT,
 };
 
@@ -76,4 +79,7 @@ struct eustall_hook_message {
 	int64_t time_ns;
 	/** Empty if unknown. */
 	char pci_address[16];
+	/** Of a bare kernel. */
+	uint64_t address;
+	uint64_t pci_id;
 };

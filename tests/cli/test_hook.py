@@ -154,6 +154,13 @@ def test_many_threads_and_forks_lose_no_load():
     assert all(load["unloaded_ns"] for load in code.loads)
 
 
+def test_a_load_does_not_wait_for_a_thread_that_is_opening_a_library():
+    opening = [f"dlopen-in-background:{program('libwaiting.so')}", "await:waiting"]
+    # The simulated driver would wait for that thread too.
+    record("env", f"LD_PRELOAD={HOOK}", program("ze-linked"), "start", *opening, LOAD, "join")
+    assert len(Code().loads) == 1
+
+
 def pause_then(*steps):
     return [program("ze-linked"), LOAD, "touch:ready", "await:go", *steps, "touch:done"]
 

@@ -7,14 +7,17 @@ import pytest
 from harness import DATA, eustall, report
 from programs import HOOK, INTEL_DRIVER, PVC_ZEBIN, Code, program, record, run_step
 
+# Left alone, Debian 12's driver gives no ELF for what it compiles.
+STOCK_DRIVER = {name: value for name, value in INTEL_DRIVER.items() if "zebin" not in value}
+KERNELS = DATA / "gpu-code/kernels.cl"
 BINARY = f"binary:{PVC_ZEBIN}"
 # Debian 12's compiler gives debug information only for a file with one kernel.
-NAIVE_SOURCE = "".join((DATA / "gpu-code/kernels.cl").read_text().splitlines(True)[:16])
+NAIVE_SOURCE = "".join(KERNELS.read_text().splitlines(True)[:16])
 
 
-def record_steps(*steps, **settings):
+def record_steps(*steps, driver=INTEL_DRIVER, **settings):
     Path("naive.cl").write_text(NAIVE_SOURCE)
-    return record(program("cl-program"), *steps, driver=INTEL_DRIVER, **settings)
+    return record(program("cl-program"), *steps, driver=driver, **settings)
 
 
 def test_a_program_gets_kernel_names_and_lines():
@@ -38,6 +41,42 @@ def test_every_way_to_build_from_source_is_seen(steps):
     assert [(ip["kernel"], ip["offset"]) for ip in report("t.eustall")["ips"]] == [
         ("gemm_naive", "0x0")
     ]
+
+
+def test_a_driver_without_elf_still_gives_names_lines_and_causes():
+    lines = {"gemm_naive": range(4, 17), "gemm_tiled": range(18, 37)}
+    places = [f"{name}+{offset:#x}" for name in lines for offset in range(0, 0x2C0, 16)]
+    steps = [f"source:{KERNELS}", "build:-g", "kernels", run_step(*places)]
+    record_steps(*steps, driver=STOCK_DRIVER, options=["--embed-source"])
+    ips = report("t.eustall")["ips"]
+    assert {f"{ip['kernel']}+{ip['offset']}" for ip in ips} == set(places)
+    for name, own_lines in lines.items():
+        found = {ip["line"] for ip in ips if ip["kernel"] == name} - {None}
+        assert len(found) > 3 and found <= set(own_lines)
+    assert any("load" in cause["instruction"] for ip in ips for cause in ip["waits_on"] or [])
+    assert (Code().notices, [text for _, text in Code().sources]) == ([], [KERNELS.read_text()])
+
+
+def test_a_driver_without_elf_gives_each_kernel_once_and_without_debug_information():
+    kernels = ["kernel:gemm_naive", "kernel:gemm_tiled", "kernel:gemm_naive"]
+    steps = [f"source:{KERNELS}", "build", *kernels, run_step("gemm_tiled+0x10")]
+    record_steps(*steps, driver=STOCK_DRIVER)
+    (ip,) = report("t.eustall")["ips"]
+    assert (ip["kernel"], ip["offset"], len(Code().loads)) == ("gemm_tiled", "0x10", 2)
+
+
+def test_an_address_is_not_guessed_for_a_second_device():
+    steps = ["source:naive.cl", "build", "kernels"]
+    result = record_steps(*steps, driver=STOCK_DRIVER, env={"CreateMultipleRootDevices": "2"})
+    assert Code().loads == [] and "gave no ELF" in result.stderr
+
+
+@pytest.mark.parametrize("driver", [INTEL_DRIVER, STOCK_DRIVER], ids=["elf", "stock"])
+def test_only_a_build_that_happens_replaces_the_code(driver):
+    steps = ["source:naive.cl", "build", "kernels", "build-in-vain", "release-kernels"]
+    record_steps(*steps, "build-with-callback", driver=driver)
+    old, new = Code().loads
+    assert old["unloaded_ns"] <= new["time_ns"] < new["unloaded_ns"]
 
 
 def test_processes_that_compile_the_same_source_share_one_module():
@@ -75,7 +114,7 @@ def test_released_code_lives_while_its_launch_is_queued():
 
 @pytest.mark.parametrize("skipped", [0, 1])
 def test_each_device_that_has_code_gets_a_load(skipped):
-    steps = ["source:naive.cl", f"skip-devices:{skipped}", "build", "kernels"]
+    steps = ["source:naive.cl", f"skip-devices:{skipped}", "build", "kernel:gemm_naive"]
     record_steps(*steps, env={"CreateMultipleRootDevices": "2"})
     code = Code()
     assert (code.module_count, len(code.loads), code.notices) == (1, 2 - skipped, [])

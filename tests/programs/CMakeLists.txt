@@ -26,6 +26,7 @@ add_program(ze-dlopen level_zero.c VIA_DLOPEN)
 set_target_properties(ze-dlopen PROPERTIES BUILD_RPATH $ORIGIN/private)
 target_link_options(ze-dlopen PRIVATE LINKER:--enable-new-dtags)
 add_program(cl-program opencl.c "" ${EUSTALL_CL_LOADER})
+add_library(waiting MODULE waiting.c)
 
 include(CheckLinkerFlag)
 check_linker_flag(C -fsanitize=address EUSTALL_HAVE_ASAN)

@@ -1,9 +1,11 @@
 #include <dlfcn.h>
+#include <elf.h>
 #include <level_zero/ze_ddi.h>
 #include <level_zero/zet_api.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -62,6 +64,11 @@ static ze_module_handle_t create_module(const char *path)
 	return module;
 }
 
+static void only_start(__attribute__((unused)) const char *argument)
+{
+	start();
+}
+
 static void load(const char *path)
 {
 	start();
@@ -78,7 +85,7 @@ static void choose_device(const char *index)
 	current_device = strtoul(index, NULL, 10);
 }
 
-char *latest_elf(void)
+static char *latest_elf(void)
 {
 	REQUIRE(module_count > 0);
 	ze_module_handle_t module = modules[module_count - 1];
@@ -88,6 +95,25 @@ char *latest_elf(void)
 	char *elf = malloc(size);
 	REQUIRE(ZE(zetModuleGetDebugInfo)(module, format, &size, (uint8_t *)elf) == 0);
 	return elf;
+}
+
+unsigned long kernel_address(const char *name)
+{
+	char *elf = latest_elf();
+	Elf64_Ehdr header;
+	Elf64_Shdr names;
+	memcpy(&header, elf, sizeof(header));
+	memcpy(&names, elf + header.e_shoff + header.e_shstrndx * sizeof(names), sizeof(names));
+	for (size_t i = 0;; i++) {
+		REQUIRE(i < header.e_shnum);
+		Elf64_Shdr section;
+		memcpy(&section, elf + header.e_shoff + i * sizeof(section), sizeof(section));
+		const char *found = elf + names.sh_offset + section.sh_name;
+		if (strncmp(found, ".text.", 6) == 0 && strcmp(found + 6, name) == 0) {
+			free(elf);
+			return section.sh_addr;
+		}
+	}
 }
 
 struct churn {
@@ -127,9 +153,6 @@ static void churn(const char *argument)
 }
 
 const struct step api_steps[] = {
-	{ "load", load },
-	{ "unload", unload },
-	{ "device", choose_device },
-	{ "churn", churn },
-	{ 0 },
+	{ "start", only_start },     { "load", load },	 { "unload", unload },
+	{ "device", choose_device }, { "churn", churn }, { 0 },
 };

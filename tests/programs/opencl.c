@@ -1,12 +1,12 @@
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "script.h"
 
 #define MAX_DEVICES 8
-#define DEBUG_INFO_INTEL 0x4100
-#define DEBUG_INFO_SIZES_INTEL 0x4101
+#define KERNEL_ADDRESS_INTEL 0x10010
 
 static cl_device_id devices[MAX_DEVICES];
 static cl_uint device_count;
@@ -66,6 +66,11 @@ static void build(const char *options)
 {
 	REQUIRE(clBuildProgram(program, device_count - first_device, devices + first_device,
 			       options, NULL, NULL) == 0);
+}
+
+static void build_in_vain(__attribute__((unused)) const char *argument)
+{
+	REQUIRE(clBuildProgram(program, 0, NULL, "", NULL, NULL) == CL_INVALID_OPERATION);
 }
 
 static void create_kernel(const char *name)
@@ -128,15 +133,18 @@ static void release_program(__attribute__((unused)) const char *argument)
 	REQUIRE(clReleaseProgram(program) == 0);
 }
 
-char *latest_elf(void)
+unsigned long kernel_address(const char *name)
 {
-	size_t size = 0;
-	REQUIRE(device_count == 1);
-	REQUIRE(clGetProgramInfo(program, DEBUG_INFO_SIZES_INTEL, sizeof(size), &size, NULL) == 0 &&
-		size > 0);
-	char *elf = malloc(size);
-	REQUIRE(clGetProgramInfo(program, DEBUG_INFO_INTEL, sizeof(elf), &elf, NULL) == 0);
-	return elf;
+	char found[256] = "";
+	cl_uint i = kernel_count;
+	while (strcmp(found, name) != 0) {
+		REQUIRE(i-- > 0);
+		clGetKernelInfo(kernels[i], CL_KERNEL_FUNCTION_NAME, sizeof(found), found, NULL);
+	}
+	unsigned long address;
+	REQUIRE(clGetKernelInfo(kernels[i], KERNEL_ADDRESS_INTEL, sizeof(address), &address,
+				NULL) == 0);
+	return address;
 }
 
 const struct step api_steps[] = {
@@ -144,6 +152,7 @@ const struct step api_steps[] = {
 	{ "binary", from_binary },
 	{ "skip-devices", skip_devices },
 	{ "build", build },
+	{ "build-in-vain", build_in_vain },
 	{ "build-with-callback", build_with_callback },
 	{ "compile-and-link", compile_and_link },
 	{ "kernel", create_kernel },

@@ -1,8 +1,8 @@
 #include "script.h"
 
 #include <dlfcn.h>
-#include <elf.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,29 +32,11 @@ char *read_file(const char *path, size_t *size_ret)
 	return bytes;
 }
 
-static unsigned long kernel_address(const char *elf, const char *name, int length)
-{
-	Elf64_Ehdr header;
-	Elf64_Shdr names;
-	memcpy(&header, elf, sizeof(header));
-	memcpy(&names, elf + header.e_shoff + header.e_shstrndx * sizeof(names), sizeof(names));
-	char wanted[256];
-	snprintf(wanted, sizeof(wanted), ".text.%.*s", length, name);
-	for (size_t i = 0;; i++) {
-		REQUIRE(i < header.e_shnum);
-		Elf64_Shdr section;
-		memcpy(&section, elf + header.e_shoff + i * sizeof(section), sizeof(section));
-		if (strcmp(elf + names.sh_offset + section.sh_name, wanted) == 0)
-			return section.sh_addr & 0xffffffffffff;
-	}
-}
-
 /* run:JSON or run:@FILE */
 static void run(const char *argument)
 {
 	size_t size;
 	char *workload = argument[0] == '@' ? read_file(argument + 1, &size) : strdup(argument);
-	char *elf = latest_elf();
 	char *steps;
 	FILE *out = open_memstream(&steps, &size);
 	REQUIRE(workload && out);
@@ -63,7 +45,9 @@ static void run(const char *argument)
 		int length = (int)strcspn(mark + 1, "+");
 		fwrite(rest, 1, mark - rest, out);
 		unsigned long offset = strtoul(mark + 1 + length, &rest, 0);
-		fprintf(out, "%#lx", kernel_address(elf, mark + 1, length) + offset);
+		char name[256];
+		snprintf(name, sizeof(name), "%.*s", length, mark + 1);
+		fprintf(out, "%#lx", (kernel_address(name) & 0xffffffffffff) + offset);
 	}
 	REQUIRE(fputs(rest, out) >= 0 && fclose(out) == 0);
 
@@ -72,7 +56,6 @@ static void run(const char *argument)
 	REQUIRE(submit);
 	submit(steps, 1);
 	free(steps);
-	free(elf);
 	free(workload);
 }
 
@@ -137,6 +120,19 @@ static void open_library(const char *name)
 	REQUIRE(dlopen(name, RTLD_NOW));
 }
 
+static void *open_in_thread(void *name)
+{
+	open_library(name);
+	return NULL;
+}
+
+static void open_in_background(const char *name)
+{
+	pthread_t thread;
+	REQUIRE(pthread_create(&thread, NULL, open_in_thread, (void *)name) == 0);
+	pthread_detach(thread);
+}
+
 static void print_file(const char *path)
 {
 	FILE *file = fopen(path, "r");
@@ -158,6 +154,7 @@ static const struct step common_steps[] = {
 	{ "touch", touch },
 	{ "await", await_file },
 	{ "dlopen", open_library },
+	{ "dlopen-in-background", open_in_background },
 	{ "print", print_file },
 	{ 0 },
 };

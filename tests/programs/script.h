@@ -10,8 +10,8 @@ struct step {
 
 /** Defined by each program, and ended by an empty entry. */
 extern const struct step api_steps[];
-/** Defined by each program: the driver's ELF of the latest module, to be freed. */
-char *latest_elf(void);
+/** Defined by each program: where the driver put a kernel of the latest module. */
+unsigned long kernel_address(const char *name);
 
 #define REQUIRE(condition) ((condition) ? (void)0 : die(#condition, __FILE__, __LINE__))
 __attribute__((noreturn)) void die(const char *condition, const char *file, int line);

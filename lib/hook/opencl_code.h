@@ -1,0 +1,29 @@
+/* Asking Intel's OpenCL driver for a program's code, and sending it to the recorder. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "hook/opencl.h"
+
+/** What the driver tells of a program. Set the first two fields, and zero the rest. */
+struct eustall_cl_program {
+	const struct eustall_cl_dispatch *driver;
+	void *handle;
+	void **devices;
+	size_t device_count;
+	/** The debug information for each device, of which any may be empty. */
+	char **infos;
+	size_t *info_bytes;
+	char *source;
+};
+
+/** False if it is not for an Intel GPU, or memory ran out. */
+bool eustall_cl_program_query(struct eustall_cl_program *program);
+void eustall_cl_program_deinit(struct eustall_cl_program *program);
+
+/** Whether its code is only to be had kernel by kernel, as from compute runtime 22.43. */
+bool eustall_cl_program_is_bare(const struct eustall_cl_program *program);
+
+void eustall_cl_program_send(const struct eustall_cl_program *program);
+void eustall_cl_program_send_kernel(const struct eustall_cl_program *program, void *kernel,
+				    uint64_t address);
