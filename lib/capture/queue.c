@@ -25,8 +25,6 @@ static struct eustall_slab *map_slab(const struct eustall_queue *queue)
 			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 	if (slab == MAP_FAILED)
 		return NULL;
-	/* At full rate, faulting in small pages would be the reading thread's largest cost. */
-	madvise(slab, slab_bytes(queue), MADV_HUGEPAGE);
 	return slab;
 }
 
