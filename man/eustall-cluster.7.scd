@@ -81,6 +81,10 @@ The recording rank's command fails
 	The others may be waiting for it, and the launcher ends them only once it hears
 	of the failure. So the recording ends after at most 10 s more.
 
+A rank aborts, or the job is interrupted
+	Launchers then tend to kill the remaining ranks at once, the recorder among
+	them, as *mpirun* does at Ctrl-C. The trace is readable, and marked as cut short.
+
 The recorder is killed
 	The other ranks run on, and the trace holds all but its last second. No file or
 	socket is left to get in the way of the next job.

@@ -115,6 +115,13 @@ static bool is_numbered(const char *path)
 	return !base_name(path)[strspn(base_name(path), "0123456789")];
 }
 
+/* A module's only file, if it is gone, was a temporary copy of the program's text. */
+static bool may_be_program_text(const struct eustall_received_code *code, const char *path,
+				bool is_only_file)
+{
+	return is_numbered(path) || (is_only_file && !strstr(code->program_text, "#line"));
+}
+
 static struct eustall_error *fetch(const struct eustall_embedder *embedder,
 				   const struct eustall_received_code *code, const char *path,
 				   bool is_only_file, struct eustall_embedded_file *file)
@@ -122,22 +129,21 @@ static struct eustall_error *fetch(const struct eustall_embedder *embedder,
 	if (!is_numbered(path))
 		EUSTALL_TRY(read_source(embedder, path, code->directory, file));
 
-	/* A module's only file, if it is gone, was a temporary copy of the program's text. */
-	bool is_program =
-		is_numbered(path) || (is_only_file && !strstr(code->program_text, "#line"));
 	size_t size = strlen(code->program_text);
-	if (file->text || !is_program || !size || !has_room(embedder, size))
+	if (file->text || !may_be_program_text(code, path, is_only_file) || !size ||
+	    !has_room(embedder, size))
 		return NULL;
 	file->text = (uint8_t *)strdup(code->program_text);
 	file->size = size;
+	file->is_program_text = true;
 	return file->text ? NULL : eustall_error_nomem();
 }
 
 static bool clashes(const struct eustall_embedded_file *file,
-		    const struct eustall_received_code *code, const char *path)
+		    const struct eustall_received_code *code)
 {
-	return is_numbered(path) && (file->size != strlen(code->program_text) ||
-				     memcmp(file->text, code->program_text, file->size) != 0);
+	return file->is_program_text && (file->size != strlen(code->program_text) ||
+					 memcmp(file->text, code->program_text, file->size) != 0);
 }
 
 static struct eustall_error *embed_file(struct eustall_embedder *embedder,
@@ -161,7 +167,7 @@ static struct eustall_error *embed_file(struct eustall_embedder *embedder,
 
 	struct eustall_embedded_file *file = &embedder->files.items[id];
 	/* Either text would be wrong for one of the programs, so none replaces the first. */
-	if (file->size && clashes(file, code, path)) {
+	if (file->size && may_be_program_text(code, path, is_only_file) && clashes(file, code)) {
 		*notices |= 1 << EUSTALL_NOTICE_SOURCE_CLASH;
 		file->size = 0;
 		file->is_in_piece = false;

@@ -31,6 +31,8 @@ struct eustall_received_code {
 struct eustall_embedded_file {
 	uint8_t *text;
 	size_t size;
+	/** It was not read from a file. */
+	bool is_program_text;
 	bool is_in_piece;
 };
 

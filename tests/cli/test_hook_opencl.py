@@ -142,11 +142,12 @@ def test_the_programs_text_stands_in_for_a_temporary_file():
     assert Code().sources == [("/gone/t.cl", NAIVE_SOURCE)]
 
 
-def test_programs_that_share_a_file_name_do_not_get_each_others_text():
+@pytest.mark.parametrize("build", ["build:-g", "build:-g -s /gone/t.cl"])
+def test_programs_that_share_a_file_name_do_not_get_each_others_text(build):
     Path("naive.cl").write_text(NAIVE_SOURCE)
     Path("other.cl").write_text("\n" + NAIVE_SOURCE.replace("naive", "other"))
-    script = '"$0" source:naive.cl build:-g kernels; "$0" source:other.cl build:-g kernels "$1"'
-    command = ["sh", "-c", script, program("cl-program"), run_step("gemm_other+0x0")]
+    script = '"$0" source:naive.cl "$2" kernels; "$0" source:other.cl "$2" kernels "$1"'
+    command = ["sh", "-c", script, program("cl-program"), run_step("gemm_other+0x0"), build]
     result = record(*command, driver=INTEL_DRIVER, options=["--embed-source"])
     listing = eustall("annotate", "t.eustall").stdout
     assert "got one file name" in result.stderr
