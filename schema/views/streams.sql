@@ -19,7 +19,8 @@ JOIN traces AS t ON t.id = s.trace;
 -- not enough. A single recording needs no name, and has no row.
 CREATE VIEW recording_names AS
 SELECT r.id AS recording, (
-	SELECT iif(host IN (SELECT host FROM traces GROUP BY 1 HAVING count(DISTINCT recording) = 1),
+	SELECT iif(
+		host IN (SELECT host FROM traces GROUP BY 1 HAVING count(DISTINCT recording) = 1),
 		host, ifnull(host || ' ', '') || path)
 	FROM traces WHERE recording = r.id ORDER BY piece LIMIT 1
 ) AS origin
