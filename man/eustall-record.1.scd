@@ -148,7 +148,8 @@ Its samples are reported as unknown; *eustall-analyze*(1) can take code afterwar
 - Modules of a Level Zero loader opened with RTLD_DEEPBIND.
 - Code for which the driver gives no ELF. Compute runtime 22.43 gives none for what
   it compiles itself. An OpenCL program for one device is then captured kernel by
-  kernel, without register counts and the like. Others are captured only if *NEOReadDebugKeys=1* and
+  kernel, without register counts and the like. Level Zero modules, and programs
+  for several devices, are captured only if *NEOReadDebugKeys=1* and
   *InjectInternalBuildOptions=-cl-intel-allow-zebin* are set.
 - What a process loads while 960 MiB of its code is still unread (less under
   *ulimit -f* or *-v*), and code past the limits in *eustall*(1). Beyond 512
