@@ -88,8 +88,12 @@ static struct eustall_error *write_outputs(struct eustall_store *store,
 {
 	if (settings->database)
 		EUSTALL_TRY(write_database(store, settings->database));
-	for (size_t i = 0; i < settings->outputs.count; i++)
-		EUSTALL_TRY(write_report(store, settings, settings->outputs.items[i]));
+	/* Files come first: a reader such as head can end this process by closing its pipe. */
+	for (int standard = 0; standard <= 1; standard++)
+		for (size_t i = 0; i < settings->outputs.count; i++)
+			if ((strcmp(settings->outputs.items[i], "-") == 0) == standard)
+				EUSTALL_TRY(
+					write_report(store, settings, settings->outputs.items[i]));
 	bool loss_shown = false;
 	for (size_t i = 0; i < settings->outputs.count; i++)
 		loss_shown |= !format_of(settings, settings->outputs.items[i])->omits_loss;

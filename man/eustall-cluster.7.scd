@@ -118,6 +118,9 @@ _share/eustall/samples/slurm.sh_ does this for a Slurm job:
 sbatch --nodes=4 --ntasks-per-node=12 slurm.sh ./app
 ```
 
+A kernel's instructions and source text come from the first input that has it. Reduce
+traces where libiga64 is installed, or their databases have no instructions or causes.
+
 # SEE ALSO
 
 *eustall*(1), *eustall-record*(1), *eustall-analyze*(1)

@@ -226,3 +226,12 @@ def test_rows_without_samples_in_another_tools_file_are_not_counted_as_places():
     rows = "".join(f"0x{16 * n:x},{n % 2}\n" for n in range(6))
     Path("p.csv").write_text("offset,active_count\n" + rows)
     assert "the top 2 of 3" in eustall("analyze", "p.csv", "--top", 2).stdout
+
+
+def test_a_closed_pipe_does_not_cost_the_files():
+    reading, writing = os.pipe()
+    os.close(reading)
+    result = eustall("analyze", "t.eustall", "-o", "-", "-o", "r.json", stdout=writing, status=None)
+    os.close(writing)
+    assert result.returncode != 0
+    assert json.loads(Path("r.json").read_text()) == report("t.eustall")
