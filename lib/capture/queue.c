@@ -2,7 +2,7 @@
 
 #include <sys/mman.h>
 
-/* A slab takes reads until it holds this much. The largest read must still fit behind that. */
+/* A new slab takes reads until it holds this much. */
 #define SLAB_FILL_BYTES (4 << 20)
 /* Events have this much to themselves, so that a full queue can still say that it was full. */
 #define EVENT_RESERVE_BYTES (8 << 20)
@@ -10,13 +10,24 @@
 struct eustall_slab {
 	struct eustall_slab *next;
 	size_t used_bytes;
+	/** The most that it ever held. So much of it is resident. */
+	size_t touched_bytes;
+	size_t last_read_bytes;
 	size_t entry_count;
 	_Alignas(EUSTALL_RECORD_BYTES) uint8_t data[];
 };
 
 static size_t slab_bytes(const struct eustall_queue *queue)
 {
-	return sizeof(struct eustall_slab) + SLAB_FILL_BYTES + queue->read_bytes;
+	return sizeof(struct eustall_slab) + SLAB_FILL_BYTES + 2 * queue->read_bytes;
+}
+
+/* Pages left resident by a large read are used up first, or memory would far outgrow the queue. */
+static bool slab_is_full(const struct eustall_queue *queue, const struct eustall_slab *slab)
+{
+	return slab->used_bytes > SLAB_FILL_BYTES &&
+	       (slab->used_bytes + slab->last_read_bytes > slab->touched_bytes ||
+		slab->used_bytes > SLAB_FILL_BYTES + queue->read_bytes);
 }
 
 static struct eustall_slab *map_slab(const struct eustall_queue *queue)
@@ -71,7 +82,7 @@ uint8_t *eustall_queue_room(struct eustall_queue *queue)
 	if (queue->current->entry_count &&
 	    queue->used_bytes + queue->read_bytes > EUSTALL_QUEUE_BYTES - EVENT_RESERVE_BYTES)
 		return NULL;
-	if (queue->current->entry_count && queue->current->used_bytes > SLAB_FILL_BYTES) {
+	if (queue->current->entry_count && slab_is_full(queue, queue->current)) {
 		struct eustall_slab *fresh = queue->spares ? take_spare(queue) : map_slab(queue);
 		if (!fresh)
 			return NULL;
@@ -100,6 +111,9 @@ struct eustall_entry *eustall_queue_new_read(struct eustall_queue *queue, uint32
 	entry->slab = queue->current;
 	entry->records = entry->slab->data + entry->slab->used_bytes;
 	entry->slab->used_bytes += record_bytes(entry);
+	entry->slab->last_read_bytes = record_bytes(entry);
+	entry->slab->touched_bytes =
+		EUSTALL_MAX(entry->slab->touched_bytes, entry->slab->used_bytes);
 	entry->slab->entry_count++;
 	queue->used_bytes += sizeof(*entry) + record_bytes(entry);
 	return entry;

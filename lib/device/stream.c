@@ -18,6 +18,7 @@ struct eustall_stream {
 	const struct eustall_device *device;
 	const struct eustall_backend *backend;
 	struct eustall_stream_request request;
+	size_t buffer_bytes;
 	int fd;
 };
 
@@ -68,10 +69,12 @@ struct eustall_error *eustall_stream_open(struct eustall_device *device, size_t 
 	struct eustall_stream *stream EUSTALL_AUTO(eustall_stream_close) = malloc(sizeof(*stream));
 	if (!stream)
 		return eustall_error_nomem();
+	const struct eustall_gt *gt = &device->gts.items[gt_index];
 	*stream = (struct eustall_stream){
 		.device = device,
 		.backend = device->state->backend,
 		.request = { gt_index, rate_cycles, .wake_records = 1 },
+		.buffer_bytes = (size_t)gt->ring_bytes * eustall_topology_xe_cores(&gt->topology),
 	};
 	EUSTALL_TRY(open_descriptor(stream));
 	*ret = EUSTALL_TAKE(stream);
@@ -92,8 +95,7 @@ int eustall_stream_fd(const struct eustall_stream *stream)
 
 size_t eustall_stream_buffer_bytes(const struct eustall_stream *stream)
 {
-	const struct eustall_gt *gt = &stream->device->gts.items[stream->request.gt_index];
-	return (size_t)gt->ring_bytes * eustall_topology_xe_cores(&gt->topology);
+	return stream->buffer_bytes;
 }
 
 int64_t eustall_stream_period_ns(const struct eustall_stream *stream)
