@@ -115,7 +115,8 @@ An unknown record size, or a reply that makes no sense
 :  /proc/PID/fdinfo
 :  the card's clients/
 
-Both look at the hardware every 5 ms. Neither tells how much an overflow lost.
+Both look at the hardware every 5 ms, rounded up to scheduler ticks.
+Neither tells how much an overflow lost.
 Frequency and throttle reasons come from sysfs on both.
 
 # RESETS AND HANGS

@@ -217,10 +217,11 @@ stream from an idle one, so a stream that has been silent for 1.4 s is restarted
 - if the driver's busy counters show work on its GPU that gave no records. While
   another tile gives records, or on xe where a reset would have shown, this is
   repeated only every 10 s;
-- if _COMMAND_ is not seen to have the GPU open, or there is none. An xe stream on
-  which a reset would have shown then waits 10 s.
+- if _COMMAND_ is not seen to have the GPU open, or there is none. The wait is then
+  10 s on xe where a reset would have shown, and on i915 where the driver lists all
+  users of the GPU.
 
-A _COMMAND_ that holds the GPU and rests is never disturbed. Records that flow
+So a _COMMAND_ that holds the GPU and rests is left alone. Records that flow
 within 20 ms of a restart are taken for an inferred reset. A GPU that turns busy
 just then gets that window too, as it may have lost its first records. If the GPU
 is between two kernels just then, sampling resumes but no window is shown.

@@ -25,6 +25,7 @@
 #define LAST_PATIENCE_NS (250 * EUSTALL_MS)
 /* How far work and its records can lie apart. */
 #define WORK_MARGIN_NS (50 * EUSTALL_MS)
+#define RECENT_WORK_NS (300 * EUSTALL_MS)
 /* The watching thread gets this long for a search, which is then trusted as long again. */
 #define SEARCH_NS (400 * EUSTALL_MS)
 
@@ -223,13 +224,14 @@ static bool gpu_gave_records_since(const struct eustall_channel *channel, int64_
 static bool awaits_search(struct eustall_channel *channel, bool searching)
 {
 	struct eustall_inquiry *inquiry = &channel->inquiry;
+	int64_t now_ns = eustall_board_clock_ns(channel->board);
 	if (!channel->board->options.command_count)
 		return false;
-	if (channel->drained_ns - inquiry->asked_ns >= 2 * SEARCH_NS) {
-		inquiry->asked_ns = channel->drained_ns;
+	if (now_ns - inquiry->asked_ns >= 2 * SEARCH_NS) {
+		inquiry->asked_ns = now_ns;
 		channel->wants_search = searching = true;
 	}
-	return searching && channel->drained_ns - inquiry->asked_ns < SEARCH_NS;
+	return searching && now_ns - inquiry->asked_ns < SEARCH_NS;
 }
 
 /* Whether a silence that followed real records, or none, is worth the risk of a re-arm. */
@@ -246,16 +248,21 @@ static bool may_be_dead(struct eustall_channel *channel, bool hurry)
 	struct eustall_usage usage = usage_of(channel);
 
 	if (usage.work_from_ns > silent_from_ns(channel) + WORK_MARGIN_NS) {
+		int64_t work_age_ns = eustall_board_clock_ns(channel->board) - usage.work_until_ns;
 		/* Work that has only just begun must get the time to show. */
-		if (!hurry && channel->drained_ns < usage.work_until_ns + WORK_MARGIN_NS)
+		if (!hurry && work_age_ns < WORK_MARGIN_NS)
 			return false;
-		/* Records that stop get one re-arm. Beyond that, another GT may be at work. */
-		return overdue || inquiry->last_data_ns > channel->armed_ns ||
-		       (signless &&
-			!gpu_gave_records_since(channel, usage.work_from_ns - WORK_MARGIN_NS));
+		/* Records that stop get one re-arm. More would only tell while the work lasts. */
+		if (inquiry->last_data_ns > channel->armed_ns)
+			return true;
+		bool explained =
+			gpu_gave_records_since(channel, usage.work_from_ns - WORK_MARGIN_NS);
+		if (work_age_ns < RECENT_WORK_NS)
+			return overdue || (signless && !explained);
 	}
 	/* Counters that stood still while records came say nothing. */
-	if (usage.run_is_present && (usage.work_until_ns || !inquiry->last_data_ns))
+	bool counters_work = usage.work_until_ns || !inquiry->last_data_ns;
+	if (counters_work && (usage.run_is_present || (usage.all_are_visible && !overdue)))
 		return false;
 	return (signless || overdue) && (hurry || !awaits_search(channel, searching));
 }

@@ -120,6 +120,7 @@ void eustall_users_look(struct eustall_users *users, struct eustall_board *board
 	if (busy)
 		note_work(&users->usage, users->usage.looked_ns, eustall_board_time_ns(board));
 	users->usage.run_is_present = present;
+	users->usage.all_are_visible = users->clients.is_complete;
 	users->usage.looked_ns = before_ns;
 }
 

@@ -18,6 +18,8 @@ struct eustall_usage {
 	int64_t looked_ns;
 	/** Whether a process of the run has the GPU open. */
 	bool run_is_present;
+	/** Whether every process is visible, although a brief one can be missed. */
+	bool all_are_visible;
 	/** The latest time span in which any process was seen to work. Both are 0 before that. */
 	int64_t work_from_ns;
 	int64_t work_until_ns;

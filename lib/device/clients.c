@@ -137,13 +137,13 @@ static bool read_listed_use(const struct eustall_device *device, struct eustall_
 
 static struct eustall_error *add_listed_client(const struct eustall_device *device,
 					       const char *directory, const char *id,
-					       struct eustall_clients *clients)
+					       struct eustall_clients *clients, bool *all_readable)
 {
 	int64_t pid = eustall_sysfs_number("%s/%s/pid", directory, id);
+	struct eustall_client client = { strtoull(id, NULL, 10), (pid_t)pid, .fd = -1 };
+	*all_readable &= read_listed_use(device, &client) && pid > 0;
 	if (pid <= 0 || pid == getpid())
 		return NULL;
-	struct eustall_client client = { strtoull(id, NULL, 10), (pid_t)pid, .fd = -1 };
-	read_listed_use(device, &client);
 	eustall_sysfs_text(client.name, sizeof(client.name), "%s/%s/name", directory, id);
 	return EUSTALL_APPEND(&clients->list, client);
 }
@@ -163,6 +163,7 @@ struct eustall_error *eustall_device_clients(struct eustall_device *device,
 					     struct eustall_clients *clients)
 {
 	clients->list.count = 0;
+	clients->is_complete = false;
 	char directory[64];
 	snprintf(directory, sizeof(directory), EUSTALL_DRM_CLASS "/%s/clients",
 		 device->state->card);
@@ -173,7 +174,11 @@ struct eustall_error *eustall_device_clients(struct eustall_device *device,
 		return search_processes(
 			&(struct descriptor_search){ "/dev/dri/", add_client, &search });
 	}
-	for (const char *id; (id = eustall_sysfs_next(listed, ""));)
-		EUSTALL_TRY(add_listed_client(device, directory, id, clients));
+	bool all_readable = true;
+	size_t count = 0;
+	for (const char *id; (id = eustall_sysfs_next(listed, "")); count++)
+		EUSTALL_TRY(add_listed_client(device, directory, id, clients, &all_readable));
+	/* A listing that works has at least this process. */
+	clients->is_complete = count && all_readable;
 	return NULL;
 }

@@ -48,6 +48,8 @@ struct eustall_client {
 
 struct eustall_clients {
 	EUSTALL_ARRAY(struct eustall_client) list;
+	/** Whether the driver itself named them all, with their use. */
+	bool is_complete;
 };
 
 /** Replace `clients` with the visible users of the GPU, each once. The caller frees the items. */

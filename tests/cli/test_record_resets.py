@@ -33,11 +33,11 @@ def burst(count, **keys):
     return laps(count, speed=100_000, **keys)
 
 
-def record_until_resumed(sim, *options, enables=2):
+def record_until_resumed(sim, *options, enables=2, status=0):
     with recorder(sim, *options) as process:
         sim.wait_for("enable", count=enables, timeout_s=30)
         sim.submit({"ms": 50, **AFTER})
-        return finish(process, signal.SIGINT)
+        return finish(process, signal.SIGINT, status)
 
 
 def assert_replay_is_left_out(sim, resets=1):
@@ -207,10 +207,34 @@ def test_work_without_records_restarts_a_stream_that_gave_no_sign_of_a_reset():
 
 @pytest.mark.parametrize("gpu", ["b580", "max1100"])
 def test_a_command_that_opens_the_gpu_late_is_not_disturbed(gpu):
-    sim = Simulator(gpu, [{"idle_ms": 1900}, {"ms": 20}], clients=app(busy=0, from_ms=1100))
+    sim = Simulator(gpu, [{"idle_ms": 1900}, {"ms": 20}], clients=app(busy=0, from_ms=900))
     record(sim)
     lossless_report(sim)
     assert len(sim.truth().events("enable")) == 1
+
+
+def test_a_command_that_rests_after_brief_work_without_records_is_not_disturbed():
+    sim = Simulator(workload=[{"idle_ms": 1900}], clients=app(busy=0.01, until_ms=700))
+    record(sim)
+    assert len(sim.truth().events("enable")) == 1
+
+
+def test_a_dead_stream_is_revived_between_rare_reads():
+    sim = Simulator(workload=[RESET, {"xe_cores": [0]}])
+    record_until_resumed(sim, "--interval", "900ms", "--", "sleep", "60", status=130)
+    assert len(windows(exact_report(sim), "reset")) == 1
+
+
+def test_an_i915_whose_users_are_all_at_rest_is_not_disturbed():
+    sim = Simulator("max1100", clients=[{"name": "server", "busy": 0}])
+    record(sim, "--duration", "1.7s", command=[])
+    assert len(sim.truth().events("enable")) == 1
+
+
+def test_work_of_another_process_revives_a_dead_stream():
+    sim = Simulator("max1100", [FULL_RESET, {"xe_cores": [0]}], clients=[{"name": "a", "busy": 1}])
+    record_until_resumed(sim)
+    assert len(windows(exact_report(sim), "reset")) == 1 and sim.truth().times("enable")[1] < 10
 
 
 def test_a_tile_that_the_command_leaves_idle_is_not_disturbed():

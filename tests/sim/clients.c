@@ -101,7 +101,7 @@ static void write_process(const struct client *client, const cJSON *json)
 
 static bool update_client(const cJSON *json, int pid, uint64_t elapsed_ns)
 {
-	sim_check_keys(json, " name gpu busy video from_ms every_ms holds_gts child ");
+	sim_check_keys(json, " name gpu busy video from_ms until_ms every_ms holds_gts child ");
 	uint64_t gpu = sim_integer(json, "gpu", 0);
 	uint64_t from_ns = sim_integer(json, "from_ms", 0) * SIM_MS;
 	if (gpu >= (uint64_t)sim.gpu_count)
@@ -113,7 +113,8 @@ static bool update_client(const cJSON *json, int pid, uint64_t elapsed_ns)
 
 	/* Every client has worked before, so that only growth shows it to be busy now. */
 	double busy = sim_number(json, "busy", 0), video = sim_number(json, "video", 0);
-	uint64_t active_ns = elapsed_ns - from_ns;
+	uint64_t active_ns =
+		sim_min(elapsed_ns, sim_integer(json, "until_ms", UINT32_MAX) * SIM_MS) - from_ns;
 	active_ns -= active_ns % (sim_integer(json, "every_ms", 1) * SIM_MS);
 	struct client client = {
 		.gpu = &sim.gpus[gpu],
