@@ -104,8 +104,8 @@ struct eustall_channel {
 
 	/* Set by the watching thread. The board's lock guards the incidents and the usage. */
 	struct eustall_incidents incidents;
-	atomic_bool has_incidents;
 	struct eustall_usage usage;
+	atomic_bool has_incidents;
 	/** Asks the watching thread to look for the run on this GPU. It clears this when it has. */
 	atomic_bool wants_search;
 };
