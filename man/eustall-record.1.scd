@@ -281,14 +281,17 @@ eustall record -D 30s --switch-output 10m --switch-max-files 6 \\
     -o %h.eustall -- ./app
 ```
 
-Record one phase, from a script:
+Record one phase of a script. The script is the command, so that the GPU code of its
+programs is captured:
 
 ```
 mkfifo ctl ack
-eustall record -D -1 --control fifo:ctl,ack -o phase.eustall &
-echo enable >ctl; read -r reply <ack
-./app
-echo stop >ctl; read -r reply <ack
+eustall record -D -1 --control fifo:ctl,ack -o phase.eustall -- sh -c '
+    ./prepare
+    echo enable >ctl; read -r reply <ack
+    ./app
+    echo disable >ctl; read -r reply <ack
+    ./check'
 ```
 
 # SEE ALSO

@@ -10,6 +10,7 @@
 #define FREE_WARNINGS 8
 #define WARNING_SPACING_NS (10 * EUSTALL_SECOND)
 #define CLEAR_TO_END "\033[K"
+#define FASTEST_RATE_CYCLES 251
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,@%="
 
 void progress_clear(struct progress *progress)
@@ -130,24 +131,31 @@ static void describe_output(const struct record_settings *settings, char *text)
 	put_word(end, path, strlen(path));
 }
 
-static void explain_emptiness(const struct record_settings *settings)
+static void explain_emptiness(const struct record_settings *settings, int command_status)
 {
-	if (settings->delay_ns || settings->control)
+	if (command_status)
+		say("no samples: the command ended with status %d, perhaps before it used the GPU",
+		    command_status);
+	else if (settings->delay_ns || settings->control)
 		say("no samples: nothing ran on the GPU while sampling was on; check --delay and --control");
 	else
-		say("no samples: nothing ran on the GPU for long enough; check that the program uses a GPU listed by 'eustall info', let it run longer, or try --rate 251");
+		say("no samples: nothing ran on the GPU for long enough; check that the program uses a GPU listed by 'eustall info', and let it run longer%s",
+		    settings->rate_cycles > FASTEST_RATE_CYCLES ? " or try --rate 251" : "");
 }
 
 void progress_summarize(const struct progress *progress,
-			const struct eustall_capture_status *status)
+			const struct eustall_capture_status *status, int command_status)
 {
 	const struct record_settings *settings = progress->settings;
 	bool piped = strcmp(settings->output, "-") == 0;
 	char output[4 * PATH_MAX + 32] = "standard output";
 	if (!piped)
 		describe_output(settings, output);
-	char pieces[32] = "";
-	if (status->pieces > 1)
+	char pieces[80] = "";
+	if (settings->max_pieces && status->pieces > settings->max_pieces)
+		snprintf(pieces, sizeof(pieces), " in %u pieces (only the last %lld kept)",
+			 status->pieces, (long long)settings->max_pieces);
+	else if (status->pieces > 1)
 		snprintf(pieces, sizeof(pieces), " in %u pieces", status->pieces);
 
 	say("%s sample%s in %.2f s, %s drop%s; wrote %s%s to %s",
@@ -156,7 +164,7 @@ void progress_summarize(const struct progress *progress,
 	    status->drops ? eustall_format_count(status->drops).text : "no", plural(status->drops),
 	    eustall_format_size(status->size_bytes).text, pieces, output);
 	if (!status->samples)
-		explain_emptiness(settings);
+		explain_emptiness(settings, command_status);
 	else if (!piped)
 		say("next: eustall analyze %s", output);
 }

@@ -116,7 +116,7 @@ void progress_update(struct progress *progress, struct eustall_capture *capture,
 /** Call before printing anything else. */
 void progress_clear(struct progress *progress);
 void progress_summarize(const struct progress *progress,
-			const struct eustall_capture_status *status);
+			const struct eustall_capture_status *status, int command_status);
 
 /* session.c */
 

@@ -151,7 +151,7 @@ static void conclude(struct session *session, const struct eustall_capture_statu
 	if (error)
 		note_failure(session, eustall_error_wrap(error, "the recording is cut short"));
 	else if (!session->failed)
-		progress_summarize(&session->progress, status);
+		progress_summarize(&session->progress, status, session->child_status);
 	/* A GPU that is gone is the run's misfortune; streams that fail otherwise are ours. */
 	if (!status->live_streams && !status->lost_streams)
 		note_failure(session,

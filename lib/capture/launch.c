@@ -50,6 +50,20 @@ struct eustall_error *eustall_launch_in_place(char *const *command, char *const 
 	return eustall_error_os(errno, "cannot run %s", command[0]);
 }
 
+/* A script without a #! line runs as it would from a shell, or through execvp(). */
+static int spawn_through_shell(char *const *command, char *const *environment,
+			       const posix_spawnattr_t *attributes, pid_t *ret)
+{
+	static char *const shell[] = { "sh", "-c", "exec \"$@\"", "sh" };
+	size_t count = count_entries(command);
+	char **words EUSTALL_AUTO(free) =
+		calloc(EUSTALL_ARRAY_SIZE(shell) + count + 1, sizeof(char *));
+	if (!words)
+		return ENOMEM;
+	memcpy(mempcpy(words, shell, sizeof(shell)), command, count * sizeof(char *));
+	return posix_spawn(ret, "/bin/sh", NULL, attributes, words, environment);
+}
+
 struct eustall_error *eustall_launch(char *const *command, char *const *extra_environment,
 				     const sigset_t *mask, pid_t *ret)
 {
@@ -62,6 +76,8 @@ struct eustall_error *eustall_launch(char *const *command, char *const *extra_en
 	posix_spawnattr_setsigmask(&attributes, mask);
 	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
 	int code = posix_spawnp(ret, command[0], NULL, &attributes, command, environment);
+	if (code == ENOEXEC)
+		code = spawn_through_shell(command, environment, &attributes, ret);
 	posix_spawnattr_destroy(&attributes);
 	return code ? eustall_error_os(code, "cannot run %s", command[0]) : NULL;
 }

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 #include "capture/syncer.h"
+#include "trace/chunk.h"
 
 #define EXTENSION ".eustall"
 #define PIECE_MARK ".part"
@@ -67,6 +68,14 @@ static uint32_t piece_number(const char *path, const char *entry)
 
 static struct eustall_error *refuse_existing(const char *path)
 {
+	int fd EUSTALL_AUTO(close) = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	uint8_t start[EUSTALL_TRACE_MAGIC_BYTES];
+	ssize_t size = read(fd, start, sizeof(start));
+	/* Most often a forgotten name has made the command the output. */
+	if (size > 0 && !eustall_trace_has_magic(start, (size_t)size))
+		return eustall_error_new(
+			"%s exists and is no trace, so -f would destroy it; choose another name with -o",
+			path);
 	return eustall_error_new("%s exists; replace it with -f, or choose another name with -o",
 				 path);
 }

@@ -192,3 +192,16 @@ def test_under_sudo_the_trace_belongs_to_the_invoking_user():
     status = os.stat(TRACE)
     expected = (1234, 4321) if os.geteuid() == 0 else (os.geteuid(), os.getegid())
     assert (status.st_uid, status.st_gid, stat.S_IMODE(status.st_mode)) == (*expected, 0o600)
+
+
+def test_a_script_without_an_interpreter_line_runs_as_from_a_shell():
+    Path("job").write_text('echo "$1" > ran; exit 7\n')
+    Path("job").chmod(0o755)
+    messages = record(Simulator(), command=["./job", "two words"], status=7).stderr
+    assert Path("ran").read_text() == "two words\n"
+    assert "no samples: the command ended with status 7" in messages
+
+
+def test_a_forgotten_name_does_not_invite_replacing_the_program():
+    Path(TRACE).write_text("a program")
+    assert "is no trace" in record(Simulator(), command=["true"], status=125).stderr

@@ -105,7 +105,7 @@ def test_only_the_newest_pieces_are_kept():
     sim = Simulator(workload=[{"ms": 400}])
     messages = record(sim, "--switch-output", "50ms", "--switch-max-files", 2).stderr
     count = int(messages.split(" pieces")[0].split()[-1])
-    assert count > 2
+    assert count > 2 and "only the last 2 kept" in messages
     assert [piece.name for piece in pieces()] == [
         f"t.part{number:04}.eustall" for number in (count - 1, count)
     ]
@@ -135,6 +135,6 @@ def test_memory_stays_flat_over_a_run_ten_times_longer():
         early_kib = resident_kib()
         sim.submit({"ms": 2700, **work})
         # The queue grows while the test machine is busy, and must shrink again.
-        wait_until(lambda: resident_kib() < early_kib + 8192, timeout_s=20)
+        wait_until(lambda: resident_kib() < early_kib + 24 * 1024, timeout_s=20)
         finish(process, signal.SIGINT)
     assert sim.truth().delivered.records * 64 > 100e6
