@@ -7,6 +7,10 @@
 set -eu
 cd "$(dirname "$0")/.."
 build=${BUILD_DIR:-build}
+if [[ $(realpath -m "$build") == *[\ :]* ]]; then
+	echo "Libraries cannot be preloaded from a path with a space or a colon; set BUILD_DIR." >&2
+	exit 2
+fi
 
 tests/packages.sh test
 cmake -S . -B "$build" -DBUILD_TESTING=ON -DEUSTALL_WERROR=ON -DEUSTALL_SANITIZE="${SANITIZE:-}" \

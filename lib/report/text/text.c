@@ -7,7 +7,7 @@
 #define WINDOWS_LISTED 3
 #define HINTS_LISTED 3
 #define BAR_COLUMNS 20
-#define MEANING_COLUMNS 45
+#define MEANING_COLUMNS 37
 /* Reasons below this share get one line together, as do all but the first few on a full screen. */
 #define MINOR_SHARE 0.01
 #define FEWEST_BARS 2
