@@ -9,6 +9,8 @@
 #include "base/text.h"
 #include "base/threads.h"
 
+#define BATCH_SUMS 32
+
 enum verdict {
 	COUNTED,
 	OUT_OF_RANGE,
@@ -81,9 +83,9 @@ static struct eustall_error *add_to_slice(struct eustall_slice_sums *sums,
 	return NULL;
 }
 
-static struct eustall_error *add_sum(struct tally *tally, uint32_t stream,
-				     const struct segment *segment,
-				     const struct eustall_ip_sum *sum)
+static struct eustall_error *find_place(struct tally *tally, uint32_t stream,
+					const struct segment *segment,
+					const struct eustall_ip_sum *sum, uint32_t *ret)
 {
 	struct eustall_profile *profile = tally->profile;
 	uint64_t address = sum->ip << EUSTALL_IP_SHIFT;
@@ -97,15 +99,42 @@ static struct eustall_error *add_sum(struct tally *tally, uint32_t stream,
 	if (number == profile->places.count)
 		EUSTALL_TRY(EUSTALL_APPEND(&profile->places,
 					   (struct eustall_place_sum){ place, (int64_t)address }));
+	__builtin_prefetch(&profile->places.items[number], 1);
+	__builtin_prefetch(&profile->places.items[number].counts.of[EUSTALL_REASON_COUNT - 1], 1);
+	*ret = number;
+	return NULL;
+}
+
+static struct eustall_error *add_sum(struct tally *tally, uint32_t number, int64_t slice,
+				     const struct eustall_ip_sum *sum)
+{
+	struct eustall_profile *profile = tally->profile;
 	struct eustall_place_sum *total = &profile->places.items[number];
-	total->address = EUSTALL_MIN(total->address, (int64_t)address);
+	total->address = EUSTALL_MIN(total->address, (int64_t)(sum->ip << EUSTALL_IP_SHIFT));
 	eustall_counts_add(&total->counts, &sum->counts);
 
-	struct eustall_slice_key key = { segment->slice, number, stream };
+	struct eustall_slice_key key = { slice, number, total->place.stream };
 	if (tally->options->slice_ns)
 		EUSTALL_TRY(add_to_slice(&profile->place_slices, key, &sum->counts));
-	key.subject = is_code(place.kernel) ? place.kernel : EUSTALL_UNKNOWN_CODE;
+	key.subject = is_code(total->place.kernel) ? total->place.kernel : EUSTALL_UNKNOWN_CODE;
 	return profile->slice_ns ? add_to_slice(&profile->timeline, key, &sum->counts) : NULL;
+}
+
+/* A batch is looked up before it is added, so that its cache misses overlap. */
+static struct eustall_error *add_sums(struct tally *tally, uint32_t stream,
+				      const struct segment *segment,
+				      const struct eustall_ip_sum *sums, size_t count)
+{
+	uint32_t numbers[BATCH_SUMS] = { 0 };
+	for (size_t first = 0; first < count; first += BATCH_SUMS) {
+		size_t size = EUSTALL_MIN(count - first, BATCH_SUMS);
+		for (size_t i = 0; i < size; i++)
+			EUSTALL_TRY(
+				find_place(tally, stream, segment, &sums[first + i], &numbers[i]));
+		for (size_t i = 0; i < size; i++)
+			EUSTALL_TRY(add_sum(tally, numbers[i], segment->slice, &sums[first + i]));
+	}
+	return NULL;
 }
 
 static struct eustall_error *add_segment(struct tally *tally, uint32_t stream,
@@ -132,9 +161,7 @@ static struct eustall_error *add_segment(struct tally *tally, uint32_t stream,
 		totals->xe_cores.samples[i] += segment->xe_cores->samples[i];
 		totals->xe_cores.overflows[i] += segment->xe_cores->overflows[i];
 	}
-	for (size_t i = 0; i < block->sums.count; i++)
-		EUSTALL_TRY(add_sum(tally, stream, segment, &block->sums.items[i]));
-	return NULL;
+	return add_sums(tally, stream, segment, block->sums.items, block->sums.count);
 }
 
 /* The first failure is kept, and stops all threads. Call with the lock held. */

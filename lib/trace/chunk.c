@@ -70,7 +70,18 @@ bool eustall_chunk_parse_header(const uint8_t *header, struct eustall_chunk *ret
 #endif
 }
 
-struct eustall_error *eustall_chunk_unpack(const struct eustall_chunk *chunk, const uint8_t *stored,
+/* Checking the content as well as the frame would only cost time. See RFC 8878, 3.1.1. */
+static size_t remove_frame_checksum(uint8_t *frame, size_t size)
+{
+	const size_t descriptor = 4;
+	const uint8_t has_checksum = 1 << 2;
+	if (size <= descriptor || !(frame[descriptor] & has_checksum))
+		return size;
+	frame[descriptor] &= ~has_checksum;
+	return size - sizeof(uint32_t);
+}
+
+struct eustall_error *eustall_chunk_unpack(const struct eustall_chunk *chunk, uint8_t *stored,
 					   uint8_t *content, bool *intact)
 {
 	*intact = false;
@@ -79,7 +90,8 @@ struct eustall_error *eustall_chunk_unpack(const struct eustall_chunk *chunk, co
 	if (checksum(stored, chunk->stored_bytes) != chunk->checksum)
 		return NULL;
 #endif
-	size_t size = ZSTD_decompress(content, chunk->content_bytes, stored, chunk->stored_bytes);
+	size_t size = ZSTD_decompress(content, chunk->content_bytes, stored,
+				      remove_frame_checksum(stored, chunk->stored_bytes));
 	if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation)
 		return eustall_error_nomem();
 	*intact = size == chunk->content_bytes;

@@ -51,8 +51,9 @@ const uint8_t *eustall_chunk_find_magic(const uint8_t *bytes, size_t size);
 /** False unless these bytes are an intact header of this format version. */
 bool eustall_chunk_parse_header(const uint8_t *header, struct eustall_chunk *ret);
 
-/** Decompress into `content`, which holds content_bytes. Damage is not an error. */
-struct eustall_error *eustall_chunk_unpack(const struct eustall_chunk *chunk, const uint8_t *stored,
+/** Decompress into `content`, which holds content_bytes, spoiling `stored`. Damage is not an error.
+ */
+struct eustall_error *eustall_chunk_unpack(const struct eustall_chunk *chunk, uint8_t *stored,
 					   uint8_t *content, bool *intact);
 
 /** A stretch of a chunk's content with statistics of its own. */

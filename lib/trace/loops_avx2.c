@@ -7,6 +7,8 @@
 #define VECTOR __attribute__((target("avx2,bmi,bmi2,popcnt")))
 /* Both ip widths, 29 and 61, leave the fields this far into a byte. */
 #define FIELD_SHIFT 5
+/* Records are summed this many at a time; those left over take the portable loop. */
+#define BATCH 64
 
 VECTOR static inline __m128i load_16(const void *bytes)
 {
@@ -85,34 +87,51 @@ VECTOR static void relate_sets(struct eustall_packing_state *state)
 	}
 }
 
+VECTOR static inline __m256i join_planes(const uint8_t *low, const uint8_t *high)
+{
+	return _mm256_cvtepu8_epi16(load_16(low)) | _mm256_slli_epi16(_mm256_cvtepu8_epi16(load_16(high)), 8);
+}
+
+/* Join the planes of a batch 16 records at a time. False if an id is out of range. */
+VECTOR static inline bool join_batch(const struct eustall_summing_state *state, size_t first, uint16_t *ids, uint16_t *sets)
+{
+	const uint8_t *const *planes = state->planes;
+	__m256i highest = _mm256_setzero_si256();
+	for (size_t i = 0; i < BATCH; i += 16) {
+		__m256i some = join_planes(planes[EUSTALL_PLANE_ID_LOW] + first + i, planes[EUSTALL_PLANE_ID_HIGH] + first + i);
+		highest = _mm256_max_epu16(highest, some);
+		_mm256_storeu_si256((void *)&ids[i], some);
+		_mm256_storeu_si256((void *)&sets[i], ~join_planes(planes[EUSTALL_PLANE_SET_LOW] + first + i, planes[EUSTALL_PLANE_SET_HIGH] + first + i));
+	}
+	__m256i excess = _mm256_subs_epu16(highest, _mm256_set1_epi16((short)(state->ip_count - 1)));
+	return state->ip_count && _mm256_testz_si256(excess, excess);
+}
+
 VECTOR static bool sum(struct eustall_summing_state *state, size_t first, size_t count)
 {
-	const uint8_t *const id_low = state->planes[EUSTALL_PLANE_ID_LOW];
-	const uint8_t *const id_high = state->planes[EUSTALL_PLANE_ID_HIGH];
-	const uint8_t *const set_low = state->planes[EUSTALL_PLANE_SET_LOW];
-	const uint8_t *const set_high = state->planes[EUSTALL_PLANE_SET_HIGH];
 	struct eustall_lanes *const all_lanes = state->lanes;
-	const uint32_t ip_count = state->ip_count;
 	const uint8_t *values = state->values;
-	for (size_t i = first; i < first + count; i++) {
-		unsigned id = eustall_plane_pair(id_low, id_high, i);
-		if (id >= ip_count)
+	for (; count >= BATCH; first += BATCH, count -= BATCH) {
+		uint16_t ids[BATCH];
+		uint16_t sets[BATCH];
+		if (!join_batch(state, first, ids, sets))
 			return false;
-		struct eustall_lanes *lanes = &all_lanes[id];
-		unsigned used = lanes->used;
-		unsigned present = used & ~eustall_plane_pair(set_low, set_high, i);
-		__m128i spread =
-			_mm_shuffle_epi8(load_16(values), load_16(state->scatter.of[present]));
-		values += __builtin_popcount(present);
+#pragma GCC unroll 4
+		for (size_t i = 0; i < BATCH; i++) {
+			struct eustall_lanes *lanes = &all_lanes[ids[i]];
+			unsigned present = lanes->used & sets[i];
+			__m128i spread = _mm_shuffle_epi8(load_16(values), load_16(state->scatter.of[present]));
+			values += _mm_popcnt_u64(present);
 
-		__m256i *first_eight = (void *)lanes->sums;
-		__m128i *rest = (void *)&lanes->sums[8];
-		*first_eight = _mm256_add_epi32(*first_eight, _mm256_cvtepu8_epi32(spread));
-		if (used >> 8)
-			*rest = _mm_add_epi32(*rest, _mm_cvtepu8_epi32(_mm_srli_si128(spread, 8)));
+			__m256i *first_eight = (void *)lanes->sums;
+			__m128i *rest = (void *)&lanes->sums[8];
+			if (__builtin_expect(lanes->used > 0xff, 0))
+				*rest = _mm_add_epi32(*rest, _mm_cvtepu8_epi32(_mm_srli_si128(spread, 8)));
+			*first_eight = _mm256_add_epi32(*first_eight, _mm256_cvtepu8_epi32(spread));
+		}
 	}
 	state->values = values;
-	return true;
+	return eustall_portable_loops.sum(state, first, count);
 }
 
 #endif

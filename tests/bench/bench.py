@@ -42,10 +42,15 @@ def measure(*command, stdin=os.devnull, env=None):
     return Cost(wall_s, cpu_s, int(result.stderr.split()[-1]) / 1024)
 
 
-def best(*command, repeats=REPEATS, **options):
-    """The least time and the most memory of several runs."""
-    wall, cpu, memory = zip(*(measure(*command, **options) for _ in range(repeats)))
-    return Cost(min(wall), min(cpu), max(memory))
+def in_turns(*commands, repeats=REPEATS, **options):
+    """For each, the least time and the most memory. Taking turns evens out the machine's noise."""
+    rounds = [[measure(*command, **options) for command in commands] for _ in range(repeats)]
+    columns = [tuple(zip(*costs)) for costs in zip(*rounds)]
+    return [Cost(min(wall), min(cpu), max(memory)) for wall, cpu, memory in columns]
+
+
+def best(*command, **options):
+    return in_turns(command, **options)[0]
 
 
 def versus(label, baseline_s, our_s):
@@ -53,10 +58,12 @@ def versus(label, baseline_s, our_s):
 
 
 def compare_analysis():
-    ours = best(EUSTALL, "analyze", "t.eustall")
-    versus("analyze against zstd -d", best("zstd", "-dc", "raw.zst").wall_s, ours.wall_s)
     ordered_map = BUILD / "tests/bench/bench-ordered-map"
-    versus("analyze against an ordered map", best(ordered_map, stdin="raw").wall_s, ours.wall_s)
+    ours, unpacking, summing = in_turns(
+        [EUSTALL, "analyze", "t.eustall"], ["zstd", "-dc", "raw.zst"], [ordered_map], stdin="raw"
+    )
+    versus("analyze against zstd -d", unpacking.wall_s, ours.wall_s)
+    versus("analyze against an ordered map", summing.wall_s, ours.wall_s)
     print(f"  {'analyze, peak memory':<34}{ours.memory_mib:6.0f} MiB")
 
     with open("raw", "rb") as raw:
@@ -75,8 +82,8 @@ def codec():
         measure("zstd", "-1", "-f", "raw")
         os.sync()
         # Timed without the disk, which would add its own noise to both.
-        baseline = best("zstd", "-1", "-c", "raw")
-        versus("import against zstd -1, CPU", baseline.cpu_s, best(*encode[:-1], "-").cpu_s)
+        baseline, ours = in_turns(["zstd", "-1", "-c", "raw"], [*encode[:-1], "-"])
+        versus("import against zstd -1, CPU", baseline.cpu_s, ours.cpu_s)
         size, zstd_size = os.path.getsize("t.eustall"), os.path.getsize("raw.zst")
         print(
             f"  {'size against zstd -1':<34}{size / zstd_size:6.2f}"
@@ -127,8 +134,8 @@ def recording():
     flood("output blocked for 2 s", 100, 4, Fault.block(2, n=3))
     flood("100 MB/s for 3 s", 100, 3)
     flood("100 MB/s for 30 s", 100, 30)
-    cost = measure(EUSTALL, "record", "-fo", "t.eustall", "--duration", 10, env=Simulator().env)
-    print(f"  {'idle GPU for 10 s':<24}{100 * cost.cpu_s / cost.wall_s:6.2f}% of a core")
+    cost = measure(EUSTALL, "record", "-fo", "t.eustall", "sleep", 30, env=Simulator().env)
+    print(f"  {'idle GPU for 30 s':<24}{100 * cost.cpu_s / cost.wall_s:6.2f}% of a core")
 
 
 def symbols():
@@ -166,7 +173,7 @@ def cluster():
         trace.save(f"n{number}.eustall", end=1)
     sizes = (100, 1000)
     inputs = [[f"n{number}.eustall" for number in range(size)] for size in sizes]
-    growth("traces", sizes, [best(EUSTALL, "analyze", *paths, repeats=2) for paths in inputs])
+    growth("traces", sizes, in_turns(*[[EUSTALL, "analyze", *paths] for paths in inputs]))
 
 
 def main(chosen):
