@@ -240,7 +240,7 @@ after _COMMAND_ has ended, abandons what is still queued.
 
 Five times a second the recorder notes each GT's frequency, throttle reasons and
 reset counters. It looks for other processes that use the GPU twice a second, or
-less often where that would take over 0.1% of a core, and before it restarts a
+less often where that would take over 0.05% of a core, and before it restarts a
 silent stream. It sees other users' processes only with privilege.
 
 # EXIT STATUS

@@ -29,7 +29,8 @@ typedef struct eustall_error *eustall_code_callback(void *context, struct eustal
 
 /** Adds GPU code to the trace. The callbacks run on the writing thread, and may be NULL. */
 struct eustall_code_source {
-	/** Called every 50 ms, before each flush, and at the end of each piece. */
+	/** Called every 50 ms (200 on an idle GPU), before each flush, and at the end of each
+	 * piece. */
 	eustall_code_callback *drain;
 	/** Called before anything else goes into a piece, the first included. */
 	eustall_code_callback *begin_piece;

@@ -5,6 +5,8 @@
 /* Until its end is noticed, a process's code competes with the next one's for the same addresses.
  */
 #define CODE_NS (50 * EUSTALL_MS)
+/* Once the GPU has been idle this long, each flush looks for code, and one look between. */
+#define IDLE_NS EUSTALL_SECOND
 
 struct eustall_error *eustall_scribe_init(struct eustall_scribe *scribe,
 					  struct eustall_board *board)
@@ -203,6 +205,15 @@ static struct eustall_error *flush(struct eustall_scribe *scribe)
 	return eustall_trace_file_check(scribe->file);
 }
 
+static int64_t next_look_for_code_ns(const struct eustall_scribe *scribe, int64_t now_ns,
+				     int64_t flush_ns)
+{
+	if (now_ns - scribe->board->origin_ns - scribe->last_read_ns <= IDLE_NS)
+		return now_ns + CODE_NS;
+	return now_ns >= flush_ns ? now_ns + FLUSH_NS / 2
+				  : EUSTALL_MIN(flush_ns, now_ns + FLUSH_NS / 2);
+}
+
 static struct eustall_error *write_trace(struct eustall_scribe *scribe)
 {
 	struct eustall_board *board = scribe->board;
@@ -219,12 +230,13 @@ static struct eustall_error *write_trace(struct eustall_scribe *scribe)
 		if (entry)
 			eustall_queue_release(&board->queue, entry);
 		EUSTALL_TRY(error);
-		if (eustall_now_ns() >= code_ns) {
+		int64_t now_ns = eustall_now_ns();
+		if (now_ns >= code_ns) {
 			EUSTALL_TRY(add_code(scribe, board->options.code.drain));
-			code_ns = eustall_now_ns() + CODE_NS;
+			code_ns = next_look_for_code_ns(scribe, now_ns, flush_ns);
 		}
-		if (eustall_now_ns() >= flush_ns) {
-			flush_ns = eustall_now_ns() + FLUSH_NS;
+		if (now_ns >= flush_ns) {
+			flush_ns = now_ns + FLUSH_NS;
 			EUSTALL_TRY(flush(scribe));
 			eustall_queue_trim(&board->queue);
 		}

@@ -5,7 +5,7 @@
 #define LOOK_NS (200 * EUSTALL_MS)
 #define LEAST_SCAN_GAP_NS (500 * EUSTALL_MS)
 /* Finding a GPU's users means walking /proc, which is kept to this fraction of a core. */
-#define SCAN_GAP_PER_COST 1000
+#define SCAN_GAP_PER_COST 2000
 
 void eustall_watcher_init(struct eustall_watcher *watcher, struct eustall_board *board)
 {

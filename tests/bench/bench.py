@@ -134,7 +134,8 @@ def recording():
     flood("output blocked for 2 s", 100, 4, Fault.block(2, n=3))
     flood("100 MB/s for 3 s", 100, 3)
     flood("100 MB/s for 30 s", 100, 30)
-    cost = measure(EUSTALL, "record", "-fo", "t.eustall", "sleep", 30, env=Simulator().env)
+    idle = Simulator(quiet_reads=True)
+    cost = measure(EUSTALL, "record", "-fo", "t.eustall", "sleep", 30, env=idle.env)
     print(f"  {'idle GPU for 30 s':<24}{100 * cost.cpu_s / cost.wall_s:6.2f}% of a core")
 
 

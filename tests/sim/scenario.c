@@ -211,7 +211,7 @@ void sim_load_scenario(void)
 		sim_die("%s is missing or is not JSON", path);
 	sim.presets = cJSON_Parse(sim_presets_json);
 	sim_check_keys(sim.scenario, " gpus workload events clients seed kernel paranoid"
-				     " cap_perfmon cap_sys_admin keep_bytes hz ");
+				     " cap_perfmon cap_sys_admin keep_bytes quiet_reads hz ");
 
 	unsigned major, minor;
 	parse_version(sim_string(sim.scenario, "kernel", "6.17"), &major, &minor);
@@ -221,6 +221,7 @@ void sim_load_scenario(void)
 	sim.cap_perfmon = sim_flag(sim.scenario, "cap_perfmon", false);
 	sim.cap_sys_admin = sim_flag(sim.scenario, "cap_sys_admin", false);
 	sim.keep_bytes = sim_flag(sim.scenario, "keep_bytes", false);
+	sim.quiet_reads = sim_flag(sim.scenario, "quiet_reads", false);
 
 	const cJSON *gpus = sim_get(sim.scenario, "gpus");
 	if (!gpus || !cJSON_IsArray(gpus))

@@ -171,7 +171,7 @@ struct sim_machine {
 	cJSON *scenario, *presets;
 	uint64_t seed;
 	int kernel;
-	bool paranoid, cap_perfmon, cap_sys_admin, keep_bytes;
+	bool paranoid, cap_perfmon, cap_sys_admin, keep_bytes, quiet_reads;
 	int gpu_count;
 	struct sim_gpu *gpus;
 };

@@ -318,7 +318,7 @@ static void log_read(struct sim_gt *gt, const void *buffer, size_t size, ssize_t
 {
 	if (result > 0 && sim.keep_bytes)
 		sim_keep_bytes(gt, buffer, (size_t)result);
-	if (++gt->tally->reads > MAX_LOGGED_READS)
+	if (++gt->tally->reads > MAX_LOGGED_READS || sim.quiet_reads)
 		return;
 
 	uint64_t samples = 0;
