@@ -73,7 +73,16 @@ struct eustall_error *eustall_queue_prepare(struct eustall_queue *queue, size_t 
 {
 	queue->read_bytes = read_bytes;
 	queue->current = map_slab(queue);
-	return queue->current ? NULL : eustall_error_nomem();
+	if (!queue->current)
+		return eustall_error_nomem();
+	/*
+	 * A late read is a large one. If it must also fault its pages in, which in a virtual
+	 * machine can be slower than records come, the next is later still, until the rings
+	 * overflow.
+	 */
+	queue->current->touched_bytes = SLAB_FILL_BYTES + read_bytes;
+	memset(queue->current->data, 0, queue->current->touched_bytes);
+	return NULL;
 }
 
 uint8_t *eustall_queue_room(struct eustall_queue *queue)
