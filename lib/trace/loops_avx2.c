@@ -89,21 +89,27 @@ VECTOR static void relate_sets(struct eustall_packing_state *state)
 
 VECTOR static inline __m256i join_planes(const uint8_t *low, const uint8_t *high)
 {
-	return _mm256_cvtepu8_epi16(load_16(low)) | _mm256_slli_epi16(_mm256_cvtepu8_epi16(load_16(high)), 8);
+	return _mm256_cvtepu8_epi16(load_16(low)) |
+	       _mm256_slli_epi16(_mm256_cvtepu8_epi16(load_16(high)), 8);
 }
 
 /* Join the planes of a batch 16 records at a time. False if an id is out of range. */
-VECTOR static inline bool join_batch(const struct eustall_summing_state *state, size_t first, uint16_t *ids, uint16_t *sets)
+VECTOR static inline bool join_batch(const struct eustall_summing_state *state, size_t first,
+				     uint16_t *ids, uint16_t *sets)
 {
 	const uint8_t *const *planes = state->planes;
 	__m256i highest = _mm256_setzero_si256();
 	for (size_t i = 0; i < BATCH; i += 16) {
-		__m256i some = join_planes(planes[EUSTALL_PLANE_ID_LOW] + first + i, planes[EUSTALL_PLANE_ID_HIGH] + first + i);
+		__m256i some = join_planes(planes[EUSTALL_PLANE_ID_LOW] + first + i,
+					   planes[EUSTALL_PLANE_ID_HIGH] + first + i);
 		highest = _mm256_max_epu16(highest, some);
 		_mm256_storeu_si256((void *)&ids[i], some);
-		_mm256_storeu_si256((void *)&sets[i], ~join_planes(planes[EUSTALL_PLANE_SET_LOW] + first + i, planes[EUSTALL_PLANE_SET_HIGH] + first + i));
+		_mm256_storeu_si256((void *)&sets[i],
+				    ~join_planes(planes[EUSTALL_PLANE_SET_LOW] + first + i,
+						 planes[EUSTALL_PLANE_SET_HIGH] + first + i));
 	}
-	__m256i excess = _mm256_subs_epu16(highest, _mm256_set1_epi16((short)(state->ip_count - 1)));
+	__m256i excess =
+		_mm256_subs_epu16(highest, _mm256_set1_epi16((short)(state->ip_count - 1)));
 	return state->ip_count && _mm256_testz_si256(excess, excess);
 }
 
@@ -120,13 +126,15 @@ VECTOR static bool sum(struct eustall_summing_state *state, size_t first, size_t
 		for (size_t i = 0; i < BATCH; i++) {
 			struct eustall_lanes *lanes = &all_lanes[ids[i]];
 			unsigned present = lanes->used & sets[i];
-			__m128i spread = _mm_shuffle_epi8(load_16(values), load_16(state->scatter.of[present]));
+			__m128i spread = _mm_shuffle_epi8(load_16(values),
+							  load_16(state->scatter.of[present]));
 			values += _mm_popcnt_u64(present);
 
 			__m256i *first_eight = (void *)lanes->sums;
 			__m128i *rest = (void *)&lanes->sums[8];
 			if (__builtin_expect(lanes->used > 0xff, 0))
-				*rest = _mm_add_epi32(*rest, _mm_cvtepu8_epi32(_mm_srli_si128(spread, 8)));
+				*rest = _mm_add_epi32(*rest,
+						      _mm_cvtepu8_epi32(_mm_srli_si128(spread, 8)));
 			*first_eight = _mm256_add_epi32(*first_eight, _mm256_cvtepu8_epi32(spread));
 		}
 	}
