@@ -42,7 +42,6 @@ endif()
 # Flags for the program and its unit tests. Libraries that are preloaded into other programs do
 # without them, because they cannot bring a sanitizer's runtime along.
 add_library(eustall_flags INTERFACE)
-target_include_directories(eustall_flags INTERFACE lib)
 target_compile_definitions(eustall_flags INTERFACE EUSTALL_VERSION="${PROJECT_VERSION}")
 if(EUSTALL_SANITIZE)
   target_compile_options(eustall_flags INTERFACE -fsanitize=${EUSTALL_SANITIZE}

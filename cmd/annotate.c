@@ -1,5 +1,5 @@
 #include "inputs.h"
-#include "report/report.h"
+#include "render/report.h"
 
 struct settings {
 	struct input_options input;

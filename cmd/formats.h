@@ -1,7 +1,7 @@
 /* The report formats of analyze, by name and by file extension. */
 #pragma once
 
-#include "report/report.h"
+#include "render/report.h"
 
 /** For an option table. */
 #define FORMAT_NAMES "text|json|csv|html|folded|trace-event"

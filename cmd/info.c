@@ -1,4 +1,4 @@
-#include "report/info.h"
+#include "render/info.h"
 
 #include "base/file.h"
 #include "command.h"

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <string.h>
 
-#include "capture/name.h"
+#include "command/name.h"
 
 #define DEFAULT_RATE_CYCLES 1004
 #define CONTROL_PREFIX "fifo:"

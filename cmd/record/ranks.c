@@ -1,6 +1,6 @@
 /* Shares the recording with the other ranks of a job on this node. */
 #include "base/clock.h"
-#include "capture/launch.h"
+#include "command/launch.h"
 #include "record/record.h"
 
 #define MEETING_TIMEOUT_NS (30 * EUSTALL_SECOND)

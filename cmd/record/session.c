@@ -7,7 +7,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "capture/launch.h"
+#include "command/launch.h"
 
 static void session_deinit(struct session *session)
 {

@@ -3,7 +3,7 @@
 
 #include <signal.h>
 
-#include "capture/control.h"
+#include "command/control.h"
 #include "record/record.h"
 
 #define NEVER INT64_MAX

@@ -4,7 +4,7 @@
 #include <sys/signalfd.h>
 
 #include "base/clock.h"
-#include "capture/launch.h"
+#include "command/launch.h"
 #include "record/session.h"
 
 /* How long a command has to obey SIGTERM after --on-drop stop. */

@@ -1,4 +1,4 @@
-"""The recorder's end of lib/hook/protocol.h, given what the hook would never send."""
+"""The recorder's end of lib/record/hook/protocol.h, given what the hook would never send."""
 
 import contextlib
 import fcntl

@@ -211,7 +211,7 @@ def test_a_full_ring_is_admitted_and_then_used_again():
 
 @pytest.mark.parametrize("folder", ["plain", "with space", "with: colon and $LIB"])
 def test_a_moved_installation_finds_its_hook(folder):
-    for part in ("cmd", "lib/hook"):
+    for part in ("cmd", "lib/record/hook"):
         install = ["cmake", "--install", EUSTALL.parent / part, "--prefix", "first"]
         subprocess.run(install, check=True, capture_output=True)
     os.rename("first", folder)

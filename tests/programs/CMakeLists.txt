@@ -12,7 +12,8 @@ endif()
 include_directories(SYSTEM ${EUSTALL_ZE_HEADERS} ${EUSTALL_ZE_HEADERS}/.. ${EUSTALL_CL_HEADERS})
 
 add_library(hook-abi OBJECT abi.c)
-target_include_directories(hook-abi PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+target_include_directories(hook-abi PRIVATE ${PROJECT_SOURCE_DIR}/lib/common
+  ${PROJECT_SOURCE_DIR}/lib/record)
 
 function(add_program name source definition)
   add_executable(${name} script.c ${source})

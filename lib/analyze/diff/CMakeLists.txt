@@ -1,0 +1,1 @@
+eustall_library(diff USES base gpu store render LIBRARIES m)

@@ -1,0 +1,59 @@
+/* Text laid out for a terminal. Whatever is printed through here is made safe for one. */
+#pragma once
+
+#include "base/bytes.h"
+#include "render/phrase.h"
+#include "render/report.h"
+
+enum eustall_style {
+	EUSTALL_STYLE_PLAIN,
+	EUSTALL_STYLE_BOLD,
+	EUSTALL_STYLE_FAINT,
+	EUSTALL_STYLE_GOOD,
+	EUSTALL_STYLE_WARNING,
+	EUSTALL_STYLE_HOT,
+	EUSTALL_STYLE_ACCENT,
+};
+
+struct eustall_page {
+	struct eustall_store *store;
+	const struct eustall_report_options *options;
+	FILE *out;
+	int columns;
+	/** Ended so far. */
+	int lines;
+	/** The number of the last heading's line, counting from 0. */
+	int heading_line;
+	/** Used of the present line. */
+	int column;
+	/** Where the next text starts. Spaces wait for it, so that no line ends in them. */
+	int next_column;
+	bool out_of_memory;
+};
+
+struct eustall_page eustall_page_start(struct eustall_store *store,
+				       const struct eustall_report_options *options, FILE *out);
+/** The first failure of the page or of its store. */
+struct eustall_error *eustall_page_finish(struct eustall_page *page);
+
+/** Continue at this column, or where the line has got to if that is further. */
+void eustall_page_move(struct eustall_page *page, int column);
+/** Cut with "..." to at most `columns`. */
+void eustall_page_put_cut(struct eustall_page *page, enum eustall_style style, const char *text,
+			  int columns);
+void eustall_page_put(struct eustall_page *page, enum eustall_style style, const char *text);
+/** So that it ends at `end_column`. */
+void eustall_page_put_right(struct eustall_page *page, enum eustall_style style, const char *text,
+			    int end_column);
+/** Break it at spaces, starting further lines below its start, and end the last. */
+void eustall_page_wrap(struct eustall_page *page, enum eustall_style style, const char *text);
+/** A bar that is `columns` long for a share of 1. */
+void eustall_page_bar(struct eustall_page *page, enum eustall_style style, double share,
+		      int columns);
+void eustall_page_end_line(struct eustall_page *page);
+
+/** Set off from what precedes it. `remark` follows on the same line, and may be empty. */
+void eustall_page_heading(struct eustall_page *page, const char *title, const char *remark);
+
+/** An instruction or a source line, without its indentation and padding. */
+struct eustall_phrase eustall_phrase_code(const char *text);

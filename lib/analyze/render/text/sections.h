@@ -1,0 +1,45 @@
+/* The parts of the text report, in order. The annotated listing borrows some. */
+#pragma once
+
+#include "render/text/table.h"
+#include "render/trust.h"
+
+/** The height that the report keeps to, as far as its warnings allow. */
+#define EUSTALL_SCREEN_LINES 50
+/** Up to a node of six GPUs with two tiles each, every stream is listed; beyond that, a few. */
+#define EUSTALL_STREAMS_LISTED 12
+
+/** Lines left on the screen. With --top the reader has asked for more, and there is always room. */
+static inline int eustall_text_room(const struct eustall_page *page)
+{
+	return page->options->top ? INT16_MAX : EUSTALL_SCREEN_LINES - page->lines;
+}
+
+void eustall_text_recorded(struct eustall_page *page);
+/** Only the notes and filters of that part, which no reader must miss. */
+void eustall_text_notes(struct eustall_page *page);
+
+void eustall_text_statement(struct eustall_page *page, const struct eustall_statement *statement);
+
+/** Of those in `mask`, which must not be empty. */
+enum eustall_reason eustall_largest_reason(const struct eustall_counts *counts, unsigned mask);
+/** As in "sbid 75%", from the ten reasons that start at `column`. `active` may be the one. */
+struct eustall_phrase eustall_text_main_reason(struct eustall_query *row, int column);
+
+/** @param lines_after How many lines the report has still to print below this part. */
+struct eustall_error *eustall_text_where(struct eustall_page *page, int64_t samples,
+					 int lines_after);
+
+/* The rankings of that part: `limit` rows, with their shares of `samples`. */
+void eustall_text_rank_kernels(struct eustall_page *page, int64_t samples, int64_t limit);
+/** Functions or lines, as the options say. */
+void eustall_text_rank_groups(struct eustall_page *page, int64_t samples, int64_t limit);
+void eustall_text_rank_ips(struct eustall_page *page, int64_t samples, int64_t limit);
+/** Needs eustall_view_keep_causes() to be quick. */
+void eustall_text_rank_causes(struct eustall_page *page, int64_t samples, int64_t limit);
+
+/** The line that ends a list which was cut. */
+void eustall_text_more(struct eustall_page *page, int64_t count, const char *noun);
+
+/** The notices, or the first `limit`; -1 for all. */
+void eustall_text_hints(struct eustall_page *page, int64_t limit);

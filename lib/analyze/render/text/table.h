@@ -1,0 +1,37 @@
+/* A table that fits the page: empty columns are left out, and long names give way. */
+#pragma once
+
+#include "render/text/page.h"
+
+#define EUSTALL_TABLE_MAX_COLUMNS 12
+
+enum eustall_column_kind {
+	EUSTALL_COLUMN_NUMBER,
+	EUSTALL_COLUMN_WORD,
+	/** Cut when the table is too wide. */
+	EUSTALL_COLUMN_TEXT,
+};
+
+struct eustall_column {
+	const char *title;
+	enum eustall_column_kind kind;
+	enum eustall_style style;
+};
+
+/** Give the columns, and leave the rest zero. */
+struct eustall_table {
+	struct eustall_column columns[EUSTALL_TABLE_MAX_COLUMNS + 1];
+	int widths[EUSTALL_TABLE_MAX_COLUMNS];
+	/** The cells so far, each with its NUL. */
+	struct eustall_buffer cells;
+	int next_column;
+	int64_t rows;
+};
+
+/** Cells are added row by row, every column getting one. */
+void eustall_table_add(struct eustall_table *table, const char *cell);
+
+/** Prints nothing without rows. */
+void eustall_table_print(struct eustall_table *table, struct eustall_page *page);
+
+void eustall_table_deinit(struct eustall_table *table);

@@ -1,0 +1,89 @@
+/* Where it stalled: the findings, and how the rest of the screen is shared among rankings. */
+#include <string.h>
+
+#include "render/findings.h"
+#include "render/text/sections.h"
+#include "render/views.h"
+
+/* Rows that a ranking gets when the screen is full, and when there is room. */
+#define FEWEST_PLACES 3
+#define MOST_PLACES 10
+#define FEWEST_ASIDES 2
+#define MOST_ASIDES 4
+/* A ranking also takes an empty line, its caption and its titles. */
+#define TABLE_LINES 3
+#define FINDING_LINES 3
+
+static void put_finding(struct eustall_page *page, size_t number,
+			const struct eustall_finding *finding)
+{
+	eustall_page_move(page, 2);
+	eustall_page_put(page, EUSTALL_STYLE_BOLD, eustall_phrase("%zu.", number).text);
+	eustall_page_move(page, 5);
+	eustall_page_wrap(page, EUSTALL_STYLE_BOLD, finding->statement);
+	eustall_page_move(page, 5);
+	eustall_page_wrap(page, EUSTALL_STYLE_FAINT, finding->evidence);
+	eustall_page_move(page, 5);
+	eustall_page_wrap(page, EUSTALL_STYLE_PLAIN, eustall_phrase("Try: %s", finding->cure).text);
+}
+
+static struct eustall_error *put_findings(struct eustall_page *page, int lines_after)
+{
+	struct eustall_findings findings EUSTALL_CLEANUP(eustall_findings_deinit) = { 0 };
+	EUSTALL_TRY(eustall_findings_collect(page->store, &findings));
+	for (size_t i = 0; i < findings.count; i++) {
+		const struct eustall_finding *finding = &findings.items[i];
+		/* A long statement wraps, and any findings after it need a line to say so. */
+		int lines = FINDING_LINES + (int)(strlen(finding->statement) + 10) / page->columns +
+			    (i + 1 < findings.count);
+		if (i > 0 && eustall_text_room(page) - lines_after < lines) {
+			eustall_text_more(page, (int64_t)(findings.count - i), "finding");
+			break;
+		}
+		put_finding(page, i + 1, finding);
+	}
+	return NULL;
+}
+
+static int64_t clamp(int64_t value, int64_t low, int64_t high)
+{
+	return EUSTALL_MAX(low, EUSTALL_MIN(value, high));
+}
+
+struct eustall_error *eustall_text_where(struct eustall_page *page, int64_t samples,
+					 int lines_after)
+{
+	struct eustall_store *store = page->store;
+	enum eustall_grouping by = page->options->by;
+	eustall_view_keep_causes(store);
+	bool causes = by != EUSTALL_BY_KERNEL && by != EUSTALL_BY_FUNCTION &&
+		      eustall_store_run(store,
+					"SELECT 1 FROM cause_counts WHERE offset >= 0 LIMIT 1", "");
+	lines_after += TABLE_LINES + FEWEST_PLACES + causes * (TABLE_LINES + FEWEST_ASIDES);
+	eustall_page_heading(page, "Where?", "");
+	EUSTALL_TRY(put_findings(page, lines_after));
+
+	/* What room is left goes to more places and causes, and to the kernels. */
+	int64_t spare = eustall_text_room(page) - lines_after;
+	bool kernels =
+		by == EUSTALL_BY_DEFAULT && spare >= TABLE_LINES + FEWEST_ASIDES + 2 &&
+		eustall_store_run(store, "SELECT count(kernel_id) > 1 FROM kernel_totals", "");
+	spare -= kernels * (TABLE_LINES + FEWEST_ASIDES);
+	int64_t asides = clamp(FEWEST_ASIDES + spare / 4, FEWEST_ASIDES, MOST_ASIDES);
+	spare -= (asides - FEWEST_ASIDES) * (causes + kernels);
+	int64_t places = clamp(FEWEST_PLACES + spare, FEWEST_PLACES, MOST_PLACES);
+	asides = eustall_report_limit(page->options, asides);
+	places = eustall_report_limit(page->options, places);
+
+	if (kernels)
+		eustall_text_rank_kernels(page, samples, asides);
+	if (by == EUSTALL_BY_KERNEL)
+		eustall_text_rank_kernels(page, samples, places);
+	else if (by == EUSTALL_BY_FUNCTION || by == EUSTALL_BY_LINE)
+		eustall_text_rank_groups(page, samples, places);
+	else
+		eustall_text_rank_ips(page, samples, places);
+	if (causes)
+		eustall_text_rank_causes(page, samples, asides);
+	return NULL;
+}

@@ -1,0 +1,180 @@
+/* What each kernel needs from the GPU, from the YAML text in the section .ze_info. */
+#include <limits.h>
+#include <yaml.h>
+
+#include "base/chars.h"
+#include "symbols/zebin.h"
+
+#define MAX_DEPTH 16
+/* Registers that a thread has on Xe-HPC and Xe2 when all threads run. */
+#define SMALL_REGISTER_FILE 128
+/* The "spill size" of a kernel with indirect calls: room for a stack of unknown depth. */
+#define RESERVED_STACK_BYTES (128 << 10)
+
+/* The text is followed event by event: a tree of it would take many times its size. */
+struct reader {
+	struct eustall_zebin *zebin;
+	struct level {
+		bool is_mapping;
+		bool has_key;
+		char key[32];
+	} levels[MAX_DEPTH];
+	int depth;
+	/* These describe the entry of "kernels" that is being read. */
+	struct eustall_zebin_kernel *kernel;
+	struct eustall_kernel_resources resources;
+	bool has_private_size;
+	bool has_stack_calls;
+	/** Older compilers give only a buffer that holds both spills and private memory. */
+	bool has_shared_buffer;
+	bool buffer_is_for_spills;
+	int buffer_bytes;
+};
+
+/* Levels: 0 the document, 1 the list of kernels, 2 a kernel, 3 and 4 its parts. */
+static bool is_under(const struct reader *reader, int level, const char *key)
+{
+	return reader->depth > level && strcmp(reader->levels[level].key, key) == 0;
+}
+
+static int to_number(const char *text)
+{
+	struct eustall_chars rest = eustall_chars_of(text);
+	uint64_t value;
+	bool valid = eustall_chars_number(&rest, 10, &value) && rest.start == rest.end;
+	return valid && value <= INT_MAX ? (int)value : -1;
+}
+
+static void read_environment(struct reader *reader, const char *value)
+{
+	struct eustall_kernel_resources *resources = &reader->resources;
+	if (is_under(reader, 3, "simd_size"))
+		resources->simd_width = to_number(value);
+	else if (is_under(reader, 3, "grf_count"))
+		resources->registers = to_number(value);
+	else if (is_under(reader, 3, "slm_size"))
+		resources->local_memory_bytes = to_number(value);
+	else if (is_under(reader, 3, "spill_size"))
+		resources->spill_bytes = to_number(value);
+	else if (is_under(reader, 3, "eu_thread_count"))
+		resources->threads_per_eu = to_number(value);
+	else if (is_under(reader, 3, "private_size"))
+		reader->has_private_size = true;
+	else if (is_under(reader, 3, "has_stack_calls"))
+		reader->has_stack_calls = strcmp(value, "true") == 0;
+}
+
+static void read_value(struct reader *reader, const char *value)
+{
+	if (!is_under(reader, 0, "kernels"))
+		return;
+	if (reader->depth == 3 && is_under(reader, 2, "name")) {
+		reader->kernel = eustall_zebin_find(reader->zebin, value);
+	} else if (reader->depth == 4 && is_under(reader, 2, "execution_env")) {
+		read_environment(reader, value);
+	} else if (is_under(reader, 2, "per_thread_memory_buffers")) {
+		if (is_under(reader, 4, "size"))
+			reader->buffer_bytes = to_number(value);
+		reader->buffer_is_for_spills |= strcmp(value, "spill_fill_space") == 0;
+		reader->has_shared_buffer |= strcmp(value, "single_space") == 0;
+	}
+}
+
+static void finish_kernel(struct reader *reader)
+{
+	struct eustall_kernel_resources *resources = &reader->resources;
+	const struct eustall_family *family = reader->zebin->family;
+	if (resources->spill_bytes < 0 && (!reader->has_shared_buffer || reader->has_private_size))
+		resources->spill_bytes = 0;
+	if (reader->has_stack_calls && resources->spill_bytes >= RESERVED_STACK_BYTES)
+		resources->spill_bytes = -1;
+	/* Compilers that leave the count out know only GPUs with two sizes of register file. */
+	if (resources->threads_per_eu <= 0 && resources->registers > 0 && family)
+		resources->threads_per_eu = resources->registers > SMALL_REGISTER_FILE
+						    ? family->threads_per_eu / 2
+						    : family->threads_per_eu;
+	if (reader->kernel)
+		reader->kernel->resources = *resources;
+}
+
+static bool enter(struct reader *reader, bool is_mapping)
+{
+	if (reader->depth == MAX_DEPTH)
+		return false;
+	reader->levels[reader->depth++] = (struct level){ .is_mapping = is_mapping };
+	if (reader->depth == 3) {
+		reader->kernel = NULL;
+		reader->resources = (struct eustall_kernel_resources){ -1, -1, -1, 0, -1 };
+		reader->has_private_size = reader->has_stack_calls = reader->has_shared_buffer =
+			false;
+	} else if (reader->depth == 5) {
+		reader->buffer_is_for_spills = false;
+		reader->buffer_bytes = -1;
+	}
+	return true;
+}
+
+static void leave(struct reader *reader)
+{
+	if (reader->depth == 5 && reader->buffer_is_for_spills && reader->resources.spill_bytes < 0)
+		reader->resources.spill_bytes = reader->buffer_bytes;
+	if (reader->depth == 3)
+		finish_kernel(reader);
+	if (--reader->depth > 0)
+		reader->levels[reader->depth - 1].has_key = false;
+}
+
+static void read_scalar(struct reader *reader, const char *text)
+{
+	struct level *level = &reader->levels[reader->depth - 1];
+	if (level->has_key)
+		read_value(reader, text);
+	else if (level->is_mapping)
+		snprintf(level->key, sizeof(level->key), "%s", text);
+	level->has_key = level->is_mapping && !level->has_key;
+}
+
+/* False when there is nothing more to learn. */
+static bool follow(struct reader *reader, const yaml_event_t *event)
+{
+	switch (event->type) {
+	case YAML_STREAM_START_EVENT:
+	case YAML_DOCUMENT_START_EVENT:
+		return true;
+	case YAML_MAPPING_START_EVENT:
+	case YAML_SEQUENCE_START_EVENT:
+		return enter(reader, event->type == YAML_MAPPING_START_EVENT);
+	case YAML_MAPPING_END_EVENT:
+	case YAML_SEQUENCE_END_EVENT:
+		leave(reader);
+		return reader->depth > 1 || (reader->depth == 1 && !is_under(reader, 0, "kernels"));
+	case YAML_SCALAR_EVENT:
+		if (reader->depth)
+			read_scalar(reader, (const char *)event->data.scalar.value);
+		return true;
+	default:
+		return false;
+	}
+}
+
+struct eustall_error *eustall_zebin_read_resources(struct eustall_zebin *zebin)
+{
+	if (!zebin->ze_info)
+		return NULL;
+	yaml_parser_t parser;
+	if (!yaml_parser_initialize(&parser))
+		return eustall_error_nomem();
+	const char *text = zebin->ze_info->d_buf;
+	yaml_parser_set_input_string(&parser, (const unsigned char *)text,
+				     strnlen(text, zebin->ze_info->d_size));
+
+	struct reader reader = { .zebin = zebin };
+	yaml_event_t event;
+	for (bool more = true; more && yaml_parser_parse(&parser, &event);) {
+		more = follow(&reader, &event);
+		yaml_event_delete(&event);
+	}
+	bool out_of_memory = parser.error == YAML_MEMORY_ERROR;
+	yaml_parser_delete(&parser);
+	return out_of_memory ? eustall_error_nomem() : NULL;
+}
