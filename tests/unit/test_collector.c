@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "base/socket.h"
 #include "collect/collector.h"
-#include "collect/ledger.h"
+#include "collect/loaded_modules.h"
 #include "trace/reader.h"
 
 #define NOBODY 65534
@@ -21,12 +21,12 @@ static struct eustall_writer *start_piece(int fd)
 	return writer;
 }
 
-static size_t modules_in_next_piece(struct eustall_ledger *ledger)
+static size_t modules_in_next_piece(struct eustall_loaded_modules *modules)
 {
 	int fd EUSTALL_AUTO(close) = memfd_create("piece", 0);
 	struct eustall_writer *writer EUSTALL_AUTO(eustall_writer_destroy) = start_piece(fd);
-	ledger->writer = writer;
-	assert_ok(eustall_ledger_begin_piece(ledger));
+	modules->writer = writer;
+	assert_ok(eustall_loaded_modules_begin_piece(modules));
 	assert_ok(eustall_writer_flush(writer, 0));
 	struct eustall_trace *trace EUSTALL_AUTO(eustall_trace_close) = NULL;
 	assert_ok(eustall_trace_open(fd, "piece", &trace));
@@ -39,20 +39,20 @@ TEST(unloaded_code_is_kept_only_while_it_lingers)
 	assert_ok(eustall_read_file(TEST_DATA "/gpu-code/pvc/loaded.elf", 1 << 20, &elf));
 	int fd EUSTALL_AUTO(close) = memfd_create("piece", 0);
 	struct eustall_writer *writer EUSTALL_AUTO(eustall_writer_destroy) = start_piece(fd);
-	struct eustall_ledger ledger EUSTALL_CLEANUP(eustall_ledger_deinit) = {
+	struct eustall_loaded_modules modules EUSTALL_CLEANUP(eustall_loaded_modules_deinit) = {
 		.writer = writer,
 		.linger_ns = 100,
 	};
 	const struct eustall_received_code code = { elf.data, elf.size, "", "" };
-	const struct eustall_deed deed = { .handle = 1, .time_ns = 1000 };
-	assert_ok(eustall_ledger_load(&ledger, &deed, "", &code));
-	assert_ok(eustall_ledger_unload(&ledger, &deed));
+	const struct eustall_module_event event = { .handle = 1, .time_ns = 1000 };
+	assert_ok(eustall_loaded_modules_load(&modules, &event, "", &code));
+	assert_ok(eustall_loaded_modules_unload(&modules, &event));
 
-	eustall_ledger_expire(&ledger, 1100);
-	assert_int_equal(modules_in_next_piece(&ledger), 1);
-	eustall_ledger_expire(&ledger, 1101);
-	assert_int_equal(modules_in_next_piece(&ledger), 0);
-	assert_null(ledger.kept);
+	eustall_loaded_modules_expire(&modules, 1100);
+	assert_int_equal(modules_in_next_piece(&modules), 1);
+	eustall_loaded_modules_expire(&modules, 1101);
+	assert_int_equal(modules_in_next_piece(&modules), 0);
+	assert_null(modules.kept);
 }
 
 static int knock(const struct eustall_collector *collector, uid_t user)

@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "base/socket.h"
 #include "collect/bare_kernel.h"
-#include "collect/ledger.h"
+#include "collect/loaded_modules.h"
 #include "collect/ring.h"
 #include "gpu/product.h"
 
@@ -32,7 +32,7 @@ struct eustall_collector {
 	size_t process_count;
 	uint64_t serial_count;
 	int64_t origin_ns;
-	struct eustall_ledger ledger;
+	struct eustall_loaded_modules modules;
 	uint32_t notices_in_piece;
 };
 
@@ -44,8 +44,8 @@ struct eustall_error *eustall_collector_create(const struct eustall_collector_op
 	if (!collector)
 		return eustall_error_nomem();
 	collector->listener = eustall_socket();
-	collector->ledger.linger_ns = options->linger_ns;
-	collector->ledger.embedder.options = options->sources;
+	collector->modules.linger_ns = options->linger_ns;
+	collector->modules.embedder.options = options->sources;
 
 	struct eustall_digest unique;
 	EUSTALL_TRY(eustall_digest_random(&unique));
@@ -65,9 +65,9 @@ const char *eustall_collector_address(const struct eustall_collector *collector)
 	return collector->address;
 }
 
-static void note(struct eustall_collector *collector, enum eustall_code_notice notice)
+static void add_notice(struct eustall_collector *collector, enum eustall_code_notice notice)
 {
-	collector->ledger.notices |= 1 << notice;
+	collector->modules.notices |= 1 << notice;
 }
 
 static int64_t trace_now_ns(const struct eustall_collector *collector)
@@ -77,7 +77,7 @@ static int64_t trace_now_ns(const struct eustall_collector *collector)
 
 static struct eustall_error *take_load(struct eustall_collector *collector,
 				       const struct eustall_hook_message *message,
-				       const struct eustall_deed *deed, char *const *parts)
+				       const struct eustall_module_event *event, char *const *parts)
 {
 	char pci_address[sizeof(message->pci_address)] = "";
 	memcpy(pci_address, message->pci_address, sizeof(pci_address) - 1);
@@ -108,17 +108,18 @@ static struct eustall_error *take_load(struct eustall_collector *collector,
 		code.elf = made.data;
 		code.elf_bytes = made.size;
 	}
-	return eustall_ledger_load(&collector->ledger, deed, pci_address, &code);
+	return eustall_loaded_modules_load(&collector->modules, event, pci_address, &code);
 }
 
-static struct eustall_error *obey(struct eustall_collector *collector,
-				  const struct process *process,
-				  const struct eustall_hook_message *message, char *const *parts)
+static struct eustall_error *apply_message(struct eustall_collector *collector,
+					   const struct process *process,
+					   const struct eustall_hook_message *message,
+					   char *const *parts)
 {
 	int64_t time_ns =
 		EUSTALL_MAX(message->time_ns, collector->origin_ns) - collector->origin_ns;
 	int64_t now_ns = trace_now_ns(collector);
-	struct eustall_deed deed = {
+	struct eustall_module_event event = {
 		.process = process->serial,
 		.pid = process->peer.pid,
 		.handle = message->handle,
@@ -126,16 +127,16 @@ static struct eustall_error *obey(struct eustall_collector *collector,
 	};
 	switch (message->kind) {
 	case EUSTALL_HOOK_LOAD:
-		return take_load(collector, message, &deed, parts);
+		return take_load(collector, message, &event, parts);
 	case EUSTALL_HOOK_UNLOAD:
-		return eustall_ledger_unload(&collector->ledger, &deed);
+		return eustall_loaded_modules_unload(&collector->modules, &event);
 	case EUSTALL_HOOK_RELEASE:
-		return eustall_ledger_release(&collector->ledger, &deed);
+		return eustall_loaded_modules_release(&collector->modules, &event);
 	case EUSTALL_HOOK_IDLE:
-		deed.handle = EUSTALL_RELEASED;
-		return eustall_ledger_unload(&collector->ledger, &deed);
+		event.handle = EUSTALL_RELEASED;
+		return eustall_loaded_modules_unload(&collector->modules, &event);
 	default:
-		note(collector, EUSTALL_NOTICE_MALFORMED);
+		add_notice(collector, EUSTALL_NOTICE_MALFORMED);
 		return NULL;
 	}
 }
@@ -157,7 +158,7 @@ static struct eustall_error *take_message(struct eustall_collector *collector,
 
 	char *memory EUSTALL_AUTO(free) = malloc(size + EUSTALL_PART_COUNT);
 	if (!memory) {
-		note(collector, EUSTALL_NOTICE_NO_ROOM);
+		add_notice(collector, EUSTALL_NOTICE_NO_ROOM);
 		*intact_ret = eustall_ring_read(ring, end, NULL, size);
 		return NULL;
 	}
@@ -171,7 +172,7 @@ static struct eustall_error *take_message(struct eustall_collector *collector,
 	}
 	*intact_ret = true;
 	eustall_ring_free_pages(ring);
-	return obey(collector, process, &message, parts);
+	return apply_message(collector, process, &message, parts);
 }
 
 static struct eustall_error *drain_ring(struct eustall_collector *collector,
@@ -179,7 +180,7 @@ static struct eustall_error *drain_ring(struct eustall_collector *collector,
 {
 	struct eustall_ring *ring = &process->ring;
 	bool orphaned = eustall_ring_is_orphaned(ring);
-	const struct eustall_deed ending = {
+	const struct eustall_module_event ending = {
 		.process = process->serial,
 		.time_ns = trace_now_ns(collector),
 	};
@@ -188,15 +189,15 @@ static struct eustall_error *drain_ring(struct eustall_collector *collector,
 	for (uint64_t end = ring->header->written; intact && ring->position != end;)
 		EUSTALL_TRY(take_message(collector, process, end, &intact));
 
-	uint32_t troubles = ring->header->troubles;
-	if (troubles & EUSTALL_HOOK_NO_ROOM)
-		note(collector, EUSTALL_NOTICE_NO_ROOM);
-	if (troubles & EUSTALL_HOOK_NO_ELF)
-		note(collector, EUSTALL_NOTICE_NO_ELF);
+	uint32_t failures = ring->header->failures;
+	if (failures & EUSTALL_HOOK_NO_ROOM)
+		add_notice(collector, EUSTALL_NOTICE_NO_ROOM);
+	if (failures & EUSTALL_HOOK_NO_ELF)
+		add_notice(collector, EUSTALL_NOTICE_NO_ELF);
 	if (!intact)
-		note(collector, EUSTALL_NOTICE_MALFORMED);
+		add_notice(collector, EUSTALL_NOTICE_MALFORMED);
 	*ended_ret = orphaned || !intact;
-	return *ended_ret ? eustall_ledger_end_process(&collector->ledger, &ending) : NULL;
+	return *ended_ret ? eustall_loaded_modules_end_process(&collector->modules, &ending) : NULL;
 }
 
 static void process_deinit(struct process *process)
@@ -265,7 +266,7 @@ static struct eustall_error *write_notices(struct eustall_collector *collector)
 {
 	int64_t now_ns = trace_now_ns(collector);
 	for (int notice = 0; notice < EUSTALL_NOTICE_COUNT; notice++) {
-		if (!(collector->ledger.notices & ~collector->notices_in_piece & 1 << notice))
+		if (!(collector->modules.notices & ~collector->notices_in_piece & 1 << notice))
 			continue;
 		const struct eustall_event event = {
 			.kind = EUSTALL_EVENT_NOTICE,
@@ -274,22 +275,22 @@ static struct eustall_error *write_notices(struct eustall_collector *collector)
 			.end_ns = now_ns,
 			.text = eustall_code_notice_text(notice),
 		};
-		EUSTALL_TRY(eustall_writer_add_event(collector->ledger.writer, &event));
+		EUSTALL_TRY(eustall_writer_add_event(collector->modules.writer, &event));
 	}
-	collector->notices_in_piece = collector->ledger.notices;
+	collector->notices_in_piece = collector->modules.notices;
 	return NULL;
 }
 
 struct eustall_error *eustall_collector_drain(struct eustall_collector *collector,
 					      struct eustall_writer *writer, int64_t origin_ns)
 {
-	collector->ledger.writer = writer;
+	collector->modules.writer = writer;
 	collector->origin_ns = origin_ns;
-	eustall_ledger_expire(&collector->ledger, trace_now_ns(collector));
+	eustall_loaded_modules_expire(&collector->modules, trace_now_ns(collector));
 	EUSTALL_TRY(serve(collector, 0));
 	EUSTALL_TRY(accept_processes(collector));
 	if (collector->process_count == MAX_PROCESSES)
-		note(collector, EUSTALL_NOTICE_NO_ROOM);
+		add_notice(collector, EUSTALL_NOTICE_NO_ROOM);
 	return write_notices(collector);
 }
 
@@ -297,16 +298,16 @@ struct eustall_error *eustall_collector_begin_piece(struct eustall_collector *co
 						    struct eustall_writer *writer,
 						    int64_t origin_ns)
 {
-	collector->ledger.writer = writer;
+	collector->modules.writer = writer;
 	collector->origin_ns = origin_ns;
 	collector->notices_in_piece = 0;
-	EUSTALL_TRY(eustall_ledger_begin_piece(&collector->ledger));
+	EUSTALL_TRY(eustall_loaded_modules_begin_piece(&collector->modules));
 	return write_notices(collector);
 }
 
 uint32_t eustall_collector_notices(const struct eustall_collector *collector)
 {
-	return collector->ledger.notices;
+	return collector->modules.notices;
 }
 
 void eustall_collector_destroy(struct eustall_collector *collector)
@@ -317,6 +318,6 @@ void eustall_collector_destroy(struct eustall_collector *collector)
 		process_deinit(&collector->processes[i]);
 	if (collector->listener >= 0)
 		close(collector->listener);
-	eustall_ledger_deinit(&collector->ledger);
+	eustall_loaded_modules_deinit(&collector->modules);
 	free(collector);
 }

@@ -13,7 +13,7 @@
 #include <string.h>
 
 #include "base/macros.h"
-#include "hook/outbox.h"
+#include "hook/sender.h"
 
 typedef void *open_function(const char *name, int mode);
 
@@ -42,18 +42,18 @@ static void after_create(struct eustall_ze_create_params *params, int result,
 			 __attribute__((unused)) void *tracer_data,
 			 __attribute__((unused)) void **call_data)
 {
-	if (result != 0 || !eustall_outbox_is_wanted())
+	if (result != 0 || !eustall_hook_is_recording())
 		return;
 	void *handle = **params->module;
 	size_t size = 0;
 	if (!get_debug_info ||
 	    get_debug_info(handle, EUSTALL_ZE_DEBUG_INFO_ELF_DWARF, &size, NULL) != 0 || !size) {
-		eustall_outbox_report(EUSTALL_HOOK_NO_ELF);
+		eustall_hook_report(EUSTALL_HOOK_NO_ELF);
 		return;
 	}
 	void *elf EUSTALL_AUTO(free) = malloc(size);
 	if (!elf) {
-		eustall_outbox_report(EUSTALL_HOOK_NO_ROOM);
+		eustall_hook_report(EUSTALL_HOOK_NO_ROOM);
 		return;
 	}
 	struct eustall_hook_module module = { .handle = handle, .elf = elf };
@@ -63,7 +63,7 @@ static void after_create(struct eustall_ze_create_params *params, int result,
 	struct eustall_ze_pci_properties pci = { .type = EUSTALL_ZE_TYPE_PCI_PROPERTIES };
 	if (get_pci_properties && get_pci_properties(*params->device, &pci) == 0)
 		eustall_hook_set_pci_address(&module, pci.address);
-	eustall_outbox_load(&module);
+	eustall_hook_send_load(&module);
 }
 
 /* Before the call, because afterwards another thread may already have got the same handle. */
@@ -73,7 +73,7 @@ static void before_destroy(struct eustall_ze_destroy_params *params,
 			   __attribute__((unused)) void **call_data)
 {
 	if (*params->module)
-		eustall_outbox_send(EUSTALL_HOOK_UNLOAD, *params->module);
+		eustall_hook_send(EUSTALL_HOOK_UNLOAD, *params->module);
 }
 
 static void attach(void *layer)
@@ -94,7 +94,7 @@ static void attach(void *layer)
 	    table.create(&description, &tracer) != 0 ||
 	    table.set_prologues(tracer, &prologues) != 0 ||
 	    table.set_epilogues(tracer, &epilogues) != 0 || table.set_enabled(tracer, 1) != 0)
-		eustall_outbox_report(EUSTALL_HOOK_NO_ELF);
+		eustall_hook_report(EUSTALL_HOOK_NO_ELF);
 }
 
 /* A call from here does not search the loader's RUNPATH, so look beside the loader first. */
@@ -124,7 +124,7 @@ __attribute__((noinline)) static void *open_layer(const void *caller, const char
 
 EUSTALL_EXPORT void *dlopen(const char *name, int mode)
 {
-	if (name && strstr(name, "libze_tracing_layer.so") && eustall_outbox_is_wanted())
+	if (name && strstr(name, "libze_tracing_layer.so") && eustall_hook_is_recording())
 		return open_layer(__builtin_return_address(0), name, mode);
 	/* This must compile to a jump: glibc takes RUNPATH and $ORIGIN from the return address. */
 	return real_dlopen()(name, mode);

@@ -30,7 +30,7 @@ struct eustall_hook_hello {
 	char token[32];
 };
 
-enum eustall_hook_trouble {
+enum eustall_hook_failure {
 	/** The ring, or the process's memory, was full. */
 	EUSTALL_HOOK_NO_ROOM = 1 << 0,
 	/** The driver gave no ELF for a module. */
@@ -43,7 +43,7 @@ struct eustall_ring_header {
 	_Atomic uint64_t written;
 	/** Advanced by the recorder, once it has freed the pages. */
 	_Atomic uint64_t freed;
-	_Atomic uint32_t troubles;
+	_Atomic uint32_t failures;
 };
 
 enum eustall_hook_kind {

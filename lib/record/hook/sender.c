@@ -1,4 +1,4 @@
-#include "hook/outbox.h"
+#include "hook/sender.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -22,7 +22,7 @@ static struct {
 	char token[33];
 	unsigned uid;
 	int wants_source;
-	atomic_bool wanted;
+	atomic_bool is_listening;
 } recorder;
 
 static struct {
@@ -32,7 +32,7 @@ static struct {
 	struct eustall_ring_header *header;
 	size_t capacity;
 	/** Kept here too, for those from before there was a ring. */
-	uint32_t troubles;
+	uint32_t failures;
 } ring = { .lock = PTHREAD_MUTEX_INITIALIZER };
 
 static void lock_ring(void)
@@ -49,28 +49,29 @@ static void configure(void)
 {
 	const char *value = secure_getenv(EUSTALL_HOOK_VARIABLE);
 	/* The fork handlers keep a child from inheriting a held lock, or the memfd. */
-	recorder.wanted = value &&
-			  sscanf(value, EUSTALL_HOOK_SCAN_FORMAT, recorder.name, recorder.token,
-				 &recorder.uid, &recorder.wants_source) == 4 &&
-			  pthread_atfork(lock_ring, unlock_ring, unlock_ring) == 0;
+	recorder.is_listening =
+		value &&
+		sscanf(value, EUSTALL_HOOK_SCAN_FORMAT, recorder.name, recorder.token,
+		       &recorder.uid, &recorder.wants_source) == 4 &&
+		pthread_atfork(lock_ring, unlock_ring, unlock_ring) == 0;
 }
 
-bool eustall_outbox_is_wanted(void)
+bool eustall_hook_is_recording(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	pthread_once(&once, configure);
-	return recorder.wanted;
+	return recorder.is_listening;
 }
 
 /* The program may change its environment later. */
 __attribute__((constructor)) static void configure_early(void)
 {
 	int saved_errno = errno;
-	eustall_outbox_is_wanted();
+	eustall_hook_is_recording();
 	errno = saved_errno;
 }
 
-bool eustall_outbox_wants_source(void)
+bool eustall_hook_wants_source(void)
 {
 	return recorder.wants_source;
 }
@@ -87,7 +88,7 @@ static bool reach_recorder(int connection)
 	} else if (errno != ECONNREFUSED) {
 		return false;
 	}
-	recorder.wanted = false;
+	recorder.is_listening = false;
 	return false;
 }
 
@@ -150,7 +151,7 @@ static void open_ring(void)
 static void close_ring_if_abandoned(void)
 {
 	int connection EUSTALL_AUTO(close) = eustall_socket();
-	if (!reach_recorder(connection) && !recorder.wanted) {
+	if (!reach_recorder(connection) && !recorder.is_listening) {
 		munmap(ring.header, EUSTALL_RING_GRANULE_BYTES + ring.capacity);
 		ring.header = NULL;
 	}
@@ -190,7 +191,7 @@ static bool append(const struct eustall_hook_message *message, const void *const
 
 /* `message` may be NULL. */
 static void deliver(const struct eustall_hook_message *message, const void *const *parts,
-		    uint32_t troubles)
+		    uint32_t failures)
 {
 	int saved_errno = errno;
 	int cancel_state;
@@ -201,26 +202,26 @@ static void deliver(const struct eustall_hook_message *message, const void *cons
 		ring.owner = getpid();
 		ring.header = NULL;
 	}
-	bool is_news = !message || message->kind == EUSTALL_HOOK_LOAD;
-	if (!ring.header && is_news && recorder.wanted)
+	bool needs_ring = !message || message->kind == EUSTALL_HOOK_LOAD;
+	if (!ring.header && needs_ring && recorder.is_listening)
 		open_ring();
-	if (message && (ring.header ? !append(message, parts) : is_news))
-		troubles |= EUSTALL_HOOK_NO_ROOM;
-	ring.troubles |= troubles;
+	if (message && (ring.header ? !append(message, parts) : needs_ring))
+		failures |= EUSTALL_HOOK_NO_ROOM;
+	ring.failures |= failures;
 	if (ring.header)
-		ring.header->troubles = ring.troubles;
+		ring.header->failures = ring.failures;
 
 	unlock_ring();
 	pthread_setcancelstate(cancel_state, NULL);
 	errno = saved_errno;
 }
 
-void eustall_outbox_report(enum eustall_hook_trouble trouble)
+void eustall_hook_report(enum eustall_hook_failure failure)
 {
-	deliver(NULL, NULL, trouble);
+	deliver(NULL, NULL, failure);
 }
 
-void eustall_outbox_send(enum eustall_hook_kind kind, const void *handle)
+void eustall_hook_send(enum eustall_hook_kind kind, const void *handle)
 {
 	const struct eustall_hook_message message = {
 		.kind = kind,
@@ -240,15 +241,15 @@ static size_t length_of(const char *text)
 	return text ? strlen(text) : 0;
 }
 
-void eustall_outbox_load(const struct eustall_hook_module *module)
+void eustall_hook_send_load(const struct eustall_hook_module *module)
 {
 	if (!module->bare.code_bytes && !eustall_hook_is_elf(module->elf, module->elf_bytes)) {
-		eustall_outbox_report(EUSTALL_HOOK_NO_ELF);
+		eustall_hook_report(EUSTALL_HOOK_NO_ELF);
 		return;
 	}
 	size_t source_bytes = length_of(module->source);
 	if (module->elf_bytes + source_bytes + module->bare.code_bytes > EUSTALL_RING_MAX_BYTES) {
-		eustall_outbox_report(EUSTALL_HOOK_NO_ROOM);
+		eustall_hook_report(EUSTALL_HOOK_NO_ROOM);
 		return;
 	}
 	char *directory EUSTALL_AUTO(free) = recorder.wants_source ? getcwd(NULL, 0) : NULL;

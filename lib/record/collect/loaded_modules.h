@@ -1,0 +1,60 @@
+/* Which code is loaded where, and what of it the current piece of the trace already has. */
+#pragma once
+
+#include "collect/embedder.h"
+
+struct eustall_loaded_module;
+
+/** Zero-initialise, then set `linger_ns` and the options of `embedder`, and keep `writer` current.
+ */
+struct eustall_loaded_modules {
+	struct eustall_writer *writer;
+	int64_t linger_ns;
+	struct eustall_embedder embedder;
+	/** Bit N is set for enum eustall_code_notice N. */
+	uint32_t notices;
+
+	/** The digests of this piece's modules, numbered by their ids. */
+	struct eustall_intern piece_digests;
+	size_t kernel_load_count;
+	uint32_t load_count;
+	/** Sorted by process and handle. */
+	EUSTALL_ARRAY(struct eustall_loaded_module *) live;
+	EUSTALL_ARRAY(struct eustall_loaded_module *) lingering;
+	/** A tsearch() tree of the code that a later piece may need. */
+	void *kept;
+};
+
+/** What a process did, and when. */
+struct eustall_module_event {
+	/** Unlike a pid, this changes at exec and is never reused. */
+	uint64_t process;
+	uint32_t pid;
+	uint64_t handle;
+	int64_t time_ns;
+};
+
+struct eustall_error *eustall_loaded_modules_load(struct eustall_loaded_modules *modules,
+						  const struct eustall_module_event *event,
+						  const char *pci_address,
+						  const struct eustall_received_code *code);
+
+/** Code that has been released has this handle. */
+#define EUSTALL_RELEASED 0
+
+struct eustall_error *eustall_loaded_modules_unload(struct eustall_loaded_modules *modules,
+						    const struct eustall_module_event *event);
+
+/** Released code lives until it is unloaded, or its process loads other code over it. */
+struct eustall_error *eustall_loaded_modules_release(struct eustall_loaded_modules *modules,
+						     const struct eustall_module_event *event);
+
+/** Unload all of the process's code. */
+struct eustall_error *eustall_loaded_modules_end_process(struct eustall_loaded_modules *modules,
+							 const struct eustall_module_event *event);
+
+/** Forget the code that has lingered long enough. */
+void eustall_loaded_modules_expire(struct eustall_loaded_modules *modules, int64_t now_ns);
+
+struct eustall_error *eustall_loaded_modules_begin_piece(struct eustall_loaded_modules *modules);
+void eustall_loaded_modules_deinit(struct eustall_loaded_modules *modules);

@@ -1,0 +1,42 @@
+/* The profiled process's end of protocol.h. Any thread may call these; none waits or fails. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "hook/protocol.h"
+
+#define EUSTALL_EXPORT __attribute__((visibility("default")))
+
+struct eustall_hook_module {
+	const void *handle;
+	char pci_address[16];
+	/** Bit N is set if the code can run on tile N of that GPU. 0 if unknown. */
+	uint32_t tiles;
+	const void *elf;
+	size_t elf_bytes;
+	/** May be NULL. */
+	const char *source;
+	/** All zeros, unless the driver has no ELF of the module. See EUSTALL_PART_NAME. */
+	struct {
+		const char *name;
+		const void *code;
+		size_t code_bytes;
+		uint64_t address;
+		uint32_t pci_id;
+	} bare;
+};
+
+/** False outside a recording, and once the recorder is known to be gone. */
+bool eustall_hook_is_recording(void);
+bool eustall_hook_wants_source(void);
+
+bool eustall_hook_is_elf(const void *bytes, size_t size);
+
+void eustall_hook_send_load(const struct eustall_hook_module *module);
+/** Send a message that has no parts. */
+void eustall_hook_send(enum eustall_hook_kind kind, const void *handle);
+void eustall_hook_report(enum eustall_hook_failure failure);
+
+/** @param pci Domain, bus, device and function. */
+void eustall_hook_set_pci_address(struct eustall_hook_module *module, const uint32_t pci[4]);
