@@ -11,10 +11,10 @@ import zstandard
 
 MAGIC = bytes.fromhex("5e2a4d1838000000") + b"eustall"
 HEADER = struct.Struct("<15sBIIIIqqIII")
-RUN, BLOCK, EVENTS, LOADS, MODULE, SOURCE, MARK, END = range(1, 9)
+RUN, BLOCK, EVENTS, LOADS, MODULE, SOURCE, MARK, END, LISTING = range(1, 10)
 EVENT_KINDS = (
     "overflow backlog reset hang acquittal interval pause failure frequency client exit unload"
-    " notice"
+    " notice restart busy"
 ).split()
 ALL_STREAMS = 0xFFFFFFFF
 LAYOUTS = ["pvc", "xe2", "xe3p"]
@@ -59,7 +59,7 @@ class Trace:
         self, streams=1, layout="xe2", host="node", run_id=None, piece=0, start=0, flags=0
     ):
         self.data = bytearray()
-        self.version = 1
+        self.version = 2
         self._sequence = self._loads = self._modules = 0
         self._run = string(run_id or uuid.uuid4().hex)
         self._run += struct.pack("<IIqq", piece, 0, ns(start), 1_800_000_000 * 10**9)
@@ -119,10 +119,10 @@ class Trace:
         self.chunk(MODULE, elf, subject=self._modules)
         return self._modules
 
-    def load(self, module, addresses, time=0, until=None, pci_address=""):
+    def load(self, module, addresses, time=0, until=None, pci_address="", tile_mask=0):
         self._loads += 1
         fields = struct.pack("<IIIq", self._loads, module, 100, ns(time)) + string(pci_address)
-        fields += struct.pack(f"<I{len(addresses)}Q", len(addresses), *addresses)
+        fields += struct.pack(f"<I{len(addresses)}QI", len(addresses), *addresses, tile_mask)
         self.chunk(LOADS, entry(fields), time)
         if until is not None:
             self.event("unload", until, stream=ALL_STREAMS, value=self._loads)
@@ -143,7 +143,7 @@ def chunks(data):
     while offset < len(data):
         fields = HEADER.unpack_from(data, offset)
         magic, version, kind, subject, _, _, first, last, stored, size, frame_sum = fields
-        assert (magic, version) == (MAGIC, 1)
+        assert magic == MAGIC and version in (1, 2)
         assert data[offset + 60 : offset + 64] == struct.pack(
             "<I", checksum(data[offset : offset + 60])
         )

@@ -58,7 +58,8 @@ bool eustall_chunk_parse_header(const uint8_t *header, struct eustall_chunk *ret
 		.checksum = (uint32_t)eustall_load_le(header + 56, 4),
 	};
 	bool sound = eustall_trace_has_magic(header, EUSTALL_CHUNK_HEADER_BYTES) &&
-		     header[EUSTALL_TRACE_MAGIC_BYTES] == EUSTALL_TRACE_VERSION &&
+		     header[EUSTALL_TRACE_MAGIC_BYTES] >= 1 &&
+		     header[EUSTALL_TRACE_MAGIC_BYTES] <= EUSTALL_TRACE_VERSION &&
 		     eustall_time_is_valid(ret->first_ns) && eustall_time_is_valid(ret->last_ns) &&
 		     ret->first_ns <= ret->last_ns;
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION

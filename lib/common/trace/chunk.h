@@ -19,6 +19,7 @@ enum eustall_chunk_type {
 	EUSTALL_CHUNK_SOURCE = 6,
 	EUSTALL_CHUNK_MARK = 7,
 	EUSTALL_CHUNK_END = 8,
+	EUSTALL_CHUNK_LISTING = 9,
 };
 
 struct eustall_chunk {
@@ -27,7 +28,7 @@ struct eustall_chunk {
 	int64_t first_ns;
 	int64_t last_ns;
 	uint32_t type;
-	/** The stream of a block, or the id of a module. */
+	/** The stream of a block, or the id of a module or of the module that is listed. */
 	uint32_t subject;
 	uint32_t sequence;
 	/** The same throughout one file, so that a stray header inside a payload is not believed.
@@ -48,7 +49,7 @@ bool eustall_trace_has_magic(const uint8_t *start, size_t size);
 /** The first place in `bytes` where the magic starts, or NULL. */
 const uint8_t *eustall_chunk_find_magic(const uint8_t *bytes, size_t size);
 
-/** False unless these bytes are an intact header of this format version. */
+/** False unless these bytes are an intact header of this or an earlier format version. */
 bool eustall_chunk_parse_header(const uint8_t *header, struct eustall_chunk *ret);
 
 /** Decompress into `content`, which holds content_bytes, spoiling `stored`. Damage is not an error.

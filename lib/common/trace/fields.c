@@ -209,6 +209,7 @@ void eustall_put_load(struct eustall_buffer *buffer, const struct eustall_load *
 	eustall_buffer_put_le(buffer, load->address_count, 4);
 	for (uint32_t i = 0; i < load->address_count; i++)
 		eustall_buffer_put_le(buffer, load->addresses[i], 8);
+	eustall_buffer_put_le(buffer, load->tile_mask, 4);
 	end_entry(buffer, start);
 }
 
@@ -226,5 +227,6 @@ struct eustall_error *eustall_parse_load(struct eustall_cursor *cursor, struct e
 	entry.failed |= load->address_count > eustall_cursor_left(&entry) / 8;
 	for (uint32_t i = 0; i < load->address_count && !entry.failed; i++)
 		addresses[i] = eustall_cursor_le(&entry, 8);
+	load->tile_mask = eustall_cursor_left(&entry) ? take_u32(&entry) : 0;
 	return eustall_cursor_check(&entry);
 }

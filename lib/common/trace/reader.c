@@ -181,7 +181,7 @@ static struct eustall_error *take_mark(struct opening *opening, const struct eus
 static struct eustall_error *take_chunk(struct opening *opening, const struct eustall_chunk *chunk)
 {
 	struct eustall_trace *trace = opening->trace;
-	if (chunk->type < EUSTALL_CHUNK_RUN || chunk->type > EUSTALL_CHUNK_END)
+	if (chunk->type < EUSTALL_CHUNK_RUN || chunk->type > EUSTALL_CHUNK_LISTING)
 		return NULL;
 	EUSTALL_TRY(check_sizes(chunk));
 	trace->end_ns = EUSTALL_MAX(trace->end_ns, chunk->last_ns);
@@ -202,6 +202,8 @@ static struct eustall_error *take_chunk(struct opening *opening, const struct eu
 		return EUSTALL_APPEND(&trace->modules, *chunk);
 	case EUSTALL_CHUNK_SOURCE:
 		return EUSTALL_APPEND(&trace->sources, *chunk);
+	case EUSTALL_CHUNK_LISTING:
+		return EUSTALL_APPEND(&trace->listings, *chunk);
 	case EUSTALL_CHUNK_MARK:
 		return take_mark(opening, chunk);
 	case EUSTALL_CHUNK_END:
@@ -264,7 +266,7 @@ static struct eustall_error *explain_missing_run(const struct opening *opening, 
 {
 	if (version > EUSTALL_TRACE_VERSION && !opening->scan.has_tag)
 		return eustall_error_new(
-			"it has trace format version %u, and this eustall reads version %d; upgrade eustall",
+			"it has trace format version %u, and this eustall reads up to version %d; upgrade eustall",
 			version, EUSTALL_TRACE_VERSION);
 	return eustall_error_new("its header is damaged or cut short");
 }
@@ -330,5 +332,6 @@ void eustall_trace_close(struct eustall_trace *trace)
 	free(trace->blocks.items);
 	free(trace->modules.items);
 	free(trace->sources.items);
+	free(trace->listings.items);
 	free(trace);
 }

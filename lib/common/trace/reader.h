@@ -1,5 +1,5 @@
 /*
- * Reads a trace. Opening it reads everything but records, modules and sources, and notes where
+ * Reads a trace. Opening it reads everything but records, code and sources, and notes where
  * those lie, so that they can be fetched in any order and from several threads.
  */
 #pragma once
@@ -37,6 +37,7 @@ struct eustall_trace {
 	EUSTALL_ARRAY(struct eustall_chunk) blocks;
 	EUSTALL_ARRAY(struct eustall_chunk) modules;
 	EUSTALL_ARRAY(struct eustall_chunk) sources;
+	EUSTALL_ARRAY(struct eustall_chunk) listings;
 
 	/* Private. */
 	int fd;

@@ -7,8 +7,9 @@
 
 #include "base/digest.h"
 #include "gpu/gt.h"
+#include "trace/notice.h"
 
-#define EUSTALL_TRACE_VERSION 1
+#define EUSTALL_TRACE_VERSION 2
 #define EUSTALL_ALL_STREAMS UINT32_MAX
 
 struct eustall_stream_info {
@@ -74,12 +75,17 @@ enum eustall_event_kind {
 	EUSTALL_EVENT_FREQUENCY = 9,
 	/** A process outside the command used the GPU from start to end. value: pid. text: name. */
 	EUSTALL_EVENT_OTHER_CLIENT = 10,
-	/** value: the command's status, as a shell gives it. */
+	/** value: a status, as a shell gives it. text: the rank, if another than the recorder's. */
 	EUSTALL_EVENT_EXIT = 11,
 	/** Code was unloaded, or its process ended, by start. value: the id of the load. */
 	EUSTALL_EVENT_UNLOAD = 12,
-	/** Something that readers of a report should know. text: one sentence. */
+	/** value: enum eustall_trace_notice. text: its detail. */
 	EUSTALL_EVENT_NOTICE = 13,
+	/** The recorder restarted a silent stream, which can have lost records from start to end.
+	 */
+	EUSTALL_EVENT_RESTART = 14,
+	/** The driver's counters show work on the GPU from start to end, and no records came. */
+	EUSTALL_EVENT_BUSY = 15,
 	EUSTALL_EVENT_KIND_END,
 };
 
@@ -118,4 +124,6 @@ struct eustall_load {
 	/** sh_addr of each section whose name starts with ".text.", in section order. */
 	const uint64_t *addresses;
 	uint32_t address_count;
+	/** Bit n is set if the code can run on tile n of that GPU. 0 if unknown. */
+	uint32_t tile_mask;
 };

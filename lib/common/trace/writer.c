@@ -204,6 +204,14 @@ struct eustall_error *eustall_writer_add_source(struct eustall_writer *writer, c
 			   EUSTALL_ARRAY_SIZE(parts), EUSTALL_PACK_GENERAL);
 }
 
+struct eustall_error *eustall_writer_add_listing(struct eustall_writer *writer, uint32_t module,
+						 const void *content, size_t size)
+{
+	struct eustall_chunk chunk = chunk_at(EUSTALL_CHUNK_LISTING, writer->marked_ns);
+	chunk.subject = module;
+	return write_buffer(writer, chunk, &(struct eustall_buffer){ (uint8_t *)content, size });
+}
+
 static struct eustall_error *write_pending(struct eustall_writer *writer)
 {
 	EUSTALL_TRY(write_lists(writer));

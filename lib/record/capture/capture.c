@@ -89,6 +89,12 @@ void eustall_capture_add_exit(struct eustall_capture *capture, int status)
 						    now_ns, (uint64_t)status });
 }
 
+void eustall_capture_add_event(struct eustall_capture *capture, struct eustall_event event)
+{
+	event.start_ns = event.end_ns = eustall_board_time_ns(&capture->board);
+	eustall_board_emit(&capture->board, &event);
+}
+
 void eustall_capture_stop(struct eustall_capture *capture)
 {
 	if (capture->reader.thread.running)

@@ -35,6 +35,11 @@ struct eustall_code_source {
 	/** Called before anything else goes into a piece, the first included. */
 	eustall_code_callback *begin_piece;
 	void *context;
+	/** Called after the last drain of a piece. It may take a few seconds: the queue fills. */
+	eustall_code_callback *end_piece;
+	/** Sees the records of each read, so it must be quick. */
+	struct eustall_error *(*see_records)(void *context, const struct eustall_gt *gt,
+					     const uint8_t *records, size_t count);
 };
 
 /** What is pointed to must outlive the capture. */
@@ -76,6 +81,8 @@ struct eustall_capture_status {
 	uint32_t live_streams;
 	/** Streams that ended because their GPU was wedged or unplugged. */
 	uint32_t lost_streams;
+	/** The driver's counters showed work on a GPU while none of its streams gave records. */
+	bool busy_without_records;
 	bool paused;
 	/** The recording cannot go on; eustall_capture_finish() tells why. */
 	bool failed;
@@ -117,6 +124,9 @@ void eustall_capture_set_paused(struct eustall_capture *capture, bool paused);
 
 /** Note the command's exit status in the trace. Call it before eustall_capture_stop(). */
 void eustall_capture_add_exit(struct eustall_capture *capture, int status);
+
+/** Add an event whose start and end are now. Call it before eustall_capture_stop(). */
+void eustall_capture_add_event(struct eustall_capture *capture, struct eustall_event event);
 
 /** Begin to end the recording, without waiting. */
 void eustall_capture_stop(struct eustall_capture *capture);

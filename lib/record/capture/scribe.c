@@ -124,6 +124,7 @@ static struct eustall_error *end_piece(struct eustall_scribe *scribe, int64_t en
 {
 	EUSTALL_TRY(write_pause(scribe, end_ns));
 	EUSTALL_TRY(add_code(scribe, scribe->board->options.code.drain));
+	EUSTALL_TRY(add_code(scribe, scribe->board->options.code.end_piece));
 	take_snapshot(scribe);
 	EUSTALL_TRY(eustall_writer_finish(scribe->writer, end_ns, &scribe->run));
 	show_progress(scribe);
@@ -192,6 +193,10 @@ static struct eustall_error *write_entry(struct eustall_scribe *scribe,
 	scribe->piece_has_reads = true;
 	scribe->last_read_ns = EUSTALL_MAX(scribe->last_read_ns, entry->read.time_ns);
 	scribe->streams[entry->event.stream].awaits_verdict |= entry->read.suspect;
+	const struct eustall_code_source *code = &scribe->board->options.code;
+	if (code->see_records)
+		EUSTALL_TRY(code->see_records(code->context, &scribe->infos[entry->event.stream].gt,
+					      entry->records, entry->read.record_count));
 	return eustall_writer_add_read(scribe->writer, entry->event.stream, &entry->read,
 				       entry->records);
 }
