@@ -1,4 +1,4 @@
-#include "render/phrase.h"
+#include "judge/phrase.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -72,13 +72,6 @@ struct eustall_number eustall_phrase_duration(int64_t duration_ns)
 		snprintf(number.text, sizeof(number.text), "%d h %02d min", (int)(minutes / 60),
 			 (int)(minutes % 60));
 	return number;
-}
-
-struct eustall_number eustall_phrase_count(struct eustall_query *row, int column)
-{
-	if (eustall_query_is_null(row, column))
-		return (struct eustall_number){ "unknown" };
-	return eustall_format_count((uint64_t)eustall_query_int(row, column));
 }
 
 struct eustall_phrase eustall_phrase_counted(int64_t count, const char *noun)

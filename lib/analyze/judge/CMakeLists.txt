@@ -1,0 +1,1 @@
+eustall_library(judge USES base gpu store LIBRARIES m)
