@@ -38,7 +38,7 @@ static struct eustall_error *add_gts(const struct eustall_device *device, struct
 	for (size_t i = 0; i < device->gts.count; i++) {
 		struct eustall_info_gt gt = { &device->gts.items[i], device->why_not };
 		struct eustall_error *refusal = gt.why_not ? NULL : eustall_stream_probe(device, i);
-		if (refusal == eustall_error_nomem())
+		if (eustall_error_is_nomem(refusal))
 			return refusal;
 		if (refusal) {
 			refusals->list.items[refusals->list.count++] = refusal;

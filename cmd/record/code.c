@@ -55,7 +55,7 @@ struct eustall_error *gpu_code_init(const struct record_settings *settings, stru
 	if (settings->no_symbols || !settings->command_count)
 		return NULL;
 	struct eustall_error *error = set_up(settings, code);
-	if (!error || error->os_code == ENOMEM)
+	if (!error || eustall_error_is_nomem(error))
 		return error;
 	/* Samples without names are still worth the run. */
 	fail(eustall_error_wrap(error, "kernel names and lines will be missing"));

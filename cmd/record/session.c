@@ -103,7 +103,7 @@ struct eustall_error *divert_command_output(const struct record_settings *settin
 
 int status_of_failed_launch(const struct eustall_error *error)
 {
-	if (error->os_code == ENOMEM || error->os_code == EAGAIN)
+	if (eustall_error_is_nomem(error) || error->os_code == EAGAIN)
 		return STATUS_RECORDER_FAILED;
 	return error->os_code == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
 }

@@ -262,7 +262,7 @@ static struct eustall_error *read_row(struct reader *reader, const struct eustal
 		return add_row(reader, line, &row);
 	bool is_total = eustall_span_is(eustall_cell(&reader->cells, 0), "Total") ||
 			eustall_span_is(eustall_cell(&reader->cells, 0), "Sum");
-	if (flaw == eustall_error_nomem() || (!is_total && is_like_a_row(table, line, &row)))
+	if (eustall_error_is_nomem(flaw) || (!is_total && is_like_a_row(table, line, &row)))
 		return flaw;
 
 	eustall_error_destroy(flaw);

@@ -95,7 +95,8 @@ static struct eustall_error *read_input(const struct loading *loading, struct in
 /* Whether an error is about this machine, so that other inputs would fare no better. */
 static bool is_fatal(const struct eustall_error *error)
 {
-	return error->os_code == ENOMEM || error->os_code == ENOSPC || error->os_code == EDQUOT;
+	return eustall_error_is_nomem(error) || error->os_code == ENOSPC ||
+	       error->os_code == EDQUOT;
 }
 
 static struct eustall_error *store_input(struct eustall_loader *loader, const struct input *input,

@@ -51,7 +51,7 @@ static struct eustall_error *add_module(struct gathering *gathering, size_t inde
 	const struct eustall_chunk *chunk = &trace->modules.items[index];
 	struct eustall_module *module EUSTALL_AUTO(eustall_module_close) = NULL;
 	struct eustall_error *error = eustall_code_open_recorded(trace, index, &module);
-	if (error && (error->os_code == ENOMEM || error->os_code == EIO))
+	if (eustall_error_is_nomem(error) || (error && error->os_code == EIO))
 		return error;
 	if (error && gathering->problem_count++)
 		eustall_error_destroy(error);

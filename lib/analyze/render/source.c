@@ -124,7 +124,7 @@ static struct eustall_error *read_best(struct eustall_sources *sources, const ch
 		struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) =
 			eustall_source_tree_read(sources->tree, candidates[i],
 						 first ? &copy : &entry->text);
-		if (error && error->os_code == ENOMEM)
+		if (eustall_error_is_nomem(error))
 			return EUSTALL_TAKE(error);
 		if (error)
 			return set_problem(entry, eustall_phrase("No source: %s.", error->message));

@@ -48,7 +48,7 @@ struct eustall_error *eustall_store_check(struct eustall_store *store)
 		return NULL;
 	/* A copy, because the failure must outlast whoever asks first. */
 	struct eustall_error *copy = eustall_error_new("%s", store->error->message);
-	if (copy != eustall_error_nomem())
+	if (!eustall_error_is_nomem(copy))
 		copy->os_code = store->error->os_code;
 	return copy;
 }

@@ -74,7 +74,7 @@ static struct eustall_error *use_dumps(const struct eustall_asm_directory *dumps
 	enum eustall_dump_match match;
 	struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) =
 		eustall_asm_directory_decode(dumps, code, listing, &match);
-	if (error && error->os_code == ENOMEM)
+	if (eustall_error_is_nomem(error))
 		return EUSTALL_TAKE(error);
 	if (error)
 		return eustall_listing_hint(listing, "--asm-dir: %s.", error->message);

@@ -170,7 +170,7 @@ static struct eustall_error *decode_batch(struct eustall_iga *iga, enum eustall_
 	bool answered = false;
 	struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) =
 		eustall_worker_ask(&iga->worker, &request, limit_ms, &reply, &answered);
-	if (error && error->os_code == ENOMEM)
+	if (eustall_error_is_nomem(error))
 		return EUSTALL_TAKE(error);
 	*ret = error ? EUSTALL_IGA_NOT_STARTED : EUSTALL_IGA_BAD_CODE;
 	if (answered && reply.size)

@@ -1,7 +1,7 @@
 /*
  * A file of GPU code: a module's ELF, or a Mesa shader dump.
  *
- * Different modules may be used from different threads. Only errors whose os_code is ENOMEM say
+ * Different modules may be used from different threads. Only out-of-memory errors say
  * nothing about the file.
  */
 #pragma once

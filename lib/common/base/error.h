@@ -1,6 +1,9 @@
 /* Errors as objects. A function that can fail returns one, or NULL for success. */
 #pragma once
 
+#include <errno.h>
+#include <stdbool.h>
+
 #include "base/macros.h"
 
 struct eustall_error {
@@ -15,6 +18,12 @@ struct eustall_error {
 #define EUSTALL_FORMATTED_ERROR(index) EUSTALL_NEW_ERROR EUSTALL_PRINTF(index, (index) + 1)
 
 struct eustall_error *eustall_error_nomem(void) EUSTALL_NEW_ERROR;
+
+/** Whether this process ran out of memory, however the error was made or wrapped. NULL is not. */
+static inline bool eustall_error_is_nomem(const struct eustall_error *error)
+{
+	return error && error->os_code == ENOMEM;
+}
 
 struct eustall_error *eustall_error_new(const char *format, ...) EUSTALL_FORMATTED_ERROR(1);
 

@@ -19,7 +19,7 @@
 static struct eustall_error *drop_channel(struct eustall_channel *channel,
 					  struct eustall_error *error, struct eustall_error **first)
 {
-	if (error == eustall_error_nomem())
+	if (eustall_error_is_nomem(error))
 		return error;
 	eustall_recovery_end(channel, 0, error->message);
 	if (*first)

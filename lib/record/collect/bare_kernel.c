@@ -64,7 +64,7 @@ static struct eustall_error *add_dwarf(struct builder *builder, const uint8_t *e
 	struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) =
 		eustall_elf_file_init(&file, elf, size);
 	if (error)
-		return error->os_code == ENOMEM ? EUSTALL_TAKE(error) : NULL;
+		return eustall_error_is_nomem(error) ? EUSTALL_TAKE(error) : NULL;
 	/* The last section is for the names. */
 	for (size_t i = 0; i < file.section_count && builder->section_count < MAX_SECTIONS - 1;
 	     i++) {

@@ -187,7 +187,7 @@ struct eustall_error *eustall_embedder_add(struct eustall_embedder *embedder,
 	struct eustall_buffer list EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
 	struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) =
 		embedder->options.list(code->elf, code->elf_bytes, &list);
-	if (error && error->os_code == ENOMEM)
+	if (eustall_error_is_nomem(error))
 		return EUSTALL_TAKE(error);
 	if (error)
 		*notices |= 1 << EUSTALL_NOTICE_SOURCE_MISSING;

@@ -12,7 +12,7 @@
 struct eustall_source_options {
 	/**
 	 * Append to `paths` the files that a module's debug information names, each with its NUL.
-	 * Errors are taken to be the module's fault unless their os_code is ENOMEM.
+	 * Errors are taken to be the module's fault unless memory ran out.
 	 */
 	struct eustall_error *(*list)(const void *elf, size_t size, struct eustall_buffer *paths);
 	/** Unless 0, root reads files with the rights of this user and that user's groups. */

@@ -15,7 +15,7 @@ struct eustall_identity {
 	uint64_t first_size_bytes;
 };
 
-/** `ret` starts zeroed. Errors whose os_code is not ENOMEM mean that the ELF is malformed. */
+/** `ret` starts zeroed. Errors other than lack of memory mean that the ELF is malformed. */
 struct eustall_error *eustall_identify(const uint8_t *elf, size_t size,
 				       struct eustall_identity *ret);
 void eustall_identity_deinit(struct eustall_identity *identity);

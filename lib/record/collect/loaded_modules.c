@@ -220,8 +220,8 @@ static struct eustall_error *add_entry(struct eustall_loaded_modules *modules,
 	struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) =
 		eustall_identify(code->elf, code->elf_bytes, &entry->identity);
 	if (error) {
-		modules->notices |= 1 << (error->os_code == ENOMEM ? EUSTALL_NOTICE_NO_ROOM
-								   : EUSTALL_NOTICE_MALFORMED);
+		modules->notices |= 1 << (eustall_error_is_nomem(error) ? EUSTALL_NOTICE_NO_ROOM
+									: EUSTALL_NOTICE_MALFORMED);
 		return NULL;
 	}
 	if (!entry->identity.addresses.count || !piece_has_room(modules, entry))

@@ -149,7 +149,7 @@ static struct eustall_error *find_obstacle(struct eustall_device *device)
 	/* Trouble with one GT, such as another profiler, shows when its stream is opened. */
 	struct eustall_error *error = eustall_stream_probe(device, 0);
 	if (error && (error->os_code == EACCES || error->os_code == EOPNOTSUPP ||
-		      error == eustall_error_nomem()))
+		      eustall_error_is_nomem(error)))
 		return error;
 	eustall_error_destroy(error);
 	return NULL;
@@ -162,12 +162,12 @@ static struct eustall_error *examine(struct eustall_device *device)
 		return NULL;
 	/* No other remedy would help such a GPU. */
 	const struct eustall_gt *identity = &device->identity;
-	if (obstacle != eustall_error_nomem() && identity->ip_major &&
+	if (!eustall_error_is_nomem(obstacle) && identity->ip_major &&
 	    !eustall_version_can_sample(identity->ip_major, identity->ip_minor)) {
 		eustall_error_destroy(obstacle);
 		obstacle = eustall_diagnose_hardware();
 	}
-	if (obstacle != eustall_error_nomem())
+	if (!eustall_error_is_nomem(obstacle))
 		device->why_not = strdup(obstacle->message);
 	return device->why_not ? NULL : eustall_error_nomem();
 }

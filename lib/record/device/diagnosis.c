@@ -14,7 +14,7 @@
 
 static struct eustall_error *with_code(int os_code, struct eustall_error *error)
 {
-	if (error != eustall_error_nomem())
+	if (!eustall_error_is_nomem(error))
 		error->os_code = os_code;
 	return error;
 }
@@ -91,9 +91,14 @@ const char *eustall_diagnose_loss(int os_code)
 struct eustall_error *eustall_diagnose_request(const char *action, int os_code)
 {
 	const char *loss = eustall_diagnose_loss(os_code);
-	if (!loss)
-		return eustall_error_os(os_code, "cannot %s", action);
-	return with_code(os_code, eustall_error_new("%s; rebind the driver, or reboot", loss));
+	if (loss)
+		return with_code(os_code,
+				 eustall_error_new("%s; rebind the driver, or reboot", loss));
+	/* The driver's lack of memory costs one GPU or stream, where ours ends the run. */
+	char cause[128];
+	return with_code(os_code == ENOMEM ? ENOBUFS : os_code,
+			 eustall_error_new("cannot %s: %s", action,
+					   strerror_r(os_code, cause, sizeof(cause))));
 }
 
 static struct eustall_error *no_permission(const struct eustall_backend *backend)

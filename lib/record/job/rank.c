@@ -70,7 +70,7 @@ static struct eustall_error *read_environment(pid_t pid, struct eustall_buffer *
 		eustall_read_file(path, MAX_ENVIRONMENT_BYTES, ret);
 	if (error)
 		ret->size = 0;
-	return error && error->os_code == ENOMEM ? EUSTALL_TAKE(error) : NULL;
+	return eustall_error_is_nomem(error) ? EUSTALL_TAKE(error) : NULL;
 }
 
 /* Empty if unset. */
