@@ -11,11 +11,11 @@
 #define SLICE_RECORDS 16
 
 struct eustall_error *eustall_channel_open(struct eustall_channel *channel,
-					   struct eustall_board *board, uint32_t index)
+					   struct eustall_shared_state *shared, uint32_t index)
 {
-	const struct eustall_capture_options *options = &board->options;
+	const struct eustall_capture_options *options = &shared->options;
 	const struct eustall_capture_target *target = &options->targets[index];
-	channel->board = board;
+	channel->shared = shared;
 	channel->index = index;
 	channel->target = *target;
 	channel->gt = &target->device->gts.items[target->gt_index];
@@ -43,7 +43,7 @@ void eustall_channel_deinit(struct eustall_channel *channel)
 
 void eustall_channel_armed(struct eustall_channel *channel)
 {
-	int64_t now_ns = eustall_board_clock_ns(channel->board);
+	int64_t now_ns = eustall_shared_clock_ns(channel->shared);
 	channel->enabled = channel->idle = true;
 	channel->armed_ns = channel->drained_ns = now_ns;
 	channel->poll_from_ns = channel->read_by_ns = now_ns;
@@ -64,15 +64,15 @@ static void send_loss(struct eustall_channel *channel, struct eustall_loss *loss
 {
 	if (!loss->pending)
 		return;
-	struct eustall_board *board = channel->board;
+	struct eustall_shared_state *shared = channel->shared;
 	if (loss->continues) {
-		eustall_board_emit(board, &loss->event);
+		eustall_shared_emit(shared, &loss->event);
 	} else {
 		{
-			EUSTALL_HOLD(&board->lock);
-			board->status.drops++;
+			EUSTALL_HOLD(&shared->lock);
+			shared->status.drops++;
 		}
-		eustall_board_report(board, &loss->event);
+		eustall_shared_report(shared, &loss->event);
 	}
 	loss->pending = false;
 	loss->due_ns = loss->event.end_ns + LOSS_EVENT_SPACING_NS;
@@ -128,10 +128,10 @@ static uint64_t examine(struct eustall_channel *channel, const uint8_t *records,
 static void keep_read(struct eustall_channel *channel, const struct eustall_read *read,
 		      uint64_t samples)
 {
-	struct eustall_board *board = channel->board;
-	struct eustall_entry *entry = eustall_queue_new_read(&board->queue, channel->index, read);
+	struct eustall_shared_state *shared = channel->shared;
+	struct eustall_entry *entry = eustall_queue_new_read(&shared->queue, channel->index, read);
 	if (!entry) {
-		eustall_board_fail(board, eustall_error_nomem());
+		eustall_shared_fail(shared, eustall_error_nomem());
 		return;
 	}
 	entry->samples = samples;
@@ -140,13 +140,13 @@ static void keep_read(struct eustall_channel *channel, const struct eustall_read
 
 static struct eustall_stream_result read_once(struct eustall_channel *channel)
 {
-	struct eustall_board *board = channel->board;
-	uint8_t *room = eustall_queue_room(&board->queue);
+	struct eustall_shared_state *shared = channel->shared;
+	uint8_t *room = eustall_queue_room(&shared->queue);
 	uint8_t *buffer = room ? room : channel->spill;
-	int64_t before_ns = eustall_board_clock_ns(board);
+	int64_t before_ns = eustall_shared_clock_ns(shared);
 	struct eustall_stream_result result = eustall_stream_read(
 		channel->stream, buffer, eustall_stream_buffer_bytes(channel->stream));
-	struct eustall_read read = { channel->drained_ns, eustall_board_clock_ns(board),
+	struct eustall_read read = { channel->drained_ns, eustall_shared_clock_ns(shared),
 				     (uint32_t)result.record_count, (uint16_t)result.os_code };
 
 	uint64_t samples = 0;
@@ -180,11 +180,12 @@ struct pass {
 
 static void set_interval(struct eustall_channel *channel, int64_t interval_ns, const char *why)
 {
-	int64_t now_ns = eustall_board_clock_ns(channel->board);
+	int64_t now_ns = eustall_shared_clock_ns(channel->shared);
 	channel->interval_ns = EUSTALL_MAX(interval_ns, channel->period_ns);
-	eustall_board_report(channel->board, &(struct eustall_event){
-						     EUSTALL_EVENT_INTERVAL, channel->index, now_ns,
-						     now_ns, (uint64_t)channel->interval_ns, why });
+	eustall_shared_report(channel->shared,
+			      &(struct eustall_event){ EUSTALL_EVENT_INTERVAL, channel->index,
+						       now_ns, now_ns,
+						       (uint64_t)channel->interval_ns, why });
 }
 
 static void adapt_interval(struct eustall_channel *channel, const struct pass *pass)
@@ -205,7 +206,7 @@ static void adapt_interval(struct eustall_channel *channel, const struct pass *p
 
 static void schedule(struct eustall_channel *channel, const struct pass *pass, int64_t now_ns)
 {
-	bool adapt = channel->board->options.adapt;
+	bool adapt = channel->shared->options.adapt;
 	if (adapt && channel->interval_ns > channel->period_ns)
 		adapt_interval(channel, pass);
 	int64_t gap_ns = !adapt		 ? channel->interval_ns
@@ -235,7 +236,7 @@ void eustall_channel_drain(struct eustall_channel *channel)
 {
 	if (!eustall_channel_is_readable(channel))
 		return;
-	struct pass pass = { eustall_board_clock_ns(channel->board), channel->drained_ns };
+	struct pass pass = { eustall_shared_clock_ns(channel->shared), channel->drained_ns };
 	uint64_t max_records =
 		2 * eustall_stream_buffer_bytes(channel->stream) / EUSTALL_RECORD_BYTES;
 	bool unrelieved = false;
@@ -247,7 +248,7 @@ void eustall_channel_drain(struct eustall_channel *channel)
 		if (overflowed || unrelieved)
 			add_loss(channel, &channel->overflow,
 				 eustall_channel_unseen_from_ns(channel, since_ns),
-				 eustall_board_clock_ns(channel->board), 0);
+				 eustall_shared_clock_ns(channel->shared), 0);
 		unrelieved = overflowed && !result.record_count;
 		pass.overflowed |= overflowed;
 		pass.record_count += result.record_count;
@@ -255,12 +256,12 @@ void eustall_channel_drain(struct eustall_channel *channel)
 		if (!overflowed && result.outcome != EUSTALL_STREAM_DATA)
 			break;
 	}
-	schedule(channel, &pass, eustall_board_clock_ns(channel->board));
+	schedule(channel, &pass, eustall_shared_clock_ns(channel->shared));
 }
 
 void eustall_channel_tend(struct eustall_channel *channel)
 {
-	int64_t now_ns = eustall_board_clock_ns(channel->board);
+	int64_t now_ns = eustall_shared_clock_ns(channel->shared);
 	if (now_ns >= channel->overflow.due_ns)
 		send_loss(channel, &channel->overflow);
 	if (now_ns >= channel->backlog.due_ns)
@@ -282,7 +283,7 @@ void eustall_channel_disable(struct eustall_channel *channel)
 		eustall_error_destroy(error);
 	}
 	channel->enabled = false;
-	eustall_recovery_close(channel, eustall_board_time_ns(channel->board));
+	eustall_recovery_close(channel, eustall_shared_time_ns(channel->shared));
 }
 
 int64_t eustall_channel_horizon_ns(const struct eustall_channel *channel)

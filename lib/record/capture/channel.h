@@ -6,9 +6,9 @@
 
 #include <stdatomic.h>
 
-#include "capture/board.h"
+#include "capture/gpu_users.h"
 #include "capture/replay.h"
-#include "capture/users.h"
+#include "capture/shared_state.h"
 
 /** A time that no deadline reaches. */
 #define EUSTALL_NEVER INT64_MAX
@@ -71,7 +71,7 @@ struct eustall_recovery {
 };
 
 struct eustall_channel {
-	struct eustall_board *board;
+	struct eustall_shared_state *shared;
 	uint32_t index;
 	/** The channels of the same GPU, this one included. */
 	const struct eustall_channel *siblings;
@@ -102,7 +102,7 @@ struct eustall_channel {
 	struct eustall_inquiry inquiry;
 	struct eustall_recovery recovery;
 
-	/* Set by the watching thread. The board's lock guards the incidents and the usage. */
+	/* Set by the watching thread. The shared lock guards the incidents and the usage. */
 	struct eustall_incidents incidents;
 	struct eustall_usage usage;
 	atomic_bool has_incidents;
@@ -114,7 +114,7 @@ struct eustall_channel {
 
 /** eustall_channel_deinit() is due even if this fails. */
 struct eustall_error *eustall_channel_open(struct eustall_channel *channel,
-					   struct eustall_board *board, uint32_t index);
+					   struct eustall_shared_state *shared, uint32_t index);
 void eustall_channel_deinit(struct eustall_channel *channel);
 
 /** Note that sampling has just been turned on. */

@@ -29,10 +29,10 @@
 /* The watching thread gets this long for a search, which is then trusted as long again. */
 #define SEARCH_NS (400 * EUSTALL_MS)
 
-static void add_samples(struct eustall_board *board, uint64_t samples)
+static void add_samples(struct eustall_shared_state *shared, uint64_t samples)
 {
-	EUSTALL_HOLD(&board->lock);
-	board->status.samples += samples;
+	EUSTALL_HOLD(&shared->lock);
+	shared->status.samples += samples;
 }
 
 static void release_first(struct eustall_channel *channel, bool suspect)
@@ -44,8 +44,8 @@ static void release_first(struct eustall_channel *channel, bool suspect)
 	if (suspect)
 		inquiry->suspect_samples += entry->samples;
 	else
-		add_samples(channel->board, entry->samples);
-	eustall_queue_push(&channel->board->queue, entry);
+		add_samples(channel->shared, entry->samples);
+	eustall_queue_push(&channel->shared->queue, entry);
 }
 
 /* Release the reads that came before the stream was drained at `since_ns`. */
@@ -60,11 +60,11 @@ static void acquit(struct eustall_channel *channel)
 	struct eustall_inquiry *inquiry = &channel->inquiry;
 	release_before(channel, EUSTALL_NEVER);
 	if (inquiry->suspicion) {
-		eustall_board_emit(channel->board,
-				   &(struct eustall_event){ EUSTALL_EVENT_ACQUITTAL, channel->index,
-							    inquiry->suspect_from_ns,
-							    inquiry->last_data_ns });
-		add_samples(channel->board, inquiry->suspect_samples);
+		eustall_shared_emit(
+			channel->shared,
+			&(struct eustall_event){ EUSTALL_EVENT_ACQUITTAL, channel->index,
+						 inquiry->suspect_from_ns, inquiry->last_data_ns });
+		add_samples(channel->shared, inquiry->suspect_samples);
 	}
 	inquiry->suspicion = EUSTALL_SUSPICION_NONE;
 	inquiry->probing = false;
@@ -151,8 +151,8 @@ static void release_around_blanks(struct eustall_channel *channel)
 					       (size_t)count * EUSTALL_RECORD_BYTES) == blank)
 			count++;
 		if (count < total) {
-			if (!eustall_queue_split(&channel->board->queue, entry, count)) {
-				eustall_board_fail(channel->board, eustall_error_nomem());
+			if (!eustall_queue_split(&channel->shared->queue, entry, count)) {
+				eustall_shared_fail(channel->shared, eustall_error_nomem());
 				return;
 			}
 			/* The read's samples go with its first part that is real. */
@@ -208,7 +208,7 @@ static int64_t silence_ns(const struct eustall_channel *channel)
 
 static struct eustall_usage usage_of(const struct eustall_channel *channel)
 {
-	EUSTALL_HOLD(&channel->board->lock);
+	EUSTALL_HOLD(&channel->shared->lock);
 	return channel->usage;
 }
 
@@ -224,8 +224,8 @@ static bool gpu_gave_records_since(const struct eustall_channel *channel, int64_
 static bool awaits_search(struct eustall_channel *channel, bool searching)
 {
 	struct eustall_inquiry *inquiry = &channel->inquiry;
-	int64_t now_ns = eustall_board_clock_ns(channel->board);
-	if (!channel->board->options.command_count)
+	int64_t now_ns = eustall_shared_clock_ns(channel->shared);
+	if (!channel->shared->options.command_count)
 		return false;
 	if (now_ns - inquiry->asked_ns >= 2 * SEARCH_NS) {
 		inquiry->asked_ns = now_ns;
@@ -248,7 +248,8 @@ static bool may_be_dead(struct eustall_channel *channel, bool hurry)
 	struct eustall_usage usage = usage_of(channel);
 
 	if (usage.work_from_ns > silent_from_ns(channel) + WORK_MARGIN_NS) {
-		int64_t work_age_ns = eustall_board_clock_ns(channel->board) - usage.work_until_ns;
+		int64_t work_age_ns =
+			eustall_shared_clock_ns(channel->shared) - usage.work_until_ns;
 		/* Work that has only just begun must get the time to show. */
 		if (!hurry && work_age_ns < WORK_MARGIN_NS)
 			return false;
@@ -297,7 +298,7 @@ void eustall_inquiry_tend(struct eustall_channel *channel, bool hurry)
 				EUSTALL_MAX(channel->armed_ns + PROBE_NS, channel->poll_from_ns));
 		return;
 	}
-	int64_t held_ns = eustall_board_clock_ns(channel->board) - inquiry->last_data_ns;
+	int64_t held_ns = eustall_shared_clock_ns(channel->shared) - inquiry->last_data_ns;
 	if (awaits_judgement(inquiry) &&
 	    (silence_ns(channel) >= SILENCE_PERIODS * channel->period_ns || held_ns >= MAX_HOLD_NS))
 		judge(channel);

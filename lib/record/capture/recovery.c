@@ -26,7 +26,7 @@ static void report_each(struct eustall_channel *channel, uint64_t count,
 			const struct eustall_event *event)
 {
 	for (uint64_t i = 0; i < count && i < MAX_EVENTS_PER_INCIDENT; i++)
-		eustall_board_report(channel->board, event);
+		eustall_shared_report(channel->shared, event);
 }
 
 void eustall_recovery_close(struct eustall_channel *channel, int64_t end_ns)
@@ -35,8 +35,8 @@ void eustall_recovery_close(struct eustall_channel *channel, int64_t end_ns)
 	if (!recovery->reset_is_open)
 		return;
 	{
-		EUSTALL_HOLD(&channel->board->lock);
-		channel->board->status.drops++;
+		EUSTALL_HOLD(&channel->shared->lock);
+		channel->shared->status.drops++;
 	}
 	int64_t start_ns = EUSTALL_MIN(recovery->reset_start_ns, end_ns);
 	for (size_t kind = 0; kind < EUSTALL_ARRAY_SIZE(recovery->resets); kind++) {
@@ -51,15 +51,15 @@ void eustall_recovery_close(struct eustall_channel *channel, int64_t end_ns)
 
 void eustall_recovery_end(struct eustall_channel *channel, int64_t time_ns, const char *why)
 {
-	struct eustall_board *board = channel->board;
+	struct eustall_shared_state *shared = channel->shared;
 	eustall_channel_disable(channel);
 	eustall_stream_close(EUSTALL_TAKE(channel->stream));
-	eustall_board_report(board,
-			     &(struct eustall_event){ EUSTALL_EVENT_STREAM_FAILED, channel->index,
-						      time_ns, time_ns, 0, why });
-	EUSTALL_HOLD(&board->lock);
-	board->status.live_streams--;
-	eustall_board_wake_caller(board);
+	eustall_shared_report(shared,
+			      &(struct eustall_event){ EUSTALL_EVENT_STREAM_FAILED, channel->index,
+						       time_ns, time_ns, 0, why });
+	EUSTALL_HOLD(&shared->lock);
+	shared->status.live_streams--;
+	eustall_shared_wake_caller(shared);
 }
 
 void eustall_recovery_give_up(struct eustall_channel *channel)
@@ -73,7 +73,7 @@ static void note_trouble(struct eustall_channel *channel, struct eustall_error *
 {
 	struct eustall_recovery *recovery = &channel->recovery;
 	if (recovery->troubled_ns == EUSTALL_NEVER)
-		recovery->troubled_ns = eustall_board_clock_ns(channel->board);
+		recovery->troubled_ns = eustall_shared_clock_ns(channel->shared);
 	snprintf(recovery->trouble, sizeof(recovery->trouble), "%s", error->message);
 	eustall_error_destroy(error);
 }
@@ -81,7 +81,7 @@ static void note_trouble(struct eustall_channel *channel, struct eustall_error *
 static void note_arming(struct eustall_channel *channel, struct eustall_error *error)
 {
 	channel->recovery.needs_rearm = error != NULL;
-	channel->recovery.retry_ns = eustall_board_clock_ns(channel->board) + REARM_RETRY_NS;
+	channel->recovery.retry_ns = eustall_shared_clock_ns(channel->shared) + REARM_RETRY_NS;
 	if (error)
 		note_trouble(channel, error);
 	else
@@ -97,7 +97,7 @@ void eustall_recovery_resume(struct eustall_channel *channel)
 {
 	if (!channel->stream)
 		return;
-	int64_t now_ns = eustall_board_clock_ns(channel->board);
+	int64_t now_ns = eustall_shared_clock_ns(channel->shared);
 	channel->enabled = true;
 	channel->drained_ns = now_ns;
 	if (channel->recovery.needs_rearm)
@@ -133,7 +133,7 @@ void eustall_recovery_note_read(struct eustall_channel *channel,
 
 static struct eustall_incidents take_incidents(struct eustall_channel *channel)
 {
-	EUSTALL_HOLD(&channel->board->lock);
+	EUSTALL_HOLD(&channel->shared->lock);
 	struct eustall_incidents incidents = channel->incidents;
 	channel->incidents = (struct eustall_incidents){ 0 };
 	channel->has_incidents = false;
@@ -147,7 +147,7 @@ static void handle_incidents(struct eustall_channel *channel)
 	int64_t start_ns = eustall_channel_unseen_from_ns(channel, seen.since_ns);
 	report_each(channel, seen.hangs,
 		    &(struct eustall_event){ EUSTALL_EVENT_HANG, channel->index, seen.since_ns,
-					     eustall_board_time_ns(channel->board) });
+					     eustall_shared_time_ns(channel->shared) });
 	eustall_channel_drain(channel);
 
 	bool counted = seen.engine_resets || seen.full_resets;
@@ -164,13 +164,13 @@ static void handle_incidents(struct eustall_channel *channel)
 	}
 	if (seen.lost) {
 		{
-			EUSTALL_HOLD(&channel->board->lock);
-			channel->board->status.lost_streams++;
+			EUSTALL_HOLD(&channel->shared->lock);
+			channel->shared->status.lost_streams++;
 		}
 		eustall_recovery_end(channel, EUSTALL_MIN(start_ns, recovery->troubled_ns),
 				     seen.lost);
 	} else if (!channel->enabled) {
-		eustall_recovery_close(channel, eustall_board_time_ns(channel->board));
+		eustall_recovery_close(channel, eustall_shared_time_ns(channel->shared));
 	}
 }
 
@@ -181,7 +181,7 @@ void eustall_recovery_tend(struct eustall_channel *channel)
 		handle_incidents(channel);
 	if (!channel->stream || !channel->enabled)
 		return;
-	int64_t now_ns = eustall_board_clock_ns(channel->board);
+	int64_t now_ns = eustall_shared_clock_ns(channel->shared);
 	if (recovery->troubled_ns <= now_ns - GIVE_UP_NS)
 		eustall_recovery_give_up(channel);
 	else if (recovery->needs_rearm && now_ns >= recovery->retry_ns)

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "capture/syncer.h"
+#include "capture/sync_thread.h"
 #include "trace/chunk.h"
 
 #define EXTENSION ".eustall"
@@ -17,7 +17,7 @@
 
 struct eustall_trace_file {
 	struct eustall_trace_file_options options;
-	struct eustall_syncer syncer;
+	struct eustall_sync_thread syncer;
 	int fd;
 	uint32_t piece;
 	char name[PATH_MAX];
@@ -179,7 +179,7 @@ struct eustall_error *eustall_trace_file_create(const struct eustall_trace_file_
 		calloc(1, sizeof(*file));
 	if (!file)
 		return eustall_error_nomem();
-	eustall_syncer_init(&file->syncer);
+	eustall_sync_thread_init(&file->syncer);
 	file->options = *options;
 	file->piece = 1;
 
@@ -190,7 +190,7 @@ struct eustall_error *eustall_trace_file_create(const struct eustall_trace_file_
 	if (options->split && !options->replace)
 		EUSTALL_TRY(clear_later_pieces(options));
 	EUSTALL_TRY(open_first(file));
-	eustall_syncer_switch(&file->syncer, file->fd);
+	eustall_sync_thread_switch(&file->syncer, file->fd);
 	if (isatty(file->fd))
 		return eustall_error_new(
 			"a trace is binary and %s is a terminal; redirect it, or name a file with -o",
@@ -201,7 +201,7 @@ struct eustall_error *eustall_trace_file_create(const struct eustall_trace_file_
 
 struct eustall_error *eustall_trace_file_start(struct eustall_trace_file *file)
 {
-	return eustall_syncer_start(&file->syncer);
+	return eustall_sync_thread_start(&file->syncer);
 }
 
 struct eustall_error *eustall_trace_file_commit(struct eustall_trace_file *file)
@@ -229,7 +229,7 @@ struct eustall_error *eustall_trace_file_next(struct eustall_trace_file *file)
 	const struct eustall_trace_file_options *options = &file->options;
 	EUSTALL_TRY(name_piece(options->path, ++file->piece, file->name));
 	EUSTALL_TRY(create_new(file));
-	eustall_syncer_switch(&file->syncer, file->fd);
+	eustall_sync_thread_switch(&file->syncer, file->fd);
 	if (!options->max_pieces || file->piece <= options->max_pieces)
 		return NULL;
 
@@ -243,13 +243,13 @@ struct eustall_error *eustall_trace_file_next(struct eustall_trace_file *file)
 
 struct eustall_error *eustall_trace_file_check(struct eustall_trace_file *file)
 {
-	int os_code = eustall_syncer_os_code(&file->syncer);
+	int os_code = eustall_sync_thread_os_code(&file->syncer);
 	return os_code ? eustall_error_os(os_code, "cannot write %s", file->options.path) : NULL;
 }
 
 struct eustall_error *eustall_trace_file_close(struct eustall_trace_file *file)
 {
-	eustall_syncer_finish(&file->syncer);
+	eustall_sync_thread_finish(&file->syncer);
 	return eustall_trace_file_check(file);
 }
 
@@ -259,6 +259,6 @@ void eustall_trace_file_destroy(struct eustall_trace_file *file)
 		return;
 	if (*file->created_path)
 		unlink(file->created_path);
-	eustall_syncer_deinit(&file->syncer);
+	eustall_sync_thread_deinit(&file->syncer);
 	free(file);
 }

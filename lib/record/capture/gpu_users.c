@@ -1,20 +1,21 @@
-#include "capture/users.h"
+#include "capture/gpu_users.h"
 
 #include <stdio.h>
 
 /* Lasting activity is written in parts, so that a trace that is cut short still shows it. */
 #define MAX_UNWRITTEN_NS (5 * EUSTALL_SECOND)
 
-static void write_activity(struct eustall_user *user, struct eustall_board *board,
+static void write_activity(struct eustall_gpu_user *user, struct eustall_shared_state *shared,
 			   const struct eustall_device *device)
 {
-	for (uint32_t i = 0; user->busy_until_ns && i < board->options.target_count; i++) {
-		if (board->options.targets[i].device != device)
+	for (uint32_t i = 0; user->busy_until_ns && i < shared->options.target_count; i++) {
+		if (shared->options.targets[i].device != device)
 			continue;
-		eustall_board_emit(board, &(struct eustall_event){
-						  EUSTALL_EVENT_OTHER_CLIENT, i, user->busy_from_ns,
-						  user->busy_until_ns, (uint64_t)user->client.pid,
-						  user->client.name });
+		eustall_shared_emit(shared, &(struct eustall_event){ EUSTALL_EVENT_OTHER_CLIENT, i,
+								     user->busy_from_ns,
+								     user->busy_until_ns,
+								     (uint64_t)user->client.pid,
+								     user->client.name });
 	}
 	user->busy_until_ns = 0;
 }
@@ -25,17 +26,17 @@ static void note_work(struct eustall_usage *usage, int64_t from_ns, int64_t unti
 	usage->work_until_ns = until_ns;
 }
 
-static struct eustall_error *find_user(struct eustall_users *users,
+static struct eustall_error *find_user(struct eustall_gpu_users *users,
 				       const struct eustall_capture_options *options,
 				       const struct eustall_client *client,
-				       struct eustall_user **ret)
+				       struct eustall_gpu_user **ret)
 {
 	for (size_t i = 0; i < users->list.count; i++) {
 		*ret = &users->list.items[i];
 		if ((*ret)->client.id == client->id)
 			return NULL;
 	}
-	struct eustall_user user = {
+	struct eustall_gpu_user user = {
 		.client = *client,
 		.belongs =
 			options->belongs && options->belongs(options->belongs_context, client->pid),
@@ -48,14 +49,15 @@ static struct eustall_error *find_user(struct eustall_users *users,
 	return NULL;
 }
 
-static struct eustall_error *update(struct eustall_users *users, struct eustall_board *board,
+static struct eustall_error *update(struct eustall_gpu_users *users,
+				    struct eustall_shared_state *shared,
 				    struct eustall_device *device, int64_t now_ns)
 {
 	EUSTALL_TRY(eustall_device_clients(device, &users->clients));
 	for (size_t i = 0; i < users->clients.list.count; i++) {
 		const struct eustall_client *client = &users->clients.list.items[i];
-		struct eustall_user *user;
-		EUSTALL_TRY(find_user(users, &board->options, client, &user));
+		struct eustall_gpu_user *user;
+		EUSTALL_TRY(find_user(users, &shared->options, client, &user));
 		user->seen = true;
 		if (user->belongs || client->busy <= user->client.busy)
 			continue;
@@ -70,33 +72,33 @@ static struct eustall_error *update(struct eustall_users *users, struct eustall_
 	return NULL;
 }
 
-static void report_failure(struct eustall_board *board, const struct eustall_error *error,
+static void report_failure(struct eustall_shared_state *shared, const struct eustall_error *error,
 			   int64_t now_ns)
 {
 	char text[512];
 	snprintf(text, sizeof(text), "Other users of the GPU may have gone unnoticed: %s.",
 		 error->message);
-	eustall_board_report(board,
-			     &(struct eustall_event){ EUSTALL_EVENT_NOTICE, EUSTALL_ALL_STREAMS,
-						      now_ns, now_ns, 0, text });
+	eustall_shared_report(shared,
+			      &(struct eustall_event){ EUSTALL_EVENT_NOTICE, EUSTALL_ALL_STREAMS,
+						       now_ns, now_ns, 0, text });
 }
 
-void eustall_users_scan(struct eustall_users *users, struct eustall_board *board,
-			struct eustall_device *device, bool last)
+void eustall_gpu_users_scan(struct eustall_gpu_users *users, struct eustall_shared_state *shared,
+			    struct eustall_device *device, bool last)
 {
-	int64_t now_ns = eustall_board_time_ns(board);
+	int64_t now_ns = eustall_shared_time_ns(shared);
 	struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) =
-		update(users, board, device, now_ns);
+		update(users, shared, device, now_ns);
 	if (error && !users->failed)
-		report_failure(board, error, now_ns);
+		report_failure(shared, error, now_ns);
 	users->failed |= error != NULL;
 
 	size_t kept = 0;
 	for (size_t i = 0; i < users->list.count; i++) {
-		struct eustall_user user = users->list.items[i];
+		struct eustall_gpu_user user = users->list.items[i];
 		if (last || user.busy_until_ns != now_ns ||
 		    now_ns - user.busy_from_ns >= MAX_UNWRITTEN_NS)
-			write_activity(&user, board, device);
+			write_activity(&user, shared, device);
 		bool stays = user.seen || error;
 		user.seen = false;
 		if (stays)
@@ -105,26 +107,26 @@ void eustall_users_scan(struct eustall_users *users, struct eustall_board *board
 	users->list.count = kept;
 }
 
-void eustall_users_look(struct eustall_users *users, struct eustall_board *board,
-			const struct eustall_device *device)
+void eustall_gpu_users_look(struct eustall_gpu_users *users, struct eustall_shared_state *shared,
+			    const struct eustall_device *device)
 {
-	int64_t before_ns = eustall_board_time_ns(board);
+	int64_t before_ns = eustall_shared_time_ns(shared);
 	bool present = false;
 	bool busy = false;
 	for (size_t i = 0; i < users->list.count; i++) {
-		struct eustall_user *user = &users->list.items[i];
+		struct eustall_gpu_user *user = &users->list.items[i];
 		uint64_t before = user->client.busy;
 		present |= user->belongs && eustall_device_refresh_client(device, &user->client);
 		busy |= user->client.busy != before;
 	}
 	if (busy)
-		note_work(&users->usage, users->usage.looked_ns, eustall_board_time_ns(board));
+		note_work(&users->usage, users->usage.looked_ns, eustall_shared_time_ns(shared));
 	users->usage.run_is_present = present;
 	users->usage.all_are_visible = users->clients.is_complete;
 	users->usage.looked_ns = before_ns;
 }
 
-void eustall_users_deinit(struct eustall_users *users)
+void eustall_gpu_users_deinit(struct eustall_gpu_users *users)
 {
 	free(users->list.items);
 	free(users->clients.list.items);

@@ -1,4 +1,4 @@
-#include "capture/watcher.h"
+#include "capture/watch_thread.h"
 
 #include <sys/eventfd.h>
 
@@ -7,23 +7,24 @@
 /* Finding a GPU's users means walking /proc, which is kept to this fraction of a core. */
 #define SCAN_GAP_PER_COST 2000
 
-void eustall_watcher_init(struct eustall_watcher *watcher, struct eustall_board *board)
+void eustall_watch_thread_init(struct eustall_watch_thread *watcher,
+			       struct eustall_shared_state *shared)
 {
-	watcher->board = board;
+	watcher->shared = shared;
 	eustall_lock_init(&watcher->lock);
 }
 
-void eustall_watcher_deinit(struct eustall_watcher *watcher)
+void eustall_watch_thread_deinit(struct eustall_watch_thread *watcher)
 {
 	for (size_t i = 0; i < watcher->count; i++)
-		eustall_users_deinit(&watcher->gts[i].users);
+		eustall_gpu_users_deinit(&watcher->gts[i].users);
 	free(watcher->gts);
 	eustall_lock_deinit(&watcher->lock);
 }
 
-struct eustall_error *eustall_watcher_prepare(struct eustall_watcher *watcher,
-					      struct eustall_channel *channels, size_t count,
-					      int reader_fd)
+struct eustall_error *eustall_watch_thread_prepare(struct eustall_watch_thread *watcher,
+						   struct eustall_channel *channels, size_t count,
+						   int reader_fd)
 {
 	watcher->gts = calloc(count, sizeof(*watcher->gts));
 	if (!watcher->gts)
@@ -50,11 +51,11 @@ static uint64_t take_growth(int64_t *last, int64_t count)
 	return growth;
 }
 
-static void check_health(struct eustall_watcher *watcher, struct eustall_channel *channel)
+static void check_health(struct eustall_watch_thread *watcher, struct eustall_channel *channel)
 {
 	struct eustall_watched_gt *gt = &watcher->gts[channel->index];
 	int64_t since_ns = gt->health_ns;
-	gt->health_ns = eustall_board_time_ns(watcher->board);
+	gt->health_ns = eustall_shared_time_ns(watcher->shared);
 	struct eustall_gt_health health =
 		eustall_device_health(channel->target.device, channel->target.gt_index);
 	uint64_t engine_resets = take_growth(&gt->health.engine_resets, health.engine_resets);
@@ -64,7 +65,7 @@ static void check_health(struct eustall_watcher *watcher, struct eustall_channel
 	if (!engine_resets && !full_resets && !hangs && !health.lost)
 		return;
 
-	EUSTALL_HOLD(&watcher->board->lock);
+	EUSTALL_HOLD(&watcher->shared->lock);
 	struct eustall_incidents *incidents = &channel->incidents;
 	if (!channel->has_incidents)
 		incidents->since_ns = since_ns;
@@ -76,7 +77,7 @@ static void check_health(struct eustall_watcher *watcher, struct eustall_channel
 	eventfd_write(watcher->reader_fd, 1);
 }
 
-static void check_clock(struct eustall_watcher *watcher, const struct eustall_channel *channel,
+static void check_clock(struct eustall_watch_thread *watcher, const struct eustall_channel *channel,
 			bool restate)
 {
 	struct eustall_gt_clock *last = &watcher->gts[channel->index].clock;
@@ -87,31 +88,31 @@ static void check_clock(struct eustall_watcher *watcher, const struct eustall_ch
 	if (clock.frequency_mhz < 0 || (same && !restate))
 		return;
 	*last = clock;
-	int64_t now_ns = eustall_board_time_ns(watcher->board);
-	eustall_board_emit(watcher->board,
-			   &(struct eustall_event){ EUSTALL_EVENT_FREQUENCY, channel->index, now_ns,
-						    now_ns, (uint64_t)clock.frequency_mhz,
-						    clock.throttle_reasons });
+	int64_t now_ns = eustall_shared_time_ns(watcher->shared);
+	eustall_shared_emit(watcher->shared,
+			    &(struct eustall_event){ EUSTALL_EVENT_FREQUENCY, channel->index,
+						     now_ns, now_ns, (uint64_t)clock.frequency_mhz,
+						     clock.throttle_reasons });
 }
 
-static bool is_first_of_device(const struct eustall_watcher *watcher, size_t index)
+static bool is_first_of_device(const struct eustall_watch_thread *watcher, size_t index)
 {
 	return watcher->channels[index].siblings == &watcher->channels[index];
 }
 
 /* Tell the GPU's channels whether their silence has an innocent cause. */
-static void share_usage(struct eustall_watcher *watcher, size_t first)
+static void share_usage(struct eustall_watch_thread *watcher, size_t first)
 {
 	struct eustall_channel *channels = &watcher->channels[first];
-	struct eustall_users *users = &watcher->gts[first].users;
+	struct eustall_gpu_users *users = &watcher->gts[first].users;
 	bool wanted = false;
 	for (size_t i = 0; i < channels->sibling_count; i++)
 		wanted |= channels[i].wants_search;
 	if (wanted)
-		eustall_users_scan(users, watcher->board, channels->target.device, false);
-	eustall_users_look(users, watcher->board, channels->target.device);
+		eustall_gpu_users_scan(users, watcher->shared, channels->target.device, false);
+	eustall_gpu_users_look(users, watcher->shared, channels->target.device);
 
-	EUSTALL_HOLD(&watcher->board->lock);
+	EUSTALL_HOLD(&watcher->shared->lock);
 	for (size_t i = 0; i < channels->sibling_count; i++) {
 		channels[i].usage = users->usage;
 		if (wanted)
@@ -119,13 +120,13 @@ static void share_usage(struct eustall_watcher *watcher, size_t first)
 	}
 }
 
-static void scan_users(struct eustall_watcher *watcher, bool last)
+static void scan_users(struct eustall_watch_thread *watcher, bool last)
 {
 	int64_t start_cpu_ns = eustall_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	for (size_t i = 0; i < watcher->count; i++)
 		if (is_first_of_device(watcher, i))
-			eustall_users_scan(&watcher->gts[i].users, watcher->board,
-					   watcher->channels[i].target.device, last);
+			eustall_gpu_users_scan(&watcher->gts[i].users, watcher->shared,
+					       watcher->channels[i].target.device, last);
 	/* The first scan comes before the command has the GPU open, so the second follows soon. */
 	int64_t cost_ns = watcher->next_scan_ns
 				  ? eustall_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_cpu_ns
@@ -134,16 +135,16 @@ static void scan_users(struct eustall_watcher *watcher, bool last)
 		eustall_now_ns() + EUSTALL_MAX(cost_ns * SCAN_GAP_PER_COST, LEAST_SCAN_GAP_NS);
 }
 
-static bool piece_has_changed(struct eustall_watcher *watcher)
+static bool piece_has_changed(struct eustall_watch_thread *watcher)
 {
-	EUSTALL_HOLD(&watcher->board->lock);
+	EUSTALL_HOLD(&watcher->shared->lock);
 	bool changed =
-		watcher->pieces_seen && watcher->pieces_seen != watcher->board->status.pieces;
-	watcher->pieces_seen = watcher->board->status.pieces;
+		watcher->pieces_seen && watcher->pieces_seen != watcher->shared->status.pieces;
+	watcher->pieces_seen = watcher->shared->status.pieces;
 	return changed;
 }
 
-static void look(struct eustall_watcher *watcher, bool last)
+static void look(struct eustall_watch_thread *watcher, bool last)
 {
 	bool new_piece = piece_has_changed(watcher);
 	for (size_t i = 0; i < watcher->count; i++) {
@@ -159,7 +160,7 @@ static void look(struct eustall_watcher *watcher, bool last)
 			share_usage(watcher, i);
 }
 
-static bool rest(struct eustall_watcher *watcher)
+static bool rest(struct eustall_watch_thread *watcher)
 {
 	int64_t deadline_ns = eustall_now_ns() + LOOK_NS;
 	EUSTALL_HOLD(&watcher->lock);
@@ -177,12 +178,12 @@ static void *run(void *argument)
 	return NULL;
 }
 
-struct eustall_error *eustall_watcher_start(struct eustall_watcher *watcher)
+struct eustall_error *eustall_watch_thread_start(struct eustall_watch_thread *watcher)
 {
 	return eustall_thread_start(&watcher->thread, "eustall-watch", run, watcher);
 }
 
-void eustall_watcher_finish(struct eustall_watcher *watcher)
+void eustall_watch_thread_finish(struct eustall_watch_thread *watcher)
 {
 	{
 		EUSTALL_HOLD(&watcher->lock);

@@ -1,4 +1,4 @@
-#include "capture/reader.h"
+#include "capture/read_thread.h"
 
 #include <errno.h>
 #include <sys/eventfd.h>
@@ -26,12 +26,12 @@ static struct eustall_error *drop_channel(struct eustall_channel *channel,
 		eustall_error_destroy(error);
 	else
 		*first = error;
-	return channel->board->status.live_streams ? NULL : EUSTALL_TAKE(*first);
+	return channel->shared->status.live_streams ? NULL : EUSTALL_TAKE(*first);
 }
 
 static void find_siblings(struct eustall_channel *channel)
 {
-	const struct eustall_capture_options *options = &channel->board->options;
+	const struct eustall_capture_options *options = &channel->shared->options;
 	channel->siblings = channel;
 	for (size_t i = 0; i < options->target_count; i++)
 		if (options->targets[i].device == channel->target.device &&
@@ -39,14 +39,14 @@ static void find_siblings(struct eustall_channel *channel)
 			channel->siblings -= channel->index - i;
 }
 
-static struct eustall_error *open_channels(struct eustall_reader *reader)
+static struct eustall_error *open_channels(struct eustall_read_thread *reader)
 {
 	struct eustall_error *first EUSTALL_AUTO(eustall_error_destroy) = NULL;
 	size_t read_bytes = EUSTALL_RECORD_BYTES;
-	reader->board->status.live_streams = (uint32_t)reader->channel_count;
+	reader->shared->status.live_streams = (uint32_t)reader->channel_count;
 	EUSTALL_FOR_EACH_CHANNEL(channel, reader) {
 		struct eustall_error *error = eustall_channel_open(
-			channel, reader->board, (uint32_t)(channel - reader->channels));
+			channel, reader->shared, (uint32_t)(channel - reader->channels));
 		find_siblings(channel);
 		if (error)
 			EUSTALL_TRY(drop_channel(channel, error, &first));
@@ -59,14 +59,14 @@ static struct eustall_error *open_channels(struct eustall_reader *reader)
 		return eustall_error_nomem();
 	EUSTALL_FOR_EACH_CHANNEL(channel, reader)
 		channel->spill = reader->spill;
-	return eustall_queue_prepare(&reader->board->queue, read_bytes);
+	return eustall_queue_prepare(&reader->shared->queue, read_bytes);
 }
 
-struct eustall_error *eustall_reader_init(struct eustall_reader *reader,
-					  struct eustall_board *board)
+struct eustall_error *eustall_read_thread_init(struct eustall_read_thread *reader,
+					       struct eustall_shared_state *shared)
 {
-	size_t count = board->options.target_count;
-	reader->board = board;
+	size_t count = shared->options.target_count;
+	reader->shared = shared;
 	reader->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (reader->wake_fd < 0)
 		return eustall_error_os(errno, "cannot create an eventfd");
@@ -81,9 +81,9 @@ struct eustall_error *eustall_reader_init(struct eustall_reader *reader,
 	return open_channels(reader);
 }
 
-void eustall_reader_deinit(struct eustall_reader *reader)
+void eustall_read_thread_deinit(struct eustall_read_thread *reader)
 {
-	if (!reader->board)
+	if (!reader->shared)
 		return;
 	for (size_t i = 0; i < reader->channel_count; i++)
 		eustall_channel_deinit(&reader->channels[i]);
@@ -93,9 +93,9 @@ void eustall_reader_deinit(struct eustall_reader *reader)
 	free(reader->spill);
 }
 
-static void wait_for_work(struct eustall_reader *reader, int64_t deadline_ns)
+static void wait_for_work(struct eustall_read_thread *reader, int64_t deadline_ns)
 {
-	int64_t now_ns = eustall_board_clock_ns(reader->board);
+	int64_t now_ns = eustall_shared_clock_ns(reader->shared);
 	struct pollfd *entry = reader->polls;
 	EUSTALL_FOR_EACH_CHANNEL(channel, reader) {
 		*entry = (struct pollfd){ .fd = -1, .events = POLLIN };
@@ -115,18 +115,18 @@ static void wait_for_work(struct eustall_reader *reader, int64_t deadline_ns)
 	int64_t wait_ns = EUSTALL_MAX(deadline_ns - now_ns, 0);
 	struct timespec timeout = { wait_ns / EUSTALL_SECOND, wait_ns % EUSTALL_SECOND };
 	if (ppoll(reader->polls, reader->channel_count + 1, &timeout, NULL) < 0 && errno != EINTR)
-		eustall_board_fail(reader->board,
-				   eustall_error_os(errno, "cannot wait for the driver"));
+		eustall_shared_fail(reader->shared,
+				    eustall_error_os(errno, "cannot wait for the driver"));
 	eventfd_t wakes;
 	if (entry->revents)
 		eventfd_read(reader->wake_fd, &wakes);
 }
 
 /* Returns false if the capture has failed. */
-static bool run_once(struct eustall_reader *reader, int64_t deadline_ns)
+static bool run_once(struct eustall_read_thread *reader, int64_t deadline_ns)
 {
 	wait_for_work(reader, deadline_ns);
-	int64_t now_ns = eustall_board_clock_ns(reader->board);
+	int64_t now_ns = eustall_shared_clock_ns(reader->shared);
 	int64_t horizon_ns = now_ns;
 	bool rearmed = false;
 	EUSTALL_FOR_EACH_CHANNEL(channel, reader) {
@@ -139,13 +139,13 @@ static bool run_once(struct eustall_reader *reader, int64_t deadline_ns)
 		horizon_ns = EUSTALL_MIN(horizon_ns, eustall_channel_horizon_ns(channel));
 	}
 	/* After a failure something may be missing, so the trace must claim no more. */
-	if (eustall_board_has_failed(reader->board))
+	if (eustall_shared_has_failed(reader->shared))
 		return false;
-	eustall_queue_advance(&reader->board->queue, horizon_ns);
+	eustall_queue_advance(&reader->shared->queue, horizon_ns);
 	return true;
 }
 
-static bool has_open_inquiry(const struct eustall_reader *reader)
+static bool has_open_inquiry(const struct eustall_read_thread *reader)
 {
 	EUSTALL_FOR_EACH_CHANNEL(channel, reader)
 		if (eustall_channel_is_readable(channel) && channel->inquiry.probing)
@@ -154,15 +154,15 @@ static bool has_open_inquiry(const struct eustall_reader *reader)
 }
 
 /* DISABLE discards what is unread, so the tail is fetched first, within a bounded time. */
-static void end_sampling(struct eustall_reader *reader)
+static void end_sampling(struct eustall_read_thread *reader)
 {
-	struct eustall_board *board = reader->board;
+	struct eustall_shared_state *shared = reader->shared;
 	int64_t period_ns = 0;
 	EUSTALL_FOR_EACH_CHANNEL(channel, reader)
 		period_ns = EUSTALL_MAX(period_ns, channel->period_ns);
 	int64_t tail_end_ns =
-		eustall_board_clock_ns(board) + TAIL_PERIODS * period_ns + TAIL_EXTRA_NS;
-	while (eustall_board_clock_ns(board) < tail_end_ns && run_once(reader, tail_end_ns))
+		eustall_shared_clock_ns(shared) + TAIL_PERIODS * period_ns + TAIL_EXTRA_NS;
+	while (eustall_shared_clock_ns(shared) < tail_end_ns && run_once(reader, tail_end_ns))
 		continue;
 
 	EUSTALL_FOR_EACH_CHANNEL(channel, reader) {
@@ -170,8 +170,8 @@ static void end_sampling(struct eustall_reader *reader)
 		if (eustall_channel_is_readable(channel))
 			eustall_inquiry_tend(channel, true);
 	}
-	int64_t deadline_ns = eustall_board_clock_ns(board) + MAX_LAST_INQUIRY_NS;
-	while (has_open_inquiry(reader) && eustall_board_clock_ns(board) < deadline_ns &&
+	int64_t deadline_ns = eustall_shared_clock_ns(shared) + MAX_LAST_INQUIRY_NS;
+	while (has_open_inquiry(reader) && eustall_shared_clock_ns(shared) < deadline_ns &&
 	       run_once(reader, deadline_ns))
 		continue;
 
@@ -182,63 +182,63 @@ static void end_sampling(struct eustall_reader *reader)
 }
 
 /* The writing thread pairs the two ends, and divides a pause between pieces. */
-static void mark_pause(struct eustall_reader *reader, bool paused, int64_t time_ns)
+static void mark_pause(struct eustall_read_thread *reader, bool paused, int64_t time_ns)
 {
-	struct eustall_board *board = reader->board;
+	struct eustall_shared_state *shared = reader->shared;
 	reader->paused = paused;
-	eustall_board_emit(board, &(struct eustall_event){ EUSTALL_EVENT_PAUSE, EUSTALL_ALL_STREAMS,
-							   time_ns,
-							   paused ? EUSTALL_STILL_OPEN : time_ns });
+	eustall_shared_emit(
+		shared, &(struct eustall_event){ EUSTALL_EVENT_PAUSE, EUSTALL_ALL_STREAMS, time_ns,
+						 paused ? EUSTALL_STILL_OPEN : time_ns });
 }
 
-static void toggle_pause(struct eustall_reader *reader)
+static void toggle_pause(struct eustall_read_thread *reader)
 {
 	if (reader->paused) {
-		mark_pause(reader, false, eustall_board_clock_ns(reader->board));
+		mark_pause(reader, false, eustall_shared_clock_ns(reader->shared));
 		EUSTALL_FOR_EACH_CHANNEL(channel, reader)
 			eustall_recovery_resume(channel);
 	} else {
 		end_sampling(reader);
-		mark_pause(reader, true, eustall_board_clock_ns(reader->board));
+		mark_pause(reader, true, eustall_shared_clock_ns(reader->shared));
 	}
-	EUSTALL_HOLD(&reader->board->lock);
-	reader->board->status.paused = reader->paused;
-	eustall_lock_announce(&reader->board->lock);
+	EUSTALL_HOLD(&reader->shared->lock);
+	reader->shared->status.paused = reader->paused;
+	eustall_lock_announce(&reader->shared->lock);
 }
 
-static void mark_end(struct eustall_board *board)
+static void mark_end(struct eustall_shared_state *shared)
 {
-	EUSTALL_HOLD(&board->lock);
-	board->end_ns = eustall_board_clock_ns(board);
-	eustall_lock_announce(&board->lock);
+	EUSTALL_HOLD(&shared->lock);
+	shared->end_ns = eustall_shared_clock_ns(shared);
+	eustall_lock_announce(&shared->lock);
 }
 
 static void *run(void *argument)
 {
-	struct eustall_reader *reader = argument;
-	struct eustall_board *board = reader->board;
+	struct eustall_read_thread *reader = argument;
+	struct eustall_shared_state *shared = reader->shared;
 	while (!reader->wants_stop &&
-	       run_once(reader, eustall_board_clock_ns(board) + MAX_SLEEP_NS)) {
+	       run_once(reader, eustall_shared_clock_ns(shared) + MAX_SLEEP_NS)) {
 		if (reader->wants_pause != reader->paused)
 			toggle_pause(reader);
 	}
 	if (!reader->paused)
 		end_sampling(reader);
-	mark_end(board);
+	mark_end(shared);
 
 	/* Its last look can still find a reset that fell within the run. */
-	eustall_watcher_finish(reader->watcher);
+	eustall_watch_thread_finish(reader->watcher);
 	EUSTALL_FOR_EACH_CHANNEL(channel, reader) {
 		eustall_recovery_tend(channel);
 		eustall_recovery_give_up(channel);
 		/* The GT is free for another profiler, however long the rest takes to write. */
 		eustall_stream_close(EUSTALL_TAKE(channel->stream));
 	}
-	eustall_queue_close(&board->queue);
+	eustall_queue_close(&shared->queue);
 	return NULL;
 }
 
-static struct eustall_error *enable_channels(struct eustall_reader *reader)
+static struct eustall_error *enable_channels(struct eustall_read_thread *reader)
 {
 	struct eustall_error *first EUSTALL_AUTO(eustall_error_destroy) = NULL;
 	EUSTALL_FOR_EACH_CHANNEL(channel, reader) {
@@ -253,39 +253,39 @@ static struct eustall_error *enable_channels(struct eustall_reader *reader)
 	return NULL;
 }
 
-struct eustall_error *eustall_reader_start(struct eustall_reader *reader,
-					   struct eustall_watcher *watcher)
+struct eustall_error *eustall_read_thread_start(struct eustall_read_thread *reader,
+						struct eustall_watch_thread *watcher)
 {
-	struct eustall_board *board = reader->board;
+	struct eustall_shared_state *shared = reader->shared;
 	reader->watcher = watcher;
-	EUSTALL_TRY(eustall_watcher_prepare(watcher, reader->channels, reader->channel_count,
-					    reader->wake_fd));
-	board->origin_ns = eustall_now_ns();
-	reader->wants_pause = board->status.paused = board->options.start_paused;
-	if (board->options.start_paused)
+	EUSTALL_TRY(eustall_watch_thread_prepare(watcher, reader->channels, reader->channel_count,
+						 reader->wake_fd));
+	shared->origin_ns = eustall_now_ns();
+	reader->wants_pause = shared->status.paused = shared->options.start_paused;
+	if (shared->options.start_paused)
 		mark_pause(reader, true, 0);
 	else
 		EUSTALL_TRY(enable_channels(reader));
 
-	EUSTALL_TRY(eustall_watcher_start(watcher));
+	EUSTALL_TRY(eustall_watch_thread_start(watcher));
 	struct eustall_error *error =
 		eustall_thread_start(&reader->thread, "eustall-read", run, reader);
 	if (error)
-		eustall_watcher_finish(watcher);
+		eustall_watch_thread_finish(watcher);
 	return error;
 }
 
-void eustall_reader_set_paused(struct eustall_reader *reader, bool paused)
+void eustall_read_thread_set_paused(struct eustall_read_thread *reader, bool paused)
 {
-	struct eustall_board *board = reader->board;
+	struct eustall_shared_state *shared = reader->shared;
 	reader->wants_pause = paused;
 	eventfd_write(reader->wake_fd, 1);
-	EUSTALL_HOLD(&board->lock);
-	while (board->status.paused != paused && board->end_ns == EUSTALL_STILL_OPEN)
-		eustall_lock_wait(&board->lock);
+	EUSTALL_HOLD(&shared->lock);
+	while (shared->status.paused != paused && shared->end_ns == EUSTALL_STILL_OPEN)
+		eustall_lock_wait(&shared->lock);
 }
 
-void eustall_reader_stop(struct eustall_reader *reader)
+void eustall_read_thread_stop(struct eustall_read_thread *reader)
 {
 	reader->wants_stop = true;
 	eventfd_write(reader->wake_fd, 1);

@@ -4,9 +4,9 @@
 #include <stdatomic.h>
 #include <sys/utsname.h>
 
-#include "capture/board.h"
+#include "capture/shared_state.h"
 
-struct eustall_scribe_stream {
+struct eustall_write_thread_stream {
 	/** Suspect reads are in this piece, and their verdict must follow them into it. */
 	bool awaits_verdict;
 	/** Why the stream ended, which each later piece repeats. */
@@ -15,8 +15,8 @@ struct eustall_scribe_stream {
 };
 
 /** Zero-initialise. */
-struct eustall_scribe {
-	struct eustall_board *board;
+struct eustall_write_thread {
+	struct eustall_shared_state *shared;
 	struct eustall_thread thread;
 	struct eustall_trace_file *file;
 	struct eustall_writer *writer;
@@ -25,7 +25,7 @@ struct eustall_scribe {
 	struct utsname system;
 	struct eustall_run run;
 	struct eustall_stream_info *infos;
-	struct eustall_scribe_stream *streams;
+	struct eustall_write_thread_stream *streams;
 
 	/** Everything up to this time has been written. */
 	int64_t horizon_ns;
@@ -36,11 +36,11 @@ struct eustall_scribe {
 	int64_t paused_ns;
 };
 
-/** Create the file. eustall_scribe_deinit() is due even if this fails. */
-struct eustall_error *eustall_scribe_init(struct eustall_scribe *scribe,
-					  struct eustall_board *board);
-void eustall_scribe_deinit(struct eustall_scribe *scribe);
+/** Create the file. eustall_write_thread_deinit() is due even if this fails. */
+struct eustall_error *eustall_write_thread_init(struct eustall_write_thread *output,
+						struct eustall_shared_state *shared);
+void eustall_write_thread_deinit(struct eustall_write_thread *output);
 
 /** Write the header, once time 0 is fixed, and start the thread. It ends with the queue. */
-struct eustall_error *eustall_scribe_start(struct eustall_scribe *scribe);
-struct eustall_error *eustall_scribe_commit(struct eustall_scribe *scribe);
+struct eustall_error *eustall_write_thread_start(struct eustall_write_thread *output);
+struct eustall_error *eustall_write_thread_commit(struct eustall_write_thread *output);

@@ -5,7 +5,7 @@
 
 #define EUSTALL_SYNC_SECONDS 5
 
-struct eustall_syncer {
+struct eustall_sync_thread {
 	struct eustall_thread thread;
 	struct eustall_lock lock;
 	int fd;
@@ -16,11 +16,11 @@ struct eustall_syncer {
 	int os_code;
 };
 
-void eustall_syncer_init(struct eustall_syncer *syncer);
-struct eustall_error *eustall_syncer_start(struct eustall_syncer *syncer);
+void eustall_sync_thread_init(struct eustall_sync_thread *syncer);
+struct eustall_error *eustall_sync_thread_start(struct eustall_sync_thread *syncer);
 /** Take over `fd`, and retire the descriptor before it. */
-void eustall_syncer_switch(struct eustall_syncer *syncer, int fd);
-int eustall_syncer_os_code(struct eustall_syncer *syncer);
+void eustall_sync_thread_switch(struct eustall_sync_thread *syncer, int fd);
+int eustall_sync_thread_os_code(struct eustall_sync_thread *syncer);
 /** Sync and close everything, and end the thread. */
-void eustall_syncer_finish(struct eustall_syncer *syncer);
-void eustall_syncer_deinit(struct eustall_syncer *syncer);
+void eustall_sync_thread_finish(struct eustall_sync_thread *syncer);
+void eustall_sync_thread_deinit(struct eustall_sync_thread *syncer);

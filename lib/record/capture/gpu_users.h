@@ -1,10 +1,10 @@
 /* Follows the processes that use one GPU, because its streams cover all of them. */
 #pragma once
 
-#include "capture/board.h"
+#include "capture/shared_state.h"
 #include "device/monitor.h"
 
-struct eustall_user {
+struct eustall_gpu_user {
 	struct eustall_client client;
 	bool belongs;
 	bool seen;
@@ -26,9 +26,9 @@ struct eustall_usage {
 };
 
 /** Zero-initialise. */
-struct eustall_users {
+struct eustall_gpu_users {
 	struct eustall_usage usage;
-	EUSTALL_ARRAY(struct eustall_user) list;
+	EUSTALL_ARRAY(struct eustall_gpu_user) list;
 	struct eustall_clients clients;
 	bool scanned;
 	bool failed;
@@ -36,9 +36,9 @@ struct eustall_users {
 };
 
 /** Emits OTHER_CLIENT events. A failure becomes a notice, as the samples do not depend on it. */
-void eustall_users_scan(struct eustall_users *users, struct eustall_board *board,
-			struct eustall_device *device, bool last);
+void eustall_gpu_users_scan(struct eustall_gpu_users *users, struct eustall_shared_state *shared,
+			    struct eustall_device *device, bool last);
 /** Bring `usage` up to date from the run's known processes. This is cheap. */
-void eustall_users_look(struct eustall_users *users, struct eustall_board *board,
-			const struct eustall_device *device);
-void eustall_users_deinit(struct eustall_users *users);
+void eustall_gpu_users_look(struct eustall_gpu_users *users, struct eustall_shared_state *shared,
+			    const struct eustall_device *device);
+void eustall_gpu_users_deinit(struct eustall_gpu_users *users);

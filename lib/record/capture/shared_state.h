@@ -9,7 +9,7 @@
 /** The end of an event that has only begun. The writing thread completes it. */
 #define EUSTALL_STILL_OPEN (-1)
 
-struct eustall_board {
+struct eustall_shared_state {
 	/* Fixed before the threads start. */
 	struct eustall_capture_options options;
 	int64_t origin_ns;
@@ -28,26 +28,26 @@ struct eustall_board {
 	uint64_t notices_taken;
 };
 
-/** eustall_board_deinit() is due even if this fails. */
-struct eustall_error *eustall_board_init(struct eustall_board *board,
-					 const struct eustall_capture_options *options);
-void eustall_board_deinit(struct eustall_board *board);
+/** eustall_shared_deinit() is due even if this fails. */
+struct eustall_error *eustall_shared_init(struct eustall_shared_state *shared,
+					  const struct eustall_capture_options *options);
+void eustall_shared_deinit(struct eustall_shared_state *shared);
 
 /** The time in the trace. It stands still once sampling has ended. */
-int64_t eustall_board_time_ns(struct eustall_board *board);
+int64_t eustall_shared_time_ns(struct eustall_shared_state *shared);
 
-static inline int64_t eustall_board_clock_ns(const struct eustall_board *board)
+static inline int64_t eustall_shared_clock_ns(const struct eustall_shared_state *shared)
 {
-	return eustall_now_ns() - board->origin_ns;
+	return eustall_now_ns() - shared->origin_ns;
 }
 
 /** Send an event to the trace. If that fails, so does the capture. */
-void eustall_board_emit(struct eustall_board *board, const struct eustall_event *event);
-/** As eustall_board_emit(), and tell the user. */
-void eustall_board_report(struct eustall_board *board, const struct eustall_event *event);
+void eustall_shared_emit(struct eustall_shared_state *shared, const struct eustall_event *event);
+/** As eustall_shared_emit(), and tell the user. */
+void eustall_shared_report(struct eustall_shared_state *shared, const struct eustall_event *event);
 
 /** Takes the error, which may be NULL. The first one is kept. */
-void eustall_board_fail(struct eustall_board *board, struct eustall_error *error);
-bool eustall_board_has_failed(struct eustall_board *board);
+void eustall_shared_fail(struct eustall_shared_state *shared, struct eustall_error *error);
+bool eustall_shared_has_failed(struct eustall_shared_state *shared);
 
-void eustall_board_wake_caller(struct eustall_board *board);
+void eustall_shared_wake_caller(struct eustall_shared_state *shared);

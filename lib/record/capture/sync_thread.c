@@ -1,12 +1,12 @@
-#include "capture/syncer.h"
+#include "capture/sync_thread.h"
 
 #include <errno.h>
 
 #include "base/clock.h"
 
-void eustall_syncer_init(struct eustall_syncer *syncer)
+void eustall_sync_thread_init(struct eustall_sync_thread *syncer)
 {
-	*syncer = (struct eustall_syncer){ .fd = -1, .retired_fd = -1 };
+	*syncer = (struct eustall_sync_thread){ .fd = -1, .retired_fd = -1 };
 	eustall_lock_init(&syncer->lock);
 }
 
@@ -22,7 +22,7 @@ static int sync_file(int fd, bool then_close)
 
 static void *run(void *argument)
 {
-	struct eustall_syncer *syncer = argument;
+	struct eustall_sync_thread *syncer = argument;
 	EUSTALL_HOLD(&syncer->lock);
 	for (;;) {
 		int64_t deadline_ns = eustall_now_ns() + EUSTALL_SYNC_SECONDS * EUSTALL_SECOND;
@@ -44,12 +44,12 @@ static void *run(void *argument)
 	}
 }
 
-struct eustall_error *eustall_syncer_start(struct eustall_syncer *syncer)
+struct eustall_error *eustall_sync_thread_start(struct eustall_sync_thread *syncer)
 {
 	return eustall_thread_start(&syncer->thread, "eustall-sync", run, syncer);
 }
 
-void eustall_syncer_switch(struct eustall_syncer *syncer, int fd)
+void eustall_sync_thread_switch(struct eustall_sync_thread *syncer, int fd)
 {
 	EUSTALL_HOLD(&syncer->lock);
 	while (syncer->retired_fd >= 0)
@@ -60,22 +60,22 @@ void eustall_syncer_switch(struct eustall_syncer *syncer, int fd)
 	eustall_lock_announce(&syncer->lock);
 }
 
-int eustall_syncer_os_code(struct eustall_syncer *syncer)
+int eustall_sync_thread_os_code(struct eustall_sync_thread *syncer)
 {
 	EUSTALL_HOLD(&syncer->lock);
 	return syncer->os_code;
 }
 
-void eustall_syncer_finish(struct eustall_syncer *syncer)
+void eustall_sync_thread_finish(struct eustall_sync_thread *syncer)
 {
 	if (syncer->thread.running)
-		eustall_syncer_switch(syncer, -1);
+		eustall_sync_thread_switch(syncer, -1);
 	eustall_thread_join(&syncer->thread);
 }
 
-void eustall_syncer_deinit(struct eustall_syncer *syncer)
+void eustall_sync_thread_deinit(struct eustall_sync_thread *syncer)
 {
-	eustall_syncer_finish(syncer);
+	eustall_sync_thread_finish(syncer);
 	close_at_scope_end(&syncer->fd);
 	eustall_lock_deinit(&syncer->lock);
 }

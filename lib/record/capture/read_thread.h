@@ -1,0 +1,38 @@
+/* The thread that drains the driver. It never waits for compression or the disk. */
+#pragma once
+
+#include <poll.h>
+
+#include "capture/channel.h"
+#include "capture/watch_thread.h"
+
+struct eustall_read_thread {
+	struct eustall_shared_state *shared;
+	struct eustall_channel *channels;
+	size_t channel_count;
+	struct eustall_watch_thread *watcher;
+	struct eustall_thread thread;
+	uint8_t *spill;
+	int wake_fd;
+	/** One for each channel, and the last for `wake_fd`. */
+	struct pollfd *polls;
+	bool paused;
+
+	/* Requests. */
+	atomic_bool wants_pause;
+	atomic_bool wants_stop;
+};
+
+/** Open every stream that can be opened. eustall_read_thread_deinit() is due even if this fails. */
+struct eustall_error *eustall_read_thread_init(struct eustall_read_thread *reader,
+					       struct eustall_shared_state *shared);
+void eustall_read_thread_deinit(struct eustall_read_thread *reader);
+
+/**
+ * Fix time 0, turn sampling on, and start this thread and the watcher's.
+ * When sampling ends, this thread ends the watcher and closes the queue.
+ */
+struct eustall_error *eustall_read_thread_start(struct eustall_read_thread *reader,
+						struct eustall_watch_thread *watcher);
+void eustall_read_thread_set_paused(struct eustall_read_thread *reader, bool paused);
+void eustall_read_thread_stop(struct eustall_read_thread *reader);

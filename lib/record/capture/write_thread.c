@@ -1,0 +1,293 @@
+#include "capture/write_thread.h"
+
+/* With the time that reads can be held back, this keeps what a kill loses under a second. */
+#define FLUSH_NS (400 * EUSTALL_MS)
+/* Until its end is noticed, a process's code competes with the next one's for the same addresses.
+ */
+#define CODE_NS (50 * EUSTALL_MS)
+/* Once the GPU has been idle this long, each flush looks for code, and one look between. */
+#define IDLE_NS EUSTALL_SECOND
+
+struct eustall_error *eustall_write_thread_init(struct eustall_write_thread *output,
+						struct eustall_shared_state *shared)
+{
+	const struct eustall_capture_options *options = &shared->options;
+	output->shared = shared;
+	output->infos = calloc(options->target_count, sizeof(*output->infos));
+	output->streams = calloc(options->target_count, sizeof(*output->streams));
+	if (!output->infos || !output->streams)
+		return eustall_error_nomem();
+	for (size_t i = 0; i < options->target_count; i++) {
+		const struct eustall_capture_target *target = &options->targets[i];
+		output->infos[i].gt = target->device->gts.items[target->gt_index];
+		output->infos[i].rate_cycles = options->rate_cycles;
+	}
+	uname(&output->system);
+	output->run = (struct eustall_run){
+		.host = output->system.nodename,
+		.kernel_release = output->system.release,
+		.note = options->note,
+		.command = options->command,
+		.command_count = options->command_count,
+		.streams = output->infos,
+		.stream_count = (uint32_t)options->target_count,
+	};
+	EUSTALL_TRY(eustall_digest_random(&output->run.id));
+	return eustall_trace_file_create(&options->file, &output->file);
+}
+
+void eustall_write_thread_deinit(struct eustall_write_thread *output)
+{
+	eustall_writer_destroy(output->writer);
+	eustall_trace_file_destroy(output->file);
+	for (uint32_t i = 0; i < output->run.stream_count; i++)
+		free(output->streams[i].failure);
+	free(output->streams);
+	free(output->infos);
+}
+
+static struct eustall_error *add_code(struct eustall_write_thread *output,
+				      eustall_code_callback *callback)
+{
+	const struct eustall_shared_state *shared = output->shared;
+	return callback ? callback(shared->options.code.context, output->writer, shared->origin_ns)
+			: NULL;
+}
+
+static void show_progress(struct eustall_write_thread *output)
+{
+	EUSTALL_HOLD(&output->shared->lock);
+	output->shared->status.pieces = output->run.piece + 1;
+	output->shared->status.size_bytes =
+		output->earlier_pieces_bytes + eustall_writer_size_bytes(output->writer);
+}
+
+static struct eustall_error *write_header(struct eustall_write_thread *output)
+{
+	return eustall_writer_create(eustall_trace_file_fd(output->file),
+				     eustall_trace_file_name(output->file), &output->run,
+				     &output->writer);
+}
+
+/* Reports tell from this whether a raised interval is to blame for an overflow. */
+static struct eustall_error *write_given_interval(struct eustall_write_thread *output)
+{
+	const struct eustall_capture_options *options = &output->shared->options;
+	struct eustall_event given = { EUSTALL_EVENT_INTERVAL,	       EUSTALL_ALL_STREAMS,
+				       output->run.start_ns,	       output->run.start_ns,
+				       (uint64_t)options->interval_ns, "--interval" };
+	if (!options->interval_ns || (options->adapt && output->run.piece > 0))
+		return NULL;
+	return eustall_writer_add_event(output->writer, &given);
+}
+
+static struct eustall_error *begin_piece(struct eustall_write_thread *output)
+{
+	output->piece_has_reads = false;
+	show_progress(output);
+	for (uint32_t i = 0; i < output->run.stream_count; i++) {
+		const struct eustall_write_thread_stream *stream = &output->streams[i];
+		struct eustall_event failure = { EUSTALL_EVENT_STREAM_FAILED, i, stream->failed_ns,
+						 stream->failed_ns, .text = stream->failure };
+		if (stream->failure)
+			EUSTALL_TRY(eustall_writer_add_event(output->writer, &failure));
+	}
+	EUSTALL_TRY(write_given_interval(output));
+	return add_code(output, output->shared->options.code.begin_piece);
+}
+
+static struct eustall_error *write_pause(struct eustall_write_thread *output, int64_t end_ns)
+{
+	struct eustall_event pause = { EUSTALL_EVENT_PAUSE, EUSTALL_ALL_STREAMS, output->paused_ns,
+				       end_ns };
+	if (!output->paused || end_ns <= output->paused_ns)
+		return NULL;
+	output->paused_ns = end_ns;
+	return eustall_writer_add_event(output->writer, &pause);
+}
+
+static void take_snapshot(struct eustall_write_thread *output)
+{
+	for (uint32_t i = 0; i < output->run.stream_count; i++) {
+		const struct eustall_capture_target *target = &output->shared->options.targets[i];
+		struct eustall_gt gt;
+		struct eustall_error *error =
+			eustall_device_snapshot(target->device, target->gt_index, &gt);
+		/* A GPU that is gone keeps its last snapshot. */
+		if (!error)
+			output->infos[i].gt = gt;
+		eustall_error_destroy(error);
+	}
+}
+
+static struct eustall_error *end_piece(struct eustall_write_thread *output, int64_t end_ns)
+{
+	EUSTALL_TRY(write_pause(output, end_ns));
+	EUSTALL_TRY(add_code(output, output->shared->options.code.drain));
+	EUSTALL_TRY(add_code(output, output->shared->options.code.end_piece));
+	take_snapshot(output);
+	EUSTALL_TRY(eustall_writer_finish(output->writer, end_ns, &output->run));
+	show_progress(output);
+	return NULL;
+}
+
+static int64_t progress_ns(const struct eustall_write_thread *output)
+{
+	return EUSTALL_MAX(output->horizon_ns, output->last_read_ns);
+}
+
+static bool piece_is_full(struct eustall_write_thread *output)
+{
+	const struct eustall_capture_options *options = &output->shared->options;
+	/* GPU code alone must not fill a piece, as the next would begin with the same code. */
+	bool large = options->piece_bytes && output->piece_has_reads &&
+		     eustall_writer_size_bytes(output->writer) >= options->piece_bytes;
+	bool old = options->piece_ns &&
+		   progress_ns(output) - output->run.start_ns >= options->piece_ns;
+	if (!(large || old) || !output->committed || eustall_shared_has_failed(output->shared))
+		return false;
+	for (uint32_t i = 0; i < output->run.stream_count; i++)
+		if (output->streams[i].awaits_verdict)
+			return false;
+	return true;
+}
+
+static struct eustall_error *switch_piece(struct eustall_write_thread *output)
+{
+	EUSTALL_TRY(end_piece(output, progress_ns(output)));
+	output->earlier_pieces_bytes += eustall_writer_size_bytes(output->writer);
+	eustall_writer_destroy(EUSTALL_TAKE(output->writer));
+	output->run.piece++;
+	output->run.start_ns = progress_ns(output);
+	EUSTALL_TRY(eustall_trace_file_next(output->file));
+	EUSTALL_TRY(write_header(output));
+	return begin_piece(output);
+}
+
+static struct eustall_error *write_event(struct eustall_write_thread *output,
+					 const struct eustall_event *event)
+{
+	if (event->kind == EUSTALL_EVENT_PAUSE) {
+		EUSTALL_TRY(write_pause(output, event->start_ns));
+		output->paused = event->end_ns == EUSTALL_STILL_OPEN;
+		output->paused_ns = event->start_ns;
+		return NULL;
+	}
+	if (event->kind == EUSTALL_EVENT_ACQUITTAL || event->kind == EUSTALL_EVENT_RESET)
+		output->streams[event->stream].awaits_verdict = false;
+	if (event->kind == EUSTALL_EVENT_STREAM_FAILED) {
+		struct eustall_write_thread_stream *stream = &output->streams[event->stream];
+		stream->failed_ns = event->start_ns;
+		stream->failure = strdup(event->text);
+		if (!stream->failure)
+			return eustall_error_nomem();
+	}
+	return eustall_writer_add_event(output->writer, event);
+}
+
+static struct eustall_error *write_entry(struct eustall_write_thread *output,
+					 const struct eustall_entry *entry)
+{
+	if (entry->event.kind)
+		return write_event(output, &entry->event);
+	output->piece_has_reads = true;
+	output->last_read_ns = EUSTALL_MAX(output->last_read_ns, entry->read.time_ns);
+	output->streams[entry->event.stream].awaits_verdict |= entry->read.suspect;
+	const struct eustall_code_source *code = &output->shared->options.code;
+	if (code->see_records)
+		EUSTALL_TRY(code->see_records(code->context, &output->infos[entry->event.stream].gt,
+					      entry->records, entry->read.record_count));
+	return eustall_writer_add_read(output->writer, entry->event.stream, &entry->read,
+				       entry->records);
+}
+
+static struct eustall_error *flush(struct eustall_write_thread *output)
+{
+	EUSTALL_TRY(add_code(output, output->shared->options.code.drain));
+	EUSTALL_TRY(eustall_writer_flush(output->writer,
+					 EUSTALL_MAX(output->horizon_ns, output->run.start_ns)));
+	show_progress(output);
+	return eustall_trace_file_check(output->file);
+}
+
+static int64_t next_look_for_code_ns(const struct eustall_write_thread *output, int64_t now_ns,
+				     int64_t flush_ns)
+{
+	if (now_ns - output->shared->origin_ns - output->last_read_ns <= IDLE_NS)
+		return now_ns + CODE_NS;
+	return now_ns >= flush_ns ? now_ns + FLUSH_NS / 2
+				  : EUSTALL_MIN(flush_ns, now_ns + FLUSH_NS / 2);
+}
+
+static struct eustall_error *write_trace(struct eustall_write_thread *output)
+{
+	struct eustall_shared_state *shared = output->shared;
+	EUSTALL_TRY(begin_piece(output));
+	int64_t flush_ns = eustall_now_ns() + FLUSH_NS;
+	int64_t code_ns = shared->options.code.drain ? 0 : INT64_MAX;
+	for (struct eustall_entry *entry;
+	     eustall_queue_pop(&shared->queue, EUSTALL_MIN(flush_ns, code_ns), &entry,
+			       &output->horizon_ns);) {
+		/* Between reads, so that a piece keeps the events that follow from its own. */
+		bool switches = !(entry && entry->event.kind) && piece_is_full(output);
+		struct eustall_error *error = switches ? switch_piece(output) : NULL;
+		if (entry && !error)
+			error = write_entry(output, entry);
+		if (entry)
+			eustall_queue_release(&shared->queue, entry);
+		EUSTALL_TRY(error);
+		int64_t now_ns = eustall_now_ns();
+		if (now_ns >= code_ns) {
+			EUSTALL_TRY(add_code(output, shared->options.code.drain));
+			code_ns = next_look_for_code_ns(output, now_ns, flush_ns);
+		}
+		if (now_ns >= flush_ns) {
+			flush_ns = now_ns + FLUSH_NS;
+			EUSTALL_TRY(flush(output));
+			eustall_queue_trim(&shared->queue);
+		}
+	}
+	/* If another thread failed, something is missing, which the lack of an end marker says. */
+	if (eustall_shared_has_failed(shared))
+		return flush(output);
+	return end_piece(output, eustall_shared_time_ns(shared));
+}
+
+static void discard_rest(struct eustall_queue *queue)
+{
+	int64_t horizon_ns;
+	for (struct eustall_entry *entry;
+	     eustall_queue_pop(queue, eustall_now_ns() + FLUSH_NS, &entry, &horizon_ns);)
+		if (entry)
+			eustall_queue_release(queue, entry);
+}
+
+static void *run(void *argument)
+{
+	struct eustall_write_thread *output = argument;
+	struct eustall_shared_state *shared = output->shared;
+	eustall_shared_fail(shared, write_trace(output));
+	discard_rest(&shared->queue);
+	eustall_shared_fail(shared, eustall_trace_file_close(output->file));
+
+	EUSTALL_HOLD(&shared->lock);
+	shared->status.finished = true;
+	eustall_shared_wake_caller(shared);
+	return NULL;
+}
+
+struct eustall_error *eustall_write_thread_start(struct eustall_write_thread *output)
+{
+	output->run.started_unix_ns =
+		eustall_clock_ns(CLOCK_REALTIME) - eustall_shared_clock_ns(output->shared);
+	EUSTALL_TRY(eustall_trace_file_start(output->file));
+	EUSTALL_TRY(write_header(output));
+	return eustall_thread_start(&output->thread, "eustall-write", run, output);
+}
+
+struct eustall_error *eustall_write_thread_commit(struct eustall_write_thread *output)
+{
+	EUSTALL_TRY(eustall_trace_file_commit(output->file));
+	output->committed = true;
+	return NULL;
+}
