@@ -11,7 +11,7 @@ demo=(
 	libcmocka-dev python3-pytest libze1 libze-dev ocl-icd-opencl-dev libigc1
 )
 test=(
-	python3-jsonschema python3-xxhash python3-zstandard
+	python3-pytest-xdist python3-jsonschema python3-xxhash python3-zstandard
 	sqlite3 zstd man-db time
 	intel-opencl-icd mpich sudo
 	libdevel-nytprof-perl
