@@ -31,7 +31,8 @@ static void print_read(const struct dump *dump, uint32_t stream,
 	printf(" records=%u", read->record_count);
 	if (read->os_code)
 		printf(" errno=%u", read->os_code);
-	printf("%s%s\n", read->suspect ? " suspect=1" : "", entry->continues ? " continues=1" : "");
+	printf("%s%s%s\n", read->suspect ? " suspect=1" : "", read->aligned ? " aligned=1" : "",
+	       entry->continues ? " continues=1" : "");
 }
 
 static void print_record(const struct eustall_gt *gt, const uint8_t *raw)

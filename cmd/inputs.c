@@ -62,6 +62,7 @@ static struct eustall_error *load_with_bar(struct eustall_store *store, char *co
 		.end_ns = options->time.end_ns,
 		.kernel_glob = options->kernel_glob,
 		.exclude_drops = options->exclude_drops,
+		.count_suspect = options->count_suspect,
 		.slice_ns = options->slice_ns,
 		.modules = options->modules.items,
 		.module_count = options->modules.count,

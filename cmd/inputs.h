@@ -16,6 +16,7 @@ struct input_options {
 	struct time_range time;
 	const char *kernel_glob;
 	bool exclude_drops;
+	bool count_suspect;
 	int64_t slice_ns;
 	struct option_list modules;
 	struct option_list mesa_dumps;
@@ -33,6 +34,8 @@ const char *parse_time_range(void *field, const char *value);
 	  parse_text, offsetof(settings, input.kernel_glob) }, \
 	{ "exclude-drops", 0, NULL, "Leave out reads that touch a drop window", \
 	  parse_flag, offsetof(settings, input.exclude_drops) }, \
+	{ "count-suspect", 0, NULL, "Count reads that may be a replay after a reset", \
+	  parse_flag, offsetof(settings, input.count_suspect) }, \
 	{ "module", 0, "FILE[@ADDRESS]", "Take names from this ELF or zebin (repeatable)", \
 	  parse_list, offsetof(settings, input.modules) }, \
 	{ "mesa-dump", 0, "FILE", "Take Vulkan shaders from this dump (repeatable)", \

@@ -50,7 +50,7 @@ CREATE TABLE streams (
 	reference_clock_hz INTEGER,
 	records INTEGER, -- those behind the counts
 	excluded_records INTEGER, -- left out by --exclude-drops
-	replayed_records INTEGER, -- old ring contents delivered after a reset; never counted
+	replayed_records INTEGER, -- in reads that held old ring contents after a reset; never counted
 	failure TEXT, -- why the stream could not be opened, or ended early
 	failed_ns INTEGER,
 	resets INTEGER, -- all that were seen, of any kind
@@ -67,6 +67,9 @@ CREATE TABLE streams (
 	eus INTEGER, -- enabled
 	threads_per_eu INTEGER,
 	dispersion REAL, -- of some records, the sum of their samples squared over the plain sum
+	suspect_records INTEGER, -- left out because they may be a replay
+	counted_suspect_records INTEGER, -- the same, but counted with --count-suspect
+	busy_without_records_ns INTEGER, -- work that the driver's counters showed; NULL if none was seen
 	UNIQUE (trace, number)
 ) STRICT;
 
@@ -102,7 +105,7 @@ CREATE TABLE xe_core_samples (
 -- Where data was lost. Touching windows of one stream and cause are merged.
 CREATE TABLE windows (
 	stream INTEGER NOT NULL REFERENCES streams,
-	cause TEXT NOT NULL, -- overflow, reset, backlog, damage or truncation
+	cause TEXT NOT NULL, -- overflow, reset, suspect, restart, backlog, damage or truncation
 	start_ns INTEGER,
 	end_ns INTEGER, -- NULL for a truncation
 	inferred INTEGER NOT NULL

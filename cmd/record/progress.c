@@ -55,6 +55,20 @@ static bool may_warn(struct progress *progress)
 	return true;
 }
 
+static const char *describe_restart(uint64_t reason)
+{
+	switch (reason) {
+	case EUSTALL_RESTART_UNWRITTEN:
+		return "restart: the driver delivered old memory, as it does after a reset";
+	case EUSTALL_RESTART_BUSY:
+		return "restart: the GPU was busy and no records came, so sampling may have stopped";
+	case EUSTALL_RESTART_ODD_READS:
+		return "restart: the last records may be a replay after a reset; the report will judge";
+	default:
+		return "restart: sampling did not resume at once";
+	}
+}
+
 static const char *describe_loss(const struct eustall_capture_notice *notice)
 {
 	switch (notice->kind) {
@@ -64,10 +78,10 @@ static const char *describe_loss(const struct eustall_capture_notice *notice)
 		return "backlog: records were dropped because the trace is not written fast enough";
 	case EUSTALL_EVENT_HANG:
 		return "hang: a job on the GPU timed out";
+	case EUSTALL_EVENT_RESTART:
+		return describe_restart(notice->value);
 	default:
-		return notice->value == EUSTALL_RESET_INFERRED
-			       ? "reset (inferred): sampling had stopped and was restarted"
-			       : "reset: the GPU was reset, and records were lost";
+		return "reset: the GPU was reset, and records were lost";
 	}
 }
 

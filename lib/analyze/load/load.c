@@ -45,6 +45,8 @@ static const char *option_needing_reads(const struct eustall_load_options *optio
 		return "--time";
 	if (options->slice_ns)
 		return "--slice";
+	if (options->count_suspect)
+		return "--count-suspect";
 	return options->exclude_drops ? "--exclude-drops" : NULL;
 }
 
@@ -200,6 +202,7 @@ struct eustall_error *eustall_load(struct eustall_store *store, char *const *pat
 		.start_ns = options->start_ns,
 		.end_ns = options->end_ns,
 		.exclude_drops = options->exclude_drops,
+		.count_suspect = options->count_suspect,
 		.slice_ns = options->slice_ns,
 		.given_code = &loading.loader.given_code,
 		.threads = EUSTALL_MAX(threads / count, 1),

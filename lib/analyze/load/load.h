@@ -10,6 +10,7 @@ struct eustall_load_options {
 	int64_t end_ns;
 	const char *kernel_glob;
 	bool exclude_drops;
+	bool count_suspect;
 	int64_t slice_ns;
 	/** FILE or FILE@ADDRESS. */
 	const char *const *modules;

@@ -9,6 +9,7 @@ struct incidents {
 	int64_t engine_resets;
 	int64_t full_resets;
 	int64_t hangs;
+	int64_t busy_ns;
 	const struct eustall_event *failure;
 };
 
@@ -35,11 +36,11 @@ static void add_stream(struct eustall_store *store, const struct eustall_profile
 		"INSERT INTO streams (id, trace, number, device_name, pci_id, pci_address, driver, "
 		"gt, tile, layout, rate_cycles, reference_clock_hz, records, excluded_records, "
 		"replayed_records, failure, failed_ns, resets, engine_resets, full_resets, hangs, "
-		"dispersion) "
+		"dispersion, suspect_records, counted_suspect_records, busy_without_records_ns) "
 		"VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-		"1.0 * ? / ?)",
-		"iiisnssnnsnniinsnnnnnii", ids->first_stream + number, ids->trace, (int64_t)number,
-		eustall_text_or_null(gt->device_name), unless_zero(gt->pci_id),
+		"1.0 * ? / ?, ?, ?, ?)",
+		"iiisnssnnsnniinsnnnnniinnn", ids->first_stream + number, ids->trace,
+		(int64_t)number, eustall_text_or_null(gt->device_name), unless_zero(gt->pci_id),
 		eustall_text_or_null(gt->pci_address), eustall_text_or_null(gt->driver),
 		eustall_value_if(!run->imported, gt->id),
 		eustall_value_if(!run->imported, gt->tile), eustall_layouts[gt->layout].name,
@@ -52,7 +53,12 @@ static void add_stream(struct eustall_store *store, const struct eustall_profile
 		count_seen(gt, EUSTALL_GT_COUNTS_ENGINE_RESETS, seen->engine_resets),
 		count_seen(gt, EUSTALL_GT_COUNTS_FULL_RESETS, seen->full_resets),
 		count_seen(gt, EUSTALL_GT_COUNTS_HANGS, seen->hangs), (int64_t)sums->sizes.squares,
-		(int64_t)sums->sizes.samples);
+		(int64_t)sums->sizes.samples,
+		eustall_value_if(!run->imported,
+				 profile->counts_suspect ? 0 : (int64_t)sums->suspect_records),
+		eustall_value_if(!run->imported,
+				 profile->counts_suspect ? (int64_t)sums->suspect_records : 0),
+		unless_zero((uint64_t)seen->busy_ns));
 }
 
 static void add_slice(struct eustall_store *store, int64_t stream,
@@ -141,6 +147,10 @@ static void count_incident(const struct eustall_profile *profile, const struct e
 	seen->engine_resets += is_reset && event->value == EUSTALL_RESET_ENGINE;
 	seen->full_resets += is_reset && event->value == EUSTALL_RESET_FULL;
 	seen->hangs += event->kind == EUSTALL_EVENT_HANG;
+	if (event->kind == EUSTALL_EVENT_BUSY)
+		seen->busy_ns = EUSTALL_MIN(
+			seen->busy_ns + (int64_t)EUSTALL_MIN(event->value, EUSTALL_MAX_TIME_NS),
+			EUSTALL_MAX_TIME_NS);
 }
 
 /* Of the events that hold until the next of their kind, the ones in force at the start. */
@@ -230,6 +240,11 @@ void eustall_load_streams(struct eustall_store *store, const struct eustall_prof
 	for (uint32_t number = 0; number < trace->run.stream_count; number++) {
 		const struct eustall_gt *gt = &trace->run.streams[number].gt;
 		int64_t stream = ids->first_stream + number;
+		const struct eustall_windows *inferred = &profile->streams[number].resets.inferred;
+		for (size_t i = 0; i < inferred->list.count; i++)
+			seen[number].resets +=
+				inferred->list.items[i].end_ns >= profile->start_ns &&
+				inferred->list.items[i].start_ns <= profile->end_ns;
 		add_stream(store, profile, ids, number, &seen[number]);
 		add_topology(store, stream, &gt->topology);
 		add_windows(store, stream, &profile->streams[number].losses, !trace->run.imported);

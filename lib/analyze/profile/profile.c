@@ -74,7 +74,8 @@ static struct eustall_error *add_recorded_losses(struct eustall_profile *profile
 	struct eustall_window window;
 	uint64_t count = 0;
 	for (size_t i = 0; i < trace->events.count; i++)
-		if (is_loss(&events[i], &window))
+		if (is_loss(&events[i], &window) || events[i].kind == EUSTALL_EVENT_RESTART ||
+		    events[i].kind == EUSTALL_EVENT_PAUSE)
 			count += events[i].stream == EUSTALL_ALL_STREAMS ? trace->run.stream_count
 									 : 1;
 	if (count > EUSTALL_MAX_WINDOWS)
@@ -158,6 +159,9 @@ static struct eustall_error *fill(struct eustall_profile *profile,
 	EUSTALL_TRY(eustall_code_from_trace(&profile->recorded_code, profile->trace));
 	EUSTALL_TRY(index_sources(profile));
 	EUSTALL_TRY(add_recorded_losses(profile));
+	for (uint32_t i = 0; i < stream_count; i++)
+		EUSTALL_TRY(eustall_find_resets(profile->trace, i, &profile->streams[i].resets,
+						&profile->streams[i].losses));
 	EUSTALL_TRY(eustall_tally(profile, options));
 	EUSTALL_TRY(add_gaps(profile));
 	for (uint32_t stream = 0; stream < stream_count; stream++) {
@@ -178,6 +182,7 @@ struct eustall_error *eustall_profile_create(struct eustall_trace *trace,
 		return eustall_error_nomem();
 	profile->trace = trace;
 	profile->given_code = options->given_code;
+	profile->counts_suspect = options->count_suspect;
 	struct eustall_error *error = fill(profile, options);
 	if (error)
 		return eustall_error_wrap(error, "cannot analyze %s", trace->name);
@@ -195,8 +200,10 @@ void eustall_profile_destroy(struct eustall_profile *profile)
 {
 	if (!profile)
 		return;
-	for (uint32_t i = 0; profile->streams && i < profile->trace->run.stream_count; i++)
+	for (uint32_t i = 0; profile->streams && i < profile->trace->run.stream_count; i++) {
 		free(profile->streams[i].losses.list.items);
+		eustall_reset_findings_deinit(&profile->streams[i].resets);
+	}
 	free(profile->streams);
 	free(profile->places.items);
 	free(profile->source_chunks.items);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "profile/code.h"
-#include "profile/windows.h"
+#include "profile/resets.h"
 #include "trace/block.h"
 
 struct eustall_profile_options {
@@ -11,6 +11,7 @@ struct eustall_profile_options {
 	int64_t start_ns;
 	int64_t end_ns;
 	bool exclude_drops;
+	bool count_suspect;
 	/** If not 0, the width of time slices, which are then also kept for each place. */
 	int64_t slice_ns;
 	/** Sealed; consulted where no recorded code matches. */
@@ -53,6 +54,9 @@ struct eustall_stream_profile {
 	uint64_t records;
 	uint64_t excluded_records;
 	uint64_t replayed_records;
+	/** Left out, or counted on request. */
+	uint64_t suspect_records;
+	struct eustall_reset_findings resets;
 	/** Of a selection of the counted records. */
 	struct eustall_record_sizes sizes;
 	struct eustall_windows losses;
@@ -70,6 +74,7 @@ struct eustall_profile {
 	int64_t slice_ns;
 	/** Neither damaged nor cut short, as far as it was read. */
 	bool complete;
+	bool counts_suspect;
 	struct eustall_stream_profile *streams;
 	/** In no particular order. */
 	EUSTALL_ARRAY(struct eustall_place_sum) places;

@@ -16,6 +16,8 @@ enum verdict {
 	OUT_OF_RANGE,
 	EXCLUDED,
 	REPLAYED,
+	/** Counted or not, as the options say. */
+	SUSPECT,
 };
 
 struct segment {
@@ -137,6 +139,11 @@ static struct eustall_error *add_sums(struct tally *tally, uint32_t stream,
 	return NULL;
 }
 
+static bool is_counted(const struct tally *tally, enum verdict verdict)
+{
+	return verdict == COUNTED || (verdict == SUSPECT && tally->options->count_suspect);
+}
+
 static struct eustall_error *add_segment(struct tally *tally, uint32_t stream,
 					 const struct segment *segment,
 					 const struct eustall_block *block)
@@ -144,14 +151,17 @@ static struct eustall_error *add_segment(struct tally *tally, uint32_t stream,
 	struct eustall_stream_profile *totals = &tally->profile->streams[stream];
 	if (segment->verdict == EXCLUDED)
 		totals->excluded_records += segment->records;
+	if (segment->verdict == SUSPECT)
+		totals->suspect_records += segment->records;
 	if (segment->verdict == REPLAYED) {
 		totals->replayed_records += segment->records;
+		/* A trace of version 1 that is cut short can lack the event. */
 		return EUSTALL_APPEND(&totals->losses.list,
 				      (struct eustall_window){ EUSTALL_LOSS_RESET, true,
 							       segment->span.since_ns,
 							       segment->span.time_ns });
 	}
-	if (segment->verdict != COUNTED)
+	if (!is_counted(tally, segment->verdict))
 		return NULL;
 
 	totals->records += segment->records;
@@ -193,12 +203,19 @@ static enum verdict judge(const struct tally *tally, uint32_t stream,
 	if (options->has_time_range &&
 	    (read->time_ns < options->start_ns || read->time_ns >= options->end_ns))
 		return OUT_OF_RANGE;
-	if (read->suspect &&
-	    !eustall_windows_touch(&rules->acquittals, read->time_ns, read->time_ns))
+	const struct eustall_reset_findings *resets = &tally->profile->streams[stream].resets;
+	if (eustall_windows_touch(&resets->replayed, read->time_ns, read->time_ns))
+		return REPLAYED;
+	/* The recorder of version 1 could be wrong, so the option overrules it too. */
+	bool was_marked = read->suspect &&
+			  !eustall_windows_touch(&rules->acquittals, read->time_ns, read->time_ns);
+	if (was_marked && !options->count_suspect)
 		return REPLAYED;
 	if (eustall_windows_touch(&rules->drops, read->since_ns, read->time_ns))
 		return EXCLUDED;
-	return COUNTED;
+	return was_marked || eustall_windows_touch(&resets->suspect, read->time_ns, read->time_ns)
+		       ? SUSPECT
+		       : COUNTED;
 }
 
 static struct segment segment_of(const struct tally *tally, uint32_t stream,
@@ -206,7 +223,7 @@ static struct segment segment_of(const struct tally *tally, uint32_t stream,
 {
 	const struct eustall_profile *profile = tally->profile;
 	struct segment segment = { judge(tally, stream, read), .span = *read };
-	if (segment.verdict != COUNTED)
+	if (!is_counted(tally, segment.verdict))
 		return segment;
 	/* A read at the very end belongs to the last slice, not to an empty one after it. */
 	int64_t time_ns = EUSTALL_MIN(read->time_ns, profile->end_ns - 1);

@@ -12,6 +12,9 @@ enum eustall_loss_cause {
 	EUSTALL_LOSS_BACKLOG,
 	EUSTALL_LOSS_DAMAGE,
 	EUSTALL_LOSS_TRUNCATION,
+	EUSTALL_LOSS_RESTART,
+	/** There may have been a reset. */
+	EUSTALL_LOSS_SUSPECT,
 };
 
 const char *eustall_loss_cause_name(enum eustall_loss_cause cause);

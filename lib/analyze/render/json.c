@@ -149,13 +149,15 @@ static void put_topology(struct report *report, struct topologies *topologies, i
 
 static const char streams_sql[] =
 	"SELECT id, trace, number, gt, tile, layout, rate_cycles, reference_clock_hz, records,"
-	" excluded_records, replayed_records, " EUSTALL_JSON_COUNTS ","
+	" excluded_records, replayed_records, suspect_records, counted_suspect_records, " EUSTALL_JSON_COUNTS
+	","
 	" 1.0 * samples / xe_cores AS samples_per_xe_core, 1.0 * samples / eus AS samples_per_eu,"
 	" device_name AS [device.name],"
 	" iif(pci_id IS NULL, NULL, printf('0x%04x', pci_id)) AS [device.pci_id],"
 	" pci_address AS [device.pci_address], driver AS [device.driver],"
 	" failure, failed_ns / 1e9 AS failed_s, resets, engine_resets, full_resets, hangs,"
-	" sampled_ns / 1e9 AS sampled_s, affected_ns / 1e9 AS affected_s"
+	" sampled_ns / 1e9 AS sampled_s, affected_ns / 1e9 AS affected_s,"
+	" busy_without_records_ns / 1e9 AS busy_without_records_s"
 	" FROM stream_totals JOIN stream_loss ON stream = id ORDER BY id";
 
 static void put_streams(struct report *report)

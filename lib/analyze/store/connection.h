@@ -7,7 +7,7 @@
 #include "store/store.h"
 
 #define EUSTALL_APPLICATION_ID 0x45555354
-#define EUSTALL_DATABASE_VERSION 1
+#define EUSTALL_DATABASE_VERSION 2
 
 struct eustall_prepared {
 	const char *sql;

@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
@@ -6,6 +7,7 @@
 #include "store/connection.h"
 
 extern const char eustall_merge_sql[];
+extern const char eustall_upgrade_1_sql[];
 
 // clang-format off
 #define EACH_REASON(between) \
@@ -70,9 +72,28 @@ static void choose_traces(struct eustall_store *store)
 	}
 }
 
-static struct eustall_error *copy_rows(struct eustall_store *store)
+/* The file stays as it is: a copy in memory takes its place as `input`. */
+static struct eustall_error *upgrade(struct eustall_store *store, const void *image, off_t size)
+{
+	if (eustall_store_run(store, "PRAGMA input.user_version", "") == EUSTALL_DATABASE_VERSION)
+		return NULL;
+	void *copy = sqlite3_malloc64((sqlite3_uint64)size);
+	if (!copy)
+		return eustall_error_nomem();
+	memcpy(copy, image, (size_t)size);
+	eustall_store_note(store, sqlite3_deserialize(store->db, "input", copy, size, size,
+						      SQLITE_DESERIALIZE_FREEONCLOSE |
+							      SQLITE_DESERIALIZE_RESIZEABLE));
+	sqlite3_int64 limit_bytes = INT64_MAX;
+	sqlite3_file_control(store->db, "input", SQLITE_FCNTL_SIZE_LIMIT, &limit_bytes);
+	eustall_store_script(store, eustall_upgrade_1_sql);
+	return eustall_store_check(store);
+}
+
+static struct eustall_error *copy_rows(struct eustall_store *store, const void *image, off_t size)
 {
 	EUSTALL_TRY(check_identity(store));
+	EUSTALL_TRY(upgrade(store, image, size));
 	EUSTALL_TRY(check_contents(store));
 	eustall_store_script(store,
 			     "BEGIN; CREATE TEMP TABLE trace_ids (old INTEGER PRIMARY KEY, new)");
@@ -91,7 +112,7 @@ static struct eustall_error *merge_image(struct eustall_store *store, void *imag
 	sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
 	eustall_store_note(store, sqlite3_deserialize(store->db, "input", image, size, size,
 						      SQLITE_DESERIALIZE_READONLY));
-	struct eustall_error *error = copy_rows(store);
+	struct eustall_error *error = copy_rows(store, image, size);
 
 	/* A failure of this machine stays with the store; one of the input must not. */
 	if (store->error && !store->error->os_code)

@@ -30,7 +30,8 @@ INSERT INTO main.streams
 SELECT s.new, t.new, number, device_name, pci_id, pci_address, driver, gt, tile, layout,
 	rate_cycles, reference_clock_hz, records, excluded_records, replayed_records, failure,
 	failed_ns, resets, engine_resets, full_resets, hangs, max_slices, max_subslices, max_eus,
-	subslice_stride, eu_stride, slices_enabled_mask, xe_cores, eus, threads_per_eu, dispersion
+	subslice_stride, eu_stride, slices_enabled_mask, xe_cores, eus, threads_per_eu, dispersion,
+	suspect_records, counted_suspect_records, busy_without_records_ns
 FROM input.streams
 JOIN temp.stream_ids AS s ON s.old = id
 JOIN temp.trace_ids AS t ON t.old = trace;

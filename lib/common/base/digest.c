@@ -22,3 +22,8 @@ struct eustall_error *eustall_digest_random(struct eustall_digest *ret)
 	*ret = eustall_digest_of(seed, sizeof(seed));
 	return NULL;
 }
+
+uint64_t eustall_hash(const void *data, size_t size)
+{
+	return XXH3_64bits(data, size);
+}

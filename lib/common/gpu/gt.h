@@ -12,6 +12,10 @@ enum eustall_gt_flag {
 	EUSTALL_GT_COUNTS_ENGINE_RESETS = 1 << 1,
 	EUSTALL_GT_COUNTS_FULL_RESETS = 1 << 2,
 	EUSTALL_GT_COUNTS_HANGS = 1 << 3,
+	/** A reset can stop the stream without being reported. */
+	EUSTALL_GT_HIDES_RESETS = 1 << 4,
+	/** The driver then delivers old contents of the rings, as if they were new. */
+	EUSTALL_GT_REPLAYS = 1 << 5,
 };
 
 /** Numbers are 0 and strings empty where unknown. */

@@ -89,6 +89,7 @@ static struct eustall_error *parse_reads(struct eustall_block *block, struct eus
 		read->os_code = (uint16_t)eustall_cursor_le(cursor, 2);
 		uint64_t flags = eustall_cursor_le(cursor, 2);
 		read->suspect = flags & EUSTALL_READ_SUSPECT;
+		read->aligned = flags & EUSTALL_READ_ALIGNED;
 		entry->continues = flags & EUSTALL_READ_CONTINUES;
 		record_count += read->record_count;
 		if (!eustall_time_is_valid(read->since_ns) ||

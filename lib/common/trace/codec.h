@@ -23,6 +23,7 @@ enum eustall_block_codec {
 #define EUSTALL_READ_SUSPECT 1
 /** The entry is the rest of a read that began in the block before. */
 #define EUSTALL_READ_CONTINUES 2
+#define EUSTALL_READ_ALIGNED 4
 #define EUSTALL_READ_ENTRY_BYTES 24
 #define EUSTALL_RESIDUE_ENTRY_BYTES (4 + EUSTALL_RECORD_BYTES)
 

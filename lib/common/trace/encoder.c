@@ -150,7 +150,7 @@ static void put_read(struct eustall_encoder *encoder, const struct eustall_read 
 		     size_t record_count, bool continues)
 {
 	int64_t since_ns = EUSTALL_MIN(read->since_ns, read->time_ns);
-	unsigned flags = (read->suspect ? EUSTALL_READ_SUSPECT : 0) |
+	unsigned flags = (read->aligned ? EUSTALL_READ_ALIGNED : 0) |
 			 (continues ? EUSTALL_READ_CONTINUES : 0);
 	eustall_buffer_put_le(&encoder->reads, (uint64_t)(since_ns - encoder->previous_ns), 8);
 	eustall_buffer_put_le(&encoder->reads, (uint64_t)(read->time_ns - since_ns), 8);

@@ -49,10 +49,15 @@ struct eustall_read {
 	/** The errno of a failed read, or 0. Reads that only gave EAGAIN are not stored. */
 	uint16_t os_code;
 	/**
-	 * The records may be old ring contents replayed after a reset. They are left out of the
-	 * counts, and shown as an inferred reset, unless an ACQUITTAL event covers time_ns.
+	 * Only in format version 1, whose recorder judged reads itself: it took these for a replay,
+	 * unless an ACQUITTAL event covers time_ns.
 	 */
 	bool suspect;
+	/**
+	 * With this read, the stream's records come to a whole number of double laps of a ring, as
+	 * they do when a replay ends.
+	 */
+	bool aligned;
 };
 
 enum eustall_event_kind {
@@ -63,7 +68,7 @@ enum eustall_event_kind {
 	/** From the last sign of life until sampling resumed. value: enum eustall_reset_kind. */
 	EUSTALL_EVENT_RESET = 3,
 	EUSTALL_EVENT_HANG = 4,
-	/** The suspect reads from start to end, inclusive, proved to be real. */
+	/** Only in version 1: the suspect reads from start to end, inclusive, proved to be real. */
 	EUSTALL_EVENT_ACQUITTAL = 5,
 	/** The recorder changed how often it reads. value: the new interval in ns. text: why. */
 	EUSTALL_EVENT_INTERVAL = 6,
@@ -81,11 +86,12 @@ enum eustall_event_kind {
 	EUSTALL_EVENT_UNLOAD = 12,
 	/** value: enum eustall_trace_notice. text: its detail. */
 	EUSTALL_EVENT_NOTICE = 13,
-	/** The recorder restarted a silent stream, which can have lost records from start to end.
-	 */
+	/** The recorder restarted the stream at end. value: enum eustall_restart_reason. */
 	EUSTALL_EVENT_RESTART = 14,
-	/** The driver's counters show work on the GPU from start to end, and no records came. */
+	/** No records came from start to end. value: the ns of work that the counters showed. */
 	EUSTALL_EVENT_BUSY = 15,
+	/** In the place of a read of memory that the GPU never wrote. value: its records. */
+	EUSTALL_EVENT_UNWRITTEN = 16,
 	EUSTALL_EVENT_KIND_END,
 };
 
@@ -94,8 +100,20 @@ enum eustall_reset_kind {
 	EUSTALL_RESET_UNSPECIFIED,
 	EUSTALL_RESET_ENGINE,
 	EUSTALL_RESET_FULL,
-	/** The driver said nothing; the records gave it away. */
+	/** Only in version 1: the driver said nothing, and the recorder inferred it. */
 	EUSTALL_RESET_INFERRED,
+};
+
+enum eustall_restart_reason {
+	EUSTALL_RESTART_NONE,
+	/** The last reads held memory that the GPU never wrote. */
+	EUSTALL_RESTART_UNWRITTEN,
+	/** The GPU worked, and no records came. */
+	EUSTALL_RESTART_BUSY,
+	/** The last reads before a silence had the size of a replay. */
+	EUSTALL_RESTART_ODD_READS,
+	/** Sampling did not come on at the first try after a pause. */
+	EUSTALL_RESTART_RESUME_FAILED,
 };
 
 /** Events may be written in any order, and long after they happened. */

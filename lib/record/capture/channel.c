@@ -1,9 +1,10 @@
 #include "capture/channel.h"
 
-/* How often an idle stream is read. It bounds the window of an overflow that ends the idleness. */
+#include <stdio.h>
+
 #define IDLE_READ_NS (25 * EUSTALL_MS)
-/* The driver's worker runs on scheduler ticks: at 250 Hz, its 5 ms take up to 12. */
-#define TICK_ROUNDING_NS (8 * EUSTALL_MS)
+/* A worker that is late looks like an idle GPU. It is taken to be no later than this. */
+#define MAX_WORKER_DELAY_NS (5 * EUSTALL_SECOND)
 #define LOSS_EVENT_SPACING_NS (100 * EUSTALL_MS)
 #define FAILED_READ_REST_NS (20 * EUSTALL_MS)
 #define MAX_READS_PER_PASS 8
@@ -21,24 +22,20 @@ struct eustall_error *eustall_channel_open(struct eustall_channel *channel,
 	channel->gt = &target->device->gts.items[target->gt_index];
 	channel->overflow.event = (struct eustall_event){ EUSTALL_EVENT_OVERFLOW, index, -1, -1 };
 	channel->backlog.event = (struct eustall_event){ EUSTALL_EVENT_BACKLOG, index, -1, -1 };
-	channel->recovery.troubled_ns = EUSTALL_NEVER;
-	channel->recovery.last_reset_end_ns = INT64_MIN;
+	channel->troubled_ns = EUSTALL_NEVER;
+	channel->hides_resets = channel->gt->flags & EUSTALL_GT_HIDES_RESETS;
+	channel->replays = channel->unwritten.is_on = channel->gt->flags & EUSTALL_GT_REPLAYS;
 
 	EUSTALL_TRY(eustall_stream_open(target->device, target->gt_index, options->rate_cycles,
 					&channel->stream));
 	channel->period_ns = eustall_stream_period_ns(channel->stream);
 	channel->interval_ns = EUSTALL_MAX(options->interval_ns, channel->period_ns);
-	channel->inquiry.may_replay = eustall_stream_may_replay(channel->stream);
-	channel->inquiry.resets_are_reported = channel->gt->flags & EUSTALL_GT_COUNTS_FULL_RESETS;
-	if (!channel->inquiry.may_replay)
-		return NULL;
-	return eustall_replay_init(&channel->inquiry.replay, channel->gt, options->rate_cycles);
+	return NULL;
 }
 
 void eustall_channel_deinit(struct eustall_channel *channel)
 {
 	eustall_stream_close(EUSTALL_TAKE(channel->stream));
-	eustall_replay_deinit(&channel->inquiry.replay);
 }
 
 void eustall_channel_armed(struct eustall_channel *channel)
@@ -47,17 +44,31 @@ void eustall_channel_armed(struct eustall_channel *channel)
 	channel->enabled = channel->idle = true;
 	channel->armed_ns = channel->drained_ns = now_ns;
 	channel->poll_from_ns = channel->read_by_ns = now_ns;
-	eustall_replay_note_enable(&channel->inquiry.replay);
 }
 
 bool eustall_channel_is_readable(const struct eustall_channel *channel)
 {
-	return channel->stream && channel->enabled && !channel->recovery.needs_rearm;
+	return channel->stream && channel->enabled && !channel->needs_restart;
 }
 
-int64_t eustall_channel_unseen_from_ns(const struct eustall_channel *channel, int64_t time_ns)
+void eustall_channel_note_trouble(struct eustall_channel *channel, struct eustall_error *error)
 {
-	return EUSTALL_MAX(time_ns - channel->period_ns - TICK_ROUNDING_NS, 0);
+	if (channel->troubled_ns == EUSTALL_NEVER)
+		channel->troubled_ns = eustall_shared_clock_ns(channel->shared);
+	snprintf(channel->trouble, sizeof(channel->trouble), "%s", error->message);
+	eustall_error_destroy(error);
+}
+
+int64_t eustall_channel_unproven_from_ns(const struct eustall_channel *channel)
+{
+	return EUSTALL_MAX(eustall_worker_saw_until_ns(channel->last_data_ns), channel->armed_ns);
+}
+
+/* From when the records of the next read, and those that the rings dropped, can be. */
+static int64_t unread_from_ns(const struct eustall_channel *channel)
+{
+	return EUSTALL_MAX(eustall_channel_unproven_from_ns(channel),
+			   channel->drained_ns - MAX_WORKER_DELAY_NS);
 }
 
 static void send_loss(struct eustall_channel *channel, struct eustall_loss *loss)
@@ -112,21 +123,7 @@ static uint64_t count_samples(const struct eustall_layout_info *layout, const ui
 	return lanes * UINT64_C(0x0001000100010001) >> 48;
 }
 
-static uint64_t examine(struct eustall_channel *channel, const uint8_t *records, size_t count)
-{
-	uint64_t samples = 0;
-	for (size_t done = 0; done < count; done += SLICE_RECORDS) {
-		const uint8_t *slice = records + done * EUSTALL_RECORD_BYTES;
-		size_t slice_count = EUSTALL_MIN(count - done, (size_t)SLICE_RECORDS);
-		samples += count_samples(&eustall_layouts[channel->gt->layout], slice, slice_count);
-		if (channel->inquiry.may_replay)
-			eustall_replay_add(&channel->inquiry.replay, slice, slice_count);
-	}
-	return samples;
-}
-
-static void keep_read(struct eustall_channel *channel, const struct eustall_read *read,
-		      uint64_t samples)
+static void keep_read(struct eustall_channel *channel, const struct eustall_read *read)
 {
 	struct eustall_shared_state *shared = channel->shared;
 	struct eustall_entry *entry = eustall_queue_new_read(&shared->queue, channel->index, read);
@@ -134,36 +131,70 @@ static void keep_read(struct eustall_channel *channel, const struct eustall_read
 		eustall_shared_fail(shared, eustall_error_nomem());
 		return;
 	}
-	entry->samples = samples;
-	eustall_inquiry_submit(channel, entry);
+	bool looks_unwritten = false;
+	for (size_t done = 0; done < read->record_count; done += SLICE_RECORDS) {
+		const uint8_t *slice = entry->records + done * EUSTALL_RECORD_BYTES;
+		size_t count = EUSTALL_MIN(read->record_count - done, (size_t)SLICE_RECORDS);
+		entry->samples +=
+			count_samples(&eustall_layouts[channel->gt->layout], slice, count);
+		looks_unwritten |=
+			channel->unwritten.is_on && eustall_looks_unwritten(slice, count);
+	}
+	eustall_unwritten_submit(&channel->unwritten, shared, entry, looks_unwritten);
+}
+
+static void note_records(struct eustall_channel *channel, struct eustall_read *read)
+{
+	uint64_t two_laps = 2 * (uint64_t)channel->gt->ring_bytes / EUSTALL_RECORD_BYTES;
+	channel->records_since_open += read->record_count;
+	channel->records_since_restart += read->record_count;
+	read->aligned = channel->replays && (channel->records_since_open % two_laps == 0 ||
+					     channel->records_since_restart % two_laps == 0);
+	if (read->aligned)
+		channel->last_aligned_ns = read->time_ns;
+	if (channel->replays &&
+	    eustall_read_exceeds_clock(channel->gt, channel->shared->options.rate_cycles,
+				       read->record_count, channel->last_data_ns, read->since_ns,
+				       read->time_ns))
+		channel->last_excess_ns = read->time_ns;
+	channel->last_data_ns = read->time_ns;
+}
+
+static void note_outcome(struct eustall_channel *channel,
+			 const struct eustall_stream_result *result)
+{
+	if (result->outcome != EUSTALL_STREAM_RESET && result->outcome != EUSTALL_STREAM_FAILED) {
+		channel->troubled_ns = EUSTALL_NEVER;
+		return;
+	}
+	eustall_channel_note_trouble(channel,
+				     eustall_error_os(result->os_code, "cannot read the stream"));
+	if (result->outcome == EUSTALL_STREAM_FAILED)
+		return;
+	channel->was_reset = channel->needs_restart = true;
+	/* A driver that reports one reset reports them all, whatever its version says. */
+	channel->hides_resets = channel->replays = channel->unwritten.is_on = false;
 }
 
 static struct eustall_stream_result read_once(struct eustall_channel *channel)
 {
 	struct eustall_shared_state *shared = channel->shared;
 	uint8_t *room = eustall_queue_room(&shared->queue);
-	uint8_t *buffer = room ? room : channel->spill;
 	int64_t before_ns = eustall_shared_clock_ns(shared);
-	struct eustall_stream_result result = eustall_stream_read(
-		channel->stream, buffer, eustall_stream_buffer_bytes(channel->stream));
+	struct eustall_stream_result result =
+		eustall_stream_read(channel->stream, room ? room : channel->spill,
+				    eustall_stream_buffer_bytes(channel->stream));
 	struct eustall_read read = { channel->drained_ns, eustall_shared_clock_ns(shared),
 				     (uint32_t)result.record_count, (uint16_t)result.os_code };
 
-	uint64_t samples = 0;
-	if (read.record_count) {
-		eustall_inquiry_begin_read(channel, &read);
-		samples = examine(channel, buffer, read.record_count);
-	}
-	if (result.outcome == EUSTALL_STREAM_EMPTY)
-		eustall_inquiry_ran_dry(channel);
-	else if (room)
-		keep_read(channel, &read, samples);
-	else if (read.record_count)
-		add_loss(channel, &channel->backlog,
-			 eustall_channel_unseen_from_ns(channel, read.since_ns), read.time_ns,
-			 (uint64_t)read.record_count * EUSTALL_RECORD_BYTES);
-
-	eustall_recovery_note_read(channel, &result);
+	if (!room && read.record_count)
+		add_loss(channel, &channel->backlog, eustall_worker_saw_until_ns(read.since_ns),
+			 read.time_ns, (uint64_t)read.record_count * EUSTALL_RECORD_BYTES);
+	if (read.record_count)
+		note_records(channel, &read);
+	if (room && result.outcome != EUSTALL_STREAM_EMPTY)
+		keep_read(channel, &read);
+	note_outcome(channel, &result);
 	/* The buffer takes every ring whole, so any read with records leaves them empty. */
 	if (read.record_count || result.outcome == EUSTALL_STREAM_EMPTY)
 		channel->drained_ns = before_ns;
@@ -215,7 +246,7 @@ static void schedule(struct eustall_channel *channel, const struct pass *pass, i
 	channel->gap_ns = EUSTALL_MIN(gap_ns, channel->interval_ns);
 	channel->idle = !pass->record_count;
 
-	bool eager = channel->interval_ns == channel->period_ns || eustall_inquiry_is_open(channel);
+	bool eager = channel->interval_ns == channel->period_ns || channel->unwritten.held_count;
 	/* Idle streams are read on a common beat, so that they share a wake-up. */
 	int64_t beat_ns = eager ? IDLE_READ_NS : EUSTALL_MAX(channel->interval_ns, IDLE_READ_NS);
 	channel->read_by_ns = (now_ns / beat_ns + 1) * beat_ns;
@@ -241,13 +272,12 @@ void eustall_channel_drain(struct eustall_channel *channel)
 		2 * eustall_stream_buffer_bytes(channel->stream) / EUSTALL_RECORD_BYTES;
 	bool unrelieved = false;
 	for (int i = 0; i < MAX_READS_PER_PASS && pass.record_count <= max_records; i++) {
-		int64_t since_ns = channel->drained_ns;
+		int64_t from_ns = unread_from_ns(channel);
 		struct eustall_stream_result result = read_once(channel);
 		bool overflowed = result.outcome == EUSTALL_STREAM_OVERFLOW;
 		/* A full ring goes on dropping until the read after the one that reported it. */
 		if (overflowed || unrelieved)
-			add_loss(channel, &channel->overflow,
-				 eustall_channel_unseen_from_ns(channel, since_ns),
+			add_loss(channel, &channel->overflow, from_ns,
 				 eustall_shared_clock_ns(channel->shared), 0);
 		unrelieved = overflowed && !result.record_count;
 		pass.overflowed |= overflowed;
@@ -259,31 +289,27 @@ void eustall_channel_drain(struct eustall_channel *channel)
 	schedule(channel, &pass, eustall_shared_clock_ns(channel->shared));
 }
 
-void eustall_channel_tend(struct eustall_channel *channel)
+void eustall_channel_send_losses(struct eustall_channel *channel)
 {
 	int64_t now_ns = eustall_shared_clock_ns(channel->shared);
 	if (now_ns >= channel->overflow.due_ns)
 		send_loss(channel, &channel->overflow);
 	if (now_ns >= channel->backlog.due_ns)
 		send_loss(channel, &channel->backlog);
-	if (eustall_channel_is_readable(channel))
-		eustall_inquiry_tend(channel, false);
-	eustall_recovery_tend(channel);
 }
 
 void eustall_channel_disable(struct eustall_channel *channel)
 {
-	eustall_inquiry_close(channel, false);
+	eustall_unwritten_withhold(&channel->unwritten, channel->shared);
 	send_loss(channel, &channel->overflow);
 	send_loss(channel, &channel->backlog);
 	if (eustall_channel_is_readable(channel)) {
 		struct eustall_error *error = eustall_stream_disable(channel->stream);
-		/* Its state is then unknown, which a re-arm mends should sampling resume. */
-		channel->recovery.needs_rearm = error != NULL;
+		/* Its state is then unknown, which a restart mends should sampling resume. */
+		channel->needs_restart = error != NULL;
 		eustall_error_destroy(error);
 	}
 	channel->enabled = false;
-	eustall_recovery_close(channel, eustall_shared_time_ns(channel->shared));
 }
 
 int64_t eustall_channel_horizon_ns(const struct eustall_channel *channel)
@@ -291,13 +317,11 @@ int64_t eustall_channel_horizon_ns(const struct eustall_channel *channel)
 	if (!channel->stream || !channel->enabled)
 		return EUSTALL_NEVER;
 	int64_t horizon_ns = channel->drained_ns;
-	if (channel->inquiry.held)
-		horizon_ns = EUSTALL_MIN(horizon_ns, channel->inquiry.held->read.since_ns);
+	if (channel->unwritten.held_count)
+		horizon_ns = EUSTALL_MIN(horizon_ns, channel->unwritten.held[0]->read.since_ns);
 	if (channel->overflow.pending)
 		horizon_ns = EUSTALL_MIN(horizon_ns, channel->overflow.event.start_ns);
 	if (channel->backlog.pending)
 		horizon_ns = EUSTALL_MIN(horizon_ns, channel->backlog.event.start_ns);
-	if (channel->recovery.reset_is_open)
-		horizon_ns = EUSTALL_MIN(horizon_ns, channel->recovery.reset_start_ns);
 	return horizon_ns;
 }

@@ -20,12 +20,6 @@ static void write_activity(struct eustall_gpu_user *user, struct eustall_shared_
 	user->busy_until_ns = 0;
 }
 
-static void note_work(struct eustall_usage *usage, int64_t from_ns, int64_t until_ns)
-{
-	usage->work_from_ns = EUSTALL_MAX(usage->work_from_ns, from_ns);
-	usage->work_until_ns = until_ns;
-}
-
 static struct eustall_error *find_user(struct eustall_gpu_users *users,
 				       const struct eustall_capture_options *options,
 				       const struct eustall_client *client,
@@ -38,12 +32,13 @@ static struct eustall_error *find_user(struct eustall_gpu_users *users,
 	}
 	struct eustall_gpu_user user = {
 		.client = *client,
+		.looked_busy_ns = client->busy_ns,
 		.belongs =
 			options->belongs && options->belongs(options->belongs_context, client->pid),
 	};
 	/* All that a newcomer has done, it did during the recording. */
 	if (users->scanned && !user.belongs)
-		user.client.busy = 0;
+		user.client.busy_ns = 0;
 	EUSTALL_TRY(EUSTALL_APPEND(&users->list, user));
 	*ret = &users->list.items[users->list.count - 1];
 	return NULL;
@@ -59,10 +54,9 @@ static struct eustall_error *update(struct eustall_gpu_users *users,
 		struct eustall_gpu_user *user;
 		EUSTALL_TRY(find_user(users, &shared->options, client, &user));
 		user->seen = true;
-		if (user->belongs || client->busy <= user->client.busy)
+		if (user->belongs || client->busy_ns <= user->client.busy_ns)
 			continue;
 		user->client = *client;
-		note_work(&users->usage, users->scanned_ns, now_ns);
 		if (!user->busy_until_ns)
 			user->busy_from_ns = users->scanned_ns;
 		user->busy_until_ns = now_ns;
@@ -107,23 +101,31 @@ void eustall_gpu_users_scan(struct eustall_gpu_users *users, struct eustall_shar
 	users->list.count = kept;
 }
 
-void eustall_gpu_users_look(struct eustall_gpu_users *users, struct eustall_shared_state *shared,
-			    const struct eustall_device *device)
+struct eustall_gpu_work eustall_gpu_users_look(struct eustall_gpu_users *users,
+					       struct eustall_shared_state *shared,
+					       const struct eustall_device *device)
 {
-	int64_t before_ns = eustall_shared_time_ns(shared);
-	bool present = false;
-	bool busy = false;
+	struct eustall_gpu_work work = { users->looked_ns };
+	users->looked_ns = eustall_shared_time_ns(shared);
+	users->run_is_present = false;
 	for (size_t i = 0; i < users->list.count; i++) {
 		struct eustall_gpu_user *user = &users->list.items[i];
-		uint64_t before = user->client.busy;
-		present |= user->belongs && eustall_device_refresh_client(device, &user->client);
-		busy |= user->client.busy != before;
+		struct eustall_client client = user->client;
+		if (!eustall_device_refresh_client(device, &client))
+			continue;
+		if (client.busy_ns > user->looked_busy_ns) {
+			work.busy_ns += (int64_t)EUSTALL_MIN(client.busy_ns - user->looked_busy_ns,
+							     (uint64_t)users->looked_ns);
+			user->looked_busy_ns = client.busy_ns;
+			user->has_worked = true;
+		}
+		work.counters_work |= user->has_worked;
+		users->run_is_present |= user->belongs;
 	}
-	if (busy)
-		note_work(&users->usage, users->usage.looked_ns, eustall_shared_time_ns(shared));
-	users->usage.run_is_present = present;
-	users->usage.all_are_visible = users->clients.is_complete;
-	users->usage.looked_ns = before_ns;
+	work.until_ns = eustall_shared_time_ns(shared);
+	/* Several engines can work at once. */
+	work.busy_ns = EUSTALL_MIN(work.busy_ns, work.until_ns - work.since_ns);
+	return work;
 }
 
 void eustall_gpu_users_deinit(struct eustall_gpu_users *users)

@@ -148,23 +148,6 @@ struct eustall_entry *eustall_queue_new_event(struct eustall_queue *queue,
 	return entry;
 }
 
-bool eustall_queue_split(struct eustall_queue *queue, struct eustall_entry *entry, uint32_t count)
-{
-	struct eustall_entry *rest = malloc(sizeof(*rest));
-	if (!rest)
-		return false;
-	*rest = *entry;
-	entry->next = rest;
-	entry->read.record_count = count;
-	rest->read.record_count -= count;
-	rest->records += record_bytes(entry);
-
-	EUSTALL_HOLD(&queue->lock);
-	rest->slab->entry_count++;
-	queue->used_bytes += sizeof(*rest);
-	return true;
-}
-
 void eustall_queue_push(struct eustall_queue *queue, struct eustall_entry *entry)
 {
 	EUSTALL_HOLD(&queue->lock);

@@ -60,9 +60,6 @@ struct eustall_entry *eustall_queue_new_read(struct eustall_queue *queue, uint32
 struct eustall_entry *eustall_queue_new_event(struct eustall_queue *queue,
 					      const struct eustall_event *event);
 
-/** Move the records after the first `count` to a new entry, which is linked behind this one. */
-bool eustall_queue_split(struct eustall_queue *queue, struct eustall_entry *entry, uint32_t count);
-
 void eustall_queue_push(struct eustall_queue *queue, struct eustall_entry *entry);
 void eustall_queue_advance(struct eustall_queue *queue, int64_t horizon_ns);
 void eustall_queue_close(struct eustall_queue *queue);

@@ -9,19 +9,19 @@
 /* Records reach the driver's sight a period after they were written, later on a busy machine. */
 #define TAIL_PERIODS 2
 #define TAIL_EXTRA_NS (15 * EUSTALL_MS)
-#define MAX_LAST_INQUIRY_NS (100 * EUSTALL_MS)
 
 #define EUSTALL_FOR_EACH_CHANNEL(channel, reader)                     \
 	for (struct eustall_channel * (channel) = (reader)->channels; \
 	     (channel) < (reader)->channels + (reader)->channel_count; (channel)++)
 
 /* One stream's failure only costs that stream. `*first` keeps the first error, for the last. */
-static struct eustall_error *drop_channel(struct eustall_channel *channel,
+static struct eustall_error *drop_channel(struct eustall_read_thread *reader,
+					  const struct eustall_channel *channel,
 					  struct eustall_error *error, struct eustall_error **first)
 {
 	if (eustall_error_is_nomem(error))
 		return error;
-	eustall_recovery_end(channel, 0, error->message);
+	eustall_recovery_end(&reader->recoveries[channel->index], 0, error->message);
 	if (*first)
 		eustall_error_destroy(error);
 	else
@@ -47,9 +47,10 @@ static struct eustall_error *open_channels(struct eustall_read_thread *reader)
 	EUSTALL_FOR_EACH_CHANNEL(channel, reader) {
 		struct eustall_error *error = eustall_channel_open(
 			channel, reader->shared, (uint32_t)(channel - reader->channels));
+		reader->recoveries[channel->index].channel = channel;
 		find_siblings(channel);
 		if (error)
-			EUSTALL_TRY(drop_channel(channel, error, &first));
+			EUSTALL_TRY(drop_channel(reader, channel, error, &first));
 		else
 			read_bytes = EUSTALL_MAX(read_bytes,
 						 eustall_stream_buffer_bytes(channel->stream));
@@ -75,7 +76,8 @@ struct eustall_error *eustall_read_thread_init(struct eustall_read_thread *reade
 					 EUSTALL_MAX_STREAMS, count);
 	reader->channels = calloc(count, sizeof(*reader->channels));
 	reader->polls = calloc(count + 1, sizeof(*reader->polls));
-	if (!reader->channels || !reader->polls)
+	reader->recoveries = calloc(count, sizeof(*reader->recoveries));
+	if (!reader->channels || !reader->polls || !reader->recoveries)
 		return eustall_error_nomem();
 	reader->channel_count = count;
 	return open_channels(reader);
@@ -89,6 +91,7 @@ void eustall_read_thread_deinit(struct eustall_read_thread *reader)
 		eustall_channel_deinit(&reader->channels[i]);
 	close_at_scope_end(&reader->wake_fd);
 	free(reader->channels);
+	free(reader->recoveries);
 	free(reader->polls);
 	free(reader->spill);
 }
@@ -106,7 +109,8 @@ static void wait_for_work(struct eustall_read_thread *reader, int64_t deadline_n
 			else
 				deadline_ns = EUSTALL_MIN(deadline_ns, channel->poll_from_ns);
 		} else if (channel->stream && channel->enabled) {
-			deadline_ns = EUSTALL_MIN(deadline_ns, channel->recovery.retry_ns);
+			deadline_ns = EUSTALL_MIN(deadline_ns,
+						  reader->recoveries[channel->index].retry_ns);
 		}
 		entry++;
 	}
@@ -128,29 +132,22 @@ static bool run_once(struct eustall_read_thread *reader, int64_t deadline_ns)
 	wait_for_work(reader, deadline_ns);
 	int64_t now_ns = eustall_shared_clock_ns(reader->shared);
 	int64_t horizon_ns = now_ns;
-	bool rearmed = false;
+	bool restarted = false;
 	EUSTALL_FOR_EACH_CHANNEL(channel, reader) {
+		struct eustall_recovery *recovery = &reader->recoveries[channel->index];
 		if (reader->polls[channel->index].revents || now_ns >= channel->read_by_ns)
 			eustall_channel_drain(channel);
-		/* A re-arm can be slow, so the other streams are read between any two. */
-		if (!rearmed)
-			eustall_channel_tend(channel);
-		rearmed |= channel->armed_ns > now_ns;
-		horizon_ns = EUSTALL_MIN(horizon_ns, eustall_channel_horizon_ns(channel));
+		/* A restart can be slow, so the other streams are read between any two. */
+		if (!restarted)
+			eustall_recovery_tend(recovery);
+		restarted |= channel->armed_ns > now_ns;
+		horizon_ns = EUSTALL_MIN(horizon_ns, eustall_recovery_horizon_ns(recovery));
 	}
 	/* After a failure something may be missing, so the trace must claim no more. */
 	if (eustall_shared_has_failed(reader->shared))
 		return false;
 	eustall_queue_advance(&reader->shared->queue, horizon_ns);
 	return true;
-}
-
-static bool has_open_inquiry(const struct eustall_read_thread *reader)
-{
-	EUSTALL_FOR_EACH_CHANNEL(channel, reader)
-		if (eustall_channel_is_readable(channel) && channel->inquiry.probing)
-			return true;
-	return false;
 }
 
 /* DISABLE discards what is unread, so the tail is fetched first, within a bounded time. */
@@ -165,20 +162,10 @@ static void end_sampling(struct eustall_read_thread *reader)
 	while (eustall_shared_clock_ns(shared) < tail_end_ns && run_once(reader, tail_end_ns))
 		continue;
 
-	EUSTALL_FOR_EACH_CHANNEL(channel, reader) {
+	EUSTALL_FOR_EACH_CHANNEL(channel, reader)
 		eustall_channel_drain(channel);
-		if (eustall_channel_is_readable(channel))
-			eustall_inquiry_tend(channel, true);
-	}
-	int64_t deadline_ns = eustall_shared_clock_ns(shared) + MAX_LAST_INQUIRY_NS;
-	while (has_open_inquiry(reader) && eustall_shared_clock_ns(shared) < deadline_ns &&
-	       run_once(reader, deadline_ns))
-		continue;
-
-	EUSTALL_FOR_EACH_CHANNEL(channel, reader) {
-		eustall_channel_drain(channel);
-		eustall_channel_disable(channel);
-	}
+	for (size_t i = 0; i < reader->channel_count; i++)
+		eustall_recovery_suspend(&reader->recoveries[i]);
 }
 
 /* The writing thread pairs the two ends, and divides a pause between pieces. */
@@ -191,15 +178,17 @@ static void mark_pause(struct eustall_read_thread *reader, bool paused, int64_t 
 						 paused ? EUSTALL_STILL_OPEN : time_ns });
 }
 
+/* A pause lasts from its request until every stream samples again, so it holds all that is missed.
+ */
 static void toggle_pause(struct eustall_read_thread *reader)
 {
 	if (reader->paused) {
+		for (size_t i = 0; i < reader->channel_count; i++)
+			eustall_recovery_resume(&reader->recoveries[i]);
 		mark_pause(reader, false, eustall_shared_clock_ns(reader->shared));
-		EUSTALL_FOR_EACH_CHANNEL(channel, reader)
-			eustall_recovery_resume(channel);
 	} else {
-		end_sampling(reader);
 		mark_pause(reader, true, eustall_shared_clock_ns(reader->shared));
+		end_sampling(reader);
 	}
 	EUSTALL_HOLD(&reader->shared->lock);
 	reader->shared->status.paused = reader->paused;
@@ -229,8 +218,8 @@ static void *run(void *argument)
 	/* Its last look can still find a reset that fell within the run. */
 	eustall_watch_thread_finish(reader->watcher);
 	EUSTALL_FOR_EACH_CHANNEL(channel, reader) {
-		eustall_recovery_tend(channel);
-		eustall_recovery_give_up(channel);
+		eustall_recovery_tend(&reader->recoveries[channel->index]);
+		eustall_recovery_give_up(&reader->recoveries[channel->index]);
 		/* The GT is free for another profiler, however long the rest takes to write. */
 		eustall_stream_close(EUSTALL_TAKE(channel->stream));
 	}
@@ -246,7 +235,7 @@ static struct eustall_error *enable_channels(struct eustall_read_thread *reader)
 			continue;
 		struct eustall_error *error = eustall_stream_enable(channel->stream);
 		if (error)
-			EUSTALL_TRY(drop_channel(channel, error, &first));
+			EUSTALL_TRY(drop_channel(reader, channel, error, &first));
 		else
 			eustall_channel_armed(channel);
 	}

@@ -3,12 +3,14 @@
 
 #include <poll.h>
 
-#include "capture/channel.h"
+#include "capture/recovery.h"
 #include "capture/watch_thread.h"
 
 struct eustall_read_thread {
 	struct eustall_shared_state *shared;
 	struct eustall_channel *channels;
+	/** One for each channel. */
+	struct eustall_recovery *recoveries;
 	size_t channel_count;
 	struct eustall_watch_thread *watcher;
 	struct eustall_thread thread;

@@ -1,9 +1,6 @@
-/* Brings a stream back after a reset or an error, or ends it. */
-#include <stdio.h>
+#include "capture/recovery.h"
 
-#include "capture/channel.h"
-
-#define REARM_RETRY_NS (50 * EUSTALL_MS)
+#define RESTART_RETRY_NS (50 * EUSTALL_MS)
 /* Long enough for a reset to complete, and for the watching thread to find a lost GPU. */
 #define GIVE_UP_NS (1500 * EUSTALL_MS)
 /* A hang this soon after a reset is the same incident, seen through another window. */
@@ -11,15 +8,15 @@
 /* A counter that jumps further has been restarted or misread. */
 #define MAX_EVENTS_PER_INCIDENT 1000
 
-void eustall_recovery_add_reset(struct eustall_channel *channel, enum eustall_reset_kind kind,
-				uint64_t count, int64_t start_ns)
+/* The stream is restarted next, and records from `start_ns` until then may be lost. */
+static void open_window(struct eustall_recovery *recovery, int64_t start_ns)
 {
-	struct eustall_recovery *recovery = &channel->recovery;
-	if (!recovery->reset_is_open || start_ns < recovery->reset_start_ns)
-		recovery->reset_start_ns = start_ns;
-	recovery->reset_is_open = true;
-	recovery->resets[kind] += count;
-	eustall_replay_note_reset(&channel->inquiry.replay);
+	struct eustall_channel *channel = recovery->channel;
+	if (!recovery->is_open || start_ns < recovery->start_ns)
+		recovery->start_ns = start_ns;
+	recovery->is_open = channel->needs_restart = true;
+	eustall_unwritten_withhold(&channel->unwritten, channel->shared);
+	eustall_silence_end(&recovery->silence, channel);
 }
 
 static void report_each(struct eustall_channel *channel, uint64_t count,
@@ -29,30 +26,60 @@ static void report_each(struct eustall_channel *channel, uint64_t count,
 		eustall_shared_report(channel->shared, event);
 }
 
-void eustall_recovery_close(struct eustall_channel *channel, int64_t end_ns)
+static void close_window(struct eustall_recovery *recovery, int64_t end_ns)
 {
-	struct eustall_recovery *recovery = &channel->recovery;
-	if (!recovery->reset_is_open)
+	struct eustall_channel *channel = recovery->channel;
+	if (!recovery->is_open)
 		return;
+	recovery->is_open = false;
 	{
 		EUSTALL_HOLD(&channel->shared->lock);
 		channel->shared->status.drops++;
 	}
-	int64_t start_ns = EUSTALL_MIN(recovery->reset_start_ns, end_ns);
-	for (size_t kind = 0; kind < EUSTALL_ARRAY_SIZE(recovery->resets); kind++) {
-		report_each(channel, recovery->resets[kind],
-			    &(struct eustall_event){ EUSTALL_EVENT_RESET, channel->index, start_ns,
-						     end_ns, kind });
-		recovery->resets[kind] = 0;
+	struct eustall_event event = { EUSTALL_EVENT_RESET, channel->index,
+				       EUSTALL_MIN(recovery->start_ns, end_ns), end_ns };
+	bool was_reset = false;
+	for (; event.value < EUSTALL_ARRAY_SIZE(recovery->resets); event.value++) {
+		report_each(channel, recovery->resets[event.value], &event);
+		was_reset |= recovery->resets[event.value] > 0;
+		recovery->resets[event.value] = 0;
 	}
-	recovery->reset_is_open = false;
-	recovery->last_reset_end_ns = end_ns;
+	if (was_reset) {
+		recovery->last_reset_end_ns = end_ns;
+		return;
+	}
+	event.kind = EUSTALL_EVENT_RESTART;
+	event.value = recovery->reason;
+	eustall_shared_report(channel->shared, &event);
 }
 
-void eustall_recovery_end(struct eustall_channel *channel, int64_t time_ns, const char *why)
+/* For a reset that a read reported. One that is still being recovered from is the same. */
+static void note_reported_reset(struct eustall_recovery *recovery)
 {
-	struct eustall_shared_state *shared = channel->shared;
+	struct eustall_channel *channel = recovery->channel;
+	if (!channel->was_reset)
+		return;
+	channel->was_reset = false;
+	recovery->resets[EUSTALL_RESET_UNSPECIFIED] += !recovery->is_open;
+	open_window(recovery, eustall_worker_saw_until_ns(channel->drained_ns));
+}
+
+void eustall_recovery_suspend(struct eustall_recovery *recovery)
+{
+	struct eustall_channel *channel = recovery->channel;
+	note_reported_reset(recovery);
+	eustall_silence_update(&recovery->silence, channel);
+	if (channel->enabled)
+		eustall_silence_end(&recovery->silence, channel);
 	eustall_channel_disable(channel);
+	close_window(recovery, eustall_shared_time_ns(channel->shared));
+}
+
+void eustall_recovery_end(struct eustall_recovery *recovery, int64_t time_ns, const char *why)
+{
+	struct eustall_channel *channel = recovery->channel;
+	struct eustall_shared_state *shared = channel->shared;
+	eustall_recovery_suspend(recovery);
 	eustall_stream_close(EUSTALL_TAKE(channel->stream));
 	eustall_shared_report(shared,
 			      &(struct eustall_event){ EUSTALL_EVENT_STREAM_FAILED, channel->index,
@@ -62,73 +89,41 @@ void eustall_recovery_end(struct eustall_channel *channel, int64_t time_ns, cons
 	eustall_shared_wake_caller(shared);
 }
 
-void eustall_recovery_give_up(struct eustall_channel *channel)
+void eustall_recovery_give_up(struct eustall_recovery *recovery)
 {
-	if (channel->stream && channel->recovery.troubled_ns != EUSTALL_NEVER)
-		eustall_recovery_end(channel, channel->recovery.troubled_ns,
-				     channel->recovery.trouble);
+	const struct eustall_channel *channel = recovery->channel;
+	if (channel->stream && channel->troubled_ns != EUSTALL_NEVER)
+		eustall_recovery_end(recovery, channel->troubled_ns, channel->trouble);
 }
 
-static void note_trouble(struct eustall_channel *channel, struct eustall_error *error)
+static void arm(struct eustall_recovery *recovery)
 {
-	struct eustall_recovery *recovery = &channel->recovery;
-	if (recovery->troubled_ns == EUSTALL_NEVER)
-		recovery->troubled_ns = eustall_shared_clock_ns(channel->shared);
-	snprintf(recovery->trouble, sizeof(recovery->trouble), "%s", error->message);
-	eustall_error_destroy(error);
-}
-
-static void note_arming(struct eustall_channel *channel, struct eustall_error *error)
-{
-	channel->recovery.needs_rearm = error != NULL;
-	channel->recovery.retry_ns = eustall_shared_clock_ns(channel->shared) + REARM_RETRY_NS;
+	struct eustall_channel *channel = recovery->channel;
+	struct eustall_error *error = channel->needs_restart
+					      ? eustall_stream_restart(channel->stream)
+					      : eustall_stream_enable(channel->stream);
+	if (channel->needs_restart)
+		channel->records_since_restart = 0;
+	channel->needs_restart = error != NULL;
+	recovery->retry_ns = eustall_shared_clock_ns(channel->shared) + RESTART_RETRY_NS;
 	if (error)
-		note_trouble(channel, error);
+		eustall_channel_note_trouble(channel, error);
 	else
 		eustall_channel_armed(channel);
 }
 
-void eustall_recovery_rearm(struct eustall_channel *channel)
+void eustall_recovery_resume(struct eustall_recovery *recovery)
 {
-	note_arming(channel, eustall_stream_rearm(channel->stream));
-}
-
-void eustall_recovery_resume(struct eustall_channel *channel)
-{
+	struct eustall_channel *channel = recovery->channel;
 	if (!channel->stream)
 		return;
-	int64_t now_ns = eustall_shared_clock_ns(channel->shared);
 	channel->enabled = true;
-	channel->drained_ns = now_ns;
-	if (channel->recovery.needs_rearm)
-		eustall_recovery_rearm(channel);
-	else
-		note_arming(channel, eustall_stream_enable(channel->stream));
-	if (channel->recovery.needs_rearm)
-		eustall_recovery_add_reset(channel, EUSTALL_RESET_INFERRED, 1, now_ns);
-}
-
-void eustall_recovery_note_read(struct eustall_channel *channel,
-				const struct eustall_stream_result *result)
-{
-	struct eustall_recovery *recovery = &channel->recovery;
-	if (result->outcome != EUSTALL_STREAM_RESET && result->outcome != EUSTALL_STREAM_FAILED) {
-		recovery->troubled_ns = EUSTALL_NEVER;
-		eustall_recovery_close(channel, channel->armed_ns);
-		return;
+	channel->drained_ns = eustall_shared_clock_ns(channel->shared);
+	arm(recovery);
+	if (channel->needs_restart) {
+		recovery->reason = EUSTALL_RESTART_RESUME_FAILED;
+		open_window(recovery, channel->drained_ns);
 	}
-	note_trouble(channel, eustall_error_os(result->os_code, "cannot read the stream"));
-	if (result->outcome == EUSTALL_STREAM_FAILED)
-		return;
-	eustall_inquiry_close(channel, false);
-	/* A driver that reports one reset reports them all, and replays nothing. */
-	channel->inquiry.may_replay = false;
-	channel->inquiry.resets_are_reported = true;
-	recovery->needs_rearm = true;
-	if (!recovery->reset_is_open)
-		eustall_recovery_add_reset(
-			channel, EUSTALL_RESET_UNSPECIFIED, 1,
-			eustall_channel_unseen_from_ns(channel, channel->drained_ns));
 }
 
 static struct eustall_incidents take_incidents(struct eustall_channel *channel)
@@ -140,50 +135,87 @@ static struct eustall_incidents take_incidents(struct eustall_channel *channel)
 	return incidents;
 }
 
-static void handle_incidents(struct eustall_channel *channel)
+static void handle_incidents(struct eustall_recovery *recovery)
 {
-	struct eustall_recovery *recovery = &channel->recovery;
+	struct eustall_channel *channel = recovery->channel;
 	struct eustall_incidents seen = take_incidents(channel);
-	int64_t start_ns = eustall_channel_unseen_from_ns(channel, seen.since_ns);
+	int64_t start_ns = eustall_worker_saw_until_ns(seen.since_ns);
 	report_each(channel, seen.hangs,
 		    &(struct eustall_event){ EUSTALL_EVENT_HANG, channel->index, seen.since_ns,
 					     eustall_shared_time_ns(channel->shared) });
 	eustall_channel_drain(channel);
+	note_reported_reset(recovery);
 
 	bool counted = seen.engine_resets || seen.full_resets;
-	bool handled = recovery->reset_is_open ||
-		       recovery->last_reset_end_ns > start_ns - SAME_INCIDENT_NS;
+	bool handled =
+		recovery->is_open || (recovery->last_reset_end_ns &&
+				      recovery->last_reset_end_ns > start_ns - SAME_INCIDENT_NS);
 	if (counted || (seen.hangs && !handled)) {
-		eustall_inquiry_close(channel, true);
-		eustall_recovery_add_reset(channel, EUSTALL_RESET_ENGINE, seen.engine_resets,
-					   start_ns);
-		eustall_recovery_add_reset(channel, EUSTALL_RESET_FULL, seen.full_resets, start_ns);
+		recovery->resets[EUSTALL_RESET_ENGINE] += seen.engine_resets;
+		recovery->resets[EUSTALL_RESET_FULL] += seen.full_resets;
 		/* The driver ends a hang with a reset. */
-		eustall_recovery_add_reset(channel, EUSTALL_RESET_UNSPECIFIED, !counted, start_ns);
-		recovery->needs_rearm = true;
+		recovery->resets[EUSTALL_RESET_UNSPECIFIED] += !counted;
+		open_window(recovery, start_ns);
 	}
 	if (seen.lost) {
 		{
 			EUSTALL_HOLD(&channel->shared->lock);
 			channel->shared->status.lost_streams++;
 		}
-		eustall_recovery_end(channel, EUSTALL_MIN(start_ns, recovery->troubled_ns),
+		eustall_recovery_end(recovery, EUSTALL_MIN(start_ns, channel->troubled_ns),
 				     seen.lost);
 	} else if (!channel->enabled) {
-		eustall_recovery_close(channel, eustall_shared_time_ns(channel->shared));
+		close_window(recovery, eustall_shared_time_ns(channel->shared));
 	}
 }
 
-void eustall_recovery_tend(struct eustall_channel *channel)
+static void restart_for(struct eustall_recovery *recovery, enum eustall_restart_reason reason)
 {
-	struct eustall_recovery *recovery = &channel->recovery;
+	if (!eustall_channel_is_readable(recovery->channel))
+		return;
+	recovery->reason = reason;
+	open_window(recovery, eustall_channel_unproven_from_ns(recovery->channel));
+}
+
+static void check_silence(struct eustall_recovery *recovery)
+{
+	struct eustall_channel *channel = recovery->channel;
+	eustall_silence_update(&recovery->silence, channel);
+	enum eustall_restart_reason reason = eustall_silence_judge(&recovery->silence, channel);
+	if (reason == EUSTALL_RESTART_BUSY) {
+		/* The counters are the whole GPU's, so any of its tiles may be the dead one. */
+		struct eustall_recovery *first = recovery - (channel - channel->siblings);
+		for (size_t i = 0; i < channel->sibling_count; i++)
+			restart_for(&first[i], reason);
+	} else if (reason != EUSTALL_RESTART_NONE) {
+		restart_for(recovery, reason);
+	}
+}
+
+void eustall_recovery_tend(struct eustall_recovery *recovery)
+{
+	struct eustall_channel *channel = recovery->channel;
+	eustall_channel_send_losses(channel);
+	note_reported_reset(recovery);
+	/* A read has worked since the restart. */
+	if (!channel->needs_restart && channel->drained_ns > channel->armed_ns)
+		close_window(recovery, channel->armed_ns);
 	if (channel->stream && channel->has_incidents)
-		handle_incidents(channel);
+		handle_incidents(recovery);
 	if (!channel->stream || !channel->enabled)
 		return;
+	if (!channel->needs_restart)
+		check_silence(recovery);
+
 	int64_t now_ns = eustall_shared_clock_ns(channel->shared);
-	if (recovery->troubled_ns <= now_ns - GIVE_UP_NS)
-		eustall_recovery_give_up(channel);
-	else if (recovery->needs_rearm && now_ns >= recovery->retry_ns)
-		eustall_recovery_rearm(channel);
+	if (channel->troubled_ns <= now_ns - GIVE_UP_NS)
+		eustall_recovery_give_up(recovery);
+	else if (channel->needs_restart && now_ns >= recovery->retry_ns)
+		arm(recovery);
+}
+
+int64_t eustall_recovery_horizon_ns(const struct eustall_recovery *recovery)
+{
+	int64_t horizon_ns = eustall_channel_horizon_ns(recovery->channel);
+	return recovery->is_open ? EUSTALL_MIN(horizon_ns, recovery->start_ns) : horizon_ns;
 }

@@ -6,6 +6,8 @@
 #define LEAST_SCAN_GAP_NS (500 * EUSTALL_MS)
 /* Finding a GPU's users means walking /proc, which is kept to this fraction of a core. */
 #define SCAN_GAP_PER_COST 2000
+/* The same while the command has no GPU open, as its work is not seen until it is found. */
+#define SEARCH_GAP_PER_COST 500
 
 void eustall_watch_thread_init(struct eustall_watch_thread *watcher,
 			       struct eustall_shared_state *shared)
@@ -100,24 +102,14 @@ static bool is_first_of_device(const struct eustall_watch_thread *watcher, size_
 	return watcher->channels[index].siblings == &watcher->channels[index];
 }
 
-/* Tell the GPU's channels whether their silence has an innocent cause. */
-static void share_usage(struct eustall_watch_thread *watcher, size_t first)
+static void share_work(struct eustall_watch_thread *watcher, size_t first)
 {
 	struct eustall_channel *channels = &watcher->channels[first];
-	struct eustall_gpu_users *users = &watcher->gts[first].users;
-	bool wanted = false;
-	for (size_t i = 0; i < channels->sibling_count; i++)
-		wanted |= channels[i].wants_search;
-	if (wanted)
-		eustall_gpu_users_scan(users, watcher->shared, channels->target.device, false);
-	eustall_gpu_users_look(users, watcher->shared, channels->target.device);
-
+	struct eustall_gpu_work work = eustall_gpu_users_look(
+		&watcher->gts[first].users, watcher->shared, channels->target.device);
 	EUSTALL_HOLD(&watcher->shared->lock);
-	for (size_t i = 0; i < channels->sibling_count; i++) {
-		channels[i].usage = users->usage;
-		if (wanted)
-			channels[i].wants_search = false;
-	}
+	for (size_t i = 0; i < channels->sibling_count; i++)
+		channels[i].work = work;
 }
 
 static void scan_users(struct eustall_watch_thread *watcher, bool last)
@@ -128,11 +120,20 @@ static void scan_users(struct eustall_watch_thread *watcher, bool last)
 			eustall_gpu_users_scan(&watcher->gts[i].users, watcher->shared,
 					       watcher->channels[i].target.device, last);
 	/* The first scan comes before the command has the GPU open, so the second follows soon. */
-	int64_t cost_ns = watcher->next_scan_ns
-				  ? eustall_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_cpu_ns
-				  : 0;
-	watcher->next_scan_ns =
-		eustall_now_ns() + EUSTALL_MAX(cost_ns * SCAN_GAP_PER_COST, LEAST_SCAN_GAP_NS);
+	if (watcher->scanned_ns)
+		watcher->scan_cost_ns = eustall_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_cpu_ns;
+	watcher->scanned_ns = eustall_now_ns();
+}
+
+static bool scan_is_due(const struct eustall_watch_thread *watcher)
+{
+	bool awaits_run = watcher->shared->options.command_count > 0;
+	for (size_t i = 0; i < watcher->count; i++)
+		awaits_run &= !watcher->gts[i].users.run_is_present;
+	int64_t gap_ns = awaits_run ? watcher->scan_cost_ns * SEARCH_GAP_PER_COST
+				    : EUSTALL_MAX(watcher->scan_cost_ns * SCAN_GAP_PER_COST,
+						  LEAST_SCAN_GAP_NS);
+	return eustall_now_ns() >= watcher->scanned_ns + gap_ns;
 }
 
 static bool piece_has_changed(struct eustall_watch_thread *watcher)
@@ -153,11 +154,11 @@ static void look(struct eustall_watch_thread *watcher, bool last)
 		check_health(watcher, &watcher->channels[i]);
 		check_clock(watcher, &watcher->channels[i], new_piece);
 	}
-	if (last || eustall_now_ns() >= watcher->next_scan_ns)
+	if (last || scan_is_due(watcher))
 		scan_users(watcher, last);
 	for (size_t i = 0; i < watcher->count && !last; i++)
 		if (is_first_of_device(watcher, i))
-			share_usage(watcher, i);
+			share_work(watcher, i);
 }
 
 static bool rest(struct eustall_watch_thread *watcher)

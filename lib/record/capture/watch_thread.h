@@ -20,7 +20,8 @@ struct eustall_watch_thread {
 	int reader_fd;
 	struct eustall_thread thread;
 	uint32_t pieces_seen;
-	int64_t next_scan_ns;
+	int64_t scanned_ns;
+	int64_t scan_cost_ns;
 
 	struct eustall_lock lock;
 	bool stopping;

@@ -144,12 +144,7 @@ static bool piece_is_full(struct eustall_write_thread *output)
 		     eustall_writer_size_bytes(output->writer) >= options->piece_bytes;
 	bool old = options->piece_ns &&
 		   progress_ns(output) - output->run.start_ns >= options->piece_ns;
-	if (!(large || old) || !output->committed || eustall_shared_has_failed(output->shared))
-		return false;
-	for (uint32_t i = 0; i < output->run.stream_count; i++)
-		if (output->streams[i].awaits_verdict)
-			return false;
-	return true;
+	return (large || old) && output->committed && !eustall_shared_has_failed(output->shared);
 }
 
 static struct eustall_error *switch_piece(struct eustall_write_thread *output)
@@ -173,8 +168,6 @@ static struct eustall_error *write_event(struct eustall_write_thread *output,
 		output->paused_ns = event->start_ns;
 		return NULL;
 	}
-	if (event->kind == EUSTALL_EVENT_ACQUITTAL || event->kind == EUSTALL_EVENT_RESET)
-		output->streams[event->stream].awaits_verdict = false;
 	if (event->kind == EUSTALL_EVENT_STREAM_FAILED) {
 		struct eustall_write_thread_stream *stream = &output->streams[event->stream];
 		stream->failed_ns = event->start_ns;
@@ -192,7 +185,6 @@ static struct eustall_error *write_entry(struct eustall_write_thread *output,
 		return write_event(output, &entry->event);
 	output->piece_has_reads = true;
 	output->last_read_ns = EUSTALL_MAX(output->last_read_ns, entry->read.time_ns);
-	output->streams[entry->event.stream].awaits_verdict |= entry->read.suspect;
 	const struct eustall_code_source *code = &output->shared->options.code;
 	if (code->see_records)
 		EUSTALL_TRY(code->see_records(code->context, &output->infos[entry->event.stream].gt,

@@ -7,8 +7,6 @@
 #include "capture/shared_state.h"
 
 struct eustall_write_thread_stream {
-	/** Suspect reads are in this piece, and their verdict must follow them into it. */
-	bool awaits_verdict;
 	/** Why the stream ended, which each later piece repeats. */
 	char *failure;
 	int64_t failed_ns;

@@ -47,7 +47,7 @@ struct eustall_backend {
 	const char *paranoid_setting;
 	/** Where a stream's entry in /proc/PID/fd points. */
 	const char *stream_link;
-	/** Whether a read reports overflow and resets as errors, and a reset can cause a replay. */
+	/** Whether a read reports overflow and resets as errors. */
 	bool reports_by_errno;
 	/** Whether disabling and enabling a stream is enough after a reset. */
 	bool restarts_in_place;

@@ -87,21 +87,27 @@ static const char *field(const char *text, const char *key)
 	return line ? line + length + strspn(line + length, " \t") : "";
 }
 
+static uint64_t number(const char *text, const char *key)
+{
+	return strtoull(field(text, key), NULL, 10);
+}
+
 /* Fill in the id and the use of the client behind a descriptor, if it is one of this GPU's. */
 static bool read_fdinfo(const struct eustall_device *device, struct eustall_client *client)
 {
-	static const char *const busy_keys[] = { "drm-cycles-rcs", "drm-cycles-ccs",
-						 "drm-engine-render", "drm-engine-compute" };
 	const char *address = device->identity.pci_address;
 	char text[8192] = "\n";
 	eustall_sysfs_text(text + 1, sizeof(text) - 1, "/proc/%d/fdinfo/%d", client->pid,
 			   client->fd);
 	if (strncmp(field(text, "drm-pdev"), address, strlen(address)) != 0)
 		return false;
-	client->id = strtoull(field(text, "drm-client-id"), NULL, 10);
-	client->busy = 0;
-	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(busy_keys); i++)
-		client->busy += strtoull(field(text, busy_keys[i]), NULL, 10);
+	client->id = number(text, "drm-client-id");
+	/* xe counts cycles of the reference clock, and i915 nanoseconds. */
+	uint64_t cycles = number(text, "drm-cycles-rcs") + number(text, "drm-cycles-ccs");
+	uint64_t clock_hz = EUSTALL_MAX(device->gts.items[0].reference_clock_hz, 1);
+	client->busy_ns = cycles / clock_hz * EUSTALL_SECOND +
+			  cycles % clock_hz * EUSTALL_SECOND / clock_hz +
+			  number(text, "drm-engine-render") + number(text, "drm-engine-compute");
 	return true;
 }
 
@@ -124,12 +130,12 @@ static bool read_listed_use(const struct eustall_device *device, struct eustall_
 {
 	static const int render_and_compute[] = { 0, 4 };
 	bool found = false;
-	client->busy = 0;
+	client->busy_ns = 0;
 	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(render_and_compute); i++) {
 		int64_t busy = eustall_sysfs_number(
 			EUSTALL_DRM_CLASS "/%s/clients/%" PRIu64 "/busy/%d", device->state->card,
 			client->id, render_and_compute[i]);
-		client->busy += (uint64_t)EUSTALL_MAX(busy, 0);
+		client->busy_ns += (uint64_t)EUSTALL_MAX(busy, 0);
 		found |= busy >= 0;
 	}
 	return found;
@@ -137,11 +143,11 @@ static bool read_listed_use(const struct eustall_device *device, struct eustall_
 
 static struct eustall_error *add_listed_client(const struct eustall_device *device,
 					       const char *directory, const char *id,
-					       struct eustall_clients *clients, bool *all_readable)
+					       struct eustall_clients *clients)
 {
 	int64_t pid = eustall_sysfs_number("%s/%s/pid", directory, id);
 	struct eustall_client client = { strtoull(id, NULL, 10), (pid_t)pid, .fd = -1 };
-	*all_readable &= read_listed_use(device, &client) && pid > 0;
+	read_listed_use(device, &client);
 	if (pid <= 0 || pid == getpid())
 		return NULL;
 	eustall_sysfs_text(client.name, sizeof(client.name), "%s/%s/name", directory, id);
@@ -155,7 +161,7 @@ bool eustall_device_refresh_client(const struct eustall_device *device,
 	bool found = client->fd < 0 ? read_listed_use(device, &fresh) : read_fdinfo(device, &fresh);
 	if (!found || fresh.id != client->id)
 		return false;
-	client->busy = fresh.busy;
+	client->busy_ns = fresh.busy_ns;
 	return true;
 }
 
@@ -163,7 +169,6 @@ struct eustall_error *eustall_device_clients(struct eustall_device *device,
 					     struct eustall_clients *clients)
 {
 	clients->list.count = 0;
-	clients->is_complete = false;
 	char directory[64];
 	snprintf(directory, sizeof(directory), EUSTALL_DRM_CLASS "/%s/clients",
 		 device->state->card);
@@ -174,11 +179,7 @@ struct eustall_error *eustall_device_clients(struct eustall_device *device,
 		return search_processes(
 			&(struct descriptor_search){ "/dev/dri/", add_client, &search });
 	}
-	bool all_readable = true;
-	size_t count = 0;
-	for (const char *id; (id = eustall_sysfs_next(listed, "")); count++)
-		EUSTALL_TRY(add_listed_client(device, directory, id, clients, &all_readable));
-	/* A listing that works has at least this process. */
-	clients->is_complete = count && all_readable;
+	for (const char *id; (id = eustall_sysfs_next(listed, ""));)
+		EUSTALL_TRY(add_listed_client(device, directory, id, clients));
 	return NULL;
 }

@@ -66,28 +66,26 @@ struct eustall_error *eustall_stream_open(struct eustall_device *device, size_t 
  */
 struct eustall_error *eustall_stream_probe(const struct eustall_device *device, size_t gt_index);
 
-/** To poll for POLLIN. It may change at eustall_stream_rearm(). */
+/** To poll for POLLIN. It may change at eustall_stream_restart(). */
 int eustall_stream_fd(const struct eustall_stream *stream);
 /** A buffer of this size takes every ring of the GT in one read. */
 size_t eustall_stream_buffer_bytes(const struct eustall_stream *stream);
 /** How often the driver looks at the hardware; reading more often gains nothing. */
 int64_t eustall_stream_period_ns(const struct eustall_stream *stream);
-/** Whether a reset may show only as a replay of old ring contents. */
-bool eustall_stream_may_replay(const struct eustall_stream *stream);
 
-/** After a failure the stream has no descriptor until it is re-armed. */
+/** After a failure the stream has no descriptor until it is restarted. */
 struct eustall_error *eustall_stream_enable(struct eustall_stream *stream);
 /** Unread records may be lost. */
 struct eustall_error *eustall_stream_disable(struct eustall_stream *stream);
 /** Make sampling resume after a reset. Unread records are lost. */
-struct eustall_error *eustall_stream_rearm(struct eustall_stream *stream);
+struct eustall_error *eustall_stream_restart(struct eustall_stream *stream);
 
 enum eustall_stream_outcome {
 	EUSTALL_STREAM_DATA,
 	EUSTALL_STREAM_EMPTY,
 	/** Records were dropped. There may be data too; if there is none, read again at once. */
 	EUSTALL_STREAM_OVERFLOW,
-	/** Nothing more comes until the stream is re-armed. */
+	/** Nothing more comes until the stream is restarted. */
 	EUSTALL_STREAM_RESET,
 	EUSTALL_STREAM_FAILED,
 };

@@ -167,8 +167,9 @@ static struct eustall_error *describe(struct eustall_device *device)
 	gt.layout = EUSTALL_LAYOUT_PVC;
 	gt.ring_bytes = PRELIM_MAX_RING_BYTES;
 	gt.flags = EUSTALL_GT_NAMES_XE_CORES;
-	if (may_count_full_resets() && full_resets(device) >= 0)
-		gt.flags |= EUSTALL_GT_COUNTS_FULL_RESETS;
+	gt.flags |= may_count_full_resets() && full_resets(device) >= 0
+			    ? EUSTALL_GT_COUNTS_FULL_RESETS
+			    : EUSTALL_GT_HIDES_RESETS;
 	for (uint32_t multiple = 1; multiple <= PRELIM_MAX_RATE; multiple++)
 		device->rates_cycles[device->rate_count++] = multiple * PRELIM_RATE_UNIT_CYCLES;
 	EUSTALL_TRY(add_tiles(device, gt));

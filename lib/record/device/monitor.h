@@ -40,22 +40,20 @@ struct eustall_client {
 	uint64_t id;
 	pid_t pid;
 	char name[32];
-	/** Render and compute use so far, in the driver's unit: only its growth has meaning. */
-	uint64_t busy;
+	/** Render and compute use so far, summed over the engines. */
+	uint64_t busy_ns;
 	/** The process's descriptor, or -1 if the driver lists the client in sysfs. */
 	int fd;
 };
 
 struct eustall_clients {
 	EUSTALL_ARRAY(struct eustall_client) list;
-	/** Whether the driver itself named them all, with their use. */
-	bool is_complete;
 };
 
 /** Replace `clients` with the visible users of the GPU, each once. The caller frees the items. */
 struct eustall_error *eustall_device_clients(struct eustall_device *device,
 					     struct eustall_clients *clients);
 
-/** Update one client's `busy`, at far less cost than a listing. Returns false if it is gone. */
+/** Update one client's `busy_ns`, at far less cost than a listing. Returns false if it is gone. */
 bool eustall_device_refresh_client(const struct eustall_device *device,
 				   struct eustall_client *client);

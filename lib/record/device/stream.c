@@ -104,12 +104,6 @@ int64_t eustall_stream_period_ns(const struct eustall_stream *stream)
 	return EUSTALL_DRIVER_PERIOD_NS;
 }
 
-/* Nothing tells a kernel that reports resets from one that does not, until it reports one. */
-bool eustall_stream_may_replay(const struct eustall_stream *stream)
-{
-	return stream->backend->reports_by_errno;
-}
-
 struct eustall_error *eustall_stream_enable(struct eustall_stream *stream)
 {
 	if (drmIoctl(stream->fd, STREAM_IOCTL_ENABLE, NULL) == 0)
@@ -127,7 +121,7 @@ struct eustall_error *eustall_stream_disable(struct eustall_stream *stream)
 	return NULL;
 }
 
-struct eustall_error *eustall_stream_rearm(struct eustall_stream *stream)
+struct eustall_error *eustall_stream_restart(struct eustall_stream *stream)
 {
 	/* Keeping the descriptor keeps other profilers out, but i915 sets up only when opening. */
 	if (stream->fd >= 0 && stream->backend->restarts_in_place) {

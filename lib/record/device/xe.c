@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/utsname.h>
 
 #include "device/backend.h"
 #include "device/diagnosis.h"
@@ -50,6 +51,13 @@ static struct eustall_error *read_revision(struct eustall_device *device)
 	return NULL;
 }
 
+/* No query tells. A kernel with the change backported is found out at its first reset. */
+static bool kernel_reports_resets(void)
+{
+	struct utsname system;
+	return uname(&system) == 0 && strverscmp(system.release, "7.2") >= 0;
+}
+
 static struct eustall_error *add_gt(struct eustall_device *device, const struct xe_gt *entry)
 {
 	/* PVC and older have no version register, and keep the version that their id gave. */
@@ -67,6 +75,8 @@ static struct eustall_error *add_gt(struct eustall_device *device, const struct 
 	/* An old crash dump keeps the kernel from making a new one. */
 	if (*device->state->card && !device->state->crash_dump)
 		gt.flags = EUSTALL_GT_COUNTS_HANGS;
+	if (!kernel_reports_resets())
+		gt.flags |= EUSTALL_GT_HIDES_RESETS | EUSTALL_GT_REPLAYS;
 	EUSTALL_TRY(EUSTALL_APPEND(&device->gts, gt));
 	size_t index = device->gts.count - 1;
 	return read_topology(device, index, &device->gts.items[index].topology);

@@ -1,0 +1,19 @@
+/* Whether a stream's newest records repeat earlier ones, as a replay of the rings does. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+struct eustall_repeats {
+	/** Most of their runs of records came before. So do those of a spin loop. */
+	bool are_stale;
+	/** Many different runs came before: far more than chance or the stream's habits explain. */
+	bool echo;
+};
+
+/** @param hashes One for each record, the newest first. The first `new_count` are examined. */
+struct eustall_error *eustall_find_repeats(const uint64_t *hashes, size_t count, size_t new_count,
+					   struct eustall_repeats *ret);

@@ -1,0 +1,31 @@
+/*
+ * Decides whether a silent stream may be dead, where the driver does not report resets.
+ *
+ * A restart can swallow a burst of records, and most silences are just an idle GPU. So silence
+ * alone is never a reason. Whether there really was a reset is left to the analysis.
+ */
+#pragma once
+
+#include "capture/channel.h"
+
+/** Work that the driver's counters showed while no stream of the GPU gave records. */
+struct eustall_silence {
+	/** The end of the last span of work that was taken from the watching thread. */
+	int64_t taken_ns;
+	bool counters_work;
+	/** The sign of life after which the work is summed. */
+	int64_t from_ns;
+	int64_t busy_ns;
+	/** When the sum became more than noise, or 0. */
+	int64_t noticed_ns;
+	/** Restarts since the last records. Each doubles the wait for the next. */
+	unsigned vain_restarts;
+};
+
+void eustall_silence_update(struct eustall_silence *silence, const struct eustall_channel *channel);
+
+enum eustall_restart_reason eustall_silence_judge(const struct eustall_silence *silence,
+						  const struct eustall_channel *channel);
+
+/** Sampling is about to be restarted or turned off: put the work into the trace, if it counts. */
+void eustall_silence_end(struct eustall_silence *silence, const struct eustall_channel *channel);
