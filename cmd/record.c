@@ -1,9 +1,9 @@
-#include "record/record.h"
-
 #include <fcntl.h>
 #include <string.h>
 
 #include "command/name.h"
+#include "record/ranks.h"
+#include "record/session.h"
 
 #define DEFAULT_RATE_CYCLES 1004
 #define CONTROL_PREFIX "fifo:"

@@ -2,7 +2,8 @@
 #include <errno.h>
 
 #include "base/clock.h"
-#include "record/record.h"
+#include "command/privilege.h"
+#include "record/code.h"
 #include "symbols/module.h"
 
 /* Samples can arrive this long after their code was unloaded, and so in the next piece. */

@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "record/record.h"
+#include "record/progress.h"
 
 /* After this many, warnings that can recur are spaced out. The trace has them all. */
 #define FREE_WARNINGS 8
@@ -110,6 +110,20 @@ static void tell(struct progress *progress, const struct eustall_capture_notice 
 		say("%s: %s", where, describe_loss(notice));
 }
 
+void progress_begin(const struct progress *progress)
+{
+	const struct targets *targets = progress->targets;
+	for (size_t i = 0; i < targets->skipped.list.count; i++)
+		say("%s", targets->skipped.list.items[i]);
+	for (size_t i = 0; i < targets->list.count; i++) {
+		const struct eustall_capture_target *target = &targets->list.items[i];
+		const struct eustall_gt *gt = &target->device->gts.items[target->gt_index];
+		if (gt->flags & EUSTALL_GT_SAMPLING_OFF)
+			say("%s %s GT %u " EUSTALL_SAMPLING_OFF_WARNING, gt->device_name,
+			    gt->pci_address, gt->id);
+	}
+}
+
 void progress_update(struct progress *progress, struct eustall_capture *capture,
 		     const struct eustall_capture_status *status)
 {
@@ -145,15 +159,23 @@ static void describe_output(const struct record_settings *settings, char *text)
 	put_word(end, path, strlen(path));
 }
 
-static void explain_emptiness(const struct record_settings *settings, int command_status)
+static void explain_emptiness(const struct progress *progress,
+			      const struct eustall_capture_status *status, int command_status)
 {
-	if (command_status)
+	const struct record_settings *settings = progress->settings;
+	const struct eustall_words *skipped = &progress->targets->skipped;
+	if (status->busy_without_records)
+		say("no samples: the GPU was busy, but the driver delivered no records; see eustall-gpus(7)");
+	else if (command_status)
 		say("no samples: the command ended with status %d, perhaps before it used the GPU",
 		    command_status);
+	else if (skipped->list.count)
+		say("no samples: the program may have used a GPU that is not recorded: %s",
+		    skipped->list.items[0]);
 	else if (settings->delay_ns || settings->control)
 		say("no samples: nothing ran on the GPU while sampling was on; check --delay and --control");
 	else
-		say("no samples: nothing ran on the GPU for long enough; check that the program uses a GPU listed by 'eustall info', and let it run longer%s",
+		say("no samples: nothing was seen to run on the GPU; check that the program uses a GPU that 'eustall info' says can sample, and let it run longer%s",
 		    settings->rate_cycles > FASTEST_RATE_CYCLES ? " or try --rate 251" : "");
 }
 
@@ -178,7 +200,7 @@ void progress_summarize(const struct progress *progress,
 	    status->drops ? eustall_format_count(status->drops).text : "no", plural(status->drops),
 	    eustall_format_size(status->size_bytes).text, pieces, output);
 	if (!status->samples)
-		explain_emptiness(settings, command_status);
+		explain_emptiness(progress, status, command_status);
 	else if (!piped)
 		say("next: eustall analyze %s", output);
 }

@@ -1,13 +1,12 @@
 /* Starts the recording and the command, and picks the exit status. */
 #include "record/session.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/signalfd.h>
 
-#include "base/clock.h"
-#include "base/file.h"
-#include "command/launch.h"
+#include "command/process.h"
+#include "command/secrets.h"
+#include "record/launch.h"
+#include "record/supervise.h"
 
 static void session_deinit(struct session *session)
 {
@@ -15,30 +14,9 @@ static void session_deinit(struct session *session)
 	gpu_code_deinit(&session->code);
 	eustall_control_close(session->control);
 	targets_deinit(&session->targets);
-	close_at_scope_end(&session->signal_fd);
-}
-
-static struct eustall_error *catch_signals(struct session *session)
-{
-	sigset_t caught;
-	sigemptyset(&caught);
-	sigaddset(&caught, SIGINT);
-	sigaddset(&caught, SIGTERM);
-	sigaddset(&caught, SIGCHLD);
-	/* Under nohup it stays ignored. */
-	struct sigaction hangup;
-	if (sigaction(SIGHUP, NULL, &hangup) < 0 || hangup.sa_handler != SIG_IGN)
-		sigaddset(&caught, SIGHUP);
-	/* If this is ignored, the command's status is thrown away. */
-	signal(SIGCHLD, SIG_DFL);
-
-	/* With these blocked, a closed pipe and a file size limit are errors like any other. */
-	sigset_t blocked = caught;
-	sigaddset(&blocked, SIGPIPE);
-	sigaddset(&blocked, SIGXFSZ);
-	pthread_sigmask(SIG_BLOCK, &blocked, &session->original_mask);
-	session->signal_fd = signalfd(-1, &caught, SFD_CLOEXEC | SFD_NONBLOCK);
-	return session->signal_fd < 0 ? eustall_error_os(errno, "cannot catch signals") : NULL;
+	eustall_child_deinit(&session->child);
+	eustall_words_deinit(&session->masked_command);
+	free(session->masked_note);
 }
 
 static bool belongs_to_run(void *context, pid_t pid)
@@ -58,6 +36,8 @@ static struct eustall_capture_options capture_options(struct session *session)
 		.interval_ns = settings->interval_ns,
 		.adapt = settings->on_drop == ON_DROP_ADAPT,
 		.start_paused = settings->delay_ns != 0,
+		.skipped_gpus = session->targets.skipped.list.items,
+		.skipped_gpu_count = session->targets.skipped.list.count,
 		.file = {
 			.path = settings->output,
 			.replace = settings->force,
@@ -66,8 +46,8 @@ static struct eustall_capture_options capture_options(struct session *session)
 		},
 		.piece_bytes = settings->piece.size_bytes,
 		.piece_ns = settings->piece.age_ns,
-		.note = settings->note,
-		.command = (const char *const *)settings->command,
+		.note = session->masked_note,
+		.command = (const char *const *)session->masked_command.list.items,
 		.command_count = (uint32_t)settings->command_count,
 		.code = session->code.source,
 		.belongs = belongs_to_run,
@@ -78,6 +58,10 @@ static struct eustall_capture_options capture_options(struct session *session)
 static struct eustall_error *start_recording(struct session *session, int *status)
 {
 	const struct record_settings *settings = session->settings;
+	EUSTALL_TRY(eustall_child_prepare(&session->child, settings->command));
+	EUSTALL_TRY(eustall_mask_secrets(settings->command, &session->masked_command));
+	if (settings->note)
+		EUSTALL_TRY(eustall_mask_secrets_in_text(settings->note, &session->masked_note));
 	EUSTALL_TRY(choose_targets(settings, &session->targets, status));
 	if (settings->control)
 		EUSTALL_TRY(eustall_control_open(settings->control, &session->control));
@@ -86,26 +70,10 @@ static struct eustall_error *start_recording(struct session *session, int *statu
 	EUSTALL_TRY(eustall_capture_open(&options, &session->capture));
 	/* A named pipe waits here for its reader, so Ctrl-C must still work. */
 	EUSTALL_TRY(eustall_capture_create_trace(session->capture));
-	EUSTALL_TRY(catch_signals(session));
+	EUSTALL_TRY(eustall_child_catch_signals(&session->child));
 	EUSTALL_TRY(eustall_capture_start(session->capture));
+	progress_begin(&session->progress);
 	return divert_command_output(settings);
-}
-
-struct eustall_error *divert_command_output(const struct record_settings *settings)
-{
-	bool takes_stdout = strcmp(settings->output, "-") == 0 ||
-			    (eustall_same_file(settings->output, "/dev/stdout") &&
-			     !eustall_same_file(settings->output, "/dev/null"));
-	if (takes_stdout && dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
-		return eustall_error_os(errno, "cannot keep the command's output out of the trace");
-	return NULL;
-}
-
-int status_of_failed_launch(const struct eustall_error *error)
-{
-	if (eustall_error_is_nomem(error) || error->os_code == EAGAIN)
-		return STATUS_RECORDER_FAILED;
-	return error->os_code == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
 }
 
 static struct eustall_error *start_command(struct session *session, int *status)
@@ -114,10 +82,9 @@ static struct eustall_error *start_command(struct session *session, int *status)
 		return NULL;
 	const struct gpu_code *code = &session->code;
 	bool hooked = code->source.context != NULL;
-	struct eustall_error *error =
-		eustall_launch(hooked ? code->command.list.items : session->settings->command,
-			       hooked ? code->environment.list.items : NULL,
-			       &session->original_mask, &session->child);
+	struct eustall_error *error = eustall_child_launch(
+		&session->child, hooked ? code->command.list.items : session->settings->command,
+		hooked ? code->environment.list.items : NULL, false);
 	if (error)
 		*status = status_of_failed_launch(error);
 	return error;
@@ -136,7 +103,7 @@ int run_session(const struct record_settings *settings, struct eustall_host *hos
 		},
 		.code.library.fd = -1,
 		.host = host,
-		.signal_fd = -1,
+		.child.signal_fd = -1,
 		.enable_ns = NEVER,
 		.stop_ns = NEVER,
 		.kill_ns = NEVER,
@@ -153,5 +120,5 @@ int run_session(const struct record_settings *settings, struct eustall_host *hos
 	supervise(&session);
 	if (session.failed)
 		return STATUS_RECORDER_FAILED;
-	return session.stopped_at_drop ? STATUS_STOPPED_AT_DROP : session.child_status;
+	return session.stopped_at_drop ? STATUS_STOPPED_AT_DROP : session.child.status;
 }

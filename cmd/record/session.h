@@ -1,40 +1,7 @@
-/* A recording and its command: session.c starts them, and supervise.c sees them to their end. */
 #pragma once
 
-#include <signal.h>
+#include "job/job.h"
+#include "record/settings.h"
 
-#include "command/control.h"
-#include "record/record.h"
-
-#define NEVER INT64_MAX
-
-struct session {
-	const struct record_settings *settings;
-	struct targets targets;
-	struct progress progress;
-	struct gpu_code code;
-	/** NULL unless other ranks share the recording. */
-	struct eustall_host *host;
-	struct eustall_control *control;
-	/** NULL once the recording is over. */
-	struct eustall_capture *capture;
-	bool stopping;
-	bool failed;
-	bool stopped_at_drop;
-	bool owes_answer;
-
-	int signal_fd;
-	sigset_t original_mask;
-	/** 0 unless the command is running. */
-	pid_t child;
-	int child_status;
-
-	/* CLOCK_MONOTONIC, or NEVER. */
-	int64_t enable_ns;
-	int64_t stop_ns;
-	int64_t kill_ns;
-	int64_t signalled_ns;
-};
-
-/** Returns once the trace is closed and the command has ended. */
-void supervise(struct session *session);
+/** Record, and run the command if there is one. `host` may be NULL. Returns the exit status. */
+int run_session(const struct record_settings *settings, struct eustall_host *host);

@@ -1,16 +1,16 @@
 /* Decides when the recording and the command end, from signals, deadlines, drops and ranks. */
+#include "record/supervise.h"
+
+#include <inttypes.h>
 #include <poll.h>
 #include <string.h>
-#include <sys/signalfd.h>
-
-#include "base/clock.h"
-#include "command/launch.h"
-#include "record/session.h"
 
 /* How long a command has to obey SIGTERM after --on-drop stop. */
 #define KILL_AFTER_NS (3 * EUSTALL_SECOND)
 /* Signals closer together than this are one request: timeout(1) sends its signal twice. */
 #define REPEATED_SIGNAL_NS EUSTALL_SECOND
+/* After a signal that ends the recording, so that the trace can tell how the command took it. */
+#define LAST_EXITS_NS (200 * EUSTALL_MS)
 #define RANK_POLL_NS (20 * EUSTALL_MS)
 
 static void stop_recording(struct session *session)
@@ -69,53 +69,84 @@ static void obey_control(struct session *session)
 		eustall_control_answer(session->control, answer);
 }
 
-/* The terminal signals its whole foreground group, except that a hang-up goes to the leader. */
-static bool child_has_it_too(const struct session *session, const struct signalfd_siginfo *info)
+static bool is_ignored(int signal)
 {
-	return info->ssi_code == SI_KERNEL && getpgid(session->child) == getpgrp() &&
-	       !(info->ssi_signo == SIGHUP && getsid(0) == getpid());
+	struct sigaction action;
+	return sigaction(signal, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
 }
 
-static void handle_signal(struct session *session, const struct signalfd_siginfo *info)
+/* Any other signal is the command's alone, and the recording goes on. */
+static bool ends_recording(const struct session *session, const struct signalfd_siginfo *info)
+{
+	switch (info->ssi_signo) {
+	case SIGINT:
+	case SIGTERM:
+		return true;
+	case SIGHUP:
+		return !is_ignored(SIGHUP);
+	case SIGQUIT:
+	case SIGALRM:
+	case SIGABRT:
+		return !session->settings->command_count;
+	case SIGXCPU:
+		/* Our own limit, which SIGKILL follows. */
+		return info->ssi_code == SI_KERNEL;
+	default:
+		return false;
+	}
+}
+
+static void end_at_signal(struct session *session)
 {
 	int64_t now_ns = eustall_now_ns();
-	if (session->child && !child_has_it_too(session, info))
-		kill(session->child, (int)info->ssi_signo);
-	if (!session->child && session->capture &&
+	if (!session->child.pid && session->capture &&
 	    now_ns - REPEATED_SIGNAL_NS >= session->signalled_ns) {
 		progress_clear(&session->progress);
 		say("gave up waiting for the output; the trace is cut short");
 		_exit(STATUS_RECORDER_FAILED);
 	}
 	session->signalled_ns = EUSTALL_MIN(session->signalled_ns, now_ns);
-	stop_recording(session);
+	if (!session->stopping)
+		session->stop_ns = EUSTALL_MIN(
+			session->stop_ns,
+			now_ns + (session->settings->command_count ? LAST_EXITS_NS : 0));
 }
 
 static void follow_command(struct session *session)
 {
-	for (struct signalfd_siginfo info; read(session->signal_fd, &info, sizeof(info)) > 0;)
-		if (info.ssi_signo != SIGCHLD)
-			handle_signal(session, &info);
-	if (session->child && eustall_launch_has_ended(session->child, &session->child_status)) {
-		session->child = 0;
-		if (!session->stopping)
-			eustall_capture_add_exit(session->capture, session->child_status);
-		if (!session->host)
-			stop_recording(session);
-	}
+	for (struct signalfd_siginfo info; eustall_child_next_signal(&session->child, &info);)
+		if (ends_recording(session, &info))
+			end_at_signal(session);
+	if (!eustall_child_has_ended(&session->child))
+		return;
+	if (!session->stopping)
+		eustall_capture_add_exit(session->capture, NULL, session->child.status);
+	if (!session->host)
+		stop_recording(session);
+}
+
+static void note_rank_end(void *context, uint32_t rank, int status)
+{
+	struct session *session = context;
+	char number[16];
+	snprintf(number, sizeof(number), "%" PRIu32, rank);
+	if (status && !session->stopping)
+		eustall_capture_add_exit(session->capture, number, status);
 }
 
 static bool awaits_ranks(const struct session *session)
 {
-	return session->host && session->settings->command_count && !session->child &&
+	return session->host && session->settings->command_count && !session->child.pid &&
 	       !session->stopping;
 }
 
 static void follow_ranks(struct session *session)
 {
+	if (session->host)
+		eustall_host_take_ends(session->host, note_rank_end, session);
 	if (!awaits_ranks(session))
 		return;
-	enum eustall_job_state state = eustall_host_poll(session->host, session->child_status != 0);
+	enum eustall_job_state state = eustall_host_poll(session->host, session->child.status != 0);
 	if (state == EUSTALL_JOB_ABANDONED) {
 		progress_clear(&session->progress);
 		say("the command failed, so the recording ends although other ranks still run");
@@ -127,10 +158,10 @@ static void follow_ranks(struct session *session)
 /* Of this rank and the others. Returns whether any is still running. */
 static bool signal_commands(const struct session *session, int signal)
 {
-	if (session->child)
-		kill(session->child, signal);
+	if (session->child.pid)
+		kill(session->child.pid, signal);
 	return (session->host && eustall_host_signal_guests(session->host, signal)) ||
-	       session->child;
+	       session->child.pid;
 }
 
 static void stop_at_drop(struct session *session)
@@ -151,7 +182,7 @@ static void conclude(struct session *session, const struct eustall_capture_statu
 	if (error)
 		note_failure(session, eustall_error_wrap(error, "the recording is cut short"));
 	else if (!session->failed)
-		progress_summarize(&session->progress, status, session->child_status);
+		progress_summarize(&session->progress, status, session->child.status);
 	/* A GPU that is gone is the run's misfortune; streams that fail otherwise are ours. */
 	if (!status->live_streams && !status->lost_streams)
 		note_failure(session,
@@ -161,7 +192,7 @@ static void conclude(struct session *session, const struct eustall_capture_statu
 	if (session->owes_answer)
 		eustall_control_answer(session->control, "ack\n");
 	session->owes_answer = false;
-	if (session->child && session->signalled_ns == NEVER && !session->stopped_at_drop)
+	if (session->child.pid && session->signalled_ns == NEVER && !session->stopped_at_drop)
 		say("waiting for %s to finish", session->settings->command[0]);
 }
 
@@ -196,8 +227,9 @@ static void wait_for_news(const struct session *session)
 {
 	bool listens = session->control && !session->owes_answer;
 	struct pollfd polls[] = {
-		{ session->signal_fd, POLLIN },
+		{ session->child.signal_fd, POLLIN },
 		{ session->capture ? eustall_capture_fd(session->capture) : -1, POLLIN },
+		{ session->host ? eustall_host_fd(session->host) : -1, POLLIN },
 		{ listens ? eustall_control_fd(session->control) : -1, POLLIN },
 	};
 	int64_t deadline_ns = EUSTALL_MIN(session->enable_ns, session->stop_ns);
@@ -225,7 +257,7 @@ void supervise(struct session *session)
 		error = invite_ranks(session->host, &session->code);
 	if (error)
 		note_failure(session, error);
-	while (session->capture || session->child ||
+	while (session->capture || session->child.pid ||
 	       (session->kill_ns != NEVER && signal_commands(session, 0))) {
 		wait_for_news(session);
 		follow_command(session);

@@ -1,5 +1,5 @@
 /* Which GTs to sample. */
-#include "record/record.h"
+#include "record/targets.h"
 
 static struct eustall_error *cannot_sample(const struct eustall_device *device)
 {
@@ -63,6 +63,11 @@ static struct eustall_error *add_all(struct targets *targets, const struct optio
 	for (size_t i = 0; i < count; i++) {
 		if (!devices[i].why_not)
 			EUSTALL_TRY(add_device(targets, &devices[i], gts));
+		else
+			EUSTALL_TRY(eustall_words_add(
+				&targets->skipped, "%s at %s was skipped, as it cannot sample: %s",
+				devices[i].identity.device_name, devices[i].identity.pci_address,
+				devices[i].why_not));
 		found |= !devices[i].why_not;
 	}
 	if (found)
@@ -106,5 +111,6 @@ struct eustall_error *choose_targets(const struct record_settings *settings,
 void targets_deinit(struct targets *targets)
 {
 	free(targets->list.items);
+	eustall_words_deinit(&targets->skipped);
 	eustall_devices_destroy(targets->devices);
 }

@@ -1,6 +1,5 @@
 """Recording through resets, hangs and lost GPUs, reported by the driver or not."""
 
-import os
 import signal
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import pytest
 from harness import eustall, report
 from recording import TRACE, exact_report, finish, is_covered, lossless_report, query, record
 from recording import record_until, recorder, run_times, windows
+from scenarios import compare
 from simulator import Simulator, report_addresses
 
 RESET = {"event": "engine_reset"}
@@ -40,60 +40,63 @@ def record_until_resumed(sim, *options, enables=2, status=0):
         return finish(process, signal.SIGINT, status)
 
 
-def assert_replay_is_left_out(sim, resets=1):
-    result, truth = report(TRACE), sim.truth()
-    counted = report_addresses(result)
-    mixed = truth.delivered_in_replay.addresses
-    # Real records that came in one read with the replay may share its fate. Nothing else may.
-    assert set(counted) <= set(truth.delivered.addresses) and 0xAF7E40 in counted
-    for address, reasons in truth.delivered.addresses.items():
-        for reason, count in reasons.items():
-            least = count - mixed.get(address, {}).get(reason, 0)
-            assert least <= counted.get(address, {}).get(reason, 0) <= count
-    assert len(eustall("dump", "--raw", TRACE, text=False).stdout) == 64 * (
-        truth.delivered.records + truth.replayed.records
-    )
-    assert all(is_covered(t, windows(result, "reset")) for t in run_times(sim, "engine_reset"))
-    assert query("SELECT DISTINCT cause, inferred FROM windows") == [("reset", 1)]
-    assert query("SELECT resets FROM streams") == [(resets,)]
-    assert truth.times("enable")[-1] - truth.times("engine_reset")[-1] < 2
+def app(**keys):
+    return [{"name": "app", "child": True, "runs_steps": True, **keys}]
+
+
+def causes(result):
+    return [(window["cause"], window["inferred"]) for window in result["drop_windows"]]
+
+
+def assert_replay_is_left_out(sim, expected=(("reset", True),)):
+    outcome = compare(sim)
+    assert sim.truth().replayed.records and 0xAF7E40 in report_addresses(outcome.report)
+    assert (outcome.false_samples, outcome.untold_records) == (0, 0)
+    assert sorted(causes(outcome.report)) == sorted(expected)
+    assert query("SELECT resets FROM streams") == [(expected.count(("reset", True)),)]
+
+
+CLEARED = {**SMALL, "dirty_page_period": 0}
+MOVED = {**SMALL, "ring_start": 333}
+GOES_ON = {"load": 0.01}
 
 
 @pytest.mark.parametrize(
     "gpu, workload",
     [
         pytest.param("b580", [{"ms": 50}, RESET], id="never-written rings"),
+        pytest.param(CLEARED, [{"ms": 50}, RESET], id="blank rings"),
         pytest.param(SMALL, [laps(1.3), RESET], id="part of a lap"),
         pytest.param(SMALL, [laps(2.4), RESET], id="two laps"),
+        pytest.param(SMALL, [laps(2.4), {**RESET, "scanned": 2}], id="during the worker's scan"),
         pytest.param(SMALL, [laps(1.8, zipf={"count": 4}), RESET], id="few addresses"),
-        pytest.param(SMALL, [laps(1.97), {"idle_ms": 50}, RESET], id="a few records, when idle"),
+        pytest.param(SMALL, [laps(1.97), {"idle_ms": 150}, RESET], id="a few records, when idle"),
         pytest.param(SMALL, [laps(1.3), {"idle_ms": 300}, RESET], id="when idle"),
-        pytest.param(SMALL, [laps(2.4, **SPIN), RESET], id="spin loop, then idle"),
-        pytest.param(SMALL, [laps(1.97, **SPIN), {"idle_ms": 50}, RESET, SPIN], id="spin goes on"),
-        pytest.param(
-            {**SMALL, "ring_start": 333}, [laps(2.1), RESET], id="pointers that began elsewhere"
-        ),
+        pytest.param(MOVED, [laps(2.1), RESET, GOES_ON], id="pointers that began elsewhere"),
     ],
 )
-def test_a_silent_reset_is_noticed_and_its_replay_is_not_counted(gpu, workload):
-    sim = Simulator(gpu, workload)
-    messages = record_until_resumed(sim)
-    assert sim.truth().replayed.records and "reset (inferred)" in messages
+def test_a_silent_reset_is_established_and_its_replay_is_not_counted(gpu, workload):
+    sim = Simulator(gpu, workload, clients=app())
+    assert "restart" in record_until_resumed(sim)
     assert_replay_is_left_out(sim)
+    assert report(TRACE, "--count-suspect")["totals"] == report(TRACE)["totals"]
 
 
-def test_a_silent_reset_is_noticed_on_coarse_scheduler_ticks():
-    sim = Simulator(SMALL, [laps(2.4), RESET], hz=250)
+def test_the_replay_of_a_spin_loop_is_only_suspected():
+    sim = Simulator(SMALL, [laps(2.4, **SPIN), RESET])
     record_until_resumed(sim)
-    assert_replay_is_left_out(sim)
+    assert_replay_is_left_out(sim, [("suspect", False), ("restart", False)])
 
 
-def test_unread_records_are_picked_out_of_a_replay_of_young_rings():
-    sim = Simulator(SMALL, [laps(0.9), RESET])
-    messages = record_until_resumed(sim, "--interval", "500ms", "--on-drop", "continue")
-    assert sim.truth().delivered_in_replay.records
-    assert len(windows(exact_report(sim), "reset")) == 1
-    assert f"{sim.truth().delivered.samples:,} samples" in messages
+@pytest.mark.parametrize("period", [1, 8])
+@pytest.mark.parametrize("rest", [[], [{"idle_ms": 300}]], ids=["at the end", "earlier"])
+def test_what_the_rings_held_before_stays_out_of_the_trace(period, rest):
+    sim = Simulator({**SMALL, "dirty_page_period": period}, [{"ms": 150}, RESET, *rest])
+    record(sim)
+    assert sim.truth().replayed.records
+    assert b"private" not in eustall("dump", "--raw", TRACE, text=False).stdout
+    outcome = compare(sim)
+    assert causes(outcome.report) == [("reset", True)] and not outcome.false_samples
 
 
 def test_a_second_silent_reset_is_noticed_too():
@@ -104,46 +107,60 @@ def test_a_second_silent_reset_is_noticed_too():
         sim.wait_for("enable", count=3)
         sim.submit({"ms": 50, **AFTER})
         finish(process, signal.SIGINT)
-    assert_replay_is_left_out(sim, resets=2)
+    assert_replay_is_left_out(sim, [("reset", True)] * 2)
 
 
 def test_a_replay_in_the_last_moments_of_a_run_is_not_counted():
-    sim = Simulator(SMALL, [laps(1.3, **AFTER), {"idle_ms": 30}, RESET])
+    sim = Simulator(SMALL, [laps(1.3, **AFTER), {"idle_ms": 200}, RESET])
     record(sim)
+    outcome = compare(sim)
+    assert sim.truth().replayed.records and not outcome.false_samples
+    assert causes(outcome.report) in ([("reset", True)], [("suspect", False)])
+
+
+def test_a_replay_is_left_out_between_rare_reads():
+    sim = Simulator(MOVED, [laps(2.1, load=0.1), RESET, GOES_ON], clients=app())
+    record_until_resumed(sim, "--interval", "200ms", "--on-drop", "continue")
+    assert_replay_is_left_out(sim)
+
+
+def test_a_replay_is_left_out_of_the_piece_that_it_falls_into():
+    sim = Simulator(SMALL, [laps(2.4), {"idle_ms": 200}, RESET, {"idle_ms": 900}])
+    record(sim, "--switch-output", "300ms")
+    assert report(*Path().glob("t.part*"))["totals"]["records"] == sim.truth().delivered.records
+
+
+def test_a_hang_gives_away_a_replay_that_looks_like_a_spin_loop():
+    rest = {"idle_ms": 200}
+    sim = Simulator(MOVED, [laps(1.8, **SPIN), rest, RESET, rest, {"event": "devcoredump"}])
+    record_until_resumed(sim)
     assert sim.truth().replayed.records
     assert len(windows(exact_report(sim), "reset")) == 1
 
 
 @pytest.mark.parametrize("gpu, event", [("b580", RESET), ("max1100", FULL_RESET)])
-def test_a_reset_that_leaves_no_sign_is_found_by_a_rearm(gpu, event):
-    sim = Simulator(gpu, [event, {"xe_cores": [0]}])
+@pytest.mark.parametrize("work", [[GOES_ON], [{"ms": 10}, {"idle_ms": 300}] * 12])
+def test_a_reset_that_leaves_no_sign_gives_a_restart_and_no_claim(gpu, event, work):
+    sim = Simulator(gpu, [event, *work], clients=app())
     record_until_resumed(sim)
-    assert sim.truth().replayed.records == 0 and sim.truth().times("enable")[1] < 2
-    (window,) = windows(exact_report(sim), "reset")
-    assert window["start_s"] < 0.05 and window["end_s"] > 1
+    outcome = compare(sim)
+    assert causes(outcome.report) == [("restart", False)] and not outcome.untold_records
+    assert outcome.report["streams"][0]["resets"] == 0
+    assert "may have been lost" in eustall("analyze", TRACE).stdout
 
 
-def test_real_records_count_when_a_later_reset_finds_every_pointer_at_zero():
-    one_core = {"xe_cores": [0]}
-    workload = [laps(2 / CORES, **one_core), {"idle_ms": 60}, RESET, one_core]
-    sim = Simulator(SMALL, workload)
-    record_until_resumed(sim)
-    assert sim.truth().replayed.records == 0
-    assert len(windows(exact_report(sim), "reset")) == 1
+def test_every_tile_is_restarted_when_their_gpu_works_without_records():
+    sim = Simulator("max1550", [FULL_RESET, GOES_ON], clients=app())
+    record_until_resumed(sim, enables=4)
+    assert causes(exact_report(sim)) == [("restart", False)] * 2
 
 
-def test_a_hang_gives_away_a_replay_that_looks_like_a_spin_loop():
-    workload = [
-        laps(1.8, **SPIN),
-        {"idle_ms": 50},
-        RESET,
-        {"idle_ms": 50},
-        {"event": "devcoredump"},
-    ]
-    sim = Simulator({**SMALL, "ring_start": 333}, workload)
-    record_until_resumed(sim)
-    assert sim.truth().replayed.records
-    assert len(windows(exact_report(sim), "reset")) == 1
+def test_work_without_records_at_the_end_of_a_run_is_a_suspicion():
+    sim = Simulator("max1100", [{"ms": 30}, {"idle_ms": 300}, FULL_RESET, {"ms": 300}], clients=app())
+    record(sim)
+    outcome = compare(sim)
+    assert len(outcome.report["drop_windows"]) == 1 and not outcome.untold_records
+    assert not windows(outcome.report, "reset")
 
 
 REST = {"idle_ms": 900}
@@ -153,12 +170,11 @@ REST = {"idle_ms": 900}
     "workload",
     [
         pytest.param([burst(1), REST], id="burst"),
-        pytest.param([laps(1), {"idle_ms": 30}, burst(1), REST], id="burst to a whole lap"),
-        pytest.param([burst(1, **SPIN), {"idle_ms": 50}, burst(1, **SPIN), REST], id="twice"),
-        pytest.param([laps(2, **SPIN), REST], id="spin loop to a whole lap"),
+        pytest.param([laps(1), {"idle_ms": 30}, burst(0.99), REST], id="work and burst"),
+        pytest.param([burst(0.9, **SPIN), {"idle_ms": 50}, burst(1, **SPIN), REST], id="twice"),
         pytest.param([laps(1.2, **SPIN), burst(0.9, **SPIN), REST], id="spin loop and burst"),
         pytest.param(
-            [laps(1.2, **SPIN), {"idle_ms": 30}, burst(0.8, **SPIN), {"idle_ms": 100}, laps(0.1)],
+            [laps(1.2, **SPIN), {"idle_ms": 30}, burst(0.8, **SPIN), {"idle_ms": 200}, laps(0.1)],
             id="like a replay, but the stream goes on",
         ),
     ],
@@ -170,99 +186,68 @@ def test_real_records_before_a_silence_are_counted(workload):
     assert f"{sim.truth().delivered.samples:,} samples" in messages
 
 
-@pytest.mark.parametrize("gpu", ["b580", "max1100"])
-def test_a_needless_rearm_loses_nothing_and_shows_no_reset(gpu):
-    sim = Simulator(gpu)
-    with recorder(sim) as process:
-        sim.wait_for("enable", count=2)
-        sim.wait_for("read", count=len(sim.truth().events("read")) + 5)
-        sim.submit({"ms": 30})
-        finish(process, signal.SIGINT)
-    lossless_report(sim)
-
-
-@pytest.mark.parametrize("gpu", ["b580", "max1100"])
-def test_a_command_that_holds_the_gpu_without_using_it_is_not_disturbed(gpu):
-    sim = Simulator(gpu, [{"idle_ms": 1700}], clients=[{"name": "a", "busy": 0, "child": True}])
+def test_new_records_that_happen_to_end_at_a_whole_lap_are_counted():
+    sim = Simulator(SMALL, [laps(1), {"idle_ms": 30}, burst(1), REST])
     record(sim)
-    assert len(sim.truth().events("enable")) == 1
+    assert causes(exact_report(sim)) == [("restart", False)]
 
 
-def app(**keys):
-    return [{"name": "app", "child": True, **keys}]
+def test_a_burst_that_cannot_be_told_from_a_replay_is_called_a_suspicion():
+    sim = Simulator(SMALL, [laps(1.2, **SPIN), {"idle_ms": 200}, burst(0.8, **SPIN), REST])
+    record(sim)
+    result = report(TRACE)
+    (stream,) = result["streams"]
+    assert stream["resets"] == 0 and windows(result, "suspect") and not windows(result, "reset")
+    assert (stream["records"], stream["suspect_records"]) == (4915, 3276)
+    text = " ".join(eustall("analyze", TRACE).stdout.split())
+    assert "suspected, but cannot be established" in text and "--count-suspect" in text
+    (stream,) = exact_report(sim, TRACE, "--count-suspect")["streams"]
+    assert (stream["suspect_records"], stream["counted_suspect_records"]) == (0, 3276)
 
 
-@pytest.mark.parametrize("gpu, event", [("b580", RESET), ("max1100", FULL_RESET)])
-def test_a_command_that_rests_between_kernels_does_not_hide_a_dead_stream(gpu, event):
-    sim = Simulator(gpu, [event, {"xe_cores": [0]}], clients=app(busy=0.1, every_ms=500))
-    record_until_resumed(sim)
-    assert len(windows(exact_report(sim), "reset")) == 1
-
-
-def test_work_without_records_restarts_a_stream_that_gave_no_sign_of_a_reset():
-    sim = Simulator(SMALL, [{"records": 100}], clients=app(busy=0.5))
-    record_until_resumed(sim)
-    assert sim.truth().times("enable")[1] < 5
-
-
-@pytest.mark.parametrize("gpu", ["b580", "max1100"])
-def test_a_command_that_opens_the_gpu_late_is_not_disturbed(gpu):
-    sim = Simulator(gpu, [{"idle_ms": 1900}, {"ms": 20}], clients=app(busy=0, from_ms=900))
+def test_a_kernel_that_reports_resets_has_no_read_doubted():
+    sim = Simulator(SMALL, [laps(2, **SPIN), REST], kernel="7.2")
     record(sim)
     lossless_report(sim)
-    assert len(sim.truth().events("enable")) == 1
 
 
-def test_a_command_that_rests_after_brief_work_without_records_is_not_disturbed():
-    sim = Simulator(workload=[{"idle_ms": 1900}], clients=app(busy=0.01, until_ms=700))
+BRIEF_WORK = [{"ms": 10}, {"idle_ms": 1500}] * 2
+LEADING_COUNTER = [{"idle_ms": 700}, {"idle_ms": 200, "busy": True}, {"ms": 10}] * 3
+
+
+@pytest.mark.parametrize(
+    "gpu, workload, clients",
+    [
+        pytest.param("b580", BRIEF_WORK, [], id="users unseen"),
+        pytest.param("max1100", BRIEF_WORK, app(), id="rests"),
+        pytest.param("b580", [{"idle_ms": 1600}, {"ms": 20}], app(from_ms=900), id="opens late"),
+        pytest.param("max1100", LEADING_COUNTER, app(), id="counter ahead of the records"),
+        pytest.param("max1550", [{"ms": 1500, "gts": [0], **GOES_ON}], app(), id="idle tile"),
+    ],
+)
+def test_a_stream_is_not_restarted_without_a_reason(gpu, workload, clients):
+    sim = Simulator(gpu, workload, clients=clients)
     record(sim)
-    assert len(sim.truth().events("enable")) == 1
+    result = lossless_report(sim)
+    assert len(sim.truth().events("enable")) == len(result["streams"])
 
 
-def test_a_dead_stream_is_revived_between_rare_reads():
-    sim = Simulator(workload=[RESET, {"xe_cores": [0]}])
-    record_until_resumed(sim, "--interval", "900ms", "--", "sleep", "60", status=130)
-    assert len(windows(exact_report(sim), "reset")) == 1
+@pytest.mark.parametrize(
+    "gpu, machine", [("b580", {"kernel": "7.2"}), ("max1100", {"cap_sys_admin": True})]
+)
+def test_where_resets_are_reported_work_without_records_is_told_and_restarts_nothing(gpu, machine):
+    sim = Simulator(gpu, [{"idle_ms": 1300, "busy": True}], clients=app(), **machine)
+    assert "the GPU was busy" in record(sim).stderr
+    assert len(sim.truth().events("enable")) == 1 and report(TRACE)["drop_windows"] == []
+    text = eustall("analyze", TRACE).stdout
+    assert "was busy" in text and "No data was lost" not in text
 
 
-def test_an_i915_whose_users_are_all_at_rest_is_not_disturbed():
-    sim = Simulator("max1100", clients=[{"name": "server", "busy": 0}])
-    record(sim, "--duration", "1.7s", command=[])
-    assert len(sim.truth().events("enable")) == 1
-
-
-def test_work_of_another_process_revives_a_dead_stream():
-    sim = Simulator("max1100", [FULL_RESET, {"xe_cores": [0]}], clients=[{"name": "a", "busy": 1}])
-    record_until_resumed(sim)
-    assert len(windows(exact_report(sim), "reset")) == 1 and sim.truth().times("enable")[1] < 10
-
-
-def test_a_tile_that_the_command_leaves_idle_is_not_disturbed():
-    sim = Simulator("max1550", [{"ms": 1900, "gts": [0], "xe_cores": [0]}], clients=app(busy=0.5))
+def test_an_overflows_window_holds_the_loss_when_the_worker_was_late():
+    sim = Simulator(SMALL, [{"ms": 30}, {"event": "starve", "ms": 400}, {"ms": 500, "load": 1}])
     record(sim)
-    lossless_report(sim)
-    assert len(sim.truth().events("enable")) == 2
-
-
-def test_a_stream_whose_reset_would_show_is_left_alone_in_silence_after_a_pause():
-    sim = Simulator(SMALL, [{"records": 100}])
-    for name in ("ctl", "ack"):
-        os.mkfifo(name)
-    with recorder(sim, "--control", "fifo:ctl,ack") as process:
-        sim.submit()
-        Path("ctl").write_text("disable\nenable\n")
-        sim.wait_for("enable", count=2)
-        sim.submit({"idle_ms": 1600})
-        finish(process, signal.SIGINT)
-    assert len(sim.truth().events("enable")) == 2
-
-
-def test_a_replay_is_noticed_between_rare_reads_wherever_the_pointers_began():
-    workload = [laps(2.1, load=0.1), RESET, {"xe_cores": [0], **AFTER}]
-    sim = Simulator({**SMALL, "ring_start": 333}, workload)
-    record_until_resumed(sim, "--interval", "200ms", "--on-drop", "continue")
-    assert sim.truth().replayed.records
-    assert_replay_is_left_out(sim)
+    outcome = compare(sim)
+    assert sim.truth().dropped.records and not outcome.untold_records
 
 
 def test_a_reset_that_xe_reports_gives_a_window_on_its_own_gt():

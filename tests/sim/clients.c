@@ -101,7 +101,8 @@ static void write_process(const struct client *client, const cJSON *json)
 
 static bool update_client(const cJSON *json, int pid, uint64_t elapsed_ns)
 {
-	sim_check_keys(json, " name gpu busy video from_ms until_ms every_ms holds_gts child ");
+	sim_check_keys(
+		json, " name gpu busy video from_ms until_ms every_ms holds_gts child runs_steps ");
 	uint64_t gpu = sim_integer(json, "gpu", 0);
 	uint64_t from_ns = sim_integer(json, "from_ms", 0) * SIM_MS;
 	if (gpu >= (uint64_t)sim.gpu_count)
@@ -124,9 +125,12 @@ static bool update_client(const cJSON *json, int pid, uint64_t elapsed_ns)
 		.video_ns = (uint64_t)(video * (double)active_ns),
 		.elapsed_ns = elapsed_ns,
 	};
+	bool runs_steps = sim_flag(json, "runs_steps", false);
+	for (int i = 0; runs_steps && i < client.gpu->gt_count; i++)
+		client.compute_ns += client.gpu->gts[i].busy_ns;
 	sim_path(client.directory, "/proc/%d", pid);
 	write_process(&client, json);
-	return busy > 0 || video > 0;
+	return busy > 0 || video > 0 || runs_steps;
 }
 
 bool sim_update_clients(uint64_t elapsed_ns)

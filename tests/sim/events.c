@@ -40,20 +40,33 @@ static bool reports_resets(const struct sim_gt *gt)
 	return gt->gpu->driver == SIM_XE && sim.kernel >= SIM_KERNEL(7, 2);
 }
 
-static void reset_xe(struct sim_gt *gt)
+/* The driver learns of it only when its worker next looks, which may be in the middle of a scan. */
+static void reset_xe(struct sim_gt *gt, const cJSON *event)
 {
 	if (!sim_is_sampling(gt))
 		return;
-	if (reports_resets(gt)) {
-		stop_sampling(gt, true);
-		return;
-	}
-	gt->stream->sampling = false;
-	gt->stream->pointers_zeroed = true;
+	struct sim_stream *stream = gt->stream;
+	stream->sampling = false;
+	stream->pointers_zeroed = true;
+	stream->reset_pending = reports_resets(gt);
+	int scanned = stream->reset_pending ? 0 : (int)sim_integer(event, "scanned", 0);
 	for (int i = 0; i < gt->core_count; i++) {
-		gt->stream->rings[gt->cores[i]].write = 0;
-		gt->stream->rings[gt->cores[i]].drop = false;
+		struct sim_ring *ring = &stream->rings[gt->cores[i]];
+		if (scanned)
+			ring->seen_write = i < scanned ? ring->write : 0;
+		ring->write = 0;
+		ring->drop = false;
 	}
+	if (scanned) {
+		stream->replaying = true;
+		stream->next_look_ns = sim_now_ns() + stream->period_ns;
+		sim_stream_set_pollin(stream, true);
+	}
+}
+
+static void starve_worker(struct sim_gt *gt, const cJSON *event)
+{
+	gt->starved_until_ns = sim_now_ns() + sim_integer(event, "ms", 0) * SIM_MS;
 }
 
 static void count_engine_reset(const struct sim_gt *gt)
@@ -72,7 +85,7 @@ static void reset_engine(struct sim_gt *gt, const cJSON *event)
 	if (sim_flag(event, "harmless", false))
 		return;
 	if (gt->gpu->driver == SIM_XE)
-		reset_xe(gt);
+		reset_xe(gt, event);
 	else if (gt->stream)
 		sim_rings_discard(gt, SIM_LOST_AT_RESET);
 }
@@ -83,7 +96,7 @@ static void reset_fully(struct sim_gt *gt, const cJSON *event)
 	if (sim_flag(event, "harmless", false))
 		return;
 	if (gt->gpu->driver == SIM_XE)
-		reset_xe(gt);
+		reset_xe(gt, event);
 	else
 		stop_sampling(gt, false);
 }
@@ -140,8 +153,9 @@ static const struct {
 	const char *keys;
 } kinds[] = {
 	{ "overflow", force_overflow, KEYS "xe_cores records " },
-	{ "engine_reset", reset_engine, KEYS "harmless " },
-	{ "full_reset", reset_fully, KEYS "harmless " },
+	{ "engine_reset", reset_engine, KEYS "harmless scanned " },
+	{ "full_reset", reset_fully, KEYS "harmless scanned " },
+	{ "starve", starve_worker, KEYS "ms " },
 	{ "devcoredump", hang, KEYS },
 	{ "wedge", wedge, KEYS },
 	{ "unplug", unplug, KEYS "silent " },

@@ -13,6 +13,7 @@
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-inconsistent-declaration-parameter-name)
@@ -274,6 +275,18 @@ INTERPOSE ssize_t read(int fd, void *buffer, size_t size)
 	ssize_t result = gt->stream ? sim_stream_read(gt, buffer, size) : -EBADF;
 	sim_leave();
 	return with_errno(result);
+}
+
+INTERPOSE int uname(struct utsname *system)
+{
+	int result = NEXT(uname)(system);
+	if (!sim_is_watching())
+		return result;
+	sim_enter();
+	snprintf(system->release, sizeof(system->release), "%d.%d.0-simulated", sim.kernel / 100,
+		 sim.kernel % 100);
+	sim_leave();
+	return result;
 }
 
 INTERPOSE int close(int fd)

@@ -41,9 +41,10 @@ void sim_phase_begin(struct sim_phase *phase, struct sim_gt *gt, const cJSON *js
 {
 	sim_check_keys(json, " gpus gts idle_ms ms records load samples speed xe_cores imbalance"
 			     " patient wall_clock addresses zipf exact csv spin flood_mb_per_s"
-			     " endless pool ");
+			     " endless pool busy ");
 	*phase = (struct sim_phase){
 		.resting = sim_get(json, "idle_ms") != NULL,
+		.counts_as_busy = sim_flag(json, "busy", !sim_get(json, "idle_ms")),
 		.ms_left = sim_integer(json, "idle_ms", sim_integer(json, "ms", SIM_NEVER)),
 		.records_left = sim_integer(json, "records", SIM_NEVER),
 		.patient =
@@ -104,6 +105,8 @@ static void flood_core(struct sim_phase *phase, struct sim_gt *gt, int i)
 void sim_phase_run(struct sim_phase *phase, struct sim_gt *gt, double share)
 {
 	phase->ms_left--;
+	if (phase->counts_as_busy)
+		gt->busy_ns += (uint64_t)(share * SIM_MS);
 	if (phase->resting)
 		return;
 

@@ -4,7 +4,7 @@
 #include "sim.h"
 
 struct sim_phase {
-	/* NULL while resting or flooding. */
+	/* NULL while resting, counts_as_busy or flooding. */
 	struct sim_source *source;
 	struct sim_record next;
 	bool has_next, resting, patient, wall_clock;

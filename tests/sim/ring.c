@@ -4,6 +4,7 @@
 #include <string.h>
 
 enum {
+	PAGE_BYTES = 4096,
 	TRAILER_SUBSLICE = 48,
 	TRAILER_FLAGS = 50,
 	TRAILER_OVERFLOW = 0x100
@@ -48,6 +49,7 @@ void sim_ring_put(struct sim_gt *gt, int core, const struct sim_record *record)
 {
 	if (!sim_is_sampling(gt)) {
 		sim_tally_add(gt, SIM_UNSAMPLED, record);
+		gt->newly_missed++;
 		return;
 	}
 	if (!sim_ring_room(gt, core)) {
@@ -59,6 +61,7 @@ void sim_ring_put(struct sim_gt *gt, int core, const struct sim_record *record)
 	sim_tally_add(gt, SIM_GENERATED, record);
 	sim_record_encode(gt, record, ring->bytes + offset);
 	ring->slots[offset / gt->gpu->record_bytes] = *record;
+	ring->slots[offset / gt->gpu->record_bytes].ever_written = true;
 	ring->write = (ring->write + gt->gpu->record_bytes) % (2 * gt->stream->ring_bytes);
 	ring->unread_records++;
 }
@@ -102,6 +105,18 @@ static void count_taken(struct sim_gt *gt, int core, struct sim_record *slot)
 	gt->tally->cores[core].samples += sim_record_samples(slot);
 }
 
+/* The kernel does not clear a ring. Its old contents are made only once someone can see them. */
+static void show_old_contents(const struct sim_gt *gt, struct sim_ring *ring, size_t offset)
+{
+	static const char words[] = "Another user's private words. ";
+	size_t period = gt->gpu->dirty_page_period;
+	if (ring->slots[offset / gt->gpu->record_bytes].ever_written || !period ||
+	    offset / PAGE_BYTES % period != period - 1)
+		return;
+	for (size_t i = offset; i < offset + gt->gpu->record_bytes; i++)
+		ring->bytes[i] = words[i % strlen(words)];
+}
+
 static size_t take_records(struct sim_gt *gt, int core, uint8_t *out, size_t size)
 {
 	struct sim_ring *ring = &gt->stream->rings[core];
@@ -112,6 +127,7 @@ static size_t take_records(struct sim_gt *gt, int core, uint8_t *out, size_t siz
 		size_t offset = ring->read % gt->stream->ring_bytes;
 		size_t within = offset % record_bytes;
 		size_t piece = sim_min(record_bytes - within, size - done);
+		show_old_contents(gt, ring, offset - within);
 		write_trailer(gt, core, ring->bytes + offset - within);
 		memcpy(out + done, ring->bytes + offset, piece);
 		if (within + piece == record_bytes)
@@ -169,10 +185,12 @@ void sim_rings_discard(struct sim_gt *gt, enum sim_fate fate)
 			slot->unread = false;
 			ring->unread_records--;
 			sim_tally_add(gt, fate, slot);
+			gt->newly_missed++;
 		}
 		gt->tally->records[fate] += ring->flood_records;
 		ring->flood_records = 0;
 		ring->read = ring->seen_write = ring->write;
 		ring->drop = ring->seen_drop = false;
 	}
+	sim_log_drops(gt);
 }

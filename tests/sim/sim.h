@@ -80,7 +80,7 @@ struct sim_record {
 	/* Index into the GT's tally, which has the address. */
 	uint32_t entry;
 	uint8_t counts[SIM_REASONS];
-	bool unread;
+	bool unread, ever_written;
 };
 
 /* The truth about one GT. It is a shared file mapping, which SIGKILL cannot lose. */
@@ -110,7 +110,7 @@ struct sim_ring {
 struct sim_stream {
 	int fd;
 	bool enabled, sampling, pollin;
-	bool drop_reported, reset_reported, pointers_zeroed, replaying;
+	bool drop_reported, reset_pending, reset_reported, pointers_zeroed, replaying;
 	size_t ring_bytes;
 	uint64_t wait_records, period_ns, next_look_ns;
 	struct sim_ring rings[SIM_MAX_CORES];
@@ -131,7 +131,8 @@ struct sim_gt {
 	bool ever_opened, ever_enabled;
 	uint64_t clock_ns, random;
 	off_t jobs_offset;
-	uint64_t newly_dropped;
+	uint64_t newly_dropped, newly_missed;
+	uint64_t busy_ns, starved_until_ns;
 	int read_errno;
 	uint64_t read_errors_left;
 
@@ -149,6 +150,8 @@ struct sim_gpu {
 	enum sim_layout layout;
 	char driver_name[32];
 	char pci_address[16];
+	/* One page in so many of a new ring holds another program's data, or none if 0. */
+	size_t dirty_page_period;
 	unsigned vendor_id, device_id, revision, ip_major, ip_minor;
 	unsigned reference_clock_hz, threads_per_eu, max_mhz;
 	unsigned slices, subslices_per_slice, eus_per_core;

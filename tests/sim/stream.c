@@ -58,6 +58,9 @@ static bool has_lasting_error(const struct sim_gt *gt)
 static void look_at_rings(struct sim_gt *gt)
 {
 	struct sim_stream *stream = gt->stream;
+	if (stream->reset_pending)
+		sim_rings_discard(gt, SIM_LOST_AT_RESET);
+	stream->reset_reported |= stream->reset_pending;
 	uint64_t records = 0;
 	for (int i = 0; i < gt->core_count; i++) {
 		struct sim_ring *ring = &stream->rings[gt->cores[i]];
@@ -67,8 +70,8 @@ static void look_at_rings(struct sim_gt *gt)
 		records += ring->flood_records;
 	}
 	stream->replaying = stream->pointers_zeroed;
-	if (records >= stream->wait_records || has_lasting_error(gt) || gt->endless_records)
-		sim_stream_set_pollin(stream, true);
+	sim_stream_set_pollin(stream, records >= stream->wait_records || has_lasting_error(gt) ||
+					      gt->endless_records);
 }
 
 uint64_t sim_stream_look(struct sim_gt *gt, uint64_t now_ns)
@@ -76,12 +79,15 @@ uint64_t sim_stream_look(struct sim_gt *gt, uint64_t now_ns)
 	struct sim_stream *stream = gt->stream;
 	if (!stream || !stream->enabled)
 		return SIM_NEVER;
+	if (stream->next_look_ns < gt->starved_until_ns)
+		stream->next_look_ns = gt->starved_until_ns;
 	if (now_ns >= stream->next_look_ns) {
 		look_at_rings(gt);
 		stream->next_look_ns = now_ns + stream->period_ns;
 	}
 
-	bool pending = has_lasting_error(gt) || gt->endless_records;
+	bool pending = has_lasting_error(gt) || gt->endless_records || stream->reset_pending ||
+		       stream->pollin;
 	for (int i = 0; i < gt->core_count; i++) {
 		const struct sim_ring *ring = &stream->rings[gt->cores[i]];
 		pending |= ring->read != ring->write || ring->read != ring->seen_write ||
@@ -107,9 +113,8 @@ static int enable(struct sim_gt *gt)
 	}
 	if (gt->gpu->driver == SIM_XE) {
 		stream->sampling = !sim_state(gt->gpu, "wedged");
-		stream->drop_reported = stream->reset_reported = false;
+		stream->drop_reported = stream->reset_pending = stream->reset_reported = false;
 		stream->pointers_zeroed = stream->replaying = false;
-		sim_stream_set_pollin(stream, false);
 	}
 	sim_log(gt, "enable", "%s", "");
 	stream->next_look_ns = sim_now_ns() + stream->period_ns;

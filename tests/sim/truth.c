@@ -37,6 +37,9 @@ void sim_log_forbidden(const char *what)
 
 void sim_log_drops(struct sim_gt *gt)
 {
+	if (gt->newly_missed)
+		sim_log(gt, "missed", ",\"records\":%" PRIu64, gt->newly_missed);
+	gt->newly_missed = 0;
 	if (gt->newly_dropped)
 		sim_log(gt, "overflow", ",\"records\":%" PRIu64, gt->newly_dropped);
 	gt->newly_dropped = 0;

@@ -183,6 +183,7 @@ static void add_event(struct eustall_store *store, const struct eustall_profile 
 		[EUSTALL_EVENT_PAUSE] = { "pause" },
 		[EUSTALL_EVENT_FREQUENCY] = { "frequency", true },
 		[EUSTALL_EVENT_OTHER_CLIENT] = { "other_client", true },
+		[EUSTALL_EVENT_EXIT] = { "rank_exit", true },
 	};
 	if (!kinds[event->kind].name)
 		return;
@@ -215,6 +216,8 @@ static void add_events(struct eustall_store *store, const struct eustall_profile
 		const struct eustall_event **place = place_in_force(&in_force, profile, event);
 		if (event->kind == EUSTALL_EVENT_NOTICE)
 			eustall_load_notice(store, event->text);
+		else if (event->kind == EUSTALL_EVENT_EXIT && *event->text)
+			add_event(store, profile, ids, event);
 		else if (event->kind == EUSTALL_EVENT_EXIT)
 			eustall_store_repeat(store,
 					     "UPDATE traces SET exit_status = ? WHERE id = ?", "ii",
@@ -246,6 +249,12 @@ void eustall_load_streams(struct eustall_store *store, const struct eustall_prof
 				inferred->list.items[i].end_ns >= profile->start_ns &&
 				inferred->list.items[i].start_ns <= profile->end_ns;
 		add_stream(store, profile, ids, number, &seen[number]);
+		if (gt->flags & EUSTALL_GT_SAMPLING_OFF && !profile->streams[number].records)
+			eustall_store_run(
+				store,
+				"INSERT OR IGNORE INTO notices VALUES (printf('%s GT %d %s.', ?, ?, ?))",
+				"sis", gt->pci_address, (int64_t)gt->id,
+				EUSTALL_SAMPLING_OFF_WARNING);
 		add_topology(store, stream, &gt->topology);
 		add_windows(store, stream, &profile->streams[number].losses, !trace->run.imported);
 		if (gt->flags & EUSTALL_GT_NAMES_XE_CORES)

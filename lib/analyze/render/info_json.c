@@ -75,6 +75,7 @@ static void put_gt(struct eustall_json *json, const struct eustall_info_gt *entr
 	eustall_json_int(json, "gt", gt->id);
 	eustall_json_int(json, "tile", gt->tile);
 	eustall_json_text(json, "why_not", entry->why_not);
+	eustall_json_bool(json, "sampling_off", gt->flags & EUSTALL_GT_SAMPLING_OFF);
 	eustall_json_text(json, "layout",
 			  in_trace || gt->ring_bytes ? eustall_layouts[gt->layout].name : NULL);
 	put_known_int(json, "reference_clock_hz", gt->reference_clock_hz);

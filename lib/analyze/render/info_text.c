@@ -109,6 +109,8 @@ static void print_gt(FILE *out, const struct eustall_info *info,
 		fprintf(out, "  GT %u changed during the run. At the end: ", entry->gt->id);
 		print_topology(out, entry->final_topology);
 	}
+	if (entry->gt->flags & EUSTALL_GT_SAMPLING_OFF)
+		fprintf(out, "  GT %u " EUSTALL_SAMPLING_OFF_WARNING "\n", entry->gt->id);
 	if (!info->trace && entry->why_not && !device->why_not) {
 		fprintf(out, "  GT %u cannot sample now: ", entry->gt->id);
 		eustall_text_print(out, entry->why_not);

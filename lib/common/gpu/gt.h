@@ -16,7 +16,13 @@ enum eustall_gt_flag {
 	EUSTALL_GT_HIDES_RESETS = 1 << 4,
 	/** The driver then delivers old contents of the rings, as if they were new. */
 	EUSTALL_GT_REPLAYS = 1 << 5,
+	/** The driver's workaround 18041344222 applies. The stream still opens. */
+	EUSTALL_GT_SAMPLING_OFF = 1 << 6,
 };
+
+/** Follows the name of a GT that has that flag. */
+#define EUSTALL_SAMPLING_OFF_WARNING \
+	"may give no samples: the xe driver turns sampling off on a chip with a whole slice fused off before a working one"
 
 /** Numbers are 0 and strings empty where unknown. */
 struct eustall_gt {

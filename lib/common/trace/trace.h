@@ -84,7 +84,7 @@ enum eustall_event_kind {
 	EUSTALL_EVENT_EXIT = 11,
 	/** Code was unloaded, or its process ended, by start. value: the id of the load. */
 	EUSTALL_EVENT_UNLOAD = 12,
-	/** value: enum eustall_trace_notice. text: its detail. */
+	/** value: enum eustall_trace_notice. text: a whole sentence. */
 	EUSTALL_EVENT_NOTICE = 13,
 	/** The recorder restarted the stream at end. value: enum eustall_restart_reason. */
 	EUSTALL_EVENT_RESTART = 14,

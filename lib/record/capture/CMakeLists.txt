@@ -1,1 +1,1 @@
-eustall_library(capture USES base gpu device trace LIBRARIES Threads::Threads)
+eustall_library(capture USES base command gpu device trace LIBRARIES Threads::Threads)

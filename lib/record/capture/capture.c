@@ -5,6 +5,8 @@
 #include "capture/read_thread.h"
 #include "capture/write_thread.h"
 
+#define FAILURE_WRITTEN_NS (500 * EUSTALL_MS)
+
 struct eustall_capture {
 	struct eustall_shared_state shared;
 	struct eustall_read_thread reader;
@@ -81,18 +83,19 @@ void eustall_capture_set_paused(struct eustall_capture *capture, bool paused)
 	eustall_read_thread_set_paused(&capture->reader, paused);
 }
 
-void eustall_capture_add_exit(struct eustall_capture *capture, int status)
+void eustall_capture_add_exit(struct eustall_capture *capture, const char *rank, int status)
 {
-	int64_t now_ns = eustall_shared_time_ns(&capture->shared);
-	eustall_shared_emit(&capture->shared,
+	struct eustall_shared_state *shared = &capture->shared;
+	int64_t now_ns = eustall_shared_time_ns(shared);
+	eustall_shared_emit(shared,
 			    &(struct eustall_event){ EUSTALL_EVENT_EXIT, EUSTALL_ALL_STREAMS,
-						     now_ns, now_ns, (uint64_t)status });
-}
-
-void eustall_capture_add_event(struct eustall_capture *capture, struct eustall_event event)
-{
-	event.start_ns = event.end_ns = eustall_shared_time_ns(&capture->shared);
-	eustall_shared_emit(&capture->shared, &event);
+						     now_ns, now_ns, (uint64_t)status, rank });
+	int64_t deadline_ns = eustall_now_ns() + FAILURE_WRITTEN_NS;
+	EUSTALL_HOLD(&shared->lock);
+	shared->unwritten_failures += status != 0;
+	while (status && shared->unwritten_failures > 0 &&
+	       eustall_lock_wait_until(&shared->lock, deadline_ns))
+		continue;
 }
 
 void eustall_capture_stop(struct eustall_capture *capture)

@@ -53,6 +53,9 @@ struct eustall_capture_options {
 	/** Whether to shorten the interval when a ring fills up. */
 	bool adapt;
 	bool start_paused;
+	/** Sentences that name the GPUs which are not recorded. Every piece repeats them. */
+	char *const *skipped_gpus;
+	size_t skipped_gpu_count;
 
 	struct eustall_trace_file_options file;
 	/** With `file.split`, a new piece begins at this size or age. 0 for no limit. */
@@ -122,11 +125,13 @@ bool eustall_capture_next_notice(struct eustall_capture *capture,
 /** Returns once the change has taken effect. A pause first fetches what the driver holds. */
 void eustall_capture_set_paused(struct eustall_capture *capture, bool paused);
 
-/** Note the command's exit status in the trace. Call it before eustall_capture_stop(). */
-void eustall_capture_add_exit(struct eustall_capture *capture, int status);
-
-/** Add an event whose start and end are now. Call it before eustall_capture_stop(). */
-void eustall_capture_add_event(struct eustall_capture *capture, struct eustall_event event);
+/**
+ * Note a command's exit status in the trace. Call it before eustall_capture_stop(). A failure is
+ * waited for, briefly, until it is in the file: the launcher may be about to kill the recorder.
+ *
+ * @param rank NULL for the recorder's own command.
+ */
+void eustall_capture_add_exit(struct eustall_capture *capture, const char *rank, int status);
 
 /** Begin to end the recording, without waiting. */
 void eustall_capture_stop(struct eustall_capture *capture);

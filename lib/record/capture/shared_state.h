@@ -23,6 +23,8 @@ struct eustall_shared_state {
 	struct eustall_error *error;
 	/** When sampling ended, or EUSTALL_STILL_OPEN. */
 	int64_t end_ns;
+	/** EXIT events with a status other than 0 that are not yet in the file. */
+	int unwritten_failures;
 	struct eustall_capture_notice notices[EUSTALL_MAX_NOTICES];
 	uint64_t notices_posted;
 	uint64_t notices_taken;

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 #include "capture/sync_thread.h"
+#include "command/privilege.h"
 #include "trace/chunk.h"
 
 #define EXTENSION ".eustall"
@@ -99,20 +100,6 @@ static struct eustall_error *clear_later_pieces(const struct eustall_trace_file_
 			return eustall_error_os(errno, "cannot replace %s", path);
 	}
 	return NULL;
-}
-
-static bool id_from_environment(const char *variable, unsigned *ret)
-{
-	const char *text = getenv(variable);
-	char *end = NULL;
-	*ret = text && *text ? (unsigned)strtoul(text, &end, 10) : 0;
-	return end && !*end;
-}
-
-bool eustall_invoking_user(uid_t *user_ret, gid_t *group_ret)
-{
-	return geteuid() == 0 && id_from_environment("SUDO_UID", user_ret) &&
-	       id_from_environment("SUDO_GID", group_ret);
 }
 
 /* Some file systems have neither modes nor owners, which is no reason to give up the run. */

@@ -49,8 +49,5 @@ struct eustall_error *eustall_trace_file_close(struct eustall_trace_file *file);
 void eustall_trace_file_destroy(struct eustall_trace_file *file);
 EUSTALL_DEFINE_AUTO(struct eustall_trace_file, eustall_trace_file_destroy)
 
-/** Who ran sudo to become root, if anyone did. */
-bool eustall_invoking_user(uid_t *user_ret, gid_t *group_ret);
-
 /** The length of the part of `path` that comes before a piece's ".partNNNN". */
 size_t eustall_trace_file_stem_length(const char *path);

@@ -92,6 +92,14 @@ static struct eustall_error *begin_piece(struct eustall_write_thread *output)
 		if (stream->failure)
 			EUSTALL_TRY(eustall_writer_add_event(output->writer, &failure));
 	}
+	const struct eustall_capture_options *options = &output->shared->options;
+	for (size_t i = 0; i < options->skipped_gpu_count; i++)
+		EUSTALL_TRY(eustall_writer_add_event(
+			output->writer,
+			&(struct eustall_event){ EUSTALL_EVENT_NOTICE, EUSTALL_ALL_STREAMS,
+						 output->run.start_ns, output->run.start_ns,
+						 EUSTALL_TRACE_NOTICE_GPU_SKIPPED,
+						 options->skipped_gpus[i] }));
 	EUSTALL_TRY(write_given_interval(output));
 	return add_code(output, output->shared->options.code.begin_piece);
 }
@@ -159,6 +167,24 @@ static struct eustall_error *switch_piece(struct eustall_write_thread *output)
 	return begin_piece(output);
 }
 
+static struct eustall_error *flush(struct eustall_write_thread *output)
+{
+	EUSTALL_TRY(add_code(output, output->shared->options.code.drain));
+	EUSTALL_TRY(eustall_writer_flush(output->writer,
+					 EUSTALL_MAX(output->horizon_ns, output->run.start_ns)));
+	show_progress(output);
+	return eustall_trace_file_check(output->file);
+}
+
+static struct eustall_error *flush_failure(struct eustall_write_thread *output)
+{
+	EUSTALL_TRY(flush(output));
+	EUSTALL_HOLD(&output->shared->lock);
+	output->shared->unwritten_failures--;
+	eustall_lock_announce(&output->shared->lock);
+	return NULL;
+}
+
 static struct eustall_error *write_event(struct eustall_write_thread *output,
 					 const struct eustall_event *event)
 {
@@ -175,7 +201,8 @@ static struct eustall_error *write_event(struct eustall_write_thread *output,
 		if (!stream->failure)
 			return eustall_error_nomem();
 	}
-	return eustall_writer_add_event(output->writer, event);
+	EUSTALL_TRY(eustall_writer_add_event(output->writer, event));
+	return event->kind == EUSTALL_EVENT_EXIT && event->value ? flush_failure(output) : NULL;
 }
 
 static struct eustall_error *write_entry(struct eustall_write_thread *output,
@@ -191,15 +218,6 @@ static struct eustall_error *write_entry(struct eustall_write_thread *output,
 					      entry->records, entry->read.record_count));
 	return eustall_writer_add_read(output->writer, entry->event.stream, &entry->read,
 				       entry->records);
-}
-
-static struct eustall_error *flush(struct eustall_write_thread *output)
-{
-	EUSTALL_TRY(add_code(output, output->shared->options.code.drain));
-	EUSTALL_TRY(eustall_writer_flush(output->writer,
-					 EUSTALL_MAX(output->horizon_ns, output->run.start_ns)));
-	show_progress(output);
-	return eustall_trace_file_check(output->file);
 }
 
 static int64_t next_look_for_code_ns(const struct eustall_write_thread *output, int64_t now_ns,

@@ -1,14 +1,7 @@
 /* Getting the hook library into a command and its children. */
 #pragma once
 
-#include "base/array.h"
-
-/** Owned strings, with a NULL after the last, as exec wants them. Zero-initialise. */
-struct eustall_words {
-	EUSTALL_ARRAY(char *) list;
-};
-
-void eustall_words_deinit(struct eustall_words *words);
+#include "base/words.h"
 
 struct eustall_hook_library {
 	char *path;

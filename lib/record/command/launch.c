@@ -1,116 +1,177 @@
 #include "command/launch.h"
 
 #include <errno.h>
-#include <spawn.h>
-#include <stdio.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include "base/file.h"
+#include "command/environment.h"
 
-#define MAX_GENERATIONS 256
-#define MAX_STAT_BYTES 4096
+/* Launchers signal a job's processes one by one, which takes them a moment. */
+#define BROADCAST_MS 30
 
-static size_t count_entries(char *const *entries)
+struct eustall_error *eustall_child_prepare(struct eustall_child *child, char *const *command)
 {
-	size_t count = 0;
-	while (entries && entries[count])
-		count++;
-	return count;
+	/* If this is ignored, the command's status is thrown away. */
+	child->ignored_sigchld = signal(SIGCHLD, SIG_DFL) == SIG_IGN;
+	return command[0] ? eustall_witness_start(&child->witness, command) : NULL;
 }
 
-static bool is_overridden(const char *entry, char *const *extra)
+void eustall_child_deinit(struct eustall_child *child)
 {
-	for (; extra && *extra; extra++)
-		if (strncmp(entry, *extra, strcspn(*extra, "=") + 1) == 0)
-			return true;
-	return false;
+	eustall_witness_deinit(&child->witness);
+	close_at_scope_end(&child->signal_fd);
 }
 
-static char **extend_environment(char *const *extra_environment)
+struct eustall_error *eustall_child_catch_signals(struct eustall_child *child)
 {
-	char **environment = calloc(count_entries(environ) + count_entries(extra_environment) + 1,
-				    sizeof(char *));
-	if (!environment)
-		return NULL;
-	char **end = environment;
-	for (char *const *entry = environ; entry && *entry; entry++)
-		if (!is_overridden(*entry, extra_environment))
-			*end++ = *entry;
-	for (char *const *entry = extra_environment; entry && *entry; entry++)
-		*end++ = *entry;
-	return environment;
+	static const int our_own[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTTIN, SIGTTOU };
+	sigset_t caught;
+	sigfillset(&caught);
+	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(our_own); i++)
+		sigdelset(&caught, our_own[i]);
+	pthread_sigmask(SIG_BLOCK, &caught, &child->original_mask);
+	child->signal_fd = signalfd(-1, &caught, SFD_CLOEXEC | SFD_NONBLOCK);
+	return child->signal_fd < 0 ? eustall_error_os(errno, "cannot catch signals") : NULL;
 }
 
-struct eustall_error *eustall_launch_in_place(char *const *command, char *const *extra_environment)
+static struct eustall_error *cannot_run(int os_code, char *const *command)
 {
-	char **environment EUSTALL_AUTO(free) = extend_environment(extra_environment);
-	if (!environment)
-		return eustall_error_nomem();
+	return eustall_error_os(os_code, "cannot run %s", command[0]);
+}
+
+struct eustall_error *eustall_launch_in_place(char *const *command)
+{
+	char **environment EUSTALL_AUTO(free) = NULL;
+	EUSTALL_TRY(eustall_environment_list(NULL, &environment));
+	eustall_environment_restore_stack_limit();
 	execvpe(command[0], command, environment);
-	return eustall_error_os(errno, "cannot run %s", command[0]);
+	return cannot_run(errno, command);
 }
 
-/* A script without a #! line runs as it would from a shell, or through execvp(). */
-static int spawn_through_shell(char *const *command, char *const *environment,
-			       const posix_spawnattr_t *attributes, pid_t *ret)
+/* The capabilities of our file end with the exec. `parent` is 0 if it is to outlive us. */
+static _Noreturn void become_command(const struct eustall_child *child, char *const *command,
+				     char *const *environment, pid_t parent, int failure_fd)
 {
-	static char *const shell[] = { "sh", "-c", "exec \"$@\"", "sh" };
-	size_t count = count_entries(command);
-	char **words EUSTALL_AUTO(free) =
-		calloc(EUSTALL_ARRAY_SIZE(shell) + count + 1, sizeof(char *));
-	if (!words)
-		return ENOMEM;
-	memcpy(mempcpy(words, shell, sizeof(shell)), command, count * sizeof(char *));
-	return posix_spawn(ret, "/bin/sh", NULL, attributes, words, environment);
+	if (parent && (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent))
+		_exit(1);
+	if (child->ignored_sigchld)
+		signal(SIGCHLD, SIG_IGN);
+	sigprocmask(SIG_SETMASK, &child->original_mask, NULL);
+	execvpe(command[0], command, environment);
+	int os_code = errno;
+	_exit(write(failure_fd, &os_code, sizeof(os_code)) < 0);
 }
 
-struct eustall_error *eustall_launch(char *const *command, char *const *extra_environment,
-				     const sigset_t *mask, pid_t *ret)
+struct eustall_error *eustall_child_launch(struct eustall_child *child, char *const *command,
+					   char *const *extra_environment, bool dies_with_us)
 {
-	char **environment EUSTALL_AUTO(free) = extend_environment(extra_environment);
-	if (!environment)
-		return eustall_error_nomem();
+	char **environment EUSTALL_AUTO(free) = NULL;
+	EUSTALL_TRY(eustall_environment_list(extra_environment, &environment));
+	eustall_environment_restore_stack_limit();
+	int ends[2];
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return cannot_run(errno, command);
+	int failure_fd EUSTALL_AUTO(close) = ends[0];
 
-	posix_spawnattr_t attributes;
-	posix_spawnattr_init(&attributes);
-	posix_spawnattr_setsigmask(&attributes, mask);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-	int code = posix_spawnp(ret, command[0], NULL, &attributes, command, environment);
-	if (code == ENOEXEC)
-		code = spawn_through_shell(command, environment, &attributes, ret);
-	posix_spawnattr_destroy(&attributes);
-	return code ? eustall_error_os(code, "cannot run %s", command[0]) : NULL;
+	/* What was sent before the command exists must still be passed on. */
+	eustall_witness_forget(&child->witness);
+	pid_t parent = dies_with_us ? getpid() : 0;
+	pid_t pid = fork();
+	if (pid == 0)
+		become_command(child, command, environment, parent, ends[1]);
+	int os_code = errno;
+	close(ends[1]);
+	if (pid < 0)
+		return cannot_run(os_code, command);
+	if (read(failure_fd, &os_code, sizeof(os_code)) > 0) {
+		waitpid(pid, NULL, 0);
+		return cannot_run(os_code, command);
+	}
+	child->pid = pid;
+	return NULL;
 }
 
-bool eustall_launch_has_ended(pid_t pid, int *status)
+/* Such as a closed pipe or a limit of CPU time, which the command has its own of. */
+static bool is_our_own(const struct signalfd_siginfo *info)
 {
-	int raw;
-	if (waitpid(pid, &raw, WNOHANG) != pid)
+	return info->ssi_signo == SIGCHLD || (pid_t)info->ssi_pid == getpid() ||
+	       (info->ssi_signo == SIGXCPU && info->ssi_code == SI_KERNEL);
+}
+
+static sigset_t set_of(int signal)
+{
+	sigset_t set;
+	sigemptyset(&set);
+	sigaddset(&set, signal);
+	return set;
+}
+
+static void pass_on(const struct eustall_child *child, const struct signalfd_siginfo *info)
+{
+	int signal = (int)info->ssi_signo;
+	if (info->ssi_code == SI_QUEUE) {
+		sigqueue(child->pid, signal, (union sigval){ .sival_int = info->ssi_int });
+		return;
+	}
+	poll(NULL, 0, BROADCAST_MS);
+	bool was_broadcast = eustall_witness_saw(&child->witness, signal, (pid_t)info->ssi_pid);
+	/* A second one in the meantime has merged with the first in the witness. */
+	sigset_t set = set_of(signal);
+	if (was_broadcast && signal < SIGRTMIN)
+		sigtimedwait(&set, NULL, &(struct timespec){ 0 });
+	if (!was_broadcast || getpgid(child->pid) != getpgrp())
+		kill(child->pid, signal);
+}
+
+bool eustall_child_next_signal(struct eustall_child *child, struct signalfd_siginfo *ret)
+{
+	if (read(child->signal_fd, ret, sizeof(*ret)) <= 0)
 		return false;
-	*status = WIFSIGNALED(raw) ? 128 + WTERMSIG(raw) : WEXITSTATUS(raw);
+	if (child->pid && !is_our_own(ret))
+		pass_on(child, ret);
+	if (ret->ssi_signo == SIGTSTP || ret->ssi_signo == SIGCONT)
+		child->owes_stop = ret->ssi_signo == SIGTSTP;
 	return true;
 }
 
-/* 0 if unknown. */
-static pid_t parent_of(pid_t pid)
+/* Take the signal's own action, although it is caught. */
+static void obey(int signal)
 {
-	char path[32];
-	snprintf(path, sizeof(path), "/proc/%d/stat", pid);
-	struct eustall_buffer text EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
-	struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) =
-		eustall_read_file(path, MAX_STAT_BYTES, &text);
-	/* The line begins "PID (NAME) STATE PARENT", and the name may hold anything. */
-	const char *rest = error ? NULL : strrchr((const char *)text.data, ')');
-	return rest && strlen(rest) > strlen(") S") ? (pid_t)strtol(rest + strlen(") S"), NULL, 10)
-						    : 0;
+	sigset_t set = set_of(signal);
+	raise(signal);
+	pthread_sigmask(SIG_UNBLOCK, &set, NULL);
+	pthread_sigmask(SIG_BLOCK, &set, NULL);
 }
 
-bool eustall_process_descends_from(pid_t pid, pid_t ancestor)
+bool eustall_child_has_ended(struct eustall_child *child)
 {
-	for (int i = 0; i < MAX_GENERATIONS && pid > 0; i++) {
-		pid = parent_of(pid);
-		if (pid == ancestor)
-			return true;
+	for (int raw;
+	     child->pid && waitpid(child->pid, &raw, WNOHANG | WUNTRACED | WCONTINUED) > 0;) {
+		child->is_stopped = WIFSTOPPED(raw);
+		if (!WIFEXITED(raw) && !WIFSIGNALED(raw))
+			continue;
+		child->pid = 0;
+		child->owes_stop = false;
+		child->fatal_signal = WIFSIGNALED(raw) ? WTERMSIG(raw) : 0;
+		child->status = WIFSIGNALED(raw) ? 128 + WTERMSIG(raw) : WEXITSTATUS(raw);
+		return true;
+	}
+	/* The shell waits for us, and must see that its job has stopped. */
+	if (child->owes_stop && (child->is_stopped || !child->pid)) {
+		child->owes_stop = false;
+		obey(SIGTSTP);
 	}
 	return false;
+}
+
+void eustall_child_share_fate(const struct eustall_child *child)
+{
+	if (!child->fatal_signal)
+		return;
+	/* Our core would replace the command's. */
+	prctl(PR_SET_DUMPABLE, 0);
+	signal(child->fatal_signal, SIG_DFL);
+	obey(child->fatal_signal);
 }

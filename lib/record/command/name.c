@@ -6,6 +6,7 @@
 
 #include "base/bytes.h"
 #include "base/digest.h"
+#include "command/environment.h"
 
 static void put_text(struct eustall_buffer *name, const char *text)
 {
@@ -21,7 +22,7 @@ static struct eustall_error *put_variable(struct eustall_buffer *name, const cha
 	char *variable EUSTALL_AUTO(free) = strndup(*cursor + 1, (size_t)(end - *cursor - 1));
 	if (!variable)
 		return eustall_error_nomem();
-	const char *value = getenv(variable);
+	const char *value = eustall_environment_get(variable);
 	if (!value || !*value)
 		return eustall_error_new("the environment variable '%s' is not set", variable);
 	put_text(name, value);

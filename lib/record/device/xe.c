@@ -58,6 +58,17 @@ static bool kernel_reports_resets(void)
 	return uname(&system) == 0 && strverscmp(system.release, "7.2") >= 0;
 }
 
+/* The conditions of workaround 18041344222. The driver's steering groups are our slices. */
+static bool driver_turns_sampling_off(const struct eustall_gt *gt)
+{
+	unsigned version = 100U * gt->ip_major + gt->ip_minor;
+	bool has_gap = false;
+	for (unsigned slice = 1; slice < gt->topology.max_slices; slice++)
+		has_gap |= eustall_topology_has_slice(&gt->topology, slice) &&
+			   !eustall_topology_has_slice(&gt->topology, slice - 1);
+	return has_gap && version >= 2001 && version <= 3000;
+}
+
 static struct eustall_error *add_gt(struct eustall_device *device, const struct xe_gt *entry)
 {
 	/* PVC and older have no version register, and keep the version that their id gave. */
@@ -79,7 +90,11 @@ static struct eustall_error *add_gt(struct eustall_device *device, const struct 
 		gt.flags |= EUSTALL_GT_HIDES_RESETS | EUSTALL_GT_REPLAYS;
 	EUSTALL_TRY(EUSTALL_APPEND(&device->gts, gt));
 	size_t index = device->gts.count - 1;
-	return read_topology(device, index, &device->gts.items[index].topology);
+	struct eustall_gt *added = &device->gts.items[index];
+	EUSTALL_TRY(read_topology(device, index, &added->topology));
+	if (driver_turns_sampling_off(added))
+		added->flags |= EUSTALL_GT_SAMPLING_OFF;
+	return NULL;
 }
 
 static struct eustall_error *read_gts(struct eustall_device *device)

@@ -1,1 +1,1 @@
-eustall_library(job USES base LIBRARIES Threads::Threads)
+eustall_library(job USES base command LIBRARIES Threads::Threads)

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/epoll.h>
 
 #include "base/array.h"
 #include "base/clock.h"
@@ -19,10 +20,8 @@
 #define REQUEST_TIMEOUT_MS 5000
 
 struct guest {
-	uint32_t number;
-	/** Its pid is 0 if it is not to be watched or signalled. */
-	struct eustall_process process;
-	/** -1, unless it stands in for the process or the guest is kept waiting. */
+	struct eustall_job_request rank;
+	/** -1 once it has ended. */
 	int connection;
 	bool is_admitted;
 };
@@ -31,6 +30,8 @@ struct eustall_host {
 	struct eustall_rank rank;
 	struct eustall_invitation invitation;
 	int listener;
+	/** An epoll set of the admitted guests' connections. */
+	int ends_fd;
 	pthread_t thread;
 	bool has_thread;
 	atomic_bool stopping;
@@ -57,54 +58,50 @@ struct eustall_error *eustall_host_create(int listener, const struct eustall_ran
 	**ret = (struct eustall_host){
 		.rank = *rank,
 		.listener = listener,
+		.ends_fd = epoll_create1(EPOLL_CLOEXEC),
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 	};
-	return NULL;
+	return (*ret)->ends_fd < 0 ? eustall_error_os(errno, "cannot watch the other ranks") : NULL;
 }
 
 static bool has_joined(const struct eustall_host *host, uint32_t number)
 {
 	for (size_t i = 0; i < host->guests.count; i++)
-		if (host->guests.items[i].number == number)
+		if (host->guests.items[i].rank.number == number)
 			return true;
 	return number == host->rank.number;
 }
 
-/* There must be room in the list. Returns whether the connection is kept. */
-static bool admit(struct eustall_host *host, int connection, uint32_t number)
+/* There must be room in the list, which takes over the connection. */
+static void admit(struct eustall_host *host, int connection, struct eustall_job_request rank)
 {
-	struct guest guest = { .number = number, .connection = connection };
+	struct guest guest = { rank, connection };
 	/* A rank's second `eustall record` belongs to the next recording, and waits for it. */
-	if (!has_joined(host, number)) {
-		struct eustall_job_reply reply = {
-			.is_recording = !host->closed,
-			.invitation = host->invitation,
-		};
-		if (eustall_process_inspect(eustall_socket_peer(connection).pid, &guest.process))
-			guest.connection = -1;
-		else
-			guest.process.pid = 0;
-		reply.keep_connection = guest.connection >= 0;
-		guest.is_admitted = send(connection, &reply, sizeof(reply), MSG_NOSIGNAL) > 0 &&
-				    reply.is_recording;
+	if (!has_joined(host, rank.number)) {
+		struct epoll_event event = { EPOLLIN };
+		guest.is_admitted = !host->closed && epoll_ctl(host->ends_fd, EPOLL_CTL_ADD,
+							       connection, &event) == 0;
+		struct eustall_job_reply reply = { guest.is_admitted, host->invitation };
+		send(connection, &reply, sizeof(reply), MSG_NOSIGNAL);
 		host->joined_count++;
 	}
 	host->guests.items[host->guests.count++] = guest;
-	return guest.connection >= 0;
 }
 
 static void answer(struct eustall_host *host, int connection)
 {
-	uint32_t number;
+	struct eustall_job_request rank;
 	struct pollfd request = { .fd = connection, .events = POLLIN };
 	bool kept = false;
 	if (eustall_socket_peer(connection).uid == geteuid() &&
 	    poll(&request, 1, REQUEST_TIMEOUT_MS) > 0 &&
-	    recv(connection, &number, sizeof(number), 0) == sizeof(number)) {
+	    recv(connection, &rank, sizeof(rank), 0) == sizeof(rank)) {
 		pthread_mutex_lock(&host->lock);
 		/* Without memory the guest is turned away, and asks again. */
 		struct eustall_error *error = EUSTALL_RESERVE(&host->guests, 1);
-		kept = !error && admit(host, connection, number);
+		kept = !error;
+		if (kept)
+			admit(host, connection, rank);
 		eustall_error_destroy(error);
 		pthread_mutex_unlock(&host->lock);
 	}
@@ -115,9 +112,9 @@ static void answer(struct eustall_host *host, int connection)
 static void *serve(void *argument)
 {
 	struct eustall_host *host = argument;
-	struct pollfd door = { .fd = host->listener, .events = POLLIN };
+	struct pollfd listener = { .fd = host->listener, .events = POLLIN };
 	while (!host->stopping) {
-		poll(&door, 1, -1);
+		poll(&listener, 1, -1);
 		int connection = eustall_socket_accept(host->listener);
 		if (connection >= 0)
 			answer(host, connection);
@@ -143,13 +140,31 @@ struct eustall_error *eustall_host_open(struct eustall_host *host,
 
 static bool is_running(const struct guest *guest)
 {
-	if (!guest->is_admitted)
-		return false;
-	if (!guest->process.pid)
-		return poll(&(struct pollfd){ .fd = guest->connection }, 1, 0) <= 0;
-	struct eustall_process now;
-	return eustall_process_inspect(guest->process.pid, &now) &&
-	       now.start_ticks == guest->process.start_ticks;
+	return guest->is_admitted && guest->connection >= 0;
+}
+
+int eustall_host_fd(const struct eustall_host *host)
+{
+	return host->ends_fd;
+}
+
+void eustall_host_take_ends(struct eustall_host *host, eustall_guest_end_callback *callback,
+			    void *context)
+{
+	pthread_mutex_lock(&host->lock);
+	for (size_t i = 0; i < host->guests.count; i++) {
+		struct guest *guest = &host->guests.items[i];
+		/* Nothing else keeps a guest from sending its command's status. */
+		int status = 128 + SIGKILL;
+		if (!is_running(guest) ||
+		    (recv(guest->connection, &status, sizeof(status), 0) < 0 && errno == EAGAIN))
+			continue;
+		callback(context, guest->rank.job_wide_number, status);
+		epoll_ctl(host->ends_fd, EPOLL_CTL_DEL, guest->connection, NULL);
+		close(guest->connection);
+		guest->connection = -1;
+	}
+	pthread_mutex_unlock(&host->lock);
 }
 
 static bool is_in_job(const struct eustall_host *host, pid_t pid, struct eustall_rank *ret)
@@ -242,8 +257,9 @@ bool eustall_host_signal_guests(struct eustall_host *host, int signal)
 	pthread_mutex_lock(&host->lock);
 	for (size_t i = 0; i < host->guests.count; i++) {
 		const struct guest *guest = &host->guests.items[i];
-		if (guest->process.pid && is_running(guest))
-			any |= kill(guest->process.pid, signal) == 0;
+		if (signal && is_running(guest))
+			send(guest->connection, &signal, sizeof(signal), MSG_NOSIGNAL);
+		any |= is_running(guest);
 	}
 	pthread_mutex_unlock(&host->lock);
 	return any;
@@ -258,6 +274,7 @@ void eustall_host_destroy(struct eustall_host *host)
 	if (host->has_thread)
 		pthread_join(host->thread, NULL);
 	close(host->listener);
+	close_at_scope_end(&host->ends_fd);
 	for (size_t i = 0; i < host->guests.count; i++)
 		if (host->guests.items[i].connection >= 0)
 			close(host->guests.items[i].connection);

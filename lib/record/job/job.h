@@ -2,8 +2,8 @@
  * The ranks of a job on one node share a recording, because a tile has only one stream.
  *
  * They meet at an abstract socket named after the job. The rank that binds it is the host and
- * records. The others are guests: each waits for the host's invitation and then becomes its own
- * command by exec, so that from then on nothing that happens to the host can hold it up.
+ * records. The others are guests: each waits for the host's invitation, runs its own command, and
+ * tells the host how that ended. Nothing that happens to the host can hold up a guest's command.
  */
 #pragma once
 
@@ -35,13 +35,33 @@ struct eustall_meeting {
 	struct eustall_host *host;
 	/** For a guest. */
 	struct eustall_invitation invitation;
+	int connection;
 };
 
 struct eustall_error *eustall_job_meet(int64_t timeout_ns, struct eustall_meeting *ret);
 
+/**
+ * Call it when a guest's connection is readable. Gives the signal that the host has for the
+ * command, or 0. If the host has gone, the connection is closed and set to -1.
+ */
+int eustall_guest_take_signal(int *connection);
+
+/** Close a guest's connection, which may be -1. A failure is first given a moment to be written. */
+void eustall_guest_leave(int connection, int status);
+
 /** Let guests in, from a thread of the host's own. Call it once sampling is on. */
 struct eustall_error *eustall_host_open(struct eustall_host *host,
 					const struct eustall_invitation *invitation);
+
+/** Readable when a guest has ended. */
+int eustall_host_fd(const struct eustall_host *host);
+
+/** `rank` is the number within the whole job, and `status` is as a shell gives it. */
+typedef void eustall_guest_end_callback(void *context, uint32_t rank, int status);
+
+/** Call back for each guest that has ended. Its launcher hears of that only afterwards. */
+void eustall_host_take_ends(struct eustall_host *host, eustall_guest_end_callback *callback,
+			    void *context);
 
 enum eustall_job_state {
 	EUSTALL_JOB_RUNNING,

@@ -11,6 +11,7 @@
 
 struct launcher {
 	const char *rank;
+	const char *job_wide_rank;
 	const char *count;
 	/**
 	 * Together they name the job, and the first must be set. Where there are none, the job is
@@ -22,37 +23,23 @@ struct launcher {
 /* Innermost first: torchrun and mpirun often run under srun. */
 static const struct launcher launchers[] = {
 	{ "RANK",
+	  "RANK",
 	  "LOCAL_WORLD_SIZE",
 	  { "TORCHELASTIC_RUN_ID", "TORCHELASTIC_RESTART_COUNT", "MASTER_ADDR", "MASTER_PORT" } },
-	{ "PALS_LOCAL_RANKID", "PALS_LOCAL_SIZE", { "PALS_APID" } },
-	{ "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE", { "PMIX_NAMESPACE" } },
-	{ "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE" },
+	{ "PALS_LOCAL_RANKID", "PALS_RANKID", "PALS_LOCAL_SIZE", { "PALS_APID" } },
+	{ "OMPI_COMM_WORLD_LOCAL_RANK",
+	  "OMPI_COMM_WORLD_RANK",
+	  "OMPI_COMM_WORLD_LOCAL_SIZE",
+	  { "PMIX_NAMESPACE" } },
+	{ "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE" },
 	/* Hydra, the launcher of MPICH and Intel MPI. */
-	{ "MPI_LOCALRANKID", "MPI_LOCALNRANKS" },
+	{ "MPI_LOCALRANKID", "PMI_RANK", "MPI_LOCALNRANKS" },
 	/* A batch script has SLURM_LOCALID too, but no step. */
-	{ "SLURM_LOCALID", "SLURM_STEP_TASKS_PER_NODE", { "SLURM_STEP_ID", "SLURM_JOB_ID" } },
+	{ "SLURM_LOCALID",
+	  "SLURM_PROCID",
+	  "SLURM_STEP_TASKS_PER_NODE",
+	  { "SLURM_STEP_ID", "SLURM_JOB_ID" } },
 };
-
-bool eustall_process_inspect(pid_t pid, struct eustall_process *ret)
-{
-	char text[1024];
-	snprintf(text, sizeof(text), "/proc/%d/stat", pid);
-	int fd EUSTALL_AUTO(close) = open(text, O_RDONLY | O_CLOEXEC);
-	ssize_t size = fd < 0 ? -1 : read(fd, text, sizeof(text) - 1);
-	text[EUSTALL_MAX(size, 0)] = '\0';
-
-	const char *after_name = strrchr(text, ')');
-	char state;
-	int threads;
-	*ret = (struct eustall_process){ .pid = pid };
-	if (!after_name ||
-	    sscanf(after_name,
-		   ") %c %d %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %d %*s %" SCNu64,
-		   &state, &ret->parent, &threads, &ret->start_ticks) != 4)
-		return false;
-	/* Launchers may reap late. A process whose first thread has ended is shown as a zombie. */
-	return (state != 'Z' && state != 'X') || threads > 1;
-}
 
 /* Empty if it cannot be read, as that of another user cannot. */
 static struct eustall_error *read_environment(pid_t pid, struct eustall_buffer *ret)
@@ -156,6 +143,8 @@ struct eustall_error *eustall_rank_of(pid_t pid, struct eustall_rank *ret)
 		    (launcher->ids[0] && !*lookup(&environment, launcher->ids[0])))
 			continue;
 		ret->number = strtoul(number, NULL, 10);
+		const char *job_wide = lookup(&environment, launcher->job_wide_rank);
+		ret->job_wide_number = strtoul(*job_wide ? job_wide : number, NULL, 10);
 		ret->count = count;
 		return name_job(pid, launcher, &environment, ret);
 	}

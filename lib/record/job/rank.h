@@ -6,22 +6,15 @@
 #include <sys/types.h>
 
 #include "base/digest.h"
-
-struct eustall_process {
-	pid_t pid;
-	pid_t parent;
-	/** With the pid, this names one process for good. */
-	uint64_t start_ticks;
-};
-
-/** False if the process has ended, or cannot be seen. */
-bool eustall_process_inspect(pid_t pid, struct eustall_process *ret);
+#include "command/process.h"
 
 struct eustall_rank {
 	/** Equal for the ranks of one user and job step on this node. */
 	struct eustall_digest job;
 	/** Unique among them. */
 	uint32_t number;
+	/** What users know it by. */
+	uint32_t job_wide_number;
 	/** How many they are, or 0 if the launcher does not say. */
 	uint32_t count;
 	/** The process that started them. */

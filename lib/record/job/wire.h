@@ -1,12 +1,18 @@
-/* Between host and guest. A guest sends its rank's number as a uint32_t, and gets one reply. */
+/*
+ * Between host and guest. A guest sends a request, and gets one reply. After that the host may send
+ * signals' numbers, and the guest its command's status, each as an int.
+ */
 #pragma once
 
 #include "job/job.h"
 
+struct eustall_job_request {
+	uint32_t number;
+	uint32_t job_wide_number;
+};
+
 struct eustall_job_reply {
 	bool is_recording;
-	/** The host cannot see the guest's process, and watches the connection instead. */
-	bool keep_connection;
 	struct eustall_invitation invitation;
 };
 

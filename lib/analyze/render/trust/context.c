@@ -154,6 +154,23 @@ static void say_processes(struct eustall_store *store, struct eustall_trust *tru
 	}
 }
 
+static void say_failed_ranks(struct eustall_store *store, struct eustall_trust *trust)
+{
+	struct eustall_phrase_list list = { 0 };
+	EUSTALL_FOR_EACH_ROW(row, store,
+			     "SELECT text, value FROM events JOIN traces ON id = trace"
+			     " WHERE kind = 'rank_exit' ORDER BY started_unix_ns + events.start_ns",
+			     "")
+		eustall_phrase_list_add(&list, "rank %s with status %s",
+					eustall_phrase_name(eustall_query_text(row, 0)).text,
+					eustall_query_text(row, 1));
+	if (list.count)
+		eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, "failed_ranks",
+				  "%s failed, so the job may not have done all its work: %s.",
+				  eustall_phrase_counted((int64_t)list.count, "rank").text,
+				  eustall_phrase_list_join(&list).text);
+}
+
 static void add_outlier(struct eustall_phrase_list *list, struct eustall_query *row)
 {
 	struct eustall_phrase name = eustall_phrase_name(eustall_query_text(row, 0));
@@ -208,6 +225,7 @@ static void say_outliers(struct eustall_store *store, struct eustall_trust *trus
 void eustall_trust_context(struct eustall_store *store, struct eustall_trust *trust)
 {
 	say_processes(store, trust);
+	say_failed_ranks(store, trust);
 	say_frequency(store, trust);
 	say_pauses(store, trust);
 	say_xe_cores(store, trust);

@@ -34,13 +34,17 @@ static void say_windows(struct eustall_store *store, struct eustall_trust *trust
 		" count(windows) < count(*), EXISTS (SELECT 1 FROM unreadable_inputs)"
 		" OR EXISTS (SELECT 1 FROM streams WHERE failure IS NOT NULL)"
 		" OR EXISTS (SELECT 1 FROM missing_pieces)"
-		" OR EXISTS (SELECT 1 FROM traces WHERE NOT complete) FROM stream_loss",
+		" OR EXISTS (SELECT 1 FROM streams WHERE busy_without_records_ns > 0)"
+		" OR EXISTS (SELECT 1 FROM traces WHERE NOT complete),"
+		" EXISTS (SELECT 1 FROM windows WHERE cause NOT IN ('restart', 'suspect'))"
+		" FROM stream_loss",
 		"") {
 		int64_t windows = eustall_query_int(row, 0);
 		bool partial = eustall_query_int(row, 3) || eustall_query_int(row, 4);
 		if (windows)
 			eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, "loss",
-					  "Data was lost in %s%s. How much is unknown.",
+					  "Data %s lost in %s%s. How much is unknown.",
+					  eustall_query_int(row, 5) ? "was" : "may have been",
 					  eustall_phrase_counted(windows, "drop window").text,
 					  describe_extent(eustall_query_int(row, 1),
 							  eustall_query_int(row, 2))
@@ -208,9 +212,43 @@ static void say_resets(struct eustall_store *store, struct eustall_trust *trust)
 	int64_t replayed =
 		eustall_store_run(store, "SELECT sum(replayed_records) FROM streams", "");
 	if (replayed)
-		eustall_trust_say(trust, EUSTALL_SEVERITY_NOTE, "reset",
-				  "The driver replayed %s after a reset. They are not counted.",
-				  eustall_phrase_counted(replayed, "old record").text);
+		eustall_trust_say(
+			trust, EUSTALL_SEVERITY_NOTE, "reset",
+			"Around the resets, %s are left out: the driver mixed old ones in.",
+			eustall_phrase_counted(replayed, "record").text);
+}
+
+static void say_suspicions(struct eustall_store *store, struct eustall_trust *trust)
+{
+	EUSTALL_FOR_EACH_ROW(
+		row, store,
+		"SELECT sum(suspect_records), sum(counted_suspect_records) FROM streams", "") {
+		const char *opening = "A reset is suspected, but cannot be established";
+		if (eustall_query_int(row, 0))
+			eustall_trust_say(
+				trust, EUSTALL_SEVERITY_WARNING, "suspect",
+				"%s: the last reads before a silence may be real, or old ones that the "
+				"driver replayed. Their %s are left out; --count-suspect counts them.",
+				opening,
+				eustall_phrase_counted(eustall_query_int(row, 0), "record").text);
+		if (eustall_query_int(row, 1))
+			eustall_trust_say(
+				trust, EUSTALL_SEVERITY_WARNING, "suspect",
+				"%s. --count-suspect counted %s that may be old ones, replayed by the driver.",
+				opening,
+				eustall_phrase_counted(eustall_query_int(row, 1), "record").text);
+	}
+	say_fates(store, trust, "busy", "streams gave nothing while their GPU was busy",
+		  "SELECT name, printf('gave no records while its GPU was busy for %.2f s',"
+		  " busy_without_records_ns / 1e9) FROM streams JOIN stream_names ON stream = id"
+		  " WHERE busy_without_records_ns > 0 AND NOT resets > 0 ORDER BY 2, id");
+	int64_t restarts = eustall_store_run(
+		store, "SELECT count(*) FROM windows WHERE cause = 'restart'", "");
+	if (restarts)
+		eustall_trust_say(
+			trust, EUSTALL_SEVERITY_NOTE, "restart",
+			"In a restart window the recorder took sampling to have stopped, and "
+			"started it again. Nothing proves that there was a reset.");
 }
 
 void eustall_trust_loss(struct eustall_store *store, struct eustall_trust *trust)
@@ -220,4 +258,5 @@ void eustall_trust_loss(struct eustall_store *store, struct eustall_trust *trust
 	advise(store, trust);
 	say_missing_parts(store, trust);
 	say_resets(store, trust);
+	say_suspicions(store, trust);
 }

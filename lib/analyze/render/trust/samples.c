@@ -11,10 +11,13 @@ static void say_none(struct eustall_store *store, struct eustall_trust *trust)
 {
 	bool filtered =
 		eustall_store_run(store, "SELECT 1 FROM traces WHERE filter IS NOT NULL", "");
+	bool was_busy =
+		eustall_store_run(store, "SELECT max(busy_without_records_ns) FROM streams", "");
 	eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, "samples", "There are no samples%s",
-			  filtered ? " that pass the filter. Try without it."
-				   : ". Check that the program runs on this GPU, and record for "
-				     "longer or with a smaller --rate.");
+			  filtered   ? " that pass the filter. Try without it."
+			  : was_busy ? ", although the GPU was busy. See eustall-gpus(7)."
+				     : ". Check that the program runs on this GPU, and record for "
+				       "longer or with a smaller --rate.");
 }
 
 static void say_enough(struct eustall_store *store, struct eustall_trust *trust, int64_t samples)

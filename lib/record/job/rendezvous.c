@@ -1,5 +1,4 @@
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
 
@@ -12,6 +11,7 @@
 /* A host listens right after binding, so a name that stays mute this long is not a host's. */
 #define MUTE_NS EUSTALL_SECOND
 #define RETRY_MS 10
+#define FAILURE_WRITTEN_MS 1000
 
 enum attempt {
 	ATTEMPT_SETTLED,
@@ -24,7 +24,8 @@ enum attempt {
 static enum attempt ask_host(int *connection, const struct eustall_rank *rank, int64_t deadline_ns,
 			     struct eustall_meeting *meeting)
 {
-	if (send(*connection, &rank->number, sizeof(rank->number), MSG_NOSIGNAL) < 0)
+	struct eustall_job_request request = { rank->number, rank->job_wide_number };
+	if (send(*connection, &request, sizeof(request), MSG_NOSIGNAL) < 0)
 		return ATTEMPT_HOST_LEFT;
 	struct pollfd answer = { .fd = *connection, .events = POLLIN };
 	while (poll(&answer, 1, 100) <= 0)
@@ -38,8 +39,8 @@ static enum attempt ask_host(int *connection, const struct eustall_rank *rank, i
 		return ATTEMPT_SETTLED;
 	meeting->role = EUSTALL_ROLE_GUEST;
 	meeting->invitation = reply.invitation;
-	if (reply.keep_connection && fcntl(*connection, F_SETFD, 0) == 0)
-		*connection = -1;
+	meeting->connection = *connection;
+	*connection = -1;
 	return ATTEMPT_SETTLED;
 }
 
@@ -70,7 +71,7 @@ static struct eustall_error *try_name(const char *name, const struct eustall_ran
 
 struct eustall_error *eustall_job_meet(int64_t timeout_ns, struct eustall_meeting *ret)
 {
-	*ret = (struct eustall_meeting){ .role = EUSTALL_ROLE_ALONE };
+	*ret = (struct eustall_meeting){ .role = EUSTALL_ROLE_ALONE, .connection = -1 };
 	struct eustall_rank rank;
 	EUSTALL_TRY(eustall_rank_of(getpid(), &rank));
 	if (rank.count == 1)
@@ -98,4 +99,22 @@ struct eustall_error *eustall_job_meet(int64_t timeout_ns, struct eustall_meetin
 	return eustall_error_new(
 		"cannot meet the job's other ranks: other programs hold the sockets @eustall-job-%s-*; 'ss -xap' names them",
 		rank.job.hex);
+}
+
+int eustall_guest_take_signal(int *connection)
+{
+	int signal;
+	if (recv(*connection, &signal, sizeof(signal), 0) == sizeof(signal))
+		return signal;
+	close(*connection);
+	*connection = -1;
+	return 0;
+}
+
+void eustall_guest_leave(int connection, int status)
+{
+	/* Some launchers kill the host as soon as they hear of a failure. */
+	if (send(connection, &status, sizeof(status), MSG_NOSIGNAL) > 0 && status)
+		poll(&(struct pollfd){ .fd = connection }, 1, FAILURE_WRITTEN_MS);
+	close_at_scope_end(&connection);
 }
