@@ -13,12 +13,13 @@ demo=(
 test=(
 	python3-pytest-xdist python3-jsonschema python3-xxhash python3-zstandard
 	sqlite3 zstd man-db time
-	intel-opencl-icd mpich sudo
+	intel-opencl-icd mpich sudo patchelf libcap2-bin
 	libdevel-nytprof-perl
 	chromium chromium-driver python3-selenium zsh bash-completion
 )
 lint=(
 	clang libclang-rt-dev clang-format clang-tidy shellcheck black flake8 git file
+	slurmctld slurmd slurm-client munge openmpi-bin iproute2
 )
 
 case ${1:-} in

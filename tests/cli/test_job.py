@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import EUSTALL, SOURCE, report
+from harness import EUSTALL, report
 from programs import (
     MOCK_DRIVER,
     PVC_ELF,
@@ -76,6 +76,11 @@ def samples_by_kernel(path="t.eustall"):
     return {kernel["name"]: kernel["samples"] for kernel in report(path)["kernels"]}
 
 
+def failed_ranks(status=0):
+    events = report("t.eustall", status=status)["events"]
+    return [(event["text"], event["value"]) for event in events if event["kind"] == "rank_exit"]
+
+
 @needs_mpirun
 @pytest.mark.parametrize("options", [[], ["-o", "%h.eustall"]])
 def test_ranks_of_mpirun_share_one_trace(options):
@@ -128,6 +133,30 @@ def test_each_rank_has_its_own_status_and_the_recording_lasts_until_the_last(lau
         finish(job.start(2, LOAD, WORK))
         finish(host)
     assert len(Code().loads) == 2 and samples_by_kernel() == {"gemm_naive": 100}
+    assert failed_ranks() == [("1", 7)]
+
+
+@pytest.mark.parametrize("number", [signal.SIGUSR1, signal.SIGKILL])
+def test_a_signal_to_a_rank_that_does_not_record_ends_its_command_and_the_rank_alike(number):
+    with Job() as job:
+        host = job.start_host()
+        guest = job.start(1, command=["sh", "-c", "touch joined; exec sleep 600"])
+        wait_for_file("joined")
+        guest.send_signal(number)
+        # This also waits for the command, which holds the rank's standard error.
+        finish(guest, status=-number)
+        Path("go").touch()
+        finish(host)
+    assert failed_ranks() == [("1", 128 + number)]
+
+
+def test_a_ranks_failure_is_in_the_file_before_its_launcher_hears_of_it():
+    with Job() as job:
+        host = job.start_host()
+        finish(job.start(1, command=["sh", "-c", "exit 7"]), status=7)
+        host.kill()
+        Path("go").touch()
+    assert failed_ranks(status=3) == [("1", 7)]
 
 
 @needs_root
@@ -258,24 +287,3 @@ def test_another_user_who_holds_the_name_gets_nothing_and_stops_nothing(listens)
             with squatter.accept()[0] as connection:
                 assert connection.recv(100) == b""
     assert len(Code().loads) == 2
-
-
-def test_the_slurm_sample_records_reduces_and_merges():
-    Path("bin").mkdir()
-    Path("bin/eustall").symlink_to(EUSTALL)
-    # One node with two tasks.
-    Path("bin/srun").write_text(
-        """#!/bin/sh
-        count=2 pids=
-        while [ "${1#-}" != "$1" ]; do [ "$1" != --ntasks-per-node=1 ] || count=1; shift; done
-        export SLURMD_NODENAME=n1 SLURM_STEP_ID=$$ SLURM_STEP_TASKS_PER_NODE=$count
-        for rank in $(seq $count); do SLURM_LOCALID=$rank "$@" & pids="$pids $!"; done
-        for pid in $pids; do wait $pid || exit; done"""
-    )
-    Path("bin/srun").chmod(0o755)
-    environment = {**Simulator("pvc").environ, **MOCK_DRIVER, "SLURM_JOB_ID": "42"}
-    environment.update(SLURM_JOB_NUM_NODES="1", TMPDIR=os.getcwd())
-    environment["PATH"] = f"{Path('bin').resolve()}:{os.environ['PATH']}"
-    command = [SOURCE / "samples/slurm.sh", program("ze-linked"), LOAD, WORK]
-    subprocess.run(command, env=environment, check=True, timeout=60)
-    assert samples_by_kernel("eustall-42/job.db") == {"gemm_naive": 2 * 100}

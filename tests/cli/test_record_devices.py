@@ -88,3 +88,30 @@ def test_a_trace_shows_the_gpus_as_the_machine_did():
         for gt, stream in zip(device["gts"], copy["gts"]):
             assert gt.items() <= stream.items() and stream["final_topology"] is None
             assert stream["records"] == sim.truth(number, gt["gt"]).delivered.records > 0
+
+
+def test_a_gpu_that_was_skipped_is_named_by_record_and_by_the_report():
+    messages = record(Simulator(["lnl", "dg2"]), command=["true"]).stderr
+    assert "(DG2) at 0000:04:00.0 was skipped" in messages.splitlines()[-1]
+    assert "nothing" not in messages
+    assert "(DG2) at 0000:04:00.0 was skipped" in " ".join(eustall("analyze", TRACE).stdout.split())
+
+
+@pytest.mark.parametrize(
+    "preset, fused_off, is_off",
+    [
+        ("b580", [4, 5, 6, 7], True),
+        ("b580", [0, 1, 2, 3], True),
+        ("b580", [16, 17, 18, 19], False),
+        ("b580", [3, 4, 5, 6], False),
+        ("cri", [4, 5, 6, 7], False),
+    ],
+)
+def test_a_chip_on_which_the_driver_turns_sampling_off_is_warned_of(preset, fused_off, is_off):
+    sim = Simulator({"preset": preset, "fused_off": fused_off})
+    texts = [
+        eustall("info", env=sim.env).stdout,
+        record(sim, command=["true"]).stderr,
+        " ".join(eustall("analyze", TRACE).stdout.split()),
+    ]
+    assert ["turns sampling off" in text for text in texts] == [is_off] * 3

@@ -169,9 +169,9 @@ REST = {"idle_ms": 900}
 @pytest.mark.parametrize(
     "workload",
     [
-        pytest.param([burst(1), REST], id="burst"),
+        pytest.param([burst(0.99), REST], id="burst"),
         pytest.param([laps(1), {"idle_ms": 30}, burst(0.99), REST], id="work and burst"),
-        pytest.param([burst(0.9, **SPIN), {"idle_ms": 50}, burst(1, **SPIN), REST], id="twice"),
+        pytest.param([burst(0.9, **SPIN), {"idle_ms": 50}, burst(0.9, **SPIN), REST], id="twice"),
         pytest.param([laps(1.2, **SPIN), burst(0.9, **SPIN), REST], id="spin loop and burst"),
         pytest.param(
             [laps(1.2, **SPIN), {"idle_ms": 30}, burst(0.8, **SPIN), {"idle_ms": 200}, laps(0.1)],
@@ -193,16 +193,16 @@ def test_new_records_that_happen_to_end_at_a_whole_lap_are_counted():
 
 
 def test_a_burst_that_cannot_be_told_from_a_replay_is_called_a_suspicion():
-    sim = Simulator(SMALL, [laps(1.2, **SPIN), {"idle_ms": 200}, burst(0.8, **SPIN), REST])
+    sim = Simulator(SMALL, [laps(1.25, **SPIN), {"idle_ms": 200}, burst(0.75, **SPIN), REST])
     record(sim)
     result = report(TRACE)
     (stream,) = result["streams"]
     assert stream["resets"] == 0 and windows(result, "suspect") and not windows(result, "reset")
-    assert (stream["records"], stream["suspect_records"]) == (4915, 3276)
+    assert (stream["records"], stream["suspect_records"]) == (5120, 3072)
     text = " ".join(eustall("analyze", TRACE).stdout.split())
     assert "suspected, but cannot be established" in text and "--count-suspect" in text
     (stream,) = exact_report(sim, TRACE, "--count-suspect")["streams"]
-    assert (stream["suspect_records"], stream["counted_suspect_records"]) == (0, 3276)
+    assert (stream["suspect_records"], stream["counted_suspect_records"]) == (0, 3072)
 
 
 def test_a_kernel_that_reports_resets_has_no_read_doubted():

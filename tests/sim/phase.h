@@ -4,10 +4,10 @@
 #include "sim.h"
 
 struct sim_phase {
-	/* NULL while resting, counts_as_busy or flooding. */
+	/* NULL while resting or flooding. */
 	struct sim_source *source;
 	struct sim_record next;
-	bool has_next, resting, patient, wall_clock;
+	bool has_next, resting, counts_as_busy, patient, wall_clock;
 	uint64_t ms_left, records_left;
 	double min_ticks_per_record, flood_records_per_ms;
 	/* How fast each enabled Xe-core runs, and the ticks (or flood records) it has saved up. */

@@ -99,13 +99,14 @@ static struct matches count_matches(const struct search *search, const struct pr
 }
 
 static struct eustall_error *search_runs(const uint64_t *hashes, size_t count, size_t new_count,
-					 size_t run_length, struct eustall_repeats *repeats)
+					 size_t real_count, size_t run_length,
+					 struct eustall_repeats *repeats)
 {
 	struct search search EUSTALL_CLEANUP(search_deinit) = { hashes, count, run_length };
 	struct probes sets[SET_COUNT] = {
 		[NEW] = { 0, new_count },
 		[NEW_REVERSED] = { 0, new_count, .reversed = true },
-		[EARLIER] = { new_count, EUSTALL_MIN(new_count, count - new_count) },
+		[EARLIER] = { new_count, EUSTALL_MIN(new_count, real_count) },
 	};
 	for (size_t set = 0; set < SET_COUNT; set++)
 		EUSTALL_TRY(place_probes(&search, &sets[set]));
@@ -122,10 +123,11 @@ static struct eustall_error *search_runs(const uint64_t *hashes, size_t count, s
 }
 
 struct eustall_error *eustall_find_repeats(const uint64_t *hashes, size_t count, size_t new_count,
-					   struct eustall_repeats *ret)
+					   size_t real_count, struct eustall_repeats *ret)
 {
 	*ret = (struct eustall_repeats){ 0 };
 	new_count = EUSTALL_MIN(new_count, count);
-	EUSTALL_TRY(search_runs(hashes, count, new_count, SHORT_RUN, ret));
-	return search_runs(hashes, count, new_count, LONG_RUN, ret);
+	real_count = EUSTALL_MIN(real_count, count - new_count);
+	EUSTALL_TRY(search_runs(hashes, count, new_count, real_count, SHORT_RUN, ret));
+	return search_runs(hashes, count, new_count, real_count, LONG_RUN, ret);
 }

@@ -14,6 +14,9 @@ struct eustall_repeats {
 	bool echo;
 };
 
-/** @param hashes One for each record, the newest first. The first `new_count` are examined. */
+/**
+ * @param hashes One for each record, the newest first. The first `new_count` are examined.
+ * @param real_count How many of the next are known to be real, and show the stream's habits.
+ */
 struct eustall_error *eustall_find_repeats(const uint64_t *hashes, size_t count, size_t new_count,
-					   struct eustall_repeats *ret);
+					   size_t real_count, struct eustall_repeats *ret);

@@ -60,6 +60,7 @@ struct stream_judge {
 	/** Those of the stream, in the order of their ends. */
 	EUSTALL_ARRAY(const struct eustall_event *) events;
 	struct eustall_last_reads last;
+	int64_t last_doubted_ns;
 };
 
 /* Any one sign but unwritten memory has an innocent cause too, so it takes two to be sure. */
@@ -122,18 +123,28 @@ static struct tail find_tail(const struct stream_judge *judge, const struct stre
 	return tail;
 }
 
-/* The most records in as many successive reads as a replay can take, before the tail. */
-static uint64_t largest_earlier_tail(const struct eustall_last_reads *last, const struct tail *tail)
+/* The reads before a tail, back to the last one that was doubted. */
+struct real_reads {
+	uint64_t record_count;
+	/** The most records in as many successive reads as a replay can take. */
+	uint64_t largest_run;
+};
+
+static struct real_reads survey_real_reads(const struct stream_judge *judge,
+					   const struct tail *tail)
 {
-	uint64_t largest = 0;
-	uint64_t sum = 0;
-	for (size_t i = tail->read_count; i < last->reads.count; i++) {
-		sum += last->reads.items[i].record_count;
+	const struct eustall_read *reads = judge->last.reads.items;
+	struct real_reads real = { 0 };
+	uint64_t run = 0;
+	for (size_t i = tail->read_count;
+	     i < judge->last.reads.count && reads[i].time_ns > judge->last_doubted_ns; i++) {
+		real.record_count += reads[i].record_count;
+		run += reads[i].record_count;
 		if (i >= tail->read_count + EUSTALL_MAX_REPLAY_READS)
-			sum -= last->reads.items[i - EUSTALL_MAX_REPLAY_READS].record_count;
-		largest = EUSTALL_MAX(largest, sum);
+			run -= reads[i - EUSTALL_MAX_REPLAY_READS].record_count;
+		real.largest_run = EUSTALL_MAX(real.largest_run, run);
 	}
-	return largest;
+	return real;
 }
 
 static struct eustall_error *compare_with_past(struct stream_judge *judge,
@@ -146,9 +157,10 @@ static struct eustall_error *compare_with_past(struct stream_judge *judge,
 			       eustall_topology_xe_cores(&gt->topology);
 	uint64_t wanted = EUSTALL_MIN(tail->record_count + 2 * lap_records, MAX_HISTORY_RECORDS);
 	EUSTALL_TRY(eustall_last_reads_fetch(last, stretch->end_ns, 0, wanted));
-	seen->is_unusual = tail->record_count > SIZE_MARGIN * largest_earlier_tail(last, tail);
+	struct real_reads real = survey_real_reads(judge, tail);
+	seen->is_unusual = tail->record_count > SIZE_MARGIN * real.largest_run;
 	EUSTALL_TRY(eustall_find_repeats(last->hashes.items, last->hashes.count, tail->record_count,
-					 &seen->repeats));
+					 real.record_count, &seen->repeats));
 	/* What the rings held may lie in an earlier piece. */
 	if (judge->trace->run.piece && last->hashes.count < tail->record_count + lap_records)
 		seen->repeats.are_stale = true;
@@ -186,6 +198,8 @@ static struct eustall_error *judge_stretch(struct stream_judge *judge,
 	struct tail tail = { 0 };
 	enum verdict verdict = REAL;
 	EUSTALL_TRY(judge_tail(judge, stretch, &tail, &verdict));
+	if (verdict != REAL)
+		judge->last_doubted_ns = stretch->end_ns;
 	if (verdict != REAL && tail.read_count)
 		EUSTALL_TRY(EUSTALL_APPEND(verdict == REPLAY ? &findings->replayed.list
 							     : &findings->suspect.list,
