@@ -37,11 +37,11 @@ It answers four questions.
 
 	- the *--rate* or *--interval* to try; hosts and streams that lost data
 	- damaged inputs, missing pieces of a split recording, failed streams, resets
-	  and hangs
+	  and hangs, suspected resets, and work of the GPU that gave no records
 	- fewer than 1,000 samples, or streams of different rates
 	- the shares of samples that fit no code, fit several pieces, or fall inside
 	  an instruction
-	- other processes on the GPU, a command that failed, pauses
+	- other processes on the GPU, a command or rank that failed, pauses
 	- throttling during 5% of a stream's samples, or under 80% of its top
 	  frequency during 20%
 	- Xe-cores that overflowed, had 1.5 times the mean samples, or had none
@@ -101,8 +101,8 @@ warning. It fills the width of a terminal, and is otherwise 100 columns wide.
 ## Filters
 
 A report says which were applied. _T_, _A_ and _B_ are numbers with *ms*, *s*, *m* or
-*h*; bare means seconds. *--time*, *--exclude-drops* and *--slice* need recorded
-traces.
+*h*; bare means seconds. *--time*, *--exclude-drops*, *--count-suspect* and *--slice*
+need recorded traces.
 
 *--time* _A_,_B_
 	Count only what arrived from _A_ up to _B_, since each trace's sampling began.
@@ -113,8 +113,13 @@ traces.
 	records and of Xe-cores then become unknown.
 
 *--exclude-drops*
-	Leave out the reads that touch an overflow, reset or backlog window, to see
+	Leave out the reads that touch a drop window other than one of damage, to see
 	whether the ranking holds.
+
+*--count-suspect*
+	Count the reads that may be old records, replayed after a reset that cannot be
+	established. See *eustall-record*(1). In a trace of release 1.0.0, it counts
+	the reads that the recorder took for a replay.
 
 ## Code
 

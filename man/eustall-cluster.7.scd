@@ -24,8 +24,9 @@ they came from, so reports show hosts, GPUs and tiles, not ranks.
 
 The driver allows one stream per tile, so the ranks of one user and job on a node
 share a recording. The first to arrive records, with its own options and file name.
-Every other rank waits until sampling is on, and is then replaced by its own command:
-its signals, standard streams and exit status are the command's.
+Every other rank waits until sampling is on, and then runs its own command. It passes
+signals on, and ends as the command does. If that is a failure, it goes into the trace,
+and reports name the rank.
 
 The recording lasts until the last rank on the node has ended. The recording rank
 then exits with its own command's status.
@@ -66,8 +67,8 @@ give the node just one rank, is used.
 The number of ranks on the node comes from LOCAL_WORLD_SIZE, PALS_LOCAL_SIZE,
 OMPI_COMM_WORLD_LOCAL_SIZE, MPI_LOCALNRANKS or SLURM_STEP_TASKS_PER_NODE.
 
-The tests use the real *mpirun* of MPICH. For the other launchers they only set these
-variables.
+The tests use a real Slurm, Open MPI and MPICH on one node. For the other launchers
+they only set these variables.
 
 Ranks meet at an abstract Unix socket, so ranks in containers must share a network
 namespace, and see the hook library at the same path.
@@ -83,7 +84,8 @@ The recording rank's command fails
 
 A rank aborts, or the job is interrupted
 	Launchers then tend to kill the remaining ranks at once, the recorder among
-	them, as *mpirun* does at Ctrl-C. The trace is readable, and marked as cut short.
+	them, as *mpirun* does at Ctrl-C. The trace is readable, has the ranks that
+	failed until then, and is marked as cut short.
 
 The recorder is killed
 	The other ranks run on, and the trace holds all but its last second. No file or
@@ -117,6 +119,10 @@ _share/eustall/samples/slurm.sh_ does this for a Slurm job:
 ```
 sbatch --nodes=4 --ntasks-per-node=12 slurm.sh ./app
 ```
+
+Slurm starts nothing after a job's time limit. So the script ends the recording two
+minutes before that, or after half of a short job, and makes the databases while the
+program runs on. EUSTALL_RESERVE_S sets another number of seconds.
 
 A kernel's instructions and source text come from the first input that has it. Reduce
 traces where libiga64 is installed, or their databases have no instructions or causes.

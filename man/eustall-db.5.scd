@@ -2,16 +2,17 @@ eustall-db(5)
 
 # NAME
 
-eustall-db - the SQLite database behind every report, version 1
+eustall-db - the SQLite database behind every report, version 2
 
 # DESCRIPTION
 
 *eustall analyze --db* _FILE_ keeps the database from which its reports are made, so
 any number in a report can be had with *sqlite3*(1), version 3.37 or later. The
 database holds sums, not records. It is also an input, alone or merged with others,
-and later releases read this version.
+and later releases read this version. A database of version 1 is upgraded in memory as it
+is read, and its file stays as it is.
 
-It has application_id 0x45555354 and user_version 1, and mode 0600, as it holds the
+It has application_id 0x45555354 and user_version 2, and mode 0600, as it holds the
 disassembled code. It is built under a temporary name and then renamed, and uses no
 write-ahead log. As an input it is only read, and only its tables are used: views
 and triggers in it never run.
@@ -116,7 +117,8 @@ The others are steps towards these.
 *streams*
 	One GT in one trace: id, trace, number, device_name, pci_id, pci_address,
 	driver, gt, tile, layout, rate_cycles, reference_clock_hz; records,
-	excluded_records, replayed_records; failure, failed_ns; resets, engine_resets,
+	excluded_records, replayed_records, suspect_records, counted_suspect_records;
+	busy_without_records_ns; failure, failed_ns; resets, engine_resets,
 	full_resets, hangs; max_slices, max_subslices, max_eus, subslice_stride,
 	eu_stride, slices_enabled_mask, xe_cores, eus, threads_per_eu; dispersion, the
 	variance of a count over the count, as the sizes of the records give it.
@@ -144,12 +146,13 @@ The others are steps towards these.
 
 *windows*
 	stream, cause, start_ns, end_ns, inferred. Where data was lost. The cause is
-	overflow, reset, backlog, damage or truncation; a truncation has no end.
+	overflow, reset, suspect, restart, backlog, damage or truncation; a truncation
+	has no end.
 
 *events*
 	trace, stream, kind, start_ns, end_ns, value, text. The kind is hang, pause,
-	interval (value: ns), frequency (value: MHz; text: throttle reasons) or
-	other_client (value: pid; text: name).
+	interval (value: ns), frequency (value: MHz; text: throttle reasons),
+	other_client (value: pid; text: name) or rank_exit (value: status; text: rank).
 
 *locations*
 	id, kind, kernel, offset, recording, address. For code, the address is the

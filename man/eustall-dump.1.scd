@@ -22,8 +22,8 @@ read stream=0 since_s=0.005012 time_s=0.010104 records=2
 ```
 
 *ip* is the byte address. Counts of zero are omitted. A read that failed has
-*errno*, one that may hold replayed records *suspect=1*, and the second part of one
-that was split *continues=1*. Records from the out-of-tree i915 driver also have
+*errno*, and the second part of one that was split has *continues=1*.
+*eustall-trace*(5) explains *aligned=1* and *suspect=1*. Records from the out-of-tree i915 driver also have
 *xe_core* and *overflow*.
 
 # OPTIONS

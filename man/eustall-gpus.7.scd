@@ -7,7 +7,8 @@ eustall-gpus - supported GPUs, drivers and kernels, permissions, and resets
 # SUPPORTED GPUS
 
 *eustall info* says whether the GPUs of a machine can sample. This page follows the
-drivers' source; eustall has been checked against a simulated driver, not yet on a GPU.
+drivers' source; eustall has been checked against the xe driver's own code on simulated
+hardware, and against a simulated i915, but not yet on a GPU.
 
 [[ *GPU*
 :[ *Version*
@@ -94,6 +95,16 @@ An unknown record size, or a reply that makes no sense
 	The driver is newer than eustall. The limits are 16 GTs, 256 Xe-cores per GT,
 	64 EUs per Xe-core, 32 rates, 16 MiB per ring and 1 MiB per reply.
 
+# A BUSY GPU WITHOUT SAMPLES
+
+On graphics versions 20.01 to 30.00, recent xe drivers turn sampling off if a whole
+slice of the chip is fused off before a working one (the driver's workaround
+18041344222). The stream still opens, and presumably gives no records. *eustall info*
+and *eustall record* warn of such a chip. No setting helps.
+
+Whatever the cause, if the driver's counters show at least 20 ms of work for which no
+records came, the recorder and the report say so.
+
 # HOW THE DRIVERS DIFFER
 
 [[ *Subject*
@@ -143,8 +154,8 @@ unknown, not as none.
 
 From Linux 7.2, xe fails every read after a reset, without saying of which kind it
 was. Linux 6.15 to 7.1 say nothing: they deliver old ring contents once more and then
-fall silent. eustall recognises that, keeps those records out of the counts, and
-marks the window as inferred.
+fall silent. eustall tells these kernels by their version, and *eustall-record*(1)
+describes what it does about them.
 
 A hang on xe shows as a new _devcoredump_ in the device's sysfs directory. The kernel
 keeps only the first, for an hour, so later hangs are not seen. If there is one

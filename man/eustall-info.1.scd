@@ -15,6 +15,7 @@ that *eustall record -d* takes. For each it gives the sampling rates on offer, o
 why it cannot sample and what to do about that; *eustall-gpus*(7) lists the causes.
 Permission is tested, and another profiler is noticed, with a request that the
 driver always refuses. No stream is opened, so a running recording is not disturbed.
+A chip on which the driver turns sampling off gets a warning.
 
 With _TRACE_, which may be *-* for standard input, reads and checks the whole file
 and shows where and when it was recorded, the command, the duration, how much GPU

@@ -17,15 +17,14 @@ process on the GPU, not only _COMMAND_.
 Sampling is on before _COMMAND_ starts. The recording ends when _COMMAND_ ends,
 when *--duration* has passed, or at SIGINT, SIGTERM or SIGHUP.
 
-_COMMAND_ keeps its standard streams, and receives those signals when they are
-sent to the recorder. Ctrl-C reaches it once; a signal that a program sends to
-the whole process group can reach it twice. If the recording ends first, or
-fails, the trace is closed and _COMMAND_ is left to finish.
+_COMMAND_ keeps its standard streams and its environment. If the recording ends
+first, or fails, the trace is closed and _COMMAND_ is left to finish.
 
 Whatever prevents a recording is reported, with its remedy, before _COMMAND_
 starts or an existing file is touched. A stream that is busy or fails costs only
-its own samples. Losses are reported as they happen, and a terminal shows a
-status line.
+its own samples. A GPU that cannot sample is named and skipped. Losses are reported
+as they happen, and a terminal shows a status line. If there are no samples, the
+last message says what is known about why.
 
 # OPTIONS
 
@@ -105,6 +104,40 @@ _T_ is a number with *ms*, *s*, *m* or *h*. A bare number means seconds.
 *-h*, *--help*
 	List the options.
 
+# THE COMMAND
+
+## Signals
+
+A signal that is sent to the recorder reaches _COMMAND_ once, and so does one that is
+sent to the whole process group or job, such as Ctrl-C or *scancel --signal=USR1*.
+The recording goes on, except at SIGINT, SIGTERM and SIGHUP. These end it within
+0.2 s, so that the trace is whole before a launcher turns to SIGKILL. At Ctrl-Z, the
+recorder stops when _COMMAND_ does.
+
+To tell the two kinds of signal apart, the recorder keeps an idle child, which *ps*(1)
+shows as _signal-witness_. A _COMMAND_ that makes a process group of its own can get a
+signal twice if that is sent to every process of the job. SIGKILL and SIGSTOP cannot
+be passed on, and SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTTIN and SIGTTOU are not.
+
+Without _COMMAND_, SIGQUIT, SIGABRT and SIGALRM end the recording too.
+
+## Privilege
+
+If eustall has been given a capability with *setcap*(8), _COMMAND_ does not inherit
+it, and still gets LD_LIBRARY_PATH, LD_PRELOAD, TMPDIR and the other variables that
+the C library hides from such a program. The kernel also lowers the stack limit to
+8 MiB, so _COMMAND_ gets the limit of the process that started eustall, if that is the
+same user's and is higher.
+
+## Secrets
+
+The trace holds the command line and the note, but not the environment. The value of
+a variable or option is replaced by three asterisks if its name has a word such as
+_token_, _secret_, _password_ or _credentials_, or ends in _key_, _pass_ or _auth_. That
+also applies within a script that follows *-c*, and to the password in a URL. Names
+such as *--token-file* and *--max-tokens* keep their values. A secret that nothing
+names is not recognized; *eustall-info*(1) shows what a trace holds.
+
 # GPU CODE
 
 Reports name kernels, lines and instructions from the code in the trace. The
@@ -179,8 +212,8 @@ The hardware does not tell how much it lost, so each loss is kept as a window in
 time.
 
 *overflow*
-	An Xe-core's ring filled before it was read. At the default interval the
-	window is under 50 ms wide, unless the recorder was kept from running.
+	An Xe-core's ring filled before it was read. The window starts 20 ms before
+	the last records that came, because the driver may have been late to look.
 
 *backlog*
 	The trace was written more slowly than records came, for long enough to
@@ -191,40 +224,37 @@ time.
 	on. A GPU that is wedged or unplugged ends its streams, as do reads that
 	keep failing for 1.5 s.
 
+*restart*
+	The recorder had reason to think that sampling had stopped, and started it
+	again. Nothing proves a reset.
+
+*suspect*
+	There may have been a reset, and the evidence cannot decide.
+
+A pause lasts from its request until sampling is on again, and is not counted as loss.
+
 ## Resets that the driver does not report
 
-After a reset, xe in Linux 6.15 to 7.1 delivers old ring contents as if they
-were new, and then nothing more. The recorder therefore examines the last two
-reads before every silence. It looks for memory that was never written, for a
-total that leaves every ring's pointer at zero, for more records than there were
-ticks, and for runs of records that were delivered before. A raised *--interval*
-weakens these signs.
+This concerns xe in Linux 6.15 to 7.1, and i915 without CAP_SYS_ADMIN. There a reset
+can stop sampling without a word, and xe first delivers the old contents of its rings
+as if they were new. The recorder restarts a silent stream only if the driver's
+counters show the GPU at work, or if the last reads look like such a replay. It keeps
+ring memory that the GPU never wrote out of the trace, since that can be another
+user's. *eustall-analyze*(1) then judges the last reads before each restart, pause or
+end. If they held such memory, or two independent signs agree, it reports an inferred
+*reset* and leaves them out. If there is less, it reports a *suspect* window, and
+leaves them out unless *--count-suspect* is given. The recorder's own count of samples
+comes before this judgement.
 
-Reads that may be such a replay stay in the trace, marked as suspect. They count
-after all if the stream goes on by itself within 0.7 s, or if the signs are weak
-and a restart finds the GPU idle. Otherwise they are left out, sampling is
-restarted, and the report has a *reset* window marked as inferred. Real records
-that came in the same read as a replay count if no ring had yet gone round, and
-otherwise fall into that window.
+## What cannot be known
 
-The signs have limits. A replay of a handful of records, or of a spin loop's one
-record, can pass for real if the GPU is idle afterwards and no hang is reported.
-
-A reset can also replay nothing: on xe before the first record, and on i915,
-which tells only CAP_SYS_ADMIN of full resets. Only a restart can tell such a
-stream from an idle one, so a stream that has been silent for 1.4 s is restarted:
-
-- if the driver's busy counters show work on its GPU that gave no records. While
-  another tile gives records, or on xe where a reset would have shown, this is
-  repeated only every 10 s;
-- if _COMMAND_ is not seen to have the GPU open, or there is none. The wait is then
-  10 s on xe where a reset would have shown, and on i915 where the driver lists all
-  users of the GPU.
-
-So a _COMMAND_ that holds the GPU and rests is left alone. Records that flow
-within 20 ms of a restart are taken for an inferred reset. A GPU that turns busy
-just then gets that window too, as it may have lost its first records. If the GPU
-is between two kernels just then, sampling resumes but no window is shown.
+- Records that the driver has not seen 25 ms after the end of a recording are lost
+  without a window. That takes a machine so busy that the driver's worker cannot run.
+- An unreported reset that replays nothing is found only by the work that follows it.
+  It goes unnoticed if that work is over within 0.5 s, if the recorder may not see the
+  process that does it, or if *--gt* leaves out some tiles of the GPU.
+- A small replay of a spin loop, whose records are all alike, can pass for real if the
+  GPU is idle afterwards.
 
 # DURABILITY
 
@@ -239,9 +269,9 @@ after _COMMAND_ has ended, abandons what is still queued.
 # CONTEXT
 
 Five times a second the recorder notes each GT's frequency, throttle reasons and
-reset counters. It looks for other processes that use the GPU twice a second, or
-less often where that would take over 0.05% of a core, and before it restarts a
-silent stream. It sees other users' processes only with privilege.
+reset counters, and how busy the GPU was. It looks for processes that use the GPU
+twice a second, or less often where that would take over 0.05% of a core (0.2% while
+_COMMAND_ has no GPU open). It sees other users' processes only with privilege.
 
 # EXIT STATUS
 

@@ -39,7 +39,11 @@ full and start with the largest; *--top* cuts each of them.
 	*samples_per_xe_core* and *samples_per_eu* (of the enabled ones), and:
 
 	- *records*; *excluded_records*, left out by *--exclude-drops*; and
-	  *replayed_records*, old ones that came after a reset and are not counted
+	  *replayed_records*, left out because a reset mixed old ones in
+	- *suspect_records*, left out because there may have been such a reset; with
+	  *--count-suspect* they are *counted_suspect_records* instead
+	- *busy_without_records_s*, work of the GPU for which no records came, or null
+	  if none was seen
 	- *device*: *name*, *pci_id*, *pci_address*, *driver*
 	- *topology*: *xe_cores*, *eus*, *threads_per_eu*, *threads*, *max_slices*,
 	  *max_subslices*, *max_eus*, *subslice_stride*, *eu_stride*,
@@ -65,9 +69,9 @@ full and start with the largest; *--top* cuts each of them.
 *trust*
 	The statements of the text report: *text*, *severity* (good, note or warning)
 	and *topic*: loss, lossy_hosts, lossy_streams, advice, excluded, incomplete,
-	pieces, unreadable, failure, reset, samples, rates, unknown, ambiguous, misaligned,
-	other_processes, exit_status, throttling, frequency, pause, imbalance,
-	xe_core_overflow or outliers.
+	pieces, unreadable, failure, reset, suspect, busy, restart, samples, rates,
+	unknown, ambiguous, misaligned, other_processes, exit_status, failed_ranks,
+	throttling, frequency, pause, imbalance, xe_core_overflow or outliers.
 
 *findings*
 	Up to five: *kind*, *statement*, *evidence*, *cure*, *samples*, and where to
@@ -101,8 +105,9 @@ full and start with the largest; *--top* cuts each of them.
 *drop_windows*
 	The narrowest intervals known to contain a loss: *stream*, *start_s*, *end_s*
 	(null for a truncation), *inferred* (true for a reset that the driver did not
-	report) and *cause*: overflow, reset, backlog (the recorder's queue was full),
-	damage or truncation. Touching windows of one stream and cause are merged. The
+	report) and *cause*: overflow, reset, suspect, restart or backlog, which
+	*eustall-record*(1) explains, or damage or truncation.
+	Touching windows of one stream and cause are merged. The
 	list is null if no input can tell; with mixed inputs, see *loss_known*.
 
 *pauses*
@@ -112,7 +117,8 @@ full and start with the largest; *--top* cuts each of them.
 *events*
 	*trace*, *stream*, *start_s*, *end_s*, *value*, *text* and *kind*: hang; interval
 	(the new time between reads in ns, and why); frequency (MHz, and the throttle
-	reasons); other_client (the pid and name of another process).
+	reasons); other_client (the pid and name of another process); rank_exit (the
+	status of a rank that failed, and its number in the job).
 
 *slices*
 	Only with *--slice*: *stream*, *start_s*, *end_s*, *ip*, *kernel_id*, *kernel*,

@@ -2,14 +2,15 @@ eustall-trace(5)
 
 # NAME
 
-eustall-trace - the format of trace files, version 1
+eustall-trace - the format of trace files, version 2
 
 # DESCRIPTION
 
-A trace holds every byte that the driver returned, the time and outcome of each
+A trace holds every record that the driver returned, the time and outcome of each
 read, the GPUs and their topology, and the GPU code that the program loaded. It
 holds no environment variables, and no source text unless *--embed-source* was
-given. It is created with mode 0600. Later releases read this version.
+given. It is created with mode 0600. Later releases read this version. Version 1
+differs only where that is said.
 
 The file is only ever appended to, so it can go down a pipe and be read while it
 grows. It is a sequence of _chunks_, and also a valid zstd stream: *zstd -t*
@@ -40,7 +41,7 @@ content as one zstd frame with a checksum. A chunk without content has no frame.
 :  "eustall"
 |  15
 :  u8
-:  format version: 1
+:  format version: 2
 |  16
 :  u32
 :  type
@@ -118,7 +119,9 @@ u32     number of streams, then each as an entry:
     u32     rate in cycles;  u32 reference clock in Hz
     u32     bytes in each Xe-core's ring
     u32     flags: 1 = records carry a trailer; the driver reveals
-            2 = engine resets, 4 = full resets, 8 = hangs
+            2 = engine resets, 4 = full resets, 8 = hangs;
+            16 = a reset can go unreported, 32 = it then replays
+            the rings, 64 = the driver turns sampling off
     u16     layout: 0 = pvc, 1 = xe2, 2 = xe3p
     u16     PCI device id;  u16 revision
     u16     graphics version: major;  u16 minor
@@ -167,13 +170,15 @@ R times:
     i64  since, less the time of the previous read (0 before the first)
     i64  time, less since
     u32  records;  u16 errno, or 0
-    u16  flags: 1 = suspect, 2 = the rest of a read from the block before
+    u16  flags: 1 = suspect, 2 = the rest of a read from the block before,
+         4 = aligned
 ```
 
 A read returned at _time_, and its records arrived after _since_. Reads that gave
-only EAGAIN are not stored. The records of a _suspect_ read may be old ring
-contents replayed after a reset: they must not be counted, unless an acquittal
-event covers the read's time.
+only EAGAIN are not stored. With an _aligned_ read, the records since the stream was
+opened or restarted come to a multiple of twice a ring's capacity, as they do at the
+end of a replay. Only version 1 has _suspect_ reads: its recorder took them for a
+replay, unless an acquittal event covers the read's time.
 
 In a raw block D and C are 0, and the N records follow as they are. A packed block
 goes on as below. K _planes_ of M values are M lowest bytes, then M next bytes,
@@ -213,13 +218,13 @@ Events come in any order, and may be written well after they happened.
 :  the recorder's queue was full; value: bytes thrown away
 |  3
 :  reset
-:  value: 0 unspecified, 1 engine, 2 full, 3 inferred from the records
+:  value: 0 unspecified, 1 engine, 2 full, 3 inferred by the recorder of version 1
 |  4
 :  hang
 :  the driver reported a hang
 |  5
 :  acquittal
-:  the suspect reads from start to end, inclusive, were real
+:  in version 1: the suspect reads from start to end, inclusive, were real
 |  6
 :  interval
 :  value: the new time between reads; text: why. For all streams, the one given at the start
@@ -237,13 +242,26 @@ Events come in any order, and may be written well after they happened.
 :  another process used the GPU; value: pid; text: name
 |  11
 :  exit
-:  value: the command's status
+:  value: the command's status; text: the rank, if it is not the recorder's
 |  12
 :  unload
 :  value: the id of a load that has ended
 |  13
 :  notice
-:  text: a sentence for readers of a report
+:  text: a sentence for readers of a report; value: 1 if it names a skipped GPU, else 0
+|  14
+:  restart
+:  the stream was restarted at end; value: why, as below
+|  15
+:  busy
+:  no records came from start to end; value: the nanoseconds of work that the driver counted
+|  16
+:  unwritten
+:  stands for a read of memory that the GPU never wrote, which is withheld; value: its records
+
+The reason for a restart is 1 for unwritten memory, 2 for work without records, 3 for
+reads of the size of a replay, and 4 for a failure to resume after a pause. Kinds 14 to
+16, the stream flags from 16 on and aligned reads are not in version 1.
 
 # LOAD
 

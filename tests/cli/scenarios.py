@@ -82,12 +82,16 @@ def random_scenario(seed, driver, with_reset):
         if driver == "xe" and rng.random() < 0.25:
             steps.append({"event": "devcoredump"})
         steps.append({"idle_ms": rng.choice([20, 300])})
-        # Work that follows a reset unseen must last long enough to show in the counters.
-        if rng.random() < 0.75:
+        # A full reset on i915 can be found only by later work, which must last long enough.
+        if rng.random() < 0.75 or (driver, kind) == ("i915", "full_reset"):
             steps += [random_work(rng, cores, 700), *random_steps(rng, cores)]
 
     if driver == "xe":
-        gpu = {"preset": "b580", "xe_cores": cores, "ring_start": rng.choice([0, rng.randrange(16384)])}
+        gpu = {
+            "preset": "b580",
+            "xe_cores": cores,
+            "ring_start": rng.choice([0, rng.randrange(16384)]),
+        }
         gpu["dirty_page_period"] = rng.choice([0, 1, 16])
         machine = {"kernel": rng.choice(["6.17", "6.17", "6.17", "7.2"])}
     else:

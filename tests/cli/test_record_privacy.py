@@ -66,7 +66,16 @@ def test_after_setcap_the_command_has_its_environment_and_no_privilege(options, 
 
         given = {"LD_LIBRARY_PATH": "/opt/a:/opt/b", "TMPDIR": folder, "LD_PRELOAD": "libm.so.6"}
         script = "grep ^Cap[PEA] /proc/$PPID/status /proc/$$/status -h; ulimit -s; env"
-        command = ["./eustall", "record", "-o", "%q{TMPDIR}/t.eustall", *options, "sh", "-c", script]
+        command = [
+            "./eustall",
+            "record",
+            "-o",
+            "%q{TMPDIR}/t.eustall",
+            *options,
+            "sh",
+            "-c",
+            script,
+        ]
         lines = subprocess.check_output(
             ["sh", "-c", 'ulimit -s 65536; "$@"; exit', "sh", *command],
             env={"PATH": os.defpath, **sim.env, **given},

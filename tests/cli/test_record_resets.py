@@ -103,7 +103,7 @@ def test_a_second_silent_reset_is_noticed_too():
     sim = Simulator(SMALL, [laps(2.4), RESET])
     with recorder(sim) as process:
         sim.wait_for("enable", count=2)
-        sim.submit(laps(0.1), RESET)
+        sim.submit(laps(0.1), {"idle_ms": 150}, RESET)
         sim.wait_for("enable", count=3)
         sim.submit({"ms": 50, **AFTER})
         finish(process, signal.SIGINT)
@@ -156,7 +156,9 @@ def test_every_tile_is_restarted_when_their_gpu_works_without_records():
 
 
 def test_work_without_records_at_the_end_of_a_run_is_a_suspicion():
-    sim = Simulator("max1100", [{"ms": 30}, {"idle_ms": 300}, FULL_RESET, {"ms": 300}], clients=app())
+    sim = Simulator(
+        "max1100", [{"ms": 30}, {"idle_ms": 300}, FULL_RESET, {"ms": 300}], clients=app()
+    )
     record(sim)
     outcome = compare(sim)
     assert len(outcome.report["drop_windows"]) == 1 and not outcome.untold_records

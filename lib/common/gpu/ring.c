@@ -11,8 +11,9 @@ bool eustall_read_exceeds_clock(const struct eustall_gt *gt, uint32_t rate_cycle
 {
 	if (!rate_cycles || !gt->reference_clock_hz)
 		return false;
-	int64_t from_ns =
-		EUSTALL_MAX(eustall_worker_saw_until_ns(previous_ns), since_ns - LATE_WORKER_NS);
+	int64_t from_ns = since_ns - LATE_WORKER_NS;
+	if (previous_ns)
+		from_ns = EUSTALL_MAX(from_ns, eustall_worker_saw_until_ns(previous_ns));
 	double ticks = eustall_seconds(time_ns - from_ns) * gt->reference_clock_hz / rate_cycles;
 	return (double)record_count >
 	       CLOCK_MARGIN * ticks * eustall_topology_xe_cores(&gt->topology);
