@@ -212,8 +212,8 @@ The hardware does not tell how much it lost, so each loss is kept as a window in
 time.
 
 *overflow*
-	An Xe-core's ring filled before it was read. The window starts 20 ms before
-	the last records that came, because the driver may have been late to look.
+	An Xe-core's ring filled before it was read. If the stream had been silent,
+	the window reaches back up to 5 s, because the driver may have been late to look.
 
 *backlog*
 	The trace was written more slowly than records came, for long enough to

@@ -115,7 +115,7 @@ def edited_database(script):
 @pytest.mark.parametrize(
     "script, complaint",
     [
-        ("PRAGMA user_version = 2", "version 2"),
+        ("PRAGMA user_version = 3", "version 3"),
         ("PRAGMA application_id = 0", "not one of eustall's"),
         ("DROP TABLE windows", "no such table"),
         ("DELETE FROM locations", "NOT NULL"),

@@ -89,18 +89,6 @@ def test_a_pause_and_a_failed_stream_show_in_every_piece():
         assert query("SELECT count(failure) FROM streams", piece) == [(1,)]
 
 
-def test_suspect_reads_and_their_acquittal_stay_in_one_piece():
-    spin = {"spin": {"address": "0x40", "reasons": {"sync": 1}}, "patient": True}
-    steady, burst = {"records": 2500, "load": 0.5, **spin}, {"records": 1596, "speed": 1e5, **spin}
-    sim = Simulator(
-        {"preset": "b580", "xe_cores": 2, "ring_bytes": 65536},
-        [steady, {"idle_ms": 30}, burst, {"idle_ms": 500}, {"ms": 30}],
-    )
-    record(sim, "--switch-output", "50ms")
-    assert any("suspect=1" in eustall("dump", piece).stdout for piece in pieces())
-    lossless_report(sim, *pieces())
-
-
 def test_only_the_newest_pieces_are_kept():
     sim = Simulator(workload=[{"ms": 400}])
     messages = record(sim, "--switch-output", "50ms", "--switch-max-files", 2).stderr

@@ -214,7 +214,7 @@ def test_overflow_gives_eio_once_and_again_for_leftover_drop_bits(sim):
     assert sim.truth().dropped.records == 12
 
 
-@on("b580")
+@on({"preset": "b580", "dirty_page_period": 0})
 def test_a_silent_reset_replays_the_ring_up_to_one_mebibyte(sim):
     stream = xe_stream()
     run(sim, fill(100, 2))
@@ -241,6 +241,31 @@ def test_a_reported_reset_lasts_until_the_stream_is_enabled_again(sim):
     ioctl(stream, ENABLE)
     assert read(stream) == -EAGAIN
     assert sim.truth().lost_at_reset.records == 4
+
+
+@on("b580")
+def test_rings_are_not_cleared(sim):
+    stream = xe_stream()
+    run(sim, fill(100, 2), {"event": "full_reset"})
+    assert b"private words" in drain(stream)
+
+
+@on("b580", kernel="7.2")
+def test_a_late_worker_delays_both_records_and_the_report_of_a_reset(sim):
+    stream = xe_stream()
+    run(sim, {"event": "starve", "ms": 600_000}, {"records": 4}, {"event": "engine_reset"})
+    assert read(stream) == -EAGAIN
+
+
+@on("b580")
+def test_pollin_survives_disable_and_enable(sim):
+    stream = xe_stream()
+    run(sim, {"records": 4})
+    assert is_readable(stream)
+    run(sim, {"event": "starve", "ms": 600_000})
+    ioctl(stream, DISABLE)
+    ioctl(stream, ENABLE)
+    assert is_readable(stream) and read(stream) == -EAGAIN
 
 
 @on("b580", events=[{"at_ms": 100, "event": "devcoredump"}])

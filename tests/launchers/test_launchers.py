@@ -16,6 +16,7 @@ from slurm import cluster
 RANKS = 3
 SRUN = ["srun", f"--ntasks={RANKS}", "--kill-on-bad-exit=1"]
 MPIRUN = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "-n", str(RANKS)]
+MPIRUN += ["--mca", "oob_tcp_if_include", "lo"]
 RECORD = [EUSTALL, "record", "-o", "t.eustall", "--"]
 
 # Notes each SIGUSR1 in a file of its own, until there is a file "go".

@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #define IDLE_READ_NS (25 * EUSTALL_MS)
-/* A worker that is late looks like an idle GPU. It is taken to be no later than this. */
 #define MAX_WORKER_DELAY_NS (5 * EUSTALL_SECOND)
 #define LOSS_EVENT_SPACING_NS (100 * EUSTALL_MS)
 #define FAILED_READ_REST_NS (20 * EUSTALL_MS)
@@ -64,11 +63,16 @@ int64_t eustall_channel_unproven_from_ns(const struct eustall_channel *channel)
 	return EUSTALL_MAX(eustall_worker_saw_until_ns(channel->last_data_ns), channel->armed_ns);
 }
 
-/* From when the records of the next read, and those that the rings dropped, can be. */
-static int64_t unread_from_ns(const struct eustall_channel *channel)
+/*
+ * A late worker looks like an idle GPU, until it shows a whole ring at once. The ring has then
+ * been filling, and perhaps dropping, since the last records.
+ */
+static int64_t overflow_start_ns(const struct eustall_channel *channel, int64_t unproven_from_ns,
+				 int64_t drained_ns, size_t record_count)
 {
-	return EUSTALL_MAX(eustall_channel_unproven_from_ns(channel),
-			   channel->drained_ns - MAX_WORKER_DELAY_NS);
+	if (record_count * EUSTALL_RECORD_BYTES < channel->gt->ring_bytes)
+		return eustall_worker_saw_until_ns(drained_ns);
+	return EUSTALL_MAX(unproven_from_ns, drained_ns - MAX_WORKER_DELAY_NS);
 }
 
 static void send_loss(struct eustall_channel *channel, struct eustall_loss *loss)
@@ -101,6 +105,7 @@ static void add_loss(struct eustall_channel *channel, struct eustall_loss *loss,
 		loss->event.start_ns = start_ns;
 		loss->event.value = 0;
 	}
+	loss->event.start_ns = EUSTALL_MIN(loss->event.start_ns, start_ns);
 	loss->event.end_ns = end_ns;
 	loss->event.value += size_bytes;
 }
@@ -272,12 +277,15 @@ void eustall_channel_drain(struct eustall_channel *channel)
 		2 * eustall_stream_buffer_bytes(channel->stream) / EUSTALL_RECORD_BYTES;
 	bool unrelieved = false;
 	for (int i = 0; i < MAX_READS_PER_PASS && pass.record_count <= max_records; i++) {
-		int64_t from_ns = unread_from_ns(channel);
+		int64_t unproven_from_ns = eustall_channel_unproven_from_ns(channel);
+		int64_t drained_ns = channel->drained_ns;
 		struct eustall_stream_result result = read_once(channel);
 		bool overflowed = result.outcome == EUSTALL_STREAM_OVERFLOW;
 		/* A full ring goes on dropping until the read after the one that reported it. */
 		if (overflowed || unrelieved)
-			add_loss(channel, &channel->overflow, from_ns,
+			add_loss(channel, &channel->overflow,
+				 overflow_start_ns(channel, unproven_from_ns, drained_ns,
+						   result.record_count),
 				 eustall_shared_clock_ns(channel->shared), 0);
 		unrelieved = overflowed && !result.record_count;
 		pass.overflowed |= overflowed;
