@@ -13,6 +13,7 @@ from browser import Browser
 from database import MS, SECOND, Database
 from faults import Fault
 from harness import REASONS, eustall
+from recording import wait_until
 from selenium.webdriver.common.keys import Keys
 from simulator import Simulator
 
@@ -303,6 +304,8 @@ def test_the_policy_forbids_requests(page):
         Path("plain.html").write_text("<!DOCTYPE html>")
         page.open("plain.html")
         assert page.run(fetch, address) == "sent"
+        # The browser's log can lag, and this request must not be charged to the report.
+        wait_until(lambda: address in page.requests())
         show(page, two_phases())
         assert page.run(fetch, address) == "refused"
         server.shutdown()

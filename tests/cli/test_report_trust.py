@@ -114,7 +114,7 @@ def test_reset_counts_say_unknown_where_the_driver_does_not_tell(db):
     db.stream(0, resets=2, engine_resets=2, full_resets=0, hangs=None, replayed_records=16384)
     said = statements(db.save())["reset"]
     assert "0000:04:00.0 gt0 had 2 resets (engine resets 2, full resets 0, hangs unknown)" in said
-    assert "replayed 16,384 old records" in said
+    assert "not counted: 16,384 records" in said
 
 
 @pytest.mark.parametrize("samples, warned", [(100, True), (999, True), (1000, False)])

@@ -246,7 +246,9 @@ def test_a_reported_reset_lasts_until_the_stream_is_enabled_again(sim):
 @on("b580")
 def test_rings_are_not_cleared(sim):
     stream = xe_stream()
-    run(sim, fill(100, 2), {"event": "full_reset"})
+    run(sim, fill(100, 2))
+    drain(stream)
+    run(sim, {"event": "full_reset"}, {"idle_ms": 20})
     assert b"private words" in drain(stream)
 
 

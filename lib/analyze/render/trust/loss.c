@@ -214,7 +214,7 @@ static void say_resets(struct eustall_store *store, struct eustall_trust *trust)
 	if (replayed)
 		eustall_trust_say(
 			trust, EUSTALL_SEVERITY_NOTE, "reset",
-			"Around the resets, %s are left out: the driver mixed old ones in.",
+			"The driver replayed old records after a reset. The reads that may hold them are not counted: %s.",
 			eustall_phrase_counted(replayed, "record").text);
 }
 
