@@ -1,9 +1,10 @@
 #include <string.h>
-#include <sys/stat.h>
 
 #include "formats.h"
 #include "inputs.h"
+#include "judge/notices.h"
 #include "outputs.h"
+#include "store/run.h"
 
 struct settings {
 	struct input_options input;
@@ -55,7 +56,7 @@ static struct eustall_error *write_report(struct eustall_store *store,
 	struct eustall_report_options options = settings->report;
 	options.colour = wants_colour(output->file);
 	options.columns = terminal_columns(output->file);
-	EUSTALL_TRY(format_of(settings, path)->write(store, &options, output->file));
+	EUSTALL_TRY(format_of(settings, path)->report->write(store, &options, output->file));
 	EUSTALL_TRY(eustall_store_check(store));
 	return eustall_output_commit(output);
 }
@@ -64,23 +65,24 @@ static struct eustall_error *write_database(struct eustall_store *store, const c
 {
 	struct eustall_output *output EUSTALL_AUTO(eustall_output_destroy) = NULL;
 	EUSTALL_TRY(open_output(path, OUTPUT_DATABASE, &output));
-	struct eustall_error *error = eustall_store_save(store, output->temporary_path);
+	struct eustall_error *error =
+		eustall_store_save(store, output->temporary_path, eustall_notice_text);
 	if (error)
 		return eustall_error_wrap(error, "cannot write %s", path);
 	return eustall_output_commit(output);
 }
 
-static void say_what_exports_omit(struct eustall_store *store)
+static struct eustall_error *say_what_exports_omit(struct eustall_store *store)
 {
-	EUSTALL_FOR_EACH_ROW(
-		row, store,
-		"SELECT 'data was lost' WHERE EXISTS (SELECT 1 FROM windows) "
-		"UNION ALL SELECT 'a stream failed' WHERE (SELECT count(failure) FROM streams) "
-		"UNION ALL SELECT 'pieces are missing' WHERE EXISTS (SELECT 1 FROM missing_pieces)",
-		"")
-		say("%s, which this format cannot show; the text report tells more",
-		    eustall_query_text(row, 0));
-	say_notices(store, "");
+	const struct eustall_overview_row *run = eustall_store_overview(store);
+	const char *ending = "which this format cannot show; the text report tells more";
+	if (run->windows > 0)
+		say("data was lost, %s", ending);
+	if (run->failed_streams)
+		say("a stream failed, %s", ending);
+	if (run->missing_pieces)
+		say("pieces are missing, %s", ending);
+	return say_notices(store, "");
 }
 
 static struct eustall_error *write_outputs(struct eustall_store *store,
@@ -97,9 +99,18 @@ static struct eustall_error *write_outputs(struct eustall_store *store,
 	bool loss_shown = false;
 	for (size_t i = 0; i < settings->outputs.count; i++)
 		loss_shown |= !format_of(settings, settings->outputs.items[i])->omits_loss;
-	if (!loss_shown)
-		say_what_exports_omit(store);
-	return eustall_store_check(store);
+	return loss_shown ? NULL : say_what_exports_omit(store);
+}
+
+static struct eustall_detail detail_needed(const struct settings *settings)
+{
+	struct eustall_detail detail = { .by_stream = settings->database != NULL };
+	if (settings->database)
+		eustall_detail_add(&detail, eustall_every_location());
+	for (size_t i = 0; i < settings->outputs.count; i++)
+		eustall_detail_add(&detail, format_of(settings, settings->outputs.items[i])
+						    ->report->needs(&settings->report));
+	return detail;
 }
 
 /* Before any input is read, which can take long. */
@@ -107,10 +118,6 @@ static struct eustall_error *check_files(const struct settings *settings, char *
 					 size_t count)
 {
 	const char *database = settings->database;
-	struct stat status;
-	if (database && (strcmp(database, "-") == 0 ||
-			 (stat(database, &status) == 0 && !S_ISREG(status.st_mode))))
-		return eustall_error_new("--db needs an ordinary file, which %s is not", database);
 	if (database) {
 		EUSTALL_TRY(
 			check_output(database, OUTPUT_DATABASE, settings->force, inputs, count));
@@ -133,7 +140,7 @@ static int analyze(const struct settings *settings, char *const *inputs, size_t 
 	if (error)
 		return fail(error);
 	struct eustall_store *store EUSTALL_AUTO(eustall_store_destroy) = NULL;
-	int status = load_inputs(inputs, count, &settings->input, &store);
+	int status = load_inputs(inputs, count, &settings->input, detail_needed(settings), &store);
 	error = store ? write_outputs(store, settings) : NULL;
 	return error ? fail(error) : status;
 }

@@ -30,12 +30,13 @@ static int run(int argc, char **argv)
 		return fail(error);
 
 	struct eustall_store *store EUSTALL_AUTO(eustall_store_destroy) = NULL;
-	status = load_inputs(argv + first, (size_t)(argc - first), &settings.input, &store);
+	status = load_inputs(argv + first, (size_t)(argc - first), &settings.input,
+			     eustall_annotated_report.needs(&settings.report), &store);
 	if (!store)
 		return status;
 	settings.report.colour = wants_colour(stdout);
 	settings.report.columns = terminal_columns(stdout);
-	error = eustall_report_annotated(store, &settings.report, stdout);
+	error = eustall_annotated_report.write(store, &settings.report, stdout);
 	if (!error)
 		error = finish_stdout();
 	return error ? fail(error) : status;

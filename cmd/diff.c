@@ -1,8 +1,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "diff/diff.h"
 #include "inputs.h"
+#include "render/diff.h"
 
 #define DEFAULT_NOISE_PERCENT 1
 
@@ -25,7 +25,10 @@ static const char *parse_percent(void *field, const char *value)
 
 static struct eustall_error *print(const struct eustall_diff *diff, bool json)
 {
-	EUSTALL_TRY((json ? eustall_diff_print_json : eustall_diff_print_text)(diff, stdout));
+	struct eustall_report_options terminal = { .colour = wants_colour(stdout),
+						   .columns = terminal_columns(stdout) };
+	EUSTALL_TRY(json ? eustall_diff_print_json(diff, stdout)
+			 : eustall_diff_print_text(diff, &terminal, stdout));
 	return finish_stdout();
 }
 
@@ -33,18 +36,19 @@ static int compare(char *const *paths, const struct settings *settings)
 {
 	struct eustall_store *before EUSTALL_AUTO(eustall_store_destroy) = NULL;
 	struct eustall_store *after EUSTALL_AUTO(eustall_store_destroy) = NULL;
-	int before_status = load_inputs(&paths[0], 1, &settings->input, &before);
+	int before_status =
+		load_inputs(&paths[0], 1, &settings->input, (struct eustall_detail){ 0 }, &before);
 	if (before_status == STATUS_FAILED)
 		return STATUS_FAILED;
-	int after_status = load_inputs(&paths[1], 1, &settings->input, &after);
+	int after_status =
+		load_inputs(&paths[1], 1, &settings->input, (struct eustall_detail){ 0 }, &after);
 	if (after_status == STATUS_FAILED)
 		return STATUS_FAILED;
 
-	say_notices(before, "before: ");
-	say_notices(after, "after: ");
-
 	struct eustall_diff *diff EUSTALL_AUTO(eustall_diff_destroy) = NULL;
 	struct eustall_error *error = eustall_diff_create(before, after, &settings->diff, &diff);
+	/* Comparing can add notices, about the code that it has read. */
+	error = error ?: say_notices(before, "before: ") ?: say_notices(after, "after: ");
 	if (!error)
 		error = print(diff, settings->json);
 	if (error)
@@ -65,8 +69,6 @@ static int run(int argc, char **argv)
 	struct settings settings = {
 		.diff.fail_above_percent = NAN,
 		.diff.run_noise_percent = DEFAULT_NOISE_PERCENT,
-		.diff.colour = wants_colour(stdout),
-		.diff.columns = terminal_columns(stdout),
 	};
 	int first;
 	int status;
@@ -77,6 +79,10 @@ static int run(int argc, char **argv)
 				   "give two inputs: the run before and the run after");
 	if (strcmp(argv[first], "-") == 0 && strcmp(argv[first + 1], "-") == 0)
 		return usage_error(&diff_command, "only one input can be standard input");
+	settings.diff.keeps_noise = settings.json;
+	settings.diff.detailed_kernels = settings.diff.top
+						 ?: settings.json ? EUSTALL_NO_LIMIT
+								  : EUSTALL_DIFF_KERNELS_LISTED;
 	return compare(argv + first, &settings);
 }
 

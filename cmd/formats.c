@@ -5,12 +5,12 @@
 
 /* The first match wins, so .trace.json comes before .json. */
 static const struct format formats[] = {
-	{ "text", eustall_report_text, { ".txt" } },
-	{ "trace-event", eustall_report_trace_event, { ".trace.json", ".perfetto" } },
-	{ "csv", eustall_report_csv, { ".csv" }, .omits_loss = true },
-	{ "html", eustall_report_html, { ".html", ".htm" } },
-	{ "folded", eustall_report_folded, { ".folded" }, .omits_loss = true },
-	{ "json", eustall_report_json, { ".json" } },
+	{ "text", &eustall_text_report, { ".txt" } },
+	{ "trace-event", &eustall_trace_event_report, { ".trace.json", ".perfetto" } },
+	{ "csv", &eustall_csv_report, { ".csv" }, .omits_loss = true },
+	{ "html", &eustall_html_report, { ".html", ".htm" } },
+	{ "folded", &eustall_folded_report, { ".folded" }, .omits_loss = true },
+	{ "json", &eustall_json_report, { ".json" } },
 };
 
 const struct format *format_by_name(const char *name)

@@ -10,7 +10,7 @@
 
 struct format {
 	const char *name;
-	eustall_report_fn *write;
+	const struct eustall_report *report;
 	const char *extensions[2];
 	/** It has no place for drop windows. */
 	bool omits_loss;

@@ -131,14 +131,15 @@ static struct eustall_error *import(struct source *source, const struct settings
 	struct eustall_writer *writer EUSTALL_AUTO(eustall_writer_destroy) = NULL;
 	uint64_t record_count = 0;
 	EUSTALL_TRY(open_output(settings->output, OUTPUT_TRACE, &output));
-	EUSTALL_TRY(eustall_writer_create(fileno(output->file), output->path, &run, &writer));
+	EUSTALL_TRY(eustall_writer_create(fileno(output->file), output->destination.path, &run,
+					  &writer));
 	EUSTALL_TRY(copy_records(source, writer, &record_count));
 	EUSTALL_TRY(eustall_writer_finish(writer, 0, &run));
 	EUSTALL_TRY(eustall_output_commit(output));
 	if (source->igt && eustall_igt_caveat(source->igt))
 		say("%s", eustall_igt_caveat(source->igt));
-	say("wrote %s records to %s (%s)", eustall_format_count(record_count).text, output->path,
-	    eustall_format_size(eustall_writer_size_bytes(writer)).text);
+	say("wrote %s records to %s (%s)", eustall_format_count(record_count).text,
+	    output->destination.path, eustall_format_size(eustall_writer_size_bytes(writer)).text);
 	return NULL;
 }
 

@@ -7,7 +7,9 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "judge/notices.h"
 #include "load/load.h"
+#include "store/run.h"
 
 #define BAR_DELAY_NS (500 * EUSTALL_MS)
 #define BAR_PERIOD_NS (100 * EUSTALL_MS)
@@ -53,7 +55,8 @@ static void draw_bar(void *context, double fraction)
 }
 
 static struct eustall_error *load_with_bar(struct eustall_store *store, char *const *paths,
-					   size_t count, const struct input_options *options)
+					   size_t count, const struct input_options *options,
+					   struct eustall_detail detail)
 {
 	struct progress_bar bar = { eustall_now_ns() + BAR_DELAY_NS };
 	struct eustall_load_options load_options = {
@@ -69,6 +72,7 @@ static struct eustall_error *load_with_bar(struct eustall_store *store, char *co
 		.mesa_dumps = options->mesa_dumps.items,
 		.mesa_dump_count = options->mesa_dumps.count,
 		.asm_directory = options->asm_directory,
+		.detail = detail,
 		.progress = isatty(STDERR_FILENO) ? draw_bar : NULL,
 		.progress_context = &bar,
 	};
@@ -82,39 +86,40 @@ static struct eustall_error *load_with_bar(struct eustall_store *store, char *co
 
 static int report_problems(struct eustall_store *store)
 {
-	int status = STATUS_OK;
-	EUSTALL_FOR_EACH_ROW(row, store,
-			     "SELECT error FROM unreadable_inputs UNION ALL "
-			     "SELECT path || ' is damaged or cut short; what is intact is counted' "
-			     "FROM traces WHERE NOT complete",
-			     "") {
-		say("%s", eustall_query_text(row, 0));
-		status = STATUS_DAMAGED;
-	}
-	bool has_traces = eustall_store_run(store, "SELECT count(*) FROM traces", "");
+	EUSTALL_FOR_EACH(input, eustall_select_unreadable_inputs(store))
+		say("%s", input->error);
+	EUSTALL_FOR_EACH(trace, eustall_select_traces(store))
+		if (trace->complete == 0)
+			say("%s is damaged or cut short; what is intact is counted", trace->path);
 	struct eustall_error *error = eustall_store_check(store);
 	if (error)
 		return fail(error);
-	return has_traces ? status : STATUS_FAILED;
+	const struct eustall_overview_row *run = eustall_store_overview(store);
+	if (!run->traces)
+		return STATUS_FAILED;
+	return run->unreadable_inputs || run->incomplete_traces ? STATUS_DAMAGED : STATUS_OK;
 }
 
 int load_inputs(char *const *paths, size_t count, const struct input_options *options,
-		struct eustall_store **ret)
+		struct eustall_detail detail, struct eustall_store **ret)
 {
 	struct eustall_store *store EUSTALL_AUTO(eustall_store_destroy) = NULL;
 	struct eustall_error *error = eustall_store_create(&store);
 	if (!error)
-		error = load_with_bar(store, paths, count, options);
+		error = load_with_bar(store, paths, count, options, detail);
 	int status = error ? fail(error) : report_problems(store);
 	if (status != STATUS_FAILED)
 		*ret = EUSTALL_TAKE(store);
 	return status;
 }
 
-void say_notices(struct eustall_store *store, const char *prefix)
+struct eustall_error *say_notices(struct eustall_store *store, const char *prefix)
 {
-	EUSTALL_FOR_EACH_ROW(row, store, "SELECT text FROM notices ORDER BY text", "")
-		say("%s%s", prefix, eustall_query_text(row, 0));
+	struct eustall_notices notices EUSTALL_CLEANUP(eustall_notices_deinit) = { 0 };
+	EUSTALL_TRY(eustall_notices_collect(store, &notices));
+	for (size_t i = 0; i < notices.texts.count; i++)
+		say("%s%s", prefix, notices.texts.items[i]);
+	return NULL;
 }
 
 struct eustall_error *check_not_symbol_file(const struct input_options *options, const char *path)

@@ -51,10 +51,10 @@ const char *parse_time_range(void *field, const char *value);
  * @return STATUS_OK or STATUS_DAMAGED with a store; otherwise STATUS_FAILED without one.
  */
 int load_inputs(char *const *paths, size_t count, const struct input_options *options,
-		struct eustall_store **ret);
+		struct eustall_detail detail, struct eustall_store **ret);
 
-/** For output that has no room for the store's notices. Failures go to the store. */
-void say_notices(struct eustall_store *store, const char *prefix);
+/** For output that has no room for the store's notices. */
+struct eustall_error *say_notices(struct eustall_store *store, const char *prefix);
 
 /** Files named by --module and --mesa-dump are inputs too, and may not be overwritten. */
 struct eustall_error *check_not_symbol_file(const struct input_options *options, const char *path);

@@ -41,47 +41,47 @@ static struct eustall_error *describe_data(const char *path, const char **ret)
 
 static struct eustall_error *check_replacing(const char *path, enum output_kind kind)
 {
+	if (kind == OUTPUT_TRACE)
+		return eustall_destination_refuse(path, "trace", eustall_trace_has_magic);
+	if (kind == OUTPUT_DATABASE)
+		return eustall_destination_refuse(path, "database", eustall_store_has_magic);
 	const char *data;
 	EUSTALL_TRY(describe_data(path, &data));
-	if (!data && kind == OUTPUT_REPORT)
-		return NULL;
-	if (data && kind != OUTPUT_REPORT &&
-	    strcmp(data, kind == OUTPUT_TRACE ? "a trace" : "a database") == 0)
-		return eustall_error_new("%s exists; add -f to replace it", path);
-	/* Most often a forgotten name has made the first input the output. */
-	return eustall_error_new("%s is %s, which -f would destroy; name another file to write",
-				 path, data ? data : "a file of another kind");
+	return data ? eustall_error_new(
+			      "%s is %s, which -f would destroy; name another file to write", path,
+			      data)
+		    : NULL;
 }
 
-static void directory_of(const char *path, char directory[PATH_MAX])
+static struct eustall_error *check_stream(const struct eustall_destination *stream,
+					  enum output_kind kind)
 {
-	snprintf(directory, PATH_MAX, "%.*s.", (int)(basename(path) - path), path);
+	if (kind == OUTPUT_DATABASE)
+		return eustall_error_new("--db needs an ordinary file, which %s is not",
+					 stream->path);
+	if (kind == OUTPUT_TRACE && isatty(stream->descriptor))
+		return eustall_error_new("will not write binary data to a terminal");
+	return NULL;
 }
 
 struct eustall_error *check_output(const char *path, enum output_kind kind, bool force,
 				   char *const *inputs, size_t input_count)
 {
-	if (strcmp(path, "-") == 0)
-		return kind != OUTPUT_REPORT && isatty(STDOUT_FILENO)
-			       ? eustall_error_new("will not write binary data to a terminal")
-			       : NULL;
-	struct stat status;
-	if (stat(path, &status) < 0) {
-		char directory[PATH_MAX];
-		directory_of(path, directory);
-		return access(directory, W_OK) < 0
-			       ? eustall_error_os(errno, "cannot create %s", path)
-			       : NULL;
+	struct eustall_destination destination;
+	EUSTALL_TRY(eustall_destination_find(path, &destination));
+	if (destination.kind == EUSTALL_DESTINATION_NEW) {
+		char folder[PATH_MAX];
+		eustall_folder_of(path, folder);
+		return access(folder, W_OK) < 0 ? eustall_error_os(errno, "cannot create %s", path)
+						: NULL;
 	}
-	if (S_ISDIR(status.st_mode))
-		return eustall_error_os(EISDIR, "cannot create %s", path);
-	if (!S_ISREG(status.st_mode))
-		return NULL;
-	for (size_t i = 0; i < input_count; i++)
-		if (eustall_same_file(path, inputs[i]))
+	for (size_t i = 0; S_ISREG(destination.status.st_mode) && i < input_count; i++)
+		if (eustall_same_file(strcmp(path, "-") == 0 ? "/dev/stdout" : path, inputs[i]))
 			return eustall_error_new("%s is an input, and will not be overwritten",
-						 path);
-	return force || status.st_size == 0 ? NULL : check_replacing(path, kind);
+						 inputs[i]);
+	if (destination.kind == EUSTALL_DESTINATION_STREAM)
+		return check_stream(&destination, kind);
+	return force || destination.status.st_size == 0 ? NULL : check_replacing(path, kind);
 }
 
 static void remove_and_die(int signal_number)
@@ -118,7 +118,7 @@ struct eustall_error *open_output(const char *path, enum output_kind kind,
 	sigprocmask(SIG_BLOCK, &blocked, &previous);
 	struct eustall_error *error =
 		eustall_output_open(path, kind == OUTPUT_REPORT ? 0666 & ~mask : 0600, ret);
-	if (!error && (*ret)->temporary_path)
+	if (!error)
 		snprintf(temporary_path, sizeof(temporary_path), "%s", (*ret)->temporary_path);
 	sigprocmask(SIG_SETMASK, &previous, NULL);
 	return error;
@@ -129,8 +129,8 @@ bool same_destination(const char *a, const char *b)
 	if (eustall_same_file(a, b))
 		return true;
 	char directories[2][PATH_MAX];
-	directory_of(a, directories[0]);
-	directory_of(b, directories[1]);
+	eustall_folder_of(a, directories[0]);
+	eustall_folder_of(b, directories[1]);
 	return strcmp(basename(a), basename(b)) == 0 &&
 	       eustall_same_file(directories[0], directories[1]);
 }

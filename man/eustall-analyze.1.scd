@@ -19,9 +19,13 @@ no GPU. An _INPUT_ is one of these, told apart by content; *-* is standard input
   tell, such as times and loss, is shown as unknown.
 
 Several inputs are read in parallel and merged. Code merges by its identity,
-wherever it was loaded; bare addresses merge only within one recording. A trace
-that is given twice counts once, and an input that cannot be read is named and
+wherever it was loaded, and keeps the fullest listing that any input has. Bare
+addresses merge only within one recording. An input that cannot be read is named and
 left out.
+
+A trace counts once, in whatever forms it is given. Databases that were saved with
+different filters add up if their times do not overlap. If one holds all of another,
+the larger counts. If they overlap in part, the later one is refused.
 
 # THE TEXT REPORT
 
@@ -56,7 +60,9 @@ It answers four questions.
 *Where?*
 	Up to five findings, each with its evidence and the usual cure. Then the top
 	places with their main reasons, and the top causes: the instructions that
-	stalls wait for, or with *--by line* their lines.
+	stalls wait for, or with *--by line* their lines. In a run with many kernels,
+	causes are ranked among the 12 busiest kernels, or as many as have 20,000
+	instructions in all, and the caption says so. *--top* raises the number.
 
 The report aims at 50 lines. It shortens its lists to fit, but leaves out no
 warning. It fills the width of a terminal, and is otherwise 100 columns wide.
@@ -69,7 +75,7 @@ warning. It fills the width of a terminal, and is otherwise 100 columns wide.
 	Write a report to _FILE_ instead of standard output, which is *-*. May be
 	repeated. The extension, in any letter case, gives the format: _.txt_, _.json_,
 	_.csv_, _.html_ or _.htm_, _.folded_, and _.trace.json_ or _.perfetto_. A file
-	appears only once it is whole.
+	appears only once it is whole. *eustall*(1) says what may be replaced.
 
 *--format* text|json|csv|html|folded|trace-event
 	The format; the default is text. With several *-o*, it is for those whose name

@@ -9,8 +9,9 @@ eustall-db - the SQLite database behind every report, version 2
 *eustall analyze --db* _FILE_ keeps the database from which its reports are made, so
 any number in a report can be had with *sqlite3*(1), version 3.37 or later. The
 database holds sums, not records. It is also an input, alone or merged with others,
-and later releases read this version. A database of version 1 is upgraded in memory as it
-is read, and its file stays as it is.
+and later releases read this version. A database of version 1 is upgraded as it is
+read, and its file stays as it is; give it to *eustall analyze --db* for an upgraded
+copy.
 
 It has application_id 0x45555354 and user_version 2, and mode 0600, as it holds the
 disassembled code. It is built under a temporary name and then renamed, and uses no
@@ -96,6 +97,9 @@ The first six each add up to all samples.
 	For each recording, the origin that reports give its bare addresses, and how
 	many of its earlier pieces are absent.
 
+*notices*
+	text. Each hint and caveat that reports show.
+
 *stacks*
 	Each location as the frames of a flame graph.
 
@@ -110,6 +114,7 @@ The others are steps towards these.
 	One input: id, recording, piece, path, tool, host, kernel_release, note,
 	started_unix_ns, start_ns, end_ns, complete, loss_known, exit_status, filter.
 	Where loss_known is 0, having no windows does not mean that nothing was lost.
+	Parts of one trace that were saved with different *--time* have a row each.
 
 *arguments*
 	trace, position, text. The recorded command.
@@ -136,7 +141,8 @@ The others are steps towards these.
 *timeline*
 	stream, start_ns, end_ns, kernel, counts, by arrival time. Unless *--slice* sets
 	it, the width is the smallest of 10, 20, 50, 100 ms and so on that gives at most
-	200 slices.
+	200 slices. The kernel is NULL for bare addresses. Where a trace would have more
+	than 4 million rows, its least sampled kernels count as NULL too.
 
 *slice_samples*
 	stream, start_ns, end_ns, location, counts. Filled only by *--slice*.
@@ -178,8 +184,10 @@ The others are steps towards these.
 *files*
 	id, path, digest, text. There is text only after *record --embed-source*.
 
-*notices*
-	text. Hints and caveats that reports show.
+*owned_notices*
+	text, kind, trace, kernel, detail. Reports word a notice from its kind and detail.
+	It is dropped when the trace or the kernel's listing that it is about is replaced
+	by a better one.
 
 *unreadable_inputs*
 	path, error.

@@ -77,7 +77,8 @@ null. Masks are hexadecimal strings, and can be wider than 64 bits.
 
 *devices*[].*gts*[]
 	*gt*, *tile*, *layout*, *reference_clock_hz*, *ring_bytes* (per Xe-core),
-	*topology*, and *why_not*: why this GT cannot sample now, or why its stream
+	*topology*, *sampling_off* (whether the driver turns sampling off on this chip),
+	and *why_not*: why this GT cannot sample now, or why its stream
 	failed. In a trace also *stream*, *rate_cycles*, *records*, and *final_topology*,
 	which is null unless it changed.
 

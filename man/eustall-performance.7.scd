@@ -40,27 +40,27 @@ records. Speed is by CPU time. Every input comes back exactly from *dump --raw*.
 :] *Size*
 :] *Bytes a record*
 |  100
-:  7.6
+:  7.0
 :  0.41
 :  2.40
 |  4,096
-:  6.1
+:  5.7
 :  0.43
 :  2.95
 |  200,000
-:  4.1
+:  4.3
 :  0.54
 :  4.04
 |  loop
-:  5.9
+:  6.5
 :  0.39
 :  2.05
 |  noisy
-:  5.5
+:  5.4
 :  0.53
 :  4.16
 |  random
-:  1.2
+:  2.4
 :  1.00
 :  64.01
 
@@ -77,29 +77,29 @@ how many times as fast eustall is.
 :] *Ordered map*
 :] *MiB*
 |  100
-:  0.045
-:  13.1
+:  0.061
 :  11.1
+:  13.6
 :  23
 |  4,096
-:  0.072
-:  7.6
-:  12.2
-:  26
+:  0.079
+:  8.6
+:  17.1
+:  25
 |  200,000
-:  1.758
-:  0.3
-:  2.2
-:  62
+:  0.503
+:  1.3
+:  10.7
+:  55
 |  loop
-:  0.049
-:  11.2
-:  5.9
+:  0.069
+:  10.3
+:  9.1
 :  22
 |  noisy
-:  0.097
-:  6.1
-:  9.4
+:  0.087
+:  8.3
+:  15.3
 :  28
 
 Cost follows the distinct addresses more than the records:
@@ -108,22 +108,58 @@ Cost follows the distinct addresses more than the records:
 :] *Seconds*
 :] *MiB*
 |  160 million records, 4,096 addresses
-:  0.41
+:  0.55
 :  26
-|  2,000 modules, with lines and causes
-:  2.32
-:  38
+|  2,000 modules at one address
+:  1.07
+:  17
 |  one kernel of 100,000 sampled instructions
-:  0.92
-:  44
+:  1.37
+:  47
 |  100 traces of the same code
-:  0.20
+:  0.12
 :  11
 |  1,000 traces of the same code
-:  2.49
-:  37
+:  1.06
+:  27
 
 Up to 24 MiB of the growth with traces is SQLite's cache, which then spills to a file.
+
+# WIDE RUNS
+
+The input has 20,000 modules of one kernel each, with line information, and one record
+for each of their 2 million instructions. The baseline is release 1.0.0, built beside
+it, and the best of two runs counts. The second input is the same code on 12 tiles for
+10 hours, in 72 million records, with every kernel at work all the time; it is run once.
+*diff* compares an input with itself.
+
+[[ *Output*
+:] *Seconds*
+:] *Times as fast as 1.0.0*
+:] *MiB*
+:] *12 tiles: seconds*
+:] *MiB*
+|  text
+:  2.8
+:  9.3
+:  327
+:  21
+:  902
+|  HTML
+:  6.4
+:  7.9
+:  330
+:  26
+:  907
+|  diff
+:  6.4
+:  8.3
+:  723
+:  48
+:  1,304
+
+These outputs disassemble only the kernels that they show. JSON, *--db*, folded stacks,
+CSV of every address, and *--by line* or *function* need all of them, and take longer.
 
 # RECORDING
 
@@ -136,27 +172,27 @@ recorder, so its work and its 32 MiB of rings are included.
 :] *MiB*
 |  100 MB/s for 3 s
 :  0
-:  0.15
-:  73
+:  0.13
+:  65
 |  100 MB/s for 30 s
 :  0
-:  0.11
-:  73
+:  0.10
+:  65
 |  100 MB/s, output blocked for 2 s
 :  0
-:  0.12
-:  234
+:  0.14
+:  225
 |  800 MB/s for 5 s
 :  0
-:  0.45
-:  76
+:  0.51
+:  68
 |  2,100 MB/s for 5 s
-:  4
-:  1.04
-:  252
+:  1
+:  1.05
+:  134
 
 At 2,100 MB/s the rings fill in 16 ms, so any pause of that length drops records; some
-runs have no drop. On an idle GPU of one tile, recording takes 0.8% of a core, mostly
+runs have no drop. On an idle GPU of one tile, recording takes 0.7% of a core, mostly
 for waking up. Further tiles add to that.
 
 # SEE ALSO

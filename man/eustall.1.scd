@@ -80,6 +80,13 @@ database is replaced only with *-f*, and an input never.
 	Where input from a pipe is kept while it is read, and the working database once
 	it outgrows 24 MiB. These files have no name, and cannot be left behind.
 
+# OUTPUT FILES
+
+A name that stands for an open descriptor, such as _/dev/stdout_ or _/dev/fd/3_, is
+written to as it stands, so *-o /dev/stdout >> log* appends. An ordinary file is
+replaced by a new one in a single step. No command writes over an input, a read-only
+file, a block device or a symbolic link that leads nowhere, not even with *-f*.
+
 # LIMITS
 
 Input past a limit is refused, with a message that names it.
@@ -102,11 +109,11 @@ Input past a limit is refused, with a message that names it.
 :  1 GiB
 |  kernels of a trace, once for each load
 :  8,388,608
-|  distinct addresses of an input, once for each stream
+|  distinct addresses of an input
 :  4,194,304
 |  time slices of a trace
 :  1,048,576
-|  rows of a trace's timeline, and of what *--slice* gives
+|  rows that *--slice* gives for a trace
 :  4,194,304
 |  a name
 :  1 MiB

@@ -23,9 +23,10 @@ CREATE TABLE traces (
 	complete INTEGER, -- 0 if damaged or cut short
 	loss_known INTEGER NOT NULL, -- if 0, having no windows does not mean that nothing was lost
 	exit_status INTEGER,
-	filter TEXT, -- the options that left samples out, as typed
-	UNIQUE (recording, piece)
+	filter TEXT -- the options that left samples out, as typed
 ) STRICT;
+-- A piece has several rows if --time has cut it into parts that do not overlap.
+CREATE INDEX traces_by_piece ON traces (recording, piece);
 
 CREATE TABLE arguments (
 	trace INTEGER NOT NULL REFERENCES traces,
@@ -130,10 +131,16 @@ CREATE TABLE events (
 ) STRICT;
 CREATE INDEX events_by_stream ON events (stream, kind, start_ns);
 
--- Sentences for the reader: a missing disassembler, a broken module, a caveat of another tool.
-CREATE TABLE notices (
-	text TEXT PRIMARY KEY
-) STRICT, WITHOUT ROWID;
+-- Hints and caveats: a missing disassembler, a broken module, a limit of another tool. Reports word
+-- one from its kind and detail. It goes when its owner, a trace or a kernel's listing, is replaced.
+CREATE TABLE owned_notices (
+	text TEXT NOT NULL, -- as the release that saved the database worded it
+	kind TEXT,
+	trace INTEGER REFERENCES traces,
+	kernel INTEGER REFERENCES kernels,
+	detail TEXT
+) STRICT;
+CREATE INDEX notices_by_kernel ON owned_notices (kernel);
 
 -- Inputs that were given but could not be read.
 CREATE TABLE unreadable_inputs (
@@ -230,7 +237,7 @@ CREATE TABLE timeline (
 	stream INTEGER NOT NULL REFERENCES streams,
 	start_ns INTEGER NOT NULL,
 	end_ns INTEGER NOT NULL,
-	kernel INTEGER REFERENCES kernels, -- NULL for bare addresses
+	kernel INTEGER REFERENCES kernels, -- NULL for bare addresses, and for the least kernels of a wide run
 	active INTEGER, sbid INTEGER, send INTEGER, dist_acc INTEGER, pipestall INTEGER,
 	sync INTEGER, control INTEGER, inst_fetch INTEGER, ps_dep INTEGER, other INTEGER,
 	samples INTEGER NOT NULL

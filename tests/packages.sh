@@ -13,12 +13,12 @@ demo=(
 test=(
 	python3-pytest-xdist python3-jsonschema python3-xxhash python3-zstandard
 	sqlite3 zstd man-db time
-	intel-opencl-icd mpich sudo patchelf libcap2-bin
+	intel-opencl-icd mpich sudo patchelf libcap2-bin procps
 	libdevel-nytprof-perl
 	chromium chromium-driver python3-selenium zsh bash-completion
 )
 lint=(
-	clang libclang-rt-dev clang-format clang-tidy shellcheck black flake8 git file
+	clang libclang-rt-dev clang-format clang-tidy shellcheck black flake8 mypy git file
 	slurmctld slurmd slurm-client munge openmpi-bin iproute2
 )
 

@@ -16,4 +16,4 @@ tests/packages.sh test
 cmake -S . -B "$build" -DBUILD_TESTING=ON -DEUSTALL_WERROR=ON -DEUSTALL_SANITIZE="${SANITIZE:-}" \
 	-DEUSTALL_SHARED_DATA="${EUSTALL_SHARED_DATA:-}" --log-level=WARNING
 cmake --build "$build" --parallel "$(nproc)"
-ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel 2 "$@"
+ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel $((3 * $(nproc))) "$@"

@@ -2,7 +2,6 @@
 #include <errno.h>
 
 #include "base/clock.h"
-#include "command/privilege.h"
 #include "record/code.h"
 #include "symbols/module.h"
 
@@ -38,9 +37,8 @@ static struct eustall_error *set_up(const struct record_settings *settings, stru
 {
 	struct eustall_collector_options options = {
 		.linger_ns = splits_output(settings) ? LINGER_NS + settings->interval_ns : 0,
-		.sources.list = settings->embed_source ? list_source_files : NULL,
+		.list_sources = settings->embed_source ? list_source_files : NULL,
 	};
-	eustall_invoking_user(&options.sources.reader_uid, &options.sources.reader_gid);
 	EUSTALL_TRY(eustall_hook_library_find(&code->library));
 	EUSTALL_TRY(eustall_collector_create(&options, &code->collector));
 	EUSTALL_TRY(eustall_hook_command(code->library.path, settings->command, &code->command));

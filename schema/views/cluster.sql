@@ -1,12 +1,13 @@
 -- Hosts and GPUs compared with each other.
 
 -- One row for each host and one for each GPU; `scope` says which. `load` is the samples of an
--- average Xe-core, scaled to rate 1004, so that different GPUs and rates compare.
+-- average Xe-core, scaled to rate 1004, so that different GPUs, rates and numbers of recordings
+-- compare. Different models of GPU that were at one address have a row each.
 CREATE VIEW unit_totals AS
 SELECT scope, t.host, iif(scope = 'gpu', pci_address, NULL) AS pci_address,
 	count(*) AS streams, count(failure) AS failed_streams, sum(l.windows) AS windows,
 	total(samples * (rate_cycles / 1004.0) / xe_cores) /
-		count(DISTINCT pci_address || ' ' || gt) AS load,
+		count(DISTINCT recording || ' ' || pci_address || ' ' || gt) AS load,
 	sum(samples) AS samples, sum(active) AS active, sum(sbid) AS sbid, sum(send) AS send,
 	sum(dist_acc) AS dist_acc, sum(pipestall) AS pipestall, sum(sync) AS sync,
 	sum(control) AS control, sum(inst_fetch) AS inst_fetch, sum(ps_dep) AS ps_dep,
@@ -16,7 +17,7 @@ JOIN traces AS t ON t.id = s.trace
 JOIN stream_loss AS l ON l.stream = s.id
 CROSS JOIN (SELECT 'host' AS scope UNION ALL SELECT 'gpu')
 WHERE t.host IS NOT NULL AND s.pci_address IS NOT NULL
-GROUP BY 1, 2, 3;
+GROUP BY 1, 2, 3, iif(scope = 'gpu', pci_id, NULL);
 
 -- Hosts and GPUs that stand out among three or more of their kind. `measure` is 'load', or a
 -- reason, whose `value` is then its share. To stand out, a value must be further from the median

@@ -29,7 +29,7 @@ WHERE (SELECT count(*) FROM recordings) > 1;
 
 -- The pieces of split recordings that come before the last one here, but are not here themselves.
 CREATE VIEW missing_pieces AS
-SELECT recording, max(piece) + 1 - count(*) AS pieces
+SELECT recording, max(piece) + 1 - count(DISTINCT piece) AS pieces
 FROM traces
 GROUP BY recording
 HAVING pieces > 0;
@@ -144,3 +144,7 @@ SELECT *, dense_rank() OVER (ORDER BY kind) AS track FROM (
 	JOIN streams AS s ON s.trace = e.trace AND s.id = ifnull(e.stream, s.id)
 	WHERE kind = 'hang'
 );
+
+-- Each hint and caveat once.
+CREATE VIEW notices AS
+SELECT DISTINCT text FROM owned_notices;

@@ -11,14 +11,16 @@ from pathlib import Path
 
 import gpu_code
 from faults import Fault
-from harness import BUILD, EUSTALL, eustall, report
+from harness import BUILD, EUSTALL, SOURCE, eustall, report
 from simulator import Simulator
 from tracefile import Trace, record
+from wide import wide_trace
 
 RECORDS = 16_000_000
 REPEATS = 5
 SHAPES = ["zipf 100", "zipf 4096", "zipf 200000", "loop 77", "noisy 4096", "random 1"]
 GENERATOR = BUILD / "tests/bench/bench-records"
+RELEASE_1_COMMIT = "0afa1b1"
 
 Cost = namedtuple("Cost", "wall_s cpu_s memory_mib")
 
@@ -177,8 +179,58 @@ def cluster():
     growth("traces", sizes, in_turns(*[[EUSTALL, "analyze", *paths] for paths in inputs]))
 
 
+def build_release_1():
+    folder = BUILD / "release-1"
+    if not (folder / "build/eustall").exists():
+        folder.mkdir(exist_ok=True)
+        archive = subprocess.check_output(["git", "-C", SOURCE, "archive", RELEASE_1_COMMIT])
+        subprocess.run(["tar", "-xC", folder], input=archive, check=True)
+        for arguments in (["-B", "build", "-DBUILD_TESTING=OFF"], ["--build", "build", "-j4"]):
+            subprocess.run(["cmake", *arguments], cwd=folder, stdout=subprocess.DEVNULL, check=True)
+    return folder / "build/eustall"
+
+
+def against_release_1(label, old_arguments, arguments, repeats):
+    old, new = in_turns([build_release_1(), *old_arguments], [EUSTALL, *arguments], repeats=repeats)
+    versus(label, old.wall_s, new.wall_s)
+    print(f"  {'':<34}{new.memory_mib:6.0f} MiB")
+
+
+def wide():
+    print("4,096 addresses, against release 1.0.0")
+    for program, path in (build_release_1(), "old.eustall"), (EUSTALL, "new.eustall"):
+        with subprocess.Popen(
+            [GENERATOR, str(RECORDS), "zipf", "4096"], stdout=subprocess.PIPE
+        ) as p:
+            subprocess.run(
+                [program, "import", "-", "--layout=xe2", "-o", path],
+                stdin=p.stdout,
+                stderr=subprocess.DEVNULL,
+                check=True,
+            )
+    against_release_1("text", ["analyze", "old.eustall"], ["analyze", "new.eustall"], 20)
+
+    print("20,000 kernels with 2 million addresses, against release 1.0.0")
+    trace = wide_trace("t.eustall", 20_000, 100, version=1)
+    commands = {
+        "text": ["analyze", trace],
+        "html": ["analyze", trace, "--format=html"],
+        "diff": ["diff", trace, trace],
+    }
+    for label, arguments in commands.items():
+        against_release_1(label, arguments, arguments, 2)
+
+    print("the same on 12 tiles for 10 hours, in 72 million records")
+    wide_trace(trace, 20_000, 100, tiles=12, seconds=36_000, passes=3, at_once=True)
+    for label, arguments in commands.items():
+        cost = measure(EUSTALL, *arguments)
+        print(f"  {label:<34}{cost.wall_s:6.2f} s {cost.memory_mib:5.0f} MiB")
+
+
 def main(chosen):
-    parts = dict(codec=codec, scale=scale, record=recording, symbols=symbols, cluster=cluster)
+    parts = dict(
+        codec=codec, scale=scale, record=recording, symbols=symbols, cluster=cluster, wide=wide
+    )
     if not set(chosen) <= set(parts):
         sys.exit(f"the parts are: {' '.join(parts)}")
     processor = [x for x in Path("/proc/cpuinfo").read_text().splitlines() if "model name" in x]

@@ -17,6 +17,8 @@ REASONS = "active sbid send dist_acc pipestall sync control inst_fetch ps_dep ot
 # A sanitizer's report must not pass for one of eustall's own exit statuses.
 for variable in ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"):
     os.environ[variable] = os.environ.get(variable, "") + ":exitcode=99"
+# It would otherwise sleep for a second in every process.
+os.environ["TSAN_OPTIONS"] += ":atexit_sleep_ms=0"
 
 
 def eustall(*arguments, status=0, env=None, text=True, **options):

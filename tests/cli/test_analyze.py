@@ -168,7 +168,7 @@ def test_a_file_that_cannot_be_read_is_replaced_only_with_force():
         for capability in cap_dac_override, cap_dac_read_search:
             ctypes.CDLL(None).prctl(pr_capbset_drop, capability, 0, 0, 0)
 
-    os.chmod(Trace().save("theirs", end=1), 0)
+    os.chmod(Trace().save("theirs", end=1), 0o200)
     arguments = "analyze", "t.eustall", "--format=text", "-o", "theirs"
     assert "-f would" in eustall(*arguments, status=1, preexec_fn=give_up_reading_everything).stderr
 
@@ -179,7 +179,7 @@ def test_a_forgotten_name_does_not_cost_the_first_input():
     assert "another tool's" in eustall("analyze", "-o", "first.csv", "t.eustall", status=1).stderr
     assert Path("first.csv").read_bytes() == profile
     message = eustall("analyze", "--db", "t.eustall", "first.csv", status=1).stderr
-    assert "is a trace" in message and "add -f" not in message
+    assert "is no database" in message and "add -f" not in message
     assert "needs a value" in eustall("analyze", "-o", "--", "t.eustall", status=2).stderr
 
 

@@ -10,11 +10,15 @@ from programs import (
     NOBODY,
     PVC_ELF,
     Code,
+    finish,
     needs_root,
     program,
     public_folder,
     record,
     run_step,
+    start_recording,
+    wait_for_file,
+    wait_until,
 )
 
 TEXT = "".join(f"text of line {number}\n" for number in range(1, 60))
@@ -91,3 +95,23 @@ def test_each_piece_has_the_source(source):
 def test_source_cannot_be_embedded_without_symbols():
     result = record("true", options=["--embed-source", "--no-symbols"], status=2)
     assert "--no-symbols" in result.stderr
+
+
+@needs_root
+def test_modules_are_parsed_by_a_process_without_privilege():
+    script = "touch started; until [ -e seen ]; do sleep 0.05; done"
+    with start_recording("sh", "-c", script, options=["--embed-source"], env=UNDER_SUDO) as process:
+        wait_for_file("started")
+        children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+        statuses = [Path(f"/proc/{pid}/status") for pid in children]
+        [helper] = [path for path in statuses if "Name:\teustall\n" in path.read_text()]
+        expected = [f"Uid:\t{NOBODY}\t{NOBODY}\t{NOBODY}", "CapPrm:\t" + "0" * 16, "NoNewPrivs:\t1"]
+        wait_until(lambda: all(line in helper.read_text() for line in expected))
+        Path("seen").touch()
+        finish(process)
+
+
+def test_code_is_still_captured_after_the_parsing_process_was_killed():
+    script = f'pkill -KILL -x -P $PPID eustall && exec "$0" load:{PVC_ELF}'
+    record("sh", "-c", script, program("ze-linked"))
+    assert (Code().module_count, Code().notices) == (1, [])

@@ -186,7 +186,7 @@ def hostile():
         db.window(stream, 0, MS)
         db.event(stream, "other_client", 0, value=1, text=name)
         db.event(stream, "frequency", 0, value=1, text=name)
-        db.insert("notices", text=name)
+        db.insert("owned_notices", text=name)
     return db.save()
 
 

@@ -176,6 +176,21 @@ def test_a_range_holds_whole_slices_of_every_trace(page):
     assert kernel_rows(page) == {"k20": 300, "k50": 300}
 
 
+def test_kernels_without_rows_of_their_own_do_not_pass_for_unknown_code_in_a_range(page):
+    db = Database()
+    stream, large, small = db.stream(db.trace()), db.kernel("large"), db.kernel("small")
+    db.samples(stream, large, 0, sbid=1000)
+    db.samples(stream, small, 0, sbid=100)
+    db.samples(stream, address=0x40, sbid=10)
+    for start in range(0, 1000, 100):
+        db.timeline(stream, start * MS, (start + 100) * MS, large, sbid=100)
+        db.timeline(stream, start * MS, (start + 100) * MS, sbid=11)
+    show(page, db)
+    page.drag("#plot", 0.21, 0.39)
+    assert kernel_rows(page) == {"large": 200, "All others": 22}
+    assert "count as “All others” once a time range" in page.text("#omission-list")
+
+
 def test_the_keyboard_alone_does_everything(page):
     def tab_to(label):
         stops = page.run(
@@ -284,7 +299,7 @@ def test_names_stay_text(page):
     db.instruction(kernel, 0, name, db.file(name, name), 1, name)
     db.samples(stream, kernel, 0, sync=5000)
     db.timeline(stream, 0, SECOND, kernel, sync=5000)
-    db.insert("notices", text=name)
+    db.insert("owned_notices", text=name)
     show(page, db)
     places = "#title #facts #notes #trust #lanes #kernel-table #source #assembly #detail #hardware"
     assert [place for place in places.split() if shown not in page.text(place)] == []

@@ -84,7 +84,7 @@ def test_too_many_rows_of_slices():
     records = b"".join(record(8 * n, sbid=1) for n in range(4096))
     for second in range(1025):
         trace.reads((second + 0.5, records))
-    message = refusal(trace.save("t.eustall", end=1025), "--slice", "1s", cap_mib=1024)
+    message = refusal(trace.save("t.eustall", end=1025), "--slice", "1s", cap_mib=2048)
     assert "more rows than the limit" in message
 
 
@@ -118,7 +118,7 @@ def edited_database(script):
         ("PRAGMA user_version = 3", "version 3"),
         ("PRAGMA application_id = 0", "not one of eustall's"),
         ("DROP TABLE windows", "no such table"),
-        ("DELETE FROM locations", "NOT NULL"),
+        ("DELETE FROM locations", "a location that it does not describe"),
         ("DELETE FROM streams", "stream that it does not describe"),
         ("UPDATE samples SET sbid = -5, samples = -5", "do not add up"),
         ("UPDATE samples SET samples = 6", "do not add up"),
@@ -129,11 +129,14 @@ def edited_database(script):
             "longer than the limit",
         ),
         (
-            "DROP TABLE notices; CREATE VIEW notices AS WITH RECURSIVE endless(text) AS"
+            "DROP TABLE owned_notices; CREATE VIEW owned_notices AS WITH RECURSIVE endless(text) AS"
             " (SELECT 1 UNION ALL SELECT text + 1 FROM endless) SELECT text FROM endless",
             "cannot read",
         ),
-        ("DROP TABLE notices; CREATE VIEW notices AS SELECT 'text' AS text", "prohibited"),
+        (
+            "DROP TABLE owned_notices; CREATE VIEW owned_notices AS SELECT 'text' AS text",
+            "prohibited",
+        ),
     ],
 )
 def test_a_database_is_not_trusted(script, complaint):

@@ -5,7 +5,8 @@ import shutil
 from pathlib import Path
 
 import gpu_code
-from harness import DATA, eustall, report
+from database import Database
+from harness import BUILD, DATA, eustall, report
 from tracefile import Trace, record
 
 ELF = (DATA / "gpu-code/pvc/loaded.elf").read_bytes()
@@ -121,3 +122,85 @@ def test_of_two_copies_with_the_same_records_the_complete_one_counts():
     for other in ("whole.eustall", "whole.db"):
         for inputs in (["cut.eustall", other], [other, "cut.eustall"]):
             assert report(*inputs)["drop_windows"] == whole["drop_windows"]
+
+
+def counts_and_times(result):
+    windows = [(w["cause"], w["start_s"], w["end_s"]) for w in result["drop_windows"]]
+    return result["totals"], result["ips"], sorted(windows)
+
+
+def save_ranges(*ranges):
+    trace = node_trace(3)
+    trace.reads((0.2, record(0x400010, "pvc", sbid=5)))
+    trace.save("t.eustall", end=1)
+    for number, times in enumerate(ranges):
+        eustall("analyze", "t.eustall", "--time", times, "--db", f"{number}.db")
+    return [f"{number}.db" for number in range(len(ranges))]
+
+
+def test_databases_of_adjoining_times_add_up():
+    halves = save_ranges(",0.4", "0.4,")
+    whole = counts_and_times(report("t.eustall"))
+    assert all(0 < report(half)["totals"]["samples"] < whole[0]["samples"] for half in halves)
+    assert counts_and_times(report(*halves)) == whole
+    assert counts_and_times(report(*halves, "t.eustall")) == whole
+    assert counts_and_times(report("t.eustall", *halves)) == whole
+
+
+def test_databases_of_overlapping_times_are_refused():
+    result = eustall("analyze", *save_ranges(",0.55", "0.4,"), status=3)
+    assert "overlap" in result.stderr
+
+
+def test_databases_of_different_kernels_of_one_trace_do_not_pass_for_the_whole():
+    [trace] = save_nodes(1)
+    for name in ("gemm_naive", "gemm_tiled"):
+        eustall("analyze", trace, "--kernel", name, "--db", f"{name}.db")
+    result = eustall("analyze", "gemm_naive.db", "gemm_tiled.db", status=3)
+    assert "--kernel" in result.stderr
+
+
+def test_a_filter_that_matched_nothing_is_forgotten_beside_the_whole_trace():
+    [trace] = save_nodes(1)
+    assert "nomatch" in report(trace, "--kernel", "nomatch", "--db", "n.db")["notices"][0]
+    assert "nomatch" in report("n.db")["notices"][0]
+    for inputs in (["n.db", trace], [trace, "n.db"]):
+        result = report(*inputs)
+        assert result["totals"] == report(trace)["totals"]
+        assert not [text for text in result["notices"] if "matches" in text]
+
+
+def test_a_file_that_was_missing_is_forgotten_once_it_has_been_read():
+    first, second = save_nodes(2)
+    Path(second).rename("elsewhere")
+    eustall("analyze", first, second, "--db", "n.db", status=3)
+    assert [e["path"] for e in report("n.db", status=3)["unreadable_inputs"]] == [second]
+    Path("elsewhere").rename(second)
+    for inputs in (["n.db", second], [second, "n.db"], ["n.db", Path(second).resolve()]):
+        assert report(*inputs)["unreadable_inputs"] == []
+
+
+def test_the_best_listing_of_a_kernel_wins_in_either_order():
+    first, second = save_nodes(2)
+    Path("libiga64.so.1").symlink_to(BUILD / "libeustall-hook.so")
+    Path("libiga64.so.2").symlink_to(BUILD / "libeustall-hook.so")
+    bare = report(first, "--db", "bare.db", env={"LD_LIBRARY_PATH": "."})
+    assert bare["notices"] and not bare["ips"][0]["instruction"]
+    expected = report(first, second, "--db", "both.db")
+    assert expected["ips"][0]["instruction"]
+    eustall("analyze", second, "--db", "full.db")
+    for inputs in (["bare.db", second], ["bare.db", "full.db"], ["full.db", "bare.db"]):
+        result = report(*inputs)
+        assert (result["causes"], result["notices"]) == (expected["causes"], [])
+        assert result["ips"][0] == expected["ips"][0]
+
+
+def test_different_gpus_at_one_address_are_not_pooled():
+    db = Database()
+    for host in ("n1", "n2", "n3", "n4"):
+        db.samples(db.stream(db.trace(host=host)), address=0x40, sbid=20_000)
+    other = dict(device_name="Max 1550", pci_id=0x0BD5, xe_cores=64)
+    db.samples(db.stream(db.trace(host="n1"), **other), address=0x40, sbid=64_000)
+    result = report(db.save())
+    assert [gpu["samples"] for gpu in result["gpus"] if gpu["host"] == "n1"] == [64_000, 20_000]
+    assert result["outliers"] == []

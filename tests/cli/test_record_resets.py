@@ -173,8 +173,6 @@ REST = {"idle_ms": 900}
     [
         pytest.param([burst(0.99), REST], id="burst"),
         pytest.param([laps(1), {"idle_ms": 30}, burst(0.99), REST], id="work and burst"),
-        pytest.param([burst(0.9, **SPIN), {"idle_ms": 50}, burst(0.9, **SPIN), REST], id="twice"),
-        pytest.param([laps(1.2, **SPIN), burst(0.9, **SPIN), REST], id="spin loop and burst"),
         pytest.param(
             [laps(1.2, **SPIN), {"idle_ms": 30}, burst(0.8, **SPIN), {"idle_ms": 200}, laps(0.1)],
             id="like a replay, but the stream goes on",
@@ -186,6 +184,15 @@ def test_real_records_before_a_silence_are_counted(workload):
     messages = record(sim).stderr
     lossless_report(sim)
     assert f"{sim.truth().delivered.samples:,} samples" in messages
+
+
+@pytest.mark.parametrize("before", [[laps(1.2, **SPIN)], [burst(0.9, **SPIN), {"idle_ms": 50}]])
+def test_a_burst_of_equal_records_is_at_worst_a_suspicion(before):
+    """Whether it is one depends on how the machine's load divides the burst among reads."""
+    sim = Simulator(SMALL, [*before, burst(0.9, **SPIN), REST])
+    record(sim)
+    result = exact_report(sim, TRACE, "--count-suspect")
+    assert not windows(result, "reset") and result["streams"][0]["resets"] == 0
 
 
 def test_new_records_that_happen_to_end_at_a_whole_lap_are_counted():

@@ -136,7 +136,7 @@ def test_incidents_and_remarks_are_listed():
     db.window(1, 900 * MS, None, "truncation")
     db.event(None, "pause", 0, 250 * MS, trace=2)
     db.event(0, "frequency", 0, value=800, text="pl1")
-    db.insert("notices", text="Install it.")
+    db.insert("owned_notices", text="Install it.")
     db.insert("unreadable_inputs", path="bad", error="bad is empty")
     result = valid_report(db.save(), status=3)
     assert [(w["cause"], w["end_s"], w["inferred"]) for w in result["drop_windows"]] == [

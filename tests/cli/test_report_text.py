@@ -97,7 +97,7 @@ def test_no_samples_is_said_plainly():
 
 def test_notices_become_hints():
     db = gemm()
-    db.insert("notices", text="Install libiga64 to see instructions.")
+    db.insert("owned_notices", text="Install libiga64 to see instructions.")
     text = text_report(db.save())
     assert text.endswith("\nHint: Install libiga64 to see instructions.\n")
     assert_fits(text)

@@ -512,3 +512,17 @@ def test_running_out_of_memory_is_never_taken_for_missing_symbols(no_iga):
         else:
             assert result.stdout == expected, n
     assert failures
+
+
+def test_debug_strings_may_lie_over_the_section_names():
+    """oneDNN's generator writes such modules."""
+    elf = bytearray(gpu_code.with_code(gpu_code.NOP, "gemm", 0x1000, [(".debug_str", 1, b"x")]))
+    headers = gpu_code.section_headers(elf)
+    (place, strings), (_, names) = headers[".debug_str"], headers[".strtab"]
+    gpu_code.HEADER.pack_into(elf, place, *strings._replace(offset=names.offset, size=names.size))
+    Path("module").write_bytes(elf)
+    trace = Trace(layout="pvc")
+    trace.reads((1, record(0x1000, "pvc", sbid=1)))
+    assert (
+        report(trace.save("t.eustall", end=2), "--module", "module")["ips"][0]["kernel"] == "gemm"
+    )

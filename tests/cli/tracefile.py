@@ -56,10 +56,18 @@ class Trace:
     """A trace written chunk by chunk. Times are in seconds. Stream N is GPU 0000:0N:00.0."""
 
     def __init__(
-        self, streams=1, layout="xe2", host="node", run_id=None, piece=0, start=0, flags=0
+        self,
+        streams=1,
+        layout="xe2",
+        host="node",
+        run_id=None,
+        piece=0,
+        start=0,
+        flags=0,
+        version=2,
     ):
         self.data = bytearray()
-        self.version = 2
+        self.version = version
         self._sequence = self._loads = self._modules = 0
         self._run = string(run_id or uuid.uuid4().hex)
         self._run += struct.pack("<IIqq", piece, 0, ns(start), 1_800_000_000 * 10**9)

@@ -2,6 +2,15 @@
 #include "fuzz.h"
 #include "profile/profile.h"
 
+static uint64_t sum_of(const struct eustall_buffer *packed)
+{
+	uint64_t sum = 0;
+	struct eustall_numbered_counts entry;
+	for (size_t position = 0; eustall_counts_unpack(packed, &position, &entry);)
+		sum += eustall_counts_sum(&entry.counts);
+	return sum;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	int fd EUSTALL_AUTO(close) = fuzz_file(data, size);
@@ -20,12 +29,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (error || !profile->slice_ns)
 		return 0;
 
-	uint64_t balance = 0;
-	for (size_t i = 0; i < profile->places.count; i++)
-		balance += eustall_counts_sum(&profile->places.items[i].counts);
-	for (size_t i = 0; i < profile->timeline.counts.count; i++)
-		balance -= eustall_counts_sum(&profile->timeline.counts.items[i]);
-	if (balance)
-		abort();
+	for (size_t i = 0; i < trace->run.stream_count; i++)
+		if (sum_of(&profile->streams[i].samples) != sum_of(&profile->streams[i].timeline))
+			abort();
 	return 0;
 }

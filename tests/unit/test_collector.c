@@ -39,7 +39,10 @@ TEST(unloaded_code_is_kept_only_while_it_lingers)
 	assert_ok(eustall_read_file(TEST_DATA "/gpu-code/pvc/loaded.elf", 1 << 20, &elf));
 	int fd EUSTALL_AUTO(close) = memfd_create("piece", 0);
 	struct eustall_writer *writer EUSTALL_AUTO(eustall_writer_destroy) = start_piece(fd);
+	struct eustall_inspector inspector EUSTALL_CLEANUP(eustall_inspector_deinit);
+	assert_ok(eustall_inspector_init(&inspector, NULL));
 	struct eustall_loaded_modules modules EUSTALL_CLEANUP(eustall_loaded_modules_deinit) = {
+		.embedder.inspector = &inspector,
 		.writer = writer,
 		.linger_ns = 100,
 	};

@@ -87,8 +87,9 @@ TEST(addresses_come_in_section_order)
 		find_section(&file, ".text.gemm_naive")->sh_addr,
 		find_section(&file, ".text.gather_sum")->sh_addr,
 	};
-	assert_int_equal(identity.addresses.count, EUSTALL_ARRAY_SIZE(expected));
-	assert_memory_equal(identity.addresses.items, expected, sizeof(expected));
+	assert_int_equal(identity.kernels.count, EUSTALL_ARRAY_SIZE(expected));
+	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(expected); i++)
+		assert_int_equal(identity.kernels.items[i].address, expected[i]);
 }
 
 TEST(a_file_cut_short_is_refused)
@@ -97,7 +98,7 @@ TEST(a_file_cut_short_is_refused)
 	const Elf64_Shdr *last = find_section(&file, ".strtab");
 	for (size_t size = 0; size < last->sh_offset + last->sh_size; size += 7) {
 		struct eustall_identity identity EUSTALL_CLEANUP(eustall_identity_deinit) = { 0 };
-		assert_fails_with(eustall_identify(file.data, size, &identity), "malformed");
+		assert_fails_with(eustall_identify(file.data, size, &identity), "ELF file");
 	}
 }
 

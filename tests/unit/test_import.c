@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "import/import.h"
-#include "import/span.h"
+#include "import/values.h"
 
 #define MONITOR_HEADER "offset,sbid_count\n"
 
@@ -105,7 +105,7 @@ TEST(console_text_at_any_byte_of_a_table_is_refused_or_changes_nothing)
 
 static struct eustall_error *count_of(const char *text, uint64_t *ret)
 {
-	return eustall_span_to_count((struct eustall_span){ text, strlen(text) }, "it", ret);
+	return eustall_value_to_count(eustall_chars_of(text), "it", ret);
 }
 
 TEST(counts_may_be_grouped_or_have_a_zero_fraction)

@@ -179,6 +179,8 @@ static long carry_out(const char *order)
 
 static long serve(const struct call *call, int *new_fd)
 {
+	if (!stream.operations && (call->kind == CALL_STREAM_IOCTL || call->kind == CALL_READ))
+		return -EBADF;
 	switch (call->kind) {
 	case CALL_DEVICE_IOCTL:
 		return device_ioctl(call->number, call->address, new_fd);

@@ -56,8 +56,10 @@ static long call_kernel(struct call call)
 	    TEMP_FAILURE_RETRY(recvmsg(fd, &reply, 0)) < 0)
 		abort();
 	syscall(SYS_close, fd);
-	if (reply.msg_controllen)
-		result = stream_fd = *(int *)CMSG_DATA(&extra.header);
+	if (reply.msg_controllen) {
+		result = *(int *)CMSG_DATA(&extra.header);
+		stream_fd = (int)result;
+	}
 	if (result >= 0)
 		return result;
 	errno = (int)-result;

@@ -33,7 +33,7 @@ static inline u64 no_clock(void)
 #define ktime_get_boottime_ns no_clock
 #define ktime_get_clocktai_ns no_clock
 #define local_clock no_clock
-#define for_each_hw_engine(hwe, gt, id) for (hwe = NULL; hwe;)
+#define for_each_hw_engine(hwe, gt, id) for ((hwe) = NULL; (hwe);)
 #define xe_with_force_wake(ref, ...) for (struct { int domains; } ref = { 0 }; ref.domains;)
 #define RING_TIMESTAMP(base) ((struct xe_reg){ 0 })
 #define RING_TIMESTAMP_UDW RING_TIMESTAMP
@@ -45,11 +45,11 @@ static inline u64 no_clock(void)
 #define xe_hw_engine_is_reserved(...) 0
 #define xe_hw_engine_to_fw_domain(...) 0
 #define xe_mmio_read32(...) 0
-#define xe_oa_add_config_ioctl(...) -ENODEV
-#define xe_oa_remove_config_ioctl(...) -ENODEV
-#define xe_oa_stream_open_ioctl(...) -ENODEV
+#define xe_oa_add_config_ioctl(...) (-ENODEV)
+#define xe_oa_remove_config_ioctl(...) (-ENODEV)
+#define xe_oa_stream_open_ioctl(...) (-ENODEV)
 #define xe_oa_timestamp_frequency(...) 0
 #define xe_oa_unit_id(...) 0
-#define xe_pxp_get_readiness_status(...) -ENODEV
+#define xe_pxp_get_readiness_status(...) (-ENODEV)
 #define xe_ttm_vram_get_cpu_visible_size(...) 0
 #define xe_ttm_vram_get_used(...) ((void)0)

@@ -23,16 +23,18 @@ struct eustall_error *eustall_builder_device(struct eustall_builder *builder,
 }
 
 struct eustall_error *eustall_builder_string(struct eustall_builder *builder,
-					     struct eustall_span text, uint32_t *ret)
+					     struct eustall_chars text, uint32_t *ret)
 {
 	*ret = EUSTALL_NOT_FOUND;
-	if (!text.length)
+	if (!eustall_chars_size(text))
 		return NULL;
-	EUSTALL_TRY(check_limit(text.length, EUSTALL_MAX_NAME_BYTES, "bytes in a name"));
-	char *copy EUSTALL_AUTO(free) = strndup(text.text, text.length);
+	EUSTALL_TRY(
+		check_limit(eustall_chars_size(text), EUSTALL_MAX_NAME_BYTES, "bytes in a name"));
+	char *copy EUSTALL_AUTO(free) = strndup(text.start, eustall_chars_size(text));
 	if (!copy)
 		return eustall_error_nomem();
-	EUSTALL_TRY(eustall_intern_add(&builder->profile->strings, copy, text.length + 1, ret));
+	EUSTALL_TRY(eustall_intern_add(&builder->profile->strings, copy,
+				       eustall_chars_size(text) + 1, ret));
 	return check_limit(*ret + 1, EUSTALL_MAX_IMPORTED_ITEMS, "names and instructions");
 }
 

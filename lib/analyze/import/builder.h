@@ -2,7 +2,7 @@
 #pragma once
 
 #include "import/import.h"
-#include "import/span.h"
+#include "import/values.h"
 
 #define EUSTALL_UNTERMINATED_CAVEAT \
 	"The file ends without a line break. If it was cut off there, its last counts are missing."
@@ -20,7 +20,7 @@ struct eustall_error *eustall_builder_device(struct eustall_builder *builder,
 					     struct eustall_imported_device device, uint32_t *ret);
 /** Gives EUSTALL_NOT_FOUND for an empty text. */
 struct eustall_error *eustall_builder_string(struct eustall_builder *builder,
-					     struct eustall_span text, uint32_t *ret);
+					     struct eustall_chars text, uint32_t *ret);
 /** Adds to the row with the same device, kernel and position, and gives its index. */
 struct eustall_error *eustall_builder_row(struct eustall_builder *builder,
 					  const struct eustall_imported_row *row, uint32_t *ret);

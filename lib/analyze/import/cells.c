@@ -52,18 +52,20 @@ struct eustall_error *eustall_cells_split(struct eustall_cells *cells,
 	if (status != CSV_SUCCESS || cells->text.failed)
 		return eustall_error_nomem();
 
-	while (cells->ends.count && !eustall_cell(cells, cells->ends.count - 1).length)
+	while (cells->ends.count && !eustall_chars_size(eustall_cell(cells, cells->ends.count - 1)))
 		cells->ends.count--;
 	return NULL;
 }
 
-struct eustall_span eustall_cells_join(const struct eustall_cells *cells, size_t first, size_t last)
+struct eustall_chars eustall_cells_join(const struct eustall_cells *cells, size_t first,
+					size_t last)
 {
 	if (first > last || last >= cells->ends.count)
-		return (struct eustall_span){ "", 0 };
+		return eustall_chars_of("");
 	size_t start = first ? cells->ends.items[first - 1] + 1 : 0;
-	return eustall_span_trim((struct eustall_span){ (const char *)cells->text.data + start,
-							cells->ends.items[last] - start });
+	const char *text = (const char *)cells->text.data;
+	return eustall_value_trim(
+		(struct eustall_chars){ text + start, text + cells->ends.items[last] });
 }
 
 void eustall_cells_deinit(struct eustall_cells *cells)

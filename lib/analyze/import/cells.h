@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "import/lines.h"
-#include "import/span.h"
+#include "import/values.h"
 
 enum eustall_quoting {
 	/** CSV with any spaces around a cell dropped. */
@@ -28,11 +28,11 @@ struct eustall_error *eustall_cells_split(struct eustall_cells *cells,
 					  const struct eustall_line *line, char separator,
 					  enum eustall_quoting quoting);
 /** Cells `first` to `last` with commas between them, trimmed. Empty past the end. */
-struct eustall_span eustall_cells_join(const struct eustall_cells *cells, size_t first,
-				       size_t last);
+struct eustall_chars eustall_cells_join(const struct eustall_cells *cells, size_t first,
+					size_t last);
 void eustall_cells_deinit(struct eustall_cells *cells);
 
-static inline struct eustall_span eustall_cell(const struct eustall_cells *cells, size_t index)
+static inline struct eustall_chars eustall_cell(const struct eustall_cells *cells, size_t index)
 {
 	return eustall_cells_join(cells, index, index);
 }

@@ -41,24 +41,24 @@ struct survey {
 	bool has_unitrace_counter;
 	bool has_instance_id;
 	const char *repeated;
-	struct eustall_span unknown_counter;
-	struct eustall_span unknown;
+	struct eustall_chars unknown_counter;
+	struct eustall_chars unknown;
 };
 
-static const struct known_column *find_column(struct eustall_span name)
+static const struct known_column *find_column(struct eustall_chars name)
 {
 	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(known_columns); i++) {
-		if (eustall_span_is(name, known_columns[i].name))
+		if (eustall_value_is(name, known_columns[i].name))
 			return &known_columns[i];
 	}
 	return NULL;
 }
 
-static bool ends_with(struct eustall_span span, const char *suffix)
+static bool ends_with(struct eustall_chars span, const char *suffix)
 {
 	size_t length = strlen(suffix);
-	return span.length > length &&
-	       strncasecmp(span.text + span.length - length, suffix, length) == 0;
+	return eustall_chars_size(span) > length &&
+	       strncasecmp(span.end - length, suffix, length) == 0;
 }
 
 static struct survey match_columns(const struct eustall_cells *cells,
@@ -69,11 +69,11 @@ static struct survey match_columns(const struct eustall_cells *cells,
 		columns->index[column] = EUSTALL_NO_COLUMN;
 
 	for (size_t i = 0; i < cells->ends.count; i++) {
-		struct eustall_span name = eustall_cell(cells, i);
+		struct eustall_chars name = eustall_cell(cells, i);
 		const struct known_column *known = find_column(name);
 		if (!known) {
-			survey.has_instance_id |= eustall_span_is(name, "GlobalInstanceId");
-			if (name.length)
+			survey.has_instance_id |= eustall_value_is(name, "GlobalInstanceId");
+			if (eustall_chars_size(name))
 				survey.unknown = name;
 			if (ends_with(name, UNITRACE_UNIT) || ends_with(name, "_count"))
 				survey.unknown_counter = name;
@@ -86,7 +86,7 @@ static struct survey match_columns(const struct eustall_cells *cells,
 		if (known->column < EUSTALL_REASON_COUNT)
 			columns->reasons |= 1U << known->column;
 		survey.has_unitrace_counter |= strstr(known->name, UNITRACE_UNIT) != NULL;
-		columns->may_lack_other |= eustall_span_is(name, "Tdr[Events]");
+		columns->may_lack_other |= eustall_value_is(name, "Tdr[Events]");
 	}
 	columns->may_lack_other &= columns->index[EUSTALL_REASON_OTHER] == cells->ends.count - 1;
 	return survey;
@@ -137,19 +137,19 @@ struct eustall_error *eustall_columns_read(const struct eustall_line *line,
 		return NULL;
 	if (survey.repeated)
 		return eustall_error_new("two columns stand for %s; keep one", survey.repeated);
-	if (survey.unknown_counter.length)
+	if (eustall_chars_size(survey.unknown_counter))
 		return eustall_error_new("the counter '%.*s' is not one that eustall knows; remove "
 					 "the column to go on without its samples",
-					 EUSTALL_SPAN_SHOWN(survey.unknown_counter));
+					 EUSTALL_VALUE_SHOWN(survey.unknown_counter));
 
 	unsigned missing = EUSTALL_ALL_REASONS & ~ret->reasons;
 	if (ret->kind != EUSTALL_TABLE_MONITOR)
 		missing &= ~(1U << EUSTALL_REASON_PS_DEP);
-	if (missing && survey.unknown.length)
+	if (missing && eustall_chars_size(survey.unknown))
 		return eustall_error_new(
 			"no column counts %s, and '%.*s' may be that column with a "
 			"damaged name; restore the name, or remove the column",
 			eustall_reasons[__builtin_ctz(missing)].name,
-			EUSTALL_SPAN_SHOWN(survey.unknown));
+			EUSTALL_VALUE_SHOWN(survey.unknown));
 	return NULL;
 }

@@ -106,17 +106,18 @@ static struct eustall_error *check_fields(const struct reader *reader, size_t ex
 
 static struct eustall_error *read_hex(const struct reader *reader, size_t field, uint64_t *ret)
 {
-	struct eustall_span text = eustall_cell(&reader->cells, field);
-	if (!eustall_span_has_0x(text) || !eustall_span_to_hex(text, ret))
+	struct eustall_chars text = eustall_cell(&reader->cells, field);
+	if (!eustall_value_has_0x(text) || !eustall_value_to_hex(text, ret))
 		return eustall_error_new("'%.*s' is not hexadecimal with 0x",
-					 EUSTALL_SPAN_SHOWN(text));
+					 EUSTALL_VALUE_SHOWN(text));
 	return NULL;
 }
 
 static struct eustall_error *look_up(const struct reader *reader, size_t field, uint32_t *ret)
 {
 	uint64_t id;
-	EUSTALL_TRY(eustall_span_to_count(eustall_cell(&reader->cells, field), "a string id", &id));
+	EUSTALL_TRY(
+		eustall_value_to_count(eustall_cell(&reader->cells, field), "a string id", &id));
 	uint32_t index = eustall_intern_find(&reader->ids, &id, sizeof(id));
 	if (id && index == EUSTALL_NOT_FOUND)
 		return eustall_error_new("string %" PRIu64 " is not defined above; is the start "
@@ -130,7 +131,7 @@ static struct eustall_error *read_string(struct reader *reader)
 {
 	const struct eustall_cells *cells = &reader->cells;
 	uint64_t id;
-	EUSTALL_TRY(eustall_span_to_count(eustall_cell(cells, 1), "the string id", &id));
+	EUSTALL_TRY(eustall_value_to_count(eustall_cell(cells, 1), "the string id", &id));
 	uint32_t index;
 	EUSTALL_TRY(eustall_intern_add(&reader->ids, &id, sizeof(id), &index));
 	if (index >= EUSTALL_MAX_IMPORTED_ITEMS)
@@ -156,7 +157,7 @@ static struct eustall_error *read_stall(struct reader *reader)
 {
 	const struct eustall_cells *cells = &reader->cells;
 	if (cells->ends.count > STALL_COUNTS &&
-	    !eustall_span_has_0x(eustall_cell(cells, STALL_OFFSET)))
+	    !eustall_value_has_0x(eustall_cell(cells, STALL_OFFSET)))
 		return old_format();
 	EUSTALL_TRY(check_fields(reader, STALL_FIELDS));
 	if (!reader->has_kernel)
@@ -172,9 +173,9 @@ static struct eustall_error *read_stall(struct reader *reader)
 		row.position += reader->kernel_address;
 	EUSTALL_TRY(look_up(reader, STALL_MNEMONIC, &row.instruction));
 	for (int i = 0; i < EUSTALL_REASON_COUNT; i++)
-		EUSTALL_TRY(eustall_span_to_count(eustall_cell(cells, STALL_COUNTS + i),
-						  eustall_reasons[count_order[i]].name,
-						  &row.counts.of[count_order[i]]));
+		EUSTALL_TRY(eustall_value_to_count(eustall_cell(cells, STALL_COUNTS + i),
+						   eustall_reasons[count_order[i]].name,
+						   &row.counts.of[count_order[i]]));
 	uint32_t index;
 	return eustall_builder_row(reader->builder, &row, &index);
 }

@@ -44,11 +44,6 @@ static uint64_t key_maximum(int key)
 	return key == KEY_EX_ID ? 7 : key == KEY_END_FLAG ? 1 : UINT8_MAX;
 }
 
-bool eustall_line_is_igt(const struct eustall_line *line)
-{
-	return strcasestr(line->text, "dist_acc:") && strcasestr(line->text, "ip:");
-}
-
 /* Also true of any piece of a record that was cut off or torn by other output. */
 static bool is_like_a_record(const struct eustall_line *line)
 {
@@ -56,10 +51,10 @@ static bool is_like_a_record(const struct eustall_line *line)
 	       strcasestr(line->text, "inst_fetch:") || eustall_line_is_igt(line);
 }
 
-static struct eustall_span take_word(const char **text, const char *ends)
+static struct eustall_chars take_word(const char **text, const char *ends)
 {
-	struct eustall_span word = { *text, strcspn(*text, ends) };
-	*text += word.length;
+	struct eustall_chars word = { *text, *text + strcspn(*text, ends) };
+	*text = word.end;
 	*text += **text == ':';
 	*text += strspn(*text, BLANKS);
 	return word;
@@ -69,21 +64,21 @@ static struct eustall_error *parse_pairs(const char *text, uint64_t *values, uns
 {
 	*ret_keys = 0;
 	for (text += strspn(text, BLANKS); *text;) {
-		struct eustall_span name = take_word(&text, ":" BLANKS);
-		struct eustall_span value = take_word(&text, BLANKS);
+		struct eustall_chars name = take_word(&text, ":" BLANKS);
+		struct eustall_chars value = take_word(&text, BLANKS);
 		int key = 0;
-		while (key < KEY_COUNT && !eustall_span_is(name, key_name(key)))
+		while (key < KEY_COUNT && !eustall_value_is(name, key_name(key)))
 			key++;
 		if (key == KEY_COUNT || *ret_keys >> key & 1)
 			return eustall_error_new("'%.*s' does not belong here: the record is cut "
 						 "off, or other output ran into it",
-						 EUSTALL_SPAN_SHOWN(name));
-		bool is_number = key == KEY_IP ? eustall_span_has_0x(value) &&
-							 eustall_span_to_hex(value, &values[key])
-					       : eustall_span_to_decimal(value, &values[key]);
+						 EUSTALL_VALUE_SHOWN(name));
+		bool is_number = key == KEY_IP ? eustall_value_has_0x(value) &&
+							 eustall_value_to_hex(value, &values[key])
+					       : eustall_value_to_decimal(value, &values[key]);
 		if (!is_number || values[key] > key_maximum(key))
 			return eustall_error_new("%s is '%.*s', which no record can hold",
-						 key_name(key), EUSTALL_SPAN_SHOWN(value));
+						 key_name(key), EUSTALL_VALUE_SHOWN(value));
 		*ret_keys |= 1U << key;
 	}
 	return NULL;

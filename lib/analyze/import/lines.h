@@ -1,10 +1,8 @@
-/* A text file, line by line, in bounded memory. */
+/* A text file, line by line. */
 #pragma once
 
-#include <iconv.h>
-#include <sys/types.h>
-
 #include "base/bytes.h"
+#include "base/chars.h"
 
 struct eustall_line {
 	/** Without its line break, and NULL at the end of the file. Valid until the next line. */
@@ -15,21 +13,20 @@ struct eustall_line {
 	bool terminated;
 };
 
-/** Set `fd`, which is seekable, and zero the rest. */
+/** Set `fd`, an ordinary file, and zero the rest. */
 struct eustall_lines {
 	int fd;
-	/** Of the next byte to read. */
-	off_t offset;
+	/** Of the lines so far. */
+	size_t taken_bytes;
 	/** Set when an error means that the file is no text: it has a NUL or an endless line. */
 	bool is_binary;
-	bool at_end;
-	bool is_utf16;
-	iconv_t decoder;
-	struct eustall_buffer text;
-	size_t start;
 	size_t count;
-	/** The last line ended with CR, so an LF may still belong to it. */
-	bool after_cr;
+	char *file;
+	size_t file_bytes;
+	struct eustall_buffer converted;
+	bool ends_in_bad_utf16;
+	struct eustall_chars rest;
+	struct eustall_buffer line;
 };
 
 /** Lines end with LF, CRLF or CR. A byte-order mark is dropped. */

@@ -6,32 +6,14 @@
 #define BARE_OFFSET_LIMIT 0x10000000
 #define INSTRUCTION_ALIGNMENT 8
 
-static struct eustall_span between(const char *start, const char *end)
+/* Removes the last '!' and what follows it, if that starts with 0x. */
+static struct eustall_chars drop_offset(struct eustall_chars *name)
 {
-	return (struct eustall_span){ start, (size_t)(end - start) };
-}
-
-static const char *end_of(struct eustall_span span)
-{
-	return span.text + span.length;
-}
-
-static bool opens_quote(struct eustall_span span)
-{
-	return span.length && span.text[0] == '"';
-}
-
-static bool closes_quote(struct eustall_span span)
-{
-	return span.length && end_of(span)[-1] == '"';
-}
-
-/* What follows the last '!', if that starts with 0x. */
-static struct eustall_span joined_offset(struct eustall_span span)
-{
-	const char *mark = memrchr(span.text, '!', span.length);
-	struct eustall_span offset = between(mark ? mark + 1 : end_of(span), end_of(span));
-	return eustall_span_has_0x(offset) ? offset : between(span.text, span.text);
+	struct eustall_chars rest = *name, offset = eustall_chars_drop_after(&rest, '!');
+	if (!eustall_value_has_0x(offset))
+		return eustall_chars_of("");
+	*name = rest;
+	return offset;
 }
 
 /*
@@ -42,28 +24,25 @@ static size_t last_name_cell(const struct eustall_columns *columns,
 			     const struct eustall_cells *cells, size_t first)
 {
 	bool joined = columns->kind == EUSTALL_TABLE_JOINED;
-	if (!joined && !opens_quote(eustall_cell(cells, first)))
+	if (!joined && !eustall_chars_starts(eustall_cell(cells, first), "\""))
 		return first;
 	for (size_t i = cells->ends.count; i-- > first;) {
-		struct eustall_span cell = eustall_cell(cells, i);
-		if (joined ? joined_offset(cell).length : closes_quote(cell))
+		struct eustall_chars cell = eustall_cell(cells, i);
+		if (joined ? eustall_chars_size(drop_offset(&cell))
+			   : eustall_chars_ends(cell, "\""))
 			return i;
 	}
 	return first;
 }
 
-static void set_name(const struct eustall_columns *columns, struct eustall_span name,
+static void set_name(const struct eustall_columns *columns, struct eustall_chars name,
 		     struct eustall_row *row)
 {
 	if (columns->kind == EUSTALL_TABLE_JOINED) {
-		struct eustall_span offset = joined_offset(name);
-		row->cells[EUSTALL_COLUMN_POSITION] = offset;
-		if (offset.length)
-			name = between(name.text, offset.text - 1);
-	} else if (name.length >= 2 && opens_quote(name) && closes_quote(name)) {
-		name = between(name.text + 1, end_of(name) - 1);
+		row->cells[EUSTALL_COLUMN_POSITION] = drop_offset(&name);
 	} else {
-		row->has_broken_name = opens_quote(name) || closes_quote(name);
+		bool opens = eustall_chars_skip(&name, "\"");
+		row->has_broken_name = opens != eustall_chars_drop(&name, "\"");
 	}
 	row->cells[EUSTALL_COLUMN_KERNEL] = name;
 }
@@ -103,12 +82,12 @@ struct eustall_error *eustall_row_split(const struct eustall_columns *columns,
 static struct eustall_error *parse_position(const struct eustall_columns *columns,
 					    struct eustall_row *row)
 {
-	struct eustall_span text = row->cells[EUSTALL_COLUMN_POSITION];
-	if (!text.length)
+	struct eustall_chars text = row->cells[EUSTALL_COLUMN_POSITION];
+	if (!eustall_chars_size(text))
 		return eustall_error_new("the row has no offset");
 
-	row->is_bare_hex = !eustall_span_has_0x(text);
-	bool is_valid = eustall_span_to_hex(text, &row->position);
+	row->is_bare_hex = !eustall_value_has_0x(text);
+	bool is_valid = eustall_value_to_hex(text, &row->position);
 	if (row->is_bare_hex)
 		is_valid &= columns->kind == EUSTALL_TABLE_NAMED &&
 			    row->position < BARE_OFFSET_LIMIT &&
@@ -117,17 +96,17 @@ static struct eustall_error *parse_position(const struct eustall_columns *column
 		return eustall_error_new(
 			"'%.*s' is not the hexadecimal offset of an instruction; if a spreadsheet "
 			"turned it into a number, use the file as the tool wrote it",
-			EUSTALL_SPAN_SHOWN(text));
+			EUSTALL_VALUE_SHOWN(text));
 	if (columns->kind != EUSTALL_TABLE_MONITOR && row->position > UINT32_MAX)
 		return eustall_error_new("the offset '%.*s' is larger than any kernel",
-					 EUSTALL_SPAN_SHOWN(text));
+					 EUSTALL_VALUE_SHOWN(text));
 	return NULL;
 }
 
 static struct eustall_error *check_sum(const struct eustall_row *row)
 {
 	uint64_t stated;
-	EUSTALL_TRY(eustall_span_to_count(row->cells[EUSTALL_COLUMN_SUM], "sum", &stated));
+	EUSTALL_TRY(eustall_value_to_count(row->cells[EUSTALL_COLUMN_SUM], "sum", &stated));
 	uint64_t sum = eustall_counts_sum(&row->counts);
 	/* With a column removed, the sum only gives a bound. */
 	if (row->reasons == EUSTALL_ALL_REASONS ? sum != stated : sum > stated)
@@ -148,7 +127,8 @@ struct eustall_error *eustall_row_parse(const struct eustall_columns *columns,
 					 "thousands separators, or other output that ran into it",
 					 row->width, columns->count);
 	EUSTALL_TRY(parse_position(columns, row));
-	if (name_column(columns) != EUSTALL_NO_COLUMN && !row->cells[EUSTALL_COLUMN_KERNEL].length)
+	if (name_column(columns) != EUSTALL_NO_COLUMN &&
+	    !eustall_chars_size(row->cells[EUSTALL_COLUMN_KERNEL]))
 		return eustall_error_new("the row has no kernel name");
 
 	row->reasons = columns->reasons;
@@ -156,61 +136,52 @@ struct eustall_error *eustall_row_parse(const struct eustall_columns *columns,
 		row->reasons &= ~(1U << EUSTALL_REASON_OTHER);
 	for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++) {
 		if (row->reasons >> reason & 1)
-			EUSTALL_TRY(eustall_span_to_count(row->cells[reason],
-							  columns->names[reason],
-							  &row->counts.of[reason]));
+			EUSTALL_TRY(eustall_value_to_count(row->cells[reason],
+							   columns->names[reason],
+							   &row->counts.of[reason]));
 	}
 	bool has_sum = columns->kind == EUSTALL_TABLE_MONITOR && columns->names[EUSTALL_COLUMN_SUM];
 	return has_sum ? check_sum(row) : NULL;
 }
 
-static struct eustall_span unless_unknown(struct eustall_span text)
+static struct eustall_chars unless_unknown(struct eustall_chars text)
 {
-	if (eustall_span_is(text, "NA") || eustall_span_is(text, "unknown"))
-		text.length = 0;
+	if (eustall_value_is(text, "NA") || eustall_value_is(text, "unknown"))
+		text.end = text.start;
 	return text;
 }
 
 /* file:line[:column] */
-static struct eustall_error *add_source(struct eustall_builder *builder, struct eustall_span source,
-					uint32_t *ret_file, uint32_t *ret_line)
+static struct eustall_error *add_source(struct eustall_builder *builder,
+					struct eustall_chars source, uint32_t *ret_file,
+					uint32_t *ret_line)
 {
 	*ret_line = 0;
 	for (int numbers = 0; numbers < 2; numbers++) {
-		const char *colon = memrchr(source.text, ':', source.length);
+		struct eustall_chars before = source;
 		uint64_t number;
-		if (!colon ||
-		    !eustall_span_to_decimal(between(colon + 1, end_of(source)), &number) ||
+		if (!eustall_value_to_decimal(eustall_chars_drop_after(&before, ':'), &number) ||
 		    number > UINT32_MAX)
 			break;
 		*ret_line = (uint32_t)number;
-		source = between(source.text, colon);
+		source = before;
 	}
 	return eustall_builder_string(builder, unless_unknown(source), ret_file);
 }
 
-/* Returns what comes before `mark`, and leaves what follows it. */
-static struct eustall_span take_until(struct eustall_span *rest, const char *mark)
-{
-	const char *found = memmem(rest->text, rest->length, mark, strlen(mark));
-	struct eustall_span taken = between(rest->text, found ? found : end_of(*rest));
-	*rest = between(found ? found + strlen(mark) : end_of(*rest), end_of(*rest));
-	return taken;
-}
-
 /* offset (source)[: instruction] */
 static struct eustall_error *add_dependency(struct eustall_builder *builder, uint32_t row,
-					    struct eustall_span entry)
+					    struct eustall_chars entry)
 {
 	struct eustall_imported_wait wait = { .row = row };
-	struct eustall_span rest = entry;
-	if (!eustall_span_to_hex(take_until(&rest, " ("), &wait.cause_offset) ||
+	struct eustall_chars rest = entry;
+	if (!eustall_value_to_hex(eustall_chars_until(&rest, " ("), &wait.cause_offset) ||
 	    wait.cause_offset > UINT32_MAX)
 		return eustall_error_new("the dependency '%.*s' does not start with an offset",
-					 EUSTALL_SPAN_SHOWN(entry));
-	struct eustall_span source = take_until(&rest, "): ");
-	if (!rest.length && source.length && end_of(source)[-1] == ')')
-		source.length--;
+					 EUSTALL_VALUE_SHOWN(entry));
+	struct eustall_chars source = eustall_chars_until(&rest, "): ");
+	if (!eustall_chars_size(rest))
+		eustall_chars_drop(&source, ")");
 	EUSTALL_TRY(add_source(builder, source, &wait.file, &wait.line));
 	EUSTALL_TRY(eustall_builder_string(builder, unless_unknown(rest), &wait.instruction));
 	return eustall_builder_wait(builder, &wait);
@@ -225,8 +196,8 @@ struct eustall_error *eustall_row_add(const struct eustall_row *row, uint32_t de
 		.position = row->position,
 		.counts = row->counts,
 	};
-	const struct eustall_span *cells = row->cells;
-	if (cells[EUSTALL_COLUMN_KERNEL].length)
+	const struct eustall_chars *cells = row->cells;
+	if (eustall_chars_size(cells[EUSTALL_COLUMN_KERNEL]))
 		EUSTALL_TRY(eustall_builder_string(builder, cells[EUSTALL_COLUMN_KERNEL],
 						   &added.kernel));
 	EUSTALL_TRY(eustall_builder_string(
@@ -235,8 +206,9 @@ struct eustall_error *eustall_row_add(const struct eustall_row *row, uint32_t de
 	uint32_t index;
 	EUSTALL_TRY(eustall_builder_row(builder, &added, &index));
 
-	struct eustall_span dependencies = unless_unknown(cells[EUSTALL_COLUMN_DEPENDENCY]);
-	while (dependencies.length && added.kernel != EUSTALL_NOT_FOUND)
-		EUSTALL_TRY(add_dependency(builder, index, take_until(&dependencies, " | ")));
+	struct eustall_chars dependencies = unless_unknown(cells[EUSTALL_COLUMN_DEPENDENCY]);
+	while (eustall_chars_size(dependencies) && added.kernel != EUSTALL_NOT_FOUND)
+		EUSTALL_TRY(
+			add_dependency(builder, index, eustall_chars_until(&dependencies, " | ")));
 	return NULL;
 }

@@ -7,7 +7,7 @@
 /** Its spans point into the cells that it was read from. */
 struct eustall_row {
 	/** Empty where the table has no such column. */
-	struct eustall_span cells[EUSTALL_COLUMN_COUNT];
+	struct eustall_chars cells[EUSTALL_COLUMN_COUNT];
 	/** The number of filled columns, with the name counted as one. */
 	size_t width;
 	/** The name has a quote at one end only, so it is not whole. */

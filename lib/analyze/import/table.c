@@ -55,11 +55,10 @@ static bool is_banner(const struct eustall_line *line, int *ret_device)
 	const char *banner = strcasestr(line->text, BANNER);
 	if (!banner)
 		return false;
-	const char *digits = banner + strlen(BANNER);
-	struct eustall_span span = { digits, strspn(digits, "0123456789") };
+	struct eustall_chars rest = eustall_chars_of(banner + strlen(BANNER));
 	uint64_t number;
-	if (!eustall_span_to_decimal(span, &number) || number > INT32_MAX ||
-	    strncasecmp(digits + span.length, " Metrics", 8) != 0)
+	if (!eustall_chars_number(&rest, 10, &number) || number > INT32_MAX ||
+	    strncasecmp(rest.start, " Metrics", 8) != 0)
 		return false;
 	*ret_device = (int)number;
 	return true;
@@ -132,8 +131,8 @@ static struct eustall_error *read_section_header(struct reader *reader,
 	if (!separator)
 		return NULL;
 	EUSTALL_TRY(eustall_cells_split(&reader->cells, line, *separator, EUSTALL_QUOTING_PADDED));
-	*ret = eustall_span_is(eustall_cell(&reader->cells, 0), "Kernel") &&
-	       eustall_span_is(eustall_cell(&reader->cells, 1), "Pid");
+	*ret = eustall_value_is(eustall_cell(&reader->cells, 0), "Kernel") &&
+	       eustall_value_is(eustall_cell(&reader->cells, 1), "Pid");
 	if (*ret)
 		reader->section_separator = *separator;
 	return NULL;
@@ -146,8 +145,8 @@ static struct eustall_error *read_section_name(struct reader *reader,
 	EUSTALL_TRY(eustall_cells_split(cells, line, reader->section_separator,
 					EUSTALL_QUOTING_PADDED));
 	if (cells->quoting != EUSTALL_QUOTING_PADDED || cells->ends.count != 3 ||
-	    !isdigit((unsigned char)eustall_cell(cells, 1).text[0]) ||
-	    !isdigit((unsigned char)eustall_cell(cells, 2).text[0]))
+	    !isdigit(eustall_chars_peek(eustall_cell(cells, 1))) ||
+	    !isdigit(eustall_chars_peek(eustall_cell(cells, 2))))
 		return NULL;
 	if (reader->section_kernel != EUSTALL_NOT_FOUND)
 		return eustall_error_new("a second kernel is named for one table");
@@ -183,10 +182,10 @@ static bool is_like_a_row(const struct table *table, const struct eustall_line *
 	if (numbers >= NUMBERS_IN_MOST_OF_A_ROW || (numbers && row->width == table->columns.count))
 		return true;
 
-	struct eustall_span position = row->cells[EUSTALL_COLUMN_POSITION];
+	struct eustall_chars position = row->cells[EUSTALL_COLUMN_POSITION];
 	uint64_t value;
-	return eustall_span_to_hex(position, &value) &&
-	       (eustall_span_has_0x(position) || strchr(line->text, '"'));
+	return eustall_value_to_hex(position, &value) &&
+	       (eustall_value_has_0x(position) || strchr(line->text, '"'));
 }
 
 /* A cut in the last count leaves a valid row. Only a sum or the alignment can give it away. */
@@ -213,10 +212,10 @@ static bool has_torn_name(const struct table *table, const struct eustall_line *
 	const char *mark = strrchr(line->text, '!');
 	if (table->columns.kind != EUSTALL_TABLE_JOINED || !mark || !strstr(mark, PADDING))
 		return false;
-	struct eustall_span name = row->cells[EUSTALL_COLUMN_KERNEL];
+	struct eustall_chars name = row->cells[EUSTALL_COLUMN_KERNEL];
 	size_t width = (size_t)(mark - line->text) + strcspn(mark, ",");
 	/* Text in front takes the padding into the name. Text in the middle ends the line early. */
-	return memmem(name.text, name.length, "   ", 3) ||
+	return eustall_chars_find(name, "   ") ||
 	       (table->last_line + 1 < line->number && width < table->name_width &&
 		memcmp(line->text, "  ", 2) != 0);
 }
@@ -260,8 +259,8 @@ static struct eustall_error *read_row(struct reader *reader, const struct eustal
 	struct eustall_error *flaw = eustall_row_parse(&table->columns, &row);
 	if (!flaw)
 		return add_row(reader, line, &row);
-	bool is_total = eustall_span_is(eustall_cell(&reader->cells, 0), "Total") ||
-			eustall_span_is(eustall_cell(&reader->cells, 0), "Sum");
+	bool is_total = eustall_value_is(eustall_cell(&reader->cells, 0), "Total") ||
+			eustall_value_is(eustall_cell(&reader->cells, 0), "Sum");
 	if (eustall_error_is_nomem(flaw) || (!is_total && is_like_a_row(table, line, &row)))
 		return flaw;
 

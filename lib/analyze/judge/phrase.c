@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "store/row.h"
 
 #define NAME_BYTES 80
 
@@ -59,7 +60,7 @@ struct eustall_number eustall_phrase_share(int64_t part, int64_t whole)
 struct eustall_number eustall_phrase_duration(int64_t duration_ns)
 {
 	struct eustall_number number;
-	double seconds = eustall_seconds(duration_ns);
+	double seconds = eustall_time_s(duration_ns);
 	int64_t minutes = duration_ns / (60 * EUSTALL_SECOND);
 	if (seconds < 0.9995)
 		snprintf(number.text, sizeof(number.text), "%.3g ms", seconds * 1000);
@@ -72,6 +73,12 @@ struct eustall_number eustall_phrase_duration(int64_t duration_ns)
 		snprintf(number.text, sizeof(number.text), "%d h %02d min", (int)(minutes / 60),
 			 (int)(minutes % 60));
 	return number;
+}
+
+struct eustall_number eustall_phrase_count(int64_t count)
+{
+	return count == EUSTALL_NULL ? (struct eustall_number){ "unknown" }
+				     : eustall_format_count((uint64_t)count);
 }
 
 struct eustall_phrase eustall_phrase_counted(int64_t count, const char *noun)
@@ -87,6 +94,7 @@ struct eustall_phrase eustall_phrase_times(int64_t count)
 
 struct eustall_phrase eustall_phrase_name(const char *name)
 {
+	name = eustall_or_empty(name);
 	int length = (int)strnlen(name, NAME_BYTES);
 	/* Not in the middle of a character. */
 	while (length > NAME_BYTES - 4 && ((unsigned char)name[length] & 0xc0) == 0x80)
@@ -96,6 +104,7 @@ struct eustall_phrase eustall_phrase_name(const char *name)
 
 struct eustall_phrase eustall_phrase_path(const char *path)
 {
+	path = eustall_or_empty(path);
 	size_t length = strlen(path);
 	if (length <= NAME_BYTES)
 		return eustall_phrase("%s", path);
@@ -106,6 +115,7 @@ struct eustall_phrase eustall_phrase_path(const char *path)
 
 struct eustall_phrase eustall_phrase_line(const char *path, int64_t line)
 {
+	path = eustall_or_empty(path);
 	const char *slash = strrchr(path, '/');
 	struct eustall_phrase name = eustall_phrase_name(slash ? slash + 1 : path);
 	return *path && line > 0 ? eustall_phrase("%s:%" PRId64, name.text, line) : name;

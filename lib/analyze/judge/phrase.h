@@ -23,12 +23,14 @@ int eustall_whole_percent(int64_t part, int64_t whole);
 struct eustall_number eustall_phrase_share(int64_t part, int64_t whole);
 /** 11 ms, 2.10 s, 1 h 05 min */
 struct eustall_number eustall_phrase_duration(int64_t duration_ns);
+/** With thousands separated, or "unknown" for EUSTALL_NULL. */
+struct eustall_number eustall_phrase_count(int64_t count);
 /** "1 stream", "1,200 streams" */
 struct eustall_phrase eustall_phrase_counted(int64_t count, const char *noun);
 /** "once", "12 times" */
 struct eustall_phrase eustall_phrase_times(int64_t count);
 
-/** A name, cut with "..." if it would swamp a sentence. */
+/** A name, cut with "..." if it would swamp a sentence. In these three, NULL is empty. */
 struct eustall_phrase eustall_phrase_name(const char *name);
 /** Likewise, but it is the start that goes. */
 struct eustall_phrase eustall_phrase_path(const char *path);

@@ -1,9 +1,12 @@
-#include "load/loader.h"
+#include "load/imported.h"
+
+#include <stdio.h>
 
 struct stored_import {
-	struct eustall_loader *loader;
+	const struct eustall_loader *loader;
 	const struct eustall_imported *imported;
-	struct eustall_trace_ids ids;
+	struct eustall_trace_row trace;
+	int64_t first_stream;
 	/** By the number of the kernel's name. */
 	int64_t *kernel_ids;
 };
@@ -39,17 +42,14 @@ static struct eustall_error *add_named_kernel(struct stored_import *stored, uint
 		return NULL;
 	const char *symbol = string_of(stored->imported, name_number);
 	struct eustall_digest identity = eustall_digest_of(symbol, strlen(symbol));
-	*id = eustall_load_find_kernel(store, &identity);
-	if (*id)
-		return NULL;
-
 	struct eustall_function name EUSTALL_CLEANUP(eustall_function_deinit) = { 0 };
 	EUSTALL_TRY(eustall_function_init(&name, symbol));
-	eustall_store_repeat(store,
-			     "INSERT INTO kernels (identity, has_code, symbol, name, short_name) "
-			     "VALUES (?, 0, ?, ?, ?)",
-			     "ssss", identity.hex, symbol, name.name, name.short_name);
-	*id = eustall_store_last_id(store);
+	struct eustall_kernel_row row = eustall_kernel_null();
+	row.identity = identity.hex;
+	row.symbol = symbol;
+	row.name = name.name;
+	row.short_name = name.short_name;
+	*id = eustall_store_add_kernel(store, &row);
 	return NULL;
 }
 
@@ -58,32 +58,34 @@ static void add_instruction(const struct stored_import *stored, int64_t kernel, 
 {
 	struct eustall_store *store = stored->loader->store;
 	const char *path = string_of(stored->imported, file);
-	eustall_store_repeat(
+	eustall_store_add_instruction(
 		store,
-		"INSERT OR IGNORE INTO instructions (kernel, offset, text, file, line) "
-		"VALUES (?, ?, ?, ?, ?)",
-		"iisnn", kernel, (int64_t)offset, string_of(stored->imported, text),
-		path ? eustall_load_file(store, path, NULL) : EUSTALL_SQL_NULL,
-		eustall_value_if(line, line));
+		&(struct eustall_instruction_row){
+			.kernel = kernel,
+			.offset = (int64_t)offset,
+			.size_bytes = EUSTALL_NULL,
+			.text = string_of(stored->imported, text),
+			.function = EUSTALL_NULL,
+			.file = path ? eustall_store_add_file(store, path, NULL) : EUSTALL_NULL,
+			.line = eustall_value_if(line, line),
+		});
 }
 
 static struct eustall_error *locate_address(const struct stored_import *stored, uint64_t address,
 					    int64_t *ret)
 {
-	struct eustall_loader *loader = stored->loader;
-	const struct eustall_code *code = &loader->given_code;
+	const struct eustall_loader *loader = stored->loader;
+	const struct eustall_code *code = eustall_given_code(loader->kernels);
 	struct eustall_code_match match =
 		eustall_code_map_find(&code->map, &(struct eustall_code_query){ address });
 	if (match.kernel >= EUSTALL_AMBIGUOUS_CODE) {
-		*ret = eustall_load_bare_location(loader->store, stored->ids.recording,
+		*ret = eustall_load_bare_location(loader->store, stored->trace.recording,
 						  match.kernel, (int64_t)address);
 		return NULL;
 	}
-	const struct eustall_kernel *kernel = &code->kernels.items[match.kernel];
 	int64_t id;
-	EUSTALL_TRY(eustall_load_kernel(loader, NULL, code->given_modules.items[kernel->module],
-					kernel, &id));
-	*ret = eustall_load_code_location(loader->store, id, match.offset, (int64_t)address);
+	EUSTALL_TRY(eustall_load_kernel(loader->kernels, NULL, match.kernel, &id));
+	*ret = eustall_load_code_location(loader->kernels, id, match.offset, (int64_t)address);
 	return NULL;
 }
 
@@ -100,14 +102,20 @@ static struct eustall_error *add_row(struct stored_import *stored,
 	if (!eustall_counts_sum(&row->counts))
 		return NULL;
 
-	int64_t location;
+	unsigned known = stored->imported->devices.items[row->device].known_reasons;
+	struct eustall_sample_row sample = { .stream = stored->first_stream + row->device,
+					     .sums = eustall_sums_of(&row->counts, known) };
 	if (is_named)
-		location = eustall_load_code_location(store, stored->kernel_ids[row->kernel],
-						      (int64_t)row->position, EUSTALL_SQL_NULL);
+		sample.location = eustall_store_add_location(
+			store,
+			&(struct eustall_location_row){ .kind = "code",
+							.kernel = stored->kernel_ids[row->kernel],
+							.offset = (int64_t)row->position,
+							.address = EUSTALL_NULL },
+			false);
 	else
-		EUSTALL_TRY(locate_address(stored, row->position, &location));
-	eustall_load_samples(store, location, stored->ids.first_stream + row->device, &row->counts,
-			     stored->imported->devices.items[row->device].known_reasons);
+		EUSTALL_TRY(locate_address(stored, row->position, &sample.location));
+	eustall_store_add_samples(store, &sample);
 	return NULL;
 }
 
@@ -119,39 +127,49 @@ static void add_wait(const struct stored_import *stored, const struct eustall_im
 	int64_t kernel = stored->kernel_ids[row->kernel];
 	add_instruction(stored, kernel, wait->cause_offset, wait->instruction, wait->file,
 			wait->line);
-	eustall_store_repeat(stored->loader->store,
-			     "INSERT OR IGNORE INTO waits VALUES (?, ?, 'sbid', ?)", "iii", kernel,
-			     (int64_t)row->position, (int64_t)wait->cause_offset);
+	eustall_store_add_wait(
+		stored->loader->store,
+		&(struct eustall_wait_row){ kernel, (int64_t)row->position,
+					    eustall_reasons[EUSTALL_REASON_SBID].name,
+					    (int64_t)wait->cause_offset });
 }
 
-struct eustall_error *eustall_load_imported(struct eustall_loader *loader, const char *path,
+/* A trace's streams get consecutive ids. */
+static void add_streams(struct stored_import *stored)
+{
+	for (size_t i = 0; i < stored->imported->devices.count; i++) {
+		int number = stored->imported->devices.items[i].number;
+		char name[32];
+		snprintf(name, sizeof(name), "Device #%d", number);
+		struct eustall_stream_row row = eustall_stream_null();
+		row.trace = stored->trace.id;
+		row.number = (int64_t)i;
+		row.device_name = number >= 0 ? name : NULL;
+		stored->first_stream =
+			eustall_store_add_stream(stored->loader->store, &row) - row.number;
+	}
+}
+
+struct eustall_error *eustall_load_imported(const struct eustall_loader *loader, const char *path,
 					    const struct eustall_imported *imported)
 {
-	struct eustall_store *store = loader->store;
 	struct eustall_digest identity;
 	EUSTALL_TRY(identify(imported, &identity));
-	if (!eustall_store_admit(store, identity.hex, 0, path, 0, true))
-		return NULL;
 	int64_t *kernel_ids EUSTALL_AUTO(free) =
 		calloc(eustall_intern_count(&imported->strings) + 1, sizeof(*kernel_ids));
 	if (!kernel_ids)
 		return eustall_error_nomem();
+	struct stored_import stored = { loader, imported, eustall_trace_null(),
+					.kernel_ids = kernel_ids };
+	stored.trace.piece = 0;
+	stored.trace.path = path;
+	stored.trace.tool = imported->tool;
+	EUSTALL_TRY(eustall_store_add_trace(loader->store, identity.hex, 0, &stored.trace));
+	if (stored.trace.id == EUSTALL_NULL)
+		return NULL;
 
-	struct stored_import stored = { loader, imported, eustall_load_ids(store, identity.hex),
-					kernel_ids };
-	eustall_store_repeat(store,
-			     "INSERT INTO traces (id, recording, piece, path, tool, loss_known) "
-			     "VALUES (?, ?, 0, ?, ?, 0)",
-			     "iiss", stored.ids.trace, stored.ids.recording, path, imported->tool);
-	eustall_load_notice(store, imported->caveat);
-	for (size_t i = 0; i < imported->devices.count; i++) {
-		int number = imported->devices.items[i].number;
-		eustall_store_repeat(store,
-				     "INSERT INTO streams (id, trace, number, device_name) "
-				     "VALUES (?, ?, ?, 'Device #' || ?)",
-				     "iiin", stored.ids.first_stream + (int64_t)i, stored.ids.trace,
-				     (int64_t)i, eustall_value_if(number >= 0, number));
-	}
+	eustall_load_notice(loader->store, stored.trace.id, "import_caveat", imported->caveat);
+	add_streams(&stored);
 	for (size_t i = 0; i < imported->rows.count; i++)
 		EUSTALL_TRY(add_row(&stored, &imported->rows.items[i]));
 	for (size_t i = 0; i < imported->waits.count; i++)

@@ -1,18 +1,128 @@
-#include "load/loader.h"
+#include "load/kernels.h"
 
-/* A listing being stored, with the database's ids for its functions and files. */
-struct stored_listing {
-	struct eustall_store *store;
-	const struct eustall_listing *listing;
-	int64_t kernel;
-	int64_t *function_ids;
-	int64_t *file_ids;
+#include "load/listings.h"
+
+/* Each holds a descriptor. Further traces get their listings at once. */
+#define MAX_KEPT_TRACES 64
+#define SMALLEST_INSTRUCTION_BYTES 8
+
+/* Where a kernel's code is. */
+struct origin {
+	/** NULL for given code. */
+	struct eustall_opened_trace *opened;
+	const struct eustall_kernel *kernel;
 };
 
-int64_t eustall_load_find_kernel(struct eustall_store *store, const struct eustall_digest *identity)
+struct known_kernel {
+	/** Its `kernel` is NULL unless the listing is still to be made. */
+	struct origin pending;
+	/** A bit for each place at which an instruction starts. NULL until its code has been seen.
+	 */
+	uint8_t *starts;
+	uint64_t size_bytes;
+};
+
+struct eustall_kernel_loader {
+	struct eustall_store *store;
+	struct eustall_code given_code;
+	struct eustall_disassembler *disassembler;
+	/** By the store's ids. */
+	EUSTALL_ARRAY(struct known_kernel) kernels;
+	EUSTALL_ARRAY(struct eustall_opened_trace *) kept;
+	/** The kernels that wait for the trace that is being stored. */
+	EUSTALL_ARRAY(int64_t) newly_pending;
+	/** Kernels come in the order of their modules, so one open module is enough. */
+	struct eustall_module *module;
+	const struct eustall_chunk *module_chunk;
+};
+
+void eustall_opened_trace_destroy(struct eustall_opened_trace *opened)
 {
-	return eustall_store_repeat(store, "SELECT id FROM kernels WHERE identity = ?", "s",
-				    identity->hex);
+	if (!opened)
+		return;
+	eustall_profile_destroy(opened->profile);
+	eustall_trace_close(opened->trace);
+	close_at_scope_end(&opened->fd);
+	free(opened);
+}
+
+static void destroy(void *context)
+{
+	struct eustall_kernel_loader *loader = context;
+	for (size_t i = 0; i < loader->kernels.count; i++)
+		free(loader->kernels.items[i].starts);
+	for (size_t i = 0; i < loader->kept.count; i++)
+		eustall_opened_trace_destroy(loader->kept.items[i]);
+	free(loader->kernels.items);
+	free(loader->kept.items);
+	free(loader->newly_pending.items);
+	eustall_module_close(loader->module);
+	eustall_disassembler_destroy(loader->disassembler);
+	eustall_code_deinit(&loader->given_code);
+	free(loader);
+}
+
+static struct eustall_error *open_module(struct eustall_kernel_loader *loader, struct origin origin,
+					 struct eustall_module **ret)
+{
+	if (!origin.opened) {
+		*ret = loader->given_code.given_modules.items[origin.kernel->module];
+		return NULL;
+	}
+	const struct eustall_trace *trace = origin.opened->trace;
+	const struct eustall_chunk *chunk = &trace->modules.items[origin.kernel->module];
+	if (!loader->module || loader->module_chunk != chunk) {
+		eustall_module_close(EUSTALL_TAKE(loader->module));
+		loader->module_chunk = chunk;
+		EUSTALL_TRY(
+			eustall_code_open_recorded(trace, origin.kernel->module, &loader->module));
+	}
+	*ret = loader->module;
+	return *ret ? NULL : eustall_error_new("%s changed while it was read", trace->name);
+}
+
+static struct eustall_error *add_listing(void *context, int64_t id)
+{
+	struct eustall_kernel_loader *loader = context;
+	if ((size_t)id >= loader->kernels.count || !loader->kernels.items[id].pending.kernel)
+		return NULL;
+	struct origin origin = loader->kernels.items[id].pending;
+	loader->kernels.items[id].pending.kernel = NULL;
+	const struct eustall_profile *profile = origin.opened ? origin.opened->profile : NULL;
+
+	const unsigned best = EUSTALL_LISTING_HAS_TEXT | EUSTALL_LISTING_HAS_LINES;
+	if ((eustall_store_listing_quality(loader->store, id) & best) != best) {
+		struct eustall_module *module;
+		struct eustall_listing *listing EUSTALL_AUTO(eustall_listing_destroy) = NULL;
+		EUSTALL_TRY(open_module(loader, origin, &module));
+		EUSTALL_TRY(eustall_module_describe(module, origin.kernel->section,
+						    loader->disassembler, &listing));
+		EUSTALL_TRY(eustall_load_listing(loader->store, id, listing));
+	}
+	return eustall_load_sources(loader->store, id, profile);
+}
+
+struct eustall_error *eustall_kernel_loader_create(struct eustall_store *store,
+						   const struct eustall_load_options *options,
+						   struct eustall_kernel_loader **ret)
+{
+	struct eustall_kernel_loader *loader = *ret = calloc(1, sizeof(*loader));
+	if (!loader)
+		return eustall_error_nomem();
+	loader->store = store;
+	eustall_store_set_lister(store, (struct eustall_lister){ add_listing, destroy, loader });
+	for (size_t i = 0; i < options->module_count; i++)
+		EUSTALL_TRY(eustall_code_add_elf_file(&loader->given_code, options->modules[i]));
+	for (size_t i = 0; i < options->mesa_dump_count; i++)
+		EUSTALL_TRY(
+			eustall_code_add_mesa_file(&loader->given_code, options->mesa_dumps[i]));
+	EUSTALL_TRY(eustall_code_map_seal(&loader->given_code.map));
+	return eustall_disassembler_create(options->asm_directory, &loader->disassembler);
+}
+
+const struct eustall_code *eustall_given_code(const struct eustall_kernel_loader *loader)
+{
+	return &loader->given_code;
 }
 
 static int64_t unless_negative(int value)
@@ -20,114 +130,96 @@ static int64_t unless_negative(int value)
 	return eustall_value_if(value >= 0, value);
 }
 
-static int64_t add_kernel(struct eustall_store *store, const struct eustall_kernel *kernel,
-			  const struct eustall_listing *listing)
+static struct eustall_error *add_kernel(struct eustall_kernel_loader *loader, struct origin origin,
+					int64_t *ret)
 {
-	eustall_store_repeat(
-		store, "INSERT INTO kernels VALUES (NULL, ?, 1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-		"ssssinnnnnn", kernel->identity.hex, listing->symbol, listing->kernel.name,
-		listing->kernel.short_name, (int64_t)kernel->size_bytes,
-		unless_negative(listing->simd_width), unless_negative(listing->registers),
-		unless_negative(listing->spill_bytes), unless_negative(listing->local_memory_bytes),
-		unless_negative(listing->threads_per_eu),
-		unless_negative(listing->max_threads_per_eu));
-	return eustall_store_last_id(store);
-}
+	struct eustall_module *module;
+	struct eustall_listing *outline EUSTALL_AUTO(eustall_listing_destroy) = NULL;
+	EUSTALL_TRY(open_module(loader, origin, &module));
+	EUSTALL_TRY(eustall_module_outline(module, origin.kernel->section, &outline));
+	*ret = eustall_store_add_kernel(
+		loader->store,
+		&(struct eustall_kernel_row){
+			.identity = origin.kernel->identity.hex,
+			.has_code = true,
+			.symbol = outline->symbol,
+			.name = outline->kernel.name,
+			.short_name = outline->kernel.short_name,
+			.size_bytes = (int64_t)origin.kernel->size_bytes,
+			.simd_width = unless_negative(outline->simd_width),
+			.registers = unless_negative(outline->registers),
+			.spill_bytes = unless_negative(outline->spill_bytes),
+			.local_memory_bytes = unless_negative(outline->local_memory_bytes),
+			.threads_per_eu = unless_negative(outline->threads_per_eu),
+			.max_threads_per_eu = unless_negative(outline->max_threads_per_eu),
+		});
+	EUSTALL_TRY(eustall_store_check(loader->store));
+	while (loader->kernels.count <= (size_t)*ret)
+		EUSTALL_TRY(EUSTALL_APPEND(&loader->kernels, (struct known_kernel){ 0 }));
 
-static int64_t add_function(struct eustall_store *store, const struct eustall_function *function)
-{
-	eustall_store_repeat(store, "INSERT OR IGNORE INTO functions VALUES (NULL, ?, ?)", "ss",
-			     function->name, function->short_name);
-	return eustall_store_repeat(store, "SELECT id FROM functions WHERE name = ?", "s",
-				    function->name);
-}
-
-static struct eustall_error *add_file(struct eustall_store *store,
-				      const struct eustall_profile *profile, const char *path,
-				      int64_t *ret)
-{
-	size_t path_bytes = strlen(path) + 1;
-	uint32_t source = profile ? eustall_intern_find(&profile->source_paths, path, path_bytes)
-				  : EUSTALL_NOT_FOUND;
-	struct eustall_buffer content EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
-	bool has_text = false;
-	if (source != EUSTALL_NOT_FOUND)
-		EUSTALL_TRY(eustall_trace_fetch(
-			profile->trace, profile->source_chunks.items[source], &content, &has_text));
-	*ret = eustall_load_file(store, path,
-				 has_text ? (const char *)content.data + path_bytes : NULL);
-	return NULL;
-}
-
-static int64_t id_of(const int64_t *ids, uint32_t index)
-{
-	return index == EUSTALL_NO_INDEX ? EUSTALL_SQL_NULL : ids[index];
-}
-
-static void add_instruction(const struct stored_listing *stored,
-			    const struct eustall_instruction *instruction)
-{
-	for (uint32_t depth = 0; depth < EUSTALL_MAX(instruction->frame_count, 1); depth++) {
-		struct eustall_frame frame = { EUSTALL_NO_INDEX, EUSTALL_NO_INDEX };
-		if (instruction->frame_count)
-			frame = stored->listing->frames.items[instruction->first_frame + depth];
-		int64_t function = id_of(stored->function_ids, frame.function);
-		int64_t file = id_of(stored->file_ids, frame.file);
-		int64_t line = eustall_value_if(frame.line, frame.line);
-		if (depth == 0)
-			eustall_store_repeat(
-				stored->store,
-				"INSERT INTO instructions VALUES (?, ?, ?, ?, ?, ?, ?)", "iiisnnn",
-				stored->kernel, (int64_t)instruction->offset,
-				(int64_t)instruction->size_bytes, instruction->text, function, file,
-				line);
-		else
-			eustall_store_repeat(stored->store,
-					     "INSERT INTO inlined_calls VALUES (?, ?, ?, ?, ?, ?)",
-					     "iiinnn", stored->kernel, (int64_t)instruction->offset,
-					     (int64_t)depth, function, file, line);
-	}
-}
-
-static void add_wait(const struct stored_listing *stored, const struct eustall_wait *wait)
-{
-	enum eustall_reason reason =
-		wait->kind == EUSTALL_WAIT_TOKEN ? EUSTALL_REASON_SBID : EUSTALL_REASON_DIST_ACC;
-	eustall_store_repeat(stored->store, "INSERT OR IGNORE INTO waits VALUES (?, ?, ?, ?)",
-			     "iisi", stored->kernel, (int64_t)wait->offset,
-			     eustall_reasons[reason].name, (int64_t)wait->cause_offset);
-}
-
-struct eustall_error *eustall_load_kernel(struct eustall_loader *loader,
-					  const struct eustall_profile *profile,
-					  struct eustall_module *module,
-					  const struct eustall_kernel *kernel, int64_t *ret)
-{
-	struct eustall_store *store = loader->store;
-	*ret = eustall_load_find_kernel(store, &kernel->identity);
-	if (*ret)
-		return NULL;
-
-	struct eustall_listing *listing EUSTALL_AUTO(eustall_listing_destroy) = NULL;
-	EUSTALL_TRY(
-		eustall_module_describe(module, kernel->section, loader->disassembler, &listing));
-	int64_t *ids EUSTALL_AUTO(free) =
-		calloc(listing->functions.count + listing->files.count + 1, sizeof(*ids));
-	if (!ids)
+	struct known_kernel *known = &loader->kernels.items[*ret];
+	uint64_t size_bytes = origin.kernel->size_bytes;
+	*known = (struct known_kernel){ origin,
+					calloc(size_bytes / SMALLEST_INSTRUCTION_BYTES / 8 + 1, 1),
+					size_bytes };
+	if (!known->starts)
 		return eustall_error_nomem();
-	*ret = add_kernel(store, kernel, listing);
-	struct stored_listing stored = { store, listing, *ret, ids,
-					 ids + listing->functions.count };
+	for (size_t i = 0; i < outline->instructions.count; i++) {
+		uint32_t offset = outline->instructions.items[i].offset;
+		uint32_t place = offset / SMALLEST_INSTRUCTION_BYTES;
+		if (offset < size_bytes)
+			known->starts[place / 8] |= 1U << place % 8;
+	}
+	return origin.opened ? EUSTALL_APPEND(&loader->newly_pending, *ret) : NULL;
+}
 
-	for (size_t i = 0; i < listing->functions.count; i++)
-		stored.function_ids[i] = add_function(store, &listing->functions.items[i]);
-	for (size_t i = 0; i < listing->files.count; i++)
-		EUSTALL_TRY(add_file(store, profile, listing->files.items[i], &stored.file_ids[i]));
-	for (size_t i = 0; i < listing->instructions.count; i++)
-		add_instruction(&stored, &listing->instructions.items[i]);
-	for (size_t i = 0; i < listing->waits.count; i++)
-		add_wait(&stored, &listing->waits.items[i]);
-	for (size_t i = 0; i < listing->hints.count; i++)
-		eustall_load_notice(store, listing->hints.items[i]);
-	return eustall_store_check(store);
+struct eustall_error *eustall_load_kernel(struct eustall_kernel_loader *loader,
+					  struct eustall_opened_trace *opened, uint32_t number,
+					  int64_t *ret)
+{
+	struct origin origin = { NULL, opened ? eustall_profile_kernel(opened->profile, number)
+					      : &loader->given_code.kernels.items[number] };
+	if (opened && eustall_profile_has_recorded(opened->profile, number))
+		origin.opened = opened;
+	*ret = eustall_store_find_kernel(loader->store, origin.kernel->identity.hex);
+	if (*ret == EUSTALL_NULL || (size_t)*ret >= loader->kernels.count ||
+	    !loader->kernels.items[*ret].starts)
+		return add_kernel(loader, origin, ret);
+
+	/* The code is the same as before, but this trace may have its source. */
+	if (!origin.opened || !opened->profile->source_chunks.count)
+		return NULL;
+	EUSTALL_TRY(add_listing(loader, *ret));
+	return eustall_load_sources(loader->store, *ret, opened->profile);
+}
+
+int64_t eustall_load_code_location(struct eustall_kernel_loader *loader, int64_t kernel,
+				   uint64_t offset, int64_t address)
+{
+	const struct known_kernel *known = &loader->kernels.items[kernel];
+	uint64_t place = offset / SMALLEST_INSTRUCTION_BYTES;
+	bool starts = offset < known->size_bytes && offset % SMALLEST_INSTRUCTION_BYTES == 0 &&
+		      known->starts[place / 8] >> place % 8 & 1;
+	struct eustall_location_row row = {
+		.kind = "code", .kernel = kernel, .offset = (int64_t)offset, .address = address
+	};
+	return eustall_store_add_location(loader->store, &row, !starts);
+}
+
+struct eustall_error *eustall_kernel_loader_take(struct eustall_kernel_loader *loader,
+						 struct eustall_opened_trace *opened)
+{
+	struct eustall_opened_trace *taken EUSTALL_AUTO(eustall_opened_trace_destroy) = opened;
+	size_t count = loader->newly_pending.count;
+	loader->newly_pending.count = 0;
+	if (count && loader->kept.count < MAX_KEPT_TRACES) {
+		EUSTALL_TRY(EUSTALL_APPEND(&loader->kept, taken));
+		eustall_profile_drop_sums(EUSTALL_TAKE(taken)->profile);
+		return NULL;
+	}
+	for (size_t i = 0; i < count; i++)
+		EUSTALL_TRY(add_listing(loader, loader->newly_pending.items[i]));
+	/* It may be one of this trace's. */
+	eustall_module_close(EUSTALL_TAKE(loader->module));
+	return NULL;
 }

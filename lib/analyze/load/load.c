@@ -3,15 +3,16 @@
 
 #include "base/file.h"
 #include "base/threads.h"
-#include "load/loader.h"
+#include "load/imported.h"
+#include "load/traces.h"
+#include "store/run.h"
 
-/* One input, read as far as that can be done without the store. */
+/* One input, read as far as that can be done without the store. It is a database if neither is set.
+ */
 struct input {
 	const char *path;
 	int fd;
-	bool is_database;
-	struct eustall_trace *trace;
-	struct eustall_profile *profile;
+	struct eustall_opened_trace *opened;
 	struct eustall_imported *imported;
 };
 
@@ -26,14 +27,15 @@ struct loading {
 	pthread_cond_t turn_changed;
 	size_t next_to_read;
 	size_t next_to_store;
+	/** One for each input. */
+	bool *was_read;
 	struct eustall_error *error;
 };
 
 static void input_deinit(struct input *input)
 {
 	eustall_imported_destroy(input->imported);
-	eustall_profile_destroy(input->profile);
-	eustall_trace_close(input->trace);
+	eustall_opened_trace_destroy(input->opened);
 	if (input->fd >= 0)
 		close(input->fd);
 }
@@ -63,6 +65,17 @@ static struct eustall_error *check_database_options(const struct eustall_load_op
 		option);
 }
 
+static struct eustall_error *read_trace(const struct loading *loading, struct input *input)
+{
+	struct eustall_opened_trace *opened = input->opened = calloc(1, sizeof(*opened));
+	if (!opened)
+		return eustall_error_nomem();
+	opened->fd = input->fd;
+	input->fd = -1;
+	EUSTALL_TRY(eustall_trace_open(opened->fd, input->path, &opened->trace));
+	return eustall_profile_create(opened->trace, &loading->profile_options, &opened->profile);
+}
+
 static struct eustall_error *read_input(const struct loading *loading, struct input *input)
 {
 	const struct eustall_load_options *options = loading->loader.options;
@@ -73,13 +86,9 @@ static struct eustall_error *read_input(const struct loading *loading, struct in
 	if (!size)
 		return eustall_error_new("%s is empty", input->path);
 
-	if (eustall_trace_has_magic(start, size)) {
-		EUSTALL_TRY(eustall_trace_open(input->fd, input->path, &input->trace));
-		return eustall_profile_create(input->trace, &loading->profile_options,
-					      &input->profile);
-	}
-	input->is_database = eustall_store_has_magic(start, size);
-	if (input->is_database)
+	if (eustall_trace_has_magic(start, size))
+		return read_trace(loading, input);
+	if (eustall_store_has_magic(start, size))
 		return check_database_options(options, input->path);
 
 	EUSTALL_TRY(eustall_import_profile(input->fd, input->path, &input->imported));
@@ -101,26 +110,39 @@ static bool is_fatal(const struct eustall_error *error)
 	       error->os_code == EDQUOT;
 }
 
-static struct eustall_error *store_input(struct eustall_loader *loader, const struct input *input,
+static struct eustall_error *add_input(const struct eustall_loader *loader, struct input *input)
+{
+	if (!input->opened && !input->imported)
+		return eustall_store_merge(loader->store, input->fd, input->path);
+	eustall_store_begin_input(loader->store);
+	struct eustall_error *error =
+		input->opened ? eustall_load_trace(loader, input->opened)
+			      : eustall_load_imported(loader, input->path, input->imported);
+	if (!error && input->opened)
+		error = eustall_kernel_loader_take(loader->kernels, EUSTALL_TAKE(input->opened));
+	eustall_store_end_input(loader->store, !error);
+	return error;
+}
+
+static struct eustall_error *store_input(struct loading *loading, struct input *input,
 					 struct eustall_error *problem)
 {
-	struct eustall_store *store = loader->store;
-	if (!problem && input->is_database)
-		problem = eustall_store_merge(store, input->fd, input->path);
-	if (problem && is_fatal(problem))
-		return problem;
-
-	if (problem) {
-		eustall_store_repeat(store, "INSERT OR IGNORE INTO unreadable_inputs VALUES (?, ?)",
-				     "ss", input->path, problem->message);
-		eustall_error_destroy(problem);
-	} else if (!input->is_database) {
-		eustall_store_repeat(store, "BEGIN", "");
-		EUSTALL_TRY(input->profile
-				    ? eustall_load_profile(loader, input->profile)
-				    : eustall_load_imported(loader, input->path, input->imported));
-		eustall_store_repeat(store, "COMMIT", "");
+	struct eustall_store *store = loading->loader.store;
+	bool is_refusal = problem != NULL;
+	if (!problem) {
+		bool is_database = !input->opened && !input->imported;
+		problem = add_input(&loading->loader, input);
+		/* Any other failure can have left the loader with ids that the store does not have.
+		 */
+		is_refusal = problem && (is_database || problem->os_code == EEXIST);
 	}
+	if (problem && (!is_refusal || is_fatal(problem)))
+		return problem;
+	loading->was_read[loading->next_to_store] = !problem;
+	if (problem)
+		eustall_store_add_unreadable_input(store, &(struct eustall_unreadable_input_row){
+								  input->path, problem->message });
+	eustall_error_destroy(problem);
 	return eustall_store_check(store);
 }
 
@@ -139,7 +161,7 @@ static void load_one(struct loading *loading, size_t index)
 	if (error)
 		eustall_error_destroy(problem);
 	else
-		error = store_input(&loading->loader, &input, problem);
+		error = store_input(loading, &input, problem);
 	if (options->progress)
 		options->progress(options->progress_context,
 				  (double)(index + 1) / (double)loading->count);
@@ -165,22 +187,31 @@ static void *load_inputs(void *context)
 	}
 }
 
-static struct eustall_error *prepare_symbols(struct eustall_loader *loader)
+static bool has_been_read(const struct loading *loading, const char *path)
 {
-	const struct eustall_load_options *options = loader->options;
-	for (size_t i = 0; i < options->module_count; i++)
-		EUSTALL_TRY(eustall_code_add_elf_file(&loader->given_code, options->modules[i]));
-	for (size_t i = 0; i < options->mesa_dump_count; i++)
-		EUSTALL_TRY(
-			eustall_code_add_mesa_file(&loader->given_code, options->mesa_dumps[i]));
-	EUSTALL_TRY(eustall_code_map_seal(&loader->given_code.map));
-	return eustall_disassembler_create(options->asm_directory, &loader->disassembler);
+	bool found = false;
+	for (size_t i = 0; i < loading->count; i++) {
+		if (!loading->was_read[i] && strcmp(loading->paths[i], path) == 0)
+			return false;
+		found |= loading->was_read[i] && eustall_same_file(path, loading->paths[i]);
+	}
+	/* Or it was read into one of the databases. */
+	EUSTALL_FOR_EACH(trace, eustall_select_traces(loading->loader.store))
+		found |= strcmp(trace->path, path) == 0;
+	return found;
+}
+
+/* A database remembers the inputs that could not be read when it was saved. */
+static void forget_what_was_read(const struct loading *loading)
+{
+	EUSTALL_FOR_EACH(input, eustall_select_unreadable_inputs(loading->loader.store))
+		if (has_been_read(loading, input->path))
+			eustall_store_forget_unreadable(loading->loader.store, input->path);
 }
 
 static void loading_deinit(struct loading *loading)
 {
-	eustall_disassembler_destroy(loading->loader.disassembler);
-	eustall_code_deinit(&loading->loader.given_code);
+	free(loading->was_read);
 }
 
 struct eustall_error *eustall_load(struct eustall_store *store, char *const *paths, size_t count,
@@ -193,7 +224,10 @@ struct eustall_error *eustall_load(struct eustall_store *store, char *const *pat
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.turn_changed = PTHREAD_COND_INITIALIZER,
 	};
-	EUSTALL_TRY(prepare_symbols(&loading.loader));
+	loading.was_read = calloc(count, sizeof(bool));
+	if (!loading.was_read)
+		return eustall_error_nomem();
+	EUSTALL_TRY(eustall_kernel_loader_create(store, options, &loading.loader.kernels));
 
 	/* Threads go to inputs first, and those left over to the blocks of each. */
 	size_t threads = eustall_thread_count();
@@ -204,7 +238,7 @@ struct eustall_error *eustall_load(struct eustall_store *store, char *const *pat
 		.exclude_drops = options->exclude_drops,
 		.count_suspect = options->count_suspect,
 		.slice_ns = options->slice_ns,
-		.given_code = &loading.loader.given_code,
+		.given_code = eustall_given_code(loading.loader.kernels),
 		.threads = EUSTALL_MAX(threads / count, 1),
 		.progress = count == 1 ? options->progress : NULL,
 		.progress_context = options->progress_context,
@@ -212,12 +246,8 @@ struct eustall_error *eustall_load(struct eustall_store *store, char *const *pat
 	eustall_run_parallel(EUSTALL_MIN(threads, count), load_inputs, &loading);
 	if (loading.error)
 		return loading.error;
+	forget_what_was_read(&loading);
 	if (options->module_count || options->mesa_dump_count)
-		eustall_store_run(
-			store,
-			"INSERT OR IGNORE INTO notices SELECT 'No sample falls in the code given by --module or --mesa-dump; is it from the same run, and at the right address?' WHERE NOT EXISTS (SELECT * FROM kernels)",
-			"");
-	if (options->kernel_glob)
-		eustall_store_keep_kernels(store, options->kernel_glob);
-	return eustall_store_check(store);
+		eustall_load_notice(store, EUSTALL_NULL, "given_code_unused", "");
+	return eustall_store_seal(store, options->kernel_glob, &options->detail);
 }

@@ -1,7 +1,7 @@
 /* Puts inputs of every kind into a store: traces, databases and other tools' profiles. */
 #pragma once
 
-#include "store/store.h"
+#include "store/write.h"
 
 struct eustall_load_options {
 	/** The time range as typed, or NULL for the whole run. */
@@ -18,12 +18,15 @@ struct eustall_load_options {
 	const char *const *mesa_dumps;
 	size_t mesa_dump_count;
 	const char *asm_directory;
+	struct eustall_detail detail;
 	/** May be NULL. Called from any thread, but one at a time. */
 	void (*progress)(void *context, double fraction);
 	void *progress_context;
 };
 
 /**
+ * Fill a new store, and seal it.
+ *
  * Inputs are read in parallel and stored in the order given. One that cannot be read is listed
  * in unreadable_inputs, and is no error; running out of memory or disk is.
  */

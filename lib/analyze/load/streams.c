@@ -1,7 +1,7 @@
+#include "load/streams.h"
+
 #include <inttypes.h>
 #include <stdio.h>
-
-#include "load/loader.h"
 
 /* What a stream's events add up to. */
 struct incidents {
@@ -24,80 +24,93 @@ static int64_t count_seen(const struct eustall_gt *gt, enum eustall_gt_flag told
 	return eustall_value_if(count || gt->flags & told, count);
 }
 
-static void add_stream(struct eustall_store *store, const struct eustall_profile *profile,
-		       const struct eustall_trace_ids *ids, uint32_t number,
-		       const struct incidents *seen)
+static void describe_topology(const struct eustall_topology *topology, const char *slice_mask,
+			      struct eustall_stream_row *row)
+{
+	row->max_slices = topology->max_slices;
+	row->max_subslices = topology->max_subslices;
+	row->max_eus = topology->max_eus;
+	row->subslice_stride = topology->subslice_stride;
+	row->eu_stride = topology->eu_stride;
+	row->slices_enabled_mask = slice_mask;
+	row->xe_cores = eustall_topology_xe_cores(topology);
+	row->eus = eustall_topology_eus(topology);
+	row->threads_per_eu = unless_zero(topology->threads_per_eu);
+}
+
+/* What only a recorder can tell, and raw records cannot. */
+static void describe_recording(const struct eustall_profile *profile, uint32_t number,
+			       const struct incidents *seen, struct eustall_stream_row *row)
+{
+	const struct eustall_gt *gt = &profile->trace->run.streams[number].gt;
+	const struct eustall_stream_profile *sums = &profile->streams[number];
+	row->gt = gt->id;
+	row->tile = gt->tile;
+	row->replayed_records = (int64_t)sums->replayed_records;
+	row->suspect_records = profile->counts_suspect ? 0 : (int64_t)sums->suspect_records;
+	row->counted_suspect_records = (int64_t)sums->suspect_records - row->suspect_records;
+	row->busy_without_records_ns = unless_zero((uint64_t)seen->busy_ns);
+	row->resets = seen->resets;
+}
+
+static int64_t add_stream(struct eustall_store *store, const struct eustall_profile *profile,
+			  int64_t trace, uint32_t number, const struct incidents *seen)
 {
 	const struct eustall_run *run = &profile->trace->run;
 	const struct eustall_gt *gt = &run->streams[number].gt;
 	const struct eustall_stream_profile *sums = &profile->streams[number];
-	eustall_store_repeat(
-		store,
-		"INSERT INTO streams (id, trace, number, device_name, pci_id, pci_address, driver, "
-		"gt, tile, layout, rate_cycles, reference_clock_hz, records, excluded_records, "
-		"replayed_records, failure, failed_ns, resets, engine_resets, full_resets, hangs, "
-		"dispersion, suspect_records, counted_suspect_records, busy_without_records_ns) "
-		"VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-		"1.0 * ? / ?, ?, ?, ?)",
-		"iiisnssnnsnniinsnnnnniinnn", ids->first_stream + number, ids->trace,
-		(int64_t)number, eustall_text_or_null(gt->device_name), unless_zero(gt->pci_id),
-		eustall_text_or_null(gt->pci_address), eustall_text_or_null(gt->driver),
-		eustall_value_if(!run->imported, gt->id),
-		eustall_value_if(!run->imported, gt->tile), eustall_layouts[gt->layout].name,
-		unless_zero(run->streams[number].rate_cycles), unless_zero(gt->reference_clock_hz),
-		(int64_t)sums->records, (int64_t)sums->excluded_records,
-		eustall_value_if(!run->imported, (int64_t)sums->replayed_records),
-		seen->failure ? seen->failure->text : NULL,
-		seen->failure ? seen->failure->start_ns : EUSTALL_SQL_NULL,
-		eustall_value_if(!run->imported, seen->resets),
-		count_seen(gt, EUSTALL_GT_COUNTS_ENGINE_RESETS, seen->engine_resets),
-		count_seen(gt, EUSTALL_GT_COUNTS_FULL_RESETS, seen->full_resets),
-		count_seen(gt, EUSTALL_GT_COUNTS_HANGS, seen->hangs), (int64_t)sums->sizes.squares,
-		(int64_t)sums->sizes.samples,
-		eustall_value_if(!run->imported,
-				 profile->counts_suspect ? 0 : (int64_t)sums->suspect_records),
-		eustall_value_if(!run->imported,
-				 profile->counts_suspect ? (int64_t)sums->suspect_records : 0),
-		unless_zero((uint64_t)seen->busy_ns));
+	struct eustall_stream_row row = eustall_stream_null();
+	row.trace = trace;
+	row.number = number;
+	row.device_name = eustall_unless_empty(gt->device_name);
+	row.pci_id = unless_zero(gt->pci_id);
+	row.pci_address = eustall_unless_empty(gt->pci_address);
+	row.driver = eustall_unless_empty(gt->driver);
+	row.layout = eustall_layouts[gt->layout].name;
+	row.rate_cycles = unless_zero(run->streams[number].rate_cycles);
+	row.reference_clock_hz = unless_zero(gt->reference_clock_hz);
+	row.records = (int64_t)sums->records;
+	row.excluded_records = (int64_t)sums->excluded_records;
+	row.engine_resets = count_seen(gt, EUSTALL_GT_COUNTS_ENGINE_RESETS, seen->engine_resets);
+	row.full_resets = count_seen(gt, EUSTALL_GT_COUNTS_FULL_RESETS, seen->full_resets);
+	row.hangs = count_seen(gt, EUSTALL_GT_COUNTS_HANGS, seen->hangs);
+	if (sums->sizes.samples)
+		row.dispersion = (double)sums->sizes.squares / (double)sums->sizes.samples;
+	if (seen->failure) {
+		row.failure = seen->failure->text;
+		row.failed_ns = seen->failure->start_ns;
+	}
+	if (!run->imported)
+		describe_recording(profile, number, seen, &row);
+	struct eustall_mask_text slice_mask = eustall_topology_slice_mask(&gt->topology);
+	if (gt->topology.max_slices)
+		describe_topology(&gt->topology, slice_mask.text, &row);
+	return eustall_store_add_stream(store, &row);
 }
 
 static void add_slice(struct eustall_store *store, int64_t stream,
 		      const struct eustall_topology *topology, unsigned slice)
 {
-	eustall_store_repeat(store, "INSERT INTO topology_slices VALUES (?, ?, ?, ?)", "iiis",
-			     stream, (int64_t)slice,
-			     (int64_t)eustall_topology_has_slice(topology, slice),
-			     eustall_topology_subslice_mask(topology, slice).text);
+	struct eustall_mask_text subslices = eustall_topology_subslice_mask(topology, slice);
+	eustall_store_add_topology_slice(store, &(struct eustall_topology_slice_row){
+							stream, slice,
+							eustall_topology_has_slice(topology, slice),
+							subslices.text });
 	for (unsigned subslice = 0; subslice < topology->max_subslices; subslice++) {
 		uint64_t eus = eustall_topology_eu_mask(topology, slice, subslice);
 		char mask[24];
 		snprintf(mask, sizeof(mask), "0x%" PRIx64, eus);
-		eustall_store_repeat(
-			store, "INSERT INTO topology_subslices VALUES (?, ?, ?, ?, ?, ?)", "iiiisi",
-			stream, (int64_t)slice, (int64_t)subslice,
-			(int64_t)eustall_topology_has_subslice(topology, slice, subslice), mask,
-			(int64_t)__builtin_popcountll(eus));
+		eustall_store_add_topology_subslice(
+			store,
+			&(struct eustall_topology_subslice_row){
+				.stream = stream,
+				.slice = slice,
+				.subslice = subslice,
+				.enabled = eustall_topology_has_subslice(topology, slice, subslice),
+				.eus_enabled_mask = mask,
+				.eus = __builtin_popcountll(eus),
+			});
 	}
-}
-
-static void add_topology(struct eustall_store *store, int64_t stream,
-			 const struct eustall_topology *topology)
-{
-	if (!topology->max_slices)
-		return;
-	eustall_store_repeat(
-		store,
-		"UPDATE streams SET max_slices = ?, max_subslices = ?, max_eus = ?, "
-		"subslice_stride = ?, eu_stride = ?, slices_enabled_mask = ?, xe_cores = ?, "
-		"eus = ?, threads_per_eu = ? WHERE id = ?",
-		"iiiiisiini", (int64_t)topology->max_slices, (int64_t)topology->max_subslices,
-		(int64_t)topology->max_eus, (int64_t)topology->subslice_stride,
-		(int64_t)topology->eu_stride, eustall_topology_slice_mask(topology).text,
-		(int64_t)eustall_topology_xe_cores(topology),
-		(int64_t)eustall_topology_eus(topology), unless_zero(topology->threads_per_eu),
-		stream);
-	for (unsigned slice = 0; slice < topology->max_slices; slice++)
-		add_slice(store, stream, topology, slice);
 }
 
 static void add_xe_cores(struct eustall_store *store, int64_t stream,
@@ -108,10 +121,10 @@ static void add_xe_cores(struct eustall_store *store, int64_t stream,
 	for (unsigned core = 0; core < EUSTALL_MAX_XE_CORES; core++)
 		if (sums->samples[core] || sums->overflows[core] ||
 		    eustall_topology_has_subslice(topology, core / per_slice, core % per_slice))
-			eustall_store_repeat(
-				store, "INSERT INTO xe_core_samples VALUES (?, ?, ?, ?)", "iiii",
-				stream, (int64_t)core, (int64_t)sums->samples[core],
-				(int64_t)sums->overflows[core]);
+			eustall_store_add_xe_core(store, &(struct eustall_xe_core_row){
+								 stream, core,
+								 (int64_t)sums->samples[core],
+								 (int64_t)sums->overflows[core] });
 }
 
 static void add_windows(struct eustall_store *store, int64_t stream,
@@ -119,13 +132,16 @@ static void add_windows(struct eustall_store *store, int64_t stream,
 {
 	for (size_t i = 0; i < losses->list.count; i++) {
 		const struct eustall_window *window = &losses->list.items[i];
-		eustall_store_repeat(
-			store, "INSERT INTO windows VALUES (?, ?, ?, ?, ?)", "isnni", stream,
-			eustall_loss_cause_name(window->cause),
-			eustall_value_if(timed, window->start_ns),
-			eustall_value_if(timed && window->end_ns != EUSTALL_UNKNOWN_TIME,
-					 window->end_ns),
-			(int64_t)window->inferred);
+		eustall_store_add_window(
+			store, &(struct eustall_window_row){
+				       .stream = stream,
+				       .cause = eustall_loss_cause_name(window->cause),
+				       .start_ns = eustall_value_if(timed, window->start_ns),
+				       .end_ns = eustall_value_if(
+					       timed && window->end_ns != EUSTALL_UNKNOWN_TIME,
+					       window->end_ns),
+				       .inferred = window->inferred,
+			       });
 	}
 }
 
@@ -172,7 +188,7 @@ static const struct eustall_event **place_in_force(struct in_force *in_force,
 }
 
 static void add_event(struct eustall_store *store, const struct eustall_profile *profile,
-		      const struct eustall_trace_ids *ids, const struct eustall_event *event)
+		      int64_t trace, const int64_t *ids, const struct eustall_event *event)
 {
 	static const struct {
 		const char *name;
@@ -190,17 +206,22 @@ static void add_event(struct eustall_store *store, const struct eustall_profile 
 
 	int64_t start_ns = EUSTALL_MAX(event->start_ns, profile->start_ns);
 	int64_t end_ns = EUSTALL_MIN(event->end_ns, profile->end_ns);
-	int64_t stream = eustall_value_if(event->stream != EUSTALL_ALL_STREAMS,
-					  ids->first_stream + event->stream);
-	eustall_store_repeat(store, "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", "insiins",
-			     ids->trace, stream, kinds[event->kind].name, start_ns,
-			     EUSTALL_MAX(start_ns, end_ns),
-			     eustall_value_if(kinds[event->kind].has_value, (int64_t)event->value),
-			     eustall_text_or_null(event->text));
+	eustall_store_add_event(
+		store, &(struct eustall_event_row){
+			       .trace = trace,
+			       .stream = event->stream == EUSTALL_ALL_STREAMS ? EUSTALL_NULL
+									      : ids[event->stream],
+			       .kind = kinds[event->kind].name,
+			       .start_ns = start_ns,
+			       .end_ns = EUSTALL_MAX(start_ns, end_ns),
+			       .value = eustall_value_if(kinds[event->kind].has_value,
+							 (int64_t)event->value),
+			       .text = eustall_unless_empty(event->text),
+		       });
 }
 
 static void add_events(struct eustall_store *store, const struct eustall_profile *profile,
-		       const struct eustall_trace_ids *ids)
+		       int64_t trace, const int64_t *ids)
 {
 	const struct eustall_event *events = profile->trace->events.items;
 	size_t count = profile->trace->events.count;
@@ -214,24 +235,23 @@ static void add_events(struct eustall_store *store, const struct eustall_profile
 	for (size_t i = 0; i < count; i++) {
 		const struct eustall_event *event = &events[i];
 		const struct eustall_event **place = place_in_force(&in_force, profile, event);
+		bool is_stored = event->kind == EUSTALL_EVENT_EXIT ? *event->text != '\0'
+				 : place			   ? *place == event
+								   : is_in_range(profile, event);
 		if (event->kind == EUSTALL_EVENT_NOTICE)
-			eustall_load_notice(store, event->text);
-		else if (event->kind == EUSTALL_EVENT_EXIT && *event->text)
-			add_event(store, profile, ids, event);
-		else if (event->kind == EUSTALL_EVENT_EXIT)
-			eustall_store_repeat(store,
-					     "UPDATE traces SET exit_status = ? WHERE id = ?", "ii",
-					     (int64_t)event->value, ids->trace);
-		else if (place ? *place == event : is_in_range(profile, event))
-			add_event(store, profile, ids, event);
+			eustall_load_notice(store, trace,
+					    event->value == EUSTALL_TRACE_NOTICE_GPU_SKIPPED
+						    ? "gpu_skipped"
+						    : "recorder",
+					    eustall_unless_empty(event->text));
+		else if (is_stored)
+			add_event(store, profile, trace, ids, event);
 	}
 }
 
 void eustall_load_streams(struct eustall_store *store, const struct eustall_profile *profile,
-			  const struct eustall_trace_ids *ids)
+			  int64_t id, int64_t *ids)
 {
-	add_events(store, profile, ids);
-
 	const struct eustall_trace *trace = profile->trace;
 	struct incidents seen[EUSTALL_MAX_STREAMS] = { 0 };
 	for (size_t i = 0; i < trace->events.count; i++) {
@@ -242,23 +262,23 @@ void eustall_load_streams(struct eustall_store *store, const struct eustall_prof
 	}
 	for (uint32_t number = 0; number < trace->run.stream_count; number++) {
 		const struct eustall_gt *gt = &trace->run.streams[number].gt;
-		int64_t stream = ids->first_stream + number;
 		const struct eustall_windows *inferred = &profile->streams[number].resets.inferred;
 		for (size_t i = 0; i < inferred->list.count; i++)
 			seen[number].resets +=
 				inferred->list.items[i].end_ns >= profile->start_ns &&
 				inferred->list.items[i].start_ns <= profile->end_ns;
-		add_stream(store, profile, ids, number, &seen[number]);
+		int64_t stream = ids[number] =
+			add_stream(store, profile, id, number, &seen[number]);
+		char name[32];
+		snprintf(name, sizeof(name), "%s GT %u", gt->pci_address, gt->id);
 		if (gt->flags & EUSTALL_GT_SAMPLING_OFF && !profile->streams[number].records)
-			eustall_store_run(
-				store,
-				"INSERT OR IGNORE INTO notices VALUES (printf('%s GT %d %s.', ?, ?, ?))",
-				"sis", gt->pci_address, (int64_t)gt->id,
-				EUSTALL_SAMPLING_OFF_WARNING);
-		add_topology(store, stream, &gt->topology);
+			eustall_load_notice(store, id, "sampling_off", name);
+		for (unsigned slice = 0; slice < gt->topology.max_slices; slice++)
+			add_slice(store, stream, &gt->topology, slice);
 		add_windows(store, stream, &profile->streams[number].losses, !trace->run.imported);
 		if (gt->flags & EUSTALL_GT_NAMES_XE_CORES)
 			add_xe_cores(store, stream, &gt->topology,
 				     &profile->streams[number].xe_cores);
 	}
+	add_events(store, profile, id, ids);
 }

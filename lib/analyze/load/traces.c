@@ -1,183 +1,203 @@
-#include "load/loader.h"
+#include "load/traces.h"
 
-/* A profile being stored, with the database's ids for its kernels and places. */
+#include <limits.h>
+#include <stdio.h>
+
+#include "base/limits.h"
+#include "load/streams.h"
+#include "load/timeline.h"
+
+/* A profile being stored, with the database's ids for its parts. */
 struct stored_profile {
-	struct eustall_loader *loader;
-	const struct eustall_profile *profile;
-	struct eustall_trace_ids ids;
+	const struct eustall_loader *loader;
+	struct eustall_opened_trace *opened;
+	struct eustall_trace_row trace;
+	int64_t stream_ids[EUSTALL_MAX_STREAMS];
 	int64_t *kernel_ids;
 	int64_t *location_ids;
-	/** Kernels come in the order of their modules, so one open module is enough. */
-	struct eustall_module *module;
-	uint32_t module_index;
 };
 
 static void stored_profile_deinit(struct stored_profile *stored)
 {
 	free(stored->kernel_ids);
 	free(stored->location_ids);
-	eustall_module_close(stored->module);
 }
 
-static void add_trace(const struct stored_profile *stored)
+static int64_t own_exit_status(const struct eustall_trace *trace)
+{
+	for (size_t i = trace->events.count; i-- > 0;)
+		if (trace->events.items[i].kind == EUSTALL_EVENT_EXIT &&
+		    !*trace->events.items[i].text)
+			return (int64_t)trace->events.items[i].value;
+	return EUSTALL_NULL;
+}
+
+static struct eustall_error *add_trace(struct stored_profile *stored)
+{
+	const struct eustall_load_options *options = stored->loader->options;
+	const struct eustall_profile *profile = stored->opened->profile;
+	const struct eustall_run *run = &profile->trace->run;
+	char *filter EUSTALL_AUTO(free) = NULL;
+	if (asprintf(&filter, "%s%s%s", options->time_text ? " --time " : "",
+		     eustall_or_empty(options->time_text),
+		     options->exclude_drops ? " --exclude-drops" : "") < 0) {
+		filter = NULL;
+		return eustall_error_nomem();
+	}
+	bool timed = !run->imported;
+	stored->trace = (struct eustall_trace_row){
+		.piece = run->piece,
+		.path = profile->trace->name,
+		.tool = "eustall",
+		.host = eustall_unless_empty(run->host),
+		.kernel_release = eustall_unless_empty(run->kernel_release),
+		.note = eustall_unless_empty(run->note),
+		.started_unix_ns = eustall_value_if(timed, run->started_unix_ns),
+		.start_ns = eustall_value_if(timed, profile->start_ns),
+		.end_ns = eustall_value_if(timed, profile->end_ns),
+		.complete = profile->complete,
+		.loss_known = timed,
+		.exit_status = own_exit_status(profile->trace),
+		.filter = *filter ? filter + 1 : NULL,
+	};
+	uint64_t records = 0;
+	for (uint32_t i = 0; i < run->stream_count; i++)
+		records += profile->streams[i].records;
+	return eustall_store_add_trace(stored->loader->store, run->id.hex, (int64_t)records,
+				       &stored->trace);
+}
+
+static void add_remarks(const struct stored_profile *stored)
 {
 	struct eustall_store *store = stored->loader->store;
 	const struct eustall_load_options *options = stored->loader->options;
-	const struct eustall_profile *profile = stored->profile;
-	const struct eustall_run *run = &profile->trace->run;
-	bool timed = !run->imported;
-	eustall_store_repeat(
-		store,
-		"INSERT INTO traces VALUES (?, ?, ?, ?, 'eustall', ?, ?, ?, ?, ?, ?, ?, ?, NULL, "
-		"nullif(trim(ifnull('--time ' || ?, '') || iif(?, ' --exclude-drops', '')), ''))",
-		"iiissssnnniisi", stored->ids.trace, stored->ids.recording, (int64_t)run->piece,
-		profile->trace->name, eustall_text_or_null(run->host),
-		eustall_text_or_null(run->kernel_release), eustall_text_or_null(run->note),
-		eustall_value_if(timed, run->started_unix_ns),
-		eustall_value_if(timed, profile->start_ns),
-		eustall_value_if(timed, profile->end_ns), (int64_t)profile->complete,
-		(int64_t)timed, options->time_text, (int64_t)options->exclude_drops);
-	for (uint32_t i = 0; i < run->command_count; i++)
-		eustall_store_repeat(store, "INSERT INTO arguments VALUES (?, ?, ?)", "iis",
-				     stored->ids.trace, (int64_t)i, run->command[i]);
-	eustall_load_notice(store, profile->recorded_code.complaint);
-	if (options->time_text && options->start_ns >= profile->trace->end_ns && !run->piece)
-		eustall_store_run(
-			store,
-			"INSERT OR IGNORE INTO notices VALUES (printf('%s ends at %.3f s, before the range of --time.', ?, ?))",
-			"sd", profile->trace->name, eustall_seconds(profile->trace->end_ns));
-}
-
-static struct eustall_error *add_kernel(struct stored_profile *stored, uint32_t number)
-{
-	const struct eustall_profile *profile = stored->profile;
-	const struct eustall_kernel *kernel = eustall_profile_kernel(profile, number);
-	int64_t *id = &stored->kernel_ids[number];
-	if (!*id)
-		*id = eustall_load_find_kernel(stored->loader->store, &kernel->identity);
-	if (*id)
-		return NULL;
-	if (!eustall_profile_has_recorded(profile, number))
-		return eustall_load_kernel(stored->loader, profile,
-					   profile->given_code->given_modules.items[kernel->module],
-					   kernel, id);
-
-	if (!stored->module || stored->module_index != kernel->module) {
-		eustall_module_close(EUSTALL_TAKE(stored->module));
-		EUSTALL_TRY(eustall_code_open_recorded(profile->trace, kernel->module,
-						       &stored->module));
-		if (!stored->module)
-			return eustall_error_new("%s changed while it was read",
-						 profile->trace->name);
-		stored->module_index = kernel->module;
+	const struct eustall_trace *trace = stored->opened->trace;
+	int64_t id = stored->trace.id;
+	for (uint32_t i = 0; i < trace->run.command_count; i++)
+		eustall_store_add_argument(
+			store, &(struct eustall_argument_row){ id, i, trace->run.command[i] });
+	eustall_load_notice(store, id, "unusable_modules",
+			    stored->opened->profile->recorded_code.complaint);
+	if (options->time_text && options->start_ns >= trace->end_ns && !trace->run.piece) {
+		char detail[PATH_MAX + 32];
+		snprintf(detail, sizeof(detail), "%s%c%.3f", trace->name, EUSTALL_DETAIL_SEPARATOR,
+			 eustall_seconds(trace->end_ns));
+		eustall_load_notice(store, id, "range_past_end", detail);
 	}
-	return eustall_load_kernel(stored->loader, profile, stored->module, kernel, id);
 }
 
-static int compare_locations(const struct eustall_place *a, const struct eustall_place *b)
+/* In the order of their numbers, which is that of their modules. */
+static struct eustall_error *add_kernels(struct stored_profile *stored)
 {
+	const struct eustall_profile *profile = stored->opened->profile;
+	for (size_t i = 0; i < profile->places.count; i++)
+		if (profile->places.items[i].place.kernel < EUSTALL_AMBIGUOUS_CODE)
+			stored->kernel_ids[profile->places.items[i].place.kernel] = EUSTALL_NULL;
+	for (uint32_t number = 0; number < eustall_profile_kernel_count(profile); number++)
+		if (stored->kernel_ids[number])
+			EUSTALL_TRY(eustall_load_kernel(stored->loader->kernels, stored->opened,
+							number, &stored->kernel_ids[number]));
+	return NULL;
+}
+
+static int compare_places(const void *left, const void *right, void *context)
+{
+	const struct eustall_sampled_place *places = context;
+	const struct eustall_place *a = &places[*(const uint32_t *)left].place;
+	const struct eustall_place *b = &places[*(const uint32_t *)right].place;
 	return a->kernel != b->kernel ? EUSTALL_COMPARE(a->kernel, b->kernel)
 				      : EUSTALL_COMPARE(a->position, b->position);
 }
 
-static int compare_places(const void *left, const void *right)
+static struct eustall_error *add_locations(struct stored_profile *stored)
 {
-	const struct eustall_place_sum *a = *(const struct eustall_place_sum *const *)left;
-	const struct eustall_place_sum *b = *(const struct eustall_place_sum *const *)right;
-	int order = compare_locations(&a->place, &b->place);
-	return order ? order : EUSTALL_COMPARE(a->address, b->address);
-}
-
-static struct eustall_error *add_location(struct stored_profile *stored,
-					  const struct eustall_place_sum *sum, int64_t *ret)
-{
-	struct eustall_store *store = stored->loader->store;
-	uint32_t kernel = sum->place.kernel;
-	if (kernel >= EUSTALL_AMBIGUOUS_CODE) {
-		*ret = eustall_load_bare_location(store, stored->ids.recording, kernel,
-						  sum->address);
-		return NULL;
-	}
-	EUSTALL_TRY(add_kernel(stored, kernel));
-	*ret = eustall_load_code_location(store, stored->kernel_ids[kernel],
-					  (int64_t)sum->place.position, sum->address);
-	return NULL;
-}
-
-/* Sorted, so that ids do not depend on how threads took turns, and SQLite mostly appends. */
-static struct eustall_error *add_places(struct stored_profile *stored)
-{
-	const struct eustall_profile *profile = stored->profile;
+	const struct eustall_loader *loader = stored->loader;
+	const struct eustall_profile *profile = stored->opened->profile;
 	size_t count = profile->places.count;
-	const struct eustall_place_sum **sorted EUSTALL_AUTO(free) =
-		calloc(count + 1, sizeof(const struct eustall_place_sum *));
-	if (!sorted)
+	uint32_t *order EUSTALL_AUTO(free) = calloc(count + 1, sizeof(*order));
+	if (!order)
 		return eustall_error_nomem();
 	for (size_t i = 0; i < count; i++)
-		sorted[i] = &profile->places.items[i];
-	qsort(sorted, count, sizeof(const struct eustall_place_sum *), compare_places);
+		order[i] = (uint32_t)i;
+	/* Then ids do not depend on how threads took turns, and SQLite's indexes mostly append. */
+	if (loader->options->detail.kernels == EUSTALL_NO_LIMIT)
+		qsort_r(order, count, sizeof(*order), compare_places, profile->places.items);
 
-	int64_t location = 0;
 	for (size_t i = 0; i < count; i++) {
-		const struct eustall_place_sum *sum = sorted[i];
-		if (i == 0 || compare_locations(&sum->place, &sorted[i - 1]->place) != 0)
-			EUSTALL_TRY(add_location(stored, sum, &location));
-		stored->location_ids[sum - profile->places.items] = location;
-		eustall_load_samples(stored->loader->store, location,
-				     stored->ids.first_stream + sum->place.stream, &sum->counts,
-				     EUSTALL_ALL_REASONS);
+		const struct eustall_sampled_place *sampled = &profile->places.items[order[i]];
+		uint32_t kernel = (uint32_t)sampled->place.kernel;
+		stored->location_ids[order[i]] =
+			kernel >= EUSTALL_AMBIGUOUS_CODE
+				? eustall_load_bare_location(loader->store, stored->trace.recording,
+							     kernel, sampled->address)
+				: eustall_load_code_location(
+					  loader->kernels, stored->kernel_ids[kernel],
+					  sampled->place.position, sampled->address);
 	}
 	return NULL;
 }
 
-static void add_slices(const struct stored_profile *stored, const char *sql,
-		       const struct eustall_slice_sums *sums, const int64_t *subject_ids)
+static void add_samples(const struct stored_profile *stored, uint32_t number)
 {
-	const struct eustall_profile *profile = stored->profile;
+	struct eustall_buffer *packed = &stored->opened->profile->streams[number].samples;
+	struct eustall_numbered_counts entry;
+	for (size_t position = 0; eustall_counts_unpack(packed, &position, &entry);)
+		eustall_store_add_samples(stored->loader->store,
+					  &(struct eustall_sample_row){
+						  stored->location_ids[entry.number],
+						  stored->stream_ids[number],
+						  eustall_sums_of(&entry.counts, entry.known) });
+	/* Or a wide run would be in memory twice. */
+	eustall_buffer_deinit(packed);
+}
+
+static void add_slice_samples(const struct stored_profile *stored)
+{
+	const struct eustall_profile *profile = stored->opened->profile;
+	const struct eustall_slice_sums *sums = &profile->place_slices;
 	for (uint32_t i = 0; i < sums->counts.count; i++) {
 		struct eustall_slice_key key;
 		memcpy(&key, eustall_intern_key(&sums->keys, i), sizeof(key));
-		int64_t start_ns = key.slice * profile->slice_ns;
-		eustall_store_repeat(stored->loader->store, sql, "iiinc",
-				     stored->ids.first_stream + key.stream,
-				     EUSTALL_MAX(start_ns, profile->start_ns),
-				     EUSTALL_MIN(start_ns + profile->slice_ns, profile->end_ns),
-				     key.subject == EUSTALL_UNKNOWN_CODE ? EUSTALL_SQL_NULL
-									 : subject_ids[key.subject],
-				     &sums->counts.items[i], EUSTALL_ALL_REASONS);
+		struct eustall_timeline_row times = eustall_timeline_slice(profile, key.slice);
+		eustall_store_add_slice_sample(
+			stored->loader->store,
+			&(struct eustall_slice_sample_row){
+				.stream = stored->stream_ids[key.stream],
+				.start_ns = times.start_ns,
+				.end_ns = times.end_ns,
+				.location = stored->location_ids[key.place],
+				.sums = eustall_sums_of(&sums->counts.items[i],
+							EUSTALL_ALL_REASONS),
+			});
 	}
 }
 
-#define SLICE_VALUES "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-
-struct eustall_error *eustall_load_profile(struct eustall_loader *loader,
-					   const struct eustall_profile *profile)
+struct eustall_error *eustall_load_trace(const struct eustall_loader *loader,
+					 struct eustall_opened_trace *opened)
 {
-	const struct eustall_run *run = &profile->trace->run;
-	uint64_t records = 0;
-	for (uint32_t i = 0; i < run->stream_count; i++)
-		records += profile->streams[i].records;
-	if (!eustall_store_admit(loader->store, run->id.hex, run->piece, profile->trace->name,
-				 (int64_t)records, profile->complete))
-		return NULL;
-
-	size_t kernel_count =
-		profile->recorded_code.kernels.count + loader->given_code.kernels.count;
+	const struct eustall_profile *profile = opened->profile;
 	struct stored_profile stored EUSTALL_CLEANUP(stored_profile_deinit) = {
 		.loader = loader,
-		.profile = profile,
-		.ids = eustall_load_ids(loader->store, run->id.hex),
-		.kernel_ids = calloc(kernel_count + 1, sizeof(int64_t)),
+		.opened = opened,
+		.kernel_ids = calloc(eustall_profile_kernel_count(profile) + 1, sizeof(int64_t)),
 		.location_ids = calloc(profile->places.count + 1, sizeof(int64_t)),
 	};
 	if (!stored.kernel_ids || !stored.location_ids)
 		return eustall_error_nomem();
-	add_trace(&stored);
-	eustall_load_streams(loader->store, profile, &stored.ids);
-	EUSTALL_TRY(add_places(&stored));
-	add_slices(&stored, "INSERT INTO timeline " SLICE_VALUES, &profile->timeline,
-		   stored.kernel_ids);
-	add_slices(&stored, "INSERT INTO slice_samples " SLICE_VALUES, &profile->place_slices,
-		   stored.location_ids);
+	EUSTALL_TRY(add_trace(&stored));
+	/* Even a trace that adds no samples can have a better listing, or the source. */
+	EUSTALL_TRY(add_kernels(&stored));
+	if (stored.trace.id == EUSTALL_NULL)
+		return NULL;
+
+	add_remarks(&stored);
+	eustall_load_streams(loader->store, profile, stored.trace.id, stored.stream_ids);
+	EUSTALL_TRY(add_locations(&stored));
+	for (uint32_t number = 0; number < profile->trace->run.stream_count; number++) {
+		add_samples(&stored, number);
+		EUSTALL_TRY(eustall_load_timeline(loader, profile, number,
+						  stored.stream_ids[number], stored.kernel_ids));
+	}
+	add_slice_samples(&stored);
 	return NULL;
 }

@@ -24,7 +24,7 @@ struct eustall_code {
 	struct eustall_intern identities;
 	struct eustall_code_map map;
 	EUSTALL_ARRAY(struct eustall_module *) given_modules;
-	/** What is wrong with the recorded modules that could not be used, or NULL. */
+	/** NULL, or how many recorded modules could not be used, and on a second line why. */
 	char *complaint;
 };
 

@@ -190,25 +190,28 @@ struct eustall_error *eustall_profile_create(struct eustall_trace *trace,
 	return NULL;
 }
 
-static void slice_sums_deinit(struct eustall_slice_sums *sums)
+void eustall_profile_drop_sums(struct eustall_profile *profile)
 {
-	eustall_intern_deinit(&sums->keys);
-	free(sums->counts.items);
+	for (uint32_t i = 0; profile->streams && i < profile->trace->run.stream_count; i++) {
+		struct eustall_stream_profile *stream = &profile->streams[i];
+		free(stream->losses.list.items);
+		free(stream->slices.items);
+		eustall_buffer_deinit(&stream->samples);
+		eustall_buffer_deinit(&stream->timeline);
+		eustall_reset_findings_deinit(&stream->resets);
+	}
+	free(EUSTALL_TAKE(profile->streams));
+	free(EUSTALL_TAKE(profile->places.items));
+	free(EUSTALL_TAKE(profile->place_slices.counts.items));
+	eustall_intern_deinit(&profile->place_slices.keys);
 }
 
 void eustall_profile_destroy(struct eustall_profile *profile)
 {
 	if (!profile)
 		return;
-	for (uint32_t i = 0; profile->streams && i < profile->trace->run.stream_count; i++) {
-		free(profile->streams[i].losses.list.items);
-		eustall_reset_findings_deinit(&profile->streams[i].resets);
-	}
-	free(profile->streams);
-	free(profile->places.items);
+	eustall_profile_drop_sums(profile);
 	free(profile->source_chunks.items);
-	slice_sums_deinit(&profile->timeline);
-	slice_sums_deinit(&profile->place_slices);
 	eustall_intern_deinit(&profile->source_paths);
 	eustall_code_deinit(&profile->recorded_code);
 	free(profile);

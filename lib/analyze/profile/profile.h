@@ -1,6 +1,7 @@
 /* A trace summed: counts for each place and slice of time, and the windows of lost data. */
 #pragma once
 
+#include "gpu/packed_counts.h"
 #include "profile/code.h"
 #include "profile/resets.h"
 #include "trace/block.h"
@@ -26,23 +27,28 @@ struct eustall_place {
 	/** An offset in the kernel; without one, a byte address. */
 	uint64_t position;
 	/** See eustall_profile_kernel(). Or EUSTALL_UNKNOWN_CODE or EUSTALL_AMBIGUOUS_CODE. */
-	uint32_t kernel;
-	uint32_t stream;
+	uint64_t kernel;
 };
 
-struct eustall_place_sum {
+struct eustall_sampled_place {
 	struct eustall_place place;
 	/** The lowest at which it was sampled, as a signed number, which is how SQL compares. */
 	int64_t address;
-	struct eustall_counts counts;
 };
 
 struct eustall_slice_key {
 	/** The slice starts at this times the profile's slice_ns. */
 	int64_t slice;
-	/** In the timeline a kernel or EUSTALL_UNKNOWN_CODE; otherwise an index into `places`. */
-	uint32_t subject;
+	/** An index into `places`. */
+	uint32_t place;
 	uint32_t stream;
+};
+
+/** A stretch of a stream's `timeline`. A slice can have several. */
+struct eustall_slice_part {
+	int64_t slice;
+	size_t start;
+	size_t end;
 };
 
 struct eustall_slice_sums {
@@ -61,6 +67,13 @@ struct eustall_stream_profile {
 	struct eustall_record_sizes sizes;
 	struct eustall_windows losses;
 	struct eustall_xe_core_sums xe_cores;
+	/** Packed counts, numbered like the profile's places. */
+	struct eustall_buffer samples;
+	/** Packed counts of kernels. The number after the last kernel stands for the bare
+	 * addresses. */
+	struct eustall_buffer timeline;
+	/** In the order of time. */
+	EUSTALL_ARRAY(struct eustall_slice_part) slices;
 };
 
 struct eustall_profile {
@@ -77,8 +90,7 @@ struct eustall_profile {
 	bool counts_suspect;
 	struct eustall_stream_profile *streams;
 	/** In no particular order. */
-	EUSTALL_ARRAY(struct eustall_place_sum) places;
-	struct eustall_slice_sums timeline;
+	EUSTALL_ARRAY(struct eustall_sampled_place) places;
 	struct eustall_slice_sums place_slices;
 	/** Paths of embedded sources, with their NUL, and under the same number their chunk. */
 	struct eustall_intern source_paths;
@@ -97,6 +109,12 @@ static inline bool eustall_profile_has_recorded(const struct eustall_profile *pr
 	return kernel < profile->recorded_code.kernels.count;
 }
 
+static inline uint32_t eustall_profile_kernel_count(const struct eustall_profile *profile)
+{
+	return (uint32_t)(profile->recorded_code.kernels.count +
+			  profile->given_code->kernels.count);
+}
+
 static inline const struct eustall_kernel *
 eustall_profile_kernel(const struct eustall_profile *profile, uint32_t kernel)
 {
@@ -105,5 +123,7 @@ eustall_profile_kernel(const struct eustall_profile *profile, uint32_t kernel)
 	return &profile->given_code->kernels.items[kernel - profile->recorded_code.kernels.count];
 }
 
+/** Free all but its code and sources. */
+void eustall_profile_drop_sums(struct eustall_profile *profile);
 void eustall_profile_destroy(struct eustall_profile *profile);
 EUSTALL_DEFINE_AUTO(struct eustall_profile, eustall_profile_destroy)

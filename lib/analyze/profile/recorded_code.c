@@ -138,9 +138,8 @@ struct eustall_error *eustall_code_from_trace(struct eustall_code *code,
 		EUSTALL_TRY(add_load(&gathering, &trace->loads.items[i]));
 
 	if (gathering.first_problem &&
-	    asprintf(&code->complaint, "Samples in %zu of %zu recorded modules have no names (%s).",
-		     gathering.problem_count, trace->modules.count,
-		     gathering.first_problem->message) < 0) {
+	    asprintf(&code->complaint, "%zu of %zu\n%s", gathering.problem_count,
+		     trace->modules.count, gathering.first_problem->message) < 0) {
 		code->complaint = NULL;
 		return eustall_error_nomem();
 	}

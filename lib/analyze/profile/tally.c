@@ -1,6 +1,7 @@
 /*
- * Threads take blocks in turn. Consecutive reads that are alike in everything that attribution
- * depends on form a segment, whose records are summed by ip before any ip is looked up.
+ * One stream is summed at a time, and then packed. Threads take its blocks in turn. Consecutive
+ * reads that are alike in everything that attribution depends on form a segment, whose records are
+ * summed by ip before any ip is looked up.
  */
 #include "profile/tally.h"
 
@@ -8,6 +9,7 @@
 
 #include "base/text.h"
 #include "base/threads.h"
+#include "gpu/code_positions.h"
 
 #define BATCH_SUMS 32
 
@@ -35,6 +37,13 @@ struct stream_rules {
 	uint32_t device;
 };
 
+/* Counts by number, of which few may be in use. */
+struct running_sums {
+	EUSTALL_ARRAY(struct eustall_counts) counts;
+	EUSTALL_ARRAY(bool) is_used;
+	EUSTALL_ARRAY(uint32_t) used;
+};
+
 struct tally {
 	struct eustall_profile *profile;
 	const struct eustall_profile_options *options;
@@ -42,12 +51,71 @@ struct tally {
 
 	/* The lock guards what follows, the profile's sums and the trace's gaps. */
 	pthread_mutex_t lock;
+	uint32_t stream;
 	size_t next_block;
-	struct eustall_intern place_keys;
+	size_t blocks_taken;
+	struct running_sums places;
+	/** The kernels' counts in this slice. */
+	struct running_sums kernels;
+	int64_t slice;
+	struct eustall_code_positions place_keys;
 	struct eustall_error *error;
 };
 
-static bool is_code(uint32_t kernel)
+static struct eustall_error *make_room(struct running_sums *sums, size_t count)
+{
+	while (sums->counts.count < count) {
+		EUSTALL_TRY(EUSTALL_APPEND(&sums->is_used, false));
+		EUSTALL_TRY(EUSTALL_APPEND(&sums->counts, (struct eustall_counts){ 0 }));
+	}
+	return NULL;
+}
+
+static struct eustall_error *add_running(struct running_sums *sums, uint32_t number,
+					 const struct eustall_counts *counts)
+{
+	eustall_counts_add(&sums->counts.items[number], counts);
+	if (sums->is_used.items[number])
+		return NULL;
+	sums->is_used.items[number] = true;
+	return EUSTALL_APPEND(&sums->used, number);
+}
+
+/* Move the sums to the end of `list`. */
+static struct eustall_error *pack_running(struct running_sums *sums, struct eustall_buffer *list)
+{
+	for (size_t i = 0; i < sums->used.count; i++) {
+		uint32_t number = sums->used.items[i];
+		eustall_counts_pack(
+			list, &(struct eustall_numbered_counts){ number, EUSTALL_ALL_REASONS,
+								 sums->counts.items[number] });
+		sums->counts.items[number] = (struct eustall_counts){ 0 };
+		sums->is_used.items[number] = false;
+	}
+	sums->used.count = 0;
+	return eustall_buffer_check(list);
+}
+
+static void running_sums_deinit(struct running_sums *sums)
+{
+	free(sums->counts.items);
+	free(sums->is_used.items);
+	free(sums->used.items);
+}
+
+static struct eustall_error *end_slice(struct tally *tally)
+{
+	struct eustall_stream_profile *stream = &tally->profile->streams[tally->stream];
+	size_t start = stream->timeline.size;
+	EUSTALL_TRY(pack_running(&tally->kernels, &stream->timeline));
+	if (start == stream->timeline.size)
+		return NULL;
+	return EUSTALL_APPEND(
+		&stream->slices,
+		(struct eustall_slice_part){ tally->slice, start, stream->timeline.size });
+}
+
+static bool is_code(uint64_t kernel)
 {
 	return kernel < EUSTALL_AMBIGUOUS_CODE;
 }
@@ -65,8 +133,8 @@ static struct eustall_place locate(const struct tally *tally, uint32_t stream, u
 		if (is_code(match.kernel))
 			match.kernel += profile->recorded_code.kernels.count;
 	}
-	return (struct eustall_place){ is_code(match.kernel) ? match.offset : address, match.kernel,
-				       stream };
+	return (struct eustall_place){ is_code(match.kernel) ? match.offset : address,
+				       match.kernel };
 }
 
 static struct eustall_error *add_to_slice(struct eustall_slice_sums *sums,
@@ -75,51 +143,78 @@ static struct eustall_error *add_to_slice(struct eustall_slice_sums *sums,
 {
 	uint32_t number;
 	EUSTALL_TRY(eustall_intern_add(&sums->keys, &key, sizeof(key), &number));
-	if (number == EUSTALL_MAX_ADDRESSES)
+	if (number == EUSTALL_MAX_SLICE_ROWS)
 		return eustall_error_new(
 			"its time slices have more rows than the limit of %s; use a wider --slice",
-			eustall_format_count(EUSTALL_MAX_ADDRESSES).text);
+			eustall_format_count(EUSTALL_MAX_SLICE_ROWS).text);
 	if (number == sums->counts.count)
 		return EUSTALL_APPEND(&sums->counts, *counts);
 	eustall_counts_add(&sums->counts.items[number], counts);
 	return NULL;
 }
 
+/* A sum on its way to its place. */
+struct lookup {
+	struct eustall_place place;
+	int64_t address;
+	uint32_t slot;
+	uint32_t number;
+};
+
 static struct eustall_error *find_place(struct tally *tally, uint32_t stream,
 					const struct segment *segment,
-					const struct eustall_ip_sum *sum, uint32_t *ret)
+					const struct eustall_ip_sum *sum, struct lookup *lookup)
+{
+	lookup->address = (int64_t)(sum->ip << EUSTALL_IP_SHIFT);
+	lookup->place = locate(tally, stream, (uint64_t)lookup->address, &segment->span);
+	return eustall_code_positions_find(&tally->place_keys, lookup->place.kernel,
+					   lookup->place.position, &lookup->slot);
+}
+
+static struct eustall_error *number_place(struct tally *tally, struct lookup *lookup)
 {
 	struct eustall_profile *profile = tally->profile;
-	uint64_t address = sum->ip << EUSTALL_IP_SHIFT;
-	struct eustall_place place = locate(tally, stream, address, &segment->span);
-	uint32_t number;
-	EUSTALL_TRY(eustall_intern_add(&tally->place_keys, &place, sizeof(place), &number));
+	uint32_t number = lookup->number =
+		eustall_code_positions_number(&tally->place_keys, lookup->slot);
 	if (number >= EUSTALL_MAX_ADDRESSES)
 		return eustall_error_new(
-			"it has more distinct addresses than the limit of %s; were the records imported with the right layout?",
-			eustall_format_count(EUSTALL_MAX_ADDRESSES).text);
-	if (number == profile->places.count)
-		EUSTALL_TRY(EUSTALL_APPEND(&profile->places,
-					   (struct eustall_place_sum){ place, (int64_t)address }));
-	__builtin_prefetch(&profile->places.items[number], 1);
-	__builtin_prefetch(&profile->places.items[number].counts.of[EUSTALL_REASON_COUNT - 1], 1);
-	*ret = number;
+			"it has more distinct addresses than the limit of %s; %s",
+			eustall_format_count(EUSTALL_MAX_ADDRESSES).text,
+			profile->trace->run.imported
+				? "were the records imported with the right layout?"
+				: "take a part of it with --time");
+	if (number == profile->places.count) {
+		EUSTALL_TRY(make_room(&tally->places, number + 1));
+		EUSTALL_TRY(EUSTALL_APPEND(
+			&profile->places,
+			(struct eustall_sampled_place){ lookup->place, lookup->address }));
+	}
+	if (is_code(lookup->place.kernel))
+		__builtin_prefetch(&profile->places.items[number], 1);
+	__builtin_prefetch(&tally->places.counts.items[number], 1);
+	__builtin_prefetch(&tally->places.counts.items[number].of[EUSTALL_REASON_COUNT - 1], 1);
 	return NULL;
 }
 
-static struct eustall_error *add_sum(struct tally *tally, uint32_t number, int64_t slice,
+static struct eustall_error *add_sum(struct tally *tally, const struct lookup *lookup,
 				     const struct eustall_ip_sum *sum)
 {
 	struct eustall_profile *profile = tally->profile;
-	struct eustall_place_sum *total = &profile->places.items[number];
-	total->address = EUSTALL_MIN(total->address, (int64_t)(sum->ip << EUSTALL_IP_SHIFT));
-	eustall_counts_add(&total->counts, &sum->counts);
-
-	struct eustall_slice_key key = { slice, number, total->place.stream };
+	uint32_t number = lookup->number;
+	if (is_code(lookup->place.kernel) &&
+	    lookup->address < profile->places.items[number].address)
+		profile->places.items[number].address = lookup->address;
+	EUSTALL_TRY(add_running(&tally->places, number, &sum->counts));
 	if (tally->options->slice_ns)
-		EUSTALL_TRY(add_to_slice(&profile->place_slices, key, &sum->counts));
-	key.subject = is_code(total->place.kernel) ? total->place.kernel : EUSTALL_UNKNOWN_CODE;
-	return profile->slice_ns ? add_to_slice(&profile->timeline, key, &sum->counts) : NULL;
+		EUSTALL_TRY(add_to_slice(
+			&profile->place_slices,
+			(struct eustall_slice_key){ tally->slice, number, tally->stream },
+			&sum->counts));
+	if (!profile->slice_ns)
+		return NULL;
+	uint32_t subject =
+		(uint32_t)EUSTALL_MIN(lookup->place.kernel, eustall_profile_kernel_count(profile));
+	return add_running(&tally->kernels, subject, &sum->counts);
 }
 
 /* A batch is looked up before it is added, so that its cache misses overlap. */
@@ -127,14 +222,19 @@ static struct eustall_error *add_sums(struct tally *tally, uint32_t stream,
 				      const struct segment *segment,
 				      const struct eustall_ip_sum *sums, size_t count)
 {
-	uint32_t numbers[BATCH_SUMS] = { 0 };
+	if (segment->slice != tally->slice)
+		EUSTALL_TRY(end_slice(tally));
+	tally->slice = segment->slice;
+	struct lookup lookups[BATCH_SUMS] = { 0 };
 	for (size_t first = 0; first < count; first += BATCH_SUMS) {
 		size_t size = EUSTALL_MIN(count - first, BATCH_SUMS);
 		for (size_t i = 0; i < size; i++)
 			EUSTALL_TRY(
-				find_place(tally, stream, segment, &sums[first + i], &numbers[i]));
+				find_place(tally, stream, segment, &sums[first + i], &lookups[i]));
 		for (size_t i = 0; i < size; i++)
-			EUSTALL_TRY(add_sum(tally, numbers[i], segment->slice, &sums[first + i]));
+			EUSTALL_TRY(number_place(tally, &lookups[i]));
+		for (size_t i = 0; i < size; i++)
+			EUSTALL_TRY(add_sum(tally, &lookups[i], &sums[first + i]));
 	}
 	return NULL;
 }
@@ -288,11 +388,13 @@ static const struct eustall_chunk *take_block(struct tally *tally, struct eustal
 	const struct eustall_chunk *chunk = NULL;
 	pthread_mutex_lock(&tally->lock);
 	note_error(tally, outcome);
-	if (!tally->error && tally->next_block < trace->blocks.count)
-		chunk = &trace->blocks.items[tally->next_block++];
+	for (; !chunk && !tally->error && tally->next_block < trace->blocks.count;
+	     tally->next_block++)
+		if (trace->blocks.items[tally->next_block].subject == tally->stream)
+			chunk = &trace->blocks.items[tally->next_block];
 	if (chunk && options->progress)
 		options->progress(options->progress_context,
-				  (double)chunk->offset / (double)trace->size_bytes);
+				  (double)tally->blocks_taken++ / (double)trace->blocks.count);
 	pthread_mutex_unlock(&tally->lock);
 	return chunk;
 }
@@ -343,7 +445,30 @@ static void tally_deinit(struct tally *tally)
 		free(tally->rules[stream].acquittals.list.items);
 		free(tally->rules[stream].drops.list.items);
 	}
-	eustall_intern_deinit(&tally->place_keys);
+	eustall_code_positions_deinit(&tally->place_keys);
+	running_sums_deinit(&tally->places);
+	running_sums_deinit(&tally->kernels);
+}
+
+static int compare_parts(const void *left, const void *right)
+{
+	return EUSTALL_COMPARE(((const struct eustall_slice_part *)left)->slice,
+			       ((const struct eustall_slice_part *)right)->slice);
+}
+
+static struct eustall_error *sum_stream(struct tally *tally)
+{
+	const struct eustall_trace *trace = tally->profile->trace;
+	struct eustall_stream_profile *stream = &tally->profile->streams[tally->stream];
+	size_t block_count = 0;
+	for (size_t i = 0; i < trace->blocks.count; i++)
+		block_count += trace->blocks.items[i].subject == tally->stream;
+	tally->next_block = 0;
+	eustall_run_parallel(EUSTALL_MIN(tally->options->threads, block_count), sum_blocks, tally);
+	EUSTALL_TRY(tally->error);
+	EUSTALL_TRY(end_slice(tally));
+	EUSTALL_SORT(&stream->slices, compare_parts);
+	return pack_running(&tally->places, &stream->samples);
 }
 
 struct eustall_error *eustall_tally(struct eustall_profile *profile,
@@ -352,7 +477,8 @@ struct eustall_error *eustall_tally(struct eustall_profile *profile,
 	struct tally tally EUSTALL_CLEANUP(tally_deinit) = { profile, options,
 							     .lock = PTHREAD_MUTEX_INITIALIZER };
 	EUSTALL_TRY(gather_rules(&tally));
-	eustall_run_parallel(EUSTALL_MIN(options->threads, profile->trace->blocks.count),
-			     sum_blocks, &tally);
-	return tally.error;
+	EUSTALL_TRY(make_room(&tally.kernels, eustall_profile_kernel_count(profile) + 1));
+	for (; tally.stream < profile->trace->run.stream_count; tally.stream++)
+		EUSTALL_TRY(sum_stream(&tally));
+	return NULL;
 }

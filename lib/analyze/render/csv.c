@@ -1,33 +1,17 @@
 /* One ranking as CSV, for spreadsheets. */
 #include <csv.h>
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/text.h"
-#include "render/views.h"
+#include "judge/phrase.h"
+#include "render/report.h"
 
-#define COUNTS "samples, " EUSTALL_REASON_COLUMNS
-
-// clang-format off
-static const char ips_sql[] =
-	"SELECT ip, kind, kernel, " EUSTALL_SQL_HEX("offset") " AS offset, function, file, line,"
-	" instruction, " COUNTS ", origin FROM (SELECT * FROM ip_totals"
-	" LEFT JOIN recording_names USING (recording) " EUSTALL_IP_ORDER " LIMIT ?)";
-
-static const char *const statements[] = {
-	[EUSTALL_BY_DEFAULT] = ips_sql,
-	[EUSTALL_BY_IP] = ips_sql,
-	[EUSTALL_BY_KERNEL] =
-		"SELECT kind, kernel, " COUNTS ", simd_width, registers, spill_bytes,"
-		" local_memory_bytes, threads_per_eu FROM kernel_totals"
-		" LEFT JOIN kernels ON id = kernel_id " EUSTALL_KERNEL_ORDER " LIMIT ?",
-	[EUSTALL_BY_FUNCTION] =
-		"SELECT kind, kernel, function, " COUNTS " FROM function_totals "
-		EUSTALL_FUNCTION_ORDER " LIMIT ?",
-	[EUSTALL_BY_LINE] =
-		"SELECT kind, kernel, file, line, " COUNTS " FROM line_totals "
-		EUSTALL_LINE_ORDER " LIMIT ?",
+struct sheet {
+	FILE *out;
+	bool row_has_cells;
+	bool out_of_memory;
 };
-// clang-format on
 
 /*
  * An apostrophe goes where a spreadsheet could start a formula: at the start, and after a
@@ -49,33 +33,127 @@ static char *defuse(const char *text)
 	return defused;
 }
 
-static struct eustall_error *put_text(FILE *out, const char *text)
+static void begin_cell(struct sheet *sheet)
 {
-	char *printable EUSTALL_AUTO(free) = eustall_text_to_printable(text);
-	char *defused EUSTALL_AUTO(free) = printable ? defuse(printable) : NULL;
-	if (!defused)
-		return eustall_error_nomem();
-	csv_fwrite(out, defused, strlen(defused));
-	return NULL;
+	if (sheet->row_has_cells)
+		fputc(',', sheet->out);
+	sheet->row_has_cells = true;
 }
 
-struct eustall_error *eustall_report_csv(struct eustall_store *store,
-					 const struct eustall_report_options *options, FILE *out)
+static void end_row(struct sheet *sheet)
 {
-	struct eustall_query *row EUSTALL_AUTO(eustall_query_end) = eustall_query_start(
-		store, statements[options->by], "i", eustall_report_limit(options, -1));
-	int columns = eustall_query_column_count(row);
-	for (int i = 0; i < columns; i++)
-		fprintf(out, "%s%c", eustall_query_column_name(row, i),
-			i + 1 < columns ? ',' : '\n');
-	while (eustall_query_next(row)) {
-		for (int i = 0; i < columns; i++) {
-			if (eustall_query_type(row, i) == EUSTALL_VALUE_TEXT)
-				EUSTALL_TRY(put_text(out, eustall_query_text(row, i)));
-			else
-				fputs(eustall_query_text(row, i), out);
-			fputc(i + 1 < columns ? ',' : '\n', out);
-		}
-	}
-	return eustall_store_check(store);
+	fputc('\n', sheet->out);
+	sheet->row_has_cells = false;
 }
+
+static void put_text(struct sheet *sheet, const char *text)
+{
+	begin_cell(sheet);
+	if (!text)
+		return;
+	char *printable EUSTALL_AUTO(free) = eustall_text_to_printable(text);
+	char *defused EUSTALL_AUTO(free) = printable ? defuse(printable) : NULL;
+	if (defused)
+		csv_fwrite(sheet->out, defused, strlen(defused));
+	sheet->out_of_memory |= !defused;
+}
+
+static void put_number(struct sheet *sheet, int64_t number)
+{
+	begin_cell(sheet);
+	if (number != EUSTALL_NULL)
+		fprintf(sheet->out, "%" PRId64, number);
+}
+
+static void put_sums(struct sheet *sheet, const struct eustall_sums *sums)
+{
+	put_number(sheet, sums->samples);
+	for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++)
+		put_number(sheet, eustall_count_of(sums, reason));
+}
+
+static void put_titles(struct sheet *sheet, const char *before_sums, const char *after_sums)
+{
+	fprintf(sheet->out, "%s,samples", before_sums);
+	for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++)
+		fprintf(sheet->out, ",%s", eustall_reasons[reason].name);
+	fprintf(sheet->out, "%s\n", after_sums);
+}
+
+static void put_kernels(struct sheet *sheet, struct eustall_store *store, int64_t limit)
+{
+	put_titles(sheet, "kind,kernel",
+		   ",simd_width,registers,spill_bytes,local_memory_bytes,threads_per_eu");
+	EUSTALL_FOR_EACH(kernel, eustall_select_kernel_totals(store, NULL, limit)) {
+		put_text(sheet, kernel->kind);
+		put_text(sheet, kernel->name);
+		put_sums(sheet, &kernel->sums);
+		put_number(sheet, kernel->simd_width);
+		put_number(sheet, kernel->registers);
+		put_number(sheet, kernel->spill_bytes);
+		put_number(sheet, kernel->local_memory_bytes);
+		put_number(sheet, kernel->threads_per_eu);
+		end_row(sheet);
+	}
+}
+
+static void put_groups(struct sheet *sheet, struct eustall_store *store, bool by_line,
+		       int64_t limit)
+{
+	put_titles(sheet, by_line ? "kind,kernel,file,line" : "kind,kernel,function", "");
+	EUSTALL_FOR_EACH(place, (by_line ? eustall_select_lines
+					 : eustall_select_functions)(store, NULL, limit)) {
+		put_text(sheet, place->kind);
+		put_text(sheet, place->kernel);
+		put_text(sheet, by_line ? place->file : place->function);
+		if (by_line)
+			put_number(sheet, place->line);
+		put_sums(sheet, &place->sums);
+		end_row(sheet);
+	}
+}
+
+static void put_ips(struct sheet *sheet, struct eustall_store *store, int64_t limit)
+{
+	put_titles(sheet, "ip,kind,kernel,offset,function,file,line,instruction", ",origin");
+	EUSTALL_FOR_EACH(ip, eustall_select_ips(store, limit)) {
+		put_text(sheet, ip->ip);
+		put_text(sheet, ip->kind);
+		put_text(sheet, ip->kernel);
+		put_text(sheet, ip->offset == EUSTALL_NULL
+					? NULL
+					: eustall_phrase("0x%" PRIx64, (uint64_t)ip->offset).text);
+		put_text(sheet, ip->function);
+		put_text(sheet, ip->file);
+		put_number(sheet, ip->line);
+		put_text(sheet, ip->instruction);
+		put_sums(sheet, &ip->sums);
+		put_text(sheet, ip->origin);
+		end_row(sheet);
+	}
+}
+
+static struct eustall_error *write_report(struct eustall_store *store,
+					  const struct eustall_report_options *options, FILE *out)
+{
+	struct sheet sheet = { out };
+	int64_t limit = eustall_report_limit(options, EUSTALL_NO_LIMIT);
+	if (options->by == EUSTALL_BY_KERNEL)
+		put_kernels(&sheet, store, limit);
+	else if (options->by == EUSTALL_BY_FUNCTION || options->by == EUSTALL_BY_LINE)
+		put_groups(&sheet, store, options->by == EUSTALL_BY_LINE, limit);
+	else
+		put_ips(&sheet, store, limit);
+	return sheet.out_of_memory ? eustall_error_nomem() : eustall_store_check(store);
+}
+
+static struct eustall_detail needs(const struct eustall_report_options *options)
+{
+	if (options->by == EUSTALL_BY_KERNEL)
+		return (struct eustall_detail){ 0 };
+	if (options->top && options->by != EUSTALL_BY_FUNCTION && options->by != EUSTALL_BY_LINE)
+		return (struct eustall_detail){ .locations = options->top };
+	return eustall_every_location();
+}
+
+const struct eustall_report eustall_csv_report = { write_report, needs };

@@ -2,9 +2,9 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "judge/phrase.h"
 #include "render/info.h"
 #include "render/json_writer.h"
-#include "render/phrase.h"
 
 static void put_known_text(struct eustall_json *json, const char *key, const char *text)
 {
@@ -34,7 +34,7 @@ static void put_slice(struct eustall_json *json, const struct eustall_topology *
 		eustall_json_int(json, "subslice", subslice);
 		eustall_json_bool(json, "enabled",
 				  eustall_topology_has_subslice(topology, slice, subslice));
-		eustall_json_hex(json, "eus_enabled_mask", mask);
+		eustall_json_hex(json, "eus_enabled_mask", (int64_t)mask);
 		eustall_json_int(json, "eus", __builtin_popcountll(mask));
 		eustall_json_end_object(json);
 	}
@@ -149,9 +149,9 @@ static void put_trace(struct eustall_json *json, const struct eustall_info *info
 	put_known_text(json, "note", run->note);
 	put_known_text(json, "started", eustall_info_started(run).text);
 	eustall_json_int(json, "piece", run->piece);
-	eustall_json_real(json, "start_s", run->imported ? NAN : eustall_seconds(run->start_ns));
+	eustall_json_real(json, "start_s", run->imported ? NAN : eustall_time_s(run->start_ns));
 	eustall_json_real(json, "duration_s",
-			  run->imported ? NAN : eustall_seconds(trace->end_ns - run->start_ns));
+			  run->imported ? NAN : eustall_time_s(trace->end_ns - run->start_ns));
 	eustall_json_int(json, "streams", run->stream_count);
 	eustall_json_int(json, "records", (int64_t)info->records);
 	eustall_json_int(json, "modules", (int64_t)info->modules);

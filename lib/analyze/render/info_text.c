@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
+#include "judge/phrase.h"
 #include "render/info.h"
-#include "render/phrase.h"
 
 #define LABEL_COLUMNS 12
 /** In a slice of more subslices than this, equal neighbours share a line. */

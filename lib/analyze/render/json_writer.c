@@ -15,7 +15,7 @@ static void break_line(struct eustall_json *json, int indent)
 		fprintf(json->out, "\n%*s", 2 * indent, "");
 }
 
-static void begin_member(struct eustall_json *json, const char *key, size_t key_length)
+static void begin_value(struct eustall_json *json, const char *key)
 {
 	if (json->needs_comma)
 		putc_unlocked(',', json->out);
@@ -24,13 +24,8 @@ static void begin_member(struct eustall_json *json, const char *key, size_t key_
 	if (!key)
 		return;
 	putc_unlocked('"', json->out);
-	fwrite_unlocked(key, 1, key_length, json->out);
+	fputs_unlocked(key, json->out);
 	fputs_unlocked(!json->for_html && json->depth <= BROKEN_LEVELS ? "\": " : "\":", json->out);
-}
-
-static void begin_value(struct eustall_json *json, const char *key)
-{
-	begin_member(json, key, key ? strlen(key) : 0);
 }
 
 static void open_container(struct eustall_json *json, char bracket)
@@ -66,6 +61,12 @@ void eustall_json_begin_array(struct eustall_json *json, const char *key)
 	open_container(json, '[');
 }
 
+bool eustall_json_begin_array_if(struct eustall_json *json, const char *key, bool is_known)
+{
+	(is_known ? eustall_json_begin_array : eustall_json_null)(json, key);
+	return is_known;
+}
+
 void eustall_json_end_array(struct eustall_json *json)
 {
 	close_container(json, ']');
@@ -87,13 +88,19 @@ void eustall_json_bool(struct eustall_json *json, const char *key, bool value)
 void eustall_json_int(struct eustall_json *json, const char *key, int64_t value)
 {
 	begin_value(json, key);
-	fprintf(json->out, "%" PRId64, value);
+	if (value == EUSTALL_NULL)
+		fputs_unlocked("null", json->out);
+	else
+		fprintf(json->out, "%" PRId64, value);
 }
 
-void eustall_json_hex(struct eustall_json *json, const char *key, uint64_t value)
+void eustall_json_hex(struct eustall_json *json, const char *key, int64_t value)
 {
 	begin_value(json, key);
-	fprintf(json->out, "\"0x%" PRIx64 "\"", value);
+	if (value == EUSTALL_NULL)
+		fputs_unlocked("null", json->out);
+	else
+		fprintf(json->out, "\"0x%" PRIx64 "\"", (uint64_t)value);
 }
 
 /* Takes the item. cJSON leaves "<" and the C1 controls, which steer a terminal, unescaped. */
@@ -131,72 +138,24 @@ void eustall_json_text(struct eustall_json *json, const char *key, const char *t
 	put_item(json, key, valid ? cJSON_CreateStringReference(valid) : NULL);
 }
 
-void eustall_json_column(struct eustall_json *json, const char *key, struct eustall_query *row,
-			 int column)
+void eustall_json_sums(struct eustall_json *json, const struct eustall_sums *sums)
 {
-	switch (eustall_query_type(row, column)) {
-	case EUSTALL_VALUE_NULL:
-		eustall_json_null(json, key);
-		break;
-	case EUSTALL_VALUE_INTEGER:
-		eustall_json_int(json, key, eustall_query_int(row, column));
-		break;
-	case EUSTALL_VALUE_REAL:
-		eustall_json_real(json, key, eustall_query_real(row, column));
-		break;
-	case EUSTALL_VALUE_TEXT:
-		eustall_json_text(json, key, eustall_query_text(row, column));
-		break;
-	}
+	eustall_json_int(json, "samples", sums->samples);
+	eustall_json_begin_object(json, "reasons");
+	for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++)
+		eustall_json_int(json, eustall_reasons[reason].name,
+				 eustall_count_of(sums, reason));
+	eustall_json_end_object(json);
 }
 
-static void put_member(struct eustall_json *json, const char *name, struct eustall_query *row,
-		       int column)
+bool eustall_json_begin_row(struct eustall_json *json, const void *row)
 {
-	const char *mark = strchr(name, '?');
-	if (!mark) {
-		eustall_json_column(json, name, row, column);
-		return;
-	}
-	begin_member(json, name, (size_t)(mark - name));
-	const char *truth = eustall_query_int(row, column) ? "true" : "false";
-	fputs_unlocked(eustall_query_is_null(row, column) ? "null" : truth, json->out);
-}
-
-void eustall_json_members(struct eustall_json *json, struct eustall_query *row, int first_column)
-{
-	const char *group = "";
-	size_t group_length = 0;
-	for (int column = first_column; column < eustall_query_column_count(row); column++) {
-		const char *name = eustall_query_column_name(row, column);
-		const char *dot = strchr(name, '.');
-		size_t length = dot ? (size_t)(dot - name) : 0;
-		if (length != group_length || strncmp(name, group, length) != 0) {
-			if (group_length)
-				close_container(json, '}');
-			if (length) {
-				begin_member(json, name, length);
-				open_container(json, '{');
-			}
-			group = name;
-			group_length = length;
-		}
-		put_member(json, dot ? dot + 1 : name, row, column);
-	}
-	if (group_length)
-		close_container(json, '}');
-}
-
-void eustall_json_rows(struct eustall_json *json, const char *key, struct eustall_query *query)
-{
-	eustall_json_begin_array(json, key);
-	while (eustall_query_next(query)) {
+	bool has_row = eustall_rows_next(row);
+	if (has_row)
 		eustall_json_begin_object(json, NULL);
-		eustall_json_members(json, query, 0);
-		eustall_json_end_object(json);
-	}
-	eustall_query_end(query);
-	eustall_json_end_array(json);
+	else
+		eustall_json_end_array(json);
+	return has_row;
 }
 
 struct eustall_error *eustall_json_finish(struct eustall_json *json)

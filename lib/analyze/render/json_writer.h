@@ -13,7 +13,8 @@
 
 #include <stdio.h>
 
-#include "store/store.h"
+#include "base/error.h"
+#include "store/row.h"
 
 struct eustall_json {
 	FILE *out;
@@ -28,38 +29,50 @@ struct eustall_json {
 void eustall_json_begin_object(struct eustall_json *json, const char *key);
 void eustall_json_end_object(struct eustall_json *json);
 void eustall_json_begin_array(struct eustall_json *json, const char *key);
+/** Writes null instead, unless the array is known. Returns whether it has begun one. */
+bool eustall_json_begin_array_if(struct eustall_json *json, const char *key, bool is_known);
 void eustall_json_end_array(struct eustall_json *json);
 
 void eustall_json_null(struct eustall_json *json, const char *key);
 void eustall_json_bool(struct eustall_json *json, const char *key, bool value);
-/** Exact over all 64 bits. */
+/** Exact over all 64 bits. null for EUSTALL_NULL. */
 void eustall_json_int(struct eustall_json *json, const char *key, int64_t value);
 /** null for NaN and the infinities. */
 void eustall_json_real(struct eustall_json *json, const char *key, double value);
 /** Any bytes give valid UTF-8. null for NULL. */
 void eustall_json_text(struct eustall_json *json, const char *key, const char *text);
-/** A string of 0x and hexadecimal digits. */
-void eustall_json_hex(struct eustall_json *json, const char *key, uint64_t value);
+/** A string of 0x and hexadecimal digits. null for EUSTALL_NULL. */
+void eustall_json_hex(struct eustall_json *json, const char *key, int64_t value);
+/** The members "samples" and "reasons". */
+void eustall_json_sums(struct eustall_json *json, const struct eustall_sums *sums);
 
-/** One column of a query, as the type that it has there. */
-void eustall_json_column(struct eustall_json *json, const char *key, struct eustall_query *row,
-			 int column);
+// clang-format off
+#define EUSTALL_JSON_MEMBER(json, row, name) \
+	_Generic((row)->name, int64_t: eustall_json_int, bool: eustall_json_bool, \
+		 double: eustall_json_real, const char *: eustall_json_text, \
+		 char *: eustall_json_text)(json, #name, (row)->name)
+#define EUSTALL_JSON_1(json, row, name) EUSTALL_JSON_MEMBER(json, row, name)
+#define EUSTALL_JSON_2(json, row, name, ...) EUSTALL_JSON_1(json, row, name), EUSTALL_JSON_1(json, row, __VA_ARGS__)
+#define EUSTALL_JSON_3(json, row, name, ...) EUSTALL_JSON_1(json, row, name), EUSTALL_JSON_2(json, row, __VA_ARGS__)
+#define EUSTALL_JSON_4(json, row, name, ...) EUSTALL_JSON_1(json, row, name), EUSTALL_JSON_3(json, row, __VA_ARGS__)
+#define EUSTALL_JSON_5(json, row, name, ...) EUSTALL_JSON_1(json, row, name), EUSTALL_JSON_4(json, row, __VA_ARGS__)
+#define EUSTALL_JSON_6(json, row, name, ...) EUSTALL_JSON_1(json, row, name), EUSTALL_JSON_5(json, row, __VA_ARGS__)
+#define EUSTALL_JSON_7(json, row, name, ...) EUSTALL_JSON_1(json, row, name), EUSTALL_JSON_6(json, row, __VA_ARGS__)
+#define EUSTALL_JSON_8(json, row, name, ...) EUSTALL_JSON_1(json, row, name), EUSTALL_JSON_7(json, row, __VA_ARGS__)
+#define EUSTALL_JSON_PICK(a, b, c, d, e, f, g, h, count, ...) EUSTALL_JSON_##count
 
-/**
- * The columns from `first_column` on, as members of the open object. A column's name is its key:
- * "a.b" is member b of object a, whose columns must be adjacent, and "c?" is the boolean c.
- */
-void eustall_json_members(struct eustall_json *json, struct eustall_query *row, int first_column);
+/** Up to eight fields of a struct, as members of the open object that have the same names. */
+#define EUSTALL_JSON_MEMBERS(json, row, ...) \
+	(EUSTALL_JSON_PICK(__VA_ARGS__, 8, 7, 6, 5, 4, 3, 2, 1, 0)(json, row, __VA_ARGS__))
 
-/** An array with one object, as above, for each row. Ends the query, which may be NULL. */
-void eustall_json_rows(struct eustall_json *json, const char *key, struct eustall_query *query);
+/** An array with an object for each row, whose members the body writes. Do not leave it early. */
+#define EUSTALL_JSON_FOR_EACH(json, key, row, selection) \
+	for (EUSTALL_ROWS(row) = (eustall_json_begin_array(json, key), selection); \
+	     eustall_json_begin_row(json, row); eustall_json_end_object(json))
+// clang-format on
 
-/** Columns of any counts view that give "samples" and "reasons" in eustall_json_members(). */
-#define EUSTALL_JSON_COUNTS                                                                     \
-	"samples, active AS [reasons.active], sbid AS [reasons.sbid], send AS [reasons.send], " \
-	"dist_acc AS [reasons.dist_acc], pipestall AS [reasons.pipestall], "                    \
-	"sync AS [reasons.sync], control AS [reasons.control], "                                \
-	"inst_fetch AS [reasons.inst_fetch], ps_dep AS [reasons.ps_dep], other AS [reasons.other]"
+/** Begins an object for the next row, or ends the array. */
+bool eustall_json_begin_row(struct eustall_json *json, const void *row);
 
 /** Report any allocation that failed on the way. Checking `out` is left to its owner. */
 struct eustall_error *eustall_json_finish(struct eustall_json *json);

@@ -1,19 +1,9 @@
-/* Reports. Each takes its numbers from the store's views and leaves checking `out` to the caller.
- */
+/* Reports. Each takes its numbers from a sealed store and leaves checking `out` to the caller. */
 #pragma once
 
 #include <stdio.h>
 
-#include "store/store.h"
-
-enum eustall_grouping {
-	/** Whatever suits the format and what is known of the code. */
-	EUSTALL_BY_DEFAULT,
-	EUSTALL_BY_KERNEL,
-	EUSTALL_BY_FUNCTION,
-	EUSTALL_BY_LINE,
-	EUSTALL_BY_IP,
-};
+#include "store/code.h"
 
 struct eustall_report_options {
 	enum eustall_grouping by;
@@ -26,16 +16,32 @@ struct eustall_report_options {
 	int columns;
 };
 
-typedef struct eustall_error *eustall_report_fn(struct eustall_store *store,
-						const struct eustall_report_options *options,
-						FILE *out);
+static inline int64_t eustall_report_limit(const struct eustall_report_options *options,
+					   int64_t otherwise)
+{
+	return options->top ? options->top : otherwise;
+}
 
-eustall_report_fn eustall_report_text;
-eustall_report_fn eustall_report_json;
-eustall_report_fn eustall_report_csv;
+struct eustall_report {
+	struct eustall_error *(*write)(struct eustall_store *store,
+				       const struct eustall_report_options *options, FILE *out);
+	/** What the store must be sealed with, at least. */
+	struct eustall_detail (*needs)(const struct eustall_report_options *options);
+};
+
+static inline struct eustall_detail
+eustall_report_needs_all(const struct eustall_report_options *options)
+{
+	(void)options;
+	return eustall_every_location();
+}
+
+extern const struct eustall_report eustall_text_report;
+extern const struct eustall_report eustall_json_report;
+extern const struct eustall_report eustall_csv_report;
 /** Stays under 10 MB by leaving out the least sampled rows, and says so on the page. */
-eustall_report_fn eustall_report_html;
-eustall_report_fn eustall_report_folded;
-eustall_report_fn eustall_report_trace_event;
+extern const struct eustall_report eustall_html_report;
+extern const struct eustall_report eustall_folded_report;
+extern const struct eustall_report eustall_trace_event_report;
 /** Source and assembly interleaved. `top` counts kernels. */
-eustall_report_fn eustall_report_annotated;
+extern const struct eustall_report eustall_annotated_report;

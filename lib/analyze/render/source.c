@@ -3,8 +3,9 @@
 #include <errno.h>
 #include <string.h>
 
-#include "render/phrase.h"
+#include "judge/phrase.h"
 #include "render/source_tree.h"
+#include "store/code.h"
 
 struct entry {
 	struct eustall_source source;
@@ -63,8 +64,8 @@ static const char *last_component(const char *path)
 
 static struct eustall_error *search(struct eustall_sources *sources)
 {
-	EUSTALL_FOR_EACH_ROW(row, sources->store, "SELECT path FROM files WHERE text IS NULL", "") {
-		const char *name = last_component(eustall_query_text(row, 0));
+	EUSTALL_FOR_EACH(file, eustall_select_files_without_text(sources->store)) {
+		const char *name = last_component(file->path);
 		uint32_t id;
 		EUSTALL_TRY(eustall_intern_add(&sources->names, name, strlen(name) + 1, &id));
 	}
@@ -198,15 +199,13 @@ static struct eustall_error *split_lines(struct entry *entry)
 static struct eustall_error *load(struct eustall_sources *sources, int64_t file_id,
 				  struct entry *entry)
 {
-	struct eustall_query *row EUSTALL_AUTO(eustall_query_end) = eustall_query_start(
-		sources->store, "SELECT path, text FROM files WHERE id = ?", "i", file_id);
-	if (!eustall_query_next(row)) {
+	EUSTALL_ROWS(file) = eustall_select_file(sources->store, file_id);
+	if (!eustall_rows_next(file)) {
 		EUSTALL_TRY(set_problem(entry, eustall_phrase("The source file is unknown.")));
-	} else if (eustall_query_is_null(row, 1)) {
-		EUSTALL_TRY(read_from_directory(sources, eustall_query_text(row, 0), entry));
+	} else if (!file->text) {
+		EUSTALL_TRY(read_from_directory(sources, file->path, entry));
 	} else {
-		const char *text = eustall_query_text(row, 1);
-		eustall_buffer_put(&entry->text, text, strlen(text) + 1);
+		eustall_buffer_put(&entry->text, file->text, strlen(file->text) + 1);
 		EUSTALL_TRY(eustall_buffer_check(&entry->text));
 	}
 	EUSTALL_TRY(eustall_store_check(sources->store));

@@ -4,25 +4,87 @@
 #include <sqlite3.h>
 
 #include "base/array.h"
-#include "store/store.h"
+#include "store/run.h"
+#include "store/samples.h"
+#include "store/write.h"
 
 #define EUSTALL_APPLICATION_ID 0x45555354
 #define EUSTALL_DATABASE_VERSION 2
-
-struct eustall_prepared {
-	const char *sql;
-	sqlite3_stmt *statement;
-};
 
 struct eustall_store {
 	sqlite3 *db;
 	/** The first failure. Later statements do nothing. */
 	struct eustall_error *error;
-	EUSTALL_ARRAY(struct eustall_prepared) prepared;
+	/** Statements that run often, under the address of their text or of their table's name. */
+	struct eustall_intern prepared_keys;
+	EUSTALL_ARRAY(sqlite3_stmt *) prepared;
+	/** The texts of rows that were fetched singly. */
+	EUSTALL_ARRAY(char *) texts;
+
+	struct eustall_samples samples;
+	struct eustall_lister lister;
+	/** Whether some kernels may have lost all their samples. */
+	bool has_lost_samples;
+	/** The files with text of the listing that is being replaced. */
+	EUSTALL_ARRAY(int64_t) carried_sources;
+	struct eustall_overview_row overview;
 };
 
 /** Remember a result code that is a failure. Returns whether all is well so far. */
 bool eustall_store_note(struct eustall_store *store, int code);
+/** The same for an error, which may be NULL and is taken. */
+bool eustall_store_fail(struct eustall_store *store, struct eustall_error *error);
 
-/** Run any number of statements. */
+/*
+ * In the text of a statement, the reasons' columns come from eustall_reasons:
+ *
+ *	$counts  samples, active, sbid, ...
+ *	$sums    sum(samples) AS samples, sum(active) AS active, ...
+ *	$nulls   as many times NULL as there are reasons
+ *	$reason  the one that the parameter `reason` names
+ *
+ * and :name stands for that field of the parameters.
+ */
+// clang-format off
+EUSTALL_ROW(parameters,
+	(int64_t, id) (int64_t, kernel) (int64_t, offset) (int64_t, file) (int64_t, limit)
+	(int64_t, width_ns) (int64_t, reason) (double, least) (const char *, text)
+	(const char *, more_text) (const char *, kind))
+// clang-format on
+#define EUSTALL_WITH(...) (&(struct eustall_parameters_row){ __VA_ARGS__ })
+
+/** Run any number of statements, which have no placeholders. */
 bool eustall_store_script(struct eustall_store *store, const char *sql);
+
+/**
+ * Run a statement, whose text must last and is prepared only once. Returns the first column of its
+ * first row, or EUSTALL_NULL. In all of these, `parameters` may be NULL.
+ */
+int64_t eustall_store_run(struct eustall_store *store, const char *sql,
+			  const struct eustall_parameters_row *parameters);
+
+/** Each column must be a field. Fields that are no column are NULL. */
+const void *eustall_store_select(struct eustall_store *store, const struct eustall_row_type *type,
+				 const char *sql, const struct eustall_parameters_row *parameters);
+
+/** The first row of such a selection, whose texts last as long as the store, or all NULL. */
+void eustall_store_fetch(struct eustall_store *store, const struct eustall_row_type *type,
+			 const char *sql, const struct eustall_parameters_row *parameters,
+			 void *ret);
+
+/**
+ * Evaluate a view once, into a temporary table of the same name, which later statements then read
+ * in its place. So do the views that are kept after it. Only for a sealed store.
+ */
+void eustall_store_keep(struct eustall_store *store, const char *view);
+
+/** The sum of enum eustall_listing_quality, for a kernel of the main or an attached database. */
+#define EUSTALL_QUALITY_OF(schema, kernel)                                            \
+	"EXISTS (SELECT 1 FROM " schema ".instructions WHERE kernel = " kernel ")"    \
+	" + 2 * EXISTS (SELECT 1 FROM " schema ".instructions WHERE kernel = " kernel \
+	" AND line > 0)"                                                              \
+	" + 4 * EXISTS (SELECT 1 FROM " schema ".instructions WHERE kernel = " kernel \
+	" AND text NOT NULL)"
+
+/** Let the overview be read. */
+void eustall_store_summarize(struct eustall_store *store);

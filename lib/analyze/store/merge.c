@@ -1,3 +1,4 @@
+/* Reads another database as one more input. Columns go by name, so those it lacks become NULL. */
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -6,24 +7,78 @@
 #include "base/limits.h"
 #include "store/connection.h"
 
-extern const char eustall_merge_sql[];
-extern const char eustall_upgrade_1_sql[];
+/* From the other database's ids to ours. */
+struct id_map {
+	struct eustall_intern old_ids;
+	EUSTALL_ARRAY(int64_t) new_ids;
+};
+
+enum id_kind {
+	RECORDINGS,
+	TRACES,
+	STREAMS,
+	KERNELS,
+	/* The kernels whose listing is taken. */
+	LISTINGS,
+	FUNCTIONS,
+	FILES,
+	LOCATIONS,
+	ID_KINDS
+};
+
+struct merge {
+	struct eustall_store *store;
+	struct id_map maps[ID_KINDS];
+};
 
 // clang-format off
-#define EACH_REASON(between) \
-	"ifnull(active, 0)" between "ifnull(sbid, 0)" between "ifnull(send, 0)" between \
-	"ifnull(dist_acc, 0)" between "ifnull(pipestall, 0)" between "ifnull(sync, 0)" between \
-	"ifnull(control, 0)" between "ifnull(inst_fetch, 0)" between "ifnull(ps_dep, 0)" between \
-	"ifnull(other, 0)"
-#define COUNT_BAD_ROWS(table) \
-	"SELECT count(*) FROM input." table \
-	" WHERE min(" EACH_REASON(",") ") < 0 OR samples <> " EACH_REASON("+")
+EUSTALL_ROW(input_trace, EUSTALL_TRACE_COLUMNS (const char *, identity) (int64_t, records))
+EUSTALL_ROW(input_kernel, EUSTALL_KERNEL_COLUMNS (int64_t, quality))
+EUSTALL_ROW(input_location,
+	(int64_t, id) (const char *, kind) (int64_t, kernel) (int64_t, offset) (int64_t, recording)
+	(int64_t, address) (bool, misaligned))
 // clang-format on
+
+/* Declares `row`, a copy of each row that may be changed. */
+#define FOR_EACH_INPUT(merge, name, row, ...)                                                    \
+	for (const struct eustall_##name##_row *row##_source EUSTALL_AUTO(eustall_rows_end) =    \
+		     eustall_store_select((merge)->store, eustall_##name##_type(), __VA_ARGS__); \
+	     eustall_rows_next(row##_source);)                                                   \
+		for (struct eustall_##name##_row(row) = *row##_source, *once_ = &(row); once_;   \
+		     once_ = NULL)
+
+static void merge_deinit(struct merge *merge)
+{
+	for (size_t i = 0; i < ID_KINDS; i++) {
+		eustall_intern_deinit(&merge->maps[i].old_ids);
+		free(merge->maps[i].new_ids.items);
+	}
+}
+
+static void remember(struct merge *merge, enum id_kind kind, int64_t old_id, int64_t new_id)
+{
+	struct id_map *map = &merge->maps[kind];
+	uint32_t number;
+	if (eustall_store_fail(merge->store, EUSTALL_RESERVE(&map->new_ids, 1)) &&
+	    eustall_store_fail(merge->store, eustall_intern_add(&map->old_ids, &old_id,
+								sizeof(old_id), &number)) &&
+	    number == map->new_ids.count)
+		map->new_ids.items[map->new_ids.count++] = new_id;
+}
+
+/* Returns whether the id now leads somewhere. If not, it is NULL. */
+static bool translate(const struct merge *merge, enum id_kind kind, int64_t *id)
+{
+	const struct id_map *map = &merge->maps[kind];
+	uint32_t number = eustall_intern_find(&map->old_ids, id, sizeof(*id));
+	*id = number < map->new_ids.count ? map->new_ids.items[number] : EUSTALL_NULL;
+	return *id != EUSTALL_NULL;
+}
 
 static struct eustall_error *check_identity(struct eustall_store *store)
 {
-	int64_t application = eustall_store_run(store, "PRAGMA input.application_id", "");
-	int64_t version = eustall_store_run(store, "PRAGMA input.user_version", "");
+	int64_t application = eustall_store_run(store, "PRAGMA input.application_id", NULL);
+	int64_t version = eustall_store_run(store, "PRAGMA input.user_version", NULL);
 	EUSTALL_TRY(eustall_store_check(store));
 	if (application != EUSTALL_APPLICATION_ID || version < 1)
 		return eustall_error_new("it is an SQLite database, but not one of eustall's");
@@ -36,7 +91,7 @@ static struct eustall_error *check_identity(struct eustall_store *store)
 
 static struct eustall_error *check_contents(struct eustall_store *store)
 {
-	if (eustall_store_run(store, "SELECT max(length(name)) FROM input.kernels", "") >
+	if (eustall_store_run(store, "SELECT max(length(name)) FROM input.kernels", NULL) >
 	    EUSTALL_MAX_NAME_BYTES)
 		return eustall_error_new("a kernel's name is longer than the limit of %d bytes",
 					 EUSTALL_MAX_NAME_BYTES);
@@ -44,62 +99,233 @@ static struct eustall_error *check_contents(struct eustall_store *store)
 			      "SELECT count(*) FROM input.samples WHERE stream NOT IN "
 			      "(SELECT s.id FROM input.streams AS s "
 			      "JOIN input.traces AS t ON t.id = s.trace)",
-			      ""))
+			      NULL) > 0)
 		return eustall_error_new("it has samples of a stream that it does not describe");
-	if (eustall_store_run(store, COUNT_BAD_ROWS("samples"), "") ||
-	    eustall_store_run(store, COUNT_BAD_ROWS("timeline"), "") ||
-	    eustall_store_run(store, COUNT_BAD_ROWS("slice_samples"), ""))
-		return eustall_error_new("some of its counts are negative or do not add up");
-	if (!eustall_store_run(store, "SELECT count(*) FROM input.traces", "") && !store->error)
+	if (eustall_store_run(store, "SELECT count(*) FROM input.traces", NULL) == 0)
 		return eustall_error_new("it holds no trace");
 	return eustall_store_check(store);
 }
 
-static void choose_traces(struct eustall_store *store)
+static struct eustall_error *check_sums(const struct eustall_sums *sums)
 {
-	EUSTALL_FOR_EACH_ROW(row, store,
-			     "SELECT t.id, r.identity, t.piece, t.path, "
-			     "(SELECT sum(records) FROM input.streams WHERE trace = t.id), "
-			     "t.complete IS NOT 0 "
-			     "FROM input.traces AS t "
-			     "LEFT JOIN input.recordings AS r ON r.id = t.recording ORDER BY t.id",
-			     "") {
-		if (eustall_store_admit(store, eustall_query_text(row, 1),
-					eustall_query_int(row, 2), eustall_query_text(row, 3),
-					eustall_query_int(row, 4), eustall_query_int(row, 5)))
-			eustall_store_repeat(store, "INSERT INTO temp.trace_ids (old) VALUES (?)",
-					     "i", eustall_query_int(row, 0));
+	int64_t left = sums->samples;
+	for (int reason = 0; reason < EUSTALL_REASON_COUNT && left >= 0; reason++)
+		left = sums->counts.of[reason] > INT64_MAX
+			       ? -1
+			       : left - (int64_t)sums->counts.of[reason];
+	return left ? eustall_error_new("some of its counts are negative or do not add up") : NULL;
+}
+
+static struct eustall_error *copy_traces(struct merge *merge)
+{
+	FOR_EACH_INPUT(
+		merge, input_trace, input,
+		"SELECT *, (SELECT identity FROM input.recordings WHERE id = t.recording) AS identity,"
+		" (SELECT sum(records) FROM input.streams WHERE trace = t.id) AS records"
+		" FROM input.traces AS t ORDER BY id",
+		NULL) {
+		struct eustall_trace_row trace;
+		memcpy(&trace, &input, sizeof(trace));
+		EUSTALL_TRY(eustall_store_add_trace(merge->store, input.identity,
+						    eustall_or_zero(input.records), &trace));
+		remember(merge, RECORDINGS, input.recording, trace.recording);
+		remember(merge, TRACES, input.id, trace.id);
+	}
+	FOR_EACH_INPUT(merge, argument, row, "SELECT * FROM input.arguments", NULL)
+		if (translate(merge, TRACES, &row.trace))
+			eustall_store_add_argument(merge->store, &row);
+	FOR_EACH_INPUT(merge, unreadable_input, row, "SELECT * FROM input.unreadable_inputs", NULL)
+		eustall_store_add_unreadable_input(merge->store, &row);
+	return NULL;
+}
+
+static void copy_streams(struct merge *merge)
+{
+	struct eustall_store *store = merge->store;
+	FOR_EACH_INPUT(merge, stream, row, "SELECT * FROM input.streams ORDER BY id", NULL) {
+		/* Version 1 had no suspect reads. */
+		if (row.suspect_records == EUSTALL_NULL && row.replayed_records != EUSTALL_NULL)
+			row.suspect_records = row.counted_suspect_records = 0;
+		if (translate(merge, TRACES, &row.trace))
+			remember(merge, STREAMS, row.id, eustall_store_add_stream(store, &row));
+	}
+	FOR_EACH_INPUT(merge, topology_slice, row, "SELECT * FROM input.topology_slices", NULL)
+		if (translate(merge, STREAMS, &row.stream))
+			eustall_store_add_topology_slice(store, &row);
+	FOR_EACH_INPUT(merge, topology_subslice, row, "SELECT * FROM input.topology_subslices",
+		       NULL)
+		if (translate(merge, STREAMS, &row.stream))
+			eustall_store_add_topology_subslice(store, &row);
+	FOR_EACH_INPUT(merge, xe_core, row, "SELECT * FROM input.xe_core_samples", NULL)
+		if (translate(merge, STREAMS, &row.stream))
+			eustall_store_add_xe_core(store, &row);
+	FOR_EACH_INPUT(merge, window, row, "SELECT * FROM input.windows", NULL)
+		if (translate(merge, STREAMS, &row.stream))
+			eustall_store_add_window(store, &row);
+	FOR_EACH_INPUT(merge, event, row, "SELECT * FROM input.events", NULL) {
+		translate(merge, STREAMS, &row.stream);
+		if (translate(merge, TRACES, &row.trace))
+			eustall_store_add_event(store, &row);
 	}
 }
 
-/* The file stays as it is: a copy in memory takes its place as `input`. */
-static struct eustall_error *upgrade(struct eustall_store *store, const void *image, off_t size)
+static void copy_listing(struct merge *merge, int64_t old_id, int64_t kernel)
 {
-	if (eustall_store_run(store, "PRAGMA input.user_version", "") == EUSTALL_DATABASE_VERSION)
-		return NULL;
-	void *copy = sqlite3_malloc64((sqlite3_uint64)size);
-	if (!copy)
-		return eustall_error_nomem();
-	memcpy(copy, image, (size_t)size);
-	eustall_store_note(store, sqlite3_deserialize(store->db, "input", copy, size, size,
-						      SQLITE_DESERIALIZE_FREEONCLOSE |
-							      SQLITE_DESERIALIZE_RESIZEABLE));
-	sqlite3_int64 limit_bytes = INT64_MAX;
-	sqlite3_file_control(store->db, "input", SQLITE_FCNTL_SIZE_LIMIT, &limit_bytes);
-	eustall_store_script(store, eustall_upgrade_1_sql);
-	return eustall_store_check(store);
+	const struct eustall_parameters_row *of_kernel = EUSTALL_WITH(.kernel = old_id);
+	FOR_EACH_INPUT(merge, instruction, row,
+		       "SELECT * FROM input.instructions WHERE kernel = :kernel", of_kernel) {
+		row.kernel = kernel;
+		translate(merge, FUNCTIONS, &row.function);
+		translate(merge, FILES, &row.file);
+		eustall_store_add_instruction(merge->store, &row);
+	}
+	FOR_EACH_INPUT(merge, inlined_call, row,
+		       "SELECT * FROM input.inlined_calls WHERE kernel = :kernel", of_kernel) {
+		row.kernel = kernel;
+		translate(merge, FUNCTIONS, &row.function);
+		translate(merge, FILES, &row.file);
+		eustall_store_add_inlined_call(merge->store, &row);
+	}
+	FOR_EACH_INPUT(merge, wait, row, "SELECT * FROM input.waits WHERE kernel = :kernel",
+		       of_kernel) {
+		row.kernel = kernel;
+		eustall_store_add_wait(merge->store, &row);
+	}
+	remember(merge, LISTINGS, old_id, kernel);
 }
 
-static struct eustall_error *copy_rows(struct eustall_store *store, const void *image, off_t size)
+static void offer_sources(struct merge *merge, int64_t old_id, int64_t kernel)
 {
+	FOR_EACH_INPUT(merge, file, file,
+		       "SELECT id FROM input.files WHERE text NOT NULL AND id IN"
+		       " (SELECT file FROM input.instructions WHERE kernel = :kernel"
+		       " UNION SELECT file FROM input.inlined_calls WHERE kernel = :kernel)",
+		       EUSTALL_WITH(.kernel = old_id))
+		if (translate(merge, FILES, &file.id))
+			eustall_store_offer_source(merge->store, kernel, file.id);
+}
+
+static void copy_code(struct merge *merge)
+{
+	struct eustall_store *store = merge->store;
+	bool has_sources = false;
+	FOR_EACH_INPUT(merge, function, row, "SELECT * FROM input.functions", NULL)
+		remember(merge, FUNCTIONS, row.id,
+			 eustall_store_add_function(store, row.name, row.short_name));
+	FOR_EACH_INPUT(merge, file, row, "SELECT * FROM input.files", NULL) {
+		remember(merge, FILES, row.id, eustall_store_add_file(store, row.path, row.text));
+		has_sources |= row.text != NULL;
+	}
+	FOR_EACH_INPUT(merge, input_kernel, input,
+		       "SELECT *, " EUSTALL_QUALITY_OF(
+			       "input", "k.id") " AS quality"
+						" FROM input.kernels AS k ORDER BY id",
+		       NULL) {
+		struct eustall_kernel_row row;
+		memcpy(&row, &input, sizeof(row));
+		int64_t kernel = eustall_store_add_kernel(store, &row);
+		remember(merge, KERNELS, input.id, kernel);
+		/* Other tools list only the instructions that they sampled, so each input may add
+		 * some. */
+		if (!input.has_code) {
+			copy_listing(merge, input.id, kernel);
+		} else if (eustall_store_begin_listing(store, kernel, (unsigned)input.quality)) {
+			copy_listing(merge, input.id, kernel);
+			eustall_store_end_listing(store, kernel);
+		} else if (has_sources) {
+			offer_sources(merge, input.id, kernel);
+		}
+	}
+}
+
+/* Version 1 kept only sentences. These two are true only of a report without kernels. */
+static const char *kind_of_sentence(const char *text)
+{
+	static const char *const starts[] = { "No sampled kernel matches ",
+					      "No sample falls in the code given" };
+	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(starts); i++)
+		if (strncmp(text, starts[i], strlen(starts[i])) == 0)
+			return "no_kernels";
+	return "other";
+}
+
+static void copy_notices(struct merge *merge)
+{
+	bool is_version_1 = eustall_store_run(merge->store, "PRAGMA input.user_version", NULL) == 1;
+	FOR_EACH_INPUT(merge, notice, row,
+		       is_version_1 ? "SELECT * FROM input.notices"
+				    : "SELECT * FROM input.owned_notices",
+		       NULL) {
+		if (!row.detail) {
+			row.detail = eustall_or_empty(row.text);
+			row.kind = kind_of_sentence(row.detail);
+		}
+		if ((row.trace == EUSTALL_NULL || translate(merge, TRACES, &row.trace)) &&
+		    (row.kernel == EUSTALL_NULL || translate(merge, LISTINGS, &row.kernel)))
+			eustall_store_add_notice(merge->store, &row);
+	}
+}
+
+static void copy_locations(struct merge *merge)
+{
+	FOR_EACH_INPUT(
+		merge, input_location, input,
+		"SELECT *, (SELECT has_code FROM input.kernels WHERE id = l.kernel) AND NOT EXISTS"
+		" (SELECT 1 FROM input.instructions WHERE kernel = l.kernel AND offset = l.offset)"
+		" AS misaligned FROM input.locations AS l ORDER BY id",
+		NULL) {
+		struct eustall_location_row row = { input.id,	  input.kind,	   input.kernel,
+						    input.offset, input.recording, input.address };
+		translate(merge, KERNELS, &row.kernel);
+		translate(merge, RECORDINGS, &row.recording);
+		remember(merge, LOCATIONS, input.id,
+			 eustall_store_add_location(merge->store, &row, input.misaligned));
+	}
+}
+
+static struct eustall_error *check_location(const struct merge *merge, int64_t *id)
+{
+	return translate(merge, LOCATIONS, id)
+		       ? NULL
+		       : eustall_error_new(
+				 "it has samples at a location that it does not describe");
+}
+
+static struct eustall_error *copy_samples(struct merge *merge)
+{
+	FOR_EACH_INPUT(merge, sample, row, "SELECT location, stream, $counts FROM input.samples",
+		       NULL) {
+		EUSTALL_TRY(check_sums(&row.sums));
+		EUSTALL_TRY(check_location(merge, &row.location));
+		if (translate(merge, STREAMS, &row.stream))
+			eustall_store_add_samples(merge->store, &row);
+	}
+	FOR_EACH_INPUT(merge, timeline, row, "SELECT * FROM input.timeline", NULL) {
+		EUSTALL_TRY(check_sums(&row.sums));
+		translate(merge, KERNELS, &row.kernel);
+		if (translate(merge, STREAMS, &row.stream))
+			eustall_store_add_timeline(merge->store, &row);
+	}
+	FOR_EACH_INPUT(merge, slice_sample, row, "SELECT * FROM input.slice_samples", NULL) {
+		EUSTALL_TRY(check_sums(&row.sums));
+		EUSTALL_TRY(check_location(merge, &row.location));
+		if (translate(merge, STREAMS, &row.stream))
+			eustall_store_add_slice_sample(merge->store, &row);
+	}
+	return NULL;
+}
+
+static struct eustall_error *copy_rows(struct eustall_store *store)
+{
+	struct merge merge EUSTALL_CLEANUP(merge_deinit) = { store };
 	EUSTALL_TRY(check_identity(store));
-	EUSTALL_TRY(upgrade(store, image, size));
 	EUSTALL_TRY(check_contents(store));
-	eustall_store_script(store,
-			     "BEGIN; CREATE TEMP TABLE trace_ids (old INTEGER PRIMARY KEY, new)");
-	choose_traces(store);
-	eustall_store_script(store, eustall_merge_sql);
-	eustall_store_script(store, "COMMIT");
+	EUSTALL_TRY(copy_traces(&merge));
+	copy_streams(&merge);
+	copy_code(&merge);
+	copy_notices(&merge);
+	copy_locations(&merge);
+	EUSTALL_TRY(copy_samples(&merge));
 	return eustall_store_check(store);
 }
 
@@ -112,13 +338,13 @@ static struct eustall_error *merge_image(struct eustall_store *store, void *imag
 	sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
 	eustall_store_note(store, sqlite3_deserialize(store->db, "input", image, size, size,
 						      SQLITE_DESERIALIZE_READONLY));
-	struct eustall_error *error = copy_rows(store, image, size);
+	eustall_store_begin_input(store);
+	struct eustall_error *error = copy_rows(store);
 
 	/* A failure of this machine stays with the store; one of the input must not. */
 	if (store->error && !store->error->os_code)
 		eustall_error_destroy(EUSTALL_TAKE(store->error));
-	if (!sqlite3_get_autocommit(store->db))
-		eustall_store_script(store, "ROLLBACK");
+	eustall_store_end_input(store, !error);
 	eustall_store_script(store, "DETACH input");
 	sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_VIEW, 1, NULL);
 	return error;

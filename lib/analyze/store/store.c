@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <string.h>
 
 #include "base/limits.h"
@@ -10,47 +9,6 @@ bool eustall_store_has_magic(const uint8_t *start, size_t size)
 {
 	return size >= EUSTALL_STORE_MAGIC_BYTES &&
 	       memcmp(start, "SQLite format 3", EUSTALL_STORE_MAGIC_BYTES) == 0;
-}
-
-static struct eustall_error *describe(sqlite3 *db, int code)
-{
-	switch (code & 0xff) {
-	case SQLITE_NOMEM:
-		return eustall_error_nomem();
-	case SQLITE_FULL:
-		return eustall_error_os(ENOSPC, "database");
-	case SQLITE_IOERR:
-		if (code == SQLITE_IOERR_NOMEM)
-			return eustall_error_nomem();
-		return eustall_error_os(sqlite3_system_errno(db) ? sqlite3_system_errno(db) : EIO,
-					"database");
-	default:
-		return eustall_error_new("database: %s", sqlite3_errmsg(db));
-	}
-}
-
-bool eustall_store_note(struct eustall_store *store, int code)
-{
-	if (!store->error && code != SQLITE_OK && code != SQLITE_ROW && code != SQLITE_DONE)
-		store->error = describe(store->db, code);
-	return !store->error;
-}
-
-bool eustall_store_script(struct eustall_store *store, const char *sql)
-{
-	return !store->error &&
-	       eustall_store_note(store, sqlite3_exec(store->db, sql, NULL, NULL, NULL));
-}
-
-struct eustall_error *eustall_store_check(struct eustall_store *store)
-{
-	if (!store->error)
-		return NULL;
-	/* A copy, because the failure must outlast whoever asks first. */
-	struct eustall_error *copy = eustall_error_new("%s", store->error->message);
-	if (!eustall_error_is_nomem(copy))
-		copy->os_code = store->error->os_code;
-	return copy;
 }
 
 static void mark_as_ours(struct eustall_store *store)
@@ -92,8 +50,25 @@ struct eustall_error *eustall_store_create(struct eustall_store **ret)
 	return NULL;
 }
 
-struct eustall_error *eustall_store_save(struct eustall_store *store, const char *path)
+/* For those who read the database with SQL. */
+static void word_notices(struct eustall_store *store, eustall_notice_wording *wording)
 {
+	EUSTALL_FOR_EACH(notice, eustall_select_notices(store)) {
+		char *text EUSTALL_AUTO(free) = wording(notice);
+		if (!text)
+			eustall_store_note(store, SQLITE_NOMEM);
+		eustall_store_run(
+			store,
+			"UPDATE owned_notices SET text = :text WHERE kind = :kind AND detail = :more_text",
+			EUSTALL_WITH(.text = text, .kind = notice->kind,
+				     .more_text = notice->detail));
+	}
+}
+
+struct eustall_error *eustall_store_save(struct eustall_store *store, const char *path,
+					 eustall_notice_wording *wording)
+{
+	word_notices(store, wording);
 	EUSTALL_TRY(eustall_store_check(store));
 	/* Debian's SQLite would take a name that starts with "file:" for a URI. */
 	char *plain_path = sqlite3_mprintf("%s%s", path[0] == '/' ? "" : "./", path);
@@ -119,8 +94,16 @@ void eustall_store_destroy(struct eustall_store *store)
 	if (!store)
 		return;
 	for (size_t i = 0; i < store->prepared.count; i++)
-		sqlite3_finalize(store->prepared.items[i].statement);
+		sqlite3_finalize(store->prepared.items[i]);
+	for (size_t i = 0; i < store->texts.count; i++)
+		free(store->texts.items[i]);
+	if (store->lister.destroy)
+		store->lister.destroy(store->lister.context);
 	free(store->prepared.items);
+	free(store->texts.items);
+	free(store->carried_sources.items);
+	eustall_intern_deinit(&store->prepared_keys);
+	eustall_samples_deinit(&store->samples);
 	sqlite3_close(store->db);
 	eustall_error_destroy(store->error);
 	free(store);

@@ -130,7 +130,7 @@ static struct eustall_error *pair_units(void *context)
 {
 	struct pairing *pairing = context;
 	struct eustall_zebin *zebin = pairing->zebin;
-	zebin->dwarf = dwarf_begin_elf(zebin->elf, DWARF_C_READ, NULL);
+	zebin->dwarf = dwarf_begin_elf(zebin->elf.handle, DWARF_C_READ, NULL);
 	if (!zebin->dwarf)
 		return NULL;
 	dwarf_new_oom_handler(zebin->dwarf, leave_libdw);

@@ -39,26 +39,16 @@ static struct eustall_error *explain_library(enum eustall_iga_outcome outcome,
 					     struct eustall_listing *listing)
 {
 	if (!family)
-		return eustall_listing_hint(listing,
-					    "No instructions or causes for code that was "
-					    "compiled for a GPU that eustall does not know.");
+		return eustall_listing_hint(listing, "unknown_gpu", "");
 	switch (outcome) {
 	case EUSTALL_IGA_MISSING:
-		return eustall_listing_hint(listing,
-					    "For instructions and causes, install libiga64 "
-					    "(package libigc2 or intel-igc-core-2).");
+		return eustall_listing_hint(listing, "disassembler_missing", "");
 	case EUSTALL_IGA_TOO_OLD:
-		return eustall_listing_hint(listing,
-					    "For instructions and causes on %s, install a newer "
-					    "libiga64 (package libigc2 or intel-igc-core-2).",
-					    family->name);
+		return eustall_listing_hint(listing, "disassembler_too_old", family->name);
 	case EUSTALL_IGA_NOT_STARTED:
-		return eustall_listing_hint(listing,
-					    "No instructions or causes: no process could be "
-					    "started for the disassembler.");
+		return eustall_listing_hint(listing, "disassembler_not_started", "");
 	default:
-		return eustall_listing_hint(listing, "No instructions or causes for some kernels: "
-						     "libiga64 cannot decode their code.");
+		return eustall_listing_hint(listing, "disassembler_failed", "");
 	}
 }
 
@@ -66,10 +56,9 @@ static struct eustall_error *use_dumps(const struct eustall_asm_directory *dumps
 				       const uint8_t *code, struct eustall_listing *listing)
 {
 	static const char *const problems[] = {
-		[EUSTALL_DUMP_NONE] = "has no dump of some kernels",
-		[EUSTALL_DUMP_STALE] =
-			"has dumps of another build of some kernels; they are not used",
-		[EUSTALL_DUMP_AMBIGUOUS] = "has differing dumps that fit one kernel; none is used",
+		[EUSTALL_DUMP_NONE] = "dump_missing",
+		[EUSTALL_DUMP_STALE] = "dump_stale",
+		[EUSTALL_DUMP_AMBIGUOUS] = "dump_ambiguous",
 	};
 	enum eustall_dump_match match;
 	struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) =
@@ -77,10 +66,10 @@ static struct eustall_error *use_dumps(const struct eustall_asm_directory *dumps
 	if (eustall_error_is_nomem(error))
 		return EUSTALL_TAKE(error);
 	if (error)
-		return eustall_listing_hint(listing, "--asm-dir: %s.", error->message);
+		return eustall_listing_hint(listing, "dumps_unreadable", error->message);
 	if (match == EUSTALL_DUMP_MATCHED)
 		return NULL;
-	return eustall_listing_hint(listing, "--asm-dir %s.", problems[match]);
+	return eustall_listing_hint(listing, problems[match], "");
 }
 
 /* The library comes first, because its text is made from the very bytes that ran. */

@@ -224,12 +224,8 @@ static struct eustall_error *add_frames(struct search *search, struct position p
 static struct eustall_error *explain_missing_lines(const struct search *search)
 {
 	if (search->zebin->has_debug_info)
-		return eustall_listing_hint(search->listing,
-					    "Some kernels have no source lines: their module's "
-					    "debug information is damaged or leaves them out.");
-	return eustall_listing_hint(search->listing,
-				    "Some kernels have no source lines: compile them with "
-				    "-gline-tables-only (or -g).");
+		return eustall_listing_hint(search->listing, "lines_damaged", "");
+	return eustall_listing_hint(search->listing, "lines_missing", "");
 }
 
 struct eustall_error *eustall_find_frames(const struct eustall_zebin *zebin,
@@ -242,7 +238,7 @@ struct eustall_error *eustall_find_frames(const struct eustall_zebin *zebin,
 		.kernel = kernel,
 		.listing = listing,
 		.positions = calloc(count + 1, sizeof(struct position)),
-		.steps_left = (int64_t)(count * MAX_NESTING + 16 * zebin->size_bytes),
+		.steps_left = (int64_t)(count * MAX_NESTING + 16 * zebin->elf.size_bytes),
 	};
 	if (!search.positions)
 		return eustall_error_nomem();

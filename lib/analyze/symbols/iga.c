@@ -102,8 +102,9 @@ static enum eustall_iga_outcome decode(struct eustall_cursor *request, struct eu
 	return decoded ? EUSTALL_IGA_DECODED : EUSTALL_IGA_BAD_CODE;
 }
 
-static void serve(struct eustall_cursor *request, struct eustall_buffer *reply)
+static void serve(void *context, struct eustall_cursor *request, struct eustall_buffer *reply)
 {
+	(void)context;
 	errno = 0;
 	enum eustall_iga_outcome outcome = decode(request, reply);
 	reply->failed |= outcome == EUSTALL_IGA_MISSING && errno == ENOMEM;

@@ -4,9 +4,9 @@
 #include <pthread.h>
 
 #include "base/intern.h"
+#include "base/worker.h"
 #include "symbols/family.h"
 #include "symbols/listing.h"
-#include "symbols/worker.h"
 
 enum eustall_iga_outcome {
 	EUSTALL_IGA_DECODED,

@@ -1,7 +1,5 @@
 #include "symbols/listing.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 struct eustall_error *eustall_listing_create(struct eustall_listing **ret)
@@ -32,7 +30,7 @@ void eustall_listing_destroy(struct eustall_listing *listing)
 	for (size_t i = 0; i < listing->files.count; i++)
 		free(listing->files.items[i]);
 	for (size_t i = 0; i < listing->hints.count; i++)
-		free(listing->hints.items[i]);
+		free(listing->hints.items[i].detail);
 	free(listing->instructions.items);
 	free(listing->frames.items);
 	free(listing->functions.items);
@@ -44,25 +42,13 @@ void eustall_listing_destroy(struct eustall_listing *listing)
 	free(listing);
 }
 
-struct eustall_error *eustall_listing_hint(struct eustall_listing *listing, const char *format, ...)
+struct eustall_error *eustall_listing_hint(struct eustall_listing *listing, const char *kind,
+					   const char *detail)
 {
 	EUSTALL_TRY(EUSTALL_RESERVE(&listing->hints, 1));
-	char *hint;
-	va_list arguments;
-	va_start(arguments, format);
-	int length = vasprintf(&hint, format, arguments);
-	va_end(arguments);
-	if (length < 0)
-		return eustall_error_nomem();
-
-	for (size_t i = 0; i < listing->hints.count; i++) {
-		if (strcmp(listing->hints.items[i], hint) == 0) {
-			free(hint);
-			return NULL;
-		}
-	}
+	struct eustall_hint hint = { kind, strdup(detail) };
 	listing->hints.items[listing->hints.count++] = hint;
-	return NULL;
+	return hint.detail ? NULL : eustall_error_nomem();
 }
 
 struct eustall_error *eustall_listing_add_function(struct eustall_listing *listing,

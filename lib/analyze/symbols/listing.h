@@ -56,6 +56,12 @@ struct eustall_wait {
 	enum eustall_wait_kind kind;
 };
 
+/** What is missing from a listing, and why. judge/notices.c has the words for each kind. */
+struct eustall_hint {
+	const char *kind;
+	char *detail;
+};
+
 struct eustall_listing {
 	/** As in the file, so perhaps mangled. */
 	char *symbol;
@@ -74,8 +80,7 @@ struct eustall_listing {
 	EUSTALL_ARRAY(struct eustall_function) functions;
 	EUSTALL_ARRAY(char *) files;
 	EUSTALL_ARRAY(struct eustall_wait) waits;
-	/** One-line hints on what is missing and how to get it; equal causes give equal text. */
-	EUSTALL_ARRAY(char *) hints;
+	EUSTALL_ARRAY(struct eustall_hint) hints;
 };
 
 /** An empty listing, with every number unknown. */
@@ -88,10 +93,9 @@ EUSTALL_DEFINE_AUTO(struct eustall_listing, eustall_listing_destroy)
 struct eustall_error *eustall_function_init(struct eustall_function *function, const char *symbol);
 void eustall_function_deinit(struct eustall_function *function);
 
-/** Add a hint, unless the listing has it already. */
-EUSTALL_PRINTF(2, 3)
-struct eustall_error *eustall_listing_hint(struct eustall_listing *listing, const char *format,
-					   ...);
+/** @param kind Must last. */
+struct eustall_error *eustall_listing_hint(struct eustall_listing *listing, const char *kind,
+					   const char *detail);
 
 /** Set the symbol and the kernel's names, and make the kernel function 0. */
 struct eustall_error *eustall_listing_name(struct eustall_listing *listing, const char *symbol);

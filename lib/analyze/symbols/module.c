@@ -172,10 +172,9 @@ static struct eustall_error *find_instructions(const struct eustall_zebin_kernel
 	return NULL;
 }
 
-static struct eustall_error *describe_kernel(const struct eustall_zebin *zebin,
-					     struct eustall_zebin_kernel *kernel,
-					     struct eustall_disassembler *disassembler,
-					     struct eustall_listing *listing)
+static struct eustall_error *outline_kernel(const struct eustall_zebin *zebin,
+					    const struct eustall_zebin_kernel *kernel,
+					    struct eustall_listing *listing)
 {
 	listing->simd_width = kernel->resources.simd_width;
 	listing->registers = kernel->resources.registers;
@@ -187,11 +186,21 @@ static struct eustall_error *describe_kernel(const struct eustall_zebin *zebin,
 			EUSTALL_MAX(zebin->family->threads_per_eu, listing->threads_per_eu);
 
 	EUSTALL_TRY(eustall_listing_name(listing, kernel->name));
-	EUSTALL_TRY(find_instructions(kernel, listing));
-	if (!listing->instructions.count)
-		return NULL;
-	EUSTALL_TRY(eustall_find_frames(zebin, kernel, listing));
-	return eustall_disassemble(disassembler, zebin->family, kernel->code, listing);
+	return find_instructions(kernel, listing);
+}
+
+struct eustall_error *eustall_module_outline(struct eustall_module *module, size_t section,
+					     struct eustall_listing **ret)
+{
+	struct eustall_listing *listing EUSTALL_AUTO(eustall_listing_destroy) = NULL;
+	EUSTALL_TRY(eustall_listing_create(&listing));
+	if (module->zebin)
+		EUSTALL_TRY(outline_kernel(module->zebin, &module->zebin->kernels.items[section],
+					   listing));
+	else
+		EUSTALL_TRY(eustall_mesa_describe(&module->shaders, section, listing));
+	*ret = EUSTALL_TAKE(listing);
+	return NULL;
 }
 
 struct eustall_error *eustall_module_describe(struct eustall_module *module, size_t section,
@@ -199,12 +208,14 @@ struct eustall_error *eustall_module_describe(struct eustall_module *module, siz
 					      struct eustall_listing **ret)
 {
 	struct eustall_listing *listing EUSTALL_AUTO(eustall_listing_destroy) = NULL;
-	EUSTALL_TRY(eustall_listing_create(&listing));
-	if (module->zebin)
-		EUSTALL_TRY(describe_kernel(module->zebin, &module->zebin->kernels.items[section],
-					    disassembler, listing));
-	else
-		EUSTALL_TRY(eustall_mesa_describe(&module->shaders, section, listing));
+	EUSTALL_TRY(eustall_module_outline(module, section, &listing));
+	const struct eustall_zebin *zebin = module->zebin;
+	if (zebin && listing->instructions.count) {
+		struct eustall_zebin_kernel *kernel = &zebin->kernels.items[section];
+		EUSTALL_TRY(eustall_find_frames(zebin, kernel, listing));
+		EUSTALL_TRY(
+			eustall_disassemble(disassembler, zebin->family, kernel->code, listing));
+	}
 	EUSTALL_TRY(eustall_find_waits(listing));
 	*ret = EUSTALL_TAKE(listing);
 	return NULL;

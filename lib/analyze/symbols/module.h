@@ -50,3 +50,7 @@ EUSTALL_DEFINE_AUTO(struct eustall_disassembler, eustall_disassembler_destroy)
 struct eustall_error *eustall_module_describe(struct eustall_module *module, size_t section,
 					      struct eustall_disassembler *disassembler,
 					      struct eustall_listing **ret);
+
+/** Only the names, the properties and where instructions start, which take little time. */
+struct eustall_error *eustall_module_outline(struct eustall_module *module, size_t section,
+					     struct eustall_listing **ret);

@@ -6,8 +6,8 @@
 
 #include "base/chars.h"
 #include "base/limits.h"
+#include "base/worker.h"
 #include "symbols/listing.h"
-#include "symbols/worker.h"
 
 /* Each reference to an earlier part of a symbol can double the length of the name. */
 #define MAX_SIMPLE_REFERENCES 16
@@ -52,8 +52,9 @@ static void put_piece(const char *piece, size_t size, void *context)
  * Replies with the name and its NUL, or with nothing. This is the C++ runtime's demangler, but
  * __cxa_demangle() has no way to lift its limit, and so refuses symbols of over 1024 bytes.
  */
-static void serve_name(struct eustall_cursor *request, struct eustall_buffer *reply)
+static void serve_name(void *context, struct eustall_cursor *request, struct eustall_buffer *reply)
 {
+	(void)context;
 	int options = DMGL_PARAMS | DMGL_NO_RECURSE_LIMIT;
 	if (cplus_demangle_v3_callback(eustall_cursor_string(request), options, put_piece, reply) &&
 	    reply->size <= EUSTALL_MAX_NAME_BYTES)
@@ -68,7 +69,8 @@ static struct eustall_error *demangle(const char *symbol, struct eustall_buffer 
 	eustall_buffer_put_string(&request, symbol);
 	EUSTALL_TRY(eustall_buffer_check(&request));
 	if (eustall_name_is_simple(symbol)) {
-		serve_name(&(struct eustall_cursor){ .data = request.data, .size = request.size },
+		serve_name(NULL,
+			   &(struct eustall_cursor){ .data = request.data, .size = request.size },
 			   name);
 	} else {
 		struct eustall_worker worker EUSTALL_CLEANUP(eustall_worker_deinit) = {

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <elfutils/libdw.h>
-#include <gelf.h>
 
 #include "base/intern.h"
+#include "elf/file.h"
 #include "symbols/family.h"
 #include "symbols/listing.h"
 
@@ -42,9 +42,7 @@ struct eustall_zebin_kernel {
 };
 
 struct eustall_zebin {
-	char *image;
-	size_t size_bytes;
-	Elf *elf;
+	struct eustall_elf elf;
 	/** NULL without usable debug information. */
 	Dwarf *dwarf;
 	bool has_debug_info;

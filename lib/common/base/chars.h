@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -71,6 +72,30 @@ static inline struct eustall_chars eustall_chars_before(struct eustall_chars cha
 	return (struct eustall_chars){ chars.start, found ? found : chars.end };
 }
 
+/** Remove a suffix, if it is there. */
+static inline bool eustall_chars_drop(struct eustall_chars *chars, const char *suffix)
+{
+	size_t size = strlen(suffix);
+	bool found =
+		eustall_chars_size(*chars) >= size && memcmp(chars->end - size, suffix, size) == 0;
+	chars->end -= found ? size : 0;
+	return found;
+}
+
+static inline bool eustall_chars_ends(struct eustall_chars chars, const char *suffix)
+{
+	return eustall_chars_drop(&chars, suffix);
+}
+
+/** Remove the last `mark` and what follows it, which is returned. Empty if there is none. */
+static inline struct eustall_chars eustall_chars_drop_after(struct eustall_chars *chars, char mark)
+{
+	const char *found = memrchr(chars->start, mark, eustall_chars_size(*chars)),
+		   *end = chars->end;
+	chars->end = found ? found : end;
+	return (struct eustall_chars){ found ? found + 1 : end, end };
+}
+
 /* The functions below consume what they match from the front of `chars`. */
 
 static inline bool eustall_chars_skip(struct eustall_chars *chars, const char *prefix)
@@ -88,6 +113,16 @@ static inline bool eustall_chars_skip_past(struct eustall_chars *chars, const ch
 	if (found)
 		chars->start = found + strlen(text);
 	return found;
+}
+
+/** All that comes before the first `text`, or everything. The `text` is consumed too. */
+static inline struct eustall_chars eustall_chars_until(struct eustall_chars *chars,
+						       const char *text)
+{
+	struct eustall_chars taken = eustall_chars_before(*chars, text);
+	chars->start = taken.end;
+	eustall_chars_skip(chars, text);
+	return taken;
 }
 
 static inline struct eustall_chars eustall_chars_take(struct eustall_chars *chars,
@@ -127,15 +162,17 @@ static inline bool eustall_chars_next_word(struct eustall_chars *chars, struct e
 	return ret->start < ret->end;
 }
 
-/** Digits of base 10 or 16. False if there is none, or more than 16. */
+/** Digits of base 10 or 16. False if there is none, or if they do not fit. */
 static inline bool eustall_chars_number(struct eustall_chars *chars, int base, uint64_t *ret)
 {
 	struct eustall_chars digits = eustall_chars_take(chars, base == 16 ? isxdigit : isdigit);
-	char text[17] = { 0 };
-	size_t size = eustall_chars_size(digits);
-	memcpy(text, digits.start, EUSTALL_MIN(size, sizeof(text) - 1));
+	while (eustall_chars_size(digits) > 1 && *digits.start == '0')
+		digits.start++;
+	char text[24] = { 0 };
+	memcpy(text, digits.start, EUSTALL_MIN(eustall_chars_size(digits), sizeof(text) - 1));
+	errno = 0;
 	*ret = strtoull(text, NULL, base);
-	return size > 0 && size < sizeof(text);
+	return *text && !errno;
 }
 
 static inline struct eustall_chars eustall_chars_trim(struct eustall_chars chars)

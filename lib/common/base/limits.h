@@ -17,8 +17,11 @@
 #define EUSTALL_MAX_EVENT_BYTES (1 << 30)
 /** Recorded drop windows of one trace, counted once for each stream. */
 #define EUSTALL_MAX_WINDOWS (1 << 25)
-/** Distinct addresses of one input, counted once for each stream. */
+/** Distinct sampled instructions and bare addresses of one input, however many streams have them.
+ */
 #define EUSTALL_MAX_ADDRESSES (1 << 22)
+/** Rows that --slice gives for one trace. */
+#define EUSTALL_MAX_SLICE_ROWS (1 << 22)
 #define EUSTALL_MAX_NAME_BYTES (1 << 20)
 /** Time slices of one trace. */
 #define EUSTALL_MAX_SLICES (1 << 20)

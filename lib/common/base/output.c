@@ -1,28 +1,6 @@
 #include "base/output.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdbool.h>
-#include <string.h>
-#include <sys/stat.h>
-
-static int create_temporary(struct eustall_output *output, mode_t mode)
-{
-	const char *slash = strrchr(output->path, '/');
-	int directory_length = slash ? (int)(slash - output->path) + 1 : 0;
-	char *path;
-	if (asprintf(&path, "%.*s.eustall-XXXXXX", directory_length, output->path) < 0)
-		return -1;
-	int fd = mkostemp(path, O_CLOEXEC);
-	if (fd < 0) {
-		free(path);
-		return -1;
-	}
-	output->temporary_path = path;
-	/* Some file systems have no modes; the file is then as private as they allow. */
-	fchmod(fd, mode);
-	return fd;
-}
 
 struct eustall_error *eustall_output_open(const char *path, mode_t mode,
 					  struct eustall_output **ret)
@@ -32,25 +10,19 @@ struct eustall_error *eustall_output_open(const char *path, mode_t mode,
 	if (!output)
 		return eustall_error_nomem();
 
-	bool standard = strcmp(path, "-") == 0;
-	struct stat status;
-	bool exists = !standard && stat(path, &status) == 0;
-	bool replaces = exists && S_ISREG(status.st_mode);
-	/* Resolving the path keeps a symbolic link to the file in place. */
-	output->path =
-		replaces ? realpath(path, NULL) : strdup(standard ? "standard output" : path);
-	if (!output->path)
-		return eustall_error_os(errno, "cannot create %s", path);
-
-	int fd;
-	if (standard)
-		fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-	else if (exists && !replaces)
-		fd = open(path, O_WRONLY | O_CLOEXEC);
-	else
-		fd = create_temporary(output, replaces ? status.st_mode & 0777 : mode);
+	const struct eustall_destination *destination = &output->destination;
+	EUSTALL_TRY(eustall_destination_find(path, &output->destination));
+	int fd = eustall_destination_open(destination, output->temporary_path);
 	if (fd < 0)
 		return eustall_error_os(errno, "cannot create %s", path);
+	/* Some file systems have no modes or owners; the file is then as private as they allow. */
+	if (destination->kind == EUSTALL_DESTINATION_FILE) {
+		mode = destination->status.st_mode & 0777;
+		(void)!fchown(fd, geteuid() == 0 ? destination->status.st_uid : (uid_t)-1,
+			      destination->status.st_gid);
+	}
+	if (*output->temporary_path)
+		fchmod(fd, mode);
 	output->file = fdopen(fd, "w");
 	if (!output->file) {
 		close(fd);
@@ -63,11 +35,13 @@ struct eustall_error *eustall_output_open(const char *path, mode_t mode,
 struct eustall_error *eustall_output_commit(struct eustall_output *output)
 {
 	if (fflush(output->file) != 0 || ferror(output->file) ||
-	    (output->temporary_path && fsync(fileno(output->file)) < 0) ||
+	    (*output->temporary_path && fsync(fileno(output->file)) < 0) ||
 	    fclose(EUSTALL_TAKE(output->file)) != 0 ||
-	    (output->temporary_path && rename(output->temporary_path, output->path) < 0))
-		return eustall_error_os(errno ? errno : EIO, "cannot write %s", output->path);
-	free(EUSTALL_TAKE(output->temporary_path));
+	    (*output->temporary_path &&
+	     rename(output->temporary_path, output->destination.path) < 0))
+		return eustall_error_os(errno ? errno : EIO, "cannot write %s",
+					output->destination.path);
+	*output->temporary_path = '\0';
 	return NULL;
 }
 
@@ -77,9 +51,7 @@ void eustall_output_destroy(struct eustall_output *output)
 		return;
 	if (output->file)
 		fclose(output->file);
-	if (output->temporary_path)
+	if (*output->temporary_path)
 		unlink(output->temporary_path);
-	free(output->temporary_path);
-	free(output->path);
 	free(output);
 }

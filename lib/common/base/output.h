@@ -2,21 +2,20 @@
 #pragma once
 
 #include <stdio.h>
-#include <sys/types.h>
 
-#include "base/error.h"
+#include "base/destination.h"
 
 struct eustall_output {
 	FILE *file;
-	char *path;
-	/** NULL when writing straight to standard output, a pipe or a device. */
-	char *temporary_path;
+	struct eustall_destination destination;
+	/** Empty when writing straight to a stream. */
+	char temporary_path[PATH_MAX];
 };
 
 /**
  * "-" is standard output.
  *
- * @param mode Used as it is for a new file; a file that is replaced keeps its own.
+ * @param mode Used as it is for a new file; a file that is replaced keeps its own, and its owner.
  */
 struct eustall_error *eustall_output_open(const char *path, mode_t mode,
 					  struct eustall_output **ret);

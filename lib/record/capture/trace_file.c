@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/destination.h"
 #include "capture/sync_thread.h"
 #include "command/privilege.h"
 #include "trace/chunk.h"
@@ -69,23 +70,15 @@ static uint32_t piece_number(const char *path, const char *entry)
 
 static struct eustall_error *refuse_existing(const char *path)
 {
-	int fd EUSTALL_AUTO(close) = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	uint8_t start[EUSTALL_TRACE_MAGIC_BYTES];
-	ssize_t size = read(fd, start, sizeof(start));
-	/* Most often a forgotten name has made the command the output. */
-	if (size > 0 && !eustall_trace_has_magic(start, (size_t)size))
-		return eustall_error_new(
-			"%s exists and is no trace, so -f would destroy it; choose another name with -o",
-			path);
-	return eustall_error_new("%s exists; replace it with -f, or choose another name with -o",
-				 path);
+	return eustall_destination_refuse(path, "trace", eustall_trace_has_magic);
 }
 
 /* Later pieces of an earlier run would pass for part of this one: refuse or remove them. */
-static struct eustall_error *clear_later_pieces(const struct eustall_trace_file_options *options)
+static struct eustall_error *clear_later_pieces(const struct eustall_trace_file_options *options,
+						bool only_check)
 {
 	char path[PATH_MAX];
-	snprintf(path, sizeof(path), "%.*s.", directory_length(options->path), options->path);
+	eustall_folder_of(options->path, path);
 	DIR *directory EUSTALL_AUTO(closedir) = opendir(path);
 	if (!directory)
 		return eustall_error_os(errno, "cannot list the directory of %s", options->path);
@@ -96,7 +89,8 @@ static struct eustall_error *clear_later_pieces(const struct eustall_trace_file_
 		EUSTALL_TRY(name_piece(options->path, piece, path));
 		if (!options->replace)
 			return refuse_existing(path);
-		if (unlink(path) < 0)
+		EUSTALL_TRY(eustall_destination_find(path, &(struct eustall_destination){ 0 }));
+		if (!only_check && unlink(path) < 0)
 			return eustall_error_os(errno, "cannot replace %s", path);
 	}
 	return NULL;
@@ -123,40 +117,26 @@ static struct eustall_error *create_new(struct eustall_trace_file *file)
 	return NULL;
 }
 
-static struct eustall_error *create_replacement(struct eustall_trace_file *file)
-{
-	char path[PATH_MAX];
-	/* Resolving the path keeps a symbolic link to the file in place. */
-	if (!realpath(file->name, file->replaced_path))
-		return eustall_error_os(errno, "cannot replace %s", file->name);
-	snprintf(path, sizeof(path), "%.*s.eustall-XXXXXX", directory_length(file->replaced_path),
-		 file->replaced_path);
-	file->fd = mkostemp(path, O_CLOEXEC);
-	if (file->fd < 0)
-		return eustall_error_os(errno, "cannot replace %s", file->name);
-	memcpy(file->created_path, path, sizeof(path));
-	make_private(file->fd);
-	return NULL;
-}
-
 static struct eustall_error *open_first(struct eustall_trace_file *file)
 {
-	struct stat status;
-	if (strcmp(file->options.path, "-") == 0) {
-		snprintf(file->name, sizeof(file->name), "standard output");
-		file->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-	} else if (stat(file->name, &status) < 0) {
+	struct eustall_destination destination;
+	EUSTALL_TRY(eustall_destination_find(file->name, &destination));
+	if (destination.kind == EUSTALL_DESTINATION_NEW) {
 		EUSTALL_TRY(create_new(file));
 		memcpy(file->created_path, file->name, sizeof(file->name));
-	} else if (S_ISREG(status.st_mode)) {
-		return file->options.replace ? create_replacement(file)
-					     : refuse_existing(file->name);
-	} else if (S_ISBLK(status.st_mode)) {
-		return eustall_error_new("%s is a block device; name a file with -o", file->name);
-	} else {
-		file->fd = open(file->name, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+		return NULL;
 	}
-	return file->fd < 0 ? eustall_error_os(errno, "cannot write %s", file->name) : NULL;
+	bool replaces = destination.kind == EUSTALL_DESTINATION_FILE;
+	if (replaces && !file->options.replace)
+		return refuse_existing(file->name);
+	memcpy(replaces ? file->replaced_path : file->name, destination.path, PATH_MAX);
+	file->fd = eustall_destination_open(&destination, file->created_path);
+	if (file->fd < 0)
+		return eustall_error_os(errno, "cannot %s %s", replaces ? "replace" : "write",
+					file->name);
+	if (replaces)
+		make_private(file->fd);
+	return NULL;
 }
 
 struct eustall_error *eustall_trace_file_create(const struct eustall_trace_file_options *options,
@@ -174,8 +154,8 @@ struct eustall_error *eustall_trace_file_create(const struct eustall_trace_file_
 		EUSTALL_TRY(name_piece(options->path, file->piece, file->name));
 	else if (snprintf(file->name, sizeof(file->name), "%s", options->path) >= PATH_MAX)
 		return eustall_error_os(ENAMETOOLONG, "cannot create %s", options->path);
-	if (options->split && !options->replace)
-		EUSTALL_TRY(clear_later_pieces(options));
+	if (options->split)
+		EUSTALL_TRY(clear_later_pieces(options, true));
 	EUSTALL_TRY(open_first(file));
 	eustall_sync_thread_switch(&file->syncer, file->fd);
 	if (isatty(file->fd))
@@ -197,7 +177,7 @@ struct eustall_error *eustall_trace_file_commit(struct eustall_trace_file *file)
 		return eustall_error_os(errno, "cannot replace %s", file->name);
 	*file->created_path = '\0';
 	if (file->options.split && file->options.replace)
-		return clear_later_pieces(&file->options);
+		return clear_later_pieces(&file->options, false);
 	return NULL;
 }
 

@@ -1,10 +1,7 @@
 #include "collect/bare_kernel.h"
 
-#include <errno.h>
+#include "elf/file.h"
 
-#include "collect/elf_file.h"
-
-#define MACHINE_INTEL_GT 205
 #define NOTE_PRODUCT 1
 #define PRODUCT_PVC 0x4f7
 #define MAX_SECTIONS 32
@@ -60,20 +57,18 @@ static void add_product(struct builder *builder)
 
 static struct eustall_error *add_dwarf(struct builder *builder, const uint8_t *elf, size_t size)
 {
-	struct eustall_elf_file file EUSTALL_CLEANUP(eustall_elf_file_deinit) = { 0 };
+	struct eustall_elf file EUSTALL_CLEANUP(eustall_elf_deinit) = { 0 };
 	struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) =
-		eustall_elf_file_init(&file, elf, size);
+		eustall_elf_init(&file, elf, size);
 	if (error)
 		return eustall_error_is_nomem(error) ? EUSTALL_TAKE(error) : NULL;
 	/* The last section is for the names. */
 	for (size_t i = 0; i < file.section_count && builder->section_count < MAX_SECTIONS - 1;
 	     i++) {
-		const Elf64_Shdr *section = &file.sections[i];
-		const char *name =
-			eustall_elf_file_string(&file, file.names_section, section->sh_name);
-		if (name && strncmp(name, ".debug_", strlen(".debug_")) == 0 && section->sh_size)
-			fill_section(builder, name_section(builder, "", name), SHT_PROGBITS,
-				     file.bytes + section->sh_offset, section->sh_size);
+		const struct eustall_elf_section *section = &file.sections[i];
+		if (eustall_elf_is_debug(section) && section->data)
+			fill_section(builder, name_section(builder, "", section->name),
+				     SHT_PROGBITS, section->data->d_buf, section->data->d_size);
 	}
 	return NULL;
 }
@@ -87,7 +82,7 @@ static struct eustall_error *finish(struct builder *builder)
 		.e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB,
 			     EV_CURRENT },
 		.e_type = ET_EXEC,
-		.e_machine = MACHINE_INTEL_GT,
+		.e_machine = EUSTALL_ELF_MACHINE,
 		.e_version = EV_CURRENT,
 		.e_shoff = builder->elf->size,
 		.e_ehsize = sizeof(Elf64_Ehdr),
@@ -109,7 +104,7 @@ struct eustall_error *eustall_bare_kernel_to_elf(const struct eustall_bare_kerne
 	eustall_buffer_put(elf, &(Elf64_Ehdr){ 0 }, sizeof(Elf64_Ehdr));
 	name_section(&builder, "", "");
 
-	Elf64_Shdr *text = name_section(&builder, ".text.", kernel->name);
+	Elf64_Shdr *text = name_section(&builder, EUSTALL_ELF_KERNEL_PREFIX, kernel->name);
 	text->sh_flags = SHF_ALLOC | SHF_EXECINSTR;
 	text->sh_addr = kernel->address;
 	fill_section(&builder, text, SHT_PROGBITS, kernel->code, kernel->code_bytes);

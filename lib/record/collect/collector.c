@@ -32,6 +32,7 @@ struct eustall_collector {
 	size_t process_count;
 	uint64_t serial_count;
 	int64_t origin_ns;
+	struct eustall_inspector inspector;
 	struct eustall_loaded_modules modules;
 	uint32_t notices_in_piece;
 };
@@ -45,7 +46,8 @@ struct eustall_error *eustall_collector_create(const struct eustall_collector_op
 		return eustall_error_nomem();
 	collector->listener = eustall_socket();
 	collector->modules.linger_ns = options->linger_ns;
-	collector->modules.embedder.options = options->sources;
+	collector->modules.embedder.inspector = &collector->inspector;
+	EUSTALL_TRY(eustall_inspector_init(&collector->inspector, options->list_sources));
 
 	struct eustall_digest unique;
 	EUSTALL_TRY(eustall_digest_random(&unique));
@@ -55,7 +57,7 @@ struct eustall_error *eustall_collector_create(const struct eustall_collector_op
 	if (collector->listener < 0 || !eustall_socket_listen(collector->listener, name))
 		return eustall_error_os(errno, "cannot make a socket to receive GPU code");
 	snprintf(collector->address, sizeof(collector->address), EUSTALL_HOOK_PRINT_FORMAT, name,
-		 collector->token.hex, geteuid(), options->sources.list != NULL);
+		 collector->token.hex, geteuid(), options->list_sources != NULL);
 	*ret = EUSTALL_TAKE(collector);
 	return NULL;
 }
@@ -104,7 +106,7 @@ static struct eustall_error *take_load(struct eustall_collector *collector,
 			.debug_elf = code.elf,
 			.debug_bytes = code.elf_bytes,
 		};
-		EUSTALL_TRY(eustall_bare_kernel_to_elf(&kernel, &made));
+		EUSTALL_TRY(eustall_inspect_bare_kernel(&collector->inspector, &kernel, &made));
 		code.elf = made.data;
 		code.elf_bytes = made.size;
 	}
@@ -319,5 +321,6 @@ void eustall_collector_destroy(struct eustall_collector *collector)
 	if (collector->listener >= 0)
 		close(collector->listener);
 	eustall_loaded_modules_deinit(&collector->modules);
+	eustall_inspector_deinit(&collector->inspector);
 	free(collector);
 }

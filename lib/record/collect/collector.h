@@ -16,12 +16,13 @@ struct eustall_collector_options {
 	 * must be no pieces, and no code is kept in memory.
 	 */
 	int64_t linger_ns;
-	/** Without a `list` function, no source text is stored. */
-	struct eustall_source_options sources;
+	/** Without it, no source text is stored. */
+	eustall_source_lister *list_sources;
 };
 
 struct eustall_collector;
 
+/** Call it before there is a second thread. */
 struct eustall_error *eustall_collector_create(const struct eustall_collector_options *options,
 					       struct eustall_collector **ret);
 

@@ -1,68 +1,9 @@
 #include "collect/embedder.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <grp.h>
 #include <limits.h>
-#include <pthread.h>
-#include <pwd.h>
 #include <stdio.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
 
-#include "base/file.h"
 #include "collect/notice.h"
-
-struct open_request {
-	const struct eustall_source_options *options;
-	const char *path;
-	int fd;
-};
-
-/* glibc's wrappers would change the rights of every thread; the system calls change only ours. */
-static bool become_reader(const struct eustall_source_options *options)
-{
-	gid_t groups[1024] = { options->reader_gid };
-	int count = EUSTALL_ARRAY_SIZE(groups);
-	struct passwd entry;
-	struct passwd *user = NULL;
-	char strings[4096];
-	getpwuid_r(options->reader_uid, &entry, strings, sizeof(strings), &user);
-	if (!user || getgrouplist(user->pw_name, options->reader_gid, groups, &count) < 0)
-		count = 1;
-	return syscall(SYS_setgroups, count, groups) == 0 &&
-	       syscall(SYS_setresgid, -1, options->reader_gid, -1) == 0 &&
-	       syscall(SYS_setresuid, -1, options->reader_uid, -1) == 0;
-}
-
-/* Merely opening a device can have effects, so look first. */
-static int open_regular(const char *path)
-{
-	struct stat status;
-	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode))
-		return -1;
-	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-}
-
-static void *open_as_reader(void *argument)
-{
-	struct open_request *request = argument;
-	if (become_reader(request->options))
-		request->fd = open_regular(request->path);
-	return NULL;
-}
-
-static int open_source(const struct eustall_source_options *options, const char *path)
-{
-	if (geteuid() != 0 || options->reader_uid == 0)
-		return open_regular(path);
-	/* A thread that ends need not get its rights back. */
-	struct open_request request = { .options = options, .path = path, .fd = -1 };
-	pthread_t thread;
-	if (pthread_create(&thread, NULL, open_as_reader, &request) == 0)
-		pthread_join(thread, NULL);
-	return request.fd;
-}
 
 static bool has_room(const struct eustall_embedder *embedder, size_t size)
 {
@@ -79,40 +20,25 @@ static struct eustall_error *read_source(const struct eustall_embedder *embedder
 	if ((is_relative && !directory[0]) ||
 	    snprintf(path, sizeof(path), "%s/%s", is_relative ? directory : "", name) >= PATH_MAX)
 		return NULL;
-	int fd EUSTALL_AUTO(close) = open_source(&embedder->options, path);
-	struct stat status;
-	if (fd < 0 || fstat(fd, &status) < 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
-	    !has_room(embedder, status.st_size))
-		return NULL;
-
-	uint8_t *text EUSTALL_AUTO(free) = malloc(status.st_size + 1);
-	if (!text)
-		return eustall_error_nomem();
-	size_t size;
-	struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) =
-		eustall_read_up_to(fd, path, 0, text, status.st_size + 1, &size);
-	/* Files in /proc and /sys pass for regular, but are not as long as they claim. */
-	if (!error && size == (size_t)status.st_size && !memchr(text, '\0', size))
-		*file = (struct eustall_embedded_file){ .text = EUSTALL_TAKE(text), .size = size };
+	struct eustall_buffer text EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
+	EUSTALL_TRY(eustall_inspect_source_text(embedder->inspector, path,
+						EUSTALL_MAX_SOURCE_FILE_BYTES, &text));
+	if (text.size && has_room(embedder, text.size))
+		*file = (struct eustall_embedded_file){ .text = EUSTALL_TAKE(text.data),
+							.size = text.size };
 	return NULL;
-}
-
-static const char *base_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-	return slash ? slash + 1 : path;
 }
 
 /* Such as <stdin> and <built-in>. */
 static bool is_placeholder(const char *path)
 {
-	return base_name(path)[0] == '<' || !base_name(path)[0];
+	return basename(path)[0] == '<' || !basename(path)[0];
 }
 
 /* Intel's OpenCL compiler calls a program's text by a number. A file of that name is not it. */
 static bool is_numbered(const char *path)
 {
-	return !base_name(path)[strspn(base_name(path), "0123456789")];
+	return !basename(path)[strspn(basename(path), "0123456789")];
 }
 
 /* A module's only file, if it is gone, was a temporary copy of the program's text. */
@@ -182,16 +108,11 @@ struct eustall_error *eustall_embedder_add(struct eustall_embedder *embedder,
 					   const struct eustall_received_code *code,
 					   struct eustall_writer *writer, uint32_t *notices)
 {
-	if (!embedder->options.list)
+	if (!embedder->inspector->list_sources)
 		return NULL;
 	struct eustall_buffer list EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
-	struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) =
-		embedder->options.list(code->elf, code->elf_bytes, &list);
-	if (eustall_error_is_nomem(error))
-		return EUSTALL_TAKE(error);
-	if (error)
-		*notices |= 1 << EUSTALL_NOTICE_SOURCE_MISSING;
-	EUSTALL_TRY(eustall_buffer_check(&list));
+	EUSTALL_TRY(eustall_inspect_source_paths(embedder->inspector, code->elf, code->elf_bytes,
+						 &list));
 
 	const char *paths = (const char *)list.data;
 	size_t file_count = 0;

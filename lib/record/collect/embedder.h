@@ -1,24 +1,12 @@
 /* The source files of modules, for a trace that is to carry them. */
 #pragma once
 
-#include <sys/types.h>
-
 #include "base/intern.h"
+#include "collect/inspector.h"
 #include "trace/writer.h"
 
 #define EUSTALL_MAX_SOURCE_FILE_BYTES (16 << 20)
 #define EUSTALL_MAX_SOURCE_TOTAL_BYTES (256 << 20)
-
-struct eustall_source_options {
-	/**
-	 * Append to `paths` the files that a module's debug information names, each with its NUL.
-	 * Errors are taken to be the module's fault unless memory ran out.
-	 */
-	struct eustall_error *(*list)(const void *elf, size_t size, struct eustall_buffer *paths);
-	/** Unless 0, root reads files with the rights of this user and that user's groups. */
-	uid_t reader_uid;
-	gid_t reader_gid;
-};
 
 /** A module, with what its process told about it. The strings may be empty. */
 struct eustall_received_code {
@@ -36,9 +24,9 @@ struct eustall_embedded_file {
 	bool is_in_piece;
 };
 
-/** Zero-initialise but for the options. A file is read once, so all pieces have the same text. */
+/** Zero-initialise but for the inspector. A file is read once, so all pieces have the same text. */
 struct eustall_embedder {
-	struct eustall_source_options options;
+	struct eustall_inspector *inspector;
 	struct eustall_intern paths;
 	EUSTALL_ARRAY(struct eustall_embedded_file) files;
 	size_t total_bytes;

@@ -6,13 +6,16 @@
 #include "base/array.h"
 #include "base/digest.h"
 
+struct eustall_kernel_extent {
+	uint64_t address;
+	uint64_t size_bytes;
+};
+
 struct eustall_identity {
 	/** Equal for every load of the same code. */
 	struct eustall_digest digest;
-	/** Of each section whose name starts with ".text.", in section order. */
-	EUSTALL_ARRAY(uint64_t) addresses;
-	/** Of the first of them. */
-	uint64_t first_size_bytes;
+	/** In section order. */
+	EUSTALL_ARRAY(struct eustall_kernel_extent) kernels;
 };
 
 /** `ret` starts zeroed. Errors other than lack of memory mean that the ELF is malformed. */

@@ -81,7 +81,7 @@ static bool piece_has_room(struct eustall_loaded_modules *modules,
 			   const struct eustall_loaded_module *entry)
 {
 	bool has_room = eustall_intern_count(&modules->piece_digests) < EUSTALL_MAX_MODULES &&
-			modules->kernel_load_count + entry->identity.addresses.count <=
+			modules->kernel_load_count + entry->identity.kernels.count <=
 				EUSTALL_MAX_KERNEL_LOADS;
 	modules->notices |= !has_room << EUSTALL_NOTICE_TOO_MUCH_CODE;
 	return has_room;
@@ -92,13 +92,19 @@ static struct eustall_error *write_load(struct eustall_loaded_modules *modules,
 					const struct eustall_received_code *code)
 {
 	const struct eustall_identity *identity = &entry->identity;
+	uint64_t *addresses EUSTALL_AUTO(free) =
+		calloc(identity->kernels.count, sizeof(*addresses));
+	if (!addresses)
+		return eustall_error_nomem();
+	for (size_t i = 0; i < identity->kernels.count; i++)
+		addresses[i] = identity->kernels.items[i].address;
 	struct eustall_load load = {
 		.id = entry->id,
 		.pid = entry->loaded.pid,
 		.time_ns = entry->loaded.time_ns,
 		.pci_address = entry->pci_address,
-		.addresses = identity->addresses.items,
-		.address_count = identity->addresses.count,
+		.addresses = addresses,
+		.address_count = identity->kernels.count,
 	};
 	uint32_t new_id = eustall_intern_count(&modules->piece_digests);
 	EUSTALL_TRY(eustall_intern_add(&modules->piece_digests, &identity->digest,
@@ -186,8 +192,9 @@ static struct eustall_error *unload_range(struct eustall_loaded_modules *modules
 
 static bool first_kernel_covers(const struct eustall_identity *a, const struct eustall_identity *b)
 {
-	for (size_t i = 0; i < b->addresses.count; i++)
-		if (b->addresses.items[i] - a->addresses.items[0] < a->first_size_bytes)
+	for (size_t i = 0; i < b->kernels.count; i++)
+		if (b->kernels.items[i].address - a->kernels.items[0].address <
+		    a->kernels.items[0].size_bytes)
 			return true;
 	return false;
 }
@@ -217,14 +224,14 @@ static struct eustall_error *add_entry(struct eustall_loaded_modules *modules,
 				       const struct eustall_received_code *code,
 				       struct eustall_loaded_module *entry, bool *added_ret)
 {
-	struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) =
-		eustall_identify(code->elf, code->elf_bytes, &entry->identity);
-	if (error) {
-		modules->notices |= 1 << (eustall_error_is_nomem(error) ? EUSTALL_NOTICE_NO_ROOM
-									: EUSTALL_NOTICE_MALFORMED);
+	struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) = eustall_inspect_identity(
+		modules->embedder.inspector, code->elf, code->elf_bytes, &entry->identity);
+	if (error || !*entry->identity.digest.hex) {
+		modules->notices |= 1
+				    << (error ? EUSTALL_NOTICE_NO_ROOM : EUSTALL_NOTICE_MALFORMED);
 		return NULL;
 	}
-	if (!entry->identity.addresses.count || !piece_has_room(modules, entry))
+	if (!entry->identity.kernels.count || !piece_has_room(modules, entry))
 		return NULL;
 
 	entry->id = modules->load_count++;

@@ -5,8 +5,7 @@
 
 struct eustall_loaded_module;
 
-/** Zero-initialise, then set `linger_ns` and the options of `embedder`, and keep `writer` current.
- */
+/** Zero-initialise, then set `linger_ns` and the embedder's inspector. Keep `writer` current. */
 struct eustall_loaded_modules {
 	struct eustall_writer *writer;
 	int64_t linger_ns;

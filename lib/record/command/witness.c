@@ -21,8 +21,8 @@ static void take_name(char *const *command)
 {
 	prctl(PR_SET_NAME, NAME);
 	size_t room = (size_t)(command[0] - program_invocation_name);
-	memset(program_invocation_name, ' ', room);
-	memcpy(program_invocation_name, NAME, EUSTALL_MIN(strlen(NAME), room));
+	for (size_t i = 0; i < room; i++)
+		program_invocation_name[i] = (char)(i < strlen(NAME) ? NAME[i] : ' ');
 }
 
 static pid_t take_pending(int signal)

@@ -12,7 +12,7 @@
 
 #include "base/macros.h"
 #include "hook/opencl_code.h"
-#include "hook/outbox.h"
+#include "hook/sender.h"
 
 #define MAX_BUSY_QUEUES 256
 
@@ -131,8 +131,7 @@ static void forget(const void *program)
 		tdelete(sent, &state.programs, compare_keys);
 		tdestroy(sent->addresses, free);
 		free(sent);
-		eustall_outbox_send(is_idle() ? EUSTALL_HOOK_UNLOAD : EUSTALL_HOOK_RELEASE,
-				    program);
+		eustall_hook_send(is_idle() ? EUSTALL_HOOK_UNLOAD : EUSTALL_HOOK_RELEASE, program);
 		state.has_released_code |= !is_idle();
 	}
 	unlock_state();
@@ -163,7 +162,7 @@ static void send_once(void *handle, void *kernel)
 	/* A build's callback can make kernels of the new code before clBuildProgram() returns. */
 	if (set_building(handle, false))
 		forget(handle);
-	if (!eustall_outbox_is_wanted() ||
+	if (!eustall_hook_is_recording() ||
 	    (is_known(handle) && was_sent(handle, address_of(kernel))))
 		return;
 	struct eustall_cl_program program EUSTALL_CLEANUP(eustall_cl_program_deinit) = {
@@ -290,7 +289,7 @@ static int finish(void *queue)
 	if (result == 0 && index < state.busy_count && state.busy[index].launch <= awaited)
 		state.busy[index] = state.busy[--state.busy_count];
 	if (state.has_released_code && is_idle()) {
-		eustall_outbox_send(EUSTALL_HOOK_IDLE, queue);
+		eustall_hook_send(EUSTALL_HOOK_IDLE, queue);
 		state.has_released_code = false;
 	}
 	unlock_state();
@@ -330,7 +329,7 @@ int clInitLayer(uint32_t entry_count, const struct eustall_cl_dispatch *target,
 	 * outbox's, so that fork() takes the two locks in the order used here.
 	 */
 	if (next || entry_count < offsetof(struct eustall_cl_dispatch, gap_61) / sizeof(void *) ||
-	    !eustall_outbox_is_wanted() ||
+	    !eustall_hook_is_recording() ||
 	    pthread_atfork(lock_state, unlock_state, unlock_state) != 0)
 		return EUSTALL_CL_INVALID_VALUE;
 	next = target;

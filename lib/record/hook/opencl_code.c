@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/macros.h"
-#include "hook/outbox.h"
+#include "hook/sender.h"
 
 #define INTEL_VENDOR_ID 0x8086
 
@@ -22,7 +22,7 @@ static void *ask(eustall_cl_query *query, void *object, uint32_t what, size_t *s
 		return NULL;
 	void *value EUSTALL_AUTO(free) = calloc(1, *size_ret + 1);
 	if (!value)
-		eustall_outbox_report(EUSTALL_HOOK_NO_ROOM);
+		eustall_hook_report(EUSTALL_HOOK_NO_ROOM);
 	if (!value || query(object, what, *size_ret, value, NULL) != 0)
 		return NULL;
 	return EUSTALL_TAKE(value);
@@ -49,7 +49,7 @@ static bool query_infos(struct eustall_cl_program *program, const size_t *sizes,
 	program->infos = calloc(count, sizeof(*program->infos));
 	if (!program->info_bytes || !program->infos ||
 	    !(program->infos[0] = calloc(count, largest))) {
-		eustall_outbox_report(EUSTALL_HOOK_NO_ROOM);
+		eustall_hook_report(EUSTALL_HOOK_NO_ROOM);
 		return false;
 	}
 	for (size_t i = 1; i < count; i++)
@@ -79,7 +79,7 @@ bool eustall_cl_program_query(struct eustall_cl_program *program)
 		ask(query, program->handle, EUSTALL_CL_PROGRAM_DEBUG_INFO_SIZES, &size);
 	if (!sizes || !query_infos(program, sizes, size / sizeof(*sizes)))
 		return false;
-	if (eustall_outbox_wants_source())
+	if (eustall_hook_wants_source())
 		program->source = ask(query, program->handle, EUSTALL_CL_PROGRAM_SOURCE, &size);
 	return true;
 }
@@ -122,11 +122,11 @@ void eustall_cl_program_send(const struct eustall_cl_program *program)
 		struct eustall_hook_module module = module_on(program, i);
 		module.elf = program->infos[i];
 		module.elf_bytes = program->info_bytes[i];
-		eustall_outbox_load(&module);
+		eustall_hook_send_load(&module);
 		has_code = true;
 	}
 	if (!has_code)
-		eustall_outbox_report(EUSTALL_HOOK_NO_ELF);
+		eustall_hook_report(EUSTALL_HOOK_NO_ELF);
 }
 
 static void find_dwarf(const char *info, size_t size, struct eustall_hook_module *module)
@@ -154,7 +154,7 @@ void eustall_cl_program_send_kernel(const struct eustall_cl_program *program, vo
 	char *name EUSTALL_AUTO(free) = ask(query, kernel, EUSTALL_CL_KERNEL_FUNCTION_NAME, &size);
 	void *code EUSTALL_AUTO(free) = ask(query, kernel, EUSTALL_CL_KERNEL_CODE, &size);
 	if (!name || !code || !size || !address) {
-		eustall_outbox_report(EUSTALL_HOOK_NO_ELF);
+		eustall_hook_report(EUSTALL_HOOK_NO_ELF);
 		return;
 	}
 	struct eustall_hook_module module = module_on(program, 0);
@@ -164,5 +164,5 @@ void eustall_cl_program_send_kernel(const struct eustall_cl_program *program, vo
 	module.bare.address = address;
 	module.bare.pci_id = first_device_number(program, EUSTALL_CL_DEVICE_ID_INTEL);
 	find_dwarf(program->infos[0], program->info_bytes[0], &module);
-	eustall_outbox_load(&module);
+	eustall_hook_send_load(&module);
 }

@@ -47,6 +47,7 @@
  * @property {number} startNs
  * @property {number} endNs
  * @property {number} binNs Bin n starts at n * binNs.
+ * @property {boolean} kernelsShareRows Whether the least sampled kernels have no bins.
  * @property {number} laneCount
  * @property {Table<Device & {lane: number}>} lanes
  * @property {Table<Bin>} counts

@@ -1,7 +1,11 @@
 /* The report as one web page: the template with its style, its data and its script filled in. */
 #include <string.h>
 
+#include "judge/findings.h"
 #include "render/html/page_data.h"
+
+/* More rows of a listing than fit a page. */
+#define MOST_ROWS 150000
 
 extern const char eustall_html_page[];
 extern const char eustall_html_style[];
@@ -17,12 +21,11 @@ static const char *write_until(const char *template, const char *marker, FILE *o
 
 static struct eustall_error *write_parts(struct eustall_html *page)
 {
+	eustall_store_prepare_page(page->store);
 	EUSTALL_TRY(eustall_html_write_overview(page));
 	int64_t kernel_count = eustall_html_write_kernels(page);
 	eustall_html_write_timeline(page, kernel_count);
-	struct eustall_error *error = eustall_html_write_code(page, kernel_count);
-	eustall_store_run(page->store, "DROP TABLE temp.page_kernels", "");
-	return error;
+	return eustall_html_write_code(page, kernel_count);
 }
 
 static struct eustall_error *write_data(struct eustall_html *page)
@@ -34,7 +37,7 @@ static struct eustall_error *write_data(struct eustall_html *page)
 	return error ? error : EUSTALL_TAKE(end_error);
 }
 
-struct eustall_error *eustall_report_html(struct eustall_store *store,
+static struct eustall_error *write_report(struct eustall_store *store,
 					  const struct eustall_report_options *options, FILE *out)
 {
 	const char *rest = write_until(eustall_html_page, "@STYLE@", out);
@@ -47,3 +50,14 @@ struct eustall_error *eustall_report_html(struct eustall_store *store,
 	fputs(rest, out);
 	return NULL;
 }
+
+static struct eustall_detail needs(const struct eustall_report_options *options)
+{
+	return (struct eustall_detail){
+		.kernels = EUSTALL_FINDING_KERNELS,
+		.instructions = MOST_ROWS,
+		.bare_addresses = EUSTALL_MIN(eustall_report_limit(options, MOST_ROWS), MOST_ROWS),
+	};
+}
+
+const struct eustall_report eustall_html_report = { write_report, needs };

@@ -17,7 +17,7 @@ function timelineOmissions(timeline) {
   const untimed = samplesOf(totals) - samplesOf(sumCounts(lanesOf(timeline)[0].bins));
   return [
     someOf(lanes, timeline.laneCount, "streams have no lane of their own, but count in the first"),
-    !timeline.kernels.complete &&
+    (!timeline.kernels.complete || timeline.kernelsShareRows) &&
       someOf(timed, kernels.length, "kernels count as “All others” once a time range is selected"),
     drawn.some((table) => !table.complete) && "Some lanes lack windows, pauses or frequencies.",
     untimed > 0 && `${plural(untimed, "sample")} have no time and are not on the timeline.`,

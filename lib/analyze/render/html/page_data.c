@@ -48,39 +48,83 @@ void eustall_html_text(struct eustall_html *page, const char *key, const char *t
 	page->texts_cut++;
 }
 
-static void write_row(struct eustall_html *page, struct eustall_query *row, size_t max_text_bytes)
+static void write_cell(struct eustall_html *page, const struct eustall_field *field,
+		       const void *row, size_t max_text_bytes)
 {
-	eustall_json_begin_array(&page->json, NULL);
-	for (int column = 0; column < eustall_query_column_count(row); column++) {
-		if (eustall_query_type(row, column) == EUSTALL_VALUE_TEXT)
-			eustall_html_text(page, NULL, eustall_query_text(row, column),
-					  max_text_bytes);
-		else
-			eustall_json_column(&page->json, NULL, row, column);
+	const void *value = (const char *)row + field->offset;
+	const struct eustall_sums *sums = value;
+	switch (field->type) {
+	case EUSTALL_FIELD_INTEGER:
+		eustall_json_int(&page->json, NULL, *(const int64_t *)value);
+		break;
+	case EUSTALL_FIELD_FLAG:
+		eustall_json_bool(&page->json, NULL, *(const bool *)value);
+		break;
+	case EUSTALL_FIELD_REAL:
+		eustall_json_real(&page->json, NULL, *(const double *)value);
+		break;
+	case EUSTALL_FIELD_TEXT:
+		eustall_html_text(page, NULL, *(const char *const *)value, max_text_bytes);
+		break;
+	case EUSTALL_FIELD_SUMS:
+		eustall_json_int(&page->json, NULL, sums->samples);
+		for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++)
+			eustall_json_int(&page->json, NULL, eustall_count_of(sums, reason));
 	}
-	eustall_json_end_array(&page->json);
+}
+
+/* `fields` is NULL for a table without rows. */
+static void begin_table(struct eustall_json *json, const char *key,
+			const struct eustall_field *fields)
+{
+	eustall_json_begin_object(json, key);
+	eustall_json_begin_array(json, "columns");
+	for (const struct eustall_field *field = fields; field && field->name; field++) {
+		bool is_sums = field->type == EUSTALL_FIELD_SUMS;
+		eustall_json_text(json, NULL, is_sums ? "samples" : field->name);
+		for (int reason = 0; is_sums && reason < EUSTALL_REASON_COUNT; reason++)
+			eustall_json_text(json, NULL, eustall_reasons[reason].name);
+	}
+	eustall_json_end_array(json);
+	eustall_json_begin_array(json, "rows");
+}
+
+static void end_table(struct eustall_json *json, bool is_complete)
+{
+	eustall_json_end_array(json);
+	eustall_json_bool(json, "complete", is_complete);
+	eustall_json_end_object(json);
 }
 
 int64_t eustall_html_table(struct eustall_html *page, const char *key, int64_t ceiling_bytes,
-			   size_t max_text_bytes, struct eustall_query *query)
+			   size_t max_text_bytes, const void *selection)
 {
-	struct eustall_json *json = &page->json;
-	bool has_row = eustall_query_next(query);
-	eustall_json_begin_object(json, key);
-	eustall_json_begin_array(json, "columns");
-	for (int column = 0; has_row && column < eustall_query_column_count(query); column++)
-		eustall_json_text(json, NULL, eustall_query_column_name(query, column));
-	eustall_json_end_array(json);
-
+	EUSTALL_ROWS(row) = selection;
+	bool has_row = eustall_rows_next(row);
+	const struct eustall_field *fields = has_row ? eustall_rows_type(row)->fields : NULL;
 	int64_t count = 0;
-	eustall_json_begin_array(json, "rows");
+	begin_table(&page->json, key, fields);
 	for (; has_row && page->size_bytes < ceiling_bytes; count++) {
-		write_row(page, query, max_text_bytes);
-		has_row = eustall_query_next(query);
+		eustall_json_begin_array(&page->json, NULL);
+		for (const struct eustall_field *field = fields; field->name; field++)
+			write_cell(page, field, row, max_text_bytes);
+		eustall_json_end_array(&page->json);
+		has_row = eustall_rows_next(row);
 	}
-	eustall_json_end_array(json);
-	eustall_json_bool(json, "complete", !has_row);
-	eustall_json_end_object(json);
-	eustall_query_end(query);
+	end_table(&page->json, !has_row);
 	return count;
+}
+
+void eustall_html_texts(struct eustall_html *page, const char *key, int64_t ceiling_bytes,
+			char *const *texts, size_t count)
+{
+	size_t written = 0;
+	begin_table(&page->json, key,
+		    (const struct eustall_field[]){ { "text", EUSTALL_FIELD_TEXT }, { 0 } });
+	for (; written < count && page->size_bytes < ceiling_bytes; written++) {
+		eustall_json_begin_array(&page->json, NULL);
+		eustall_html_text(page, NULL, texts[written], EUSTALL_HTML_TEXT_BYTES);
+		eustall_json_end_array(&page->json);
+	}
+	end_table(&page->json, written == count);
 }

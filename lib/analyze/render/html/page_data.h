@@ -6,19 +6,12 @@
 
 #include "render/json_writer.h"
 #include "render/report.h"
+#include "store/page.h"
+#include "store/run.h"
 
 /** Longer texts are cut. */
 #define EUSTALL_HTML_NAME_BYTES 300
 #define EUSTALL_HTML_TEXT_BYTES 4000
-
-/** The page's id for the addresses that have no kernel, as SQL. */
-#define EUSTALL_HTML_NO_KERNEL "-1"
-#define EUSTALL_HTML_COUNTS "samples, " EUSTALL_REASON_COLUMNS
-#define EUSTALL_HTML_SUMS                                                             \
-	"sum(samples) AS samples, sum(active) AS active, sum(sbid) AS sbid, "         \
-	"sum(send) AS send, sum(dist_acc) AS dist_acc, sum(pipestall) AS pipestall, " \
-	"sum(sync) AS sync, sum(control) AS control, sum(inst_fetch) AS inst_fetch, " \
-	"sum(ps_dep) AS ps_dep, sum(other) AS other"
 
 struct eustall_html {
 	struct eustall_store *store;
@@ -47,16 +40,20 @@ void eustall_html_text(struct eustall_html *page, const char *key, const char *t
 		       size_t max_bytes);
 
 /**
- * { columns, rows, complete }, with an array for each row. Ends the query, which may be NULL.
+ * { columns, rows, complete }, with an array for each row. Ends the selection.
  *
  * @return The number of rows written.
  */
 int64_t eustall_html_table(struct eustall_html *page, const char *key, int64_t ceiling_bytes,
-			   size_t max_text_bytes, struct eustall_query *query);
+			   size_t max_text_bytes, const void *selection);
 
-/* The parts, in the order in which they are written. Later ones use temp.page_kernels. */
+/** The same with the one column "text". */
+void eustall_html_texts(struct eustall_html *page, const char *key, int64_t ceiling_bytes,
+			char *const *texts, size_t count);
+
+/* The parts, in the order in which they are written. */
 struct eustall_error *eustall_html_write_overview(struct eustall_html *page);
-/** @return The number of kernels listed: those up to this rank in temp.page_kernels. */
+/** @return How many of the busiest kernels are listed. */
 int64_t eustall_html_write_kernels(struct eustall_html *page);
 void eustall_html_write_timeline(struct eustall_html *page, int64_t kernel_count);
 struct eustall_error *eustall_html_write_code(struct eustall_html *page, int64_t kernel_count);

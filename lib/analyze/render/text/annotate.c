@@ -1,9 +1,9 @@
 /* The annotated report: for each kernel, a summary and its listing. */
+#include <inttypes.h>
 #include <string.h>
 
 #include "render/text/listing.h"
 #include "render/text/sections.h"
-#include "render/views.h"
 
 #define KERNELS_LISTED 10
 #define LINES_LISTED 5
@@ -31,35 +31,33 @@ static void put_remark(struct eustall_page *page, const char *text)
 	eustall_page_wrap(page, EUSTALL_STYLE_PLAIN, text);
 }
 
-static void put_properties(struct eustall_page *page, int64_t kernel_id)
+static void put_properties(struct eustall_page *page, const struct eustall_kernel_total_row *kernel)
 {
-	EUSTALL_FOR_EACH_ROW(
-		row, page->store,
-		"SELECT substr(ifnull(', SIMD' || simd_width, '')"
-		" || ifnull(', ' || registers || ' registers', '')"
-		" || ifnull(', ' || threads_per_eu || ' of ' || max_threads_per_eu"
-		" || ' threads per EU', '')"
-		" || iif(spill_bytes > 0, printf(', %,d bytes of spills', spill_bytes), '')"
-		" || iif(local_memory_bytes > 0,"
-		" printf(', %,d bytes of local memory', local_memory_bytes), ''), 3)"
-		" FROM kernels WHERE id = ?",
-		"i", kernel_id)
-		if (*eustall_query_text(row, 0))
-			put_remark(page, eustall_query_text(row, 0));
+	struct eustall_phrase text = { "" };
+	if (kernel->simd_width != EUSTALL_NULL)
+		eustall_phrase_append(&text, ", SIMD%" PRId64, kernel->simd_width);
+	if (kernel->registers != EUSTALL_NULL)
+		eustall_phrase_append(&text, ", %" PRId64 " registers", kernel->registers);
+	if (kernel->threads_per_eu != EUSTALL_NULL && kernel->max_threads_per_eu != EUSTALL_NULL)
+		eustall_phrase_append(&text, ", %" PRId64 " of %" PRId64 " threads per EU",
+				      kernel->threads_per_eu, kernel->max_threads_per_eu);
+	if (kernel->spill_bytes > 0)
+		eustall_phrase_append(&text, ", %s bytes of spills",
+				      eustall_phrase_count(kernel->spill_bytes).text);
+	if (kernel->local_memory_bytes > 0)
+		eustall_phrase_append(&text, ", %s bytes of local memory",
+				      eustall_phrase_count(kernel->local_memory_bytes).text);
+	if (*text.text)
+		put_remark(page, text.text + strlen(", "));
 }
 
 /* Says where the text of the busiest files came from, or why there is none. */
 static struct eustall_error *put_files(struct eustall_page *page, struct eustall_sources *sources,
 				       int64_t kernel_id)
 {
-	EUSTALL_FOR_EACH_ROW(row, page->store,
-			     "SELECT file_id, file, (SELECT max(line) FROM instructions"
-			     " WHERE kernel = ?1 AND instructions.file = file_id) FROM (SELECT"
-			     " file_id, file FROM line_totals WHERE kernel_id = ?1 AND file_id >= 0"
-			     " GROUP BY file_id ORDER BY sum(samples) DESC, file LIMIT ?2)",
-			     "ii", kernel_id, (int64_t)FILES_LISTED) {
+	EUSTALL_FOR_EACH(file, eustall_select_kernel_files(page->store, kernel_id, FILES_LISTED)) {
 		const struct eustall_source *source;
-		EUSTALL_TRY(eustall_sources_get(sources, eustall_query_int(row, 0), &source));
+		EUSTALL_TRY(eustall_sources_get(sources, file->file_id, &source));
 		if (source->problem) {
 			put_remark(page, source->problem);
 			continue;
@@ -67,10 +65,9 @@ static struct eustall_error *put_files(struct eustall_page *page, struct eustall
 		struct eustall_phrase text =
 			source->found_path
 				? eustall_phrase("Source from %s", source->found_path)
-				: eustall_phrase(
-					  "Source of %s from the trace",
-					  eustall_phrase_line(eustall_query_text(row, 1), 0).text);
-		if (eustall_query_int(row, 2) > (int64_t)source->lines.count)
+				: eustall_phrase("Source of %s from the trace",
+						 eustall_phrase_line(file->file, 0).text);
+		if (file->line > (int64_t)source->lines.count)
 			eustall_phrase_append(&text,
 					      ", which is too short to be what was compiled");
 		put_remark(page, text.text);
@@ -80,7 +77,7 @@ static struct eustall_error *put_files(struct eustall_page *page, struct eustall
 
 /* The listing is in address order, which scatters a line's instructions. */
 static struct eustall_error *put_lines(struct eustall_page *page, struct eustall_sources *sources,
-				       const struct eustall_listed_code *code)
+				       const struct eustall_kernel_total_row *code)
 {
 	struct eustall_table table EUSTALL_CLEANUP(eustall_table_deinit) = { {
 		{ "Share", EUSTALL_COLUMN_NUMBER, EUSTALL_STYLE_BOLD },
@@ -89,22 +86,14 @@ static struct eustall_error *put_lines(struct eustall_page *page, struct eustall
 		{ "Line", EUSTALL_COLUMN_TEXT, EUSTALL_STYLE_ACCENT },
 		{ "Source", EUSTALL_COLUMN_TEXT },
 	} };
-	EUSTALL_FOR_EACH_ROW(row, page->store,
-			     "SELECT samples, file_id, file, line, " EUSTALL_REASON_COLUMNS
-			     " FROM line_totals WHERE kernel_id = ? AND file_id >= 0 AND line > 0"
-			     " " EUSTALL_LINE_ORDER " LIMIT ?",
-			     "ii", code->kernel_id, (int64_t)LINES_LISTED) {
-		int64_t line = eustall_query_int(row, 3);
+	EUSTALL_FOR_EACH(line, eustall_select_kernel_lines(page->store, code->id, LINES_LISTED)) {
 		struct eustall_phrase text;
-		EUSTALL_TRY(eustall_listing_source_line(sources, eustall_query_int(row, 1), line,
-							&text));
+		EUSTALL_TRY(eustall_listing_source_line(sources, line->file_id, line->line, &text));
 		eustall_table_add(
-			&table,
-			eustall_phrase_share(eustall_query_int(row, 0), code->samples).text);
-		eustall_table_add(&table, eustall_phrase_count(row, 0).text);
-		eustall_table_add(&table, eustall_text_main_reason(row, 4).text);
-		eustall_table_add(&table,
-				  eustall_phrase_line(eustall_query_text(row, 2), line).text);
+			&table, eustall_phrase_share(line->sums.samples, code->sums.samples).text);
+		eustall_table_add(&table, eustall_phrase_count(line->sums.samples).text);
+		eustall_table_add(&table, eustall_text_main_reason(&line->sums).text);
+		eustall_table_add(&table, eustall_phrase_line(line->file, line->line).text);
 		eustall_table_add(&table, text.text);
 	}
 	if (table.rows)
@@ -114,52 +103,48 @@ static struct eustall_error *put_lines(struct eustall_page *page, struct eustall
 }
 
 static struct eustall_error *put_code(struct eustall_page *page, struct eustall_sources *sources,
-				      struct eustall_query *row, int64_t all_samples)
+				      const struct eustall_kernel_total_row *code,
+				      int64_t all_samples)
 {
-	struct eustall_listed_code code = { eustall_query_text(row, 0), eustall_query_int(row, 1),
-					    eustall_query_int(row, 3) };
-	eustall_query_counts(row, 4, &code.counts);
-	eustall_page_heading(page, eustall_phrase("%s", eustall_query_text(row, 2)).text,
-			     eustall_phrase("%s, %s of all",
-					    eustall_phrase_counted(code.samples, "sample").text,
-					    eustall_phrase_share(code.samples, all_samples).text)
-				     .text);
-	put_properties(page, code.kernel_id);
-	EUSTALL_TRY(put_files(page, sources, code.kernel_id));
-	EUSTALL_TRY(put_lines(page, sources, &code));
+	eustall_page_heading(
+		page, eustall_text_kernel_name(code->short_name, code->kind).text,
+		eustall_phrase("%s, %s of all",
+			       eustall_phrase_counted(code->sums.samples, "sample").text,
+			       eustall_phrase_share(code->sums.samples, all_samples).text)
+			.text);
+	put_properties(page, code);
+	EUSTALL_TRY(put_files(page, sources, code->id));
+	EUSTALL_TRY(put_lines(page, sources, code));
 	eustall_page_end_line(page);
-	return eustall_listing_print(page, sources, &code);
+	return eustall_listing_print(page, sources, code);
 }
 
-struct eustall_error *eustall_report_annotated(struct eustall_store *store,
-					       const struct eustall_report_options *options,
-					       FILE *out)
+static struct eustall_error *write_report(struct eustall_store *store,
+					  const struct eustall_report_options *options, FILE *out)
 {
 	struct eustall_page page = eustall_page_start(store, options, out);
 	struct eustall_sources *sources EUSTALL_AUTO(eustall_sources_destroy) = NULL;
+	struct eustall_notices notices EUSTALL_CLEANUP(eustall_notices_deinit) = { 0 };
 	EUSTALL_TRY(eustall_sources_create(store, options->source_directory, &sources));
+	EUSTALL_TRY(eustall_notices_collect(store, &notices));
 	EUSTALL_TRY(put_caveats(&page));
-	eustall_listing_prepare(store);
-	eustall_view_keep(store, "kernel_totals");
-	eustall_view_keep(store, "line_totals");
-	eustall_store_run(
-		store, "CREATE INDEX IF NOT EXISTS temp.lines_by_kernel ON line_totals (kernel_id)",
-		"");
 
-	int64_t samples = eustall_store_run(store, "SELECT samples FROM totals", "");
-	int64_t count = eustall_store_run(store, "SELECT count(*) FROM kernel_totals", "");
+	const struct eustall_overview_row *run = eustall_store_overview(store);
 	int64_t limit = eustall_report_limit(options, KERNELS_LISTED);
-	EUSTALL_FOR_EACH_ROW(
-		row, store,
-		"SELECT kind, ifnull(kernel_id, -1), ifnull(short_kernel, '(' || kind || ' code)'),"
-		" samples, " EUSTALL_REASON_COLUMNS " FROM kernel_totals " EUSTALL_KERNEL_ORDER
-		" LIMIT ?",
-		"i", limit)
-		EUSTALL_TRY(put_code(&page, sources, row, samples));
-	if (count > limit) {
+	EUSTALL_FOR_EACH(code, eustall_select_kernel_totals(store, NULL, limit))
+		EUSTALL_TRY(put_code(&page, sources, code, run->sums.samples));
+	if (run->groups > limit) {
 		eustall_page_end_line(&page);
-		eustall_text_more(&page, count - limit, "kernel");
+		eustall_text_more(&page, run->groups - limit, "kernel");
 	}
-	eustall_text_hints(&page, -1);
+	eustall_text_hints(&page, &notices, EUSTALL_NO_LIMIT);
 	return eustall_page_finish(&page);
 }
+
+static struct eustall_detail needs(const struct eustall_report_options *options)
+{
+	return (struct eustall_detail){ .kernels = eustall_report_limit(options, KERNELS_LISTED),
+					.bare_addresses = EUSTALL_NO_LIMIT };
+}
+
+const struct eustall_report eustall_annotated_report = { write_report, needs };

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "render/text/sections.h"
-#include "render/views.h"
 
 #define SHARE_END 8
 /* More would push the instructions off the screen. Further reasons follow the instruction. */
@@ -15,7 +14,7 @@
 struct listing {
 	struct eustall_page *page;
 	struct eustall_sources *sources;
-	const struct eustall_listed_code *code;
+	const struct eustall_kernel_total_row *code;
 	/** Where each reason's column ends; 0 for a reason without one. */
 	int reason_ends[EUSTALL_REASON_COUNT];
 	int place_start;
@@ -24,54 +23,6 @@ struct listing {
 	int64_t file_id;
 	int64_t line;
 };
-
-/* The columns of both statements below. */
-enum {
-	OFFSET,
-	PLACE,
-	TEXT,
-	FILE_ID,
-	FILE_PATH,
-	LINE,
-	FUNCTION,
-	IS_INSTRUCTION,
-	SAMPLES,
-	REASONS,
-};
-
-/* Sampled offsets that start no known instruction are rows too. */
-static const char kernel_sql[] =
-	"SELECT o.offset, printf('+0x%x', o.offset),"
-	" iif(k.has_code AND i.offset IS NULL, '(inside an instruction)', i.text),"
-	" i.file, f.path, i.line, iif(fn.name <> k.name, fn.short_name, NULL),"
-	" i.offset IS NOT NULL, samples,"
-	" " EUSTALL_REASON_COLUMNS " FROM (SELECT offset FROM instructions WHERE kernel = ?1"
-	" UNION SELECT offset FROM locations WHERE kernel = ?1 ORDER BY 1) AS o"
-	" CROSS JOIN kernels AS k ON k.id = ?1"
-	" LEFT JOIN instructions AS i ON i.kernel = ?1 AND i.offset = o.offset"
-	" LEFT JOIN functions AS fn ON fn.id = i.function LEFT JOIN files AS f ON f.id = i.file"
-	" LEFT JOIN locations AS l ON l.kernel = ?1 AND l.offset = o.offset"
-	" LEFT JOIN location_counts ON location = l.id ORDER BY o.offset";
-
-static const char addresses_sql[] =
-	"SELECT -1, printf('0x%x', address), 'on ' || origin,"
-	" NULL, NULL, NULL, NULL, 0, samples, " EUSTALL_REASON_COLUMNS " FROM locations AS l"
-	" JOIN location_counts ON location = l.id LEFT JOIN recording_names USING (recording)"
-	" WHERE kernel IS NULL AND kind = ? ORDER BY recording, address < 0, address";
-
-void eustall_listing_prepare(struct eustall_store *store)
-{
-	eustall_view_keep(store, "location_counts");
-	eustall_view_keep(store, "cause_counts");
-	eustall_store_run(store,
-			  "CREATE INDEX IF NOT EXISTS temp.counts_by_location"
-			  " ON location_counts (location)",
-			  "");
-	eustall_store_run(store,
-			  "CREATE INDEX IF NOT EXISTS temp.causes_by_offset"
-			  " ON cause_counts (kernel_id, offset)",
-			  "");
-}
 
 struct eustall_error *eustall_listing_source_line(struct eustall_sources *sources, int64_t file_id,
 						  int64_t line, struct eustall_phrase *ret)
@@ -86,12 +37,13 @@ struct eustall_error *eustall_listing_source_line(struct eustall_sources *source
 static void put_titles(struct listing *listing)
 {
 	struct eustall_page *page = listing->page;
-	bool named = listing->code->kernel_id >= 0;
+	bool named = listing->code->id != EUSTALL_NULL;
 	eustall_page_put_right(page, EUSTALL_STYLE_FAINT, "Share", SHARE_END);
 	unsigned left = EUSTALL_ALL_REASONS;
 	for (int column = 0; column < REASON_COLUMNS; column++) {
-		enum eustall_reason reason = eustall_largest_reason(&listing->code->counts, left);
-		uint64_t total = listing->code->counts.of[reason];
+		enum eustall_reason reason =
+			eustall_largest_reason(&listing->code->sums.counts, left);
+		uint64_t total = listing->code->sums.counts.of[reason];
 		left &= ~(1U << reason);
 		if (!total)
 			break;
@@ -109,11 +61,12 @@ static void put_titles(struct listing *listing)
 	eustall_page_end_line(page);
 }
 
-static struct eustall_error *put_source(struct listing *listing, struct eustall_query *row)
+static struct eustall_error *put_source(struct listing *listing,
+					const struct eustall_place_row *row)
 {
 	struct eustall_page *page = listing->page;
-	int64_t line = eustall_query_is_null(row, FILE_ID) ? 0 : eustall_query_int(row, LINE);
-	int64_t file_id = line ? eustall_query_int(row, FILE_ID) : 0;
+	int64_t line = row->file ? eustall_or_zero(row->line) : 0;
+	int64_t file_id = line ? row->file_id : 0;
 	if (line == listing->line && file_id == listing->file_id)
 		return NULL;
 	listing->line = line;
@@ -122,12 +75,12 @@ static struct eustall_error *put_source(struct listing *listing, struct eustall_
 	struct eustall_phrase label = eustall_phrase("(no line)");
 	struct eustall_phrase text = { "" };
 	if (line) {
-		label = eustall_phrase_line(eustall_query_text(row, FILE_PATH), line);
+		label = eustall_phrase_line(row->file, line);
 		EUSTALL_TRY(eustall_listing_source_line(listing->sources, file_id, line, &text));
 	}
-	if (!eustall_query_is_null(row, FUNCTION))
+	if (row->short_function)
 		eustall_phrase_append(&label, " in %s",
-				      eustall_phrase_name(eustall_query_text(row, FUNCTION)).text);
+				      eustall_phrase_name(row->short_function).text);
 	eustall_page_move(page, listing->place_start);
 	eustall_page_put(page, EUSTALL_STYLE_ACCENT, label.text);
 	eustall_page_move(page, page->column + 2);
@@ -136,22 +89,30 @@ static struct eustall_error *put_source(struct listing *listing, struct eustall_
 	return NULL;
 }
 
-static void put_instruction(const struct listing *listing, struct eustall_query *row,
-			    const struct eustall_counts *counts)
+static struct eustall_phrase describe(const struct eustall_place_row *row)
 {
+	if (row->origin)
+		return eustall_phrase("on %s", row->origin);
+	return eustall_phrase_code(row->misaligned ? "(inside an instruction)" : row->instruction);
+}
+
+static void put_instruction(const struct listing *listing, const struct eustall_place_row *row)
+{
+	const struct eustall_counts *counts = &row->sums.counts;
 	struct eustall_page *page = listing->page;
-	int64_t samples = eustall_query_int(row, SAMPLES);
-	bool hot = (double)samples >= HOT_SHARE * (double)listing->code->samples;
+	int64_t samples = row->sums.samples;
+	bool hot = (double)samples >= HOT_SHARE * (double)listing->code->sums.samples;
 	enum eustall_style style = hot ? EUSTALL_STYLE_HOT : EUSTALL_STYLE_PLAIN;
 	if (samples)
-		eustall_page_put_right(page, style,
-				       eustall_phrase_share(samples, listing->code->samples).text,
-				       SHARE_END);
+		eustall_page_put_right(
+			page, style,
+			eustall_phrase_share(samples, listing->code->sums.samples).text, SHARE_END);
 	struct eustall_phrase further = { "" };
 	unsigned left = EUSTALL_ALL_REASONS;
 	while (left) {
 		/* In the order of the columns. */
-		enum eustall_reason reason = eustall_largest_reason(&listing->code->counts, left);
+		enum eustall_reason reason =
+			eustall_largest_reason(&listing->code->sums.counts, left);
 		struct eustall_number count = eustall_format_count(counts->of[reason]);
 		left &= ~(1U << reason);
 		if (counts->of[reason] && listing->reason_ends[reason])
@@ -162,9 +123,12 @@ static void put_instruction(const struct listing *listing, struct eustall_query 
 					      eustall_reasons[reason].name, count.text);
 	}
 	eustall_page_move(page, listing->place_start);
-	eustall_page_put(page, EUSTALL_STYLE_FAINT, eustall_query_text(row, PLACE));
+	eustall_page_put(page, EUSTALL_STYLE_FAINT,
+			 row->offset == EUSTALL_NULL
+				 ? eustall_phrase("0x%" PRIx64, (uint64_t)row->address).text
+				 : eustall_phrase("+0x%" PRIx64, (uint64_t)row->offset).text);
 	eustall_page_move(page, EUSTALL_MAX(listing->text_start, page->column + 1));
-	eustall_page_put(page, style, eustall_phrase_code(eustall_query_text(row, TEXT)).text);
+	eustall_page_put(page, style, describe(row).text);
 	eustall_page_move(page, EUSTALL_MAX(listing->text_start, page->column + 2));
 	eustall_page_put(page, style, further.text);
 	eustall_page_end_line(page);
@@ -177,19 +141,13 @@ static void put_pointer(const struct listing *listing, enum eustall_style style,
 	eustall_page_end_line(listing->page);
 }
 
-static const char waits_sql[] =
-	"SELECT offset, reason, cause_offset, file, line, instruction,"
-	" count(*) OVER wait, row_number() OVER (wait ORDER BY cause_offset) FROM wait_causes"
-	" WHERE kernel_id = ? WINDOW wait AS (PARTITION BY offset, reason)"
-	" ORDER BY offset, reason DESC, cause_offset";
-
-static void put_wait(const struct listing *listing, struct eustall_query *wait,
+static void put_wait(const struct listing *listing, const struct eustall_wait_cause_row *wait,
 		     const struct eustall_counts *counts)
 {
-	bool token = strcmp(eustall_query_text(wait, 1), "sbid") == 0;
+	bool token = strcmp(wait->reason, "sbid") == 0;
 	bool stalled = counts->of[token ? EUSTALL_REASON_SBID : EUSTALL_REASON_DIST_ACC];
-	int64_t candidates = eustall_query_int(wait, 6);
-	int64_t position = eustall_query_int(wait, 7);
+	int64_t candidates = wait->candidates;
+	int64_t position = wait->position;
 	/* Nearly every instruction has a register distance, so those show only where they stall. */
 	if ((!token && !stalled) || position > CAUSES_LISTED)
 		return;
@@ -198,66 +156,49 @@ static void put_wait(const struct listing *listing, struct eustall_query *wait,
 			       candidates == 1 ? "-> waits for"
 			       : position == 1 ? "-> waits for one of several:"
 					       : "                          or",
-			       (uint64_t)eustall_query_int(wait, 2));
-	if (!eustall_query_is_null(wait, 4))
-		eustall_phrase_append(
-			&text, " at %s",
-			eustall_phrase_line(eustall_query_text(wait, 3), eustall_query_int(wait, 4))
-				.text);
+			       (uint64_t)wait->cause_offset);
+	if (wait->line != EUSTALL_NULL)
+		eustall_phrase_append(&text, " at %s",
+				      eustall_phrase_line(wait->file, wait->line).text);
 	if (position == CAUSES_LISTED && candidates > position)
 		eustall_phrase_append(&text, ", or %" PRId64 " more", candidates - position);
 	put_pointer(listing, stalled ? EUSTALL_STYLE_WARNING : EUSTALL_STYLE_FAINT, text.text);
 }
 
-static const char blame_sql[] = "SELECT offset, reason, stalls, shared_stalls FROM cause_counts"
-				" WHERE kernel_id = ? AND offset IS NOT NULL AND stalls > 0"
-				" ORDER BY offset, reason DESC";
-
-static void put_blame(const struct listing *listing, struct eustall_query *blame)
+static void put_blame(const struct listing *listing, const struct eustall_cause_row *blame)
 {
-	int64_t stalls = eustall_query_int(blame, 2);
-	struct eustall_phrase noun = eustall_phrase("%s stall", eustall_query_text(blame, 1));
+	int64_t stalls = blame->stalls;
+	struct eustall_phrase noun = eustall_phrase("%s stall", blame->reason);
 	put_pointer(listing, EUSTALL_STYLE_WARNING,
-		    eustall_phrase("<- causes %s%s (%s)",
-				   eustall_query_int(blame, 3) ? "about " : "",
+		    eustall_phrase("<- causes %s%s (%s)", blame->shared_stalls ? "about " : "",
 				   eustall_phrase_counted(stalls, noun.text).text,
-				   eustall_phrase_share(stalls, listing->code->samples).text)
+				   eustall_phrase_share(stalls, listing->code->sums.samples).text)
 			    .text);
-}
-
-/* Passes over rows that belong to no listed offset. */
-static bool reach(struct eustall_children *children, int64_t offset)
-{
-	while (children->has_row && eustall_query_int(children->row, 0) < offset)
-		eustall_children_advance(children);
-	return eustall_children_has(children, offset);
 }
 
 struct eustall_error *eustall_listing_print(struct eustall_page *page,
 					    struct eustall_sources *sources,
-					    const struct eustall_listed_code *code)
+					    const struct eustall_kernel_total_row *code)
 {
 	struct eustall_store *store = page->store;
 	struct listing listing = { page, sources, code };
-	struct eustall_children waits EUSTALL_CLEANUP(eustall_children_end) =
-		eustall_children_start(eustall_query_start(store, waits_sql, "i", code->kernel_id));
-	struct eustall_children blame EUSTALL_CLEANUP(eustall_children_end) =
-		eustall_children_start(eustall_query_start(store, blame_sql, "i", code->kernel_id));
-	struct eustall_query *row EUSTALL_AUTO(eustall_query_end) =
-		code->kernel_id >= 0 ? eustall_query_start(store, kernel_sql, "i", code->kernel_id)
-				     : eustall_query_start(store, addresses_sql, "s", code->kind);
+	EUSTALL_ROWS(blame) = eustall_select_kernel_causes(store, code->id);
+	EUSTALL_ROWS(wait) = eustall_select_kernel_waits(store, code->id);
+	bool has_wait = eustall_rows_next(wait), has_blame = eustall_rows_next(blame);
 	put_titles(&listing);
-	while (eustall_query_next(row)) {
-		int64_t offset = eustall_query_int(row, OFFSET);
-		struct eustall_counts counts;
-		eustall_query_counts(row, REASONS, &counts);
-		if (eustall_query_int(row, IS_INSTRUCTION))
+	EUSTALL_FOR_EACH(row, code->id == EUSTALL_NULL
+				      ? eustall_select_bare_addresses(store, code->kind)
+				      : eustall_select_listing(store, code->id)) {
+		if (row->is_instruction)
 			EUSTALL_TRY(put_source(&listing, row));
-		put_instruction(&listing, row, &counts);
-		for (; reach(&waits, offset); eustall_children_advance(&waits))
-			put_wait(&listing, waits.row, &counts);
-		for (; reach(&blame, offset); eustall_children_advance(&blame))
-			put_blame(&listing, blame.row);
+		put_instruction(&listing, row);
+		for (; has_wait && wait->offset <= row->offset; has_wait = eustall_rows_next(wait))
+			if (wait->offset == row->offset)
+				put_wait(&listing, wait, &row->sums.counts);
+		for (; has_blame && blame->offset <= row->offset;
+		     has_blame = eustall_rows_next(blame))
+			if (blame->offset == row->offset)
+				put_blame(&listing, blame);
 	}
 	return NULL;
 }

@@ -130,6 +130,7 @@ struct eustall_phrase eustall_phrase_code(const char *text)
 {
 	struct eustall_phrase phrase;
 	size_t length = 0;
+	text = eustall_or_empty(text);
 	for (text += strspn(text, " \t"); *text && length + 2 < sizeof(phrase.text);) {
 		phrase.text[length++] = *text++;
 		size_t blanks = strspn(text, " \t");

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/bytes.h"
-#include "render/phrase.h"
+#include "judge/phrase.h"
 #include "render/report.h"
 
 enum eustall_style {
@@ -55,5 +55,5 @@ void eustall_page_end_line(struct eustall_page *page);
 /** Set off from what precedes it. `remark` follows on the same line, and may be empty. */
 void eustall_page_heading(struct eustall_page *page, const char *title, const char *remark);
 
-/** An instruction or a source line, without its indentation and padding. */
+/** An instruction or a source line, without its indentation and padding. NULL is empty. */
 struct eustall_phrase eustall_phrase_code(const char *text);

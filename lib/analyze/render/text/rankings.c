@@ -1,8 +1,8 @@
 /* The tables of kernels, functions, lines, addresses and causes. */
+#include <inttypes.h>
 #include <string.h>
 
 #include "render/text/sections.h"
-#include "render/views.h"
 
 /* On a narrower page, only an instruction's mnemonic has room. */
 #define WIDE_COLUMNS 130
@@ -28,10 +28,8 @@ static void ranking_print(struct ranking *ranking, const char *caption)
 	eustall_table_print(&ranking->table, ranking->page);
 }
 
-/* @param count_sql Counts the rows that there are. */
-static void ranking_print_top(struct ranking *ranking, const char *noun, const char *count_sql)
+static void ranking_print_top(struct ranking *ranking, const char *noun, int64_t count)
 {
-	int64_t count = eustall_store_run(ranking->page->store, count_sql, "");
 	struct eustall_phrase caption = eustall_phrase("By %s", noun);
 	if (count > ranking->table.rows)
 		eustall_phrase_append(&caption, ", the top %s of %s",
@@ -48,44 +46,47 @@ static void ranking_print_top(struct ranking *ranking, const char *noun, const c
 		reason_title, EUSTALL_COLUMN_WORD               \
 	}
 
-/* The statements of places start with these, so that their own columns start at FIRST_OWN. */
-#define SELECT_COUNTS "SELECT samples, " EUSTALL_REASON_COLUMNS ", "
-#define FIRST_OWN (1 + EUSTALL_REASON_COUNT)
-#define KERNEL_OR_KIND "ifnull(short_kernel, '(' || kind || ' code)')"
-
 static void add(struct ranking *ranking, const char *cell)
 {
 	eustall_table_add(&ranking->table, cell);
 }
 
-static void add_share(struct ranking *ranking, struct eustall_query *row)
+static void add_share(struct ranking *ranking, int64_t samples)
 {
-	add(ranking, eustall_phrase_share(eustall_query_int(row, 0), ranking->samples).text);
-	add(ranking, eustall_phrase_count(row, 0).text);
+	add(ranking, eustall_phrase_share(samples, ranking->samples).text);
+	add(ranking, eustall_phrase_count(samples).text);
 }
 
-static void add_counts(struct ranking *ranking, struct eustall_query *row)
+static void add_counts(struct ranking *ranking, const struct eustall_sums *sums)
 {
-	add_share(ranking, row);
-	add(ranking, eustall_text_main_reason(row, 1).text);
+	add_share(ranking, sums->samples);
+	add(ranking, eustall_text_main_reason(sums).text);
 }
 
-static void add_name(struct ranking *ranking, struct eustall_query *row, int column)
+static void add_name(struct ranking *ranking, const char *name)
 {
-	add(ranking, eustall_phrase_name(eustall_query_text(row, column)).text);
+	add(ranking, eustall_phrase_name(name).text);
 }
 
-/* Takes the columns file and line. */
-static void add_line(struct ranking *ranking, struct eustall_query *row, int column)
+static void add_number(struct ranking *ranking, int64_t number)
+{
+	add(ranking, number == EUSTALL_NULL ? "" : eustall_phrase_count(number).text);
+}
+
+static void add_size(struct ranking *ranking, int64_t bytes)
+{
+	add(ranking, bytes > 0 ? eustall_format_size((uint64_t)bytes).text : "");
+}
+
+static void add_offset(struct ranking *ranking, int64_t offset)
 {
 	add(ranking,
-	    eustall_phrase_line(eustall_query_text(row, column), eustall_query_int(row, column + 1))
-		    .text);
+	    offset == EUSTALL_NULL ? "" : eustall_phrase("+0x%" PRIx64, (uint64_t)offset).text);
 }
 
-static void add_instruction(struct ranking *ranking, struct eustall_query *row, int column)
+static void add_instruction(struct ranking *ranking, const char *instruction)
 {
-	struct eustall_phrase code = eustall_phrase_code(eustall_query_text(row, column));
+	struct eustall_phrase code = eustall_phrase_code(instruction);
 	char *start = code.text;
 	if (ranking->page->columns < WIDE_COLUMNS) {
 		/* A predicate, such as (W) or (f0.0), comes before it. */
@@ -108,22 +109,20 @@ void eustall_text_rank_kernels(struct eustall_page *page, int64_t samples, int64
 					{ "Spills", EUSTALL_COLUMN_NUMBER },
 					{ "Local", EUSTALL_COLUMN_NUMBER } } },
 				    samples };
-	EUSTALL_FOR_EACH_ROW(row, page->store,
-			     SELECT_COUNTS KERNEL_OR_KIND
-			     ", simd_width, registers, threads_per_eu || '/' || max_threads_per_eu,"
-			     " spill_bytes, local_memory_bytes FROM kernel_totals"
-			     " LEFT JOIN kernels ON id = kernel_id " EUSTALL_KERNEL_ORDER
-			     " LIMIT ?",
-			     "i", limit) {
-		add_counts(&ranking, row);
-		for (int column = FIRST_OWN; column < FIRST_OWN + 4; column++)
-			add_name(&ranking, row, column);
-		for (int column = FIRST_OWN + 4; column < FIRST_OWN + 6; column++) {
-			int64_t bytes = eustall_query_int(row, column);
-			add(&ranking, bytes > 0 ? eustall_format_size((uint64_t)bytes).text : "");
-		}
+	EUSTALL_FOR_EACH(kernel, eustall_select_kernel_totals(page->store, NULL, limit)) {
+		struct eustall_phrase threads = eustall_phrase(
+			"%" PRId64 "/%" PRId64, kernel->threads_per_eu, kernel->max_threads_per_eu);
+		add_counts(&ranking, &kernel->sums);
+		add_name(&ranking, eustall_text_kernel_name(kernel->short_name, kernel->kind).text);
+		add_number(&ranking, kernel->simd_width);
+		add_number(&ranking, kernel->registers);
+		add(&ranking, kernel->threads_per_eu >= 0 && kernel->max_threads_per_eu >= 0
+				      ? threads.text
+				      : "");
+		add_size(&ranking, kernel->spill_bytes);
+		add_size(&ranking, kernel->local_memory_bytes);
 	}
-	ranking_print_top(&ranking, "kernel", "SELECT count(*) FROM kernel_totals");
+	ranking_print_top(&ranking, "kernel", eustall_store_overview(page->store)->groups);
 }
 
 void eustall_text_rank_groups(struct eustall_page *page, int64_t samples, int64_t limit)
@@ -135,54 +134,17 @@ void eustall_text_rank_groups(struct eustall_page *page, int64_t samples, int64_
 					{ lines ? "Line" : "Function", EUSTALL_COLUMN_TEXT },
 					{ "Kernel", EUSTALL_COLUMN_TEXT, EUSTALL_STYLE_ACCENT } } },
 				    samples };
-	const char *sql = lines ? SELECT_COUNTS KERNEL_OR_KIND
-				  ", file, line FROM line_totals " EUSTALL_LINE_ORDER " LIMIT ?"
-				: SELECT_COUNTS KERNEL_OR_KIND
-				  ", short_function FROM function_totals " EUSTALL_FUNCTION_ORDER
-				  " LIMIT ?";
-	eustall_view_keep(page->store, lines ? "line_totals" : "function_totals");
-	EUSTALL_FOR_EACH_ROW(row, page->store, sql, "i", limit) {
-		add_counts(&ranking, row);
-		if (eustall_query_is_null(row, FIRST_OWN + 1))
-			add(&ranking, "(unknown)");
-		else if (lines)
-			add_line(&ranking, row, FIRST_OWN + 1);
+	EUSTALL_FOR_EACH(place, (lines ? eustall_select_lines
+				       : eustall_select_functions)(page->store, NULL, limit)) {
+		add_counts(&ranking, &place->sums);
+		if (place->file)
+			add(&ranking, eustall_phrase_line(place->file, place->line).text);
 		else
-			add_name(&ranking, row, FIRST_OWN + 1);
-		add_name(&ranking, row, FIRST_OWN);
+			add_name(&ranking, place->short_function ?: "(unknown)");
+		add_name(&ranking, eustall_text_kernel_name(place->short_kernel, place->kind).text);
 	}
 	ranking_print_top(&ranking, lines ? "line" : "function",
-			  lines ? "SELECT count(*) FROM line_totals"
-				: "SELECT count(*) FROM function_totals");
-}
-
-/* The top locations as "1,2,3". Ranking by one sum is far cheaper than ranking whole rows. */
-static const char top_ids_sql[] =
-	"SELECT group_concat(location) FROM (SELECT location FROM (SELECT location, sum(samples)"
-	" AS samples FROM samples GROUP BY location) CROSS JOIN locations ON id = location"
-	" ORDER BY samples DESC, address, offset, kind, location LIMIT ?)";
-
-/* A bare address means something only on its host. SQLite takes only a literal list into a view. */
-static const char ips_format[] = SELECT_COUNTS
-	"ip, iif(kind = 'unknown' AND NOT EXISTS (SELECT 1 FROM kernels), '', " KERNEL_OR_KIND "),"
-	" iif(offset IS NULL, '', printf('+0x%%x', offset)),"
-	" origin, file, line, instruction, misaligned FROM ip_totals"
-	" LEFT JOIN recording_names USING (recording) WHERE location IN (%s) " EUSTALL_IP_ORDER;
-
-static struct eustall_query *query_top_ips(struct eustall_page *page, int64_t limit)
-{
-	struct eustall_query *ids EUSTALL_AUTO(eustall_query_end) =
-		eustall_query_start(page->store, top_ids_sql, "i", limit);
-	char *sql;
-	if (!eustall_query_next(ids))
-		return NULL;
-	if (asprintf(&sql, ips_format, eustall_query_text(ids, 0)) < 0) {
-		page->out_of_memory = true;
-		return NULL;
-	}
-	struct eustall_query *query = eustall_query_start(page->store, sql, "");
-	free(sql);
-	return query;
+			  eustall_store_count_places(page->store, page->options->by));
 }
 
 void eustall_text_rank_ips(struct eustall_page *page, int64_t samples, int64_t limit)
@@ -198,34 +160,48 @@ void eustall_text_rank_ips(struct eustall_page *page, int64_t samples, int64_t l
 		    { "Instruction", EUSTALL_COLUMN_TEXT, EUSTALL_STYLE_FAINT } } },
 		samples
 	};
-	struct eustall_query *row EUSTALL_AUTO(eustall_query_end) = query_top_ips(page, limit);
-	while (eustall_query_next(row)) {
-		add_counts(&ranking, row);
-		for (int column = FIRST_OWN; column < FIRST_OWN + 4; column++)
-			add_name(&ranking, row, column);
-		add_line(&ranking, row, FIRST_OWN + 4);
-		if (eustall_query_int(row, FIRST_OWN + 7))
+	const struct eustall_overview_row *run = eustall_store_overview(page->store);
+	EUSTALL_FOR_EACH(ip, eustall_select_ips(page->store, limit)) {
+		bool needs_no_remark = !run->kernels && strcmp(ip->kind, "unknown") == 0;
+		add_counts(&ranking, &ip->sums);
+		add_name(&ranking, ip->ip);
+		add_name(&ranking,
+			 needs_no_remark
+				 ? ""
+				 : eustall_text_kernel_name(ip->short_kernel, ip->kind).text);
+		add_offset(&ranking, ip->offset);
+		add_name(&ranking, ip->origin);
+		add(&ranking, eustall_phrase_line(ip->file, ip->line).text);
+		if (ip->misaligned)
 			add(&ranking, "(misaligned)");
 		else
-			add_instruction(&ranking, row, FIRST_OWN + 6);
+			add_instruction(&ranking, ip->instruction);
 	}
-	ranking_print_top(&ranking, "address", "SELECT count(*) FROM locations");
+	ranking_print_top(&ranking, "address", run->locations);
 }
 
-static const char cause_instructions_sql[] =
-	"SELECT stalls, reason, shared_stalls > 0, short_kernel, printf('+0x%x', offset), file,"
-	" line, instruction FROM cause_totals WHERE offset >= 0 " EUSTALL_CAUSE_ORDER " LIMIT ?";
+static bool is_known(const struct eustall_cause_row *cause)
+{
+	return cause->offset >= 0 || cause->line > 0;
+}
 
-static const char cause_lines_sql[] =
-	"SELECT stalls, reason, shared_stalls > 0, short_kernel, '', file, line, ''"
-	" FROM cause_line_totals WHERE line > 0 " EUSTALL_CAUSE_LINE_ORDER " LIMIT ?";
+static bool any_is_known(const struct eustall_cause_row *causes)
+{
+	EUSTALL_FOR_EACH(cause, causes)
+		if (is_known(cause))
+			return true;
+	return false;
+}
+
+bool eustall_text_has_causes(struct eustall_page *page)
+{
+	return any_is_known(eustall_select_causes(page->store, EUSTALL_NO_LIMIT));
+}
 
 void eustall_text_rank_causes(struct eustall_page *page, int64_t samples, int64_t limit)
 {
-	bool lines =
-		page->options->by == EUSTALL_BY_LINE &&
-		eustall_store_run(page->store,
-				  "SELECT 1 FROM cause_line_totals WHERE line > 0 LIMIT 1", "");
+	bool lines = page->options->by == EUSTALL_BY_LINE &&
+		     any_is_known(eustall_select_cause_lines(page->store, EUSTALL_NO_LIMIT));
 	struct ranking ranking EUSTALL_CLEANUP(ranking_deinit) = {
 		page,
 		{ { COUNT_COLUMNS("Stalls", "Reason"),
@@ -236,19 +212,29 @@ void eustall_text_rank_causes(struct eustall_page *page, int64_t samples, int64_
 		samples
 	};
 	bool any_shared = false;
-	EUSTALL_FOR_EACH_ROW(row, page->store, lines ? cause_lines_sql : cause_instructions_sql,
-			     "i", limit) {
-		bool shared = eustall_query_int(row, 2);
-		any_shared |= shared;
-		add_share(&ranking, row);
+	EUSTALL_FOR_EACH(cause, (lines ? eustall_select_cause_lines
+				       : eustall_select_causes)(page->store, EUSTALL_NO_LIMIT)) {
+		if (ranking.table.rows == limit)
+			break;
+		if (!is_known(cause))
+			continue;
+		any_shared |= cause->shared_stalls > 0;
+		add_share(&ranking, cause->stalls);
 		add(&ranking,
-		    eustall_phrase("%s%s", eustall_query_text(row, 1), shared ? " *" : "").text);
-		add_name(&ranking, row, 3);
-		add_name(&ranking, row, 4);
-		add_line(&ranking, row, 5);
-		add_instruction(&ranking, row, 7);
+		    eustall_phrase("%s%s", cause->reason, cause->shared_stalls > 0 ? " *" : "")
+			    .text);
+		add_name(&ranking, cause->short_kernel);
+		add_offset(&ranking, cause->offset);
+		add(&ranking, eustall_phrase_line(cause->file, cause->line).text);
+		add_instruction(&ranking, cause->instruction);
 	}
-	ranking_print(&ranking, any_shared ? "By cause, which is what the stalls wait for "
-					     "(* one of several, which share evenly):"
-					   : "By cause, which is what the stalls wait for:");
+	const struct eustall_overview_row *run = eustall_store_overview(page->store);
+	struct eustall_phrase caption =
+		eustall_phrase("By cause, which is what the stalls wait for");
+	if (run->detailed_kernels < run->kernels)
+		eustall_phrase_append(&caption, ", in the %s busiest kernels",
+				      eustall_phrase_count(run->detailed_kernels).text);
+	eustall_phrase_append(&caption,
+			      any_shared ? " (* one of several, which share evenly):" : ":");
+	ranking_print(&ranking, caption.text);
 }

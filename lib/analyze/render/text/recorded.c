@@ -1,8 +1,9 @@
 /* What was recorded. */
+#include <inttypes.h>
 #include <string.h>
+#include <time.h>
 
 #include "render/text/sections.h"
-#include "render/views.h"
 
 #define VALUE_COLUMN 11
 #define STREAMS_SAMPLED 4
@@ -18,13 +19,13 @@ static void put_field(struct eustall_page *page, enum eustall_style style, const
 }
 
 static void put_distinct(struct eustall_page *page, const char *label, const char *prefix,
-			 const char *sql)
+			 const struct eustall_tally_row *texts)
 {
 	int64_t count = 0;
-	EUSTALL_FOR_EACH_ROW(row, page->store, sql, "")
+	EUSTALL_FOR_EACH(tally, texts)
 		if (count++ < NOTES_LISTED)
 			put_field(page, EUSTALL_STYLE_WARNING, count == 1 ? label : "",
-				  eustall_phrase("%s%s", prefix, eustall_query_text(row, 0)).text);
+				  eustall_phrase("%s%s", prefix, tally->text).text);
 	if (count > NOTES_LISTED)
 		put_field(page, EUSTALL_STYLE_PLAIN, "",
 			  eustall_phrase("and %s more",
@@ -34,95 +35,82 @@ static void put_distinct(struct eustall_page *page, const char *label, const cha
 
 void eustall_text_notes(struct eustall_page *page)
 {
-	put_distinct(page, "Note", "",
-		     "SELECT note FROM traces WHERE note <> '' GROUP BY note ORDER BY min(id)");
-	put_distinct(page, "Filter", "only what passes ",
-		     "SELECT filter FROM traces WHERE filter <> '' GROUP BY 1 ORDER BY min(id)");
+	put_distinct(page, "Note", "", eustall_select_notes(page->store));
+	put_distinct(page, "Filter", "only what passes ", eustall_select_filters(page->store));
 }
 
 static void put_command(struct eustall_page *page)
 {
-	EUSTALL_FOR_EACH_ROW(
-		row, page->store,
-		"SELECT command, count(*) OVER () FROM (SELECT trace, group_concat(text, ' ')"
-		" AS command FROM (SELECT trace, substr(text, 1, 200) AS text FROM arguments"
-		" WHERE position < 100 ORDER BY trace, position) GROUP BY trace)"
-		" GROUP BY command ORDER BY count(*) DESC, min(trace) LIMIT 1",
-		"") {
-		int64_t others = eustall_query_int(row, 1) - 1;
-		struct eustall_phrase more = eustall_phrase(
-			" (and %s)", eustall_phrase_counted(others, "other command").text);
-		const char *suffix = others ? more.text : "";
-		eustall_page_move(page, 2);
-		eustall_page_put(page, EUSTALL_STYLE_FAINT, "Command");
-		eustall_page_move(page, VALUE_COLUMN);
-		eustall_page_put_cut(page, EUSTALL_STYLE_PLAIN, eustall_query_text(row, 0),
-				     page->columns - VALUE_COLUMN - (int)strlen(suffix));
-		eustall_page_put(page, EUSTALL_STYLE_PLAIN, suffix);
-		eustall_page_end_line(page);
-	}
+	struct eustall_phrase commonest;
+	int64_t count = 0;
+	EUSTALL_FOR_EACH(command, eustall_select_commands(page->store))
+		if (!count++)
+			commonest = eustall_phrase("%s", command->text);
+	if (!count)
+		return;
+	struct eustall_phrase more = { "" };
+	if (count > 1)
+		more = eustall_phrase(" (and %s)",
+				      eustall_phrase_counted(count - 1, "other command").text);
+	eustall_page_move(page, 2);
+	eustall_page_put(page, EUSTALL_STYLE_FAINT, "Command");
+	eustall_page_move(page, VALUE_COLUMN);
+	eustall_page_put_cut(page, EUSTALL_STYLE_PLAIN, commonest.text,
+			     page->columns - VALUE_COLUMN - (int)strlen(more.text));
+	eustall_page_put(page, EUSTALL_STYLE_PLAIN, more.text);
+	eustall_page_end_line(page);
 }
 
-static void put_inputs(struct eustall_page *page)
+static void put_inputs(struct eustall_page *page, const struct eustall_overview_row *run)
 {
-	EUSTALL_FOR_EACH_ROW(
-		row, page->store,
-		"SELECT count(*), count(DISTINCT host), path, host, max(tool),"
-		" (SELECT max(ns) FROM (SELECT sum(end_ns - start_ns) AS ns FROM traces"
-		" GROUP BY recording)), count(DISTINCT recording), strftime('%Y-%m-%d %H:%M UTC',"
-		" (SELECT min(started_unix_ns) FROM traces) / 1e9, 'unixepoch'),"
-		" count(DISTINCT tool), (SELECT max(host) FROM traces) FROM traces",
-		"") {
-		int64_t traces = eustall_query_int(row, 0);
-		int64_t hosts = eustall_query_int(row, 1);
-		const char *tool = eustall_query_text(row, 4);
-		struct eustall_phrase text =
-			traces == 1 ? eustall_phrase_path(eustall_query_text(row, 2))
-				    : eustall_phrase_counted(traces, "file");
-		if (strcmp(tool, "eustall") != 0 && eustall_query_int(row, 8) == 1)
-			eustall_phrase_append(&text, ", from %s", tool);
-		if (eustall_query_is_null(row, 5))
-			eustall_phrase_append(&text, ", duration unknown");
-		else
-			eustall_phrase_append(
-				&text, ", %s%s", eustall_query_int(row, 6) > 1 ? "up to " : "",
-				eustall_phrase_duration(eustall_query_int(row, 5)).text);
-		if (hosts)
-			eustall_phrase_append(
-				&text, ", on %s",
-				hosts > 1 ? eustall_phrase_counted(hosts, "host").text
-					  : eustall_phrase_name(eustall_query_text(row, 9)).text);
-		if (!eustall_query_is_null(row, 7))
-			eustall_phrase_append(&text, ", %s", eustall_query_text(row, 7));
-		put_field(page, EUSTALL_STYLE_PLAIN, traces == 1 ? "Input" : "Inputs", text.text);
+	struct eustall_phrase text = run->traces == 1 ? eustall_phrase_path(run->path)
+						      : eustall_phrase_counted(run->traces, "file");
+	if (run->tools == 1 && strcmp(run->tool_names, "eustall") != 0)
+		eustall_phrase_append(&text, ", from %s", run->tool_names);
+	if (run->longest_ns == EUSTALL_NULL)
+		eustall_phrase_append(&text, ", duration unknown");
+	else
+		eustall_phrase_append(&text, ", %s%s", run->recordings > 1 ? "up to " : "",
+				      eustall_phrase_duration(run->longest_ns).text);
+	if (run->hosts)
+		eustall_phrase_append(&text, ", on %s",
+				      run->hosts > 1
+					      ? eustall_phrase_counted(run->hosts, "host").text
+					      : eustall_phrase_name(run->host).text);
+	if (run->started_unix_ns != EUSTALL_NULL) {
+		struct tm date;
+		char date_text[32];
+		strftime(
+			date_text, sizeof(date_text), "%F %R UTC",
+			gmtime_r(&(time_t){ (time_t)eustall_time_s(run->started_unix_ns) }, &date));
+		eustall_phrase_append(&text, ", %s", date_text);
 	}
+	put_field(page, EUSTALL_STYLE_PLAIN, run->traces == 1 ? "Input" : "Inputs", text.text);
 }
 
-static void put_only_gpu(struct eustall_page *page)
+static void put_only_gpu(struct eustall_page *page, const struct eustall_stream_total_row *stream)
 {
-	EUSTALL_FOR_EACH_ROW(
-		row, page->store,
-		"SELECT ifnull(device_name, 'unknown')"
-		" || ifnull(' at ' || pci_address || ' gt' || gt,"
-		" ifnull(' (' || layout || ' records)', ''))"
-		" || iif(xe_cores IS NULL, '', printf(': %,d Xe-cores, %,d EUs', xe_cores, eus))"
-		" || iif(threads IS NULL, '', printf(', up to %,d threads', threads))"
-		" FROM stream_totals",
-		"")
-		put_field(page, EUSTALL_STYLE_PLAIN, "GPU", eustall_query_text(row, 0));
+	struct eustall_phrase text = eustall_phrase("%s", stream->device_name ?: "unknown");
+	if (stream->pci_address && stream->gt != EUSTALL_NULL)
+		eustall_phrase_append(&text, " at %s gt%" PRId64, stream->pci_address, stream->gt);
+	else if (stream->layout)
+		eustall_phrase_append(&text, " (%s records)", stream->layout);
+	if (stream->xe_cores != EUSTALL_NULL)
+		eustall_phrase_append(&text, ": %s Xe-cores, %s EUs",
+				      eustall_phrase_count(stream->xe_cores).text,
+				      eustall_phrase_count(stream->eus).text);
+	if (stream->threads != EUSTALL_NULL)
+		eustall_phrase_append(&text, ", up to %s threads",
+				      eustall_phrase_count(stream->threads).text);
+	put_field(page, EUSTALL_STYLE_PLAIN, "GPU", text.text);
 }
 
 static void put_gpus(struct eustall_page *page, int64_t streams)
 {
 	struct eustall_phrase_list list = { 0 };
-	EUSTALL_FOR_EACH_ROW(row, page->store,
-			     "SELECT count(DISTINCT ifnull(host, '') || ' ' || pci_address),"
-			     " device_name FROM streams JOIN traces ON traces.id = trace"
-			     " WHERE device_name || pci_address IS NOT NULL GROUP BY device_name"
-			     " ORDER BY 1 DESC, 2",
-			     "")
-		eustall_phrase_list_add(&list, "%s x %s", eustall_phrase_count(row, 0).text,
-					eustall_phrase_name(eustall_query_text(row, 1)).text);
+	EUSTALL_FOR_EACH(model, eustall_select_gpu_models(page->store))
+		eustall_phrase_list_add(&list, "%s x %s", eustall_phrase_count(model->count).text,
+					eustall_phrase_name(model->text).text);
 	put_field(page, EUSTALL_STYLE_PLAIN, "GPUs",
 		  eustall_phrase("%s, in %s",
 				 list.count ? eustall_phrase_list_join(&list).text : "unknown",
@@ -130,50 +118,35 @@ static void put_gpus(struct eustall_page *page, int64_t streams)
 			  .text);
 }
 
-static void put_samples(struct eustall_page *page)
+static void put_samples(struct eustall_page *page, const struct eustall_overview_row *run,
+			int64_t xe_cores)
 {
-	EUSTALL_FOR_EACH_ROW(row, page->store,
-			     "SELECT samples, records, (SELECT iif(min(rate_cycles) ="
-			     " max(rate_cycles), rate_cycles, NULL) FROM streams),"
-			     " (SELECT iif(count(*) = 1, samples / xe_cores, NULL)"
-			     " FROM stream_totals) FROM totals",
-			     "") {
-		struct eustall_phrase text =
-			eustall_phrase("%s", eustall_phrase_count(row, 0).text);
-		if (eustall_query_int(row, 3))
-			eustall_phrase_append(&text, " (%s per Xe-core)",
-					      eustall_phrase_count(row, 3).text);
-		if (!eustall_query_is_null(row, 1))
-			eustall_phrase_append(
-				&text, " in %s",
-				eustall_phrase_counted(eustall_query_int(row, 1), "record").text);
-		if (!eustall_query_is_null(row, 2))
-			eustall_phrase_append(&text, ", taken every %s cycles",
-					      eustall_query_text(row, 2));
-		put_field(page, EUSTALL_STYLE_PLAIN, "Samples", text.text);
-	}
+	struct eustall_phrase text =
+		eustall_phrase("%s", eustall_phrase_count(run->sums.samples).text);
+	if (xe_cores > 0 && run->sums.samples >= xe_cores)
+		eustall_phrase_append(&text, " (%s per Xe-core)",
+				      eustall_phrase_count(run->sums.samples / xe_cores).text);
+	if (run->records != EUSTALL_NULL)
+		eustall_phrase_append(&text, " in %s",
+				      eustall_phrase_counted(run->records, "record").text);
+	if (run->rate_cycles != EUSTALL_NULL)
+		eustall_phrase_append(&text, ", taken every %" PRId64 " cycles", run->rate_cycles);
+	put_field(page, EUSTALL_STYLE_PLAIN, "Samples", text.text);
 }
 
-static struct eustall_phrase describe_loss(struct eustall_query *row, int column)
+static struct eustall_phrase describe_loss(const struct eustall_stream_total_row *stream)
 {
-	int64_t windows = eustall_query_int(row, column);
-	if (eustall_query_int(row, column + 1))
+	if (stream->failure)
 		return eustall_phrase("failed");
-	if (eustall_query_is_null(row, column))
+	if (stream->windows == EUSTALL_NULL)
 		return eustall_phrase("unknown");
-	return windows ? eustall_phrase_counted(windows, "window") : eustall_phrase("none");
+	return stream->windows ? eustall_phrase_counted(stream->windows, "window")
+			       : eustall_phrase("none");
 }
 
-/* Where only some fit, those that failed or lost data come first, then the busiest. */
-static const char streams_sql[] =
-	"SELECT name, iif((SELECT count(DISTINCT device_name) FROM streams) > 1, device_name, ''),"
-	" xe_cores, samples, (SELECT samples FROM totals), samples / xe_cores, windows,"
-	" failure IS NOT NULL, " EUSTALL_REASON_COLUMNS " FROM (SELECT * FROM stream_totals"
-	" JOIN stream_loss ON stream = id ORDER BY failure IS NULL, ifnull(windows, 0) = 0,"
-	" samples DESC, id LIMIT ?) JOIN stream_names USING (stream) ORDER BY id";
-
-static void put_streams(struct eustall_page *page, int64_t streams)
+static void put_streams(struct eustall_page *page, const struct eustall_overview_row *run)
 {
+	int64_t streams = run->streams;
 	struct eustall_table table EUSTALL_CLEANUP(eustall_table_deinit) = { {
 		{ "Stream", EUSTALL_COLUMN_TEXT },
 		{ "GPU", EUSTALL_COLUMN_TEXT },
@@ -187,18 +160,19 @@ static void put_streams(struct eustall_page *page, int64_t streams)
 	int64_t limit = streams <= EUSTALL_STREAMS_LISTED
 				? streams
 				: eustall_report_limit(page->options, STREAMS_SAMPLED);
-	EUSTALL_FOR_EACH_ROW(row, page->store, streams_sql, "i", limit) {
-		bool has_xe_cores = eustall_query_int(row, 2);
-		eustall_table_add(&table, eustall_phrase_name(eustall_query_text(row, 0)).text);
-		eustall_table_add(&table, eustall_phrase_name(eustall_query_text(row, 1)).text);
-		eustall_table_add(&table, has_xe_cores ? eustall_phrase_count(row, 2).text : "");
-		eustall_table_add(&table, eustall_phrase_count(row, 3).text);
-		eustall_table_add(&table, eustall_phrase_share(eustall_query_int(row, 3),
-							       eustall_query_int(row, 4))
-						  .text);
-		eustall_table_add(&table, has_xe_cores ? eustall_phrase_count(row, 5).text : "");
-		eustall_table_add(&table, eustall_text_main_reason(row, 8).text);
-		eustall_table_add(&table, describe_loss(row, 6).text);
+	EUSTALL_FOR_EACH(stream, eustall_select_streams(page->store, limit)) {
+		int64_t samples = stream->sums.samples, xe_cores = stream->xe_cores;
+		eustall_table_add(&table, eustall_phrase_name(stream->name).text);
+		eustall_table_add(&table, run->device_models > 1
+						  ? eustall_phrase_name(stream->device_name).text
+						  : "");
+		eustall_table_add(&table, xe_cores > 0 ? eustall_phrase_count(xe_cores).text : "");
+		eustall_table_add(&table, eustall_phrase_count(samples).text);
+		eustall_table_add(&table, eustall_phrase_share(samples, run->sums.samples).text);
+		eustall_table_add(
+			&table, xe_cores > 0 ? eustall_phrase_count(samples / xe_cores).text : "");
+		eustall_table_add(&table, eustall_text_main_reason(&stream->sums).text);
+		eustall_table_add(&table, describe_loss(stream).text);
 	}
 	eustall_table_print(&table, page);
 	if (limit < streams)
@@ -207,16 +181,19 @@ static void put_streams(struct eustall_page *page, int64_t streams)
 
 void eustall_text_recorded(struct eustall_page *page)
 {
-	int64_t streams = eustall_store_run(page->store, "SELECT count(*) FROM streams", "");
+	const struct eustall_overview_row *run = eustall_store_overview(page->store);
 	eustall_page_heading(page, "What was recorded?", "");
 	eustall_text_notes(page);
 	put_command(page);
-	put_inputs(page);
-	if (streams == 1)
-		put_only_gpu(page);
-	else
-		put_gpus(page, streams);
-	put_samples(page);
-	if (streams > 1)
-		put_streams(page, streams);
+	put_inputs(page, run);
+	if (run->streams != 1) {
+		put_gpus(page, run->streams);
+		put_samples(page, run, EUSTALL_NULL);
+		put_streams(page, run);
+		return;
+	}
+	EUSTALL_FOR_EACH(stream, eustall_select_streams(page->store, 1)) {
+		put_only_gpu(page, stream);
+		put_samples(page, run, stream->xe_cores);
+	}
 }

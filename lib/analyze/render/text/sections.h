@@ -1,13 +1,18 @@
 /* The parts of the text report, in order. The annotated listing borrows some. */
 #pragma once
 
+#include "judge/notices.h"
+#include "judge/trust.h"
 #include "render/text/table.h"
-#include "render/trust.h"
+#include "store/run.h"
 
 /** The height that the report keeps to, as far as its warnings allow. */
 #define EUSTALL_SCREEN_LINES 50
 /** Up to a node of six GPUs with two tiles each, every stream is listed; beyond that, a few. */
 #define EUSTALL_STREAMS_LISTED 12
+
+/** The longest ranking without --top. */
+#define EUSTALL_MOST_PLACES 10
 
 /** Lines left on the screen. With --top the reader has asked for more, and there is always room. */
 static inline int eustall_text_room(const struct eustall_page *page)
@@ -23,8 +28,10 @@ void eustall_text_statement(struct eustall_page *page, const struct eustall_stat
 
 /** Of those in `mask`, which must not be empty. */
 enum eustall_reason eustall_largest_reason(const struct eustall_counts *counts, unsigned mask);
-/** As in "sbid 75%", from the ten reasons that start at `column`. `active` may be the one. */
-struct eustall_phrase eustall_text_main_reason(struct eustall_query *row, int column);
+/** As in "sbid 75%". `active` may be the one. */
+struct eustall_phrase eustall_text_main_reason(const struct eustall_sums *sums);
+/** For a kernel without a name, as in "(unknown code)". */
+struct eustall_phrase eustall_text_kernel_name(const char *name, const char *kind);
 
 /** @param lines_after How many lines the report has still to print below this part. */
 struct eustall_error *eustall_text_where(struct eustall_page *page, int64_t samples,
@@ -35,11 +42,11 @@ void eustall_text_rank_kernels(struct eustall_page *page, int64_t samples, int64
 /** Functions or lines, as the options say. */
 void eustall_text_rank_groups(struct eustall_page *page, int64_t samples, int64_t limit);
 void eustall_text_rank_ips(struct eustall_page *page, int64_t samples, int64_t limit);
-/** Needs eustall_view_keep_causes() to be quick. */
+bool eustall_text_has_causes(struct eustall_page *page);
 void eustall_text_rank_causes(struct eustall_page *page, int64_t samples, int64_t limit);
 
 /** The line that ends a list which was cut. */
 void eustall_text_more(struct eustall_page *page, int64_t count, const char *noun);
 
-/** The notices, or the first `limit`; -1 for all. */
-void eustall_text_hints(struct eustall_page *page, int64_t limit);
+void eustall_text_hints(struct eustall_page *page, const struct eustall_notices *notices,
+			int64_t limit);

@@ -1,8 +1,8 @@
 /* The text report: what was recorded, can it be trusted, why did it stall, and where. */
 #include <string.h>
 
+#include "judge/findings.h"
 #include "render/text/sections.h"
-#include "render/views.h"
 
 #define WINDOWS_LISTED 3
 #define HINTS_LISTED 3
@@ -12,53 +12,38 @@
 #define MINOR_SHARE 0.01
 #define FEWEST_BARS 2
 #define LINES_FOR_WHERE 26
+/* Causes are ranked among the busiest kernels, as far as they have this many instructions. */
+#define INSTRUCTIONS_EXAMINED 20000
 
-void eustall_text_more(struct eustall_page *page, int64_t count, const char *noun)
+static struct eustall_phrase describe_window(const struct eustall_named_window_row *window,
+					     bool with_stream)
 {
-	eustall_page_move(page, EUSTALL_MAX(page->next_column, 2));
-	eustall_page_wrap(page, EUSTALL_STYLE_FAINT,
-			  eustall_phrase("... and %s more %s%s; --top lists more",
-					 eustall_format_count((uint64_t)count).text, noun,
-					 count == 1 ? "" : "s")
-				  .text);
+	struct eustall_phrase text =
+		eustall_phrase("%s%s", window->cause, window->inferred ? " (inferred)" : "");
+	if (window->start_ns == EUSTALL_NULL)
+		eustall_phrase_append(&text, " at an unknown time");
+	else if (window->end_ns == EUSTALL_NULL)
+		eustall_phrase_append(&text, " from %.3f s on", eustall_time_s(window->start_ns));
+	else
+		eustall_phrase_append(&text, " from %.3f s to %.3f s",
+				      eustall_time_s(window->start_ns),
+				      eustall_time_s(window->end_ns));
+	if (with_stream)
+		eustall_phrase_append(&text, " on %s", window->name);
+	return text;
 }
-
-void eustall_text_statement(struct eustall_page *page, const struct eustall_statement *statement)
-{
-	static const struct {
-		const char *mark;
-		enum eustall_style style;
-	} looks[] = {
-		[EUSTALL_SEVERITY_GOOD] = { "+", EUSTALL_STYLE_GOOD },
-		[EUSTALL_SEVERITY_NOTE] = { "-", EUSTALL_STYLE_PLAIN },
-		[EUSTALL_SEVERITY_WARNING] = { "!", EUSTALL_STYLE_WARNING },
-	};
-	eustall_page_move(page, 2);
-	eustall_page_put(page, looks[statement->severity].style, looks[statement->severity].mark);
-	eustall_page_move(page, 4);
-	eustall_page_wrap(page, EUSTALL_STYLE_PLAIN, statement->text);
-}
-
-/* Where only some fit, the gravest causes and then the longest windows are shown. */
-static const char windows_sql[] =
-	"SELECT cause || iif(inferred, ' (inferred)', '') || CASE"
-	" WHEN start_ns IS NULL THEN ' at an unknown time'"
-	" WHEN end_ns IS NULL THEN printf(' from %.3f s on', start_ns / 1e9)"
-	" ELSE printf(' from %.3f s to %.3f s', start_ns / 1e9, end_ns / 1e9) END"
-	" || iif((SELECT count(*) FROM streams) > 1, ' on ' || name, '')"
-	" FROM (SELECT * FROM windows ORDER BY cause = 'overflow', end_ns IS NOT NULL,"
-	" end_ns - start_ns DESC, stream, start_ns LIMIT ?) JOIN stream_names USING (stream)"
-	" ORDER BY start_ns, stream";
 
 static void put_windows(struct eustall_page *page)
 {
-	int64_t count = eustall_store_run(page->store, "SELECT count(*) FROM windows", "");
+	const struct eustall_overview_row *run = eustall_store_overview(page->store);
+	int64_t count = eustall_or_zero(run->windows);
 	/* The line that counts the rest may as well show the last. */
 	int64_t limit = eustall_report_limit(page->options, WINDOWS_LISTED);
-	limit += count == limit + 1;
-	EUSTALL_FOR_EACH_ROW(row, page->store, windows_sql, "i", limit) {
+	limit += count - 1 == limit;
+	EUSTALL_FOR_EACH(window, eustall_select_worst_windows(page->store, limit)) {
 		eustall_page_move(page, 6);
-		eustall_page_wrap(page, EUSTALL_STYLE_PLAIN, eustall_query_text(row, 0));
+		eustall_page_wrap(page, EUSTALL_STYLE_PLAIN,
+				  describe_window(window, run->streams > 1).text);
 	}
 	if (count > limit) {
 		eustall_page_move(page, 6);
@@ -71,8 +56,7 @@ static struct eustall_error *put_trust(struct eustall_page *page)
 	struct eustall_trust trust EUSTALL_CLEANUP(eustall_trust_deinit) = { 0 };
 	EUSTALL_TRY(eustall_trust_collect(page->store, &trust));
 	eustall_page_heading(page, "Can it be trusted?", "");
-	bool streams_shown = eustall_store_run(page->store, "SELECT count(*) FROM streams", "") <=
-			     EUSTALL_STREAMS_LISTED;
+	bool streams_shown = eustall_store_overview(page->store)->streams <= EUSTALL_STREAMS_LISTED;
 	for (size_t i = 0; i < trust.statements.count; i++) {
 		const struct eustall_statement *statement = &trust.statements.items[i];
 		if (!streams_shown || strcmp(statement->topic, "lossy_streams") != 0)
@@ -81,27 +65,6 @@ static struct eustall_error *put_trust(struct eustall_page *page)
 			put_windows(page);
 	}
 	return NULL;
-}
-
-enum eustall_reason eustall_largest_reason(const struct eustall_counts *counts, unsigned mask)
-{
-	int best = __builtin_ctz(mask);
-	for (int reason = best + 1; reason < EUSTALL_REASON_COUNT; reason++)
-		if (mask >> reason & 1 && counts->of[reason] > counts->of[best])
-			best = reason;
-	return (enum eustall_reason)best;
-}
-
-struct eustall_phrase eustall_text_main_reason(struct eustall_query *row, int column)
-{
-	struct eustall_counts counts;
-	eustall_query_counts(row, column, &counts);
-	enum eustall_reason reason = eustall_largest_reason(&counts, EUSTALL_ALL_REASONS);
-	if (!counts.of[reason])
-		return eustall_phrase("%s", "");
-	return eustall_phrase("%s %d%%", eustall_reasons[reason].name,
-			      eustall_whole_percent((int64_t)counts.of[reason],
-						    (int64_t)eustall_counts_sum(&counts)));
 }
 
 static void put_reason(struct eustall_page *page, enum eustall_reason reason, int64_t count,
@@ -152,65 +115,62 @@ static void put_stalls(struct eustall_page *page, const struct eustall_counts *c
 	}
 }
 
-static void put_reasons(struct eustall_page *page, int64_t samples)
+static void put_reasons(struct eustall_page *page, const struct eustall_sums *sums)
 {
-	EUSTALL_FOR_EACH_ROW(row, page->store, "SELECT " EUSTALL_REASON_COLUMNS " FROM totals",
-			     "") {
-		struct eustall_counts counts;
-		unsigned known = eustall_query_counts(row, 0, &counts);
-		bool has_active = known >> EUSTALL_REASON_ACTIVE & 1;
-		int64_t active = (int64_t)counts.of[EUSTALL_REASON_ACTIVE];
-		struct eustall_phrase stalled =
-			eustall_phrase("%s of samples are stalls",
-				       eustall_phrase_share(samples - active, samples).text);
-		eustall_page_heading(page, "Why did it stall?",
-				     has_active ? stalled.text
-						: "The input has no count of active samples");
-		put_stalls(page, &counts, known, samples);
-		if (!has_active)
-			continue;
-		eustall_page_move(page, 2);
-		eustall_page_put(page, EUSTALL_STYLE_FAINT, "------------------");
-		eustall_page_end_line(page);
-		put_reason(page, EUSTALL_REASON_ACTIVE, active, samples);
-	}
+	int64_t active = eustall_count_of(sums, EUSTALL_REASON_ACTIVE);
+	struct eustall_phrase stalled = eustall_phrase(
+		"%s of samples are stalls",
+		eustall_phrase_share(sums->samples - eustall_or_zero(active), sums->samples).text);
+	eustall_page_heading(page, "Why did it stall?",
+			     active == EUSTALL_NULL ? "The input has no count of active samples"
+						    : stalled.text);
+	put_stalls(page, &sums->counts, sums->known, sums->samples);
+	if (active == EUSTALL_NULL)
+		return;
+	eustall_page_move(page, 2);
+	eustall_page_put(page, EUSTALL_STYLE_FAINT, "------------------");
+	eustall_page_end_line(page);
+	put_reason(page, EUSTALL_REASON_ACTIVE, active, sums->samples);
 }
 
-void eustall_text_hints(struct eustall_page *page, int64_t limit)
+static int count_hint_lines(const struct eustall_page *page, const struct eustall_notices *notices)
 {
-	int64_t count = 0;
-	EUSTALL_FOR_EACH_ROW(row, page->store, "SELECT text FROM notices ORDER BY text", "") {
-		if (count == 0)
-			eustall_page_end_line(page);
-		if (count++ >= limit && limit >= 0)
-			continue;
-		eustall_page_put(page, EUSTALL_STYLE_ACCENT, "Hint:");
-		eustall_page_move(page, page->column + 1);
-		eustall_page_wrap(page, EUSTALL_STYLE_PLAIN,
-				  eustall_phrase("%s", eustall_query_text(row, 0)).text);
-	}
-	if (count > limit && limit >= 0)
-		eustall_text_more(page, count - limit, "hint");
+	int lines = notices->texts.count > 0;
+	for (size_t i = 0; i < EUSTALL_MIN(notices->texts.count, HINTS_LISTED + 1); i++)
+		lines += 1 + (int)strlen(notices->texts.items[i]) / (page->columns - 10);
+	return lines;
 }
 
-struct eustall_error *eustall_report_text(struct eustall_store *store,
+static struct eustall_error *write_report(struct eustall_store *store,
 					  const struct eustall_report_options *options, FILE *out)
 {
 	struct eustall_page page = eustall_page_start(store, options, out);
-	eustall_view_keep_streams(store);
+	struct eustall_notices notices EUSTALL_CLEANUP(eustall_notices_deinit) = { 0 };
+	EUSTALL_TRY(eustall_notices_collect(store, &notices));
 	eustall_text_recorded(&page);
 	EUSTALL_TRY(put_trust(&page));
 
-	int64_t samples = eustall_store_run(store, "SELECT samples FROM totals", "");
-	if (samples > 0) {
-		int64_t hint_lines = eustall_store_run(
-			store,
-			"SELECT sum(1 + length(text) / ?) + 1 FROM (SELECT text FROM notices"
-			" ORDER BY text LIMIT ?)",
-			"ii", (int64_t)page.columns - 10, (int64_t)HINTS_LISTED + 1);
-		put_reasons(&page, samples);
-		EUSTALL_TRY(eustall_text_where(&page, samples, (int)hint_lines));
+	const struct eustall_sums *sums = &eustall_store_overview(store)->sums;
+	if (sums->samples > 0) {
+		put_reasons(&page, sums);
+		EUSTALL_TRY(eustall_text_where(&page, sums->samples,
+					       count_hint_lines(&page, &notices)));
 	}
-	eustall_text_hints(&page, EUSTALL_MAX(options->top, HINTS_LISTED));
+	eustall_text_hints(&page, &notices, EUSTALL_MAX(options->top, HINTS_LISTED));
 	return eustall_page_finish(&page);
 }
+
+static struct eustall_detail needs(const struct eustall_report_options *options)
+{
+	if (options->by == EUSTALL_BY_FUNCTION || options->by == EUSTALL_BY_LINE)
+		return eustall_every_location();
+	if (options->by == EUSTALL_BY_KERNEL)
+		return (struct eustall_detail){ .kernels = EUSTALL_FINDING_KERNELS };
+	return (struct eustall_detail){
+		.kernels = EUSTALL_MAX(options->top, EUSTALL_FINDING_KERNELS),
+		.instructions = INSTRUCTIONS_EXAMINED,
+		.locations = eustall_report_limit(options, EUSTALL_MOST_PLACES),
+	};
+}
+
+const struct eustall_report eustall_text_report = { write_report, needs };

@@ -1,13 +1,11 @@
 /* Where it stalled: the findings, and how the rest of the screen is shared among rankings. */
 #include <string.h>
 
-#include "render/findings.h"
+#include "judge/findings.h"
 #include "render/text/sections.h"
-#include "render/views.h"
 
 /* Rows that a ranking gets when the screen is full, and when there is room. */
 #define FEWEST_PLACES 3
-#define MOST_PLACES 10
 #define FEWEST_ASIDES 2
 #define MOST_ASIDES 4
 /* A ranking also takes an empty line, its caption and its titles. */
@@ -53,25 +51,21 @@ static int64_t clamp(int64_t value, int64_t low, int64_t high)
 struct eustall_error *eustall_text_where(struct eustall_page *page, int64_t samples,
 					 int lines_after)
 {
-	struct eustall_store *store = page->store;
 	enum eustall_grouping by = page->options->by;
-	eustall_view_keep_causes(store);
 	bool causes = by != EUSTALL_BY_KERNEL && by != EUSTALL_BY_FUNCTION &&
-		      eustall_store_run(store,
-					"SELECT 1 FROM cause_counts WHERE offset >= 0 LIMIT 1", "");
+		      eustall_text_has_causes(page);
 	lines_after += TABLE_LINES + FEWEST_PLACES + causes * (TABLE_LINES + FEWEST_ASIDES);
 	eustall_page_heading(page, "Where?", "");
 	EUSTALL_TRY(put_findings(page, lines_after));
 
 	/* What room is left goes to more places and causes, and to the kernels. */
 	int64_t spare = eustall_text_room(page) - lines_after;
-	bool kernels =
-		by == EUSTALL_BY_DEFAULT && spare >= TABLE_LINES + FEWEST_ASIDES + 2 &&
-		eustall_store_run(store, "SELECT count(kernel_id) > 1 FROM kernel_totals", "");
+	bool kernels = by == EUSTALL_BY_DEFAULT && spare >= TABLE_LINES + FEWEST_ASIDES + 2 &&
+		       eustall_store_overview(page->store)->kernels > 1;
 	spare -= kernels * (TABLE_LINES + FEWEST_ASIDES);
 	int64_t asides = clamp(FEWEST_ASIDES + spare / 4, FEWEST_ASIDES, MOST_ASIDES);
 	spare -= (asides - FEWEST_ASIDES) * (causes + kernels);
-	int64_t places = clamp(FEWEST_PLACES + spare, FEWEST_PLACES, MOST_PLACES);
+	int64_t places = clamp(FEWEST_PLACES + spare, FEWEST_PLACES, EUSTALL_MOST_PLACES);
 	asides = eustall_report_limit(page->options, asides);
 	places = eustall_report_limit(page->options, places);
 

@@ -1,1 +1,0 @@
-eustall_library(diff USES base gpu store render LIBRARIES m)

@@ -1,0 +1,82 @@
+#include <inttypes.h>
+
+#include "judge/trust/statements.h"
+
+/* Shares above which unnamed and misplaced samples are more than a remark. */
+#define NOTABLE_UNNAMED 0.1
+#define NOTABLE_MISALIGNED 0.01
+
+static void say_none(const struct eustall_overview_row *run, struct eustall_trust *trust)
+{
+	eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, "samples", "There are no samples%s",
+			  run->is_filtered ? " that pass the filter. Try without it."
+			  : run->was_busy_without_records
+				  ? ", although the GPU was busy. See eustall-gpus(7)."
+				  : ". Check that the program runs on this GPU, and record for "
+				    "longer or with a smaller --rate.");
+}
+
+static void say_enough(const struct eustall_overview_row *run, struct eustall_trust *trust)
+{
+	int64_t samples = run->sums.samples;
+	if (!samples) {
+		say_none(run, trust);
+	} else if (samples < EUSTALL_MIN_SAMPLES) {
+		/* Two standard errors of a share of one half, which is the worst case. */
+		double points = 100 / sqrt((double)samples);
+		eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, "samples",
+				  "Too few samples (%d): a share can be off by %.0f points. "
+				  "Record for longer, or with a smaller --rate.",
+				  (int)samples, points);
+	}
+}
+
+static void say_rates(struct eustall_store *store, struct eustall_trust *trust)
+{
+	int64_t least = INT64_MAX, most = 0;
+	EUSTALL_FOR_EACH(stream, eustall_select_streams(store, EUSTALL_NO_LIMIT)) {
+		if (stream->sums.samples && stream->rate_cycles != EUSTALL_NULL) {
+			least = EUSTALL_MIN(least, stream->rate_cycles);
+			most = EUSTALL_MAX(most, stream->rate_cycles);
+		}
+	}
+	if (least < most)
+		eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, "rates",
+				  "The rates differ, from %" PRId64 " to %" PRId64
+				  " cycles, so streams that were "
+				  "sampled more often weigh more in the totals.",
+				  least, most);
+}
+
+static void say_share(struct eustall_trust *trust, const char *topic, int64_t part, int64_t whole,
+		      double notable, const char *explanation)
+{
+	bool warns = (double)part >= notable * (double)whole;
+	if (part)
+		eustall_trust_say(trust, warns ? EUSTALL_SEVERITY_WARNING : EUSTALL_SEVERITY_NOTE,
+				  topic, "%s of samples %s", eustall_phrase_share(part, whole).text,
+				  explanation);
+}
+
+static void say_attribution(const struct eustall_overview_row *run, struct eustall_trust *trust)
+{
+	int64_t samples = run->sums.samples;
+	if (samples && run->unknown == samples)
+		eustall_trust_say(trust, EUSTALL_SEVERITY_NOTE, "unknown",
+				  "The sampled code is unknown, so addresses have no names. "
+				  "--module or --mesa-dump adds it.");
+	else
+		say_share(trust, "unknown", run->unknown, samples, NOTABLE_UNNAMED,
+			  "are in unknown code, such as the runtime's or another process's.");
+	say_share(trust, "ambiguous", run->ambiguous, samples, NOTABLE_UNNAMED,
+		  "are ambiguous: different code had their address at about that time.");
+	say_share(trust, "misaligned", run->misaligned, samples, NOTABLE_MISALIGNED,
+		  "fall inside an instruction: the code or its base address may be wrong.");
+}
+
+void eustall_trust_samples(struct eustall_store *store, struct eustall_trust *trust)
+{
+	say_enough(eustall_store_overview(store), trust);
+	say_rates(store, trust);
+	say_attribution(eustall_store_overview(store), trust);
+}

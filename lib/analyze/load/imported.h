@@ -1,0 +1,7 @@
+#pragma once
+
+#include "import/import.h"
+#include "load/loader.h"
+
+struct eustall_error *eustall_load_imported(const struct eustall_loader *loader, const char *path,
+					    const struct eustall_imported *imported);

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "load/loader.h"
+
+/**
+ * Store the streams of a profile, with their topology, windows and events.
+ *
+ * @param id Of the trace.
+ * @param[out] ids One for each stream.
+ */
+void eustall_load_streams(struct eustall_store *store, const struct eustall_profile *profile,
+			  int64_t id, int64_t *ids);

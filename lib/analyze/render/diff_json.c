@@ -1,0 +1,150 @@
+/* schema/diff.schema.json describes this output. */
+#include <math.h>
+
+#include "judge/diff/model.h"
+#include "render/diff.h"
+#include "render/json_writer.h"
+
+static const char *const match_names[] = {
+	[EUSTALL_MATCH_NONE] = NULL,
+	[EUSTALL_MATCH_LINE] = "line",
+	[EUSTALL_MATCH_OFFSET] = "offset",
+};
+
+static size_t listed(const struct eustall_diff *diff, size_t count)
+{
+	return diff->options.top ? EUSTALL_MIN(count, (size_t)diff->options.top) : count;
+}
+
+static void put_known(struct eustall_json *json, const char *key, bool is_known, int64_t value)
+{
+	if (is_known)
+		eustall_json_int(json, key, value);
+	else
+		eustall_json_null(json, key);
+}
+
+static void put_run(struct eustall_json *json, const char *key, const struct eustall_diff *diff,
+		    enum eustall_side side)
+{
+	const struct eustall_diff_run *run = &diff->runs[side];
+	eustall_json_begin_object(json, key);
+	eustall_json_text(json, "path", eustall_diff_string(diff, run->path));
+	eustall_json_text(json, "tool", eustall_diff_string(diff, run->tool));
+	eustall_json_text(json, "gpu", eustall_diff_string(diff, run->gpu));
+	put_known(json, "rate_cycles", run->rate_cycles > 0, run->rate_cycles);
+	eustall_json_real(json, "duration_s", run->duration_s);
+	put_known(json, "drop_windows", run->drop_windows >= 0, run->drop_windows);
+	eustall_json_real(json, "dispersion", run->dispersion);
+	eustall_json_end_object(json);
+}
+
+static void put_interval(struct eustall_json *json, const char *key,
+			 struct eustall_interval interval)
+{
+	eustall_json_begin_object(json, key);
+	eustall_json_real(json, "estimate", 100 * interval.estimate);
+	eustall_json_real(json, "low", 100 * interval.low);
+	eustall_json_real(json, "high", 100 * interval.high);
+	eustall_json_end_object(json);
+}
+
+static void put_change(struct eustall_json *json, const struct eustall_change *change)
+{
+	eustall_json_int(json, "before", change->sides[EUSTALL_BEFORE].samples);
+	eustall_json_int(json, "after", change->sides[EUSTALL_AFTER].samples);
+	eustall_json_real(json, "before_corrected", change->sides[EUSTALL_BEFORE].corrected);
+	eustall_json_real(json, "after_corrected", change->sides[EUSTALL_AFTER].corrected);
+	put_interval(json, "change_percent", change->growth);
+	eustall_json_text(json, "verdict", eustall_verdict_name(change->verdict));
+}
+
+static void put_part(struct eustall_json *json, const struct eustall_diff_part *part)
+{
+	put_change(json, &part->change);
+	eustall_json_bool(json, "regression", part->is_regression);
+	eustall_json_begin_object(json, "reasons");
+	for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++) {
+		const struct eustall_share_change *share = &part->reasons[reason];
+		eustall_json_begin_object(json, eustall_reasons[reason].name);
+		eustall_json_real(json, "before_percent", 100 * share->shares[EUSTALL_BEFORE]);
+		eustall_json_real(json, "after_percent", 100 * share->shares[EUSTALL_AFTER]);
+		put_interval(json, "change_points", share->change);
+		eustall_json_text(json, "verdict", eustall_verdict_name(share->verdict));
+		eustall_json_end_object(json);
+	}
+	eustall_json_end_object(json);
+}
+
+static void put_place(struct eustall_json *json, const struct eustall_diff *diff,
+		      enum eustall_match match, const struct eustall_diff_place *place)
+{
+	eustall_json_begin_object(json, NULL);
+	if (match == EUSTALL_MATCH_OFFSET)
+		eustall_json_hex(json, "offset", place->label.offset);
+	else
+		eustall_json_null(json, "offset");
+	eustall_json_text(json, "file", eustall_diff_string(diff, place->label.file));
+	put_known(json, "line", place->label.line > 0, place->label.line);
+	eustall_json_text(json, "instruction", eustall_diff_string(diff, place->label.instruction));
+	put_change(json, &place->change);
+	eustall_json_end_object(json);
+}
+
+static void put_kernel(struct eustall_json *json, const struct eustall_diff *diff,
+		       const struct eustall_diff_kernel *kernel)
+{
+	const struct eustall_change *change = &kernel->part.change;
+	eustall_json_begin_object(json, NULL);
+	eustall_json_text(json, "name", eustall_diff_string(diff, kernel->name));
+	eustall_json_text(json, "status",
+			  eustall_change_lacks(change, EUSTALL_BEFORE)	? "new"
+			  : eustall_change_lacks(change, EUSTALL_AFTER) ? "vanished"
+									: "both");
+	put_part(json, &kernel->part);
+	eustall_json_text(json, "matched_by", match_names[kernel->match]);
+	eustall_json_begin_array(json, "places");
+	for (size_t i = 0; i < listed(diff, kernel->place_count); i++)
+		put_place(json, diff, kernel->match, &diff->places.items[kernel->first_place + i]);
+	eustall_json_end_array(json);
+	eustall_json_end_object(json);
+}
+
+struct eustall_error *eustall_diff_print_json(const struct eustall_diff *diff, FILE *out)
+{
+	struct eustall_json writer = { .out = out }, *json = &writer;
+	eustall_json_begin_object(json, NULL);
+	eustall_json_text(json, "format", "eustall-diff");
+	eustall_json_int(json, "version", 1);
+	put_run(json, "before", diff, EUSTALL_BEFORE);
+	put_run(json, "after", diff, EUSTALL_AFTER);
+	eustall_json_real(json, "confidence", EUSTALL_CONFIDENCE);
+	eustall_json_real(json, "noise_percent", diff->options.run_noise_percent);
+	eustall_json_real(json, "fail_above_percent", diff->options.fail_above_percent);
+	if (isnan(diff->options.fail_above_percent) || diff->obstacle)
+		eustall_json_null(json, "regression");
+	else
+		eustall_json_bool(json, "regression", eustall_diff_has_regression(diff));
+
+	eustall_json_begin_array(json, "weaknesses");
+	for (size_t i = 0; i < diff->weaknesses.count; i++) {
+		eustall_json_begin_object(json, NULL);
+		eustall_json_text(json, "kind", diff->weaknesses.items[i].kind);
+		eustall_json_text(json, "text", diff->weaknesses.items[i].text);
+		eustall_json_end_object(json);
+	}
+	eustall_json_end_array(json);
+
+	eustall_json_begin_object(json, "totals");
+	put_part(json, &diff->whole);
+	eustall_json_end_object(json);
+	eustall_json_begin_object(json, "unnamed");
+	put_change(json, &diff->unnamed);
+	eustall_json_end_object(json);
+	eustall_json_begin_array(json, "kernels");
+	for (size_t i = 0; i < listed(diff, diff->kernels.count); i++)
+		put_kernel(json, diff, &diff->kernels.items[i]);
+	eustall_json_end_array(json);
+	eustall_json_end_object(json);
+	return eustall_json_finish(json);
+}

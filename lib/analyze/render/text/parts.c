@@ -1,0 +1,68 @@
+/* Pieces that several parts of the text reports have in common. */
+#include "render/text/sections.h"
+
+void eustall_text_more(struct eustall_page *page, int64_t count, const char *noun)
+{
+	eustall_page_move(page, EUSTALL_MAX(page->next_column, 2));
+	eustall_page_wrap(page, EUSTALL_STYLE_FAINT,
+			  eustall_phrase("... and %s more %s%s; --top lists more",
+					 eustall_format_count((uint64_t)count).text, noun,
+					 count == 1 ? "" : "s")
+				  .text);
+}
+
+void eustall_text_statement(struct eustall_page *page, const struct eustall_statement *statement)
+{
+	static const struct {
+		const char *mark;
+		enum eustall_style style;
+	} looks[] = {
+		[EUSTALL_SEVERITY_GOOD] = { "+", EUSTALL_STYLE_GOOD },
+		[EUSTALL_SEVERITY_NOTE] = { "-", EUSTALL_STYLE_PLAIN },
+		[EUSTALL_SEVERITY_WARNING] = { "!", EUSTALL_STYLE_WARNING },
+	};
+	eustall_page_move(page, 2);
+	eustall_page_put(page, looks[statement->severity].style, looks[statement->severity].mark);
+	eustall_page_move(page, 4);
+	eustall_page_wrap(page, EUSTALL_STYLE_PLAIN, statement->text);
+}
+
+enum eustall_reason eustall_largest_reason(const struct eustall_counts *counts, unsigned mask)
+{
+	int best = __builtin_ctz(mask);
+	for (int reason = best + 1; reason < EUSTALL_REASON_COUNT; reason++)
+		if (mask >> reason & 1 && counts->of[reason] > counts->of[best])
+			best = reason;
+	return (enum eustall_reason)best;
+}
+
+struct eustall_phrase eustall_text_main_reason(const struct eustall_sums *sums)
+{
+	enum eustall_reason reason = eustall_largest_reason(&sums->counts, EUSTALL_ALL_REASONS);
+	if (!sums->counts.of[reason])
+		return eustall_phrase("%s", "");
+	return eustall_phrase(
+		"%s %d%%", eustall_reasons[reason].name,
+		eustall_whole_percent((int64_t)sums->counts.of[reason], sums->samples));
+}
+
+struct eustall_phrase eustall_text_kernel_name(const char *name, const char *kind)
+{
+	return name ? eustall_phrase("%s", name) : eustall_phrase("(%s code)", kind);
+}
+
+void eustall_text_hints(struct eustall_page *page, const struct eustall_notices *notices,
+			int64_t limit)
+{
+	int64_t count = (int64_t)notices->texts.count;
+	if (count)
+		eustall_page_end_line(page);
+	for (int64_t i = 0; i < EUSTALL_MIN(count, limit); i++) {
+		eustall_page_put(page, EUSTALL_STYLE_ACCENT, "Hint:");
+		eustall_page_move(page, page->column + 1);
+		eustall_page_wrap(page, EUSTALL_STYLE_PLAIN,
+				  eustall_phrase("%s", notices->texts.items[i]).text);
+	}
+	if (count > limit)
+		eustall_text_more(page, count - limit, "hint");
+}

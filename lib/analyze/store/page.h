@@ -1,0 +1,125 @@
+/*
+ * The tables of the HTML page, whose script knows the fields by these names. Where a table can be
+ * cut, its most important rows come first.
+ */
+#pragma once
+
+#include "store/store.h"
+
+/** The page's id for all the addresses that have no kernel. */
+#define EUSTALL_PAGE_NO_KERNEL (-1)
+
+// clang-format off
+EUSTALL_ROW(page_sizes,
+	(int64_t, kernels) (int64_t, lanes) (int64_t, start_ns) (int64_t, end_ns) (int64_t, slice_ns)
+	/* Whether the timeline has some kernels in the rows of the bare addresses. */
+	(bool, kernels_share_rows))
+EUSTALL_ROW(page_total,
+	(int64_t, records) (struct eustall_sums, sums) (int64_t, traces) (int64_t, recordings)
+	(int64_t, hosts) (int64_t, streams) (int64_t, windows) (int64_t, duration_ns))
+EUSTALL_ROW(page_device, (const char *, name) (int64_t, count))
+EUSTALL_ROW(page_trace,
+	(int64_t, id) (const char *, path) (const char *, tool) (const char *, host)
+	(int64_t, complete) (int64_t, exit_status) (int64_t, started_unix_ms)
+	(int64_t, duration_ns) (const char *, command))
+EUSTALL_ROW(page_window,
+	(const char *, host) (const char *, device_name) (const char *, pci_address) (int64_t, gt)
+	(const char *, cause) (int64_t, start_ns) (int64_t, end_ns) (int64_t, inferred))
+EUSTALL_ROW(page_stream,
+	(int64_t, id) (const char *, host) (const char *, device_name) (const char *, pci_address)
+	(const char *, driver) (int64_t, gt) (int64_t, rate_cycles) (const char *, failure)
+	(int64_t, windows) (int64_t, engine_resets) (int64_t, full_resets) (int64_t, hangs)
+	(const char *, slices_enabled_mask) (int64_t, max_eus) (int64_t, xe_cores) (int64_t, eus)
+	(int64_t, threads) (struct eustall_sums, sums))
+EUSTALL_ROW(page_xe_core,
+	(int64_t, stream) (int64_t, slice) (int64_t, slice_enabled)
+	(const char *, subslices_enabled_mask) (int64_t, subslice) (int64_t, enabled)
+	(const char *, eus_enabled_mask) (int64_t, samples) (int64_t, overflows))
+EUSTALL_ROW(page_kernel,
+	(int64_t, id) (const char *, name) (int64_t, simd_width) (int64_t, registers)
+	(int64_t, spill_bytes) (int64_t, local_memory_bytes) (int64_t, threads_per_eu)
+	(int64_t, max_threads_per_eu) (struct eustall_sums, sums))
+EUSTALL_ROW(page_name, (int64_t, id) (const char *, name))
+/* A kernel's share of itself and the listed kernels that follow it. */
+EUSTALL_ROW(page_share, (int64_t, id) (double, share))
+
+/*
+ * A lane is one stream through all the pieces of its recording, and lane 0 is all streams together.
+ * What starts in one bin of time is merged into one row.
+ */
+EUSTALL_ROW(page_lane,
+	(int64_t, lane) (int64_t, stream) (const char *, host) (const char *, device_name)
+	(const char *, pci_address) (int64_t, gt))
+EUSTALL_ROW(page_lane_count, (int64_t, lane) (int64_t, bin) (struct eustall_sums, sums))
+EUSTALL_ROW(page_span,
+	(int64_t, lane) (const char *, kind) (int64_t, start_ns) (int64_t, end_ns) (int64_t, count))
+EUSTALL_ROW(page_frequency,
+	(int64_t, lane) (int64_t, start_ns) (int64_t, end_ns) (int64_t, mhz) (const char *, throttle))
+EUSTALL_ROW(page_kernel_count, (int64_t, id) (int64_t, bin) (struct eustall_sums, sums))
+
+EUSTALL_ROW(page_line, (int64_t, file) (int64_t, line) (int64_t, caused) (struct eustall_sums, sums))
+EUSTALL_ROW(page_wait,
+	(int64_t, offset) (const char *, reason) (int64_t, cause) (int64_t, stalls)
+	(int64_t, candidates))
+EUSTALL_ROW(page_call,
+	(int64_t, offset) (int64_t, depth) (int64_t, function) (int64_t, file) (int64_t, line))
+EUSTALL_ROW(page_instruction,
+	(int64_t, offset) (int64_t, size_bytes) (const char *, text) (int64_t, function)
+	(int64_t, file) (int64_t, line) (int64_t, misaligned) (int64_t, caused)
+	(struct eustall_sums, sums))
+EUSTALL_ROW(page_address,
+	(const char *, ip) (int64_t, ambiguous) (const char *, origin) (struct eustall_sums, sums))
+// clang-format on
+
+/** Call it before the rest. A `kernel_count` below stands for so many of the busiest. */
+void eustall_store_prepare_page(struct eustall_store *store);
+
+struct eustall_page_sizes_row eustall_store_page_sizes(struct eustall_store *store);
+const struct eustall_page_total_row *eustall_select_page_totals(struct eustall_store *store);
+const struct eustall_page_device_row *eustall_select_page_devices(struct eustall_store *store);
+const struct eustall_page_trace_row *eustall_select_page_traces(struct eustall_store *store,
+								int64_t limit);
+const struct eustall_page_window_row *eustall_select_page_windows(struct eustall_store *store,
+								  int64_t limit);
+const struct eustall_page_stream_row *eustall_select_page_streams(struct eustall_store *store,
+								  int64_t limit);
+const struct eustall_page_xe_core_row *eustall_select_page_xe_cores(struct eustall_store *store,
+								    int64_t limit);
+const struct eustall_page_kernel_row *eustall_select_page_kernels(struct eustall_store *store,
+								  int64_t limit);
+const struct eustall_page_name_row *eustall_select_page_full_names(struct eustall_store *store,
+								   int64_t kernel_count,
+								   int64_t short_bytes);
+const struct eustall_page_share_row *eustall_select_page_shares(struct eustall_store *store,
+								int64_t kernel_count);
+const struct eustall_page_sizes_row *eustall_select_page_slice_widths(struct eustall_store *store,
+								      int64_t limit);
+const struct eustall_page_lane_row *eustall_select_page_lanes(struct eustall_store *store,
+							      int64_t lane_count);
+const struct eustall_page_lane_count_row *
+eustall_select_page_lane_counts(struct eustall_store *store, int64_t lane_count, int64_t bin_ns);
+const struct eustall_page_span_row *
+eustall_select_page_lane_windows(struct eustall_store *store, int64_t lane_count, int64_t bin_ns);
+const struct eustall_page_span_row *
+eustall_select_page_lane_events(struct eustall_store *store, int64_t lane_count, int64_t bin_ns);
+const struct eustall_page_frequency_row *
+eustall_select_page_frequencies(struct eustall_store *store, int64_t lane_count, int64_t bin_ns);
+const struct eustall_page_kernel_count_row *
+eustall_select_page_kernel_counts(struct eustall_store *store, int64_t kernel_count,
+				  int64_t bin_ns);
+const struct eustall_page_line_row *eustall_select_page_lines(struct eustall_store *store,
+							      int64_t kernel);
+const struct eustall_page_wait_row *eustall_select_page_waits(struct eustall_store *store,
+							      int64_t kernel);
+const struct eustall_page_call_row *eustall_select_page_calls(struct eustall_store *store,
+							      int64_t kernel);
+const struct eustall_page_instruction_row *
+eustall_select_page_instructions(struct eustall_store *store, int64_t kernel);
+const struct eustall_page_address_row *eustall_select_page_addresses(struct eustall_store *store,
+								     int64_t limit);
+const struct eustall_page_name_row *eustall_select_page_files(struct eustall_store *store,
+							      int64_t kernel_count);
+const struct eustall_page_name_row *eustall_select_page_functions(struct eustall_store *store,
+								  int64_t kernel_count);
+const struct eustall_page_line_row *eustall_select_page_source_lines(struct eustall_store *store,
+								     int64_t kernel_count);

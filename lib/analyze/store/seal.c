@@ -1,0 +1,364 @@
+/* Sums the samples that are in memory, and gives SQLite the totals and the detail asked for. */
+#include <string.h>
+
+#include "store/code.h"
+#include "store/connection.h"
+
+#define INSTRUCTION_BYTES 16
+#define REMOVE_UNUSED_FILES                                                                    \
+	"DELETE FROM files WHERE id NOT IN (SELECT file FROM instructions WHERE file NOT NULL" \
+	" UNION SELECT file FROM inlined_calls WHERE file NOT NULL)"
+
+/* A kernel, or all the bare addresses of one kind. */
+struct group {
+	struct eustall_sums sums;
+	bool is_sampled;
+	bool is_detailed;
+	int64_t location_count;
+};
+
+struct total {
+	struct eustall_sums sums;
+	bool is_sampled;
+	bool is_detailed;
+};
+
+struct sealing {
+	struct eustall_store *store;
+	const struct eustall_detail *detail;
+	/** By a kernel's id, and then the kinds of bare addresses. */
+	struct group *groups;
+	size_t kernel_end;
+	/** One for each location. */
+	struct total *totals;
+	int64_t misaligned_samples;
+};
+
+// clang-format off
+EUSTALL_ROW(stream_count, (int64_t, stream) (struct eustall_sums, sums))
+EUSTALL_ROW(group_count, (const char *, kind) (int64_t, kernel_id) (struct eustall_sums, sums))
+// clang-format on
+
+static void sealing_deinit(struct sealing *sealing)
+{
+	free(sealing->groups);
+	free(sealing->totals);
+}
+
+static struct group *group_of(const struct sealing *sealing,
+			      const struct eustall_location *location)
+{
+	bool is_code = location->key.kind == EUSTALL_LOCATION_CODE;
+	return &sealing->groups[is_code ? location->key.owner
+					: sealing->kernel_end + location->key.kind];
+}
+
+static void apply_filter(struct sealing *sealing, const char *glob)
+{
+	struct eustall_store *store = sealing->store;
+	EUSTALL_FOR_EACH(kernel, eustall_select_kernels(store))
+		sealing->groups[kernel->id].is_sampled =
+			eustall_store_kernel_matches(store, kernel->id, glob);
+	for (size_t i = 0; i < store->samples.locations.count; i++) {
+		struct eustall_location *location = &store->samples.locations.items[i];
+		location->is_left_out = location->key.kind != EUSTALL_LOCATION_CODE ||
+					location->key.owner >= sealing->kernel_end ||
+					!group_of(sealing, location)->is_sampled;
+	}
+	memset(sealing->groups, 0, sealing->kernel_end * sizeof(*sealing->groups));
+
+	/* Counts of records and of Xe-cores are not kept by kernel, so they become unknown. */
+	eustall_store_script(store,
+			     "DELETE FROM timeline WHERE kernel IS NULL;"
+			     "DELETE FROM xe_core_samples; UPDATE streams SET records = NULL");
+	eustall_store_run(
+		store,
+		"UPDATE traces SET filter = ifnull(filter || ' ', '') || '--kernel ' || :text",
+		EUSTALL_WITH(.text = glob));
+	eustall_store_add_notice(store,
+				 &(struct eustall_notice_row){ "", "no_kernel_matches",
+							       EUSTALL_NULL, EUSTALL_NULL, glob });
+	store->has_lost_samples = true;
+}
+
+static void sum_streams(struct sealing *sealing)
+{
+	struct eustall_store *store = sealing->store;
+	const struct eustall_samples *samples = &store->samples;
+	for (size_t i = 0; i < samples->streams.count; i++) {
+		struct eustall_stream_count_row row = { samples->streams.items[i].stream };
+		struct eustall_sums sums;
+		uint32_t index = EUSTALL_NOT_FOUND;
+		for (size_t position = 0; eustall_samples_next(samples, &samples->streams.items[i],
+							       &position, &index, &sums);) {
+			eustall_sums_add(&row.sums, &sums);
+			eustall_sums_add(&sealing->totals[index].sums, &sums);
+			sealing->totals[index].is_sampled = true;
+		}
+		if (index != EUSTALL_NOT_FOUND)
+			eustall_store_insert(store, "temp.stream_counts",
+					     eustall_stream_count_type(), &row, false);
+	}
+}
+
+static void sum_groups(struct sealing *sealing)
+{
+	struct eustall_store *store = sealing->store;
+	for (size_t i = 0; i < store->samples.locations.count; i++) {
+		const struct eustall_location *location = &store->samples.locations.items[i];
+		if (!sealing->totals[i].is_sampled)
+			continue;
+		struct group *group = group_of(sealing, location);
+		eustall_sums_add(&group->sums, &sealing->totals[i].sums);
+		group->is_sampled = true;
+		group->location_count++;
+		store->overview.locations++;
+		store->overview.bare_addresses += location->key.kind != EUSTALL_LOCATION_CODE;
+		sealing->misaligned_samples +=
+			location->is_misaligned ? sealing->totals[i].sums.samples : 0;
+	}
+	for (size_t i = 0; i < sealing->kernel_end + EUSTALL_LOCATION_KINDS; i++) {
+		bool is_kernel = i < sealing->kernel_end;
+		struct eustall_group_count_row row = {
+			eustall_location_kinds[is_kernel ? EUSTALL_LOCATION_CODE
+							 : i - sealing->kernel_end],
+			eustall_value_if(is_kernel, (int64_t)i), sealing->groups[i].sums
+		};
+		if (sealing->groups[i].is_sampled)
+			eustall_store_insert(store, "temp.kernel_totals",
+					     eustall_group_count_type(), &row, false);
+	}
+	eustall_store_script(
+		store, "UPDATE temp.kernel_totals SET kernel = name, short_kernel = short_name"
+		       " FROM kernels WHERE id = kernel_id");
+	eustall_store_run(
+		store,
+		"INSERT INTO temp.attribution SELECT ifnull(sum(samples), 0),"
+		" ifnull(sum(samples) FILTER (WHERE kind = 'code'), 0),"
+		" ifnull(sum(samples) FILTER (WHERE kind = 'unknown'), 0),"
+		" ifnull(sum(samples) FILTER (WHERE kind = 'ambiguous'), 0), :id FROM temp.kernel_totals",
+		EUSTALL_WITH(.id = sealing->misaligned_samples));
+}
+
+static void remove_unsampled_kernels(struct eustall_store *store)
+{
+	/* Free pages are saved too, and must not hold the code and source that were left out. */
+	eustall_store_script(
+		store,
+		"PRAGMA secure_delete = ON;"
+		"DELETE FROM kernels WHERE id NOT IN"
+		" (SELECT kernel_id FROM temp.kernel_totals WHERE kernel_id NOT NULL);"
+		"DELETE FROM instructions WHERE kernel NOT IN (SELECT id FROM kernels);"
+		"DELETE FROM inlined_calls WHERE kernel NOT IN (SELECT id FROM kernels);"
+		"DELETE FROM waits WHERE kernel NOT IN (SELECT id FROM kernels);"
+		"DELETE FROM timeline WHERE kernel NOT NULL AND kernel NOT IN (SELECT id FROM kernels);"
+		"DELETE FROM owned_notices WHERE kernel NOT NULL AND kernel NOT IN (SELECT id FROM kernels);"
+		"DELETE FROM functions WHERE id NOT IN"
+		" (SELECT function FROM instructions WHERE function IS NOT NULL"
+		" UNION SELECT function FROM inlined_calls WHERE function IS NOT NULL);" REMOVE_UNUSED_FILES);
+}
+
+static void choose_kernels(struct sealing *sealing)
+{
+	const struct eustall_detail *detail = sealing->detail;
+	int64_t count = 0;
+	int64_t size = 0;
+	EUSTALL_FOR_EACH(kernel,
+			 eustall_select_kernel_totals(sealing->store, "code", EUSTALL_NO_LIMIT)) {
+		struct group *group = &sealing->groups[kernel->id];
+		size += EUSTALL_MAX(group->location_count,
+				    EUSTALL_MIN(kernel->size_bytes, UINT32_MAX) /
+					    INSTRUCTION_BYTES);
+		if (count >= detail->kernels && size > detail->instructions)
+			break;
+		group->is_detailed = true;
+		count++;
+	}
+	sealing->store->overview.detailed_kernels = count;
+}
+
+/* In the order of the rankings. */
+static int compare_locations(const void *left, const void *right, void *context)
+{
+	const struct sealing *sealing = context;
+	uint32_t i = *(const uint32_t *)left, j = *(const uint32_t *)right;
+	const struct eustall_location *a = &sealing->store->samples.locations.items[i];
+	const struct eustall_location *b = &sealing->store->samples.locations.items[j];
+	int order =
+		EUSTALL_COMPARE(sealing->totals[j].sums.samples, sealing->totals[i].sums.samples);
+	order = order ? order : EUSTALL_COMPARE(a->address, b->address);
+	order = order ? order : EUSTALL_COMPARE(a->key.position, b->key.position);
+	order = order ? order : EUSTALL_COMPARE(a->key.kind, b->key.kind);
+	return order ? order : EUSTALL_COMPARE(a->key.owner, b->key.owner);
+}
+
+static void detail_location(struct sealing *sealing, size_t index)
+{
+	const struct eustall_location *location = &sealing->store->samples.locations.items[index];
+	sealing->totals[index].is_detailed = true;
+	if (location->key.kind == EUSTALL_LOCATION_CODE)
+		group_of(sealing, location)->is_detailed = true;
+}
+
+/* Candidates gather until there are twice as many as wanted, and then the worse half goes. */
+static struct eustall_error *choose_busiest(struct sealing *sealing, int64_t wanted, bool only_bare)
+{
+	const struct eustall_samples *samples = &sealing->store->samples;
+	size_t limit = EUSTALL_MIN((size_t)wanted, samples->locations.count);
+	uint32_t *best EUSTALL_AUTO(free) = calloc(2 * limit + 1, sizeof(*best));
+	if (!best)
+		return eustall_error_nomem();
+	size_t count = 0;
+	bool is_cut = false;
+	for (uint32_t i = 0; limit && i < samples->locations.count; i++) {
+		if (!sealing->totals[i].is_sampled ||
+		    (only_bare && samples->locations.items[i].key.kind == EUSTALL_LOCATION_CODE) ||
+		    (is_cut && compare_locations(&i, &best[limit - 1], sealing) > 0))
+			continue;
+		best[count++] = i;
+		if (count == 2 * limit) {
+			qsort_r(best, count, sizeof(*best), compare_locations, sealing);
+			count = limit;
+			is_cut = true;
+		}
+	}
+	if (count > limit)
+		qsort_r(best, count, sizeof(*best), compare_locations, sealing);
+	for (size_t i = 0; i < EUSTALL_MIN(count, limit); i++)
+		detail_location(sealing, best[i]);
+	return NULL;
+}
+
+/* Findings about unknown code name the address with the most of some reason. */
+static void choose_unknown_peaks(struct sealing *sealing)
+{
+	const struct eustall_samples *samples = &sealing->store->samples;
+	size_t peaks[EUSTALL_REASON_COUNT] = { 0 };
+	uint64_t most[EUSTALL_REASON_COUNT] = { 0 };
+	for (size_t i = 0; i < samples->locations.count; i++) {
+		const struct eustall_location *location = &samples->locations.items[i];
+		for (int reason = 0; location->key.kind == EUSTALL_LOCATION_UNKNOWN &&
+				     reason < EUSTALL_REASON_COUNT;
+		     reason++) {
+			uint64_t count = sealing->totals[i].sums.counts.of[reason];
+			if (count > most[reason] ||
+			    (count == most[reason] &&
+			     location->address < samples->locations.items[peaks[reason]].address)) {
+				most[reason] = count;
+				peaks[reason] = i;
+			}
+		}
+	}
+	for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++)
+		if (most[reason])
+			detail_location(sealing, peaks[reason]);
+}
+
+static void add_sample(struct eustall_store *store, size_t index, int64_t stream,
+		       const struct eustall_sums *sums)
+{
+	eustall_store_insert(store, "samples", eustall_sample_type(),
+			     &(struct eustall_sample_row){ (int64_t)index + 1, stream, *sums },
+			     false);
+}
+
+static void add_locations(struct sealing *sealing)
+{
+	struct eustall_store *store = sealing->store;
+	for (size_t i = 0; i < store->samples.locations.count; i++) {
+		const struct total *total = &sealing->totals[i];
+		if (!total->is_sampled ||
+		    !(total->is_detailed ||
+		      group_of(sealing, &store->samples.locations.items[i])->is_detailed))
+			continue;
+		struct eustall_location_row row = eustall_samples_location(&store->samples, i);
+		eustall_store_insert(store, "locations", eustall_location_type(), &row, false);
+		/* No report reads the stream of a location's samples. */
+		if (!sealing->detail->by_stream)
+			add_sample(store, i, -1, &total->sums);
+	}
+}
+
+/* The totals are not needed any more, and serve to add up a stream's repeated locations. */
+static void add_samples_by_stream(struct sealing *sealing)
+{
+	const struct eustall_samples *samples = &sealing->store->samples;
+	memset(sealing->totals, 0, samples->locations.count * sizeof(*sealing->totals));
+	for (size_t i = 0; i < samples->streams.count; i++) {
+		const struct eustall_stream_samples *stream = &samples->streams.items[i];
+		struct eustall_sums sums;
+		uint32_t index;
+		for (size_t position = 0;
+		     eustall_samples_next(samples, stream, &position, &index, &sums);) {
+			eustall_sums_add(&sealing->totals[index].sums, &sums);
+			sealing->totals[index].is_sampled = true;
+		}
+		for (size_t position = 0;
+		     eustall_samples_next(samples, stream, &position, &index, &sums);) {
+			if (sealing->totals[index].is_sampled)
+				add_sample(sealing->store, index, stream->stream,
+					   &sealing->totals[index].sums);
+			sealing->totals[index] = (struct total){ 0 };
+		}
+	}
+}
+
+static struct eustall_error *add_detail(struct sealing *sealing)
+{
+	struct eustall_store *store = sealing->store;
+	const struct eustall_detail *detail = sealing->detail;
+	choose_kernels(sealing);
+	EUSTALL_TRY(choose_busiest(sealing, detail->locations, false));
+	EUSTALL_TRY(choose_busiest(sealing, detail->bare_addresses, true));
+	choose_unknown_peaks(sealing);
+	for (size_t kernel = 0; kernel < sealing->kernel_end; kernel++)
+		if (sealing->groups[kernel].is_detailed)
+			EUSTALL_TRY(eustall_store_need_listing(store, (int64_t)kernel));
+	add_locations(sealing);
+	if (detail->by_stream) {
+		add_samples_by_stream(sealing);
+		eustall_store_script(store, REMOVE_UNUSED_FILES);
+	}
+	eustall_store_script(
+		store,
+		"DELETE FROM slice_samples WHERE location NOT IN (SELECT id FROM locations)");
+	return NULL;
+}
+
+struct eustall_error *eustall_store_seal(struct eustall_store *store, const char *kernel_glob,
+					 const struct eustall_detail *detail)
+{
+	eustall_code_positions_deinit(&store->samples.location_keys);
+	struct sealing sealing EUSTALL_CLEANUP(sealing_deinit) = {
+		store,
+		detail,
+		.kernel_end = (size_t)eustall_or_zero(
+			eustall_store_run(store, "SELECT max(id) + 1 FROM kernels", NULL)),
+		.totals = calloc(store->samples.locations.count + 1, sizeof(struct total)),
+	};
+	EUSTALL_TRY(eustall_store_check(store));
+	sealing.groups = calloc(sealing.kernel_end + EUSTALL_LOCATION_KINDS, sizeof(struct group));
+	if (!sealing.groups || !sealing.totals)
+		return eustall_error_nomem();
+
+	/* These take the place of the views, which would sum only the detail. */
+	eustall_store_script(
+		store,
+		"BEGIN;"
+		"CREATE TEMP TABLE stream_counts AS SELECT * FROM main.stream_counts LIMIT 0;"
+		"CREATE TEMP TABLE kernel_totals AS SELECT * FROM main.kernel_totals LIMIT 0;"
+		"CREATE TEMP TABLE attribution AS SELECT * FROM main.attribution LIMIT 0");
+	if (kernel_glob)
+		apply_filter(&sealing, kernel_glob);
+	sum_streams(&sealing);
+	sum_groups(&sealing);
+	if (store->has_lost_samples)
+		remove_unsampled_kernels(store);
+	eustall_store_script(store,
+			     "DELETE FROM owned_notices WHERE EXISTS (SELECT 1 FROM kernels) AND"
+			     " kind IN ('no_kernel_matches', 'given_code_unused', 'no_kernels')");
+	EUSTALL_TRY(add_detail(&sealing));
+	eustall_store_script(store, "COMMIT");
+	eustall_store_summarize(store);
+	return eustall_store_check(store);
+}

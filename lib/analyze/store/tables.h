@@ -1,0 +1,89 @@
+/* A struct for each table of schema/tables.sql, which says what the columns mean. */
+#pragma once
+
+#include "store/row.h"
+
+// clang-format off
+#define EUSTALL_TRACE_COLUMNS \
+	(int64_t, id) (int64_t, recording) (int64_t, piece) (const char *, path) \
+	(const char *, tool) (const char *, host) (const char *, kernel_release) \
+	(const char *, note) (int64_t, started_unix_ns) (int64_t, start_ns) (int64_t, end_ns) \
+	(int64_t, complete) (bool, loss_known) (int64_t, exit_status) (const char *, filter)
+EUSTALL_ROW(trace, EUSTALL_TRACE_COLUMNS)
+
+EUSTALL_ROW(argument, (int64_t, trace) (int64_t, position) (const char *, text))
+
+#define EUSTALL_STREAM_COLUMNS \
+	(int64_t, id) (int64_t, trace) (int64_t, number) (const char *, device_name) \
+	(int64_t, pci_id) (const char *, pci_address) (const char *, driver) (int64_t, gt) \
+	(int64_t, tile) (const char *, layout) (int64_t, rate_cycles) \
+	(int64_t, reference_clock_hz) (int64_t, records) (int64_t, excluded_records) \
+	(int64_t, replayed_records) (int64_t, suspect_records) (int64_t, counted_suspect_records) \
+	(int64_t, busy_without_records_ns) (const char *, failure) (int64_t, failed_ns) \
+	(int64_t, resets) (int64_t, engine_resets) (int64_t, full_resets) (int64_t, hangs) \
+	(int64_t, max_slices) (int64_t, max_subslices) (int64_t, max_eus) \
+	(int64_t, subslice_stride) (int64_t, eu_stride) (const char *, slices_enabled_mask) \
+	(int64_t, xe_cores) (int64_t, eus) (int64_t, threads_per_eu) (double, dispersion)
+EUSTALL_ROW(stream, EUSTALL_STREAM_COLUMNS)
+
+EUSTALL_ROW(topology_slice,
+	(int64_t, stream) (int64_t, slice) (bool, enabled) (const char *, subslices_enabled_mask))
+
+EUSTALL_ROW(topology_subslice,
+	(int64_t, stream) (int64_t, slice) (int64_t, subslice) (bool, enabled)
+	(const char *, eus_enabled_mask) (int64_t, eus))
+
+EUSTALL_ROW(xe_core, (int64_t, stream) (int64_t, xe_core) (int64_t, samples) (int64_t, overflows))
+
+#define EUSTALL_WINDOW_COLUMNS \
+	(int64_t, stream) (const char *, cause) (int64_t, start_ns) (int64_t, end_ns) \
+	(bool, inferred)
+EUSTALL_ROW(window, EUSTALL_WINDOW_COLUMNS)
+
+EUSTALL_ROW(event,
+	(int64_t, trace) (int64_t, stream) (const char *, kind) (int64_t, start_ns)
+	(int64_t, end_ns) (int64_t, value) (const char *, text))
+
+/** Stands before the second part of a detail that has two. */
+#define EUSTALL_DETAIL_SEPARATOR '\n'
+EUSTALL_ROW(notice,
+	(const char *, text) (const char *, kind) (int64_t, trace) (int64_t, kernel)
+	(const char *, detail))
+
+EUSTALL_ROW(unreadable_input, (const char *, path) (const char *, error))
+
+#define EUSTALL_KERNEL_COLUMNS \
+	(int64_t, id) (const char *, identity) (bool, has_code) (const char *, symbol) \
+	(const char *, name) (const char *, short_name) (int64_t, size_bytes) \
+	(int64_t, simd_width) (int64_t, registers) (int64_t, spill_bytes) \
+	(int64_t, local_memory_bytes) (int64_t, threads_per_eu) (int64_t, max_threads_per_eu)
+EUSTALL_ROW(kernel, EUSTALL_KERNEL_COLUMNS)
+
+EUSTALL_ROW(function, (int64_t, id) (const char *, name) (const char *, short_name))
+
+EUSTALL_ROW(file, (int64_t, id) (const char *, path) (const char *, digest) (const char *, text))
+
+EUSTALL_ROW(instruction,
+	(int64_t, kernel) (int64_t, offset) (int64_t, size_bytes) (const char *, text)
+	(int64_t, function) (int64_t, file) (int64_t, line))
+
+EUSTALL_ROW(inlined_call,
+	(int64_t, kernel) (int64_t, offset) (int64_t, depth) (int64_t, function) (int64_t, file)
+	(int64_t, line))
+
+EUSTALL_ROW(wait, (int64_t, kernel) (int64_t, offset) (const char *, reason) (int64_t, cause_offset))
+
+EUSTALL_ROW(location,
+	(int64_t, id) (const char *, kind) (int64_t, kernel) (int64_t, offset) (int64_t, recording)
+	(int64_t, address))
+
+EUSTALL_ROW(sample, (int64_t, location) (int64_t, stream) (struct eustall_sums, sums))
+
+EUSTALL_ROW(timeline,
+	(int64_t, stream) (int64_t, start_ns) (int64_t, end_ns) (int64_t, kernel)
+	(struct eustall_sums, sums))
+
+EUSTALL_ROW(slice_sample,
+	(int64_t, stream) (int64_t, start_ns) (int64_t, end_ns) (int64_t, location)
+	(struct eustall_sums, sums))
+// clang-format on

@@ -1,0 +1,112 @@
+/*
+ * The one way into a store, for traces, other tools' profiles and databases alike. Failures are
+ * remembered by the store, and an id is then of no use but does no harm.
+ */
+#pragma once
+
+#include "store/store.h"
+
+/** All writing happens between these. Without `keep`, the store is left as it was before. */
+void eustall_store_begin_input(struct eustall_store *store);
+void eustall_store_end_input(struct eustall_store *store, bool keep);
+
+/**
+ * Add the contents of another eustall database of any version, which is neither changed nor
+ * trusted. If that database is at fault, the store is left as it was and can go on being used.
+ */
+struct eustall_error *eustall_store_merge(struct eustall_store *store, int fd, const char *name);
+
+/**
+ * Add a trace, and fill in its id and recording. Several inputs can hold the same piece of a
+ * recording: they add up if their times are apart, and if one holds all that another does, only it
+ * stays. The id is EUSTALL_NULL if that is not this one. Anything else is an error whose
+ * os_code is EEXIST.
+ *
+ * @param identity Of the recording.
+ */
+struct eustall_error *eustall_store_add_trace(struct eustall_store *store, const char *identity,
+					      int64_t records, struct eustall_trace_row *trace);
+
+/** These give the row's id. A kernel, function or file that is there already is only found. */
+int64_t eustall_store_add_stream(struct eustall_store *store,
+				 const struct eustall_stream_row *stream);
+int64_t eustall_store_add_kernel(struct eustall_store *store,
+				 const struct eustall_kernel_row *kernel);
+int64_t eustall_store_add_function(struct eustall_store *store, const char *name,
+				   const char *short_name);
+/** @param text May be NULL. */
+int64_t eustall_store_add_file(struct eustall_store *store, const char *path, const char *text);
+/** @param is_misaligned Whether it lies inside an instruction. */
+int64_t eustall_store_add_location(struct eustall_store *store,
+				   const struct eustall_location_row *location, bool is_misaligned);
+
+/** EUSTALL_NULL if it is not there. */
+int64_t eustall_store_find_kernel(struct eustall_store *store, const char *identity);
+
+/** Whether its symbol, name or short name matches. */
+bool eustall_store_kernel_matches(struct eustall_store *store, int64_t kernel, const char *glob);
+
+/** Counts for one location and stream add up. */
+void eustall_store_add_samples(struct eustall_store *store, const struct eustall_sample_row *row);
+
+/** Of several listings of one kernel, the one with the highest sum of these stays. */
+enum eustall_listing_quality {
+	EUSTALL_LISTING_HAS_INSTRUCTIONS = 1,
+	EUSTALL_LISTING_HAS_LINES = 2,
+	EUSTALL_LISTING_HAS_TEXT = 4,
+};
+
+unsigned eustall_store_listing_quality(struct eustall_store *store, int64_t kernel);
+
+/**
+ * Whether a listing is better than the stored one. If so, that is removed with its notices: add the
+ * new one's instructions, calls, waits and notices, and then end it. Source text is carried over.
+ */
+bool eustall_store_begin_listing(struct eustall_store *store, int64_t kernel, unsigned quality);
+void eustall_store_end_listing(struct eustall_store *store, int64_t kernel);
+
+/** The files of a kernel's listing that have no text. */
+const struct eustall_file_row *eustall_select_bare_files(struct eustall_store *store,
+							 int64_t kernel);
+/** Let a file with text take the place of one of those that has its path. */
+void eustall_store_offer_source(struct eustall_store *store, int64_t kernel, int64_t file);
+
+/** Makes the listings of kernels that were added without, once it is known that they are needed. */
+struct eustall_lister {
+	struct eustall_error *(*add_listing)(void *context, int64_t kernel);
+	/** Called with the store's end. */
+	void (*destroy)(void *context);
+	void *context;
+};
+
+void eustall_store_set_lister(struct eustall_store *store, struct eustall_lister lister);
+
+/** An input that a database remembers as unreadable has now been read. */
+void eustall_store_forget_unreadable(struct eustall_store *store, const char *path);
+
+/** Use the functions below. A row whose key is there already is left out if `may_repeat`. */
+void eustall_store_insert(struct eustall_store *store, const char *table,
+			  const struct eustall_row_type *type, const void *row, bool may_repeat);
+
+#define EUSTALL_DEFINE_ADD(name, table, may_repeat)                                           \
+	static inline void eustall_store_add_##name(struct eustall_store *store,              \
+						    const struct eustall_##name##_row *row)   \
+	{                                                                                     \
+		eustall_store_insert(store, table, eustall_##name##_type(), row, may_repeat); \
+	}
+
+// clang-format off
+EUSTALL_DEFINE_ADD(argument, "arguments", false)
+EUSTALL_DEFINE_ADD(topology_slice, "topology_slices", false)
+EUSTALL_DEFINE_ADD(topology_subslice, "topology_subslices", false)
+EUSTALL_DEFINE_ADD(xe_core, "xe_core_samples", false)
+EUSTALL_DEFINE_ADD(window, "windows", false)
+EUSTALL_DEFINE_ADD(event, "events", false)
+EUSTALL_DEFINE_ADD(notice, "owned_notices", false)
+EUSTALL_DEFINE_ADD(unreadable_input, "unreadable_inputs", true)
+EUSTALL_DEFINE_ADD(instruction, "instructions", true)
+EUSTALL_DEFINE_ADD(inlined_call, "inlined_calls", true)
+EUSTALL_DEFINE_ADD(wait, "waits", true)
+EUSTALL_DEFINE_ADD(timeline, "timeline", false)
+EUSTALL_DEFINE_ADD(slice_sample, "slice_samples", false)
+// clang-format on

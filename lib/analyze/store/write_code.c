@@ -1,0 +1,132 @@
+/* Adding kernels and their listings, of which the best stays. */
+#include <string.h>
+
+#include "base/digest.h"
+#include "store/connection.h"
+
+int64_t eustall_store_find_kernel(struct eustall_store *store, const char *identity)
+{
+	return eustall_store_run(store, "SELECT id FROM main.kernels WHERE identity = :text",
+				 EUSTALL_WITH(.text = identity));
+}
+
+/* The row's id is NULL, so that it gets the next. */
+static int64_t add_unless_found(struct eustall_store *store, int64_t found, const char *table,
+				const struct eustall_row_type *type, const void *row)
+{
+	if (found != EUSTALL_NULL)
+		return found;
+	eustall_store_insert(store, table, type, row, false);
+	return sqlite3_last_insert_rowid(store->db);
+}
+
+int64_t eustall_store_add_kernel(struct eustall_store *store,
+				 const struct eustall_kernel_row *kernel)
+{
+	struct eustall_kernel_row row = *kernel;
+	row.id = EUSTALL_NULL;
+	return add_unless_found(store, eustall_store_find_kernel(store, row.identity), "kernels",
+				eustall_kernel_type(), &row);
+}
+
+int64_t eustall_store_add_function(struct eustall_store *store, const char *name,
+				   const char *short_name)
+{
+	int64_t found = eustall_store_run(store, "SELECT id FROM main.functions WHERE name = :text",
+					  EUSTALL_WITH(.text = name));
+	return add_unless_found(store, found, "functions", eustall_function_type(),
+				&(struct eustall_function_row){ EUSTALL_NULL, name, short_name });
+}
+
+int64_t eustall_store_add_file(struct eustall_store *store, const char *path, const char *text)
+{
+	struct eustall_digest digest = { "" };
+	if (text)
+		digest = eustall_digest_of(text, strlen(text));
+	int64_t found = eustall_store_run(
+		store, "SELECT id FROM main.files WHERE path = :text AND digest = :more_text",
+		EUSTALL_WITH(.text = path, .more_text = digest.hex));
+	return add_unless_found(store, found, "files", eustall_file_type(),
+				&(struct eustall_file_row){ EUSTALL_NULL, path, digest.hex, text });
+}
+
+unsigned eustall_store_listing_quality(struct eustall_store *store, int64_t kernel)
+{
+	return (unsigned)eustall_or_zero(
+		eustall_store_run(store, "SELECT " EUSTALL_QUALITY_OF("main", ":kernel"),
+				  EUSTALL_WITH(.kernel = kernel)));
+}
+
+#define FILES_OF_KERNEL                                                                     \
+	"main.files WHERE id IN (SELECT file FROM main.instructions WHERE kernel = :kernel" \
+	" UNION SELECT file FROM main.inlined_calls WHERE kernel = :kernel)"
+
+bool eustall_store_begin_listing(struct eustall_store *store, int64_t kernel, unsigned quality)
+{
+	static const char *const removals[] = {
+		"DELETE FROM main.instructions WHERE kernel = :kernel",
+		"DELETE FROM main.inlined_calls WHERE kernel = :kernel",
+		"DELETE FROM main.waits WHERE kernel = :kernel",
+		"DELETE FROM main.owned_notices WHERE kernel = :kernel",
+	};
+	unsigned stored = eustall_store_listing_quality(store, kernel);
+	store->carried_sources.count = 0;
+	if (!stored)
+		return true;
+	if (quality <= stored)
+		return false;
+	const struct eustall_file_row *file EUSTALL_AUTO(eustall_rows_end) = eustall_store_select(
+		store, eustall_file_type(), "SELECT id FROM " FILES_OF_KERNEL " AND digest <> ''",
+		EUSTALL_WITH(.kernel = kernel));
+	while (eustall_rows_next(file))
+		eustall_store_fail(store, EUSTALL_APPEND(&store->carried_sources, file->id));
+	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(removals); i++)
+		eustall_store_run(store, removals[i], EUSTALL_WITH(.kernel = kernel));
+	return true;
+}
+
+void eustall_store_end_listing(struct eustall_store *store, int64_t kernel)
+{
+	for (size_t i = 0; i < store->carried_sources.count; i++)
+		eustall_store_offer_source(store, kernel, store->carried_sources.items[i]);
+}
+
+const struct eustall_file_row *eustall_select_bare_files(struct eustall_store *store,
+							 int64_t kernel)
+{
+	return eustall_store_select(store, eustall_file_type(),
+				    "SELECT id, path FROM " FILES_OF_KERNEL " AND digest = ''",
+				    EUSTALL_WITH(.kernel = kernel));
+}
+
+#define TAKE_SOURCE(table) \
+	"UPDATE main." table " SET file = :file WHERE kernel = :kernel AND file = :id"
+
+void eustall_store_offer_source(struct eustall_store *store, int64_t kernel, int64_t file)
+{
+	int64_t bare = eustall_store_run(store,
+					 "SELECT id FROM main.files WHERE digest = '' AND"
+					 " path = (SELECT path FROM main.files WHERE id = :file)",
+					 EUSTALL_WITH(.file = file));
+	if (bare == EUSTALL_NULL)
+		return;
+	const struct eustall_parameters_row *change =
+		EUSTALL_WITH(.id = bare, .kernel = kernel, .file = file);
+	eustall_store_run(store, TAKE_SOURCE("instructions"), change);
+	eustall_store_run(store, TAKE_SOURCE("inlined_calls"), change);
+}
+
+void eustall_store_set_lister(struct eustall_store *store, struct eustall_lister lister)
+{
+	store->lister = lister;
+}
+
+bool eustall_store_kernel_matches(struct eustall_store *store, int64_t kernel, const char *glob)
+{
+	/* Equality too, because names hold the brackets that are special in a glob. */
+	return eustall_store_run(
+		       store,
+		       "SELECT :text IN (symbol, name, short_name) OR symbol GLOB :text OR name GLOB :text"
+		       " OR short_name GLOB :text FROM main.kernels WHERE id = :kernel",
+		       EUSTALL_WITH(.kernel = kernel, .text = glob)) == 1;
+}

@@ -1,0 +1,38 @@
+/*
+ * A child process for libraries that bad input can crash or keep busy for ever.
+ *
+ * It is forked at the first request at the latest, and again after each that it did not survive.
+ */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/bytes.h"
+
+/** Runs in the child. Marking `reply` as failed reports a lack of memory. */
+typedef void eustall_worker_function(void *context, struct eustall_cursor *request,
+				     struct eustall_buffer *reply);
+
+/** Set the first three, and zero the rest. For one thread at a time. */
+struct eustall_worker {
+	eustall_worker_function *serve;
+	void *context;
+	/** May be NULL. It runs first in each child, which ends if it fails. */
+	struct eustall_error *(*prepare)(void);
+	pid_t pid;
+	int socket;
+};
+
+/** Forking is cheapest and safest before there is much memory or a second thread. */
+struct eustall_error *eustall_worker_start(struct eustall_worker *worker);
+
+/**
+ * @param cpu_limit_ms Of the child's own time, so that a busy machine changes no result.
+ * @param[out] answered_ret False if the child died or ran out of time.
+ */
+struct eustall_error *eustall_worker_ask(struct eustall_worker *worker,
+					 const struct eustall_buffer *request,
+					 uint32_t cpu_limit_ms, struct eustall_buffer *reply,
+					 bool *answered_ret);
+
+void eustall_worker_deinit(struct eustall_worker *worker);

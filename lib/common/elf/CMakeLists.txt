@@ -1,0 +1,1 @@
+eustall_library(elf USES base PACKAGES libelf)

@@ -1,0 +1,35 @@
+/*
+ * Numbers positions in pieces of code, as base/intern.h numbers keys. Sampled instructions lie
+ * close together, so neighbours share an entry of the hash table, which then stays in the CPU's
+ * cache.
+ */
+#pragma once
+
+#include "base/intern.h"
+
+/** Zero-initialise. */
+struct eustall_code_positions {
+	struct eustall_intern page_keys;
+	/** A page of them for each key. */
+	EUSTALL_ARRAY(uint32_t) slots;
+	uint32_t count;
+};
+
+/** Find a position's slot and start to fetch it, so that several can be on their way at once. */
+struct eustall_error *eustall_code_positions_find(struct eustall_code_positions *table,
+						  uint64_t code, uint64_t position,
+						  uint32_t *slot_ret);
+
+/** A new position gets the number that `count` had before the call. */
+static inline uint32_t eustall_code_positions_number(struct eustall_code_positions *table,
+						     uint32_t slot)
+{
+	if (table->slots.items[slot] == EUSTALL_NOT_FOUND)
+		table->slots.items[slot] = table->count++;
+	return table->slots.items[slot];
+}
+
+/** Both steps at once. */
+struct eustall_error *eustall_code_positions_add(struct eustall_code_positions *table,
+						 uint64_t code, uint64_t position, uint32_t *ret);
+void eustall_code_positions_deinit(struct eustall_code_positions *table);

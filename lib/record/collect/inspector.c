@@ -1,0 +1,182 @@
+#include "collect/inspector.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "command/privilege.h"
+
+/* About a hundred times what a request takes. */
+#define BASE_LIMIT_MS 2000
+#define BYTES_PER_LIMIT_MS 10000
+
+/* A request starts with one of these, and its last field takes the rest of it. */
+enum request {
+	IDENTITY,
+	BARE_KERNEL,
+	SOURCE_PATHS,
+	SOURCE_TEXT,
+};
+
+static struct eustall_error *serve_identity(struct eustall_cursor *request,
+					    struct eustall_buffer *reply)
+{
+	struct eustall_identity identity EUSTALL_CLEANUP(eustall_identity_deinit) = { 0 };
+	size_t size = eustall_cursor_left(request);
+	EUSTALL_TRY(eustall_identify(eustall_cursor_take(request, size), size, &identity));
+	eustall_buffer_put_string(reply, identity.digest.hex);
+	for (size_t i = 0; i < identity.kernels.count; i++) {
+		eustall_buffer_put_le(reply, identity.kernels.items[i].address, 8);
+		eustall_buffer_put_le(reply, identity.kernels.items[i].size_bytes, 8);
+	}
+	return NULL;
+}
+
+static struct eustall_error *serve_bare_kernel(struct eustall_cursor *request,
+					       struct eustall_buffer *reply)
+{
+	struct eustall_bare_kernel kernel = { eustall_cursor_string(request) };
+	kernel.address = eustall_cursor_le(request, 8);
+	kernel.code_bytes = eustall_cursor_le(request, 8);
+	kernel.code = eustall_cursor_take(request, kernel.code_bytes);
+	kernel.debug_bytes = eustall_cursor_left(request);
+	kernel.debug_elf = eustall_cursor_take(request, kernel.debug_bytes);
+	return eustall_bare_kernel_to_elf(&kernel, reply);
+}
+
+static struct eustall_error *serve_source_text(struct eustall_cursor *request,
+					       struct eustall_buffer *reply)
+{
+	uint64_t max_bytes = eustall_cursor_le(request, 8);
+	const char *path = eustall_cursor_string(request);
+	/* Merely opening a device can have effects, so look first. */
+	struct stat status;
+	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode) ||
+	    (uint64_t)status.st_size > max_bytes)
+		return NULL;
+	int fd EUSTALL_AUTO(close) = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	uint8_t *text = eustall_buffer_reserve(reply, status.st_size + 1);
+	size_t size = 0;
+	if (text)
+		EUSTALL_TRY(eustall_read_up_to(fd, path, 0, text, status.st_size + 1, &size));
+	/* Files in /proc and /sys pass for regular, but are not as long as they claim. */
+	if (text && size == (size_t)status.st_size && !memchr(text, '\0', size))
+		reply->size = size;
+	return NULL;
+}
+
+static struct eustall_error *dispatch(const struct eustall_inspector *inspector,
+				      struct eustall_cursor *request, struct eustall_buffer *reply)
+{
+	switch (eustall_cursor_le(request, 1)) {
+	case IDENTITY:
+		return serve_identity(request, reply);
+	case BARE_KERNEL:
+		return serve_bare_kernel(request, reply);
+	case SOURCE_PATHS:
+		return inspector->list_sources(request->data + request->offset,
+					       eustall_cursor_left(request), reply);
+	default:
+		return serve_source_text(request, reply);
+	}
+}
+
+static void serve(void *inspector, struct eustall_cursor *request, struct eustall_buffer *reply)
+{
+	struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) =
+		dispatch(inspector, request, reply);
+	reply->failed |= eustall_error_is_nomem(error);
+	if (error)
+		reply->size = 0;
+}
+
+struct eustall_error *eustall_inspector_init(struct eustall_inspector *inspector,
+					     eustall_source_lister *list_sources)
+{
+	*inspector = (struct eustall_inspector){
+		{ .serve = serve, .context = inspector, .prepare = eustall_privilege_drop },
+		list_sources
+	};
+	return eustall_worker_start(&inspector->worker);
+}
+
+void eustall_inspector_deinit(struct eustall_inspector *inspector)
+{
+	eustall_worker_deinit(&inspector->worker);
+}
+
+/* Takes the request. */
+static struct eustall_error *ask(struct eustall_inspector *inspector,
+				 struct eustall_buffer *request, struct eustall_buffer *reply)
+{
+	bool answered = false;
+	struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) = eustall_worker_ask(
+		&inspector->worker, request, BASE_LIMIT_MS + request->size / BYTES_PER_LIMIT_MS,
+		reply, &answered);
+	eustall_buffer_deinit(request);
+	if (!answered)
+		reply->size = 0;
+	return eustall_error_is_nomem(error) ? EUSTALL_TAKE(error) : NULL;
+}
+
+static struct eustall_error *ask_about_module(struct eustall_inspector *inspector,
+					      enum request kind, const void *elf, size_t size,
+					      struct eustall_buffer *reply)
+{
+	struct eustall_buffer request = { 0 };
+	eustall_buffer_put_le(&request, kind, 1);
+	eustall_buffer_put(&request, elf, size);
+	return ask(inspector, &request, reply);
+}
+
+struct eustall_error *eustall_inspect_identity(struct eustall_inspector *inspector, const void *elf,
+					       size_t size, struct eustall_identity *ret)
+{
+	struct eustall_buffer reply EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
+	EUSTALL_TRY(ask_about_module(inspector, IDENTITY, elf, size, &reply));
+	struct eustall_cursor fields = { .data = reply.data, .size = reply.size };
+	const char *digest = eustall_cursor_string(&fields);
+	memcpy(ret->digest.hex, digest, strnlen(digest, sizeof(ret->digest.hex) - 1));
+	while (eustall_cursor_left(&fields)) {
+		uint64_t address = eustall_cursor_le(&fields, 8);
+		EUSTALL_TRY(EUSTALL_APPEND(
+			&ret->kernels,
+			(struct eustall_kernel_extent){ address, eustall_cursor_le(&fields, 8) }));
+	}
+	return NULL;
+}
+
+struct eustall_error *eustall_inspect_bare_kernel(struct eustall_inspector *inspector,
+						  const struct eustall_bare_kernel *kernel,
+						  struct eustall_buffer *elf)
+{
+	struct eustall_buffer request = { 0 };
+	eustall_buffer_put_le(&request, BARE_KERNEL, 1);
+	eustall_buffer_put_string(&request, kernel->name);
+	eustall_buffer_put_le(&request, kernel->address, 8);
+	eustall_buffer_put_le(&request, kernel->code_bytes, 8);
+	eustall_buffer_put(&request, kernel->code, kernel->code_bytes);
+	eustall_buffer_put(&request, kernel->debug_elf, kernel->debug_bytes);
+	return ask(inspector, &request, elf);
+}
+
+struct eustall_error *eustall_inspect_source_paths(struct eustall_inspector *inspector,
+						   const void *elf, size_t size,
+						   struct eustall_buffer *paths)
+{
+	EUSTALL_TRY(ask_about_module(inspector, SOURCE_PATHS, elf, size, paths));
+	if (paths->size && paths->data[paths->size - 1])
+		paths->size = 0;
+	return NULL;
+}
+
+struct eustall_error *eustall_inspect_source_text(struct eustall_inspector *inspector,
+						  const char *path, size_t max_bytes,
+						  struct eustall_buffer *text)
+{
+	struct eustall_buffer request = { 0 };
+	eustall_buffer_put_le(&request, SOURCE_TEXT, 1);
+	eustall_buffer_put_le(&request, max_bytes, 8);
+	eustall_buffer_put_string(&request, path);
+	return ask(inspector, &request, text);
+}

@@ -1,0 +1,78 @@
+"""Files of every released format version must open, whole, in every later release."""
+
+import hashlib
+import json
+import sqlite3
+import subprocess
+from collections import Counter
+
+import pytest
+
+from harness import DATA, SOURCE, eustall, report
+
+FILE_NUMBERS = [("files", "id"), ("instructions", "file"), ("inlined_calls", "file")]
+
+
+@pytest.fixture(params=["v1", "v2"])
+def pinned(request):
+    return DATA / request.param
+
+
+def assert_holds(actual, expected, where="report"):
+    """Later releases may add keys, but not change or drop one."""
+    if isinstance(expected, dict):
+        for key, value in expected.items():
+            assert_holds(actual[key], value, f"{where}.{key}")
+    elif isinstance(expected, list):
+        for index, pair in enumerate(zip(actual, expected, strict=True)):
+            assert_holds(*pair, f"{where}[{index}]")
+    else:
+        assert actual == expected, where
+
+
+@pytest.mark.parametrize("inputs", [["run.eustall", "--slice", "200ms"], ["run.db"]])
+def test_the_report_still_holds(pinned, inputs):
+    assert_holds(report(*inputs, cwd=pinned), json.loads((pinned / "report.json").read_text()))
+
+
+@pytest.mark.parametrize("name", ["run.eustall", "run.db"])
+def test_the_embedded_source_is_still_there(pinned, name):
+    assert "float y = b[k * n + col];" in eustall("annotate", pinned / name).stdout
+
+
+def test_the_records_still_come_back_exactly(pinned):
+    dumps = [
+        eustall("dump", "--raw", "--stream", n, pinned / "run.eustall", text=False)
+        for n in range(3)
+    ]
+    digests = [hashlib.sha256(dump.stdout).hexdigest() for dump in dumps]
+    assert digests == (pinned / "records.sha256").read_text().split()
+
+
+def test_every_view_and_column_still_answers_the_same(pinned):
+    before = (pinned / "run.db").read_bytes()
+    eustall("analyze", pinned / "run.db", "--db", "new.db")
+    assert (pinned / "run.db").read_bytes() == before
+    old = sqlite3.connect(f"file:{pinned}/run.db?immutable=1", uri=True)
+    new = sqlite3.connect("new.db")
+    names = old.execute("SELECT name FROM sqlite_schema WHERE type IN ('table', 'view')").fetchall()
+    assert len(names) > 40
+    for (name,) in names:
+        columns = [row[1] for row in old.execute(f"PRAGMA table_info({name})")]
+        # Files are numbered anew. The views that give their paths show that nothing is mixed up.
+        columns = [c for c in columns if c != "file_id" and (name, c) not in FILE_NUMBERS]
+        query = f"SELECT {', '.join(columns)} FROM {name}"
+        assert Counter(new.execute(query)) == Counter(old.execute(query)), name
+
+
+def test_a_database_and_its_trace_count_once(pinned):
+    alone, both = report("run.db", cwd=pinned), report("run.eustall", "run.db", cwd=pinned)
+    assert (both["totals"], both["kernels"]) == (alone["totals"], alone["kernels"])
+
+
+def test_every_sample_query_answers_from_the_sample_trace():
+    eustall("analyze", SOURCE / "samples/matrix-products.eustall", "--db", "run.db")
+    script = (SOURCE / "samples/queries.sql").read_text()
+    subprocess.run(["sqlite3", "-bail", "run.db"], input=script, text=True, check=True)
+    for query in script.split(";\n")[:-1]:
+        assert sqlite3.connect("run.db").execute(query).fetchall(), query
