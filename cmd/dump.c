@@ -1,7 +1,10 @@
+#include <errno.h>
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "base/digest.h"
 #include "base/file.h"
+#include "base/output.h"
 #include "command.h"
 #include "trace/block.h"
 
@@ -11,6 +14,7 @@ struct settings {
 	/** -1 for all. */
 	int64_t stream;
 	bool raw;
+	const char *module_folder;
 };
 
 struct dump {
@@ -105,9 +109,45 @@ static struct eustall_error *dump_blocks(struct dump *dump)
 		if (dump->settings->stream < 0 || dump->settings->stream == chunk->subject)
 			EUSTALL_TRY(dump_block(dump, chunk));
 	}
-	for (size_t i = 0; i < dump->trace->gaps.count; i++)
-		report_gap(dump, dump->trace->gaps.items[i]);
 	return NULL;
+}
+
+/* The name follows from the content, so it can only replace a copy of itself. */
+static struct eustall_error *save_module(const struct dump *dump, const struct eustall_buffer *elf,
+					 mode_t mode)
+{
+	char path[PATH_MAX];
+	if (snprintf(path, sizeof(path), "%s/module-%.16s.elf", dump->settings->module_folder,
+		     eustall_digest_of(elf->data, elf->size).hex) >= PATH_MAX)
+		return eustall_error_os(ENAMETOOLONG, "cannot write to %s",
+					dump->settings->module_folder);
+	struct eustall_output *output EUSTALL_AUTO(eustall_output_destroy) = NULL;
+	EUSTALL_TRY(eustall_output_open(path, mode, &output));
+	fwrite(elf->data, 1, elf->size, output->file);
+	EUSTALL_TRY(eustall_output_commit(output));
+	puts(path);
+	return NULL;
+}
+
+static struct eustall_error *dump_modules(struct dump *dump)
+{
+	const struct eustall_trace *trace = dump->trace;
+	const char *folder = dump->settings->module_folder;
+	struct stat status;
+	if (!trace->modules.count)
+		return eustall_error_new("%s holds no GPU code", trace->name);
+	if (fstat(trace->fd, &status) < 0 || (mkdir(folder, 0777) < 0 && errno != EEXIST))
+		return eustall_error_os(errno, "cannot create %s", folder);
+	struct eustall_buffer elf EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
+	for (size_t i = 0; i < trace->modules.count; i++) {
+		bool intact;
+		EUSTALL_TRY(eustall_trace_fetch(trace, &trace->modules.items[i], &elf, &intact));
+		if (intact)
+			EUSTALL_TRY(save_module(dump, &elf, status.st_mode & 0666));
+		else
+			report_gap(dump, eustall_chunk_gap(&trace->modules.items[i]));
+	}
+	return finish_stdout();
 }
 
 static int dump_file(const char *path, const struct settings *settings)
@@ -129,9 +169,11 @@ static int dump_file(const char *path, const struct settings *settings)
 				   last_stream);
 
 	struct dump dump = { settings, trace };
-	error = dump_blocks(&dump);
+	error = settings->module_folder ? dump_modules(&dump) : dump_blocks(&dump);
 	if (error)
 		return fail(error);
+	for (size_t i = 0; i < trace->gaps.count; i++)
+		report_gap(&dump, trace->gaps.items[i]);
 	return dump.damaged ? STATUS_DAMAGED : STATUS_OK;
 }
 
@@ -144,6 +186,8 @@ static int run(int argc, char **argv)
 		return status;
 	if (argc - first != 1)
 		return usage_error(&dump_command, "give one trace");
+	if (settings.module_folder && (settings.raw || settings.stream >= 0))
+		return usage_error(&dump_command, "--modules does not go with --raw or --stream");
 	if (settings.raw && isatty(STDOUT_FILENO))
 		return usage_error(&dump_command, "--raw is binary; send it to a file or a pipe");
 	return dump_file(argv[first], &settings);
@@ -154,15 +198,18 @@ static const struct option_spec options[] = {
 	  offsetof(struct settings, stream) },
 	{ "raw", 0, NULL, "The driver's bytes, exactly", parse_flag,
 	  offsetof(struct settings, raw) },
+	{ "modules", 0, "DIR", "Write the GPU code to this folder instead", parse_text,
+	  offsetof(struct settings, module_folder) },
 	{ 0 },
 };
 
 const struct command dump_command = {
 	.name = "dump",
-	.summary = "Print a trace's reads and records",
+	.summary = "Print a trace's records, or save its GPU code",
 	.arguments = "TRACE [OPTION]...",
 	.examples = "  eustall dump run.eustall | less\n"
-		    "  eustall dump run.eustall --stream 0 --raw > records.bin\n",
+		    "  eustall dump run.eustall --stream 0 --raw > records.bin\n"
+		    "  eustall dump run.eustall --modules code\n",
 	.options = options,
 	.run = run,
 };

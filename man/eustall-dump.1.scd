@@ -2,11 +2,13 @@ eustall-dump(1)
 
 # NAME
 
-eustall-dump - print a trace's reads and records
+eustall-dump - print a trace's records, or save its GPU code
 
 # SYNOPSIS
 
 *eustall dump* _TRACE_ [*--stream* _N_] [*--raw*]
+
+*eustall dump* _TRACE_ *--modules* _DIR_
 
 # DESCRIPTION
 
@@ -35,6 +37,12 @@ read stream=0 since_s=0.005012 time_s=0.010104 records=2
 	Write the driver's bytes, exactly. A trace of several streams needs *--stream*,
 	since the bytes do not say which stream they belong to.
 
+*--modules* _DIR_
+	Print no records, but write each of the trace's modules to this folder as an ELF
+	file, and print its path. Tools such as *readelf*(1) and *ocloc disasm* read them. A
+	file has the addresses of its module's first load, a name made from its content,
+	and the permissions of the trace.
+
 *-h*, *--help*
 	Show the options.
 
@@ -48,6 +56,7 @@ short; what is intact is still printed.
 ```
 eustall dump run.eustall | less
 eustall dump run.eustall --stream 0 --raw > records.bin
+eustall dump run.eustall --modules code
 ```
 
 # SEE ALSO

@@ -30,10 +30,12 @@ LD_PRELOAD=$machine/libeustall-sim.so EUSTALL_SIM=$machine/scenario.json \
 	"$build/tests/programs/ze-linked" "load:$kernels/pvc/loaded.elf" \
 	run:@tests/programs/matrix-products.json unload
 echo
-"$build/eustall" analyze "$build/demo.eustall" --source-dir "$kernels" -o - -o "$build/demo.html"
+# A machine with a GPU has a disassembler. Here the compiler's own listings stand in for it.
+code=(--source-dir "$kernels" --asm-dir "$kernels/pvc")
+"$build/eustall" analyze "$build/demo.eustall" "${code[@]}" -o - -o "$build/demo.html"
 
 cat <<END
 
 These counts are simulated. To go on, open $build/demo.html, or try:
-  $build/eustall annotate $build/demo.eustall --kernel gemm_naive --source-dir $kernels
+  $build/eustall annotate $build/demo.eustall --kernel gemm_naive ${code[*]}
 END

@@ -142,6 +142,18 @@ CREATE TABLE owned_notices (
 ) STRICT;
 CREATE INDEX notices_by_kernel ON owned_notices (kernel);
 
+-- The code that a trace's ambiguous samples fit: a row for each kernel and address that it had.
+CREATE TABLE candidates (
+	trace INTEGER NOT NULL REFERENCES traces,
+	identity TEXT NOT NULL, -- as in kernels, which has it only if it has named samples too
+	name TEXT NOT NULL,
+	short_name TEXT NOT NULL,
+	address INTEGER NOT NULL,
+	size_bytes INTEGER NOT NULL,
+	samples INTEGER NOT NULL, -- each also counts for the other candidates that it fits
+	concurrent_samples INTEGER NOT NULL -- of those, where another was loaded at the same time
+) STRICT;
+
 -- Inputs that were given but could not be read.
 CREATE TABLE unreadable_inputs (
 	path TEXT PRIMARY KEY,

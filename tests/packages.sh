@@ -8,12 +8,12 @@ build=(
 	libelf-dev libdw-dev libiberty-dev libyaml-dev libcsv-dev
 )
 demo=(
-	libcmocka-dev python3-pytest libze1 libze-dev ocl-icd-opencl-dev libigc1
+	libcmocka-dev python3-pytest libze1 libze-dev ocl-icd-opencl-dev
 )
 test=(
 	python3-pytest-xdist python3-jsonschema python3-xxhash python3-zstandard
 	sqlite3 zstd man-db time
-	intel-opencl-icd mpich sudo patchelf libcap2-bin procps
+	mpich sudo patchelf libcap2-bin procps
 	libdevel-nytprof-perl
 	chromium chromium-driver python3-selenium zsh bash-completion
 )
@@ -21,6 +21,10 @@ lint=(
 	clang libclang-rt-dev clang-format clang-tidy shellcheck black flake8 mypy git file
 	slurmctld slurmd slurm-client munge openmpi-bin iproute2
 )
+# Debian 13 has none of Intel's GPU software, and the tests that need it are skipped there.
+if grep -qx 'VERSION_ID="12"' /etc/os-release 2>/dev/null; then
+	test+=(libigc1 intel-opencl-icd)
+fi
 
 case ${1:-} in
 build) wanted=("${build[@]}") ;;

@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "record/code.h"
-#include "symbols/module.h"
+#include "symbols/disassembler.h"
 
 /* Samples can arrive this long after their code was unloaded, and so in the next piece. */
 #define LINGER_NS (5 * EUSTALL_SECOND)
@@ -18,6 +18,31 @@ static struct eustall_error *begin_piece(void *collector, struct eustall_writer 
 					 int64_t origin_ns)
 {
 	return eustall_collector_begin_piece(collector, writer, origin_ns);
+}
+
+static struct eustall_error *complete(void *collector, int64_t deadline_ns, bool *ret)
+{
+	return eustall_collector_complete(collector, deadline_ns, ret);
+}
+
+static void see_records(void *collector, enum eustall_layout layout, const uint8_t *records,
+			size_t count)
+{
+	eustall_collector_see_records(collector, layout, records, count);
+}
+
+/* These two run in child processes that have given up all privilege. */
+
+static struct eustall_error *disassemble(struct eustall_elf_target target, const uint8_t *code,
+					 size_t size, struct eustall_buffer *texts)
+{
+	static struct eustall_disassembler *disassembler;
+	if (!disassembler) {
+		/* After setcap, the dynamic linker has ignored this variable. */
+		eustall_disassembler_prefer(getenv("LD_LIBRARY_PATH"));
+		EUSTALL_TRY(eustall_disassembler_create(NULL, &disassembler));
+	}
+	return eustall_disassemble_code(disassembler, target, code, size, texts);
 }
 
 static struct eustall_error *list_source_files(const void *elf, size_t size,
@@ -38,6 +63,7 @@ static struct eustall_error *set_up(const struct record_settings *settings, stru
 	struct eustall_collector_options options = {
 		.linger_ns = splits_output(settings) ? LINGER_NS + settings->interval_ns : 0,
 		.list_sources = settings->embed_source ? list_source_files : NULL,
+		.disassemble = disassemble,
 	};
 	EUSTALL_TRY(eustall_hook_library_find(&code->library));
 	EUSTALL_TRY(eustall_collector_create(&options, &code->collector));
@@ -45,7 +71,8 @@ static struct eustall_error *set_up(const struct record_settings *settings, stru
 	EUSTALL_TRY(eustall_hook_environment(code->library.path,
 					     eustall_collector_address(code->collector),
 					     &code->environment));
-	code->source = (struct eustall_code_source){ drain, begin_piece, code->collector };
+	code->source = (struct eustall_code_source){ drain, begin_piece, code->collector, complete,
+						     see_records };
 	return NULL;
 }
 
@@ -67,6 +94,8 @@ void gpu_code_conclude(struct gpu_code *code)
 	for (enum eustall_code_notice notice = 0; notice < EUSTALL_NOTICE_COUNT; notice++)
 		if (notices & 1U << notice)
 			say("%s", eustall_code_notice_text(notice));
+	if (code->collector && eustall_collector_lacks_instructions(code->collector))
+		say("some kernels could not be disassembled here, so their instructions and causes need libiga64 where you analyze");
 	eustall_collector_destroy(EUSTALL_TAKE(code->collector));
 }
 

@@ -143,3 +143,14 @@ def generated(count, name="generated", address=0x8000_FF00_0000):
     loops, nops = divmod(count - 1, LOOP_BYTES // 16)
     code = b"".join(_loop(i % 16) for i in range(loops)) + NOP * nops + END_OF_THREAD
     return with_code(code, name, address, _debug_sections(name.encode(), count))
+
+
+def instruction_offsets(elf, kernel):
+    """Where the kernel's instructions start."""
+    _, header = section_headers(elf)[TEXT + kernel]
+    offset = 0
+    while offset + 8 <= header.size:
+        (bits,) = struct.unpack_from("<Q", elf, header.offset + offset)
+        if bits:
+            yield offset
+        offset += 8 if not bits or bits & 1 << 29 else 16

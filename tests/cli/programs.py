@@ -85,6 +85,8 @@ class Code:
 
 def record(*command, options=(), driver=MOCK_DRIVER, env=None, gpus="pvc", **settings):
     """Record into t.eustall."""
+    if "NEOReadDebugKeys" in driver and not Path("/etc/OpenCL/vendors/intel.icd").exists():
+        pytest.skip("Intel's driver is not installed")
     env = {**Simulator(gpus).env, **driver, **(env or {})}
     return eustall("record", "-o", "t.eustall", *options, "--", *command, env=env, **settings)
 

@@ -98,3 +98,27 @@ def test_a_kernel_filter_keeps_only_matching_kernels():
     assert places(trace, "--kernel", "gemm*") == expected
     assert report("t.eustall", "--kernel", "gemm*")["totals"]["samples"] == sum(expected.values())
     assert "No sampled kernel" in eustall("analyze", "t.eustall", "--kernel", "none").stdout
+
+
+@pytest.mark.parametrize("runtime", [0, 1, 2])
+def test_each_further_runtime_has_its_heap_64_kib_on_with_5_level_paging(runtime):
+    heap = 0x8000_00000000 + runtime * ((1 << 40) + 0x10000)
+    trace = Trace()
+    trace.load(trace.module(ELF), [heap + 0x10000 * (n + 1) for n in range(len(NAMES))])
+    trace.reads((1, record(0x20010, sbid=1)))
+    assert places(trace) == {(NAMES[1], "0x10"): 1}
+
+
+def test_candidates_survive_a_database_and_go_with_a_filter():
+    trace = Trace()
+    module = trace.module(ELF)
+    load(trace, module, "gemm_naive", 0x1000)
+    load(trace, module, "gemm_tiled", 0x1000)
+    trace.reads((1, record(0x1000, sbid=5)))
+    candidates = report(trace.save("t.eustall", end=2), "--db", "t.db")["candidates"]
+    assert [(c["name"], c["samples"], c["concurrent_samples"]) for c in candidates] == [
+        ("gemm_naive", 5, 5),
+        ("gemm_tiled", 5, 5),
+    ]
+    assert report("t.db", "t.eustall")["candidates"] == candidates
+    assert report("t.db", "--kernel", "x")["candidates"] == []

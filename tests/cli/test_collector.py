@@ -59,7 +59,7 @@ class Door:
     def send(self, *descriptors, token=None):
         with new_socket() as connection:
             connection.connect("\0" + self.name)
-            hello = struct.pack("=I32s", 1, (token or self.token).encode())
+            hello = struct.pack("=I32s", 2, (token or self.token).encode())
             socket.send_fds(connection, [hello], descriptors)
         for descriptor in descriptors:
             os.close(descriptor)

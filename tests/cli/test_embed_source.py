@@ -104,9 +104,10 @@ def test_modules_are_parsed_by_a_process_without_privilege():
         wait_for_file("started")
         children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
         statuses = [Path(f"/proc/{pid}/status") for pid in children]
-        [helper] = [path for path in statuses if "Name:\teustall\n" in path.read_text()]
+        helpers = [path for path in statuses if "Name:\teustall\n" in path.read_text()]
         expected = [f"Uid:\t{NOBODY}\t{NOBODY}\t{NOBODY}", "CapPrm:\t" + "0" * 16, "NoNewPrivs:\t1"]
-        wait_until(lambda: all(line in helper.read_text() for line in expected))
+        assert len(helpers) == 2, "one reads modules, and one disassembles"
+        wait_until(lambda: all(line in path.read_text() for line in expected for path in helpers))
         Path("seen").touch()
         finish(process)
 

@@ -102,7 +102,13 @@ def test_the_hook_needs_only_libc_and_exports_only_its_entry_points():
     headers = subprocess.check_output(["objdump", "-p", HOOK], text=True).split("\n")
     assert [line.split()[1] for line in headers if "NEEDED" in line] == ["libc.so.6"]
     exports = subprocess.check_output(["nm", "-Dj", "--defined-only", HOOK], text=True)
-    assert set(exports.split()) == {"dlopen", "clGetLayerInfo", "clInitLayer"}
+    assert set(exports.split()) == {
+        "dlopen",
+        "__cxa_thread_atexit",
+        "clGetLayerInfo",
+        "clInitLayer",
+        "clInitLayerWithProperties",
+    }
 
 
 def test_existing_settings_keep_their_precedence():
@@ -124,7 +130,7 @@ def test_a_forked_child_has_its_own_loads_and_cannot_end_its_parents():
     assert inherited["unloaded_ns"] > later["time_ns"]
 
 
-@pytest.mark.parametrize("ending", ["detach", "exec", "kill"])
+@pytest.mark.parametrize("ending", ["exec", "kill"])
 def test_code_ends_with_its_process_while_the_run_goes_on(ending):
     script = '"$0" "$@"; touch ended; exec "$0" await:go'
     steps = [LOAD, ending, "touch:ended", "await:go"]
@@ -159,6 +165,13 @@ def test_a_load_does_not_wait_for_a_thread_that_is_opening_a_library():
     # The simulated driver would wait for that thread too.
     record("env", f"LD_PRELOAD={HOOK}", program("ze-linked"), "start", *opening, LOAD, "join")
     assert len(Code().loads) == 1
+
+
+def test_a_constructor_can_wait_for_a_threads_first_call():
+    steps = [LOAD, f"dlopen:{program('libjoining.so')}"]
+    variables = [f"LD_PRELOAD={HOOK}", f"JOINING_MODULE={BMG_ELF}"]
+    record("env", *variables, program("ze-linked"), *steps)
+    assert Code().module_count == 2
 
 
 def pause_then(*steps):

@@ -1,5 +1,6 @@
 """OpenCL programs on the real ICD loader and Intel's real driver."""
 
+import sys
 from pathlib import Path
 
 import pytest
@@ -152,3 +153,13 @@ def test_programs_that_share_a_file_name_do_not_get_each_others_text(build):
     listing = eustall("annotate", "t.eustall").stdout
     assert "got one file name" in result.stderr
     assert "gemm_other" in listing and "gemm_naive" not in listing
+
+
+def test_the_layer_starts_as_khronoss_loader_starts_it():
+    script = f"""
+import ctypes as c
+target, count, table = (c.c_void_p * 256)(), c.c_uint(), c.POINTER(c.c_void_p)()
+start = c.CDLL("{HOOK}").clInitLayerWithProperties
+print(start(200, target, c.byref(count), c.byref(table), None), count.value, bool(table[34]))
+"""
+    assert record(sys.executable, "-c", script).stdout == "0 200 True\n"

@@ -99,7 +99,7 @@ def test_too_many_distinct_addresses():
     command = [BUILD / "tests/bench/bench-records", "4400000", "random", "1"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as noise:
         eustall("import", "-", "--layout", "xe3p", "-o", "t.eustall", stdin=noise.stdout)
-    message = refusal("t.eustall", cap_mib=1024)
+    message = refusal("t.eustall", cap_mib=2048)
     Path("t.eustall").unlink()
     assert "more distinct addresses than the limit" in message
 

@@ -15,7 +15,7 @@ static inline void describe_all(struct eustall_module *module)
 	eustall_module_sections(module, &count);
 	for (size_t i = 0; i < count; i++) {
 		struct eustall_listing *listing;
-		if (eustall_module_describe(module, i, disassembler, &listing))
+		if (eustall_module_describe(module, i, disassembler, NULL, &listing))
 			abort();
 		eustall_listing_destroy(listing);
 	}

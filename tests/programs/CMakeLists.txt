@@ -28,6 +28,8 @@ set_target_properties(ze-dlopen PROPERTIES BUILD_RPATH $ORIGIN/private)
 target_link_options(ze-dlopen PRIVATE LINKER:--enable-new-dtags)
 add_program(cl-program opencl.c "" ${EUSTALL_CL_LOADER})
 add_library(waiting MODULE waiting.c)
+add_library(joining MODULE joining.c)
+set_target_properties(ze-linked PROPERTIES ENABLE_EXPORTS ON)
 
 include(CheckLinkerFlag)
 check_linker_flag(C -fsanitize=address EUSTALL_HAVE_ASAN)

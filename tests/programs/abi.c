@@ -32,7 +32,13 @@ SAME(sizeof(struct eustall_ze_tracer_table) >= sizeof(zel_tracer_dditable_t), 1)
 SAME_PLACE(eustall_ze_pci_properties, address[0], ze_pci_ext_properties_t, address.domain);
 SAME_PLACE(eustall_ze_pci_properties, address[3], ze_pci_ext_properties_t, address.function);
 SAME(sizeof(struct eustall_ze_pci_properties), sizeof(ze_pci_ext_properties_t));
+SAME(EUSTALL_ZE_TYPE_DEVICE_PROPERTIES, ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES);
+SAME_PLACE(eustall_ze_device_properties, uuid, ze_device_properties_t, uuid);
+SAME(sizeof(struct eustall_ze_device_properties), sizeof(ze_device_properties_t));
 
+SAME_CL(CL_DEVICE_TYPE);
+SAME_CL(CL_DEVICE_TYPE_GPU);
+SAME_CL(CL_DEVICE_UUID_KHR);
 SAME_CL(CL_INVALID_VALUE);
 SAME_CL(CL_INVALID_OPERATION);
 SAME_CL(CL_DEVICE_VENDOR_ID);

@@ -75,6 +75,32 @@ static void load(const char *path)
 	modules[module_count++] = create_module(path);
 }
 
+static void load_and_keep(const char *path)
+{
+	start();
+	create_module(path);
+}
+
+/* link:FILE,FILE */
+static void link_two(const char *paths)
+{
+	start();
+	char *first = strndup(paths, strcspn(paths, ","));
+	REQUIRE(first && paths[strlen(first)]);
+	size_t sizes[2];
+	const uint8_t *inputs[] = { (uint8_t *)read_file(first, &sizes[0]),
+				    (uint8_t *)read_file(paths + strlen(first) + 1, &sizes[1]) };
+	const ze_module_program_exp_desc_t program = { ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC,
+						       NULL, 2, sizes, inputs };
+	const ze_module_desc_t description = { ZE_STRUCTURE_TYPE_MODULE_DESC, &program,
+					       ZE_MODULE_FORMAT_NATIVE, sizes[0], inputs[0] };
+	REQUIRE(module_calls.pfnCreate(context, devices[current_device], &description,
+				       &modules[module_count++], NULL) == 0);
+	free((void *)inputs[0]);
+	free((void *)inputs[1]);
+	free(first);
+}
+
 static void unload(__attribute__((unused)) const char *argument)
 {
 	REQUIRE(module_count > 0 && module_calls.pfnDestroy(modules[--module_count]) == 0);
@@ -83,6 +109,22 @@ static void unload(__attribute__((unused)) const char *argument)
 static void choose_device(const char *index)
 {
 	current_device = strtoul(index, NULL, 10);
+}
+
+static void choose_subdevice(const char *index)
+{
+	ze_device_handle_t tiles[2];
+	start();
+	REQUIRE(ZE(zeDeviceGetSubDevices)(devices[current_device], &(uint32_t){ 2 }, tiles) == 0);
+	devices[current_device] = tiles[strtoul(index, NULL, 10)];
+}
+
+/* For a library's constructor. */
+void *use_level_zero(void *path);
+void *use_level_zero(void *path)
+{
+	load(path);
+	return NULL;
 }
 
 static char *latest_elf(void)
@@ -153,6 +195,13 @@ static void churn(const char *argument)
 }
 
 const struct step api_steps[] = {
-	{ "start", only_start },     { "load", load },	 { "unload", unload },
-	{ "device", choose_device }, { "churn", churn }, { 0 },
+	{ "start", only_start },
+	{ "load", load },
+	{ "unload", unload },
+	{ "device", choose_device },
+	{ "subdevice", choose_subdevice },
+	{ "keep", load_and_keep },
+	{ "link", link_two },
+	{ "churn", churn },
+	{ 0 },
 };

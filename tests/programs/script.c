@@ -115,6 +115,16 @@ static void await_file(const char *path)
 	}
 }
 
+static void rest(const char *ms)
+{
+	usleep(1000 * strtoul(ms, NULL, 10));
+}
+
+static void run_command(const char *command)
+{
+	REQUIRE(system(command) == 0);
+}
+
 static void open_library(const char *name)
 {
 	REQUIRE(dlopen(name, RTLD_NOW));
@@ -153,6 +163,8 @@ static const struct step common_steps[] = {
 	{ "reuse-descriptors", reuse_descriptors },
 	{ "touch", touch },
 	{ "await", await_file },
+	{ "rest", rest },
+	{ "system", run_command },
 	{ "dlopen", open_library },
 	{ "dlopen-in-background", open_in_background },
 	{ "print", print_file },

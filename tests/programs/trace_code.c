@@ -30,6 +30,7 @@ static void add_loads(cJSON *array, const struct eustall_trace *trace)
 		cJSON_AddNumberToObject(entry, "pid", load->pid);
 		cJSON_AddNumberToObject(entry, "time_ns", (double)load->time_ns);
 		cJSON_AddStringToObject(entry, "pci_address", load->pci_address);
+		cJSON_AddNumberToObject(entry, "tile_mask", load->tile_mask);
 		cJSON *addresses = cJSON_AddArrayToObject(entry, "addresses");
 		for (size_t j = 0; j < load->address_count; j++) {
 			char text[32];

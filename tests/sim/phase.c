@@ -85,7 +85,7 @@ static void run_core(struct sim_phase *phase, struct sim_gt *gt, int i, double t
 			return;
 		}
 		phase->credits[i] -= cost;
-		sim_ring_put(gt, gt->cores[i], &phase->next);
+		sim_delay_put(gt, gt->cores[i], &phase->next);
 		phase->records_left--;
 		phase->has_next = sim_source_next(phase->source, &phase->next);
 	}

@@ -116,6 +116,13 @@ struct sim_stream {
 	struct sim_ring rings[SIM_MAX_CORES];
 };
 
+/* A record that the hardware still holds back. */
+struct sim_delayed {
+	uint64_t due_ns;
+	int core;
+	struct sim_record record;
+};
+
 struct sim_gt {
 	struct sim_gpu *gpu;
 	int id, tile, compute_engines, open_errno;
@@ -136,6 +143,9 @@ struct sim_gt {
 	int read_errno;
 	uint64_t read_errors_left;
 
+	struct sim_delayed *delayed;
+	size_t delayed_first, delayed_count, delayed_capacity;
+
 	uint8_t *pool;
 	size_t pool_records, pool_next, endless_records;
 
@@ -152,6 +162,7 @@ struct sim_gpu {
 	char pci_address[16];
 	/* One page in so many of a new ring holds another program's data, or none if 0. */
 	size_t dirty_page_period;
+	uint64_t delay_ns;
 	unsigned vendor_id, device_id, revision, ip_major, ip_minor;
 	unsigned reference_clock_hz, threads_per_eu, max_mhz;
 	unsigned slices, subslices_per_slice, eus_per_core;
@@ -260,6 +271,10 @@ void sim_record_encode(const struct sim_gt *gt, const struct sim_record *record,
 bool sim_is_sampling(const struct sim_gt *gt);
 size_t sim_ring_room(const struct sim_gt *gt, int core);
 size_t sim_ring_visible_bytes(const struct sim_stream *stream, const struct sim_ring *ring);
+/* Put a record now, or after the GPU's delay. */
+void sim_delay_put(struct sim_gt *gt, int core, const struct sim_record *record);
+/* Put the records that are due. Returns when the next one is. */
+uint64_t sim_delay_release(struct sim_gt *gt, uint64_t now_ns);
 void sim_ring_put(struct sim_gt *gt, int core, const struct sim_record *record);
 void sim_ring_drop(struct sim_gt *gt, int core, const struct sim_record *record);
 void sim_ring_flood(struct sim_gt *gt, int core, size_t records);

@@ -21,6 +21,7 @@ static uint64_t run_gt(struct sim_gt *gt)
 	uint64_t now_ns = sim_now_ns();
 	sim_stream_look(gt, now_ns);
 	uint64_t wake_ns = sim_tracks_run(gt, now_ns);
+	wake_ns = sim_min(wake_ns, sim_delay_release(gt, now_ns));
 	return sim_min(wake_ns, sim_stream_look(gt, now_ns));
 }
 

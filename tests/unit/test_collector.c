@@ -48,7 +48,8 @@ TEST(unloaded_code_is_kept_only_while_it_lingers)
 	};
 	const struct eustall_received_code code = { elf.data, elf.size, "", "" };
 	const struct eustall_module_event event = { .handle = 1, .time_ns = 1000 };
-	assert_ok(eustall_loaded_modules_load(&modules, &event, "", &code));
+	assert_ok(eustall_loaded_modules_load(&modules, &event,
+					      &(struct eustall_module_place){ "", 0 }, &code));
 	assert_ok(eustall_loaded_modules_unload(&modules, &event));
 
 	eustall_loaded_modules_expire(&modules, 1100);

@@ -158,8 +158,8 @@ static void assert_consistent(const struct eustall_listing *listing, uint64_t si
 		const struct eustall_instruction *instruction = &listing->instructions.items[i];
 		assert_true(instruction->offset >= end);
 		end = instruction->offset + instruction->size_bytes;
-		assert_in_range(instruction->first_frame + instruction->frame_count, 1,
-				listing->frames.count);
+		assert_between(instruction->first_frame + instruction->frame_count, 1,
+			       listing->frames.count);
 	}
 	assert_true(end <= size_bytes);
 	for (size_t i = 0; i < listing->frames.count; i++) {
@@ -190,7 +190,7 @@ TEST(a_damaged_module_gives_an_error_or_a_sound_listing)
 		} else if (section_count(module)) {
 			struct eustall_listing *listing EUSTALL_AUTO(eustall_listing_destroy) =
 				NULL;
-			assert_ok(eustall_module_describe(module, 0, disassembler, &listing));
+			assert_ok(eustall_module_describe(module, 0, disassembler, NULL, &listing));
 			assert_consistent(listing, section_of(module, 0)->size_bytes);
 			described++;
 		}

@@ -129,7 +129,7 @@ TEST(unbalanced_and_deep_brackets_are_survived)
 		for (size_t copy = 0; copy < 100000; copy++)
 			memcpy(name + copy * size, pieces[i], size);
 		FUNCTION(function, name);
-		assert_in_range(strlen(function.short_name), 7, EUSTALL_SHORT_NAME_BYTES + 7);
+		assert_between(strlen(function.short_name), 7, EUSTALL_SHORT_NAME_BYTES + 7);
 	}
 }
 

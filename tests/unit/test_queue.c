@@ -30,7 +30,7 @@ TEST(memory_stays_within_the_bound_when_small_reads_follow_large_ones)
 	assert_ok(eustall_queue_prepare(&queue, LARGEST_READ_BYTES));
 	size_t resident_bytes = cycle(&queue, LARGEST_READ_BYTES);
 	resident_bytes += cycle(&queue, MIB);
-	assert_in_range(resident_bytes, EUSTALL_QUEUE_BYTES / 2, EUSTALL_QUEUE_BYTES);
+	assert_between(resident_bytes, EUSTALL_QUEUE_BYTES / 2, EUSTALL_QUEUE_BYTES);
 	eustall_queue_deinit(&queue);
 }
 

@@ -15,6 +15,8 @@
 #define RETURN "ret (16|M0) r4.0"
 #define END "(W) send.gtwy (1|M0) null r112 null:0 0x0 0x02000010 {EOT}"
 
+static const struct eustall_family *family;
+
 static void add_instruction(struct eustall_listing *listing, const char *text)
 {
 	struct eustall_instruction instruction = { listing->instructions.count, 1, strdup(text) };
@@ -26,6 +28,7 @@ static void check(enum eustall_wait_kind kind, const char *expected, const char 
 {
 	struct eustall_listing *listing EUSTALL_AUTO(eustall_listing_destroy) = NULL;
 	assert_ok(eustall_listing_create(&listing));
+	listing->family = family;
 	for (; *program; program++)
 		add_instruction(listing, *program);
 	assert_ok(eustall_find_waits(listing));
@@ -161,13 +164,37 @@ TEST(causes_are_bounded_and_the_closest_are_kept)
 	add_instruction(listing, FLOAT("$1.dst"));
 	assert_ok(eustall_find_waits(listing));
 
-	assert_in_range(listing->waits.count, LOADS, (LOADS + 1) * EUSTALL_MAX_CAUSES);
+	assert_between(listing->waits.count, LOADS, (LOADS + 1) * EUSTALL_MAX_CAUSES);
 	const struct eustall_wait *wait = &listing->waits.items[listing->waits.count - 1];
 	for (int i = 0; i < EUSTALL_MAX_CAUSES; i++, wait--) {
 		assert_int_equal(wait->offset, 2 * LOADS);
 		assert_int_equal(wait->cause_offset, 2 * (LOADS - i) - 1);
 	}
 	assert_int_not_equal(wait->offset, 2 * LOADS);
+}
+
+#define CONVERT "mov (16|M0) r8.0<1>:f r2.0<1;1,0>:d"
+#define ROUND "srnd (16|M0) r8.0<1>:hf r2.0<1;1,0>:f r3.0<1;1,0>:uw"
+#define COPY "mov (16|M0) r8.0<1>:f -r2.0<1;1,0>:f"
+
+TEST(from_xe3p_on_a_conversion_runs_in_the_integer_pipe)
+{
+	family = eustall_family_find(0x1e00, 0);
+	assert_distances("4<0 5<3", INTEGER(""), COPY, CONVERT, ROUND, FLOAT("I@1"),
+			 INTEGER("F@2"));
+	family = eustall_family_find(0x2300, 0);
+	assert_distances("4<3 5<1", INTEGER(""), COPY, CONVERT, ROUND, FLOAT("I@1"),
+			 INTEGER("F@2"));
+	assert_distances("3<1", INTEGER(""), CONVERT, COPY, FLOAT("I@1"));
+	family = NULL;
+}
+
+TEST(only_an_immediate_reaches_the_scalar_register_through_the_scalar_pipe)
+{
+	const char *immediate = "(W) mov (1|M0) s0.3<1>:uq 0x0:uq";
+	const char *from_register = "(W) mov (1|M0) s0.2<1>:uq r0.7<0;1,0>:uq";
+	assert_distances("2<0", immediate, from_register, FLOAT("S@1"));
+	assert_distances("2<0", from_register, immediate, FLOAT("I@1"));
 }
 
 int main(void)
@@ -191,6 +218,9 @@ int main(void)
 		cmocka_unit_test(a_distance_in_all_pipes_blames_each_that_ran_lately),
 		cmocka_unit_test(a_distance_follows_a_loops_back_edge),
 		cmocka_unit_test(causes_are_bounded_and_the_closest_are_kept),
+		cmocka_unit_test(from_xe3p_on_a_conversion_runs_in_the_integer_pipe),
+		cmocka_unit_test(
+			only_an_immediate_reaches_the_scalar_register_through_the_scalar_pipe),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

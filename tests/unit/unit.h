@@ -31,3 +31,11 @@
 			fail_msg("expected '%s', got '%s'", text, message_);       \
 		eustall_error_destroy(expected_);                                  \
 	} while (0)
+
+/* cmocka's own has different names in different releases. */
+static inline void assert_between(uint64_t value, uint64_t least, uint64_t most)
+{
+	if (value < least || value > most)
+		fail_msg("%llu is not between %llu and %llu", (unsigned long long)value,
+			 (unsigned long long)least, (unsigned long long)most);
+}

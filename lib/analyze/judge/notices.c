@@ -36,10 +36,16 @@ static const struct {
 	  "--asm-dir has dumps of another build of some kernels; they are not used." },
 	{ "dump_ambiguous", "--asm-dir has differing dumps that fit one kernel; none is used." },
 	{ "dumps_unreadable", "--asm-dir: $1." },
-	{ "lines_damaged", "Some kernels have no source lines: their module's debug information "
-			   "is damaged or leaves them out." },
+	{ "lines_damaged",
+	  "Some kernels have no source lines: their module's debug information is damaged." },
+	{ "lines_generated",
+	  "Some kernels have no source lines, because a library such as oneDNN generated them as machine code." },
 	{ "lines_missing",
-	  "Some kernels have no source lines: compile them with -gline-tables-only (or -g)." },
+	  "Some kernels have no source lines: for OpenCL C, build them with -gline-tables-only; for other compilers, see eustall-symbols(7)." },
+	{ "lines_missing_sycl",
+	  "Some SYCL kernels have no source lines: compile and link them with -O2 -g." },
+	{ "lines_missing_openmp",
+	  "Some OpenMP kernels have no source lines: compile and link them with -O2 -g." },
 };
 
 static char *fill_in(const char *sentence, const char *detail)

@@ -76,8 +76,8 @@ static struct eustall_error *locate_address(const struct stored_import *stored, 
 {
 	const struct eustall_loader *loader = stored->loader;
 	const struct eustall_code *code = eustall_given_code(loader->kernels);
-	struct eustall_code_match match =
-		eustall_code_map_find(&code->map, &(struct eustall_code_query){ address });
+	struct eustall_code_match match;
+	eustall_code_map_find(&code->map, &(struct eustall_code_query){ address }, &match);
 	if (match.kernel >= EUSTALL_AMBIGUOUS_CODE) {
 		*ret = eustall_load_bare_location(loader->store, stored->trace.recording,
 						  match.kernel, (int64_t)address);
@@ -85,7 +85,8 @@ static struct eustall_error *locate_address(const struct stored_import *stored, 
 	}
 	int64_t id;
 	EUSTALL_TRY(eustall_load_kernel(loader->kernels, NULL, match.kernel, &id));
-	*ret = eustall_load_code_location(loader->kernels, id, match.offset, (int64_t)address);
+	*ret = eustall_load_code_location(loader->store, id, &code->kernels.items[match.kernel],
+					  match.offset, (int64_t)address);
 	return NULL;
 }
 

@@ -1,10 +1,10 @@
 #include "load/kernels.h"
 
 #include "load/listings.h"
+#include "profile/recorded_listings.h"
 
 /* Each holds a descriptor. Further traces get their listings at once. */
 #define MAX_KEPT_TRACES 64
-#define SMALLEST_INSTRUCTION_BYTES 8
 
 /* Where a kernel's code is. */
 struct origin {
@@ -16,10 +16,7 @@ struct origin {
 struct known_kernel {
 	/** Its `kernel` is NULL unless the listing is still to be made. */
 	struct origin pending;
-	/** A bit for each place at which an instruction starts. NULL until its code has been seen.
-	 */
-	uint8_t *starts;
-	uint64_t size_bytes;
+	bool is_stored;
 };
 
 struct eustall_kernel_loader {
@@ -49,8 +46,6 @@ void eustall_opened_trace_destroy(struct eustall_opened_trace *opened)
 static void destroy(void *context)
 {
 	struct eustall_kernel_loader *loader = context;
-	for (size_t i = 0; i < loader->kernels.count; i++)
-		free(loader->kernels.items[i].starts);
 	for (size_t i = 0; i < loader->kept.count; i++)
 		eustall_opened_trace_destroy(loader->kept.items[i]);
 	free(loader->kernels.items);
@@ -95,8 +90,14 @@ static struct eustall_error *add_listing(void *context, int64_t id)
 		struct eustall_module *module;
 		struct eustall_listing *listing EUSTALL_AUTO(eustall_listing_destroy) = NULL;
 		EUSTALL_TRY(open_module(loader, origin, &module));
+		struct eustall_recorded_listings recorded EUSTALL_CLEANUP(
+			eustall_recorded_listings_deinit) = { origin.opened ? origin.opened->trace
+									    : NULL };
+		const struct eustall_recorded_text text = { eustall_recorded_listings_find,
+							    &recorded };
 		EUSTALL_TRY(eustall_module_describe(module, origin.kernel->section,
-						    loader->disassembler, &listing));
+						    loader->disassembler,
+						    origin.opened ? &text : NULL, &listing));
 		EUSTALL_TRY(eustall_load_listing(loader->store, id, listing));
 	}
 	return eustall_load_sources(loader->store, id, profile);
@@ -157,53 +158,84 @@ static struct eustall_error *add_kernel(struct eustall_kernel_loader *loader, st
 	while (loader->kernels.count <= (size_t)*ret)
 		EUSTALL_TRY(EUSTALL_APPEND(&loader->kernels, (struct known_kernel){ 0 }));
 
-	struct known_kernel *known = &loader->kernels.items[*ret];
-	uint64_t size_bytes = origin.kernel->size_bytes;
-	*known = (struct known_kernel){ origin,
-					calloc(size_bytes / SMALLEST_INSTRUCTION_BYTES / 8 + 1, 1),
-					size_bytes };
-	if (!known->starts)
-		return eustall_error_nomem();
-	for (size_t i = 0; i < outline->instructions.count; i++) {
-		uint32_t offset = outline->instructions.items[i].offset;
-		uint32_t place = offset / SMALLEST_INSTRUCTION_BYTES;
-		if (offset < size_bytes)
-			known->starts[place / 8] |= 1U << place % 8;
-	}
+	loader->kernels.items[*ret] = (struct known_kernel){ origin, true };
 	return origin.opened ? EUSTALL_APPEND(&loader->newly_pending, *ret) : NULL;
+}
+
+static struct origin origin_of(const struct eustall_kernel_loader *loader,
+			       struct eustall_opened_trace *opened, uint32_t number)
+{
+	if (!opened)
+		return (struct origin){ NULL, &loader->given_code.kernels.items[number] };
+	return (struct origin){ eustall_profile_has_recorded(opened->profile, number) ? opened
+										      : NULL,
+				eustall_profile_kernel(opened->profile, number) };
+}
+
+static bool has_instructions(struct origin origin)
+{
+	return origin.opened && origin.opened->trace->listings.count;
 }
 
 struct eustall_error *eustall_load_kernel(struct eustall_kernel_loader *loader,
 					  struct eustall_opened_trace *opened, uint32_t number,
 					  int64_t *ret)
 {
-	struct origin origin = { NULL, opened ? eustall_profile_kernel(opened->profile, number)
-					      : &loader->given_code.kernels.items[number] };
-	if (opened && eustall_profile_has_recorded(opened->profile, number))
-		origin.opened = opened;
+	struct origin origin = origin_of(loader, opened, number);
 	*ret = eustall_store_find_kernel(loader->store, origin.kernel->identity.hex);
 	if (*ret == EUSTALL_NULL || (size_t)*ret >= loader->kernels.count ||
-	    !loader->kernels.items[*ret].starts)
+	    !loader->kernels.items[*ret].is_stored)
 		return add_kernel(loader, origin, ret);
 
-	/* The code is the same as before, but this trace may have its source. */
-	if (!origin.opened || !opened->profile->source_chunks.count)
+	/* The code is the same as before, but this trace may have its source or its instructions.
+	 */
+	struct known_kernel *known = &loader->kernels.items[*ret];
+	bool has_source = origin.opened && opened->profile->source_chunks.count;
+	if (has_instructions(origin) &&
+	    !(known->pending.kernel && has_instructions(known->pending))) {
+		EUSTALL_TRY(add_listing(loader, *ret));
+		known->pending = origin;
+		return EUSTALL_APPEND(&loader->newly_pending, *ret);
+	}
+	if (!has_source)
 		return NULL;
 	EUSTALL_TRY(add_listing(loader, *ret));
 	return eustall_load_sources(loader->store, *ret, opened->profile);
 }
 
-int64_t eustall_load_code_location(struct eustall_kernel_loader *loader, int64_t kernel,
-				   uint64_t offset, int64_t address)
+static int compare_candidates(const void *left, const void *right)
 {
-	const struct known_kernel *known = &loader->kernels.items[kernel];
-	uint64_t place = offset / SMALLEST_INSTRUCTION_BYTES;
-	bool starts = offset < known->size_bytes && offset % SMALLEST_INSTRUCTION_BYTES == 0 &&
-		      known->starts[place / 8] >> place % 8 & 1;
-	struct eustall_location_row row = {
-		.kind = "code", .kernel = kernel, .offset = (int64_t)offset, .address = address
-	};
-	return eustall_store_add_location(loader->store, &row, !starts);
+	const struct eustall_candidate *a = left, *b = right;
+	return a->kernel != b->kernel ? EUSTALL_COMPARE(a->kernel, b->kernel)
+				      : EUSTALL_COMPARE(a->address, b->address);
+}
+
+struct eustall_error *eustall_load_candidates(struct eustall_kernel_loader *loader,
+					      struct eustall_opened_trace *opened, int64_t trace)
+{
+	struct eustall_candidates *candidates = &opened->profile->candidates;
+	EUSTALL_SORT(&candidates->all, compare_candidates);
+	for (size_t i = 0; i < candidates->all.count; i++) {
+		const struct eustall_candidate *candidate = &candidates->all.items[i];
+		struct origin origin = origin_of(loader, opened, candidate->kernel);
+		struct eustall_module *module;
+		struct eustall_listing *outline EUSTALL_AUTO(eustall_listing_destroy) = NULL;
+		EUSTALL_TRY(open_module(loader, origin, &module));
+		EUSTALL_TRY(eustall_module_outline(module, origin.kernel->section, &outline));
+		eustall_store_add_candidate(
+			loader->store,
+			&(struct eustall_candidate_row){
+				.trace = trace,
+				.identity = origin.kernel->identity.hex,
+				.name = outline->kernel.name,
+				.short_name = outline->kernel.short_name,
+				.address = (int64_t)candidate->address,
+				.size_bytes = (int64_t)origin.kernel->size_bytes,
+				.samples = (int64_t)candidate->samples,
+				.concurrent_samples = (int64_t)candidate->concurrent_samples,
+			});
+	}
+	return NULL;
 }
 
 struct eustall_error *eustall_kernel_loader_take(struct eustall_kernel_loader *loader,

@@ -37,9 +37,9 @@ struct eustall_error *eustall_load_kernel(struct eustall_kernel_loader *loader,
 					  struct eustall_opened_trace *opened, uint32_t number,
 					  int64_t *ret);
 
-/** Of a kernel that eustall_load_kernel() gave. */
-int64_t eustall_load_code_location(struct eustall_kernel_loader *loader, int64_t kernel,
-				   uint64_t offset, int64_t address);
+/** Store the code that a trace's ambiguous samples may belong to. */
+struct eustall_error *eustall_load_candidates(struct eustall_kernel_loader *loader,
+					      struct eustall_opened_trace *opened, int64_t trace);
 
 /** Takes the trace over, and keeps it open if its listings may be needed. */
 struct eustall_error *eustall_kernel_loader_take(struct eustall_kernel_loader *loader,

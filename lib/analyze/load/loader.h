@@ -24,6 +24,16 @@ static inline struct eustall_sums eustall_sums_of(const struct eustall_counts *c
 	return (struct eustall_sums){ (int64_t)eustall_counts_sum(counts), known, *counts };
 }
 
+static inline int64_t eustall_load_code_location(struct eustall_store *store, int64_t id,
+						 const struct eustall_kernel *kernel,
+						 uint64_t offset, int64_t address)
+{
+	struct eustall_location_row row = {
+		.kind = "code", .kernel = id, .offset = (int64_t)offset, .address = address
+	};
+	return eustall_store_add_location(store, &row, !eustall_starts_has(kernel->starts, offset));
+}
+
 /** @param code EUSTALL_UNKNOWN_CODE or EUSTALL_AMBIGUOUS_CODE. */
 static inline int64_t eustall_load_bare_location(struct eustall_store *store, int64_t recording,
 						 uint32_t code, int64_t address)

@@ -131,7 +131,8 @@ static struct eustall_error *add_locations(struct stored_profile *stored)
 				? eustall_load_bare_location(loader->store, stored->trace.recording,
 							     kernel, sampled->address)
 				: eustall_load_code_location(
-					  loader->kernels, stored->kernel_ids[kernel],
+					  loader->store, stored->kernel_ids[kernel],
+					  eustall_profile_kernel(profile, kernel),
 					  sampled->place.position, sampled->address);
 	}
 	return NULL;
@@ -193,6 +194,7 @@ struct eustall_error *eustall_load_trace(const struct eustall_loader *loader,
 	add_remarks(&stored);
 	eustall_load_streams(loader->store, profile, stored.trace.id, stored.stream_ids);
 	EUSTALL_TRY(add_locations(&stored));
+	EUSTALL_TRY(eustall_load_candidates(loader->kernels, opened, stored.trace.id));
 	for (uint32_t number = 0; number < profile->trace->run.stream_count; number++) {
 		add_samples(&stored, number);
 		EUSTALL_TRY(eustall_load_timeline(loader, profile, number,

@@ -6,14 +6,27 @@
 #include "base/limits.h"
 
 struct eustall_error *eustall_code_add_kernel(struct eustall_code *code,
-					      const struct eustall_code_section *sections,
-					      size_t module, size_t section, uint32_t *ret)
+					      struct eustall_module *module, size_t module_index,
+					      size_t section, uint32_t *ret)
 {
+	size_t count;
+	const struct eustall_code_section *sections = eustall_module_sections(module, &count);
 	struct eustall_kernel kernel = { sections[section].identity, sections[section].size_bytes,
-					 (uint32_t)module, (uint32_t)section };
+					 (uint32_t)module_index, (uint32_t)section };
 	EUSTALL_TRY(eustall_intern_add(&code->identities, kernel.identity.hex,
 				       strlen(kernel.identity.hex), ret));
-	return *ret == code->kernels.count ? EUSTALL_APPEND(&code->kernels, kernel) : NULL;
+	if (*ret < code->kernels.count)
+		return NULL;
+	EUSTALL_TRY(EUSTALL_APPEND(&code->kernels, kernel));
+	return eustall_module_starts(module, section, &code->kernels.items[*ret].starts);
+}
+
+struct eustall_error *eustall_code_add_range(struct eustall_code *code,
+					     struct eustall_code_range range)
+{
+	range.size_bytes = (uint32_t)code->kernels.items[range.kernel].size_bytes;
+	range.starts = code->kernels.items[range.kernel].starts;
+	return eustall_code_map_add(&code->map, &range);
 }
 
 /* Takes the module over. */
@@ -28,13 +41,12 @@ static struct eustall_error *add_given(struct eustall_code *code, struct eustall
 	const struct eustall_code_section *sections = eustall_module_sections(module, &count);
 	for (size_t i = 0; i < count; i++) {
 		struct eustall_code_range range = { .address = sections[i].address,
-						    .size_bytes = (uint32_t)sections[i].size_bytes,
 						    .device = EUSTALL_ANY_DEVICE,
-						    .from_ns = INT64_MIN,
-						    .until_ns = INT64_MAX };
-		EUSTALL_TRY(eustall_code_add_kernel(code, sections, code->given_modules.count - 1,
-						    i, &range.kernel));
-		EUSTALL_TRY(eustall_code_map_add(&code->map, &range));
+						    .loaded_ns = INT64_MIN,
+						    .unloaded_ns = EUSTALL_NEVER_UNLOADED };
+		EUSTALL_TRY(eustall_code_add_kernel(code, module, code->given_modules.count - 1, i,
+						    &range.kernel));
+		EUSTALL_TRY(eustall_code_add_range(code, range));
 	}
 	return NULL;
 }
@@ -88,6 +100,8 @@ void eustall_code_deinit(struct eustall_code *code)
 {
 	for (size_t i = 0; i < code->given_modules.count; i++)
 		eustall_module_close(code->given_modules.items[i]);
+	for (size_t i = 0; i < code->kernels.count; i++)
+		free(code->kernels.items[i].starts);
 	free(code->given_modules.items);
 	free(code->kernels.items);
 	free(code->complaint);

@@ -1,13 +1,9 @@
 /* A set of distinct kernels and where they lay: those of a trace, or those that the user names. */
 #pragma once
 
-#include "base/clock.h"
 #include "profile/code_map.h"
 #include "symbols/module.h"
 #include "trace/reader.h"
-
-/** The hardware holds counts back for an undocumented time, so code stays a candidate this long. */
-#define EUSTALL_LATE_SAMPLE_NS (100 * EUSTALL_MS)
 
 struct eustall_kernel {
 	struct eustall_digest identity;
@@ -15,6 +11,8 @@ struct eustall_kernel {
 	/** An index into the trace's modules, or into `given_modules`. */
 	uint32_t module;
 	uint32_t section;
+	/** See symbols/starts.h. */
+	uint8_t *starts;
 };
 
 /** Zero-initialise. */
@@ -35,8 +33,8 @@ struct eustall_code {
 struct eustall_error *eustall_code_from_trace(struct eustall_code *code,
 					      struct eustall_trace *trace);
 
-/** The number by which the map knows the GPU of a stream. */
-uint32_t eustall_code_device(const struct eustall_run *run, const char *pci_address);
+/** A query for the GPU and tile of a stream. */
+struct eustall_code_query eustall_code_query_for(const struct eustall_run *run, uint32_t stream);
 
 /** Open a recorded module. Gives NULL, and no error, if its chunk is damaged. */
 struct eustall_error *eustall_code_open_recorded(const struct eustall_trace *trace, size_t module,
@@ -48,7 +46,11 @@ struct eustall_error *eustall_code_add_mesa_file(struct eustall_code *code, cons
 
 /** Find a kernel by its identity, adding it if it is new. */
 struct eustall_error *eustall_code_add_kernel(struct eustall_code *code,
-					      const struct eustall_code_section *sections,
-					      size_t module, size_t section, uint32_t *ret);
+					      struct eustall_module *module, size_t module_index,
+					      size_t section, uint32_t *ret);
+
+/** Add a range to the map, taking its size and its instructions from its kernel. */
+struct eustall_error *eustall_code_add_range(struct eustall_code *code,
+					     struct eustall_code_range range);
 
 void eustall_code_deinit(struct eustall_code *code);

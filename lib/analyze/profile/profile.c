@@ -213,6 +213,7 @@ void eustall_profile_destroy(struct eustall_profile *profile)
 	eustall_profile_drop_sums(profile);
 	free(profile->source_chunks.items);
 	eustall_intern_deinit(&profile->source_paths);
+	eustall_candidates_deinit(&profile->candidates);
 	eustall_code_deinit(&profile->recorded_code);
 	free(profile);
 }

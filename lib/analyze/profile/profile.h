@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/packed_counts.h"
+#include "profile/candidates.h"
 #include "profile/code.h"
 #include "profile/resets.h"
 #include "trace/block.h"
@@ -92,6 +93,7 @@ struct eustall_profile {
 	/** In no particular order. */
 	EUSTALL_ARRAY(struct eustall_sampled_place) places;
 	struct eustall_slice_sums place_slices;
+	struct eustall_candidates candidates;
 	/** Paths of embedded sources, with their NUL, and under the same number their chunk. */
 	struct eustall_intern source_paths;
 	EUSTALL_ARRAY(const struct eustall_chunk *) source_chunks;

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "gpu/heap.h"
 #include "profile/code.h"
 
 /* A run of `section_kernels`. */
@@ -66,11 +67,11 @@ static struct eustall_error *add_module(struct gathering *gathering, size_t inde
 	if (number < gathering->modules.count)
 		return NULL;
 	struct module_sections run = { gathering->section_kernels.count };
-	const struct eustall_code_section *sections = eustall_module_sections(module, &run.count);
+	eustall_module_sections(module, &run.count);
 	for (size_t section = 0; section < run.count; section++) {
 		uint32_t kernel;
-		EUSTALL_TRY(eustall_code_add_kernel(gathering->code, sections, index, section,
-						    &kernel));
+		EUSTALL_TRY(
+			eustall_code_add_kernel(gathering->code, module, index, section, &kernel));
 		EUSTALL_TRY(EUSTALL_APPEND(&gathering->section_kernels, kernel));
 	}
 	return EUSTALL_APPEND(&gathering->modules, run);
@@ -87,7 +88,8 @@ static struct eustall_error *add_unload(struct gathering *gathering,
 	return EUSTALL_APPEND(&gathering->unload_times_ns, event->start_ns);
 }
 
-uint32_t eustall_code_device(const struct eustall_run *run, const char *pci_address)
+/* The map knows a GPU by its first stream. */
+static uint32_t device_at(const struct eustall_run *run, const char *pci_address)
 {
 	for (uint32_t stream = 0; *pci_address && stream < run->stream_count; stream++)
 		if (strcmp(run->streams[stream].gt.pci_address, pci_address) == 0)
@@ -95,32 +97,41 @@ uint32_t eustall_code_device(const struct eustall_run *run, const char *pci_addr
 	return EUSTALL_ANY_DEVICE;
 }
 
+struct eustall_code_query eustall_code_query_for(const struct eustall_run *run, uint32_t stream)
+{
+	const struct eustall_gt *gt = &run->streams[stream].gt;
+	return (struct eustall_code_query){ .device = device_at(run, gt->pci_address),
+					    .tile = gt->tile };
+}
+
 static struct eustall_error *add_load(struct gathering *gathering, const struct eustall_load *load)
 {
+	const struct eustall_run *run = &gathering->trace->run;
 	uint32_t module =
 		eustall_intern_find(&gathering->module_ids, &load->module, sizeof(load->module));
-	if (module >= gathering->modules.count)
-		return NULL;
 	uint32_t unload =
 		eustall_intern_find(&gathering->unloaded_ids, &load->id, sizeof(load->id));
 	struct eustall_code_range range = {
-		.device = eustall_code_device(&gathering->trace->run, load->pci_address),
-		.from_ns = load->time_ns,
-		.until_ns =
-			unload >= gathering->unload_times_ns.count
-				? INT64_MAX
-				: gathering->unload_times_ns.items[unload] + EUSTALL_LATE_SAMPLE_NS,
+		.device = device_at(run, load->pci_address),
+		.tile_mask = load->tile_mask,
+		.loaded_ns = load->time_ns,
+		.unloaded_ns = unload < gathering->unload_times_ns.count
+				       ? gathering->unload_times_ns.items[unload]
+				       : EUSTALL_NEVER_UNLOADED,
 	};
+	bool is_anywhere = range.device == EUSTALL_ANY_DEVICE;
 	/* Code on a GPU that was not recorded has no samples, whatever its addresses. */
-	if (*load->pci_address && range.device == EUSTALL_ANY_DEVICE)
+	if (module >= gathering->modules.count || (*load->pci_address && is_anywhere) ||
+	    !run->stream_count)
 		return NULL;
-	const struct module_sections *run = &gathering->modules.items[module];
-	for (size_t i = 0; i < EUSTALL_MIN(run->count, load->address_count); i++) {
-		range.address = load->addresses[i];
-		range.kernel = gathering->section_kernels.items[run->first + i];
-		range.size_bytes =
-			(uint32_t)gathering->code->kernels.items[range.kernel].size_bytes;
-		EUSTALL_TRY(eustall_code_map_add(&gathering->code->map, &range));
+	enum eustall_layout layout = run->streams[is_anywhere ? 0 : range.device].gt.layout;
+	const struct module_sections *sections = &gathering->modules.items[module];
+	for (size_t i = 0; i < EUSTALL_MIN(sections->count, load->address_count); i++) {
+		range.address = eustall_sampled_address(layout, load->addresses[i]);
+		range.kernel = gathering->section_kernels.items[sections->first + i];
+		/* The driver gave no address for this kernel. */
+		if (load->addresses[i])
+			EUSTALL_TRY(eustall_code_add_range(gathering->code, range));
 	}
 	return NULL;
 }

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "base/threads.h"
 #include "gpu/code_positions.h"
+#include "profile/lateness.h"
 
 #define BATCH_SUMS 32
 
@@ -25,8 +26,8 @@ enum verdict {
 struct segment {
 	enum verdict verdict;
 	int64_t slice;
-	uint64_t epoch;
-	struct eustall_read span;
+	struct eustall_code_epoch epoch;
+	struct eustall_sample_times span;
 	uint64_t records;
 	struct eustall_xe_core_sums *xe_cores;
 };
@@ -34,7 +35,7 @@ struct segment {
 struct stream_rules {
 	struct eustall_windows acquittals;
 	struct eustall_windows drops;
-	uint32_t device;
+	struct eustall_code_query query;
 };
 
 /* Counts by number, of which few may be in use. */
@@ -48,6 +49,7 @@ struct tally {
 	struct eustall_profile *profile;
 	const struct eustall_profile_options *options;
 	struct stream_rules rules[EUSTALL_MAX_STREAMS];
+	int64_t lateness_ns;
 
 	/* The lock guards what follows, the profile's sums and the trace's gaps. */
 	pthread_mutex_t lock;
@@ -120,21 +122,24 @@ static bool is_code(uint64_t kernel)
 	return kernel < EUSTALL_AMBIGUOUS_CODE;
 }
 
-static struct eustall_place locate(const struct tally *tally, uint32_t stream, uint64_t address,
-				   const struct eustall_read *span)
+static struct eustall_error *locate(struct eustall_profile *profile,
+				    const struct eustall_code_query *query,
+				    const struct eustall_counts *counts, struct eustall_place *ret)
 {
-	const struct eustall_profile *profile = tally->profile;
-	struct eustall_code_query query = { address, tally->rules[stream].device, span->since_ns,
-					    span->time_ns };
-	struct eustall_code_match match =
-		eustall_code_map_find(&profile->recorded_code.map, &query);
+	struct eustall_code_match match;
+	uint32_t first_kernel = 0;
+	eustall_code_map_find(&profile->recorded_code.map, query, &match);
 	if (match.kernel == EUSTALL_UNKNOWN_CODE) {
-		match = eustall_code_map_find(&profile->given_code->map, &query);
-		if (is_code(match.kernel))
-			match.kernel += profile->recorded_code.kernels.count;
+		eustall_code_map_find(&profile->given_code->map, query, &match);
+		first_kernel = (uint32_t)profile->recorded_code.kernels.count;
 	}
-	return (struct eustall_place){ is_code(match.kernel) ? match.offset : address,
-				       match.kernel };
+	*ret = is_code(match.kernel)
+		       ? (struct eustall_place){ match.offset, first_kernel + match.kernel }
+		       : (struct eustall_place){ query->address, match.kernel };
+	if (match.kernel != EUSTALL_AMBIGUOUS_CODE)
+		return NULL;
+	return eustall_candidates_add(&profile->candidates, &match, first_kernel,
+				      eustall_counts_sum(counts));
 }
 
 static struct eustall_error *add_to_slice(struct eustall_slice_sums *sums,
@@ -165,8 +170,11 @@ static struct eustall_error *find_place(struct tally *tally, uint32_t stream,
 					const struct segment *segment,
 					const struct eustall_ip_sum *sum, struct lookup *lookup)
 {
-	lookup->address = (int64_t)(sum->ip << EUSTALL_IP_SHIFT);
-	lookup->place = locate(tally, stream, (uint64_t)lookup->address, &segment->span);
+	struct eustall_code_query query = tally->rules[stream].query;
+	query.address = sum->ip << EUSTALL_IP_SHIFT;
+	query.times = segment->span;
+	lookup->address = (int64_t)query.address;
+	EUSTALL_TRY(locate(tally->profile, &query, &sum->counts, &lookup->place));
 	return eustall_code_positions_find(&tally->place_keys, lookup->place.kernel,
 					   lookup->place.position, &lookup->slot);
 }
@@ -319,18 +327,20 @@ static enum verdict judge(const struct tally *tally, uint32_t stream,
 }
 
 static struct segment segment_of(const struct tally *tally, uint32_t stream,
-				 const struct eustall_read *read)
+				 const struct eustall_block *block, size_t index)
 {
 	const struct eustall_profile *profile = tally->profile;
-	struct segment segment = { judge(tally, stream, read), .span = *read };
+	const struct eustall_read *read = &block->reads.items[index].read;
+	struct segment segment = { judge(tally, stream, read),
+				   .span = eustall_sample_times_of(block, index,
+								   tally->lateness_ns) };
 	if (!is_counted(tally, segment.verdict))
 		return segment;
 	/* A read at the very end belongs to the last slice, not to an empty one after it. */
 	int64_t time_ns = EUSTALL_MIN(read->time_ns, profile->end_ns - 1);
 	segment.slice =
 		profile->slice_ns ? EUSTALL_MAX(time_ns, profile->start_ns) / profile->slice_ns : 0;
-	segment.epoch =
-		eustall_code_map_epoch(&profile->recorded_code.map, read->since_ns, read->time_ns);
+	segment.epoch = eustall_code_map_epoch(&profile->recorded_code.map, &segment.span);
 	return segment;
 }
 
@@ -345,9 +355,10 @@ static struct eustall_error *sum_reads(struct tally *tally, uint32_t stream,
 		const struct eustall_read *read = &block->reads.items[i].read;
 		if (!read->record_count)
 			continue;
-		struct segment next = segment_of(tally, stream, read);
+		struct segment next = segment_of(tally, stream, block, i);
 		if (!current.records || next.verdict != current.verdict ||
-		    next.slice != current.slice || next.epoch != current.epoch) {
+		    next.slice != current.slice ||
+		    memcmp(&next.epoch, &current.epoch, sizeof(next.epoch)) != 0) {
 			if (current.records)
 				EUSTALL_TRY(end_segment(tally, stream, &current, block));
 			current = next;
@@ -433,8 +444,7 @@ static struct eustall_error *gather_rules(struct tally *tally)
 					       }));
 		eustall_windows_merge(&rules->acquittals);
 		eustall_windows_merge(&rules->drops);
-		rules->device =
-			eustall_code_device(&trace->run, trace->run.streams[stream].gt.pci_address);
+		rules->query = eustall_code_query_for(&trace->run, stream);
 	}
 	return NULL;
 }
@@ -477,6 +487,8 @@ struct eustall_error *eustall_tally(struct eustall_profile *profile,
 	struct tally tally EUSTALL_CLEANUP(tally_deinit) = { profile, options,
 							     .lock = PTHREAD_MUTEX_INITIALIZER };
 	EUSTALL_TRY(gather_rules(&tally));
+	EUSTALL_TRY(eustall_measure_lateness(profile->trace, &profile->recorded_code.map,
+					     &tally.lateness_ns));
 	EUSTALL_TRY(make_room(&tally.kernels, eustall_profile_kernel_count(profile) + 1));
 	for (; tally.stream < profile->trace->run.stream_count; tally.stream++)
 		EUSTALL_TRY(sum_stream(&tally));

@@ -184,6 +184,16 @@ static struct eustall_error *put_findings(struct eustall_json *json, struct eust
 	return NULL;
 }
 
+static void put_candidates(struct eustall_json *json, struct eustall_store *store)
+{
+	EUSTALL_JSON_FOR_EACH(json, "candidates", candidate,
+			      eustall_select_candidates(store, true)) {
+		EUSTALL_JSON_MEMBERS(json, candidate, name, short_name);
+		eustall_json_hex(json, "address", candidate->address);
+		EUSTALL_JSON_MEMBERS(json, candidate, size_bytes, samples, concurrent_samples);
+	}
+}
+
 static void put_times(struct eustall_json *json, struct eustall_store *store)
 {
 	const struct eustall_overview_row *run = eustall_store_overview(store);
@@ -269,6 +279,7 @@ static struct eustall_error *write_report(struct eustall_store *store,
 	EUSTALL_TRY(put_trust(json, store));
 	EUSTALL_TRY(put_findings(json, store));
 	eustall_json_code(json, store, options);
+	put_candidates(json, store);
 	put_times(json, store);
 	if (eustall_store_overview(store)->has_slices)
 		put_time_slices(json, store);

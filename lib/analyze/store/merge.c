@@ -29,6 +29,7 @@ enum id_kind {
 struct merge {
 	struct eustall_store *store;
 	struct id_map maps[ID_KINDS];
+	bool is_version_1;
 };
 
 // clang-format off
@@ -251,10 +252,9 @@ static const char *kind_of_sentence(const char *text)
 
 static void copy_notices(struct merge *merge)
 {
-	bool is_version_1 = eustall_store_run(merge->store, "PRAGMA input.user_version", NULL) == 1;
 	FOR_EACH_INPUT(merge, notice, row,
-		       is_version_1 ? "SELECT * FROM input.notices"
-				    : "SELECT * FROM input.owned_notices",
+		       merge->is_version_1 ? "SELECT * FROM input.notices"
+					   : "SELECT * FROM input.owned_notices",
 		       NULL) {
 		if (!row.detail) {
 			row.detail = eustall_or_empty(row.text);
@@ -281,6 +281,13 @@ static void copy_locations(struct merge *merge)
 		remember(merge, LOCATIONS, input.id,
 			 eustall_store_add_location(merge->store, &row, input.misaligned));
 	}
+}
+
+static void copy_candidates(struct merge *merge)
+{
+	FOR_EACH_INPUT(merge, candidate, row, "SELECT * FROM input.candidates", NULL)
+		if (translate(merge, TRACES, &row.trace))
+			eustall_store_add_candidate(merge->store, &row);
 }
 
 static struct eustall_error *check_location(const struct merge *merge, int64_t *id)
@@ -320,11 +327,14 @@ static struct eustall_error *copy_rows(struct eustall_store *store)
 	struct merge merge EUSTALL_CLEANUP(merge_deinit) = { store };
 	EUSTALL_TRY(check_identity(store));
 	EUSTALL_TRY(check_contents(store));
+	merge.is_version_1 = eustall_store_run(store, "PRAGMA input.user_version", NULL) == 1;
 	EUSTALL_TRY(copy_traces(&merge));
 	copy_streams(&merge);
 	copy_code(&merge);
 	copy_notices(&merge);
 	copy_locations(&merge);
+	if (!merge.is_version_1)
+		copy_candidates(&merge);
 	EUSTALL_TRY(copy_samples(&merge));
 	return eustall_store_check(store);
 }

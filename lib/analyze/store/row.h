@@ -123,7 +123,7 @@ void eustall_row_clear(const struct eustall_row_type *type, void *row);
 		static const struct eustall_row_type type = { sizeof(row), fields }; \
 		return &type; \
 	} \
-	static inline struct eustall_##name##_row eustall_##name##_null(void) \
+	__attribute__((unused)) static inline struct eustall_##name##_row eustall_##name##_null(void) \
 	{ \
 		struct eustall_##name##_row row; \
 		eustall_row_clear(eustall_##name##_type(), &row); \

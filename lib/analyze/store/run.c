@@ -342,6 +342,17 @@ const struct eustall_unit_row *eustall_select_gpus(struct eustall_store *store)
 		NULL);
 }
 
+const struct eustall_candidate_row *eustall_select_candidates(struct eustall_store *store,
+							      bool by_address)
+{
+	return eustall_store_select(
+		store, eustall_candidate_type(),
+		"SELECT identity, name, short_name, min(address) AS address, size_bytes, sum(samples) AS samples, "
+		"sum(concurrent_samples) AS concurrent_samples FROM candidates GROUP BY identity, address * :id "
+		"ORDER BY sum(samples) DESC, name, identity, min(address)",
+		EUSTALL_WITH(.id = by_address));
+}
+
 const struct eustall_outlier_row *eustall_select_outliers(struct eustall_store *store)
 {
 	eustall_store_keep(store, "unit_totals");

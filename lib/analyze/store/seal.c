@@ -67,9 +67,10 @@ static void apply_filter(struct sealing *sealing, const char *glob)
 	}
 	memset(sealing->groups, 0, sealing->kernel_end * sizeof(*sealing->groups));
 
+	eustall_store_script(store, "PRAGMA secure_delete = ON");
 	/* Counts of records and of Xe-cores are not kept by kernel, so they become unknown. */
 	eustall_store_script(store,
-			     "DELETE FROM timeline WHERE kernel IS NULL;"
+			     "DELETE FROM timeline WHERE kernel IS NULL; DELETE FROM candidates;"
 			     "DELETE FROM xe_core_samples; UPDATE streams SET records = NULL");
 	eustall_store_run(
 		store,

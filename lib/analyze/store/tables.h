@@ -77,6 +77,10 @@ EUSTALL_ROW(location,
 	(int64_t, id) (const char *, kind) (int64_t, kernel) (int64_t, offset) (int64_t, recording)
 	(int64_t, address))
 
+EUSTALL_ROW(candidate,
+	(int64_t, trace) (const char *, identity) (const char *, name) (const char *, short_name)
+	(int64_t, address) (int64_t, size_bytes) (int64_t, samples) (int64_t, concurrent_samples))
+
 EUSTALL_ROW(sample, (int64_t, location) (int64_t, stream) (struct eustall_sums, sums))
 
 EUSTALL_ROW(timeline,

@@ -29,6 +29,7 @@ static void remove_trace(struct eustall_store *store, int64_t trace)
 		OF_ITS_STREAMS("topology_slices"),
 		OF_ITS_STREAMS("topology_subslices"),
 		"DELETE FROM main.owned_notices WHERE trace = :id",
+		"DELETE FROM main.candidates WHERE trace = :id",
 		"DELETE FROM main.events WHERE trace = :id",
 		"DELETE FROM main.arguments WHERE trace = :id",
 		"DELETE FROM main.streams WHERE trace = :id",

@@ -107,6 +107,7 @@ EUSTALL_DEFINE_ADD(unreadable_input, "unreadable_inputs", true)
 EUSTALL_DEFINE_ADD(instruction, "instructions", true)
 EUSTALL_DEFINE_ADD(inlined_call, "inlined_calls", true)
 EUSTALL_DEFINE_ADD(wait, "waits", true)
+EUSTALL_DEFINE_ADD(candidate, "candidates", false)
 EUSTALL_DEFINE_ADD(timeline, "timeline", false)
 EUSTALL_DEFINE_ADD(slice_sample, "slice_samples", false)
 // clang-format on

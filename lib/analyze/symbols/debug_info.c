@@ -149,7 +149,10 @@ static struct eustall_error *pair_units(void *context)
 		EUSTALL_TRY(EUSTALL_APPEND(&pairing->units, unit));
 	}
 	pair_by_order(pairing);
-	return pair_by_length(pairing);
+	EUSTALL_TRY(pair_by_length(pairing));
+	for (size_t i = 0; i < zebin->kernels.count; i++)
+		zebin->has_units |= zebin->kernels.items[i].has_unit;
+	return NULL;
 }
 
 struct eustall_error *eustall_debug_info_open(struct eustall_zebin *zebin)

@@ -1,7 +1,10 @@
 #include "symbols/disassembler.h"
 
-#include <errno.h>
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
 
+#include "base/chars.h"
 #include "symbols/asm_directory.h"
 #include "symbols/iga.h"
 
@@ -72,17 +75,72 @@ static struct eustall_error *use_dumps(const struct eustall_asm_directory *dumps
 	return eustall_listing_hint(listing, problems[match], "");
 }
 
-/* The library comes first, because its text is made from the very bytes that ran. */
-struct eustall_error *eustall_disassemble(struct eustall_disassembler *disassembler,
-					  const struct eustall_family *family, const uint8_t *code,
+static struct eustall_error *use_recorded(const struct eustall_recorded_text *recorded,
+					  const struct eustall_code_section *section,
 					  struct eustall_listing *listing)
 {
+	struct eustall_digest code = eustall_digest_of(section->code, section->size_bytes);
+	struct eustall_cursor texts = { 0 };
+	EUSTALL_TRY(recorded->find(recorded->context, &code, &texts));
+	struct eustall_cursor trial = texts;
+	for (size_t i = 0; i < listing->instructions.count; i++)
+		eustall_cursor_string(&trial);
+	for (size_t i = 0;
+	     !trial.failed && trial.offset == trial.size && i < listing->instructions.count; i++) {
+		listing->instructions.items[i].text = strdup(eustall_cursor_string(&texts));
+		if (!listing->instructions.items[i].text)
+			return eustall_error_nomem();
+	}
+	return NULL;
+}
+
+/* The library comes first, because it may be newer than the capture node's. */
+struct eustall_error *eustall_disassemble(struct eustall_disassembler *disassembler,
+					  const struct eustall_family *family,
+					  const struct eustall_code_section *section,
+					  const struct eustall_recorded_text *recorded,
+					  struct eustall_listing *listing)
+{
+	const uint8_t *code = section->code;
 	const struct eustall_instruction *first = listing->instructions.items;
 	enum eustall_iga_outcome outcome = EUSTALL_IGA_BAD_CODE;
 	if (family)
 		EUSTALL_TRY(
 			eustall_iga_decode(&disassembler->iga, family, code, listing, &outcome));
+	if (!first->text && recorded)
+		EUSTALL_TRY(use_recorded(recorded, section, listing));
 	if (!first->text && disassembler->dumps)
 		EUSTALL_TRY(use_dumps(disassembler->dumps, code, listing));
 	return first->text ? NULL : explain_library(outcome, family, listing);
+}
+
+struct eustall_error *eustall_disassemble_code(struct eustall_disassembler *disassembler,
+					       struct eustall_elf_target target,
+					       const uint8_t *code, size_t size,
+					       struct eustall_buffer *texts)
+{
+	const struct eustall_family *family = eustall_family_find(target.core, target.product);
+	struct eustall_listing *listing EUSTALL_AUTO(eustall_listing_destroy) = NULL;
+	EUSTALL_TRY(eustall_listing_create(&listing));
+	EUSTALL_TRY(eustall_listing_split(listing, code, (uint32_t)size));
+	enum eustall_iga_outcome outcome = EUSTALL_IGA_BAD_CODE;
+	if (family && listing->instructions.count)
+		EUSTALL_TRY(
+			eustall_iga_decode(&disassembler->iga, family, code, listing, &outcome));
+	for (size_t i = 0; outcome == EUSTALL_IGA_DECODED && i < listing->instructions.count; i++)
+		eustall_buffer_put_string(texts, listing->instructions.items[i].text);
+	return NULL;
+}
+
+void eustall_disassembler_prefer(const char *folders)
+{
+	for (struct eustall_chars rest = eustall_chars_of(folders ?: "");
+	     eustall_chars_size(rest);) {
+		struct eustall_chars folder = eustall_chars_until(&rest, ":");
+		char path[PATH_MAX];
+		snprintf(path, sizeof(path), "%.*s/" EUSTALL_IGA_LIBRARY,
+			 (int)eustall_chars_size(folder), folder.start);
+		if (eustall_chars_size(folder) && dlopen(path, RTLD_NOW))
+			return;
+	}
 }

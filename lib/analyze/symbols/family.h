@@ -1,6 +1,7 @@
 /* What differs between the generations of GPUs that code is compiled for. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct eustall_family {
@@ -12,6 +13,7 @@ struct eustall_family {
 	int threads_per_eu;
 	/** The driver starts each kernel of a module at a multiple of this. */
 	uint32_t alignment_bytes;
+	bool converts_in_integer_pipe;
 };
 
 /** NULL if unknown. Older compilers name only the product. */

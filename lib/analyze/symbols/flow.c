@@ -100,8 +100,8 @@ struct eustall_error *eustall_flow_build(const struct eustall_listing *listing,
 		return eustall_error_nomem();
 
 	for (uint32_t node = 0; node < count; node++) {
-		flow->operations[node] =
-			eustall_operation_parse(listing->instructions.items[node].text);
+		flow->operations[node] = eustall_operation_parse(
+			listing->instructions.items[node].text, listing->family);
 		EUSTALL_TRY(link_instruction(&builder, node));
 	}
 	EUSTALL_TRY(link_returns(&builder));

@@ -44,7 +44,8 @@ struct eustall_operation {
 };
 
 /** Text that is NULL or not understood gives an operation that only falls through. */
-struct eustall_operation eustall_operation_parse(const char *text);
+struct eustall_operation eustall_operation_parse(const char *text,
+						 const struct eustall_family *family);
 
 /** The neighbours of node n are nodes[starts[n]] up to nodes[starts[n + 1]]. */
 struct eustall_neighbours {

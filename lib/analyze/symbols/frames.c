@@ -2,6 +2,7 @@
 #include <dwarf.h>
 #include <limits.h>
 
+#include "base/chars.h"
 #include "base/limits.h"
 #include "symbols/debug_info.h"
 #include "symbols/names.h"
@@ -221,11 +222,20 @@ static struct eustall_error *add_frames(struct search *search, struct position p
 	return NULL;
 }
 
-static struct eustall_error *explain_missing_lines(const struct search *search)
+/* Each compiler names kernels in its own way. */
+static const char *why_no_lines(const struct eustall_zebin *zebin,
+				const struct eustall_zebin_kernel *kernel)
 {
-	if (search->zebin->has_debug_info)
-		return eustall_listing_hint(search->listing, "lines_damaged", "");
-	return eustall_listing_hint(search->listing, "lines_missing", "");
+	struct eustall_chars name = eustall_chars_of(kernel->name);
+	if (zebin->is_generated)
+		return "lines_generated";
+	/* Only a part of a module may have been built with debug information. */
+	if (kernel->has_unit || (zebin->has_debug_info && !zebin->has_units))
+		return "lines_damaged";
+	if (eustall_chars_starts(name, "_ZTS") || eustall_chars_find(name, "__sycl_kernel"))
+		return "lines_missing_sycl";
+	return eustall_chars_starts(name, "__omp_offloading") ? "lines_missing_openmp"
+							      : "lines_missing";
 }
 
 struct eustall_error *eustall_find_frames(const struct eustall_zebin *zebin,
@@ -258,5 +268,6 @@ struct eustall_error *eustall_find_frames(const struct eustall_zebin *zebin,
 			EUSTALL_TRY(add_frames(&search, *position, instruction));
 		}
 	}
-	return search.has_lines ? NULL : explain_missing_lines(&search);
+	return search.has_lines ? NULL
+				: eustall_listing_hint(listing, why_no_lines(zebin, kernel), "");
 }

@@ -52,7 +52,7 @@ struct library {
 
 static bool open_library(struct library *library)
 {
-	static const char *const names[] = { "libiga64.so.2", "libiga64.so.1" };
+	static const char *const names[] = { EUSTALL_IGA_LIBRARY, "libiga64.so.1" };
 	void *handle = NULL;
 	/* Only the first request pays for searching the disk. */
 	for (size_t i = 0; !handle && i < 2 * EUSTALL_ARRAY_SIZE(names); i++) {

@@ -8,6 +8,8 @@
 #include "symbols/family.h"
 #include "symbols/listing.h"
 
+#define EUSTALL_IGA_LIBRARY "libiga64.so.2"
+
 enum eustall_iga_outcome {
 	EUSTALL_IGA_DECODED,
 	EUSTALL_IGA_MISSING,

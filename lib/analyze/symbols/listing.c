@@ -1,6 +1,8 @@
 #include "symbols/listing.h"
 
-#include <string.h>
+#include "base/bytes.h"
+
+#define COMPACTED_BIT (1U << 29)
 
 struct eustall_error *eustall_listing_create(struct eustall_listing **ret)
 {
@@ -85,4 +87,26 @@ size_t eustall_listing_seek(const struct eustall_listing *listing, uint64_t offs
 			high = middle;
 	}
 	return low;
+}
+
+/* One bit gives each instruction's size on every GPU. Padding is zeros, an illegal opcode. */
+uint32_t eustall_next_instruction(const uint8_t *code, uint32_t size_bytes, uint32_t *offset)
+{
+	for (; size_bytes - *offset >= 8; *offset += 8) {
+		uint64_t bits = eustall_load_le(code + *offset, 8);
+		uint32_t size = bits & COMPACTED_BIT ? 8 : 16;
+		if (bits)
+			return size <= size_bytes - *offset ? size : 0;
+	}
+	return 0;
+}
+
+struct eustall_error *eustall_listing_split(struct eustall_listing *listing, const uint8_t *code,
+					    uint32_t size_bytes)
+{
+	for (uint32_t offset = 0, size;
+	     (size = eustall_next_instruction(code, size_bytes, &offset)); offset += size)
+		EUSTALL_TRY(EUSTALL_APPEND(&listing->instructions,
+					   (struct eustall_instruction){ offset, size }));
+	return NULL;
 }

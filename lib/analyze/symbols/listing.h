@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/digest.h"
+#include "symbols/family.h"
 
 /** Enough to tell which addresses belong to a kernel; cheap to get. */
 struct eustall_code_section {
@@ -13,6 +14,8 @@ struct eustall_code_section {
 	/** As in the file, with all 64 bits. */
 	uint64_t address;
 	uint64_t size_bytes;
+	/** With relocations undone. NULL if only its text is known. */
+	const uint8_t *code;
 };
 
 struct eustall_function {
@@ -66,6 +69,8 @@ struct eustall_listing {
 	/** As in the file, so perhaps mangled. */
 	char *symbol;
 	struct eustall_function kernel;
+	/** NULL if unknown. */
+	const struct eustall_family *family;
 	/* -1 where unknown. */
 	int simd_width;
 	int registers;
@@ -106,3 +111,13 @@ struct eustall_error *eustall_listing_add_function(struct eustall_listing *listi
 
 /** The index of the first instruction at or after `offset`; the count if there is none. */
 size_t eustall_listing_seek(const struct eustall_listing *listing, uint64_t offset);
+
+/**
+ * Step to the instruction at or after `*offset`, passing over padding.
+ *
+ * @return Its size, or 0 at the end.
+ */
+uint32_t eustall_next_instruction(const uint8_t *code, uint32_t size_bytes, uint32_t *offset);
+/** Give an empty listing the instructions of this code, without their text. */
+struct eustall_error *eustall_listing_split(struct eustall_listing *listing, const uint8_t *code,
+					    uint32_t size_bytes);

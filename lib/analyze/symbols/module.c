@@ -3,9 +3,9 @@
 #include "symbols/debug_info.h"
 #include "symbols/disassembler.h"
 #include "symbols/mesa.h"
+#include "symbols/starts.h"
 #include "symbols/waits.h"
 
-#define COMPACTED_BIT (1U << 29)
 #define DEFAULT_ALIGNMENT_BYTES 64
 
 struct eustall_module {
@@ -56,6 +56,7 @@ static struct eustall_error *read_elf(struct eustall_module *module, const void 
 		struct eustall_code_section section = {
 			.address = kernel->address,
 			.size_bytes = kernel->size_bytes,
+			.code = kernel->code,
 		};
 		EUSTALL_TRY(identify(zebin, kernel, &section.identity));
 		EUSTALL_TRY(EUSTALL_APPEND(&module->sections, section));
@@ -153,29 +154,11 @@ void eustall_module_close(struct eustall_module *module)
 	free(module);
 }
 
-/* One bit gives each instruction's size on every GPU. Padding is zeros, an illegal opcode. */
-static struct eustall_error *find_instructions(const struct eustall_zebin_kernel *kernel,
-					       struct eustall_listing *listing)
-{
-	for (uint32_t offset = 0; kernel->size_bytes - offset >= 8;) {
-		uint64_t bits = eustall_load_le(kernel->code + offset, 8);
-		struct eustall_instruction instruction = {
-			.offset = offset,
-			.size_bytes = !bits || bits & COMPACTED_BIT ? 8 : 16,
-		};
-		if (instruction.size_bytes > kernel->size_bytes - offset)
-			break;
-		if (bits)
-			EUSTALL_TRY(EUSTALL_APPEND(&listing->instructions, instruction));
-		offset += instruction.size_bytes;
-	}
-	return NULL;
-}
-
 static struct eustall_error *outline_kernel(const struct eustall_zebin *zebin,
 					    const struct eustall_zebin_kernel *kernel,
 					    struct eustall_listing *listing)
 {
+	listing->family = zebin->family;
 	listing->simd_width = kernel->resources.simd_width;
 	listing->registers = kernel->resources.registers;
 	listing->spill_bytes = kernel->resources.spill_bytes;
@@ -186,7 +169,7 @@ static struct eustall_error *outline_kernel(const struct eustall_zebin *zebin,
 			EUSTALL_MAX(zebin->family->threads_per_eu, listing->threads_per_eu);
 
 	EUSTALL_TRY(eustall_listing_name(listing, kernel->name));
-	return find_instructions(kernel, listing);
+	return eustall_listing_split(listing, kernel->code, kernel->size_bytes);
 }
 
 struct eustall_error *eustall_module_outline(struct eustall_module *module, size_t section,
@@ -203,8 +186,30 @@ struct eustall_error *eustall_module_outline(struct eustall_module *module, size
 	return NULL;
 }
 
+struct eustall_error *eustall_module_starts(struct eustall_module *module, size_t section,
+					    uint8_t **ret)
+{
+	const uint8_t *code = module->sections.items[section].code;
+	uint32_t size_bytes = (uint32_t)module->sections.items[section].size_bytes;
+	if (!(*ret = eustall_starts_new(size_bytes)))
+		return eustall_error_nomem();
+	if (code) {
+		for (uint32_t offset = 0, size;
+		     (size = eustall_next_instruction(code, size_bytes, &offset)); offset += size)
+			eustall_starts_add(*ret, offset);
+		return NULL;
+	}
+	struct eustall_listing *outline EUSTALL_AUTO(eustall_listing_destroy) = NULL;
+	EUSTALL_TRY(eustall_module_outline(module, section, &outline));
+	for (size_t i = 0; i < outline->instructions.count; i++)
+		if (outline->instructions.items[i].offset < size_bytes)
+			eustall_starts_add(*ret, outline->instructions.items[i].offset);
+	return NULL;
+}
+
 struct eustall_error *eustall_module_describe(struct eustall_module *module, size_t section,
 					      struct eustall_disassembler *disassembler,
+					      const struct eustall_recorded_text *recorded,
 					      struct eustall_listing **ret)
 {
 	struct eustall_listing *listing EUSTALL_AUTO(eustall_listing_destroy) = NULL;
@@ -213,8 +218,9 @@ struct eustall_error *eustall_module_describe(struct eustall_module *module, siz
 	if (zebin && listing->instructions.count) {
 		struct eustall_zebin_kernel *kernel = &zebin->kernels.items[section];
 		EUSTALL_TRY(eustall_find_frames(zebin, kernel, listing));
-		EUSTALL_TRY(
-			eustall_disassemble(disassembler, zebin->family, kernel->code, listing));
+		EUSTALL_TRY(eustall_disassemble(disassembler, zebin->family,
+						&module->sections.items[section], recorded,
+						listing));
 	}
 	EUSTALL_TRY(eustall_find_waits(listing));
 	*ret = EUSTALL_TAKE(listing);

@@ -8,6 +8,7 @@
 
 #include <stdbool.h>
 
+#include "base/bytes.h"
 #include "symbols/listing.h"
 
 struct eustall_module;
@@ -46,10 +47,28 @@ struct eustall_error *eustall_disassembler_create(const char *asm_directory,
 void eustall_disassembler_destroy(struct eustall_disassembler *disassembler);
 EUSTALL_DEFINE_AUTO(struct eustall_disassembler, eustall_disassembler_destroy)
 
-/** Names, lines, instructions and waits. What is missing or broken becomes a hint, not an error. */
+/** Instructions that travelled in a trace, for when the library cannot decode the code. */
+struct eustall_recorded_text {
+	/** Gives the text of each instruction as a string, or nothing. Valid until the next call.
+	 */
+	struct eustall_error *(*find)(void *context, const struct eustall_digest *code,
+				      struct eustall_cursor *ret);
+	void *context;
+};
+
+/**
+ * Names, lines, instructions and waits. What is missing or broken becomes a hint, not an error.
+ *
+ * @param recorded May be NULL.
+ */
 struct eustall_error *eustall_module_describe(struct eustall_module *module, size_t section,
 					      struct eustall_disassembler *disassembler,
+					      const struct eustall_recorded_text *recorded,
 					      struct eustall_listing **ret);
+
+/** See symbols/starts.h. The caller frees the result, also after a failure. */
+struct eustall_error *eustall_module_starts(struct eustall_module *module, size_t section,
+					    uint8_t **ret);
 
 /** Only the names, the properties and where instructions start, which take little time. */
 struct eustall_error *eustall_module_outline(struct eustall_module *module, size_t section,

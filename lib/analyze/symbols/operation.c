@@ -2,26 +2,46 @@
 #include "symbols/assembly.h"
 #include "symbols/flow.h"
 
-/* The destination's type decides: r2.0<1>:f, or Mesa's g2<1>F. */
-static uint8_t pipe_of_type(struct eustall_chars operands)
+/* Steps past an operand, and gives its type: the end of r2.0<1>:f, or of Mesa's g2<1>F. */
+static struct eustall_chars take_type(struct eustall_chars *operands)
 {
-	struct eustall_chars target = eustall_chars_word(&operands);
+	struct eustall_chars operand = eustall_chars_word(operands);
 	/* A condition, as in (lt)f0.0, or (sat) standing alone. */
-	while (eustall_chars_peek(target) == '(' && !eustall_chars_find(target, ":"))
-		target = eustall_chars_word(&operands);
+	while (eustall_chars_peek(operand) == '(' && !eustall_chars_find(operand, ":"))
+		operand = eustall_chars_word(operands);
 	/* An indirect register has spaces in its brackets. */
-	if (eustall_chars_find(target, "[") && !eustall_chars_find(target, "]") &&
-	    eustall_chars_skip_past(&operands, "]"))
-		target = eustall_chars_word(&operands);
-	if (!eustall_chars_skip_past(&target, ":") && !eustall_chars_skip_past(&target, ">"))
-		return EUSTALL_PIPE_INTEGER;
-	if (eustall_chars_among(target, " df DF "))
-		return EUSTALL_PIPE_LONG;
-	bool is_float = eustall_chars_find(target, "f") || eustall_chars_find(target, "F");
-	return is_float ? EUSTALL_PIPE_FLOAT : EUSTALL_PIPE_INTEGER;
+	if (eustall_chars_find(operand, "[") && !eustall_chars_find(operand, "]") &&
+	    eustall_chars_skip_past(operands, "]"))
+		operand = eustall_chars_word(operands);
+	if (!eustall_chars_skip_past(&operand, ":") && !eustall_chars_skip_past(&operand, ">"))
+		operand.start = operand.end;
+	return operand;
 }
 
-static uint8_t pipes_of(const struct eustall_asm_line *statement)
+static uint8_t pipe_of_operands(const struct eustall_asm_line *statement,
+				const struct eustall_family *family)
+{
+	struct eustall_chars operands = statement->operands;
+	struct eustall_chars target = take_type(&operands);
+	bool is_move = eustall_chars_is(statement->mnemonic, "mov");
+	bool is_immediate = !eustall_chars_find(operands, "<");
+	struct eustall_chars source = take_type(&operands);
+	if (eustall_chars_starts(statement->operands, "s0"))
+		return is_move && is_immediate ? EUSTALL_PIPE_SCALAR : EUSTALL_PIPE_INTEGER;
+	if (eustall_chars_among(target, " df DF "))
+		return EUSTALL_PIPE_LONG;
+	bool moves_conversions = family && family->converts_in_integer_pipe;
+	if (eustall_chars_among(statement->mnemonic, " srnd fcvt "))
+		return moves_conversions ? EUSTALL_PIPE_INTEGER : EUSTALL_PIPE_FLOAT;
+	bool is_float = eustall_chars_find(target, "f") || eustall_chars_find(target, "F");
+	bool converts =
+		is_move && !eustall_chars_equal(source, target) && !eustall_chars_is(source, "vf");
+	return is_float && !(converts && moves_conversions) ? EUSTALL_PIPE_FLOAT
+							    : EUSTALL_PIPE_INTEGER;
+}
+
+static uint8_t pipes_of(const struct eustall_asm_line *statement,
+			const struct eustall_family *family)
 {
 	if (eustall_chars_among(statement->mnemonic, " sync nop illegal dpas dpasw bdpas ") ||
 	    eustall_chars_starts(statement->mnemonic, "send"))
@@ -30,10 +50,7 @@ static uint8_t pipes_of(const struct eustall_asm_line *statement)
 		return EUSTALL_PIPE_MATH;
 	if (eustall_assembly_is_branch(statement))
 		return EUSTALL_PIPE_INTEGER;
-	/* The compiler counts a move to the scalar register in both. */
-	if (eustall_chars_starts(statement->operands, "s0"))
-		return EUSTALL_PIPE_INTEGER | EUSTALL_PIPE_SCALAR;
-	return pipe_of_type(statement->operands);
+	return pipe_of_operands(statement, family);
 }
 
 static uint32_t take_token(struct eustall_chars *text)
@@ -43,7 +60,7 @@ static uint32_t take_token(struct eustall_chars *text)
 	return valid ? 1U << token : 0;
 }
 
-static void read_distance(struct eustall_chars mark, const struct eustall_asm_line *statement,
+static void read_distance(struct eustall_chars mark, uint8_t own_pipe,
 			  struct eustall_operation *operation)
 {
 	/* In the order of enum eustall_pipe. */
@@ -57,14 +74,14 @@ static void read_distance(struct eustall_chars mark, const struct eustall_asm_li
 	operation->distance = (uint8_t)distance;
 	if (pipe)
 		operation->awaited_pipes = 1 << (pipe - letters);
-	else if (letter == '@' && pipes_of(statement))
-		operation->awaited_pipes = pipe_of_type(statement->operands);
+	else if (letter == '@' && own_pipe)
+		operation->awaited_pipes = own_pipe;
 	else
 		operation->awaited_pipes = EUSTALL_ALL_PIPES;
 }
 
 static void read_marks(const struct eustall_asm_line *statement,
-		       struct eustall_operation *operation)
+		       const struct eustall_family *family, struct eustall_operation *operation)
 {
 	struct eustall_chars marks = statement->marks;
 	for (struct eustall_chars mark; eustall_assembly_next_mark(&marks, &mark);) {
@@ -79,7 +96,11 @@ static void read_marks(const struct eustall_asm_line *statement,
 			else
 				operation->takes |= token;
 		} else {
-			read_distance(mark, statement, operation);
+			read_distance(mark,
+				      pipes_of(statement, family)
+					      ? pipe_of_operands(statement, family)
+					      : 0,
+				      operation);
 		}
 	}
 	operation->names = operation->awaits_sources | operation->awaits_result;
@@ -127,18 +148,19 @@ static void read_transfer(const struct eustall_asm_line *statement,
 	}
 }
 
-struct eustall_operation eustall_operation_parse(const char *text)
+struct eustall_operation eustall_operation_parse(const char *text,
+						 const struct eustall_family *family)
 {
 	struct eustall_operation operation = { .falls_through = true };
 	struct eustall_asm_line statement;
 	if (!text || !eustall_assembly_parse(eustall_chars_of(text), &statement))
 		return operation;
-	read_marks(&statement, &operation);
+	read_marks(&statement, family, &operation);
 	read_transfer(&statement, &operation);
 	if (eustall_chars_is(statement.function, "allrd"))
 		operation.awaits_sources |= read_token_set(statement.operands, &operation);
 	else if (eustall_chars_is(statement.function, "allwr"))
 		operation.awaits_result |= read_token_set(statement.operands, &operation);
-	operation.pipes = operation.takes ? EUSTALL_OUT_OF_ORDER : pipes_of(&statement);
+	operation.pipes = operation.takes ? EUSTALL_OUT_OF_ORDER : pipes_of(&statement, family);
 	return operation;
 }

@@ -2,9 +2,6 @@
 
 #include "base/chars.h"
 
-#define NOTE_PRODUCT 1
-#define NOTE_CORE 2
-
 static struct eustall_error *add_kernel(struct eustall_zebin *zebin,
 					const struct eustall_elf_section *section, uint32_t *ret)
 {
@@ -22,35 +19,19 @@ static struct eustall_error *add_kernel(struct eustall_zebin *zebin,
 	return EUSTALL_APPEND(&zebin->kernels, kernel);
 }
 
-/* Not with gelf_getnote(): the driver claims an alignment of 8 for notes that are aligned to 4. */
-static const struct eustall_family *read_family(const Elf_Data *data)
-{
-	uint32_t values[NOTE_CORE + 1] = { 0 };
-	struct eustall_cursor notes = { .data = data->d_buf, .size = data->d_size };
-	while (eustall_cursor_left(&notes)) {
-		uint64_t owner_size = eustall_cursor_le(&notes, 4);
-		uint64_t value_size = eustall_cursor_le(&notes, 4);
-		uint64_t type = eustall_cursor_le(&notes, 4);
-		eustall_cursor_take(&notes, (owner_size + 3) / 4 * 4);
-		const uint8_t *value = eustall_cursor_take(&notes, (value_size + 3) / 4 * 4);
-		if (value && value_size == 4 && type < EUSTALL_ARRAY_SIZE(values))
-			values[type] = eustall_load_le(value, 4);
-	}
-	return eustall_family_find(values[NOTE_CORE], values[NOTE_PRODUCT]);
-}
-
 static struct eustall_error *classify(struct eustall_zebin *zebin,
 				      struct eustall_elf_section *section)
 {
 	struct eustall_chars name = eustall_chars_of(section->name);
 	if (eustall_chars_is(name, ".debug_info"))
 		zebin->has_debug_info = true;
+	/* The compiler keeps the names of sections in .strtab. */
+	else if (eustall_chars_is(name, ".shstrtab"))
+		zebin->is_generated = true;
 	else if (eustall_chars_is(name, ".debug_line"))
 		zebin->debug_line = section->data;
 	else if (eustall_chars_is(name, ".ze_info"))
 		zebin->ze_info = section->data;
-	else if (eustall_chars_is(name, ".note.intelgt.compat"))
-		zebin->family = read_family(section->data);
 
 	/* These would make libdw unpack data of any size, or open a file that the module names. */
 	if (eustall_chars_starts(name, ".gnu") || eustall_chars_starts(name, ".zdebug")) {
@@ -131,6 +112,8 @@ struct eustall_error *eustall_zebin_open(const void *bytes, size_t size, struct 
 	EUSTALL_TRY(eustall_elf_init(&zebin->elf, bytes, size));
 	if (!zebin->elf.is_gpu_code)
 		return eustall_error_new("this ELF file is not code for an Intel GPU");
+	struct eustall_elf_target target = eustall_elf_target(&zebin->elf);
+	zebin->family = eustall_family_find(target.core, target.product);
 	EUSTALL_TRY(read_sections(zebin));
 	eustall_elf_undo_relocations(&zebin->elf, NULL, NULL);
 	*ret = EUSTALL_TAKE(zebin);

@@ -46,6 +46,10 @@ struct eustall_zebin {
 	/** NULL without usable debug information. */
 	Dwarf *dwarf;
 	bool has_debug_info;
+	/** Whether any kernel has one. */
+	bool has_units;
+	/** By nGEN, oneDNN's assembler, and not from any source. */
+	bool is_generated;
 	/** NULL for a GPU that is not known. */
 	const struct eustall_family *family;
 	/* These two are NULL if absent. */

@@ -36,6 +36,12 @@ static inline bool eustall_chars_starts(struct eustall_chars chars, const char *
 	return eustall_chars_size(chars) >= size && memcmp(chars.start, prefix, size) == 0;
 }
 
+static inline bool eustall_chars_equal(struct eustall_chars a, struct eustall_chars b)
+{
+	return eustall_chars_size(a) == eustall_chars_size(b) &&
+	       (a.start == a.end || memcmp(a.start, b.start, eustall_chars_size(a)) == 0);
+}
+
 static inline bool eustall_chars_is(struct eustall_chars chars, const char *text)
 {
 	return eustall_chars_size(chars) == strlen(text) && eustall_chars_starts(chars, text);

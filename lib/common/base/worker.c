@@ -139,24 +139,43 @@ struct eustall_error *eustall_worker_start(struct eustall_worker *worker)
 	return NULL;
 }
 
+bool eustall_worker_is_ready(const struct eustall_worker *worker, int timeout_ms)
+{
+	return !worker->pid || poll(&(struct pollfd){ worker->socket, POLLIN }, 1, timeout_ms) > 0;
+}
+
+struct eustall_error *eustall_worker_send(struct eustall_worker *worker,
+					  const struct eustall_buffer *request,
+					  uint32_t cpu_limit_ms)
+{
+	/* Between requests, the socket is readable only if someone has killed the child. */
+	if (request->failed || eustall_worker_is_ready(worker, 0))
+		eustall_worker_deinit(worker);
+	EUSTALL_TRY(eustall_buffer_check(request));
+	if (!worker->pid)
+		EUSTALL_TRY(eustall_worker_start(worker));
+	/* If this fails the child has gone, perhaps after saying why. */
+	send_message(worker->socket, request, cpu_limit_ms);
+	return NULL;
+}
+
+bool eustall_worker_receive(struct eustall_worker *worker, struct eustall_buffer *reply)
+{
+	struct header header;
+	bool answered = worker->pid && receive_all(worker->socket, &header, sizeof(header)) &&
+			receive_body(worker->socket, &header, reply);
+	if (!answered)
+		eustall_worker_deinit(worker);
+	return answered;
+}
+
 struct eustall_error *eustall_worker_ask(struct eustall_worker *worker,
 					 const struct eustall_buffer *request,
 					 uint32_t cpu_limit_ms, struct eustall_buffer *reply,
 					 bool *answered_ret)
 {
-	EUSTALL_TRY(eustall_buffer_check(request));
-	/* Between requests, the socket is readable only if someone has killed the child. */
-	if (worker->pid && poll(&(struct pollfd){ worker->socket, POLLIN }, 1, 0) > 0)
-		eustall_worker_deinit(worker);
-	if (!worker->pid)
-		EUSTALL_TRY(eustall_worker_start(worker));
-	/* If this fails the child has gone, perhaps after saying why. */
-	send_message(worker->socket, request, cpu_limit_ms);
-	struct header header;
-	*answered_ret = receive_all(worker->socket, &header, sizeof(header)) &&
-			receive_body(worker->socket, &header, reply);
-	if (!*answered_ret)
-		eustall_worker_deinit(worker);
+	EUSTALL_TRY(eustall_worker_send(worker, request, cpu_limit_ms));
+	*answered_ret = eustall_worker_receive(worker, reply);
 	return eustall_buffer_check(reply);
 }
 
@@ -164,6 +183,10 @@ void eustall_worker_deinit(struct eustall_worker *worker)
 {
 	if (!worker->pid)
 		return;
+	/* Its end of the socket is open, so the pid is still its own. It may be stuck in a request.
+	 */
+	if (poll(&(struct pollfd){ worker->socket, POLLRDHUP }, 1, 0) == 0)
+		kill(worker->pid, SIGKILL);
 	/* Unlike close(), this reaches the child even if another process holds a copy. */
 	shutdown(worker->socket, SHUT_RDWR);
 	close(worker->socket);

@@ -35,4 +35,13 @@ struct eustall_error *eustall_worker_ask(struct eustall_worker *worker,
 					 uint32_t cpu_limit_ms, struct eustall_buffer *reply,
 					 bool *answered_ret);
 
+/* The same in steps, for a caller that must not wait. There is one request at a time. */
+struct eustall_error *eustall_worker_send(struct eustall_worker *worker,
+					  const struct eustall_buffer *request,
+					  uint32_t cpu_limit_ms);
+/** Whether the reply has come, or never will. */
+bool eustall_worker_is_ready(const struct eustall_worker *worker, int timeout_ms);
+/** Returns whether the child answered. A lack of memory leaves `reply` failed. */
+bool eustall_worker_receive(struct eustall_worker *worker, struct eustall_buffer *reply);
+
 void eustall_worker_deinit(struct eustall_worker *worker);

@@ -169,6 +169,33 @@ void eustall_elf_deinit(struct eustall_elf *elf)
 	free(elf->image);
 }
 
+/* Not with gelf_getnote(): the driver claims an alignment of 8 for notes that are aligned to 4. */
+static struct eustall_elf_target read_target(const Elf_Data *data)
+{
+	uint32_t values[EUSTALL_ELF_NOTE_CORE + 1] = { 0 };
+	struct eustall_cursor notes = { .data = data->d_buf, .size = data->d_size };
+	while (eustall_cursor_left(&notes)) {
+		uint64_t owner_size = eustall_cursor_le(&notes, 4);
+		uint64_t value_size = eustall_cursor_le(&notes, 4);
+		uint64_t type = eustall_cursor_le(&notes, 4);
+		eustall_cursor_take(&notes, (owner_size + 3) / 4 * 4);
+		const uint8_t *value = eustall_cursor_take(&notes, (value_size + 3) / 4 * 4);
+		if (value && value_size == 4 && type < EUSTALL_ARRAY_SIZE(values))
+			values[type] = eustall_load_le(value, 4);
+	}
+	return (struct eustall_elf_target){ values[EUSTALL_ELF_NOTE_CORE],
+					    values[EUSTALL_ELF_NOTE_PRODUCT] };
+}
+
+struct eustall_elf_target eustall_elf_target(const struct eustall_elf *elf)
+{
+	for (size_t i = elf->section_count; i-- > 0;)
+		if (elf->sections[i].data &&
+		    strcmp(elf->sections[i].name, ".note.intelgt.compat") == 0)
+			return read_target(elf->sections[i].data);
+	return (struct eustall_elf_target){ 0 };
+}
+
 bool eustall_elf_symbol(struct eustall_elf *elf, size_t table, size_t index,
 			struct eustall_elf_symbol *ret)
 {

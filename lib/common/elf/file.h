@@ -6,6 +6,8 @@
 #include "base/bytes.h"
 
 #define EUSTALL_ELF_MACHINE 205
+#define EUSTALL_ELF_NOTE_PRODUCT 1
+#define EUSTALL_ELF_NOTE_CORE 2
 #define EUSTALL_ELF_KERNEL_PREFIX ".text."
 
 struct eustall_elf_section {
@@ -14,6 +16,12 @@ struct eustall_elf_section {
 	const char *name;
 	/** NULL if it is empty or unreadable. */
 	Elf_Data *data;
+};
+
+/** The GPU that the code is for, in the compiler's numbers. 0 where the file does not say. */
+struct eustall_elf_target {
+	uint32_t core;
+	uint32_t product;
 };
 
 struct eustall_elf {
@@ -33,6 +41,8 @@ struct eustall_elf {
 /** Zero-initialise `elf`, and deinitialise it even after an error. */
 struct eustall_error *eustall_elf_init(struct eustall_elf *elf, const void *bytes, size_t size);
 void eustall_elf_deinit(struct eustall_elf *elf);
+
+struct eustall_elf_target eustall_elf_target(const struct eustall_elf *elf);
 
 /** NULL unless the section holds a kernel's code. */
 const char *eustall_elf_kernel_name(const struct eustall_elf_section *section);

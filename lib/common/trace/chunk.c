@@ -28,7 +28,7 @@ static uint32_t checksum(const void *data, size_t size)
 	return (uint32_t)XXH3_64bits(data, size);
 }
 
-static void format_header(const struct eustall_chunk *chunk, uint8_t *header)
+void eustall_chunk_format_header(const struct eustall_chunk *chunk, uint8_t *header)
 {
 	memcpy(header, magic, EUSTALL_TRACE_MAGIC_BYTES);
 	header[EUSTALL_TRACE_MAGIC_BYTES] = EUSTALL_TRACE_VERSION;
@@ -162,7 +162,7 @@ struct eustall_error *eustall_chunk_pack(struct eustall_packer *packer, struct e
 	chunk->content_bytes = (uint32_t)content_bytes;
 	chunk->stored_bytes = (uint32_t)(output->size - EUSTALL_CHUNK_HEADER_BYTES);
 	chunk->checksum = checksum(output->data + EUSTALL_CHUNK_HEADER_BYTES, chunk->stored_bytes);
-	format_header(chunk, output->data);
+	eustall_chunk_format_header(chunk, output->data);
 	return NULL;
 }
 

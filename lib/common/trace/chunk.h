@@ -28,7 +28,7 @@ struct eustall_chunk {
 	int64_t first_ns;
 	int64_t last_ns;
 	uint32_t type;
-	/** The stream of a block, or the id of a module or of the module that is listed. */
+	/** The stream of a block, the id of a module, or what trace/listing.h says. */
 	uint32_t subject;
 	uint32_t sequence;
 	/** The same throughout one file, so that a stray header inside a payload is not believed.
@@ -51,6 +51,8 @@ const uint8_t *eustall_chunk_find_magic(const uint8_t *bytes, size_t size);
 
 /** False unless these bytes are an intact header of this or an earlier format version. */
 bool eustall_chunk_parse_header(const uint8_t *header, struct eustall_chunk *ret);
+
+void eustall_chunk_format_header(const struct eustall_chunk *chunk, uint8_t *header);
 
 /** Decompress into `content`, which holds content_bytes, spoiling `stored`. Damage is not an error.
  */

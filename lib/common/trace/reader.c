@@ -271,6 +271,12 @@ static struct eustall_error *explain_missing_run(const struct opening *opening, 
 	return eustall_error_new("its header is damaged or cut short");
 }
 
+static int compare_subjects(const void *left, const void *right)
+{
+	return EUSTALL_COMPARE(((const struct eustall_chunk *)left)->subject,
+			       ((const struct eustall_chunk *)right)->subject);
+}
+
 static struct eustall_error *read_chunks(struct eustall_trace *trace)
 {
 	uint8_t start[EUSTALL_TRACE_MAGIC_BYTES + 1] = { 0 };
@@ -294,6 +300,7 @@ static struct eustall_error *read_chunks(struct eustall_trace *trace)
 	if (!opening.has_run)
 		return explain_missing_run(&opening, start[EUSTALL_TRACE_MAGIC_BYTES]);
 	trace->end_ns = EUSTALL_MAX(trace->end_ns, trace->run.start_ns);
+	EUSTALL_SORT(&trace->listings, compare_subjects);
 	EUSTALL_TRY(check_streams(trace));
 	return trace->finished ? check_tail(&opening, &chunk)
 			       : add_truncation(&opening, blocks_before_damage);

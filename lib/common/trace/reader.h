@@ -37,6 +37,7 @@ struct eustall_trace {
 	EUSTALL_ARRAY(struct eustall_chunk) blocks;
 	EUSTALL_ARRAY(struct eustall_chunk) modules;
 	EUSTALL_ARRAY(struct eustall_chunk) sources;
+	/** In the order of their subjects. */
 	EUSTALL_ARRAY(struct eustall_chunk) listings;
 
 	/* Private. */

@@ -204,12 +204,20 @@ struct eustall_error *eustall_writer_add_source(struct eustall_writer *writer, c
 			   EUSTALL_ARRAY_SIZE(parts), EUSTALL_PACK_GENERAL);
 }
 
-struct eustall_error *eustall_writer_add_listing(struct eustall_writer *writer, uint32_t module,
-						 const void *content, size_t size)
+struct eustall_error *eustall_writer_add_packed(struct eustall_writer *writer, uint32_t type,
+						uint8_t *packed, size_t size)
 {
-	struct eustall_chunk chunk = chunk_at(EUSTALL_CHUNK_LISTING, writer->marked_ns);
-	chunk.subject = module;
-	return write_buffer(writer, chunk, &(struct eustall_buffer){ (uint8_t *)content, size });
+	struct eustall_chunk chunk;
+	if (size < EUSTALL_CHUNK_HEADER_BYTES || !eustall_chunk_parse_header(packed, &chunk) ||
+	    chunk.type != type || chunk.stored_bytes != size - EUSTALL_CHUNK_HEADER_BYTES ||
+	    chunk.content_bytes > EUSTALL_MAX_BLOCK_BYTES)
+		return NULL;
+	chunk.sequence = writer->sequence++;
+	chunk.tag = writer->tag;
+	chunk.first_ns = chunk.last_ns = writer->marked_ns;
+	eustall_chunk_format_header(&chunk, packed);
+	writer->size_bytes += size;
+	return eustall_write_all(writer->fd, writer->name, packed, size);
 }
 
 static struct eustall_error *write_pending(struct eustall_writer *writer)

@@ -30,9 +30,9 @@ struct eustall_error *eustall_writer_add_load(struct eustall_writer *writer,
 /** @param path As the debug information names the file. */
 struct eustall_error *eustall_writer_add_source(struct eustall_writer *writer, const char *path,
 						const void *text, size_t size);
-/** Instructions of some of a module's kernels, in at most EUSTALL_MAX_BLOCK_BYTES. */
-struct eustall_error *eustall_writer_add_listing(struct eustall_writer *writer, uint32_t module,
-						 const void *content, size_t size);
+/** A chunk that eustall_chunk_pack() made elsewhere. Anything but one of this type is left out. */
+struct eustall_error *eustall_writer_add_packed(struct eustall_writer *writer, uint32_t type,
+						uint8_t *packed, size_t size);
 
 /** Write all that was added, and mark the trace as holding every read up to `until_ns`. */
 struct eustall_error *eustall_writer_flush(struct eustall_writer *writer, int64_t until_ns);

@@ -29,17 +29,17 @@ typedef struct eustall_error *eustall_code_callback(void *context, struct eustal
 
 /** Adds GPU code to the trace. The callbacks run on the writing thread, and may be NULL. */
 struct eustall_code_source {
-	/** Called every 50 ms (200 on an idle GPU), before each flush, and at the end of each
-	 * piece. */
+	/** Called every 20 ms (200 on an idle GPU), before each flush, and at the end of a piece.
+	 */
 	eustall_code_callback *drain;
 	/** Called before anything else goes into a piece, the first included. */
 	eustall_code_callback *begin_piece;
 	void *context;
-	/** Called after the last drain of a piece. It may take a few seconds: the queue fills. */
-	eustall_code_callback *end_piece;
+	/** Whether the piece has all the code that it needs. It may wait until the deadline. */
+	struct eustall_error *(*complete)(void *context, int64_t deadline_ns, bool *ret);
 	/** Sees the records of each read, so it must be quick. */
-	struct eustall_error *(*see_records)(void *context, const struct eustall_gt *gt,
-					     const uint8_t *records, size_t count);
+	void (*see_records)(void *context, enum eustall_layout layout, const uint8_t *records,
+			    size_t count);
 };
 
 /** What is pointed to must outlive the capture. */

@@ -4,9 +4,11 @@
 #define FLUSH_NS (400 * EUSTALL_MS)
 /* Until its end is noticed, a process's code competes with the next one's for the same addresses.
  */
-#define CODE_NS (50 * EUSTALL_MS)
+#define CODE_NS (20 * EUSTALL_MS)
 /* Once the GPU has been idle this long, each flush looks for code, and one look between. */
 #define IDLE_NS EUSTALL_SECOND
+/* How much later a piece or the recording may end, for the sake of its kernels' instructions. */
+#define COMPLETION_NS (3 * EUSTALL_SECOND)
 
 struct eustall_error *eustall_write_thread_init(struct eustall_write_thread *output,
 						struct eustall_shared_state *shared)
@@ -52,6 +54,16 @@ static struct eustall_error *add_code(struct eustall_write_thread *output,
 	const struct eustall_shared_state *shared = output->shared;
 	return callback ? callback(shared->options.code.context, output->writer, shared->origin_ns)
 			: NULL;
+}
+
+static struct eustall_error *complete_code(struct eustall_write_thread *output, int64_t wait_ns,
+					   bool *ret)
+{
+	const struct eustall_code_source *code = &output->shared->options.code;
+	*ret = true;
+	EUSTALL_TRY(add_code(output, code->drain));
+	return code->complete ? code->complete(code->context, eustall_now_ns() + wait_ns, ret)
+			      : NULL;
 }
 
 static void show_progress(struct eustall_write_thread *output)
@@ -131,8 +143,6 @@ static void take_snapshot(struct eustall_write_thread *output)
 static struct eustall_error *end_piece(struct eustall_write_thread *output, int64_t end_ns)
 {
 	EUSTALL_TRY(write_pause(output, end_ns));
-	EUSTALL_TRY(add_code(output, output->shared->options.code.drain));
-	EUSTALL_TRY(add_code(output, output->shared->options.code.end_piece));
 	take_snapshot(output);
 	EUSTALL_TRY(eustall_writer_finish(output->writer, end_ns, &output->run));
 	show_progress(output);
@@ -155,8 +165,15 @@ static bool piece_is_full(struct eustall_write_thread *output)
 	return (large || old) && output->committed && !eustall_shared_has_failed(output->shared);
 }
 
+/* Waiting for a piece's code would fill the queue, so the piece goes on until that is complete. */
 static struct eustall_error *switch_piece(struct eustall_write_thread *output)
 {
+	bool is_complete;
+	EUSTALL_TRY(complete_code(output, 0, &is_complete));
+	output->full_since_ns = output->full_since_ns ?: eustall_now_ns();
+	if (!is_complete && eustall_now_ns() - output->full_since_ns < COMPLETION_NS)
+		return NULL;
+	output->full_since_ns = 0;
 	EUSTALL_TRY(end_piece(output, progress_ns(output)));
 	output->earlier_pieces_bytes += eustall_writer_size_bytes(output->writer);
 	eustall_writer_destroy(EUSTALL_TAKE(output->writer));
@@ -214,8 +231,8 @@ static struct eustall_error *write_entry(struct eustall_write_thread *output,
 	output->last_read_ns = EUSTALL_MAX(output->last_read_ns, entry->read.time_ns);
 	const struct eustall_code_source *code = &output->shared->options.code;
 	if (code->see_records)
-		EUSTALL_TRY(code->see_records(code->context, &output->infos[entry->event.stream].gt,
-					      entry->records, entry->read.record_count));
+		code->see_records(code->context, output->infos[entry->event.stream].gt.layout,
+				  entry->records, entry->read.record_count);
 	return eustall_writer_add_read(output->writer, entry->event.stream, &entry->read,
 				       entry->records);
 }
@@ -260,7 +277,12 @@ static struct eustall_error *write_trace(struct eustall_write_thread *output)
 	/* If another thread failed, something is missing, which the lack of an end marker says. */
 	if (eustall_shared_has_failed(shared))
 		return flush(output);
-	return end_piece(output, eustall_shared_time_ns(shared));
+	int64_t end_ns = eustall_shared_time_ns(shared);
+	bool is_complete;
+	/* First, so that a kill during the wait loses no samples. */
+	EUSTALL_TRY(flush(output));
+	EUSTALL_TRY(complete_code(output, COMPLETION_NS, &is_complete));
+	return end_piece(output, end_ns);
 }
 
 static void discard_rest(struct eustall_queue *queue)

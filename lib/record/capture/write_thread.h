@@ -29,6 +29,8 @@ struct eustall_write_thread {
 	int64_t horizon_ns;
 	int64_t last_read_ns;
 	bool piece_has_reads;
+	/** When the piece should have ended, or 0. */
+	int64_t full_since_ns;
 	uint64_t earlier_pieces_bytes;
 	bool paused;
 	int64_t paused_ns;

@@ -2,7 +2,6 @@
 
 #include "elf/file.h"
 
-#define NOTE_PRODUCT 1
 #define PRODUCT_PVC 0x4f7
 #define MAX_SECTIONS 32
 
@@ -48,7 +47,7 @@ static void add_product(struct builder *builder)
 		Elf64_Nhdr header;
 		char owner[8];
 		uint32_t product;
-	} note = { { sizeof(note.owner), sizeof(note.product), NOTE_PRODUCT },
+	} note = { { sizeof(note.owner), sizeof(note.product), EUSTALL_ELF_NOTE_PRODUCT },
 		   "IntelGT",
 		   PRODUCT_PVC };
 	fill_section(builder, name_section(builder, ".note.", "intelgt.compat"), SHT_NOTE, &note,

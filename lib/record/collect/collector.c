@@ -14,6 +14,9 @@
 #define MAX_PROCESSES 512
 /* How long another user's process may take to show the token, while there is room to spare. */
 #define HELLO_TIMEOUT_NS (2 * EUSTALL_SECOND)
+/* A process that was seen to end this soon after it began to exit ran nothing in between. */
+#define EXIT_NS (250 * EUSTALL_MS)
+#define FIRST_XE2_VERSION 20
 
 struct process {
 	/** -1 once the ring has come. */
@@ -35,6 +38,7 @@ struct eustall_collector {
 	struct eustall_inspector inspector;
 	struct eustall_loaded_modules modules;
 	uint32_t notices_in_piece;
+	bool has_left_listings_out;
 };
 
 struct eustall_error *eustall_collector_create(const struct eustall_collector_options *options,
@@ -48,6 +52,9 @@ struct eustall_error *eustall_collector_create(const struct eustall_collector_op
 	collector->modules.linger_ns = options->linger_ns;
 	collector->modules.embedder.inspector = &collector->inspector;
 	EUSTALL_TRY(eustall_inspector_init(&collector->inspector, options->list_sources));
+	if (options->disassemble)
+		EUSTALL_TRY(eustall_listings_create(options->disassemble, options->linger_ns,
+						    &collector->modules.listings));
 
 	struct eustall_digest unique;
 	EUSTALL_TRY(eustall_digest_random(&unique));
@@ -94,8 +101,11 @@ static struct eustall_error *take_load(struct eustall_collector *collector,
 
 	struct eustall_buffer made EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
 	if (message->part_bytes[EUSTALL_PART_CODE]) {
-		/* The other GPUs that such drivers know cannot sample. */
+		/* The drivers that send these know no later GPU, and the earlier ones cannot
+		 * sample. */
 		struct eustall_platform platform = eustall_platform_of(message->pci_id);
+		if (platform.ip_major >= FIRST_XE2_VERSION)
+			add_notice(collector, EUSTALL_NOTICE_NO_ELF);
 		if (!eustall_version_is_pvc(platform.ip_major, platform.ip_minor))
 			return NULL;
 		const struct eustall_bare_kernel kernel = {
@@ -110,7 +120,9 @@ static struct eustall_error *take_load(struct eustall_collector *collector,
 		code.elf = made.data;
 		code.elf_bytes = made.size;
 	}
-	return eustall_loaded_modules_load(&collector->modules, event, pci_address, &code);
+	return eustall_loaded_modules_load(
+		&collector->modules, event,
+		&(struct eustall_module_place){ pci_address, message->tile_mask }, &code);
 }
 
 static struct eustall_error *apply_message(struct eustall_collector *collector,
@@ -182,9 +194,11 @@ static struct eustall_error *drain_ring(struct eustall_collector *collector,
 {
 	struct eustall_ring *ring = &process->ring;
 	bool orphaned = eustall_ring_is_orphaned(ring);
+	int64_t now_ns = eustall_now_ns(), exiting_ns = ring->header->exiting_ns;
+	bool has_just_exited = exiting_ns <= now_ns && exiting_ns > now_ns - EXIT_NS;
 	const struct eustall_module_event ending = {
 		.process = process->serial,
-		.time_ns = trace_now_ns(collector),
+		.time_ns = (has_just_exited ? exiting_ns : now_ns) - collector->origin_ns,
 	};
 
 	bool intact = true;
@@ -293,7 +307,38 @@ struct eustall_error *eustall_collector_drain(struct eustall_collector *collecto
 	EUSTALL_TRY(accept_processes(collector));
 	if (collector->process_count == MAX_PROCESSES)
 		add_notice(collector, EUSTALL_NOTICE_NO_ROOM);
+	if (collector->modules.listings)
+		EUSTALL_TRY(eustall_listings_write(collector->modules.listings, writer,
+						   trace_now_ns(collector)));
 	return write_notices(collector);
+}
+
+void eustall_collector_see_records(struct eustall_collector *collector, enum eustall_layout layout,
+				   const uint8_t *records, size_t count)
+{
+	if (collector->modules.listings)
+		eustall_listings_see_records(collector->modules.listings, layout, records, count);
+}
+
+struct eustall_error *eustall_collector_complete(struct eustall_collector *collector,
+						 int64_t deadline_ns, bool *ret)
+{
+	struct eustall_listings *listings = collector->modules.listings;
+	while (!(*ret = !listings || eustall_listings_are_complete(listings)) &&
+	       eustall_now_ns() < deadline_ns) {
+		eustall_listings_wait(listings, deadline_ns - eustall_now_ns());
+		EUSTALL_TRY(eustall_listings_write(listings, collector->modules.writer,
+						   trace_now_ns(collector)));
+	}
+	return NULL;
+}
+
+bool eustall_collector_lacks_instructions(const struct eustall_collector *collector)
+{
+	const struct eustall_listings *listings = collector->modules.listings;
+	return listings &&
+	       (collector->has_left_listings_out || eustall_listings_have_failed(listings) ||
+		!eustall_listings_are_complete(listings));
 }
 
 struct eustall_error *eustall_collector_begin_piece(struct eustall_collector *collector,
@@ -303,6 +348,9 @@ struct eustall_error *eustall_collector_begin_piece(struct eustall_collector *co
 	collector->modules.writer = writer;
 	collector->origin_ns = origin_ns;
 	collector->notices_in_piece = 0;
+	collector->has_left_listings_out = eustall_collector_lacks_instructions(collector);
+	if (collector->modules.listings)
+		eustall_listings_begin_piece(collector->modules.listings);
 	EUSTALL_TRY(eustall_loaded_modules_begin_piece(&collector->modules));
 	return write_notices(collector);
 }
@@ -321,6 +369,7 @@ void eustall_collector_destroy(struct eustall_collector *collector)
 	if (collector->listener >= 0)
 		close(collector->listener);
 	eustall_loaded_modules_deinit(&collector->modules);
+	eustall_listings_destroy(collector->modules.listings);
 	eustall_inspector_deinit(&collector->inspector);
 	free(collector);
 }

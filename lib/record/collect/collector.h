@@ -7,6 +7,7 @@
 #pragma once
 
 #include "collect/embedder.h"
+#include "collect/listings.h"
 #include "collect/notice.h"
 #include "trace/writer.h"
 
@@ -18,6 +19,8 @@ struct eustall_collector_options {
 	int64_t linger_ns;
 	/** Without it, no source text is stored. */
 	eustall_source_lister *list_sources;
+	/** Without it, no instructions are stored. */
+	eustall_kernel_disassembler *disassemble;
 };
 
 struct eustall_collector;
@@ -41,6 +44,20 @@ struct eustall_error *eustall_collector_drain(struct eustall_collector *collecto
 struct eustall_error *eustall_collector_begin_piece(struct eustall_collector *collector,
 						    struct eustall_writer *writer,
 						    int64_t origin_ns);
+
+/** Must be given the records of every read, to know which kernels to disassemble. */
+void eustall_collector_see_records(struct eustall_collector *collector, enum eustall_layout layout,
+				   const uint8_t *records, size_t count);
+
+/**
+ * Whether the piece has the instructions of all the kernels that it has samples of. It waits for
+ * them at most until `deadline_ns`, on CLOCK_MONOTONIC.
+ */
+struct eustall_error *eustall_collector_complete(struct eustall_collector *collector,
+						 int64_t deadline_ns, bool *ret);
+
+/** Whether some sampled kernels have no instructions in the trace. */
+bool eustall_collector_lacks_instructions(const struct eustall_collector *collector);
 
 /** Bit N is set if notice N has come up in this run. */
 uint32_t eustall_collector_notices(const struct eustall_collector *collector);

@@ -9,8 +9,6 @@
  */
 #include "collect/identity.h"
 
-#include "elf/file.h"
-
 struct file {
 	struct eustall_elf elf;
 	struct eustall_buffer summary;
@@ -51,21 +49,32 @@ static void summarize_relocation(void *context, const struct eustall_elf_relocat
 		summarize_bytes(file, symbol.name, strlen(symbol.name));
 }
 
+static struct eustall_error *add_kernel(const struct eustall_elf_section *section,
+					struct eustall_identity *identity)
+{
+	struct eustall_kernel_extent extent = {
+		section->header.sh_addr,
+		section->data ? section->data->d_size : 0,
+	};
+	if (section->data)
+		eustall_buffer_put(&identity->code, section->data->d_buf, extent.size_bytes);
+	EUSTALL_TRY(eustall_buffer_check(&identity->code));
+	return EUSTALL_APPEND(&identity->kernels, extent);
+}
+
 struct eustall_error *eustall_identify(const uint8_t *elf, size_t size,
 				       struct eustall_identity *ret)
 {
 	struct file file EUSTALL_CLEANUP(file_deinit) = { 0 };
 	EUSTALL_TRY(eustall_elf_init(&file.elf, elf, size));
+	ret->target = eustall_elf_target(&file.elf);
 	eustall_elf_undo_relocations(&file.elf, summarize_relocation, &file);
 	for (size_t i = 1; i < file.elf.section_count; i++) {
 		const struct eustall_elf_section *section = &file.elf.sections[i];
 		uint32_t type = section->header.sh_type;
 		summarize_bytes(&file, section->name, strlen(section->name));
 		if (eustall_elf_kernel_name(section))
-			EUSTALL_TRY(EUSTALL_APPEND(
-				&ret->kernels,
-				(struct eustall_kernel_extent){ section->header.sh_addr,
-								section->header.sh_size }));
+			EUSTALL_TRY(add_kernel(section, ret));
 		if (type == SHT_SYMTAB)
 			summarize_functions(&file, i);
 		else if (section->data && type != SHT_STRTAB && type != SHT_REL && type != SHT_RELA)
@@ -79,5 +88,6 @@ struct eustall_error *eustall_identify(const uint8_t *elf, size_t size,
 void eustall_identity_deinit(struct eustall_identity *identity)
 {
 	free(identity->kernels.items);
+	eustall_buffer_deinit(&identity->code);
 	*identity = (struct eustall_identity){ 0 };
 }

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/digest.h"
+#include "elf/file.h"
 
 struct eustall_kernel_extent {
 	uint64_t address;
@@ -16,6 +17,9 @@ struct eustall_identity {
 	struct eustall_digest digest;
 	/** In section order. */
 	EUSTALL_ARRAY(struct eustall_kernel_extent) kernels;
+	/** The kernels' bytes one after another, with their relocations undone. */
+	struct eustall_buffer code;
+	struct eustall_elf_target target;
 };
 
 /** `ret` starts zeroed. Errors other than lack of memory mean that the ELF is malformed. */

@@ -25,9 +25,17 @@ static struct eustall_error *serve_identity(struct eustall_cursor *request,
 	size_t size = eustall_cursor_left(request);
 	EUSTALL_TRY(eustall_identify(eustall_cursor_take(request, size), size, &identity));
 	eustall_buffer_put_string(reply, identity.digest.hex);
+	eustall_buffer_put_le(reply, identity.target.core, 4);
+	eustall_buffer_put_le(reply, identity.target.product, 4);
+	const uint8_t *code = identity.code.data;
 	for (size_t i = 0; i < identity.kernels.count; i++) {
-		eustall_buffer_put_le(reply, identity.kernels.items[i].address, 8);
-		eustall_buffer_put_le(reply, identity.kernels.items[i].size_bytes, 8);
+		struct eustall_kernel_extent extent = identity.kernels.items[i];
+		eustall_buffer_put_le(reply, extent.address, 8);
+		eustall_buffer_put_le(reply, extent.size_bytes, 8);
+		if (extent.size_bytes) {
+			eustall_buffer_put(reply, code, extent.size_bytes);
+			code += extent.size_bytes;
+		}
 	}
 	return NULL;
 }
@@ -119,31 +127,28 @@ static struct eustall_error *ask(struct eustall_inspector *inspector,
 	return eustall_error_is_nomem(error) ? EUSTALL_TAKE(error) : NULL;
 }
 
-static struct eustall_error *ask_about_module(struct eustall_inspector *inspector,
-					      enum request kind, const void *elf, size_t size,
-					      struct eustall_buffer *reply)
-{
-	struct eustall_buffer request = { 0 };
-	eustall_buffer_put_le(&request, kind, 1);
-	eustall_buffer_put(&request, elf, size);
-	return ask(inspector, &request, reply);
-}
-
 struct eustall_error *eustall_inspect_identity(struct eustall_inspector *inspector, const void *elf,
 					       size_t size, struct eustall_identity *ret)
 {
-	struct eustall_buffer reply EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
-	EUSTALL_TRY(ask_about_module(inspector, IDENTITY, elf, size, &reply));
+	struct eustall_buffer request = { 0 }, reply EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
+	eustall_buffer_put_le(&request, IDENTITY, 1);
+	eustall_buffer_put(&request, elf, size);
+	EUSTALL_TRY(ask(inspector, &request, &reply));
 	struct eustall_cursor fields = { .data = reply.data, .size = reply.size };
 	const char *digest = eustall_cursor_string(&fields);
 	memcpy(ret->digest.hex, digest, strnlen(digest, sizeof(ret->digest.hex) - 1));
+	ret->target.core = (uint32_t)eustall_cursor_le(&fields, 4);
+	ret->target.product = (uint32_t)eustall_cursor_le(&fields, 4);
 	while (eustall_cursor_left(&fields)) {
-		uint64_t address = eustall_cursor_le(&fields, 8);
-		EUSTALL_TRY(EUSTALL_APPEND(
-			&ret->kernels,
-			(struct eustall_kernel_extent){ address, eustall_cursor_le(&fields, 8) }));
+		struct eustall_kernel_extent extent = { eustall_cursor_le(&fields, 8) };
+		extent.size_bytes = eustall_cursor_le(&fields, 8);
+		const uint8_t *code = eustall_cursor_take(&fields, extent.size_bytes);
+		if (!code)
+			break;
+		eustall_buffer_put(&ret->code, code, extent.size_bytes);
+		EUSTALL_TRY(EUSTALL_APPEND(&ret->kernels, extent));
 	}
-	return NULL;
+	return eustall_buffer_check(&ret->code);
 }
 
 struct eustall_error *eustall_inspect_bare_kernel(struct eustall_inspector *inspector,
@@ -164,7 +169,10 @@ struct eustall_error *eustall_inspect_source_paths(struct eustall_inspector *ins
 						   const void *elf, size_t size,
 						   struct eustall_buffer *paths)
 {
-	EUSTALL_TRY(ask_about_module(inspector, SOURCE_PATHS, elf, size, paths));
+	struct eustall_buffer request = { 0 };
+	eustall_buffer_put_le(&request, SOURCE_PATHS, 1);
+	eustall_buffer_put(&request, elf, size);
+	EUSTALL_TRY(ask(inspector, &request, paths));
 	if (paths->size && paths->data[paths->size - 1])
 		paths->size = 0;
 	return NULL;

@@ -24,6 +24,7 @@ struct eustall_loaded_module {
 	int64_t unloaded_ns;
 	uint32_t id;
 	char pci_address[16];
+	uint32_t tile_mask;
 	struct eustall_identity identity;
 	/** NULL if there will be no further piece. */
 	struct eustall_kept_code *kept;
@@ -103,6 +104,7 @@ static struct eustall_error *write_load(struct eustall_loaded_modules *modules,
 		.pid = entry->loaded.pid,
 		.time_ns = entry->loaded.time_ns,
 		.pci_address = entry->pci_address,
+		.tile_mask = entry->tile_mask,
 		.addresses = addresses,
 		.address_count = identity->kernels.count,
 	};
@@ -181,6 +183,8 @@ static struct eustall_error *unload_range(struct eustall_loaded_modules *modules
 		struct eustall_loaded_module *entry = modules->live.items[end - 1];
 		entry->unloaded_ns = EUSTALL_MAX(time_ns, entry->loaded.time_ns);
 		EUSTALL_TRY(write_unload(modules, entry));
+		if (modules->listings)
+			eustall_listings_unload(modules->listings, entry->id, entry->unloaded_ns);
 		if (entry->kept)
 			EUSTALL_TRY(EUSTALL_APPEND(&modules->lingering, entry));
 		remove_live(modules, end - 1);
@@ -239,13 +243,17 @@ static struct eustall_error *add_entry(struct eustall_loaded_modules *modules,
 		EUSTALL_TRY(keep_code(modules, code, entry));
 	EUSTALL_TRY(unload_overwritten(modules, entry));
 	EUSTALL_TRY(write_load(modules, entry, code));
+	if (modules->listings)
+		EUSTALL_TRY(eustall_listings_load(modules->listings, entry->id, &entry->identity));
+	eustall_buffer_deinit(&entry->identity.code);
+	entry->identity.code = (struct eustall_buffer){ 0 };
 	*added_ret = true;
 	return NULL;
 }
 
 struct eustall_error *eustall_loaded_modules_load(struct eustall_loaded_modules *modules,
 						  const struct eustall_module_event *event,
-						  const char *pci_address,
+						  const struct eustall_module_place *place,
 						  const struct eustall_received_code *code)
 {
 	EUSTALL_TRY(EUSTALL_RESERVE(&modules->live, 1));
@@ -253,7 +261,8 @@ struct eustall_error *eustall_loaded_modules_load(struct eustall_loaded_modules 
 	if (!entry)
 		return eustall_error_nomem();
 	entry->loaded = *event;
-	snprintf(entry->pci_address, sizeof(entry->pci_address), "%s", pci_address);
+	snprintf(entry->pci_address, sizeof(entry->pci_address), "%s", place->pci_address);
+	entry->tile_mask = place->tile_mask;
 
 	bool added = false;
 	struct eustall_error *error = add_entry(modules, code, entry, &added);

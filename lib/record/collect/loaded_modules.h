@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collect/embedder.h"
+#include "collect/listings.h"
 
 struct eustall_loaded_module;
 
@@ -10,6 +11,8 @@ struct eustall_loaded_modules {
 	struct eustall_writer *writer;
 	int64_t linger_ns;
 	struct eustall_embedder embedder;
+	/** May be NULL. */
+	struct eustall_listings *listings;
 	/** Bit N is set for enum eustall_code_notice N. */
 	uint32_t notices;
 
@@ -33,9 +36,16 @@ struct eustall_module_event {
 	int64_t time_ns;
 };
 
+/** Where a module was put. */
+struct eustall_module_place {
+	/** Empty if unknown. */
+	const char *pci_address;
+	uint32_t tile_mask;
+};
+
 struct eustall_error *eustall_loaded_modules_load(struct eustall_loaded_modules *modules,
 						  const struct eustall_module_event *event,
-						  const char *pci_address,
+						  const struct eustall_module_place *place,
 						  const struct eustall_received_code *code);
 
 /** Code that has been released has this handle. */

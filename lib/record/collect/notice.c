@@ -4,7 +4,7 @@ static const char *const texts[EUSTALL_NOTICE_COUNT] = {
 	[EUSTALL_NOTICE_NO_ROOM] =
 		"Some GPU code is missing, because there was no room to hand it to the recorder.",
 	[EUSTALL_NOTICE_NO_ELF] =
-		"Some GPU code is missing, because the driver gave no ELF for it; a newer compute runtime does.",
+		"Some GPU code is missing, because the driver gave no ELF for it; try another release of the compute runtime.",
 	[EUSTALL_NOTICE_MALFORMED] = "Some GPU code is missing, because it arrived malformed.",
 	[EUSTALL_NOTICE_TOO_MUCH_CODE] =
 		"Some GPU code is missing, because one trace cannot hold so many loads; try --switch-output.",

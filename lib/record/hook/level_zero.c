@@ -14,11 +14,13 @@
 
 #include "base/macros.h"
 #include "hook/sender.h"
+#include "hook/thread_exit.h"
 
 typedef void *open_function(const char *name, int mode);
 
-static int (*get_debug_info)(void *module, int format, size_t *size, void *bytes);
+static eustall_ze_debug_info_query *get_debug_info;
 static int (*get_pci_properties)(void *device, struct eustall_ze_pci_properties *);
+static int (*get_properties)(void *device, struct eustall_ze_device_properties *);
 
 static open_function *real_dlopen(void)
 {
@@ -35,6 +37,7 @@ static void find_loader_functions(void)
 	if (!loader)
 		return;
 	get_pci_properties = dlsym(loader, "zeDevicePciGetPropertiesExt");
+	get_properties = dlsym(loader, "zeDeviceGetProperties");
 	get_debug_info = dlsym(loader, "zetModuleGetDebugInfo");
 }
 
@@ -45,25 +48,14 @@ static void after_create(struct eustall_ze_create_params *params, int result,
 	if (result != 0 || !eustall_hook_is_recording())
 		return;
 	void *handle = **params->module;
-	size_t size = 0;
-	if (!get_debug_info ||
-	    get_debug_info(handle, EUSTALL_ZE_DEBUG_INFO_ELF_DWARF, &size, NULL) != 0 || !size) {
-		eustall_hook_report(EUSTALL_HOOK_NO_ELF);
-		return;
-	}
-	void *elf EUSTALL_AUTO(free) = malloc(size);
-	if (!elf) {
-		eustall_hook_report(EUSTALL_HOOK_NO_ROOM);
-		return;
-	}
-	struct eustall_hook_module module = { .handle = handle, .elf = elf };
-	if (get_debug_info(handle, EUSTALL_ZE_DEBUG_INFO_ELF_DWARF, &size, elf) == 0)
-		module.elf_bytes = size;
-
+	struct eustall_hook_module module = { .handle = handle };
 	struct eustall_ze_pci_properties pci = { .type = EUSTALL_ZE_TYPE_PCI_PROPERTIES };
 	if (get_pci_properties && get_pci_properties(*params->device, &pci) == 0)
 		eustall_hook_set_pci_address(&module, pci.address);
-	eustall_hook_send_load(&module);
+	struct eustall_ze_device_properties device = { .type = EUSTALL_ZE_TYPE_DEVICE_PROPERTIES };
+	if (get_properties && get_properties(*params->device, &device) == 0)
+		module.tiles = eustall_hook_tiles_of(device.uuid);
+	eustall_hook_send_module(get_debug_info, handle, &module);
 }
 
 /* Before the call, because afterwards another thread may already have got the same handle. */
@@ -88,6 +80,8 @@ static void attach(void *layer)
 	find_loader_functions();
 	int (*get_table)(int version, struct eustall_ze_tracer_table *) =
 		dlsym(layer, "zelGetTracerApiProcAddrTable");
+	if (get_table)
+		eustall_hook_take_thread_destructors(get_table);
 	struct eustall_ze_tracer_table table = { 0 };
 	void *tracer;
 	if (!get_table || get_table(EUSTALL_ZE_API_VERSION_1_0, &table) != 0 ||

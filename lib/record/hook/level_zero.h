@@ -7,6 +7,7 @@
 
 #define EUSTALL_ZE_API_VERSION_1_0 0x10000
 #define EUSTALL_ZE_TYPE_TRACER_DESC 1
+#define EUSTALL_ZE_TYPE_DEVICE_PROPERTIES 3
 #define EUSTALL_ZE_TYPE_PCI_PROPERTIES 0x10008
 #define EUSTALL_ZE_DEBUG_INFO_ELF_DWARF 0
 
@@ -50,4 +51,12 @@ struct eustall_ze_pci_properties {
 	void *next;
 	uint32_t address[4];
 	int64_t speed[2];
+};
+
+struct eustall_ze_device_properties {
+	int type;
+	void *next;
+	uint8_t before[80];
+	uint8_t uuid[16];
+	char name[256];
 };

@@ -19,6 +19,11 @@
 EUSTALL_EXPORT int clGetLayerInfo(uint32_t what, size_t capacity, void *value, size_t *size_ret);
 EUSTALL_EXPORT int clInitLayer(uint32_t entry_count, const struct eustall_cl_dispatch *target,
 			       uint32_t *entry_count_ret, const struct eustall_cl_dispatch **ret);
+EUSTALL_EXPORT int clInitLayerWithProperties(uint32_t entry_count,
+					     const struct eustall_cl_dispatch *target,
+					     uint32_t *entry_count_ret,
+					     const struct eustall_cl_dispatch **ret,
+					     const void *properties);
 
 static const struct eustall_cl_dispatch *next;
 
@@ -85,6 +90,15 @@ static bool has_code_at(const struct sent *sent, uint64_t address)
 	return sent && (!sent->is_bare || tfind(&address, &sent->addresses, compare_keys));
 }
 
+static bool is_known_as_bare(const void *program)
+{
+	lock_state();
+	const struct sent *sent = find_sent(program);
+	bool is_bare = sent && sent->is_bare;
+	unlock_state();
+	return is_bare;
+}
+
 static bool was_sent(const void *program, uint64_t address)
 {
 	lock_state();
@@ -149,7 +163,7 @@ static bool set_building(const void *program, bool is_building)
 	return was_building;
 }
 
-/* Only for Intel's driver. Others may report an unknown query to the program. */
+/* Only for bare kernels. Other drivers may report an unknown query to the program, or crash. */
 static uint64_t address_of(void *kernel)
 {
 	uint64_t address = 0;
@@ -163,7 +177,7 @@ static void send_once(void *handle, void *kernel)
 	if (set_building(handle, false))
 		forget(handle);
 	if (!eustall_hook_is_recording() ||
-	    (is_known(handle) && was_sent(handle, address_of(kernel))))
+	    was_sent(handle, is_known_as_bare(handle) ? address_of(kernel) : 0))
 		return;
 	struct eustall_cl_program program EUSTALL_CLEANUP(eustall_cl_program_deinit) = {
 		.driver = next,
@@ -171,8 +185,8 @@ static void send_once(void *handle, void *kernel)
 	};
 	if (!eustall_cl_program_query(&program))
 		return;
-	uint64_t address = address_of(kernel);
 	bool is_bare = eustall_cl_program_is_bare(&program);
+	uint64_t address = is_bare ? address_of(kernel) : 0;
 	if (!claim(handle, is_bare, address))
 		return;
 	if (is_bare)
@@ -308,8 +322,8 @@ int clGetLayerInfo(uint32_t what, size_t capacity, void *value, size_t *size_ret
 	return 0;
 }
 
-int clInitLayer(uint32_t entry_count, const struct eustall_cl_dispatch *target,
-		uint32_t *entry_count_ret, const struct eustall_cl_dispatch **ret)
+static int init_layer(uint32_t entry_count, const struct eustall_cl_dispatch *target,
+		      uint32_t *entry_count_ret, const struct eustall_cl_dispatch **ret)
 {
 	/* The loader passes the calls whose entries are NULL straight on. */
 	static const struct eustall_cl_dispatch layer = {
@@ -326,7 +340,7 @@ int clInitLayer(uint32_t entry_count, const struct eustall_cl_dispatch *target,
 
 	/*
 	 * Listed twice, the layer would call itself for ever. Its fork handlers come after the
-	 * outbox's, so that fork() takes the two locks in the order used here.
+	 * sender's, so that fork() takes the two locks in the order used here.
 	 */
 	if (next || entry_count < offsetof(struct eustall_cl_dispatch, gap_61) / sizeof(void *) ||
 	    !eustall_hook_is_recording() ||
@@ -336,4 +350,18 @@ int clInitLayer(uint32_t entry_count, const struct eustall_cl_dispatch *target,
 	*entry_count_ret = EUSTALL_MIN(entry_count, own_count);
 	*ret = &layer;
 	return 0;
+}
+
+/* ocl-icd calls the first of these, and Khronos's loader the second. */
+int clInitLayer(uint32_t entry_count, const struct eustall_cl_dispatch *target,
+		uint32_t *entry_count_ret, const struct eustall_cl_dispatch **ret)
+{
+	return init_layer(entry_count, target, entry_count_ret, ret);
+}
+
+int clInitLayerWithProperties(uint32_t entry_count, const struct eustall_cl_dispatch *target,
+			      uint32_t *entry_count_ret, const struct eustall_cl_dispatch **ret,
+			      __attribute__((unused)) const void *properties)
+{
+	return init_layer(entry_count, target, entry_count_ret, ret);
 }

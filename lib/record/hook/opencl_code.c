@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "hook/leo.h"
 #include "hook/sender.h"
 
 #define INTEL_VENDOR_ID 0x8086
@@ -28,9 +29,9 @@ static void *ask(eustall_cl_query *query, void *object, uint32_t what, size_t *s
 	return EUSTALL_TAKE(value);
 }
 
-static uint32_t first_device_number(const struct eustall_cl_program *program, uint32_t what)
+static uint64_t first_device_number(const struct eustall_cl_program *program, uint32_t what)
 {
-	uint32_t number = 0;
+	uint64_t number = 0;
 	program->driver->clGetDeviceInfo(program->devices[0], what, sizeof(number), &number, NULL);
 	return number;
 }
@@ -71,13 +72,14 @@ bool eustall_cl_program_query(struct eustall_cl_program *program)
 	program->devices = ask(query, program->handle, EUSTALL_CL_PROGRAM_DEVICES, &size);
 	program->device_count = program->devices ? size / sizeof(*program->devices) : 0;
 	if (!program->device_count ||
-	    first_device_number(program, EUSTALL_CL_DEVICE_VENDOR_ID) != INTEL_VENDOR_ID)
+	    first_device_number(program, EUSTALL_CL_DEVICE_VENDOR_ID) != INTEL_VENDOR_ID ||
+	    !(first_device_number(program, EUSTALL_CL_DEVICE_TYPE) & EUSTALL_CL_DEVICE_TYPE_GPU))
 		return false;
 
-	/* Intel's driver for CPUs does not know this query. */
 	size_t *sizes EUSTALL_AUTO(free) =
 		ask(query, program->handle, EUSTALL_CL_PROGRAM_DEBUG_INFO_SIZES, &size);
-	if (!sizes || !query_infos(program, sizes, size / sizeof(*sizes)))
+	program->runs_on_level_zero = !sizes;
+	if (sizes && !query_infos(program, sizes, size / sizeof(*sizes)))
 		return false;
 	if (eustall_hook_wants_source())
 		program->source = ask(query, program->handle, EUSTALL_CL_PROGRAM_SOURCE, &size);
@@ -97,13 +99,29 @@ void eustall_cl_program_deinit(struct eustall_cl_program *program)
 /* A kernel tells one address, and not which device that is for. */
 bool eustall_cl_program_is_bare(const struct eustall_cl_program *program)
 {
-	return program->device_count == 1 &&
+	return program->device_count == 1 && !program->runs_on_level_zero &&
 	       !eustall_hook_is_elf(program->infos[0], program->info_bytes[0]);
+}
+
+/* The tiles of one GPU can share a program's code. */
+static uint32_t tiles_of(const struct eustall_cl_program *program)
+{
+	uint32_t tiles = 0;
+	for (size_t i = 0; i < program->device_count; i++) {
+		uint8_t uuid[16] = { 0 };
+		program->driver->clGetDeviceInfo(program->devices[i], EUSTALL_CL_DEVICE_UUID_KHR,
+						 sizeof(uuid), uuid, NULL);
+		if (!eustall_hook_tiles_of(uuid))
+			return 0;
+		tiles |= eustall_hook_tiles_of(uuid);
+	}
+	return tiles;
 }
 
 static struct eustall_hook_module module_on(const struct eustall_cl_program *program, size_t device)
 {
 	struct eustall_hook_module module = { .handle = program->handle,
+					      .tiles = tiles_of(program),
 					      .source = program->source };
 	uint32_t pci[4];
 	if (program->driver->clGetDeviceInfo(program->devices[device],
@@ -115,6 +133,10 @@ static struct eustall_hook_module module_on(const struct eustall_cl_program *pro
 
 void eustall_cl_program_send(const struct eustall_cl_program *program)
 {
+	if (program->runs_on_level_zero) {
+		eustall_leo_send_modules(module_on(program, 0));
+		return;
+	}
 	bool has_code = false;
 	for (size_t i = 0; i < program->device_count; i++) {
 		if (!program->info_bytes[i])

@@ -14,6 +14,8 @@ struct eustall_cl_program {
 	/** The debug information for each device, of which any may be empty. */
 	char **infos;
 	size_t *info_bytes;
+	/** Then there are no `infos`. See hook/leo.h. */
+	bool runs_on_level_zero;
 	char *source;
 };
 

@@ -5,8 +5,9 @@
  * recorder's abstract socket, and closes both. From then on it only writes to memory: it never
  * waits for the recorder, and holds no descriptor that the program could close or reuse.
  *
- * The process takes flock() on the memfd before closing it. The mapping, which children do not
- * inherit, keeps that lock, so the lock falls exactly when the process dies or calls exec.
+ * The process takes flock() on the memfd before closing it. The mapping keeps that lock. A forked
+ * child can go on running the code, so it inherits the header's page, and the lock falls when the
+ * last of them dies or calls exec.
  */
 #pragma once
 
@@ -17,7 +18,7 @@
 #define EUSTALL_HOOK_VARIABLE "EUSTALL_HOOK"
 #define EUSTALL_HOOK_PRINT_FORMAT "%s,%s,%u,%d"
 #define EUSTALL_HOOK_SCAN_FORMAT "%63[^,],%32[^,],%u,%d"
-#define EUSTALL_HOOK_VERSION 1
+#define EUSTALL_HOOK_VERSION 2
 
 /** The ring starts this far into the memfd, and its size is a multiple of it. Whole pages. */
 #define EUSTALL_RING_GRANULE_BYTES 65536
@@ -44,6 +45,9 @@ struct eustall_ring_header {
 	/** Advanced by the recorder, once it has freed the pages. */
 	_Atomic uint64_t freed;
 	_Atomic uint32_t failures;
+	/** When a process that never forked began to exit, or 0. The recorder notices only later.
+	 */
+	_Atomic int64_t exiting_ns;
 };
 
 enum eustall_hook_kind {
@@ -81,5 +85,7 @@ struct eustall_hook_message {
 	char pci_address[16];
 	/** Of a bare kernel. */
 	uint64_t address;
-	uint64_t pci_id;
+	uint32_t pci_id;
+	/** Bit N is set if the code can run on tile N of that GPU. 0 if unknown. */
+	uint32_t tile_mask;
 };

@@ -1,5 +1,6 @@
 #include "hook/sender.h"
 
+#include <ar.h>
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -12,6 +13,7 @@
 #include "base/clock.h"
 #include "base/macros.h"
 #include "base/socket.h"
+#include "hook/level_zero.h"
 
 /* Each time this much more is unread, see whether the recorder still exists. */
 #define PROBE_EVERY_BYTES (8 << 20)
@@ -33,6 +35,7 @@ static struct {
 	size_t capacity;
 	/** Kept here too, for those from before there was a ring. */
 	uint32_t failures;
+	bool has_forked;
 } ring = { .lock = PTHREAD_MUTEX_INITIALIZER };
 
 static void lock_ring(void)
@@ -45,6 +48,19 @@ static void unlock_ring(void)
 	pthread_mutex_unlock(&ring.lock);
 }
 
+static void after_fork_in_parent(void)
+{
+	ring.has_forked = ring.header;
+	unlock_ring();
+}
+
+/* Without the lock, because exit() can be called from a signal handler. */
+__attribute__((destructor)) static void note_exit(void)
+{
+	if (recorder.is_listening && ring.owner == getpid() && ring.header && !ring.has_forked)
+		ring.header->exiting_ns = eustall_now_ns();
+}
+
 static void configure(void)
 {
 	const char *value = secure_getenv(EUSTALL_HOOK_VARIABLE);
@@ -53,7 +69,7 @@ static void configure(void)
 		value &&
 		sscanf(value, EUSTALL_HOOK_SCAN_FORMAT, recorder.name, recorder.token,
 		       &recorder.uid, &recorder.wants_source) == 4 &&
-		pthread_atfork(lock_ring, unlock_ring, unlock_ring) == 0;
+		pthread_atfork(lock_ring, after_fork_in_parent, unlock_ring) == 0;
 }
 
 bool eustall_hook_is_recording(void)
@@ -138,7 +154,7 @@ static void open_ring(void)
 		return;
 
 	int connection EUSTALL_AUTO(close) = eustall_socket();
-	if (madvise(mapping, size, MADV_DONTFORK) < 0 ||
+	if (madvise((char *)mapping + EUSTALL_RING_GRANULE_BYTES, capacity, MADV_DONTFORK) < 0 ||
 	    madvise(mapping, size, MADV_DONTDUMP) < 0 || !reach_recorder(connection) ||
 	    !send_hello(connection, memory)) {
 		munmap(mapping, size);
@@ -201,6 +217,7 @@ static void deliver(const struct eustall_hook_message *message, const void *cons
 	if (ring.owner != getpid()) {
 		ring.owner = getpid();
 		ring.header = NULL;
+		ring.has_forked = false;
 	}
 	bool needs_ring = !message || message->kind == EUSTALL_HOOK_LOAD;
 	if (!ring.header && needs_ring && recorder.is_listening)
@@ -241,7 +258,7 @@ static size_t length_of(const char *text)
 	return text ? strlen(text) : 0;
 }
 
-void eustall_hook_send_load(const struct eustall_hook_module *module)
+static void send_elf(const struct eustall_hook_module *module)
 {
 	if (!module->bare.code_bytes && !eustall_hook_is_elf(module->elf, module->elf_bytes)) {
 		eustall_hook_report(EUSTALL_HOOK_NO_ELF);
@@ -261,11 +278,64 @@ void eustall_hook_send_load(const struct eustall_hook_module *module)
 		.time_ns = eustall_now_ns(),
 		.address = module->bare.address,
 		.pci_id = module->bare.pci_id,
+		.tile_mask = module->tiles,
 	};
 	memcpy(message.pci_address, module->pci_address, sizeof(message.pci_address));
 	const void *parts[] = { module->elf, module->source, directory, module->bare.name,
 				module->bare.code };
 	deliver(&message, parts, 0);
+}
+
+/* Beside the modules, such an archive has a list of them in text. */
+static bool send_members(const struct eustall_hook_module *archive)
+{
+	struct eustall_hook_module member = *archive;
+	bool has_any = false;
+	for (size_t at = SARMAG; at + sizeof(struct ar_hdr) <= archive->elf_bytes;
+	     at += member.elf_bytes + member.elf_bytes % 2) {
+		const struct ar_hdr *header = (const void *)((const char *)archive->elf + at);
+		char digits[sizeof(header->ar_size) + 1] = { 0 };
+		at += sizeof(*header);
+		member.elf = header + 1;
+		member.elf_bytes =
+			strtoul(memcpy(digits, header->ar_size, sizeof(header->ar_size)), NULL, 10);
+		if (member.elf_bytes > archive->elf_bytes - at)
+			return false;
+		if (eustall_hook_is_elf(member.elf, member.elf_bytes)) {
+			send_elf(&member);
+			has_any = true;
+		}
+	}
+	return has_any;
+}
+
+void eustall_hook_send_load(const struct eustall_hook_module *module)
+{
+	if (module->bare.code_bytes || module->elf_bytes < SARMAG ||
+	    memcmp(module->elf, ARMAG, SARMAG) != 0)
+		send_elf(module);
+	else if (!send_members(module))
+		eustall_hook_report(EUSTALL_HOOK_NO_ELF);
+}
+
+void eustall_hook_send_module(eustall_ze_debug_info_query *query, void *module,
+			      const struct eustall_hook_module *load)
+{
+	size_t size = 0;
+	if (!query || query(module, EUSTALL_ZE_DEBUG_INFO_ELF_DWARF, &size, NULL) != 0 || !size) {
+		eustall_hook_report(EUSTALL_HOOK_NO_ELF);
+		return;
+	}
+	void *elf EUSTALL_AUTO(free) = malloc(size);
+	if (!elf) {
+		eustall_hook_report(EUSTALL_HOOK_NO_ROOM);
+		return;
+	}
+	struct eustall_hook_module whole = *load;
+	whole.elf = elf;
+	whole.elf_bytes =
+		query(module, EUSTALL_ZE_DEBUG_INFO_ELF_DWARF, &size, elf) == 0 ? size : 0;
+	eustall_hook_send_load(&whole);
 }
 
 void eustall_hook_set_pci_address(struct eustall_hook_module *module, const uint32_t pci[4])

@@ -33,10 +33,21 @@ bool eustall_hook_wants_source(void);
 
 bool eustall_hook_is_elf(const void *bytes, size_t size);
 
+/** The ELF may also be an archive of them, as for modules that were linked. */
 void eustall_hook_send_load(const struct eustall_hook_module *module);
+typedef int eustall_ze_debug_info_query(void *module, int format, size_t *size, void *bytes);
+/** Ask for a Level Zero module's ELF, and send that as the load. `query` may be NULL. */
+void eustall_hook_send_module(eustall_ze_debug_info_query *query, void *module,
+			      const struct eustall_hook_module *load);
 /** Send a message that has no parts. */
 void eustall_hook_send(enum eustall_hook_kind kind, const void *handle);
 void eustall_hook_report(enum eustall_hook_failure failure);
 
 /** @param pci Domain, bus, device and function. */
 void eustall_hook_set_pci_address(struct eustall_hook_module *module, const uint32_t pci[4]);
+
+/** Intel's driver ends the UUID of a single tile with its number plus 1, in every hierarchy. */
+static inline uint32_t eustall_hook_tiles_of(const uint8_t uuid[16])
+{
+	return uuid[15] >= 1 && uuid[15] <= 8 ? 1U << (uuid[15] - 1) : 0;
+}

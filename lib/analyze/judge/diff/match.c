@@ -197,9 +197,11 @@ static struct eustall_error *group_places(struct eustall_diff *diff)
 	struct eustall_diff_place *grouped = calloc(diff->places.count + 1, sizeof(*grouped));
 	if (!grouped)
 		return eustall_error_nomem();
-	for (size_t i = 0; i < diff->places.count; i++)
-		if (kernel_of(diff, &diff->places.items[i]))
-			kernel_of(diff, &diff->places.items[i])->place_count++;
+	for (size_t i = 0; i < diff->places.count; i++) {
+		struct eustall_diff_kernel *kernel = kernel_of(diff, &diff->places.items[i]);
+		if (kernel)
+			kernel->place_count++;
+	}
 	size_t count = 0;
 	for (size_t i = 0; i < diff->kernels.count; i++) {
 		diff->kernels.items[i].first_place = count;

@@ -58,8 +58,33 @@ static void say_share(struct eustall_trust *trust, const char *topic, int64_t pa
 				  explanation);
 }
 
-static void say_attribution(const struct eustall_overview_row *run, struct eustall_trust *trust)
+static struct eustall_phrase explain_ambiguity(struct eustall_store *store)
 {
+	struct eustall_phrase_list names = { 0 };
+	double samples = 0, concurrent = 0;
+	EUSTALL_FOR_EACH(candidate, eustall_select_candidates(store, false)) {
+		eustall_phrase_list_add(&names, "%s",
+					eustall_phrase_name(candidate->short_name).text);
+		samples += (double)candidate->samples;
+		concurrent += (double)candidate->concurrent_samples;
+	}
+	if (!names.count)
+		return eustall_phrase(
+			"are ambiguous: different code had their address at about that time.");
+	if (concurrent > samples / 2)
+		return eustall_phrase(
+			"are ambiguous between %s, which shared addresses. Give each process its "
+			"own tile or GPU with ZE_AFFINITY_MASK, or run one at a time.",
+			eustall_phrase_list_join(&names).text);
+	return eustall_phrase(
+		"are ambiguous between %s, which took turns at their address. Run each for "
+		"longer, or wait 0.1 s after an unload.",
+		eustall_phrase_list_join(&names).text);
+}
+
+static void say_attribution(struct eustall_store *store, struct eustall_trust *trust)
+{
+	const struct eustall_overview_row *run = eustall_store_overview(store);
 	int64_t samples = run->sums.samples;
 	if (samples && run->unknown == samples)
 		eustall_trust_say(trust, EUSTALL_SEVERITY_NOTE, "unknown",
@@ -69,7 +94,7 @@ static void say_attribution(const struct eustall_overview_row *run, struct eusta
 		say_share(trust, "unknown", run->unknown, samples, NOTABLE_UNNAMED,
 			  "are in unknown code, such as the runtime's or another process's.");
 	say_share(trust, "ambiguous", run->ambiguous, samples, NOTABLE_UNNAMED,
-		  "are ambiguous: different code had their address at about that time.");
+		  explain_ambiguity(store).text);
 	say_share(trust, "misaligned", run->misaligned, samples, NOTABLE_MISALIGNED,
 		  "fall inside an instruction: the code or its base address may be wrong.");
 }
@@ -78,5 +103,5 @@ void eustall_trust_samples(struct eustall_store *store, struct eustall_trust *tr
 {
 	say_enough(eustall_store_overview(store), trust);
 	say_rates(store, trust);
-	say_attribution(eustall_store_overview(store), trust);
+	say_attribution(store, trust);
 }

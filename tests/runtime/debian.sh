@@ -1,0 +1,36 @@
+# shellcheck shell=bash
+# Debian systems in a folder, for the scripts beside this one.
+
+as_root=()
+[ "$(id -u)" -eq 0 ] || as_root=(sudo)
+
+# bootstrap SUITE FOLDER: a minimal system, from the mirror that apt uses on this machine.
+bootstrap() {
+	local mirror
+	if [ ! -x /usr/sbin/debootstrap ]; then
+		"${as_root[@]}" apt-get -o DPkg::Lock::Timeout=600 install -y -qq \
+			--no-install-recommends debootstrap >/dev/null
+	fi
+	# shellcheck disable=SC2016 # apt expands this itself.
+	mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1)
+	if [ -z "$mirror" ]; then
+		echo "apt knows no Debian mirror; run apt-get update." >&2
+		return 1
+	fi
+	"${as_root[@]}" rm -rf --one-file-system "$2"
+	"${as_root[@]}" /usr/sbin/debootstrap --variant=minbase "$1" "$2" "$mirror" >/dev/null
+	"${as_root[@]}" cp /etc/hosts "$2/etc"
+	echo force-unsafe-io | "${as_root[@]}" tee "$2/etc/dpkg/dpkg.cfg.d/no-sync" >/dev/null
+}
+
+# inside FOLDER COMMAND...: runs a command there. What it mounts goes away when it ends.
+inside() {
+	# shellcheck disable=SC2016 # The inner shell expands these.
+	"${as_root[@]}" unshare --mount sh -ec '
+		mount --bind "$0" "$0"
+		mount -t proc proc "$0/proc"
+		mount --rbind /dev "$0/dev"
+		mount --rbind /sys "$0/sys"
+		exec chroot "$0" env -i HOME=/root LANG=C.UTF-8 DEBIAN_FRONTEND=noninteractive \
+			PATH=/usr/sbin:/usr/bin ${http_proxy:+"http_proxy=$http_proxy"} "$@"' "$@"
+}

@@ -1,0 +1,58 @@
+#!/bin/bash
+# Fetches today's Intel runtime, the SYCL compiler and OpenVINO, and prints the folder that has them.
+# What is already there is kept; remove the folder to get newer versions.
+#
+#   EUSTALL_RUNTIME_DIR  the folder (default: eustall-runtime in the user's cache)
+set -euo pipefail
+cd "$(dirname "$0")"
+# shellcheck source=tests/runtime/debian.sh
+. ./debian.sh
+stack=${EUSTALL_RUNTIME_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/eustall-runtime}
+
+debian_packages=(
+	libze1 libze-dev libze-intel-gpu1 intel-opencl-icd intel-ocloc libigc2 libigdfcl2
+)
+
+make_sid() {
+	bootstrap sid "$stack/sid"
+	inside "$stack/sid" apt-get install -y -qq --no-install-recommends "$@" >/dev/null
+}
+
+# make_environment NAME PACKAGE...
+make_environment() {
+	rm -rf "${stack:?}/$1"
+	micromamba create --quiet --yes --root-prefix "$stack/mamba" --prefix "$stack/$1" \
+		--override-channels --channel conda-forge "${@:2}" >/dev/null
+}
+
+# once NAME COMMAND...: runs the command, unless it has already succeeded with these arguments.
+once() {
+	[ "$(cat "$stack/$1.done" 2>/dev/null)" != "${*:2}" ] || return 0
+	echo "Setting up $1 in $stack" >&2
+	rm -f "$stack/$1.done"
+	"${@:2}"
+	echo "${*:2}" >"$stack/$1.done"
+}
+
+if ! command -v micromamba >/dev/null; then
+	echo "These tests need micromamba, to fetch icpx and OpenVINO from conda-forge." >&2
+	exit 1
+fi
+mkdir -p "$stack"
+exec 9>"$stack/lock"
+flock 9
+
+once sid make_sid "${debian_packages[@]}"
+once icpx make_environment icpx dpcpp_linux-64
+once openvino make_environment openvino libopenvino-intel-gpu-plugin libopenvino-ir-frontend
+
+system=$stack/sid/usr/lib/x86_64-linux-gnu
+mkdir -p "$stack/vendors" "$stack/iga"
+echo "$system/intel-opencl/libigdrcl.so" >"$stack/vendors/intel.icd"
+# The disassembler alone, as it also loads on older systems.
+ln -sf "$system/libiga64.so.2" "$stack/iga"
+if [ no_gpu_driver.c -nt "$stack/no_gpu_driver.so" ]; then
+	cc -shared -fPIC -I "$stack/sid/usr/include/level_zero" no_gpu_driver.c \
+		-Wl,--no-as-needed "$system/libze_intel_gpu.so.1" -o "$stack/no_gpu_driver.so"
+fi
+echo "$stack"

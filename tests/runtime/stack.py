@@ -1,0 +1,43 @@
+"""What setup.sh has fetched, and recording a program that runs on it."""
+
+import fcntl
+import hashlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import programs
+from harness import DATA
+
+HERE = Path(__file__).resolve().parent
+STACK = Path(os.environ["EUSTALL_RUNTIME_DIR"])
+WITH_RUNTIME = HERE / "with-runtime"
+# The simulator's preset for each GPU that the runtime can pretend to have.
+PRESETS = {"bmg": "b580", "pvc": "max1100", "ptl": "ptl", "cri": "cri"}
+SYCL = DATA / "gpu-code/sycl"
+FEED = f"{sys.executable} {HERE / 'feed.py'}"
+LEAN_LINES = "-gline-tables-only -Xclang -debug-info-kind=line-tables-only"
+
+
+def built(name, *command):
+    """The file that a compiler's command makes with -o. It is kept until an input changes."""
+    words = [word.read_bytes() if isinstance(word, Path) else word.encode() for word in command]
+    path = STACK / "built" / f"{name}-{hashlib.sha256(b' '.join(words)).hexdigest()[:16]}"
+    path.parent.mkdir(exist_ok=True)
+    with open(f"{path}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not path.exists():
+            subprocess.run([*command, "-o", f"{path}.new"], check=True, capture_output=True)
+            os.rename(f"{path}.new", path)
+    return path
+
+
+def sycl(source, flags=LEAN_LINES):
+    return built(source.stem, STACK / "icpx/bin/icpx", "-fsycl", "-O2", *flags.split(), source)
+
+
+def record(gpu, backend, *command, **settings):
+    """Record into t.eustall. The first two arguments are those of with-runtime."""
+    settings.setdefault("gpus", PRESETS[gpu])
+    return programs.record(WITH_RUNTIME, gpu, backend, *command, driver={}, **settings)
