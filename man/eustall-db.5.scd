@@ -164,6 +164,10 @@ The others are steps towards these.
 	id, kind, kernel, offset, recording, address. For code, the address is the
 	lowest at which it was sampled.
 
+*candidates*
+	trace, identity, name, short_name, address, size_bytes, samples,
+	concurrent_samples. The code that ambiguous samples fit.
+
 *kernels*
 	id, identity, has_code, symbol, name, short_name, size_bytes, simd_width,
 	registers, spill_bytes, local_memory_bytes, threads_per_eu, max_threads_per_eu.

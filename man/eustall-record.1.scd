@@ -143,18 +143,19 @@ names is not recognized; *eustall-info*(1) shows what a trace holds.
 Reports name kernels, lines and instructions from the code in the trace. The
 recorder gets it from _libeustall-hook.so_, which it loads into _COMMAND_ and its
 children: each Level Zero module, and each OpenCL program of which a kernel is
-made, with its process, GPU, addresses and lifetime. Identical code is stored
-once. Lines need a kernel built with *-g* or *-gline-tables-only*.
+made, with its process, GPU, tile, addresses and lifetime. Identical code is stored
+once. *eustall-symbols*(7) has the compiler flags that give source lines.
+
+The kernels that get samples are disassembled while the recording goes on, by a
+process without privilege, with the _libiga64_ that comes with Intel's runtime. That
+adds at most 3 seconds to the end of a recording, or to the length of a piece. The
+recorder says so if some kernels go without.
 
 The hook never waits for the recorder, keeps no descriptor open and writes no
 file. It is set up by adding to LD_PRELOAD, OPENCL_LAYERS and ASAN_OPTIONS, and
 setting ZE_ENABLE_TRACING_LAYER and EUSTALL_HOOK. Only processes that have the
 secret in the last can hand over code, and only those of the recorder's user,
 unless that is root.
-
-With Level Zero's tracing layer on, a thread's first call needs the dynamic linker's
-lock. A library whose constructor waits for a new thread to make that call hangs;
-record such a program with *--no-symbols*.
 
 To sample as root and run the program as yourself:
 
@@ -179,6 +180,9 @@ Its samples are reported as unknown; *eustall-analyze*(1) can take code afterwar
   or which are setuid or in another network namespace.
 - Vulkan and OpenGL shaders, and the runtime's own copy and fill kernels.
 - Modules of a Level Zero loader opened with RTLD_DEEPBIND.
+- OpenCL on Crescent Island and Nova Lake, should a driver later than 26.27 change its
+  private data. It has no query that works, so the hook finds the code there. The
+  recorder says when that fails.
 - Code for which the driver gives no ELF. Compute runtime 22.43 gives none for what
   it compiles itself. An OpenCL program for one device is then captured kernel by
   kernel, without register counts and the like. Level Zero modules, and programs

@@ -102,6 +102,12 @@ full and start with the largest; *--top* cuts each of them.
 	from waits that have other possible causes. Stalls without a known cause have a
 	null position.
 
+*candidates*
+	The code that ambiguous samples fit, once for each *address* at which it began:
+	*name*, *short_name*, *size_bytes*, those *samples*, and the *concurrent_samples*
+	among them, for which another candidate was loaded at the same time. A sample counts
+	for up to 8 candidates.
+
 *drop_windows*
 	The narrowest intervals known to contain a loss: *stream*, *start_s*, *end_s*
 	(null for a truncation), *inferred* (true for a reset that the driver did not

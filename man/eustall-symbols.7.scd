@@ -18,7 +18,7 @@ Zero or OpenCL program loads, so that *eustall analyze* on any machine can tell:
 |  Source line, function and inlined calls
 :  Its DWARF, if it was compiled with line information
 |  Instruction
-:  libiga64, or the compiler's dumps
+:  libiga64 here or on the capture node, or the compiler's dumps
 |  Cause of a wait
 :  The instructions
 
@@ -28,16 +28,24 @@ only its own names.
 
 # MATCHING SAMPLES TO CODE
 
-A sample matches code that was loaded when the sample was read, or that was
-unloaded at most 100 ms before the previous read. It must be on the same GPU,
-if the driver told which. Before Xe3p the low 32 bits of
-the addresses are compared. On Xe3p the low 48 bits are, or 32 if the sample has
-no higher ones.
+A sample fits code that was loaded when the sample was read, or that was unloaded at
+most 100 ms before the previous read. It must be on the same GPU and tile, if the
+driver told which. Before Xe3p the low 32 bits of the addresses are compared. On Xe3p
+the low 48 bits are, or 32 if the sample has no higher ones. Code lives on while a
+child that its process forked does.
 
-Addresses are used again after an unload, and collide between processes. A
-sample that fits two different pieces of code is _ambiguous_, and one that fits
-none is _unknown_. Both are counted under their bare address. The runtime's own
-copy and fill kernels are always unknown.
+Every process gets the same addresses, and they are used again after an unload. Where
+several pieces of code fit a sample, evidence decides, in this order:
+
+. Code that has an instruction at that address is preferred to code that has not.
+. Code that was still loaded when the sample was taken is preferred. Intel does not
+  say how late samples arrive, so that is measured in each trace, from the addresses
+  that fit only code that was being unloaded. If the trace cannot tell, it is 100 ms.
+
+A sample that still fits two pieces of code is _ambiguous_, and one that fits none is
+_unknown_. Both are counted under their bare address. The report names the candidates
+for ambiguous samples and says how to avoid them. The runtime's own copy and fill
+kernels are always unknown.
 
 Two kernels are the same code, wherever and whenever they were loaded, if they
 agree in name, GPU generation, instructions, line table and resources.
@@ -75,16 +83,22 @@ no difference, nor does a prefix on each line of a Mesa dump.
 
 # SOURCE LINES
 
-Compile with *-gline-tables-only*. It is enough, and *-g* works too.
-
 [[ *Code*
-:[ *Where the flag goes*
-|  SYCL, OpenMP, Kokkos
-:  icpx -fsycl -gline-tables-only, when compiling and linking
+:[ *Flags*
+|  SYCL and Kokkos
+:  icpx -fsycl -O2 -g, when compiling and linking
+|  The same, for smaller traces
+:  -gline-tables-only -Xclang -debug-info-kind=line-tables-only in place of -g
+|  OpenMP
+:  icpx -fiopenmp -O2 -g (not tested)
 |  OpenCL C
-:  The options of clBuildProgram
+:  -gline-tables-only or -g, in the options of clBuildProgram
 |  Ahead of time
 :  ocloc compile -options "-gline-tables-only -s FILE"
+
+Keep your *-O* option, because *-g* without one turns optimization off. For SYCL's
+device code, icpx ignores *-gline-tables-only* on its own. The kernels that oneDNN
+generates as machine code have no source, and so no lines.
 
 OpenCL C reaches the compiler as a string, so add *-s* _FILE_ to tell it the
 source file's name.
@@ -115,7 +129,9 @@ JSON and the database have the whole name.
 
 # INSTRUCTIONS
 
-eustall opens _libiga64.so.2_, or else _libiga64.so.1_, when it first needs it.
+A trace has the instructions of its sampled kernels, as the capture node decoded them.
+A library on the machine that analyzes takes precedence if it knows the GPU, and code
+from *--module* needs one. eustall opens _libiga64.so.2_, or else _libiga64.so.1_.
 The library comes with Intel's graphics compiler: Debian's libigc2, or Intel's
 intel-igc-core-2. Debian 12's libigc1 decodes only Xe-HPC. To use a copy that is
 not installed, name its folder in *LD_LIBRARY_PATH*.
@@ -190,7 +206,7 @@ INTEL_DEBUG=shaders-lineno eustall record -o run.eustall -- ./game 2>shaders.txt
 eustall analyze run.eustall --mesa-dump shaders.txt
 ```
 
-Instructions without libiga64. The runtime's cache is turned off so that the
+Instructions where no machine has libiga64. The runtime's cache is turned off so that the
 compiler runs:
 
 ```

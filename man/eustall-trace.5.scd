@@ -47,7 +47,7 @@ content as one zstd frame with a checksum. A chunk without content has no frame.
 :  type
 |  20
 :  u32
-:  subject: the stream of a block, the id of a module, else 0
+:  subject: the stream of a block, the id of a module, the key of a listing, else 0
 |  24
 :  u32
 :  sequence number, from 0
@@ -103,6 +103,9 @@ event kinds that they do not know, and refuse a higher version.
 |  8
 :  end
 :  a RUN queried again at the end; its time is the end of the recording
+|  9
+:  listing
+:  a LISTING of one kernel; not in version 1
 
 # RUN
 
@@ -269,11 +272,21 @@ reads of the size of a replay, and 4 for a failure to resume after a pause. Kind
 u32 id;  u32 id of the module;  u32 pid;  i64 time
 string  PCI address of the GPU
 u32     number of addresses, then each as a u64
+u32     tiles: bit n is set if the code can run on tile n, or 0 for any
 ```
 
 The addresses are those of the module's sections whose names start with ".text.",
-in section order. They override the ones in the stored ELF. A load whose PCI
-address is that of no stream applies to all. See *eustall-symbols*(7).
+in section order. They override the ones in the stored ELF. A load without a PCI
+address applies to every GPU. Version 1 has no tiles. See *eustall-symbols*(7).
+
+# LISTING
+
+```
+string  digest of the kernel's code with its relocations undone: XXH3-128, in hexadecimal
+string  the text of each instruction, in order, leaving out padding
+```
+
+The key in the chunk's header is the number that the digest's first 8 digits spell.
 
 # DAMAGE
 
