@@ -4,6 +4,7 @@
 #include "inputs.h"
 #include "judge/notices.h"
 #include "outputs.h"
+#include "store/launches.h"
 #include "store/run.h"
 
 struct settings {
@@ -25,18 +26,17 @@ static const char *parse_format(void *field, const char *value)
 static const char *parse_grouping(void *field, const char *value)
 {
 	static const char *const names[] = {
-		[EUSTALL_BY_KERNEL] = "kernel",
-		[EUSTALL_BY_FUNCTION] = "function",
-		[EUSTALL_BY_LINE] = "line",
-		[EUSTALL_BY_IP] = "ip",
+		[EUSTALL_BY_KERNEL] = "kernel", [EUSTALL_BY_FUNCTION] = "function",
+		[EUSTALL_BY_LINE] = "line",	[EUSTALL_BY_IP] = "ip",
+		[EUSTALL_BY_STACK] = "stack",	[EUSTALL_BY_RANGE] = "range",
 	};
-	for (enum eustall_grouping by = EUSTALL_BY_KERNEL; by <= EUSTALL_BY_IP; by++) {
+	for (enum eustall_grouping by = EUSTALL_BY_KERNEL; by < EUSTALL_ARRAY_SIZE(names); by++) {
 		if (strcasecmp(value, names[by]) == 0) {
 			*(enum eustall_grouping *)field = by;
 			return NULL;
 		}
 	}
-	return "kernel, function, line or ip";
+	return "kernel, function, line, ip, stack or range";
 }
 
 /* With several outputs, --format is for those whose name does not tell. */
@@ -53,6 +53,9 @@ static struct eustall_error *write_report(struct eustall_store *store,
 {
 	struct eustall_output *output EUSTALL_AUTO(eustall_output_destroy) = NULL;
 	EUSTALL_TRY(open_output(path, OUTPUT_REPORT, &output));
+	if (format_of(settings, path)->is_binary && isatty(fileno(output->file)))
+		return eustall_error_new("%s is binary; send it to a file or a pipe",
+					 format_of(settings, path)->name);
 	struct eustall_report_options options = settings->report;
 	options.colour = wants_colour(output->file);
 	options.columns = terminal_columns(output->file);
@@ -82,6 +85,12 @@ static struct eustall_error *say_what_exports_omit(struct eustall_store *store)
 		say("a stream failed, %s", ending);
 	if (run->missing_pieces)
 		say("pieces are missing, %s", ending);
+	bool is_estimated = false;
+	if (eustall_store_launch_overview(store)->has_stacks)
+		EUSTALL_FOR_EACH(stack, eustall_select_call_stacks(store, EUSTALL_NO_LIMIT))
+			is_estimated |= stack->estimated;
+	if (is_estimated)
+		say("where a kernel has several CPU stacks, their samples are estimates");
 	return say_notices(store, "");
 }
 
@@ -96,6 +105,11 @@ static struct eustall_error *write_outputs(struct eustall_store *store,
 			if ((strcmp(settings->outputs.items[i], "-") == 0) == standard)
 				EUSTALL_TRY(
 					write_report(store, settings, settings->outputs.items[i]));
+	const struct eustall_launch_overview_row *launches = eustall_store_launch_overview(store);
+	if (settings->report.by == EUSTALL_BY_STACK && !launches->has_stacks)
+		say("there are no CPU stacks to rank; record with -g");
+	if (settings->report.by == EUSTALL_BY_RANGE && !launches->has_ranges)
+		say("there are no ranges to rank; record with -g, and in PyTorch use torch.autograd.profiler.emit_itt()");
 	bool loss_shown = false;
 	for (size_t i = 0; i < settings->outputs.count; i++)
 		loss_shown |= !format_of(settings, settings->outputs.items[i])->omits_loss;
@@ -104,7 +118,8 @@ static struct eustall_error *write_outputs(struct eustall_store *store,
 
 static struct eustall_detail detail_needed(const struct settings *settings)
 {
-	struct eustall_detail detail = { .by_stream = settings->database != NULL };
+	struct eustall_detail detail = { .by_stream = settings->database,
+					 .launch_times = settings->database };
 	if (settings->database)
 		eustall_detail_add(&detail, eustall_every_location());
 	for (size_t i = 0; i < settings->outputs.count; i++)
@@ -176,12 +191,14 @@ static const struct option_spec options[] = {
 	  offsetof(struct settings, database) },
 	{ "force", 'f', NULL, "Replace an existing database", parse_flag,
 	  offsetof(struct settings, force) },
-	{ "by", 0, "kernel|function|line|ip", "What to rank", parse_grouping,
+	{ "by", 0, "kernel|function|line|ip|stack|range", "What to rank", parse_grouping,
 	  offsetof(struct settings, report.by) },
 	{ "top", 0, "N", "List only the first N", parse_count,
 	  offsetof(struct settings, report.top) },
 	{ "slice", 0, "T", "Also count locations in time slices this wide", parse_duration,
 	  offsetof(struct settings, input.slice_ns) },
+	{ "all-frames", 0, NULL, "Keep the runtime's own frames in CPU stacks", parse_flag,
+	  offsetof(struct settings, input.all_frames) },
 	INPUT_OPTIONS(struct settings),
 	{ "source-dir", 0, "DIR", "Look for source files beneath DIR (default: .)", parse_text,
 	  offsetof(struct settings, report.source_directory) },

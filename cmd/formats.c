@@ -10,6 +10,11 @@ static const struct format formats[] = {
 	{ "csv", &eustall_csv_report, { ".csv" }, .omits_loss = true },
 	{ "html", &eustall_html_report, { ".html", ".htm" } },
 	{ "folded", &eustall_folded_report, { ".folded" }, .omits_loss = true },
+	{ "pprof",
+	  &eustall_pprof_report,
+	  { ".pprof", ".pb.gz" },
+	  .omits_loss = true,
+	  .is_binary = true },
 	{ "json", &eustall_json_report, { ".json" } },
 };
 

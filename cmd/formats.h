@@ -4,9 +4,9 @@
 #include "render/report.h"
 
 /** For an option table. */
-#define FORMAT_NAMES "text|json|csv|html|folded|trace-event"
+#define FORMAT_NAMES "text|json|csv|html|folded|pprof|trace-event"
 /** For an error message. */
-#define FORMAT_EXTENSIONS ".txt, .json, .csv, .html, .folded or .trace.json"
+#define FORMAT_EXTENSIONS ".txt, .json, .csv, .html, .folded, .pprof or .trace.json"
 
 struct format {
 	const char *name;
@@ -14,6 +14,7 @@ struct format {
 	const char *extensions[2];
 	/** It has no place for drop windows. */
 	bool omits_loss;
+	bool is_binary;
 };
 
 /** NULL if unknown. */

@@ -66,6 +66,7 @@ static struct eustall_error *load_with_bar(struct eustall_store *store, char *co
 		.kernel_glob = options->kernel_glob,
 		.exclude_drops = options->exclude_drops,
 		.count_suspect = options->count_suspect,
+		.all_frames = options->all_frames,
 		.slice_ns = options->slice_ns,
 		.modules = options->modules.items,
 		.module_count = options->modules.count,

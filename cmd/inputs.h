@@ -17,6 +17,7 @@ struct input_options {
 	const char *kernel_glob;
 	bool exclude_drops;
 	bool count_suspect;
+	bool all_frames;
 	int64_t slice_ns;
 	struct option_list modules;
 	struct option_list mesa_dumps;

@@ -86,6 +86,12 @@ static const struct option_spec options[] = {
 	  FIELD(no_symbols) },
 	{ "embed-source", 0, NULL, "Put the kernels' source files into the trace", parse_flag,
 	  FIELD(embed_source) },
+	{ "call-graph", 'g', NULL, "Keep the CPU stack of each launch", parse_flag,
+	  FIELD(call_graph) },
+	{ "gpu-time", 0, NULL, "Time launches on the GPU (experimental)", parse_flag,
+	  FIELD(gpu_time) },
+	{ "no-launches", 0, NULL, "Do not observe the command's launches", parse_flag,
+	  FIELD(no_launches) },
 	{ "delay", 'D', "T", "Begin sampling after this long; -1 starts paused", parse_delay,
 	  FIELD(delay_ns) },
 	{ "control", 0, "fifo:CTL[,ACK]", "Take enable, disable and stop from a named pipe",
@@ -108,6 +114,9 @@ static const char *find_conflict(const struct record_settings *settings)
 		return "-D -1 needs --control, or nothing could begin the sampling";
 	if (settings->embed_source && (settings->no_symbols || !settings->command_count))
 		return "--embed-source needs a command, and cannot go with --no-symbols";
+	if ((settings->call_graph || settings->gpu_time) &&
+	    (settings->no_symbols || settings->no_launches || !settings->command_count))
+		return "-g and --gpu-time need a command, and cannot go with --no-symbols or --no-launches";
 	return NULL;
 }
 

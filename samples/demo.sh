@@ -28,7 +28,7 @@ LD_PRELOAD=$machine/libeustall-sim.so EUSTALL_SIM=$machine/scenario.json \
 	"$build/eustall" record -f -o "$build/demo.eustall" \
 	--note "SIMULATED counts on real compiled code; no GPU was used" -- \
 	"$build/tests/programs/ze-linked" "load:$kernels/pvc/loaded.elf" \
-	run:@tests/programs/matrix-products.json unload
+	kernel:gemm_naive launch:200 kernel:gemm_tiled launch:200 run:@tests/programs/matrix-products.json unload
 echo
 # A machine with a GPU has a disassembler. Here the compiler's own listings stand in for it.
 code=(--source-dir "$kernels" --asm-dir "$kernels/pvc")

@@ -23,7 +23,9 @@ CREATE TABLE traces (
 	complete INTEGER, -- 0 if damaged or cut short
 	loss_known INTEGER NOT NULL, -- if 0, having no windows does not mean that nothing was lost
 	exit_status INTEGER,
-	filter TEXT -- the options that left samples out, as typed
+	filter TEXT, -- the options that left samples out, as typed
+	launches_known INTEGER NOT NULL, -- if 0, having no launches does not mean that there were none
+	launches_timed INTEGER NOT NULL -- whether it was recorded with --gpu-time
 ) STRICT;
 -- A piece has several rows if --time has cut it into parts that do not overlap.
 CREATE INDEX traces_by_piece ON traces (recording, piece);
@@ -263,5 +265,71 @@ CREATE TABLE slice_samples (
 	location INTEGER NOT NULL REFERENCES locations,
 	active INTEGER, sbid INTEGER, send INTEGER, dist_acc INTEGER, pipestall INTEGER,
 	sync INTEGER, control INTEGER, inst_fetch INTEGER, ps_dep INTEGER, other INTEGER,
+	samples INTEGER NOT NULL
+) STRICT;
+
+-- Kernels that were launched. Those that also have samples are in kernels, with the same identity.
+CREATE TABLE launched_kernels (
+	id INTEGER PRIMARY KEY,
+	identity TEXT NOT NULL UNIQUE,
+	symbol TEXT NOT NULL,
+	name TEXT NOT NULL,
+	short_name TEXT NOT NULL
+) STRICT;
+
+-- The CPU stacks of launches. The site is the innermost call in the user's own code.
+CREATE TABLE call_stacks (
+	id INTEGER PRIMARY KEY,
+	frames TEXT NOT NULL UNIQUE, -- a line each, outermost first: function, tab, file, tab, line
+	site_function TEXT,
+	site_file TEXT,
+	site_line INTEGER,
+	range_name TEXT -- the innermost ITT range
+) STRICT;
+
+-- The launches of one trace that agree in all of these columns, up to the counts.
+CREATE TABLE launches (
+	id INTEGER PRIMARY KEY,
+	trace INTEGER NOT NULL REFERENCES traces,
+	kernel INTEGER NOT NULL REFERENCES launched_kernels,
+	pid INTEGER,
+	rank TEXT,
+	pci_address TEXT,
+	tile INTEGER, -- NULL for a whole GPU
+	stack INTEGER REFERENCES call_stacks,
+	size_x INTEGER, size_y INTEGER, size_z INTEGER, -- work-items in a group
+	count_x INTEGER, count_y INTEGER, count_z INTEGER, -- groups
+	local_memory_bytes INTEGER, -- of a group, with its local arguments
+	device_local_memory_bytes INTEGER,
+	launches INTEGER,
+	timed_launches INTEGER,
+	gpu_ns INTEGER, -- of the timed ones
+	given_samples INTEGER -- in place of launches: the samples that iaprof gave to this stack
+) STRICT;
+
+-- When launches were submitted: singly at first, and then by slices of time.
+CREATE TABLE launch_times (
+	trace INTEGER NOT NULL REFERENCES traces,
+	launch INTEGER REFERENCES launches, -- NULL where there were too many kinds to keep apart
+	start_ns INTEGER NOT NULL,
+	end_ns INTEGER NOT NULL,
+	launches INTEGER NOT NULL,
+	gpu_ns INTEGER
+) STRICT;
+
+-- The first ITT ranges that held a launch.
+CREATE TABLE ranges (
+	trace INTEGER NOT NULL REFERENCES traces,
+	pid INTEGER NOT NULL,
+	thread INTEGER NOT NULL,
+	name TEXT NOT NULL,
+	start_ns INTEGER NOT NULL,
+	end_ns INTEGER NOT NULL
+) STRICT;
+
+-- Named samples that came before their kernel was seen launched on their tile.
+CREATE TABLE unlaunched_samples (
+	trace INTEGER NOT NULL REFERENCES traces,
+	identity TEXT NOT NULL, -- as in kernels
 	samples INTEGER NOT NULL
 ) STRICT;

@@ -5,7 +5,7 @@ set -eu
 build=(
 	build-essential cmake ninja-build pkg-config scdoc
 	libdrm-dev libsqlite3-dev libzstd-dev libcjson-dev libxxhash-dev libutf8proc-dev
-	libelf-dev libdw-dev libiberty-dev libyaml-dev libcsv-dev
+	libelf-dev libdw-dev libiberty-dev libyaml-dev libcsv-dev zlib1g-dev
 )
 demo=(
 	libcmocka-dev python3-pytest libze1 libze-dev ocl-icd-opencl-dev
@@ -19,7 +19,7 @@ test=(
 )
 lint=(
 	clang libclang-rt-dev clang-format clang-tidy shellcheck black flake8 mypy git file
-	slurmctld slurmd slurm-client munge openmpi-bin iproute2
+	slurmctld slurmd slurm-client munge openmpi-bin iproute2 golang-go
 )
 # Debian 13 has none of Intel's GPU software, and the tests that need it are skipped there.
 if grep -qx 'VERSION_ID="12"' /etc/os-release 2>/dev/null; then

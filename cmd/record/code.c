@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "record/code.h"
 #include "symbols/disassembler.h"
+#include "symbols/host_code.h"
 
 /* Samples can arrive this long after their code was unloaded, and so in the next piece. */
 #define LINGER_NS (5 * EUSTALL_SECOND)
@@ -20,6 +21,12 @@ static struct eustall_error *begin_piece(void *collector, struct eustall_writer 
 	return eustall_collector_begin_piece(collector, writer, origin_ns);
 }
 
+static struct eustall_error *note_pause(void *collector, struct eustall_writer *writer,
+					int64_t origin_ns)
+{
+	return eustall_collector_note_pause(collector, writer, origin_ns);
+}
+
 static struct eustall_error *complete(void *collector, int64_t deadline_ns, bool *ret)
 {
 	return eustall_collector_complete(collector, deadline_ns, ret);
@@ -31,7 +38,16 @@ static void see_records(void *collector, enum eustall_layout layout, const uint8
 	eustall_collector_see_records(collector, layout, records, count);
 }
 
-/* These two run in child processes that have given up all privilege. */
+/* These three run in child processes that have given up all privilege. */
+
+static struct eustall_error *name_call(const char *path, uint64_t offset,
+				       struct eustall_buffer *names)
+{
+	static struct eustall_host_code code;
+	/* Or libdw would tell a server which programs run here. */
+	unsetenv("DEBUGINFOD_URLS");
+	return eustall_host_code_name(&code, path, offset, names);
+}
 
 static struct eustall_error *disassemble(struct eustall_elf_target target, const uint8_t *code,
 					 size_t size, struct eustall_buffer *texts)
@@ -64,15 +80,20 @@ static struct eustall_error *set_up(const struct record_settings *settings, stru
 		.linger_ns = splits_output(settings) ? LINGER_NS + settings->interval_ns : 0,
 		.list_sources = settings->embed_source ? list_source_files : NULL,
 		.disassemble = disassemble,
+		.observes_launches = !settings->no_launches,
+		.times_launches = settings->gpu_time,
+		.name_call = settings->call_graph ? name_call : NULL,
 	};
 	EUSTALL_TRY(eustall_hook_library_find(&code->library));
 	EUSTALL_TRY(eustall_collector_create(&options, &code->collector));
-	EUSTALL_TRY(eustall_hook_command(code->library.path, settings->command, &code->command));
+	EUSTALL_TRY(eustall_hook_command(code->library.path,
+					 eustall_collector_address(code->collector),
+					 settings->command, &code->command));
 	EUSTALL_TRY(eustall_hook_environment(code->library.path,
 					     eustall_collector_address(code->collector),
 					     &code->environment));
-	code->source = (struct eustall_code_source){ drain, begin_piece, code->collector, complete,
-						     see_records };
+	code->source = (struct eustall_code_source){ drain,    begin_piece, code->collector,
+						     complete, see_records, note_pause };
 	return NULL;
 }
 

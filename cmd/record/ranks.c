@@ -20,7 +20,8 @@ static struct eustall_error *launch_as_guest(const struct record_settings *setti
 	if (invitation->library_path[0] && !settings->no_symbols) {
 		EUSTALL_TRY(eustall_hook_environment(invitation->library_path,
 						     invitation->collector_address, &environment));
-		EUSTALL_TRY(eustall_hook_command(invitation->library_path, command, &words));
+		EUSTALL_TRY(eustall_hook_command(invitation->library_path,
+						 invitation->collector_address, command, &words));
 		command = words.list.items;
 	}
 	/* Launchers join the output of all ranks. */

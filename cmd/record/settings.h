@@ -36,6 +36,9 @@ struct record_settings {
 	enum on_drop on_drop;
 	bool no_symbols;
 	bool embed_source;
+	bool no_launches;
+	bool call_graph;
+	bool gpu_time;
 	int64_t delay_ns;
 	/** "CTL" or "CTL,ACK". */
 	const char *control;

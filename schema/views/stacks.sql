@@ -8,7 +8,7 @@ WITH labels AS MATERIALIZED (
 	FROM kernels
 	WINDOW namesakes AS (PARTITION BY short_name)
 )
-SELECT t.location, replace(ifnull(k.label, '[' || t.kind || ']'), ';', ':') AS root,
+SELECT t.location, t.kernel_id, replace(ifnull(k.label, '[' || t.kind || ']'), ';', ':') AS root,
 	ifnull((
 		SELECT group_concat(';' || replace(short_name, ';', ':'), '') FROM (
 			SELECT fn.short_name

@@ -25,10 +25,13 @@ def closed(schema):
     return {**result, "additionalProperties": False} if "properties" in schema else result
 
 
-def valid_report(*arguments, **options):
-    result = report(*arguments, **options)
+def validate(result):
     jsonschema.Draft202012Validator(closed(SCHEMA)).validate(result)
     return result
+
+
+def valid_report(*arguments, **options):
+    return validate(report(*arguments, **options))
 
 
 def text_report(*arguments, **options):

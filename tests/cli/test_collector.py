@@ -35,7 +35,7 @@ ELF = PVC_ELF.read_bytes()
 def message(kind=LOAD, elf=ELF, size=None, handle=1, time_ns=None, pci=b"0000:03:00.0"):
     size = len(elf) if size is None else size
     time_ns = time.monotonic_ns() if time_ns is None else time_ns
-    return struct.pack("=II16xQq16s16x", kind, size, handle, time_ns, pci) + elf
+    return struct.pack("=II24xQq16s24x", kind, size, handle, time_ns, pci) + elf
 
 
 def make_ring(content, written=None, sealed=True):

@@ -105,6 +105,7 @@ def test_the_hook_needs_only_libc_and_exports_only_its_entry_points():
     assert set(exports.split()) == {
         "dlopen",
         "__cxa_thread_atexit",
+        "__itt_api_init",
         "clGetLayerInfo",
         "clInitLayer",
         "clInitLayerWithProperties",

@@ -65,3 +65,27 @@ SAME_ENTRY(clGetKernelInfo);
 SAME_ENTRY(clFinish);
 SAME_ENTRY(clEnqueueNDRangeKernel);
 SAME_ENTRY(clEnqueueTask);
+
+SAME(EUSTALL_ZE_TYPE_COMPUTE_PROPERTIES, ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES);
+SAME(EUSTALL_ZE_TYPE_HOST_MEMORY_DESC, ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC);
+SAME(EUSTALL_ZE_TYPE_KERNEL_PROPERTIES, ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES);
+SAME(EUSTALL_ZE_TYPE_DEVICE_PROPERTIES_1_2, ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2);
+SAME(EUSTALL_ZE_QUEUE_SYNCHRONOUS, ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS);
+SAME_PLACE(eustall_ze_device_properties, timer_resolution, ze_device_properties_t, timerResolution);
+SAME_PLACE(eustall_ze_compute_properties, local_memory_bytes, ze_device_compute_properties_t,
+	   maxSharedLocalMemory);
+SAME(sizeof(struct eustall_ze_compute_properties), sizeof(ze_device_compute_properties_t));
+SAME_PLACE(eustall_ze_kernel_properties, local_memory_bytes, ze_kernel_properties_t, localMemSize);
+SAME(sizeof(struct eustall_ze_kernel_properties), sizeof(ze_kernel_properties_t));
+SAME_PLACE(eustall_ze_kernel_desc, name, ze_kernel_desc_t, pKernelName);
+SAME_PLACE(eustall_ze_queue_desc, mode, ze_command_queue_desc_t, mode);
+SAME_CL(CL_DEVICE_LOCAL_MEM_SIZE);
+SAME_CL(CL_QUEUE_DEVICE);
+SAME_CL(CL_KERNEL_LOCAL_MEM_SIZE);
+SAME_PLACE(eustall_cl_dispatch, clGetCommandQueueInfo, cl_icd_dispatch, clGetCommandQueueInfo);
+SAME_PLACE(eustall_cl_dispatch, clGetKernelWorkGroupInfo, cl_icd_dispatch,
+	   clGetKernelWorkGroupInfo);
+SAME_PLACE(eustall_cl_dispatch, clGetExtensionFunctionAddress, cl_icd_dispatch,
+	   clGetExtensionFunctionAddress);
+SAME_PLACE(eustall_cl_dispatch, clGetExtensionFunctionAddressForPlatform, cl_icd_dispatch,
+	   clGetExtensionFunctionAddressForPlatform);

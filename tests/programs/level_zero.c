@@ -194,6 +194,96 @@ static void churn(const char *argument)
 		pthread_join(threads[i], NULL);
 }
 
+/* Launches, of the latest kernel on the latest list. */
+
+#define QUEUE_IN_ORDER 2
+
+static ze_kernel_handle_t kernel;
+static ze_command_list_handle_t list;
+
+/* list:regular, in-order, synchronous or immediate */
+static void create_list(const char *kind)
+{
+	const ze_command_list_desc_t regular = { ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC };
+	const ze_command_queue_desc_t queue = {
+		ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
+		.flags = strcmp(kind, "immediate") != 0 ? QUEUE_IN_ORDER : 0,
+		.mode = strcmp(kind, "synchronous") == 0 ? ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS
+							 : ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS
+	};
+	if (strcmp(kind, "regular") == 0)
+		REQUIRE(ZE(zeCommandListCreate)(context, devices[current_device], &regular,
+						&list) == 0);
+	else
+		REQUIRE(ZE(zeCommandListCreateImmediate)(context, devices[current_device], &queue,
+							 &list) == 0);
+}
+
+/* kernel:NAME[,X,Y] */
+static void create_kernel(const char *argument)
+{
+	char name[4096];
+	unsigned x = 16, y = 16;
+	REQUIRE(sscanf(argument, "%4095[^,],%u,%u", name, &x, &y) >= 1);
+	const ze_kernel_desc_t description = { ZE_STRUCTURE_TYPE_KERNEL_DESC, .pKernelName = name };
+	REQUIRE(ZE(zeKernelCreate)(modules[module_count - 1], &description, &kernel) == 0);
+	REQUIRE(ZE(zeKernelSetGroupSize)(kernel, x, y, 1) == 0);
+	if (!list)
+		create_list("in-order");
+}
+
+static void set_local_memory(const char *bytes)
+{
+	REQUIRE(ZE(zeKernelSetArgumentValue)(kernel, 0, strtoul(bytes, NULL, 10), NULL) == 0);
+}
+
+/* launch:TIMES[,X,Y[,STEP]], where X grows by STEP each time. The driver refuses an X of 0. */
+__attribute__((noinline)) static void launch(const char *argument)
+{
+	unsigned times, step = 0;
+	ze_group_count_t count = { 64, 64, 1 };
+	REQUIRE(sscanf(argument, "%u,%u,%u,%u", &times, &count.groupCountX, &count.groupCountY,
+		       &step) >= 1);
+	for (; times--; count.groupCountX += step)
+		REQUIRE(!ZE(zeCommandListAppendLaunchKernel)(list, kernel, &count, NULL, 0, NULL) ==
+			!!count.groupCountX);
+}
+
+__attribute__((noinline)) static void launch_elsewhere(const char *argument)
+{
+	launch(argument);
+	REQUIRE(argument);
+}
+
+static void launch_in_other_ways(__attribute__((unused)) const char *argument)
+{
+	const ze_group_count_t counts[] = { { 2, 1, 1 }, { 2, 1, 1 } };
+	REQUIRE(ZE(zeCommandListAppendLaunchCooperativeKernel)(list, kernel, counts, NULL, 0,
+							       NULL) == 0);
+	REQUIRE(ZE(zeCommandListAppendLaunchKernelIndirect)(list, kernel, counts, NULL, 0, NULL) ==
+		0);
+	REQUIRE(ZE(zeCommandListAppendLaunchMultipleKernelsIndirect)(
+			list, 2, (ze_kernel_handle_t[]){ kernel, kernel }, &(uint32_t){ 2 }, counts,
+			NULL, 0, NULL) == 0);
+}
+
+static void execute(const char *times)
+{
+	ze_command_queue_handle_t queue;
+	const ze_command_queue_desc_t description = { ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC };
+	REQUIRE(ZE(zeCommandQueueCreate)(context, devices[current_device], &description, &queue) ==
+		0);
+	REQUIRE(ZE(zeCommandListClose)(list) == 0);
+	for (unsigned long i = strtoul(times, NULL, 10); i > 0; i--)
+		REQUIRE(ZE(zeCommandQueueExecuteCommandLists)(queue, 1, &list, NULL) == 0);
+	REQUIRE(ZE(zeCommandListReset)(list) == 0);
+}
+
+static void destroy_context(__attribute__((unused)) const char *argument)
+{
+	REQUIRE(ZE(zeCommandListDestroy)(list) == 0 && ZE(zeContextDestroy)(context) == 0);
+}
+
 const struct step api_steps[] = {
 	{ "start", only_start },
 	{ "load", load },
@@ -202,6 +292,14 @@ const struct step api_steps[] = {
 	{ "subdevice", choose_subdevice },
 	{ "keep", load_and_keep },
 	{ "link", link_two },
+	{ "list", create_list },
+	{ "kernel", create_kernel },
+	{ "local", set_local_memory },
+	{ "launch", launch },
+	{ "elsewhere", launch_elsewhere },
+	{ "other-ways", launch_in_other_ways },
+	{ "execute", execute },
+	{ "end", destroy_context },
 	{ "churn", churn },
 	{ 0 },
 };

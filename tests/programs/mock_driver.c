@@ -5,6 +5,7 @@
  */
 #include <level_zero/ze_ddi.h>
 #include <level_zero/zet_ddi.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -74,6 +75,8 @@ static ze_result_t get_device_properties(ze_device_handle_t device, ze_device_pr
 	ptrdiff_t index = (struct object *)device - devices;
 	*ret = (ze_device_properties_t){ ret->stype, ret->pNext, ZE_DEVICE_TYPE_GPU,
 					 .vendorId = 0x8086 };
+	ret->timerResolution = 1000000;
+	ret->timestampValidBits = 16;
 	ret->uuid.id[ZE_MAX_DEVICE_UUID_SIZE - 1] = index < 2 ? 0 : index - 1;
 	return ZE_RESULT_SUCCESS;
 }
@@ -122,6 +125,103 @@ static ze_result_t get_debug_info(zet_module_handle_t handle, zet_module_debug_i
 	return ZE_RESULT_SUCCESS;
 }
 
+static ze_result_t get_compute_properties(ze_device_handle_t device,
+					  ze_device_compute_properties_t *ret)
+{
+	ret->maxSharedLocalMemory = 128 << 10;
+	return ZE_RESULT_SUCCESS;
+}
+
+/*
+ * Launches. Each group along x takes a microsecond of a clock that wraps after 16 bits. There are
+ * no events. With MOCK_GPU=stalled no timestamp is ever written, and with refusing none is
+ * accepted.
+ */
+
+static uint64_t clock_ticks = 60000;
+static int host_allocations;
+
+static bool gpu_is(const char *state)
+{
+	return strcmp(getenv("MOCK_GPU") ?: "", state) == 0;
+}
+
+static ze_result_t create_object(void *ret)
+{
+	*(void **)ret = calloc(1, sizeof(struct object));
+	return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t create_kernel(ze_module_handle_t module, const ze_kernel_desc_t *description,
+				 ze_kernel_handle_t *ret)
+{
+	return create_object(ret);
+}
+
+static ze_result_t create_on_device(void *owner, void *device, const void *description, void *ret)
+{
+	return create_object(ret);
+}
+
+static ze_result_t succeed(void)
+{
+	return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t set_argument(ze_kernel_handle_t kernel, uint32_t index, size_t size,
+				const void *value)
+{
+	((struct object *)kernel)->size = value ? 0 : size;
+	return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t get_kernel_properties(ze_kernel_handle_t kernel, ze_kernel_properties_t *ret)
+{
+	ret->localMemSize = ((struct object *)kernel)->size;
+	return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t launch(ze_command_list_handle_t list, ze_kernel_handle_t kernel,
+			  const ze_group_count_t *count, ze_event_handle_t signal,
+			  uint32_t wait_count, ze_event_handle_t *waits)
+{
+	clock_ticks += count->groupCountX;
+	return count->groupCountX ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_INVALID_ARGUMENT;
+}
+
+static ze_result_t write_timestamp(ze_command_list_handle_t list, uint64_t *target,
+				   ze_event_handle_t signal, uint32_t wait_count,
+				   ze_event_handle_t *waits)
+{
+	if (signal)
+		abort();
+	if (gpu_is("refusing"))
+		return ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
+	if (!gpu_is("stalled"))
+		*target = clock_ticks & 0xffff;
+	return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t allocate(ze_context_handle_t owner, const ze_host_mem_alloc_desc_t *description,
+			    size_t size, size_t alignment, void **ret)
+{
+	host_allocations++;
+	*ret = memset(malloc(size), 0xee, size);
+	return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t free_memory(ze_context_handle_t owner, void *memory)
+{
+	host_allocations--;
+	free(memory);
+	return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t destroy_context(ze_context_handle_t owner)
+{
+	return host_allocations ? ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE : ZE_RESULT_SUCCESS;
+}
+
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define TABLE(name, type, ...)                                  \
 	ze_result_t name(ze_api_version_t version, type *table) \
@@ -136,9 +236,23 @@ TABLE(zeGetGlobalProcAddrTable, ze_global_dditable_t, .pfnInit = init)
 TABLE(zeGetDriverProcAddrTable, ze_driver_dditable_t, .pfnGet = get_drivers,
       .pfnGetProperties = get_driver_properties, .pfnGetExtensionProperties = get_extensions)
 TABLE(zeGetDeviceProcAddrTable, ze_device_dditable_t, .pfnGet = get_devices,
-      .pfnGetSubDevices = get_tiles, .pfnGetProperties = get_device_properties,
-      .pfnPciGetPropertiesExt = get_pci)
-TABLE(zeGetContextProcAddrTable, ze_context_dditable_t, .pfnCreate = create_context)
+      .pfnGetComputeProperties = get_compute_properties, .pfnGetSubDevices = get_tiles,
+      .pfnGetProperties = get_device_properties, .pfnPciGetPropertiesExt = get_pci)
+TABLE(zeGetContextProcAddrTable, ze_context_dditable_t, .pfnCreate = create_context,
+      .pfnDestroy = destroy_context)
+TABLE(zeGetKernelProcAddrTable, ze_kernel_dditable_t, .pfnCreate = create_kernel,
+      .pfnSetGroupSize = (void *)succeed, .pfnSetArgumentValue = set_argument,
+      .pfnGetProperties = get_kernel_properties)
+TABLE(zeGetCommandQueueProcAddrTable, ze_command_queue_dditable_t,
+      .pfnCreate = (void *)create_on_device, .pfnExecuteCommandLists = (void *)succeed)
+TABLE(zeGetCommandListProcAddrTable, ze_command_list_dditable_t,
+      .pfnCreate = (void *)create_on_device, .pfnCreateImmediate = (void *)create_on_device,
+      .pfnClose = (void *)succeed, .pfnReset = (void *)succeed, .pfnDestroy = (void *)succeed,
+      .pfnAppendLaunchKernel = launch, .pfnAppendLaunchCooperativeKernel = launch,
+      .pfnAppendLaunchKernelIndirect = launch,
+      .pfnAppendLaunchMultipleKernelsIndirect = (void *)succeed,
+      .pfnAppendWriteGlobalTimestamp = write_timestamp)
+TABLE(zeGetMemProcAddrTable, ze_mem_dditable_t, .pfnAllocHost = allocate, .pfnFree = free_memory)
 TABLE(zeGetModuleProcAddrTable, ze_module_dditable_t, .pfnCreate = create_module,
       .pfnDestroy = destroy_module)
 TABLE(zetGetModuleProcAddrTable, zet_module_dditable_t, .pfnGetDebugInfo = get_debug_info)

@@ -182,12 +182,15 @@ static int try_steps(const struct step *steps, const char *word)
 	return steps->name != NULL;
 }
 
+void take_step(const char *word)
+{
+	REQUIRE(try_steps(common_steps, word) || try_steps(api_steps, word));
+}
+
 int main(__attribute__((unused)) int argc, char **argv)
 {
 	program = argv[0];
-	for (remaining = argv + 1; *remaining;) {
-		const char *word = *remaining++;
-		REQUIRE(try_steps(common_steps, word) || try_steps(api_steps, word));
-	}
+	for (remaining = argv + 1; *remaining;)
+		take_step(*remaining++);
 	return 0;
 }

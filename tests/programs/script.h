@@ -18,3 +18,6 @@ __attribute__((noreturn)) void die(const char *condition, const char *file, int 
 
 /** With a NUL after it. */
 char *read_file(const char *path, size_t *size_ret);
+
+/** For programs that use this one as a library. */
+void take_step(const char *word);

@@ -22,7 +22,7 @@ LEAN_LINES = "-gline-tables-only -Xclang -debug-info-kind=line-tables-only"
 
 def built(name, *command):
     """The file that a compiler's command makes with -o. It is kept until an input changes."""
-    words = [word.read_bytes() if isinstance(word, Path) else word.encode() for word in command]
+    words = [w.read_bytes() if isinstance(w, Path) else w.encode() for w in command]
     path = STACK / "built" / f"{name}-{hashlib.sha256(b' '.join(words)).hexdigest()[:16]}"
     path.parent.mkdir(exist_ok=True)
     with open(f"{path}.lock", "w") as lock:
@@ -41,3 +41,9 @@ def record(gpu, backend, *command, **settings):
     """Record into t.eustall. The first two arguments are those of with-runtime."""
     settings.setdefault("gpus", PRESETS[gpu])
     return programs.record(WITH_RUNTIME, gpu, backend, *command, driver={}, **settings)
+
+
+def launcher():
+    headers, system = STACK / "sid/usr/include/level_zero", STACK / "sid/usr/lib/x86_64-linux-gnu"
+    flags = ["-O2", "-g", f"-I{headers}", "-Wl,--allow-shlib-undefined"]
+    return built("launches", "cc", *flags, HERE / "launches.c", f"{system}/libze_loader.so.1")

@@ -82,8 +82,22 @@ struct eustall_error *eustall_builder_wait(struct eustall_builder *builder,
 	return EUSTALL_APPEND(&builder->profile->waits, *wait);
 }
 
+struct eustall_error *eustall_builder_stack(struct eustall_builder *builder,
+					    struct eustall_imported_stack stack)
+{
+	const uint32_t key[] = { stack.kernel, stack.frames };
+	uint32_t index;
+	EUSTALL_TRY(eustall_intern_add(&builder->stack_keys, key, sizeof(key), &index));
+	EUSTALL_TRY(check_limit(index + 1, EUSTALL_MAX_IMPORTED_ITEMS, "stacks"));
+	if (index == builder->profile->stacks.count)
+		return EUSTALL_APPEND(&builder->profile->stacks, stack);
+	builder->profile->stacks.items[index].samples += stack.samples;
+	return NULL;
+}
+
 void eustall_builder_deinit(struct eustall_builder *builder)
 {
+	eustall_intern_deinit(&builder->stack_keys);
 	eustall_intern_deinit(&builder->row_keys);
 	eustall_intern_deinit(&builder->wait_keys);
 }

@@ -12,6 +12,7 @@ struct eustall_builder {
 	struct eustall_imported *profile;
 	struct eustall_intern row_keys;
 	struct eustall_intern wait_keys;
+	struct eustall_intern stack_keys;
 	uint64_t samples;
 };
 
@@ -26,4 +27,7 @@ struct eustall_error *eustall_builder_row(struct eustall_builder *builder,
 					  const struct eustall_imported_row *row, uint32_t *ret);
 struct eustall_error *eustall_builder_wait(struct eustall_builder *builder,
 					   const struct eustall_imported_wait *wait);
+/** Adds to the stack with the same kernel and frames. */
+struct eustall_error *eustall_builder_stack(struct eustall_builder *builder,
+					    struct eustall_imported_stack stack);
 void eustall_builder_deinit(struct eustall_builder *builder);

@@ -14,7 +14,8 @@
 
 enum kernel_field {
 	KERNEL_ADDRESS = 1,
-	KERNEL_FILE = 5,
+	KERNEL_STACK = 4,
+	KERNEL_FILE,
 	KERNEL_SYMBOL,
 	KERNEL_FIELDS
 };
@@ -40,6 +41,7 @@ struct reader {
 	EUSTALL_ARRAY(uint32_t) strings;
 	bool has_kernel;
 	uint64_t kernel_address;
+	uint32_t kernel_stack;
 	/** What the rows of the current kernel share. */
 	struct eustall_imported_row kernel_row;
 };
@@ -149,6 +151,7 @@ static struct eustall_error *read_kernel(struct reader *reader)
 	EUSTALL_TRY(check_fields(reader, KERNEL_FIELDS));
 	EUSTALL_TRY(read_hex(reader, KERNEL_ADDRESS, &reader->kernel_address));
 	EUSTALL_TRY(look_up(reader, KERNEL_FILE, &reader->kernel_row.file));
+	EUSTALL_TRY(look_up(reader, KERNEL_STACK, &reader->kernel_stack));
 	reader->has_kernel = true;
 	return look_up(reader, KERNEL_SYMBOL, &reader->kernel_row.kernel);
 }
@@ -177,7 +180,12 @@ static struct eustall_error *read_stall(struct reader *reader)
 						   eustall_reasons[count_order[i]].name,
 						   &row.counts.of[count_order[i]]));
 	uint32_t index;
-	return eustall_builder_row(reader->builder, &row, &index);
+	EUSTALL_TRY(eustall_builder_row(reader->builder, &row, &index));
+	if (row.kernel == EUSTALL_NOT_FOUND || reader->kernel_stack == EUSTALL_NOT_FOUND)
+		return NULL;
+	return eustall_builder_stack(reader->builder, (struct eustall_imported_stack){
+							      row.kernel, reader->kernel_stack,
+							      eustall_counts_sum(&row.counts) });
 }
 
 static struct eustall_error *read_line(struct reader *reader, const struct eustall_line *line)

@@ -41,5 +41,6 @@ void eustall_imported_destroy(struct eustall_imported *imported)
 	free(imported->devices.items);
 	free(imported->rows.items);
 	free(imported->waits.items);
+	free(imported->stacks.items);
 	free(imported);
 }

@@ -31,6 +31,14 @@ struct eustall_imported_wait {
 	uint32_t line;
 };
 
+/** The samples of a kernel that the file gives to one CPU stack. */
+struct eustall_imported_stack {
+	uint32_t kernel;
+	/** Outermost first, joined by semicolons. */
+	uint32_t frames;
+	uint64_t samples;
+};
+
 struct eustall_imported_device {
 	/** As the file numbers it, or -1. */
 	int number;
@@ -49,6 +57,7 @@ struct eustall_imported {
 	/** One for each device, kernel and position. The sum of all counts fits an int64_t. */
 	EUSTALL_ARRAY(struct eustall_imported_row) rows;
 	EUSTALL_ARRAY(struct eustall_imported_wait) waits;
+	EUSTALL_ARRAY(struct eustall_imported_stack) stacks;
 };
 
 /**

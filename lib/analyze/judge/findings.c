@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "judge/launch_phrases.h"
 #include "store/code.h"
 #include "store/run.h"
 
@@ -12,6 +13,9 @@
 /* Shares of a kernel's samples from which a statement is worth making. */
 #define NOTABLE_CAUSE 0.15
 #define NOTABLE_STALLS 0.1
+/* Of the GPU's threads, and of a thread's lanes. */
+#define LOW_FILL 0.5
+#define LOW_LANES 0.75
 
 static const struct {
 	double notable;
@@ -226,6 +230,55 @@ static void find_properties(struct search *search, const struct kernel *kernel,
 		      count_of(kernel, stalled, "stalls, which more threads could hide").text);
 }
 
+static void find_geometry(struct search *search, const struct kernel *kernel,
+			  const struct eustall_kernel_total_row *row)
+{
+	EUSTALL_ROWS(shape) = eustall_select_geometries(search->store, kernel->id);
+	if (!eustall_rows_next(shape))
+		return;
+	struct eustall_phrase launched =
+		eustall_phrase("launched %s as %s", eustall_phrase_times(shape->launches).text,
+			       eustall_phrase_geometry(shape).text);
+	if (shape->lane_share <= LOW_LANES)
+		place(search, (1 - shape->lane_share) * (double)kernel->samples,
+		      about(kernel, "lanes", kernel->samples,
+			    "make the work-group size a multiple of the SIMD width"),
+		      eustall_phrase(
+			      "%sits work-groups leave %.0f%% of the SIMD%" PRId64 " lanes idle",
+			      kernel->prefix.text, 100 * (1 - shape->lane_share), row->simd_width)
+			      .text,
+		      launched.text);
+	double fill =
+		eustall_or_nan(shape->resident_threads) / eustall_or_nan(shape->capacity_threads);
+	if (!(fill <= LOW_FILL) || !shape->limited_by ||
+	    strcmp(shape->limited_by, "registers") == 0)
+		return;
+	bool is_small = strcmp(shape->limited_by, "launch") == 0,
+	     lacks_memory = strcmp(shape->limited_by, "local_memory") == 0;
+	struct eustall_phrase limit =
+		lacks_memory ? eustall_phrase("each group takes %s bytes of local memory",
+					      eustall_phrase_count(shape->local_memory_bytes).text)
+			     : eustall_phrase("%s",
+					      is_small ? "its launches have too few work-items"
+						       : "its groups do not fit an Xe-core evenly");
+	const char *cure =
+		is_small
+			? "launch more work-items at once, for instance by batching, or give each less to do"
+		: lacks_memory ? "use less local memory, or share it among more work-items"
+			       : "make the work-groups smaller";
+	double stalled = (double)kernel->samples - (double)kernel->counts.of[EUSTALL_REASON_ACTIVE];
+	place(search, (1 - fill) * stalled, about(kernel, "occupancy", kernel->samples, cure),
+	      eustall_phrase(
+		      "%sit can fill at most %d%% of the GPU, because %s", kernel->prefix.text,
+		      eustall_whole_percent(shape->resident_threads, shape->capacity_threads),
+		      limit.text)
+		      .text,
+	      eustall_phrase("%s: at most %s of %s threads at a time", launched.text,
+			     eustall_phrase_count(shape->resident_threads).text,
+			     eustall_phrase_count(shape->capacity_threads).text)
+		      .text);
+}
+
 static void examine(struct search *search, const struct eustall_kernel_total_row *row)
 {
 	struct kernel kernel = { .id = row->id,
@@ -241,6 +294,7 @@ static void examine(struct search *search, const struct eustall_kernel_total_row
 		if (reason != EUSTALL_REASON_SBID || !explained)
 			find_reason(search, &kernel, reason);
 	find_properties(search, &kernel, row);
+	find_geometry(search, &kernel, row);
 }
 
 struct eustall_error *eustall_findings_collect(struct eustall_store *store,

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "load/launches.h"
+
 struct stored_import {
 	const struct eustall_loader *loader;
 	const struct eustall_imported *imported;
@@ -135,6 +137,28 @@ static void add_wait(const struct stored_import *stored, const struct eustall_im
 					    (int64_t)wait->cause_offset });
 }
 
+static struct eustall_error *add_stacks(const struct stored_import *stored)
+{
+	struct eustall_store *store = stored->loader->store;
+	struct eustall_call_stacks stacks EUSTALL_CLEANUP(eustall_call_stacks_deinit) = { 0 };
+	for (size_t i = 0; i < stored->imported->stacks.count; i++) {
+		const struct eustall_imported_stack *given = &stored->imported->stacks.items[i];
+		struct eustall_launch_row row = eustall_launch_null();
+		uint32_t index;
+		EUSTALL_TRY(eustall_call_stacks_add_folded(
+			&stacks, string_of(stored->imported, given->frames), &index));
+		if (index == EUSTALL_NOT_FOUND)
+			continue;
+		EUSTALL_TRY(eustall_load_call_stack(store, &stacks.all.items[index], &row.stack));
+		EUSTALL_TRY(eustall_load_launched_kernel(
+			store, string_of(stored->imported, given->kernel), NULL, &row.kernel));
+		row.trace = stored->trace.id;
+		row.given_samples = (int64_t)given->samples;
+		eustall_store_add_launch(store, &row);
+	}
+	return NULL;
+}
+
 /* A trace's streams get consecutive ids. */
 static void add_streams(struct stored_import *stored)
 {
@@ -175,5 +199,5 @@ struct eustall_error *eustall_load_imported(const struct eustall_loader *loader,
 		EUSTALL_TRY(add_row(&stored, &imported->rows.items[i]));
 	for (size_t i = 0; i < imported->waits.count; i++)
 		add_wait(&stored, &imported->waits.items[i]);
-	return NULL;
+	return add_stacks(&stored);
 }

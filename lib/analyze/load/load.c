@@ -47,6 +47,8 @@ static const char *option_needing_reads(const struct eustall_load_options *optio
 		return "--time";
 	if (options->slice_ns)
 		return "--slice";
+	if (options->all_frames)
+		return "--all-frames";
 	if (options->count_suspect)
 		return "--count-suspect";
 	return options->exclude_drops ? "--exclude-drops" : NULL;
@@ -237,6 +239,8 @@ struct eustall_error *eustall_load(struct eustall_store *store, char *const *pat
 		.end_ns = options->end_ns,
 		.exclude_drops = options->exclude_drops,
 		.count_suspect = options->count_suspect,
+		.keeps_runtime_frames = options->all_frames,
+		.needs_launch_times = options->detail.launch_times,
 		.slice_ns = options->slice_ns,
 		.given_code = eustall_given_code(loading.loader.kernels),
 		.threads = EUSTALL_MAX(threads / count, 1),

@@ -11,6 +11,7 @@ struct eustall_load_options {
 	const char *kernel_glob;
 	bool exclude_drops;
 	bool count_suspect;
+	bool all_frames;
 	int64_t slice_ns;
 	/** FILE or FILE@ADDRESS. */
 	const char *const *modules;

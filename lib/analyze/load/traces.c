@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/limits.h"
+#include "load/launches.h"
 #include "load/streams.h"
 #include "load/timeline.h"
 
@@ -59,6 +60,8 @@ static struct eustall_error *add_trace(struct stored_profile *stored)
 		.loss_known = timed,
 		.exit_status = own_exit_status(profile->trace),
 		.filter = *filter ? filter + 1 : NULL,
+		.launches_known = profile->launches.are_observed,
+		.launches_timed = profile->launches.are_timed,
 	};
 	uint64_t records = 0;
 	for (uint32_t i = 0; i < run->stream_count; i++)
@@ -201,5 +204,5 @@ struct eustall_error *eustall_load_trace(const struct eustall_loader *loader,
 						  stored.stream_ids[number], stored.kernel_ids));
 	}
 	add_slice_samples(&stored);
-	return NULL;
+	return eustall_load_launches(loader->store, profile, stored.trace.id);
 }

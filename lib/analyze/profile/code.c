@@ -18,6 +18,8 @@ struct eustall_error *eustall_code_add_kernel(struct eustall_code *code,
 	if (*ret < code->kernels.count)
 		return NULL;
 	EUSTALL_TRY(EUSTALL_APPEND(&code->kernels, kernel));
+	if (!(code->kernels.items[*ret].symbol = strdup(sections[section].symbol ?: "")))
+		return eustall_error_nomem();
 	return eustall_module_starts(module, section, &code->kernels.items[*ret].starts);
 }
 
@@ -100,8 +102,10 @@ void eustall_code_deinit(struct eustall_code *code)
 {
 	for (size_t i = 0; i < code->given_modules.count; i++)
 		eustall_module_close(code->given_modules.items[i]);
-	for (size_t i = 0; i < code->kernels.count; i++)
+	for (size_t i = 0; i < code->kernels.count; i++) {
 		free(code->kernels.items[i].starts);
+		free(code->kernels.items[i].symbol);
+	}
 	free(code->given_modules.items);
 	free(code->kernels.items);
 	free(code->complaint);

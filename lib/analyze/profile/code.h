@@ -2,6 +2,7 @@
 #pragma once
 
 #include "profile/code_map.h"
+#include "profile/launches.h"
 #include "symbols/module.h"
 #include "trace/reader.h"
 
@@ -13,6 +14,8 @@ struct eustall_kernel {
 	uint32_t section;
 	/** See symbols/starts.h. */
 	uint8_t *starts;
+	/** Empty for a shader. */
+	char *symbol;
 };
 
 /** Zero-initialise. */
@@ -31,7 +34,8 @@ struct eustall_code {
  * broken one costs only its own names.
  */
 struct eustall_error *eustall_code_from_trace(struct eustall_code *code,
-					      struct eustall_trace *trace);
+					      struct eustall_trace *trace,
+					      struct eustall_trace_launches *launches);
 
 /** A query for the GPU and tile of a stream. */
 struct eustall_code_query eustall_code_query_for(const struct eustall_run *run, uint32_t stream);

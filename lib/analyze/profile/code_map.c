@@ -49,6 +49,8 @@ struct eustall_error *eustall_code_map_add(struct eustall_code_map *map,
 	if (last != first)
 		EUSTALL_TRY(file_under(map, last, range));
 	EUSTALL_TRY(EUSTALL_APPEND(&map->loads_ns, range->loaded_ns));
+	if (range->launched_ns)
+		EUSTALL_TRY(EUSTALL_APPEND(&map->loads_ns, range->launched_ns));
 	return EUSTALL_APPEND(&map->unloads_ns, range->unloaded_ns);
 }
 
@@ -106,7 +108,8 @@ void eustall_code_map_deinit(struct eustall_code_map *map)
 enum {
 	WAS_LOADED = 1,
 	HAS_INSTRUCTION = 2,
-	BEST_RANK = 3
+	WAS_LAUNCHED = 4,
+	BEST_RANK = 7
 };
 
 struct search {
@@ -135,7 +138,10 @@ static void consider(const struct eustall_code_range *range, struct search *sear
 	if (offset >= range->size_bytes || range->unloaded_ns < search->unloaded_after_ns ||
 	    !can_run(range, query))
 		return;
-	int rank = (eustall_starts_has(range->starts, offset) ? HAS_INSTRUCTION : 0) +
+	bool was_launched = (!range->launched_ns || range->launched_ns <= query->times.time_ns) &&
+			    !(query->tile < 32 && range->idle_tile_mask >> query->tile & 1);
+	int rank = (was_launched ? WAS_LAUNCHED : 0) +
+		   (eustall_starts_has(range->starts, offset) ? HAS_INSTRUCTION : 0) +
 		   (range->unloaded_ns >= query->times.taken_after_ns ? WAS_LOADED : 0);
 	if (rank < search->rank)
 		return;
@@ -184,6 +190,7 @@ void eustall_code_map_find(const struct eustall_code_map *map,
 	}
 	ret->kernel = ret->candidate_count ? EUSTALL_AMBIGUOUS_CODE : EUSTALL_UNKNOWN_CODE;
 	ret->offset = 0;
+	ret->is_unlaunched = !(search.rank & WAS_LAUNCHED);
 	if (ret->candidate_count == 1) {
 		ret->kernel = ret->candidates[0]->kernel;
 		ret->offset = (uint32_t)offset_in(ret->candidates[0], query->address);

@@ -26,6 +26,10 @@ struct eustall_code_range {
 	int64_t unloaded_ns;
 	/** Must outlive the map. */
 	const uint8_t *starts;
+	/* It was seen launched from then on, but not on the tiles of the mask. Zeros if not
+	 * observed. */
+	int64_t launched_ns;
+	uint32_t idle_tile_mask;
 };
 
 /** Zero-initialise, add the ranges, then seal. Lookups may then come from any thread. */
@@ -35,6 +39,7 @@ struct eustall_code_map {
 	/** Where each bucket's entries start, and where the last one's end. */
 	EUSTALL_ARRAY(size_t) bucket_starts;
 	uint32_t used_levels;
+	/** With the first launches. */
 	EUSTALL_ARRAY(int64_t) loads_ns;
 	EUSTALL_ARRAY(int64_t) unloads_ns;
 };
@@ -63,6 +68,8 @@ struct eustall_code_query {
 struct eustall_code_match {
 	uint32_t kernel;
 	uint32_t offset;
+	/** None of the code that fits was seen launched there by then. */
+	bool is_unlaunched;
 	/** Those that fit best. Of several loads that give the same place, the last one unloaded.
 	 */
 	size_t candidate_count;
@@ -70,9 +77,9 @@ struct eustall_code_match {
 };
 
 /**
- * Of the code that can have had the address, that with an instruction there fits best, and of that,
- * code that was still loaded when the sample was probably taken. The same offset of the same
- * kernel, loaded twice over, is not ambiguous.
+ * Of the code that can have had the address, launched code fits best; of that, code with an
+ * instruction there; and of that, code that was still loaded when the sample was probably taken.
+ * The same offset of the same kernel, loaded twice over, is not ambiguous.
  */
 void eustall_code_map_find(const struct eustall_code_map *map,
 			   const struct eustall_code_query *query, struct eustall_code_match *ret);

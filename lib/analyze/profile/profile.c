@@ -156,7 +156,20 @@ static struct eustall_error *fill(struct eustall_profile *profile,
 	if (!profile->streams)
 		return eustall_error_nomem();
 	EUSTALL_TRY(choose_times(profile, options));
-	EUSTALL_TRY(eustall_code_from_trace(&profile->recorded_code, profile->trace));
+	profile->launches.stacks.keeps_runtimes = options->keeps_runtime_frames;
+	EUSTALL_TRY(eustall_launches_read_sites(&profile->launches, profile->trace));
+	EUSTALL_TRY(eustall_launches_sum(
+		&profile->launches, profile->trace,
+		(struct eustall_launch_filter){
+			options->has_time_range ? options->start_ns : INT64_MIN,
+			options->has_time_range ? options->end_ns : INT64_MAX,
+			options->needs_launch_times ? profile->slice_ns : 0 }));
+	EUSTALL_TRY(eustall_code_from_trace(&profile->recorded_code, profile->trace,
+					    &profile->launches));
+	profile->unlaunched_samples =
+		calloc(profile->recorded_code.kernels.count + 1, sizeof(uint64_t));
+	if (!profile->unlaunched_samples)
+		return eustall_error_nomem();
 	EUSTALL_TRY(index_sources(profile));
 	EUSTALL_TRY(add_recorded_losses(profile));
 	for (uint32_t i = 0; i < stream_count; i++)
@@ -201,6 +214,8 @@ void eustall_profile_drop_sums(struct eustall_profile *profile)
 		eustall_reset_findings_deinit(&stream->resets);
 	}
 	free(EUSTALL_TAKE(profile->streams));
+	free(EUSTALL_TAKE(profile->unlaunched_samples));
+	eustall_trace_launches_deinit(&profile->launches);
 	free(EUSTALL_TAKE(profile->places.items));
 	free(EUSTALL_TAKE(profile->place_slices.counts.items));
 	eustall_intern_deinit(&profile->place_slices.keys);

@@ -14,6 +14,8 @@ struct eustall_profile_options {
 	int64_t end_ns;
 	bool exclude_drops;
 	bool count_suspect;
+	bool keeps_runtime_frames;
+	bool needs_launch_times;
 	/** If not 0, the width of time slices, which are then also kept for each place. */
 	int64_t slice_ns;
 	/** Sealed; consulted where no recorded code matches. */
@@ -94,6 +96,9 @@ struct eustall_profile {
 	EUSTALL_ARRAY(struct eustall_sampled_place) places;
 	struct eustall_slice_sums place_slices;
 	struct eustall_candidates candidates;
+	struct eustall_trace_launches launches;
+	/** For each recorded kernel, its samples from where or before it was seen launched. */
+	uint64_t *unlaunched_samples;
 	/** Paths of embedded sources, with their NUL, and under the same number their chunk. */
 	struct eustall_intern source_paths;
 	EUSTALL_ARRAY(const struct eustall_chunk *) source_chunks;

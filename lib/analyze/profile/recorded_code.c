@@ -14,6 +14,7 @@ struct module_sections {
 struct gathering {
 	struct eustall_code *code;
 	struct eustall_trace *trace;
+	struct eustall_trace_launches *launches;
 	struct eustall_intern module_ids;
 	EUSTALL_ARRAY(struct module_sections) modules;
 	EUSTALL_ARRAY(uint32_t) section_kernels;
@@ -104,6 +105,22 @@ struct eustall_code_query eustall_code_query_for(const struct eustall_run *run, 
 					    .tile = gt->tile };
 }
 
+static void note_launches(const struct gathering *gathering, const struct eustall_load *load,
+			  struct eustall_code_range *range)
+{
+	const char *symbol = gathering->code->kernels.items[range->kernel].symbol;
+	struct eustall_launched_kernel *launched =
+		load->key ? eustall_launches_find_kernel(gathering->launches, load->key, symbol)
+			  : NULL;
+	if (launched)
+		launched->code = range->kernel;
+	/* This holds functions that other kernels call, and is never launched itself. */
+	bool is_known = load->key && !gathering->launches->are_incomplete &&
+			strcmp(symbol, "Intel_Symbol_Table_Void_Program") != 0;
+	range->launched_ns = is_known && launched ? launched->first_ns : 0;
+	range->idle_tile_mask = !is_known ? 0 : launched ? ~launched->tile_mask : UINT32_MAX;
+}
+
 static struct eustall_error *add_load(struct gathering *gathering, const struct eustall_load *load)
 {
 	const struct eustall_run *run = &gathering->trace->run;
@@ -129,6 +146,7 @@ static struct eustall_error *add_load(struct gathering *gathering, const struct 
 	for (size_t i = 0; i < EUSTALL_MIN(sections->count, load->address_count); i++) {
 		range.address = eustall_sampled_address(layout, load->addresses[i]);
 		range.kernel = gathering->section_kernels.items[sections->first + i];
+		note_launches(gathering, load, &range);
 		/* The driver gave no address for this kernel. */
 		if (load->addresses[i])
 			EUSTALL_TRY(eustall_code_add_range(gathering->code, range));
@@ -137,9 +155,10 @@ static struct eustall_error *add_load(struct gathering *gathering, const struct 
 }
 
 struct eustall_error *eustall_code_from_trace(struct eustall_code *code,
-					      struct eustall_trace *trace)
+					      struct eustall_trace *trace,
+					      struct eustall_trace_launches *launches)
 {
-	struct gathering gathering EUSTALL_CLEANUP(gathering_deinit) = { code, trace };
+	struct gathering gathering EUSTALL_CLEANUP(gathering_deinit) = { code, trace, launches };
 	for (size_t i = 0; i < trace->modules.count; i++)
 		EUSTALL_TRY(add_module(&gathering, i));
 	for (size_t i = 0; i < trace->events.count; i++)

@@ -129,6 +129,8 @@ static struct eustall_error *locate(struct eustall_profile *profile,
 	struct eustall_code_match match;
 	uint32_t first_kernel = 0;
 	eustall_code_map_find(&profile->recorded_code.map, query, &match);
+	if (is_code(match.kernel) && match.is_unlaunched)
+		profile->unlaunched_samples[match.kernel] += eustall_counts_sum(counts);
 	if (match.kernel == EUSTALL_UNKNOWN_CODE) {
 		eustall_code_map_find(&profile->given_code->map, query, &match);
 		first_kernel = (uint32_t)profile->recorded_code.kernels.count;

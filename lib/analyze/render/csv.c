@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "judge/phrase.h"
 #include "render/report.h"
+#include "store/launches.h"
 
 struct sheet {
 	FILE *out;
@@ -83,7 +84,7 @@ static void put_titles(struct sheet *sheet, const char *before_sums, const char 
 static void put_kernels(struct sheet *sheet, struct eustall_store *store, int64_t limit)
 {
 	put_titles(sheet, "kind,kernel",
-		   ",simd_width,registers,spill_bytes,local_memory_bytes,threads_per_eu");
+		   ",simd_width,registers,spill_bytes,local_memory_bytes,threads_per_eu,launches");
 	EUSTALL_FOR_EACH(kernel, eustall_select_kernel_totals(store, NULL, limit)) {
 		put_text(sheet, kernel->kind);
 		put_text(sheet, kernel->name);
@@ -93,6 +94,7 @@ static void put_kernels(struct sheet *sheet, struct eustall_store *store, int64_
 		put_number(sheet, kernel->spill_bytes);
 		put_number(sheet, kernel->local_memory_bytes);
 		put_number(sheet, kernel->threads_per_eu);
+		put_number(sheet, eustall_store_kernel_launches(store, kernel->id).launches);
 		end_row(sheet);
 	}
 }
@@ -133,6 +135,25 @@ static void put_ips(struct sheet *sheet, struct eustall_store *store, int64_t li
 	}
 }
 
+static void put_callers(struct sheet *sheet, struct eustall_store *store, bool by_range,
+			int64_t limit)
+{
+	fprintf(sheet->out, "%s,samples,launches,estimated\n",
+		by_range ? "range" : "function,file,line");
+	EUSTALL_FOR_EACH(caller, (by_range ? eustall_select_range_totals
+					   : eustall_select_call_sites)(store, limit)) {
+		put_text(sheet, by_range ? caller->range_name : caller->site_function);
+		if (!by_range) {
+			put_text(sheet, caller->site_file);
+			put_number(sheet, caller->site_line);
+		}
+		put_number(sheet, caller->samples);
+		put_number(sheet, caller->launches);
+		put_number(sheet, caller->estimated);
+		end_row(sheet);
+	}
+}
+
 static struct eustall_error *write_report(struct eustall_store *store,
 					  const struct eustall_report_options *options, FILE *out)
 {
@@ -142,6 +163,8 @@ static struct eustall_error *write_report(struct eustall_store *store,
 		put_kernels(&sheet, store, limit);
 	else if (options->by == EUSTALL_BY_FUNCTION || options->by == EUSTALL_BY_LINE)
 		put_groups(&sheet, store, options->by == EUSTALL_BY_LINE, limit);
+	else if (options->by == EUSTALL_BY_STACK || options->by == EUSTALL_BY_RANGE)
+		put_callers(&sheet, store, options->by == EUSTALL_BY_RANGE, limit);
 	else
 		put_ips(&sheet, store, limit);
 	return sheet.out_of_memory ? eustall_error_nomem() : eustall_store_check(store);
@@ -149,7 +172,8 @@ static struct eustall_error *write_report(struct eustall_store *store,
 
 static struct eustall_detail needs(const struct eustall_report_options *options)
 {
-	if (options->by == EUSTALL_BY_KERNEL)
+	if (options->by == EUSTALL_BY_KERNEL || options->by == EUSTALL_BY_STACK ||
+	    options->by == EUSTALL_BY_RANGE)
 		return (struct eustall_detail){ 0 };
 	if (options->top && options->by != EUSTALL_BY_FUNCTION && options->by != EUSTALL_BY_LINE)
 		return (struct eustall_detail){ .locations = options->top };

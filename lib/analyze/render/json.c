@@ -7,6 +7,7 @@
 #include "judge/notices.h"
 #include "judge/trust.h"
 #include "render/json_code.h"
+#include "render/json_launches.h"
 #include "store/run.h"
 
 static void put_date(struct eustall_json *json, const char *key, int64_t unix_ns)
@@ -279,6 +280,7 @@ static struct eustall_error *write_report(struct eustall_store *store,
 	EUSTALL_TRY(put_trust(json, store));
 	EUSTALL_TRY(put_findings(json, store));
 	eustall_json_code(json, store, options);
+	eustall_json_launches(json, store, options);
 	put_candidates(json, store);
 	put_times(json, store);
 	if (eustall_store_overview(store)->has_slices)

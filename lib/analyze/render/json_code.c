@@ -1,5 +1,7 @@
 #include "render/json_code.h"
 
+#include "render/json_launches.h"
+
 /* The waits come in the order of the ips, so one selection serves them all. */
 struct waits {
 	const struct eustall_cause_row *row;
@@ -47,6 +49,7 @@ static void put_groups(struct eustall_json *json, struct eustall_store *store,
 		eustall_json_sums(json, &kernel->sums);
 		EUSTALL_JSON_MEMBERS(json, kernel, size_bytes, simd_width, registers, spill_bytes,
 				     local_memory_bytes, threads_per_eu, max_threads_per_eu);
+		eustall_json_kernel_launches(json, store, kernel->id);
 	}
 	if (by == EUSTALL_BY_FUNCTION) {
 		EUSTALL_JSON_FOR_EACH(json, "functions", function,

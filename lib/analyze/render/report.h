@@ -42,6 +42,7 @@ extern const struct eustall_report eustall_csv_report;
 /** Stays under 10 MB by leaving out the least sampled rows, and says so on the page. */
 extern const struct eustall_report eustall_html_report;
 extern const struct eustall_report eustall_folded_report;
+extern const struct eustall_report eustall_pprof_report;
 extern const struct eustall_report eustall_trace_event_report;
 /** Source and assembly interleaved. `top` counts kernels. */
 extern const struct eustall_report eustall_annotated_report;

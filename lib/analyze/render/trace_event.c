@@ -1,11 +1,15 @@
 /* Trace Event JSON, for Perfetto. Each stream is a process, with times in microseconds. */
 #include "base/clock.h"
-#include "judge/phrase.h"
+#include "base/intern.h"
+#include "judge/launch_phrases.h"
 #include "render/json_writer.h"
 #include "render/report.h"
 #include "store/run.h"
 
 #define UNKNOWN_DURATION_NS (1000 * EUSTALL_MS)
+/* Programs and their tracks are numbered from here, after the streams. */
+#define FIRST_PROGRAM 1000000
+#define KERNEL_TRACK 100
 
 static void begin_event(struct eustall_json *json, const char *phase, const char *name,
 			const char *category, int64_t stream)
@@ -121,6 +125,119 @@ static void put_counters(struct eustall_json *json, struct eustall_store *store)
 	lower_counters(json, &last, 0);
 }
 
+static void put_span(struct eustall_json *json, int64_t track, int64_t start_ns, int64_t end_ns)
+{
+	eustall_json_int(json, "tid", track);
+	eustall_json_real(json, "ts", (double)start_ns / 1e3);
+	eustall_json_real(json, "dur", ((double)end_ns - (double)start_ns) / 1e3);
+}
+
+static void put_kernels(struct eustall_json *json, struct eustall_store *store)
+{
+	int64_t named_stream = EUSTALL_NULL;
+	EUSTALL_FOR_EACH(slice, eustall_select_busiest_kernels(store)) {
+		if (slice->stream != named_stream) {
+			begin_event(json, "M", "thread_name", NULL, named_stream = slice->stream);
+			eustall_json_int(json, "tid", KERNEL_TRACK);
+			end_with_name(json, "kernel with the most samples");
+		}
+		begin_event(json, "X", slice->kernel, "kernel", slice->stream);
+		put_span(json, KERNEL_TRACK, slice->start_ns, slice->end_ns);
+		eustall_json_end_object(json);
+	}
+}
+
+/* The processes that launched, and their tracks, each of which is named at its first event. */
+struct programs {
+	struct eustall_intern processes;
+	struct eustall_intern tracks;
+};
+
+static void programs_deinit(struct programs *programs)
+{
+	eustall_intern_deinit(&programs->processes);
+	eustall_intern_deinit(&programs->tracks);
+}
+
+static struct eustall_error *find_program(struct eustall_json *json, struct programs *programs,
+					  int64_t trace, int64_t pid, const char *rank,
+					  int64_t *ret)
+{
+	const int64_t key[] = { trace, pid };
+	uint32_t count = eustall_intern_count(&programs->processes), number;
+	EUSTALL_TRY(eustall_intern_add(&programs->processes, key, sizeof(key), &number));
+	*ret = FIRST_PROGRAM + number;
+	if (number < count)
+		return NULL;
+	begin_event(json, "M", "process_name", NULL, *ret);
+	end_with_name(json, pid == EUSTALL_NULL
+				    ? "other launches"
+				    : eustall_phrase("process %lld%s%s", (long long)pid,
+						     rank ? ", rank " : "", eustall_or_empty(rank))
+					      .text);
+	return NULL;
+}
+
+static struct eustall_error *begin_span(struct eustall_json *json, struct programs *programs,
+					int64_t program, const char *track, const char *name,
+					const char *category, int64_t start_ns, int64_t end_ns)
+{
+	struct eustall_phrase key = eustall_phrase("%lld %s", (long long)program, track);
+	uint32_t count = eustall_intern_count(&programs->tracks), number;
+	EUSTALL_TRY(eustall_intern_add(&programs->tracks, key.text, strlen(key.text), &number));
+	if (number == count) {
+		begin_event(json, "M", "thread_name", NULL, program);
+		eustall_json_int(json, "tid", FIRST_PROGRAM + number);
+		end_with_name(json, track);
+	}
+	begin_event(json, "X", name, category, program);
+	put_span(json, FIRST_PROGRAM + number, start_ns, end_ns);
+	return NULL;
+}
+
+/* Only the time of submission is known, so even a timed launch is a point. */
+static struct eustall_error *put_launches(struct eustall_json *json, struct eustall_store *store)
+{
+	struct programs programs EUSTALL_CLEANUP(programs_deinit) = { 0 };
+	int64_t program;
+	EUSTALL_FOR_EACH(launch, eustall_select_launch_times(store)) {
+		struct eustall_phrase track = eustall_phrase("launches");
+		if (launch->tile != EUSTALL_NULL)
+			eustall_phrase_append(&track, " on tile %lld", (long long)launch->tile);
+		EUSTALL_TRY(find_program(json, &programs, launch->trace, launch->pid, launch->rank,
+					 &program));
+		EUSTALL_TRY(begin_span(json, &programs, program, track.text,
+				       launch->name ?: "various kernels", "launch",
+				       launch->start_ns, launch->end_ns));
+		eustall_json_begin_object(json, "args");
+		EUSTALL_JSON_MEMBERS(json, launch, launches, gpu_ns, local_memory_bytes);
+		eustall_json_text(
+			json, "geometry",
+			eustall_phrase_geometry(
+				&(struct eustall_geometry_row){ 0, launch->size_x, launch->size_y,
+								launch->size_z, launch->count_x,
+								launch->count_y, launch->count_z })
+				.text);
+		eustall_json_text(json, "from",
+				  eustall_unless_empty(eustall_phrase_call_site(
+							       launch->site_function,
+							       launch->site_file, launch->site_line)
+							       .text));
+		eustall_json_end_object(json);
+		eustall_json_end_object(json);
+	}
+	EUSTALL_FOR_EACH(range, eustall_select_ranges(store)) {
+		EUSTALL_TRY(
+			find_program(json, &programs, range->trace, range->pid, NULL, &program));
+		EUSTALL_TRY(begin_span(
+			json, &programs, program,
+			eustall_phrase("ranges of thread %lld", (long long)range->thread).text,
+			range->name, "range", range->start_ns, range->end_ns));
+		eustall_json_end_object(json);
+	}
+	return NULL;
+}
+
 static void put_joined(struct eustall_json *json, const char *key,
 		       const struct eustall_tally_row *texts)
 {
@@ -140,6 +257,8 @@ static struct eustall_error *write_report(struct eustall_store *store,
 	put_names(&json, store);
 	put_context(&json, store);
 	put_counters(&json, store);
+	put_kernels(&json, store);
+	EUSTALL_TRY(put_launches(&json, store));
 	eustall_json_end_array(&json);
 	eustall_json_text(&json, "displayTimeUnit", "ms");
 	eustall_json_begin_object(&json, "otherData");
@@ -154,7 +273,7 @@ static struct eustall_error *write_report(struct eustall_store *store,
 static struct eustall_detail needs(const struct eustall_report_options *options)
 {
 	(void)options;
-	return (struct eustall_detail){ 0 };
+	return (struct eustall_detail){ .launch_times = true };
 }
 
 const struct eustall_report eustall_trace_event_report = { write_report, needs };

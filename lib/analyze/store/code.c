@@ -137,10 +137,20 @@ const struct eustall_time_slice_row *eustall_select_slice_samples(struct eustall
 		NULL);
 }
 
+const struct eustall_time_slice_row *eustall_select_busiest_kernels(struct eustall_store *store)
+{
+	return eustall_store_select(
+		store, eustall_time_slice_type(),
+		"SELECT stream, start_ns, end_ns, short_name AS kernel FROM (SELECT stream, start_ns, end_ns, kernel, max(samples)"
+		" FROM timeline GROUP BY stream, start_ns) JOIN kernels ON id = kernel ORDER BY stream, start_ns",
+		NULL);
+}
+
 const struct eustall_stack_row *eustall_select_stacks(struct eustall_store *store,
 						      enum eustall_grouping by)
 {
-#define STACKS(frames) "SELECT " frames " AS text, $sums FROM stacks GROUP BY 1 ORDER BY 1"
+#define STACKS(frames) \
+	"SELECT " frames " AS text, kernel_id, $sums FROM stacks GROUP BY 1, 2 ORDER BY 1, 2"
 	static const char *const statements[] = {
 		[EUSTALL_BY_KERNEL] = STACKS("root"),
 		[EUSTALL_BY_FUNCTION] = STACKS("root || calls"),

@@ -13,6 +13,8 @@ enum eustall_grouping {
 	EUSTALL_BY_FUNCTION,
 	EUSTALL_BY_LINE,
 	EUSTALL_BY_IP,
+	EUSTALL_BY_STACK,
+	EUSTALL_BY_RANGE,
 };
 
 // clang-format off
@@ -53,7 +55,7 @@ EUSTALL_ROW(time_slice,
 	(int64_t, kernel_id) (const char *, kernel) (int64_t, offset) (struct eustall_sums, sums))
 
 /** The frames of a flame graph, joined by semicolons. */
-EUSTALL_ROW(stack, (const char *, text) (struct eustall_sums, sums))
+EUSTALL_ROW(stack, (int64_t, kernel_id) (const char *, text) (struct eustall_sums, sums))
 // clang-format on
 
 /** Have a kernel's instructions in the store, although it is beyond the detail. */
@@ -90,7 +92,9 @@ const struct eustall_cause_row *eustall_select_cause_lines(struct eustall_store 
 int64_t eustall_store_count_places(struct eustall_store *store, enum eustall_grouping by);
 
 const struct eustall_time_slice_row *eustall_select_slice_samples(struct eustall_store *store);
-/** @param by Not the default. */
+/** For each stream and slice of time, the short name of the kernel with the most samples. */
+const struct eustall_time_slice_row *eustall_select_busiest_kernels(struct eustall_store *store);
+/** @param by From kernel to ip. */
 const struct eustall_stack_row *eustall_select_stacks(struct eustall_store *store,
 						      enum eustall_grouping by);
 

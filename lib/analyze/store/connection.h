@@ -4,6 +4,7 @@
 #include <sqlite3.h>
 
 #include "base/array.h"
+#include "store/launches.h"
 #include "store/run.h"
 #include "store/samples.h"
 #include "store/write.h"
@@ -28,6 +29,8 @@ struct eustall_store {
 	/** The files with text of the listing that is being replaced. */
 	EUSTALL_ARRAY(int64_t) carried_sources;
 	struct eustall_overview_row overview;
+	bool has_launch_overview;
+	struct eustall_launch_overview_row launch_overview;
 };
 
 /** Remember a result code that is a failure. Returns whether all is well so far. */
@@ -85,6 +88,10 @@ void eustall_store_keep(struct eustall_store *store, const char *view);
 	" AND line > 0)"                                                              \
 	" + 4 * EXISTS (SELECT 1 FROM " schema ".instructions WHERE kernel = " kernel \
 	" AND text NOT NULL)"
+
+/* Equality too, because names hold the brackets that are special in a glob. */
+#define EUSTALL_NAME_MATCHES \
+	":text IN (symbol, name, short_name) OR symbol GLOB :text OR name GLOB :text OR short_name GLOB :text"
 
 /** Let the overview be read. */
 void eustall_store_summarize(struct eustall_store *store);

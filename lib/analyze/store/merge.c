@@ -23,6 +23,9 @@ enum id_kind {
 	FUNCTIONS,
 	FILES,
 	LOCATIONS,
+	LAUNCHED_KERNELS,
+	CALL_STACKS,
+	LAUNCHES,
 	ID_KINDS
 };
 
@@ -290,6 +293,33 @@ static void copy_candidates(struct merge *merge)
 			eustall_store_add_candidate(merge->store, &row);
 }
 
+static void copy_launches(struct merge *merge)
+{
+	struct eustall_store *store = merge->store;
+	FOR_EACH_INPUT(merge, launched_kernel, row, "SELECT * FROM input.launched_kernels", NULL)
+		remember(merge, LAUNCHED_KERNELS, row.id,
+			 eustall_store_add_launched_kernel(store, &row));
+	FOR_EACH_INPUT(merge, call_stack, row, "SELECT * FROM input.call_stacks", NULL)
+		remember(merge, CALL_STACKS, row.id, eustall_store_add_call_stack(store, &row));
+	FOR_EACH_INPUT(merge, launch, row, "SELECT * FROM input.launches ORDER BY id", NULL) {
+		translate(merge, CALL_STACKS, &row.stack);
+		if (translate(merge, TRACES, &row.trace) &&
+		    translate(merge, LAUNCHED_KERNELS, &row.kernel))
+			remember(merge, LAUNCHES, row.id, eustall_store_add_launch(store, &row));
+	}
+	FOR_EACH_INPUT(merge, launch_time, row, "SELECT * FROM input.launch_times", NULL) {
+		translate(merge, LAUNCHES, &row.launch);
+		if (translate(merge, TRACES, &row.trace))
+			eustall_store_add_launch_time(store, &row);
+	}
+	FOR_EACH_INPUT(merge, range, row, "SELECT * FROM input.ranges", NULL)
+		if (translate(merge, TRACES, &row.trace))
+			eustall_store_add_range(store, &row);
+	FOR_EACH_INPUT(merge, unlaunched, row, "SELECT * FROM input.unlaunched_samples", NULL)
+		if (translate(merge, TRACES, &row.trace))
+			eustall_store_add_unlaunched(store, &row);
+}
+
 static struct eustall_error *check_location(const struct merge *merge, int64_t *id)
 {
 	return translate(merge, LOCATIONS, id)
@@ -333,8 +363,10 @@ static struct eustall_error *copy_rows(struct eustall_store *store)
 	copy_code(&merge);
 	copy_notices(&merge);
 	copy_locations(&merge);
-	if (!merge.is_version_1)
+	if (!merge.is_version_1) {
 		copy_candidates(&merge);
+		copy_launches(&merge);
+	}
 	EUSTALL_TRY(copy_samples(&merge));
 	return eustall_store_check(store);
 }

@@ -15,6 +15,8 @@ struct group {
 	bool is_sampled;
 	bool is_detailed;
 	int64_t location_count;
+	/** In the traces whose launches are known. */
+	int64_t observed_samples;
 };
 
 struct total {
@@ -37,6 +39,7 @@ struct sealing {
 // clang-format off
 EUSTALL_ROW(stream_count, (int64_t, stream) (struct eustall_sums, sums))
 EUSTALL_ROW(group_count, (const char *, kind) (int64_t, kernel_id) (struct eustall_sums, sums))
+EUSTALL_ROW(observed_count, (int64_t, kernel_id) (int64_t, samples))
 // clang-format on
 
 static void sealing_deinit(struct sealing *sealing)
@@ -72,6 +75,14 @@ static void apply_filter(struct sealing *sealing, const char *glob)
 	eustall_store_script(store,
 			     "DELETE FROM timeline WHERE kernel IS NULL; DELETE FROM candidates;"
 			     "DELETE FROM xe_core_samples; UPDATE streams SET records = NULL");
+	eustall_store_run(store,
+			  "DELETE FROM launched_kernels WHERE NOT (" EUSTALL_NAME_MATCHES ")",
+			  EUSTALL_WITH(.text = glob));
+	eustall_store_script(
+		store,
+		"DELETE FROM launches WHERE kernel NOT IN (SELECT id FROM launched_kernels);"
+		"DELETE FROM launch_times WHERE launch IS NULL OR launch NOT IN (SELECT id FROM launches);"
+		"DELETE FROM call_stacks WHERE id NOT IN (SELECT stack FROM launches WHERE stack NOT NULL)");
 	eustall_store_run(
 		store,
 		"UPDATE traces SET filter = ifnull(filter || ' ', '') || '--kernel ' || :text",
@@ -90,11 +101,19 @@ static void sum_streams(struct sealing *sealing)
 		struct eustall_stream_count_row row = { samples->streams.items[i].stream };
 		struct eustall_sums sums;
 		uint32_t index = EUSTALL_NOT_FOUND;
+		bool is_observed =
+			eustall_store_run(
+				store,
+				"SELECT launches_known FROM streams AS s JOIN traces AS t ON t.id = trace WHERE s.id = :id",
+				EUSTALL_WITH(.id = row.stream)) == 1;
 		for (size_t position = 0; eustall_samples_next(samples, &samples->streams.items[i],
 							       &position, &index, &sums);) {
 			eustall_sums_add(&row.sums, &sums);
 			eustall_sums_add(&sealing->totals[index].sums, &sums);
 			sealing->totals[index].is_sampled = true;
+			if (is_observed)
+				group_of(sealing, &samples->locations.items[index])
+					->observed_samples += sums.samples;
 		}
 		if (index != EUSTALL_NOT_FOUND)
 			eustall_store_insert(store, "temp.stream_counts",
@@ -128,6 +147,12 @@ static void sum_groups(struct sealing *sealing)
 		if (sealing->groups[i].is_sampled)
 			eustall_store_insert(store, "temp.kernel_totals",
 					     eustall_group_count_type(), &row, false);
+		if (is_kernel && sealing->groups[i].observed_samples)
+			eustall_store_insert(
+				store, "temp.observed_samples", eustall_observed_count_type(),
+				&(struct eustall_observed_count_row){
+					(int64_t)i, sealing->groups[i].observed_samples },
+				false);
 	}
 	eustall_store_script(
 		store, "UPDATE temp.kernel_totals SET kernel = name, short_kernel = short_name"
@@ -348,6 +373,7 @@ struct eustall_error *eustall_store_seal(struct eustall_store *store, const char
 		"BEGIN;"
 		"CREATE TEMP TABLE stream_counts AS SELECT * FROM main.stream_counts LIMIT 0;"
 		"CREATE TEMP TABLE kernel_totals AS SELECT * FROM main.kernel_totals LIMIT 0;"
+		"CREATE TEMP TABLE observed_samples (kernel_id INTEGER PRIMARY KEY, samples);"
 		"CREATE TEMP TABLE attribution AS SELECT * FROM main.attribution LIMIT 0");
 	if (kernel_glob)
 		apply_filter(&sealing, kernel_glob);

@@ -1,7 +1,7 @@
 /*
  * The database behind every report, and the only code that speaks SQL. schema/ defines it.
  *
- * A store is filled through write.h, then sealed, and then read through run.h, code.h and page.h.
+ * A store is filled through write.h, then sealed, and then read through the other headers.
  * Use it from one thread at a time.
  */
 #pragma once
@@ -36,6 +36,8 @@ struct eustall_detail {
 	int64_t bare_addresses;
 	/** Whether a location's samples are kept for each stream, as a saved database needs. */
 	bool by_stream;
+	/** Whether the times of launches and ranges are kept. */
+	bool launch_times;
 };
 
 static inline struct eustall_detail eustall_every_location(void)
@@ -51,6 +53,7 @@ static inline void eustall_detail_add(struct eustall_detail *detail, struct eust
 	detail->locations = EUSTALL_MAX(detail->locations, more.locations);
 	detail->bare_addresses = EUSTALL_MAX(detail->bare_addresses, more.bare_addresses);
 	detail->by_stream |= more.by_stream;
+	detail->launch_times |= more.launch_times;
 }
 
 /** @param kernel_glob If not NULL, only the samples of the kernels that match it stay. */

@@ -8,7 +8,8 @@
 	(int64_t, id) (int64_t, recording) (int64_t, piece) (const char *, path) \
 	(const char *, tool) (const char *, host) (const char *, kernel_release) \
 	(const char *, note) (int64_t, started_unix_ns) (int64_t, start_ns) (int64_t, end_ns) \
-	(int64_t, complete) (bool, loss_known) (int64_t, exit_status) (const char *, filter)
+	(int64_t, complete) (bool, loss_known) (int64_t, exit_status) (const char *, filter) \
+	(bool, launches_known) (bool, launches_timed)
 EUSTALL_ROW(trace, EUSTALL_TRACE_COLUMNS)
 
 EUSTALL_ROW(argument, (int64_t, trace) (int64_t, position) (const char *, text))
@@ -90,4 +91,32 @@ EUSTALL_ROW(timeline,
 EUSTALL_ROW(slice_sample,
 	(int64_t, stream) (int64_t, start_ns) (int64_t, end_ns) (int64_t, location)
 	(struct eustall_sums, sums))
+
+EUSTALL_ROW(launched_kernel,
+	(int64_t, id) (const char *, identity) (const char *, symbol) (const char *, name)
+	(const char *, short_name))
+
+#define EUSTALL_CALL_STACK_COLUMNS \
+	(const char *, frames) (const char *, site_function) (const char *, site_file) \
+	(int64_t, site_line) (const char *, range_name)
+EUSTALL_ROW(call_stack, (int64_t, id) EUSTALL_CALL_STACK_COLUMNS)
+
+#define EUSTALL_GEOMETRY_COLUMNS \
+	(int64_t, size_x) (int64_t, size_y) (int64_t, size_z) (int64_t, count_x) (int64_t, count_y) \
+	(int64_t, count_z) (int64_t, local_memory_bytes)
+EUSTALL_ROW(launch,
+	(int64_t, id) (int64_t, trace) (int64_t, kernel) (int64_t, pid) (const char *, rank)
+	(const char *, pci_address) (int64_t, tile) (int64_t, stack) EUSTALL_GEOMETRY_COLUMNS
+	(int64_t, device_local_memory_bytes) (int64_t, launches) (int64_t, timed_launches)
+	(int64_t, gpu_ns) (int64_t, given_samples))
+
+EUSTALL_ROW(launch_time,
+	(int64_t, trace) (int64_t, launch) (int64_t, start_ns) (int64_t, end_ns) (int64_t, launches)
+	(int64_t, gpu_ns))
+
+EUSTALL_ROW(range,
+	(int64_t, trace) (int64_t, pid) (int64_t, thread) (const char *, name) (int64_t, start_ns)
+	(int64_t, end_ns))
+
+EUSTALL_ROW(unlaunched, (int64_t, trace) (const char *, identity) (int64_t, samples))
 // clang-format on

@@ -34,6 +34,12 @@ int64_t eustall_store_add_kernel(struct eustall_store *store,
 				 const struct eustall_kernel_row *kernel);
 int64_t eustall_store_add_function(struct eustall_store *store, const char *name,
 				   const char *short_name);
+int64_t eustall_store_add_launched_kernel(struct eustall_store *store,
+					  const struct eustall_launched_kernel_row *kernel);
+int64_t eustall_store_add_call_stack(struct eustall_store *store,
+				     const struct eustall_call_stack_row *stack);
+int64_t eustall_store_add_launch(struct eustall_store *store,
+				 const struct eustall_launch_row *launch);
 /** @param text May be NULL. */
 int64_t eustall_store_add_file(struct eustall_store *store, const char *path, const char *text);
 /** @param is_misaligned Whether it lies inside an instruction. */
@@ -108,6 +114,9 @@ EUSTALL_DEFINE_ADD(instruction, "instructions", true)
 EUSTALL_DEFINE_ADD(inlined_call, "inlined_calls", true)
 EUSTALL_DEFINE_ADD(wait, "waits", true)
 EUSTALL_DEFINE_ADD(candidate, "candidates", false)
+EUSTALL_DEFINE_ADD(launch_time, "launch_times", false)
+EUSTALL_DEFINE_ADD(range, "ranges", false)
+EUSTALL_DEFINE_ADD(unlaunched, "unlaunched_samples", false)
 EUSTALL_DEFINE_ADD(timeline, "timeline", false)
 EUSTALL_DEFINE_ADD(slice_sample, "slice_samples", false)
 // clang-format on

@@ -29,6 +29,37 @@ int64_t eustall_store_add_kernel(struct eustall_store *store,
 				eustall_kernel_type(), &row);
 }
 
+int64_t eustall_store_add_launched_kernel(struct eustall_store *store,
+					  const struct eustall_launched_kernel_row *kernel)
+{
+	struct eustall_launched_kernel_row row = *kernel;
+	row.id = EUSTALL_NULL;
+	int64_t found = eustall_store_run(
+		store, "SELECT id FROM main.launched_kernels WHERE identity = :text",
+		EUSTALL_WITH(.text = row.identity));
+	return add_unless_found(store, found, "launched_kernels", eustall_launched_kernel_type(),
+				&row);
+}
+
+int64_t eustall_store_add_call_stack(struct eustall_store *store,
+				     const struct eustall_call_stack_row *stack)
+{
+	struct eustall_call_stack_row row = *stack;
+	row.id = EUSTALL_NULL;
+	int64_t found =
+		eustall_store_run(store, "SELECT id FROM main.call_stacks WHERE frames = :text",
+				  EUSTALL_WITH(.text = row.frames));
+	return add_unless_found(store, found, "call_stacks", eustall_call_stack_type(), &row);
+}
+
+int64_t eustall_store_add_launch(struct eustall_store *store,
+				 const struct eustall_launch_row *launch)
+{
+	struct eustall_launch_row row = *launch;
+	row.id = EUSTALL_NULL;
+	return add_unless_found(store, EUSTALL_NULL, "launches", eustall_launch_type(), &row);
+}
+
 int64_t eustall_store_add_function(struct eustall_store *store, const char *name,
 				   const char *short_name)
 {
@@ -123,10 +154,8 @@ void eustall_store_set_lister(struct eustall_store *store, struct eustall_lister
 
 bool eustall_store_kernel_matches(struct eustall_store *store, int64_t kernel, const char *glob)
 {
-	/* Equality too, because names hold the brackets that are special in a glob. */
-	return eustall_store_run(
-		       store,
-		       "SELECT :text IN (symbol, name, short_name) OR symbol GLOB :text OR name GLOB :text"
-		       " OR short_name GLOB :text FROM main.kernels WHERE id = :kernel",
-		       EUSTALL_WITH(.kernel = kernel, .text = glob)) == 1;
+	return eustall_store_run(store,
+				 "SELECT " EUSTALL_NAME_MATCHES
+				 " FROM main.kernels WHERE id = :kernel",
+				 EUSTALL_WITH(.kernel = kernel, .text = glob)) == 1;
 }

@@ -11,6 +11,8 @@
 struct eustall_code_section {
 	/** Equal for the same code wherever it is loaded, and for its file before loading. */
 	struct eustall_digest identity;
+	/** NULL for a shader. Owned by the module. */
+	const char *symbol;
 	/** As in the file, with all 64 bits. */
 	uint64_t address;
 	uint64_t size_bytes;

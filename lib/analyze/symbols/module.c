@@ -54,6 +54,7 @@ static struct eustall_error *read_elf(struct eustall_module *module, const void 
 	for (size_t i = 0; i < zebin->kernels.count; i++) {
 		struct eustall_zebin_kernel *kernel = &zebin->kernels.items[i];
 		struct eustall_code_section section = {
+			.symbol = kernel->name,
 			.address = kernel->address,
 			.size_bytes = kernel->size_bytes,
 			.code = kernel->code,

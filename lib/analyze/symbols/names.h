@@ -13,3 +13,6 @@ struct eustall_error *eustall_name_shorten(const char *name, char **ret);
 
 /** Whether demangling is sure to be cheap. Other names are demangled in a process of their own. */
 bool eustall_name_is_simple(const char *symbol);
+
+/** A CPU function's demangled name as a stack shows it, without return type and parameters. */
+struct eustall_error *eustall_name_of_call(const char *name, char **ret);

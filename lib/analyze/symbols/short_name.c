@@ -198,6 +198,41 @@ static void render_to_fit(struct eustall_chars name, struct text *text)
 	}
 }
 
+/* A template function's name starts with the type that it returns. */
+static struct eustall_chars without_return_type(struct eustall_chars name)
+{
+	for (struct eustall_chars rest = name; rest.start < rest.end;) {
+		if (eustall_chars_starts(rest, "operator") ||
+		    (*rest.start == '(' && rest.start > name.start && rest.start[-1] != ':' &&
+		     rest.start[-1] != ' '))
+			return name;
+		if (opens(*rest.start))
+			take_group(&rest);
+		else if (*rest.start++ == ' ' && eustall_chars_find(rest, "("))
+			name = rest;
+	}
+	return name;
+}
+
+struct eustall_error *eustall_name_of_call(const char *name, char **ret)
+{
+	struct eustall_chars rest = without_return_type(eustall_chars_of(name));
+	struct text text = { 0 };
+	/* Unlike a kernel's, this name keeps the namespace that says whose function it is. */
+	const char *start = rest.start;
+	skip_library_namespaces(&rest);
+	put_chars(&text, (struct eustall_chars){ start, rest.start });
+	size_t kept = text.size;
+	for (int depth = 1; depth == 1 || (depth == 0 && text.size > EUSTALL_SHORT_NAME_BYTES);
+	     depth--) {
+		text.size = kept;
+		render(rest, depth, &text);
+	}
+	*ret = text.size ? strndup(text.bytes, EUSTALL_MIN(text.size, sizeof(text.bytes)))
+			 : strdup(name);
+	return *ret ? NULL : eustall_error_nomem();
+}
+
 static bool continues_character(char byte)
 {
 	return (byte & 0xc0) == 0x80;
@@ -213,8 +248,7 @@ struct eustall_error *eustall_name_shorten(const char *name, char **ret)
 
 	struct eustall_digest digest = eustall_digest_of(name, eustall_chars_size(whole));
 	struct text text = { 0 };
-	eustall_chars_skip(&whole, "void ");
-	render_to_fit(whole, &text);
+	render_to_fit(without_return_type(whole), &text);
 
 	size_t size = EUSTALL_MIN(text.size, sizeof(text.bytes));
 	size_t head = size;

@@ -13,6 +13,8 @@
 #define EUSTALL_MAX_MODULES (1 << 20)
 /** Kernels of one trace, counted once for each time they are loaded. */
 #define EUSTALL_MAX_KERNEL_LOADS (1 << 23)
+/** Launches that differ in kernel, process, device, geometry or stack, in one trace. */
+#define EUSTALL_MAX_LAUNCH_SITES (1 << 23)
 /** All events and loads of one trace, decompressed. */
 #define EUSTALL_MAX_EVENT_BYTES (1 << 30)
 /** Recorded drop windows of one trace, counted once for each stream. */

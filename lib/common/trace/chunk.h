@@ -20,6 +20,8 @@ enum eustall_chunk_type {
 	EUSTALL_CHUNK_MARK = 7,
 	EUSTALL_CHUNK_END = 8,
 	EUSTALL_CHUNK_LISTING = 9,
+	EUSTALL_CHUNK_SITES = 10,
+	EUSTALL_CHUNK_LAUNCHES = 11,
 };
 
 struct eustall_chunk {

@@ -210,6 +210,7 @@ void eustall_put_load(struct eustall_buffer *buffer, const struct eustall_load *
 	for (uint32_t i = 0; i < load->address_count; i++)
 		eustall_buffer_put_le(buffer, load->addresses[i], 8);
 	eustall_buffer_put_le(buffer, load->tile_mask, 4);
+	eustall_buffer_put_le(buffer, load->key, 8);
 	end_entry(buffer, start);
 }
 
@@ -228,5 +229,109 @@ struct eustall_error *eustall_parse_load(struct eustall_cursor *cursor, struct e
 	for (uint32_t i = 0; i < load->address_count && !entry.failed; i++)
 		addresses[i] = eustall_cursor_le(&entry, 8);
 	load->tile_mask = eustall_cursor_left(&entry) ? take_u32(&entry) : 0;
+	load->key = eustall_cursor_left(&entry) ? eustall_cursor_le(&entry, 8) : 0;
 	return eustall_cursor_check(&entry);
+}
+
+void eustall_put_definition(struct eustall_buffer *buffer,
+			    const struct eustall_definition *definition)
+{
+	size_t start = begin_entry(buffer);
+	eustall_buffer_put_le(buffer, definition->kind, 4);
+	eustall_buffer_put_le(buffer, definition->process, 4);
+	eustall_buffer_put_le(buffer, definition->number, 4);
+	eustall_buffer_put_string(buffer, definition->text);
+	const struct eustall_site *site = &definition->site;
+	if (definition->kind == EUSTALL_DEFINE_NAMES)
+		eustall_buffer_put_string(buffer, definition->names);
+	if (definition->kind == EUSTALL_DEFINE_STACK)
+		eustall_buffer_put(buffer, definition->frames, 4 * definition->frame_count);
+	if (definition->kind == EUSTALL_DEFINE_SITE) {
+		eustall_buffer_put_le(buffer, site->module_key, 8);
+		eustall_buffer_put_le(buffer, (uint64_t)site->first_ns, 8);
+		eustall_buffer_put_string(buffer, site->rank);
+		eustall_buffer_put_string(buffer, site->pci_address);
+		const uint32_t *size = site->geometry.group_size,
+			       *count = site->geometry.group_count;
+		const uint32_t numbers[] = { site->pid,
+					     site->thread,
+					     site->tile_mask,
+					     site->stack,
+					     site->device_local_memory_bytes,
+					     site->geometry.local_memory_bytes,
+					     size[0],
+					     size[1],
+					     size[2],
+					     count[0],
+					     count[1],
+					     count[2] };
+		for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(numbers); i++)
+			eustall_buffer_put_le(buffer, numbers[i], 4);
+	}
+	end_entry(buffer, start);
+}
+
+static void parse_site(struct eustall_cursor *entry, struct eustall_site *site)
+{
+	site->module_key = eustall_cursor_le(entry, 8);
+	site->first_ns = take_time(entry);
+	site->rank = eustall_cursor_string(entry);
+	site->pci_address = eustall_cursor_string(entry);
+	uint32_t *size = site->geometry.group_size, *count = site->geometry.group_count;
+	uint32_t *const numbers[] = { &site->pid,
+				      &site->thread,
+				      &site->tile_mask,
+				      &site->stack,
+				      &site->device_local_memory_bytes,
+				      &site->geometry.local_memory_bytes,
+				      size,
+				      size + 1,
+				      size + 2,
+				      count,
+				      count + 1,
+				      count + 2 };
+	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(numbers); i++)
+		*numbers[i] = take_u32(entry);
+}
+
+bool eustall_parse_definition(struct eustall_cursor *cursor, struct eustall_definition *ret)
+{
+	struct eustall_cursor entry = take_entry(cursor);
+	*ret = (struct eustall_definition){ .kind = take_u32(&entry) };
+	ret->process = take_u32(&entry);
+	ret->number = take_u32(&entry);
+	ret->text = eustall_cursor_string(&entry);
+	if (ret->kind == EUSTALL_DEFINE_NAMES)
+		ret->names = eustall_cursor_string(&entry);
+	if (ret->kind == EUSTALL_DEFINE_STACK) {
+		ret->frame_count = eustall_cursor_left(&entry) / 4;
+		ret->frames = eustall_cursor_take(&entry, 4 * ret->frame_count);
+	}
+	if (ret->kind == EUSTALL_DEFINE_SITE)
+		parse_site(&entry, &ret->site);
+	return !entry.failed && ret->frame_count <= EUSTALL_MAX_STACK_FRAMES;
+}
+
+void eustall_put_launches(struct eustall_buffer *buffer, const struct eustall_launches *launches)
+{
+	eustall_buffer_put_le(buffer, launches->process, 4);
+	eustall_buffer_put_le(buffer, launches->site, 4);
+	eustall_buffer_put_le(buffer, (uint64_t)launches->start_ns, 8);
+	eustall_buffer_put_le(buffer, (uint64_t)(launches->end_ns - launches->start_ns), 8);
+	eustall_buffer_put_le(buffer, launches->count, 4);
+	eustall_buffer_put_le(buffer, launches->timed_count, 4);
+	eustall_buffer_put_le(buffer, launches->gpu_ns, 8);
+}
+
+bool eustall_parse_launches(struct eustall_cursor *cursor, struct eustall_launches *ret)
+{
+	ret->process = take_u32(cursor);
+	ret->site = take_u32(cursor);
+	ret->start_ns = take_time(cursor);
+	int64_t span_ns = take_time(cursor);
+	ret->end_ns = cursor->failed ? 0 : ret->start_ns + span_ns;
+	ret->count = take_u32(cursor);
+	ret->timed_count = take_u32(cursor);
+	ret->gpu_ns = eustall_cursor_le(cursor, 8);
+	return !cursor->failed && span_ns >= 0 && ret->gpu_ns <= EUSTALL_MAX_GPU_NS;
 }

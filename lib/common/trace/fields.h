@@ -1,7 +1,8 @@
-/* The bytes of runs, events and loads. What is parsed points into the cursor's data. */
+/* The bytes of runs, events, loads and launches. What is parsed points into the cursor's data. */
 #pragma once
 
 #include "base/bytes.h"
+#include "trace/launch.h"
 #include "trace/trace.h"
 
 void eustall_put_run(struct eustall_buffer *buffer, const struct eustall_run *run);
@@ -15,3 +16,10 @@ struct eustall_error *eustall_parse_event(struct eustall_cursor *cursor,
 /** @param addresses Receives the load's addresses; has room for as many as the cursor can hold. */
 struct eustall_error *eustall_parse_load(struct eustall_cursor *cursor, struct eustall_load *load,
 					 uint64_t *addresses);
+
+void eustall_put_definition(struct eustall_buffer *buffer,
+			    const struct eustall_definition *definition);
+void eustall_put_launches(struct eustall_buffer *buffer, const struct eustall_launches *launches);
+/* These two give false for what is malformed. */
+bool eustall_parse_definition(struct eustall_cursor *cursor, struct eustall_definition *ret);
+bool eustall_parse_launches(struct eustall_cursor *cursor, struct eustall_launches *ret);

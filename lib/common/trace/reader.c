@@ -181,7 +181,7 @@ static struct eustall_error *take_mark(struct opening *opening, const struct eus
 static struct eustall_error *take_chunk(struct opening *opening, const struct eustall_chunk *chunk)
 {
 	struct eustall_trace *trace = opening->trace;
-	if (chunk->type < EUSTALL_CHUNK_RUN || chunk->type > EUSTALL_CHUNK_LISTING)
+	if (chunk->type < EUSTALL_CHUNK_RUN || chunk->type > EUSTALL_CHUNK_LAUNCHES)
 		return NULL;
 	EUSTALL_TRY(check_sizes(chunk));
 	trace->end_ns = EUSTALL_MAX(trace->end_ns, chunk->last_ns);
@@ -204,6 +204,10 @@ static struct eustall_error *take_chunk(struct opening *opening, const struct eu
 		return EUSTALL_APPEND(&trace->sources, *chunk);
 	case EUSTALL_CHUNK_LISTING:
 		return EUSTALL_APPEND(&trace->listings, *chunk);
+	case EUSTALL_CHUNK_SITES:
+		return EUSTALL_APPEND(&trace->sites, *chunk);
+	case EUSTALL_CHUNK_LAUNCHES:
+		return EUSTALL_APPEND(&trace->launches, *chunk);
 	case EUSTALL_CHUNK_MARK:
 		return take_mark(opening, chunk);
 	case EUSTALL_CHUNK_END:
@@ -340,5 +344,7 @@ void eustall_trace_close(struct eustall_trace *trace)
 	free(trace->modules.items);
 	free(trace->sources.items);
 	free(trace->listings.items);
+	free(trace->sites.items);
+	free(trace->launches.items);
 	free(trace);
 }

@@ -37,6 +37,8 @@ struct eustall_trace {
 	EUSTALL_ARRAY(struct eustall_chunk) blocks;
 	EUSTALL_ARRAY(struct eustall_chunk) modules;
 	EUSTALL_ARRAY(struct eustall_chunk) sources;
+	EUSTALL_ARRAY(struct eustall_chunk) sites;
+	EUSTALL_ARRAY(struct eustall_chunk) launches;
 	/** In the order of their subjects. */
 	EUSTALL_ARRAY(struct eustall_chunk) listings;
 

@@ -144,4 +144,7 @@ struct eustall_load {
 	uint32_t address_count;
 	/** Bit n is set if the code can run on tile n of that GPU. 0 if unknown. */
 	uint32_t tile_mask;
+	/** By which the sites of launches name the module. 0 unless all its launches are observed.
+	 */
+	uint64_t key;
 };

@@ -7,7 +7,7 @@
 
 #define MAX_LIST_BYTES (1 << 20)
 
-/* Events or loads that wait for the next flush. */
+/* Entries that wait for the next flush. */
 struct pending_list {
 	enum eustall_chunk_type type;
 	struct eustall_buffer content;
@@ -25,6 +25,8 @@ struct eustall_writer {
 	struct eustall_packer packer;
 	struct pending_list events;
 	struct pending_list loads;
+	struct pending_list sites;
+	struct pending_list launches;
 	uint32_t stream_count;
 	struct {
 		enum eustall_layout layout;
@@ -111,6 +113,8 @@ static struct eustall_error *write_list(struct eustall_writer *writer, struct pe
 static struct eustall_error *write_lists(struct eustall_writer *writer)
 {
 	EUSTALL_TRY(write_list(writer, &writer->loads));
+	EUSTALL_TRY(write_list(writer, &writer->sites));
+	EUSTALL_TRY(write_list(writer, &writer->launches));
 	return write_list(writer, &writer->events);
 }
 
@@ -175,6 +179,25 @@ struct eustall_error *eustall_writer_add_load(struct eustall_writer *writer,
 	widen(&writer->loads, load->time_ns, load->time_ns);
 	eustall_put_load(&writer->loads.content, load);
 	return settle(writer, &writer->loads);
+}
+
+struct eustall_error *eustall_writer_add_definition(struct eustall_writer *writer,
+						    const struct eustall_definition *definition)
+{
+	writer->sites.type = EUSTALL_CHUNK_SITES;
+	widen(&writer->sites, writer->marked_ns, writer->marked_ns);
+	eustall_put_definition(&writer->sites.content, definition);
+	return settle(writer, &writer->sites);
+}
+
+/* The chunk does not get their times, which would stretch a trace that was cut short. */
+struct eustall_error *eustall_writer_add_launches(struct eustall_writer *writer,
+						  const struct eustall_launches *launches)
+{
+	writer->launches.type = EUSTALL_CHUNK_LAUNCHES;
+	widen(&writer->launches, writer->marked_ns, writer->marked_ns);
+	eustall_put_launches(&writer->launches.content, launches);
+	return settle(writer, &writer->launches);
 }
 
 static struct eustall_error *check_file_size(const char *what, size_t size)
@@ -260,5 +283,7 @@ void eustall_writer_destroy(struct eustall_writer *writer)
 	eustall_packer_deinit(&writer->packer);
 	eustall_buffer_deinit(&writer->events.content);
 	eustall_buffer_deinit(&writer->loads.content);
+	eustall_buffer_deinit(&writer->sites.content);
+	eustall_buffer_deinit(&writer->launches.content);
 	free(writer);
 }

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "trace/launch.h"
 #include "trace/trace.h"
 
 struct eustall_writer;
@@ -27,6 +28,10 @@ struct eustall_error *eustall_writer_add_module(struct eustall_writer *writer, u
 						const void *elf, size_t size);
 struct eustall_error *eustall_writer_add_load(struct eustall_writer *writer,
 					      const struct eustall_load *load);
+struct eustall_error *eustall_writer_add_definition(struct eustall_writer *writer,
+						    const struct eustall_definition *definition);
+struct eustall_error *eustall_writer_add_launches(struct eustall_writer *writer,
+						  const struct eustall_launches *launches);
 /** @param path As the debug information names the file. */
 struct eustall_error *eustall_writer_add_source(struct eustall_writer *writer, const char *path,
 						const void *text, size_t size);

@@ -40,6 +40,8 @@ struct eustall_code_source {
 	/** Sees the records of each read, so it must be quick. */
 	void (*see_records)(void *context, enum eustall_layout layout, const uint8_t *records,
 			    size_t count);
+	/** Called when sampling has been paused or resumed. */
+	eustall_code_callback *note_pause;
 };
 
 /** What is pointed to must outlive the capture. */

@@ -209,7 +209,7 @@ static struct eustall_error *write_event(struct eustall_write_thread *output,
 		EUSTALL_TRY(write_pause(output, event->start_ns));
 		output->paused = event->end_ns == EUSTALL_STILL_OPEN;
 		output->paused_ns = event->start_ns;
-		return NULL;
+		return add_code(output, output->shared->options.code.note_pause);
 	}
 	if (event->kind == EUSTALL_EVENT_STREAM_FAILED) {
 		struct eustall_write_thread_stream *stream = &output->streams[event->stream];

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/socket.h"
 #include "collect/bare_kernel.h"
+#include "collect/launches.h"
 #include "collect/loaded_modules.h"
 #include "collect/ring.h"
 #include "gpu/product.h"
@@ -25,6 +26,7 @@ struct process {
 	struct ucred peer;
 	uint64_t serial;
 	int64_t accepted_ns;
+	struct eustall_process_launches launches;
 };
 
 struct eustall_collector {
@@ -34,9 +36,11 @@ struct eustall_collector {
 	struct process processes[MAX_PROCESSES];
 	size_t process_count;
 	uint64_t serial_count;
-	int64_t origin_ns;
 	struct eustall_inspector inspector;
 	struct eustall_loaded_modules modules;
+	struct eustall_launch_output output;
+	/** Of enum eustall_hook_wish. */
+	int wishes;
 	uint32_t notices_in_piece;
 	bool has_left_listings_out;
 };
@@ -55,6 +59,14 @@ struct eustall_error *eustall_collector_create(const struct eustall_collector_op
 	if (options->disassemble)
 		EUSTALL_TRY(eustall_listings_create(options->disassemble, options->linger_ns,
 						    &collector->modules.listings));
+	if (options->name_call)
+		EUSTALL_TRY(
+			eustall_frame_names_create(options->name_call, &collector->output.names));
+	collector->output.has_pieces = options->linger_ns;
+	collector->wishes = (options->list_sources ? EUSTALL_WISH_SOURCE : 0) |
+			    (options->observes_launches ? EUSTALL_WISH_LAUNCHES : 0) |
+			    (options->name_call ? EUSTALL_WISH_STACKS : 0) |
+			    (options->times_launches ? EUSTALL_WISH_GPU_TIME : 0);
 
 	struct eustall_digest unique;
 	EUSTALL_TRY(eustall_digest_random(&unique));
@@ -64,7 +76,7 @@ struct eustall_error *eustall_collector_create(const struct eustall_collector_op
 	if (collector->listener < 0 || !eustall_socket_listen(collector->listener, name))
 		return eustall_error_os(errno, "cannot make a socket to receive GPU code");
 	snprintf(collector->address, sizeof(collector->address), EUSTALL_HOOK_PRINT_FORMAT, name,
-		 collector->token.hex, geteuid(), options->list_sources != NULL);
+		 collector->token.hex, geteuid(), collector->wishes);
 	*ret = EUSTALL_TAKE(collector);
 	return NULL;
 }
@@ -81,17 +93,13 @@ static void add_notice(struct eustall_collector *collector, enum eustall_code_no
 
 static int64_t trace_now_ns(const struct eustall_collector *collector)
 {
-	return eustall_now_ns() - collector->origin_ns;
+	return eustall_now_ns() - collector->output.origin_ns;
 }
 
 static struct eustall_error *take_load(struct eustall_collector *collector,
 				       const struct eustall_hook_message *message,
 				       const struct eustall_module_event *event, char *const *parts)
 {
-	char pci_address[sizeof(message->pci_address)] = "";
-	memcpy(pci_address, message->pci_address, sizeof(pci_address) - 1);
-	if (pci_address[strspn(pci_address, "0123456789abcdef:.")])
-		pci_address[0] = '\0';
 	struct eustall_received_code code = {
 		.elf = (const uint8_t *)parts[EUSTALL_PART_ELF],
 		.elf_bytes = message->part_bytes[EUSTALL_PART_ELF],
@@ -120,18 +128,20 @@ static struct eustall_error *take_load(struct eustall_collector *collector,
 		code.elf = made.data;
 		code.elf_bytes = made.size;
 	}
-	return eustall_loaded_modules_load(
-		&collector->modules, event,
-		&(struct eustall_module_place){ pci_address, message->tile_mask }, &code);
+	return eustall_loaded_modules_load(&collector->modules, event,
+					   &(struct eustall_module_place){ message->pci_address,
+									   message->tile_mask,
+									   message->module_key },
+					   &code);
 }
 
 static struct eustall_error *apply_message(struct eustall_collector *collector,
-					   const struct process *process,
+					   struct process *process,
 					   const struct eustall_hook_message *message,
 					   char *const *parts)
 {
-	int64_t time_ns =
-		EUSTALL_MAX(message->time_ns, collector->origin_ns) - collector->origin_ns;
+	int64_t time_ns = EUSTALL_MAX(message->time_ns, collector->output.origin_ns) -
+			  collector->output.origin_ns;
 	int64_t now_ns = trace_now_ns(collector);
 	struct eustall_module_event event = {
 		.process = process->serial,
@@ -149,6 +159,11 @@ static struct eustall_error *apply_message(struct eustall_collector *collector,
 	case EUSTALL_HOOK_IDLE:
 		event.handle = EUSTALL_RELEASED;
 		return eustall_loaded_modules_unload(&collector->modules, &event);
+	case EUSTALL_HOOK_FRAME:
+	case EUSTALL_HOOK_STACK:
+	case EUSTALL_HOOK_SITE:
+		return eustall_launches_define(&process->launches, &collector->output, message,
+					       parts);
 	default:
 		add_notice(collector, EUSTALL_NOTICE_MALFORMED);
 		return NULL;
@@ -164,6 +179,9 @@ static struct eustall_error *take_message(struct eustall_collector *collector,
 	*intact_ret = false;
 	if (!eustall_ring_read(ring, end, &message, sizeof(message)) || !message.handle)
 		return NULL;
+	message.pci_address[sizeof(message.pci_address) - 1] = '\0';
+	if (message.pci_address[strspn(message.pci_address, "0123456789abcdef:.")])
+		message.pci_address[0] = '\0';
 	uint64_t size = 0;
 	for (int i = 0; i < EUSTALL_PART_COUNT; i++)
 		size += message.part_bytes[i];
@@ -198,9 +216,10 @@ static struct eustall_error *drain_ring(struct eustall_collector *collector,
 	bool has_just_exited = exiting_ns <= now_ns && exiting_ns > now_ns - EXIT_NS;
 	const struct eustall_module_event ending = {
 		.process = process->serial,
-		.time_ns = (has_just_exited ? exiting_ns : now_ns) - collector->origin_ns,
+		.time_ns = (has_just_exited ? exiting_ns : now_ns) - collector->output.origin_ns,
 	};
 
+	process->launches.area = ring->launches;
 	bool intact = true;
 	for (uint64_t end = ring->header->written; intact && ring->position != end;)
 		EUSTALL_TRY(take_message(collector, process, end, &intact));
@@ -210,9 +229,17 @@ static struct eustall_error *drain_ring(struct eustall_collector *collector,
 		add_notice(collector, EUSTALL_NOTICE_NO_ROOM);
 	if (failures & EUSTALL_HOOK_NO_ELF)
 		add_notice(collector, EUSTALL_NOTICE_NO_ELF);
+	if (failures & EUSTALL_HOOK_VAGUE_LAUNCHES)
+		add_notice(collector, EUSTALL_NOTICE_VAGUE_LAUNCHES);
+	if (failures & EUSTALL_HOOK_UNKNOWN_PYTHON)
+		add_notice(collector, EUSTALL_NOTICE_UNKNOWN_PYTHON);
 	if (!intact)
 		add_notice(collector, EUSTALL_NOTICE_MALFORMED);
 	*ended_ret = orphaned || !intact;
+	EUSTALL_TRY(eustall_launches_write(&process->launches, &collector->output, *ended_ret));
+	if (failures & EUSTALL_HOOK_LOST_LAUNCHES || process->launches.is_broken ||
+	    (!intact && process->launches.sites.count))
+		add_notice(collector, EUSTALL_NOTICE_LOST_LAUNCHES);
 	return *ended_ret ? eustall_loaded_modules_end_process(&collector->modules, &ending) : NULL;
 }
 
@@ -221,6 +248,7 @@ static void process_deinit(struct process *process)
 	if (process->connection >= 0)
 		close(process->connection);
 	eustall_ring_deinit(&process->ring);
+	eustall_launches_deinit(&process->launches);
 }
 
 /* Returns whether the process is still of interest. */
@@ -270,9 +298,12 @@ static struct eustall_error *accept_processes(struct eustall_collector *collecto
 		collector->processes[collector->process_count++] = (struct process){
 			.connection = connection,
 			.peer = peer,
-			.serial = collector->serial_count++,
+			.serial = collector->serial_count,
 			.accepted_ns = eustall_now_ns(),
+			.launches = { .process = (uint32_t)collector->serial_count,
+				      .pid = peer.pid },
 		};
+		collector->serial_count++;
 		EUSTALL_TRY(serve(collector, collector->process_count - 1));
 	}
 	return NULL;
@@ -292,6 +323,10 @@ static struct eustall_error *write_notices(struct eustall_collector *collector)
 			.text = eustall_code_notice_text(notice),
 		};
 		EUSTALL_TRY(eustall_writer_add_event(collector->modules.writer, &event));
+		if (notice == EUSTALL_NOTICE_LOST_LAUNCHES)
+			EUSTALL_TRY(eustall_writer_add_definition(
+				collector->output.writer,
+				&(struct eustall_definition){ EUSTALL_DEFINE_INCOMPLETE }));
 	}
 	collector->notices_in_piece = collector->modules.notices;
 	return NULL;
@@ -300,17 +335,37 @@ static struct eustall_error *write_notices(struct eustall_collector *collector)
 struct eustall_error *eustall_collector_drain(struct eustall_collector *collector,
 					      struct eustall_writer *writer, int64_t origin_ns)
 {
-	collector->modules.writer = writer;
-	collector->origin_ns = origin_ns;
+	collector->modules.writer = collector->output.writer = writer;
+	collector->output.origin_ns = origin_ns;
 	eustall_loaded_modules_expire(&collector->modules, trace_now_ns(collector));
 	EUSTALL_TRY(serve(collector, 0));
 	EUSTALL_TRY(accept_processes(collector));
+	if (collector->output.names)
+		EUSTALL_TRY(eustall_frame_names_write(collector->output.names, writer, 0));
 	if (collector->process_count == MAX_PROCESSES)
 		add_notice(collector, EUSTALL_NOTICE_NO_ROOM);
 	if (collector->modules.listings)
 		EUSTALL_TRY(eustall_listings_write(collector->modules.listings, writer,
 						   trace_now_ns(collector)));
 	return write_notices(collector);
+}
+
+static struct eustall_error *write_all_launches(struct eustall_collector *collector)
+{
+	for (size_t i = 0; i < collector->process_count; i++)
+		EUSTALL_TRY(eustall_launches_write(&collector->processes[i].launches,
+						   &collector->output, true));
+	return NULL;
+}
+
+struct eustall_error *eustall_collector_note_pause(struct eustall_collector *collector,
+						   struct eustall_writer *writer, int64_t origin_ns)
+{
+	EUSTALL_TRY(eustall_collector_drain(collector, writer, origin_ns));
+	EUSTALL_TRY(write_all_launches(collector));
+	for (size_t i = 0; i < collector->process_count; i++)
+		eustall_launches_renew_log(&collector->processes[i].launches);
+	return NULL;
 }
 
 void eustall_collector_see_records(struct eustall_collector *collector, enum eustall_layout layout,
@@ -324,12 +379,19 @@ struct eustall_error *eustall_collector_complete(struct eustall_collector *colle
 						 int64_t deadline_ns, bool *ret)
 {
 	struct eustall_listings *listings = collector->modules.listings;
+	struct eustall_frame_names *names = collector->output.names;
+	EUSTALL_TRY(write_all_launches(collector));
 	while (!(*ret = !listings || eustall_listings_are_complete(listings)) &&
 	       eustall_now_ns() < deadline_ns) {
 		eustall_listings_wait(listings, deadline_ns - eustall_now_ns());
 		EUSTALL_TRY(eustall_listings_write(listings, collector->modules.writer,
 						   trace_now_ns(collector)));
 	}
+	while (names && !eustall_frame_names_are_complete(names) && eustall_now_ns() < deadline_ns)
+		EUSTALL_TRY(
+			eustall_frame_names_write(names, collector->output.writer,
+						  EUSTALL_MAX(deadline_ns - eustall_now_ns(), 0)));
+	*ret &= !names || eustall_frame_names_are_complete(names);
 	return NULL;
 }
 
@@ -345,13 +407,23 @@ struct eustall_error *eustall_collector_begin_piece(struct eustall_collector *co
 						    struct eustall_writer *writer,
 						    int64_t origin_ns)
 {
-	collector->modules.writer = writer;
-	collector->origin_ns = origin_ns;
+	collector->modules.writer = collector->output.writer = writer;
+	collector->output.origin_ns = origin_ns;
 	collector->notices_in_piece = 0;
 	collector->has_left_listings_out = eustall_collector_lacks_instructions(collector);
 	if (collector->modules.listings)
 		eustall_listings_begin_piece(collector->modules.listings);
 	EUSTALL_TRY(eustall_loaded_modules_begin_piece(&collector->modules));
+	if (collector->wishes & EUSTALL_WISH_LAUNCHES)
+		EUSTALL_TRY(eustall_writer_add_definition(
+			writer, &(struct eustall_definition){
+					EUSTALL_DEFINE_OBSERVED,
+					.number = !!(collector->wishes & EUSTALL_WISH_GPU_TIME) }));
+	if (collector->output.names)
+		eustall_frame_names_begin_piece(collector->output.names);
+	for (size_t i = 0; i < collector->process_count; i++)
+		EUSTALL_TRY(eustall_launches_begin_piece(&collector->processes[i].launches,
+							 &collector->output));
 	return write_notices(collector);
 }
 
@@ -370,6 +442,7 @@ void eustall_collector_destroy(struct eustall_collector *collector)
 		close(collector->listener);
 	eustall_loaded_modules_deinit(&collector->modules);
 	eustall_listings_destroy(collector->modules.listings);
+	eustall_frame_names_destroy(collector->output.names);
 	eustall_inspector_deinit(&collector->inspector);
 	free(collector);
 }

@@ -1,5 +1,5 @@
 /*
- * Receives GPU code from the hook library in the profiled processes, and puts it into the trace.
+ * Puts into the trace the GPU code and the launches that the hook library sees in each process.
  *
  * Use it from one thread at a time. Nothing that a process sends is trusted, and nothing that it
  * sends makes a call fail: what cannot be used becomes a notice.
@@ -7,6 +7,7 @@
 #pragma once
 
 #include "collect/embedder.h"
+#include "collect/frame_names.h"
 #include "collect/listings.h"
 #include "collect/notice.h"
 #include "trace/writer.h"
@@ -21,6 +22,10 @@ struct eustall_collector_options {
 	eustall_source_lister *list_sources;
 	/** Without it, no instructions are stored. */
 	eustall_kernel_disassembler *disassemble;
+	bool observes_launches;
+	bool times_launches;
+	/** Without it, launches have no stacks. */
+	eustall_call_namer *name_call;
 };
 
 struct eustall_collector;
@@ -40,6 +45,11 @@ const char *eustall_collector_address(const struct eustall_collector *collector)
 struct eustall_error *eustall_collector_drain(struct eustall_collector *collector,
 					      struct eustall_writer *writer, int64_t origin_ns);
 
+/** Drain, and then count launches afresh, because sampling has just been paused or resumed. */
+struct eustall_error *eustall_collector_note_pause(struct eustall_collector *collector,
+						   struct eustall_writer *writer,
+						   int64_t origin_ns);
+
 /** Give a new piece all code that is loaded or lingers, with its original times. */
 struct eustall_error *eustall_collector_begin_piece(struct eustall_collector *collector,
 						    struct eustall_writer *writer,
@@ -50,8 +60,8 @@ void eustall_collector_see_records(struct eustall_collector *collector, enum eus
 				   const uint8_t *records, size_t count);
 
 /**
- * Whether the piece has the instructions of all the kernels that it has samples of. It waits for
- * them at most until `deadline_ns`, on CLOCK_MONOTONIC.
+ * Write all launches, and tell whether the piece has the instructions of its sampled kernels and
+ * the names of its frames. It waits for them at most until `deadline_ns`, on CLOCK_MONOTONIC.
  */
 struct eustall_error *eustall_collector_complete(struct eustall_collector *collector,
 						 int64_t deadline_ns, bool *ret);

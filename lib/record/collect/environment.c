@@ -67,8 +67,14 @@ static struct eustall_error *add_to_list(struct eustall_words *words, bool exten
 }
 
 static struct eustall_error *add_settings(struct eustall_words *words, bool extend,
-					  const char *path)
+					  const char *path, const char *address)
 {
+	const char *wishes = strrchr(address, ',');
+	bool wants_ranges = wishes && strtol(wishes + 1, NULL, 10) & EUSTALL_WISH_STACKS;
+	/* It can name only one collector, so the user's own stays. */
+	if (wants_ranges && !eustall_environment_get("INTEL_LIBITTNOTIFY64"))
+		EUSTALL_TRY(eustall_words_add(words, "INTEL_LIBITTNOTIFY64=%s", path));
+
 	/* LD_PRELOAD also splits at spaces; LD_LIBRARY_PATH does not. */
 	const char *preload = path;
 	if (strchr(path, ' ')) {
@@ -88,18 +94,18 @@ static struct eustall_error *add_settings(struct eustall_words *words, bool exte
 struct eustall_error *eustall_hook_environment(const char *library_path, const char *address,
 					       struct eustall_words *ret)
 {
-	EUSTALL_TRY(add_settings(ret, true, library_path));
+	EUSTALL_TRY(add_settings(ret, true, library_path, address));
 	return eustall_words_add(ret, EUSTALL_HOOK_VARIABLE "=%s", address);
 }
 
-struct eustall_error *eustall_hook_command(const char *library_path, char *const *command,
-					   struct eustall_words *ret)
+struct eustall_error *eustall_hook_command(const char *library_path, const char *address,
+					   char *const *command, struct eustall_words *ret)
 {
 	EUSTALL_TRY(eustall_words_add(ret, "%s", command[0]));
 	if (geteuid() == 0 && strcmp(basename(command[0]), "sudo") == 0) {
 		/* The address holds the token, which anyone could read on a command line. */
 		EUSTALL_TRY(eustall_words_add(ret, "--preserve-env=" EUSTALL_HOOK_VARIABLE));
-		EUSTALL_TRY(add_settings(ret, false, library_path));
+		EUSTALL_TRY(add_settings(ret, false, library_path, address));
 	}
 	for (size_t i = 1; command[i]; i++)
 		EUSTALL_TRY(eustall_words_add(ret, "%s", command[i]));

@@ -27,5 +27,5 @@ struct eustall_error *eustall_hook_environment(const char *library_path, const c
  * It is the same, unless root runs sudo, which would drop the settings and is told to keep them.
  * Other users' sudo may refuse to.
  */
-struct eustall_error *eustall_hook_command(const char *library_path, char *const *command,
-					   struct eustall_words *ret);
+struct eustall_error *eustall_hook_command(const char *library_path, const char *address,
+					   char *const *command, struct eustall_words *ret);

@@ -25,6 +25,7 @@ struct eustall_loaded_module {
 	uint32_t id;
 	char pci_address[16];
 	uint32_t tile_mask;
+	uint64_t key;
 	struct eustall_identity identity;
 	/** NULL if there will be no further piece. */
 	struct eustall_kept_code *kept;
@@ -105,6 +106,7 @@ static struct eustall_error *write_load(struct eustall_loaded_modules *modules,
 		.time_ns = entry->loaded.time_ns,
 		.pci_address = entry->pci_address,
 		.tile_mask = entry->tile_mask,
+		.key = entry->key,
 		.addresses = addresses,
 		.address_count = identity->kernels.count,
 	};
@@ -183,6 +185,8 @@ static struct eustall_error *unload_range(struct eustall_loaded_modules *modules
 		struct eustall_loaded_module *entry = modules->live.items[end - 1];
 		entry->unloaded_ns = EUSTALL_MAX(time_ns, entry->loaded.time_ns);
 		EUSTALL_TRY(write_unload(modules, entry));
+		/* A later piece may not know of its launches. */
+		entry->key = 0;
 		if (modules->listings)
 			eustall_listings_unload(modules->listings, entry->id, entry->unloaded_ns);
 		if (entry->kept)
@@ -263,6 +267,7 @@ struct eustall_error *eustall_loaded_modules_load(struct eustall_loaded_modules 
 	entry->loaded = *event;
 	snprintf(entry->pci_address, sizeof(entry->pci_address), "%s", place->pci_address);
 	entry->tile_mask = place->tile_mask;
+	entry->key = place->key;
 
 	bool added = false;
 	struct eustall_error *error = add_entry(modules, code, entry, &added);

@@ -41,6 +41,8 @@ struct eustall_module_place {
 	/** Empty if unknown. */
 	const char *pci_address;
 	uint32_t tile_mask;
+	/** As in struct eustall_load. */
+	uint64_t key;
 };
 
 struct eustall_error *eustall_loaded_modules_load(struct eustall_loaded_modules *modules,

@@ -12,6 +12,12 @@ static const char *const texts[EUSTALL_NOTICE_COUNT] = {
 		"Some source files were not embedded, because they are missing, unreadable, too large or not text.",
 	[EUSTALL_NOTICE_SOURCE_CLASH] =
 		"Different OpenCL programs got one file name, so their source is not shown; name them with the build option -s.",
+	[EUSTALL_NOTICE_LOST_LAUNCHES] =
+		"Some launches are missing, because a process had no room for them or sent bad data.",
+	[EUSTALL_NOTICE_VAGUE_LAUNCHES] =
+		"Some launches have no geometry or stack, because a process had too many different ones.",
+	[EUSTALL_NOTICE_UNKNOWN_PYTHON] =
+		"Stacks have no Python frames, because only CPython 3.9 to 3.14 with the GIL is known.",
 };
 
 const char *eustall_code_notice_text(enum eustall_code_notice notice)

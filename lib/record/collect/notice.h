@@ -1,4 +1,4 @@
-/* Reasons why a trace lacks some code or source text. */
+/* Reasons why a trace lacks some code, source text or launches. */
 #pragma once
 
 enum eustall_code_notice {
@@ -8,6 +8,9 @@ enum eustall_code_notice {
 	EUSTALL_NOTICE_TOO_MUCH_CODE,
 	EUSTALL_NOTICE_SOURCE_MISSING,
 	EUSTALL_NOTICE_SOURCE_CLASH,
+	EUSTALL_NOTICE_LOST_LAUNCHES,
+	EUSTALL_NOTICE_VAGUE_LAUNCHES,
+	EUSTALL_NOTICE_UNKNOWN_PYTHON,
 	EUSTALL_NOTICE_COUNT,
 };
 

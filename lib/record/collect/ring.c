@@ -40,7 +40,12 @@ static bool map_ring(int received, struct eustall_ring *ret)
 		close(fd);
 		return false;
 	}
-	*ret = (struct eustall_ring){ .fd = fd, .header = header, .capacity = capacity };
+	off_t launch_bytes = (off_t)eustall_launch_area_bytes(status.st_size);
+	void *launches = launch_bytes ? mmap(NULL, sizeof(*ret->launches), PROT_READ | PROT_WRITE,
+					     MAP_SHARED, fd, status.st_size - launch_bytes)
+				      : MAP_FAILED;
+	*ret = (struct eustall_ring){ fd, header, capacity - launch_bytes,
+				      launches == MAP_FAILED ? NULL : launches };
 	return true;
 }
 
@@ -129,6 +134,8 @@ void eustall_ring_deinit(struct eustall_ring *ring)
 	if (!ring->header)
 		return;
 	munmap(ring->header, sizeof(*ring->header));
+	if (ring->launches)
+		munmap(ring->launches, sizeof(*ring->launches));
 	close(ring->fd);
 	ring->header = NULL;
 }

@@ -8,6 +8,8 @@ struct eustall_ring {
 	int fd;
 	struct eustall_ring_header *header;
 	uint64_t capacity;
+	/** May be NULL. */
+	struct eustall_launch_area *launches;
 	/* Our own copies: the process can write to the header. */
 	uint64_t position;
 	uint64_t freed;

@@ -1,5 +1,6 @@
 # Loaded into other people's programs: libc only, no sanitizers, and no exports but its entry points.
-add_library(eustall-hook MODULE leo.c level_zero.c opencl.c opencl_code.c sender.c thread_exit.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(eustall-hook MODULE ${sources})
 target_include_directories(eustall-hook PRIVATE .. ../../common)
 # The dlopen() wrapper depends on a tail call, so this is optimized in every build type.
 target_compile_options(eustall-hook PRIVATE -O2 -foptimize-sibling-calls -fno-sanitize=all)

@@ -13,14 +13,10 @@
 #include <string.h>
 
 #include "base/macros.h"
-#include "hook/sender.h"
 #include "hook/thread_exit.h"
+#include "hook/ze_launches.h"
 
 typedef void *open_function(const char *name, int mode);
-
-static eustall_ze_debug_info_query *get_debug_info;
-static int (*get_pci_properties)(void *device, struct eustall_ze_pci_properties *);
-static int (*get_properties)(void *device, struct eustall_ze_device_properties *);
 
 static open_function *real_dlopen(void)
 {
@@ -30,17 +26,6 @@ static open_function *real_dlopen(void)
 	return real;
 }
 
-/* Not from a callback: the thread that holds the dynamic linker's lock may be waiting for it. */
-static void find_loader_functions(void)
-{
-	void *loader = real_dlopen()("libze_loader.so.1", RTLD_LAZY | RTLD_NOLOAD);
-	if (!loader)
-		return;
-	get_pci_properties = dlsym(loader, "zeDevicePciGetPropertiesExt");
-	get_properties = dlsym(loader, "zeDeviceGetProperties");
-	get_debug_info = dlsym(loader, "zetModuleGetDebugInfo");
-}
-
 static void after_create(struct eustall_ze_create_params *params, int result,
 			 __attribute__((unused)) void *tracer_data,
 			 __attribute__((unused)) void **call_data)
@@ -48,14 +33,10 @@ static void after_create(struct eustall_ze_create_params *params, int result,
 	if (result != 0 || !eustall_hook_is_recording())
 		return;
 	void *handle = **params->module;
-	struct eustall_hook_module module = { .handle = handle };
-	struct eustall_ze_pci_properties pci = { .type = EUSTALL_ZE_TYPE_PCI_PROPERTIES };
-	if (get_pci_properties && get_pci_properties(*params->device, &pci) == 0)
-		eustall_hook_set_pci_address(&module, pci.address);
-	struct eustall_ze_device_properties device = { .type = EUSTALL_ZE_TYPE_DEVICE_PROPERTIES };
-	if (get_properties && get_properties(*params->device, &device) == 0)
-		module.tiles = eustall_hook_tiles_of(device.uuid);
-	eustall_hook_send_module(get_debug_info, handle, &module);
+	struct eustall_hook_device device = eustall_ze_describe_device(*params->device);
+	struct eustall_hook_module module = { .handle = handle, .tiles = device.tile_mask };
+	memcpy(module.pci_address, device.pci_address, sizeof(module.pci_address));
+	eustall_hook_send_module(eustall_ze.get_debug_info, handle, &module);
 }
 
 /* Before the call, because afterwards another thread may already have got the same handle. */
@@ -77,7 +58,7 @@ static void attach(void *layer)
 		.user_data = &prologues, /* Unused, but must not be NULL. */
 	};
 
-	find_loader_functions();
+	eustall_ze_find_functions();
 	int (*get_table)(int version, struct eustall_ze_tracer_table *) =
 		dlsym(layer, "zelGetTracerApiProcAddrTable");
 	if (get_table)
@@ -87,7 +68,13 @@ static void attach(void *layer)
 	if (!get_table || get_table(EUSTALL_ZE_API_VERSION_1_0, &table) != 0 ||
 	    table.create(&description, &tracer) != 0 ||
 	    table.set_prologues(tracer, &prologues) != 0 ||
-	    table.set_epilogues(tracer, &epilogues) != 0 || table.set_enabled(tracer, 1) != 0)
+	    table.set_epilogues(tracer, &epilogues) != 0) {
+		eustall_hook_report(EUSTALL_HOOK_NO_ELF);
+		return;
+	}
+	if (eustall_hook_launches_start())
+		eustall_ze_watch_launches(layer, tracer);
+	if (table.set_enabled(tracer, 1) != 0)
 		eustall_hook_report(EUSTALL_HOOK_NO_ELF);
 }
 

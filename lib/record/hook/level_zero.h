@@ -8,6 +8,14 @@
 #define EUSTALL_ZE_API_VERSION_1_0 0x10000
 #define EUSTALL_ZE_TYPE_TRACER_DESC 1
 #define EUSTALL_ZE_TYPE_DEVICE_PROPERTIES 3
+#define EUSTALL_ZE_TYPE_COMPUTE_PROPERTIES 4
+#define EUSTALL_ZE_TYPE_HOST_MEMORY_DESC 0x16
+#define EUSTALL_ZE_TYPE_KERNEL_PROPERTIES 0x1e
+#define EUSTALL_ZE_TYPE_DEVICE_PROPERTIES_1_2 0x20006
+#define EUSTALL_ZE_TYPE_MUTABLE_GROUP_COUNT 0x2001a
+#define EUSTALL_ZE_TYPE_MUTABLE_GROUP_SIZE 0x2001b
+#define EUSTALL_ZE_QUEUE_IN_ORDER 2
+#define EUSTALL_ZE_QUEUE_SYNCHRONOUS 1
 #define EUSTALL_ZE_TYPE_PCI_PROPERTIES 0x10008
 #define EUSTALL_ZE_DEBUG_INFO_ELF_DWARF 0
 
@@ -56,7 +64,56 @@ struct eustall_ze_pci_properties {
 struct eustall_ze_device_properties {
 	int type;
 	void *next;
-	uint8_t before[80];
+	uint8_t before[64];
+	/** In Hz, if asked for with the type of version 1.2. */
+	uint64_t timer_resolution;
+	uint32_t timestamp_bits;
+	uint32_t kernel_timestamp_bits;
 	uint8_t uuid[16];
 	char name[256];
+};
+
+struct eustall_ze_compute_properties {
+	int type;
+	void *next;
+	uint32_t before[7];
+	uint32_t local_memory_bytes;
+	uint32_t after[9];
+};
+
+struct eustall_ze_kernel_properties {
+	int type;
+	void *next;
+	uint32_t argument_count;
+	uint32_t required_group_size[3];
+	uint32_t between[4];
+	uint32_t local_memory_bytes;
+	uint32_t after[10];
+};
+
+struct eustall_ze_kernel_desc {
+	int type;
+	const void *next;
+	uint32_t flags;
+	const char *name;
+};
+
+struct eustall_ze_queue_desc {
+	int type;
+	const void *next;
+	uint32_t ordinal, index, flags;
+	int mode, priority;
+};
+
+/** How every change to a mutable command begins. */
+struct eustall_ze_mutation {
+	int type;
+	const struct eustall_ze_mutation *next;
+	uint64_t command;
+};
+
+struct eustall_ze_memory_desc {
+	int type;
+	const void *next;
+	uint32_t flags;
 };

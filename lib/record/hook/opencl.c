@@ -10,7 +10,9 @@
 #include <search.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/macros.h"
+#include "hook/cl_launches.h"
 #include "hook/opencl_code.h"
 #include "hook/sender.h"
 
@@ -246,6 +248,7 @@ static int release_kernel(void *kernel)
 	void *program = NULL;
 	next->clGetKernelInfo(kernel, EUSTALL_CL_KERNEL_PROGRAM, sizeof(program), &program, NULL);
 	bool held = is_known(program) && next->clRetainProgram(program) == 0;
+	eustall_cl_forget_kernel(kernel);
 	int result = next->clReleaseKernel(kernel);
 	if (held)
 		release_program(program);
@@ -261,8 +264,11 @@ static size_t find_queue(const void *queue)
 	return index;
 }
 
-static int note_launch(void *queue, int result)
+static int note_launch(const struct eustall_cl_launch *launch, int result)
 {
+	void *queue = launch->queue;
+	if (result == 0)
+		eustall_cl_count_launch(launch);
 	lock_state();
 	size_t index = find_queue(queue);
 	if (index == MAX_BUSY_QUEUES) {
@@ -279,7 +285,9 @@ static int enqueue_kernel(void *queue, void *kernel, uint32_t dimensions, const 
 			  const size_t *size, const size_t *group_size, uint32_t wait_count,
 			  void *const *waits, void **event_ret)
 {
-	return note_launch(queue,
+	struct eustall_cl_launch launch = { queue, kernel,     dimensions,
+					    size,  group_size, .time_ns = eustall_now_ns() };
+	return note_launch(&launch,
 			   next->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, size,
 							group_size, wait_count, waits, event_ret));
 }
@@ -287,7 +295,11 @@ static int enqueue_kernel(void *queue, void *kernel, uint32_t dimensions, const 
 static int enqueue_task(void *queue, void *kernel, uint32_t wait_count, void *const *waits,
 			void **event_ret)
 {
-	return note_launch(queue, next->clEnqueueTask(queue, kernel, wait_count, waits, event_ret));
+	const size_t one = 1;
+	struct eustall_cl_launch launch = { queue, kernel, 1,
+					    &one,  &one,   .time_ns = eustall_now_ns() };
+	return note_launch(&launch,
+			   next->clEnqueueTask(queue, kernel, wait_count, waits, event_ret));
 }
 
 static int finish(void *queue)
@@ -308,6 +320,17 @@ static int finish(void *queue)
 	}
 	unlock_state();
 	return result;
+}
+
+static void *get_extension(const char *name)
+{
+	return eustall_cl_watch_extension(name, next->clGetExtensionFunctionAddress(name));
+}
+
+static void *get_platform_extension(void *platform, const char *name)
+{
+	return eustall_cl_watch_extension(
+		name, next->clGetExtensionFunctionAddressForPlatform(platform, name));
 }
 
 int clGetLayerInfo(uint32_t what, size_t capacity, void *value, size_t *size_ret)
@@ -335,6 +358,8 @@ static int init_layer(uint32_t entry_count, const struct eustall_cl_dispatch *ta
 		.clFinish = finish,
 		.clEnqueueNDRangeKernel = enqueue_kernel,
 		.clEnqueueTask = enqueue_task,
+		.clGetExtensionFunctionAddress = get_extension,
+		.clGetExtensionFunctionAddressForPlatform = get_platform_extension,
 	};
 	const uint32_t own_count = sizeof(layer) / sizeof(void *);
 
@@ -342,11 +367,12 @@ static int init_layer(uint32_t entry_count, const struct eustall_cl_dispatch *ta
 	 * Listed twice, the layer would call itself for ever. Its fork handlers come after the
 	 * sender's, so that fork() takes the two locks in the order used here.
 	 */
-	if (next || entry_count < offsetof(struct eustall_cl_dispatch, gap_61) / sizeof(void *) ||
+	if (next || entry_count < offsetof(struct eustall_cl_dispatch, gap_108) / sizeof(void *) ||
 	    !eustall_hook_is_recording() ||
 	    pthread_atfork(lock_state, unlock_state, unlock_state) != 0)
 		return EUSTALL_CL_INVALID_VALUE;
 	next = target;
+	eustall_cl_launches_start(target);
 	*entry_count_ret = EUSTALL_MIN(entry_count, own_count);
 	*ret = &layer;
 	return 0;

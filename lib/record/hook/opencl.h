@@ -10,6 +10,9 @@ enum {
 	EUSTALL_CL_DEVICE_TYPE_GPU = 4,
 	EUSTALL_CL_DEVICE_TYPE = 0x1000,
 	EUSTALL_CL_DEVICE_VENDOR_ID = 0x1001,
+	EUSTALL_CL_DEVICE_LOCAL_MEM_SIZE = 0x1023,
+	EUSTALL_CL_QUEUE_DEVICE = 0x1091,
+	EUSTALL_CL_KERNEL_LOCAL_MEM_SIZE = 0x11b2,
 	EUSTALL_CL_DEVICE_UUID_KHR = 0x106a,
 	EUSTALL_CL_PROGRAM_REFERENCE_COUNT = 0x1160,
 	EUSTALL_CL_PROGRAM_DEVICES = 0x1163,
@@ -34,7 +37,9 @@ typedef int eustall_cl_query(void *object, uint32_t what, size_t capacity, void 
 struct eustall_cl_dispatch {
 	void *gap_0[3];
 	eustall_cl_query *clGetDeviceInfo;
-	void *gap_4[24];
+	void *gap_4[8];
+	eustall_cl_query *clGetCommandQueueInfo;
+	void *gap_13[15];
 	int (*clRetainProgram)(void *program);
 	int (*clReleaseProgram)(void *program);
 	int (*clBuildProgram)(void *program, uint32_t device_count, void *const *devices,
@@ -49,7 +54,9 @@ struct eustall_cl_dispatch {
 	int (*clReleaseKernel)(void *kernel);
 	void *gap_38[1];
 	eustall_cl_query *clGetKernelInfo;
-	void *gap_40[7];
+	int (*clGetKernelWorkGroupInfo)(void *kernel, void *device, uint32_t what, size_t capacity,
+					void *value, size_t *size_ret);
+	void *gap_41[6];
 	int (*clFinish)(void *queue);
 	void *gap_48[11];
 	int (*clEnqueueNDRangeKernel)(void *queue, void *kernel, uint32_t dimensions,
@@ -58,6 +65,10 @@ struct eustall_cl_dispatch {
 				      void *const *waits, void **event_ret);
 	int (*clEnqueueTask)(void *queue, void *kernel, uint32_t wait_count, void *const *waits,
 			     void **event_ret);
+	void *gap_61[4];
+	void *(*clGetExtensionFunctionAddress)(const char *name);
+	void *gap_66[41];
+	void *(*clGetExtensionFunctionAddressForPlatform)(void *platform, const char *name);
 	/** The loader may expect a layer's table to be as long as its own. */
-	void *gap_61[195];
+	void *gap_108[148];
 };

@@ -16,8 +16,7 @@ struct legacy_entry {
 	uint32_t other_bytes;
 };
 
-/* The answer and a NUL, or NULL. */
-static void *ask(eustall_cl_query *query, void *object, uint32_t what, size_t *size_ret)
+void *eustall_cl_ask(eustall_cl_query *query, void *object, uint32_t what, size_t *size_ret)
 {
 	if (query(object, what, 0, NULL, size_ret) != 0)
 		return NULL;
@@ -29,11 +28,34 @@ static void *ask(eustall_cl_query *query, void *object, uint32_t what, size_t *s
 	return EUSTALL_TAKE(value);
 }
 
-static uint64_t first_device_number(const struct eustall_cl_program *program, uint32_t what)
+static uint64_t device_number(const struct eustall_cl_dispatch *driver, void *device, uint32_t what)
 {
 	uint64_t number = 0;
-	program->driver->clGetDeviceInfo(program->devices[0], what, sizeof(number), &number, NULL);
+	driver->clGetDeviceInfo(device, what, sizeof(number), &number, NULL);
 	return number;
+}
+
+bool eustall_cl_is_intel_gpu(const struct eustall_cl_dispatch *driver, void *device)
+{
+	return device_number(driver, device, EUSTALL_CL_DEVICE_VENDOR_ID) == INTEL_VENDOR_ID &&
+	       device_number(driver, device, EUSTALL_CL_DEVICE_TYPE) & EUSTALL_CL_DEVICE_TYPE_GPU;
+}
+
+struct eustall_hook_device eustall_cl_describe_device(const struct eustall_cl_dispatch *driver,
+						      void *device)
+{
+	uint8_t uuid[16] = { 0 };
+	uint32_t pci[4];
+	driver->clGetDeviceInfo(device, EUSTALL_CL_DEVICE_UUID_KHR, sizeof(uuid), uuid, NULL);
+	struct eustall_hook_device result = {
+		.tile_mask = eustall_hook_tiles_of(uuid),
+		.local_memory_bytes =
+			(uint32_t)device_number(driver, device, EUSTALL_CL_DEVICE_LOCAL_MEM_SIZE),
+	};
+	if (driver->clGetDeviceInfo(device, EUSTALL_CL_DEVICE_PCI_BUS_INFO_KHR, sizeof(pci), pci,
+				    NULL) == 0)
+		eustall_hook_format_pci_address(result.pci_address, pci);
+	return result;
 }
 
 /*
@@ -69,20 +91,21 @@ bool eustall_cl_program_query(struct eustall_cl_program *program)
 {
 	eustall_cl_query *query = program->driver->clGetProgramInfo;
 	size_t size;
-	program->devices = ask(query, program->handle, EUSTALL_CL_PROGRAM_DEVICES, &size);
+	program->devices =
+		eustall_cl_ask(query, program->handle, EUSTALL_CL_PROGRAM_DEVICES, &size);
 	program->device_count = program->devices ? size / sizeof(*program->devices) : 0;
 	if (!program->device_count ||
-	    first_device_number(program, EUSTALL_CL_DEVICE_VENDOR_ID) != INTEL_VENDOR_ID ||
-	    !(first_device_number(program, EUSTALL_CL_DEVICE_TYPE) & EUSTALL_CL_DEVICE_TYPE_GPU))
+	    !eustall_cl_is_intel_gpu(program->driver, program->devices[0]))
 		return false;
 
 	size_t *sizes EUSTALL_AUTO(free) =
-		ask(query, program->handle, EUSTALL_CL_PROGRAM_DEBUG_INFO_SIZES, &size);
+		eustall_cl_ask(query, program->handle, EUSTALL_CL_PROGRAM_DEBUG_INFO_SIZES, &size);
 	program->runs_on_level_zero = !sizes;
 	if (sizes && !query_infos(program, sizes, size / sizeof(*sizes)))
 		return false;
-	if (eustall_hook_wants_source())
-		program->source = ask(query, program->handle, EUSTALL_CL_PROGRAM_SOURCE, &size);
+	if (eustall_hook_wants(EUSTALL_WISH_SOURCE))
+		program->source =
+			eustall_cl_ask(query, program->handle, EUSTALL_CL_PROGRAM_SOURCE, &size);
 	return true;
 }
 
@@ -108,12 +131,11 @@ static uint32_t tiles_of(const struct eustall_cl_program *program)
 {
 	uint32_t tiles = 0;
 	for (size_t i = 0; i < program->device_count; i++) {
-		uint8_t uuid[16] = { 0 };
-		program->driver->clGetDeviceInfo(program->devices[i], EUSTALL_CL_DEVICE_UUID_KHR,
-						 sizeof(uuid), uuid, NULL);
-		if (!eustall_hook_tiles_of(uuid))
+		uint32_t mask =
+			eustall_cl_describe_device(program->driver, program->devices[i]).tile_mask;
+		if (!mask)
 			return 0;
-		tiles |= eustall_hook_tiles_of(uuid);
+		tiles |= mask;
 	}
 	return tiles;
 }
@@ -123,11 +145,9 @@ static struct eustall_hook_module module_on(const struct eustall_cl_program *pro
 	struct eustall_hook_module module = { .handle = program->handle,
 					      .tiles = tiles_of(program),
 					      .source = program->source };
-	uint32_t pci[4];
-	if (program->driver->clGetDeviceInfo(program->devices[device],
-					     EUSTALL_CL_DEVICE_PCI_BUS_INFO_KHR, sizeof(pci), pci,
-					     NULL) == 0)
-		eustall_hook_set_pci_address(&module, pci);
+	memcpy(module.pci_address,
+	       eustall_cl_describe_device(program->driver, program->devices[device]).pci_address,
+	       sizeof(module.pci_address));
 	return module;
 }
 
@@ -173,8 +193,10 @@ void eustall_cl_program_send_kernel(const struct eustall_cl_program *program, vo
 {
 	eustall_cl_query *query = program->driver->clGetKernelInfo;
 	size_t size;
-	char *name EUSTALL_AUTO(free) = ask(query, kernel, EUSTALL_CL_KERNEL_FUNCTION_NAME, &size);
-	void *code EUSTALL_AUTO(free) = ask(query, kernel, EUSTALL_CL_KERNEL_CODE, &size);
+	char *name EUSTALL_AUTO(free) =
+		eustall_cl_ask(query, kernel, EUSTALL_CL_KERNEL_FUNCTION_NAME, &size);
+	void *code EUSTALL_AUTO(free) =
+		eustall_cl_ask(query, kernel, EUSTALL_CL_KERNEL_CODE, &size);
 	if (!name || !code || !size || !address) {
 		eustall_hook_report(EUSTALL_HOOK_NO_ELF);
 		return;
@@ -184,7 +206,8 @@ void eustall_cl_program_send_kernel(const struct eustall_cl_program *program, vo
 	module.bare.code = code;
 	module.bare.code_bytes = size;
 	module.bare.address = address;
-	module.bare.pci_id = first_device_number(program, EUSTALL_CL_DEVICE_ID_INTEL);
+	module.bare.pci_id =
+		device_number(program->driver, program->devices[0], EUSTALL_CL_DEVICE_ID_INTEL);
 	find_dwarf(program->infos[0], program->info_bytes[0], &module);
 	eustall_hook_send_load(&module);
 }

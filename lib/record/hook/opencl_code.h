@@ -3,7 +3,14 @@
 
 #include <stdbool.h>
 
+#include "hook/launches.h"
 #include "hook/opencl.h"
+
+/** The answer and a NUL, which the caller frees, or NULL. */
+void *eustall_cl_ask(eustall_cl_query *query, void *object, uint32_t what, size_t *size_ret);
+bool eustall_cl_is_intel_gpu(const struct eustall_cl_dispatch *driver, void *device);
+struct eustall_hook_device eustall_cl_describe_device(const struct eustall_cl_dispatch *driver,
+						      void *device);
 
 /** What the driver tells of a program. Set the first two fields, and zero the rest. */
 struct eustall_cl_program {

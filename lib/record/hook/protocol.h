@@ -1,5 +1,6 @@
 /*
- * How a profiled process hands its GPU code to the recorder. Both ends are built together.
+ * How a profiled process hands its GPU code and its launches to the recorder. Both ends are built
+ * together.
  *
  * At its first module a process makes a ring in a memfd, maps it, sends the descriptor to the
  * recorder's abstract socket, and closes both. From then on it only writes to memory: it never
@@ -14,11 +15,20 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-/** Its value is the socket's name, the token, the recorder's user id, and 1 to ask for source. */
+#include "gpu/geometry.h"
+
+/** Its value is the socket's name, the token, the recorder's user id, and its wishes. */
 #define EUSTALL_HOOK_VARIABLE "EUSTALL_HOOK"
 #define EUSTALL_HOOK_PRINT_FORMAT "%s,%s,%u,%d"
 #define EUSTALL_HOOK_SCAN_FORMAT "%63[^,],%32[^,],%u,%d"
 #define EUSTALL_HOOK_VERSION 2
+
+enum eustall_hook_wish {
+	EUSTALL_WISH_SOURCE = 1 << 0,
+	EUSTALL_WISH_LAUNCHES = 1 << 1,
+	EUSTALL_WISH_STACKS = 1 << 2,
+	EUSTALL_WISH_GPU_TIME = 1 << 3,
+};
 
 /** The ring starts this far into the memfd, and its size is a multiple of it. Whole pages. */
 #define EUSTALL_RING_GRANULE_BYTES 65536
@@ -36,6 +46,10 @@ enum eustall_hook_failure {
 	EUSTALL_HOOK_NO_ROOM = 1 << 0,
 	/** The driver gave no ELF for a module. */
 	EUSTALL_HOOK_NO_ELF = 1 << 1,
+	EUSTALL_HOOK_LOST_LAUNCHES = 1 << 2,
+	/** There were too many sites, so some launches have no geometry or stack. */
+	EUSTALL_HOOK_VAGUE_LAUNCHES = 1 << 3,
+	EUSTALL_HOOK_UNKNOWN_PYTHON = 1 << 4,
 };
 
 /** At the start of the memfd. Positions count all bytes ever written. */
@@ -58,6 +72,13 @@ enum eustall_hook_kind {
 	EUSTALL_HOOK_RELEASE,
 	/** Nothing is queued: all released code is gone. */
 	EUSTALL_HOOK_IDLE,
+	/* For these three, the handle is a number. Each kind counts from 1, without gaps. */
+	/** Its name is the frame, as in trace/launch.h. */
+	EUSTALL_HOOK_FRAME,
+	/** Its definition is the numbers of its frames, innermost first, as uint32_t. */
+	EUSTALL_HOOK_STACK,
+	/** Its definition is a struct eustall_hook_site, and its name the kernel's. */
+	EUSTALL_HOOK_SITE,
 };
 
 enum eustall_hook_part {
@@ -70,6 +91,7 @@ enum eustall_hook_part {
 	/** These two make the load a bare kernel: one from a driver that has no ELF of modules. */
 	EUSTALL_PART_NAME,
 	EUSTALL_PART_CODE,
+	EUSTALL_PART_DEFINITION,
 	EUSTALL_PART_COUNT,
 };
 
@@ -83,9 +105,62 @@ struct eustall_hook_message {
 	int64_t time_ns;
 	/** Empty if unknown. */
 	char pci_address[16];
+	/** Names a module to the sites of its kernels. 0 if launches are not observed. */
+	uint64_t module_key;
 	/** Of a bare kernel. */
 	uint64_t address;
 	uint32_t pci_id;
 	/** Bit N is set if the code can run on tile N of that GPU. 0 if unknown. */
 	uint32_t tile_mask;
 };
+
+/** All that tells launches apart, besides kernel and device. Without a kernel it is a range. */
+struct eustall_hook_site {
+	struct eustall_geometry geometry;
+	/** The most that a group can have on the device, or 0. */
+	uint32_t device_local_memory_bytes;
+	/** 0 for none. */
+	uint32_t stack;
+	/** Only for a range. */
+	uint32_t thread;
+};
+
+#define EUSTALL_HOOK_MAX_SITES (1 << 18)
+#define EUSTALL_HOOK_LOG_ENTRIES (1 << 16)
+
+enum eustall_hook_event_kind {
+	EUSTALL_HOOK_LAUNCHED,
+	/** The launch that was submitted at that time took so long on the GPU. */
+	EUSTALL_HOOK_TIMED,
+	EUSTALL_HOOK_RANGE,
+};
+
+struct eustall_hook_event {
+	int64_t time_ns;
+	int64_t duration_ns;
+	uint32_t site;
+	uint32_t kind;
+};
+
+/** A launch goes into the log while that has room, and otherwise only into its site's sums. */
+struct eustall_launch_area {
+	/** Advanced by the process. */
+	_Atomic uint64_t logged;
+	/** Advanced by the recorder, to give back the room of entries that it has read. */
+	_Atomic uint64_t reusable;
+	char rank[32];
+	struct eustall_hook_event log[EUSTALL_HOOK_LOG_ENTRIES];
+	struct eustall_hook_sums {
+		_Atomic uint64_t launches;
+		_Atomic uint64_t timed_launches;
+		_Atomic uint64_t gpu_ns;
+	} sums[EUSTALL_HOOK_MAX_SITES + 1];
+};
+
+/** The launch area ends the memfd, unless the process's limits leave no room for it. */
+static inline uint64_t eustall_launch_area_bytes(uint64_t memfd_bytes)
+{
+	const uint64_t bytes = 8 << 20;
+	_Static_assert(sizeof(struct eustall_launch_area) <= 8 << 20, "it must fit");
+	return memfd_bytes >= 4 * bytes ? bytes : 0;
+}

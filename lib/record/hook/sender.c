@@ -14,6 +14,7 @@
 #include "base/macros.h"
 #include "base/socket.h"
 #include "hook/level_zero.h"
+#include "hook/table.h"
 
 /* Each time this much more is unread, see whether the recorder still exists. */
 #define PROBE_EVERY_BYTES (8 << 20)
@@ -23,7 +24,7 @@ static struct {
 	char name[64];
 	char token[33];
 	unsigned uid;
-	int wants_source;
+	int wishes;
 	atomic_bool is_listening;
 } recorder;
 
@@ -36,7 +37,10 @@ static struct {
 	/** Kept here too, for those from before there was a ring. */
 	uint32_t failures;
 	bool has_forked;
-} ring = { .lock = PTHREAD_MUTEX_INITIALIZER };
+	/** The key of each loaded module, under its handle. */
+	struct eustall_hook_table module_keys;
+	struct eustall_launch_area *_Atomic launches;
+} ring = { .lock = PTHREAD_MUTEX_INITIALIZER, .module_keys = { sizeof(uint64_t) } };
 
 static void lock_ring(void)
 {
@@ -54,6 +58,12 @@ static void after_fork_in_parent(void)
 	unlock_ring();
 }
 
+static void after_fork_in_child(void)
+{
+	ring.launches = NULL;
+	unlock_ring();
+}
+
 /* Without the lock, because exit() can be called from a signal handler. */
 __attribute__((destructor)) static void note_exit(void)
 {
@@ -68,8 +78,8 @@ static void configure(void)
 	recorder.is_listening =
 		value &&
 		sscanf(value, EUSTALL_HOOK_SCAN_FORMAT, recorder.name, recorder.token,
-		       &recorder.uid, &recorder.wants_source) == 4 &&
-		pthread_atfork(lock_ring, after_fork_in_parent, unlock_ring) == 0;
+		       &recorder.uid, &recorder.wishes) == 4 &&
+		pthread_atfork(lock_ring, after_fork_in_parent, after_fork_in_child) == 0;
 }
 
 bool eustall_hook_is_recording(void)
@@ -87,9 +97,9 @@ __attribute__((constructor)) static void configure_early(void)
 	errno = saved_errno;
 }
 
-bool eustall_hook_wants_source(void)
+bool eustall_hook_wants(enum eustall_hook_wish wish)
 {
-	return recorder.wants_source;
+	return recorder.wishes & wish;
 }
 
 /* Once the recorder is gone anyone may take its name, so what answers must be its user or ours. */
@@ -143,8 +153,9 @@ static bool send_hello(int connection, int memory)
 
 static void open_ring(void)
 {
-	size_t capacity = affordable_capacity();
-	size_t size = EUSTALL_RING_GRANULE_BYTES + capacity;
+	size_t size = EUSTALL_RING_GRANULE_BYTES + affordable_capacity();
+	size_t launch_bytes = eustall_launch_area_bytes(size);
+	size_t capacity = size - EUSTALL_RING_GRANULE_BYTES - launch_bytes;
 	int memory EUSTALL_AUTO(close) = memfd_create("eustall", MFD_CLOEXEC | MFD_ALLOW_SEALING);
 	if (!capacity || memory < 0 || ftruncate(memory, (off_t)size) < 0 ||
 	    fcntl(memory, F_ADD_SEALS, F_SEAL_SHRINK) < 0 || flock(memory, LOCK_EX | LOCK_NB) < 0)
@@ -154,7 +165,8 @@ static void open_ring(void)
 		return;
 
 	int connection EUSTALL_AUTO(close) = eustall_socket();
-	if (madvise((char *)mapping + EUSTALL_RING_GRANULE_BYTES, capacity, MADV_DONTFORK) < 0 ||
+	if (madvise((char *)mapping + EUSTALL_RING_GRANULE_BYTES, capacity + launch_bytes,
+		    MADV_DONTFORK) < 0 ||
 	    madvise(mapping, size, MADV_DONTDUMP) < 0 || !reach_recorder(connection) ||
 	    !send_hello(connection, memory)) {
 		munmap(mapping, size);
@@ -162,6 +174,8 @@ static void open_ring(void)
 	}
 	ring.header = mapping;
 	ring.capacity = capacity;
+	if (launch_bytes)
+		ring.launches = (void *)((char *)mapping + size - launch_bytes);
 }
 
 static void close_ring_if_abandoned(void)
@@ -170,6 +184,11 @@ static void close_ring_if_abandoned(void)
 	if (!reach_recorder(connection) && !recorder.is_listening) {
 		munmap(ring.header, EUSTALL_RING_GRANULE_BYTES + ring.capacity);
 		ring.header = NULL;
+		/* Another thread may be counting a launch in it. */
+		if (ring.launches)
+			(void)!mmap(ring.launches, eustall_launch_area_bytes(UINT64_MAX),
+				    PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED,
+				    -1, 0);
 	}
 }
 
@@ -183,6 +202,12 @@ static uint64_t put(uint64_t position, const void *data, size_t size)
 	return position + size;
 }
 
+static bool ends_code(const struct eustall_hook_message *message)
+{
+	return message->kind == EUSTALL_HOOK_UNLOAD || message->kind == EUSTALL_HOOK_RELEASE ||
+	       message->kind == EUSTALL_HOOK_IDLE;
+}
+
 static bool append(const struct eustall_hook_message *message, const void *const *parts)
 {
 	uint64_t size = sizeof(*message);
@@ -190,8 +215,8 @@ static bool append(const struct eustall_hook_message *message, const void *const
 		size += message->part_bytes[i];
 	uint64_t position = ring.header->written;
 	uint64_t unread = position - ring.header->freed;
-	/* Loads leave room for unloads: code that seems to live on would take others' samples. */
-	size_t reserve = message->kind == EUSTALL_HOOK_LOAD ? ring.capacity / 16 : 0;
+	/* Others leave room for unloads: code that seems to live on would take others' samples. */
+	size_t reserve = ends_code(message) ? 0 : ring.capacity / 16;
 	if (unread + size + reserve > ring.capacity)
 		return false;
 
@@ -205,8 +230,24 @@ static bool append(const struct eustall_hook_message *message, const void *const
 	return true;
 }
 
-/* `message` may be NULL. */
-static void deliver(const struct eustall_hook_message *message, const void *const *parts,
+/* Handles are used again, and a forked child launches its parent's modules. Keys are unique. */
+static void update_module_key(struct eustall_hook_message *message)
+{
+	bool is_load = message->kind == EUSTALL_HOOK_LOAD;
+	if (!ring.launches || !eustall_hook_wants(EUSTALL_WISH_LAUNCHES) ||
+	    !(is_load || ends_code(message)))
+		return;
+	uint64_t *key = (is_load ? eustall_hook_table_add(&ring.module_keys, &message->handle,
+							  sizeof(uint64_t))
+				 : eustall_hook_table_find(&ring.module_keys, &message->handle,
+							   sizeof(uint64_t)));
+	if (key && !(is_load && *key))
+		*key = is_load ? eustall_hook_hash(message, sizeof(*message), ring.owner) | 1 : 0;
+	message->module_key = key ? *key : 0;
+}
+
+/* `message` may be NULL. Returns whether it went into the ring. */
+static bool deliver(struct eustall_hook_message *message, const void *const *parts,
 		    uint32_t failures)
 {
 	int saved_errno = errno;
@@ -219,11 +260,15 @@ static void deliver(const struct eustall_hook_message *message, const void *cons
 		ring.header = NULL;
 		ring.has_forked = false;
 	}
-	bool needs_ring = !message || message->kind == EUSTALL_HOOK_LOAD;
+	bool needs_ring = !message || !ends_code(message);
 	if (!ring.header && needs_ring && recorder.is_listening)
 		open_ring();
-	if (message && (ring.header ? !append(message, parts) : needs_ring))
-		failures |= EUSTALL_HOOK_NO_ROOM;
+	if (message)
+		update_module_key(message);
+	bool is_sent = message && ring.header && append(message, parts);
+	if (message && !is_sent && (ring.header || needs_ring))
+		failures |= message->kind < EUSTALL_HOOK_FRAME ? EUSTALL_HOOK_NO_ROOM
+							       : EUSTALL_HOOK_LOST_LAUNCHES;
 	ring.failures |= failures;
 	if (ring.header)
 		ring.header->failures = ring.failures;
@@ -231,6 +276,34 @@ static void deliver(const struct eustall_hook_message *message, const void *cons
 	unlock_ring();
 	pthread_setcancelstate(cancel_state, NULL);
 	errno = saved_errno;
+	return is_sent;
+}
+
+struct eustall_launch_area *eustall_hook_launch_area(void)
+{
+	if (!ring.launches)
+		deliver(NULL, NULL, 0);
+	return ring.launches;
+}
+
+uint64_t eustall_hook_module_key(const void *handle)
+{
+	lock_ring();
+	const uint64_t *key = eustall_hook_find_handle(&ring.module_keys, handle);
+	uint64_t value = key ? *key : 0;
+	unlock_ring();
+	return value;
+}
+
+bool eustall_hook_define(struct eustall_hook_message message, const char *name,
+			 const void *definition, size_t size)
+{
+	message.part_bytes[EUSTALL_PART_NAME] = strlen(name);
+	message.part_bytes[EUSTALL_PART_DEFINITION] = size;
+	const void *parts[EUSTALL_PART_COUNT] = {
+		[EUSTALL_PART_NAME] = name, [EUSTALL_PART_DEFINITION] = definition
+	};
+	return deliver(&message, parts, 0);
 }
 
 void eustall_hook_report(enum eustall_hook_failure failure)
@@ -240,7 +313,7 @@ void eustall_hook_report(enum eustall_hook_failure failure)
 
 void eustall_hook_send(enum eustall_hook_kind kind, const void *handle)
 {
-	const struct eustall_hook_message message = {
+	struct eustall_hook_message message = {
 		.kind = kind,
 		.handle = (uintptr_t)handle,
 		.time_ns = eustall_now_ns(),
@@ -269,7 +342,8 @@ static void send_elf(const struct eustall_hook_module *module)
 		eustall_hook_report(EUSTALL_HOOK_NO_ROOM);
 		return;
 	}
-	char *directory EUSTALL_AUTO(free) = recorder.wants_source ? getcwd(NULL, 0) : NULL;
+	char *directory EUSTALL_AUTO(free) =
+		eustall_hook_wants(EUSTALL_WISH_SOURCE) ? getcwd(NULL, 0) : NULL;
 	struct eustall_hook_message message = {
 		.kind = EUSTALL_HOOK_LOAD,
 		.part_bytes = { module->elf_bytes, source_bytes, length_of(directory),
@@ -281,8 +355,8 @@ static void send_elf(const struct eustall_hook_module *module)
 		.tile_mask = module->tiles,
 	};
 	memcpy(message.pci_address, module->pci_address, sizeof(message.pci_address));
-	const void *parts[] = { module->elf, module->source, directory, module->bare.name,
-				module->bare.code };
+	const void *parts[EUSTALL_PART_COUNT] = { module->elf, module->source, directory,
+						  module->bare.name, module->bare.code };
 	deliver(&message, parts, 0);
 }
 
@@ -338,8 +412,8 @@ void eustall_hook_send_module(eustall_ze_debug_info_query *query, void *module,
 	eustall_hook_send_load(&whole);
 }
 
-void eustall_hook_set_pci_address(struct eustall_hook_module *module, const uint32_t pci[4])
+void eustall_hook_format_pci_address(char text[16], const uint32_t pci[4])
 {
-	snprintf(module->pci_address, sizeof(module->pci_address), "%04x:%02x:%02x.%x",
-		 pci[0] & 0xfffff, pci[1] & 0xff, pci[2] & 0x1f, pci[3] & 7);
+	snprintf(text, 16, "%04x:%02x:%02x.%x", pci[0] & 0xfffff, pci[1] & 0xff, pci[2] & 0x1f,
+		 pci[3] & 7);
 }

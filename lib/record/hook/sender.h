@@ -29,7 +29,7 @@ struct eustall_hook_module {
 
 /** False outside a recording, and once the recorder is known to be gone. */
 bool eustall_hook_is_recording(void);
-bool eustall_hook_wants_source(void);
+bool eustall_hook_wants(enum eustall_hook_wish wish);
 
 bool eustall_hook_is_elf(const void *bytes, size_t size);
 
@@ -43,8 +43,16 @@ void eustall_hook_send_module(eustall_ze_debug_info_query *query, void *module,
 void eustall_hook_send(enum eustall_hook_kind kind, const void *handle);
 void eustall_hook_report(enum eustall_hook_failure failure);
 
+/** NULL if the process has none. It changes at a fork. */
+struct eustall_launch_area *eustall_hook_launch_area(void);
+/** Of a module that was sent, or else 0. */
+uint64_t eustall_hook_module_key(const void *handle);
+/** Send a frame, a stack or a site. Returns whether there was room. */
+bool eustall_hook_define(struct eustall_hook_message message, const char *name,
+			 const void *definition, size_t size);
+
 /** @param pci Domain, bus, device and function. */
-void eustall_hook_set_pci_address(struct eustall_hook_module *module, const uint32_t pci[4]);
+void eustall_hook_format_pci_address(char text[16], const uint32_t pci[4]);
 
 /** Intel's driver ends the UUID of a single tile with its number plus 1, in every hierarchy. */
 static inline uint32_t eustall_hook_tiles_of(const uint8_t uuid[16])

@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "judge/trust/statements.h"
+#include "store/launches.h"
 
 /* Shares above which unnamed and misplaced samples are more than a remark. */
 #define NOTABLE_UNNAMED 0.1
@@ -99,9 +100,29 @@ static void say_attribution(struct eustall_store *store, struct eustall_trust *t
 		  "fall inside an instruction: the code or its base address may be wrong.");
 }
 
+static void say_unlaunched(struct eustall_store *store, struct eustall_trust *trust)
+{
+	struct eustall_phrase_list names = { 0 };
+	int64_t samples = 0;
+	EUSTALL_FOR_EACH(kernel, eustall_select_unlaunched_kernels(store)) {
+		eustall_phrase_list_add(&names, "%s", eustall_phrase_name(kernel->short_name).text);
+		samples += EUSTALL_MAX(EUSTALL_MIN(kernel->samples,
+						   eustall_store_overview(store)->named - samples),
+				       0);
+	}
+	say_share(
+		trust, "unlaunched", samples, eustall_store_overview(store)->sums.samples,
+		NOTABLE_UNNAMED,
+		eustall_phrase(
+			"fall in code that was not seen launched (%s), so they may be those of a process that was not captured.",
+			eustall_phrase_list_join(&names).text)
+			.text);
+}
+
 void eustall_trust_samples(struct eustall_store *store, struct eustall_trust *trust)
 {
 	say_enough(eustall_store_overview(store), trust);
 	say_rates(store, trust);
 	say_attribution(store, trust);
+	say_unlaunched(store, trust);
 }

@@ -113,6 +113,7 @@ static struct eustall_error *put_code(struct eustall_page *page, struct eustall_
 			       eustall_phrase_share(code->sums.samples, all_samples).text)
 			.text);
 	put_properties(page, code);
+	eustall_text_kernel_launches(page, code->id);
 	EUSTALL_TRY(put_files(page, sources, code->id));
 	EUSTALL_TRY(put_lines(page, sources, code));
 	eustall_page_end_line(page);

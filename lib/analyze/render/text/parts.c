@@ -1,6 +1,15 @@
 /* Pieces that several parts of the text reports have in common. */
 #include "render/text/sections.h"
 
+void eustall_text_caption(struct eustall_page *page, const char *caption)
+{
+	/* The heading needs no empty line below it. */
+	if (page->lines > page->heading_line + 1)
+		eustall_page_end_line(page);
+	eustall_page_move(page, 2);
+	eustall_page_wrap(page, EUSTALL_STYLE_PLAIN, caption);
+}
+
 void eustall_text_more(struct eustall_page *page, int64_t count, const char *noun)
 {
 	eustall_page_move(page, EUSTALL_MAX(page->next_column, 2));

@@ -20,11 +20,7 @@ static void ranking_deinit(struct ranking *ranking)
 
 static void ranking_print(struct ranking *ranking, const char *caption)
 {
-	/* The heading needs no empty line below it. */
-	if (ranking->page->lines > ranking->page->heading_line + 1)
-		eustall_page_end_line(ranking->page);
-	eustall_page_move(ranking->page, 2);
-	eustall_page_wrap(ranking->page, EUSTALL_STYLE_PLAIN, caption);
+	eustall_text_caption(ranking->page, caption);
 	eustall_table_print(&ranking->table, ranking->page);
 }
 

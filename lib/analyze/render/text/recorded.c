@@ -189,11 +189,15 @@ void eustall_text_recorded(struct eustall_page *page)
 	if (run->streams != 1) {
 		put_gpus(page, run->streams);
 		put_samples(page, run, EUSTALL_NULL);
+	} else {
+		EUSTALL_FOR_EACH(stream, eustall_select_streams(page->store, 1)) {
+			put_only_gpu(page, stream);
+			put_samples(page, run, stream->xe_cores);
+		}
+	}
+	struct eustall_phrase launches = eustall_text_launch_summary(page->store);
+	if (*launches.text)
+		put_field(page, EUSTALL_STYLE_PLAIN, "Launches", launches.text);
+	if (run->streams != 1)
 		put_streams(page, run);
-		return;
-	}
-	EUSTALL_FOR_EACH(stream, eustall_select_streams(page->store, 1)) {
-		put_only_gpu(page, stream);
-		put_samples(page, run, stream->xe_cores);
-	}
 }

@@ -45,6 +45,16 @@ void eustall_text_rank_ips(struct eustall_page *page, int64_t samples, int64_t l
 bool eustall_text_has_causes(struct eustall_page *page);
 void eustall_text_rank_causes(struct eustall_page *page, int64_t samples, int64_t limit);
 
+/** Call sites or ranges, as the options say. */
+void eustall_text_rank_callers(struct eustall_page *page, int64_t samples, int64_t limit);
+void eustall_text_list_launches(struct eustall_page *page, int64_t limit);
+/** Empty without launches. */
+struct eustall_phrase eustall_text_launch_summary(struct eustall_store *store);
+/** How often, how wide and from where, for a kernel's heading. */
+void eustall_text_kernel_launches(struct eustall_page *page, int64_t kernel);
+
+/** What stands above a table. */
+void eustall_text_caption(struct eustall_page *page, const char *caption);
 /** The line that ends a list which was cut. */
 void eustall_text_more(struct eustall_page *page, int64_t count, const char *noun);
 

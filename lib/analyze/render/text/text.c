@@ -155,6 +155,9 @@ static struct eustall_error *write_report(struct eustall_store *store,
 		put_reasons(&page, sums);
 		EUSTALL_TRY(eustall_text_where(&page, sums->samples,
 					       count_hint_lines(&page, &notices)));
+	} else {
+		eustall_text_list_launches(&page,
+					   eustall_report_limit(options, EUSTALL_MOST_PLACES));
 	}
 	eustall_text_hints(&page, &notices, EUSTALL_MAX(options->top, HINTS_LISTED));
 	return eustall_page_finish(&page);
@@ -164,7 +167,8 @@ static struct eustall_detail needs(const struct eustall_report_options *options)
 {
 	if (options->by == EUSTALL_BY_FUNCTION || options->by == EUSTALL_BY_LINE)
 		return eustall_every_location();
-	if (options->by == EUSTALL_BY_KERNEL)
+	if (options->by == EUSTALL_BY_KERNEL || options->by == EUSTALL_BY_STACK ||
+	    options->by == EUSTALL_BY_RANGE)
 		return (struct eustall_detail){ .kernels = EUSTALL_FINDING_KERNELS };
 	return (struct eustall_detail){
 		.kernels = EUSTALL_MAX(options->top, EUSTALL_FINDING_KERNELS),

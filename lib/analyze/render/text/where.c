@@ -52,7 +52,7 @@ struct eustall_error *eustall_text_where(struct eustall_page *page, int64_t samp
 					 int lines_after)
 {
 	enum eustall_grouping by = page->options->by;
-	bool causes = by != EUSTALL_BY_KERNEL && by != EUSTALL_BY_FUNCTION &&
+	bool causes = (by == EUSTALL_BY_DEFAULT || by == EUSTALL_BY_LINE || by == EUSTALL_BY_IP) &&
 		      eustall_text_has_causes(page);
 	lines_after += TABLE_LINES + FEWEST_PLACES + causes * (TABLE_LINES + FEWEST_ASIDES);
 	eustall_page_heading(page, "Where?", "");
@@ -75,8 +75,12 @@ struct eustall_error *eustall_text_where(struct eustall_page *page, int64_t samp
 		eustall_text_rank_kernels(page, samples, places);
 	else if (by == EUSTALL_BY_FUNCTION || by == EUSTALL_BY_LINE)
 		eustall_text_rank_groups(page, samples, places);
+	else if (by == EUSTALL_BY_STACK || by == EUSTALL_BY_RANGE)
+		eustall_text_rank_callers(page, samples, places);
 	else
 		eustall_text_rank_ips(page, samples, places);
+	if (by == EUSTALL_BY_KERNEL)
+		eustall_text_list_launches(page, places);
 	if (causes)
 		eustall_text_rank_causes(page, samples, asides);
 	return NULL;

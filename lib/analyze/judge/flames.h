@@ -1,0 +1,23 @@
+/* Every sample under its whole stack: from the CPU's frames through the kernel to the reason. */
+#pragma once
+
+#include "store/code.h"
+
+struct eustall_flame {
+	/** As in call_stacks. Empty if no input has stacks. */
+	const char *cpu_frames;
+	/** From the kernel inwards, joined by semicolons. */
+	const char *gpu_frames;
+	int64_t kernel_id;
+	enum eustall_reason reason;
+	uint64_t samples;
+	/** Its kernel has other stacks too. Each then gets the same mix of places and reasons. */
+	bool is_estimated;
+};
+
+typedef struct eustall_error *eustall_flame_visitor(void *context,
+						    const struct eustall_flame *flame);
+
+/** The totals of each stack, and of each place and reason, are kept exactly. */
+struct eustall_error *eustall_visit_flames(struct eustall_store *store, enum eustall_grouping by,
+					   eustall_flame_visitor *visit, void *context);

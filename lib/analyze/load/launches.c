@@ -1,0 +1,159 @@
+#include "load/launches.h"
+
+/* No GPU takes a larger group. With this, no product in a view can overflow. */
+#define MAX_GROUP_ITEMS 65536
+
+/* The database's ids, which are 0 until a part is stored. */
+struct stored_launches {
+	struct eustall_store *store;
+	const struct eustall_profile *profile;
+	int64_t trace;
+	int64_t *kernel_ids;
+	int64_t *stack_ids;
+	int64_t *site_ids;
+};
+
+struct eustall_error *eustall_load_launched_kernel(struct eustall_store *store, const char *symbol,
+						   const char *identity, int64_t *ret)
+{
+	struct eustall_function name EUSTALL_CLEANUP(eustall_function_deinit) = { 0 };
+	EUSTALL_TRY(eustall_function_init(&name, symbol));
+	struct eustall_digest digest = eustall_digest_of(symbol, strlen(symbol));
+	*ret = eustall_store_add_launched_kernel(
+		store, &(struct eustall_launched_kernel_row){ 0, identity ?: digest.hex, symbol,
+							      name.name, name.short_name });
+	return NULL;
+}
+
+struct eustall_error *eustall_load_call_stack(struct eustall_store *store,
+					      const struct eustall_call_stack *stack, int64_t *ret)
+{
+	char *site EUSTALL_AUTO(free) = strdup(eustall_or_empty(stack->site));
+	if (!site)
+		return eustall_error_nomem();
+	char *rest = site;
+	struct eustall_call_stack_row row = { .frames = stack->frames, .range_name = stack->range };
+	row.site_function = eustall_unless_empty(strsep(&rest, "\t"));
+	row.site_file = eustall_unless_empty(strsep(&rest, "\t"));
+	row.site_line = rest ? strtol(rest, NULL, 10) : 0;
+	row.site_line = eustall_value_if(row.site_line > 0, row.site_line);
+	*ret = eustall_store_add_call_stack(store, &row);
+	return NULL;
+}
+
+static const char *string_of(const struct eustall_trace_launches *launches, uint32_t number)
+{
+	return eustall_intern_key(&launches->strings, number);
+}
+
+static void set_geometry(struct eustall_launch_row *row, const struct eustall_geometry *geometry)
+{
+	const uint32_t *size = geometry->group_size, *count = geometry->group_count;
+	double items = (double)size[0] * size[1] * size[2];
+	bool has_size = items > 0 && items <= MAX_GROUP_ITEMS,
+	     has_count = count[0] && count[1] && count[2];
+	row->size_x = eustall_value_if(has_size, size[0]);
+	row->size_y = eustall_value_if(has_size, size[1]);
+	row->size_z = eustall_value_if(has_size, size[2]);
+	row->count_x = eustall_value_if(has_count, count[0]);
+	row->count_y = eustall_value_if(has_count, count[1]);
+	row->count_z = eustall_value_if(has_count, count[2]);
+	row->local_memory_bytes =
+		eustall_value_if(geometry->local_memory_bytes != EUSTALL_UNKNOWN_BYTES,
+				 geometry->local_memory_bytes);
+}
+
+static struct eustall_error *add_site(const struct stored_launches *stored, size_t index)
+{
+	const struct eustall_trace_launches *launches = &stored->profile->launches;
+	const struct eustall_launch_site *site = &launches->sites.items[index];
+	if (site->kernel == EUSTALL_NOT_FOUND || !(site->sums.launches | site->sums.timed_launches))
+		return NULL;
+	const struct eustall_launched_kernel *kernel = &launches->kernels.items[site->kernel];
+	if (!stored->kernel_ids[site->kernel])
+		EUSTALL_TRY(eustall_load_launched_kernel(
+			stored->store, string_of(launches, kernel->symbol),
+			kernel->code == EUSTALL_NOT_FOUND
+				? NULL
+				: eustall_profile_kernel(stored->profile, kernel->code)
+					  ->identity.hex,
+			&stored->kernel_ids[site->kernel]));
+	bool has_stack = site->stack != EUSTALL_NOT_FOUND;
+	if (has_stack && !stored->stack_ids[site->stack])
+		EUSTALL_TRY(eustall_load_call_stack(stored->store,
+						    &launches->stacks.all.items[site->stack],
+						    &stored->stack_ids[site->stack]));
+	uint32_t tiles = site->site.tile_mask;
+	struct eustall_launch_row row = {
+		.trace = stored->trace,
+		.kernel = stored->kernel_ids[site->kernel],
+		.pid = site->site.pid,
+		.rank = eustall_unless_empty(string_of(launches, site->rank)),
+		.pci_address = eustall_unless_empty(string_of(launches, site->pci_address)),
+		.tile = __builtin_popcount(tiles) == 1 ? __builtin_ctz(tiles) : EUSTALL_NULL,
+		.stack = has_stack ? stored->stack_ids[site->stack] : EUSTALL_NULL,
+		.device_local_memory_bytes = eustall_value_if(site->site.device_local_memory_bytes,
+							      site->site.device_local_memory_bytes),
+		.launches = site->sums.launches,
+		.timed_launches = site->sums.timed_launches,
+		.gpu_ns = site->sums.gpu_ns,
+		.given_samples = EUSTALL_NULL,
+	};
+	set_geometry(&row, &site->site.geometry);
+	stored->site_ids[index] = eustall_store_add_launch(stored->store, &row);
+	return NULL;
+}
+
+static void add_time(const struct stored_launches *stored, const struct eustall_launch_time *time)
+{
+	const struct eustall_trace_launches *launches = &stored->profile->launches;
+	const struct eustall_launch_site *site =
+		time->site == EUSTALL_NOT_FOUND ? NULL : &launches->sites.items[time->site];
+	if (!site || site->kernel != EUSTALL_NOT_FOUND) {
+		eustall_store_add_launch_time(
+			stored->store,
+			&(struct eustall_launch_time_row){
+				stored->trace,
+				site && stored->site_ids[time->site] ? stored->site_ids[time->site]
+								     : EUSTALL_NULL,
+				time->start_ns, time->end_ns, time->sums.launches,
+				eustall_value_if(time->sums.timed_launches, time->sums.gpu_ns) });
+	} else if (site->stack != EUSTALL_NOT_FOUND &&
+		   launches->stacks.all.items[site->stack].range) {
+		eustall_store_add_range(stored->store,
+					&(struct eustall_range_row){
+						stored->trace, site->site.pid, site->site.thread,
+						launches->stacks.all.items[site->stack].range,
+						time->start_ns, time->end_ns });
+	}
+}
+
+struct eustall_error *eustall_load_launches(struct eustall_store *store,
+					    const struct eustall_profile *profile, int64_t trace)
+{
+	const struct eustall_trace_launches *launches = &profile->launches;
+	int64_t *ids EUSTALL_AUTO(free) = calloc(
+		launches->kernels.count + launches->stacks.all.count + launches->sites.count + 1,
+		sizeof(*ids));
+	if (!ids)
+		return eustall_error_nomem();
+	struct stored_launches stored = { store,
+					  profile,
+					  trace,
+					  ids,
+					  ids + launches->kernels.count,
+					  ids + launches->kernels.count +
+						  launches->stacks.all.count };
+	for (size_t i = 0; i < launches->sites.count; i++)
+		EUSTALL_TRY(add_site(&stored, i));
+	for (size_t i = 0; i < launches->times.count; i++)
+		add_time(&stored, &launches->times.items[i]);
+	for (size_t i = 0; i < profile->recorded_code.kernels.count; i++)
+		if (profile->unlaunched_samples[i])
+			eustall_store_add_unlaunched(
+				store,
+				&(struct eustall_unlaunched_row){
+					trace, profile->recorded_code.kernels.items[i].identity.hex,
+					(int64_t)profile->unlaunched_samples[i] });
+	return NULL;
+}

@@ -1,0 +1,15 @@
+/* Stores launches and their stacks. */
+#pragma once
+
+#include "load/loader.h"
+
+struct eustall_error *eustall_load_launches(struct eustall_store *store,
+					    const struct eustall_profile *profile, int64_t trace);
+
+/* These two give the row's id. */
+
+/** @param identity NULL if its code is unknown. */
+struct eustall_error *eustall_load_launched_kernel(struct eustall_store *store, const char *symbol,
+						   const char *identity, int64_t *ret);
+struct eustall_error *eustall_load_call_stack(struct eustall_store *store,
+					      const struct eustall_call_stack *stack, int64_t *ret);

@@ -1,0 +1,207 @@
+/* What the text reports say about launches. */
+#include <inttypes.h>
+
+#include "judge/launch_phrases.h"
+#include "render/text/sections.h"
+
+#define GEOMETRIES_LISTED 3
+
+static void print_table(struct eustall_page *page, struct eustall_table *table, const char *caption)
+{
+	if (table->rows)
+		eustall_text_caption(page, caption);
+	eustall_table_print(table, page);
+}
+
+static struct eustall_phrase per_launch(const struct eustall_kernel_launch_row *kernel)
+{
+	double samples = eustall_or_nan(kernel->samples) / (double)kernel->launches;
+	if (kernel->launches <= 0 || isnan(samples))
+		return eustall_phrase("%s", "");
+	return samples < 100 ? eustall_phrase("%.3g", samples)
+			     : eustall_phrase("%s", eustall_phrase_count(llround(samples)).text);
+}
+
+static struct eustall_phrase gpu_time(const struct eustall_kernel_launch_row *kernel)
+{
+	if (kernel->timed_launches == EUSTALL_NULL)
+		return eustall_phrase("%s", "");
+	if (kernel->gpu_ns == EUSTALL_NULL)
+		return eustall_phrase("none timed");
+	return eustall_phrase("%s (%d%% timed)",
+			      eustall_phrase_gpu_time((double)kernel->gpu_ns).text,
+			      eustall_whole_percent(kernel->timed_launches, kernel->launches));
+}
+
+static struct eustall_phrase filling(const struct eustall_geometry_row *geometry)
+{
+	if (geometry->resident_threads < 0 || geometry->capacity_threads <= 0)
+		return eustall_phrase("%s", "");
+	return eustall_phrase("%d%%", eustall_whole_percent(geometry->resident_threads,
+							    geometry->capacity_threads));
+}
+
+void eustall_text_list_launches(struct eustall_page *page, int64_t limit)
+{
+	struct eustall_table table EUSTALL_CLEANUP(eustall_table_deinit) = { {
+		{ "Launches", EUSTALL_COLUMN_NUMBER, EUSTALL_STYLE_BOLD },
+		{ "Samples each", EUSTALL_COLUMN_NUMBER },
+		{ "GPU time", EUSTALL_COLUMN_NUMBER },
+		{ "Kernel", EUSTALL_COLUMN_TEXT, EUSTALL_STYLE_ACCENT },
+		{ "Geometry", EUSTALL_COLUMN_WORD },
+		{ "Fills", EUSTALL_COLUMN_NUMBER },
+	} };
+	const struct eustall_launch_overview_row *run = eustall_store_launch_overview(page->store);
+	if (!run->launches)
+		return;
+	EUSTALL_FOR_EACH(kernel, eustall_select_kernel_totals(page->store, "code", limit)) {
+		struct eustall_kernel_launch_row launches =
+			eustall_store_kernel_launches(page->store, kernel->id);
+		EUSTALL_ROWS(geometry) = eustall_select_geometries(page->store, kernel->id);
+		bool has_geometry = eustall_rows_next(geometry);
+		eustall_table_add(&table, eustall_phrase_count(launches.launches).text);
+		eustall_table_add(&table, per_launch(&launches).text);
+		eustall_table_add(&table, gpu_time(&launches).text);
+		eustall_table_add(&table, eustall_phrase_name(kernel->short_name).text);
+		eustall_table_add(
+			&table,
+			has_geometry
+				? eustall_phrase("%s%s", eustall_phrase_geometry(geometry).text,
+						 geometry->launches < launches.launches ? ", ..."
+											: "")
+					  .text
+				: "");
+		eustall_table_add(&table, has_geometry ? filling(geometry).text : "");
+	}
+	int64_t listed = 0;
+	EUSTALL_FOR_EACH(kernel, eustall_select_unsampled_kernels(page->store)) {
+		if (listed == limit)
+			break;
+		const struct eustall_phrase cells[] = {
+			eustall_phrase("%s", eustall_phrase_count(kernel->launches).text),
+			{ "not sampled" },
+			gpu_time(kernel),
+			eustall_phrase_name(kernel->short_name),
+			{ "" },
+			{ "" }
+		};
+		for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(cells); i++)
+			eustall_table_add(&table, cells[i].text);
+		listed++;
+	}
+	print_table(page, &table, "Launches, and at most how much of the GPU's threads they fill:");
+	if (run->unsampled_kernels > listed)
+		eustall_text_more(page, run->unsampled_kernels - listed, "unsampled kernel");
+}
+
+void eustall_text_rank_callers(struct eustall_page *page, int64_t samples, int64_t limit)
+{
+	bool by_range = page->options->by == EUSTALL_BY_RANGE, is_estimated = false;
+	struct eustall_table table EUSTALL_CLEANUP(eustall_table_deinit) = { {
+		{ "Share", EUSTALL_COLUMN_NUMBER, EUSTALL_STYLE_BOLD },
+		{ "Samples", EUSTALL_COLUMN_NUMBER },
+		{ "Launches", EUSTALL_COLUMN_NUMBER },
+		{ by_range ? "Range" : "Launched from", EUSTALL_COLUMN_TEXT },
+		{ "Kernel", EUSTALL_COLUMN_TEXT, EUSTALL_STYLE_ACCENT },
+	} };
+	EUSTALL_FOR_EACH(caller, (by_range ? eustall_select_range_totals
+					   : eustall_select_call_sites)(page->store, limit)) {
+		struct eustall_phrase name =
+			by_range ? eustall_phrase_name(caller->range_name)
+				 : eustall_phrase_call_site(caller->site_function,
+							    caller->site_file, caller->site_line);
+		struct eustall_phrase kernel = eustall_phrase_name(caller->short_kernel);
+		if (caller->kernels > 1)
+			eustall_phrase_append(&kernel, " and %" PRId64 " more",
+					      caller->kernels - 1);
+		is_estimated |= caller->estimated;
+		eustall_table_add(&table, eustall_phrase_share(caller->samples, samples).text);
+		eustall_table_add(&table, eustall_phrase("%s%s", caller->estimated ? "~" : "",
+							 eustall_phrase_count(caller->samples).text)
+						  .text);
+		eustall_table_add(&table, caller->launches == EUSTALL_NULL
+						  ? ""
+						  : eustall_phrase_count(caller->launches).text);
+		eustall_table_add(&table, *name.text ? name.text
+					  : by_range ? "(no range)"
+						     : "(no stack)");
+		eustall_table_add(&table, kernel.text);
+	}
+	print_table(
+		page, &table,
+		eustall_phrase(
+			"By %s%s:", by_range ? "range" : "call site",
+			is_estimated
+				? " (~ is an estimate, as its kernel is also launched from elsewhere)"
+				: "")
+			.text);
+}
+
+struct eustall_phrase eustall_text_launch_summary(struct eustall_store *store)
+{
+	const struct eustall_launch_overview_row *run = eustall_store_launch_overview(store);
+	if (!run->launches)
+		return eustall_phrase("%s", "");
+	struct eustall_phrase text =
+		eustall_phrase("%s, of %s", eustall_phrase_count(run->launches).text,
+			       eustall_phrase_counted(run->kernels, "kernel").text);
+	if (run->unsampled_kernels)
+		eustall_phrase_append(&text, ", %s of them never sampled",
+				      eustall_phrase_count(run->unsampled_kernels).text);
+	if (run->timed_launches != EUSTALL_NULL)
+		eustall_phrase_append(
+			&text, "; %s timed",
+			eustall_phrase_share(run->timed_launches, run->launches).text);
+	eustall_phrase_append(&text, " (--by kernel lists them)");
+	return text;
+}
+
+static void put_line(struct eustall_page *page, int column, const char *text)
+{
+	eustall_page_move(page, column);
+	eustall_page_wrap(page, EUSTALL_STYLE_PLAIN, text);
+}
+
+void eustall_text_kernel_launches(struct eustall_page *page, int64_t kernel)
+{
+	struct eustall_kernel_launch_row launches =
+		eustall_store_kernel_launches(page->store, kernel);
+	struct eustall_phrase_list sites = { 0 };
+	EUSTALL_FOR_EACH(site, eustall_select_kernel_sites(page->store, kernel))
+		if (site->site_function)
+			eustall_phrase_list_add(&sites, "%s",
+						eustall_phrase_call_site(site->site_function,
+									 site->site_file,
+									 site->site_line)
+							.text);
+	if (launches.launches <= 0 && !sites.count)
+		return;
+	struct eustall_phrase text = eustall_phrase("Launched");
+	if (launches.launches > 0)
+		eustall_phrase_append(&text, " %s, with %s samples each%s",
+				      eustall_phrase_times(launches.launches).text,
+				      per_launch(&launches).text, sites.count ? "," : "");
+	if (sites.count)
+		eustall_phrase_append(&text, " from %s", eustall_phrase_list_join(&sites).text);
+	if (launches.timed_launches != EUSTALL_NULL)
+		eustall_phrase_append(&text, "; GPU time: %s", gpu_time(&launches).text);
+	put_line(page, 2, text.text);
+	int count = 0;
+	EUSTALL_FOR_EACH(geometry, eustall_select_geometries(page->store, kernel)) {
+		if (count++ >= GEOMETRIES_LISTED)
+			continue;
+		text = eustall_phrase("%s as %s", eustall_phrase_times(geometry->launches).text,
+				      eustall_phrase_geometry(geometry).text);
+		if (geometry->local_memory_bytes > 0)
+			eustall_phrase_append(
+				&text, " with %s bytes of local memory",
+				eustall_phrase_count(geometry->local_memory_bytes).text);
+		if (*filling(geometry).text)
+			eustall_phrase_append(&text, ", filling at most %s of the GPU",
+					      filling(geometry).text);
+		put_line(page, 4, text.text);
+	}
+	if (count > GEOMETRIES_LISTED)
+		put_line(page, 4,
+			 eustall_phrase("and in %d more ways", count - GEOMETRIES_LISTED).text);
+}

@@ -1,0 +1,178 @@
+#include "store/launches.h"
+
+#include "store/connection.h"
+
+static void keep_kernels(struct eustall_store *store)
+{
+	eustall_store_keep(store, "kernel_launches");
+	eustall_store_run(
+		store,
+		"CREATE INDEX IF NOT EXISTS temp.launches_by_kernel ON kernel_launches (kernel_id)",
+		NULL);
+}
+
+const struct eustall_launch_overview_row *eustall_store_launch_overview(struct eustall_store *store)
+{
+	if (store->has_launch_overview)
+		return &store->launch_overview;
+	store->has_launch_overview = true;
+	keep_kernels(store);
+	eustall_store_fetch(
+		store, eustall_launch_overview_type(),
+		"SELECT (SELECT max(launches_known) FROM traces) AS are_known, EXISTS (SELECT 1 FROM launches WHERE stack NOT NULL) AS has_stacks,"
+		" EXISTS (SELECT 1 FROM launches JOIN call_stacks AS c ON c.id = stack WHERE range_name NOT NULL) AS has_ranges,"
+		" ifnull(sum(launches), 0) AS launches, count(*) AS kernels, count(*) - count(kernel_id) AS unsampled_kernels,"
+		" sum(timed_launches) AS timed_launches FROM kernel_launches",
+		NULL, &store->launch_overview);
+	return &store->launch_overview;
+}
+
+struct eustall_kernel_launch_row eustall_store_kernel_launches(struct eustall_store *store,
+							       int64_t kernel)
+{
+	struct eustall_kernel_launch_row row = eustall_kernel_launch_null();
+	if (eustall_store_launch_overview(store)->are_known)
+		eustall_store_fetch(
+			store, eustall_kernel_launch_type(),
+			"SELECT kernel_id, ifnull(launches, 0) AS launches, timed_launches, gpu_ns, o.samples FROM observed_samples AS o"
+			" LEFT JOIN kernel_launches USING (kernel_id) WHERE o.kernel_id = :kernel",
+			EUSTALL_WITH(.kernel = kernel), &row);
+	return row;
+}
+
+const struct eustall_kernel_launch_row *
+eustall_select_unsampled_kernels(struct eustall_store *store)
+{
+	keep_kernels(store);
+	return eustall_store_select(
+		store, eustall_kernel_launch_type(),
+		"SELECT name, short_name, launches, timed_launches, gpu_ns FROM kernel_launches WHERE kernel_id IS NULL"
+		" ORDER BY launches DESC, name",
+		NULL);
+}
+
+const struct eustall_kernel_launch_row *
+eustall_select_unlaunched_kernels(struct eustall_store *store)
+{
+	return eustall_store_select(
+		store, eustall_kernel_launch_type(),
+		"SELECT id AS kernel_id, name, short_name, sum(samples) AS samples FROM unlaunched_samples"
+		" JOIN kernels USING (identity) GROUP BY id ORDER BY sum(samples) DESC, name",
+		NULL);
+}
+
+const struct eustall_geometry_row *eustall_select_geometries(struct eustall_store *store,
+							     int64_t kernel)
+{
+	if (!eustall_store_launch_overview(store)->launches)
+		return NULL;
+	eustall_store_keep(store, "geometries");
+	eustall_store_run(
+		store,
+		"CREATE INDEX IF NOT EXISTS temp.geometries_by_kernel ON geometries (kernel_id)",
+		NULL);
+	return eustall_store_select(
+		store, eustall_geometry_type(),
+		"SELECT * FROM geometries WHERE kernel_id = :kernel ORDER BY 1.0 * launches * threads DESC, launches DESC,"
+		" size_x, size_y, size_z, count_x, count_y, count_z, local_memory_bytes",
+		EUSTALL_WITH(.kernel = kernel));
+}
+
+const struct eustall_launcher_row *eustall_select_launchers(struct eustall_store *store)
+{
+	return eustall_store_select(
+		store, eustall_launcher_type(),
+		"SELECT trace, pid, rank, pci_address, tile, sum(launches) AS launches FROM launches WHERE launches > 0"
+		" GROUP BY trace, pid, rank, pci_address, tile",
+		NULL);
+}
+
+static const struct eustall_caller_row *
+select_callers(struct eustall_store *store, const char *sql,
+	       const struct eustall_parameters_row *parameters)
+{
+	eustall_store_keep(store, "stack_totals");
+	eustall_store_run(
+		store,
+		"CREATE INDEX IF NOT EXISTS temp.stacks_by_kernel ON stack_totals (kernel_id)",
+		NULL);
+	return eustall_store_select(store, eustall_caller_type(), sql, parameters);
+}
+
+#define STACKS " FROM stack_totals LEFT JOIN call_stacks AS c ON c.id = stack"
+#define SITE "site_function, site_file, site_line"
+#define WHOLE_STACKS           \
+	"SELECT frames, " SITE \
+	", range_name, kernel_id, launches, samples, estimated, shared_by" STACKS
+
+/* A kernel's part is exact again where all of its stacks fall into one row. */
+#define RANKED_BY(columns, condition)                                                                                        \
+	"SELECT " columns                                                                                                    \
+	", kernel_id, (SELECT short_name FROM kernels WHERE id = kernel_id) AS short_kernel, kernels, launches, samples,"    \
+	" estimated FROM (SELECT " columns                                                                                   \
+	", first_value(kernel_id) OVER whole AS kernel_id, count(*) OVER whole AS kernels,"                                  \
+	" sum(launches) OVER whole AS launches, sum(samples) OVER whole AS samples, max(estimated) OVER whole AS estimated," \
+	" row_number() OVER whole AS position FROM (SELECT " columns                                                         \
+	", kernel_id, sum(launches) AS launches, sum(samples) AS samples,"                                                   \
+	" max(estimated) AND count(*) OVER (PARTITION BY kernel_id) > 1 AS estimated" STACKS                                 \
+		condition " GROUP BY " columns ", kernel_id)"                                                                \
+	" WINDOW whole AS (PARTITION BY " columns                                                                            \
+	" ORDER BY samples DESC, kernel_id ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING))"                       \
+	" WHERE position = 1 ORDER BY samples DESC, " columns " LIMIT :limit"
+
+const struct eustall_caller_row *eustall_select_call_stacks(struct eustall_store *store,
+							    int64_t limit)
+{
+	return select_callers(store,
+			      WHOLE_STACKS " ORDER BY samples DESC, frames, kernel_id LIMIT :limit",
+			      EUSTALL_WITH(.limit = limit));
+}
+
+const struct eustall_caller_row *eustall_select_kernel_stacks(struct eustall_store *store,
+							      int64_t kernel)
+{
+	return select_callers(
+		store, WHOLE_STACKS " WHERE kernel_id = :kernel ORDER BY samples DESC, frames",
+		EUSTALL_WITH(.kernel = kernel));
+}
+
+const struct eustall_caller_row *eustall_select_kernel_sites(struct eustall_store *store,
+							     int64_t kernel)
+{
+	if (!eustall_store_launch_overview(store)->has_stacks)
+		return NULL;
+	return select_callers(store, RANKED_BY(SITE, " WHERE kernel_id = :kernel"),
+			      EUSTALL_WITH(.kernel = kernel, .limit = EUSTALL_NO_LIMIT));
+}
+
+const struct eustall_caller_row *eustall_select_call_sites(struct eustall_store *store,
+							   int64_t limit)
+{
+	return select_callers(store, RANKED_BY(SITE, ""), EUSTALL_WITH(.limit = limit));
+}
+
+const struct eustall_caller_row *eustall_select_range_totals(struct eustall_store *store,
+							     int64_t limit)
+{
+	return select_callers(store, RANKED_BY("range_name", ""), EUSTALL_WITH(.limit = limit));
+}
+
+const struct eustall_named_launch_time_row *eustall_select_launch_times(struct eustall_store *store)
+{
+	return eustall_store_select(
+		store, eustall_named_launch_time_type(),
+		"SELECT t.trace, pid, rank, tile, k.id AS kernel_id, ifnull(k.short_name, n.short_name) AS name, size_x, size_y, size_z, count_x, count_y, count_z,"
+		" l.local_memory_bytes, " SITE
+		", start_ns, end_ns, t.launches, t.gpu_ns FROM launch_times AS t"
+		" LEFT JOIN launches AS l ON l.id = launch LEFT JOIN launched_kernels AS n ON n.id = l.kernel"
+		" LEFT JOIN kernels AS k USING (identity) LEFT JOIN call_stacks AS c ON c.id = stack"
+		" WHERE t.launches > 0 ORDER BY t.trace, start_ns, launch",
+		NULL);
+}
+
+const struct eustall_range_row *eustall_select_ranges(struct eustall_store *store)
+{
+	return eustall_store_select(store, eustall_range_type(),
+				    "SELECT * FROM ranges ORDER BY trace, start_ns, end_ns DESC",
+				    NULL);
+}

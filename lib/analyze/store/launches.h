@@ -1,0 +1,76 @@
+/* What a sealed store says about launches and their CPU stacks. */
+#pragma once
+
+#include "store/store.h"
+
+// clang-format off
+EUSTALL_ROW(launch_overview,
+	/* Whether any trace knows its launches, and whether any launch has a stack or a range. */
+	(bool, are_known) (bool, has_stacks) (bool, has_ranges)
+	(int64_t, launches) (int64_t, kernels) (int64_t, unsampled_kernels)
+	/* NULL without --gpu-time. */
+	(int64_t, timed_launches))
+
+/** `samples` are those of the traces whose launches are known. */
+EUSTALL_ROW(kernel_launch,
+	(int64_t, kernel_id) (const char *, name) (const char *, short_name) (int64_t, launches)
+	(int64_t, timed_launches) (int64_t, gpu_ns) (int64_t, samples))
+
+EUSTALL_ROW(geometry, (int64_t, kernel_id) EUSTALL_GEOMETRY_COLUMNS
+	(int64_t, launches) (int64_t, threads) (int64_t, resident_threads)
+	(int64_t, capacity_threads) (const char *, limited_by) (double, lane_share))
+
+/** A stack, a call site or a range, with its samples. The kernel is the busiest of `kernels`. */
+EUSTALL_ROW(caller, EUSTALL_CALL_STACK_COLUMNS
+	(int64_t, kernel_id) (const char *, short_kernel) (int64_t, kernels) (int64_t, launches)
+	(int64_t, samples) (bool, estimated) (const char *, shared_by))
+
+/** The launches of one process on one tile. */
+EUSTALL_ROW(launcher,
+	(int64_t, trace) (int64_t, pid) (const char *, rank) (const char *, pci_address)
+	(int64_t, tile) (int64_t, launches))
+
+EUSTALL_ROW(named_launch_time,
+	(int64_t, trace) (int64_t, pid) (const char *, rank) (int64_t, tile) (int64_t, kernel_id)
+	(const char *, name) EUSTALL_GEOMETRY_COLUMNS (const char *, site_function)
+	(const char *, site_file) (int64_t, site_line) (int64_t, start_ns) (int64_t, end_ns)
+	(int64_t, launches) (int64_t, gpu_ns))
+// clang-format on
+
+const struct eustall_launch_overview_row *
+eustall_store_launch_overview(struct eustall_store *store);
+
+/** Its `launches` is NULL if no trace with its samples knows them. */
+struct eustall_kernel_launch_row eustall_store_kernel_launches(struct eustall_store *store,
+							       int64_t kernel);
+/** Those that were launched and have no samples, the most launched first. */
+const struct eustall_kernel_launch_row *
+eustall_select_unsampled_kernels(struct eustall_store *store);
+/** Those whose samples came before any launch that was seen, with just those samples, the most
+ * first. */
+const struct eustall_kernel_launch_row *
+eustall_select_unlaunched_kernels(struct eustall_store *store);
+
+/** The one that most threads were launched in comes first. */
+const struct eustall_geometry_row *eustall_select_geometries(struct eustall_store *store,
+							     int64_t kernel);
+const struct eustall_launcher_row *eustall_select_launchers(struct eustall_store *store);
+
+/* These start with the most samples, and have a row without names for those that have none. */
+
+const struct eustall_caller_row *eustall_select_call_stacks(struct eustall_store *store,
+							    int64_t limit);
+const struct eustall_caller_row *eustall_select_kernel_stacks(struct eustall_store *store,
+							      int64_t kernel);
+const struct eustall_caller_row *eustall_select_kernel_sites(struct eustall_store *store,
+							     int64_t kernel);
+const struct eustall_caller_row *eustall_select_call_sites(struct eustall_store *store,
+							   int64_t limit);
+const struct eustall_caller_row *eustall_select_range_totals(struct eustall_store *store,
+							     int64_t limit);
+
+/* These are in the order of their traces and times. */
+
+const struct eustall_named_launch_time_row *
+eustall_select_launch_times(struct eustall_store *store);
+const struct eustall_range_row *eustall_select_ranges(struct eustall_store *store);

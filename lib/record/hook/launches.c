@@ -1,0 +1,185 @@
+#include "hook/launches.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "hook/table.h"
+
+/* The rest is for sites without geometry and stack, which keep each kernel's count exact. */
+#define MAX_DETAILED_SITES (EUSTALL_HOOK_MAX_SITES / 4 * 3)
+
+static struct {
+	pthread_mutex_t lock;
+	struct eustall_hook_table kernels;
+	struct eustall_hook_table devices;
+	/** The number of each struct eustall_hook_launch, or 0. */
+	struct eustall_hook_table sites;
+	uint32_t site_count;
+	uint32_t generation;
+	uint32_t failures;
+	struct eustall_launch_area *area;
+} state = { PTHREAD_MUTEX_INITIALIZER, .sites = { sizeof(uint32_t) } };
+
+void eustall_hook_lock(void)
+{
+	pthread_mutex_lock(&state.lock);
+}
+
+void eustall_hook_unlock(void)
+{
+	pthread_mutex_unlock(&state.lock);
+}
+
+static void after_fork_in_child(void)
+{
+	eustall_hook_table_abandon(&state.sites);
+	state.site_count = state.failures = 0;
+	state.area = NULL;
+	state.generation++;
+	eustall_hook_unlock();
+}
+
+uint32_t eustall_hook_generation(void)
+{
+	return state.generation;
+}
+
+static void watch_forks(void)
+{
+	pthread_atfork(eustall_hook_lock, eustall_hook_unlock, after_fork_in_child);
+}
+
+/* The sender's fork handlers come first, so that fork() takes the locks in the order used here. */
+bool eustall_hook_launches_start(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	return eustall_hook_is_recording() && eustall_hook_wants(EUSTALL_WISH_LAUNCHES) &&
+	       pthread_once(&once, watch_forks) == 0;
+}
+
+const struct eustall_hook_kernel *eustall_hook_kernel(const void *module, const char *name)
+{
+	size_t size = sizeof(struct eustall_hook_kernel) + strlen(name) + 1;
+	struct eustall_hook_kernel *kernel = malloc(size);
+	if (!kernel)
+		return NULL;
+	kernel->module_key = eustall_hook_module_key(module);
+	memcpy(kernel->name, name, strlen(name) + 1);
+	const struct eustall_hook_kernel *kept =
+		eustall_hook_table_add(&state.kernels, kernel, size);
+	free(kernel);
+	return kept;
+}
+
+const struct eustall_hook_device *eustall_hook_device(const struct eustall_hook_device *device)
+{
+	return eustall_hook_table_add(&state.devices, device, sizeof(*device));
+}
+
+static void report_once(enum eustall_hook_failure failure)
+{
+	if (!(state.failures & failure))
+		eustall_hook_report(failure);
+	state.failures |= failure;
+}
+
+static bool open_area(void)
+{
+	/* The innermost launcher first, as in job/rank.c. */
+	static const char *const variables[] = { "RANK", "PALS_RANKID", "OMPI_COMM_WORLD_RANK",
+						 "PMI_RANK", "SLURM_PROCID" };
+	if (state.area || !(state.area = eustall_hook_launch_area()))
+		return state.area;
+	for (size_t i = 0; !*state.area->rank && i < sizeof(variables) / sizeof(*variables); i++)
+		snprintf(state.area->rank, sizeof(state.area->rank), "%s",
+			 getenv(variables[i]) ?: "");
+	return true;
+}
+
+static uint32_t add_site(const struct eustall_hook_launch *key, uint32_t thread, int64_t time_ns)
+{
+	const struct eustall_hook_device *device =
+		key->device ?: &(struct eustall_hook_device){ 0 };
+	struct eustall_hook_message message = {
+		.kind = EUSTALL_HOOK_SITE,
+		.handle = state.site_count + 1,
+		.time_ns = time_ns,
+		.module_key = key->kernel ? key->kernel->module_key : 0,
+		.tile_mask = device->tile_mask,
+	};
+	memcpy(message.pci_address, device->pci_address, sizeof(message.pci_address));
+	struct eustall_hook_site site = { key->geometry, device->local_memory_bytes, key->stack,
+					  thread };
+	uint32_t *number =
+		open_area() ? eustall_hook_table_add(&state.sites, key, sizeof(*key)) : NULL;
+	if (!number || !eustall_hook_define(message, key->kernel ? key->kernel->name : "", &site,
+					    sizeof(site)))
+		return 0;
+	return *number = ++state.site_count;
+}
+
+static uint32_t find_site(const struct eustall_hook_launch *key, uint32_t thread, int64_t time_ns,
+			  uint32_t limit)
+{
+	const uint32_t *number = eustall_hook_table_find(&state.sites, key, sizeof(*key));
+	if (number && *number)
+		return *number;
+	return state.sites.count < limit ? add_site(key, thread, time_ns) : 0;
+}
+
+/* The lock makes this the only writer. */
+static void add(_Atomic uint64_t *sum, uint64_t more)
+{
+	atomic_store_explicit(sum, atomic_load_explicit(sum, memory_order_relaxed) + more,
+			      memory_order_release);
+}
+
+static bool log_event(struct eustall_hook_event event)
+{
+	uint64_t logged = state.area->logged;
+	if (logged - state.area->reusable >= EUSTALL_HOOK_LOG_ENTRIES)
+		return false;
+	state.area->log[logged % EUSTALL_HOOK_LOG_ENTRIES] = event;
+	add(&state.area->logged, 1);
+	return true;
+}
+
+uint32_t eustall_hook_count_launch(const struct eustall_hook_launch *launch, int64_t time_ns)
+{
+	uint32_t site = launch->kernel ? find_site(launch, 0, time_ns, MAX_DETAILED_SITES) : 0;
+	if (!site && launch->kernel) {
+		const struct eustall_hook_launch vague = { launch->kernel,
+							   launch->device,
+							   { .local_memory_bytes =
+								     EUSTALL_UNKNOWN_BYTES } };
+		if ((site = find_site(&vague, 0, time_ns, EUSTALL_HOOK_MAX_SITES)))
+			report_once(EUSTALL_HOOK_VAGUE_LAUNCHES);
+	}
+	if (!site)
+		report_once(EUSTALL_HOOK_LOST_LAUNCHES);
+	else if (!log_event((struct eustall_hook_event){ time_ns, 0, site, EUSTALL_HOOK_LAUNCHED }))
+		add(&state.area->sums[site].launches, 1);
+	return site;
+}
+
+void eustall_hook_count_gpu_time(uint32_t site, int64_t submitted_ns, int64_t duration_ns)
+{
+	if (log_event((struct eustall_hook_event){ submitted_ns, duration_ns, site,
+						   EUSTALL_HOOK_TIMED }))
+		return;
+	add(&state.area->sums[site].gpu_ns, duration_ns);
+	add(&state.area->sums[site].timed_launches, 1);
+}
+
+void eustall_hook_log_range(uint32_t stack, uint32_t thread, int64_t start_ns, int64_t end_ns)
+{
+	/* The thread only has to make the key differ. */
+	const struct eustall_hook_launch key = { .geometry.group_size = { thread },
+						 .stack = stack };
+	uint32_t site = find_site(&key, thread, start_ns, MAX_DETAILED_SITES);
+	if (site)
+		log_event((struct eustall_hook_event){ start_ns, end_ns - start_ns, site,
+						       EUSTALL_HOOK_RANGE });
+}

@@ -1,0 +1,43 @@
+/* Counts launches, whatever their API, in memory that the recorder reads. */
+#pragma once
+
+#include "hook/sender.h"
+
+/* These two are made once for each content, and last for ever. */
+struct eustall_hook_kernel {
+	uint64_t module_key;
+	char name[];
+};
+
+struct eustall_hook_device {
+	char pci_address[16];
+	uint32_t tile_mask;
+	uint32_t local_memory_bytes;
+};
+
+struct eustall_hook_launch {
+	/** Either may be NULL if unknown. */
+	const struct eustall_hook_kernel *kernel;
+	const struct eustall_hook_device *device;
+	struct eustall_geometry geometry;
+	/** From eustall_hook_stack_number(), or 0. */
+	uint32_t stack;
+};
+
+/** Call it outside any callback. Returns whether launches are to be observed. */
+bool eustall_hook_launches_start(void);
+
+/** The one lock for all that is known about launches. Never hold it across a call of the driver. */
+void eustall_hook_lock(void);
+void eustall_hook_unlock(void);
+
+/* These need the lock. */
+
+const struct eustall_hook_kernel *eustall_hook_kernel(const void *module, const char *name);
+const struct eustall_hook_device *eustall_hook_device(const struct eustall_hook_device *device);
+/** Returns its site, or 0 if it could not be counted. */
+uint32_t eustall_hook_count_launch(const struct eustall_hook_launch *launch, int64_t time_ns);
+void eustall_hook_count_gpu_time(uint32_t site, int64_t submitted_ns, int64_t duration_ns);
+void eustall_hook_log_range(uint32_t stack, uint32_t thread, int64_t start_ns, int64_t end_ns);
+/** Changes at each fork. Numbers from another generation mean nothing to the recorder. */
+uint32_t eustall_hook_generation(void);

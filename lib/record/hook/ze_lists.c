@@ -1,0 +1,422 @@
+#include "hook/ze_lists.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/macros.h"
+#include "hook/stack.h"
+#include "hook/table.h"
+
+#define HANDLE(index) EUSTALL_ZE_ARGUMENT(index, void *)
+#define NEW_HANDLE(index) (*EUSTALL_ZE_ARGUMENT(index, void **))
+/* The experimental and the final extension say yes differently. */
+#define QUERY_TRUE_EXP 0x7fff0000
+#define QUERY_TRUE 0x78000022
+
+struct kernel {
+	const struct eustall_hook_kernel *name;
+	uint32_t group_size[3];
+};
+
+struct commands {
+	struct command {
+		struct eustall_hook_launch launch;
+		/** By which a mutable list changes it, or 0. */
+		uint64_t id;
+	} * items;
+	size_t count, capacity;
+};
+
+/* A list or a graph. Handles are used again, so entries are cleared and never removed. */
+struct list {
+	struct commands commands;
+	const struct eustall_hook_device *device;
+	struct eustall_ze_timeable timeable;
+	bool is_regular;
+	bool is_capturing;
+	uint64_t next_command;
+	/** The graph that it captures into, if that was made beforehand. */
+	void *graph;
+};
+
+static struct {
+	struct eustall_hook_table kernels, lists;
+	_Atomic int capture_count;
+	/** A list that waits for a captured event joins a capture, which is taken to be this one.
+	 */
+	struct list *latest_capture;
+	int (*_Atomic is_capturing)(void *list);
+} state = { { sizeof(struct kernel) }, { sizeof(struct list) } };
+
+EUSTALL_ZE_CALLBACK(eustall_ze_note_time)
+{
+	*call_data = (void *)(intptr_t)eustall_now_ns(); // NOLINT(performance-no-int-to-ptr)
+}
+
+void eustall_ze_use_capture_query(int (*is_capturing)(void *list))
+{
+	state.is_capturing = is_capturing;
+}
+
+static bool is_captured(void *list)
+{
+	int (*query)(void *) = state.is_capturing ?: eustall_ze.is_capturing;
+	int answer = state.capture_count && query ? query(list) : 0;
+	return answer == QUERY_TRUE || answer == QUERY_TRUE_EXP;
+}
+
+/* These need the lock. */
+
+static struct list *find_list(const void *handle)
+{
+	return eustall_hook_find_handle(&state.lists, handle);
+}
+
+static void end_capture(struct list *list)
+{
+	state.capture_count -= list->is_capturing;
+	list->is_capturing = false;
+	if (state.latest_capture == list)
+		state.latest_capture = NULL;
+}
+
+static struct list *renew_list(const void *handle)
+{
+	struct list *list = eustall_hook_add_handle(&state.lists, handle);
+	if (list) {
+		end_capture(list);
+		free(list->commands.items);
+		*list = (struct list){ 0 };
+	}
+	return list;
+}
+
+static void keep(struct commands *commands, struct command command)
+{
+	if (commands->count == commands->capacity) {
+		size_t capacity = 2 * commands->capacity + 4;
+		struct command *items = reallocarray(commands->items, capacity, sizeof(*items));
+		if (!items) {
+			eustall_hook_report(EUSTALL_HOOK_LOST_LAUNCHES);
+			return;
+		}
+		*commands = (struct commands){ items, commands->count, capacity };
+	}
+	commands->items[commands->count++] = command;
+}
+
+static void copy_commands(struct list *target, const struct list *source)
+{
+	for (size_t i = 0; target && source && target != source && i < source->commands.count; i++)
+		keep(&target->commands, source->commands.items[i]);
+}
+
+/* Where a list's launches are kept, or NULL if they run at once. */
+static struct list *keeper_of(struct list *list, bool is_in_capture)
+{
+	if (list && (list->is_regular || list->is_capturing))
+		return list;
+	return is_in_capture ? state.latest_capture : NULL;
+}
+
+/* Where one call appended everything, as when a graph is finalized, its stack says nothing. */
+static void run(const struct list *list, uint32_t stack, int64_t time_ns)
+{
+	const struct commands *commands = &list->commands;
+	bool stacks_differ = false;
+	for (size_t i = 1; stack && i < commands->count; i++)
+		stacks_differ |= commands->items[i].launch.stack != commands->items[0].launch.stack;
+	for (size_t i = 0; i < commands->count; i++) {
+		struct eustall_hook_launch launch = commands->items[i].launch;
+		launch.stack = stacks_differ && !eustall_hook_generation() ? launch.stack : stack;
+		eustall_hook_count_launch(&launch, time_ns);
+	}
+}
+
+bool eustall_ze_is_timeable(void *handle, struct eustall_ze_timeable *ret)
+{
+	const struct list *list = find_list(handle);
+	if (list)
+		*ret = list->timeable;
+	return list && ret->context && !state.capture_count;
+}
+
+uint32_t eustall_ze_append(void *handle, void *kernel_handle, struct eustall_hook_launch *launch,
+			   int64_t time_ns)
+{
+	bool is_in_capture = is_captured(handle);
+	eustall_hook_lock();
+	struct list *list = find_list(handle), *keeper = keeper_of(list, is_in_capture);
+	struct kernel *kernel = eustall_hook_find_handle(&state.kernels, kernel_handle);
+	uint32_t *size = launch->geometry.group_size, site = 0;
+	if (kernel) {
+		launch->kernel = kernel->name;
+		/* A size that comes with a launch stays with the kernel. */
+		memcpy(size[0] ? kernel->group_size : size, size[0] ? size : kernel->group_size,
+		       sizeof(kernel->group_size));
+	}
+	launch->device = list ? list->device : NULL;
+	if (keeper) {
+		keep(&keeper->commands, (struct command){ *launch, keeper->next_command });
+		keeper->next_command = 0;
+	} else {
+		site = eustall_hook_count_launch(launch, time_ns);
+	}
+	eustall_hook_unlock();
+	return site;
+}
+
+/* Kernels */
+
+static EUSTALL_ZE_CALLBACK(after_kernel_create)
+{
+	if (result != 0)
+		return;
+	struct eustall_ze_kernel_properties properties = { EUSTALL_ZE_TYPE_KERNEL_PROPERTIES };
+	if (eustall_ze.get_kernel_properties)
+		eustall_ze.get_kernel_properties(NEW_HANDLE(2), &properties);
+	eustall_hook_lock();
+	struct kernel *kernel = eustall_hook_add_handle(&state.kernels, NEW_HANDLE(2));
+	if (kernel) {
+		kernel->name = eustall_hook_kernel(
+			HANDLE(0),
+			EUSTALL_ZE_ARGUMENT(1, const struct eustall_ze_kernel_desc *)->name);
+		memcpy(kernel->group_size, properties.required_group_size,
+		       sizeof(kernel->group_size));
+	}
+	eustall_hook_unlock();
+}
+
+static EUSTALL_ZE_CALLBACK(after_set_group_size)
+{
+	eustall_hook_lock();
+	struct kernel *kernel = eustall_hook_find_handle(&state.kernels, HANDLE(0));
+	for (int i = 0; kernel && result == 0 && i < 3; i++)
+		kernel->group_size[i] = EUSTALL_ZE_ARGUMENT(1 + i, uint32_t);
+	eustall_hook_unlock();
+}
+
+/* Lists */
+
+static void add_list(void **arguments, struct list new)
+{
+	struct eustall_hook_device device = eustall_ze_describe_device(HANDLE(1));
+	eustall_hook_lock();
+	struct list *list = renew_list(NEW_HANDLE(3));
+	new.device = eustall_hook_device(&device);
+	if (list)
+		*list = new;
+	eustall_hook_unlock();
+}
+
+static EUSTALL_ZE_CALLBACK(after_create)
+{
+	if (result == 0)
+		add_list(arguments, (struct list){ .is_regular = true });
+}
+
+static EUSTALL_ZE_CALLBACK(after_create_immediate)
+{
+	const struct eustall_ze_queue_desc *queue = HANDLE(2);
+	if (result != 0)
+		return;
+	bool is_timeable = queue->flags & EUSTALL_ZE_QUEUE_IN_ORDER &&
+			   queue->mode != EUSTALL_ZE_QUEUE_SYNCHRONOUS;
+	add_list(arguments,
+		 (struct list){ .timeable = { is_timeable ? HANDLE(0) : NULL, HANDLE(1) } });
+}
+
+static EUSTALL_ZE_CALLBACK(after_reset)
+{
+	eustall_hook_lock();
+	struct list *list = find_list(HANDLE(0));
+	if (list && result == 0)
+		list->commands.count = 0;
+	eustall_hook_unlock();
+}
+
+/* Before the call, because afterwards another thread may already have got the same handle. */
+static EUSTALL_ZE_CALLBACK(before_destroy)
+{
+	eustall_hook_lock();
+	renew_list(HANDLE(0));
+	eustall_hook_unlock();
+}
+
+static void add_copy(void *source_handle, void *handle)
+{
+	eustall_hook_lock();
+	struct list *list = renew_list(handle), *source = find_list(source_handle);
+	copy_commands(list, source);
+	if (list && source) {
+		list->is_regular = true;
+		list->device = source->device;
+	}
+	eustall_hook_unlock();
+}
+
+static EUSTALL_ZE_CALLBACK(after_clone)
+{
+	if (result == 0)
+		add_copy(HANDLE(0), NEW_HANDLE(1));
+}
+
+/* @param target A queue, or the list that they are appended to. */
+static void submit(void *target, bool is_list, void *const *handles, uint32_t count,
+		   void **call_data)
+{
+	uint32_t stack = eustall_hook_stack_number();
+	bool is_in_capture = is_list && is_captured(target);
+	eustall_hook_lock();
+	struct list *keeper = is_list ? keeper_of(find_list(target), is_in_capture) : NULL;
+	for (uint32_t i = 0; i < count; i++) {
+		const struct list *list = find_list(handles[i]);
+		if (keeper)
+			copy_commands(keeper, list);
+		else if (list)
+			run(list, stack, eustall_ze_noted_time(call_data));
+	}
+	eustall_hook_unlock();
+}
+
+static EUSTALL_ZE_CALLBACK(after_execute)
+{
+	if (result == 0)
+		submit(HANDLE(0), false, HANDLE(2), EUSTALL_ZE_ARGUMENT(1, uint32_t), call_data);
+}
+
+static EUSTALL_ZE_CALLBACK(after_append_lists)
+{
+	if (result == 0)
+		submit(HANDLE(0), true, HANDLE(2), EUSTALL_ZE_ARGUMENT(1, uint32_t), call_data);
+}
+
+/* Mutable lists. A command's id is kept plus 1, so that 0 is none. */
+
+static void note_next_command(void *handle, int result, const uint64_t *id)
+{
+	eustall_hook_lock();
+	struct list *list = find_list(handle);
+	if (list && result == 0)
+		list->next_command = *id + 1;
+	eustall_hook_unlock();
+}
+
+static EUSTALL_ZE_CALLBACK(after_next_command)
+{
+	note_next_command(HANDLE(0), result, HANDLE(2));
+}
+
+static EUSTALL_ZE_CALLBACK(after_next_command_with_kernels)
+{
+	note_next_command(HANDLE(0), result, HANDLE(4));
+}
+
+static void mutate(void *handle, uint64_t id, const void *kernel_handle)
+{
+	eustall_hook_lock();
+	struct list *list = find_list(handle);
+	const struct kernel *kernel = eustall_hook_find_handle(&state.kernels, kernel_handle);
+	for (size_t i = 0; list && i < list->commands.count; i++) {
+		struct eustall_hook_launch *launch = &list->commands.items[i].launch;
+		if (list->commands.items[i].id != id + 1)
+			continue;
+		launch->kernel = kernel ? kernel->name : launch->kernel;
+		launch->geometry =
+			(struct eustall_geometry){ .local_memory_bytes = EUSTALL_UNKNOWN_BYTES };
+	}
+	eustall_hook_unlock();
+}
+
+static EUSTALL_ZE_CALLBACK(after_update)
+{
+	for (const struct eustall_ze_mutation *change = HANDLE(1); result == 0 && change;
+	     change = change->next)
+		if (change->type == EUSTALL_ZE_TYPE_MUTABLE_GROUP_COUNT ||
+		    change->type == EUSTALL_ZE_TYPE_MUTABLE_GROUP_SIZE)
+			mutate(HANDLE(0), change->command, NULL);
+}
+
+static EUSTALL_ZE_CALLBACK(after_update_kernels)
+{
+	for (uint32_t i = 0; result == 0 && i < EUSTALL_ZE_ARGUMENT(1, uint32_t); i++)
+		mutate(HANDLE(0), EUSTALL_ZE_ARGUMENT(2, uint64_t *)[i],
+		       EUSTALL_ZE_ARGUMENT(3, void **)[i]);
+}
+
+/* Graphs */
+
+static void begin_capture(void *handle, void *graph)
+{
+	eustall_hook_lock();
+	struct list *list = find_list(handle);
+	if (list && !list->is_capturing) {
+		list->is_capturing = true;
+		list->graph = graph;
+		state.capture_count++;
+		state.latest_capture = list;
+	}
+	eustall_hook_unlock();
+}
+
+static EUSTALL_ZE_CALLBACK(after_begin_capture)
+{
+	if (result == 0)
+		begin_capture(HANDLE(0), NULL);
+}
+
+static EUSTALL_ZE_CALLBACK(after_begin_capture_into)
+{
+	if (result == 0)
+		begin_capture(HANDLE(0), HANDLE(1));
+}
+
+static EUSTALL_ZE_CALLBACK(after_end_capture)
+{
+	eustall_hook_lock();
+	struct list *list = find_list(HANDLE(0));
+	if (list && result == 0) {
+		copy_commands(renew_list(HANDLE(2) ? NEW_HANDLE(2) : list->graph), list);
+		list->commands.count = 0;
+		end_capture(list);
+	}
+	eustall_hook_unlock();
+}
+
+static EUSTALL_ZE_CALLBACK(after_instantiate)
+{
+	if (result == 0)
+		add_copy(HANDLE(0), NEW_HANDLE(2));
+}
+
+static EUSTALL_ZE_CALLBACK(after_append_graph)
+{
+	if (result == 0)
+		submit(HANDLE(0), true, arguments[1], 1, call_data);
+}
+
+const struct eustall_ze_call eustall_ze_list_calls[] = {
+	{ "KernelCreate", NULL, after_kernel_create },
+	{ "KernelSetGroupSize", NULL, after_set_group_size },
+	{ "CommandListCreate", NULL, after_create },
+	{ "CommandListCreateImmediate", NULL, after_create_immediate },
+	{ "CommandListCreateCloneExp", NULL, after_clone },
+	{ "CommandListReset", NULL, after_reset },
+	{ "CommandListDestroy", before_destroy },
+	{ "CommandQueueExecuteCommandLists", eustall_ze_note_time, after_execute },
+	{ "CommandListImmediateAppendCommandListsExp", eustall_ze_note_time, after_append_lists },
+	{ "CommandListImmediateAppendCommandListsWithParameters", eustall_ze_note_time,
+	  after_append_lists },
+	{ "CommandListGetNextCommandIdExp", NULL, after_next_command },
+	{ "CommandListGetNextCommandIdWithKernelsExp", NULL, after_next_command_with_kernels },
+	{ "CommandListUpdateMutableCommandsExp", NULL, after_update },
+	{ "CommandListUpdateMutableCommandKernelsExp", NULL, after_update_kernels },
+	{ "CommandListBeginGraphCaptureExt", NULL, after_begin_capture },
+	{ "CommandListBeginCaptureIntoGraphExt", NULL, after_begin_capture_into },
+	{ "CommandListEndGraphCaptureExt", NULL, after_end_capture },
+	{ "GraphInstantiateExt", NULL, after_instantiate },
+	{ "CommandListAppendGraphExt", eustall_ze_note_time, after_append_graph },
+	{ "GraphDestroyExt", before_destroy },
+	{ "ExecutableGraphDestroyExt", before_destroy },
+	{ 0 },
+};

@@ -1,0 +1,140 @@
+-- Launches, and the samples that go with them.
+
+-- Each kernel's samples in the traces whose launches are known.
+CREATE VIEW observed_samples AS
+SELECT l.kernel AS kernel_id, sum(samples) AS samples
+FROM samples AS s
+CROSS JOIN locations AS l ON l.id = s.location
+WHERE l.kernel IS NOT NULL AND s.stream IN (
+	SELECT s.id FROM streams AS s JOIN traces AS t ON t.id = s.trace WHERE launches_known
+)
+GROUP BY l.kernel;
+
+-- One row for each kernel that was launched. Without samples it has no kernel_id.
+CREATE VIEW kernel_launches AS
+SELECT n.id AS launched_kernel, k.id AS kernel_id, n.name, n.short_name, launches,
+	iif(is_timed, min(timed_launches, launches), NULL) AS timed_launches,
+	iif(timed_launches, gpu_ns, NULL) AS gpu_ns, ifnull(o.samples, 0) AS samples
+FROM (
+	SELECT kernel, sum(launches) AS launches, sum(timed_launches) AS timed_launches,
+		sum(gpu_ns) AS gpu_ns, max(launches_timed) AS is_timed
+	FROM launches AS l
+	JOIN traces AS t ON t.id = l.trace
+	GROUP BY kernel
+	HAVING sum(launches) > 0
+) AS l
+JOIN launched_kernels AS n ON n.id = l.kernel
+LEFT JOIN kernels AS k USING (identity)
+LEFT JOIN observed_samples AS o ON o.kernel_id = k.id;
+
+-- Each shape in which a sampled kernel was launched. `resident_threads` is the most that can be
+-- on the GPU at once, of its `capacity_threads`: an upper bound, and no measurement. `limited_by`
+-- is launch (it has no more), local_memory, registers, group_size, or NULL if it fills the GPU.
+CREATE VIEW geometries AS
+WITH gpus AS MATERIALIZED (
+	SELECT trace, pci_address, tile, xe_cores, eus,
+		pci_address = first_value(pci_address) OVER (PARTITION BY trace ORDER BY number) AS is_first
+	FROM streams
+	WHERE xe_cores > 0
+), shapes AS (
+	SELECT k.id AS kernel_id, size_x, size_y, size_z, count_x, count_y, count_z,
+		l.local_memory_bytes, device_local_memory_bytes, sum(launches) AS launches, simd_width,
+		(size_x * size_y * size_z + simd_width - 1) / simd_width AS group_threads,
+		k.threads_per_eu, k.max_threads_per_eu, (
+			SELECT sum(xe_cores) FROM gpus AS g
+			WHERE g.trace = l.trace AND ifnull(g.pci_address = l.pci_address, is_first)
+				AND ifnull(g.tile = l.tile, 1)
+		) AS xe_cores, (
+			SELECT max(eus / xe_cores) FROM gpus AS g
+			WHERE g.trace = l.trace AND ifnull(g.pci_address = l.pci_address, is_first)
+		) AS core_eus
+	FROM launches AS l
+	JOIN launched_kernels AS n ON n.id = l.kernel
+	JOIN kernels AS k USING (identity)
+	WHERE launches > 0
+	GROUP BY k.id, size_x, size_y, size_z, count_x, count_y, count_z, l.local_memory_bytes,
+		xe_cores
+), fits AS (
+	SELECT *, CAST(group_threads * count_x * count_y * count_z AS INTEGER) AS threads,
+		core_eus * threads_per_eu / group_threads AS groups_by_threads,
+		device_local_memory_bytes / nullif(local_memory_bytes, 0) AS groups_by_memory,
+		xe_cores * core_eus * max_threads_per_eu AS capacity_threads
+	FROM shapes
+), bounds AS (
+	SELECT *, xe_cores * group_threads *
+		max(1, min(groups_by_threads, ifnull(groups_by_memory, groups_by_threads))) AS room
+	FROM fits
+)
+SELECT kernel_id, size_x, size_y, size_z, count_x, count_y, count_z, local_memory_bytes, launches,
+	threads, min(ifnull(threads, room), room, capacity_threads) AS resident_threads, capacity_threads,
+	CASE
+		WHEN threads < room THEN 'launch'
+		WHEN room IS NULL OR room >= capacity_threads THEN NULL
+		WHEN groups_by_memory < groups_by_threads THEN 'local_memory'
+		WHEN threads_per_eu < max_threads_per_eu THEN 'registers'
+		ELSE 'group_size'
+	END AS limited_by,
+	1.0 * size_x * size_y * size_z / (group_threads * simd_width) AS lane_share
+FROM bounds;
+
+-- Each kernel's samples, divided among the stacks that launched it. The rows add up to the named
+-- samples; those without a known stack have a row whose stack is NULL. With several stacks the
+-- division is an estimate: by GPU time if each has some, else by threads, else by launches.
+CREATE VIEW stack_totals AS
+WITH stacks AS MATERIALIZED (
+	SELECT k.id AS kernel_id, stack, sum(launches) AS launches, sum(given_samples) AS given,
+		1.0 * sum(gpu_ns) * sum(launches) / nullif(sum(timed_launches), 0) AS gpu_time,
+		iif(count(size_x * count_x * simd_width) = count(*), total(1.0 * launches * count_x *
+			count_y * count_z * ((size_x * size_y * size_z + simd_width - 1) / simd_width)),
+			NULL) AS threads
+	FROM launches AS l
+	JOIN launched_kernels AS n ON n.id = l.kernel
+	JOIN kernels AS k USING (identity)
+	WHERE launches > 0 OR given_samples > 0
+	GROUP BY k.id, stack, given_samples IS NULL
+), chosen AS (
+	SELECT *, CASE
+		WHEN min(ifnull(gpu_time, 0)) OVER kernel > 0 THEN 'gpu_time'
+		WHEN min(ifnull(threads, 0)) OVER kernel > 0 THEN 'threads'
+		ELSE 'launches'
+	END AS shared_by
+	FROM stacks
+	WHERE given IS NULL
+	WINDOW kernel AS (PARTITION BY kernel_id)
+), weighed AS (
+	SELECT *, CASE shared_by
+		WHEN 'gpu_time' THEN gpu_time WHEN 'threads' THEN threads ELSE 1.0 * launches
+	END AS weight
+	FROM chosen
+), running AS (
+	-- Rounding the running total keeps the sum.
+	SELECT kernel_id, stack, launches, shared_by, frames,
+		iif(row_number() OVER so_far = count(*) OVER kernel, o.samples, min(o.samples, CAST(round(
+			o.samples * sum(weight) OVER so_far / sum(weight) OVER kernel) AS INTEGER))) AS reached
+	FROM weighed
+	JOIN observed_samples AS o USING (kernel_id)
+	LEFT JOIN call_stacks AS c ON c.id = stack
+	WINDOW kernel AS (PARTITION BY kernel_id), so_far AS (kernel ORDER BY frames)
+), shares AS MATERIALIZED (
+	SELECT kernel_id, stack, launches, shared_by,
+		reached - lag(reached, 1, 0) OVER (PARTITION BY kernel_id ORDER BY frames) AS samples
+	FROM running
+	UNION ALL
+	SELECT kernel_id, stack, NULL, 'iaprof', given FROM stacks WHERE given IS NOT NULL
+), counted AS (
+	SELECT kernel_id, stack, launches, samples,
+		iif(count(*) OVER (PARTITION BY kernel_id) > 1, shared_by, NULL) AS shared_by
+	FROM shares
+	UNION ALL
+	SELECT kernel_id, NULL, NULL, sum(samples), NULL FROM (
+		SELECT kernel_id, samples FROM kernel_totals WHERE kernel_id IS NOT NULL
+		UNION ALL
+		SELECT kernel_id, -samples FROM shares
+	)
+	GROUP BY kernel_id
+	HAVING sum(samples) > 0
+)
+SELECT kernel_id, stack, sum(launches) AS launches, sum(samples) AS samples,
+	max(shared_by) IS NOT NULL AS estimated, max(shared_by) AS shared_by
+FROM counted
+GROUP BY kernel_id, stack;
