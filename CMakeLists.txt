@@ -84,6 +84,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # For STRICT tables, which no symbol gives away.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libsqlite3-0 (>= 3.37)")
 # These hold libiga64, the disassembler, which is opened at run time.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libigc2 | libigc1 | intel-igc-core-2 | intel-igc-core")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libunwind8, libigc2 | libigc1 | intel-igc-core-2 | intel-igc-core")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "sqlite3")
 include(CPack)

@@ -13,7 +13,8 @@ foreach(source IN LISTS sources)
   add_custom_command(OUTPUT ${output}
     COMMAND sh -c "\"$0\" <\"$1\" >\"$2\"" ${EUSTALL_SCDOC} ${source} ${output}
     # groff turns hyphenation on again after examples, and would break names that people copy.
-    COMMAND sed -i "s/^\\.nh$/.nr HY 0\\n&/" ${output}
+    # It also goes back to justifying lines.
+    COMMAND sed -i "s/^\\.nh$/.nr HY 0\\n.ds AD l\\n&/" ${output}
     DEPENDS ${source}
     VERBATIM)
   list(APPEND pages ${output})

@@ -44,7 +44,7 @@ It answers four questions.
 	  and hangs, suspected resets, and work of the GPU that gave no records
 	- fewer than 1,000 samples, or streams of different rates
 	- the shares of samples that fit no code, fit several pieces, or fall inside
-	  an instruction
+	  an instruction, or in code that was not seen launched
 	- other processes on the GPU, a command or rank that failed, pauses
 	- throttling during 5% of a stream's samples, or under 80% of its top
 	  frequency during 20%
@@ -74,10 +74,10 @@ warning. It fills the width of a terminal, and is otherwise 100 columns wide.
 *-o*, *--output* _FILE_
 	Write a report to _FILE_ instead of standard output, which is *-*. May be
 	repeated. The extension, in any letter case, gives the format: _.txt_, _.json_,
-	_.csv_, _.html_ or _.htm_, _.folded_, and _.trace.json_ or _.perfetto_. A file
+	_.csv_, _.html_ or _.htm_, _.folded_, _.pprof_ or _.pb.gz_, and _.trace.json_ or _.perfetto_. A file
 	appears only once it is whole. *eustall*(1) says what may be replaced.
 
-*--format* text|json|csv|html|folded|trace-event
+*--format* text|json|csv|html|folded|pprof|trace-event
 	The format; the default is text. With several *-o*, it is for those whose name
 	does not tell. The HTML report is described below, and the others in
 	*eustall-report*(5).
@@ -89,9 +89,17 @@ warning. It fills the width of a terminal, and is otherwise 100 columns wide.
 	Replace an existing database. Old reports are replaced without it, but not a
 	trace, a database or another tool's profile. An input never is.
 
-*--by* kernel|function|line|ip
+*--by* kernel|function|line|ip|stack|range
 	What to rank; the default is ip, the instruction's address. Inlined code counts
-	for its innermost function and line.
+	for its innermost function and line. *kernel* also lists the launches, with
+	the kernels that were launched and never sampled. *stack* ranks the calls in your
+	program that launch kernels, and *range* the ITT ranges around them; both need
+	*record -g*. A kernel's samples are exact for its only stack. Among several they
+	are shared by GPU time, or else by the threads launched, and marked with *~*.
+
+*--all-frames*
+	Keep the frames of the runtime, of the C library and of the Python interpreter
+	in CPU stacks.
 
 *--top* _N_
 	List the first _N_ of each ranking. Without it, text lists what fits, and JSON

@@ -100,6 +100,13 @@ The first six each add up to all samples.
 *notices*
 	text. Each hint and caveat that reports show.
 
+*kernel_launches*, *geometries*
+	Each kernel's launches and GPU time, and each shape in which it was launched with
+	the threads that it can keep on the GPU.
+
+*stack_totals*
+	Each kernel's samples, divided among the CPU stacks that launched it.
+
 *stacks*
 	Each location as the frames of a flame graph.
 
@@ -107,94 +114,10 @@ The others are steps towards these.
 
 # TABLES
 
-*recordings*
-	id, identity. One run on one host; the pieces of a split run share it.
-
-*traces*
-	One input: id, recording, piece, path, tool, host, kernel_release, note,
-	started_unix_ns, start_ns, end_ns, complete, loss_known, exit_status, filter.
-	Where loss_known is 0, having no windows does not mean that nothing was lost.
-	Parts of one trace that were saved with different *--time* have a row each.
-
-*arguments*
-	trace, position, text. The recorded command.
-
-*streams*
-	One GT in one trace: id, trace, number, device_name, pci_id, pci_address,
-	driver, gt, tile, layout, rate_cycles, reference_clock_hz; records,
-	excluded_records, replayed_records, suspect_records, counted_suspect_records;
-	busy_without_records_ns; failure, failed_ns; resets, engine_resets,
-	full_resets, hangs; max_slices, max_subslices, max_eus, subslice_stride,
-	eu_stride, slices_enabled_mask, xe_cores, eus, threads_per_eu; dispersion, the
-	variance of a count over the count, as the sizes of the records give it.
-
-*topology_slices*
-	stream, slice, enabled, subslices_enabled_mask.
-
-*topology_subslices*
-	stream, slice, subslice, enabled, eus_enabled_mask, eus. Fused-off units have
-	rows too.
-
-*samples*
-	location, stream, counts.
-
-*timeline*
-	stream, start_ns, end_ns, kernel, counts, by arrival time. Unless *--slice* sets
-	it, the width is the smallest of 10, 20, 50, 100 ms and so on that gives at most
-	200 slices. The kernel is NULL for bare addresses. Where a trace would have more
-	than 4 million rows, its least sampled kernels count as NULL too.
-
-*slice_samples*
-	stream, start_ns, end_ns, location, counts. Filled only by *--slice*.
-
-*xe_core_samples*
-	stream, xe_core, samples, overflows. Only from the out-of-tree i915 driver.
-
-*windows*
-	stream, cause, start_ns, end_ns, inferred. Where data was lost. The cause is
-	overflow, reset, suspect, restart, backlog, damage or truncation; a truncation
-	has no end.
-
-*events*
-	trace, stream, kind, start_ns, end_ns, value, text. The kind is hang, pause,
-	interval (value: ns), frequency (value: MHz; text: throttle reasons),
-	other_client (value: pid; text: name) or rank_exit (value: status; text: rank).
-
-*locations*
-	id, kind, kernel, offset, recording, address. For code, the address is the
-	lowest at which it was sampled.
-
-*candidates*
-	trace, identity, name, short_name, address, size_bytes, samples,
-	concurrent_samples. The code that ambiguous samples fit.
-
-*kernels*
-	id, identity, has_code, symbol, name, short_name, size_bytes, simd_width,
-	registers, spill_bytes, local_memory_bytes, threads_per_eu, max_threads_per_eu.
-	Kernels from other tools have no code, and are the same if their names are.
-
-*instructions*
-	kernel, offset, size_bytes, text, function, file, line. The innermost position.
-
-*inlined_calls*
-	kernel, offset, depth, function, file, line. The calls outside it, from depth 1.
-
-*waits*
-	kernel, offset, reason, cause_offset. What an instruction may be waiting for.
-
-*functions*
-	id, name, short_name.
-
-*files*
-	id, path, digest, text. There is text only after *record --embed-source*.
-
-*owned_notices*
-	text, kind, trace, kernel, detail. Reports word a notice from its kind and detail.
-	It is dropped when the trace or the kernel's listing that it is about is replaced
-	by a better one.
-
-*unreadable_inputs*
-	path, error.
+_tables.sql_ says what each table and column holds. Unless *--slice* sets it, the width of a slice in *timeline* is the smallest of 10, 20, 50,
+100 ms and so on that gives at most 200 slices. Where a trace would have more than 4 million
+rows there, its least sampled kernels count as NULL. Only the out-of-tree i915 driver fills
+*xe_core_samples*.
 
 # EXAMPLES
 

@@ -31,7 +31,7 @@ A counter that a file lacks is unknown too, not zero.
 |  unitrace
 :  kernel and offset
 :  since late 2026
-:  leaves out samples outside known kernels
+:  has only known kernels
 |  intel_monitor
 :  address
 :  no
@@ -39,7 +39,7 @@ A counter that a file lacks is unknown too, not zero.
 |  iaprof
 :  kernel and offset
 :  file and mnemonic
-:  counts are not scaled up
+:  keeps 1 record in 100
 
 # UNITRACE
 
@@ -94,7 +94,7 @@ From Mesa's *intel_monitor -e*: the columns *offset*, ten that end in *\_count*,
 # IAPROF
 
 The tab-separated lines of releases since March 2026. All intervals are summed. A
-kernel without a symbol gives bare addresses. The output of earlier releases has the
+kernel without a symbol gives bare addresses. Named kernels keep their CPU stacks. The output of earlier releases has the
 same number of fields with other meanings, and is an error.
 
 By default iaprof keeps 1 record in 100, and the file does not say so. Its shares are

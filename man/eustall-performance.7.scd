@@ -195,6 +195,28 @@ At 2,100 MB/s the rings fill in 16 ms, so any pause of that length drops records
 runs have no drop. On an idle GPU of one tile, recording takes 0.7% of a core, mostly
 for waking up. Further tiles add to that.
 
+# LAUNCHES
+
+*tests/runtime/run.sh --cost* appends launches to an immediate list of Intel's Level Zero
+driver, in its mode without a GPU, from a stack of 40 frames.
+
+[[ *Recording*
+:] *Nanoseconds a launch*
+:] *Added*
+:] *Ratio*
+|  none
+:  1,584
+:  0
+:  1.00
+|  default
+:  1,822
+:  238
+:  1.15
+|  with -g
+:  2,334
+:  750
+:  1.47
+
 # SEE ALSO
 
 *eustall*(1), *eustall-record*(1), *eustall-trace*(5)

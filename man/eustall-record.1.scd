@@ -73,8 +73,17 @@ _T_ is a number with *ms*, *s*, *m* or *h*. A bare number means seconds.
 	ends the recording at the first loss of any cause and keeps the trace;
 	_COMMAND_ gets SIGTERM, and SIGKILL 3 s later.
 
+*-g*, *--call-graph*
+	Also keep the CPU stack of each launch, with its Python frames and ITT ranges.
+
+*--gpu-time*
+	Also time the launches that can be timed safely.
+
+*--no-launches*
+	Do not observe launches.
+
 *--no-symbols*
-	Do not capture GPU code, and leave the environment of _COMMAND_ as it is.
+	Do not capture GPU code or launches, and leave the environment of _COMMAND_ as it is.
 
 *--embed-source*
 	Put the source files that the kernels' debug information names into the
@@ -204,6 +213,39 @@ the process that loaded the module.
 For an OpenCL program made from a string, the string is embedded. The compiler
 calls such programs _1_, _2_ and so on, so those of different processes can clash,
 and then neither is shown. The build option *-s* _FILE_ gives a program a name.
+
+# LAUNCHES
+
+The hook sees each launch on Level Zero and OpenCL: its kernel, process, rank and tile,
+the size and number of its work-groups, and its local memory. A command list or graph
+counts each time that it runs. An indirect launch has no number of groups, because that
+is in GPU memory. Nothing changes on the GPU, and the hook never waits.
+
+The counts are exact. The first 65,536 launches of a process, in each piece of a trace,
+keep their own time of submission, and later ones are summed over stretches of time. A
+process can have 196,608 different combinations of kernel, geometry and stack. Further
+launches still count for their kernel, and the report says that they lack detail.
+
+## CPU stacks
+
+With *-g*, each launch has its stack. Native frames need no frame pointers, and are
+unwound with _libunwind.so.8_ if that is installed, which is several times as fast as the
+C library. They get their names and lines on the capture node, so the trace stands alone.
+The frames of Python 3.9 to 3.14 stand in their place among them, and are read without the
+GIL. Another Python gives native frames and a notice. The launches of a list or graph have
+the stack that runs it, unless they were appended from different places.
+
+*-g* also sets INTEL_LIBITTNOTIFY64, so that a launch has the ITT ranges that are open in
+its thread. PyTorch opens one for each operator within
+*torch.autograd.profiler.emit_itt()*, if it was built with ITT.
+
+## GPU time
+
+*--gpu-time* puts a timestamp command before and after a launch, and collects the results
+later without waiting. It never touches the program's events or pools. That is safe only
+on Level Zero's immediate lists that are in order and asynchronous, which an in-order SYCL
+queue and PyTorch use. Other lists, graphs and OpenCL are counted but not timed, and
+reports give the share that was timed.
 
 # PARALLEL JOBS
 

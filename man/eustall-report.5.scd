@@ -2,7 +2,7 @@ eustall-report(5)
 
 # NAME
 
-eustall-report - the JSON, CSV, folded and trace-event reports
+eustall-report - the JSON, CSV, folded, pprof and trace-event reports
 
 # DESCRIPTION
 
@@ -70,8 +70,8 @@ full and start with the largest; *--top* cuts each of them.
 	The statements of the text report: *text*, *severity* (good, note or warning)
 	and *topic*: loss, lossy_hosts, lossy_streams, advice, excluded, incomplete,
 	pieces, unreadable, failure, reset, suspect, busy, restart, samples, rates,
-	unknown, ambiguous, misaligned, other_processes, exit_status, failed_ranks,
-	throttling, frequency, pause, imbalance, xe_core_overflow or outliers.
+	unknown, ambiguous, misaligned, unlaunched, other_processes, exit_status,
+	failed_ranks, throttling, frequency, pause, imbalance, xe_core_overflow or outliers.
 
 *findings*
 	Up to five: *kind*, *statement*, *evidence*, *cure*, *samples*, and where to
@@ -83,6 +83,29 @@ full and start with the largest; *--top* cuts each of them.
 	*simd_width*, *registers*, *spill_bytes*, *local_memory_bytes*, *threads_per_eu*
 	(what the registers leave) and *max_threads_per_eu*. Different code can have
 	one name. They add up to the named samples.
+
+	A kernel also has its *launches*, *samples_per_launch*, the *timed_launches* among
+	them with their *gpu_time_s*, and its *geometries*. Each of those has *group_size*,
+	*group_count*, *local_memory_bytes*, *threads* and *launches*; *resident_threads*,
+	the most that can be on the GPU at once, of its *capacity_threads*; *limited_by*
+	(launch, local_memory, registers, group_size, or null if it can fill the GPU); and
+	*lane_share*, the part of the SIMD lanes that have a work-item.
+
+*unsampled_kernels*
+	Those that were launched but have no samples: *name*, *short_name*, *launches*,
+	*timed_launches*, *gpu_time_s*.
+
+*processes*
+	Who launched where: *trace*, *pid*, *rank*, *pci_address*, *tile*, *launches*.
+
+*stacks*
+	After *record -g*, each kernel's CPU stacks: *frames* (outermost first), *kernel_id*,
+	*launches*, *samples*, the innermost ITT *range*, and the *function*, *file* and *line*
+	of the innermost call in your own code. The samples are *estimated* if the kernel has
+	several stacks, and *shared_by* then says by what: gpu_time, threads or launches.
+
+*ranges*
+	Only with *--by range*: *name*, *launches*, *samples*, *estimated*.
 
 *functions*, *lines*
 	Only with *--by function* or *--by line*: *kernel_id*, *kernel*, counts, and
@@ -159,6 +182,9 @@ empty field is unknown.
 |  kernel
 :  kind, kernel, simd_width, registers, spill_bytes, local_memory_bytes, threads_per_eu
 
+*--by stack* gives function, file and line, and *--by range* the range. In place of the
+reasons, both have launches and estimated.
+
 With several recordings, *origin* says whose a bare address is: the host, and the file
 where that is not enough.
 
@@ -167,8 +193,8 @@ apostrophe there. Control characters become U+FFFD.
 
 # FOLDED STACKS
 
-For _flamegraph.pl_ and speedscope: a line for each stack, with the kernel, the
-functions from the outermost inwards, the source line (or else the offset) and the
+For _flamegraph.pl_ and speedscope: a line for each stack, with the CPU frames of the
+launch if they are known, the kernel, the functions from the outermost inwards, the source line (or else the offset) and the
 reason.
 
 ```
@@ -184,6 +210,12 @@ characters U+FFFD.
 Neither CSV nor folded stacks have room for drop windows, failed streams, missing
 pieces or hints, so *eustall analyze* tells of those on standard error.
 
+# PPROF
+
+A compressed profile for *go tool pprof* and the viewers that read its format. It has the
+stacks of the folded format, with the reason also as the label *reason*, so
+*-tagfocus=reason=sbid* shows one reason.
+
 # TRACE EVENTS
 
 Trace Event JSON, for Perfetto. Each stream is a process, with its id plus 1 as the
@@ -192,6 +224,10 @@ a time slice (see *--slice*); a counter for the frequency; and a track of slices
 each cause of drop windows, for pauses and for hangs. Every trace starts at time 0.
 A stream without times is shown as one slice of a second, and its name says so.
 The name also says why a stream failed.
+
+A further track of each stream names the busiest kernel of each time slice. Each process
+that launched kernels has tracks for its launches, at their times of submission, and for
+the first ITT ranges that held one.
 
 # EXAMPLES
 

@@ -95,6 +95,10 @@ of all. Samples in unknown code count as one kernel. Shares are of the kernel.
 :  the compiler reports spills
 |  registers
 :  the register count halves the threads, and 10% are stalls
+|  occupancy
+:  its commonest launch can fill at most half of the GPU
+|  lanes
+:  its work-groups leave a quarter of the SIMD lanes idle
 
 They are ranked by their samples. The counts cannot say what spills or lost threads
 cost, so those two rank as 15% of their kernel.

@@ -105,7 +105,15 @@ event kinds that they do not know, and refuse a higher version.
 :  a RUN queried again at the end; its time is the end of the recording
 |  9
 :  listing
-:  a LISTING of one kernel; not in version 1
+:  a LISTING of one kernel
+|  10
+:  sites
+:  DEFINITION entries, back to back
+|  11
+:  launches
+:  LAUNCHES, back to back
+
+Types 9 to 11 are not in version 1.
 
 # RUN
 
@@ -273,11 +281,12 @@ u32 id;  u32 id of the module;  u32 pid;  i64 time
 string  PCI address of the GPU
 u32     number of addresses, then each as a u64
 u32     tiles: bit n is set if the code can run on tile n, or 0 for any
+u64     key, by which launches name the module, or 0
 ```
 
 The addresses are those of the module's sections whose names start with ".text.",
 in section order. They override the ones in the stored ELF. A load without a PCI
-address applies to every GPU. Version 1 has no tiles. See *eustall-symbols*(7).
+address applies to every GPU. Version 1 has no tiles and no key. See *eustall-symbols*(7).
 
 # LISTING
 
@@ -287,6 +296,49 @@ string  the text of each instruction, in order, leaving out padding
 ```
 
 The key in the chunk's header is the number that the digest's first 8 digits spell.
+
+# DEFINITION
+
+```
+u32 kind;  u32 process;  u32 number;  string text
+```
+
+Each process numbers its own frames, stacks and sites from 1. A piece of a split run has
+all the definitions that it needs. The kinds are:
+
+*1*, *2*
+	Launches were observed, and timed if the number is 1; and some launches are missing.
+
+*3*
+	A frame. Its text is *n* with a file and the hexadecimal offset of the call in it,
+	*p* with a Python function, file and line, or *r* with the name of a range. Tabs
+	separate the parts.
+
+*4*
+	The names of the native frame with this text. A string follows with a line for each
+	function, innermost first: its symbol, file and line, separated by tabs.
+
+*5*
+	A stack. The numbers of its frames follow, innermost first, each as a u32.
+
+*6*
+	A site, which is all that some launches have in common. Its text is the kernel's
+	symbol, or is empty for a range. In what follows, 0 or an empty string is unknown.
+
+```
+u64 key of the module;  i64 time of the first launch
+string rank;  string PCI address
+u32 pid;  u32 thread;  u32 tiles;  u32 stack
+u32 most local memory of a group;  u32 local memory of a group
+3 u32 work-items of a group;  3 u32 groups
+```
+
+# LAUNCHES
+
+```
+u32 process;  u32 site;  i64 start;  i64 end, less start
+u32 launches;  u32 launches whose time became known;  u64 that time
+```
 
 # DAMAGE
 

@@ -109,6 +109,8 @@ Input past a limit is refused, with a message that names it.
 :  1 GiB
 |  kernels of a trace, once for each load
 :  8,388,608
+|  launches that differ in more than their time
+:  8,388,608
 |  distinct addresses of an input
 :  4,194,304
 |  time slices of a trace

@@ -1,5 +1,6 @@
 """Running the built binary, and where things are."""
 
+import ctypes.util
 import json
 import os
 import subprocess
@@ -46,3 +47,8 @@ def shared_data(name):
     if not folder:
         pytest.skip("EUSTALL_SHARED_DATA is not set")
     return Path(folder) / name
+
+
+needs_disassembler = pytest.mark.skipif(
+    not ctypes.util.find_library("iga64"), reason="libiga64 is not installed"
+)

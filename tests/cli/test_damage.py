@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import tracefile
-from harness import eustall, report
+from harness import SANITIZERS, eustall, report
 from simulator import Simulator
 from tracefile import BLOCK, RUN, Trace, record
 
@@ -30,6 +30,11 @@ def small_trace():
     blocks = [chunk for chunk in chunks if chunk.type == BLOCK]
     assert len(blocks) >= 2 and sum(map(samples_in, blocks)) == sim.truth().delivered.samples
     return data, chunks, blocks
+
+
+def places(data):
+    """Every byte, except under a sanitizer, where a process is slow to start."""
+    return range(0, len(data), 7 if SANITIZERS else 1)
 
 
 def analyze_each(variants):
@@ -53,8 +58,8 @@ def covers(windows, cause, block):
 
 def test_a_cut_at_any_byte_keeps_everything_before_it(small_trace):
     data, chunks, blocks = small_trace
-    results = analyze_each(data[:size] for size in range(len(data)))
-    for size, (status, result, message) in enumerate(results):
+    results = analyze_each(data[:size] for size in places(data))
+    for size, (status, result, message) in zip(places(data), results):
         if size < chunks[0].end:
             assert status == 1 and message, size
             continue
@@ -71,9 +76,9 @@ def test_a_flipped_bit_at_any_byte_costs_only_its_chunk(small_trace):
     dice = random.Random(1)
     results = analyze_each(
         data[:at] + bytes([data[at] ^ 1 << dice.randrange(8)]) + data[at + 1 :]
-        for at in range(len(data))
+        for at in places(data)
     )
-    for at, (status, result, message) in enumerate(results):
+    for at, (status, result, message) in zip(places(data), results):
         if at < len(tracefile.MAGIC):
             assert status == 1 and message, at
             continue

@@ -139,6 +139,9 @@ def test_counters_fall_to_zero_in_silence_and_windows_are_slices():
     assert slices == [
         ("reset (inferred)", "drop_window", 405000, 11000),
         ("pause", "event", 700000, 100000),
+        ("gemm", "kernel", 0, 100000),
+        ("gemm", "kernel", 100000, 100000),
+        ("scale", "kernel", 500000, 100000),
     ]
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 import gpu_code
-from harness import report
+from harness import report, needs_disassembler
 from reports import flowed, gemm, plain, text_report
 from tracefile import Trace, record
 
@@ -32,6 +32,7 @@ def test_a_wait_is_blamed_on_its_load():
     assert "coalesce" in finding["cure"]
 
 
+@needs_disassembler
 def test_real_code_gives_the_known_cause():
     elf = gpu_code.generated(7)
     trace = Trace(layout="pvc")

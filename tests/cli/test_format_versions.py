@@ -8,7 +8,7 @@ from collections import Counter
 
 import pytest
 
-from harness import DATA, SOURCE, eustall, report
+from harness import DATA, SOURCE, eustall, report, needs_disassembler
 
 FILE_NUMBERS = [("files", "id"), ("instructions", "file"), ("inlined_calls", "file")]
 
@@ -31,6 +31,7 @@ def assert_holds(actual, expected, where="report"):
 
 
 @pytest.mark.parametrize("inputs", [["run.eustall", "--slice", "200ms"], ["run.db"]])
+@needs_disassembler
 def test_the_report_still_holds(pinned, inputs):
     assert_holds(report(*inputs, cwd=pinned), json.loads((pinned / "report.json").read_text()))
 

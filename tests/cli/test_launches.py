@@ -226,7 +226,7 @@ def test_samples_are_shared_among_stacks_with_their_total_kept():
     ranking = eustall("analyze", "t.eustall", "--by", "stack").stdout
     assert "launch (level_zero.c:" in ranking and "~" not in ranking
     everything = report("t.eustall", "--all-frames")["stacks"][0]["frames"]
-    assert any("zeCommandListAppendLaunchKernel" in frame for frame in everything)
+    assert everything[0] == "_start" and "libze_tracing_layer" in " ".join(everything)
 
 
 def test_one_stack_is_exact_and_the_trace_stands_alone():

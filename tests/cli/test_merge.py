@@ -6,7 +6,7 @@ from pathlib import Path
 
 import gpu_code
 from database import Database
-from harness import BUILD, DATA, eustall, report
+from harness import BUILD, DATA, eustall, report, needs_disassembler
 from tracefile import Trace, record
 
 ELF = (DATA / "gpu-code/pvc/loaded.elf").read_bytes()
@@ -180,6 +180,7 @@ def test_a_file_that_was_missing_is_forgotten_once_it_has_been_read():
         assert report(*inputs)["unreadable_inputs"] == []
 
 
+@needs_disassembler
 def test_the_best_listing_of_a_kernel_wins_in_either_order():
     first, second = save_nodes(2)
     Path("libiga64.so.1").symlink_to(BUILD / "libeustall-hook.so")

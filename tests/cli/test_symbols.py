@@ -13,7 +13,7 @@ import gpu_code
 import pytest
 from faults import Fault
 from gpu_code import FIXTURES, fixture
-from harness import eustall, report
+from harness import eustall, report, needs_disassembler
 from tracefile import Trace, record
 
 LOADED = sorted(path.parent.name for path in FIXTURES.glob("*/loaded.elf"))
@@ -216,6 +216,7 @@ def test_an_older_compilers_large_register_file_halves_the_threads():
     assert resources(large, "gemm_naive", 0x10000) == (32, 256, 0, 0, 4, 8)
 
 
+@needs_disassembler
 def test_libiga64_and_the_compilers_dump_agree(no_iga):
     decoded = analyze(fixture("pvc"))
     dumped = analyze(fixture("pvc"), "--asm-dir", FIXTURES / "pvc", env=no_iga)
@@ -256,6 +257,7 @@ def test_a_disassembler_that_never_returns_is_given_up(iga):
     assert analysis.texts("generated") == [None] * 10
 
 
+@needs_disassembler
 def test_garbage_code_costs_only_its_own_text():
     generator = random.Random(1)
     arguments, addresses = [], []
@@ -288,6 +290,7 @@ def test_broken_and_foreign_modules_in_a_trace_cost_only_their_own_names():
 
 
 @pytest.mark.parametrize("section", [".debug_info", ".debug_abbrev", ".debug_line"])
+@needs_disassembler
 def test_broken_dwarf_costs_only_the_lines(section):
     elf = bytearray(fixture("pvc"))
     _, header = gpu_code.section_headers(elf)[section]
@@ -321,6 +324,7 @@ def test_a_mangled_kernel_is_demangled_and_shortened():
     assert short.startswith("main::lambda1::MatMul#")
 
 
+@needs_disassembler
 def test_a_kernel_of_100000_instructions_gets_all_lines_and_causes():
     analysis = analyze(gpu_code.generated(100_000))
     assert [row[3] for row in analysis.listing("generated").values()] == list(range(1, 100_001))

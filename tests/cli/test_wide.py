@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import eustall, report
+from harness import eustall, report, needs_disassembler
 from tracefile import Trace, record
 from wide import address, load_kernels, sbid, wide_trace
 
@@ -64,6 +64,7 @@ def test_the_busiest_address_is_found_in_a_kernel_that_is_not_among_the_busiest(
     assert re.search(r"By address.*\n.*\n.* 99 .* kernel_299 +\+0x40 +generated.cl:5 +add", text)
 
 
+@needs_disassembler
 def test_json_has_every_kernel_and_place():
     trace = wide_trace("t.eustall", 300, 100)
     result = report(trace)

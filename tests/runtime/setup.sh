@@ -1,5 +1,5 @@
 #!/bin/bash
-# Fetches today's Intel runtime, the SYCL compiler, OpenVINO, Pythons and PyTorch, and prints their folder.
+# Fetches today's Intel runtime, the SYCL compiler, OpenVINO, Pythons and ITT, and prints their folder.
 # What is already there is kept; remove the folder to get newer versions.
 #
 #   EUSTALL_RUNTIME_DIR  the folder (default: eustall-runtime in the user's cache)
@@ -48,7 +48,8 @@ once openvino make_environment openvino libopenvino-intel-gpu-plugin libopenvino
 for version in 3.9 3.10 3.11 3.12 3.13 3.14; do
 	once "python$version" make_environment "python$version" "python=$version"
 done
-once pytorch make_environment pytorch pytorch-cpu
+# PyTorch of conda-forge is built without ITT, so the ranges come from the library that it would link.
+once itt make_environment itt ittapi-static
 
 system=$stack/sid/usr/lib/x86_64-linux-gnu
 mkdir -p "$stack/vendors" "$stack/iga"

@@ -1,4 +1,4 @@
-"""Launches and their stacks on today's runtime, from SYCL, Python and PyTorch."""
+"""Launches and their stacks on today's runtime, from SYCL, Python and ITT."""
 
 import json
 from pathlib import Path
@@ -8,7 +8,7 @@ import pytest
 import programs
 from gpu_code import FIXTURES
 from harness import eustall, report
-from stack import FEED, STACK, SYCL, launcher, record, sycl
+from stack import FEED, HERE, STACK, SYCL, built, launcher, record, sycl
 
 BACKENDS = ["v1", "v2", "opencl"]
 
@@ -104,25 +104,17 @@ def test_python_frames(version):
     assert sorted(stack["function"] for stack in others) == ["a", "b"]
 
 
-PYTORCH = """
-import torch
-@torch.library.custom_op("demo::product", mutates_args=())
-def product(x: torch.Tensor) -> torch.Tensor:
-    step(b"launch:3")
-    return x + 1
-with torch.autograd.profiler.emit_itt():
-    product(torch.ones(2))
-    with torch.profiler.itt.range("warm-up"):
-        step(b"launch:1")
-    try:
-        torch.ones(2) @ torch.ones(3)
-    except RuntimeError:
-        step(b"launch:6")
-"""
-
-
-def test_pytorchs_operators_are_ranges_and_its_exceptions_still_work():
-    profile = run_python("pytorch", PYTORCH)
+def test_itt_ranges_name_launches_and_exceptions_still_work():
+    itt, steps = STACK / "itt", Path(programs.program("libze-steps.so"))
+    inputs = [HERE / "ranges.cpp", itt / "lib/libittnotify.a", steps, f"-Wl,-rpath,{steps.parent}"]
+    programs.record(
+        built("ranges", "c++", "-O2", f"-I{itt}/include", *inputs),
+        *[f"load:{programs.PVC_ELF}", "kernel:gemm_naive", "push:demo::product", "launch:3", "pop"],
+        *["push:warm-up", "launch:1", "pop", "push:idle", "pop", "throw"],
+        programs.run_step("gemm_naive+0x0"),
+        options=["-g"],
+    )
+    profile = report("t.eustall", "--by", "range")
     ranges = {entry["name"]: (entry["launches"], entry["samples"]) for entry in profile["ranges"]}
     assert ranges == {"demo::product": (3, 30), "warm-up": (1, 10), None: (6, 60)}
     events = json.loads(eustall("analyze", "t.eustall", "--format", "trace-event").stdout)

@@ -387,7 +387,10 @@ static struct eustall_error *merge_image(struct eustall_store *store, void *imag
 	if (store->error && !store->error->os_code)
 		eustall_error_destroy(EUSTALL_TAKE(store->error));
 	eustall_store_end_input(store, !error);
+	/* Newer SQLites read every schema before they detach one, and this one may be damaged. */
+	sqlite3_db_config(store->db, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, NULL);
 	eustall_store_script(store, "DETACH input");
+	sqlite3_db_config(store->db, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 0, NULL);
 	sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_VIEW, 1, NULL);
 	return error;
 }
