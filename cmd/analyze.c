@@ -29,6 +29,7 @@ static const char *parse_grouping(void *field, const char *value)
 		[EUSTALL_BY_KERNEL] = "kernel", [EUSTALL_BY_FUNCTION] = "function",
 		[EUSTALL_BY_LINE] = "line",	[EUSTALL_BY_IP] = "ip",
 		[EUSTALL_BY_STACK] = "stack",	[EUSTALL_BY_RANGE] = "range",
+		[EUSTALL_BY_LOOP] = "loop",	[EUSTALL_BY_CLASS] = "class",
 	};
 	for (enum eustall_grouping by = EUSTALL_BY_KERNEL; by < EUSTALL_ARRAY_SIZE(names); by++) {
 		if (strcasecmp(value, names[by]) == 0) {
@@ -36,7 +37,7 @@ static const char *parse_grouping(void *field, const char *value)
 			return NULL;
 		}
 	}
-	return "kernel, function, line, ip, stack or range";
+	return "kernel, function, line, ip, loop, class, stack or range";
 }
 
 /* With several outputs, --format is for those whose name does not tell. */
@@ -94,6 +95,29 @@ static struct eustall_error *say_what_exports_omit(struct eustall_store *store)
 	return say_notices(store, "");
 }
 
+static void say_unused_options(const struct settings *settings)
+{
+	unsigned groupings = 0;
+	bool takes_top = false, shows_source = false, shows_slices = settings->database;
+	for (size_t i = 0; i < settings->outputs.count; i++) {
+		const struct format *format = format_of(settings, settings->outputs.items[i]);
+		groupings |= format->groupings;
+		takes_top |= format->takes_top;
+		shows_source |= format->shows_source;
+		shows_slices |= format->shows_slices;
+	}
+	const struct eustall_report_options *report = &settings->report;
+	const char *unused[] = {
+		report->by && !(groupings >> report->by & 1) ? "this --by" : NULL,
+		report->top && !takes_top ? "--top" : NULL,
+		report->source_directory && !shows_source ? "--source-dir" : NULL,
+		settings->input.slice_ns && !shows_slices ? "--slice" : NULL,
+	};
+	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(unused); i++)
+		if (unused[i])
+			say("%s has no effect on this format", unused[i]);
+}
+
 static struct eustall_error *write_outputs(struct eustall_store *store,
 					   const struct settings *settings)
 {
@@ -105,6 +129,7 @@ static struct eustall_error *write_outputs(struct eustall_store *store,
 			if ((strcmp(settings->outputs.items[i], "-") == 0) == standard)
 				EUSTALL_TRY(
 					write_report(store, settings, settings->outputs.items[i]));
+	say_unused_options(settings);
 	const struct eustall_launch_overview_row *launches = eustall_store_launch_overview(store);
 	if (settings->report.by == EUSTALL_BY_STACK && !launches->has_stacks)
 		say("there are no CPU stacks to rank; record with -g");
@@ -146,7 +171,7 @@ static struct eustall_error *check_files(const struct settings *settings, char *
 			return eustall_error_new("%s cannot be both the database and a report",
 						 path);
 	}
-	return check_source_directory(settings->report.source_directory);
+	return check_source_directory(settings->report.source_directory ?: ".");
 }
 
 static int analyze(const struct settings *settings, char *const *inputs, size_t count)
@@ -162,7 +187,7 @@ static int analyze(const struct settings *settings, char *const *inputs, size_t 
 
 static int run(int argc, char **argv)
 {
-	struct settings settings = { .report.source_directory = "." };
+	struct settings settings = { 0 };
 	int first;
 	int status;
 	if (!parse_options(&analyze_command, argc, argv, &settings, &first, &status))
@@ -191,7 +216,7 @@ static const struct option_spec options[] = {
 	  offsetof(struct settings, database) },
 	{ "force", 'f', NULL, "Replace an existing database", parse_flag,
 	  offsetof(struct settings, force) },
-	{ "by", 0, "kernel|function|line|ip|stack|range", "What to rank", parse_grouping,
+	{ "by", 0, "kernel|function|line|ip|loop|class|stack|range", "What to rank", parse_grouping,
 	  offsetof(struct settings, report.by) },
 	{ "top", 0, "N", "List only the first N", parse_count,
 	  offsetof(struct settings, report.top) },

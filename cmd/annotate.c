@@ -9,6 +9,8 @@ struct settings {
 static const struct option_spec options[] = {
 	{ "top", 0, "N", "List the N busiest kernels (default: 10)", parse_count,
 	  offsetof(struct settings, report.top) },
+	{ "all", 0, NULL, "List every instruction, not only those that matter", parse_flag,
+	  offsetof(struct settings, report.lists_all) },
 	{ "source-dir", 0, "DIR", "Look for source files beneath DIR (default: .)", parse_text,
 	  offsetof(struct settings, report.source_directory) },
 	INPUT_OPTIONS(struct settings),

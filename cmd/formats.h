@@ -12,6 +12,9 @@ struct format {
 	const char *name;
 	const struct eustall_report *report;
 	const char *extensions[2];
+	/** A bit for each enum eustall_grouping that changes it. */
+	unsigned groupings;
+	bool takes_top, shows_source, shows_slices;
 	/** It has no place for drop windows. */
 	bool omits_loss;
 	bool is_binary;

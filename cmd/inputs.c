@@ -73,6 +73,8 @@ static struct eustall_error *load_with_bar(struct eustall_store *store, char *co
 		.mesa_dumps = options->mesa_dumps.items,
 		.mesa_dump_count = options->mesa_dumps.count,
 		.asm_directory = options->asm_directory,
+		.boundary = { options->own_code.items, options->own_code.count,
+			      options->library_code.items, options->library_code.count },
 		.detail = detail,
 		.progress = isatty(STDERR_FILENO) ? draw_bar : NULL,
 		.progress_context = &bar,

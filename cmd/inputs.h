@@ -22,6 +22,8 @@ struct input_options {
 	struct option_list modules;
 	struct option_list mesa_dumps;
 	const char *asm_directory;
+	struct option_list own_code;
+	struct option_list library_code;
 };
 
 const char *parse_time_range(void *field, const char *value);
@@ -42,7 +44,11 @@ const char *parse_time_range(void *field, const char *value);
 	{ "mesa-dump", 0, "FILE", "Take Vulkan shaders from this dump (repeatable)", \
 	  parse_list, offsetof(settings, input.mesa_dumps) }, \
 	{ "asm-dir", 0, "DIR", "Take instruction text from IGC's dumps in DIR", \
-	  parse_text, offsetof(settings, input.asm_directory) }
+	  parse_text, offsetof(settings, input.asm_directory) }, \
+	{ "own-code", 0, "PART", "Files with this in their path are yours (repeatable)", \
+	  parse_list, offsetof(settings, input.own_code) }, \
+	{ "library-code", 0, "PART", "Files with this in their path are a library's (repeatable)", \
+	  parse_list, offsetof(settings, input.library_code) }
 // clang-format on
 
 /**

@@ -58,7 +58,8 @@ It answers four questions.
 	stall. See *eustall-stalls*(7).
 
 *Where?*
-	Up to five findings, each with its evidence and the usual cure. Then the top
+	Up to five findings. Each says what is waited for and where, gives its counts,
+	says what the code shows, and suggests a cure if the evidence points to one. Then the top
 	places with their main reasons, and the top causes: the instructions that
 	stalls wait for, or with *--by line* their lines. In a run with many kernels,
 	causes are ranked among the 12 busiest kernels, or as many as have 20,000
@@ -89,9 +90,12 @@ warning. It fills the width of a terminal, and is otherwise 100 columns wide.
 	Replace an existing database. Old reports are replaced without it, but not a
 	trace, a database or another tool's profile. An input never is.
 
-*--by* kernel|function|line|ip|stack|range
-	What to rank; the default is ip, the instruction's address. Inlined code counts
-	for its innermost function and line. *kernel* also lists the launches, with
+*--by* kernel|function|line|ip|loop|class|stack|range
+	What to rank; the default is ip, the instruction's address. Functions and lines
+	are those of the site. *loop* ranks loops with their inner loops, and *class* the
+	kinds of instruction that are waited for; see *eustall-stalls*(7).
+
+	*kernel* also lists the launches, with
 	the kernels that were launched and never sampled. *stack* ranks the calls in your
 	program that launch kernels, and *range* the ITT ranges around them; both need
 	*record -g*. A kernel's samples are exact for its only stack. Among several they
@@ -109,7 +113,7 @@ warning. It fills the width of a terminal, and is otherwise 100 columns wide.
 	Use time slices of this width, and also count each location in each of them.
 
 *--source-dir* _DIR_
-	Where the HTML report looks for source files. The default is the current
+	Where the text and HTML reports look for source files. The default is the current
 	directory; *eustall-annotate*(1) has the rules.
 
 ## Filters
@@ -123,8 +127,10 @@ need recorded traces.
 	Either may be left out.
 
 *--kernel* _GLOB_
-	Count only the kernels whose symbol, name or short name matches. Counts of
-	records and of Xe-cores then become unknown.
+	Count only the kernels whose symbol, name or label matches. A part of a label
+	matches too, so *gemm* and *'gemm\*'* find _demo::gemm@app.cpp:31_, and *Saxpy* finds
+	_demo::Saxpy_. If nothing matches, the nearest labels are listed. Counts of
+	records and of Xe-cores become unknown.
 
 *--exclude-drops*
 	Leave out the reads that touch a drop window other than one of damage, to see
@@ -137,8 +143,9 @@ need recorded traces.
 
 ## Code
 
-A trace normally holds the code that ran. These add code that it lacks, or name the
-addresses of another tool's profile.
+A trace normally holds the code that ran. The first three options add code that it lacks, or
+give code to another tool's profile. The kernels of unitrace and iaprof are matched by name,
+and need no address. An option that had no effect is reported.
 
 *--module* _FILE_[@_ADDRESS_]
 	An ELF with addresses, as the driver gives it; or a compiler's zebin, with the
@@ -151,6 +158,13 @@ addresses of another tool's profile.
 *--asm-dir* _DIR_
 	Take instructions from the compiler's dumps in _DIR_ (*IGC_ShaderDumpEnable=1*
 	*IGC_DumpToCustomDir=*_DIR_), which helps where libiga64 is missing or too old.
+
+*--own-code* _PART_, *--library-code* _PART_
+	Reports place an instruction at its _site_: the innermost position that is not in a
+	header of the compiler, of the C++ library, or of a library such as SYCL, Kokkos
+	or PyTorch. These options move that boundary for the files that have _PART_ in their
+	path, where *\** stands for any text. Both may be repeated, and the second wins.
+	*--own-code '\*'* gives the innermost position.
 
 *-h*, *--help*
 	Show the options.
@@ -223,6 +237,7 @@ reports were written, but an input was damaged, cut short or unreadable.
 ```
 eustall analyze run.eustall
 eustall analyze run.eustall --by line --kernel 'gemm*'
+eustall analyze run.eustall --by class --library-code third_party/
 eustall analyze run.eustall --time 100ms, --exclude-drops
 eustall analyze run.eustall -o report.html -o report.json
 eustall analyze *.eustall --db job.db

@@ -10,24 +10,31 @@ eustall-annotate - show source and assembly with their stalls and causes
 
 # DESCRIPTION
 
-Lists the busiest kernels. Each gets its properties, its five hottest source lines,
-and then every instruction in address order, beneath the line that it came from:
+Lists the busiest kernels. Each gets its properties, its launches, and its hottest source
+lines with the share of samples that each one causes. Then come the instructions that
+matter, in address order and beneath the line of their site:
 
 ```
-   Share    sbid  active  Offset
-                          kernels.cl:12  float y = b[k * n + col];
-    0.4%             160  +0x270   load.ugm.d32.a64 (32|M0) r18:2 [r14:4] {$3}
-                                     <- causes 24,400 sbid stalls (61.0%)
-                          kernels.cl:13  acc += x * y;
-   61.0%  24,400          +0x2a0   sync.nop null {Compacted,$3.dst}
-                                     -> waits for +0x270 at kernels.cl:12
+Share    sbid  Offset
+               Loop at sum.cl:7, to +0x2c8: 38,900 samples (97.2%)
+               sum.cl:8  sum += p[6 * i + k];
+               +0x270   load.ugm.d32.a64 (32|M0) r18:2 [r14:4] {$3}
+                          <- causes 24,400 sbid stalls (61.0%)
+                             p[6 * i + k] takes 4 bytes at a stride of 24
+                             bytes between lanes
+61.0%  24,400  +0x2a0   sync.nop null {Compacted,$3.dst}
+                          -> waits for +0x270 at sum.cl:8
+ 0.4%          ... 31 more
 ```
+
+Those that matter are the 20 hottest at most, what they wait for, two instructions on
+each side, and the hot loops. A kernel or a hot loop of up to 48 instructions is shown whole.
 
 Shares are of the kernel's samples. Its three largest reasons have columns, and
 counts of the others follow the instruction, after *//*; *eustall-stalls*(7)
 explains the reasons. *->* leads from a wait to its cause,
 and *<-* gives the stalls that an instruction accounts for. A wait with several
-possible causes names up to four; its stalls are split evenly among all of them,
+possible causes names up to four; its stalls are shared among all of them,
 and their counts then say "about". Waits for an arithmetic result are shown only
 where they stalled.
 
@@ -63,6 +70,9 @@ file found this way is the version that was compiled.
 *--top* _N_
 	List the _N_ busiest kernels. The default is 10.
 
+*--all*
+	List every instruction.
+
 *--source-dir* _DIR_
 	Look for source files beneath _DIR_. The default is the current directory.
 
@@ -74,6 +84,9 @@ file found this way is the version that was compiled.
 
 *--module* _FILE_[@_ADDRESS_], *--mesa-dump* _FILE_, *--asm-dir* _DIR_
 	Add code that the trace does not hold, as in *eustall-analyze*(1).
+
+*--own-code* _PART_, *--library-code* _PART_
+	Say which source files are yours, as in *eustall-analyze*(1).
 
 *-h*, *--help*
 	Show the options.

@@ -53,7 +53,8 @@ The first six each add up to all samples.
 	kind, kernel_id, kernel, short_kernel, counts.
 
 *function_totals*
-	The same, and function, short_function.
+	The same, and function, short_function. Here and in the next they are those of the
+	site, and short_kernel is always the kernel's label.
 
 *line_totals*
 	As kernel_totals, and file_id, file, line.
@@ -68,10 +69,13 @@ The first six each add up to all samples.
 *cause_totals*, *cause_line_totals*
 	sbid and dist_acc stalls moved to the instruction or line that is waited for:
 	kernel, reason, file, line, stalls, shared_stalls (from waits with several
-	possible causes); the first also has offset and instruction.
+	possible causes); the first also has offset, instruction, site, class and pattern.
+
+*class_totals*, *loop_totals*
+	The stalls that wait for each class of instruction, and the counts in each loop.
 
 *blame*
-	Each wait's stalls, split evenly among its possible causes: kernel_id, offset,
+	Each wait's stalls, shared among its possible causes: kernel_id, offset,
 	reason, cause_offset (NULL if unknown), candidates, stalls.
 
 *listing*

@@ -52,6 +52,9 @@ to standard error.
 	Name the code of both runs, as in *eustall-analyze*(1). If the runs need
 	different files, make a database of each first.
 
+*--own-code* _PART_, *--library-code* _PART_
+	Say which source files are yours, as in *eustall-analyze*(1).
+
 *-h*, *--help*
 	Show the options.
 

@@ -74,12 +74,13 @@ full and start with the largest; *--top* cuts each of them.
 	failed_ranks, throttling, frequency, pause, imbalance, xe_core_overflow or outliers.
 
 *findings*
-	Up to five: *kind*, *statement*, *evidence*, *cure*, *samples*, and where to
-	look: *kernel_id*, *kernel*, *offset*, *file*, *line*. *eustall-stalls*(7) has
+	Up to five: *kind*, *class*, *statement*, *evidence*, *explanation* (what the code
+	shows), *cure* (null if there is no specific one), *samples*, and where to look:
+	*kernel_id*, *kernel*, *offset*, and the *file*, *line* and *column* of the site. *eustall-stalls*(7) has
 	the rules. The wording of sentences is no contract.
 
 *kernels*
-	Those with samples: *id*, *name*, *short_name*, *symbol*, counts, *size_bytes*,
+	Those with samples: *id*, *name*, *short_name*, a unique *label*, *symbol*, counts, *size_bytes*,
 	*simd_width*, *registers*, *spill_bytes*, *local_memory_bytes*, *threads_per_eu*
 	(what the registers leave) and *max_threads_per_eu*. Different code can have
 	one name. They add up to the named samples.
@@ -109,13 +110,22 @@ full and start with the largest; *--top* cuts each of them.
 
 *functions*, *lines*
 	Only with *--by function* or *--by line*: *kernel_id*, *kernel*, counts, and
-	*name*, or *file* and *line*. Inlined code counts for its innermost position.
+	*name*, or *file* and *line*. Inlined code counts for its site.
+
+*loops*
+	Only with *--by loop*: *kernel_id*, *kernel*, *file*, *line*, *start_offset*,
+	*end_offset*, *depth* and counts, which include those of inner loops.
+
+*classes*
+	Only with *--by class*: *kernel_id*, *kernel*, *class*, *stalls*, *shared_stalls* and
+	*source_stalls*.
 
 *ips*
 	Every location: *ip*, counts, *kind* (code, unknown or ambiguous), *misaligned*,
 	*kernel_id*, *kernel*, *offset*, *function*, *file*, *line*, *instruction*, and
-	*waits_on*, its possible causes, each with *reason*, *offset*, *file*, *line*
-	and *instruction*. Code that was loaded at several addresses has the lowest. A
+	*waits_on*, its possible causes, each with *reason*, *offset*, *file*, *line*,
+	*instruction* and *for_sources*. The file and line are the innermost ones, and *site* has
+	the *file*, *line* and *column* in your own code. Code that was loaded at several addresses has the lowest. A
 	bare address has a *recording*, since it means nothing in another.
 
 *causes*, *cause_lines*
@@ -123,7 +133,14 @@ full and start with the largest; *--top* cuts each of them.
 	that they wait for: *kernel_id*, *kernel*, *reason*, *file*, *line*, *stalls*,
 	and in *causes* also *offset* and *instruction*. *shared_stalls* is the part
 	from waits that have other possible causes. Stalls without a known cause have a
-	null position.
+	null position. The lines of *cause_lines* are those of the sites.
+
+	A cause also has its *site*, its *class*, the *source_stalls* that wait only until it has
+	read its operands, the offset of its *loop*, and that of the first load of its *flight*.
+	A load, store or atomic has an *access*: *pattern*, *stride_bytes* (null if an argument
+	sets it), *element_bytes*, *loop_invariant*, *bank_conflicts* (1 for none), *row_lanes* if
+	the pattern is that of one row of the work-group, and *assumed_width* if the group's shape
+	matters and is not known.
 
 *candidates*
 	The code that ambiguous samples fit, once for each *address* at which it began:
@@ -174,15 +191,18 @@ empty field is unknown.
 [[ *--by*
 :[ *Other columns*
 |  ip (default)
-:  ip, kind, kernel, offset, function, file, line, instruction, origin
+:  ip, kind, kernel, offset, function, file, line, instruction, origin, site_file, site_line
 |  line
 :  kind, kernel, file, line
 |  function
 :  kind, kernel, function
 |  kernel
-:  kind, kernel, simd_width, registers, spill_bytes, local_memory_bytes, threads_per_eu
+:  kind, kernel, simd_width, registers, spill_bytes, local_memory_bytes, threads_per_eu, launches
+|  loop
+:  kernel, file, line, start_offset, end_offset, depth
 
-*--by stack* gives function, file and line, and *--by range* the range. In place of the
+Each of these also has the kernel's label. Loops nest, so they do not add up. *--by class* gives
+kernel, class, stalls, source_stalls and label. *--by stack* gives function, file and line, and *--by range* the range. In place of the
 reasons, both have launches and estimated.
 
 With several recordings, *origin* says whose a bare address is: the host, and the file
@@ -194,7 +214,7 @@ apostrophe there. Control characters become U+FFFD.
 # FOLDED STACKS
 
 For _flamegraph.pl_ and speedscope: a line for each stack, with the CPU frames of the
-launch if they are known, the kernel, the functions from the outermost inwards, the source line (or else the offset) and the
+launch if they are known, the kernel's label, the functions from the outermost to the site, its source line (or else the offset) and the
 reason.
 
 ```

@@ -26,9 +26,8 @@ helped.
 
 *sbid*
 	The instruction waited for a scoreboard token: the result of an earlier load,
-	matrix multiply or other long operation. Memory latency shows up here.
-	Coalesce accesses, load earlier or prefetch, tile in local memory, remove
-	spills, or run more threads.
+	matrix multiply or other long operation. Memory latency shows up here. The
+	cure depends on what is waited for; see CLASSES and PATTERNS.
 
 *send*
 	The path for memory messages was busy, so the message could not be issued.
@@ -66,21 +65,76 @@ helped.
 An *sbid* or *dist_acc* stall lands on the instruction that waits, and not on the
 one that is slow. eustall follows the control flow backwards, through loops and
 calls, to the instructions that the wait can be for. Where several remain, the
-samples cannot tell which it was: the stalls are split evenly, so that totals are
-kept, and the cause is marked as one of several. This needs the instructions' text,
-and so a disassembler.
+stalls are shared by how often each one's path ran, which the *active* samples along it
+show. Totals are kept, and the cause is marked as one of several. All this needs the
+instructions' text.
+
+A wait is for a result, or only until an instruction has read its operands, so that their
+registers can be used again. The second is common after a store, and loading earlier does
+not help it. Loads that are issued before the first wait for any of them are _in flight_
+together. That wait takes the samples of all, so a finding treats them as one.
+
+# CLASSES
+
+Each cause has the class of what its instruction does. *--by class* also counts *sync*
+stalls for their barrier, and *send* stalls for the message that could not be sent.
+
+*global_load*, *global_store*, *local_load*, *local_store*, *atomic*
+	An access to global or local memory. These have a pattern.
+
+*scratch*
+	A spilled register, or a private array that does not fit into registers.
+
+*fence*, *barrier*
+	A memory fence, or a barrier with the fences that belong to it.
+
+*matrix*, *math*, *arithmetic*
+	A matrix multiply; a function such as a root or an exponential; other arithmetic.
+
+*arguments*
+	The load of the kernel's arguments and ids, with which each thread starts.
+
+*sampler*, *other*
+	A read of an image, and whatever is not recognized.
+
+# PATTERNS
+
+A thread runs 16 or 32 work-items as its _lanes_. The pattern of an access says how their
+addresses relate. *eustall-symbols*(7) tells how it is found.
+
+*uniform*, *contiguous*
+	All lanes have one address, or neighbouring lanes have neighbouring elements,
+	perhaps backwards. The layout needs no change.
+
+*strided*
+	Neighbouring lanes are a fixed distance apart. Up to 128 bytes, that is typical of
+	an array of structures, and a structure of arrays cures it. A longer stride, or one
+	that an argument sets, walks down a column: swap the indices.
+
+*gather*
+	Each lane's address comes from a value that it has loaded. Sort the indices, or
+	cache the table in local memory.
+
+*unknown*
+	The pattern is irregular, or could not be followed.
+
+An access is also _repeated_ if it has the same addresses on every turn of its loop. The
+compiler has usually left it there because a store might alias it. In local memory, lanes
+that want different words of one bank take turns, which is a _bank conflict_.
 
 # FINDINGS
 
 A report makes at most five, about kernels that have at least 1,000 samples and 2%
-of all. Samples in unknown code count as one kernel. Shares are of the kernel.
+of all. Samples in unknown code count as one kernel. The shares here are of the kernel.
 
 [[ *Kind*
 :[ *Made when*
 |  wait
-:  one line or instruction causes sbid stalls of 15%
+:  one class with one cure causes 10% (arithmetic 20%)
+|  spill
+:  spilled registers cause 5%
 |  sbid
-:  25%, and no single cause is that large or known
+:  25%, and its causes are small or unknown
 |  sync, inst_fetch
 :  10%
 |  send, control
@@ -91,8 +145,6 @@ of all. Samples in unknown code count as one kernel. Shares are of the kernel.
 :  30%
 |  active
 :  70%
-|  spill
-:  the compiler reports spills
 |  registers
 :  the register count halves the threads, and 10% are stalls
 |  occupancy
@@ -100,8 +152,8 @@ of all. Samples in unknown code count as one kernel. Shares are of the kernel.
 |  lanes
 :  its work-groups leave a quarter of the SIMD lanes idle
 
-They are ranked by their samples. The counts cannot say what spills or lost threads
-cost, so those two rank as 15% of their kernel.
+They are ranked by their samples. The counts cannot say what the threads cost that registers
+take away, so that ranks as 15% of its kernel. No finding predicts a speed-up.
 
 # WHAT THE COUNTS CANNOT TELL
 

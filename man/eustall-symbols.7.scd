@@ -55,6 +55,10 @@ agree in name, GPU generation, instructions, line table and resources.
 Code from *--module* and *--mesa-dump* counts as always loaded, and is consulted
 only where recorded code does not match. Both can be repeated.
 
+The profiles of unitrace and iaprof name their kernels. Such a kernel takes the code of that
+name from *--module*, or else from *--asm-dir*, if exactly one build has instructions where
+its samples are. A dump alone gives lines, but no columns and no inlined calls.
+
 *--module* _FILE_[*@*_ADDRESS_]
 	The ELF file that *zetModuleGetDebugInfo* returns, which has addresses; or
 	a compiler's zebin for one GPU, with the address of its first kernel. The
@@ -103,6 +107,11 @@ generates as machine code have no source, and so no lines.
 OpenCL C reaches the compiler as a string, so add *-s* _FILE_ to tell it the
 source file's name.
 
+Reports use each instruction's _site_, its innermost position in your own code. What a library
+adds around your kernel, such as the tree of a reduction, has no such position. It counts for
+the kernel's first line, and findings say that it is a library's code. With columns, which *-g*
+gives, reports quote the expression that is waited for.
+
 Without line information, samples still get their kernel and offset, and their function if
 that has a symbol: stack calls and indirect calls do, subroutines and inlined
 functions do not. Even with it, the compiler gives some instructions
@@ -125,7 +134,19 @@ RangePolicyParallelFor<main::lambda2>#6c37a3
 VectorizedElementwiseKernel<AddFunctor<float>>#0d94ab
 ```
 
-JSON and the database have the whole name.
+Reports call a kernel by its _label_, which is unique and which *--kernel* accepts. That is
+usually the short name. A lambda with line information has your function and line instead,
+and builds that share a name get a piece of their digest and what differs:
+
+```
+demo::gemm@app.cpp:31
+main.reduction@app.cpp:88
+demo::Saxpy.rounded
+gemm_kernel#a41f-simd16-grf256
+```
+
+The third is the wrapper with which SYCL rounds a range up. JSON and the database also have
+the whole name.
 
 # INSTRUCTIONS
 
@@ -169,13 +190,11 @@ The marks in braces tell what an instruction waits for:
 eustall follows each token from the instruction that takes it, along branches,
 loops, calls and returns, to each wait at which it can still be pending. Where
 none can be, it names the last owner. A distance is counted backwards along
-every path. The stalls of a wait with several possible causes are split evenly
-between them, so totals are kept.
+every path. The stalls of a wait with several possible causes are shared by
+the mean *active* samples of the straight code around each, or evenly if there are fewer than 20.
 
 The limits of this:
 
-- It does not know which paths ran. An even split gives as much to a load before
-  a loop as to the load inside it.
 - A function returns to all of its callers, and an indirect call is passed over.
 - A wait has at most 32 causes of each kind, the closest ones first.
 - The search for a distance looks at 256 instructions. A wait on all pipes passes
@@ -183,6 +202,26 @@ The limits of this:
 - Only sbid and dist_acc stalls have causes. A barrier's stalls stay on the barrier.
 - The meaning of the marks is taken from the compilers, and has not been checked
   against a GPU.
+
+# PATTERNS OF ACCESS
+
+eustall runs the integer arithmetic of one thread 12 to 48 times, each time with other made-up
+arguments, and chooses the branches so that all of them are taken. It names a pattern only if
+every execution of the access agrees. It also tracks what each value depends on, so that a
+pattern which the made-up values produced by chance is not believed.
+
+The work-group has the shape of the launches with the most threads, or else the size that the
+kernel requires. Without either it is assumed to be at least as wide as a thread, and reports
+say so. Where a thread holds several rows of 8 or more work-items, the pattern is that of a row.
+Bank conflicts are counted for 16 lanes and 16 banks of 4 bytes.
+
+Floating-point arithmetic, division by a variable, shuffles and spilled addresses give an
+unknown pattern. Patterns are worked out for the 12 busiest kernels and those with 0.1% of the
+samples, up to 50,000 instructions in all.
+
+The tests in _tests/runtime_ have 74 kernels whose patterns are known by construction, each
+compiled as OpenCL C and as SYCL, for Xe-HPC and for Xe2. In each of the four builds, 67 get the
+right pattern and none a wrong one. The other 7 are irregular by design, and are unknown.
 
 # RESOURCES
 

@@ -1,8 +1,8 @@
 #!/bin/bash
-# Installs what is missing, builds eustall, and profiles two matrix products without a GPU.
+# Installs what is missing, builds eustall, and profiles the kernels of a SYCL program without a GPU.
 #
-# The program, the Level Zero loader and the compiled kernels are real. The GPU and its drivers
-# are simulated, and so are the counts.
+# The compiled kernels and the Level Zero loader are real. A small program launches the kernels as
+# the SYCL runtime would. The GPU and its drivers are simulated, and so are the counts.
 set -eu
 if [ $# -gt 0 ]; then
 	echo "usage: $0    (takes no arguments; BUILD_DIR chooses where to build)" >&2
@@ -10,7 +10,9 @@ if [ $# -gt 0 ]; then
 fi
 cd "$(dirname "$0")/.."
 build=${BUILD_DIR:-build}
-kernels=tests/data/gpu-code
+kernels=tests/data/gpu-code/particles
+pull=_ZTSZ4pullRN4sycl3_V15queueENS0_8nd_rangeILi1EEEPKfPKiiPfEUlNS0_7nd_itemILi1EEEE_
+drift=_ZTSZ5driftRN4sycl3_V15queueENS0_8nd_rangeILi1EEEP8ParticlefEUlNS0_7nd_itemILi1EEEE_
 
 tests/packages.sh demo
 echo "Building in $build" >&2
@@ -22,20 +24,24 @@ machine=$(mktemp -d)
 trap 'rm -rf "$machine"' EXIT
 cp "$build/tests/sim/libeustall-sim.so" "$build/tests/programs/libmock-driver.so" "$machine"
 echo '{"gpus": ["max1100"]}' >"$machine/scenario.json"
+sed "s/PULL/$pull/; s/DRIFT/$drift/" samples/demo-workload.json >"$machine/workload.json"
 
 LD_PRELOAD=$machine/libeustall-sim.so EUSTALL_SIM=$machine/scenario.json \
 	ZE_ENABLE_ALT_DRIVERS=$machine/libmock-driver.so \
 	"$build/eustall" record -f -o "$build/demo.eustall" \
 	--note "SIMULATED counts on real compiled code; no GPU was used" -- \
-	"$build/tests/programs/ze-linked" "load:$kernels/pvc/loaded.elf" \
-	kernel:gemm_naive launch:200 kernel:gemm_tiled launch:200 run:@tests/programs/matrix-products.json unload
+	"$build/tests/programs/ze-linked" "load:$kernels/loaded.elf" \
+	"kernel:$pull,256,1" launch:200,4096,1 "kernel:$drift,256,1" launch:200,4096,1 \
+	"run:@$machine/workload.json" unload
 echo
-# A machine with a GPU has a disassembler. Here the compiler's own listings stand in for it.
-code=(--source-dir "$kernels" --asm-dir "$kernels/pvc")
+code=(--source-dir "$kernels")
+# A machine with a GPU has a disassembler. Without one, the compiler's own listings stand in for it.
+libraries=$(/sbin/ldconfig -p)
+[[ $libraries == *libiga64* ]] || code+=(--asm-dir "$kernels")
 "$build/eustall" analyze "$build/demo.eustall" "${code[@]}" -o - -o "$build/demo.html"
 
 cat <<END
 
 These counts are simulated. To go on, open $build/demo.html, or try:
-  $build/eustall annotate $build/demo.eustall --kernel gemm_naive ${code[*]}
+  $build/eustall annotate $build/demo.eustall --kernel drift ${code[*]}
 END

@@ -1,6 +1,6 @@
 -- Questions to ask of a database; eustall-db(5) describes the views.
 --
---   eustall analyze samples/matrix-products.eustall --db run.db
+--   eustall analyze samples/particles.eustall --db run.db
 --   sqlite3 -box run.db < samples/queries.sql
 
 -- Which kernels stall most?
@@ -16,11 +16,18 @@ WHERE line IS NOT NULL
 ORDER BY stalls DESC
 LIMIT 10;
 
--- Where do threads wait at barriers?
-SELECT short_kernel AS kernel, printf('0x%x', offset) AS offset, line, sync
+-- Which accesses are not contiguous, and what do they cost?
+SELECT short_kernel AS kernel, site_line, pattern, stride_bytes, stalls
+FROM cause_totals
+WHERE pattern IN ('strided', 'gather')
+ORDER BY stalls DESC
+LIMIT 10;
+
+-- Where do threads wait for room to send a message?
+SELECT short_kernel AS kernel, printf('0x%x', offset) AS offset, site_line, send
 FROM ip_totals
-WHERE sync > 0
-ORDER BY sync DESC
+WHERE send > 0
+ORDER BY send DESC
 LIMIT 10;
 
 -- Do spills or the register count hold a kernel back?

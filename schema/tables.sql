@@ -176,7 +176,10 @@ CREATE TABLE kernels (
 	spill_bytes INTEGER,
 	local_memory_bytes INTEGER,
 	threads_per_eu INTEGER, -- what the register count leaves
-	max_threads_per_eu INTEGER
+	max_threads_per_eu INTEGER,
+	group_x INTEGER, group_y INTEGER, group_z INTEGER, -- the work-group size that it requires
+	title TEXT, -- for a lambda, the user's function and line; for a wrapper, what it wraps
+	label TEXT -- the title or short name, made unique; reports call it this, as short_kernel
 ) STRICT;
 
 CREATE TABLE functions (
@@ -190,10 +193,13 @@ CREATE TABLE files (
 	path TEXT NOT NULL,
 	digest TEXT NOT NULL, -- of the text; empty without one
 	text TEXT, -- only with record --embed-source
+	is_library INTEGER NOT NULL DEFAULT 0, -- a header of the compiler or of a library
 	UNIQUE (path, digest)
 ) STRICT;
 
--- Every instruction of each kernel, sampled or not, with its innermost source position.
+-- Every instruction of each kernel, sampled or not, with its innermost source position. Its site is
+-- the innermost position outside libraries. What a library adds around the user's code, such as a
+-- reduction, has the first line of that code.
 CREATE TABLE instructions (
 	kernel INTEGER NOT NULL REFERENCES kernels,
 	offset INTEGER NOT NULL,
@@ -202,6 +208,12 @@ CREATE TABLE instructions (
 	function INTEGER REFERENCES functions,
 	file INTEGER REFERENCES files,
 	line INTEGER,
+	column INTEGER,
+	site_depth INTEGER, -- in inlined_calls; 0 for its own position, and -1 for that first line
+	site_function INTEGER REFERENCES functions,
+	site_file INTEGER REFERENCES files,
+	site_line INTEGER,
+	site_column INTEGER,
 	PRIMARY KEY (kernel, offset)
 ) STRICT, WITHOUT ROWID;
 
@@ -213,6 +225,7 @@ CREATE TABLE inlined_calls (
 	function INTEGER REFERENCES functions,
 	file INTEGER REFERENCES files,
 	line INTEGER,
+	column INTEGER,
 	PRIMARY KEY (kernel, offset, depth)
 ) STRICT, WITHOUT ROWID;
 
@@ -222,7 +235,36 @@ CREATE TABLE waits (
 	offset INTEGER NOT NULL,
 	reason TEXT NOT NULL, -- the stalls that this explains: sbid or dist_acc
 	cause_offset INTEGER NOT NULL,
+	for_sources INTEGER NOT NULL DEFAULT 0, -- it waits until the cause has read its registers
+	weight INTEGER NOT NULL DEFAULT 1, -- among several causes, by how often each one's path ran
 	PRIMARY KEY (kernel, offset, reason, cause_offset)
+) STRICT, WITHOUT ROWID;
+
+-- What each instruction does, except plain arithmetic and waiting. This table and the next are
+-- worked out anew whenever the database is read. eustall-stalls(7) explains the words.
+CREATE TABLE operations (
+	kernel INTEGER NOT NULL REFERENCES kernels,
+	offset INTEGER NOT NULL,
+	class TEXT NOT NULL,
+	loop INTEGER, -- the start of its innermost loop
+	flight INTEGER, -- of loads that are in flight together, the offset of the first
+	-- The rest is for loads, stores and atomics.
+	pattern TEXT, -- uniform, contiguous, strided, gather or unknown
+	stride_bytes INTEGER, -- NULL for a stride that an argument sets
+	element_bytes INTEGER,
+	loop_invariant INTEGER, -- its addresses are the same on every turn of that loop
+	bank_conflicts INTEGER, -- in local memory; 1 for none
+	row_lanes INTEGER, -- if a row of the work-group is shorter than a thread: the pattern is a row's
+	assumed_width INTEGER, -- if the work-group's shape matters and is unknown: the width assumed
+	PRIMARY KEY (kernel, offset)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE loops (
+	kernel INTEGER NOT NULL REFERENCES kernels,
+	start_offset INTEGER NOT NULL,
+	end_offset INTEGER NOT NULL, -- of the instruction that branches back
+	depth INTEGER NOT NULL, -- 1 for an outermost loop
+	PRIMARY KEY (kernel, start_offset)
 ) STRICT, WITHOUT ROWID;
 
 -- An offset in a kernel, or a bare address of one recording.

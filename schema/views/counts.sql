@@ -43,31 +43,38 @@ WHERE samples > 0 OR NOT EXISTS (SELECT 1 FROM samples AS s WHERE s.samples > 0)
 -- Instructions with their names spelled out.
 CREATE VIEW listing AS
 SELECT i.kernel AS kernel_id, i.offset, i.size_bytes, i.text AS instruction, fn.name AS function,
-	fn.short_name AS short_function, i.file AS file_id, f.path AS file, i.line
+	fn.short_name AS short_function, i.file AS file_id, f.path AS file, i.line,
+	i.site_file AS site_file_id, sf.path AS site_file, i.site_line, i.site_column,
+	sf.is_library OR i.site_depth < 0 AS in_library
 FROM instructions AS i
 LEFT JOIN functions AS fn ON fn.id = i.function
-LEFT JOIN files AS f ON f.id = i.file;
+LEFT JOIN files AS f ON f.id = i.file
+LEFT JOIN files AS sf ON sf.id = i.site_file;
 
 -- One row for each location. `misaligned` marks samples inside an instruction, which is what a
 -- wrong base address gives.
 CREATE VIEW ip_totals AS
 SELECT c.location, l.kind, l.recording, l.address,
 	iif(l.address IS NULL, NULL, printf('0x%x', l.address)) AS ip,
-	l.kernel AS kernel_id, k.name AS kernel, k.short_name AS short_kernel, l.offset,
+	l.kernel AS kernel_id, k.name AS kernel, k.label AS short_kernel, l.offset,
 	fn.name AS function, fn.short_name AS short_function, i.file AS file_id, f.path AS file,
 	i.line, i.text AS instruction, ifnull(k.has_code AND i.offset IS NULL, 0) AS misaligned,
+	i.site_file AS site_file_id, sf.path AS site_file, i.site_line, i.site_column,
+	sf.is_library OR i.site_depth < 0 AS in_library,
 	samples, active, sbid, send, dist_acc, pipestall, sync, control, inst_fetch, ps_dep, other
 FROM location_counts AS c
 JOIN locations AS l ON l.id = c.location
 LEFT JOIN kernels AS k ON k.id = l.kernel
 LEFT JOIN instructions AS i ON i.kernel = l.kernel AND i.offset = l.offset
 LEFT JOIN functions AS fn ON fn.id = i.function
-LEFT JOIN files AS f ON f.id = i.file;
+LEFT JOIN files AS f ON f.id = i.file
+LEFT JOIN files AS sf ON sf.id = i.site_file;
 
 -- In the next three, unknown and ambiguous samples are one row each, without a kernel, so that
 -- every view adds up to the totals. Names can run to kilobytes, so they join after the grouping.
+-- Functions and lines are those of the sites.
 CREATE VIEW kernel_totals AS
-SELECT kind, kernel_id, k.name AS kernel, k.short_name AS short_kernel,
+SELECT kind, kernel_id, k.name AS kernel, k.label AS short_kernel,
 	samples, active, sbid, send, dist_acc, pipestall, sync, control, inst_fetch, ps_dep, other
 FROM (
 	SELECT l.kind, l.kernel AS kernel_id,
@@ -82,11 +89,11 @@ FROM (
 LEFT JOIN kernels AS k ON k.id = kernel_id;
 
 CREATE VIEW function_totals AS
-SELECT kind, kernel_id, k.name AS kernel, k.short_name AS short_kernel, fn.name AS function,
+SELECT kind, kernel_id, k.name AS kernel, k.label AS short_kernel, fn.name AS function,
 	fn.short_name AS short_function,
 	samples, active, sbid, send, dist_acc, pipestall, sync, control, inst_fetch, ps_dep, other
 FROM (
-	SELECT l.kind, l.kernel AS kernel_id, i.function AS function_id,
+	SELECT l.kind, l.kernel AS kernel_id, i.site_function AS function_id,
 		sum(samples) AS samples, sum(active) AS active, sum(sbid) AS sbid,
 		sum(send) AS send, sum(dist_acc) AS dist_acc, sum(pipestall) AS pipestall,
 		sum(sync) AS sync, sum(control) AS control, sum(inst_fetch) AS inst_fetch,
@@ -94,17 +101,17 @@ FROM (
 	FROM samples AS s
 	CROSS JOIN locations AS l ON l.id = s.location
 	LEFT JOIN instructions AS i ON i.kernel = l.kernel AND i.offset = l.offset
-	GROUP BY l.kind, l.kernel, i.function
+	GROUP BY l.kind, l.kernel, i.site_function
 )
 LEFT JOIN kernels AS k ON k.id = kernel_id
 LEFT JOIN functions AS fn ON fn.id = function_id;
 
 CREATE VIEW line_totals AS
-SELECT kind, kernel_id, k.name AS kernel, k.short_name AS short_kernel, file_id, f.path AS file,
+SELECT kind, kernel_id, k.name AS kernel, k.label AS short_kernel, file_id, f.path AS file,
 	line,
 	samples, active, sbid, send, dist_acc, pipestall, sync, control, inst_fetch, ps_dep, other
 FROM (
-	SELECT l.kind, l.kernel AS kernel_id, i.file AS file_id, i.line,
+	SELECT l.kind, l.kernel AS kernel_id, i.site_file AS file_id, i.site_line AS line,
 		sum(samples) AS samples, sum(active) AS active, sum(sbid) AS sbid,
 		sum(send) AS send, sum(dist_acc) AS dist_acc, sum(pipestall) AS pipestall,
 		sum(sync) AS sync, sum(control) AS control, sum(inst_fetch) AS inst_fetch,
@@ -112,10 +119,34 @@ FROM (
 	FROM samples AS s
 	CROSS JOIN locations AS l ON l.id = s.location
 	LEFT JOIN instructions AS i ON i.kernel = l.kernel AND i.offset = l.offset
-	GROUP BY l.kind, l.kernel, i.file, i.line
+	GROUP BY l.kind, l.kernel, i.site_file, i.site_line
 )
 LEFT JOIN kernels AS k ON k.id = kernel_id
 LEFT JOIN files AS f ON f.id = file_id;
+
+-- Each loop with the samples in it, those of inner loops included. Its line is that of its end.
+CREATE VIEW loop_totals AS
+SELECT kernel_id, k.name AS kernel, k.label AS short_kernel, start_offset, end_offset, depth,
+	i.site_file AS file_id, f.path AS file, i.site_line AS line,
+	samples, active, sbid, send, dist_acc, pipestall, sync, control, inst_fetch, ps_dep, other
+FROM (
+	SELECT p.kernel AS kernel_id, start_offset, end_offset, depth,
+		sum(samples) AS samples, sum(active) AS active, sum(sbid) AS sbid,
+		sum(send) AS send, sum(dist_acc) AS dist_acc, sum(pipestall) AS pipestall,
+		sum(sync) AS sync, sum(control) AS control, sum(inst_fetch) AS inst_fetch,
+		sum(ps_dep) AS ps_dep, sum(other) AS other
+	FROM loops AS p
+	CROSS JOIN locations AS l ON l.kernel = p.kernel AND l.offset BETWEEN start_offset AND end_offset
+	CROSS JOIN samples AS s ON s.location = l.id
+	GROUP BY p.kernel, start_offset
+)
+JOIN kernels AS k ON k.id = kernel_id
+LEFT JOIN instructions AS i ON i.kernel = kernel_id AND i.offset = (
+	SELECT offset FROM instructions
+	WHERE kernel = kernel_id AND offset BETWEEN start_offset AND end_offset AND site_line > 0
+	ORDER BY offset DESC
+)
+LEFT JOIN files AS f ON f.id = i.site_file;
 
 -- One row: how many samples fit one piece of code, none or several. The misaligned ones are among
 -- the named ones.

@@ -154,3 +154,10 @@ def instruction_offsets(elf, kernel):
         if bits:
             yield offset
         offset += 8 if not bits or bits & 1 << 29 else 16
+
+
+UNITRACE_HEADER = (
+    "Kernel, IP[Address], Active[Events], ControlStall[Events], PipeStall[Events], "
+    "SendStall[Events], DistStall[Events], SbidStall[Events], SyncStall[Events], "
+    "InstrFetchStall[Events], OtherStall[Events]\n"
+)

@@ -40,10 +40,10 @@ def test_source_and_assembly_are_interleaved_with_counts_and_pointers():
                 +0x0 mov (1|M0) r3 0
             gemm.cl:11 line 11;
                 +0x10 load.ugm (32|M0) r10 [r4] {$1}
-                    <- causes about 501 sbid stalls (5.6%)
+                    <- causes about 501 sbid stalls (5.6%), with the loads from +0x10
             gemm.cl:12 line 12;
                 +0x20 (W) load.ugm (32|M0) r12 [r6] {$2}
-                    <- causes about 6,500 sbid stalls (72.2%)
+                    <- causes about 6,500 sbid stalls (72.2%), with the loads from +0x10
             gemm.cl:13 line 13;
                 66.7% 6,000 +0x30 sync.nop null {$2.dst}
                     -> waits for +0x20 at gemm.cl:12

@@ -14,7 +14,7 @@ import pytest
 
 import gpu_code
 from database import MS
-from harness import DATA, REASONS, eustall
+from harness import DATA, REASONS, eustall, report
 from reports import gemm, on_terminal, plain, valid_report
 from simulator import Simulator
 
@@ -119,7 +119,8 @@ def test_kernels_with_one_short_name_stay_apart_in_stacks():
     db = plain()
     for kind, count in ("int", 1), ("float", 2):
         db.samples(0, db.kernel(f"k<{kind}>", short_name="k<>"), 0, sbid=count)
-    assert stacks(db.save(), "--by", "kernel") == {"k<int>;sbid": 1, "k<float>;sbid": 2}
+    labels = {f"{k['label']};sbid": k["samples"] for k in report(db.save())["kernels"]}
+    assert stacks(db.save(), "--by", "kernel") == labels and len(labels) == 2
 
 
 def test_counters_fall_to_zero_in_silence_and_windows_are_slices():

@@ -12,7 +12,9 @@ def findings(path):
     found = report(path)["findings"]
     text = flowed(text_report(path))
     for finding in found[:3]:
-        assert f"{finding['statement']} {finding['evidence']} Try: {finding['cure']}" in text
+        code = f" Code: {finding['explanation']}" if finding["explanation"] else ""
+        cure = f" Try: {finding['cure']}" if finding["cure"] else ""
+        assert f"{finding['statement']} {finding['evidence']}{code}{cure}" in text
     return found
 
 
@@ -26,10 +28,12 @@ def one_kernel(line=9, counts=None, **properties):
 
 def test_a_wait_is_blamed_on_its_load():
     (finding,) = findings(gemm().save())
-    assert finding["statement"] == "gemm: 72% of samples wait for the load at gemm.cl:12"
-    assert finding["evidence"].startswith("6,500 of 9,000 samples are sbid stalls")
+    assert finding["statement"] == (
+        "gemm: 78% of its samples (70% of all) wait for the loads at gemm.cl:11 and gemm.cl:12"
+    )
+    assert finding["evidence"].startswith("7,001 of 9,000 samples are sbid stalls")
     assert (finding["kind"], finding["offset"], finding["line"]) == ("wait", "0x20", 12)
-    assert "coalesce" in finding["cure"]
+    assert (finding["class"], finding["cure"]) == ("global_load", None)
 
 
 @needs_disassembler
@@ -40,15 +44,17 @@ def test_real_code_gives_the_known_cause():
     trace.reads((0.1, record(0x1000 + gpu_code.LOOP_WAIT, "pvc", sbid=61, active=39) * 20))
     (finding,) = findings(trace.save("t.eustall", end=1))
     line = gpu_code.LOOP_LOAD // 16 + 1
-    assert finding["statement"].endswith(f"61% of samples wait for the load at generated.cl:{line}")
+    assert finding["statement"].endswith(
+        f"61% of its samples wait for the load at generated.cl:{line}"
+    )
 
 
 @pytest.mark.parametrize(
     "lines, expected",
     [
-        ((4, 5), "50% of samples wait for the store at k.cl:4 (one of several possible causes)"),
-        ((4, 4), "100% of samples wait for the stores at k.cl:4"),
-        ((None, None), "wait for the store at +0x20 (one of several possible causes)"),
+        ((4, 5), "wait for the stores at k.cl:4 and k.cl:5 (one of several possible causes)"),
+        ((4, 4), "100% of its samples wait for the stores at k.cl:4"),
+        ((None, None), "wait for the stores at +0x20 and +0x30 (one of several possible causes)"),
     ],
 )
 def test_a_cause_that_is_one_of_several_says_so(lines, expected):
@@ -62,9 +68,17 @@ def test_a_cause_that_is_one_of_several_says_so(lines, expected):
 @pytest.mark.parametrize(
     "reason, line, expected",
     [
-        ("sync", 9, "k: 40% of samples wait at a barrier, all at k.cl:9"),
-        ("inst_fetch", None, "k: 40% of samples wait for instructions to be fetched, all at +0x10"),
-        ("sbid", 9, "k: 40% of samples wait for earlier loads or long operations, all at k.cl:9"),
+        ("sync", 9, "k: 40% of its samples wait for the barrier at k.cl:9"),
+        (
+            "inst_fetch",
+            None,
+            "k: 40% of its samples wait for instructions to be fetched, all at +0x10",
+        ),
+        (
+            "sbid",
+            9,
+            "k: 40% of its samples wait for earlier loads or long operations, all at k.cl:9",
+        ),
     ],
 )
 def test_a_dominant_reason_is_a_finding(reason, line, expected):
@@ -72,8 +86,10 @@ def test_a_dominant_reason_is_a_finding(reason, line, expected):
     assert (finding["kind"], finding["statement"], finding["samples"]) == (reason, expected, 4000)
 
 
-def test_spills_are_a_finding():
-    (finding,) = findings(one_kernel(spill_bytes=1536).save())
+def test_spills_whose_cost_cannot_be_measured_are_a_finding():
+    db = plain()
+    db.samples(0, db.kernel("k", spill_bytes=1536), 0, active=6000, sbid=2000, other=2000)
+    (finding,) = findings(db.save())
     assert finding["statement"] == "k: the compiler spills 1,536 bytes of registers to memory"
 
 
@@ -87,7 +103,7 @@ def test_an_unremarkable_kernel_has_none():
     assert findings(db.save()) == []
 
 
-@pytest.mark.parametrize("samples, count", [(999, 0), (1000, 2)])
+@pytest.mark.parametrize("samples, count", [(999, 0), (1000, 1)])
 def test_too_few_samples_give_none(samples, count):
     assert len(findings(one_kernel(counts=dict(sync=samples), spill_bytes=64).save())) == count
 
@@ -106,5 +122,5 @@ def test_bare_addresses_get_findings_too():
     db.samples(0, address=0xC08, sbid=7000)
     db.samples(0, address=0xD00, sbid=1000, active=2000)
     (finding,) = findings(db.save())
-    assert finding["statement"].startswith("80% of samples wait for earlier loads")
+    assert finding["statement"].startswith("80% of all samples wait for earlier loads")
     assert finding["statement"].endswith("mostly at 0xc08")

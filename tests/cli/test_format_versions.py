@@ -10,7 +10,12 @@ import pytest
 
 from harness import DATA, SOURCE, eustall, report, needs_disassembler
 
-FILE_NUMBERS = [("files", "id"), ("instructions", "file"), ("inlined_calls", "file")]
+FILE_NUMBERS = [
+    ("instructions", "site_file"),
+    ("files", "id"),
+    ("instructions", "file"),
+    ("inlined_calls", "file"),
+]
 
 
 @pytest.fixture(params=["v1", "v2"])
@@ -61,7 +66,9 @@ def test_every_view_and_column_still_answers_the_same(pinned):
     for (name,) in names:
         columns = [row[1] for row in old.execute(f"PRAGMA table_info({name})")]
         # Files are numbered anew. The views that give their paths show that nothing is mixed up.
-        columns = [c for c in columns if c != "file_id" and (name, c) not in FILE_NUMBERS]
+        columns = [
+            c for c in columns if not c.endswith("file_id") and (name, c) not in FILE_NUMBERS
+        ]
         query = f"SELECT {', '.join(columns)} FROM {name}"
         assert Counter(new.execute(query)) == Counter(old.execute(query)), name
 
@@ -72,7 +79,7 @@ def test_a_database_and_its_trace_count_once(pinned):
 
 
 def test_every_sample_query_answers_from_the_sample_trace():
-    eustall("analyze", SOURCE / "samples/matrix-products.eustall", "--db", "run.db")
+    eustall("analyze", SOURCE / "samples/particles.eustall", "--db", "run.db")
     script = (SOURCE / "samples/queries.sql").read_text()
     subprocess.run(["sqlite3", "-bail", "run.db"], input=script, text=True, check=True)
     for query in script.split(";\n")[:-1]:

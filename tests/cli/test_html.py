@@ -360,9 +360,11 @@ def test_100000_instructions_with_long_names_and_sources_fit(page, kernel_count)
     places = [(i % kernel_count, 16 * (i // kernel_count), 1 + i // 2) for i in range(100_000)]
     text = "mad (32|M0) r14.0<1>:f r14.0<1;0>:f r22.0<1;0>:f r31.0<1>:f {Compacted,$2.dst}"
     db.sql.executemany(
-        f"INSERT INTO instructions VALUES (?, ?, 16, '{text}', NULL, {file}, ?)", places
+        "INSERT INTO instructions (kernel, offset, size_bytes, text, file, line)"
+        f" VALUES (?, ?, 16, '{text}', {file}, ?)",
+        places,
     )
-    db.sql.execute("INSERT INTO waits SELECT kernel, offset, 'sbid', 0 FROM instructions")
+    db.sql.execute("INSERT INTO waits SELECT kernel, offset, 'sbid', 0, 0, 1 FROM instructions")
     db.sql.execute("INSERT INTO locations SELECT NULL, 'code', kernel, offset, NULL, 0 FROM waits")
     add_counts(db, stream)
     show(page, db)

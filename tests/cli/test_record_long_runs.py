@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import SANITIZERS, eustall, report
+from harness import SANITIZERS, report
 from recording import exact_report, finish, lossless_report, query, record, recorder, wait_until
 from simulator import Simulator
 

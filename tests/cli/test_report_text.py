@@ -41,7 +41,7 @@ def test_the_four_questions_are_answered_in_order():
         ["send", "6.0%", "600", "#"],
     ]
     assert rows(why.strip())[-1][:3] == ["active", "20.0%", "1,999"]
-    assert rows(where)[1][:3] == ["1.", "gemm:", "72%"]
+    assert rows(where)[1][:3] == ["1.", "gemm:", "78%"]
     assert "60.0% 6,000 sbid 100% 0x100030 gemm +0x30 gemm.cl:13 sync.nop" in flowed(where)
     assert "1.0% 100 sync 100% 0x4000 (unknown code)" in flowed(where)
 
@@ -51,8 +51,8 @@ def test_causes_are_ranked_and_shared_ones_say_so():
     by_instruction = flowed(text_report(path)).split("By cause")[1]
     assert "* one of several" in by_instruction
     assert by_instruction.endswith(
-        "65.0% 6,500 sbid * gemm +0x20 gemm.cl:12 load.ugm "
-        "5.0% 501 sbid * gemm +0x10 gemm.cl:11 load.ugm"
+        "65.0% 6,500 sbid * gemm +0x20 gemm.cl:12 global_load "
+        "5.0% 501 sbid * gemm +0x10 gemm.cl:11 global_load"
     )
     assert flowed(text_report(path, "--by", "line")).endswith(
         "65.0% 6,500 sbid * gemm gemm.cl:12 5.0% 501 sbid * gemm gemm.cl:11"

@@ -10,7 +10,7 @@
 
 /** The strings quote users' text, so they may hold any bytes. */
 struct eustall_finding {
-	/** wait, spill, registers, or the name of the reason that dominates. */
+	/** wait, spill, registers, occupancy, lanes, or the name of the reason that dominates. */
 	const char *kind;
 	/* Where to look: kernels.id, an offset in it, files.id and a line; each can be
 	 * EUSTALL_NULL. */
@@ -18,27 +18,32 @@ struct eustall_finding {
 	int64_t offset;
 	int64_t file_id;
 	int64_t line;
+	int64_t column;
 	/** Those that the statement is about. */
 	int64_t samples;
-	/** As in "gemm_naive: 61% of samples wait for the load at kernels.cl:12". */
-	char *statement;
+	/** In unknown code, in place of those. */
+	int64_t address;
+	/** Of what is waited for, or NULL. */
+	const char *class;
+	/** As in "gemm_naive: 61% of its samples wait for the load at kernels.cl:12". */
+	struct eustall_phrase statement;
+	/** What the code shows, as in "the load at kernels.cl:12" and "is contiguous". May be
+	 * empty. */
+	struct eustall_phrase subject, explanation;
 	/** The counts behind it. */
-	char *evidence;
-	/** The usual cure, starting in lower case. */
+	struct eustall_phrase evidence;
+	/** Starting in lower case. NULL if the evidence points to none. */
 	const char *cure;
 };
 
 /** Zero-initialise. */
 struct eustall_findings {
 	struct eustall_finding items[EUSTALL_MAX_FINDINGS];
+	/** What each is ranked by, in samples. */
+	double weights[EUSTALL_MAX_FINDINGS];
 	size_t count;
 };
 
-/**
- * The weightiest first. Code with fewer than EUSTALL_MIN_SAMPLES gets none.
- *
- * Call eustall_findings_deinit() also after a failure.
- */
+/** The weightiest first. Code with fewer than EUSTALL_MIN_SAMPLES gets none. */
 struct eustall_error *eustall_findings_collect(struct eustall_store *store,
 					       struct eustall_findings *findings);
-void eustall_findings_deinit(struct eustall_findings *findings);

@@ -7,7 +7,9 @@
 #include "base/clock.h"
 #include "store/row.h"
 
-#define NAME_BYTES 80
+#define NAME_BYTES 88
+/* The end of a label is what tells it from others. */
+#define NAME_END_BYTES 40
 
 EUSTALL_PRINTF(2, 0)
 static void append_list(struct eustall_phrase *phrase, const char *format, va_list arguments)
@@ -95,11 +97,25 @@ struct eustall_phrase eustall_phrase_times(int64_t count)
 struct eustall_phrase eustall_phrase_name(const char *name)
 {
 	name = eustall_or_empty(name);
-	int length = (int)strnlen(name, NAME_BYTES);
-	/* Not in the middle of a character. */
-	while (length > NAME_BYTES - 4 && ((unsigned char)name[length] & 0xc0) == 0x80)
-		length--;
-	return eustall_phrase("%.*s%s", length, name, name[length] ? "..." : "");
+	return eustall_phrase_shortened(name, NAME_BYTES, NAME_END_BYTES);
+}
+
+static bool continues_character(char byte)
+{
+	return (byte & 0xc0) == 0x80;
+}
+
+struct eustall_phrase eustall_phrase_shortened(const char *text, size_t bytes, size_t end_bytes)
+{
+	size_t size = strlen(text), dots = strlen("...");
+	if (size <= bytes || bytes < dots + end_bytes)
+		return eustall_phrase("%s", text);
+	size_t head = bytes - dots - end_bytes, tail = size - end_bytes;
+	for (int i = 0; i < 3; i++) {
+		head -= head && continues_character(text[head]);
+		tail += continues_character(text[tail]);
+	}
+	return eustall_phrase("%.*s...%s", (int)head, text, text + tail);
 }
 
 struct eustall_phrase eustall_phrase_path(const char *path)

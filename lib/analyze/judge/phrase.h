@@ -30,6 +30,8 @@ struct eustall_phrase eustall_phrase_counted(int64_t count, const char *noun);
 /** "once", "12 times" */
 struct eustall_phrase eustall_phrase_times(int64_t count);
 
+/** At most `bytes` of it, with "..." before the last `end_bytes`. */
+struct eustall_phrase eustall_phrase_shortened(const char *text, size_t bytes, size_t end_bytes);
 /** A name, cut with "..." if it would swamp a sentence. In these three, NULL is empty. */
 struct eustall_phrase eustall_phrase_name(const char *name);
 /** Likewise, but it is the start that goes. */

@@ -3,6 +3,8 @@
 #include <stdio.h>
 
 #include "load/launches.h"
+#include "load/named_code.h"
+#include "store/code.h"
 
 struct stored_import {
 	const struct eustall_loader *loader;
@@ -11,6 +13,8 @@ struct stored_import {
 	int64_t first_stream;
 	/** By the number of the kernel's name. */
 	int64_t *kernel_ids;
+	/** Likewise, but only for those whose code was given. */
+	int64_t *code_ids;
 };
 
 static const char *string_of(const struct eustall_imported *imported, uint32_t number)
@@ -70,6 +74,7 @@ static void add_instruction(const struct stored_import *stored, int64_t kernel, 
 			.function = EUSTALL_NULL,
 			.file = path ? eustall_store_add_file(store, path, NULL) : EUSTALL_NULL,
 			.line = eustall_value_if(line, line),
+			.column = EUSTALL_NULL,
 		});
 }
 
@@ -97,7 +102,9 @@ static struct eustall_error *add_row(struct stored_import *stored,
 {
 	struct eustall_store *store = stored->loader->store;
 	bool is_named = row->kernel != EUSTALL_NOT_FOUND;
-	if (is_named) {
+	if (is_named && stored->code_ids[row->kernel]) {
+		stored->kernel_ids[row->kernel] = stored->code_ids[row->kernel];
+	} else if (is_named) {
 		EUSTALL_TRY(add_named_kernel(stored, row->kernel));
 		add_instruction(stored, stored->kernel_ids[row->kernel], row->position,
 				row->instruction, row->file, row->line);
@@ -125,7 +132,7 @@ static struct eustall_error *add_row(struct stored_import *stored,
 static void add_wait(const struct stored_import *stored, const struct eustall_imported_wait *wait)
 {
 	const struct eustall_imported_row *row = &stored->imported->rows.items[wait->row];
-	if (row->kernel == EUSTALL_NOT_FOUND)
+	if (row->kernel == EUSTALL_NOT_FOUND || stored->code_ids[row->kernel])
 		return;
 	int64_t kernel = stored->kernel_ids[row->kernel];
 	add_instruction(stored, kernel, wait->cause_offset, wait->instruction, wait->file,
@@ -150,8 +157,10 @@ static struct eustall_error *add_stacks(const struct stored_import *stored)
 		if (index == EUSTALL_NOT_FOUND)
 			continue;
 		EUSTALL_TRY(eustall_load_call_stack(store, &stacks.all.items[index], &row.stack));
+		int64_t code = stored->code_ids[given->kernel];
 		EUSTALL_TRY(eustall_load_launched_kernel(
-			store, string_of(stored->imported, given->kernel), NULL, &row.kernel));
+			store, string_of(stored->imported, given->kernel),
+			code ? eustall_store_kernel(store, code).identity : NULL, &row.kernel));
 		row.trace = stored->trace.id;
 		row.given_samples = (int64_t)given->samples;
 		eustall_store_add_launch(store, &row);
@@ -180,12 +189,13 @@ struct eustall_error *eustall_load_imported(const struct eustall_loader *loader,
 {
 	struct eustall_digest identity;
 	EUSTALL_TRY(identify(imported, &identity));
-	int64_t *kernel_ids EUSTALL_AUTO(free) =
-		calloc(eustall_intern_count(&imported->strings) + 1, sizeof(*kernel_ids));
+	size_t name_count = eustall_intern_count(&imported->strings);
+	int64_t *kernel_ids EUSTALL_AUTO(free) = calloc(2 * name_count + 1, sizeof(*kernel_ids));
 	if (!kernel_ids)
 		return eustall_error_nomem();
 	struct stored_import stored = { loader, imported, eustall_trace_null(),
-					.kernel_ids = kernel_ids };
+					.kernel_ids = kernel_ids,
+					.code_ids = kernel_ids + name_count };
 	stored.trace.piece = 0;
 	stored.trace.path = path;
 	stored.trace.tool = imported->tool;
@@ -195,6 +205,7 @@ struct eustall_error *eustall_load_imported(const struct eustall_loader *loader,
 
 	eustall_load_notice(loader->store, stored.trace.id, "import_caveat", imported->caveat);
 	add_streams(&stored);
+	EUSTALL_TRY(eustall_load_named_code(loader, imported, stored.trace.id, stored.code_ids));
 	for (size_t i = 0; i < imported->rows.count; i++)
 		EUSTALL_TRY(add_row(&stored, &imported->rows.items[i]));
 	for (size_t i = 0; i < imported->waits.count; i++)

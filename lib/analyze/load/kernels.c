@@ -2,6 +2,7 @@
 
 #include "load/listings.h"
 #include "profile/recorded_listings.h"
+#include "symbols/title.h"
 
 /* Each holds a descriptor. Further traces get their listings at once. */
 #define MAX_KEPT_TRACES 64
@@ -21,6 +22,7 @@ struct known_kernel {
 
 struct eustall_kernel_loader {
 	struct eustall_store *store;
+	struct eustall_boundary boundary;
 	struct eustall_code given_code;
 	struct eustall_disassembler *disassembler;
 	/** By the store's ids. */
@@ -103,6 +105,12 @@ static struct eustall_error *add_listing(void *context, int64_t id)
 	return eustall_load_sources(loader->store, id, profile);
 }
 
+static bool is_library(void *context, const char *path)
+{
+	const struct eustall_kernel_loader *loader = context;
+	return eustall_path_is_library(&loader->boundary, path);
+}
+
 struct eustall_error *eustall_kernel_loader_create(struct eustall_store *store,
 						   const struct eustall_load_options *options,
 						   struct eustall_kernel_loader **ret)
@@ -111,7 +119,9 @@ struct eustall_error *eustall_kernel_loader_create(struct eustall_store *store,
 	if (!loader)
 		return eustall_error_nomem();
 	loader->store = store;
-	eustall_store_set_lister(store, (struct eustall_lister){ add_listing, destroy, loader });
+	loader->boundary = options->boundary;
+	eustall_store_set_lister(
+		store, (struct eustall_lister){ add_listing, is_library, destroy, loader });
 	for (size_t i = 0; i < options->module_count; i++)
 		EUSTALL_TRY(eustall_code_add_elf_file(&loader->given_code, options->modules[i]));
 	for (size_t i = 0; i < options->mesa_dump_count; i++)
@@ -138,6 +148,10 @@ static struct eustall_error *add_kernel(struct eustall_kernel_loader *loader, st
 	struct eustall_listing *outline EUSTALL_AUTO(eustall_listing_destroy) = NULL;
 	EUSTALL_TRY(open_module(loader, origin, &module));
 	EUSTALL_TRY(eustall_module_outline(module, origin.kernel->section, &outline));
+	char *title EUSTALL_AUTO(free) = NULL;
+	EUSTALL_TRY(eustall_kernel_title(module, origin.kernel->section, &loader->boundary, outline,
+					 &title));
+	const int *group = outline->group_size;
 	*ret = eustall_store_add_kernel(
 		loader->store,
 		&(struct eustall_kernel_row){
@@ -153,6 +167,10 @@ static struct eustall_error *add_kernel(struct eustall_kernel_loader *loader, st
 			.local_memory_bytes = unless_negative(outline->local_memory_bytes),
 			.threads_per_eu = unless_negative(outline->threads_per_eu),
 			.max_threads_per_eu = unless_negative(outline->max_threads_per_eu),
+			.group_x = eustall_value_if(group[0], group[0]),
+			.group_y = eustall_value_if(group[1], group[1]),
+			.group_z = eustall_value_if(group[2], group[2]),
+			.title = title,
 		});
 	EUSTALL_TRY(eustall_store_check(loader->store));
 	while (loader->kernels.count <= (size_t)*ret)
@@ -254,4 +272,9 @@ struct eustall_error *eustall_kernel_loader_take(struct eustall_kernel_loader *l
 	/* It may be one of this trace's. */
 	eustall_module_close(EUSTALL_TAKE(loader->module));
 	return NULL;
+}
+
+struct eustall_disassembler *eustall_loader_disassembler(struct eustall_kernel_loader *loader)
+{
+	return loader->disassembler;
 }

@@ -44,3 +44,5 @@ struct eustall_error *eustall_load_candidates(struct eustall_kernel_loader *load
 /** Takes the trace over, and keeps it open if its listings may be needed. */
 struct eustall_error *eustall_kernel_loader_take(struct eustall_kernel_loader *loader,
 						 struct eustall_opened_trace *opened);
+
+struct eustall_disassembler *eustall_loader_disassembler(struct eustall_kernel_loader *loader);

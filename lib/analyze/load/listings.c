@@ -28,6 +28,7 @@ static void add_instruction(const struct stored_listing *stored,
 			.function = id_of(stored->function_ids, frame.function),
 			.file = id_of(stored->file_ids, frame.file),
 			.line = eustall_value_if(frame.line, frame.line),
+			.column = eustall_value_if(frame.column, frame.column),
 		};
 		struct eustall_instruction_row innermost = {
 			.kernel = call.kernel,
@@ -37,6 +38,7 @@ static void add_instruction(const struct stored_listing *stored,
 			.function = call.function,
 			.file = call.file,
 			.line = call.line,
+			.column = call.column,
 		};
 		if (depth)
 			eustall_store_add_inlined_call(stored->store, &call);

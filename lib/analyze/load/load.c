@@ -3,8 +3,10 @@
 
 #include "base/file.h"
 #include "base/threads.h"
+#include "load/explain.h"
 #include "load/imported.h"
 #include "load/traces.h"
+#include "load/unused_options.h"
 #include "store/run.h"
 
 /* One input, read as far as that can be done without the store. It is a database if neither is set.
@@ -240,6 +242,7 @@ struct eustall_error *eustall_load(struct eustall_store *store, char *const *pat
 		.exclude_drops = options->exclude_drops,
 		.count_suspect = options->count_suspect,
 		.keeps_runtime_frames = options->all_frames,
+		.boundary = &options->boundary,
 		.needs_launch_times = options->detail.launch_times,
 		.slice_ns = options->slice_ns,
 		.given_code = eustall_given_code(loading.loader.kernels),
@@ -251,7 +254,8 @@ struct eustall_error *eustall_load(struct eustall_store *store, char *const *pat
 	if (loading.error)
 		return loading.error;
 	forget_what_was_read(&loading);
-	if (options->module_count || options->mesa_dump_count)
-		eustall_load_notice(store, EUSTALL_NULL, "given_code_unused", "");
-	return eustall_store_seal(store, options->kernel_glob, &options->detail);
+	EUSTALL_TRY(eustall_check_given_code(&loading.loader));
+	EUSTALL_TRY(eustall_store_seal(store, options->kernel_glob, &options->detail));
+	eustall_check_other_options(&loading.loader);
+	return eustall_explain(store);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/write.h"
+#include "symbols/library_paths.h"
 
 struct eustall_load_options {
 	/** The time range as typed, or NULL for the whole run. */
@@ -19,6 +20,8 @@ struct eustall_load_options {
 	const char *const *mesa_dumps;
 	size_t mesa_dump_count;
 	const char *asm_directory;
+	/** Its texts must last as long as the store. */
+	struct eustall_boundary boundary;
 	struct eustall_detail detail;
 	/** May be NULL. Called from any thread, but one at a time. */
 	void (*progress)(void *context, double fraction);

@@ -63,8 +63,8 @@ static void choose(const struct eustall_loader *loader, struct timeline *timelin
 	qsort(timeline->subjects, kernel_count, sizeof(struct subject), compare_samples);
 	for (size_t i = 0; i < kernel_count && timeline->subjects[i].rows; i++) {
 		struct subject *subject = &timeline->subjects[i];
-		if (glob &&
-		    !eustall_store_kernel_matches(loader->store, kernel_ids[subject->number], glob))
+		if (glob && !eustall_store_kernel_may_match(loader->store,
+							    kernel_ids[subject->number], glob))
 			continue;
 		rows -= subject->rows;
 		subject->has_own_rows = rows >= 0;

@@ -145,13 +145,13 @@ static struct eustall_error *show_frame(struct eustall_call_stacks *stacks, uint
 	return (fclose(out) != 0 || !frame->shown) && !error ? eustall_error_nomem() : error;
 }
 
-static bool is_users_own(struct eustall_chars line)
+static bool is_users_own(const struct eustall_call_stacks *stacks, struct eustall_chars line)
 {
 	char file[EUSTALL_MAX_FRAME_BYTES];
 	eustall_chars_until(&line, "\t");
 	line = eustall_chars_until(&line, "\t");
 	snprintf(file, sizeof(file), "%.*s", (int)eustall_chars_size(line), line.start);
-	return *file && !eustall_path_is_library(file);
+	return *file && !eustall_path_is_library(stacks->boundary, file);
 }
 
 static char *copy_of(struct eustall_chars text, bool *failed)
@@ -181,7 +181,7 @@ static struct eustall_error *add_stack(struct eustall_call_stacks *stacks,
 		struct eustall_chars line = eustall_chars_until(&rest, "\n");
 		if (line.start >= start + call_bytes)
 			range = eustall_chars_before(line, "\t");
-		else if (is_users_own(innermost = line))
+		else if (is_users_own(stacks, innermost = line))
 			own = line;
 	}
 	bool failed = false;

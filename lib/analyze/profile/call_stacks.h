@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/intern.h"
+#include "symbols/library_paths.h"
 #include "trace/launch.h"
 
 struct eustall_call_stack {
@@ -19,6 +20,8 @@ struct eustall_call_stack {
 struct eustall_call_stacks {
 	/** Whether to keep the frames of runtimes, the C library and the interpreter. */
 	bool keeps_runtimes;
+	/** May be NULL. */
+	const struct eustall_boundary *boundary;
 	/** Numbers `all`, by the text of their frames. */
 	struct eustall_intern texts;
 	EUSTALL_ARRAY(struct eustall_call_stack) all;

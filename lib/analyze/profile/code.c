@@ -48,7 +48,8 @@ static struct eustall_error *add_given(struct eustall_code *code, struct eustall
 						    .unloaded_ns = EUSTALL_NEVER_UNLOADED };
 		EUSTALL_TRY(eustall_code_add_kernel(code, module, code->given_modules.count - 1, i,
 						    &range.kernel));
-		EUSTALL_TRY(eustall_code_add_range(code, range));
+		if (eustall_module_has_addresses(module))
+			EUSTALL_TRY(eustall_code_add_range(code, range));
 	}
 	return NULL;
 }
@@ -82,10 +83,6 @@ struct eustall_error *eustall_code_add_elf_file(struct eustall_code *code, const
 	EUSTALL_TRY(eustall_module_open_elf(file.data, file.size, path, &module));
 	if (at)
 		eustall_module_place(module, address);
-	else if (!eustall_module_has_addresses(module))
-		return eustall_error_new(
-			"%s does not say where it was loaded; give the address of its first kernel, as in %s@0xffbe0000",
-			path, path);
 	return add_given(code, EUSTALL_TAKE(module));
 }
 

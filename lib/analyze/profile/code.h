@@ -44,7 +44,7 @@ struct eustall_code_query eustall_code_query_for(const struct eustall_run *run, 
 struct eustall_error *eustall_code_open_recorded(const struct eustall_trace *trace, size_t module,
 						 struct eustall_module **ret);
 
-/** @param argument FILE or FILE@ADDRESS. Its code counts as always loaded. */
+/** @param argument FILE or FILE@ADDRESS. Its code counts as always loaded, if it has addresses. */
 struct eustall_error *eustall_code_add_elf_file(struct eustall_code *code, const char *argument);
 struct eustall_error *eustall_code_add_mesa_file(struct eustall_code *code, const char *path);
 

@@ -66,6 +66,13 @@ static void put_number(struct sheet *sheet, int64_t number)
 		fprintf(sheet->out, "%" PRId64, number);
 }
 
+static void put_offset(struct sheet *sheet, int64_t offset)
+{
+	put_text(sheet, offset == EUSTALL_NULL
+				? NULL
+				: eustall_phrase("0x%" PRIx64, (uint64_t)offset).text);
+}
+
 static void put_sums(struct sheet *sheet, const struct eustall_sums *sums)
 {
 	put_number(sheet, sums->samples);
@@ -83,8 +90,9 @@ static void put_titles(struct sheet *sheet, const char *before_sums, const char 
 
 static void put_kernels(struct sheet *sheet, struct eustall_store *store, int64_t limit)
 {
-	put_titles(sheet, "kind,kernel",
-		   ",simd_width,registers,spill_bytes,local_memory_bytes,threads_per_eu,launches");
+	put_titles(
+		sheet, "kind,kernel",
+		",simd_width,registers,spill_bytes,local_memory_bytes,threads_per_eu,launches,label");
 	EUSTALL_FOR_EACH(kernel, eustall_select_kernel_totals(store, NULL, limit)) {
 		put_text(sheet, kernel->kind);
 		put_text(sheet, kernel->name);
@@ -95,6 +103,7 @@ static void put_kernels(struct sheet *sheet, struct eustall_store *store, int64_
 		put_number(sheet, kernel->local_memory_bytes);
 		put_number(sheet, kernel->threads_per_eu);
 		put_number(sheet, eustall_store_kernel_launches(store, kernel->id).launches);
+		put_text(sheet, kernel->label);
 		end_row(sheet);
 	}
 }
@@ -102,7 +111,7 @@ static void put_kernels(struct sheet *sheet, struct eustall_store *store, int64_
 static void put_groups(struct sheet *sheet, struct eustall_store *store, bool by_line,
 		       int64_t limit)
 {
-	put_titles(sheet, by_line ? "kind,kernel,file,line" : "kind,kernel,function", "");
+	put_titles(sheet, by_line ? "kind,kernel,file,line" : "kind,kernel,function", ",label");
 	EUSTALL_FOR_EACH(place, (by_line ? eustall_select_lines
 					 : eustall_select_functions)(store, NULL, limit)) {
 		put_text(sheet, place->kind);
@@ -111,26 +120,58 @@ static void put_groups(struct sheet *sheet, struct eustall_store *store, bool by
 		if (by_line)
 			put_number(sheet, place->line);
 		put_sums(sheet, &place->sums);
+		put_text(sheet, place->short_kernel);
 		end_row(sheet);
 	}
 }
 
 static void put_ips(struct sheet *sheet, struct eustall_store *store, int64_t limit)
 {
-	put_titles(sheet, "ip,kind,kernel,offset,function,file,line,instruction", ",origin");
+	put_titles(sheet, "ip,kind,kernel,offset,function,file,line,instruction",
+		   ",origin,label,site_file,site_line");
 	EUSTALL_FOR_EACH(ip, eustall_select_ips(store, limit)) {
 		put_text(sheet, ip->ip);
 		put_text(sheet, ip->kind);
 		put_text(sheet, ip->kernel);
-		put_text(sheet, ip->offset == EUSTALL_NULL
-					? NULL
-					: eustall_phrase("0x%" PRIx64, (uint64_t)ip->offset).text);
+		put_offset(sheet, ip->offset);
 		put_text(sheet, ip->function);
 		put_text(sheet, ip->file);
 		put_number(sheet, ip->line);
 		put_text(sheet, ip->instruction);
 		put_sums(sheet, &ip->sums);
 		put_text(sheet, ip->origin);
+		put_text(sheet, ip->short_kernel);
+		put_text(sheet, ip->site_file);
+		put_number(sheet, ip->site_line);
+		end_row(sheet);
+	}
+}
+
+static void put_loops(struct sheet *sheet, struct eustall_store *store, int64_t limit)
+{
+	put_titles(sheet, "kernel,file,line,start_offset,end_offset,depth", ",label");
+	EUSTALL_FOR_EACH(loop, eustall_select_loops(store, limit)) {
+		put_text(sheet, loop->kernel);
+		put_text(sheet, loop->file);
+		put_number(sheet, loop->line);
+		put_offset(sheet, loop->start_offset);
+		put_offset(sheet, loop->end_offset);
+		put_number(sheet, loop->depth);
+		put_sums(sheet, &loop->sums);
+		put_text(sheet, loop->short_kernel);
+		end_row(sheet);
+	}
+}
+
+static void put_classes(struct sheet *sheet, struct eustall_store *store, int64_t limit)
+{
+	fputs("kernel,class,stalls,source_stalls,label\n", sheet->out);
+	EUSTALL_FOR_EACH(class, eustall_select_classes(store, limit)) {
+		put_text(sheet, class->kernel);
+		put_text(sheet, class->class);
+		put_number(sheet, class->stalls);
+		put_number(sheet, class->source_stalls);
+		put_text(sheet, class->short_kernel);
 		end_row(sheet);
 	}
 }
@@ -163,6 +204,10 @@ static struct eustall_error *write_report(struct eustall_store *store,
 		put_kernels(&sheet, store, limit);
 	else if (options->by == EUSTALL_BY_FUNCTION || options->by == EUSTALL_BY_LINE)
 		put_groups(&sheet, store, options->by == EUSTALL_BY_LINE, limit);
+	else if (options->by == EUSTALL_BY_LOOP)
+		put_loops(&sheet, store, limit);
+	else if (options->by == EUSTALL_BY_CLASS)
+		put_classes(&sheet, store, limit);
 	else if (options->by == EUSTALL_BY_STACK || options->by == EUSTALL_BY_RANGE)
 		put_callers(&sheet, store, options->by == EUSTALL_BY_RANGE, limit);
 	else
@@ -175,7 +220,7 @@ static struct eustall_detail needs(const struct eustall_report_options *options)
 	if (options->by == EUSTALL_BY_KERNEL || options->by == EUSTALL_BY_STACK ||
 	    options->by == EUSTALL_BY_RANGE)
 		return (struct eustall_detail){ 0 };
-	if (options->top && options->by != EUSTALL_BY_FUNCTION && options->by != EUSTALL_BY_LINE)
+	if (options->top && (options->by == EUSTALL_BY_DEFAULT || options->by == EUSTALL_BY_IP))
 		return (struct eustall_detail){ .locations = options->top };
 	return eustall_every_location();
 }

@@ -165,20 +165,28 @@ static struct eustall_error *put_trust(struct eustall_json *json, struct eustall
 
 static struct eustall_error *put_findings(struct eustall_json *json, struct eustall_store *store)
 {
-	struct eustall_findings findings EUSTALL_CLEANUP(eustall_findings_deinit) = { 0 };
+	struct eustall_findings findings = { 0 };
 	EUSTALL_TRY(eustall_findings_collect(store, &findings));
 	eustall_json_begin_array(json, "findings");
 	for (size_t i = 0; i < findings.count; i++) {
 		const struct eustall_finding *finding = &findings.items[i];
 		EUSTALL_ROWS(file) = eustall_select_file(store, finding->file_id);
 		eustall_json_begin_object(json, NULL);
-		EUSTALL_JSON_MEMBERS(json, finding, kind, statement, evidence, cure, samples,
-				     kernel_id);
+		EUSTALL_JSON_MEMBERS(json, finding, kind, class);
+		eustall_json_text(json, "statement", finding->statement.text);
+		eustall_json_text(json, "evidence", finding->evidence.text);
+		eustall_json_text(json, "explanation",
+				  *finding->explanation.text
+					  ? eustall_phrase("%s %s", finding->subject.text,
+							   finding->explanation.text)
+						    .text
+					  : NULL);
+		EUSTALL_JSON_MEMBERS(json, finding, cure, samples, kernel_id);
 		eustall_json_text(json, "kernel",
 				  eustall_store_kernel(store, finding->kernel_id).name);
 		eustall_json_hex(json, "offset", finding->offset);
 		eustall_json_text(json, "file", eustall_rows_next(file) ? file->path : NULL);
-		EUSTALL_JSON_MEMBERS(json, finding, line);
+		EUSTALL_JSON_MEMBERS(json, finding, line, column);
 		eustall_json_end_object(json);
 	}
 	eustall_json_end_array(json);

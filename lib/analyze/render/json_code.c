@@ -8,6 +8,35 @@ struct waits {
 	bool has_row;
 };
 
+static void put_site(struct eustall_json *json, const char *file, int64_t line, int64_t column)
+{
+	if (!file) {
+		eustall_json_null(json, "site");
+		return;
+	}
+	eustall_json_begin_object(json, "site");
+	eustall_json_text(json, "file", file);
+	eustall_json_int(json, "line", line);
+	eustall_json_int(json, "column", column);
+	eustall_json_end_object(json);
+}
+
+static void put_access(struct eustall_json *json, const struct eustall_cause_row *cause)
+{
+	if (!cause->pattern) {
+		eustall_json_null(json, "access");
+		return;
+	}
+	eustall_json_begin_object(json, "access");
+	EUSTALL_JSON_MEMBERS(json, cause, pattern, stride_bytes, element_bytes);
+	if (cause->loop_invariant == EUSTALL_NULL)
+		eustall_json_null(json, "loop_invariant");
+	else
+		eustall_json_bool(json, "loop_invariant", cause->loop_invariant);
+	EUSTALL_JSON_MEMBERS(json, cause, bank_conflicts, row_lanes, assumed_width);
+	eustall_json_end_object(json);
+}
+
 static void put_waits(struct eustall_json *json, const struct eustall_place_row *ip,
 		      struct waits *waits)
 {
@@ -20,7 +49,7 @@ static void put_waits(struct eustall_json *json, const struct eustall_place_row 
 	     waits->has_row = eustall_rows_next(wait)) {
 		eustall_json_begin_object(json, NULL);
 		eustall_json_hex(json, "offset", wait->offset);
-		EUSTALL_JSON_MEMBERS(json, wait, file, line, instruction, reason);
+		EUSTALL_JSON_MEMBERS(json, wait, file, line, instruction, reason, for_sources);
 		eustall_json_end_object(json);
 	}
 	eustall_json_end_array(json);
@@ -36,6 +65,7 @@ static void put_ips(struct eustall_json *json, struct eustall_store *store, int6
 		EUSTALL_JSON_MEMBERS(json, ip, kind, misaligned, recording, kernel_id, kernel);
 		eustall_json_hex(json, "offset", ip->offset);
 		EUSTALL_JSON_MEMBERS(json, ip, function, file, line, instruction);
+		put_site(json, ip->site_file, ip->site_line, ip->site_column);
 		put_waits(json, ip, &waits);
 	}
 }
@@ -45,7 +75,7 @@ static void put_groups(struct eustall_json *json, struct eustall_store *store,
 {
 	EUSTALL_JSON_FOR_EACH(json, "kernels", kernel,
 			      eustall_select_kernel_totals(store, "code", limit)) {
-		EUSTALL_JSON_MEMBERS(json, kernel, id, name, short_name, symbol);
+		EUSTALL_JSON_MEMBERS(json, kernel, id, name, short_name, label, symbol);
 		eustall_json_sums(json, &kernel->sums);
 		EUSTALL_JSON_MEMBERS(json, kernel, size_bytes, simd_width, registers, spill_bytes,
 				     local_memory_bytes, threads_per_eu, max_threads_per_eu);
@@ -66,6 +96,18 @@ static void put_groups(struct eustall_json *json, struct eustall_store *store,
 			eustall_json_sums(json, &line->sums);
 		}
 	}
+	if (by == EUSTALL_BY_LOOP) {
+		EUSTALL_JSON_FOR_EACH(json, "loops", loop, eustall_select_loops(store, limit)) {
+			EUSTALL_JSON_MEMBERS(json, loop, kernel_id, kernel, file, line, depth);
+			eustall_json_hex(json, "start_offset", loop->start_offset);
+			eustall_json_hex(json, "end_offset", loop->end_offset);
+			eustall_json_sums(json, &loop->sums);
+		}
+	}
+	if (by == EUSTALL_BY_CLASS)
+		EUSTALL_JSON_FOR_EACH(json, "classes", class, eustall_select_classes(store, limit))
+			EUSTALL_JSON_MEMBERS(json, class, kernel_id, kernel, class, stalls,
+					     shared_stalls, source_stalls);
 }
 
 void eustall_json_code(struct eustall_json *json, struct eustall_store *store,
@@ -77,7 +119,12 @@ void eustall_json_code(struct eustall_json *json, struct eustall_store *store,
 	EUSTALL_JSON_FOR_EACH(json, "causes", cause, eustall_select_causes(store, limit)) {
 		EUSTALL_JSON_MEMBERS(json, cause, kernel_id, kernel, reason);
 		eustall_json_hex(json, "offset", cause->offset);
-		EUSTALL_JSON_MEMBERS(json, cause, file, line, instruction, stalls, shared_stalls);
+		EUSTALL_JSON_MEMBERS(json, cause, file, line, instruction, stalls, shared_stalls,
+				     source_stalls, class);
+		put_site(json, cause->site_file, cause->site_line, cause->site_column);
+		eustall_json_hex(json, "loop", cause->loop);
+		eustall_json_hex(json, "flight", cause->flight);
+		put_access(json, cause);
 	}
 	EUSTALL_JSON_FOR_EACH(json, "cause_lines", cause, eustall_select_cause_lines(store, limit))
 		EUSTALL_JSON_MEMBERS(json, cause, kernel_id, kernel, reason, file, line, stalls,

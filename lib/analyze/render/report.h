@@ -11,6 +11,8 @@ struct eustall_report_options {
 	int64_t top;
 	/** Source text comes only from the store or from beneath this directory. */
 	const char *source_directory;
+	/** Whether a listing has every instruction. */
+	bool lists_all;
 	bool colour;
 	/** Width of the terminal; 0 if `out` is none. */
 	int columns;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "base/chars.h"
 #include "store/store.h"
 
 struct eustall_source {
@@ -33,3 +34,7 @@ EUSTALL_DEFINE_AUTO(struct eustall_sources, eustall_sources_destroy)
  */
 struct eustall_error *eustall_sources_get(struct eustall_sources *sources, int64_t file_id,
 					  const struct eustall_source **ret);
+
+/** The bytes of a line that make the expression at a column, which counts from 1. May be empty. */
+struct eustall_chars eustall_source_expression(const struct eustall_source *source, int64_t line,
+					       int64_t column);

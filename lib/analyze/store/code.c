@@ -6,6 +6,8 @@
 #define IP_ORDER " ORDER BY samples DESC, address, offset, kind, short_kernel, location"
 #define OF_KIND " WHERE kind = ifnull(:kind, kind)"
 #define LINE_ORDER " ORDER BY samples DESC, kind, kernel, file, line, kernel_id"
+#define OWN_CALLS \
+	"FROM inlined_calls AS c JOIN files ON id = c.file WHERE c.kernel = i.kernel AND c.offset = i.offset AND NOT is_library"
 
 struct eustall_error *eustall_store_need_listing(struct eustall_store *store, int64_t kernel)
 {
@@ -13,6 +15,21 @@ struct eustall_error *eustall_store_need_listing(struct eustall_store *store, in
 	eustall_store_run(store, "SAVEPOINT listing", NULL);
 	if (store->lister.add_listing)
 		EUSTALL_TRY(store->lister.add_listing(store->lister.context, kernel));
+	eustall_store_run(
+		store,
+		"UPDATE instructions AS i SET (site_depth, site_function, site_file, "
+		"site_line, site_column) = (SELECT depth, function, file, line, column " OWN_CALLS
+		" ORDER BY depth) WHERE kernel = :kernel AND (SELECT is_library FROM files "
+		"WHERE id = i.file) AND EXISTS (SELECT 1 " OWN_CALLS ")",
+		EUSTALL_WITH(.kernel = kernel));
+	eustall_store_run(
+		store,
+		"UPDATE instructions SET site_depth = -1, site_file = own_file, site_line = "
+		"own_line, site_column = NULL FROM (SELECT site_file AS own_file, site_line AS "
+		"own_line FROM instructions JOIN files ON id = site_file WHERE kernel = :kernel "
+		"AND NOT is_library AND site_line > 0 ORDER BY offset LIMIT 1) WHERE kernel = "
+		":kernel AND (SELECT is_library FROM files WHERE id = site_file)",
+		EUSTALL_WITH(.kernel = kernel));
 	eustall_store_run(store, "RELEASE listing", NULL);
 	return eustall_store_check(store);
 }
@@ -58,6 +75,20 @@ const struct eustall_file_row *eustall_select_file(struct eustall_store *store, 
 				    EUSTALL_WITH(.file = file));
 }
 
+const struct eustall_file_row *eustall_select_paths(struct eustall_store *store)
+{
+	return eustall_store_select(
+		store, eustall_file_type(),
+		"SELECT path FROM files UNION ALL SELECT frames FROM call_stacks", NULL);
+}
+
+bool eustall_store_has_named_kernels(struct eustall_store *store)
+{
+	return eustall_store_run(store,
+				 "SELECT count(*) FROM traces WHERE tool IN ('unitrace', 'iaprof')",
+				 NULL) > 0;
+}
+
 const struct eustall_file_row *eustall_select_files_without_text(struct eustall_store *store)
 {
 	return eustall_store_select(store, eustall_file_type(),
@@ -96,10 +127,23 @@ const struct eustall_place_row *eustall_select_lines(struct eustall_store *store
 
 int64_t eustall_store_count_places(struct eustall_store *store, enum eustall_grouping by)
 {
-	return eustall_store_run(store,
-				 by == EUSTALL_BY_LINE ? "SELECT count(*) FROM line_totals"
-						       : "SELECT count(*) FROM function_totals",
-				 NULL);
+	static const char *const statements[] = {
+		[EUSTALL_BY_FUNCTION] = "SELECT count(*) FROM function_totals",
+		[EUSTALL_BY_LINE] = "SELECT count(*) FROM line_totals",
+		[EUSTALL_BY_LOOP] = "SELECT count(*) FROM loop_totals",
+		[EUSTALL_BY_CLASS] = "SELECT count(*) FROM class_totals",
+	};
+	return eustall_store_run(store, statements[by], NULL);
+}
+
+const struct eustall_loop_total_row *eustall_select_loops(struct eustall_store *store,
+							  int64_t limit)
+{
+	eustall_store_keep(store, "loop_totals");
+	return eustall_store_select(
+		store, eustall_loop_total_type(),
+		"SELECT * FROM loop_totals ORDER BY samples DESC, depth DESC, short_kernel, start_offset LIMIT :limit",
+		EUSTALL_WITH(.limit = limit));
 }
 
 const struct eustall_place_row *eustall_select_ips(struct eustall_store *store, int64_t limit)
@@ -119,10 +163,10 @@ const struct eustall_cause_row *eustall_select_ip_waits(struct eustall_store *st
 	return eustall_store_select(
 		store, eustall_cause_type(),
 		"SELECT l.id AS location, cause_offset AS offset, w.file, w.line, w.instruction, "
-		"w.reason FROM kernels AS k CROSS JOIN locations AS l ON l.kernel = k.id CROSS JOIN"
+		"w.reason, for_sources FROM kernels AS k CROSS JOIN locations AS l ON l.kernel = k.id CROSS JOIN"
 		" wait_causes AS w ON w.kernel_id = k.id AND w.offset = l.offset ORDER BY (SELECT "
 		"sum(samples) FROM samples WHERE location = l.id) DESC, address, l.offset, kind, "
-		"short_name, l.id, w.reason DESC, cause_offset",
+		"label, l.id, w.reason DESC, cause_offset",
 		NULL);
 }
 
@@ -141,7 +185,7 @@ const struct eustall_time_slice_row *eustall_select_busiest_kernels(struct eusta
 {
 	return eustall_store_select(
 		store, eustall_time_slice_type(),
-		"SELECT stream, start_ns, end_ns, short_name AS kernel FROM (SELECT stream, start_ns, end_ns, kernel, max(samples)"
+		"SELECT stream, start_ns, end_ns, label AS kernel FROM (SELECT stream, start_ns, end_ns, kernel, max(samples)"
 		" FROM timeline GROUP BY stream, start_ns) JOIN kernels ON id = kernel ORDER BY stream, start_ns",
 		NULL);
 }
@@ -188,34 +232,34 @@ const struct eustall_cause_row *eustall_select_cause_lines(struct eustall_store 
 		EUSTALL_WITH(.limit = limit));
 }
 
-/* The bare columns come from the row with the maximum. */
-const struct eustall_cause_row *eustall_select_token_causes(struct eustall_store *store,
-							    int64_t kernel, double least_stalls)
+const struct eustall_cause_row *eustall_select_classes(struct eustall_store *store, int64_t limit)
 {
 	keep_causes(store);
+	eustall_store_keep(store, "class_stalls");
+	eustall_store_keep(store, "class_totals");
 	return eustall_store_select(
 		store, eustall_cause_type(),
-		"SELECT offset, file_id, line, file, instruction, sum(stalls) AS stalls, count(*) "
-		"AS count, max(stalls) AS most_stalls, iif(line IS NULL, sum(shared_stalls), "
-		"(SELECT shared_stalls FROM cause_line_totals AS l WHERE (l.kernel_id, l.reason, "
-		"l.file_id, l.line) = (:kernel, 'sbid', c.file_id, c.line))) AS shared_stalls FROM "
-		"cause_totals AS c WHERE kernel_id = :kernel AND reason = 'sbid' AND offset IS NOT "
-		"NULL GROUP BY file_id, line, iif(line IS NULL, offset, NULL) HAVING sum(stalls) >="
-		" :least ORDER BY sum(stalls) DESC, offset",
-		EUSTALL_WITH(.kernel = kernel, .least = least_stalls));
+		"SELECT * FROM class_totals ORDER BY stalls DESC, short_kernel, class LIMIT :limit",
+		EUSTALL_WITH(.limit = limit));
 }
 
+bool eustall_store_has_text(struct eustall_store *store, int64_t kernel)
+{
+	return eustall_store_listing_quality(store, kernel) & EUSTALL_LISTING_HAS_TEXT;
+}
+
+/* The bare columns come from the row with the maximum. */
 struct eustall_peak_row eustall_store_hottest_line(struct eustall_store *store, int64_t kernel,
 						   enum eustall_reason reason)
 {
 	struct eustall_peak_row row;
 	eustall_store_fetch(
 		store, eustall_peak_type(),
-		"SELECT l.offset, i.file AS file_id, i.line, f.path AS file, max(n) AS "
+		"SELECT l.offset, site_file AS file_id, site_line AS line, f.path AS file, max(n) AS "
 		"most_samples, sum(n) AS samples FROM (SELECT kernel, offset, sum($reason) AS n "
 		"FROM locations JOIN samples ON location = id WHERE kernel = :kernel GROUP BY "
-		"offset HAVING n > 0) AS l LEFT JOIN instructions AS i USING (kernel, offset) LEFT "
-		"JOIN files AS f ON f.id = i.file GROUP BY i.file, i.line, iif(i.line IS NULL, "
+		"offset HAVING n > 0) AS l LEFT JOIN instructions USING (kernel, offset) LEFT "
+		"JOIN files AS f ON f.id = site_file GROUP BY site_file, site_line, iif(site_line IS NULL, "
 		"l.offset, NULL) ORDER BY sum(n) DESC, l.offset LIMIT 1",
 		EUSTALL_WITH(.kernel = kernel, .reason = reason), &row);
 	return row;
@@ -239,12 +283,12 @@ static void index_by_kernel(struct eustall_store *store)
 {
 	eustall_store_keep(store, "location_counts");
 	eustall_store_keep(store, "line_totals");
-	eustall_store_keep(store, "cause_counts");
+	keep_causes(store);
 	eustall_store_script(
 		store,
 		"CREATE INDEX IF NOT EXISTS temp.counts_by_location ON location_counts (location);"
 		"CREATE INDEX IF NOT EXISTS temp.lines_by_kernel ON line_totals (kernel_id);"
-		"CREATE INDEX IF NOT EXISTS temp.causes_by_offset ON cause_counts (kernel_id, offset)");
+		"CREATE INDEX IF NOT EXISTS temp.causes_by_kernel ON cause_line_totals (kernel_id)");
 }
 
 const struct eustall_place_row *eustall_select_kernel_files(struct eustall_store *store,
@@ -253,21 +297,24 @@ const struct eustall_place_row *eustall_select_kernel_files(struct eustall_store
 	index_by_kernel(store);
 	return eustall_store_select(
 		store, eustall_place_type(),
-		"SELECT file_id, file, (SELECT max(line) FROM instructions WHERE kernel = :kernel "
-		"AND instructions.file = file_id) AS line FROM (SELECT file_id, file FROM "
-		"line_totals WHERE kernel_id = :kernel AND file_id >= 0 GROUP BY file_id ORDER BY "
-		"sum(samples) DESC, file LIMIT :limit)",
+		"SELECT id AS file_id, path AS file, is_library AS in_library, line FROM (SELECT "
+		"site_file AS id, max(site_line) AS line FROM instructions WHERE kernel = :kernel GROUP "
+		"BY 1) JOIN files USING (id) ORDER BY is_library, (SELECT total(samples) FROM line_totals "
+		"WHERE kernel_id = :kernel AND file_id = id) DESC, path LIMIT :limit",
 		EUSTALL_WITH(.kernel = kernel, .limit = limit));
 }
 
-const struct eustall_place_row *eustall_select_kernel_lines(struct eustall_store *store,
-							    int64_t kernel, int64_t limit)
+const struct eustall_line_summary_row *eustall_select_kernel_lines(struct eustall_store *store,
+								   int64_t kernel, int64_t limit)
 {
 	index_by_kernel(store);
 	return eustall_store_select(
-		store, eustall_place_type(),
-		"SELECT * FROM line_totals WHERE kernel_id = :kernel AND file_id >= 0 AND line > 0" LINE_ORDER
-		" LIMIT :limit",
+		store, eustall_line_summary_type(),
+		"SELECT file_id, path AS file, line, sum(caused) AS caused, $sums FROM (SELECT file_id, "
+		"line, 0 AS caused, $counts FROM line_totals WHERE kernel_id = :kernel UNION ALL SELECT "
+		"file_id, line, stalls, 0, $nulls FROM cause_line_totals WHERE kernel_id = :kernel) JOIN "
+		"files ON id = file_id WHERE line > 0 GROUP BY file_id, line ORDER BY is_library, "
+		"max(sum(samples), sum(caused)) DESC, path, line LIMIT :limit",
 		EUSTALL_WITH(.kernel = kernel, .limit = limit));
 }
 
@@ -277,13 +324,13 @@ const struct eustall_place_row *eustall_select_listing(struct eustall_store *sto
 	return eustall_store_select(
 		store, eustall_place_type(),
 		"SELECT o.offset, i.text AS instruction, k.has_code AND i.offset IS NULL AS "
-		"misaligned, i.offset IS NOT NULL AS is_instruction, i.file AS file_id, f.path AS "
-		"file, i.line, iif(fn.name <> k.name, fn.short_name, NULL) AS short_function, "
+		"misaligned, i.offset IS NOT NULL AS is_instruction, site_file AS file_id, f.path AS "
+		"file, site_line AS line, iif(fn.name <> k.name, fn.short_name, NULL) AS short_function, "
 		"$counts FROM (SELECT offset FROM instructions WHERE kernel = :kernel UNION SELECT "
 		"offset FROM locations WHERE kernel = :kernel ORDER BY 1) AS o CROSS JOIN kernels "
 		"AS k ON k.id = :kernel LEFT JOIN instructions AS i ON i.kernel = :kernel AND "
-		"i.offset = o.offset LEFT JOIN functions AS fn ON fn.id = i.function LEFT JOIN "
-		"files AS f ON f.id = i.file LEFT JOIN locations AS l ON l.kernel = :kernel AND "
+		"i.offset = o.offset LEFT JOIN functions AS fn ON fn.id = site_function LEFT JOIN "
+		"files AS f ON f.id = site_file LEFT JOIN locations AS l ON l.kernel = :kernel AND "
 		"l.offset = o.offset LEFT JOIN location_counts ON location = l.id ORDER BY o.offset",
 		EUSTALL_WITH(.kernel = kernel));
 }
@@ -305,7 +352,7 @@ const struct eustall_wait_cause_row *eustall_select_kernel_waits(struct eustall_
 {
 	return eustall_store_select(
 		store, eustall_wait_cause_type(),
-		"SELECT offset, reason, cause_offset, file, line, count(*) OVER wait AS candidates,"
+		"SELECT offset, reason, cause_offset, for_sources, site_file AS file, site_line AS line, count(*) OVER wait AS candidates,"
 		" row_number() OVER (wait ORDER BY cause_offset) AS position FROM wait_causes WHERE"
 		" kernel_id = :kernel WINDOW wait AS (PARTITION BY offset, reason) ORDER BY offset,"
 		" reason DESC, cause_offset",
@@ -315,11 +362,39 @@ const struct eustall_wait_cause_row *eustall_select_kernel_waits(struct eustall_
 const struct eustall_cause_row *eustall_select_kernel_causes(struct eustall_store *store,
 							     int64_t kernel)
 {
-	index_by_kernel(store);
+	keep_causes(store);
+	eustall_store_keep(store, "class_stalls");
+	eustall_store_script(
+		store,
+		"CREATE INDEX IF NOT EXISTS temp.classes_by_offset ON class_stalls (kernel_id, offset)");
 	return eustall_store_select(
 		store, eustall_cause_type(),
-		"SELECT offset, reason, stalls, shared_stalls FROM cause_counts WHERE kernel_id = "
-		":kernel AND offset IS NOT NULL AND stalls > 0 ORDER BY offset, reason DESC",
+		"SELECT c.*, i.text AS instruction, site_file AS site_file_id, path AS site_file, site_line, site_column, "
+		"is_library OR site_depth < 0 AS in_library, loop, flight, pattern, stride_bytes, element_bytes, "
+		"loop_invariant, bank_conflicts, row_lanes, assumed_width, CASE WHEN loop NOT NULL THEN (SELECT site_depth < 0 FROM "
+		"loops CROSS JOIN instructions AS e USING (kernel) WHERE kernel = :kernel AND start_offset "
+		"= o.loop AND e.offset BETWEEN start_offset AND end_offset AND e.site_line > 0 ORDER BY e.offset DESC) END AS loop_in_library, CASE WHEN loop_invariant THEN EXISTS "
+		"(SELECT 1 FROM loops CROSS JOIN operations AS b USING (kernel) WHERE kernel = :kernel AND "
+		"start_offset = o.loop AND b.offset BETWEEN start_offset AND end_offset AND b.class IN "
+		"('barrier', 'fence')) END AS loop_has_barrier FROM (SELECT * FROM "
+		"class_stalls WHERE kernel_id = :kernel AND offset NOT NULL AND stalls > 0 UNION ALL "
+		"SELECT kernel, offset, 'sbid', class, 0, 0, 0 FROM operations AS o WHERE kernel = :kernel "
+		"AND flight IN (SELECT flight FROM class_stalls CROSS JOIN operations AS p USING (offset) "
+		"WHERE kernel_id = :kernel AND p.kernel = :kernel AND stalls > 0) AND NOT EXISTS (SELECT 1 "
+		"FROM class_stalls WHERE kernel_id = :kernel AND offset = o.offset AND stalls > 0)) AS c "
+		"LEFT JOIN instructions AS i ON i.kernel = :kernel AND i.offset = c.offset LEFT JOIN "
+		"operations AS o ON o.kernel = :kernel AND o.offset = c.offset LEFT JOIN files ON id = "
+		"site_file ORDER BY c.offset, reason DESC",
+		EUSTALL_WITH(.kernel = kernel));
+}
+
+const struct eustall_loop_total_row *eustall_select_kernel_loops(struct eustall_store *store,
+								 int64_t kernel)
+{
+	eustall_store_keep(store, "loop_totals");
+	return eustall_store_select(
+		store, eustall_loop_total_type(),
+		"SELECT * FROM loop_totals WHERE kernel_id = :kernel ORDER BY start_offset",
 		EUSTALL_WITH(.kernel = kernel));
 }
 
@@ -328,7 +403,7 @@ const struct eustall_place_row *eustall_select_instructions(struct eustall_store
 {
 	return eustall_store_select(
 		store, eustall_place_type(),
-		"SELECT offset, instruction, file, line FROM listing WHERE kernel_id = :kernel "
+		"SELECT offset, instruction, site_file_id AS file_id, site_file AS file, site_line AS line, in_library FROM listing WHERE kernel_id = :kernel "
 		"ORDER BY offset",
 		EUSTALL_WITH(.kernel = kernel));
 }

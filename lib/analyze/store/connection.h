@@ -52,7 +52,7 @@ bool eustall_store_fail(struct eustall_store *store, struct eustall_error *error
 EUSTALL_ROW(parameters,
 	(int64_t, id) (int64_t, kernel) (int64_t, offset) (int64_t, file) (int64_t, limit)
 	(int64_t, width_ns) (int64_t, reason) (double, least) (const char *, text)
-	(const char *, more_text) (const char *, kind))
+	(const char *, more_text) (const char *, kind) (bool, flag) (int64_t, weight))
 // clang-format on
 #define EUSTALL_WITH(...) (&(struct eustall_parameters_row){ __VA_ARGS__ })
 
@@ -89,9 +89,13 @@ void eustall_store_keep(struct eustall_store *store, const char *view);
 	" + 4 * EXISTS (SELECT 1 FROM " schema ".instructions WHERE kernel = " kernel \
 	" AND text NOT NULL)"
 
-/* Equality too, because names hold the brackets that are special in a glob. */
-#define EUSTALL_NAME_MATCHES \
-	":text IN (symbol, name, short_name) OR symbol GLOB :text OR name GLOB :text OR short_name GLOB :text"
+/** Give each kernel its label. */
+void eustall_store_label_kernels(struct eustall_store *store);
+/**
+ * Set `matches` for the ids of the kernels that --kernel means, and remove the launches of others.
+ * If there is none, leave a notice with the nearest labels.
+ */
+void eustall_store_match_kernels(struct eustall_store *store, const char *glob, bool *matches);
 
 /** Let the overview be read. */
 void eustall_store_summarize(struct eustall_store *store);

@@ -56,7 +56,7 @@ eustall_select_unlaunched_kernels(struct eustall_store *store)
 {
 	return eustall_store_select(
 		store, eustall_kernel_launch_type(),
-		"SELECT id AS kernel_id, name, short_name, sum(samples) AS samples FROM unlaunched_samples"
+		"SELECT id AS kernel_id, name, label AS short_name, sum(samples) AS samples FROM unlaunched_samples"
 		" JOIN kernels USING (identity) GROUP BY id ORDER BY sum(samples) DESC, name",
 		NULL);
 }
@@ -108,7 +108,7 @@ select_callers(struct eustall_store *store, const char *sql,
 /* A kernel's part is exact again where all of its stacks fall into one row. */
 #define RANKED_BY(columns, condition)                                                                                        \
 	"SELECT " columns                                                                                                    \
-	", kernel_id, (SELECT short_name FROM kernels WHERE id = kernel_id) AS short_kernel, kernels, launches, samples,"    \
+	", kernel_id, (SELECT label FROM kernels WHERE id = kernel_id) AS short_kernel, kernels, launches, samples,"         \
 	" estimated FROM (SELECT " columns                                                                                   \
 	", first_value(kernel_id) OVER whole AS kernel_id, count(*) OVER whole AS kernels,"                                  \
 	" sum(launches) OVER whole AS launches, sum(samples) OVER whole AS samples, max(estimated) OVER whole AS estimated," \
@@ -161,7 +161,7 @@ const struct eustall_named_launch_time_row *eustall_select_launch_times(struct e
 {
 	return eustall_store_select(
 		store, eustall_named_launch_time_type(),
-		"SELECT t.trace, pid, rank, tile, k.id AS kernel_id, ifnull(k.short_name, n.short_name) AS name, size_x, size_y, size_z, count_x, count_y, count_z,"
+		"SELECT t.trace, pid, rank, tile, k.id AS kernel_id, ifnull(k.label, n.short_name) AS name, size_x, size_y, size_z, count_x, count_y, count_z,"
 		" l.local_memory_bytes, " SITE
 		", start_ns, end_ns, t.launches, t.gpu_ns FROM launch_times AS t"
 		" LEFT JOIN launches AS l ON l.id = launch LEFT JOIN launched_kernels AS n ON n.id = l.kernel"

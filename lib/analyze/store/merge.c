@@ -190,8 +190,10 @@ static void copy_listing(struct merge *merge, int64_t old_id, int64_t kernel)
 		translate(merge, FILES, &row.file);
 		eustall_store_add_inlined_call(merge->store, &row);
 	}
-	FOR_EACH_INPUT(merge, wait, row, "SELECT * FROM input.waits WHERE kernel = :kernel",
-		       of_kernel) {
+	FOR_EACH_INPUT(
+		merge, wait, row,
+		"SELECT offset, reason, cause_offset FROM input.waits WHERE kernel = :kernel",
+		of_kernel) {
 		row.kernel = kernel;
 		eustall_store_add_wait(merge->store, &row);
 	}
@@ -255,10 +257,13 @@ static const char *kind_of_sentence(const char *text)
 
 static void copy_notices(struct merge *merge)
 {
-	FOR_EACH_INPUT(merge, notice, row,
-		       merge->is_version_1 ? "SELECT * FROM input.notices"
-					   : "SELECT * FROM input.owned_notices",
-		       NULL) {
+	FOR_EACH_INPUT(
+		merge, notice, row,
+		merge->is_version_1
+			? "SELECT * FROM input.notices"
+			/* Those about options were true only of the command that saved it. */
+			: "SELECT * FROM input.owned_notices WHERE ifnull(kind, '') NOT GLOB 'unused_*'",
+		NULL) {
 		if (!row.detail) {
 			row.detail = eustall_or_empty(row.text);
 			row.kind = kind_of_sentence(row.detail);

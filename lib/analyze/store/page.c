@@ -150,7 +150,7 @@ const struct eustall_page_kernel_row *eustall_select_page_kernels(struct eustall
 {
 	return eustall_store_select(
 		store, eustall_page_kernel_type(),
-		"SELECT id, short_name AS name, simd_width, registers, spill_bytes, "
+		"SELECT id, label AS name, simd_width, registers, spill_bytes, "
 		"local_memory_bytes, threads_per_eu, max_threads_per_eu, $counts FROM page_kernels "
 		"LEFT JOIN kernels USING (id) ORDER BY rank LIMIT :limit",
 		EUSTALL_WITH(.limit = limit));
@@ -163,7 +163,7 @@ const struct eustall_page_name_row *eustall_select_page_full_names(struct eustal
 	return eustall_store_select(
 		store, eustall_page_name_type(),
 		"SELECT id, k.name FROM page_kernels JOIN kernels AS k USING (id) WHERE rank <= "
-		":limit AND (k.name <> short_name OR length(CAST(k.name AS BLOB)) > :offset) ORDER "
+		":limit AND (k.name <> label OR length(CAST(k.name AS BLOB)) > :offset) ORDER "
 		"BY rank",
 		EUSTALL_WITH(.limit = kernel_count, .offset = short_bytes));
 }

@@ -56,28 +56,24 @@ static struct group *group_of(const struct sealing *sealing,
 					: sealing->kernel_end + location->key.kind];
 }
 
-static void apply_filter(struct sealing *sealing, const char *glob)
+static struct eustall_error *apply_filter(struct sealing *sealing, const char *glob)
 {
 	struct eustall_store *store = sealing->store;
-	EUSTALL_FOR_EACH(kernel, eustall_select_kernels(store))
-		sealing->groups[kernel->id].is_sampled =
-			eustall_store_kernel_matches(store, kernel->id, glob);
+	bool *matches EUSTALL_AUTO(free) = calloc(sealing->kernel_end + 1, sizeof(*matches));
+	if (!matches)
+		return eustall_error_nomem();
+	eustall_store_script(store, "PRAGMA secure_delete = ON");
+	eustall_store_match_kernels(store, glob, matches);
 	for (size_t i = 0; i < store->samples.locations.count; i++) {
 		struct eustall_location *location = &store->samples.locations.items[i];
 		location->is_left_out = location->key.kind != EUSTALL_LOCATION_CODE ||
 					location->key.owner >= sealing->kernel_end ||
-					!group_of(sealing, location)->is_sampled;
+					!matches[location->key.owner];
 	}
-	memset(sealing->groups, 0, sealing->kernel_end * sizeof(*sealing->groups));
-
-	eustall_store_script(store, "PRAGMA secure_delete = ON");
 	/* Counts of records and of Xe-cores are not kept by kernel, so they become unknown. */
 	eustall_store_script(store,
 			     "DELETE FROM timeline WHERE kernel IS NULL; DELETE FROM candidates;"
 			     "DELETE FROM xe_core_samples; UPDATE streams SET records = NULL");
-	eustall_store_run(store,
-			  "DELETE FROM launched_kernels WHERE NOT (" EUSTALL_NAME_MATCHES ")",
-			  EUSTALL_WITH(.text = glob));
 	eustall_store_script(
 		store,
 		"DELETE FROM launches WHERE kernel NOT IN (SELECT id FROM launched_kernels);"
@@ -87,10 +83,8 @@ static void apply_filter(struct sealing *sealing, const char *glob)
 		store,
 		"UPDATE traces SET filter = ifnull(filter || ' ', '') || '--kernel ' || :text",
 		EUSTALL_WITH(.text = glob));
-	eustall_store_add_notice(store,
-				 &(struct eustall_notice_row){ "", "no_kernel_matches",
-							       EUSTALL_NULL, EUSTALL_NULL, glob });
 	store->has_lost_samples = true;
+	return NULL;
 }
 
 static void sum_streams(struct sealing *sealing)
@@ -154,9 +148,9 @@ static void sum_groups(struct sealing *sealing)
 					(int64_t)i, sealing->groups[i].observed_samples },
 				false);
 	}
-	eustall_store_script(
-		store, "UPDATE temp.kernel_totals SET kernel = name, short_kernel = short_name"
-		       " FROM kernels WHERE id = kernel_id");
+	eustall_store_script(store,
+			     "UPDATE temp.kernel_totals SET kernel = name, short_kernel = label"
+			     " FROM kernels WHERE id = kernel_id");
 	eustall_store_run(
 		store,
 		"INSERT INTO temp.attribution SELECT ifnull(sum(samples), 0),"
@@ -375,15 +369,16 @@ struct eustall_error *eustall_store_seal(struct eustall_store *store, const char
 		"CREATE TEMP TABLE kernel_totals AS SELECT * FROM main.kernel_totals LIMIT 0;"
 		"CREATE TEMP TABLE observed_samples (kernel_id INTEGER PRIMARY KEY, samples);"
 		"CREATE TEMP TABLE attribution AS SELECT * FROM main.attribution LIMIT 0");
+	eustall_store_label_kernels(store);
 	if (kernel_glob)
-		apply_filter(&sealing, kernel_glob);
+		EUSTALL_TRY(apply_filter(&sealing, kernel_glob));
 	sum_streams(&sealing);
 	sum_groups(&sealing);
 	if (store->has_lost_samples)
 		remove_unsampled_kernels(store);
 	eustall_store_script(store,
 			     "DELETE FROM owned_notices WHERE EXISTS (SELECT 1 FROM kernels) AND"
-			     " kind IN ('no_kernel_matches', 'given_code_unused', 'no_kernels')");
+			     " kind IN ('no_kernel_matches', 'nearest_kernels', 'no_kernels')");
 	EUSTALL_TRY(add_detail(&sealing));
 	eustall_store_script(store, "COMMIT");
 	eustall_store_summarize(store);

@@ -57,22 +57,36 @@ EUSTALL_ROW(unreadable_input, (const char *, path) (const char *, error))
 	(int64_t, id) (const char *, identity) (bool, has_code) (const char *, symbol) \
 	(const char *, name) (const char *, short_name) (int64_t, size_bytes) \
 	(int64_t, simd_width) (int64_t, registers) (int64_t, spill_bytes) \
-	(int64_t, local_memory_bytes) (int64_t, threads_per_eu) (int64_t, max_threads_per_eu)
+	(int64_t, local_memory_bytes) (int64_t, threads_per_eu) (int64_t, max_threads_per_eu) \
+	(int64_t, group_x) (int64_t, group_y) (int64_t, group_z) (const char *, title) \
+	(const char *, label)
 EUSTALL_ROW(kernel, EUSTALL_KERNEL_COLUMNS)
 
 EUSTALL_ROW(function, (int64_t, id) (const char *, name) (const char *, short_name))
 
-EUSTALL_ROW(file, (int64_t, id) (const char *, path) (const char *, digest) (const char *, text))
+EUSTALL_ROW(file,
+	(int64_t, id) (const char *, path) (const char *, digest) (const char *, text)
+	(bool, is_library))
 
+/** The store works out the site. */
 EUSTALL_ROW(instruction,
 	(int64_t, kernel) (int64_t, offset) (int64_t, size_bytes) (const char *, text)
-	(int64_t, function) (int64_t, file) (int64_t, line))
+	(int64_t, function) (int64_t, file) (int64_t, line) (int64_t, column) (int64_t, site_depth)
+	(int64_t, site_function) (int64_t, site_file) (int64_t, site_line) (int64_t, site_column))
 
 EUSTALL_ROW(inlined_call,
 	(int64_t, kernel) (int64_t, offset) (int64_t, depth) (int64_t, function) (int64_t, file)
-	(int64_t, line))
+	(int64_t, line) (int64_t, column))
 
 EUSTALL_ROW(wait, (int64_t, kernel) (int64_t, offset) (const char *, reason) (int64_t, cause_offset))
+
+#define EUSTALL_OPERATION_COLUMNS \
+	(const char *, class) (int64_t, loop) (int64_t, flight) (const char *, pattern) \
+	(int64_t, stride_bytes) (int64_t, element_bytes) (int64_t, loop_invariant) \
+	(int64_t, bank_conflicts) (int64_t, row_lanes) (int64_t, assumed_width)
+EUSTALL_ROW(operation, (int64_t, kernel) (int64_t, offset) EUSTALL_OPERATION_COLUMNS)
+
+EUSTALL_ROW(loop, (int64_t, kernel) (int64_t, start_offset) (int64_t, end_offset) (int64_t, depth))
 
 EUSTALL_ROW(location,
 	(int64_t, id) (const char *, kind) (int64_t, kernel) (int64_t, offset) (int64_t, recording)

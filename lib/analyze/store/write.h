@@ -49,8 +49,11 @@ int64_t eustall_store_add_location(struct eustall_store *store,
 /** EUSTALL_NULL if it is not there. */
 int64_t eustall_store_find_kernel(struct eustall_store *store, const char *identity);
 
-/** Whether its symbol, name or short name matches. */
-bool eustall_store_kernel_matches(struct eustall_store *store, int64_t kernel, const char *glob);
+/** Whether --kernel can mean it, once the store is sealed and it has its label. */
+bool eustall_store_kernel_may_match(struct eustall_store *store, int64_t kernel, const char *glob);
+/** One that is there already stays as it is. */
+void eustall_store_add_instruction(struct eustall_store *store,
+				   const struct eustall_instruction_row *instruction);
 
 /** Counts for one location and stream add up. */
 void eustall_store_add_samples(struct eustall_store *store, const struct eustall_sample_row *row);
@@ -80,6 +83,7 @@ void eustall_store_offer_source(struct eustall_store *store, int64_t kernel, int
 /** Makes the listings of kernels that were added without, once it is known that they are needed. */
 struct eustall_lister {
 	struct eustall_error *(*add_listing)(void *context, int64_t kernel);
+	bool (*is_library)(void *context, const char *path);
 	/** Called with the store's end. */
 	void (*destroy)(void *context);
 	void *context;
@@ -110,7 +114,8 @@ EUSTALL_DEFINE_ADD(window, "windows", false)
 EUSTALL_DEFINE_ADD(event, "events", false)
 EUSTALL_DEFINE_ADD(notice, "owned_notices", false)
 EUSTALL_DEFINE_ADD(unreadable_input, "unreadable_inputs", true)
-EUSTALL_DEFINE_ADD(instruction, "instructions", true)
+EUSTALL_DEFINE_ADD(operation, "operations", false)
+EUSTALL_DEFINE_ADD(loop, "loops", false)
 EUSTALL_DEFINE_ADD(inlined_call, "inlined_calls", true)
 EUSTALL_DEFINE_ADD(wait, "waits", true)
 EUSTALL_DEFINE_ADD(candidate, "candidates", false)

@@ -77,8 +77,24 @@ int64_t eustall_store_add_file(struct eustall_store *store, const char *path, co
 	int64_t found = eustall_store_run(
 		store, "SELECT id FROM main.files WHERE path = :text AND digest = :more_text",
 		EUSTALL_WITH(.text = path, .more_text = digest.hex));
-	return add_unless_found(store, found, "files", eustall_file_type(),
-				&(struct eustall_file_row){ EUSTALL_NULL, path, digest.hex, text });
+	return add_unless_found(
+		store, found, "files", eustall_file_type(),
+		&(struct eustall_file_row){
+			EUSTALL_NULL, path, digest.hex, text,
+			found == EUSTALL_NULL && path &&
+				store->lister.is_library(store->lister.context, path) });
+}
+
+void eustall_store_add_instruction(struct eustall_store *store,
+				   const struct eustall_instruction_row *instruction)
+{
+	struct eustall_instruction_row row = *instruction;
+	row.site_depth = 0;
+	row.site_function = row.function;
+	row.site_file = row.file;
+	row.site_line = row.line;
+	row.site_column = row.column;
+	eustall_store_insert(store, "instructions", eustall_instruction_type(), &row, true);
 }
 
 unsigned eustall_store_listing_quality(struct eustall_store *store, int64_t kernel)
@@ -145,17 +161,13 @@ void eustall_store_offer_source(struct eustall_store *store, int64_t kernel, int
 		EUSTALL_WITH(.id = bare, .kernel = kernel, .file = file);
 	eustall_store_run(store, TAKE_SOURCE("instructions"), change);
 	eustall_store_run(store, TAKE_SOURCE("inlined_calls"), change);
+	eustall_store_run(
+		store,
+		"UPDATE main.instructions SET site_file = :file WHERE kernel = :kernel AND site_file = :id",
+		change);
 }
 
 void eustall_store_set_lister(struct eustall_store *store, struct eustall_lister lister)
 {
 	store->lister = lister;
-}
-
-bool eustall_store_kernel_matches(struct eustall_store *store, int64_t kernel, const char *glob)
-{
-	return eustall_store_run(store,
-				 "SELECT " EUSTALL_NAME_MATCHES
-				 " FROM main.kernels WHERE id = :kernel",
-				 EUSTALL_WITH(.kernel = kernel, .text = glob)) == 1;
 }

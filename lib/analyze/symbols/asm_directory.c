@@ -9,9 +9,11 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "symbols/igc_dump.h"
+#include "symbols/waits.h"
 
 struct dump {
 	uint32_t path;
+	uint32_t name;
 	/** The one before it with the same name, or EUSTALL_NO_INDEX. */
 	uint32_t namesake;
 	off_t offset;
@@ -29,9 +31,11 @@ struct eustall_asm_directory {
 static struct eustall_error *add_dump(struct eustall_asm_directory *directory,
 				      struct eustall_chars name, struct dump dump)
 {
-	uint32_t id;
-	EUSTALL_TRY(
-		eustall_intern_add(&directory->names, name.start, eustall_chars_size(name), &id));
+	char *symbol EUSTALL_AUTO(free) = strndup(name.start, eustall_chars_size(name));
+	if (!symbol)
+		return eustall_error_nomem();
+	EUSTALL_TRY(eustall_intern_add(&directory->names, symbol, strlen(symbol) + 1, &dump.name));
+	uint32_t id = dump.name;
 	if (id == directory->last_dumps.count)
 		EUSTALL_TRY(EUSTALL_APPEND(&directory->last_dumps, EUSTALL_NO_INDEX));
 	dump.namesake = directory->last_dumps.items[id];
@@ -124,23 +128,34 @@ void eustall_asm_directory_close(struct eustall_asm_directory *directory)
 	free(directory);
 }
 
+/* @param text_ret The caller frees it, also after a failure. */
+static struct eustall_error *fetch(const struct eustall_asm_directory *directory,
+				   const struct dump *dump, char **text_ret,
+				   struct eustall_chars *ret)
+{
+	const char *path = eustall_intern_key(&directory->paths, dump->path);
+	int fd EUSTALL_AUTO(close) = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return eustall_error_os(errno, "cannot open %s", path);
+	char *text = *text_ret = malloc(dump->size_bytes + 1);
+	if (!text)
+		return eustall_error_nomem();
+	size_t size;
+	EUSTALL_TRY(eustall_read_up_to(fd, path, dump->offset, text, dump->size_bytes, &size));
+	*ret = (struct eustall_chars){ text, text + size };
+	return NULL;
+}
+
 /* Leaves `texts` empty unless the dump fits the code. */
 static struct eustall_error *read_dump(const struct eustall_asm_directory *directory,
 				       const struct dump *dump, const uint8_t *code,
 				       const struct eustall_listing *listing,
 				       struct eustall_buffer *texts)
 {
-	const char *path = eustall_intern_key(&directory->paths, dump->path);
-	int fd EUSTALL_AUTO(close) = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return eustall_error_os(errno, "cannot open %s", path);
-	char *text EUSTALL_AUTO(free) = malloc(dump->size_bytes + 1);
-	if (!text)
-		return eustall_error_nomem();
-	size_t size;
-	EUSTALL_TRY(eustall_read_up_to(fd, path, dump->offset, text, dump->size_bytes, &size));
-	return eustall_igc_dump_read((struct eustall_chars){ text, text + size }, code, listing,
-				     texts);
+	char *memory EUSTALL_AUTO(free) = NULL;
+	struct eustall_chars text = { 0 };
+	EUSTALL_TRY(fetch(directory, dump, &memory, &text));
+	return eustall_igc_dump_read(text, code, listing, texts);
 }
 
 struct eustall_error *eustall_asm_directory_decode(const struct eustall_asm_directory *directory,
@@ -148,8 +163,8 @@ struct eustall_error *eustall_asm_directory_decode(const struct eustall_asm_dire
 						   struct eustall_listing *listing,
 						   enum eustall_dump_match *ret)
 {
-	uint32_t name =
-		eustall_intern_find(&directory->names, listing->symbol, strlen(listing->symbol));
+	uint32_t name = eustall_intern_find(&directory->names, listing->symbol,
+					    strlen(listing->symbol) + 1);
 	*ret = name == EUSTALL_NOT_FOUND ? EUSTALL_DUMP_NONE : EUSTALL_DUMP_STALE;
 	if (name == EUSTALL_NOT_FOUND)
 		return NULL;
@@ -174,5 +189,30 @@ struct eustall_error *eustall_asm_directory_decode(const struct eustall_asm_dire
 		if (!listing->instructions.items[i].text)
 			return eustall_error_nomem();
 	}
+	return NULL;
+}
+
+size_t eustall_asm_directory_count(const struct eustall_asm_directory *directory)
+{
+	return directory->dumps.count;
+}
+
+const char *eustall_asm_directory_symbol(const struct eustall_asm_directory *directory, size_t dump)
+{
+	return eustall_intern_key(&directory->names, directory->dumps.items[dump].name);
+}
+
+struct eustall_error *eustall_asm_directory_list(const struct eustall_asm_directory *directory,
+						 size_t dump, struct eustall_listing **ret)
+{
+	char *memory EUSTALL_AUTO(free) = NULL;
+	struct eustall_chars text = { 0 };
+	struct eustall_listing *listing EUSTALL_AUTO(eustall_listing_destroy) = NULL;
+	EUSTALL_TRY(fetch(directory, &directory->dumps.items[dump], &memory, &text));
+	EUSTALL_TRY(eustall_listing_create(&listing));
+	EUSTALL_TRY(eustall_listing_name(listing, eustall_asm_directory_symbol(directory, dump)));
+	EUSTALL_TRY(eustall_igc_dump_list(text, listing));
+	EUSTALL_TRY(eustall_find_waits(listing));
+	*ret = EUSTALL_TAKE(listing);
 	return NULL;
 }

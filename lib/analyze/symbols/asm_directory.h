@@ -25,3 +25,12 @@ struct eustall_error *eustall_asm_directory_decode(const struct eustall_asm_dire
 						   const uint8_t *code,
 						   struct eustall_listing *listing,
 						   enum eustall_dump_match *ret);
+
+/* For profiles that name their kernels and have no code. Dumps are numbered from 0. */
+
+size_t eustall_asm_directory_count(const struct eustall_asm_directory *directory);
+const char *eustall_asm_directory_symbol(const struct eustall_asm_directory *directory,
+					 size_t dump);
+/** All that the dump alone tells, with its waits. */
+struct eustall_error *eustall_asm_directory_list(const struct eustall_asm_directory *directory,
+						 size_t dump, struct eustall_listing **ret);

@@ -12,6 +12,7 @@ struct eustall_disassembler {
 	struct eustall_iga iga;
 	/** NULL unless one was given. */
 	struct eustall_asm_directory *dumps;
+	bool needed_dumps;
 };
 
 struct eustall_error *eustall_disassembler_create(const char *asm_directory,
@@ -35,6 +36,18 @@ void eustall_disassembler_destroy(struct eustall_disassembler *disassembler)
 	eustall_iga_deinit(&disassembler->iga);
 	eustall_asm_directory_close(disassembler->dumps);
 	free(disassembler);
+}
+
+const struct eustall_asm_directory *
+eustall_disassembler_dumps(struct eustall_disassembler *disassembler)
+{
+	disassembler->needed_dumps = true;
+	return disassembler->dumps;
+}
+
+bool eustall_disassembler_needed_dumps(const struct eustall_disassembler *disassembler)
+{
+	return disassembler->needed_dumps;
 }
 
 static struct eustall_error *explain_library(enum eustall_iga_outcome outcome,
@@ -110,7 +123,7 @@ struct eustall_error *eustall_disassemble(struct eustall_disassembler *disassemb
 	if (!first->text && recorded)
 		EUSTALL_TRY(use_recorded(recorded, section, listing));
 	if (!first->text && disassembler->dumps)
-		EUSTALL_TRY(use_dumps(disassembler->dumps, code, listing));
+		EUSTALL_TRY(use_dumps(eustall_disassembler_dumps(disassembler), code, listing));
 	return first->text ? NULL : explain_library(outcome, family, listing);
 }
 

@@ -16,12 +16,19 @@ struct scope {
 	uint32_t caller;
 	uint32_t call_file;
 	uint32_t call_line;
+	uint32_t call_column;
+	/** Where its function begins. */
+	uint32_t own_file;
+	uint32_t own_line;
+	/** Of a call that has lost its addresses, the scope that has them instead. */
+	uint32_t holder;
 };
 
 struct position {
 	uint32_t scope;
 	uint32_t file;
 	uint32_t line;
+	uint32_t column;
 };
 
 struct search {
@@ -31,6 +38,7 @@ struct search {
 	/** One for each instruction. */
 	struct position *positions;
 	EUSTALL_ARRAY(struct scope) scopes;
+	EUSTALL_ARRAY(uint32_t) lost_calls;
 	/* Numbered like the listing's functions and files. */
 	struct eustall_intern function_names;
 	struct eustall_intern file_names;
@@ -44,6 +52,7 @@ static void search_deinit(struct search *search)
 {
 	free(search->positions);
 	free(search->scopes.items);
+	free(search->lost_calls.items);
 	eustall_intern_deinit(&search->function_names);
 	eustall_intern_deinit(&search->file_names);
 }
@@ -88,7 +97,9 @@ static void put_in_scope(struct search *search, uint64_t start, uint64_t end, ui
 /* Scope 0 is the kernel, which keeps what no other symbol claims. */
 static struct eustall_error *read_symbols(struct search *search)
 {
-	struct scope scope = { .caller = EUSTALL_NO_INDEX };
+	struct scope scope = { .caller = EUSTALL_NO_INDEX,
+			       .own_file = EUSTALL_NO_INDEX,
+			       .holder = EUSTALL_NO_INDEX };
 	EUSTALL_TRY(find_function(search, search->kernel->name, &scope.function));
 	EUSTALL_TRY(EUSTALL_APPEND(&search->scopes, scope));
 	for (size_t i = 0; i < search->kernel->symbol_count && search->steps_left > 0; i++) {
@@ -113,10 +124,11 @@ static struct eustall_error *read_lines(struct search *search)
 		Dwarf_Addr end;
 		bool is_end;
 		int line;
+		int column;
 		if (dwarf_lineaddr(row, &start) ||
 		    dwarf_lineaddr(dwarf_onesrcline(rows, i + 1), &end) ||
-		    dwarf_lineendsequence(row, &is_end) || dwarf_lineno(row, &line) || is_end ||
-		    line <= 0)
+		    dwarf_lineendsequence(row, &is_end) || dwarf_lineno(row, &line) ||
+		    dwarf_linecol(row, &column) || is_end || line <= 0)
 			continue;
 		size_t last = eustall_listing_seek(search->listing, end);
 		for (size_t at = eustall_listing_seek(search->listing, start); at < last; at++) {
@@ -124,6 +136,7 @@ static struct eustall_error *read_lines(struct search *search)
 			EUSTALL_TRY(
 				find_file(search, dwarf_linesrc(row, NULL, NULL), &position->file));
 			position->line = (uint32_t)line;
+			position->column = (uint32_t)column;
 			search->has_lines = true;
 		}
 	}
@@ -145,7 +158,9 @@ static uint32_t number_of(Dwarf_Die *die, unsigned name)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Word value;
-	return dwarf_formudata(dwarf_attr(die, name, &attribute), &value) ? 0 : (uint32_t)value;
+	return dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &value)
+		       ? 0
+		       : (uint32_t)value;
 }
 
 /* Adds the scope of a function or an inlined call. `scope` comes in as the one around it. */
@@ -155,15 +170,32 @@ static struct eustall_error *read_scope(struct search *search, Dwarf_Die *die, u
 	Dwarf_Addr start;
 	Dwarf_Addr end;
 	ptrdiff_t next = dwarf_ranges(die, 0, &base, &start, &end);
-	if (next <= 0)
+	bool is_call = dwarf_tag(die) == DW_TAG_inlined_subroutine;
+	if (next <= 0 && !is_call)
 		return NULL;
 
-	struct scope added = { EUSTALL_NO_INDEX, EUSTALL_NO_INDEX, EUSTALL_NO_INDEX, 0 };
+	struct scope added = { EUSTALL_NO_INDEX,
+			       EUSTALL_NO_INDEX,
+			       EUSTALL_NO_INDEX,
+			       .own_file = EUSTALL_NO_INDEX,
+			       .own_line = number_of(die, DW_AT_decl_line),
+			       .holder = EUSTALL_NO_INDEX };
+	if (added.own_line)
+		EUSTALL_TRY(find_file(
+			search,
+			dwarf_filesrc(search->files, number_of(die, DW_AT_decl_file), NULL, NULL),
+			&added.own_file));
+	if (next <= 0) {
+		uint32_t outer = search->scopes.items[*scope].holder;
+		added.holder = outer == EUSTALL_NO_INDEX ? *scope : outer;
+		EUSTALL_TRY(EUSTALL_APPEND(&search->lost_calls, (uint32_t)search->scopes.count));
+	}
 	const char *name = name_of(die);
-	if (dwarf_tag(die) == DW_TAG_inlined_subroutine) {
+	if (is_call) {
 		uint32_t file = number_of(die, DW_AT_call_file);
 		added.caller = *scope;
 		added.call_line = number_of(die, DW_AT_call_line);
+		added.call_column = number_of(die, DW_AT_call_column);
 		if (file && added.call_line)
 			EUSTALL_TRY(find_file(search,
 					      dwarf_filesrc(search->files, file, NULL, NULL),
@@ -207,17 +239,63 @@ static struct eustall_error *read_unit(void *context)
 	return read_children(search, &search->kernel->unit, 0, 0);
 }
 
+static const struct scope *outermost_lost_call(const struct search *search,
+					       const struct scope *call)
+{
+	while (call->caller != call->holder)
+		call = &search->scopes.items[call->caller];
+	return call;
+}
+
+/*
+ * The compiler leaves some inlined calls without addresses, such as those of an atomic or a matrix
+ * multiply. Their instructions have a line in another file than the function that they seem to be
+ * in, and belong to the call of the function that begins last before that line.
+ */
+static struct eustall_error *find_lost_call(struct search *search, struct position *position)
+{
+	const struct scope *holder = &search->scopes.items[position->scope], *best = NULL;
+	if (holder->own_file == EUSTALL_NO_INDEX || position->file == EUSTALL_NO_INDEX ||
+	    holder->own_file == position->file)
+		return NULL;
+	bool is_certain = true;
+	for (size_t i = 0; i < search->lost_calls.count && search->steps_left-- > 0; i++) {
+		const struct scope *call = &search->scopes.items[search->lost_calls.items[i]];
+		if (call->holder != position->scope || call->own_file != position->file ||
+		    call->own_line > position->line || (best && call->own_line < best->own_line))
+			continue;
+		is_certain = !best || call->own_line > best->own_line ||
+			     (is_certain && outermost_lost_call(search, call)->call_line ==
+						    outermost_lost_call(search, best)->call_line);
+		best = call;
+	}
+	if (!best)
+		return NULL;
+	if (is_certain) {
+		position->scope = (uint32_t)(best - search->scopes.items);
+		return NULL;
+	}
+	/* Of several calls on different lines, only the function around them is known. */
+	struct scope unplaced = { best->function, position->scope, holder->own_file,
+				  holder->own_line };
+	position->scope = (uint32_t)search->scopes.count;
+	return EUSTALL_APPEND(&search->scopes, unplaced);
+}
+
 static struct eustall_error *add_frames(struct search *search, struct position position,
 					struct eustall_instruction *instruction)
 {
 	struct eustall_listing *listing = search->listing;
+	EUSTALL_TRY(find_lost_call(search, &position));
 	instruction->first_frame = (uint32_t)listing->frames.count;
 	while (position.scope != EUSTALL_NO_INDEX) {
 		const struct scope *scope = &search->scopes.items[position.scope];
-		struct eustall_frame frame = { scope->function, position.file, position.line };
+		struct eustall_frame frame = { scope->function, position.file, position.line,
+					       position.column };
 		EUSTALL_TRY(EUSTALL_APPEND(&listing->frames, frame));
 		instruction->frame_count++;
-		position = (struct position){ scope->caller, scope->call_file, scope->call_line };
+		position = (struct position){ scope->caller, scope->call_file, scope->call_line,
+					      scope->call_column };
 	}
 	return NULL;
 }

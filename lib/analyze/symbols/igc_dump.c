@@ -66,3 +66,70 @@ struct eustall_error *eustall_igc_dump_read(struct eustall_chars dump, const uin
 	}
 	return eustall_buffer_check(texts);
 }
+
+static struct eustall_error *find_file(struct eustall_listing *listing,
+				       struct eustall_intern *paths, struct eustall_chars path,
+				       uint32_t *ret)
+{
+	EUSTALL_TRY(EUSTALL_RESERVE(&listing->files, 1));
+	EUSTALL_TRY(eustall_intern_add(paths, path.start, eustall_chars_size(path), ret));
+	if (*ret < listing->files.count)
+		return NULL;
+	char *copy = listing->files.items[listing->files.count++] =
+		strndup(path.start, eustall_chars_size(path));
+	return copy ? NULL : eustall_error_nomem();
+}
+
+/* Gives the instructions their places and lines, and finds the labels. */
+static struct eustall_error *lay_out(struct eustall_chars dump, struct eustall_listing *listing,
+				     struct eustall_labels *labels)
+{
+	struct eustall_intern paths EUSTALL_CLEANUP(eustall_intern_deinit) = { 0 };
+	struct eustall_frame frame = { 0, EUSTALL_NO_INDEX };
+	EUSTALL_TRY(EUSTALL_APPEND(&listing->frames, frame));
+	for (uint32_t offset = 0; dump.start < dump.end;) {
+		struct eustall_chars line = eustall_chars_line(&dump), rest = line;
+		struct eustall_asm_line statement;
+		uint64_t number;
+		if (eustall_chars_skip(&rest, "// File: ")) {
+			EUSTALL_TRY(find_file(listing, &paths, rest, &frame.file));
+		} else if (eustall_chars_skip(&rest, "// Line ") &&
+			   eustall_chars_number(&rest, 10, &number)) {
+			frame.line = (uint32_t)number;
+			EUSTALL_TRY(EUSTALL_APPEND(&listing->frames, frame));
+		} else if (eustall_chars_skip(&rest, "//.thread_config numGRF=") &&
+			   eustall_chars_number(&rest, 10, &number)) {
+			listing->registers = (uint16_t)number;
+		} else if (parse_instruction(line, &statement)) {
+			uint32_t size_bytes = eustall_assembly_size_bytes(&statement);
+			EUSTALL_TRY(EUSTALL_APPEND(
+				&listing->instructions,
+				(struct eustall_instruction){ offset, size_bytes, NULL,
+							      (uint32_t)listing->frames.count - 1,
+							      1 }));
+			offset += size_bytes;
+			if (!eustall_chars_starts(statement.predicate, "W") &&
+			    eustall_chars_number(&statement.width, 10, &number))
+				listing->simd_width =
+					EUSTALL_MAX(listing->simd_width, (uint8_t)number);
+		} else {
+			EUSTALL_TRY(eustall_labels_read(labels, line, offset));
+		}
+	}
+	return NULL;
+}
+
+struct eustall_error *eustall_igc_dump_list(struct eustall_chars dump,
+					    struct eustall_listing *listing)
+{
+	struct eustall_labels labels EUSTALL_CLEANUP(eustall_labels_deinit) = { 0 };
+	EUSTALL_TRY(lay_out(dump, listing, &labels));
+	for (size_t i = 0; dump.start < dump.end && i < listing->instructions.count;) {
+		struct eustall_chars line = eustall_chars_line(&dump);
+		struct eustall_asm_line statement;
+		if (parse_instruction(line, &statement))
+			EUSTALL_TRY(eustall_assembly_tidy(line, &labels,
+							  &listing->instructions.items[i++].text));
+	}
+	return NULL;
+}

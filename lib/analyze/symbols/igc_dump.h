@@ -27,3 +27,8 @@ struct eustall_error *eustall_igc_dump_read(struct eustall_chars dump, const uin
  */
 bool eustall_encoding_agrees(const struct eustall_asm_line *statement, const uint8_t *bytes,
 			     uint32_t size_bytes, bool has_short_registers);
+
+/** Fill an empty listing from a dump alone: instructions, source lines, registers and SIMD width.
+ */
+struct eustall_error *eustall_igc_dump_list(struct eustall_chars dump,
+					    struct eustall_listing *listing);

@@ -35,6 +35,7 @@ struct eustall_frame {
 	uint32_t file;
 	/** 0 if unknown. In an outer frame, the line of the inlined call. */
 	uint32_t line;
+	uint32_t column;
 };
 
 struct eustall_instruction {
@@ -81,6 +82,8 @@ struct eustall_listing {
 	/** What the register count leaves, and what the GPU has. */
 	int threads_per_eu;
 	int max_threads_per_eu;
+	/** The work-group size that it requires, or zeros. */
+	int group_size[3];
 	/** In order of offset. Their boundaries are known even without a disassembler. */
 	EUSTALL_ARRAY(struct eustall_instruction) instructions;
 	EUSTALL_ARRAY(struct eustall_frame) frames;

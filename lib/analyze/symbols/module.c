@@ -165,6 +165,7 @@ static struct eustall_error *outline_kernel(const struct eustall_zebin *zebin,
 	listing->spill_bytes = kernel->resources.spill_bytes;
 	listing->local_memory_bytes = kernel->resources.local_memory_bytes;
 	listing->threads_per_eu = kernel->resources.threads_per_eu;
+	memcpy(listing->group_size, kernel->resources.group_size, sizeof(listing->group_size));
 	if (zebin->family)
 		listing->max_threads_per_eu =
 			EUSTALL_MAX(zebin->family->threads_per_eu, listing->threads_per_eu);
@@ -185,6 +186,15 @@ struct eustall_error *eustall_module_outline(struct eustall_module *module, size
 		EUSTALL_TRY(eustall_mesa_describe(&module->shaders, section, listing));
 	*ret = EUSTALL_TAKE(listing);
 	return NULL;
+}
+
+struct eustall_error *eustall_module_add_lines(struct eustall_module *module, size_t section,
+					       struct eustall_listing *outline)
+{
+	const struct eustall_zebin *zebin = module->zebin;
+	return zebin && outline->instructions.count
+		       ? eustall_find_frames(zebin, &zebin->kernels.items[section], outline)
+		       : NULL;
 }
 
 struct eustall_error *eustall_module_starts(struct eustall_module *module, size_t section,
@@ -216,13 +226,11 @@ struct eustall_error *eustall_module_describe(struct eustall_module *module, siz
 	struct eustall_listing *listing EUSTALL_AUTO(eustall_listing_destroy) = NULL;
 	EUSTALL_TRY(eustall_module_outline(module, section, &listing));
 	const struct eustall_zebin *zebin = module->zebin;
-	if (zebin && listing->instructions.count) {
-		struct eustall_zebin_kernel *kernel = &zebin->kernels.items[section];
-		EUSTALL_TRY(eustall_find_frames(zebin, kernel, listing));
+	EUSTALL_TRY(eustall_module_add_lines(module, section, listing));
+	if (zebin && listing->instructions.count)
 		EUSTALL_TRY(eustall_disassemble(disassembler, zebin->family,
 						&module->sections.items[section], recorded,
 						listing));
-	}
 	EUSTALL_TRY(eustall_find_waits(listing));
 	*ret = EUSTALL_TAKE(listing);
 	return NULL;

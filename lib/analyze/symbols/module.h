@@ -9,7 +9,7 @@
 #include <stdbool.h>
 
 #include "base/bytes.h"
-#include "symbols/listing.h"
+#include "symbols/asm_directory.h"
 
 struct eustall_module;
 
@@ -46,6 +46,10 @@ struct eustall_error *eustall_disassembler_create(const char *asm_directory,
 						  struct eustall_disassembler **ret);
 void eustall_disassembler_destroy(struct eustall_disassembler *disassembler);
 EUSTALL_DEFINE_AUTO(struct eustall_disassembler, eustall_disassembler_destroy)
+/** NULL if none were given. Asking for them counts as needing them. */
+const struct eustall_asm_directory *
+eustall_disassembler_dumps(struct eustall_disassembler *disassembler);
+bool eustall_disassembler_needed_dumps(const struct eustall_disassembler *disassembler);
 
 /** Instructions that travelled in a trace, for when the library cannot decode the code. */
 struct eustall_recorded_text {
@@ -73,3 +77,5 @@ struct eustall_error *eustall_module_starts(struct eustall_module *module, size_
 /** Only the names, the properties and where instructions start, which take little time. */
 struct eustall_error *eustall_module_outline(struct eustall_module *module, size_t section,
 					     struct eustall_listing **ret);
+struct eustall_error *eustall_module_add_lines(struct eustall_module *module, size_t section,
+					       struct eustall_listing *outline);

@@ -233,6 +233,60 @@ struct eustall_error *eustall_name_of_call(const char *name, char **ret)
 	return *ret ? NULL : eustall_error_nomem();
 }
 
+/* The whole qualified name that ends at `end`. */
+static struct eustall_chars name_before(const char *start, const char *end)
+{
+	struct eustall_chars name = { start, end };
+	eustall_chars_drop(&name, " const");
+	size_t depth = 0;
+	for (name.start = name.end; name.start > start; name.start--) {
+		char character = name.start[-1];
+		if (!depth && (opens(character) || character == ',' || character == ' '))
+			break;
+		depth += closes(character);
+		depth -= opens(character);
+	}
+	return name;
+}
+
+struct eustall_error *eustall_name_of_lambda_owner(const char *name, char **ret)
+{
+	*ret = NULL;
+	const char *mark = name;
+	for (int i = 0; i < 4 * MAX_NESTING && *mark && (mark = strstr(mark + 1, "::{lambda"));
+	     i++) {
+		struct eustall_chars owner = name_before(name, mark), rest = owner;
+		if (skip_library_namespaces(&rest))
+			continue;
+		for (int depth = 1; depth >= 0; depth--) {
+			struct text text = { 0 };
+			render(owner, depth, &text);
+			if (text.size && text.size <= EUSTALL_SHORT_NAME_BYTES)
+				return (*ret = strndup(text.bytes, text.size))
+					       ? NULL
+					       : eustall_error_nomem();
+		}
+		break;
+	}
+	return NULL;
+}
+
+struct eustall_error *eustall_name_of_rounded(const char *name, char **ret)
+{
+	struct eustall_chars rest = eustall_chars_of(name), subject;
+	struct text text = { 0 };
+	if (skip_library_namespaces(&rest) &&
+	    eustall_chars_among(eustall_chars_name(&rest),
+				" RoundedRangeKernel __pf_kernel_wrapper ") &&
+	    find_subject(eustall_chars_of(name), 0, &subject))
+		render(subject, 2, &text);
+	*ret = NULL;
+	if (!text.size || text.size > EUSTALL_SHORT_NAME_BYTES)
+		return NULL;
+	*ret = strndup(text.bytes, text.size);
+	return *ret ? NULL : eustall_error_nomem();
+}
+
 static bool continues_character(char byte)
 {
 	return (byte & 0xc0) == 0x80;
@@ -242,7 +296,7 @@ struct eustall_error *eustall_name_shorten(const char *name, char **ret)
 {
 	struct eustall_chars whole = eustall_chars_of(name);
 	if (eustall_chars_size(whole) <= EUSTALL_SHORT_NAME_BYTES) {
-		*ret = strdup(name);
+		*ret = strdup(without_return_type(whole).start);
 		return *ret ? NULL : eustall_error_nomem();
 	}
 

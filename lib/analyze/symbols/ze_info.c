@@ -18,6 +18,8 @@ struct reader {
 		bool is_mapping;
 		bool has_key;
 		char key[32];
+		/** Scalars so far, in a list. */
+		int count;
 	} levels[MAX_DEPTH];
 	int depth;
 	/* These describe the entry of "kernels" that is being read. */
@@ -72,6 +74,10 @@ static void read_value(struct reader *reader, const char *value)
 		reader->kernel = eustall_zebin_find(reader->zebin, value);
 	} else if (reader->depth == 4 && is_under(reader, 2, "execution_env")) {
 		read_environment(reader, value);
+	} else if (reader->depth == 5 && is_under(reader, 3, "required_work_group_size")) {
+		if (reader->levels[4].count < 3)
+			reader->resources.group_size[reader->levels[4].count++] =
+				EUSTALL_MAX(to_number(value), 0);
 	} else if (is_under(reader, 2, "per_thread_memory_buffers")) {
 		if (is_under(reader, 4, "size"))
 			reader->buffer_bytes = to_number(value);
@@ -127,9 +133,9 @@ static void leave(struct reader *reader)
 static void read_scalar(struct reader *reader, const char *text)
 {
 	struct level *level = &reader->levels[reader->depth - 1];
-	if (level->has_key)
+	if (level->has_key || !level->is_mapping)
 		read_value(reader, text);
-	else if (level->is_mapping)
+	else
 		snprintf(level->key, sizeof(level->key), "%s", text);
 	level->has_key = level->is_mapping && !level->has_key;
 }

@@ -22,6 +22,8 @@ struct eustall_kernel_resources {
 	int spill_bytes;
 	int local_memory_bytes;
 	int threads_per_eu;
+	/** Zeros unless it requires one. */
+	int group_size[3];
 };
 
 struct eustall_zebin_kernel {

@@ -48,3 +48,14 @@ static inline uint64_t eustall_counts_sum(const struct eustall_counts *counts)
 		sum += counts->of[reason];
 	return sum;
 }
+
+/** Of those in `mask`, which must not be empty. */
+static inline enum eustall_reason eustall_largest_reason(const struct eustall_counts *counts,
+							 unsigned mask)
+{
+	int best = __builtin_ctz(mask);
+	for (int reason = best + 1; reason < EUSTALL_REASON_COUNT; reason++)
+		if (mask >> reason & 1 && counts->of[reason] > counts->of[best])
+			best = reason;
+	return (enum eustall_reason)best;
+}

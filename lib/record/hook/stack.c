@@ -74,8 +74,8 @@ void eustall_hook_stacks_start(void)
 	eustall_python_start();
 	/* Ten times as fast as glibc's. In the global scope it would take over C++ exceptions. */
 	void *library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
-	int (*unwind)(void **, int) =
-		(library ? dlsym(library, "unw_backtrace") : NULL) ?: backtrace;
+	int (*unwind)(void **, int) = library ? dlsym(library, "unw_backtrace") : NULL;
+	unwind = unwind ?: backtrace;
 	/* The first call loads what it needs. */
 	unwind((void *[2]){ 0 }, 2);
 	state.unwind = unwind;

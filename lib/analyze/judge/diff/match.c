@@ -47,8 +47,7 @@ static struct eustall_error *find_kernel(struct matcher *matcher,
 		return NULL;
 	struct eustall_diff_kernel kernel = { .first_build = EUSTALL_NOT_FOUND };
 	EUSTALL_TRY(eustall_diff_keep(diff, *row->name ? row->name : "?", &kernel.name));
-	EUSTALL_TRY(eustall_diff_keep(diff, *row->short_name ? row->short_name : "?",
-				      &kernel.short_name));
+	EUSTALL_TRY(eustall_diff_keep(diff, *row->label ? row->label : "?", &kernel.short_name));
 	return EUSTALL_APPEND(&diff->kernels, kernel);
 }
 

@@ -25,7 +25,7 @@ static void write_reasons(struct eustall_json *json)
 
 static struct eustall_error *write_findings(struct eustall_html *page)
 {
-	struct eustall_findings findings EUSTALL_CLEANUP(eustall_findings_deinit) = { 0 };
+	struct eustall_findings findings = { 0 };
 	EUSTALL_TRY(eustall_findings_collect(page->store, &findings));
 	struct eustall_json *json = &page->json;
 	eustall_json_begin_array(json, "findings");
@@ -36,8 +36,10 @@ static struct eustall_error *write_findings(struct eustall_html *page)
 		eustall_json_int(json, "offset", EUSTALL_MAX(finding->offset, -1));
 		eustall_json_int(json, "file", EUSTALL_MAX(finding->file_id, -1));
 		eustall_json_int(json, "line", EUSTALL_MAX(finding->line, -1));
-		eustall_html_text(page, "statement", finding->statement, EUSTALL_HTML_TEXT_BYTES);
-		eustall_html_text(page, "evidence", finding->evidence, EUSTALL_HTML_TEXT_BYTES);
+		eustall_html_text(page, "statement", finding->statement.text,
+				  EUSTALL_HTML_TEXT_BYTES);
+		eustall_html_text(page, "evidence", finding->evidence.text,
+				  EUSTALL_HTML_TEXT_BYTES);
 		eustall_json_text(json, "cure", finding->cure);
 		eustall_json_end_object(json);
 	}

@@ -49,7 +49,7 @@ function showFindings(goTo) {
         ? linkButton(() => goTo(finding), finding.statement)
         : el("b", finding.statement),
       el("p.muted", finding.evidence),
-      el("p", `Usual cure: ${finding.cure}.`),
+      finding.cure ? el("p", `Try: ${finding.cure}.`) : "",
     ),
   );
   const none = samplesOf(totals)

@@ -2,12 +2,24 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/intern.h"
 #include "render/text/listing.h"
 #include "render/text/sections.h"
 
 #define KERNELS_LISTED 10
-#define LINES_LISTED 5
+#define LINES_LISTED 8
 #define FILES_LISTED 4
+
+/* The headers of libraries that have no text here. They get one notice for all kernels. */
+struct missing_headers {
+	struct eustall_intern ids;
+	struct eustall_phrase_list names;
+};
+
+static void missing_headers_deinit(struct missing_headers *missing)
+{
+	eustall_intern_deinit(&missing->ids);
+}
 
 static struct eustall_error *put_caveats(struct eustall_page *page)
 {
@@ -53,11 +65,20 @@ static void put_properties(struct eustall_page *page, const struct eustall_kerne
 
 /* Says where the text of the busiest files came from, or why there is none. */
 static struct eustall_error *put_files(struct eustall_page *page, struct eustall_sources *sources,
-				       int64_t kernel_id)
+				       int64_t kernel_id, struct missing_headers *missing)
 {
 	EUSTALL_FOR_EACH(file, eustall_select_kernel_files(page->store, kernel_id, FILES_LISTED)) {
 		const struct eustall_source *source;
 		EUSTALL_TRY(eustall_sources_get(sources, file->file_id, &source));
+		if (source->problem && file->in_library) {
+			uint32_t id;
+			EUSTALL_TRY(eustall_intern_add(&missing->ids, &file->file_id,
+						       sizeof(file->file_id), &id));
+			if (id == missing->names.count)
+				eustall_phrase_list_add(&missing->names, "%s",
+							eustall_phrase_line(file->file, 0).text);
+			continue;
+		}
 		if (source->problem) {
 			put_remark(page, source->problem);
 			continue;
@@ -83,7 +104,8 @@ static struct eustall_error *put_lines(struct eustall_page *page, struct eustall
 		{ "Share", EUSTALL_COLUMN_NUMBER, EUSTALL_STYLE_BOLD },
 		{ "Samples", EUSTALL_COLUMN_NUMBER },
 		{ "Main reason", EUSTALL_COLUMN_WORD },
-		{ "Line", EUSTALL_COLUMN_TEXT, EUSTALL_STYLE_ACCENT },
+		{ "Causes", EUSTALL_COLUMN_NUMBER },
+		{ "Line", EUSTALL_COLUMN_NAME, EUSTALL_STYLE_ACCENT },
 		{ "Source", EUSTALL_COLUMN_TEXT },
 	} };
 	EUSTALL_FOR_EACH(line, eustall_select_kernel_lines(page->store, code->id, LINES_LISTED)) {
@@ -93,6 +115,10 @@ static struct eustall_error *put_lines(struct eustall_page *page, struct eustall
 			&table, eustall_phrase_share(line->sums.samples, code->sums.samples).text);
 		eustall_table_add(&table, eustall_phrase_count(line->sums.samples).text);
 		eustall_table_add(&table, eustall_text_main_reason(&line->sums).text);
+		eustall_table_add(
+			&table,
+			line->caused ? eustall_phrase_share(line->caused, code->sums.samples).text
+				     : "");
 		eustall_table_add(&table, eustall_phrase_line(line->file, line->line).text);
 		eustall_table_add(&table, text.text);
 	}
@@ -104,17 +130,17 @@ static struct eustall_error *put_lines(struct eustall_page *page, struct eustall
 
 static struct eustall_error *put_code(struct eustall_page *page, struct eustall_sources *sources,
 				      const struct eustall_kernel_total_row *code,
-				      int64_t all_samples)
+				      int64_t all_samples, struct missing_headers *missing)
 {
 	eustall_page_heading(
-		page, eustall_text_kernel_name(code->short_name, code->kind).text,
+		page, eustall_text_kernel_name(code->label, code->kind).text,
 		eustall_phrase("%s, %s of all",
 			       eustall_phrase_counted(code->sums.samples, "sample").text,
 			       eustall_phrase_share(code->sums.samples, all_samples).text)
 			.text);
 	put_properties(page, code);
 	eustall_text_kernel_launches(page, code->id);
-	EUSTALL_TRY(put_files(page, sources, code->id));
+	EUSTALL_TRY(put_files(page, sources, code->id, missing));
 	EUSTALL_TRY(put_lines(page, sources, code));
 	eustall_page_end_line(page);
 	return eustall_listing_print(page, sources, code);
@@ -132,12 +158,24 @@ static struct eustall_error *write_report(struct eustall_store *store,
 
 	const struct eustall_overview_row *run = eustall_store_overview(store);
 	int64_t limit = eustall_report_limit(options, KERNELS_LISTED);
+	struct missing_headers missing EUSTALL_CLEANUP(missing_headers_deinit) = { 0 };
 	EUSTALL_FOR_EACH(code, eustall_select_kernel_totals(store, NULL, limit))
-		EUSTALL_TRY(put_code(&page, sources, code, run->sums.samples));
+		EUSTALL_TRY(put_code(&page, sources, code, run->sums.samples, &missing));
 	if (run->groups > limit) {
 		eustall_page_end_line(&page);
 		eustall_text_more(&page, run->groups - limit, "kernel");
 	}
+	if (page.has_gaps || missing.names.count)
+		eustall_page_end_line(&page);
+	if (page.has_gaps)
+		eustall_page_wrap(&page, EUSTALL_STYLE_FAINT, "--all lists every instruction.");
+	if (missing.names.count)
+		eustall_page_wrap(
+			&page, EUSTALL_STYLE_FAINT,
+			eustall_phrase(
+				"Headers of libraries are shown without their text (%s); record --embed-source keeps it.",
+				eustall_phrase_list_join(&missing.names).text)
+				.text);
 	eustall_text_hints(&page, &notices, EUSTALL_NO_LIMIT);
 	return eustall_page_finish(&page);
 }

@@ -47,7 +47,7 @@ void eustall_text_list_launches(struct eustall_page *page, int64_t limit)
 		{ "Launches", EUSTALL_COLUMN_NUMBER, EUSTALL_STYLE_BOLD },
 		{ "Samples each", EUSTALL_COLUMN_NUMBER },
 		{ "GPU time", EUSTALL_COLUMN_NUMBER },
-		{ "Kernel", EUSTALL_COLUMN_TEXT, EUSTALL_STYLE_ACCENT },
+		{ "Kernel", EUSTALL_COLUMN_NAME, EUSTALL_STYLE_ACCENT },
 		{ "Geometry", EUSTALL_COLUMN_WORD },
 		{ "Fills", EUSTALL_COLUMN_NUMBER },
 	} };
@@ -62,7 +62,7 @@ void eustall_text_list_launches(struct eustall_page *page, int64_t limit)
 		eustall_table_add(&table, eustall_phrase_count(launches.launches).text);
 		eustall_table_add(&table, per_launch(&launches).text);
 		eustall_table_add(&table, gpu_time(&launches).text);
-		eustall_table_add(&table, eustall_phrase_name(kernel->short_name).text);
+		eustall_table_add(&table, eustall_phrase_name(kernel->label).text);
 		eustall_table_add(
 			&table,
 			has_geometry
@@ -101,8 +101,8 @@ void eustall_text_rank_callers(struct eustall_page *page, int64_t samples, int64
 		{ "Share", EUSTALL_COLUMN_NUMBER, EUSTALL_STYLE_BOLD },
 		{ "Samples", EUSTALL_COLUMN_NUMBER },
 		{ "Launches", EUSTALL_COLUMN_NUMBER },
-		{ by_range ? "Range" : "Launched from", EUSTALL_COLUMN_TEXT },
-		{ "Kernel", EUSTALL_COLUMN_TEXT, EUSTALL_STYLE_ACCENT },
+		{ by_range ? "Range" : "Launched from", EUSTALL_COLUMN_NAME },
+		{ "Kernel", EUSTALL_COLUMN_NAME, EUSTALL_STYLE_ACCENT },
 	} };
 	EUSTALL_FOR_EACH(caller, (by_range ? eustall_select_range_totals
 					   : eustall_select_call_sites)(page->store, limit)) {

@@ -3,12 +3,14 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/intern.h"
+#include "judge/advice.h"
+#include "judge/highlights.h"
 #include "render/text/sections.h"
 
 #define SHARE_END 8
 /* More would push the instructions off the screen. Further reasons follow the instruction. */
 #define REASON_COLUMNS 3
-#define CAUSES_LISTED 4
 #define HOT_SHARE 0.05
 
 struct listing {
@@ -22,7 +24,16 @@ struct listing {
 	/** The source position last shown. */
 	int64_t file_id;
 	int64_t line;
+	/** What has been said about accesses. Unrolled code would repeat it. */
+	struct eustall_intern remarks;
+	/** The rows since the last one shown, and their samples. */
+	int64_t skipped_rows, skipped_samples;
 };
+
+static void listing_deinit(struct listing *listing)
+{
+	eustall_intern_deinit(&listing->remarks);
+}
 
 struct eustall_error *eustall_listing_source_line(struct eustall_sources *sources, int64_t file_id,
 						  int64_t line, struct eustall_phrase *ret)
@@ -31,6 +42,22 @@ struct eustall_error *eustall_listing_source_line(struct eustall_sources *source
 	EUSTALL_TRY(eustall_sources_get(sources, file_id, &source));
 	bool exists = line > 0 && (uint64_t)line <= source->lines.count;
 	*ret = eustall_phrase_code(exists ? source->lines.items[line - 1] : "");
+	return NULL;
+}
+
+struct eustall_error *eustall_listing_expression(struct eustall_sources *sources, int64_t file_id,
+						 int64_t line, int64_t column,
+						 struct eustall_phrase *ret)
+{
+	*ret->text = '\0';
+	if (line <= 0 || column <= 0)
+		return NULL;
+	const struct eustall_source *source;
+	EUSTALL_TRY(eustall_sources_get(sources, file_id, &source));
+	struct eustall_chars text = eustall_source_expression(source, line, column);
+	if (eustall_chars_size(text))
+		*ret = eustall_phrase_name(
+			eustall_phrase("%.*s", (int)eustall_chars_size(text), text.start).text);
 	return NULL;
 }
 
@@ -78,7 +105,7 @@ static struct eustall_error *put_source(struct listing *listing,
 		label = eustall_phrase_line(row->file, line);
 		EUSTALL_TRY(eustall_listing_source_line(listing->sources, file_id, line, &text));
 	}
-	if (row->short_function)
+	if (row->short_function && strcmp(row->short_function, "operator()") != 0)
 		eustall_phrase_append(&label, " in %s",
 				      eustall_phrase_name(row->short_function).text);
 	eustall_page_move(page, listing->place_start);
@@ -149,7 +176,7 @@ static void put_wait(const struct listing *listing, const struct eustall_wait_ca
 	int64_t candidates = wait->candidates;
 	int64_t position = wait->position;
 	/* Nearly every instruction has a register distance, so those show only where they stall. */
-	if ((!token && !stalled) || position > CAUSES_LISTED)
+	if ((!token && !stalled) || position > EUSTALL_CAUSES_LISTED)
 		return;
 	struct eustall_phrase text =
 		eustall_phrase("%s +0x%" PRIx64,
@@ -160,20 +187,88 @@ static void put_wait(const struct listing *listing, const struct eustall_wait_ca
 	if (wait->line != EUSTALL_NULL)
 		eustall_phrase_append(&text, " at %s",
 				      eustall_phrase_line(wait->file, wait->line).text);
-	if (position == CAUSES_LISTED && candidates > position)
+	if (wait->for_sources)
+		eustall_phrase_append(&text, " to read its operands");
+	if (position == EUSTALL_CAUSES_LISTED && candidates > position)
 		eustall_phrase_append(&text, ", or %" PRId64 " more", candidates - position);
 	put_pointer(listing, stalled ? EUSTALL_STYLE_WARNING : EUSTALL_STYLE_FAINT, text.text);
 }
 
-static void put_blame(const struct listing *listing, const struct eustall_cause_row *blame)
+static struct eustall_error *put_blame(struct listing *listing,
+				       const struct eustall_cause_row *blame)
 {
-	int64_t stalls = blame->stalls;
-	struct eustall_phrase noun = eustall_phrase("%s stall", blame->reason);
-	put_pointer(listing, EUSTALL_STYLE_WARNING,
-		    eustall_phrase("<- causes %s%s (%s)", blame->shared_stalls ? "about " : "",
-				   eustall_phrase_counted(stalls, noun.text).text,
-				   eustall_phrase_share(stalls, listing->code->sums.samples).text)
-			    .text);
+	/* These stall the instruction itself, and its row shows them. */
+	bool is_own = strcmp(blame->reason, "sync") == 0 || strcmp(blame->reason, "send") == 0;
+	if (is_own)
+		return NULL;
+	struct eustall_phrase noun = eustall_phrase("%s stall", blame->reason), expression;
+	struct eustall_phrase text = eustall_phrase(
+		"<- causes %s%s (%s)", blame->shared_stalls ? "about " : "",
+		eustall_phrase_counted(blame->stalls, noun.text).text,
+		eustall_phrase_share(blame->stalls, listing->code->sums.samples).text);
+	if (!blame->stalls)
+		text = eustall_phrase("<- is waited for");
+	if (blame->flight != EUSTALL_NULL)
+		eustall_phrase_append(&text, ", with the loads from +0x%" PRIx64,
+				      (uint64_t)blame->flight);
+	put_pointer(listing, blame->stalls ? EUSTALL_STYLE_WARNING : EUSTALL_STYLE_FAINT,
+		    text.text);
+
+	struct eustall_phrase access = eustall_phrase_access(blame);
+	if (!blame->pattern)
+		return NULL;
+	EUSTALL_TRY(eustall_listing_expression(listing->sources, blame->site_file_id,
+					       blame->site_line, blame->site_column, &expression));
+	if (!*expression.text && !*access.text)
+		return NULL;
+	struct eustall_phrase remark =
+		eustall_phrase("%s %s", *expression.text ? expression.text : "it",
+			       *access.text ? access.text : "has an unknown pattern");
+	uint32_t count = eustall_intern_count(&listing->remarks), id = count;
+	if (*expression.text)
+		EUSTALL_TRY(eustall_intern_add(&listing->remarks, remark.text, strlen(remark.text),
+					       &id));
+	if (id < count)
+		return NULL;
+	eustall_page_move(listing->page, listing->text_start + 5);
+	eustall_page_wrap(listing->page, EUSTALL_STYLE_PLAIN, remark.text);
+	return NULL;
+}
+
+static void put_gap(struct listing *listing)
+{
+	if (!listing->skipped_rows)
+		return;
+	struct eustall_page *page = listing->page;
+	if (listing->skipped_samples)
+		eustall_page_put_right(
+			page, EUSTALL_STYLE_FAINT,
+			eustall_phrase_share(listing->skipped_samples, listing->code->sums.samples)
+				.text,
+			SHARE_END);
+	eustall_page_move(page, listing->place_start);
+	eustall_page_put(
+		page, EUSTALL_STYLE_FAINT,
+		eustall_phrase("... %s more", eustall_phrase_count(listing->skipped_rows).text)
+			.text);
+	eustall_page_end_line(page);
+	listing->skipped_rows = listing->skipped_samples = listing->line = listing->file_id = 0;
+}
+
+static void put_loop(const struct listing *listing, const struct eustall_loop_total_row *loop)
+{
+	struct eustall_phrase text = eustall_phrase("Loop");
+	if (loop->line > 0)
+		eustall_phrase_append(&text, " at %s,",
+				      eustall_phrase_line(loop->file, loop->line).text);
+	eustall_phrase_append(
+		&text, " to +0x%" PRIx64 ": %s (%s), %s", (uint64_t)loop->end_offset,
+		eustall_phrase_counted(loop->sums.samples, "sample").text,
+		eustall_phrase_share(loop->sums.samples, listing->code->sums.samples).text,
+		eustall_text_main_reason(&loop->sums).text);
+	eustall_page_move(listing->page, listing->place_start);
+	eustall_page_put(listing->page, EUSTALL_STYLE_GOOD, text.text);
+	eustall_page_end_line(listing->page);
 }
 
 struct eustall_error *eustall_listing_print(struct eustall_page *page,
@@ -181,14 +276,31 @@ struct eustall_error *eustall_listing_print(struct eustall_page *page,
 					    const struct eustall_kernel_total_row *code)
 {
 	struct eustall_store *store = page->store;
-	struct listing listing = { page, sources, code };
+	struct listing listing EUSTALL_CLEANUP(listing_deinit) = { page, sources, code };
+	struct eustall_highlights highlights EUSTALL_CLEANUP(eustall_highlights_deinit) = { 0 };
+	if (!page->options->lists_all)
+		EUSTALL_TRY(eustall_highlights_choose(store, code, &highlights));
 	EUSTALL_ROWS(blame) = eustall_select_kernel_causes(store, code->id);
+	EUSTALL_ROWS(loop) = eustall_select_kernel_loops(store, code->id);
 	EUSTALL_ROWS(wait) = eustall_select_kernel_waits(store, code->id);
-	bool has_wait = eustall_rows_next(wait), has_blame = eustall_rows_next(blame);
+	EUSTALL_ROWS(row) = code->id == EUSTALL_NULL
+				    ? eustall_select_bare_addresses(store, code->kind)
+				    : eustall_select_listing(store, code->id);
+	bool has_wait = eustall_rows_next(wait), has_blame = eustall_rows_next(blame),
+	     has_loop = eustall_rows_next(loop), is_whole = true;
 	put_titles(&listing);
-	EUSTALL_FOR_EACH(row, code->id == EUSTALL_NULL
-				      ? eustall_select_bare_addresses(store, code->kind)
-				      : eustall_select_listing(store, code->id)) {
+	for (size_t index = 0; eustall_rows_next(row); index++) {
+		if (index < highlights.rows.count && !highlights.rows.items[index].is_shown) {
+			listing.skipped_rows++;
+			listing.skipped_samples += row->sums.samples;
+			is_whole = false;
+			continue;
+		}
+		put_gap(&listing);
+		for (; has_loop && loop->start_offset <= row->offset;
+		     has_loop = eustall_rows_next(loop))
+			if (loop->start_offset == row->offset)
+				put_loop(&listing, loop);
 		if (row->is_instruction)
 			EUSTALL_TRY(put_source(&listing, row));
 		put_instruction(&listing, row);
@@ -198,7 +310,9 @@ struct eustall_error *eustall_listing_print(struct eustall_page *page,
 		for (; has_blame && blame->offset <= row->offset;
 		     has_blame = eustall_rows_next(blame))
 			if (blame->offset == row->offset)
-				put_blame(&listing, blame);
+				EUSTALL_TRY(put_blame(&listing, blame));
 	}
+	put_gap(&listing);
+	page->has_gaps |= !is_whole;
 	return NULL;
 }

@@ -28,6 +28,8 @@ struct eustall_page {
 	int column;
 	/** Where the next text starts. Spaces wait for it, so that no line ends in them. */
 	int next_column;
+	/** Whether a listing has left instructions out. */
+	bool has_gaps;
 	bool out_of_memory;
 };
 

@@ -36,15 +36,6 @@ void eustall_text_statement(struct eustall_page *page, const struct eustall_stat
 	eustall_page_wrap(page, EUSTALL_STYLE_PLAIN, statement->text);
 }
 
-enum eustall_reason eustall_largest_reason(const struct eustall_counts *counts, unsigned mask)
-{
-	int best = __builtin_ctz(mask);
-	for (int reason = best + 1; reason < EUSTALL_REASON_COUNT; reason++)
-		if (mask >> reason & 1 && counts->of[reason] > counts->of[best])
-			best = reason;
-	return (enum eustall_reason)best;
-}
-
 struct eustall_phrase eustall_text_main_reason(const struct eustall_sums *sums)
 {
 	enum eustall_reason reason = eustall_largest_reason(&sums->counts, EUSTALL_ALL_REASONS);
@@ -57,7 +48,7 @@ struct eustall_phrase eustall_text_main_reason(const struct eustall_sums *sums)
 
 struct eustall_phrase eustall_text_kernel_name(const char *name, const char *kind)
 {
-	return name ? eustall_phrase("%s", name) : eustall_phrase("(%s code)", kind);
+	return name ? eustall_phrase_name(name) : eustall_phrase("(%s code)", kind);
 }
 
 void eustall_text_hints(struct eustall_page *page, const struct eustall_notices *notices,

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "judge/advice.h"
 #include "render/text/sections.h"
 
 /* On a narrower page, only an instruction's mnemonic has room. */
@@ -98,7 +99,7 @@ void eustall_text_rank_kernels(struct eustall_page *page, int64_t samples, int64
 	struct ranking ranking EUSTALL_CLEANUP(
 		ranking_deinit) = { page,
 				    { { COUNT_COLUMNS("Samples", "Main reason"),
-					{ "Kernel", EUSTALL_COLUMN_TEXT, EUSTALL_STYLE_ACCENT },
+					{ "Kernel", EUSTALL_COLUMN_NAME, EUSTALL_STYLE_ACCENT },
 					{ "SIMD", EUSTALL_COLUMN_NUMBER },
 					{ "Registers", EUSTALL_COLUMN_NUMBER },
 					{ "Threads/EU", EUSTALL_COLUMN_NUMBER },
@@ -109,7 +110,7 @@ void eustall_text_rank_kernels(struct eustall_page *page, int64_t samples, int64
 		struct eustall_phrase threads = eustall_phrase(
 			"%" PRId64 "/%" PRId64, kernel->threads_per_eu, kernel->max_threads_per_eu);
 		add_counts(&ranking, &kernel->sums);
-		add_name(&ranking, eustall_text_kernel_name(kernel->short_name, kernel->kind).text);
+		add_name(&ranking, eustall_text_kernel_name(kernel->label, kernel->kind).text);
 		add_number(&ranking, kernel->simd_width);
 		add_number(&ranking, kernel->registers);
 		add(&ranking, kernel->threads_per_eu >= 0 && kernel->max_threads_per_eu >= 0
@@ -127,8 +128,8 @@ void eustall_text_rank_groups(struct eustall_page *page, int64_t samples, int64_
 	struct ranking ranking EUSTALL_CLEANUP(
 		ranking_deinit) = { page,
 				    { { COUNT_COLUMNS("Samples", "Main reason"),
-					{ lines ? "Line" : "Function", EUSTALL_COLUMN_TEXT },
-					{ "Kernel", EUSTALL_COLUMN_TEXT, EUSTALL_STYLE_ACCENT } } },
+					{ lines ? "Line" : "Function", EUSTALL_COLUMN_NAME },
+					{ "Kernel", EUSTALL_COLUMN_NAME, EUSTALL_STYLE_ACCENT } } },
 				    samples };
 	EUSTALL_FOR_EACH(place, (lines ? eustall_select_lines
 				       : eustall_select_functions)(page->store, NULL, limit)) {
@@ -149,10 +150,10 @@ void eustall_text_rank_ips(struct eustall_page *page, int64_t samples, int64_t l
 		page,
 		{ { COUNT_COLUMNS("Samples", "Main reason"),
 		    { "Address", EUSTALL_COLUMN_WORD },
-		    { "Kernel", EUSTALL_COLUMN_TEXT, EUSTALL_STYLE_ACCENT },
+		    { "Kernel", EUSTALL_COLUMN_NAME, EUSTALL_STYLE_ACCENT },
 		    { "Offset", EUSTALL_COLUMN_WORD },
-		    { "Host", EUSTALL_COLUMN_TEXT },
-		    { "Line", EUSTALL_COLUMN_TEXT },
+		    { "Host", EUSTALL_COLUMN_NAME },
+		    { "Line", EUSTALL_COLUMN_NAME },
 		    { "Instruction", EUSTALL_COLUMN_TEXT, EUSTALL_STYLE_FAINT } } },
 		samples
 	};
@@ -167,13 +168,61 @@ void eustall_text_rank_ips(struct eustall_page *page, int64_t samples, int64_t l
 				 : eustall_text_kernel_name(ip->short_kernel, ip->kind).text);
 		add_offset(&ranking, ip->offset);
 		add_name(&ranking, ip->origin);
-		add(&ranking, eustall_phrase_line(ip->file, ip->line).text);
+		add(&ranking, eustall_phrase_line(ip->site_file, ip->site_line).text);
 		if (ip->misaligned)
 			add(&ranking, "(misaligned)");
 		else
 			add_instruction(&ranking, ip->instruction);
 	}
 	ranking_print_top(&ranking, "address", run->locations);
+}
+
+void eustall_text_rank_loops(struct eustall_page *page, int64_t samples, int64_t limit)
+{
+	struct ranking ranking EUSTALL_CLEANUP(
+		ranking_deinit) = { page,
+				    { { COUNT_COLUMNS("Samples", "Main reason"),
+					{ "Kernel", EUSTALL_COLUMN_NAME, EUSTALL_STYLE_ACCENT },
+					{ "Line", EUSTALL_COLUMN_NAME },
+					{ "Depth", EUSTALL_COLUMN_NUMBER },
+					{ "From", EUSTALL_COLUMN_WORD },
+					{ "To", EUSTALL_COLUMN_WORD } } },
+				    samples };
+	EUSTALL_FOR_EACH(loop, eustall_select_loops(page->store, limit)) {
+		add_counts(&ranking, &loop->sums);
+		add_name(&ranking, loop->short_kernel);
+		add(&ranking, eustall_phrase_line(loop->file, loop->line).text);
+		add_number(&ranking, loop->depth);
+		add_offset(&ranking, loop->start_offset);
+		add_offset(&ranking, loop->end_offset);
+	}
+	if (ranking.table.rows)
+		ranking_print_top(&ranking, "loop, with its inner loops",
+				  eustall_store_count_places(page->store, EUSTALL_BY_LOOP));
+	else
+		eustall_text_caption(page,
+				     "No sample falls in a loop whose instructions are known.");
+}
+
+void eustall_text_rank_classes(struct eustall_page *page, int64_t samples, int64_t limit)
+{
+	struct ranking ranking EUSTALL_CLEANUP(
+		ranking_deinit) = { page,
+				    { { COUNT_COLUMNS("Stalls", "Class"),
+					{ "For operands", EUSTALL_COLUMN_NUMBER },
+					{ "Kernel", EUSTALL_COLUMN_NAME, EUSTALL_STYLE_ACCENT } } },
+				    samples };
+	EUSTALL_FOR_EACH(class, eustall_select_classes(page->store, limit)) {
+		add_share(&ranking, class->stalls);
+		add(&ranking, class->class ?: "(unknown)");
+		add_number(&ranking, eustall_value_if(class->source_stalls, class->source_stalls));
+		add_name(&ranking, class->short_kernel);
+	}
+	if (ranking.table.rows)
+		ranking_print_top(&ranking, "class of what is waited for",
+				  eustall_store_count_places(page->store, EUSTALL_BY_CLASS));
+	else
+		eustall_text_caption(page, "No stall can be traced to an instruction.");
 }
 
 static bool is_known(const struct eustall_cause_row *cause)
@@ -201,9 +250,10 @@ void eustall_text_rank_causes(struct eustall_page *page, int64_t samples, int64_
 	struct ranking ranking EUSTALL_CLEANUP(ranking_deinit) = {
 		page,
 		{ { COUNT_COLUMNS("Stalls", "Reason"),
-		    { "Kernel", EUSTALL_COLUMN_TEXT, EUSTALL_STYLE_ACCENT },
+		    { "Kernel", EUSTALL_COLUMN_NAME, EUSTALL_STYLE_ACCENT },
 		    { "Offset", EUSTALL_COLUMN_WORD },
-		    { "Line", EUSTALL_COLUMN_TEXT },
+		    { "Line", EUSTALL_COLUMN_NAME },
+		    { "Class", EUSTALL_COLUMN_TEXT },
 		    { "Instruction", EUSTALL_COLUMN_TEXT, EUSTALL_STYLE_FAINT } } },
 		samples
 	};
@@ -221,8 +271,11 @@ void eustall_text_rank_causes(struct eustall_page *page, int64_t samples, int64_
 			    .text);
 		add_name(&ranking, cause->short_kernel);
 		add_offset(&ranking, cause->offset);
-		add(&ranking, eustall_phrase_line(cause->file, cause->line).text);
-		add_instruction(&ranking, cause->instruction);
+		add(&ranking, lines ? eustall_phrase_line(cause->file, cause->line).text
+				    : eustall_phrase_line(cause->site_file, cause->site_line).text);
+		add(&ranking, eustall_phrase_operation(cause).text);
+		/* The class says more than a mnemonic. */
+		add_instruction(&ranking, page->columns < WIDE_COLUMNS ? NULL : cause->instruction);
 	}
 	const struct eustall_overview_row *run = eustall_store_overview(page->store);
 	struct eustall_phrase caption =
@@ -231,6 +284,6 @@ void eustall_text_rank_causes(struct eustall_page *page, int64_t samples, int64_
 		eustall_phrase_append(&caption, ", in the %s busiest kernels",
 				      eustall_phrase_count(run->detailed_kernels).text);
 	eustall_phrase_append(&caption,
-			      any_shared ? " (* one of several, which share evenly):" : ":");
+			      any_shared ? " (* one of several that share a wait):" : ":");
 	ranking_print(&ranking, caption.text);
 }

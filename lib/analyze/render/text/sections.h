@@ -26,8 +26,6 @@ void eustall_text_notes(struct eustall_page *page);
 
 void eustall_text_statement(struct eustall_page *page, const struct eustall_statement *statement);
 
-/** Of those in `mask`, which must not be empty. */
-enum eustall_reason eustall_largest_reason(const struct eustall_counts *counts, unsigned mask);
 /** As in "sbid 75%". `active` may be the one. */
 struct eustall_phrase eustall_text_main_reason(const struct eustall_sums *sums);
 /** For a kernel without a name, as in "(unknown code)". */
@@ -42,6 +40,8 @@ void eustall_text_rank_kernels(struct eustall_page *page, int64_t samples, int64
 /** Functions or lines, as the options say. */
 void eustall_text_rank_groups(struct eustall_page *page, int64_t samples, int64_t limit);
 void eustall_text_rank_ips(struct eustall_page *page, int64_t samples, int64_t limit);
+void eustall_text_rank_loops(struct eustall_page *page, int64_t samples, int64_t limit);
+void eustall_text_rank_classes(struct eustall_page *page, int64_t samples, int64_t limit);
 bool eustall_text_has_causes(struct eustall_page *page);
 void eustall_text_rank_causes(struct eustall_page *page, int64_t samples, int64_t limit);
 

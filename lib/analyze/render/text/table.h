@@ -10,6 +10,8 @@ enum eustall_column_kind {
 	EUSTALL_COLUMN_WORD,
 	/** Cut when the table is too wide. */
 	EUSTALL_COLUMN_TEXT,
+	/** Likewise, but only where and as far as its cells stay different. */
+	EUSTALL_COLUMN_NAME,
 };
 
 struct eustall_column {
@@ -22,6 +24,8 @@ struct eustall_column {
 struct eustall_table {
 	struct eustall_column columns[EUSTALL_TABLE_MAX_COLUMNS + 1];
 	int widths[EUSTALL_TABLE_MAX_COLUMNS];
+	/** Of a name that is cut, so many bytes of its end stay. */
+	int end_bytes[EUSTALL_TABLE_MAX_COLUMNS];
 	/** The cells so far, each with its NUL. */
 	struct eustall_buffer cells;
 	int next_column;

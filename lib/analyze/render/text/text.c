@@ -165,7 +165,8 @@ static struct eustall_error *write_report(struct eustall_store *store,
 
 static struct eustall_detail needs(const struct eustall_report_options *options)
 {
-	if (options->by == EUSTALL_BY_FUNCTION || options->by == EUSTALL_BY_LINE)
+	if (options->by == EUSTALL_BY_FUNCTION || options->by == EUSTALL_BY_LINE ||
+	    options->by == EUSTALL_BY_LOOP || options->by == EUSTALL_BY_CLASS)
 		return eustall_every_location();
 	if (options->by == EUSTALL_BY_KERNEL || options->by == EUSTALL_BY_STACK ||
 	    options->by == EUSTALL_BY_RANGE)

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "judge/findings.h"
+#include "render/text/listing.h"
 #include "render/text/sections.h"
 
 /* Rows that a ranking gets when the screen is full, and when there is room. */
@@ -10,35 +11,62 @@
 #define MOST_ASIDES 4
 /* A ranking also takes an empty line, its caption and its titles. */
 #define TABLE_LINES 3
-#define FINDING_LINES 3
 
-static void put_finding(struct eustall_page *page, size_t number,
-			const struct eustall_finding *finding)
+/* With the user's own expression as its subject, where the source is at hand. */
+static struct eustall_error *explain(struct eustall_sources *sources,
+				     const struct eustall_finding *finding,
+				     struct eustall_phrase *ret)
 {
-	eustall_page_move(page, 2);
-	eustall_page_put(page, EUSTALL_STYLE_BOLD, eustall_phrase("%zu.", number).text);
+	struct eustall_phrase expression = { "" };
+	if (*finding->explanation.text)
+		EUSTALL_TRY(eustall_listing_expression(sources, finding->file_id, finding->line,
+						       finding->column, &expression));
+	*ret = eustall_phrase("%s %s", *expression.text ? expression.text : finding->subject.text,
+			      finding->explanation.text);
+	if (!*finding->explanation.text)
+		*ret->text = '\0';
+	return NULL;
+}
+
+static int count_lines(const struct eustall_page *page, const char *text)
+{
+	return text && *text ? 1 + (int)(strlen(text) + 12) / page->columns : 0;
+}
+
+static void put_part(struct eustall_page *page, enum eustall_style style, const char *lead,
+		     const char *text)
+{
+	if (!text || !*text)
+		return;
 	eustall_page_move(page, 5);
-	eustall_page_wrap(page, EUSTALL_STYLE_BOLD, finding->statement);
-	eustall_page_move(page, 5);
-	eustall_page_wrap(page, EUSTALL_STYLE_FAINT, finding->evidence);
-	eustall_page_move(page, 5);
-	eustall_page_wrap(page, EUSTALL_STYLE_PLAIN, eustall_phrase("Try: %s", finding->cure).text);
+	eustall_page_wrap(page, style, eustall_phrase("%s%s", lead, text).text);
 }
 
 static struct eustall_error *put_findings(struct eustall_page *page, int lines_after)
 {
-	struct eustall_findings findings EUSTALL_CLEANUP(eustall_findings_deinit) = { 0 };
+	struct eustall_findings findings = { 0 };
+	struct eustall_sources *sources EUSTALL_AUTO(eustall_sources_destroy) = NULL;
 	EUSTALL_TRY(eustall_findings_collect(page->store, &findings));
+	EUSTALL_TRY(eustall_sources_create(page->store, page->options->source_directory, &sources));
 	for (size_t i = 0; i < findings.count; i++) {
 		const struct eustall_finding *finding = &findings.items[i];
-		/* A long statement wraps, and any findings after it need a line to say so. */
-		int lines = FINDING_LINES + (int)(strlen(finding->statement) + 10) / page->columns +
-			    (i + 1 < findings.count);
+		struct eustall_phrase why;
+		EUSTALL_TRY(explain(sources, finding, &why));
+		/* Any findings after it need a line to say so. */
+		int lines = count_lines(page, finding->statement.text) +
+			    count_lines(page, why.text) +
+			    count_lines(page, finding->evidence.text) +
+			    count_lines(page, finding->cure) + (i + 1 < findings.count);
 		if (i > 0 && eustall_text_room(page) - lines_after < lines) {
 			eustall_text_more(page, (int64_t)(findings.count - i), "finding");
 			break;
 		}
-		put_finding(page, i + 1, finding);
+		eustall_page_move(page, 2);
+		eustall_page_put(page, EUSTALL_STYLE_BOLD, eustall_phrase("%zu.", i + 1).text);
+		put_part(page, EUSTALL_STYLE_BOLD, "", finding->statement.text);
+		put_part(page, EUSTALL_STYLE_FAINT, "", finding->evidence.text);
+		put_part(page, EUSTALL_STYLE_PLAIN, "Code: ", why.text);
+		put_part(page, EUSTALL_STYLE_PLAIN, "Try: ", finding->cure);
 	}
 	return NULL;
 }
@@ -75,6 +103,10 @@ struct eustall_error *eustall_text_where(struct eustall_page *page, int64_t samp
 		eustall_text_rank_kernels(page, samples, places);
 	else if (by == EUSTALL_BY_FUNCTION || by == EUSTALL_BY_LINE)
 		eustall_text_rank_groups(page, samples, places);
+	else if (by == EUSTALL_BY_LOOP)
+		eustall_text_rank_loops(page, samples, places);
+	else if (by == EUSTALL_BY_CLASS)
+		eustall_text_rank_classes(page, samples, places);
 	else if (by == EUSTALL_BY_STACK || by == EUSTALL_BY_RANGE)
 		eustall_text_rank_callers(page, samples, places);
 	else

@@ -1,0 +1,71 @@
+/* What can be said from a stall reason alone. */
+#include <inttypes.h>
+
+#include "judge/findings/subject.h"
+
+/* With the share of a kernel's samples from which each is worth a statement. */
+static const struct {
+	double notable;
+	const char *predicate;
+} reason_rules[EUSTALL_REASON_COUNT] = {
+	[EUSTALL_REASON_ACTIVE] = { 0.7, "are executing, so stalls are not what limits it" },
+	[EUSTALL_REASON_SBID] = { 0.25, "wait for earlier loads or long operations" },
+	[EUSTALL_REASON_SEND] = { 0.15, "wait for room to send a memory message" },
+	[EUSTALL_REASON_DIST_ACC] = { 0.2, "wait for a nearby arithmetic result" },
+	[EUSTALL_REASON_PIPESTALL] = { 0.2, "wait for a busy arithmetic pipe" },
+	[EUSTALL_REASON_SYNC] = { 0.1, "wait at a barrier" },
+	[EUSTALL_REASON_CONTROL] = { 0.15, "wait for the branch unit" },
+	[EUSTALL_REASON_INST_FETCH] = { 0.1, "wait for instructions to be fetched" },
+	[EUSTALL_REASON_PS_DEP] = { 0.2, "wait for pixel ordering" },
+	[EUSTALL_REASON_OTHER] = { 0.3, "stall for a reason that the GPU does not name" },
+};
+
+static struct eustall_phrase describe_place(const struct eustall_peak_row *peak)
+{
+	if (peak->file && peak->line > 0)
+		return eustall_phrase_line(peak->file, peak->line);
+	if (peak->offset == EUSTALL_NULL)
+		return eustall_phrase("0x%" PRIx64, (uint64_t)peak->address);
+	return eustall_phrase("+0x%" PRIx64, (uint64_t)peak->offset);
+}
+
+static void find_reason(const struct eustall_subject *subject, enum eustall_reason reason)
+{
+	const struct eustall_kernel_total_row *kernel = subject->kernel;
+	const struct eustall_reason_info *info = &eustall_reasons[reason];
+	int64_t samples = (int64_t)kernel->sums.counts.of[reason];
+	if ((double)samples < reason_rules[reason].notable * (double)kernel->sums.samples)
+		return;
+	struct eustall_peak_row peak =
+		kernel->id == EUSTALL_NULL
+			? eustall_store_hottest_unknown(subject->store, reason)
+			: eustall_store_hottest_line(subject->store, kernel->id, reason);
+	if (peak.samples == EUSTALL_NULL)
+		return;
+	/* Very different things take a token, and each has its own cure. */
+	bool has_cure = reason != EUSTALL_REASON_SBID && reason != EUSTALL_REASON_OTHER;
+	struct eustall_finding finding =
+		eustall_finding_about(subject, info->name, samples, has_cure ? info->cure : NULL);
+	finding.offset = peak.offset;
+	finding.address = peak.address;
+	finding.file_id = peak.file_id;
+	finding.line = peak.line;
+	struct eustall_phrase where = describe_place(&peak);
+	finding.statement = eustall_phrase("%s %s", eustall_subject_share(subject, samples).text,
+					   reason_rules[reason].predicate);
+	if (peak.samples > samples / 2 && reason != EUSTALL_REASON_ACTIVE)
+		eustall_phrase_append(&finding.statement, ", %s at %s",
+				      peak.samples < samples ? "mostly" : "all", where.text);
+	finding.evidence = eustall_phrase(
+		"%s, %s of them at %s", eustall_subject_count(subject, samples, info->name).text,
+		peak.samples < samples ? eustall_phrase_count(peak.samples).text : "all",
+		where.text);
+	eustall_finding_add(subject, (double)samples, &finding);
+}
+
+void eustall_find_reasons(const struct eustall_subject *subject)
+{
+	for (enum eustall_reason reason = 0; reason < EUSTALL_REASON_COUNT; reason++)
+		if (!(subject->explained_reasons >> reason & 1))
+			find_reason(subject, reason);
+}

@@ -1,0 +1,239 @@
+#include "load/named_code.h"
+
+#include "base/chars.h"
+#include "load/listings.h"
+#include "symbols/starts.h"
+
+/* Of a kernel's samples. With more inside instructions, the code is of another build. */
+#define MOST_MISALIGNED 0.01
+
+/* A sampled offset, or a piece of given code, under the number of its name. */
+struct entry {
+	uint32_t name;
+	/** For code: a given kernel, or after those a dump. */
+	uint64_t position;
+	uint64_t samples;
+};
+
+typedef EUSTALL_ARRAY(struct entry) entries;
+
+struct matching {
+	const struct eustall_loader *loader;
+	const struct eustall_code *code;
+	const struct eustall_asm_directory *dumps;
+	struct eustall_intern names;
+	entries offsets, pieces;
+	/** For each string of the profile, the number of the name, or EUSTALL_NOT_FOUND. */
+	EUSTALL_ARRAY(uint32_t) numbers;
+	EUSTALL_ARRAY(int64_t) ids;
+};
+
+/* The pieces of code that fit one kernel. */
+struct choice {
+	size_t count;
+	uint32_t kernel;
+	struct eustall_listing *dump;
+	struct eustall_digest identity;
+};
+
+static void matching_deinit(struct matching *matching)
+{
+	eustall_intern_deinit(&matching->names);
+	free(matching->offsets.items);
+	free(matching->pieces.items);
+	free(matching->numbers.items);
+	free(matching->ids.items);
+}
+
+static void choice_deinit(struct choice *choice)
+{
+	eustall_listing_destroy(choice->dump);
+}
+
+/* Tools print a symbol or its demangled name, and demanglers differ in their spaces. */
+static struct eustall_error *number_name(struct matching *matching, const char *symbol,
+					 uint32_t *ret)
+{
+	struct eustall_function function EUSTALL_CLEANUP(eustall_function_deinit) = { 0 };
+	EUSTALL_TRY(eustall_function_init(&function, symbol));
+	size_t size = 0;
+	for (const char *next = function.name; *next; next++)
+		if (*next != ' ')
+			function.name[size++] = *next;
+	return eustall_intern_add(&matching->names, function.name, size, ret);
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+	const struct entry *a = left, *b = right;
+	return a->name != b->name ? EUSTALL_COMPARE(a->name, b->name)
+				  : EUSTALL_COMPARE(a->position, b->position);
+}
+
+static struct eustall_error *list_offsets(struct matching *matching,
+					  const struct eustall_imported *imported)
+{
+	while (matching->numbers.count < eustall_intern_count(&imported->strings))
+		EUSTALL_TRY(EUSTALL_APPEND(&matching->numbers, EUSTALL_NOT_FOUND));
+	for (size_t i = 0; i < imported->rows.count; i++) {
+		const struct eustall_imported_row *row = &imported->rows.items[i];
+		if (row->kernel >= matching->numbers.count)
+			continue;
+		uint32_t *name = &matching->numbers.items[row->kernel];
+		if (*name == EUSTALL_NOT_FOUND)
+			EUSTALL_TRY(number_name(matching,
+						eustall_intern_key(&imported->strings, row->kernel),
+						name));
+		EUSTALL_TRY(EUSTALL_APPEND(
+			&matching->offsets,
+			(struct entry){ *name, row->position, eustall_counts_sum(&row->counts) }));
+	}
+	EUSTALL_SORT(&matching->offsets, compare_entries);
+	return NULL;
+}
+
+static struct eustall_error *list_pieces(struct matching *matching)
+{
+	size_t kernels = matching->code->kernels.count;
+	size_t dumps = matching->dumps ? eustall_asm_directory_count(matching->dumps) : 0;
+	for (size_t i = 0; i < kernels + dumps; i++) {
+		struct entry piece = { .position = i };
+		EUSTALL_TRY(number_name(
+			matching,
+			i < kernels ? matching->code->kernels.items[i].symbol
+				    : eustall_asm_directory_symbol(matching->dumps, i - kernels),
+			&piece.name));
+		EUSTALL_TRY(EUSTALL_APPEND(&matching->pieces, piece));
+	}
+	EUSTALL_SORT(&matching->pieces, compare_entries);
+	return NULL;
+}
+
+static bool starts_instruction(const struct eustall_kernel *kernel,
+			       const struct eustall_listing *dump, uint64_t offset)
+{
+	if (kernel)
+		return offset < kernel->size_bytes && eustall_starts_has(kernel->starts, offset);
+	size_t index = eustall_listing_seek(dump, offset);
+	return index < dump->instructions.count && dump->instructions.items[index].offset == offset;
+}
+
+static bool fits(const struct eustall_kernel *kernel, const struct eustall_listing *dump,
+		 const struct entry *offsets, size_t count)
+{
+	double all = 0, misaligned = 0;
+	for (size_t i = 0; i < count; i++) {
+		all += (double)offsets[i].samples;
+		if (!starts_instruction(kernel, dump, offsets[i].position))
+			misaligned += (double)offsets[i].samples;
+	}
+	return all > 0 && misaligned <= MOST_MISALIGNED * all;
+}
+
+static struct eustall_error *try_dump(const struct matching *matching, size_t number,
+				      const struct entry *offsets, size_t count,
+				      struct choice *choice)
+{
+	struct eustall_listing *dump EUSTALL_AUTO(eustall_listing_destroy) = NULL;
+	EUSTALL_TRY(eustall_asm_directory_list(matching->dumps, number, &dump));
+	if (!fits(NULL, dump, offsets, count))
+		return NULL;
+	struct eustall_buffer texts EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
+	eustall_buffer_put_string(&texts, dump->symbol);
+	for (size_t i = 0; i < dump->instructions.count; i++)
+		eustall_buffer_put_string(&texts, dump->instructions.items[i].text);
+	EUSTALL_TRY(eustall_buffer_check(&texts));
+	struct eustall_digest identity = eustall_digest_of(texts.data, texts.size);
+	choice->count += strcmp(identity.hex, choice->identity.hex) != 0;
+	choice->identity = identity;
+	if (!choice->dump)
+		choice->dump = EUSTALL_TAKE(dump);
+	return NULL;
+}
+
+static struct eustall_error *store_dump(struct eustall_store *store, const struct choice *choice,
+					int64_t *ret)
+{
+	const struct eustall_listing *dump = choice->dump;
+	const struct eustall_instruction *last =
+		&dump->instructions.items[dump->instructions.count - 1];
+	struct eustall_kernel_row row = eustall_kernel_null();
+	row.identity = choice->identity.hex;
+	row.has_code = true;
+	row.symbol = dump->symbol;
+	row.name = dump->kernel.name;
+	row.short_name = dump->kernel.short_name;
+	row.size_bytes = last->offset + last->size_bytes;
+	row.simd_width = eustall_value_if(dump->simd_width > 0, dump->simd_width);
+	row.registers = eustall_value_if(dump->registers > 0, dump->registers);
+	*ret = eustall_store_add_kernel(store, &row);
+	return eustall_load_listing(store, *ret, dump);
+}
+
+/* A module knows more than a dump, so dumps count only where no module has the name. */
+static struct eustall_error *match_kernel(struct matching *matching, const struct entry *offsets,
+					  size_t count, size_t *next_piece,
+					  const char **problem_ret, int64_t *ret)
+{
+	const struct eustall_code *code = matching->code;
+	struct choice choice EUSTALL_CLEANUP(choice_deinit) = { 0 };
+	bool has_module = false, has_name = false;
+	for (; *next_piece < matching->pieces.count &&
+	       matching->pieces.items[*next_piece].name == offsets->name;
+	     ++*next_piece) {
+		uint64_t piece = matching->pieces.items[*next_piece].position;
+		has_name = true;
+		if (piece >= code->kernels.count) {
+			if (!has_module)
+				EUSTALL_TRY(try_dump(matching, piece - code->kernels.count, offsets,
+						     count, &choice));
+			continue;
+		}
+		has_module = true;
+		if (fits(&code->kernels.items[piece], NULL, offsets, count)) {
+			choice.count++;
+			choice.kernel = (uint32_t)piece;
+		}
+	}
+	*problem_ret = choice.count > 1 ? "named_code_ambiguous"
+		       : choice.count	? NULL
+		       : has_name	? "named_code_stale"
+					: "named_code_missing";
+	if (*problem_ret)
+		return NULL;
+	return choice.dump
+		       ? store_dump(matching->loader->store, &choice, ret)
+		       : eustall_load_kernel(matching->loader->kernels, NULL, choice.kernel, ret);
+}
+
+struct eustall_error *eustall_load_named_code(const struct eustall_loader *loader,
+					      const struct eustall_imported *imported,
+					      int64_t trace, int64_t *kernel_ids)
+{
+	if (!loader->options->module_count && !loader->options->asm_directory)
+		return NULL;
+	struct matching matching EUSTALL_CLEANUP(
+		matching_deinit) = { loader, eustall_given_code(loader->kernels) };
+	EUSTALL_TRY(list_offsets(&matching, imported));
+	if (!matching.offsets.count)
+		return NULL;
+	matching.dumps = eustall_disassembler_dumps(eustall_loader_disassembler(loader->kernels));
+	EUSTALL_TRY(list_pieces(&matching));
+	const struct entry *offsets = matching.offsets.items;
+	for (size_t first = 0, end, piece = 0; first < matching.offsets.count; first = end) {
+		for (end = first;
+		     end < matching.offsets.count && offsets[end].name == offsets[first].name;)
+			end++;
+		const char *problem;
+		int64_t id = 0;
+		EUSTALL_TRY(match_kernel(&matching, offsets + first, end - first, &piece, &problem,
+					 &id));
+		EUSTALL_TRY(EUSTALL_APPEND(&matching.ids, id));
+		if (problem)
+			eustall_load_notice(loader->store, trace, problem, "");
+	}
+	for (size_t i = 0; i < matching.numbers.count; i++)
+		if (matching.numbers.items[i] < matching.ids.count)
+			kernel_ids[i] = matching.ids.items[matching.numbers.items[i]];
+	return NULL;
+}
