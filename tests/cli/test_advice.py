@@ -29,7 +29,7 @@ def particles(function, offset):
 
 
 def listing(*rows, **properties):
-    """A database of one kernel. Each row is a text, a line, and maybe counts and what it waits for."""
+    """A database of one kernel. A row is a text, a line, and maybe counts and what it waits for."""
     db = plain()
     kernel = db.kernel("k", simd_width=16, **properties)
     for index, (text, line, *rest) in enumerate(rows):
@@ -213,7 +213,8 @@ def test_builds_of_one_name_get_labels_that_select_them():
 
 
 def test_shortening_keeps_what_tells_kernels_apart():
-    name = "mathlib::attn::device::TiledForward<mathlib::Shape<{}, 32>, mathlib::Layout<true, false>, {}>"
+    name = "mathlib::attn::device::TiledForward"
+    name += "<mathlib::Shape<{}, 32>, mathlib::Layout<true, false>, {}>"
     rows = [(name.format(n, "mathlib::Epilogue<float, float> "), 0, 9000) for n in (64, 128, 256)]
     labels = [kernel["label"] for kernel in report(unitrace(*rows))["kernels"]]
     assert sorted(int(re.search(r"<\.\.\.(\d+)\.\.\.>", label)[1]) for label in labels) == [

@@ -163,7 +163,8 @@ def sycl_kernel(case):
         using T = {case.type}; T *a = (T *)p, *out = (T *)r;
         sycl::local_accessor<T> tile(2048, h);
         sycl::range<{count}> size({sizes});
-        h.parallel_for<class {case.name}_>(sycl::nd_range(size, size), [=](sycl::nd_item<{count}> it) {{
+        h.parallel_for<class {case.name}_>(sycl::nd_range(size, size),
+                                           [=](sycl::nd_item<{count}> it) {{
         {ids(case, lambda kind, dimension: f"it.get_{kind}_id({count - 1 - dimension})")}
         {case.body}
         }}); }});

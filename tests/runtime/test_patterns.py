@@ -38,7 +38,7 @@ def analyze_sycl(gpu, text):
 
 
 def judge(case, rows):
-    """A line can have several accesses. Those of an unrolled loop are alike; else the last counts."""
+    """Of a line's accesses, those of an unrolled loop are alike; otherwise the last counts."""
     rows = rows if case.body.startswith("for") and "x[" not in case.body else rows[:1]
     stride = None if case.stride == ARGUMENT else case.stride
     for _, pattern, stride_bytes, invariant, conflicts in rows:

@@ -182,40 +182,30 @@ static struct eustall_error *measure_scatter(const struct eustall_diff *diff, do
 	return NULL;
 }
 
-static struct eustall_diff_kernel *kernel_of(const struct eustall_diff *diff,
-					     const struct eustall_diff_place *place)
+static uint32_t kernel_of(const struct eustall_diff *diff, const struct eustall_diff_place *place)
 {
-	return place->build == EUSTALL_NOT_FOUND
-		       ? NULL
-		       : &diff->kernels.items[diff->builds.items[place->build].kernel];
+	return place->build == EUSTALL_NOT_FOUND ? EUSTALL_NOT_FOUND
+						 : diff->builds.items[place->build].kernel;
 }
 
-/* Gives each kernel a range of the places, and drops the bare addresses. */
+static int compare_kernels(const void *a, const void *b, void *diff)
+{
+	return EUSTALL_COMPARE(kernel_of(diff, a), kernel_of(diff, b));
+}
+
+/* Gives each kernel a range of the places. The bare addresses come last. */
 static struct eustall_error *group_places(struct eustall_diff *diff)
 {
-	struct eustall_diff_place *grouped = calloc(diff->places.count + 1, sizeof(*grouped));
-	if (!grouped)
-		return eustall_error_nomem();
-	for (size_t i = 0; i < diff->places.count; i++) {
-		struct eustall_diff_kernel *kernel = kernel_of(diff, &diff->places.items[i]);
-		if (kernel)
-			kernel->place_count++;
-	}
-	size_t count = 0;
+	if (diff->places.count)
+		qsort_r(diff->places.items, diff->places.count, sizeof(*diff->places.items),
+			compare_kernels, diff);
+	size_t next = 0;
 	for (size_t i = 0; i < diff->kernels.count; i++) {
-		diff->kernels.items[i].first_place = count;
-		count += diff->kernels.items[i].place_count;
-		diff->kernels.items[i].place_count = 0;
+		diff->kernels.items[i].first_place = next;
+		while (next < diff->places.count && kernel_of(diff, &diff->places.items[next]) == i)
+			next++;
+		diff->kernels.items[i].place_count = next - diff->kernels.items[i].first_place;
 	}
-	for (size_t i = 0; i < diff->places.count; i++) {
-		struct eustall_diff_kernel *kernel = kernel_of(diff, &diff->places.items[i]);
-		if (kernel)
-			grouped[kernel->first_place + kernel->place_count++] =
-				diff->places.items[i];
-	}
-	free(diff->places.items);
-	diff->places.items = grouped;
-	diff->places.capacity = diff->places.count = count;
 	return NULL;
 }
 
