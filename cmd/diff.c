@@ -1,7 +1,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "formats.h"
 #include "inputs.h"
+#include "outputs.h"
 #include "render/diff.h"
 
 #define DEFAULT_NOISE_PERCENT 1
@@ -9,8 +11,35 @@
 struct settings {
 	struct input_options input;
 	struct eustall_diff_options diff;
-	bool json;
+	struct option_list pairs;
+	struct option_list outputs;
+	/** NULL until given. */
+	const struct eustall_diff_report *report;
+	bool force;
 };
+
+static const struct eustall_diff_report *report_of_format(const struct format *format)
+{
+	const struct eustall_report *report = format ? format->report : NULL;
+	return report == &eustall_text_report	? &eustall_diff_text_report
+	       : report == &eustall_json_report ? &eustall_diff_json_report
+	       : report == &eustall_html_report ? &eustall_diff_html_report
+						: NULL;
+}
+
+static const char *parse_format(void *field, const char *value)
+{
+	const struct eustall_diff_report **report = field;
+	*report = report_of_format(format_by_name(value));
+	return *report ? NULL : "text, json or html";
+}
+
+static const char *parse_pair(void *field, const char *value)
+{
+	const char *sign = *value ? strchr(value + 1, '=') : NULL;
+	return sign && sign[1] ? parse_list(field, value)
+			       : "two names of kernels, as in gemm=gemm_tiled";
+}
 
 static const char *parse_percent(void *field, const char *value)
 {
@@ -23,45 +52,91 @@ static const char *parse_percent(void *field, const char *value)
 	return NULL;
 }
 
-static struct eustall_error *print(const struct eustall_diff *diff, bool json)
+/* With several outputs, --format is for those whose name does not tell. */
+static const struct eustall_diff_report *report_of(const struct settings *settings,
+						   const char *path)
 {
-	struct eustall_report_options terminal = { .colour = wants_colour(stdout),
-						   .columns = terminal_columns(stdout) };
-	EUSTALL_TRY(json ? eustall_diff_print_json(diff, stdout)
-			 : eustall_diff_print_text(diff, &terminal, stdout));
-	return finish_stdout();
+	const struct eustall_diff_report *named = report_of_format(format_by_path(path));
+	if (settings->report && (!named || settings->outputs.count == 1))
+		return settings->report;
+	return strcmp(path, "-") == 0 ? &eustall_diff_text_report : named;
+}
+
+static struct eustall_error *write_report(const struct eustall_diff *diff,
+					  const struct settings *settings, const char *path)
+{
+	struct eustall_output *output EUSTALL_AUTO(eustall_output_destroy) = NULL;
+	EUSTALL_TRY(open_output(path, OUTPUT_REPORT, &output));
+	struct eustall_report_options terminal = { .colour = wants_colour(output->file),
+						   .columns = terminal_columns(output->file) };
+	EUSTALL_TRY(report_of(settings, path)->write(diff, &terminal, output->file));
+	return eustall_output_commit(output);
+}
+
+/* Files come first: a reader such as head can end this process by closing its pipe. */
+static struct eustall_error *write_outputs(const struct eustall_diff *diff,
+					   const struct settings *settings)
+{
+	for (int standard = 0; standard <= 1; standard++)
+		for (size_t i = 0; i < settings->outputs.count; i++)
+			if ((strcmp(settings->outputs.items[i], "-") == 0) == standard)
+				EUSTALL_TRY(
+					write_report(diff, settings, settings->outputs.items[i]));
+	return NULL;
+}
+
+static struct eustall_error *check_files(const struct settings *settings, char *const *paths)
+{
+	for (size_t i = 0; i < settings->outputs.count; i++) {
+		const char *path = settings->outputs.items[i];
+		EUSTALL_TRY(check_output(path, OUTPUT_REPORT, settings->force, paths, 2));
+		EUSTALL_TRY(check_not_symbol_file(&settings->input, path));
+	}
+	return check_source_directory(settings->diff.source_directory ?: ".");
+}
+
+static bool shows_text(const struct settings *settings)
+{
+	for (size_t i = 0; i < settings->outputs.count; i++)
+		if (strcmp(settings->outputs.items[i], "-") == 0 &&
+		    report_of(settings, "-") == &eustall_diff_text_report)
+			return true;
+	return false;
 }
 
 static int compare(char *const *paths, const struct settings *settings)
 {
+	struct eustall_error *error = check_files(settings, paths);
+	if (error)
+		return fail(error);
 	struct eustall_store *before EUSTALL_AUTO(eustall_store_destroy) = NULL;
 	struct eustall_store *after EUSTALL_AUTO(eustall_store_destroy) = NULL;
-	int before_status =
-		load_inputs(&paths[0], 1, &settings->input, (struct eustall_detail){ 0 }, &before);
+	struct eustall_detail detail = eustall_diff_needs(&settings->diff);
+	int before_status = load_inputs(&paths[0], 1, &settings->input, detail, &before);
 	if (before_status == STATUS_FAILED)
 		return STATUS_FAILED;
-	int after_status =
-		load_inputs(&paths[1], 1, &settings->input, (struct eustall_detail){ 0 }, &after);
+	int after_status = load_inputs(&paths[1], 1, &settings->input, detail, &after);
 	if (after_status == STATUS_FAILED)
 		return STATUS_FAILED;
 
 	struct eustall_diff *diff EUSTALL_AUTO(eustall_diff_destroy) = NULL;
-	struct eustall_error *error = eustall_diff_create(before, after, &settings->diff, &diff);
+	error = eustall_diff_create(before, after, &settings->diff, &diff);
 	/* Comparing can add notices, about the code that it has read. */
-	error = error ?: say_notices(before, "before: ") ?: say_notices(after, "after: ");
-	if (!error)
-		error = print(diff, settings->json);
+	error = error ?: say_notices(before, "before: ") ?: say_notices(after, "after: ") ?: write_outputs(diff, settings);
 	if (error)
 		return fail(error);
 
-	/* A check that could not be made must not pass. */
-	if (!isnan(settings->diff.fail_above_percent) && eustall_diff_obstacle(diff)) {
-		say("cannot check --fail-above: %s", eustall_diff_obstacle(diff));
-		return STATUS_FAILED;
-	}
-	if (eustall_diff_has_regression(diff))
-		return STATUS_REGRESSION;
-	return before_status != STATUS_OK ? before_status : after_status;
+	enum eustall_gate gate = eustall_diff_gate(diff);
+	if (gate == EUSTALL_GATE_NONE || gate == EUSTALL_GATE_PASSED)
+		return before_status != STATUS_OK ? before_status : after_status;
+	/* The log of a job that fails should say why. */
+	if (gate != EUSTALL_GATE_REGRESSION)
+		say("%s%s", gate == EUSTALL_GATE_INCONCLUSIVE ? "inconclusive: " : "",
+		    eustall_diff_gate_text(diff));
+	else if (!shows_text(settings))
+		say("regression: the report lists what grew by more than %g%%",
+		    settings->diff.fail_above_percent);
+	return gate == EUSTALL_GATE_REGRESSION ? STATUS_REGRESSION : STATUS_FAILED;
 }
 
 static int run(int argc, char **argv)
@@ -79,10 +154,23 @@ static int run(int argc, char **argv)
 				   "give two inputs: the run before and the run after");
 	if (strcmp(argv[first], "-") == 0 && strcmp(argv[first + 1], "-") == 0)
 		return usage_error(&diff_command, "only one input can be standard input");
-	settings.diff.keeps_noise = settings.json;
-	settings.diff.detailed_kernels = settings.diff.top
-						 ?: settings.json ? EUSTALL_NO_LIMIT
-								  : EUSTALL_DIFF_KERNELS_LISTED;
+	if (!settings.outputs.count)
+		parse_list(&settings.outputs, "-");
+	for (size_t i = 0; i < settings.outputs.count; i++) {
+		const struct eustall_diff_report *report =
+			report_of(&settings, settings.outputs.items[i]);
+		if (!report)
+			return usage_error(
+				&diff_command,
+				"cannot tell the format of %s; end it in .txt, .json or .html, or add --format",
+				settings.outputs.items[i]);
+		settings.diff.keeps_noise |= report->keeps_noise;
+		settings.diff.detailed_kernels =
+			EUSTALL_MAX(settings.diff.detailed_kernels,
+				    settings.diff.top ?: report->detailed_kernels);
+	}
+	settings.diff.pairs = settings.pairs.items;
+	settings.diff.pair_count = settings.pairs.count;
 	return compare(argv + first, &settings);
 }
 
@@ -91,11 +179,19 @@ static const struct option_spec options[] = {
 	  parse_percent, offsetof(struct settings, diff.fail_above_percent) },
 	{ "noise", 0, "PERCENT", "How much equal runs vary on this machine (default 1)",
 	  parse_percent, offsetof(struct settings, diff.run_noise_percent) },
-	{ "format", 0, "text|json", "Output format (default text)", parse_json_choice,
-	  offsetof(struct settings, json) },
+	{ "pair", 0, "OLD=NEW", "Compare these kernels with each other (repeatable)", parse_pair,
+	  offsetof(struct settings, pairs) },
+	{ "output", 'o', "FILE", "Write a report, by extension (repeatable)", parse_list,
+	  offsetof(struct settings, outputs) },
+	{ "format", 0, "text|json|html", "Format of the report (default: text)", parse_format,
+	  offsetof(struct settings, report) },
+	{ "force", 'f', NULL, "Let a report replace a trace or a database", parse_flag,
+	  offsetof(struct settings, force) },
 	{ "top", 0, "N", "List this many kernels, and places in each", parse_count,
 	  offsetof(struct settings, diff.top) },
 	INPUT_OPTIONS(struct settings),
+	{ "source-dir", 0, "DIR", "Look for source files beneath DIR (default: .)", parse_text,
+	  offsetof(struct settings, diff.source_directory) },
 	{ 0 },
 };
 
@@ -104,6 +200,7 @@ const struct command diff_command = {
 	.summary = "Tell whether a change helped, by comparing two runs",
 	.arguments = "BEFORE AFTER [OPTION]...",
 	.examples = "  eustall diff old.eustall new.eustall\n"
+		    "  eustall diff old.eustall new.eustall -o diff.html\n"
 		    "  eustall diff main.db branch.eustall --fail-above 5\n",
 	.options = options,
 	.run = run,

@@ -1,63 +1,17 @@
-"""What eustall diff matches, corrects, says and returns. test_diff_noise.py has the statistics."""
+"""What eustall diff matches, corrects and says. The other test_diff files have the rest."""
 
 import itertools
 import json
 import re
 from pathlib import Path
 
-import jsonschema
 import pytest
 
-from database import Database
+from diffs import MILLION, Run, diff, growth, kinds, text
 from faults import Fault
-from harness import DATA, SOURCE, eustall
+from harness import DATA, eustall
 
 IMPORTS = DATA / "imports"
-SCHEMA = json.loads((SOURCE / "schema" / "diff.schema.json").read_text())
-MILLION = 1_000_000
-
-
-class Run(Database):
-    """One stream, whose records hold one sample each unless `records` says otherwise."""
-
-    def __init__(self, path, kernels=None, **stream):
-        super().__init__(path)
-        self.main = self.stream(self.trace(path=path), **{"records": 1 << 50, **stream})
-        for name, samples in (kernels or {}).items():
-            self.code(name, {0: samples})
-
-    def code(self, name, samples, lines=None, file="k.cl", address=None, **columns):
-        """`samples` and `lines` are by offset. A plain number of samples is all sbid."""
-        kernel = self.kernel(name, **columns)
-        for offset, count in samples.items():
-            line = (lines or {}).get(offset)
-            self.instruction(kernel, offset, "mad", file=line and file, line=line)
-            reasons = count if isinstance(count, dict) else {"sbid": count}
-            self.samples(self.main, kernel, offset, address and address + offset, **reasons)
-        return self
-
-
-def paths(*runs):
-    return [run.save() if isinstance(run, Database) else run for run in runs]
-
-
-def diff(before, after, *options, status=0):
-    output = eustall("diff", *paths(before, after), "--format", "json", *options, status=status)
-    result = json.loads(output.stdout)
-    jsonschema.validate(result, SCHEMA)
-    return result
-
-
-def text(before, after, *options, status=0):
-    return eustall("diff", *paths(before, after), *options, status=status).stdout
-
-
-def growth(change):
-    return pytest.approx(change["change_percent"]["estimate"], abs=1e-6)
-
-
-def kinds(result):
-    return {weakness["kind"] for weakness in result["weaknesses"]}
 
 
 def test_kernels_are_matched_by_name_and_never_by_address():
@@ -84,7 +38,7 @@ def test_identical_code_is_matched_by_offset_even_if_its_lines_moved():
     assert kernel["matched_by"] == "offset"
     places = [(p["offset"], p["line"], growth(p), p["verdict"]) for p in kernel["places"]]
     assert places == [("0x10", 5, 200, "more"), ("0x0", 4, 0, "noise")]
-    assert re.search(r"\+200.0% .* more +\+0x10 k.cl:5 mad", text(before, after))
+    assert re.search(r"\+200.0% .* more +\+0x10 k.cl:5 \(was 4\) mad", text(before, after))
 
 
 def test_changed_code_is_matched_by_line_across_checkouts():
@@ -101,14 +55,6 @@ def test_changed_code_without_lines_is_compared_only_as_a_whole():
     runs = [Run(f"{name}.db").code("x", {0: 9000}, identity=name) for name in "ab"]
     (kernel,) = diff(*runs)["kernels"]
     assert (kernel["matched_by"], kernel["places"], kernel["verdict"]) == (None, [], "noise")
-
-
-def test_all_code_of_one_name_is_one_kernel():
-    before = Run("a.db").code("x", {0: 4000}, identity="1").code("x", {0: 6000}, identity="2")
-    after = Run("b.db").code("x", {0: 6000}, identity="2").code("x", {0: 8000}, identity="1")
-    (kernel,) = diff(before, after)["kernels"]
-    assert growth(kernel) == 40
-    assert [(p["before"], p["after"]) for p in kernel["places"]] == [(4000, 8000), (6000, 6000)]
 
 
 def test_each_reason_has_its_change_in_share_with_an_interval():
@@ -153,41 +99,6 @@ def test_new_and_vanished_kernels_are_listed_and_count_through_the_whole_run():
     )
     added = Run("c.db", {"kept": MILLION, "old_name": MILLION, "extra": MILLION // 5})
     assert diff(before, added, "--fail-above", 5, status=4)["totals"]["regression"]
-
-
-@pytest.mark.parametrize(
-    "before, after, limit, status",
-    [
-        (MILLION, 1_060_000, "5", 4),
-        (MILLION, 1_050_000, "5", 0),
-        (MILLION, 1_040_000, "5%", 0),
-        (MILLION, 1_048_000, "4.5", 4),
-        (MILLION, 500_000, "0", 0),
-        (100, 125, "5", 0),
-    ],
-)
-def test_failing_takes_growth_beyond_both_the_limit_and_the_noise(before, after, limit, status):
-    runs = Run("a.db", {"x": before}), Run("b.db", {"x": after})
-    assert diff(*runs, "--fail-above", limit, status=status)["regression"] == bool(status)
-    assert ("Regression" if status else "Passed") in text(
-        *runs, "--fail-above", limit, status=status
-    )
-
-
-def test_a_limit_within_the_noise_between_runs_is_pointed_out():
-    runs = Run("a.db", {"x": MILLION}), Run("b.db", {"x": 1_020_000})
-    assert kinds(diff(*runs, "--fail-above", 1)) == {"limit_within_noise"}
-    assert kinds(diff(*runs, "--fail-above", 1, "--noise", 0.2, status=4)) == set()
-
-
-def test_one_kernel_fails_the_check_even_if_the_run_got_faster_and_top_hides_it():
-    before = Run("a.db", {"big": 100 * MILLION, "small": MILLION, "smaller": MILLION})
-    after = Run("b.db", {"big": 50 * MILLION, "small": 1_300_000, "smaller": 1_200_000})
-    output = text(before, after, "--fail-above", 5, "--top", 1, status=4)
-    assert "and 2 more" in output
-    assert re.search(r"Regression.*\n.*\n.*\+30.0% .* small\n.*\+20.0% .* smaller\n$", output)
-    assert len(diff(before, after, "--top", 2)["kernels"]) == 2
-    diff(before, after, "--fail-above", 5, "--kernel", "big")
 
 
 def test_large_records_and_a_noisy_machine_widen_the_interval():
@@ -278,7 +189,7 @@ def test_iaprof_counts_compare_only_with_their_own_kind():
     totals = diff(iaprof, unitrace)["totals"]
     assert totals["verdict"] is None and totals["reasons"]["sync"]["verdict"] == "more"
     assert "iaprof" in eustall("diff", iaprof, unitrace, "--fail-above", 5, status=1).stderr
-    assert diff(iaprof, iaprof, "--fail-above", 5)["totals"]["verdict"] == "noise"
+    assert diff(iaprof, iaprof)["totals"]["verdict"] == "noise"
 
 
 def test_other_tools_profiles_are_compared_by_name_and_line():
@@ -289,6 +200,37 @@ def test_other_tools_profiles_are_compared_by_name_and_line():
     assert [(growth(k), k["matched_by"]) for k in result["kernels"]] == [(100, "line")] * 2
     assert kinds(result) == {"unknown_rates", "unknown_loss"}
     assert result["before"]["drop_windows"] is None
+
+
+def test_the_classes_of_wait_that_grew_or_shrank_are_named():
+    def run(path, loads, barriers):
+        db = Run(path)
+        kernel = db.kernel("x")
+        load = "load.ugm.d32.a64 (16|M0) r8:1 [r4:2] {$1}"
+        for index, code in enumerate([load, "add (16|M0) r9:f r8:f r8:f {$1.dst}", "sync.bar 0x0"]):
+            db.instruction(kernel, 16 * index, code)
+        db.wait(kernel, 16, 0)
+        db.samples(db.main, kernel, 16, sbid=loads, active=1000)
+        db.samples(db.main, kernel, 32, sync=barriers)
+        return db
+
+    runs = run("a.db", 80_000, 10_000), run("b.db", 20_000, 30_000)
+    result = diff(*runs)
+    assert result["totals"]["classes"] == result["kernels"][0]["classes"]
+    classes = [(c["class"], growth(c), c["verdict"]) for c in result["totals"]["classes"]]
+    assert classes == [("global_load", -75, "fewer"), ("barrier", 200, "more")]
+    assert re.search(r"Waits.*\n.*\n.*fewer +global_load\n.*more +barrier\n", text(*runs))
+    runs[0].sql.execute("UPDATE instructions SET text = NULL")
+    assert diff(*runs)["totals"]["classes"] is None
+
+
+def test_reports_go_to_files_but_never_over_an_input():
+    runs = Run("a.db", {"x": MILLION}), Run("b.db", {"x": 2 * MILLION})
+    assert text(*runs, "-o", "d.txt", "-o", "d.JSON", "--fail-above", 5, status=4) == ""
+    assert "Regression" in Path("d.txt").read_text()
+    assert json.loads(Path("d.JSON").read_text())["regression"]
+    text(*runs, "-o", "a.db", "--format", "json", "-f", status=1)
+    assert growth(diff(*runs)["totals"]) == 100
 
 
 def test_names_stay_text():
@@ -302,7 +244,8 @@ def test_names_stay_text():
 
 @pytest.mark.parametrize(
     "arguments",
-    [["a"], ["a", "b", "c"], ["-", "-"], ["a", "b", "--format", "csv"]]
+    [["a"], ["a", "b", "c"], ["-", "-"], ["a", "b", "--format", "csv"], ["a", "b", "-o", "d.csv"]]
+    + [["a", "b", "--pair", value] for value in ("x", "x=", "=x")]
     + [["a", "b", "--fail-above", value] for value in ("-1", "nan", "5x", "2,5", "")],
 )
 def test_wrong_usage_gives_status_2(arguments):

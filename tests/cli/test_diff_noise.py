@@ -70,7 +70,8 @@ def check(before, after, *options):
         "diff", before, after, "--fail-above", 5, "--format", "json", *options, status=None
     )
     report = json.loads(result.stdout)
-    assert result.returncode == (4 if report["regression"] else 0), result.stderr
+    statuses = {"passed": 0, "inconclusive": 1, "regression": 4}
+    assert result.returncode == statuses[report["gate"]], result.stderr
     return report
 
 
@@ -89,7 +90,7 @@ def test_at_most_1_of_100_unchanged_pairs_fails():
         runs = [imported(path, rng, [8000, 1500, 200], sizes_of(pair)) for path in "ab"]
         report = check(*runs, "--module", MODULE)
         assert len(report["kernels"]) == len(KERNELS)
-        failures += report["regression"]
+        failures += report["gate"] == "regression"
         beyond_the_limit += any(k["change_percent"]["estimate"] > 5 for k in report["kernels"])
     # The noise is such that a plain threshold would fail often.
     assert failures <= 1 and beyond_the_limit >= 25
@@ -98,11 +99,11 @@ def test_at_most_1_of_100_unchanged_pairs_fails():
 def test_at_most_1_of_100_unchanged_pairs_fails_with_many_kernels():
     rng = random.Random(2)
     records = [1_000_000 // rank**2 for rank in range(1, 31)]
-    failures = 0
+    gates = Counter()
     for pair in range(100):
         runs = [database(path, rng, records, sizes_of(pair)) for path in ("a.db", "b.db")]
-        failures += check(*runs)["regression"]
-    assert failures <= 1
+        gates[check(*runs)["gate"]] += 1
+    assert gates["regression"] <= 1 and gates["passed"] >= 90
 
 
 @pytest.mark.parametrize(
@@ -146,7 +147,7 @@ def test_recordings_at_different_rates_differ_only_if_the_work_did(rate_before, 
     same = check(before, recorded(2, rate_after), "--module", MODULE)
     totals = same["totals"]
     assert totals["after"] / totals["before"] == pytest.approx(rate_before / rate_after, rel=0.05)
-    assert (totals["verdict"], same["regression"], same["weaknesses"]) == ("noise", False, [])
+    assert (totals["verdict"], regressions(same), same["weaknesses"]) == ("noise", set(), [])
 
     slower = check(before, recorded(3, rate_after, slowdown=1.2), "--module", MODULE)
     assert regressions(slower) == {KERNELS[1].name}

@@ -17,6 +17,7 @@ from harness import eustall, report, needs_disassembler
 from tracefile import Trace, record
 
 LOADED = sorted(path.parent.name for path in FIXTURES.glob("*/loaded.elf"))
+LOADED.remove("particles")  # The others are built from kernels.cl and dpas.cl.
 SOURCE_LINES = {
     "gemm_naive": range(4, 17),
     "gemm_tiled": range(18, 37),

@@ -6,7 +6,7 @@
 /* A longer stride steps over a row of a matrix, not over the other members of a structure. */
 #define LARGEST_RECORD_BYTES 128
 
-static const struct eustall_class_words classes[] = {
+const struct eustall_class_words eustall_classes[EUSTALL_CLASSES] = {
 	{ "global_load", "load", "loads", 0.1 },
 	{ "global_store", "store", "stores", 0.1 },
 	{ "local_load", "local memory load", "local memory loads", 0.1 },
@@ -32,10 +32,10 @@ static const struct eustall_class_words classes[] = {
 const struct eustall_class_words *eustall_class_words(const char *name)
 {
 	size_t i = 0;
-	while (i + 1 < EUSTALL_ARRAY_SIZE(classes) &&
-	       strcmp(classes[i].name, eustall_or_empty(name)) != 0)
+	while (i + 1 < EUSTALL_CLASSES &&
+	       strcmp(eustall_classes[i].name, eustall_or_empty(name)) != 0)
 		i++;
-	return &classes[i];
+	return &eustall_classes[i];
 }
 
 static bool has_pattern(const struct eustall_cause_row *cause, const char *pattern)

@@ -25,6 +25,9 @@ struct eustall_class_words {
 	const char *cure;
 };
 
+#define EUSTALL_CLASSES 14
+extern const struct eustall_class_words eustall_classes[EUSTALL_CLASSES];
+
 /** Those of "other" for NULL, and for a name that is not known. */
 const struct eustall_class_words *eustall_class_words(const char *name);
 

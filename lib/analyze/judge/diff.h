@@ -16,16 +16,36 @@ struct eustall_diff_options {
 	int64_t detailed_kernels;
 	/** Whether to keep the places whose change is within the noise. */
 	bool keeps_noise;
+	/** Texts of the form OLD=NEW, which name kernels to compare with each other. */
+	const char *const *pairs;
+	size_t pair_count;
+	/** Where to look for source files that the runs do not hold; NULL for the current
+	 * directory. */
+	const char *source_directory;
 };
+
+enum eustall_gate {
+	/** There is no limit. */
+	EUSTALL_GATE_NONE,
+	EUSTALL_GATE_PASSED,
+	EUSTALL_GATE_REGRESSION,
+	/** A regression can be neither shown nor excluded. */
+	EUSTALL_GATE_INCONCLUSIVE,
+	/** The amounts of samples say nothing about speed. */
+	EUSTALL_GATE_NOT_COMPARABLE,
+};
+
+/** What both stores must be sealed with. */
+struct eustall_detail eustall_diff_needs(const struct eustall_diff_options *options);
 
 /** The result does not refer to the stores. */
 struct eustall_error *eustall_diff_create(struct eustall_store *before, struct eustall_store *after,
 					  const struct eustall_diff_options *options,
 					  struct eustall_diff **ret);
 
-/** Why the amounts of samples cannot be compared at all, or NULL if they can. */
-const char *eustall_diff_obstacle(const struct eustall_diff *diff);
-bool eustall_diff_has_regression(const struct eustall_diff *diff);
+enum eustall_gate eustall_diff_gate(const struct eustall_diff *diff);
+/** Sentences that give the grounds for that. They may quote users' text. */
+const char *eustall_diff_gate_text(const struct eustall_diff *diff);
 
 void eustall_diff_destroy(struct eustall_diff *diff);
 EUSTALL_DEFINE_AUTO(struct eustall_diff, eustall_diff_destroy)

@@ -112,8 +112,9 @@ static struct eustall_error *list_pieces(struct matching *matching)
 static bool starts_instruction(const struct eustall_kernel *kernel,
 			       const struct eustall_listing *dump, uint64_t offset)
 {
-	if (kernel)
-		return offset < kernel->size_bytes && eustall_starts_has(kernel->starts, offset);
+	if (!dump)
+		return kernel && offset < kernel->size_bytes &&
+		       eustall_starts_has(kernel->starts, offset);
 	size_t index = eustall_listing_seek(dump, offset);
 	return index < dump->instructions.count && dump->instructions.items[index].offset == offset;
 }

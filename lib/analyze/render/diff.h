@@ -4,10 +4,14 @@
 #include "judge/diff.h"
 #include "render/report.h"
 
-/** The text lists so many kernels of each kind, unless the comparison has a `top`. */
-#define EUSTALL_DIFF_KERNELS_LISTED 10
+struct eustall_diff_report {
+	struct eustall_error *(*write)(const struct eustall_diff *diff,
+				       const struct eustall_report_options *options, FILE *out);
+	/** What it needs of the comparison, as in struct eustall_diff_options. */
+	int64_t detailed_kernels;
+	bool keeps_noise;
+};
 
-struct eustall_error *eustall_diff_print_text(const struct eustall_diff *diff,
-					      const struct eustall_report_options *options,
-					      FILE *out);
-struct eustall_error *eustall_diff_print_json(const struct eustall_diff *diff, FILE *out);
+extern const struct eustall_diff_report eustall_diff_text_report;
+extern const struct eustall_diff_report eustall_diff_json_report;
+extern const struct eustall_diff_report eustall_diff_html_report;

@@ -11,6 +11,20 @@ static const char *const match_names[] = {
 	[EUSTALL_MATCH_OFFSET] = "offset",
 };
 
+static const char *const rule_names[] = {
+	[EUSTALL_PAIRED_BY_OPTION] = "option",
+	[EUSTALL_PAIRED_BY_NAME] = "name",
+	[EUSTALL_PAIRED_BY_SOURCE] = "source_site",
+	[EUSTALL_PAIRED_BY_LAUNCH] = "launch_site",
+};
+
+static const char *const gate_names[] = {
+	[EUSTALL_GATE_PASSED] = "passed",
+	[EUSTALL_GATE_REGRESSION] = "regression",
+	[EUSTALL_GATE_INCONCLUSIVE] = "inconclusive",
+	[EUSTALL_GATE_NOT_COMPARABLE] = "not_comparable",
+};
+
 static size_t listed(const struct eustall_diff *diff, size_t count)
 {
 	return diff->options.top ? EUSTALL_MIN(count, (size_t)diff->options.top) : count;
@@ -35,7 +49,7 @@ static void put_run(struct eustall_json *json, const char *key, const struct eus
 	put_known(json, "rate_cycles", run->rate_cycles > 0, run->rate_cycles);
 	eustall_json_real(json, "duration_s", run->duration_s);
 	put_known(json, "drop_windows", run->drop_windows >= 0, run->drop_windows);
-	eustall_json_real(json, "dispersion", run->dispersion);
+	eustall_json_real(json, "dispersion", diff->whole.dispersion[side]);
 	eustall_json_end_object(json);
 }
 
@@ -59,10 +73,42 @@ static void put_change(struct eustall_json *json, const struct eustall_change *c
 	eustall_json_text(json, "verdict", eustall_verdict_name(change->verdict));
 }
 
+static void put_classes(struct eustall_json *json, const struct eustall_change *classes)
+{
+	if (!eustall_json_begin_array_if(json, "classes", classes))
+		return;
+	for (size_t i = 0; classes && i < EUSTALL_CLASSES; i++) {
+		if (eustall_change_lacks(&classes[i], EUSTALL_BEFORE) &&
+		    eustall_change_lacks(&classes[i], EUSTALL_AFTER))
+			continue;
+		eustall_json_begin_object(json, NULL);
+		eustall_json_text(json, "class", eustall_classes[i].name);
+		put_change(json, &classes[i]);
+		eustall_json_end_object(json);
+	}
+	eustall_json_end_array(json);
+}
+
+static void put_launches(struct eustall_json *json, const struct eustall_diff_part *part)
+{
+	if (!part->launches[EUSTALL_AFTER]) {
+		eustall_json_null(json, "launches");
+		return;
+	}
+	eustall_json_begin_object(json, "launches");
+	eustall_json_int(json, "before", part->launches[EUSTALL_BEFORE]);
+	eustall_json_int(json, "after", part->launches[EUSTALL_AFTER]);
+	put_interval(json, "per_launch_change_percent", part->launch_growth);
+	eustall_json_text(json, "per_launch_verdict", eustall_verdict_name(part->launch_verdict));
+	eustall_json_end_object(json);
+}
+
 static void put_part(struct eustall_json *json, const struct eustall_diff_part *part)
 {
 	put_change(json, &part->change);
-	eustall_json_bool(json, "regression", part->is_regression);
+	eustall_json_bool(json, "regression", part->gate == EUSTALL_GATE_REGRESSION);
+	eustall_json_text(json, "gate", gate_names[part->gate]);
+	put_classes(json, part->classes);
 	eustall_json_begin_object(json, "reasons");
 	for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++) {
 		const struct eustall_share_change *share = &part->reasons[reason];
@@ -85,7 +131,10 @@ static void put_place(struct eustall_json *json, const struct eustall_diff *diff
 	else
 		eustall_json_null(json, "offset");
 	eustall_json_text(json, "file", eustall_diff_string(diff, place->label.file));
-	put_known(json, "line", place->label.line > 0, place->label.line);
+	const uint32_t *lines = place->label.lines;
+	put_known(json, "line", eustall_diff_line(&place->label), eustall_diff_line(&place->label));
+	put_known(json, "before_line", lines[EUSTALL_BEFORE], lines[EUSTALL_BEFORE]);
+	put_known(json, "after_line", lines[EUSTALL_AFTER], lines[EUSTALL_AFTER]);
 	eustall_json_text(json, "instruction", eustall_diff_string(diff, place->label.instruction));
 	put_change(json, &place->change);
 	eustall_json_end_object(json);
@@ -96,12 +145,21 @@ static void put_kernel(struct eustall_json *json, const struct eustall_diff *dif
 {
 	const struct eustall_change *change = &kernel->part.change;
 	eustall_json_begin_object(json, NULL);
-	eustall_json_text(json, "name", eustall_diff_string(diff, kernel->name));
+	eustall_json_text(json, "name", eustall_diff_latest(diff, kernel->names));
+	eustall_json_text(json, "label", eustall_diff_latest(diff, kernel->labels));
+	eustall_json_text(json, "before_name",
+			  eustall_diff_string(diff, kernel->names[EUSTALL_BEFORE]));
+	eustall_json_text(json, "before_label",
+			  eustall_diff_string(diff, kernel->labels[EUSTALL_BEFORE]));
+	eustall_json_text(json, "paired_by", rule_names[kernel->rule]);
 	eustall_json_text(json, "status",
 			  eustall_change_lacks(change, EUSTALL_BEFORE)	? "new"
 			  : eustall_change_lacks(change, EUSTALL_AFTER) ? "vanished"
 									: "both");
 	put_part(json, &kernel->part);
+	eustall_json_int(json, "before_possible", kernel->part.possible_samples[EUSTALL_BEFORE]);
+	eustall_json_int(json, "after_possible", kernel->part.possible_samples[EUSTALL_AFTER]);
+	put_launches(json, &kernel->part);
 	eustall_json_text(json, "matched_by", match_names[kernel->match]);
 	eustall_json_begin_array(json, "places");
 	for (size_t i = 0; i < listed(diff, kernel->place_count); i++)
@@ -110,8 +168,10 @@ static void put_kernel(struct eustall_json *json, const struct eustall_diff *dif
 	eustall_json_end_object(json);
 }
 
-struct eustall_error *eustall_diff_print_json(const struct eustall_diff *diff, FILE *out)
+static struct eustall_error *write_report(const struct eustall_diff *diff,
+					  const struct eustall_report_options *options, FILE *out)
 {
+	(void)options;
 	struct eustall_json writer = { .out = out }, *json = &writer;
 	eustall_json_begin_object(json, NULL);
 	eustall_json_text(json, "format", "eustall-diff");
@@ -121,10 +181,13 @@ struct eustall_error *eustall_diff_print_json(const struct eustall_diff *diff, F
 	eustall_json_real(json, "confidence", EUSTALL_CONFIDENCE);
 	eustall_json_real(json, "noise_percent", diff->options.run_noise_percent);
 	eustall_json_real(json, "fail_above_percent", diff->options.fail_above_percent);
-	if (isnan(diff->options.fail_above_percent) || diff->obstacle)
-		eustall_json_null(json, "regression");
+	if (diff->gate == EUSTALL_GATE_PASSED || diff->gate == EUSTALL_GATE_REGRESSION)
+		eustall_json_bool(json, "regression", diff->gate == EUSTALL_GATE_REGRESSION);
 	else
-		eustall_json_bool(json, "regression", eustall_diff_has_regression(diff));
+		eustall_json_null(json, "regression");
+	eustall_json_text(json, "gate", gate_names[diff->gate]);
+	eustall_json_text(json, "gate_text", eustall_unless_empty(diff->gate_text.text));
+	put_known(json, "run_longer", diff->run_longer, diff->run_longer);
 
 	eustall_json_begin_array(json, "weaknesses");
 	for (size_t i = 0; i < diff->weaknesses.count; i++) {
@@ -139,7 +202,7 @@ struct eustall_error *eustall_diff_print_json(const struct eustall_diff *diff, F
 	put_part(json, &diff->whole);
 	eustall_json_end_object(json);
 	eustall_json_begin_object(json, "unnamed");
-	put_change(json, &diff->unnamed);
+	put_change(json, &diff->unnamed.change);
 	eustall_json_end_object(json);
 	eustall_json_begin_array(json, "kernels");
 	for (size_t i = 0; i < listed(diff, diff->kernels.count); i++)
@@ -148,3 +211,6 @@ struct eustall_error *eustall_diff_print_json(const struct eustall_diff *diff, F
 	eustall_json_end_object(json);
 	return eustall_json_finish(json);
 }
+
+const struct eustall_diff_report eustall_diff_json_report = { write_report, EUSTALL_NO_LIMIT,
+							      true };

@@ -75,6 +75,15 @@ const struct eustall_file_row *eustall_select_file(struct eustall_store *store, 
 				    EUSTALL_WITH(.file = file));
 }
 
+int64_t eustall_store_find_file(struct eustall_store *store, const char *path)
+{
+	return eustall_store_run(
+		store,
+		"SELECT ifnull((SELECT id FROM files WHERE path = :text ORDER BY text IS NULL), (SELECT "
+		"iif(count(*) = 1, id, NULL) FROM files WHERE substr('/' || path, -1 - length(:kind)) = '/' || :kind))",
+		EUSTALL_WITH(.text = path, .kind = basename(path)));
+}
+
 const struct eustall_file_row *eustall_select_paths(struct eustall_store *store)
 {
 	return eustall_store_select(
@@ -246,6 +255,17 @@ const struct eustall_cause_row *eustall_select_classes(struct eustall_store *sto
 bool eustall_store_has_text(struct eustall_store *store, int64_t kernel)
 {
 	return eustall_store_listing_quality(store, kernel) & EUSTALL_LISTING_HAS_TEXT;
+}
+
+struct eustall_peak_row eustall_store_first_site(struct eustall_store *store, int64_t kernel)
+{
+	struct eustall_peak_row row;
+	eustall_store_fetch(
+		store, eustall_peak_type(),
+		"SELECT id AS file_id, path AS file, site_line AS line FROM instructions JOIN files ON id = "
+		"site_file WHERE kernel = :kernel AND site_line > 0 AND NOT is_library ORDER BY offset LIMIT 1",
+		EUSTALL_WITH(.kernel = kernel), &row);
+	return row;
 }
 
 /* The bare columns come from the row with the maximum. */

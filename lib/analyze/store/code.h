@@ -88,6 +88,11 @@ struct eustall_error *eustall_store_visit_samples(struct eustall_store *store,
 
 const struct eustall_kernel_row *eustall_select_kernels(struct eustall_store *store);
 struct eustall_kernel_row eustall_store_kernel(struct eustall_store *store, int64_t kernel);
+/** As for --kernel. Unless `only_whole`, a part of the label is enough. */
+bool eustall_kernel_matches(const char *glob, const struct eustall_kernel_row *kernel,
+			    bool only_whole);
+/** The file with this path, or else the only one with its last name, or EUSTALL_NULL. */
+int64_t eustall_store_find_file(struct eustall_store *store, const char *path);
 const struct eustall_file_row *eustall_select_file(struct eustall_store *store, int64_t file);
 /** Those of source files, and of the calls in CPU stacks. */
 const struct eustall_file_row *eustall_select_paths(struct eustall_store *store);
@@ -126,6 +131,8 @@ const struct eustall_stack_row *eustall_select_stacks(struct eustall_store *stor
 
 /** Whether any of its instructions has been disassembled. */
 bool eustall_store_has_text(struct eustall_store *store, int64_t kernel);
+/** The site of its first instruction that has one in the user's own code. */
+struct eustall_peak_row eustall_store_first_site(struct eustall_store *store, int64_t kernel);
 /** By line where there are lines, and else by instruction. */
 struct eustall_peak_row eustall_store_hottest_line(struct eustall_store *store, int64_t kernel,
 						   enum eustall_reason reason);

@@ -97,7 +97,8 @@ static bool matches_part(const char *glob, const char *name)
 	return false;
 }
 
-static bool is_meant(const char *glob, const struct eustall_kernel_row *kernel, bool only_whole)
+bool eustall_kernel_matches(const char *glob, const struct eustall_kernel_row *kernel,
+			    bool only_whole)
 {
 	return matches_whole(glob, kernel->symbol) || matches_whole(glob, kernel->name) ||
 	       matches_whole(glob, kernel->short_name) || matches_whole(glob, kernel->label) ||
@@ -111,8 +112,8 @@ bool eustall_store_kernel_may_match(struct eustall_store *store, int64_t kernel,
 	row.label = row.title;
 	char before_digest[MAX_PART_BYTES];
 	snprintf(before_digest, sizeof(before_digest), "%.*s", (int)strcspn(glob, "#"), glob);
-	return strstr(glob, "...") || is_meant(glob, &row, false) ||
-	       is_meant(before_digest, &row, false);
+	return strstr(glob, "...") || eustall_kernel_matches(glob, &row, false) ||
+	       eustall_kernel_matches(before_digest, &row, false);
 }
 
 /* The fewest edits that make the pattern's letters a part of the label. */
@@ -174,7 +175,7 @@ void eustall_store_match_kernels(struct eustall_store *store, const char *glob, 
 					  EUSTALL_WITH(.text = glob)) > 0;
 	bool any = false;
 	EUSTALL_FOR_EACH(kernel, eustall_select_kernels(store))
-		any |= matches[kernel->id] = is_meant(glob, kernel, is_label);
+		any |= matches[kernel->id] = eustall_kernel_matches(glob, kernel, is_label);
 	if (!any)
 		note_miss(store, glob);
 	const struct eustall_kernel_row *launched EUSTALL_AUTO(eustall_rows_end) = eustall_store_select(
@@ -182,7 +183,7 @@ void eustall_store_match_kernels(struct eustall_store *store, const char *glob, 
 		"SELECT n.*, label FROM launched_kernels AS n LEFT JOIN kernels USING (identity)",
 		NULL);
 	while (eustall_rows_next(launched))
-		if (!is_meant(glob, launched, is_label))
+		if (!eustall_kernel_matches(glob, launched, is_label))
 			eustall_store_run(store, "DELETE FROM launched_kernels WHERE id = :id",
 					  EUSTALL_WITH(.id = launched->id));
 }

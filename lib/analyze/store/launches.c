@@ -46,7 +46,8 @@ eustall_select_unsampled_kernels(struct eustall_store *store)
 	keep_kernels(store);
 	return eustall_store_select(
 		store, eustall_kernel_launch_type(),
-		"SELECT name, short_name, launches, timed_launches, gpu_ns FROM kernel_launches WHERE kernel_id IS NULL"
+		"SELECT name, short_name, launches, timed_launches, gpu_ns, (SELECT identity FROM launched_kernels"
+		" WHERE id = launched_kernel) AS identity FROM kernel_launches WHERE kernel_id IS NULL"
 		" ORDER BY launches DESC, name",
 		NULL);
 }

@@ -14,7 +14,7 @@ EUSTALL_ROW(launch_overview,
 /** `samples` are those of the traces whose launches are known. */
 EUSTALL_ROW(kernel_launch,
 	(int64_t, kernel_id) (const char *, name) (const char *, short_name) (int64_t, launches)
-	(int64_t, timed_launches) (int64_t, gpu_ns) (int64_t, samples))
+	(int64_t, timed_launches) (int64_t, gpu_ns) (int64_t, samples) (const char *, identity))
 
 EUSTALL_ROW(geometry, (int64_t, kernel_id) EUSTALL_GEOMETRY_COLUMNS
 	(int64_t, launches) (int64_t, threads) (int64_t, resident_threads)

@@ -148,8 +148,8 @@ const struct eustall_process_row *eustall_select_other_processes(struct eustall_
 
 const struct eustall_unit_row *eustall_select_hosts(struct eustall_store *store);
 const struct eustall_unit_row *eustall_select_gpus(struct eustall_store *store);
-/** The furthest out come first. */
 /** Summed over all traces, and over addresses unless `by_address`. The most samples come first. */
 const struct eustall_candidate_row *eustall_select_candidates(struct eustall_store *store,
 							      bool by_address);
+/** The furthest out come first. */
 const struct eustall_outlier_row *eustall_select_outliers(struct eustall_store *store);

@@ -258,8 +258,8 @@ uint32_t eustall_thread_run(struct eustall_thread *thread, uint64_t seed)
 {
 	eustall_registers_reset(thread->registers, seed);
 	thread->loaded_dimensions = 0;
-	run_function(thread, 0,
-		     (uint32_t)((UINT64_C(1) << eustall_examined_lanes(&thread->shape)) - 1), 0);
+	uint32_t lanes = eustall_examined_lanes(&thread->shape);
+	run_function(thread, 0, lanes < EUSTALL_MAX_LANES ? (1u << lanes) - 1 : UINT32_MAX, 0);
 	uint32_t seen = 0;
 	for (uint32_t i = 0; i < thread->count; i++) {
 		seen += __builtin_popcount(thread->outcomes[i].seen);

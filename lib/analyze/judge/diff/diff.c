@@ -3,23 +3,31 @@
 
 #include "judge/diff/model.h"
 
+/* The classes of wait are worked out for the busiest kernels. */
+#define CLASSIFIED_KERNELS 40
+#define CLASSIFIED_INSTRUCTIONS 50000
+
 static const struct eustall_interval no_interval = { NAN, NAN, NAN };
 
-/* A count is at most 255, so scatter beyond that is a real change, not noise. */
-static void widen_dispersion(struct eustall_diff_run *run, double excess_variance)
-{
-	double most = fmax(UINT8_MAX, run->dispersion);
-	run->dispersion = fmin(run->dispersion * excess_variance, most);
-}
-
 static struct eustall_events events_of(const struct eustall_diff *diff,
-				       const struct eustall_change *change, enum eustall_side side)
+				       const struct eustall_diff_part *part,
+				       const struct eustall_change *change, enum eustall_side side,
+				       double length)
 {
 	const struct eustall_tally *tally = &change->sides[side];
 	const struct eustall_tally *typical =
 		tally->samples ? tally : &diff->whole.change.sides[side];
-	double size = diff->runs[side].dispersion * typical->squares / typical->corrected;
+	double size = part->dispersion[side] * typical->squares / typical->corrected / length;
 	return (struct eustall_events){ tally->corrected / size, size };
+}
+
+struct eustall_interval eustall_diff_ratio(const struct eustall_diff *diff,
+					   const struct eustall_diff_part *part,
+					   const struct eustall_change *change,
+					   struct eustall_margin margin, double length)
+{
+	return eustall_ratio_interval(events_of(diff, part, change, EUSTALL_BEFORE, length),
+				      events_of(diff, part, change, EUSTALL_AFTER, length), margin);
 }
 
 static enum eustall_verdict verdict_of(struct eustall_interval change)
@@ -31,20 +39,30 @@ static enum eustall_verdict verdict_of(struct eustall_interval change)
 	return change.high < 0 ? EUSTALL_VERDICT_FEWER : EUSTALL_VERDICT_NOISE;
 }
 
-static void judge_change(const struct eustall_diff *diff, struct eustall_change *change,
-			 struct eustall_margin margin)
+static void judge_change(const struct eustall_diff *diff, const struct eustall_diff_part *part,
+			 struct eustall_change *change, struct eustall_margin margin)
 {
 	change->growth = no_interval;
 	double before = change->sides[EUSTALL_BEFORE].corrected;
 	double after = change->sides[EUSTALL_AFTER].corrected;
 	if (diff->obstacle || before + after == 0)
 		return;
-	struct eustall_interval ratio =
-		eustall_ratio_interval(events_of(diff, change, EUSTALL_BEFORE),
-				       events_of(diff, change, EUSTALL_AFTER), margin);
-	change->growth = (struct eustall_interval){ (after - before) / before, ratio.low - 1,
-						    ratio.high - 1 };
+	struct eustall_interval ratio = eustall_diff_ratio(diff, part, change, margin, 1);
+	change->growth = (struct eustall_interval){
+		(after - before) / before, ratio.low / eustall_diff_doubt(part, EUSTALL_BEFORE) - 1,
+		ratio.high * eustall_diff_doubt(part, EUSTALL_AFTER) - 1
+	};
 	change->verdict = verdict_of(change->growth);
+}
+
+static void judge_launches(struct eustall_diff_part *part)
+{
+	const struct eustall_interval *growth = &part->change.growth;
+	double factor = part->launches[EUSTALL_AFTER] ? eustall_diff_per_launch(part) : NAN;
+	part->launch_growth = (struct eustall_interval){ (growth->estimate + 1) * factor - 1,
+							 (growth->low + 1) * factor - 1,
+							 (growth->high + 1) * factor - 1 };
+	part->launch_verdict = verdict_of(part->launch_growth);
 }
 
 static void judge_shares(const struct eustall_diff *diff, struct eustall_diff_part *part,
@@ -59,7 +77,8 @@ static void judge_shares(const struct eustall_diff *diff, struct eustall_diff_pa
 			double whole = part->change.sides[side].corrected;
 			change->shares[side] = is_known ? change->corrected[side] / whole : NAN;
 			shares[side] = (struct eustall_share){
-				change->shares[side], events_of(diff, &part->change, side).count
+				change->shares[side],
+				events_of(diff, part, &part->change, side, 1).count
 			};
 		}
 		change->change = eustall_share_interval(shares[EUSTALL_BEFORE],
@@ -73,23 +92,25 @@ static void judge_shares(const struct eustall_diff *diff, struct eustall_diff_pa
 static void judge_part(const struct eustall_diff *diff, struct eustall_diff_part *part,
 		       struct eustall_margin samples_margin, struct eustall_margin shares_margin)
 {
-	judge_change(diff, &part->change, samples_margin);
+	judge_change(diff, part, &part->change, samples_margin);
+	judge_launches(part);
 	judge_shares(diff, part, shares_margin);
-	/* A new kernel may be a renamed or a fused one, so it counts through the whole run only. */
-	part->is_regression = part->change.verdict == EUSTALL_VERDICT_MORE &&
-			      !eustall_change_lacks(&part->change, EUSTALL_BEFORE) &&
-			      part->change.growth.estimate > diff->options.fail_above_percent / 100;
+	for (size_t i = 0; part->classes && i < EUSTALL_CLASSES; i++)
+		judge_change(diff, part, &part->classes[i], shares_margin);
+}
+
+static struct eustall_margin margin_for(const struct eustall_diff *diff, size_t comparisons)
+{
+	return eustall_margin_for(comparisons, diff->options.run_noise_percent / 100);
 }
 
 static void judge(struct eustall_diff *diff)
 {
-	double run_noise = diff->options.run_noise_percent / 100;
 	size_t parts = diff->kernels.count + 1;
-	struct eustall_margin samples = eustall_margin_for(parts, run_noise);
-	struct eustall_margin shares = eustall_margin_for(parts * EUSTALL_REASON_COUNT, run_noise);
-
+	struct eustall_margin samples = margin_for(diff, parts);
+	struct eustall_margin shares = margin_for(diff, parts * EUSTALL_REASON_COUNT);
 	judge_part(diff, &diff->whole, samples, shares);
-	judge_change(diff, &diff->unnamed, samples);
+	judge_change(diff, &diff->unnamed, &diff->unnamed.change, samples);
 	for (size_t i = 0; i < diff->kernels.count; i++)
 		judge_part(diff, &diff->kernels.items[i].part, samples, shares);
 }
@@ -116,30 +137,28 @@ static int compare_places(const void *left, const void *right)
 {
 	const struct eustall_diff_place *a = left, *b = right;
 	int order = compare_changes(&a->change, &b->change);
-	order = order ? order : EUSTALL_COMPARE(a->label.line, b->label.line);
+	order = order ? order
+		      : EUSTALL_COMPARE(eustall_diff_line(&a->label), eustall_diff_line(&b->label));
 	return order ? order : EUSTALL_COMPARE(a->label.offset, b->label.offset);
 }
 
 static int compare_kernels(const void *left, const void *right)
 {
 	const struct eustall_diff_kernel *a = left, *b = right;
-	int order = EUSTALL_COMPARE(b->part.is_regression, a->part.is_regression);
+	int order = EUSTALL_COMPARE(b->part.gate == EUSTALL_GATE_REGRESSION,
+				    a->part.gate == EUSTALL_GATE_REGRESSION);
 	order = order ? order : compare_changes(&a->part.change, &b->part.change);
-	return order ? order : EUSTALL_COMPARE(a->name, b->name);
+	return order ? order : EUSTALL_COMPARE(a->first_build, b->first_build);
 }
 
-/* Drops the kernels that have nothing to show. */
-static void arrange(struct eustall_diff *diff)
+/* Kernels that were only launched, or only candidates, have nothing to show. */
+static void drop_unsampled_kernels(struct eustall_diff *diff)
 {
 	size_t count = 0;
-	for (size_t i = 0; i < diff->kernels.count; i++) {
-		const struct eustall_change *change = &diff->kernels.items[i].part.change;
-		if (!eustall_change_lacks(change, EUSTALL_BEFORE) ||
-		    !eustall_change_lacks(change, EUSTALL_AFTER))
+	for (size_t i = 0; i < diff->kernels.count; i++)
+		if (diff->kernels.items[i].place_count)
 			diff->kernels.items[count++] = diff->kernels.items[i];
-	}
 	diff->kernels.count = count;
-	EUSTALL_SORT(&diff->kernels, compare_kernels);
 }
 
 static void judge_places(struct eustall_diff *diff, struct eustall_diff_kernel *kernel,
@@ -148,32 +167,43 @@ static void judge_places(struct eustall_diff *diff, struct eustall_diff_kernel *
 	struct eustall_diff_place *places = diff->places.items + kernel->first_place;
 	size_t count = 0;
 	for (size_t i = 0; i < kernel->place_count; i++) {
-		judge_change(diff, &places[i].change, margin);
+		judge_change(diff, &kernel->part, &places[i].change, margin);
 		if (diff->options.keeps_noise || places[i].change.verdict > EUSTALL_VERDICT_NOISE)
 			places[count++] = places[i];
 	}
 	kernel->place_count = count;
 }
 
+static bool is_unchanged(const struct eustall_diff *diff, const struct eustall_diff_kernel *kernel)
+{
+	for (uint32_t i = kernel->first_build; i != EUSTALL_NOT_FOUND;
+	     i = diff->builds.items[i].next) {
+		const struct eustall_diff_build *build = &diff->builds.items[i];
+		if (!build->has_code || build->ids[EUSTALL_BEFORE] == EUSTALL_NULL ||
+		    build->ids[EUSTALL_AFTER] == EUSTALL_NULL)
+			return false;
+	}
+	return true;
+}
+
 /* Only the kernels that will be shown need it, and a run can have thousands. */
 static struct eustall_error *detail_kernels(struct eustall_diff *diff,
-					    struct eustall_store *const *stores)
+					    struct eustall_diff_inputs *inputs)
 {
-	size_t place_count = 0;
-	for (size_t i = 0; i < diff->kernels.count; i++)
-		place_count += diff->kernels.items[i].place_count;
-	struct eustall_margin margin =
-		eustall_margin_for(place_count, diff->options.run_noise_percent / 100);
+	struct eustall_margin margin = margin_for(diff, diff->places.count);
 	int64_t left = diff->options.detailed_kernels;
 	for (size_t i = 0; i < diff->kernels.count; i++) {
 		struct eustall_diff_kernel *kernel = &diff->kernels.items[i];
 		if (left <= 0)
 			kernel->place_count = 0;
-		left -= !eustall_change_lacks(&kernel->part.change, EUSTALL_BEFORE) &&
-			!eustall_change_lacks(&kernel->part.change, EUSTALL_AFTER);
+		left -= eustall_change_has_both(&kernel->part.change);
+		if (is_unchanged(diff, kernel))
+			kernel->match = EUSTALL_MATCH_OFFSET;
+		else if (kernel->place_count)
+			EUSTALL_TRY(eustall_diff_match_lines(diff, inputs, kernel));
 		judge_places(diff, kernel, margin);
 		if (kernel->place_count && kernel->match == EUSTALL_MATCH_OFFSET)
-			EUSTALL_TRY(eustall_diff_label_offsets(diff, stores, kernel));
+			EUSTALL_TRY(eustall_diff_label_offsets(diff, inputs, kernel));
 		qsort(diff->places.items + kernel->first_place, kernel->place_count,
 		      sizeof(*diff->places.items), compare_places);
 	}
@@ -193,9 +223,26 @@ static void find_obstacles(struct eustall_diff *diff)
 
 	/* Against a run without names, every kernel would look new or vanished. */
 	for (int side = 0; side < EUSTALL_SIDES; side++) {
-		if (diff->unnamed.sides[side].samples == diff->whole.change.sides[side].samples)
+		if (diff->unnamed.change.sides[side].samples ==
+		    diff->whole.change.sides[side].samples)
 			diff->kernels.count = 0;
 	}
+}
+
+struct eustall_detail eustall_diff_needs(const struct eustall_diff_options *options)
+{
+	return (struct eustall_detail){ EUSTALL_MAX(options->top, CLASSIFIED_KERNELS),
+					CLASSIFIED_INSTRUCTIONS };
+}
+
+static void inputs_deinit(struct eustall_diff_inputs *inputs)
+{
+	for (int side = 0; side < EUSTALL_SIDES; side++)
+		eustall_sources_destroy(inputs->sources[side]);
+	for (size_t i = 0; i < inputs->line_maps.count; i++)
+		free(inputs->line_maps.items[i].later_lines.items);
+	free(inputs->line_maps.items);
+	eustall_intern_deinit(&inputs->mapped_files);
 }
 
 struct eustall_error *eustall_diff_create(struct eustall_store *before, struct eustall_store *after,
@@ -206,31 +253,38 @@ struct eustall_error *eustall_diff_create(struct eustall_store *before, struct e
 	if (!diff)
 		return eustall_error_nomem();
 	diff->options = *options;
-
-	struct eustall_store *const stores[EUSTALL_SIDES] = { before, after };
-	double excess_variance;
-	EUSTALL_TRY(eustall_diff_describe(diff, stores));
-	EUSTALL_TRY(eustall_diff_match(diff, stores, &excess_variance));
+	struct eustall_diff_inputs inputs EUSTALL_CLEANUP(inputs_deinit) = { { before, after } };
 	for (int side = 0; side < EUSTALL_SIDES; side++)
-		widen_dispersion(&diff->runs[side], excess_variance);
+		EUSTALL_TRY(eustall_sources_create(inputs.stores[side], options->source_directory,
+						   &inputs.sources[side]));
+
+	EUSTALL_TRY(eustall_diff_describe(diff, inputs.stores));
+	EUSTALL_TRY(eustall_diff_pair(diff, &inputs));
+	EUSTALL_TRY(eustall_diff_tally(diff, inputs.stores));
+	EUSTALL_TRY(eustall_diff_measure_noise(diff));
 	find_obstacles(diff);
+	if (diff->kernels.count)
+		EUSTALL_TRY(eustall_diff_tally_classes(diff, inputs.stores));
+	drop_unsampled_kernels(diff);
 	judge(diff);
-	arrange(diff);
-	EUSTALL_TRY(detail_kernels(diff, stores));
-	EUSTALL_TRY(eustall_diff_weigh(diff, stores));
+	EUSTALL_SORT(&diff->kernels, compare_kernels);
+	EUSTALL_TRY(eustall_diff_weigh(diff, inputs.stores));
+	eustall_diff_decide_gate(diff, margin_for(diff, diff->kernels.count + 1));
+	/* Regressions come first. */
+	EUSTALL_SORT(&diff->kernels, compare_kernels);
+	EUSTALL_TRY(detail_kernels(diff, &inputs));
 	*ret = EUSTALL_TAKE(diff);
 	return NULL;
 }
 
-const char *eustall_diff_obstacle(const struct eustall_diff *diff)
+enum eustall_gate eustall_diff_gate(const struct eustall_diff *diff)
 {
-	return diff->obstacle;
+	return diff->gate;
 }
 
-bool eustall_diff_has_regression(const struct eustall_diff *diff)
+const char *eustall_diff_gate_text(const struct eustall_diff *diff)
 {
-	return diff->whole.is_regression ||
-	       (diff->kernels.count && diff->kernels.items[0].part.is_regression);
+	return diff->gate_text.text;
 }
 
 void eustall_diff_destroy(struct eustall_diff *diff)
@@ -240,6 +294,9 @@ void eustall_diff_destroy(struct eustall_diff *diff)
 	for (size_t i = 0; i < diff->weaknesses.count; i++)
 		free(diff->weaknesses.items[i].text);
 	free(diff->weaknesses.items);
+	for (size_t i = 0; i < diff->kernels.count; i++)
+		free(diff->kernels.items[i].part.classes);
+	free(diff->whole.classes);
 	free(diff->kernels.items);
 	free(diff->builds.items);
 	free(diff->places.items);

@@ -2,8 +2,11 @@
 #pragma once
 
 #include "base/intern.h"
+#include "judge/advice.h"
 #include "judge/diff.h"
+#include "judge/diff/line_map.h"
 #include "judge/diff/statistics.h"
+#include "judge/source.h"
 #include "store/run.h"
 
 enum eustall_side {
@@ -26,8 +29,10 @@ struct eustall_diff_run {
 	/** -1 if unknown. */
 	int64_t drop_windows;
 	bool is_subsampled;
-	/** The variance of a count, divided by the count. */
+	/** The variance of a count, divided by the count, as the sizes of the records give it. */
 	double dispersion;
+	/** The share of the time for which samples may be missing; 1 if there is no telling. */
+	double lost_share;
 };
 
 /** Samples from streams whose rates can differ. */
@@ -77,8 +82,28 @@ struct eustall_share_change {
 /** The whole run, or a kernel. */
 struct eustall_diff_part {
 	struct eustall_change change;
+	/** As that of a run, and wider if its instructions scatter more. */
+	double dispersion[EUSTALL_SIDES];
+	/** Samples without a name that may be its own. */
+	int64_t possible_samples[EUSTALL_SIDES];
+	/** 0 unless both runs know them. */
+	int64_t launches[EUSTALL_SIDES];
+	/** Of the samples per launch. */
+	struct eustall_interval launch_growth;
+	enum eustall_verdict launch_verdict;
 	struct eustall_share_change reasons[EUSTALL_REASON_COUNT];
-	bool is_regression;
+	/** The stalls of each of eustall_classes, or NULL if they are not known. */
+	struct eustall_change *classes;
+	enum eustall_gate gate;
+};
+
+/** How a kernel of one run was found in the other. */
+enum eustall_pairing_rule {
+	EUSTALL_PAIRED_NOT,
+	EUSTALL_PAIRED_BY_OPTION,
+	EUSTALL_PAIRED_BY_NAME,
+	EUSTALL_PAIRED_BY_SOURCE,
+	EUSTALL_PAIRED_BY_LAUNCH,
 };
 
 enum eustall_match {
@@ -98,10 +123,12 @@ struct eustall_diff_build {
 	int64_t ids[EUSTALL_SIDES];
 };
 
-/** All code of one name. */
+/** The builds of either run that are compared with each other. */
 struct eustall_diff_kernel {
-	uint32_t name;
-	uint32_t short_name;
+	/** EUSTALL_NOT_FOUND for a run that lacks it. */
+	uint32_t names[EUSTALL_SIDES];
+	uint32_t labels[EUSTALL_SIDES];
+	enum eustall_pairing_rule rule;
 	uint32_t first_build;
 	struct eustall_diff_part part;
 	enum eustall_match match;
@@ -113,14 +140,16 @@ struct eustall_diff_kernel {
 struct eustall_diff_label {
 	uint32_t file;
 	uint32_t instruction;
-	/** 0 if unknown. */
-	int64_t line;
+	/** The number of the line in each run's source, or 0, and its text. */
+	uint32_t lines[EUSTALL_SIDES];
+	uint32_t texts[EUSTALL_SIDES];
 	int64_t offset;
 };
 
 /** An instruction or a source line, as its kernel's `match` says. */
 struct eustall_diff_place {
 	uint32_t build;
+	int64_t addresses[EUSTALL_SIDES];
 	struct eustall_diff_label label;
 	struct eustall_change change;
 };
@@ -142,16 +171,34 @@ struct eustall_diff {
 	/** The first stream's, in seconds if the clocks are known, or else in cycles. */
 	double reference_period;
 	bool rates_differ;
+	/** Why the amounts of samples cannot be compared at all, or NULL. */
 	const char *obstacle;
 	struct eustall_diff_part whole;
+	/** The samples of the kernels that make up the classes of `whole`. */
+	struct eustall_change classified;
 	/** Samples that fit no kernel, or several. */
-	struct eustall_change unnamed;
+	struct eustall_diff_part unnamed;
 	/** Empty unless both runs have names. Here and in their places, the most notable come
 	 * first. */
 	EUSTALL_ARRAY(struct eustall_diff_kernel) kernels;
 	EUSTALL_ARRAY(struct eustall_diff_build) builds;
 	EUSTALL_ARRAY(struct eustall_diff_place) places;
 	EUSTALL_ARRAY(struct eustall_weakness) weaknesses;
+	/** So many of the first weaknesses show that the runs did not do the same work. */
+	size_t work_differences;
+	enum eustall_gate gate;
+	struct eustall_phrase gate_text;
+	/** By what factor longer runs should settle an inconclusive gate; 0 if none would. */
+	int64_t run_longer;
+};
+
+/** What the steps of a comparison read. */
+struct eustall_diff_inputs {
+	struct eustall_store *stores[EUSTALL_SIDES];
+	struct eustall_sources *sources[EUSTALL_SIDES];
+	/** The ids of the earlier run's files, numbered as `line_maps`. */
+	struct eustall_intern mapped_files;
+	EUSTALL_ARRAY(struct eustall_line_map) line_maps;
 };
 
 /** NULL for EUSTALL_NOT_FOUND. */
@@ -174,28 +221,80 @@ static inline bool eustall_change_lacks(const struct eustall_change *change, enu
 	return !change->sides[side].samples;
 }
 
+static inline bool eustall_change_has_both(const struct eustall_change *change)
+{
+	return change->sides[EUSTALL_BEFORE].samples && change->sides[EUSTALL_AFTER].samples;
+}
+
+/** Of a text for each run, that of the run after if it has one. */
+static inline const char *eustall_diff_latest(const struct eustall_diff *diff,
+					      const uint32_t ids[EUSTALL_SIDES])
+{
+	return eustall_diff_string(diff, ids[ids[EUSTALL_AFTER] != EUSTALL_NOT_FOUND]);
+}
+
+static inline uint32_t eustall_diff_line(const struct eustall_diff_label *label)
+{
+	return label->lines[EUSTALL_AFTER] ?: label->lines[EUSTALL_BEFORE];
+}
+
 /** The time between a stream's samples, in the unit of `reference_period`. */
 double eustall_diff_period(const struct eustall_diff *diff,
 			   const struct eustall_stream_total_row *stream);
 
+/** after / before for a change within a part, had the runs been so many times as long. */
+struct eustall_interval eustall_diff_ratio(const struct eustall_diff *diff,
+					   const struct eustall_diff_part *part,
+					   const struct eustall_change *change,
+					   struct eustall_margin margin, double length);
+
+/** By what factor a part's samples would be more if all that may be its own were. */
+static inline double eustall_diff_doubt(const struct eustall_diff_part *part,
+					enum eustall_side side)
+{
+	return 1 + (double)part->possible_samples[side] /
+			   (double)EUSTALL_MAX(part->change.sides[side].samples, 1);
+}
+
+/** What turns a ratio of samples into that of the samples per launch; 1 if those are unknown. */
+static inline double eustall_diff_per_launch(const struct eustall_diff_part *part)
+{
+	const int64_t *launches = part->launches;
+	return launches[EUSTALL_AFTER]
+		       ? (double)launches[EUSTALL_BEFORE] / (double)launches[EUSTALL_AFTER]
+		       : 1;
+}
+
+/** The map from the lines of a file of the run before. It is empty unless both texts are at hand.
+ */
+struct eustall_error *eustall_diff_line_map(struct eustall_diff_inputs *inputs, int64_t file_id,
+					    const struct eustall_line_map **ret);
+
+/* The steps, in their order. */
+
 /** Fill in `runs`, `reasons` and what is known of the rates. */
 struct eustall_error *eustall_diff_describe(struct eustall_diff *diff,
 					    struct eustall_store *const *stores);
-
-/** Fill in every tally, and measure how much the instructions of equal code scatter. */
-struct eustall_error *eustall_diff_match(struct eustall_diff *diff,
-					 struct eustall_store *const *stores,
-					 double *ret_excess_variance);
-
+/** Fill in `kernels` and `builds`, with their launches and their ambiguous samples. */
+struct eustall_error *eustall_diff_pair(struct eustall_diff *diff,
+					struct eustall_diff_inputs *inputs);
+/** Fill in every tally, with a place for each sampled offset. */
+struct eustall_error *eustall_diff_tally(struct eustall_diff *diff,
+					 struct eustall_store *const *stores);
+/** Give each part its dispersion. */
+struct eustall_error *eustall_diff_measure_noise(struct eustall_diff *diff);
+/** Fill in the classes of the kernels whose instructions both runs know. */
+struct eustall_error *eustall_diff_tally_classes(struct eustall_diff *diff,
+						 struct eustall_store *const *stores);
+/** List what makes the comparison weak, and find out whether the work differs. */
+struct eustall_error *eustall_diff_weigh(struct eustall_diff *diff,
+					 struct eustall_store *const *stores);
+void eustall_diff_decide_gate(struct eustall_diff *diff, struct eustall_margin margin);
 /** For a kernel whose code differs: join its places by source line, or drop them without lines. */
 struct eustall_error *eustall_diff_match_lines(struct eustall_diff *diff,
-					       struct eustall_store *const *stores,
+					       struct eustall_diff_inputs *inputs,
 					       struct eustall_diff_kernel *kernel);
 /** For a kernel whose code is the same: give its places their instructions and lines. */
 struct eustall_error *eustall_diff_label_offsets(struct eustall_diff *diff,
-						 struct eustall_store *const *stores,
+						 struct eustall_diff_inputs *inputs,
 						 struct eustall_diff_kernel *kernel);
-
-/** List what makes the comparison weak. Comes last. */
-struct eustall_error *eustall_diff_weigh(struct eustall_diff *diff,
-					 struct eustall_store *const *stores);

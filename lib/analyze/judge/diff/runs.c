@@ -24,6 +24,10 @@ static struct eustall_error *describe_inputs(struct eustall_diff *diff,
 				    ? eustall_or_zero(inputs->windows)
 				    : -1;
 	run->is_subsampled = inputs->is_subsampled;
+	if (inputs->incomplete_traces || inputs->unreadable_inputs || inputs->missing_pieces)
+		run->lost_share = 1;
+	else if (inputs->affected_ns > 0 && inputs->sampled_ns > 0)
+		run->lost_share = fmin(1, (double)inputs->affected_ns / (double)inputs->sampled_ns);
 	return eustall_diff_keep(diff, inputs->device_names, &run->gpu);
 }
 
@@ -82,6 +86,10 @@ struct eustall_error *eustall_diff_describe(struct eustall_diff *diff,
 		EUSTALL_TRY(describe_inputs(diff, eustall_store_overview(stores[side]),
 					    &diff->runs[side]));
 		describe_streams(diff, stores[side], &diff->runs[side]);
+		/* A GPU that cannot sample fails in both runs alike. */
+		if (eustall_store_overview(stores[side])->failed_streams >
+		    eustall_store_overview(stores[!side])->failed_streams)
+			diff->runs[side].lost_share = 1;
 	}
 	for (int side = 0; side < EUSTALL_SIDES; side++) {
 		compare_periods(diff, stores[side]);

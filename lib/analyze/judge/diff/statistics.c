@@ -25,6 +25,11 @@ struct eustall_margin eustall_margin_for(size_t comparisons, double run_noise)
 	return (struct eustall_margin){ high, run_noise };
 }
 
+double eustall_margin_floor(struct eustall_margin margin)
+{
+	return margin.z * margin.run_noise * M_SQRT2;
+}
+
 /* Wilson's lower bound on the odds of a hit, with a continuity correction. */
 static double lowest_odds(double hits, double misses, double z)
 {
@@ -45,7 +50,7 @@ struct eustall_interval eustall_ratio_interval(struct eustall_events before,
 	double low = lowest_odds(after.count, before.count, margin.z);
 	double high = 1 / lowest_odds(before.count, after.count, margin.z);
 	if (before.count > 0 && after.count > 0) {
-		double drift = margin.z * margin.run_noise * M_SQRT2;
+		double drift = eustall_margin_floor(margin);
 		low = odds / exp(hypot(log(odds / low), drift));
 		high = odds * exp(hypot(log(high / odds), drift));
 	}
@@ -91,6 +96,12 @@ static int ascending(const void *left, const void *right)
 	return EUSTALL_COMPARE(*(const double *)left, *(const double *)right);
 }
 
+double eustall_median(double *values, size_t count)
+{
+	qsort(values, count, sizeof(*values), ascending);
+	return values[count / 2];
+}
+
 /* Whether two instructions split their events between the runs alike. */
 static double chi_squared(const struct eustall_pairing *a, const struct eustall_pairing *b)
 {
@@ -106,7 +117,7 @@ static double chi_squared(const struct eustall_pairing *a, const struct eustall_
 double eustall_excess_variance(struct eustall_pairing *pairings, size_t count)
 {
 	if (count < 2 * FEWEST_TESTS)
-		return 1;
+		return NAN;
 	qsort(pairings, count, sizeof(*pairings), busiest_first);
 	count = EUSTALL_MIN(count, MOST_PAIRINGS);
 	qsort(pairings, count, sizeof(*pairings), by_group);
@@ -120,8 +131,7 @@ double eustall_excess_variance(struct eustall_pairing *pairings, size_t count)
 		}
 	}
 	if (test_count < FEWEST_TESTS)
-		return 1;
-	qsort(tests, test_count, sizeof(*tests), ascending);
+		return NAN;
 	double caution = 1 + MEDIAN_ERROR / sqrt((double)test_count);
-	return fmax(1, tests[test_count / 2] / CHI_SQUARED_MEDIAN * caution);
+	return fmax(1, eustall_median(tests, test_count) / CHI_SQUARED_MEDIAN * caution);
 }

@@ -28,6 +28,9 @@ struct eustall_margin {
 
 struct eustall_margin eustall_margin_for(size_t comparisons, double run_noise);
 
+/** The logarithm of the ratio that no interval can be narrower than, on either side. */
+double eustall_margin_floor(struct eustall_margin margin);
+
 /** after / before. It is infinite if only `after` has events, and NaN if neither has. */
 struct eustall_interval eustall_ratio_interval(struct eustall_events before,
 					       struct eustall_events after,
@@ -44,6 +47,9 @@ struct eustall_interval eustall_share_interval(struct eustall_share before,
 					       struct eustall_share after,
 					       struct eustall_margin margin);
 
+/** Of an even number, the upper one. Reorders `values`, of which there must be some. */
+double eustall_median(double *values, size_t count);
+
 /** The events at one instruction in both runs. */
 struct eustall_pairing {
 	double before;
@@ -54,6 +60,6 @@ struct eustall_pairing {
 
 /**
  * By what factor the variance between the runs exceeds that of independent events: at least 1,
- * and 1 if there are too few instructions to tell. Reorders `pairings`.
+ * and NaN if there are too few instructions to tell. Reorders `pairings`.
  */
 double eustall_excess_variance(struct eustall_pairing *pairings, size_t count);

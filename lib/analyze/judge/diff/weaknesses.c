@@ -1,4 +1,5 @@
 /* What could make two runs differ, or look alike, other than the change under test. */
+#include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -9,6 +10,8 @@
 #define NOTABLE_NOISE 0.10
 #define NOTABLE_UNNAMED_SHIFT 0.02
 #define NOTABLE_LIMIT_EXCESS 1.5
+/* The share of a run's samples that extra launches account for, from which the work differs. */
+#define NOTABLE_EXTRA_WORK 0.02
 
 static const char *const side_names[EUSTALL_SIDES] = { "before", "after" };
 
@@ -32,6 +35,54 @@ static struct eustall_error *add(struct eustall_diff *diff, const char *kind, co
 static const char *which_runs(bool before, bool after)
 {
 	return before && after ? "each run" : before ? "the run before" : "the run after";
+}
+
+static struct eustall_error *check_failures(struct eustall_diff *diff, enum eustall_side side,
+					    struct eustall_store *store)
+{
+	int64_t status = 0;
+	EUSTALL_FOR_EACH(trace, eustall_select_traces(store))
+		status = EUSTALL_MAX(status, trace->exit_status);
+	if (status)
+		EUSTALL_TRY(add(diff, "failed_command",
+				"The command of the run %s failed with status %" PRId64 ".",
+				side_names[side], status));
+	struct eustall_phrase_list ranks = { 0 };
+	EUSTALL_FOR_EACH(event, eustall_select_events(store, "rank_exit"))
+		eustall_phrase_list_add(&ranks, "rank %s with status %" PRId64,
+					eustall_phrase_name(event->text).text, event->value);
+	if (ranks.count)
+		EUSTALL_TRY(add(diff, "failed_ranks", "%s of the run %s failed: %s.",
+				eustall_phrase_counted(ranks.count, "rank").text, side_names[side],
+				eustall_phrase_list_join(&ranks).text));
+	return eustall_store_check(store);
+}
+
+static struct eustall_error *check_launches(struct eustall_diff *diff)
+{
+	struct eustall_phrase_list list = { 0 };
+	double extra_work = 0;
+	for (size_t i = 0; i < diff->kernels.count; i++) {
+		const struct eustall_diff_kernel *kernel = &diff->kernels.items[i];
+		const int64_t *launches = kernel->part.launches;
+		enum eustall_side more = launches[EUSTALL_AFTER] > launches[EUSTALL_BEFORE];
+		/* The user who pairs kernels by hand knows that they do the same work. */
+		if (launches[more] == launches[!more] || kernel->rule == EUSTALL_PAIRED_BY_OPTION ||
+		    eustall_change_lacks(&kernel->part.change, more))
+			continue;
+		extra_work += (1 - (double)launches[!more] / (double)launches[more]) *
+			      kernel->part.change.sides[more].corrected /
+			      diff->whole.change.sides[more].corrected;
+		eustall_phrase_list_add(
+			&list, "%s from %s to %s",
+			eustall_phrase_name(eustall_diff_latest(diff, kernel->labels)).text,
+			eustall_phrase_count(launches[EUSTALL_BEFORE]).text,
+			eustall_phrase_count(launches[EUSTALL_AFTER]).text);
+	}
+	if (extra_work <= NOTABLE_EXTRA_WORK)
+		return NULL;
+	return add(diff, "other_launches", "The number of launches changed: %s.",
+		   eustall_phrase_list_join(&list).text);
 }
 
 static struct eustall_error *check_run(struct eustall_diff *diff, enum eustall_side side,
@@ -100,7 +151,7 @@ static struct eustall_error *check_names(struct eustall_diff *diff)
 {
 	double shares[EUSTALL_SIDES];
 	for (int side = 0; side < EUSTALL_SIDES; side++)
-		shares[side] = diff->unnamed.sides[side].corrected /
+		shares[side] = diff->unnamed.change.sides[side].corrected /
 			       diff->whole.change.sides[side].corrected;
 	double before = shares[EUSTALL_BEFORE], after = shares[EUSTALL_AFTER];
 	if (before == 1 || after == 1)
@@ -144,8 +195,8 @@ static struct eustall_error *check_amounts(struct eustall_diff *diff)
 static struct eustall_error *check_limit(struct eustall_diff *diff)
 {
 	double noise = diff->options.run_noise_percent;
-	double z = eustall_margin_for(diff->kernels.count + 1, 0).z;
-	double smallest = 100 * expm1(z * M_SQRT2 * noise / 100);
+	double smallest = 100 * expm1(eustall_margin_floor(
+					eustall_margin_for(diff->kernels.count + 1, noise / 100)));
 	if (!(smallest > NOTABLE_LIMIT_EXCESS * diff->options.fail_above_percent))
 		return NULL;
 	return add(diff, "limit_within_noise",
@@ -157,6 +208,11 @@ static struct eustall_error *check_limit(struct eustall_diff *diff)
 struct eustall_error *eustall_diff_weigh(struct eustall_diff *diff,
 					 struct eustall_store *const *stores)
 {
+	for (int side = 0; side < EUSTALL_SIDES; side++)
+		EUSTALL_TRY(check_failures(diff, side, stores[side]));
+	EUSTALL_TRY(check_launches(diff));
+	diff->work_differences = diff->weaknesses.count;
+
 	EUSTALL_TRY(check_amounts(diff));
 	EUSTALL_TRY(check_limit(diff));
 	for (int side = 0; side < EUSTALL_SIDES; side++)

@@ -1,7 +1,7 @@
 /* Each kernel's instructions, waits and source lines, in the room that the other parts left. */
 #include "base/intern.h"
+#include "judge/source.h"
 #include "render/html/page_data.h"
-#include "render/source.h"
 
 /* Sizes of the whole JSON. What is left of 10 MB covers the page itself and rows in progress. */
 #define LISTING_CEILING_BYTES 8400000

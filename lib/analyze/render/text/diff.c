@@ -1,10 +1,12 @@
 /* The comparison for people: the answer, whether to trust it, why, and where. */
 #include <math.h>
 
-#include "judge/diff/model.h"
+#include "judge/diff/phrases.h"
+#include "judge/launch_phrases.h"
 #include "render/diff.h"
 #include "render/text/sections.h"
 
+#define DEFAULT_KERNELS 10
 #define DEFAULT_PLACES 3
 /* Shares below this print as 0.0%. */
 #define SMALLEST_SHARE 0.0005
@@ -15,33 +17,15 @@ enum presence {
 	HAS_VANISHED
 };
 
-static const struct {
-	const char *answer;
-	enum eustall_style style;
-} verdicts[] = {
-	[EUSTALL_VERDICT_NOISE] = { "The change is within the noise", EUSTALL_STYLE_BOLD },
-	[EUSTALL_VERDICT_MORE] = { "More samples, so more time on the GPU", EUSTALL_STYLE_HOT },
-	[EUSTALL_VERDICT_FEWER] = { "Fewer samples, so less time on the GPU", EUSTALL_STYLE_GOOD },
+static const enum eustall_style verdict_styles[] = {
+	[EUSTALL_VERDICT_NOISE] = EUSTALL_STYLE_BOLD,
+	[EUSTALL_VERDICT_MORE] = EUSTALL_STYLE_HOT,
+	[EUSTALL_VERDICT_FEWER] = EUSTALL_STYLE_GOOD,
 };
 
 static size_t listed(const struct eustall_diff *diff, size_t by_default)
 {
 	return diff->options.top ? (size_t)diff->options.top : by_default;
-}
-
-static struct eustall_phrase format_change(double change, const char *unit)
-{
-	if (isinf(change))
-		return eustall_phrase("any");
-	if (change >= 10)
-		return eustall_phrase("%.0fx", change + 1);
-	return eustall_phrase("%+.1f%s", 100 * change, unit);
-}
-
-static struct eustall_phrase format_interval(struct eustall_interval change, const char *unit)
-{
-	return eustall_phrase("%s to %s", format_change(change.low, unit).text,
-			      format_change(change.high, unit).text);
 }
 
 static struct eustall_table table_of(const char *subject)
@@ -52,7 +36,7 @@ static struct eustall_table table_of(const char *subject)
 		{ "change" },
 		{ "interval", EUSTALL_COLUMN_NUMBER, EUSTALL_STYLE_FAINT },
 		{ "verdict", EUSTALL_COLUMN_WORD, EUSTALL_STYLE_BOLD },
-		{ subject, EUSTALL_COLUMN_TEXT },
+		{ subject, EUSTALL_COLUMN_NAME },
 	} };
 }
 
@@ -60,8 +44,9 @@ static void add_judgement(struct eustall_table *table, struct eustall_interval c
 			  const char *unit, enum eustall_verdict verdict)
 {
 	bool is_finite = isfinite(change.estimate);
-	eustall_table_add(table, is_finite ? format_change(change.estimate, unit).text : "");
-	eustall_table_add(table, is_finite ? format_interval(change, unit).text : "");
+	eustall_table_add(table,
+			  is_finite ? eustall_phrase_change(change.estimate, unit).text : "");
+	eustall_table_add(table, is_finite ? eustall_phrase_interval(change, unit).text : "");
 	eustall_table_add(table, verdict ? eustall_verdict_name(verdict) : "");
 }
 
@@ -94,61 +79,79 @@ static void add_share(struct eustall_table *table, const struct eustall_share_ch
 static void print_run(struct eustall_page *page, const struct eustall_diff *diff,
 		      enum eustall_side side)
 {
-	const struct eustall_diff_run *run = &diff->runs[side];
-	const char *path = eustall_diff_string(diff, run->path);
-	const char *gpu = eustall_diff_string(diff, run->gpu);
-	const char *tool = eustall_diff_string(diff, run->tool);
-	struct eustall_phrase facts = eustall_phrase(
-		"%s: %s", path ? path : "?",
-		eustall_phrase_counted(diff->whole.change.sides[side].samples, "sample").text);
-	if (run->duration_s > 0)
-		eustall_phrase_append(&facts, " in %.2f s", run->duration_s);
-	if (run->rate_cycles)
-		eustall_phrase_append(&facts, " at rate %lld", (long long)run->rate_cycles);
-	if (gpu)
-		eustall_phrase_append(&facts, " on %s", gpu);
-	if (tool && strcmp(tool, "eustall") != 0)
-		eustall_phrase_append(&facts, " from %s", tool);
-
 	eustall_page_put(page, EUSTALL_STYLE_BOLD, side == EUSTALL_BEFORE ? "Before" : "After");
 	eustall_page_move(page, sizeof("Before "));
-	eustall_page_wrap(page, EUSTALL_STYLE_PLAIN, facts.text);
+	eustall_page_wrap(page, EUSTALL_STYLE_PLAIN, eustall_phrase_diff_run(diff, side).text);
 }
 
 static void print_answer(struct eustall_page *page, const struct eustall_diff *diff)
 {
-	const struct eustall_change *change = &diff->whole.change;
-	if (change->verdict == EUSTALL_VERDICT_UNKNOWN)
+	enum eustall_verdict verdict = diff->whole.change.verdict;
+	if (verdict == EUSTALL_VERDICT_UNKNOWN)
 		return;
 	eustall_page_end_line(page);
 	eustall_page_wrap(
-		page, verdicts[change->verdict].style,
-		eustall_phrase("%s: %s (%.0f%% interval %s).", verdicts[change->verdict].answer,
-			       format_change(change->growth.estimate, "%").text,
-			       100 * EUSTALL_CONFIDENCE, format_interval(change->growth, "%").text)
-			.text);
-	if (diff->rates_differ)
-		eustall_page_wrap(page, EUSTALL_STYLE_PLAIN,
-				  "The sampling rates differ, so counts are corrected to the rate "
-				  "of the run before.");
+		page, eustall_diff_shows_time(diff) ? verdict_styles[verdict] : EUSTALL_STYLE_BOLD,
+		eustall_phrase_diff_answer(diff).text);
 }
 
-static void print_weaknesses(struct eustall_page *page, const struct eustall_diff *diff)
+static void print_weaknesses(struct eustall_page *page, const struct eustall_diff *diff,
+			     const char *title, size_t first, size_t end)
 {
-	if (diff->weaknesses.count)
-		eustall_page_heading(page, "The comparison is weak", "");
-	for (size_t i = 0; i < diff->weaknesses.count; i++) {
+	if (first < end)
+		eustall_page_heading(page, title, "");
+	for (size_t i = first; i < end; i++) {
 		eustall_page_put(page, EUSTALL_STYLE_WARNING, "  ! ");
 		eustall_page_move(page, page->column);
 		eustall_page_wrap(page, EUSTALL_STYLE_PLAIN, diff->weaknesses.items[i].text);
 	}
 }
 
+static double amount_of(const struct eustall_change *change)
+{
+	return fabs(change->sides[EUSTALL_AFTER].corrected -
+		    change->sides[EUSTALL_BEFORE].corrected);
+}
+
+/* The classes that changed by more than the noise, the most first. */
+static void add_classes(struct eustall_table *table, const struct eustall_diff *diff,
+			const struct eustall_diff_part *part, const char *prefix, size_t most)
+{
+	bool is_listed[EUSTALL_CLASSES] = { 0 };
+	for (size_t count = 0; part->classes && count < most; count++) {
+		int next = -1;
+		for (int i = 0; i < EUSTALL_CLASSES; i++)
+			if (!is_listed[i] && part->classes[i].verdict > EUSTALL_VERDICT_NOISE &&
+			    (next < 0 ||
+			     amount_of(&part->classes[i]) > amount_of(&part->classes[next])))
+				next = i;
+		if (next < 0)
+			return;
+		is_listed[next] = true;
+		add_change(table, diff, &part->classes[next],
+			   eustall_phrase("%s%s", prefix, eustall_classes[next].name).text);
+	}
+}
+
+static void print_classes(struct eustall_page *page, const struct eustall_diff *diff)
+{
+	struct eustall_table table EUSTALL_CLEANUP(eustall_table_deinit) = table_of("class");
+	add_classes(&table, diff, &diff->whole, "", EUSTALL_CLASSES);
+	int64_t covered = diff->classified.sides[EUSTALL_AFTER].samples,
+		all = diff->whole.change.sides[EUSTALL_AFTER].samples;
+	struct eustall_phrase remark = eustall_phrase("that grew or shrank");
+	if (covered < all)
+		eustall_phrase_append(&remark, ", in kernels with %s of the samples",
+				      eustall_phrase_share(covered, all).text);
+	if (table.rows)
+		eustall_page_heading(page, "Waits", remark.text);
+	eustall_table_print(&table, page);
+}
+
 static void print_reasons(struct eustall_page *page, const struct eustall_diff *diff)
 {
 	const struct eustall_diff_part *whole = &diff->whole;
-	if (eustall_change_lacks(&whole->change, EUSTALL_BEFORE) ||
-	    eustall_change_lacks(&whole->change, EUSTALL_AFTER))
+	if (!eustall_change_has_both(&whole->change))
 		return;
 	struct eustall_table table EUSTALL_CLEANUP(eustall_table_deinit) = table_of("reason");
 	for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++) {
@@ -170,12 +173,18 @@ static struct eustall_phrase format_place(const struct eustall_diff *diff, enum 
 	if (match == EUSTALL_MATCH_OFFSET)
 		eustall_phrase_append(&phrase, " +0x%llx", (unsigned long long)place->label.offset);
 	if (file)
-		eustall_phrase_append(&phrase, " %s",
-				      eustall_phrase_line(file, place->label.line).text);
+		eustall_phrase_append(
+			&phrase, " %s",
+			eustall_phrase_line(file, eustall_diff_line(&place->label)).text);
 	else if (match == EUSTALL_MATCH_LINE)
 		eustall_phrase_append(&phrase, " (no line)");
-	if (instruction)
-		eustall_phrase_append(&phrase, " %s", eustall_phrase_code(instruction).text);
+	const uint32_t *lines = place->label.lines;
+	if (lines[EUSTALL_BEFORE] && lines[EUSTALL_BEFORE] != lines[EUSTALL_AFTER])
+		eustall_phrase_append(&phrase, lines[EUSTALL_AFTER] ? " (was %u)" : " (removed)",
+				      lines[EUSTALL_BEFORE]);
+	const char *code = instruction ?: eustall_diff_latest(diff, place->label.texts);
+	if (code)
+		eustall_phrase_append(&phrase, " %s", eustall_phrase_code(code).text);
 	return phrase;
 }
 
@@ -193,10 +202,45 @@ static int find_largest_shift(const struct eustall_diff_part *part, enum eustall
 	return largest;
 }
 
+static void add_launches(struct eustall_table *table, const struct eustall_diff_part *part)
+{
+	for (int side = 0; side < EUSTALL_SIDES; side++)
+		eustall_table_add(table,
+				  eustall_phrase_per_launch(part->change.sides[side].corrected /
+							    (double)part->launches[side])
+					  .text);
+	add_judgement(table, part->launch_growth, "%", part->launch_verdict);
+	struct eustall_phrase subject = eustall_phrase(
+		"  per launch, of %s", eustall_phrase_count(part->launches[EUSTALL_BEFORE]).text);
+	if (part->launches[EUSTALL_BEFORE] != part->launches[EUSTALL_AFTER])
+		eustall_phrase_append(&subject, " and %s",
+				      eustall_phrase_count(part->launches[EUSTALL_AFTER]).text);
+	eustall_table_add(table, subject.text);
+}
+
+static void add_remark(struct eustall_table *table, const char *text)
+{
+	for (size_t i = 0; table->columns[i + 1].title; i++)
+		eustall_table_add(table, "");
+	eustall_table_add(table, text);
+}
+
 /* What changed inside a kernel by more than the noise. */
 static void add_details(struct eustall_table *table, const struct eustall_diff *diff,
 			const struct eustall_diff_kernel *kernel)
 {
+	const struct eustall_diff_part *part = &kernel->part;
+	if (kernel->names[EUSTALL_BEFORE] != kernel->names[EUSTALL_AFTER] &&
+	    kernel->labels[EUSTALL_BEFORE] != kernel->labels[EUSTALL_AFTER])
+		add_remark(table,
+			   eustall_phrase("  was %s",
+					  eustall_diff_string(diff, kernel->labels[EUSTALL_BEFORE]))
+				   .text);
+	if (part->launches[EUSTALL_AFTER] &&
+	    (part->change.verdict > EUSTALL_VERDICT_NOISE ||
+	     part->launches[EUSTALL_BEFORE] != part->launches[EUSTALL_AFTER]))
+		add_launches(table, part);
+	add_classes(table, diff, part, "  waits: ", listed(diff, DEFAULT_PLACES));
 	for (int verdict = EUSTALL_VERDICT_MORE; verdict <= EUSTALL_VERDICT_FEWER; verdict++) {
 		int reason = find_largest_shift(&kernel->part, verdict);
 		if (reason >= 0)
@@ -224,14 +268,14 @@ static enum presence presence_of(const struct eustall_diff_kernel *kernel)
 static struct eustall_phrase name_of(const struct eustall_diff *diff,
 				     const struct eustall_diff_kernel *kernel)
 {
-	return eustall_phrase("%s", eustall_diff_string(diff, kernel->short_name));
+	return eustall_phrase("%s", eustall_diff_latest(diff, kernel->labels));
 }
 
 static void print_kernels(struct eustall_page *page, const struct eustall_diff *diff,
 			  enum presence presence, const char *title)
 {
 	struct eustall_table table EUSTALL_CLEANUP(eustall_table_deinit) = table_of("kernel");
-	size_t most = listed(diff, EUSTALL_DIFF_KERNELS_LISTED), count = 0;
+	size_t most = listed(diff, DEFAULT_KERNELS), count = 0;
 	for (size_t i = 0; i < diff->kernels.count; i++) {
 		const struct eustall_diff_kernel *kernel = &diff->kernels.items[i];
 		if (presence_of(kernel) != presence || count++ >= most)
@@ -242,49 +286,58 @@ static void print_kernels(struct eustall_page *page, const struct eustall_diff *
 	}
 	if (!count)
 		return;
-	if (presence == IN_BOTH && diff->unnamed.verdict != EUSTALL_VERDICT_UNKNOWN)
-		add_change(&table, diff, &diff->unnamed, "(no kernel)");
+	if (presence == IN_BOTH && diff->unnamed.change.verdict != EUSTALL_VERDICT_UNKNOWN)
+		add_change(&table, diff, &diff->unnamed.change, "(no kernel)");
 	eustall_page_heading(page, title, "");
 	eustall_table_print(&table, page);
 	if (count > most)
 		eustall_text_more(page, (int64_t)(count - most), "kernel");
 }
 
-static void print_check(struct eustall_page *page, const struct eustall_diff *diff)
+static void print_gate(struct eustall_page *page, const struct eustall_diff *diff)
 {
-	double limit = diff->options.fail_above_percent;
-	if (isnan(limit) || diff->obstacle)
+	if (diff->gate == EUSTALL_GATE_NONE)
 		return;
-	bool failed = eustall_diff_has_regression(diff);
-	eustall_page_heading(page, failed ? "Regression" : "Passed",
-			     eustall_phrase("%s grew by more than both %g%% and the noise",
-					    failed ? "these" : "nothing", limit)
-				     .text);
+	eustall_page_heading(page, eustall_gate_title(diff->gate), "");
+	eustall_page_move(page, 2);
+	eustall_page_wrap(page, EUSTALL_STYLE_PLAIN, diff->gate_text.text);
+	if (diff->gate == EUSTALL_GATE_PASSED)
+		return;
 
 	struct eustall_table table EUSTALL_CLEANUP(eustall_table_deinit) = table_of("of");
-	if (diff->whole.is_regression)
+	if (diff->whole.gate == diff->gate)
 		add_change(&table, diff, &diff->whole.change, "the whole run");
 	for (size_t i = 0; i < diff->kernels.count; i++) {
 		const struct eustall_diff_kernel *kernel = &diff->kernels.items[i];
-		if (kernel->part.is_regression)
-			add_change(&table, diff, &kernel->part.change, name_of(diff, kernel).text);
+		if (kernel->part.gate != diff->gate)
+			continue;
+		add_change(&table, diff, &kernel->part.change, name_of(diff, kernel).text);
+		if (eustall_diff_per_launch(&kernel->part) != 1)
+			add_launches(&table, &kernel->part);
 	}
 	eustall_table_print(&table, page);
 }
 
-struct eustall_error *eustall_diff_print_text(const struct eustall_diff *diff,
-					      const struct eustall_report_options *options,
-					      FILE *out)
+static struct eustall_error *write_report(const struct eustall_diff *diff,
+					  const struct eustall_report_options *options, FILE *out)
 {
 	struct eustall_page page = eustall_page_start(NULL, options, out);
+	print_weaknesses(&page, diff, "The runs did not do the same work", 0,
+			 diff->work_differences);
+	if (diff->work_differences)
+		eustall_page_end_line(&page);
 	print_run(&page, diff, EUSTALL_BEFORE);
 	print_run(&page, diff, EUSTALL_AFTER);
 	print_answer(&page, diff);
-	print_weaknesses(&page, diff);
+	print_weaknesses(&page, diff, "The comparison is weak", diff->work_differences,
+			 diff->weaknesses.count);
 	print_reasons(&page, diff);
+	print_classes(&page, diff);
 	print_kernels(&page, diff, IN_BOTH, "Kernels");
 	print_kernels(&page, diff, IS_NEW, "New kernels");
 	print_kernels(&page, diff, HAS_VANISHED, "Vanished kernels");
-	print_check(&page, diff);
+	print_gate(&page, diff);
 	return page.out_of_memory ? eustall_error_nomem() : NULL;
 }
+
+const struct eustall_diff_report eustall_diff_text_report = { write_report, DEFAULT_KERNELS };

@@ -18,8 +18,7 @@ static struct eustall_phrase per_launch(const struct eustall_kernel_launch_row *
 	double samples = eustall_or_nan(kernel->samples) / (double)kernel->launches;
 	if (kernel->launches <= 0 || isnan(samples))
 		return eustall_phrase("%s", "");
-	return samples < 100 ? eustall_phrase("%.3g", samples)
-			     : eustall_phrase("%s", eustall_phrase_count(llround(samples)).text);
+	return eustall_phrase_per_launch(samples);
 }
 
 static struct eustall_phrase gpu_time(const struct eustall_kernel_launch_row *kernel)

@@ -1,7 +1,7 @@
 /* One kernel's instructions with their counts, beneath the source lines that they came from. */
 #pragma once
 
-#include "render/source.h"
+#include "judge/source.h"
 #include "render/text/page.h"
 
 struct eustall_error *eustall_listing_print(struct eustall_page *page,

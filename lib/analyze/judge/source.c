@@ -1,10 +1,10 @@
-#include "render/source.h"
+#include "judge/source.h"
 
 #include <errno.h>
 #include <string.h>
 
 #include "judge/phrase.h"
-#include "render/source_tree.h"
+#include "judge/source_tree.h"
 #include "store/code.h"
 
 struct entry {

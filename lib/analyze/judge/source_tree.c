@@ -1,4 +1,4 @@
-#include "render/source_tree.h"
+#include "judge/source_tree.h"
 
 #include <dirent.h>
 #include <errno.h>

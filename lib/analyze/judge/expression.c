@@ -2,7 +2,7 @@
  * Debug information points at one character of an expression: the start of a load or a call, a
  * member's name, or the = of a store. The expression is the chain of names and brackets around it.
  */
-#include "render/source.h"
+#include "judge/source.h"
 
 static bool is_name(char character)
 {

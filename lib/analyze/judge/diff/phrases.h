@@ -1,0 +1,18 @@
+/* The words of a comparison that its text and its page share. */
+#pragma once
+
+#include "judge/diff/model.h"
+
+/** "+12.5%", "14x" or "any". */
+struct eustall_phrase eustall_phrase_change(double change, const char *unit);
+struct eustall_phrase eustall_phrase_interval(struct eustall_interval change, const char *unit);
+
+struct eustall_phrase eustall_phrase_diff_run(const struct eustall_diff *diff,
+					      enum eustall_side side);
+/** Whether the samples of the whole run measure its time: the work is the same, and none are
+ * missing. */
+bool eustall_diff_shows_time(const struct eustall_diff *diff);
+/** The change of the whole run. Empty if it is unknown. */
+struct eustall_phrase eustall_phrase_diff_answer(const struct eustall_diff *diff);
+/** "Passed", "Regression" and so on, or NULL without a limit. */
+const char *eustall_gate_title(enum eustall_gate gate);

@@ -1,0 +1,282 @@
+/* Adds up the samples of both runs by kernel, by class and by place. */
+#include "gpu/code_positions.h"
+#include "judge/diff/model.h"
+#include "store/code.h"
+#include "store/explanation.h"
+#include "store/run.h"
+
+/* A table from the ids of one store. */
+typedef EUSTALL_ARRAY(uint32_t) index_by_id;
+
+struct stray {
+	int64_t samples[EUSTALL_SIDES];
+	/* The kernel that they were last counted for. */
+	uint32_t kernel;
+};
+
+struct tallying {
+	struct eustall_diff *diff;
+	/* This numbers the comparison's places. */
+	struct eustall_code_positions positions;
+	/* The samples of each run for which it lists no candidates, and their addresses. */
+	EUSTALL_ARRAY(struct stray) strays;
+	struct eustall_intern stray_addresses;
+
+	/* Of the run that is being read. */
+	enum eustall_side side;
+	bool has_candidates;
+	index_by_id build_of_kernel;
+	index_by_id place_of_location;
+	EUSTALL_ARRAY(double) weight_of_stream;
+};
+
+static void tallying_deinit(struct tallying *tallying)
+{
+	free(tallying->strays.items);
+	eustall_intern_deinit(&tallying->stray_addresses);
+	eustall_code_positions_deinit(&tallying->positions);
+	free(tallying->build_of_kernel.items);
+	free(tallying->place_of_location.items);
+	free(tallying->weight_of_stream.items);
+}
+
+static struct eustall_error *reach(index_by_id *table, int64_t id)
+{
+	while (table->count <= (size_t)id)
+		EUSTALL_TRY(EUSTALL_APPEND(table, EUSTALL_NOT_FOUND));
+	return NULL;
+}
+
+/* Bare addresses have places too, as evidence of how much equal code scatters. */
+static struct eustall_error *find_place(struct tallying *tallying,
+					const struct eustall_location_row *location, uint32_t *ret)
+{
+	struct eustall_diff *diff = tallying->diff;
+	bool is_bare = location->kernel == EUSTALL_NULL;
+	uint32_t build =
+		is_bare ? EUSTALL_NOT_FOUND : tallying->build_of_kernel.items[location->kernel];
+	int64_t position = is_bare ? location->address : location->offset;
+	EUSTALL_TRY(
+		eustall_code_positions_add(&tallying->positions, build, (uint64_t)position, ret));
+	while (diff->places.count <= *ret)
+		EUSTALL_TRY(EUSTALL_APPEND(
+			&diff->places, (struct eustall_diff_place){
+					       build,
+					       { location->address, location->address },
+					       { EUSTALL_NOT_FOUND, EUSTALL_NOT_FOUND,
+						 .texts = { EUSTALL_NOT_FOUND, EUSTALL_NOT_FOUND },
+						 .offset = position } }));
+	diff->places.items[*ret].addresses[tallying->side] = location->address;
+	return NULL;
+}
+
+static struct eustall_error *add_stray(struct tallying *tallying, int64_t address, int64_t samples)
+{
+	uint32_t index;
+	EUSTALL_TRY(
+		eustall_intern_add(&tallying->stray_addresses, &address, sizeof(address), &index));
+	while (tallying->strays.count <= index)
+		EUSTALL_TRY(EUSTALL_APPEND(&tallying->strays,
+					   (struct stray){ .kernel = EUSTALL_NOT_FOUND }));
+	tallying->strays.items[index].samples[tallying->side] += samples;
+	return NULL;
+}
+
+static void add_to_part(struct eustall_diff_part *part, enum eustall_side side,
+			struct eustall_tally tally, const struct eustall_counts *counts,
+			double weight)
+{
+	eustall_tally_add(&part->change.sides[side], tally);
+	for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++)
+		part->reasons[reason].corrected[side] += (double)counts->of[reason] * weight;
+}
+
+static struct eustall_error *add_sample(void *context, const struct eustall_location_row *location,
+					const struct eustall_sample_row *sample)
+{
+	struct tallying *tallying = context;
+	struct eustall_diff *diff = tallying->diff;
+	struct eustall_counts counts = sample->sums.counts;
+	for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++)
+		counts.of[reason] *= diff->reasons >> reason & 1;
+	double weight = tallying->weight_of_stream.items[sample->stream];
+	int64_t samples = (int64_t)eustall_counts_sum(&counts);
+	struct eustall_tally tally = { samples, (double)samples * weight,
+				       (double)samples * weight * weight };
+	if (!samples)
+		return NULL;
+
+	EUSTALL_TRY(reach(&tallying->place_of_location, location->id));
+	uint32_t *index = &tallying->place_of_location.items[location->id];
+	if (*index == EUSTALL_NOT_FOUND)
+		EUSTALL_TRY(find_place(tallying, location, index));
+	struct eustall_diff_place *place = &diff->places.items[*index];
+	eustall_tally_add(&place->change.sides[tallying->side], tally);
+	add_to_part(&diff->whole, tallying->side, tally, &counts, weight);
+	if (place->build != EUSTALL_NOT_FOUND) {
+		add_to_part(&diff->kernels.items[diff->builds.items[place->build].kernel].part,
+			    tallying->side, tally, &counts, weight);
+		return NULL;
+	}
+	add_to_part(&diff->unnamed, tallying->side, tally, &counts, weight);
+	if (tallying->has_candidates && strcmp(location->kind, "ambiguous") == 0)
+		return NULL;
+	return add_stray(tallying, location->address, samples);
+}
+
+static struct eustall_error *index_builds(const struct eustall_diff *diff, enum eustall_side side,
+					  index_by_id *table)
+{
+	table->count = 0;
+	for (uint32_t i = 0; i < diff->builds.count; i++) {
+		int64_t id = diff->builds.items[i].ids[side];
+		if (id == EUSTALL_NULL)
+			continue;
+		EUSTALL_TRY(reach(table, id));
+		table->items[id] = i;
+	}
+	return NULL;
+}
+
+static struct eustall_error *add_run(struct tallying *tallying, enum eustall_side side,
+				     struct eustall_store *store)
+{
+	tallying->side = side;
+	tallying->place_of_location.count = tallying->weight_of_stream.count = 0;
+	EUSTALL_ROWS(candidate) = eustall_select_candidates(store, false);
+	tallying->has_candidates = eustall_rows_next(candidate);
+	EUSTALL_TRY(index_builds(tallying->diff, side, &tallying->build_of_kernel));
+	EUSTALL_FOR_EACH(stream, eustall_select_streams(store, EUSTALL_NO_LIMIT)) {
+		double weight = eustall_diff_period(tallying->diff, stream) /
+				tallying->diff->reference_period;
+		while (tallying->weight_of_stream.count <= (size_t)stream->id)
+			EUSTALL_TRY(EUSTALL_APPEND(&tallying->weight_of_stream, weight));
+	}
+	EUSTALL_TRY(eustall_store_check(store));
+	return eustall_store_visit_samples(store, add_sample, tallying);
+}
+
+static uint32_t kernel_of(const struct eustall_diff *diff, const struct eustall_diff_place *place)
+{
+	return place->build == EUSTALL_NOT_FOUND ? EUSTALL_NOT_FOUND
+						 : diff->builds.items[place->build].kernel;
+}
+
+static int compare_places(const void *left, const void *right, void *diff)
+{
+	const struct eustall_diff_place *a = left, *b = right;
+	return EUSTALL_COMPARE(kernel_of(diff, a), kernel_of(diff, b))
+		       ?: EUSTALL_COMPARE(a->build, b->build);
+}
+
+/* Gives each kernel a range of the places. The bare addresses come last. */
+static void group_places(struct eustall_diff *diff)
+{
+	if (diff->places.count)
+		qsort_r(diff->places.items, diff->places.count, sizeof(*diff->places.items),
+			compare_places, diff);
+	size_t next = 0;
+	for (size_t i = 0; i < diff->kernels.count; i++) {
+		diff->kernels.items[i].first_place = next;
+		while (next < diff->places.count && kernel_of(diff, &diff->places.items[next]) == i)
+			next++;
+		diff->kernels.items[i].place_count = next - diff->kernels.items[i].first_place;
+	}
+}
+
+/* Code that a run failed to capture may be the kernel that either run has at that address. */
+static void claim_strays(struct tallying *tallying, const struct eustall_diff_place *place)
+{
+	uint32_t kernel = kernel_of(tallying->diff, place);
+	for (int side = 0; kernel != EUSTALL_NOT_FOUND && side < EUSTALL_SIDES; side++) {
+		uint32_t index =
+			eustall_intern_find(&tallying->stray_addresses, &place->addresses[side],
+					    sizeof(*place->addresses));
+		if (index >= tallying->strays.count ||
+		    tallying->strays.items[index].kernel == kernel)
+			continue;
+		tallying->strays.items[index].kernel = kernel;
+		for (int run = 0; run < EUSTALL_SIDES; run++)
+			tallying->diff->kernels.items[kernel].part.possible_samples[run] +=
+				tallying->strays.items[index].samples[run];
+	}
+}
+
+struct eustall_error *eustall_diff_tally(struct eustall_diff *diff,
+					 struct eustall_store *const *stores)
+{
+	struct tallying tallying EUSTALL_CLEANUP(tallying_deinit) = { .diff = diff };
+	for (int side = 0; side < EUSTALL_SIDES; side++)
+		EUSTALL_TRY(add_run(&tallying, side, stores[side]));
+	group_places(diff);
+	for (size_t i = 0; tallying.strays.count && i < diff->places.count; i++)
+		claim_strays(&tallying, &diff->places.items[i]);
+	return NULL;
+}
+
+static bool has_classes(const struct eustall_diff *diff, struct eustall_store *const *stores,
+			const struct eustall_diff_kernel *kernel)
+{
+	for (uint32_t i = kernel->first_build; i != EUSTALL_NOT_FOUND;
+	     i = diff->builds.items[i].next) {
+		for (int side = 0; side < EUSTALL_SIDES; side++) {
+			int64_t id = diff->builds.items[i].ids[side];
+			if (id != EUSTALL_NULL && !(eustall_store_has_detail(stores[side], id) &&
+						    eustall_store_has_text(stores[side], id)))
+				return false;
+		}
+	}
+	return kernel->place_count;
+}
+
+static struct eustall_error *make_classes(struct eustall_diff_part *part)
+{
+	part->classes = part->classes ?: calloc(EUSTALL_CLASSES, sizeof(*part->classes));
+	return part->classes ? NULL : eustall_error_nomem();
+}
+
+static struct eustall_error *add_classes(struct eustall_diff *diff, enum eustall_side side,
+					 struct eustall_store *store)
+{
+	index_by_id builds = { 0 };
+	struct eustall_error *error = index_builds(diff, side, &builds);
+	EUSTALL_FOR_EACH(row, error ? NULL : eustall_select_classes(store, EUSTALL_NO_LIMIT)) {
+		if ((size_t)row->kernel_id >= builds.count)
+			continue;
+		struct eustall_diff_part *part =
+			&diff->kernels
+				 .items[diff->builds.items[builds.items[row->kernel_id]].kernel]
+				 .part;
+		const struct eustall_tally *all = &part->change.sides[side];
+		if (!part->classes || !all->samples)
+			continue;
+		/* The store does not keep the streams of a class apart, so it has its kernel's
+		 * weights. */
+		double share = (double)row->stalls / (double)all->samples;
+		struct eustall_tally tally = { row->stalls, share * all->corrected,
+					       share * all->squares };
+		ptrdiff_t class = eustall_class_words(row->class) - eustall_classes;
+		eustall_tally_add(&part->classes[class].sides[side], tally);
+		eustall_tally_add(&diff->whole.classes[class].sides[side], tally);
+	}
+	free(builds.items);
+	return error ?: eustall_store_check(store);
+}
+
+struct eustall_error *eustall_diff_tally_classes(struct eustall_diff *diff,
+						 struct eustall_store *const *stores)
+{
+	for (size_t i = 0; i < diff->kernels.count; i++) {
+		struct eustall_diff_kernel *kernel = &diff->kernels.items[i];
+		if (!has_classes(diff, stores, kernel))
+			continue;
+		EUSTALL_TRY(make_classes(&kernel->part));
+		EUSTALL_TRY(make_classes(&diff->whole));
+		for (int side = 0; side < EUSTALL_SIDES; side++)
+			eustall_tally_add(&diff->classified.sides[side],
+					  kernel->part.change.sides[side]);
+	}
+	for (int side = 0; diff->whole.classes && side < EUSTALL_SIDES; side++)
+		EUSTALL_TRY(add_classes(diff, side, stores[side]));
+	return NULL;
+}
