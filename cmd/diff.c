@@ -130,12 +130,9 @@ static int compare(char *const *paths, const struct settings *settings)
 	if (gate == EUSTALL_GATE_NONE || gate == EUSTALL_GATE_PASSED)
 		return before_status != STATUS_OK ? before_status : after_status;
 	/* The log of a job that fails should say why. */
-	if (gate != EUSTALL_GATE_REGRESSION)
+	if (gate != EUSTALL_GATE_REGRESSION || !shows_text(settings))
 		say("%s%s", gate == EUSTALL_GATE_INCONCLUSIVE ? "inconclusive: " : "",
 		    eustall_diff_gate_text(diff));
-	else if (!shows_text(settings))
-		say("regression: the report lists what grew by more than %g%%",
-		    settings->diff.fail_above_percent);
 	return gate == EUSTALL_GATE_REGRESSION ? STATUS_REGRESSION : STATUS_FAILED;
 }
 

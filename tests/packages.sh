@@ -19,7 +19,7 @@ test=(
 )
 lint=(
 	clang libclang-rt-dev clang-format clang-tidy shellcheck black flake8 mypy git file
-	slurmctld slurmd slurm-client munge openmpi-bin iproute2 golang-go
+	slurmctld slurmd slurm-client munge openmpi-bin iproute2 golang-go firefox-esr
 )
 # Debian 13 has none of Intel's GPU software, and the tests that need it are skipped there.
 if grep -qx 'VERSION_ID="12"' /etc/os-release 2>/dev/null; then

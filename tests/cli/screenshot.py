@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from browser import Browser
+from browser import Chromium
 from harness import DATA, SOURCE, eustall
 from simulator import Simulator
 
@@ -70,7 +70,7 @@ def main(picture):
     with tempfile.TemporaryDirectory() as directory:
         os.chdir(directory)
         make_report()
-        browser = Browser()
+        browser = Chromium()
         send = browser.driver.execute_cdp_cmd
         screen = dict(width=1320, height=1000, deviceScaleFactor=1, mobile=False)
         send("Emulation.setScrollbarsHidden", dict(hidden=True))

@@ -45,7 +45,10 @@ def test_one_kernel_fails_the_check_even_if_the_run_got_faster_and_top_hides_it(
     after = Run("b.db", {"big": 50 * MILLION, "small": 1_300_000, "smaller": 1_200_000})
     output = text(before, after, "--fail-above", 5, "--top", 1, status=4)
     assert "and 2 more" in output
-    assert re.search(r"Regression\n.*\n.*\n.*\+30.0% .* small\n.*\+20.0% .* smaller\n$", output)
+    assert re.search(
+        r"Regression\n.* small and smaller.\n.*\n.*\+30.0% .* small\n.*\+20.0% .* smaller\n$",
+        output,
+    )
     assert len(diff(before, after, "--top", 2)["kernels"]) == 2
     diff(before, after, "--fail-above", 5, "--kernel", "big")
 

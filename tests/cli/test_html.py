@@ -1,4 +1,4 @@
-"""The HTML report, used in a real browser."""
+"""What the HTML report holds, as a real browser shows it."""
 
 import http.server
 import itertools
@@ -9,74 +9,19 @@ import threading
 from pathlib import Path
 
 import pytest
-from browser import Browser
+from browser import GECKODRIVER
 from database import MS, SECOND, Database
 from faults import Fault
-from harness import REASONS, eustall
+from gpu_code import FIXTURES
+from harness import REASONS, eustall, report
+from harness import SOURCE as ROOT
+from pages import SELECTED, SOURCE, kernel_rows, number, reason_rows, show, two_phases
 from recording import wait_until
 from selenium.webdriver.common.keys import Keys
 from simulator import Simulator
+from wide import wide_trace
 
-SIZE_LIMIT = 10_000_000
-SOURCE = "".join(f"statement {line};\n" for line in range(1, 401))
-SELECTED = ".row[aria-selected=true] .place"
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    browser = Browser()
-    yield browser
-    browser.driver.quit()
-
-
-@pytest.fixture
-def page(chromium):
-    """The browser. Whatever a test does with it, no message and no request may result."""
-    yield chromium
-    assert chromium.console() == []
-    assert chromium.requests() - {"data:,"} <= {Path("report.html").resolve().as_uri()}
-
-
-def show(page, source, *arguments, scheme="light", status=0):
-    path = source.save() if isinstance(source, Database) else source
-    eustall("analyze", path, "-o", "report.html", *arguments, status=status)
-    assert Path("report.html").stat().st_size < SIZE_LIMIT
-    page.open("report.html", scheme)
-
-
-def number(text):
-    return int(text.replace(",", ""))
-
-
-def kernel_rows(page):
-    rows = page.cells("#kernel-table tbody tr, #kernel-table tfoot tr")
-    return {row[0]: number(row[1]) for row in rows}
-
-
-def reason_rows(page):
-    return {row[0]: row[1] for row in page.cells("#reasons tr")}
-
-
-def two_phases(**trace):
-    """gemm runs in the first half of a second, and reduce in the second."""
-    db = Database()
-    stream = db.stream(db.trace(**trace))
-    file = db.file("/src/gemm.cl", SOURCE)
-    gemm = db.kernel("void blas::gemm<float>(int)", short_name="gemm", registers=128)
-    for index in range(300):
-        text = {2: "load.ugm r22", 250: "sync.nop null"}.get(index, f"add r{index}")
-        db.instruction(gemm, 16 * index, text, file, 10 + index, "multiply")
-    db.inlined_call(gemm, 16 * 250, 1, "gemm", file, 5)
-    db.wait(gemm, 16 * 250, 16 * 2)
-    db.samples(stream, gemm, 16 * 250, sbid=6000)
-    db.samples(stream, gemm, 16 * 100, active=1000)
-    reduce = db.kernel("reduce", registers=256)
-    db.instruction(reduce, 0, "sync.bar")
-    db.samples(stream, reduce, 0, sync=2000)
-    for start in range(0, 500 * MS, 10 * MS):
-        db.timeline(stream, start, start + 10 * MS, gemm, sbid=120, active=20)
-        db.timeline(stream, start + 500 * MS, start + 510 * MS, reduce, sync=40)
-    return db
+only_chromium = pytest.mark.skipif(bool(GECKODRIVER), reason="it needs Chromium's own protocol")
 
 
 def test_totals_equal_the_views(page):
@@ -89,7 +34,7 @@ def test_totals_equal_the_views(page):
     totals = views.execute(f"SELECT {', '.join(REASONS)} FROM totals").fetchone()
     assert {name: number(n) for name, n in reason_rows(page).items()} == dict(zip(REASONS, totals))
     assert f"{sum(totals):,} samples" in page.texts("#facts li")
-    by_kernel = """SELECT ifnull(short_kernel, 'Addresses without a kernel'), sum(samples)
+    by_kernel = """SELECT ifnull(short_kernel, 'Unknown code and ambiguous code'), sum(samples)
         FROM kernel_totals GROUP BY kernel_id"""
     assert kernel_rows(page) == dict(views.execute(by_kernel))
     by_stream = [row[0] for row in views.execute("SELECT samples FROM stream_totals ORDER BY id")]
@@ -106,7 +51,7 @@ def test_a_recording_shows_what_the_simulated_driver_delivered(page):
     assert len(page.texts(".lane:has(.drop)")) == 2 and len(page.texts(".lane")) == 3
     page.find("#plot").send_keys(Keys.SHIFT, Keys.END)
     assert " to " in page.text("#scope")
-    assert kernel_rows(page) == {"Addresses without a kernel": sum(delivered)}
+    assert kernel_rows(page) == {"Unknown code": sum(delivered)}
 
 
 def test_a_note_stands_at_the_top_and_a_small_page_leaves_nothing_out(page):
@@ -195,7 +140,7 @@ def test_the_keyboard_alone_does_everything(page):
     def tab_to(label):
         stops = page.run(
             """const all = [...document.querySelectorAll("a, button, input, summary, [tabindex]")]
-                .filter(element => element.offsetParent);
+                .filter(element => element.offsetParent && element.tabIndex >= 0);
             return all.slice(all.indexOf(document.activeElement) + 1)
                 .map(element => element.id || element.textContent)"""
         )
@@ -212,7 +157,7 @@ def test_the_keyboard_alone_does_everything(page):
     page.press(Keys.ENTER)
     for key, index in (Keys.ENTER, 2), (Keys.DOWN, 3), (Keys.UP, 2), (Keys.BACKSPACE, 250):
         page.press(key)
-        assert page.texts(SELECTED) == [hex(16 * index)]
+        wait_until(lambda: page.texts(SELECTED) == [hex(16 * index)])
     for key, index in ("n", 100), ("p", 250), (Keys.END, 299):
         page.press(key)
         assert page.texts(SELECTED) == [hex(16 * index)]
@@ -258,7 +203,7 @@ def test_the_topology_shows_what_is_fused_off(page):
     db.samples(stream, address=16, send=9)
     db.insert("xe_core_samples", stream=stream, xe_core=1, samples=9, overflows=4)
     show(page, db)
-    page.find("#stream-table button", "Holey").click()
+    page.find("#stream-table td", "Holey").click()
     assert [len(page.texts(f"#topology {s}")) for s in (".slice.off", ".core.off")] == [1, 3]
     eus = page.run("return [...document.querySelectorAll('.core:not(.off) .eu')]")
     assert ["off" not in eu.get_attribute("class") for eu in eus] == [1, 0, 1, 1, 1, 1, 0, 0]
@@ -277,6 +222,8 @@ def test_what_an_import_cannot_tell_is_unknown(page):
     assert set(page.cells("#stream-table tbody tr")[0][4:]) == {"unknown"}
     assert not page.texts("#trust .good")
     assert page.texts(SELECTED) == ["0x40"]
+    cells = page.texts("#stream-table td:not(.wide), #inputs td, #reasons .number")
+    assert "" not in cells + page.texts("#kernel-table tbody td:not(.wide)")
     assert not re.search("null|undefined|NaN", page.text("header, main"))
 
 
@@ -303,9 +250,11 @@ def test_names_stay_text(page):
     show(page, db)
     places = "#title #facts #notes #trust #lanes #kernel-table #source #assembly #detail #hardware"
     assert [place for place in places.split() if shown not in page.text(place)] == []
+    assert "</script>" in page.text("#flame-graph")
     assert len(page.texts("script")) == 2 and not page.texts("img")
 
 
+@only_chromium
 def test_the_policy_forbids_requests(page):
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
@@ -376,6 +325,92 @@ def test_100000_instructions_with_long_names_and_sources_fit(page, kernel_count)
     assert page.texts(SELECTED) == ["0x0"]
 
 
+def test_20000_kernels_fit_and_the_least_can_be_found(page):
+    wide_trace("wide.eustall", 20_000, 4)
+    show(page, "wide.eustall")
+    assert "of 20,000 kernels, the least sampled" not in page.text("#omissions")
+    assert len(page.texts("#kernel-table tbody tr")) == 100 and len(page.texts(".frame")) < 2000
+    least = report("wide.eustall")["kernels"][-1]
+    page.find("#search").send_keys(least["label"])
+    assert kernel_rows(page)[least["label"]] == least["samples"]
+
+
+def test_the_code_shows_classes_patterns_and_the_expression_that_is_waited_for(page):
+    folder = FIXTURES / "particles"
+    show(page, ROOT / "samples/particles.eustall", "--source-dir", folder)
+    assert "Code: p[i].vx takes 16 bytes at a stride of 24" in page.text("#findings")
+    assert "200 launches as 4096 groups of 256" in page.text("#code-remarks")
+    assert "p[i].vx" in page.texts("#source .related mark")
+    page.find("#findings button", "pull").click()
+    assert "".join(page.texts("#source mark")).startswith("mass[neighbours[k * n + i]]")
+    assert re.search(r"Loop at particles.cpp:\d+ 0x\w+ to 0x\w+, [\d.]+%", page.text("#assembly"))
+    page.find("#code-remarks button", "global_load").click()
+    assert page.text("#assembly [aria-selected=true] .operation") == "global_load, gather"
+    assert re.search("is a gather .* Try: sort the indices", page.text("#detail"))
+
+
+def test_the_code_is_shown_at_the_users_line_and_not_in_a_header(page):
+    db = Database()
+    stream, kernel = db.stream(db.trace()), db.kernel("k")
+    db.instruction(kernel, 0, "sync.bar", "/opt/intel/include/sycl/spirv.hpp", 1262, "barrier")
+    db.inlined_call(kernel, 0, 1, "k", db.file("/src/gemm.cl", SOURCE), 51)
+    db.samples(stream, kernel, 0, sync=5000)
+    show(page, db)
+    assert page.cells("#source .related")[0][::2] == ["100.0%", "51"]
+    assert "spirv" not in page.text("#source")
+    assert "in barrier at spirv.hpp:1262, inlined in k at gemm.cl:51" in page.text("#detail")
+
+
+def with_launches():
+    """Two stacks launch gemm, three times as often from step as from warm_up."""
+    db = two_phases(launches_known=1)
+    names = dict(symbol="gemm", name="gemm", short_name="gemm")
+    identity = db.value("SELECT identity FROM kernels WHERE id = 0")
+    gemm = db.add("launched_kernels", identity=identity, **names)
+    for function, launches, size, start_ms in ("warm_up", 10, 8, 100), ("step", 30, 16, 300):
+        frames = f"main\tapp.cpp\t7\n{function}\tapp.cpp\t20\n"
+        stack = db.add("call_stacks", frames=frames, site_function=function)
+        shape = dict(size_x=size, size_y=size, size_z=1, count_x=4, count_y=1, count_z=1)
+        launch = db.add("launches", trace=0, kernel=gemm, stack=stack, launches=launches, **shape)
+        times = dict(trace=0, start_ns=start_ms * MS, end_ns=(start_ms + 5) * MS)
+        db.insert("launch_times", launch=launch, launches=launches, **times)
+        db.insert("ranges", pid=1, thread=1, name=f"aten::{function}", **times)
+    return db
+
+
+def test_launches_geometries_and_ranges_stand_beside_the_timeline(page):
+    def launches():
+        return {row[2]: row[1] for row in page.cells("#launch-table tbody tr")}
+
+    show(page, with_launches())
+    assert launches() == {"4 groups of 8x8": "10", "4 groups of 16x16": "30"}
+    assert page.texts(".range") == ["aten::warm_up", "aten::step"]
+    page.drag("#plot", 0.505, 0.305)
+    assert launches() == {"4 groups of 16x16": "30"}
+    assert "30 × gemm, 4 groups of 16x16 · in aten::step" in page.text("#readout")
+
+
+def test_the_flame_graph_runs_from_the_stack_to_the_reason_with_zoom_and_search(page):
+    def width(name):
+        return page.find(".frame", name).size["width"] / page.find(".frame.root").size["width"]
+
+    show(page, with_launches())
+    assert width("main") == pytest.approx(7 / 9, abs=0.01)
+    assert width("step") == pytest.approx(7 / 12, abs=0.01)
+    page.find("#flame-search").send_keys("gemm*")
+    assert "Found in 7,000 samples, 77.8%" in page.text("#flame-scope")
+    assert "reduce" not in page.text(".found")
+    page.find(".frame", "warm_up").click()
+    assert width("warm_up") == 1 and "step" not in page.text(".frame")
+    assert "about 1,750 samples" in page.text("#flame-detail")
+    page.press(Keys.DOWN * 5)
+    assert page.text("#flame-detail").startswith("sbid about 1,500 samples")
+    page.press(Keys.TAB, Keys.ENTER)
+    assert page.texts(f"#source {SELECTED}") == ["260"]
+    page.find("#flame-reset").click()
+    assert "step" in page.text(".frame")
+
+
 def test_1000_traces_show_the_sum_and_the_one_in_trouble(page):
     db = Database()
     kernel = db.kernel("gemm")
@@ -434,9 +469,11 @@ VISIONS = [
 ]
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
+@only_chromium
+@pytest.mark.parametrize("scheme", ["dark", "light"])
 def test_colours_follow_the_system_and_differ_for_colour_blind_readers(page, scheme):
-    show(page, two_phases(), scheme=scheme)
+    page.prefer(scheme)
+    show(page, two_phases())
     names = [*REASONS, "card"]
     colours = linear_colours(page, names)
     assert (colours[-1][1] > 0.5) == (scheme == "light")
@@ -444,6 +481,9 @@ def test_colours_follow_the_system_and_differ_for_colour_blind_readers(page, sch
         seen = {name: to_lab(transform(vision, colour)) for name, colour in zip(names, colours)}
         pairs = itertools.combinations(names, 2)
         assert [(a, b) for a, b in pairs if math.dist(seen[a], seen[b]) < 10] == []
+        marks = linear_colours(page, ["sync", "drop", "throttled"])
+        pairs = itertools.combinations((to_lab(transform(vision, mark)) for mark in marks), 2)
+        assert min(math.dist(a, b) for a, b in pairs) > 25
     page.find("#theme").click()
     assert (linear_colours(page, ["card"])[0][1] > 0.5) == (scheme == "dark")
 

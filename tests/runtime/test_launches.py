@@ -120,3 +120,20 @@ def test_itt_ranges_name_launches_and_exceptions_still_work():
     events = json.loads(eustall("analyze", "t.eustall", "--format", "trace-event").stdout)
     names = {event["name"] for event in events["traceEvents"] if event.get("cat") == "range"}
     assert names == {"demo::product", "warm-up"}
+
+
+def test_diff_follows_the_gemm_that_was_tiled():
+    for name, flags in ("plain", "-g"), ("tiled", "-g -DTILED"):
+        program = sycl(SYCL / "app.cpp", flags)
+        record("bmg", "v2", program, env={"AFTER": FEED}, options=["-g", "--embed-source"])
+        Path("t.eustall").rename(f"{name}.eustall")
+    result = eustall("diff", "plain.eustall", "tiled.eustall", "--format", "json")
+    kernels = json.loads(result.stdout)["kernels"]
+    (gemm,) = (kernel for kernel in kernels if kernel["label"].startswith("demo::gemm"))
+    assert (gemm["before_label"], gemm["label"]) == (
+        "demo::gemm@app.cpp:31",
+        "demo::gemm@app.cpp:44",
+    )
+    assert (gemm["launches"]["before"], gemm["launches"]["after"]) == (3, 3)
+    grown = {change["class"] for change in gemm["classes"] if not change["before"]}
+    assert {"local_load", "local_store"} <= grown

@@ -81,3 +81,19 @@ struct eustall_chars eustall_source_expression(const struct eustall_source *sour
 	return eustall_chars_size(found) > 1 || is_name(*at) ? found
 							     : (struct eustall_chars){ at, at };
 }
+
+struct eustall_error *eustall_sources_quote(struct eustall_sources *sources, int64_t file_id,
+					    int64_t line, int64_t column,
+					    struct eustall_phrase *ret)
+{
+	*ret->text = '\0';
+	if (line <= 0 || column <= 0)
+		return NULL;
+	const struct eustall_source *source;
+	EUSTALL_TRY(eustall_sources_get(sources, file_id, &source));
+	struct eustall_chars text = eustall_source_expression(source, line, column);
+	if (eustall_chars_size(text))
+		*ret = eustall_phrase_name(
+			eustall_phrase("%.*s", (int)eustall_chars_size(text), text.start).text);
+	return NULL;
+}

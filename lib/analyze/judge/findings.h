@@ -2,7 +2,7 @@
 #pragma once
 
 #include "judge/phrase.h"
-#include "store/store.h"
+#include "judge/source.h"
 
 #define EUSTALL_MAX_FINDINGS 5
 /** Findings are about so many of the busiest kernels, which the store must have in detail. */
@@ -47,3 +47,9 @@ struct eustall_findings {
 /** The weightiest first. Code with fewer than EUSTALL_MIN_SAMPLES gets none. */
 struct eustall_error *eustall_findings_collect(struct eustall_store *store,
 					       struct eustall_findings *findings);
+
+/** The explanation as a sentence, about the user's own expression if the source is at hand. May be
+ * empty. */
+struct eustall_error *eustall_finding_explain(struct eustall_sources *sources,
+					      const struct eustall_finding *finding,
+					      struct eustall_phrase *ret);

@@ -83,6 +83,20 @@ static struct eustall_error *share_out(struct sharing *sharing, struct eustall_f
 	return NULL;
 }
 
+static struct eustall_error *visit_reasons(struct sharing *sharing,
+					   const struct eustall_stack_row *stack, bool has_stacks)
+{
+	for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++) {
+		struct eustall_flame flame = { has_stacks ? NO_STACK : "",
+					       eustall_or_empty(stack->text), stack->kernel_id,
+					       reason, stack->sums.counts.of[reason] };
+		if (flame.samples)
+			EUSTALL_TRY(has_stacks ? share_out(sharing, flame)
+					       : sharing->visit(sharing->context, &flame));
+	}
+	return NULL;
+}
+
 struct eustall_error *eustall_visit_flames(struct eustall_store *store, enum eustall_grouping by,
 					   eustall_flame_visitor *visit, void *context)
 {
@@ -95,16 +109,9 @@ struct eustall_error *eustall_visit_flames(struct eustall_store *store, enum eus
 	by = by == EUSTALL_BY_STACK || by == EUSTALL_BY_RANGE ? EUSTALL_BY_KERNEL
 	     : by >= EUSTALL_BY_KERNEL && by <= EUSTALL_BY_IP ? by
 							      : EUSTALL_BY_LINE;
-	EUSTALL_FOR_EACH(stack, eustall_select_stacks(store, by)) {
-		for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++) {
-			struct eustall_flame flame = { has_stacks ? NO_STACK : "",
-						       eustall_or_empty(stack->text),
-						       stack->kernel_id, reason,
-						       stack->sums.counts.of[reason] };
-			if (flame.samples)
-				EUSTALL_TRY(has_stacks ? share_out(&sharing, flame)
-						       : visit(context, &flame));
-		}
-	}
+	EUSTALL_FOR_EACH(stack, eustall_select_stacks(store, by))
+		EUSTALL_TRY(visit_reasons(&sharing, stack, has_stacks));
+	EUSTALL_FOR_EACH(stack, eustall_select_undetailed_stacks(store))
+		EUSTALL_TRY(visit_reasons(&sharing, stack, has_stacks));
 	return eustall_store_check(store);
 }

@@ -18,6 +18,10 @@ struct eustall_flame {
 typedef struct eustall_error *eustall_flame_visitor(void *context,
 						    const struct eustall_flame *flame);
 
-/** The totals of each stack, and of each place and reason, are kept exactly. */
+/**
+ * The totals of each stack, and of each place and reason, are kept exactly. A kernel beyond the
+ * store's detail has no places, and bare addresses beyond it are left out. Equal CPU frames mostly
+ * come as equal pointers, which stay valid until the end.
+ */
 struct eustall_error *eustall_visit_flames(struct eustall_store *store, enum eustall_grouping by,
 					   eustall_flame_visitor *visit, void *context);

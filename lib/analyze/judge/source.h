@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/chars.h"
+#include "judge/phrase.h"
 #include "store/store.h"
 
 struct eustall_source {
@@ -38,3 +39,7 @@ struct eustall_error *eustall_sources_get(struct eustall_sources *sources, int64
 /** The bytes of a line that make the expression at a column, which counts from 1. May be empty. */
 struct eustall_chars eustall_source_expression(const struct eustall_source *source, int64_t line,
 					       int64_t column);
+/** The same, cut to fit a sentence. Empty if the place or its text is unknown. */
+struct eustall_error *eustall_sources_quote(struct eustall_sources *sources, int64_t file_id,
+					    int64_t line, int64_t column,
+					    struct eustall_phrase *ret);

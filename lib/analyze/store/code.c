@@ -215,6 +215,18 @@ const struct eustall_stack_row *eustall_select_stacks(struct eustall_store *stor
 	return eustall_store_select(store, eustall_stack_type(), statements[by], NULL);
 }
 
+const struct eustall_stack_row *eustall_select_undetailed_stacks(struct eustall_store *store)
+{
+	if (eustall_store_run(store, "SELECT count(*) FROM locations", NULL) ==
+	    store->overview.locations)
+		return NULL;
+	return eustall_store_select(
+		store, eustall_stack_type(),
+		"SELECT replace(short_kernel, ';', ':') AS text, kernel_id, $counts FROM kernel_totals WHERE kernel_id NOT "
+		"NULL AND NOT EXISTS (SELECT 1 FROM locations WHERE kernel = kernel_id) ORDER BY samples DESC",
+		NULL);
+}
+
 static void keep_causes(struct eustall_store *store)
 {
 	eustall_store_keep(store, "cause_counts");

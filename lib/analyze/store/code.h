@@ -126,6 +126,8 @@ const struct eustall_time_slice_row *eustall_select_busiest_kernels(struct eusta
 /** @param by From kernel to ip. */
 const struct eustall_stack_row *eustall_select_stacks(struct eustall_store *store,
 						      enum eustall_grouping by);
+/** The samples beyond the detail, under their kernels alone. */
+const struct eustall_stack_row *eustall_select_undetailed_stacks(struct eustall_store *store);
 
 /* Within one kernel. Files and lines are those of the sites. */
 

@@ -1,11 +1,12 @@
 #include "store/page.h"
 
 #include "store/connection.h"
+#include "store/launches.h"
 
 /* Those with trouble come first, so that they are never the ones left out. */
-#define STREAMS_BY_INTEREST                                                                    \
-	"SELECT s.*, host, windows FROM stream_totals AS s JOIN traces AS t ON t.id = s.trace" \
-	" JOIN stream_loss AS l ON l.stream = s.id"                                            \
+#define STREAMS_BY_INTEREST                                                                             \
+	"SELECT s.*, n.name, windows FROM stream_totals AS s JOIN stream_names AS n ON n.stream = s.id" \
+	" JOIN stream_loss AS l ON l.stream = s.id"                                                     \
 	" ORDER BY failure IS NULL, ifnull(windows, 0) = 0, samples DESC, s.id LIMIT :limit"
 
 #define LANES_AND_ALL \
@@ -19,14 +20,16 @@
 	" FROM inlined_calls) JOIN page_kernels AS k ON k.id = kernel"             \
 	" WHERE rank <= :limit GROUP BY " column ")"
 
+#define GEOMETRY "size_x, size_y, size_z, count_x, count_y, count_z, local_memory_bytes"
+
 #define KERNELS_SHARE_ROWS \
 	"(SELECT sum(samples) FROM timeline WHERE kernel IS NULL) > (SELECT unknown + ambiguous FROM attribution)"
 
 /* The views sum the whole profile each time they are read, so they are read once, not per kernel.
  */
 static const char *const set_up[] = {
-	("CREATE TEMP TABLE page_kernels AS SELECT *, row_number() OVER (ORDER BY samples "
-	 "DESC, name, id) AS rank FROM (SELECT ifnull(kernel_id, -1) AS id, kernel AS name, "
+	("CREATE TEMP TABLE page_kernels AS SELECT id, $counts, row_number() OVER (ORDER BY samples "
+	 "DESC, name, id) AS rank FROM (SELECT CAST(ifnull(kernel_id, -1) AS INTEGER) AS id, kernel AS name, "
 	 "$sums FROM kernel_totals GROUP BY kernel_id)"),
 	"CREATE INDEX temp.page_kernels_index ON page_kernels (id)",
 	("CREATE TEMP TABLE page_lanes AS SELECT stream, dense_rank() OVER (ORDER BY "
@@ -46,6 +49,14 @@ static const char *const set_up[] = {
 	 "cause_line_totals) WHERE file_id IS NOT NULL AND line > 0 GROUP BY kernel_id, "
 	 "file_id, line"),
 	"CREATE INDEX temp.page_lines_index ON page_lines (kernel_id, file_id, line)",
+	("CREATE TEMP TABLE page_launches AS SELECT l.id AS launch, k.id AS kernel_id, ifnull(label, "
+	 "n.short_name) AS name, " GEOMETRY
+	 ", launches, dense_rank() OVER (ORDER BY k.rank IS NULL, k.rank, "
+	 "n.id, " GEOMETRY ") AS id FROM (SELECT * FROM launches WHERE launches > 0) AS l JOIN "
+	 "launched_kernels AS n ON n.id = l.kernel LEFT JOIN (SELECT id, identity, label, rank FROM kernels "
+	 "JOIN page_kernels USING (id)) AS k USING (identity)"),
+	"CREATE INDEX IF NOT EXISTS temp.loops_by_kernel ON loop_totals (kernel_id)",
+	"CREATE INDEX temp.page_launches_index ON page_launches (launch)",
 };
 
 void eustall_store_prepare_page(struct eustall_store *store)
@@ -53,6 +64,10 @@ void eustall_store_prepare_page(struct eustall_store *store)
 	if (eustall_store_run(store, "SELECT 1 FROM temp.sqlite_schema WHERE name = 'page_kernels'",
 			      NULL) == 1)
 		return;
+	eustall_store_launch_overview(store);
+	eustall_store_keep(store, "geometries");
+	eustall_store_keep(store, "stream_names");
+	eustall_store_keep(store, "loop_totals");
 	eustall_store_keep(store, "cause_counts");
 	eustall_store_keep(store, "cause_line_totals");
 	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(set_up); i++)
@@ -65,7 +80,7 @@ struct eustall_page_sizes_row eustall_store_page_sizes(struct eustall_store *sto
 	eustall_store_fetch(
 		store, eustall_page_sizes_type(),
 		"SELECT " KERNELS_SHARE_ROWS
-		" AS kernels_share_rows, (SELECT count(*) FROM page_kernels) AS kernels, (SELECT ifnull(max(lane), "
+		" AS kernels_share_rows, (SELECT count(*) FROM page_kernels) AS kernels, (SELECT ifnull(max(id), 0) FROM page_launches) AS launch_kinds, (SELECT ifnull(max(lane), "
 		"0) FROM page_lanes) AS lanes, min(start_ns) AS start_ns, max(end_ns) AS end_ns "
 		"FROM (SELECT start_ns, end_ns FROM traces UNION ALL SELECT min(start_ns), "
 		"max(end_ns) FROM timeline) WHERE start_ns >= 0 AND end_ns BETWEEN start_ns AND 1 "
@@ -81,8 +96,8 @@ const struct eustall_page_total_row *eustall_select_page_totals(struct eustall_s
 		"SELECT *, (SELECT count(*) FROM traces) AS traces, (SELECT count(*) FROM "
 		"recordings) AS recordings, (SELECT count(DISTINCT host) FROM traces) AS hosts, "
 		"(SELECT count(*) FROM streams) AS streams, (SELECT count(*) FROM windows) AS "
-		"windows, (SELECT max(end_ns) - min(start_ns) FROM traces) AS duration_ns FROM "
-		"totals",
+		"windows, (SELECT max(end_ns) - min(start_ns) FROM traces) AS duration_ns, (SELECT unknown "
+		"FROM attribution) AS unknown, (SELECT ambiguous FROM attribution) AS ambiguous FROM totals",
 		NULL);
 }
 
@@ -113,9 +128,8 @@ const struct eustall_page_window_row *eustall_select_page_windows(struct eustall
 {
 	return eustall_store_select(
 		store, eustall_page_window_type(),
-		"SELECT host, device_name, pci_address, gt, cause, w.start_ns, w.end_ns, inferred "
-		"FROM windows AS w JOIN streams AS s ON s.id = stream JOIN traces AS t ON t.id = "
-		"trace ORDER BY w.start_ns, stream LIMIT :limit",
+		"SELECT name, cause, start_ns, end_ns, inferred FROM windows JOIN stream_names USING (stream) "
+		"ORDER BY start_ns, stream LIMIT :limit",
 		EUSTALL_WITH(.limit = limit));
 }
 
@@ -124,7 +138,7 @@ const struct eustall_page_stream_row *eustall_select_page_streams(struct eustall
 {
 	return eustall_store_select(
 		store, eustall_page_stream_type(),
-		"SELECT id, host, device_name, pci_address, driver, gt, rate_cycles, failure, "
+		"SELECT id, name, device_name, driver, rate_cycles, failure, "
 		"windows, engine_resets, full_resets, hangs, slices_enabled_mask, max_eus, "
 		"xe_cores, eus, threads, $counts FROM (" STREAMS_BY_INTEREST ")",
 		EUSTALL_WITH(.limit = limit));
@@ -150,9 +164,11 @@ const struct eustall_page_kernel_row *eustall_select_page_kernels(struct eustall
 {
 	return eustall_store_select(
 		store, eustall_page_kernel_type(),
-		"SELECT id, label AS name, simd_width, registers, spill_bytes, "
-		"local_memory_bytes, threads_per_eu, max_threads_per_eu, $counts FROM page_kernels "
-		"LEFT JOIN kernels USING (id) ORDER BY rank LIMIT :limit",
+		"SELECT id, label AS name, simd_width, registers, spill_bytes, local_memory_bytes, "
+		"threads_per_eu, max_threads_per_eu, iif(launch_samples > 0, ifnull(launches, 0), NULL) AS launches, "
+		"launch_samples, $counts FROM page_kernels LEFT JOIN kernels USING (id) LEFT JOIN (SELECT kernel_id AS id, "
+		"o.samples AS launch_samples, launches FROM observed_samples AS o LEFT JOIN kernel_launches USING "
+		"(kernel_id)) USING (id) ORDER BY rank LIMIT :limit",
 		EUSTALL_WITH(.limit = limit));
 }
 
@@ -193,9 +209,8 @@ const struct eustall_page_lane_row *eustall_select_page_lanes(struct eustall_sto
 {
 	return eustall_store_select(
 		store, eustall_page_lane_type(),
-		"SELECT lane, min(stream) AS stream, host, device_name, pci_address, gt FROM "
-		"page_lanes JOIN streams AS s ON s.id = stream JOIN traces AS t ON t.id = s.trace "
-		"WHERE lane <= :limit GROUP BY lane ORDER BY stream",
+		"SELECT lane, min(stream) AS id, name, device_name FROM page_lanes JOIN stream_names USING "
+		"(stream) JOIN streams AS s ON s.id = stream WHERE lane <= :limit GROUP BY lane ORDER BY 2",
 		EUSTALL_WITH(.limit = lane_count));
 }
 
@@ -263,6 +278,52 @@ eustall_select_page_kernel_counts(struct eustall_store *store, int64_t kernel_co
 		EUSTALL_WITH(.limit = kernel_count, .width_ns = bin_ns));
 }
 
+const struct eustall_page_launch_row *eustall_select_page_launches(struct eustall_store *store)
+{
+	eustall_store_run(
+		store,
+		"CREATE INDEX IF NOT EXISTS temp.geometries_by_kernel ON geometries (kernel_id)",
+		NULL);
+	return eustall_store_select(
+		store, eustall_page_launch_type(),
+		"SELECT p.*, resident_threads, capacity_threads, limited_by FROM (SELECT id, "
+		"kernel_id AS kernel, name, " GEOMETRY
+		", sum(launches) AS launches FROM page_launches GROUP BY id) AS p LEFT "
+		"JOIN geometries AS g ON g.kernel_id = p.kernel AND (g.size_x, g.size_y, g.size_z, g.count_x, "
+		"g.count_y, g.count_z, g.local_memory_bytes) IS (p.size_x, p.size_y, p.size_z, p.count_x, p.count_y, "
+		"p.count_z, p.local_memory_bytes) GROUP BY p.id ORDER BY p.id",
+		NULL);
+}
+
+const struct eustall_page_launch_count_row *
+eustall_select_page_launch_counts(struct eustall_store *store, int64_t last_id, int64_t bin_ns)
+{
+	return eustall_store_select(
+		store, eustall_page_launch_count_type(),
+		"SELECT 0 AS id, start_ns / :width_ns AS bin, sum(launches) AS launches FROM launch_times WHERE "
+		"launches > 0 GROUP BY bin UNION ALL SELECT id, start_ns / :width_ns AS bin, sum(t.launches) FROM "
+		"launch_times AS t JOIN page_launches USING (launch) WHERE t.launches > 0 AND id <= :limit GROUP BY id, bin",
+		EUSTALL_WITH(.limit = last_id, .width_ns = bin_ns));
+}
+
+const struct eustall_page_range_row *eustall_select_page_ranges(struct eustall_store *store)
+{
+	return eustall_store_select(
+		store, eustall_page_range_type(),
+		"SELECT name, start_ns, end_ns FROM ranges ORDER BY 1.0 * end_ns - start_ns DESC, start_ns",
+		NULL);
+}
+
+const struct eustall_page_loop_row *eustall_select_page_loops(struct eustall_store *store,
+							      int64_t kernel)
+{
+	return eustall_store_select(
+		store, eustall_page_loop_type(),
+		"SELECT start_offset, end_offset, depth, file_id AS file, line, samples FROM loop_totals WHERE "
+		"kernel_id = :kernel ORDER BY samples DESC, start_offset",
+		EUSTALL_WITH(.kernel = kernel));
+}
+
 const struct eustall_page_line_row *eustall_select_page_lines(struct eustall_store *store,
 							      int64_t kernel)
 {
@@ -288,9 +349,11 @@ const struct eustall_page_call_row *eustall_select_page_calls(struct eustall_sto
 {
 	return eustall_store_select(
 		store, eustall_page_call_type(),
-		"SELECT offset, depth, function, file, line FROM inlined_calls AS c JOIN page_ips "
-		"AS p USING (offset) WHERE c.kernel = :kernel AND p.kernel_id = :kernel ORDER BY "
-		"samples DESC, offset, depth",
+		"SELECT offset, depth, function, file, line FROM (SELECT offset, depth, function, file, line "
+		"FROM inlined_calls WHERE kernel = :kernel UNION ALL SELECT offset, 0, function, file, line FROM "
+		"instructions AS i WHERE kernel = :kernel AND (site_depth <> 0 OR EXISTS (SELECT 1 FROM inlined_calls "
+		"WHERE kernel = :kernel AND offset = i.offset))) JOIN page_ips AS p USING (offset) WHERE "
+		"p.kernel_id = :kernel ORDER BY samples DESC, offset, depth",
 		EUSTALL_WITH(.kernel = kernel));
 }
 
@@ -299,7 +362,7 @@ eustall_select_page_instructions(struct eustall_store *store, int64_t kernel)
 {
 	return eustall_store_select(
 		store, eustall_page_instruction_type(),
-		"SELECT offset, size_bytes, text, function, file, line, misaligned, (SELECT "
+		"SELECT offset, size_bytes, text, site_function AS function, site_file AS file, site_line AS line, misaligned, (SELECT "
 		"ifnull(sum(stalls), 0) FROM page_blame AS b WHERE b.kernel_id = :kernel AND "
 		"b.cause_offset = o.offset) AS caused, $counts FROM (SELECT :kernel AS kernel, "
 		":kernel AS kernel_id, offset FROM (SELECT offset FROM instructions WHERE kernel = "
@@ -344,10 +407,21 @@ const struct eustall_page_line_row *eustall_select_page_source_lines(struct eust
 {
 	return eustall_store_select(
 		store, eustall_page_line_type(),
-		"SELECT i.file, i.line FROM (SELECT DISTINCT kernel, file, line FROM instructions "
-		"WHERE file IS NOT NULL AND line BETWEEN 1 AND 1 << 32) AS i JOIN page_kernels AS k"
+		"SELECT i.file, i.line FROM (SELECT DISTINCT kernel, site_file AS file, site_line AS line FROM instructions "
+		"WHERE site_file IS NOT NULL AND site_line BETWEEN 1 AND 1 << 32) AS i JOIN page_kernels AS k"
 		" ON k.id = i.kernel LEFT JOIN page_lines AS l ON l.kernel_id = i.kernel AND "
 		"l.file_id = i.file AND l.line = i.line WHERE rank <= :limit ORDER BY "
 		"max(l.samples, l.caused) DESC, rank, 1, 2",
+		EUSTALL_WITH(.limit = kernel_count));
+}
+
+const struct eustall_page_class_row *eustall_select_page_classes(struct eustall_store *store,
+								 int64_t kernel_count)
+{
+	return eustall_store_select(
+		store, eustall_page_class_type(),
+		"SELECT id AS kernel, class, stalls FROM (SELECT kernel_id, class, sum(stalls) AS stalls "
+		"FROM class_stalls GROUP BY 1, 2) CROSS JOIN page_kernels ON id = kernel_id WHERE "
+		"rank <= :limit AND class NOT NULL AND stalls > 0 ORDER BY rank, stalls DESC, class",
 		EUSTALL_WITH(.limit = kernel_count));
 }

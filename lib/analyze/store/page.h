@@ -11,23 +11,23 @@
 
 // clang-format off
 EUSTALL_ROW(page_sizes,
-	(int64_t, kernels) (int64_t, lanes) (int64_t, start_ns) (int64_t, end_ns) (int64_t, slice_ns)
+	(int64_t, kernels) (int64_t, launch_kinds) (int64_t, lanes) (int64_t, start_ns) (int64_t, end_ns) (int64_t, slice_ns)
 	/* Whether the timeline has some kernels in the rows of the bare addresses. */
 	(bool, kernels_share_rows))
 EUSTALL_ROW(page_total,
 	(int64_t, records) (struct eustall_sums, sums) (int64_t, traces) (int64_t, recordings)
-	(int64_t, hosts) (int64_t, streams) (int64_t, windows) (int64_t, duration_ns))
+	(int64_t, hosts) (int64_t, streams) (int64_t, windows) (int64_t, duration_ns)
+	(int64_t, unknown) (int64_t, ambiguous))
 EUSTALL_ROW(page_device, (const char *, name) (int64_t, count))
 EUSTALL_ROW(page_trace,
 	(int64_t, id) (const char *, path) (const char *, tool) (const char *, host)
 	(int64_t, complete) (int64_t, exit_status) (int64_t, started_unix_ms)
 	(int64_t, duration_ns) (const char *, command))
 EUSTALL_ROW(page_window,
-	(const char *, host) (const char *, device_name) (const char *, pci_address) (int64_t, gt)
-	(const char *, cause) (int64_t, start_ns) (int64_t, end_ns) (int64_t, inferred))
+	(const char *, name) (const char *, cause) (int64_t, start_ns) (int64_t, end_ns) (int64_t, inferred))
 EUSTALL_ROW(page_stream,
-	(int64_t, id) (const char *, host) (const char *, device_name) (const char *, pci_address)
-	(const char *, driver) (int64_t, gt) (int64_t, rate_cycles) (const char *, failure)
+	(int64_t, id) (const char *, name) (const char *, device_name)
+	(const char *, driver) (int64_t, rate_cycles) (const char *, failure)
 	(int64_t, windows) (int64_t, engine_resets) (int64_t, full_resets) (int64_t, hangs)
 	(const char *, slices_enabled_mask) (int64_t, max_eus) (int64_t, xe_cores) (int64_t, eus)
 	(int64_t, threads) (struct eustall_sums, sums))
@@ -38,7 +38,8 @@ EUSTALL_ROW(page_xe_core,
 EUSTALL_ROW(page_kernel,
 	(int64_t, id) (const char *, name) (int64_t, simd_width) (int64_t, registers)
 	(int64_t, spill_bytes) (int64_t, local_memory_bytes) (int64_t, threads_per_eu)
-	(int64_t, max_threads_per_eu) (struct eustall_sums, sums))
+	(int64_t, max_threads_per_eu) (int64_t, launches) (int64_t, launch_samples)
+	(struct eustall_sums, sums))
 EUSTALL_ROW(page_name, (int64_t, id) (const char *, name))
 /* A kernel's share of itself and the listed kernels that follow it. */
 EUSTALL_ROW(page_share, (int64_t, id) (double, share))
@@ -47,9 +48,7 @@ EUSTALL_ROW(page_share, (int64_t, id) (double, share))
  * A lane is one stream through all the pieces of its recording, and lane 0 is all streams together.
  * What starts in one bin of time is merged into one row.
  */
-EUSTALL_ROW(page_lane,
-	(int64_t, lane) (int64_t, stream) (const char *, host) (const char *, device_name)
-	(const char *, pci_address) (int64_t, gt))
+EUSTALL_ROW(page_lane, (int64_t, lane) (int64_t, id) (const char *, name) (const char *, device_name))
 EUSTALL_ROW(page_lane_count, (int64_t, lane) (int64_t, bin) (struct eustall_sums, sums))
 EUSTALL_ROW(page_span,
 	(int64_t, lane) (const char *, kind) (int64_t, start_ns) (int64_t, end_ns) (int64_t, count))
@@ -57,12 +56,26 @@ EUSTALL_ROW(page_frequency,
 	(int64_t, lane) (int64_t, start_ns) (int64_t, end_ns) (int64_t, mhz) (const char *, throttle))
 EUSTALL_ROW(page_kernel_count, (int64_t, id) (int64_t, bin) (struct eustall_sums, sums))
 
+/* One kernel's launches in one geometry. The kernel is NULL if it has no samples. */
+EUSTALL_ROW(page_launch,
+	(int64_t, id) (int64_t, kernel) (const char *, name) EUSTALL_GEOMETRY_COLUMNS
+	(int64_t, launches) (int64_t, resident_threads) (int64_t, capacity_threads)
+	(const char *, limited_by))
+EUSTALL_ROW(page_launch_count, (int64_t, id) (int64_t, bin) (int64_t, launches))
+EUSTALL_ROW(page_range, (const char *, name) (int64_t, start_ns) (int64_t, end_ns))
+
+EUSTALL_ROW(page_class, (int64_t, kernel) (const char *, class) (int64_t, stalls))
+EUSTALL_ROW(page_loop,
+	(int64_t, start_offset) (int64_t, end_offset) (int64_t, depth) (int64_t, file) (int64_t, line)
+	(int64_t, samples))
 EUSTALL_ROW(page_line, (int64_t, file) (int64_t, line) (int64_t, caused) (struct eustall_sums, sums))
 EUSTALL_ROW(page_wait,
 	(int64_t, offset) (const char *, reason) (int64_t, cause) (int64_t, stalls)
 	(int64_t, candidates))
+/* Its place, and the calls through which it was inlined, from depth 0. */
 EUSTALL_ROW(page_call,
 	(int64_t, offset) (int64_t, depth) (int64_t, function) (int64_t, file) (int64_t, line))
+/* The function, file and line are those of its site. */
 EUSTALL_ROW(page_instruction,
 	(int64_t, offset) (int64_t, size_bytes) (const char *, text) (int64_t, function)
 	(int64_t, file) (int64_t, line) (int64_t, misaligned) (int64_t, caused)
@@ -107,6 +120,14 @@ eustall_select_page_frequencies(struct eustall_store *store, int64_t lane_count,
 const struct eustall_page_kernel_count_row *
 eustall_select_page_kernel_counts(struct eustall_store *store, int64_t kernel_count,
 				  int64_t bin_ns);
+/** In the order of their ids, which is that of their kernels' samples. */
+const struct eustall_page_launch_row *eustall_select_page_launches(struct eustall_store *store);
+/** Id 0 is all launches together. */
+const struct eustall_page_launch_count_row *
+eustall_select_page_launch_counts(struct eustall_store *store, int64_t last_id, int64_t bin_ns);
+const struct eustall_page_range_row *eustall_select_page_ranges(struct eustall_store *store);
+const struct eustall_page_loop_row *eustall_select_page_loops(struct eustall_store *store,
+							      int64_t kernel);
 const struct eustall_page_line_row *eustall_select_page_lines(struct eustall_store *store,
 							      int64_t kernel);
 const struct eustall_page_wait_row *eustall_select_page_waits(struct eustall_store *store,
@@ -123,3 +144,5 @@ const struct eustall_page_name_row *eustall_select_page_functions(struct eustall
 								  int64_t kernel_count);
 const struct eustall_page_line_row *eustall_select_page_source_lines(struct eustall_store *store,
 								     int64_t kernel_count);
+const struct eustall_page_class_row *eustall_select_page_classes(struct eustall_store *store,
+								 int64_t kernel_count);

@@ -4,7 +4,7 @@ const struct eustall_reason_info eustall_reasons[EUSTALL_REASON_COUNT] = {
 	[EUSTALL_REASON_ACTIVE] = { "active", "executing, not a stall",
 				    "execute fewer instructions" },
 	[EUSTALL_REASON_SBID] = { "sbid", "waiting for a load or long operation",
-				  "coalesce accesses, load earlier, or tile in local memory" },
+				  "find what is waited for, and issue it earlier or less often" },
 	[EUSTALL_REASON_SEND] = { "send", "the path for memory messages was busy",
 				  "use fewer and wider accesses, and fewer atomics" },
 	[EUSTALL_REASON_DIST_ACC] = { "dist_acc", "waiting for an arithmetic result",

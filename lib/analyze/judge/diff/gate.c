@@ -139,6 +139,23 @@ static void explain_inconclusive(struct eustall_diff *diff, const struct hindran
 			diff->options.run_noise_percent);
 }
 
+static void explain_regression(struct eustall_diff *diff)
+{
+	struct eustall_phrase_list names = { 0 };
+	if (diff->whole.gate == EUSTALL_GATE_REGRESSION)
+		eustall_phrase_list_add(&names, "the whole run");
+	for (size_t i = 0; i < diff->kernels.count; i++)
+		if (diff->kernels.items[i].part.gate == EUSTALL_GATE_REGRESSION)
+			eustall_phrase_list_add(
+				&names, "%s",
+				eustall_phrase_name(
+					eustall_diff_latest(diff, diff->kernels.items[i].labels))
+					.text);
+	diff->gate_text = eustall_phrase(
+		"The samples grew by more than both %g%% and the noise in %s.",
+		diff->options.fail_above_percent, eustall_phrase_list_join(&names).text);
+}
+
 static void check_part(struct eustall_diff *diff, struct eustall_diff_part *part, double per_launch,
 		       struct eustall_margin margin, struct hindrances *hindrances)
 {
@@ -182,8 +199,7 @@ void eustall_diff_decide_gate(struct eustall_diff *diff, struct eustall_margin m
 	if (diff->gate == EUSTALL_GATE_INCONCLUSIVE)
 		explain_inconclusive(diff, &hindrances);
 	else if (diff->gate == EUSTALL_GATE_REGRESSION)
-		diff->gate_text =
-			eustall_phrase("These grew by more than both %g%% and the noise.", limit);
+		explain_regression(diff);
 	else
 		diff->gate_text = eustall_phrase(
 			"The run and its main kernels grew by at most %g%%, give or take the %.1f%% by which long and equal runs can differ.",

@@ -76,3 +76,12 @@ const char *eustall_gate_title(enum eustall_gate gate)
 	return (const char *[]){ NULL, "Passed", "Regression", "Inconclusive",
 				 "Not checked" }[gate];
 }
+
+const char *eustall_diff_former_label(const struct eustall_diff *diff,
+				      const struct eustall_diff_kernel *kernel)
+{
+	bool is_renamed = kernel->rule != EUSTALL_PAIRED_NOT &&
+			  kernel->rule != EUSTALL_PAIRED_BY_NAME &&
+			  kernel->labels[EUSTALL_BEFORE] != kernel->labels[EUSTALL_AFTER];
+	return is_renamed ? eustall_diff_string(diff, kernel->labels[EUSTALL_BEFORE]) : NULL;
+}

@@ -16,3 +16,6 @@ bool eustall_diff_shows_time(const struct eustall_diff *diff);
 struct eustall_phrase eustall_phrase_diff_answer(const struct eustall_diff *diff);
 /** "Passed", "Regression" and so on, or NULL without a limit. */
 const char *eustall_gate_title(enum eustall_gate gate);
+/** What the run before calls a kernel that was renamed, or else NULL. */
+const char *eustall_diff_former_label(const struct eustall_diff *diff,
+				      const struct eustall_diff_kernel *kernel);

@@ -49,16 +49,6 @@ struct eustall_error *eustall_diff_line_map(struct eustall_diff_inputs *inputs, 
 	return map->later_lines.count ? NULL : follow_file(inputs, file_id, map);
 }
 
-static struct eustall_error *add_source(struct eustall_diff *diff,
-					struct eustall_diff_inputs *inputs, enum eustall_side side,
-					int64_t file_id, uint32_t line, uint32_t *ret)
-{
-	const struct eustall_source *source;
-	EUSTALL_TRY(eustall_sources_get(inputs->sources[side], file_id, &source));
-	return eustall_diff_keep(
-		diff, line <= source->lines.count ? source->lines.items[line - 1] : NULL, ret);
-}
-
 static struct eustall_error *load_listing(struct eustall_diff *diff,
 					  struct eustall_diff_inputs *inputs,
 					  enum eustall_side side, int64_t kernel, bool with_text,
@@ -87,10 +77,15 @@ static struct eustall_error *load_listing(struct eustall_diff *diff,
 					inputs, mapped_file = row->file_id, &map));
 			label.lines[EUSTALL_AFTER] = eustall_line_map_follow(map, line);
 		}
+		const struct eustall_source *source = NULL;
+		if (line)
+			EUSTALL_TRY(
+				eustall_sources_get(inputs->sources[side], row->file_id, &source));
 		/* Without a map, a file on the disk is taken for the later text. */
-		if (line && (side == EUSTALL_AFTER || map->later_lines.count))
-			EUSTALL_TRY(add_source(diff, inputs, side, row->file_id, line,
-					       &label.texts[side]));
+		if (source && line <= source->lines.count &&
+		    (!map || map->later_lines.count || !source->found_path))
+			EUSTALL_TRY(eustall_diff_keep(diff, source->lines.items[line - 1],
+						      &label.texts[side]));
 		EUSTALL_TRY(EUSTALL_APPEND(&listing->labels, label));
 		listing->has_lines |= line > 0;
 	}

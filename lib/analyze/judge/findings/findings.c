@@ -31,3 +31,18 @@ struct eustall_error *eustall_findings_collect(struct eustall_store *store,
 			EUSTALL_TRY(examine(store, findings, kernel));
 	return eustall_store_check(store);
 }
+
+struct eustall_error *eustall_finding_explain(struct eustall_sources *sources,
+					      const struct eustall_finding *finding,
+					      struct eustall_phrase *ret)
+{
+	struct eustall_phrase expression = { "" };
+	if (*finding->explanation.text)
+		EUSTALL_TRY(eustall_sources_quote(sources, finding->file_id, finding->line,
+						  finding->column, &expression));
+	*ret = eustall_phrase("%s %s", *expression.text ? expression.text : finding->subject.text,
+			      finding->explanation.text);
+	if (!*finding->explanation.text)
+		*ret->text = '\0';
+	return NULL;
+}

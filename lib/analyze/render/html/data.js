@@ -1,20 +1,17 @@
-/* The data that the C files beside this one write into the page. Null means unknown. */
+/* The data that the C files beside this one write into the report. Null means unknown. */
 
-/**
- * @template Row
- * @typedef {{columns: string[], rows: unknown[][], complete: boolean, row?: Row}} Table
- */
 /**
  * @typedef {"active"|"sbid"|"send"|"dist_acc"|"pipestall"|"sync"|"control"|"inst_fetch"|"ps_dep"|
  *   "other"} Reason
  * @typedef {{[key in Reason|"samples"]?: number|null}} Counts
  * @typedef {{id: number, name: string}} Named
- * @typedef {{host: ?string, device_name: ?string, pci_address: ?string, gt: ?number}} Device
+ * @typedef {{id: number, name: string, device_name: ?string}} Device
  * @typedef {Counts & {records: ?number, traces: number, recordings: number, hosts: number,
- *   streams: number, windows: number, duration_ns: ?number}} Totals
+ *   streams: number, windows: number, duration_ns: ?number, unknown: number,
+ *   ambiguous: number}} Totals
  * @typedef {{id: number, path: string, tool: string, host: ?string, complete: ?number,
  *   exit_status: ?number, started_unix_ms: ?number, duration_ns: ?number, command: ?string}} Trace
- * @typedef {Counts & Device & {id: number, driver: ?string, rate_cycles: ?number, failure: ?string,
+ * @typedef {Counts & Device & {driver: ?string, rate_cycles: ?number, failure: ?string,
  *   windows: ?number, engine_resets: ?number, full_resets: ?number,
  *   hangs: ?number,
  *   slices_enabled_mask: ?string, max_eus: ?number, xe_cores: ?number, eus: ?number,
@@ -24,8 +21,9 @@
  *   overflows: ?number}} XeCore
  * @typedef {Counts & {id: number, name: ?string, simd_width?: ?number, registers?: ?number,
  *   spill_bytes?: ?number, local_memory_bytes?: ?number, threads_per_eu?: ?number,
- *   max_threads_per_eu?: ?number}} Kernel
- * @typedef {{kernel: number, offset: number, file: number, line: number}} Place -1 where unknown
+ *   max_threads_per_eu?: ?number, launches?: ?number, launch_samples?: ?number}} Kernel
+ * @typedef {{kernel: number, offset: number, file: number, line: number, ip: ?string,
+ *   statement: string, explanation: string, evidence: string, cure: ?string}} Finding -1 is unknown.
  * @typedef {{file: ?number, line: ?number}} Position
  * @typedef {Counts & Position & {offset: number, size_bytes: ?number, text: ?string,
  *   function: ?number, misaligned: ?number, caused: number}} Instruction
@@ -33,8 +31,19 @@
  * @typedef {{offset: number, reason: Reason, cause: number, stalls: number,
  *   candidates: number}} Wait
  * @typedef {Position & {offset: number, depth: number, function: ?number}} Call
- * @typedef {{kernel: number, lines: Table<Line>, waits: Table<Wait>, calls: Table<Call>,
+ * @typedef {Position & {start_offset: number, end_offset: number, depth: number,
+ *   samples: number}} Loop
+ * @typedef {{offset: number, class: string, stalls: number, operation: string, expression: string,
+ *   start: ?number, access: string, cure: ?string}} Cause
+ * @typedef {{kernel: number, sites: string[], siteCount: number, loops: Table<Loop>,
+ *   lines: Table<Line>, waits: Table<Wait>, causes: Table<Cause>, calls: Table<Call>,
  *   instructions: Table<Instruction>}} CodeListing
+ * @typedef {{id: number, kernel: ?number, name: string, geometry: string,
+ *   local_memory_bytes: ?number, launches: number, resident_threads: ?number,
+ *   capacity_threads: ?number, limited_by: ?string}} Launch
+ * @typedef {{name: string, start_ns: number, end_ns: number}} NamedRange
+ * @typedef {{parent: ?number, name: string, kind: "root"|"cpu"|"kernel"|"code"|"reason",
+ *   kernel: ?number, samples: number, estimated: boolean}} FrameRow
  * @typedef {Counts & {ip: ?string, ambiguous: number, origin: ?string}} Address
  * @typedef {{kernel: number, count: number, addresses: Table<Address>}} AddressListing
  * @typedef {{lane: number, kind: string, start_ns: number, end_ns: ?number, count: number}} Span
@@ -54,6 +63,8 @@
  * @property {Table<Span>} windows
  * @property {Table<Span>} events
  * @property {Table<Frequency>} frequency
+ * @property {Table<{id: number, bin: number, launches: number}>} launches Id 0 is all of them.
+ * @property {Table<NamedRange>} ranges
  * @property {Table<Counts & {id: number, bin: number}>} kernels
  */
 /**
@@ -67,16 +78,21 @@
  * @property {Table<{text: string}>} notices
  * @property {Table<{path: string, error: string}>} unreadable
  * @property {Table<Trace>} traces
- * @property {Table<Device & {cause: string, start_ns: ?number, end_ns: ?number,
+ * @property {Table<{name: string, cause: string, start_ns: ?number, end_ns: ?number,
  *   inferred: number}>} windows
  * @property {Table<Stream>} streams
  * @property {Table<XeCore>} xeCores
- * @property {(Place & {statement: string, evidence: string, cure: string})[]} findings
+ * @property {Finding[]} findings
  * @property {{severity: "good"|"note"|"warning", text: string}[]} trust
  * @property {number} kernelCount
  * @property {Table<Kernel>} kernels
  * @property {Table<Named>} fullNames
+ * @property {number} launchCount
+ * @property {number} launchKinds
+ * @property {Table<Launch>} launches
  * @property {?Timeline} timeline
+ * @property {Table<FrameRow>} flames
+ * @property {Table<{kernel: number, class: string, stalls: number}>} classes
  * @property {(CodeListing|AddressListing)[]} listings
  * @property {Table<Named>} files
  * @property {Table<Named>} functions
@@ -88,49 +104,6 @@
 
 /** @type {Data} */
 const data = JSON.parse(byId("data").textContent ?? "");
-
-/**
- * @template Row
- * @param {Table<Row>} table
- * @returns {Row[]}
- */
-function rowsOf(table) {
-  return table.rows.map((values) => {
-    /** @type {Record<string, unknown>} */
-    const row = {};
-    table.columns.forEach((column, index) => (row[column] = values[index]));
-    return /** @type {Row} */ (row);
-  });
-}
-
-/**
- * @template Item, Key
- * @param {Iterable<Item>} items
- * @param {(item: Item) => Key} keyOf
- */
-function groupBy(items, keyOf) {
-  /** @type {Map<Key, Item[]>} */
-  const groups = new Map();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
-  return groups;
-}
-
-/**
- * The groups of a table that is sorted by their key, without one that its end may have cut.
- * @template Row, Key
- * @param {Table<Row>} table
- * @param {(row: Row) => Key} keyOf
- */
-function wholeGroups(table, keyOf) {
-  const rows = rowsOf(table);
-  const groups = groupBy(rows, keyOf);
-  if (!table.complete && rows.length) groups.delete(keyOf(rows[rows.length - 1]));
-  return groups;
-}
 
 /** @param {Table<Named>} table */
 function namesOf(table) {
@@ -167,15 +140,6 @@ function sumCounts(items, start = {}, sign = 1) {
 }
 
 /**
- * @template Item
- * @param {Item[]} items
- * @param {(item: Item) => number} valueOf
- */
-function largest(items, valueOf) {
-  return items.reduce((most, item) => Math.max(most, valueOf(item)), 0);
-}
-
-/**
  * The stalls that occur, most frequent first.
  * @param {Counts} counts
  */
@@ -185,18 +149,52 @@ function rankedStalls(counts) {
   );
 }
 
+/**
+ * The reasons that occur, in words, so that nothing rests on colour alone.
+ * @param {Counts} counts
+ */
+function describeCounts(counts) {
+  return [...rankedStalls(counts), .../** @type {Reason[]} */ (counts.active ? ["active"] : [])]
+    .map((reason) => `${reason} ${formatShare(counts[reason], samplesOf(counts))}`)
+    .join(", ");
+}
+
+/**
+ * A bar stacked by reason.
+ * @param {Counts} counts
+ * @param {number} fullScale The count that fills the parent's width.
+ */
+function heatBar(counts, fullScale) {
+  const bar = el("span.heat");
+  for (const reason of [...STALLS, /** @type {const} */ ("active")]) {
+    const count = counts[reason];
+    if (!count) continue;
+    const part = bar.appendChild(el("span"));
+    part.style.width = `${(100 * count) / fullScale}%`;
+    part.style.background = `var(--${reason})`;
+  }
+  return titled(bar, describeCounts(counts));
+}
+
 /** @param {Kernel} kernel */
 function kernelName(kernel) {
-  return kernel.name ?? "Addresses without a kernel";
+  if (kernel.name !== null) return kernel.name;
+  if (!totals.ambiguous) return "Unknown code";
+  return totals.unknown ? "Unknown code and ambiguous code" : "Ambiguous code";
 }
 
-/** @param {Device} device */
-function deviceName(device) {
-  const host = totals.hosts > 1 && device.host;
-  return [host, device.device_name ?? "Unknown GPU"].filter(Boolean).join(" ");
+const kernelKeys = uniqueNames(kernels, kernelName);
+const kernelsById = new Map(kernels.map((kernel) => [kernel.id, kernel]));
+const kernelsByKey = new Map([...kernelKeys].map(([kernel, key]) => [key, kernel]));
+
+/**
+ * Empty for a kernel that the page does not hold.
+ * @param {?number} id
+ */
+function kernelKey(id) {
+  const kernel = kernelsById.get(id ?? NaN);
+  return (kernel && kernelKeys.get(kernel)) ?? "";
 }
 
-/** @param {Device} device */
-function deviceAddress(device) {
-  return [device.pci_address, device.gt !== null && `GT ${device.gt}`].filter(Boolean).join(" ");
-}
+/** What all the samples on the page are, as in "in the whole run". */
+const WHOLE = data.filters.rows.length ? "filtered run" : "whole run";

@@ -57,29 +57,79 @@ function linkButton(action, ...children) {
   return button;
 }
 
+function unknown() {
+  return el("span.muted", "unknown");
+}
+
 /**
  * @param {string} summary
  * @param {string[]} headings
- * @param {Child[][]} rows
+ * @param {Child[][]} rows Null is unknown.
  */
 function foldedTable(summary, headings, rows) {
+  const row = (/** @type {Child[]} */ cells) =>
+    el("tr", ...cells.map((cell) => el("td", cell ?? unknown())));
   const table = el(
     "table",
     el("thead", el("tr", ...headings.map((heading) => el("th", heading)))),
-    el("tbody", ...rows.map((cells) => el("tr", ...cells.map((cell) => el("td", cell))))),
+    el("tbody", ...rows.map(row)),
   );
   return rows.length > 0 && el("details", el("summary", summary), el("div.scroller", table));
 }
 
 /**
- * Mark one row of a table as the one that is shown.
- * @param {HTMLElement} table
- * @param {number} id
+ * Make the buttons in an element one Tab stop. The arrow keys move among them.
+ * @param {HTMLElement} group
+ * @param {?Element} [stop] By default the first.
  */
-function markCurrent(table, id) {
-  for (const row of table.querySelectorAll("tr")) {
-    if (row.dataset.id) row.setAttribute("aria-current", String(row.dataset.id === String(id)));
+function shareTabStop(group, stop) {
+  const buttons = [...group.querySelectorAll("button")];
+  for (const button of buttons) button.tabIndex = button === (stop ?? buttons[0]) ? 0 : -1;
+  group.onkeydown = (event) => {
+    const from = buttons.findIndex((button) => button === event.target);
+    const step = stepOf(event);
+    if (!step || from < 0) return;
+    event.preventDefault();
+    const next = buttons[Math.min(buttons.length - 1, Math.max(0, from + step))];
+    shareTabStop(group, next);
+    next.focus();
+  };
+}
+
+/** @param {KeyboardEvent} event */
+function isPlain(event) {
+  return !event.altKey && !event.ctrlKey && !event.metaKey;
+}
+
+/**
+ * How far a key moves in a list, or 0.
+ * @param {KeyboardEvent} event
+ */
+function stepOf(event) {
+  /** @type {Record<string, number|undefined>} */
+  const steps = {
+    ArrowUp: -1,
+    ArrowLeft: -1,
+    ArrowDown: 1,
+    ArrowRight: 1,
+    PageUp: -20,
+    PageDown: 20,
+    Home: -1e9,
+    End: 1e9,
+  };
+  return (isPlain(event) && steps[event.key]) || 0;
+}
+
+/**
+ * Mark one row of a table's body as the one that is shown.
+ * @param {HTMLElement} body
+ * @param {string} key
+ */
+function markCurrent(body, key) {
+  for (const row of body.querySelectorAll("tr")) {
+    row.setAttribute("aria-current", String(row.dataset.key === key));
   }
+  shareTabStop(body, body.querySelector("[aria-current=true] button"));
 }
 
 const countFormat = new Intl.NumberFormat("en-US");
@@ -94,7 +144,7 @@ function formatCount(count) {
  * @param {string} noun
  */
 function plural(count, noun) {
-  const ending = noun.endsWith("s") ? "es" : "s";
+  const ending = /(s|ch)$/.test(noun) ? "es" : "s";
   return `${formatCount(count)} ${noun}${count === 1 ? "" : ending}`;
 }
 
@@ -117,36 +167,14 @@ function formatOffset(offset) {
   return `0x${offset.toString(16)}`;
 }
 
-/** @param {Reason} reason */
+/** @param {string} reason */
 function reasonLabel(reason) {
   const swatch = el("span.swatch");
   swatch.style.background = `var(--${reason})`;
   return el("span.tight", swatch, reason);
 }
 
-/**
- * The reasons that occur, in words, so that nothing rests on colour alone.
- * @param {Counts} counts
- */
-function describeCounts(counts) {
-  return [...rankedStalls(counts), .../** @type {Reason[]} */ (counts.active ? ["active"] : [])]
-    .map((reason) => `${reason} ${formatShare(counts[reason], samplesOf(counts))}`)
-    .join(", ");
-}
-
-/**
- * A bar stacked by reason.
- * @param {Counts} counts
- * @param {number} fullScale The count that fills the parent's width.
- */
-function heatBar(counts, fullScale) {
-  const bar = el("span.heat");
-  for (const reason of [...STALLS, /** @type {const} */ ("active")]) {
-    const count = counts[reason];
-    if (!count) continue;
-    const part = bar.appendChild(el("span"));
-    part.style.width = `${(100 * count) / fullScale}%`;
-    part.style.background = `var(--${reason})`;
-  }
-  return titled(bar, describeCounts(counts));
+/** @param {number} samples */
+function roundedPerLaunch(samples) {
+  return samples < 100 ? Number(samples.toPrecision(3)) : Math.round(samples);
 }

@@ -32,7 +32,6 @@ function coreBox(core, stream) {
  * @param {XeCore[]|undefined} cores
  */
 function showTopology(stream, cores) {
-  markCurrent(byId("stream-table"), stream.id);
   if (!cores) {
     const why = stream.slices_enabled_mask === null ? "is unknown" : "is left out of this page";
     fill(byId("topology"), el("p.muted", `The topology of this stream ${why}.`));
@@ -52,12 +51,13 @@ function showTopology(stream, cores) {
     `hollow ones are fused off.${counted ? " Beneath: share of samples and (!) overflows." : ""}`;
   fill(
     byId("topology"),
-    el("p", el("b", `${deviceName(stream)} ${deviceAddress(stream)} `), el("span.muted", caption)),
+    el("p", el("b", `${stream.name} `), el("span.muted", caption)),
     el("div.slices", ...slices),
   );
 }
 
-function showStreams() {
+/** @param {View} view */
+function showStreams(view) {
   const streams = rowsOf(data.streams).sort((a, b) => a.id - b.id);
   const cores = wholeGroups(data.xeCores, (core) => core.stream);
   const most = largest(streams, samplesOf);
@@ -72,24 +72,36 @@ function showStreams() {
     ["EUs", (stream) => stream.eus],
     ["Thread limit", (stream) => stream.threads],
   ];
-  const rows = streams.map((stream) => {
-    const name = el("button.link.cut", `${deviceName(stream)} ${deviceAddress(stream)}`);
+  const names = uniqueNames(streams, (stream) => stream.name);
+  const rows = [...names].map(([stream, name]) => {
     const row = el(
       "tr.choice",
-      el("td", name, stream.failure && el("div.warning", stream.failure)),
-      el("td", stream.driver),
+      el(
+        "td.name",
+        el("button.link", name),
+        el("div.muted", stream.device_name ?? "unknown GPU"),
+        stream.failure && el("div.warning", stream.failure),
+      ),
+      el("td", stream.driver ?? unknown()),
       el("td.number", formatCount(samplesOf(stream))),
       el("td.wide", heatBar(stream, most)),
       ...numbers.map(([, value]) => el("td.number", formatCount(value(stream)))),
     );
-    row.dataset.id = String(stream.id);
-    row.addEventListener("click", () => showTopology(stream, cores.get(stream.id)));
+    row.dataset.key = name;
+    row.addEventListener("click", () => view.set({ stream: name, at: "hardware" }));
     return row;
   });
   const headings = [el("th", "Stream"), el("th", "Driver"), el("th.number", "Samples")];
   headings.push(el("th", "By reason"), ...numbers.map(([heading]) => el("th.number", heading)));
-  fill(byId("stream-table"), el("thead", el("tr", ...headings)), el("tbody", ...rows));
-  if (streams.length) showTopology(streams[0], cores.get(streams[0].id));
+  const body = el("tbody", ...rows);
+  fill(byId("stream-table"), el("thead", el("tr", ...headings)), body);
+  view.watch(["stream"], () => {
+    const stream =
+      streams.find((stream) => names.get(stream) === view.get("stream")) ?? streams.at(0);
+    if (!stream) return;
+    markCurrent(body, names.get(stream) ?? "");
+    showTopology(stream, cores.get(stream.id));
+  });
 }
 
 function showInputs() {
@@ -99,7 +111,7 @@ function showInputs() {
     trace.host,
     formatTime(trace.duration_ns),
     trace.command,
-    trace.exit_status !== null && String(trace.exit_status),
+    trace.exit_status?.toString(),
   ]);
   const headings = ["File", "Tool", "Host", "Duration", "Command", "Exit status"];
   fill(byId("inputs"), foldedTable(plural(totals.traces, "input file"), headings, rows));

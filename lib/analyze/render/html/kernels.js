@@ -1,25 +1,28 @@
 /* The table of kernels: sorted, searched, and narrowed to a time range. */
 
 const KERNELS_PER_PAGE = 100;
+const nameOrder = new Intl.Collator("en", { numeric: true });
 
 /**
  * @typedef {object} Column
  * @property {string} heading
  * @property {(kernel: Kernel) => string|number|null|undefined} value What it is sorted by.
  * @property {(kernel: Kernel) => Child} [cell] By default the value, as a count.
+ * @property {boolean} [isUntimed] A time range hides it, since it cannot follow one.
  * @property {string} [style] The class of its cells; by default "number".
  */
 
 class KernelTable {
-  /** @param {(id: number) => void} onChoose */
-  constructor(onChoose) {
+  /**
+   * @param {View} view
+   * @param {(key: string) => void} onChoose
+   */
+  constructor(view, onChoose) {
+    this.view = view;
     this.onChoose = onChoose;
-    this.table = byId("kernel-table");
-    this.search = /** @type {HTMLInputElement} */ (byId("search"));
     this.bins = data.timeline ? wholeGroups(data.timeline.kernels, (row) => row.id) : new Map();
     /** @type {?BinRange} */
     this.range = null;
-    this.current = NaN;
     this.limit = KERNELS_PER_PAGE;
     this.mostSamples = 0;
     this.columns = this.makeColumns();
@@ -28,18 +31,26 @@ class KernelTable {
     this.headings = this.columns.map((column) => {
       const button = el("button", column.heading);
       button.addEventListener("click", () => this.sortBy(column));
-      return el(`th.${column.style ?? "number"}`, button);
+      return this.cell("th", column, button);
     });
+    const head = el("thead", el("tr", ...this.headings));
     this.body = el("tbody");
     this.foot = el("tfoot");
-    fill(this.table, el("thead", el("tr", ...this.headings)), this.body, this.foot);
+    fill(byId("kernel-table"), head, this.body, this.foot);
+    shareTabStop(head);
 
-    this.search.addEventListener("input", () => this.render());
     byId("more-kernels").addEventListener("click", () => {
       this.limit += 5 * KERNELS_PER_PAGE;
       this.render();
     });
-    this.render();
+    bindSearch(view, "search", "search", "kernels");
+    view.watch(["search", "sort", "order"], () => {
+      this.sortColumn =
+        this.columns.find((column) => column.heading === view.get("sort")) ?? this.columns[1];
+      this.descending = view.get("order") !== "up";
+      this.render();
+    });
+    view.watch(["kernel"], () => this.markCurrent());
   }
 
   /** @returns {Column[]} */
@@ -48,6 +59,13 @@ class KernelTable {
     const stalled = (kernel) => samplesOf(kernel) - (kernel.active ?? 0);
     /** @type {Column[]} */
     const properties = [
+      { heading: "Launches", value: (kernel) => kernel.launches, isUntimed: true },
+      {
+        heading: "Samples each",
+        value: (kernel) =>
+          kernel.launches ? roundedPerLaunch((kernel.launch_samples ?? 0) / kernel.launches) : null,
+        isUntimed: true,
+      },
       { heading: "SIMD", value: (kernel) => kernel.simd_width },
       { heading: "Registers", value: (kernel) => kernel.registers },
       { heading: "Spill bytes", value: (kernel) => kernel.spill_bytes },
@@ -79,7 +97,8 @@ class KernelTable {
       {
         heading: "Stalled",
         value: (kernel) => stalled(kernel) / samplesOf(kernel),
-        cell: (kernel) => kernel.active !== null && formatShare(stalled(kernel), samplesOf(kernel)),
+        cell: (kernel) =>
+          kernel.active === null ? unknown() : formatShare(stalled(kernel), samplesOf(kernel)),
       },
       {
         heading: "Main stall",
@@ -87,7 +106,7 @@ class KernelTable {
         value: (kernel) => rankedStalls(kernel)[0],
         cell: (kernel) => {
           const [stall] = rankedStalls(kernel);
-          if (!stall) return null;
+          if (!stall) return el("span.muted", "none");
           return el(
             "span",
             reasonLabel(stall),
@@ -102,9 +121,8 @@ class KernelTable {
   /** @param {Column} column */
   sortBy(column) {
     const isText = column.style === "name" || column.style === "tight";
-    this.descending = column === this.sortColumn ? !this.descending : !isText;
-    this.sortColumn = column;
-    this.render();
+    const descending = column === this.sortColumn ? !this.descending : !isText;
+    this.view.set({ sort: column.heading, order: descending ? "" : "up", at: "kernels" });
   }
 
   /** @param {?BinRange} range */
@@ -113,10 +131,17 @@ class KernelTable {
     this.render();
   }
 
-  /** @param {number} id */
-  setCurrent(id) {
-    this.current = id;
-    markCurrent(this.table, id);
+  markCurrent() {
+    markCurrent(this.body, this.view.get("kernel") || kernelKey(kernels.at(0)?.id ?? null));
+  }
+
+  /**
+   * @param {"th"|"td"} tag
+   * @param {Column} column
+   * @param {Child} content
+   */
+  cell(tag, column, content) {
+    return el(`${tag}.${column.style ?? "number"}${column.isUntimed ? ".untimed" : ""}`, content);
   }
 
   /**
@@ -144,33 +169,34 @@ class KernelTable {
   compare(a, b) {
     const [x, y] = [this.sortColumn.value(a) ?? null, this.sortColumn.value(b) ?? null];
     if (x === null || y === null) return Number(x === null) - Number(y === null);
-    const order = typeof x === "string" ? x.localeCompare(String(y)) : x - Number(y);
+    const order = typeof x === "string" ? nameOrder.compare(x, String(y)) : x - Number(y);
     return this.descending ? -order : order;
   }
 
   /** @param {Kernel} kernel */
   row(kernel) {
-    const cells = this.columns.map(({ value, cell, style }) => {
-      const count = value(kernel);
-      const content = cell ? cell(kernel) : typeof count === "number" && formatCount(count);
-      return el(`td.${style ?? "number"}`, content);
+    const cells = this.columns.map((column) => {
+      const count = column.value(kernel);
+      const content =
+        column.cell?.(kernel) ?? (typeof count === "number" ? formatCount(count) : unknown());
+      return this.cell("td", column, content);
     });
     const row = el("tr.choice", ...cells);
-    row.dataset.id = String(kernel.id);
-    row.addEventListener("click", () => this.onChoose(kernel.id));
+    row.dataset.key = kernelKey(kernel.id);
+    row.addEventListener("click", () => this.onChoose(kernelKey(kernel.id)));
     return row;
   }
 
   render() {
-    const words = this.search.value.toLowerCase().split(/\s+/);
-    const matches = this.inRange().filter((kernel) => {
-      const name = `${kernelName(kernel)} ${fullNames.get(kernel.id) ?? ""}`.toLowerCase();
-      return words.every((word) => name.includes(word));
-    });
+    const fits = nameMatcher(this.view.get("search"));
+    const matches = this.inRange().filter((kernel) =>
+      fits(`${kernelName(kernel)} ${fullNames.get(kernel.id) ?? ""}`),
+    );
     const shown = matches.sort((a, b) => this.compare(a, b)).slice(0, this.limit);
     this.mostSamples = largest(matches, samplesOf);
     fill(this.body, ...shown.map((kernel) => this.row(kernel)));
-    this.setCurrent(this.current);
+    this.markCurrent();
+    byId("kernel-table").classList.toggle("in-range", this.range !== null);
     this.headings.forEach((heading, index) => {
       const order = this.descending ? "descending" : "ascending";
       heading.setAttribute("aria-sort", this.columns[index] === this.sortColumn ? order : "none");
@@ -184,12 +210,12 @@ class KernelTable {
       el("td", shown.length ? "All others" : "No kernel matches. All others"),
       el("td.number", formatCount(rest)),
       el("td.number", formatShare(rest, samplesOf(whole))),
-      ...this.columns.slice(3).map(() => el("td")),
+      ...this.columns.slice(3).map((column) => this.cell("td", column, null)),
     );
     fill(this.foot, rest > 0 && restRow);
     fill(
       byId("scope"),
-      `${this.range?.text ?? "Whole run"}: ${plural(samplesOf(whole), "sample")}`,
+      `${this.range?.text ?? `The ${WHOLE}`}: ${plural(samplesOf(whole), "sample")}`,
     );
     byId("whole-run").hidden = !this.range;
     const hiddenCount = matches.length - shown.length;

@@ -5,7 +5,8 @@
  * @property {Item[]} source
  * @property {Item[]} assembly
  * @property {string[]} remarks
- * @property {(place: Place) => Item|undefined} find
+ * @property {Map<string, Item>} byName
+ * @property {(finding: Finding) => Item|undefined} find
  */
 
 const filePaths = namesOf(data.files);
@@ -19,12 +20,8 @@ function positionKey({ file, line }) {
 
 /** @param {Position} position */
 function positionName({ file, line }) {
-  return `${
-    filePaths
-      .get(file ?? -1)
-      ?.split("/")
-      .pop() ?? "line"
-  }:${line}`;
+  const path = filePaths.get(file ?? -1) ?? "line";
+  return `${path.slice(path.lastIndexOf("/") + 1)}:${line}`;
 }
 
 /**
@@ -58,7 +55,9 @@ function sourceItems(counted, instructions, byPosition) {
         if (line > 0 && sourceText.has(positionKey({ file, line }))) lines.add(line);
       }
     }
-    items.push({ text: filePaths.get(file ?? -1) ?? "(name left out)", counts: {} });
+    const path = filePaths.get(file ?? -1) ?? "(name left out)";
+    const cut = path.lastIndexOf("/") + 1;
+    items.push({ text: path.slice(cut), aside: cut ? `in ${path.slice(0, cut)}` : "", counts: {} });
     const sorted = [...lines].sort((a, b) => a - b);
     sorted.forEach((line, index) => {
       const key = positionKey({ file, line });
@@ -87,7 +86,7 @@ function sourceItems(counted, instructions, byPosition) {
  * @param {Wait[]} waits
  */
 function instructionRemarks(instruction, calls, waits) {
-  const frames = [instruction, ...calls].map((frame) => {
+  const frames = (calls.length ? calls : [instruction]).map((frame) => {
     const name = functionNames.get(frame.function ?? -1);
     return [name && `in ${name}`, frame.line && `at ${positionName(frame)}`]
       .filter(Boolean)
@@ -96,16 +95,79 @@ function instructionRemarks(instruction, calls, waits) {
   const shared = waits.filter((wait) => wait.candidates > 1);
   const doubts = shared.map(
     (wait) =>
-      `Its ${wait.reason} stalls are split evenly among ${wait.candidates} possible causes.`,
+      `Its ${wait.reason} stalls are shared among ${wait.candidates} possible causes, by how often each ran.`,
   );
   return [frames.filter(Boolean).join(", inlined "), ...new Set(doubts)];
 }
 
 /**
+ * The copies of one access in an unrolled loop add up.
+ * @param {Item|undefined} item
+ * @param {Cause} cause
+ */
+function addAccess(item, cause) {
+  if (!item) return;
+  item.accesses ??= [];
+  const same = item.accesses.find(
+    (access) => access.start === cause.start && access.operation === cause.operation,
+  );
+  if (same) same.stalls += cause.stalls;
+  else item.accesses.push({ ...cause });
+  item.accesses.sort((a, b) => b.stalls - a.stalls);
+}
+
+/**
+ * Put a heading before each loop, and give its instructions their depth.
+ * @param {Item[]} assembly
+ * @param {Loop[]} loops
+ * @param {Map<string, Item>} byPosition
+ * @param {number} wholeSamples
+ */
+function withLoops(assembly, loops, byPosition, wholeSamples) {
+  const waiting = loops.sort((a, b) => b.start_offset - a.start_offset);
+  /** @type {Loop[]} */
+  let open = [];
+  return assembly.flatMap((item) => {
+    const offset = Number(item.place);
+    /** @type {Item[]} */
+    const headings = [];
+    for (let loop; (loop = waiting.at(-1)) && loop.start_offset <= offset; waiting.pop()) {
+      const share = formatShare(loop.samples, wholeSamples);
+      const extent = `${formatOffset(loop.start_offset)} to ${formatOffset(loop.end_offset)}`;
+      const line = byPosition.get(positionKey(loop));
+      if (line) line.aside = `${line.aside ? `${line.aside},` : "loop"} ${share}`;
+      headings.push({
+        text: line ? `Loop at ${line.name}` : "Loop",
+        aside: `${extent}, ${share} of the samples`,
+        counts: {},
+      });
+      open.push(loop);
+    }
+    open = open.filter((loop) => !(loop.end_offset < offset));
+    item.depth = open.length;
+    return [...headings, item];
+  });
+}
+
+/**
+ * Rows can share a name, as do files of one name in two directories.
+ * @param {Item[]} items
+ */
+function indexByName(items) {
+  const names = uniqueNames(
+    items.filter((item) => item.place),
+    (item) => item.name ?? "",
+  );
+  for (const [item, name] of names) item.name = name;
+  return new Map([...names].map(([item, name]) => [name, item]));
+}
+
+/**
  * @param {CodeListing} tables
+ * @param {number} wholeSamples
  * @returns {Listing}
  */
-function codeListing(tables) {
+function codeListing(tables, wholeSamples) {
   const instructions = rowsOf(tables.instructions).sort((a, b) => a.offset - b.offset);
   const waits = rowsOf(tables.waits);
   const waitsAt = groupBy(waits, (wait) => wait.offset);
@@ -146,7 +208,11 @@ function codeListing(tables) {
     const [waiter, cause] = [byOffset.get(wait.offset), byOffset.get(wait.cause)];
     const [waitingLine, causingLine] = [waiter?.related?.[0], cause?.related?.[0]];
     linkWait(waiter, cause, wait.stalls);
-    if (waitingLine !== causingLine) linkWait(waitingLine, causingLine, wait.stalls);
+    linkWait(waitingLine, causingLine, wait.stalls);
+  }
+  for (const cause of rowsOf(tables.causes)) {
+    addAccess(byOffset.get(cause.offset), cause);
+    addAccess(byOffset.get(cause.offset)?.related?.[0], cause);
   }
 
   const files = new Set(instructions.map((instruction) => instruction.file));
@@ -158,9 +224,10 @@ function codeListing(tables) {
   }
   return {
     source,
-    assembly,
+    assembly: withLoops(assembly, rowsOf(tables.loops), byPosition, wholeSamples),
     remarks: remarks.filter(Boolean).slice(0, 4),
-    find: (place) => byOffset.get(place.offset) ?? byPosition.get(positionKey(place)),
+    byName: indexByName([...source, ...assembly]),
+    find: (finding) => byOffset.get(finding.offset) ?? byPosition.get(positionKey(finding)),
   };
 }
 
@@ -181,22 +248,46 @@ function addressListing(tables) {
   }));
   const scope = isWhole(tables) ? "" : `The hottest ${formatCount(assembly.length)} of `;
   const remarks = [`${scope}${plural(tables.count, "address")}, most samples first.`];
-  return { source: [], assembly, remarks, find: () => undefined };
+  /** @param {Finding} finding */
+  const find = ({ ip }) => assembly.find((item) => item.place === ip && !item.counts.ambiguous);
+  return { source: [], assembly, remarks, byName: indexByName(assembly), find };
 }
 
 /** @param {CodeListing|AddressListing} tables */
 function isWhole(tables) {
   if ("addresses" in tables) return tables.addresses.rows.length === tables.count;
-  return [tables.lines, tables.waits, tables.calls, tables.instructions].every((t) => t.complete);
+  return [
+    tables.loops,
+    tables.lines,
+    tables.waits,
+    tables.causes,
+    tables.calls,
+    tables.instructions,
+  ].every((table) => table.complete);
+}
+
+/** @param {Kernel} kernel */
+function tablesOf(kernel) {
+  return data.listings.find((listing) => listing.kernel === kernel.id);
 }
 
 /**
- * @param {number} kernel
+ * @param {Kernel} kernel
  * @returns {Listing}
  */
 function listingOf(kernel) {
-  const tables = data.listings.find((listing) => listing.kernel === kernel);
-  if (tables) return "addresses" in tables ? addressListing(tables) : codeListing(tables);
+  const tables = tablesOf(kernel);
+  if (tables)
+    return "addresses" in tables ? addressListing(tables) : codeListing(tables, samplesOf(kernel));
   const remarks = ["This kernel's code is left out, to keep the page small. --kernel selects it."];
-  return { source: [], assembly: [], remarks, find: () => undefined };
+  return { source: [], assembly: [], remarks, byName: new Map(), find: () => undefined };
+}
+
+/**
+ * The name of the row that a finding is about. It is empty for one about a whole kernel.
+ * @param {Finding} finding
+ */
+function findingRow(finding) {
+  const kernel = kernelsById.get(finding.kernel);
+  return (kernel && listingOf(kernel).find(finding)?.name) ?? finding.ip ?? "";
 }

@@ -20,6 +20,9 @@ function timelineOmissions(timeline) {
     (!timeline.kernels.complete || timeline.kernelsShareRows) &&
       someOf(timed, kernels.length, "kernels count as “All others” once a time range is selected"),
     drawn.some((table) => !table.complete) && "Some lanes lack windows, pauses or frequencies.",
+    !timeline.launches.complete &&
+      "Some launches count as “All others” once a time range is selected.",
+    !timeline.ranges.complete && "The shortest ranges.",
     untimed > 0 && `${plural(untimed, "sample")} have no time and are not on the timeline.`,
   ];
 }
@@ -49,6 +52,13 @@ function showOmissions() {
     someOf(data.streams.rows.length, totals.streams, "streams are not in the table of streams"),
     someOf(data.traces.rows.length, totals.traces, "inputs are not in the table of files"),
     someOf(data.windows.rows.length, totals.windows, "drop windows are not in their table"),
+    someOf(
+      data.launches.rows.length,
+      data.launchKinds,
+      "geometries of launches, those of the least sampled kernels",
+    ),
+    !data.flames.complete && "The narrowest frames of the flame graph.",
+    !data.classes.complete && "The classes of wait of the least sampled kernels.",
     !data.xeCores.complete && "The topology of some streams.",
     names.some((table) => !table.complete) && "Some full kernel names, functions or file names.",
     remarks.some((table) => !table.complete) && "Some of the inputs' notes, notices and errors.",

@@ -1,4 +1,4 @@
-/* What was recorded, on what, and what to make of it. At most about 3 MB with the kernels. */
+/* What was recorded, on what, and what to make of it. At most 3.5 MB with the kernels. */
 #include "judge/findings.h"
 #include "judge/notices.h"
 #include "judge/trust.h"
@@ -7,7 +7,7 @@
 #define MAX_LISTED 100
 #define SMALL_TABLE_BYTES 50000
 #define TOPOLOGY_BYTES 400000
-#define KERNEL_TABLE_BYTES 1200000
+#define KERNEL_TABLE_BYTES 2000000
 #define FULL_NAME_BYTES 600000
 
 static void write_reasons(struct eustall_json *json)
@@ -27,6 +27,8 @@ static struct eustall_error *write_findings(struct eustall_html *page)
 {
 	struct eustall_findings findings = { 0 };
 	EUSTALL_TRY(eustall_findings_collect(page->store, &findings));
+	struct eustall_sources *sources EUSTALL_AUTO(eustall_sources_destroy) = NULL;
+	EUSTALL_TRY(eustall_sources_create(page->store, page->options->source_directory, &sources));
 	struct eustall_json *json = &page->json;
 	eustall_json_begin_array(json, "findings");
 	for (size_t i = 0; i < findings.count; i++) {
@@ -38,6 +40,10 @@ static struct eustall_error *write_findings(struct eustall_html *page)
 		eustall_json_int(json, "line", EUSTALL_MAX(finding->line, -1));
 		eustall_html_text(page, "statement", finding->statement.text,
 				  EUSTALL_HTML_TEXT_BYTES);
+		eustall_json_hex(json, "ip", finding->address);
+		struct eustall_phrase explanation;
+		EUSTALL_TRY(eustall_finding_explain(sources, finding, &explanation));
+		eustall_json_text(json, "explanation", explanation.text);
 		eustall_html_text(page, "evidence", finding->evidence.text,
 				  EUSTALL_HTML_TEXT_BYTES);
 		eustall_json_text(json, "cure", finding->cure);
@@ -75,7 +81,6 @@ struct eustall_error *eustall_html_write_overview(struct eustall_html *page)
 	struct eustall_store *store = page->store;
 	struct eustall_notices notices EUSTALL_CLEANUP(eustall_notices_deinit) = { 0 };
 	EUSTALL_TRY(eustall_notices_collect(store, &notices));
-	eustall_json_text(&page->json, "version", EUSTALL_VERSION);
 	write_reasons(&page->json);
 	write_small_table(page, "totals", eustall_select_page_totals(store));
 	write_small_table(page, "devices", eustall_select_page_devices(store));

@@ -40,14 +40,15 @@ function showHeader() {
   );
 }
 
-/** @param {(place: Place) => void} goTo */
+/** @param {(finding: Finding) => void} goTo */
 function showFindings(goTo) {
   const items = data.findings.map((finding) =>
     el(
       "li",
-      kernels.some((kernel) => kernel.id === finding.kernel)
+      kernelKey(finding.kernel)
         ? linkButton(() => goTo(finding), finding.statement)
         : el("b", finding.statement),
+      finding.explanation && el("p", `Code: ${finding.explanation}.`),
       el("p.muted", finding.evidence),
       finding.cure ? el("p", `Try: ${finding.cure}.`) : "",
     ),
@@ -67,16 +68,16 @@ function showReasons() {
     const cells = [
       el("td", reasonLabel(reason)),
       el("td.number", formatCount(count)),
-      el("td.number", count !== null && formatShare(count, samplesOf(totals))),
+      el("td.number", count === null ? unknown() : formatShare(count, samplesOf(totals))),
       el("td.wide", titled(heatBar({ [reason]: count }, most), "")),
       el("td.muted.meaning", count === null ? "not in this input" : meaning),
     ];
     return titled(el(reason === "active" ? "tr.apart" : "tr", ...cells), `Usual cure: ${cure}`);
   };
-  const unknown = STALLS.filter((reason) => totals[reason] === null);
+  const uncounted = STALLS.filter((reason) => totals[reason] === null);
   fill(
     byId("reasons"),
-    el("tbody", ...[...rankedStalls(totals), ...unknown].map(row), row("active")),
+    el("tbody", ...[...rankedStalls(totals), ...uncounted].map(row), row("active")),
   );
 }
 
@@ -94,10 +95,10 @@ function showTrust() {
   });
   fill(byId("trust"), ...items);
   // Keeps the two columns about equally long.
-  if (data.findings.length < 3) byId("first-column").append(byId("trust-section"));
+  if (data.findings.length < 2) byId("first-column").append(byId("trust-section"));
 
   const windows = rowsOf(data.windows).map((row) => [
-    `${deviceName(row)} ${deviceAddress(row)}`,
+    row.name,
     row.inferred ? `${row.cause} (inferred)` : row.cause,
     formatTime(row.start_ns),
     formatTime(row.end_ns),

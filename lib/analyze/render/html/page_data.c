@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+extern const char eustall_html_head[];
+extern const char eustall_html_style[];
+
 /* A failure stays in the error flag of `out`, where the caller of the report looks for it. */
 static ssize_t count_and_write(void *cookie, const char *bytes, size_t size)
 {
@@ -11,7 +14,9 @@ static ssize_t count_and_write(void *cookie, const char *bytes, size_t size)
 	return (ssize_t)size;
 }
 
-struct eustall_error *eustall_html_begin(struct eustall_html *page)
+static struct eustall_error *
+write_data(struct eustall_html *page,
+	   struct eustall_error *(*write_members)(struct eustall_html *page))
 {
 	FILE *counted = fopencookie(page, "w", (cookie_io_functions_t){ .write = count_and_write });
 	if (!counted)
@@ -19,16 +24,36 @@ struct eustall_error *eustall_html_begin(struct eustall_html *page)
 	setvbuf(counted, page->buffer, _IOFBF, sizeof(page->buffer));
 	page->json = (struct eustall_json){ .out = counted, .for_html = true };
 	eustall_json_begin_object(&page->json, NULL);
-	return NULL;
-}
-
-struct eustall_error *eustall_html_end(struct eustall_html *page)
-{
+	eustall_json_text(&page->json, "version", EUSTALL_VERSION);
+	struct eustall_error *error = write_members(page);
 	eustall_json_int(&page->json, "textsCut", page->texts_cut);
 	eustall_json_end_object(&page->json);
-	struct eustall_error *error = eustall_json_finish(&page->json);
-	fclose(page->json.out);
-	return error ? error : eustall_store_check(page->store);
+	error = error ?: eustall_json_finish(&page->json);
+	fclose(counted);
+	return error;
+}
+
+/* Write the template up to a marker. Returns what follows the marker. */
+static const char *write_until(const char *template, const char *marker, FILE *out)
+{
+	const char *found = strstr(template, marker);
+	fwrite(template, 1, (size_t)(found - template), out);
+	return found + strlen(marker);
+}
+
+struct eustall_error *
+eustall_html_write_page(struct eustall_html *page, const char *template, const char *script,
+			struct eustall_error *(*write_members)(struct eustall_html *page))
+{
+	const char *rest = write_until(eustall_html_head, "@STYLE@", page->out);
+	fputs(eustall_html_style, page->out);
+	fputs(rest, page->out);
+	rest = write_until(template, "@DATA@", page->out);
+	EUSTALL_TRY(write_data(page, write_members));
+	rest = write_until(rest, "@SCRIPT@", page->out);
+	fputs(script, page->out);
+	fputs(rest, page->out);
+	return NULL;
 }
 
 void eustall_html_text(struct eustall_html *page, const char *key, const char *text,
@@ -73,13 +98,16 @@ static void write_cell(struct eustall_html *page, const struct eustall_field *fi
 	}
 }
 
-/* `fields` is NULL for a table without rows. */
-static void begin_table(struct eustall_json *json, const char *key,
-			const struct eustall_field *fields)
+void eustall_html_begin_table(struct eustall_html *page, const char *key,
+			      const struct eustall_row_type *type)
 {
+	struct eustall_json *json = &page->json;
+	page->row_type = type;
+	page->is_table_cut = false;
 	eustall_json_begin_object(json, key);
 	eustall_json_begin_array(json, "columns");
-	for (const struct eustall_field *field = fields; field && field->name; field++) {
+	for (const struct eustall_field *field = type ? type->fields : NULL; field && field->name;
+	     field++) {
 		bool is_sums = field->type == EUSTALL_FIELD_SUMS;
 		eustall_json_text(json, NULL, is_sums ? "samples" : field->name);
 		for (int reason = 0; is_sums && reason < EUSTALL_REASON_COUNT; reason++)
@@ -89,11 +117,24 @@ static void begin_table(struct eustall_json *json, const char *key,
 	eustall_json_begin_array(json, "rows");
 }
 
-static void end_table(struct eustall_json *json, bool is_complete)
+bool eustall_html_row(struct eustall_html *page, int64_t ceiling_bytes, size_t max_text_bytes,
+		      const void *row)
 {
-	eustall_json_end_array(json);
-	eustall_json_bool(json, "complete", is_complete);
-	eustall_json_end_object(json);
+	page->is_table_cut |= page->size_bytes >= ceiling_bytes;
+	if (page->is_table_cut)
+		return false;
+	eustall_json_begin_array(&page->json, NULL);
+	for (const struct eustall_field *field = page->row_type->fields; field->name; field++)
+		write_cell(page, field, row, max_text_bytes);
+	eustall_json_end_array(&page->json);
+	return true;
+}
+
+void eustall_html_end_table(struct eustall_html *page)
+{
+	eustall_json_end_array(&page->json);
+	eustall_json_bool(&page->json, "complete", !page->is_table_cut);
+	eustall_json_end_object(&page->json);
 }
 
 int64_t eustall_html_table(struct eustall_html *page, const char *key, int64_t ceiling_bytes,
@@ -101,30 +142,23 @@ int64_t eustall_html_table(struct eustall_html *page, const char *key, int64_t c
 {
 	EUSTALL_ROWS(row) = selection;
 	bool has_row = eustall_rows_next(row);
-	const struct eustall_field *fields = has_row ? eustall_rows_type(row)->fields : NULL;
 	int64_t count = 0;
-	begin_table(&page->json, key, fields);
-	for (; has_row && page->size_bytes < ceiling_bytes; count++) {
-		eustall_json_begin_array(&page->json, NULL);
-		for (const struct eustall_field *field = fields; field->name; field++)
-			write_cell(page, field, row, max_text_bytes);
-		eustall_json_end_array(&page->json);
+	/* A table without rows needs no columns. */
+	eustall_html_begin_table(page, key, has_row ? eustall_rows_type(row) : NULL);
+	for (; has_row && eustall_html_row(page, ceiling_bytes, max_text_bytes, row); count++)
 		has_row = eustall_rows_next(row);
-	}
-	end_table(&page->json, !has_row);
+	eustall_html_end_table(page);
 	return count;
 }
+
+EUSTALL_ROW(html_text, (const char *, text))
 
 void eustall_html_texts(struct eustall_html *page, const char *key, int64_t ceiling_bytes,
 			char *const *texts, size_t count)
 {
-	size_t written = 0;
-	begin_table(&page->json, key,
-		    (const struct eustall_field[]){ { "text", EUSTALL_FIELD_TEXT }, { 0 } });
-	for (; written < count && page->size_bytes < ceiling_bytes; written++) {
-		eustall_json_begin_array(&page->json, NULL);
-		eustall_html_text(page, NULL, texts[written], EUSTALL_HTML_TEXT_BYTES);
-		eustall_json_end_array(&page->json);
-	}
-	end_table(&page->json, written == count);
+	eustall_html_begin_table(page, key, eustall_html_text_type());
+	for (size_t i = 0; i < count; i++)
+		eustall_html_row(page, ceiling_bytes, EUSTALL_HTML_TEXT_BYTES,
+				 &(struct eustall_html_text_row){ texts[i] });
+	eustall_html_end_table(page);
 }

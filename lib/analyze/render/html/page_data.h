@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "judge/diff.h"
 #include "render/json_writer.h"
 #include "render/report.h"
 #include "store/page.h"
@@ -14,7 +15,9 @@
 #define EUSTALL_HTML_TEXT_BYTES 4000
 
 struct eustall_html {
+	/** What the page shows: a store, or else a comparison. */
 	struct eustall_store *store;
+	const struct eustall_diff *diff;
 	const struct eustall_report_options *options;
 	struct eustall_json json;
 	/** Where json.out leads. */
@@ -23,12 +26,19 @@ struct eustall_html {
 	/** Lags by what the buffer holds. */
 	int64_t size_bytes;
 	int64_t texts_cut;
+	/** Of the table that is being written. */
+	const struct eustall_row_type *row_type;
+	bool is_table_cut;
 };
 
-/** Start the JSON object. `page` must have store, options and out, and must not move. */
-struct eustall_error *eustall_html_begin(struct eustall_html *page);
-/** End it, and report any failure of a query or an allocation on the way. */
-struct eustall_error *eustall_html_end(struct eustall_html *page);
+/**
+ * Write a template, with its style, its data and its script filled in.
+ *
+ * @param page With `out`, and whatever `write_members` needs.
+ */
+struct eustall_error *
+eustall_html_write_page(struct eustall_html *page, const char *template, const char *script,
+			struct eustall_error *(*write_members)(struct eustall_html *page));
 
 /** The ceiling for something that may take `bytes` from here on. */
 static inline int64_t eustall_html_allow(const struct eustall_html *page, int64_t bytes)
@@ -47,6 +57,14 @@ void eustall_html_text(struct eustall_html *page, const char *key, const char *t
 int64_t eustall_html_table(struct eustall_html *page, const char *key, int64_t ceiling_bytes,
 			   size_t max_text_bytes, const void *selection);
 
+/* The same row by row, for rows that are not a selection's. */
+void eustall_html_begin_table(struct eustall_html *page, const char *key,
+			      const struct eustall_row_type *type);
+/** Writes nothing and returns false once the ceiling is reached. */
+bool eustall_html_row(struct eustall_html *page, int64_t ceiling_bytes, size_t max_text_bytes,
+		      const void *row);
+void eustall_html_end_table(struct eustall_html *page);
+
 /** The same with the one column "text". */
 void eustall_html_texts(struct eustall_html *page, const char *key, int64_t ceiling_bytes,
 			char *const *texts, size_t count);
@@ -56,4 +74,5 @@ struct eustall_error *eustall_html_write_overview(struct eustall_html *page);
 /** @return How many of the busiest kernels are listed. */
 int64_t eustall_html_write_kernels(struct eustall_html *page);
 void eustall_html_write_timeline(struct eustall_html *page, int64_t kernel_count);
+struct eustall_error *eustall_html_write_flames(struct eustall_html *page);
 struct eustall_error *eustall_html_write_code(struct eustall_html *page, int64_t kernel_count);

@@ -4,11 +4,13 @@
 
 class RangeSelector {
   /**
+   * @param {View} view
    * @param {TimeAxis} axis
    * @param {Lane[]} lanes The first holds all samples.
    * @param {(range: ?BinRange) => void} onChange
    */
-  constructor(axis, lanes, onChange) {
+  constructor(view, axis, lanes, onChange) {
+    this.view = view;
     this.axis = axis;
     this.lanes = lanes;
     this.onChange = onChange;
@@ -29,6 +31,7 @@ class RangeSelector {
       this.plot.focus({ preventScroll: true });
     });
     this.rest();
+    view.watch(["from", "to"], () => this.show());
   }
 
   /** @param {PointerEvent} event */
@@ -72,7 +75,7 @@ class RangeSelector {
     };
     const move = moves[event.key];
     if (event.key === "Escape") this.clear();
-    if (!move || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (!move || !isPlain(event)) return;
     event.preventDefault();
     this.anchor = event.shiftKey ? (this.anchor ?? this.cursor) : null;
     this.moveTo(this.cursor + move[0], this.laneIndex + move[1]);
@@ -96,7 +99,7 @@ class RangeSelector {
     const counts = lane.bins.find((row) => row.bin === this.cursor) ?? {};
     const reading = lane.readings.filter(isHere).pop();
     const parts = [
-      this.lanes.length > 1 && `${lane.name} ${lane.address}`,
+      this.lanes.length > 1 && lane.name,
       formatTime(startNs),
       plural(samplesOf(counts), "sample"),
       describeCounts(counts),
@@ -106,6 +109,7 @@ class RangeSelector {
         const end = end_ns === null ? "the end" : formatTime(end_ns);
         return `${kind}${count > 1 ? ` × ${count}` : ""} from ${formatTime(start_ns)} to ${end}`;
       }),
+      ...describeLaunches(this.cursor, this.axis.binNs),
     ];
     fill(byId("readout"), parts.filter(Boolean).join(" · "));
   }
@@ -114,7 +118,8 @@ class RangeSelector {
     byId("cursor").hidden = true;
     fill(
       byId("readout"),
-      "Drag, or use Shift and the arrow keys, to filter the kernels by time. ",
+      "Drag, or use Shift and the arrow keys, to select a time range",
+      this.lanes.length > 1 ? " in all streams at once. " : ". ",
       "Times are when samples arrived",
       totals.recordings > 1 ? ", from the start of each run." : ".",
     );
@@ -123,21 +128,40 @@ class RangeSelector {
   extend() {
     const first = Math.min(this.anchor ?? this.cursor, this.cursor);
     const last = Math.max(this.anchor ?? this.cursor, this.cursor);
-    const [startNs, endNs] = [first * this.axis.binNs, (last + 1) * this.axis.binNs];
-    this.axis.place(byId("selection"), startNs, endNs).hidden = false;
-    const counts = sumCounts(this.lanes[0].bins.filter(({ bin }) => bin >= first && bin <= last));
-    this.onChange({ first, last, counts, text: `${formatTime(startNs)} to ${formatTime(endNs)}` });
+    const seconds = (/** @type {number} */ bin) => String((bin * this.axis.binNs) / 1e9);
+    this.view.set({ from: seconds(first), to: seconds(last + 1), at: "timeline" });
   }
 
   clear() {
     this.anchor = null;
-    byId("selection").hidden = true;
-    this.onChange(null);
+    this.view.set({ from: "", to: "" });
+  }
+
+  show() {
+    const [first, end] = ["from", "to"].map((key) =>
+      Math.round((1e9 * parseFloat(this.view.get(key))) / this.axis.binNs),
+    );
+    const isSelected = first < end;
+    const [startNs, endNs] = [first * this.axis.binNs, end * this.axis.binNs];
+    byId("selection").hidden = !isSelected;
+    if (!isSelected) return this.onChange(null);
+    this.axis.place(byId("selection"), startNs, endNs);
+    const counts = sumCounts(this.lanes[0].bins.filter(({ bin }) => bin >= first && bin < end));
+    const streams = this.lanes.length > 1 ? `, ${this.lanes[0].name.toLowerCase()}` : "";
+    this.onChange({
+      first,
+      last: end - 1,
+      counts,
+      text: `${formatTime(startNs)} to ${formatTime(endNs)}${streams}`,
+    });
   }
 }
 
-/** @param {(range: ?BinRange) => void} onSelect */
-function showTimeline(onSelect) {
+/**
+ * @param {View} view
+ * @param {(range: ?BinRange) => void} onSelect
+ */
+function showTimeline(view, onSelect) {
   if (!data.timeline) {
     byId("chart").replaceWith(el("p.muted", "This input has no times, so there is no timeline."));
     return;
@@ -145,5 +169,6 @@ function showTimeline(onSelect) {
   const axis = new TimeAxis(data.timeline);
   const lanes = lanesOf(data.timeline);
   showLanes(axis, lanes);
-  new RangeSelector(axis, lanes, onSelect);
+  showLaunchTracks(axis);
+  new RangeSelector(view, axis, lanes, onSelect);
 }

@@ -122,7 +122,7 @@ function frequencyTrack(axis, readings) {
 /**
  * @typedef {object} Lane
  * @property {string} name
- * @property {string} address
+ * @property {string} model
  * @property {Bin[]} bins
  * @property {Span[]} spans
  * @property {Frequency[]} readings
@@ -141,17 +141,20 @@ function lanesOf(timeline) {
     (row) => row.lane,
   );
   const readings = wholeGroups(timeline.frequency, (row) => row.lane);
-  /** @type {(lane: number, name: string, address: string) => Lane} */
-  const laneOf = (lane, name, address) => ({
+  /** @type {(lane: number, name: string, model: string) => Lane} */
+  const laneOf = (lane, name, model) => ({
     name,
-    address,
+    model,
     bins: bins.get(lane) ?? [],
     spans: spans.get(lane) ?? [],
     readings: readings.get(lane) ?? [],
   });
-  const lanes = rowsOf(timeline.lanes)
-    .filter((row) => timeline.counts.complete || bins.has(row.lane))
-    .map((row) => laneOf(row.lane, deviceName(row), deviceAddress(row)));
+  const rows = rowsOf(timeline.lanes).filter(
+    (row) => timeline.counts.complete || bins.has(row.lane),
+  );
+  const lanes = [...uniqueNames(rows, (row) => row.name)].map(([row, name]) =>
+    laneOf(row.lane, name, row.device_name ?? ""),
+  );
   if (timeline.laneCount === 1) return lanes;
   return [laneOf(ALL_LANES, `All ${formatCount(timeline.laneCount)} streams`, ""), ...lanes];
 }
@@ -164,7 +167,7 @@ function showLegend(lanes) {
     byId("legend"),
     ...REASONS.filter((reason) => totals[reason]).map((reason) => el("li", reasonLabel(reason))),
     ...shades.map((kind) => el("li", el(`span.swatch.shade.${kind}`), kind)),
-    throttled && el("li", el("span.warning", "▬ "), "throttled"),
+    throttled && el("li", el("span.throttled", "▬ "), "throttled"),
   );
 }
 
@@ -183,8 +186,8 @@ function showLanes(axis, lanes) {
     );
     const label = el(
       "div.label",
-      titled(el("div.cut", lane.name), lane.name),
-      el("div.cut.muted", lane.address),
+      el("div.name", lane.name),
+      titled(el("div.cut.muted", lane.model), lane.model),
       !index && el("div.muted", `peak ${formatCount(peak)} per ${formatTime(axis.binNs)}`),
     );
     const track = el("div.track", stackedCounts(axis, lane.bins, peak || 1), ...shades);

@@ -230,12 +230,9 @@ static void add_details(struct eustall_table *table, const struct eustall_diff *
 			const struct eustall_diff_kernel *kernel)
 {
 	const struct eustall_diff_part *part = &kernel->part;
-	if (kernel->names[EUSTALL_BEFORE] != kernel->names[EUSTALL_AFTER] &&
-	    kernel->labels[EUSTALL_BEFORE] != kernel->labels[EUSTALL_AFTER])
-		add_remark(table,
-			   eustall_phrase("  was %s",
-					  eustall_diff_string(diff, kernel->labels[EUSTALL_BEFORE]))
-				   .text);
+	const char *former_label = eustall_diff_former_label(diff, kernel);
+	if (former_label)
+		add_remark(table, eustall_phrase("  was %s", former_label).text);
 	if (part->launches[EUSTALL_AFTER] &&
 	    (part->change.verdict > EUSTALL_VERDICT_NOISE ||
 	     part->launches[EUSTALL_BEFORE] != part->launches[EUSTALL_AFTER]))

@@ -45,22 +45,6 @@ struct eustall_error *eustall_listing_source_line(struct eustall_sources *source
 	return NULL;
 }
 
-struct eustall_error *eustall_listing_expression(struct eustall_sources *sources, int64_t file_id,
-						 int64_t line, int64_t column,
-						 struct eustall_phrase *ret)
-{
-	*ret->text = '\0';
-	if (line <= 0 || column <= 0)
-		return NULL;
-	const struct eustall_source *source;
-	EUSTALL_TRY(eustall_sources_get(sources, file_id, &source));
-	struct eustall_chars text = eustall_source_expression(source, line, column);
-	if (eustall_chars_size(text))
-		*ret = eustall_phrase_name(
-			eustall_phrase("%.*s", (int)eustall_chars_size(text), text.start).text);
-	return NULL;
-}
-
 static void put_titles(struct listing *listing)
 {
 	struct eustall_page *page = listing->page;
@@ -217,8 +201,8 @@ static struct eustall_error *put_blame(struct listing *listing,
 	struct eustall_phrase access = eustall_phrase_access(blame);
 	if (!blame->pattern)
 		return NULL;
-	EUSTALL_TRY(eustall_listing_expression(listing->sources, blame->site_file_id,
-					       blame->site_line, blame->site_column, &expression));
+	EUSTALL_TRY(eustall_sources_quote(listing->sources, blame->site_file_id, blame->site_line,
+					  blame->site_column, &expression));
 	if (!*expression.text && !*access.text)
 		return NULL;
 	struct eustall_phrase remark =

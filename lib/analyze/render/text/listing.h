@@ -11,8 +11,3 @@ struct eustall_error *eustall_listing_print(struct eustall_page *page,
 /** The text of a line without its indentation; empty if the source does not have it. */
 struct eustall_error *eustall_listing_source_line(struct eustall_sources *sources, int64_t file_id,
 						  int64_t line, struct eustall_phrase *ret);
-
-/** The expression at a column, or nothing if the source is not at hand. */
-struct eustall_error *eustall_listing_expression(struct eustall_sources *sources, int64_t file_id,
-						 int64_t line, int64_t column,
-						 struct eustall_phrase *ret);

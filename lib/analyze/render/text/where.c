@@ -12,22 +12,6 @@
 /* A ranking also takes an empty line, its caption and its titles. */
 #define TABLE_LINES 3
 
-/* With the user's own expression as its subject, where the source is at hand. */
-static struct eustall_error *explain(struct eustall_sources *sources,
-				     const struct eustall_finding *finding,
-				     struct eustall_phrase *ret)
-{
-	struct eustall_phrase expression = { "" };
-	if (*finding->explanation.text)
-		EUSTALL_TRY(eustall_listing_expression(sources, finding->file_id, finding->line,
-						       finding->column, &expression));
-	*ret = eustall_phrase("%s %s", *expression.text ? expression.text : finding->subject.text,
-			      finding->explanation.text);
-	if (!*finding->explanation.text)
-		*ret->text = '\0';
-	return NULL;
-}
-
 static int count_lines(const struct eustall_page *page, const char *text)
 {
 	return text && *text ? 1 + (int)(strlen(text) + 12) / page->columns : 0;
@@ -51,7 +35,7 @@ static struct eustall_error *put_findings(struct eustall_page *page, int lines_a
 	for (size_t i = 0; i < findings.count; i++) {
 		const struct eustall_finding *finding = &findings.items[i];
 		struct eustall_phrase why;
-		EUSTALL_TRY(explain(sources, finding, &why));
+		EUSTALL_TRY(eustall_finding_explain(sources, finding, &why));
 		/* Any findings after it need a line to say so. */
 		int lines = count_lines(page, finding->statement.text) +
 			    count_lines(page, why.text) +
