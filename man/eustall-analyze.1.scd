@@ -36,22 +36,11 @@ It answers four questions.
 	are each listed; of more, those that failed or lost data, then the busiest.
 
 *Can it be trusted?*
-	Drop windows with their times, and the share of the run that they cover. Then
-	whatever else applies, warnings being marked *!*:
-
-	- the *--rate* or *--interval* to try; hosts and streams that lost data
-	- damaged inputs, missing pieces of a split recording, failed streams, resets
-	  and hangs, suspected resets, and work of the GPU that gave no records
-	- fewer than 1,000 samples, or streams of different rates
-	- the shares of samples that fit no code, fit several pieces, or fall inside
-	  an instruction, or in code that was not seen launched
-	- other processes on the GPU, a command or rank that failed, pauses
-	- throttling during 5% of a stream's samples, or under 80% of its top
-	  frequency during 20%
-	- Xe-cores that overflowed, had 1.5 times the mean samples, or had none
-	- among three or more hosts or GPUs, those whose samples differ from the
-	  median by a quarter, or whose share of a reason does by ten points, and by
-	  three times the interquartile range
+	Drop windows with their times, the share of the run that they cover, and the *--rate*
+	or *--interval* to try. Then whatever else could bend the result: damaged inputs,
+	resets, too few samples, samples without a name, other processes on the GPU, a
+	command or rank that failed, throttling, and Xe-cores, GPUs or hosts that stand out
+	from the others. Warnings are marked *!*.
 
 *Why did it stall?*
 	Each reason's share of all samples. *active* is kept apart, since it is no
@@ -95,8 +84,7 @@ warning. It fills the width of a terminal, and is otherwise 100 columns wide.
 	are those of the site. *loop* ranks loops with their inner loops, and *class* the
 	kinds of instruction that are waited for; see *eustall-stalls*(7).
 
-	*kernel* also lists the launches, with
-	the kernels that were launched and never sampled. *stack* ranks the calls in your
+	*kernel* also lists the launches, with the kernels that were launched and never sampled. *stack* ranks the calls in your
 	program that launch kernels, and *range* the ITT ranges around them; both need
 	*record -g*. A kernel's samples are exact for its only stack. Among several they
 	are shared by GPU time, or else by the threads launched, and marked with *~*.
@@ -171,19 +159,24 @@ and need no address. An option that had no effect is reported.
 
 # THE HTML REPORT
 
-*-o report.html* writes one page that opens from disk and makes no requests. It
-follows the system's light or dark setting. Beneath each trace's note it has:
+*-o report.html* writes one page that opens from disk and makes no requests. It has:
 
 - the findings, each a link to its place, the reasons, and whether the counts can be
   trusted;
-- a timeline stacked by reason for each stream, with drops, resets, hangs and pauses
-  shaded and the frequency beneath. Dragging over it narrows the table of kernels to
-  that time; the code always shows the whole run;
-- the kernels, which a heading sorts and the search box filters by full name;
-- a kernel's source beside its instructions, or else the bare addresses. "waits" is
-  a link to the cause, and "causes" is the share of the kernel's samples that wait
-  for that row;
+- a timeline for each stream, stacked by reason, with drops, resets and pauses shaded.
+  Beneath it are the frequency, the launches with their geometries, and the ITT ranges.
+  Dragging over it narrows the kernels and launches to that time, in all streams; the
+  code and the flame graph stay whole;
+- the kernels, which a heading sorts and the search box filters by words or globs;
+- a kernel's source beside its instructions, with its loops, and the class and pattern of
+  each access. Expressions that hold threads up are marked. "waits for" is a link to the
+  cause, and "causes" is the share of the kernel's samples that wait for that row;
+- a flame graph from the CPU's stack down to the stall reason, with zoom and search;
 - the streams, each with its slices, Xe-cores and EUs, fused-off ones included.
+
+The page's address holds the kernel, row, range, search, sort and zoom that you have chosen.
+So a reload keeps your view, Back undoes a jump, and whoever has the file can open the same
+view. The page follows the system's light or dark setting until you choose one.
 
 Tab reaches every control, and these keys work:
 
@@ -193,6 +186,9 @@ Tab reaches every control, and these keys work:
 |  anywhere
 :  /
 :  search the kernels
+|  tables
+:  arrows, Home, End
+:  move through the headings or the rows
 |  timeline
 :  arrows, Home, End
 :  move through times and streams
@@ -208,16 +204,17 @@ Tab reaches every control, and these keys work:
 |  code
 :  n, p
 :  next and previous hottest instruction
+|  flame graph
+:  arrows, Enter, Escape
+:  move, zoom in, and zoom out
 
 The page holds the source lines that have code and four on each side, so whoever gets
 it can read those.
 
 It stays under 10 MB by dropping the least sampled kernels, instructions, addresses
 and source lines, and ends with a list of what it left out; totals still include it
-all. Up to 24 streams get a lane, and up to 100 streams and files a table row, those
-that lost data first; the first 100 windows are listed. Short names, instructions and
-source lines are cut at 300 bytes, and other texts at 4,000. *--top* limits the kernels
-and the bare addresses, and *--by* has no effect.
+all. Up to 24 streams get a lane, those that lost data first. *--top* limits the kernels and
+the bare addresses, and *--by* has no effect.
 
 # ENVIRONMENT
 

@@ -124,8 +124,9 @@ Slurm starts nothing after a job's time limit. So the script ends the recording 
 minutes before that, or after half of a short job, and makes the databases while the
 program runs on. EUSTALL_RESERVE_S sets another number of seconds.
 
-A kernel's instructions and source text come from the first input that has it. Reduce
-traces where libiga64 is installed, or their databases have no instructions or causes.
+Among three or more hosts or GPUs, the report names those that stand out: their samples differ
+from the median by a quarter, or their share of a reason by ten points, and by far more than the
+others differ among themselves.
 
 # SEE ALSO
 

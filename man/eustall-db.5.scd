@@ -41,87 +41,32 @@ Kernels are the same if their code is, wherever it was loaded.
 
 # VIEWS
 
-The first six each add up to all samples.
+These are the ones to start from. The others are steps towards them.
 
-*totals*
-	records, counts. One row.
+[[ *For*
+:[ *Views*
+|  All samples, each divided its own way
+:  totals, stream_totals, kernel_totals, function_totals, line_totals, ip_totals
+|  How many samples have a name
+:  attribution
+|  What the stalls wait for
+:  cause_totals, cause_line_totals, class_totals, blame
+|  Code
+:  listing, loop_totals, stacks
+|  Launches
+:  kernel_launches, geometries, stack_totals
+|  Time
+:  timeline_totals, interruptions, pauses
+|  Loss
+:  stream_loss, overflows, missing_pieces
+|  Context
+:  xe_core_balance, frequency_totals, other_processes, notices
+|  Hosts and GPUs
+:  unit_totals, outliers, recording_names
 
-*stream_totals*
-	The columns of streams, threads (the capacity), counts.
-
-*kernel_totals*
-	kind, kernel_id, kernel, short_kernel, counts.
-
-*function_totals*
-	The same, and function, short_function. Here and in the next they are those of the
-	site, and short_kernel is always the kernel's label.
-
-*line_totals*
-	As kernel_totals, and file_id, file, line.
-
-*ip_totals*
-	One row for each location: all of the above that name code, and location, ip,
-	address, offset, instruction, misaligned (1 inside an instruction).
-
-*attribution*
-	samples, named, unknown, ambiguous, misaligned. One row.
-
-*cause_totals*, *cause_line_totals*
-	sbid and dist_acc stalls moved to the instruction or line that is waited for:
-	kernel, reason, file, line, stalls, shared_stalls (from waits with several
-	possible causes); the first also has offset, instruction, site, class and pattern.
-
-*class_totals*, *loop_totals*
-	The stalls that wait for each class of instruction, and the counts in each loop.
-
-*blame*
-	Each wait's stalls, shared among its possible causes: kernel_id, offset,
-	reason, cause_offset (NULL if unknown), candidates, stalls.
-
-*listing*
-	Every instruction, sampled or not: kernel_id, offset, instruction, function,
-	file, line.
-
-*timeline_totals*
-	stream, start_ns, end_ns, counts.
-
-*stream_loss*
-	stream, windows, affected_ns, sampled_ns.
-
-*interruptions*, *pauses*, *overflows*
-	Windows, pauses and hangs by stream; overflows with the interval in force.
-
-*xe_core_balance*, *frequency_totals*, *other_processes*
-	Context for each stream or trace.
-
-*unit_totals*, *outliers*
-	Each host and GPU, and those that stand out.
-
-*recording_names*, *missing_pieces*
-	For each recording, the origin that reports give its bare addresses, and how
-	many of its earlier pieces are absent.
-
-*notices*
-	text. Each hint and caveat that reports show.
-
-*kernel_launches*, *geometries*
-	Each kernel's launches and GPU time, and each shape in which it was launched with
-	the threads that it can keep on the GPU.
-
-*stack_totals*
-	Each kernel's samples, divided among the CPU stacks that launched it.
-
-*stacks*
-	Each location as the frames of a flame graph.
-
-The others are steps towards these.
-
-# TABLES
-
-_tables.sql_ says what each table and column holds. Unless *--slice* sets it, the width of a slice in *timeline* is the smallest of 10, 20, 50,
-100 ms and so on that gives at most 200 slices. Where a trace would have more than 4 million
-rows there, its least sampled kernels count as NULL. Only the out-of-tree i915 driver fills
-*xe_core_samples*.
+Unless *--slice* sets it, a slice of the timeline is the shortest of 10, 20, 50, 100 ms and so
+on that gives at most 200 slices. Where a trace would have more than 4 million rows there, its
+least sampled kernels have NULL for their kernel.
 
 # EXAMPLES
 

@@ -40,27 +40,27 @@ records. Speed is by CPU time. Every input comes back exactly from *dump --raw*.
 :] *Size*
 :] *Bytes a record*
 |  100
-:  7.0
+:  7.5
 :  0.41
 :  2.40
 |  4,096
-:  5.7
+:  6.3
 :  0.43
 :  2.95
 |  200,000
-:  4.3
+:  4.4
 :  0.54
 :  4.04
 |  loop
-:  6.5
+:  6.8
 :  0.39
 :  2.05
 |  noisy
-:  5.4
+:  6.2
 :  0.53
 :  4.16
 |  random
-:  2.4
+:  2.6
 :  1.00
 :  64.01
 
@@ -77,29 +77,29 @@ how many times as fast eustall is.
 :] *Ordered map*
 :] *MiB*
 |  100
-:  0.061
-:  11.1
-:  13.6
+:  0.068
+:  10.2
+:  12.2
 :  23
 |  4,096
-:  0.079
-:  8.6
-:  17.1
-:  25
+:  0.083
+:  8.3
+:  16.3
+:  26
 |  200,000
-:  0.503
+:  0.539
 :  1.3
-:  10.7
-:  55
+:  12.4
+:  68
 |  loop
-:  0.069
-:  10.3
-:  9.1
+:  0.074
+:  9.7
+:  9.5
 :  22
 |  noisy
-:  0.087
-:  8.3
-:  15.3
+:  0.092
+:  7.9
+:  14.6
 :  28
 
 Cost follows the distinct addresses more than the records:
@@ -108,20 +108,20 @@ Cost follows the distinct addresses more than the records:
 :] *Seconds*
 :] *MiB*
 |  160 million records, 4,096 addresses
-:  0.55
+:  0.57
 :  26
 |  2,000 modules at one address
-:  1.07
-:  17
+:  1.24
+:  18
 |  one kernel of 100,000 sampled instructions
-:  1.37
-:  47
+:  1.70
+:  55
 |  100 traces of the same code
-:  0.12
+:  0.13
 :  11
 |  1,000 traces of the same code
-:  1.06
-:  27
+:  1.01
+:  29
 
 Up to 24 MiB of the growth with traces is SQLite's cache, which then spills to a file.
 
@@ -140,23 +140,23 @@ it, and the best of two runs counts. The second input is the same code on 12 til
 :] *12 tiles: seconds*
 :] *MiB*
 |  text
-:  2.8
-:  9.3
-:  327
-:  21
-:  902
+:  3.4
+:  8.2
+:  334
+:  27
+:  920
 |  HTML
-:  6.4
-:  7.9
-:  330
-:  26
-:  907
+:  9.3
+:  5.7
+:  336
+:  38
+:  922
 |  diff
+:  8.6
 :  6.4
-:  8.3
-:  723
-:  48
-:  1,304
+:  611
+:  71
+:  1,283
 
 These outputs disassemble only the kernels that they show. JSON, *--db*, folded stacks,
 CSV of every address, and *--by line* or *function* need all of them, and take longer.
@@ -172,27 +172,27 @@ recorder, so its work and its 32 MiB of rings are included.
 :] *MiB*
 |  100 MB/s for 3 s
 :  0
-:  0.13
+:  0.12
 :  65
 |  100 MB/s for 30 s
 :  0
-:  0.10
-:  65
+:  0.12
+:  66
 |  100 MB/s, output blocked for 2 s
 :  0
-:  0.14
-:  225
+:  0.17
+:  226
 |  800 MB/s for 5 s
 :  0
-:  0.51
+:  0.52
 :  68
 |  2,100 MB/s for 5 s
-:  1
-:  1.05
-:  134
+:  0
+:  1.15
+:  160
 
-At 2,100 MB/s the rings fill in 16 ms, so any pause of that length drops records; some
-runs have no drop. On an idle GPU of one tile, recording takes 0.7% of a core, mostly
+At 2,100 MB/s the rings fill in 16 ms, so any pause of that length drops records, and some
+runs do have drops. On an idle GPU of one tile, recording takes 0.8% of a core, mostly
 for waking up. Further tiles add to that.
 
 # LAUNCHES
@@ -205,16 +205,16 @@ driver, in its mode without a GPU, from a stack of 40 frames.
 :] *Added*
 :] *Ratio*
 |  none
-:  1,584
+:  1,616
 :  0
 :  1.00
 |  default
-:  1,822
-:  238
-:  1.15
+:  1,894
+:  278
+:  1.17
 |  with -g
-:  2,334
-:  750
+:  2,378
+:  762
 :  1.47
 
 # SEE ALSO

@@ -23,7 +23,8 @@ eustall record -o run.eustall -- ./app
 eustall analyze run.eustall
 ```
 
-The recorder has been checked against a model of the drivers, not yet on a GPU.
+The recorder has been checked against the xe driver's own code and a model of i915, but not
+yet on a GPU.
 *eustall-gpus*(7) says what it needs.
 
 # COMMANDS
@@ -58,7 +59,7 @@ database is replaced only with *-f*, and an input never.
 	Done. Windows in which the hardware dropped data are ordinary.
 
 *1*
-	Failed.
+	Failed, or *diff --fail-above* could not reach a verdict.
 
 *2*
 	Wrong usage.

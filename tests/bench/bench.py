@@ -1,15 +1,18 @@
 """Runs each baseline beside eustall on the same synthetic input, and prints ratios."""
 
+import itertools
 import os
+import random
 import resource
 import subprocess
 import sys
 import tempfile
 import time
-from collections import namedtuple
+from collections import Counter, namedtuple
 from pathlib import Path
 
 import gpu_code
+import test_diff_noise as noise
 from faults import Fault
 from harness import BUILD, EUSTALL, SOURCE, eustall, report
 from simulator import Simulator
@@ -227,9 +230,32 @@ def wide():
         print(f"  {label:<34}{cost.wall_s:6.2f} s {cost.memory_mib:5.0f} MiB")
 
 
+def gate():
+    """Rates, not times. The kernel with a quarter of the samples is the one that grows."""
+    shares, pairs = [0.4, 0.25, 0.15, 0.1, 0.05, *[0.01] * 5], 300
+    print(f"diff --fail-above 5 on {pairs} seeded pairs each: passed, inconclusive, regression")
+    rng = random.Random(1)
+    for records, growth in itertools.product([10**4, 10**5, 10**6, 10**7], [1, 1.1, 1.2]):
+        gates = Counter()
+        for pair in range(pairs):
+            before = [round(share * records) for share in shares]
+            after = [before[0], round(growth * before[1]), *before[2:]]
+            sizes = noise.sizes_of(pair)
+            runs = noise.database("a", rng, before, sizes), noise.database("b", rng, after, sizes)
+            gates[noise.check(*runs)["gate"]] += 1
+        rates = (gates[name] / pairs for name in ("passed", "inconclusive", "regression"))
+        print(f"  {records:>10,} records {growth - 1:+4.0%}", *(f"{rate:7.1%}" for rate in rates))
+
+
 def main(chosen):
     parts = dict(
-        codec=codec, scale=scale, record=recording, symbols=symbols, cluster=cluster, wide=wide
+        codec=codec,
+        scale=scale,
+        record=recording,
+        symbols=symbols,
+        cluster=cluster,
+        wide=wide,
+        gate=gate,
     )
     if not set(chosen) <= set(parts):
         sys.exit(f"the parts are: {' '.join(parts)}")

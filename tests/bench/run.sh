@@ -1,6 +1,6 @@
 #!/bin/bash
 # Builds a release and runs the benchmark, which needs about 4 GB in $TMPDIR and a quiet machine.
-# Arguments choose parts of it: codec, scale, record, symbols, cluster, wide.
+# Arguments choose parts of it: codec, scale, record, symbols, cluster, wide, gate.
 set -eu
 cd "$(dirname "$0")/../.."
 build=${BUILD_DIR:-build-bench}

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from database import MS, SECOND, Database
+from database import MS, Database
 from harness import eustall
 
 SIZE_LIMIT = 10_000_000

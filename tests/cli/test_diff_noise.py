@@ -59,7 +59,7 @@ def database(path, rng, records, sizes):
     stream = db.stream(db.trace(), records=sum(records), dispersion=square / size)
     for number, count in enumerate(records):
         mean = count * rng.gauss(1, JITTER)
-        samples = round(rng.gauss(mean * size, (mean * square) ** 0.5))
+        samples = max(0, round(rng.gauss(mean * size, (mean * square) ** 0.5)))
         db.samples(stream, db.kernel(f"k{number}"), 0, sbid=samples)
     return db.save()
 

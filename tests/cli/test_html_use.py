@@ -16,7 +16,8 @@ def is_in_view(page, selector):
         const box = element.getBoundingClientRect();
         const limits = [{top: 0, left: 0, bottom: innerHeight, right: innerWidth}];
         for (let up = element.parentElement; up !== document.body; up = up.parentElement)
-            if (getComputedStyle(up).overflow !== "visible") limits.push(up.getBoundingClientRect());
+            if (getComputedStyle(up).overflow !== "visible")
+                limits.push(up.getBoundingClientRect());
         return element.scrollWidth <= element.clientWidth + 1 && box.height > 0 && limits.every(l =>
             box.top > l.top - 2 && box.bottom < l.bottom + 2 && box.right < l.right + 2)"""
     return page.run(script, selector)
@@ -172,7 +173,8 @@ def test_tiles_hosts_and_inputs_can_be_told_apart_in_a_narrow_window(page):
     show(page, db, size=NARROW)
     for selector in ".lane:not(:first-child) .name", "#stream-table td button":
         assert len(set(page.texts(selector))) == 6
-        cut = "return [...document.querySelectorAll(arguments[0])].map(e => e.scrollWidth > e.clientWidth)"
+        cut = """return [...document.querySelectorAll(arguments[0])]
+            .map(label => label.scrollWidth > label.clientWidth)"""
         assert not any(page.run(cut, selector))
     page.drag("#plot", 0.05, 0.5)
     assert "all 6 streams: 54 samples" in page.text("#scope")

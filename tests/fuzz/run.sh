@@ -24,14 +24,19 @@ CC=clang CXX=clang++ cmake -S . -B "$build" -G Ninja -DBUILD_TESTING=ON -DEUSTAL
 	--log-level=WARNING
 cmake --build "$build" --target "$@"
 
-for target; do
+fuzz() {
+	local target=$1 seeds
 	mkdir -p "$build/corpus/$target"
 	seeds=$(tests/fuzz/seeds.sh "$target")
 	if ! "$build/tests/fuzz/$target" "$limit" -seed=1 -timeout=60 -max_len=65536 \
 		-artifact_prefix="$build/$target-" -seed_inputs="${seeds//$'\n'/,}" \
 		"$build/corpus/$target" >"$build/$target.log" 2>&1; then
 		tail -n 60 "$build/$target.log"
-		exit 1
+		return 1
 	fi
 	echo "$target: $(tail -n 1 "$build/$target.log")"
-done
+}
+export -f fuzz
+export build limit
+# shellcheck disable=SC2016 # The argument is that of the inner shell.
+printf '%s\n' "$@" | xargs -n 1 -P "$(nproc)" bash -euc 'fuzz "$0"'
