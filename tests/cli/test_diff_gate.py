@@ -87,7 +87,7 @@ def test_samples_per_launch_show_what_a_killed_run_hides():
     )
     assert launches["per_launch_change_percent"]["estimate"] == pytest.approx(30)
     assert re.search(
-        r"10,000 +13,000 +\+30.0% .* more +per launch, of 100 and 50", text(before, after)
+        r"10,000 +13,000 +\+30.0% .* more +per launch \(100, then 50 ", text(before, after)
     )
 
 

@@ -357,7 +357,9 @@ const struct eustall_place_row *eustall_select_listing(struct eustall_store *sto
 		store, eustall_place_type(),
 		"SELECT o.offset, i.text AS instruction, k.has_code AND i.offset IS NULL AS "
 		"misaligned, i.offset IS NOT NULL AS is_instruction, site_file AS file_id, f.path AS "
-		"file, site_line AS line, iif(fn.name <> k.name, fn.short_name, NULL) AS short_function, "
+		"file, site_line AS line, iif(fn.name <> k.name AND (SELECT min(is_library) FROM inlined_calls AS c JOIN "
+		"files ON id = c.file WHERE c.kernel = :kernel AND c.offset = i.offset AND depth > site_depth) IS NOT 1, "
+		"fn.short_name, NULL) AS short_function, "
 		"$counts FROM (SELECT offset FROM instructions WHERE kernel = :kernel UNION SELECT "
 		"offset FROM locations WHERE kernel = :kernel ORDER BY 1) AS o CROSS JOIN kernels "
 		"AS k ON k.id = :kernel LEFT JOIN instructions AS i ON i.kernel = :kernel AND "

@@ -149,7 +149,8 @@ const struct eustall_line_summary_row *eustall_select_kernel_lines(struct eustal
 
 /* These come in the order of their offsets or addresses. */
 
-/** Every instruction and every sampled offset. The function is named only if it was inlined. */
+/** Every instruction and every sampled offset. The function is named unless it is the kernel's
+ * body. */
 const struct eustall_place_row *eustall_select_listing(struct eustall_store *store, int64_t kernel);
 /** The same without counts, which needs only eustall_store_need_listing(). */
 const struct eustall_place_row *eustall_select_instructions(struct eustall_store *store,

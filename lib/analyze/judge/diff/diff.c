@@ -142,11 +142,22 @@ static int compare_places(const void *left, const void *right)
 	return order ? order : EUSTALL_COMPARE(a->label.offset, b->label.offset);
 }
 
+/* A kernel that was paired by hand or renamed is the one being tuned, whatever the verdict. */
+static int interest_of(const struct eustall_diff_kernel *kernel)
+{
+	if (kernel->rule == EUSTALL_PAIRED_BY_OPTION)
+		return 3;
+	return kernel->part.change.verdict > EUSTALL_VERDICT_NOISE
+		       ? 2
+		       : kernel->rule > EUSTALL_PAIRED_BY_NAME;
+}
+
 static int compare_kernels(const void *left, const void *right)
 {
 	const struct eustall_diff_kernel *a = left, *b = right;
 	int order = EUSTALL_COMPARE(b->part.gate == EUSTALL_GATE_REGRESSION,
 				    a->part.gate == EUSTALL_GATE_REGRESSION);
+	order = order ?: EUSTALL_COMPARE(interest_of(b), interest_of(a));
 	order = order ? order : compare_changes(&a->part.change, &b->part.change);
 	return order ? order : EUSTALL_COMPARE(a->first_build, b->first_build);
 }

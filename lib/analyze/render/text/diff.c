@@ -211,10 +211,12 @@ static void add_launches(struct eustall_table *table, const struct eustall_diff_
 					  .text);
 	add_judgement(table, part->launch_growth, "%", part->launch_verdict);
 	struct eustall_phrase subject = eustall_phrase(
-		"  per launch, of %s", eustall_phrase_count(part->launches[EUSTALL_BEFORE]).text);
+		"  per launch (%s", eustall_phrase_count(part->launches[EUSTALL_BEFORE]).text);
 	if (part->launches[EUSTALL_BEFORE] != part->launches[EUSTALL_AFTER])
-		eustall_phrase_append(&subject, " and %s",
+		eustall_phrase_append(&subject, ", then %s",
 				      eustall_phrase_count(part->launches[EUSTALL_AFTER]).text);
+	eustall_phrase_append(&subject,
+			      part->launches[EUSTALL_AFTER] == 1 ? " launch)" : " launches)");
 	eustall_table_add(table, subject.text);
 }
 
