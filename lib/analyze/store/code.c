@@ -77,11 +77,14 @@ const struct eustall_file_row *eustall_select_file(struct eustall_store *store, 
 
 int64_t eustall_store_find_file(struct eustall_store *store, const char *path)
 {
+#define LAST_NAME "substr(path, length(rtrim(path, replace(path, '/', ''))) + 1)"
+	eustall_store_run(
+		store, "CREATE INDEX IF NOT EXISTS files_by_name ON files (" LAST_NAME ")", NULL);
 	return eustall_store_run(
 		store,
 		"SELECT ifnull((SELECT id FROM files WHERE path = :text ORDER BY text IS NULL), (SELECT "
-		"iif(count(*) = 1, id, NULL) FROM files WHERE substr('/' || path, -1 - length(:kind)) = '/' || :kind))",
-		EUSTALL_WITH(.text = path, .kind = basename(path)));
+		"iif(count(*) = 1, id, NULL) FROM files WHERE " LAST_NAME " = :more_text))",
+		EUSTALL_WITH(.text = path, .more_text = basename(path)));
 }
 
 const struct eustall_file_row *eustall_select_paths(struct eustall_store *store)
