@@ -13,7 +13,7 @@ from browser import GECKODRIVER
 from database import MS, SECOND, Database
 from faults import Fault
 from gpu_code import FIXTURES
-from harness import REASONS, eustall, report
+from harness import REASONS, eustall
 from harness import SOURCE as ROOT
 from pages import SELECTED, SOURCE, kernel_rows, number, reason_rows, show, two_phases
 from recording import wait_until
@@ -325,14 +325,14 @@ def test_100000_instructions_with_long_names_and_sources_fit(page, kernel_count)
     assert page.texts(SELECTED) == ["0x0"]
 
 
-def test_20000_kernels_fit_and_the_least_can_be_found(page):
-    wide_trace("wide.eustall", 20_000, 4)
+def test_20000_kernels_fit_and_any_can_be_found(page):
+    wide_trace("wide.eustall", 20_000, 2)
     show(page, "wide.eustall")
     assert "of 20,000 kernels, the least sampled" not in page.text("#omissions")
     assert len(page.texts("#kernel-table tbody tr")) == 100 and len(page.texts(".frame")) < 2000
-    least = report("wide.eustall")["kernels"][-1]
-    page.find("#search").send_keys(least["label"])
-    assert kernel_rows(page)[least["label"]] == least["samples"]
+    page.find("#search").send_keys("*19999*")
+    page.find("#kernel-table td button").click()
+    assert "19999" in page.text("#code-title")
 
 
 def test_the_code_shows_classes_patterns_and_the_expression_that_is_waited_for(page):

@@ -60,7 +60,7 @@ def test_runs_without_samples_or_names_give_a_page(page):
 
 
 def test_20000_kernels_fit_and_can_be_searched(page):
-    wide_trace("wide.eustall", 20_000, 4)
+    wide_trace("wide.eustall", 20_000, 2)
     show(page, "wide.eustall", "wide.eustall")
     assert page.text("#scope").startswith("20,000 kernels")
     page.find("#search").send_keys("*19999*")

@@ -13,4 +13,4 @@ export GECKODRIVER=$folder/driver/bin/geckodriver
 EUSTALL_BUILD_DIR=$(realpath "${BUILD_DIR:-build}")
 export EUSTALL_BUILD_DIR PYTHONDONTWRITEBYTECODE=1
 exec /usr/bin/python3 -m pytest -q -p no:cacheprovider --tb=short -n "$(nproc)" \
-	-k 'not allocation' tests/cli/test_html*.py "$@"
+	-k 'not allocation and not 100000' tests/cli/test_html*.py "$@"

@@ -3,6 +3,9 @@
 # that this machine's apt uses, with package lists of its own, and installs nothing.
 set -euo pipefail
 folder=$(realpath -m "${1:?usage: $0 FOLDER}")
+mkdir -p "$folder"
+exec 9>"$folder/lock"
+flock 9
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
@@ -30,7 +33,6 @@ if [ -f "$folder/version" ] && [ "$(cat "$folder/version")" = "$version" ]; then
 fi
 
 apt-get "${options[@]}" download "$package"
-mkdir -p "$folder"
 rm -rf "$folder"/{version,drivers,include}
 dpkg-deb --fsys-tarfile "$package"_*.deb | tar -xO "./usr/src/$package.tar.xz" |
 	tar -xJm -C "$folder" --strip-components=1 --wildcards \

@@ -9,27 +9,6 @@
 
 static const struct eustall_interval no_interval = { NAN, NAN, NAN };
 
-static struct eustall_events events_of(const struct eustall_diff *diff,
-				       const struct eustall_diff_part *part,
-				       const struct eustall_change *change, enum eustall_side side,
-				       double length)
-{
-	const struct eustall_tally *tally = &change->sides[side];
-	const struct eustall_tally *typical =
-		tally->samples ? tally : &diff->whole.change.sides[side];
-	double size = part->dispersion[side] * typical->squares / typical->corrected / length;
-	return (struct eustall_events){ tally->corrected / size, size };
-}
-
-struct eustall_interval eustall_diff_ratio(const struct eustall_diff *diff,
-					   const struct eustall_diff_part *part,
-					   const struct eustall_change *change,
-					   struct eustall_margin margin, double length)
-{
-	return eustall_ratio_interval(events_of(diff, part, change, EUSTALL_BEFORE, length),
-				      events_of(diff, part, change, EUSTALL_AFTER, length), margin);
-}
-
 static enum eustall_verdict verdict_of(struct eustall_interval change)
 {
 	if (isnan(change.estimate))
@@ -78,7 +57,7 @@ static void judge_shares(const struct eustall_diff *diff, struct eustall_diff_pa
 			change->shares[side] = is_known ? change->corrected[side] / whole : NAN;
 			shares[side] = (struct eustall_share){
 				change->shares[side],
-				events_of(diff, part, &part->change, side, 1).count
+				eustall_diff_events(diff, part, &part->change, side, 1).count
 			};
 		}
 		change->change = eustall_share_interval(shares[EUSTALL_BEFORE],

@@ -242,6 +242,11 @@ static inline uint32_t eustall_diff_line(const struct eustall_diff_label *label)
 double eustall_diff_period(const struct eustall_diff *diff,
 			   const struct eustall_stream_total_row *stream);
 
+/** One run's samples in a change within a part, as independent events. */
+struct eustall_events eustall_diff_events(const struct eustall_diff *diff,
+					  const struct eustall_diff_part *part,
+					  const struct eustall_change *change,
+					  enum eustall_side side, double length);
 /** after / before for a change within a part, had the runs been so many times as long. */
 struct eustall_interval eustall_diff_ratio(const struct eustall_diff *diff,
 					   const struct eustall_diff_part *part,

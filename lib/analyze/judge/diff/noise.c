@@ -70,3 +70,25 @@ struct eustall_error *eustall_diff_measure_noise(struct eustall_diff *diff)
 			       isnan(excesses[i]) ? typical : excesses[i]);
 	return NULL;
 }
+
+struct eustall_events eustall_diff_events(const struct eustall_diff *diff,
+					  const struct eustall_diff_part *part,
+					  const struct eustall_change *change,
+					  enum eustall_side side, double length)
+{
+	const struct eustall_tally *tally = &change->sides[side];
+	const struct eustall_tally *typical =
+		tally->samples ? tally : &diff->whole.change.sides[side];
+	double size = part->dispersion[side] * typical->squares / typical->corrected / length;
+	return (struct eustall_events){ tally->corrected / size, size };
+}
+
+struct eustall_interval eustall_diff_ratio(const struct eustall_diff *diff,
+					   const struct eustall_diff_part *part,
+					   const struct eustall_change *change,
+					   struct eustall_margin margin, double length)
+{
+	return eustall_ratio_interval(
+		eustall_diff_events(diff, part, change, EUSTALL_BEFORE, length),
+		eustall_diff_events(diff, part, change, EUSTALL_AFTER, length), margin);
+}
