@@ -335,6 +335,7 @@ def test_a_kernel_of_100000_instructions_gets_all_lines_and_causes():
     }
 
 
+@needs_disassembler
 def test_branches_keep_their_targets_across_thousands_of_distinct_instructions():
     count = 10_000
     adds = [

@@ -376,9 +376,29 @@ static struct eustall_error *copy_rows(struct eustall_store *store)
 	return eustall_store_check(store);
 }
 
+/* Newer SQLites cannot detach a database whose schema they cannot read, so it is tried alone first.
+ */
+static struct eustall_error *check_schema(void *image, off_t size)
+{
+	sqlite3 *db;
+	int result = sqlite3_open(":memory:", &db);
+	result = result
+			 ?: sqlite3_deserialize(db, "main", image, size, size,
+						SQLITE_DESERIALIZE_READONLY);
+	result = result ?: sqlite3_exec(db, "SELECT count(*) FROM sqlite_schema", NULL, NULL, NULL);
+	bool is_nomem = result == SQLITE_NOMEM || result == SQLITE_IOERR ||
+			sqlite3_errcode(db) == SQLITE_NOMEM;
+	sqlite3_close(db);
+	if (!result)
+		return NULL;
+	return is_nomem ? eustall_error_nomem()
+			: eustall_error_new("database: %s", sqlite3_errstr(result));
+}
+
 /* From memory, so that SQLite can neither write to the file nor look for others beside it. */
 static struct eustall_error *merge_image(struct eustall_store *store, void *image, off_t size)
 {
+	EUSTALL_TRY(check_schema(image, size));
 	eustall_store_script(store, "ATTACH ':memory:' AS input");
 	EUSTALL_TRY(eustall_store_check(store));
 	/* A view in place of a table would run the other database's SQL. */
@@ -392,10 +412,7 @@ static struct eustall_error *merge_image(struct eustall_store *store, void *imag
 	if (store->error && !store->error->os_code)
 		eustall_error_destroy(EUSTALL_TAKE(store->error));
 	eustall_store_end_input(store, !error);
-	/* Newer SQLites read every schema before they detach one, and this one may be damaged. */
-	sqlite3_db_config(store->db, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, NULL);
 	eustall_store_script(store, "DETACH input");
-	sqlite3_db_config(store->db, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 0, NULL);
 	sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_VIEW, 1, NULL);
 	return error;
 }
