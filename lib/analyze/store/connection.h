@@ -99,3 +99,6 @@ void eustall_store_match_kernels(struct eustall_store *store, const char *glob, 
 
 /** Let the overview be read. */
 void eustall_store_summarize(struct eustall_store *store);
+
+/** The error for a result code of any connection. */
+struct eustall_error *eustall_store_describe_failure(sqlite3 *db, int code);

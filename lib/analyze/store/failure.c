@@ -2,7 +2,7 @@
 
 #include "store/connection.h"
 
-static struct eustall_error *describe(sqlite3 *db, int code)
+struct eustall_error *eustall_store_describe_failure(sqlite3 *db, int code)
 {
 	switch (code & 0xff) {
 	case SQLITE_NOMEM:
@@ -22,7 +22,7 @@ static struct eustall_error *describe(sqlite3 *db, int code)
 bool eustall_store_note(struct eustall_store *store, int code)
 {
 	if (!store->error && code != SQLITE_OK && code != SQLITE_ROW && code != SQLITE_DONE)
-		store->error = describe(store->db, code);
+		store->error = eustall_store_describe_failure(store->db, code);
 	return !store->error;
 }
 

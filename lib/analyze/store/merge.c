@@ -386,13 +386,9 @@ static struct eustall_error *check_schema(void *image, off_t size)
 			 ?: sqlite3_deserialize(db, "main", image, size, size,
 						SQLITE_DESERIALIZE_READONLY);
 	result = result ?: sqlite3_exec(db, "SELECT count(*) FROM sqlite_schema", NULL, NULL, NULL);
-	bool is_nomem = result == SQLITE_NOMEM || result == SQLITE_IOERR ||
-			sqlite3_errcode(db) == SQLITE_NOMEM;
+	struct eustall_error *error = result ? eustall_store_describe_failure(db, result) : NULL;
 	sqlite3_close(db);
-	if (!result)
-		return NULL;
-	return is_nomem ? eustall_error_nomem()
-			: eustall_error_new("database: %s", sqlite3_errstr(result));
+	return error;
 }
 
 /* From memory, so that SQLite can neither write to the file nor look for others beside it. */
