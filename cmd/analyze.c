@@ -123,12 +123,8 @@ static struct eustall_error *write_outputs(struct eustall_store *store,
 {
 	if (settings->database)
 		EUSTALL_TRY(write_database(store, settings->database));
-	/* Files come first: a reader such as head can end this process by closing its pipe. */
-	for (int standard = 0; standard <= 1; standard++)
-		for (size_t i = 0; i < settings->outputs.count; i++)
-			if ((strcmp(settings->outputs.items[i], "-") == 0) == standard)
-				EUSTALL_TRY(
-					write_report(store, settings, settings->outputs.items[i]));
+	for (size_t i = 0; i < settings->outputs.count; i++)
+		EUSTALL_TRY(write_report(store, settings, settings->outputs.items[i]));
 	say_unused_options(settings);
 	const struct eustall_launch_overview_row *launches = eustall_store_launch_overview(store);
 	if (settings->report.by == EUSTALL_BY_STACK && !launches->has_stacks)
@@ -195,8 +191,7 @@ static int run(int argc, char **argv)
 	if (first == argc)
 		return usage_error(&analyze_command,
 				   "give a trace, a database or another tool's profile");
-	if (!settings.outputs.count)
-		parse_list(&settings.outputs, "-");
+	order_outputs(&settings.outputs);
 	for (size_t i = 0; i < settings.outputs.count; i++)
 		if (!format_of(&settings, settings.outputs.items[i]))
 			return usage_error(

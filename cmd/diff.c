@@ -73,15 +73,11 @@ static struct eustall_error *write_report(const struct eustall_diff *diff,
 	return eustall_output_commit(output);
 }
 
-/* Files come first: a reader such as head can end this process by closing its pipe. */
 static struct eustall_error *write_outputs(const struct eustall_diff *diff,
 					   const struct settings *settings)
 {
-	for (int standard = 0; standard <= 1; standard++)
-		for (size_t i = 0; i < settings->outputs.count; i++)
-			if ((strcmp(settings->outputs.items[i], "-") == 0) == standard)
-				EUSTALL_TRY(
-					write_report(diff, settings, settings->outputs.items[i]));
+	for (size_t i = 0; i < settings->outputs.count; i++)
+		EUSTALL_TRY(write_report(diff, settings, settings->outputs.items[i]));
 	return NULL;
 }
 
@@ -151,8 +147,7 @@ static int run(int argc, char **argv)
 				   "give two inputs: the run before and the run after");
 	if (strcmp(argv[first], "-") == 0 && strcmp(argv[first + 1], "-") == 0)
 		return usage_error(&diff_command, "only one input can be standard input");
-	if (!settings.outputs.count)
-		parse_list(&settings.outputs, "-");
+	order_outputs(&settings.outputs);
 	for (size_t i = 0; i < settings.outputs.count; i++) {
 		const struct eustall_diff_report *report =
 			report_of(&settings, settings.outputs.items[i]);

@@ -134,3 +134,15 @@ bool same_destination(const char *a, const char *b)
 	return strcmp(basename(a), basename(b)) == 0 &&
 	       eustall_same_file(directories[0], directories[1]);
 }
+
+void order_outputs(struct option_list *outputs)
+{
+	if (!outputs->count)
+		parse_list(outputs, "-");
+	size_t files = 0;
+	for (size_t i = 0; i < outputs->count; i++)
+		if (strcmp(outputs->items[i], "-") != 0)
+			outputs->items[files++] = outputs->items[i];
+	while (files < outputs->count)
+		outputs->items[files++] = "-";
+}

@@ -25,3 +25,9 @@ struct eustall_error *open_output(const char *path, enum output_kind kind,
 
 /** Whether two outputs would end up as one file, even if that does not exist yet. */
 bool same_destination(const char *a, const char *b);
+
+/**
+ * Put the values of -o in the order in which to write them. Without any, that is standard output.
+ * Files come first: a reader such as head can end this process by closing its pipe.
+ */
+void order_outputs(struct option_list *outputs);

@@ -102,3 +102,6 @@ void eustall_store_summarize(struct eustall_store *store);
 
 /** The error for a result code of any connection. */
 struct eustall_error *eustall_store_describe_failure(sqlite3 *db, int code);
+
+/** Keep the view `geometries`, with an index by kernel. */
+void eustall_store_keep_geometries(struct eustall_store *store);

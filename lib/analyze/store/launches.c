@@ -62,16 +62,21 @@ eustall_select_unlaunched_kernels(struct eustall_store *store)
 		NULL);
 }
 
-const struct eustall_geometry_row *eustall_select_geometries(struct eustall_store *store,
-							     int64_t kernel)
+void eustall_store_keep_geometries(struct eustall_store *store)
 {
-	if (!eustall_store_launch_overview(store)->launches)
-		return NULL;
 	eustall_store_keep(store, "geometries");
 	eustall_store_run(
 		store,
 		"CREATE INDEX IF NOT EXISTS temp.geometries_by_kernel ON geometries (kernel_id)",
 		NULL);
+}
+
+const struct eustall_geometry_row *eustall_select_geometries(struct eustall_store *store,
+							     int64_t kernel)
+{
+	if (!eustall_store_launch_overview(store)->launches)
+		return NULL;
+	eustall_store_keep_geometries(store);
 	return eustall_store_select(
 		store, eustall_geometry_type(),
 		"SELECT * FROM geometries WHERE kernel_id = :kernel ORDER BY 1.0 * launches * threads DESC, launches DESC,"

@@ -65,7 +65,7 @@ void eustall_store_prepare_page(struct eustall_store *store)
 			      NULL) == 1)
 		return;
 	eustall_store_launch_overview(store);
-	eustall_store_keep(store, "geometries");
+	eustall_store_keep_geometries(store);
 	eustall_store_keep(store, "stream_names");
 	eustall_store_keep(store, "loop_totals");
 	eustall_store_keep(store, "cause_counts");
@@ -280,10 +280,6 @@ eustall_select_page_kernel_counts(struct eustall_store *store, int64_t kernel_co
 
 const struct eustall_page_launch_row *eustall_select_page_launches(struct eustall_store *store)
 {
-	eustall_store_run(
-		store,
-		"CREATE INDEX IF NOT EXISTS temp.geometries_by_kernel ON geometries (kernel_id)",
-		NULL);
 	return eustall_store_select(
 		store, eustall_page_launch_type(),
 		"SELECT p.*, resident_threads, capacity_threads, limited_by FROM (SELECT id, "
