@@ -79,7 +79,7 @@ includes zero. Hints about either input go to standard error.
 # THE GATE
 
 *--fail-above* checks the whole run and each kernel that both runs have. A kernel is checked
-by its samples per launch, if those are known. A new kernel counts only through the whole run.
+by its samples per launch, if those are known and *--pair* does not name it. A new kernel counts only through the whole run.
 There are four verdicts.
 
 *Regression*, status 4
