@@ -151,7 +151,7 @@ def test_a_forked_child_launches_its_parents_code():
 
 
 def test_launches_survive_splitting_merging_and_time_ranges():
-    steps = [step for _ in range(6) for step in ("launch:50", "rest:100")]
+    steps = [step for _ in range(6) for step in ("launch:50", "rest:250")]
     record(program("ze-linked"), *NAIVE, *steps, SAMPLE, options=["-g", "--switch-output=150ms"])
     pieces = sorted(Path().glob("t.part*"))
     assert len(pieces) > 2
