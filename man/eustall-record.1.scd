@@ -298,7 +298,9 @@ comes before this judgement.
   without a window. That takes a machine so busy that the driver's worker cannot run.
 - An unreported reset that replays nothing is found only by the work that follows it.
   It goes unnoticed if that work is over within 0.5 s, if the recorder may not see the
-  process that does it, or if *--gt* leaves out some tiles of the GPU.
+  process that does it, or if *--gt* leaves out some tiles of the GPU. On a machine with
+  many open files, it can take the recorder some seconds to find a process that opens
+  the GPU late in the run.
 - A small replay of a spin loop, whose records are all alike, can pass for real if the
   GPU is idle afterwards.
 

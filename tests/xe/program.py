@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import resource
 import signal
 import subprocess
 import sys
@@ -37,6 +38,16 @@ def eustall(*words):
     print("inner status", status, file=sys.stderr)
 
 
+def open_node():
+    os.open("/dev/dri/renderD128", os.O_RDWR)
+
+
+def hold_files(count):
+    resource.setrlimit(resource.RLIMIT_NOFILE, (int(count) + 100,) * 2)
+    for _ in range(int(count)):
+        os.dup(0)
+
+
 STEPS = {
     "work": work,
     "start": start,
@@ -46,11 +57,13 @@ STEPS = {
     "control": control,
     "eustall": eustall,
     "nonode": lambda: None,
+    "node": open_node,
+    "hold-files": hold_files,
 }
 
 if __name__ == "__main__":
     if "nonode" not in sys.argv:
-        os.open("/dev/dri/renderD128", os.O_RDWR)
+        open_node()
     for step in sys.argv[1:]:
         verb, *words = step.split()
         if verb in STEPS:

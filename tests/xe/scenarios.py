@@ -89,6 +89,11 @@ for rest in (0.45, 0.5, 0.55, 0.75):
     spin = f"work 1 2000 {EVERY_CORE} 1;work 0.02 300000 {EVERY_CORE} 1"
     add(f"burst-resume-{rest}", f"{spin};idle {rest};work 0.3")
 
+# A program takes a while to open the GPU, and on a crowded machine a search for it is costly.
+LATE_OPEN = "nonode;hold-files 3000;idle 0.5;node;"
+add("late-open-burst", f"{LATE_OPEN}work 0.02 300000 {EVERY_CORE} 1;idle 1.5;work 0.3")
+add("late-open-reset", f"{LATE_OPEN}reset;work 3")
+
 # A silence is no reason to restart a stream, which could swallow the burst that ends it.
 BURSTS = "".join(f"work 0.004 15000;idle {gap};" for gap in (0.5, 0.73, 1.37, 2, 10.37))
 add("rest-between-bursts", BURSTS + "work 0.004 15000")

@@ -36,6 +36,7 @@ static struct eustall_error *find_user(struct eustall_gpu_users *users,
 		.belongs =
 			options->belongs && options->belongs(options->belongs_context, client->pid),
 	};
+	user.has_worked = user.belongs && client->busy_ns;
 	/* All that a newcomer has done, it did during the recording. */
 	if (users->scanned && !user.belongs)
 		user.client.busy_ns = 0;

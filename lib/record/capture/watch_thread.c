@@ -8,6 +8,8 @@
 #define SCAN_GAP_PER_COST 2000
 /* The same while the command has no GPU open, as its work is not seen until it is found. */
 #define SEARCH_GAP_PER_COST 500
+/* Most programs open it early, so the gap is also kept to this fraction of the run's age. */
+#define SEARCH_AGE_PER_GAP 5
 
 void eustall_watch_thread_init(struct eustall_watch_thread *watcher,
 			       struct eustall_shared_state *shared)
@@ -130,7 +132,9 @@ static bool scan_is_due(const struct eustall_watch_thread *watcher)
 	bool awaits_run = watcher->shared->options.command_count > 0;
 	for (size_t i = 0; i < watcher->count; i++)
 		awaits_run &= !watcher->gts[i].users.run_is_present;
-	int64_t gap_ns = awaits_run ? watcher->scan_cost_ns * SEARCH_GAP_PER_COST
+	int64_t age_ns = eustall_shared_time_ns(watcher->shared);
+	int64_t gap_ns = awaits_run ? EUSTALL_MIN(watcher->scan_cost_ns * SEARCH_GAP_PER_COST,
+						  age_ns / SEARCH_AGE_PER_GAP)
 				    : EUSTALL_MAX(watcher->scan_cost_ns * SCAN_GAP_PER_COST,
 						  LEAST_SCAN_GAP_NS);
 	return eustall_now_ns() >= watcher->scanned_ns + gap_ns;
