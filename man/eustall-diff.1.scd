@@ -93,8 +93,10 @@ There are four verdicts.
 *Inconclusive*, status 1
 	For the run or a main kernel, a regression can be neither shown nor excluded. The
 	report says about how many times as long both runs must be, or that the obstacle is
-	lost or unnamed samples. Drop windows count as if they had lost everything at the
-	run's average rate. A run that is cut short may have lost any amount.
+	lost or unnamed samples. A drop window counts as if it had lost everything, at the
+	highest rate that any tile shows in either run, and all from the kernel being checked.
+	A run that is cut short may have lost any amount. A minor kernel makes the verdict
+	inconclusive only if loss alone keeps its regression from being shown.
 
 *Not checked*, status 1
 	The amounts say nothing about speed. A command or a rank failed, a run has no samples,

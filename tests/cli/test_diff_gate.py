@@ -177,6 +177,37 @@ def test_what_the_run_after_lost_counts_against_a_pass(lost, samples, status):
     assert ("less time on the GPU" in output) == (status == 0)
 
 
+@pytest.mark.parametrize("window_ms, status", [(1, 0), (4, 1)])
+def test_loss_weighs_as_much_as_the_busiest_stretch(window_ms, status):
+    runs = Run("a.db", {"x": MILLION}), Run("b.db", {"x": MILLION})
+    for run in runs:
+        run.timeline(run.main, 0, SECOND // 50, sbid=MILLION)
+    runs[1].window(runs[1].main, 0, window_ms * SECOND // 2000)
+    diff(*runs, *GATE, status=status)
+
+
+def test_loss_on_the_only_busy_tile_is_not_spread_over_the_idle_ones():
+    before, after = Run("a.db", {"x": MILLION}), Run("b.db", {"x": MILLION})
+    for _ in range(11):
+        after.stream(0)
+    after.window(after.main, 0, SECOND // 5)
+    assert "record again" in diff(before, after, *GATE, status=1)["gate_text"]
+
+
+def test_all_that_was_lost_may_belong_to_one_kernel():
+    before, after = (Run(path, {"big": 90 * MILLION, "x": 10 * MILLION}) for path in "ab")
+    after.window(after.main, 0, SECOND // 50)
+    result = diff(before, after, *GATE, status=1)
+    assert [named(result, name)["gate"] for name in ("big", "x")] == ["passed", "inconclusive"]
+
+
+def test_loss_in_the_run_before_does_not_let_a_minor_regression_pass():
+    before = Run("a.db", {"big": 99 * MILLION, "x": MILLION})
+    after = Run("b.db", {"big": 99 * MILLION, "x": 2 * MILLION})
+    before.window(before.main, 0, SECOND // 50)
+    assert "record again" in diff(before, after, *GATE, status=1)["gate_text"]
+
+
 def test_a_run_that_was_cut_short_neither_passes_nor_makes_the_other_regress():
     whole, cut = Run("a.db", {"x": MILLION}), Run("b.db", {"x": MILLION // 2})
     cut.sql.execute("UPDATE traces SET complete = 0")

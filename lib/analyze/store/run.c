@@ -282,6 +282,19 @@ const struct eustall_timeline_row *eustall_select_timeline(struct eustall_store 
 		EUSTALL_WITH(.width_ns = otherwise_ns));
 }
 
+/* A last slice can be too short for the read that falls into it, so all count as whole ones. */
+const struct eustall_stream_peak_row *eustall_select_stream_peaks(struct eustall_store *store)
+{
+	return eustall_store_select(
+		store, eustall_stream_peak_type(),
+		"SELECT rate_cycles, reference_clock_hz, max(1.0 * samples / sampled_ns, "
+		"ifnull(peak, 0)) AS samples_per_ns FROM stream_totals JOIN stream_loss ON stream = "
+		"id LEFT JOIN (SELECT stream, 1.0 * max(samples) / max(end_ns - start_ns) AS peak "
+		"FROM timeline_totals GROUP BY stream) USING (stream) WHERE samples > 0 AND "
+		"sampled_ns > 0",
+		NULL);
+}
+
 const struct eustall_balance_row *eustall_select_balances(struct eustall_store *store)
 {
 	return eustall_store_select(

@@ -47,6 +47,10 @@ EUSTALL_ROW(tally, (const char *, text) (int64_t, count))
 EUSTALL_ROW(loss,
 	(const char *, name) (int64_t, affected_ns) (int64_t, sampled_ns) (int64_t, windows))
 
+/** A stream's samples in its busiest slice of time, or on average if that is more. */
+EUSTALL_ROW(stream_peak,
+	(int64_t, rate_cycles) (int64_t, reference_clock_hz) (double, samples_per_ns))
+
 EUSTALL_ROW(overflow, (int64_t, rate_cycles) (int64_t, interval_ns))
 
 EUSTALL_ROW(pause_total,
@@ -137,6 +141,8 @@ const struct eustall_interruption_row *eustall_select_tracks(struct eustall_stor
 /** Summed over the kernels. A stream without times has one slice of `otherwise_ns`. */
 const struct eustall_timeline_row *eustall_select_timeline(struct eustall_store *store,
 							   int64_t otherwise_ns);
+/** Only streams with samples and times. */
+const struct eustall_stream_peak_row *eustall_select_stream_peaks(struct eustall_store *store);
 
 const struct eustall_balance_row *eustall_select_balances(struct eustall_store *store);
 /** Those of a stream that overflowed, the most often first. */

@@ -44,8 +44,8 @@ static enum eustall_gate decide(struct check check)
 					eustall_diff_doubt(part, EUSTALL_BEFORE));
 	}
 	if (!check.ignores_loss) {
-		least *= 1 - check.diff->runs[EUSTALL_BEFORE].lost_share;
-		most /= 1 - check.diff->runs[EUSTALL_AFTER].lost_share;
+		least /= eustall_diff_loss_factor(check.diff, part, EUSTALL_BEFORE);
+		most *= eustall_diff_loss_factor(check.diff, part, EUSTALL_AFTER);
 	}
 	if (ratio.low * least > 1 && ratio.estimate * least > limit)
 		return EUSTALL_GATE_REGRESSION;
@@ -62,6 +62,13 @@ static bool is_main(const struct eustall_diff *diff, const struct eustall_diff_p
 		    MAIN_KERNEL_SHARE * diff->whole.change.sides[side].corrected)
 			return true;
 	return false;
+}
+
+/* A little loss outweighs a minor kernel, which must not turn its regression into a pass. */
+static bool regresses_but_for_loss(struct check check)
+{
+	check.ignores_loss = true;
+	return decide(check) == EUSTALL_GATE_REGRESSION;
 }
 
 static bool is_precise(struct check check)
@@ -164,7 +171,8 @@ static void check_part(struct eustall_diff *diff, struct eustall_diff_part *part
 		return;
 	struct check check = { diff, part, margin, per_launch, .length = 1 };
 	part->gate = decide(check);
-	if (part->gate == EUSTALL_GATE_INCONCLUSIVE && !is_main(diff, part))
+	if (part->gate == EUSTALL_GATE_INCONCLUSIVE && !is_main(diff, part) &&
+	    !regresses_but_for_loss(check))
 		part->gate = EUSTALL_GATE_NONE;
 	if (part->gate == EUSTALL_GATE_INCONCLUSIVE)
 		find_hindrance(check, hindrances);

@@ -31,8 +31,8 @@ struct eustall_diff_run {
 	bool is_subsampled;
 	/** The variance of a count, divided by the count, as the sizes of the records give it. */
 	double dispersion;
-	/** The share of the time for which samples may be missing; 1 if there is no telling. */
-	double lost_share;
+	/** How many corrected samples may be missing; infinite if there is no telling. */
+	double lost_samples;
 };
 
 /** Samples from streams whose rates can differ. */
@@ -239,8 +239,14 @@ static inline uint32_t eustall_diff_line(const struct eustall_diff_label *label)
 }
 
 /** The time between a stream's samples, in the unit of `reference_period`. */
-double eustall_diff_period(const struct eustall_diff *diff,
-			   const struct eustall_stream_total_row *stream);
+double eustall_diff_period(const struct eustall_diff *diff, int64_t rate_cycles, int64_t clock_hz);
+
+/** The factor by which a part's samples would be more, if all that its run lost were its own. */
+static inline double eustall_diff_loss_factor(const struct eustall_diff *diff,
+					      const struct eustall_diff_part *part, int side)
+{
+	return 1 + diff->runs[side].lost_samples / part->change.sides[side].corrected;
+}
 
 /** One run's samples in a change within a part, as independent events. */
 struct eustall_events eustall_diff_events(const struct eustall_diff *diff,

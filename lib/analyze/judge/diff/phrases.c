@@ -44,8 +44,10 @@ bool eustall_diff_shows_time(const struct eustall_diff *diff)
 	/* The samples that were lost could undo the change. */
 	return !diff->work_differences &&
 	       !(growth->low > 0 &&
-		 diff->runs[EUSTALL_BEFORE].lost_share >= 1 - 1 / (1 + growth->low)) &&
-	       !(growth->high < 0 && diff->runs[EUSTALL_AFTER].lost_share >= -growth->high);
+		 eustall_diff_loss_factor(diff, &diff->whole, EUSTALL_BEFORE) >= 1 + growth->low) &&
+	       !(growth->high < 0 &&
+		 eustall_diff_loss_factor(diff, &diff->whole, EUSTALL_AFTER) * (1 + growth->high) >=
+			 1);
 }
 
 struct eustall_phrase eustall_phrase_diff_answer(const struct eustall_diff *diff)

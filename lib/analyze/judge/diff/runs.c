@@ -1,5 +1,6 @@
 /* What is known of each run as a whole. */
 #include <inttypes.h>
+#include <math.h>
 
 #include "judge/diff/model.h"
 #include "judge/phrase.h"
@@ -24,10 +25,6 @@ static struct eustall_error *describe_inputs(struct eustall_diff *diff,
 				    ? eustall_or_zero(inputs->windows)
 				    : -1;
 	run->is_subsampled = inputs->is_subsampled;
-	if (inputs->incomplete_traces || inputs->unreadable_inputs || inputs->missing_pieces)
-		run->lost_share = 1;
-	else if (inputs->affected_ns > 0 && inputs->sampled_ns > 0)
-		run->lost_share = fmin(1, (double)inputs->affected_ns / (double)inputs->sampled_ns);
 	return eustall_diff_keep(diff, inputs->device_names, &run->gpu);
 }
 
@@ -58,11 +55,10 @@ static void describe_streams(struct eustall_diff *diff, struct eustall_store *st
 			run->is_subsampled ? ASSUMED_SUBSAMPLED_DISPERSION : ASSUMED_DISPERSION;
 }
 
-double eustall_diff_period(const struct eustall_diff *diff,
-			   const struct eustall_stream_total_row *stream)
+double eustall_diff_period(const struct eustall_diff *diff, int64_t rate_cycles, int64_t clock_hz)
 {
-	return (diff->rates_known ? (double)stream->rate_cycles : 1) /
-	       (diff->clocks_known ? (double)stream->reference_clock_hz : 1);
+	return (diff->rates_known ? (double)rate_cycles : 1) /
+	       (diff->clocks_known ? (double)clock_hz : 1);
 }
 
 static void compare_periods(struct eustall_diff *diff, struct eustall_store *store)
@@ -70,11 +66,39 @@ static void compare_periods(struct eustall_diff *diff, struct eustall_store *sto
 	EUSTALL_FOR_EACH(stream, eustall_select_streams(store, EUSTALL_NO_LIMIT)) {
 		if (!stream->sums.samples)
 			continue;
-		double period = eustall_diff_period(diff, stream);
+		double period =
+			eustall_diff_period(diff, stream->rate_cycles, stream->reference_clock_hz);
 		if (diff->reference_period == 0)
 			diff->reference_period = period;
 		diff->rates_differ |= period != diff->reference_period;
 	}
+}
+
+/* A window can hold all that its stream had to give, so the rate is the highest of any stream. */
+static double find_peak_samples_per_ns(const struct eustall_diff *diff,
+				       struct eustall_store *const *stores)
+{
+	double most = 0;
+	for (int side = 0; side < EUSTALL_SIDES; side++)
+		EUSTALL_FOR_EACH(peak, eustall_select_stream_peaks(stores[side]))
+			most = fmax(most, peak->samples_per_ns *
+						  eustall_diff_period(diff, peak->rate_cycles,
+								      peak->reference_clock_hz) /
+						  diff->reference_period);
+	return most;
+}
+
+static double estimate_loss(const struct eustall_diff *diff, struct eustall_store *const *stores,
+			    int side)
+{
+	const struct eustall_overview_row *inputs = eustall_store_overview(stores[side]);
+	/* A GPU that cannot sample fails in both runs alike. */
+	if (inputs->incomplete_traces || inputs->unreadable_inputs || inputs->missing_pieces ||
+	    inputs->failed_streams > eustall_store_overview(stores[!side])->failed_streams)
+		return INFINITY;
+	if (inputs->affected_ns <= 0)
+		return 0;
+	return (double)inputs->affected_ns * find_peak_samples_per_ns(diff, stores);
 }
 
 struct eustall_error *eustall_diff_describe(struct eustall_diff *diff,
@@ -86,13 +110,11 @@ struct eustall_error *eustall_diff_describe(struct eustall_diff *diff,
 		EUSTALL_TRY(describe_inputs(diff, eustall_store_overview(stores[side]),
 					    &diff->runs[side]));
 		describe_streams(diff, stores[side], &diff->runs[side]);
-		/* A GPU that cannot sample fails in both runs alike. */
-		if (eustall_store_overview(stores[side])->failed_streams >
-		    eustall_store_overview(stores[!side])->failed_streams)
-			diff->runs[side].lost_share = 1;
 	}
-	for (int side = 0; side < EUSTALL_SIDES; side++) {
+	for (int side = 0; side < EUSTALL_SIDES; side++)
 		compare_periods(diff, stores[side]);
+	for (int side = 0; side < EUSTALL_SIDES; side++) {
+		diff->runs[side].lost_samples = estimate_loss(diff, stores, side);
 		EUSTALL_TRY(eustall_store_check(stores[side]));
 	}
 	return NULL;

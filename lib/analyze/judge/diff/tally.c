@@ -147,7 +147,8 @@ static struct eustall_error *add_run(struct tallying *tallying, enum eustall_sid
 	tallying->has_candidates = eustall_rows_next(candidate);
 	EUSTALL_TRY(index_builds(tallying->diff, side, &tallying->build_of_kernel));
 	EUSTALL_FOR_EACH(stream, eustall_select_streams(store, EUSTALL_NO_LIMIT)) {
-		double weight = eustall_diff_period(tallying->diff, stream) /
+		double weight = eustall_diff_period(tallying->diff, stream->rate_cycles,
+						    stream->reference_clock_hz) /
 				tallying->diff->reference_period;
 		while (tallying->weight_of_stream.count <= (size_t)stream->id)
 			EUSTALL_TRY(EUSTALL_APPEND(&tallying->weight_of_stream, weight));
