@@ -9,6 +9,7 @@ import sys
 import time
 
 WORK_DEFAULTS = ["", "2000", "f" * 16, "300"]
+nodes = []
 
 
 def order(text):
@@ -39,7 +40,12 @@ def eustall(*words):
 
 
 def open_node():
-    os.open("/dev/dri/renderD128", os.O_RDWR)
+    nodes.append(os.open("/dev/dri/renderD128", os.O_RDWR))
+
+
+def move_node():
+    nodes.append(os.dup(nodes[0]))
+    os.close(nodes.pop(0))
 
 
 def hold_files(count):
@@ -58,6 +64,7 @@ STEPS = {
     "eustall": eustall,
     "nonode": lambda: None,
     "node": open_node,
+    "move-node": move_node,
     "hold-files": hold_files,
 }
 

@@ -93,6 +93,7 @@ for rest in (0.45, 0.5, 0.55, 0.75):
 LATE_OPEN = "nonode;hold-files 3000;idle 0.5;node;"
 add("late-open-burst", f"{LATE_OPEN}work 0.02 300000 {EVERY_CORE} 1;idle 1.5;work 0.3")
 add("late-open-reset", f"{LATE_OPEN}reset;work 3")
+add("moved-node-reset", "idle 0.7;move-node;reset;work 3")
 
 # A silence is no reason to restart a stream, which could swallow the burst that ends it.
 BURSTS = "".join(f"work 0.004 15000;idle {gap};" for gap in (0.5, 0.73, 1.37, 2, 10.37))

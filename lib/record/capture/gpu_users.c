@@ -55,6 +55,9 @@ static struct eustall_error *update(struct eustall_gpu_users *users,
 		struct eustall_gpu_user *user;
 		EUSTALL_TRY(find_user(users, &shared->options, client, &user));
 		user->seen = true;
+		/* A client outlives the descriptor that it was found by, as when a daemon forks. */
+		user->client.pid = client->pid;
+		user->client.fd = client->fd;
 		if (user->belongs || client->busy_ns <= user->client.busy_ns)
 			continue;
 		user->client = *client;
