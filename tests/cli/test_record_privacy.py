@@ -30,8 +30,23 @@ MASKED = [
         ["-c", "A=1 HF_TOKEN='hunter2 x' ./app --secret hunter2; b -H 'X-Api-Key: a hunter2' c"],
         ["-c", "A=1 HF_TOKEN=*** ./app --secret ***; b -H 'X-Api-Key: ***' c"],
     ),
+    (["DBPASS=hunter2", "OPENAIKEY=hunter2"], ["DBPASS=***", "OPENAIKEY=***"]),
+    *(
+        (["-c", script], ["-c", masked])
+        for script, masked in {
+            "app --token \\\n  hunter2 x": "app --token \\\n  *** x",
+            "# don't log\nHF_TOKEN='hunter2' app": "# don't log\nHF_TOKEN=*** app",
+            'app "--token" "hunter2" x': 'app "--token" *** x',
+            "token = 'hunter2'; x": "token = ***; x",
+            "os.environ['HF_TOKEN']='hunter2'; x": "os.environ['HF_TOKEN']=***; x",
+            "Authorization: Basic hunter2 x": "Authorization: *** x",
+            "with Bearer hunter2 x": "with Bearer *** x",
+            "HF_TOKEN= app": "HF_TOKEN= app",
+        }.items()
+    ),
 ]
 KEPT = [
+    *"--bypass 1 --sortkey=2".split(),
     *"OMP_NUM_THREADS=4 TOKENIZERS_PARALLELISM=false PWD=/x --max-tokens=128".split(),
     *"--tokenizer gpt2 --token-file t.txt --num-key-value-heads 8 --passes=3".split(),
     *"--use-auth-token --batch 4 token password.txt ssh://git@host/x HF_TOKEN=".split(),
@@ -42,7 +57,7 @@ def test_secret_values_are_masked_in_the_trace_and_reach_the_command():
     given = [word for words, _ in MASKED for word in words] + KEPT
     command = ["sh", "-c", 'printf "%s\\n" "$@"', "sh"]
     result = record(Simulator(), "--note", "ran with token=hunter2 today", command=command + given)
-    assert result.stdout.splitlines() == given
+    assert result.stdout == "".join(word + "\n" for word in given)
     (trace,) = report(TRACE)["traces"]
     assert trace["command"] == command + [word for _, words in MASKED for word in words] + KEPT
     assert trace["note"] == "ran with token=*** today"

@@ -45,6 +45,11 @@ static bool has_any(const char *spaced, const char *const *words, bool at_end)
 	return false;
 }
 
+static bool has_lower_case(const char *name, size_t length)
+{
+	return strcspn(name, "abcdefghijklmnopqrstuvwxyz") < length;
+}
+
 static bool is_secret(const char *name, size_t length)
 {
 	struct spaced_name spaced = space_out(name, length);
@@ -55,6 +60,10 @@ static bool is_secret(const char *name, size_t length)
 			  " limit ", " budget ", " type "),
 		    true))
 		return false;
+	/* Capitals cannot show where a word begins, as in DBPASS. */
+	if (!has_lower_case(name, length) &&
+	    has_any(spaced.text, WORDS("key ", "pass ", "auth "), true))
+		return true;
 	/* Those without a space in front also end words such as PGPASSWORD. */
 	return has_any(spaced.text,
 		       WORDS("token ", "secret ", "secrets ", "password ", "passwd ", "passphrase ",
@@ -81,15 +90,35 @@ static const char *end_of_word(const char *text, char open)
 	return text;
 }
 
+/* A line that is continued counts as a blank. */
+static const char *skip_blanks(const char *text)
+{
+	while (strspn(text, BLANKS) || strncmp(text, "\\\n", 2) == 0)
+		text++;
+	return text;
+}
+
 /* Where the value of the name that ends at `end` begins, or NULL if none follows. */
 static const char *find_value(const char *name, const char *end)
 {
-	/* As in JSON, or an HTTP header. */
-	const char *sign = end + strspn(end, "\\\"'");
+	/* As in JSON, an HTTP header, or env["TOKEN"] = 1. */
+	const char *after = end + strspn(end, "\\\"']");
+	const char *sign = after + strspn(after, " ");
+	/* In a shell, "TOKEN= app" has an empty value. */
 	if (*sign == '=' || *sign == ':')
-		return sign + 1 + (*sign == ':' ? strspn(sign + 1, " ") : 0);
-	const char *next = end + strspn(end, BLANKS);
-	return *name == '-' && next > end && strncmp(next, "--", 2) != 0 ? next : NULL;
+		return sign + 1 + (*sign == ':' || sign > after ? strspn(sign + 1, " ") : 0);
+	const char *next = skip_blanks(after);
+	bool takes_word = *name == '-' || strncmp(name, "Bearer ", strlen("Bearer ")) == 0;
+	return takes_word && next > after && strncmp(next, "--", 2) != 0 ? next : NULL;
+}
+
+/* In "Authorization: Bearer x" the secret is the second word. */
+static const char *skip_scheme(const char *value)
+{
+	for (const char *const *word = WORDS("bearer ", "basic ", "token "); *word; word++)
+		if (strncasecmp(value, *word, strlen(*word)) == 0)
+			return skip_blanks(value + strlen(*word));
+	return value;
 }
 
 /* The password of "://user:password@host" at `text`, or NULL. */
@@ -114,10 +143,13 @@ static void put_masked(struct eustall_buffer *out, const char *text, bool is_scr
 		const char *value = length ? find_password(at + length, &end) : NULL;
 		if (!value && length && is_secret(at, length)) {
 			value = find_value(at, at + length);
-			/* The quote that closes the name does not enclose the value. */
-			char quote = at[length] == open_quote ? '\0' : open_quote;
+			/* Neither a quote that closes the name nor a stray one encloses the value.
+			 */
+			bool is_closed =
+				at[length] == open_quote || (value && *value == open_quote);
+			char quote = is_closed ? '\0' : open_quote;
 			end = !value	  ? NULL
-			      : is_script ? end_of_word(value, quote)
+			      : is_script ? end_of_word(skip_scheme(value), quote)
 					  : value + strlen(value);
 			open_quote = value ? quote : open_quote;
 		}
