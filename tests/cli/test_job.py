@@ -258,6 +258,20 @@ def socket_names(pid, prefix):
     ]
 
 
+def test_a_rank_that_gave_up_waiting_has_not_failed():
+    with Job(3) as job:
+        host = job.start_host()
+        (name,) = socket_names(host.pid, "eustall-job")
+        with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as impatient:
+            impatient.connect(name)
+            impatient.shutdown(socket.SHUT_RD)
+            impatient.send((1).to_bytes(4, "little") * 2)
+        finish(job.start(2))
+        Path("go").touch()
+        finish(host)
+    assert failed_ranks() == []
+
+
 @needs_root
 def test_another_user_is_not_let_in():
     with Job() as job, socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET) as stranger:

@@ -82,7 +82,11 @@ static void admit(struct eustall_host *host, int connection, struct eustall_job_
 		guest.is_admitted = !host->closed && epoll_ctl(host->ends_fd, EPOLL_CTL_ADD,
 							       connection, &event) == 0;
 		struct eustall_job_reply reply = { guest.is_admitted, host->invitation };
-		send(connection, &reply, sizeof(reply), MSG_NOSIGNAL);
+		/* A rank that has given up waiting runs unrecorded, and has not failed. */
+		if (send(connection, &reply, sizeof(reply), MSG_NOSIGNAL) < 0) {
+			epoll_ctl(host->ends_fd, EPOLL_CTL_DEL, connection, NULL);
+			guest.is_admitted = false;
+		}
 		host->joined_count++;
 	}
 	host->guests.items[host->guests.count++] = guest;
