@@ -43,8 +43,7 @@ static void follow_as_guest(struct eustall_child *child, int *connection)
 		int signal = polls[1].revents ? eustall_guest_take_signal(connection) : 0;
 		if (signal)
 			kill(child->pid, signal);
-		for (struct signalfd_siginfo info; eustall_child_next_signal(child, &info);)
-			continue;
+		eustall_child_next_signal(child, &(struct signalfd_siginfo){ 0 });
 		eustall_child_has_ended(child);
 	}
 }

@@ -120,5 +120,8 @@ int run_session(const struct record_settings *settings, struct eustall_host *hos
 	supervise(&session);
 	if (session.failed)
 		return STATUS_RECORDER_FAILED;
+	/* A shell goes on with its loop or script unless its child died of the interrupt. */
+	if (session.had_ctrl_c && session.child.fatal_signal == SIGINT)
+		eustall_child_share_fate(&session.child);
 	return session.stopped_at_drop ? STATUS_STOPPED_AT_DROP : session.child.status;
 }

@@ -106,6 +106,8 @@ static void end_at_signal(struct session *session)
 		_exit(STATUS_RECORDER_FAILED);
 	}
 	session->signalled_ns = EUSTALL_MIN(session->signalled_ns, now_ns);
+	if (session->capture)
+		eustall_capture_hurry(session->capture);
 	if (!session->stopping)
 		session->stop_ns = EUSTALL_MIN(
 			session->stop_ns,
@@ -114,9 +116,12 @@ static void end_at_signal(struct session *session)
 
 static void follow_command(struct session *session)
 {
-	for (struct signalfd_siginfo info; eustall_child_next_signal(&session->child, &info);)
-		if (ends_recording(session, &info))
-			end_at_signal(session);
+	/* One at a time, since passing one on takes a while and more may keep coming. */
+	struct signalfd_siginfo info;
+	if (eustall_child_next_signal(&session->child, &info) && ends_recording(session, &info)) {
+		session->had_ctrl_c |= info.ssi_signo == SIGINT && info.ssi_code == SI_KERNEL;
+		end_at_signal(session);
+	}
 	if (!eustall_child_has_ended(&session->child))
 		return;
 	if (!session->stopping)

@@ -22,6 +22,7 @@ struct session {
 	bool failed;
 	bool stopped_at_drop;
 	bool owes_answer;
+	bool had_ctrl_c;
 
 	struct eustall_child child;
 	/* As the trace gets them. */

@@ -1,5 +1,6 @@
 """Instructions travel in the trace. The disassembler is a stand-in that prints their opcode."""
 
+import contextlib
 import subprocess
 from pathlib import Path
 
@@ -7,7 +8,8 @@ import pytest
 
 import gpu_code
 from harness import SANITIZERS, eustall, report
-from programs import BMG_ELF, PVC_ELF, program, record, run_step
+from programs import BMG_ELF, PVC_ELF, program, record, run_step, start_recording, wait_for_file
+from simulator import Simulator
 
 LOAD = f"load:{BMG_ELF}"
 NAIVE = "node r1"
@@ -71,6 +73,18 @@ def test_a_disassembler_that_fails_costs_only_the_instructions(before, incapable
     profile = report("t.eustall", env=incapable)
     [ip] = profile["ips"]
     assert (ip["line"], ip["instruction"], profile["traces"][0]["complete"]) == (13, None, True)
+
+
+def test_a_stuck_disassembler_does_not_keep_the_trace_open_until_a_launchers_sigkill():
+    steps = [LOAD, run_step("gemm_naive+0x2a0"), "await:never"]
+    settings = dict(sim=Simulator("b580"), env=disassembler("node", "sleep(20)"))
+    with start_recording(program("ze-linked"), *steps, **settings) as recorder:
+        wait_for_file("decoded")
+        recorder.terminate()
+        # The wait for instructions would take 3 s.
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            recorder.wait(2.9)
+    assert report("t.eustall")["traces"][0]["complete"]
 
 
 @pytest.mark.parametrize("order", [1, -1])

@@ -1,12 +1,14 @@
 """A command gets its signals under record as it does without."""
 
 import os
+import pty
 import signal
 import sys
 from pathlib import Path
 
 import pytest
 
+from harness import EUSTALL, report
 from recording import finish, lossless_report, record, recorder, wait_until
 from simulator import Simulator
 
@@ -78,6 +80,39 @@ def test_a_signal_that_ends_the_command_gives_its_status_and_a_whole_trace():
         sim.submit({"ms": 30})
         finish(process, signal.SIGUSR2, status=128 + signal.SIGUSR2)
     assert lossless_report(sim)["traces"][0]["exit_status"] == 128 + signal.SIGUSR2
+
+
+def test_a_signal_from_the_command_to_its_parent_does_not_come_back():
+    record(Simulator(), command=["sh", "-c", "kill -USR1 $PPID; sleep 0.3"])
+
+
+def test_a_flood_of_signals_does_not_hold_up_the_end():
+    script = "trap '' USR1 USR2; touch ran; until [ -e go ]; do sleep 0.05; done"
+    with recorder(Simulator(), "--", "sh", "-c", script) as process:
+        wait_until(Path("ran").exists)
+
+        def has_ended():
+            process.send_signal(signal.SIGUSR1)
+            process.send_signal(signal.SIGUSR2)
+            Path("go").touch()
+            return process.poll() is not None
+
+        wait_until(has_ended)
+        finish(process)
+
+
+def test_ctrl_c_stops_a_shells_loop():
+    script = '"$0" record -o t.eustall -- sh -c "touch ran; exec sleep 60"; touch went-on'
+    environment = Simulator().environ
+    pid, terminal = pty.fork()
+    if pid == 0:
+        os.execvpe("bash", ["bash", "-c", script, EUSTALL], environment)
+    wait_until(Path("ran").exists)
+    os.write(terminal, b"\x03")
+    status = os.waitpid(pid, 0)[1]
+    os.close(terminal)
+    assert os.waitstatus_to_exitcode(status) == -signal.SIGINT and not Path("went-on").exists()
+    assert report("t.eustall")["traces"][0]["complete"]
 
 
 def test_without_a_command_a_checkpoint_signal_is_ignored():

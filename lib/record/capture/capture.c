@@ -104,6 +104,11 @@ void eustall_capture_stop(struct eustall_capture *capture)
 		eustall_read_thread_stop(&capture->reader);
 }
 
+void eustall_capture_hurry(struct eustall_capture *capture)
+{
+	capture->shared.is_hurried = true;
+}
+
 struct eustall_error *eustall_capture_finish(struct eustall_capture *capture)
 {
 	eustall_capture_stop(capture);

@@ -138,6 +138,9 @@ void eustall_capture_add_exit(struct eustall_capture *capture, const char *rank,
 /** Begin to end the recording, without waiting. */
 void eustall_capture_stop(struct eustall_capture *capture);
 
+/** Shorten the wait for instructions and names at the end, because SIGKILL may follow. */
+void eustall_capture_hurry(struct eustall_capture *capture);
+
 /** Stop, and wait until the trace is on disk. After an error it is readable but cut short. */
 struct eustall_error *eustall_capture_finish(struct eustall_capture *capture);
 

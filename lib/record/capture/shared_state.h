@@ -16,6 +16,8 @@ struct eustall_shared_state {
 	int caller_fd;
 
 	struct eustall_queue queue;
+	/** The end of the trace should hardly wait for its code. */
+	_Atomic bool is_hurried;
 
 	/** Guards the rest. */
 	struct eustall_lock lock;

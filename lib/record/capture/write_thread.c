@@ -9,6 +9,8 @@
 #define IDLE_NS EUSTALL_SECOND
 /* How much later a piece or the recording may end, for the sake of its kernels' instructions. */
 #define COMPLETION_NS (3 * EUSTALL_SECOND)
+/* After a signal, the wait ends with the step that it is in. */
+#define COMPLETION_STEP_NS (400 * EUSTALL_MS)
 
 struct eustall_error *eustall_write_thread_init(struct eustall_write_thread *output,
 						struct eustall_shared_state *shared)
@@ -278,10 +280,13 @@ static struct eustall_error *write_trace(struct eustall_write_thread *output)
 	if (eustall_shared_has_failed(shared))
 		return flush(output);
 	int64_t end_ns = eustall_shared_time_ns(shared);
-	bool is_complete;
 	/* First, so that a kill during the wait loses no samples. */
 	EUSTALL_TRY(flush(output));
-	EUSTALL_TRY(complete_code(output, COMPLETION_NS, &is_complete));
+	bool is_complete;
+	int64_t last_step_ns = eustall_now_ns() + COMPLETION_NS - COMPLETION_STEP_NS;
+	do
+		EUSTALL_TRY(complete_code(output, COMPLETION_STEP_NS, &is_complete));
+	while (!is_complete && !shared->is_hurried && eustall_now_ns() < last_step_ns);
 	return end_piece(output, end_ns);
 }
 

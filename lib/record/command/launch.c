@@ -111,8 +111,11 @@ static sigset_t set_of(int signal)
 static void pass_on(const struct eustall_child *child, const struct signalfd_siginfo *info)
 {
 	int signal = (int)info->ssi_signo;
+	/* What the command sends to its parent or its group must not come back to it. */
+	bool is_from_command = (pid_t)info->ssi_pid == child->pid;
 	if (info->ssi_code == SI_QUEUE) {
-		sigqueue(child->pid, signal, (union sigval){ .sival_int = info->ssi_int });
+		if (!is_from_command)
+			sigqueue(child->pid, signal, (union sigval){ .sival_int = info->ssi_int });
 		return;
 	}
 	poll(NULL, 0, BROADCAST_MS);
@@ -121,7 +124,7 @@ static void pass_on(const struct eustall_child *child, const struct signalfd_sig
 	sigset_t set = set_of(signal);
 	if (was_broadcast && signal < SIGRTMIN)
 		sigtimedwait(&set, NULL, &(struct timespec){ 0 });
-	if (!was_broadcast || getpgid(child->pid) != getpgrp())
+	if (!is_from_command && (!was_broadcast || getpgid(child->pid) != getpgrp()))
 		kill(child->pid, signal);
 }
 
