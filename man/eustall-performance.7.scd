@@ -205,17 +205,20 @@ driver, in its mode without a GPU, from a stack of 40 frames.
 :] *Added*
 :] *Ratio*
 |  none
-:  1,616
+:  1,644
 :  0
 :  1.00
 |  default
-:  1,894
-:  278
-:  1.17
+:  1,862
+:  218
+:  1.13
 |  with -g
-:  2,378
-:  762
-:  1.47
+:  3,539
+:  1,895
+:  2.15
+
+Most of the cost of *-g* is two system calls, which take 470 ns each on this virtual machine.
+They make sure that the unwinder's pipe has not become one of the program's files.
 
 # SEE ALSO
 

@@ -120,8 +120,10 @@ _T_ is a number with *ms*, *s*, *m* or *h*. A bare number means seconds.
 A signal that is sent to the recorder reaches _COMMAND_ once, and so does one that is
 sent to the whole process group or job, such as Ctrl-C or *scancel --signal=USR1*.
 The recording goes on, except at SIGINT, SIGTERM and SIGHUP. These end it within
-0.2 s, so that the trace is whole before a launcher turns to SIGKILL. At Ctrl-Z, the
-recorder stops when _COMMAND_ does.
+0.2 s, and wait only 0.4 s more for disassembly, so that the trace is whole before a
+launcher turns to SIGKILL. If Ctrl-C kills _COMMAND_, the recorder ends by the same signal,
+so that a shell's loop stops. At Ctrl-Z, the recorder stops when _COMMAND_ does. A signal
+that _COMMAND_ sends to its parent goes no further.
 
 To tell the two kinds of signal apart, the recorder keeps an idle child, which *ps*(1)
 shows as _signal-witness_. A _COMMAND_ that makes a process group of its own can get a
@@ -142,7 +144,8 @@ same user's and is higher.
 
 The trace holds the command line and the note, but not the environment. The value of
 a variable or option is replaced by three asterisks if its name has a word such as
-_token_, _secret_, _password_ or _credentials_, or ends in _key_, _pass_ or _auth_. That
+_token_, _secret_, _password_ or _credentials_, or if its last word is _key_, _pass_
+or _auth_. A name in capitals, such as DBPASS, need only end in those letters. That
 also applies within a script that follows *-c*, and to the password in a URL. Names
 such as *--token-file* and *--max-tokens* keep their values. A secret that nothing
 names is not recognized; *eustall-info*(1) shows what a trace holds.
@@ -160,8 +163,8 @@ process without privilege, with the _libiga64_ that comes with Intel's runtime. 
 adds at most 3 seconds to the end of a recording, or to the length of a piece. The
 recorder says so if some kernels go without.
 
-The hook never waits for the recorder, keeps no descriptor open and writes no
-file. It is set up by adding to LD_PRELOAD, OPENCL_LAYERS and ASAN_OPTIONS, and
+The hook never waits for the recorder and writes no file. It keeps no descriptor open, but
+for a pipe of libunwind's under *-g*, which the program is free to close. It is set up by adding to LD_PRELOAD, OPENCL_LAYERS and ASAN_OPTIONS, and
 setting ZE_ENABLE_TRACING_LAYER and EUSTALL_HOOK. Only processes that have the
 secret in the last can hand over code, and only those of the recorder's user,
 unless that is root.
@@ -174,6 +177,11 @@ sudo eustall record -o run.eustall -- sudo -u "$USER" ./app
 
 When root's _COMMAND_ is *sudo*(8), the recorder adds the arguments that pass those
 variables on. The user must be able to read the hook.
+
+Modules, source files and libraries are read by child processes without capabilities. Under
+*sudo*(8) these run as the invoking user. Under plain root they run as root only until
+another user's process hands over code, and then as that user, or as _nobody_ if there are
+several.
 
 The hook is looked for beside the program, and then in _lib/eustall_ of the same
 installation, which may be moved. If its path has a space, its directory is added
@@ -206,8 +214,7 @@ The last two are reported at the end of the run, and in the trace.
 ## Embedded source
 
 Only regular files without NUL bytes are embedded, each up to 16 MiB and 256 MiB
-in all. A file is read once, when its first module is loaded; under *sudo*(8), with
-the rights of the invoking user. A relative name starts at the working directory of
+in all. A file is read once, when its first module is loaded. A relative name starts at the working directory of
 the process that loaded the module.
 
 For an OpenCL program made from a string, the string is embedded. The compiler
@@ -218,19 +225,25 @@ and then neither is shown. The build option *-s* _FILE_ gives a program a name.
 
 The hook sees each launch on Level Zero and OpenCL: its kernel, process, rank and tile,
 the size and number of its work-groups, and its local memory. A command list or graph
-counts each time that it runs. An indirect launch has no number of groups, because that
-is in GPU memory. Nothing changes on the GPU, and the hook never waits.
+counts each time that it runs. Nothing changes on the GPU, and the hook never waits. An
+indirect launch has no number of groups, because that is in GPU memory. Neither size nor number is
+known where OpenCL is left to choose the size, or where a mutable list has changed them.
 
-The counts are exact. The first 65,536 launches of a process, in each piece of a trace,
-keep their own time of submission, and later ones are summed over stretches of time. A
-process can have 196,608 different combinations of kernel, geometry and stack. Further
-launches still count for their kernel, and the report says that they lack detail.
+The counts are exact, and a call that blocks is counted when it returns. In each piece of a
+trace, a process has room for the times of 65,536 launches, GPU times and ranges together.
+Later launches and GPU times are summed over stretches of time, and later ranges are missing
+from the timeline but not from the stacks.
+
+A process can have 65,536 different stacks, and 196,608 different combinations of kernel,
+geometry and stack. Further launches count only for their kernel, up to 65,536 more kernels,
+where a module that is loaded again counts anew. The report says when a limit was reached.
 
 ## CPU stacks
 
 With *-g*, each launch has its stack. Native frames need no frame pointers, and are
 unwound with _libunwind.so.8_ if that is installed, which is several times as fast as the
 C library. They get their names and lines on the capture node, so the trace stands alone.
+A frame whose file the recorder does not have, as inside a container, shows only the file's name.
 The frames of Python 3.9 to 3.14 stand in their place among them, and are read without the
 GIL. Another Python gives native frames and a notice. The launches of a list or graph have
 the stack that runs it, unless they were appended from different places.

@@ -310,8 +310,8 @@ all the definitions that it needs. The kinds are:
 	Launches were observed, and timed if the number is 1; and some launches are missing.
 
 *3*
-	A frame. Its text is *n* with a file and the hexadecimal offset of the call in it,
-	*p* with a Python function, file and line, or *r* with the name of a range. Tabs
+	A frame. Its text is *n* with a file, the hexadecimal offset of the call in it and
+	perhaps the file's size and time of change, *p* with a Python function, file and line, or *r* with the name of a range. Tabs
 	separate the parts.
 
 *4*

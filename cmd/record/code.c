@@ -117,6 +117,8 @@ void gpu_code_conclude(struct gpu_code *code)
 			say("%s", eustall_code_notice_text(notice));
 	if (code->collector && eustall_collector_lacks_instructions(code->collector))
 		say("some kernels could not be disassembled here, so their instructions and causes need libiga64 where you analyze");
+	if (code->collector && eustall_collector_lacks_frame_names(code->collector))
+		say("some frames of stacks show only their file, which is another one here (as with a container), is unreadable, or took too long to read");
 	eustall_collector_destroy(EUSTALL_TAKE(code->collector));
 }
 

@@ -5,11 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from harness import eustall
+from harness import BUILD, EUSTALL, eustall
 from programs import (
+    MOCK_DRIVER,
     NOBODY,
     PVC_ELF,
     Code,
+    background,
     finish,
     needs_root,
     program,
@@ -20,6 +22,7 @@ from programs import (
     wait_for_file,
     wait_until,
 )
+from simulator import Simulator
 
 TEXT = "".join(f"text of line {number}\n" for number in range(1, 60))
 UNDER_SUDO = {"SUDO_UID": str(NOBODY), "SUDO_GID": str(NOBODY)}
@@ -95,6 +98,22 @@ def test_each_piece_has_the_source(source):
 def test_source_cannot_be_embedded_without_symbols():
     result = record("true", options=["--embed-source", "--no-symbols"], status=2)
     assert "--no-symbols" in result.stderr
+
+
+@needs_root
+@pytest.mark.parametrize("mode, is_embedded", [(0o644, True), (0o600, False)])
+def test_plain_root_reads_files_as_the_user_whose_code_names_them(mode, is_embedded):
+    driver = MOCK_DRIVER["ZE_ENABLE_ALT_DRIVERS"]
+    with public_folder(EUSTALL, BUILD / "libeustall-hook.so", program("ze-linked"), driver) as here:
+        (here / "m.elf").write_bytes(PVC_ELF.read_bytes().replace(b"/src\0", b"././\0"))
+        (here / "kernels.cl").write_text(TEXT)
+        (here / "kernels.cl").chmod(mode)
+        command = ["setpriv", f"--reuid={NOBODY}", "env", "-C", here, "./ze-linked", "load:m.elf"]
+        env = {**Simulator("pvc").environ, "ZE_ENABLE_ALT_DRIVERS": here / Path(driver).name}
+        arguments = [here / "eustall", "record", "-o", "t.eustall", "--embed-source", *command]
+        with background(arguments, env) as process:
+            finish(process)
+    assert len(Code().loads) == 1 and bool(Code().sources) == is_embedded
 
 
 @needs_root

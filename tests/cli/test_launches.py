@@ -20,7 +20,9 @@ from programs import (
     INTEL_DRIVER,
     PVC_ELF,
     PVC_ZEBIN,
+    Code,
     finish,
+    needs_root,
     program,
     record,
     run_step,
@@ -29,6 +31,7 @@ from programs import (
     wait_until,
 )
 from reports import validate
+from simulator import Simulator
 
 LOAD = f"load:{PVC_ELF}"
 NAIVE = [LOAD, "kernel:gemm_naive"]
@@ -143,6 +146,22 @@ def test_samples_in_code_that_was_not_launched_yet_are_pointed_out():
     assert statement["text"].startswith("50.0% of samples") and "gemm_naive" in statement["text"]
 
 
+@pytest.mark.parametrize("steps", ["list:synchronous launch:1", "list:regular launch:1 execute:1"])
+def test_a_call_that_blocks_beyond_the_end_still_vouches_for_its_kernel(steps):
+    sim = Simulator("pvc")
+    command = [program("ze-linked"), LOAD, "kernel:gemm_tiled", *steps.split()]
+    with start_recording(*command, sim=sim, env={"MOCK_GPU": "hung"}) as recorder:
+        wait_for_file("hung")
+        wait_until(lambda: Code().loads)
+        address = int(Code().loads[0]["addresses"][0], 16) & (1 << 48) - 1
+        sim.submit({"exact": [{"address": hex(address), "reasons": {"sbid": 100}}]})
+        recorder.terminate()
+        finish(recorder, status=128 + signal.SIGTERM)
+    profile = report("t.eustall")
+    assert [(k["name"], k["samples"]) for k in profile["kernels"]] == [("gemm_tiled", 100)]
+    assert "unlaunched" not in [statement["topic"] for statement in profile["trust"]]
+
+
 def test_a_forked_child_launches_its_parents_code():
     profile = run(*NAIVE, "launch:1", "fork", "launch:2", "join", SAMPLE, options=["-g"])
     assert launches(profile) == {"gemm_naive": 3}
@@ -235,6 +254,28 @@ def test_one_stack_is_exact_and_the_trace_stands_alone():
     Path("app").unlink()
     [stack] = report("t.eustall")["stacks"]
     assert (stack["function"], stack["samples"], stack["estimated"]) == ("launch", 3001, False)
+
+
+@needs_root
+def test_a_file_of_the_same_path_in_a_container_lends_no_names():
+    shutil.copy(program("cl-program"), "app")
+    script = 'mount --bind "$0" app && exec ./app "$@"'
+    steps = [program("ze-linked"), *NAIVE, "launch:3", SAMPLE]
+    result = record("unshare", "--mount", "sh", "-c", script, *steps, options=["-g"])
+    assert "show only their file" in result.stderr
+    assert set(report("t.eustall")["stacks"][0]["frames"]) == {"[app]"}
+
+
+def test_unwinding_leaves_alone_the_files_of_a_program_that_reuses_all_descriptors():
+    steps = [
+        "launch:1",
+        "reuse-descriptors:mine",
+        "deep:1",
+        "system:ls -l /proc/$PPID/fd >fds",
+    ]
+    profile = run(*NAIVE, *steps, SAMPLE, options=["-g"])
+    assert Path("fds").read_text().count("/mine") == 64 and Path("mine").read_bytes() == b""
+    assert [stack["frames"][0] for stack in profile["stacks"]] == ["main", "main"]
 
 
 def test_python_frames_stand_among_the_native_ones():

@@ -255,6 +255,15 @@ __attribute__((noinline)) static void launch_elsewhere(const char *argument)
 	REQUIRE(argument);
 }
 
+/* From pages of the stack that an unwinder has not seen yet. */
+static void launch_deep(const char *argument)
+{
+	volatile char room[1 << 16];
+	room[0] = 1;
+	launch_elsewhere(argument);
+	REQUIRE(room[0]);
+}
+
 static void launch_in_other_ways(__attribute__((unused)) const char *argument)
 {
 	const ze_group_count_t counts[] = { { 2, 1, 1 }, { 2, 1, 1 } };
@@ -297,6 +306,7 @@ const struct step api_steps[] = {
 	{ "local", set_local_memory },
 	{ "launch", launch },
 	{ "elsewhere", launch_elsewhere },
+	{ "deep", launch_deep },
 	{ "other-ways", launch_in_other_ways },
 	{ "execute", execute },
 	{ "end", destroy_context },

@@ -3,11 +3,13 @@
  * first GPU has two tiles: as subdevices, or with ZE_FLAT_DEVICE_HIERARCHY=FLAT as the only
  * devices.
  */
+#include <fcntl.h>
 #include <level_zero/ze_ddi.h>
 #include <level_zero/zet_ddi.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters) */
@@ -135,7 +137,7 @@ static ze_result_t get_compute_properties(ze_device_handle_t device,
 /*
  * Launches. Each group along x takes a microsecond of a clock that wraps after 16 bits. There are
  * no events. With MOCK_GPU=stalled no timestamp is ever written, and with refusing none is
- * accepted.
+ * accepted. With hung, running anything makes the file "hung" and never returns.
  */
 
 static uint64_t clock_ticks = 60000;
@@ -163,8 +165,25 @@ static ze_result_t create_on_device(void *owner, void *device, const void *descr
 	return create_object(ret);
 }
 
+/* A list has a size if it blocks. */
+static ze_result_t create_immediate(ze_context_handle_t owner, ze_device_handle_t device,
+				    const ze_command_queue_desc_t *description,
+				    ze_command_list_handle_t *ret)
+{
+	create_object(ret);
+	((struct object *)*ret)->size = description->mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS;
+	return ZE_RESULT_SUCCESS;
+}
+
 static ze_result_t succeed(void)
 {
+	return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t execute(void)
+{
+	if (gpu_is("hung") && creat("hung", 0644) >= 0)
+		pause();
 	return ZE_RESULT_SUCCESS;
 }
 
@@ -185,6 +204,8 @@ static ze_result_t launch(ze_command_list_handle_t list, ze_kernel_handle_t kern
 			  const ze_group_count_t *count, ze_event_handle_t signal,
 			  uint32_t wait_count, ze_event_handle_t *waits)
 {
+	if (((struct object *)list)->size)
+		execute();
 	clock_ticks += count->groupCountX;
 	return count->groupCountX ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_INVALID_ARGUMENT;
 }
@@ -244,9 +265,9 @@ TABLE(zeGetKernelProcAddrTable, ze_kernel_dditable_t, .pfnCreate = create_kernel
       .pfnSetGroupSize = (void *)succeed, .pfnSetArgumentValue = set_argument,
       .pfnGetProperties = get_kernel_properties)
 TABLE(zeGetCommandQueueProcAddrTable, ze_command_queue_dditable_t,
-      .pfnCreate = (void *)create_on_device, .pfnExecuteCommandLists = (void *)succeed)
+      .pfnCreate = (void *)create_on_device, .pfnExecuteCommandLists = (void *)execute)
 TABLE(zeGetCommandListProcAddrTable, ze_command_list_dditable_t,
-      .pfnCreate = (void *)create_on_device, .pfnCreateImmediate = (void *)create_on_device,
+      .pfnCreate = (void *)create_on_device, .pfnCreateImmediate = create_immediate,
       .pfnClose = (void *)succeed, .pfnReset = (void *)succeed, .pfnDestroy = (void *)succeed,
       .pfnAppendLaunchKernel = launch, .pfnAppendLaunchCooperativeKernel = launch,
       .pfnAppendLaunchKernelIndirect = launch,

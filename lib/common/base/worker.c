@@ -149,8 +149,9 @@ struct eustall_error *eustall_worker_send(struct eustall_worker *worker,
 					  uint32_t cpu_limit_ms)
 {
 	/* Between requests, the socket is readable only if someone has killed the child. */
-	if (request->failed || eustall_worker_is_ready(worker, 0))
+	if (request->failed || worker->is_outdated || eustall_worker_is_ready(worker, 0))
 		eustall_worker_deinit(worker);
+	worker->is_outdated = false;
 	EUSTALL_TRY(eustall_buffer_check(request));
 	if (!worker->pid)
 		EUSTALL_TRY(eustall_worker_start(worker));

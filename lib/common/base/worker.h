@@ -21,6 +21,8 @@ struct eustall_worker {
 	struct eustall_error *(*prepare)(void);
 	pid_t pid;
 	int socket;
+	/** Set it to have the next request go to a new child. */
+	bool is_outdated;
 };
 
 /** Forking is cheapest and safest before there is much memory or a second thread. */

@@ -9,6 +9,7 @@
 #include "collect/launches.h"
 #include "collect/loaded_modules.h"
 #include "collect/ring.h"
+#include "command/privilege.h"
 #include "gpu/product.h"
 
 /* Each takes a descriptor. Further processes wait in the socket's queue, with their rings. */
@@ -251,8 +252,19 @@ static void process_deinit(struct process *process)
 	eustall_launches_deinit(&process->launches);
 }
 
+static void limit_workers_to(struct eustall_collector *collector, struct ucred sender)
+{
+	if (!eustall_privilege_note_sender(sender.uid, sender.gid))
+		return;
+	collector->inspector.worker.is_outdated = true;
+	if (collector->modules.listings)
+		eustall_listings_renew_worker(collector->modules.listings);
+	if (collector->output.names)
+		eustall_frame_names_renew_worker(collector->output.names);
+}
+
 /* Returns whether the process is still of interest. */
-static bool await_ring(const struct eustall_collector *collector, struct process *process)
+static bool await_ring(struct eustall_collector *collector, struct process *process)
 {
 	enum eustall_hello_result result =
 		eustall_ring_receive(process->connection, collector->token.hex, &process->ring);
@@ -262,6 +274,8 @@ static bool await_ring(const struct eustall_collector *collector, struct process
 			eustall_now_ns() - process->accepted_ns < HELLO_TIMEOUT_NS);
 	close(process->connection);
 	process->connection = -1;
+	if (result == EUSTALL_HELLO_ACCEPTED)
+		limit_workers_to(collector, process->peer);
 	return result == EUSTALL_HELLO_ACCEPTED;
 }
 
@@ -401,6 +415,13 @@ bool eustall_collector_lacks_instructions(const struct eustall_collector *collec
 	return listings &&
 	       (collector->has_left_listings_out || eustall_listings_have_failed(listings) ||
 		!eustall_listings_are_complete(listings));
+}
+
+bool eustall_collector_lacks_frame_names(const struct eustall_collector *collector)
+{
+	const struct eustall_frame_names *names = collector->output.names;
+	return names &&
+	       (eustall_frame_names_have_failed(names) || !eustall_frame_names_are_complete(names));
 }
 
 struct eustall_error *eustall_collector_begin_piece(struct eustall_collector *collector,

@@ -68,6 +68,8 @@ struct eustall_error *eustall_collector_complete(struct eustall_collector *colle
 
 /** Whether some sampled kernels have no instructions in the trace. */
 bool eustall_collector_lacks_instructions(const struct eustall_collector *collector);
+/** Whether some native frames of stacks have no names in the trace. */
+bool eustall_collector_lacks_frame_names(const struct eustall_collector *collector);
 
 /** Bit N is set if notice N has come up in this run. */
 uint32_t eustall_collector_notices(const struct eustall_collector *collector);

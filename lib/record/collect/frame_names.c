@@ -28,6 +28,7 @@ struct eustall_frame_names {
 	EUSTALL_ARRAY(struct frame) frames;
 	size_t named_count;
 	size_t batch_count;
+	bool has_failed;
 	/** Named frames that are still to be written. */
 	EUSTALL_ARRAY(uint32_t) ready;
 };
@@ -40,9 +41,10 @@ static void serve(void *context, struct eustall_cursor *request, struct eustall_
 		struct eustall_chars file = eustall_chars_until(&rest, "\t");
 		char *path EUSTALL_AUTO(free) = strndup(file.start, eustall_chars_size(file));
 		struct eustall_buffer lines EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
-		if (path)
-			eustall_error_destroy(
-				names->name(path, strtoull(rest.start, NULL, 16), &lines));
+		uint64_t offset = strtoull(rest.start, NULL, 16);
+		eustall_chars_until(&rest, "\t");
+		if (path && strcmp(eustall_file_stamp_of(path).text, rest.start) == 0)
+			eustall_error_destroy(names->name(path, offset, &lines));
 		eustall_buffer_put(&lines, "", 1);
 		eustall_buffer_put_string(reply, lines.failed || lines.size > MAX_NAMES_BYTES
 							 ? ""
@@ -98,6 +100,11 @@ static struct eustall_error *take_batch(struct eustall_frame_names *names)
 		if (!(names->frames.items[names->named_count].names =
 			      strdup(eustall_cursor_string(&answers))))
 			return eustall_error_nomem();
+		/* Without a stamp, not even the process had the file. */
+		const char *stamp =
+			strrchr(eustall_intern_key(&names->texts, names->named_count), '\t');
+		names->has_failed |=
+			!*names->frames.items[names->named_count].names && stamp && stamp[1];
 		EUSTALL_TRY(EUSTALL_APPEND(&names->ready, (uint32_t)names->named_count++));
 	}
 	return NULL;
@@ -137,6 +144,16 @@ struct eustall_error *eustall_frame_names_write(struct eustall_frame_names *name
 bool eustall_frame_names_are_complete(const struct eustall_frame_names *names)
 {
 	return names->named_count == names->frames.count;
+}
+
+bool eustall_frame_names_have_failed(const struct eustall_frame_names *names)
+{
+	return names->has_failed;
+}
+
+void eustall_frame_names_renew_worker(struct eustall_frame_names *names)
+{
+	names->worker.is_outdated = true;
 }
 
 void eustall_frame_names_begin_piece(struct eustall_frame_names *names)

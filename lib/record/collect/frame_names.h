@@ -23,4 +23,8 @@ struct eustall_error *eustall_frame_names_add(struct eustall_frame_names *names,
 struct eustall_error *eustall_frame_names_write(struct eustall_frame_names *names,
 						struct eustall_writer *writer, int64_t timeout_ns);
 bool eustall_frame_names_are_complete(const struct eustall_frame_names *names);
+/** Whether the file of some frame could not be read here. */
+bool eustall_frame_names_have_failed(const struct eustall_frame_names *names);
+/** The next batch goes to a new child. */
+void eustall_frame_names_renew_worker(struct eustall_frame_names *names);
 void eustall_frame_names_begin_piece(struct eustall_frame_names *names);

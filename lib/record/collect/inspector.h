@@ -1,6 +1,6 @@
 /*
  * Looks into what a profiled process sent, and reads the files that it names. That happens in a
- * child process without privilege, and under sudo as the invoking user.
+ * child process without privilege: see command/privilege.h.
  *
  * Only a lack of memory is an error. Whatever else goes wrong gives an empty result.
  */

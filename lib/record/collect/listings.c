@@ -322,6 +322,11 @@ bool eustall_listings_have_failed(const struct eustall_listings *listings)
 	return listings->has_failed;
 }
 
+void eustall_listings_renew_worker(struct eustall_listings *listings)
+{
+	listings->worker.is_outdated = true;
+}
+
 void eustall_listings_begin_piece(struct eustall_listings *listings)
 {
 	for (size_t i = 0; i < listings->kernels.count; i++)

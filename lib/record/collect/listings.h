@@ -38,5 +38,8 @@ void eustall_listings_wait(const struct eustall_listings *listings, int64_t time
 /** Whether a sampled kernel could not be disassembled. */
 bool eustall_listings_have_failed(const struct eustall_listings *listings);
 
+/** The next batch goes to a new child. */
+void eustall_listings_renew_worker(struct eustall_listings *listings);
+
 /** Forget the samples so far. A kernel that gets more is written again. */
 void eustall_listings_begin_piece(struct eustall_listings *listings);

@@ -10,6 +10,14 @@
 
 #include "command/environment.h"
 
+#define NOBODY 65534
+
+/* Whose code root is reading without sudo. It is root's own until another user sends some. */
+static struct {
+	uid_t user;
+	gid_t group;
+} sender;
+
 static bool id_from_environment(const char *variable, unsigned *ret)
 {
 	const char *text = getenv(variable);
@@ -47,13 +55,32 @@ static bool clear_capabilities(bool keep_inheritable)
 	return syscall(SYS_capset, &header, sets) == 0;
 }
 
+static bool is_under_sudo(uid_t *user_ret, gid_t *group_ret)
+{
+	return eustall_invoking_user(user_ret, group_ret) && *user_ret != 0;
+}
+
+bool eustall_privilege_note_sender(uid_t user, gid_t group)
+{
+	if (getuid() != 0 || is_under_sudo(&(uid_t){ 0 }, &(gid_t){ 0 }) || user == 0 ||
+	    user == sender.user || sender.user == NOBODY)
+		return false;
+	/* Of two users, neither may lend rights to the other. */
+	sender.group = sender.user ? NOBODY : group;
+	sender.user = sender.user ? NOBODY : user;
+	return true;
+}
+
 struct eustall_error *eustall_privilege_drop(void)
 {
 	uid_t user;
 	gid_t group;
-	bool under_sudo = eustall_invoking_user(&user, &group) && user != 0;
-	if (!(under_sudo ? set_groups(user, group) && set_ids(user, group)
-			 : set_ids(getuid(), getgid())) ||
+	if (!is_under_sudo(&user, &group)) {
+		user = sender.user;
+		group = sender.group;
+	}
+	if (!(user ? set_groups(user, group) && set_ids(user, group)
+		   : set_ids(getuid(), getgid())) ||
 	    !clear_capabilities(false) || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
 		return eustall_error_os(errno, "cannot give up privilege");
 	return getauxval(AT_SECURE) ? eustall_environment_list(NULL, &environ) : NULL;

@@ -146,17 +146,28 @@ static bool log_event(struct eustall_hook_event event)
 	return true;
 }
 
+static uint32_t find_vague_site(const struct eustall_hook_kernel *kernel,
+				const struct eustall_hook_device *device, int64_t time_ns,
+				uint32_t limit)
+{
+	const struct eustall_hook_launch vague = {
+		kernel, device, { .local_memory_bytes = EUSTALL_UNKNOWN_BYTES }
+	};
+	return kernel ? find_site(&vague, 0, time_ns, limit) : 0;
+}
+
+void eustall_hook_announce_launch(const struct eustall_hook_kernel *kernel,
+				  const struct eustall_hook_device *device, int64_t time_ns)
+{
+	find_vague_site(kernel, device, time_ns, MAX_DETAILED_SITES);
+}
+
 uint32_t eustall_hook_count_launch(const struct eustall_hook_launch *launch, int64_t time_ns)
 {
 	uint32_t site = launch->kernel ? find_site(launch, 0, time_ns, MAX_DETAILED_SITES) : 0;
-	if (!site && launch->kernel) {
-		const struct eustall_hook_launch vague = { launch->kernel,
-							   launch->device,
-							   { .local_memory_bytes =
-								     EUSTALL_UNKNOWN_BYTES } };
-		if ((site = find_site(&vague, 0, time_ns, EUSTALL_HOOK_MAX_SITES)))
-			report_once(EUSTALL_HOOK_VAGUE_LAUNCHES);
-	}
+	if (!site && (site = find_vague_site(launch->kernel, launch->device, time_ns,
+					     EUSTALL_HOOK_MAX_SITES)))
+		report_once(EUSTALL_HOOK_VAGUE_LAUNCHES);
 	if (!site)
 		report_once(EUSTALL_HOOK_LOST_LAUNCHES);
 	else if (!log_event((struct eustall_hook_event){ time_ns, 0, site, EUSTALL_HOOK_LAUNCHED }))

@@ -35,6 +35,9 @@ void eustall_hook_unlock(void);
 
 const struct eustall_hook_kernel *eustall_hook_kernel(const void *module, const char *name);
 const struct eustall_hook_device *eustall_hook_device(const struct eustall_hook_device *device);
+/** Without counting it. A call that blocks is counted only on return, which a trace may not see. */
+void eustall_hook_announce_launch(const struct eustall_hook_kernel *kernel,
+				  const struct eustall_hook_device *device, int64_t time_ns);
 /** Returns its site, or 0 if it could not be counted. */
 uint32_t eustall_hook_count_launch(const struct eustall_hook_launch *launch, int64_t time_ns);
 void eustall_hook_count_gpu_time(uint32_t site, int64_t submitted_ns, int64_t duration_ns);

@@ -11,6 +11,7 @@ static struct mapping {
 	struct mapping *next;
 	uintptr_t start, end;
 	uint64_t offset;
+	struct eustall_hook_file file;
 	char path[];
 } * mappings;
 
@@ -44,6 +45,8 @@ static void add_mapping(const char *line)
 		return;
 	*mapping = head;
 	memcpy(mapping->path, path, length);
+	mapping->file =
+		(struct eustall_hook_file){ mapping->path, eustall_file_stamp_of(mapping->path) };
 	mappings = mapping;
 }
 
@@ -65,12 +68,12 @@ void eustall_hook_refresh_mappings(uint64_t changes)
 	fclose(file);
 }
 
-const char *eustall_hook_file_at(uintptr_t address, uint64_t *offset_ret)
+const struct eustall_hook_file *eustall_hook_file_at(uintptr_t address, uint64_t *offset_ret)
 {
 	for (const struct mapping *mapping = mappings; mapping; mapping = mapping->next) {
 		if (address >= mapping->start && address < mapping->end) {
 			*offset_ret = address - mapping->start + mapping->offset;
-			return mapping->path;
+			return &mapping->file;
 		}
 	}
 	return NULL;

@@ -3,8 +3,16 @@
 
 #include <stdint.h>
 
-/** The file's absolute path, valid until the next call, or NULL for memory that has none. */
-const char *eustall_hook_file_at(uintptr_t address, uint64_t *offset_ret);
+#include "trace/frame.h"
+
+struct eustall_hook_file {
+	/** Absolute. */
+	const char *path;
+	struct eustall_file_stamp stamp;
+};
+
+/** Valid until the mappings are read anew. NULL for memory that has no file. */
+const struct eustall_hook_file *eustall_hook_file_at(uintptr_t address, uint64_t *offset_ret);
 
 /** How often libraries have come and gone. Call it without the lock. */
 uint64_t eustall_hook_library_changes(void);

@@ -1,9 +1,7 @@
 /* A stack is known by a hash. Only a new one is spelled out, frame by frame, for the recorder. */
 #include "hook/stack.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <execinfo.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <string.h>
@@ -15,6 +13,7 @@
 #include "hook/mappings.h"
 #include "hook/python.h"
 #include "hook/table.h"
+#include "hook/unwind.h"
 #include "trace/frame.h"
 
 #define MAX_NATIVE 256
@@ -43,7 +42,7 @@ struct thread {
 };
 
 static struct {
-	int (*_Atomic unwind)(void **addresses, int capacity);
+	_Atomic bool has_started;
 	pthread_key_t thread_key;
 	/* Numbers, under the text of a frame and under the hash of a stack. */
 	struct eustall_hook_table frames, stacks;
@@ -69,16 +68,11 @@ static struct thread *this_thread(void)
 
 void eustall_hook_stacks_start(void)
 {
-	if (state.unwind || !eustall_hook_wants(EUSTALL_WISH_STACKS))
+	if (state.has_started || !eustall_hook_wants(EUSTALL_WISH_STACKS))
 		return;
 	eustall_python_start();
-	/* Ten times as fast as glibc's. In the global scope it would take over C++ exceptions. */
-	void *library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
-	int (*unwind)(void **, int) = library ? dlsym(library, "unw_backtrace") : NULL;
-	unwind = unwind ?: backtrace;
-	/* The first call loads what it needs. */
-	unwind((void *[2]){ 0 }, 2);
-	state.unwind = unwind;
+	eustall_hook_unwind_start();
+	state.has_started = true;
 }
 
 /* These need the lock. */
@@ -119,9 +113,10 @@ static void add_native(struct thread *thread, const void *return_address)
 {
 	char text[EUSTALL_MAX_FRAME_BYTES];
 	uint64_t offset;
-	const char *path = eustall_hook_file_at((uintptr_t)return_address - 1, &offset);
-	if (path && snprintf(text, sizeof(text), "%c%s\t%" PRIx64, EUSTALL_FRAME_NATIVE, path,
-			     offset) < (int)sizeof(text))
+	const struct eustall_hook_file *file =
+		eustall_hook_file_at((uintptr_t)return_address - 1, &offset);
+	if (file && snprintf(text, sizeof(text), "%c%s\t%" PRIx64 "\t%s", EUSTALL_FRAME_NATIVE,
+			     file->path, offset, file->stamp.text) < (int)sizeof(text))
 		add_frame(thread, text);
 }
 
@@ -156,6 +151,11 @@ static void add_calls(struct thread *thread)
 		add_python(thread, &thread->python[next++]);
 }
 
+static bool has_room(void)
+{
+	return state.stacks.count < MAX_STACKS && state.frames.count < MAX_FRAMES;
+}
+
 static uint32_t add_stack(struct thread *thread, uint64_t hash)
 {
 	uint32_t *number = eustall_hook_table_add(&state.stacks, &hash, sizeof(hash));
@@ -165,12 +165,9 @@ static uint32_t add_stack(struct thread *thread, uint64_t hash)
 	    eustall_hook_define(message, "", thread->numbers,
 				thread->number_count * sizeof(uint32_t)))
 		*number = ++state.stack_count;
+	if (!has_room())
+		eustall_hook_report(EUSTALL_HOOK_VAGUE_LAUNCHES);
 	return number ? *number : 0;
-}
-
-static bool has_room(void)
-{
-	return state.stacks.count < MAX_STACKS && state.frames.count < MAX_FRAMES;
 }
 
 static uint32_t number_new_stack(struct thread *thread, uint64_t hash)
@@ -185,8 +182,6 @@ static uint32_t number_new_stack(struct thread *thread, uint64_t hash)
 		add_range(thread, thread->ranges[i]);
 	add_calls(thread);
 	uint32_t number = add_stack(thread, hash);
-	if (!has_room())
-		eustall_hook_report(EUSTALL_HOOK_VAGUE_LAUNCHES);
 	if (eustall_python_is_unknown())
 		eustall_hook_report(EUSTALL_HOOK_UNKNOWN_PYTHON);
 	eustall_hook_unlock();
@@ -197,10 +192,10 @@ static uint32_t number_new_stack(struct thread *thread, uint64_t hash)
 
 uint32_t eustall_hook_stack_number(void)
 {
-	struct thread *thread = state.unwind ? this_thread() : NULL;
+	struct thread *thread = state.has_started ? this_thread() : NULL;
 	if (!thread)
 		return 0;
-	int count = state.unwind(thread->native, MAX_NATIVE);
+	int count = eustall_hook_unwind(thread->native, MAX_NATIVE);
 	thread->native_count = EUSTALL_MAX(count, 0);
 	thread->python_count = eustall_python_frames(thread->python, MAX_PYTHON);
 	thread->launched_depth = thread->range_depth;

@@ -13,6 +13,7 @@
 /* `call_data` is a time times 2, or the address of a timing plus 1. */
 static void before_launch(void **arguments, int wait_count_index, void **call_data)
 {
+	eustall_ze_announce(HANDLE(0), HANDLE(1));
 	struct eustall_ze_timing *timing = NULL;
 	if (eustall_hook_wants(EUSTALL_WISH_GPU_TIME))
 		timing = eustall_ze_timing_begin(HANDLE(0),
@@ -162,7 +163,8 @@ static EUSTALL_ZE_CALLBACK(after_get_extension)
 		extensions[i].real = *function;
 		*function = replacements[i];
 		void *query;
-		if (eustall_ze.get_extension(HANDLE(0), "zeCommandListIsGraphCaptureEnabledExp",
+		if (eustall_ze.get_extension &&
+		    eustall_ze.get_extension(HANDLE(0), "zeCommandListIsGraphCaptureEnabledExp",
 					     &query) == 0)
 			eustall_ze_use_capture_query(query);
 	}

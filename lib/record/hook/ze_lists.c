@@ -33,6 +33,7 @@ struct list {
 	const struct eustall_hook_device *device;
 	struct eustall_ze_timeable timeable;
 	bool is_regular;
+	bool blocks;
 	bool is_capturing;
 	uint64_t next_command;
 	/** The graph that it captures into, if that was made beforehand. */
@@ -42,6 +43,7 @@ struct list {
 static struct {
 	struct eustall_hook_table kernels, lists;
 	_Atomic int capture_count;
+	_Atomic bool some_list_blocks;
 	/** A list that waits for a captured event joins a capture, which is taken to be this one.
 	 */
 	struct list *latest_capture;
@@ -166,6 +168,18 @@ uint32_t eustall_ze_append(void *handle, void *kernel_handle, struct eustall_hoo
 	return site;
 }
 
+void eustall_ze_announce(void *handle, void *kernel_handle)
+{
+	if (!state.some_list_blocks)
+		return;
+	eustall_hook_lock();
+	const struct list *list = find_list(handle);
+	const struct kernel *kernel = eustall_hook_find_handle(&state.kernels, kernel_handle);
+	if (list && list->blocks && !list->is_capturing && kernel)
+		eustall_hook_announce_launch(kernel->name, list->device, eustall_now_ns());
+	eustall_hook_unlock();
+}
+
 /* Kernels */
 
 static EUSTALL_ZE_CALLBACK(after_kernel_create)
@@ -220,10 +234,12 @@ static EUSTALL_ZE_CALLBACK(after_create_immediate)
 	const struct eustall_ze_queue_desc *queue = HANDLE(2);
 	if (result != 0)
 		return;
-	bool is_timeable = queue->flags & EUSTALL_ZE_QUEUE_IN_ORDER &&
-			   queue->mode != EUSTALL_ZE_QUEUE_SYNCHRONOUS;
+	bool blocks = queue->mode == EUSTALL_ZE_QUEUE_SYNCHRONOUS;
+	bool is_timeable = queue->flags & EUSTALL_ZE_QUEUE_IN_ORDER && !blocks;
+	state.some_list_blocks |= blocks;
 	add_list(arguments,
-		 (struct list){ .timeable = { is_timeable ? HANDLE(0) : NULL, HANDLE(1) } });
+		 (struct list){ .timeable = { is_timeable ? HANDLE(0) : NULL, HANDLE(1) },
+				.blocks = blocks });
 }
 
 static EUSTALL_ZE_CALLBACK(after_reset)
@@ -277,6 +293,28 @@ static void submit(void *target, bool is_list, void *const *handles, uint32_t co
 			run(list, stack, eustall_ze_noted_time(call_data));
 	}
 	eustall_hook_unlock();
+}
+
+/* Any queue may be one that blocks. */
+static void announce_lists(void *target, void *const *handles, uint32_t count, void **call_data)
+{
+	eustall_ze_note_time(NULL, 0, NULL, call_data);
+	eustall_hook_lock();
+	bool runs = !keeper_of(find_list(target), false);
+	for (uint32_t i = 0; runs && handles && i < count; i++) {
+		const struct list *list = find_list(handles[i]);
+		for (size_t k = 0; list && k < list->commands.count; k++) {
+			const struct eustall_hook_launch *launch = &list->commands.items[k].launch;
+			eustall_hook_announce_launch(launch->kernel, launch->device,
+						     eustall_ze_noted_time(call_data));
+		}
+	}
+	eustall_hook_unlock();
+}
+
+static EUSTALL_ZE_CALLBACK(before_lists)
+{
+	announce_lists(HANDLE(0), HANDLE(2), EUSTALL_ZE_ARGUMENT(1, uint32_t), call_data);
 }
 
 static EUSTALL_ZE_CALLBACK(after_execute)
@@ -389,6 +427,11 @@ static EUSTALL_ZE_CALLBACK(after_instantiate)
 		add_copy(HANDLE(0), NEW_HANDLE(2));
 }
 
+static EUSTALL_ZE_CALLBACK(before_graph)
+{
+	announce_lists(HANDLE(0), arguments[1], 1, call_data);
+}
+
 static EUSTALL_ZE_CALLBACK(after_append_graph)
 {
 	if (result == 0)
@@ -403,9 +446,9 @@ const struct eustall_ze_call eustall_ze_list_calls[] = {
 	{ "CommandListCreateCloneExp", NULL, after_clone },
 	{ "CommandListReset", NULL, after_reset },
 	{ "CommandListDestroy", before_destroy },
-	{ "CommandQueueExecuteCommandLists", eustall_ze_note_time, after_execute },
-	{ "CommandListImmediateAppendCommandListsExp", eustall_ze_note_time, after_append_lists },
-	{ "CommandListImmediateAppendCommandListsWithParameters", eustall_ze_note_time,
+	{ "CommandQueueExecuteCommandLists", before_lists, after_execute },
+	{ "CommandListImmediateAppendCommandListsExp", before_lists, after_append_lists },
+	{ "CommandListImmediateAppendCommandListsWithParameters", before_lists,
 	  after_append_lists },
 	{ "CommandListGetNextCommandIdExp", NULL, after_next_command },
 	{ "CommandListGetNextCommandIdWithKernelsExp", NULL, after_next_command_with_kernels },
@@ -415,7 +458,7 @@ const struct eustall_ze_call eustall_ze_list_calls[] = {
 	{ "CommandListBeginCaptureIntoGraphExt", NULL, after_begin_capture_into },
 	{ "CommandListEndGraphCaptureExt", NULL, after_end_capture },
 	{ "GraphInstantiateExt", NULL, after_instantiate },
-	{ "CommandListAppendGraphExt", eustall_ze_note_time, after_append_graph },
+	{ "CommandListAppendGraphExt", before_graph, after_append_graph },
 	{ "GraphDestroyExt", before_destroy },
 	{ "ExecutableGraphDestroyExt", before_destroy },
 	{ 0 },

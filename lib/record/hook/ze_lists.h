@@ -24,6 +24,9 @@ bool eustall_ze_is_timeable(void *list, struct eustall_ze_timeable *ret);
 uint32_t eustall_ze_append(void *list, void *kernel, struct eustall_hook_launch *launch,
 			   int64_t time_ns);
 
+/** Call it before a launch. If the list blocks, the kernel is announced. Takes the lock. */
+void eustall_ze_announce(void *list, void *kernel);
+
 /** The calls that make, change and run kernels, lists and graphs. */
 extern const struct eustall_ze_call eustall_ze_list_calls[];
 
