@@ -100,7 +100,9 @@ There are four verdicts.
 
 *Not checked*, status 1
 	The amounts say nothing about speed. A command or a rank failed, a run has no samples,
-	or extra launches account for more than 2% of a run.
+	or extra launches account for more than 2% of a run. That includes kernels that are no
+	longer launched, unless new ones take their place. Nor is the limit checked if the runs
+	have no kernel in common, if they kept different GPUs busy, or if *--time* has an end.
 
 The table shows how often each verdict comes at a limit of 5%, in 300 seeded pairs of
 simulated runs for each row. A run has ten kernels, whose times vary by 1%, and the one with a
@@ -266,6 +268,10 @@ These are the values of *kind* in JSON.
 :  a reason with samples was left out
 |  other_gpu
 :  the model or the number of busy tiles differs
+|  other_kernels
+:  no kernel has samples in both runs
+|  fixed_end
+:  *--time* has an end
 |  other_tool, other_filter
 :  the runs were collected or filtered differently
 |  no_names
@@ -297,7 +303,7 @@ eustall diff old.eustall new.eustall
 eustall diff old.eustall new.eustall -o diff.html
 ```
 
-To compare two kernels of one run:
+To compare two kernels of one run, read the first row of the kernels in this report:
 
 ```
 eustall diff run.eustall run.eustall --pair gemm_naive=gemm_tiled

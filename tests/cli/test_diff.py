@@ -138,7 +138,7 @@ def test_scatter_among_instructions_widens_the_interval_but_a_real_change_does_n
         ("other_gpu", lambda run: run.samples(run.stream(0, records=1 << 50), 0, 0, sbid=1)),
         ("unknown_rates", lambda run: run.sql.execute("UPDATE streams SET rate_cycles = NULL")),
         ("unknown_loss", lambda run: run.sql.execute("UPDATE traces SET loss_known = 0")),
-        ("other_filter", lambda run: run.sql.execute("UPDATE traces SET filter = '--time 1,2'")),
+        ("other_filter", lambda run: run.sql.execute("UPDATE traces SET filter = '--time 1,'")),
         ("incomplete", lambda run: run.stream(0, failure="busy")),
         ("paused", lambda run: run.event(None, "pause", 5, 9, trace=0)),
         ("other_clients", lambda run: run.event(run.main, "other_client", 5, 9, 77, "game")),

@@ -76,6 +76,37 @@ def test_other_work_is_said_first_and_cannot_be_checked(kind, words, spoil, orde
     assert "did not do the same work" in text(*runs[::order])
 
 
+def test_a_kernel_that_is_no_longer_launched_is_other_work_unless_one_takes_its_place():
+    before = Run("a.db", {"x": MILLION, "y": MILLION}).launched("x", 9).launched("y", 9)
+    after = Run("b.db", {"x": MILLION}).launched("x", 9)
+    assert "did not launch y" in text(before, after, *GATE, status=1)
+    diff(before, after, *GATE, "--pair", "[xy]=x")
+    diff(before, after.code("z", {0: MILLION}).launched("z", 9), *GATE)
+
+
+def test_runs_without_a_common_kernel_are_checked_only_when_paired():
+    runs = Run("a.db", {"x": MILLION}), Run("b.db", {"y": MILLION // 2})
+    result = diff(*runs, *GATE, status=1)
+    assert (result["gate"], kinds(result)) == ("not_comparable", {"other_kernels"})
+    assert "time on the GPU" not in text(*runs)
+    diff(*runs, *GATE, "--pair", "x=y")
+
+
+def test_runs_on_different_gpus_are_not_checked():
+    runs = (Run(f"{n}.db", {"x": MILLION}, pci_id=n, device_name="GPU") for n in (1, 2))
+    assert "different GPUs" in diff(*runs, *GATE, status=1)["gate_text"]
+
+
+@pytest.mark.parametrize(
+    "typed, status", [("--time 0,1.5", 1), ("--time ,.5s", 1), ("--time 1, --kernel f<1,2>", 0)]
+)
+def test_runs_that_are_cut_at_a_fixed_time_are_not_checked(typed, status):
+    runs = Run("a.db", {"x": MILLION}), Run("b.db", {"x": MILLION})
+    for run in runs:
+        run.sql.execute("UPDATE traces SET filter = ?", [typed])
+    assert ("fixed_end" in kinds(diff(*runs, *GATE, status=status))) == bool(status)
+
+
 def test_samples_per_launch_show_what_a_killed_run_hides():
     before = Run("a.db", {"x": MILLION}).launched("x", 100)
     after = Run("b.db", {"x": 650_000}, exit_status=137).launched("x", 50)

@@ -84,7 +84,9 @@ EUSTALL_ROW(interruption,
 	(int64_t, start_ns) (int64_t, end_ns) (int64_t, track))
 
 /** What should be alike in two runs that are compared. NULL if unknown. */
-EUSTALL_ROW(conditions, (const char *, gpus) (const char *, layouts) (const char *, filters))
+EUSTALL_ROW(conditions, (const char *, gpus) (const char *, layouts) (const char *, filters)
+	/* Whether --time was used, and with an end. */
+	(bool, has_time_filter) (bool, has_time_limit))
 // clang-format on
 
 const struct eustall_overview_row *eustall_store_overview(const struct eustall_store *store);

@@ -186,11 +186,13 @@ void eustall_diff_decide_gate(struct eustall_diff *diff, struct eustall_margin m
 	double limit = diff->options.fail_above_percent;
 	if (isnan(limit))
 		return;
-	if (diff->obstacle || diff->work_differences) {
+	if (diff->obstacle || diff->work_differences || diff->gate_obstacle) {
 		diff->gate = EUSTALL_GATE_NOT_COMPARABLE;
-		diff->gate_text =
-			eustall_phrase("The limit cannot be checked, because %s.",
-				       diff->obstacle ?: "the runs did not do the same work");
+		diff->gate_text = eustall_phrase("The limit cannot be checked, because %s.",
+						 diff->obstacle
+							 ?: diff->work_differences
+							    ? "the runs did not do the same work"
+							    : diff->gate_obstacle);
 		return;
 	}
 	struct hindrances hindrances = { 0 };

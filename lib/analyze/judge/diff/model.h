@@ -173,6 +173,8 @@ struct eustall_diff {
 	bool rates_differ;
 	/** Why the amounts of samples cannot be compared at all, or NULL. */
 	const char *obstacle;
+	/** Why they can, but say nothing about speed; or NULL. */
+	const char *gate_obstacle;
 	struct eustall_diff_part whole;
 	/** The samples of the kernels that make up the classes of `whole`. */
 	struct eustall_change classified;

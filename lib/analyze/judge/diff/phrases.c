@@ -42,7 +42,7 @@ bool eustall_diff_shows_time(const struct eustall_diff *diff)
 {
 	const struct eustall_interval *growth = &diff->whole.change.growth;
 	/* The samples that were lost could undo the change. */
-	return !diff->work_differences &&
+	return !diff->work_differences && !diff->gate_obstacle &&
 	       !(growth->low > 0 &&
 		 eustall_diff_loss_factor(diff, &diff->whole, EUSTALL_BEFORE) >= 1 + growth->low) &&
 	       !(growth->high < 0 &&

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "judge/diff/model.h"
+#include "store/launches.h"
 
 /* The noise, and the change in the share without a name, from which they are worth a word. */
 #define NOTABLE_NOISE 0.10
@@ -85,6 +86,35 @@ static struct eustall_error *check_launches(struct eustall_diff *diff)
 		   eustall_phrase_list_join(&list).text);
 }
 
+/* With a new kernel in its place, it may have been renamed or fused. */
+static struct eustall_error *check_skipped_kernels(struct eustall_diff *diff,
+						   struct eustall_store *const *stores)
+{
+	struct eustall_phrase_list skipped = { 0 };
+	double own_shares[EUSTALL_SIDES] = { 0 };
+	for (size_t i = 0; i < diff->kernels.count; i++) {
+		const struct eustall_diff_kernel *kernel = &diff->kernels.items[i];
+		enum eustall_side side = kernel->labels[EUSTALL_BEFORE] == EUSTALL_NOT_FOUND;
+		if (kernel->labels[!side] != EUSTALL_NOT_FOUND)
+			continue;
+		own_shares[side] += kernel->part.change.sides[side].corrected /
+				    diff->whole.change.sides[side].corrected;
+		if (side == EUSTALL_BEFORE)
+			eustall_phrase_list_add(
+				&skipped, "%s",
+				eustall_phrase_name(eustall_diff_latest(diff, kernel->labels))
+					.text);
+	}
+	if (own_shares[EUSTALL_BEFORE] <= NOTABLE_EXTRA_WORK ||
+	    own_shares[EUSTALL_AFTER] > NOTABLE_EXTRA_WORK ||
+	    !eustall_store_launch_overview(stores[EUSTALL_AFTER])->launches)
+		return NULL;
+	return add(
+		diff, "other_launches",
+		"The run after did not launch %s. If another kernel took over that work, say so with --pair.",
+		eustall_phrase_list_join(&skipped).text);
+}
+
 static struct eustall_error *check_run(struct eustall_diff *diff, enum eustall_side side,
 				       struct eustall_store *store)
 {
@@ -136,6 +166,8 @@ static struct eustall_error *check_conditions(struct eustall_diff *diff,
 {
 	struct eustall_conditions_row old = eustall_store_conditions(before),
 				      new = eustall_store_conditions(after);
+	if (old.gpus && new.gpus && strcmp(old.gpus, new.gpus) != 0)
+		diff->gate_obstacle = "the runs kept different GPUs busy";
 	EUSTALL_TRY(check_alike(diff, "other_gpu", "GPUs", old.gpus, new.gpus));
 	EUSTALL_TRY(
 		check_alike(diff, "other_gpu", "GPUs' record layouts", old.layouts, new.layouts));
@@ -144,7 +176,27 @@ static struct eustall_error *check_conditions(struct eustall_diff *diff,
 				eustall_store_overview(after)->tool_names));
 	EUSTALL_TRY(check_alike(diff, "other_filter", "filters", old.filters ?: "none",
 				new.filters ?: "none"));
+	if (old.has_time_limit || new.has_time_limit) {
+		diff->gate_obstacle = "--time gives a run a fixed end";
+		EUSTALL_TRY(add(
+			diff, "fixed_end",
+			"--time gives %s a fixed end, by which slower code has done less work in as many samples.",
+			which_runs(old.has_time_limit, new.has_time_limit)));
+	}
 	return eustall_store_check(before) ?: eustall_store_check(after);
+}
+
+static struct eustall_error *check_common_kernels(struct eustall_diff *diff)
+{
+	for (size_t i = 0; i < diff->kernels.count; i++)
+		if (eustall_change_has_both(&diff->kernels.items[i].part.change))
+			return NULL;
+	if (!diff->kernels.count)
+		return NULL;
+	diff->gate_obstacle = "the runs have no kernel in common";
+	return add(
+		diff, "other_kernels",
+		"The runs have no kernel in common. If they do the same work, say which kernels belong together with --pair.");
 }
 
 static struct eustall_error *check_names(struct eustall_diff *diff)
@@ -211,6 +263,7 @@ struct eustall_error *eustall_diff_weigh(struct eustall_diff *diff,
 	for (int side = 0; side < EUSTALL_SIDES; side++)
 		EUSTALL_TRY(check_failures(diff, side, stores[side]));
 	EUSTALL_TRY(check_launches(diff));
+	EUSTALL_TRY(check_skipped_kernels(diff, stores));
 	diff->work_differences = diff->weaknesses.count;
 
 	EUSTALL_TRY(check_amounts(diff));
@@ -218,5 +271,6 @@ struct eustall_error *eustall_diff_weigh(struct eustall_diff *diff,
 	for (int side = 0; side < EUSTALL_SIDES; side++)
 		EUSTALL_TRY(check_run(diff, side, stores[side]));
 	EUSTALL_TRY(check_conditions(diff, stores[EUSTALL_BEFORE], stores[EUSTALL_AFTER]));
+	EUSTALL_TRY(check_common_kernels(diff));
 	return check_names(diff);
 }

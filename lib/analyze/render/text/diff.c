@@ -239,7 +239,9 @@ static void add_details(struct eustall_table *table, const struct eustall_diff *
 	    (part->change.verdict > EUSTALL_VERDICT_NOISE ||
 	     part->launches[EUSTALL_BEFORE] != part->launches[EUSTALL_AFTER]))
 		add_launches(table, part);
-	add_classes(table, diff, part, "  waits: ", listed(diff, DEFAULT_PLACES));
+	bool are_alike = part->launches[EUSTALL_BEFORE] == part->launches[EUSTALL_AFTER];
+	add_classes(table, diff, part, are_alike ? "  waits: " : "  waits of all launches: ",
+		    listed(diff, DEFAULT_PLACES));
 	for (int verdict = EUSTALL_VERDICT_MORE; verdict <= EUSTALL_VERDICT_FEWER; verdict++) {
 		int reason = find_largest_shift(&kernel->part, verdict);
 		if (reason >= 0)
