@@ -71,7 +71,8 @@ full and start with the largest; *--top* cuts each of them.
 	and *topic*: loss, lossy_hosts, lossy_streams, advice, excluded, incomplete,
 	pieces, unreadable, failure, reset, suspect, busy, restart, samples, rates,
 	unknown, ambiguous, misaligned, unlaunched, other_processes, exit_status,
-	failed_ranks, throttling, frequency, pause, imbalance, xe_core_overflow or outliers.
+	failed_ranks, throttling, frequency, pause, launch_times, imbalance,
+	xe_core_overflow or outliers.
 
 *findings*
 	Up to five: *kind*, *class*, *statement*, *evidence*, *explanation* (what the code

@@ -92,6 +92,14 @@ WITH stacks AS MATERIALIZED (
 	JOIN kernels AS k USING (identity)
 	WHERE launches > 0 OR given_samples > 0
 	GROUP BY k.id, stack, given_samples IS NULL
+	UNION ALL
+	-- A kernel that was submitted only outside the chosen time keeps its stack, if it has just one.
+	SELECT k.id, min(stack), 0, NULL, NULL, NULL
+	FROM launches AS l
+	JOIN launched_kernels AS n ON n.id = l.kernel
+	JOIN kernels AS k USING (identity)
+	GROUP BY k.id
+	HAVING sum(launches) = 0 AND count(given_samples) = 0 AND min(stack) = max(stack)
 ), chosen AS (
 	SELECT *, CASE
 		WHEN min(ifnull(gpu_time, 0)) OVER kernel > 0 THEN 'gpu_time'

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import shlex
 import shutil
 import signal
@@ -53,6 +54,19 @@ def shapes(profile):
         (tuple(g["group_size"] or ()), tuple(g["group_count"] or ()), g["launches"])
         for g in profile["kernels"][0]["geometries"]
     }
+
+
+def test_builds_of_one_name_that_were_not_sampled_can_be_told_apart():
+    run(
+        *NAIVE,
+        "launch:1",
+        f"load:{BMG_ELF}",
+        "kernel:gemm_naive",
+        "launch:2",
+        run_step("gemm_tiled+0x0"),
+    )
+    table = eustall("analyze", "t.eustall", "--by", "kernel").stdout
+    assert len(set(re.findall(r"not sampled +(gemm_naive\S*)", table))) == 2
 
 
 def test_launches_have_their_kernel_process_and_geometry():
@@ -183,6 +197,14 @@ def test_launches_survive_splitting_merging_and_time_ranges():
         merged = report(*inputs)
         assert (launches(merged), merged["stacks"]) == (launches(whole), whole["stacks"])
     assert launches(report("whole.db", "--kernel", "other")) == {}
+
+
+def test_a_kernel_that_was_submitted_before_the_chosen_time_keeps_its_only_stack():
+    run(*NAIVE, "launch:5", "rest:600", SAMPLE, options=["-g"])
+    end_s = report("t.eustall")["traces"][0]["duration_s"]
+    [stack] = report("t.eustall", "--time", f"{end_s - 0.5},")["stacks"]
+    assert (stack["function"], stack["samples"], stack["launches"]) == ("launch", 3001, 0)
+    assert "launch_times" in [s["topic"] for s in report("t.eustall", "--time", "0,99")["trust"]]
 
 
 def test_launches_in_a_pause_do_not_count_but_still_vouch_for_their_code():

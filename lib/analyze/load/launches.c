@@ -67,7 +67,10 @@ static struct eustall_error *add_site(const struct stored_launches *stored, size
 {
 	const struct eustall_trace_launches *launches = &stored->profile->launches;
 	const struct eustall_launch_site *site = &launches->sites.items[index];
-	if (site->kernel == EUSTALL_NOT_FOUND || !(site->sums.launches | site->sums.timed_launches))
+	/* A launch from before this piece or --time can run within it, and has that stack. */
+	bool has_stack = site->stack != EUSTALL_NOT_FOUND;
+	if (site->kernel == EUSTALL_NOT_FOUND ||
+	    !(site->sums.launches || site->sums.timed_launches || has_stack))
 		return NULL;
 	const struct eustall_launched_kernel *kernel = &launches->kernels.items[site->kernel];
 	if (!stored->kernel_ids[site->kernel])
@@ -78,7 +81,6 @@ static struct eustall_error *add_site(const struct stored_launches *stored, size
 				: eustall_profile_kernel(stored->profile, kernel->code)
 					  ->identity.hex,
 			&stored->kernel_ids[site->kernel]));
-	bool has_stack = site->stack != EUSTALL_NOT_FOUND;
 	if (has_stack && !stored->stack_ids[site->stack])
 		EUSTALL_TRY(eustall_load_call_stack(stored->store,
 						    &launches->stacks.all.items[site->stack],

@@ -46,8 +46,9 @@ eustall_select_unsampled_kernels(struct eustall_store *store)
 	keep_kernels(store);
 	return eustall_store_select(
 		store, eustall_kernel_launch_type(),
-		"SELECT name, short_name, launches, timed_launches, gpu_ns, (SELECT identity FROM launched_kernels"
-		" WHERE id = launched_kernel) AS identity FROM kernel_launches WHERE kernel_id IS NULL"
+		"SELECT name, short_name || iif(namesakes > 1, '#' || substr(identity, 1, 4), '') AS short_name, launches, timed_launches, gpu_ns, identity"
+		" FROM (SELECT l.*, identity, count(*) OVER (PARTITION BY l.short_name) AS namesakes FROM kernel_launches AS l"
+		" JOIN launched_kernels ON id = launched_kernel) WHERE kernel_id IS NULL"
 		" ORDER BY launches DESC, name",
 		NULL);
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "judge/trust/statements.h"
+#include "store/launches.h"
 
 /* An Xe-core stands out with half as many samples again as the mean, by five standard errors. */
 #define UNEVEN_FACTOR 1.5
@@ -188,6 +189,16 @@ static void say_failed_ranks(struct eustall_store *store, struct eustall_trust *
 				  eustall_phrase_list_join(&list).text);
 }
 
+static void say_launch_times(struct eustall_store *store, struct eustall_trust *trust)
+{
+	if (eustall_store_overview(store)->is_filtered &&
+	    eustall_store_conditions(store).has_time_filter &&
+	    eustall_store_launch_overview(store)->launches)
+		eustall_trust_say(
+			trust, EUSTALL_SEVERITY_NOTE, "launch_times",
+			"--time counts a launch when it was submitted, which can be long before it ran, so figures per launch and per stack can be off.");
+}
+
 void eustall_trust_context(struct eustall_store *store, struct eustall_trust *trust)
 {
 	say_processes(store, trust);
@@ -195,5 +206,6 @@ void eustall_trust_context(struct eustall_store *store, struct eustall_trust *tr
 	say_failed_ranks(store, trust);
 	say_frequency(store, trust);
 	say_pauses(store, trust);
+	say_launch_times(store, trust);
 	say_xe_cores(store, trust);
 }
