@@ -126,6 +126,9 @@ static struct eustall_error *write_outputs(struct eustall_store *store,
 	for (size_t i = 0; i < settings->outputs.count; i++)
 		EUSTALL_TRY(write_report(store, settings, settings->outputs.items[i]));
 	say_unused_options(settings);
+	if (settings->input.count_suspect &&
+	    eustall_store_overview(store)->counted_suspect_records <= 0)
+		say("--count-suspect had no effect: no reads are suspect");
 	const struct eustall_launch_overview_row *launches = eustall_store_launch_overview(store);
 	if (settings->report.by == EUSTALL_BY_STACK && !launches->has_stacks)
 		say("there are no CPU stacks to rank; record with -g");

@@ -25,7 +25,7 @@ left out.
 
 A trace counts once, in whatever forms it is given. Databases that were saved with
 different filters add up if their times do not overlap. If one holds all of another,
-the larger counts. If they overlap in part, the later one is refused.
+the larger counts. Otherwise the later one is refused, even if it has other kernels.
 
 # THE TEXT REPORT
 

@@ -20,8 +20,8 @@ Share    sbid  Offset
                sum.cl:8  sum += p[6 * i + k];
                +0x270   load.ugm.d32.a64 (32|M0) r18:2 [r14:4] {$3}
                           <- causes 24,400 sbid stalls (61.0%)
-                             p[6 * i + k] takes 4 bytes at a stride of 24
-                             bytes between lanes
+                             p[6 * i + k] has a stride of 24 bytes between
+                             lanes (the instruction takes 4)
 61.0%  24,400  +0x2a0   sync.nop null {Compacted,$3.dst}
                           -> waits for +0x270 at sum.cl:8
  0.4%          ... 31 more

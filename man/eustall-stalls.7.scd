@@ -148,7 +148,7 @@ of all. Samples in unknown code count as one kernel. The shares here are of the 
 |  registers
 :  the register count halves the threads, and 10% are stalls
 |  occupancy
-:  its commonest launch can fill at most half of the GPU
+:  the geometry with most of its threads fills at most half of the GPU
 |  lanes
 :  its work-groups leave a quarter of the SIMD lanes idle
 

@@ -136,7 +136,7 @@ VectorizedElementwiseKernel<AddFunctor<float>>#0d94ab
 
 Reports call a kernel by its _label_, which is unique and which *--kernel* accepts. That is
 usually the short name. A lambda with line information has your function and line instead,
-and builds that share a name get a piece of their digest and what differs:
+with the class if you have named it, and builds that share a name get a piece of their digest and what differs:
 
 ```
 demo::gemm@app.cpp:31

@@ -8,7 +8,9 @@ import pytest
 
 from gpu_code import FIXTURES, UNITRACE_HEADER
 from harness import eustall, needs_disassembler, report, shared_data
+from programs import kernel_addresses
 from reports import flowed, gemm, plain, text_report, valid_report
+from tracefile import record
 
 PARTICLES = FIXTURES / "particles"
 PVC = FIXTURES / "pvc"
@@ -43,7 +45,7 @@ def listing(*rows, **properties):
 @pytest.mark.parametrize(
     "function, offset, access, expression, cure",
     [
-        ("drift", 0x228, ("strided", 24), "p[i].vx takes 16 bytes", "structure of arrays"),
+        ("drift", 0x228, ("strided", 24), "p[i].vx has a stride of 24", "structure of arrays"),
         ("pull", 0x2C0, ("gather", None), "mass[neighbours[k * n + i]] is a gather", "sort"),
         ("pull", 0x280, ("contiguous", 4), "Code: neighbours[k * n + i] is contiguous", "unroll"),
     ],
@@ -58,6 +60,14 @@ def test_the_cure_fits_the_users_expression(function, offset, access, expression
     assert expression in flowed(text_report(*particles(function, offset), *source))
     annotated = flowed(eustall("annotate", *particles(function, offset), *source).stdout)
     assert expression.removeprefix("Code: ") in annotated
+
+
+def test_a_source_that_is_missing_is_named_and_one_that_was_edited_is_not_quoted():
+    Path("edited").mkdir()
+    inputs = [*particles("drift", 0x228), "--source-dir", "edited"]
+    assert "particles.cpp was not found beneath edited" in flowed(text_report(*inputs))
+    Path("edited/particles.cpp").write_text(("x" * 80 + "\n") * 30)
+    assert "Code: the load at particles.cpp:14 has a stride" in text_report(*inputs)
 
 
 def test_a_lambda_is_known_by_its_function_and_line():
@@ -291,8 +301,9 @@ def test_an_option_without_effect_is_reported(options):
 @pytest.mark.parametrize(
     "profile, module, words",
     [
-        ("unitrace-naive", "../gpu-code/pvc/module.zebin", "kernels.cl:12 is contiguous"),
-        ("monitor-naive", "shared-strings.zebin@0x100000", "kernels.cl:12 is contiguous"),
+        ("unitrace-naive", "../gpu-code/pvc/module.zebin", "kernels.cl:12 global_load, contiguous"),
+        ("monitor-naive", "shared-strings.zebin@0x100000", "kernels.cl:12 global_load, contiguous"),
+        ("unitrace-naive", "../gpu-code/pvc/module.zebin", "kernels.cl:11 has one address for all"),
         ("spill-waits", "spills.zebin@0x100000", "wait for spilled registers"),
         ("barrier-wait", "../gpu-code/pvc/module.zebin@0x100000", "the barrier at kernels.cl:30"),
     ],
@@ -300,3 +311,23 @@ def test_an_option_without_effect_is_reported(options):
 def test_profiles_from_the_field(profile, module, words):
     folder = shared_data("field")
     assert words in flowed(text_report(folder / f"{profile}.csv", "--module", folder / module))
+
+
+def test_the_numbers_that_tell_long_names_apart_stay_whole():
+    table = text_report(shared_data("field") / "long-names.csv").split("By address")[1]
+    assert re.findall(r"\.\.\.(\d+)\.\.\.", table) == ["64", "128", "256"]
+
+
+def test_token_stalls_where_the_code_has_no_wait_cast_doubt_on_the_code():
+    path = listing(("add (16|M0) r9.0<1>:d r4.0<1;1,0>:d 1:w", 1, dict(sbid=5000))).save()
+    assert "may be of another build or GPU" in flowed(text_report(path))
+
+
+def test_a_wrapper_that_rounds_a_range_is_named_after_its_kernel():
+    module = shared_data("sycl") / "app-bmg.elf"
+    rows = [record(int(start, 16) & 0xFFFF_FFFF, active=9) for start in kernel_addresses(module)]
+    eustall("import", "-", "--layout", "xe2", "-o", "t.eustall", input=b"".join(rows), text=False)
+    inputs = ["t.eustall", "--module", module]
+    labels = {kernel["label"] for kernel in report(*inputs, "--kernel", "*.rounded")["kernels"]}
+    assert {"main.rounded@app.cpp:84", "demo::Stencil<float, 4>.rounded"} <= labels
+    assert len(report(*inputs, "--kernel", "Stencil<float, 4>")["kernels"]) == 2

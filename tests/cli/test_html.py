@@ -338,7 +338,7 @@ def test_20000_kernels_fit_and_any_can_be_found(page):
 def test_the_code_shows_classes_patterns_and_the_expression_that_is_waited_for(page):
     folder = FIXTURES / "particles"
     show(page, ROOT / "samples/particles.eustall", "--source-dir", folder)
-    assert "Code: p[i].vx takes 16 bytes at a stride of 24" in page.text("#findings")
+    assert "Code: p[i].vx has a stride of 24 bytes" in page.text("#findings")
     assert "200 launches as 4096 groups of 256" in page.text("#code-remarks")
     assert "p[i].vx" in page.texts("#source .related mark")
     page.find("#findings button", "pull").click()

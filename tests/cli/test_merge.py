@@ -149,7 +149,7 @@ def test_databases_of_adjoining_times_add_up():
 
 def test_databases_of_overlapping_times_are_refused():
     result = eustall("analyze", *save_ranges(",0.55", "0.4,"), status=3)
-    assert "overlap" in result.stderr
+    assert "some of the same time" in result.stderr
 
 
 def test_databases_of_different_kernels_of_one_trace_do_not_pass_for_the_whole():

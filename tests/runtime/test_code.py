@@ -8,7 +8,7 @@ import pytest
 
 import gpu_code
 from gpu_code import FIXTURES
-from harness import eustall, report
+from harness import eustall, report, shared_data
 from programs import Code, program
 from stack import FEED, HERE, LEAN_LINES, STACK, SYCL, built, record, sycl
 from tracefile import record as record_of
@@ -121,6 +121,14 @@ def test_the_library_gives_the_causes_that_the_compilers_dumps_give(folder):
     decoded = causes()
     assert sum(map(bool, decoded.values())) > len(rows) / 4
     assert decoded == causes("--asm-dir", FIXTURES, env=ELSEWHERE)
+
+
+def test_a_column_that_different_accesses_share_names_neither():
+    folder, wait = shared_data("sycl"), record_of(0xFFBC2868, sbid=200)
+    eustall("import", "-", "--layout", "xe2", "-o", "t.eustall", input=wait * 30, text=False)
+    code = ["--module", folder / "more-bmg-1.elf", "--source-dir", folder]
+    output = eustall("analyze", "t.eustall", *code).stdout
+    assert "main::Spec@more.cpp:62" in output and "the load at more.cpp:64 is contiguous" in output
 
 
 def test_saved_modules_suit_other_tools():

@@ -113,9 +113,10 @@ static struct eustall_phrase describe_pattern(const struct eustall_cause_row *ca
 	if (cause->stride_bytes == EUSTALL_NULL)
 		return eustall_phrase(
 			"has a stride between lanes that an argument or a variable sets");
-	return eustall_phrase("takes %" PRId64 " bytes at a stride of %" PRId64
-			      " bytes between lanes",
-			      cause->element_bytes, cause->stride_bytes);
+	/* The compiler can join the expression's access with those of its neighbours. */
+	return eustall_phrase("has a stride of %" PRId64
+			      " bytes between lanes (the instruction takes %" PRId64 ")",
+			      cause->stride_bytes, cause->element_bytes);
 }
 
 struct eustall_phrase eustall_phrase_access(const struct eustall_cause_row *cause)

@@ -1,5 +1,6 @@
 #include "judge/phrase.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <string.h>
@@ -111,6 +112,10 @@ struct eustall_phrase eustall_phrase_shortened(const char *text, size_t bytes, s
 	if (size <= bytes || bytes < dots + end_bytes)
 		return eustall_phrase("%s", text);
 	size_t head = bytes - dots - end_bytes, tail = size - end_bytes;
+	/* The end of a number would read as another number. */
+	for (; head && isdigit((unsigned char)text[tail]) && isdigit((unsigned char)text[tail - 1]);
+	     head--)
+		tail--;
 	for (int i = 0; i < 3; i++) {
 		head -= head && continues_character(text[head]);
 		tail += continues_character(text[tail]);

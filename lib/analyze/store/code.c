@@ -406,7 +406,12 @@ const struct eustall_cause_row *eustall_select_kernel_causes(struct eustall_stor
 		"CREATE INDEX IF NOT EXISTS temp.classes_by_offset ON class_stalls (kernel_id, offset)");
 	return eustall_store_select(
 		store, eustall_cause_type(),
-		"SELECT c.*, i.text AS instruction, site_file AS site_file_id, path AS site_file, site_line, site_column, "
+		/* The compiler can give different accesses one column, which then names neither. */
+		"WITH clashes AS MATERIALIZED (SELECT site_file, site_line, site_column, class FROM operations "
+		"CROSS JOIN instructions USING (kernel, offset) WHERE kernel = :kernel AND pattern != 'unknown' "
+		"AND site_line > 0 AND site_column > 0 AND site_depth = 0 GROUP BY 1, 2, 3, 4 HAVING min(pattern) < max(pattern)) "
+		"SELECT c.*, i.text AS instruction, site_file AS site_file_id, path AS site_file, site_line, "
+		"iif((site_file, site_line, site_column, c.class) IN clashes, NULL, site_column) AS site_column, "
 		"is_library OR site_depth < 0 AS in_library, loop, flight, pattern, stride_bytes, element_bytes, "
 		"loop_invariant, bank_conflicts, row_lanes, assumed_width, CASE WHEN loop NOT NULL THEN (SELECT site_depth < 0 FROM "
 		"loops CROSS JOIN instructions AS e USING (kernel) WHERE kernel = :kernel AND start_offset "

@@ -93,7 +93,7 @@ static struct eustall_error *overlap_error(const struct eustall_trace_row *trace
 					   const struct eustall_trace_row *stored)
 {
 	struct eustall_error *error = eustall_error_new(
-		"%s (%s) partly overlaps an earlier input of the same trace (%s), so they cannot be added up; analyze the whole trace instead",
+		"%s (%s) covers some of the same time as an earlier input of that trace (%s), so they cannot be added up; analyze the whole trace instead",
 		trace->path, trace->filter ? trace->filter : "unfiltered",
 		stored->filter ? stored->filter : "unfiltered");
 	if (!eustall_error_is_nomem(error))

@@ -21,3 +21,8 @@ struct eustall_error *eustall_name_of_call(const char *name, char **ret);
 struct eustall_error *eustall_name_of_lambda_owner(const char *name, char **ret);
 /** The user's type in a kernel with which SYCL rounds a range up; NULL for any other kernel. */
 struct eustall_error *eustall_name_of_rounded(const char *name, char **ret);
+
+/** Whether it is SYCL's wrapper for a range that was rounded up. */
+bool eustall_name_is_rounded(const char *name);
+/** The end of the name, if that is a plain class, as parallel_for<class Spec> gives; or NULL. */
+const char *eustall_name_of_local_class(const char *name);

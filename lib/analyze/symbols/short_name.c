@@ -271,15 +271,34 @@ struct eustall_error *eustall_name_of_lambda_owner(const char *name, char **ret)
 	return NULL;
 }
 
+bool eustall_name_is_rounded(const char *name)
+{
+	struct eustall_chars rest = eustall_chars_of(name);
+	return skip_library_namespaces(&rest) &&
+	       eustall_chars_among(eustall_chars_name(&rest),
+				   " RoundedRangeKernel __pf_kernel_wrapper ");
+}
+
+const char *eustall_name_of_local_class(const char *name)
+{
+	const char *colon = strrchr(name, ':');
+	struct eustall_chars rest = eustall_chars_of(colon ? colon + 1 : "");
+	size_t size = eustall_chars_size(eustall_chars_name(&rest));
+	return size && size <= EUSTALL_SHORT_NAME_BYTES && !eustall_chars_size(rest) ? colon + 1
+										     : NULL;
+}
+
 struct eustall_error *eustall_name_of_rounded(const char *name, char **ret)
 {
-	struct eustall_chars rest = eustall_chars_of(name), subject;
+	struct eustall_chars subject;
 	struct text text = { 0 };
-	if (skip_library_namespaces(&rest) &&
-	    eustall_chars_among(eustall_chars_name(&rest),
-				" RoundedRangeKernel __pf_kernel_wrapper ") &&
-	    find_subject(eustall_chars_of(name), 0, &subject))
-		render(subject, 2, &text);
+	if (eustall_name_is_rounded(name) && find_subject(eustall_chars_of(name), 0, &subject)) {
+		/* A short name is spelled as that of the kernel which it wraps. */
+		if (eustall_chars_size(subject) <= EUSTALL_SHORT_NAME_BYTES)
+			put_chars(&text, subject);
+		else
+			render(subject, 2, &text);
+	}
 	*ret = NULL;
 	if (!text.size || text.size > EUSTALL_SHORT_NAME_BYTES)
 		return NULL;

@@ -47,7 +47,11 @@ struct eustall_error *eustall_kernel_title(struct eustall_module *module, size_t
 		is_own[i] = !eustall_path_is_library(boundary, outline->files.items[i]);
 	const struct eustall_frame *start = find_start(outline, is_own);
 	bool reduces = strcasestr(outline->kernel.name, "reduc") && !strcasestr(owner, "reduc");
-	if (start && asprintf(ret, "%s%s@%.*s:%u", owner, reduces ? ".reduction" : "",
+	const char *role = reduces					   ? ".reduction"
+			   : eustall_name_is_rounded(outline->kernel.name) ? ".rounded"
+									   : "";
+	const char *class = eustall_name_of_local_class(outline->kernel.name);
+	if (start && asprintf(ret, "%s%s%s%s@%.*s:%u", owner, class ? "::" : "", class ?: "", role,
 			      EUSTALL_SHORT_NAME_BYTES, basename(outline->files.items[start->file]),
 			      start->line) < 0) {
 		*ret = NULL;

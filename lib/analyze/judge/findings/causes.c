@@ -145,6 +145,12 @@ static bool shares_flight(const struct cause *a, const struct cause *b)
 	return a == b || (a->flight != EUSTALL_NULL && a->flight == b->flight);
 }
 
+/* Without a flaw, the cure rests on a load that all lanes share. */
+static int blame_of(const struct cause *cause)
+{
+	return 2 * (int)cause->flaw + (cause->in_loop && cause->is_shared_by_lanes);
+}
+
 static struct group sum_group(const struct cause *causes, size_t count)
 {
 	struct group group = { causes, count, .main = causes };
@@ -158,7 +164,8 @@ static struct group sum_group(const struct cause *causes, size_t count)
 	}
 	group.culprit = group.main;
 	for (size_t i = 0; i < count; i++)
-		if (shares_flight(&causes[i], group.main) && causes[i].flaw > group.culprit->flaw)
+		if (shares_flight(&causes[i], group.main) &&
+		    blame_of(&causes[i]) > blame_of(group.culprit))
 			group.culprit = &causes[i];
 	return group;
 }
@@ -229,10 +236,8 @@ static const char *cure_latency(const struct group *group)
 {
 	if (!group->main->in_loop || !*group->main->access)
 		return NULL;
-	for (size_t i = 0; i < group->count; i++)
-		if (shares_flight(&group->causes[i], group->main) &&
-		    group->causes[i].is_shared_by_lanes)
-			return "all work-items of a row read the same values, so load tiles into local memory once and reuse them";
+	if (group->culprit->is_shared_by_lanes)
+		return "all work-items of a row read the same values, so load tiles into local memory once and reuse them";
 	return count_in_flight(group) < ENOUGH_IN_FLIGHT
 		       ? "unroll the loop or prefetch, so that more loads are in flight"
 		       : NULL;
@@ -396,6 +401,9 @@ struct eustall_error *eustall_find_causes(struct eustall_subject *subject)
 		if (!for_sources || for_sources < row->stalls)
 			EUSTALL_TRY(add_cause(&search, row, false, row->stalls - for_sources));
 	}
+	subject->has_no_token_waits = search.knows_classes;
+	for (size_t i = 0; i < search.causes.count; i++)
+		subject->has_no_token_waits &= search.causes.items[i].reason != EUSTALL_REASON_SBID;
 	share_flaws(&search);
 	EUSTALL_SORT(&search.causes, compare_causes);
 	struct cause *causes = search.causes.items;

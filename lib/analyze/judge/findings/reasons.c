@@ -60,6 +60,10 @@ static void find_reason(const struct eustall_subject *subject, enum eustall_reas
 		"%s, %s of them at %s", eustall_subject_count(subject, samples, info->name).text,
 		peak.samples < samples ? eustall_phrase_count(peak.samples).text : "all",
 		where.text);
+	if (reason == EUSTALL_REASON_SBID && subject->has_no_token_waits)
+		eustall_phrase_append(
+			&finding.statement,
+			"; but the code has no such wait there, so it may be of another build or GPU");
 	eustall_finding_add(subject, (double)samples, &finding);
 }
 

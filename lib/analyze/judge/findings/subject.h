@@ -13,6 +13,8 @@ struct eustall_subject {
 	struct eustall_phrase prefix;
 	/** A bit for each reason that a finding has traced to its causes. */
 	unsigned explained_reasons;
+	/** Its instructions are known, and none of its sbid stalls has a cause among them. */
+	bool has_no_token_waits;
 };
 
 /** One without a place or words. */

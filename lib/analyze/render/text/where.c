@@ -32,6 +32,7 @@ static struct eustall_error *put_findings(struct eustall_page *page, int lines_a
 	struct eustall_sources *sources EUSTALL_AUTO(eustall_sources_destroy) = NULL;
 	EUSTALL_TRY(eustall_findings_collect(page->store, &findings));
 	EUSTALL_TRY(eustall_sources_create(page->store, page->options->source_directory, &sources));
+	const char *problem = NULL;
 	for (size_t i = 0; i < findings.count; i++) {
 		const struct eustall_finding *finding = &findings.items[i];
 		struct eustall_phrase why;
@@ -51,7 +52,15 @@ static struct eustall_error *put_findings(struct eustall_page *page, int lines_a
 		put_part(page, EUSTALL_STYLE_FAINT, "", finding->evidence.text);
 		put_part(page, EUSTALL_STYLE_PLAIN, "Code: ", why.text);
 		put_part(page, EUSTALL_STYLE_PLAIN, "Try: ", finding->cure);
+		const struct eustall_source *source;
+		if (problem || !*why.text || finding->line <= 0 || finding->column <= 0)
+			continue;
+		EUSTALL_TRY(eustall_sources_get(sources, finding->file_id, &source));
+		problem = source->problem;
 	}
+	if (page->options->source_directory ||
+	    eustall_text_room(page) - lines_after >= count_lines(page, problem))
+		put_part(page, EUSTALL_STYLE_FAINT, "", problem);
 	return NULL;
 }
 
