@@ -77,7 +77,8 @@ def test_a_cause_that_is_one_of_several_says_so(lines, expected):
         (
             "sbid",
             9,
-            "k: 40% of its samples wait for earlier loads or long operations, all at k.cl:9",
+            "k: 40% of its samples wait for earlier loads or long operations, all at k.cl:9;"
+            " but the code has no such wait there, so it may be of another build or GPU",
         ),
     ],
 )

@@ -142,6 +142,56 @@ def test_columns_are_matched_by_name(name):
     assert_reads_as(written(table), name)
 
 
+SMALL = "Kernel,IP[Address],Active[Events],SbidStall[Events]\nk,10,1,2\nk,20,1,2\n"
+
+
+@pytest.mark.parametrize(
+    "row, samples",
+    [
+        ("Total,30,2,4", 6),
+        ("Grand total,,2,4", 6),
+        ("Total:,,9,9", 6),
+        (",,2,4", 6),
+        ("k,30,2,4", 12),
+        ("sum,30,2,5", 13),
+    ],
+)
+def test_a_row_of_totals_is_told_from_a_kernels(row, samples):
+    assert report(saved(f"{SMALL}{row}\n"))["totals"]["samples"] == samples
+
+
+def test_a_damaged_row_is_refused_although_its_kernel_is_called_sum():
+    assert "line 4" in eustall("analyze", saved(f"{SMALL}sum,1.00E+08,7,7\n"), status=1).stderr
+
+
+@pytest.mark.parametrize("separator", "\t;")
+@pytest.mark.parametrize("tear", [lambda line: "progress 50%" + line, lambda line: "kernel"])
+def test_a_torn_kernel_line_of_iaprof_is_refused(separator, tear):
+    lines = example(IAPROF).replace("\t", separator).split("\n")
+    last = max(n for n, line in enumerate(lines) if line.startswith("kernel"))
+    lines[last] = tear(lines[last])
+    assert "ran into" in eustall("analyze", saved("\n".join(lines)), status=1).stderr
+
+
+def test_a_profile_with_an_unknown_counter_is_not_overwritten():
+    text = example(MONITOR).replace("other_count", "new_count")
+    result = eustall(
+        "analyze", IMPORTS / IAPROF, "--format", "csv", "-o", path := saved(text), status=1
+    )
+    assert "another tool's profile" in result.stderr and "new_count" in Path(path).read_text()
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_profiles_that_disagree_about_an_instruction_name_none(order):
+    text = (IMPORTS / "unitrace-u5.csv").read_text()
+    Path("other.csv").write_text(text.replace("scale.cpp:8", "scale.cpp:99").replace("add", "mul"))
+    alone = report("other.csv")["ips"]
+    changed_places = {(ip["kernel"], ip["offset"]) for ip in alone if ip["line"] == 99}
+    merged = report(*[IMPORTS / "unitrace-u5.csv", "other.csv"][::order])["ips"]
+    assert {ip["line"] for ip in merged if (ip["kernel"], ip["offset"]) in changed_places} == {None}
+    assert not any((ip["instruction"] or "").startswith("add") for ip in merged)
+
+
 @pytest.mark.parametrize("mark, separator", [(",", ","), (".", ";"), ("\u202f", ";")])
 def test_thousands_separators_within_a_cell_are_understood(mark, separator):
     rows = [

@@ -40,8 +40,11 @@ struct eustall_error *eustall_detect_format(int fd, enum eustall_text_format *re
 						 EUSTALL_MAX_PREAMBLE_BYTES >> 20);
 
 		bool starts_table;
-		EUSTALL_TRY(eustall_line_starts_table(&line, &starts_table));
-		if (starts_table)
+		/* A header with a flaw is still a profile's, which its reader will refuse. */
+		error = eustall_line_starts_table(&line, &starts_table);
+		if (eustall_error_is_nomem(error))
+			return EUSTALL_TAKE(error);
+		if (error || starts_table)
 			*ret = EUSTALL_TEXT_TABLE;
 		else if (eustall_line_is_iaprof(&line))
 			*ret = EUSTALL_TEXT_IAPROF;

@@ -39,6 +39,8 @@ struct reader {
 	/** Numbers the file's string ids, for `strings`. */
 	struct eustall_intern ids;
 	EUSTALL_ARRAY(uint32_t) strings;
+	/** That of the latest line that was read, as a string. */
+	char separator[2];
 	bool has_kernel;
 	uint64_t kernel_address;
 	uint32_t kernel_stack;
@@ -199,15 +201,17 @@ static struct eustall_error *read_line(struct reader *reader, const struct eusta
 		: has_key(line, "string") ? read_string
 					  : NULL;
 	if (read_fields) {
-		char separator = *strpbrk(line->text, SEPARATORS);
-		EUSTALL_TRY(eustall_cells_split(&reader->cells, line, separator,
+		*reader->separator = *strpbrk(line->text, SEPARATORS);
+		EUSTALL_TRY(eustall_cells_split(&reader->cells, line, *reader->separator,
 						EUSTALL_QUOTING_PADDED));
 		return read_fields(reader);
 	}
 	if (is_old_stall(line))
 		return old_format();
 	/* Without its kernel line, what follows would be counted for the kernel before. */
-	if (strcasestr(line->text, "0x") && count_fields(line, "\t") >= KERNEL_FIELDS - 1)
+	if (strcmp(line->text, "kernel") == 0 ||
+	    (strcasestr(line->text, "0x") &&
+	     count_fields(line, reader->separator) >= KERNEL_FIELDS - 1))
 		return eustall_error_new("other output ran into this line; have iaprof write to a "
 					 "file of its own");
 	return NULL;
@@ -216,7 +220,8 @@ static struct eustall_error *read_line(struct reader *reader, const struct eusta
 struct eustall_error *eustall_read_iaprof(struct eustall_lines *lines,
 					  struct eustall_builder *builder)
 {
-	struct reader reader EUSTALL_CLEANUP(reader_deinit) = { .builder = builder };
+	struct reader reader EUSTALL_CLEANUP(reader_deinit) = { .builder = builder,
+								.separator = "\t" };
 	builder->profile->tool = "iaprof";
 	builder->profile->caveat = CAVEAT;
 	EUSTALL_TRY(eustall_builder_device(

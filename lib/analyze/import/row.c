@@ -116,6 +116,21 @@ static struct eustall_error *check_sum(const struct eustall_row *row)
 	return NULL;
 }
 
+struct eustall_error *eustall_row_parse_counts(const struct eustall_columns *columns,
+					       struct eustall_row *row)
+{
+	row->reasons = columns->reasons;
+	if (columns->may_lack_other && row->width == columns->count - 1)
+		row->reasons &= ~(1U << EUSTALL_REASON_OTHER);
+	for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++) {
+		if (row->reasons >> reason & 1)
+			EUSTALL_TRY(eustall_value_to_count(row->cells[reason],
+							   columns->names[reason],
+							   &row->counts.of[reason]));
+	}
+	return NULL;
+}
+
 struct eustall_error *eustall_row_parse(const struct eustall_columns *columns,
 					struct eustall_row *row)
 {
@@ -131,15 +146,7 @@ struct eustall_error *eustall_row_parse(const struct eustall_columns *columns,
 	    !eustall_chars_size(row->cells[EUSTALL_COLUMN_KERNEL]))
 		return eustall_error_new("the row has no kernel name");
 
-	row->reasons = columns->reasons;
-	if (columns->may_lack_other && row->width == columns->count - 1)
-		row->reasons &= ~(1U << EUSTALL_REASON_OTHER);
-	for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++) {
-		if (row->reasons >> reason & 1)
-			EUSTALL_TRY(eustall_value_to_count(row->cells[reason],
-							   columns->names[reason],
-							   &row->counts.of[reason]));
-	}
+	EUSTALL_TRY(eustall_row_parse_counts(columns, row));
 	bool has_sum = columns->kind == EUSTALL_TABLE_MONITOR && columns->names[EUSTALL_COLUMN_SUM];
 	return has_sum ? check_sum(row) : NULL;
 }

@@ -29,6 +29,10 @@ struct eustall_error *eustall_row_split(const struct eustall_columns *columns,
 struct eustall_error *eustall_row_parse(const struct eustall_columns *columns,
 					struct eustall_row *row);
 
+/** Only `reasons` and `counts`, whatever the other cells hold. */
+struct eustall_error *eustall_row_parse_counts(const struct eustall_columns *columns,
+					       struct eustall_row *row);
+
 /** @param kernel Used if the row names none. */
 struct eustall_error *eustall_row_add(const struct eustall_row *row, uint32_t device,
 				      uint32_t kernel, struct eustall_builder *builder);

@@ -30,6 +30,7 @@ struct table {
 	size_t padded_length;
 	/** What the header's first cell is padded to, or 0. */
 	size_t name_width;
+	struct eustall_counts totals;
 };
 
 struct reader {
@@ -242,6 +243,7 @@ static struct eustall_error *add_row(struct reader *reader, const struct eustall
 		return eustall_error_new("other output ran into the kernel's name");
 	if (!line->terminated)
 		EUSTALL_TRY(check_last_row(reader, line));
+	eustall_counts_add(&table->totals, &row->counts);
 	table->is_left = false;
 	table->last_line = line->number;
 	if (table->first_line == line->number && strstr(line->text, PADDING))
@@ -251,17 +253,40 @@ static struct eustall_error *add_row(struct reader *reader, const struct eustall
 	return eustall_row_add(row, table->device, table->kernel, reader->builder);
 }
 
+/* A kernel can be called sum, and a small row can equal those above it, so it takes two signs. */
+static bool is_row_of_totals(const struct reader *reader, struct eustall_row *row)
+{
+	const struct table *table = &reader->table;
+	struct eustall_chars first = eustall_cell(&reader->cells, 0),
+			     position = row->cells[EUSTALL_COLUMN_POSITION];
+	bool is_name = first.start == row->cells[EUSTALL_COLUMN_KERNEL].start;
+	eustall_chars_drop(&first, ":");
+	bool has_label = eustall_value_is(first, "Total") || eustall_value_is(first, "Totals") ||
+			 eustall_value_is(first, "Grand Total") || eustall_value_is(first, "Sum");
+	bool lacks_place = !eustall_chars_size(position) || !eustall_chars_size(first) ||
+			   (has_label && !is_name);
+	if (!has_label && !lacks_place)
+		return false;
+	struct eustall_error *flaw EUSTALL_AUTO(eustall_error_destroy) =
+		eustall_row_parse_counts(&table->columns, row);
+	bool adds_up = !flaw && table->first_line &&
+		       memcmp(&row->counts, &table->totals, sizeof(row->counts)) == 0;
+	return has_label + lacks_place + adds_up >= 2;
+}
+
 static struct eustall_error *read_row(struct reader *reader, const struct eustall_line *line)
 {
 	struct table *table = &reader->table;
 	struct eustall_row row;
 	EUSTALL_TRY(eustall_row_split(&table->columns, line, &reader->cells, &row));
 	struct eustall_error *flaw = eustall_row_parse(&table->columns, &row);
+	if (!eustall_error_is_nomem(flaw) && is_row_of_totals(reader, &row)) {
+		eustall_error_destroy(flaw);
+		return NULL;
+	}
 	if (!flaw)
 		return add_row(reader, line, &row);
-	bool is_total = eustall_value_is(eustall_cell(&reader->cells, 0), "Total") ||
-			eustall_value_is(eustall_cell(&reader->cells, 0), "Sum");
-	if (eustall_error_is_nomem(flaw) || (!is_total && is_like_a_row(table, line, &row)))
+	if (eustall_error_is_nomem(flaw) || is_like_a_row(table, line, &row))
 		return flaw;
 
 	eustall_error_destroy(flaw);
