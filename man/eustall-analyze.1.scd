@@ -23,7 +23,8 @@ wherever it was loaded, and keeps the fullest listing that any input has. Bare
 addresses merge only within one recording. An input that cannot be read is named and
 left out.
 
-A trace counts once, in whatever forms it is given. Databases that were saved with
+A trace counts once, in whatever forms it is given. So does another tool's profile, unless a
+copy has its rows in another order. Databases that were saved with
 different filters add up if their times do not overlap. If one holds all of another,
 the larger counts. Otherwise the later one is refused, even if it has other kernels.
 

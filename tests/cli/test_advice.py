@@ -215,7 +215,9 @@ def test_builds_of_one_name_get_labels_that_select_them():
     path = db.save()
     first, second, _ = (kernel["label"] for kernel in report(path)["kernels"])
     assert re.fullmatch("gemm_kernel#[0-9a-f]{4}-simd16", first) and second.endswith("-simd32")
-    assert report(path, "--kernel", second)["totals"]["samples"] == 2000
+    assert report(path, "--kernel", second, "--db", "one.db")["totals"]["samples"] == 2000
+    assert report("one.db", "--kernel", second)["totals"]["samples"] == 2000
+    assert report("one.db", "--kernel", first)["totals"]["samples"] == 0
     assert report(path, "--kernel", "gemm_kernel")["totals"]["samples"] == 6000
     for options in (["--format", "folded"], ["--format", "csv"], ["--format", "html"], []):
         text = text_report(path, *options)

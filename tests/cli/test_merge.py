@@ -4,6 +4,8 @@ import csv
 import shutil
 from pathlib import Path
 
+import pytest
+
 import gpu_code
 from database import Database
 from harness import BUILD, DATA, eustall, report, needs_disassembler
@@ -150,6 +152,28 @@ def test_databases_of_adjoining_times_add_up():
 def test_databases_of_overlapping_times_are_refused():
     result = eustall("analyze", *save_ranges(",0.55", "0.4,"), status=3)
     assert "some of the same time" in result.stderr
+
+
+def test_a_database_without_the_reads_next_to_drops_replaces_none_that_has_them():
+    trace = DATA / "v1/run.eustall"
+    saved = {
+        "early.db": ["--time", ",0.3"],
+        "less.db": ["--exclude-drops"],
+        "kernel.db": ["--kernel", "gemm_naive"],
+        "kernel-less.db": ["--kernel", "gemm_naive", "--exclude-drops"],
+    }
+    totals = {name: report(trace, *saved[name], "--db", name)["totals"] for name in saved}
+    assert report("early.db", "less.db", status=3)["totals"] == totals["early.db"]
+    for order in (1, -1):
+        assert report(*["kernel.db", "kernel-less.db"][::order])["totals"] == totals["kernel.db"]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_profile_keeps_the_code_that_it_was_saved_with(order):
+    Path("u.csv").write_text('Kernel, IP[Address], Active[Events]\n"gemm_naive", 2c0, 7\n')
+    eustall("analyze", "u.csv", "--module", DATA / "gpu-code/pvc/module.zebin", "--db", "u.db")
+    [ip] = report(*["u.csv", "u.db"][::order])["ips"]
+    assert (ip["line"], ip["samples"]) == (13, 7)
 
 
 def test_databases_of_different_kernels_of_one_trace_do_not_pass_for_the_whole():

@@ -59,23 +59,22 @@ static struct eustall_error *add_named_kernel(struct stored_import *stored, uint
 	return NULL;
 }
 
-static void add_instruction(const struct stored_import *stored, int64_t kernel, uint64_t offset,
-			    uint32_t text, uint32_t file, uint32_t line)
+static struct eustall_instruction_row make_instruction(const struct stored_import *stored,
+						       int64_t kernel, uint64_t offset,
+						       uint32_t text, uint32_t file, uint32_t line)
 {
-	struct eustall_store *store = stored->loader->store;
 	const char *path = string_of(stored->imported, file);
-	eustall_store_add_instruction(
-		store,
-		&(struct eustall_instruction_row){
-			.kernel = kernel,
-			.offset = (int64_t)offset,
-			.size_bytes = EUSTALL_NULL,
-			.text = string_of(stored->imported, text),
-			.function = EUSTALL_NULL,
-			.file = path ? eustall_store_add_file(store, path, NULL) : EUSTALL_NULL,
-			.line = eustall_value_if(line, line),
-			.column = EUSTALL_NULL,
-		});
+	return (struct eustall_instruction_row){
+		.kernel = kernel,
+		.offset = (int64_t)offset,
+		.size_bytes = EUSTALL_NULL,
+		.text = string_of(stored->imported, text),
+		.function = EUSTALL_NULL,
+		.file = path ? eustall_store_add_file(stored->loader->store, path, NULL)
+			     : EUSTALL_NULL,
+		.line = eustall_value_if(line, line),
+		.column = EUSTALL_NULL,
+	};
 }
 
 static struct eustall_error *locate_address(const struct stored_import *stored, uint64_t address,
@@ -106,8 +105,10 @@ static struct eustall_error *add_row(struct stored_import *stored,
 		stored->kernel_ids[row->kernel] = stored->code_ids[row->kernel];
 	} else if (is_named) {
 		EUSTALL_TRY(add_named_kernel(stored, row->kernel));
-		add_instruction(stored, stored->kernel_ids[row->kernel], row->position,
-				row->instruction, row->file, row->line);
+		struct eustall_instruction_row instruction =
+			make_instruction(stored, stored->kernel_ids[row->kernel], row->position,
+					 row->instruction, row->file, row->line);
+		eustall_store_merge_instruction(store, &instruction);
 	}
 	if (!eustall_counts_sum(&row->counts))
 		return NULL;
@@ -135,8 +136,9 @@ static void add_wait(const struct stored_import *stored, const struct eustall_im
 	if (row->kernel == EUSTALL_NOT_FOUND || stored->code_ids[row->kernel])
 		return;
 	int64_t kernel = stored->kernel_ids[row->kernel];
-	add_instruction(stored, kernel, wait->cause_offset, wait->instruction, wait->file,
-			wait->line);
+	struct eustall_instruction_row cause = make_instruction(
+		stored, kernel, wait->cause_offset, wait->instruction, wait->file, wait->line);
+	eustall_store_add_instruction(stored->loader->store, &cause);
 	eustall_store_add_wait(
 		stored->loader->store,
 		&(struct eustall_wait_row){ kernel, (int64_t)row->position,

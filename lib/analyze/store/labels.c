@@ -97,11 +97,23 @@ static bool matches_part(const char *glob, const char *name)
 	return false;
 }
 
+/* A label that told a build from its namesakes still means it where they are gone. */
+static bool matches_build(const char *glob, const struct eustall_kernel_row *kernel)
+{
+	size_t size = kernel->label ? strlen(kernel->label) : 0;
+	if (!size || !kernel->identity || strncmp(glob, kernel->label, size) != 0 ||
+	    glob[size] != '#')
+		return false;
+	size_t digits = strcspn(glob + size + 1, "-");
+	return digits && strncmp(glob + size + 1, kernel->identity, digits) == 0;
+}
+
 bool eustall_kernel_matches(const char *glob, const struct eustall_kernel_row *kernel,
 			    bool only_whole)
 {
 	return matches_whole(glob, kernel->symbol) || matches_whole(glob, kernel->name) ||
 	       matches_whole(glob, kernel->short_name) || matches_whole(glob, kernel->label) ||
+	       matches_build(glob, kernel) ||
 	       (!only_whole &&
 		(matches_part(glob, kernel->label) || matches_part(glob, kernel->short_name)));
 }

@@ -125,7 +125,10 @@ static struct eustall_error *copy_traces(struct merge *merge)
 	FOR_EACH_INPUT(
 		merge, input_trace, input,
 		"SELECT *, (SELECT identity FROM input.recordings WHERE id = t.recording) AS identity,"
-		" (SELECT sum(records) FROM input.streams WHERE trace = t.id) AS records"
+		/* Another tool's file has no records, and is the fuller for the code that it was
+		   given. */
+		" iif(tool = 'eustall', (SELECT sum(records) FROM input.streams WHERE trace = t.id),"
+		" EXISTS (SELECT 1 FROM input.kernels WHERE has_code)) AS records"
 		" FROM input.traces AS t ORDER BY id",
 		NULL) {
 		struct eustall_trace_row trace;
@@ -181,7 +184,7 @@ static void copy_listing(struct merge *merge, int64_t old_id, int64_t kernel)
 		row.kernel = kernel;
 		translate(merge, FUNCTIONS, &row.function);
 		translate(merge, FILES, &row.file);
-		eustall_store_add_instruction(merge->store, &row);
+		eustall_store_merge_instruction(merge->store, &row);
 	}
 	FOR_EACH_INPUT(merge, inlined_call, row,
 		       "SELECT * FROM input.inlined_calls WHERE kernel = :kernel", of_kernel) {

@@ -55,22 +55,27 @@ static const char *kernel_filter(const struct eustall_trace_row *trace)
 	return trace->filter ? strstr(trace->filter, "--kernel ") : NULL;
 }
 
+static bool excludes_drops(const struct eustall_trace_row *trace)
+{
+	return trace->filter && strstr(trace->filter, "--exclude-drops");
+}
+
 static bool holds_all_of(const struct eustall_trace_row *a, const struct eustall_trace_row *b)
 {
 	return a->start_ns <= b->start_ns && a->end_ns >= b->end_ns &&
+	       (!excludes_drops(a) || excludes_drops(b)) &&
+	       (a->complete != 0 || b->complete == 0) &&
 	       (!kernel_filter(a) ||
 		(kernel_filter(b) && strcmp(kernel_filter(a), kernel_filter(b)) == 0));
 }
 
-/* Of two that cover the same time, one can be damaged, or lack the reads next to drops. */
-static bool is_fuller(struct eustall_store *store, const struct eustall_trace_row *trace,
-		      int64_t records, const struct eustall_trace_row *stored)
+/* Of two that cover the same time, one can be more damaged than the other. */
+static bool is_fuller(struct eustall_store *store, int64_t records,
+		      const struct eustall_trace_row *stored)
 {
-	int64_t stored_records = eustall_or_zero(
-		eustall_store_run(store, "SELECT sum(records) FROM main.streams WHERE trace = :id",
-				  EUSTALL_WITH(.id = stored->id)));
-	return records != stored_records ? records > stored_records
-					 : trace->complete != 0 && stored->complete == 0;
+	return records > eustall_or_zero(eustall_store_run(
+				 store, "SELECT sum(records) FROM main.streams WHERE trace = :id",
+				 EUSTALL_WITH(.id = stored->id)));
 }
 
 static struct eustall_error *note_repeat(struct eustall_store *store, const char *counted,
@@ -115,7 +120,7 @@ static struct eustall_error *find_rival(struct eustall_store *store,
 	while (*ret == EUSTALL_NULL && *is_needed && eustall_rows_next(stored)) {
 		bool holds = holds_all_of(trace, stored);
 		bool is_held = holds_all_of(stored, trace);
-		if (holds && (!is_held || is_fuller(store, trace, records, stored))) {
+		if (holds && (!is_held || is_fuller(store, records, stored))) {
 			*ret = stored->id;
 			EUSTALL_TRY(note_repeat(store, trace->path, stored->path));
 		} else if (is_held) {

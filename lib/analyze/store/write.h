@@ -54,6 +54,9 @@ bool eustall_store_kernel_may_match(struct eustall_store *store, int64_t kernel,
 /** One that is there already stays as it is. */
 void eustall_store_add_instruction(struct eustall_store *store,
 				   const struct eustall_instruction_row *instruction);
+/** The same, for a kernel that is known only by name: what two inputs disagree on is unknown. */
+void eustall_store_merge_instruction(struct eustall_store *store,
+				     const struct eustall_instruction_row *row);
 
 /** Counts for one location and stream add up. */
 void eustall_store_add_samples(struct eustall_store *store, const struct eustall_sample_row *row);

@@ -97,6 +97,23 @@ void eustall_store_add_instruction(struct eustall_store *store,
 	eustall_store_insert(store, "instructions", eustall_instruction_type(), &row, true);
 }
 
+void eustall_store_merge_instruction(struct eustall_store *store,
+				     const struct eustall_instruction_row *row)
+{
+	eustall_store_add_instruction(store, row);
+	if (sqlite3_changes(store->db))
+		return;
+	eustall_store_run(
+		store,
+		"UPDATE main.instructions SET text = NULL WHERE kernel = :kernel AND offset = :offset AND text <> :text",
+		EUSTALL_WITH(.kernel = row->kernel, .offset = row->offset, .text = row->text));
+	eustall_store_run(
+		store,
+		"UPDATE main.instructions SET file = NULL, line = NULL, site_file = NULL, site_line = NULL WHERE kernel = :kernel AND offset = :offset AND (file <> :file OR line <> :id)",
+		EUSTALL_WITH(.kernel = row->kernel, .offset = row->offset, .file = row->file,
+			     .id = row->line));
+}
+
 unsigned eustall_store_listing_quality(struct eustall_store *store, int64_t kernel)
 {
 	return (unsigned)eustall_or_zero(
