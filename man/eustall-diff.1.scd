@@ -102,7 +102,7 @@ There are four verdicts.
 	The amounts say nothing about speed. A command or a rank failed, a run has no samples,
 	or extra launches account for more than 2% of a run. That includes kernels that are no
 	longer launched, unless new ones take their place. Nor is the limit checked if the runs
-	have no kernel in common, if they kept different GPUs busy, or if *--time* has an end.
+	have no kernel in common, if they are from different models of GPU, or if *--time* has an end.
 
 The table shows how often each verdict comes at a limit of 5%, in 300 seeded pairs of
 simulated runs for each row. A run has ten kernels, whose times vary by 1%, and the one with a

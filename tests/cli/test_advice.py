@@ -320,9 +320,11 @@ def test_the_numbers_that_tell_long_names_apart_stay_whole():
     assert re.findall(r"\.\.\.(\d+)\.\.\.", table) == ["64", "128", "256"]
 
 
-def test_token_stalls_where_the_code_has_no_wait_cast_doubt_on_the_code():
-    path = listing(("add (16|M0) r9.0<1>:d r4.0<1;1,0>:d 1:w", 1, dict(sbid=5000))).save()
-    assert "may be of another build or GPU" in flowed(text_report(path))
+@pytest.mark.parametrize("has_code", [True, False], ids=["whole", "as another tool lists it"])
+def test_token_stalls_where_the_code_has_no_wait_cast_doubt_on_the_code(has_code):
+    row = ("add (16|M0) r9.0<1>:d r4.0<1;1,0>:d 1:w", 1, dict(sbid=5000))
+    path = listing(row, has_code=has_code).save()
+    assert ("may be of another build or GPU" in flowed(text_report(path))) == has_code
 
 
 def test_a_wrapper_that_rounds_a_range_is_named_after_its_kernel():

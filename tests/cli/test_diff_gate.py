@@ -93,7 +93,7 @@ def test_runs_without_a_common_kernel_are_checked_only_when_paired():
 
 
 def test_runs_on_different_gpus_are_not_checked():
-    runs = (Run(f"{n}.db", {"x": MILLION}, pci_id=n, device_name="GPU") for n in (1, 2))
+    runs = (Run(f"{n}.db", {"x": MILLION}, pci_id=n, device_name=f"GPU {n}") for n in (1, 2))
     assert "different GPUs" in diff(*runs, *GATE, status=1)["gate_text"]
 
 

@@ -166,8 +166,9 @@ static struct eustall_error *check_conditions(struct eustall_diff *diff,
 {
 	struct eustall_conditions_row old = eustall_store_conditions(before),
 				      new = eustall_store_conditions(after);
-	if (old.gpus && new.gpus && strcmp(old.gpus, new.gpus) != 0)
-		diff->gate_obstacle = "the runs kept different GPUs busy";
+	/* The same work gives the same samples on any number of tiles, but not on another model. */
+	if (old.gpus && new.gpus && diff->runs[EUSTALL_BEFORE].gpu != diff->runs[EUSTALL_AFTER].gpu)
+		diff->gate_obstacle = "the runs are from different GPUs";
 	EUSTALL_TRY(check_alike(diff, "other_gpu", "GPUs", old.gpus, new.gpus));
 	EUSTALL_TRY(
 		check_alike(diff, "other_gpu", "GPUs' record layouts", old.layouts, new.layouts));

@@ -401,7 +401,7 @@ struct eustall_error *eustall_find_causes(struct eustall_subject *subject)
 		if (!for_sources || for_sources < row->stalls)
 			EUSTALL_TRY(add_cause(&search, row, false, row->stalls - for_sources));
 	}
-	subject->has_no_token_waits = search.knows_classes;
+	subject->has_no_token_waits = search.knows_classes && subject->kernel->has_code;
 	for (size_t i = 0; i < search.causes.count; i++)
 		subject->has_no_token_waits &= search.causes.items[i].reason != EUSTALL_REASON_SBID;
 	share_flaws(&search);

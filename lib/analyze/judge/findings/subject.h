@@ -13,7 +13,7 @@ struct eustall_subject {
 	struct eustall_phrase prefix;
 	/** A bit for each reason that a finding has traced to its causes. */
 	unsigned explained_reasons;
-	/** Its instructions are known, and none of its sbid stalls has a cause among them. */
+	/** All its instructions are known, and none of its sbid stalls has a cause among them. */
 	bool has_no_token_waits;
 };
 
