@@ -218,6 +218,8 @@ def test_launches_survive_a_killed_program_and_a_killed_recorder():
     Path("t.eustall").unlink()
     with start_recording(program("ze-linked"), *NAIVE, "launch:99999", "touch:up", "await:no") as p:
         wait_for_file("up")
+        # Launches are unknown until the first of them reach the file.
+        wait_until(lambda: report("t.eustall", status=3)["unsampled_kernels"])
         wait_until(lambda: launches(report("t.eustall", status=3)) == {"gemm_naive": 99999})
         p.send_signal(signal.SIGKILL)
     assert launches(report("t.eustall", status=3)) == {"gemm_naive": 99999}
