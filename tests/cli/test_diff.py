@@ -212,6 +212,8 @@ def test_the_classes_of_wait_that_grew_or_shrank_are_named():
         db.wait(kernel, 16, 0)
         db.samples(db.main, kernel, 16, sbid=loads, active=1000)
         db.samples(db.main, kernel, 32, sync=barriers)
+        # Nothing is known to cause these, so they are in no class.
+        db.samples(db.main, kernel, 0, sbid=500)
         return db
 
     runs = run("a.db", 80_000, 10_000), run("b.db", 20_000, 30_000)

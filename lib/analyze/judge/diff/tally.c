@@ -242,7 +242,7 @@ static struct eustall_error *add_classes(struct eustall_diff *diff, enum eustall
 	index_by_id builds = { 0 };
 	struct eustall_error *error = index_builds(diff, side, &builds);
 	EUSTALL_FOR_EACH(row, error ? NULL : eustall_select_classes(store, EUSTALL_NO_LIMIT)) {
-		if ((size_t)row->kernel_id >= builds.count)
+		if (!row->class || (size_t)row->kernel_id >= builds.count)
 			continue;
 		struct eustall_diff_part *part =
 			&diff->kernels
