@@ -21,7 +21,7 @@ no GPU. An _INPUT_ is one of these, told apart by content; *-* is standard input
 Several inputs are read in parallel and merged. Code merges by its identity,
 wherever it was loaded, and keeps the fullest listing that any input has. Bare
 addresses merge only within one recording. An input that cannot be read is named and
-left out.
+left out. A database remembers that until it is merged with a trace of that name.
 
 A trace counts once, in whatever forms it is given. So does another tool's profile, unless a
 copy has its rows in another order. Databases that were saved with

@@ -102,7 +102,8 @@ There are four verdicts.
 	The amounts say nothing about speed. A command or a rank failed, a run has no samples,
 	or extra launches account for more than 2% of a run. That includes kernels that are no
 	longer launched, unless new ones take their place. Nor is the limit checked if the runs
-	have no kernel in common, if they are from different models of GPU, or if *--time* has an end.
+	have no kernel in common, if they are from different models of GPU, if *--time* has an
+	end, or if *--duration* ended a recording.
 
 The table shows how often each verdict comes at a limit of 5%, in 300 seeded pairs of
 simulated runs for each row. A run has ten kernels, whose times vary by 1%, and the one with a
@@ -271,7 +272,7 @@ These are the values of *kind* in JSON.
 |  other_kernels
 :  no kernel has samples in both runs
 |  fixed_end
-:  *--time* has an end
+:  *--time* has an end, or *--duration* ended a recording
 |  other_tool, other_filter
 :  the runs were collected or filtered differently
 |  no_names

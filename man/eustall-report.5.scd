@@ -165,7 +165,8 @@ full and start with the largest; *--top* cuts each of them.
 	*trace*, *stream*, *start_s*, *end_s*, *value*, *text* and *kind*: hang; interval
 	(the new time between reads in ns, and why); frequency (MHz, and the throttle
 	reasons); other_client (the pid and name of another process); rank_exit (the
-	status of a rank that failed, and its number in the job).
+	status of a rank that failed, and its number in the job); deadline (*--duration*
+	ended the recording).
 
 *slices*
 	Only with *--slice*: *stream*, *start_s*, *end_s*, *ip*, *kernel_id*, *kernel*,

@@ -269,10 +269,13 @@ Events come in any order, and may be written well after they happened.
 |  16
 :  unwritten
 :  stands for a read of memory that the GPU never wrote, which is withheld; value: its records
+|  17
+:  deadline
+:  *--duration* ended the recording
 
 The reason for a restart is 1 for unwritten memory, 2 for work without records, 3 for
 reads of the size of a replay, and 4 for a failure to resume after a pause. Kinds 14 to
-16, the stream flags from 16 on and aligned reads are not in version 1.
+17, the stream flags from 16 on and aligned reads are not in version 1.
 
 # LOAD
 

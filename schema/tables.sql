@@ -122,6 +122,7 @@ CREATE INDEX windows_by_stream ON windows (stream);
 -- frequency     MHz              throttle reasons
 -- other_client  pid              process name
 -- rank_exit     status, not 0    the rank, which is not the recorder's
+-- deadline
 CREATE TABLE events (
 	trace INTEGER NOT NULL REFERENCES traces,
 	stream INTEGER REFERENCES streams, -- NULL for the whole trace

@@ -220,8 +220,11 @@ static void keep_deadlines(struct session *session)
 	int64_t now_ns = eustall_now_ns();
 	if (now_ns >= session->enable_ns)
 		set_paused(session, false);
-	if (now_ns >= session->stop_ns)
+	if (now_ns >= session->stop_ns) {
+		if (session->signalled_ns == NEVER)
+			eustall_capture_add_deadline(session->capture);
 		stop_recording(session);
+	}
 	if (now_ns >= session->kill_ns) {
 		session->kill_ns = NEVER;
 		signal_commands(session, SIGKILL);

@@ -116,6 +116,25 @@ def test_duration_ends_the_recording_and_leaves_the_command_to_finish():
         finish(process, status=5)
 
 
+@pytest.mark.parametrize("command", [[], ["sleep", "1"]])
+def test_a_run_that_the_duration_ended_cannot_pass_a_gate(command):
+    record(Simulator(workload=[{}]), "--duration", "200ms", command=command)
+    assert [e["kind"] for e in report(TRACE, "--db", "t.db")["events"]].count("deadline") == 1
+    result = eustall("diff", "t.db", TRACE, "--fail-above", "5", status=1)
+    assert "--duration gives each run a fixed end" in result.stdout
+    assert "Not checked" in result.stdout
+
+
+def test_a_duration_that_is_not_reached_is_no_fixed_end():
+    sim = Simulator(workload=[{"ms": 20}])
+    record(sim, "--duration", "1h")
+    assert "fixed end" not in eustall("diff", TRACE, TRACE).stdout
+    with recorder(Simulator(workload=[{}]), "-f", "--duration", "1h") as process:
+        process.send_signal(signal.SIGINT)
+        finish(process)
+    assert "fixed end" not in eustall("diff", TRACE, TRACE).stdout
+
+
 def test_a_trace_can_go_down_a_pipe_without_the_commands_output():
     sim = Simulator(workload=[{"ms": 20}])
     command = ["sh", "-c", 'echo hello; exec "$0"', *sim.command()]

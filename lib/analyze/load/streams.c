@@ -200,6 +200,7 @@ static void add_event(struct eustall_store *store, const struct eustall_profile 
 		[EUSTALL_EVENT_FREQUENCY] = { "frequency", true },
 		[EUSTALL_EVENT_OTHER_CLIENT] = { "other_client", true },
 		[EUSTALL_EVENT_EXIT] = { "rank_exit", true },
+		[EUSTALL_EVENT_DEADLINE] = { "deadline" },
 	};
 	if (!kinds[event->kind].name)
 		return;

@@ -57,7 +57,11 @@ struct eustall_conditions_row eustall_store_conditions(struct eustall_store *sto
 		"s.trace WHERE samples > 0 AND pci_id IS NOT NULL GROUP BY pci_id)) AS gpus, "
 		"(SELECT group_concat(layout, ', ') FROM (SELECT DISTINCT layout FROM stream_totals"
 		" WHERE samples > 0 ORDER BY 1)) AS layouts, (SELECT group_concat(filter, ', ') "
-		"FROM (SELECT DISTINCT filter FROM traces ORDER BY 1)) AS filters, EXISTS (SELECT 1 FROM traces WHERE filter GLOB '--time *' AND substr(filter, instr(filter, ',') + 1, 1) NOT IN ('', ' ')) AS has_time_limit, EXISTS (SELECT 1 FROM traces WHERE filter GLOB '--time *') AS has_time_filter",
+		"FROM (SELECT DISTINCT filter FROM traces ORDER BY 1)) AS filters, "
+		"EXISTS (SELECT 1 FROM traces WHERE filter GLOB '--time *' AND "
+		"substr(filter, instr(filter, ',') + 1, 1) NOT IN ('', ' ')) AS has_time_limit, "
+		"EXISTS (SELECT 1 FROM traces WHERE filter GLOB '--time *') AS has_time_filter, "
+		"EXISTS (SELECT 1 FROM events WHERE kind = 'deadline') AS has_deadline",
 		NULL, &row);
 	return row;
 }

@@ -86,7 +86,9 @@ EUSTALL_ROW(interruption,
 /** What should be alike in two runs that are compared. NULL if unknown. */
 EUSTALL_ROW(conditions, (const char *, gpus) (const char *, layouts) (const char *, filters)
 	/* Whether --time was used, and with an end. */
-	(bool, has_time_filter) (bool, has_time_limit))
+	(bool, has_time_filter) (bool, has_time_limit)
+	/* Whether --duration ended a recording. */
+	(bool, has_deadline))
 // clang-format on
 
 const struct eustall_overview_row *eustall_store_overview(const struct eustall_store *store);

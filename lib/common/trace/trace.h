@@ -92,6 +92,8 @@ enum eustall_event_kind {
 	EUSTALL_EVENT_BUSY = 15,
 	/** In the place of a read of memory that the GPU never wrote. value: its records. */
 	EUSTALL_EVENT_UNWRITTEN = 16,
+	/** --duration ended the recording, whether or not the work was done. */
+	EUSTALL_EVENT_DEADLINE = 17,
 	EUSTALL_EVENT_KIND_END,
 };
 

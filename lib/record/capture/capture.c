@@ -83,6 +83,14 @@ void eustall_capture_set_paused(struct eustall_capture *capture, bool paused)
 	eustall_read_thread_set_paused(&capture->reader, paused);
 }
 
+void eustall_capture_add_deadline(struct eustall_capture *capture)
+{
+	int64_t now_ns = eustall_shared_time_ns(&capture->shared);
+	eustall_shared_emit(&capture->shared,
+			    &(struct eustall_event){ EUSTALL_EVENT_DEADLINE, EUSTALL_ALL_STREAMS,
+						     now_ns, now_ns });
+}
+
 void eustall_capture_add_exit(struct eustall_capture *capture, const char *rank, int status)
 {
 	struct eustall_shared_state *shared = &capture->shared;

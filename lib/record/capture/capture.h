@@ -135,6 +135,9 @@ void eustall_capture_set_paused(struct eustall_capture *capture, bool paused);
  */
 void eustall_capture_add_exit(struct eustall_capture *capture, const char *rank, int status);
 
+/** Note in the trace that its time is up. Call it before eustall_capture_stop(). */
+void eustall_capture_add_deadline(struct eustall_capture *capture);
+
 /** Begin to end the recording, without waiting. */
 void eustall_capture_stop(struct eustall_capture *capture);
 

@@ -160,6 +160,19 @@ static struct eustall_error *check_alike(struct eustall_diff *diff, const char *
 	return add(diff, kind, "The %s differ: %s before, %s after.", subject, before, after);
 }
 
+/* The flags say which runs the option cut off. */
+static struct eustall_error *check_end(struct eustall_diff *diff, const char *option, bool before,
+				       bool after)
+{
+	if (!before && !after)
+		return NULL;
+	diff->gate_obstacle = "a run was cut off at a fixed time";
+	return add(
+		diff, "fixed_end",
+		"%s gives %s a fixed end, by which slower code has done less work in as many samples.",
+		option, which_runs(before, after));
+}
+
 static struct eustall_error *check_conditions(struct eustall_diff *diff,
 					      struct eustall_store *before,
 					      struct eustall_store *after)
@@ -177,13 +190,8 @@ static struct eustall_error *check_conditions(struct eustall_diff *diff,
 				eustall_store_overview(after)->tool_names));
 	EUSTALL_TRY(check_alike(diff, "other_filter", "filters", old.filters ?: "none",
 				new.filters ?: "none"));
-	if (old.has_time_limit || new.has_time_limit) {
-		diff->gate_obstacle = "--time gives a run a fixed end";
-		EUSTALL_TRY(add(
-			diff, "fixed_end",
-			"--time gives %s a fixed end, by which slower code has done less work in as many samples.",
-			which_runs(old.has_time_limit, new.has_time_limit)));
-	}
+	EUSTALL_TRY(check_end(diff, "--time", old.has_time_limit, new.has_time_limit));
+	EUSTALL_TRY(check_end(diff, "--duration", old.has_deadline, new.has_deadline));
 	return eustall_store_check(before) ?: eustall_store_check(after);
 }
 
