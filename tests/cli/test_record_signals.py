@@ -57,6 +57,13 @@ def test_a_signal_reaches_the_command_once_and_the_recording_goes_on(send):
         assert_each_arrives_once(sim, process, send, numbers)
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_stop_and_a_continuation_in_quick_succession_keep_their_order(order):
+    sim = Simulator()
+    with listener(sim) as process:
+        assert_each_arrives_once(sim, process, os.killpg, [signal.SIGTSTP, signal.SIGCONT][::order])
+
+
 def test_a_command_that_left_the_group_gets_the_groups_signal():
     sim = Simulator()
     with listener(sim, "setsid") as process:

@@ -108,6 +108,15 @@ static sigset_t set_of(int signal)
 	return set;
 }
 
+/* A stop and a continuation cancel each other while pending, in the witness too. */
+static bool is_cancelled(int signal)
+{
+	sigset_t pending;
+	sigpending(&pending);
+	return (signal == SIGTSTP && sigismember(&pending, SIGCONT)) ||
+	       (signal == SIGCONT && sigismember(&pending, SIGTSTP));
+}
+
 static void pass_on(const struct eustall_child *child, const struct signalfd_siginfo *info)
 {
 	int signal = (int)info->ssi_signo;
@@ -124,7 +133,8 @@ static void pass_on(const struct eustall_child *child, const struct signalfd_sig
 	sigset_t set = set_of(signal);
 	if (was_broadcast && signal < SIGRTMIN)
 		sigtimedwait(&set, NULL, &(struct timespec){ 0 });
-	if (!is_from_command && (!was_broadcast || getpgid(child->pid) != getpgrp()))
+	if (!is_from_command && !is_cancelled(signal) &&
+	    (!was_broadcast || getpgid(child->pid) != getpgrp()))
 		kill(child->pid, signal);
 }
 
