@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import re
 import shlex
 import shutil
@@ -154,7 +155,13 @@ def test_code_that_was_not_launched_is_no_candidate():
 
 
 def test_samples_in_code_that_was_not_launched_yet_are_pointed_out():
-    profile = run(*NAIVE, SAMPLE, "rest:100", "launch:1", SAMPLE)
+    steps = [*NAIVE, SAMPLE, "touch:sampled", "await:go", "launch:1", SAMPLE]
+    with start_recording(program("ze-linked"), *steps) as recorder:
+        wait_for_file("sampled")
+        wait_until(lambda: report("t.eustall", status=3)["totals"]["samples"] == 3001)
+        Path("go").touch()
+        finish(recorder)
+    profile = report("t.eustall")
     [statement] = [s for s in profile["trust"] if s["topic"] == "unlaunched"]
     assert statement["severity"] == "warning"
     assert statement["text"].startswith("50.0% of samples") and "gemm_naive" in statement["text"]
@@ -185,13 +192,17 @@ def test_a_forked_child_launches_its_parents_code():
 
 def test_launches_survive_splitting_merging_and_time_ranges():
     steps = [step for _ in range(6) for step in ("launch:50", "rest:250")]
+    steps.insert(6, "await:t.part0003.eustall")
     record(program("ze-linked"), *NAIVE, *steps, SAMPLE, options=["-g", "--switch-output=150ms"])
     pieces = sorted(Path().glob("t.part*"))
     assert len(pieces) > 2
     assert sum(launches(report(piece)).get("gemm_naive", 0) for piece in pieces) == 300
     whole = report(*pieces, "--db", "whole.db")
     assert [(s["launches"], s["samples"]) for s in whole["stacks"]] == [(300, 3001)]
-    for name, times in {"early.db": ",0.35", "late.db": "0.35,"}.items():
+    events = json.loads(eustall("analyze", *pieces, "--format", "trace-event").stdout)
+    starts = [event["ts"] / 1e6 for event in events["traceEvents"] if event.get("cat") == "launch"]
+    middle = f"{(min(starts) + max(starts)) / 2:.3f}"
+    for name, times in {"early.db": f",{middle}", "late.db": f"{middle},"}.items():
         assert 0 < launches(report(*pieces, "--time", times, "--db", name))["gemm_naive"] < 300
     for inputs in (["early.db", "late.db"], ["whole.db", *pieces]):
         merged = report(*inputs)
@@ -207,8 +218,22 @@ def test_a_kernel_that_was_submitted_before_the_chosen_time_keeps_its_only_stack
     assert "launch_times" in [s["topic"] for s in report("t.eustall", "--time", "0,99")["trust"]]
 
 
+ENABLE, DISABLE = (f"system:echo {word} >ctl; read answer <ack" for word in ("enable", "disable"))
+
+
+def run_paused(*steps):
+    os.mkfifo("ctl")
+    os.mkfifo("ack")
+    return run(*steps, options=["-D", "-1", "--control=fifo:ctl,ack"])
+
+
+def test_launches_right_beside_a_pause_are_counted_exactly_even_beyond_the_log():
+    turn = ["launch:70000", ENABLE, "launch:70001", DISABLE]
+    assert launches(run_paused(*NAIVE, *turn * 4)) == {"gemm_naive": 4 * 70001}
+
+
 def test_launches_in_a_pause_do_not_count_but_still_vouch_for_their_code():
-    profile = run(*NAIVE, "launch:100000", "rest:1500", "launch:7", SAMPLE, options=["-D", "1"])
+    profile = run_paused(*NAIVE, "launch:100000", ENABLE, "launch:7", SAMPLE)
     assert launches(profile) == {"gemm_naive": 7}
     assert "unlaunched" not in [statement["topic"] for statement in profile["trust"]]
 

@@ -171,6 +171,12 @@ static void summing_deinit(struct summing *summing)
 	free(summing->pauses.list.items);
 }
 
+/* A piece gets launches a little sooner than it gets reads. */
+static int64_t within_piece(const struct eustall_trace *trace, int64_t time_ns)
+{
+	return EUSTALL_MAX(EUSTALL_MIN(time_ns, trace->end_ns - 1), trace->run.start_ns);
+}
+
 static struct eustall_error *add_launches(struct summing *summing,
 					  const struct eustall_launches *more)
 {
@@ -183,12 +189,12 @@ static struct eustall_error *add_launches(struct summing *summing,
 		launches->are_incomplete = true;
 		return NULL;
 	}
-	/* A piece gets launches a little sooner than it gets reads. */
-	int64_t time_ns = more->start_ns + (more->end_ns - more->start_ns) / 2;
-	time_ns = EUSTALL_MAX(EUSTALL_MIN(time_ns, summing->trace->end_ns - 1),
-			      summing->trace->run.start_ns);
+	int64_t start_ns = within_piece(summing->trace, more->start_ns);
+	int64_t time_ns =
+		within_piece(summing->trace, more->start_ns + (more->end_ns - more->start_ns) / 2);
+	/* A sum is closed just after either end of a pause, so its start tells its side. */
 	if (time_ns < summing->filter.start_ns || time_ns >= summing->filter.end_ns ||
-	    eustall_windows_touch(&summing->pauses, time_ns, time_ns))
+	    eustall_windows_touch(&summing->pauses, start_ns, start_ns))
 		return NULL;
 	add_sums(&summing->total, more);
 	add_sums(&launches->sites.items[site].sums, more);

@@ -5,7 +5,8 @@
 #include "capture/read_thread.h"
 #include "capture/write_thread.h"
 
-#define FAILURE_WRITTEN_NS (500 * EUSTALL_MS)
+/* A blocked output must not hold up the caller for longer. */
+#define AWAIT_EVENTS_NS (500 * EUSTALL_MS)
 
 struct eustall_capture {
 	struct eustall_shared_state shared;
@@ -78,9 +79,19 @@ bool eustall_capture_next_notice(struct eustall_capture *capture,
 	return true;
 }
 
+static void await_events(struct eustall_shared_state *shared)
+{
+	int64_t deadline_ns = eustall_now_ns() + AWAIT_EVENTS_NS;
+	EUSTALL_HOLD(&shared->lock);
+	while (shared->awaited_events > 0 && eustall_lock_wait_until(&shared->lock, deadline_ns))
+		continue;
+}
+
 void eustall_capture_set_paused(struct eustall_capture *capture, bool paused)
 {
 	eustall_read_thread_set_paused(&capture->reader, paused);
+	/* Or the launches that follow would join a sum of those before. */
+	await_events(&capture->shared);
 }
 
 void eustall_capture_add_deadline(struct eustall_capture *capture)
@@ -95,15 +106,15 @@ void eustall_capture_add_exit(struct eustall_capture *capture, const char *rank,
 {
 	struct eustall_shared_state *shared = &capture->shared;
 	int64_t now_ns = eustall_shared_time_ns(shared);
-	eustall_shared_emit(shared,
-			    &(struct eustall_event){ EUSTALL_EVENT_EXIT, EUSTALL_ALL_STREAMS,
-						     now_ns, now_ns, (uint64_t)status, rank });
-	int64_t deadline_ns = eustall_now_ns() + FAILURE_WRITTEN_NS;
-	EUSTALL_HOLD(&shared->lock);
-	shared->unwritten_failures += status != 0;
-	while (status && shared->unwritten_failures > 0 &&
-	       eustall_lock_wait_until(&shared->lock, deadline_ns))
-		continue;
+	struct eustall_event event = {
+		EUSTALL_EVENT_EXIT, EUSTALL_ALL_STREAMS, now_ns, now_ns, (uint64_t)status, rank
+	};
+	if (status) {
+		eustall_shared_emit_awaited(shared, &event);
+		await_events(shared);
+	} else {
+		eustall_shared_emit(shared, &event);
+	}
 }
 
 void eustall_capture_stop(struct eustall_capture *capture)

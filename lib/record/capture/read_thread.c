@@ -173,7 +173,7 @@ static void mark_pause(struct eustall_read_thread *reader, bool paused, int64_t 
 {
 	struct eustall_shared_state *shared = reader->shared;
 	reader->paused = paused;
-	eustall_shared_emit(
+	eustall_shared_emit_awaited(
 		shared, &(struct eustall_event){ EUSTALL_EVENT_PAUSE, EUSTALL_ALL_STREAMS, time_ns,
 						 paused ? EUSTALL_STILL_OPEN : time_ns });
 }

@@ -44,6 +44,14 @@ void eustall_shared_emit(struct eustall_shared_state *shared, const struct eusta
 		eustall_shared_fail(shared, eustall_error_nomem());
 }
 
+void eustall_shared_emit_awaited(struct eustall_shared_state *shared,
+				 const struct eustall_event *event)
+{
+	eustall_shared_emit(shared, event);
+	EUSTALL_HOLD(&shared->lock);
+	shared->awaited_events++;
+}
+
 void eustall_shared_report(struct eustall_shared_state *shared, const struct eustall_event *event)
 {
 	eustall_shared_emit(shared, event);

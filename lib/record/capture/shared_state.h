@@ -25,8 +25,8 @@ struct eustall_shared_state {
 	struct eustall_error *error;
 	/** When sampling ended, or EUSTALL_STILL_OPEN. */
 	int64_t end_ns;
-	/** EXIT events with a status other than 0 that are not yet in the file. */
-	int unwritten_failures;
+	/** Pauses and failed exits that the writing thread has not yet dealt with. */
+	int awaited_events;
 	struct eustall_capture_notice notices[EUSTALL_MAX_NOTICES];
 	uint64_t notices_posted;
 	uint64_t notices_taken;
@@ -47,6 +47,9 @@ static inline int64_t eustall_shared_clock_ns(const struct eustall_shared_state 
 
 /** Send an event to the trace. If that fails, so does the capture. */
 void eustall_shared_emit(struct eustall_shared_state *shared, const struct eustall_event *event);
+/** As eustall_shared_emit(), for an event that counts among awaited_events. */
+void eustall_shared_emit_awaited(struct eustall_shared_state *shared,
+				 const struct eustall_event *event);
 /** As eustall_shared_emit(), and tell the user. */
 void eustall_shared_report(struct eustall_shared_state *shared, const struct eustall_event *event);
 

@@ -195,13 +195,11 @@ static struct eustall_error *flush(struct eustall_write_thread *output)
 	return eustall_trace_file_check(output->file);
 }
 
-static struct eustall_error *flush_failure(struct eustall_write_thread *output)
+static void end_wait_for_event(struct eustall_shared_state *shared)
 {
-	EUSTALL_TRY(flush(output));
-	EUSTALL_HOLD(&output->shared->lock);
-	output->shared->unwritten_failures--;
-	eustall_lock_announce(&output->shared->lock);
-	return NULL;
+	EUSTALL_HOLD(&shared->lock);
+	shared->awaited_events--;
+	eustall_lock_announce(&shared->lock);
 }
 
 static struct eustall_error *write_event(struct eustall_write_thread *output,
@@ -211,7 +209,9 @@ static struct eustall_error *write_event(struct eustall_write_thread *output,
 		EUSTALL_TRY(write_pause(output, event->start_ns));
 		output->paused = event->end_ns == EUSTALL_STILL_OPEN;
 		output->paused_ns = event->start_ns;
-		return add_code(output, output->shared->options.code.note_pause);
+		EUSTALL_TRY(add_code(output, output->shared->options.code.note_pause));
+		end_wait_for_event(output->shared);
+		return NULL;
 	}
 	if (event->kind == EUSTALL_EVENT_STREAM_FAILED) {
 		struct eustall_write_thread_stream *stream = &output->streams[event->stream];
@@ -221,7 +221,11 @@ static struct eustall_error *write_event(struct eustall_write_thread *output,
 			return eustall_error_nomem();
 	}
 	EUSTALL_TRY(eustall_writer_add_event(output->writer, event));
-	return event->kind == EUSTALL_EVENT_EXIT && event->value ? flush_failure(output) : NULL;
+	if (event->kind == EUSTALL_EVENT_EXIT && event->value) {
+		EUSTALL_TRY(flush(output));
+		end_wait_for_event(output->shared);
+	}
+	return NULL;
 }
 
 static struct eustall_error *write_entry(struct eustall_write_thread *output,
