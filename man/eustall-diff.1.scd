@@ -103,7 +103,7 @@ There are four verdicts.
 	or extra launches account for more than 2% of a run. That includes kernels that are no
 	longer launched, unless new ones take their place. Nor is the limit checked if the runs
 	have no kernel in common, if they are from different models of GPU, if *--time* has an
-	end, or if *--duration* ended a recording.
+	end, or if *--duration* ended a recording (traces of version 1 do not tell that).
 
 The table shows how often each verdict comes at a limit of 5%, in 300 seeded pairs of
 simulated runs for each row. A run has ten kernels, whose times vary by 1%, and the one with a
@@ -199,7 +199,7 @@ Record the run before with *--embed-source* for that, or keep both checkouts ben
 Samples that fit no kernel, or several, are one entry. Those that could be a kernel's own widen
 its interval, so that it does not seem to grow when they gain a name. If a run has no names, only
 the whole runs are compared. Classes of wait are known for at least the 40 busiest kernels, if
-both runs have their instructions.
+both runs have their instructions. A wait whose cause is unknown is in no class.
 
 # METHOD
 

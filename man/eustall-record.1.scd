@@ -56,7 +56,8 @@ _T_ is a number with *ms*, *s*, *m* or *h*. A bare number means seconds.
 	number gives fewer samples and fewer drops.
 
 *--duration* _T_
-	End the recording this long after sampling first began.
+	End the recording this long after sampling first began. A recording that ends this
+	way cannot pass *eustall diff --fail-above*, which needs the whole work.
 
 *--note* _TEXT_
 	Keep a remark in the trace.
