@@ -9,7 +9,7 @@ import pytest
 import gpu_code
 from database import Database
 from harness import BUILD, DATA, eustall, report, needs_disassembler
-from tracefile import Trace, record
+from tracefile import ALL_STREAMS, Trace, record
 
 ELF = (DATA / "gpu-code/pvc/loaded.elf").read_bytes()
 KERNEL_COUNT = len(gpu_code.sections(ELF))
@@ -115,6 +115,15 @@ def test_missing_pieces_of_a_recording_are_told():
     assert "2 pieces" in said("p1", "p3")[0]
     eustall("analyze", "p0", "p2", "--db", "part.db")
     assert "lacks pieces" in eustall("diff", "p0", "part.db").stdout
+
+
+def test_a_deadline_just_after_the_end_of_its_piece_is_kept():
+    first = node_trace(0, run_id="a" * 32, piece=0)
+    first.event("deadline", 1.001, stream=ALL_STREAMS)
+    first.save("p0", end=1)
+    node_trace(0, run_id="a" * 32, piece=1).save("p1", end=1)
+    eustall("analyze", "p0", "p1", "--db", "run.db")
+    assert "fixed end" in eustall("diff", "run.db", "run.db", "--fail-above", 5, status=1).stdout
 
 
 def test_of_two_copies_with_the_same_records_the_complete_one_counts():

@@ -78,7 +78,7 @@ def longest_wait_between_reads_s(truth, start_s, end_s):
 
 @pytest.mark.parametrize("gpu", ["b580", "max1100"])
 def test_every_overflow_lies_in_a_narrow_window_even_after_idleness(gpu):
-    busy, rest = {"ms": 120}, {"idle_ms": 700}
+    busy, rest = {"ms": 400}, {"idle_ms": 700}
     sim = Simulator(gpu, [busy, OVERFLOW, busy, OVERFLOW, busy, rest, OVERFLOW, busy])
     record(sim)
     found = windows(exact_report(sim), "overflow")

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from faults import Fault
-from harness import eustall, report
+from harness import SANITIZERS, eustall, report
 from recording import TRACE, exact_report, finish, lossless_report, query, record, recorder
 from recording import record_until, wait_until, windows
 from simulator import Simulator, report_addresses
@@ -129,7 +129,8 @@ def record_behind_blocked_output(sim):
 
 
 def test_output_that_blocks_for_two_seconds_at_100_mb_per_s_loses_nothing():
-    sim = Simulator({"preset": "b580", "xe_cores": 64}, [flood(200, 100)])
+    work = {**flood(200, 100), "patient": bool(SANITIZERS)}
+    sim = Simulator({"preset": "b580", "xe_cores": 64}, [work])
     record_behind_blocked_output(sim)
     result = report(TRACE)
     assert result["drop_windows"] == []

@@ -20,6 +20,8 @@ SMALL = {"preset": "b580", "xe_cores": CORES, "ring_bytes": RING_RECORDS * 64}
 SPIN = {"spin": {"address": "0x40", "reasons": {"sync": 1}}}
 # Work after a reset has addresses of its own, which shows that sampling resumed.
 AFTER = {"addresses": [{"address": "0xaf7e40"}]}
+# Sets earlier reads apart from a replay, even if the recorder is held up for a while.
+GAP = {"idle_ms": 450}
 COUNTS = "SELECT resets, engine_resets, full_resets, hangs FROM streams ORDER BY number"
 
 
@@ -125,14 +127,14 @@ def test_a_replay_is_left_out_between_rare_reads():
 
 
 def test_a_replay_is_left_out_of_the_piece_that_it_falls_into():
-    sim = Simulator(SMALL, [laps(2.4), {"idle_ms": 200}, RESET, {"idle_ms": 900}])
+    sim = Simulator(SMALL, [laps(2.4), GAP, RESET, {"idle_ms": 900}])
     record(sim, "--switch-output", "300ms")
     assert report(*Path().glob("t.part*"))["totals"]["records"] == sim.truth().delivered.records
 
 
 def test_a_hang_gives_away_a_replay_that_looks_like_a_spin_loop():
-    rest = {"idle_ms": 200}
-    sim = Simulator(MOVED, [laps(1.8, **SPIN), rest, RESET, rest, {"event": "devcoredump"}])
+    hang = [{"idle_ms": 200}, {"event": "devcoredump"}]
+    sim = Simulator(MOVED, [laps(1.8, **SPIN), GAP, RESET, *hang])
     record_until_resumed(sim)
     assert sim.truth().replayed.records
     assert len(windows(exact_report(sim), "reset")) == 1
@@ -202,7 +204,7 @@ def test_new_records_that_happen_to_end_at_a_whole_lap_are_counted():
 
 
 def test_a_burst_that_cannot_be_told_from_a_replay_is_called_a_suspicion():
-    sim = Simulator(SMALL, [laps(1.25, **SPIN), {"idle_ms": 200}, burst(0.75, **SPIN), REST])
+    sim = Simulator(SMALL, [laps(1.25, **SPIN), GAP, burst(0.75, **SPIN), REST])
     record(sim)
     result = report(TRACE)
     (stream,) = result["streams"]

@@ -62,8 +62,8 @@ def test_one_rank_per_tile(hierarchy, choice):
 
 
 def test_processes_that_share_a_tile_are_told_what_to_do():
-    first = command(*steps(0, 300), "touch:ran", "await:done")
-    second = command(variant(1)[0], "await:ran", "rest:50", "touch:done")
+    first = command("await:loaded", *steps(0, 300), "touch:ran", "await:done")
+    second = command(variant(1)[0], "touch:loaded", "await:ran", "rest:50", "touch:done")
     record("sh", "-c", f"{second} & {first}; wait")
     unnamed, wrong = outcome()
     result = report("t.eustall")

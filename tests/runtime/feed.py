@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import gpu_code
-from harness import BUILD, eustall
+from harness import BUILD, eustall, report
 
 
 def saved_modules():
@@ -16,11 +16,22 @@ def saved_modules():
     return [Path(path).read_bytes() for path in result.stdout.split()]
 
 
+def wait_for_flush():
+    def written_s():
+        return report("t.eustall", status=3)["traces"][0]["duration_s"]
+
+    before_s, deadline = written_s(), time.monotonic() + 60
+    while written_s() == before_s:
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
 def main():
     deadline = time.monotonic() + 30
+    wait_for_flush()
     earlier, modules = None, saved_modules()
     while (not modules or modules != earlier) and time.monotonic() < deadline:
-        time.sleep(0.6)
+        wait_for_flush()
         earlier, modules = modules, saved_modules()
     rows = [
         f"{(section.address + offset) & 0xFFFF_FFFF_FFFF:#x},90\n"

@@ -313,6 +313,7 @@ static ssize_t read_once(struct sim_gt *gt, void *buffer, size_t size, bool bloc
 		return xe ? -EINVAL : -EIO;
 
 	/* A worker thread that the test machine starves must not make the reader miss data. */
+	sim_delay_release(gt, sim_now_ns());
 	sim_stream_look(gt, sim_now_ns());
 	if (blocking && !gt->stream->pollin)
 		return -EAGAIN;
