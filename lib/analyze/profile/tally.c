@@ -177,8 +177,9 @@ static struct eustall_error *find_place(struct tally *tally, uint32_t stream,
 	query.times = segment->span;
 	lookup->address = (int64_t)query.address;
 	EUSTALL_TRY(locate(tally->profile, &query, &sum->counts, &lookup->place));
-	return eustall_code_positions_find(&tally->place_keys, lookup->place.kernel,
-					   lookup->place.position, &lookup->slot);
+	eustall_code_positions_prefetch(&tally->place_keys, lookup->place.kernel,
+					lookup->place.position);
+	return NULL;
 }
 
 static struct eustall_error *number_place(struct tally *tally, struct lookup *lookup)
@@ -241,6 +242,10 @@ static struct eustall_error *add_sums(struct tally *tally, uint32_t stream,
 		for (size_t i = 0; i < size; i++)
 			EUSTALL_TRY(
 				find_place(tally, stream, segment, &sums[first + i], &lookups[i]));
+		for (size_t i = 0; i < size; i++)
+			EUSTALL_TRY(eustall_code_positions_find(
+				&tally->place_keys, lookups[i].place.kernel,
+				lookups[i].place.position, &lookups[i].slot));
 		for (size_t i = 0; i < size; i++)
 			EUSTALL_TRY(number_place(tally, &lookups[i]));
 		for (size_t i = 0; i < size; i++)

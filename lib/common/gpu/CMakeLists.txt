@@ -1,1 +1,1 @@
-eustall_library(gpu USES base)
+eustall_library(gpu USES base PACKAGES libxxhash)

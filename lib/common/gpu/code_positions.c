@@ -1,20 +1,85 @@
 #include "gpu/code_positions.h"
 
+#include <xxhash.h>
+
 #include "gpu/record.h"
 
 #define PAGE_SLOTS 16
+
+/* With its key in it, so that a search costs one cache miss, where base/intern.h takes three. */
+struct eustall_code_page {
+	uint64_t code;
+	uint64_t start;
+	/** Of its slots, or 0 for a free entry. */
+	uint32_t end;
+};
+
+static uint64_t slot_in_page(uint64_t position)
+{
+	return (position >> EUSTALL_IP_SHIFT) % PAGE_SLOTS;
+}
+
+static uint64_t page_start(uint64_t position)
+{
+	return position - (slot_in_page(position) << EUSTALL_IP_SHIFT);
+}
+
+static size_t first_entry(size_t capacity, uint64_t code, uint64_t start)
+{
+	return XXH3_64bits_withSeed(&start, sizeof(start), code) & (capacity - 1);
+}
+
+/* The entry of this page, or the free one where it belongs. */
+static struct eustall_code_page *find_page(struct eustall_code_page *pages, size_t capacity,
+					   uint64_t code, uint64_t start)
+{
+	for (size_t i = first_entry(capacity, code, start);; i++) {
+		struct eustall_code_page *page = &pages[i & (capacity - 1)];
+		if (!page->end || (page->code == code && page->start == start))
+			return page;
+	}
+}
+
+static struct eustall_error *grow(struct eustall_code_positions *table)
+{
+	size_t capacity = table->page_capacity ? 2 * table->page_capacity : 64;
+	struct eustall_code_page *pages = calloc(capacity, sizeof(*pages));
+	if (!pages)
+		return eustall_error_nomem();
+	for (size_t i = 0; i < table->page_capacity; i++) {
+		const struct eustall_code_page *old = &table->pages[i];
+		if (old->end)
+			*find_page(pages, capacity, old->code, old->start) = *old;
+	}
+	free(table->pages);
+	table->pages = pages;
+	table->page_capacity = capacity;
+	return NULL;
+}
+
+void eustall_code_positions_prefetch(const struct eustall_code_positions *table, uint64_t code,
+				     uint64_t position)
+{
+	if (table->pages)
+		__builtin_prefetch(&table->pages[first_entry(table->page_capacity, code,
+							     page_start(position))]);
+}
 
 struct eustall_error *eustall_code_positions_find(struct eustall_code_positions *table,
 						  uint64_t code, uint64_t position,
 						  uint32_t *slot_ret)
 {
-	uint64_t slot = (position >> EUSTALL_IP_SHIFT) % PAGE_SLOTS;
-	const uint64_t key[] = { code, position - (slot << EUSTALL_IP_SHIFT) };
-	uint32_t page;
-	EUSTALL_TRY(eustall_intern_add(&table->page_keys, key, sizeof(key), &page));
-	while (table->slots.count / PAGE_SLOTS <= page)
-		EUSTALL_TRY(EUSTALL_APPEND(&table->slots, EUSTALL_NOT_FOUND));
-	*slot_ret = page * PAGE_SLOTS + slot;
+	if (table->slots.count / PAGE_SLOTS >= table->page_capacity / 2)
+		EUSTALL_TRY(grow(table));
+	uint64_t start = page_start(position);
+	struct eustall_code_page *page = find_page(table->pages, table->page_capacity, code, start);
+	if (!page->end) {
+		EUSTALL_TRY(EUSTALL_RESERVE(&table->slots, PAGE_SLOTS));
+		for (int i = 0; i < PAGE_SLOTS; i++)
+			table->slots.items[table->slots.count++] = EUSTALL_NOT_FOUND;
+		*page = (struct eustall_code_page){ code, start, (uint32_t)table->slots.count };
+	}
+	*slot_ret = page->end - PAGE_SLOTS + slot_in_page(position);
 	__builtin_prefetch(&table->slots.items[*slot_ret]);
 	return NULL;
 }
@@ -29,7 +94,7 @@ struct eustall_error *eustall_code_positions_add(struct eustall_code_positions *
 
 void eustall_code_positions_deinit(struct eustall_code_positions *table)
 {
-	eustall_intern_deinit(&table->page_keys);
+	free(table->pages);
 	free(table->slots.items);
 	*table = (struct eustall_code_positions){ 0 };
 }

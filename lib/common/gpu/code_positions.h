@@ -9,11 +9,17 @@
 
 /** Zero-initialise. */
 struct eustall_code_positions {
-	struct eustall_intern page_keys;
-	/** A page of them for each key. */
+	/** A hash table. */
+	struct eustall_code_page *pages;
+	size_t page_capacity;
+	/** Those of each page, back to back. */
 	EUSTALL_ARRAY(uint32_t) slots;
 	uint32_t count;
 };
+
+/** Start to fetch what finding this position will need. */
+void eustall_code_positions_prefetch(const struct eustall_code_positions *table, uint64_t code,
+				     uint64_t position);
 
 /** Find a position's slot and start to fetch it, so that several can be on their way at once. */
 struct eustall_error *eustall_code_positions_find(struct eustall_code_positions *table,
