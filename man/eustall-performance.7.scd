@@ -40,27 +40,27 @@ records. Speed is by CPU time. Every input comes back exactly from *dump --raw*.
 :] *Size*
 :] *Bytes a record*
 |  100
-:  7.5
+:  10.0
 :  0.41
 :  2.40
 |  4,096
-:  6.3
+:  5.9
 :  0.43
 :  2.95
 |  200,000
-:  4.4
+:  3.2
 :  0.54
 :  4.04
 |  loop
-:  6.8
+:  6.0
 :  0.39
 :  2.05
 |  noisy
-:  6.2
+:  5.2
 :  0.53
 :  4.16
 |  random
-:  2.6
+:  1.3
 :  1.00
 :  64.01
 
@@ -77,29 +77,29 @@ how many times as fast eustall is.
 :] *Ordered map*
 :] *MiB*
 |  100
-:  0.068
-:  10.2
-:  12.2
+:  0.060
+:  13.4
+:  8.3
 :  23
 |  4,096
-:  0.083
-:  8.3
-:  16.3
+:  0.087
+:  8.7
+:  12.4
 :  26
 |  200,000
-:  0.539
-:  1.3
-:  12.4
+:  0.355
+:  1.7
+:  19.2
 :  68
 |  loop
-:  0.074
-:  9.7
-:  9.5
+:  0.063
+:  9.9
+:  5.0
 :  22
 |  noisy
-:  0.092
-:  7.9
-:  14.6
+:  0.086
+:  7.0
+:  11.1
 :  28
 
 Cost follows the distinct addresses more than the records:
@@ -108,20 +108,20 @@ Cost follows the distinct addresses more than the records:
 :] *Seconds*
 :] *MiB*
 |  160 million records, 4,096 addresses
-:  0.57
+:  0.43
 :  26
 |  2,000 modules at one address
-:  1.24
+:  1.04
 :  18
 |  one kernel of 100,000 sampled instructions
-:  1.70
+:  1.41
 :  55
 |  100 traces of the same code
-:  0.13
+:  0.11
 :  11
 |  1,000 traces of the same code
-:  1.01
-:  29
+:  0.98
+:  28
 
 Up to 24 MiB of the growth with traces is SQLite's cache, which then spills to a file.
 
@@ -140,23 +140,23 @@ it, and the best of two runs counts. The second input is the same code on 12 til
 :] *12 tiles: seconds*
 :] *MiB*
 |  text
-:  3.4
-:  8.2
-:  334
-:  27
+:  3.0
+:  7.6
+:  356
+:  28
 :  920
 |  HTML
-:  9.3
-:  5.7
-:  336
-:  38
-:  922
-|  diff
-:  8.6
+:  7.5
 :  6.4
-:  611
-:  71
-:  1,283
+:  354
+:  34
+:  924
+|  diff
+:  9.6
+:  5.0
+:  624
+:  68
+:  1,292
 
 These outputs disassemble only the kernels that they show. JSON, *--db*, folded stacks,
 CSV of every address, and *--by line* or *function* need all of them, and take longer.
@@ -172,27 +172,27 @@ recorder, so its work and its 32 MiB of rings are included.
 :] *MiB*
 |  100 MB/s for 3 s
 :  0
-:  0.12
-:  65
+:  0.17
+:  66
 |  100 MB/s for 30 s
 :  0
-:  0.12
-:  66
+:  0.14
+:  65
 |  100 MB/s, output blocked for 2 s
 :  0
-:  0.17
-:  226
+:  0.19
+:  229
 |  800 MB/s for 5 s
 :  0
 :  0.52
 :  68
 |  2,100 MB/s for 5 s
 :  0
-:  1.15
-:  160
+:  1.13
+:  124
 
 At 2,100 MB/s the rings fill in 16 ms, so any pause of that length drops records, and some
-runs do have drops. On an idle GPU of one tile, recording takes 0.8% of a core, mostly
+runs do have drops. On an idle GPU of one tile, recording takes 1.1% of a core, mostly
 for waking up. Further tiles add to that.
 
 # LAUNCHES
@@ -205,19 +205,19 @@ driver, in its mode without a GPU, from a stack of 40 frames.
 :] *Added*
 :] *Ratio*
 |  none
-:  1,644
+:  1,028
 :  0
 :  1.00
 |  default
-:  1,862
-:  218
-:  1.13
+:  1,187
+:  159
+:  1.15
 |  with -g
-:  3,539
-:  1,895
-:  2.15
+:  2,137
+:  1,109
+:  2.08
 
-Most of the cost of *-g* is two system calls, which take 470 ns each on this virtual machine.
+The cost of *-g* includes two system calls, which are slow on a virtual machine.
 They make sure that the unwinder's pipe has not become one of the program's files.
 
 # SEE ALSO
