@@ -45,6 +45,7 @@ def test_hundreds_of_thousands_of_addresses_on_twelve_tiles_need_no_options():
     assert re.search(r"top \d+ of 360,000:\n.*\n.* 24  sbid 100% +0x4d0\n", text)
 
 
+@needs_disassembler
 @pytest.mark.parametrize("options", [[], ["--top", "30"], ["--by", "kernel"]])
 def test_the_detail_that_other_outputs_need_does_not_change_the_text(options):
     trace = wide_trace("t.eustall", 400, 100)
@@ -55,6 +56,7 @@ def test_the_detail_that_other_outputs_need_does_not_change_the_text(options):
     assert eustall("analyze", "t.db", *options).stdout == alone
 
 
+@needs_disassembler
 def test_the_busiest_address_is_found_in_a_kernel_that_is_not_among_the_busiest():
     trace = Trace(layout="pvc")
     load_kernels(trace, 300, instructions=100)
