@@ -8,12 +8,12 @@ import signal
 import struct
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import pytest
 
 from harness import BUILD, DATA, EUSTALL, eustall
+from recording import wait_until
 from simulator import Simulator
 
 PROGRAMS = BUILD / "tests/programs"
@@ -121,13 +121,6 @@ def finish(process, status=0):
     errors = process.communicate(timeout=60)[1]
     assert process.returncode == status, errors
     return errors
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
 
 
 def wait_for_file(name):

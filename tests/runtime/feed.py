@@ -9,6 +9,7 @@ from pathlib import Path
 
 import gpu_code
 from harness import BUILD, eustall, report
+from recording import wait_until
 
 
 def saved_modules():
@@ -20,10 +21,8 @@ def wait_for_flush():
     def written_s():
         return report("t.eustall", status=3)["traces"][0]["duration_s"]
 
-    before_s, deadline = written_s(), time.monotonic() + 60
-    while written_s() == before_s:
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
+    before_s = written_s()
+    wait_until(lambda: written_s() != before_s)
 
 
 def main():
