@@ -45,8 +45,14 @@ def test_hundreds_of_thousands_of_addresses_on_twelve_tiles_need_no_options():
     assert re.search(r"top \d+ of 360,000:\n.*\n.* 24  sbid 100% +0x4d0\n", text)
 
 
-@needs_disassembler
-@pytest.mark.parametrize("options", [[], ["--top", "30"], ["--by", "kernel"]])
+@pytest.mark.parametrize(
+    "options",
+    [
+        pytest.param([], marks=needs_disassembler),
+        pytest.param(["--top", "30"], marks=needs_disassembler),
+        ["--by", "kernel"],
+    ],
+)
 def test_the_detail_that_other_outputs_need_does_not_change_the_text(options):
     trace = wide_trace("t.eustall", 400, 100)
     alone = eustall("analyze", trace, *options).stdout
