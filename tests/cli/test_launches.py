@@ -305,6 +305,14 @@ def test_one_stack_is_exact_and_the_trace_stands_alone():
     assert (stack["function"], stack["samples"], stack["estimated"]) == ("launch", 3001, False)
 
 
+def test_frames_are_still_named_after_the_naming_process_was_killed():
+    shutil.copy(program("ze-linked"), "app")
+    script = 'pkill -KILL -x -P $PPID eustall && exec ./app "$@"'
+    record("sh", "-c", script, "sh", *NAIVE, "launch:3", SAMPLE, options=["-g"])
+    Path("app").unlink()
+    assert [stack["function"] for stack in report("t.eustall")["stacks"]] == ["launch"]
+
+
 @needs_root
 def test_a_file_of_the_same_path_in_a_container_lends_no_names():
     shutil.copy(program("cl-program"), "app")

@@ -14,6 +14,7 @@ from simulator import Simulator
 LOAD = f"load:{BMG_ELF}"
 NAIVE = "node r1"
 LIBRARY = """
+#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 static const unsigned char *code;
@@ -73,6 +74,17 @@ def test_a_disassembler_that_fails_costs_only_the_instructions(before, incapable
     profile = report("t.eustall", env=incapable)
     [ip] = profile["ips"]
     assert (ip["line"], ip["instruction"], profile["traces"][0]["complete"]) == (13, None, True)
+
+
+def test_a_disassembler_that_is_killed_at_work_is_started_again(incapable):
+    killed_once = 'if (access("killed", F_OK)) { fclose(fopen("killed", "w")); raise(SIGKILL); }'
+    result = run(disassembler("node", killed_once))
+    assert Path("killed").exists() and "disassembled" not in result.stderr
+    assert texts("t.eustall", env=incapable) == {"gemm_naive": NAIVE}
+    Path("killed").unlink()
+    local = disassembler("local", killed_once)
+    assert texts("t.eustall", env=local) == {"gemm_naive": NAIVE.replace("node", "local")}
+    assert Path("killed").exists()
 
 
 def test_a_stuck_disassembler_does_not_keep_the_trace_open_until_a_launchers_sigkill():

@@ -148,8 +148,7 @@ struct eustall_error *eustall_worker_send(struct eustall_worker *worker,
 					  const struct eustall_buffer *request,
 					  uint32_t cpu_limit_ms)
 {
-	/* Between requests, the socket is readable only if someone has killed the child. */
-	if (request->failed || worker->is_outdated || eustall_worker_is_ready(worker, 0))
+	if (request->failed || worker->is_outdated)
 		eustall_worker_deinit(worker);
 	worker->is_outdated = false;
 	EUSTALL_TRY(eustall_buffer_check(request));
@@ -160,14 +159,35 @@ struct eustall_error *eustall_worker_send(struct eustall_worker *worker,
 	return NULL;
 }
 
-bool eustall_worker_receive(struct eustall_worker *worker, struct eustall_buffer *reply)
+/* Returns whether the child may have ended by SIGKILL. */
+static bool end_child(struct eustall_worker *worker)
 {
+	/* While its end of the socket is open, the pid is still its own, and it may be stuck. */
+	if (poll(&(struct pollfd){ worker->socket, POLLRDHUP }, 1, 0) == 0)
+		kill(worker->pid, SIGKILL);
+	/* Unlike close(), this reaches the child even if another process holds a copy. */
+	shutdown(worker->socket, SHUT_RDWR);
+	close(worker->socket);
+	int status;
+	/* Where SIGCHLD is ignored, there is no status. */
+	bool has_status = TEMP_FAILURE_RETRY(waitpid(worker->pid, &status, 0)) > 0;
+	worker->pid = 0;
+	return !has_status || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
+}
+
+enum eustall_worker_outcome eustall_worker_receive(struct eustall_worker *worker,
+						   struct eustall_buffer *reply)
+{
+	bool was_second_try = worker->is_second_try;
+	worker->is_second_try = false;
+	if (!worker->pid)
+		return EUSTALL_WORKER_FAILED;
 	struct header header;
-	bool answered = worker->pid && receive_all(worker->socket, &header, sizeof(header)) &&
-			receive_body(worker->socket, &header, reply);
-	if (!answered)
-		eustall_worker_deinit(worker);
-	return answered;
+	if (receive_all(worker->socket, &header, sizeof(header)) &&
+	    receive_body(worker->socket, &header, reply))
+		return EUSTALL_WORKER_ANSWERED;
+	worker->is_second_try = end_child(worker) && !reply->failed && !was_second_try;
+	return worker->is_second_try ? EUSTALL_WORKER_KILLED : EUSTALL_WORKER_FAILED;
 }
 
 struct eustall_error *eustall_worker_ask(struct eustall_worker *worker,
@@ -175,22 +195,17 @@ struct eustall_error *eustall_worker_ask(struct eustall_worker *worker,
 					 uint32_t cpu_limit_ms, struct eustall_buffer *reply,
 					 bool *answered_ret)
 {
-	EUSTALL_TRY(eustall_worker_send(worker, request, cpu_limit_ms));
-	*answered_ret = eustall_worker_receive(worker, reply);
+	enum eustall_worker_outcome outcome;
+	do {
+		EUSTALL_TRY(eustall_worker_send(worker, request, cpu_limit_ms));
+		outcome = eustall_worker_receive(worker, reply);
+	} while (outcome == EUSTALL_WORKER_KILLED);
+	*answered_ret = outcome == EUSTALL_WORKER_ANSWERED;
 	return eustall_buffer_check(reply);
 }
 
 void eustall_worker_deinit(struct eustall_worker *worker)
 {
-	if (!worker->pid)
-		return;
-	/* Its end of the socket is open, so the pid is still its own. It may be stuck in a request.
-	 */
-	if (poll(&(struct pollfd){ worker->socket, POLLRDHUP }, 1, 0) == 0)
-		kill(worker->pid, SIGKILL);
-	/* Unlike close(), this reaches the child even if another process holds a copy. */
-	shutdown(worker->socket, SHUT_RDWR);
-	close(worker->socket);
-	TEMP_FAILURE_RETRY(waitpid(worker->pid, NULL, 0));
-	worker->pid = 0;
+	if (worker->pid)
+		end_child(worker);
 }

@@ -2,6 +2,7 @@
  * A child process for libraries that bad input can crash or keep busy for ever.
  *
  * It is forked at the first request at the latest, and again after each that it did not survive.
+ * SIGKILL comes from outside and says nothing about the request, which gets a second child.
  */
 #pragma once
 
@@ -23,6 +24,15 @@ struct eustall_worker {
 	int socket;
 	/** Set it to have the next request go to a new child. */
 	bool is_outdated;
+	bool is_second_try;
+};
+
+enum eustall_worker_outcome {
+	EUSTALL_WORKER_ANSWERED,
+	/** It crashed, ran out of time or memory, or was killed at both tries. */
+	EUSTALL_WORKER_FAILED,
+	/** Send the request again. */
+	EUSTALL_WORKER_KILLED,
 };
 
 /** Forking is cheapest and safest before there is much memory or a second thread. */
@@ -30,7 +40,7 @@ struct eustall_error *eustall_worker_start(struct eustall_worker *worker);
 
 /**
  * @param cpu_limit_ms Of the child's own time, so that a busy machine changes no result.
- * @param[out] answered_ret False if the child died or ran out of time.
+ * @param[out] answered_ret False for EUSTALL_WORKER_FAILED.
  */
 struct eustall_error *eustall_worker_ask(struct eustall_worker *worker,
 					 const struct eustall_buffer *request,
@@ -43,7 +53,8 @@ struct eustall_error *eustall_worker_send(struct eustall_worker *worker,
 					  uint32_t cpu_limit_ms);
 /** Whether the reply has come, or never will. */
 bool eustall_worker_is_ready(const struct eustall_worker *worker, int timeout_ms);
-/** Returns whether the child answered. A lack of memory leaves `reply` failed. */
-bool eustall_worker_receive(struct eustall_worker *worker, struct eustall_buffer *reply);
+/** Without an answer, an empty `reply` stays empty. A lack of memory leaves it failed. */
+enum eustall_worker_outcome eustall_worker_receive(struct eustall_worker *worker,
+						   struct eustall_buffer *reply);
 
 void eustall_worker_deinit(struct eustall_worker *worker);

@@ -233,8 +233,9 @@ static struct eustall_error *take_batch(struct eustall_listings *listings,
 					struct eustall_writer *writer)
 {
 	struct eustall_buffer reply EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
-	bool answered = eustall_worker_receive(&listings->worker, &reply);
-	struct eustall_cursor chunks = { .data = reply.data, .size = answered ? reply.size : 0 };
+	if (eustall_worker_receive(&listings->worker, &reply) == EUSTALL_WORKER_KILLED)
+		listings->batch_count = 0;
+	struct eustall_cursor chunks = { .data = reply.data, .size = reply.size };
 	for (size_t i = 0; i < listings->batch_count; i++) {
 		struct kernel *kernel = &listings->kernels.items[listings->queue.items[i]];
 		size_t size = eustall_cursor_le(&chunks, 4);
