@@ -3,7 +3,9 @@
 import os
 import pty
 import signal
+import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -131,20 +133,44 @@ def test_without_a_command_a_checkpoint_signal_is_ignored():
     lossless_report(sim)
 
 
-def test_the_recorder_stops_and_continues_with_its_command():
-    command = ["sh", "-c", "echo $$ >pid; exec sleep 60"]
+def status_field(pid, name):
+    return Path(f"/proc/{pid}/status").read_text().split(f"\n{name}:")[1].split()[0]
+
+
+def is_stopped(pid):
+    return status_field(pid, "State") == "T"
+
+
+@contextmanager
+def sleeping_job():
+    """The recorder, and the pid of its command."""
+    command = ["sh", "-c", "echo $$ >pid; exec sleep 100"]
     with recorder(Simulator(), "--", *command, preexec_fn=os.setpgrp) as process:
-        pid = wait_until(lambda: Path("pid").exists() and Path("pid").read_text().strip())
+        yield process, wait_until(lambda: Path("pid").exists() and Path("pid").read_text().strip())
+        finish(process, signal.SIGTERM, status=143)
 
-        def state():
-            return Path(f"/proc/{pid}/stat").read_text().split()[2]
 
+def test_the_recorder_stops_and_continues_with_its_command():
+    with sleeping_job() as (process, pid):
         process.send_signal(signal.SIGTSTP)
         assert os.WSTOPSIG(os.waitpid(process.pid, os.WUNTRACED)[1]) == signal.SIGTSTP
-        assert state() == "T"
+        assert is_stopped(pid)
         process.send_signal(signal.SIGCONT)
-        wait_until(lambda: state() != "T")
-        finish(process, signal.SIGTERM, status=143)
+        wait_until(lambda: not is_stopped(pid))
+
+
+def test_a_continuation_before_the_recorder_has_stopped_is_not_lost():
+    with sleeping_job() as (process, pid):
+        # The recorder waits for its witness before it acts on a signal.
+        witness = int(subprocess.check_output(["pgrep", "-P", str(process.pid), "signal-witness"]))
+        os.kill(witness, signal.SIGSTOP)
+        wait_until(lambda: is_stopped(witness))
+        os.killpg(process.pid, signal.SIGTSTP)
+        wait_until(lambda: is_stopped(pid))
+        wait_until(lambda: not int(status_field(process.pid, "ShdPnd"), 16) >> signal.SIGTSTP - 1)
+        process.send_signal(signal.SIGCONT)
+        os.kill(witness, signal.SIGKILL)
+        wait_until(lambda: not is_stopped(pid))
 
 
 def test_the_command_ignores_what_the_user_made_it_ignore():

@@ -172,7 +172,7 @@ bool eustall_child_has_ended(struct eustall_child *child)
 		return true;
 	}
 	/* The shell waits for us, and must see that its job has stopped. */
-	if (child->owes_stop && (child->is_stopped || !child->pid)) {
+	if (child->owes_stop && (child->is_stopped || !child->pid) && !is_cancelled(SIGTSTP)) {
 		child->owes_stop = false;
 		obey(SIGTSTP);
 	}
