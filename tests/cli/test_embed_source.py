@@ -131,7 +131,8 @@ def test_modules_are_parsed_by_a_process_without_privilege():
         finish(process)
 
 
-def test_code_is_still_captured_after_the_parsing_process_was_killed():
-    script = f'pkill -KILL -x -P $PPID eustall && exec "$0" load:{PVC_ELF}'
+@pytest.mark.parametrize("name", ["KILL", "ALRM"])
+def test_code_is_still_captured_after_the_parsing_process_was_killed(name):
+    script = f'pkill -{name} -x -P $PPID eustall && exec "$0" load:{PVC_ELF}'
     record("sh", "-c", script, program("ze-linked"))
     assert (Code().module_count, Code().notices) == (1, [])

@@ -290,7 +290,8 @@ def test_another_user_who_holds_the_name_gets_nothing_and_stops_nothing(listens)
         host = job.start_host(options=["-o", "earlier.eustall"])
         (name,) = socket_names(host.pid, "eustall-job")
         host.kill()
-        host.wait()
+        # A child that has not run yet still holds the socket.
+        wait_until(lambda: "@" + name[1:] not in Path("/proc/net/unix").read_text())
         with as_nobody():
             squatter.bind(name)
             if listens:

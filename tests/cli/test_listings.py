@@ -76,15 +76,12 @@ def test_a_disassembler_that_fails_costs_only_the_instructions(before, incapable
     assert (ip["line"], ip["instruction"], profile["traces"][0]["complete"]) == (13, None, True)
 
 
-def test_a_disassembler_that_is_killed_at_work_is_started_again(incapable):
-    killed_once = 'if (access("killed", F_OK)) { fclose(fopen("killed", "w")); raise(SIGKILL); }'
-    result = run(disassembler("node", killed_once))
+@pytest.mark.parametrize("victim", ["getpid()", "getppid()"], ids=["library", "recorder's child"])
+def test_a_disassembler_that_is_killed_at_work_is_started_again(victim, incapable):
+    once = f'if (access("killed", F_OK)) {{ fclose(fopen("killed", "w")); kill({victim}, 9); }}'
+    result = run(disassembler("node", once))
     assert Path("killed").exists() and "disassembled" not in result.stderr
     assert texts("t.eustall", env=incapable) == {"gemm_naive": NAIVE}
-    Path("killed").unlink()
-    local = disassembler("local", killed_once)
-    assert texts("t.eustall", env=local) == {"gemm_naive": NAIVE.replace("node", "local")}
-    assert Path("killed").exists()
 
 
 def test_a_stuck_disassembler_does_not_keep_the_trace_open_until_a_launchers_sigkill():

@@ -51,8 +51,19 @@ TEST(each_request_outlives_one_kill)
 	struct eustall_worker worker EUSTALL_CLEANUP(eustall_worker_deinit) = new_worker();
 	assert_true(ask(&worker, SIGKILL, 1, 2));
 	assert_true(ask(&worker, SIGKILL, 1, 2));
-	kill(worker.pid, SIGKILL);
-	assert_true(ask(&worker, SIGKILL, 0, 1));
+	assert_true(ask(&worker, SIGALRM, 1, 2));
+}
+
+TEST(signals_between_requests_cost_nothing)
+{
+	struct eustall_worker worker EUSTALL_CLEANUP(eustall_worker_deinit) = new_worker();
+	assert_true(ask(&worker, 0, 0, 1));
+	for (int signal = 1; signal <= SIGSYS; signal++) {
+		if (signal == SIGSTOP)
+			continue;
+		kill(worker.pid, signal);
+		assert_true(ask(&worker, 0, 0, 1));
+	}
 }
 
 TEST(a_request_that_is_always_killed_is_given_up)
@@ -82,6 +93,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_request_outlives_one_kill),
+		cmocka_unit_test(signals_between_requests_cost_nothing),
 		cmocka_unit_test(a_request_that_is_always_killed_is_given_up),
 		cmocka_unit_test(a_request_that_runs_out_of_time_is_not_repeated),
 		cmocka_unit_test(a_kill_is_outlived_where_children_leave_no_status),

@@ -89,6 +89,8 @@ static void limit_time(uint32_t cpu_limit_ms)
 	struct itimerval limit = { .it_value = { cpu_limit_ms / 1000,
 						 cpu_limit_ms % 1000 * 1000 } };
 	setitimer(ITIMER_PROF, &limit, NULL);
+	/* Between requests, it can only be a signal to the whole job. */
+	signal(SIGPROF, cpu_limit_ms ? SIG_DFL : SIG_IGN);
 	alarm(cpu_limit_ms / 1000.0 * WALL_TIME_FACTOR);
 }
 
@@ -159,7 +161,7 @@ struct eustall_error *eustall_worker_send(struct eustall_worker *worker,
 	return NULL;
 }
 
-/* Returns whether the child may have ended by SIGKILL. */
+/* Returns whether the child is known to have run out of CPU time. */
 static bool end_child(struct eustall_worker *worker)
 {
 	/* While its end of the socket is open, the pid is still its own, and it may be stuck. */
@@ -169,10 +171,9 @@ static bool end_child(struct eustall_worker *worker)
 	shutdown(worker->socket, SHUT_RDWR);
 	close(worker->socket);
 	int status;
-	/* Where SIGCHLD is ignored, there is no status. */
 	bool has_status = TEMP_FAILURE_RETRY(waitpid(worker->pid, &status, 0)) > 0;
 	worker->pid = 0;
-	return !has_status || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
+	return has_status && WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF;
 }
 
 enum eustall_worker_outcome eustall_worker_receive(struct eustall_worker *worker,
@@ -186,8 +187,8 @@ enum eustall_worker_outcome eustall_worker_receive(struct eustall_worker *worker
 	if (receive_all(worker->socket, &header, sizeof(header)) &&
 	    receive_body(worker->socket, &header, reply))
 		return EUSTALL_WORKER_ANSWERED;
-	worker->is_second_try = end_child(worker) && !reply->failed && !was_second_try;
-	return worker->is_second_try ? EUSTALL_WORKER_KILLED : EUSTALL_WORKER_FAILED;
+	worker->is_second_try = !end_child(worker) && !reply->failed && !was_second_try;
+	return worker->is_second_try ? EUSTALL_WORKER_DIED : EUSTALL_WORKER_FAILED;
 }
 
 struct eustall_error *eustall_worker_ask(struct eustall_worker *worker,
@@ -195,13 +196,15 @@ struct eustall_error *eustall_worker_ask(struct eustall_worker *worker,
 					 uint32_t cpu_limit_ms, struct eustall_buffer *reply,
 					 bool *answered_ret)
 {
+	struct eustall_error *error;
 	enum eustall_worker_outcome outcome;
 	do {
-		EUSTALL_TRY(eustall_worker_send(worker, request, cpu_limit_ms));
+		/* An error leaves no child, and so ends the loop. */
+		error = eustall_worker_send(worker, request, cpu_limit_ms);
 		outcome = eustall_worker_receive(worker, reply);
-	} while (outcome == EUSTALL_WORKER_KILLED);
+	} while (outcome == EUSTALL_WORKER_DIED);
 	*answered_ret = outcome == EUSTALL_WORKER_ANSWERED;
-	return eustall_buffer_check(reply);
+	return error ? error : eustall_buffer_check(reply);
 }
 
 void eustall_worker_deinit(struct eustall_worker *worker)

@@ -2,7 +2,7 @@
  * A child process for libraries that bad input can crash or keep busy for ever.
  *
  * It is forked at the first request at the latest, and again after each that it did not survive.
- * SIGKILL comes from outside and says nothing about the request, which gets a second child.
+ * A death need not be the request's fault, so each gets a second child unless it ran out of time.
  */
 #pragma once
 
@@ -29,10 +29,10 @@ struct eustall_worker {
 
 enum eustall_worker_outcome {
 	EUSTALL_WORKER_ANSWERED,
-	/** It crashed, ran out of time or memory, or was killed at both tries. */
+	/** It ran out of CPU time or memory, or died at both tries. */
 	EUSTALL_WORKER_FAILED,
 	/** Send the request again. */
-	EUSTALL_WORKER_KILLED,
+	EUSTALL_WORKER_DIED,
 };
 
 /** Forking is cheapest and safest before there is much memory or a second thread. */

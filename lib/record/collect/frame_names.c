@@ -94,7 +94,7 @@ struct eustall_error *eustall_frame_names_add(struct eustall_frame_names *names,
 static struct eustall_error *take_batch(struct eustall_frame_names *names)
 {
 	struct eustall_buffer reply EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
-	if (eustall_worker_receive(&names->worker, &reply) == EUSTALL_WORKER_KILLED)
+	if (eustall_worker_receive(&names->worker, &reply) == EUSTALL_WORKER_DIED)
 		names->batch_count = 0;
 	struct eustall_cursor answers = { .data = reply.data, .size = reply.size };
 	for (; names->batch_count; names->batch_count--) {

@@ -233,7 +233,7 @@ static struct eustall_error *take_batch(struct eustall_listings *listings,
 					struct eustall_writer *writer)
 {
 	struct eustall_buffer reply EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
-	if (eustall_worker_receive(&listings->worker, &reply) == EUSTALL_WORKER_KILLED)
+	if (eustall_worker_receive(&listings->worker, &reply) == EUSTALL_WORKER_DIED)
 		listings->batch_count = 0;
 	struct eustall_cursor chunks = { .data = reply.data, .size = reply.size };
 	for (size_t i = 0; i < listings->batch_count; i++) {
