@@ -104,6 +104,15 @@ static bool scenario_is_over(const struct sim_gt *gt)
 	return gt->ever_enabled;
 }
 
+static bool has_unread_records(const struct sim_gt *gt)
+{
+	for (int i = 0; sim_is_sampling(gt) && i < gt->core_count; i++) {
+		if (gt->stream->rings[gt->cores[i]].unread_records)
+			return true;
+	}
+	return false;
+}
+
 /* Moves on to the next step that takes time. Returns false at the end of the track. */
 static bool settle_track(struct sim_track *track, struct sim_gt *gt)
 {
@@ -114,6 +123,11 @@ static bool settle_track(struct sim_track *track, struct sim_gt *gt)
 		if (sim_get(step, "await_scenario")) {
 			if (!scenario_is_over(gt))
 				return true;
+		} else if (sim_get(step, "await_reader")) {
+			if (has_unread_records(gt))
+				return true;
+			/* A rest that follows must not count the wait. */
+			gt->clock_ns = sim_now_ns();
 		} else if (sim_get(step, "event")) {
 			sim_fire_event(gt, step);
 		} else {
