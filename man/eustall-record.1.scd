@@ -315,8 +315,9 @@ comes before this judgement.
   process that does it, or if *--gt* leaves out some tiles of the GPU. On a machine with
   many open files, it can take the recorder some seconds to find a process that opens
   the GPU late in the run.
-- A small replay of a spin loop, whose records are all alike, can pass for real if the
-  GPU is idle afterwards.
+- If the GPU is idle after a replay, a small one can pass for real. That is one of a spin
+  loop, whose records are all alike, one of fewer than about 20 records for each Xe-core,
+  or one that makes up less than about 1% of the last reads.
 
 # DURABILITY
 

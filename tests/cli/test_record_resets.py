@@ -20,6 +20,8 @@ SMALL = {"preset": "b580", "xe_cores": CORES, "ring_bytes": RING_RECORDS * 64}
 SPIN = {"spin": {"address": "0x40", "reasons": {"sync": 1}}}
 # Work after a reset has addresses of its own, which shows that sampling resumed.
 AFTER = {"addresses": [{"address": "0xaf7e40"}]}
+# What a reset replays depends on how far the recorder has read.
+READ = {"await_reader": True}
 # Sets earlier reads apart from a replay, even if the recorder is held up for a while.
 GAP = {"idle_ms": 450}
 COUNTS = "SELECT resets, engine_resets, full_resets, hangs FROM streams ORDER BY number"
@@ -61,19 +63,21 @@ def assert_replay_is_left_out(sim, expected=(("reset", True),)):
 CLEARED = {**SMALL, "dirty_page_period": 0}
 MOVED = {**SMALL, "ring_start": 333}
 GOES_ON = {"load": 0.01}
+AT_WORK = [{"ms": 10}, READ, {"ms": 40}]
+THIRD_LAP = [laps(2.1), READ, laps(0.3)]
 
 
 @pytest.mark.parametrize(
     "gpu, workload",
     [
-        pytest.param("b580", [{"ms": 50}, RESET], id="never-written rings"),
-        pytest.param(CLEARED, [{"ms": 50}, RESET], id="blank rings"),
+        pytest.param("b580", [*AT_WORK, RESET], id="never-written rings"),
+        pytest.param(CLEARED, [*AT_WORK, RESET], id="blank rings"),
         pytest.param(SMALL, [laps(1.3), RESET], id="part of a lap"),
-        pytest.param(SMALL, [laps(2.4), RESET], id="two laps"),
-        pytest.param(SMALL, [laps(2.4), {**RESET, "scanned": 2}], id="during the worker's scan"),
+        pytest.param(SMALL, [*THIRD_LAP, RESET], id="two laps"),
+        pytest.param(SMALL, [*THIRD_LAP, {**RESET, "scanned": 2}], id="during the worker's scan"),
         pytest.param(SMALL, [laps(1.8, zipf={"count": 4}), RESET], id="few addresses"),
-        pytest.param(SMALL, [laps(1.97), {"idle_ms": 150}, RESET], id="a few records, when idle"),
-        pytest.param(SMALL, [laps(1.3), {"idle_ms": 300}, RESET], id="when idle"),
+        pytest.param(SMALL, [laps(1.97), READ, {"idle_ms": 150}, RESET], id="a few records"),
+        pytest.param(SMALL, [laps(1.3), READ, {"idle_ms": 300}, RESET], id="when idle"),
         pytest.param(MOVED, [laps(2.1), RESET, GOES_ON], id="pointers that began elsewhere"),
     ],
 )
@@ -84,8 +88,18 @@ def test_a_silent_reset_is_established_and_its_replay_is_not_counted(gpu, worklo
     assert report(TRACE, "--count-suspect")["totals"] == report(TRACE)["totals"]
 
 
+@pytest.mark.parametrize("lap_count", [1.92, 1.96])
+def test_a_small_replay_in_one_read_with_many_real_records_is_not_counted(lap_count):
+    late = {"event": "starve", "ms": 400}
+    sim = Simulator(SMALL, [laps(1.1), READ, late, laps(lap_count - 1.1), RESET], clients=app())
+    record_until_resumed(sim)
+    outcome = compare(sim)
+    assert sim.truth().replayed.records and not outcome.false_samples
+    assert windows(outcome.report, "suspect") or windows(outcome.report, "reset")
+
+
 def test_the_replay_of_a_spin_loop_is_only_suspected():
-    sim = Simulator(SMALL, [laps(2.4, **SPIN), RESET])
+    sim = Simulator(SMALL, [laps(2.1, **SPIN), READ, laps(0.3, **SPIN), RESET])
     record_until_resumed(sim)
     assert_replay_is_left_out(sim, [("suspect", False), ("restart", False)])
 
@@ -93,7 +107,7 @@ def test_the_replay_of_a_spin_loop_is_only_suspected():
 @pytest.mark.parametrize("period", [1, 8])
 @pytest.mark.parametrize("rest", [[], [{"idle_ms": 300}]], ids=["at the end", "earlier"])
 def test_what_the_rings_held_before_stays_out_of_the_trace(period, rest):
-    sim = Simulator({**SMALL, "dirty_page_period": period}, [{"ms": 150}, RESET, *rest])
+    sim = Simulator({**SMALL, "dirty_page_period": period}, [*AT_WORK, {"ms": 100}, RESET, *rest])
     record(sim)
     assert sim.truth().replayed.records
     assert b"private" not in eustall("dump", "--raw", TRACE, text=False).stdout
@@ -102,10 +116,10 @@ def test_what_the_rings_held_before_stays_out_of_the_trace(period, rest):
 
 
 def test_a_second_silent_reset_is_noticed_too():
-    sim = Simulator(SMALL, [laps(2.4), RESET])
+    sim = Simulator(SMALL, [*THIRD_LAP, RESET])
     with recorder(sim) as process:
         sim.wait_for("enable", count=2)
-        sim.submit(laps(0.1), {"idle_ms": 150}, RESET)
+        sim.submit(laps(0.1), READ, {"idle_ms": 150}, RESET)
         sim.wait_for("enable", count=3)
         sim.submit({"ms": 50, **AFTER})
         finish(process, signal.SIGINT)
@@ -113,7 +127,7 @@ def test_a_second_silent_reset_is_noticed_too():
 
 
 def test_a_replay_in_the_last_moments_of_a_run_is_not_counted():
-    sim = Simulator(SMALL, [laps(1.3, **AFTER), {"idle_ms": 200}, RESET])
+    sim = Simulator(SMALL, [laps(1.3, **AFTER), READ, {"idle_ms": 200}, RESET])
     record(sim)
     outcome = compare(sim)
     assert sim.truth().replayed.records and not outcome.false_samples
@@ -127,14 +141,14 @@ def test_a_replay_is_left_out_between_rare_reads():
 
 
 def test_a_replay_is_left_out_of_the_piece_that_it_falls_into():
-    sim = Simulator(SMALL, [laps(2.4), GAP, RESET, {"idle_ms": 900}])
+    sim = Simulator(SMALL, [laps(2.4), READ, GAP, RESET, {"idle_ms": 900}])
     record(sim, "--switch-output", "300ms")
     assert report(*Path().glob("t.part*"))["totals"]["records"] == sim.truth().delivered.records
 
 
 def test_a_hang_gives_away_a_replay_that_looks_like_a_spin_loop():
     hang = [{"idle_ms": 200}, {"event": "devcoredump"}]
-    sim = Simulator(MOVED, [laps(1.8, **SPIN), GAP, RESET, *hang])
+    sim = Simulator(MOVED, [laps(1.8, **SPIN), READ, GAP, RESET, *hang])
     record_until_resumed(sim)
     assert sim.truth().replayed.records
     assert len(windows(exact_report(sim), "reset")) == 1
@@ -204,7 +218,7 @@ def test_new_records_that_happen_to_end_at_a_whole_lap_are_counted():
 
 
 def test_a_burst_that_cannot_be_told_from_a_replay_is_called_a_suspicion():
-    sim = Simulator(SMALL, [laps(1.25, **SPIN), GAP, burst(0.75, **SPIN), REST])
+    sim = Simulator(SMALL, [laps(1.25, **SPIN), READ, GAP, burst(0.75, **SPIN), REST])
     record(sim)
     result = report(TRACE)
     (stream,) = result["streams"]

@@ -116,9 +116,9 @@ static struct eustall_error *search_runs(const uint64_t *hashes, size_t count, s
 	double by_chance = count_matches(&search, &sets[NEW_REVERSED]).distinct_share;
 	double by_habit = count_matches(&search, &sets[EARLIER]).distinct_share;
 	repeats->are_stale |= 2 * found.all > sets[NEW].count;
-	repeats->echo |= found.distinct >= MIN_ECHOES &&
-			 found.distinct_share >=
-				 MIN_ECHO_SHARE + CONTROL_MARGIN * EUSTALL_MAX(by_chance, by_habit);
+	double excess = found.distinct_share - CONTROL_MARGIN * EUSTALL_MAX(by_chance, by_habit);
+	repeats->echo |= found.distinct >= MIN_ECHOES && excess >= MIN_ECHO_SHARE;
+	repeats->faint_echo |= run_length == LONG_RUN && excess > 0;
 	return NULL;
 }
 

@@ -12,6 +12,8 @@ struct eustall_repeats {
 	bool are_stale;
 	/** Many different runs came before: far more than chance or the stream's habits explain. */
 	bool echo;
+	/** A few long runs did, as when a small replay shares its read with real records. */
+	bool faint_echo;
 };
 
 /**

@@ -71,6 +71,7 @@ static enum verdict weigh(const struct evidence *seen)
 	if (seen->is_unwritten || signs >= 2)
 		return REPLAY;
 	if (is_burst || seen->repeats.echo || (signs && seen->repeats.are_stale) ||
+	    (seen->is_aligned && seen->repeats.faint_echo) ||
 	    (seen->stream_stopped && seen->is_unusual))
 		return SUSPECT;
 	return REAL;
