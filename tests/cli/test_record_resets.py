@@ -78,7 +78,9 @@ THIRD_LAP = [laps(2.1), READ, laps(0.3)]
         pytest.param(SMALL, [laps(1.8, zipf={"count": 4}), RESET], id="few addresses"),
         pytest.param(SMALL, [laps(1.97), READ, {"idle_ms": 150}, RESET], id="a few records"),
         pytest.param(SMALL, [laps(1.3), READ, {"idle_ms": 300}, RESET], id="when idle"),
-        pytest.param(MOVED, [laps(2.1), RESET, GOES_ON], id="pointers that began elsewhere"),
+        pytest.param(
+            MOVED, [laps(1.9), READ, laps(0.2), RESET, GOES_ON], id="pointers that began elsewhere"
+        ),
     ],
 )
 def test_a_silent_reset_is_established_and_its_replay_is_not_counted(gpu, workload):
@@ -135,7 +137,9 @@ def test_a_replay_in_the_last_moments_of_a_run_is_not_counted():
 
 
 def test_a_replay_is_left_out_between_rare_reads():
-    sim = Simulator(MOVED, [laps(2.1, load=0.1), RESET, GOES_ON], clients=app())
+    sim = Simulator(
+        MOVED, [laps(1.8, load=0.1), READ, laps(0.3, load=0.1), RESET, GOES_ON], clients=app()
+    )
     record_until_resumed(sim, "--interval", "200ms", "--on-drop", "continue")
     assert_replay_is_left_out(sim)
 
@@ -188,9 +192,16 @@ REST = {"idle_ms": 900}
     "workload",
     [
         pytest.param([burst(0.99), REST], id="burst"),
-        pytest.param([laps(1), {"idle_ms": 30}, burst(0.99), REST], id="work and burst"),
+        pytest.param([laps(1), READ, {"idle_ms": 30}, burst(0.99), REST], id="work and burst"),
         pytest.param(
-            [laps(1.2, **SPIN), {"idle_ms": 30}, burst(0.8, **SPIN), {"idle_ms": 200}, laps(0.1)],
+            [
+                laps(1.2, **SPIN),
+                READ,
+                {"idle_ms": 30},
+                burst(0.8, **SPIN),
+                {"idle_ms": 200},
+                laps(0.1),
+            ],
             id="like a replay, but the stream goes on",
         ),
     ],
@@ -212,7 +223,7 @@ def test_a_burst_of_equal_records_is_at_worst_a_suspicion(before):
 
 
 def test_new_records_that_happen_to_end_at_a_whole_lap_are_counted():
-    sim = Simulator(SMALL, [laps(1), {"idle_ms": 30}, burst(1), REST])
+    sim = Simulator(SMALL, [laps(1), READ, {"idle_ms": 30}, burst(1), REST])
     record(sim)
     assert causes(exact_report(sim)) == [("restart", False)]
 
