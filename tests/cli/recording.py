@@ -7,6 +7,7 @@ import sqlite3
 import subprocess
 import time
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 from harness import EUSTALL, eustall, report
 from simulator import report_addresses
@@ -53,6 +54,10 @@ def wait_until(condition, timeout_s=60):
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.01)
     return result
+
+
+def status_field(pid, name):
+    return Path(f"/proc/{pid}/status").read_text().split(f"\n{name}:")[1].split()[0]
 
 
 def record_until(sim, event, status=0):

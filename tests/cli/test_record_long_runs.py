@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from harness import SANITIZERS, report
-from recording import exact_report, finish, lossless_report, query, record, recorder, wait_until
+from recording import exact_report, finish, lossless_report, query, record, recorder
+from recording import status_field, wait_until
 from simulator import Simulator
 
 PAUSES = "SELECT start_ns / 1e9, end_ns / 1e9 FROM events WHERE kind = 'pause' ORDER BY 1"
@@ -113,8 +114,7 @@ def test_pieces_of_an_earlier_run_never_mix_with_new_ones():
 @pytest.mark.skipif(bool(SANITIZERS), reason="sanitizers hold on to freed memory")
 def test_memory_stays_flat_over_a_run_ten_times_longer():
     def resident_kib():
-        status = Path(f"/proc/{process.pid}/status").read_text()
-        return int(status.split("VmRSS:")[1].split()[0])
+        return int(status_field(process.pid, "VmRSS"))
 
     work = {"flood_mb_per_s": 100, "pool": 4096}
     sim = Simulator({"preset": "b580", "xe_cores": 8})

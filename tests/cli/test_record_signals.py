@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from harness import EUSTALL, report
-from recording import finish, lossless_report, record, recorder, wait_until
+from recording import finish, lossless_report, record, recorder, status_field, wait_until
 from simulator import Simulator
 
 # Writes the number of each signal that it gets to the file "got", until there is a file "go".
@@ -131,10 +131,6 @@ def test_without_a_command_a_checkpoint_signal_is_ignored():
         sim.submit({"ms": 100})
         finish(process, signal.SIGQUIT)
     lossless_report(sim)
-
-
-def status_field(pid, name):
-    return Path(f"/proc/{pid}/status").read_text().split(f"\n{name}:")[1].split()[0]
 
 
 def is_stopped(pid):
