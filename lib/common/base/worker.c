@@ -89,7 +89,7 @@ static void limit_time(uint32_t cpu_limit_ms)
 	struct itimerval limit = { .it_value = { cpu_limit_ms / 1000,
 						 cpu_limit_ms % 1000 * 1000 } };
 	setitimer(ITIMER_PROF, &limit, NULL);
-	/* Between requests, it can only be a signal to the whole job. */
+	/* Without a limit, SIGPROF can only be a signal to the whole job. */
 	signal(SIGPROF, cpu_limit_ms ? SIG_DFL : SIG_IGN);
 	alarm(cpu_limit_ms / 1000.0 * WALL_TIME_FACTOR);
 }

@@ -2,7 +2,7 @@
  * A child process for libraries that bad input can crash or keep busy for ever.
  *
  * It is forked at the first request at the latest, and again after each that it did not survive.
- * A death need not be the request's fault, so each gets a second child unless it ran out of time.
+ * A death need not be the request's fault, so each gets a second child, except at its CPU limit.
  */
 #pragma once
 
