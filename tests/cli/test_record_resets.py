@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+import tracefile
 from harness import eustall, report
 from recording import TRACE, exact_report, finish, is_covered, lossless_report, query, record
 from recording import record_until, recorder, run_times, windows
@@ -239,6 +240,23 @@ def test_a_burst_that_cannot_be_told_from_a_replay_is_called_a_suspicion():
     assert "suspected, but cannot be established" in text and "--count-suspect" in text
     (stream,) = exact_report(sim, TRACE, "--count-suspect")["streams"]
     assert (stream["suspect_records"], stream["counted_suspect_records"]) == (0, 3072)
+
+
+@pytest.mark.parametrize(
+    "start, lap_count, suspect_records",
+    [(0.985, 5, 0), (0.985, 3, 8000), (0.7, 5, 8000)],
+    ids=["more than a replay", "no more than a replay", "begun before the burst"],
+)
+def test_a_burst_is_real_if_a_large_backlog_follows_it(start, lap_count, suspect_records):
+    replays, lap_bytes, spin = 16 | 32, 2 * (512 << 10), tracefile.record(0x40, sync=1)
+    trace = tracefile.Trace(flags=replays)
+    trace.reads((0.5, spin * 10), (1, spin * 8000))
+    trace.event("backlog", start, 1.5, value=lap_count * lap_bytes)
+    (stream,) = report(trace.save(TRACE, end=2))["streams"]
+    assert (stream["suspect_records"], stream["records"]) == (
+        suspect_records,
+        8010 - suspect_records,
+    )
 
 
 def test_a_kernel_that_reports_resets_has_no_read_doubted():

@@ -15,6 +15,8 @@ struct stretch {
 	int64_t start_ns;
 	int64_t end_ns;
 	bool is_last;
+	/** How many of the stream's events have ended by then. */
+	size_t event_count;
 	/** Reads that the recorder withheld, the oldest first. */
 	const struct eustall_event *unwritten[EUSTALL_MAX_REPLAY_READS];
 	size_t unwritten_count;
@@ -148,14 +150,31 @@ static struct real_reads survey_real_reads(const struct stream_judge *judge,
 	return real;
 }
 
+static uint64_t records_in_a_lap(const struct eustall_gt *gt)
+{
+	return (uint64_t)gt->ring_bytes / EUSTALL_RECORD_BYTES *
+	       eustall_topology_xe_cores(&gt->topology);
+}
+
+/* Whether the recorder dropped more than a replay can hold after the last read that it kept. */
+static bool went_on_in_backlog(const struct stream_judge *judge, const struct stretch *stretch)
+{
+	int64_t after_ns = eustall_worker_saw_until_ns(judge->last.reads.items[0].since_ns);
+	uint64_t record_count = 0;
+	for (size_t i = stretch->event_count; i-- && judge->events.items[i]->end_ns > after_ns;) {
+		const struct eustall_event *event = judge->events.items[i];
+		if (event->kind == EUSTALL_EVENT_BACKLOG && event->start_ns > after_ns)
+			record_count += event->value / EUSTALL_RECORD_BYTES;
+	}
+	return record_count > EUSTALL_MAX_REPLAY_READS * records_in_a_lap(&judge->stream->gt);
+}
+
 static struct eustall_error *compare_with_past(struct stream_judge *judge,
 					       const struct stretch *stretch,
 					       const struct tail *tail, struct evidence *seen)
 {
-	const struct eustall_gt *gt = &judge->stream->gt;
 	struct eustall_last_reads *last = &judge->last;
-	uint64_t lap_records = (uint64_t)gt->ring_bytes / EUSTALL_RECORD_BYTES *
-			       eustall_topology_xe_cores(&gt->topology);
+	uint64_t lap_records = records_in_a_lap(&judge->stream->gt);
 	uint64_t wanted = EUSTALL_MIN(tail->record_count + 2 * lap_records, MAX_HISTORY_RECORDS);
 	EUSTALL_TRY(eustall_last_reads_fetch(last, stretch->end_ns, 0, wanted));
 	struct real_reads real = survey_real_reads(judge, tail);
@@ -182,6 +201,8 @@ static struct eustall_error *judge_tail(struct stream_judge *judge, const struct
 	struct evidence seen = { .is_unwritten = stretch->unwritten_count > 0,
 				 .stream_stopped = stretch->busy || stretch->reset };
 	*tail = find_tail(judge, stretch, &seen);
+	if (tail->read_count && !seen.is_unwritten && went_on_in_backlog(judge, stretch))
+		return NULL;
 
 	/* The comparison takes milliseconds, and a run can have many thousands of pauses. */
 	bool has_sign = seen.stream_stopped || seen.is_aligned || seen.exceeds_clock;
@@ -279,10 +300,12 @@ struct eustall_error *eustall_find_resets(const struct eustall_trace *trace, uin
 		if (!note_event(&stretch, event) || event->end_ns >= trace->end_ns)
 			continue;
 		stretch.end_ns = event->end_ns;
+		stretch.event_count = i + 1;
 		EUSTALL_TRY(judge_stretch(&judge, &stretch));
 		stretch = (struct stretch){ .start_ns = event->end_ns };
 	}
 	stretch.end_ns = trace->end_ns;
+	stretch.event_count = judge.events.count;
 	stretch.is_last = true;
 	EUSTALL_TRY(judge_stretch(&judge, &stretch));
 	eustall_windows_merge(&findings->replayed);
