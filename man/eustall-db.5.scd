@@ -2,7 +2,7 @@ eustall-db(5)
 
 # NAME
 
-eustall-db - the SQLite database behind every report, version 2
+eustall-db - the SQLite database behind every report, version 3
 
 # DESCRIPTION
 
@@ -13,7 +13,7 @@ and later releases read this version. A database of version 1 is upgraded as it 
 read, and its file stays as it is; give it to *eustall analyze --db* for an upgraded
 copy.
 
-It has application_id 0x45555354 and user_version 2, and mode 0600, as it holds the
+It has application_id 0x45555354 and user_version 3, and mode 0600, as it holds the
 disassembled code. It is built under a temporary name and then renamed, and uses no
 write-ahead log. As an input it is only read, and only its tables are used: views
 and triggers in it never run.

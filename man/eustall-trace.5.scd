@@ -2,7 +2,7 @@ eustall-trace(5)
 
 # NAME
 
-eustall-trace - the format of trace files, version 2
+eustall-trace - the format of trace files, version 3
 
 # DESCRIPTION
 
@@ -41,7 +41,7 @@ content as one zstd frame with a checksum. A chunk without content has no frame.
 :  "eustall"
 |  15
 :  u8
-:  format version: 2
+:  format version: 3
 |  16
 :  u32
 :  type

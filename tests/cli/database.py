@@ -40,7 +40,7 @@ class Database:
         schema = SOURCE / "schema"
         scripts = [schema / "tables.sql", *sorted((schema / "views").glob("*.sql"))]
         self.sql.executescript(
-            "PRAGMA synchronous = OFF; PRAGMA application_id = 0x45555354; PRAGMA user_version = 2;"
+            "PRAGMA synchronous = OFF; PRAGMA application_id = 0x45555354; PRAGMA user_version = 3;"
             + "BEGIN;"
             + "".join(script.read_text() for script in scripts)
             + "COMMIT;"

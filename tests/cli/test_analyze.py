@@ -83,7 +83,7 @@ def test_a_database_gives_the_report_of_its_trace_and_stays_unchanged():
     assert stat.S_IMODE(os.stat("t.db").st_mode) == 0o600
     pragmas = "application_id", "user_version", "journal_mode", "integrity_check"
     values = [sqlite3.connect("t.db").execute(f"PRAGMA {name}").fetchone()[0] for name in pragmas]
-    assert values == [0x45555354, 2, "delete", "ok"]
+    assert values == [0x45555354, 3, "delete", "ok"]
 
 
 @pytest.mark.parametrize("option", ["--time=0,1", "--exclude-drops", "--slice=1"])

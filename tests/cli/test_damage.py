@@ -163,10 +163,10 @@ def test_unknown_chunks_and_events_are_skipped():
 def test_a_newer_format_is_refused_by_name():
     trace = Trace()
     trace.data.clear()
-    trace.version = 3
+    trace.version = 4
     trace.chunk(RUN, b"anything")
     message = eustall("analyze", trace.save("t.eustall"), status=1).stderr
-    assert "version 3" in message and "upgrade" in message
+    assert "version 4" in message and "upgrade" in message
 
 
 @pytest.mark.parametrize("command", ["analyze", "dump", "info"])

@@ -115,7 +115,7 @@ def edited_database(script):
 @pytest.mark.parametrize(
     "script, complaint",
     [
-        ("PRAGMA user_version = 3", "version 3"),
+        ("PRAGMA user_version = 4", "version 4"),
         ("PRAGMA application_id = 0", "not one of eustall's"),
         ("DROP TABLE windows", "no such table"),
         ("DELETE FROM locations", "a location that it does not describe"),

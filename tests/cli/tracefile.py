@@ -64,7 +64,7 @@ class Trace:
         piece=0,
         start=0,
         flags=0,
-        version=2,
+        version=3,
     ):
         self.data = bytearray()
         self.version = version
@@ -151,7 +151,7 @@ def chunks(data):
     while offset < len(data):
         fields = HEADER.unpack_from(data, offset)
         magic, version, kind, subject, _, _, first, last, stored, size, frame_sum = fields
-        assert magic == MAGIC and version in (1, 2)
+        assert magic == MAGIC and version in (1, 2, 3)
         assert data[offset + 60 : offset + 64] == struct.pack(
             "<I", checksum(data[offset : offset + 60])
         )

@@ -10,7 +10,7 @@
 #include "store/write.h"
 
 #define EUSTALL_APPLICATION_ID 0x45555354
-#define EUSTALL_DATABASE_VERSION 2
+#define EUSTALL_DATABASE_VERSION 3
 
 struct eustall_store {
 	sqlite3 *db;

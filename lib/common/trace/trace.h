@@ -9,7 +9,7 @@
 #include "gpu/gt.h"
 #include "trace/notice.h"
 
-#define EUSTALL_TRACE_VERSION 2
+#define EUSTALL_TRACE_VERSION 3
 #define EUSTALL_ALL_STREAMS UINT32_MAX
 
 struct eustall_stream_info {
