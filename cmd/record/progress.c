@@ -62,6 +62,8 @@ static const char *describe_restart(uint64_t reason)
 		return "restart: the driver delivered old memory, as it does after a reset";
 	case EUSTALL_RESTART_BUSY:
 		return "restart: the GPU was busy and no records came, so sampling may have stopped";
+	case EUSTALL_RESTART_LAUNCHED:
+		return "restart: kernels were launched and no records came, so sampling may have stopped";
 	case EUSTALL_RESTART_ODD_READS:
 		return "restart: the last records may be a replay after a reset; the report will judge";
 	default:

@@ -81,8 +81,9 @@ static void write_process(const struct client *client, const cJSON *json)
 	sim_tree_write(directory, "cmdline", "%s%c", client->name, '\0');
 	sim_tree_write(directory, "stat", "%d (%.15s) S %d %d %d 0 -1 0\n", client->pid,
 		       client->name, parent, client->pid, client->pid);
-	sim_tree_write(directory, "status", "Name:\t%.15s\nPid:\t%d\nPPid:\t%d\n", client->name,
-		       client->pid, parent);
+	sim_tree_write(directory, "status",
+		       "Name:\t%.15s\nPid:\t%d\nPPid:\t%d\nUid:\t%" PRIu64 "\n", client->name,
+		       client->pid, parent, sim_integer(json, "uid", getuid()));
 
 	/* Two descriptors of one client, which must be counted once. */
 	char target[PATH_MAX];
@@ -102,7 +103,8 @@ static void write_process(const struct client *client, const cJSON *json)
 static bool update_client(const cJSON *json, int pid, uint64_t elapsed_ns)
 {
 	sim_check_keys(
-		json, " name gpu busy video from_ms until_ms every_ms holds_gts child runs_steps ");
+		json,
+		" name gpu busy video from_ms until_ms every_ms holds_gts child runs_steps uid ");
 	uint64_t gpu = sim_integer(json, "gpu", 0);
 	uint64_t from_ns = sim_integer(json, "from_ms", 0) * SIM_MS;
 	if (gpu >= (uint64_t)sim.gpu_count)

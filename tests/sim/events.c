@@ -80,14 +80,14 @@ static void count_engine_reset(const struct sim_gt *gt)
 
 static void reset_engine(struct sim_gt *gt, const cJSON *event)
 {
-	if (gt->gpu->driver == SIM_I915_OOT)
+	if (gt->gpu->driver == SIM_I915_OOT && !sim_flag(event, "uncounted", false))
 		count_engine_reset(gt);
 	if (sim_flag(event, "harmless", false))
 		return;
 	if (gt->gpu->driver == SIM_XE)
 		reset_xe(gt, event);
 	else if (gt->stream)
-		sim_rings_discard(gt, SIM_LOST_AT_RESET);
+		sim_rings_zero_i915_pointers(gt);
 }
 
 static void reset_fully(struct sim_gt *gt, const cJSON *event)
@@ -153,7 +153,7 @@ static const struct {
 	const char *keys;
 } kinds[] = {
 	{ "overflow", force_overflow, KEYS "xe_cores records " },
-	{ "engine_reset", reset_engine, KEYS "harmless scanned " },
+	{ "engine_reset", reset_engine, KEYS "harmless scanned uncounted " },
 	{ "full_reset", reset_fully, KEYS "harmless scanned " },
 	{ "starve", starve_worker, KEYS "ms " },
 	{ "devcoredump", hang, KEYS },

@@ -173,23 +173,47 @@ size_t sim_ring_take(struct sim_gt *gt, int core, uint8_t *out, size_t size)
 	return taken;
 }
 
+static void discard_slot(struct sim_gt *gt, struct sim_ring *ring, size_t index, enum sim_fate fate)
+{
+	if (!ring->slots[index].unread)
+		return;
+	ring->slots[index].unread = false;
+	ring->unread_records--;
+	sim_tally_add(gt, fate, &ring->slots[index]);
+	gt->newly_missed++;
+}
+
 void sim_rings_discard(struct sim_gt *gt, enum sim_fate fate)
 {
 	size_t slot_count = gt->stream->ring_bytes / gt->gpu->record_bytes;
 	for (int i = 0; i < gt->core_count; i++) {
 		struct sim_ring *ring = &gt->stream->rings[gt->cores[i]];
-		for (size_t n = ring->read / gt->gpu->record_bytes; ring->unread_records; n++) {
-			struct sim_record *slot = &ring->slots[n % slot_count];
-			if (!slot->unread)
-				continue;
-			slot->unread = false;
-			ring->unread_records--;
-			sim_tally_add(gt, fate, slot);
-			gt->newly_missed++;
-		}
+		for (size_t n = ring->read / gt->gpu->record_bytes; ring->unread_records; n++)
+			discard_slot(gt, ring, n % slot_count, fate);
 		gt->tally->records[fate] += ring->flood_records;
 		ring->flood_records = 0;
 		ring->read = ring->seen_write = ring->write;
+		ring->drop = ring->seen_drop = false;
+	}
+	sim_log_drops(gt);
+}
+
+/*
+ * The firmware turns sampling on again, with both pointers at zero. The driver notices that only if
+ * its own read pointer is in the first lap. Otherwise it delivers the rest of the ring, and goes
+ * on.
+ */
+void sim_rings_zero_i915_pointers(struct sim_gt *gt)
+{
+	size_t size = gt->stream->ring_bytes;
+	for (int i = 0; i < gt->core_count; i++) {
+		struct sim_ring *ring = &gt->stream->rings[gt->cores[i]];
+		bool is_noticed = ring->read < size;
+		size_t skipped = (is_noticed ? size : ring->read - size) / gt->gpu->record_bytes;
+		for (size_t n = 0; n < skipped && ring->unread_records; n++)
+			discard_slot(gt, ring, n, SIM_LOST_AT_RESET);
+		ring->write = 0;
+		ring->read = ring->seen_write = is_noticed ? 0 : ring->read;
 		ring->drop = ring->seen_drop = false;
 	}
 	sim_log_drops(gt);

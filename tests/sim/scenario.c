@@ -135,6 +135,7 @@ static void parse_sampling(struct sim_gpu *gpu, const cJSON *json)
 	gpu->ring_bytes = sim_integer(json, "ring_bytes", 524288);
 	gpu->delay_ns = sim_integer(json, "delay_ms", 0) * SIM_MS;
 	gpu->dirty_page_period = sim_integer(json, "dirty_page_period", 1);
+	gpu->unused_bits = sim_integer(json, "unused_bits", 0);
 	gpu->ring_start_records = sim_integer(json, "ring_start", 0);
 	if (!gpu->record_bytes || !gpu->ring_bytes || gpu->ring_bytes % gpu->record_bytes)
 		sim_die("ring_bytes must be a multiple of record_size");
@@ -168,7 +169,7 @@ static void add_gpu(const cJSON *json)
 		" ip_version layout reference_clock threads_per_eu max_mhz vram"
 		" geometry vf nodes topology tiles media gts slices subslices_per_slice"
 		" eus_per_xe_core eu_mask eu_masks record_size ring_bytes ring_start dirty_page_period"
-		" delay_ms"
+		" delay_ms unused_bits"
 		" rates node_errno enable_errno devcoredump engine_resets"
 		" full_resets wedged perf_revision" GT_KEYS);
 	if (sim.gpu_count == SIM_MAX_GPUS)

@@ -131,6 +131,8 @@ struct sim_gt {
 	int cores[SIM_MAX_CORES];
 
 	struct sim_stream *stream;
+	/* Where an earlier stream left the pointers. */
+	size_t ring_starts[SIM_MAX_CORES];
 	pid_t owner;
 	uint64_t rate_cycles;
 
@@ -162,6 +164,8 @@ struct sim_gpu {
 	char pci_address[16];
 	/* One page in so many of a new ring holds another program's data, or none if 0. */
 	size_t dirty_page_period;
+	/* What the hardware leaves in the last 8 bytes of each record. */
+	uint64_t unused_bits;
 	uint64_t delay_ns;
 	unsigned vendor_id, device_id, revision, ip_major, ip_minor;
 	unsigned reference_clock_hz, threads_per_eu, max_mhz;
@@ -280,6 +284,7 @@ void sim_ring_drop(struct sim_gt *gt, int core, const struct sim_record *record)
 void sim_ring_flood(struct sim_gt *gt, int core, size_t records);
 size_t sim_ring_take(struct sim_gt *gt, int core, uint8_t *out, size_t size);
 void sim_rings_discard(struct sim_gt *gt, enum sim_fate fate);
+void sim_rings_zero_i915_pointers(struct sim_gt *gt);
 
 /* stream.c: the driver's side. */
 struct sim_open_request {

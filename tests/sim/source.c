@@ -268,5 +268,6 @@ void sim_record_encode(const struct sim_gt *gt, const struct sim_record *record,
 	for (int reason = 0; reason < SIM_REASONS; reason++)
 		put_byte_at_bit(bytes, bits[reason], record->counts[reason]);
 	put_byte_at_bit(bytes, bits[SIM_REASONS], gpu->layout != SIM_PVC);
+	sim_store(bytes, SIM_RECORD_BYTES - 8, 8, gpu->unused_bits);
 	memcpy(out, bytes, sim_min(sizeof(bytes), gpu->record_bytes));
 }

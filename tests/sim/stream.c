@@ -199,7 +199,6 @@ static void create_stream(struct sim_gt *gt, int fd, const struct sim_open_reque
 	stream->wait_records = request->wait_records;
 	stream->period_ns = real_period_ns(request->period_ns);
 
-	size_t start = gt->gpu->ring_start_records * gt->gpu->record_bytes;
 	for (int i = 0; i < gt->core_count; i++) {
 		struct sim_ring *ring = &stream->rings[gt->cores[i]];
 		uint8_t *memory = mmap(NULL, ring_memory_bytes(gt), PROT_READ | PROT_WRITE,
@@ -210,6 +209,7 @@ static void create_stream(struct sim_gt *gt, int fd, const struct sim_open_reque
 		madvise(memory, ring_memory_bytes(gt), MADV_DONTFORK);
 		ring->bytes = memory;
 		ring->slots = (void *)(memory + stream->ring_bytes);
+		size_t start = gt->ring_starts[i];
 		ring->read = ring->write = ring->seen_write = start % (2 * stream->ring_bytes);
 	}
 }
@@ -236,6 +236,8 @@ int sim_stream_open(struct sim_gt *gt, const struct sim_open_request *request)
 		gt->jobs_offset = jobs_end;
 		gt->clock_ns = sim_now_ns();
 		gt->ever_opened = true;
+		for (int i = 0; i < gt->core_count; i++)
+			gt->ring_starts[i] = gt->gpu->ring_start_records * gt->gpu->record_bytes;
 	}
 	create_stream(gt, fd, request);
 	gt->owner = getpid();
@@ -258,8 +260,10 @@ void sim_stream_close(struct sim_gt *gt)
 	sim_rings_discard(gt, SIM_LOST_AT_DISABLE);
 	sim_log(gt, "close", "%s", "");
 	__atomic_store_n(&gts_by_fd[gt->stream->fd], NULL, __ATOMIC_RELEASE);
-	for (int i = 0; i < gt->core_count; i++)
+	for (int i = 0; i < gt->core_count; i++) {
+		gt->ring_starts[i] = gt->stream->rings[gt->cores[i]].write;
 		munmap(gt->stream->rings[gt->cores[i]].bytes, ring_memory_bytes(gt));
+	}
 	free(gt->stream);
 	gt->stream = NULL;
 }

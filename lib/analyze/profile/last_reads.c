@@ -48,7 +48,7 @@ static struct eustall_error *add_hashes(struct eustall_last_reads *last, size_t 
 		EUSTALL_TRY(eustall_block_expand(last->block, batch, records[0]));
 		for (size_t i = 0; i < batch; i++)
 			last->hashes.items[last->hashes.count - 1 - done - i] =
-				eustall_hash(records[i], EUSTALL_RECORD_BYTES);
+				eustall_hash(records[i], EUSTALL_RECORD_USED_BYTES);
 	}
 	return NULL;
 }

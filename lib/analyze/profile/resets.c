@@ -6,7 +6,8 @@
 
 /* A replay takes up to two passes of the reader: see EUSTALL_MAX_REPLAY_READS. */
 #define MAX_REPLAY_PASSES 2
-#define SIZE_MARGIN 2
+/* Those of a reset's window on i915, with enough before them to show the pace. */
+#define READS_AROUND_RESET 256
 /* Well above any GPU's rings. It bounds the memory that a trace can ask for. */
 #define MAX_HISTORY_RECORDS (4 << 20)
 
@@ -15,11 +16,10 @@ struct stretch {
 	int64_t start_ns;
 	int64_t end_ns;
 	bool is_last;
-	/** How many of the stream's events have ended by then. */
-	size_t event_count;
 	/** Reads that the recorder withheld, the oldest first. */
 	const struct eustall_event *unwritten[EUSTALL_MAX_REPLAY_READS];
 	size_t unwritten_count;
+	const struct eustall_event *large_read;
 	const struct eustall_event *busy;
 	const struct eustall_event *restart;
 	const struct eustall_event *reset;
@@ -42,9 +42,8 @@ struct evidence {
 	bool stream_stopped;
 	/** It left the rings' pointers where a replay leaves them. */
 	bool is_aligned;
-	bool exceeds_clock;
-	/** It is far larger than the reads before it. */
-	bool is_unusual;
+	/** It came far faster than the stream's records ever had. */
+	bool is_large;
 	struct eustall_repeats repeats;
 };
 
@@ -68,13 +67,13 @@ struct stream_judge {
 /* Any one sign but unwritten memory has an innocent cause too, so it takes two to be sure. */
 static enum verdict weigh(const struct evidence *seen)
 {
-	bool is_burst = seen->exceeds_clock && seen->is_unusual;
-	int signs = (is_burst || seen->is_aligned) + seen->repeats.echo + seen->stream_stopped;
-	if (seen->is_unwritten || signs >= 2)
+	const struct eustall_repeats *repeats = &seen->repeats;
+	if (seen->is_unwritten || (repeats->echo && seen->is_large) ||
+	    seen->is_aligned + repeats->echo + seen->stream_stopped >= 2)
 		return REPLAY;
-	if (is_burst || seen->repeats.echo || (signs && seen->repeats.are_stale) ||
-	    (seen->is_aligned && seen->repeats.faint_echo) ||
-	    (seen->stream_stopped && seen->is_unusual))
+	bool has_sign = seen->is_aligned || seen->is_large || seen->stream_stopped;
+	if (repeats->echo || (has_sign && repeats->are_stale) ||
+	    (seen->is_aligned && repeats->faint_echo) || (seen->is_large && seen->stream_stopped))
 		return SUSPECT;
 	return REAL;
 }
@@ -115,75 +114,41 @@ static struct tail find_tail(const struct stream_judge *judge, const struct stre
 				tail.read_times.end_ns = read.time_ns;
 			tail.record_count += read.record_count;
 		}
-		seen->exceeds_clock |= eustall_read_exceeds_clock(
-			&judge->stream->gt, judge->stream->rate_cycles, read.record_count,
-			before_ns, read.since_ns, read.time_ns);
 		/* A pass ends with a read that finds the stream empty. */
 		passes += read.since_ns > before_ns;
 		goes_on = follows && i < EUSTALL_MAX_REPLAY_READS && passes <= MAX_REPLAY_PASSES;
 	}
 	tail.start_ns = EUSTALL_MAX(tail.start_ns, stretch->start_ns);
+	seen->is_large =
+		stretch->large_read && stretch->large_read->end_ns >= tail.read_times.start_ns;
 	return tail;
 }
 
-/* The reads before a tail, back to the last one that was doubted. */
-struct real_reads {
-	uint64_t record_count;
-	/** The most records in as many successive reads as a replay can take. */
-	uint64_t largest_run;
-};
-
-static struct real_reads survey_real_reads(const struct stream_judge *judge,
-					   const struct tail *tail)
+/* Those before a tail, back to the last read that was doubted. */
+static uint64_t count_real_records(const struct stream_judge *judge, const struct tail *tail)
 {
 	const struct eustall_read *reads = judge->last.reads.items;
-	struct real_reads real = { 0 };
-	uint64_t run = 0;
+	uint64_t count = 0;
 	for (size_t i = tail->read_count;
-	     i < judge->last.reads.count && reads[i].time_ns > judge->last_doubted_ns; i++) {
-		real.record_count += reads[i].record_count;
-		run += reads[i].record_count;
-		if (i >= tail->read_count + EUSTALL_MAX_REPLAY_READS)
-			run -= reads[i - EUSTALL_MAX_REPLAY_READS].record_count;
-		real.largest_run = EUSTALL_MAX(real.largest_run, run);
-	}
-	return real;
+	     i < judge->last.reads.count && reads[i].time_ns > judge->last_doubted_ns; i++)
+		count += reads[i].record_count;
+	return count;
 }
 
-static uint64_t records_in_a_lap(const struct eustall_gt *gt)
-{
-	return (uint64_t)gt->ring_bytes / EUSTALL_RECORD_BYTES *
-	       eustall_topology_xe_cores(&gt->topology);
-}
-
-/* Whether the recorder dropped more than a replay can hold after the last read that it kept. */
-static bool went_on_in_backlog(const struct stream_judge *judge, const struct stretch *stretch)
-{
-	int64_t after_ns = eustall_worker_saw_until_ns(judge->last.reads.items[0].since_ns);
-	uint64_t record_count = 0;
-	for (size_t i = stretch->event_count; i-- && judge->events.items[i]->end_ns > after_ns;) {
-		const struct eustall_event *event = judge->events.items[i];
-		if (event->kind == EUSTALL_EVENT_BACKLOG && event->start_ns > after_ns)
-			record_count += event->value / EUSTALL_RECORD_BYTES;
-	}
-	return record_count > EUSTALL_MAX_REPLAY_READS * records_in_a_lap(&judge->stream->gt);
-}
-
-static struct eustall_error *compare_with_past(struct stream_judge *judge,
-					       const struct stretch *stretch,
-					       const struct tail *tail, struct evidence *seen)
+static struct eustall_error *compare_with_past(struct stream_judge *judge, const struct tail *tail,
+					       struct eustall_repeats *ret)
 {
 	struct eustall_last_reads *last = &judge->last;
-	uint64_t lap_records = records_in_a_lap(&judge->stream->gt);
+	const struct eustall_gt *gt = &judge->stream->gt;
+	uint64_t lap_records = (uint64_t)gt->ring_bytes / EUSTALL_RECORD_BYTES *
+			       eustall_topology_xe_cores(&gt->topology);
 	uint64_t wanted = EUSTALL_MIN(tail->record_count + 2 * lap_records, MAX_HISTORY_RECORDS);
-	EUSTALL_TRY(eustall_last_reads_fetch(last, stretch->end_ns, 0, wanted));
-	struct real_reads real = survey_real_reads(judge, tail);
-	seen->is_unusual = tail->record_count > SIZE_MARGIN * real.largest_run;
+	EUSTALL_TRY(eustall_last_reads_fetch(last, tail->read_times.end_ns, 0, wanted));
 	EUSTALL_TRY(eustall_find_repeats(last->hashes.items, last->hashes.count, tail->record_count,
-					 real.record_count, &seen->repeats));
+					 count_real_records(judge, tail), ret));
 	/* What the rings held may lie in an earlier piece. */
 	if (judge->trace->run.piece && last->hashes.count < tail->record_count + lap_records)
-		seen->repeats.are_stale = true;
+		ret->are_stale = true;
 	return NULL;
 }
 
@@ -201,53 +166,127 @@ static struct eustall_error *judge_tail(struct stream_judge *judge, const struct
 	struct evidence seen = { .is_unwritten = stretch->unwritten_count > 0,
 				 .stream_stopped = stretch->busy || stretch->reset };
 	*tail = find_tail(judge, stretch, &seen);
-	if (tail->read_count && !seen.is_unwritten && went_on_in_backlog(judge, stretch))
-		return NULL;
 
 	/* The comparison takes milliseconds, and a run can have many thousands of pauses. */
-	bool has_sign = seen.stream_stopped || seen.is_aligned || seen.exceeds_clock;
-	if (tail->read_count && !seen.is_unwritten && (has_sign || stretch->is_last))
-		EUSTALL_TRY(compare_with_past(judge, stretch, tail, &seen));
+	bool has_sign = seen.stream_stopped || seen.is_aligned || seen.is_large;
+	if (tail->read_count && !seen.is_unwritten &&
+	    (has_sign || stretch->restart || stretch->is_last))
+		EUSTALL_TRY(compare_with_past(judge, tail, &seen.repeats));
 	if (tail->read_count || seen.is_unwritten)
 		*verdict = weigh(&seen);
 	return NULL;
 }
 
+/* Leave out the reads of a tail that is not real, and tell of the loss from there to `end_ns`. */
+static struct eustall_error *pass_verdict(struct stream_judge *judge, enum verdict verdict,
+					  const struct tail *tail, int64_t end_ns, bool is_reported)
+{
+	struct eustall_reset_findings *findings = judge->findings;
+	if (verdict == REAL)
+		return NULL;
+	judge->last_doubted_ns = end_ns;
+	bool is_replay = verdict == REPLAY;
+	if (tail->read_count)
+		EUSTALL_TRY(EUSTALL_APPEND(is_replay ? &findings->replayed.list
+						     : &findings->suspect.list,
+					   tail->read_times));
+	struct eustall_window window = { is_replay ? EUSTALL_LOSS_RESET : EUSTALL_LOSS_SUSPECT,
+					 is_replay, tail->start_ns, end_ns };
+	if (is_replay && !is_reported)
+		EUSTALL_TRY(EUSTALL_APPEND(&findings->inferred.list, window));
+	return EUSTALL_APPEND(&judge->losses->list, window);
+}
+
 static struct eustall_error *judge_stretch(struct stream_judge *judge,
 					   const struct stretch *stretch)
 {
-	struct eustall_reset_findings *findings = judge->findings;
 	struct tail tail = { 0 };
 	enum verdict verdict = REAL;
 	EUSTALL_TRY(judge_tail(judge, stretch, &tail, &verdict));
-	if (verdict != REAL)
-		judge->last_doubted_ns = stretch->end_ns;
-	if (verdict != REAL && tail.read_count)
-		EUSTALL_TRY(EUSTALL_APPEND(verdict == REPLAY ? &findings->replayed.list
-							     : &findings->suspect.list,
-					   tail.read_times));
+	EUSTALL_TRY(pass_verdict(judge, verdict, &tail, stretch->end_ns, stretch->reset));
 
-	struct eustall_window window = { EUSTALL_LOSS_RESET, true, tail.start_ns, stretch->end_ns };
-	if (verdict == REPLAY) {
-		if (!stretch->reset)
-			EUSTALL_TRY(EUSTALL_APPEND(&findings->inferred.list, window));
-		return EUSTALL_APPEND(&judge->losses->list, window);
-	}
-	window = (struct eustall_window){ EUSTALL_LOSS_SUSPECT, false, tail.start_ns,
-					  stretch->end_ns };
-	bool may_have_been_dead = stretch->busy && !stretch->restart && !stretch->reset &&
-				  judge->stream->gt.flags & EUSTALL_GT_HIDES_RESETS &&
-				  !judge->last.has_reported_reset;
-	if (verdict == REAL && may_have_been_dead)
+	struct eustall_window window = { .end_ns = stretch->end_ns };
+	if (stretch->restart && verdict != REPLAY) {
+		window.cause = EUSTALL_LOSS_RESTART;
+		window.start_ns = stretch->restart->start_ns;
+	} else if (stretch->busy && verdict == REAL && !stretch->reset &&
+		   judge->stream->gt.flags & EUSTALL_GT_HIDES_RESETS &&
+		   !judge->last.has_reported_reset) {
+		window.cause = EUSTALL_LOSS_SUSPECT;
 		window.start_ns = stretch->busy->start_ns;
-	if (verdict == SUSPECT || may_have_been_dead)
-		EUSTALL_TRY(EUSTALL_APPEND(&judge->losses->list, window));
-	if (!stretch->restart)
+	} else {
 		return NULL;
-	return EUSTALL_APPEND(&judge->losses->list,
-			      (struct eustall_window){ EUSTALL_LOSS_RESTART, false,
-						       stretch->restart->start_ns,
-						       stretch->end_ns });
+	}
+	return EUSTALL_APPEND(&judge->losses->list, window);
+}
+
+/* i915 does not count every engine reset, and goes on after its replay, which takes one read. */
+static struct eustall_error *judge_large_read(struct stream_judge *judge,
+					      const struct eustall_event *event)
+{
+	EUSTALL_TRY(eustall_last_reads_fetch(&judge->last, event->end_ns, 2, 0));
+	const struct eustall_read *reads = judge->last.reads.items;
+	if (!judge->last.reads.count || reads->time_ns != event->end_ns)
+		return NULL;
+	struct tail tail = { 1, reads->record_count,
+			     .read_times = { .start_ns = reads->time_ns, .end_ns = reads->time_ns },
+			     .start_ns = eustall_worker_saw_until_ns(reads->since_ns) };
+	struct evidence seen = { .is_large = true };
+	EUSTALL_TRY(compare_with_past(judge, &tail, &seen.repeats));
+	return pass_verdict(judge, weigh(&seen), &tail, event->end_ns, false);
+}
+
+static struct eustall_error *leave_out(struct stream_judge *judge, const struct eustall_read *read)
+{
+	return EUSTALL_APPEND(
+		&judge->findings->replayed.list,
+		(struct eustall_window){ .start_ns = read->time_ns, .end_ns = read->time_ns });
+}
+
+/* The recorder drops the read after which i915's count has grown, but the count can lag a little.
+ */
+static struct eustall_error *judge_counted_reset(struct stream_judge *judge,
+						 const struct eustall_event *reset)
+{
+	EUSTALL_TRY(eustall_last_reads_fetch(&judge->last, reset->end_ns, 1, 0));
+	const struct eustall_read *last = judge->last.reads.items;
+	return judge->last.reads.count && last->since_ns >= reset->start_ns ? leave_out(judge, last)
+									    : NULL;
+}
+
+/* The recorders of format versions 1 and 2 kept it, somewhere in a wide window. */
+static struct eustall_error *find_kept_replay(struct stream_judge *judge,
+					      const struct eustall_event *reset)
+{
+	EUSTALL_TRY(eustall_last_reads_fetch(&judge->last, reset->end_ns, READS_AROUND_RESET, 0));
+	struct eustall_pace pace = { 0 };
+	for (size_t i = judge->last.reads.count, passes = 0;
+	     i-- > 0 && passes < MAX_REPLAY_PASSES;) {
+		const struct eustall_read *read = &judge->last.reads.items[i];
+		struct eustall_delivery delivery = { read->since_ns, read->time_ns,
+						     read->record_count };
+		if (!eustall_pace_is_exceeded(&pace, delivery) ||
+		    (read->time_ns < reset->start_ns && read->time_ns > judge->last_doubted_ns)) {
+			eustall_pace_add(&pace, delivery);
+		} else if (read->time_ns >= reset->start_ns) {
+			EUSTALL_TRY(leave_out(judge, read));
+			passes++;
+		}
+	}
+	judge->last_doubted_ns = reset->end_ns;
+	return NULL;
+}
+
+/* i915 goes on after its replay, so no tail shows it. */
+static struct eustall_error *judge_event(struct stream_judge *judge,
+					 const struct eustall_event *event)
+{
+	bool is_marked = judge->stream->gt.flags & EUSTALL_GT_REPLAYS_AND_GOES_ON;
+	if (event->kind == EUSTALL_EVENT_RESET && event->value == EUSTALL_RESET_ENGINE)
+		return is_marked ? judge_counted_reset(judge, event)
+				 : find_kept_replay(judge, event);
+	return is_marked && event->kind == EUSTALL_EVENT_LARGE_READ ? judge_large_read(judge, event)
+								    : NULL;
 }
 
 /* Returns whether the event ends the stretch. */
@@ -256,6 +295,8 @@ static bool note_event(struct stretch *stretch, const struct eustall_event *even
 	if (event->kind == EUSTALL_EVENT_UNWRITTEN &&
 	    stretch->unwritten_count < EUSTALL_ARRAY_SIZE(stretch->unwritten))
 		stretch->unwritten[stretch->unwritten_count++] = event;
+	else if (event->kind == EUSTALL_EVENT_LARGE_READ)
+		stretch->large_read = event;
 	else if (event->kind == EUSTALL_EVENT_BUSY)
 		stretch->busy = event;
 	else if (event->kind == EUSTALL_EVENT_RESTART)
@@ -285,7 +326,8 @@ struct eustall_error *eustall_find_resets(const struct eustall_trace *trace, uin
 {
 	struct stream_judge judge EUSTALL_CLEANUP(
 		stream_judge_deinit) = { trace, &trace->run.streams[stream], findings, losses };
-	if (judge.stream->gt.flags & EUSTALL_GT_REPLAYS)
+	bool is_i915 = judge.stream->gt.flags & EUSTALL_GT_NAMES_XE_CORES;
+	if (is_i915 || judge.stream->gt.flags & EUSTALL_GT_REPLAYS)
 		EUSTALL_TRY(eustall_last_reads_init(&judge.last, trace, stream));
 	for (size_t i = 0; i < trace->events.count; i++) {
 		const struct eustall_event *event = &trace->events.items[i];
@@ -297,15 +339,15 @@ struct eustall_error *eustall_find_resets(const struct eustall_trace *trace, uin
 	struct stretch stretch = { 0 };
 	for (size_t i = 0; i < judge.events.count; i++) {
 		const struct eustall_event *event = judge.events.items[i];
+		if (is_i915)
+			EUSTALL_TRY(judge_event(&judge, event));
 		if (!note_event(&stretch, event) || event->end_ns >= trace->end_ns)
 			continue;
 		stretch.end_ns = event->end_ns;
-		stretch.event_count = i + 1;
 		EUSTALL_TRY(judge_stretch(&judge, &stretch));
 		stretch = (struct stretch){ .start_ns = event->end_ns };
 	}
 	stretch.end_ns = trace->end_ns;
-	stretch.event_count = judge.events.count;
 	stretch.is_last = true;
 	EUSTALL_TRY(judge_stretch(&judge, &stretch));
 	eustall_windows_merge(&findings->replayed);

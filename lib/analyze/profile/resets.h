@@ -1,8 +1,9 @@
 /*
- * Judges the resets that a driver did not report.
+ * Finds the reads in which a driver replayed old records after a reset.
  *
- * Such a reset stops the stream, so a stream that goes on by itself has proved its earlier reads
- * real. Only the last reads before sampling was restarted, paused or ended can be a replay.
+ * On xe a reset stops the stream, so a stream that goes on by itself has proved its earlier reads
+ * real. Only the last reads before sampling was restarted, paused or ended can be a replay. On
+ * i915 the stream goes on, and only a read that is far above its pace is doubted.
  */
 #pragma once
 

@@ -18,6 +18,8 @@ enum eustall_gt_flag {
 	EUSTALL_GT_REPLAYS = 1 << 5,
 	/** The driver's workaround 18041344222 applies. The stream still opens. */
 	EUSTALL_GT_SAMPLING_OFF = 1 << 6,
+	/** After an engine reset the driver can deliver the rest of each ring once, and go on. */
+	EUSTALL_GT_REPLAYS_AND_GOES_ON = 1 << 7,
 };
 
 /** Follows the name of a GT that has that flag. */

@@ -7,6 +7,8 @@
 #include "gpu/reason.h"
 
 #define EUSTALL_RECORD_BYTES 64
+/** No layout has fields past these. */
+#define EUSTALL_RECORD_USED_BYTES 24
 /** Every layout has its 8-bit counts back to back after the ip. */
 #define EUSTALL_RECORD_FIELDS 10
 /** The ip field counts in units of 8 bytes. */

@@ -78,7 +78,10 @@ enum eustall_event_kind {
 	EUSTALL_EVENT_STREAM_FAILED = 8,
 	/** From start on. value: actual MHz. text: throttle reasons separated by spaces, if any. */
 	EUSTALL_EVENT_FREQUENCY = 9,
-	/** A process outside the command used the GPU from start to end. value: pid. text: name. */
+	/**
+	 * A process outside the command used the GPU from start to end. value: pid. text: its name,
+	 * unless it is another user's.
+	 */
 	EUSTALL_EVENT_OTHER_CLIENT = 10,
 	/** value: a status, as a shell gives it. text: the rank, if another than the recorder's. */
 	EUSTALL_EVENT_EXIT = 11,
@@ -94,6 +97,16 @@ enum eustall_event_kind {
 	EUSTALL_EVENT_UNWRITTEN = 16,
 	/** --duration ended the recording, whether or not the work was done. */
 	EUSTALL_EVENT_DEADLINE = 17,
+	/** By start, the driver's counters had shown work on this GPU by a process of the command.
+	 */
+	EUSTALL_EVENT_OWN_CLIENT = 18,
+	/** The read that returned at end was far larger than the stream's pace explains. */
+	EUSTALL_EVENT_LARGE_READ = 19,
+	/**
+	 * Sampling was turned off on a driver that hides resets. No records came from start to end,
+	 * and nothing showed the GT idle. value: 1 if kernels were launched meanwhile.
+	 */
+	EUSTALL_EVENT_SILENCE = 20,
 	EUSTALL_EVENT_KIND_END,
 };
 
@@ -102,8 +115,9 @@ enum eustall_reset_kind {
 	EUSTALL_RESET_UNSPECIFIED,
 	EUSTALL_RESET_ENGINE,
 	EUSTALL_RESET_FULL,
-	/** Only in version 1: the driver said nothing, and the recorder inferred it. */
+	/** The driver said nothing, and the recorder inferred it. */
 	EUSTALL_RESET_INFERRED,
+	EUSTALL_RESET_KINDS,
 };
 
 enum eustall_restart_reason {
@@ -116,6 +130,8 @@ enum eustall_restart_reason {
 	EUSTALL_RESTART_ODD_READS,
 	/** Sampling did not come on at the first try after a pause. */
 	EUSTALL_RESTART_RESUME_FAILED,
+	/** The command launched kernels, and no records came. */
+	EUSTALL_RESTART_LAUNCHED,
 };
 
 /** Events may be written in any order, and long after they happened. */

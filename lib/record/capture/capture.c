@@ -22,7 +22,7 @@ struct eustall_error *eustall_capture_open(const struct eustall_capture_options 
 		calloc(1, sizeof(*capture));
 	if (!capture)
 		return eustall_error_nomem();
-	eustall_watch_thread_init(&capture->watcher, &capture->shared);
+	eustall_watch_thread_init(&capture->watcher);
 	EUSTALL_TRY(eustall_shared_init(&capture->shared, options));
 	EUSTALL_TRY(eustall_read_thread_init(&capture->reader, &capture->shared));
 	*ret = EUSTALL_TAKE(capture);

@@ -42,6 +42,8 @@ struct eustall_code_source {
 			    size_t count);
 	/** Called when sampling has been paused or resumed. */
 	eustall_code_callback *note_pause;
+	/** The time in the trace of the latest launch on a GPU that has been drained, or 0. */
+	int64_t (*last_launch_ns)(void *context, const char *pci_address);
 };
 
 /** What is pointed to must outlive the capture. */

@@ -7,8 +7,9 @@
 #define LOSS_EVENT_SPACING_NS (100 * EUSTALL_MS)
 #define FAILED_READ_REST_NS (20 * EUSTALL_MS)
 #define MAX_READS_PER_PASS 8
-/* Few enough to stay in the cache between the two looks at them, and not to overflow a sum. */
-#define SLICE_RECORDS 16
+#define LEAST_REPLAY_DIVISOR 8
+#define UNUSED_BYTES_NOTICE \
+	"A GPU leaves data in the unused bytes of its records. The trace has zeros there; the counts are whole."
 
 struct eustall_error *eustall_channel_open(struct eustall_channel *channel,
 					   struct eustall_shared_state *shared, uint32_t index)
@@ -24,12 +25,10 @@ struct eustall_error *eustall_channel_open(struct eustall_channel *channel,
 	channel->troubled_ns = EUSTALL_NEVER;
 	channel->hides_resets = channel->gt->flags & EUSTALL_GT_HIDES_RESETS;
 	channel->replays = channel->unwritten.is_on = channel->gt->flags & EUSTALL_GT_REPLAYS;
-
-	EUSTALL_TRY(eustall_stream_open(target->device, target->gt_index, options->rate_cycles,
-					&channel->stream));
-	channel->period_ns = eustall_stream_period_ns(channel->stream);
-	channel->interval_ns = EUSTALL_MAX(options->interval_ns, channel->period_ns);
-	return NULL;
+	channel->engine_reset_count = EUSTALL_UNKNOWN_COUNT;
+	channel->interval_ns = EUSTALL_MAX(options->interval_ns, EUSTALL_DRIVER_PERIOD_NS);
+	return eustall_stream_open(target->device, target->gt_index, options->rate_cycles,
+				   &channel->stream);
 }
 
 void eustall_channel_deinit(struct eustall_channel *channel)
@@ -37,12 +36,27 @@ void eustall_channel_deinit(struct eustall_channel *channel)
 	eustall_stream_close(EUSTALL_TAKE(channel->stream));
 }
 
-void eustall_channel_armed(struct eustall_channel *channel)
+static int64_t stream_time_ns(const struct eustall_channel *channel)
 {
-	int64_t now_ns = eustall_shared_clock_ns(channel->shared);
+	return eustall_stream_time_ns(channel->stream) - channel->shared->origin_ns;
+}
+
+struct eustall_error *eustall_channel_arm(struct eustall_channel *channel)
+{
+	struct eustall_error *error = channel->needs_restart
+					      ? eustall_stream_restart(channel->stream)
+					      : eustall_stream_enable(channel->stream);
+	if (channel->needs_restart) {
+		channel->records_since_restart = 0;
+		/* A replay would have raised it for good. */
+		channel->pace = (struct eustall_pace){ 0 };
+	}
+	channel->needs_restart = error != NULL;
 	channel->enabled = channel->idle = true;
-	channel->armed_ns = channel->drained_ns = now_ns;
-	channel->poll_from_ns = channel->read_by_ns = now_ns;
+	channel->poll_from_ns = channel->read_by_ns = stream_time_ns(channel);
+	if (!error)
+		channel->armed_ns = channel->drained_ns = channel->read_by_ns;
+	return error;
 }
 
 bool eustall_channel_is_readable(const struct eustall_channel *channel)
@@ -50,29 +64,39 @@ bool eustall_channel_is_readable(const struct eustall_channel *channel)
 	return channel->stream && channel->enabled && !channel->needs_restart;
 }
 
-void eustall_channel_note_trouble(struct eustall_channel *channel, struct eustall_error *error)
+void eustall_channel_note_trouble(struct eustall_channel *channel, struct eustall_error *error,
+				  int64_t now_ns)
 {
-	if (channel->troubled_ns == EUSTALL_NEVER)
-		channel->troubled_ns = eustall_shared_clock_ns(channel->shared);
+	channel->troubled_ns = EUSTALL_MIN(channel->troubled_ns, now_ns);
 	snprintf(channel->trouble, sizeof(channel->trouble), "%s", error->message);
 	eustall_error_destroy(error);
 }
 
-int64_t eustall_channel_unproven_from_ns(const struct eustall_channel *channel)
+static int64_t seen_until_ns(const struct eustall_channel *channel, int64_t time_ns)
 {
-	return EUSTALL_MAX(eustall_worker_saw_until_ns(channel->last_data_ns), channel->armed_ns);
+	return EUSTALL_MAX(eustall_worker_saw_until_ns(time_ns), channel->armed_ns);
 }
 
-/*
- * A late worker looks like an idle GPU, until it shows a whole ring at once. The ring has then
- * been filling, and perhaps dropping, since the last records.
- */
-static int64_t overflow_start_ns(const struct eustall_channel *channel, int64_t unproven_from_ns,
-				 int64_t drained_ns, size_t record_count)
+/* The last records can be as old as the read before them, however late they were fetched. */
+int64_t eustall_channel_unproven_from_ns(const struct eustall_channel *channel)
 {
-	if (record_count * EUSTALL_RECORD_BYTES < channel->gt->ring_bytes)
-		return eustall_worker_saw_until_ns(drained_ns);
-	return EUSTALL_MAX(unproven_from_ns, drained_ns - MAX_WORKER_DELAY_NS);
+	return seen_until_ns(channel, channel->last_data_since_ns);
+}
+
+/* A late worker looks like an idle GPU, so a silence can hide records, within reason. */
+static int64_t within_worker_delay_ns(const struct eustall_channel *channel, int64_t time_ns)
+{
+	return EUSTALL_MAX(time_ns, channel->drained_ns - MAX_WORKER_DELAY_NS);
+}
+
+static int64_t undelivered_from_ns(const struct eustall_channel *channel)
+{
+	return within_worker_delay_ns(channel, seen_until_ns(channel, channel->last_data_start_ns));
+}
+
+int64_t eustall_channel_reset_from_ns(const struct eustall_channel *channel)
+{
+	return within_worker_delay_ns(channel, eustall_channel_unproven_from_ns(channel));
 }
 
 static void send_loss(struct eustall_channel *channel, struct eustall_loss *loss)
@@ -83,10 +107,7 @@ static void send_loss(struct eustall_channel *channel, struct eustall_loss *loss
 	if (loss->continues) {
 		eustall_shared_emit(shared, &loss->event);
 	} else {
-		{
-			EUSTALL_HOLD(&shared->lock);
-			shared->status.drops++;
-		}
+		eustall_shared_count_drop(shared);
 		eustall_shared_report(shared, &loss->event);
 	}
 	loss->pending = false;
@@ -110,25 +131,8 @@ static void add_loss(struct eustall_channel *channel, struct eustall_loss *loss,
 	loss->event.value += size_bytes;
 }
 
-/* The sum of the counts of at most SLICE_RECORDS records, added in four 16-bit lanes. */
-static uint64_t count_samples(const struct eustall_layout_info *layout, const uint8_t *records,
-			      size_t count)
-{
-	const uint64_t even_bytes = UINT64_C(0x00ff00ff00ff00ff);
-	unsigned shift = layout->ip_bits;
-	uint64_t tenth_mask = layout->field_count > 9 ? 0xff : 0;
-	uint64_t lanes = 0;
-	for (size_t i = 0; i < count; i++, records += EUSTALL_RECORD_BYTES) {
-		uint64_t middle = eustall_load_le(records + 8, 8);
-		uint64_t first = eustall_load_le(records, 8) >> shift | middle << (64 - shift);
-		uint64_t rest = middle >> shift | eustall_load_le(records + 16, 8) << (64 - shift);
-		lanes += (first & even_bytes) + (first >> 8 & even_bytes) + (rest & 0xff) +
-			 (rest >> 8 & tenth_mask);
-	}
-	return lanes * UINT64_C(0x0001000100010001) >> 48;
-}
-
-static void keep_read(struct eustall_channel *channel, const struct eustall_read *read)
+static void keep_read(struct eustall_channel *channel, const struct eustall_read *read,
+		      const struct eustall_inspection *inspection)
 {
 	struct eustall_shared_state *shared = channel->shared;
 	struct eustall_entry *entry = eustall_queue_new_read(&shared->queue, channel->index, read);
@@ -136,20 +140,36 @@ static void keep_read(struct eustall_channel *channel, const struct eustall_read
 		eustall_shared_fail(shared, eustall_error_nomem());
 		return;
 	}
-	bool looks_unwritten = false;
-	for (size_t done = 0; done < read->record_count; done += SLICE_RECORDS) {
-		const uint8_t *slice = entry->records + done * EUSTALL_RECORD_BYTES;
-		size_t count = EUSTALL_MIN(read->record_count - done, (size_t)SLICE_RECORDS);
-		entry->samples +=
-			count_samples(&eustall_layouts[channel->gt->layout], slice, count);
-		looks_unwritten |=
-			channel->unwritten.is_on && eustall_looks_unwritten(slice, count);
-	}
-	eustall_unwritten_submit(&channel->unwritten, shared, entry, looks_unwritten);
+	entry->samples = inspection->samples;
+	eustall_unwritten_submit(&channel->unwritten, shared, entry,
+				 channel->unwritten.is_on &&
+					 (inspection->is_foreign || inspection->has_blanks));
+}
+
+/* Only the recorder has seen the whole stream, so it notes what could be a replay of its past. */
+static bool is_large(const struct eustall_channel *channel, struct eustall_delivery read)
+{
+	uint64_t all_rings = eustall_stream_buffer_bytes(channel->stream) / EUSTALL_RECORD_BYTES;
+	/* On i915 any read is in question and not just the last, so it takes more. */
+	bool may_replay = channel->gt->flags & EUSTALL_GT_REPLAYS_AND_GOES_ON
+				  ? read.record_count >= all_rings / LEAST_REPLAY_DIVISOR
+				  : channel->replays;
+	return may_replay && read.record_count / 2 <= channel->records_since_open &&
+	       eustall_pace_is_exceeded(&channel->pace, read);
 }
 
 static void note_records(struct eustall_channel *channel, struct eustall_read *read)
 {
+	struct eustall_delivery delivery = { read->since_ns, read->time_ns, read->record_count };
+	if (is_large(channel, delivery)) {
+		channel->last_large_ns = read->time_ns;
+		eustall_shared_emit(channel->shared,
+				    &(struct eustall_event){ EUSTALL_EVENT_LARGE_READ,
+							     channel->index, read->since_ns,
+							     read->time_ns });
+	}
+	eustall_pace_add(&channel->pace, delivery);
+
 	uint64_t two_laps = 2 * (uint64_t)channel->gt->ring_bytes / EUSTALL_RECORD_BYTES;
 	channel->records_since_open += read->record_count;
 	channel->records_since_restart += read->record_count;
@@ -157,11 +177,6 @@ static void note_records(struct eustall_channel *channel, struct eustall_read *r
 					     channel->records_since_restart % two_laps == 0);
 	if (read->aligned)
 		channel->last_aligned_ns = read->time_ns;
-	if (channel->replays &&
-	    eustall_read_exceeds_clock(channel->gt, channel->shared->options.rate_cycles,
-				       read->record_count, channel->last_data_ns, read->since_ns,
-				       read->time_ns))
-		channel->last_excess_ns = read->time_ns;
 	channel->last_data_ns = read->time_ns;
 }
 
@@ -173,51 +188,97 @@ static void note_outcome(struct eustall_channel *channel,
 		return;
 	}
 	eustall_channel_note_trouble(channel,
-				     eustall_error_os(result->os_code, "cannot read the stream"));
+				     eustall_error_os(result->os_code, "cannot read the stream"),
+				     stream_time_ns(channel));
 	if (result->outcome == EUSTALL_STREAM_FAILED)
 		return;
-	channel->was_reset = channel->needs_restart = true;
+	channel->found_resets[EUSTALL_RESET_UNSPECIFIED] = channel->needs_restart = true;
 	/* A driver that reports one reset reports them all, whatever its version says. */
 	channel->hides_resets = channel->replays = channel->unwritten.is_on = false;
+}
+
+static struct eustall_inspection inspect(struct eustall_channel *channel, uint8_t *records,
+					 const struct eustall_read *read)
+{
+	bool was_known = channel->habits.fills_unused_bytes;
+	struct eustall_inspection inspection = eustall_inspect_records(
+		&channel->habits, channel->gt->layout, records, read->record_count);
+	if (channel->habits.fills_unused_bytes && !was_known)
+		eustall_shared_emit(channel->shared,
+				    &(struct eustall_event){
+					    EUSTALL_EVENT_NOTICE, EUSTALL_ALL_STREAMS,
+					    read->time_ns, read->time_ns, 0, UNUSED_BYTES_NOTICE });
+	return inspection;
+}
+
+/*
+ * On i915 the first read after an engine reset can hold the rest of each ring, mixed with new
+ * records. The stream then goes on, so nothing that follows could tell.
+ */
+static bool follows_engine_reset(struct eustall_channel *channel,
+				 const struct eustall_stream_result *result, uint8_t *room,
+				 const struct eustall_read *read,
+				 struct eustall_inspection *inspection)
+{
+	uint64_t *found = channel->found_resets;
+	found[EUSTALL_RESET_ENGINE] =
+		eustall_take_growth(&channel->engine_reset_count, result->engine_resets);
+	if (found[EUSTALL_RESET_ENGINE])
+		return true;
+	if (room)
+		*inspection = inspect(channel, room, read);
+	found[EUSTALL_RESET_INFERRED] =
+		inspection->is_foreign && channel->gt->flags & EUSTALL_GT_REPLAYS_AND_GOES_ON;
+	return found[EUSTALL_RESET_INFERRED];
 }
 
 static struct eustall_stream_result read_once(struct eustall_channel *channel)
 {
 	struct eustall_shared_state *shared = channel->shared;
 	uint8_t *room = eustall_queue_room(&shared->queue);
-	int64_t before_ns = eustall_shared_clock_ns(shared);
 	struct eustall_stream_result result =
 		eustall_stream_read(channel->stream, room ? room : channel->spill,
 				    eustall_stream_buffer_bytes(channel->stream));
-	struct eustall_read read = { channel->drained_ns, eustall_shared_clock_ns(shared),
+	result.start_ns -= shared->origin_ns;
+	struct eustall_read read = { channel->drained_ns, stream_time_ns(channel),
 				     (uint32_t)result.record_count, (uint16_t)result.os_code };
+	struct eustall_inspection inspection = { 0 };
+	if (follows_engine_reset(channel, &result, room, &read, &inspection)) {
+		channel->needs_restart = true;
+		return (struct eustall_stream_result){ EUSTALL_STREAM_RESET,
+						       .start_ns = result.start_ns };
+	}
 
 	if (!room && read.record_count)
-		add_loss(channel, &channel->backlog, eustall_worker_saw_until_ns(read.since_ns),
-			 read.time_ns, (uint64_t)read.record_count * EUSTALL_RECORD_BYTES);
-	if (read.record_count)
+		add_loss(channel, &channel->backlog, undelivered_from_ns(channel), read.time_ns,
+			 (uint64_t)read.record_count * EUSTALL_RECORD_BYTES);
+	if (read.record_count) {
 		note_records(channel, &read);
+		channel->last_data_since_ns = read.since_ns;
+		channel->last_data_start_ns = result.start_ns;
+	}
 	if (room && result.outcome != EUSTALL_STREAM_EMPTY)
-		keep_read(channel, &read);
+		keep_read(channel, &read, &inspection);
 	note_outcome(channel, &result);
 	/* The buffer takes every ring whole, so any read with records leaves them empty. */
 	if (read.record_count || result.outcome == EUSTALL_STREAM_EMPTY)
-		channel->drained_ns = before_ns;
+		channel->drained_ns = result.start_ns;
 	return result;
 }
 
 struct pass {
 	int64_t start_ns;
+	int64_t end_ns;
 	int64_t since_ns;
 	uint64_t record_count;
 	bool overflowed;
 	enum eustall_stream_outcome last_outcome;
 };
 
-static void set_interval(struct eustall_channel *channel, int64_t interval_ns, const char *why)
+static void set_interval(struct eustall_channel *channel, int64_t interval_ns, const char *why,
+			 int64_t now_ns)
 {
-	int64_t now_ns = eustall_shared_clock_ns(channel->shared);
-	channel->interval_ns = EUSTALL_MAX(interval_ns, channel->period_ns);
+	channel->interval_ns = EUSTALL_MAX(interval_ns, EUSTALL_DRIVER_PERIOD_NS);
 	eustall_shared_report(channel->shared,
 			      &(struct eustall_event){ EUSTALL_EVENT_INTERVAL, channel->index,
 						       now_ns, now_ns,
@@ -227,37 +288,39 @@ static void set_interval(struct eustall_channel *channel, int64_t interval_ns, c
 static void adapt_interval(struct eustall_channel *channel, const struct pass *pass)
 {
 	if (pass->overflowed) {
-		set_interval(channel, 0, "records were dropped");
+		set_interval(channel, 0, "records were dropped", pass->end_ns);
 		return;
 	}
 	/* An idle stream is polled, so its first records are at most one period old. */
 	int64_t span_ns = channel->idle ? 0 : pass->start_ns - pass->since_ns;
-	span_ns = EUSTALL_MAX(span_ns, channel->period_ns);
+	span_ns = EUSTALL_MAX(span_ns, EUSTALL_DRIVER_PERIOD_NS);
 	/* All of the records may have come from one Xe-core. */
 	double fill = (double)(pass->record_count * EUSTALL_RECORD_BYTES) / channel->gt->ring_bytes;
 	if (fill * (double)channel->interval_ns > 0.5 * (double)span_ns)
 		set_interval(channel, (int64_t)(0.25 * (double)span_ns / fill),
-			     "a ring was filling up");
+			     "a ring was filling up", pass->end_ns);
 }
 
-static void schedule(struct eustall_channel *channel, const struct pass *pass, int64_t now_ns)
+static void schedule(struct eustall_channel *channel, const struct pass *pass)
 {
+	int64_t now_ns = pass->end_ns;
 	bool adapt = channel->shared->options.adapt;
-	if (adapt && channel->interval_ns > channel->period_ns)
+	if (adapt && channel->interval_ns > EUSTALL_DRIVER_PERIOD_NS)
 		adapt_interval(channel, pass);
 	int64_t gap_ns = !adapt		 ? channel->interval_ns
-			 : channel->idle ? 2 * channel->period_ns
+			 : channel->idle ? 2 * EUSTALL_DRIVER_PERIOD_NS
 					 : 2 * channel->gap_ns;
 	channel->gap_ns = EUSTALL_MIN(gap_ns, channel->interval_ns);
 	channel->idle = !pass->record_count;
 
-	bool eager = channel->interval_ns == channel->period_ns || channel->unwritten.held_count;
+	bool eager =
+		channel->interval_ns == EUSTALL_DRIVER_PERIOD_NS || channel->unwritten.held_count;
 	/* Idle streams are read on a common beat, so that they share a wake-up. */
 	int64_t beat_ns = eager ? IDLE_READ_NS : EUSTALL_MAX(channel->interval_ns, IDLE_READ_NS);
 	channel->read_by_ns = (now_ns / beat_ns + 1) * beat_ns;
 	/* This allows two passes in quick succession, but no spinning on a POLLIN that stays set.
 	 */
-	channel->poll_from_ns = channel->last_pass_ns + channel->period_ns / 2;
+	channel->poll_from_ns = channel->last_pass_ns + EUSTALL_DRIVER_PERIOD_NS / 2;
 	channel->last_pass_ns = pass->start_ns;
 
 	if (pass->last_outcome == EUSTALL_STREAM_FAILED)
@@ -265,28 +328,31 @@ static void schedule(struct eustall_channel *channel, const struct pass *pass, i
 	else if (!eager && !channel->idle)
 		channel->poll_from_ns = channel->read_by_ns = now_ns + channel->gap_ns;
 	else if (pass->last_outcome != EUSTALL_STREAM_EMPTY)
-		channel->poll_from_ns = channel->read_by_ns = now_ns + channel->period_ns;
+		channel->poll_from_ns = channel->read_by_ns = now_ns + EUSTALL_DRIVER_PERIOD_NS;
 }
 
-void eustall_channel_drain(struct eustall_channel *channel)
+int64_t eustall_channel_drain(struct eustall_channel *channel, int64_t now_ns)
 {
 	if (!eustall_channel_is_readable(channel))
-		return;
-	struct pass pass = { eustall_shared_clock_ns(channel->shared), channel->drained_ns };
+		return now_ns;
+	struct pass pass = { .since_ns = channel->drained_ns };
 	uint64_t max_records =
 		2 * eustall_stream_buffer_bytes(channel->stream) / EUSTALL_RECORD_BYTES;
 	bool unrelieved = false;
 	for (int i = 0; i < MAX_READS_PER_PASS && pass.record_count <= max_records; i++) {
-		int64_t unproven_from_ns = eustall_channel_unproven_from_ns(channel);
-		int64_t drained_ns = channel->drained_ns;
+		int64_t undelivered_ns = undelivered_from_ns(channel);
+		int64_t seen_ns = eustall_worker_saw_until_ns(channel->drained_ns);
 		struct eustall_stream_result result = read_once(channel);
+		pass.start_ns = i ? pass.start_ns : result.start_ns;
+		pass.end_ns = stream_time_ns(channel);
 		bool overflowed = result.outcome == EUSTALL_STREAM_OVERFLOW;
+		/* A late worker shows a whole ring at once, which may long have been dropping. */
+		bool has_full_ring =
+			result.record_count * EUSTALL_RECORD_BYTES >= channel->gt->ring_bytes;
 		/* A full ring goes on dropping until the read after the one that reported it. */
 		if (overflowed || unrelieved)
 			add_loss(channel, &channel->overflow,
-				 overflow_start_ns(channel, unproven_from_ns, drained_ns,
-						   result.record_count),
-				 eustall_shared_clock_ns(channel->shared), 0);
+				 has_full_ring ? undelivered_ns : seen_ns, pass.end_ns, 0);
 		unrelieved = overflowed && !result.record_count;
 		pass.overflowed |= overflowed;
 		pass.record_count += result.record_count;
@@ -294,12 +360,12 @@ void eustall_channel_drain(struct eustall_channel *channel)
 		if (!overflowed && result.outcome != EUSTALL_STREAM_DATA)
 			break;
 	}
-	schedule(channel, &pass, eustall_shared_clock_ns(channel->shared));
+	schedule(channel, &pass);
+	return pass.end_ns;
 }
 
-void eustall_channel_send_losses(struct eustall_channel *channel)
+void eustall_channel_send_losses(struct eustall_channel *channel, int64_t now_ns)
 {
-	int64_t now_ns = eustall_shared_clock_ns(channel->shared);
 	if (now_ns >= channel->overflow.due_ns)
 		send_loss(channel, &channel->overflow);
 	if (now_ns >= channel->backlog.due_ns)

@@ -1,9 +1,11 @@
-/* One stream, as the reading thread reads and paces it. */
+/* One stream, as the reading thread reads and paces it. Calls that take time return the new time.
+ */
 #pragma once
 
 #include <stdatomic.h>
 
 #include "capture/gpu_users.h"
+#include "capture/inspection.h"
 #include "capture/shared_state.h"
 #include "capture/unwritten.h"
 
@@ -22,7 +24,8 @@ struct eustall_loss {
 /** What the watching thread saw happen since `since_ns`. */
 struct eustall_incidents {
 	int64_t since_ns;
-	uint64_t engine_resets;
+	/** The running total, which reads tell as well. */
+	int64_t engine_reset_count;
 	uint64_t full_resets;
 	uint64_t hangs;
 	const char *lost;
@@ -40,6 +43,7 @@ struct eustall_channel {
 	struct eustall_stream *stream;
 	/** Takes the reads for which the queue has no room. */
 	uint8_t *spill;
+	struct eustall_record_habits habits;
 	struct eustall_unwritten_filter unwritten;
 	/** Until the driver reports one, these are as the GT's flags say. */
 	bool hides_resets;
@@ -47,7 +51,6 @@ struct eustall_channel {
 	bool enabled;
 	int64_t armed_ns;
 
-	int64_t period_ns;
 	int64_t drained_ns;
 	int64_t interval_ns;
 	/** The wait after a read with data. It works up to the interval when a GPU turns busy. */
@@ -61,10 +64,13 @@ struct eustall_channel {
 
 	/** The time of the last read with records, or 0. */
 	int64_t last_data_ns;
-	/** The same, of reads that were aligned, and that had more records than there were ticks.
-	 */
+	/** When the stream was seen empty before that read, and when that read began. */
+	int64_t last_data_since_ns;
+	int64_t last_data_start_ns;
+	/** The times of the last reads that were aligned, and that were far above the pace. */
 	int64_t last_aligned_ns;
-	int64_t last_excess_ns;
+	int64_t last_large_ns;
+	struct eustall_pace pace;
 	uint64_t records_since_open;
 	uint64_t records_since_restart;
 
@@ -74,8 +80,10 @@ struct eustall_channel {
 	int64_t troubled_ns;
 	char trouble[256];
 	bool needs_restart;
-	/** A read reported a reset, which nobody has taken note of yet. */
-	bool was_reset;
+	/** Resets that reads have shown, by kind, and of which nobody has taken note yet. */
+	uint64_t found_resets[EUSTALL_RESET_KINDS];
+	/** The driver's running total, as far as it has been dealt with. */
+	int64_t engine_reset_count;
 
 	/* Set by the watching thread, under the shared lock. */
 	struct eustall_incidents incidents;
@@ -88,16 +96,17 @@ struct eustall_error *eustall_channel_open(struct eustall_channel *channel,
 					   struct eustall_shared_state *shared, uint32_t index);
 void eustall_channel_deinit(struct eustall_channel *channel);
 
-/** Note that sampling has just been turned on. */
-void eustall_channel_armed(struct eustall_channel *channel);
+/** Turn sampling on, by a restart if it needs one. Either way `read_by_ns` is then the time. */
+struct eustall_error *eustall_channel_arm(struct eustall_channel *channel);
 bool eustall_channel_is_readable(const struct eustall_channel *channel);
 /** Takes the error. */
-void eustall_channel_note_trouble(struct eustall_channel *channel, struct eustall_error *error);
+void eustall_channel_note_trouble(struct eustall_channel *channel, struct eustall_error *error,
+				  int64_t now_ns);
 
 /** Read until the driver is empty, within bounds. */
-void eustall_channel_drain(struct eustall_channel *channel);
+int64_t eustall_channel_drain(struct eustall_channel *channel, int64_t now_ns);
 /** Send on the windows that have become due. */
-void eustall_channel_send_losses(struct eustall_channel *channel);
+void eustall_channel_send_losses(struct eustall_channel *channel, int64_t now_ns);
 /** Send on all that is pending, and turn sampling off. */
 void eustall_channel_disable(struct eustall_channel *channel);
 
@@ -105,3 +114,5 @@ void eustall_channel_disable(struct eustall_channel *channel);
 int64_t eustall_channel_horizon_ns(const struct eustall_channel *channel);
 /** From when the stream can have lost records, if it has not worked since its last ones. */
 int64_t eustall_channel_unproven_from_ns(const struct eustall_channel *channel);
+/** The same for a reset that has just come to light, which cannot be much older than that. */
+int64_t eustall_channel_reset_from_ns(const struct eustall_channel *channel);

@@ -5,18 +5,23 @@
 /* Lasting activity is written in parts, so that a trace that is cut short still shows it. */
 #define MAX_UNWRITTEN_NS (5 * EUSTALL_SECOND)
 
+static void emit_for_gpu(struct eustall_shared_state *shared, const struct eustall_device *device,
+			 struct eustall_event event)
+{
+	for (event.stream = 0; event.stream < shared->options.target_count; event.stream++)
+		if (shared->options.targets[event.stream].device == device)
+			eustall_shared_emit(shared, &event);
+}
+
 static void write_activity(struct eustall_gpu_user *user, struct eustall_shared_state *shared,
 			   const struct eustall_device *device)
 {
-	for (uint32_t i = 0; user->busy_until_ns && i < shared->options.target_count; i++) {
-		if (shared->options.targets[i].device != device)
-			continue;
-		eustall_shared_emit(shared, &(struct eustall_event){ EUSTALL_EVENT_OTHER_CLIENT, i,
-								     user->busy_from_ns,
-								     user->busy_until_ns,
-								     (uint64_t)user->client.pid,
-								     user->client.name });
-	}
+	if (user->busy_until_ns)
+		emit_for_gpu(shared, device,
+			     (struct eustall_event){ EUSTALL_EVENT_OTHER_CLIENT, 0,
+						     user->busy_from_ns, user->busy_until_ns,
+						     (uint64_t)user->client.pid,
+						     user->client.name });
 	user->busy_until_ns = 0;
 }
 
@@ -82,9 +87,8 @@ static void report_failure(struct eustall_shared_state *shared, const struct eus
 }
 
 void eustall_gpu_users_scan(struct eustall_gpu_users *users, struct eustall_shared_state *shared,
-			    struct eustall_device *device, bool last)
+			    struct eustall_device *device, int64_t now_ns, bool last)
 {
-	int64_t now_ns = eustall_shared_time_ns(shared);
 	struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) =
 		update(users, shared, device, now_ns);
 	if (error && !users->failed)
@@ -105,31 +109,37 @@ void eustall_gpu_users_scan(struct eustall_gpu_users *users, struct eustall_shar
 	users->list.count = kept;
 }
 
-struct eustall_gpu_work eustall_gpu_users_look(struct eustall_gpu_users *users,
-					       struct eustall_shared_state *shared,
-					       const struct eustall_device *device)
+void eustall_gpu_users_look(struct eustall_gpu_users *users, struct eustall_shared_state *shared,
+			    const struct eustall_device *device, int64_t now_ns, bool restate)
 {
-	struct eustall_gpu_work work = { users->looked_ns };
-	users->looked_ns = eustall_shared_time_ns(shared);
-	users->run_is_present = false;
+	struct eustall_gpu_work *work = &users->work;
+	work->since_ns = work->until_ns;
+	work->until_ns = now_ns;
+	work->busy_ns = work->counters_work = users->run_is_present = false;
+	bool was_told = users->run_has_worked && !restate;
 	for (size_t i = 0; i < users->list.count; i++) {
 		struct eustall_gpu_user *user = &users->list.items[i];
 		struct eustall_client client = user->client;
 		if (!eustall_device_refresh_client(device, &client))
 			continue;
 		if (client.busy_ns > user->looked_busy_ns) {
-			work.busy_ns += (int64_t)EUSTALL_MIN(client.busy_ns - user->looked_busy_ns,
-							     (uint64_t)users->looked_ns);
+			work->busy_ns += (int64_t)EUSTALL_MIN(client.busy_ns - user->looked_busy_ns,
+							      (uint64_t)now_ns);
 			user->looked_busy_ns = client.busy_ns;
 			user->has_worked = true;
 		}
-		work.counters_work |= user->has_worked;
+		work->counters_work |= user->has_worked;
 		users->run_is_present |= user->belongs;
+		users->run_has_worked |= user->belongs && user->has_worked;
 	}
-	work.until_ns = eustall_shared_time_ns(shared);
 	/* Several engines can work at once. */
-	work.busy_ns = EUSTALL_MIN(work.busy_ns, work.until_ns - work.since_ns);
-	return work;
+	work->busy_ns = EUSTALL_MIN(work->busy_ns, now_ns - work->since_ns);
+	work->counters_have_worked |= work->counters_work;
+	if (users->run_is_present)
+		work->run_seen_ns = EUSTALL_MAX(now_ns, 1);
+	if (users->run_has_worked && !was_told)
+		emit_for_gpu(shared, device,
+			     (struct eustall_event){ EUSTALL_EVENT_OWN_CLIENT, 0, now_ns, now_ns });
 }
 
 void eustall_gpu_users_deinit(struct eustall_gpu_users *users)

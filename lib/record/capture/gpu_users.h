@@ -23,12 +23,17 @@ struct eustall_gpu_work {
 	int64_t busy_ns;
 	/** Whether a process that has been seen to work still has the GPU open. */
 	bool counters_work;
+	bool counters_have_worked;
+	/** The last look at which a process of the command had the GPU open, or 0. */
+	int64_t run_seen_ns;
 };
 
 /** Zero-initialise. */
 struct eustall_gpu_users {
+	/** Of the last look. */
+	struct eustall_gpu_work work;
 	bool run_is_present;
-	int64_t looked_ns;
+	bool run_has_worked;
 	EUSTALL_ARRAY(struct eustall_gpu_user) list;
 	struct eustall_clients clients;
 	bool scanned;
@@ -38,9 +43,12 @@ struct eustall_gpu_users {
 
 /** Emits OTHER_CLIENT events. A failure becomes a notice, as the samples do not depend on it. */
 void eustall_gpu_users_scan(struct eustall_gpu_users *users, struct eustall_shared_state *shared,
-			    struct eustall_device *device, bool last);
-/** The work of the known processes since the last look. This is cheap. */
-struct eustall_gpu_work eustall_gpu_users_look(struct eustall_gpu_users *users,
-					       struct eustall_shared_state *shared,
-					       const struct eustall_device *device);
+			    struct eustall_device *device, int64_t now_ns, bool last);
+/**
+ * Set `work` to that of the known processes since the last look. This is cheap.
+ *
+ * @param restate Whether to repeat the OWN_CLIENT events, for a new piece.
+ */
+void eustall_gpu_users_look(struct eustall_gpu_users *users, struct eustall_shared_state *shared,
+			    const struct eustall_device *device, int64_t now_ns, bool restate);
 void eustall_gpu_users_deinit(struct eustall_gpu_users *users);

@@ -16,7 +16,7 @@ struct eustall_entry {
 	/** Its kind is 0 in the entry of a read; its stream is always set. */
 	struct eustall_event event;
 	struct eustall_read read;
-	const uint8_t *records;
+	uint8_t *records;
 	uint64_t samples;
 
 	/* The queue's own. */

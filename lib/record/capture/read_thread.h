@@ -1,24 +1,14 @@
-/* The thread that drains the driver. It never waits for compression or the disk. */
+/* The thread that runs the sampler in real time. It never waits for compression or the disk. */
 #pragma once
 
-#include <poll.h>
-
-#include "capture/recovery.h"
+#include "capture/sampler.h"
 #include "capture/watch_thread.h"
 
 struct eustall_read_thread {
-	struct eustall_shared_state *shared;
-	struct eustall_channel *channels;
-	/** One for each channel. */
-	struct eustall_recovery *recoveries;
-	size_t channel_count;
-	struct eustall_watch_thread *watcher;
+	struct eustall_sampler sampler;
+	struct eustall_watch_thread *watching;
 	struct eustall_thread thread;
-	uint8_t *spill;
 	int wake_fd;
-	/** One for each channel, and the last for `wake_fd`. */
-	struct pollfd *polls;
-	bool paused;
 
 	/* Requests. */
 	atomic_bool wants_pause;
@@ -35,6 +25,6 @@ void eustall_read_thread_deinit(struct eustall_read_thread *reader);
  * When sampling ends, this thread ends the watcher and closes the queue.
  */
 struct eustall_error *eustall_read_thread_start(struct eustall_read_thread *reader,
-						struct eustall_watch_thread *watcher);
+						struct eustall_watch_thread *watching);
 void eustall_read_thread_set_paused(struct eustall_read_thread *reader, bool paused);
 void eustall_read_thread_stop(struct eustall_read_thread *reader);

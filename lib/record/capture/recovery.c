@@ -9,14 +9,14 @@
 #define MAX_EVENTS_PER_INCIDENT 1000
 
 /* The stream is restarted next, and records from `start_ns` until then may be lost. */
-static void open_window(struct eustall_recovery *recovery, int64_t start_ns)
+static void open_window(struct eustall_recovery *recovery, int64_t start_ns, int64_t now_ns)
 {
 	struct eustall_channel *channel = recovery->channel;
 	if (!recovery->is_open || start_ns < recovery->start_ns)
 		recovery->start_ns = start_ns;
 	recovery->is_open = channel->needs_restart = true;
 	eustall_unwritten_withhold(&channel->unwritten, channel->shared);
-	eustall_silence_end(&recovery->silence, channel);
+	eustall_silence_end(&recovery->silence, channel, now_ns);
 }
 
 static void report_each(struct eustall_channel *channel, uint64_t count,
@@ -32,10 +32,7 @@ static void close_window(struct eustall_recovery *recovery, int64_t end_ns)
 	if (!recovery->is_open)
 		return;
 	recovery->is_open = false;
-	{
-		EUSTALL_HOLD(&channel->shared->lock);
-		channel->shared->status.drops++;
-	}
+	eustall_shared_count_drop(channel->shared);
 	struct eustall_event event = { EUSTALL_EVENT_RESET, channel->index,
 				       EUSTALL_MIN(recovery->start_ns, end_ns), end_ns };
 	bool was_reset = false;
@@ -44,86 +41,87 @@ static void close_window(struct eustall_recovery *recovery, int64_t end_ns)
 		was_reset |= recovery->resets[event.value] > 0;
 		recovery->resets[event.value] = 0;
 	}
-	if (was_reset) {
+	if (was_reset || recovery->reason == EUSTALL_RESTART_UNWRITTEN)
 		recovery->last_reset_end_ns = end_ns;
+	if (was_reset)
 		return;
-	}
 	event.kind = EUSTALL_EVENT_RESTART;
 	event.value = recovery->reason;
 	eustall_shared_report(channel->shared, &event);
 }
 
-/* For a reset that a read reported. One that is still being recovered from is the same. */
-static void note_reported_reset(struct eustall_recovery *recovery)
+/* Unless the driver counted it, a reset that is still being recovered from is the same one. */
+static void note_found_resets(struct eustall_recovery *recovery, int64_t now_ns)
 {
 	struct eustall_channel *channel = recovery->channel;
-	if (!channel->was_reset)
-		return;
-	channel->was_reset = false;
-	recovery->resets[EUSTALL_RESET_UNSPECIFIED] += !recovery->is_open;
-	open_window(recovery, eustall_worker_saw_until_ns(channel->drained_ns));
+	for (int kind = 0; kind < EUSTALL_RESET_KINDS; kind++) {
+		if (!channel->found_resets[kind])
+			continue;
+		if (kind == EUSTALL_RESET_ENGINE || !recovery->is_open)
+			recovery->resets[kind] += channel->found_resets[kind];
+		channel->found_resets[kind] = 0;
+		open_window(recovery, eustall_channel_reset_from_ns(channel), now_ns);
+	}
 }
 
-void eustall_recovery_suspend(struct eustall_recovery *recovery)
+void eustall_recovery_suspend(struct eustall_recovery *recovery, int64_t now_ns)
 {
 	struct eustall_channel *channel = recovery->channel;
-	note_reported_reset(recovery);
+	note_found_resets(recovery, now_ns);
 	eustall_silence_update(&recovery->silence, channel);
+	if (eustall_channel_is_readable(channel))
+		eustall_silence_leave_open(&recovery->silence, channel, now_ns);
 	if (channel->enabled)
-		eustall_silence_end(&recovery->silence, channel);
+		eustall_silence_end(&recovery->silence, channel, now_ns);
 	eustall_channel_disable(channel);
-	close_window(recovery, eustall_shared_time_ns(channel->shared));
+	close_window(recovery, now_ns);
 }
 
-void eustall_recovery_end(struct eustall_recovery *recovery, int64_t time_ns, const char *why)
+void eustall_recovery_end(struct eustall_recovery *recovery, int64_t failed_ns, const char *why,
+			  int64_t now_ns)
 {
 	struct eustall_channel *channel = recovery->channel;
 	struct eustall_shared_state *shared = channel->shared;
-	eustall_recovery_suspend(recovery);
+	eustall_recovery_suspend(recovery, now_ns);
 	eustall_stream_close(EUSTALL_TAKE(channel->stream));
 	eustall_shared_report(shared,
 			      &(struct eustall_event){ EUSTALL_EVENT_STREAM_FAILED, channel->index,
-						       time_ns, time_ns, 0, why });
+						       failed_ns, failed_ns, 0, why });
 	EUSTALL_HOLD(&shared->lock);
 	shared->status.live_streams--;
 	eustall_shared_wake_caller(shared);
 }
 
-void eustall_recovery_give_up(struct eustall_recovery *recovery)
+void eustall_recovery_give_up(struct eustall_recovery *recovery, int64_t now_ns)
 {
 	const struct eustall_channel *channel = recovery->channel;
 	if (channel->stream && channel->troubled_ns != EUSTALL_NEVER)
-		eustall_recovery_end(recovery, channel->troubled_ns, channel->trouble);
+		eustall_recovery_end(recovery, channel->troubled_ns, channel->trouble, now_ns);
 }
 
-static void arm(struct eustall_recovery *recovery)
+static int64_t arm(struct eustall_recovery *recovery)
 {
 	struct eustall_channel *channel = recovery->channel;
-	struct eustall_error *error = channel->needs_restart
-					      ? eustall_stream_restart(channel->stream)
-					      : eustall_stream_enable(channel->stream);
-	if (channel->needs_restart)
-		channel->records_since_restart = 0;
-	channel->needs_restart = error != NULL;
-	recovery->retry_ns = eustall_shared_clock_ns(channel->shared) + RESTART_RETRY_NS;
+	struct eustall_error *error = eustall_channel_arm(channel);
+	int64_t now_ns = channel->read_by_ns;
+	recovery->retry_ns = now_ns + RESTART_RETRY_NS;
 	if (error)
-		eustall_channel_note_trouble(channel, error);
-	else
-		eustall_channel_armed(channel);
+		eustall_channel_note_trouble(channel, error, now_ns);
+	return now_ns;
 }
 
-void eustall_recovery_resume(struct eustall_recovery *recovery)
+int64_t eustall_recovery_resume(struct eustall_recovery *recovery, int64_t now_ns)
 {
 	struct eustall_channel *channel = recovery->channel;
 	if (!channel->stream)
-		return;
-	channel->enabled = true;
-	channel->drained_ns = eustall_shared_clock_ns(channel->shared);
-	arm(recovery);
+		return now_ns;
+	channel->drained_ns = now_ns;
+	now_ns = arm(recovery);
 	if (channel->needs_restart) {
 		recovery->reason = EUSTALL_RESTART_RESUME_FAILED;
-		open_window(recovery, channel->drained_ns);
+		open_window(recovery, channel->drained_ns, now_ns);
 	}
+	return now_ns;
 }
 
 static struct eustall_incidents take_incidents(struct eustall_channel *channel)
@@ -135,27 +133,33 @@ static struct eustall_incidents take_incidents(struct eustall_channel *channel)
 	return incidents;
 }
 
-static void handle_incidents(struct eustall_recovery *recovery)
+static int64_t handle_incidents(struct eustall_recovery *recovery, int64_t now_ns)
 {
 	struct eustall_channel *channel = recovery->channel;
 	struct eustall_incidents seen = take_incidents(channel);
 	int64_t start_ns = eustall_worker_saw_until_ns(seen.since_ns);
 	report_each(channel, seen.hangs,
 		    &(struct eustall_event){ EUSTALL_EVENT_HANG, channel->index, seen.since_ns,
-					     eustall_shared_time_ns(channel->shared) });
-	eustall_channel_drain(channel);
-	note_reported_reset(recovery);
+					     now_ns });
+	now_ns = eustall_channel_drain(channel, now_ns);
+	note_found_resets(recovery, now_ns);
 
-	bool counted = seen.engine_resets || seen.full_resets;
+	uint64_t engine_resets =
+		eustall_take_growth(&channel->engine_reset_count, seen.engine_reset_count);
+	bool counted = engine_resets || seen.full_resets;
 	bool handled =
 		recovery->is_open || (recovery->last_reset_end_ns &&
 				      recovery->last_reset_end_ns > start_ns - SAME_INCIDENT_NS);
 	if (counted || (seen.hangs && !handled)) {
-		recovery->resets[EUSTALL_RESET_ENGINE] += seen.engine_resets;
+		recovery->resets[EUSTALL_RESET_ENGINE] += engine_resets;
 		recovery->resets[EUSTALL_RESET_FULL] += seen.full_resets;
 		/* The driver ends a hang with a reset. */
 		recovery->resets[EUSTALL_RESET_UNSPECIFIED] += !counted;
-		open_window(recovery, start_ns);
+		/* Unless it fell into a pause, it also took what was unread. */
+		int64_t lost_ns = start_ns <= channel->drained_ns
+					  ? eustall_channel_reset_from_ns(channel)
+					  : start_ns;
+		open_window(recovery, EUSTALL_MIN(start_ns, lost_ns), now_ns);
 	}
 	if (seen.lost) {
 		{
@@ -163,55 +167,51 @@ static void handle_incidents(struct eustall_recovery *recovery)
 			channel->shared->status.lost_streams++;
 		}
 		eustall_recovery_end(recovery, EUSTALL_MIN(start_ns, channel->troubled_ns),
-				     seen.lost);
+				     seen.lost, now_ns);
 	} else if (!channel->enabled) {
-		close_window(recovery, eustall_shared_time_ns(channel->shared));
+		close_window(recovery, now_ns);
 	}
+	return now_ns;
 }
 
-static void restart_for(struct eustall_recovery *recovery, enum eustall_restart_reason reason)
-{
-	if (!eustall_channel_is_readable(recovery->channel))
-		return;
-	recovery->reason = reason;
-	open_window(recovery, eustall_channel_unproven_from_ns(recovery->channel));
-}
-
-static void check_silence(struct eustall_recovery *recovery)
+static void check_silence(struct eustall_recovery *recovery, int64_t now_ns)
 {
 	struct eustall_channel *channel = recovery->channel;
 	eustall_silence_update(&recovery->silence, channel);
 	enum eustall_restart_reason reason = eustall_silence_judge(&recovery->silence, channel);
-	if (reason == EUSTALL_RESTART_BUSY) {
-		/* The counters are the whole GPU's, so any of its tiles may be the dead one. */
-		struct eustall_recovery *first = recovery - (channel - channel->siblings);
-		for (size_t i = 0; i < channel->sibling_count; i++)
-			restart_for(&first[i], reason);
-	} else if (reason != EUSTALL_RESTART_NONE) {
-		restart_for(recovery, reason);
+	if (reason == EUSTALL_RESTART_NONE)
+		return;
+	/* Work is known only for the whole GPU, so any of its tiles may be the dead one. */
+	bool is_of_gpu = reason == EUSTALL_RESTART_BUSY || reason == EUSTALL_RESTART_LAUNCHED;
+	struct eustall_recovery *first = recovery - (channel - channel->siblings);
+	for (struct eustall_recovery *tile = first; tile < first + channel->sibling_count; tile++) {
+		if (!(is_of_gpu || tile == recovery) || !eustall_channel_is_readable(tile->channel))
+			continue;
+		tile->reason = reason;
+		open_window(tile, eustall_channel_unproven_from_ns(tile->channel), now_ns);
 	}
 }
 
-void eustall_recovery_tend(struct eustall_recovery *recovery)
+int64_t eustall_recovery_tend(struct eustall_recovery *recovery, int64_t now_ns)
 {
 	struct eustall_channel *channel = recovery->channel;
-	eustall_channel_send_losses(channel);
-	note_reported_reset(recovery);
+	eustall_channel_send_losses(channel, now_ns);
+	note_found_resets(recovery, now_ns);
 	/* A read has worked since the restart. */
 	if (!channel->needs_restart && channel->drained_ns > channel->armed_ns)
 		close_window(recovery, channel->armed_ns);
 	if (channel->stream && channel->has_incidents)
-		handle_incidents(recovery);
+		now_ns = handle_incidents(recovery, now_ns);
 	if (!channel->stream || !channel->enabled)
-		return;
+		return now_ns;
 	if (!channel->needs_restart)
-		check_silence(recovery);
+		check_silence(recovery, now_ns);
 
-	int64_t now_ns = eustall_shared_clock_ns(channel->shared);
 	if (channel->troubled_ns <= now_ns - GIVE_UP_NS)
-		eustall_recovery_give_up(recovery);
+		eustall_recovery_give_up(recovery, now_ns);
 	else if (channel->needs_restart && now_ns >= recovery->retry_ns)
-		arm(recovery);
+		now_ns = arm(recovery);
+	return now_ns;
 }
 
 int64_t eustall_recovery_horizon_ns(const struct eustall_recovery *recovery)

@@ -26,7 +26,7 @@ void eustall_shared_deinit(struct eustall_shared_state *shared)
 int64_t eustall_shared_time_ns(struct eustall_shared_state *shared)
 {
 	EUSTALL_HOLD(&shared->lock);
-	return shared->end_ns == EUSTALL_STILL_OPEN ? eustall_shared_clock_ns(shared)
+	return shared->end_ns == EUSTALL_STILL_OPEN ? eustall_now_ns() - shared->origin_ns
 						    : shared->end_ns;
 }
 
@@ -66,6 +66,12 @@ void eustall_shared_report(struct eustall_shared_state *shared, const struct eus
 		snprintf(notice->text, sizeof(notice->text), "%s", event->text ? event->text : "");
 	}
 	eustall_shared_wake_caller(shared);
+}
+
+void eustall_shared_count_drop(struct eustall_shared_state *shared)
+{
+	EUSTALL_HOLD(&shared->lock);
+	shared->status.drops++;
 }
 
 void eustall_shared_fail(struct eustall_shared_state *shared, struct eustall_error *error)

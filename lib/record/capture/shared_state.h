@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/clock.h"
+#include "base/limits.h"
 #include "capture/capture.h"
 #include "capture/queue.h"
 
@@ -18,6 +19,8 @@ struct eustall_shared_state {
 	struct eustall_queue queue;
 	/** The end of the trace should hardly wait for its code. */
 	_Atomic bool is_hurried;
+	/** For each stream, when the command last launched a kernel on its GPU, or 0. */
+	_Atomic int64_t launched_ns[EUSTALL_MAX_STREAMS];
 
 	/** Guards the rest. */
 	struct eustall_lock lock;
@@ -37,13 +40,11 @@ struct eustall_error *eustall_shared_init(struct eustall_shared_state *shared,
 					  const struct eustall_capture_options *options);
 void eustall_shared_deinit(struct eustall_shared_state *shared);
 
-/** The time in the trace. It stands still once sampling has ended. */
+/**
+ * The time in the trace. It stands still once sampling has ended. Only the threads' loops ask for
+ * it: all that they call takes the time as an argument, so that tests can script it.
+ */
 int64_t eustall_shared_time_ns(struct eustall_shared_state *shared);
-
-static inline int64_t eustall_shared_clock_ns(const struct eustall_shared_state *shared)
-{
-	return eustall_now_ns() - shared->origin_ns;
-}
 
 /** Send an event to the trace. If that fails, so does the capture. */
 void eustall_shared_emit(struct eustall_shared_state *shared, const struct eustall_event *event);
@@ -52,6 +53,8 @@ void eustall_shared_emit_awaited(struct eustall_shared_state *shared,
 				 const struct eustall_event *event);
 /** As eustall_shared_emit(), and tell the user. */
 void eustall_shared_report(struct eustall_shared_state *shared, const struct eustall_event *event);
+
+void eustall_shared_count_drop(struct eustall_shared_state *shared);
 
 /** Takes the error, which may be NULL. The first one is kept. */
 void eustall_shared_fail(struct eustall_shared_state *shared, struct eustall_error *error);

@@ -8,16 +8,17 @@
 
 #include "capture/channel.h"
 
-/** Work that the driver's counters showed while no stream of the GPU gave records. */
+/** Work that was seen while no stream of the GPU gave records. */
 struct eustall_silence {
-	/** The end of the last span of work that was taken from the watching thread. */
-	int64_t taken_ns;
-	bool counters_work;
+	/** The last span of work that was taken from the watching thread. */
+	struct eustall_gpu_work work;
 	/** The sign of life after which the work is summed. */
 	int64_t from_ns;
 	int64_t busy_ns;
 	/** When the sum became more than noise, or 0. */
 	int64_t noticed_ns;
+	/** The first launch that was seen after that sign, or 0. */
+	int64_t launched_ns;
 	/** Restarts since the last records. Each doubles the wait for the next. */
 	unsigned vain_restarts;
 };
@@ -27,5 +28,10 @@ void eustall_silence_update(struct eustall_silence *silence, const struct eustal
 enum eustall_restart_reason eustall_silence_judge(const struct eustall_silence *silence,
 						  const struct eustall_channel *channel);
 
+/** Sampling is about to be turned off: put into the trace what leaves a reset possible. */
+void eustall_silence_leave_open(const struct eustall_silence *silence,
+				const struct eustall_channel *channel, int64_t now_ns);
+
 /** Sampling is about to be restarted or turned off: put the work into the trace, if it counts. */
-void eustall_silence_end(struct eustall_silence *silence, const struct eustall_channel *channel);
+void eustall_silence_end(struct eustall_silence *silence, const struct eustall_channel *channel,
+			 int64_t now_ns);

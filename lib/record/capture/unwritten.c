@@ -1,26 +1,5 @@
 #include "capture/unwritten.h"
 
-/* One blank record could be real, a run of them hardly. */
-#define MIN_BLANK_RECORDS 16
-
-static uint64_t word_at(const uint8_t *record, size_t offset)
-{
-	return eustall_load_le(record + offset, 8);
-}
-
-bool eustall_looks_unwritten(const uint8_t *records, size_t count)
-{
-	uint64_t fields = 0;
-	uint64_t unused = 0;
-	for (size_t i = 0; i < count; i++, records += EUSTALL_RECORD_BYTES) {
-		fields |= word_at(records, 0) | word_at(records, 8) | word_at(records, 16);
-		/* Intel's runtime reserves bytes 48 to 51 for the Xe-core and flags. */
-		unused |= word_at(records, 24) | word_at(records, 32) | word_at(records, 40) |
-			  word_at(records, 48) >> 32 | word_at(records, 56);
-	}
-	return unused || (!fields && count >= MIN_BLANK_RECORDS);
-}
-
 static void release(struct eustall_shared_state *shared, struct eustall_entry *entry)
 {
 	{

@@ -18,9 +18,6 @@ struct eustall_unwritten_filter {
 	size_t held_count;
 };
 
-/** Whether these records have bytes that no layout uses, or are all blank. */
-bool eustall_looks_unwritten(const uint8_t *records, size_t count);
-
 /** Pass a read on to the queue, now or later. */
 void eustall_unwritten_submit(struct eustall_unwritten_filter *filter,
 			      struct eustall_shared_state *shared, struct eustall_entry *entry,

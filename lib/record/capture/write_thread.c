@@ -58,12 +58,22 @@ static struct eustall_error *add_code(struct eustall_write_thread *output,
 			: NULL;
 }
 
+static struct eustall_error *drain_code(struct eustall_write_thread *output)
+{
+	const struct eustall_code_source *code = &output->shared->options.code;
+	EUSTALL_TRY(add_code(output, code->drain));
+	for (uint32_t i = 0; code->last_launch_ns && i < output->run.stream_count; i++)
+		output->shared->launched_ns[i] =
+			code->last_launch_ns(code->context, output->infos[i].gt.pci_address);
+	return NULL;
+}
+
 static struct eustall_error *complete_code(struct eustall_write_thread *output, int64_t wait_ns,
 					   bool *ret)
 {
 	const struct eustall_code_source *code = &output->shared->options.code;
 	*ret = true;
-	EUSTALL_TRY(add_code(output, code->drain));
+	EUSTALL_TRY(drain_code(output));
 	return code->complete ? code->complete(code->context, eustall_now_ns() + wait_ns, ret)
 			      : NULL;
 }
@@ -188,7 +198,7 @@ static struct eustall_error *switch_piece(struct eustall_write_thread *output)
 
 static struct eustall_error *flush(struct eustall_write_thread *output)
 {
-	EUSTALL_TRY(add_code(output, output->shared->options.code.drain));
+	EUSTALL_TRY(drain_code(output));
 	EUSTALL_TRY(eustall_writer_flush(output->writer,
 					 EUSTALL_MAX(output->horizon_ns, output->run.start_ns)));
 	show_progress(output);
@@ -271,7 +281,7 @@ static struct eustall_error *write_trace(struct eustall_write_thread *output)
 		EUSTALL_TRY(error);
 		int64_t now_ns = eustall_now_ns();
 		if (now_ns >= code_ns) {
-			EUSTALL_TRY(add_code(output, shared->options.code.drain));
+			EUSTALL_TRY(drain_code(output));
 			code_ns = next_look_for_code_ns(output, now_ns, flush_ns);
 		}
 		if (now_ns >= flush_ns) {
@@ -320,7 +330,7 @@ static void *run(void *argument)
 struct eustall_error *eustall_write_thread_start(struct eustall_write_thread *output)
 {
 	output->run.started_unix_ns =
-		eustall_clock_ns(CLOCK_REALTIME) - eustall_shared_clock_ns(output->shared);
+		eustall_clock_ns(CLOCK_REALTIME) - (eustall_now_ns() - output->shared->origin_ns);
 	EUSTALL_TRY(eustall_trace_file_start(output->file));
 	EUSTALL_TRY(write_header(output));
 	return eustall_thread_start(&output->thread, "eustall-write", run, output);

@@ -2,12 +2,10 @@
 #pragma once
 
 #include "base/bytes.h"
-#include "base/clock.h"
 #include "device/monitor.h"
+#include "gpu/ring.h"
 
 #define EUSTALL_MAX_GTS 16
-/** xe's worker has this period, and i915 is asked for the same. */
-#define EUSTALL_DRIVER_PERIOD_NS (5 * EUSTALL_MS)
 
 /** Constant once the device has been found, except where noted. */
 struct eustall_device_state {
@@ -60,6 +58,8 @@ struct eustall_backend {
 	int (*open_stream)(const struct eustall_device *device,
 			   const struct eustall_stream_request *request);
 
+	/** NULL if the driver does not count them. Any thread may call it. */
+	int64_t (*engine_resets)(const struct eustall_device *device, size_t gt_index);
 	struct eustall_gt_health (*health)(struct eustall_device *device, size_t gt_index);
 	struct eustall_clock_files (*clock_files)(const struct eustall_device *device,
 						  size_t gt_index);

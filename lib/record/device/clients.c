@@ -53,31 +53,6 @@ static struct eustall_error *search_processes(const struct descriptor_search *se
 	return NULL;
 }
 
-/* A descriptor does not show which GPU its stream is on, so each holder is a candidate. */
-static struct eustall_error *add_holder(void *context, pid_t pid, const char *fd_name)
-{
-	(void)fd_name;
-	struct holders *holders = context;
-	char name[32];
-	if (pid == holders->last_pid ||
-	    !eustall_sysfs_text(name, sizeof(name), "/proc/%d/comm", pid))
-		return NULL;
-	holders->last_pid = pid;
-	size_t used = strlen(holders->text);
-	size_t room = holders->size - used;
-	if ((size_t)snprintf(holders->text + used, room, "%s%s (pid %d)", used ? " or " : "", name,
-			     pid) >= room)
-		holders->text[used] = '\0';
-	return NULL;
-}
-
-struct eustall_error *eustall_name_stream_holders(const char *stream_link, char *text, size_t size)
-{
-	*text = '\0';
-	struct holders holders = { text, size };
-	return search_processes(&(struct descriptor_search){ stream_link, add_holder, &holders });
-}
-
 /** What follows "key:" and blanks at the start of a line other than the first, or "". */
 static const char *field(const char *text, const char *key)
 {
@@ -90,6 +65,43 @@ static const char *field(const char *text, const char *key)
 static uint64_t number(const char *text, const char *key)
 {
 	return strtoull(field(text, key), NULL, 10);
+}
+
+/* Names end up in traces, which people post, so another user's process goes without one. */
+static void name_process(pid_t pid, char *name, size_t size)
+{
+	char status[4096];
+	eustall_sysfs_text(status, sizeof(status), "/proc/%d/status", pid);
+	const char *invoker = getuid() == 0 ? getenv("SUDO_UID") : NULL;
+	uint64_t user = number(status, "Uid");
+	*name = '\0';
+	if (*status && (user == getuid() || (invoker && user == strtoull(invoker, NULL, 10))))
+		eustall_sysfs_text(name, size, "/proc/%d/comm", pid);
+}
+
+/* A descriptor does not show which GPU its stream is on, so each holder is a candidate. */
+static struct eustall_error *add_holder(void *context, pid_t pid, const char *fd_name)
+{
+	(void)fd_name;
+	struct holders *holders = context;
+	if (pid == holders->last_pid)
+		return NULL;
+	holders->last_pid = pid;
+	char name[32];
+	name_process(pid, name, sizeof(name));
+	size_t used = strlen(holders->text);
+	size_t room = holders->size - used;
+	if ((size_t)snprintf(holders->text + used, room, "%s%s (pid %d)", used ? " or " : "",
+			     *name ? name : "another user's process", pid) >= room)
+		holders->text[used] = '\0';
+	return NULL;
+}
+
+struct eustall_error *eustall_name_stream_holders(const char *stream_link, char *text, size_t size)
+{
+	*text = '\0';
+	struct holders holders = { text, size };
+	return search_processes(&(struct descriptor_search){ stream_link, add_holder, &holders });
 }
 
 /* Fill in the id and the use of the client behind a descriptor, if it is one of this GPU's. */
@@ -121,7 +133,7 @@ static struct eustall_error *add_client(void *context, pid_t pid, const char *fd
 	for (size_t i = 0; i < search->clients->list.count; i++)
 		if (search->clients->list.items[i].id == client.id)
 			return NULL;
-	eustall_sysfs_text(client.name, sizeof(client.name), "/proc/%d/comm", pid);
+	name_process(pid, client.name, sizeof(client.name));
 	return EUSTALL_APPEND(&search->clients->list, client);
 }
 
@@ -150,7 +162,7 @@ static struct eustall_error *add_listed_client(const struct eustall_device *devi
 	read_listed_use(device, &client);
 	if (pid <= 0 || pid == getpid())
 		return NULL;
-	eustall_sysfs_text(client.name, sizeof(client.name), "%s/%s/name", directory, id);
+	name_process(client.pid, client.name, sizeof(client.name));
 	return EUSTALL_APPEND(&clients->list, client);
 }
 

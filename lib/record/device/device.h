@@ -7,6 +7,7 @@
 #include "gpu/gt.h"
 
 #define EUSTALL_MAX_RATES 32
+#define EUSTALL_UNKNOWN_COUNT (-1)
 
 /** What to say when eustall_devices_find() finds nothing. */
 #define EUSTALL_NO_GPU_MESSAGE \
@@ -70,8 +71,11 @@ struct eustall_error *eustall_stream_probe(const struct eustall_device *device, 
 int eustall_stream_fd(const struct eustall_stream *stream);
 /** A buffer of this size takes every ring of the GT in one read. */
 size_t eustall_stream_buffer_bytes(const struct eustall_stream *stream);
-/** How often the driver looks at the hardware; reading more often gains nothing. */
-int64_t eustall_stream_period_ns(const struct eustall_stream *stream);
+/**
+ * When the last call that enabled, disabled, restarted or read the stream returned, on
+ * CLOCK_MONOTONIC. With this, the code that paces a stream needs no clock of its own.
+ */
+int64_t eustall_stream_time_ns(const struct eustall_stream *stream);
 
 /** After a failure the stream has no descriptor until it is restarted. */
 struct eustall_error *eustall_stream_enable(struct eustall_stream *stream);
@@ -95,6 +99,10 @@ struct eustall_stream_result {
 	size_t record_count;
 	/** The errno of read(), or 0. */
 	int os_code;
+	/** Just before read(), on CLOCK_MONOTONIC. */
+	int64_t start_ns;
+	/** The GT's running total just after a read with records, or EUSTALL_UNKNOWN_COUNT. */
+	int64_t engine_resets;
 };
 
 /** One read(). It neither blocks nor allocates. */

@@ -87,10 +87,11 @@ static bool is_on_tile(const struct eustall_device *device,
 	return submit(device, &item) == 0 && info.distance == 0;
 }
 
-static int64_t engine_resets(const struct eustall_device *device, unsigned tile)
+/** The driver leaves out the resets of a context that it has banned, as when its process died. */
+static int64_t engine_resets(const struct eustall_device *device, size_t gt_index)
 {
 	return eustall_sysfs_number(EUSTALL_DRM_CLASS "/%s/gt/gt%u/error_counter/engine_reset",
-				    device->state->card, tile);
+				    device->state->card, device->gts.items[gt_index].tile);
 }
 
 static struct eustall_error *add_tiles(struct eustall_device *device, struct eustall_gt gt)
@@ -103,7 +104,6 @@ static struct eustall_error *add_tiles(struct eustall_device *device, struct eus
 				 sizeof(list->engines[0])))
 		return eustall_reply_malformed("engines");
 
-	uint32_t shared_flags = gt.flags;
 	for (uint16_t tile = 0; tile < EUSTALL_MAX_GTS; tile++) {
 		for (uint32_t i = 0; i < list->num_engines; i++) {
 			struct i915_engine_class_instance engine = list->engines[i].engine;
@@ -111,11 +111,11 @@ static struct eustall_error *add_tiles(struct eustall_device *device, struct eus
 			    !is_on_tile(device, engine, tile))
 				continue;
 			gt.id = gt.tile = tile;
-			gt.flags = shared_flags;
-			if (engine_resets(device, tile) >= 0)
-				gt.flags |= EUSTALL_GT_COUNTS_ENGINE_RESETS;
-			device->state->engines[device->gts.count] = engine.engine_instance;
+			size_t index = device->gts.count;
+			device->state->engines[index] = engine.engine_instance;
 			EUSTALL_TRY(add_gt(device, &gt));
+			if (engine_resets(device, index) >= 0)
+				device->gts.items[index].flags |= EUSTALL_GT_COUNTS_ENGINE_RESETS;
 			break;
 		}
 	}
@@ -166,7 +166,7 @@ static struct eustall_error *describe(struct eustall_device *device)
 
 	gt.layout = EUSTALL_LAYOUT_PVC;
 	gt.ring_bytes = PRELIM_MAX_RING_BYTES;
-	gt.flags = EUSTALL_GT_NAMES_XE_CORES;
+	gt.flags = EUSTALL_GT_NAMES_XE_CORES | EUSTALL_GT_REPLAYS_AND_GOES_ON;
 	gt.flags |= may_count_full_resets() && full_resets(device) >= 0
 			    ? EUSTALL_GT_COUNTS_FULL_RESETS
 			    : EUSTALL_GT_HIDES_RESETS;
@@ -204,7 +204,7 @@ static struct eustall_gt_health health(struct eustall_device *device, size_t gt_
 	const struct eustall_gt *gt = &device->gts.items[gt_index];
 	bool counts_full_resets = gt->flags & EUSTALL_GT_COUNTS_FULL_RESETS;
 	return (struct eustall_gt_health){
-		.engine_resets = engine_resets(device, gt->tile),
+		.engine_resets = engine_resets(device, gt_index),
 		.full_resets = counts_full_resets ? full_resets(device) : EUSTALL_UNKNOWN_COUNT,
 		.hangs = EUSTALL_UNKNOWN_COUNT,
 		.lost = eustall_diagnose_loss(check_alive(device)),
@@ -231,6 +231,7 @@ const struct eustall_backend eustall_i915_backend = {
 	.describe = describe,
 	.read_topology = read_topology,
 	.open_stream = open_stream,
+	.engine_resets = engine_resets,
 	.health = health,
 	.clock_files = clock_files,
 };

@@ -9,8 +9,6 @@
 
 #include "device/device.h"
 
-#define EUSTALL_UNKNOWN_COUNT (-1)
-
 struct eustall_gt_health {
 	/*
 	 * Running totals, of which only the growth has meaning, or EUSTALL_UNKNOWN_COUNT. The GT's
@@ -26,6 +24,16 @@ struct eustall_gt_health {
 
 struct eustall_gt_health eustall_device_health(struct eustall_device *device, size_t gt_index);
 
+/** Bring a running total up to date. One that could not be read this time keeps its last value. */
+static inline uint64_t eustall_take_growth(int64_t *last, int64_t count)
+{
+	bool grew = *last != EUSTALL_UNKNOWN_COUNT && count > *last;
+	uint64_t growth = grew ? (uint64_t)(count - *last) : 0;
+	if (count > *last)
+		*last = count;
+	return growth;
+}
+
 struct eustall_gt_clock {
 	/** -1 if unknown. */
 	int frequency_mhz;
@@ -39,6 +47,7 @@ struct eustall_client {
 	/** The driver's number for the client. */
 	uint64_t id;
 	pid_t pid;
+	/** Empty for another user's process. */
 	char name[32];
 	/** Render and compute use so far, summed over the engines. */
 	uint64_t busy_ns;

@@ -20,6 +20,7 @@ struct eustall_stream {
 	struct eustall_stream_request request;
 	size_t buffer_bytes;
 	int fd;
+	int64_t time_ns;
 };
 
 struct eustall_error *eustall_device_check_rate(const struct eustall_device *device,
@@ -48,7 +49,9 @@ struct eustall_error *eustall_stream_probe(const struct eustall_device *device, 
 static struct eustall_error *open_descriptor(struct eustall_stream *stream)
 {
 	stream->fd = stream->backend->open_stream(stream->device, &stream->request);
-	return stream->fd < 0 ? eustall_diagnose_stream_open(stream->device, errno) : NULL;
+	int os_code = errno;
+	stream->time_ns = eustall_now_ns();
+	return stream->fd < 0 ? eustall_diagnose_stream_open(stream->device, os_code) : NULL;
 }
 
 static void close_descriptor(struct eustall_stream *stream)
@@ -98,17 +101,24 @@ size_t eustall_stream_buffer_bytes(const struct eustall_stream *stream)
 	return stream->buffer_bytes;
 }
 
-int64_t eustall_stream_period_ns(const struct eustall_stream *stream)
+int64_t eustall_stream_time_ns(const struct eustall_stream *stream)
 {
-	(void)stream;
-	return EUSTALL_DRIVER_PERIOD_NS;
+	return stream->time_ns;
+}
+
+/* Gives an errno or 0. */
+static int control(struct eustall_stream *stream, unsigned long request)
+{
+	int os_code = drmIoctl(stream->fd, request, NULL) == 0 ? 0 : errno;
+	stream->time_ns = eustall_now_ns();
+	return os_code;
 }
 
 struct eustall_error *eustall_stream_enable(struct eustall_stream *stream)
 {
-	if (drmIoctl(stream->fd, STREAM_IOCTL_ENABLE, NULL) == 0)
+	int os_code = control(stream, STREAM_IOCTL_ENABLE);
+	if (!os_code)
 		return NULL;
-	int os_code = errno;
 	/* xe may now count it as enabled, so that a second try would succeed and sample nothing. */
 	close_descriptor(stream);
 	return eustall_diagnose_request("start sampling", os_code);
@@ -116,9 +126,8 @@ struct eustall_error *eustall_stream_enable(struct eustall_stream *stream)
 
 struct eustall_error *eustall_stream_disable(struct eustall_stream *stream)
 {
-	if (drmIoctl(stream->fd, STREAM_IOCTL_DISABLE, NULL) < 0)
-		return eustall_diagnose_request("stop sampling", errno);
-	return NULL;
+	int os_code = control(stream, STREAM_IOCTL_DISABLE);
+	return os_code ? eustall_diagnose_request("stop sampling", os_code) : NULL;
 }
 
 struct eustall_error *eustall_stream_restart(struct eustall_stream *stream)
@@ -153,8 +162,8 @@ static bool any_record_overflowed(const uint8_t *records, size_t count)
 	return false;
 }
 
-struct eustall_stream_result eustall_stream_read(struct eustall_stream *stream, uint8_t *buffer,
-						 size_t size_bytes)
+static struct eustall_stream_result read_records(const struct eustall_stream *stream,
+						 uint8_t *buffer, size_t size_bytes)
 {
 	/* i915 would split a record, and then misalign all that follow. */
 	ssize_t got = read(stream->fd, buffer, size_bytes - size_bytes % EUSTALL_RECORD_BYTES);
@@ -168,4 +177,19 @@ struct eustall_stream_result eustall_stream_read(struct eustall_stream *stream, 
 		return (struct eustall_stream_result){ EUSTALL_STREAM_OVERFLOW, count };
 	return (struct eustall_stream_result){ count ? EUSTALL_STREAM_DATA : EUSTALL_STREAM_EMPTY,
 					       count };
+}
+
+struct eustall_stream_result eustall_stream_read(struct eustall_stream *stream, uint8_t *buffer,
+						 size_t size_bytes)
+{
+	int64_t start_ns = eustall_now_ns();
+	struct eustall_stream_result result = read_records(stream, buffer, size_bytes);
+	stream->time_ns = eustall_now_ns();
+	result.start_ns = start_ns;
+	result.engine_resets = EUSTALL_UNKNOWN_COUNT;
+	/* This is a number in memory, on a GPU that is awake, so it does not block. */
+	if (result.record_count && stream->backend->engine_resets)
+		result.engine_resets =
+			stream->backend->engine_resets(stream->device, stream->request.gt_index);
+	return result;
 }

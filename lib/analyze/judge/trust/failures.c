@@ -95,7 +95,7 @@ static void say_doubtful_records(const struct eustall_overview_row *run,
 	if (run->replayed_records > 0)
 		eustall_trust_say(
 			trust, EUSTALL_SEVERITY_NOTE, "reset",
-			"The driver replayed old records after a reset. The reads that may "
+			"The driver can replay old records after a reset. The reads that may "
 			"hold them are not counted: %s.",
 			eustall_phrase_counted(run->replayed_records, "record").text);
 	if (run->suspect_records > 0)

@@ -1,10 +1,8 @@
 #include <inttypes.h>
 
-#include "base/clock.h"
+#include "gpu/ring.h"
 #include "judge/trust/statements.h"
 
-/* The drivers look at the rings every 5 ms, so reading more often gains nothing. */
-#define FLOOR_INTERVAL_NS (5 * EUSTALL_MS)
 #define SLOWEST_RATE_CYCLES 1757
 
 static struct eustall_phrase describe_extent(int64_t affected_ns, int64_t sampled_ns)
@@ -89,7 +87,7 @@ static void advise(struct eustall_store *store, struct eustall_trust *trust)
 {
 	int64_t rate_cycles = 0, interval_ns = INT64_MAX;
 	EUSTALL_FOR_EACH(overflow, eustall_select_overflows(store)) {
-		if (overflow->interval_ns <= FLOOR_INTERVAL_NS)
+		if (overflow->interval_ns <= EUSTALL_DRIVER_PERIOD_NS)
 			rate_cycles = EUSTALL_MAX(rate_cycles, overflow->rate_cycles);
 		else
 			interval_ns = EUSTALL_MIN(interval_ns, overflow->interval_ns);

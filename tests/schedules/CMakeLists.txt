@@ -1,0 +1,11 @@
+# gpu.c defines the functions of lib/record/device, so the linker takes none from that library.
+add_library(schedules OBJECT gpu.c play.c)
+target_link_libraries(schedules PUBLIC eustall_all PkgConfig::cmocka)
+target_include_directories(schedules PUBLIC ../unit)
+file(GLOB sources CONFIGURE_DEPENDS test_*.c)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE schedules)
+  add_test(NAME schedules.${name} COMMAND ${name})
+endforeach()
