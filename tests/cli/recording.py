@@ -13,6 +13,8 @@ from harness import EUSTALL, eustall, report
 from simulator import report_addresses
 
 TRACE = "t.eustall"
+# A step of the simulator after which the order of things no longer depends on the scheduler.
+READ = {"await_reader": True}
 
 
 def record(sim, *options, command=None, env=None, **keywords):

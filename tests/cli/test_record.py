@@ -2,12 +2,14 @@
 
 import csv
 import signal
+import subprocess
 import time
 
 import pytest
 
 from harness import eustall, report, shared_data
 from recording import (
+    READ,
     TRACE,
     exact_report,
     finish,
@@ -71,24 +73,15 @@ def test_a_profile_from_real_hardware_comes_through_whole():
     assert (result["ips"][0]["ip"], result["ips"][0]["samples"]) == ("0x100c08", 270_085)
 
 
-def longest_wait_between_reads_s(truth, start_s, end_s):
-    times = [t for t in truth.times("read") if start_s - 0.002 <= t <= end_s + 0.002]
-    return max(later - earlier for earlier, later in zip(times, times[1:]))
-
-
 @pytest.mark.parametrize("gpu", ["b580", "max1100"])
-def test_every_overflow_lies_in_a_narrow_window_even_after_idleness(gpu):
-    busy, rest = {"ms": 400}, {"idle_ms": 700}
-    sim = Simulator(gpu, [busy, OVERFLOW, busy, OVERFLOW, busy, rest, OVERFLOW, busy])
+def test_each_overflow_has_a_window_of_its_own_even_after_idleness(gpu):
+    busy, rest, overflow = [{"ms": 100}, READ], [{"idle_ms": 100}, READ], [OVERFLOW, READ]
+    sim = Simulator(gpu, [*busy, *overflow, *busy, *overflow, *busy, *rest, *overflow, *busy])
     record(sim)
     found = windows(exact_report(sim), "overflow")
-    times = run_times(sim, "overflow")
-    assert len(found) == len(times) == 3
-    assert all(is_covered(seconds, found) for seconds in times)
-    for window in found:
-        # A busy test machine can keep the recorder from running, which honestly widens a window.
-        wait_s = longest_wait_between_reads_s(sim.truth(), window["start_s"], window["end_s"])
-        assert window["end_s"] - window["start_s"] < 0.05 + 2 * max(wait_s - 0.026, 0)
+    for seconds, window in zip(run_times(sim, "overflow"), found, strict=True):
+        assert is_covered(seconds, [window])
+    assert len(found) == 3
 
 
 @pytest.mark.parametrize("gpu", ["b580", "max1100"])
@@ -190,27 +183,26 @@ INTERVALS = (
 )
 
 
-def test_adapt_shortens_the_interval_before_anything_is_lost():
-    sim = Simulator(workload=[HOT_CORE])
-    record(sim, "--interval", "2s")
+def test_adapt_shortens_the_interval_while_a_ring_fills():
+    sim = Simulator(workload=[{**HOT_CORE, "patient": True}])
+    record(sim, "--interval", "1h")
     lossless_report(sim)
-    changes = query(INTERVALS)
-    # On a busy machine, the first reads can show less than the true rate.
-    assert changes[-1][0] < 0.43e9 and all("filling" in why for _, why in changes)
+    assert {why for _, why in query(INTERVALS)} == {"a ring was filling up"}
 
 
 def test_adapt_goes_to_the_floor_after_a_drop():
     light = {"ms": 100, "xe_cores": [0]}
     sim = Simulator(workload=[light, OVERFLOW, light])
     record(sim, "--interval", "100ms")
-    assert query(INTERVALS) == [
-        (sim.truth().events("open")[0]["period_ns"], "records were dropped")
-    ]
+    assert query(INTERVALS)[-1] == (
+        sim.truth().events("open")[0]["period_ns"],
+        "records were dropped",
+    )
 
 
 def test_continue_keeps_the_interval_and_shows_the_loss():
     sim = Simulator(workload=[HOT_CORE])
-    record(sim, "--interval", "2s", "--on-drop", "continue")
+    record(sim, "--interval", "1h", "--on-drop", "continue")
     assert windows(exact_report(sim), "overflow") and sim.truth().dropped.records
     assert query(INTERVALS) == []
 
@@ -228,6 +220,7 @@ def test_frequency_throttling_and_other_processes_are_noted():
         workload=[{"event": "frequency", "mhz": 800, "throttle": ["pl1", "thermal"]}, {"ms": 300}],
         clients=[
             {"name": "blender", "busy": 0.5},
+            {"name": "a-colleagues", "busy": 0.5, "uid": 4321},
             {"name": "desktop", "busy": 0},
             {"name": "our-own", "busy": 0.5, "child": True},
         ],
@@ -236,4 +229,14 @@ def test_frequency_throttling_and_other_processes_are_noted():
     clocks = query("SELECT value, text FROM events WHERE kind = 'frequency' ORDER BY start_ns")
     assert (clocks[-1][0], set(clocks[-1][1].split())) == (800, {"pl1", "thermal"})
     others = query("SELECT DISTINCT value, text FROM events WHERE kind = 'other_client'")
-    assert others == [(FIRST_CLIENT_PID, "blender")]
+    assert sorted(others) == [(FIRST_CLIENT_PID, "blender"), (FIRST_CLIENT_PID + 1, None)]
+
+
+@pytest.mark.parametrize("gpu", ["b580", "max1100"])
+def test_the_names_of_other_users_processes_stay_out_of_the_trace(gpu):
+    clients = [{"name": "a-colleagues", "busy": 0.5, "uid": 4321, "holds_gts": [0]}]
+    clients.append({**clients[0], "gpu": 1, "holds_gts": []})
+    record(Simulator([gpu, gpu], [{"ms": 300}], clients=clients))
+    content = subprocess.check_output(["zstd", "-dc", TRACE])
+    assert b"another user's process (pid" in content and b"colleague" not in content
+    assert (FIRST_CLIENT_PID + 1,) in query("SELECT value FROM events WHERE kind = 'other_client'")

@@ -106,7 +106,7 @@ def test_a_terminal_shows_a_status_line_and_its_ctrl_c_reaches_the_command_once(
 
 
 def test_duration_ends_the_recording_and_leaves_the_command_to_finish():
-    sim = Simulator(workload=[{}])
+    sim = Simulator(workload=[{"wall_clock": True}])
     command = ["sh", "-c", "cat; exit 5"]
     with recorder(sim, "--duration", "200ms", "--", *command, stdin=subprocess.PIPE) as process:
         while "waiting for sh" not in (line := process.stderr.readline()):
@@ -116,7 +116,10 @@ def test_duration_ends_the_recording_and_leaves_the_command_to_finish():
         finish(process, status=5)
 
 
-@pytest.mark.parametrize("command", [[], ["sleep", "1"]])
+OUTLASTS_RECORDING = """until grep -q '"close"' "$EUSTALL_SIM_DIR/log"; do sleep 0.05; done"""
+
+
+@pytest.mark.parametrize("command", [[], ["sh", "-c", OUTLASTS_RECORDING]])
 def test_a_run_that_the_duration_ended_cannot_pass_a_gate(command):
     record(Simulator(workload=[{}]), "--duration", "200ms", command=command)
     assert [e["kind"] for e in report(TRACE, "--db", "t.db")["events"]].count("deadline") == 1

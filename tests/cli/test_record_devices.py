@@ -93,7 +93,7 @@ def test_a_trace_shows_the_gpus_as_the_machine_did():
 def test_a_gpu_that_was_skipped_is_named_by_record_and_by_the_report():
     messages = record(Simulator(["lnl", "dg2"]), command=["true"]).stderr
     assert "(DG2) at 0000:04:00.0 was skipped" in messages.splitlines()[-1]
-    assert "nothing" not in messages
+    assert messages.count("no samples") == 1
     assert "(DG2) at 0000:04:00.0 was skipped" in " ".join(eustall("analyze", TRACE).stdout.split())
 
 

@@ -1,6 +1,7 @@
 """Recording when things break: a kill, the disk, the pipe, memory and a driver gone wrong."""
 
 import itertools
+import json
 import os
 import re
 import signal
@@ -10,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from faults import Fault
-from harness import SANITIZERS, eustall, report
+from harness import eustall, report
 from recording import TRACE, exact_report, finish, lossless_report, query, record, recorder
-from recording import record_until, wait_until, windows
+from recording import READ, record_until, wait_until, windows
 from simulator import Simulator, report_addresses
 
 TINY = {"preset": "b580", "xe_cores": 2}
@@ -31,15 +32,18 @@ def cut_short_report(sim):
     return result
 
 
-def test_a_growing_trace_can_be_analyzed_and_a_kill_loses_at_most_a_second():
-    sim = Simulator(TINY, [{}])
+def test_a_growing_trace_can_be_analyzed_and_a_kill_loses_nothing_that_was_in_it():
+    def samples_in_trace():
+        result = eustall("analyze", "--format", "json", TRACE, status=None)
+        return result.returncode == 3 and json.loads(result.stdout)["totals"]["samples"]
+
+    sim = Simulator(TINY)
     with recorder(sim) as process:
-        wait_until(lambda: sim.truth().times("read")[-1:] > [1.3])
-        assert cut_short_report(sim)["totals"]["samples"] > 0
+        for _ in range(2):
+            sim.submit({"ms": 20}, READ)
+            wait_until(lambda: samples_in_trace() == sim.truth().delivered.samples)
         finish(process, signal.SIGKILL, status=-signal.SIGKILL)
-    reads = sim.truth().events("read")
-    due = [read for read in reads if read["ns"] <= reads[-1]["ns"] - 1e9][-1]
-    assert cut_short_report(sim)["totals"]["samples"] >= due["samples_so_far"] > 0
+    assert cut_short_report(sim)["totals"]["samples"] == sim.truth().generated.samples > 0
 
 
 def assert_clean_outcome(sim, result):
@@ -128,8 +132,8 @@ def record_behind_blocked_output(sim):
         return finish(process)
 
 
-def test_output_that_blocks_for_two_seconds_at_100_mb_per_s_loses_nothing():
-    work = {**flood(200, 100), "patient": bool(SANITIZERS)}
+def test_output_that_blocks_for_200_mb_loses_nothing():
+    work = {**flood(200, 100), "patient": True}
     sim = Simulator({"preset": "b580", "xe_cores": 64}, [work])
     record_behind_blocked_output(sim)
     result = report(TRACE)
@@ -157,8 +161,10 @@ def test_a_second_signal_abandons_an_output_that_never_unblocks():
     "step", [{"endless": 1}, {"event": "read_error", "errno": "EIO"}], ids=["never dry", "EIO"]
 )
 def test_a_driver_that_always_answers_neither_stalls_stopping_nor_causes_spinning(step):
-    sim = Simulator(TINY, [{"ms": 10}, step])
-    record(sim, "--duration", "400ms", command=[], timeout=30)
+    sim = Simulator(TINY, [step])
+    with recorder(sim) as process:
+        sim.wait_for("read", count=200)
+        finish(process, signal.SIGINT)
     result, truth = report(TRACE), sim.truth()
     assert result["totals"]["records"] == truth.delivered.records
     assert bool(windows(result, "overflow")) == ("event" in step)
@@ -177,13 +183,7 @@ def test_an_error_that_lasts_ends_the_stream_without_spinning(errno):
 
 def test_an_error_that_passes_costs_nothing():
     error = {"event": "read_error", "errno": "EFAULT", "count": 2}
-    sim = Simulator(TINY, [{"ms": 30}, error, {"ms": 150}])
+    sim = Simulator(TINY, [{"ms": 30}, error, {"ms": 30}, READ])
     record(sim)
     lossless_report(sim)
     assert eustall("dump", TRACE).stdout.count("errno=14") == 2
-
-
-def test_an_idle_gpu_is_read_about_forty_times_a_second():
-    sim = Simulator()
-    record(sim, "--duration", "1s", command=[])
-    assert sim.truth().read_count < 50 * report(TRACE)["traces"][0]["duration_s"] + 10

@@ -34,14 +34,24 @@ def pieces():
     return sorted(Path().glob("t.part*.eustall"))
 
 
+def record_pieces(sim, least_number, *options):
+    """Keep the GPU at work until the piece with this number has begun. Returns the messages."""
+    with recorder(sim, *options) as process:
+        while not pieces() or pieces()[-1].name < f"t.part{least_number:04}":
+            assert process.poll() is None
+            sim.submit({"ms": 100, "xe_cores": [0, 1, 2, 3]})
+        return finish(process, signal.SIGINT)
+
+
 def test_a_delay_is_a_pause_and_the_duration_follows_it():
-    sim = Simulator(workload=[{"ms": 20}])
+    sim = Simulator()
     record(sim, "-D", "300ms", "--duration", "200ms", command=[])
-    assert lossless_report(sim)["traces"][0]["duration_s"] >= 0.5
     ((start_s, end_s),) = query(PAUSES)
-    assert start_s == 0 and end_s >= 0.3
-    (opened,), (enabled,) = sim.truth().events("open"), sim.truth().events("enable")
-    assert enabled["ns"] - opened["ns"] >= 0.3e9
+    ((deadline_s,),) = query("SELECT start_ns / 1e9 FROM events WHERE kind = 'deadline'")
+    # No timer fires early, however busy the machine is.
+    assert start_s == 0 and end_s >= 0.3 and deadline_s >= 0.5
+    names = [entry["event"] for entry in sim.truth().events("open", "enable", "disable")]
+    assert names == ["open", "enable", "disable"]
 
 
 @pytest.mark.parametrize("gpu", ["b580", "max1100"])
@@ -67,8 +77,8 @@ def test_the_control_pipe_chooses_what_is_sampled(gpu):
 
 @pytest.mark.parametrize("limit", ["150ms", "4K"])
 def test_each_piece_is_complete_and_they_add_up(limit):
-    sim = Simulator("max1550", [{"ms": 1000, "xe_cores": [0, 1, 2, 3]}])
-    messages = record(sim, "--switch-output", limit).stderr
+    sim = Simulator("max1550")
+    messages = record_pieces(sim, 3, "--switch-output", limit)
     whole = lossless_report(sim, *pieces())
     parts = [report(piece) for piece in pieces()]
     assert len(parts) >= 3 and all(part["traces"][0]["complete"] for part in parts)
@@ -91,8 +101,7 @@ def test_a_pause_and_a_failed_stream_show_in_every_piece():
 
 
 def test_only_the_newest_pieces_are_kept():
-    sim = Simulator(workload=[{"ms": 400}])
-    messages = record(sim, "--switch-output", "50ms", "--switch-max-files", 2).stderr
+    messages = record_pieces(Simulator(), 4, "--switch-output", "50ms", "--switch-max-files", 2)
     count = int(messages.split(" pieces")[0].split()[-1])
     assert count > 2 and "only the last 2 kept" in messages
     assert [piece.name for piece in pieces()] == [
@@ -116,13 +125,13 @@ def test_memory_stays_flat_over_a_run_ten_times_longer():
     def resident_kib():
         return int(status_field(process.pid, "VmRSS"))
 
-    work = {"flood_mb_per_s": 100, "pool": 4096}
+    work = {"flood_mb_per_s": 100, "pool": 4096, "patient": True}
     sim = Simulator({"preset": "b580", "xe_cores": 8})
     with recorder(sim, "--switch-output", "500ms") as process:
-        sim.submit({"ms": 300, **work})
+        sim.submit({"records": 500_000, **work})
         early_kib = resident_kib()
-        sim.submit({"ms": 2700, **work})
+        sim.submit({"records": 4_500_000, **work})
         # The queue grows while the test machine is busy, and must shrink again.
-        wait_until(lambda: resident_kib() < early_kib + 24 * 1024, timeout_s=20)
+        wait_until(lambda: resident_kib() < early_kib + 24 * 1024)
         finish(process, signal.SIGINT)
-    assert sim.truth().delivered.records * 64 > 100e6
+    assert sim.truth().delivered.records == 5_000_000

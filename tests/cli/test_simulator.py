@@ -347,6 +347,17 @@ def test_i915_flags_overflow_inside_records_and_keeps_data_while_disabled(sim):
     assert len(read(stream, 100)) == 100
 
 
+@on({"preset": "max1100", "dirty_page_period": 0})
+def test_i915_delivers_the_rest_of_a_ring_in_its_second_lap_after_an_engine_reset(sim):
+    stream = i915_open(node(), [(1001, 131072)])
+    for _ in range(3):
+        run(sim, fill(1000, 0), fill(10, 1))
+        assert len(drain(stream)) == 1010 * 64
+    run(sim, {"event": "engine_reset"}, fill(5, 0), fill(5, 1))
+    assert len(drain(stream)) == (4096 - 3000 + 10) * 64
+    assert sim.truth().replayed.records == 4096 - 3000
+
+
 @on("max1100", cap_sys_admin=True)
 def test_i915_counts_resets_and_needs_a_new_stream_after_a_full_one(sim):
     stream, stats = i915_open(node()), buffer("24x")

@@ -21,6 +21,8 @@ struct sim_track {
 	cJSON *json;
 	const cJSON *step;
 	bool in_phase;
+	/* While it waits for the reader, the count of reads that ends the wait. Else 0. */
+	uint64_t awaited_reads;
 	struct sim_phase phase;
 };
 
@@ -113,6 +115,16 @@ static bool has_unread_records(const struct sim_gt *gt)
 	return false;
 }
 
+/* One read takes the records, the next begins after that, and a third shows that it has ended. */
+static bool awaits_reader(struct sim_track *track, const struct sim_gt *gt)
+{
+	if (!track->awaited_reads || has_unread_records(gt))
+		track->awaited_reads = gt->tally->reads + 3;
+	if (!gt->stream || !gt->stream->enabled || gt->tally->reads >= track->awaited_reads)
+		track->awaited_reads = 0;
+	return track->awaited_reads;
+}
+
 /* Moves on to the next step that takes time. Returns false at the end of the track. */
 static bool settle_track(struct sim_track *track, struct sim_gt *gt)
 {
@@ -124,7 +136,7 @@ static bool settle_track(struct sim_track *track, struct sim_gt *gt)
 			if (!scenario_is_over(gt))
 				return true;
 		} else if (sim_get(step, "await_reader")) {
-			if (has_unread_records(gt))
+			if (awaits_reader(track, gt))
 				return true;
 			/* A rest that follows must not count the wait. */
 			gt->clock_ns = sim_now_ns();
@@ -173,6 +185,7 @@ static void settle(struct sim_gt *gt)
 
 struct outlook {
 	int busy_tracks;
+	bool awaits_reader;
 	bool wall_clock;
 	uint64_t shortest_rest_ms;
 };
@@ -181,6 +194,7 @@ static struct outlook survey(const struct sim_gt *gt)
 {
 	struct outlook outlook = { .shortest_rest_ms = SIM_NEVER };
 	for (const struct sim_track *track = gt->tracks; track; track = track->next) {
+		outlook.awaits_reader |= track->awaited_reads > 0;
 		if (!track->in_phase)
 			continue;
 		outlook.busy_tracks += !track->phase.resting;
@@ -230,7 +244,7 @@ uint64_t sim_tracks_run(struct sim_gt *gt, uint64_t now_ns)
 	sim_log_drops(gt);
 
 	struct outlook outlook = survey(gt);
-	if (outlook.busy_tracks)
+	if (outlook.busy_tracks || outlook.awaits_reader)
 		return now_ns + RUN_PERIOD_NS;
 	if (outlook.shortest_rest_ms == SIM_NEVER)
 		return SIM_NEVER;

@@ -111,6 +111,18 @@ class Outcome:
     def total(self, fate):
         return next(int(count) for _, name, count in self.entries("total") if name == fate)
 
+    def records_around_resets(self):
+        """The real ones in the last two reads before each reset, and from there to the restart."""
+        total, delivered, is_dead = 0, [0, 0, 0], False
+        for _, name, *words in self.log:
+            if name == "read" and int(words[0]) > 0:
+                delivered.append(int(words[1]))
+                total += delivered[-1] - delivered[-2] if is_dead else 0
+            elif name == "reset":
+                total += delivered[-1] - delivered[-3]
+            is_dead = name == "reset" or is_dead and name != "on"
+        return total
+
     def causes(self):
         return [window["cause"] for window in self.report["drop_windows"]]
 

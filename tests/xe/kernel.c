@@ -164,7 +164,8 @@ static long read_stream(const struct call *call)
 	stream.file.f_flags = call->file_flags;
 	long result = stream.operations->read(&stream.file, call->address, call->number, NULL);
 	if (result != -EAGAIN)
-		truth_log(hardware_now_ns(), "read %ld", result < 0 ? result : result / 64);
+		truth_log(hardware_now_ns(), "read %ld %llu", result < 0 ? result : result / 64,
+			  (unsigned long long)truth_records(DELIVERED));
 	return result;
 }
 

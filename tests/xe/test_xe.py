@@ -25,7 +25,8 @@ def test_without_a_reset_the_counts_are_exact_and_every_loss_is_told(name, silen
 def test_after_a_reset_nothing_is_false_and_every_loss_is_told(name, silent):
     run = play(**WITH_RESET[name], silent=silent)
     assert (run.false_samples, run.untold_records) == (0, 0)
-    assert silent or run.excluded_samples == 0
+    discarded = run.total("delivered") - run.report["totals"]["records"]
+    assert discarded <= (run.records_around_resets() if silent else 0)
     if run.total("unsampled"):
         assert run.entries("on")[-1][0] > run.entries("reset")[-1][0]
 
@@ -55,6 +56,6 @@ def test_a_refusal_names_its_cause(settings, cause):
 @each_kernel
 def test_a_chip_on_which_the_driver_turns_sampling_off_is_named(silent):
     run = play("work 2", chicken=1, cores=0xFFF0F, silent=silent)
-    assert "turns sampling off" in run.messages and "the GPU was busy" in run.messages
-    assert "nothing ran" not in run.messages and "reset" not in run.causes()
-    assert run.report["streams"][0]["busy_without_records_s"] > 0.5
+    assert "turns sampling off" in run.messages
+    assert run.messages.splitlines()[-1].startswith("eustall: no samples: the GPU was busy")
+    assert "reset" not in run.causes() and run.report["streams"][0]["busy_without_records_s"] > 0

@@ -40,6 +40,11 @@ void truth_add(enum fate fate, const struct record_truth *record)
 	sums.lost_in_ms[ms]++;
 }
 
+uint64_t truth_records(enum fate fate)
+{
+	return sums.records[fate];
+}
+
 void truth_forget(int64_t now_ns)
 {
 	memset(&sums, 0, sizeof(sums));

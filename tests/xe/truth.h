@@ -34,6 +34,7 @@ static inline uint64_t address_of(unsigned index)
 /** Times are those of CLOCK_MONOTONIC. */
 void truth_log(int64_t time_ns, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void truth_add(enum fate fate, const struct record_truth *record);
+uint64_t truth_records(enum fate fate);
 /** Start the sums afresh. */
 void truth_forget(int64_t now_ns);
 void truth_write(int64_t now_ns);
