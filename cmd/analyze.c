@@ -134,9 +134,14 @@ static struct eustall_error *write_outputs(struct eustall_store *store,
 		say("there are no CPU stacks to rank; record with -g");
 	if (settings->report.by == EUSTALL_BY_RANGE && !launches->has_ranges)
 		say("there are no ranges to rank; record with -g, and in PyTorch use torch.autograd.profiler.emit_itt()");
-	bool loss_shown = false;
-	for (size_t i = 0; i < settings->outputs.count; i++)
-		loss_shown |= !format_of(settings, settings->outputs.items[i])->omits_loss;
+	bool loss_shown = false, gpus_shown = false;
+	for (size_t i = 0; i < settings->outputs.count; i++) {
+		const struct format *format = format_of(settings, settings->outputs.items[i]);
+		loss_shown |= !format->omits_loss;
+		gpus_shown |= !format->omits_loss && format->report != &eustall_trace_event_report;
+	}
+	if (loss_shown && !gpus_shown)
+		say_other_gpus(store, "");
 	return loss_shown ? NULL : say_what_exports_omit(store);
 }
 

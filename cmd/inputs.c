@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "judge/notices.h"
+#include "judge/other_gpus.h"
 #include "load/load.h"
 #include "store/run.h"
 
@@ -64,6 +65,8 @@ static struct eustall_error *load_with_bar(struct eustall_store *store, char *co
 		.start_ns = options->time.start_ns,
 		.end_ns = options->time.end_ns,
 		.kernel_glob = options->kernel_glob,
+		.devices = options->devices.items,
+		.device_count = options->devices.count,
 		.exclude_drops = options->exclude_drops,
 		.count_suspect = options->count_suspect,
 		.all_frames = options->all_frames,
@@ -116,8 +119,18 @@ int load_inputs(char *const *paths, size_t count, const struct input_options *op
 	return status;
 }
 
+void say_other_gpus(struct eustall_store *store, const char *prefix)
+{
+	const struct eustall_phrase texts[] = { eustall_phrase_apart(store),
+						eustall_phrase_doubtful_gpus(store) };
+	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(texts); i++)
+		if (*texts[i].text)
+			say("%s%s", prefix, texts[i].text);
+}
+
 struct eustall_error *say_notices(struct eustall_store *store, const char *prefix)
 {
+	say_other_gpus(store, prefix);
 	struct eustall_notices notices EUSTALL_CLEANUP(eustall_notices_deinit) = { 0 };
 	EUSTALL_TRY(eustall_notices_collect(store, &notices));
 	for (size_t i = 0; i < notices.texts.count; i++)

@@ -15,6 +15,7 @@ struct time_range {
 struct input_options {
 	struct time_range time;
 	const char *kernel_glob;
+	struct option_list devices;
 	bool exclude_drops;
 	bool count_suspect;
 	bool all_frames;
@@ -35,6 +36,8 @@ const char *parse_time_range(void *field, const char *value);
 	  parse_time_range, offsetof(settings, input.time) }, \
 	{ "kernel", 0, "GLOB", "Count only the kernels whose name matches", \
 	  parse_text, offsetof(settings, input.kernel_glob) }, \
+	{ "device", 0, "DEVICE", "Count only this GPU: an index, a PCI address or all (repeatable)", \
+	  parse_list, offsetof(settings, input.devices) }, \
 	{ "exclude-drops", 0, NULL, "Leave out reads that touch a drop window", \
 	  parse_flag, offsetof(settings, input.exclude_drops) }, \
 	{ "count-suspect", 0, NULL, "Count reads that may be a replay after a reset", \
@@ -60,7 +63,10 @@ const char *parse_time_range(void *field, const char *value);
 int load_inputs(char *const *paths, size_t count, const struct input_options *options,
 		struct eustall_detail detail, struct eustall_store **ret);
 
-/** For output that has no room for the store's notices. */
+/** For output that cannot show which GPUs it leaves out, or should perhaps leave out. */
+void say_other_gpus(struct eustall_store *store, const char *prefix);
+
+/** For output that has no room for those, or for the store's notices. */
 struct eustall_error *say_notices(struct eustall_store *store, const char *prefix);
 
 /** Files named by --module and --mesa-dump are inputs too, and may not be overwritten. */

@@ -18,22 +18,16 @@ no GPU. An _INPUT_ is one of these, told apart by content; *-* is standard input
 - A stall profile from unitrace, Mesa's intel_monitor or iaprof. What it cannot
   tell, such as times and loss, is shown as unknown.
 
-Several inputs are read in parallel and merged. Code merges by its identity,
-wherever it was loaded, and keeps the fullest listing that any input has. Bare
-addresses merge only within one recording. An input that cannot be read is named and
-left out. A database remembers that until it is merged with a trace of that name.
-
-A trace counts once, in whatever forms it is given. So does another tool's profile, unless a
-copy has its rows in another order. Databases that were saved with
-different filters add up if their times do not overlap. If one holds all of another,
-the larger counts. Otherwise the later one is refused, even if it has other kernels.
+Several inputs are merged into one report. The report is about the GPUs that the recorded
+command used. Both are described below.
 
 # THE TEXT REPORT
 
 It answers four questions.
 
 *What was recorded?*
-	The note, any filter, the command, the GPUs and the samples. Up to 12 streams
+	The note, any filter, the command, the GPUs and the samples, and any GPU that is set apart.
+	Up to 12 streams
 	are each listed; of more, those that failed or lost data, then the busiest.
 
 *Can it be trusted?*
@@ -121,6 +115,20 @@ need recorded traces.
 	_demo::Saxpy_. If nothing matches, the nearest labels are listed. Counts of
 	records and of Xe-cores become unknown.
 
+*--device* _DEVICE_
+	Count only this GPU, whoever used it. May be repeated, or be a list with commas.
+	_DEVICE_ is one of these:
+
+	- a PCI address, such as *0000:03:00.0* or *03:00.0*;
+	- an index, as *eustall info* showed it on the recording machine. A trace or database
+	  of version 1 or 2 numbers its own GPUs from 0, and another tool's profile keeps that
+	  tool's numbers;
+	- *all*, which is no filter, and sets no GPU apart.
+
+	Among several hosts it means that GPU of each. *node7:0* means the GPU of one host,
+	and *node7* all of that host's. If nothing matches, the error lists the GPUs. Launches
+	become unknown if some do not say which GPU they were for.
+
 *--exclude-drops*
 	Leave out the reads that touch a drop window other than one of damage, to see
 	whether the ranking holds.
@@ -157,6 +165,42 @@ and need no address. An option that had no effect is reported.
 
 *-h*, *--help*
 	Show the options.
+
+# GPUS THAT OTHERS USE
+
+*eustall record* samples every GPU, and on a shared node or a desktop some of them work for
+other processes. Such a GPU is _set apart_: its samples, drops and failures are in no total,
+finding, warning or comparison. The report names it, with its samples and the processes
+that used it. *--device* shows it, also from a database.
+
+Samples do not say whose they are, so a GPU is set apart only if the trace shows all of this:
+
+- The command loaded or launched kernels on another recorded GPU.
+- It loaded none on this one, and the driver's counters showed no work of it there.
+- Other processes were seen at work on this GPU whenever samples came from it.
+
+Every other GPU counts, idle ones too. So all GPUs count in a recording without a command or
+with *--no-symbols*, for a Vulkan program, and in traces of versions 1 and 2. The same holds where
+the recorder may not see the other user's processes. If the command was seen on one GPU
+and samples come from another, the report warns of that.
+
+A server that works for the command, but was not started by it, is another process. If the
+command also runs kernels itself, the server's GPU is set apart; add *--device all*.
+
+# SEVERAL INPUTS
+
+Inputs are read in parallel, and listed by name. The order in which you give them changes
+nothing. Code merges by its identity, wherever it was loaded, and keeps the fullest listing
+that any input has. Bare addresses merge only within one recording.
+
+A trace or another tool's profile counts once, however many copies and databases hold it.
+If one input holds all that the others do, it counts alone, and a trace goes before its
+database. Databases that were saved with *--time* add up if their times do not overlap. Where
+they do, those that give the most samples together count, even if the others have other
+kernels or GPUs. If that leaves out any samples, the report names the input, and the status is 3.
+
+An input that cannot be read is named and left out. A database remembers that until you merge
+it with a file that is at the same place and can be read. The report then says so.
 
 # THE HTML REPORT
 
@@ -228,7 +272,7 @@ the bare addresses, and *--by* has no effect.
 # EXIT STATUS
 
 0 when done, drop windows or not; 1 on failure; 2 for wrong usage; and 3 if the
-reports were written, but an input was damaged, cut short or unreadable.
+reports were written, but an input was damaged, cut short, unreadable or left out.
 
 # EXAMPLES
 
@@ -237,6 +281,7 @@ eustall analyze run.eustall
 eustall analyze run.eustall --by line --kernel 'gemm*'
 eustall analyze run.eustall --by class --library-code third_party/
 eustall analyze run.eustall --time 100ms, --exclude-drops
+eustall analyze run.eustall --device 03:00.0
 eustall analyze run.eustall -o report.html -o report.json
 eustall analyze *.eustall --db job.db
 ```

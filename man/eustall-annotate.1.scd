@@ -79,7 +79,7 @@ file found this way is the version that was compiled.
 *--kernel* _GLOB_
 	Only the kernels whose name matches.
 
-*--time* _A_,_B_, *--exclude-drops*, *--count-suspect*
+*--time* _A_,_B_, *--device* _DEVICE_, *--exclude-drops*, *--count-suspect*
 	Choose the samples, as in *eustall-analyze*(1).
 
 *--module* _FILE_[@_ADDRESS_], *--mesa-dump* _FILE_, *--asm-dir* _DIR_

@@ -18,7 +18,8 @@ eustall analyze *.eustall --db job.db
 
 Each node gets one trace, with all its GPUs and the GPU code of all its ranks.
 Without *-o*, each trace gets a name of its own. Samples do not say which process
-they came from, so reports show hosts, GPUs and tiles, not ranks.
+they came from, so reports show hosts, GPUs and tiles, not ranks. A GPU that only another job
+used is set apart, and *--device node7:0* narrows a report to one GPU; see *eustall-analyze*(1).
 
 # ONE RECORDING FOR A NODE
 

@@ -18,8 +18,16 @@ disassembled code. It is built under a temporary name and then renamed, and uses
 write-ahead log. As an input it is only read, and only its tables are used: views
 and triggers in it never run.
 
-*--time*, *--exclude-drops* and *--kernel* apply before the database is saved, and
+*--time*, *--exclude-drops*, *--device* and *--kernel* apply before the database is saved, and
 are noted in traces.filter.
+
+A GPU that *eustall-analyze*(1) sets apart is kept, but no view counts it. Its rows are in
+tables such as apart_streams, apart_samples and apart_windows, which have the columns of
+streams, samples and windows, and exist only then. To query such a GPU with the views, save a
+copy with *--device*.
+
+For an input that could not be read, the database keeps the path and the directory in which
+it was looked for.
 
 The installed files _share/eustall/schema/tables.sql_ and _views/\*.sql_ define every
 column, with comments; *.schema* in *sqlite3*(1) shows them too. The tables are the

@@ -60,7 +60,7 @@ includes zero. Hints about either input go to standard error.
 	List this many kernels, and places in each. The default is 10 kernels with 3
 	places in text, and all in JSON. *--fail-above* always checks every kernel.
 
-*--time* _A_,_B_; *--kernel* _GLOB_; *--exclude-drops*; *--count-suspect*
+*--time* _A_,_B_; *--kernel* _GLOB_; *--device* _DEVICE_; *--exclude-drops*; *--count-suspect*
 	Filter both runs, as in *eustall-analyze*(1).
 
 *--module* _FILE_[@_ADDRESS_]; *--mesa-dump* _FILE_; *--asm-dir* _DIR_

@@ -15,8 +15,18 @@ eustall analyze app.metrics.4242.csv -o report.html
 eustall diff before.csv after.csv
 ```
 
-Rows with the same device, kernel name and offset are summed. Where such rows disagree
-on their instruction or source line, that is left unknown.
+A file counts once beside its copies, also those that were saved another way or sorted. Files
+that differ in a count, a name, an instruction, a device or a process are different runs.
+
+# KERNELS WITH ONE NAME
+
+One name can stand for several builds, as when Triton tunes a kernel. Kernels of one name are
+summed, unless they have different instructions or source lines at one offset. Those stay
+apart, within a file and between files, under labels such as _scale#2563_. So do two kernels
+that unitrace lists for one process, unless they agree about an offset.
+
+Before late 2026, unitrace did not say which rows belong to which kernel of a name. They are
+summed. If an offset then occurs twice in a table, the report says that kernels share a name.
 
 # WHAT THE FILES CANNOT TELL
 
@@ -119,10 +129,11 @@ These are errors that name the line:
 - a count that is empty, rounded (1.23E+11) or ambiguous (8.000)
 - a counter that eustall does not know, a column given twice, or a wrong *sum*
 
-Three things leave no mark in a file. One is a cut between two rows. One is a cut
+Three things leave no mark in a file. One is a cut between two rows, so reports say that loss is unknown. One is a cut
 within the last count of a row that has no padding: if a file ends there without a line
 break, the report says so. The last is an offset without 0x that a spreadsheet turned
-into another valid one, as 10e0 into 10.
+into another valid one, as 10e0 into 10. The report warns of that if the rows have lost
+their padding and some offset is 1000 or more.
 
 # LIMITS
 

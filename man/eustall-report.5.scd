@@ -44,7 +44,7 @@ full and start with the largest; *--top* cuts each of them.
 	  *--count-suspect* they are *counted_suspect_records* instead
 	- *busy_without_records_s*, work of the GPU for which no records came, or null
 	  if none was seen
-	- *device*: *name*, *pci_id*, *pci_address*, *driver*
+	- *device*: *name*, *pci_id*, *pci_address*, *driver*, and the *index* for *--device*
 	- *topology*: *xe_cores*, *eus*, *threads_per_eu*, *threads*, *max_slices*,
 	  *max_subslices*, *max_eus*, *subslice_stride*, *eu_stride*,
 	  *slices_enabled_mask*, and *slices*, each with *slice*, *enabled*,
@@ -70,7 +70,7 @@ full and start with the largest; *--top* cuts each of them.
 	The statements of the text report: *text*, *severity* (good, note or warning)
 	and *topic*: loss, lossy_hosts, lossy_streams, advice, excluded, incomplete,
 	pieces, unreadable, failure, reset, suspect, busy, restart, samples, rates,
-	unknown, ambiguous, misaligned, unlaunched, other_processes, exit_status,
+	unknown, ambiguous, misaligned, unlaunched, other_processes, doubtful_gpus, other_gpus, exit_status,
 	failed_ranks, throttling, frequency, pause, launch_times, imbalance,
 	xe_core_overflow or outliers.
 
@@ -175,6 +175,10 @@ full and start with the largest; *--top* cuts each of them.
 *hosts*, *gpus*
 	*host*, for a GPU *pci_address*, how many *streams*, *failed_streams* and drop
 	*windows* it has, and counts.
+
+*other_gpus*
+	The GPUs that are set apart, which nothing else counts: *host*, *pci_address*, *index*,
+	*name*, counts, and the *processes* that used them, each with *pid* and *name*.
 
 *outliers*
 	Hosts and GPUs that stand out: *host*, *pci_address* (null for a host),

@@ -142,6 +142,7 @@ u32     number of streams, then each as an entry:
     u16     eu_offset;  u16 eu_stride
     u16     threads per EU
     u16     bytes of masks, then the masks
+    u16     the GPU's index in eustall-info(1), plus 1; since version 3
 ```
 
 Numbers that describe a device are 0 where unknown. In the masks, bit _n_ is bit

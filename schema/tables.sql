@@ -4,8 +4,10 @@
 -- One run on one host. The pieces of a split run share it.
 CREATE TABLE recordings (
 	id INTEGER PRIMARY KEY,
-	identity TEXT NOT NULL UNIQUE
+	identity TEXT NOT NULL UNIQUE,
+	former_identity TEXT -- of another tool's profile: the one that versions 1 and 2 gave it
 ) STRICT;
+CREATE INDEX recordings_by_former_identity ON recordings (former_identity);
 
 -- One input file.
 CREATE TABLE traces (
@@ -74,6 +76,11 @@ CREATE TABLE streams (
 	suspect_records INTEGER, -- left out because they may be a replay
 	counted_suspect_records INTEGER, -- the same, but counted with --count-suspect
 	busy_without_records_ns INTEGER, -- work that the driver's counters showed; NULL if none was seen
+	device_index INTEGER, -- by which --device knows its GPU
+	-- kernels: the command had code on its GPU; command: the driver's counters showed it at work
+	-- there. Without either: others, if other processes account for all samples; nobody, if there
+	-- was no work; or else unknown. NULL if the trace cannot tell where the command worked.
+	work_of TEXT,
 	UNIQUE (trace, number)
 ) STRICT;
 
@@ -160,15 +167,17 @@ CREATE TABLE candidates (
 
 -- Inputs that were given but could not be read.
 CREATE TABLE unreadable_inputs (
-	path TEXT PRIMARY KEY,
-	error TEXT NOT NULL
+	path TEXT NOT NULL,
+	error TEXT NOT NULL,
+	directory TEXT NOT NULL DEFAULT '', -- where a relative path started; empty if unknown
+	PRIMARY KEY (path, directory)
 ) STRICT, WITHOUT ROWID;
 
 -- Kernels that have samples. Different code under one name gives several rows.
 CREATE TABLE kernels (
 	id INTEGER PRIMARY KEY,
 	identity TEXT NOT NULL UNIQUE,
-	has_code INTEGER NOT NULL, -- if 0, it comes from another tool and its identity is its name
+	has_code INTEGER NOT NULL, -- if 0, it comes from another tool, and only its sampled offsets are known
 	symbol TEXT NOT NULL,
 	name TEXT NOT NULL, -- demangled
 	short_name TEXT NOT NULL,

@@ -15,7 +15,14 @@ _eustall_offer_value() {
 	case $1 in
 	*FILE* | TRACE) _eustall_offer_files ;;
 	DIR) compopt -o dirnames ;;
-	DEVICE) _eustall_offer -W "$(compgen -G '/dev/dri/renderD*')" ;;
+	DEVICE)
+		# A trace does not know the nodes of its GPUs.
+		if [[ ${COMP_WORDS[1]} == @(analyze|annotate|diff) ]]; then
+			_eustall_offer -W all
+		else
+			_eustall_offer -W "$(compgen -G '/dev/dri/renderD*')"
+		fi
+		;;
 	*[A-Z]*) ;;
 	*) _eustall_offer -W "${1//|/ }" ;;
 	esac

@@ -181,17 +181,6 @@ def test_a_profile_with_an_unknown_counter_is_not_overwritten():
     assert "another tool's profile" in result.stderr and "new_count" in Path(path).read_text()
 
 
-@pytest.mark.parametrize("order", [1, -1])
-def test_profiles_that_disagree_about_an_instruction_name_none(order):
-    text = (IMPORTS / "unitrace-u5.csv").read_text()
-    Path("other.csv").write_text(text.replace("scale.cpp:8", "scale.cpp:99").replace("add", "mul"))
-    alone = report("other.csv")["ips"]
-    changed_places = {(ip["kernel"], ip["offset"]) for ip in alone if ip["line"] == 99}
-    merged = report(*[IMPORTS / "unitrace-u5.csv", "other.csv"][::order])["ips"]
-    assert {ip["line"] for ip in merged if (ip["kernel"], ip["offset"]) in changed_places} == {None}
-    assert not any((ip["instruction"] or "").startswith("add") for ip in merged)
-
-
 @pytest.mark.parametrize("mark, separator", [(",", ","), (".", ";"), ("\u202f", ";")])
 def test_thousands_separators_within_a_cell_are_understood(mark, separator):
     rows = [
@@ -234,6 +223,13 @@ def test_an_iaprof_kernel_without_a_symbol_gives_addresses():
 
 def test_a_count_that_may_be_cut_off_is_pointed_out():
     assert "without a line break" in eustall("analyze", saved(example(U5)[:-2])).stdout
+
+
+def test_offsets_that_a_spreadsheet_may_have_changed_are_pointed_out():
+    text = changed(example(U4), " 1b8,", "11b8,")
+    assert report(saved(text))["notices"] == []
+    assert report(saved(through_spreadsheet(example(U4))))["notices"] == []
+    assert "10e0" in report(saved(through_spreadsheet(text)))["notices"][0]
 
 
 def test_annotate_takes_another_tools_profile():

@@ -172,7 +172,7 @@ def test_a_database_without_the_reads_next_to_drops_replaces_none_that_has_them(
         "kernel-less.db": ["--kernel", "gemm_naive", "--exclude-drops"],
     }
     totals = {name: report(trace, *saved[name], "--db", name)["totals"] for name in saved}
-    assert report("early.db", "less.db", status=3)["totals"] == totals["early.db"]
+    assert report("early.db", "less.db", status=3)["totals"] == totals["less.db"]
     for order in (1, -1):
         assert report(*["kernel.db", "kernel-less.db"][::order])["totals"] == totals["kernel.db"]
 
@@ -227,6 +227,19 @@ def test_the_best_listing_of_a_kernel_wins_in_either_order():
         result = report(*inputs)
         assert (result["causes"], result["notices"]) == (expected["causes"], [])
         assert result["ips"][0] == expected["ips"][0]
+
+
+def test_another_file_of_the_same_name_does_not_make_up_for_a_missing_one(monkeypatch):
+    [trace] = save_nodes(1)
+    eustall("analyze", trace, "node.eustall", "--db", "n.db", status=3)
+    Path("elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    eustall("analyze", node_trace(5).save("node.eustall", end=1), "--db", "other.db")
+    for other in ("node.eustall", "other.db"):
+        result = report("../n.db", other, status=3)
+        assert [e["path"] for e in result["unreadable_inputs"]] == ["node.eustall"]
+    found = report("../n.db", node_trace(1).save("../node.eustall", end=1))
+    assert any("node.eustall was left out" in notice for notice in found["notices"])
 
 
 def test_different_gpus_at_one_address_are_not_pooled():

@@ -14,7 +14,7 @@ HEADER = struct.Struct("<15sBIIIIqqIII")
 RUN, BLOCK, EVENTS, LOADS, MODULE, SOURCE, MARK, END, LISTING = range(1, 10)
 EVENT_KINDS = (
     "overflow backlog reset hang acquittal interval pause failure frequency client exit unload"
-    " notice restart busy unwritten deadline"
+    " notice restart busy unwritten deadline own_client"
 ).split()
 ALL_STREAMS = 0xFFFFFFFF
 LAYOUTS = ["pvc", "xe2", "xe3p"]
@@ -65,6 +65,7 @@ class Trace:
         start=0,
         flags=0,
         version=3,
+        first_index=0,
     ):
         self.data = bytearray()
         self.version = version
@@ -89,7 +90,8 @@ class Trace:
                 0,
             )
             topology = struct.pack("<9H", 1, 2, 8, 1, 1, 2, 1, 8, 4) + b"\x01\x03\xff\xff"
-            self._run += entry(names + struct.pack("<4I7H", *device) + topology)
+            index = struct.pack("<H", first_index + number + 1) if version >= 3 else b""
+            self._run += entry(names + struct.pack("<4I7H", *device) + topology + index)
         self.chunk(RUN, self._run, start)
 
     def chunk(self, kind, content, first=0, last=None, subject=0, claimed_size=None):

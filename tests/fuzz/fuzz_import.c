@@ -21,7 +21,9 @@ static void check_profile(const struct eustall_imported *profile)
 	for (size_t i = 0; i < profile->rows.count; i++) {
 		const struct eustall_imported_row *row = &profile->rows.items[i];
 		require(row->device < profile->devices.count);
-		check_string(profile, row->kernel);
+		require(row->kernel == EUSTALL_NOT_FOUND || row->kernel < profile->kernels.count);
+		if (row->kernel != EUSTALL_NOT_FOUND)
+			check_string(profile, profile->kernels.items[row->kernel].name);
 		check_string(profile, row->instruction);
 		check_string(profile, row->file);
 		unsigned known = profile->devices.items[row->device].known_reasons;

@@ -40,7 +40,9 @@ static void read_example(const char *name, struct eustall_buffer *text)
 static const char *kernel_of(const struct eustall_imported *profile, size_t row)
 {
 	uint32_t kernel = profile->rows.items[row].kernel;
-	return kernel == EUSTALL_NOT_FOUND ? "" : eustall_intern_key(&profile->strings, kernel);
+	return kernel == EUSTALL_NOT_FOUND
+		       ? ""
+		       : eustall_intern_key(&profile->strings, profile->kernels.items[kernel].name);
 }
 
 static bool have_same_rows(const struct eustall_imported *a, const struct eustall_imported *b)

@@ -38,9 +38,27 @@ struct eustall_error *eustall_builder_string(struct eustall_builder *builder,
 	return check_limit(*ret + 1, EUSTALL_MAX_IMPORTED_ITEMS, "names and instructions");
 }
 
-/* One name can stand for different code. What its rows disagree on is unknown. */
-static void merge_row(struct eustall_imported_row *total, const struct eustall_imported_row *row)
+struct eustall_error *eustall_builder_kernel(struct eustall_builder *builder,
+					     struct eustall_imported_kernel kernel, uint32_t *ret)
 {
+	*ret = EUSTALL_NOT_FOUND;
+	if (kernel.name == EUSTALL_NOT_FOUND)
+		return NULL;
+	const uint64_t key[] = { kernel.name, kernel.process, kernel.id };
+	EUSTALL_TRY(eustall_intern_add(&builder->kernel_keys, key, sizeof(key), ret));
+	if (*ret < builder->profile->kernels.count)
+		return NULL;
+	EUSTALL_TRY(check_limit(*ret + 1, EUSTALL_MAX_IMPORTED_ITEMS, "kernels"));
+	return EUSTALL_APPEND(&builder->profile->kernels, kernel);
+}
+
+/* What rows of one kernel and position disagree on is unknown. */
+static void merge_row(struct eustall_imported *profile, struct eustall_imported_row *total,
+		      const struct eustall_imported_row *row)
+{
+	profile->mixes_kernels |=
+		row->kernel != EUSTALL_NOT_FOUND && total->instruction != EUSTALL_NOT_FOUND &&
+		row->instruction != EUSTALL_NOT_FOUND && total->instruction != row->instruction;
 	eustall_counts_add(&total->counts, &row->counts);
 	if (total->instruction != row->instruction)
 		total->instruction = EUSTALL_NOT_FOUND;
@@ -63,7 +81,7 @@ struct eustall_error *eustall_builder_row(struct eustall_builder *builder,
 	const uint64_t key[] = { (uint64_t)row->device << 32 | row->kernel, row->position };
 	EUSTALL_TRY(eustall_intern_add(&builder->row_keys, key, sizeof(key), ret));
 	if (*ret < profile->rows.count) {
-		merge_row(&profile->rows.items[*ret], row);
+		merge_row(profile, &profile->rows.items[*ret], row);
 		return NULL;
 	}
 	EUSTALL_TRY(check_limit(*ret + 1, EUSTALL_MAX_ADDRESSES, "distinct addresses"));
@@ -97,6 +115,7 @@ struct eustall_error *eustall_builder_stack(struct eustall_builder *builder,
 
 void eustall_builder_deinit(struct eustall_builder *builder)
 {
+	eustall_intern_deinit(&builder->kernel_keys);
 	eustall_intern_deinit(&builder->stack_keys);
 	eustall_intern_deinit(&builder->row_keys);
 	eustall_intern_deinit(&builder->wait_keys);

@@ -10,6 +10,7 @@
 /** Zero-initialise, then set `profile`, which stays the caller's. */
 struct eustall_builder {
 	struct eustall_imported *profile;
+	struct eustall_intern kernel_keys;
 	struct eustall_intern row_keys;
 	struct eustall_intern wait_keys;
 	struct eustall_intern stack_keys;
@@ -22,6 +23,9 @@ struct eustall_error *eustall_builder_device(struct eustall_builder *builder,
 /** Gives EUSTALL_NOT_FOUND for an empty text. */
 struct eustall_error *eustall_builder_string(struct eustall_builder *builder,
 					     struct eustall_chars text, uint32_t *ret);
+/** Finds or adds the kernel. Gives EUSTALL_NOT_FOUND for one without a name. */
+struct eustall_error *eustall_builder_kernel(struct eustall_builder *builder,
+					     struct eustall_imported_kernel kernel, uint32_t *ret);
 /** Adds to the row with the same device, kernel and position, and gives its index. */
 struct eustall_error *eustall_builder_row(struct eustall_builder *builder,
 					  const struct eustall_imported_row *row, uint32_t *ret);

@@ -14,7 +14,8 @@
 
 enum kernel_field {
 	KERNEL_ADDRESS = 1,
-	KERNEL_STACK = 4,
+	KERNEL_PID = 3,
+	KERNEL_STACK,
 	KERNEL_FILE,
 	KERNEL_SYMBOL,
 	KERNEL_FIELDS
@@ -155,7 +156,13 @@ static struct eustall_error *read_kernel(struct reader *reader)
 	EUSTALL_TRY(look_up(reader, KERNEL_FILE, &reader->kernel_row.file));
 	EUSTALL_TRY(look_up(reader, KERNEL_STACK, &reader->kernel_stack));
 	reader->has_kernel = true;
-	return look_up(reader, KERNEL_SYMBOL, &reader->kernel_row.kernel);
+	/* Code that is loaded again gets another address, so that is no sign of another build. */
+	struct eustall_imported_kernel kernel = { .process = reader->kernel_address };
+	EUSTALL_TRY(eustall_value_to_count(eustall_cell(&reader->cells, KERNEL_PID), "the pid",
+					   &kernel.id));
+	kernel.process ^= kernel.id << 40;
+	EUSTALL_TRY(look_up(reader, KERNEL_SYMBOL, &kernel.name));
+	return eustall_builder_kernel(reader->builder, kernel, &reader->kernel_row.kernel);
 }
 
 static struct eustall_error *read_stall(struct reader *reader)

@@ -1,5 +1,6 @@
 #include "import/import.h"
 
+#include "import/builds.h"
 #include "import/formats.h"
 
 static struct eustall_error *read_profile(int fd, struct eustall_imported **ret)
@@ -21,6 +22,7 @@ static struct eustall_error *read_profile(int fd, struct eustall_imported **ret)
 	struct eustall_builder builder EUSTALL_CLEANUP(eustall_builder_deinit) = { profile };
 	EUSTALL_TRY(format == EUSTALL_TEXT_TABLE ? eustall_read_tables(&lines, &builder)
 						 : eustall_read_iaprof(&lines, &builder));
+	EUSTALL_TRY(eustall_find_builds(profile));
 	*ret = EUSTALL_TAKE(profile);
 	return NULL;
 }
@@ -39,6 +41,7 @@ void eustall_imported_destroy(struct eustall_imported *imported)
 		return;
 	eustall_intern_deinit(&imported->strings);
 	free(imported->devices.items);
+	free(imported->kernels.items);
 	free(imported->rows.items);
 	free(imported->waits.items);
 	free(imported->stacks.items);

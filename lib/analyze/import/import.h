@@ -4,20 +4,34 @@
 #include <stdbool.h>
 
 #include "base/array.h"
+#include "base/digest.h"
 #include "base/intern.h"
 #include "gpu/record.h"
+
+/** A kernel as the file tells it from others. */
+struct eustall_imported_kernel {
+	/** A number in `strings`. */
+	uint32_t name;
+	/** The index of the kernel that stands for all that are the same code as this one. */
+	uint32_t build;
+	/** Both 0 where the file has only names. Within one process, ids mean different kernels. */
+	uint64_t process;
+	uint64_t id;
+};
 
 /** Strings are numbers in the profile's `strings`, or EUSTALL_NOT_FOUND where the file has none. */
 struct eustall_imported_row {
 	/** An index into `devices`. */
 	uint32_t device;
-	/** Without a kernel, `position` is a byte address; with one, an offset from its start. */
+	/** An index into `kernels`, in which `position` is an offset. Without, it is an address. */
 	uint32_t kernel;
 	uint64_t position;
 	uint32_t instruction;
 	uint32_t file;
 	/** 0 if unknown. */
 	uint32_t line;
+	/** Another row of its build says the same about the instruction. */
+	bool is_described_elsewhere;
 	struct eustall_counts counts;
 };
 
@@ -51,9 +65,14 @@ struct eustall_imported {
 	const char *tool;
 	/** NULL, or a static sentence that readers of a report should know. */
 	const char *caveat;
+	/** Whether several of `kernels` have one name. */
+	bool has_namesakes;
+	/** Whether rows were summed that the file shows to be of different kernels. */
+	bool mixes_kernels;
 	/** Each with its NUL. */
 	struct eustall_intern strings;
 	EUSTALL_ARRAY(struct eustall_imported_device) devices;
+	EUSTALL_ARRAY(struct eustall_imported_kernel) kernels;
 	/** One for each device, kernel and position. The sum of all counts fits an int64_t. */
 	EUSTALL_ARRAY(struct eustall_imported_row) rows;
 	EUSTALL_ARRAY(struct eustall_imported_wait) waits;
@@ -67,6 +86,13 @@ struct eustall_imported {
  */
 struct eustall_error *eustall_import_profile(int fd, const char *name,
 					     struct eustall_imported **ret);
+
+/** The same for every copy, however it was saved and in whatever order its rows are. */
+struct eustall_error *eustall_imported_identity(const struct eustall_imported *profile,
+						struct eustall_digest *ret);
+/** The one by which databases of versions 1 and 2 know the profile. */
+struct eustall_error *eustall_imported_former_identity(const struct eustall_imported *profile,
+						       struct eustall_digest *ret);
 
 void eustall_imported_destroy(struct eustall_imported *imported);
 EUSTALL_DEFINE_AUTO(struct eustall_imported, eustall_imported_destroy)

@@ -195,7 +195,8 @@ static struct eustall_error *add_dependency(struct eustall_builder *builder, uin
 }
 
 struct eustall_error *eustall_row_add(const struct eustall_row *row, uint32_t device,
-				      uint32_t kernel, struct eustall_builder *builder)
+				      uint32_t kernel, struct eustall_builder *builder,
+				      uint32_t *ret)
 {
 	struct eustall_imported_row added = {
 		.device = device,
@@ -204,18 +205,20 @@ struct eustall_error *eustall_row_add(const struct eustall_row *row, uint32_t de
 		.counts = row->counts,
 	};
 	const struct eustall_chars *cells = row->cells;
-	if (eustall_chars_size(cells[EUSTALL_COLUMN_KERNEL]))
-		EUSTALL_TRY(eustall_builder_string(builder, cells[EUSTALL_COLUMN_KERNEL],
-						   &added.kernel));
+	if (eustall_chars_size(cells[EUSTALL_COLUMN_KERNEL])) {
+		struct eustall_imported_kernel named = { 0 };
+		EUSTALL_TRY(
+			eustall_builder_string(builder, cells[EUSTALL_COLUMN_KERNEL], &named.name));
+		EUSTALL_TRY(eustall_builder_kernel(builder, named, &added.kernel));
+	}
 	EUSTALL_TRY(eustall_builder_string(
 		builder, unless_unknown(cells[EUSTALL_COLUMN_INSTRUCTION]), &added.instruction));
 	EUSTALL_TRY(add_source(builder, cells[EUSTALL_COLUMN_SOURCE], &added.file, &added.line));
-	uint32_t index;
-	EUSTALL_TRY(eustall_builder_row(builder, &added, &index));
+	EUSTALL_TRY(eustall_builder_row(builder, &added, ret));
 
 	struct eustall_chars dependencies = unless_unknown(cells[EUSTALL_COLUMN_DEPENDENCY]);
 	while (eustall_chars_size(dependencies) && added.kernel != EUSTALL_NOT_FOUND)
 		EUSTALL_TRY(
-			add_dependency(builder, index, eustall_chars_until(&dependencies, " | ")));
+			add_dependency(builder, *ret, eustall_chars_until(&dependencies, " | ")));
 	return NULL;
 }

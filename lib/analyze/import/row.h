@@ -35,4 +35,5 @@ struct eustall_error *eustall_row_parse_counts(const struct eustall_columns *col
 
 /** @param kernel Used if the row names none. */
 struct eustall_error *eustall_row_add(const struct eustall_row *row, uint32_t device,
-				      uint32_t kernel, struct eustall_builder *builder);
+				      uint32_t kernel, struct eustall_builder *builder,
+				      uint32_t *ret);

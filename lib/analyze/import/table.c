@@ -12,11 +12,17 @@
 /* Fewer than any stall row has, and more than a row of unitrace's timing summaries. */
 #define NUMBERS_IN_A_WHOLE_ROW 9
 #define NUMBERS_IN_MOST_OF_A_ROW 5
+/* 10e0 is the first offset that a spreadsheet can turn into another valid one. */
+#define LARGE_KERNEL_BYTES 0x1000
+#define SPREADSHEET_CAVEAT \
+	"An imported file is not as unitrace wrote it. If a spreadsheet saved it, offsets such as 10e0 may have become 10; totals are not affected."
 
 /* The rows that follow one header. */
 struct table {
 	struct eustall_columns columns;
 	uint32_t kernel;
+	/** The rows of the profile from this one on come from this table. */
+	size_t first_row;
 	/** Another heading has come, so lines that are a little like rows belong to that. */
 	bool is_left;
 	/* Set by the first row. The others must agree. */
@@ -95,6 +101,7 @@ static struct eustall_error *start_table(struct reader *reader, const struct eus
 	reader->table = (struct table){
 		.columns = *columns,
 		.kernel = EUSTALL_NOT_FOUND,
+		.first_row = reader->builder->profile->rows.count,
 		.last_line = line->number,
 		.name_width = line->text[0] == ' ' ? strcspn(line->text, ",") : 0,
 	};
@@ -151,8 +158,14 @@ static struct eustall_error *read_section_name(struct reader *reader,
 		return NULL;
 	if (reader->section_kernel != EUSTALL_NOT_FOUND)
 		return eustall_error_new("a second kernel is named for one table");
-	return eustall_builder_string(reader->builder, eustall_cell(cells, 0),
-				      &reader->section_kernel);
+	struct eustall_imported_kernel kernel = { 0 };
+	struct eustall_chars pid = eustall_cell(cells, 1), id = eustall_cell(cells, 2);
+	EUSTALL_TRY(eustall_value_to_count(pid, "Pid", &kernel.process));
+	EUSTALL_TRY(eustall_value_to_count(id, "KernelId", &kernel.id));
+	/* A process has a copy of a kernel for each device. */
+	kernel.process ^= (uint64_t)EUSTALL_MAX(reader->device_number, 0) << 32;
+	EUSTALL_TRY(eustall_builder_string(reader->builder, eustall_cell(cells, 0), &kernel.name));
+	return eustall_builder_kernel(reader->builder, kernel, &reader->section_kernel);
 }
 
 /* Pays no heed to quotes or to which separator is used, since either may be what is wrong. */
@@ -250,7 +263,17 @@ static struct eustall_error *add_row(struct reader *reader, const struct eustall
 		table->padded_length = line->length;
 	else if (line->length != table->padded_length)
 		table->padded_length = 0;
-	return eustall_row_add(row, table->device, table->kernel, reader->builder);
+	struct eustall_imported *profile = reader->builder->profile;
+	/* unitrace pads its rows to one length, so other rows have been through another program. */
+	if (row->is_bare_hex && row->position >= LARGE_KERNEL_BYTES && !table->padded_length)
+		profile->caveat = profile->caveat ?: SPREADSHEET_CAVEAT;
+	size_t count = profile->rows.count;
+	uint32_t index;
+	EUSTALL_TRY(eustall_row_add(row, table->device, table->kernel, reader->builder, &index));
+	/* A table has one row for each instruction of a kernel. */
+	profile->mixes_kernels |= index >= table->first_row && index < count &&
+				  profile->rows.items[index].kernel != EUSTALL_NOT_FOUND;
+	return NULL;
 }
 
 /* A kernel can be called sum, and a small row can equal those above it, so it takes two signs. */

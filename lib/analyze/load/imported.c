@@ -11,10 +11,12 @@ struct stored_import {
 	const struct eustall_imported *imported;
 	struct eustall_trace_row trace;
 	int64_t first_stream;
-	/** By the number of the kernel's name. */
+	/** By the index of a build among the profile's kernels. */
 	int64_t *kernel_ids;
 	/** Likewise, but only for those whose code was given. */
 	int64_t *code_ids;
+	/** Likewise, among the launched kernels. */
+	int64_t *launched_ids;
 };
 
 static const char *string_of(const struct eustall_imported *imported, uint32_t number)
@@ -22,41 +24,14 @@ static const char *string_of(const struct eustall_imported *imported, uint32_t n
 	return number == EUSTALL_NOT_FOUND ? NULL : eustall_intern_key(&imported->strings, number);
 }
 
-/* From what the file says and not from its bytes, so that a copy saved another way is known too. */
-static struct eustall_error *identify(const struct eustall_imported *imported,
-				      struct eustall_digest *ret)
+static uint32_t build_of(const struct stored_import *stored, uint32_t kernel)
 {
-	struct eustall_buffer content EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
-	eustall_buffer_put(&content, imported->strings.keys.data, imported->strings.keys.size);
-	for (size_t i = 0; i < imported->rows.count; i++) {
-		const struct eustall_imported_row *row = &imported->rows.items[i];
-		eustall_buffer_put_le(&content, row->device, 4);
-		eustall_buffer_put_le(&content, row->kernel, 4);
-		eustall_buffer_put_le(&content, row->position, 8);
-		for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++)
-			eustall_buffer_put_le(&content, row->counts.of[reason], 8);
-	}
-	*ret = eustall_digest_of(content.data, content.size);
-	return eustall_buffer_check(&content);
+	return stored->imported->kernels.items[kernel].build;
 }
 
-static struct eustall_error *add_named_kernel(struct stored_import *stored, uint32_t name_number)
+static const char *name_of(const struct stored_import *stored, uint32_t kernel)
 {
-	struct eustall_store *store = stored->loader->store;
-	int64_t *id = &stored->kernel_ids[name_number];
-	if (*id)
-		return NULL;
-	const char *symbol = string_of(stored->imported, name_number);
-	struct eustall_digest identity = eustall_digest_of(symbol, strlen(symbol));
-	struct eustall_function name EUSTALL_CLEANUP(eustall_function_deinit) = { 0 };
-	EUSTALL_TRY(eustall_function_init(&name, symbol));
-	struct eustall_kernel_row row = eustall_kernel_null();
-	row.identity = identity.hex;
-	row.symbol = symbol;
-	row.name = name.name;
-	row.short_name = name.short_name;
-	*id = eustall_store_add_kernel(store, &row);
-	return NULL;
+	return string_of(stored->imported, stored->imported->kernels.items[kernel].name);
 }
 
 static struct eustall_instruction_row make_instruction(const struct stored_import *stored,
@@ -75,6 +50,59 @@ static struct eustall_instruction_row make_instruction(const struct stored_impor
 		.line = eustall_value_if(line, line),
 		.column = EUSTALL_NULL,
 	};
+}
+
+static struct eustall_instruction_row instruction_of(const struct stored_import *stored,
+						     const struct eustall_imported_row *row)
+{
+	return make_instruction(stored, stored->kernel_ids[build_of(stored, row->kernel)],
+				row->position, row->instruction, row->file, row->line);
+}
+
+static struct eustall_error *add_build(struct stored_import *stored, uint32_t build)
+{
+	struct eustall_function name EUSTALL_CLEANUP(eustall_function_deinit) = { 0 };
+	struct eustall_kernel_row row = eustall_kernel_null();
+	row.symbol = name_of(stored, build);
+	EUSTALL_TRY(eustall_function_init(&name, row.symbol));
+	row.name = name.name;
+	row.short_name = name.short_name;
+	stored->kernel_ids[build] = eustall_store_add_build(stored->loader->store, &row);
+	return NULL;
+}
+
+/* Each build needs all its rows at once, to be compared with those of other inputs. */
+static struct eustall_error *add_builds(struct stored_import *stored)
+{
+	struct eustall_store *store = stored->loader->store;
+	const struct eustall_imported *imported = stored->imported;
+	/* For each build its first row, and then for each row the next. All are one more. */
+	uint32_t *firsts EUSTALL_AUTO(free) =
+		calloc(imported->kernels.count + imported->rows.count + 1, sizeof(*firsts));
+	if (!firsts)
+		return eustall_error_nomem();
+	uint32_t *nexts = firsts + imported->kernels.count;
+	for (size_t i = imported->rows.count; i-- > 0;) {
+		if (imported->rows.items[i].kernel == EUSTALL_NOT_FOUND ||
+		    imported->rows.items[i].is_described_elsewhere)
+			continue;
+		uint32_t build = build_of(stored, imported->rows.items[i].kernel);
+		nexts[i] = firsts[build];
+		firsts[build] = (uint32_t)i + 1;
+	}
+	for (uint32_t build = 0; build < imported->kernels.count; build++) {
+		stored->kernel_ids[build] = stored->code_ids[build];
+		if (!firsts[build] || stored->code_ids[build])
+			continue;
+		bool has_namesake = eustall_store_has_build(store, name_of(stored, build));
+		for (uint32_t i = firsts[build]; has_namesake && i; i = nexts[i - 1]) {
+			struct eustall_instruction_row row =
+				instruction_of(stored, &imported->rows.items[i - 1]);
+			eustall_store_offer_instruction(store, &row);
+		}
+		EUSTALL_TRY(add_build(stored, build));
+	}
+	return NULL;
 }
 
 static struct eustall_error *locate_address(const struct stored_import *stored, uint64_t address,
@@ -101,13 +129,9 @@ static struct eustall_error *add_row(struct stored_import *stored,
 {
 	struct eustall_store *store = stored->loader->store;
 	bool is_named = row->kernel != EUSTALL_NOT_FOUND;
-	if (is_named && stored->code_ids[row->kernel]) {
-		stored->kernel_ids[row->kernel] = stored->code_ids[row->kernel];
-	} else if (is_named) {
-		EUSTALL_TRY(add_named_kernel(stored, row->kernel));
-		struct eustall_instruction_row instruction =
-			make_instruction(stored, stored->kernel_ids[row->kernel], row->position,
-					 row->instruction, row->file, row->line);
+	uint32_t build = is_named ? build_of(stored, row->kernel) : 0;
+	if (is_named && !stored->code_ids[build] && !row->is_described_elsewhere) {
+		struct eustall_instruction_row instruction = instruction_of(stored, row);
 		eustall_store_merge_instruction(store, &instruction);
 	}
 	if (!eustall_counts_sum(&row->counts))
@@ -120,7 +144,7 @@ static struct eustall_error *add_row(struct stored_import *stored,
 		sample.location = eustall_store_add_location(
 			store,
 			&(struct eustall_location_row){ .kind = "code",
-							.kernel = stored->kernel_ids[row->kernel],
+							.kernel = stored->kernel_ids[build],
 							.offset = (int64_t)row->position,
 							.address = EUSTALL_NULL },
 			false);
@@ -133,9 +157,9 @@ static struct eustall_error *add_row(struct stored_import *stored,
 static void add_wait(const struct stored_import *stored, const struct eustall_imported_wait *wait)
 {
 	const struct eustall_imported_row *row = &stored->imported->rows.items[wait->row];
-	if (row->kernel == EUSTALL_NOT_FOUND || stored->code_ids[row->kernel])
+	if (row->kernel == EUSTALL_NOT_FOUND || stored->code_ids[build_of(stored, row->kernel)])
 		return;
-	int64_t kernel = stored->kernel_ids[row->kernel];
+	int64_t kernel = stored->kernel_ids[build_of(stored, row->kernel)];
 	struct eustall_instruction_row cause = make_instruction(
 		stored, kernel, wait->cause_offset, wait->instruction, wait->file, wait->line);
 	eustall_store_add_instruction(stored->loader->store, &cause);
@@ -159,10 +183,13 @@ static struct eustall_error *add_stacks(const struct stored_import *stored)
 		if (index == EUSTALL_NOT_FOUND)
 			continue;
 		EUSTALL_TRY(eustall_load_call_stack(store, &stacks.all.items[index], &row.stack));
-		int64_t code = stored->code_ids[given->kernel];
-		EUSTALL_TRY(eustall_load_launched_kernel(
-			store, string_of(stored->imported, given->kernel),
-			code ? eustall_store_kernel(store, code).identity : NULL, &row.kernel));
+		uint32_t build = build_of(stored, given->kernel);
+		if (!stored->launched_ids[build])
+			EUSTALL_TRY(eustall_load_launched_kernel(
+				store, name_of(stored, build),
+				eustall_store_kernel(store, stored->kernel_ids[build]).identity,
+				&stored->launched_ids[build]));
+		row.kernel = stored->launched_ids[build];
 		row.trace = stored->trace.id;
 		row.given_samples = (int64_t)given->samples;
 		eustall_store_add_launch(store, &row);
@@ -189,25 +216,36 @@ static void add_streams(struct stored_import *stored)
 struct eustall_error *eustall_load_imported(const struct eustall_loader *loader, const char *path,
 					    const struct eustall_imported *imported)
 {
-	struct eustall_digest identity;
-	EUSTALL_TRY(identify(imported, &identity));
-	size_t name_count = eustall_intern_count(&imported->strings);
-	int64_t *kernel_ids EUSTALL_AUTO(free) = calloc(2 * name_count + 1, sizeof(*kernel_ids));
+	struct eustall_digest identity, former_identity;
+	EUSTALL_TRY(eustall_imported_identity(imported, &identity));
+	EUSTALL_TRY(eustall_imported_former_identity(imported, &former_identity));
+	size_t kernel_count = imported->kernels.count;
+	int64_t *kernel_ids EUSTALL_AUTO(free) = calloc(3 * kernel_count + 1, sizeof(*kernel_ids));
 	if (!kernel_ids)
 		return eustall_error_nomem();
-	struct stored_import stored = { loader, imported, eustall_trace_null(),
+	struct stored_import stored = { loader,
+					imported,
+					eustall_trace_null(),
 					.kernel_ids = kernel_ids,
-					.code_ids = kernel_ids + name_count };
+					.code_ids = kernel_ids + kernel_count,
+					.launched_ids = kernel_ids + 2 * kernel_count };
 	stored.trace.piece = 0;
 	stored.trace.path = path;
 	stored.trace.tool = imported->tool;
-	EUSTALL_TRY(eustall_store_add_trace(loader->store, identity.hex, 0, &stored.trace));
+	EUSTALL_TRY(eustall_store_add_trace(
+		loader->store, &(struct eustall_origin){ path, identity.hex, former_identity.hex },
+		&stored.trace));
 	if (stored.trace.id == EUSTALL_NULL)
 		return NULL;
 
 	eustall_load_notice(loader->store, stored.trace.id, "import_caveat", imported->caveat);
+	if (imported->mixes_kernels)
+		eustall_load_notice(
+			loader->store, stored.trace.id, "import_caveat",
+			"Different kernels share a name in an imported file, which does not say which rows are whose; they are summed as one.");
 	add_streams(&stored);
 	EUSTALL_TRY(eustall_load_named_code(loader, imported, stored.trace.id, stored.code_ids));
+	EUSTALL_TRY(add_builds(&stored));
 	for (size_t i = 0; i < imported->rows.count; i++)
 		EUSTALL_TRY(add_row(&stored, &imported->rows.items[i]));
 	for (size_t i = 0; i < imported->waits.count; i++)

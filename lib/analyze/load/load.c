@@ -1,5 +1,7 @@
 #include <errno.h>
+#include <limits.h>
 #include <pthread.h>
+#include <stdio.h>
 
 #include "base/file.h"
 #include "base/threads.h"
@@ -21,7 +23,7 @@ struct input {
 struct loading {
 	struct eustall_loader loader;
 	struct eustall_profile_options profile_options;
-	char *const *paths;
+	char **paths;
 	size_t count;
 
 	/* The lock guards what follows. The store belongs to the thread whose turn it is. */
@@ -134,18 +136,16 @@ static struct eustall_error *store_input(struct loading *loading, struct input *
 	struct eustall_store *store = loading->loader.store;
 	bool is_refusal = problem != NULL;
 	if (!problem) {
-		bool is_database = !input->opened && !input->imported;
-		problem = add_input(&loading->loader, input);
 		/* Any other failure can have left the loader with ids that the store does not have.
 		 */
-		is_refusal = problem && (is_database || problem->os_code == EEXIST);
+		is_refusal = !input->opened && !input->imported;
+		problem = add_input(&loading->loader, input);
 	}
 	if (problem && (!is_refusal || is_fatal(problem)))
 		return problem;
 	loading->was_read[loading->next_to_store] = !problem;
 	if (problem)
-		eustall_store_add_unreadable_input(store, &(struct eustall_unreadable_input_row){
-								  input->path, problem->message });
+		eustall_store_leave_out(store, input->path, problem);
 	eustall_error_destroy(problem);
 	return eustall_store_check(store);
 }
@@ -191,31 +191,52 @@ static void *load_inputs(void *context)
 	}
 }
 
-static bool has_been_read(const struct loading *loading, const char *path)
+static bool has_been_read(const struct loading *loading,
+			  const struct eustall_unreadable_input_row *input)
 {
-	bool found = false;
-	for (size_t i = 0; i < loading->count; i++) {
-		if (!loading->was_read[i] && strcmp(loading->paths[i], path) == 0)
-			return false;
-		found |= loading->was_read[i] && eustall_same_file(path, loading->paths[i]);
-	}
-	/* Or it was read into one of the databases. */
-	EUSTALL_FOR_EACH(trace, eustall_select_traces(loading->loader.store))
-		found |= strcmp(trace->path, path) == 0;
-	return found;
+	char path[2 * PATH_MAX];
+	snprintf(path, sizeof(path), "%s%s%s", input->directory, *input->directory ? "/" : "",
+		 input->path);
+	for (size_t i = 0; i < loading->count; i++)
+		if (loading->was_read[i] && eustall_same_file(path, loading->paths[i]))
+			return true;
+	return false;
 }
 
-/* A database remembers the inputs that could not be read when it was saved. */
-static void forget_what_was_read(const struct loading *loading)
+/*
+ * A database remembers the inputs that could not be read when it was saved. Only a file in the same
+ * place makes up for one, and as nothing can prove that it is the same, the report tells.
+ */
+static struct eustall_error *forget_what_was_read(const struct loading *loading)
 {
-	EUSTALL_FOR_EACH(input, eustall_select_unreadable_inputs(loading->loader.store))
-		if (has_been_read(loading, input->path))
-			eustall_store_forget_unreadable(loading->loader.store, input->path);
+	struct eustall_store *store = loading->loader.store;
+	EUSTALL_FOR_EACH(input, eustall_select_unreadable_files(store)) {
+		if (!has_been_read(loading, input))
+			continue;
+		char *text EUSTALL_AUTO(free) = NULL;
+		if (asprintf(
+			    &text,
+			    "%s was left out when a database was saved. The file that is there now is taken for it.",
+			    input->path) < 0) {
+			text = NULL;
+			return eustall_error_nomem();
+		}
+		eustall_load_notice(store, EUSTALL_NULL, "input_found", text);
+		eustall_store_forget_unreadable(store, input);
+	}
+	return NULL;
 }
 
 static void loading_deinit(struct loading *loading)
 {
+	free(loading->paths);
 	free(loading->was_read);
+}
+
+/* With node2 before node10. */
+static int compare_paths(const void *left, const void *right)
+{
+	return strverscmp(*(char *const *)left, *(char *const *)right);
 }
 
 struct eustall_error *eustall_load(struct eustall_store *store, char *const *paths, size_t count,
@@ -223,14 +244,16 @@ struct eustall_error *eustall_load(struct eustall_store *store, char *const *pat
 {
 	struct loading loading EUSTALL_CLEANUP(loading_deinit) = {
 		.loader = { store, options },
-		.paths = paths,
+		.paths = calloc(count, sizeof(*paths)),
 		.count = count,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.turn_changed = PTHREAD_COND_INITIALIZER,
 	};
 	loading.was_read = calloc(count, sizeof(bool));
-	if (!loading.was_read)
+	if (!loading.paths || !loading.was_read)
 		return eustall_error_nomem();
+	memcpy(loading.paths, paths, count * sizeof(*paths));
+	qsort(loading.paths, count, sizeof(*paths), compare_paths);
 	EUSTALL_TRY(eustall_kernel_loader_create(store, options, &loading.loader.kernels));
 
 	/* Threads go to inputs first, and those left over to the blocks of each. */
@@ -253,9 +276,13 @@ struct eustall_error *eustall_load(struct eustall_store *store, char *const *pat
 	eustall_run_parallel(EUSTALL_MIN(threads, count), load_inputs, &loading);
 	if (loading.error)
 		return loading.error;
-	forget_what_was_read(&loading);
+	EUSTALL_TRY(forget_what_was_read(&loading));
 	EUSTALL_TRY(eustall_check_given_code(&loading.loader));
-	EUSTALL_TRY(eustall_store_seal(store, options->kernel_glob, &options->detail));
+	EUSTALL_TRY(eustall_store_seal(store,
+				       &(struct eustall_selection){ options->kernel_glob,
+								    options->devices,
+								    options->device_count },
+				       &options->detail));
 	eustall_check_other_options(&loading.loader);
 	return eustall_explain(store);
 }

@@ -10,6 +10,8 @@ struct eustall_load_options {
 	int64_t start_ns;
 	int64_t end_ns;
 	const char *kernel_glob;
+	const char *const *devices;
+	size_t device_count;
 	bool exclude_drops;
 	bool count_suspect;
 	bool all_frames;
@@ -31,8 +33,9 @@ struct eustall_load_options {
 /**
  * Fill a new store, and seal it.
  *
- * Inputs are read in parallel and stored in the order given. One that cannot be read is listed
- * in unreadable_inputs, and is no error; running out of memory or disk is.
+ * Inputs are read in parallel and stored in the order of their names, so the order in which they
+ * are given changes nothing. One that cannot be read is listed in unreadable_inputs, and is no
+ * error; running out of memory or disk is.
  */
 struct eustall_error *eustall_load(struct eustall_store *store, char *const *paths, size_t count,
 				   const struct eustall_load_options *options);

@@ -10,6 +10,8 @@
 /* A sampled offset, or a piece of given code, under the number of its name. */
 struct entry {
 	uint32_t name;
+	/** For an offset: the index of its build among the profile's kernels. */
+	uint32_t build;
 	/** For code: a given kernel, or after those a dump. */
 	uint64_t position;
 	uint64_t samples;
@@ -17,24 +19,34 @@ struct entry {
 
 typedef EUSTALL_ARRAY(struct entry) entries;
 
+/* The pieces of code that fit one build. */
+struct choice {
+	uint32_t build;
+	/** Its name as the file has it. */
+	uint32_t spelling;
+	bool has_name;
+	size_t count;
+	uint32_t kernel;
+	struct eustall_listing *dump;
+	struct eustall_digest identity;
+};
+
 struct matching {
 	const struct eustall_loader *loader;
 	const struct eustall_code *code;
 	const struct eustall_asm_directory *dumps;
 	struct eustall_intern names;
 	entries offsets, pieces;
-	/** For each string of the profile, the number of the name, or EUSTALL_NOT_FOUND. */
+	/** For each kernel of the profile, the number of its name. */
 	EUSTALL_ARRAY(uint32_t) numbers;
-	EUSTALL_ARRAY(int64_t) ids;
+	EUSTALL_ARRAY(struct choice) choices;
 };
 
-/* The pieces of code that fit one kernel. */
-struct choice {
-	size_t count;
-	uint32_t kernel;
-	struct eustall_listing *dump;
-	struct eustall_digest identity;
-};
+static void drop_choices(struct matching *matching)
+{
+	while (matching->choices.count)
+		eustall_listing_destroy(matching->choices.items[--matching->choices.count].dump);
+}
 
 static void matching_deinit(struct matching *matching)
 {
@@ -42,12 +54,8 @@ static void matching_deinit(struct matching *matching)
 	free(matching->offsets.items);
 	free(matching->pieces.items);
 	free(matching->numbers.items);
-	free(matching->ids.items);
-}
-
-static void choice_deinit(struct choice *choice)
-{
-	eustall_listing_destroy(choice->dump);
+	drop_choices(matching);
+	free(matching->choices.items);
 }
 
 /* Tools print a symbol or its demangled name, and demanglers differ in their spaces. */
@@ -66,27 +74,30 @@ static struct eustall_error *number_name(struct matching *matching, const char *
 static int compare_entries(const void *left, const void *right)
 {
 	const struct entry *a = left, *b = right;
-	return a->name != b->name ? EUSTALL_COMPARE(a->name, b->name)
-				  : EUSTALL_COMPARE(a->position, b->position);
+	return EUSTALL_COMPARE(a->name, b->name)
+		       ?: EUSTALL_COMPARE(a->build, b->build)
+				  ?: EUSTALL_COMPARE(a->position, b->position);
 }
 
 static struct eustall_error *list_offsets(struct matching *matching,
 					  const struct eustall_imported *imported)
 {
-	while (matching->numbers.count < eustall_intern_count(&imported->strings))
-		EUSTALL_TRY(EUSTALL_APPEND(&matching->numbers, EUSTALL_NOT_FOUND));
+	for (size_t i = 0; i < imported->kernels.count; i++) {
+		uint32_t name;
+		EUSTALL_TRY(number_name(
+			matching,
+			eustall_intern_key(&imported->strings, imported->kernels.items[i].name),
+			&name));
+		EUSTALL_TRY(EUSTALL_APPEND(&matching->numbers, name));
+	}
 	for (size_t i = 0; i < imported->rows.count; i++) {
 		const struct eustall_imported_row *row = &imported->rows.items[i];
-		if (row->kernel >= matching->numbers.count)
-			continue;
-		uint32_t *name = &matching->numbers.items[row->kernel];
-		if (*name == EUSTALL_NOT_FOUND)
-			EUSTALL_TRY(number_name(matching,
-						eustall_intern_key(&imported->strings, row->kernel),
-						name));
-		EUSTALL_TRY(EUSTALL_APPEND(
-			&matching->offsets,
-			(struct entry){ *name, row->position, eustall_counts_sum(&row->counts) }));
+		if (row->kernel < matching->numbers.count)
+			EUSTALL_TRY(EUSTALL_APPEND(
+				&matching->offsets,
+				(struct entry){ matching->numbers.items[row->kernel],
+						imported->kernels.items[row->kernel].build,
+						row->position, eustall_counts_sum(&row->counts) }));
 	}
 	EUSTALL_SORT(&matching->offsets, compare_entries);
 	return NULL;
@@ -172,39 +183,69 @@ static struct eustall_error *store_dump(struct eustall_store *store, const struc
 }
 
 /* A module knows more than a dump, so dumps count only where no module has the name. */
-static struct eustall_error *match_kernel(struct matching *matching, const struct entry *offsets,
-					  size_t count, size_t *next_piece,
-					  const char **problem_ret, int64_t *ret)
+static struct eustall_error *choose_code(const struct matching *matching,
+					 const struct entry *offsets, size_t count,
+					 size_t first_piece, struct choice *choice)
 {
 	const struct eustall_code *code = matching->code;
-	struct choice choice EUSTALL_CLEANUP(choice_deinit) = { 0 };
-	bool has_module = false, has_name = false;
-	for (; *next_piece < matching->pieces.count &&
-	       matching->pieces.items[*next_piece].name == offsets->name;
-	     ++*next_piece) {
-		uint64_t piece = matching->pieces.items[*next_piece].position;
-		has_name = true;
+	bool has_module = false;
+	for (size_t i = first_piece;
+	     i < matching->pieces.count && matching->pieces.items[i].name == offsets->name; i++) {
+		uint64_t piece = matching->pieces.items[i].position;
+		choice->has_name = true;
 		if (piece >= code->kernels.count) {
 			if (!has_module)
 				EUSTALL_TRY(try_dump(matching, piece - code->kernels.count, offsets,
-						     count, &choice));
+						     count, choice));
 			continue;
 		}
 		has_module = true;
 		if (fits(&code->kernels.items[piece], NULL, offsets, count)) {
-			choice.count++;
-			choice.kernel = (uint32_t)piece;
+			choice->count++;
+			choice->kernel = (uint32_t)piece;
+			choice->identity = code->kernels.items[piece].identity;
 		}
 	}
-	*problem_ret = choice.count > 1 ? "named_code_ambiguous"
-		       : choice.count	? NULL
-		       : has_name	? "named_code_stale"
-					: "named_code_missing";
-	if (*problem_ret)
-		return NULL;
-	return choice.dump
-		       ? store_dump(matching->loader->store, &choice, ret)
-		       : eustall_load_kernel(matching->loader->kernels, NULL, choice.kernel, ret);
+	return NULL;
+}
+
+/* Code that fits two builds is at most one of them, and nothing tells which. */
+static bool is_contested(const struct matching *matching, const struct choice *choice)
+{
+	for (size_t i = 0; i < matching->choices.count; i++) {
+		const struct choice *other = &matching->choices.items[i];
+		if (other != choice && other->count == 1 && other->spelling == choice->spelling &&
+		    strcmp(other->identity.hex, choice->identity.hex) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* For the builds of one name. */
+static struct eustall_error *store_choices(struct matching *matching, int64_t trace,
+					   int64_t *kernel_ids)
+{
+	const struct eustall_loader *loader = matching->loader;
+	for (size_t i = 0; i < matching->choices.count; i++) {
+		const struct choice *choice = &matching->choices.items[i];
+		int64_t *id = &kernel_ids[choice->build];
+		if (choice->count != 1)
+			eustall_load_notice(loader->store, trace,
+					    choice->count      ? "named_code_ambiguous"
+					    : choice->has_name ? "named_code_stale"
+							       : "named_code_missing",
+					    "");
+		else if (is_contested(matching, choice))
+			eustall_load_notice(
+				loader->store, trace, "named_code_contested",
+				"The code given for a kernel fits several builds of that name in a profile; it is not used.");
+		else if (choice->dump)
+			EUSTALL_TRY(store_dump(loader->store, choice, id));
+		else
+			EUSTALL_TRY(eustall_load_kernel(loader->kernels, NULL, choice->kernel, id));
+	}
+	drop_choices(matching);
+	return NULL;
 }
 
 struct eustall_error *eustall_load_named_code(const struct eustall_loader *loader,
@@ -221,20 +262,20 @@ struct eustall_error *eustall_load_named_code(const struct eustall_loader *loade
 	matching.dumps = eustall_disassembler_dumps(eustall_loader_disassembler(loader->kernels));
 	EUSTALL_TRY(list_pieces(&matching));
 	const struct entry *offsets = matching.offsets.items;
-	for (size_t first = 0, end, piece = 0; first < matching.offsets.count; first = end) {
-		for (end = first;
-		     end < matching.offsets.count && offsets[end].name == offsets[first].name;)
+	size_t count = matching.offsets.count;
+	for (size_t first = 0, end, piece = 0; first < count; first = end) {
+		uint32_t name = offsets[first].name, build = offsets[first].build;
+		for (end = first; end < count && offsets[end].build == build;)
 			end++;
-		const char *problem;
-		int64_t id = 0;
-		EUSTALL_TRY(match_kernel(&matching, offsets + first, end - first, &piece, &problem,
-					 &id));
-		EUSTALL_TRY(EUSTALL_APPEND(&matching.ids, id));
-		if (problem)
-			eustall_load_notice(loader->store, trace, problem, "");
+		while (piece < matching.pieces.count && matching.pieces.items[piece].name < name)
+			piece++;
+		EUSTALL_TRY(EUSTALL_APPEND(
+			&matching.choices,
+			(struct choice){ build, imported->kernels.items[build].name }));
+		EUSTALL_TRY(choose_code(&matching, offsets + first, end - first, piece,
+					&matching.choices.items[matching.choices.count - 1]));
+		if (end == count || offsets[end].name != name)
+			EUSTALL_TRY(store_choices(&matching, trace, kernel_ids));
 	}
-	for (size_t i = 0; i < matching.numbers.count; i++)
-		if (matching.numbers.items[i] < matching.ids.count)
-			kernel_ids[i] = matching.ids.items[matching.numbers.items[i]];
 	return NULL;
 }

@@ -7,7 +7,7 @@
 /**
  * Store the code that fits each of the profile's kernels.
  *
- * @param kernel_ids By the number of a kernel's name. Those without code stay 0.
+ * @param kernel_ids By the index of a build among the profile's kernels. Those without code stay 0.
  */
 struct eustall_error *eustall_load_named_code(const struct eustall_loader *loader,
 					      const struct eustall_imported *imported,

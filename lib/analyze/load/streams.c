@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "load/gpu_use.h"
+
 /* What a stream's events add up to. */
 struct incidents {
 	int64_t resets;
@@ -54,7 +56,8 @@ static void describe_recording(const struct eustall_profile *profile, uint32_t n
 }
 
 static int64_t add_stream(struct eustall_store *store, const struct eustall_profile *profile,
-			  int64_t trace, uint32_t number, const struct incidents *seen)
+			  int64_t trace, uint32_t number, const struct incidents *seen,
+			  const char *work_of)
 {
 	const struct eustall_run *run = &profile->trace->run;
 	const struct eustall_gt *gt = &run->streams[number].gt;
@@ -65,6 +68,8 @@ static int64_t add_stream(struct eustall_store *store, const struct eustall_prof
 	row.device_name = eustall_unless_empty(gt->device_name);
 	row.pci_id = unless_zero(gt->pci_id);
 	row.pci_address = eustall_unless_empty(gt->pci_address);
+	row.device_index = eustall_value_if(gt->device_number, gt->device_number - 1);
+	row.work_of = work_of;
 	row.driver = eustall_unless_empty(gt->driver);
 	row.layout = eustall_layouts[gt->layout].name;
 	row.rate_cycles = unless_zero(run->streams[number].rate_cycles);
@@ -250,10 +255,13 @@ static void add_events(struct eustall_store *store, const struct eustall_profile
 	}
 }
 
-void eustall_load_streams(struct eustall_store *store, const struct eustall_profile *profile,
-			  int64_t id, int64_t *ids)
+struct eustall_error *eustall_load_streams(struct eustall_store *store,
+					   const struct eustall_profile *profile, int64_t id,
+					   int64_t *ids)
 {
 	const struct eustall_trace *trace = profile->trace;
+	const char *work_of[EUSTALL_MAX_STREAMS];
+	EUSTALL_TRY(eustall_judge_gpu_use(profile, work_of));
 	struct incidents seen[EUSTALL_MAX_STREAMS] = { 0 };
 	for (size_t i = 0; i < trace->events.count; i++) {
 		const struct eustall_event *event = &trace->events.items[i];
@@ -269,7 +277,7 @@ void eustall_load_streams(struct eustall_store *store, const struct eustall_prof
 				inferred->list.items[i].end_ns >= profile->start_ns &&
 				inferred->list.items[i].start_ns <= profile->end_ns;
 		int64_t stream = ids[number] =
-			add_stream(store, profile, id, number, &seen[number]);
+			add_stream(store, profile, id, number, &seen[number], work_of[number]);
 		char name[32];
 		snprintf(name, sizeof(name), "%s GT %u", gt->pci_address, gt->id);
 		if (gt->flags & EUSTALL_GT_SAMPLING_OFF && !profile->streams[number].records)
@@ -282,4 +290,5 @@ void eustall_load_streams(struct eustall_store *store, const struct eustall_prof
 				     &profile->streams[number].xe_cores);
 	}
 	add_events(store, profile, id, ids);
+	return NULL;
 }

@@ -8,5 +8,6 @@
  * @param id Of the trace.
  * @param[out] ids One for each stream.
  */
-void eustall_load_streams(struct eustall_store *store, const struct eustall_profile *profile,
-			  int64_t id, int64_t *ids);
+struct eustall_error *eustall_load_streams(struct eustall_store *store,
+					   const struct eustall_profile *profile, int64_t id,
+					   int64_t *ids);

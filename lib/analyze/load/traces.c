@@ -63,11 +63,14 @@ static struct eustall_error *add_trace(struct stored_profile *stored)
 		.launches_known = profile->launches.are_observed,
 		.launches_timed = profile->launches.are_timed,
 	};
-	uint64_t records = 0;
-	for (uint32_t i = 0; i < run->stream_count; i++)
-		records += profile->streams[i].records;
-	return eustall_store_add_trace(stored->loader->store, run->id.hex, (int64_t)records,
-				       &stored->trace);
+	struct eustall_origin origin = { profile->trace->name, run->id.hex };
+	for (uint32_t i = 0; i < run->stream_count; i++) {
+		const struct eustall_stream_profile *sums = &profile->streams[i];
+		origin.fullness +=
+			(int64_t)(sums->records + sums->excluded_records + sums->replayed_records +
+				  (profile->counts_suspect ? 0 : sums->suspect_records));
+	}
+	return eustall_store_add_trace(stored->loader->store, &origin, &stored->trace);
 }
 
 static void add_remarks(const struct stored_profile *stored)
@@ -195,7 +198,8 @@ struct eustall_error *eustall_load_trace(const struct eustall_loader *loader,
 		return NULL;
 
 	add_remarks(&stored);
-	eustall_load_streams(loader->store, profile, stored.trace.id, stored.stream_ids);
+	EUSTALL_TRY(
+		eustall_load_streams(loader->store, profile, stored.trace.id, stored.stream_ids));
 	EUSTALL_TRY(add_locations(&stored));
 	EUSTALL_TRY(eustall_load_candidates(loader->kernels, opened, stored.trace.id));
 	for (uint32_t number = 0; number < profile->trace->run.stream_count; number++) {

@@ -114,6 +114,7 @@ static void put_stream(struct eustall_json *json, struct eustall_store *store,
 				  ? NULL
 				  : eustall_phrase("0x%04" PRIx64, (uint64_t)stream->pci_id).text);
 	EUSTALL_JSON_MEMBERS(json, stream, pci_address, driver);
+	eustall_json_int(json, "index", stream->device_index);
 	eustall_json_end_object(json);
 	EUSTALL_JSON_MEMBERS(json, stream, failure);
 	eustall_json_real(json, "failed_s", eustall_time_s(stream->failed_ns));
@@ -253,6 +254,15 @@ static void put_cluster(struct eustall_json *json, struct eustall_store *store)
 		EUSTALL_JSON_MEMBERS(json, gpu, host, pci_address, streams, failed_streams,
 				     windows);
 		eustall_json_sums(json, &gpu->sums);
+	}
+	EUSTALL_JSON_FOR_EACH(json, "other_gpus", gpu, eustall_select_apart_gpus(store)) {
+		EUSTALL_JSON_MEMBERS(json, gpu, host, pci_address);
+		eustall_json_int(json, "index", gpu->device_index);
+		eustall_json_text(json, "name", gpu->device_name);
+		eustall_json_sums(json, &gpu->sums);
+		EUSTALL_JSON_FOR_EACH(json, "processes", process,
+				      eustall_select_apart_processes(store, gpu))
+			EUSTALL_JSON_MEMBERS(json, process, pid, name);
 	}
 	EUSTALL_JSON_FOR_EACH(json, "outliers", outlier, eustall_select_outliers(store))
 		EUSTALL_JSON_MEMBERS(json, outlier, host, pci_address, measure, value, typical);

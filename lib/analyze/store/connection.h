@@ -26,6 +26,8 @@ struct eustall_store {
 	struct eustall_lister lister;
 	/** Whether some kernels may have lost all their samples. */
 	bool has_lost_samples;
+	/** Whether --device said all, and whether some GPUs are set apart. */
+	bool counts_every_gpu, has_apart;
 	/** The files with text of the listing that is being replaced. */
 	EUSTALL_ARRAY(int64_t) carried_sources;
 	struct eustall_overview_row overview;

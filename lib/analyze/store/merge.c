@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/limits.h"
+#include "store/code.h"
 #include "store/connection.h"
 
 /* From the other database's ids to ours. */
@@ -33,10 +34,13 @@ struct merge {
 	struct eustall_store *store;
 	struct id_map maps[ID_KINDS];
 	bool is_version_1;
+	bool has_apart;
+	const char *name;
 };
 
 // clang-format off
-EUSTALL_ROW(input_trace, EUSTALL_TRACE_COLUMNS (const char *, identity) (int64_t, records))
+EUSTALL_ROW(input_trace, EUSTALL_TRACE_COLUMNS (bool, has_code))
+EUSTALL_ROW(recording, (int64_t, id) (const char *, identity) (const char *, former_identity))
 EUSTALL_ROW(input_kernel, EUSTALL_KERNEL_COLUMNS (int64_t, quality))
 EUSTALL_ROW(input_location,
 	(int64_t, id) (const char *, kind) (int64_t, kernel) (int64_t, offset) (int64_t, recording)
@@ -50,6 +54,13 @@ EUSTALL_ROW(input_location,
 	     eustall_rows_next(row##_source);)                                                   \
 		for (struct eustall_##name##_row(row) = *row##_source, *once_ = &(row); once_;   \
 		     once_ = NULL)
+
+/* The rows of GPUs that were set apart come in again, since that is decided anew. */
+#define WITH_APART(merge, before, table, after)                                               \
+	((merge)->has_apart ? before " FROM (SELECT * FROM input." table                      \
+				     " UNION ALL SELECT * FROM input.apart_" table ") " after \
+			    : before " FROM input." table " " after)
+#define ALL_OF(merge, table) WITH_APART(merge, "SELECT *", table, "")
 
 static void merge_deinit(struct merge *merge)
 {
@@ -120,56 +131,82 @@ static struct eustall_error *check_sums(const struct eustall_sums *sums)
 	return left ? eustall_error_new("some of its counts are negative or do not add up") : NULL;
 }
 
+static struct eustall_origin origin_of(const struct merge *merge,
+				       const struct eustall_input_trace_row *trace)
+{
+	struct eustall_recording_row recording;
+	eustall_store_fetch(merge->store, eustall_recording_type(),
+			    "SELECT * FROM input.recordings WHERE id = :id",
+			    EUSTALL_WITH(.id = trace->recording), &recording);
+	struct eustall_origin origin = { merge->name, recording.identity, recording.former_identity,
+					 eustall_store_run(merge->store,
+							   "PRAGMA input.user_version", NULL),
+					 /* Another tool's file has no records, and is the fuller
+					    for code that it was given. */
+					 trace->has_code };
+	FOR_EACH_INPUT(merge, stream, row,
+		       WITH_APART(merge, "SELECT *", "streams", "WHERE trace = :id"),
+		       EUSTALL_WITH(.id = trace->id)) {
+		const int64_t parts[] = { row.records, row.excluded_records, row.replayed_records,
+					  row.suspect_records };
+		for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(parts); i++)
+			if (__builtin_add_overflow(origin.fullness, eustall_or_zero(parts[i]),
+						   &origin.fullness))
+				origin.fullness = 0;
+		origin.counts_suspect |= row.counted_suspect_records > 0;
+	}
+	return origin;
+}
+
 static struct eustall_error *copy_traces(struct merge *merge)
 {
 	FOR_EACH_INPUT(
 		merge, input_trace, input,
-		"SELECT *, (SELECT identity FROM input.recordings WHERE id = t.recording) AS identity,"
-		/* Another tool's file has no records, and is the fuller for the code that it was
-		   given. */
-		" iif(tool = 'eustall', (SELECT sum(records) FROM input.streams WHERE trace = t.id),"
-		" EXISTS (SELECT 1 FROM input.kernels WHERE has_code)) AS records"
-		" FROM input.traces AS t ORDER BY id",
+		"SELECT *, tool <> 'eustall' AND EXISTS (SELECT 1 FROM input.kernels WHERE has_code)"
+		" AS has_code FROM input.traces AS t ORDER BY id",
 		NULL) {
 		struct eustall_trace_row trace;
 		memcpy(&trace, &input, sizeof(trace));
-		EUSTALL_TRY(eustall_store_add_trace(merge->store, input.identity,
-						    eustall_or_zero(input.records), &trace));
+		struct eustall_origin origin = origin_of(merge, &input);
+		EUSTALL_TRY(eustall_store_add_trace(merge->store, &origin, &trace));
 		remember(merge, RECORDINGS, input.recording, trace.recording);
 		remember(merge, TRACES, input.id, trace.id);
 	}
 	FOR_EACH_INPUT(merge, argument, row, "SELECT * FROM input.arguments", NULL)
 		if (translate(merge, TRACES, &row.trace))
 			eustall_store_add_argument(merge->store, &row);
-	FOR_EACH_INPUT(merge, unreadable_input, row, "SELECT * FROM input.unreadable_inputs", NULL)
+	FOR_EACH_INPUT(merge, unreadable_input, row, "SELECT * FROM input.unreadable_inputs",
+		       NULL) {
+		row.directory = eustall_or_empty(row.directory);
 		eustall_store_add_unreadable_input(merge->store, &row);
+	}
 	return NULL;
 }
 
 static void copy_streams(struct merge *merge)
 {
 	struct eustall_store *store = merge->store;
-	FOR_EACH_INPUT(merge, stream, row, "SELECT * FROM input.streams ORDER BY id", NULL) {
+	FOR_EACH_INPUT(merge, stream, row, WITH_APART(merge, "SELECT *", "streams", "ORDER BY id"),
+		       NULL) {
 		/* Version 1 had no suspect reads. */
 		if (row.suspect_records == EUSTALL_NULL && row.replayed_records != EUSTALL_NULL)
 			row.suspect_records = row.counted_suspect_records = 0;
 		if (translate(merge, TRACES, &row.trace))
 			remember(merge, STREAMS, row.id, eustall_store_add_stream(store, &row));
 	}
-	FOR_EACH_INPUT(merge, topology_slice, row, "SELECT * FROM input.topology_slices", NULL)
+	FOR_EACH_INPUT(merge, topology_slice, row, ALL_OF(merge, "topology_slices"), NULL)
 		if (translate(merge, STREAMS, &row.stream))
 			eustall_store_add_topology_slice(store, &row);
-	FOR_EACH_INPUT(merge, topology_subslice, row, "SELECT * FROM input.topology_subslices",
-		       NULL)
+	FOR_EACH_INPUT(merge, topology_subslice, row, ALL_OF(merge, "topology_subslices"), NULL)
 		if (translate(merge, STREAMS, &row.stream))
 			eustall_store_add_topology_subslice(store, &row);
-	FOR_EACH_INPUT(merge, xe_core, row, "SELECT * FROM input.xe_core_samples", NULL)
+	FOR_EACH_INPUT(merge, xe_core, row, ALL_OF(merge, "xe_core_samples"), NULL)
 		if (translate(merge, STREAMS, &row.stream))
 			eustall_store_add_xe_core(store, &row);
-	FOR_EACH_INPUT(merge, window, row, "SELECT * FROM input.windows", NULL)
+	FOR_EACH_INPUT(merge, window, row, ALL_OF(merge, "windows"), NULL)
 		if (translate(merge, STREAMS, &row.stream))
 			eustall_store_add_window(store, &row);
-	FOR_EACH_INPUT(merge, event, row, "SELECT * FROM input.events", NULL) {
+	FOR_EACH_INPUT(merge, event, row, ALL_OF(merge, "events"), NULL) {
 		translate(merge, STREAMS, &row.stream);
 		if (translate(merge, TRACES, &row.trace))
 			eustall_store_add_event(store, &row);
@@ -214,6 +251,19 @@ static void offer_sources(struct merge *merge, int64_t old_id, int64_t kernel)
 			eustall_store_offer_source(merge->store, kernel, file.id);
 }
 
+static int64_t add_build(struct merge *merge, const struct eustall_kernel_row *kernel)
+{
+	if (eustall_store_has_build(merge->store, eustall_or_empty(kernel->symbol))) {
+		FOR_EACH_INPUT(merge, instruction, row,
+			       "SELECT * FROM input.instructions WHERE kernel = :kernel",
+			       EUSTALL_WITH(.kernel = kernel->id)) {
+			translate(merge, FILES, &row.file);
+			eustall_store_offer_instruction(merge->store, &row);
+		}
+	}
+	return eustall_store_add_build(merge->store, kernel);
+}
+
 static void copy_code(struct merge *merge)
 {
 	struct eustall_store *store = merge->store;
@@ -232,7 +282,8 @@ static void copy_code(struct merge *merge)
 		       NULL) {
 		struct eustall_kernel_row row;
 		memcpy(&row, &input, sizeof(row));
-		int64_t kernel = eustall_store_add_kernel(store, &row);
+		int64_t kernel = input.has_code ? eustall_store_add_kernel(store, &row)
+						: add_build(merge, &row);
 		remember(merge, KERNELS, input.id, kernel);
 		/* Other tools list only the instructions that they sampled, so each input may add
 		 * some. */
@@ -265,7 +316,8 @@ static void copy_notices(struct merge *merge)
 		merge->is_version_1
 			? "SELECT * FROM input.notices"
 			/* Those about options were true only of the command that saved it. */
-			: "SELECT * FROM input.owned_notices WHERE ifnull(kind, '') NOT GLOB 'unused_*'",
+			: WITH_APART(merge, "SELECT *", "owned_notices",
+				     "WHERE ifnull(kind, '') NOT GLOB 'unused_*'"),
 		NULL) {
 		if (!row.detail) {
 			row.detail = eustall_or_empty(row.text);
@@ -281,9 +333,12 @@ static void copy_locations(struct merge *merge)
 {
 	FOR_EACH_INPUT(
 		merge, input_location, input,
-		"SELECT *, (SELECT has_code FROM input.kernels WHERE id = l.kernel) AND NOT EXISTS"
-		" (SELECT 1 FROM input.instructions WHERE kernel = l.kernel AND offset = l.offset)"
-		" AS misaligned FROM input.locations AS l ORDER BY id",
+		WITH_APART(
+			merge,
+			"SELECT *, (SELECT has_code FROM input.kernels WHERE id = l.kernel) AND NOT EXISTS"
+			" (SELECT 1 FROM input.instructions WHERE kernel = l.kernel AND offset = l.offset)"
+			" AS misaligned",
+			"locations", "AS l ORDER BY id"),
 		NULL) {
 		struct eustall_location_row row = { input.id,	  input.kind,	   input.kernel,
 						    input.offset, input.recording, input.address };
@@ -304,9 +359,16 @@ static void copy_candidates(struct merge *merge)
 static void copy_launches(struct merge *merge)
 {
 	struct eustall_store *store = merge->store;
-	FOR_EACH_INPUT(merge, launched_kernel, row, "SELECT * FROM input.launched_kernels", NULL)
+	FOR_EACH_INPUT(merge, launched_kernel, row, "SELECT * FROM input.launched_kernels", NULL) {
+		int64_t build = eustall_store_run(
+			store,
+			"SELECT id FROM input.kernels WHERE identity = :text AND NOT has_code",
+			EUSTALL_WITH(.text = row.identity));
+		if (translate(merge, KERNELS, &build))
+			row.identity = eustall_store_kernel(store, build).identity;
 		remember(merge, LAUNCHED_KERNELS, row.id,
 			 eustall_store_add_launched_kernel(store, &row));
+	}
 	FOR_EACH_INPUT(merge, call_stack, row, "SELECT * FROM input.call_stacks", NULL)
 		remember(merge, CALL_STACKS, row.id, eustall_store_add_call_stack(store, &row));
 	FOR_EACH_INPUT(merge, launch, row, "SELECT * FROM input.launches ORDER BY id", NULL) {
@@ -338,20 +400,20 @@ static struct eustall_error *check_location(const struct merge *merge, int64_t *
 
 static struct eustall_error *copy_samples(struct merge *merge)
 {
-	FOR_EACH_INPUT(merge, sample, row, "SELECT location, stream, $counts FROM input.samples",
-		       NULL) {
+	FOR_EACH_INPUT(merge, sample, row,
+		       WITH_APART(merge, "SELECT location, stream, $counts", "samples", ""), NULL) {
 		EUSTALL_TRY(check_sums(&row.sums));
 		EUSTALL_TRY(check_location(merge, &row.location));
 		if (translate(merge, STREAMS, &row.stream))
 			eustall_store_add_samples(merge->store, &row);
 	}
-	FOR_EACH_INPUT(merge, timeline, row, "SELECT * FROM input.timeline", NULL) {
+	FOR_EACH_INPUT(merge, timeline, row, ALL_OF(merge, "timeline"), NULL) {
 		EUSTALL_TRY(check_sums(&row.sums));
 		translate(merge, KERNELS, &row.kernel);
 		if (translate(merge, STREAMS, &row.stream))
 			eustall_store_add_timeline(merge->store, &row);
 	}
-	FOR_EACH_INPUT(merge, slice_sample, row, "SELECT * FROM input.slice_samples", NULL) {
+	FOR_EACH_INPUT(merge, slice_sample, row, ALL_OF(merge, "slice_samples"), NULL) {
 		EUSTALL_TRY(check_sums(&row.sums));
 		EUSTALL_TRY(check_location(merge, &row.location));
 		if (translate(merge, STREAMS, &row.stream))
@@ -360,12 +422,17 @@ static struct eustall_error *copy_samples(struct merge *merge)
 	return NULL;
 }
 
-static struct eustall_error *copy_rows(struct eustall_store *store)
+static struct eustall_error *copy_rows(struct eustall_store *store, const char *name)
 {
-	struct merge merge EUSTALL_CLEANUP(merge_deinit) = { store };
+	struct merge merge EUSTALL_CLEANUP(merge_deinit) = { store, .name = name };
 	EUSTALL_TRY(check_identity(store));
 	EUSTALL_TRY(check_contents(store));
 	merge.is_version_1 = eustall_store_run(store, "PRAGMA input.user_version", NULL) == 1;
+	merge.has_apart =
+		eustall_store_run(
+			store,
+			"SELECT count(*) FROM input.sqlite_schema WHERE name = 'apart_streams'",
+			NULL) > 0;
 	EUSTALL_TRY(copy_traces(&merge));
 	copy_streams(&merge);
 	copy_code(&merge);
@@ -395,7 +462,8 @@ static struct eustall_error *check_schema(void *image, off_t size)
 }
 
 /* From memory, so that SQLite can neither write to the file nor look for others beside it. */
-static struct eustall_error *merge_image(struct eustall_store *store, void *image, off_t size)
+static struct eustall_error *merge_image(struct eustall_store *store, const char *name, void *image,
+					 off_t size)
 {
 	EUSTALL_TRY(check_schema(image, size));
 	eustall_store_script(store, "ATTACH ':memory:' AS input");
@@ -405,7 +473,7 @@ static struct eustall_error *merge_image(struct eustall_store *store, void *imag
 	eustall_store_note(store, sqlite3_deserialize(store->db, "input", image, size, size,
 						      SQLITE_DESERIALIZE_READONLY));
 	eustall_store_begin_input(store);
-	struct eustall_error *error = copy_rows(store);
+	struct eustall_error *error = copy_rows(store, name);
 
 	/* A failure of this machine stays with the store; one of the input must not. */
 	if (store->error && !store->error->os_code)
@@ -424,7 +492,7 @@ struct eustall_error *eustall_store_merge(struct eustall_store *store, int fd, c
 			      : mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
 	if (image == MAP_FAILED)
 		return eustall_error_os(errno, "cannot read %s", name);
-	struct eustall_error *error = merge_image(store, image, status.st_size);
+	struct eustall_error *error = merge_image(store, name, image, status.st_size);
 	munmap(image, (size_t)status.st_size);
 	return error ? eustall_error_wrap(error, "cannot read %s", name) : NULL;
 }

@@ -83,8 +83,9 @@ const struct eustall_argument_row *eustall_select_arguments(struct eustall_store
 const struct eustall_unreadable_input_row *
 eustall_select_unreadable_inputs(struct eustall_store *store)
 {
-	return eustall_store_select(store, eustall_unreadable_input_type(),
-				    "SELECT * FROM unreadable_inputs ORDER BY path", NULL);
+	return eustall_store_select(
+		store, eustall_unreadable_input_type(),
+		"SELECT path, error FROM unreadable_inputs ORDER BY path, error", NULL);
 }
 
 const struct eustall_notice_row *eustall_select_notices(struct eustall_store *store)

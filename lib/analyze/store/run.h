@@ -72,6 +72,10 @@ EUSTALL_ROW(unit,
 	(const char *, host) (const char *, pci_address) (int64_t, streams)
 	(int64_t, failed_streams) (int64_t, windows) (struct eustall_sums, sums))
 
+EUSTALL_ROW(gpu,
+	(const char *, host) (const char *, pci_address) (int64_t, device_index)
+	(const char *, device_name) (struct eustall_sums, sums))
+
 EUSTALL_ROW(outlier,
 	(const char *, host) (const char *, pci_address) (const char *, measure) (double, value)
 	(double, typical) (double, excess)
@@ -158,6 +162,12 @@ const struct eustall_process_row *eustall_select_other_processes(struct eustall_
 
 const struct eustall_unit_row *eustall_select_hosts(struct eustall_store *store);
 const struct eustall_unit_row *eustall_select_gpus(struct eustall_store *store);
+/** Those that only other processes used. Nothing else counts them. The busiest come first. */
+const struct eustall_gpu_row *eustall_select_apart_gpus(struct eustall_store *store);
+const struct eustall_process_row *eustall_select_apart_processes(struct eustall_store *store,
+								 const struct eustall_gpu_row *gpu);
+/** Those that count and have samples, though the command was seen only on others. */
+const struct eustall_gpu_row *eustall_select_doubtful_gpus(struct eustall_store *store);
 /** Summed over all traces, and over addresses unless `by_address`. The most samples come first. */
 const struct eustall_candidate_row *eustall_select_candidates(struct eustall_store *store,
 							      bool by_address);

@@ -14,8 +14,7 @@ struct eustall_error *eustall_samples_add_stream(struct eustall_samples *samples
 
 void eustall_samples_remove_stream(struct eustall_samples *samples, int64_t stream)
 {
-	struct eustall_stream_samples *removed =
-		&samples->streams.items[samples->stream_indexes.items[stream]];
+	struct eustall_stream_samples *removed = eustall_samples_of(samples, stream);
 	removed->removed_stream = stream;
 	removed->stream = EUSTALL_NULL;
 }
@@ -58,8 +57,9 @@ struct eustall_error *eustall_samples_add(struct eustall_samples *samples,
 	/* Then no part of the total can overflow either. */
 	if (__builtin_add_overflow(samples->total, row->sums.samples, &samples->total))
 		return eustall_error_new("the samples add up to more than 2^63");
-	struct eustall_buffer *packed =
-		&samples->streams.items[samples->stream_indexes.items[row->stream]].packed;
+	struct eustall_stream_samples *stream = eustall_samples_of(samples, row->stream);
+	struct eustall_buffer *packed = &stream->packed;
+	stream->total += row->sums.samples;
 	eustall_counts_pack(packed,
 			    &(struct eustall_numbered_counts){ (uint32_t)(row->location - 1),
 							       row->sums.known, row->sums.counts });
@@ -88,6 +88,17 @@ void eustall_samples_end_input(struct eustall_samples *samples, bool keep)
 	}
 	samples->earlier_stream_count = samples->streams.count;
 	samples->earlier_total = samples->total;
+}
+
+void eustall_samples_renumber(struct eustall_samples *samples)
+{
+	int64_t next = 0;
+	for (size_t i = 0; i < samples->streams.count; i++) {
+		if (samples->streams.items[i].stream == EUSTALL_NULL)
+			continue;
+		samples->stream_indexes.items[next] = i;
+		samples->streams.items[i].stream = next++;
+	}
 }
 
 void eustall_samples_deinit(struct eustall_samples *samples)

@@ -37,6 +37,7 @@ struct eustall_stream_samples {
 	int64_t stream;
 	/** Numbered like the locations. A number can recur. */
 	struct eustall_buffer packed;
+	int64_t total;
 	/** The stream, if it was removed by the input that is being added. */
 	int64_t removed_stream;
 };
@@ -56,6 +57,12 @@ struct eustall_samples {
 	int64_t earlier_total;
 };
 
+static inline struct eustall_stream_samples *
+eustall_samples_of(const struct eustall_samples *samples, int64_t stream)
+{
+	return &samples->streams.items[samples->stream_indexes.items[stream]];
+}
+
 struct eustall_error *eustall_samples_add_stream(struct eustall_samples *samples, int64_t stream);
 void eustall_samples_remove_stream(struct eustall_samples *samples, int64_t stream);
 struct eustall_error *eustall_samples_add_location(struct eustall_samples *samples,
@@ -65,6 +72,9 @@ struct eustall_error *eustall_samples_add(struct eustall_samples *samples,
 					  const struct eustall_sample_row *row);
 /** Make final, or undo, what was added and removed since the last call. */
 void eustall_samples_end_input(struct eustall_samples *samples, bool keep);
+/** Number the streams that are left from 0 on. Ids grow as streams are added, so the order stays.
+ */
+void eustall_samples_renumber(struct eustall_samples *samples);
 void eustall_samples_deinit(struct eustall_samples *samples);
 
 struct eustall_location_row eustall_samples_location(const struct eustall_samples *samples,

@@ -1,13 +1,15 @@
 /* Sums the samples that are in memory, and gives SQLite the totals and the detail asked for. */
 #include <string.h>
 
+#include "store/choice.h"
 #include "store/code.h"
-#include "store/connection.h"
 
 #define INSTRUCTION_BYTES 16
 #define REMOVE_UNUSED_FILES                                                                    \
 	"DELETE FROM files WHERE id NOT IN (SELECT file FROM instructions WHERE file NOT NULL" \
 	" UNION SELECT file FROM inlined_calls WHERE file NOT NULL)"
+#define REMOVE_UNUSED_STACKS \
+	"DELETE FROM call_stacks WHERE id NOT IN (SELECT stack FROM launches WHERE stack NOT NULL)"
 
 /* A kernel, or all the bare addresses of one kind. */
 struct group {
@@ -59,7 +61,8 @@ static struct group *group_of(const struct sealing *sealing,
 static struct eustall_error *apply_filter(struct sealing *sealing, const char *glob)
 {
 	struct eustall_store *store = sealing->store;
-	bool *matches EUSTALL_AUTO(free) = calloc(sealing->kernel_end + 1, sizeof(*matches));
+	bool *matches EUSTALL_AUTO(free) =
+		calloc(EUSTALL_MAX(sealing->kernel_end, 1), sizeof(*matches));
 	if (!matches)
 		return eustall_error_nomem();
 	eustall_store_script(store, "PRAGMA secure_delete = ON");
@@ -77,8 +80,7 @@ static struct eustall_error *apply_filter(struct sealing *sealing, const char *g
 	eustall_store_script(
 		store,
 		"DELETE FROM launches WHERE kernel NOT IN (SELECT id FROM launched_kernels);"
-		"DELETE FROM launch_times WHERE launch IS NULL OR launch NOT IN (SELECT id FROM launches);"
-		"DELETE FROM call_stacks WHERE id NOT IN (SELECT stack FROM launches WHERE stack NOT NULL)");
+		"DELETE FROM launch_times WHERE launch IS NULL OR launch NOT IN (SELECT id FROM launches);" REMOVE_UNUSED_STACKS);
 	eustall_store_run(
 		store,
 		"UPDATE traces SET filter = ifnull(filter || ' ', '') || '--kernel ' || :text",
@@ -345,7 +347,53 @@ static struct eustall_error *add_detail(struct sealing *sealing)
 	return NULL;
 }
 
-struct eustall_error *eustall_store_seal(struct eustall_store *store, const char *kernel_glob,
+/* Before labels are given, which a namesake that does not count would change. */
+static void remove_remains(struct sealing *sealing)
+{
+	struct eustall_store *store = sealing->store;
+	const struct eustall_samples *samples = &store->samples;
+	for (size_t i = 0; i < samples->streams.count; i++) {
+		struct eustall_sums sums;
+		uint32_t index;
+		for (size_t position = 0; eustall_samples_next(samples, &samples->streams.items[i],
+							       &position, &index, &sums);)
+			group_of(sealing, &samples->locations.items[index])->is_sampled = true;
+	}
+	eustall_store_script(store, "PRAGMA secure_delete = ON");
+	eustall_store_renumber(store);
+	for (size_t id = 0; id < sealing->kernel_end + EUSTALL_LOCATION_KINDS; id++) {
+		if (!sealing->groups[id].is_sampled)
+			eustall_store_run(store, "DELETE FROM kernels WHERE id = :id",
+					  EUSTALL_WITH(.id = (int64_t)id));
+		sealing->groups[id].is_sampled = false;
+	}
+	eustall_store_script(
+		store,
+		"DELETE FROM recordings WHERE id NOT IN (SELECT recording FROM traces);"
+		"DELETE FROM launched_kernels WHERE id NOT IN (SELECT kernel FROM launches);" REMOVE_UNUSED_STACKS);
+}
+
+static struct eustall_error *choose_samples(struct sealing *sealing,
+					    const struct eustall_selection *selection)
+{
+	struct eustall_store *store = sealing->store;
+	EUSTALL_TRY(
+		eustall_store_choose_devices(store, selection->devices, selection->device_count));
+	EUSTALL_TRY(eustall_store_settle_rivals(store));
+	eustall_samples_end_input(&store->samples, true);
+	if (store->has_lost_samples)
+		remove_remains(sealing);
+	eustall_store_identify_builds(store);
+	eustall_store_label_kernels(store);
+	if (selection->kernel_glob)
+		EUSTALL_TRY(apply_filter(sealing, selection->kernel_glob));
+	eustall_store_set_apart(store, sealing->detail->by_stream);
+	eustall_samples_end_input(&store->samples, true);
+	return NULL;
+}
+
+struct eustall_error *eustall_store_seal(struct eustall_store *store,
+					 const struct eustall_selection *selection,
 					 const struct eustall_detail *detail)
 {
 	eustall_code_positions_deinit(&store->samples.location_keys);
@@ -369,9 +417,7 @@ struct eustall_error *eustall_store_seal(struct eustall_store *store, const char
 		"CREATE TEMP TABLE kernel_totals AS SELECT * FROM main.kernel_totals LIMIT 0;"
 		"CREATE TEMP TABLE observed_samples (kernel_id INTEGER PRIMARY KEY, samples);"
 		"CREATE TEMP TABLE attribution AS SELECT * FROM main.attribution LIMIT 0");
-	eustall_store_label_kernels(store);
-	if (kernel_glob)
-		EUSTALL_TRY(apply_filter(&sealing, kernel_glob));
+	EUSTALL_TRY(choose_samples(&sealing, selection));
 	sum_streams(&sealing);
 	sum_groups(&sealing);
 	if (store->has_lost_samples)

@@ -44,7 +44,15 @@ struct eustall_error *eustall_store_create(struct eustall_store **ret)
 				    "PRAGMA foreign_keys = OFF; BEGIN");
 	mark_as_ours(store);
 	eustall_store_script(store, eustall_schema_sql);
-	eustall_store_script(store, "COMMIT");
+	eustall_store_script(
+		store,
+		/* For rivals.c, choice.h and builds.c. */
+		"CREATE TEMP TABLE origins (id INTEGER PRIMARY KEY, input, version, fullness, counts_suspect);"
+		"CREATE TEMP TABLE repeats (id, path); CREATE INDEX temp.repeats_by_id ON repeats (id);"
+		"CREATE TEMP TABLE leaving (stream INTEGER PRIMARY KEY);"
+		"CREATE TEMP TABLE taken (kernel INTEGER PRIMARY KEY);"
+		"CREATE TEMP TABLE first_untaken (symbol TEXT PRIMARY KEY, build);"
+		"CREATE TEMP TABLE offered (offset INTEGER, text TEXT, file INTEGER, line INTEGER); COMMIT");
 	EUSTALL_TRY(eustall_store_check(store));
 	*ret = EUSTALL_TAKE(store);
 	return NULL;

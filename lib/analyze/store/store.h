@@ -56,8 +56,18 @@ static inline void eustall_detail_add(struct eustall_detail *detail, struct eust
 	detail->launch_times |= more.launch_times;
 }
 
-/** @param kernel_glob If not NULL, only the samples of the kernels that match it stay. */
-struct eustall_error *eustall_store_seal(struct eustall_store *store, const char *kernel_glob,
+/** The filters that apply to sums, and so to every kind of input. */
+struct eustall_selection {
+	/** If not NULL, only the samples of the kernels that match it stay. */
+	const char *kernel_glob;
+	/** The values of --device. Without any, GPUs that only other processes used are set apart.
+	 */
+	const char *const *devices;
+	size_t device_count;
+};
+
+struct eustall_error *eustall_store_seal(struct eustall_store *store,
+					 const struct eustall_selection *selection,
 					 const struct eustall_detail *detail);
 
 /** Put a notice into words, which the caller frees. NULL if memory ran out. */

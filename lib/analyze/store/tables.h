@@ -24,7 +24,8 @@ EUSTALL_ROW(argument, (int64_t, trace) (int64_t, position) (const char *, text))
 	(int64_t, resets) (int64_t, engine_resets) (int64_t, full_resets) (int64_t, hangs) \
 	(int64_t, max_slices) (int64_t, max_subslices) (int64_t, max_eus) \
 	(int64_t, subslice_stride) (int64_t, eu_stride) (const char *, slices_enabled_mask) \
-	(int64_t, xe_cores) (int64_t, eus) (int64_t, threads_per_eu) (double, dispersion)
+	(int64_t, xe_cores) (int64_t, eus) (int64_t, threads_per_eu) (double, dispersion) \
+	(int64_t, device_index) (const char *, work_of)
 EUSTALL_ROW(stream, EUSTALL_STREAM_COLUMNS)
 
 EUSTALL_ROW(topology_slice,
@@ -51,7 +52,7 @@ EUSTALL_ROW(notice,
 	(const char *, text) (const char *, kind) (int64_t, trace) (int64_t, kernel)
 	(const char *, detail))
 
-EUSTALL_ROW(unreadable_input, (const char *, path) (const char *, error))
+EUSTALL_ROW(unreadable_input, (const char *, path) (const char *, error) (const char *, directory))
 
 #define EUSTALL_KERNEL_COLUMNS \
 	(int64_t, id) (const char *, identity) (bool, has_code) (const char *, symbol) \

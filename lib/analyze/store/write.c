@@ -1,12 +1,14 @@
-/* Adding traces, streams and samples, and deciding among inputs that hold the same trace. */
-#include <errno.h>
+/* Adding streams and samples, and removing them again. */
 #include <string.h>
+#include <unistd.h>
 
-#include "store/connection.h"
+#include "store/choice.h"
 
 void eustall_store_begin_input(struct eustall_store *store)
 {
 	eustall_store_script(store, "BEGIN");
+	eustall_store_run(store, "DELETE FROM temp.taken", NULL);
+	eustall_store_run(store, "DELETE FROM temp.first_untaken", NULL);
 }
 
 void eustall_store_end_input(struct eustall_store *store, bool keep)
@@ -16,18 +18,64 @@ void eustall_store_end_input(struct eustall_store *store, bool keep)
 	eustall_samples_end_input(&store->samples, keep);
 }
 
-#define OF_ITS_STREAMS(table) \
-	"DELETE FROM main." table " WHERE stream IN (SELECT id FROM main.streams WHERE trace = :id)"
+const struct eustall_stream_row *eustall_select_leaving(struct eustall_store *store)
+{
+	return eustall_store_select(store, eustall_stream_type(),
+				    "SELECT stream AS id FROM temp.leaving", NULL);
+}
 
-static void remove_trace(struct eustall_store *store, int64_t trace)
+const struct eustall_stream_row *eustall_select_stream_ids(struct eustall_store *store,
+							   int64_t trace)
+{
+	return eustall_store_select(store, eustall_stream_type(),
+				    "SELECT id FROM main.streams WHERE trace = :id",
+				    EUSTALL_WITH(.id = trace));
+}
+
+#define ROWS_OF(table, condition)                                                \
+	{                                                                        \
+		"CREATE TABLE main.apart_" table " AS SELECT * FROM main." table \
+		" WHERE " condition,                                             \
+			"DELETE FROM main." table " WHERE " condition            \
+	}
+#define OF_STREAMS(table) ROWS_OF(table, "stream IN temp.leaving")
+
+void eustall_store_remove_leaving(struct eustall_store *store, bool sets_apart)
+{
+	static const struct {
+		const char *copy, *removal;
+	} tables[] = {
+		OF_STREAMS("timeline"),
+		OF_STREAMS("slice_samples"),
+		OF_STREAMS("windows"),
+		OF_STREAMS("events"),
+		OF_STREAMS("xe_core_samples"),
+		OF_STREAMS("topology_slices"),
+		OF_STREAMS("topology_subslices"),
+		ROWS_OF("owned_notices",
+			"kind = 'sampling_off' AND (trace, detail) IN (SELECT trace,"
+			" pci_address || ' GT ' || gt FROM main.streams WHERE id IN temp.leaving)"),
+		ROWS_OF("streams", "id IN temp.leaving"),
+	};
+	bool any = false;
+	EUSTALL_FOR_EACH(stream, eustall_select_leaving(store)) {
+		eustall_samples_remove_stream(&store->samples, stream->id);
+		any = true;
+	}
+	/* Free pages are saved too. */
+	eustall_store_script(store, "PRAGMA secure_delete = ON");
+	for (size_t i = 0; any && i < EUSTALL_ARRAY_SIZE(tables); i++) {
+		if (sets_apart)
+			eustall_store_script(store, tables[i].copy);
+		eustall_store_run(store, tables[i].removal, NULL);
+	}
+	eustall_store_run(store, "DELETE FROM temp.leaving", NULL);
+	store->has_lost_samples |= !sets_apart;
+}
+
+void eustall_store_remove_trace(struct eustall_store *store, int64_t trace)
 {
 	static const char *const steps[] = {
-		OF_ITS_STREAMS("timeline"),
-		OF_ITS_STREAMS("slice_samples"),
-		OF_ITS_STREAMS("windows"),
-		OF_ITS_STREAMS("xe_core_samples"),
-		OF_ITS_STREAMS("topology_slices"),
-		OF_ITS_STREAMS("topology_subslices"),
 		"DELETE FROM main.owned_notices WHERE trace = :id",
 		"DELETE FROM main.candidates WHERE trace = :id",
 		"DELETE FROM main.launches WHERE trace = :id",
@@ -36,130 +84,16 @@ static void remove_trace(struct eustall_store *store, int64_t trace)
 		"DELETE FROM main.unlaunched_samples WHERE trace = :id",
 		"DELETE FROM main.events WHERE trace = :id",
 		"DELETE FROM main.arguments WHERE trace = :id",
-		"DELETE FROM main.streams WHERE trace = :id",
+		"DELETE FROM temp.repeats WHERE id = :id",
+		"DELETE FROM temp.origins WHERE id = :id",
 		"DELETE FROM main.traces WHERE id = :id",
 	};
-	EUSTALL_FOR_EACH(stream, (const struct eustall_stream_row *)eustall_store_select(
-					 store, eustall_stream_type(),
-					 "SELECT id FROM main.streams WHERE trace = :id",
-					 EUSTALL_WITH(.id = trace)))
-		eustall_samples_remove_stream(&store->samples, stream->id);
+	eustall_store_run(store,
+			  "INSERT INTO temp.leaving SELECT id FROM main.streams WHERE trace = :id",
+			  EUSTALL_WITH(.id = trace));
+	eustall_store_remove_leaving(store, false);
 	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(steps); i++)
 		eustall_store_run(store, steps[i], EUSTALL_WITH(.id = trace));
-	store->has_lost_samples = true;
-}
-
-/* The filter of kernels comes last, and is NULL if there is none. */
-static const char *kernel_filter(const struct eustall_trace_row *trace)
-{
-	return trace->filter ? strstr(trace->filter, "--kernel ") : NULL;
-}
-
-static bool excludes_drops(const struct eustall_trace_row *trace)
-{
-	return trace->filter && strstr(trace->filter, "--exclude-drops");
-}
-
-static bool holds_all_of(const struct eustall_trace_row *a, const struct eustall_trace_row *b)
-{
-	return a->start_ns <= b->start_ns && a->end_ns >= b->end_ns &&
-	       (!excludes_drops(a) || excludes_drops(b)) &&
-	       (a->complete != 0 || b->complete == 0) &&
-	       (!kernel_filter(a) ||
-		(kernel_filter(b) && strcmp(kernel_filter(a), kernel_filter(b)) == 0));
-}
-
-/* Of two that cover the same time, one can be more damaged than the other. */
-static bool is_fuller(struct eustall_store *store, int64_t records,
-		      const struct eustall_trace_row *stored)
-{
-	return records > eustall_or_zero(eustall_store_run(
-				 store, "SELECT sum(records) FROM main.streams WHERE trace = :id",
-				 EUSTALL_WITH(.id = stored->id)));
-}
-
-static struct eustall_error *note_repeat(struct eustall_store *store, const char *counted,
-					 const char *left_out)
-{
-	bool is_same = strcmp(counted, left_out) == 0;
-	char *detail =
-		is_same ? sqlite3_mprintf("%s", counted)
-			: sqlite3_mprintf("%s%c%s", counted, EUSTALL_DETAIL_SEPARATOR, left_out);
-	if (!detail)
-		return eustall_error_nomem();
-	eustall_store_add_notice(store, &(struct eustall_notice_row){
-						"", is_same ? "repeated_input" : "repeated_trace",
-						EUSTALL_NULL, EUSTALL_NULL, detail });
-	sqlite3_free(detail);
-	return NULL;
-}
-
-static struct eustall_error *overlap_error(const struct eustall_trace_row *trace,
-					   const struct eustall_trace_row *stored)
-{
-	struct eustall_error *error = eustall_error_new(
-		"%s (%s) covers some of the same time as an earlier input of that trace (%s), so they cannot be added up; analyze the whole trace instead",
-		trace->path, trace->filter ? trace->filter : "unfiltered",
-		stored->filter ? stored->filter : "unfiltered");
-	if (!eustall_error_is_nomem(error))
-		error->os_code = EEXIST;
-	return error;
-}
-
-/* @param[out] ret The first stored trace that this one is to replace, or EUSTALL_NULL. */
-static struct eustall_error *find_rival(struct eustall_store *store,
-					const struct eustall_trace_row *trace, int64_t records,
-					bool *is_needed, int64_t *ret)
-{
-	*ret = EUSTALL_NULL;
-	const struct eustall_trace_row *stored EUSTALL_AUTO(eustall_rows_end) =
-		eustall_store_select(
-			store, eustall_trace_type(),
-			"SELECT * FROM main.traces WHERE recording = :id AND piece = :offset",
-			EUSTALL_WITH(.id = trace->recording, .offset = trace->piece));
-	while (*ret == EUSTALL_NULL && *is_needed && eustall_rows_next(stored)) {
-		bool holds = holds_all_of(trace, stored);
-		bool is_held = holds_all_of(stored, trace);
-		if (holds && (!is_held || is_fuller(store, records, stored))) {
-			*ret = stored->id;
-			EUSTALL_TRY(note_repeat(store, trace->path, stored->path));
-		} else if (is_held) {
-			*is_needed = false;
-			EUSTALL_TRY(note_repeat(store, stored->path, trace->path));
-		} else if (trace->start_ns == EUSTALL_NULL ||
-			   (trace->start_ns < stored->end_ns && stored->start_ns < trace->end_ns)) {
-			return overlap_error(trace, stored);
-		}
-	}
-	return NULL;
-}
-
-struct eustall_error *eustall_store_add_trace(struct eustall_store *store, const char *identity,
-					      int64_t records, struct eustall_trace_row *trace)
-{
-	trace->id = EUSTALL_NULL;
-	if (!identity || !trace->path)
-		return eustall_error_new("a trace has no recording or no name");
-	eustall_store_run(store, "INSERT OR IGNORE INTO main.recordings (identity) VALUES (:text)",
-			  EUSTALL_WITH(.text = identity));
-	trace->recording =
-		eustall_store_run(store, "SELECT id FROM main.recordings WHERE identity = :text",
-				  EUSTALL_WITH(.text = identity));
-
-	bool is_needed = true;
-	for (int64_t rival = 0; rival != EUSTALL_NULL;) {
-		EUSTALL_TRY(find_rival(store, trace, records, &is_needed, &rival));
-		if (rival != EUSTALL_NULL)
-			remove_trace(store, rival);
-	}
-	/* Its kernels may still be added. */
-	store->has_lost_samples |= !is_needed;
-	if (!is_needed)
-		return NULL;
-	trace->id = eustall_or_zero(
-		eustall_store_run(store, "SELECT max(id) + 1 FROM main.traces", NULL));
-	eustall_store_insert(store, "traces", eustall_trace_type(), trace, false);
-	return eustall_store_check(store);
 }
 
 int64_t eustall_store_add_stream(struct eustall_store *store,
@@ -190,8 +124,29 @@ void eustall_store_add_samples(struct eustall_store *store, const struct eustall
 		eustall_store_fail(store, eustall_samples_add(&store->samples, row));
 }
 
-void eustall_store_forget_unreadable(struct eustall_store *store, const char *path)
+void eustall_store_leave_out(struct eustall_store *store, const char *path,
+			     const struct eustall_error *why)
 {
-	eustall_store_run(store, "DELETE FROM main.unreadable_inputs WHERE path = :text",
-			  EUSTALL_WITH(.text = path));
+	char *directory EUSTALL_AUTO(free) = *path == '/' ? NULL : getcwd(NULL, 0);
+	if (eustall_error_is_nomem(why) || (*path != '/' && !directory && errno == ENOMEM))
+		eustall_store_note(store, SQLITE_NOMEM);
+	eustall_store_add_unreadable_input(
+		store, &(struct eustall_unreadable_input_row){ path, why->message,
+							       eustall_or_empty(directory) });
+}
+
+const struct eustall_unreadable_input_row *
+eustall_select_unreadable_files(struct eustall_store *store)
+{
+	return eustall_store_select(store, eustall_unreadable_input_type(),
+				    "SELECT * FROM main.unreadable_inputs ORDER BY error", NULL);
+}
+
+void eustall_store_forget_unreadable(struct eustall_store *store,
+				     const struct eustall_unreadable_input_row *input)
+{
+	eustall_store_run(
+		store,
+		"DELETE FROM main.unreadable_inputs WHERE path = :text AND directory = :more_text",
+		EUSTALL_WITH(.text = input->path, .more_text = input->directory));
 }

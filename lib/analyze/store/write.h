@@ -16,16 +16,27 @@ void eustall_store_end_input(struct eustall_store *store, bool keep);
  */
 struct eustall_error *eustall_store_merge(struct eustall_store *store, int fd, const char *name);
 
+/** Where a trace comes from, and what decides among inputs that cover the same. */
+struct eustall_origin {
+	/** The file that was given, which can be a database. */
+	const char *input;
+	/** Of the recording. The second may be NULL; see schema/tables.sql. */
+	const char *identity;
+	const char *former_identity;
+	/** Of the database, or 0. */
+	int64_t version;
+	/** Of two damaged copies, the one with more counts. */
+	int64_t fullness;
+	bool counts_suspect;
+};
+
 /**
- * Add a trace, and fill in its id and recording. Several inputs can hold the same piece of a
- * recording: they add up if their times are apart, and if one holds all that another does, only it
- * stays. The id is EUSTALL_NULL if that is not this one. Anything else is an error whose
- * os_code is EEXIST.
- *
- * @param identity Of the recording.
+ * Add a trace, and fill in its id and recording. The id is EUSTALL_NULL if a copy that is as good
+ * is there already. Other inputs that hold the same piece of a recording are dealt with by sealing.
  */
-struct eustall_error *eustall_store_add_trace(struct eustall_store *store, const char *identity,
-					      int64_t records, struct eustall_trace_row *trace);
+struct eustall_error *eustall_store_add_trace(struct eustall_store *store,
+					      const struct eustall_origin *origin,
+					      struct eustall_trace_row *trace);
 
 /** These give the row's id. A kernel, function or file that is there already is only found. */
 int64_t eustall_store_add_stream(struct eustall_store *store,
@@ -48,6 +59,17 @@ int64_t eustall_store_add_location(struct eustall_store *store,
 
 /** EUSTALL_NULL if it is not there. */
 int64_t eustall_store_find_kernel(struct eustall_store *store, const char *identity);
+
+/*
+ * A kernel that is known only by name joins the first build of that name that it does not
+ * contradict. So if there is one, offer its instructions before adding it. The store sets its
+ * identity.
+ */
+bool eustall_store_has_build(struct eustall_store *store, const char *symbol);
+void eustall_store_offer_instruction(struct eustall_store *store,
+				     const struct eustall_instruction_row *row);
+int64_t eustall_store_add_build(struct eustall_store *store,
+				const struct eustall_kernel_row *kernel);
 
 /** Whether --kernel can mean it, once the store is sealed and it has its label. */
 bool eustall_store_kernel_may_match(struct eustall_store *store, int64_t kernel, const char *glob);
@@ -94,8 +116,15 @@ struct eustall_lister {
 
 void eustall_store_set_lister(struct eustall_store *store, struct eustall_lister lister);
 
+/** List an input among the unreadable ones. */
+void eustall_store_leave_out(struct eustall_store *store, const char *path,
+			     const struct eustall_error *why);
+/** With their directories, which reports do not show. */
+const struct eustall_unreadable_input_row *
+eustall_select_unreadable_files(struct eustall_store *store);
 /** An input that a database remembers as unreadable has now been read. */
-void eustall_store_forget_unreadable(struct eustall_store *store, const char *path);
+void eustall_store_forget_unreadable(struct eustall_store *store,
+				     const struct eustall_unreadable_input_row *input);
 
 /** Use the functions below. A row whose key is there already is left out if `may_repeat`. */
 void eustall_store_insert(struct eustall_store *store, const char *table,

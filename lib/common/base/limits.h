@@ -33,3 +33,5 @@
 #define EUSTALL_MAX_PREAMBLE_BYTES (64 << 20)
 /** Distinct names, instructions and dependencies in another tool's file, each. */
 #define EUSTALL_MAX_IMPORTED_ITEMS (1 << 23)
+/* An imported kernel that is none of the first so many builds of its name is one of its own. */
+#define EUSTALL_COMPARED_BUILDS 256

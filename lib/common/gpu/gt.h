@@ -40,6 +40,8 @@ struct eustall_gt {
 	/** The driver's GT id, or the tile on i915. */
 	uint16_t id;
 	uint16_t tile;
+	/** The GPU's index in `eustall info`, plus 1. */
+	uint16_t device_number;
 	enum eustall_layout layout;
 	uint32_t reference_clock_hz;
 	/** Size of each Xe-core's ring. */

@@ -66,6 +66,7 @@ static void put_stream(struct eustall_buffer *buffer, const struct eustall_strea
 	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(halves); i++)
 		eustall_buffer_put_le(buffer, halves[i], 2);
 	eustall_buffer_put(buffer, t->masks, t->size_bytes);
+	eustall_buffer_put_le(buffer, gt->device_number, 2);
 	end_entry(buffer, start);
 }
 
@@ -112,7 +113,9 @@ static struct eustall_error *parse_stream(struct eustall_cursor *outer,
 	gt->ip_minor = take_u16(&cursor);
 	gt->id = take_u16(&cursor);
 	gt->tile = take_u16(&cursor);
-	return parse_topology(&cursor, &gt->topology);
+	EUSTALL_TRY(parse_topology(&cursor, &gt->topology));
+	gt->device_number = eustall_cursor_left(&cursor) >= 2 ? take_u16(&cursor) : 0;
+	return NULL;
 }
 
 void eustall_put_run(struct eustall_buffer *buffer, const struct eustall_run *run)

@@ -97,8 +97,7 @@ enum eustall_event_kind {
 	EUSTALL_EVENT_UNWRITTEN = 16,
 	/** --duration ended the recording, whether or not the work was done. */
 	EUSTALL_EVENT_DEADLINE = 17,
-	/** By start, the driver's counters had shown work on this GPU by a process of the command.
-	 */
+	/** The driver's counters showed work on this GPU by a process of the command. */
 	EUSTALL_EVENT_OWN_CLIENT = 18,
 	/** The read that returned at end was far larger than the stream's pace explains. */
 	EUSTALL_EVENT_LARGE_READ = 19,

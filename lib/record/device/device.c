@@ -187,8 +187,10 @@ struct eustall_error *eustall_devices_find(struct eustall_devices **ret)
 	EUSTALL_TRY(add_drm_devices(devices));
 	EUSTALL_TRY(add_devices_without_nodes(devices));
 	EUSTALL_SORT(&devices->list, by_address);
-	for (size_t i = 0; i < devices->list.count; i++)
+	for (size_t i = 0; i < devices->list.count; i++) {
+		devices->list.items[i].identity.device_number = (uint16_t)(i + 1);
 		EUSTALL_TRY(examine(&devices->list.items[i]));
+	}
 	*ret = EUSTALL_TAKE(devices);
 	return NULL;
 }

@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "judge/other_gpus.h"
 #include "judge/trust/statements.h"
 #include "store/launches.h"
 
@@ -136,6 +137,14 @@ static void say_frequency(struct eustall_store *store, struct eustall_trust *tru
 		  any_throttled ? "throttling" : "frequency", &worst);
 }
 
+static bool has_choice_of_gpus(struct eustall_store *store)
+{
+	int64_t count = 0;
+	EUSTALL_FOR_EACH(gpu, eustall_select_gpus(store))
+		count++;
+	return count > 1;
+}
+
 static void say_processes(struct eustall_store *store, struct eustall_trust *trust)
 {
 	struct eustall_phrase_list list = { 0 };
@@ -151,8 +160,20 @@ static void say_processes(struct eustall_store *store, struct eustall_trust *tru
 	if (list.count)
 		eustall_trust_say(
 			trust, EUSTALL_SEVERITY_WARNING, "other_processes",
-			"Other processes used the GPU, and their samples are mixed in: %s.",
-			eustall_phrase_list_join(&list).text);
+			"Other processes used the GPU, and their samples are mixed in: %s.%s",
+			eustall_phrase_list_join(&list).text,
+			has_choice_of_gpus(store) ? " --device can leave a GPU out." : "");
+}
+
+static void say_other_gpus(struct eustall_store *store, struct eustall_trust *trust)
+{
+	struct eustall_phrase doubtful = eustall_phrase_doubtful_gpus(store),
+			      apart = eustall_phrase_apart(store);
+	if (*doubtful.text)
+		eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, "doubtful_gpus", "%s",
+				  doubtful.text);
+	if (*apart.text)
+		eustall_trust_say(trust, EUSTALL_SEVERITY_NOTE, "other_gpus", "%s", apart.text);
 }
 
 static void say_exit_status(struct eustall_store *store, struct eustall_trust *trust)
@@ -202,6 +223,7 @@ static void say_launch_times(struct eustall_store *store, struct eustall_trust *
 void eustall_trust_context(struct eustall_store *store, struct eustall_trust *trust)
 {
 	say_processes(store, trust);
+	say_other_gpus(store, trust);
 	say_exit_status(store, trust);
 	say_failed_ranks(store, trust);
 	say_frequency(store, trust);

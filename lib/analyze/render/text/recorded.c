@@ -3,6 +3,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "judge/other_gpus.h"
 #include "render/text/sections.h"
 
 #define VALUE_COLUMN 11
@@ -37,6 +38,9 @@ void eustall_text_notes(struct eustall_page *page)
 {
 	put_distinct(page, "Note", "", eustall_select_notes(page->store));
 	put_distinct(page, "Filter", "only what passes ", eustall_select_filters(page->store));
+	struct eustall_phrase apart = eustall_phrase_apart(page->store);
+	if (*apart.text)
+		put_field(page, EUSTALL_STYLE_PLAIN, "Apart", apart.text);
 }
 
 static void put_command(struct eustall_page *page)

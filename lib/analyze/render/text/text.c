@@ -59,7 +59,9 @@ static struct eustall_error *put_trust(struct eustall_page *page)
 	bool streams_shown = eustall_store_overview(page->store)->streams <= EUSTALL_STREAMS_LISTED;
 	for (size_t i = 0; i < trust.statements.count; i++) {
 		const struct eustall_statement *statement = &trust.statements.items[i];
-		if (!streams_shown || strcmp(statement->topic, "lossy_streams") != 0)
+		bool is_above = strcmp(statement->topic, "other_gpus") == 0 ||
+				(streams_shown && strcmp(statement->topic, "lossy_streams") == 0);
+		if (!is_above)
 			eustall_text_statement(page, statement);
 		if (i == 0)
 			put_windows(page);
