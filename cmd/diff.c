@@ -41,6 +41,13 @@ static const char *parse_pair(void *field, const char *value)
 			       : "two names of kernels, as in gemm=gemm_tiled";
 }
 
+static const char *parse_accept(void *field, const char *value)
+{
+	return eustall_diff_accept(field, value)
+		       ? NULL
+		       : "a weakness that eustall-diff(1) lets you accept, such as paused";
+}
+
 static const char *parse_percent(void *field, const char *value)
 {
 	char *end;
@@ -169,6 +176,8 @@ static int run(int argc, char **argv)
 static const struct option_spec options[] = {
 	{ "fail-above", 0, "PERCENT", "Exit with 4 if the run or a kernel grew by more",
 	  parse_percent, offsetof(struct settings, diff.fail_above_percent) },
+	{ "accept", 0, "WEAKNESS", "Take this weakness to be harmless (repeatable)", parse_accept,
+	  offsetof(struct settings, diff) },
 	{ "noise", 0, "PERCENT", "How much equal runs vary on this machine (default 1)",
 	  parse_percent, offsetof(struct settings, diff.run_noise_percent) },
 	{ "pair", 0, "OLD=NEW", "Compare these kernels with each other (repeatable)", parse_pair,

@@ -14,9 +14,9 @@ _BEFORE_ and _AFTER_ are each a trace, a database, or another tool's profile (se
 *eustall-formats*(7)). One may be *-*. To compare whole jobs, first merge each with
 *eustall analyze --db*.
 
-Samples are taken at a fixed period while the GPU has work, so for the same work, fewer
-samples mean less time on the GPU. Both runs must do the same work: two recordings of a
-fixed *--duration* tell only how the shares moved.
+Samples are taken at a fixed period from the EUs that have work. So for the same work, spread
+as widely, fewer samples mean less time on the GPU. Both runs must do the same work: two
+recordings of a fixed *--duration* tell only how the shares moved.
 
 If a command or a rank failed, or the kernels were not launched equally often, the report
 says so first, and draws no conclusion about speed. Then it gives the change in samples of
@@ -33,6 +33,10 @@ includes zero. Hints about either input go to standard error.
 *--fail-above* _PERCENT_
 	Check that nothing grew by more than _PERCENT_, and give the verdict as the exit
 	status. See THE GATE.
+
+*--accept* _WEAKNESS_
+	Take a kind of weakness, such as *paused*, to be harmless, because you know what the
+	inputs cannot show. The verdict says that you did. May be repeated. See WEAKNESSES.
 
 *--pair* _OLD_=_NEW_
 	Compare the kernel _OLD_ of the run before with _NEW_ of the run after. Each is a
@@ -78,32 +82,73 @@ includes zero. Hints about either input go to standard error.
 
 # THE GATE
 
-*--fail-above* checks the whole run and each kernel that both runs have. A kernel is checked
-by its samples per launch, if those are known and *--pair* does not name it. A new kernel counts only through the whole run.
-There are four verdicts.
+The gate tells a CI job whether a change made the GPU's work slower. Record the same command
+before and after the change, from its start to its end, and give a limit:
 
-*Regression*, status 4
-	Something grew by more than the limit, and its interval excludes zero.
+```
+eustall diff main.eustall branch.eustall --fail-above 5
+```
+
+The gate passes only what it has shown. It checks the whole run, and each kernel by itself, so
+that a faster kernel cannot make up for a slower one. The last paragraph of the report gives one
+of four verdicts, with its grounds.
 
 *Passed*, status 0
-	Nothing regressed, and the run and its main kernels are shown to be within the limit,
-	give or take what *--noise* leaves open however long the runs are. The report gives
-	that margin, which is about 5% by default. A main kernel has 5% of either run.
+	The run and its kernels grew by at most the limit.
+
+*Regression*, status 4
+	The run or a kernel grew by more than the limit, and neither noise nor a weakness
+	explains it.
 
 *Inconclusive*, status 1
-	For the run or a main kernel, a regression can be neither shown nor excluded. The
-	report says about how many times as long both runs must be, or that the obstacle is
-	lost or unnamed samples. A drop window counts as if it had lost everything, at the
-	highest rate that any tile shows in either run, and all from the kernel being checked.
-	A run that is cut short may have lost any amount. A minor kernel makes the verdict
-	inconclusive only if loss alone keeps its regression from being shown.
+	The runs allow both answers. They are too short, or they have a weakness. The report
+	says which, and what to do.
 
 *Not checked*, status 1
-	The amounts say nothing about speed. A command or a rank failed, a run has no samples,
-	or extra launches account for more than 2% of a run. That includes kernels that are no
-	longer launched, unless new ones take their place. Nor is the limit checked if the runs
-	have no kernel in common, if they are from different models of GPU, if *--time* has an
-	end, or if *--duration* ended a recording (traces of version 1 do not tell that).
+	The samples say nothing about speed, as when a command failed.
+
+## What a pass means
+
+Equal runs differ a little, however long they are. So a pass leaves a margin beyond the limit,
+which the report gives. It is about 5%, and shrinks with *--noise*.
+
+A kernel with 5% of either run must be shown to be within the limit. A smaller one often has too
+few samples for that, so it stops a pass only if it has clearly grown. A new kernel has nothing to
+be compared with, and counts as a part of the whole run. The report says how many kernels were
+left undecided in these two ways.
+
+A kernel is checked by its samples per launch if both runs have exact counts, and *--pair* does
+not name it. If neither run has counts of launches, a pass assumes that the work was equal, and says so.
+
+The gate sees only the EUs. It does not see time on the CPU, in copies or between kernels.
+
+## Weaknesses
+
+A weakness is anything besides your change that can move the counts, such as lost samples or
+another process on the GPU. It stops both a pass and a regression, unless one of these
+arguments shows it to be harmless.
+
+- *It works against the verdict.* If the run after was cut short, it looks faster than it was.
+  So it cannot pass, but a regression that it shows is real. If the run before was cut short,
+  it is the other way round.
+- *Its worst case fits.* A drop window, or another process's time on the GPU, is filled at the
+  highest rate that any tile shows in either run. All of that is held against the kernel that
+  is being checked. If the verdict is still the same, it stands. So a desktop that is nearly
+  idle does no harm.
+- *The launches rule it out.* A GPU or tile that was not sampled does no harm if the command
+  launched nothing there.
+- *Unchanged work bears it out.* Other tools' files tell neither their rate nor their loss.
+  Another rate would move every kernel, so they can pass if the run, or a kernel with 5% of it,
+  kept its samples. Either verdict says that it assumes equal rates and no loss.
+
+If none applies, remove the cause, or vouch for it with *--accept*. For example, a script that
+turns sampling on around one phase knows that both runs cover the same work:
+
+```
+eustall diff main.eustall branch.eustall --fail-above 5 --accept paused
+```
+
+## How long the runs must be
 
 The table shows how often each verdict comes at a limit of 5%, in 300 seeded pairs of
 simulated runs for each row. A run has ten kernels, whose times vary by 1%, and the one with a
@@ -182,14 +227,29 @@ Addresses play no part. The first of these rules that applies pairs a kernel wit
 other run, and the report gives the old name of a kernel that was renamed.
 
 . *--pair* names them.
-. They have the same name, and the same code or else the same size and resources. This keeps
+. They have the same name and the same code, or the same stem, size and resources. This keeps
   builds of one name apart.
 . They are lambdas of one function with the same size and resources, or the source of both
   runs shows that they start at the same line. So a new lambda, which renumbers the others,
   does not mix them up.
-. They have the same name. All builds that are left of one name are compared as one kernel.
+. They have the same stem, as described below.
+. They have the same name. All builds that are left of one name are compared as one kernel,
+  and the text report says so.
 . They start at the same line of a file, or each is the only lambda of its function.
 . Each is the only kernel that a certain line or function launches. This needs *record -g*.
+
+The _stem_ is a name without the numbers that a new build changes. Those are the device, inode
+and line in OpenMP's _\_\_omp\_offloading\_803\_4c11a0\_main\_l61_, and the serial number in
+Inductor's _triton\_poi\_fused\_add\_12_. Any other name is its own stem.
+
+Several kernels of one stem are paired in order if their numbers stayed, or all moved alike.
+Otherwise the pairing is a guess: by order if both runs have as many, and else by equal numbers.
+A lambda's name holds a number too. If its function gained or lost a lambda, and only the name
+pairs one that moved, that is also a guess. The report names the guesses. If two kernels of one
+stem or function changed, the gate gives them no verdict until *--pair* settles it.
+
+If kernels have vanished, a new one could be any of them under another name. So the gate
+holds it against the smallest of them, and is inconclusive if it would fail.
 
 Within a kernel, samples are matched by offset if the code is identical, and otherwise by file
 name and line. Lines that an edit moved are followed if both versions of the file are at hand.
@@ -198,7 +258,8 @@ Record the run before with *--embed-source* for that, or keep both checkouts ben
 
 Samples that fit no kernel, or several, are one entry. Those that could be a kernel's own widen
 its interval, so that it does not seem to grow when they gain a name. If a run has no names, only
-the whole runs are compared. Classes of wait are known for at least the 40 busiest kernels, if
+the whole runs are compared. If neither has, the gate also makes sure that no stretch of addresses
+grew. Classes of wait are known for at least the 40 busiest kernels, if
 both runs have their instructions. A wait whose cause is unknown is in no class.
 
 # METHOD
@@ -237,48 +298,74 @@ widened (Bonferroni) until all of one kind hold at once with 99% confidence. The
 are the run and its kernels, the shares, and the places. No growth under 4 to 5 times
 *--noise* stands out, however long the runs are.
 
-# WEAK COMPARISONS
+# WEAKNESSES
 
-These are the values of *kind* in JSON.
+The names are those for *--accept*, and the values of *kind* in JSON. There, *blocks* tells
+whether a weakness kept the gate from a verdict.
 
-[[ *Code*
+These give *Not checked*, and cannot be accepted:
+
+[[ *Name*
 :[ *When*
 |  failed_command, failed_ranks
 :  the command or a rank did not end with status 0
 |  other_launches
-:  the numbers of launches show different work
+:  extra launches make up over 2% of a run, or kernels are no longer launched and none took their place
 |  not_comparable
 :  a run has no samples, or only one is from iaprof
-|  unknown_rates
-:  a sampling rate is unknown
-|  unknown_loss
-:  an input cannot tell whether samples were lost
-|  few_samples
-:  the noise could hide a change of 10%
-|  limit_within_noise
-:  *--noise* hides growth well above *--fail-above*
-|  drops
-:  a run has drop windows; what they lost is unknown
-|  incomplete
-:  an input is damaged, cut short or lacks pieces, or a stream failed
-|  paused
-:  a recording was paused
-|  other_clients
-:  other processes used the GPU
-|  missing_counter
-:  a reason with samples was left out
-|  other_gpu
-:  the model or the number of busy tiles differs
 |  other_kernels
 :  no kernel has samples in both runs
 |  fixed_end
 :  *--time* has an end, or *--duration* ended a recording
+|  other_gpu
+:  the models of the busy GPUs differ
+
+These give *Inconclusive*, unless they are shown to be harmless or are accepted:
+
+[[ *Name*
+:[ *When*
+|  drops
+:  a run has drop windows, or a busy GPU gave no records
+|  incomplete
+:  an input is damaged, cut short or lacks pieces, or a stream failed
+|  unsampled_gpu
+:  a GPU or a tile was skipped, or left out with *-d* or *--gt*
+|  paused
+:  a recording was delayed or paused, or *--time* has a start
+|  open_end
+:  a recording has no command, or ended before it
+|  resets
+:  a GPU was reset or hung, or *--count-suspect* counted records
+|  other_clients
+:  other processes used the GPU, or a kernel has samples but no launch
+|  short_launches
+:  only one run has counts of launches, or they may be short; a short count is shown with "at least", and nothing is divided by it
+|  less_parallel
+:  fewer EUs or tiles were busy, or *record --gpu-time* shows more growth than the samples do
+|  other_frequency
+:  the GPU's frequency under load differs by over 2%; that ratio is the worst case
+|  other_gpu
+:  fewer tiles were sampled, or the records' layouts differ
 |  other_tool, other_filter
 :  the runs were collected or filtered differently
+|  missing_counter
+:  a reason with samples was left out
+|  unknown_rates, unknown_loss
+:  an input does not tell its rate, or whether samples were lost
 |  no_names
 :  a run has no kernel names
 |  unnamed_samples
-:  the share that fits no kernel moved by over 2 points
+:  the samples that fit no kernel grew, or their share moved by over 2 points
+|  unsure_pairs
+:  a pairing is a guess, or Inductor gave many kernels one name
+|  unpaired_kernels
+:  a new kernel may be a vanished one that grew
+
+Two more only explain the intervals, which already allow for them. With *few_samples* the noise
+could hide a change of 10%, and with *limit_within_noise* the value of *--noise* hides growth well above the limit.
+
+The gate cannot weigh what the recorder did not see. Without privilege, that includes other
+users' processes; see *eustall-record*(1).
 
 # EXIT STATUS
 

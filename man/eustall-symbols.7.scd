@@ -136,6 +136,9 @@ RangePolicyParallelFor<main::lambda2>#6c37a3
 VectorizedElementwiseKernel<AddFunctor<float>>#0d94ab
 ```
 
+An OpenMP region is called after its function, as in _solver::relax_. Where a function has
+several, their labels add the line, as in _solver::relax:61_.
+
 Reports call a kernel by its _label_, which is unique and which *--kernel* accepts. That is
 usually the short name. A lambda with line information has your function and line instead,
 with the class if you have named it, and builds that share a name get a piece of their digest and what differs:

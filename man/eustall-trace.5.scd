@@ -132,7 +132,8 @@ u32     number of streams, then each as an entry:
     u32     flags: 1 = records carry a trailer; the driver reveals
             2 = engine resets, 4 = full resets, 8 = hangs;
             16 = a reset can go unreported, 32 = it then replays
-            the rings, 64 = the driver turns sampling off
+            the rings, 64 = the driver turns sampling off;
+            128 = --gt left out another GT of its GPU
     u16     layout: 0 = pvc, 1 = xe2, 2 = xe3p
     u16     PCI device id;  u16 revision
     u16     graphics version: major;  u16 minor
@@ -273,10 +274,14 @@ Events come in any order, and may be written well after they happened.
 |  17
 :  deadline
 :  *--duration* ended the recording
+|  18
+:  other work
+:  goes with each event of kind 10; value: the nanoseconds of work that the driver counted
 
 The reason for a restart is 1 for unwritten memory, 2 for work without records, 3 for
 reads of the size of a replay, and 4 for a failure to resume after a pause. Kinds 14 to
-17, the stream flags from 16 on and aligned reads are not in version 1.
+17, the stream flags from 16 on and aligned reads are not in version 1. Kind 18 and the
+flag 128 are new in version 3.
 
 # LOAD
 

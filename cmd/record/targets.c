@@ -34,6 +34,11 @@ static struct eustall_error *add_device(struct targets *targets, struct eustall_
 	for (size_t i = 0; i < targets->list.count; i++)
 		if (targets->list.items[i].device == device)
 			return NULL;
+	bool is_partial = false;
+	for (size_t i = 0; i < device->gts.count; i++)
+		is_partial |= !wants_gt(gts, &device->gts.items[i]);
+	for (size_t i = 0; is_partial && i < device->gts.count; i++)
+		device->gts.items[i].flags |= EUSTALL_GT_PARTIAL_GPU;
 	for (size_t i = 0; i < device->gts.count; i++)
 		if (wants_gt(gts, &device->gts.items[i]))
 			EUSTALL_TRY(EUSTALL_APPEND(&targets->list,

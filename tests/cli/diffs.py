@@ -32,9 +32,15 @@ class Run(Database):
             self.samples(self.main, kernel, offset, address and address + offset, **reasons)
         return self
 
-    def launched(self, name, launches, site=None):
+    def set(self, table, **columns):
+        """Changes every row."""
+        for name, value in columns.items():
+            self.sql.execute(f"UPDATE {table} SET {name} = ?", [value])
+        return self
+
+    def launched(self, name, launches, site=None, **columns):
         """`site` is a function and a line of main.cpp."""
-        identity = self.value("SELECT identity FROM kernels WHERE name = ?", name)
+        identity = self.value("SELECT identity FROM kernels WHERE name = ?", name) or name
         names = dict(symbol=name, name=name, short_name=name)
         kernel = self.find_or_add("launched_kernels", identity=identity, **names)
         stack = site and self.find_or_add(
@@ -44,7 +50,7 @@ class Run(Database):
             site_file="main.cpp",
             site_line=site[1],
         )
-        self.add("launches", trace=0, kernel=kernel, launches=launches, stack=stack)
+        self.add("launches", trace=0, kernel=kernel, launches=launches, stack=stack, **columns)
         self.sql.execute("UPDATE traces SET launches_known = 1")
         return self
 
@@ -62,6 +68,20 @@ def diff(before, after, *options, status=0):
 
 def text(before, after, *options, status=0):
     return eustall("diff", *paths(before, after), *options, status=status).stdout
+
+
+def gate(before, after, *options):
+    """The report at a limit of 5%, whose verdict must agree with the exit status."""
+    arguments = *paths(before, after), "--fail-above", 5, "--format", "json", *options
+    output = eustall("diff", *arguments, status=None)
+    result = json.loads(output.stdout)
+    jsonschema.validate(result, SCHEMA)
+    assert output.returncode in {"passed": (0, 3), "regression": (4,)}.get(result["gate"], (1,))
+    return result
+
+
+def blockers(result):
+    return {weakness["kind"] for weakness in result["weaknesses"] if weakness["blocks"]}
 
 
 def growth(change):

@@ -164,7 +164,7 @@ def test_a_damaged_input_gives_status_3_unless_it_regressed_anyway():
 def test_a_counter_that_one_run_lacks_is_left_out_of_both():
     before = Run("a.db").code("x", {0: dict(sbid=MILLION, other=None)})
     after = Run("b.db").code("x", {0: dict(sbid=MILLION, other=MILLION)})
-    result = diff(before, after, "--fail-above", 5)
+    result = diff(before, after, "--fail-above", 5, status=1)
     assert growth(result["totals"]) == 0 and kinds(result) == {"missing_counter"}
     assert result["totals"]["reasons"]["other"]["after_percent"] is None
 
@@ -248,6 +248,7 @@ def test_names_stay_text():
     "arguments",
     [["a"], ["a", "b", "c"], ["-", "-"], ["a", "b", "--format", "csv"], ["a", "b", "-o", "d.csv"]]
     + [["a", "b", "--pair", value] for value in ("x", "x=", "=x")]
+    + [["a", "b", "--accept", value] for value in ("pause", "failed_command", "")]
     + [["a", "b", "--fail-above", value] for value in ("-1", "nan", "5x", "2,5", "")],
 )
 def test_wrong_usage_gives_status_2(arguments):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from diffs import MILLION, Run, diff, growth, text
+from diffs import MILLION, Run, blockers, diff, gate, growth, text
 from gpu_code import UNITRACE_HEADER, sections
 from harness import eustall, shared_data
 
@@ -41,6 +41,7 @@ def test_changed_builds_of_one_name_are_told_apart_by_their_shape_or_else_joined
     kernels = diff(before, after)["kernels"]
     assert [(k["before"], k["after"]) for k in kernels] == [(6000, 18000), (1000, 3000)]
     assert kernels[0]["label"] == "x"
+    assert text(before, after).count("the sum of several builds") == 1
 
 
 def test_the_tiled_gemm_is_compared_with_the_plain_one():
@@ -75,6 +76,15 @@ def test_with_the_source_even_edited_and_renumbered_lambdas_are_found():
     after = with_lambdas("b.db", *lambdas, source="new\none\ntwo\n")
     found = {(k["before"], k["after"]) for k in diff(before, after)["kernels"]}
     assert found == {(0, 96_000), (160_000, 176_000), (320_000, 336_000)}
+
+
+def test_an_edited_lambda_whose_number_a_new_one_took_does_not_pass_as_faster():
+    before = with_lambdas("a.db", ("main", 10, 160)).code("other", {0: MILLION})
+    after = with_lambdas("b.db", ("main", 8, 16), ("main", 15, 320)).code("other", {0: 500_000})
+    result = gate(before, after)
+    assert ("main@app.cpp:10", "main@app.cpp:8", "guess") in pairs(result)
+    assert blockers(result) == {"unsure_pairs"}
+    assert gate(before, after, "--pair", "*:10=*:15")["gate"] == "regression"
 
 
 def test_a_function_with_several_kernels_does_not_pair_the_odd_ones_out():

@@ -52,6 +52,16 @@ def test_other_work_stands_at_the_top_and_names_stay_text(page):
     assert page.texts("#kernel-table button") == [name] and not page.texts("img")
 
 
+def test_a_short_count_of_launches_is_marked_and_divides_nothing(page):
+    before, after = (Run(path, {"x": MILLION}).launched("x", 100) for path in "ab")
+    show(page, before, after)
+    assert "100 before, 100 after" in page.text("#pair-facts")
+    assert "per launch" in page.text("#pair-measures")
+    show(page, before, after.set("traces", launches_missing=1))
+    assert "100 before, at least 100 after" in page.text("#pair-facts")
+    assert "per launch" not in page.text("#pair-measures")
+
+
 def test_runs_without_samples_or_names_give_a_page(page):
     bare = Run("b.db")
     bare.samples(bare.main, address=64, sbid=MILLION)

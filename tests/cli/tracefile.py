@@ -14,7 +14,7 @@ HEADER = struct.Struct("<15sBIIIIqqIII")
 RUN, BLOCK, EVENTS, LOADS, MODULE, SOURCE, MARK, END, LISTING = range(1, 10)
 EVENT_KINDS = (
     "overflow backlog reset hang acquittal interval pause failure frequency client exit unload"
-    " notice restart busy unwritten deadline own_client"
+    " notice restart busy unwritten deadline own_client large_read silence other_work"
 ).split()
 ALL_STREAMS = 0xFFFFFFFF
 LAYOUTS = ["pvc", "xe2", "xe3p"]

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "gpu/generated_name.h"
 #include "symbols/listing.h"
 #include "symbols/names.h"
 
@@ -85,6 +86,58 @@ TEST(a_long_plain_name_keeps_both_ends_and_whole_characters)
 			    "ääääääääääää...äääääääääääääx");
 }
 
+TEST(openmp_regions_are_called_after_their_function)
+{
+	static const char *const cases[][2] = {
+		{ "__omp_offloading_803_4c11a0__ZN6solver5relaxEPfi_l61", "solver::relax" },
+		{ "__omp_offloading_803_4c11a0__ZN1s1fIiEEvPT__l2_1", "s::f<int>" },
+		{ "__omp_offloading_10303_4e2ec6__Z4main_l21", "main" },
+		{ "__omp_offloading_35_6f318d8_axpy_l2_l12", "axpy_l2" },
+		{ "__omp_offloading_fe00_5100b1_fields_mp_smooth_rows__l6", "fields::smooth_rows" },
+		{ "__omp_offloading_fe00_a8603b_MAIN___l23", "MAIN__" },
+		{ "__omp_offloading_3_4_my_mp_sum_l1", "my_mp_sum" },
+	};
+	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(cases); i++) {
+		FUNCTION(function, cases[i][0]);
+		assert_string_equal(function.name, cases[i][0]);
+		assert_string_equal(function.short_name, cases[i][1]);
+	}
+}
+
+TEST(generated_names_part_into_a_stem_and_numbers)
+{
+	static const char *const cases[][2] = {
+		{ "__omp_offloading_803_4c11a0__Z4main_l61", "_Z4main 61 0" },
+		{ "__omp_offloading_803_4c11a0_f_1_l61_2", "f_1 61 2" },
+		{ "triton_poi_fused_add_mul_12", "triton_poi_fused_add_mul 12 0" },
+		{ "triton_red_fused__softmax_0_0d1d2de3", "triton_red_fused__softmax 0 0" },
+		{ "triton_per_fused_7", "triton_per_fused 7 0" },
+		{ "triton_tem__3", "triton_tem_ 3 0" },
+		{ "bert_triton_for_fused_1", "bert_triton_for_fused 1 0" },
+		{ "triton__0d1d2de", "triton_ 0 0" },
+		{ "triton_", "triton_ 0 0" },
+		{ "triton_add_kernel_2", NULL },
+		{ "triton_poi_fused_add", NULL },
+		{ "triton_poi_fused_add_99999999999", NULL },
+		{ "stage_2", NULL },
+		{ "__omp_offloading_803_4c11a0__l61", NULL },
+		{ "__omp_offloading_803_main_l61", NULL },
+		{ "__omp_offloading_803_4c11a0_main_l", NULL },
+		{ "__omp_offloading_", NULL },
+		{ "", NULL },
+	};
+	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(cases); i++) {
+		struct eustall_generated_name parts = eustall_generated_name_of(cases[i][0]);
+		assert_int_equal(parts.generator != EUSTALL_GENERATOR_NONE, cases[i][1] != NULL);
+		if (!cases[i][1])
+			continue;
+		char text[64];
+		snprintf(text, sizeof(text), "%.*s %u %u", (int)eustall_chars_size(parts.stem),
+			 parts.stem.start, parts.number, parts.count);
+		assert_string_equal(text, cases[i][1]);
+	}
+}
+
 TEST(a_symbol_of_kilobytes_is_demangled)
 {
 	char symbol[4096] = "_ZTSN6solver6JacobiI";
@@ -141,6 +194,8 @@ int main(void)
 		cmocka_unit_test(kokkos_kernels_keep_the_users_functor),
 		cmocka_unit_test(pytorch_kernels_keep_their_operation_and_stay_apart),
 		cmocka_unit_test(a_long_plain_name_keeps_both_ends_and_whole_characters),
+		cmocka_unit_test(openmp_regions_are_called_after_their_function),
+		cmocka_unit_test(generated_names_part_into_a_stem_and_numbers),
 		cmocka_unit_test(a_symbol_of_kilobytes_is_demangled),
 		cmocka_unit_test(many_references_are_demangled_unless_the_name_explodes),
 		cmocka_unit_test(unbalanced_and_deep_brackets_are_survived),

@@ -19,6 +19,8 @@ struct eustall_diff_options {
 	/** Texts of the form OLD=NEW, which name kernels to compare with each other. */
 	const char *const *pairs;
 	size_t pair_count;
+	/** The kinds of weakness that the user vouches for; see eustall_diff_accept(). */
+	uint64_t accepted;
 	/** Where to look for source files that the runs do not hold; NULL for the current
 	 * directory. */
 	const char *source_directory;
@@ -34,6 +36,9 @@ enum eustall_gate {
 	/** The amounts of samples say nothing about speed. */
 	EUSTALL_GATE_NOT_COMPARABLE,
 };
+
+/** Take the kind of weakness with this name to be harmless. False if none of that name can be. */
+bool eustall_diff_accept(struct eustall_diff_options *options, const char *name);
 
 /** What both stores must be sealed with. */
 struct eustall_detail eustall_diff_needs(const struct eustall_diff_options *options);

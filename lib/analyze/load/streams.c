@@ -12,6 +12,7 @@ struct incidents {
 	int64_t full_resets;
 	int64_t hangs;
 	int64_t busy_ns;
+	int64_t other_busy_ns;
 	const struct eustall_event *failure;
 };
 
@@ -52,6 +53,8 @@ static void describe_recording(const struct eustall_profile *profile, uint32_t n
 	row->suspect_records = profile->counts_suspect ? 0 : (int64_t)sums->suspect_records;
 	row->counted_suspect_records = (int64_t)sums->suspect_records - row->suspect_records;
 	row->busy_without_records_ns = unless_zero((uint64_t)seen->busy_ns);
+	row->other_busy_ns = unless_zero((uint64_t)seen->other_busy_ns);
+	row->gpu_is_partial = gt->flags & EUSTALL_GT_PARTIAL_GPU;
 	row->resets = seen->resets;
 }
 
@@ -168,9 +171,12 @@ static void count_incident(const struct eustall_profile *profile, const struct e
 	seen->engine_resets += is_reset && event->value == EUSTALL_RESET_ENGINE;
 	seen->full_resets += is_reset && event->value == EUSTALL_RESET_FULL;
 	seen->hangs += event->kind == EUSTALL_EVENT_HANG;
-	if (event->kind == EUSTALL_EVENT_BUSY)
-		seen->busy_ns = EUSTALL_MIN(
-			seen->busy_ns + (int64_t)EUSTALL_MIN(event->value, EUSTALL_MAX_TIME_NS),
+	int64_t *busy_ns = event->kind == EUSTALL_EVENT_BUSY	     ? &seen->busy_ns
+			   : event->kind == EUSTALL_EVENT_OTHER_WORK ? &seen->other_busy_ns
+								     : NULL;
+	if (busy_ns)
+		*busy_ns = EUSTALL_MIN(
+			*busy_ns + (int64_t)EUSTALL_MIN(event->value, EUSTALL_MAX_TIME_NS),
 			EUSTALL_MAX_TIME_NS);
 }
 

@@ -12,10 +12,9 @@ static const char *const match_names[] = {
 };
 
 static const char *const rule_names[] = {
-	[EUSTALL_PAIRED_BY_OPTION] = "option",
-	[EUSTALL_PAIRED_BY_NAME] = "name",
-	[EUSTALL_PAIRED_BY_SOURCE] = "source_site",
-	[EUSTALL_PAIRED_BY_LAUNCH] = "launch_site",
+	[EUSTALL_PAIRED_BY_OPTION] = "option",	    [EUSTALL_PAIRED_BY_STEM] = "name_stem",
+	[EUSTALL_PAIRED_BY_GUESS] = "guess",	    [EUSTALL_PAIRED_BY_NAME] = "name",
+	[EUSTALL_PAIRED_BY_SOURCE] = "source_site", [EUSTALL_PAIRED_BY_LAUNCH] = "launch_site",
 };
 
 static const char *const gate_names[] = {
@@ -98,6 +97,8 @@ static void put_launches(struct eustall_json *json, const struct eustall_diff_pa
 	eustall_json_begin_object(json, "launches");
 	eustall_json_int(json, "before", part->launches[EUSTALL_BEFORE]);
 	eustall_json_int(json, "after", part->launches[EUSTALL_AFTER]);
+	eustall_json_bool(json, "before_exact", !part->has_short_launches[EUSTALL_BEFORE]);
+	eustall_json_bool(json, "after_exact", !part->has_short_launches[EUSTALL_AFTER]);
 	put_interval(json, "per_launch_change_percent", part->launch_growth);
 	eustall_json_text(json, "per_launch_verdict", eustall_verdict_name(part->launch_verdict));
 	eustall_json_end_object(json);
@@ -186,14 +187,17 @@ static struct eustall_error *write_report(const struct eustall_diff *diff,
 	else
 		eustall_json_null(json, "regression");
 	eustall_json_text(json, "gate", gate_names[diff->gate]);
-	eustall_json_text(json, "gate_text", eustall_unless_empty(diff->gate_text.text));
+	eustall_json_text(json, "gate_text", eustall_unless_empty(diff->gate_text));
 	put_known(json, "run_longer", diff->run_longer, diff->run_longer);
 
 	eustall_json_begin_array(json, "weaknesses");
 	for (size_t i = 0; i < diff->weaknesses.count; i++) {
+		const struct eustall_weakness *weakness = &diff->weaknesses.items[i];
 		eustall_json_begin_object(json, NULL);
-		eustall_json_text(json, "kind", diff->weaknesses.items[i].kind);
-		eustall_json_text(json, "text", diff->weaknesses.items[i].text);
+		eustall_json_text(json, "kind", eustall_weakness_words[weakness->kind].name);
+		eustall_json_text(json, "text", weakness->text);
+		eustall_json_bool(json, "blocks", weakness->blocks);
+		eustall_json_bool(json, "accepted", weakness->is_accepted);
 		eustall_json_end_object(json);
 	}
 	eustall_json_end_array(json);

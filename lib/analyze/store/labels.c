@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "base/chars.h"
+#include "gpu/generated_name.h"
 #include "store/code.h"
 #include "store/connection.h"
 
@@ -20,15 +21,20 @@ EUSTALL_ROW(instance,
 	(const char *, last_name))
 // clang-format on
 
+/* The kernels that meet a condition, and share a key with one of another name. */
+#define NAMESAKES(condition, key)                                                                    \
+	"SELECT * FROM (SELECT id, name, label, min(name) OVER alike AS first_name, max(name) OVER " \
+	"alike AS last_name FROM kernels WHERE " condition " WINDOW alike AS (PARTITION BY " key     \
+	")) WHERE first_name < last_name ORDER BY id"
+
 /* Instances of a template whose arguments were all cut get back the first one that differs. */
 static void label_instances(struct eustall_store *store)
 {
-	const struct eustall_instance_row *row EUSTALL_AUTO(eustall_rows_end) = eustall_store_select(
-		store, eustall_instance_type(),
-		"SELECT * FROM (SELECT id, name, label, min(name) OVER alike AS first_name, max(name) OVER "
-		"alike AS last_name FROM kernels WHERE label GLOB '*<...>*#*' WINDOW alike AS "
-		"(PARTITION BY substr(label, 1, length(label) - 7))) WHERE first_name < last_name ORDER BY id",
-		NULL);
+	const struct eustall_instance_row *row EUSTALL_AUTO(eustall_rows_end) =
+		eustall_store_select(
+			store, eustall_instance_type(),
+			NAMESAKES("label GLOB '*<...>*#*'", "substr(label, 1, length(label) - 7)"),
+			NULL);
 	while (eustall_rows_next(row)) {
 		size_t start = 0;
 		while (row->first_name[start] && row->first_name[start] == row->last_name[start])
@@ -49,12 +55,30 @@ static void label_instances(struct eustall_store *store)
 	}
 }
 
+/* OpenMP's regions are called after their function, and those that share it get their lines. */
+static void label_regions(struct eustall_store *store)
+{
+	const struct eustall_instance_row *row EUSTALL_AUTO(eustall_rows_end) =
+		eustall_store_select(store, eustall_instance_type(),
+				     NAMESAKES("name GLOB '__omp_offloading_*'", "label"), NULL);
+	while (eustall_rows_next(row)) {
+		struct eustall_generated_name region = eustall_generated_name_of(row->name);
+		if (region.generator == EUSTALL_GENERATOR_OPENMP)
+			eustall_store_run(
+				store,
+				"UPDATE kernels SET label = label || ':' || :offset || iif(:limit, '.' || :limit, '') WHERE id = :id",
+				EUSTALL_WITH(.id = row->id, .offset = region.number,
+					     .limit = region.count));
+	}
+}
+
 /* Builds of one name get a piece of their digest, which is the same in every run, and what differs.
  */
 void eustall_store_label_kernels(struct eustall_store *store)
 {
 	eustall_store_script(store, "UPDATE kernels SET label = ifnull(title, short_name)");
 	label_instances(store);
+	label_regions(store);
 	eustall_store_script(
 		store,
 		"UPDATE kernels SET label = label || '#' || digest || iif(traits = '', size, traits) FROM ("
@@ -124,7 +148,10 @@ bool eustall_store_kernel_may_match(struct eustall_store *store, int64_t kernel,
 	row.label = row.title;
 	char before_digest[MAX_PART_BYTES];
 	snprintf(before_digest, sizeof(before_digest), "%.*s", (int)strcspn(glob, "#"), glob);
-	return strstr(glob, "...") || eustall_kernel_matches(glob, &row, false) ||
+	bool may_get_line = eustall_generated_name_of(eustall_or_empty(row.name)).generator ==
+			    EUSTALL_GENERATOR_OPENMP;
+	return strstr(glob, "...") || (may_get_line && strchr(glob, ':')) ||
+	       eustall_kernel_matches(glob, &row, false) ||
 	       eustall_kernel_matches(before_digest, &row, false);
 }
 

@@ -7,6 +7,7 @@
 #include "base/chars.h"
 #include "base/limits.h"
 #include "base/worker.h"
+#include "gpu/generated_name.h"
 #include "symbols/listing.h"
 
 /* Each reference to an earlier part of a symbol can double the length of the name. */
@@ -84,6 +85,17 @@ static struct eustall_error *demangle(const char *symbol, struct eustall_buffer 
 	return eustall_buffer_check(name);
 }
 
+static struct eustall_error *shorten_region(struct eustall_chars stem, char **ret)
+{
+	struct eustall_buffer demangled EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
+	char *symbol EUSTALL_AUTO(free) = strndup(stem.start, eustall_chars_size(stem));
+	if (!symbol)
+		return eustall_error_nomem();
+	if (strncmp(symbol, "_Z", 2) == 0 && strlen(symbol) <= MAX_SYMBOL_BYTES)
+		EUSTALL_TRY(demangle(symbol, &demangled));
+	return eustall_name_of_region(demangled.size ? (const char *)demangled.data : symbol, ret);
+}
+
 struct eustall_error *eustall_function_init(struct eustall_function *function, const char *symbol)
 {
 	*function = (struct eustall_function){ 0 };
@@ -98,7 +110,10 @@ struct eustall_error *eustall_function_init(struct eustall_function *function, c
 	char *name EUSTALL_AUTO(free) = strdup(text.start);
 	if (!name)
 		return eustall_error_nomem();
-	EUSTALL_TRY(eustall_name_shorten(name, &function->short_name));
+	struct eustall_generated_name generated = eustall_generated_name_of(name);
+	EUSTALL_TRY(generated.generator == EUSTALL_GENERATOR_OPENMP
+			    ? shorten_region(generated.stem, &function->short_name)
+			    : eustall_name_shorten(name, &function->short_name));
 	function->name = EUSTALL_TAKE(name);
 	return NULL;
 }

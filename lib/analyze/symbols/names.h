@@ -17,6 +17,9 @@ bool eustall_name_is_simple(const char *symbol);
 /** A CPU function's demangled name as a stack shows it, without return type and parameters. */
 struct eustall_error *eustall_name_of_call(const char *name, char **ret);
 
+/** What to call an OpenMP region, given the demangled name of its function. */
+struct eustall_error *eustall_name_of_region(const char *function, char **ret);
+
 /** The user's function in which the lambda of a kernel's name is written; NULL if there is none. */
 struct eustall_error *eustall_name_of_lambda_owner(const char *name, char **ret);
 /** The user's type in a kernel with which SYCL rounds a range up; NULL for any other kernel. */

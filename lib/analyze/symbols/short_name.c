@@ -341,3 +341,17 @@ struct eustall_error *eustall_name_shorten(const char *name, char **ret)
 	}
 	return NULL;
 }
+
+struct eustall_error *eustall_name_of_region(const char *function, char **ret)
+{
+	char *call EUSTALL_AUTO(free) = NULL;
+	EUSTALL_TRY(eustall_name_of_call(function, &call));
+	/* ifx ends a procedure in "_", and puts its module and "_mp_" before it. */
+	char *mark = strstr(call, "_mp_"), *last = call + strlen(call) - 1;
+	if (mark && mark > call && last > mark + 4 && *last == '_') {
+		*last = '\0';
+		mark[0] = mark[1] = ':';
+		memmove(mark + 2, mark + 4, strlen(mark + 4) + 1);
+	}
+	return eustall_name_shorten(call, ret);
+}

@@ -20,6 +20,8 @@ enum eustall_gt_flag {
 	EUSTALL_GT_SAMPLING_OFF = 1 << 6,
 	/** After an engine reset the driver can deliver the rest of each ring once, and go on. */
 	EUSTALL_GT_REPLAYS_AND_GOES_ON = 1 << 7,
+	/** --gt left out another GT of its GPU. */
+	EUSTALL_GT_PARTIAL_GPU = 1 << 8,
 };
 
 /** Follows the name of a GT that has that flag. */

@@ -106,6 +106,8 @@ enum eustall_event_kind {
 	 * and nothing showed the GT idle. value: 1 if kernels were launched meanwhile.
 	 */
 	EUSTALL_EVENT_SILENCE = 20,
+	/** Goes with each OTHER_CLIENT. value: the ns of work that its counters showed. */
+	EUSTALL_EVENT_OTHER_WORK = 21,
 	EUSTALL_EVENT_KIND_END,
 };
 

@@ -16,13 +16,16 @@ static void emit_for_gpu(struct eustall_shared_state *shared, const struct eusta
 static void write_activity(struct eustall_gpu_user *user, struct eustall_shared_state *shared,
 			   const struct eustall_device *device)
 {
-	if (user->busy_until_ns)
-		emit_for_gpu(shared, device,
-			     (struct eustall_event){ EUSTALL_EVENT_OTHER_CLIENT, 0,
-						     user->busy_from_ns, user->busy_until_ns,
-						     (uint64_t)user->client.pid,
-						     user->client.name });
-	user->busy_until_ns = 0;
+	if (!user->busy_until_ns)
+		return;
+	struct eustall_event event = { EUSTALL_EVENT_OTHER_WORK, 0, user->busy_from_ns,
+				       user->busy_until_ns, user->work_ns };
+	emit_for_gpu(shared, device, event);
+	event.kind = EUSTALL_EVENT_OTHER_CLIENT;
+	event.value = (uint64_t)user->client.pid;
+	event.text = user->client.name;
+	emit_for_gpu(shared, device, event);
+	user->work_ns = user->busy_until_ns = 0;
 }
 
 static struct eustall_error *find_user(struct eustall_gpu_users *users,
@@ -65,6 +68,7 @@ static struct eustall_error *update(struct eustall_gpu_users *users,
 		user->client.fd = client->fd;
 		if (user->belongs || client->busy_ns <= user->client.busy_ns)
 			continue;
+		user->work_ns += client->busy_ns - user->client.busy_ns;
 		user->client = *client;
 		if (!user->busy_until_ns)
 			user->busy_from_ns = users->scanned_ns;
@@ -98,6 +102,9 @@ void eustall_gpu_users_scan(struct eustall_gpu_users *users, struct eustall_shar
 	size_t kept = 0;
 	for (size_t i = 0; i < users->list.count; i++) {
 		struct eustall_gpu_user user = users->list.items[i];
+		/* One that left while at work took the last of its counts along. */
+		if (!user.seen && user.busy_until_ns)
+			user.work_ns += (uint64_t)(now_ns - user.busy_until_ns);
 		if (last || user.busy_until_ns != now_ns ||
 		    now_ns - user.busy_from_ns >= MAX_UNWRITTEN_NS)
 			write_activity(&user, shared, device);

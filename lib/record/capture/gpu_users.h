@@ -14,6 +14,7 @@ struct eustall_gpu_user {
 	/** Activity that is not yet in the trace. The end is 0 if there is none. */
 	int64_t busy_from_ns;
 	int64_t busy_until_ns;
+	uint64_t work_ns;
 };
 
 /** What the driver's counters showed of a GPU between two looks. They do not tell GTs apart. */

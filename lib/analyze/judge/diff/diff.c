@@ -37,7 +37,7 @@ static void judge_change(const struct eustall_diff *diff, const struct eustall_d
 static void judge_launches(struct eustall_diff_part *part)
 {
 	const struct eustall_interval *growth = &part->change.growth;
-	double factor = part->launches[EUSTALL_AFTER] ? eustall_diff_per_launch(part) : NAN;
+	double factor = eustall_diff_has_exact_launches(part) ? eustall_diff_per_launch(part) : NAN;
 	part->launch_growth = (struct eustall_interval){ (growth->estimate + 1) * factor - 1,
 							 (growth->low + 1) * factor - 1,
 							 (growth->high + 1) * factor - 1 };
@@ -78,16 +78,11 @@ static void judge_part(const struct eustall_diff *diff, struct eustall_diff_part
 		judge_change(diff, part, &part->classes[i], shares_margin);
 }
 
-static struct eustall_margin margin_for(const struct eustall_diff *diff, size_t comparisons)
-{
-	return eustall_margin_for(comparisons, diff->options.run_noise_percent / 100);
-}
-
 static void judge(struct eustall_diff *diff)
 {
 	size_t parts = diff->kernels.count + 1;
-	struct eustall_margin samples = margin_for(diff, parts);
-	struct eustall_margin shares = margin_for(diff, parts * EUSTALL_REASON_COUNT);
+	struct eustall_margin samples = eustall_diff_margin(diff, parts);
+	struct eustall_margin shares = eustall_diff_margin(diff, parts * EUSTALL_REASON_COUNT);
 	judge_part(diff, &diff->whole, samples, shares);
 	judge_change(diff, &diff->unnamed, &diff->unnamed.change, samples);
 	for (size_t i = 0; i < diff->kernels.count; i++)
@@ -180,7 +175,7 @@ static bool is_unchanged(const struct eustall_diff *diff, const struct eustall_d
 static struct eustall_error *detail_kernels(struct eustall_diff *diff,
 					    struct eustall_diff_inputs *inputs)
 {
-	struct eustall_margin margin = margin_for(diff, diff->places.count);
+	struct eustall_margin margin = eustall_diff_margin(diff, diff->places.count);
 	int64_t left = diff->options.detailed_kernels;
 	for (size_t i = 0; i < diff->kernels.count; i++) {
 		struct eustall_diff_kernel *kernel = &diff->kernels.items[i];
@@ -259,7 +254,7 @@ struct eustall_error *eustall_diff_create(struct eustall_store *before, struct e
 	judge(diff);
 	EUSTALL_SORT(&diff->kernels, compare_kernels);
 	EUSTALL_TRY(eustall_diff_weigh(diff, inputs.stores));
-	eustall_diff_decide_gate(diff, margin_for(diff, diff->kernels.count + 1));
+	eustall_diff_decide_gate(diff);
 	/* Regressions come first. */
 	EUSTALL_SORT(&diff->kernels, compare_kernels);
 	EUSTALL_TRY(detail_kernels(diff, &inputs));
@@ -274,7 +269,7 @@ enum eustall_gate eustall_diff_gate(const struct eustall_diff *diff)
 
 const char *eustall_diff_gate_text(const struct eustall_diff *diff)
 {
-	return diff->gate_text.text;
+	return diff->gate_text;
 }
 
 void eustall_diff_destroy(struct eustall_diff *diff)

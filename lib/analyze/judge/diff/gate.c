@@ -1,8 +1,7 @@
 /* The verdict of --fail-above. eustall-diff(1) gives the rules. */
-#include <inttypes.h>
 #include <math.h>
 
-#include "judge/diff/model.h"
+#include "judge/diff/gate_text.h"
 
 /* From this share of either run, a kernel must be shown not to have regressed. */
 #define MAIN_KERNEL_SHARE 0.05
@@ -17,9 +16,10 @@ struct check {
 	struct eustall_margin margin;
 	/** What turns the ratio of the samples into that of the samples per launch. */
 	double per_launch;
-	/** The runs as they would be if so many times as long, or without loss or ambiguity. */
+	/** The runs as they would be if so many times as long, or without weaknesses or ambiguity.
+	 */
 	double length;
-	bool ignores_loss, ignores_doubt;
+	bool ignores_weaknesses, ignores_doubt;
 };
 
 /* No length of run removes the floor, so it cannot be held against a pass. */
@@ -28,10 +28,49 @@ static double tolerance_of(struct eustall_margin margin)
 	return hypot(1, PRECISE_SHARE) * eustall_margin_floor(margin);
 }
 
+static bool may_hide(const struct eustall_harm *harm)
+{
+	return harm->effect != EUSTALL_EFFECT_FEIGNS && harm->effect != EUSTALL_EFFECT_BOUNDED;
+}
+
+/* At worst, all that a run lacks or has in surplus is this part's. */
+static struct eustall_bias bias_of(const struct eustall_weakness *weaknesses, size_t count,
+				   const struct eustall_diff_part *part)
+{
+	struct eustall_bias bias = { 1, 1 }, sides[EUSTALL_SIDES] = { { 1, 1 }, { 1, 1 } };
+	for (size_t i = 0; i < count; i++) {
+		const struct eustall_harm *harm = &weaknesses[i].harm;
+		if (harm->effect == EUSTALL_EFFECT_UNPROVEN)
+			continue;
+		if (may_hide(harm))
+			bias.most = INFINITY;
+		if (harm->effect != EUSTALL_EFFECT_HIDES && harm->effect != EUSTALL_EFFECT_BOUNDED)
+			bias.least = 0;
+		for (int side = 0; side < EUSTALL_SIDES; side++) {
+			double samples = fmax(part->change.sides[side].corrected, 1);
+			sides[side].most += harm->missing[side] / samples;
+			sides[side].least =
+				fmax(0, sides[side].least - harm->surplus[side] / samples) /
+				(1 + harm->slowdown[side]);
+		}
+	}
+	bias.least *= sides[EUSTALL_AFTER].least / sides[EUSTALL_BEFORE].most;
+	bias.most *= sides[EUSTALL_AFTER].most / sides[EUSTALL_BEFORE].least;
+	return bias;
+}
+
+struct eustall_bias eustall_diff_bias(const struct eustall_diff *diff,
+				      const struct eustall_diff_part *part)
+{
+	if (part->is_unsure)
+		return (struct eustall_bias){ 0, INFINITY };
+	return bias_of(diff->weaknesses.items, diff->weaknesses.count, part);
+}
+
 static enum eustall_gate decide(struct check check)
 {
 	const struct eustall_diff_part *part = check.part;
-	double limit = 1 + check.diff->options.fail_above_percent / 100;
+	double limit = eustall_diff_limit(check.diff);
 	struct eustall_interval ratio =
 		eustall_diff_ratio(check.diff, part, &part->change, check.margin, check.length);
 	ratio.estimate = part->change.sides[EUSTALL_AFTER].corrected /
@@ -43,9 +82,10 @@ static enum eustall_gate decide(struct check check)
 		most *= fmax(1, eustall_diff_doubt(part, EUSTALL_AFTER) /
 					eustall_diff_doubt(part, EUSTALL_BEFORE));
 	}
-	if (!check.ignores_loss) {
-		least /= eustall_diff_loss_factor(check.diff, part, EUSTALL_BEFORE);
-		most *= eustall_diff_loss_factor(check.diff, part, EUSTALL_AFTER);
+	if (!check.ignores_weaknesses) {
+		struct eustall_bias bias = eustall_diff_bias(check.diff, part);
+		least *= bias.least;
+		most *= bias.most;
 	}
 	if (ratio.low * least > 1 && ratio.estimate * least > limit)
 		return EUSTALL_GATE_REGRESSION;
@@ -55,7 +95,7 @@ static enum eustall_gate decide(struct check check)
 	return EUSTALL_GATE_INCONCLUSIVE;
 }
 
-static bool is_main(const struct eustall_diff *diff, const struct eustall_diff_part *part)
+bool eustall_diff_is_main(const struct eustall_diff *diff, const struct eustall_diff_part *part)
 {
 	for (int side = 0; side < EUSTALL_SIDES; side++)
 		if (part->change.sides[side].corrected >=
@@ -64,11 +104,26 @@ static bool is_main(const struct eustall_diff *diff, const struct eustall_diff_p
 	return false;
 }
 
-/* A little loss outweighs a minor kernel, which must not turn its regression into a pass. */
-static bool regresses_but_for_loss(struct check check)
+/* A small weakness outweighs a minor kernel, which must not turn its regression into a pass. */
+static enum eustall_gate verdict_of(struct check check)
 {
-	check.ignores_loss = true;
-	return decide(check) == EUSTALL_GATE_REGRESSION;
+	enum eustall_gate gate = decide(check);
+	if (gate != EUSTALL_GATE_INCONCLUSIVE || eustall_diff_is_main(check.diff, check.part))
+		return gate;
+	check.ignores_weaknesses = check.ignores_doubt = true;
+	return decide(check) == EUSTALL_GATE_REGRESSION ? gate : EUSTALL_GATE_NONE;
+}
+
+bool eustall_diff_would_fail(const struct eustall_diff *diff, const struct eustall_diff_part *part,
+			     size_t comparisons)
+{
+	if (isnan(eustall_diff_limit(diff)) || diff->obstacle ||
+	    eustall_change_lacks(&part->change, EUSTALL_AFTER))
+		return false;
+	enum eustall_gate gate = verdict_of(
+		(struct check){ diff, part, eustall_diff_margin(diff, comparisons), .per_launch = 1,
+				.length = 1, .ignores_weaknesses = true });
+	return gate == EUSTALL_GATE_REGRESSION || gate == EUSTALL_GATE_INCONCLUSIVE;
 }
 
 static bool is_precise(struct check check)
@@ -83,7 +138,6 @@ static bool is_precise(struct check check)
 /* 0 if no length would do. */
 static int64_t find_length(struct check check)
 {
-	check.ignores_loss = check.ignores_doubt = true;
 	if (is_precise(check))
 		return 0;
 	static const int64_t lengths[] = {
@@ -97,17 +151,24 @@ static int64_t find_length(struct check check)
 	return 0;
 }
 
-/* What stands in the way of a verdict. */
-struct hindrances {
-	bool loss, doubt, closeness;
-	int64_t length;
-};
-
-static void find_hindrance(struct check check, struct hindrances *hindrances)
+static void mark_weaknesses(struct eustall_diff *diff, const struct eustall_diff_part *part,
+			    enum eustall_gate prevented)
 {
-	check.ignores_loss = true;
-	if (decide(check) != EUSTALL_GATE_INCONCLUSIVE) {
-		hindrances->loss = true;
+	for (size_t i = 0; i < diff->weaknesses.count; i++) {
+		struct eustall_weakness *weakness = &diff->weaknesses.items[i];
+		struct eustall_bias bias = bias_of(weakness, 1, part);
+		weakness->blocks |=
+			prevented == EUSTALL_GATE_PASSED ? bias.most > 1 : bias.least < 1;
+	}
+}
+
+static void find_hindrance(struct eustall_diff *diff, struct check check,
+			   struct eustall_hindrances *hindrances)
+{
+	check.ignores_weaknesses = true;
+	enum eustall_gate prevented = decide(check);
+	if (prevented != EUSTALL_GATE_INCONCLUSIVE) {
+		mark_weaknesses(diff, check.part, prevented);
 		return;
 	}
 	check.ignores_doubt = true;
@@ -120,98 +181,72 @@ static void find_hindrance(struct check check, struct hindrances *hindrances)
 	hindrances->length = EUSTALL_MAX(hindrances->length, length);
 }
 
-static void explain_inconclusive(struct eustall_diff *diff, const struct hindrances *hindrances)
+static enum eustall_gate check_part(struct eustall_diff *diff, const struct eustall_diff_part *part,
+				    double per_launch, struct eustall_margin margin,
+				    struct eustall_hindrances *hindrances)
 {
-	struct eustall_phrase *text = &diff->gate_text;
-	*text = eustall_phrase("A growth of more than %g%% can be neither shown nor excluded.",
-			       diff->options.fail_above_percent);
-	diff->run_longer = hindrances->length;
-	if (hindrances->length)
-		eustall_phrase_append(
-			text,
-			" Make both runs about %s times as long, or sample more often with a lower --rate.",
-			eustall_phrase_count(hindrances->length).text);
-	if (hindrances->loss)
-		eustall_phrase_append(
-			text,
-			" The samples that were lost could change the verdict, so record again.");
-	if (hindrances->doubt)
-		eustall_phrase_append(
-			text,
-			" Samples without a name could change the verdict; 'eustall analyze' says how to name them.");
-	if (hindrances->closeness)
-		eustall_phrase_append(
-			text,
-			" A growth is too close to the limit for longer runs to help. If equal runs vary by less than %g%% here, lower --noise.",
-			diff->options.run_noise_percent);
-}
-
-static void explain_regression(struct eustall_diff *diff)
-{
-	struct eustall_phrase_list names = { 0 };
-	if (diff->whole.gate == EUSTALL_GATE_REGRESSION)
-		eustall_phrase_list_add(&names, "the whole run");
-	for (size_t i = 0; i < diff->kernels.count; i++)
-		if (diff->kernels.items[i].part.gate == EUSTALL_GATE_REGRESSION)
-			eustall_phrase_list_add(
-				&names, "%s",
-				eustall_phrase_name(
-					eustall_diff_latest(diff, diff->kernels.items[i].labels))
-					.text);
-	diff->gate_text = eustall_phrase(
-		"The samples grew by more than both %g%% and the noise in %s.",
-		diff->options.fail_above_percent, eustall_phrase_list_join(&names).text);
-}
-
-static void check_part(struct eustall_diff *diff, struct eustall_diff_part *part, double per_launch,
-		       struct eustall_margin margin, struct hindrances *hindrances)
-{
-	/* A new kernel may be a renamed or a fused one, so it counts through the whole run only. */
-	if (!eustall_change_has_both(&part->change))
-		return;
 	struct check check = { diff, part, margin, per_launch, .length = 1 };
-	part->gate = decide(check);
-	if (part->gate == EUSTALL_GATE_INCONCLUSIVE && !is_main(diff, part) &&
-	    !regresses_but_for_loss(check))
-		part->gate = EUSTALL_GATE_NONE;
-	if (part->gate == EUSTALL_GATE_INCONCLUSIVE)
-		find_hindrance(check, hindrances);
-	if (part->gate == EUSTALL_GATE_REGRESSION ||
-	    (part->gate == EUSTALL_GATE_INCONCLUSIVE && diff->gate == EUSTALL_GATE_PASSED))
-		diff->gate = part->gate;
+	enum eustall_gate gate = verdict_of(check);
+	if (gate == EUSTALL_GATE_INCONCLUSIVE)
+		find_hindrance(diff, check, hindrances);
+	if (gate == EUSTALL_GATE_REGRESSION ||
+	    (gate == EUSTALL_GATE_INCONCLUSIVE && diff->gate == EUSTALL_GATE_PASSED))
+		diff->gate = gate;
+	return gate;
 }
 
-void eustall_diff_decide_gate(struct eustall_diff *diff, struct eustall_margin margin)
+static void check_kernel(struct eustall_diff *diff, struct eustall_diff_kernel *kernel,
+			 struct eustall_margin margin, struct eustall_hindrances *hindrances)
 {
-	double limit = diff->options.fail_above_percent;
-	if (isnan(limit))
+	/* A new kernel counts through the whole run, and through eustall_diff_check_names(). */
+	if (kernel->rule == EUSTALL_PAIRED_NOT ||
+	    eustall_change_lacks(&kernel->part.change, EUSTALL_AFTER))
 		return;
-	if (diff->obstacle || diff->work_differences || diff->gate_obstacle) {
-		diff->gate = EUSTALL_GATE_NOT_COMPARABLE;
-		diff->gate_text = eustall_phrase("The limit cannot be checked, because %s.",
-						 diff->obstacle
-							 ?: diff->work_differences
-							    ? "the runs did not do the same work"
-							    : diff->gate_obstacle);
-		return;
+	struct eustall_diff_part part = kernel->part;
+	/* It was launched, so it either ran too briefly for a sample or got no name. */
+	if (eustall_change_lacks(&part.change, EUSTALL_BEFORE)) {
+		part.change.sides[EUSTALL_BEFORE] = diff->unnamed.change.sides[EUSTALL_BEFORE];
+		part.possible_samples[EUSTALL_BEFORE] = 0;
 	}
-	struct hindrances hindrances = { 0 };
-	diff->gate = EUSTALL_GATE_PASSED;
-	check_part(diff, &diff->whole, 1, margin, &hindrances);
-	for (size_t i = 0; i < diff->kernels.count; i++) {
-		struct eustall_diff_kernel *kernel = &diff->kernels.items[i];
-		bool is_by_hand = kernel->rule == EUSTALL_PAIRED_BY_OPTION;
-		check_part(diff, &kernel->part,
-			   is_by_hand ? 1 : eustall_diff_per_launch(&kernel->part), margin,
-			   &hindrances);
-	}
+	bool is_by_hand = kernel->rule == EUSTALL_PAIRED_BY_OPTION;
+	kernel->part.gate = check_part(diff, &part, is_by_hand ? 1 : eustall_diff_per_launch(&part),
+				       margin, hindrances);
+}
 
+static bool is_void(const struct eustall_harm *harm)
+{
+	return harm->effect == EUSTALL_EFFECT_VOIDS;
+}
+
+/* Returns whether there is any. */
+static bool mark_all(struct eustall_diff *diff, bool (*blocks)(const struct eustall_harm *))
+{
+	bool any = false;
+	for (size_t i = 0; i < diff->weaknesses.count; i++)
+		if (blocks(&diff->weaknesses.items[i].harm))
+			any = diff->weaknesses.items[i].blocks = true;
+	return any;
+}
+
+void eustall_diff_decide_gate(struct eustall_diff *diff)
+{
+	if (isnan(eustall_diff_limit(diff)))
+		return;
+	struct eustall_margin margin = eustall_diff_margin(diff, diff->kernels.count + 1);
+	struct eustall_hindrances hindrances = { 0 };
+	if (mark_all(diff, is_void)) {
+		diff->gate = EUSTALL_GATE_NOT_COMPARABLE;
+	} else {
+		diff->gate =
+			mark_all(diff, may_hide) ? EUSTALL_GATE_INCONCLUSIVE : EUSTALL_GATE_PASSED;
+		diff->whole.gate = check_part(diff, &diff->whole, 1, margin, &hindrances);
+		for (size_t i = 0; i < diff->kernels.count; i++)
+			check_kernel(diff, &diff->kernels.items[i], margin, &hindrances);
+	}
+	/* A regression of one part stands, whatever hindered the others. */
+	for (size_t i = 0; diff->gate == EUSTALL_GATE_REGRESSION && i < diff->weaknesses.count; i++)
+		diff->weaknesses.items[i].blocks = false;
 	if (diff->gate == EUSTALL_GATE_INCONCLUSIVE)
-		explain_inconclusive(diff, &hindrances);
-	else if (diff->gate == EUSTALL_GATE_REGRESSION)
-		explain_regression(diff);
-	else
-		diff->gate_text = eustall_phrase(
-			"The run and its main kernels grew by at most %g%%, give or take the %.1f%% by which long and equal runs can differ.",
-			limit, 100 * expm1(tolerance_of(margin)));
+		diff->run_longer = hindrances.length;
+	eustall_diff_explain_gate(diff, &hindrances, expm1(tolerance_of(margin)));
 }

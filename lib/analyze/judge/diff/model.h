@@ -6,14 +6,10 @@
 #include "judge/diff.h"
 #include "judge/diff/line_map.h"
 #include "judge/diff/statistics.h"
+#include "judge/diff/weakness.h"
 #include "judge/source.h"
+#include "store/coverage.h"
 #include "store/run.h"
-
-enum eustall_side {
-	EUSTALL_BEFORE,
-	EUSTALL_AFTER,
-	EUSTALL_SIDES
-};
 
 /* Texts are numbers in the comparison's `strings`, or EUSTALL_NOT_FOUND. */
 
@@ -28,11 +24,13 @@ struct eustall_diff_run {
 	double duration_s;
 	/** -1 if unknown. */
 	int64_t drop_windows;
+	bool knows_loss;
 	bool is_subsampled;
 	/** The variance of a count, divided by the count, as the sizes of the records give it. */
 	double dispersion;
-	/** How many corrected samples may be missing; infinite if there is no telling. */
-	double lost_samples;
+	/** Their texts are the store's, so they last only while the comparison is being made. */
+	struct eustall_conditions_row conditions;
+	struct eustall_coverage_row coverage;
 };
 
 /** Samples from streams whose rates can differ. */
@@ -88,6 +86,10 @@ struct eustall_diff_part {
 	int64_t possible_samples[EUSTALL_SIDES];
 	/** 0 unless both runs know them. */
 	int64_t launches[EUSTALL_SIDES];
+	/** Then nothing is divided by them. */
+	bool has_short_launches[EUSTALL_SIDES];
+	/** Its samples in the run before may be those of another kernel. */
+	bool is_unsure;
 	/** Of the samples per launch. */
 	struct eustall_interval launch_growth;
 	enum eustall_verdict launch_verdict;
@@ -101,6 +103,8 @@ struct eustall_diff_part {
 enum eustall_pairing_rule {
 	EUSTALL_PAIRED_NOT,
 	EUSTALL_PAIRED_BY_OPTION,
+	EUSTALL_PAIRED_BY_STEM,
+	EUSTALL_PAIRED_BY_GUESS,
 	EUSTALL_PAIRED_BY_NAME,
 	EUSTALL_PAIRED_BY_SOURCE,
 	EUSTALL_PAIRED_BY_LAUNCH,
@@ -130,6 +134,11 @@ struct eustall_diff_kernel {
 	uint32_t labels[EUSTALL_SIDES];
 	enum eustall_pairing_rule rule;
 	uint32_t first_build;
+	/** Shared by the kernels whose names differ only in a number, such as a function's lambdas;
+	 * or EUSTALL_NOT_FOUND. */
+	uint32_t stem;
+	/** Whether it has several builds in one run. */
+	bool is_sum;
 	struct eustall_diff_part part;
 	enum eustall_match match;
 	/** A range of the comparison's `places`. */
@@ -154,11 +163,6 @@ struct eustall_diff_place {
 	struct eustall_change change;
 };
 
-struct eustall_weakness {
-	const char *kind;
-	char *text;
-};
-
 struct eustall_diff {
 	struct eustall_diff_options options;
 	struct eustall_intern strings;
@@ -171,10 +175,10 @@ struct eustall_diff {
 	/** The first stream's, in seconds if the clocks are known, or else in cycles. */
 	double reference_period;
 	bool rates_differ;
+	/** Of the busiest stretch of any tile in either run, corrected. 0 if unknown. */
+	double peak_samples_per_ns;
 	/** Why the amounts of samples cannot be compared at all, or NULL. */
 	const char *obstacle;
-	/** Why they can, but say nothing about speed; or NULL. */
-	const char *gate_obstacle;
 	struct eustall_diff_part whole;
 	/** The samples of the kernels that make up the classes of `whole`. */
 	struct eustall_change classified;
@@ -189,7 +193,7 @@ struct eustall_diff {
 	/** So many of the first weaknesses show that the runs did not do the same work. */
 	size_t work_differences;
 	enum eustall_gate gate;
-	struct eustall_phrase gate_text;
+	char gate_text[4096];
 	/** By what factor longer runs should settle an inconclusive gate; 0 if none would. */
 	int64_t run_longer;
 };
@@ -235,6 +239,12 @@ static inline const char *eustall_diff_latest(const struct eustall_diff *diff,
 	return eustall_diff_string(diff, ids[ids[EUSTALL_AFTER] != EUSTALL_NOT_FOUND]);
 }
 
+static inline struct eustall_phrase
+eustall_diff_kernel_name(const struct eustall_diff *diff, const struct eustall_diff_kernel *kernel)
+{
+	return eustall_phrase_name(eustall_diff_latest(diff, kernel->labels));
+}
+
 static inline uint32_t eustall_diff_line(const struct eustall_diff_label *label)
 {
 	return label->lines[EUSTALL_AFTER] ?: label->lines[EUSTALL_BEFORE];
@@ -243,12 +253,46 @@ static inline uint32_t eustall_diff_line(const struct eustall_diff_label *label)
 /** The time between a stream's samples, in the unit of `reference_period`. */
 double eustall_diff_period(const struct eustall_diff *diff, int64_t rate_cycles, int64_t clock_hz);
 
-/** The factor by which a part's samples would be more, if all that its run lost were its own. */
-static inline double eustall_diff_loss_factor(const struct eustall_diff *diff,
-					      const struct eustall_diff_part *part, int side)
+/** Whether a kernel is new or has vanished, and has too many samples for that to be chance. */
+static inline bool eustall_diff_is_only_in(const struct eustall_diff_kernel *kernel,
+					   enum eustall_side side)
 {
-	return 1 + diff->runs[side].lost_samples / part->change.sides[side].corrected;
+	return kernel->rule == EUSTALL_PAIRED_NOT &&
+	       kernel->part.change.verdict ==
+		       (side == EUSTALL_AFTER ? EUSTALL_VERDICT_MORE : EUSTALL_VERDICT_FEWER);
 }
+
+static inline bool eustall_diff_accepts(const struct eustall_diff *diff,
+					enum eustall_weakness_kind kind)
+{
+	return diff->options.accepted >> kind & 1;
+}
+
+/** The highest after / before that --fail-above allows; NaN without it. */
+static inline double eustall_diff_limit(const struct eustall_diff *diff)
+{
+	return 1 + diff->options.fail_above_percent / 100;
+}
+
+static inline struct eustall_margin eustall_diff_margin(const struct eustall_diff *diff,
+							size_t comparisons)
+{
+	return eustall_margin_for(comparisons, diff->options.run_noise_percent / 100);
+}
+
+/** The factors that bound the true ratio of the runs, given the measured one. */
+struct eustall_bias {
+	double least, most;
+};
+
+/** What all the weaknesses together can have done to a part. */
+struct eustall_bias eustall_diff_bias(const struct eustall_diff *diff,
+				      const struct eustall_diff_part *part);
+/** Whether it is large enough that the gate must show it to be within the limit. */
+bool eustall_diff_is_main(const struct eustall_diff *diff, const struct eustall_diff_part *part);
+/** Whether, as a kernel among so many, it would keep runs without weaknesses from passing. */
+bool eustall_diff_would_fail(const struct eustall_diff *diff, const struct eustall_diff_part *part,
+			     size_t comparisons);
 
 /** One run's samples in a change within a part, as independent events. */
 struct eustall_events eustall_diff_events(const struct eustall_diff *diff,
@@ -269,11 +313,17 @@ static inline double eustall_diff_doubt(const struct eustall_diff_part *part,
 			   (double)EUSTALL_MAX(part->change.sides[side].samples, 1);
 }
 
+static inline bool eustall_diff_has_exact_launches(const struct eustall_diff_part *part)
+{
+	return part->launches[EUSTALL_AFTER] && !part->has_short_launches[EUSTALL_BEFORE] &&
+	       !part->has_short_launches[EUSTALL_AFTER];
+}
+
 /** What turns a ratio of samples into that of the samples per launch; 1 if those are unknown. */
 static inline double eustall_diff_per_launch(const struct eustall_diff_part *part)
 {
 	const int64_t *launches = part->launches;
-	return launches[EUSTALL_AFTER]
+	return eustall_diff_has_exact_launches(part)
 		       ? (double)launches[EUSTALL_BEFORE] / (double)launches[EUSTALL_AFTER]
 		       : 1;
 }
@@ -302,7 +352,7 @@ struct eustall_error *eustall_diff_tally_classes(struct eustall_diff *diff,
 /** List what makes the comparison weak, and find out whether the work differs. */
 struct eustall_error *eustall_diff_weigh(struct eustall_diff *diff,
 					 struct eustall_store *const *stores);
-void eustall_diff_decide_gate(struct eustall_diff *diff, struct eustall_margin margin);
+void eustall_diff_decide_gate(struct eustall_diff *diff);
 /** For a kernel whose code differs: join its places by source line, or drop them without lines. */
 struct eustall_error *eustall_diff_match_lines(struct eustall_diff *diff,
 					       struct eustall_diff_inputs *inputs,

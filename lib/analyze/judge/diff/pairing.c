@@ -1,35 +1,20 @@
 /* Finds each kernel of one run in the other. eustall-diff(1) gives the rules. */
 #include <inttypes.h>
 
-#include "judge/diff/model.h"
+#include "judge/diff/pairing.h"
 #include "store/launches.h"
 
 /* Finding where a kernel starts takes its listing, so it is done for the busiest only. */
 #define MOST_SITES 200
 
-/* One build in one run. */
-struct member {
-	enum eustall_side side;
-	/** EUSTALL_NULL if it has no named samples. */
-	int64_t id;
-	uint32_t name, label, identity;
-	/** Its size and resources, which an edit elsewhere in the file leaves alone. */
-	int64_t shape[4];
-	bool has_code;
-	int64_t launches, ambiguous_samples;
-	/** Where its source starts. The line is as in the run after, if that is known. */
-	uint32_t file, line;
-	bool is_line_followed;
-	/** An index into the comparison's kernels, or EUSTALL_NOT_FOUND. */
-	uint32_t kernel;
-};
-
 struct pairing {
 	struct eustall_diff *diff;
 	struct eustall_diff_inputs *inputs;
-	EUSTALL_ARRAY(struct member) members;
+	EUSTALL_ARRAY(struct eustall_member) members;
 	/** Keys of side and identity, numbered as `members`. */
 	struct eustall_intern identities;
+	/** The kernels before this one were paired by more than their names. */
+	size_t first_by_name_alone;
 };
 
 static void pairing_deinit(struct pairing *pairing)
@@ -40,16 +25,17 @@ static void pairing_deinit(struct pairing *pairing)
 
 static struct eustall_error *find_member(struct pairing *pairing, enum eustall_side side,
 					 const char *identity, const char *name, const char *label,
-					 struct member **ret)
+					 struct eustall_member **ret)
 {
-	struct member member = { side, EUSTALL_NULL, .file = EUSTALL_NOT_FOUND,
-				 .kernel = EUSTALL_NOT_FOUND };
+	struct eustall_member member = { side, EUSTALL_NULL, .file = EUSTALL_NOT_FOUND,
+					 .kernel = EUSTALL_NOT_FOUND };
 	uint32_t index;
 	EUSTALL_TRY(eustall_diff_keep(pairing->diff, identity, &member.identity));
 	EUSTALL_TRY(
 		eustall_diff_keep(pairing->diff, eustall_unless_empty(name) ?: "?", &member.name));
 	EUSTALL_TRY(eustall_diff_keep(pairing->diff, eustall_unless_empty(label) ?: "?",
 				      &member.label));
+	EUSTALL_TRY(eustall_member_find_stem(pairing->diff, eustall_or_empty(name), &member));
 	const uint32_t key[] = { side, member.identity };
 	EUSTALL_TRY(eustall_intern_add(&pairing->identities, key, sizeof(key), &index));
 	while (pairing->members.count <= index)
@@ -62,12 +48,13 @@ static struct eustall_error *find_member(struct pairing *pairing, enum eustall_s
 static struct eustall_error *read_members(struct pairing *pairing, enum eustall_side side)
 {
 	struct eustall_store *store = pairing->inputs->stores[side];
-	struct member *member;
+	struct eustall_member *member;
 	EUSTALL_FOR_EACH(row, eustall_select_kernel_totals(store, "code", EUSTALL_NO_LIMIT)) {
 		EUSTALL_TRY(
 			find_member(pairing, side, row->identity, row->name, row->label, &member));
 		member->id = row->id;
 		member->has_code = row->has_code;
+		member->samples = row->sums.samples;
 		memcpy(member->shape,
 		       (int64_t[]){ row->size_bytes, row->simd_width, row->registers,
 				    row->local_memory_bytes },
@@ -91,17 +78,6 @@ static struct eustall_error *read_members(struct pairing *pairing, enum eustall_
 	return eustall_store_check(store);
 }
 
-static struct eustall_error *add_kernel(struct eustall_diff *diff, enum eustall_pairing_rule rule,
-					uint32_t *ret)
-{
-	*ret = (uint32_t)diff->kernels.count;
-	return EUSTALL_APPEND(&diff->kernels, (struct eustall_diff_kernel){
-						      { EUSTALL_NOT_FOUND, EUSTALL_NOT_FOUND },
-						      { EUSTALL_NOT_FOUND, EUSTALL_NOT_FOUND },
-						      rule,
-						      EUSTALL_NOT_FOUND });
-}
-
 /* Marks the members of one run that a name means, and returns whether there are any. */
 static bool mark_meant(const struct pairing *pairing, enum eustall_side side, const char *glob,
 		       bool *marks)
@@ -109,7 +85,7 @@ static bool mark_meant(const struct pairing *pairing, enum eustall_side side, co
 	bool any = false;
 	for (int only_whole = 1; only_whole >= 0 && !any; only_whole--) {
 		for (size_t i = 0; i < pairing->members.count; i++) {
-			const struct member *member = &pairing->members.items[i];
+			const struct eustall_member *member = &pairing->members.items[i];
 			if (member->side != side || member->id == EUSTALL_NULL)
 				continue;
 			struct eustall_kernel_row row =
@@ -124,8 +100,8 @@ static bool mark_meant(const struct pairing *pairing, enum eustall_side side, co
 static struct eustall_error *join_marked(struct pairing *pairing, const bool *marks)
 {
 	uint32_t kernel;
-	EUSTALL_TRY(add_kernel(pairing->diff, EUSTALL_PAIRED_BY_OPTION, &kernel));
-	struct member *members = pairing->members.items;
+	EUSTALL_TRY(eustall_diff_add_kernel(pairing->diff, EUSTALL_PAIRED_BY_OPTION, &kernel));
+	struct eustall_member *members = pairing->members.items;
 	for (size_t i = 0; i < pairing->members.count; i++) {
 		uint32_t earlier = members[i].kernel;
 		if (!marks[i] || earlier == kernel)
@@ -161,12 +137,13 @@ static struct eustall_error *pair_by_option(struct pairing *pairing, const char 
 }
 
 /* A lambda's label is function@file:line. Gives NULL for other kernels. */
-static const char *end_of_function(const struct pairing *pairing, const struct member *member)
+static const char *end_of_function(const struct pairing *pairing,
+				   const struct eustall_member *member)
 {
 	return strchr(eustall_diff_string(pairing->diff, member->label), '@');
 }
 
-static struct eustall_error *find_site(struct pairing *pairing, struct member *member)
+static struct eustall_error *find_site(struct pairing *pairing, struct eustall_member *member)
 {
 	struct eustall_store *store = pairing->inputs->stores[member->side];
 	EUSTALL_TRY(eustall_store_need_listing(store, member->id));
@@ -192,7 +169,7 @@ static struct eustall_error *find_sites(struct pairing *pairing)
 	for (int side = EUSTALL_AFTER; side >= EUSTALL_BEFORE; side--) {
 		for (size_t i = 0, found = 0; i < pairing->members.count && found < MOST_SITES;
 		     i++) {
-			struct member *member = &pairing->members.items[i];
+			struct eustall_member *member = &pairing->members.items[i];
 			if ((int)member->side != side || member->kernel != EUSTALL_NOT_FOUND ||
 			    member->id == EUSTALL_NULL)
 				continue;
@@ -213,6 +190,8 @@ enum trait {
 	LINE = 1 << 5,
 	LAUNCH_FUNCTION = 1 << 6,
 	LAUNCH_LINE = 1 << 7,
+	/** The name, without the numbers that a compiler put into it. */
+	STEM = 1 << 8,
 };
 
 /* Among which members of a run one must be alone with its traits. */
@@ -229,7 +208,7 @@ struct rule {
 };
 
 /* Returns false unless all of its launches come from one known site. */
-static bool add_launch_site(const struct pairing *pairing, const struct member *member,
+static bool add_launch_site(const struct pairing *pairing, const struct eustall_member *member,
 			    bool with_line, struct eustall_phrase *key)
 {
 	EUSTALL_ROWS(site) =
@@ -242,8 +221,8 @@ static bool add_launch_site(const struct pairing *pairing, const struct member *
 }
 
 /* Empty if the member lacks one of the traits. */
-static struct eustall_phrase key_of(const struct pairing *pairing, const struct member *member,
-				    unsigned traits)
+static struct eustall_phrase key_of(const struct pairing *pairing,
+				    const struct eustall_member *member, unsigned traits)
 {
 	const struct eustall_phrase none = { 0 };
 	const char *label = eustall_diff_string(pairing->diff, member->label);
@@ -253,7 +232,12 @@ static struct eustall_phrase key_of(const struct pairing *pairing, const struct 
 	    (traits & LINE && !member->line) ||
 	    (traits & FOLLOWED_LINE && !member->is_line_followed))
 		return none;
-	struct eustall_phrase key = eustall_phrase("%u %u ", traits & NAME ? member->name : 0,
+	bool has_stem = member->stem != EUSTALL_NOT_FOUND;
+	/* Without code the identity is only the name, whose number may have passed to another. */
+	if (traits & CODE && has_stem && !member->has_code)
+		return none;
+	uint32_t name = traits & STEM && has_stem ? member->stem : member->name;
+	struct eustall_phrase key = eustall_phrase("%u %u ", traits & (NAME | STEM) ? name : 0,
 						   traits & CODE ? member->identity : 0);
 	for (size_t i = 0; traits & SHAPE && i < EUSTALL_ARRAY_SIZE(member->shape); i++)
 		eustall_phrase_append(&key, "%" PRId64 " ", member->shape[i]);
@@ -302,7 +286,7 @@ static struct eustall_error *apply_rule(struct pairing *pairing, const struct ru
 	if (!groups || !group_of)
 		return eustall_error_nomem();
 	for (size_t i = 0; i < count; i++) {
-		const struct member *member = &pairing->members.items[i];
+		const struct eustall_member *member = &pairing->members.items[i];
 		bool is_unpaired = member->kernel == EUSTALL_NOT_FOUND;
 		group_of[i] = EUSTALL_NOT_FOUND;
 		if (!is_unpaired && rule->rivals != ALL_RIVALS)
@@ -320,7 +304,8 @@ static struct eustall_error *apply_rule(struct pairing *pairing, const struct ru
 			continue;
 		struct group *group = &groups[group_of[i]];
 		if (group->kernel == EUSTALL_NOT_FOUND)
-			EUSTALL_TRY(add_kernel(pairing->diff, rule->name, &group->kernel));
+			EUSTALL_TRY(
+				eustall_diff_add_kernel(pairing->diff, rule->name, &group->kernel));
 		pairing->members.items[i].kernel = group->kernel;
 	}
 	return NULL;
@@ -331,7 +316,7 @@ static struct eustall_error *apply_rules(struct pairing *pairing)
 {
 	static const struct rule rules[] = {
 		{ NAME | CODE, NO_RIVALS, EUSTALL_PAIRED_BY_NAME },
-		{ NAME | SHAPE, UNPAIRED_RIVALS, EUSTALL_PAIRED_BY_NAME },
+		{ STEM | SHAPE, UNPAIRED_RIVALS, EUSTALL_PAIRED_BY_NAME },
 		{ FUNCTION | SHAPE, UNPAIRED_RIVALS, EUSTALL_PAIRED_BY_SOURCE },
 		{ LINE | FOLLOWED_LINE, UNPAIRED_RIVALS, EUSTALL_PAIRED_BY_SOURCE },
 		{ NAME, NO_RIVALS, EUSTALL_PAIRED_BY_NAME },
@@ -343,6 +328,11 @@ static struct eustall_error *apply_rules(struct pairing *pairing)
 	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(rules) && may_pair(pairing); i++) {
 		if (rules[i].traits & FOLLOWED_LINE)
 			EUSTALL_TRY(find_sites(pairing));
+		if (rules[i].traits == NAME) {
+			EUSTALL_TRY(eustall_pair_by_stem(pairing->diff, pairing->members.items,
+							 pairing->members.count));
+			pairing->first_by_name_alone = pairing->diff->kernels.count;
+		}
 		EUSTALL_TRY(apply_rule(pairing, &rules[i]));
 	}
 	return apply_rule(pairing, &(struct rule){ NAME, NO_RIVALS, EUSTALL_PAIRED_NOT });
@@ -351,7 +341,7 @@ static struct eustall_error *apply_rules(struct pairing *pairing)
 /* Several builds go by the label of the busiest, without what told it from the others. */
 static struct eustall_error *name_kernel(struct eustall_diff *diff,
 					 struct eustall_diff_kernel *kernel,
-					 const struct member *member)
+					 const struct eustall_member *member)
 {
 	uint32_t *label = &kernel->labels[member->side];
 	if (*label == EUSTALL_NOT_FOUND) {
@@ -376,9 +366,18 @@ static struct eustall_error *add_builds(struct pairing *pairing)
 	struct eustall_diff *diff = pairing->diff;
 	struct eustall_intern keys EUSTALL_CLEANUP(eustall_intern_deinit) = { 0 };
 	for (size_t i = 0; i < pairing->members.count; i++) {
-		const struct member *member = &pairing->members.items[i];
+		const struct eustall_member *member = &pairing->members.items[i];
 		struct eustall_diff_kernel *kernel = &diff->kernels.items[member->kernel];
+		kernel->is_sum |= member->id != EUSTALL_NULL &&
+				  kernel->labels[member->side] != EUSTALL_NOT_FOUND;
+		kernel->stem = member->stem;
 		EUSTALL_TRY(name_kernel(diff, kernel, member));
+		if (kernel->rule == EUSTALL_PAIRED_BY_NAME &&
+		    member->name != kernel->names[EUSTALL_BEFORE] &&
+		    member->stem != EUSTALL_NOT_FOUND)
+			kernel->rule = EUSTALL_PAIRED_BY_STEM;
+		kernel->part.has_short_launches[member->side] =
+			diff->runs[member->side].coverage.has_short_launches;
 		int64_t *launches = &kernel->part.launches[member->side];
 		*launches = eustall_value_if(
 			*launches != EUSTALL_NULL && member->launches != EUSTALL_NULL,
@@ -410,16 +409,49 @@ static struct eustall_error *add_builds(struct pairing *pairing)
 	return NULL;
 }
 
+/* A lambda that moved may have got its number from another, if its function gained or lost one. */
+static struct eustall_error *doubt_lambdas(const struct pairing *pairing)
+{
+	struct eustall_diff *diff = pairing->diff;
+	for (size_t i = 0; i < diff->kernels.count; i++) {
+		struct eustall_diff_kernel *kernel = &diff->kernels.items[i];
+		const char *label = eustall_or_empty(eustall_diff_latest(diff, kernel->labels));
+		if (!strchr(label, '@'))
+			continue;
+		struct eustall_phrase function = eustall_phrase("%s", label);
+		EUSTALL_TRY(eustall_intern_add(&diff->strings, function.text,
+					       strcspn(function.text, "@"), &kernel->stem));
+	}
+	bool *has_odd_one EUSTALL_AUTO(free) =
+		calloc(eustall_intern_count(&diff->strings) + 1, sizeof(*has_odd_one));
+	if (!has_odd_one)
+		return eustall_error_nomem();
+	for (size_t i = 0; i < diff->kernels.count; i++)
+		if (diff->kernels.items[i].stem != EUSTALL_NOT_FOUND)
+			has_odd_one[diff->kernels.items[i].stem] |=
+				diff->kernels.items[i].rule == EUSTALL_PAIRED_NOT;
+	for (size_t i = pairing->first_by_name_alone; i < diff->kernels.count; i++) {
+		struct eustall_diff_kernel *kernel = &diff->kernels.items[i];
+		if (kernel->rule == EUSTALL_PAIRED_BY_NAME && kernel->stem != EUSTALL_NOT_FOUND &&
+		    has_odd_one[kernel->stem] &&
+		    kernel->labels[EUSTALL_BEFORE] != kernel->labels[EUSTALL_AFTER])
+			kernel->rule = EUSTALL_PAIRED_BY_GUESS;
+	}
+	return NULL;
+}
+
 struct eustall_error *eustall_diff_pair(struct eustall_diff *diff,
 					struct eustall_diff_inputs *inputs)
 {
-	struct pairing pairing EUSTALL_CLEANUP(pairing_deinit) = { diff, inputs };
+	struct pairing pairing EUSTALL_CLEANUP(
+		pairing_deinit) = { diff, inputs, .first_by_name_alone = SIZE_MAX };
 	for (int side = 0; side < EUSTALL_SIDES; side++)
 		EUSTALL_TRY(read_members(&pairing, side));
 	for (size_t i = 0; i < diff->options.pair_count; i++)
 		EUSTALL_TRY(pair_by_option(&pairing, diff->options.pairs[i]));
 	EUSTALL_TRY(apply_rules(&pairing));
 	EUSTALL_TRY(add_builds(&pairing));
+	EUSTALL_TRY(doubt_lambdas(&pairing));
 	return eustall_store_check(inputs->stores[EUSTALL_BEFORE])
 		       ?: eustall_store_check(inputs->stores[EUSTALL_AFTER]);
 }

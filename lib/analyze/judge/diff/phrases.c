@@ -38,16 +38,22 @@ struct eustall_phrase eustall_phrase_diff_run(const struct eustall_diff *diff,
 	return facts;
 }
 
+struct eustall_phrase eustall_phrase_diff_launches(const struct eustall_diff_part *part,
+						   enum eustall_side side)
+{
+	return eustall_phrase("%s%s", part->has_short_launches[side] ? "at least " : "",
+			      eustall_phrase_count(part->launches[side]).text);
+}
+
 bool eustall_diff_shows_time(const struct eustall_diff *diff)
 {
 	const struct eustall_interval *growth = &diff->whole.change.growth;
-	/* The samples that were lost could undo the change. */
-	return !diff->work_differences && !diff->gate_obstacle &&
-	       !(growth->low > 0 &&
-		 eustall_diff_loss_factor(diff, &diff->whole, EUSTALL_BEFORE) >= 1 + growth->low) &&
-	       !(growth->high < 0 &&
-		 eustall_diff_loss_factor(diff, &diff->whole, EUSTALL_AFTER) * (1 + growth->high) >=
-			 1);
+	struct eustall_bias bias = eustall_diff_bias(diff, &diff->whole);
+	if (growth->low > 0)
+		return (1 + growth->low) * bias.least > 1;
+	if (growth->high < 0)
+		return (1 + growth->high) * bias.most < 1;
+	return bias.least > 0 && isfinite(bias.most);
 }
 
 struct eustall_phrase eustall_phrase_diff_answer(const struct eustall_diff *diff)

@@ -9,8 +9,11 @@ struct eustall_phrase eustall_phrase_interval(struct eustall_interval change, co
 
 struct eustall_phrase eustall_phrase_diff_run(const struct eustall_diff *diff,
 					      enum eustall_side side);
-/** Whether the samples of the whole run measure its time: the work is the same, and none are
- * missing. */
+/** "1,200", or "at least 1,200". */
+struct eustall_phrase eustall_phrase_diff_launches(const struct eustall_diff_part *part,
+						   enum eustall_side side);
+/** Whether the samples of the whole run measure its time: the work is the same, and no
+ * weakness could undo the change. */
 bool eustall_diff_shows_time(const struct eustall_diff *diff);
 /** The change of the whole run. Empty if it is unknown. */
 struct eustall_phrase eustall_phrase_diff_answer(const struct eustall_diff *diff);

@@ -24,6 +24,7 @@ static struct eustall_error *describe_inputs(struct eustall_diff *diff,
 	run->drop_windows = inputs->all_know_loss || inputs->windows > 0
 				    ? eustall_or_zero(inputs->windows)
 				    : -1;
+	run->knows_loss = inputs->all_know_loss;
 	run->is_subsampled = inputs->is_subsampled;
 	return eustall_diff_keep(diff, inputs->device_names, &run->gpu);
 }
@@ -88,19 +89,6 @@ static double find_peak_samples_per_ns(const struct eustall_diff *diff,
 	return most;
 }
 
-static double estimate_loss(const struct eustall_diff *diff, struct eustall_store *const *stores,
-			    int side)
-{
-	const struct eustall_overview_row *inputs = eustall_store_overview(stores[side]);
-	/* A GPU that cannot sample fails in both runs alike. */
-	if (inputs->incomplete_traces || inputs->unreadable_inputs || inputs->missing_pieces ||
-	    inputs->failed_streams > eustall_store_overview(stores[!side])->failed_streams)
-		return INFINITY;
-	if (inputs->affected_ns <= 0)
-		return 0;
-	return (double)inputs->affected_ns * find_peak_samples_per_ns(diff, stores);
-}
-
 struct eustall_error *eustall_diff_describe(struct eustall_diff *diff,
 					    struct eustall_store *const *stores)
 {
@@ -110,12 +98,12 @@ struct eustall_error *eustall_diff_describe(struct eustall_diff *diff,
 		EUSTALL_TRY(describe_inputs(diff, eustall_store_overview(stores[side]),
 					    &diff->runs[side]));
 		describe_streams(diff, stores[side], &diff->runs[side]);
+		diff->runs[side].conditions = eustall_store_conditions(stores[side]);
+		diff->runs[side].coverage = eustall_store_coverage(stores[side]);
 	}
 	for (int side = 0; side < EUSTALL_SIDES; side++)
 		compare_periods(diff, stores[side]);
-	for (int side = 0; side < EUSTALL_SIDES; side++) {
-		diff->runs[side].lost_samples = estimate_loss(diff, stores, side);
-		EUSTALL_TRY(eustall_store_check(stores[side]));
-	}
-	return NULL;
+	diff->peak_samples_per_ns = find_peak_samples_per_ns(diff, stores);
+	return eustall_store_check(stores[EUSTALL_BEFORE])
+		       ?: eustall_store_check(stores[EUSTALL_AFTER]);
 }

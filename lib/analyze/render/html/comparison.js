@@ -6,8 +6,8 @@ const PAIRS_PER_PAGE = 100;
  * @typedef {{before: ?number, after: ?number, change: string, interval: string,
  *   verdict: ?string}} Change
  * @typedef {Change & {kind: "launch"|"class"|"reason", name: string}} Measure
- * @typedef {Change & {name: string, before_name: ?string, gate: ?string, before_launches: number,
- *   after_launches: number}} Pair
+ * @typedef {Change & {name: string, before_name: ?string, gate: ?string,
+ *   launches: string}} Pair
  * @typedef {Change & {file: ?string, offset: ?number, instruction: ?string, before_line: number,
  *   after_line: number, before_text: ?string, after_text: ?string}} PairedPlace
  * @typedef {{measures: Table<Measure>, placeCount: number, places: Table<PairedPlace>}} PairDetail
@@ -170,8 +170,7 @@ function showPair(pair) {
   const places = detail ? rowsOf(detail.places) : [];
   const facts = [
     pair.before_name && `In the run before, it is ${pair.before_name}.`,
-    pair.after_launches > 0 &&
-      `Launches: ${formatCount(pair.before_launches)} before, ${formatCount(pair.after_launches)} after.`,
+    pair.launches && `Launches: ${pair.launches}.`,
     !detail && "Its details are left out, to keep the page small. --kernel selects it.",
     detail &&
       !detail.placeCount &&

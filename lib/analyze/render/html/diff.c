@@ -23,7 +23,7 @@ extern const char eustall_html_diff_script[];
 EUSTALL_ROW(html_measure, CHANGE_COLUMNS (const char *, kind) (const char *, name))
 EUSTALL_ROW(html_pair,
 	CHANGE_COLUMNS (const char *, name) (const char *, before_name) (const char *, gate)
-	(int64_t, before_launches) (int64_t, after_launches))
+	(const char *, launches))
 EUSTALL_ROW(html_place,
 	CHANGE_COLUMNS (const char *, file) (int64_t, offset) (const char *, instruction)
 	(int64_t, before_line) (int64_t, after_line) (const char *, before_text)
@@ -57,7 +57,7 @@ static void write_measures(struct eustall_html *page, const struct eustall_diff_
 	eustall_html_begin_table(page, "measures", eustall_html_measure_type());
 	const struct eustall_tally *sides = part->change.sides;
 	struct words words = words_of(part->launch_growth, "%");
-	if (part->launches[EUSTALL_AFTER])
+	if (eustall_diff_has_exact_launches(part))
 		write_measure(page, (struct eustall_html_measure_row){
 					    sides[EUSTALL_BEFORE].corrected /
 						    (double)part->launches[EUSTALL_BEFORE],
@@ -97,7 +97,7 @@ static void write_overview(struct eustall_html *page)
 				  ? eustall_verdict_name(diff->whole.change.verdict)
 				  : NULL);
 	eustall_json_text(json, "gate", eustall_gate_title(diff->gate));
-	eustall_json_text(json, "gateText", diff->gate_text.text);
+	eustall_json_text(json, "gateText", diff->gate_text);
 	eustall_json_int(json, "workDifferences", (int64_t)diff->work_differences);
 	eustall_json_begin_array(json, "weaknesses");
 	for (size_t i = 0; i < diff->weaknesses.count; i++)
@@ -123,14 +123,19 @@ static size_t write_kernels(struct eustall_html *page)
 		const struct eustall_diff_kernel *kernel = &diff->kernels.items[count];
 		const struct eustall_diff_part *part = &kernel->part;
 		struct words words = words_of(part->change.growth, "%");
+		struct eustall_phrase launches = { 0 };
+		if (part->launches[EUSTALL_AFTER])
+			launches = eustall_phrase(
+				"%s before, %s after",
+				eustall_phrase_diff_launches(part, EUSTALL_BEFORE).text,
+				eustall_phrase_diff_launches(part, EUSTALL_AFTER).text);
 		struct eustall_html_pair_row row = { CHANGE_FIELDS(&part->change, words),
 						     eustall_diff_latest(diff, kernel->labels),
 						     eustall_diff_former_label(diff, kernel),
 						     part->gate == EUSTALL_GATE_PASSED
 							     ? NULL
 							     : eustall_gate_title(part->gate),
-						     part->launches[EUSTALL_BEFORE],
-						     part->launches[EUSTALL_AFTER] };
+						     launches.text };
 		if (!eustall_html_row(page, KERNEL_CEILING_BYTES, EUSTALL_HTML_NAME_BYTES, &row))
 			break;
 	}

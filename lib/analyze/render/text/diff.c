@@ -235,11 +235,19 @@ static void add_details(struct eustall_table *table, const struct eustall_diff *
 	const char *former_label = eustall_diff_former_label(diff, kernel);
 	if (former_label)
 		add_remark(table, eustall_phrase("  was %s", former_label).text);
-	if (part->launches[EUSTALL_AFTER] &&
-	    (part->change.verdict > EUSTALL_VERDICT_NOISE ||
-	     part->launches[EUSTALL_BEFORE] != part->launches[EUSTALL_AFTER]))
-		add_launches(table, part);
+	if (kernel->is_sum && kernel->rule != EUSTALL_PAIRED_BY_OPTION)
+		add_remark(table, "  the sum of several builds");
+	bool has_changed = part->change.verdict > EUSTALL_VERDICT_NOISE;
+	bool is_exact = eustall_diff_has_exact_launches(part);
 	bool are_alike = part->launches[EUSTALL_BEFORE] == part->launches[EUSTALL_AFTER];
+	if (is_exact && (has_changed || !are_alike))
+		add_launches(table, part);
+	else if (part->launches[EUSTALL_AFTER] && (has_changed || !are_alike))
+		add_remark(table,
+			   eustall_phrase("  launches: %s, then %s",
+					  eustall_phrase_diff_launches(part, EUSTALL_BEFORE).text,
+					  eustall_phrase_diff_launches(part, EUSTALL_AFTER).text)
+				   .text);
 	add_classes(table, diff, part, are_alike ? "  waits: " : "  waits of all launches: ",
 		    listed(diff, DEFAULT_PLACES));
 	for (int verdict = EUSTALL_VERDICT_MORE; verdict <= EUSTALL_VERDICT_FEWER; verdict++) {
@@ -301,7 +309,7 @@ static void print_gate(struct eustall_page *page, const struct eustall_diff *dif
 		return;
 	eustall_page_heading(page, eustall_gate_title(diff->gate), "");
 	eustall_page_move(page, 2);
-	eustall_page_wrap(page, EUSTALL_STYLE_PLAIN, diff->gate_text.text);
+	eustall_page_wrap(page, EUSTALL_STYLE_PLAIN, diff->gate_text);
 	if (diff->gate == EUSTALL_GATE_PASSED)
 		return;
 
