@@ -44,11 +44,29 @@ Warnings about the recording come first.
 
 # SOURCE FILES
 
-Text comes from the trace, if it was recorded with *--embed-source*, or else from
-beneath *--source-dir*. Paths are matched by their ends, because the machine that
-compiled the code had another layout: for _/build/app/src/gemm.cl_,
-_v2/src/gemm.cl_ wins over _gemm.cl_, and that over _old/gemm.cl_. If the best
-matches differ in content, two of them are named and no text is shown.
+Text comes from the trace, if it was recorded with *--embed-source*, or else from a
+file of the same name beneath *--source-dir*. Reports quote a file only if it is the
+one that was compiled. Otherwise they say which file has changed, and go on with line
+numbers alone. This holds for *eustall-analyze*(1) and *eustall-diff*(1) too.
+
+The recorder stores a digest of each source file that it can read, and any file with that
+digest is used. Line endings and a byte-order mark make no difference. So after an edit,
+a copy of the old file in any folder beneath *--source-dir* brings the text back.
+
+The recorder also notices a file that was edited between the build and the recording.
+For OpenCL C, it takes the digest of the text that the program gave to the compiler.
+For SYCL built with *-gdwarf-5*, it compares the compiler's checksum. For other SYCL
+and OpenMP code, the file must not be newer than the program and all its libraries.
+Where none of these applies, it takes the file as it is when the code is loaded.
+
+There is no digest in another tool's profile, in a trace of version 1 or 2, or if the
+file was not on the machine that recorded. A file must then be older than the recording,
+or than the earliest if there are several. For another tool's profile that is the time of
+the profile's own file, so copy profiles and sources with *cp -p*. The listing says that
+such a file was judged by its name and age alone. Paths are matched by their ends: for
+_/build/app/src/gemm.cl_, _v2/src/gemm.cl_ wins over _gemm.cl_, and that over
+_old/gemm.cl_. If the best matches differ in content, two of them are named and no text
+is shown.
 
 A trace cannot make eustall show any other file. The search follows no symbolic
 link, skips files and directories whose names start with a dot, and reads only
@@ -62,8 +80,7 @@ vert wgsl
 ```
 
 Only lines that instructions refer to are printed. The search ends after 500,000
-directory entries, nearest first, and a file may have 64 MiB. Nothing proves that a
-file found this way is the version that was compiled.
+directory entries, nearest first, and a file may have 64 MiB.
 
 # OPTIONS
 

@@ -254,7 +254,7 @@ holds it against the smallest of them, and is inconclusive if it would fail.
 Within a kernel, samples are matched by offset if the code is identical, and otherwise by file
 name and line. Lines that an edit moved are followed if both versions of the file are at hand.
 Record the run before with *--embed-source* for that, or keep both checkouts beneath
-*--source-dir*. Otherwise a shifted line shows as a change.
+*--source-dir*. Otherwise an edited file is compared as a whole, and a message names it.
 
 Samples that fit no kernel, or several, are one entry. Those that could be a kernel's own widen
 its interval, so that it does not seem to grow when they gain a name. If a run has no names, only

@@ -41,7 +41,8 @@ read stream=0 since_s=0.005012 time_s=0.010104 records=2
 	Print no records, but write each of the trace's modules to this folder as an ELF
 	file, and print its path. Tools such as *readelf*(1) and *ocloc disasm* read them. A
 	file has the addresses of its module's first load, a name made from its content,
-	and the permissions of the trace.
+	and the permissions of the trace. It holds only what *eustall-trace*(5) lists, so a
+	driver cannot load it.
 
 *-h*, *--help*
 	Show the options.

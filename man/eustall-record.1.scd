@@ -89,7 +89,7 @@ _T_ is a number with *ms*, *s*, *m* or *h*. A bare number means seconds.
 *--embed-source*
 	Put the source files that the kernels' debug information names into the
 	trace, so that *eustall-annotate*(1) shows them on any machine. Whoever
-	gets the trace can read them.
+	gets the trace can read them. Without it, the trace has only a digest of each.
 
 *-D*, *--delay* _T_
 	Begin sampling this long after _COMMAND_ starts. Unlike in *perf*(1), a
@@ -149,7 +149,8 @@ _token_, _secret_, _password_ or _credentials_, or if its last word is _key_, _p
 or _auth_. A name in capitals, such as DBPASS, need only end in those letters. That
 also applies within a script that follows *-c*, and to the password in a URL. Names
 such as *--token-file* and *--max-tokens* keep their values. A secret that nothing
-names is not recognized; *eustall-info*(1) shows what a trace holds.
+names is not recognized. The names of ITT ranges are masked in the same way. Before you
+pass a trace on, read WHAT A TRACE REVEALS in *eustall-trace*(5).
 
 # GPU CODE
 

@@ -23,8 +23,8 @@ Zero or OpenCL program loads, so that *eustall analyze* on any machine can tell:
 :  The instructions
 
 What is missing costs only what depends on it, and the report says how to get
-it. A module in a trace that is damaged, or is not code for an Intel GPU, costs
-only its own names.
+it. A module that is damaged, or is not code for an Intel GPU, costs only its own
+names. A trace keeps of each module only what this table needs; see *eustall-trace*(5).
 
 # MATCHING SAMPLES TO CODE
 

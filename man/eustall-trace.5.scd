@@ -6,11 +6,10 @@ eustall-trace - the format of trace files, version 3
 
 # DESCRIPTION
 
-A trace holds every record that the driver returned, the time and outcome of each
-read, the GPUs and their topology, and the GPU code that the program loaded. It
-holds no environment variables, and no source text unless *--embed-source* was
-given. It is created with mode 0600. Later releases read this version. Version 1
-differs only where that is said.
+A trace holds the records that the driver returned, the time and outcome of each
+read, the GPUs and their topology, and the GPU code that the program loaded. It is
+created with mode 0600. Later releases read this version. Earlier versions differ
+only where that is said.
 
 The file is only ever appended to, so it can go down a pipe and be read while it
 grows. It is a sequence of _chunks_, and also a valid zstd stream: *zstd -t*
@@ -21,6 +20,57 @@ is a u32 length, that many bytes, and a NUL; an empty one means unknown. An
 _entry_ is a u32 length and that many bytes; readers ignore what follows the
 fields they know. Times are i64 nanoseconds since the run's sampling began, also
 in later pieces of a split run, and are less than 2^60 in magnitude.
+
+# WHAT A TRACE REVEALS
+
+Read this before you pass a trace on. A saved database and a report reveal parts of
+the same, and a report also quotes the source files that it finds.
+
+*The machine*
+	Its host name and kernel release, its GPUs with their PCI addresses, topology,
+	frequencies and driver errors, and the date and time of the run.
+
+*The command*
+	Its words and the note, with secrets masked as *eustall-record*(1) describes. A
+	secret that nothing names is not masked. Also its exit status, its process and
+	thread ids, and its ranks.
+
+*Your kernels*
+	The machine code of every kernel that was loaded, also of those that did not
+	run. Code can be disassembled, and it has the constants that the compiler folded
+	into it, which may come from a *-D* option. Also the kernels' names and
+	resources, and the names of the functions in them. C++ names include types and
+	template arguments.
+
+*Your files*
+	With debug information: the folder of the build, the path of each source file,
+	and the line and column of each instruction. Paths often have a user's name in
+	them. There is a digest of each source file and of each module's SPIR-V. A digest
+	gives no text, but confirms a guess of the whole of it.
+
+*Launches*
+	Their times, counts and geometry, but not their arguments. With *-g*, also the CPU
+	stacks: the paths, sizes and dates of programs and libraries, the functions, files
+	and lines of native and Python code, and the names of ITT ranges, which are masked
+	as the command is.
+
+*Other processes*
+	The samples of all that ran on the same GPU, as bare addresses. The id of each
+	process that used the GPU, and when. Its name is there only if it belongs to the user who records.
+
+*Source text*
+	Only with *--embed-source*, and then the whole of each file that the debug
+	information names.
+
+Of the environment, a trace holds only the rank. Of a
+module it holds only what MODULE lists. So it has no SPIR-V, no compiler command
+line, no build option with a value, no names of variables or arguments, and no
+constant arrays or format strings.
+
+Traces of versions 1 and 2 hold each module whole, with all of those. They also
+hold the names of all processes that used the GPU, and unmasked names of ranges.
+
+To see for yourself, use *eustall info* _TRACE_, or *zstd -dc* _TRACE_ *| strings*.
 
 # CHUNKS
 
@@ -47,7 +97,7 @@ content as one zstd frame with a checksum. A chunk without content has no frame.
 :  type
 |  20
 :  u32
-:  subject: the stream of a block, the id of a module, the key of a listing, else 0
+:  subject: the stream of a block, the id of a module or of the module of some digests, the key of a listing, else 0
 |  24
 :  u32
 :  sequence number, from 0
@@ -93,7 +143,7 @@ event kinds that they do not know, and refuse a higher version.
 :  LOAD entries, back to back
 |  5
 :  module
-:  an ELF file of GPU code, stored once however often it is loaded
+:  a MODULE, stored once however often it is loaded
 |  6
 :  source
 :  a path as the debug information spells it, a NUL, and the file's text; the last for a path counts
@@ -112,8 +162,11 @@ event kinds that they do not know, and refuse a higher version.
 |  11
 :  launches
 :  LAUNCHES, back to back
+|  12
+:  digests
+:  the DIGESTS of one module's source files
 
-Types 9 to 11 are not in version 1.
+Types 9 to 11 are not in version 1, and type 12 is new in version 3.
 
 # RUN
 
@@ -252,7 +305,7 @@ Events come in any order, and may be written well after they happened.
 :  value: MHz from start on; text: throttle reasons
 |  10
 :  client
-:  another process used the GPU; value: pid; text: name
+:  another process used the GPU; value: pid; text: name, if it is the same user's
 |  11
 :  exit
 :  value: the command's status; text: the rank, if it is not the recorder's
@@ -296,6 +349,47 @@ u64     key, by which launches name the module, or 0
 The addresses are those of the module's sections whose names start with ".text.",
 in section order. They override the ones in the stored ELF. A load without a PCI
 address applies to every GPU. Version 1 has no tiles and no key. See *eustall-symbols*(7).
+
+# MODULE
+
+An ELF file that the recorder writes anew from the driver's, with these sections and no
+others. A module that it cannot read is left out, and a notice says so.
+
+[[ *Section*
+:[ *Content*
+|  .text._KERNEL_
+:  the code, with zeros where the driver patches in an address
+|  .symtab
+:  the functions in that code
+|  .note.intelgt.compat
+:  the kind of GPU
+|  .ze_info
+:  each kernel's name, SIMD width, registers, threads, sizes of memory and required work-group size
+|  .debug_line, .debug_line_str
+:  the line tables, unchanged
+|  .debug_info, .debug_abbrev, .debug_str, .debug_ranges
+:  the names, places and addresses of functions and inlined calls
+|  .misc.spirvDigest
+:  the XXH3-128 of the SPIR-V, in hexadecimal
+|  .misc.buildOptions
+:  from a fixed list, the flags for debug information, optimization and the size of the register file
+|  .strtab
+:  the names of sections and symbols; called .shstrtab in code that oneDNN generated
+
+Addresses in the debug information are offsets into their kernel. Versions 1 and 2 have
+the driver's file as it is.
+
+# DIGESTS
+
+```
+for each source file that could be read:
+    string  its path, as the debug information spells it
+    string  its digest
+```
+
+The digest is the XXH3-128 of the text, in hexadecimal. A byte-order mark and empty lines
+at the end are left out, and every line is ended by one LF. The word *outdated* in its
+place means that the file had been changed since it was compiled; see *eustall-annotate*(1).
 
 # LISTING
 

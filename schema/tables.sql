@@ -20,6 +20,7 @@ CREATE TABLE traces (
 	kernel_release TEXT,
 	note TEXT,
 	started_unix_ns INTEGER,
+	file_unix_ns INTEGER, -- only without that: when the input file was last written
 	start_ns INTEGER, -- the stretch that the counts cover, which --time narrows
 	end_ns INTEGER,
 	complete INTEGER, -- 0 if damaged or cut short
@@ -204,7 +205,7 @@ CREATE TABLE functions (
 CREATE TABLE files (
 	id INTEGER PRIMARY KEY,
 	path TEXT NOT NULL,
-	digest TEXT NOT NULL, -- of the text; empty without one
+	digest TEXT NOT NULL, -- of the text that was compiled, as in eustall-trace(5); empty if unknown
 	text TEXT, -- only with record --embed-source
 	is_library INTEGER NOT NULL DEFAULT 0, -- a header of the compiler or of a library
 	UNIQUE (path, digest)

@@ -5,6 +5,7 @@
 #include "record/code.h"
 #include "symbols/disassembler.h"
 #include "symbols/host_code.h"
+#include "symbols/reduce.h"
 
 /* Samples can arrive this long after their code was unloaded, and so in the next piece. */
 #define LINGER_NS (5 * EUSTALL_SECOND)
@@ -38,7 +39,7 @@ static void see_records(void *collector, enum eustall_layout layout, const uint8
 	eustall_collector_see_records(collector, layout, records, count);
 }
 
-/* These three run in child processes that have given up all privilege. */
+/* These two run in child processes that have given up all privilege. */
 
 static struct eustall_error *name_call(const char *path, uint64_t offset,
 				       struct eustall_buffer *names)
@@ -61,24 +62,12 @@ static struct eustall_error *disassemble(struct eustall_elf_target target, const
 	return eustall_disassemble_code(disassembler, target, code, size, texts);
 }
 
-static struct eustall_error *list_source_files(const void *elf, size_t size,
-					       struct eustall_buffer *paths)
-{
-	struct eustall_module *module EUSTALL_AUTO(eustall_module_close) = NULL;
-	EUSTALL_TRY(eustall_module_open_elf(elf, size, "a module", &module));
-	const char *const *files;
-	size_t count;
-	EUSTALL_TRY(eustall_module_source_files(module, &files, &count));
-	for (size_t i = 0; i < count; i++)
-		eustall_buffer_put(paths, files[i], strlen(files[i]) + 1);
-	return NULL;
-}
-
 static struct eustall_error *set_up(const struct record_settings *settings, struct gpu_code *code)
 {
 	struct eustall_collector_options options = {
 		.linger_ns = splits_output(settings) ? LINGER_NS + settings->interval_ns : 0,
-		.list_sources = settings->embed_source ? list_source_files : NULL,
+		.reduce = eustall_reduce_module,
+		.embeds_source = settings->embed_source,
 		.disassemble = disassemble,
 		.observes_launches = !settings->no_launches,
 		.times_launches = settings->gpu_time,

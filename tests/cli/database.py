@@ -73,6 +73,8 @@ class Database:
             columns["recording"] = self.add("recordings", identity=digest(f"{self.path}{number}"))
         defaults = dict(piece=0, path=f"run{number}.eustall", tool="eustall", host="node")
         defaults.update(start_ns=0, end_ns=SECOND, complete=1, loss_known=1, exit_status=0)
+        # Later than any source file that a test writes.
+        defaults.update(file_unix_ns=1 << 62)
         trace = self.add("traces", **{**defaults, **columns})
         for position, text in enumerate(command):
             self.insert("arguments", trace=trace, position=position, text=text)

@@ -91,6 +91,7 @@ def test_compiled_code_is_shown_beside_its_source():
 
 def test_another_tools_profile_is_annotated():
     write("scale.cpp", source("line"))
+    os.utime("scale.cpp", (0, 0))
     text = annotate(DATA / "imports" / "unitrace-u5.csv")
     assert "Whether data was lost is unknown" in text
     assert "scale.cpp:8 line 8;" in text and "+0x80 add (16|M0)" in text

@@ -125,7 +125,7 @@ def test_modules_are_parsed_by_a_process_without_privilege():
         statuses = [Path(f"/proc/{pid}/status") for pid in children]
         helpers = [path for path in statuses if "Name:\teustall\n" in path.read_text()]
         expected = [f"Uid:\t{NOBODY}\t{NOBODY}\t{NOBODY}", "CapPrm:\t" + "0" * 16, "NoNewPrivs:\t1"]
-        assert len(helpers) == 2, "one reads modules, and one disassembles"
+        assert len(helpers) == 3, "one reads modules, one source files, and one disassembles"
         wait_until(lambda: all(line in path.read_text() for line in expected for path in helpers))
         Path("seen").touch()
         finish(process)

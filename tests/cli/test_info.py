@@ -286,7 +286,7 @@ def test_a_trace_is_described():
         "kernel_release": "6.17",
         "command": ["./app"],
         "note": "simulated",
-        "started": "2027-01-15T08:00:00Z",
+        "started": "2100-01-01T00:00:00Z",
         "piece": 3,
         "start_s": 1,
         "duration_s": 2.5,

@@ -133,9 +133,8 @@ def test_modules_can_be_saved():
     record(program("ze-linked"), LOAD, f"load:{PVC_ELF}", LOAD)
     for _ in range(2):
         paths = eustall("dump", "t.eustall", "--modules", "code").stdout.split()
-        assert [Path(path).read_bytes() for path in paths] == [
-            BMG_ELF.read_bytes(),
-            PVC_ELF.read_bytes(),
+        assert [gpu_code.sections(Path(path).read_bytes()) for path in paths] == [
+            gpu_code.sections(elf.read_bytes()) for elf in (BMG_ELF, PVC_ELF)
         ]
     assert sorted(map(str, Path("code").iterdir())) == sorted(paths)
     assert "cannot" in eustall("dump", "t.eustall", "--modules", paths[0], status=1).stderr

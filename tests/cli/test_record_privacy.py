@@ -7,8 +7,11 @@ import tempfile
 from pathlib import Path
 
 import pytest
+import xxhash
 
-from harness import BUILD, EUSTALL, SANITIZERS, report
+import gpu_code
+import programs
+from harness import BUILD, EUSTALL, SANITIZERS, eustall, report
 from programs import needs_root
 from recording import TRACE, record
 from simulator import LIBRARY, Simulator
@@ -62,6 +65,54 @@ def test_secret_values_are_masked_in_the_trace_and_reach_the_command():
     assert trace["command"] == command + [word for _, words in MASKED for word in words] + KEPT
     assert trace["note"] == "ran with token=*** today"
     assert b"hunter2" not in subprocess.check_output(["zstd", "-dc", TRACE])
+
+
+def record_module(elf, *steps, options=()):
+    """Gives all that the trace holds, decompressed."""
+    Path("m.elf").write_bytes(elf)
+    programs.record(programs.program("ze-linked"), "load:m.elf", *steps, options=options)
+    return subprocess.check_output("zstd -dc t.*eustall", shell=True)
+
+
+def overwritten(elf, section, text):
+    header = gpu_code.section_headers(elf)[section][1]
+    assert len(text) <= header.size
+    return elf[: header.offset] + text + elf[header.offset + len(text) :]
+
+
+@pytest.mark.parametrize("options", [[], ["--switch-output=10ms"]], ids=["whole", "pieces"])
+def test_a_module_keeps_only_what_the_analysis_reads(options):
+    elf = gpu_code.fixture("pvc")
+    for section in ".spv", ".debug_loc", ".debug_frame":
+        elf = overwritten(elf, section, b"hunter2")
+    elf = overwritten(elf, ".misc.buildOptions", b"-DK=hunter2 -g\0") + b"hunter2"
+    private = [b"hunter2", b"clang version", b"args_info", b"OpenCL.DebugInfo", b"float"]
+    assert all(text in elf for text in private)
+    held = record_module(elf, 'run:{"ms": 50}', options=options)
+    assert b"gemm_naive" in held and [text for text in private if text in held] == []
+
+
+def test_a_saved_module_has_the_digest_of_its_spirv_and_its_known_flags():
+    elf = overwritten(gpu_code.fixture("pvc"), ".misc.buildOptions", b"-g -Dx=-O1 -O2\0")
+    record_module(elf)
+    saved = Path(eustall("dump", TRACE, "--modules", "code").stdout.strip())
+
+    def content(elf, name):
+        header = gpu_code.section_headers(elf)[name][1]
+        return elf[header.offset : header.offset + header.size]
+
+    digest = xxhash.xxh3_128_hexdigest(content(elf, ".spv"))
+    assert content(saved.read_bytes(), ".misc.spirvDigest").decode() == digest
+    assert content(saved.read_bytes(), ".misc.buildOptions") == b"-g -O2"
+    assert gpu_code.sections(saved.read_bytes()) == gpu_code.sections(elf)
+    dump = subprocess.run(["readelf", "-Sswil", saved], capture_output=True, text=True, check=True)
+    assert "kernels.cl" in dump.stdout and dump.stderr == ""
+
+
+def test_a_module_that_cannot_be_reduced_is_left_out():
+    elf = gpu_code.fixture("pvc").replace(b"gemm_tiled", b"gemm_naive")
+    assert b"gemm_naive" not in record_module(elf)
+    assert "malformed" in programs.Code().notices[0]
 
 
 @needs_root

@@ -12,6 +12,9 @@ import zstandard
 MAGIC = bytes.fromhex("5e2a4d1838000000") + b"eustall"
 HEADER = struct.Struct("<15sBIIIIqqIII")
 RUN, BLOCK, EVENTS, LOADS, MODULE, SOURCE, MARK, END, LISTING = range(1, 10)
+SOURCE_DIGESTS = 12
+# In seconds since 1970. This is in 2100, so later than any source file.
+STARTED = 4_102_444_800
 EVENT_KINDS = (
     "overflow backlog reset hang acquittal interval pause failure frequency client exit unload"
     " notice restart busy unwritten deadline own_client large_read silence other_work"
@@ -37,6 +40,11 @@ def record(address, layout="xe2", **counts):
 
 def checksum(data):
     return xxhash.xxh3_64_intdigest(data) & 0xFFFFFFFF
+
+
+def source_digest(text):
+    """For a text whose lines end in LF."""
+    return xxhash.xxh3_128_hexdigest(text.rstrip("\n") + "\n")
 
 
 def ns(seconds):
@@ -66,12 +74,13 @@ class Trace:
         flags=0,
         version=3,
         first_index=0,
+        started=STARTED,
     ):
         self.data = bytearray()
         self.version = version
         self._sequence = self._loads = self._modules = 0
         self._run = string(run_id or uuid.uuid4().hex)
-        self._run += struct.pack("<IIqq", piece, 0, ns(start), 1_800_000_000 * 10**9)
+        self._run += struct.pack("<IIqq", piece, 0, ns(start), started * 10**9)
         self._run += string(host) + string("6.17") + string("simulated")
         self._run += struct.pack("<I", 1) + string("./app") + struct.pack("<I", streams)
         for number in range(streams):
@@ -128,6 +137,10 @@ class Trace:
         self._modules += 1
         self.chunk(MODULE, elf, subject=self._modules)
         return self._modules
+
+    def source_digests(self, module, digests):
+        content = b"".join(string(path) + string(digest) for path, digest in digests.items())
+        self.chunk(SOURCE_DIGESTS, content, subject=module)
 
     def load(self, module, addresses, time=0, until=None, pci_address="", tile_mask=0):
         self._loads += 1

@@ -6,10 +6,8 @@
 static inline void describe_all(struct eustall_module *module)
 {
 	static struct eustall_disassembler *disassembler;
-	const char *const *files;
 	size_t count;
-	if ((!disassembler && eustall_disassembler_create(NULL, &disassembler)) ||
-	    eustall_module_source_files(module, &files, &count))
+	if (!disassembler && eustall_disassembler_create(NULL, &disassembler))
 		abort();
 	eustall_module_place(module, 0x1000);
 	eustall_module_sections(module, &count);

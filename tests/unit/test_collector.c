@@ -8,6 +8,7 @@
 #include "base/socket.h"
 #include "collect/collector.h"
 #include "collect/loaded_modules.h"
+#include "symbols/reduce.h"
 #include "trace/reader.h"
 
 #define NOBODY 65534
@@ -40,7 +41,7 @@ TEST(unloaded_code_is_kept_only_while_it_lingers)
 	int fd EUSTALL_AUTO(close) = memfd_create("piece", 0);
 	struct eustall_writer *writer EUSTALL_AUTO(eustall_writer_destroy) = start_piece(fd);
 	struct eustall_inspector inspector EUSTALL_CLEANUP(eustall_inspector_deinit);
-	assert_ok(eustall_inspector_init(&inspector, NULL));
+	assert_ok(eustall_inspector_init(&inspector, eustall_reduce_module));
 	struct eustall_loaded_modules modules EUSTALL_CLEANUP(eustall_loaded_modules_deinit) = {
 		.embedder.inspector = &inspector,
 		.writer = writer,

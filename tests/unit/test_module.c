@@ -118,21 +118,6 @@ TEST(a_kernel_keeps_its_identity_when_its_neighbours_change)
 				section_of(indirect, 2)->identity.hex);
 }
 
-TEST(source_files_are_listed_once)
-{
-	const char *const *files;
-	size_t count;
-	MODULE(module) = open_fixture("lnl", "loaded.elf");
-	for (int call = 0; call < 2; call++) {
-		assert_ok(eustall_module_source_files(module, &files, &count));
-		assert_int_equal(count, 1);
-		assert_string_equal(files[0], "/src/kernels.cl");
-	}
-	MODULE(without_lines) = open_fixture("bmg-nodebug", "loaded.elf");
-	assert_ok(eustall_module_source_files(without_lines, &files, &count));
-	assert_int_equal(count, 0);
-}
-
 TEST(other_files_are_refused_by_name_and_cause)
 {
 	struct eustall_module *module;
@@ -206,7 +191,6 @@ int main(void)
 		cmocka_unit_test(moving_a_loaded_module_keeps_its_layout),
 		cmocka_unit_test(the_identity_follows_name_code_lines_and_resources),
 		cmocka_unit_test(a_kernel_keeps_its_identity_when_its_neighbours_change),
-		cmocka_unit_test(source_files_are_listed_once),
 		cmocka_unit_test(other_files_are_refused_by_name_and_cause),
 		cmocka_unit_test(a_damaged_module_gives_an_error_or_a_sound_listing),
 	};

@@ -68,10 +68,6 @@ struct eustall_chars eustall_source_expression(const struct eustall_source *sour
 		return eustall_chars_of("");
 	struct eustall_chars text = eustall_chars_of(source->lines.items[line - 1]);
 	const char *at = text.start + column - 1;
-	/* No expression starts like this, so the file has been edited since it was compiled. */
-	if ((at > text.start && is_name(at[-1]) && is_name(*at)) || *at == '[' ||
-	    strncmp(at, "()", 2) == 0)
-		return eustall_chars_of("");
 	if (at[strspn(at, "+-*/|&^<>")] == '=') {
 		struct eustall_chars target =
 			eustall_chars_trim((struct eustall_chars){ text.start, at });

@@ -50,6 +50,8 @@ static const struct {
 	  "--asm-dir has dumps of another build of some kernels; they are not used." },
 	{ "dump_ambiguous", "--asm-dir has differing dumps that fit one kernel; none is used." },
 	{ "dumps_unreadable", "--asm-dir: $1." },
+	{ "lines_lost",
+	  "$1 was edited, and a version of it is not at hand, so it is compared as a whole. To compare its lines, record with --embed-source, or keep a copy beneath --source-dir." },
 	{ "lines_damaged",
 	  "Some kernels have no source lines: their module's debug information is damaged." },
 	{ "lines_generated",

@@ -1,8 +1,10 @@
 #include "judge/source.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
+#include "base/source_text.h"
 #include "judge/phrase.h"
 #include "judge/source_tree.h"
 #include "store/code.h"
@@ -110,41 +112,103 @@ static struct eustall_error *set_problem(struct entry *entry, struct eustall_phr
 	return entry->source.problem ? NULL : eustall_error_nomem();
 }
 
-/* Reads the candidates that have this score. Copies of one file are no ambiguity. */
-static struct eustall_error *read_best(struct eustall_sources *sources, const char *path,
-				       int best_score, struct entry *entry)
+static struct eustall_error *set_changed(struct entry *entry, const char *path, const char *how)
 {
+	entry->source.has_changed = true;
+	return set_problem(entry, eustall_phrase("%s %s", eustall_phrase_path(path).text, how));
+}
+
+/* The files beneath the directory that have the name of a file of the store. */
+struct candidates {
+	const char *wanted;
+	const char *const *paths;
 	size_t count;
-	const char *const *candidates =
-		eustall_source_tree_find(sources->tree, last_component(path), &count);
-	const char *first = NULL;
-	for (size_t i = 0; i < count; i++) {
-		if (match_score(path, candidates[i]) < best_score)
-			continue;
-		struct eustall_buffer copy EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
-		struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) =
-			eustall_source_tree_read(sources->tree, candidates[i],
-						 first ? &copy : &entry->text);
-		if (eustall_error_is_nomem(error))
-			return EUSTALL_TAKE(error);
-		if (error)
-			return set_problem(entry, eustall_phrase("No source: %s.", error->message));
-		if (!first)
-			first = candidates[i];
-		else if (copy.size != entry->text.size ||
-			 memcmp(copy.data, entry->text.data, copy.size) != 0)
-			return set_problem(entry,
-					   eustall_phrase("The source is ambiguous: %s and %s fit "
-							  "equally well. Narrow --source-dir.",
-							  first, candidates[i]));
-	}
-	if (entry->text.size && memchr(entry->text.data, '\0', entry->text.size))
-		return set_problem(entry, eustall_phrase("No source: %s is not text.", first));
+	/** The first of those whose path fits best. */
+	const char *best;
+};
+
+/* A file that cannot be read gives the entry a problem. */
+static struct eustall_error *read_candidate(struct eustall_sources *sources, const char *path,
+					    struct entry *entry, struct eustall_buffer *text,
+					    int64_t *changed_ns_ret)
+{
+	text->size = 0;
+	struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) =
+		eustall_source_tree_read(sources->tree, path, text, changed_ns_ret);
+	if (eustall_error_is_nomem(error))
+		return EUSTALL_TAKE(error);
+	if (error)
+		return set_problem(entry, eustall_phrase("No source: %s.", error->message));
+	return memchr(text->data, '\0', text->size)
+		       ? set_problem(entry, eustall_phrase("No source: %s is not text.", path))
+		       : NULL;
+}
+
+static struct eustall_error *set_found(const struct eustall_sources *sources, const char *path,
+				       struct entry *entry)
+{
 	char *found;
-	if (asprintf(&found, "%s/%s", sources->directory, first) < 0)
+	if (asprintf(&found, "%s/%s", sources->directory, path) < 0)
 		return eustall_error_nomem();
 	entry->source.found_path = found;
 	return NULL;
+}
+
+/* Any candidate will do. The best is tried first, and only its problem is told. */
+static struct eustall_error *find_by_digest(struct eustall_sources *sources,
+					    const struct candidates *candidates,
+					    struct entry *entry)
+{
+	char *problem EUSTALL_AUTO(free) = NULL;
+	for (size_t i = 0; i <= candidates->count; i++) {
+		const char *path = i ? candidates->paths[i - 1] : candidates->best;
+		if (i && path == candidates->best)
+			continue;
+		struct eustall_digest digest = { "" };
+		EUSTALL_TRY(read_candidate(sources, path, entry, &entry->text, &(int64_t){ 0 }));
+		if (!entry->source.problem)
+			EUSTALL_TRY(eustall_source_digest((const char *)entry->text.data, &digest));
+		if (strcmp(digest.hex, entry->source.digest.hex) == 0)
+			return set_found(sources, path, entry);
+		if (i)
+			free(EUSTALL_TAKE(entry->source.problem));
+		else
+			problem = EUSTALL_TAKE(entry->source.problem);
+	}
+	return problem ? set_problem(entry, eustall_phrase("%s", problem))
+		       : set_changed(entry, candidates->best,
+				     "has changed since it was compiled, so it is not quoted.");
+}
+
+/* Only the candidates that fit best will do. Copies of one file are no ambiguity. */
+static struct eustall_error *find_by_age(struct eustall_sources *sources,
+					 const struct candidates *candidates, struct entry *entry)
+{
+	const char *best = candidates->best;
+	int64_t oldest_ns = 0, changed_ns = 0;
+	EUSTALL_TRY(read_candidate(sources, best, entry, &entry->text, &oldest_ns));
+	struct eustall_buffer copy EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
+	for (size_t i = 0; i < candidates->count && !entry->source.problem; i++) {
+		const char *path = candidates->paths[i];
+		if (path == best ||
+		    match_score(candidates->wanted, path) < match_score(candidates->wanted, best))
+			continue;
+		EUSTALL_TRY(read_candidate(sources, path, entry, &copy, &changed_ns));
+		if (!entry->source.problem &&
+		    strcmp((const char *)copy.data, (const char *)entry->text.data) != 0)
+			return set_problem(entry,
+					   eustall_phrase("The source is ambiguous: %s and %s fit "
+							  "equally well. Narrow --source-dir.",
+							  best, path));
+		oldest_ns = EUSTALL_MIN(oldest_ns, changed_ns);
+	}
+	if (entry->source.problem)
+		return NULL;
+	return oldest_ns > eustall_store_earliest_run_ns(sources->store)
+		       ? set_changed(
+				 entry, best,
+				 "is newer than the recording and may have changed, so it is not quoted.")
+		       : set_found(sources, best, entry);
 }
 
 static struct eustall_error *read_from_directory(struct eustall_sources *sources, const char *path,
@@ -158,16 +222,16 @@ static struct eustall_error *read_from_directory(struct eustall_sources *sources
 	if (!sources->tree)
 		EUSTALL_TRY(search(sources));
 
-	size_t count;
-	const char *const *candidates =
-		eustall_source_tree_find(sources->tree, last_component(path), &count);
-	int best_score = 0;
-	for (size_t i = 0; i < count; i++) {
-		int score = match_score(path, candidates[i]);
-		best_score = EUSTALL_MAX(best_score, score);
-	}
-	if (count)
-		return read_best(sources, path, best_score, entry);
+	struct candidates candidates = { path };
+	candidates.paths =
+		eustall_source_tree_find(sources->tree, last_component(path), &candidates.count);
+	for (size_t i = 0; i < candidates.count; i++)
+		if (!i ||
+		    match_score(path, candidates.paths[i]) > match_score(path, candidates.best))
+			candidates.best = candidates.paths[i];
+	if (candidates.best)
+		return *entry->source.digest.hex ? find_by_digest(sources, &candidates, entry)
+						 : find_by_age(sources, &candidates, entry);
 	return set_problem(
 		entry,
 		eustall_phrase("%s was not found beneath %s%s. Give --source-dir, or record with "
@@ -183,15 +247,11 @@ static struct eustall_error *read_from_directory(struct eustall_sources *sources
 /* The text ends with a NUL, and gets one in place of each line ending. */
 static struct eustall_error *split_lines(struct entry *entry)
 {
-	static const char byte_order_mark[] = "\xef\xbb\xbf";
-	char *line = (char *)entry->text.data;
-	if (strncmp(line, byte_order_mark, strlen(byte_order_mark)) == 0)
-		line += strlen(byte_order_mark);
-	while (*line) {
-		EUSTALL_TRY(EUSTALL_APPEND(&entry->source.lines, line));
-		char *end = line + strcspn(line, "\r\n");
-		line = end + (end[0] == '\r' && end[1] == '\n' ? 2 : end[0] != '\0');
-		*end = '\0';
+	struct eustall_chars rest = eustall_source_start((const char *)entry->text.data);
+	while (eustall_chars_size(rest)) {
+		struct eustall_chars line = eustall_source_line(&rest);
+		EUSTALL_TRY(EUSTALL_APPEND(&entry->source.lines, line.start));
+		*(char *)line.end = '\0';
 	}
 	return NULL;
 }
@@ -199,12 +259,19 @@ static struct eustall_error *split_lines(struct entry *entry)
 static struct eustall_error *load(struct eustall_sources *sources, int64_t file_id,
 				  struct entry *entry)
 {
+	struct eustall_digest *digest = &entry->source.digest;
 	EUSTALL_ROWS(file) = eustall_select_file(sources->store, file_id);
 	if (!eustall_rows_next(file)) {
 		EUSTALL_TRY(set_problem(entry, eustall_phrase("The source file is unknown.")));
+	} else if (strcmp(file->digest, EUSTALL_OUTDATED_SOURCE) == 0) {
+		EUSTALL_TRY(set_changed(entry, last_component(file->path),
+					"was changed after it was compiled, so it is not quoted. "
+					"Build and record again."));
 	} else if (!file->text) {
+		snprintf(digest->hex, sizeof(digest->hex), "%s", file->digest);
 		EUSTALL_TRY(read_from_directory(sources, file->path, entry));
 	} else {
+		snprintf(digest->hex, sizeof(digest->hex), "%s", file->digest);
 		eustall_buffer_put(&entry->text, file->text, strlen(file->text) + 1);
 		EUSTALL_TRY(eustall_buffer_check(&entry->text));
 	}

@@ -1,11 +1,13 @@
 /*
  * Source text for reports. It comes from the store, or from a source file beneath one directory,
- * whatever path a trace names.
+ * whatever path a trace names. A file is used only if it has the digest that was recorded, or else
+ * if it is older than the recording.
  */
 #pragma once
 
 #include "base/array.h"
 #include "base/chars.h"
+#include "base/digest.h"
 #include "judge/phrase.h"
 #include "store/store.h"
 
@@ -16,6 +18,10 @@ struct eustall_source {
 	char *found_path;
 	/** NULL, or a sentence that says why there are no lines and what to try. */
 	char *problem;
+	/** The problem is that the file is no longer what was compiled. */
+	bool has_changed;
+	/** Of the text that was compiled. Empty if unknown. */
+	struct eustall_digest digest;
 };
 
 struct eustall_sources;

@@ -11,6 +11,7 @@
 
 #include "base/file.h"
 #include "base/limits.h"
+#include "base/source_text.h"
 
 typedef EUSTALL_ARRAY(char *) path_array;
 
@@ -170,11 +171,14 @@ const char *const *eustall_source_tree_find(const struct eustall_source_tree *tr
 }
 
 struct eustall_error *eustall_source_tree_read(const struct eustall_source_tree *tree,
-					       const char *path, struct eustall_buffer *buffer)
+					       const char *path, struct eustall_buffer *buffer,
+					       int64_t *changed_ns_ret)
 {
 	/* Without O_NONBLOCK, a file swapped for a pipe would never open. */
 	int fd EUSTALL_AUTO(close) = open_beneath(tree, path, O_NONBLOCK);
-	if (fd < 0)
+	struct stat status;
+	if (fd < 0 || fstat(fd, &status) < 0)
 		return eustall_error_os(errno, "cannot open %s", path);
+	*changed_ns_ret = eustall_changed_ns(&status);
 	return eustall_read_rest(fd, path, EUSTALL_MAX_SOURCE_BYTES, buffer);
 }

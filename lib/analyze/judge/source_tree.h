@@ -25,6 +25,7 @@ bool eustall_source_tree_is_whole(const struct eustall_source_tree *tree);
 const char *const *eustall_source_tree_find(const struct eustall_source_tree *tree,
 					    const char *name, size_t *count_ret);
 
-/** As eustall_read_file(), for one of those paths. */
+/** As eustall_read_file(), for one of those paths. Also gives when it was last written. */
 struct eustall_error *eustall_source_tree_read(const struct eustall_source_tree *tree,
-					       const char *path, struct eustall_buffer *buffer);
+					       const char *path, struct eustall_buffer *buffer,
+					       int64_t *changed_ns_ret);

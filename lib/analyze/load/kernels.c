@@ -1,6 +1,7 @@
 #include "load/kernels.h"
 
 #include "load/listings.h"
+#include "load/sources.h"
 #include "profile/recorded_listings.h"
 #include "symbols/title.h"
 
@@ -12,11 +13,15 @@ struct origin {
 	/** NULL for given code. */
 	struct eustall_opened_trace *opened;
 	const struct eustall_kernel *kernel;
+	/** The list with the digests of its source files, or EUSTALL_NOT_FOUND. */
+	uint32_t digests;
 };
 
 struct known_kernel {
 	/** Its `kernel` is NULL unless the listing is still to be made. */
 	struct origin pending;
+	/** The other lists of digests that wait for that listing. */
+	EUSTALL_ARRAY(uint32_t) more_digests;
 	bool is_stored;
 };
 
@@ -25,6 +30,7 @@ struct eustall_kernel_loader {
 	struct eustall_boundary boundary;
 	struct eustall_code given_code;
 	struct eustall_disassembler *disassembler;
+	struct eustall_digest_lists digests;
 	/** By the store's ids. */
 	EUSTALL_ARRAY(struct known_kernel) kernels;
 	EUSTALL_ARRAY(struct eustall_opened_trace *) kept;
@@ -50,6 +56,9 @@ static void destroy(void *context)
 	struct eustall_kernel_loader *loader = context;
 	for (size_t i = 0; i < loader->kept.count; i++)
 		eustall_opened_trace_destroy(loader->kept.items[i]);
+	for (size_t i = 0; i < loader->kernels.count; i++)
+		free(loader->kernels.items[i].more_digests.items);
+	eustall_intern_deinit(&loader->digests.lists);
 	free(loader->kernels.items);
 	free(loader->kept.items);
 	free(loader->newly_pending.items);
@@ -83,8 +92,9 @@ static struct eustall_error *add_listing(void *context, int64_t id)
 	struct eustall_kernel_loader *loader = context;
 	if ((size_t)id >= loader->kernels.count || !loader->kernels.items[id].pending.kernel)
 		return NULL;
-	struct origin origin = loader->kernels.items[id].pending;
-	loader->kernels.items[id].pending.kernel = NULL;
+	struct known_kernel *known = &loader->kernels.items[id];
+	struct origin origin = known->pending;
+	known->pending.kernel = NULL;
 	const struct eustall_profile *profile = origin.opened ? origin.opened->profile : NULL;
 
 	const unsigned best = EUSTALL_LISTING_HAS_TEXT | EUSTALL_LISTING_HAS_LINES;
@@ -102,7 +112,11 @@ static struct eustall_error *add_listing(void *context, int64_t id)
 						    origin.opened ? &text : NULL, &listing));
 		EUSTALL_TRY(eustall_load_listing(loader->store, id, listing));
 	}
-	return eustall_load_sources(loader->store, id, profile);
+	while (known->more_digests.count)
+		EUSTALL_TRY(eustall_load_sources(
+			loader->store, id, &loader->digests,
+			known->more_digests.items[--known->more_digests.count], NULL));
+	return eustall_load_sources(loader->store, id, &loader->digests, origin.digests, profile);
 }
 
 static bool is_library(void *context, const char *path)
@@ -176,7 +190,7 @@ static struct eustall_error *add_kernel(struct eustall_kernel_loader *loader, st
 	while (loader->kernels.count <= (size_t)*ret)
 		EUSTALL_TRY(EUSTALL_APPEND(&loader->kernels, (struct known_kernel){ 0 }));
 
-	loader->kernels.items[*ret] = (struct known_kernel){ origin, true };
+	loader->kernels.items[*ret] = (struct known_kernel){ origin, .is_stored = true };
 	return origin.opened ? EUSTALL_APPEND(&loader->newly_pending, *ret) : NULL;
 }
 
@@ -195,11 +209,23 @@ static bool has_instructions(struct origin origin)
 	return origin.opened && origin.opened->trace->listings.count;
 }
 
+static struct eustall_error *defer_digests(struct known_kernel *known, uint32_t list)
+{
+	bool is_new = list != known->pending.digests;
+	for (size_t i = 0; i < known->more_digests.count; i++)
+		is_new &= list != known->more_digests.items[i];
+	return is_new ? EUSTALL_APPEND(&known->more_digests, list) : NULL;
+}
+
 struct eustall_error *eustall_load_kernel(struct eustall_kernel_loader *loader,
 					  struct eustall_opened_trace *opened, uint32_t number,
 					  int64_t *ret)
 {
 	struct origin origin = origin_of(loader, opened, number);
+	origin.digests = EUSTALL_NOT_FOUND;
+	if (origin.opened)
+		EUSTALL_TRY(eustall_digest_lists_add(&loader->digests, opened->trace,
+						     origin.kernel->module, &origin.digests));
 	*ret = eustall_store_find_kernel(loader->store, origin.kernel->identity.hex);
 	if (*ret == EUSTALL_NULL || (size_t)*ret >= loader->kernels.count ||
 	    !loader->kernels.items[*ret].is_stored)
@@ -215,10 +241,11 @@ struct eustall_error *eustall_load_kernel(struct eustall_kernel_loader *loader,
 		known->pending = origin;
 		return EUSTALL_APPEND(&loader->newly_pending, *ret);
 	}
-	if (!has_source)
-		return NULL;
+	if (!has_source && known->pending.kernel)
+		return defer_digests(known, origin.digests);
 	EUSTALL_TRY(add_listing(loader, *ret));
-	return eustall_load_sources(loader->store, *ret, opened->profile);
+	return eustall_load_sources(loader->store, *ret, &loader->digests, origin.digests,
+				    has_source ? opened->profile : NULL);
 }
 
 static int compare_candidates(const void *left, const void *right)
@@ -262,6 +289,9 @@ struct eustall_error *eustall_kernel_loader_take(struct eustall_kernel_loader *l
 	struct eustall_opened_trace *taken EUSTALL_AUTO(eustall_opened_trace_destroy) = opened;
 	size_t count = loader->newly_pending.count;
 	loader->newly_pending.count = 0;
+	loader->digests.last_chunk = NULL;
+	if (opened->trace->run.imported)
+		eustall_store_date_input(loader->store, opened->fd);
 	if (count && loader->kept.count < MAX_KEPT_TRACES) {
 		EUSTALL_TRY(EUSTALL_APPEND(&loader->kept, taken));
 		eustall_profile_drop_sums(EUSTALL_TAKE(taken)->profile);

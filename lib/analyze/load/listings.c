@@ -100,27 +100,3 @@ struct eustall_error *eustall_load_listing(struct eustall_store *store, int64_t 
 	eustall_store_end_listing(store, kernel);
 	return eustall_store_check(store);
 }
-
-struct eustall_error *eustall_load_sources(struct eustall_store *store, int64_t kernel,
-					   const struct eustall_profile *profile)
-{
-	if (!profile || !profile->source_chunks.count)
-		return NULL;
-	struct eustall_buffer content EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
-	EUSTALL_FOR_EACH(file, eustall_select_bare_files(store, kernel)) {
-		size_t path_bytes = strlen(file->path) + 1;
-		uint32_t source =
-			eustall_intern_find(&profile->source_paths, file->path, path_bytes);
-		bool has_text = false;
-		if (source != EUSTALL_NOT_FOUND)
-			EUSTALL_TRY(eustall_trace_fetch(profile->trace,
-							profile->source_chunks.items[source],
-							&content, &has_text));
-		if (has_text)
-			eustall_store_offer_source(
-				store, kernel,
-				eustall_store_add_file(store, file->path,
-						       (const char *)content.data + path_bytes));
-	}
-	return eustall_store_check(store);
-}

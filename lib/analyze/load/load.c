@@ -140,6 +140,8 @@ static struct eustall_error *store_input(struct loading *loading, struct input *
 		 */
 		is_refusal = !input->opened && !input->imported;
 		problem = add_input(&loading->loader, input);
+		if (!problem && input->fd >= 0)
+			eustall_store_date_input(store, input->fd);
 	}
 	if (problem && (!is_refusal || is_fatal(problem)))
 		return problem;

@@ -54,6 +54,7 @@ static struct eustall_error *add_trace(struct stored_profile *stored)
 		.kernel_release = eustall_unless_empty(run->kernel_release),
 		.note = eustall_unless_empty(run->note),
 		.started_unix_ns = eustall_value_if(timed, run->started_unix_ns),
+		.file_unix_ns = EUSTALL_NULL,
 		.start_ns = eustall_value_if(timed, profile->start_ns),
 		.end_ns = eustall_value_if(timed, profile->end_ns),
 		.complete = profile->complete,

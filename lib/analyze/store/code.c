@@ -82,8 +82,10 @@ int64_t eustall_store_find_file(struct eustall_store *store, const char *path)
 		store, "CREATE INDEX IF NOT EXISTS files_by_name ON files (" LAST_NAME ")", NULL);
 	return eustall_store_run(
 		store,
-		"SELECT ifnull((SELECT id FROM files WHERE path = :text ORDER BY text IS NULL), (SELECT "
-		"iif(count(*) = 1, id, NULL) FROM files WHERE " LAST_NAME " = :more_text))",
+		"SELECT id FROM files WHERE path = ifnull((SELECT path FROM files WHERE path = :text), (SELECT "
+		"iif(count(DISTINCT path) = 1, path, NULL) FROM files WHERE " LAST_NAME
+		" = :more_text))"
+		" ORDER BY text IS NULL, digest = ''",
 		EUSTALL_WITH(.text = path, .more_text = basename(path)));
 }
 
@@ -99,6 +101,12 @@ bool eustall_store_has_named_kernels(struct eustall_store *store)
 	return eustall_store_run(store,
 				 "SELECT count(*) FROM traces WHERE tool IN ('unitrace', 'iaprof')",
 				 NULL) > 0;
+}
+
+int64_t eustall_store_earliest_run_ns(struct eustall_store *store)
+{
+	return eustall_store_run(
+		store, "SELECT min(ifnull(started_unix_ns, file_unix_ns)) FROM traces", NULL);
 }
 
 const struct eustall_file_row *eustall_select_files_without_text(struct eustall_store *store)

@@ -99,6 +99,8 @@ const struct eustall_file_row *eustall_select_paths(struct eustall_store *store)
 /** Whether some kernel is known from another tool's profile. */
 bool eustall_store_has_named_kernels(struct eustall_store *store);
 const struct eustall_file_row *eustall_select_files_without_text(struct eustall_store *store);
+/** Since 1970. A source file that is older was the same for all inputs. */
+int64_t eustall_store_earliest_run_ns(struct eustall_store *store);
 
 /* Rankings, which start with the largest. A `kind` of NULL stands for all kinds of locations. */
 

@@ -243,7 +243,7 @@ static void copy_listing(struct merge *merge, int64_t old_id, int64_t kernel)
 static void offer_sources(struct merge *merge, int64_t old_id, int64_t kernel)
 {
 	FOR_EACH_INPUT(merge, file, file,
-		       "SELECT id FROM input.files WHERE text NOT NULL AND id IN"
+		       "SELECT id FROM input.files WHERE digest <> '' AND id IN"
 		       " (SELECT file FROM input.instructions WHERE kernel = :kernel"
 		       " UNION SELECT file FROM input.inlined_calls WHERE kernel = :kernel)",
 		       EUSTALL_WITH(.kernel = old_id))
@@ -272,8 +272,8 @@ static void copy_code(struct merge *merge)
 		remember(merge, FUNCTIONS, row.id,
 			 eustall_store_add_function(store, row.name, row.short_name));
 	FOR_EACH_INPUT(merge, file, row, "SELECT * FROM input.files", NULL) {
-		remember(merge, FILES, row.id, eustall_store_add_file(store, row.path, row.text));
-		has_sources |= row.text != NULL;
+		remember(merge, FILES, row.id, eustall_store_add_version(store, &row));
+		has_sources |= row.digest && *row.digest;
 	}
 	FOR_EACH_INPUT(merge, input_kernel, input,
 		       "SELECT *, " EUSTALL_QUALITY_OF(

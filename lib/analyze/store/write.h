@@ -53,6 +53,10 @@ int64_t eustall_store_add_launch(struct eustall_store *store,
 				 const struct eustall_launch_row *launch);
 /** @param text May be NULL. */
 int64_t eustall_store_add_file(struct eustall_store *store, const char *path, const char *text);
+/** The same, by its path and either its text or its digest. */
+int64_t eustall_store_add_version(struct eustall_store *store, const struct eustall_file_row *file);
+/** Traces that do not say when they ran, and have no time yet, get that of this file. */
+void eustall_store_date_input(struct eustall_store *store, int fd);
 /** @param is_misaligned Whether it lies inside an instruction. */
 int64_t eustall_store_add_location(struct eustall_store *store,
 				   const struct eustall_location_row *location, bool is_misaligned);
@@ -99,10 +103,10 @@ unsigned eustall_store_listing_quality(struct eustall_store *store, int64_t kern
 bool eustall_store_begin_listing(struct eustall_store *store, int64_t kernel, unsigned quality);
 void eustall_store_end_listing(struct eustall_store *store, int64_t kernel);
 
-/** The files of a kernel's listing that have no text. */
-const struct eustall_file_row *eustall_select_bare_files(struct eustall_store *store,
-							 int64_t kernel);
-/** Let a file with text take the place of one of those that has its path. */
+/** The paths of a kernel's listing. */
+const struct eustall_file_row *eustall_select_listing_files(struct eustall_store *store,
+							    int64_t kernel);
+/** Let a file take the place of one that has its path, if it tells more about the text. */
 void eustall_store_offer_source(struct eustall_store *store, int64_t kernel, int64_t file);
 
 /** Makes the listings of kernels that were added without, once it is known that they are needed. */

@@ -1,7 +1,7 @@
 /* Adding kernels and their listings, of which the best stays. */
 #include <string.h>
 
-#include "base/digest.h"
+#include "base/source_text.h"
 #include "store/connection.h"
 
 int64_t eustall_store_find_kernel(struct eustall_store *store, const char *identity)
@@ -71,18 +71,40 @@ int64_t eustall_store_add_function(struct eustall_store *store, const char *name
 
 int64_t eustall_store_add_file(struct eustall_store *store, const char *path, const char *text)
 {
+	return eustall_store_add_version(store,
+					 &(struct eustall_file_row){ .path = path, .text = text });
+}
+
+int64_t eustall_store_add_version(struct eustall_store *store, const struct eustall_file_row *file)
+{
+	struct eustall_file_row row = { EUSTALL_NULL, file->path, eustall_or_empty(file->digest),
+					file->text };
 	struct eustall_digest digest = { "" };
-	if (text)
-		digest = eustall_digest_of(text, strlen(text));
+	if (row.text) {
+		eustall_store_fail(store, eustall_source_digest(row.text, &digest));
+		row.digest = digest.hex;
+	}
 	int64_t found = eustall_store_run(
 		store, "SELECT id FROM main.files WHERE path = :text AND digest = :more_text",
-		EUSTALL_WITH(.text = path, .more_text = digest.hex));
-	return add_unless_found(
-		store, found, "files", eustall_file_type(),
-		&(struct eustall_file_row){
-			EUSTALL_NULL, path, digest.hex, text,
-			found == EUSTALL_NULL && path &&
-				store->lister.is_library(store->lister.context, path) });
+		EUSTALL_WITH(.text = row.path, .more_text = row.digest));
+	if (found != EUSTALL_NULL && row.text)
+		eustall_store_run(
+			store,
+			"UPDATE main.files SET text = :text WHERE id = :file AND text IS NULL",
+			EUSTALL_WITH(.file = found, .text = row.text));
+	row.is_library = found == EUSTALL_NULL && row.path &&
+			 store->lister.is_library(store->lister.context, row.path);
+	return add_unless_found(store, found, "files", eustall_file_type(), &row);
+}
+
+void eustall_store_date_input(struct eustall_store *store, int fd)
+{
+	struct stat status;
+	if (fstat(fd, &status) == 0)
+		eustall_store_run(store,
+				  "UPDATE main.traces SET file_unix_ns = :limit"
+				  " WHERE started_unix_ns IS NULL AND file_unix_ns IS NULL",
+				  EUSTALL_WITH(.limit = eustall_changed_ns(&status)));
 }
 
 void eustall_store_add_instruction(struct eustall_store *store,
@@ -155,27 +177,37 @@ void eustall_store_end_listing(struct eustall_store *store, int64_t kernel)
 		eustall_store_offer_source(store, kernel, store->carried_sources.items[i]);
 }
 
-const struct eustall_file_row *eustall_select_bare_files(struct eustall_store *store,
-							 int64_t kernel)
+const struct eustall_file_row *eustall_select_listing_files(struct eustall_store *store,
+							    int64_t kernel)
 {
 	return eustall_store_select(store, eustall_file_type(),
-				    "SELECT id, path FROM " FILES_OF_KERNEL " AND digest = ''",
+				    "SELECT min(id) AS id, path FROM " FILES_OF_KERNEL
+				    " GROUP BY path ORDER BY 1",
 				    EUSTALL_WITH(.kernel = kernel));
 }
 
 #define TAKE_SOURCE(table) \
 	"UPDATE main." table " SET file = :file WHERE kernel = :kernel AND file = :id"
 
+/* Any two digests are of texts that gave the same code. The last term only makes the choice fixed.
+ */
+#define WORTH(file)                                                                      \
+	"(" file ".text NOT NULL, " file ".digest NOT IN ('', '" EUSTALL_OUTDATED_SOURCE \
+	"'), " file ".digest)"
+
 void eustall_store_offer_source(struct eustall_store *store, int64_t kernel, int64_t file)
 {
-	int64_t bare = eustall_store_run(store,
-					 "SELECT id FROM main.files WHERE digest = '' AND"
-					 " path = (SELECT path FROM main.files WHERE id = :file)",
-					 EUSTALL_WITH(.file = file));
-	if (bare == EUSTALL_NULL)
+	int64_t worse = eustall_store_run(
+		store,
+		"SELECT old.id FROM main.files AS new JOIN main.files AS old USING (path)"
+		" WHERE new.id = :file AND " WORTH("old") " < " WORTH(
+			"new") " AND (EXISTS (SELECT 1 FROM main.instructions WHERE kernel = :kernel AND file = old.id)"
+			       " OR EXISTS (SELECT 1 FROM main.inlined_calls WHERE kernel = :kernel AND file = old.id))",
+		EUSTALL_WITH(.kernel = kernel, .file = file));
+	if (worse == EUSTALL_NULL)
 		return;
 	const struct eustall_parameters_row *change =
-		EUSTALL_WITH(.id = bare, .kernel = kernel, .file = file);
+		EUSTALL_WITH(.id = worse, .kernel = kernel, .file = file);
 	eustall_store_run(store, TAKE_SOURCE("instructions"), change);
 	eustall_store_run(store, TAKE_SOURCE("inlined_calls"), change);
 	eustall_store_run(

@@ -126,6 +126,16 @@ static struct eustall_error *pair_by_length(struct pairing *pairing)
 	return NULL;
 }
 
+bool eustall_debug_info_next_unit(const struct eustall_zebin *zebin, Dwarf_CU **next,
+				  Dwarf_Die *ret)
+{
+	/* Following a skeleton unit would open the file that it names. */
+	for (uint8_t type; dwarf_get_units(zebin->dwarf, *next, next, NULL, &type, ret, NULL) == 0;)
+		if (type == DW_UT_compile)
+			return true;
+	return false;
+}
+
 static struct eustall_error *pair_units(void *context)
 {
 	struct pairing *pairing = context;
@@ -135,13 +145,8 @@ static struct eustall_error *pair_units(void *context)
 		return NULL;
 	dwarf_new_oom_handler(zebin->dwarf, leave_libdw);
 
-	Dwarf_CU *next = NULL;
-	uint8_t type;
 	struct unit unit = { 0 };
-	while (dwarf_get_units(zebin->dwarf, next, &next, NULL, &type, &unit.die, NULL) == 0) {
-		/* Following a skeleton unit would open the file that it names. */
-		if (type != DW_UT_compile)
-			continue;
+	for (Dwarf_CU *next = NULL; eustall_debug_info_next_unit(zebin, &next, &unit.die);) {
 		unit.is_paired = false;
 		if (dwarf_highpc(&unit.die, &unit.end))
 			unit.end = 0;
@@ -179,8 +184,21 @@ char *eustall_debug_info_path(Dwarf_Die *unit, const char *name)
 	return path;
 }
 
+struct eustall_cursor eustall_debug_info_line_table(const struct eustall_zebin *zebin,
+						    uint64_t offset)
+{
+	if (!zebin->debug_line)
+		return (struct eustall_cursor){ 0 };
+	struct eustall_cursor section = { zebin->debug_line->d_buf, zebin->debug_line->d_size };
+	eustall_cursor_take(&section, offset);
+	uint64_t size = eustall_cursor_le(&section, 4);
+	if (size == DWARF3_LENGTH_64_BIT)
+		size = eustall_cursor_le(&section, 8);
+	return (struct eustall_cursor){ eustall_cursor_take(&section, size), size };
+}
+
 struct fingerprint {
-	const Elf_Data *debug_line;
+	const struct eustall_zebin *zebin;
 	Dwarf_Die *unit;
 	struct eustall_buffer *buffer;
 };
@@ -193,15 +211,10 @@ static struct eustall_error *take_fingerprint(void *context)
 	Dwarf_Word offset;
 	if (dwarf_formudata(dwarf_attr(job->unit, DW_AT_stmt_list, &attribute), &offset))
 		return NULL;
-	struct eustall_cursor table = { .data = job->debug_line->d_buf,
-					.size = job->debug_line->d_size };
-	eustall_cursor_take(&table, offset);
-	uint64_t size = eustall_cursor_le(&table, 4);
-	if (size == DWARF3_LENGTH_64_BIT)
-		size = eustall_cursor_le(&table, 8);
-	const uint8_t *bytes = eustall_cursor_take(&table, size);
-	if (bytes) {
-		eustall_buffer_put_string(job->buffer, eustall_digest_of(bytes, size).hex);
+	struct eustall_cursor table = eustall_debug_info_line_table(job->zebin, offset);
+	if (table.data) {
+		eustall_buffer_put_string(job->buffer,
+					  eustall_digest_of(table.data, table.size).hex);
 		eustall_buffer_put_string(job->buffer, directory_of(job->unit));
 	}
 	return NULL;
@@ -211,16 +224,26 @@ struct eustall_error *eustall_debug_info_fingerprint(const struct eustall_zebin 
 						     struct eustall_zebin_kernel *kernel,
 						     struct eustall_buffer *buffer)
 {
-	if (!kernel->has_unit || !zebin->debug_line)
+	if (!kernel->has_unit)
 		return NULL;
-	struct fingerprint job = { zebin->debug_line, &kernel->unit, buffer };
+	struct fingerprint job = { zebin, &kernel->unit, buffer };
 	return eustall_debug_info_guard(take_fingerprint, &job);
 }
 
 struct file_search {
 	struct eustall_zebin *zebin;
 	struct eustall_intern *paths;
+	struct eustall_buffer *main_path;
 };
+
+static struct eustall_error *find_main_file(Dwarf_Die *unit, struct eustall_buffer *ret)
+{
+	char *path EUSTALL_AUTO(free) = eustall_debug_info_path(unit, dwarf_diename(unit) ?: "");
+	if (!path)
+		return eustall_error_nomem();
+	eustall_buffer_put(ret, path, strlen(path) + 1);
+	return NULL;
+}
 
 static struct eustall_error *find_files(void *context)
 {
@@ -231,6 +254,8 @@ static struct eustall_error *find_files(void *context)
 		size_t count;
 		if (!kernel->has_unit || dwarf_getsrcfiles(&kernel->unit, &files, &count))
 			continue;
+		if (!search->main_path->size)
+			EUSTALL_TRY(find_main_file(&kernel->unit, search->main_path));
 		for (size_t file = 0; file < count; file++) {
 			const char *name = dwarf_filesrc(files, file, NULL, NULL);
 			/* libdw's stand-in for file 0, which DWARF 4 does not have. */
@@ -248,7 +273,9 @@ static struct eustall_error *find_files(void *context)
 }
 
 struct eustall_error *eustall_debug_info_files(struct eustall_zebin *zebin,
-					       struct eustall_intern *paths)
+					       struct eustall_intern *paths,
+					       struct eustall_buffer *main_path)
 {
-	return eustall_debug_info_guard(find_files, &(struct file_search){ zebin, paths });
+	return eustall_debug_info_guard(find_files,
+					&(struct file_search){ zebin, paths, main_path });
 }

@@ -2,12 +2,9 @@
 #include <dwarf.h>
 #include <limits.h>
 
-#include "base/chars.h"
 #include "base/limits.h"
 #include "symbols/debug_info.h"
 #include "symbols/names.h"
-
-#define MAX_NESTING 256
 
 /* A function, or one inlined call of it. */
 struct scope {
@@ -219,7 +216,7 @@ static struct eustall_error *read_children(struct search *search, Dwarf_Die *par
 					   int nesting)
 {
 	Dwarf_Die die;
-	int end = nesting == MAX_NESTING || dwarf_child(parent, &die);
+	int end = nesting == EUSTALL_MAX_DEBUG_NESTING || dwarf_child(parent, &die);
 	for (; !end && search->steps_left-- > 0; end = dwarf_siblingof(&die, &die)) {
 		int tag = dwarf_tag(&die);
 		uint32_t scope = outer;
@@ -300,20 +297,20 @@ static struct eustall_error *add_frames(struct search *search, struct position p
 	return NULL;
 }
 
-/* Each compiler names kernels in its own way. */
 static const char *why_no_lines(const struct eustall_zebin *zebin,
 				const struct eustall_zebin_kernel *kernel)
 {
-	struct eustall_chars name = eustall_chars_of(kernel->name);
+	static const char *const missing[] = {
+		[EUSTALL_LANGUAGE_OTHER] = "lines_missing",
+		[EUSTALL_LANGUAGE_SYCL] = "lines_missing_sycl",
+		[EUSTALL_LANGUAGE_OPENMP] = "lines_missing_openmp",
+	};
 	if (zebin->is_generated)
 		return "lines_generated";
 	/* Only a part of a module may have been built with debug information. */
 	if (kernel->has_unit || (zebin->has_debug_info && !zebin->has_units))
 		return "lines_damaged";
-	if (eustall_chars_starts(name, "_ZTS") || eustall_chars_find(name, "__sycl_kernel"))
-		return "lines_missing_sycl";
-	return eustall_chars_starts(name, "__omp_offloading") ? "lines_missing_openmp"
-							      : "lines_missing";
+	return missing[eustall_kernel_language(kernel->name)];
 }
 
 struct eustall_error *eustall_find_frames(const struct eustall_zebin *zebin,
@@ -326,7 +323,8 @@ struct eustall_error *eustall_find_frames(const struct eustall_zebin *zebin,
 		.kernel = kernel,
 		.listing = listing,
 		.positions = calloc(count + 1, sizeof(struct position)),
-		.steps_left = (int64_t)(count * MAX_NESTING + 16 * zebin->elf.size_bytes),
+		.steps_left =
+			(int64_t)(count * EUSTALL_MAX_DEBUG_NESTING + 16 * zebin->elf.size_bytes),
 	};
 	if (!search.positions)
 		return eustall_error_nomem();

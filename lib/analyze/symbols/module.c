@@ -14,8 +14,6 @@ struct eustall_module {
 	struct eustall_shaders shaders;
 	EUSTALL_ARRAY(struct eustall_code_section) sections;
 	bool has_addresses;
-	struct eustall_intern source_paths;
-	EUSTALL_ARRAY(const char *) source_files;
 };
 
 /* Covers all that a listing is made from, and nothing that depends on where the kernel lies. */
@@ -127,30 +125,12 @@ void eustall_module_place(struct eustall_module *module, uint64_t address)
 	module->has_addresses = true;
 }
 
-struct eustall_error *eustall_module_source_files(struct eustall_module *module,
-						  const char *const **ret, size_t *count_ret)
-{
-	if (module->zebin && !module->source_files.count) {
-		struct eustall_intern *paths = &module->source_paths;
-		EUSTALL_TRY(eustall_debug_info_files(module->zebin, paths));
-		EUSTALL_TRY(EUSTALL_RESERVE(&module->source_files, eustall_intern_count(paths)));
-		for (uint32_t i = 0; i < eustall_intern_count(paths); i++)
-			module->source_files.items[i] = eustall_intern_key(paths, i);
-		module->source_files.count = eustall_intern_count(paths);
-	}
-	*ret = module->source_files.items;
-	*count_ret = module->source_files.count;
-	return NULL;
-}
-
 void eustall_module_close(struct eustall_module *module)
 {
 	if (!module)
 		return;
 	eustall_zebin_close(module->zebin);
 	eustall_shaders_deinit(&module->shaders);
-	eustall_intern_deinit(&module->source_paths);
-	free(module->source_files.items);
 	free(module->sections.items);
 	free(module);
 }

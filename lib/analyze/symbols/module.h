@@ -31,10 +31,6 @@ bool eustall_module_has_addresses(const struct eustall_module *module);
 /** Move the module so that its first kernel is at `address`, the rest as the driver puts them. */
 void eustall_module_place(struct eustall_module *module, uint64_t address);
 
-/** The source files that its line tables name, as listings spell them. Owned by the module. */
-struct eustall_error *eustall_module_source_files(struct eustall_module *module,
-						  const char *const **ret, size_t *count_ret);
-
 void eustall_module_close(struct eustall_module *module);
 EUSTALL_DEFINE_AUTO(struct eustall_module, eustall_module_close)
 

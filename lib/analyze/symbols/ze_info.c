@@ -1,11 +1,13 @@
-/* What each kernel needs from the GPU, from the YAML text in the section .ze_info. */
+/*
+ * What each kernel needs from the GPU, from the YAML text in the section .ze_info. A trace has only
+ * the keys that reduce/ze_info.c lists.
+ */
 #include <limits.h>
 #include <yaml.h>
 
 #include "base/chars.h"
 #include "symbols/zebin.h"
 
-#define MAX_DEPTH 16
 /* Registers that a thread has on Xe-HPC and Xe2 when all threads run. */
 #define SMALL_REGISTER_FILE 128
 /* The "spill size" of a kernel with indirect calls: room for a stack of unknown depth. */
@@ -20,7 +22,7 @@ struct reader {
 		char key[32];
 		/** Scalars so far, in a list. */
 		int count;
-	} levels[MAX_DEPTH];
+	} levels[EUSTALL_MAX_ZE_INFO_DEPTH];
 	int depth;
 	/* These describe the entry of "kernels" that is being read. */
 	struct eustall_zebin_kernel *kernel;
@@ -105,7 +107,7 @@ static void finish_kernel(struct reader *reader)
 
 static bool enter(struct reader *reader, bool is_mapping)
 {
-	if (reader->depth == MAX_DEPTH)
+	if (reader->depth == EUSTALL_MAX_ZE_INFO_DEPTH)
 		return false;
 	reader->levels[reader->depth++] = (struct level){ .is_mapping = is_mapping };
 	if (reader->depth == 3) {

@@ -30,6 +30,10 @@ static struct eustall_error *classify(struct eustall_zebin *zebin,
 		zebin->is_generated = true;
 	else if (eustall_chars_is(name, ".debug_line"))
 		zebin->debug_line = section->data;
+	else if (eustall_chars_is(name, ".debug_line_str"))
+		zebin->debug_line_strings = section->data;
+	else if (eustall_chars_is(name, ".spv"))
+		zebin->spirv = section->data;
 	else if (eustall_chars_is(name, ".ze_info"))
 		zebin->ze_info = section->data;
 
@@ -136,4 +140,13 @@ struct eustall_zebin_kernel *eustall_zebin_find(const struct eustall_zebin *zebi
 {
 	uint32_t index = eustall_intern_find(&zebin->kernel_names, name, strlen(name) + 1);
 	return index == EUSTALL_NOT_FOUND ? NULL : &zebin->kernels.items[index];
+}
+
+enum eustall_language eustall_kernel_language(const char *symbol)
+{
+	struct eustall_chars name = eustall_chars_of(symbol);
+	if (eustall_chars_starts(name, "_ZTS") || eustall_chars_find(name, "__sycl_kernel"))
+		return EUSTALL_LANGUAGE_SYCL;
+	return eustall_chars_starts(name, "__omp_offloading") ? EUSTALL_LANGUAGE_OPENMP
+							      : EUSTALL_LANGUAGE_OTHER;
 }

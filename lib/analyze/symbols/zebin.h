@@ -8,6 +8,8 @@
 #include "symbols/family.h"
 #include "symbols/listing.h"
 
+#define EUSTALL_MAX_ZE_INFO_DEPTH 16
+
 struct eustall_zebin_symbol {
 	uint32_t kernel;
 	uint32_t start;
@@ -54,9 +56,11 @@ struct eustall_zebin {
 	bool is_generated;
 	/** NULL for a GPU that is not known. */
 	const struct eustall_family *family;
-	/* These two are NULL if absent. */
+	/* These four are NULL if absent. */
 	const Elf_Data *ze_info;
+	const Elf_Data *spirv;
 	const Elf_Data *debug_line;
+	const Elf_Data *debug_line_strings;
 	EUSTALL_ARRAY(struct eustall_zebin_kernel) kernels;
 	/** Numbered like the kernels. */
 	struct eustall_intern kernel_names;
@@ -73,6 +77,15 @@ EUSTALL_DEFINE_AUTO(struct eustall_zebin, eustall_zebin_close)
 /** NULL if there is none. */
 struct eustall_zebin_kernel *eustall_zebin_find(const struct eustall_zebin *zebin,
 						const char *name);
+
+enum eustall_language {
+	EUSTALL_LANGUAGE_OTHER,
+	EUSTALL_LANGUAGE_SYCL,
+	EUSTALL_LANGUAGE_OPENMP,
+};
+
+/** Each compiler names kernels in its own way. */
+enum eustall_language eustall_kernel_language(const char *symbol);
 
 /** Fill in the kernels' resources from .ze_info. What cannot be read stays unknown. */
 struct eustall_error *eustall_zebin_read_resources(struct eustall_zebin *zebin);

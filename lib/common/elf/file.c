@@ -191,7 +191,7 @@ struct eustall_elf_target eustall_elf_target(const struct eustall_elf *elf)
 {
 	for (size_t i = elf->section_count; i-- > 0;)
 		if (elf->sections[i].data &&
-		    strcmp(elf->sections[i].name, ".note.intelgt.compat") == 0)
+		    strcmp(elf->sections[i].name, EUSTALL_ELF_TARGET_SECTION) == 0)
 			return read_target(elf->sections[i].data);
 	return (struct eustall_elf_target){ 0 };
 }

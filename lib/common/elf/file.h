@@ -8,6 +8,7 @@
 #define EUSTALL_ELF_MACHINE 205
 #define EUSTALL_ELF_NOTE_PRODUCT 1
 #define EUSTALL_ELF_NOTE_CORE 2
+#define EUSTALL_ELF_TARGET_SECTION ".note.intelgt.compat"
 #define EUSTALL_ELF_KERNEL_PREFIX ".text."
 
 struct eustall_elf_section {

@@ -22,6 +22,7 @@ enum eustall_chunk_type {
 	EUSTALL_CHUNK_LISTING = 9,
 	EUSTALL_CHUNK_SITES = 10,
 	EUSTALL_CHUNK_LAUNCHES = 11,
+	EUSTALL_CHUNK_SOURCE_DIGESTS = 12,
 };
 
 struct eustall_chunk {

@@ -163,6 +163,17 @@ static struct eustall_error *take_loads(struct opening *opening, const struct eu
 	return NULL;
 }
 
+/* Most are never needed, but damage must show whatever the report. */
+static struct eustall_error *take_source_digests(struct eustall_trace *trace,
+						 const struct eustall_chunk *chunk)
+{
+	struct eustall_buffer content EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
+	bool intact;
+	EUSTALL_TRY(eustall_trace_fetch(trace, chunk, &content, &intact));
+	return intact ? EUSTALL_APPEND(&trace->source_digests, *chunk)
+		      : EUSTALL_APPEND(&trace->gaps, eustall_chunk_gap(chunk));
+}
+
 /* Whatever was skipped since the last mark lies between that one and this. */
 static struct eustall_error *take_mark(struct opening *opening, const struct eustall_chunk *chunk)
 {
@@ -181,7 +192,7 @@ static struct eustall_error *take_mark(struct opening *opening, const struct eus
 static struct eustall_error *take_chunk(struct opening *opening, const struct eustall_chunk *chunk)
 {
 	struct eustall_trace *trace = opening->trace;
-	if (chunk->type < EUSTALL_CHUNK_RUN || chunk->type > EUSTALL_CHUNK_LAUNCHES)
+	if (chunk->type < EUSTALL_CHUNK_RUN || chunk->type > EUSTALL_CHUNK_SOURCE_DIGESTS)
 		return NULL;
 	EUSTALL_TRY(check_sizes(chunk));
 	trace->end_ns = EUSTALL_MAX(trace->end_ns, chunk->last_ns);
@@ -202,6 +213,8 @@ static struct eustall_error *take_chunk(struct opening *opening, const struct eu
 		return EUSTALL_APPEND(&trace->modules, *chunk);
 	case EUSTALL_CHUNK_SOURCE:
 		return EUSTALL_APPEND(&trace->sources, *chunk);
+	case EUSTALL_CHUNK_SOURCE_DIGESTS:
+		return take_source_digests(trace, chunk);
 	case EUSTALL_CHUNK_LISTING:
 		return EUSTALL_APPEND(&trace->listings, *chunk);
 	case EUSTALL_CHUNK_SITES:
@@ -281,6 +294,15 @@ static int compare_subjects(const void *left, const void *right)
 			       ((const struct eustall_chunk *)right)->subject);
 }
 
+const struct eustall_chunk *eustall_trace_source_digests(const struct eustall_trace *trace,
+							 const struct eustall_chunk *module)
+{
+	return trace->source_digests.count
+		       ? bsearch(module, trace->source_digests.items, trace->source_digests.count,
+				 sizeof(*module), compare_subjects)
+		       : NULL;
+}
+
 static struct eustall_error *read_chunks(struct eustall_trace *trace)
 {
 	uint8_t start[EUSTALL_TRACE_MAGIC_BYTES + 1] = { 0 };
@@ -305,6 +327,7 @@ static struct eustall_error *read_chunks(struct eustall_trace *trace)
 		return explain_missing_run(&opening, start[EUSTALL_TRACE_MAGIC_BYTES]);
 	trace->end_ns = EUSTALL_MAX(trace->end_ns, trace->run.start_ns);
 	EUSTALL_SORT(&trace->listings, compare_subjects);
+	EUSTALL_SORT(&trace->source_digests, compare_subjects);
 	EUSTALL_TRY(check_streams(trace));
 	return trace->finished ? check_tail(&opening, &chunk)
 			       : add_truncation(&opening, blocks_before_damage);
@@ -343,6 +366,7 @@ void eustall_trace_close(struct eustall_trace *trace)
 	free(trace->blocks.items);
 	free(trace->modules.items);
 	free(trace->sources.items);
+	free(trace->source_digests.items);
 	free(trace->listings.items);
 	free(trace->sites.items);
 	free(trace->launches.items);

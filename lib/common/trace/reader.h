@@ -39,7 +39,8 @@ struct eustall_trace {
 	EUSTALL_ARRAY(struct eustall_chunk) sources;
 	EUSTALL_ARRAY(struct eustall_chunk) sites;
 	EUSTALL_ARRAY(struct eustall_chunk) launches;
-	/** In the order of their subjects. */
+	/* These two are in the order of their subjects. */
+	EUSTALL_ARRAY(struct eustall_chunk) source_digests;
 	EUSTALL_ARRAY(struct eustall_chunk) listings;
 
 	/* Private. */
@@ -63,6 +64,10 @@ struct eustall_error *eustall_trace_open(int fd, const char *name, struct eustal
 struct eustall_error *eustall_trace_fetch(const struct eustall_trace *trace,
 					  const struct eustall_chunk *chunk,
 					  struct eustall_buffer *content, bool *intact);
+
+/** The chunk with the digests of the source files of a chunk of `modules`, or NULL. */
+const struct eustall_chunk *eustall_trace_source_digests(const struct eustall_trace *trace,
+							 const struct eustall_chunk *module);
 
 /** The gap that a damaged chunk leaves. */
 struct eustall_gap eustall_chunk_gap(const struct eustall_chunk *chunk);

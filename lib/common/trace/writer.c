@@ -227,6 +227,15 @@ struct eustall_error *eustall_writer_add_source(struct eustall_writer *writer, c
 			   EUSTALL_ARRAY_SIZE(parts), EUSTALL_PACK_GENERAL);
 }
 
+struct eustall_error *eustall_writer_add_source_digests(struct eustall_writer *writer,
+							uint32_t module,
+							const struct eustall_buffer *content)
+{
+	struct eustall_chunk chunk = chunk_at(EUSTALL_CHUNK_SOURCE_DIGESTS, writer->marked_ns);
+	chunk.subject = module;
+	return write_buffer(writer, chunk, content);
+}
+
 struct eustall_error *eustall_writer_add_packed(struct eustall_writer *writer, uint32_t type,
 						uint8_t *packed, size_t size)
 {

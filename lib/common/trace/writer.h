@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/bytes.h"
 #include "trace/launch.h"
 #include "trace/trace.h"
 
@@ -35,6 +36,10 @@ struct eustall_error *eustall_writer_add_launches(struct eustall_writer *writer,
 /** @param path As the debug information names the file. */
 struct eustall_error *eustall_writer_add_source(struct eustall_writer *writer, const char *path,
 						const void *text, size_t size);
+/** @param content For each of the module's files its path and its digest, as strings. */
+struct eustall_error *eustall_writer_add_source_digests(struct eustall_writer *writer,
+							uint32_t module,
+							const struct eustall_buffer *content);
 /** A chunk that eustall_chunk_pack() made elsewhere. Anything but one of this type is left out. */
 struct eustall_error *eustall_writer_add_packed(struct eustall_writer *writer, uint32_t type,
 						uint8_t *packed, size_t size);

@@ -1,4 +1,5 @@
-eustall_library(collect USES base command elf gpu trace)
+find_library(EUSTALL_IBERTY iberty REQUIRED)
+eustall_library(collect USES base command elf gpu trace LIBRARIES ${EUSTALL_IBERTY})
 add_dependencies(eustall_collect eustall-hook)
 file(RELATIVE_PATH hook_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/eustall)
 target_compile_definitions(eustall_collect PRIVATE EUSTALL_HOOK_FOLDER="${hook_folder}")

@@ -56,7 +56,9 @@ struct eustall_error *eustall_collector_create(const struct eustall_collector_op
 	collector->listener = eustall_socket();
 	collector->modules.linger_ns = options->linger_ns;
 	collector->modules.embedder.inspector = &collector->inspector;
-	EUSTALL_TRY(eustall_inspector_init(&collector->inspector, options->list_sources));
+	EUSTALL_TRY(eustall_inspector_init(&collector->inspector, options->reduce));
+	collector->modules.embeds_source = options->embeds_source;
+	EUSTALL_TRY(eustall_source_digests_create(&collector->modules.source_digests));
 	if (options->disassemble)
 		EUSTALL_TRY(eustall_listings_create(options->disassemble, options->linger_ns,
 						    &collector->modules.listings));
@@ -64,7 +66,7 @@ struct eustall_error *eustall_collector_create(const struct eustall_collector_op
 		EUSTALL_TRY(
 			eustall_frame_names_create(options->name_call, &collector->output.names));
 	collector->output.has_pieces = options->linger_ns;
-	collector->wishes = (options->list_sources ? EUSTALL_WISH_SOURCE : 0) |
+	collector->wishes = EUSTALL_WISH_SOURCE |
 			    (options->observes_launches ? EUSTALL_WISH_LAUNCHES : 0) |
 			    (options->name_call ? EUSTALL_WISH_STACKS : 0) |
 			    (options->times_launches ? EUSTALL_WISH_GPU_TIME : 0);
@@ -257,6 +259,7 @@ static void limit_workers_to(struct eustall_collector *collector, struct ucred s
 	if (!eustall_privilege_note_sender(sender.uid, sender.gid))
 		return;
 	collector->inspector.worker.is_outdated = true;
+	eustall_source_digests_renew_worker(collector->modules.source_digests);
 	if (collector->modules.listings)
 		eustall_listings_renew_worker(collector->modules.listings);
 	if (collector->output.names)
@@ -354,6 +357,7 @@ struct eustall_error *eustall_collector_drain(struct eustall_collector *collecto
 	eustall_loaded_modules_expire(&collector->modules, trace_now_ns(collector));
 	EUSTALL_TRY(serve(collector, 0));
 	EUSTALL_TRY(accept_processes(collector));
+	EUSTALL_TRY(eustall_source_digests_write(collector->modules.source_digests, writer, 0));
 	if (collector->output.names)
 		EUSTALL_TRY(eustall_frame_names_write(collector->output.names, writer, 0));
 	if (collector->process_count == MAX_PROCESSES)
@@ -406,6 +410,9 @@ struct eustall_error *eustall_collector_complete(struct eustall_collector *colle
 			eustall_frame_names_write(names, collector->output.writer,
 						  EUSTALL_MAX(deadline_ns - eustall_now_ns(), 0)));
 	*ret &= !names || eustall_frame_names_are_complete(names);
+	EUSTALL_TRY(eustall_source_digests_write(collector->modules.source_digests,
+						 collector->modules.writer, deadline_ns));
+	*ret &= eustall_source_digests_are_complete(collector->modules.source_digests);
 	return NULL;
 }
 
@@ -463,6 +470,7 @@ void eustall_collector_destroy(struct eustall_collector *collector)
 		close(collector->listener);
 	eustall_loaded_modules_deinit(&collector->modules);
 	eustall_listings_destroy(collector->modules.listings);
+	eustall_source_digests_destroy(collector->modules.source_digests);
 	eustall_frame_names_destroy(collector->output.names);
 	eustall_inspector_deinit(&collector->inspector);
 	free(collector);

@@ -18,8 +18,8 @@ struct eustall_collector_options {
 	 * must be no pieces, and no code is kept in memory.
 	 */
 	int64_t linger_ns;
-	/** Without it, no source text is stored. */
-	eustall_source_lister *list_sources;
+	eustall_module_reducer *reduce;
+	bool embeds_source;
 	/** Without it, no instructions are stored. */
 	eustall_kernel_disassembler *disassemble;
 	bool observes_launches;

@@ -1,8 +1,5 @@
 #include "collect/embedder.h"
 
-#include <limits.h>
-#include <stdio.h>
-
 #include "collect/notice.h"
 
 static bool has_room(const struct eustall_embedder *embedder, size_t size)
@@ -12,14 +9,9 @@ static bool has_room(const struct eustall_embedder *embedder, size_t size)
 }
 
 /* Leaves `file` empty if there is no such text file. */
-static struct eustall_error *read_source(const struct eustall_embedder *embedder, const char *name,
-					 const char *directory, struct eustall_embedded_file *file)
+static struct eustall_error *read_source(const struct eustall_embedder *embedder, const char *path,
+					 struct eustall_embedded_file *file)
 {
-	char path[PATH_MAX];
-	bool is_relative = name[0] != '/';
-	if ((is_relative && !directory[0]) ||
-	    snprintf(path, sizeof(path), "%s/%s", is_relative ? directory : "", name) >= PATH_MAX)
-		return NULL;
 	struct eustall_buffer text EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
 	EUSTALL_TRY(eustall_inspect_source_text(embedder->inspector, path,
 						EUSTALL_MAX_SOURCE_FILE_BYTES, &text));
@@ -29,31 +21,20 @@ static struct eustall_error *read_source(const struct eustall_embedder *embedder
 	return NULL;
 }
 
-/* Such as <stdin> and <built-in>. */
-static bool is_placeholder(const char *path)
-{
-	return basename(path)[0] == '<' || !basename(path)[0];
-}
-
-/* Intel's OpenCL compiler calls a program's text by a number. A file of that name is not it. */
-static bool is_numbered(const char *path)
-{
-	return !basename(path)[strspn(basename(path), "0123456789")];
-}
-
 /* A module's only file, if it is gone, was a temporary copy of the program's text. */
-static bool may_be_program_text(const struct eustall_received_code *code, const char *path,
+static bool may_be_program_text(const struct eustall_module_code *code, const char *path,
 				bool is_only_file)
 {
-	return is_numbered(path) || (is_only_file && !strstr(code->program_text, "#line"));
+	return eustall_source_is_program_text(code, path) ||
+	       (is_only_file && !strstr(code->program_text, "#line"));
 }
 
 static struct eustall_error *fetch(const struct eustall_embedder *embedder,
-				   const struct eustall_received_code *code, const char *path,
+				   const struct eustall_module_code *code, const char *path,
 				   bool is_only_file, struct eustall_embedded_file *file)
 {
-	if (!is_numbered(path))
-		EUSTALL_TRY(read_source(embedder, path, code->directory, file));
+	if (!eustall_source_is_program_text(code, path))
+		EUSTALL_TRY(read_source(embedder, eustall_source_place(code, path).path, file));
 
 	size_t size = strlen(code->program_text);
 	if (file->text || !may_be_program_text(code, path, is_only_file) || !size ||
@@ -66,14 +47,14 @@ static struct eustall_error *fetch(const struct eustall_embedder *embedder,
 }
 
 static bool clashes(const struct eustall_embedded_file *file,
-		    const struct eustall_received_code *code)
+		    const struct eustall_module_code *code)
 {
 	return file->is_program_text && (file->size != strlen(code->program_text) ||
 					 memcmp(file->text, code->program_text, file->size) != 0);
 }
 
 static struct eustall_error *embed_file(struct eustall_embedder *embedder,
-					const struct eustall_received_code *code, const char *path,
+					const struct eustall_module_code *code, const char *path,
 					bool is_only_file, struct eustall_writer *writer,
 					uint32_t *notices)
 {
@@ -105,23 +86,14 @@ static struct eustall_error *embed_file(struct eustall_embedder *embedder,
 }
 
 struct eustall_error *eustall_embedder_add(struct eustall_embedder *embedder,
-					   const struct eustall_received_code *code,
+					   const struct eustall_module_code *code,
 					   struct eustall_writer *writer, uint32_t *notices)
 {
-	if (!embedder->inspector->list_sources)
-		return NULL;
-	struct eustall_buffer list EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
-	EUSTALL_TRY(eustall_inspect_source_paths(embedder->inspector, code->elf, code->elf_bytes,
-						 &list));
-
-	const char *paths = (const char *)list.data;
-	size_t file_count = 0;
-	for (size_t at = 0; at < list.size; at += strlen(paths + at) + 1)
-		file_count += !is_placeholder(paths + at);
-	for (size_t at = 0; at < list.size; at += strlen(paths + at) + 1)
-		if (!is_placeholder(paths + at) && strlen(paths + at) < PATH_MAX)
-			EUSTALL_TRY(embed_file(embedder, code, paths + at, file_count == 1, writer,
-					       notices));
+	size_t count = 0;
+	for (struct eustall_source_file file = { 0 }; eustall_next_source(code, &file);)
+		count++;
+	for (struct eustall_source_file file = { 0 }; eustall_next_source(code, &file);)
+		EUSTALL_TRY(embed_file(embedder, code, file.path, count == 1, writer, notices));
 	return NULL;
 }
 

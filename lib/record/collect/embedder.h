@@ -3,18 +3,11 @@
 
 #include "base/intern.h"
 #include "collect/inspector.h"
+#include "collect/source_files.h"
 #include "trace/writer.h"
 
 #define EUSTALL_MAX_SOURCE_FILE_BYTES (16 << 20)
 #define EUSTALL_MAX_SOURCE_TOTAL_BYTES (256 << 20)
-
-/** A module, with what its process told about it. The strings may be empty. */
-struct eustall_received_code {
-	const uint8_t *elf;
-	size_t elf_bytes;
-	const char *program_text;
-	const char *directory;
-};
 
 struct eustall_embedded_file {
 	uint8_t *text;
@@ -34,7 +27,7 @@ struct eustall_embedder {
 
 /** Write those of the module's files that this piece lacks. Sets bits in `notices`. */
 struct eustall_error *eustall_embedder_add(struct eustall_embedder *embedder,
-					   const struct eustall_received_code *code,
+					   const struct eustall_module_code *code,
 					   struct eustall_writer *writer, uint32_t *notices);
 void eustall_embedder_begin_piece(struct eustall_embedder *embedder);
 void eustall_embedder_deinit(struct eustall_embedder *embedder);

@@ -1,9 +1,6 @@
 #include "collect/inspector.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-
-#include "base/file.h"
+#include "collect/source_files.h"
 #include "command/privilege.h"
 
 /* About a hundred times what a request takes. */
@@ -14,7 +11,7 @@
 enum request {
 	IDENTITY,
 	BARE_KERNEL,
-	SOURCE_PATHS,
+	REDUCED,
 	SOURCE_TEXT,
 };
 
@@ -57,19 +54,25 @@ static struct eustall_error *serve_source_text(struct eustall_cursor *request,
 {
 	uint64_t max_bytes = eustall_cursor_le(request, 8);
 	const char *path = eustall_cursor_string(request);
-	/* Merely opening a device can have effects, so look first. */
 	struct stat status;
-	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode) ||
-	    (uint64_t)status.st_size > max_bytes)
-		return NULL;
-	int fd EUSTALL_AUTO(close) = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-	uint8_t *text = eustall_buffer_reserve(reply, status.st_size + 1);
-	size_t size = 0;
-	if (text)
-		EUSTALL_TRY(eustall_read_up_to(fd, path, 0, text, status.st_size + 1, &size));
-	/* Files in /proc and /sys pass for regular, but are not as long as they claim. */
-	if (text && size == (size_t)status.st_size && !memchr(text, '\0', size))
-		reply->size = size;
+	return eustall_source_look(path, max_bytes, &status)
+		       ? eustall_source_read(path, &status, reply)
+		       : NULL;
+}
+
+static struct eustall_error *serve_reduced(eustall_module_reducer *reduce,
+					   struct eustall_cursor *request,
+					   struct eustall_buffer *reply)
+{
+	struct eustall_reduced_module reduced EUSTALL_CLEANUP(
+		eustall_reduced_module_deinit) = { 0 };
+	bool reads_debug_info = eustall_cursor_le(request, 1);
+	size_t size = eustall_cursor_left(request);
+	EUSTALL_TRY(reduce(eustall_cursor_take(request, size), size, reads_debug_info, &reduced));
+	for (int part = 0; part < EUSTALL_REDUCED_PARTS; part++) {
+		eustall_buffer_put_le(reply, reduced.parts[part].size, 8);
+		eustall_buffer_put(reply, reduced.parts[part].data, reduced.parts[part].size);
+	}
 	return NULL;
 }
 
@@ -81,9 +84,8 @@ static struct eustall_error *dispatch(const struct eustall_inspector *inspector,
 		return serve_identity(request, reply);
 	case BARE_KERNEL:
 		return serve_bare_kernel(request, reply);
-	case SOURCE_PATHS:
-		return inspector->list_sources(request->data + request->offset,
-					       eustall_cursor_left(request), reply);
+	case REDUCED:
+		return serve_reduced(inspector->reduce, request, reply);
 	default:
 		return serve_source_text(request, reply);
 	}
@@ -99,11 +101,10 @@ static void serve(void *inspector, struct eustall_cursor *request, struct eustal
 }
 
 struct eustall_error *eustall_inspector_init(struct eustall_inspector *inspector,
-					     eustall_source_lister *list_sources)
+					     eustall_module_reducer *reduce)
 {
 	*inspector = (struct eustall_inspector){
-		{ .serve = serve, .context = inspector, .prepare = eustall_privilege_drop },
-		list_sources
+		{ .serve = serve, .context = inspector, .prepare = eustall_privilege_drop }, reduce
 	};
 	return eustall_worker_start(&inspector->worker);
 }
@@ -165,16 +166,25 @@ struct eustall_error *eustall_inspect_bare_kernel(struct eustall_inspector *insp
 	return ask(inspector, &request, elf);
 }
 
-struct eustall_error *eustall_inspect_source_paths(struct eustall_inspector *inspector,
-						   const void *elf, size_t size,
-						   struct eustall_buffer *paths)
+struct eustall_error *eustall_inspect_reduced(struct eustall_inspector *inspector, const void *elf,
+					      size_t size, struct eustall_reduced_module *ret)
 {
-	struct eustall_buffer request = { 0 };
-	eustall_buffer_put_le(&request, SOURCE_PATHS, 1);
-	eustall_buffer_put(&request, elf, size);
-	EUSTALL_TRY(ask(inspector, &request, paths));
-	if (paths->size && paths->data[paths->size - 1])
-		paths->size = 0;
+	struct eustall_buffer reply EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
+	for (int reads_debug_info = 1; reads_debug_info >= 0 && !reply.size; reads_debug_info--) {
+		struct eustall_buffer request = { 0 };
+		eustall_buffer_put_le(&request, REDUCED, 1);
+		eustall_buffer_put_le(&request, reads_debug_info, 1);
+		eustall_buffer_put(&request, elf, size);
+		EUSTALL_TRY(ask(inspector, &request, &reply));
+	}
+	struct eustall_cursor fields = { .data = reply.data, .size = reply.size };
+	for (int part = 0; part < EUSTALL_REDUCED_PARTS; part++) {
+		size_t part_bytes = eustall_cursor_le(&fields, 8);
+		const uint8_t *bytes = eustall_cursor_take(&fields, part_bytes);
+		if (bytes && part_bytes && (part == EUSTALL_REDUCED_ELF || !bytes[part_bytes - 1]))
+			eustall_buffer_put(&ret->parts[part], bytes, part_bytes);
+		EUSTALL_TRY(eustall_buffer_check(&ret->parts[part]));
+	}
 	return NULL;
 }
 

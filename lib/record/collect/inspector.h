@@ -9,20 +9,16 @@
 #include "base/worker.h"
 #include "collect/bare_kernel.h"
 #include "collect/identity.h"
-
-/** Append the files that a module's debug information names, each with its NUL. */
-typedef struct eustall_error *eustall_source_lister(const void *elf, size_t size,
-						    struct eustall_buffer *paths);
+#include "elf/reduced.h"
 
 struct eustall_inspector {
 	struct eustall_worker worker;
-	/** NULL if no source text is wanted. */
-	eustall_source_lister *list_sources;
+	eustall_module_reducer *reduce;
 };
 
 /** Call it before there is a second thread. `inspector` must not move. */
 struct eustall_error *eustall_inspector_init(struct eustall_inspector *inspector,
-					     eustall_source_lister *list_sources);
+					     eustall_module_reducer *reduce);
 void eustall_inspector_deinit(struct eustall_inspector *inspector);
 
 /** The digest of a malformed module is empty. */
@@ -31,9 +27,9 @@ struct eustall_error *eustall_inspect_identity(struct eustall_inspector *inspect
 struct eustall_error *eustall_inspect_bare_kernel(struct eustall_inspector *inspector,
 						  const struct eustall_bare_kernel *kernel,
 						  struct eustall_buffer *elf);
-struct eustall_error *eustall_inspect_source_paths(struct eustall_inspector *inspector,
-						   const void *elf, size_t size,
-						   struct eustall_buffer *paths);
+/** Debug information that the child cannot get through is left out. */
+struct eustall_error *eustall_inspect_reduced(struct eustall_inspector *inspector, const void *elf,
+					      size_t size, struct eustall_reduced_module *ret);
 /** Only an ordinary file of text, and of at most `max_bytes`. */
 struct eustall_error *eustall_inspect_source_text(struct eustall_inspector *inspector,
 						  const char *path, size_t max_bytes,

@@ -1,6 +1,7 @@
 #include "collect/launches.h"
 
 #include "base/clock.h"
+#include "command/secrets.h"
 #include "trace/fields.h"
 
 /* Sums are taken less often when many sites are active, which keeps the trace small. */
@@ -82,6 +83,9 @@ struct eustall_error *eustall_launches_define(struct eustall_process_launches *l
 	launches->is_broken |= !is_sound;
 	if (!is_sound)
 		return NULL;
+	char frame[EUSTALL_MAX_FRAME_BYTES];
+	if (definition.kind == EUSTALL_DEFINE_FRAME)
+		EUSTALL_TRY(eustall_mask_frame(&definition.text, frame));
 	if (output->has_pieces)
 		eustall_put_definition(&launches->definitions, &definition);
 	EUSTALL_TRY(eustall_buffer_check(&launches->definitions));

@@ -4,6 +4,7 @@
 #include <search.h>
 #include <stdio.h>
 
+#include "base/clock.h"
 #include "base/limits.h"
 #include "collect/identity.h"
 #include "collect/notice.h"
@@ -15,8 +16,8 @@ struct eustall_kept_code {
 	/** Comes first, as the key of the tree. */
 	struct eustall_digest digest;
 	size_t references;
-	struct eustall_received_code code;
-	char bytes[];
+	struct eustall_module_code code;
+	char strings[];
 };
 
 struct eustall_loaded_module {
@@ -27,7 +28,7 @@ struct eustall_loaded_module {
 	uint32_t tile_mask;
 	uint64_t key;
 	struct eustall_identity identity;
-	/** NULL if there will be no further piece. */
+	/** NULL once it is written, if there will be no further piece. */
 	struct eustall_kept_code *kept;
 };
 
@@ -36,6 +37,14 @@ static int compare_digests(const void *a, const void *b)
 	return memcmp(a, b, sizeof(struct eustall_digest));
 }
 
+static void destroy_code(struct eustall_kept_code *kept)
+{
+	eustall_reduced_module_deinit(&kept->code.reduced);
+	free(kept);
+}
+EUSTALL_DEFINE_AUTO(struct eustall_kept_code, destroy_code)
+
+/* Only the reduced module is kept, so nothing else can reach a trace. Without one, nothing is. */
 static struct eustall_error *keep_code(struct eustall_loaded_modules *modules,
 				       const struct eustall_received_code *code,
 				       struct eustall_loaded_module *entry)
@@ -44,36 +53,46 @@ static struct eustall_error *keep_code(struct eustall_loaded_modules *modules,
 	if (!node) {
 		size_t text_bytes = strlen(code->program_text) + 1;
 		size_t directory_bytes = strlen(code->directory) + 1;
-		struct eustall_kept_code *kept =
-			malloc(sizeof(*kept) + code->elf_bytes + text_bytes + directory_bytes);
+		struct eustall_kept_code *kept EUSTALL_AUTO(destroy_code) =
+			malloc(sizeof(*kept) + text_bytes + directory_bytes);
 		if (!kept)
 			return eustall_error_nomem();
-		char *text = kept->bytes + code->elf_bytes;
 		*kept = (struct eustall_kept_code){ .digest = entry->identity.digest };
-		kept->code = (struct eustall_received_code){
-			.elf = memcpy(kept->bytes, code->elf, code->elf_bytes),
-			.elf_bytes = code->elf_bytes,
-			.program_text = memcpy(text, code->program_text, text_bytes),
-			.directory = memcpy(text + text_bytes, code->directory, directory_bytes),
+		kept->code = (struct eustall_module_code){
+			.program_text = memcpy(kept->strings, code->program_text, text_bytes),
+			.directory = memcpy(kept->strings + text_bytes, code->directory,
+					    directory_bytes),
+			.pid = entry->loaded.pid,
+			.received_unix_ns = eustall_clock_ns(CLOCK_REALTIME),
 		};
+		EUSTALL_TRY(eustall_inspect_reduced(modules->embedder.inspector, code->elf,
+						    code->elf_bytes, &kept->code.reduced));
+		if (!kept->code.reduced.parts[EUSTALL_REDUCED_ELF].size)
+			return NULL;
 		node = tsearch(kept, &modules->kept, compare_digests);
-		if (!node) {
-			free(kept);
+		if (!node)
 			return eustall_error_nomem();
-		}
+		kept = NULL;
 	}
 	entry->kept = *node;
 	entry->kept->references++;
 	return NULL;
 }
 
+static void release_code(struct eustall_loaded_modules *modules,
+			 struct eustall_loaded_module *entry)
+{
+	struct eustall_kept_code *kept = EUSTALL_TAKE(entry->kept);
+	if (kept && --kept->references == 0) {
+		tdelete(kept, &modules->kept, compare_digests);
+		destroy_code(kept);
+	}
+}
+
 static void destroy_entry(struct eustall_loaded_modules *modules,
 			  struct eustall_loaded_module *entry)
 {
-	if (entry->kept && --entry->kept->references == 0) {
-		tdelete(entry->kept, &modules->kept, compare_digests);
-		free(entry->kept);
-	}
+	release_code(modules, entry);
 	eustall_identity_deinit(&entry->identity);
 	free(entry);
 }
@@ -89,9 +108,21 @@ static bool piece_has_room(struct eustall_loaded_modules *modules,
 	return has_room;
 }
 
+static struct eustall_error *write_module(struct eustall_loaded_modules *modules, uint32_t id,
+					  const struct eustall_kept_code *kept)
+{
+	const struct eustall_buffer *elf = &kept->code.reduced.parts[EUSTALL_REDUCED_ELF];
+	if (modules->source_digests)
+		EUSTALL_TRY(eustall_source_digests_add(modules->source_digests, &kept->digest, id,
+						       &kept->code));
+	EUSTALL_TRY(eustall_writer_add_module(modules->writer, id, elf->data, elf->size));
+	return modules->embeds_source ? eustall_embedder_add(&modules->embedder, &kept->code,
+							     modules->writer, &modules->notices)
+				      : NULL;
+}
+
 static struct eustall_error *write_load(struct eustall_loaded_modules *modules,
-					const struct eustall_loaded_module *entry,
-					const struct eustall_received_code *code)
+					const struct eustall_loaded_module *entry)
 {
 	const struct eustall_identity *identity = &entry->identity;
 	uint64_t *addresses EUSTALL_AUTO(free) =
@@ -113,12 +144,8 @@ static struct eustall_error *write_load(struct eustall_loaded_modules *modules,
 	uint32_t new_id = eustall_intern_count(&modules->piece_digests);
 	EUSTALL_TRY(eustall_intern_add(&modules->piece_digests, &identity->digest,
 				       sizeof(identity->digest), &load.module));
-	if (load.module == new_id) {
-		EUSTALL_TRY(eustall_writer_add_module(modules->writer, new_id, code->elf,
-						      code->elf_bytes));
-		EUSTALL_TRY(eustall_embedder_add(&modules->embedder, code, modules->writer,
-						 &modules->notices));
-	}
+	if (load.module == new_id)
+		EUSTALL_TRY(write_module(modules, new_id, entry->kept));
 	modules->kernel_load_count += load.address_count;
 	return eustall_writer_add_load(modules->writer, &load);
 }
@@ -228,25 +255,41 @@ static struct eustall_error *unload_overwritten(struct eustall_loaded_modules *m
 	return NULL;
 }
 
+/* Gives false for code that has no place in the trace. */
+static struct eustall_error *inspect(struct eustall_loaded_modules *modules,
+				     const struct eustall_received_code *code,
+				     struct eustall_loaded_module *entry, bool *ret)
+{
+	const struct eustall_digest *digest = &entry->identity.digest;
+	EUSTALL_TRY(eustall_inspect_identity(modules->embedder.inspector, code->elf,
+					     code->elf_bytes, &entry->identity));
+	if (*digest->hex && (!entry->identity.kernels.count || !piece_has_room(modules, entry)))
+		return NULL;
+	bool is_written = eustall_intern_find(&modules->piece_digests, digest, sizeof(*digest)) !=
+			  EUSTALL_NOT_FOUND;
+	if (*digest->hex && (modules->linger_ns || !is_written))
+		EUSTALL_TRY(keep_code(modules, code, entry));
+	*ret = entry->kept || (is_written && !modules->linger_ns);
+	modules->notices |= !*ret << EUSTALL_NOTICE_MALFORMED;
+	return NULL;
+}
+
 static struct eustall_error *add_entry(struct eustall_loaded_modules *modules,
 				       const struct eustall_received_code *code,
 				       struct eustall_loaded_module *entry, bool *added_ret)
 {
-	struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) = eustall_inspect_identity(
-		modules->embedder.inspector, code->elf, code->elf_bytes, &entry->identity);
-	if (error || !*entry->identity.digest.hex) {
-		modules->notices |= 1
-				    << (error ? EUSTALL_NOTICE_NO_ROOM : EUSTALL_NOTICE_MALFORMED);
-		return NULL;
-	}
-	if (!entry->identity.kernels.count || !piece_has_room(modules, entry))
+	bool is_usable = false;
+	struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) =
+		inspect(modules, code, entry, &is_usable);
+	modules->notices |= !!error << EUSTALL_NOTICE_NO_ROOM;
+	if (!is_usable)
 		return NULL;
 
 	entry->id = modules->load_count++;
-	if (modules->linger_ns)
-		EUSTALL_TRY(keep_code(modules, code, entry));
 	EUSTALL_TRY(unload_overwritten(modules, entry));
-	EUSTALL_TRY(write_load(modules, entry, code));
+	EUSTALL_TRY(write_load(modules, entry));
+	if (!modules->linger_ns)
+		release_code(modules, entry);
 	if (modules->listings)
 		EUSTALL_TRY(eustall_listings_load(modules->listings, entry->id, &entry->identity));
 	eustall_buffer_deinit(&entry->identity.code);
@@ -325,17 +368,19 @@ struct eustall_error *eustall_loaded_modules_begin_piece(struct eustall_loaded_m
 {
 	eustall_intern_deinit(&modules->piece_digests);
 	eustall_embedder_begin_piece(&modules->embedder);
+	if (modules->source_digests)
+		eustall_source_digests_begin_piece(modules->source_digests);
 	modules->kernel_load_count = 0;
 
 	for (size_t i = 0; i < modules->live.count; i++) {
 		const struct eustall_loaded_module *entry = modules->live.items[i];
 		if (piece_has_room(modules, entry))
-			EUSTALL_TRY(write_load(modules, entry, &entry->kept->code));
+			EUSTALL_TRY(write_load(modules, entry));
 	}
 	for (size_t i = 0; i < modules->lingering.count; i++) {
 		const struct eustall_loaded_module *entry = modules->lingering.items[i];
 		if (piece_has_room(modules, entry)) {
-			EUSTALL_TRY(write_load(modules, entry, &entry->kept->code));
+			EUSTALL_TRY(write_load(modules, entry));
 			EUSTALL_TRY(write_unload(modules, entry));
 		}
 	}

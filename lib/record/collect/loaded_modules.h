@@ -3,6 +3,7 @@
 
 #include "collect/embedder.h"
 #include "collect/listings.h"
+#include "collect/source_digests.h"
 
 struct eustall_loaded_module;
 
@@ -11,7 +12,9 @@ struct eustall_loaded_modules {
 	struct eustall_writer *writer;
 	int64_t linger_ns;
 	struct eustall_embedder embedder;
-	/** May be NULL. */
+	bool embeds_source;
+	/* These two may be NULL. */
+	struct eustall_source_digests *source_digests;
 	struct eustall_listings *listings;
 	/** Bit N is set for enum eustall_code_notice N. */
 	uint32_t notices;
@@ -34,6 +37,14 @@ struct eustall_module_event {
 	uint32_t pid;
 	uint64_t handle;
 	int64_t time_ns;
+};
+
+/** A module, with what its process told about it. The strings may be empty. */
+struct eustall_received_code {
+	const uint8_t *elf;
+	size_t elf_bytes;
+	const char *program_text;
+	const char *directory;
 };
 
 /** Where a module was put. */

@@ -199,3 +199,14 @@ struct eustall_error *eustall_mask_secrets_in_text(const char *text, char **ret)
 	*ret = (char *)EUSTALL_TAKE(masked.data);
 	return NULL;
 }
+
+struct eustall_error *eustall_mask_frame(const char **frame, char room[EUSTALL_MAX_FRAME_BYTES])
+{
+	if (**frame != EUSTALL_FRAME_RANGE)
+		return NULL;
+	char *name EUSTALL_AUTO(free) = NULL;
+	EUSTALL_TRY(eustall_mask_secrets_in_text(*frame + 1, &name));
+	snprintf(room, EUSTALL_MAX_FRAME_BYTES, "%c%s", EUSTALL_FRAME_RANGE, name);
+	*frame = room;
+	return NULL;
+}

@@ -6,7 +6,11 @@
 
 #include "base/intern.h"
 
+/* The share of their pairs of neighbouring bytes that a line and its edited form have in common. */
+#define LEAST_LIKENESS 0.4
+
 struct text {
+	const struct eustall_source *source;
 	/** By line, with one more at either end: the number of its words, and its partner or 0. */
 	uint32_t *words;
 	uint32_t *partners;
@@ -34,19 +38,25 @@ static void comparison_deinit(struct comparison *comparison)
 	free(comparison->occurrences.items);
 }
 
+/* Wrapping code in a loop indents it. */
+static const char *words_of(const struct text *text, uint32_t line)
+{
+	const char *words = text->source->lines.items[line - 1];
+	return words + strspn(words, " \t");
+}
+
 static struct eustall_error *read_text(struct comparison *comparison, int side,
 				       const struct eustall_source *source)
 {
 	struct text *text = &comparison->texts[side];
+	text->source = source;
 	text->count = (uint32_t)source->lines.count;
 	text->words = calloc(text->count + 2, sizeof(*text->words));
 	text->partners = calloc(text->count + 2, sizeof(*text->partners));
 	if (!text->words || !text->partners)
 		return eustall_error_nomem();
 	for (uint32_t line = 1; line <= text->count; line++) {
-		/* Wrapping code in a loop indents it. */
-		const char *words = source->lines.items[line - 1];
-		words += strspn(words, " \t");
+		const char *words = words_of(text, line);
 		uint32_t number;
 		EUSTALL_TRY(
 			eustall_intern_add(&comparison->words, words, strlen(words) + 1, &number));
@@ -79,7 +89,22 @@ static void extend(struct text texts[2], uint32_t earlier, uint32_t later, int s
 		join(texts, earlier, later);
 }
 
-/* As many other lines in the same place were edited, not replaced. */
+static bool are_alike(const char *earlier, const char *later)
+{
+	uint32_t unmatched[1021] = { 0 };
+	size_t all = 0, shared = 0;
+	for (int side = 0; side < 2; side++) {
+		for (const char *at = side ? later : earlier; at[0] && at[1]; at++, all++) {
+			uint32_t *count =
+				&unmatched[eustall_load_le(at, 2) % EUSTALL_ARRAY_SIZE(unmatched)];
+			shared += side && *count ? 2 : 0;
+			*count += side ? -!!*count : 1;
+		}
+	}
+	return (double)shared >= LEAST_LIKENESS * (double)all;
+}
+
+/* As many other lines in the same place were edited, if they look it, and else replaced. */
 static void join_edited(struct text texts[2], uint32_t earlier, uint32_t later)
 {
 	uint32_t size = 1;
@@ -88,7 +113,9 @@ static void join_edited(struct text texts[2], uint32_t earlier, uint32_t later)
 	if (is_free(&texts[0], earlier + size) || is_free(&texts[1], later + size))
 		return;
 	while (--size)
-		join(texts, earlier + size, later + size);
+		if (are_alike(words_of(&texts[0], earlier + size),
+			      words_of(&texts[1], later + size)))
+			join(texts, earlier + size, later + size);
 }
 
 struct eustall_error *eustall_line_map_build(const struct eustall_source *earlier,

@@ -6,6 +6,8 @@
 /** Zero-initialise. Lines count from 1, and the entry for a line that was removed is 0. */
 struct eustall_line_map {
 	EUSTALL_ARRAY(uint32_t) later_lines;
+	/** The file was edited, and there are no `later_lines` because a text is not at hand. */
+	bool is_lost;
 };
 
 struct eustall_error *eustall_line_map_build(const struct eustall_source *earlier,

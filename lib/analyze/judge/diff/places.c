@@ -1,12 +1,24 @@
 /* Gives the places their source lines and instructions, which only some of them need. */
 #include "judge/diff/model.h"
 #include "store/code.h"
+#include "store/write.h"
 
 /* One build of a kernel in one run, in the order of the offsets. */
 struct listing {
 	EUSTALL_ARRAY(struct eustall_diff_label) labels;
-	bool has_lines;
 };
+
+/* What the listings of one kernel tell about its lines. */
+struct lines {
+	bool exist[EUSTALL_SIDES];
+	/** The last names of the files whose lines cannot be followed. */
+	struct eustall_intern lost_files;
+};
+
+static void lines_deinit(struct lines *lines)
+{
+	eustall_intern_deinit(&lines->lost_files);
+}
 
 static void listing_deinit(struct listing *listing)
 {
@@ -27,12 +39,12 @@ static struct eustall_error *follow_file(struct eustall_diff_inputs *inputs, int
 					&earlier));
 	EUSTALL_TRY(
 		eustall_sources_get(inputs->sources[EUSTALL_AFTER], ids[EUSTALL_AFTER], &later));
-	/* One file on the disk is the text of only one of the runs. */
-	if (!earlier->lines.count || !later->lines.count ||
-	    (earlier->found_path &&
-	     (!later->found_path || strcmp(earlier->found_path, later->found_path) == 0)))
-		return NULL;
-	return eustall_line_map_build(earlier, later, map);
+	bool has_digests = *earlier->digest.hex && *later->digest.hex;
+	bool is_edited = has_digests ? strcmp(earlier->digest.hex, later->digest.hex) != 0
+				     : earlier->has_changed || later->has_changed;
+	bool has_texts = earlier->lines.count && later->lines.count;
+	map->is_lost = is_edited && !has_texts;
+	return has_texts ? eustall_line_map_build(earlier, later, map) : NULL;
 }
 
 struct eustall_error *eustall_diff_line_map(struct eustall_diff_inputs *inputs, int64_t file_id,
@@ -49,17 +61,40 @@ struct eustall_error *eustall_diff_line_map(struct eustall_diff_inputs *inputs, 
 	return map->later_lines.count ? NULL : follow_file(inputs, file_id, map);
 }
 
+static void tell(struct eustall_store *store, const char *kind, const char *detail)
+{
+	eustall_store_add_notice(store, &(struct eustall_notice_row){ "", kind, EUSTALL_NULL,
+								      EUSTALL_NULL, detail });
+}
+
+/* `map` is only for the run before. */
+static struct eustall_error *open_file(struct eustall_diff_inputs *inputs, enum eustall_side side,
+				       int64_t file_id, const char *path, struct lines *lines,
+				       const struct eustall_source **source_ret,
+				       const struct eustall_line_map **map_ret)
+{
+	EUSTALL_TRY(eustall_sources_get(inputs->sources[side], file_id, source_ret));
+	if (side == EUSTALL_AFTER)
+		return NULL;
+	EUSTALL_TRY(eustall_diff_line_map(inputs, file_id, map_ret));
+	const char *name = basename(path);
+	return (*map_ret)->is_lost ? eustall_intern_add(&lines->lost_files, name, strlen(name) + 1,
+							&(uint32_t){ 0 })
+				   : NULL;
+}
+
 static struct eustall_error *load_listing(struct eustall_diff *diff,
 					  struct eustall_diff_inputs *inputs,
 					  enum eustall_side side, int64_t kernel, bool with_text,
-					  struct listing *listing)
+					  struct lines *lines, struct listing *listing)
 {
 	if (kernel == EUSTALL_NULL)
 		return NULL;
 	struct eustall_store *store = inputs->stores[side];
 	EUSTALL_TRY(eustall_store_need_listing(store, kernel));
 	const struct eustall_line_map *map = NULL;
-	int64_t mapped_file = EUSTALL_NULL;
+	const struct eustall_source *source = NULL;
+	int64_t file_id = EUSTALL_NULL, told_file = EUSTALL_NULL;
 	EUSTALL_FOR_EACH(row, eustall_select_instructions(store, kernel)) {
 		uint32_t line = row->file && row->line > 0
 					? (uint32_t)EUSTALL_MIN(row->line, UINT32_MAX)
@@ -71,23 +106,20 @@ static struct eustall_error *load_listing(struct eustall_diff *diff,
 		EUSTALL_TRY(eustall_diff_keep(diff, line ? row->file : NULL, &label.file));
 		EUSTALL_TRY(eustall_diff_keep(diff, with_text ? row->instruction : NULL,
 					      &label.instruction));
-		if (line && side == EUSTALL_BEFORE) {
-			if (!map || row->file_id != mapped_file)
-				EUSTALL_TRY(eustall_diff_line_map(
-					inputs, mapped_file = row->file_id, &map));
+		if (line && (!source || row->file_id != file_id))
+			EUSTALL_TRY(open_file(inputs, side, file_id = row->file_id, row->file,
+					      lines, &source, &map));
+		if (line && map)
 			label.lines[EUSTALL_AFTER] = eustall_line_map_follow(map, line);
+		if (line && !map && source->has_changed && told_file != file_id) {
+			tell(store, "source_changed", source->problem);
+			told_file = file_id;
 		}
-		const struct eustall_source *source = NULL;
-		if (line)
-			EUSTALL_TRY(
-				eustall_sources_get(inputs->sources[side], row->file_id, &source));
-		/* Without a map, a file on the disk is taken for the later text. */
-		if (source && line <= source->lines.count &&
-		    (!map || map->later_lines.count || !source->found_path))
+		if (line && line <= source->lines.count)
 			EUSTALL_TRY(eustall_diff_keep(diff, source->lines.items[line - 1],
 						      &label.texts[side]));
 		EUSTALL_TRY(EUSTALL_APPEND(&listing->labels, label));
-		listing->has_lines |= line > 0;
+		lines->exist[side] |= line > 0;
 	}
 	return eustall_store_check(store);
 }
@@ -120,8 +152,7 @@ static void apply_label(const struct listing *listing, enum eustall_side side,
 /* The run after comes first: its names stand, and lines are followed into its files. */
 static struct eustall_error *label_places(struct eustall_diff *diff,
 					  struct eustall_diff_inputs *inputs,
-					  struct eustall_diff_kernel *kernel,
-					  bool has_lines[EUSTALL_SIDES])
+					  struct eustall_diff_kernel *kernel, struct lines *lines)
 {
 	struct eustall_diff_place *places = diff->places.items + kernel->first_place;
 	for (int side = EUSTALL_AFTER; side >= EUSTALL_BEFORE; side--) {
@@ -129,8 +160,8 @@ static struct eustall_error *label_places(struct eustall_diff *diff,
 			struct listing listing EUSTALL_CLEANUP(listing_deinit) = { 0 };
 			EUSTALL_TRY(load_listing(diff, inputs, side,
 						 diff->builds.items[places[first].build].ids[side],
-						 kernel->match == EUSTALL_MATCH_OFFSET, &listing));
-			has_lines[side] |= listing.has_lines;
+						 kernel->match == EUSTALL_MATCH_OFFSET, lines,
+						 &listing));
 			for (;
 			     end < kernel->place_count && places[end].build == places[first].build;
 			     end++)
@@ -178,15 +209,37 @@ static void join_lines(struct eustall_diff *diff, struct eustall_diff_kernel *ke
 	kernel->place_count = count;
 }
 
+/* A number means another line in each run, so such a file is compared only as a whole. */
+static void forget_lost_lines(struct eustall_diff *diff, struct eustall_store *before,
+			      const struct eustall_diff_kernel *kernel,
+			      const struct eustall_intern *lost_files)
+{
+	for (uint32_t i = 0; i < eustall_intern_count(lost_files); i++)
+		tell(before, "lines_lost", eustall_intern_key(lost_files, i));
+	for (size_t i = 0; i < kernel->place_count; i++) {
+		struct eustall_diff_label *label =
+			&diff->places.items[kernel->first_place + i].label;
+		const char *name =
+			basename(eustall_or_empty(eustall_diff_string(diff, label->file)));
+		if (eustall_intern_find(lost_files, name, strlen(name) + 1) == EUSTALL_NOT_FOUND)
+			continue;
+		for (int side = 0; side < EUSTALL_SIDES; side++) {
+			label->lines[side] = 0;
+			label->texts[side] = EUSTALL_NOT_FOUND;
+		}
+	}
+}
+
 struct eustall_error *eustall_diff_match_lines(struct eustall_diff *diff,
 					       struct eustall_diff_inputs *inputs,
 					       struct eustall_diff_kernel *kernel)
 {
-	bool has_lines[EUSTALL_SIDES] = { 0 };
+	struct lines lines EUSTALL_CLEANUP(lines_deinit) = { 0 };
 	if (eustall_change_has_both(&kernel->part.change))
-		EUSTALL_TRY(label_places(diff, inputs, kernel, has_lines));
-	if (has_lines[EUSTALL_BEFORE] && has_lines[EUSTALL_AFTER]) {
+		EUSTALL_TRY(label_places(diff, inputs, kernel, &lines));
+	if (lines.exist[EUSTALL_BEFORE] && lines.exist[EUSTALL_AFTER]) {
 		kernel->match = EUSTALL_MATCH_LINE;
+		forget_lost_lines(diff, inputs->stores[EUSTALL_BEFORE], kernel, &lines.lost_files);
 		join_lines(diff, kernel);
 	} else {
 		kernel->place_count = 0;
@@ -198,5 +251,6 @@ struct eustall_error *eustall_diff_label_offsets(struct eustall_diff *diff,
 						 struct eustall_diff_inputs *inputs,
 						 struct eustall_diff_kernel *kernel)
 {
-	return label_places(diff, inputs, kernel, (bool[EUSTALL_SIDES]){ 0 });
+	struct lines lines EUSTALL_CLEANUP(lines_deinit) = { 0 };
+	return label_places(diff, inputs, kernel, &lines);
 }

@@ -70,7 +70,7 @@ static struct eustall_error *put_files(struct eustall_page *page, struct eustall
 	EUSTALL_FOR_EACH(file, eustall_select_kernel_files(page->store, kernel_id, FILES_LISTED)) {
 		const struct eustall_source *source;
 		EUSTALL_TRY(eustall_sources_get(sources, file->file_id, &source));
-		if (source->problem && file->in_library) {
+		if (source->problem && file->in_library && !source->has_changed) {
 			uint32_t id;
 			EUSTALL_TRY(eustall_intern_add(&missing->ids, &file->file_id,
 						       sizeof(file->file_id), &id));
@@ -91,6 +91,8 @@ static struct eustall_error *put_files(struct eustall_page *page, struct eustall
 		if (file->line > (int64_t)source->lines.count)
 			eustall_phrase_append(&text,
 					      ", which is too short to be what was compiled");
+		else if (!*source->digest.hex)
+			eustall_phrase_append(&text, ", judged by its name and age alone");
 		put_remark(page, text.text);
 	}
 	return NULL;

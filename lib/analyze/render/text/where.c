@@ -33,6 +33,7 @@ static struct eustall_error *put_findings(struct eustall_page *page, int lines_a
 	EUSTALL_TRY(eustall_findings_collect(page->store, &findings));
 	EUSTALL_TRY(eustall_sources_create(page->store, page->options->source_directory, &sources));
 	const char *problem = NULL;
+	const struct eustall_source *changed[EUSTALL_ARRAY_SIZE(findings.items)] = { 0 };
 	for (size_t i = 0; i < findings.count; i++) {
 		const struct eustall_finding *finding = &findings.items[i];
 		struct eustall_phrase why;
@@ -52,11 +53,21 @@ static struct eustall_error *put_findings(struct eustall_page *page, int lines_a
 		put_part(page, EUSTALL_STYLE_FAINT, "", finding->evidence.text);
 		put_part(page, EUSTALL_STYLE_PLAIN, "Code: ", why.text);
 		put_part(page, EUSTALL_STYLE_PLAIN, "Try: ", finding->cure);
-		const struct eustall_source *source;
-		if (problem || !*why.text || finding->line <= 0 || finding->column <= 0)
+		if (!*why.text || finding->line <= 0 || finding->column <= 0)
 			continue;
+		const struct eustall_source *source;
 		EUSTALL_TRY(eustall_sources_get(sources, finding->file_id, &source));
-		problem = source->problem;
+		if (!source->has_changed) {
+			problem = problem ?: source->problem;
+			continue;
+		}
+		/* An edit is told whatever the room, once for each file. */
+		size_t slot = 0;
+		while (changed[slot] && changed[slot] != source)
+			slot++;
+		if (!changed[slot])
+			put_part(page, EUSTALL_STYLE_FAINT, "", source->problem);
+		changed[slot] = source;
 	}
 	if (page->options->source_directory ||
 	    eustall_text_room(page) - lines_after >= count_lines(page, problem))
