@@ -86,6 +86,8 @@ static struct eustall_error *say_what_exports_omit(struct eustall_store *store)
 		say("a stream failed, %s", ending);
 	if (run->missing_pieces)
 		say("pieces are missing, %s", ending);
+	if (eustall_store_launch_overview(store)->may_be_short)
+		say("some launches may be missing, so their counts are lower bounds and divide no samples");
 	bool is_estimated = false;
 	if (eustall_store_launch_overview(store)->has_stacks)
 		EUSTALL_FOR_EACH(stack, eustall_select_call_stacks(store, EUSTALL_NO_LIMIT))

@@ -196,9 +196,8 @@ recorder runs.
 Its samples are reported as unknown; *eustall-analyze*(1) can take code afterwards.
 
 - That of processes which _COMMAND_ did not start, which lose those variables,
-  or which are setuid or in another network namespace.
+  or which are setuid.
 - Vulkan and OpenGL shaders, and the runtime's own copy and fill kernels.
-- Modules of a Level Zero loader opened with RTLD_DEEPBIND.
 - OpenCL on Crescent Island and Nova Lake, should a driver later than 26.27 change its
   private data. It has no query that works, so the hook finds the code there. The
   recorder says when that fails.
@@ -210,8 +209,12 @@ Its samples are reported as unknown; *eustall-analyze*(1) can take code afterwar
 - What a process loads while 960 MiB of its code is still unread (less under
   *ulimit -f* or *-v*), and code past the limits in *eustall*(1). Beyond 512
   processes with GPU code at a time, further ones wait their turn.
+- That of a process which cannot reach the recorder. It may have no free descriptor or a
+  *ulimit -f* under 128 KiB, be in another network namespace, or be one of thousands that
+  start while the recorder is stopped. It tells of that through System V shared memory,
+  unless it is in another IPC namespace too.
 
-The last two are reported at the end of the run, and in the trace.
+The last three are reported at the end of the run, and in the trace.
 
 ## Embedded source
 
@@ -231,14 +234,18 @@ counts each time that it runs. Nothing changes on the GPU, and the hook never wa
 indirect launch has no number of groups, because that is in GPU memory. Neither size nor number is
 known where OpenCL is left to choose the size, or where a mutable list has changed them.
 
-The counts are exact, and a call that blocks is counted when it returns. In each piece of a
+The counts are exact, or else reports give them as "at least" and divide nothing by them. That
+happens if a trace is damaged or cut short, or if a process could not reach the recorder, had no
+room for launches, or fetched a function that launches unseen.
+
+A call that blocks is counted when it returns. In each piece of a
 trace, a process has room for the times of 65,536 launches, GPU times and ranges together.
 Later launches and GPU times are summed over stretches of time, and later ranges are missing
 from the timeline but not from the stacks.
 
 A process can have 65,536 different stacks, and 196,608 different combinations of kernel,
 geometry and stack. Further launches count only for their kernel, up to 65,536 more kernels,
-where a module that is loaded again counts anew. The report says when a limit was reached.
+where a module that is loaded again at another address counts anew. The report says when a limit was reached.
 
 ## CPU stacks
 
@@ -258,9 +265,12 @@ its thread. PyTorch opens one for each operator within
 
 *--gpu-time* puts a timestamp command before and after a launch, and collects the results
 later without waiting. It never touches the program's events or pools. That is safe only
-on Level Zero's immediate lists that are in order and asynchronous, which an in-order SYCL
-queue and PyTorch use. Other lists, graphs and OpenCL are counted but not timed, and
-reports give the share that was timed.
+on Level Zero's immediate lists that are in order and asynchronous. SYCL and PyTorch use
+those from Battlemage on. On earlier GPUs they need *SYCL_UR_USE_LEVEL_ZERO_V2=1*, or
+*UR_L0_USE_DRIVER_INORDER_LISTS=1* and an in-order queue. Other lists, graphs and OpenCL
+are counted but not timed, and reports give the share that was timed.
+
+A time is an upper bound: if the GPU was idle, it includes the driver's work on the launch.
 
 # PARALLEL JOBS
 

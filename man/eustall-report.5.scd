@@ -70,8 +70,9 @@ full and start with the largest; *--top* cuts each of them.
 	The statements of the text report: *text*, *severity* (good, note or warning)
 	and *topic*: loss, lossy_hosts, lossy_streams, advice, excluded, incomplete,
 	pieces, unreadable, failure, reset, suspect, busy, restart, samples, rates,
-	unknown, ambiguous, misaligned, unlaunched, other_processes, doubtful_gpus, other_gpus, exit_status,
-	failed_ranks, throttling, frequency, pause, launch_times, imbalance,
+	unknown, ambiguous, misaligned, unlaunched, launches_missing, untimed, other_processes,
+	doubtful_gpus, other_gpus, exit_status, failed_ranks, throttling, frequency, pause,
+	launch_times, imbalance,
 	xe_core_overflow or outliers.
 
 *findings*
@@ -93,6 +94,10 @@ full and start with the largest; *--top* cuts each of them.
 	(launch, local_memory, registers, group_size, or null if it can fill the GPU); and
 	*lane_share*, the part of the SIMD lanes that have a work-item.
 
+	If any input may lack launches, *launches_exact* is false. Every count of launches in the
+	report is then a lower bound, and *samples_per_launch* is null. Unsampled kernels, processes,
+	stacks and ranges have *launches_exact* too.
+
 *unsampled_kernels*
 	Those that were launched but have no samples: *name*, *short_name*, *launches*,
 	*timed_launches*, *gpu_time_s*.
@@ -105,6 +110,8 @@ full and start with the largest; *--top* cuts each of them.
 	*launches*, *samples*, the innermost ITT *range*, and the *function*, *file* and *line*
 	of the innermost call in your own code. The samples are *estimated* if the kernel has
 	several stacks, and *shared_by* then says by what: gpu_time, threads or launches.
+	Where launches may be missing, an only stack is *estimated* too, and the samples of a
+	kernel with several stacks are not shared: they have one entry without frames.
 
 *ranges*
 	Only with *--by range*: *name*, *launches*, *samples*, *estimated*.
@@ -210,6 +217,7 @@ empty field is unknown.
 Each of these also has the kernel's label. Loops nest, so they do not add up. *--by class* gives
 kernel, class, stalls, source_stalls and label. *--by stack* gives function, file and line, and *--by range* the range. In place of the
 reasons, both have launches and estimated, and they leave out the samples that are in no kernel.
+Where there are launches, the last column is launches_exact, which is 0 if they may be short.
 
 With several recordings, *origin* says whose a bare address is: the host, and the file
 where that is not enough.
@@ -234,7 +242,7 @@ offset. With several recordings, a bare address has its origin as a frame before
 characters U+FFFD.
 
 Neither CSV nor folded stacks have room for drop windows, failed streams, missing
-pieces or hints, so *eustall analyze* tells of those on standard error.
+pieces, missing launches or hints, so *eustall analyze* tells of those on standard error.
 
 # PPROF
 
@@ -253,7 +261,7 @@ The name also says why a stream failed.
 
 A further track of each stream names the busiest kernel of each time slice. Each process
 that launched kernels has tracks for its launches, at their times of submission, and for
-the first ITT ranges that held one.
+the first ITT ranges that held one. If launches may be missing, the names of those tracks say so.
 
 # EXAMPLES
 

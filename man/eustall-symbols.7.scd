@@ -41,8 +41,8 @@ several pieces of code fit a sample, evidence decides, in this order:
 . Code that was still loaded when the sample was taken is preferred. Intel does not
   say how late samples arrive, so that is measured in each trace, from the addresses
   that fit only code that was being unloaded. If the trace cannot tell, it is 100 ms.
-  On a machine so busy that the reads around most unloads are held up, the measure can
-  come out short, and a few late samples then go to the code that was loaded next.
+  If the driver is held up for over 100 ms around an unload, a few late samples can
+  go to the code that was loaded next.
 
 A sample that still fits two pieces of code is _ambiguous_, and one that fits none is
 _unknown_. Both are counted under their bare address. The report names the candidates

@@ -90,7 +90,31 @@ file, a block device or a symbolic link that leads nowhere, not even with *-f*.
 
 # LIMITS
 
-Input past a limit is refused, with a message that names it.
+No recording is refused for being long or wide, and all of its samples are counted.
+Past these limits it loses detail, and the report says so:
+
+[[ *What a trace holds*
+:[ *Limit*
+:[ *Beyond it*
+|  modules
+:  1,048,576
+:  further code is unknown
+|  kernels, once for each load
+:  8,388,608
+:  further code is unknown
+|  distinct addresses
+:  4,194,304
+:  further ones are unknown code at address 0
+|  launches that differ in more than their time
+:  8,388,608
+:  further ones have no geometry or stack
+|  the same
+:  33,554,432
+:  further ones are not counted
+
+A file past one of the next limits is refused, with a message that names it. So is one with
+more modules or kernels than above, and an imported one with more addresses. The recorder
+writes no such file, and a wider *--slice* avoids the last two.
 
 [[ *What*
 :[ *Limit*
@@ -101,25 +125,17 @@ Input past a limit is refused, with a message that names it.
 |  a block, decompressed
 :  32 MiB
 |  events and loads of a trace, decompressed
-:  1 GiB
-|  drop windows of a trace, once for each stream
-:  33,554,432
-|  modules in a trace
-:  1,048,576
+:  1 GiB, plus 32 times the size of the file
+|  drop windows and pauses, once for each stream
+:  33,554,432, plus 8 for each byte of the file
 |  a module, decompressed
 :  1 GiB
-|  kernels of a trace, once for each load
-:  8,388,608
-|  launches that differ in more than their time
-:  8,388,608
-|  distinct addresses of an input
-:  4,194,304
+|  a name
+:  1 MiB
 |  time slices of a trace
 :  1,048,576
 |  rows that *--slice* gives for a trace
 :  4,194,304
-|  a name
-:  1 MiB
 
 Source files over 64 MiB are not shown. *eustall-formats*(7) has the limits on other
 tools' files. The number of records and of inputs is not limited.

@@ -10,11 +10,13 @@ WHERE l.kernel IS NOT NULL AND s.stream IN (
 )
 GROUP BY l.kernel;
 
--- One row for each kernel that was launched. Without samples it has no kernel_id.
+-- One row for each kernel that was launched. Without samples it has no kernel_id. Here and below,
+-- `launches_exact` is 0 if any trace may lack launches: the counts are then lower bounds.
 CREATE VIEW kernel_launches AS
 SELECT n.id AS launched_kernel, k.id AS kernel_id, n.name, n.short_name, launches,
 	iif(is_timed, min(timed_launches, launches), NULL) AS timed_launches,
-	iif(timed_launches, gpu_ns, NULL) AS gpu_ns, ifnull(o.samples, 0) AS samples
+	iif(timed_launches, gpu_ns, NULL) AS gpu_ns, ifnull(o.samples, 0) AS samples,
+	(SELECT NOT max(launches_missing) FROM traces) AS launches_exact
 FROM (
 	SELECT kernel, sum(launches) AS launches, sum(timed_launches) AS timed_launches,
 		sum(gpu_ns) AS gpu_ns, max(launches_timed) AS is_timed
@@ -74,15 +76,27 @@ SELECT kernel_id, size_x, size_y, size_z, count_x, count_y, count_z, local_memor
 		WHEN threads_per_eu < max_threads_per_eu THEN 'registers'
 		ELSE 'group_size'
 	END AS limited_by,
-	1.0 * size_x * size_y * size_z / (group_threads * simd_width) AS lane_share
+	1.0 * size_x * size_y * size_z / (group_threads * simd_width) AS lane_share,
+	(SELECT NOT max(launches_missing) FROM traces) AS launches_exact
 FROM bounds;
 
 -- Each kernel's samples, divided among the stacks that launched it. The rows add up to the named
 -- samples; those without a known stack have a row whose stack is NULL. With several stacks the
 -- division is an estimate: by GPU time if each has some, else by threads, else by launches.
+-- Counts that may be short divide nothing: a kernel's several stacks then become one that is NULL,
+-- and even an only stack is an estimate.
 CREATE VIEW stack_totals AS
-WITH stacks AS MATERIALIZED (
-	SELECT k.id AS kernel_id, stack, sum(launches) AS launches, sum(given_samples) AS given,
+WITH run AS MATERIALIZED (
+	SELECT NOT max(launches_missing) AS launches_exact FROM traces
+), undivided AS MATERIALIZED (
+	SELECT kernel FROM run CROSS JOIN launches
+	WHERE NOT launches_exact AND launches > 0
+	GROUP BY kernel
+	HAVING min(ifnull(stack, 0)) < max(ifnull(stack, 0))
+), stacks AS MATERIALIZED (
+	SELECT k.id AS kernel_id,
+		iif(given_samples IS NULL AND l.kernel IN undivided, NULL, stack) AS stack,
+		sum(launches) AS launches, sum(given_samples) AS given,
 		1.0 * sum(gpu_ns) * sum(launches) / nullif(sum(timed_launches), 0) AS gpu_time,
 		iif(count(size_x * count_x * simd_width) = count(*), total(1.0 * launches * count_x *
 			count_y * count_z * ((size_x * size_y * size_z + simd_width - 1) / simd_width)),
@@ -91,7 +105,7 @@ WITH stacks AS MATERIALIZED (
 	JOIN launched_kernels AS n ON n.id = l.kernel
 	JOIN kernels AS k USING (identity)
 	WHERE launches > 0 OR given_samples > 0
-	GROUP BY k.id, stack, given_samples IS NULL
+	GROUP BY k.id, 2, given_samples IS NULL
 	UNION ALL
 	-- A kernel that was submitted only outside the chosen time keeps its stack, if it has just one.
 	SELECT k.id, min(stack), 0, NULL, NULL, NULL
@@ -143,6 +157,8 @@ WITH stacks AS MATERIALIZED (
 	HAVING sum(samples) > 0
 )
 SELECT kernel_id, stack, sum(launches) AS launches, sum(samples) AS samples,
-	max(shared_by) IS NOT NULL AS estimated, max(shared_by) AS shared_by
-FROM counted
+	max(shared_by) IS NOT NULL OR (NOT launches_exact AND stack IS NOT NULL AND count(launches) > 0)
+		AS estimated,
+	max(shared_by) AS shared_by, launches_exact
+FROM counted CROSS JOIN run
 GROUP BY kernel_id, stack;

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import EUSTALL, SANITIZERS, report
+from harness import SANITIZERS, report
 from programs import (
     HOOK,
     MOCK_DRIVER,
@@ -25,7 +25,7 @@ from programs import (
     start_recording,
     wait_for_file,
 )
-from simulator import Simulator
+from recording import status_field, wait_until
 
 GRANULE = 65536
 LOAD, UNLOAD, RELEASE = 1, 2, 3
@@ -86,7 +86,8 @@ def test_malformed_rings_cost_only_their_own_code():
         door.send(make_ring(message(handle=0)))
         door.send(make_ring(message(elf=ELF[:5000]) + message(handle=2)))
     code = Code()
-    assert len(code.loads) == 1 and ["malformed" in notice for notice in code.notices] == [True]
+    about_code, about_launches = sorted(code.notices)
+    assert len(code.loads) == 1 and "malformed" in about_code and "bad data" in about_launches
 
 
 def test_only_sealed_memory_with_the_token_is_read():
@@ -100,13 +101,21 @@ def test_only_sealed_memory_with_the_token_is_read():
     assert [load["pci_address"] for load in Code().loads] == ["0000:07:00.0"]
 
 
+@pytest.mark.parametrize("token, notices", [(None, 1), ("0" * 32, 0)])
+def test_a_ring_that_cannot_be_used_is_admitted_unless_it_is_a_strangers(token, notices):
+    with recording() as door:
+        door.send(make_ring(message(), sealed=False), token=token)
+    assert ["could not reach" in notice for notice in Code().notices] == [True] * notices
+
+
 def test_wild_times_and_names_are_tamed():
+    started_ns = time.monotonic_ns()
     with recording() as door:
         door.send(make_ring(message(time_ns=-(2**63), pci=b"\x1b[2J" * 4)))
         door.send(make_ring(message(time_ns=2**63 - 1)))
     early, late = Code().loads
     assert (early["time_ns"], early["pci_address"]) == (0, "")
-    assert late["time_ns"] <= late["unloaded_ns"] < 120e9
+    assert late["time_ns"] <= late["unloaded_ns"] <= time.monotonic_ns() - started_ns
 
 
 def test_released_code_ends_when_other_code_takes_its_place():
@@ -126,7 +135,7 @@ def test_the_hook_sends_nothing_to_another_user_who_took_the_recorders_name():
             with as_nobody():
                 listener.bind("\0" + name)
                 listener.listen()
-            environment["EUSTALL_HOOK"] = f"{name},{'0' * 32},{expected_uid},0"
+            environment["EUSTALL_HOOK"] = f"{name},{'0' * 32},{expected_uid},-1,0"
             subprocess.run([program("ze-linked"), f"load:{PVC_ELF}"], env=environment, check=True)
             listener.settimeout(60)
             with listener.accept()[0] as connection:
@@ -136,12 +145,14 @@ def test_the_hook_sends_nothing_to_another_user_who_took_the_recorders_name():
 @pytest.mark.skipif(bool(SANITIZERS), reason="sanitizers hold on to freed memory")
 def test_memory_does_not_grow_with_the_number_of_loads():
     def peak_kib(loads):
-        command = [EUSTALL, "record", "-f", "-o", "t.eustall", "--", "sh", "-c"]
-        command += ['"$0" "$1"; sleep 0.5; grep VmHWM /proc/$PPID/status', program("ze-linked")]
-        command += [f"churn:1,{loads},0,{PVC_ELF}"]
-        environment = {**Simulator("pvc").environ, **MOCK_DRIVER}
-        peak = int(subprocess.check_output(command, env=environment).split()[1])
-        assert len(Code().loads) == loads
+        steps = [f"churn:1,{loads},0,{PVC_ELF}", f"touch:{loads}", f"await:{loads}.seen"]
+        with start_recording(program("ze-linked"), *steps, options=["-f"]) as recorder:
+            wait_for_file(str(loads))
+            wait_until(lambda: len(Code().loads) == loads)
+            peak = int(status_field(recorder.pid, "VmHWM"))
+            Path(f"{loads}.seen").touch()
+            finish(recorder)
+        Path("t.eustall").unlink()
         return peak
 
     assert peak_kib(5000) < peak_kib(500) + 2048

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import EUSTALL, report
+from harness import EUSTALL, SANITIZERS, report
 from programs import (
     BMG_ELF,
     HOOK,
@@ -173,6 +173,24 @@ def test_a_constructor_can_wait_for_a_threads_first_call():
     variables = [f"LD_PRELOAD={HOOK}", f"JOINING_MODULE={BMG_ELF}"]
     record("env", *variables, program("ze-linked"), *steps)
     assert Code().module_count == 2
+
+
+@pytest.mark.parametrize("options", [[], ["-g"], ["--gpu-time"]])
+def test_a_program_can_exit_while_a_thread_is_in_a_launch(options):
+    steps = [LOAD, "kernel:gemm_naive", "launch-through-exit"]
+    # Freed memory is spoilt, so that no use of it can pass by luck.
+    env = {"MOCK_GPU": "hung", "MALLOC_PERTURB_": "165"}
+    record(program("ze-linked"), *steps, options=options, env=env)
+    assert Path("released").exists()
+    assert [kernel["launches"] for kernel in report("t.eustall")["unsampled_kernels"]] == [1]
+
+
+@pytest.mark.skipif(bool(SANITIZERS), reason="sanitizers refuse RTLD_DEEPBIND")
+def test_a_loader_that_is_opened_with_deep_binding_is_seen():
+    steps = [LOAD, "kernel:gemm_naive", "launch:3", run_step("gemm_naive+0x290")]
+    record(program("ze-dlopen"), *steps, env={"DEEPBIND": "1"})
+    [kernel] = report("t.eustall")["kernels"]
+    assert (kernel["name"], kernel["samples"], kernel["launches"]) == ("gemm_naive", 100, 3)
 
 
 def pause_then(*steps):

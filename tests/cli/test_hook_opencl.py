@@ -163,3 +163,13 @@ start = c.CDLL("{HOOK}").clInitLayerWithProperties
 print(start(200, target, c.byref(count), c.byref(table), None), count.value, bool(table[34]))
 """
     assert record(sys.executable, "-c", script).stdout == "0 200 True\n"
+
+
+def test_a_launch_after_the_exit_handlers_asks_the_driver_nothing_and_is_admitted():
+    steps = [BINARY, "build", "kernel:gemm_naive", "launch", "launch-after-exit"]
+    record_steps(*steps)
+    [kernel] = report("t.eustall")["unsampled_kernels"]
+    assert Path("launched").exists() and (kernel["launches"], kernel["launches_exact"]) == (
+        1,
+        False,
+    )

@@ -58,6 +58,22 @@ class Job(contextlib.ExitStack):
         arguments = [*wrapper, EUSTALL, "record", *options, "--", *command]
         return self.enter_context(background(arguments, environment))
 
+    def start_held(self, rank, *steps, **settings):
+        """A rank that exists, and so is waited for, but runs eustall only after release()."""
+        script = (
+            f'until [ -e {self.id}.{rank} ]; do sleep 0.01; done; rm {self.id}.{rank}; exec "$@"'
+        )
+        return self.start(rank, *steps, wrapper=["sh", "-c", script, "sh"], **settings)
+
+    def release(self, rank):
+        Path(f"{self.id}.{rank}").touch()
+
+    def start_all(self, *steps, **settings):
+        ranks = [self.start_held(rank, *steps, **settings) for rank in range(self.count)]
+        for rank in range(self.count):
+            self.release(rank)
+        return ranks
+
     def start_host(self, **settings):
         """Rank 0, whose command lasts until there is a file "go"."""
         Path("ready").unlink(missing_ok=True)
@@ -127,10 +143,14 @@ def test_two_runs_of_mpirun_do_not_join():
 @pytest.mark.parametrize("launcher", LAUNCHERS)
 def test_each_rank_has_its_own_status_and_the_recording_lasts_until_the_last(launcher):
     with Job(3, launcher) as job:
+        failing = job.start_held(1, command=["sh", "-c", "exit 7"])
+        last = job.start_held(2, LOAD, WORK)
         host = job.start(0, LOAD, "touch:first")
         wait_for_file("first")
-        finish(job.start(1, command=["sh", "-c", "exit 7"]), status=7)
-        finish(job.start(2, LOAD, WORK))
+        job.release(1)
+        finish(failing, status=7)
+        job.release(2)
+        finish(last)
         finish(host)
     assert len(Code().loads) == 2 and samples_by_kernel() == {"gemm_naive": 100}
     assert failed_ranks() == [("1", 7)]
@@ -205,7 +225,7 @@ def test_a_ranks_second_command_goes_into_the_next_recording():
 
 def test_every_rank_tells_why_there_can_be_no_recording():
     with Job(4, sim=Simulator("dg2")) as job:
-        for rank in [job.start(rank, "touch:ran") for rank in range(4)]:
+        for rank in job.start_all("touch:ran"):
             assert "Xe2" in finish(rank, status=125)
     assert not Path("ran").exists()
 
@@ -219,16 +239,17 @@ def test_a_killed_recorder_hangs_neither_a_rank_nor_the_next_job():
         host.wait()
         Path("killed").touch()
         finish(guest)
-        for rank in [job.start(rank, LOAD, options=["-o", "next.eustall"]) for rank in (0, 1)]:
+        for rank in job.start_all(LOAD, options=["-o", "next.eustall"]):
             finish(rank)
     assert len(Code("next.eustall").loads) == 2
 
 
 def test_a_failed_host_does_not_wait_for_ranks_that_wait_for_it():
     with Job() as job:
+        guest = job.start_held(1, "await:never")
         host = job.start(0, command=["sh", "-c", "touch ready; exit 5"])
         wait_for_file("ready")
-        guest = job.start(1, "await:never")
+        job.release(1)
         assert "other ranks" in finish(host, status=5)
         assert guest.poll() is None
     assert report("t.eustall")["traces"][0]["complete"]
@@ -296,7 +317,7 @@ def test_another_user_who_holds_the_name_gets_nothing_and_stops_nothing(listens)
             squatter.bind(name)
             if listens:
                 squatter.listen()
-        for rank in [job.start(rank, LOAD) for rank in (0, 1)]:
+        for rank in job.start_all(LOAD):
             finish(rank)
         for _ in range(2 * listens):
             with squatter.accept()[0] as connection:

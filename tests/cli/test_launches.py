@@ -10,12 +10,12 @@ import signal
 import struct
 import subprocess
 import sys
-import time
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
+import gpu_code
 from harness import DATA, SANITIZERS, eustall, report
 from programs import (
     BMG_ELF,
@@ -50,6 +50,11 @@ def launches(profile):
     return {kernel["name"]: kernel["launches"] for kernel in kernels}
 
 
+def launch_times(*inputs):
+    events = json.loads(eustall("analyze", *inputs, "--format", "trace-event").stdout)
+    return [event["ts"] / 1e6 for event in events["traceEvents"] if event.get("cat") == "launch"]
+
+
 def shapes(profile):
     return {
         (tuple(g["group_size"] or ()), tuple(g["group_count"] or ()), g["launches"])
@@ -78,6 +83,7 @@ def test_launches_have_their_kernel_process_and_geometry():
         profile[key] for key in ("kernels", "unsampled_kernels", "processes")
     )
     assert (kernel["launches"], kernel["gpu_time_s"], kernel["timed_launches"]) == (600, None, None)
+    assert kernel["launches_exact"] and unsampled["launches_exact"] and process["launches_exact"]
     assert kernel["samples_per_launch"] == pytest.approx(3001 / 600)
     [geometry] = kernel["geometries"]
     assert (geometry["group_size"], geometry["group_count"]) == ([16, 16, 1], [64, 64, 1])
@@ -146,6 +152,15 @@ def test_too_many_geometries_cost_only_the_geometries():
     assert any("too many different" in notice for notice in profile["notices"])
 
 
+@pytest.mark.skipif(bool(SANITIZERS), reason="takes long under a sanitizer")
+def test_a_module_that_is_loaded_again_and_again_is_counted_exactly():
+    Path("tiny.elf").write_bytes(gpu_code.with_code(gpu_code.NOP, "gemm_naive", 0x8000_FF00_0000))
+    # More often than a process has sites.
+    profile = run("reload:270000,tiny.elf")
+    [kernel] = profile["unsampled_kernels"]
+    assert (kernel["launches"], kernel["launches_exact"], profile["notices"]) == (270000, True, [])
+
+
 def test_code_that_was_not_launched_is_no_candidate():
     idle = shlex.join([program("ze-linked"), f"load:{BMG_ELF}", "touch:loaded", "await:done"])
     steps = ["await:loaded", *NAIVE, "launch:1", run_step("gemm_naive+0x0"), "touch:done"]
@@ -199,8 +214,7 @@ def test_launches_survive_splitting_merging_and_time_ranges():
     assert sum(launches(report(piece)).get("gemm_naive", 0) for piece in pieces) == 300
     whole = report(*pieces, "--db", "whole.db")
     assert [(s["launches"], s["samples"]) for s in whole["stacks"]] == [(300, 3001)]
-    events = json.loads(eustall("analyze", *pieces, "--format", "trace-event").stdout)
-    starts = [event["ts"] / 1e6 for event in events["traceEvents"] if event.get("cat") == "launch"]
+    starts = launch_times(*pieces)
     middle = f"{(min(starts) + max(starts)) / 2:.3f}"
     for name, times in {"early.db": f",{middle}", "late.db": f"{middle},"}.items():
         assert 0 < launches(report(*pieces, "--time", times, "--db", name))["gemm_naive"] < 300
@@ -211,9 +225,10 @@ def test_launches_survive_splitting_merging_and_time_ranges():
 
 
 def test_a_kernel_that_was_submitted_before_the_chosen_time_keeps_its_only_stack():
-    run(*NAIVE, "launch:5", "rest:600", SAMPLE, options=["-g"])
-    end_s = report("t.eustall")["traces"][0]["duration_s"]
-    [stack] = report("t.eustall", "--time", f"{end_s - 0.5},")["stacks"]
+    run(*NAIVE, "launch:5", "rest:10", SAMPLE, options=["-g"])
+    [stack] = report("t.eustall", "--time", f"{max(launch_times('t.eustall')) + 0.005:.3f},")[
+        "stacks"
+    ]
     assert (stack["function"], stack["samples"], stack["launches"]) == ("launch", 3001, 0)
     assert "launch_times" in [s["topic"] for s in report("t.eustall", "--time", "0,99")["trust"]]
 
@@ -261,9 +276,8 @@ def test_bad_data_costs_only_the_launches_of_its_process():
         with open(process / "mem", "r+b", buffering=0) as memory:
             memory.seek(int(areas[-1].split()[0].split("-")[1], 16) - (8 << 20))
             memory.write(struct.pack("<Q", 1 << 62))
-        time.sleep(0.3)
         Path("go").touch()
-        assert "Some launches are missing" in finish(recorder)
+        assert "Some launches may be missing" in finish(recorder)
     assert launches(report("t.eustall"))["gemm_naive"] == 5
 
 
@@ -400,6 +414,17 @@ def test_gpu_time_never_waits(state):
 def test_only_launches_that_can_be_timed_safely_are():
     steps = ["launch:1,10,1", "list:immediate", "launch:2", "list:synchronous", "launch:4"]
     assert timed(*steps, "list:regular", "launch:8", "execute:2") == (23, 1, pytest.approx(1e-5))
+
+
+def test_gpu_time_leaves_out_the_hooks_own_work():
+    assert timed("launch:100,5,1", env={"MOCK_GPU": "idle"}) == (100, 100, pytest.approx(500e-6))
+
+
+@pytest.mark.parametrize("kind, is_said", [("immediate", True), ("in-order", False)])
+def test_the_report_says_why_nothing_was_timed(kind, is_said):
+    timed(f"list:{kind}", "launch:4")
+    said = [s["text"] for s in report("t.eustall")["trust"] if s["topic"] == "untimed"]
+    assert ["SYCL_UR_USE_LEVEL_ZERO_V2=1" in text for text in said] == [True] * is_said
 
 
 def test_timed_stacks_share_by_time():

@@ -1,5 +1,7 @@
-"""Input past a stated limit is refused before it costs memory."""
+"""Hostile input is refused before it costs memory, and no recording is refused for its size."""
 
+import array
+import random
 import resource
 import sqlite3
 import struct
@@ -9,8 +11,10 @@ from pathlib import Path
 import pytest
 
 import tracefile
-from harness import BUILD, SANITIZERS, eustall
+from harness import BUILD, SANITIZERS, eustall, report
 from tracefile import BLOCK, EVENTS, LOADS, MODULE, Trace, record
+
+SITES, LAUNCHES = 10, 11
 
 
 def refusal(*arguments, cap_mib=256):
@@ -57,7 +61,7 @@ def test_too_many_modules():
 
 def test_too_many_bytes_of_events():
     trace = Trace()
-    for _ in range(32):
+    for _ in range(33):
         trace.chunk(EVENTS, b"small", claimed_size=32 << 20)
     assert "more bytes of events than the limit" in refusal(trace.save("t.eustall", end=1))
 
@@ -74,8 +78,71 @@ def test_too_many_loads_of_kernels():
 def test_too_many_drop_windows():
     trace = Trace(streams=256)
     overflow = struct.pack("<IIqqQ", 1, tracefile.ALL_STREAMS, 0, 0, 0) + tracefile.string("")
-    trace.chunk(EVENTS, tracefile.entry(overflow) * (2**17 + 1))
+    trace.chunk(EVENTS, tracefile.entry(overflow) * (2**17 + 1000))
     assert "more drop windows than the limit" in refusal(trace.save("t.eustall", end=1))
+
+
+def lengthen(trace):
+    """Make the file as large as a long recording, with a chunk of a type that readers pass over."""
+    trace.chunk(99, random.Random(0).randbytes(8 << 20))
+
+
+def test_a_long_recording_can_have_more_bytes_of_events():
+    trace = Trace()
+    trace.reads((1, record(0x40, sbid=7)))
+    lengthen(trace)
+    # These count towards the limit, but are damaged, and so cost the test no gigabyte.
+    for _ in range(33):
+        trace.chunk(EVENTS, b"small", claimed_size=32 << 20)
+    assert report(trace.save("t.eustall", end=2), status=3)["totals"]["samples"] == 7
+
+
+def test_a_long_recording_can_have_more_windows():
+    trace = Trace(streams=256)
+    trace.reads((1, record(0x40, sbid=7)))
+    lengthen(trace)
+    pause = struct.pack("<IIqqQ", 7, tracefile.ALL_STREAMS, 0, 0, 0) + tracefile.string("")
+    trace.chunk(EVENTS, tracefile.entry(pause) * (2**17 + 1000))
+    assert eustall("analyze", trace.save("t.eustall", end=2), "--format", "folded").stdout.endswith(
+        " 7\n"
+    )
+
+
+@pytest.mark.skipif(bool(SANITIZERS), reason="takes minutes under a sanitizer")
+def test_a_recording_with_too_many_addresses_keeps_all_its_samples():
+    trace, block, count = Trace(), 2**18, 2**22 + 2**18
+    records = bytearray(record(0, sbid=1) * block)
+    for first in range(1, count, block):
+        memoryview(records).cast("I")[::16] = array.array("I", range(first, first + block))
+        trace.reads((1, bytes(records)))
+    text = eustall("analyze", trace.save("t.eustall", end=2)).stdout
+    assert f"Samples  {count:,} " in text and "too many distinct addresses" in " ".join(
+        text.split()
+    )
+
+
+@pytest.mark.skipif(bool(SANITIZERS), reason="takes minutes under a sanitizer")
+def test_a_recording_with_too_many_sites_keeps_all_its_launches():
+    trace, block, processes = Trace(), 2**17, 2**6 + 1
+    site = struct.pack("<III", 6, 0, 0) + tracefile.string("kernel_name") + bytes(16)
+    site = tracefile.entry(
+        site + 2 * tracefile.string("") + bytes(24) + struct.pack("<6I", *[1] * 6)
+    )
+    site = tracefile.entry(site[4:] + bytes(-len(site) % 4))
+    sites, launches = bytearray(site * block), b""
+    words, stride = memoryview(sites).cast("I"), len(site) // 4
+    words[3::stride] = array.array("I", range(1, block + 1))
+    trace.chunk(SITES, tracefile.entry(struct.pack("<III", 1, 0, 0) + tracefile.string("")))
+    for process in range(processes):
+        words[2::stride] = array.array("I", [process]) * block
+        trace.chunk(SITES, bytes(sites))
+        for number in (1, block):
+            launches += struct.pack("<IIqqIIQ", process, number, 5, 0, 3, 0, 0)
+    trace.chunk(LAUNCHES, launches)
+    profile = report(trace.save("t.eustall", end=2))
+    [kernel], [notice] = profile["unsampled_kernels"], profile["notices"]
+    assert (kernel["launches"], kernel["launches_exact"]) == (6 * processes, True)
+    assert "no geometry or stack" in notice
 
 
 @pytest.mark.skipif(bool(SANITIZERS), reason="takes minutes under a sanitizer")

@@ -1,6 +1,7 @@
 """Instructions travel in the trace. The disassembler is a stand-in that prints their opcode."""
 
-import contextlib
+import re
+import signal
 import subprocess
 from pathlib import Path
 
@@ -8,11 +9,23 @@ import pytest
 
 import gpu_code
 from harness import SANITIZERS, eustall, report
-from programs import BMG_ELF, PVC_ELF, program, record, run_step, start_recording, wait_for_file
+from programs import (
+    BMG_ELF,
+    PVC_ELF,
+    finish,
+    program,
+    record,
+    run_step,
+    start_recording,
+    wait_for_file,
+)
+from recording import wait_until
 from simulator import Simulator
 
 LOAD = f"load:{BMG_ELF}"
 NAIVE = "node r1"
+# For longer than any test waits.
+STUCK = "sleep(600)"
 LIBRARY = """
 #include <signal.h>
 #include <stdio.h>
@@ -65,11 +78,9 @@ def test_only_sampled_kernels_are_disassembled_and_a_local_library_comes_first(i
     )
 
 
-@pytest.mark.parametrize(
-    "before", ["*status = 7; return 0", "*(volatile char *)0 = 0", "sleep(20)"]
-)
+@pytest.mark.parametrize("before", ["*status = 7; return 0", "*(volatile char *)0 = 0", STUCK])
 def test_a_disassembler_that_fails_costs_only_the_instructions(before, incapable):
-    result = run(disassembler("node", before), timeout=15)
+    result = run(disassembler("node", before))
     assert "could not be disassembled" in result.stderr
     profile = report("t.eustall", env=incapable)
     [ip] = profile["ips"]
@@ -84,16 +95,38 @@ def test_a_disassembler_that_is_killed_at_work_is_started_again(victim, incapabl
     assert texts("t.eustall", env=incapable) == {"gemm_naive": NAIVE}
 
 
+# Logs for how many milliseconds the thread that writes the trace is prepared to wait.
+WAIT_LOGGER = """
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+int poll(void *fds, unsigned long count, int timeout_ms) {
+    char name[16];
+    prctl(PR_GET_NAME, name);
+    if (timeout_ms > 0 && gettid() != getpid() && strcmp(name, "eustall-write") == 0)
+        dprintf(2, "waits %d\\n", timeout_ms);
+    return ((__typeof__(poll) *)dlsym(RTLD_NEXT, "poll"))(fds, count, timeout_ms);
+}
+"""
+
+
 def test_a_stuck_disassembler_does_not_keep_the_trace_open_until_a_launchers_sigkill():
+    command = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", "logger.so"]
+    subprocess.run(command, input=WAIT_LOGGER, text=True, check=True)
+    sim = Simulator("b580")
+    env = disassembler("node", STUCK)
+    env["LD_PRELOAD"] = f"{sim.environ['LD_PRELOAD']}:{Path('logger.so').resolve()}"
     steps = [LOAD, run_step("gemm_naive+0x2a0"), "await:never"]
-    settings = dict(sim=Simulator("b580"), env=disassembler("node", "sleep(20)"))
-    with start_recording(program("ze-linked"), *steps, **settings) as recorder:
+    with start_recording(program("ze-linked"), *steps, sim=sim, env=env) as recorder:
         wait_for_file("decoded")
         recorder.terminate()
-        # The wait for instructions would take 3 s.
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            recorder.wait(2.9)
-    assert report("t.eustall")["traces"][0]["complete"]
+        messages = finish(recorder, status=128 + signal.SIGTERM)
+    # One step of the wait for instructions, which would otherwise take seven.
+    assert sum(map(int, re.findall(r"waits (\d+)", messages))) <= 401
+    assert "could not be disassembled" in messages and report("t.eustall")["traces"][0]["complete"]
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -106,16 +139,26 @@ def test_one_trace_with_instructions_serves_the_others(order, incapable):
 
 
 def test_every_piece_has_its_instructions(incapable):
-    work = 'run:{"ms": 900, "addresses": [{"address": "@gemm_naive+0x2a0"}]}'
-    options = ["--switch-output=200ms"]
-    record(program("ze-linked"), LOAD, work, gpus="b580", env=disassembler("node"), options=options)
+    steps = [LOAD]
+    for turn in range(3):
+        steps += [run_step("gemm_naive+0x2a0"), f"touch:ran{turn}", f"await:go{turn}"]
+    settings = dict(
+        sim=Simulator("b580"), env=disassembler("node"), options=["--switch-output=200ms"]
+    )
+    with start_recording(program("ze-linked"), *steps, **settings) as recorder:
+        for turn in range(3):
+            wait_for_file(f"ran{turn}")
+            # The samples are in the piece that is being written, or in the next.
+            wait_for_file(f"t.part{len(list(Path().glob('t.part*'))) + 2:04}.eustall")
+            Path(f"go{turn}").touch()
+        finish(recorder)
     assert Path("decoded").read_text().count("once") == 1
-    found = [texts(piece, env=incapable) for piece in Path().glob("t.part*")]
-    assert len(found) > 2 and all(piece in ({}, {"gemm_naive": NAIVE}) for piece in found)
+    found = [named for piece in Path().glob("t.part*") if (named := texts(piece, env=incapable))]
+    assert len(found) > 1 and all(piece == {"gemm_naive": NAIVE} for piece in found)
 
 
-@pytest.mark.skipif(bool(SANITIZERS), reason="the end of a recording waits only for seconds")
-def test_two_thousand_kernels_that_all_run_at_the_very_end(incapable):
+@pytest.mark.skipif(bool(SANITIZERS), reason="takes long under a sanitizer")
+def test_two_thousand_kernels_that_all_run_at_once(incapable):
     steps, rows = [], "address,sbid\n"
     for number in range(2000):
         address = 0x8000_F000_0000 + 0x1000 * number
@@ -125,7 +168,14 @@ def test_two_thousand_kernels_that_all_run_at_the_very_end(incapable):
         rows += f"{address + 16:#x},9\n"
     Path("all.csv").write_text(rows)
     work = f'run:{{"csv": "{Path("all.csv").resolve()}", "speed": 100}}'
-    record(program("ze-linked"), *steps, work, env=disassembler("node"))
+    command = [program("ze-linked"), *steps, work, "touch:ran", "await:go"]
+    with start_recording(*command, env=disassembler("node")) as recorder:
+        wait_for_file("ran")
+        wait_until(
+            lambda: Path("decoded").exists() and Path("decoded").read_text().count("once") == 2000
+        )
+        Path("go").touch()
+        finish(recorder)
     assert list(texts("t.eustall", env=incapable).values()) == ["node r96"] * 2000
 
 

@@ -18,12 +18,14 @@
 
 static void *loader_symbol(const char *name)
 {
-	void *loader = dlopen("libze_loader.so.1", RTLD_LAZY | RTLD_LOCAL);
+	void *loader =
+		dlopen("libze_loader.so.1", RTLD_LAZY | (getenv("DEEPBIND") ? RTLD_DEEPBIND : 0));
 	REQUIRE(loader);
 	return dlsym(loader, name);
 }
 #endif
 
+static ze_driver_handle_t driver;
 static ze_context_handle_t context;
 static ze_device_handle_t devices[8];
 static size_t current_device;
@@ -35,7 +37,6 @@ static void start(void)
 {
 	if (context)
 		return;
-	ze_driver_handle_t driver;
 	const ze_context_desc_t description = { .stype = ZE_STRUCTURE_TYPE_CONTEXT_DESC };
 	REQUIRE(ZE(zeInit)(0) == 0);
 	REQUIRE(ZE(zeDriverGet)(&(uint32_t){ 1 }, &driver) == 0);
@@ -276,6 +277,47 @@ static void launch_in_other_ways(__attribute__((unused)) const char *argument)
 			NULL, 0, NULL) == 0);
 }
 
+/* reload:TIMES,FILE. Each time, the module's gemm_naive is launched once. */
+static void reload(const char *argument)
+{
+	char *path;
+	for (unsigned long times = strtoul(argument, &path, 10); times > 0; times--) {
+		load(path + 1);
+		create_kernel("gemm_naive");
+		launch("1");
+		unload("");
+	}
+}
+
+static void fetch_extension(const char *name)
+{
+	void *function;
+	REQUIRE(ZE(zeDriverGetExtensionFunctionAddress)(driver, name, &function) == 0);
+}
+
+static pthread_t launcher;
+
+static void *launch_once(__attribute__((unused)) void *argument)
+{
+	launch("1");
+	return NULL;
+}
+
+static void release_launcher(__attribute__((unused)) int status,
+			     __attribute__((unused)) void *unused)
+{
+	REQUIRE(rename("hung", "released") == 0 && pthread_join(launcher, NULL) == 0);
+}
+
+/* With MOCK_GPU=hung, a thread is inside a launch until all exit handlers have run. */
+static void launch_through_exit(__attribute__((unused)) const char *argument)
+{
+	create_list("synchronous");
+	REQUIRE(pthread_create(&launcher, NULL, launch_once, NULL) == 0);
+	take_step("await:hung");
+	call_last(release_launcher);
+}
+
 static void execute(const char *times)
 {
 	ze_command_queue_handle_t queue;
@@ -308,6 +350,9 @@ const struct step api_steps[] = {
 	{ "elsewhere", launch_elsewhere },
 	{ "deep", launch_deep },
 	{ "other-ways", launch_in_other_ways },
+	{ "reload", reload },
+	{ "extension", fetch_extension },
+	{ "launch-through-exit", launch_through_exit },
 	{ "execute", execute },
 	{ "end", destroy_context },
 	{ "churn", churn },

@@ -137,7 +137,8 @@ static ze_result_t get_compute_properties(ze_device_handle_t device,
 /*
  * Launches. Each group along x takes a microsecond of a clock that wraps after 16 bits. There are
  * no events. With MOCK_GPU=stalled no timestamp is ever written, and with refusing none is
- * accepted. With hung, running anything makes the file "hung" and never returns.
+ * accepted. With hung, running anything makes the file "hung" and waits for as long as that
+ * exists. With idle, asking for a kernel's properties takes a microsecond too.
  */
 
 static uint64_t clock_ticks = 60000;
@@ -183,8 +184,15 @@ static ze_result_t succeed(void)
 static ze_result_t execute(void)
 {
 	if (gpu_is("hung") && creat("hung", 0644) >= 0)
-		pause();
+		while (access("hung", F_OK) == 0)
+			usleep(2000);
 	return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t get_extension(ze_driver_handle_t handle, const char *name, void **ret)
+{
+	*ret = succeed;
+	return strstr(name, "Mock") ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_INVALID_ARGUMENT;
 }
 
 static ze_result_t set_argument(ze_kernel_handle_t kernel, uint32_t index, size_t size,
@@ -196,6 +204,7 @@ static ze_result_t set_argument(ze_kernel_handle_t kernel, uint32_t index, size_
 
 static ze_result_t get_kernel_properties(ze_kernel_handle_t kernel, ze_kernel_properties_t *ret)
 {
+	clock_ticks += gpu_is("idle");
 	ret->localMemSize = ((struct object *)kernel)->size;
 	return ZE_RESULT_SUCCESS;
 }
@@ -255,7 +264,8 @@ static ze_result_t destroy_context(ze_context_handle_t owner)
 /* The loader wants every table. The build adds empty ones for the rest. */
 TABLE(zeGetGlobalProcAddrTable, ze_global_dditable_t, .pfnInit = init)
 TABLE(zeGetDriverProcAddrTable, ze_driver_dditable_t, .pfnGet = get_drivers,
-      .pfnGetProperties = get_driver_properties, .pfnGetExtensionProperties = get_extensions)
+      .pfnGetProperties = get_driver_properties, .pfnGetExtensionProperties = get_extensions,
+      .pfnGetExtensionFunctionAddress = get_extension)
 TABLE(zeGetDeviceProcAddrTable, ze_device_dditable_t, .pfnGet = get_devices,
       .pfnGetComputeProperties = get_compute_properties, .pfnGetSubDevices = get_tiles,
       .pfnGetProperties = get_device_properties, .pfnPciGetPropertiesExt = get_pci)

@@ -116,6 +116,20 @@ static void launch(__attribute__((unused)) const char *argument)
 		0);
 }
 
+static void launch_at_the_very_end(__attribute__((unused)) int status,
+				   __attribute__((unused)) void *unused)
+{
+	const size_t size[] = { 16, 16 };
+	clEnqueueNDRangeKernel(queue, kernels[0], 2, NULL, size, size, 1, &gate, NULL);
+	take_step("touch:launched");
+}
+
+/* After "launch": one more, when all exit handlers have run. */
+static void launch_after_exit(__attribute__((unused)) const char *argument)
+{
+	call_last(launch_at_the_very_end);
+}
+
 /* With no GPU to run it, the launch is cancelled. */
 static void finish(__attribute__((unused)) const char *argument)
 {
@@ -158,6 +172,7 @@ const struct step api_steps[] = {
 	{ "kernel", create_kernel },
 	{ "kernels", create_kernels },
 	{ "launch", launch },
+	{ "launch-after-exit", launch_after_exit },
 	{ "finish", finish },
 	{ "release-kernels", release_kernels },
 	{ "release-program", release_program },

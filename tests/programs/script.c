@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -30,6 +31,19 @@ char *read_file(const char *path, size_t *size_ret)
 	close(fd);
 	*size_ret = status.st_size;
 	return bytes;
+}
+
+static void (*last_function)(int status, void *unused);
+
+void call_last(void (*function)(int status, void *unused))
+{
+	last_function = function;
+}
+
+/* A handler that is added while the destructors run comes after all of them. */
+__attribute__((destructor)) static void add_last_handler(void)
+{
+	REQUIRE(!last_function || on_exit(last_function, NULL) == 0);
 }
 
 /* run:JSON or run:@FILE */
@@ -87,6 +101,31 @@ static void exec_again(__attribute__((unused)) const char *argument)
 {
 	remaining[-1] = program;
 	REQUIRE(execv(program, remaining - 1) == 0);
+}
+
+/* forks:COUNT,STEP. One child after another takes the step. */
+static void fork_many(const char *argument)
+{
+	char *step;
+	for (unsigned long count = strtoul(argument, &step, 10); count > 0; count--) {
+		pid_t child = fork();
+		int status;
+		if (child == 0) {
+			take_step(step + 1);
+			_exit(0);
+		}
+		REQUIRE(waitpid(child, &status, 0) == child && status == 0);
+	}
+}
+
+/* No further descriptor can be opened while the step is taken. */
+static void without_descriptors(const char *step)
+{
+	struct rlimit usual;
+	REQUIRE(getrlimit(RLIMIT_NOFILE, &usual) == 0);
+	REQUIRE(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 0, usual.rlim_max }) == 0);
+	take_step(step);
+	REQUIRE(setrlimit(RLIMIT_NOFILE, &usual) == 0);
 }
 
 static void kill_self(__attribute__((unused)) const char *argument)
@@ -157,6 +196,8 @@ static const struct step common_steps[] = {
 	{ "run", run },
 	{ "fork", fork_and_wait },
 	{ "join", join },
+	{ "forks", fork_many },
+	{ "without-descriptors", without_descriptors },
 	{ "detach", detach },
 	{ "exec", exec_again },
 	{ "kill", kill_self },

@@ -19,5 +19,8 @@ __attribute__((noreturn)) void die(const char *condition, const char *file, int 
 /** With a NUL after it. */
 char *read_file(const char *path, size_t *size_ret);
 
+/** Has it called during exit(), after all handlers and destructors. */
+void call_last(void (*function)(int status, void *unused));
+
 /** For programs that use this one as a library. */
 void take_step(const char *word);

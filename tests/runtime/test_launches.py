@@ -19,7 +19,7 @@ def kernels(profile):
 
 def the_kernel(profile, *words):
     found = [k for k in kernels(profile) if k["launches"] and all(w in k["name"] for w in words)]
-    assert len(found) == 1, found
+    assert len(found) == 1 and found[0]["launches_exact"], found
     return found[0]
 
 
@@ -137,3 +137,24 @@ def test_diff_follows_the_gemm_that_was_tiled():
     assert (gemm["launches"]["before"], gemm["launches"]["after"]) == (3, 3)
     grown = {change["class"] for change in gemm["classes"] if not change["before"]}
     assert {"local_load", "local_store"} <= grown
+
+
+@pytest.mark.parametrize("options", [[], ["-g"], ["--gpu-time"]])
+def test_a_program_can_exit_while_a_thread_is_in_a_launch_of_todays_loader(options):
+    steps = [f"load:{programs.PVC_ELF}", "kernel:gemm_naive", "launch-through-exit"]
+    env = {**programs.MOCK_DRIVER, "MOCK_GPU": "hung", "MALLOC_PERTURB_": "165"}
+    record("pvc", "v1", programs.program("ze-linked"), *steps, options=options, env=env)
+    assert Path("released").exists()
+    assert the_kernel(report("t.eustall"), "gemm_naive")["launches"] == 1
+
+
+def test_todays_loader_is_seen_with_deep_binding():
+    steps = [f"load:{programs.PVC_ELF}", "kernel:gemm_naive", "launch:3"]
+    record(
+        "pvc",
+        "v1",
+        programs.program("ze-dlopen"),
+        *steps,
+        env={**programs.MOCK_DRIVER, "DEEPBIND": "1"},
+    )
+    assert the_kernel(report("t.eustall"), "gemm_naive")["launches"] == 3

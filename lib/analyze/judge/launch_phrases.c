@@ -2,6 +2,18 @@
 
 #include <inttypes.h>
 
+struct eustall_phrase eustall_phrase_launch_count(int64_t count, bool may_be_short)
+{
+	return eustall_phrase("%s%s", may_be_short && count != EUSTALL_NULL ? "at least " : "",
+			      eustall_phrase_count(count).text);
+}
+
+struct eustall_phrase eustall_phrase_launch_times(int64_t count, bool may_be_short)
+{
+	return eustall_phrase("%s%s", may_be_short ? "at least " : "",
+			      eustall_phrase_times(count).text);
+}
+
 static struct eustall_phrase extent(int64_t x, int64_t y, int64_t z)
 {
 	struct eustall_phrase text = eustall_phrase("%" PRId64, x);

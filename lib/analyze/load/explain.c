@@ -70,7 +70,7 @@ static struct eustall_group_shape find_shape(const struct explanation *explanati
 {
 	const struct eustall_kernel_total_row *kernel = explanation->kernel;
 	int64_t sizes[] = { kernel->group_x, kernel->group_y, kernel->group_z };
-	EUSTALL_ROWS(launched) = eustall_select_geometries(explanation->store, kernel->id);
+	EUSTALL_ROWS(launched) = eustall_select_main_geometry(explanation->store, kernel->id);
 	if (eustall_rows_next(launched) && launched->size_x > 0)
 		memcpy(sizes, (int64_t[]){ launched->size_x, launched->size_y, launched->size_z },
 		       sizeof(sizes));

@@ -1,5 +1,7 @@
 #include "load/launches.h"
 
+#include "load/loader.h"
+
 /* No GPU takes a larger group. With this, no product in a view can overflow. */
 #define MAX_GROUP_ITEMS 65536
 
@@ -158,4 +160,17 @@ struct eustall_error *eustall_load_launches(struct eustall_store *store,
 					trace, profile->recorded_code.kernels.items[i].identity.hex,
 					(int64_t)profile->unlaunched_samples[i] });
 	return NULL;
+}
+
+void eustall_load_limit_notices(struct eustall_store *store, const struct eustall_profile *profile,
+				int64_t trace)
+{
+	if (profile->launches.are_folded)
+		eustall_load_notice(
+			store, trace, "limit",
+			"Some launches have no geometry or stack, because a trace has too many different ones.");
+	if (profile->has_too_many_addresses)
+		eustall_load_notice(
+			store, trace, "limit",
+			"Some samples count as unknown code at the address 0, because a trace has too many distinct addresses; --time takes a part of it.");
 }

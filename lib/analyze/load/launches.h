@@ -13,3 +13,7 @@ struct eustall_error *eustall_load_launched_kernel(struct eustall_store *store, 
 						   const char *identity, int64_t *ret);
 struct eustall_error *eustall_load_call_stack(struct eustall_store *store,
 					      const struct eustall_call_stack *stack, int64_t *ret);
+
+/** Say what detail the trace has too much of. */
+void eustall_load_limit_notices(struct eustall_store *store, const struct eustall_profile *profile,
+				int64_t trace);

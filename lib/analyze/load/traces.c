@@ -63,6 +63,8 @@ static struct eustall_error *add_trace(struct stored_profile *stored)
 		.filter = *filter ? filter + 1 : NULL,
 		.launches_known = profile->launches.are_observed,
 		.launches_timed = profile->launches.are_timed,
+		.launches_missing =
+			eustall_launches_may_be_short(&profile->launches, profile->trace),
 	};
 	struct eustall_origin origin = { profile->trace->name, run->id.hex };
 	for (uint32_t i = 0; i < run->stream_count; i++) {
@@ -83,6 +85,7 @@ static void add_remarks(const struct stored_profile *stored)
 	for (uint32_t i = 0; i < trace->run.command_count; i++)
 		eustall_store_add_argument(
 			store, &(struct eustall_argument_row){ id, i, trace->run.command[i] });
+	eustall_load_limit_notices(store, stored->opened->profile, id);
 	eustall_load_notice(store, id, "unusable_modules",
 			    stored->opened->profile->recorded_code.complaint);
 	if (options->time_text && options->start_ns >= trace->end_ns && !trace->run.piece) {

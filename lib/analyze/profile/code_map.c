@@ -174,11 +174,16 @@ static void search_tree(const struct eustall_code_entry *entries, size_t count,
 	search_tree(root + 1, count - count / 2 - 1, search);
 }
 
+/* Code that was unloaded before this cannot have given the samples. */
+static int64_t earliest_ns(const struct eustall_sample_times *times)
+{
+	return times->since_ns - times->waited_ns - EUSTALL_LATE_SAMPLE_NS;
+}
+
 void eustall_code_map_find(const struct eustall_code_map *map,
 			   const struct eustall_code_query *query, struct eustall_code_match *ret)
 {
-	struct search search = { query, query->times.since_ns - EUSTALL_LATE_SAMPLE_NS,
-				 .match = ret };
+	struct search search = { query, earliest_ns(&query->times), .match = ret };
 	ret->candidate_count = 0;
 	for (uint32_t levels = map->used_levels; levels; levels &= levels - 1) {
 		uint64_t key = bucket_key(__builtin_ctz(levels), query->address);
@@ -220,7 +225,7 @@ struct eustall_code_epoch eustall_code_map_epoch(const struct eustall_code_map *
 {
 	return (struct eustall_code_epoch){ {
 		count_before(map->loads_ns.items, map->loads_ns.count, times->time_ns + 1),
-		count_unloads_before(map, times->since_ns - EUSTALL_LATE_SAMPLE_NS),
+		count_unloads_before(map, earliest_ns(times)),
 		count_unloads_before(map, times->taken_after_ns),
 	} };
 }

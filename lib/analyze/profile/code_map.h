@@ -55,6 +55,8 @@ struct eustall_sample_times {
 	/** They arrived between these. */
 	int64_t since_ns;
 	int64_t time_ns;
+	/** They may have lain in the rings for so long before that. */
+	int64_t waited_ns;
 };
 
 struct eustall_code_query {

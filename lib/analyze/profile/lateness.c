@@ -21,10 +21,15 @@ struct eustall_sample_times eustall_sample_times_of(const struct eustall_block *
 	int64_t written_after_ns = read->since_ns - EUSTALL_LATE_SAMPLE_NS;
 	while (index > 0 && !reads[index - 1].read.record_count)
 		index--;
-	if (index > 0)
-		written_after_ns = reads[index - 1].read.since_ns;
+	const struct eustall_read *before = index > 0 ? &reads[index - 1].read : NULL;
+	if (before)
+		written_after_ns = before->since_ns;
+	/* After a longer silence the GPU was idle, and not the worker late. */
+	bool goes_on = (before ? before->time_ns : block->previous_ns) >
+		       read->since_ns - EUSTALL_LATE_SAMPLE_NS;
 	return (struct eustall_sample_times){ written_after_ns - lateness_ns, read->since_ns,
-					      read->time_ns };
+					      read->time_ns,
+					      goes_on ? read->since_ns - written_after_ns : 0 };
 }
 
 static bool is_near_unload(const struct measurement *measurement, int64_t since_ns, int64_t time_ns)
@@ -38,8 +43,9 @@ static void weigh_read(struct measurement *measurement, const struct eustall_blo
 {
 	/* Time must not decide here, and code that is about to be loaded would hide late samples.
 	 */
-	query.times = (struct eustall_sample_times){ INT64_MIN, times.since_ns,
-						     times.time_ns + 2 * RAN_TO_THE_END_NS };
+	query.times = times;
+	query.times.taken_after_ns = INT64_MIN;
+	query.times.time_ns += 2 * RAN_TO_THE_END_NS;
 	for (size_t i = 0; i < block->sums.count; i++) {
 		struct eustall_code_match match;
 		query.address = block->sums.items[i].ip << EUSTALL_IP_SHIFT;
@@ -68,15 +74,19 @@ static struct eustall_error *weigh_block(struct measurement *measurement,
 	bool has_skipped = false;
 	for (size_t i = 0; intact && i < block->reads.count; i++) {
 		const struct eustall_read *read = &block->reads.items[i].read;
+		struct eustall_sample_times times = read->record_count
+							    ? eustall_sample_times_of(block, i, 0)
+							    : (struct eustall_sample_times){ 0 };
 		bool is_near = read->record_count &&
-			       is_near_unload(measurement, read->since_ns, read->time_ns);
+			       is_near_unload(measurement, read->since_ns - times.waited_ns,
+					      read->time_ns);
 		if (is_near && has_skipped)
 			EUSTALL_TRY(eustall_block_collect(block));
 		has_skipped = !is_near;
 		EUSTALL_TRY(eustall_block_sum(block, read->record_count, NULL));
 		if (is_near) {
 			EUSTALL_TRY(eustall_block_collect(block));
-			weigh_read(measurement, block, query, eustall_sample_times_of(block, i, 0));
+			weigh_read(measurement, block, query, times);
 		}
 	}
 	return intact ? eustall_block_collect(block) : NULL;
@@ -90,12 +100,12 @@ struct eustall_error *eustall_measure_lateness(const struct eustall_trace *trace
 	EUSTALL_TRY(eustall_block_create(eustall_best_loops(), &block));
 	for (size_t i = 0; i < trace->blocks.count; i++) {
 		const struct eustall_chunk *chunk = &trace->blocks.items[i];
-		if (is_near_unload(&measurement, chunk->first_ns, chunk->last_ns))
+		if (is_near_unload(&measurement, chunk->first_ns - EUSTALL_LATE_SAMPLE_NS,
+				   chunk->last_ns))
 			EUSTALL_TRY(weigh_block(&measurement, chunk, block));
 	}
 	int64_t seen_ns = measurement.lateness_ns;
-	*ret = !measurement.has_evidence ? EUSTALL_LATE_SAMPLE_NS
-	       : seen_ns		 ? seen_ns + seen_ns / 4 + MARGIN_NS
-					 : 0;
+	*ret = measurement.has_evidence ? seen_ns + seen_ns / 4 + MARGIN_NS
+					: EUSTALL_LATE_SAMPLE_NS;
 	return NULL;
 }

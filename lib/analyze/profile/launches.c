@@ -1,12 +1,12 @@
 #include "profile/launches.h"
 
 #include "base/limits.h"
-#include "base/text.h"
 #include "trace/fields.h"
 
 /* Beyond the first, launches are summed by site and slice, and beyond the second by slice alone. */
 #define MAX_SINGLE_TIMES 100000
 #define MAX_TIMES 200000
+#define MAX_FOLDED_SITES (1 << 20)
 /* More than any run has, and little enough that sums over all sites and traces cannot overflow. */
 #define MAX_LAUNCHES (INT64_C(1) << 48)
 #define MAX_GPU_NS (INT64_C(1) << 54)
@@ -55,24 +55,50 @@ eustall_launches_find_kernel(const struct eustall_trace_launches *launches, uint
 	return index < launches->kernels.count ? &launches->kernels.items[index] : NULL;
 }
 
+/* The sites that come too late share one for each kernel, process and device. */
+static struct eustall_error *fold_site(struct eustall_trace_launches *launches,
+				       struct eustall_launch_site site, uint32_t *ret)
+{
+	launches->are_folded = true;
+	site.site.geometry =
+		(struct eustall_geometry){ .local_memory_bytes = EUSTALL_UNKNOWN_BYTES };
+	site.site.stack = 0;
+	const uint32_t key[] = { site.process, site.kernel, site.pci_address, site.site.tile_mask };
+	uint32_t number;
+	EUSTALL_TRY(eustall_intern_add(&launches->fold_keys, key, sizeof(key), &number));
+	if (number == launches->fold_indexes.count) {
+		EUSTALL_TRY(
+			EUSTALL_APPEND(&launches->fold_indexes, (uint32_t)launches->sites.count));
+		EUSTALL_TRY(EUSTALL_APPEND(&launches->sites, site));
+	}
+	*ret = launches->fold_indexes.items[number];
+	return NULL;
+}
+
 static struct eustall_error *add_site(struct eustall_trace_launches *launches,
 				      const struct eustall_definition *definition)
 {
-	const uint32_t key[] = { definition->process, definition->number };
-	uint32_t index;
-	EUSTALL_TRY(eustall_intern_add(&launches->site_keys, key, sizeof(key), &index));
-	if (index < launches->sites.count)
+	if (launches->site_indexes.count == EUSTALL_MAX_COUNTED_SITES ||
+	    launches->fold_indexes.count == MAX_FOLDED_SITES) {
+		launches->are_incomplete = true;
 		return NULL;
-	if (index == EUSTALL_MAX_LAUNCH_SITES)
-		return eustall_error_new("it has more kinds of launches than the limit of %s",
-					 eustall_format_count(EUSTALL_MAX_LAUNCH_SITES).text);
+	}
+	const uint32_t key[] = { definition->process, definition->number };
+	uint32_t number, index = (uint32_t)launches->sites.count;
+	EUSTALL_TRY(eustall_intern_add(&launches->site_keys, key, sizeof(key), &number));
+	if (number < launches->site_indexes.count)
+		return NULL;
 	struct eustall_launch_site new = { definition->site, definition->process,
 					   .kernel = EUSTALL_NOT_FOUND };
 	EUSTALL_TRY(add_string(launches, EUSTALL_TAKE(new.site.rank), &new.rank));
 	EUSTALL_TRY(add_string(launches, EUSTALL_TAKE(new.site.pci_address), &new.pci_address));
 	if (*definition->text)
 		EUSTALL_TRY(add_kernel(launches, definition, &new.kernel));
-	return EUSTALL_APPEND(&launches->sites, new);
+	if (number < EUSTALL_MAX_LAUNCH_SITES)
+		EUSTALL_TRY(EUSTALL_APPEND(&launches->sites, new));
+	else
+		EUSTALL_TRY(fold_site(launches, new, &index));
+	return EUSTALL_APPEND(&launches->site_indexes, index);
 }
 
 static struct eustall_error *define(struct eustall_trace_launches *launches,
@@ -97,10 +123,10 @@ struct eustall_error *eustall_launches_read_sites(struct eustall_trace_launches 
 	for (size_t i = 0; i < trace->sites.count; i++) {
 		struct eustall_cursor entries;
 		EUSTALL_TRY(fetch(launches, trace, &trace->sites.items[i], &content, &entries));
-		if ((size += entries.size) > EUSTALL_MAX_EVENT_BYTES)
-			return eustall_error_new(
-				"its launches' stacks and sites take more than the limit of %s",
-				eustall_format_size(EUSTALL_MAX_EVENT_BYTES).text);
+		if ((size += entries.size) > eustall_max_event_bytes(trace->size_bytes)) {
+			launches->are_incomplete = true;
+			break;
+		}
 		for (struct eustall_definition definition; eustall_cursor_left(&entries);)
 			if (eustall_parse_definition(&entries, &definition) &&
 			    strlen(definition.text) <= EUSTALL_MAX_NAME_BYTES)
@@ -182,13 +208,14 @@ static struct eustall_error *add_launches(struct summing *summing,
 {
 	struct eustall_trace_launches *launches = summing->launches;
 	const uint32_t key[] = { more->process, more->site };
-	uint32_t site = eustall_intern_find(&launches->site_keys, key, sizeof(key));
-	if (site >= launches->sites.count ||
+	uint32_t number = eustall_intern_find(&launches->site_keys, key, sizeof(key));
+	if (number >= launches->site_indexes.count ||
 	    summing->total.launches + summing->total.timed_launches > MAX_LAUNCHES ||
 	    summing->total.gpu_ns > MAX_GPU_NS) {
 		launches->are_incomplete = true;
 		return NULL;
 	}
+	uint32_t site = launches->site_indexes.items[number];
 	int64_t start_ns = within_piece(summing->trace, more->start_ns);
 	int64_t time_ns =
 		within_piece(summing->trace, more->start_ns + (more->end_ns - more->start_ns) / 2);
@@ -230,6 +257,14 @@ struct eustall_error *eustall_launches_sum(struct eustall_trace_launches *launch
 	return NULL;
 }
 
+/* A trace that was cut short can have samples of launches that were yet to be written. */
+bool eustall_launches_may_be_short(const struct eustall_trace_launches *launches,
+				   const struct eustall_trace *trace)
+{
+	return (launches->are_observed || launches->sites.count) &&
+	       (launches->are_incomplete || !trace->finished);
+}
+
 void eustall_trace_launches_deinit(struct eustall_trace_launches *launches)
 {
 	eustall_call_stacks_deinit(&launches->stacks);
@@ -237,6 +272,9 @@ void eustall_trace_launches_deinit(struct eustall_trace_launches *launches)
 	eustall_intern_deinit(&launches->kernel_keys);
 	eustall_intern_deinit(&launches->site_keys);
 	eustall_intern_deinit(&launches->time_keys);
+	eustall_intern_deinit(&launches->fold_keys);
+	free(launches->site_indexes.items);
+	free(launches->fold_indexes.items);
 	free(launches->kernels.items);
 	free(launches->sites.items);
 	free(launches->times.items);

@@ -50,6 +50,8 @@ struct eustall_trace_launches {
 	bool are_timed;
 	/** Then a kernel without launches may still have run. */
 	bool are_incomplete;
+	/** There were too many sites, so some were summed without their geometry and stack. */
+	bool are_folded;
 	/** Each with its NUL. */
 	struct eustall_intern strings;
 	struct eustall_call_stacks stacks;
@@ -57,7 +59,11 @@ struct eustall_trace_launches {
 	EUSTALL_ARRAY(struct eustall_launch_site) sites;
 	EUSTALL_ARRAY(struct eustall_launch_time) times;
 
-	struct eustall_intern kernel_keys, site_keys, time_keys;
+	/** For each of `site_keys`, its index in `sites`. */
+	EUSTALL_ARRAY(uint32_t) site_indexes;
+	/** The same for `fold_keys`. */
+	EUSTALL_ARRAY(uint32_t) fold_indexes;
+	struct eustall_intern kernel_keys, site_keys, fold_keys, time_keys;
 };
 
 /** Damage that is found is added to the trace's gaps. */
@@ -81,5 +87,9 @@ struct eustall_launch_filter {
 struct eustall_error *eustall_launches_sum(struct eustall_trace_launches *launches,
 					   struct eustall_trace *trace,
 					   struct eustall_launch_filter filter);
+
+/** After summing: whether the counts are only lower bounds. */
+bool eustall_launches_may_be_short(const struct eustall_trace_launches *launches,
+				   const struct eustall_trace *trace);
 
 void eustall_trace_launches_deinit(struct eustall_trace_launches *launches);

@@ -78,9 +78,10 @@ static struct eustall_error *add_recorded_losses(struct eustall_profile *profile
 		    events[i].kind == EUSTALL_EVENT_PAUSE)
 			count += events[i].stream == EUSTALL_ALL_STREAMS ? trace->run.stream_count
 									 : 1;
-	if (count > EUSTALL_MAX_WINDOWS)
-		return eustall_error_new("it has more drop windows than the limit of %s",
-					 eustall_format_count(EUSTALL_MAX_WINDOWS).text);
+	if (count > eustall_max_windows(trace->size_bytes))
+		return eustall_error_new(
+			"it has more drop windows than the limit of %s",
+			eustall_format_count(eustall_max_windows(trace->size_bytes)).text);
 
 	for (size_t i = 0; i < trace->events.count; i++)
 		if (is_loss(&events[i], &window))
@@ -200,6 +201,13 @@ struct eustall_error *eustall_profile_create(struct eustall_trace *trace,
 	struct eustall_error *error = fill(profile, options);
 	if (error)
 		return eustall_error_wrap(error, "cannot analyze %s", trace->name);
+	/* Which addresses fit must not depend on how the threads took turns. */
+	if (profile->has_too_many_addresses && options->threads > 1) {
+		struct eustall_profile_options alone = *options;
+		alone.threads = 1;
+		eustall_profile_destroy(EUSTALL_TAKE(profile));
+		return eustall_profile_create(trace, &alone, ret);
+	}
 	*ret = EUSTALL_TAKE(profile);
 	return NULL;
 }

@@ -92,6 +92,8 @@ struct eustall_profile {
 	/** Neither damaged nor cut short, as far as it was read. */
 	bool complete;
 	bool counts_suspect;
+	/** Some samples were counted as unknown, at the address 0, for want of room. */
+	bool has_too_many_addresses;
 	struct eustall_stream_profile *streams;
 	/** In no particular order. */
 	EUSTALL_ARRAY(struct eustall_sampled_place) places;

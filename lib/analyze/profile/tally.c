@@ -177,6 +177,13 @@ static struct eustall_error *find_place(struct tally *tally, uint32_t stream,
 	query.times = segment->span;
 	lookup->address = (int64_t)query.address;
 	EUSTALL_TRY(locate(tally->profile, &query, &sum->counts, &lookup->place));
+	if (tally->place_keys.count >= EUSTALL_MAX_ADDRESSES &&
+	    !tally->profile->trace->run.imported &&
+	    !eustall_code_positions_has(&tally->place_keys, lookup->place.kernel,
+					lookup->place.position)) {
+		*lookup = (struct lookup){ { 0, EUSTALL_UNKNOWN_CODE } };
+		tally->profile->has_too_many_addresses = true;
+	}
 	eustall_code_positions_prefetch(&tally->place_keys, lookup->place.kernel,
 					lookup->place.position);
 	return NULL;
@@ -187,13 +194,10 @@ static struct eustall_error *number_place(struct tally *tally, struct lookup *lo
 	struct eustall_profile *profile = tally->profile;
 	uint32_t number = lookup->number =
 		eustall_code_positions_number(&tally->place_keys, lookup->slot);
-	if (number >= EUSTALL_MAX_ADDRESSES)
+	if (number >= EUSTALL_MAX_ADDRESSES && profile->trace->run.imported)
 		return eustall_error_new(
-			"it has more distinct addresses than the limit of %s; %s",
-			eustall_format_count(EUSTALL_MAX_ADDRESSES).text,
-			profile->trace->run.imported
-				? "were the records imported with the right layout?"
-				: "take a part of it with --time");
+			"it has more distinct addresses than the limit of %s; were the records imported with the right layout?",
+			eustall_format_count(EUSTALL_MAX_ADDRESSES).text);
 	if (number == profile->places.count) {
 		EUSTALL_TRY(make_room(&tally->places, number + 1));
 		EUSTALL_TRY(EUSTALL_APPEND(

@@ -88,11 +88,17 @@ static void put_titles(struct sheet *sheet, const char *before_sums, const char 
 	fprintf(sheet->out, "%s\n", after_sums);
 }
 
+static void put_exactness(struct sheet *sheet, struct eustall_store *store, int64_t launches)
+{
+	put_number(sheet, eustall_value_if(launches != EUSTALL_NULL,
+					   !eustall_store_launch_overview(store)->may_be_short));
+}
+
 static void put_kernels(struct sheet *sheet, struct eustall_store *store, int64_t limit)
 {
 	put_titles(
 		sheet, "kind,kernel",
-		",simd_width,registers,spill_bytes,local_memory_bytes,threads_per_eu,launches,label");
+		",simd_width,registers,spill_bytes,local_memory_bytes,threads_per_eu,launches,label,launches_exact");
 	EUSTALL_FOR_EACH(kernel, eustall_select_kernel_totals(store, NULL, limit)) {
 		put_text(sheet, kernel->kind);
 		put_text(sheet, kernel->name);
@@ -102,8 +108,10 @@ static void put_kernels(struct sheet *sheet, struct eustall_store *store, int64_
 		put_number(sheet, kernel->spill_bytes);
 		put_number(sheet, kernel->local_memory_bytes);
 		put_number(sheet, kernel->threads_per_eu);
-		put_number(sheet, eustall_store_kernel_launches(store, kernel->id).launches);
+		int64_t launches = eustall_store_kernel_launches(store, kernel->id).launches;
+		put_number(sheet, launches);
 		put_text(sheet, kernel->label);
+		put_exactness(sheet, store, launches);
 		end_row(sheet);
 	}
 }
@@ -179,7 +187,7 @@ static void put_classes(struct sheet *sheet, struct eustall_store *store, int64_
 static void put_callers(struct sheet *sheet, struct eustall_store *store, bool by_range,
 			int64_t limit)
 {
-	fprintf(sheet->out, "%s,samples,launches,estimated\n",
+	fprintf(sheet->out, "%s,samples,launches,estimated,launches_exact\n",
 		by_range ? "range" : "function,file,line");
 	EUSTALL_FOR_EACH(caller, (by_range ? eustall_select_range_totals
 					   : eustall_select_call_sites)(store, limit)) {
@@ -191,6 +199,7 @@ static void put_callers(struct sheet *sheet, struct eustall_store *store, bool b
 		put_number(sheet, caller->samples);
 		put_number(sheet, caller->launches);
 		put_number(sheet, caller->estimated);
+		put_exactness(sheet, store, caller->launches);
 		end_row(sheet);
 	}
 }

@@ -14,9 +14,21 @@ static void put_extent(struct eustall_json *json, const char *key, int64_t x, in
 	eustall_json_end_array(json);
 }
 
-static void put_counts(struct eustall_json *json, const struct eustall_kernel_launch_row *kernel)
+static void put_launches(struct eustall_json *json, struct eustall_store *store, int64_t launches)
 {
-	EUSTALL_JSON_MEMBERS(json, kernel, launches, timed_launches);
+	eustall_json_int(json, "launches", launches);
+	if (launches == EUSTALL_NULL)
+		eustall_json_null(json, "launches_exact");
+	else
+		eustall_json_bool(json, "launches_exact",
+				  !eustall_store_launch_overview(store)->may_be_short);
+}
+
+static void put_counts(struct eustall_json *json, struct eustall_store *store,
+		       const struct eustall_kernel_launch_row *kernel)
+{
+	put_launches(json, store, kernel->launches);
+	EUSTALL_JSON_MEMBERS(json, kernel, timed_launches);
 	eustall_json_real(json, "gpu_time_s", eustall_time_s(kernel->gpu_ns));
 }
 
@@ -24,7 +36,7 @@ void eustall_json_kernel_launches(struct eustall_json *json, struct eustall_stor
 				  int64_t kernel)
 {
 	struct eustall_kernel_launch_row row = eustall_store_kernel_launches(store, kernel);
-	put_counts(json, &row);
+	put_counts(json, store, &row);
 	eustall_json_real(json, "samples_per_launch",
 			  eustall_or_nan(row.samples) / eustall_or_nan(row.launches));
 	if (row.launches == EUSTALL_NULL) {
@@ -58,8 +70,8 @@ static void put_stacks(struct eustall_json *json, struct eustall_store *store, i
 {
 	EUSTALL_JSON_FOR_EACH(json, "stacks", stack, eustall_select_call_stacks(store, limit)) {
 		put_frames(json, stack->frames);
-		EUSTALL_JSON_MEMBERS(json, stack, kernel_id, launches, samples, estimated,
-				     shared_by);
+		EUSTALL_JSON_MEMBERS(json, stack, kernel_id, samples, estimated, shared_by);
+		put_launches(json, store, stack->launches);
 		eustall_json_text(json, "function", stack->site_function);
 		eustall_json_text(json, "file", stack->site_file);
 		eustall_json_int(json, "line", stack->site_line);
@@ -76,11 +88,12 @@ void eustall_json_launches(struct eustall_json *json, struct eustall_store *stor
 		EUSTALL_JSON_FOR_EACH(json, "unsampled_kernels", kernel,
 				      eustall_select_unsampled_kernels(store)) {
 			EUSTALL_JSON_MEMBERS(json, kernel, name, short_name);
-			put_counts(json, kernel);
+			put_counts(json, store, kernel);
 		}
-		EUSTALL_JSON_FOR_EACH(json, "processes", process, eustall_select_launchers(store))
-			EUSTALL_JSON_MEMBERS(json, process, trace, pid, rank, pci_address, tile,
-					     launches);
+		EUSTALL_JSON_FOR_EACH(json, "processes", process, eustall_select_launchers(store)) {
+			EUSTALL_JSON_MEMBERS(json, process, trace, pid, rank, pci_address, tile);
+			put_launches(json, store, process->launches);
+		}
 	} else {
 		eustall_json_null(json, "unsampled_kernels");
 		eustall_json_null(json, "processes");
@@ -93,6 +106,7 @@ void eustall_json_launches(struct eustall_json *json, struct eustall_store *stor
 		EUSTALL_JSON_FOR_EACH(json, "ranges", range,
 				      eustall_select_range_totals(store, limit)) {
 			eustall_json_text(json, "name", range->range_name);
-			EUSTALL_JSON_MEMBERS(json, range, launches, samples, estimated);
+			EUSTALL_JSON_MEMBERS(json, range, samples, estimated);
+			put_launches(json, store, range->launches);
 		}
 }

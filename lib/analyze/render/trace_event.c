@@ -200,10 +200,13 @@ static struct eustall_error *put_launches(struct eustall_json *json, struct eust
 {
 	struct programs programs EUSTALL_CLEANUP(programs_deinit) = { 0 };
 	int64_t program;
+	bool may_be_short = eustall_store_launch_overview(store)->may_be_short;
 	EUSTALL_FOR_EACH(launch, eustall_select_launch_times(store)) {
 		struct eustall_phrase track = eustall_phrase("launches");
 		if (launch->tile != EUSTALL_NULL)
 			eustall_phrase_append(&track, " on tile %lld", (long long)launch->tile);
+		if (may_be_short)
+			eustall_phrase_append(&track, " (some may be missing)");
 		EUSTALL_TRY(find_program(json, &programs, launch->trace, launch->pid, launch->rank,
 					 &program));
 		EUSTALL_TRY(begin_span(json, &programs, program, track.text,
@@ -211,6 +214,7 @@ static struct eustall_error *put_launches(struct eustall_json *json, struct eust
 				       launch->start_ns, launch->end_ns));
 		eustall_json_begin_object(json, "args");
 		EUSTALL_JSON_MEMBERS(json, launch, launches, gpu_ns, local_memory_bytes);
+		eustall_json_bool(json, "launches_exact", !may_be_short);
 		eustall_json_text(
 			json, "geometry",
 			eustall_phrase_geometry(

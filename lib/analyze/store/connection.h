@@ -105,5 +105,8 @@ void eustall_store_summarize(struct eustall_store *store);
 /** The error for a result code of any connection. */
 struct eustall_error *eustall_store_describe_failure(sqlite3 *db, int code);
 
+/** For a trace of an attached database of version 2, which has no column to say so. */
+bool eustall_store_input_lacks_launches(struct eustall_store *store, int64_t trace);
+
 /** Keep the view `geometries`, with an index by kernel. */
 void eustall_store_keep_geometries(struct eustall_store *store);

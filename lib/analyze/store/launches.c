@@ -21,6 +21,7 @@ const struct eustall_launch_overview_row *eustall_store_launch_overview(struct e
 		store, eustall_launch_overview_type(),
 		"SELECT (SELECT max(launches_known) FROM traces) AS are_known, EXISTS (SELECT 1 FROM launches WHERE stack NOT NULL) AS has_stacks,"
 		" EXISTS (SELECT 1 FROM launches JOIN call_stacks AS c ON c.id = stack WHERE range_name NOT NULL) AS has_ranges,"
+		" (SELECT max(launches_missing) FROM traces) AS may_be_short,"
 		" ifnull(sum(launches), 0) AS launches, count(*) AS kernels, count(*) - count(kernel_id) AS unsampled_kernels,"
 		" sum(timed_launches) AS timed_launches FROM kernel_launches",
 		NULL, &store->launch_overview);
@@ -37,6 +38,8 @@ struct eustall_kernel_launch_row eustall_store_kernel_launches(struct eustall_st
 			"SELECT kernel_id, ifnull(launches, 0) AS launches, timed_launches, gpu_ns, o.samples FROM observed_samples AS o"
 			" LEFT JOIN kernel_launches USING (kernel_id) WHERE o.kernel_id = :kernel",
 			EUSTALL_WITH(.kernel = kernel), &row);
+	if (eustall_store_launch_overview(store)->may_be_short)
+		row.samples = EUSTALL_NULL;
 	return row;
 }
 
@@ -72,17 +75,34 @@ void eustall_store_keep_geometries(struct eustall_store *store)
 		NULL);
 }
 
-const struct eustall_geometry_row *eustall_select_geometries(struct eustall_store *store,
-							     int64_t kernel)
+static const struct eustall_geometry_row *select_geometries(struct eustall_store *store,
+							    int64_t kernel, const char *sql)
 {
 	if (!eustall_store_launch_overview(store)->launches)
 		return NULL;
 	eustall_store_keep_geometries(store);
-	return eustall_store_select(
-		store, eustall_geometry_type(),
-		"SELECT * FROM geometries WHERE kernel_id = :kernel ORDER BY 1.0 * launches * threads DESC, launches DESC,"
-		" size_x, size_y, size_z, count_x, count_y, count_z, local_memory_bytes",
-		EUSTALL_WITH(.kernel = kernel));
+	return eustall_store_select(store, eustall_geometry_type(), sql,
+				    EUSTALL_WITH(.kernel = kernel));
+}
+
+#define GEOMETRIES " FROM geometries WHERE kernel_id = :kernel"
+#define MOST_THREADS_FIRST                                        \
+	" ORDER BY 1.0 * launches * threads DESC, launches DESC," \
+	" size_x, size_y, size_z, count_x, count_y, count_z, local_memory_bytes"
+
+const struct eustall_geometry_row *eustall_select_geometries(struct eustall_store *store,
+							     int64_t kernel)
+{
+	return select_geometries(store, kernel, "SELECT *" GEOMETRIES MOST_THREADS_FIRST);
+}
+
+const struct eustall_geometry_row *eustall_select_main_geometry(struct eustall_store *store,
+								int64_t kernel)
+{
+	return select_geometries(store, kernel,
+				 "SELECT *" GEOMETRIES
+				 " AND (launches_exact OR (SELECT count(*)" GEOMETRIES
+				 ") = 1)" MOST_THREADS_FIRST " LIMIT 1");
 }
 
 const struct eustall_launcher_row *eustall_select_launchers(struct eustall_store *store)
@@ -92,6 +112,15 @@ const struct eustall_launcher_row *eustall_select_launchers(struct eustall_store
 		"SELECT trace, pid, rank, pci_address, tile, sum(launches) AS launches FROM launches WHERE launches > 0"
 		" GROUP BY trace, pid, rank, pci_address, tile",
 		NULL);
+}
+
+bool eustall_store_input_lacks_launches(struct eustall_store *store, int64_t trace)
+{
+	return eustall_store_run(
+		       store,
+		       "SELECT 1 FROM input.traces WHERE id = :id AND launches_known AND (NOT complete OR id IN"
+		       " (SELECT trace FROM input.owned_notices WHERE text LIKE 'Some launches are missing%'))",
+		       EUSTALL_WITH(.id = trace)) == 1;
 }
 
 static const struct eustall_caller_row *
@@ -112,7 +141,7 @@ select_callers(struct eustall_store *store, const char *sql,
 	"SELECT frames, " SITE \
 	", range_name, kernel_id, launches, samples, estimated, shared_by" STACKS
 
-/* A kernel's part is exact again where all of its stacks fall into one row. */
+/* A kernel's part is exact again where all of its stacks fall into one row, and none is missing. */
 #define RANKED_BY(columns, condition)                                                                                        \
 	"SELECT " columns                                                                                                    \
 	", kernel_id, (SELECT label FROM kernels WHERE id = kernel_id) AS short_kernel, kernels, launches, samples,"         \
@@ -121,7 +150,7 @@ select_callers(struct eustall_store *store, const char *sql,
 	" sum(launches) OVER whole AS launches, sum(samples) OVER whole AS samples, max(estimated) OVER whole AS estimated," \
 	" row_number() OVER whole AS position FROM (SELECT " columns                                                         \
 	", kernel_id, sum(launches) AS launches, sum(samples) AS samples,"                                                   \
-	" max(estimated) AND count(*) OVER (PARTITION BY kernel_id) > 1 AS estimated" STACKS                                 \
+	" max(estimated) AND (count(*) OVER (PARTITION BY kernel_id) > 1 OR NOT launches_exact) AS estimated" STACKS         \
 		condition " GROUP BY " columns ", kernel_id)"                                                                \
 	" WINDOW whole AS (PARTITION BY " columns                                                                            \
 	" ORDER BY samples DESC, kernel_id ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING))"                       \

@@ -7,18 +7,22 @@
 EUSTALL_ROW(launch_overview,
 	/* Whether any trace knows its launches, and whether any launch has a stack or a range. */
 	(bool, are_known) (bool, has_stacks) (bool, has_ranges)
+	/* Missing launches can be any kernel's, so one trace that lacks some makes every count a
+	   lower bound. Nothing may be divided by it then. */
+	(bool, may_be_short)
 	(int64_t, launches) (int64_t, kernels) (int64_t, unsampled_kernels)
 	/* NULL without --gpu-time. */
 	(int64_t, timed_launches))
 
-/** `samples` are those of the traces whose launches are known. */
+/** `samples` are those of the traces whose launches are known, or NULL if those may be short. */
 EUSTALL_ROW(kernel_launch,
 	(int64_t, kernel_id) (const char *, name) (const char *, short_name) (int64_t, launches)
 	(int64_t, timed_launches) (int64_t, gpu_ns) (int64_t, samples) (const char *, identity))
 
 EUSTALL_ROW(geometry, (int64_t, kernel_id) EUSTALL_GEOMETRY_COLUMNS
 	(int64_t, launches) (int64_t, threads) (int64_t, resident_threads)
-	(int64_t, capacity_threads) (const char *, limited_by) (double, lane_share))
+	(int64_t, capacity_threads) (const char *, limited_by) (double, lane_share)
+	(bool, launches_exact))
 
 /** A stack, a call site or a range, with its samples. The kernel is the busiest of `kernels`. */
 EUSTALL_ROW(caller, EUSTALL_CALL_STACK_COLUMNS
@@ -54,6 +58,9 @@ eustall_select_unlaunched_kernels(struct eustall_store *store);
 /** The one that most threads were launched in comes first. */
 const struct eustall_geometry_row *eustall_select_geometries(struct eustall_store *store,
 							     int64_t kernel);
+/** At most one: the first of those, unless the counts that would choose it may be short. */
+const struct eustall_geometry_row *eustall_select_main_geometry(struct eustall_store *store,
+								int64_t kernel);
 const struct eustall_launcher_row *eustall_select_launchers(struct eustall_store *store);
 
 /* These start with the most samples, and have a row without names for those that have none. */

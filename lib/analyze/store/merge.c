@@ -167,6 +167,9 @@ static struct eustall_error *copy_traces(struct merge *merge)
 		NULL) {
 		struct eustall_trace_row trace;
 		memcpy(&trace, &input, sizeof(trace));
+		if (eustall_store_run(merge->store, "PRAGMA input.user_version", NULL) == 2)
+			trace.launches_missing =
+				eustall_store_input_lacks_launches(merge->store, input.id);
 		struct eustall_origin origin = origin_of(merge, &input);
 		EUSTALL_TRY(eustall_store_add_trace(merge->store, &origin, &trace));
 		remember(merge, RECORDINGS, input.recording, trace.recording);

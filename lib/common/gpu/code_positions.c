@@ -84,6 +84,17 @@ struct eustall_error *eustall_code_positions_find(struct eustall_code_positions 
 	return NULL;
 }
 
+bool eustall_code_positions_has(const struct eustall_code_positions *table, uint64_t code,
+				uint64_t position)
+{
+	if (!table->count)
+		return false;
+	uint32_t end =
+		find_page(table->pages, table->page_capacity, code, page_start(position))->end;
+	return end &&
+	       table->slots.items[end - PAGE_SLOTS + slot_in_page(position)] != EUSTALL_NOT_FOUND;
+}
+
 struct eustall_error *eustall_code_positions_add(struct eustall_code_positions *table,
 						 uint64_t code, uint64_t position, uint32_t *ret)
 {

@@ -35,6 +35,9 @@ static inline uint32_t eustall_code_positions_number(struct eustall_code_positio
 	return table->slots.items[slot];
 }
 
+bool eustall_code_positions_has(const struct eustall_code_positions *table, uint64_t code,
+				uint64_t position);
+
 /** Both steps at once. */
 struct eustall_error *eustall_code_positions_add(struct eustall_code_positions *table,
 						 uint64_t code, uint64_t position, uint32_t *ret);

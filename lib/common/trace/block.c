@@ -145,10 +145,22 @@ struct eustall_error *eustall_block_parse(struct eustall_block *block, enum eust
 	return NULL;
 }
 
+/* The streams that have records take turns, so the block before is near, unless there was a lull.
+ */
+static int64_t end_of_previous(const struct eustall_trace *trace, const struct eustall_chunk *chunk)
+{
+	size_t index = (size_t)(chunk - trace->blocks.items);
+	for (size_t back = 1; back <= EUSTALL_MIN(index, 4 * EUSTALL_MAX_STREAMS); back++)
+		if (trace->blocks.items[index - back].subject == chunk->subject)
+			return trace->blocks.items[index - back].last_ns;
+	return INT64_MIN;
+}
+
 struct eustall_error *eustall_block_fetch(struct eustall_block *block,
 					  const struct eustall_trace *trace,
 					  const struct eustall_chunk *chunk, bool *intact)
 {
+	block->previous_ns = end_of_previous(trace, chunk);
 	EUSTALL_TRY(eustall_trace_fetch(trace, chunk, &block->content, intact));
 	if (!*intact)
 		return NULL;

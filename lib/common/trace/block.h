@@ -38,6 +38,9 @@ struct eustall_block {
 	EUSTALL_ARRAY(struct eustall_ip_sum) sums;
 	/** Summing adds an even selection of its records to this. The caller clears it. */
 	struct eustall_record_sizes sizes;
+	/** Set by eustall_block_fetch(): the time of the stream's last read before it, or
+	 * INT64_MIN. */
+	int64_t previous_ns;
 
 	/* Private. */
 	const struct eustall_codec_loops *loops;
@@ -59,7 +62,10 @@ struct eustall_block {
 struct eustall_error *eustall_block_create(const struct eustall_codec_loops *loops,
 					   struct eustall_block **ret);
 
-/** @param[out] intact False if the chunk is damaged, which is not an error. */
+/**
+ * @param chunk One of the trace's `blocks`.
+ * @param[out] intact False if the chunk is damaged, which is not an error.
+ */
 struct eustall_error *eustall_block_fetch(struct eustall_block *block,
 					  const struct eustall_trace *trace,
 					  const struct eustall_chunk *chunk, bool *intact);

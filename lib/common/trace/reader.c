@@ -88,8 +88,8 @@ static struct eustall_error *fetch_description(struct opening *opening,
 	struct eustall_trace *trace = opening->trace;
 	*ret = (struct eustall_cursor){ 0 };
 	opening->description_bytes += chunk->content_bytes;
-	if (opening->description_bytes > EUSTALL_MAX_EVENT_BYTES)
-		return over_limit("bytes of events", EUSTALL_MAX_EVENT_BYTES);
+	if (opening->description_bytes > eustall_max_event_bytes(trace->size_bytes))
+		return over_limit("bytes of events", eustall_max_event_bytes(trace->size_bytes));
 
 	struct eustall_buffer content EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
 	bool intact;

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/socket.h"
+#include "collect/alarm.h"
 #include "collect/bare_kernel.h"
 #include "collect/launches.h"
 #include "collect/loaded_modules.h"
@@ -32,6 +33,7 @@ struct process {
 
 struct eustall_collector {
 	int listener;
+	struct eustall_alarm alarm;
 	struct eustall_digest token;
 	char address[128];
 	struct process processes[MAX_PROCESSES];
@@ -78,8 +80,9 @@ struct eustall_error *eustall_collector_create(const struct eustall_collector_op
 	snprintf(name, sizeof(name), "eustall-code-%s", unique.hex);
 	if (collector->listener < 0 || !eustall_socket_listen(collector->listener, name))
 		return eustall_error_os(errno, "cannot make a socket to receive GPU code");
+	collector->alarm = eustall_alarm_create(name);
 	snprintf(collector->address, sizeof(collector->address), EUSTALL_HOOK_PRINT_FORMAT, name,
-		 collector->token.hex, geteuid(), collector->wishes);
+		 collector->token.hex, geteuid(), collector->alarm.id, collector->wishes);
 	*ret = EUSTALL_TAKE(collector);
 	return NULL;
 }
@@ -240,8 +243,8 @@ static struct eustall_error *drain_ring(struct eustall_collector *collector,
 		add_notice(collector, EUSTALL_NOTICE_MALFORMED);
 	*ended_ret = orphaned || !intact;
 	EUSTALL_TRY(eustall_launches_write(&process->launches, &collector->output, *ended_ret));
-	if (failures & EUSTALL_HOOK_LOST_LAUNCHES || process->launches.is_broken ||
-	    (!intact && process->launches.sites.count))
+	if (collector->wishes & EUSTALL_WISH_LAUNCHES &&
+	    (failures & EUSTALL_HOOK_LOST_LAUNCHES || process->launches.is_broken || !intact))
 		add_notice(collector, EUSTALL_NOTICE_LOST_LAUNCHES);
 	return *ended_ret ? eustall_loaded_modules_end_process(&collector->modules, &ending) : NULL;
 }
@@ -277,6 +280,8 @@ static bool await_ring(struct eustall_collector *collector, struct process *proc
 			eustall_now_ns() - process->accepted_ns < HELLO_TIMEOUT_NS);
 	close(process->connection);
 	process->connection = -1;
+	if (result == EUSTALL_HELLO_FAILED)
+		add_notice(collector, EUSTALL_NOTICE_LOST_PROCESS);
 	if (result == EUSTALL_HELLO_ACCEPTED)
 		limit_workers_to(collector, process->peer);
 	return result == EUSTALL_HELLO_ACCEPTED;
@@ -304,6 +309,8 @@ static struct eustall_error *accept_processes(struct eustall_collector *collecto
 {
 	for (int i = 0; i < SOMAXCONN && collector->process_count < MAX_PROCESSES; i++) {
 		int connection = eustall_socket_accept(collector->listener);
+		if (connection < 0 && errno != EAGAIN)
+			add_notice(collector, EUSTALL_NOTICE_LOST_PROCESS);
 		if (connection < 0)
 			break;
 		/* Only root's command can have become another user. */
@@ -340,7 +347,7 @@ static struct eustall_error *write_notices(struct eustall_collector *collector)
 			.text = eustall_code_notice_text(notice),
 		};
 		EUSTALL_TRY(eustall_writer_add_event(collector->modules.writer, &event));
-		if (notice == EUSTALL_NOTICE_LOST_LAUNCHES)
+		if (notice == EUSTALL_NOTICE_LOST_LAUNCHES || notice == EUSTALL_NOTICE_LOST_PROCESS)
 			EUSTALL_TRY(eustall_writer_add_definition(
 				collector->output.writer,
 				&(struct eustall_definition){ EUSTALL_DEFINE_INCOMPLETE }));
@@ -360,8 +367,8 @@ struct eustall_error *eustall_collector_drain(struct eustall_collector *collecto
 	EUSTALL_TRY(eustall_source_digests_write(collector->modules.source_digests, writer, 0));
 	if (collector->output.names)
 		EUSTALL_TRY(eustall_frame_names_write(collector->output.names, writer, 0));
-	if (collector->process_count == MAX_PROCESSES)
-		add_notice(collector, EUSTALL_NOTICE_NO_ROOM);
+	if (collector->process_count == MAX_PROCESSES || eustall_alarm_is_raised(&collector->alarm))
+		add_notice(collector, EUSTALL_NOTICE_LOST_PROCESS);
 	if (collector->modules.listings)
 		EUSTALL_TRY(eustall_listings_write(collector->modules.listings, writer,
 						   trace_now_ns(collector)));
@@ -370,9 +377,12 @@ struct eustall_error *eustall_collector_drain(struct eustall_collector *collecto
 
 static struct eustall_error *write_all_launches(struct eustall_collector *collector)
 {
-	for (size_t i = 0; i < collector->process_count; i++)
-		EUSTALL_TRY(eustall_launches_write(&collector->processes[i].launches,
-						   &collector->output, true));
+	for (size_t i = 0; i < collector->process_count; i++) {
+		struct eustall_process_launches *launches = &collector->processes[i].launches;
+		EUSTALL_TRY(eustall_launches_write(launches, &collector->output, true));
+		if (launches->is_broken)
+			add_notice(collector, EUSTALL_NOTICE_LOST_LAUNCHES);
+	}
 	return NULL;
 }
 
@@ -399,6 +409,7 @@ struct eustall_error *eustall_collector_complete(struct eustall_collector *colle
 	struct eustall_listings *listings = collector->modules.listings;
 	struct eustall_frame_names *names = collector->output.names;
 	EUSTALL_TRY(write_all_launches(collector));
+	EUSTALL_TRY(write_notices(collector));
 	while (!(*ret = !listings || eustall_listings_are_complete(listings)) &&
 	       eustall_now_ns() < deadline_ns) {
 		eustall_listings_wait(listings, deadline_ns - eustall_now_ns());
@@ -468,6 +479,7 @@ void eustall_collector_destroy(struct eustall_collector *collector)
 		process_deinit(&collector->processes[i]);
 	if (collector->listener >= 0)
 		close(collector->listener);
+	eustall_alarm_deinit(&collector->alarm);
 	eustall_loaded_modules_deinit(&collector->modules);
 	eustall_listings_destroy(collector->modules.listings);
 	eustall_source_digests_destroy(collector->modules.source_digests);

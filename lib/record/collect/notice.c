@@ -13,11 +13,13 @@ static const char *const texts[EUSTALL_NOTICE_COUNT] = {
 	[EUSTALL_NOTICE_SOURCE_CLASH] =
 		"Different OpenCL programs got one file name, so their source is not shown; name them with the build option -s.",
 	[EUSTALL_NOTICE_LOST_LAUNCHES] =
-		"Some launches are missing, because a process had no room for them or sent bad data.",
+		"Some launches may be missing, because a process had no room for them, could make them unseen, or sent bad data.",
 	[EUSTALL_NOTICE_VAGUE_LAUNCHES] =
 		"Some launches have no geometry or stack, because a process had too many different ones.",
 	[EUSTALL_NOTICE_UNKNOWN_PYTHON] =
 		"Stacks have no Python frames, because only CPython 3.9 to 3.14 with the GIL is known.",
+	[EUSTALL_NOTICE_LOST_PROCESS] =
+		"Some processes could not reach the recorder, so their GPU code or launches may be missing. Look for a low ulimit -n or -f, another network namespace, a stopped recorder, or over 512 processes at a time.",
 };
 
 const char *eustall_code_notice_text(enum eustall_code_notice notice)

@@ -78,9 +78,11 @@ enum eustall_hello_result eustall_ring_receive(int connection, const char *token
 	const struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
 	if (rights && rights->cmsg_type == SCM_RIGHTS && rights->cmsg_len == sizeof(control))
 		memcpy(&received, CMSG_DATA(rights), sizeof(received));
-	bool accepted = size == sizeof(hello) && hello.version == EUSTALL_HOOK_VERSION &&
-			knows_token(&hello, token) && map_ring(received, ret);
-	return accepted ? EUSTALL_HELLO_ACCEPTED : EUSTALL_HELLO_REFUSED;
+	if (size != sizeof(hello) || !knows_token(&hello, token))
+		return EUSTALL_HELLO_REFUSED;
+	return hello.version == EUSTALL_HOOK_VERSION && map_ring(received, ret)
+		       ? EUSTALL_HELLO_ACCEPTED
+		       : EUSTALL_HELLO_FAILED;
 }
 
 bool eustall_ring_is_orphaned(const struct eustall_ring *ring)

@@ -19,6 +19,8 @@ enum eustall_hello_result {
 	EUSTALL_HELLO_ACCEPTED,
 	EUSTALL_HELLO_PENDING,
 	EUSTALL_HELLO_REFUSED,
+	/** It has the token, but its ring cannot be used. */
+	EUSTALL_HELLO_FAILED,
 };
 
 /** Take the ring from a connection, if it comes with the right token. */

@@ -82,9 +82,13 @@ void eustall_cl_forget_kernel(const void *kernel)
 	eustall_hook_unlock();
 }
 
-/* False for a launch on another kind of device. */
+/* False for a launch on another kind of device, or one about which it is too late to ask. */
 static bool describe(const struct eustall_cl_launch *call, struct eustall_hook_launch *ret)
 {
+	if (eustall_hook_is_exiting()) {
+		eustall_hook_report(EUSTALL_HOOK_LOST_LAUNCHES);
+		return false;
+	}
 	void *device = NULL;
 	next->clGetCommandQueueInfo(call->queue, EUSTALL_CL_QUEUE_DEVICE, sizeof(device), &device,
 				    NULL);
@@ -208,11 +212,14 @@ void *eustall_cl_watch_extension(const char *name, void *function)
 	};
 	for (size_t i = 0; next && function && i < EUSTALL_ARRAY_SIZE(extensions); i++) {
 		void **real = extensions[i].real;
-		/* A second platform keeps its own function. */
-		if (strcmp(name, extensions[i].name) == 0 && (!*real || *real == function)) {
+		if (strcmp(name, extensions[i].name) != 0)
+			continue;
+		if (!*real || *real == function) {
 			*real = function;
 			return extensions[i].replacement;
 		}
+		/* A second platform keeps its own function, which passes unseen. */
+		eustall_hook_report(EUSTALL_HOOK_LOST_LAUNCHES);
 	}
 	return function;
 }

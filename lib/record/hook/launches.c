@@ -19,6 +19,8 @@ static struct {
 	uint32_t site_count;
 	uint32_t generation;
 	uint32_t failures;
+	/** How many definitions in a row have failed or were not tried. */
+	uint64_t refusals;
 	struct eustall_launch_area *area;
 } state = { PTHREAD_MUTEX_INITIALIZER, .sites = { sizeof(uint32_t) } };
 
@@ -36,6 +38,7 @@ static void after_fork_in_child(void)
 {
 	eustall_hook_table_abandon(&state.sites);
 	state.site_count = state.failures = 0;
+	state.refusals = 0;
 	state.area = NULL;
 	state.generation++;
 	eustall_hook_unlock();
@@ -98,6 +101,22 @@ static bool open_area(void)
 	return true;
 }
 
+bool eustall_hook_may_define(void)
+{
+	if (!state.refusals)
+		return true;
+	state.refusals++;
+	return (state.refusals & (state.refusals - 1)) == 0;
+}
+
+bool eustall_hook_define(struct eustall_hook_message message, const char *name,
+			 const void *definition, size_t size)
+{
+	bool is_sent = open_area() && eustall_hook_send_definition(message, name, definition, size);
+	state.refusals = is_sent ? 0 : state.refusals ?: 1;
+	return is_sent;
+}
+
 static uint32_t add_site(const struct eustall_hook_launch *key, uint32_t thread, int64_t time_ns)
 {
 	const struct eustall_hook_device *device =
@@ -112,8 +131,7 @@ static uint32_t add_site(const struct eustall_hook_launch *key, uint32_t thread,
 	memcpy(message.pci_address, device->pci_address, sizeof(message.pci_address));
 	struct eustall_hook_site site = { key->geometry, device->local_memory_bytes, key->stack,
 					  thread };
-	uint32_t *number =
-		open_area() ? eustall_hook_table_add(&state.sites, key, sizeof(*key)) : NULL;
+	uint32_t *number = eustall_hook_table_add(&state.sites, key, sizeof(*key));
 	if (!number || !eustall_hook_define(message, key->kernel ? key->kernel->name : "", &site,
 					    sizeof(site)))
 		return 0;
@@ -126,7 +144,9 @@ static uint32_t find_site(const struct eustall_hook_launch *key, uint32_t thread
 	const uint32_t *number = eustall_hook_table_find(&state.sites, key, sizeof(*key));
 	if (number && *number)
 		return *number;
-	return state.sites.count < limit ? add_site(key, thread, time_ns) : 0;
+	return state.sites.count < limit && eustall_hook_may_define()
+		       ? add_site(key, thread, time_ns)
+		       : 0;
 }
 
 /* The lock makes this the only writer. */

@@ -35,6 +35,14 @@ void eustall_hook_unlock(void);
 
 const struct eustall_hook_kernel *eustall_hook_kernel(const void *module, const char *name);
 const struct eustall_hook_device *eustall_hook_device(const struct eustall_hook_device *device);
+/**
+ * Ask before the work of a new definition. After one has failed, ever fewer are worth a try, so
+ * that a process without a ring is not slowed down.
+ */
+bool eustall_hook_may_define(void);
+/** Send a frame, a stack or a site. Returns whether there was room. */
+bool eustall_hook_define(struct eustall_hook_message message, const char *name,
+			 const void *definition, size_t size);
 /** Without counting it. A call that blocks is counted only on return, which a trace may not see. */
 void eustall_hook_announce_launch(const struct eustall_hook_kernel *kernel,
 				  const struct eustall_hook_device *device, int64_t time_ns);

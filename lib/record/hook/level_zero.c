@@ -13,10 +13,20 @@
 #include <string.h>
 
 #include "base/macros.h"
-#include "hook/thread_exit.h"
+#include "hook/layer_exit.h"
 #include "hook/ze_launches.h"
 
+#define LAYER_NAME "libze_tracing_layer.so"
+
+// NOLINTBEGIN(bugprone-reserved-identifier)
+int __cxa_thread_atexit_impl(void (*destroy)(void *), void *object, void *library);
+EUSTALL_EXPORT int __cxa_thread_atexit(void (*destroy)(void *), void *object, void *library);
+// NOLINTEND(bugprone-reserved-identifier)
+
 typedef void *open_function(const char *name, int mode);
+
+static void *_Atomic attached;
+static _Atomic bool has_deep_binding;
 
 static open_function *real_dlopen(void)
 {
@@ -62,20 +72,20 @@ static void attach(void *layer)
 	int (*get_table)(int version, struct eustall_ze_tracer_table *) =
 		dlsym(layer, "zelGetTracerApiProcAddrTable");
 	if (get_table)
-		eustall_hook_take_thread_destructors(get_table);
+		eustall_hook_adopt_layer(get_table);
 	struct eustall_ze_tracer_table table = { 0 };
 	void *tracer;
 	if (!get_table || get_table(EUSTALL_ZE_API_VERSION_1_0, &table) != 0 ||
 	    table.create(&description, &tracer) != 0 ||
 	    table.set_prologues(tracer, &prologues) != 0 ||
 	    table.set_epilogues(tracer, &epilogues) != 0) {
-		eustall_hook_report(EUSTALL_HOOK_NO_ELF);
+		eustall_hook_report(EUSTALL_HOOK_NO_ELF | EUSTALL_HOOK_LOST_LAUNCHES);
 		return;
 	}
 	if (eustall_hook_launches_start())
 		eustall_ze_watch_launches(layer, tracer);
 	if (table.set_enabled(tracer, 1) != 0)
-		eustall_hook_report(EUSTALL_HOOK_NO_ELF);
+		eustall_hook_report(EUSTALL_HOOK_NO_ELF | EUSTALL_HOOK_LOST_LAUNCHES);
 }
 
 /* A call from here does not search the loader's RUNPATH, so look beside the loader first. */
@@ -94,7 +104,6 @@ static void *open_beside(const void *caller, const char *name, int mode)
 
 __attribute__((noinline)) static void *open_layer(const void *caller, const char *name, int mode)
 {
-	static void *_Atomic attached;
 	void *layer = open_beside(caller, name, mode | RTLD_NODELETE);
 	if (!layer)
 		layer = real_dlopen()(name, mode | RTLD_NODELETE);
@@ -105,8 +114,26 @@ __attribute__((noinline)) static void *open_layer(const void *caller, const char
 
 EUSTALL_EXPORT void *dlopen(const char *name, int mode)
 {
-	if (name && strstr(name, "libze_tracing_layer.so") && eustall_hook_is_recording())
+	if (name && strstr(name, LAYER_NAME) && eustall_hook_is_recording())
 		return open_layer(__builtin_return_address(0), name, mode);
+	if (mode & RTLD_DEEPBIND)
+		has_deep_binding = true;
 	/* This must compile to a jump: glibc takes RUNPATH and $ORIGIN from the return address. */
 	return real_dlopen()(name, mode);
+}
+
+/*
+ * A loader that was opened with RTLD_DEEPBIND calls the C library's dlopen(), and not ours. But the
+ * layer comes here at the start of its first call, which is early enough to attach.
+ */
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+int __cxa_thread_atexit(void (*destroy)(void *), void *object, void *library)
+{
+	Dl_info info;
+	if (has_deep_binding && !attached && eustall_hook_is_recording() &&
+	    dladdr(library, &info) && strstr(info.dli_fname, LAYER_NAME))
+		open_layer(library, info.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+	return eustall_hook_take_thread_destructor(destroy, object, library)
+		       ? 0
+		       : __cxa_thread_atexit_impl(destroy, object, library);
 }

@@ -178,7 +178,7 @@ static void send_once(void *handle, void *kernel)
 	/* A build's callback can make kernels of the new code before clBuildProgram() returns. */
 	if (set_building(handle, false))
 		forget(handle);
-	if (!eustall_hook_is_recording() ||
+	if (!eustall_hook_is_recording() || eustall_hook_is_exiting() ||
 	    was_sent(handle, is_known_as_bare(handle) ? address_of(kernel) : 0))
 		return;
 	struct eustall_cl_program program EUSTALL_CLEANUP(eustall_cl_program_deinit) = {
@@ -371,8 +371,10 @@ static int init_layer(uint32_t entry_count, const struct eustall_cl_dispatch *ta
 	    !eustall_hook_is_recording() ||
 	    pthread_atfork(lock_state, unlock_state, unlock_state) != 0)
 		return EUSTALL_CL_INVALID_VALUE;
-	next = target;
-	eustall_cl_launches_start(target);
+	/* The loader may free its table at exit, while a thread is still in one of our calls. */
+	static struct eustall_cl_dispatch own_copy;
+	next = memcpy(&own_copy, target, EUSTALL_MIN(entry_count, own_count) * sizeof(void *));
+	eustall_cl_launches_start(next);
 	*entry_count_ret = EUSTALL_MIN(entry_count, own_count);
 	*ret = &layer;
 	return 0;

@@ -9,6 +9,8 @@
  * The process takes flock() on the memfd before closing it. The mapping keeps that lock. A forked
  * child can go on running the code, so it inherits the header's page, and the lock falls when the
  * last of them dies or calls exec.
+ *
+ * A process that cannot make its ring, or cannot hand it over, raises the recorder's alarm instead.
  */
 #pragma once
 
@@ -17,10 +19,10 @@
 
 #include "gpu/geometry.h"
 
-/** Its value is the socket's name, the token, the recorder's user id, and its wishes. */
+/** Its value is the socket's name, the token, the recorder's user id, alarm and wishes. */
 #define EUSTALL_HOOK_VARIABLE "EUSTALL_HOOK"
-#define EUSTALL_HOOK_PRINT_FORMAT "%s,%s,%u,%d"
-#define EUSTALL_HOOK_SCAN_FORMAT "%63[^,],%32[^,],%u,%d"
+#define EUSTALL_HOOK_PRINT_FORMAT "%s,%s,%u,%d,%d"
+#define EUSTALL_HOOK_SCAN_FORMAT "%63[^,],%32[^,],%u,%d,%d"
 #define EUSTALL_HOOK_VERSION 2
 
 enum eustall_hook_wish {
@@ -41,11 +43,20 @@ struct eustall_hook_hello {
 	char token[32];
 };
 
+/** In System V shared memory, which needs no descriptor, no file and no running recorder. */
+struct eustall_hook_alarm {
+	/** The socket's. In another namespace, or after the recording, its id means other memory.
+	 */
+	char name[64];
+	_Atomic uint32_t is_raised;
+};
+
 enum eustall_hook_failure {
 	/** The ring, or the process's memory, was full. */
 	EUSTALL_HOOK_NO_ROOM = 1 << 0,
 	/** The driver gave no ELF for a module. */
 	EUSTALL_HOOK_NO_ELF = 1 << 1,
+	/** Some launches were not counted, or can have been made in a way that is not seen. */
 	EUSTALL_HOOK_LOST_LAUNCHES = 1 << 2,
 	/** There were too many sites, so some launches have no geometry or stack. */
 	EUSTALL_HOOK_VAGUE_LAUNCHES = 1 << 3,

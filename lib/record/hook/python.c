@@ -92,10 +92,14 @@ size_t eustall_python_frames(struct eustall_python_frame *frames, size_t capacit
 	const struct layout *layout = python.layout;
 	if (!layout || !python.is_initialized())
 		return 0;
+	const char *top = pointer_at(python.this_thread(), layout->thread_frame);
+	/* An interpreter that ends frees the states of its daemon threads, though not their frames.
+	 */
+	if (!python.is_initialized())
+		return 0;
 	size_t count = 0;
-	for (const char *frame = pointer_at(pointer_at(python.this_thread(), layout->thread_frame),
-					    layout->inner_frame);
-	     frame && count < capacity; frame = pointer_at(frame, layout->frame_previous)) {
+	for (const char *frame = pointer_at(top, layout->inner_frame); frame && count < capacity;
+	     frame = pointer_at(frame, layout->frame_previous)) {
 		if (layout->frame_owner != ABSENT &&
 		    frame[layout->frame_owner] >= layout->marker_owner) {
 			if (count)

@@ -9,6 +9,7 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/shm.h>
 
 #include "base/clock.h"
 #include "base/macros.h"
@@ -24,6 +25,7 @@ static struct {
 	char name[64];
 	char token[33];
 	unsigned uid;
+	int alarm;
 	int wishes;
 	atomic_bool is_listening;
 } recorder;
@@ -37,6 +39,9 @@ static struct {
 	/** Kept here too, for those from before there was a ring. */
 	uint32_t failures;
 	bool has_forked;
+	bool has_raised_alarm;
+	/** Makes its keys differ from those of other processes. */
+	uint64_t salt;
 	/** The key of each loaded module, under its handle. */
 	struct eustall_hook_table module_keys;
 	struct eustall_launch_area *_Atomic launches;
@@ -64,9 +69,20 @@ static void after_fork_in_child(void)
 	unlock_ring();
 }
 
-/* Without the lock, because exit() can be called from a signal handler. */
+static atomic_bool is_exiting;
+
+bool eustall_hook_is_exiting(void)
+{
+	return is_exiting;
+}
+
+/*
+ * As the hook is preloaded, this comes before the destructors of the loader and the driver. It
+ * takes no lock, because exit() can be called from a signal handler.
+ */
 __attribute__((destructor)) static void note_exit(void)
 {
+	is_exiting = true;
 	if (recorder.is_listening && ring.owner == getpid() && ring.header && !ring.has_forked)
 		ring.header->exiting_ns = eustall_now_ns();
 }
@@ -78,7 +94,7 @@ static void configure(void)
 	recorder.is_listening =
 		value &&
 		sscanf(value, EUSTALL_HOOK_SCAN_FORMAT, recorder.name, recorder.token,
-		       &recorder.uid, &recorder.wishes) == 4 &&
+		       &recorder.uid, &recorder.alarm, &recorder.wishes) == 5 &&
 		pthread_atfork(lock_ring, after_fork_in_parent, after_fork_in_child) == 0;
 }
 
@@ -178,6 +194,17 @@ static void open_ring(void)
 		ring.launches = (void *)((char *)mapping + size - launch_bytes);
 }
 
+static void raise_alarm(void)
+{
+	struct eustall_hook_alarm *alarm = shmat(recorder.alarm, NULL, 0);
+	if ((intptr_t)alarm == -1)
+		return;
+	if (strncmp(alarm->name, recorder.name, sizeof(alarm->name)) == 0)
+		alarm->is_raised = true;
+	shmdt(alarm);
+	ring.has_raised_alarm = true;
+}
+
 static void close_ring_if_abandoned(void)
 {
 	int connection EUSTALL_AUTO(close) = eustall_socket();
@@ -230,19 +257,27 @@ static bool append(const struct eustall_hook_message *message, const void *const
 	return true;
 }
 
-/* Handles are used again, and a forked child launches its parent's modules. Keys are unique. */
+/*
+ * Handles are used again, and a forked child launches its parent's modules, so a module needs a
+ * key. Code that a process loads again in the same place gets the same one, and needs no new sites.
+ *
+ * @param message A load comes with the hash of its content in the place of the key.
+ */
 static void update_module_key(struct eustall_hook_message *message)
 {
 	bool is_load = message->kind == EUSTALL_HOOK_LOAD;
-	if (!ring.launches || !eustall_hook_wants(EUSTALL_WISH_LAUNCHES) ||
-	    !(is_load || ends_code(message)))
+	if (!is_load && !ends_code(message))
+		return;
+	uint64_t content = message->module_key;
+	message->module_key = 0;
+	if (!ring.launches || !eustall_hook_wants(EUSTALL_WISH_LAUNCHES))
 		return;
 	uint64_t *key = (is_load ? eustall_hook_table_add(&ring.module_keys, &message->handle,
 							  sizeof(uint64_t))
 				 : eustall_hook_table_find(&ring.module_keys, &message->handle,
 							   sizeof(uint64_t)));
 	if (key && !(is_load && *key))
-		*key = is_load ? eustall_hook_hash(message, sizeof(*message), ring.owner) | 1 : 0;
+		*key = is_load ? (content ^ ring.salt) | 1 : 0;
 	message->module_key = key ? *key : 0;
 }
 
@@ -259,6 +294,7 @@ static bool deliver(struct eustall_hook_message *message, const void *const *par
 		ring.owner = getpid();
 		ring.header = NULL;
 		ring.has_forked = false;
+		ring.salt = eustall_hook_hash(&ring.owner, sizeof(ring.owner), eustall_now_ns());
 	}
 	bool needs_ring = !message || !ends_code(message);
 	if (!ring.header && needs_ring && recorder.is_listening)
@@ -272,6 +308,8 @@ static bool deliver(struct eustall_hook_message *message, const void *const *par
 	ring.failures |= failures;
 	if (ring.header)
 		ring.header->failures = ring.failures;
+	else if (needs_ring && !ring.has_raised_alarm)
+		raise_alarm();
 
 	unlock_ring();
 	pthread_setcancelstate(cancel_state, NULL);
@@ -295,8 +333,8 @@ uint64_t eustall_hook_module_key(const void *handle)
 	return value;
 }
 
-bool eustall_hook_define(struct eustall_hook_message message, const char *name,
-			 const void *definition, size_t size)
+bool eustall_hook_send_definition(struct eustall_hook_message message, const char *name,
+				  const void *definition, size_t size)
 {
 	message.part_bytes[EUSTALL_PART_NAME] = strlen(name);
 	message.part_bytes[EUSTALL_PART_DEFINITION] = size;
@@ -306,9 +344,9 @@ bool eustall_hook_define(struct eustall_hook_message message, const char *name,
 	return deliver(&message, parts, 0);
 }
 
-void eustall_hook_report(enum eustall_hook_failure failure)
+void eustall_hook_report(uint32_t failures)
 {
-	deliver(NULL, NULL, failure);
+	deliver(NULL, NULL, failures);
 }
 
 void eustall_hook_send(enum eustall_hook_kind kind, const void *handle)
@@ -350,6 +388,7 @@ static void send_elf(const struct eustall_hook_module *module)
 				length_of(module->bare.name), module->bare.code_bytes },
 		.handle = (uintptr_t)module->handle,
 		.time_ns = eustall_now_ns(),
+		.module_key = module->content,
 		.address = module->bare.address,
 		.pci_id = module->bare.pci_id,
 		.tile_mask = module->tiles,
@@ -383,8 +422,19 @@ static bool send_members(const struct eustall_hook_module *archive)
 	return has_any;
 }
 
-void eustall_hook_send_load(const struct eustall_hook_module *module)
+/* The first of a program's bare kernels says nothing about the others, so they are always new. */
+static uint64_t hash_content(const struct eustall_hook_module *module)
 {
+	uint64_t hash = module->bare.code_bytes
+				? (uint64_t)eustall_now_ns()
+				: eustall_hook_hash(module->elf, module->elf_bytes, module->tiles);
+	return eustall_hook_hash(module->pci_address, strlen(module->pci_address), hash);
+}
+
+void eustall_hook_send_load(const struct eustall_hook_module *given)
+{
+	struct eustall_hook_module hashed = *given, *module = &hashed;
+	module->content = hash_content(given);
 	if (module->bare.code_bytes || module->elf_bytes < SARMAG ||
 	    memcmp(module->elf, ARMAG, SARMAG) != 0)
 		send_elf(module);
@@ -396,7 +446,8 @@ void eustall_hook_send_module(eustall_ze_debug_info_query *query, void *module,
 			      const struct eustall_hook_module *load)
 {
 	size_t size = 0;
-	if (!query || query(module, EUSTALL_ZE_DEBUG_INFO_ELF_DWARF, &size, NULL) != 0 || !size) {
+	if (!query || is_exiting ||
+	    query(module, EUSTALL_ZE_DEBUG_INFO_ELF_DWARF, &size, NULL) != 0 || !size) {
 		eustall_hook_report(EUSTALL_HOOK_NO_ELF);
 		return;
 	}

@@ -17,6 +17,8 @@ struct eustall_hook_module {
 	size_t elf_bytes;
 	/** May be NULL. */
 	const char *source;
+	/** Leave it 0: it is the hash by which the same code is known when it is loaded again. */
+	uint64_t content;
 	/** All zeros, unless the driver has no ELF of the module. See EUSTALL_PART_NAME. */
 	struct {
 		const char *name;
@@ -29,6 +31,11 @@ struct eustall_hook_module {
 
 /** False outside a recording, and once the recorder is known to be gone. */
 bool eustall_hook_is_recording(void);
+/**
+ * The libraries' destructors have begun to run, so the loader and the driver may be gone. A thread
+ * can still return from a call, and must not make one that the program did not ask for.
+ */
+bool eustall_hook_is_exiting(void);
 bool eustall_hook_wants(enum eustall_hook_wish wish);
 
 bool eustall_hook_is_elf(const void *bytes, size_t size);
@@ -41,15 +48,16 @@ void eustall_hook_send_module(eustall_ze_debug_info_query *query, void *module,
 			      const struct eustall_hook_module *load);
 /** Send a message that has no parts. */
 void eustall_hook_send(enum eustall_hook_kind kind, const void *handle);
-void eustall_hook_report(enum eustall_hook_failure failure);
+/** @param failures Of enum eustall_hook_failure. */
+void eustall_hook_report(uint32_t failures);
 
 /** NULL if the process has none. It changes at a fork. */
 struct eustall_launch_area *eustall_hook_launch_area(void);
 /** Of a module that was sent, or else 0. */
 uint64_t eustall_hook_module_key(const void *handle);
-/** Send a frame, a stack or a site. Returns whether there was room. */
-bool eustall_hook_define(struct eustall_hook_message message, const char *name,
-			 const void *definition, size_t size);
+/** For eustall_hook_define(). Returns whether there was room. */
+bool eustall_hook_send_definition(struct eustall_hook_message message, const char *name,
+				  const void *definition, size_t size);
 
 /** @param pci Domain, bus, device and function. */
 void eustall_hook_format_pci_address(char text[16], const uint32_t pci[4]);

@@ -208,7 +208,7 @@ uint32_t eustall_hook_stack_number(void)
 
 	eustall_hook_lock();
 	uint32_t number = find_stack(hash);
-	bool is_new = !number && has_room();
+	bool is_new = !number && has_room() && eustall_hook_may_define();
 	eustall_hook_unlock();
 	return is_new ? number_new_stack(thread, hash) : number;
 }
@@ -237,7 +237,7 @@ void eustall_hook_end_range(void)
 	uint64_t hash = eustall_hook_hash(&thread->ranges[index], sizeof(char *), 1);
 	eustall_hook_lock();
 	uint32_t stack = find_stack(hash);
-	if (!stack && has_room()) {
+	if (!stack && has_room() && eustall_hook_may_define()) {
 		thread->number_count = 0;
 		add_range(thread, thread->ranges[index]);
 		stack = add_stack(thread, hash);

@@ -32,9 +32,8 @@ static uint32_t append(void *list, void *kernel, const uint32_t *count, const ui
 	if (size)
 		memcpy(launch.geometry.group_size, size, sizeof(launch.geometry.group_size));
 	/* This has the local arguments as they are now. */
-	struct eustall_ze_kernel_properties properties = { EUSTALL_ZE_TYPE_KERNEL_PROPERTIES };
-	bool is_known = eustall_ze.get_kernel_properties &&
-			eustall_ze.get_kernel_properties(kernel, &properties) == 0;
+	struct eustall_ze_kernel_properties properties;
+	bool is_known = eustall_ze_describe_kernel(kernel, &properties);
 	launch.geometry.local_memory_bytes =
 		is_known ? properties.local_memory_bytes : EUSTALL_UNKNOWN_BYTES;
 	return eustall_ze_append(list, kernel, &launch, time_ns);
@@ -46,9 +45,11 @@ static void after_launch(void **arguments, int result, void *call_data, const ui
 	struct eustall_ze_timing *timing =
 		(uintptr_t)call_data & 1 ? (void *)((char *)call_data - 1) : NULL;
 	int64_t time_ns = timing ? eustall_ze_timing_start_ns(timing) : (intptr_t)call_data / 2;
+	/* First, as an idle GPU would take the hook's own work for the kernel's. */
+	bool is_timed = timing && eustall_ze_timing_end(timing, HANDLE(0));
 	uint32_t site = result == 0 ? append(HANDLE(0), HANDLE(1), count, size, time_ns) : 0;
-	if (timing)
-		eustall_ze_timing_end(timing, HANDLE(0), site);
+	if (is_timed)
+		eustall_ze_timing_assign(timing, site);
 }
 
 static EUSTALL_ZE_CALLBACK(before_plain)
@@ -155,19 +156,25 @@ static any_function *const replacements[EUSTALL_ARRAY_SIZE(extensions)] = {
 static EUSTALL_ZE_CALLBACK(after_get_extension)
 {
 	any_function **function = HANDLE(2);
-	for (size_t i = 0; result == 0 && i < EUSTALL_ARRAY_SIZE(extensions); i++) {
-		/* A second driver keeps its own function. */
-		if (strcmp(HANDLE(1), extensions[i].name) != 0 || !*function ||
-		    (extensions[i].real && extensions[i].real != *function))
-			continue;
-		extensions[i].real = *function;
-		*function = replacements[i];
-		void *query;
-		if (eustall_ze.get_extension &&
-		    eustall_ze.get_extension(HANDLE(0), "zeCommandListIsGraphCaptureEnabledExp",
-					     &query) == 0)
-			eustall_ze_use_capture_query(query);
+	if (result != 0 || !*function)
+		return;
+	size_t i = 0;
+	while (i < EUSTALL_ARRAY_SIZE(extensions) && strcmp(HANDLE(1), extensions[i].name) != 0)
+		i++;
+	bool is_known = i < EUSTALL_ARRAY_SIZE(extensions);
+	/* An unknown way to launch passes unseen, and so does a second driver's function. */
+	if (!is_known || (extensions[i].real && extensions[i].real != *function)) {
+		if (is_known || strstr(HANDLE(1), "AppendLaunch"))
+			eustall_hook_report(EUSTALL_HOOK_LOST_LAUNCHES);
+		return;
 	}
+	extensions[i].real = *function;
+	*function = replacements[i];
+	void *query;
+	if (eustall_ze.get_extension && !eustall_hook_is_exiting() &&
+	    eustall_ze.get_extension(HANDLE(0), "zeCommandListIsGraphCaptureEnabledExp", &query) ==
+		    0)
+		eustall_ze_use_capture_query(query);
 }
 
 void eustall_ze_watch_launches(void *layer, void *tracer)

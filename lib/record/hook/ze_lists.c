@@ -63,7 +63,7 @@ void eustall_ze_use_capture_query(int (*is_capturing)(void *list))
 static bool is_captured(void *list)
 {
 	int (*query)(void *) = state.is_capturing ?: eustall_ze.is_capturing;
-	int answer = state.capture_count && query ? query(list) : 0;
+	int answer = state.capture_count && query && !eustall_hook_is_exiting() ? query(list) : 0;
 	return answer == QUERY_TRUE || answer == QUERY_TRUE_EXP;
 }
 
@@ -140,7 +140,7 @@ bool eustall_ze_is_timeable(void *handle, struct eustall_ze_timeable *ret)
 	const struct list *list = find_list(handle);
 	if (list)
 		*ret = list->timeable;
-	return list && ret->context && !state.capture_count;
+	return list && ret->context && !state.capture_count && !eustall_hook_is_exiting();
 }
 
 uint32_t eustall_ze_append(void *handle, void *kernel_handle, struct eustall_hook_launch *launch,
@@ -186,9 +186,8 @@ static EUSTALL_ZE_CALLBACK(after_kernel_create)
 {
 	if (result != 0)
 		return;
-	struct eustall_ze_kernel_properties properties = { EUSTALL_ZE_TYPE_KERNEL_PROPERTIES };
-	if (eustall_ze.get_kernel_properties)
-		eustall_ze.get_kernel_properties(NEW_HANDLE(2), &properties);
+	struct eustall_ze_kernel_properties properties;
+	eustall_ze_describe_kernel(NEW_HANDLE(2), &properties);
 	eustall_hook_lock();
 	struct kernel *kernel = eustall_hook_add_handle(&state.kernels, NEW_HANDLE(2));
 	if (kernel) {

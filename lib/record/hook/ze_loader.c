@@ -27,6 +27,8 @@ void eustall_ze_find_functions(void)
 struct eustall_hook_device eustall_ze_describe_device(void *device)
 {
 	struct eustall_hook_device result = { 0 };
+	if (eustall_hook_is_exiting())
+		return result;
 	struct eustall_ze_pci_properties pci = { EUSTALL_ZE_TYPE_PCI_PROPERTIES };
 	if (eustall_ze.get_pci_properties && eustall_ze.get_pci_properties(device, &pci) == 0)
 		eustall_hook_format_pci_address(result.pci_address, pci.address);
@@ -39,6 +41,13 @@ struct eustall_hook_device eustall_ze_describe_device(void *device)
 	    eustall_ze.get_compute_properties(device, &compute) == 0)
 		result.local_memory_bytes = compute.local_memory_bytes;
 	return result;
+}
+
+bool eustall_ze_describe_kernel(void *kernel, struct eustall_ze_kernel_properties *ret)
+{
+	*ret = (struct eustall_ze_kernel_properties){ EUSTALL_ZE_TYPE_KERNEL_PROPERTIES };
+	return eustall_ze.get_kernel_properties && !eustall_hook_is_exiting() &&
+	       eustall_ze.get_kernel_properties(kernel, ret) == 0;
 }
 
 void eustall_ze_watch(void *layer, void *tracer, const struct eustall_ze_call *calls)

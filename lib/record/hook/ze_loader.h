@@ -4,7 +4,8 @@
 #include "hook/launches.h"
 #include "hook/level_zero.h"
 
-/** Any may be NULL. From a callback they reach the driver without being traced. */
+/** Any may be NULL. From a callback they reach the driver without being traced. Not for use once
+ * eustall_hook_is_exiting(). */
 struct eustall_ze_functions {
 	eustall_ze_debug_info_query *get_debug_info;
 	int (*get_pci_properties)(void *device, struct eustall_ze_pci_properties *);
@@ -26,6 +27,8 @@ extern struct eustall_ze_functions eustall_ze;
 void eustall_ze_find_functions(void);
 
 struct eustall_hook_device eustall_ze_describe_device(void *device);
+/** Gives zeros and false if the driver does not tell. */
+bool eustall_ze_describe_kernel(void *kernel, struct eustall_ze_kernel_properties *ret);
 
 /** `arguments` has the address of each argument of the call. */
 typedef void eustall_ze_callback(void **arguments, int result, void *tracer_data, void **call_data);

@@ -145,10 +145,15 @@ struct eustall_ze_timing *eustall_ze_timing_begin(void *list, uint32_t wait_coun
 }
 
 /* If this stamp cannot be appended, the first may still be written, so the slot stays taken. */
-void eustall_ze_timing_end(struct eustall_ze_timing *timing, void *list, uint32_t site)
+bool eustall_ze_timing_end(struct eustall_ze_timing *timing, void *list)
 {
-	if (eustall_ze.append_timestamp(list, &timing->stamps[1], NULL, 0, NULL) == 0)
-		set_state(timing, PENDING, site);
+	return !eustall_hook_is_exiting() &&
+	       eustall_ze.append_timestamp(list, &timing->stamps[1], NULL, 0, NULL) == 0;
+}
+
+void eustall_ze_timing_assign(struct eustall_ze_timing *timing, uint32_t site)
+{
+	set_state(timing, PENDING, site);
 }
 
 int64_t eustall_ze_timing_start_ns(const struct eustall_ze_timing *timing)

@@ -40,8 +40,10 @@ static void find_registers(const struct eustall_subject *subject)
 
 static struct eustall_phrase describe_launches(const struct eustall_geometry_row *shape)
 {
-	return eustall_phrase("launched %s as %s", eustall_phrase_times(shape->launches).text,
-			      eustall_phrase_geometry(shape).text);
+	return eustall_phrase(
+		"launched %s as %s",
+		eustall_phrase_launch_times(shape->launches, !shape->launches_exact).text,
+		eustall_phrase_geometry(shape).text);
 }
 
 static void find_lanes(const struct eustall_subject *subject,
@@ -93,7 +95,7 @@ static void find_fill(const struct eustall_subject *subject,
 void eustall_find_occupancy(const struct eustall_subject *subject)
 {
 	find_registers(subject);
-	EUSTALL_ROWS(shape) = eustall_select_geometries(subject->store, subject->kernel->id);
+	EUSTALL_ROWS(shape) = eustall_select_main_geometry(subject->store, subject->kernel->id);
 	if (eustall_rows_next(shape)) {
 		find_lanes(subject, shape);
 		find_fill(subject, shape);

@@ -25,6 +25,7 @@ struct eustall_error *eustall_trust_collect(struct eustall_store *store,
 	eustall_trust_loss(store, trust);
 	eustall_trust_failures(store, trust);
 	eustall_trust_samples(store, trust);
+	eustall_trust_launches(store, trust);
 	eustall_trust_context(store, trust);
 	EUSTALL_TRY(eustall_trust_outliers(store, trust));
 	return trust->out_of_memory ? eustall_error_nomem() : eustall_store_check(store);

@@ -25,7 +25,7 @@ function launchSentence(kernel) {
     texts.join(", ") + (count > texts.length ? ` and ${count - texts.length} more` : "");
   const geometries = kinds.slice(0, MAX_GEOMETRIES).map((kind) => kind.geometry);
   const parts = [
-    kernel.launches && plural(kernel.launches, "launch"),
+    kernel.launches && atLeast + plural(kernel.launches, "launch"),
     kinds.length && `as ${some(geometries, kinds.length)}`,
     siteCount && `${kernel.launches ? "from" : "Launched from"} ${some(sites, siteCount)}`,
   ].filter(Boolean);

@@ -88,6 +88,7 @@
  * @property {Table<Kernel>} kernels
  * @property {Table<Named>} fullNames
  * @property {number} launchCount
+ * @property {boolean} launchesMayBeShort
  * @property {number} launchKinds
  * @property {Table<Launch>} launches
  * @property {?Timeline} timeline

@@ -59,11 +59,19 @@ class KernelTable {
     const stalled = (kernel) => samplesOf(kernel) - (kernel.active ?? 0);
     /** @type {Column[]} */
     const properties = [
-      { heading: "Launches", value: (kernel) => kernel.launches, isUntimed: true },
+      {
+        heading: "Launches",
+        value: (kernel) => kernel.launches,
+        cell: (kernel) =>
+          typeof kernel.launches === "number" ? formatLaunches(kernel.launches) : unknown(),
+        isUntimed: true,
+      },
       {
         heading: "Samples each",
         value: (kernel) =>
-          kernel.launches ? roundedPerLaunch((kernel.launch_samples ?? 0) / kernel.launches) : null,
+          kernel.launches && !data.launchesMayBeShort
+            ? roundedPerLaunch((kernel.launch_samples ?? 0) / kernel.launches)
+            : null,
         isUntimed: true,
       },
       { heading: "SIMD", value: (kernel) => kernel.simd_width },

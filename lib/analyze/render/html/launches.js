@@ -5,10 +5,17 @@ const LAUNCHES_LISTED = 100;
 const RANGE_ROWS = 4;
 const NAMES_IN_READOUT = 3;
 
+/** It goes before every count of launches. */
+const atLeast = data.launchesMayBeShort ? "at least " : "";
 const launchKinds = rowsOf(data.launches);
 const launchesByKernel = groupBy(launchKinds, (launch) => launch.kernel);
 const launchBins = data.timeline && wholeGroups(data.timeline.launches, (row) => row.id);
 const namedRanges = data.timeline ? rowsOf(data.timeline.ranges) : [];
+
+/** @param {number|null|undefined} count */
+function formatLaunches(count) {
+  return (typeof count === "number" ? atLeast : "") + formatCount(count);
+}
 
 /**
  * @param {number} id
@@ -59,10 +66,10 @@ function describeLaunches(bin, binNs) {
   );
   const names = [...new Set(open.map((row) => row.name))].slice(0, NAMES_IN_READOUT);
   return [
-    count > 0 && plural(count, "launch"),
+    count > 0 && atLeast + plural(count, "launch"),
     ...kinds
       .slice(0, NAMES_IN_READOUT)
-      .map((kind) => `${formatCount(kind.launches)} × ${kind.name}, ${kind.geometry}`),
+      .map((kind) => `${formatLaunches(kind.launches)} × ${kind.name}, ${kind.geometry}`),
     names.length > 0 && `in ${names.join(", ")}`,
   ];
 }
@@ -102,7 +109,7 @@ function showLaunchTracks(axis) {
   const label = el(
     "div.label",
     el("div", "Launches"),
-    el("div.muted", `peak ${formatCount(peak)}`),
+    el("div.muted", `peak ${formatLaunches(peak)}`),
   );
   if (bins.length)
     byId("lanes").append(
@@ -129,7 +136,7 @@ class LaunchTable {
         key ? linkButton(() => this.onChoose(key), launch.name) : launch.name,
         launch.kernel === null && el("span.muted", " (no samples)"),
       ),
-      el("td.number", formatCount(launch.launches)),
+      el("td.number", formatLaunches(launch.launches)),
       el("td.tight", launch.geometry),
       el("td.number", formatCount(launch.local_memory_bytes)),
       el("td", describeFilling(launch) ?? unknown()),
@@ -146,7 +153,7 @@ class LaunchTable {
     headings.push(el("th.number", "Local bytes"), el("th", "Fills at most"));
     fill(
       byId("launch-scope"),
-      `${plural(count, "launch")} `,
+      `${atLeast}${plural(count, "launch")} `,
       el("span.muted", range ? `submitted from ${range.text}` : `in the ${WHOLE}`),
     );
     fill(
@@ -159,7 +166,7 @@ class LaunchTable {
           el(
             "tr",
             el("td", "All others"),
-            el("td.number", formatCount(rest)),
+            el("td.number", formatLaunches(rest)),
             el("td"),
             el("td"),
             el("td"),

@@ -90,6 +90,8 @@ void eustall_html_write_timeline(struct eustall_html *page, int64_t kernel_count
 	struct eustall_page_sizes_row sizes = eustall_store_page_sizes(page->store);
 	eustall_json_int(&page->json, "launchCount",
 			 eustall_store_launch_overview(page->store)->launches);
+	eustall_json_bool(&page->json, "launchesMayBeShort",
+			  eustall_store_launch_overview(page->store)->may_be_short);
 	eustall_json_int(&page->json, "launchKinds", sizes.launch_kinds);
 	int64_t last_launch = write_launches(page);
 	if (sizes.start_ns == EUSTALL_NULL) {

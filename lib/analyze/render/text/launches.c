@@ -13,6 +13,21 @@ static void print_table(struct eustall_page *page, struct eustall_table *table, 
 	eustall_table_print(table, page);
 }
 
+static bool may_be_short(struct eustall_store *store)
+{
+	return eustall_store_launch_overview(store)->may_be_short;
+}
+
+static struct eustall_phrase count_of(struct eustall_store *store, int64_t launches)
+{
+	return eustall_phrase_launch_count(launches, may_be_short(store));
+}
+
+static struct eustall_phrase times_of(struct eustall_store *store, int64_t launches)
+{
+	return eustall_phrase_launch_times(launches, may_be_short(store));
+}
+
 static struct eustall_phrase per_launch(const struct eustall_kernel_launch_row *kernel)
 {
 	double samples = eustall_or_nan(kernel->samples) / (double)kernel->launches;
@@ -21,12 +36,16 @@ static struct eustall_phrase per_launch(const struct eustall_kernel_launch_row *
 	return eustall_phrase_per_launch(samples);
 }
 
-static struct eustall_phrase gpu_time(const struct eustall_kernel_launch_row *kernel)
+static struct eustall_phrase gpu_time(struct eustall_store *store,
+				      const struct eustall_kernel_launch_row *kernel)
 {
 	if (kernel->timed_launches == EUSTALL_NULL)
 		return eustall_phrase("%s", "");
 	if (kernel->gpu_ns == EUSTALL_NULL)
 		return eustall_phrase("none timed");
+	if (may_be_short(store))
+		return eustall_phrase("at least %s",
+				      eustall_phrase_gpu_time((double)kernel->gpu_ns).text);
 	return eustall_phrase("%s (%d%% timed)",
 			      eustall_phrase_gpu_time((double)kernel->gpu_ns).text,
 			      eustall_whole_percent(kernel->timed_launches, kernel->launches));
@@ -58,9 +77,9 @@ void eustall_text_list_launches(struct eustall_page *page, int64_t limit)
 			eustall_store_kernel_launches(page->store, kernel->id);
 		EUSTALL_ROWS(geometry) = eustall_select_geometries(page->store, kernel->id);
 		bool has_geometry = eustall_rows_next(geometry);
-		eustall_table_add(&table, eustall_phrase_count(launches.launches).text);
+		eustall_table_add(&table, count_of(page->store, launches.launches).text);
 		eustall_table_add(&table, per_launch(&launches).text);
-		eustall_table_add(&table, gpu_time(&launches).text);
+		eustall_table_add(&table, gpu_time(page->store, &launches).text);
 		eustall_table_add(&table, eustall_phrase_name(kernel->label).text);
 		eustall_table_add(
 			&table,
@@ -76,14 +95,12 @@ void eustall_text_list_launches(struct eustall_page *page, int64_t limit)
 	EUSTALL_FOR_EACH(kernel, eustall_select_unsampled_kernels(page->store)) {
 		if (listed == limit)
 			break;
-		const struct eustall_phrase cells[] = {
-			eustall_phrase("%s", eustall_phrase_count(kernel->launches).text),
-			{ "not sampled" },
-			gpu_time(kernel),
-			eustall_phrase_name(kernel->short_name),
-			{ "" },
-			{ "" }
-		};
+		const struct eustall_phrase cells[] = { count_of(page->store, kernel->launches),
+							{ "not sampled" },
+							gpu_time(page->store, kernel),
+							eustall_phrase_name(kernel->short_name),
+							{ "" },
+							{ "" } };
 		for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(cells); i++)
 			eustall_table_add(&table, cells[i].text);
 		listed++;
@@ -120,7 +137,7 @@ void eustall_text_rank_callers(struct eustall_page *page, int64_t samples, int64
 						  .text);
 		eustall_table_add(&table, caller->launches == EUSTALL_NULL
 						  ? ""
-						  : eustall_phrase_count(caller->launches).text);
+						  : count_of(page->store, caller->launches).text);
 		eustall_table_add(&table, *name.text ? name.text
 					  : by_range ? "(no range)"
 						     : "(no stack)");
@@ -130,9 +147,10 @@ void eustall_text_rank_callers(struct eustall_page *page, int64_t samples, int64
 		page, &table,
 		eustall_phrase(
 			"By %s%s:", by_range ? "range" : "call site",
-			is_estimated
-				? " (~ is an estimate, as its kernel is also launched from elsewhere)"
-				: "")
+			!is_estimated ? ""
+			: may_be_short(page->store)
+				? " (~ is an estimate, as its kernel may also be launched from elsewhere)"
+				: " (~ is an estimate, as its kernel is also launched from elsewhere)")
 			.text);
 }
 
@@ -142,7 +160,7 @@ struct eustall_phrase eustall_text_launch_summary(struct eustall_store *store)
 	if (!run->launches)
 		return eustall_phrase("%s", "");
 	struct eustall_phrase text =
-		eustall_phrase("%s, of %s", eustall_phrase_count(run->launches).text,
+		eustall_phrase("%s, of %s", count_of(store, run->launches).text,
 			       eustall_phrase_counted(run->kernels, "kernel").text);
 	if (run->unsampled_kernels)
 		eustall_phrase_append(&text, ", %s of them never sampled",
@@ -150,7 +168,9 @@ struct eustall_phrase eustall_text_launch_summary(struct eustall_store *store)
 	if (run->timed_launches != EUSTALL_NULL)
 		eustall_phrase_append(
 			&text, "; %s timed",
-			eustall_phrase_share(run->timed_launches, run->launches).text);
+			run->may_be_short
+				? eustall_phrase_count(run->timed_launches).text
+				: eustall_phrase_share(run->timed_launches, run->launches).text);
 	eustall_phrase_append(&text, " (--by kernel lists them)");
 	return text;
 }
@@ -177,19 +197,21 @@ void eustall_text_kernel_launches(struct eustall_page *page, int64_t kernel)
 		return;
 	struct eustall_phrase text = eustall_phrase("Launched");
 	if (launches.launches > 0)
-		eustall_phrase_append(&text, " %s, with %s samples each%s",
-				      eustall_phrase_times(launches.launches).text,
-				      per_launch(&launches).text, sites.count ? "," : "");
+		eustall_phrase_append(&text, " %s", times_of(page->store, launches.launches).text);
+	if (*per_launch(&launches).text)
+		eustall_phrase_append(&text, ", with %s samples each%s", per_launch(&launches).text,
+				      sites.count ? "," : "");
 	if (sites.count)
 		eustall_phrase_append(&text, " from %s", eustall_phrase_list_join(&sites).text);
 	if (launches.timed_launches != EUSTALL_NULL)
-		eustall_phrase_append(&text, "; GPU time: %s", gpu_time(&launches).text);
+		eustall_phrase_append(&text, "; GPU time: %s",
+				      gpu_time(page->store, &launches).text);
 	put_line(page, 2, text.text);
 	int count = 0;
 	EUSTALL_FOR_EACH(geometry, eustall_select_geometries(page->store, kernel)) {
 		if (count++ >= GEOMETRIES_LISTED)
 			continue;
-		text = eustall_phrase("%s as %s", eustall_phrase_times(geometry->launches).text,
+		text = eustall_phrase("%s as %s", times_of(page->store, geometry->launches).text,
 				      eustall_phrase_geometry(geometry).text);
 		if (geometry->local_memory_bytes > 0)
 			eustall_phrase_append(
