@@ -325,7 +325,7 @@ These give *Inconclusive*, unless they are shown to be harmless or are accepted:
 [[ *Name*
 :[ *When*
 |  drops
-:  a run has drop windows, or a busy GPU gave no records
+:  a run has drop windows, a busy GPU gave no records, or a silence leaves a reset possible
 |  incomplete
 :  an input is damaged, cut short or lacks pieces, or a stream failed
 |  unsampled_gpu

@@ -69,7 +69,7 @@ full and start with the largest; *--top* cuts each of them.
 *trust*
 	The statements of the text report: *text*, *severity* (good, note or warning)
 	and *topic*: loss, lossy_hosts, lossy_streams, advice, excluded, incomplete,
-	pieces, unreadable, failure, reset, suspect, busy, restart, samples, rates,
+	pieces, unreadable, failure, reset, suspect, busy, silence, restart, samples, rates,
 	unknown, ambiguous, misaligned, unlaunched, launches_missing, untimed, other_processes,
 	doubtful_gpus, other_gpus, exit_status, failed_ranks, throttling, frequency, pause,
 	launch_times, imbalance,

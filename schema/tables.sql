@@ -82,6 +82,9 @@ CREATE TABLE streams (
 	-- there. Without either: others, if other processes account for all samples; nobody, if there
 	-- was no work; or else unknown. NULL if the trace cannot tell where the command worked.
 	work_of TEXT,
+	-- Where the driver hides resets, the longest stretch at an end of sampling in which no records
+	-- came and nothing showed the tile idle. A reset can have stopped the stream there.
+	silence_start_ns INTEGER, silence_end_ns INTEGER,
 	other_busy_ns INTEGER, -- the work of other processes on its GPU; NULL if none was measured
 	gpu_is_partial INTEGER, -- 1 if record --gt left out another tile of its GPU
 	UNIQUE (trace, number)

@@ -39,6 +39,11 @@ static void see_records(void *collector, enum eustall_layout layout, const uint8
 	eustall_collector_see_records(collector, layout, records, count);
 }
 
+static int64_t last_launch_ns(void *collector, const char *pci_address)
+{
+	return eustall_collector_last_launch_ns(collector, pci_address);
+}
+
 /* These two run in child processes that have given up all privilege. */
 
 static struct eustall_error *name_call(const char *path, uint64_t offset,
@@ -81,8 +86,9 @@ static struct eustall_error *set_up(const struct record_settings *settings, stru
 	EUSTALL_TRY(eustall_hook_environment(code->library.path,
 					     eustall_collector_address(code->collector),
 					     &code->environment));
-	code->source = (struct eustall_code_source){ drain,    begin_piece, code->collector,
-						     complete, see_records, note_pause };
+	code->source =
+		(struct eustall_code_source){ drain,	   begin_piece, code->collector, complete,
+					      see_records, note_pause,	last_launch_ns };
 	return NULL;
 }
 

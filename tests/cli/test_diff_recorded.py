@@ -23,7 +23,7 @@ def recorded(path, *options, factor=1, steps=LAUNCH, gpus="max1550", **scenario)
     command = program("ze-linked"), *steps, "run:" + json.dumps({"exact": exact, "load": 0.25})
     if any(client["busy"] for client in scenario.get("clients", [])):
         command = "sh", "-c", THEN_WAIT_FOR_CLIENT, path, EUSTALL, *command
-    sim = Simulator(gpus, quiet_reads=True, **scenario)
+    sim = Simulator(gpus, quiet_reads=True, cap_sys_admin=True, **scenario)
     eustall("record", "-o", path, *options, "--", *command, env={**sim.env, **MOCK_DRIVER})
     return path
 

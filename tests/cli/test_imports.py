@@ -119,7 +119,7 @@ def test_what_a_file_cannot_tell_is_unknown(name):
     assert result["streams"][0]["rate_cycles"] is None
     assert result["totals"]["records"] is None
     text = eustall("analyze", IMPORTS / name).stdout.lower()
-    assert "unknown" in text and "no drops" not in text
+    assert "unknown" in text and "no data was lost" not in text
 
 
 def test_a_count_that_old_unitrace_left_out_is_unknown():

@@ -180,7 +180,7 @@ def test_a_launch_without_records_gives_a_restart_where_no_process_is_visible():
 
 @pytest.mark.parametrize("machine, is_told", [({}, False), ({"cap_sys_admin": True}, True)])
 def test_a_silence_is_no_proof_unless_the_driver_reports_resets(machine, is_told):
-    record(Simulator("max1100", [{"ms": 30}, READ, {"idle_ms": 400}], **machine))
+    record(Simulator("max1100", [{"ms": 30}, READ, {"idle_ms": 600}], **machine))
     assert ("No data was lost" in text_report()) == is_told
     assert ("cannot be ruled out" in text_report()) != is_told
 

@@ -2,7 +2,11 @@
 #pragma once
 
 #include "base/array.h"
+#include "base/clock.h"
 #include "store/store.h"
+
+/** Every recording ends with a shorter silence, while its command exits. */
+#define EUSTALL_NOTABLE_SILENCE_NS (500 * EUSTALL_MS)
 
 enum eustall_severity {
 	EUSTALL_SEVERITY_GOOD,

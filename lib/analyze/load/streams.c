@@ -14,6 +14,7 @@ struct incidents {
 	int64_t busy_ns;
 	int64_t other_busy_ns;
 	const struct eustall_event *failure;
+	const struct eustall_event *longest_silence;
 };
 
 static int64_t unless_zero(uint64_t value)
@@ -56,6 +57,11 @@ static void describe_recording(const struct eustall_profile *profile, uint32_t n
 	row->other_busy_ns = unless_zero((uint64_t)seen->other_busy_ns);
 	row->gpu_is_partial = gt->flags & EUSTALL_GT_PARTIAL_GPU;
 	row->resets = seen->resets;
+	if (seen->longest_silence) {
+		row->silence_start_ns =
+			EUSTALL_MAX(seen->longest_silence->start_ns, profile->start_ns);
+		row->silence_end_ns = EUSTALL_MIN(seen->longest_silence->end_ns, profile->end_ns);
+	}
 }
 
 static int64_t add_stream(struct eustall_store *store, const struct eustall_profile *profile,
@@ -171,6 +177,10 @@ static void count_incident(const struct eustall_profile *profile, const struct e
 	seen->engine_resets += is_reset && event->value == EUSTALL_RESET_ENGINE;
 	seen->full_resets += is_reset && event->value == EUSTALL_RESET_FULL;
 	seen->hangs += event->kind == EUSTALL_EVENT_HANG;
+	const struct eustall_event *longest = seen->longest_silence;
+	if (event->kind == EUSTALL_EVENT_SILENCE &&
+	    (!longest || event->end_ns - event->start_ns > longest->end_ns - longest->start_ns))
+		seen->longest_silence = event;
 	int64_t *busy_ns = event->kind == EUSTALL_EVENT_BUSY	     ? &seen->busy_ns
 			   : event->kind == EUSTALL_EVENT_OTHER_WORK ? &seen->other_busy_ns
 								     : NULL;

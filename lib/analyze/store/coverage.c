@@ -13,6 +13,8 @@ static const char coverage_sql[] =
 	" ends AS MATERIALIZED (SELECT min(start_ns) AS start_ns, max(filter GLOB '--time *') AS is_cut,"
 	"  max(id IN (SELECT trace FROM arguments)) AS has_command, count(exit_status) AS exits"
 	"  FROM traces WHERE loss_known GROUP BY recording),"
+	" silences AS (SELECT 1.0 * silence_end_ns - silence_start_ns AS ns FROM stream_totals"
+	"  WHERE samples > 0),"
 	" tiles AS MATERIALIZED (SELECT recording, pci_address, total(samples) AS samples"
 	"  FROM stream_totals AS s JOIN traces AS t ON t.id = s.trace WHERE pci_address NOT NULL"
 	"  AND failure IS NULL GROUP BY recording, pci_address, gt)"
@@ -40,6 +42,8 @@ static const char coverage_sql[] =
 	" EXISTS (SELECT 1 FROM ends WHERE is_cut AND start_ns > 0) AS starts_late,"
 	" EXISTS (SELECT 1 FROM streams WHERE resets > 0 OR hangs > 0) AS had_resets,"
 	" (SELECT total(busy_without_records_ns) FROM streams) AS silent_ns,"
+	" (SELECT total(ns) FROM silences) AS unproven_ns,"
+	" (SELECT ifnull(max(ns), 0) FROM silences) AS longest_unproven_ns,"
 	/* Traces before version 3 tell only from when to when another process was at work. */
 	" (SELECT total(ifnull(other_busy_ns, (SELECT total(1.0 * end_ns - start_ns) FROM events"
 	"  WHERE stream = s.id AND kind = 'other_client'))) FROM streams AS s) AS other_busy_ns,"

@@ -26,6 +26,8 @@ EUSTALL_ROW(coverage,
 	(bool, had_resets)
 	/* Summed over the streams: work that gave no records, and that of other processes. */
 	(double, silent_ns) (double, other_busy_ns)
+	/* Of the streams with samples: their silences in which a reset is possible, and the longest. */
+	(double, unproven_ns) (double, longest_unproven_ns)
 	(double, unlaunched_samples)
 	/* The frequency under load, by samples. NaN if unknown. */
 	(double, mhz))

@@ -33,7 +33,7 @@ enum id_kind {
 struct merge {
 	struct eustall_store *store;
 	struct id_map maps[ID_KINDS];
-	bool is_version_1;
+	int64_t version;
 	bool has_apart;
 	const char *name;
 };
@@ -139,8 +139,7 @@ static struct eustall_origin origin_of(const struct merge *merge,
 			    "SELECT * FROM input.recordings WHERE id = :id",
 			    EUSTALL_WITH(.id = trace->recording), &recording);
 	struct eustall_origin origin = { merge->name, recording.identity, recording.former_identity,
-					 eustall_store_run(merge->store,
-							   "PRAGMA input.user_version", NULL),
+					 merge->version,
 					 /* Another tool's file has no records, and is the fuller
 					    for code that it was given. */
 					 trace->has_code };
@@ -167,7 +166,7 @@ static struct eustall_error *copy_traces(struct merge *merge)
 		NULL) {
 		struct eustall_trace_row trace;
 		memcpy(&trace, &input, sizeof(trace));
-		if (eustall_store_run(merge->store, "PRAGMA input.user_version", NULL) == 2)
+		if (merge->version == 2)
 			trace.launches_missing =
 				eustall_store_input_lacks_launches(merge->store, input.id);
 		struct eustall_origin origin = origin_of(merge, &input);
@@ -316,7 +315,7 @@ static void copy_notices(struct merge *merge)
 {
 	FOR_EACH_INPUT(
 		merge, notice, row,
-		merge->is_version_1
+		merge->version == 1
 			? "SELECT * FROM input.notices"
 			/* Those about options were true only of the command that saved it. */
 			: WITH_APART(merge, "SELECT *", "owned_notices",
@@ -430,7 +429,7 @@ static struct eustall_error *copy_rows(struct eustall_store *store, const char *
 	struct merge merge EUSTALL_CLEANUP(merge_deinit) = { store, .name = name };
 	EUSTALL_TRY(check_identity(store));
 	EUSTALL_TRY(check_contents(store));
-	merge.is_version_1 = eustall_store_run(store, "PRAGMA input.user_version", NULL) == 1;
+	merge.version = eustall_store_run(store, "PRAGMA input.user_version", NULL);
 	merge.has_apart =
 		eustall_store_run(
 			store,
@@ -441,7 +440,7 @@ static struct eustall_error *copy_rows(struct eustall_store *store, const char *
 	copy_code(&merge);
 	copy_notices(&merge);
 	copy_locations(&merge);
-	if (!merge.is_version_1) {
+	if (merge.version > 1) {
 		copy_candidates(&merge);
 		copy_launches(&merge);
 	}

@@ -13,6 +13,7 @@ static const char overview_sql[] =
 	"sum(excluded_records) AS excluded_records, sum(replayed_records) AS "
 	"replayed_records, sum(suspect_records) AS suspect_records, "
 	"sum(counted_suspect_records) AS counted_suspect_records, "
+	"max(silence_end_ns - silence_start_ns) AS longest_silence_ns, "
 	"max(busy_without_records_ns) AS was_busy_without_records, iif(min(rate_cycles) = "
 	"max(rate_cycles), rate_cycles, NULL) AS rate_cycles FROM streams), (SELECT "
 	"sum(windows) AS windows, sum(affected_ns) AS affected_ns, sum(sampled_ns) AS "

@@ -20,6 +20,8 @@ EUSTALL_ROW(overview,
 	(int64_t, unreadable_inputs) (int64_t, missing_pieces) (int64_t, failed_streams)
 	(int64_t, excluded_records) (int64_t, replayed_records) (int64_t, suspect_records)
 	(int64_t, counted_suspect_records) (bool, was_busy_without_records)
+	/* NULL if every driver would have told of a reset. */
+	(int64_t, longest_silence_ns)
 	(bool, is_filtered) (bool, is_subsampled) (bool, was_paused) (bool, had_other_clients)
 	(bool, has_slices)
 	/* NULL unless all streams have the same. */

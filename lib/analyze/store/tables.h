@@ -22,7 +22,8 @@ EUSTALL_ROW(argument, (int64_t, trace) (int64_t, position) (const char *, text))
 	(int64_t, reference_clock_hz) (int64_t, records) (int64_t, excluded_records) \
 	(int64_t, replayed_records) (int64_t, suspect_records) (int64_t, counted_suspect_records) \
 	(int64_t, busy_without_records_ns) (const char *, failure) (int64_t, failed_ns) \
-	(int64_t, other_busy_ns) (bool, gpu_is_partial) \
+	(int64_t, silence_start_ns) (int64_t, silence_end_ns) (int64_t, other_busy_ns) \
+	(bool, gpu_is_partial) \
 	(int64_t, resets) (int64_t, engine_resets) (int64_t, full_resets) (int64_t, hangs) \
 	(int64_t, max_slices) (int64_t, max_subslices) (int64_t, max_eus) \
 	(int64_t, subslice_stride) (int64_t, eu_stride) (const char *, slices_enabled_mask) \

@@ -103,7 +103,7 @@ enum eustall_event_kind {
 	EUSTALL_EVENT_LARGE_READ = 19,
 	/**
 	 * Sampling was turned off on a driver that hides resets. No records came from start to end,
-	 * and nothing showed the GT idle. value: 1 if kernels were launched meanwhile.
+	 * and nothing showed the GT idle.
 	 */
 	EUSTALL_EVENT_SILENCE = 20,
 	/** Goes with each OTHER_CLIENT. value: the ns of work that its counters showed. */

@@ -109,9 +109,9 @@ void eustall_silence_leave_open(const struct eustall_silence *silence,
 	int64_t start_ns = eustall_channel_unproven_from_ns(channel);
 	if (is_watched && !silence->launched_ns && !silence->busy_ns)
 		now_ns = EUSTALL_MAX(last_gpu_data_ns(channel), start_ns);
-	eustall_shared_emit(channel->shared,
-			    &(struct eustall_event){ EUSTALL_EVENT_SILENCE, channel->index,
-						     start_ns, now_ns, silence->launched_ns != 0 });
+	eustall_shared_emit(
+		channel->shared,
+		&(struct eustall_event){ EUSTALL_EVENT_SILENCE, channel->index, start_ns, now_ns });
 }
 
 void eustall_silence_end(struct eustall_silence *silence, const struct eustall_channel *channel,

@@ -375,6 +375,12 @@ struct eustall_error *eustall_collector_drain(struct eustall_collector *collecto
 	return write_notices(collector);
 }
 
+int64_t eustall_collector_last_launch_ns(const struct eustall_collector *collector,
+					 const char *pci_address)
+{
+	return eustall_launches_last_ns(&collector->output, pci_address);
+}
+
 static struct eustall_error *write_all_launches(struct eustall_collector *collector)
 {
 	for (size_t i = 0; i < collector->process_count; i++) {

@@ -45,6 +45,10 @@ const char *eustall_collector_address(const struct eustall_collector *collector)
 struct eustall_error *eustall_collector_drain(struct eustall_collector *collector,
 					      struct eustall_writer *writer, int64_t origin_ns);
 
+/** The time in the trace of the latest launch that may have gone to this GPU, or 0. */
+int64_t eustall_collector_last_launch_ns(const struct eustall_collector *collector,
+					 const char *pci_address);
+
 /** Drain, and then count launches afresh, because sampling has just been paused or resumed. */
 struct eustall_error *eustall_collector_note_pause(struct eustall_collector *collector,
 						   struct eustall_writer *writer,

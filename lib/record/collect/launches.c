@@ -15,7 +15,44 @@ struct eustall_site_sums {
 	uint64_t launches;
 	uint64_t timed_launches;
 	uint64_t gpu_ns;
+	/** An index into the output's `gpus`. */
+	size_t gpu;
 };
+
+/* Its entry, or else a free one. Past the room for them, a GPU counts as unknown. */
+static size_t find_gpu(const struct eustall_launch_output *output, const char *pci_address)
+{
+	for (size_t i = 1; *pci_address && i < EUSTALL_ARRAY_SIZE(output->gpus); i++)
+		if (!*output->gpus[i].pci_address ||
+		    strcmp(output->gpus[i].pci_address, pci_address) == 0)
+			return i;
+	return 0;
+}
+
+static size_t add_gpu(struct eustall_launch_output *output, const char *pci_address)
+{
+	size_t gpu = find_gpu(output, pci_address);
+	snprintf(output->gpus[gpu].pci_address, sizeof(output->gpus->pci_address), "%s",
+		 pci_address);
+	return gpu;
+}
+
+int64_t eustall_launches_last_ns(const struct eustall_launch_output *output,
+				 const char *pci_address)
+{
+	return EUSTALL_MAX(output->gpus[find_gpu(output, pci_address)].launched_ns,
+			   output->gpus->launched_ns);
+}
+
+static struct eustall_error *write_launches(const struct eustall_process_launches *launches,
+					    struct eustall_launch_output *output,
+					    const struct eustall_launches *more)
+{
+	int64_t *last_ns = &output->gpus[launches->sites.items[more->site - 1].gpu].launched_ns;
+	if (more->count)
+		*last_ns = EUSTALL_MAX(*last_ns, more->start_ns);
+	return eustall_writer_add_launches(output->writer, more);
+}
 
 static struct eustall_error *write_definition(const struct eustall_launch_output *output,
 					      const struct eustall_definition *definition)
@@ -32,7 +69,7 @@ static int64_t trace_time_ns(const struct eustall_launch_output *output, int64_t
 }
 
 struct eustall_error *eustall_launches_define(struct eustall_process_launches *launches,
-					      const struct eustall_launch_output *output,
+					      struct eustall_launch_output *output,
 					      const struct eustall_hook_message *message,
 					      char *const *parts)
 {
@@ -74,8 +111,10 @@ struct eustall_error *eustall_launches_define(struct eustall_process_launches *l
 		is_sound = size == sizeof(site) && message->handle == launches->sites.count + 1 &&
 			   message->handle <= EUSTALL_HOOK_MAX_SITES;
 		if (is_sound)
-			EUSTALL_TRY(
-				EUSTALL_APPEND(&launches->sites, (struct eustall_site_sums){ 0 }));
+			EUSTALL_TRY(EUSTALL_APPEND(
+				&launches->sites,
+				(struct eustall_site_sums){
+					.gpu = add_gpu(output, message->pci_address) }));
 		/* No sums can be older than this. */
 		if (launches->sites.count == 1)
 			launches->summed_ns = definition.site.first_ns;
@@ -93,8 +132,7 @@ struct eustall_error *eustall_launches_define(struct eustall_process_launches *l
 }
 
 static struct eustall_error *write_log(struct eustall_process_launches *launches,
-				       const struct eustall_launch_output *output,
-				       bool *is_whole_ret)
+				       struct eustall_launch_output *output, bool *is_whole_ret)
 {
 	uint64_t end = launches->area->logged;
 	int64_t now_ns = eustall_now_ns();
@@ -108,8 +146,8 @@ static struct eustall_error *write_log(struct eustall_process_launches *launches
 		if (launches->is_broken || event.site > launches->sites.count)
 			break;
 		int64_t time_ns = trace_time_ns(output, event.time_ns, now_ns);
-		EUSTALL_TRY(eustall_writer_add_launches(
-			output->writer,
+		EUSTALL_TRY(write_launches(
+			launches, output,
 			&(struct eustall_launches){
 				.process = launches->process,
 				.site = event.site,
@@ -129,14 +167,14 @@ static struct eustall_error *write_log(struct eustall_process_launches *launches
 }
 
 static struct eustall_error *write_sums(struct eustall_process_launches *launches,
-					const struct eustall_launch_output *output, int64_t now_ns)
+					struct eustall_launch_output *output, int64_t now_ns)
 {
 	int64_t period_ns = 0;
 	for (size_t i = 0; !launches->is_broken && i < launches->sites.count; i++) {
 		const struct eustall_hook_sums *shared = &launches->area->sums[i + 1];
 		struct eustall_site_sums *old = &launches->sites.items[i],
 					 new = { shared->launches, shared->timed_launches,
-						 shared->gpu_ns };
+						 shared->gpu_ns, old->gpu };
 		struct eustall_site_sums more = { new.launches - old->launches,
 						  new.timed_launches - old->timed_launches,
 						  new.gpu_ns - old->gpu_ns };
@@ -146,8 +184,8 @@ static struct eustall_error *write_sums(struct eustall_process_launches *launche
 			continue;
 		*old = new;
 		period_ns += PERIOD_PER_SITE_NS;
-		EUSTALL_TRY(eustall_writer_add_launches(
-			output->writer,
+		EUSTALL_TRY(write_launches(
+			launches, output,
 			&(struct eustall_launches){ launches->process, (uint32_t)i + 1,
 						    EUSTALL_MIN(launches->summed_ns, now_ns),
 						    now_ns, (uint32_t)more.launches,
@@ -160,8 +198,7 @@ static struct eustall_error *write_sums(struct eustall_process_launches *launche
 }
 
 struct eustall_error *eustall_launches_write(struct eustall_process_launches *launches,
-					     const struct eustall_launch_output *output,
-					     bool is_urgent)
+					     struct eustall_launch_output *output, bool is_urgent)
 {
 	if (!launches->sites.count || launches->is_broken)
 		return NULL;
@@ -180,7 +217,7 @@ void eustall_launches_renew_log(struct eustall_process_launches *launches)
 }
 
 struct eustall_error *eustall_launches_begin_piece(struct eustall_process_launches *launches,
-						   const struct eustall_launch_output *output)
+						   struct eustall_launch_output *output)
 {
 	struct eustall_cursor kept = { .data = launches->definitions.data,
 				       .size = launches->definitions.size };

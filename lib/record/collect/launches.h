@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "base/limits.h"
 #include "collect/frame_names.h"
 #include "hook/protocol.h"
 
@@ -13,6 +14,11 @@ struct eustall_launch_output {
 	/** CLOCK_MONOTONIC at the trace's time 0. */
 	int64_t origin_ns;
 	bool has_pieces;
+	/** The latest launch on each GPU, as evidence of work. The first is any unknown GPU. */
+	struct {
+		char pci_address[16];
+		int64_t launched_ns;
+	} gpus[EUSTALL_MAX_STREAMS];
 };
 
 /** Set the first three, and zero the rest. */
@@ -38,17 +44,20 @@ struct eustall_process_launches {
 
 /** Take a message that defines a frame, a stack or a site. Its PCI address and time are checked. */
 struct eustall_error *eustall_launches_define(struct eustall_process_launches *launches,
-					      const struct eustall_launch_output *output,
+					      struct eustall_launch_output *output,
 					      const struct eustall_hook_message *message,
 					      char *const *parts);
 
 /** Write what has been logged, and the sums if they are due or `is_urgent`. */
 struct eustall_error *eustall_launches_write(struct eustall_process_launches *launches,
-					     const struct eustall_launch_output *output,
-					     bool is_urgent);
+					     struct eustall_launch_output *output, bool is_urgent);
+
+/** The time of the latest launch that was written and may have gone to this GPU, or 0. */
+int64_t eustall_launches_last_ns(const struct eustall_launch_output *output,
+				 const char *pci_address);
 
 /** Let the process log single launches again. */
 void eustall_launches_renew_log(struct eustall_process_launches *launches);
 struct eustall_error *eustall_launches_begin_piece(struct eustall_process_launches *launches,
-						   const struct eustall_launch_output *output);
+						   struct eustall_launch_output *output);
 void eustall_launches_deinit(struct eustall_process_launches *launches);

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "judge/diff/checks.h"
+#include "judge/trust.h"
 
 /* The samples that a stretch of time can hold, at the highest rate of any tile in either run. */
 static double most_samples_in(const struct eustall_diff *diff, double duration_ns)
@@ -40,6 +41,9 @@ struct eustall_error *eustall_diff_check_coverage(struct eustall_diff *diff, enu
 	struct eustall_phrase unsampled = eustall_phrase(
 		"launched kernels on %s, where not every tile that ran them was sampled.",
 		eustall_phrase_name(covered->unsampled_gpu).text);
+	/* The same command is idle for as long in both runs, unless a reset lengthened one silence.
+	 */
+	double extra_silence_ns = covered->unproven_ns - diff->runs[!side].coverage.unproven_ns;
 	const struct {
 		bool applies;
 		enum eustall_weakness_kind kind;
@@ -53,6 +57,10 @@ struct eustall_error *eustall_diff_check_coverage(struct eustall_diff *diff, enu
 		{ covered->silent_ns > 0, EUSTALL_WEAK_DROPS,
 		  missing(side, most_samples_in(diff, covered->silent_ns)),
 		  "has a stream that gave no records while its GPU was busy." },
+		{ EUSTALL_MIN(extra_silence_ns, covered->longest_unproven_ns) >=
+			  EUSTALL_NOTABLE_SILENCE_NS,
+		  EUSTALL_WEAK_DROPS, missing(side, most_samples_in(diff, extra_silence_ns)),
+		  "falls silent for longer than the other, which a reset that the driver does not report can explain." },
 		{ run->incomplete_traces, EUSTALL_WEAK_INCOMPLETE, lack,
 		  "is damaged or cut short, so its samples are too few." },
 		{ run->unreadable_inputs, EUSTALL_WEAK_INCOMPLETE, lack,

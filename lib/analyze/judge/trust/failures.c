@@ -112,6 +112,27 @@ static void say_doubtful_records(const struct eustall_overview_row *run,
 			eustall_phrase_counted(run->counted_suspect_records, "record").text);
 }
 
+static void say_silences(struct eustall_store *store, struct eustall_trust *trust)
+{
+	if (eustall_store_overview(store)->longest_silence_ns < EUSTALL_NOTABLE_SILENCE_NS)
+		return;
+	struct eustall_phrase_list list = { 0 };
+	EUSTALL_FOR_EACH(stream, eustall_select_streams(store, EUSTALL_NO_LIMIT))
+		if (stream->silence_end_ns != EUSTALL_NULL && !stream->failure &&
+		    stream->busy_without_records_ns <= 0 &&
+		    stream->silence_end_ns >= stream->silence_start_ns + EUSTALL_NOTABLE_SILENCE_NS)
+			eustall_phrase_list_add(&list, "%s from %.2f s to %.2f s",
+						eustall_phrase_path(stream->name).text,
+						eustall_time_s(stream->silence_start_ns),
+						eustall_time_s(stream->silence_end_ns));
+	if (list.count)
+		eustall_trust_say(
+			trust, EUSTALL_SEVERITY_NOTE, "silence",
+			"No records came on %s. That is fine if it was idle, but the driver does "
+			"not report resets, so one cannot be ruled out.",
+			eustall_phrase_list_join(&list).text);
+}
+
 void eustall_trust_failures(struct eustall_store *store, struct eustall_trust *trust)
 {
 	struct groups failed = { 0 }, reset = { 0 }, silent = { 0 };
@@ -131,6 +152,7 @@ void eustall_trust_failures(struct eustall_store *store, struct eustall_trust *t
 	say_groups(trust, "reset", &reset, "streams had resets or hangs");
 	say_doubtful_records(eustall_store_overview(store), trust);
 	say_groups(trust, "busy", &silent, "streams gave nothing while their GPU was busy");
+	say_silences(store, trust);
 	if (eustall_store_count_windows(store, "restart"))
 		eustall_trust_say(
 			trust, EUSTALL_SEVERITY_NOTE, "restart",

@@ -18,7 +18,8 @@ static void say_windows(struct eustall_store *store, struct eustall_trust *trust
 	const struct eustall_overview_row *run = eustall_store_overview(store);
 	bool is_partial = !run->all_know_loss || run->unreadable_inputs || run->failed_streams ||
 			  run->missing_pieces || run->was_busy_without_records ||
-			  run->incomplete_traces;
+			  run->incomplete_traces ||
+			  run->longest_silence_ns >= EUSTALL_NOTABLE_SILENCE_NS;
 	if (run->windows > 0) {
 		int64_t doubtful = eustall_store_count_windows(store, "restart") +
 				   eustall_store_count_windows(store, "suspect");
@@ -27,11 +28,15 @@ static void say_windows(struct eustall_store *store, struct eustall_trust *trust
 				  run->windows > doubtful ? "was" : "may have been",
 				  eustall_phrase_counted(run->windows, "drop window").text,
 				  describe_extent(run->affected_ns, run->sampled_ns).text);
+	} else if (run->windows == 0 && is_partial) {
+		eustall_trust_say(trust, EUSTALL_SEVERITY_NOTE, "loss",
+				  "What was recorded and read has no drop windows.");
 	} else if (run->windows == 0) {
-		eustall_trust_say(trust, is_partial ? EUSTALL_SEVERITY_NOTE : EUSTALL_SEVERITY_GOOD,
-				  "loss",
-				  is_partial ? "What was recorded and read has no drop windows."
-					     : "No data was lost: there are no drop windows.");
+		eustall_trust_say(
+			trust, EUSTALL_SEVERITY_GOOD, "loss",
+			run->longest_silence_ns == EUSTALL_NULL
+				? "No data was lost: there are no drop windows."
+				: "No data was lost, unless to a reset at the very end, which the driver would not report.");
 	}
 	struct eustall_phrase_list silent = { 0 };
 	EUSTALL_FOR_EACH(trace, eustall_select_traces(store))
