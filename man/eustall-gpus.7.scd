@@ -85,8 +85,9 @@ No permission
 	See above.
 
 Another profiler holds the stream
-	There is one stream per GT. Every visible process that holds one is named, since
-	the kernel does not show on which GPU. Those of other users are visible to root.
+	There is one stream per GT. Every visible process that holds one is listed, since
+	the kernel does not show on which GPU. Those of other users are visible to root, and
+	are given by their process id.
 
 The GPU is wedged
 	The driver has given up on it after a failed reset. Rebind the driver, or reboot.
@@ -160,6 +161,9 @@ describes what it does about them.
 A hang on xe shows as a new _devcoredump_ in the device's sysfs directory. The kernel
 keeps only the first, for an hour, so later hangs are not seen. If there is one
 before the recording starts, the number of hangs is unknown.
+
+After an engine reset, i915 can deliver the rest of each ring once, and then goes on. It
+does not count the reset of a context that it has already banned.
 
 i915 gives its count of full resets only to a caller with CAP_SYS_ADMIN outside any
 user namespace; others are told 0, which eustall treats as unknown.

@@ -10,8 +10,8 @@ eustall-record - sample EU stalls into a trace
 
 # DESCRIPTION
 
-Samples every tile of every Intel GPU that can sample, and writes all that the
-driver delivers to one trace, for *eustall-analyze*(1). Sampling covers every
+Samples every tile of every Intel GPU that can sample, and writes the records
+that the driver delivers to one trace, for *eustall-analyze*(1). Sampling covers every
 process on the GPU, not only _COMMAND_.
 
 Sampling is on before _COMMAND_ starts. The recording ends when _COMMAND_ ends,
@@ -304,31 +304,36 @@ time.
 
 A pause lasts from its request until sampling is on again, and is not counted as loss.
 
-## Resets that the driver does not report
+## Resets
 
-This concerns xe in Linux 6.15 to 7.1, and i915 without CAP_SYS_ADMIN. There a reset
-can stop sampling without a word, and xe first delivers the old contents of its rings
-as if they were new. The recorder restarts a silent stream only if the driver's
-counters show the GPU at work, or if the last reads look like such a replay. It keeps
-ring memory that the GPU never wrote out of the trace, since that can be another
-user's. *eustall-analyze*(1) then judges the last reads before each restart, pause or
-end. If they held such memory, or two independent signs agree, it reports an inferred
-*reset* and leaves them out. If there is less, it reports a *suspect* window, and
-leaves them out unless *--count-suspect* is given. The recorder's own count of samples
-comes before this judgement.
+After a reset, a driver can deliver the old contents of its rings as if they were new.
+This _replay_ is not counted, and the real records in the same one or two reads are left
+out with it. Ring memory that the GPU never wrote can be another user's, so it does not
+even enter the trace.
+
+On i915, sampling goes on after an engine reset. The driver counts most of these, and
+the recorder then drops the replay. One that it does not count is found by its replay.
+
+On xe in Linux 6.15 to 7.1, and after a full reset on i915 without CAP_SYS_ADMIN, sampling
+stops without a word. The recorder restarts a silent stream if the driver's counters show
+the GPU at work, or if the last reads look like a replay. Where it cannot see the
+counters of _COMMAND_, a launch is reason enough.
+
+*eustall-analyze*(1) judges the doubtful reads. If it is sure, it reports an inferred
+*reset*. If not, it reports a *suspect* window, and leaves the reads out unless
+*--count-suspect* is given. The recorder's own count of samples comes before this judgement.
 
 ## What cannot be known
 
+- A silent tile may be idle, or stopped by a reset that the driver does not report.
+  Nothing tells which if the recorder sees neither the process nor its launches, or if
+  another tile of the GPU is at work or was left out with *--gt*. The report then names any such
+  silence of half a second or more, and never rules out a reset at the very end.
+- A replay can pass for real if it is about as small as a normal read, and either all its
+  records are alike or it is under 1% of its read. On i915 the same goes for a replay of less than
+  an eighth of the rings, if the driver did not count its reset.
 - Records that the driver has not seen 25 ms after the end of a recording are lost
   without a window. That takes a machine so busy that the driver's worker cannot run.
-- An unreported reset that replays nothing is found only by the work that follows it.
-  It goes unnoticed if that work is over within 0.5 s, if the recorder may not see the
-  process that does it, or if *--gt* leaves out some tiles of the GPU. On a machine with
-  many open files, it can take the recorder some seconds to find a process that opens
-  the GPU late in the run.
-- If the GPU is idle after a replay, a small one can pass for real. That is one of a spin
-  loop, whose records are all alike, one of fewer than about 20 records for each Xe-core,
-  or one that makes up less than about 1% of the last reads.
 
 # DURABILITY
 
@@ -345,7 +350,8 @@ after _COMMAND_ has ended, abandons what is still queued.
 Five times a second the recorder notes each GT's frequency, throttle reasons and
 reset counters, and how busy the GPU was. It looks for processes that use the GPU
 twice a second, or less often where that would take over 0.05% of a core (0.2% while
-_COMMAND_ has no GPU open). It sees other users' processes only with privilege.
+_COMMAND_ has no GPU open). On xe it sees other users' processes only with privilege, and it
+never keeps their names.
 
 # EXIT STATUS
 

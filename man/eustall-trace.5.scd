@@ -56,7 +56,9 @@ the same, and a report also quotes the source files that it finds.
 
 *Other processes*
 	The samples of all that ran on the same GPU, as bare addresses. The id of each
-	process that used the GPU, and when. Its name is there only if it belongs to the user who records.
+	process that used the GPU, when, and for how long. Its name is there only if it
+	belongs to the user who records. Old GPU memory that a driver delivers after a reset
+	is kept out.
 
 *Source text*
 	Only with *--embed-source*, and then the whole of each file that the debug
@@ -68,7 +70,8 @@ line, no build option with a value, no names of variables or arguments, and no
 constant arrays or format strings.
 
 Traces of versions 1 and 2 hold each module whole, with all of those. They also
-hold the names of all processes that used the GPU, and unmasked names of ranges.
+hold the names of all processes that used the GPU, unmasked names of ranges, and on
+i915 any old GPU memory that followed an engine reset.
 
 To see for yourself, use *eustall info* _TRACE_, or *zstd -dc* _TRACE_ *| strings*.
 
@@ -185,8 +188,9 @@ u32     number of streams, then each as an entry:
     u32     flags: 1 = records carry a trailer; the driver reveals
             2 = engine resets, 4 = full resets, 8 = hangs;
             16 = a reset can go unreported, 32 = it then replays
-            the rings, 64 = the driver turns sampling off;
-            128 = --gt left out another GT of its GPU
+            the rings, 64 = the driver turns sampling off,
+            128 = an engine reset replays the rings and sampling
+            goes on, 256 = --gt left out another GT of its GPU
     u16     layout: 0 = pvc, 1 = xe2, 2 = xe3p
     u16     PCI device id;  u16 revision
     u16     graphics version: major;  u16 minor
@@ -220,7 +224,8 @@ follow:
 This format calls the next 6 bits the _tag_; from Xe2 on it holds ex_id (3 bits)
 and end_flag (1 bit). All later bits are the _residue_. The out-of-tree i915 driver
 puts its trailer there: the Xe-core as a u16 at byte 48, and an overflow flag in
-bit 0 of byte 51.
+bit 0 of byte 51. Where the other bytes from 24 on hold more than 8 bits of flags, the
+recorder clears them, since they could be somebody's data.
 
 # BLOCK
 
@@ -284,7 +289,7 @@ Events come in any order, and may be written well after they happened.
 :  the recorder's queue was full; value: bytes thrown away
 |  3
 :  reset
-:  value: 0 unspecified, 1 engine, 2 full, 3 inferred by the recorder of version 1
+:  value: 0 unspecified, 1 engine, 2 full, 3 inferred by the recorder
 |  4
 :  hang
 :  the driver reported a hang
@@ -305,7 +310,7 @@ Events come in any order, and may be written well after they happened.
 :  value: MHz from start on; text: throttle reasons
 |  10
 :  client
-:  another process used the GPU; value: pid; text: name, if it is the same user's
+:  another process used the GPU; value: pid; text: its name, unless it is another user's, if it is the same user's
 |  11
 :  exit
 :  value: the command's status; text: the rank, if it is not the recorder's
@@ -328,13 +333,22 @@ Events come in any order, and may be written well after they happened.
 :  deadline
 :  *--duration* ended the recording
 |  18
+:  own client
+:  the driver counted work on this GPU by a process of the command
+|  19
+:  large read
+:  the read that returned at end came far faster than the stream's records ever had
+|  20
+:  silence
+:  before sampling was turned off, no records came from start to end, and nothing showed the GT idle; only where a reset can go unreported
+|  21
 :  other work
 :  goes with each event of kind 10; value: the nanoseconds of work that the driver counted
 
 The reason for a restart is 1 for unwritten memory, 2 for work without records, 3 for
-reads of the size of a replay, and 4 for a failure to resume after a pause. Kinds 14 to
-17, the stream flags from 16 on and aligned reads are not in version 1. Kind 18 and the
-flag 128 are new in version 3.
+reads of the size of a replay, 4 for a failure to resume after a pause, and 5 for a launch
+without records. Kinds 14 to 17, the stream flags from 16 on and aligned reads are not in
+version 1. Kinds from 18 on and the flags from 128 on are new in version 3.
 
 # LOAD
 

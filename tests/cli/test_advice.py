@@ -104,13 +104,14 @@ def test_a_lambda_is_known_by_its_function_and_line():
         ("send", "other"),
     ],
 )
-def test_each_cause_has_its_class_and_none_is_told_to_coalesce(text, name):
+def test_each_cause_has_its_class_and_no_pattern_is_cured_that_is_not_known(text, name):
     path = listing((text, 1), ("sync.nop null {$1.dst}", 2, dict(sbid=5000), 0)).save()
     profile = valid_report(path, "--by", "class")
     assert [row["class"] for key in ("causes", "classes", "findings") for row in profile[key]] == [
         name
     ] * 3
-    assert "coalesce" not in text_report(path)
+    # The cures for strides and gathers all speak of neighbouring work-items.
+    assert "neighbouring" not in text_report(path)
     assert f"100% 5,000 {name} k" in flowed(text_report(path, "--by", "class"))
 
 

@@ -106,6 +106,17 @@ def test_a_lack_is_not_excused_by_the_same_in_the_other_run(flaw):
     assert gate(*runs)["gate"] == "inconclusive"
 
 
+@pytest.mark.parametrize(
+    "before_ms, after_ms, verdict",
+    [(20, 900, "inconclusive"), (900, 900, "passed"), (20, 400, "passed"), (900, 20, "passed")],
+)
+def test_a_silence_that_only_the_run_after_has_may_be_a_reset(before_ms, after_ms, verdict):
+    runs = pair()
+    for run, silent_ms in zip(runs, (before_ms, after_ms)):
+        run.set("streams", silence_start_ns=SECOND - silent_ms * MS, silence_end_ns=SECOND)
+    assert gate(*runs)["gate"] == verdict
+
+
 def test_accepting_one_kind_leaves_the_others():
     before, after = pair()
     for flaw in "pause", "cut short":

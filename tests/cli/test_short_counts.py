@@ -198,7 +198,8 @@ def test_a_trace_that_is_cut_short_or_damaged():
         ("UPDATE traces SET complete = 0", False),
         (
             "INSERT INTO owned_notices (text, trace) VALUES"
-            " ('Some launches are missing, because a process had no room for them or sent bad data.', 0)",
+            " ('Some launches are missing, because a process had no room for them"
+            " or sent bad data.', 0)",
             False,
         ),
     ],

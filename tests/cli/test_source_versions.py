@@ -146,7 +146,7 @@ def test_a_file_that_is_newer_than_its_program(names_kernel, is_older, is_quoted
     write("particles.cpp", TEXT, changed=None if is_older else 999)
     load = compiled_here(gpu_code.fixture("particles"))
     # The program must still be running when the recorder takes its module.
-    stored = "system:until zstd -dcq t.eustall 2>&1 | grep -aq debug_line; do sleep 0.02; done"
+    stored = "system:until zstd -dcq t.eustall 2>&1 | grep -aq 'debug_lin[e]'; do sleep 0.02; done"
     record("./app", load, stored, run_step(f"{DRIFT}+0x168"), options=options)
     text = annotate("t.eustall")
     assert ("compiled 14;" in text) == is_quoted

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import gpu_code
 from harness import eustall
-from tracefile import BLOCK, Trace, chunks, ns, record
+from tracefile import ALL_STREAMS, BLOCK, Trace, chunks, ns, record
 
 KERNEL_SPACING = 0x1000
 
@@ -58,4 +58,5 @@ def wide_trace(
         read = struct.pack("<qqIHH", ns(time - 0.005), ns(0.005), count, 0, 0)
         for stream in range(tiles):
             trace.chunk(BLOCK, head + read + body, time - 0.005, time, stream)
+    trace.event("exit", seconds, stream=ALL_STREAMS)
     return trace.save(path, end=seconds)

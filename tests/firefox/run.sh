@@ -5,10 +5,12 @@
 #   BUILD_DIR  a build that tests/run.sh has made (default: build)
 set -eu
 cd "$(dirname "$0")/../.."
+# shellcheck source=tests/beds.sh
+. tests/beds.sh
 tests/packages.sh lint
 folder=${XDG_CACHE_HOME:-$HOME/.cache}/eustall-geckodriver
 export GECKODRIVER=$folder/driver/bin/geckodriver
-[ -x "$GECKODRIVER" ] || micromamba create --quiet --yes --root-prefix "$folder/mamba" \
+[ -x "$GECKODRIVER" ] || fetching micromamba create --quiet --yes --root-prefix "$folder/mamba" \
 	--prefix "$folder/driver" --override-channels --channel conda-forge geckodriver >/dev/null
 EUSTALL_BUILD_DIR=$(realpath "${BUILD_DIR:-build}")
 export EUSTALL_BUILD_DIR PYTHONDONTWRITEBYTECODE=1

@@ -7,6 +7,8 @@ set -euo pipefail
 cd "$(dirname "$0")"
 # shellcheck source=tests/runtime/debian.sh
 . ./debian.sh
+# shellcheck source=tests/beds.sh
+. ../beds.sh
 stack=${EUSTALL_RUNTIME_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/eustall-runtime}
 
 debian_packages=(
@@ -30,13 +32,13 @@ once() {
 	[ "$(cat "$stack/$1.done" 2>/dev/null)" != "${*:2}" ] || return 0
 	echo "Setting up $1 in $stack" >&2
 	rm -f "$stack/$1.done"
-	"${@:2}"
+	fetching "${@:2}"
 	echo "${*:2}" >"$stack/$1.done"
 }
 
 if ! command -v micromamba >/dev/null; then
 	echo "These tests need micromamba, to fetch icpx and OpenVINO from conda-forge." >&2
-	exit 1
+	exit "$NOT_FETCHED"
 fi
 mkdir -p "$stack"
 exec 9>"$stack/lock"

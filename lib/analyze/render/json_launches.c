@@ -38,7 +38,7 @@ void eustall_json_kernel_launches(struct eustall_json *json, struct eustall_stor
 	struct eustall_kernel_launch_row row = eustall_store_kernel_launches(store, kernel);
 	put_counts(json, store, &row);
 	eustall_json_real(json, "samples_per_launch",
-			  eustall_or_nan(row.samples) / eustall_or_nan(row.launches));
+			  eustall_store_samples_per_launch(store, &row));
 	if (row.launches == EUSTALL_NULL) {
 		eustall_json_null(json, "geometries");
 		return;

@@ -38,9 +38,15 @@ struct eustall_kernel_launch_row eustall_store_kernel_launches(struct eustall_st
 			"SELECT kernel_id, ifnull(launches, 0) AS launches, timed_launches, gpu_ns, o.samples FROM observed_samples AS o"
 			" LEFT JOIN kernel_launches USING (kernel_id) WHERE o.kernel_id = :kernel",
 			EUSTALL_WITH(.kernel = kernel), &row);
-	if (eustall_store_launch_overview(store)->may_be_short)
-		row.samples = EUSTALL_NULL;
 	return row;
+}
+
+double eustall_store_samples_per_launch(struct eustall_store *store,
+					const struct eustall_kernel_launch_row *kernel)
+{
+	if (kernel->launches <= 0 || eustall_store_launch_overview(store)->may_be_short)
+		return NAN;
+	return eustall_or_nan(kernel->samples) / (double)kernel->launches;
 }
 
 const struct eustall_kernel_launch_row *

@@ -47,6 +47,9 @@ eustall_store_launch_overview(struct eustall_store *store);
 /** Its `launches` is NULL if no trace with its samples knows them. */
 struct eustall_kernel_launch_row eustall_store_kernel_launches(struct eustall_store *store,
 							       int64_t kernel);
+/** NaN if that is unknown, or the count may be short. */
+double eustall_store_samples_per_launch(struct eustall_store *store,
+					const struct eustall_kernel_launch_row *kernel);
 /** Those that were launched and have no samples, the most launched first. */
 const struct eustall_kernel_launch_row *
 eustall_select_unsampled_kernels(struct eustall_store *store);

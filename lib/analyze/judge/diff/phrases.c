@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "judge/launch_phrases.h"
+
 struct eustall_phrase eustall_phrase_change(double change, const char *unit)
 {
 	if (isinf(change))
@@ -41,8 +43,7 @@ struct eustall_phrase eustall_phrase_diff_run(const struct eustall_diff *diff,
 struct eustall_phrase eustall_phrase_diff_launches(const struct eustall_diff_part *part,
 						   enum eustall_side side)
 {
-	return eustall_phrase("%s%s", part->has_short_launches[side] ? "at least " : "",
-			      eustall_phrase_count(part->launches[side]).text);
+	return eustall_phrase_launch_count(part->launches[side], part->has_short_launches[side]);
 }
 
 bool eustall_diff_shows_time(const struct eustall_diff *diff)

@@ -28,12 +28,11 @@ static struct eustall_phrase times_of(struct eustall_store *store, int64_t launc
 	return eustall_phrase_launch_times(launches, may_be_short(store));
 }
 
-static struct eustall_phrase per_launch(const struct eustall_kernel_launch_row *kernel)
+static struct eustall_phrase per_launch(struct eustall_store *store,
+					const struct eustall_kernel_launch_row *kernel)
 {
-	double samples = eustall_or_nan(kernel->samples) / (double)kernel->launches;
-	if (kernel->launches <= 0 || isnan(samples))
-		return eustall_phrase("%s", "");
-	return eustall_phrase_per_launch(samples);
+	double samples = eustall_store_samples_per_launch(store, kernel);
+	return isnan(samples) ? eustall_phrase("%s", "") : eustall_phrase_per_launch(samples);
 }
 
 static struct eustall_phrase gpu_time(struct eustall_store *store,
@@ -78,7 +77,7 @@ void eustall_text_list_launches(struct eustall_page *page, int64_t limit)
 		EUSTALL_ROWS(geometry) = eustall_select_geometries(page->store, kernel->id);
 		bool has_geometry = eustall_rows_next(geometry);
 		eustall_table_add(&table, count_of(page->store, launches.launches).text);
-		eustall_table_add(&table, per_launch(&launches).text);
+		eustall_table_add(&table, per_launch(page->store, &launches).text);
 		eustall_table_add(&table, gpu_time(page->store, &launches).text);
 		eustall_table_add(&table, eustall_phrase_name(kernel->label).text);
 		eustall_table_add(
@@ -198,8 +197,9 @@ void eustall_text_kernel_launches(struct eustall_page *page, int64_t kernel)
 	struct eustall_phrase text = eustall_phrase("Launched");
 	if (launches.launches > 0)
 		eustall_phrase_append(&text, " %s", times_of(page->store, launches.launches).text);
-	if (*per_launch(&launches).text)
-		eustall_phrase_append(&text, ", with %s samples each%s", per_launch(&launches).text,
+	if (*per_launch(page->store, &launches).text)
+		eustall_phrase_append(&text, ", with %s samples each%s",
+				      per_launch(page->store, &launches).text,
 				      sites.count ? "," : "");
 	if (sites.count)
 		eustall_phrase_append(&text, " from %s", eustall_phrase_list_join(&sites).text);
