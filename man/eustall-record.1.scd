@@ -149,7 +149,7 @@ _token_, _secret_, _password_ or _credentials_, or if its last word is _key_, _p
 or _auth_. A name in capitals, such as DBPASS, need only end in those letters. That
 also applies within a script that follows *-c*, and to the password in a URL. Names
 such as *--token-file* and *--max-tokens* keep their values. A secret that nothing
-names is not recognized. The names of ITT ranges are masked in the same way. Before you
+names, as in *-p hunter2*, is not recognized. The names of ITT ranges are masked in the same way. Before you
 pass a trace on, read WHAT A TRACE REVEALS in *eustall-trace*(5).
 
 # GPU CODE
@@ -350,8 +350,8 @@ after _COMMAND_ has ended, abandons what is still queued.
 Five times a second the recorder notes each GT's frequency, throttle reasons and
 reset counters, and how busy the GPU was. It looks for processes that use the GPU
 twice a second, or less often where that would take over 0.05% of a core (0.2% while
-_COMMAND_ has no GPU open). On xe it sees other users' processes only with privilege, and it
-never keeps their names.
+_COMMAND_ has no GPU open). On xe it sees other users' processes only with privilege. A trace
+never holds the name of another user's process.
 
 # EXIT STATUS
 

@@ -177,7 +177,7 @@ static void explain_emptiness(const struct progress *progress,
 	else if (settings->delay_ns || settings->control)
 		say("no samples: nothing ran on the GPU while sampling was on; check --delay and --control");
 	else
-		say("no samples: nothing was seen to run on the GPU; check that the program uses a GPU that 'eustall info' says can sample, and let it run longer%s",
+		say("no samples: the driver delivered no records; check that the program uses a GPU that 'eustall info' says can sample, and let it run longer%s",
 		    settings->rate_cycles > FASTEST_RATE_CYCLES ? " or try --rate 251" : "");
 }
 
