@@ -153,6 +153,23 @@ def test_a_process_in_another_network_namespace_is_admitted():
     assert UNREACHED in record("unshare", "--net", program("ze-linked"), *NAIVE).stderr
 
 
+def segments_of(recorder):
+    rows = [line.split() for line in Path("/proc/sysvipc/shm").read_text().splitlines()[1:]]
+    return [int(mode, 8) & 0o777 for _, _, mode, _, pid, *_ in rows if int(pid) == recorder.pid]
+
+
+@pytest.mark.skipif(not Path("/proc/sysvipc/shm").exists(), reason="segments are not listed")
+def test_nobody_can_write_to_the_alarm_and_a_killed_recorder_does_not_leave_it_behind():
+    with start_recording(program("ze-linked"), *NAIVE, "touch:ready", "await:go") as recorder:
+        wait_for_file("ready")
+        modes = segments_of(recorder)
+        recorder.kill()
+        recorder.wait()
+        left = segments_of(recorder)
+        Path("go").touch()
+    assert modes == [0o400 if os.geteuid() else 0o444] and not left
+
+
 @pytest.mark.parametrize("children", [100, 4200])
 def test_a_stopped_recorder_counts_all_launches_or_says_so(children):
     if SANITIZERS and children > 100:

@@ -1,33 +1,37 @@
 #include "collect/alarm.h"
 
-#include <stdio.h>
+#include <stdint.h>
+#include <sys/mman.h>
 #include <sys/shm.h>
 #include <unistd.h>
 
-struct eustall_alarm eustall_alarm_create(const char *socket_name)
+struct eustall_alarm eustall_alarm_create(void)
 {
-	/* Root's command can become any user. The memory holds no secret, and only gives a notice.
-	 */
-	int id = shmget(IPC_PRIVATE, sizeof(struct eustall_hook_alarm), geteuid() ? 0600 : 0666);
+	/* Root's command can become any user. Whoever may raise the alarm cannot take it back. */
+	int id = shmget(IPC_PRIVATE, 1, geteuid() ? 0400 : 0444);
 	if (id < 0)
 		return (struct eustall_alarm){ -1 };
-	struct eustall_hook_alarm *shared = shmat(id, NULL, 0);
+	void *mapping = shmat(id, NULL, SHM_RDONLY);
 	/* Linux lets others attach for as long as anyone is attached. */
 	shmctl(id, IPC_RMID, NULL);
-	if ((intptr_t)shared == -1)
+	if ((intptr_t)mapping == -1)
 		return (struct eustall_alarm){ -1 };
-	snprintf(shared->name, sizeof(shared->name), "%s", socket_name);
-	return (struct eustall_alarm){ id, shared };
+	struct eustall_alarm alarm = { id, mapping };
+	/* A child of ours would detach at its exec or exit. */
+	if (madvise(mapping, 1, MADV_DONTFORK) < 0)
+		eustall_alarm_deinit(&alarm);
+	return alarm;
 }
 
 bool eustall_alarm_is_raised(const struct eustall_alarm *alarm)
 {
-	return alarm->shared && alarm->shared->is_raised;
+	struct shmid_ds status;
+	return alarm->mapping && shmctl(alarm->id, IPC_STAT, &status) == 0 && status.shm_dtime;
 }
 
 void eustall_alarm_deinit(struct eustall_alarm *alarm)
 {
-	if (alarm->shared)
-		shmdt(alarm->shared);
+	if (alarm->mapping)
+		shmdt(alarm->mapping);
 	*alarm = (struct eustall_alarm){ -1 };
 }

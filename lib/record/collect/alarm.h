@@ -4,15 +4,13 @@
 
 #include <stdbool.h>
 
-#include "hook/protocol.h"
-
-/** Where the system has no such memory, `shared` is NULL and `id` is -1. */
+/** Where the system has no such memory, `mapping` is NULL and `id` is -1. */
 struct eustall_alarm {
 	int id;
-	struct eustall_hook_alarm *shared;
+	void *mapping;
 };
 
 /** The memory goes away with the recorder, even if that is killed. */
-struct eustall_alarm eustall_alarm_create(const char *socket_name);
+struct eustall_alarm eustall_alarm_create(void);
 bool eustall_alarm_is_raised(const struct eustall_alarm *alarm);
 void eustall_alarm_deinit(struct eustall_alarm *alarm);

@@ -80,7 +80,7 @@ struct eustall_error *eustall_collector_create(const struct eustall_collector_op
 	snprintf(name, sizeof(name), "eustall-code-%s", unique.hex);
 	if (collector->listener < 0 || !eustall_socket_listen(collector->listener, name))
 		return eustall_error_os(errno, "cannot make a socket to receive GPU code");
-	collector->alarm = eustall_alarm_create(name);
+	collector->alarm = eustall_alarm_create();
 	snprintf(collector->address, sizeof(collector->address), EUSTALL_HOOK_PRINT_FORMAT, name,
 		 collector->token.hex, geteuid(), collector->alarm.id, collector->wishes);
 	*ret = EUSTALL_TAKE(collector);

@@ -11,6 +11,8 @@
  * last of them dies or calls exec.
  *
  * A process that cannot make its ring, or cannot hand it over, raises the recorder's alarm instead.
+ * That is a System V segment, which needs no descriptor, no file and no running recorder. The
+ * process only attaches and detaches it, and the kernel keeps the time of that.
  */
 #pragma once
 
@@ -41,14 +43,6 @@ enum eustall_hook_wish {
 struct eustall_hook_hello {
 	uint32_t version;
 	char token[32];
-};
-
-/** In System V shared memory, which needs no descriptor, no file and no running recorder. */
-struct eustall_hook_alarm {
-	/** The socket's. In another namespace, or after the recording, its id means other memory.
-	 */
-	char name[64];
-	_Atomic uint32_t is_raised;
 };
 
 enum eustall_hook_failure {

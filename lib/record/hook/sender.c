@@ -196,13 +196,8 @@ static void open_ring(void)
 
 static void raise_alarm(void)
 {
-	struct eustall_hook_alarm *alarm = shmat(recorder.alarm, NULL, 0);
-	if ((intptr_t)alarm == -1)
-		return;
-	if (strncmp(alarm->name, recorder.name, sizeof(alarm->name)) == 0)
-		alarm->is_raised = true;
-	shmdt(alarm);
-	ring.has_raised_alarm = true;
+	void *alarm = shmat(recorder.alarm, NULL, SHM_RDONLY);
+	ring.has_raised_alarm = (intptr_t)alarm != -1 && shmdt(alarm) == 0;
 }
 
 static void close_ring_if_abandoned(void)
