@@ -16,6 +16,7 @@ import tracefile
 from harness import DATA, SANITIZERS, eustall, report
 from pages import show
 from programs import PVC_ELF, finish, needs_root, program, record, start_recording, wait_for_file
+from recording import wait_until
 from reports import validate
 
 NAIVE = [f"load:{PVC_ELF}", "kernel:gemm_naive"]
@@ -194,6 +195,31 @@ def test_a_stopped_recorder_counts_all_launches_or_says_so(children):
 def test_a_way_to_launch_that_the_hook_cannot_see(name, is_exact):
     run(f"extension:{name}", "launch:2")
     assert counts("t.eustall") == [(2, is_exact)]
+
+
+BLOCKING = ["list:synchronous launch:1", "list:regular launch:1 execute:1,synchronous"]
+
+
+@pytest.mark.parametrize("steps", BLOCKING)
+@pytest.mark.parametrize("end", ["returns", "is killed", "outlives the recording"])
+def test_a_call_that_blocks(steps, end):
+    script = '"$@" >log 2>&1 & echo $! >pid; until [ -e go ]; do sleep 0.01; done'
+    script += "" if end == "outlives the recording" else "; wait"
+    command = ["sh", "-c", script, "sh", program("ze-linked"), *NAIVE, "launch:2", *steps.split()]
+    with start_recording(*command, env={"MOCK_GPU": "hung"}) as recorder:
+        wait_for_file("hung")
+        try:
+            if end == "returns":
+                Path("hung").unlink()
+            elif end == "is killed":
+                wait_until(lambda: Path("pid").exists() and Path("pid").read_text())
+                os.kill(int(Path("pid").read_text()), signal.SIGKILL)
+            Path("go").touch()
+            messages = finish(recorder)
+        finally:
+            Path("hung").unlink(missing_ok=True)
+    assert counts("t.eustall") == [(3, True) if end == "returns" else (2, False)]
+    assert ("still waiting" in messages) == (end != "returns")
 
 
 def test_a_trace_that_is_cut_short_or_damaged():

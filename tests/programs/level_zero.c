@@ -318,10 +318,15 @@ static void launch_through_exit(__attribute__((unused)) const char *argument)
 	call_last(release_launcher);
 }
 
+/* execute:TIMES[,synchronous] */
 static void execute(const char *times)
 {
 	ze_command_queue_handle_t queue;
-	const ze_command_queue_desc_t description = { ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC };
+	const ze_command_queue_desc_t description = {
+		ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
+		.mode = strstr(times, "synchronous") ? ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS
+						     : ZE_COMMAND_QUEUE_MODE_DEFAULT,
+	};
 	REQUIRE(ZE(zeCommandQueueCreate)(context, devices[current_device], &description, &queue) ==
 		0);
 	REQUIRE(ZE(zeCommandListClose)(list) == 0);

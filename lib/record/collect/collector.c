@@ -213,6 +213,13 @@ static struct eustall_error *take_message(struct eustall_collector *collector,
 	return apply_message(collector, process, &message, parts);
 }
 
+/* Before its launches are read for the last time, or a call could return in between. */
+static void note_blocked_calls(struct eustall_collector *collector, const struct process *process)
+{
+	if (process->ring.launches && process->ring.launches->blocked_calls)
+		add_notice(collector, EUSTALL_NOTICE_BLOCKED_CALL);
+}
+
 static struct eustall_error *drain_ring(struct eustall_collector *collector,
 					struct process *process, bool *ended_ret)
 {
@@ -241,6 +248,8 @@ static struct eustall_error *drain_ring(struct eustall_collector *collector,
 		add_notice(collector, EUSTALL_NOTICE_UNKNOWN_PYTHON);
 	if (!intact)
 		add_notice(collector, EUSTALL_NOTICE_MALFORMED);
+	if (orphaned)
+		note_blocked_calls(collector, process);
 	*ended_ret = orphaned || !intact;
 	EUSTALL_TRY(eustall_launches_write(&process->launches, &collector->output, *ended_ret));
 	if (collector->wishes & EUSTALL_WISH_LAUNCHES &&
@@ -347,7 +356,8 @@ static struct eustall_error *write_notices(struct eustall_collector *collector)
 			.text = eustall_code_notice_text(notice),
 		};
 		EUSTALL_TRY(eustall_writer_add_event(collector->modules.writer, &event));
-		if (notice == EUSTALL_NOTICE_LOST_LAUNCHES || notice == EUSTALL_NOTICE_LOST_PROCESS)
+		if (notice == EUSTALL_NOTICE_LOST_LAUNCHES ||
+		    notice == EUSTALL_NOTICE_LOST_PROCESS || notice == EUSTALL_NOTICE_BLOCKED_CALL)
 			EUSTALL_TRY(eustall_writer_add_definition(
 				collector->output.writer,
 				&(struct eustall_definition){ EUSTALL_DEFINE_INCOMPLETE }));
@@ -414,6 +424,9 @@ struct eustall_error *eustall_collector_complete(struct eustall_collector *colle
 {
 	struct eustall_listings *listings = collector->modules.listings;
 	struct eustall_frame_names *names = collector->output.names;
+	/* A later piece would count them. */
+	for (size_t i = 0; !collector->output.has_pieces && i < collector->process_count; i++)
+		note_blocked_calls(collector, &collector->processes[i]);
 	EUSTALL_TRY(write_all_launches(collector));
 	EUSTALL_TRY(write_notices(collector));
 	while (!(*ret = !listings || eustall_listings_are_complete(listings)) &&

@@ -19,6 +19,7 @@ static struct {
 	uint32_t site_count;
 	uint32_t generation;
 	uint32_t failures;
+	uint32_t blocked_calls;
 	/** How many definitions in a row have failed or were not tried. */
 	uint64_t refusals;
 	struct eustall_launch_area *area;
@@ -37,7 +38,7 @@ void eustall_hook_unlock(void)
 static void after_fork_in_child(void)
 {
 	eustall_hook_table_abandon(&state.sites);
-	state.site_count = state.failures = 0;
+	state.site_count = state.failures = state.blocked_calls = 0;
 	state.refusals = 0;
 	state.area = NULL;
 	state.generation++;
@@ -180,6 +181,13 @@ void eustall_hook_announce_launch(const struct eustall_hook_kernel *kernel,
 				  const struct eustall_hook_device *device, int64_t time_ns)
 {
 	find_vague_site(kernel, device, time_ns, MAX_DETAILED_SITES);
+}
+
+void eustall_hook_add_blocked_calls(int more)
+{
+	state.blocked_calls += more;
+	if (state.area)
+		state.area->blocked_calls = state.blocked_calls;
 }
 
 uint32_t eustall_hook_count_launch(const struct eustall_hook_launch *launch, int64_t time_ns)

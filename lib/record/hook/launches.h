@@ -46,6 +46,8 @@ bool eustall_hook_define(struct eustall_hook_message message, const char *name,
 /** Without counting it. A call that blocks is counted only on return, which a trace may not see. */
 void eustall_hook_announce_launch(const struct eustall_hook_kernel *kernel,
 				  const struct eustall_hook_device *device, int64_t time_ns);
+/** 1 once such a call has announced its launches, and -1 once it has counted them. */
+void eustall_hook_add_blocked_calls(int more);
 /** Returns its site, or 0 if it could not be counted. */
 uint32_t eustall_hook_count_launch(const struct eustall_hook_launch *launch, int64_t time_ns);
 void eustall_hook_count_gpu_time(uint32_t site, int64_t submitted_ns, int64_t duration_ns);

@@ -153,6 +153,8 @@ struct eustall_launch_area {
 	_Atomic uint64_t logged;
 	/** Advanced by the recorder, to give back the room of entries that it has read. */
 	_Atomic uint64_t reusable;
+	/** Calls that wait for their launches to end, and so have yet to count them. */
+	_Atomic uint32_t blocked_calls;
 	char rank[32];
 	struct eustall_hook_event log[EUSTALL_HOOK_LOG_ENTRIES];
 	struct eustall_hook_sums {

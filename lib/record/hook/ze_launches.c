@@ -50,6 +50,7 @@ static void after_launch(void **arguments, int result, void *call_data, const ui
 	uint32_t site = result == 0 ? append(HANDLE(0), HANDLE(1), count, size, time_ns) : 0;
 	if (is_timed)
 		eustall_ze_timing_assign(timing, site);
+	eustall_ze_end_call(HANDLE(0));
 }
 
 static EUSTALL_ZE_CALLBACK(before_plain)
@@ -83,17 +84,32 @@ static EUSTALL_ZE_CALLBACK(after_indirect)
 	after_launch(arguments, result, *call_data, NULL, NULL);
 }
 
+static EUSTALL_ZE_CALLBACK(before_multiple)
+{
+	void **kernels = EUSTALL_ZE_ARGUMENT(1, uint32_t) ? HANDLE(2) : NULL;
+	eustall_ze_announce(HANDLE(0), kernels ? *kernels : NULL);
+	eustall_ze_note_time(NULL, 0, NULL, call_data);
+}
+
 static EUSTALL_ZE_CALLBACK(after_multiple)
 {
 	for (uint32_t i = 0; result == 0 && i < EUSTALL_ZE_ARGUMENT(1, uint32_t); i++)
 		append(HANDLE(0), EUSTALL_ZE_ARGUMENT(2, void **)[i], NULL, NULL,
 		       eustall_ze_noted_time(call_data));
+	eustall_ze_end_call(HANDLE(0));
+}
+
+static EUSTALL_ZE_CALLBACK(before_variable)
+{
+	eustall_ze_announce(HANDLE(0), HANDLE(1));
+	eustall_ze_note_time(NULL, 0, NULL, call_data);
 }
 
 static EUSTALL_ZE_CALLBACK(after_variable)
 {
 	if (result == 0)
 		append(HANDLE(0), HANDLE(1), NULL, NULL, eustall_ze_noted_time(call_data));
+	eustall_ze_end_call(HANDLE(0));
 }
 
 /* Functions that a program fetches from the driver pass the layer by, so they are replaced. */
@@ -120,8 +136,7 @@ static struct extension {
 
 static int call_extension(const struct extension *extension, void **values)
 {
-	static const struct eustall_ze_call variable = { NULL, eustall_ze_note_time,
-							 after_variable };
+	static const struct eustall_ze_call variable = { NULL, before_variable, after_variable };
 	const struct eustall_ze_call *call =
 		extension->equivalent ? eustall_ze_list_calls : &variable;
 	while (call->name && strcmp(call->name, extension->equivalent) != 0)
@@ -187,7 +202,7 @@ void eustall_ze_watch_launches(void *layer, void *tracer)
 		  after_plain },
 		{ "CommandListAppendLaunchKernelWithArguments", before_with_arguments,
 		  after_with_arguments },
-		{ "CommandListAppendLaunchMultipleKernelsIndirect", eustall_ze_note_time,
+		{ "CommandListAppendLaunchMultipleKernelsIndirect", before_multiple,
 		  after_multiple },
 		{ "DriverGetExtensionFunctionAddress", NULL, after_get_extension },
 		{ 0 },

@@ -27,7 +27,7 @@ struct commands {
 	size_t count, capacity;
 };
 
-/* A list or a graph. Handles are used again, so entries are cleared and never removed. */
+/* A list, a graph or a queue. Handles are used again, so entries are cleared and never removed. */
 struct list {
 	struct commands commands;
 	const struct eustall_hook_device *device;
@@ -135,6 +135,12 @@ static void run(const struct list *list, uint32_t stack, int64_t time_ns)
 	}
 }
 
+static void add_blocked_calls(const struct list *list, int more)
+{
+	if (list && list->blocks)
+		eustall_hook_add_blocked_calls(more);
+}
+
 bool eustall_ze_is_timeable(void *handle, struct eustall_ze_timeable *ret)
 {
 	const struct list *list = find_list(handle);
@@ -177,6 +183,16 @@ void eustall_ze_announce(void *handle, void *kernel_handle)
 	const struct kernel *kernel = eustall_hook_find_handle(&state.kernels, kernel_handle);
 	if (list && list->blocks && !list->is_capturing && kernel)
 		eustall_hook_announce_launch(kernel->name, list->device, eustall_now_ns());
+	add_blocked_calls(list, 1);
+	eustall_hook_unlock();
+}
+
+void eustall_ze_end_call(void *handle)
+{
+	if (!state.some_list_blocks)
+		return;
+	eustall_hook_lock();
+	add_blocked_calls(find_list(handle), -1);
 	eustall_hook_unlock();
 }
 
@@ -217,6 +233,7 @@ static void add_list(void **arguments, struct list new)
 	eustall_hook_lock();
 	struct list *list = renew_list(NEW_HANDLE(3));
 	new.device = eustall_hook_device(&device);
+	state.some_list_blocks |= new.blocks;
 	if (list)
 		*list = new;
 	eustall_hook_unlock();
@@ -235,10 +252,17 @@ static EUSTALL_ZE_CALLBACK(after_create_immediate)
 		return;
 	bool blocks = queue->mode == EUSTALL_ZE_QUEUE_SYNCHRONOUS;
 	bool is_timeable = queue->flags & EUSTALL_ZE_QUEUE_IN_ORDER && !blocks;
-	state.some_list_blocks |= blocks;
 	add_list(arguments,
 		 (struct list){ .timeable = { is_timeable ? HANDLE(0) : NULL, HANDLE(1) },
 				.blocks = blocks });
+}
+
+static EUSTALL_ZE_CALLBACK(after_create_queue)
+{
+	const struct eustall_ze_queue_desc *queue = HANDLE(2);
+	if (result == 0)
+		add_list(arguments,
+			 (struct list){ .blocks = queue->mode == EUSTALL_ZE_QUEUE_SYNCHRONOUS });
 }
 
 static EUSTALL_ZE_CALLBACK(after_reset)
@@ -294,7 +318,7 @@ static void submit(void *target, bool is_list, void *const *handles, uint32_t co
 	eustall_hook_unlock();
 }
 
-/* Any queue may be one that blocks. */
+/* A queue may block even if it was not asked to. */
 static void announce_lists(void *target, void *const *handles, uint32_t count, void **call_data)
 {
 	eustall_ze_note_time(NULL, 0, NULL, call_data);
@@ -308,6 +332,7 @@ static void announce_lists(void *target, void *const *handles, uint32_t count, v
 						     eustall_ze_noted_time(call_data));
 		}
 	}
+	add_blocked_calls(find_list(target), 1);
 	eustall_hook_unlock();
 }
 
@@ -320,12 +345,14 @@ static EUSTALL_ZE_CALLBACK(after_execute)
 {
 	if (result == 0)
 		submit(HANDLE(0), false, HANDLE(2), EUSTALL_ZE_ARGUMENT(1, uint32_t), call_data);
+	eustall_ze_end_call(HANDLE(0));
 }
 
 static EUSTALL_ZE_CALLBACK(after_append_lists)
 {
 	if (result == 0)
 		submit(HANDLE(0), true, HANDLE(2), EUSTALL_ZE_ARGUMENT(1, uint32_t), call_data);
+	eustall_ze_end_call(HANDLE(0));
 }
 
 /* Mutable lists. A command's id is kept plus 1, so that 0 is none. */
@@ -435,6 +462,7 @@ static EUSTALL_ZE_CALLBACK(after_append_graph)
 {
 	if (result == 0)
 		submit(HANDLE(0), true, arguments[1], 1, call_data);
+	eustall_ze_end_call(HANDLE(0));
 }
 
 const struct eustall_ze_call eustall_ze_list_calls[] = {
@@ -445,6 +473,7 @@ const struct eustall_ze_call eustall_ze_list_calls[] = {
 	{ "CommandListCreateCloneExp", NULL, after_clone },
 	{ "CommandListReset", NULL, after_reset },
 	{ "CommandListDestroy", before_destroy },
+	{ "CommandQueueCreate", NULL, after_create_queue },
 	{ "CommandQueueExecuteCommandLists", before_lists, after_execute },
 	{ "CommandListImmediateAppendCommandListsExp", before_lists, after_append_lists },
 	{ "CommandListImmediateAppendCommandListsWithParameters", before_lists,

@@ -26,6 +26,8 @@ uint32_t eustall_ze_append(void *list, void *kernel, struct eustall_hook_launch 
 
 /** Call it before a launch. If the list blocks, the kernel is announced. Takes the lock. */
 void eustall_ze_announce(void *list, void *kernel);
+/** Call it after every such call, once the launch is counted or has failed. Takes the lock. */
+void eustall_ze_end_call(void *list);
 
 /** The calls that make, change and run kernels, lists and graphs. */
 extern const struct eustall_ze_call eustall_ze_list_calls[];
