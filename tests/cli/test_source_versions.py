@@ -40,10 +40,19 @@ def compiled_here(elf, name="m.elf"):
     return f"load:{name}"
 
 
+def until_judged(text):
+    """A step that lasts until the trace has a file's digest, for which the end waits only briefly.
+
+    The brackets keep the words out of the command, which is in the trace too.
+    """
+    words = " ".join(f"-e '[{word[0]}]{word[1:]}'" for word in (source_digest(text), "outdated"))
+    return f"system:until zstd -dcq t.*eustall 2>&1 | grep -aq {words}; do sleep 0.02; done"
+
+
 def record_kernels(*steps, options=()):
     write("kernels.cl", TEXT)
     load = compiled_here(PVC_ELF.read_bytes())
-    record(program("ze-linked"), load, *(steps or [SAMPLE]), options=options)
+    record(program("ze-linked"), load, until_judged(TEXT), *(steps or [SAMPLE]), options=options)
 
 
 def written_trace(name, digest=None, embedded=None, **settings):
@@ -97,12 +106,9 @@ def test_the_digest_picks_among_files_of_one_name():
 
 
 def test_each_piece_has_the_digest_of_the_text_that_was_loaded():
-    # A piece ends only when it has its digests, so the edit comes after they were taken.
     more_pieces = "system:n=$(ls t.part* | wc -l); until [ $(ls t.part* | wc -l) -gt $((n + 2)) ]"
     more_pieces += "; do sleep 0.02; done"
-    record_kernels(
-        more_pieces, "system:echo >kernels.cl", more_pieces, options=["--switch-output=50ms"]
-    )
+    record_kernels("system:echo >kernels.cl", more_pieces, options=["--switch-output=50ms"])
     pieces = [list(chunks(path.read_bytes())) for path in sorted(Path().glob("t.part*"))]
     found = [chunk.content for piece in pieces for chunk in piece if chunk.type == SOURCE_DIGESTS]
     assert len(found) > 1 and len(set(found)) == 1
@@ -121,7 +127,7 @@ def test_a_finding_does_not_quote_the_line_that_took_its_place():
     write("particles.cpp", text)
     samples = [{"address": f"@{DRIFT}+0x228", "reasons": {"sbid": 9000}}]
     load = compiled_here(gpu_code.fixture("particles"))
-    record(program("ze-linked"), load, "run:" + json.dumps({"exact": samples}))
+    record(program("ze-linked"), load, until_judged(text), "run:" + json.dumps({"exact": samples}))
     command = ["analyze", "t.eustall", "--asm-dir", PARTICLES]
     assert "p[i].vx has a stride" in eustall(*command).stdout
     lines = text.splitlines(True)
@@ -145,9 +151,7 @@ def test_a_file_that_is_newer_than_its_program(names_kernel, is_older, is_quoted
     os.utime("app", (1000, 1000))
     write("particles.cpp", TEXT, changed=None if is_older else 999)
     load = compiled_here(gpu_code.fixture("particles"))
-    # The program must still be running when the recorder takes its module.
-    stored = "system:until zstd -dcq t.eustall 2>&1 | grep -aq 'debug_lin[e]'; do sleep 0.02; done"
-    record("./app", load, stored, run_step(f"{DRIFT}+0x168"), options=options)
+    record("./app", load, until_judged(TEXT), run_step(f"{DRIFT}+0x168"), options=options)
     text = annotate("t.eustall")
     assert ("compiled 14;" in text) == is_quoted
     assert ("particles.cpp was changed after it was compiled" in text) != is_quoted
@@ -157,7 +161,7 @@ def test_opencl_is_compiled_from_the_programs_text_and_not_from_the_file():
     text = "".join((DATA / "gpu-code/kernels.cl").read_text().splitlines(True)[:16])
     write("given.txt", text)
     write("k.cl", "// Not what the program was given.\n" + text)
-    steps = ["source:given.txt", f"build:-g -s {Path.cwd()}/k.cl", "kernels"]
+    steps = ["source:given.txt", f"build:-g -s {Path.cwd()}/k.cl", "kernels", until_judged(text)]
     record(program("cl-program"), *steps, run_step("gemm_naive+0x290"), driver=INTEL_DRIVER)
     assert "k.cl has changed" in annotate("t.eustall")
     write("k.cl", text)
