@@ -68,8 +68,7 @@ struct eustall_error *eustall_collector_create(const struct eustall_collector_op
 		EUSTALL_TRY(
 			eustall_frame_names_create(options->name_call, &collector->output.names));
 	collector->output.has_pieces = options->linger_ns;
-	collector->wishes = EUSTALL_WISH_SOURCE |
-			    (options->observes_launches ? EUSTALL_WISH_LAUNCHES : 0) |
+	collector->wishes = (options->observes_launches ? EUSTALL_WISH_LAUNCHES : 0) |
 			    (options->name_call ? EUSTALL_WISH_STACKS : 0) |
 			    (options->times_launches ? EUSTALL_WISH_GPU_TIME : 0);
 

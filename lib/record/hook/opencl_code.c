@@ -103,9 +103,7 @@ bool eustall_cl_program_query(struct eustall_cl_program *program)
 	program->runs_on_level_zero = !sizes;
 	if (sizes && !query_infos(program, sizes, size / sizeof(*sizes)))
 		return false;
-	if (eustall_hook_wants(EUSTALL_WISH_SOURCE))
-		program->source =
-			eustall_cl_ask(query, program->handle, EUSTALL_CL_PROGRAM_SOURCE, &size);
+	program->source = eustall_cl_ask(query, program->handle, EUSTALL_CL_PROGRAM_SOURCE, &size);
 	return true;
 }
 

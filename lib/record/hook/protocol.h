@@ -28,7 +28,6 @@
 #define EUSTALL_HOOK_VERSION 2
 
 enum eustall_hook_wish {
-	EUSTALL_WISH_SOURCE = 1 << 0,
 	EUSTALL_WISH_LAUNCHES = 1 << 1,
 	EUSTALL_WISH_STACKS = 1 << 2,
 	EUSTALL_WISH_GPU_TIME = 1 << 3,
@@ -89,9 +88,9 @@ enum eustall_hook_kind {
 enum eustall_hook_part {
 	/** For a bare kernel, one with only its DWARF, or nothing. */
 	EUSTALL_PART_ELF,
-	/** The text that an OpenCL program was made from, if source was asked for. */
+	/** The text that an OpenCL program was made from, for its digest or for --embed-source. */
 	EUSTALL_PART_SOURCE,
-	/** The working directory, if source was asked for. */
+	/** The working directory, from which the paths of source files may start. */
 	EUSTALL_PART_DIRECTORY,
 	/** These two make the load a bare kernel: one from a driver that has no ELF of modules. */
 	EUSTALL_PART_NAME,

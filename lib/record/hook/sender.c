@@ -375,8 +375,7 @@ static void send_elf(const struct eustall_hook_module *module)
 		eustall_hook_report(EUSTALL_HOOK_NO_ROOM);
 		return;
 	}
-	char *directory EUSTALL_AUTO(free) =
-		eustall_hook_wants(EUSTALL_WISH_SOURCE) ? getcwd(NULL, 0) : NULL;
+	char *directory EUSTALL_AUTO(free) = getcwd(NULL, 0);
 	struct eustall_hook_message message = {
 		.kind = EUSTALL_HOOK_LOAD,
 		.part_bytes = { module->elf_bytes, source_bytes, length_of(directory),
