@@ -11,6 +11,8 @@
  * last of them dies or calls exec.
  *
  * A process that cannot make its ring, or cannot hand it over, raises the recorder's alarm instead.
+ * That is a System V segment, which needs no descriptor, no file and no running recorder. The
+ * process only attaches and detaches it, and the kernel keeps the time of that.
  */
 #pragma once
 
@@ -26,7 +28,6 @@
 #define EUSTALL_HOOK_VERSION 2
 
 enum eustall_hook_wish {
-	EUSTALL_WISH_SOURCE = 1 << 0,
 	EUSTALL_WISH_LAUNCHES = 1 << 1,
 	EUSTALL_WISH_STACKS = 1 << 2,
 	EUSTALL_WISH_GPU_TIME = 1 << 3,
@@ -41,14 +42,6 @@ enum eustall_hook_wish {
 struct eustall_hook_hello {
 	uint32_t version;
 	char token[32];
-};
-
-/** In System V shared memory, which needs no descriptor, no file and no running recorder. */
-struct eustall_hook_alarm {
-	/** The socket's. In another namespace, or after the recording, its id means other memory.
-	 */
-	char name[64];
-	_Atomic uint32_t is_raised;
 };
 
 enum eustall_hook_failure {
@@ -95,9 +88,9 @@ enum eustall_hook_kind {
 enum eustall_hook_part {
 	/** For a bare kernel, one with only its DWARF, or nothing. */
 	EUSTALL_PART_ELF,
-	/** The text that an OpenCL program was made from, if source was asked for. */
+	/** The text that an OpenCL program was made from, for its digest or for --embed-source. */
 	EUSTALL_PART_SOURCE,
-	/** The working directory, if source was asked for. */
+	/** The working directory, from which the paths of source files may start. */
 	EUSTALL_PART_DIRECTORY,
 	/** These two make the load a bare kernel: one from a driver that has no ELF of modules. */
 	EUSTALL_PART_NAME,
@@ -159,6 +152,8 @@ struct eustall_launch_area {
 	_Atomic uint64_t logged;
 	/** Advanced by the recorder, to give back the room of entries that it has read. */
 	_Atomic uint64_t reusable;
+	/** Calls that wait for their launches to end, and so have yet to count them. */
+	_Atomic uint32_t blocked_calls;
 	char rank[32];
 	struct eustall_hook_event log[EUSTALL_HOOK_LOG_ENTRIES];
 	struct eustall_hook_sums {

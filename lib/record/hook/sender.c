@@ -196,13 +196,8 @@ static void open_ring(void)
 
 static void raise_alarm(void)
 {
-	struct eustall_hook_alarm *alarm = shmat(recorder.alarm, NULL, 0);
-	if ((intptr_t)alarm == -1)
-		return;
-	if (strncmp(alarm->name, recorder.name, sizeof(alarm->name)) == 0)
-		alarm->is_raised = true;
-	shmdt(alarm);
-	ring.has_raised_alarm = true;
+	void *alarm = shmat(recorder.alarm, NULL, SHM_RDONLY);
+	ring.has_raised_alarm = (intptr_t)alarm != -1 && shmdt(alarm) == 0;
 }
 
 static void close_ring_if_abandoned(void)
@@ -380,8 +375,7 @@ static void send_elf(const struct eustall_hook_module *module)
 		eustall_hook_report(EUSTALL_HOOK_NO_ROOM);
 		return;
 	}
-	char *directory EUSTALL_AUTO(free) =
-		eustall_hook_wants(EUSTALL_WISH_SOURCE) ? getcwd(NULL, 0) : NULL;
+	char *directory EUSTALL_AUTO(free) = getcwd(NULL, 0);
 	struct eustall_hook_message message = {
 		.kind = EUSTALL_HOOK_LOAD,
 		.part_bytes = { module->elf_bytes, source_bytes, length_of(directory),
