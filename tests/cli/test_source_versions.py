@@ -257,6 +257,16 @@ def test_diff_compares_an_edited_file_as_a_whole_without_its_earlier_text():
     for options in [], ["--format", "html"]:
         result = eustall("diff", "a.db", "b.db", *options)
         assert "team" not in result.stdout and "k.cl was edited" in result.stderr
+    assert "k.cl (edited, so compared as a whole)" in flowed(eustall("diff", "a.db", "b.db").stdout)
+
+
+def test_the_page_of_a_diff_says_that_a_file_is_compared_as_a_whole(page):
+    write("k.cl", AFTER)
+    run("a.db", BEFORE, {2: 9000}).save()
+    run("b.db", AFTER, {2: 10}).save()
+    eustall("diff", "a.db", "b.db", "-o", "report.html")
+    page.open("report.html")
+    assert "Edited, so compared as a whole" in page.text("#places")
 
 
 @pytest.mark.parametrize("embeds", [False, True])

@@ -118,7 +118,10 @@ function placeTable(places) {
     ),
     el(
       "td.text",
-      place.instruction?.replace(/\s+/g, " ") ?? text,
+      place.instruction?.replace(/\s+/g, " ") ??
+        (place.file && !place.before_line && !place.after_line
+          ? "Edited, so compared as a whole"
+          : text),
       place.offset !== null && line > 0 && el("span.muted", ` line ${line}`),
     ),
   ];

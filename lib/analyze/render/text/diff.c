@@ -178,6 +178,8 @@ static struct eustall_phrase format_place(const struct eustall_diff *diff, enum 
 			eustall_phrase_line(file, eustall_diff_line(&place->label)).text);
 	else if (match == EUSTALL_MATCH_LINE)
 		eustall_phrase_append(&phrase, " (no line)");
+	if (file && !eustall_diff_line(&place->label))
+		eustall_phrase_append(&phrase, " (edited, so compared as a whole)");
 	const uint32_t *lines = place->label.lines;
 	if (lines[EUSTALL_BEFORE] && lines[EUSTALL_BEFORE] != lines[EUSTALL_AFTER])
 		eustall_phrase_append(&phrase, lines[EUSTALL_AFTER] ? " (was %u)" : " (removed)",
