@@ -60,6 +60,14 @@ void eustall_store_set_apart(struct eustall_store *store, bool keeps_locations)
 	eustall_store_script(store, "DELETE FROM slice_samples WHERE stream IN temp.leaving AND"
 				    " location NOT IN (SELECT id FROM apart_locations)");
 	eustall_store_remove_leaving(store, true);
+	eustall_store_script(
+		store,
+		"CREATE INDEX apart_streams_by_trace ON apart_streams (trace);"
+		"CREATE TEMP TABLE apart_processes AS SELECT host, pci_address, text AS name, value AS pid,"
+		" total(1.0 * e.end_ns - e.start_ns) AS seen_ns FROM apart_streams AS s"
+		" JOIN traces AS t ON t.id = s.trace JOIN apart_events AS e ON e.stream = s.id"
+		" WHERE kind = 'other_client' GROUP BY 1, 2, 3, 4;"
+		"CREATE INDEX temp.apart_processes_by_gpu ON apart_processes (host, pci_address)");
 	store->has_apart = true;
 }
 
@@ -80,10 +88,8 @@ const struct eustall_process_row *eustall_select_apart_processes(struct eustall_
 {
 	return eustall_store_select(
 		store, eustall_process_type(),
-		"SELECT text AS name, value AS pid FROM apart_streams AS s JOIN traces AS t ON t.id = s.trace"
-		" JOIN apart_events AS e ON e.stream = s.id WHERE kind = 'other_client' AND host IS :text"
-		" AND pci_address = :more_text GROUP BY value, text"
-		" ORDER BY total(1.0 * e.end_ns - e.start_ns) DESC, value, text",
+		"SELECT name, pid FROM temp.apart_processes WHERE host IS :text"
+		" AND pci_address = :more_text ORDER BY seen_ns DESC, pid, name",
 		EUSTALL_WITH(.text = gpu->host, .more_text = gpu->pci_address));
 }
 

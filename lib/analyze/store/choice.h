@@ -14,7 +14,9 @@ void eustall_store_set_apart(struct eustall_store *store, bool keeps_locations);
 /** Give identities of their own to the builds that other tools' profiles have under one name. */
 void eustall_store_identify_builds(struct eustall_store *store);
 
+/** Its other rows stay as orphans, because finding them takes a pass over whole tables. */
 void eustall_store_remove_trace(struct eustall_store *store, int64_t trace);
+void eustall_store_remove_orphans(struct eustall_store *store);
 /** Remove the streams that temp.leaving lists, or move their rows to the tables apart_*. */
 void eustall_store_remove_leaving(struct eustall_store *store, bool sets_apart);
 

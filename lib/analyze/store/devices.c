@@ -179,14 +179,6 @@ static void number_devices(struct eustall_store *store)
 		" WHERE device_index IS NULL");
 }
 
-static void remove_empty_traces(struct eustall_store *store)
-{
-	EUSTALL_FOR_EACH(empty,
-			 select_devices(store, "SELECT id AS trace FROM traces WHERE id NOT IN"
-					       " (SELECT trace FROM streams) ORDER BY -id"))
-		eustall_store_remove_trace(store, empty->trace);
-}
-
 struct eustall_error *eustall_store_choose_devices(struct eustall_store *store,
 						   const char *const *devices, size_t count)
 {
@@ -211,7 +203,8 @@ struct eustall_error *eustall_store_choose_devices(struct eustall_store *store,
 				  "SELECT count(DISTINCT host) > count(DISTINCT host) FILTER"
 				  " (WHERE id IN (SELECT trace FROM streams)) FROM traces",
 				  NULL) == 1;
-	remove_empty_traces(store);
+	eustall_store_script(store,
+			     "DELETE FROM traces WHERE id NOT IN (SELECT trace FROM streams)");
 	EUSTALL_FOR_EACH(
 		trace, select_devices(store, "SELECT id AS trace, filter FROM traces ORDER BY -id"))
 		note_filter(store, trace, names_hosts);

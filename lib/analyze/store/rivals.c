@@ -1,7 +1,7 @@
 /*
  * Several inputs can hold the same piece of a recording: copies, cut copies, and databases that
  * were saved with filters. Which of them count is decided once all are there, so that it does not
- * depend on their order. Only a copy that covers just the same goes at once, to save memory.
+ * depend on their order. Only a copy that covers just the same goes at once, to save time.
  */
 #include <string.h>
 

@@ -377,9 +377,11 @@ static struct eustall_error *choose_samples(struct sealing *sealing,
 					    const struct eustall_selection *selection)
 {
 	struct eustall_store *store = sealing->store;
+	eustall_store_remove_orphans(store);
 	EUSTALL_TRY(
 		eustall_store_choose_devices(store, selection->devices, selection->device_count));
 	EUSTALL_TRY(eustall_store_settle_rivals(store));
+	eustall_store_remove_orphans(store);
 	eustall_samples_end_input(&store->samples, true);
 	if (store->has_lost_samples)
 		remove_remains(sealing);

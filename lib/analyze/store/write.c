@@ -75,25 +75,30 @@ void eustall_store_remove_leaving(struct eustall_store *store, bool sets_apart)
 
 void eustall_store_remove_trace(struct eustall_store *store, int64_t trace)
 {
-	static const char *const steps[] = {
-		"DELETE FROM main.owned_notices WHERE trace = :id",
-		"DELETE FROM main.candidates WHERE trace = :id",
-		"DELETE FROM main.launches WHERE trace = :id",
-		"DELETE FROM main.launch_times WHERE trace = :id",
-		"DELETE FROM main.ranges WHERE trace = :id",
-		"DELETE FROM main.unlaunched_samples WHERE trace = :id",
-		"DELETE FROM main.events WHERE trace = :id",
-		"DELETE FROM main.arguments WHERE trace = :id",
-		"DELETE FROM temp.repeats WHERE id = :id",
-		"DELETE FROM temp.origins WHERE id = :id",
-		"DELETE FROM main.traces WHERE id = :id",
-	};
-	eustall_store_run(store,
-			  "INSERT INTO temp.leaving SELECT id FROM main.streams WHERE trace = :id",
+	eustall_store_run(store, "DELETE FROM main.traces WHERE id = :id",
 			  EUSTALL_WITH(.id = trace));
+	store->has_lost_samples = true;
+}
+
+#define IS_ORPHAN " WHERE trace NOT NULL AND trace NOT IN (SELECT id FROM traces);"
+
+void eustall_store_remove_orphans(struct eustall_store *store)
+{
+	if (!store->has_lost_samples)
+		return;
+	eustall_store_script(store, "INSERT INTO temp.leaving SELECT id FROM streams" IS_ORPHAN);
 	eustall_store_remove_leaving(store, false);
-	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(steps); i++)
-		eustall_store_run(store, steps[i], EUSTALL_WITH(.id = trace));
+	// clang-format off
+	eustall_store_script(store,
+			     "DELETE FROM owned_notices" IS_ORPHAN
+			     "DELETE FROM candidates" IS_ORPHAN
+			     "DELETE FROM launches" IS_ORPHAN
+			     "DELETE FROM launch_times" IS_ORPHAN
+			     "DELETE FROM ranges" IS_ORPHAN
+			     "DELETE FROM unlaunched_samples" IS_ORPHAN
+			     "DELETE FROM events" IS_ORPHAN
+			     "DELETE FROM arguments" IS_ORPHAN);
+	// clang-format on
 }
 
 int64_t eustall_store_add_stream(struct eustall_store *store,
