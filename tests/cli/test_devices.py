@@ -11,10 +11,11 @@ import gpu_code
 import programs
 from database import Database
 from faults import Fault
-from harness import DATA, eustall, report
+from harness import DATA, EUSTALL, eustall, report
 from reports import flowed, valid_report
 from shells import SHELLS, complete
 from simulator import Simulator
+from test_diff_recorded import THEN_WAIT_FOR_CLIENT
 from tracefile import Trace, record
 
 ELF = (DATA / "gpu-code/pvc/loaded.elf").read_bytes()
@@ -305,20 +306,32 @@ def test_a_recording_keeps_the_index_that_record_took():
     assert stream["device"]["index"] == 2
 
 
-def test_a_simulated_colleague_is_set_apart_from_a_recorded_program():
-    sim = Simulator(
-        {"preset": "max1100", "count": 2}, clients=[{"name": "colleague", "gpu": 1, "busy": 0.9}]
-    )
+@pytest.mark.parametrize("has_child", [False, True])
+def test_a_simulated_colleagues_gpu_is_set_apart_unless_the_command_works_there_too(has_child):
+    # The hook does not see the child, as it would not see a Vulkan program.
+    child = {"name": "renderer", "gpu": 1, "child": True, "runs_steps": True}
+    clients = [{"name": "colleague", "gpu": 1, "busy": 0.9}, *[child] * has_child]
+    sim = Simulator({"preset": "max1100", "count": 2}, clients=clients)
     own = {"gpus": [0], "exact": [{"address": "@gemm_naive+0x2c0", "reasons": {"sbid": 3000}}]}
     other = {"gpus": [1], "exact": [{"address": "0x5000", "reasons": {"sync": 9000}}]}
     steps = [f"load:{programs.PVC_ELF}", "kernel:gemm_naive", "launch:3"]
     steps += ["run:" + json.dumps(work) for work in (own, other)]
     environment = {**sim.env, **programs.MOCK_DRIVER, "ZE_AFFINITY_MASK": "0"}
-    command = [programs.program("ze-linked"), *steps]
-    eustall("record", "-o", "t.eustall", "--", *command, env=environment)
-    result = report("t.eustall")
-    assert result["totals"]["samples"] == 3000
-    assert [gpu["samples"] for gpu in result["other_gpus"]] == [9000]
+    command = [
+        "sh",
+        "-c",
+        THEN_WAIT_FOR_CLIENT,
+        "t.eustall",
+        EUSTALL,
+        programs.program("ze-linked"),
+    ]
+    eustall("record", "-o", "t.eustall", "--", *command, *steps, env=environment)
+    result = report("t.eustall", "--db", "t.db")
+    assert result["totals"]["samples"] == (12000 if has_child else 3000)
+    assert [gpu["samples"] for gpu in result["other_gpus"]] == ([] if has_child else [9000])
+    with sqlite3.connect("t.db") as database:
+        work = [row[0] for row in database.execute("SELECT work_of FROM streams ORDER BY id")]
+    assert work == ["kernels", *["command"] * has_child]
 
 
 @pytest.mark.parametrize("shell", SHELLS)

@@ -14,7 +14,7 @@ LAUNCH = [f"load:{PVC_ELF}", "kernel:gemm_naive", "launch:100"]
 LAUNCH_ON_SECOND_GPU = ["device:1", LAUNCH[0], "list:in-order", *LAUNCH[1:]]
 # A command that is over at once could end before the recorder has looked for other processes.
 THEN_WAIT_FOR_CLIENT = """tool=$1; shift; "$@" || exit
-until "$tool" analyze "$0" --format json 2>/dev/null | grep -q 'other_clien[t]'
+until "$tool" analyze "$0" --device all --format json 2>/dev/null | grep -q 'other_clien[t]'
 do sleep 0.2; done"""
 
 
