@@ -234,7 +234,8 @@ other run, and the report gives the old name of a kernel that was renamed.
   does not mix them up.
 . They have the same stem, as described below.
 . They have the same name. All builds that are left of one name are compared as one kernel,
-  and the text report says so.
+  and the text report says so. If such a sum fell, one of its builds may still have grown, so the
+  gate is inconclusive until *--pair* pairs the builds.
 . They start at the same line of a file, or each is the only lambda of its function.
 . Each is the only kernel that a certain line or function launches. This needs *record -g*.
 
@@ -325,7 +326,7 @@ These give *Inconclusive*, unless they are shown to be harmless or are accepted:
 [[ *Name*
 :[ *When*
 |  drops
-:  a run has drop windows, a busy GPU gave no records, or a silence leaves a reset possible
+:  a run has drop windows, a busy GPU gave no records, or a run has 0.5 s more than the other of a silence that leaves a reset possible
 |  incomplete
 :  an input is damaged, cut short or lacks pieces, or a stream failed
 |  unsampled_gpu
@@ -357,7 +358,7 @@ These give *Inconclusive*, unless they are shown to be harmless or are accepted:
 |  unnamed_samples
 :  the samples that fit no kernel grew, or their share moved by over 2 points
 |  unsure_pairs
-:  a pairing is a guess, or Inductor gave many kernels one name
+:  a pairing is a guess, or the sum of several builds or kernels of one name fell
 |  unpaired_kernels
 :  a new kernel may be a vanished one that grew
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from diffs import blockers, gate
 from harness import DATA, eustall, report
 from test_imports import IAPROF, IMPORTS, MONITOR, PROFILES, SAVED_FORMS, U1, U5, example
 
@@ -92,6 +93,23 @@ def test_a_diff_does_not_pair_builds_by_their_place_in_the_file():
     result = json.loads(eustall("diff", "a.csv", "b.csv", "--format", "json").stdout)
     counts = [(k["before"], k["after"]) for k in result["kernels"]]
     assert sorted(counts) == [(30_000, 30_000), (90_000, 90_000)]
+
+
+def test_a_build_that_doubled_does_not_pass_within_the_sum_of_its_namesakes():
+    def profile(name, load, multiply, more=""):
+        builds = section(LOAD, load), more, section(MULTIPLY, multiply, number=2), more
+        return save(name, *builds, section(LOAD, 5_000_000, number=3, name="other"))
+
+    # Another run samples other instructions, so the builds are not recognised.
+    more = f'{LATER},"NA",5\n'
+    before = profile("a.csv", 9_000_000, 3_000_000)
+    assert gate(before, profile("same.csv", 9_000_000, 3_000_000, more))["gate"] == "passed"
+    after = profile("b.csv", 3_000_000, 6_000_000, more)
+    assert blockers(gate(before, after)) == {"unsure_pairs"}
+    # The build that grew was the smaller one, and is now the larger.
+    _, _, old = (kernel["label"] for kernel in report(before)["kernels"])
+    new, _, _ = (kernel["label"] for kernel in report(after)["kernels"])
+    assert gate(before, after, "--pair", f"{old}={new}")["gate"] == "regression"
 
 
 def test_iaprof_builds_keep_their_stacks():

@@ -60,7 +60,7 @@ struct eustall_error *eustall_diff_check_coverage(struct eustall_diff *diff, enu
 		{ EUSTALL_MIN(extra_silence_ns, covered->longest_unproven_ns) >=
 			  EUSTALL_NOTABLE_SILENCE_NS,
 		  EUSTALL_WEAK_DROPS, missing(side, most_samples_in(diff, extra_silence_ns)),
-		  "falls silent for longer than the other, which a reset that the driver does not report can explain." },
+		  "has more silence than the other is known to have, which a reset that the driver does not report can explain." },
 		{ run->incomplete_traces, EUSTALL_WEAK_INCOMPLETE, lack,
 		  "is damaged or cut short, so its samples are too few." },
 		{ run->unreadable_inputs, EUSTALL_WEAK_INCOMPLETE, lack,

@@ -121,24 +121,43 @@ static struct eustall_error *check_guesses(struct eustall_diff *diff)
 		doubtful.count ? "do not bear out" : "bear out");
 }
 
-/* If their sum kept its size, it would be a coincidence that one made up for another. */
-static struct eustall_error *check_anonymous(struct eustall_diff *diff)
+static bool had_several_builds(const struct eustall_diff *diff,
+			       const struct eustall_diff_kernel *kernel)
 {
+	size_t count = 0;
+	for (uint32_t i = kernel->first_build; i != EUSTALL_NOT_FOUND;
+	     i = diff->builds.items[i].next)
+		count += diff->builds.items[i].ids[EUSTALL_BEFORE] != EUSTALL_NULL;
+	return count > 1;
+}
+
+/* If a sum kept its size, it would be a coincidence that one of its parts made up for another. */
+static struct eustall_error *check_sums(struct eustall_diff *diff)
+{
+	struct eustall_phrase_list sums = { 0 };
 	for (size_t i = 0; i < diff->kernels.count; i++) {
 		const struct eustall_diff_kernel *kernel = &diff->kernels.items[i];
-		const char *name = eustall_diff_latest(diff, kernel->names);
-		bool may_be_several =
-			kernel->is_sum || !diff->builds.items[kernel->first_build].has_code;
-		if (!may_be_several || kernel->rule != EUSTALL_PAIRED_BY_NAME ||
-		    kernel->part.change.verdict != EUSTALL_VERDICT_FEWER ||
-		    eustall_generated_name_of(name).generator != EUSTALL_GENERATOR_ANONYMOUS)
+		if (kernel->rule == EUSTALL_PAIRED_NOT ||
+		    kernel->rule == EUSTALL_PAIRED_BY_OPTION ||
+		    kernel->part.change.verdict != EUSTALL_VERDICT_FEWER)
 			continue;
-		return eustall_diff_add_weakness(
-			diff, EUSTALL_WEAK_UNSURE_PAIRS, EUSTALL_HARM(UNPROVEN),
-			"Inductor calls many kernels %s, so only their sum is compared. TORCHINDUCTOR_UNIQUE_KERNEL_NAMES=1 gives each a name.",
-			eustall_phrase_name(name).text);
+		const char *name = eustall_diff_latest(diff, kernel->names);
+		if (eustall_generated_name_of(name).generator == EUSTALL_GENERATOR_ANONYMOUS &&
+		    (kernel->is_sum || !diff->builds.items[kernel->first_build].has_code))
+			return eustall_diff_add_weakness(
+				diff, EUSTALL_WEAK_UNSURE_PAIRS, EUSTALL_HARM(UNPROVEN),
+				"Inductor calls many kernels %s, so only their sum is compared. TORCHINDUCTOR_UNIQUE_KERNEL_NAMES=1 gives each a name.",
+				eustall_phrase_name(name).text);
+		if (had_several_builds(diff, kernel))
+			eustall_phrase_list_add(&sums, "%s",
+						eustall_diff_kernel_name(diff, kernel).text);
 	}
-	return NULL;
+	if (!sums.count)
+		return NULL;
+	return eustall_diff_add_weakness(
+		diff, EUSTALL_WEAK_UNSURE_PAIRS, EUSTALL_HARM(UNPROVEN),
+		"The builds of %s are compared only as a sum, so one may have grown while another shrank. 'eustall analyze --by kernel' lists them.",
+		eustall_phrase_list_join(&sums).text);
 }
 
 /* A new kernel can be any of the vanished ones under another name, at worst the smallest. */
@@ -177,6 +196,6 @@ struct eustall_error *eustall_diff_check_names(struct eustall_diff *diff)
 	EUSTALL_TRY(check_common_kernels(diff));
 	EUSTALL_TRY(check_unnamed(diff));
 	EUSTALL_TRY(check_guesses(diff));
-	EUSTALL_TRY(check_anonymous(diff));
+	EUSTALL_TRY(check_sums(diff));
 	return check_unpaired(diff);
 }
