@@ -194,6 +194,7 @@ nothing. Code merges by its identity, wherever it was loaded, and keeps the full
 that any input has. Bare addresses merge only within one recording.
 
 A trace or another tool's profile counts once, however many copies and databases hold it.
+So do records that *eustall import* was given twice, if it compressed them with one version of zstd.
 If one input holds all that the others do, it counts alone, and a trace goes before its
 database. Databases that were saved with *--time* add up if their times do not overlap. Where
 they do, those that give the most samples together count, even if the others have other

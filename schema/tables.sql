@@ -5,7 +5,7 @@
 CREATE TABLE recordings (
 	id INTEGER PRIMARY KEY,
 	identity TEXT NOT NULL UNIQUE,
-	former_identity TEXT -- of another tool's profile: the one that versions 1 and 2 gave it
+	former_identity TEXT -- of imported data: the one that versions 1 and 2 gave it
 ) STRICT;
 CREATE INDEX recordings_by_former_identity ON recordings (former_identity);
 

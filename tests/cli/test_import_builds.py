@@ -12,6 +12,7 @@ import pytest
 from diffs import blockers, gate
 from harness import DATA, eustall, report
 from test_imports import IAPROF, IMPORTS, MONITOR, PROFILES, SAVED_FORMS, U1, U5, example
+from tracefile import record
 
 LOAD = '"scale.py:12",0x80,"sync.nop"'
 MULTIPLY = '"scale.py:20",0x80,"mad r1 r2"'
@@ -209,3 +210,18 @@ def test_a_profile_counts_once_beside_its_database_of_version_2(name):
     shutil.copy("a.db", "z.db")
     for inputs in itertools.product(("a.db", "z.db"), ("m.csv", "new.db")):
         assert total(*inputs) == total("m.csv")
+
+
+def test_the_same_records_count_once_however_often_they_were_imported():
+    records = b"".join(record(0x40 + 16 * (n % 999), sbid=1) for n in range(50_000))
+    Path("raw").write_bytes(records)
+    eustall("import", "raw", "--layout", "xe2", "-o", "once")
+    eustall("import", "-", "--layout", "xe2", "-o", "again", input=records, text=False)
+    eustall("analyze", "again", "--db", "again.db")
+    assert total("once", "again") == total("once", "again.db") == 50_000
+    for name in ("a-cut", "z-cut"):
+        Path(name).write_bytes(Path("once").read_bytes()[:-10])
+        assert total("once", name) == 50_000
+    Path("raw").write_bytes(records[:-64] + record(0x40, send=1))
+    eustall("import", "raw", "--layout", "xe2", "-o", "other")
+    assert total("once", "other") == 100_000

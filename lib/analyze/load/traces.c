@@ -33,6 +33,22 @@ static int64_t own_exit_status(const struct eustall_trace *trace)
 	return EUSTALL_NULL;
 }
 
+/* Each import draws a new id, but the same records give the same blocks. */
+static struct eustall_error *digest_blocks(const struct eustall_trace *trace,
+					   struct eustall_digest *ret)
+{
+	struct eustall_buffer all EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
+	for (uint32_t i = 0; i < trace->run.stream_count; i++)
+		eustall_buffer_put_le(&all, trace->run.streams[i].gt.layout, 4);
+	for (size_t i = 0; i < trace->blocks.count; i++) {
+		eustall_buffer_put_le(&all, trace->blocks.items[i].checksum, 4);
+		eustall_buffer_put_le(&all, trace->blocks.items[i].stored_bytes, 4);
+		eustall_buffer_put_le(&all, trace->blocks.items[i].content_bytes, 4);
+	}
+	*ret = eustall_digest_of(all.data, all.size);
+	return eustall_buffer_check(&all);
+}
+
 static struct eustall_error *add_trace(struct stored_profile *stored)
 {
 	const struct eustall_load_options *options = stored->loader->options;
@@ -67,6 +83,13 @@ static struct eustall_error *add_trace(struct stored_profile *stored)
 			eustall_launches_may_be_short(&profile->launches, profile->trace),
 	};
 	struct eustall_origin origin = { profile->trace->name, run->id.hex };
+	struct eustall_digest content;
+	/* A copy that lacks blocks, and a database of version 1 or 2, are still known by the id. */
+	if (run->imported && profile->trace->finished && !profile->trace->gaps.count) {
+		EUSTALL_TRY(digest_blocks(profile->trace, &content));
+		origin.identity = content.hex;
+		origin.former_identity = run->id.hex;
+	}
 	for (uint32_t i = 0; i < run->stream_count; i++) {
 		const struct eustall_stream_profile *sums = &profile->streams[i];
 		origin.fullness +=
