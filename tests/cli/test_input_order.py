@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import random
 import shutil
 import sqlite3
@@ -153,3 +154,14 @@ def test_a_trace_counts_rather_than_what_another_release_made_of_it(inputs):
 def test_numbers_in_names_are_ordered_by_value():
     names = [Trace(host=f"n{n}").save(f"n{n}", end=1) for n in (10, 9, 100)]
     assert [trace["host"] for trace in report(*names)["traces"]] == ["n9", "n10", "n100"]
+
+
+@pytest.mark.parametrize("copy", ["a.csv", "z.csv"])
+def test_a_later_copy_of_a_profile_does_not_make_an_edited_source_seem_older(copy):
+    for name, changed in ("m.csv", 5000), (copy, 7000):
+        shutil.copy(DATA / "imports/unitrace-u5.csv", name)
+        os.utime(name, (changed, changed))
+    Path("scale.cpp").write_text("edited;\n" * 99)
+    for changed in 4000, 6000:
+        os.utime("scale.cpp", (changed, changed))
+        assert ("edited;" in eustall("annotate", "m.csv", copy).stdout) == (changed < 5000)

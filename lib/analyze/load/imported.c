@@ -214,7 +214,7 @@ static void add_streams(struct stored_import *stored)
 }
 
 struct eustall_error *eustall_load_imported(const struct eustall_loader *loader, const char *path,
-					    const struct eustall_imported *imported)
+					    int fd, const struct eustall_imported *imported)
 {
 	struct eustall_digest identity, former_identity;
 	EUSTALL_TRY(eustall_imported_identity(imported, &identity));
@@ -233,7 +233,8 @@ struct eustall_error *eustall_load_imported(const struct eustall_loader *loader,
 	stored.trace.path = path;
 	stored.trace.tool = imported->tool;
 	EUSTALL_TRY(eustall_store_add_trace(
-		loader->store, &(struct eustall_origin){ path, identity.hex, former_identity.hex },
+		loader->store,
+		&(struct eustall_origin){ path, fd, identity.hex, former_identity.hex },
 		&stored.trace));
 	if (stored.trace.id == EUSTALL_NULL)
 		return NULL;

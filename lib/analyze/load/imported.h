@@ -4,4 +4,4 @@
 #include "load/loader.h"
 
 struct eustall_error *eustall_load_imported(const struct eustall_loader *loader, const char *path,
-					    const struct eustall_imported *imported);
+					    int fd, const struct eustall_imported *imported);

@@ -122,8 +122,9 @@ static struct eustall_error *add_input(const struct eustall_loader *loader, stru
 		return eustall_store_merge(loader->store, input->fd, input->path);
 	eustall_store_begin_input(loader->store);
 	struct eustall_error *error =
-		input->opened ? eustall_load_trace(loader, input->opened)
-			      : eustall_load_imported(loader, input->path, input->imported);
+		input->opened
+			? eustall_load_trace(loader, input->opened)
+			: eustall_load_imported(loader, input->path, input->fd, input->imported);
 	if (!error && input->opened)
 		error = eustall_kernel_loader_take(loader->kernels, EUSTALL_TAKE(input->opened));
 	eustall_store_end_input(loader->store, !error);
@@ -140,8 +141,6 @@ static struct eustall_error *store_input(struct loading *loading, struct input *
 		 */
 		is_refusal = !input->opened && !input->imported;
 		problem = add_input(&loading->loader, input);
-		if (!problem && input->fd >= 0)
-			eustall_store_date_input(store, input->fd);
 	}
 	if (problem && (!is_refusal || is_fatal(problem)))
 		return problem;

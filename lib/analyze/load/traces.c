@@ -82,7 +82,7 @@ static struct eustall_error *add_trace(struct stored_profile *stored)
 		.launches_missing =
 			eustall_launches_may_be_short(&profile->launches, profile->trace),
 	};
-	struct eustall_origin origin = { profile->trace->name, run->id.hex };
+	struct eustall_origin origin = { profile->trace->name, stored->opened->fd, run->id.hex };
 	struct eustall_digest content;
 	/* A copy that lacks blocks, and a database of version 1 or 2, are still known by the id. */
 	if (run->imported && profile->trace->finished && !profile->trace->gaps.count) {

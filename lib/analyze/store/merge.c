@@ -36,6 +36,7 @@ struct merge {
 	int64_t version;
 	bool has_apart;
 	const char *name;
+	int fd;
 };
 
 // clang-format off
@@ -138,8 +139,8 @@ static struct eustall_origin origin_of(const struct merge *merge,
 	eustall_store_fetch(merge->store, eustall_recording_type(),
 			    "SELECT * FROM input.recordings WHERE id = :id",
 			    EUSTALL_WITH(.id = trace->recording), &recording);
-	struct eustall_origin origin = { merge->name, recording.identity, recording.former_identity,
-					 merge->version,
+	struct eustall_origin origin = { merge->name, merge->fd, recording.identity,
+					 recording.former_identity, merge->version,
 					 /* Another tool's file has no records, and is the fuller
 					    for code that it was given. */
 					 trace->has_code };
@@ -424,9 +425,9 @@ static struct eustall_error *copy_samples(struct merge *merge)
 	return NULL;
 }
 
-static struct eustall_error *copy_rows(struct eustall_store *store, const char *name)
+static struct eustall_error *copy_rows(struct eustall_store *store, int fd, const char *name)
 {
-	struct merge merge EUSTALL_CLEANUP(merge_deinit) = { store, .name = name };
+	struct merge merge EUSTALL_CLEANUP(merge_deinit) = { store, .name = name, .fd = fd };
 	EUSTALL_TRY(check_identity(store));
 	EUSTALL_TRY(check_contents(store));
 	merge.version = eustall_store_run(store, "PRAGMA input.user_version", NULL);
@@ -464,8 +465,8 @@ static struct eustall_error *check_schema(void *image, off_t size)
 }
 
 /* From memory, so that SQLite can neither write to the file nor look for others beside it. */
-static struct eustall_error *merge_image(struct eustall_store *store, const char *name, void *image,
-					 off_t size)
+static struct eustall_error *merge_image(struct eustall_store *store, int fd, const char *name,
+					 void *image, off_t size)
 {
 	EUSTALL_TRY(check_schema(image, size));
 	eustall_store_script(store, "ATTACH ':memory:' AS input");
@@ -475,7 +476,7 @@ static struct eustall_error *merge_image(struct eustall_store *store, const char
 	eustall_store_note(store, sqlite3_deserialize(store->db, "input", image, size, size,
 						      SQLITE_DESERIALIZE_READONLY));
 	eustall_store_begin_input(store);
-	struct eustall_error *error = copy_rows(store, name);
+	struct eustall_error *error = copy_rows(store, fd, name);
 
 	/* A failure of this machine stays with the store; one of the input must not. */
 	if (store->error && !store->error->os_code)
@@ -494,7 +495,7 @@ struct eustall_error *eustall_store_merge(struct eustall_store *store, int fd, c
 			      : mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
 	if (image == MAP_FAILED)
 		return eustall_error_os(errno, "cannot read %s", name);
-	struct eustall_error *error = merge_image(store, name, image, status.st_size);
+	struct eustall_error *error = merge_image(store, fd, name, image, status.st_size);
 	munmap(image, (size_t)status.st_size);
 	return error ? eustall_error_wrap(error, "cannot read %s", name) : NULL;
 }

@@ -5,6 +5,7 @@
  */
 #include <string.h>
 
+#include "base/source_text.h"
 #include "store/choice.h"
 #include "store/filter.h"
 
@@ -69,16 +70,18 @@ static bool is_better(const struct eustall_rival_row *a, const struct eustall_ri
 	return (order ?: fuller) > 0;
 }
 
-static void note_repeat(struct eustall_store *store, int64_t counted, const char *path)
+static void note_repeat(struct eustall_store *store, int64_t counted,
+			const struct eustall_rival_row *left_out)
 {
-	eustall_store_run(store, "INSERT INTO temp.repeats VALUES (:id, :text)",
-			  EUSTALL_WITH(.id = counted, .text = path));
+	eustall_store_run(store, "INSERT INTO temp.repeats VALUES (:id, :text, :limit)",
+			  EUSTALL_WITH(.id = counted, .text = left_out->path,
+				       .limit = left_out->file_unix_ns));
 }
 
 static void replace(struct eustall_store *store, const struct eustall_rival_row *left_out,
 		    int64_t counted)
 {
-	note_repeat(store, counted, left_out->path);
+	note_repeat(store, counted, left_out);
 	eustall_store_run(store, "UPDATE temp.repeats SET id = :limit WHERE id = :id",
 			  EUSTALL_WITH(.id = left_out->id, .limit = counted));
 	eustall_store_remove_trace(store, left_out->id);
@@ -139,6 +142,10 @@ struct eustall_error *eustall_store_add_trace(struct eustall_store *store,
 	if (!origin->identity || !trace->path)
 		return eustall_error_new("a trace has no recording or no name");
 	trace->recording = add_recording(store, origin);
+	struct stat status;
+	if (trace->started_unix_ns == EUSTALL_NULL && trace->file_unix_ns == EUSTALL_NULL &&
+	    fstat(origin->fd, &status) == 0)
+		trace->file_unix_ns = eustall_changed_ns(&status);
 	struct eustall_rival_row row = { .input = origin->input,
 					 .version = origin->version ?: INT64_MAX,
 					 .fullness = origin->fullness,
@@ -154,7 +161,7 @@ struct eustall_error *eustall_store_add_trace(struct eustall_store *store,
 		/* The kernels of one that does not count may still be added. */
 		store->has_lost_samples = true;
 		if (!is_better(&row, &stored)) {
-			note_repeat(store, copy, trace->path);
+			note_repeat(store, copy, &row);
 			return NULL;
 		}
 		replace(store, &stored, row.id);
@@ -275,6 +282,12 @@ struct eustall_error *eustall_store_settle_rivals(struct eustall_store *store)
 		eustall_store_fail(store,
 				   settle_piece(store, piece->recording, piece->piece, &all));
 	free(all.items);
+	/* A copy can be newer than an edit of the source, so the oldest file dates the run. */
+	eustall_store_script(
+		store,
+		"UPDATE traces SET file_unix_ns = r.file_unix_ns FROM (SELECT id, min(file_unix_ns)"
+		" AS file_unix_ns FROM temp.repeats GROUP BY id) AS r"
+		" WHERE traces.id = r.id AND r.file_unix_ns < traces.file_unix_ns");
 	eustall_store_run(store,
 			  "INSERT INTO owned_notices (text, kind, detail) SELECT DISTINCT '',"
 			  " iif(r.path = t.path, 'repeated_input', 'repeated_trace'),"

@@ -48,7 +48,7 @@ struct eustall_error *eustall_store_create(struct eustall_store **ret)
 		store,
 		/* For rivals.c, choice.h and builds.c. */
 		"CREATE TEMP TABLE origins (id INTEGER PRIMARY KEY, input, version, fullness, counts_suspect);"
-		"CREATE TEMP TABLE repeats (id, path); CREATE INDEX temp.repeats_by_id ON repeats (id);"
+		"CREATE TEMP TABLE repeats (id, path, file_unix_ns); CREATE INDEX temp.repeats_by_id ON repeats (id);"
 		"CREATE TEMP TABLE leaving (stream INTEGER PRIMARY KEY);"
 		"CREATE TEMP TABLE taken (kernel INTEGER PRIMARY KEY);"
 		"CREATE TEMP TABLE first_untaken (symbol TEXT PRIMARY KEY, build);"

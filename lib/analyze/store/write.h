@@ -18,8 +18,9 @@ struct eustall_error *eustall_store_merge(struct eustall_store *store, int fd, c
 
 /** Where a trace comes from, and what decides among inputs that cover the same. */
 struct eustall_origin {
-	/** The file that was given, which can be a database. */
+	/** The file that was given, which can be a database. It dates a trace that has no time. */
 	const char *input;
+	int fd;
 	/** Of the recording. The second may be NULL; see schema/tables.sql. */
 	const char *identity;
 	const char *former_identity;
