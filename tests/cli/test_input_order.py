@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import DATA, eustall, report
+from harness import DATA, SOURCE, eustall, report
 from tracefile import Trace, record
 
 MONITOR = DATA / "imports/intel-monitor.csv"
@@ -165,3 +165,20 @@ def test_a_later_copy_of_a_profile_does_not_make_an_edited_source_seem_older(cop
     for changed in 4000, 6000:
         os.utime("scale.cpp", (changed, changed))
         assert ("edited;" in eustall("annotate", "m.csv", copy).stdout) == (changed < 5000)
+
+
+@pytest.mark.parametrize("name", ["a.db", "z.db"])
+def test_an_input_that_does_not_count_leaves_no_rows_behind(name):
+    shutil.copy(SOURCE / "samples/particles.eustall", "m")
+    shutil.copy(DATA / "v2/run.eustall", "n")
+    shutil.copy(DATA / "v2/run.db", name)
+    save_database(f"{name}.part", "m", "--time", "0.1,0.3")
+    save_database("alone.db", "m", "n")
+    save_database("all.db", "m", "n", name, f"{name}.part")
+    with sqlite3.connect("all.db") as database:
+        assert database.execute("PRAGMA foreign_key_check").fetchall() == []
+        database.execute("ATTACH 'alone.db' AS alone")
+        for table in "streams", "timeline", "events", "launches", "launch_times", "arguments":
+            counts = f"SELECT count(*), (SELECT count(*) FROM alone.{table}) FROM {table}"
+            merged, alone = database.execute(counts).fetchone()
+            assert merged == alone > 0, table
