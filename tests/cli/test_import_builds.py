@@ -9,8 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from diffs import blockers, gate
 from harness import DATA, eustall, report
 from test_imports import IAPROF, IMPORTS, MONITOR, PROFILES, SAVED_FORMS, U1, U5, example
+from tracefile import record
 
 LOAD = '"scale.py:12",0x80,"sync.nop"'
 MULTIPLY = '"scale.py:20",0x80,"mad r1 r2"'
@@ -92,6 +94,23 @@ def test_a_diff_does_not_pair_builds_by_their_place_in_the_file():
     result = json.loads(eustall("diff", "a.csv", "b.csv", "--format", "json").stdout)
     counts = [(k["before"], k["after"]) for k in result["kernels"]]
     assert sorted(counts) == [(30_000, 30_000), (90_000, 90_000)]
+
+
+def test_a_build_that_doubled_does_not_pass_within_the_sum_of_its_namesakes():
+    def profile(name, load, multiply, more=""):
+        builds = section(LOAD, load), more, section(MULTIPLY, multiply, number=2), more
+        return save(name, *builds, section(LOAD, 5_000_000, number=3, name="other"))
+
+    # Another run samples other instructions, so the builds are not recognised.
+    more = f'{LATER},"NA",5\n'
+    before = profile("a.csv", 9_000_000, 3_000_000)
+    assert gate(before, profile("same.csv", 9_000_000, 3_000_000, more))["gate"] == "passed"
+    after = profile("b.csv", 3_000_000, 6_000_000, more)
+    assert blockers(gate(before, after)) == {"unsure_pairs"}
+    # The build that grew was the smaller one, and is now the larger.
+    _, _, old = (kernel["label"] for kernel in report(before)["kernels"])
+    new, _, _ = (kernel["label"] for kernel in report(after)["kernels"])
+    assert gate(before, after, "--pair", f"{old}={new}")["gate"] == "regression"
 
 
 def test_iaprof_builds_keep_their_stacks():
@@ -191,3 +210,18 @@ def test_a_profile_counts_once_beside_its_database_of_version_2(name):
     shutil.copy("a.db", "z.db")
     for inputs in itertools.product(("a.db", "z.db"), ("m.csv", "new.db")):
         assert total(*inputs) == total("m.csv")
+
+
+def test_the_same_records_count_once_however_often_they_were_imported():
+    records = b"".join(record(0x40 + 16 * (n % 999), sbid=1) for n in range(50_000))
+    Path("raw").write_bytes(records)
+    eustall("import", "raw", "--layout", "xe2", "-o", "once")
+    eustall("import", "-", "--layout", "xe2", "-o", "again", input=records, text=False)
+    eustall("analyze", "again", "--db", "again.db")
+    assert total("once", "again") == total("once", "again.db") == 50_000
+    for name in ("a-cut", "z-cut"):
+        Path(name).write_bytes(Path("once").read_bytes()[:-10])
+        assert total("once", name) == 50_000
+    Path("raw").write_bytes(records[:-64] + record(0x40, send=1))
+    eustall("import", "raw", "--layout", "xe2", "-o", "other")
+    assert total("once", "other") == 100_000

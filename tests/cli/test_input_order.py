@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import random
 import shutil
 import sqlite3
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import DATA, eustall, report
+from harness import DATA, SOURCE, eustall, report
 from tracefile import Trace, record
 
 MONITOR = DATA / "imports/intel-monitor.csv"
@@ -153,3 +154,31 @@ def test_a_trace_counts_rather_than_what_another_release_made_of_it(inputs):
 def test_numbers_in_names_are_ordered_by_value():
     names = [Trace(host=f"n{n}").save(f"n{n}", end=1) for n in (10, 9, 100)]
     assert [trace["host"] for trace in report(*names)["traces"]] == ["n9", "n10", "n100"]
+
+
+@pytest.mark.parametrize("copy", ["a.csv", "z.csv"])
+def test_a_later_copy_of_a_profile_does_not_make_an_edited_source_seem_older(copy):
+    for name, changed in ("m.csv", 5000), (copy, 7000):
+        shutil.copy(DATA / "imports/unitrace-u5.csv", name)
+        os.utime(name, (changed, changed))
+    Path("scale.cpp").write_text("edited;\n" * 99)
+    for changed in 4000, 6000:
+        os.utime("scale.cpp", (changed, changed))
+        assert ("edited;" in eustall("annotate", "m.csv", copy).stdout) == (changed < 5000)
+
+
+@pytest.mark.parametrize("name", ["a.db", "z.db"])
+def test_an_input_that_does_not_count_leaves_no_rows_behind(name):
+    shutil.copy(SOURCE / "samples/particles.eustall", "m")
+    shutil.copy(DATA / "v2/run.eustall", "n")
+    shutil.copy(DATA / "v2/run.db", name)
+    save_database(f"{name}.part", "m", "--time", "0.1,0.3")
+    save_database("alone.db", "m", "n")
+    save_database("all.db", "m", "n", name, f"{name}.part")
+    with sqlite3.connect("all.db") as database:
+        assert database.execute("PRAGMA foreign_key_check").fetchall() == []
+        database.execute("ATTACH 'alone.db' AS alone")
+        for table in "streams", "timeline", "events", "launches", "launch_times", "arguments":
+            counts = f"SELECT count(*), (SELECT count(*) FROM alone.{table}) FROM {table}"
+            merged, alone = database.execute(counts).fetchone()
+            assert merged == alone > 0, table
