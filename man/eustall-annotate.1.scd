@@ -45,8 +45,8 @@ Warnings about the recording come first.
 # SOURCE FILES
 
 Text comes from the trace, if it was recorded with *--embed-source*, or else from a
-file of the same name beneath *--source-dir*. Reports quote a file only if it is the
-one that was compiled. Otherwise they say which file has changed, and go on with line
+file of the same name beneath *--source-dir*. Reports do not quote a file that shows
+signs of an edit since it was compiled. They name it, and go on with line
 numbers alone. This holds for *eustall-analyze*(1) and *eustall-diff*(1) too.
 
 The recorder stores a digest of each source file that it can read, and any file with that

@@ -9,12 +9,12 @@ eustall-db - the SQLite database behind every report, version 3
 *eustall analyze --db* _FILE_ keeps the database from which its reports are made, so
 any number in a report can be had with *sqlite3*(1), version 3.37 or later. The
 database holds sums, not records. It is also an input, alone or merged with others,
-and later releases read this version. A database of version 1 is upgraded as it is
+and later releases read this version. A database of version 1 or 2 is upgraded as it is
 read, and its file stays as it is; give it to *eustall analyze --db* for an upgraded
 copy.
 
 It has application_id 0x45555354 and user_version 3, and mode 0600, as it holds the
-disassembled code. It is built under a temporary name and then renamed, and uses no
+disassembled code and any source that was embedded. It is built under a temporary name and then renamed, and uses no
 write-ahead log. As an input it is only read, and only its tables are used: views
 and triggers in it never run.
 

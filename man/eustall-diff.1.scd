@@ -94,7 +94,7 @@ that a faster kernel cannot make up for a slower one. The last paragraph of the 
 of four verdicts, with its grounds.
 
 *Passed*, status 0
-	The run and its kernels grew by at most the limit.
+	The run and its kernels grew by at most the limit and a margin for noise.
 
 *Regression*, status 4
 	The run or a kernel grew by more than the limit, and neither noise nor a weakness
@@ -319,14 +319,16 @@ These give *Not checked*, and cannot be accepted:
 |  fixed_end
 :  *--time* has an end, or *--duration* ended a recording
 |  other_gpu
-:  the models of the busy GPUs differ
+:  the models of the busy GPUs differ; the name also has a milder meaning below
 
 These give *Inconclusive*, unless they are shown to be harmless or are accepted:
 
 [[ *Name*
 :[ *When*
 |  drops
-:  a run has drop windows, a busy GPU gave no records, or a run has 0.5 s more than the other of a silence that leaves a reset possible
+:  a run has drop windows, or a busy GPU gave no records
+|  silence
+:  the driver does not report resets, and a run gave no records for 0.5 s longer than the other; traces of version 1 and 2 do not note silences
 |  incomplete
 :  an input is damaged, cut short or lacks pieces, or a stream failed
 |  unsampled_gpu

@@ -92,9 +92,9 @@ no difference, nor does a prefix on each line of a Mesa dump.
 [[ *Code*
 :[ *Flags*
 |  SYCL and Kokkos
-:  icpx -fsycl -O2 -g, when compiling and linking
+:  icpx -fsycl -O2 -gdwarf-5, when compiling and linking
 |  The same, for smaller traces
-:  -gline-tables-only -Xclang -debug-info-kind=line-tables-only in place of -g
+:  -gline-tables-only -Xclang -debug-info-kind=line-tables-only in place of -gdwarf-5
 |  OpenMP
 :  icpx -fiopenmp -O2 -g (not tested)
 |  OpenCL C
@@ -102,7 +102,8 @@ no difference, nor does a prefix on each line of a Mesa dump.
 |  Ahead of time
 :  ocloc compile -options "-gline-tables-only -s FILE"
 
-Keep your *-O* option, because *-g* without one turns optimization off. For SYCL's
+Plain *-g* gives the same lines as *-gdwarf-5*, but no checksums by which eustall could tell that a
+file was edited after the build. Keep your *-O* option, because without one both turn optimization off. For SYCL's
 device code, icpx ignores *-gline-tables-only* on its own. The kernels that oneDNN
 generates as machine code have no source, and so no lines.
 

@@ -310,7 +310,7 @@ Events come in any order, and may be written well after they happened.
 :  value: MHz from start on; text: throttle reasons
 |  10
 :  client
-:  another process used the GPU; value: pid; text: its name, unless it is another user's, if it is the same user's
+:  another process used the GPU; value: pid; text: its name, unless it is another user's
 |  11
 :  exit
 :  value: the command's status; text: the rank, if it is not the recorder's

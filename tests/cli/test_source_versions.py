@@ -154,7 +154,7 @@ def test_a_file_that_is_newer_than_its_program(names_kernel, is_older, is_quoted
     record("./app", load, until_judged(TEXT), run_step(f"{DRIFT}+0x168"), options=options)
     text = annotate("t.eustall")
     assert ("compiled 14;" in text) == is_quoted
-    assert ("particles.cpp was changed after it was compiled" in text) != is_quoted
+    assert ("particles.cpp seems to have changed after it was compiled" in text) != is_quoted
 
 
 def test_opencl_is_compiled_from_the_programs_text_and_not_from_the_file():

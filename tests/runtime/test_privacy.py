@@ -56,7 +56,7 @@ def test_sycl_keeps_its_command_line_and_an_edit_after_the_build_is_noticed(flag
     if "dwarf-5" in flags:
         # The compiler's checksum needs no times.
         os.utime(source, (0, 0))
-    assert "app.cpp was changed after it was compiled" in annotated()
+    assert "app.cpp seems to have changed after it was compiled" in annotated()
 
 
 def test_ocloc_disassembles_a_saved_module():

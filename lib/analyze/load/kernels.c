@@ -290,8 +290,6 @@ struct eustall_error *eustall_kernel_loader_take(struct eustall_kernel_loader *l
 	size_t count = loader->newly_pending.count;
 	loader->newly_pending.count = 0;
 	loader->digests.last_chunk = NULL;
-	if (opened->trace->run.imported)
-		eustall_store_date_input(loader->store, opened->fd);
 	if (count && loader->kept.count < MAX_KEPT_TRACES) {
 		EUSTALL_TRY(EUSTALL_APPEND(&loader->kept, taken));
 		eustall_profile_drop_sums(EUSTALL_TAKE(taken)->profile);

@@ -56,8 +56,6 @@ int64_t eustall_store_add_launch(struct eustall_store *store,
 int64_t eustall_store_add_file(struct eustall_store *store, const char *path, const char *text);
 /** The same, by its path and either its text or its digest. */
 int64_t eustall_store_add_version(struct eustall_store *store, const struct eustall_file_row *file);
-/** Traces that do not say when they ran, and have no time yet, get that of this file. */
-void eustall_store_date_input(struct eustall_store *store, int fd);
 /** @param is_misaligned Whether it lies inside an instruction. */
 int64_t eustall_store_add_location(struct eustall_store *store,
 				   const struct eustall_location_row *location, bool is_misaligned);

@@ -97,16 +97,6 @@ int64_t eustall_store_add_version(struct eustall_store *store, const struct eust
 	return add_unless_found(store, found, "files", eustall_file_type(), &row);
 }
 
-void eustall_store_date_input(struct eustall_store *store, int fd)
-{
-	struct stat status;
-	if (fstat(fd, &status) == 0)
-		eustall_store_run(store,
-				  "UPDATE main.traces SET file_unix_ns = :limit"
-				  " WHERE started_unix_ns IS NULL AND file_unix_ns IS NULL",
-				  EUSTALL_WITH(.limit = eustall_changed_ns(&status)));
-}
-
 void eustall_store_add_instruction(struct eustall_store *store,
 				   const struct eustall_instruction_row *instruction)
 {

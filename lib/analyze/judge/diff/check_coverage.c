@@ -53,13 +53,13 @@ struct eustall_error *eustall_diff_check_coverage(struct eustall_diff *diff, enu
 		{ run->windows > broken, EUSTALL_WEAK_DROPS,
 		  has_timed_loss ? missing(side, most_samples_in(diff, (double)run->affected_ns))
 				 : lack,
-		  "has drop windows, so its samples are too few by an unknown amount." },
+		  "has drop windows, so its samples may be too few by an unknown amount." },
 		{ covered->silent_ns > 0, EUSTALL_WEAK_DROPS,
 		  missing(side, most_samples_in(diff, covered->silent_ns)),
 		  "has a stream that gave no records while its GPU was busy." },
 		{ EUSTALL_MIN(extra_silence_ns, covered->longest_unproven_ns) >=
 			  EUSTALL_NOTABLE_SILENCE_NS,
-		  EUSTALL_WEAK_DROPS, missing(side, most_samples_in(diff, extra_silence_ns)),
+		  EUSTALL_WEAK_SILENCE, missing(side, most_samples_in(diff, extra_silence_ns)),
 		  "has more silence than the other is known to have, which a reset that the driver does not report can explain." },
 		{ run->incomplete_traces, EUSTALL_WEAK_INCOMPLETE, lack,
 		  "is damaged or cut short, so its samples are too few." },

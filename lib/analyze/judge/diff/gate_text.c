@@ -118,7 +118,7 @@ static void explain_regression(struct eustall_diff *diff)
 static void explain_pass(struct eustall_diff *diff, double tolerance)
 {
 	say(diff,
-	    "The run%s grew by at most %g%%, give or take the %.1f%% by which long and equal runs can differ.",
+	    "On the EUs, the run%s grew by at most %g%%, give or take the %.1f%% by which long and equal runs can differ.",
 	    diff->kernels.count ? " and its kernels" : "", diff->options.fail_above_percent,
 	    100 * tolerance);
 	int64_t undecided = 0, samples = 0;

@@ -20,6 +20,7 @@ const struct eustall_weakness_words eustall_weakness_words[EUSTALL_WEAKNESS_KIND
 	[EUSTALL_WEAK_UNKNOWN_RATES] = { "unknown_rates", "use 'eustall record'", true },
 	[EUSTALL_WEAK_UNKNOWN_LOSS] = { "unknown_loss", "use 'eustall record'", true },
 	[EUSTALL_WEAK_DROPS] = { "drops", RECORD_AGAIN ", as 'eustall analyze' advises", true },
+	[EUSTALL_WEAK_SILENCE] = { "silence", "record both runs again", true },
 	[EUSTALL_WEAK_INCOMPLETE] = { "incomplete", RECORD_AGAIN, true },
 	[EUSTALL_WEAK_UNSAMPLED_GPU] = { "unsampled_gpu",
 					 "record all the tiles and GPUs that the command uses, and name those GPUs with -d",
