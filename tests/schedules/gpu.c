@@ -487,6 +487,6 @@ bool eustall_device_refresh_client(const struct eustall_device *device,
 				   struct eustall_client *client)
 {
 	(void)device;
-	client->busy_ns = (uint64_t)state.busy_ns;
+	client->busy_ns = state.schedule->has_dead_counters ? 0 : (uint64_t)state.busy_ns;
 	return !state.schedule->is_unseen;
 }

@@ -88,6 +88,8 @@ struct schedule {
 	int worker_period_ms;
 	/** The recorder cannot see the process that does the work, and so has no counters. */
 	bool is_unseen;
+	/** It sees the process, but the driver does not count its work. */
+	bool has_dead_counters;
 	/** Of the recorder's calls to the driver, the share before or after which it loses the CPU.
 	 */
 	double stall_chance;

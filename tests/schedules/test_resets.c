@@ -155,6 +155,8 @@ TEST(work_without_records_gives_a_restart_and_no_claim)
 		{ I915, .steps = { LAPS(0.3), { FULL_RESET }, GO_ON } },
 		{ I915, .is_unseen = true,
 		  .steps = { LAPS(0.3), { FULL_RESET }, { REST, 10 }, { LAUNCH }, GO_ON } },
+		{ I915, .has_dead_counters = true,
+		  .steps = { LAPS(0.3), { FULL_RESET }, { REST, 10 }, { LAUNCH }, GO_ON } },
 	};
 	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(schedules); i++) {
 		struct outcome outcome = play(&schedules[i]);
@@ -185,6 +187,7 @@ TEST(a_reset_that_nothing_could_show_lies_in_a_silence)
 {
 	const struct schedule schedules[] = {
 		{ I915, .is_unseen = true, .steps = { LAPS(0.3), { FULL_RESET }, GO_ON } },
+		{ I915, .has_dead_counters = true, .steps = { LAPS(0.3), { FULL_RESET }, GO_ON } },
 		/* The other tile's records explain the counters. */
 		{ I915, .has_two_tiles = true,
 		  .steps = { LAPS(0.3), { FULL_RESET, .tiles = 2 }, GO_ON } },

@@ -48,6 +48,9 @@ void eustall_silence_update(struct eustall_silence *silence, const struct eustal
 	}
 
 	struct eustall_gpu_work work = latest_work(channel);
+	/* Counters that stood still while records came vouch for nothing. */
+	if (data_ns && !work.counters_have_worked)
+		work.run_seen_ns = 0;
 	if (work.until_ns > silence->work.until_ns && work.since_ns >= from_ns)
 		silence->busy_ns += work.busy_ns;
 	silence->work = work;
