@@ -259,6 +259,14 @@ TEST(new_records_that_happen_to_end_where_a_replay_would_are_counted)
 	assert_windows(&outcome, 0, 0, 1);
 }
 
+TEST(a_burst_long_before_an_engine_reset_on_i915_is_counted)
+{
+	struct outcome outcome = play(&(struct schedule){
+		I915, .steps = { BURST(0.05), { REST, 1200 }, { ENGINE_RESET }, { REST, 500 } } });
+	assert_int_equal(outcome.counted, outcome.produced);
+	assert_windows(&outcome, 1, 0, 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -280,6 +288,7 @@ int main(void)
 		cmocka_unit_test(a_stream_that_goes_on_has_proved_its_reads_real_on_xe),
 		cmocka_unit_test(a_burst_that_cannot_be_told_from_a_replay_is_a_suspicion),
 		cmocka_unit_test(new_records_that_happen_to_end_where_a_replay_would_are_counted),
+		cmocka_unit_test(a_burst_long_before_an_engine_reset_on_i915_is_counted),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,6 +8,8 @@
 #define MAX_REPLAY_PASSES 2
 /* Those of a reset's window on i915, with enough before them to show the pace. */
 #define READS_AROUND_RESET 256
+/* The recorder looks at i915's count of resets several times in this, and restarts the stream. */
+#define COUNT_LAG_NS EUSTALL_SECOND
 /* Well above any GPU's rings. It bounds the memory that a trace can ask for. */
 #define MAX_HISTORY_RECORDS (4 << 20)
 
@@ -250,8 +252,9 @@ static struct eustall_error *judge_counted_reset(struct stream_judge *judge,
 {
 	EUSTALL_TRY(eustall_last_reads_fetch(&judge->last, reset->end_ns, 1, 0));
 	const struct eustall_read *last = judge->last.reads.items;
-	return judge->last.reads.count && last->since_ns >= reset->start_ns ? leave_out(judge, last)
-									    : NULL;
+	bool is_in_doubt = judge->last.reads.count && last->since_ns >= reset->start_ns &&
+			   last->time_ns > reset->end_ns - COUNT_LAG_NS;
+	return is_in_doubt ? leave_out(judge, last) : NULL;
 }
 
 /* The recorders of format versions 1 and 2 kept it, somewhere in a wide window. */
