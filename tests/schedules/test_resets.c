@@ -267,6 +267,26 @@ TEST(a_burst_long_before_an_engine_reset_on_i915_is_counted)
 	assert_windows(&outcome, 1, 0, 0);
 }
 
+TEST(a_second_reset_that_i915_does_not_count_is_found_too)
+{
+	const struct step reset = { ENGINE_RESET, .is_uncounted = true };
+	struct outcome outcome = play(
+		&(struct schedule){ I915, .steps = { LAPS(1.3), reset, LAPS(1.3), reset, GO_ON } });
+	assert_int_equal(outcome.falsely_counted + outcome.untold, 0);
+	assert_between(outcome.discarded, 0, 2 * TWO_PASSES);
+	assert_windows(&outcome, 2, 0, 0);
+}
+
+TEST(of_bursts_that_recur_on_i915_only_the_first_is_suspected)
+{
+	const struct step rest = { REST, 200 }, burst = BURST(0.7, SPIN);
+	struct outcome outcome =
+		play(&(struct schedule){ I915, .steps = { LAPS(1.2, SPIN), rest, burst, LAPS(0.1),
+							  burst, LAPS(0.1), burst } });
+	assert_int_equal(outcome.discarded_reads, 1);
+	assert_windows(&outcome, 0, 1, 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -289,6 +309,8 @@ int main(void)
 		cmocka_unit_test(a_burst_that_cannot_be_told_from_a_replay_is_a_suspicion),
 		cmocka_unit_test(new_records_that_happen_to_end_where_a_replay_would_are_counted),
 		cmocka_unit_test(a_burst_long_before_an_engine_reset_on_i915_is_counted),
+		cmocka_unit_test(a_second_reset_that_i915_does_not_count_is_found_too),
+		cmocka_unit_test(of_bursts_that_recur_on_i915_only_the_first_is_suspected),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

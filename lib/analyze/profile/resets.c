@@ -64,6 +64,8 @@ struct stream_judge {
 	EUSTALL_ARRAY(const struct eustall_event *) events;
 	struct eustall_last_reads last;
 	int64_t last_doubted_ns;
+	/** The records of the largest read that was judged alone, and not found to be a replay. */
+	uint64_t largest_burst;
 };
 
 /* Any one sign but unwritten memory has an innocent cause too, so it takes two to be sure. */
@@ -228,14 +230,18 @@ static struct eustall_error *judge_large_read(struct stream_judge *judge,
 {
 	EUSTALL_TRY(eustall_last_reads_fetch(&judge->last, event->end_ns, 2, 0));
 	const struct eustall_read *reads = judge->last.reads.items;
-	if (!judge->last.reads.count || reads->time_ns != event->end_ns)
+	if (!judge->last.reads.count || reads->time_ns != event->end_ns ||
+	    reads->record_count / 2 <= judge->largest_burst)
 		return NULL;
 	struct tail tail = { 1, reads->record_count,
 			     .read_times = { .start_ns = reads->time_ns, .end_ns = reads->time_ns },
 			     .start_ns = eustall_worker_saw_until_ns(reads->since_ns) };
 	struct evidence seen = { .is_large = true };
 	EUSTALL_TRY(compare_with_past(judge, &tail, &seen.repeats));
-	return pass_verdict(judge, weigh(&seen), &tail, event->end_ns, false);
+	enum verdict verdict = weigh(&seen);
+	if (verdict != REPLAY)
+		judge->largest_burst = tail.record_count;
+	return pass_verdict(judge, verdict, &tail, event->end_ns, false);
 }
 
 static struct eustall_error *leave_out(struct stream_judge *judge, const struct eustall_read *read)

@@ -161,14 +161,21 @@ static bool is_large(const struct eustall_channel *channel, struct eustall_deliv
 static void note_records(struct eustall_channel *channel, struct eustall_read *read)
 {
 	struct eustall_delivery delivery = { read->since_ns, read->time_ns, read->record_count };
-	if (is_large(channel, delivery)) {
+	bool large = is_large(channel, delivery);
+	/* No restart follows a replay that i915 did not count, and as pace it would hide the next.
+	 */
+	bool stands_out = large && channel->gt->flags & EUSTALL_GT_REPLAYS_AND_GOES_ON &&
+			  channel->interval_ns == EUSTALL_DRIVER_PERIOD_NS &&
+			  channel->last_large_ns != channel->last_data_ns;
+	if (large) {
 		channel->last_large_ns = read->time_ns;
 		eustall_shared_emit(channel->shared,
 				    &(struct eustall_event){ EUSTALL_EVENT_LARGE_READ,
 							     channel->index, read->since_ns,
 							     read->time_ns });
 	}
-	eustall_pace_add(&channel->pace, delivery);
+	if (!stands_out)
+		eustall_pace_add(&channel->pace, delivery);
 
 	uint64_t two_laps = 2 * (uint64_t)channel->gt->ring_bytes / EUSTALL_RECORD_BYTES;
 	channel->records_since_open += read->record_count;
