@@ -188,6 +188,13 @@ TEST(a_reset_that_nothing_could_show_lies_in_a_silence)
 	const struct schedule schedules[] = {
 		{ I915, .is_unseen = true, .steps = { LAPS(0.3), { FULL_RESET }, GO_ON } },
 		{ I915, .has_dead_counters = true, .steps = { LAPS(0.3), { FULL_RESET }, GO_ON } },
+		/* The window of a later reset does not reach back so far. */
+		{ I915, .is_unseen = true,
+		  .steps = { LAPS(0.3),
+			     { FULL_RESET },
+			     { WORK, 9000, PACE / 10 },
+			     { ENGINE_RESET },
+			     GO_ON } },
 		/* The other tile's records explain the counters. */
 		{ I915, .has_two_tiles = true,
 		  .steps = { LAPS(0.3), { FULL_RESET, .tiles = 2 }, GO_ON } },

@@ -8,10 +8,22 @@
 /* A counter that jumps further has been restarted or misread. */
 #define MAX_EVENTS_PER_INCIDENT 1000
 
+static void emit_silence(struct eustall_recovery *recovery, int64_t end_ns)
+{
+	struct eustall_event event =
+		eustall_silence_so_far(&recovery->silence, recovery->channel, end_ns);
+	if (event.kind)
+		eustall_shared_emit(recovery->channel->shared, &event);
+}
+
 /* The stream is restarted next, and records from `start_ns` until then may be lost. */
 static void open_window(struct eustall_recovery *recovery, int64_t start_ns, int64_t now_ns)
 {
 	struct eustall_channel *channel = recovery->channel;
+	/* The stream may have been dead for longer, and its records after a restart do not tell. */
+	if (!recovery->is_open && channel->enabled && channel->troubled_ns == EUSTALL_NEVER &&
+	    start_ns > eustall_channel_unproven_from_ns(channel))
+		emit_silence(recovery, start_ns);
 	if (!recovery->is_open || start_ns < recovery->start_ns)
 		recovery->start_ns = start_ns;
 	recovery->is_open = channel->needs_restart = true;
@@ -70,7 +82,7 @@ void eustall_recovery_suspend(struct eustall_recovery *recovery, int64_t now_ns)
 	note_found_resets(recovery, now_ns);
 	eustall_silence_update(&recovery->silence, channel);
 	if (eustall_channel_is_readable(channel))
-		eustall_silence_leave_open(&recovery->silence, channel, now_ns);
+		emit_silence(recovery, now_ns);
 	if (channel->enabled)
 		eustall_silence_end(&recovery->silence, channel, now_ns);
 	eustall_channel_disable(channel);

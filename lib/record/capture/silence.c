@@ -100,11 +100,11 @@ enum eustall_restart_reason eustall_silence_judge(const struct eustall_silence *
 		       : EUSTALL_RESTART_NONE;
 }
 
-void eustall_silence_leave_open(const struct eustall_silence *silence,
-				const struct eustall_channel *channel, int64_t now_ns)
+struct eustall_event eustall_silence_so_far(const struct eustall_silence *silence,
+					    const struct eustall_channel *channel, int64_t now_ns)
 {
 	if (!channel->hides_resets)
-		return;
+		return (struct eustall_event){ 0 };
 	/* The counters vouch for an idle GPU, but not for one tile while another works. */
 	bool is_watched = channel->shared->options.command_count
 				  ? silence->work.run_seen_ns
@@ -112,9 +112,7 @@ void eustall_silence_leave_open(const struct eustall_silence *silence,
 	int64_t start_ns = eustall_channel_unproven_from_ns(channel);
 	if (is_watched && !silence->launched_ns && !silence->busy_ns)
 		now_ns = EUSTALL_MAX(last_gpu_data_ns(channel), start_ns);
-	eustall_shared_emit(
-		channel->shared,
-		&(struct eustall_event){ EUSTALL_EVENT_SILENCE, channel->index, start_ns, now_ns });
+	return (struct eustall_event){ EUSTALL_EVENT_SILENCE, channel->index, start_ns, now_ns };
 }
 
 void eustall_silence_end(struct eustall_silence *silence, const struct eustall_channel *channel,

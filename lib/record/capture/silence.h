@@ -28,9 +28,9 @@ void eustall_silence_update(struct eustall_silence *silence, const struct eustal
 enum eustall_restart_reason eustall_silence_judge(const struct eustall_silence *silence,
 						  const struct eustall_channel *channel);
 
-/** Sampling is about to be turned off: put into the trace what leaves a reset possible. */
-void eustall_silence_leave_open(const struct eustall_silence *silence,
-				const struct eustall_channel *channel, int64_t now_ns);
+/** What leaves a reset possible should no record follow. Of no kind if the driver reports them. */
+struct eustall_event eustall_silence_so_far(const struct eustall_silence *silence,
+					    const struct eustall_channel *channel, int64_t now_ns);
 
 /** Sampling is about to be restarted or turned off: put the work into the trace, if it counts. */
 void eustall_silence_end(struct eustall_silence *silence, const struct eustall_channel *channel,
