@@ -8,6 +8,12 @@
 /* A counter that jumps further has been restarted or misread. */
 #define MAX_EVENTS_PER_INCIDENT 1000
 
+static void share_silence(struct eustall_channel *channel, struct eustall_event silence)
+{
+	EUSTALL_HOLD(&channel->shared->lock);
+	channel->shared->silences[channel->index] = silence;
+}
+
 static void emit_silence(struct eustall_recovery *recovery, int64_t end_ns)
 {
 	struct eustall_event event =
@@ -85,6 +91,7 @@ void eustall_recovery_suspend(struct eustall_recovery *recovery, int64_t now_ns)
 		emit_silence(recovery, now_ns);
 	if (channel->enabled)
 		eustall_silence_end(&recovery->silence, channel, now_ns);
+	share_silence(channel, (struct eustall_event){ 0 });
 	eustall_channel_disable(channel);
 	close_window(recovery, now_ns);
 }
@@ -190,6 +197,7 @@ static void check_silence(struct eustall_recovery *recovery, int64_t now_ns)
 {
 	struct eustall_channel *channel = recovery->channel;
 	eustall_silence_update(&recovery->silence, channel);
+	share_silence(channel, eustall_silence_so_far(&recovery->silence, channel, now_ns));
 	enum eustall_restart_reason reason = eustall_silence_judge(&recovery->silence, channel);
 	if (reason == EUSTALL_RESTART_NONE)
 		return;

@@ -28,6 +28,8 @@ struct eustall_shared_state {
 	struct eustall_error *error;
 	/** When sampling ended, or EUSTALL_STILL_OPEN. */
 	int64_t end_ns;
+	/** For each stream that is on, the SILENCE with which a piece would end now. */
+	struct eustall_event silences[EUSTALL_MAX_STREAMS];
 	/** Pauses and failed exits that the writing thread has not yet dealt with. */
 	int awaited_events;
 	struct eustall_capture_notice notices[EUSTALL_MAX_NOTICES];

@@ -177,6 +177,25 @@ static bool piece_is_full(struct eustall_write_thread *output)
 	return (large || old) && output->committed && !eustall_shared_has_failed(output->shared);
 }
 
+static struct eustall_event silence_of(struct eustall_shared_state *shared, uint32_t stream)
+{
+	EUSTALL_HOLD(&shared->lock);
+	return shared->silences[stream];
+}
+
+/* Sampling goes on, but no later record of this piece can show that its streams were alive. */
+static struct eustall_error *write_silences(struct eustall_write_thread *output, int64_t end_ns)
+{
+	for (uint32_t i = 0; i < output->run.stream_count; i++) {
+		struct eustall_event event = silence_of(output->shared, i);
+		event.start_ns = EUSTALL_MIN(event.start_ns, end_ns);
+		event.end_ns = EUSTALL_MAX(EUSTALL_MIN(event.end_ns, end_ns), output->run.start_ns);
+		if (event.kind)
+			EUSTALL_TRY(eustall_writer_add_event(output->writer, &event));
+	}
+	return NULL;
+}
+
 /* Waiting for a piece's code would fill the queue, so the piece goes on until that is complete. */
 static struct eustall_error *switch_piece(struct eustall_write_thread *output)
 {
@@ -186,6 +205,7 @@ static struct eustall_error *switch_piece(struct eustall_write_thread *output)
 	if (!is_complete && eustall_now_ns() - output->full_since_ns < COMPLETION_NS)
 		return NULL;
 	output->full_since_ns = 0;
+	EUSTALL_TRY(write_silences(output, progress_ns(output)));
 	EUSTALL_TRY(end_piece(output, progress_ns(output)));
 	output->earlier_pieces_bytes += eustall_writer_size_bytes(output->writer);
 	eustall_writer_destroy(EUSTALL_TAKE(output->writer));

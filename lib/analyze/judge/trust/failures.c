@@ -128,8 +128,8 @@ static void say_silences(struct eustall_store *store, struct eustall_trust *trus
 	if (list.count)
 		eustall_trust_say(
 			trust, EUSTALL_SEVERITY_NOTE, "silence",
-			"No records came on %s. That is fine if it was idle, but the driver does "
-			"not report resets, so one cannot be ruled out.",
+			"Nothing shows that sampling went on for %s. That is fine if it was idle, "
+			"but the driver does not report resets, so one cannot be ruled out.",
 			eustall_phrase_list_join(&list).text);
 }
 
