@@ -152,9 +152,9 @@ TEST(after_a_reset_nothing_old_is_counted_and_little_else_is_discarded)
 		replays += outcome.replayed > 0;
 		missed += outcome.falsely_counted > 0;
 
-		/* Nor can a spin loop that is so fast that it fills much of a ring between reads.
-		 */
-		EXPECT(draft, outcome.falsely_counted == 0 || (draft.has_spin && draft.clock > 1));
+		/* Nor can a spin loop that has the time to fill much of a ring between reads. */
+		bool reads_are_large = draft.clock > 1 || schedule->stall_chance > 0;
+		EXPECT(draft, outcome.falsely_counted == 0 || (draft.has_spin && reads_are_large));
 		EXPECT(draft, !outcome.trace_has_old_memory);
 		unsigned reads = schedule->driver == XE_TELLING ? 0 : MAX_DISCARDED_READS;
 		EXPECT(draft, outcome.discarded_reads <= reads << schedule->has_two_tiles);
