@@ -294,6 +294,20 @@ TEST(of_bursts_that_recur_on_i915_only_the_first_is_suspected)
 	assert_windows(&outcome, 0, 1, 0);
 }
 
+TEST(a_slow_reader_does_not_hide_a_replay_that_i915_did_not_count)
+{
+	struct outcome outcome =
+		play(&(struct schedule){ I915, .steps = { LAPS(1.1),
+							  { STALL_READER, 900 },
+							  { REST, 800 },
+							  { ENGINE_RESET, .is_uncounted = true },
+							  { REST, 200 },
+							  GO_ON } });
+	assert_true(outcome.replayed > 0);
+	assert_int_equal(outcome.falsely_counted + outcome.untold, 0);
+	assert_windows(&outcome, 0, 1, 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -318,6 +332,7 @@ int main(void)
 		cmocka_unit_test(a_burst_long_before_an_engine_reset_on_i915_is_counted),
 		cmocka_unit_test(a_second_reset_that_i915_does_not_count_is_found_too),
 		cmocka_unit_test(of_bursts_that_recur_on_i915_only_the_first_is_suspected),
+		cmocka_unit_test(a_slow_reader_does_not_hide_a_replay_that_i915_did_not_count),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -236,10 +236,10 @@ static struct eustall_error *judge_large_read(struct stream_judge *judge,
 	struct tail tail = { 1, reads->record_count,
 			     .read_times = { .start_ns = reads->time_ns, .end_ns = reads->time_ns },
 			     .start_ns = eustall_worker_saw_until_ns(reads->since_ns) };
-	struct evidence seen = { .is_large = true };
+	struct evidence seen = { .is_large = !event->value };
 	EUSTALL_TRY(compare_with_past(judge, &tail, &seen.repeats));
 	enum verdict verdict = weigh(&seen);
-	if (verdict != REPLAY)
+	if (verdict != REPLAY && seen.is_large)
 		judge->largest_burst = tail.record_count;
 	return pass_verdict(judge, verdict, &tail, event->end_ns, false);
 }

@@ -147,36 +147,37 @@ static void keep_read(struct eustall_channel *channel, const struct eustall_read
 }
 
 /* Only the recorder has seen the whole stream, so it notes what could be a replay of its past. */
-static bool is_large(const struct eustall_channel *channel, struct eustall_delivery read)
+static void note_size(struct eustall_channel *channel, struct eustall_delivery read)
 {
 	uint64_t all_rings = eustall_stream_buffer_bytes(channel->stream) / EUSTALL_RECORD_BYTES;
+	bool goes_on = channel->gt->flags & EUSTALL_GT_REPLAYS_AND_GOES_ON;
 	/* On i915 any read is in question and not just the last, so it takes more. */
-	bool may_replay = channel->gt->flags & EUSTALL_GT_REPLAYS_AND_GOES_ON
-				  ? read.record_count >= all_rings / LEAST_REPLAY_DIVISOR
-				  : channel->replays;
-	return may_replay && read.record_count / 2 <= channel->records_since_open &&
-	       eustall_pace_is_exceeded(&channel->pace, read);
+	bool may_replay = (goes_on ? read.record_count >= all_rings / LEAST_REPLAY_DIVISOR
+				   : channel->replays) &&
+			  read.record_count / 2 <= channel->records_since_open;
+	bool is_fast = may_replay && eustall_pace_is_exceeded(&channel->pace, read);
+	/* A slow reader hides that. These have the value 1, and only their contents are judged. */
+	bool is_largest = may_replay && goes_on && read.record_count / 2 > channel->largest_read;
+	if (is_fast || is_largest)
+		eustall_shared_emit(channel->shared,
+				    &(struct eustall_event){ EUSTALL_EVENT_LARGE_READ,
+							     channel->index, read.since_ns,
+							     read.time_ns, !is_fast });
+	/* No restart follows a replay that i915 did not count, and it must not hide the next. */
+	bool stands_out = is_fast && goes_on && channel->interval_ns == EUSTALL_DRIVER_PERIOD_NS &&
+			  channel->last_large_ns != channel->last_data_ns;
+	if (is_fast)
+		channel->last_large_ns = read.time_ns;
+	if (stands_out)
+		return;
+	eustall_pace_add(&channel->pace, read);
+	channel->largest_read = EUSTALL_MAX(channel->largest_read, read.record_count);
 }
 
 static void note_records(struct eustall_channel *channel, struct eustall_read *read)
 {
-	struct eustall_delivery delivery = { read->since_ns, read->time_ns, read->record_count };
-	bool large = is_large(channel, delivery);
-	/* No restart follows a replay that i915 did not count, and as pace it would hide the next.
-	 */
-	bool stands_out = large && channel->gt->flags & EUSTALL_GT_REPLAYS_AND_GOES_ON &&
-			  channel->interval_ns == EUSTALL_DRIVER_PERIOD_NS &&
-			  channel->last_large_ns != channel->last_data_ns;
-	if (large) {
-		channel->last_large_ns = read->time_ns;
-		eustall_shared_emit(channel->shared,
-				    &(struct eustall_event){ EUSTALL_EVENT_LARGE_READ,
-							     channel->index, read->since_ns,
-							     read->time_ns });
-	}
-	if (!stands_out)
-		eustall_pace_add(&channel->pace, delivery);
-
+	note_size(channel,
+		  (struct eustall_delivery){ read->since_ns, read->time_ns, read->record_count });
 	uint64_t two_laps = 2 * (uint64_t)channel->gt->ring_bytes / EUSTALL_RECORD_BYTES;
 	channel->records_since_open += read->record_count;
 	channel->records_since_restart += read->record_count;

@@ -71,6 +71,7 @@ struct eustall_channel {
 	int64_t last_aligned_ns;
 	int64_t last_large_ns;
 	struct eustall_pace pace;
+	uint64_t largest_read;
 	uint64_t records_since_open;
 	uint64_t records_since_restart;
 
