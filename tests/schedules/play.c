@@ -17,6 +17,8 @@ static struct {
 	bool has_incidents;
 	/** When the open pause began, or -1. */
 	int64_t paused_ns;
+	/** Up to when the recorder has said that it passed on every read. */
+	int64_t horizon_ns;
 	struct outcome outcome;
 } run;
 
@@ -94,6 +96,7 @@ static void write_read(const struct eustall_entry *entry)
 		run.outcome.trace_has_old_memory |=
 			memcmp(entry->records + offset, OLD_WORDS, 8) == 0 ||
 			memcmp(entry->records + offset, integers, sizeof(integers)) == 0;
+	assert_true(!size || entry->read.since_ns >= run.horizon_ns);
 	assert_ok(eustall_writer_add_read(run.writer, entry->event.stream, &entry->read,
 					  entry->records));
 	struct truth *truth = &gpu.truths[entry->event.stream];
@@ -119,6 +122,7 @@ static void write_queue(void)
 			write_read(entry);
 		eustall_queue_release(queue, entry);
 	}
+	run.horizon_ns = queue->horizon_ns;
 }
 
 static void record(const struct schedule *schedule, int fd)

@@ -90,12 +90,12 @@ struct schedule {
 	bool is_unseen;
 	/** It sees the process, but the driver does not count its work. */
 	bool has_dead_counters;
+	/** As --on-drop continue and --interval. */
+	bool keeps_interval;
+	int interval_ms;
 	/** Of the recorder's calls to the driver, the share before or after which it loses the CPU.
 	 */
 	double stall_chance;
-	/** As --interval and --on-drop continue. */
-	int interval_ms;
-	bool keeps_interval;
 	uint64_t seed;
 	struct step steps[MAX_STEPS];
 };

@@ -53,6 +53,9 @@ TEST(a_silent_reset_on_xe_is_established_and_its_replay_is_left_out)
 		{ .old_memory = OLD_ZEROS, .steps = { LAPS(0.1), reset, GO_ON } },
 		{ .old_memory = OLD_SPARSE, .steps = { LAPS(0.1), reset, GO_ON } },
 		{ ELSEWHERE, .old_memory = OLD_SMALL_INTEGERS, .steps = { reset, GO_ON } },
+		/* Only four records of the replay were never written. */
+		{ .ring_starts = { 894 },
+		  .steps = { { WORK, 1022, PACE, .cores = 1 }, reset, GO_ON } },
 		{ .steps = { LAPS(1.3), reset, GO_ON } },
 		{ .steps = { LAPS(2.4), reset, GO_ON } },
 		{ .steps = { LAPS(2.4), { ENGINE_RESET, .scanned = 2 }, GO_ON } },
@@ -195,6 +198,12 @@ TEST(a_reset_that_nothing_could_show_lies_in_a_silence)
 			     { WORK, 9000, PACE / 10 },
 			     { ENGINE_RESET },
 			     GO_ON } },
+		/* The counters have not been looked at since the launch. */
+		{ I915, .steps = { LAPS(0.3),
+				   { REST, 950 },
+				   { FULL_RESET },
+				   { LAUNCH },
+				   { WORK, 20, PACE } } },
 		/* The other tile's records explain the counters. */
 		{ I915, .has_two_tiles = true,
 		  .steps = { LAPS(0.3), { FULL_RESET, .tiles = 2 }, GO_ON } },
