@@ -53,6 +53,9 @@ TEST(a_silent_reset_on_xe_is_established_and_its_replay_is_left_out)
 		{ .old_memory = OLD_ZEROS, .steps = { LAPS(0.1), reset, GO_ON } },
 		{ .old_memory = OLD_SPARSE, .steps = { LAPS(0.1), reset, GO_ON } },
 		{ ELSEWHERE, .old_memory = OLD_SMALL_INTEGERS, .steps = { reset, GO_ON } },
+		/* Only four records of the replay were never written. */
+		{ .ring_starts = { 894 },
+		  .steps = { { WORK, 1022, PACE, .cores = 1 }, reset, GO_ON } },
 		{ .steps = { LAPS(1.3), reset, GO_ON } },
 		{ .steps = { LAPS(2.4), reset, GO_ON } },
 		{ .steps = { LAPS(2.4), { ENGINE_RESET, .scanned = 2 }, GO_ON } },
@@ -155,6 +158,8 @@ TEST(work_without_records_gives_a_restart_and_no_claim)
 		{ I915, .steps = { LAPS(0.3), { FULL_RESET }, GO_ON } },
 		{ I915, .is_unseen = true,
 		  .steps = { LAPS(0.3), { FULL_RESET }, { REST, 10 }, { LAUNCH }, GO_ON } },
+		{ I915, .has_dead_counters = true,
+		  .steps = { LAPS(0.3), { FULL_RESET }, { REST, 10 }, { LAUNCH }, GO_ON } },
 	};
 	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(schedules); i++) {
 		struct outcome outcome = play(&schedules[i]);
@@ -185,6 +190,20 @@ TEST(a_reset_that_nothing_could_show_lies_in_a_silence)
 {
 	const struct schedule schedules[] = {
 		{ I915, .is_unseen = true, .steps = { LAPS(0.3), { FULL_RESET }, GO_ON } },
+		{ I915, .has_dead_counters = true, .steps = { LAPS(0.3), { FULL_RESET }, GO_ON } },
+		/* The window of a later reset does not reach back so far. */
+		{ I915, .is_unseen = true,
+		  .steps = { LAPS(0.3),
+			     { FULL_RESET },
+			     { WORK, 9000, PACE / 10 },
+			     { ENGINE_RESET },
+			     GO_ON } },
+		/* The counters have not been looked at since the launch. */
+		{ I915, .steps = { LAPS(0.3),
+				   { REST, 950 },
+				   { FULL_RESET },
+				   { LAUNCH },
+				   { WORK, 20, PACE } } },
 		/* The other tile's records explain the counters. */
 		{ I915, .has_two_tiles = true,
 		  .steps = { LAPS(0.3), { FULL_RESET, .tiles = 2 }, GO_ON } },
@@ -256,6 +275,48 @@ TEST(new_records_that_happen_to_end_where_a_replay_would_are_counted)
 	assert_windows(&outcome, 0, 0, 1);
 }
 
+TEST(a_burst_long_before_an_engine_reset_on_i915_is_counted)
+{
+	struct outcome outcome = play(&(struct schedule){
+		I915, .steps = { BURST(0.05), { REST, 1200 }, { ENGINE_RESET }, { REST, 500 } } });
+	assert_int_equal(outcome.counted, outcome.produced);
+	assert_windows(&outcome, 1, 0, 0);
+}
+
+TEST(a_second_reset_that_i915_does_not_count_is_found_too)
+{
+	const struct step reset = { ENGINE_RESET, .is_uncounted = true };
+	struct outcome outcome = play(
+		&(struct schedule){ I915, .steps = { LAPS(1.3), reset, LAPS(1.3), reset, GO_ON } });
+	assert_int_equal(outcome.falsely_counted + outcome.untold, 0);
+	assert_between(outcome.discarded, 0, 2 * TWO_PASSES);
+	assert_windows(&outcome, 2, 0, 0);
+}
+
+TEST(of_bursts_that_recur_on_i915_only_the_first_is_suspected)
+{
+	const struct step rest = { REST, 200 }, burst = BURST(0.7, SPIN);
+	struct outcome outcome =
+		play(&(struct schedule){ I915, .steps = { LAPS(1.2, SPIN), rest, burst, LAPS(0.1),
+							  burst, LAPS(0.1), burst } });
+	assert_int_equal(outcome.discarded_reads, 1);
+	assert_windows(&outcome, 0, 1, 0);
+}
+
+TEST(a_slow_reader_does_not_hide_a_replay_that_i915_did_not_count)
+{
+	struct outcome outcome =
+		play(&(struct schedule){ I915, .steps = { LAPS(1.1),
+							  { STALL_READER, 900 },
+							  { REST, 800 },
+							  { ENGINE_RESET, .is_uncounted = true },
+							  { REST, 200 },
+							  GO_ON } });
+	assert_true(outcome.replayed > 0);
+	assert_int_equal(outcome.falsely_counted + outcome.untold, 0);
+	assert_windows(&outcome, 0, 1, 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -277,6 +338,10 @@ int main(void)
 		cmocka_unit_test(a_stream_that_goes_on_has_proved_its_reads_real_on_xe),
 		cmocka_unit_test(a_burst_that_cannot_be_told_from_a_replay_is_a_suspicion),
 		cmocka_unit_test(new_records_that_happen_to_end_where_a_replay_would_are_counted),
+		cmocka_unit_test(a_burst_long_before_an_engine_reset_on_i915_is_counted),
+		cmocka_unit_test(a_second_reset_that_i915_does_not_count_is_found_too),
+		cmocka_unit_test(of_bursts_that_recur_on_i915_only_the_first_is_suspected),
+		cmocka_unit_test(a_slow_reader_does_not_hide_a_replay_that_i915_did_not_count),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,6 +8,8 @@
 #define MAX_REPLAY_PASSES 2
 /* Those of a reset's window on i915, with enough before them to show the pace. */
 #define READS_AROUND_RESET 256
+/* The recorder looks at i915's count of resets several times in this, and restarts the stream. */
+#define COUNT_LAG_NS EUSTALL_SECOND
 /* Well above any GPU's rings. It bounds the memory that a trace can ask for. */
 #define MAX_HISTORY_RECORDS (4 << 20)
 
@@ -62,6 +64,8 @@ struct stream_judge {
 	EUSTALL_ARRAY(const struct eustall_event *) events;
 	struct eustall_last_reads last;
 	int64_t last_doubted_ns;
+	/** The records of the largest read that was judged alone, and not found to be a replay. */
+	uint64_t largest_burst;
 };
 
 /* Any one sign but unwritten memory has an innocent cause too, so it takes two to be sure. */
@@ -226,14 +230,18 @@ static struct eustall_error *judge_large_read(struct stream_judge *judge,
 {
 	EUSTALL_TRY(eustall_last_reads_fetch(&judge->last, event->end_ns, 2, 0));
 	const struct eustall_read *reads = judge->last.reads.items;
-	if (!judge->last.reads.count || reads->time_ns != event->end_ns)
+	if (!judge->last.reads.count || reads->time_ns != event->end_ns ||
+	    reads->record_count / 2 <= judge->largest_burst)
 		return NULL;
 	struct tail tail = { 1, reads->record_count,
 			     .read_times = { .start_ns = reads->time_ns, .end_ns = reads->time_ns },
 			     .start_ns = eustall_worker_saw_until_ns(reads->since_ns) };
-	struct evidence seen = { .is_large = true };
+	struct evidence seen = { .is_large = !event->value };
 	EUSTALL_TRY(compare_with_past(judge, &tail, &seen.repeats));
-	return pass_verdict(judge, weigh(&seen), &tail, event->end_ns, false);
+	enum verdict verdict = weigh(&seen);
+	if (verdict != REPLAY && seen.is_large)
+		judge->largest_burst = tail.record_count;
+	return pass_verdict(judge, verdict, &tail, event->end_ns, false);
 }
 
 static struct eustall_error *leave_out(struct stream_judge *judge, const struct eustall_read *read)
@@ -250,8 +258,9 @@ static struct eustall_error *judge_counted_reset(struct stream_judge *judge,
 {
 	EUSTALL_TRY(eustall_last_reads_fetch(&judge->last, reset->end_ns, 1, 0));
 	const struct eustall_read *last = judge->last.reads.items;
-	return judge->last.reads.count && last->since_ns >= reset->start_ns ? leave_out(judge, last)
-									    : NULL;
+	bool is_in_doubt = judge->last.reads.count && last->since_ns >= reset->start_ns &&
+			   last->time_ns > reset->end_ns - COUNT_LAG_NS;
+	return is_in_doubt ? leave_out(judge, last) : NULL;
 }
 
 /* The recorders of format versions 1 and 2 kept it, somewhere in a wide window. */
