@@ -87,6 +87,10 @@ static struct eustall_error *show_trace(const char *path, const struct settings 
 	*whole = eustall_info_is_whole(&info);
 	if (!*whole)
 		say("%s is %s", path, info.damaged_parts ? "damaged" : "cut short");
+	if (trace->version < 3 && trace->modules.count)
+		say("%s has format version %u, so its modules are whole and can hold source text and "
+		    "build options; record again before you pass it on",
+		    path, trace->version);
 	return print_info(&info, settings);
 }
 

@@ -238,7 +238,8 @@ The counts are exact, or else reports give them as "at least" and divide nothing
 happens if a trace is damaged or cut short, or if a process could not reach the recorder, had no
 room for launches, or fetched a function that launches unseen.
 
-A call that blocks is counted when it returns. In each piece of a
+A call that blocks is counted when it returns. If a call on a synchronous list or queue of Level Zero
+is still waiting when its process or the recording ends, the counts are lower bounds. In each piece of a
 trace, a process has room for the times of 65,536 launches, GPU times and ranges together.
 Later launches and GPU times are summed over stretches of time, and later ranges are missing
 from the timeline but not from the stacks.
@@ -312,12 +313,12 @@ out with it. Ring memory that the GPU never wrote can be another user's, so it d
 even enter the trace.
 
 On i915, sampling goes on after an engine reset. The driver counts most of these, and
-the recorder then drops the replay. One that it does not count is found by its replay.
+the recorder then drops the replay. One that it does not count can be found only by its replay.
 
 On xe in Linux 6.15 to 7.1, and after a full reset on i915 without CAP_SYS_ADMIN, sampling
 stops without a word. The recorder restarts a silent stream if the driver's counters show
 the GPU at work, or if the last reads look like a replay. Where it cannot see the
-counters of _COMMAND_, a launch is reason enough.
+counters of _COMMAND_, or they never move, a launch is reason enough.
 
 *eustall-analyze*(1) judges the doubtful reads. If it is sure, it reports an inferred
 *reset*. If not, it reports a *suspect* window, and leaves the reads out unless
@@ -330,8 +331,12 @@ counters of _COMMAND_, a launch is reason enough.
   another tile of the GPU is at work or was left out with *--gt*. The report then names any such
   silence of half a second or more, and never rules out a reset at the very end.
 - A replay can pass for real if it is about as small as a normal read, and either all its
-  records are alike or it is under 1% of its read. On i915 the same goes for a replay of less than
-  an eighth of the rings, if the driver did not count its reset.
+  records are alike, or it is under 1% of its read, or it has only a few records for each Xe-core.
+- If i915 does not count an engine reset, its replay can also pass for real if it is less than an
+  eighth of the rings, or not twice as large as any read before. If there is no replay, the records
+  that were waiting in the rings are lost without a window.
+- If a GPU itself fills the unused bytes of its records, a few records' worth of old ring
+  memory can enter the trace, though it is not counted.
 - Records that the driver has not seen 25 ms after the end of a recording are lost
   without a window. That takes a machine so busy that the driver's worker cannot run.
 

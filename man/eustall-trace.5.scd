@@ -337,10 +337,10 @@ Events come in any order, and may be written well after they happened.
 :  the driver counted work on this GPU by a process of the command
 |  19
 :  large read
-:  the read that returned at end came far faster than the stream's records ever had
+:  the read that returned at end came far faster than the stream's records ever had; value: 1 if it was only twice as large as any read before
 |  20
 :  silence
-:  before sampling was turned off, no records came from start to end, and nothing showed the GT idle; only where a reset can go unreported
+:  no records came from start to end, and nothing showed the GT idle; written when sampling is turned off, a piece ends or a reset follows, and only where a reset can go unreported
 |  21
 :  other work
 :  goes with each event of kind 10; value: the nanoseconds of work that the driver counted

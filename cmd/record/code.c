@@ -28,9 +28,9 @@ static struct eustall_error *note_pause(void *collector, struct eustall_writer *
 	return eustall_collector_note_pause(collector, writer, origin_ns);
 }
 
-static struct eustall_error *complete(void *collector, int64_t deadline_ns, bool *ret)
+static struct eustall_error *complete(void *collector, bool is_last, int64_t deadline_ns, bool *ret)
 {
-	return eustall_collector_complete(collector, deadline_ns, ret);
+	return eustall_collector_complete(collector, is_last, deadline_ns, ret);
 }
 
 static void see_records(void *collector, enum eustall_layout layout, const uint8_t *records,

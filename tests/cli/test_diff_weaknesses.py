@@ -115,6 +115,7 @@ def test_a_silence_that_only_the_run_after_has_may_be_a_reset(before_ms, after_m
     for run, silent_ms in zip(runs, (before_ms, after_ms)):
         run.set("streams", silence_start_ns=SECOND - silent_ms * MS, silence_end_ns=SECOND)
     assert gate(*runs)["gate"] == verdict
+    assert gate(*runs, "--accept", "silence")["gate"] == "passed"
 
 
 def test_accepting_one_kind_leaves_the_others():

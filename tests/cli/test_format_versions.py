@@ -18,7 +18,7 @@ FILE_NUMBERS = [
 ]
 
 
-@pytest.fixture(params=["v1", "v2"])
+@pytest.fixture(params=["v1", "v2", "v3"])
 def pinned(request):
     return DATA / request.param
 
@@ -44,6 +44,11 @@ def test_the_report_still_holds(pinned, inputs):
 @pytest.mark.parametrize("name", ["run.eustall", "run.db"])
 def test_the_embedded_source_is_still_there(pinned, name):
     assert "float y = b[k * n + col];" in eustall("annotate", pinned / name).stdout
+
+
+def test_info_warns_of_whole_modules(pinned):
+    warning = eustall("info", pinned / "run.eustall").stderr
+    assert ("its modules are whole" in warning) == (pinned.name < "v3")
 
 
 def test_the_records_still_come_back_exactly(pinned):

@@ -9,7 +9,7 @@ import programs
 import tracefile
 from harness import eustall, report
 from recording import READ, TRACE, exact_report, finish, is_covered, lossless_report, query, record
-from recording import record_until, recorder, run_times, windows
+from recording import record_until, recorder, run_times, wait_until, windows
 from simulator import Simulator, report_addresses
 
 RESET = {"event": "engine_reset"}
@@ -183,6 +183,13 @@ def test_a_silence_is_no_proof_unless_the_driver_reports_resets(machine, is_told
     record(Simulator("max1100", [{"ms": 30}, READ, {"idle_ms": 600}], **machine))
     assert ("No data was lost" in text_report()) == is_told
     assert ("cannot be ruled out" in text_report()) != is_told
+
+
+def test_each_piece_tells_of_the_silence_that_it_ends_with():
+    with recorder(Simulator("max1100"), "--switch-output", "600ms") as process:
+        wait_until(Path("t.part0003.eustall").exists)
+        finish(process, signal.SIGINT)
+    assert "silence" in [said["topic"] for said in report("t.part0002.eustall")["trust"]]
 
 
 def test_where_resets_are_reported_work_without_records_is_told():

@@ -222,6 +222,21 @@ def test_a_call_that_blocks(steps, end):
     assert ("still waiting" in messages) == (end != "returns")
 
 
+def test_a_call_that_still_blocks_when_a_recording_in_pieces_ends():
+    script = '"$@" >log 2>&1 & until [ -e go ]; do sleep 0.01; done'
+    command = ["sh", "-c", script, "sh", program("ze-linked"), *NAIVE, "launch:2"]
+    command += BLOCKING[0].split()
+    options = ["--switch-output=50ms"]
+    with start_recording(*command, options=options, env={"MOCK_GPU": "hung"}) as recorder:
+        wait_for_file("hung")
+        try:
+            Path("go").touch()
+            finish(recorder)
+        finally:
+            Path("hung").unlink()
+    assert counts(*sorted(Path().glob("t.part*"))) == [(2, False)]
+
+
 def test_a_trace_that_is_cut_short_or_damaged():
     run("launch:2", SAMPLE)
     data = Path("t.eustall").read_bytes()

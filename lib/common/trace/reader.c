@@ -323,8 +323,9 @@ static struct eustall_error *read_chunks(struct eustall_trace *trace)
 		if (!opening.scan.skipped)
 			blocks_before_damage = trace->blocks.count;
 	}
+	trace->version = start[EUSTALL_TRACE_MAGIC_BYTES];
 	if (!opening.has_run)
-		return explain_missing_run(&opening, start[EUSTALL_TRACE_MAGIC_BYTES]);
+		return explain_missing_run(&opening, trace->version);
 	trace->end_ns = EUSTALL_MAX(trace->end_ns, trace->run.start_ns);
 	EUSTALL_SORT(&trace->listings, compare_subjects);
 	EUSTALL_SORT(&trace->source_digests, compare_subjects);

@@ -25,6 +25,7 @@ struct eustall_trace {
 	struct eustall_run run;
 	/** The snapshot from the end of the run, or NULL. */
 	const struct eustall_run *closing_run;
+	unsigned version;
 	/** Whether the end marker is there. */
 	bool finished;
 	/** The end of the run, or the latest time in what is left of it. */

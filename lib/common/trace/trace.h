@@ -99,11 +99,14 @@ enum eustall_event_kind {
 	EUSTALL_EVENT_DEADLINE = 17,
 	/** The driver's counters showed work on this GPU by a process of the command. */
 	EUSTALL_EVENT_OWN_CLIENT = 18,
-	/** The read that returned at end was far larger than the stream's pace explains. */
+	/**
+	 * The read that returned at end was far larger than the stream's pace explains. value: 1 if
+	 * it was only twice as large as any before.
+	 */
 	EUSTALL_EVENT_LARGE_READ = 19,
 	/**
-	 * Sampling was turned off on a driver that hides resets. No records came from start to end,
-	 * and nothing showed the GT idle.
+	 * On a driver that hides resets, no records came from start to end, nothing showed the GT
+	 * idle, and no later records show that the stream was still alive.
 	 */
 	EUSTALL_EVENT_SILENCE = 20,
 	/** Goes with each OTHER_CLIENT. value: the ns of work that its counters showed. */

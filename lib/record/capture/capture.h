@@ -36,7 +36,8 @@ struct eustall_code_source {
 	eustall_code_callback *begin_piece;
 	void *context;
 	/** Whether the piece has all the code that it needs. It may wait until the deadline. */
-	struct eustall_error *(*complete)(void *context, int64_t deadline_ns, bool *ret);
+	struct eustall_error *(*complete)(void *context, bool is_last, int64_t deadline_ns,
+					  bool *ret);
 	/** Sees the records of each read, so it must be quick. */
 	void (*see_records)(void *context, enum eustall_layout layout, const uint8_t *records,
 			    size_t count);

@@ -68,14 +68,14 @@ static struct eustall_error *drain_code(struct eustall_write_thread *output)
 	return NULL;
 }
 
-static struct eustall_error *complete_code(struct eustall_write_thread *output, int64_t wait_ns,
+static struct eustall_error *complete_code(struct eustall_write_thread *output, bool is_last,
 					   bool *ret)
 {
 	const struct eustall_code_source *code = &output->shared->options.code;
 	*ret = true;
 	EUSTALL_TRY(drain_code(output));
-	return code->complete ? code->complete(code->context, eustall_now_ns() + wait_ns, ret)
-			      : NULL;
+	int64_t deadline_ns = eustall_now_ns() + (is_last ? COMPLETION_STEP_NS : 0);
+	return code->complete ? code->complete(code->context, is_last, deadline_ns, ret) : NULL;
 }
 
 static void show_progress(struct eustall_write_thread *output)
@@ -200,7 +200,7 @@ static struct eustall_error *write_silences(struct eustall_write_thread *output,
 static struct eustall_error *switch_piece(struct eustall_write_thread *output)
 {
 	bool is_complete;
-	EUSTALL_TRY(complete_code(output, 0, &is_complete));
+	EUSTALL_TRY(complete_code(output, false, &is_complete));
 	output->full_since_ns = output->full_since_ns ?: eustall_now_ns();
 	if (!is_complete && eustall_now_ns() - output->full_since_ns < COMPLETION_NS)
 		return NULL;
@@ -319,7 +319,7 @@ static struct eustall_error *write_trace(struct eustall_write_thread *output)
 	bool is_complete;
 	int64_t last_step_ns = eustall_now_ns() + COMPLETION_NS - COMPLETION_STEP_NS;
 	do
-		EUSTALL_TRY(complete_code(output, COMPLETION_STEP_NS, &is_complete));
+		EUSTALL_TRY(complete_code(output, true, &is_complete));
 	while (!is_complete && !shared->is_hurried && eustall_now_ns() < last_step_ns);
 	return end_piece(output, end_ns);
 }

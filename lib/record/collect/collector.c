@@ -418,13 +418,13 @@ void eustall_collector_see_records(struct eustall_collector *collector, enum eus
 		eustall_listings_see_records(collector->modules.listings, layout, records, count);
 }
 
-struct eustall_error *eustall_collector_complete(struct eustall_collector *collector,
+struct eustall_error *eustall_collector_complete(struct eustall_collector *collector, bool is_last,
 						 int64_t deadline_ns, bool *ret)
 {
 	struct eustall_listings *listings = collector->modules.listings;
 	struct eustall_frame_names *names = collector->output.names;
 	/* A later piece would count them. */
-	for (size_t i = 0; !collector->output.has_pieces && i < collector->process_count; i++)
+	for (size_t i = 0; is_last && i < collector->process_count; i++)
 		note_blocked_calls(collector, &collector->processes[i]);
 	EUSTALL_TRY(write_all_launches(collector));
 	EUSTALL_TRY(write_notices(collector));

@@ -67,7 +67,7 @@ void eustall_collector_see_records(struct eustall_collector *collector, enum eus
  * Write all launches, and tell whether the piece has the instructions of its sampled kernels and
  * the names of its frames. It waits for them at most until `deadline_ns`, on CLOCK_MONOTONIC.
  */
-struct eustall_error *eustall_collector_complete(struct eustall_collector *collector,
+struct eustall_error *eustall_collector_complete(struct eustall_collector *collector, bool is_last,
 						 int64_t deadline_ns, bool *ret);
 
 /** Whether some sampled kernels have no instructions in the trace. */
