@@ -148,6 +148,16 @@ def test_work_that_may_be_the_commands_is_never_hidden(case):
     assert "doubtful_gpus" not in topics(report(path, "--device", "all", status=None))
 
 
+@pytest.mark.parametrize("loads_on, is_told", [(MINE, False), (THEIRS, True), (None, True)])
+def test_a_silence_is_told_unless_the_command_worked_only_elsewhere(loads_on, is_told):
+    trace = Trace(streams=2, layout="pvc")
+    if loads_on:
+        trace.load(trace.module(ELF), ADDRESSES, pci_address=loads_on)
+    trace.reads((0.5, record(CODE + 0x10, "pvc", sbid=100) * 30))
+    trace.event("silence", 0, 1, stream=1)
+    assert ("silence" in topics(report(saved(trace)))) == is_told
+
+
 def test_code_that_is_given_marks_a_gpu_as_the_users():
     module = f"{DATA}/gpu-code/pvc/module.zebin@0x5000"
     assert report(saved(), "--module", module)["other_gpus"] == []

@@ -264,9 +264,10 @@ static struct eustall_error *load(struct eustall_sources *sources, int64_t file_
 	if (!eustall_rows_next(file)) {
 		EUSTALL_TRY(set_problem(entry, eustall_phrase("The source file is unknown.")));
 	} else if (strcmp(file->digest, EUSTALL_OUTDATED_SOURCE) == 0) {
-		EUSTALL_TRY(set_changed(entry, last_component(file->path),
-					"seems to have changed after it was compiled, so it is not quoted. "
-					"Build and record again."));
+		EUSTALL_TRY(set_changed(
+			entry, last_component(file->path),
+			"seems to have changed after it was compiled, so it is not quoted. "
+			"Build and record again."));
 	} else if (!file->text) {
 		snprintf(digest->hex, sizeof(digest->hex), "%s", file->digest);
 		EUSTALL_TRY(read_from_directory(sources, file->path, entry));

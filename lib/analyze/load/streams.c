@@ -271,6 +271,22 @@ static void add_events(struct eustall_store *store, const struct eustall_profile
 	}
 }
 
+static bool is_work_of(const char *work_of, const char *whose)
+{
+	return work_of && strcmp(work_of, whose) == 0;
+}
+
+/* A reset takes nothing from a GPU without work, if the command was seen at work elsewhere. */
+static void forget_idle_silences(const char **work_of, uint32_t count, struct incidents *seen)
+{
+	bool sees_command = false;
+	for (uint32_t i = 0; i < count; i++)
+		sees_command |= is_work_of(work_of[i], "kernels");
+	for (uint32_t i = 0; i < count; i++)
+		if (sees_command && is_work_of(work_of[i], "nobody"))
+			seen[i].longest_silence = NULL;
+}
+
 struct eustall_error *eustall_load_streams(struct eustall_store *store,
 					   const struct eustall_profile *profile, int64_t id,
 					   int64_t *ids)
@@ -285,6 +301,7 @@ struct eustall_error *eustall_load_streams(struct eustall_store *store,
 			if (event->stream == number || event->stream == EUSTALL_ALL_STREAMS)
 				count_incident(profile, event, &seen[number]);
 	}
+	forget_idle_silences(work_of, trace->run.stream_count, seen);
 	for (uint32_t number = 0; number < trace->run.stream_count; number++) {
 		const struct eustall_gt *gt = &trace->run.streams[number].gt;
 		const struct eustall_windows *inferred = &profile->streams[number].resets.inferred;
