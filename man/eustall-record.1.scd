@@ -310,7 +310,7 @@ A pause lasts from its request until sampling is on again, and is not counted as
 After a reset, a driver can deliver the old contents of its rings as if they were new.
 This _replay_ is not counted, and the real records in the same one or two reads are left
 out with it. Ring memory that the GPU never wrote can be another user's, so it does not
-even enter the trace.
+even enter the trace, with the one exception below.
 
 On i915, sampling goes on after an engine reset. The driver counts most of these, and
 the recorder then drops the replay. One that it does not count can be found only by its replay.
@@ -329,7 +329,8 @@ counters of _COMMAND_, or they never move, a launch is reason enough.
 - A silent tile may be idle, or stopped by a reset that the driver does not report.
   Nothing tells which if the recorder sees neither the process nor its launches, or if
   another tile of the GPU is at work or was left out with *--gt*. The report then names any such
-  silence of half a second or more, and never rules out a reset at the very end.
+  silence of half a second or more, except on a GPU that the command is known to have left idle.
+  Nor does it rule out a reset in a shorter silence at the end.
 - A replay can pass for real if it is about as small as a normal read, and either all its
   records are alike, or it is under 1% of its read, or it has only a few records for each Xe-core.
 - If i915 does not count an engine reset, its replay can also pass for real if it is less than an

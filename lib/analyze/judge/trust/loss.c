@@ -36,7 +36,7 @@ static void say_windows(struct eustall_store *store, struct eustall_trust *trust
 			trust, EUSTALL_SEVERITY_GOOD, "loss",
 			run->longest_silence_ns == EUSTALL_NULL
 				? "No data was lost: there are no drop windows."
-				: "No data was lost, unless to a reset at the very end, which the driver would not report.");
+				: "No data was lost, unless to a reset that the driver did not report.");
 	}
 	struct eustall_phrase_list silent = { 0 };
 	EUSTALL_FOR_EACH(trace, eustall_select_traces(store))
