@@ -9,8 +9,8 @@
 	}
 
 static const enum driver each_driver[] = { XE_SILENT, I915 };
-#define FOR_EACH_DRIVER(driver) \
-	for (const enum driver *(driver) = each_driver; (driver) < each_driver + 2; (driver)++)
+#define FOR_EACH_DRIVER(name) \
+	for (__auto_type(name) = each_driver; (name) < each_driver + 2; (name)++)
 
 static void assert_lossless(const struct outcome *outcome)
 {

@@ -36,6 +36,8 @@ struct fault {
 };
 
 extern bool eustall_sim_is_inside(void) __attribute__((weak));
+extern void lsan_ignore_object(const void *memory) __asm__("__lsan_ignore_object")
+	__attribute__((weak));
 
 static struct fault *fault;
 static pid_t victim;
@@ -92,9 +94,13 @@ int drmGetDevices2(uint32_t flags, void *devices, int room)
 
 INTERPOSE void *malloc(size_t size)
 {
-	if (fault && is_unchecked(size, __builtin_return_address(0)))
-		return NEXT(malloc)(size);
-	return is_due(FAIL_ALLOCATION) ? NULL : NEXT(malloc)(size);
+	if (!fault || !is_unchecked(size, __builtin_return_address(0)))
+		return is_due(FAIL_ALLOCATION) ? NULL : NEXT(malloc)(size);
+	void *table = NEXT(malloc)(size);
+	/* libdw also leaks it if its next allocation fails. */
+	if (lsan_ignore_object)
+		lsan_ignore_object(table);
+	return table;
 }
 
 INTERPOSE void *calloc(size_t count, size_t size)
