@@ -304,6 +304,8 @@ time.
 	There may have been a reset, and the evidence cannot decide.
 
 A pause lasts from its request until sampling is on again, and is not counted as loss.
+The answer to a request waits until the launches before it are stored. If the output is blocked for
+20 s it comes anyway, and launches can then count on the wrong side of the pause.
 
 ## Resets
 

@@ -16,6 +16,7 @@ from pathlib import Path
 import pytest
 
 import gpu_code
+from faults import Fault
 from harness import DATA, SANITIZERS, eustall, report
 from programs import (
     BMG_ELF,
@@ -236,10 +237,10 @@ def test_a_kernel_that_was_submitted_before_the_chosen_time_keeps_its_only_stack
 ENABLE, DISABLE = (f"system:echo {word} >ctl; read answer <ack" for word in ("enable", "disable"))
 
 
-def run_paused(*steps):
+def run_paused(*steps, **settings):
     os.mkfifo("ctl")
     os.mkfifo("ack")
-    return run(*steps, options=["-D", "-1", "--control=fifo:ctl,ack"])
+    return run(*steps, options=["-D", "-1", "--control=fifo:ctl,ack"], **settings)
 
 
 def test_launches_right_beside_a_pause_are_counted_exactly_even_beyond_the_log():
@@ -251,6 +252,13 @@ def test_launches_in_a_pause_do_not_count_but_still_vouch_for_their_code():
     profile = run_paused(*NAIVE, "launch:100000", ENABLE, "launch:7", SAMPLE)
     assert launches(profile) == {"gemm_naive": 7}
     assert "unlaunched" not in [statement["topic"] for statement in profile["trust"]]
+
+
+def test_a_slow_disk_does_not_move_launches_into_a_pause():
+    fault = Fault.block(2, n=2)
+    steps = [*NAIVE, "launch:70000", "rest:500", "launch:70000", ENABLE, "launch:7"]
+    profile = run_paused(*steps, env=fault.env(Simulator("pvc").env))
+    assert fault.fired and launches(profile) == {"gemm_naive": 7}
 
 
 def test_launches_survive_a_killed_program_and_a_killed_recorder():

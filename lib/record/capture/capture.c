@@ -6,7 +6,9 @@
 #include "capture/write_thread.h"
 
 /* A blocked output must not hold up the caller for longer. */
-#define AWAIT_EVENTS_NS (500 * EUSTALL_MS)
+#define AWAIT_EXIT_NS (500 * EUSTALL_MS)
+/* Counts of launches depend on this wait, so it must outlast a slow disk or a busy machine. */
+#define AWAIT_PAUSE_NS (20 * EUSTALL_SECOND)
 
 struct eustall_capture {
 	struct eustall_shared_state shared;
@@ -79,11 +81,12 @@ bool eustall_capture_next_notice(struct eustall_capture *capture,
 	return true;
 }
 
-static void await_events(struct eustall_shared_state *shared)
+static void await_events(struct eustall_shared_state *shared, int64_t wait_ns)
 {
-	int64_t deadline_ns = eustall_now_ns() + AWAIT_EVENTS_NS;
+	int64_t deadline_ns = eustall_now_ns() + wait_ns;
 	EUSTALL_HOLD(&shared->lock);
-	while (shared->awaited_events > 0 && eustall_lock_wait_until(&shared->lock, deadline_ns))
+	while (shared->awaited_events > 0 && !shared->status.finished &&
+	       eustall_lock_wait_until(&shared->lock, deadline_ns))
 		continue;
 }
 
@@ -91,7 +94,7 @@ void eustall_capture_set_paused(struct eustall_capture *capture, bool paused)
 {
 	eustall_read_thread_set_paused(&capture->reader, paused);
 	/* Or the launches that follow would join a sum of those before. */
-	await_events(&capture->shared);
+	await_events(&capture->shared, AWAIT_PAUSE_NS);
 }
 
 void eustall_capture_add_deadline(struct eustall_capture *capture)
@@ -111,7 +114,7 @@ void eustall_capture_add_exit(struct eustall_capture *capture, const char *rank,
 	};
 	if (status) {
 		eustall_shared_emit_awaited(shared, &event);
-		await_events(shared);
+		await_events(shared, AWAIT_EXIT_NS);
 	} else {
 		eustall_shared_emit(shared, &event);
 	}

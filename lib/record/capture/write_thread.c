@@ -343,6 +343,7 @@ static void *run(void *argument)
 
 	EUSTALL_HOLD(&shared->lock);
 	shared->status.finished = true;
+	eustall_lock_announce(&shared->lock);
 	eustall_shared_wake_caller(shared);
 	return NULL;
 }
