@@ -9,7 +9,7 @@
 static void read_as_igc_dump(struct eustall_chars text)
 {
 	static const uint8_t move[16] = { 0x61, 0, 0x10, 0x80, 0x20, 0x42, 0x05, 0x7f };
-	struct eustall_instruction instruction = { .size_bytes = sizeof(move) };
+	struct eustall_listed_instruction instruction = { .size_bytes = sizeof(move) };
 	const struct eustall_listing listing = { .instructions = { &instruction, 1, 1 } };
 	struct eustall_buffer texts EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
 	struct eustall_chars name;

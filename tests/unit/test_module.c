@@ -140,7 +140,8 @@ static void assert_consistent(const struct eustall_listing *listing, uint64_t si
 {
 	uint64_t end = 0;
 	for (size_t i = 0; i < listing->instructions.count; i++) {
-		const struct eustall_instruction *instruction = &listing->instructions.items[i];
+		const struct eustall_listed_instruction *instruction =
+			&listing->instructions.items[i];
 		assert_true(instruction->offset >= end);
 		end = instruction->offset + instruction->size_bytes;
 		assert_between(instruction->first_frame + instruction->frame_count, 1,

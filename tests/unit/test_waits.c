@@ -19,7 +19,8 @@ static const struct eustall_family *family;
 
 static void add_instruction(struct eustall_listing *listing, const char *text)
 {
-	struct eustall_instruction instruction = { listing->instructions.count, 1, strdup(text) };
+	struct eustall_listed_instruction instruction = { listing->instructions.count, 1,
+							  strdup(text) };
 	assert_ok(EUSTALL_APPEND(&listing->instructions, instruction));
 }
 

@@ -60,7 +60,7 @@ static struct eustall_error *read_listing(struct explanation *explanation)
 		if (!text)
 			return eustall_error_nomem();
 		listing->instructions.items[listing->instructions.count++] =
-			(struct eustall_instruction){ (uint32_t)row->offset, .text = text };
+			(struct eustall_listed_instruction){ (uint32_t)row->offset, .text = text };
 	}
 	return eustall_store_check(explanation->store);
 }

@@ -15,7 +15,7 @@ static int64_t id_of(const int64_t *ids, uint32_t index)
 }
 
 static void add_instruction(const struct stored_listing *stored,
-			    const struct eustall_instruction *instruction)
+			    const struct eustall_listed_instruction *instruction)
 {
 	for (uint32_t depth = 0; depth < EUSTALL_MAX(instruction->frame_count, 1); depth++) {
 		struct eustall_frame frame = { EUSTALL_NO_INDEX, EUSTALL_NO_INDEX };
@@ -61,7 +61,8 @@ static unsigned quality_of(const struct eustall_listing *listing)
 {
 	unsigned quality = listing->instructions.count ? EUSTALL_LISTING_HAS_INSTRUCTIONS : 0;
 	for (size_t i = 0; i < listing->instructions.count; i++) {
-		const struct eustall_instruction *instruction = &listing->instructions.items[i];
+		const struct eustall_listed_instruction *instruction =
+			&listing->instructions.items[i];
 		if (instruction->text)
 			quality |= EUSTALL_LISTING_HAS_TEXT;
 		if (instruction->frame_count &&

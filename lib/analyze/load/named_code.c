@@ -167,7 +167,7 @@ static struct eustall_error *store_dump(struct eustall_store *store, const struc
 					int64_t *ret)
 {
 	const struct eustall_listing *dump = choice->dump;
-	const struct eustall_instruction *last =
+	const struct eustall_listed_instruction *last =
 		&dump->instructions.items[dump->instructions.count - 1];
 	struct eustall_kernel_row row = eustall_kernel_null();
 	row.identity = choice->identity.hex;

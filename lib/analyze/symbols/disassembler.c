@@ -115,7 +115,7 @@ struct eustall_error *eustall_disassemble(struct eustall_disassembler *disassemb
 					  struct eustall_listing *listing)
 {
 	const uint8_t *code = section->code;
-	const struct eustall_instruction *first = listing->instructions.items;
+	const struct eustall_listed_instruction *first = listing->instructions.items;
 	enum eustall_iga_outcome outcome = EUSTALL_IGA_BAD_CODE;
 	if (family)
 		EUSTALL_TRY(

@@ -280,7 +280,7 @@ static struct eustall_error *find_lost_call(struct search *search, struct positi
 }
 
 static struct eustall_error *add_frames(struct search *search, struct position position,
-					struct eustall_instruction *instruction)
+					struct eustall_listed_instruction *instruction)
 {
 	struct eustall_listing *listing = search->listing;
 	EUSTALL_TRY(find_lost_call(search, &position));
@@ -335,7 +335,7 @@ struct eustall_error *eustall_find_frames(const struct eustall_zebin *zebin,
 		EUSTALL_TRY(eustall_debug_info_guard(read_unit, &search));
 
 	for (size_t i = 0; i < count; i++) {
-		struct eustall_instruction *instruction = &listing->instructions.items[i];
+		struct eustall_listed_instruction *instruction = &listing->instructions.items[i];
 		const struct position *position = &search.positions[i];
 		if (i && memcmp(position, position - 1, sizeof(*position)) == 0) {
 			instruction->first_frame = instruction[-1].first_frame;

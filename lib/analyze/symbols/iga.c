@@ -201,8 +201,8 @@ static struct encoding without_targets(uint32_t platform, const uint8_t *bytes, 
 	return encoding;
 }
 
-static struct eustall_error *set_text(struct eustall_instruction *instruction, const uint8_t *bytes,
-				      const char *text)
+static struct eustall_error *set_text(struct eustall_listed_instruction *instruction,
+				      const uint8_t *bytes, const char *text)
 {
 	struct eustall_buffer result EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
 	uint32_t base = (bytes[0] & OPCODE_MASK) == OPCODE_CALLA ? 0 : instruction->offset;
@@ -228,7 +228,7 @@ static struct eustall_error *decode_listing(struct eustall_iga *iga, uint32_t pl
 					    const uint8_t *code, struct eustall_listing *listing,
 					    enum eustall_iga_outcome *ret)
 {
-	struct eustall_instruction *instructions = listing->instructions.items;
+	struct eustall_listed_instruction *instructions = listing->instructions.items;
 	size_t count = listing->instructions.count;
 	uint32_t *ids EUSTALL_AUTO(free) = calloc(count, sizeof(*ids));
 	if (!ids)

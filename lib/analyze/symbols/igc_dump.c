@@ -26,8 +26,8 @@ static struct eustall_error *compare(struct eustall_chars dump, const uint8_t *c
 				     const struct eustall_listing *listing,
 				     struct eustall_labels *labels, bool *matches_ret)
 {
-	const struct eustall_instruction *next = listing->instructions.items;
-	const struct eustall_instruction *end = next + listing->instructions.count;
+	const struct eustall_listed_instruction *next = listing->instructions.items;
+	const struct eustall_listed_instruction *end = next + listing->instructions.count;
 	*matches_ret = false;
 	while (dump.start < dump.end) {
 		struct eustall_chars line = eustall_chars_line(&dump);
@@ -102,11 +102,11 @@ static struct eustall_error *lay_out(struct eustall_chars dump, struct eustall_l
 			listing->registers = (uint16_t)number;
 		} else if (parse_instruction(line, &statement)) {
 			uint32_t size_bytes = eustall_assembly_size_bytes(&statement);
-			EUSTALL_TRY(EUSTALL_APPEND(
-				&listing->instructions,
-				(struct eustall_instruction){ offset, size_bytes, NULL,
-							      (uint32_t)listing->frames.count - 1,
-							      1 }));
+			EUSTALL_TRY(
+				EUSTALL_APPEND(&listing->instructions,
+					       (struct eustall_listed_instruction){
+						       offset, size_bytes, NULL,
+						       (uint32_t)listing->frames.count - 1, 1 }));
 			offset += size_bytes;
 			if (!eustall_chars_starts(statement.predicate, "W") &&
 			    eustall_chars_number(&statement.width, 10, &number))

@@ -107,6 +107,6 @@ struct eustall_error *eustall_listing_split(struct eustall_listing *listing, con
 	for (uint32_t offset = 0, size;
 	     (size = eustall_next_instruction(code, size_bytes, &offset)); offset += size)
 		EUSTALL_TRY(EUSTALL_APPEND(&listing->instructions,
-					   (struct eustall_instruction){ offset, size }));
+					   (struct eustall_listed_instruction){ offset, size }));
 	return NULL;
 }

@@ -38,7 +38,7 @@ struct eustall_frame {
 	uint32_t column;
 };
 
-struct eustall_instruction {
+struct eustall_listed_instruction {
 	uint32_t offset;
 	uint32_t size_bytes;
 	/** NULL without a disassembler. */
@@ -85,7 +85,7 @@ struct eustall_listing {
 	/** The work-group size that it requires, or zeros. */
 	int group_size[3];
 	/** In order of offset. Their boundaries are known even without a disassembler. */
-	EUSTALL_ARRAY(struct eustall_instruction) instructions;
+	EUSTALL_ARRAY(struct eustall_listed_instruction) instructions;
 	EUSTALL_ARRAY(struct eustall_frame) frames;
 	EUSTALL_ARRAY(struct eustall_function) functions;
 	EUSTALL_ARRAY(char *) files;

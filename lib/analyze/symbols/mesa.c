@@ -249,7 +249,7 @@ struct eustall_error *eustall_mesa_describe(const struct eustall_shaders *shader
 				   (struct eustall_frame){ .file = EUSTALL_NO_INDEX }));
 	while (eustall_cursor_left(&store)) {
 		EUSTALL_TRY(EUSTALL_RESERVE(&listing->instructions, 1));
-		struct eustall_instruction instruction = { .frame_count = 1 };
+		struct eustall_listed_instruction instruction = { .frame_count = 1 };
 		instruction.offset = eustall_cursor_le(&store, 4);
 		instruction.size_bytes = eustall_cursor_le(&store, 1);
 		instruction.text = strdup(eustall_cursor_string(&store));

@@ -11,7 +11,8 @@ static const struct eustall_frame *find_start(const struct eustall_listing *list
 {
 	const struct eustall_frame *start = NULL;
 	for (size_t i = 0; i < listing->instructions.count; i++) {
-		const struct eustall_instruction *instruction = &listing->instructions.items[i];
+		const struct eustall_listed_instruction *instruction =
+			&listing->instructions.items[i];
 		for (uint32_t depth = instruction->frame_count; depth-- > 0;) {
 			const struct eustall_frame *frame =
 				&listing->frames.items[instruction->first_frame + depth];

@@ -50,7 +50,7 @@ static struct eustall_error *blame(struct search *search, uint32_t waiter, uint3
 	if (*count == EUSTALL_MAX_CAUSES)
 		return NULL;
 	++*count;
-	const struct eustall_instruction *instructions = search->listing->instructions.items;
+	const struct eustall_listed_instruction *instructions = search->listing->instructions.items;
 	struct eustall_wait wait = { instructions[waiter].offset, instructions[cause].offset,
 				     kind };
 	return EUSTALL_APPEND(&search->listing->waits, wait);
