@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "symbols/waits.h"
+#include "symbols/listing.h"
 
 #define LOAD(marks) "load.ugm.d32.a64 (16|M0) r2:1 [r4:2] {" marks "}"
 #define INTEGER(marks) "add (16|M0) r6.0<1>:d r2.0<1;1,0>:d 1:w {" marks "}"
@@ -14,8 +14,6 @@
 #define CALL(to) "call (16|M0) r4.0 <+0x" #to ">"
 #define RETURN "ret (16|M0) r4.0"
 #define END "(W) send.gtwy (1|M0) null r112 null:0 0x0 0x02000010 {EOT}"
-
-static const struct eustall_family *family;
 
 static void add_instruction(struct eustall_listing *listing, const char *text)
 {
@@ -29,14 +27,13 @@ static void check(enum eustall_wait_kind kind, const char *expected, const char 
 {
 	struct eustall_listing *listing EUSTALL_AUTO(eustall_listing_destroy) = NULL;
 	assert_ok(eustall_listing_create(&listing));
-	listing->family = family;
 	for (; *program; program++)
 		add_instruction(listing, *program);
-	assert_ok(eustall_find_waits(listing));
+	assert_ok(eustall_listing_find_waits(listing));
 
 	char found[256] = "";
 	for (size_t i = 0; i < listing->waits.count; i++) {
-		const struct eustall_wait *wait = &listing->waits.items[i];
+		const struct eustall_listed_wait *wait = &listing->waits.items[i];
 		size_t size = strlen(found);
 		if (wait->kind == kind)
 			snprintf(found + size, sizeof(found) - size, "%s%u<%u", size ? " " : "",
@@ -163,10 +160,10 @@ TEST(causes_are_bounded_and_the_closest_are_kept)
 		add_instruction(listing, LOAD("$1"));
 	}
 	add_instruction(listing, FLOAT("$1.dst"));
-	assert_ok(eustall_find_waits(listing));
+	assert_ok(eustall_listing_find_waits(listing));
 
 	assert_between(listing->waits.count, LOADS, (LOADS + 1) * EUSTALL_MAX_CAUSES);
-	const struct eustall_wait *wait = &listing->waits.items[listing->waits.count - 1];
+	const struct eustall_listed_wait *wait = &listing->waits.items[listing->waits.count - 1];
 	for (int i = 0; i < EUSTALL_MAX_CAUSES; i++, wait--) {
 		assert_int_equal(wait->offset, 2 * LOADS);
 		assert_int_equal(wait->cause_offset, 2 * (LOADS - i) - 1);
@@ -180,14 +177,12 @@ TEST(causes_are_bounded_and_the_closest_are_kept)
 
 TEST(from_xe3p_on_a_conversion_runs_in_the_integer_pipe)
 {
-	family = eustall_family_find(0x1e00, 0);
 	assert_distances("4<0 5<3", INTEGER(""), COPY, CONVERT, ROUND, FLOAT("I@1"),
 			 INTEGER("F@2"));
-	family = eustall_family_find(0x2300, 0);
-	assert_distances("4<3 5<1", INTEGER(""), COPY, CONVERT, ROUND, FLOAT("I@1"),
-			 INTEGER("F@2"));
-	assert_distances("3<1", INTEGER(""), CONVERT, COPY, FLOAT("I@1"));
-	family = NULL;
+	const char *end = "(W) sendg.gtwy (1|M0) null r127:1 null:0 0x0 {EOT}";
+	assert_distances("4<3 5<1", INTEGER(""), COPY, CONVERT, ROUND, FLOAT("I@1"), INTEGER("F@2"),
+			 end);
+	assert_distances("3<1", INTEGER(""), CONVERT, COPY, FLOAT("I@1"), end);
 }
 
 TEST(only_an_immediate_reaches_the_scalar_register_through_the_scalar_pipe)

@@ -1,1 +1,1 @@
-eustall_library(load USES base gpu trace symbols import profile store)
+eustall_library(load USES base gpu trace isa symbols import profile store)

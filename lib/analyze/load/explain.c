@@ -1,12 +1,11 @@
 #include "load/explain.h"
 
+#include "isa/program.h"
 #include "store/code.h"
 #include "store/explanation.h"
 #include "store/launches.h"
 #include "store/run.h"
-#include "symbols/access.h"
-#include "symbols/roles.h"
-#include "symbols/waits.h"
+#include "symbols/listing.h"
 
 /* Following addresses takes long, so it is for the first kernels and for those of some weight. */
 #define ALWAYS_FOLLOWED 12
@@ -27,10 +26,12 @@ struct explanation {
 	struct eustall_listing *listing;
 	/** By the index of an instruction at first, and later by that of a block's first. */
 	EUSTALL_ARRAY(struct block) blocks;
-	struct eustall_flow flow;
-	struct eustall_loops loops;
-	struct eustall_role *roles;
-	struct eustall_access *accesses;
+	struct eustall_program *program;
+	uint32_t count;
+	const struct eustall_loops *loops;
+	const struct eustall_role *roles;
+	const struct eustall_waits *found;
+	const struct eustall_access *accesses;
 	struct eustall_group_shape shape;
 	EUSTALL_ARRAY(struct eustall_weighed_wait_row) waits;
 };
@@ -39,10 +40,7 @@ static void explanation_deinit(struct explanation *explanation)
 {
 	eustall_listing_destroy(explanation->listing);
 	free(explanation->blocks.items);
-	eustall_flow_deinit(&explanation->flow);
-	eustall_loops_deinit(&explanation->loops);
-	free(explanation->roles);
-	free(explanation->accesses);
+	eustall_program_destroy(explanation->program);
 	free(explanation->waits.items);
 }
 
@@ -110,12 +108,10 @@ static void describe_access(const struct explanation *explanation,
 
 static void add_operations(const struct explanation *explanation)
 {
-	const struct eustall_loops *loops = &explanation->loops;
-	for (uint32_t i = 0; i < explanation->flow.instruction_count; i++) {
+	const struct eustall_loops *loops = explanation->loops;
+	for (uint32_t i = 0; i < explanation->count; i++) {
 		const struct eustall_role *role = &explanation->roles[i];
-		const char *text = explanation->listing->instructions.items[i].text;
-		if (role->class == EUSTALL_CLASS_ARITHMETIC ||
-		    (role->class == EUSTALL_CLASS_OTHER && strstr(text, "sync")))
+		if (role->class == EUSTALL_CLASS_ARITHMETIC || role->only_waits)
 			continue;
 		struct eustall_operation_row row = eustall_operation_null();
 		row.kernel = explanation->kernel->id;
@@ -128,7 +124,10 @@ static void add_operations(const struct explanation *explanation)
 						     loops->all.items[loops->innermost[i]].first);
 		}
 		if (eustall_class_has_access(role->class))
-			describe_access(explanation, &explanation->accesses[i], &row);
+			describe_access(explanation,
+					explanation->accesses ? &explanation->accesses[i]
+							      : &(struct eustall_access){ 0 },
+					&row);
 		eustall_store_add_operation(explanation->store, &row);
 	}
 	for (size_t i = 0; i < loops->all.count; i++) {
@@ -144,8 +143,7 @@ static void add_operations(const struct explanation *explanation)
 static uint32_t index_at(const struct explanation *explanation, int64_t offset)
 {
 	size_t index = eustall_listing_seek(explanation->listing, (uint64_t)offset);
-	return index < explanation->flow.instruction_count &&
-			       offset_of(explanation, index) == offset
+	return index < explanation->count && offset_of(explanation, index) == offset
 		       ? index
 		       : EUSTALL_NO_INDEX;
 }
@@ -184,15 +182,25 @@ static bool waits_for_sources(const struct explanation *explanation,
 		 cause = index_at(explanation, wait->cause_offset);
 	if (waiter == EUSTALL_NO_INDEX || cause == EUSTALL_NO_INDEX)
 		return false;
-	const struct eustall_operation *operations = explanation->flow.operations;
-	return operations[cause].takes & operations[waiter].awaits_sources &
-	       ~(operations[waiter].awaits_result | operations[waiter].takes);
+	const struct eustall_wait *all = explanation->found->items;
+	size_t low = 0, high = explanation->found->count;
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+		if (all[middle].waiter < waiter)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (; low < explanation->found->count && all[low].waiter == waiter; low++)
+		if (all[low].cause == cause && all[low].for_sources)
+			return true;
+	return false;
 }
 
 static struct eustall_error *weigh_waits(struct explanation *explanation)
 {
 	struct block *blocks = explanation->blocks.items;
-	for (uint32_t i = 0; i < explanation->flow.instruction_count; i++) {
+	for (uint32_t i = 0; i < explanation->count; i++) {
 		uint32_t first = explanation->roles[i].block;
 		blocks[first].active += first < i ? blocks[i].active : 0;
 		blocks[first].size += first < i;
@@ -230,20 +238,24 @@ static struct eustall_error *explain_kernel(struct eustall_store *store,
 	size_t count = explanation.listing->instructions.count;
 	if (!count)
 		return NULL;
-	explanation.roles = calloc(count, sizeof(*explanation.roles));
-	explanation.accesses = calloc(count, sizeof(*explanation.accesses));
-	if (!explanation.roles || !explanation.accesses)
+	explanation.count = (uint32_t)count;
+	struct eustall_code_line *lines EUSTALL_AUTO(free) = calloc(count, sizeof(*lines));
+	if (!lines)
 		return eustall_error_nomem();
-	EUSTALL_TRY(eustall_flow_build(explanation.listing, &explanation.flow));
-	eustall_find_roles(explanation.listing, &explanation.flow, explanation.roles);
-	/* Other tools list only the instructions that they sampled. */
-	if (kernel->has_code)
-		EUSTALL_TRY(eustall_find_loops(&explanation.flow, &explanation.loops));
+	for (size_t i = 0; i < count; i++)
+		lines[i] = (struct eustall_code_line){
+			explanation.listing->instructions.items[i].offset,
+			explanation.listing->instructions.items[i].text
+		};
+	EUSTALL_TRY(eustall_program_create(lines, count, kernel->has_code, &explanation.program));
+	EUSTALL_TRY(eustall_program_roles(explanation.program, &explanation.roles));
+	EUSTALL_TRY(eustall_program_loops(explanation.program, &explanation.loops));
+	EUSTALL_TRY(eustall_program_waits(explanation.program, &explanation.found));
 	if (kernel->has_code && budget && *budget >= (int64_t)count) {
 		*budget -= (int64_t)count;
 		explanation.shape = find_shape(&explanation);
-		EUSTALL_TRY(eustall_find_accesses(explanation.listing, &explanation.loops,
-						  &explanation.shape, explanation.accesses));
+		EUSTALL_TRY(eustall_program_accesses(explanation.program, &explanation.shape,
+						     &explanation.accesses));
 	}
 	add_operations(&explanation);
 	return weigh_waits(&explanation);

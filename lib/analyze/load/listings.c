@@ -47,7 +47,7 @@ static void add_instruction(const struct stored_listing *stored,
 	}
 }
 
-static void add_wait(const struct stored_listing *stored, const struct eustall_wait *wait)
+static void add_wait(const struct stored_listing *stored, const struct eustall_listed_wait *wait)
 {
 	enum eustall_reason reason =
 		wait->kind == EUSTALL_WAIT_TOKEN ? EUSTALL_REASON_SBID : EUSTALL_REASON_DIST_ACC;

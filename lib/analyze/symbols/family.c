@@ -7,8 +7,8 @@ static const struct eustall_family families[] = {
 	{ "Xe2", 0xc09, { 0x4fa, 0x4fb }, 0x2000000, 8, 256 },
 	{ "Xe3", 0x1e00, { 0x514, 0x53c }, 0x3000000, 10, 256 },
 	/* Crescent Island, then Nova Lake P. */
-	{ "Xe3p", 0x2300, { 0x564 }, 0x3000003, 8, 256, true },
-	{ "Xe3p", 0x2300, { 0x550 }, 0x3000003, 10, 256, true },
+	{ "Xe3p", 0x2300, { 0x564 }, 0x3000003, 8, 256 },
+	{ "Xe3p", 0x2300, { 0x550 }, 0x3000003, 10, 256 },
 };
 
 const struct eustall_family *eustall_family_find(uint32_t core, uint32_t product)

@@ -13,7 +13,6 @@ struct eustall_family {
 	int threads_per_eu;
 	/** The driver starts each kernel of a module at a multiple of this. */
 	uint32_t alignment_bytes;
-	bool converts_in_integer_pipe;
 };
 
 /** NULL if unknown. Older compilers name only the product. */

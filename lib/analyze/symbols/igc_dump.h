@@ -1,7 +1,7 @@
 /* The assembly that Intel's compiler writes with IGC_ShaderDumpEnable=1. */
 #pragma once
 
-#include "symbols/assembly.h"
+#include "isa/assembly.h"
 #include "symbols/listing.h"
 
 /**

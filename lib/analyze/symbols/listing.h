@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/digest.h"
+#include "isa/waits.h"
 #include "symbols/family.h"
 
 /** Enough to tell which addresses belong to a kernel; cheap to get. */
@@ -27,8 +28,6 @@ struct eustall_function {
 	char *short_name;
 };
 
-#define EUSTALL_NO_INDEX UINT32_MAX
-
 struct eustall_frame {
 	/** Indexes into the listing's functions and files, or EUSTALL_NO_INDEX. */
 	uint32_t function;
@@ -48,15 +47,8 @@ struct eustall_listed_instruction {
 	uint32_t frame_count;
 };
 
-enum eustall_wait_kind {
-	/** A scoreboard token; explains sbid stalls. */
-	EUSTALL_WAIT_TOKEN,
-	/** A register distance; explains dist_acc stalls. */
-	EUSTALL_WAIT_DISTANCE,
-};
-
 /** The instruction at `offset` may be waiting for the one at `cause_offset`. */
-struct eustall_wait {
+struct eustall_listed_wait {
 	uint32_t offset;
 	uint32_t cause_offset;
 	enum eustall_wait_kind kind;
@@ -89,7 +81,7 @@ struct eustall_listing {
 	EUSTALL_ARRAY(struct eustall_frame) frames;
 	EUSTALL_ARRAY(struct eustall_function) functions;
 	EUSTALL_ARRAY(char *) files;
-	EUSTALL_ARRAY(struct eustall_wait) waits;
+	EUSTALL_ARRAY(struct eustall_listed_wait) waits;
 	EUSTALL_ARRAY(struct eustall_hint) hints;
 };
 
@@ -113,6 +105,8 @@ struct eustall_error *eustall_listing_name(struct eustall_listing *listing, cons
 /** Append a function. `symbol` is as for eustall_function_init(). */
 struct eustall_error *eustall_listing_add_function(struct eustall_listing *listing,
 						   const char *symbol, uint32_t *ret);
+
+struct eustall_error *eustall_listing_find_waits(struct eustall_listing *listing);
 
 /** The index of the first instruction at or after `offset`; the count if there is none. */
 size_t eustall_listing_seek(const struct eustall_listing *listing, uint64_t offset);

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "symbols/assembly.h"
+#include "isa/assembly.h"
 
 struct line {
 	uint32_t offset;

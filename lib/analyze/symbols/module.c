@@ -4,7 +4,6 @@
 #include "symbols/disassembler.h"
 #include "symbols/mesa.h"
 #include "symbols/starts.h"
-#include "symbols/waits.h"
 
 #define DEFAULT_ALIGNMENT_BYTES 64
 
@@ -211,7 +210,7 @@ struct eustall_error *eustall_module_describe(struct eustall_module *module, siz
 		EUSTALL_TRY(eustall_disassemble(disassembler, zebin->family,
 						&module->sections.items[section], recorded,
 						listing));
-	EUSTALL_TRY(eustall_find_waits(listing));
+	EUSTALL_TRY(eustall_listing_find_waits(listing));
 	*ret = EUSTALL_TAKE(listing);
 	return NULL;
 }

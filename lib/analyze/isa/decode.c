@@ -1,4 +1,4 @@
-#include "symbols/decode.h"
+#include "isa/decode.h"
 
 #include <stdio.h>
 
@@ -251,7 +251,7 @@ static enum eustall_opcode read_arithmetic(const struct eustall_asm_line *statem
 	return !saturates && is_followed(decoded) ? decoded->opcode : EUSTALL_OP_UNKNOWN;
 }
 
-static enum eustall_opcode read_branch(const struct eustall_listing *listing,
+static enum eustall_opcode read_branch(const struct eustall_code_line *lines, uint32_t count,
 				       const struct eustall_asm_line *statement,
 				       struct eustall_decoded *decoded)
 {
@@ -266,7 +266,7 @@ static enum eustall_opcode read_branch(const struct eustall_listing *listing,
 	    !eustall_chars_skip_past(&operands, EUSTALL_TARGET_PREFIX) ||
 	    !eustall_chars_number(&operands, 16, &offset))
 		return EUSTALL_OP_STOP;
-	decoded->destination = (uint32_t)eustall_listing_seek(listing, offset);
+	decoded->destination = eustall_code_seek(lines, count, offset);
 	if (eustall_chars_is(mnemonic, "if")) {
 		decoded->predicate.is_inverted = !decoded->predicate.is_inverted;
 		return decoded->predicate.is_present ? EUSTALL_OP_GOTO : EUSTALL_OP_NOTHING;
@@ -276,9 +276,10 @@ static enum eustall_opcode read_branch(const struct eustall_listing *listing,
 	return decoded->lanes == 1 ? EUSTALL_OP_JUMP : EUSTALL_OP_GOTO;
 }
 
-struct eustall_decoded eustall_decode(const struct eustall_listing *listing, size_t index)
+struct eustall_decoded eustall_decode(const struct eustall_code_line *lines, uint32_t count,
+				      size_t index)
 {
-	const char *text = listing->instructions.items[index].text;
+	const char *text = lines[index].text;
 	struct eustall_decoded decoded = { EUSTALL_OP_STOP, EUSTALL_CLASS_OTHER };
 	struct eustall_asm_line statement;
 	if (!text || !eustall_assembly_parse(eustall_chars_of(text), &statement) ||
@@ -292,7 +293,7 @@ struct eustall_decoded eustall_decode(const struct eustall_listing *listing, siz
 	else if (eustall_chars_is(statement.mnemonic, "ret"))
 		decoded.opcode = EUSTALL_OP_RETURN;
 	else if (eustall_assembly_is_branch(&statement))
-		decoded.opcode = read_branch(listing, &statement, &decoded);
+		decoded.opcode = read_branch(lines, count, &statement, &decoded);
 	else if (eustall_message_parse(&statement, &decoded.message))
 		decoded.opcode = EUSTALL_OP_MESSAGE;
 	else

@@ -1,4 +1,4 @@
-#include "symbols/thread.h"
+#include "isa/thread.h"
 
 /* A row of so many floats is half a cache line, and its pattern says more than the thread's. */
 #define LONG_ROW 8

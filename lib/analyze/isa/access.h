@@ -2,7 +2,7 @@
  * method. */
 #pragma once
 
-#include "symbols/thread.h"
+#include "isa/thread.h"
 
 enum eustall_pattern {
 	EUSTALL_PATTERN_UNKNOWN,
@@ -10,6 +10,8 @@ enum eustall_pattern {
 	EUSTALL_PATTERN_CONTIGUOUS,
 	EUSTALL_PATTERN_STRIDED,
 	EUSTALL_PATTERN_GATHER,
+	/** A 2D block. */
+	EUSTALL_PATTERN_RECTANGLE,
 };
 
 const char *eustall_pattern_name(enum eustall_pattern pattern);
@@ -29,7 +31,7 @@ struct eustall_access {
 };
 
 /** @param accesses One for each instruction. */
-struct eustall_error *eustall_find_accesses(const struct eustall_listing *listing,
+struct eustall_error *eustall_find_accesses(const struct eustall_decoded *code, uint32_t count,
 					    const struct eustall_loops *loops,
 					    const struct eustall_group_shape *shape,
 					    struct eustall_access *accesses);

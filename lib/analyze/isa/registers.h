@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "symbols/decode.h"
+#include "isa/decode.h"
 
 enum eustall_dependence {
 	/** On the lane's own position. */

@@ -1,8 +1,8 @@
 /* An instruction's text, taken apart far enough to execute its integer arithmetic. */
 #pragma once
 
-#include "symbols/listing.h"
-#include "symbols/message.h"
+#include "isa/code.h"
+#include "isa/message.h"
 
 #define EUSTALL_MAX_LANES 32
 
@@ -97,4 +97,5 @@ struct eustall_decoded {
 	struct eustall_message message;
 };
 
-struct eustall_decoded eustall_decode(const struct eustall_listing *listing, size_t index);
+struct eustall_decoded eustall_decode(const struct eustall_code_line *lines, uint32_t count,
+				      size_t index);

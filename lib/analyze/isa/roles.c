@@ -1,4 +1,4 @@
-#include "symbols/roles.h"
+#include "isa/roles.h"
 
 /* Instructions between a barrier and the fences that come with it. */
 #define FENCE_DISTANCE 24
@@ -52,14 +52,16 @@ static void find_flights(const struct eustall_flow *flow, enum eustall_class cla
 	}
 }
 
-void eustall_find_roles(const struct eustall_listing *listing, const struct eustall_flow *flow,
+void eustall_find_roles(const struct eustall_code_line *lines, const struct eustall_flow *flow,
 			struct eustall_role *roles)
 {
 	uint32_t count = flow->instruction_count;
 	for (uint32_t i = 0; i < count; i++)
 		roles[i] = (struct eustall_role){
-			eustall_classify(listing->instructions.items[i].text),
-			starts_block(flow, i) ? i : roles[i - 1].block, EUSTALL_NO_INDEX
+			lines[i].text ? eustall_classify(lines[i].text) : EUSTALL_CLASS_OTHER,
+			starts_block(flow, i) ? i : roles[i - 1].block, EUSTALL_NO_INDEX,
+			lines[i].text && eustall_classify(lines[i].text) == EUSTALL_CLASS_OTHER &&
+				strstr(lines[i].text, "sync")
 		};
 	for (uint32_t i = 0; i < count; i++)
 		if (roles[i].class == EUSTALL_CLASS_FENCE &&

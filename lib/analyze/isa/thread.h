@@ -1,8 +1,8 @@
 /* Runs one thread of a kernel with made-up arguments, along a path that is chosen by chance. */
 #pragma once
 
-#include "symbols/loops.h"
-#include "symbols/registers.h"
+#include "isa/loops.h"
+#include "isa/registers.h"
 
 struct eustall_group_shape {
 	/** Work-items in each dimension; 0 if unknown, and then wide enough for a thread. */

@@ -1,4 +1,4 @@
-#include "symbols/registers.h"
+#include "isa/registers.h"
 
 #define ALL_BYTES (EUSTALL_REGISTER_COUNT * EUSTALL_REGISTER_BYTES)
 /* The byte of r0 that has the thread's number in its group. */

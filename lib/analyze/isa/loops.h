@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "symbols/flow.h"
+#include "isa/flow.h"
 
 struct eustall_loop {
 	/** Indexes of instructions. The last one branches back. */

@@ -1,4 +1,4 @@
-#include "symbols/loops.h"
+#include "isa/loops.h"
 
 /* Checking a branch takes a step for each instruction that it spans. */
 #define STEPS_PER_INSTRUCTION 64
@@ -53,8 +53,7 @@ struct eustall_error *eustall_find_loops(const struct eustall_flow *flow,
 					 struct eustall_loops *loops)
 {
 	uint32_t *reached EUSTALL_AUTO(free) = calloc(flow->node_count + 1, sizeof(*reached));
-	loops->innermost = calloc(flow->instruction_count + 1, sizeof(*loops->innermost));
-	if (!reached || !loops->innermost)
+	if (!reached)
 		return eustall_error_nomem();
 	struct search search = { flow, reached, 0,
 				 STEPS_PER_INSTRUCTION * (int64_t)flow->instruction_count };

@@ -1,5 +1,5 @@
 /* The integer arithmetic of the GPU, for each lane, with what each result depends on. */
-#include "symbols/registers.h"
+#include "isa/registers.h"
 
 #define SOURCES 3
 /* After so many, a comparison is left to chance, which ends every loop. */

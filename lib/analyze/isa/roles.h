@@ -1,8 +1,8 @@
 /* What each instruction of a kernel is for, given those around it. */
 #pragma once
 
-#include "symbols/flow.h"
-#include "symbols/message.h"
+#include "isa/flow.h"
+#include "isa/message.h"
 
 struct eustall_role {
 	enum eustall_class class;
@@ -10,8 +10,10 @@ struct eustall_role {
 	uint32_t block;
 	/** Of several loads that are in flight together, the first; else EUSTALL_NO_INDEX. */
 	uint32_t flight;
+	/** It does nothing but wait for others. */
+	bool only_waits;
 };
 
 /** @param roles One for each instruction, all of which have text. */
-void eustall_find_roles(const struct eustall_listing *listing, const struct eustall_flow *flow,
+void eustall_find_roles(const struct eustall_code_line *lines, const struct eustall_flow *flow,
 			struct eustall_role *roles);

@@ -1,6 +1,6 @@
 /* From an instruction's text to its place in the scoreboard and in the flow of control. */
-#include "symbols/assembly.h"
-#include "symbols/flow.h"
+#include "isa/assembly.h"
+#include "isa/flow.h"
 
 /* Steps past an operand, and gives its type: the end of r2.0<1>:f, or of Mesa's g2<1>F. */
 static struct eustall_chars take_type(struct eustall_chars *operands)
@@ -18,8 +18,7 @@ static struct eustall_chars take_type(struct eustall_chars *operands)
 	return operand;
 }
 
-static uint8_t pipe_of_operands(const struct eustall_asm_line *statement,
-				const struct eustall_family *family)
+static uint8_t pipe_of_operands(const struct eustall_asm_line *statement, bool is_xe3p)
 {
 	struct eustall_chars operands = statement->operands;
 	struct eustall_chars target = take_type(&operands);
@@ -30,7 +29,7 @@ static uint8_t pipe_of_operands(const struct eustall_asm_line *statement,
 		return is_move && is_immediate ? EUSTALL_PIPE_SCALAR : EUSTALL_PIPE_INTEGER;
 	if (eustall_chars_among(target, " df DF "))
 		return EUSTALL_PIPE_LONG;
-	bool moves_conversions = family && family->converts_in_integer_pipe;
+	bool moves_conversions = is_xe3p;
 	if (eustall_chars_among(statement->mnemonic, " srnd fcvt "))
 		return moves_conversions ? EUSTALL_PIPE_INTEGER : EUSTALL_PIPE_FLOAT;
 	bool is_float = eustall_chars_find(target, "f") || eustall_chars_find(target, "F");
@@ -40,8 +39,7 @@ static uint8_t pipe_of_operands(const struct eustall_asm_line *statement,
 							    : EUSTALL_PIPE_INTEGER;
 }
 
-static uint8_t pipes_of(const struct eustall_asm_line *statement,
-			const struct eustall_family *family)
+static uint8_t pipes_of(const struct eustall_asm_line *statement, bool is_xe3p)
 {
 	if (eustall_chars_among(statement->mnemonic, " sync nop illegal dpas dpasw bdpas ") ||
 	    eustall_chars_starts(statement->mnemonic, "send"))
@@ -50,7 +48,7 @@ static uint8_t pipes_of(const struct eustall_asm_line *statement,
 		return EUSTALL_PIPE_MATH;
 	if (eustall_assembly_is_branch(statement))
 		return EUSTALL_PIPE_INTEGER;
-	return pipe_of_operands(statement, family);
+	return pipe_of_operands(statement, is_xe3p);
 }
 
 static uint32_t take_token(struct eustall_chars *text)
@@ -80,8 +78,8 @@ static void read_distance(struct eustall_chars mark, uint8_t own_pipe,
 		operation->awaited_pipes = EUSTALL_ALL_PIPES;
 }
 
-static void read_marks(const struct eustall_asm_line *statement,
-		       const struct eustall_family *family, struct eustall_operation *operation)
+static void read_marks(const struct eustall_asm_line *statement, bool is_xe3p,
+		       struct eustall_operation *operation)
 {
 	struct eustall_chars marks = statement->marks;
 	for (struct eustall_chars mark; eustall_assembly_next_mark(&marks, &mark);) {
@@ -97,8 +95,8 @@ static void read_marks(const struct eustall_asm_line *statement,
 				operation->takes |= token;
 		} else {
 			read_distance(mark,
-				      pipes_of(statement, family)
-					      ? pipe_of_operands(statement, family)
+				      pipes_of(statement, is_xe3p)
+					      ? pipe_of_operands(statement, is_xe3p)
 					      : 0,
 				      operation);
 		}
@@ -148,19 +146,18 @@ static void read_transfer(const struct eustall_asm_line *statement,
 	}
 }
 
-struct eustall_operation eustall_operation_parse(const char *text,
-						 const struct eustall_family *family)
+struct eustall_operation eustall_operation_parse(const char *text, bool is_xe3p)
 {
 	struct eustall_operation operation = { .falls_through = true };
 	struct eustall_asm_line statement;
 	if (!text || !eustall_assembly_parse(eustall_chars_of(text), &statement))
 		return operation;
-	read_marks(&statement, family, &operation);
+	read_marks(&statement, is_xe3p, &operation);
 	read_transfer(&statement, &operation);
 	if (eustall_chars_is(statement.function, "allrd"))
 		operation.awaits_sources |= read_token_set(statement.operands, &operation);
 	else if (eustall_chars_is(statement.function, "allwr"))
 		operation.awaits_result |= read_token_set(statement.operands, &operation);
-	operation.pipes = operation.takes ? EUSTALL_OUT_OF_ORDER : pipes_of(&statement, family);
+	operation.pipes = operation.takes ? EUSTALL_OUT_OF_ORDER : pipes_of(&statement, is_xe3p);
 	return operation;
 }

@@ -6,7 +6,7 @@
  *	sendg.ugm (32|M0) r18 r16:2 null:0 s0.16 0x5000 // rd:128 B; load.ugm.d32.a32s
  *[s0.16+0x4*src0]
  */
-#include "symbols/message.h"
+#include "isa/message.h"
 
 const char *eustall_class_name(enum eustall_class class)
 {

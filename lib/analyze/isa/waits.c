@@ -1,6 +1,6 @@
-#include "symbols/waits.h"
+#include "isa/waits.h"
 
-#include "symbols/flow.h"
+#include "isa/flow.h"
 
 /* Instructions looked at for one distance. What ran before so many others has long finished. */
 #define DISTANCE_STEPS 256
@@ -29,7 +29,7 @@ struct node {
 };
 
 struct search {
-	struct eustall_listing *listing;
+	struct eustall_waits *waits;
 	struct eustall_flow flow;
 	struct node *nodes;
 	uint32_t *stack;
@@ -38,7 +38,6 @@ struct search {
 
 static void search_deinit(struct search *search)
 {
-	eustall_flow_deinit(&search->flow);
 	free(search->nodes);
 	free(search->stack);
 }
@@ -50,10 +49,11 @@ static struct eustall_error *blame(struct search *search, uint32_t waiter, uint3
 	if (*count == EUSTALL_MAX_CAUSES)
 		return NULL;
 	++*count;
-	const struct eustall_listed_instruction *instructions = search->listing->instructions.items;
-	struct eustall_wait wait = { instructions[waiter].offset, instructions[cause].offset,
-				     kind };
-	return EUSTALL_APPEND(&search->listing->waits, wait);
+	const struct eustall_operation *waiting = &search->flow.operations[waiter];
+	bool for_sources = search->flow.operations[cause].takes & waiting->awaits_sources &
+			   ~(waiting->awaits_result | waiting->takes);
+	return EUSTALL_APPEND(search->waits,
+			      (struct eustall_wait){ waiter, cause, kind, for_sources });
 }
 
 /* Taking a token waits until its last owner has finished. */
@@ -214,38 +214,36 @@ static int compare_waits(const void *a, const void *b)
 {
 	const struct eustall_wait *first = a;
 	const struct eustall_wait *second = b;
-	if (first->offset != second->offset)
-		return EUSTALL_COMPARE(first->offset, second->offset);
+	if (first->waiter != second->waiter)
+		return EUSTALL_COMPARE(first->waiter, second->waiter);
 	if (first->kind != second->kind)
 		return EUSTALL_COMPARE(first->kind, second->kind);
-	return EUSTALL_COMPARE(first->cause_offset, second->cause_offset);
+	return EUSTALL_COMPARE(first->cause, second->cause);
 }
 
-static void sort_without_repeats(struct eustall_listing *listing)
+static void sort_without_repeats(struct eustall_waits *all)
 {
-	EUSTALL_SORT(&listing->waits, compare_waits);
-	struct eustall_wait *waits = listing->waits.items;
+	EUSTALL_SORT(all, compare_waits);
+	struct eustall_wait *waits = all->items;
 	size_t kept = 0;
-	for (size_t i = 0; i < listing->waits.count; i++) {
+	for (size_t i = 0; i < all->count; i++) {
 		if (!kept || compare_waits(&waits[kept - 1], &waits[i]))
 			waits[kept++] = waits[i];
 	}
-	listing->waits.count = kept;
+	all->count = kept;
 }
 
-struct eustall_error *eustall_find_waits(struct eustall_listing *listing)
+struct eustall_error *eustall_find_waits(const struct eustall_flow *flow,
+					 struct eustall_waits *waits)
 {
-	if (!listing->instructions.count || !listing->instructions.items[0].text)
-		return NULL;
-	struct search search EUSTALL_CLEANUP(search_deinit) = { .listing = listing };
-	EUSTALL_TRY(eustall_flow_build(listing, &search.flow));
-	search.nodes = calloc(search.flow.node_count, sizeof(*search.nodes));
+	struct search search EUSTALL_CLEANUP(search_deinit) = { waits, *flow };
+	search.nodes = calloc(search.flow.node_count + 1, sizeof(*search.nodes));
 	search.stack = calloc(search.flow.node_count + 1, sizeof(*search.stack));
 	if (!search.nodes || !search.stack)
 		return eustall_error_nomem();
 	EUSTALL_TRY(find_token_waits(&search));
 	EUSTALL_TRY(find_idle_waits(&search));
 	EUSTALL_TRY(find_distance_waits(&search));
-	sort_without_repeats(listing);
+	sort_without_repeats(waits);
 	return NULL;
 }

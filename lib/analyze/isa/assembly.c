@@ -1,4 +1,4 @@
-#include "symbols/assembly.h"
+#include "isa/assembly.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* The instructions that ask another unit for something: loads, stores, atomics, fences and more. */
 #pragma once
 
-#include "symbols/assembly.h"
+#include "isa/assembly.h"
 
 #define EUSTALL_REGISTER_BYTES 64
 

@@ -1,4 +1,4 @@
-#include "symbols/access.h"
+#include "isa/access.h"
 
 /* Runs go on until some in a row have found no new path. */
 #define FEWEST_RUNS 12
@@ -31,7 +31,7 @@ struct summary {
 };
 
 struct survey {
-	struct eustall_decoded *code;
+	const struct eustall_decoded *code;
 	struct summary *summaries;
 	struct eustall_thread thread;
 	bool has_rows;
@@ -39,12 +39,12 @@ struct survey {
 
 const char *eustall_pattern_name(enum eustall_pattern pattern)
 {
-	return (const char *[]){ "unknown", "uniform", "contiguous", "strided", "gather" }[pattern];
+	return (const char *[]){ "unknown", "uniform", "contiguous",
+				 "strided", "gather",  "rectangle" }[pattern];
 }
 
 static void survey_deinit(struct survey *survey)
 {
-	free(survey->code);
 	free(survey->summaries);
 	eustall_thread_deinit(&survey->thread);
 }
@@ -212,23 +212,20 @@ static bool needs_more_turns(const struct survey *survey)
 	return false;
 }
 
-struct eustall_error *eustall_find_accesses(const struct eustall_listing *listing,
+struct eustall_error *eustall_find_accesses(const struct eustall_decoded *code, uint32_t count,
 					    const struct eustall_loops *loops,
 					    const struct eustall_group_shape *shape,
 					    struct eustall_access *accesses)
 {
-	uint32_t count = (uint32_t)listing->instructions.count;
 	struct survey survey EUSTALL_CLEANUP(survey_deinit) = {
-		calloc(count + 1, sizeof(*survey.code)),
+		code,
 		calloc(count + 1, sizeof(*survey.summaries)),
 	};
-	if (!survey.code || !survey.summaries)
+	if (!survey.summaries)
 		return eustall_error_nomem();
 	survey.thread = (struct eustall_thread){ survey.code, count,   loops,	  *shape,
 						 observe,     &survey, MOST_STEPS };
 	EUSTALL_TRY(eustall_thread_prepare(&survey.thread));
-	for (uint32_t i = 0; i < count; i++)
-		survey.code[i] = eustall_decode(listing, i);
 
 	uint32_t runs = 0;
 	for (uint32_t quiet = 0, paths = 0;

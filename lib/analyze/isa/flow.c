@@ -1,11 +1,13 @@
-#include "symbols/flow.h"
+#include "isa/flow.h"
+
+#include <string.h>
 
 struct edge {
 	uint32_t ends[2];
 };
 
 struct builder {
-	const struct eustall_listing *listing;
+	const struct eustall_code_line *lines;
 	struct eustall_flow *flow;
 	/** For an instruction that is called, the node of its function's returns; else 0. */
 	uint32_t *exits;
@@ -18,12 +20,11 @@ static void builder_deinit(struct builder *builder)
 	free(builder->edges.items);
 }
 
-static uint32_t find_node(const struct eustall_listing *listing, uint32_t offset)
+static uint32_t find_node(const struct builder *builder, uint32_t offset)
 {
-	size_t index = eustall_listing_seek(listing, offset);
-	bool found = index < listing->instructions.count &&
-		     listing->instructions.items[index].offset == offset;
-	return found ? (uint32_t)index : EUSTALL_NO_INDEX;
+	uint32_t count = builder->flow->instruction_count;
+	uint32_t index = eustall_code_seek(builder->lines, count, offset);
+	return index < count && builder->lines[index].offset == offset ? index : EUSTALL_NO_INDEX;
 }
 
 static struct eustall_error *add_edge(struct builder *builder, uint32_t from, uint32_t to)
@@ -41,7 +42,7 @@ static struct eustall_error *link_instruction(struct builder *builder, uint32_t 
 	if (operation->falls_through)
 		EUSTALL_TRY(add_edge(builder, node, following));
 	for (uint32_t i = 0; i < operation->target_count; i++) {
-		uint32_t target = find_node(builder->listing, operation->targets[i]);
+		uint32_t target = find_node(builder, operation->targets[i]);
 		EUSTALL_TRY(add_edge(builder, node, target));
 		if (operation->transfer != EUSTALL_TRANSFER_CALL || i || target == EUSTALL_NO_INDEX)
 			continue;
@@ -84,15 +85,17 @@ static struct eustall_error *group_edges(const struct builder *builder, int end,
 	return NULL;
 }
 
-struct eustall_error *eustall_flow_build(const struct eustall_listing *listing,
+struct eustall_error *eustall_flow_build(const struct eustall_code_line *lines, uint32_t count,
 					 struct eustall_flow *flow)
 {
-	size_t count = listing->instructions.count;
+	bool is_xe3p = false;
+	for (uint32_t i = 0; i < count; i++)
+		is_xe3p |= lines[i].text && strstr(lines[i].text, "sendg");
 	flow->node_count = flow->instruction_count = (uint32_t)count;
 	/* Each instruction may begin a function. */
 	flow->operations = calloc(2 * count + 1, sizeof(*flow->operations));
 	struct builder builder EUSTALL_CLEANUP(builder_deinit) = {
-		.listing = listing,
+		.lines = lines,
 		.flow = flow,
 		.exits = calloc(count + 1, sizeof(uint32_t)),
 	};
@@ -100,8 +103,7 @@ struct eustall_error *eustall_flow_build(const struct eustall_listing *listing,
 		return eustall_error_nomem();
 
 	for (uint32_t node = 0; node < count; node++) {
-		flow->operations[node] = eustall_operation_parse(
-			listing->instructions.items[node].text, listing->family);
+		flow->operations[node] = eustall_operation_parse(lines[node].text, is_xe3p);
 		EUSTALL_TRY(link_instruction(&builder, node));
 	}
 	EUSTALL_TRY(link_returns(&builder));

@@ -1,7 +1,7 @@
 /* A kernel as a graph: what each instruction waits for, what it starts, and what can run next. */
 #pragma once
 
-#include "symbols/listing.h"
+#include "isa/code.h"
 
 /** The in-order pipes that register distances count in. */
 enum eustall_pipe {
@@ -44,8 +44,7 @@ struct eustall_operation {
 };
 
 /** Text that is NULL or not understood gives an operation that only falls through. */
-struct eustall_operation eustall_operation_parse(const char *text,
-						 const struct eustall_family *family);
+struct eustall_operation eustall_operation_parse(const char *text, bool is_xe3p);
 
 /** The neighbours of node n are nodes[starts[n]] up to nodes[starts[n + 1]]. */
 struct eustall_neighbours {
@@ -66,6 +65,6 @@ struct eustall_flow {
 };
 
 /** Zero-initialise `flow`, and deinitialise it even after an error. */
-struct eustall_error *eustall_flow_build(const struct eustall_listing *listing,
+struct eustall_error *eustall_flow_build(const struct eustall_code_line *lines, uint32_t count,
 					 struct eustall_flow *flow);
 void eustall_flow_deinit(struct eustall_flow *flow);

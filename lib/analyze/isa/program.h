@@ -1,0 +1,43 @@
+/*
+ * The model of one kernel. Each pass over it runs when its result is first asked for, and the
+ * program owns that result. Programs share nothing, so each thread may have its own.
+ */
+#pragma once
+
+#include "isa/access.h"
+#include "isa/loops.h"
+#include "isa/rectangles.h"
+#include "isa/roles.h"
+#include "isa/waits.h"
+
+struct eustall_program;
+
+/**
+ * @param lines In order of offset. They are not kept.
+ * @param is_whole False if another tool listed only the instructions that it sampled. Nothing is
+ * then known that needs the flow of control: no loop, flight, wait, shape, pattern or live
+ * register.
+ */
+struct eustall_error *eustall_program_create(const struct eustall_code_line *lines, uint32_t count,
+					     bool is_whole, struct eustall_program **ret);
+void eustall_program_destroy(struct eustall_program *program);
+EUSTALL_DEFINE_AUTO(struct eustall_program, eustall_program_destroy)
+
+struct eustall_error *eustall_program_loops(struct eustall_program *program,
+					    const struct eustall_loops **ret);
+struct eustall_error *eustall_program_waits(struct eustall_program *program,
+					    const struct eustall_waits **ret);
+
+/* These give one item for each instruction. */
+
+struct eustall_error *eustall_program_roles(struct eustall_program *program,
+					    const struct eustall_role **ret);
+struct eustall_error *eustall_program_rectangles(struct eustall_program *program,
+						 const struct eustall_rectangle **ret);
+/** This is the slow one. A call with another shape replaces the result. */
+struct eustall_error *eustall_program_accesses(struct eustall_program *program,
+					       const struct eustall_group_shape *shape,
+					       const struct eustall_access **ret);
+/** How many general registers are in use while the instruction runs; 0 if unknown. */
+struct eustall_error *eustall_program_live_registers(struct eustall_program *program,
+						     const uint16_t **ret);
