@@ -1,6 +1,4 @@
-# libcsv has no pkg-config file.
-find_library(EUSTALL_LIBCSV csv REQUIRED)
-eustall_library(render USES base gpu trace store judge PACKAGES libcjson zlib LIBRARIES ${EUSTALL_LIBCSV} m)
+eustall_library(render USES base gpu trace store judge PACKAGES libcjson zlib LIBRARIES m)
 
 # The scripts are joined into one; each may use at load time only what comes before it.
 set(shared_scripts dom tables view search)

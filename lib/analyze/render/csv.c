@@ -1,76 +1,73 @@
 /* One ranking as CSV, for spreadsheets. */
-#include <csv.h>
-#include <inttypes.h>
-#include <string.h>
-
 #include "base/text.h"
-#include "judge/phrase.h"
 #include "render/report.h"
+#include "render/sink.h"
 #include "store/launches.h"
 
 struct sheet {
-	FILE *out;
+	struct eustall_sink sink;
 	bool row_has_cells;
-	bool out_of_memory;
 };
-
-/*
- * An apostrophe goes where a spreadsheet could start a formula: at the start, and after a
- * semicolon, which is the separator in many locales.
- */
-static char *defuse(const char *text)
-{
-	char *defused = malloc(2 * strlen(text) + 2);
-	if (!defused)
-		return NULL;
-	char *end = defused;
-	for (bool cell_starts = true; *text; cell_starts = *text++ == ';') {
-		const char *first = cell_starts ? text + strspn(text, " \"") : "";
-		if (*first && strchr("=+-@", *first))
-			*end++ = '\'';
-		*end++ = *text;
-	}
-	*end = '\0';
-	return defused;
-}
 
 static void begin_cell(struct sheet *sheet)
 {
 	if (sheet->row_has_cells)
-		fputc(',', sheet->out);
+		eustall_sink_byte(&sheet->sink, ',');
 	sheet->row_has_cells = true;
 }
 
 static void end_row(struct sheet *sheet)
 {
-	fputc('\n', sheet->out);
+	eustall_sink_byte(&sheet->sink, '\n');
 	sheet->row_has_cells = false;
 }
 
+static bool starts_formula(const char *text)
+{
+	while (*text == ' ' || *text == '"')
+		text++;
+	return *text == '=' || *text == '+' || *text == '-' || *text == '@';
+}
+
+/*
+ * An apostrophe goes where a spreadsheet could start a formula: at the start, and after a
+ * semicolon, which is the separator in many locales.
+ */
 static void put_text(struct sheet *sheet, const char *text)
 {
 	begin_cell(sheet);
 	if (!text)
 		return;
-	char *printable EUSTALL_AUTO(free) = eustall_text_to_printable(text);
-	char *defused EUSTALL_AUTO(free) = printable ? defuse(printable) : NULL;
-	if (defused)
-		csv_fwrite(sheet->out, defused, strlen(defused));
-	sheet->out_of_memory |= !defused;
+	eustall_sink_byte(&sheet->sink, '"');
+	for (char mark = ';'; *text;) {
+		if (mark == ';' && starts_formula(text))
+			eustall_sink_byte(&sheet->sink, '\'');
+		const char *end = text + strcspn(text, ";\"");
+		mark = *end;
+		end += mark != '\0';
+		eustall_sink_printable(&sheet->sink, (struct eustall_chars){ text, end });
+		if (mark == '"')
+			eustall_sink_byte(&sheet->sink, '"');
+		text = end;
+	}
+	eustall_sink_byte(&sheet->sink, '"');
 }
 
 static void put_number(struct sheet *sheet, int64_t number)
 {
 	begin_cell(sheet);
 	if (number != EUSTALL_NULL)
-		fprintf(sheet->out, "%" PRId64, number);
+		eustall_sink_decimal(&sheet->sink, number);
 }
 
 static void put_offset(struct sheet *sheet, int64_t offset)
 {
-	put_text(sheet, offset == EUSTALL_NULL
-				? NULL
-				: eustall_phrase("0x%" PRIx64, (uint64_t)offset).text);
+	begin_cell(sheet);
+	if (offset == EUSTALL_NULL)
+		return;
+	eustall_sink_byte(&sheet->sink, '"');
+	eustall_sink_hex(&sheet->sink, (uint64_t)offset);
+	eustall_sink_byte(&sheet->sink, '"');
 }
 
 static void put_sums(struct sheet *sheet, const struct eustall_sums *sums)
@@ -82,10 +79,14 @@ static void put_sums(struct sheet *sheet, const struct eustall_sums *sums)
 
 static void put_titles(struct sheet *sheet, const char *before_sums, const char *after_sums)
 {
-	fprintf(sheet->out, "%s,samples", before_sums);
-	for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++)
-		fprintf(sheet->out, ",%s", eustall_reasons[reason].name);
-	fprintf(sheet->out, "%s\n", after_sums);
+	eustall_sink_text(&sheet->sink, before_sums);
+	eustall_sink_text(&sheet->sink, ",samples");
+	for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++) {
+		eustall_sink_byte(&sheet->sink, ',');
+		eustall_sink_text(&sheet->sink, eustall_reasons[reason].name);
+	}
+	eustall_sink_text(&sheet->sink, after_sums);
+	end_row(sheet);
 }
 
 static void put_exactness(struct sheet *sheet, struct eustall_store *store, int64_t launches)
@@ -173,7 +174,7 @@ static void put_loops(struct sheet *sheet, struct eustall_store *store, int64_t 
 
 static void put_classes(struct sheet *sheet, struct eustall_store *store, int64_t limit)
 {
-	fputs("kernel,class,stalls,source_stalls,label\n", sheet->out);
+	eustall_sink_text(&sheet->sink, "kernel,class,stalls,source_stalls,label\n");
 	EUSTALL_FOR_EACH(class, eustall_select_classes(store, limit)) {
 		put_text(sheet, class->kernel);
 		put_text(sheet, class->class);
@@ -187,8 +188,8 @@ static void put_classes(struct sheet *sheet, struct eustall_store *store, int64_
 static void put_callers(struct sheet *sheet, struct eustall_store *store, bool by_range,
 			int64_t limit)
 {
-	fprintf(sheet->out, "%s,samples,launches,estimated,launches_exact\n",
-		by_range ? "range" : "function,file,line");
+	eustall_sink_text(&sheet->sink, by_range ? "range" : "function,file,line");
+	eustall_sink_text(&sheet->sink, ",samples,launches,estimated,launches_exact\n");
 	EUSTALL_FOR_EACH(caller, (by_range ? eustall_select_range_totals
 					   : eustall_select_call_sites)(store, limit)) {
 		put_text(sheet, by_range ? caller->range_name : caller->site_function);
@@ -207,7 +208,7 @@ static void put_callers(struct sheet *sheet, struct eustall_store *store, bool b
 static struct eustall_error *write_report(struct eustall_store *store,
 					  const struct eustall_report_options *options, FILE *out)
 {
-	struct sheet sheet = { out };
+	struct sheet sheet = { { out } };
 	int64_t limit = eustall_report_limit(options, EUSTALL_NO_LIMIT);
 	if (options->by == EUSTALL_BY_KERNEL)
 		put_kernels(&sheet, store, limit);
@@ -221,7 +222,8 @@ static struct eustall_error *write_report(struct eustall_store *store,
 		put_callers(&sheet, store, options->by == EUSTALL_BY_RANGE, limit);
 	else
 		put_ips(&sheet, store, limit);
-	return sheet.out_of_memory ? eustall_error_nomem() : eustall_store_check(store);
+	eustall_sink_flush(&sheet.sink);
+	return eustall_store_check(store);
 }
 
 static struct eustall_detail needs(const struct eustall_report_options *options)

@@ -1,34 +1,42 @@
 /* Folded stacks, for flamegraph.pl and speedscope: main;kernel;function;file:line;reason count */
-#include <inttypes.h>
-
-#include "base/chars.h"
-#include "base/text.h"
 #include "judge/flames.h"
 #include "render/report.h"
+#include "render/sink.h"
 
-static struct eustall_error *put_flame(void *out, const struct eustall_flame *flame)
+#define NAME_BYTES 511
+
+static void put_cpu_frame(struct eustall_sink *sink, struct eustall_chars name)
+{
+	name.end = name.start + EUSTALL_MIN(eustall_chars_size(name), NAME_BYTES);
+	for (const char *mark; (mark = eustall_chars_find(name, ";")); name.start = mark + 1) {
+		eustall_sink_printable(sink, (struct eustall_chars){ name.start, mark });
+		eustall_sink_byte(sink, ':');
+	}
+	eustall_sink_printable(sink, name);
+	eustall_sink_byte(sink, ';');
+}
+
+static struct eustall_error *put_flame(void *sink, const struct eustall_flame *flame)
 {
 	for (struct eustall_chars rest = eustall_chars_of(flame->cpu_frames);
-	     eustall_chars_size(rest);) {
-		struct eustall_chars function =
-			eustall_chars_before(eustall_chars_until(&rest, "\n"), "\t");
-		char name[512];
-		snprintf(name, sizeof(name), "%.*s", (int)eustall_chars_size(function),
-			 function.start);
-		for (char *mark = name; (mark = strchr(mark, ';'));)
-			*mark = ':';
-		eustall_text_print(out, name);
-		fputc(';', out);
-	}
-	eustall_text_print(out, flame->gpu_frames);
-	fprintf(out, ";%s %" PRIu64 "\n", eustall_reasons[flame->reason].name, flame->samples);
+	     eustall_chars_size(rest);)
+		put_cpu_frame(sink, eustall_chars_before(eustall_chars_until(&rest, "\n"), "\t"));
+	eustall_sink_printable(sink, eustall_chars_of(flame->gpu_frames));
+	eustall_sink_byte(sink, ';');
+	eustall_sink_text(sink, eustall_reasons[flame->reason].name);
+	eustall_sink_byte(sink, ' ');
+	eustall_sink_digits(sink, flame->samples, 1);
+	eustall_sink_byte(sink, '\n');
 	return NULL;
 }
 
 static struct eustall_error *write_report(struct eustall_store *store,
 					  const struct eustall_report_options *options, FILE *out)
 {
-	return eustall_visit_flames(store, options->by, put_flame, out);
+	struct eustall_sink sink = { out };
+	EUSTALL_TRY(eustall_visit_flames(store, options->by, put_flame, &sink));
+	eustall_sink_flush(&sink);
+	return NULL;
 }
 
 const struct eustall_report eustall_folded_report = { write_report, eustall_report_needs_all };

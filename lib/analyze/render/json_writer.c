@@ -1,45 +1,56 @@
 #include "render/json_writer.h"
 
 #include <cJSON.h>
-#include <inttypes.h>
-#include <string.h>
+#include <math.h>
 
 #include "base/text.h"
+#include "render/decimal.h"
 
 /* Members of the top object and of its children get a line each; deeper ones share a line. */
 #define BROKEN_LEVELS 2
 
+static bool breaks_lines(const struct eustall_json *json)
+{
+	return json->depth <= BROKEN_LEVELS && json->depth > 0 && !json->for_html;
+}
+
 static void break_line(struct eustall_json *json, int indent)
 {
-	if (!json->for_html && json->depth > 0 && json->depth <= BROKEN_LEVELS)
-		fprintf(json->out, "\n%*s", 2 * indent, "");
+	eustall_sink_byte(&json->sink, '\n');
+	while (indent--)
+		eustall_sink_text(&json->sink, "  ");
 }
 
 static void begin_value(struct eustall_json *json, const char *key)
 {
+	struct eustall_sink *sink = &json->sink;
+	sink->out = json->out;
 	if (json->needs_comma)
-		putc_unlocked(',', json->out);
+		eustall_sink_byte(sink, ',');
 	json->needs_comma = true;
-	break_line(json, json->depth);
+	if (breaks_lines(json))
+		break_line(json, json->depth);
 	if (!key)
 		return;
-	putc_unlocked('"', json->out);
-	fputs_unlocked(key, json->out);
-	fputs_unlocked(!json->for_html && json->depth <= BROKEN_LEVELS ? "\": " : "\":", json->out);
+	eustall_sink_byte(sink, '"');
+	eustall_sink_text(sink, key);
+	eustall_sink_text(sink, "\":");
+	if (breaks_lines(json))
+		eustall_sink_byte(sink, ' ');
 }
 
 static void open_container(struct eustall_json *json, char bracket)
 {
-	putc_unlocked(bracket, json->out);
+	eustall_sink_byte(&json->sink, bracket);
 	json->depth++;
 	json->needs_comma = false;
 }
 
 static void close_container(struct eustall_json *json, char bracket)
 {
-	if (json->needs_comma)
+	if (json->needs_comma && breaks_lines(json))
 		break_line(json, json->depth - 1);
-	putc_unlocked(bracket, json->out);
+	eustall_sink_byte(&json->sink, bracket);
 	json->depth--;
 	json->needs_comma = true;
 }
@@ -75,13 +86,13 @@ void eustall_json_end_array(struct eustall_json *json)
 void eustall_json_null(struct eustall_json *json, const char *key)
 {
 	begin_value(json, key);
-	fputs_unlocked("null", json->out);
+	eustall_sink_text(&json->sink, "null");
 }
 
 void eustall_json_bool(struct eustall_json *json, const char *key, bool value)
 {
 	begin_value(json, key);
-	fputs_unlocked(value ? "true" : "false", json->out);
+	eustall_sink_text(&json->sink, value ? "true" : "false");
 }
 
 /* cJSON holds numbers as doubles, which would round counts above 2^53. */
@@ -89,43 +100,61 @@ void eustall_json_int(struct eustall_json *json, const char *key, int64_t value)
 {
 	begin_value(json, key);
 	if (value == EUSTALL_NULL)
-		fputs_unlocked("null", json->out);
+		eustall_sink_text(&json->sink, "null");
 	else
-		fprintf(json->out, "%" PRId64, value);
+		eustall_sink_decimal(&json->sink, value);
 }
 
 void eustall_json_hex(struct eustall_json *json, const char *key, int64_t value)
 {
-	begin_value(json, key);
-	if (value == EUSTALL_NULL)
-		fputs_unlocked("null", json->out);
-	else
-		fprintf(json->out, "\"0x%" PRIx64 "\"", (uint64_t)value);
-}
-
-/* Takes the item. cJSON leaves "<" and the C1 controls, which steer a terminal, unescaped. */
-static void put_item(struct eustall_json *json, const char *key, cJSON *item)
-{
-	char *printed EUSTALL_AUTO(free) = item ? cJSON_PrintUnformatted(item) : NULL;
-	cJSON_Delete(item);
-	if (!printed) {
-		json->out_of_memory = true;
+	if (value == EUSTALL_NULL) {
+		eustall_json_null(json, key);
 		return;
 	}
 	begin_value(json, key);
-	for (const unsigned char *byte = (unsigned char *)printed; *byte; byte++) {
-		if (byte[0] == 0xc2 && byte[1] < 0xa0)
-			fprintf(json->out, "\\u%04x", *++byte);
-		else if (*byte == '<' && json->for_html)
-			fputs_unlocked("\\u003c", json->out);
-		else
-			putc_unlocked(*byte, json->out);
+	eustall_sink_byte(&json->sink, '"');
+	eustall_sink_hex(&json->sink, (uint64_t)value);
+	eustall_sink_byte(&json->sink, '"');
+}
+
+/* Takes the item. cJSON leaves "<" and the C1 controls, which steer a terminal, unescaped. */
+static void put_item(struct eustall_json *json, cJSON *item)
+{
+	char *printed EUSTALL_AUTO(free) = item ? cJSON_PrintUnformatted(item) : NULL;
+	cJSON_Delete(item);
+	json->out_of_memory |= !printed;
+	for (const unsigned char *byte = (unsigned char *)printed; byte && *byte; byte++) {
+		bool is_c1 = byte[0] == 0xc2 && byte[1] < 0xa0;
+		if (is_c1 || (*byte == '<' && json->for_html)) {
+			char escape[8];
+			byte += is_c1;
+			snprintf(escape, sizeof(escape), "\\u%04x", *byte);
+			eustall_sink_text(&json->sink, escape);
+		} else {
+			eustall_sink_byte(&json->sink, (char)*byte);
+		}
 	}
 }
 
 void eustall_json_real(struct eustall_json *json, const char *key, double value)
 {
-	put_item(json, key, cJSON_CreateNumber(value));
+	begin_value(json, key);
+	if (!isfinite(value))
+		eustall_sink_text(&json->sink, "null");
+	else if (!eustall_put_decimal(&json->sink, value))
+		put_item(json, cJSON_CreateNumber(value));
+}
+
+/* Without an early end, the compiler checks many bytes at a time. */
+static bool needs_escapes(const struct eustall_json *json, const char *text, size_t size)
+{
+	unsigned char found = 0, also = json->for_html ? '<' : '"';
+	for (size_t i = 0; i < size; i++) {
+		unsigned char byte = (unsigned char)text[i];
+		found |= (byte < ' ') | (byte > '~') | (byte == '"') | (byte == '\\') |
+			 (byte == also);
+	}
+	return found;
 }
 
 void eustall_json_text(struct eustall_json *json, const char *key, const char *text)
@@ -134,8 +163,16 @@ void eustall_json_text(struct eustall_json *json, const char *key, const char *t
 		eustall_json_null(json, key);
 		return;
 	}
-	char *valid EUSTALL_AUTO(free) = eustall_text_to_utf8(text);
-	put_item(json, key, valid ? cJSON_CreateStringReference(valid) : NULL);
+	begin_value(json, key);
+	size_t size = strlen(text);
+	if (needs_escapes(json, text, size)) {
+		char *valid EUSTALL_AUTO(free) = eustall_text_to_utf8(text);
+		put_item(json, valid ? cJSON_CreateStringReference(valid) : NULL);
+		return;
+	}
+	eustall_sink_byte(&json->sink, '"');
+	eustall_sink_bytes(&json->sink, text, size);
+	eustall_sink_byte(&json->sink, '"');
 }
 
 void eustall_json_sums(struct eustall_json *json, const struct eustall_sums *sums)
@@ -161,6 +198,7 @@ bool eustall_json_begin_row(struct eustall_json *json, const void *row)
 struct eustall_error *eustall_json_finish(struct eustall_json *json)
 {
 	if (!json->for_html)
-		fputc('\n', json->out);
+		eustall_sink_byte(&json->sink, '\n');
+	eustall_sink_flush(&json->sink);
 	return json->out_of_memory ? eustall_error_nomem() : NULL;
 }

@@ -14,6 +14,7 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "render/sink.h"
 #include "store/row.h"
 
 struct eustall_json {
@@ -24,6 +25,7 @@ struct eustall_json {
 	int depth;
 	bool needs_comma;
 	bool out_of_memory;
+	struct eustall_sink sink;
 };
 
 void eustall_json_begin_object(struct eustall_json *json, const char *key);
@@ -74,5 +76,6 @@ void eustall_json_sums(struct eustall_json *json, const struct eustall_sums *sum
 /** Begins an object for the next row, or ends the array. */
 bool eustall_json_begin_row(struct eustall_json *json, const void *row);
 
-/** Report any allocation that failed on the way. Checking `out` is left to its owner. */
+/** Write what is left, and report any allocation that failed. Checking `out` is left to its owner.
+ */
 struct eustall_error *eustall_json_finish(struct eustall_json *json);

@@ -9,6 +9,7 @@
 #include "render/report.h"
 #include "store/run.h"
 
+#define VARINT_BYTES 10
 #define FLUSH_BYTES (64 << 10)
 #define WINDOW_BITS_WITH_GZIP (15 + 16)
 
@@ -31,6 +32,13 @@ enum {
 	LABEL = 3
 };
 
+/* A part of the last flame's stack, which the next flame often has too. */
+struct frames {
+	struct eustall_buffer text;
+	/* As fields of a sample. */
+	struct eustall_buffer locations;
+};
+
 struct profile {
 	FILE *out;
 	z_stream deflater;
@@ -38,8 +46,17 @@ struct profile {
 	/* A message that is being made, and one within it. */
 	struct eustall_buffer message, inner;
 	struct eustall_intern strings, functions, locations;
+	struct frames cpu, gpu;
 	EUSTALL_ARRAY(uint32_t) stack;
+	/* Each is encoded when it is first needed. */
+	struct eustall_buffer reason_labels[EUSTALL_REASON_COUNT], estimated_label;
 };
+
+static void frames_deinit(struct frames *frames)
+{
+	eustall_buffer_deinit(&frames->text);
+	eustall_buffer_deinit(&frames->locations);
+}
 
 static void profile_deinit(struct profile *profile)
 {
@@ -50,35 +67,43 @@ static void profile_deinit(struct profile *profile)
 	eustall_intern_deinit(&profile->strings);
 	eustall_intern_deinit(&profile->functions);
 	eustall_intern_deinit(&profile->locations);
+	frames_deinit(&profile->cpu);
+	frames_deinit(&profile->gpu);
 	free(profile->stack.items);
+	for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++)
+		eustall_buffer_deinit(&profile->reason_labels[reason]);
+	eustall_buffer_deinit(&profile->estimated_label);
 }
 
-static void put_varint(struct eustall_buffer *buffer, uint64_t value)
+/* The numbers of all our fields are below 16, so each key takes one byte. */
+static void put_key_and_varint(struct eustall_buffer *buffer, unsigned key, uint64_t value)
 {
+	uint8_t *end = eustall_buffer_reserve(buffer, 1 + VARINT_BYTES);
+	if (!end)
+		return;
+	*end++ = (uint8_t)key;
 	for (; value >= 0x80; value >>= 7)
-		eustall_buffer_put_le(buffer, value | 0x80, 1);
-	eustall_buffer_put_le(buffer, value, 1);
+		*end++ = (uint8_t)(value | 0x80);
+	*end++ = (uint8_t)value;
+	buffer->size = (size_t)(end - buffer->data);
 }
 
 static void put_number(struct eustall_buffer *buffer, unsigned field, uint64_t value)
 {
-	put_varint(buffer, field << 3);
-	put_varint(buffer, value);
+	put_key_and_varint(buffer, field << 3, value);
 }
 
-static void put_bytes(struct eustall_buffer *buffer, unsigned field, const void *bytes, size_t size)
+static void put_fields(struct eustall_buffer *buffer, const struct eustall_buffer *fields)
 {
-	put_varint(buffer, field << 3 | 2);
-	put_varint(buffer, size);
-	if (size)
-		eustall_buffer_put(buffer, bytes, size);
+	eustall_buffer_put(buffer, fields->data, fields->size);
+	buffer->failed |= fields->failed;
 }
 
 static void move_message(struct eustall_buffer *buffer, unsigned field,
 			 struct eustall_buffer *message)
 {
-	put_bytes(buffer, field, message->data, message->size);
-	buffer->failed |= message->failed;
+	put_key_and_varint(buffer, field << 3 | 2, message->size);
+	put_fields(buffer, message);
 	message->size = 0;
 }
 
@@ -88,7 +113,7 @@ static struct eustall_error *flush(struct profile *profile, int mode)
 	profile->deflater.next_in = profile->pending.data;
 	profile->deflater.avail_in = (uInt)profile->pending.size;
 	do {
-		uint8_t packed[4096];
+		uint8_t packed[16 << 10];
 		profile->deflater.next_out = packed;
 		profile->deflater.avail_out = sizeof(packed);
 		deflate(&profile->deflater, mode);
@@ -106,11 +131,11 @@ static struct eustall_error *add_string(struct profile *profile, struct eustall_
 		eustall_intern_add(&profile->strings, text.start, eustall_chars_size(text), ret));
 	if (*ret < count)
 		return NULL;
-	char *copy EUSTALL_AUTO(free) = strndup(text.start, eustall_chars_size(text));
-	char *printable EUSTALL_AUTO(free) = copy ? eustall_text_to_printable(copy) : NULL;
-	if (!printable)
-		return eustall_error_nomem();
-	put_bytes(&profile->pending, STRING, printable, strlen(printable));
+	while (eustall_chars_size(text)) {
+		struct eustall_chars piece = eustall_text_take_printable(&text);
+		eustall_buffer_put(&profile->inner, piece.start, eustall_chars_size(piece));
+	}
+	move_message(&profile->pending, STRING, &profile->inner);
 	return NULL;
 }
 
@@ -154,29 +179,56 @@ static struct eustall_error *push_frame(struct profile *profile, struct eustall_
 	return EUSTALL_APPEND(&profile->stack, location + 1);
 }
 
+static struct eustall_error *push_cpu_frame(struct profile *profile, struct eustall_chars *rest)
+{
+	struct eustall_chars fields = eustall_chars_until(rest, "\n");
+	struct eustall_chars name = eustall_chars_until(&fields, "\t"),
+			     file = eustall_chars_until(&fields, "\t");
+	uint64_t line;
+	return push_frame(profile, name, file, eustall_chars_number(&fields, 10, &line) ? line : 0);
+}
+
+static struct eustall_error *push_gpu_frame(struct profile *profile, struct eustall_chars *rest)
+{
+	return push_frame(profile, eustall_chars_until(rest, ";"), eustall_chars_of(""), 0);
+}
+
+static struct eustall_error *
+set_frames(struct profile *profile, struct frames *frames, const char *text,
+	   struct eustall_error *(*push)(struct profile *profile, struct eustall_chars *rest))
+{
+	if (frames->text.size && strcmp((const char *)frames->text.data, text) == 0)
+		return NULL;
+	frames->text.size = frames->locations.size = 0;
+	eustall_buffer_put(&frames->text, text, strlen(text) + 1);
+	for (struct eustall_chars rest = eustall_chars_of(text); eustall_chars_size(rest);)
+		EUSTALL_TRY(push(profile, &rest));
+	while (profile->stack.count)
+		put_number(&frames->locations, ID, profile->stack.items[--profile->stack.count]);
+	return eustall_buffer_check(&frames->text);
+}
+
+static struct eustall_error *put_label(struct profile *profile, struct eustall_buffer *label,
+				       const char *key, const char *value)
+{
+	if (!label->size)
+		EUSTALL_TRY(put_pair(profile, label, LABEL, key, value));
+	put_fields(&profile->message, label);
+	return NULL;
+}
+
 static struct eustall_error *put_flame(void *context, const struct eustall_flame *flame)
 {
 	struct profile *profile = context;
-	for (struct eustall_chars rest = eustall_chars_of(flame->cpu_frames);
-	     eustall_chars_size(rest);) {
-		struct eustall_chars fields = eustall_chars_until(&rest, "\n");
-		struct eustall_chars name = eustall_chars_until(&fields, "\t"),
-				     file = eustall_chars_until(&fields, "\t");
-		uint64_t line;
-		EUSTALL_TRY(push_frame(profile, name, file,
-				       eustall_chars_number(&fields, 10, &line) ? line : 0));
-	}
-	for (struct eustall_chars rest = eustall_chars_of(flame->gpu_frames);
-	     eustall_chars_size(rest);)
-		EUSTALL_TRY(push_frame(profile, eustall_chars_until(&rest, ";"),
-				       eustall_chars_of(""), 0));
-	while (profile->stack.count)
-		put_number(&profile->message, ID, profile->stack.items[--profile->stack.count]);
+	EUSTALL_TRY(set_frames(profile, &profile->cpu, flame->cpu_frames, push_cpu_frame));
+	EUSTALL_TRY(set_frames(profile, &profile->gpu, flame->gpu_frames, push_gpu_frame));
+	put_fields(&profile->message, &profile->gpu.locations);
+	put_fields(&profile->message, &profile->cpu.locations);
 	put_number(&profile->message, VALUE, flame->samples);
-	EUSTALL_TRY(put_pair(profile, &profile->message, LABEL, "reason",
-			     eustall_reasons[flame->reason].name));
+	EUSTALL_TRY(put_label(profile, &profile->reason_labels[flame->reason], "reason",
+			      eustall_reasons[flame->reason].name));
 	if (flame->is_estimated)
-		EUSTALL_TRY(put_pair(profile, &profile->message, LABEL, "stack", "estimated"));
+		EUSTALL_TRY(put_label(profile, &profile->estimated_label, "stack", "estimated"));
 	move_message(&profile->pending, SAMPLE, &profile->message);
 	return profile->pending.size > FLUSH_BYTES ? flush(profile, Z_NO_FLUSH) : NULL;
 }
@@ -193,8 +245,8 @@ static struct eustall_error *write_report(struct eustall_store *store,
 					  const struct eustall_report_options *options, FILE *out)
 {
 	struct profile profile EUSTALL_CLEANUP(profile_deinit) = { out };
-	if (deflateInit2(&profile.deflater, Z_DEFAULT_COMPRESSION, Z_DEFLATED,
-			 WINDOW_BITS_WITH_GZIP, MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+	if (deflateInit2(&profile.deflater, Z_BEST_SPEED, Z_DEFLATED, WINDOW_BITS_WITH_GZIP,
+			 MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
 		return eustall_error_nomem();
 	uint32_t empty;
 	EUSTALL_TRY(add_string(&profile, eustall_chars_of(""), &empty));

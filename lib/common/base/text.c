@@ -10,17 +10,25 @@
 
 #define REPLACEMENT 0xfffd
 
-static int32_t next_character(const char **text)
+static bool is_printable_ascii(char byte)
+{
+	return byte >= ' ' && byte <= '~';
+}
+
+static int32_t next_character(struct eustall_chars *text)
 {
 	int32_t character;
-	utf8proc_ssize_t length = utf8proc_iterate((const uint8_t *)*text,
-						   (utf8proc_ssize_t)strnlen(*text, 4), &character);
-	*text += length > 0 ? length : 1;
+	utf8proc_ssize_t length =
+		utf8proc_iterate((const uint8_t *)text->start,
+				 (utf8proc_ssize_t)eustall_chars_size(*text), &character);
+	text->start += length > 0 ? length : 1;
 	return length > 0 ? character : REPLACEMENT;
 }
 
-static int32_t next_printable(const char **text)
+static int32_t next_printable(struct eustall_chars *text)
 {
+	if (is_printable_ascii(*text->start))
+		return *text->start++;
 	int32_t character = next_character(text);
 	utf8proc_category_t category = utf8proc_category(character);
 	/* Cf holds the marks that reverse the direction of what follows. */
@@ -29,13 +37,24 @@ static int32_t next_printable(const char **text)
 	return steers ? REPLACEMENT : character;
 }
 
-static char *recode(const char *text, int32_t (*next)(const char **))
+struct eustall_chars eustall_text_take_printable(struct eustall_chars *text)
 {
-	uint8_t *copy = malloc(strlen(text) * 3 + 1);
+	const char *start = text->start, *end = start;
+	while (end < text->end && is_printable_ascii(*end))
+		end++;
+	text->start = end;
+	if (end == start && next_printable(text) == REPLACEMENT)
+		return eustall_chars_of("\xef\xbf\xbd");
+	return (struct eustall_chars){ start, text->start };
+}
+
+static char *recode(struct eustall_chars text, int32_t (*next)(struct eustall_chars *))
+{
+	uint8_t *copy = malloc(eustall_chars_size(text) * 3 + 1);
 	if (!copy)
 		return NULL;
 	uint8_t *end = copy;
-	while (*text)
+	while (eustall_chars_size(text))
 		end += utf8proc_encode_char(next(&text), end);
 	*end = '\0';
 	return (char *)copy;
@@ -43,49 +62,55 @@ static char *recode(const char *text, int32_t (*next)(const char **))
 
 char *eustall_text_to_utf8(const char *text)
 {
-	return recode(text, next_character);
+	return recode(eustall_chars_of(text), next_character);
 }
 
 char *eustall_text_to_printable(const char *text)
 {
-	return recode(text, next_printable);
+	return recode(eustall_chars_of(text), next_printable);
 }
 
-int eustall_text_columns(const char *text)
-{
-	int columns = 0;
-	while (*text)
-		columns += utf8proc_charwidth(next_printable(&text));
-	return columns;
-}
-
-static int print_up_to(FILE *out, const char *text, int columns)
+/* Consumes as much as fits, and returns its columns. */
+static int skip_columns(struct eustall_chars *text, int columns)
 {
 	int used = 0;
-	while (*text) {
-		int32_t character = next_printable(&text);
-		int width = utf8proc_charwidth(character);
+	for (struct eustall_chars rest = *text; eustall_chars_size(rest); *text = rest) {
+		int32_t character = next_printable(&rest);
+		int width = character <= '~' ? 1 : utf8proc_charwidth(character);
 		if (width > columns - used)
 			break;
-		uint8_t bytes[4];
-		fwrite(bytes, 1, (size_t)utf8proc_encode_char(character, bytes), out);
 		used += width;
 	}
 	return used;
 }
 
+int eustall_text_columns(const char *text)
+{
+	struct eustall_chars rest = eustall_chars_of(text);
+	return skip_columns(&rest, INT_MAX);
+}
+
+static void print_chars(FILE *out, struct eustall_chars text)
+{
+	while (eustall_chars_size(text)) {
+		struct eustall_chars piece = eustall_text_take_printable(&text);
+		fwrite(piece.start, 1, eustall_chars_size(piece), out);
+	}
+}
+
 void eustall_text_print(FILE *out, const char *text)
 {
-	print_up_to(out, text, INT_MAX);
+	print_chars(out, eustall_chars_of(text));
 }
 
 int eustall_text_print_cut(FILE *out, const char *text, int columns)
 {
-	if (columns < 4 || eustall_text_columns(text) <= columns)
-		return print_up_to(out, text, columns);
-	int used = print_up_to(out, text, columns - 3);
-	fputs("...", out);
-	return used + 3;
+	const char *dots = columns < 4 || eustall_text_columns(text) <= columns ? "" : "...";
+	struct eustall_chars rest = eustall_chars_of(text);
+	int used = skip_columns(&rest, columns - (int)strlen(dots));
+	print_chars(out, (struct eustall_chars){ text, rest.start });
+	fputs(dots, out);
+	return used + (int)strlen(dots);
 }
 
 struct eustall_number eustall_format_count(uint64_t count)

@@ -4,6 +4,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "base/chars.h"
+
 /** A copy with U+FFFD for each invalid UTF-8 byte, or NULL without memory. */
 char *eustall_text_to_utf8(const char *text);
 
@@ -12,6 +14,10 @@ char *eustall_text_to_printable(const char *text);
 
 /** Print with U+FFFD for invalid bytes and for every character that could steer a terminal. */
 void eustall_text_print(FILE *out, const char *text);
+
+/** Consume the start of a text that is not empty, and return what eustall_text_print() shows for
+ * it. */
+struct eustall_chars eustall_text_take_printable(struct eustall_chars *text);
 
 /** As eustall_text_print(), cut with "..." to at most `columns`. Returns the columns used. */
 int eustall_text_print_cut(FILE *out, const char *text, int columns);

@@ -93,7 +93,7 @@ static struct eustall_error *write_listing(struct eustall_html *page,
 					   int64_t room_bytes)
 {
 	struct eustall_store *store = page->store;
-	int64_t start_bytes = page->size_bytes;
+	int64_t start_bytes = eustall_html_size(page);
 	write_launch_sites(page, kernel);
 	eustall_html_table(page, "loops", start_bytes + room_bytes * 5 / 100,
 			   EUSTALL_HTML_NAME_BYTES, eustall_select_page_loops(store, kernel));
@@ -118,7 +118,7 @@ static struct eustall_error *write_listings(struct eustall_html *page,
 	eustall_json_begin_array(&page->json, "listings");
 	int64_t details_left = eustall_store_overview(page->store)->detailed_kernels;
 	EUSTALL_FOR_EACH(row, eustall_select_page_shares(page->store, kernel_count)) {
-		int64_t room_bytes = LISTING_CEILING_BYTES - page->size_bytes;
+		int64_t room_bytes = LISTING_CEILING_BYTES - eustall_html_size(page);
 		if (room_bytes < MIN_LISTING_BYTES ||
 		    (row->id != EUSTALL_PAGE_NO_KERNEL && !details_left--))
 			break;
@@ -144,7 +144,7 @@ static struct eustall_error *write_listings(struct eustall_html *page,
 
 static void write_names(struct eustall_html *page, int64_t listing_count)
 {
-	eustall_html_table(page, "files", (page->size_bytes + NAME_CEILING_BYTES) / 2,
+	eustall_html_table(page, "files", (eustall_html_size(page) + NAME_CEILING_BYTES) / 2,
 			   EUSTALL_HTML_TEXT_BYTES,
 			   eustall_select_page_files(page->store, listing_count));
 	eustall_html_table(page, "functions", NAME_CEILING_BYTES, EUSTALL_HTML_NAME_BYTES,
@@ -179,7 +179,7 @@ static struct eustall_error *write_sources(struct eustall_html *page,
 	eustall_json_int(&page->json, "contextLines", CONTEXT_LINES);
 	eustall_json_begin_array(&page->json, "sourceLines");
 	EUSTALL_FOR_EACH(row, eustall_select_page_source_lines(page->store, listing_count)) {
-		if (page->size_bytes >= SOURCE_CEILING_BYTES)
+		if (eustall_html_size(page) >= SOURCE_CEILING_BYTES)
 			break;
 		int64_t file = row->file;
 		int64_t centre = row->line;
@@ -193,7 +193,8 @@ static struct eustall_error *write_sources(struct eustall_html *page,
 						      source->lines.items[line - 1]));
 	}
 	eustall_json_end_array(&page->json);
-	eustall_json_bool(&page->json, "sourceComplete", page->size_bytes < SOURCE_CEILING_BYTES);
+	eustall_json_bool(&page->json, "sourceComplete",
+			  eustall_html_size(page) < SOURCE_CEILING_BYTES);
 	return NULL;
 }
 

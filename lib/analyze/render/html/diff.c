@@ -174,7 +174,7 @@ static struct eustall_error *write_parts(struct eustall_html *page)
 	size_t count = write_kernels(page);
 	count = EUSTALL_MIN(count, (size_t)page->diff->options.detailed_kernels);
 	eustall_json_begin_array(&page->json, "details");
-	for (size_t i = 0; i < count && page->size_bytes < DETAIL_CEILING_BYTES; i++) {
+	for (size_t i = 0; i < count && eustall_html_size(page) < DETAIL_CEILING_BYTES; i++) {
 		const struct eustall_diff_kernel *kernel = &page->diff->kernels.items[i];
 		eustall_json_begin_object(&page->json, NULL);
 		write_measures(page, &kernel->part);

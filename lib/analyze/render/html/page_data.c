@@ -5,32 +5,17 @@
 extern const char eustall_html_head[];
 extern const char eustall_html_style[];
 
-/* A failure stays in the error flag of `out`, where the caller of the report looks for it. */
-static ssize_t count_and_write(void *cookie, const char *bytes, size_t size)
-{
-	struct eustall_html *page = cookie;
-	page->size_bytes += (int64_t)size;
-	fwrite(bytes, 1, size, page->out);
-	return (ssize_t)size;
-}
-
 static struct eustall_error *
 write_data(struct eustall_html *page,
 	   struct eustall_error *(*write_members)(struct eustall_html *page))
 {
-	FILE *counted = fopencookie(page, "w", (cookie_io_functions_t){ .write = count_and_write });
-	if (!counted)
-		return eustall_error_nomem();
-	setvbuf(counted, page->buffer, _IOFBF, sizeof(page->buffer));
-	page->json = (struct eustall_json){ .out = counted, .for_html = true };
+	page->json = (struct eustall_json){ .out = page->out, .for_html = true };
 	eustall_json_begin_object(&page->json, NULL);
 	eustall_json_text(&page->json, "version", EUSTALL_VERSION);
 	struct eustall_error *error = write_members(page);
 	eustall_json_int(&page->json, "textsCut", page->texts_cut);
 	eustall_json_end_object(&page->json);
-	error = error ?: eustall_json_finish(&page->json);
-	fclose(counted);
-	return error;
+	return error ?: eustall_json_finish(&page->json);
 }
 
 /* Write the template up to a marker. Returns what follows the marker. */
@@ -120,7 +105,7 @@ void eustall_html_begin_table(struct eustall_html *page, const char *key,
 bool eustall_html_row(struct eustall_html *page, int64_t ceiling_bytes, size_t max_text_bytes,
 		      const void *row)
 {
-	page->is_table_cut |= page->size_bytes >= ceiling_bytes;
+	page->is_table_cut |= eustall_html_size(page) >= ceiling_bytes;
 	if (page->is_table_cut)
 		return false;
 	eustall_json_begin_array(&page->json, NULL);

@@ -20,11 +20,7 @@ struct eustall_html {
 	const struct eustall_diff *diff;
 	const struct eustall_report_options *options;
 	struct eustall_json json;
-	/** Where json.out leads. */
 	FILE *out;
-	char buffer[256];
-	/** Lags by what the buffer holds. */
-	int64_t size_bytes;
 	int64_t texts_cut;
 	/** Of the table that is being written. */
 	const struct eustall_row_type *row_type;
@@ -40,10 +36,16 @@ struct eustall_error *
 eustall_html_write_page(struct eustall_html *page, const char *template, const char *script,
 			struct eustall_error *(*write_members)(struct eustall_html *page));
 
+/** How much of the JSON is written. */
+static inline int64_t eustall_html_size(const struct eustall_html *page)
+{
+	return eustall_sink_size(&page->json.sink);
+}
+
 /** The ceiling for something that may take `bytes` from here on. */
 static inline int64_t eustall_html_allow(const struct eustall_html *page, int64_t bytes)
 {
-	return page->size_bytes + bytes;
+	return eustall_html_size(page) + bytes;
 }
 
 void eustall_html_text(struct eustall_html *page, const char *key, const char *text,
