@@ -240,7 +240,20 @@ enum __attribute__((packed)) eustall_type {
 };
 
 /** Of one element, as an instruction computes with it. */
-uint32_t eustall_type_bits(enum eustall_type type);
+static inline uint32_t eustall_type_bits(enum eustall_type type)
+{
+	static const uint8_t bits[] = {
+		[EUSTALL_TYPE_S2] = 2,	  [EUSTALL_TYPE_U2] = 2,   [EUSTALL_TYPE_S4] = 4,
+		[EUSTALL_TYPE_U4] = 4,	  [EUSTALL_TYPE_E2M1] = 4, [EUSTALL_TYPE_E3M0] = 4,
+		[EUSTALL_TYPE_B] = 8,	  [EUSTALL_TYPE_UB] = 8,   [EUSTALL_TYPE_BF8] = 8,
+		[EUSTALL_TYPE_HF8] = 8,	  [EUSTALL_TYPE_W] = 16,   [EUSTALL_TYPE_UW] = 16,
+		[EUSTALL_TYPE_V] = 16,	  [EUSTALL_TYPE_UV] = 16,  [EUSTALL_TYPE_BF] = 16,
+		[EUSTALL_TYPE_HF] = 16,	  [EUSTALL_TYPE_D] = 32,   [EUSTALL_TYPE_UD] = 32,
+		[EUSTALL_TYPE_TF32] = 32, [EUSTALL_TYPE_F] = 32,   [EUSTALL_TYPE_VF] = 32,
+		[EUSTALL_TYPE_Q] = 64,	  [EUSTALL_TYPE_UQ] = 64,  [EUSTALL_TYPE_DF] = 64,
+	};
+	return bits[type];
+}
 
 enum __attribute__((packed)) eustall_operand_kind {
 	/** Absent, or null. */

@@ -23,6 +23,7 @@ enum eustall_class {
 	EUSTALL_CLASS_OTHER,
 };
 
+#define eustall_class_name eustall_text_class_name
 const char *eustall_class_name(enum eustall_class class);
 
 /** Takes the text of any printer, and also a bare mnemonic. */

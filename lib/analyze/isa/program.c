@@ -13,11 +13,6 @@ struct eustall_program {
 	bool is_whole, has_waits;
 };
 
-const char *eustall_block_form_name(enum eustall_block_form form)
-{
-	return (const char *[]){ "plain", "vnni", "transposed" }[form];
-}
-
 struct eustall_error *eustall_program_create(const struct eustall_code_line *lines, uint32_t count,
 					     bool is_whole, struct eustall_program **ret)
 {

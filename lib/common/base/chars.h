@@ -171,14 +171,20 @@ static inline bool eustall_chars_next_word(struct eustall_chars *chars, struct e
 /** Digits of base 10 or 16. False if there is none, or if they do not fit. */
 static inline bool eustall_chars_number(struct eustall_chars *chars, int base, uint64_t *ret)
 {
-	struct eustall_chars digits = eustall_chars_take(chars, base == 16 ? isxdigit : isdigit);
-	while (eustall_chars_size(digits) > 1 && *digits.start == '0')
-		digits.start++;
-	char text[24] = { 0 };
-	memcpy(text, digits.start, EUSTALL_MIN(eustall_chars_size(digits), sizeof(text) - 1));
-	errno = 0;
-	*ret = strtoull(text, NULL, base);
-	return *text && !errno;
+	const char *start = chars->start;
+	uint64_t number = 0;
+	bool overflows = false;
+	for (; chars->start < chars->end; chars->start++) {
+		unsigned digit = (unsigned char)*chars->start - (unsigned)'0';
+		unsigned letter = ((unsigned char)*chars->start | 0x20) - (unsigned)'a';
+		if (digit > 9 && (base != 16 || letter > 5))
+			break;
+		overflows |= __builtin_mul_overflow(number, base, &number);
+		overflows |=
+			__builtin_add_overflow(number, digit > 9 ? 10 + letter : digit, &number);
+	}
+	*ret = overflows ? UINT64_MAX : number;
+	return chars->start > start && !overflows;
 }
 
 static inline struct eustall_chars eustall_chars_trim(struct eustall_chars chars)

@@ -1,0 +1,57 @@
+/* Names and numbers, which all syntaxes write alike. */
+#pragma once
+
+#include <endian.h>
+
+#include "base/chars.h"
+
+/** Padded with zeros, so that a table is searched with one comparison for each entry. */
+typedef char eustall_short_name[8];
+
+/** The index of `name`, in any case, or 0. Entry 0 is not searched. */
+static inline unsigned eustall_find_name(const eustall_short_name *names, size_t count,
+					 struct eustall_chars name)
+{
+	size_t size = eustall_chars_size(name);
+	if (!size || size >= sizeof(*names))
+		return 0;
+	uint64_t key = 0;
+	for (size_t i = 0; i < size; i++)
+		key |= (uint64_t)((unsigned char)name.start[i] | ('a' - 'A')) << 8 * i;
+	key = htole64(key);
+	for (unsigned i = 1; i < count; i++)
+		if (memcmp(names[i], &key, sizeof(key)) == 0)
+			return i;
+	return 0;
+}
+
+#define EUSTALL_FIND_NAME(names, name) eustall_find_name(names, EUSTALL_ARRAY_SIZE(names), name)
+
+static inline int eustall_is_lower(int character)
+{
+	return character >= 'a' && character <= 'z';
+}
+
+static inline void eustall_skip_spaces(struct eustall_chars *text)
+{
+	eustall_chars_take(text, isspace);
+}
+
+/** A decimal number up to `most`. Gives 0 if there is none. */
+static inline bool eustall_take_small(struct eustall_chars *text, uint32_t most, uint32_t *ret)
+{
+	uint64_t number;
+	bool is_valid = eustall_chars_number(text, 10, &number) && number <= most;
+	*ret = is_valid ? (uint32_t)number : 0;
+	return is_valid;
+}
+
+/** Decimal, or hexadecimal after 0x, with any sign. */
+static inline bool eustall_take_integer(struct eustall_chars *text, uint64_t *ret)
+{
+	bool is_negative = !eustall_chars_skip(text, "+") && eustall_chars_skip(text, "-");
+	eustall_skip_spaces(text);
+	bool is_valid = eustall_chars_number(text, eustall_chars_skip(text, "0x") ? 16 : 10, ret);
+	*ret = is_negative ? -*ret : *ret;
+	return is_valid;
+}
