@@ -12,7 +12,8 @@ import zstandard
 MAGIC = bytes.fromhex("5e2a4d1838000000") + b"eustall"
 HEADER = struct.Struct("<15sBIIIIqqIII")
 RUN, BLOCK, EVENTS, LOADS, MODULE, SOURCE, MARK, END, LISTING = range(1, 10)
-SOURCE_DIGESTS = 12
+SITES, LAUNCHES, SOURCE_DIGESTS = range(10, 13)
+OBSERVED, INCOMPLETE, FRAME, NAMES, STACK, SITE = range(1, 7)
 # In seconds since 1970. This is in 2100, so later than any source file.
 STARTED = 4_102_444_800
 EVENT_KINDS = (
@@ -22,6 +23,8 @@ EVENT_KINDS = (
 ALL_STREAMS = 0xFFFFFFFF
 LAYOUTS = ["pvc", "xe2", "xe3p"]
 SHARED_FIELDS = "other control pipestall send dist_acc sbid sync inst_fetch".split()
+
+COMPRESSOR = zstandard.ZstdCompressor(level=1, write_checksum=True)
 
 Chunk = namedtuple("Chunk", "offset end type subject first_ns last_ns content")
 
@@ -58,6 +61,28 @@ def string(text):
 
 def entry(data):
     return struct.pack("<I", len(data)) + data
+
+
+def definition(kind, number=0, text="", rest=b"", process=0):
+    return entry(struct.pack("<III", kind, process, number) + string(text) + rest)
+
+
+def stack(number, frames, process=0):
+    """The numbers of the frames come innermost first."""
+    return definition(STACK, number, "", struct.pack(f"<{len(frames)}I", *frames), process)
+
+
+def site(number, symbol, key=0, stack=0, groups=1, rank="", pci_address="", tiles=0, process=0):
+    """Launches of `groups` work-groups of 16 by 16. Without a symbol it is a range."""
+    fields = struct.pack("<Qq", key, 0) + string(rank) + string(pci_address)
+    fields += struct.pack("<12I", 100 + process, 0, tiles, stack, 0, 0, 16, 16, 1, groups, 1, 1)
+    return definition(SITE, number, symbol, fields, process)
+
+
+def launches(site, count, start, end=None, gpu_ns=0, process=0):
+    span_ns = 0 if end is None else ns(end) - ns(start)
+    timed = count if gpu_ns else 0
+    return struct.pack("<IIqqIIQ", process, site, ns(start), span_ns, count, timed, gpu_ns)
 
 
 class Trace:
@@ -104,8 +129,7 @@ class Trace:
         self.chunk(RUN, self._run, start)
 
     def chunk(self, kind, content, first=0, last=None, subject=0, claimed_size=None):
-        compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
-        frame = compressor.compress(content) if content else b""
+        frame = COMPRESSOR.compress(content) if content else b""
         times = ns(first), ns(first if last is None else last)
         sizes = len(frame), claimed_size or len(content)
         header = HEADER.pack(
@@ -142,10 +166,10 @@ class Trace:
         content = b"".join(string(path) + string(digest) for path, digest in digests.items())
         self.chunk(SOURCE_DIGESTS, content, subject=module)
 
-    def load(self, module, addresses, time=0, until=None, pci_address="", tile_mask=0):
+    def load(self, module, addresses, time=0, until=None, pci_address="", tile_mask=0, key=0):
         self._loads += 1
         fields = struct.pack("<IIIq", self._loads, module, 100, ns(time)) + string(pci_address)
-        fields += struct.pack(f"<I{len(addresses)}QI", len(addresses), *addresses, tile_mask)
+        fields += struct.pack(f"<I{len(addresses)}QIQ", len(addresses), *addresses, tile_mask, key)
         self.chunk(LOADS, entry(fields), time)
         if until is not None:
             self.event("unload", until, stream=ALL_STREAMS, value=self._loads)
