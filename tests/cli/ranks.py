@@ -95,7 +95,11 @@ def add_launches(trace, rng, stacks, ranges, singles):
     for first in range(0, len(data), CHUNK_BYTES):
         trace.chunk(LAUNCHES, data[first : first + CHUNK_BYTES])
     sums = [1 + byte % 26 for byte in rng.randbytes(stacks)]
-    put(trace, LAUNCHES, [launches(n, count, SECONDS / 2, SECONDS) for n, count in enumerate(sums, 1)])
+    put(
+        trace,
+        LAUNCHES,
+        [launches(n, count, SECONDS / 2, SECONDS) for n, count in enumerate(sums, 1)],
+    )
 
 
 def add_samples(trace, rng, kernels, base):

@@ -173,16 +173,14 @@ static void add_wait(const struct stored_import *stored, const struct eustall_im
 static struct eustall_error *add_stacks(const struct stored_import *stored)
 {
 	struct eustall_store *store = stored->loader->store;
-	struct eustall_call_stacks stacks EUSTALL_CLEANUP(eustall_call_stacks_deinit) = { 0 };
 	for (size_t i = 0; i < stored->imported->stacks.count; i++) {
 		const struct eustall_imported_stack *given = &stored->imported->stacks.items[i];
 		struct eustall_launch_row row = eustall_launch_null();
-		uint32_t index;
-		EUSTALL_TRY(eustall_call_stacks_add_folded(
-			&stacks, string_of(stored->imported, given->frames), &index));
-		if (index == EUSTALL_NOT_FOUND)
+		EUSTALL_TRY(eustall_load_folded_stack(stored->loader->stacks,
+						      string_of(stored->imported, given->frames),
+						      &row.stack));
+		if (row.stack == EUSTALL_NULL)
 			continue;
-		EUSTALL_TRY(eustall_load_call_stack(store, &stacks.all.items[index], &row.stack));
 		uint32_t build = build_of(stored, given->kernel);
 		if (!stored->launched_ids[build])
 			EUSTALL_TRY(eustall_load_launched_kernel(

@@ -8,38 +8,31 @@
 /* The database's ids, which are 0 until a part is stored. */
 struct stored_launches {
 	struct eustall_store *store;
+	struct eustall_stack_loader *stacks;
 	const struct eustall_profile *profile;
 	int64_t trace;
 	int64_t *kernel_ids;
 	int64_t *stack_ids;
 	int64_t *site_ids;
+	uint32_t *frame_numbers;
 };
 
 struct eustall_error *eustall_load_launched_kernel(struct eustall_store *store, const char *symbol,
 						   const char *identity, int64_t *ret)
 {
+	struct eustall_digest digest;
+	if (!identity) {
+		digest = eustall_digest_of(symbol, strlen(symbol));
+		identity = digest.hex;
+	}
+	*ret = eustall_store_find_launched_kernel(store, identity);
+	if (*ret != EUSTALL_NULL)
+		return NULL;
 	struct eustall_function name EUSTALL_CLEANUP(eustall_function_deinit) = { 0 };
 	EUSTALL_TRY(eustall_function_init(&name, symbol));
-	struct eustall_digest digest = eustall_digest_of(symbol, strlen(symbol));
 	*ret = eustall_store_add_launched_kernel(
-		store, &(struct eustall_launched_kernel_row){ 0, identity ?: digest.hex, symbol,
-							      name.name, name.short_name });
-	return NULL;
-}
-
-struct eustall_error *eustall_load_call_stack(struct eustall_store *store,
-					      const struct eustall_call_stack *stack, int64_t *ret)
-{
-	char *site EUSTALL_AUTO(free) = strdup(eustall_or_empty(stack->site));
-	if (!site)
-		return eustall_error_nomem();
-	char *rest = site;
-	struct eustall_call_stack_row row = { .frames = stack->frames, .range_name = stack->range };
-	row.site_function = eustall_unless_empty(strsep(&rest, "\t"));
-	row.site_file = eustall_unless_empty(strsep(&rest, "\t"));
-	row.site_line = rest ? strtol(rest, NULL, 10) : 0;
-	row.site_line = eustall_value_if(row.site_line > 0, row.site_line);
-	*ret = eustall_store_add_call_stack(store, &row);
+		store, &(struct eustall_launched_kernel_row){ 0, identity, symbol, name.name,
+							      name.short_name });
 	return NULL;
 }
 
@@ -84,8 +77,8 @@ static struct eustall_error *add_site(const struct stored_launches *stored, size
 					  ->identity.hex,
 			&stored->kernel_ids[site->kernel]));
 	if (has_stack && !stored->stack_ids[site->stack])
-		EUSTALL_TRY(eustall_load_call_stack(stored->store,
-						    &launches->stacks.all.items[site->stack],
+		EUSTALL_TRY(eustall_load_call_stack(stored->stacks, &launches->stacks, site->stack,
+						    stored->frame_numbers,
 						    &stored->stack_ids[site->stack]));
 	uint32_t tiles = site->site.tile_mask;
 	struct eustall_launch_row row = {
@@ -123,31 +116,37 @@ static void add_time(const struct stored_launches *stored, const struct eustall_
 				time->start_ns, time->end_ns, time->sums.launches,
 				eustall_value_if(time->sums.timed_launches, time->sums.gpu_ns) });
 	} else if (site->stack != EUSTALL_NOT_FOUND &&
-		   launches->stacks.all.items[site->stack].range) {
-		eustall_store_add_range(stored->store,
-					&(struct eustall_range_row){
-						stored->trace, site->site.pid, site->site.thread,
-						launches->stacks.all.items[site->stack].range,
-						time->start_ns, time->end_ns });
+		   eustall_call_stacks_range(&launches->stacks, site->stack)) {
+		eustall_store_add_range(
+			stored->store,
+			&(struct eustall_range_row){
+				stored->trace, site->site.pid, site->site.thread,
+				eustall_call_stacks_range(&launches->stacks, site->stack),
+				time->start_ns, time->end_ns });
 	}
 }
 
-struct eustall_error *eustall_load_launches(struct eustall_store *store,
+struct eustall_error *eustall_load_launches(const struct eustall_loader *loader,
 					    const struct eustall_profile *profile, int64_t trace)
 {
 	const struct eustall_trace_launches *launches = &profile->launches;
 	int64_t *ids EUSTALL_AUTO(free) = calloc(
 		launches->kernels.count + launches->stacks.all.count + launches->sites.count + 1,
 		sizeof(*ids));
-	if (!ids)
+	uint32_t *frame_numbers EUSTALL_AUTO(free) =
+		calloc(launches->stacks.frames.count + 1, sizeof(*frame_numbers));
+	if (!ids || !frame_numbers)
 		return eustall_error_nomem();
-	struct stored_launches stored = { store,
-					  profile,
-					  trace,
-					  ids,
-					  ids + launches->kernels.count,
-					  ids + launches->kernels.count +
-						  launches->stacks.all.count };
+	struct stored_launches stored = {
+		.store = loader->store,
+		.stacks = loader->stacks,
+		.profile = profile,
+		.trace = trace,
+		.kernel_ids = ids,
+		.stack_ids = ids + launches->kernels.count,
+		.site_ids = ids + launches->kernels.count + launches->stacks.all.count,
+		.frame_numbers = frame_numbers,
+	};
 	for (size_t i = 0; i < launches->sites.count; i++)
 		EUSTALL_TRY(add_site(&stored, i));
 	for (size_t i = 0; i < launches->times.count; i++)
@@ -155,7 +154,7 @@ struct eustall_error *eustall_load_launches(struct eustall_store *store,
 	for (size_t i = 0; i < profile->recorded_code.kernels.count; i++)
 		if (profile->unlaunched_samples[i])
 			eustall_store_add_unlaunched(
-				store,
+				loader->store,
 				&(struct eustall_unlaunched_row){
 					trace, profile->recorded_code.kernels.items[i].identity.hex,
 					(int64_t)profile->unlaunched_samples[i] });

@@ -3,16 +3,12 @@
 
 #include "load/loader.h"
 
-struct eustall_error *eustall_load_launches(struct eustall_store *store,
+struct eustall_error *eustall_load_launches(const struct eustall_loader *loader,
 					    const struct eustall_profile *profile, int64_t trace);
 
-/* These two give the row's id. */
-
-/** @param identity NULL if its code is unknown. */
+/** Gives the row's id. @param identity NULL if its code is unknown. */
 struct eustall_error *eustall_load_launched_kernel(struct eustall_store *store, const char *symbol,
 						   const char *identity, int64_t *ret);
-struct eustall_error *eustall_load_call_stack(struct eustall_store *store,
-					      const struct eustall_call_stack *stack, int64_t *ret);
 
 /** Say what detail the trace has too much of. */
 void eustall_load_limit_notices(struct eustall_store *store, const struct eustall_profile *profile,

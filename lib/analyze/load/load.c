@@ -22,6 +22,7 @@ struct input {
 
 struct loading {
 	struct eustall_loader loader;
+	struct eustall_stack_loader stacks;
 	struct eustall_profile_options profile_options;
 	char **paths;
 	size_t count;
@@ -230,6 +231,7 @@ static struct eustall_error *forget_what_was_read(const struct loading *loading)
 
 static void loading_deinit(struct loading *loading)
 {
+	eustall_stack_loader_deinit(&loading->stacks);
 	free(loading->paths);
 	free(loading->was_read);
 }
@@ -244,7 +246,8 @@ struct eustall_error *eustall_load(struct eustall_store *store, char *const *pat
 				   const struct eustall_load_options *options)
 {
 	struct loading loading EUSTALL_CLEANUP(loading_deinit) = {
-		.loader = { store, options },
+		.loader = { store, options, .stacks = &loading.stacks },
+		.stacks = { store, &options->boundary },
 		.paths = calloc(count, sizeof(*paths)),
 		.count = count,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
@@ -266,7 +269,6 @@ struct eustall_error *eustall_load(struct eustall_store *store, char *const *pat
 		.exclude_drops = options->exclude_drops,
 		.count_suspect = options->count_suspect,
 		.keeps_runtime_frames = options->all_frames,
-		.boundary = &options->boundary,
 		.needs_launch_times = options->detail.launch_times,
 		.slice_ns = options->slice_ns,
 		.given_code = eustall_given_code(loading.loader.kernels),
@@ -277,6 +279,7 @@ struct eustall_error *eustall_load(struct eustall_store *store, char *const *pat
 	eustall_run_parallel(EUSTALL_MIN(threads, count), load_inputs, &loading);
 	if (loading.error)
 		return loading.error;
+	eustall_stack_loader_deinit(&loading.stacks);
 	EUSTALL_TRY(forget_what_was_read(&loading));
 	EUSTALL_TRY(eustall_check_given_code(&loading.loader));
 	EUSTALL_TRY(eustall_store_seal(store,

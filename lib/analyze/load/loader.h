@@ -1,6 +1,7 @@
 /* What the files of this folder share. Failed writes are remembered by the store. */
 #pragma once
 
+#include "load/call_stacks.h"
 #include "load/kernels.h"
 #include "load/load.h"
 
@@ -16,6 +17,7 @@ struct eustall_loader {
 	const struct eustall_load_options *options;
 	/** Owned by the store. */
 	struct eustall_kernel_loader *kernels;
+	struct eustall_stack_loader *stacks;
 };
 
 static inline struct eustall_sums eustall_sums_of(const struct eustall_counts *counts,

@@ -83,10 +83,15 @@ struct eustall_error *eustall_load_timeline(const struct eustall_loader *loader,
 				     calloc(bare + 1, sizeof(struct eustall_counts)) };
 	if (!timeline.subjects || !timeline.sums)
 		return eustall_error_nomem();
-	measure(&timeline, bare + 1);
-	int64_t rows = loader->options->detail.by_stream ? EUSTALL_SAVED_TIMELINE_ROWS
-							 : EUSTALL_TIMELINE_ROWS;
-	choose(loader, &timeline, bare, kernel_ids, rows / profile->trace->run.stream_count);
+	const struct eustall_detail *detail = &loader->options->detail;
+	/* Other reports read only the sum of each slice, but --kernel must be able to narrow it. */
+	if (detail->launch_times || loader->options->kernel_glob) {
+		measure(&timeline, bare + 1);
+		int64_t rows =
+			detail->by_stream ? EUSTALL_SAVED_TIMELINE_ROWS : EUSTALL_TIMELINE_ROWS;
+		choose(loader, &timeline, bare, kernel_ids,
+		       rows / profile->trace->run.stream_count);
+	}
 
 	for (size_t i = 0; i < sums->slices.count; i++) {
 		const struct eustall_slice_part *part = &sums->slices.items[i];

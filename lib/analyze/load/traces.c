@@ -235,5 +235,5 @@ struct eustall_error *eustall_load_trace(const struct eustall_loader *loader,
 						  stored.stream_ids[number], stored.kernel_ids));
 	}
 	add_slice_samples(&stored);
-	return eustall_load_launches(loader->store, profile, stored.trace.id);
+	return eustall_load_launches(loader, profile, stored.trace.id);
 }

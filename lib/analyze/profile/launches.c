@@ -78,27 +78,27 @@ static struct eustall_error *fold_site(struct eustall_trace_launches *launches,
 static struct eustall_error *add_site(struct eustall_trace_launches *launches,
 				      const struct eustall_definition *definition)
 {
-	if (launches->site_indexes.count == EUSTALL_MAX_COUNTED_SITES ||
+	if (launches->defined_sites.count == EUSTALL_MAX_COUNTED_SITES ||
 	    launches->fold_indexes.count == MAX_FOLDED_SITES) {
 		launches->are_incomplete = true;
 		return NULL;
 	}
-	const uint32_t key[] = { definition->process, definition->number };
-	uint32_t number, index = (uint32_t)launches->sites.count;
-	EUSTALL_TRY(eustall_intern_add(&launches->site_keys, key, sizeof(key), &number));
-	if (number < launches->site_indexes.count)
+	if (eustall_definitions_find(&launches->defined_sites, definition->process,
+				     definition->number) != EUSTALL_NOT_FOUND)
 		return NULL;
+	uint32_t index = (uint32_t)launches->sites.count;
 	struct eustall_launch_site new = { definition->site, definition->process,
 					   .kernel = EUSTALL_NOT_FOUND };
 	EUSTALL_TRY(add_string(launches, EUSTALL_TAKE(new.site.rank), &new.rank));
 	EUSTALL_TRY(add_string(launches, EUSTALL_TAKE(new.site.pci_address), &new.pci_address));
 	if (*definition->text)
 		EUSTALL_TRY(add_kernel(launches, definition, &new.kernel));
-	if (number < EUSTALL_MAX_LAUNCH_SITES)
+	if (launches->defined_sites.count < EUSTALL_MAX_LAUNCH_SITES)
 		EUSTALL_TRY(EUSTALL_APPEND(&launches->sites, new));
 	else
 		EUSTALL_TRY(fold_site(launches, new, &index));
-	return EUSTALL_APPEND(&launches->site_indexes, index);
+	return eustall_definitions_add(&launches->defined_sites, definition->process,
+				       definition->number, index);
 }
 
 static struct eustall_error *define(struct eustall_trace_launches *launches,
@@ -207,15 +207,14 @@ static struct eustall_error *add_launches(struct summing *summing,
 					  const struct eustall_launches *more)
 {
 	struct eustall_trace_launches *launches = summing->launches;
-	const uint32_t key[] = { more->process, more->site };
-	uint32_t number = eustall_intern_find(&launches->site_keys, key, sizeof(key));
-	if (number >= launches->site_indexes.count ||
+	uint32_t site =
+		eustall_definitions_find(&launches->defined_sites, more->process, more->site);
+	if (site == EUSTALL_NOT_FOUND ||
 	    summing->total.launches + summing->total.timed_launches > MAX_LAUNCHES ||
 	    summing->total.gpu_ns > MAX_GPU_NS) {
 		launches->are_incomplete = true;
 		return NULL;
 	}
-	uint32_t site = launches->site_indexes.items[number];
 	int64_t start_ns = within_piece(summing->trace, more->start_ns);
 	int64_t time_ns =
 		within_piece(summing->trace, more->start_ns + (more->end_ns - more->start_ns) / 2);
@@ -270,10 +269,9 @@ void eustall_trace_launches_deinit(struct eustall_trace_launches *launches)
 	eustall_call_stacks_deinit(&launches->stacks);
 	eustall_intern_deinit(&launches->strings);
 	eustall_intern_deinit(&launches->kernel_keys);
-	eustall_intern_deinit(&launches->site_keys);
 	eustall_intern_deinit(&launches->time_keys);
 	eustall_intern_deinit(&launches->fold_keys);
-	free(launches->site_indexes.items);
+	eustall_definitions_deinit(&launches->defined_sites);
 	free(launches->fold_indexes.items);
 	free(launches->kernels.items);
 	free(launches->sites.items);

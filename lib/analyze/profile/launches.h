@@ -59,11 +59,11 @@ struct eustall_trace_launches {
 	EUSTALL_ARRAY(struct eustall_launch_site) sites;
 	EUSTALL_ARRAY(struct eustall_launch_time) times;
 
-	/** For each of `site_keys`, its index in `sites`. */
-	EUSTALL_ARRAY(uint32_t) site_indexes;
-	/** The same for `fold_keys`. */
+	/** They stand for indexes into `sites`. */
+	struct eustall_definitions defined_sites;
+	/** For each of `fold_keys`, its index in `sites`. */
 	EUSTALL_ARRAY(uint32_t) fold_indexes;
-	struct eustall_intern kernel_keys, site_keys, fold_keys, time_keys;
+	struct eustall_intern kernel_keys, fold_keys, time_keys;
 };
 
 /** Damage that is found is added to the trace's gaps. */

@@ -157,7 +157,6 @@ static struct eustall_error *fill(struct eustall_profile *profile,
 	if (!profile->streams)
 		return eustall_error_nomem();
 	EUSTALL_TRY(choose_times(profile, options));
-	profile->launches.stacks.boundary = options->boundary;
 	profile->launches.stacks.keeps_runtimes = options->keeps_runtime_frames;
 	EUSTALL_TRY(eustall_launches_read_sites(&profile->launches, profile->trace));
 	EUSTALL_TRY(eustall_launches_sum(

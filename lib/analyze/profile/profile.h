@@ -15,7 +15,6 @@ struct eustall_profile_options {
 	bool exclude_drops;
 	bool count_suspect;
 	bool keeps_runtime_frames;
-	const struct eustall_boundary *boundary;
 	bool needs_launch_times;
 	/** If not 0, the width of time slices, which are then also kept for each place. */
 	int64_t slice_ns;

@@ -4,6 +4,7 @@
 #include <sqlite3.h>
 
 #include "base/array.h"
+#include "store/held_launches.h"
 #include "store/launches.h"
 #include "store/run.h"
 #include "store/samples.h"
@@ -23,6 +24,7 @@ struct eustall_store {
 	EUSTALL_ARRAY(char *) texts;
 
 	struct eustall_samples samples;
+	struct eustall_held_launches launches;
 	struct eustall_lister lister;
 	/** Whether some kernels may have lost all their samples. */
 	bool has_lost_samples;

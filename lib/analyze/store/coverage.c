@@ -8,7 +8,7 @@
 
 // clang-format off
 static const char coverage_sql[] =
-	"WITH targets AS MATERIALIZED (SELECT DISTINCT trace, pci_address, tile FROM launches"
+	"WITH targets AS MATERIALIZED (SELECT DISTINCT trace, pci_address, tile FROM temp.launchers"
 	"  WHERE launches > 0),"
 	" ends AS MATERIALIZED (SELECT min(start_ns) AS start_ns, max(filter GLOB '--time *') AS is_cut,"
 	"  max(id IN (SELECT trace FROM arguments)) AS has_command, count(exit_status) AS exits"

@@ -158,14 +158,14 @@ static void leave_out_launches(struct eustall_store *store)
 		" FROM streams WHERE id IN temp.leaving GROUP BY trace;"
 		"DELETE FROM candidates WHERE trace IN (SELECT trace FROM narrowed WHERE loses_own_work);"
 		/* Launches that do not name their GPU cannot be divided, and become unknown. */
-		"UPDATE traces SET launches_known = 0 WHERE id IN (SELECT trace FROM launches"
+		"UPDATE traces SET launches_known = 0 WHERE id IN (SELECT trace FROM temp.launchers"
 		" JOIN narrowed USING (trace) WHERE pci_address IS NULL AND loses_own_work);"
-		"DELETE FROM launches WHERE trace IN (SELECT trace FROM narrowed) AND"
+		"DELETE FROM temp.launchers WHERE trace IN (SELECT trace FROM narrowed) AND"
 		" (trace IN (SELECT id FROM traces WHERE NOT launches_known) OR pci_address NOT NULL AND"
 		" (trace, pci_address) NOT IN (SELECT trace, ifnull(pci_address, '') FROM streams"
 		" WHERE id NOT IN temp.leaving));"
 		"DELETE FROM launch_times WHERE trace IN (SELECT trace FROM narrowed WHERE loses_own_work)"
-		" AND launch IS NULL OR launch NOT NULL AND launch NOT IN (SELECT id FROM launches)");
+		" AND launch IS NULL");
 }
 
 /* Older inputs do not have the index that the recorder's machine gave to a GPU. */

@@ -115,8 +115,8 @@ const struct eustall_launcher_row *eustall_select_launchers(struct eustall_store
 {
 	return eustall_store_select(
 		store, eustall_launcher_type(),
-		"SELECT trace, pid, rank, pci_address, tile, sum(launches) AS launches FROM launches WHERE launches > 0"
-		" GROUP BY trace, pid, rank, pci_address, tile",
+		"SELECT trace, pid, rank, pci_address, tile, launches FROM temp.launchers WHERE launches > 0"
+		" ORDER BY trace, pid, rank, pci_address, tile",
 		NULL);
 }
 

@@ -12,7 +12,7 @@ static void renumber(struct eustall_store *store, const char *table)
 		" UPDATE %s SET %s = -1 - %s WHERE %s < 0;', name, c, c, name, c, c, c), '') AS text"
 		" FROM (SELECT s.name, k.\"from\" AS c FROM main.sqlite_schema AS s,"
 		" pragma_foreign_key_list(s.name) AS k WHERE s.type = 'table' AND k.\"table\" = :text"
-		" UNION ALL SELECT :text, 'id')",
+		" UNION ALL SELECT :text, 'id' UNION ALL SELECT 'temp.launchers', 'trace' WHERE :text = 'traces')",
 		EUSTALL_WITH(.text = table), &script);
 	if (eustall_store_run(store, "SELECT count(*) FROM temp.new_ids", NULL) > 0)
 		eustall_store_script(store, script.text);

@@ -8,8 +8,6 @@
 #define REMOVE_UNUSED_FILES                                                                    \
 	"DELETE FROM files WHERE id NOT IN (SELECT file FROM instructions WHERE file NOT NULL" \
 	" UNION SELECT file FROM inlined_calls WHERE file NOT NULL)"
-#define REMOVE_UNUSED_STACKS \
-	"DELETE FROM call_stacks WHERE id NOT IN (SELECT stack FROM launches WHERE stack NOT NULL)"
 
 /* A kernel, or all the bare addresses of one kind. */
 struct group {
@@ -77,10 +75,7 @@ static struct eustall_error *apply_filter(struct sealing *sealing, const char *g
 	eustall_store_script(store,
 			     "DELETE FROM timeline WHERE kernel IS NULL; DELETE FROM candidates;"
 			     "DELETE FROM xe_core_samples; UPDATE streams SET records = NULL");
-	eustall_store_script(
-		store,
-		"DELETE FROM launches WHERE kernel NOT IN (SELECT id FROM launched_kernels);"
-		"DELETE FROM launch_times WHERE launch IS NULL OR launch NOT IN (SELECT id FROM launches);" REMOVE_UNUSED_STACKS);
+	eustall_store_script(store, "DELETE FROM launch_times WHERE launch IS NULL");
 	eustall_store_run(
 		store,
 		"UPDATE traces SET filter = ifnull(filter || ' ', '') || '--kernel ' || :text",
@@ -368,9 +363,7 @@ static void remove_remains(struct sealing *sealing)
 		sealing->groups[id].is_sampled = false;
 	}
 	eustall_store_script(
-		store,
-		"DELETE FROM recordings WHERE id NOT IN (SELECT recording FROM traces);"
-		"DELETE FROM launched_kernels WHERE id NOT IN (SELECT kernel FROM launches);" REMOVE_UNUSED_STACKS);
+		store, "DELETE FROM recordings WHERE id NOT IN (SELECT recording FROM traces)");
 }
 
 static struct eustall_error *choose_samples(struct sealing *sealing,
@@ -390,6 +383,7 @@ static struct eustall_error *choose_samples(struct sealing *sealing,
 	if (selection->kernel_glob)
 		EUSTALL_TRY(apply_filter(sealing, selection->kernel_glob));
 	eustall_store_set_apart(store, sealing->detail->by_stream);
+	eustall_store_release_launches(store, sealing->detail->launch_times);
 	eustall_samples_end_input(&store->samples, true);
 	return NULL;
 }

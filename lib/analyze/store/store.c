@@ -46,12 +46,16 @@ struct eustall_error *eustall_store_create(struct eustall_store **ret)
 	eustall_store_script(store, eustall_schema_sql);
 	eustall_store_script(
 		store,
-		/* For rivals.c, choice.h and builds.c. */
+		/* For rivals.c, choice.h, builds.c and held_launches.h. */
 		"CREATE TEMP TABLE origins (id INTEGER PRIMARY KEY, input, version, fullness, counts_suspect);"
 		"CREATE TEMP TABLE repeats (id, path, file_unix_ns); CREATE INDEX temp.repeats_by_id ON repeats (id);"
 		"CREATE TEMP TABLE leaving (stream INTEGER PRIMARY KEY);"
 		"CREATE TEMP TABLE taken (kernel INTEGER PRIMARY KEY);"
 		"CREATE TEMP TABLE first_untaken (symbol TEXT PRIMARY KEY, build);"
+		"CREATE TEMP TABLE launchers (id INTEGER PRIMARY KEY, trace INTEGER, pid INTEGER, rank TEXT,"
+		" pci_address TEXT, tile INTEGER, launches INTEGER);"
+		"CREATE TEMP TABLE launch_batches (launcher INTEGER, bytes BLOB);"
+		"CREATE INDEX temp.batches_by_launcher ON launch_batches (launcher);"
 		"CREATE TEMP TABLE offered (offset INTEGER, text TEXT, file INTEGER, line INTEGER); COMMIT");
 	EUSTALL_TRY(eustall_store_check(store));
 	*ret = EUSTALL_TAKE(store);
@@ -112,6 +116,7 @@ void eustall_store_destroy(struct eustall_store *store)
 	free(store->carried_sources.items);
 	eustall_intern_deinit(&store->prepared_keys);
 	eustall_samples_deinit(&store->samples);
+	eustall_held_launches_deinit(&store->launches);
 	sqlite3_close(store->db);
 	eustall_error_destroy(store->error);
 	free(store);

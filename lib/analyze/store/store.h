@@ -36,7 +36,7 @@ struct eustall_detail {
 	int64_t bare_addresses;
 	/** Whether a location's samples are kept for each stream, as a saved database needs. */
 	bool by_stream;
-	/** Whether the times of launches and ranges are kept. */
+	/** Whether the times of launches, ranges and each kernel's samples are kept. */
 	bool launch_times;
 };
 

@@ -13,6 +13,7 @@ void eustall_store_begin_input(struct eustall_store *store)
 
 void eustall_store_end_input(struct eustall_store *store, bool keep)
 {
+	eustall_store_end_launches(store, keep);
 	if (!sqlite3_get_autocommit(store->db))
 		eustall_store_script(store, keep ? "COMMIT" : "ROLLBACK");
 	eustall_samples_end_input(&store->samples, keep);
@@ -92,7 +93,7 @@ void eustall_store_remove_orphans(struct eustall_store *store)
 	eustall_store_script(store,
 			     "DELETE FROM owned_notices" IS_ORPHAN
 			     "DELETE FROM candidates" IS_ORPHAN
-			     "DELETE FROM launches" IS_ORPHAN
+			     "DELETE FROM temp.launchers" IS_ORPHAN
 			     "DELETE FROM launch_times" IS_ORPHAN
 			     "DELETE FROM ranges" IS_ORPHAN
 			     "DELETE FROM unlaunched_samples" IS_ORPHAN

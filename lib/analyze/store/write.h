@@ -61,6 +61,7 @@ int64_t eustall_store_add_location(struct eustall_store *store,
 				   const struct eustall_location_row *location, bool is_misaligned);
 
 /** EUSTALL_NULL if it is not there. */
+int64_t eustall_store_find_launched_kernel(struct eustall_store *store, const char *identity);
 int64_t eustall_store_find_kernel(struct eustall_store *store, const char *identity);
 
 /*

@@ -29,16 +29,20 @@ int64_t eustall_store_add_kernel(struct eustall_store *store,
 				eustall_kernel_type(), &row);
 }
 
+int64_t eustall_store_find_launched_kernel(struct eustall_store *store, const char *identity)
+{
+	return eustall_store_run(store,
+				 "SELECT id FROM main.launched_kernels WHERE identity = :text",
+				 EUSTALL_WITH(.text = identity));
+}
+
 int64_t eustall_store_add_launched_kernel(struct eustall_store *store,
 					  const struct eustall_launched_kernel_row *kernel)
 {
 	struct eustall_launched_kernel_row row = *kernel;
 	row.id = EUSTALL_NULL;
-	int64_t found = eustall_store_run(
-		store, "SELECT id FROM main.launched_kernels WHERE identity = :text",
-		EUSTALL_WITH(.text = row.identity));
-	return add_unless_found(store, found, "launched_kernels", eustall_launched_kernel_type(),
-				&row);
+	return add_unless_found(store, eustall_store_find_launched_kernel(store, row.identity),
+				"launched_kernels", eustall_launched_kernel_type(), &row);
 }
 
 int64_t eustall_store_add_call_stack(struct eustall_store *store,
@@ -50,14 +54,6 @@ int64_t eustall_store_add_call_stack(struct eustall_store *store,
 		eustall_store_run(store, "SELECT id FROM main.call_stacks WHERE frames = :text",
 				  EUSTALL_WITH(.text = row.frames));
 	return add_unless_found(store, found, "call_stacks", eustall_call_stack_type(), &row);
-}
-
-int64_t eustall_store_add_launch(struct eustall_store *store,
-				 const struct eustall_launch_row *launch)
-{
-	struct eustall_launch_row row = *launch;
-	row.id = EUSTALL_NULL;
-	return add_unless_found(store, EUSTALL_NULL, "launches", eustall_launch_type(), &row);
 }
 
 int64_t eustall_store_add_function(struct eustall_store *store, const char *name,

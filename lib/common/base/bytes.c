@@ -46,23 +46,6 @@ void eustall_buffer_deinit(struct eustall_buffer *buffer)
 	*buffer = (struct eustall_buffer){ 0 };
 }
 
-const uint8_t *eustall_cursor_take(struct eustall_cursor *cursor, size_t size)
-{
-	if (cursor->failed || size > eustall_cursor_left(cursor)) {
-		cursor->failed = true;
-		return NULL;
-	}
-	const uint8_t *taken = size ? cursor->data + cursor->offset : cursor->data;
-	cursor->offset += size;
-	return taken;
-}
-
-uint64_t eustall_cursor_le(struct eustall_cursor *cursor, size_t size_bytes)
-{
-	const uint8_t *bytes = eustall_cursor_take(cursor, size_bytes);
-	return bytes ? eustall_load_le(bytes, size_bytes) : 0;
-}
-
 const char *eustall_cursor_string(struct eustall_cursor *cursor)
 {
 	size_t length = eustall_cursor_le(cursor, 4);

@@ -46,9 +46,6 @@ struct eustall_cursor {
 	bool failed;
 };
 
-/** The next `size` bytes, or NULL. */
-const uint8_t *eustall_cursor_take(struct eustall_cursor *cursor, size_t size);
-uint64_t eustall_cursor_le(struct eustall_cursor *cursor, size_t size_bytes);
 /** What eustall_buffer_put_string() wrote, in place. Never NULL. */
 const char *eustall_cursor_string(struct eustall_cursor *cursor);
 /** An error that gives the offset of the first failed read, or NULL. */
@@ -57,4 +54,22 @@ struct eustall_error *eustall_cursor_check(const struct eustall_cursor *cursor);
 static inline size_t eustall_cursor_left(const struct eustall_cursor *cursor)
 {
 	return cursor->failed ? 0 : cursor->size - cursor->offset;
+}
+
+/** The next `size` bytes, or NULL. */
+static inline const uint8_t *eustall_cursor_take(struct eustall_cursor *cursor, size_t size)
+{
+	if (cursor->failed || size > eustall_cursor_left(cursor)) {
+		cursor->failed = true;
+		return NULL;
+	}
+	const uint8_t *taken = size ? cursor->data + cursor->offset : cursor->data;
+	cursor->offset += size;
+	return taken;
+}
+
+static inline uint64_t eustall_cursor_le(struct eustall_cursor *cursor, size_t size_bytes)
+{
+	const uint8_t *bytes = eustall_cursor_take(cursor, size_bytes);
+	return bytes ? eustall_load_le(bytes, size_bytes) : 0;
 }
