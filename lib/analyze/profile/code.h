@@ -40,7 +40,8 @@ struct eustall_error *eustall_code_from_trace(struct eustall_code *code,
 /** A query for the GPU and tile of a stream. */
 struct eustall_code_query eustall_code_query_for(const struct eustall_run *run, uint32_t stream);
 
-/** Open a recorded module. Gives NULL, and no error, if its chunk is damaged. */
+/** Open a recorded module again, without identities. Gives NULL, and no error, if its chunk is
+ * damaged. */
 struct eustall_error *eustall_code_open_recorded(const struct eustall_trace *trace, size_t module,
 						 struct eustall_module **ret);
 

@@ -34,8 +34,9 @@ static void gathering_deinit(struct gathering *gathering)
 	eustall_error_destroy(gathering->first_problem);
 }
 
-struct eustall_error *eustall_code_open_recorded(const struct eustall_trace *trace, size_t module,
-						 struct eustall_module **ret)
+static struct eustall_error *open_module(const struct eustall_trace *trace, size_t module,
+					 __typeof__(eustall_module_open_elf) *open_elf,
+					 struct eustall_module **ret)
 {
 	const struct eustall_chunk *chunk = &trace->modules.items[module];
 	struct eustall_buffer elf EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
@@ -44,7 +45,13 @@ struct eustall_error *eustall_code_open_recorded(const struct eustall_trace *tra
 	EUSTALL_TRY(eustall_trace_fetch(trace, chunk, &elf, &intact));
 	char name[32];
 	snprintf(name, sizeof(name), "module %u", chunk->subject);
-	return intact ? eustall_module_open_elf(elf.data, elf.size, name, ret) : NULL;
+	return intact ? open_elf(elf.data, elf.size, name, ret) : NULL;
+}
+
+struct eustall_error *eustall_code_open_recorded(const struct eustall_trace *trace, size_t module,
+						 struct eustall_module **ret)
+{
+	return open_module(trace, module, eustall_module_reopen_elf, ret);
 }
 
 static struct eustall_error *add_module(struct gathering *gathering, size_t index)
@@ -52,7 +59,7 @@ static struct eustall_error *add_module(struct gathering *gathering, size_t inde
 	struct eustall_trace *trace = gathering->trace;
 	const struct eustall_chunk *chunk = &trace->modules.items[index];
 	struct eustall_module *module EUSTALL_AUTO(eustall_module_close) = NULL;
-	struct eustall_error *error = eustall_code_open_recorded(trace, index, &module);
+	struct eustall_error *error = open_module(trace, index, eustall_module_open_elf, &module);
 	if (eustall_error_is_nomem(error) || (error && error->os_code == EIO))
 		return error;
 	if (error && gathering->problem_count++)

@@ -50,17 +50,18 @@ struct library {
 	void (*destroy)(void *view);
 };
 
-static bool open_library(struct library *library)
+static bool open_library(struct eustall_iga *iga, struct library *library)
 {
 	static const char *const names[] = { EUSTALL_IGA_LIBRARY, "libiga64.so.1" };
-	void *handle = NULL;
-	/* Only the first request pays for searching the disk. */
+	void *handle = iga->library;
+	/* One that is loaded already comes first. */
 	for (size_t i = 0; !handle && i < 2 * EUSTALL_ARRAY_SIZE(names); i++) {
 		int flags = i < EUSTALL_ARRAY_SIZE(names) ? RTLD_NOLOAD : 0;
 		handle = dlopen(names[i % EUSTALL_ARRAY_SIZE(names)], RTLD_NOW | flags);
 	}
 	if (!handle)
 		return false;
+	iga->library = handle;
 	library->create = dlsym(handle, "kv_create");
 	library->get_syntax = dlsym(handle, "kv_get_inst_syntax");
 	library->get_size = dlsym(handle, "kv_get_inst_size");
@@ -72,10 +73,11 @@ static bool open_library(struct library *library)
  * Request: the platform, the code's size, the code, and each instruction's size.
  * Reply: each instruction's text if it was decoded, and last the outcome in one byte.
  */
-static enum eustall_iga_outcome decode(struct eustall_cursor *request, struct eustall_buffer *reply)
+static enum eustall_iga_outcome decode(struct eustall_iga *iga, struct eustall_cursor *request,
+				       struct eustall_buffer *reply)
 {
 	struct library library;
-	if (!open_library(&library))
+	if (!open_library(iga, &library))
 		return EUSTALL_IGA_MISSING;
 	uint32_t platform = eustall_cursor_le(request, 4);
 	size_t size = eustall_cursor_le(request, 4);
@@ -102,18 +104,18 @@ static enum eustall_iga_outcome decode(struct eustall_cursor *request, struct eu
 	return decoded ? EUSTALL_IGA_DECODED : EUSTALL_IGA_BAD_CODE;
 }
 
-static void serve(void *context, struct eustall_cursor *request, struct eustall_buffer *reply)
+static void serve(void *iga, struct eustall_cursor *request, struct eustall_buffer *reply)
 {
-	(void)context;
 	errno = 0;
-	enum eustall_iga_outcome outcome = decode(request, reply);
+	enum eustall_iga_outcome outcome = decode(iga, request, reply);
 	reply->failed |= outcome == EUSTALL_IGA_MISSING && errno == ENOMEM;
 	eustall_buffer_put_le(reply, outcome, 1);
 }
 
 void eustall_iga_init(struct eustall_iga *iga)
 {
-	*iga = (struct eustall_iga){ .lock = PTHREAD_MUTEX_INITIALIZER, .worker.serve = serve };
+	*iga = (struct eustall_iga){ .lock = PTHREAD_MUTEX_INITIALIZER,
+				     .worker = { .serve = serve, .context = iga } };
 	/* A failure is met again, and reported, at the first request. */
 	eustall_error_destroy(eustall_worker_start(&iga->worker));
 }

@@ -23,6 +23,8 @@ enum eustall_iga_outcome {
 struct eustall_iga {
 	pthread_mutex_t lock;
 	struct eustall_worker worker;
+	/** From dlopen(), and set only in the worker's copy. */
+	void *library;
 	/** The instructions that were decoded before, and the text of each. */
 	struct eustall_intern encodings;
 	EUSTALL_ARRAY(char *) texts;

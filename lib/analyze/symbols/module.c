@@ -13,7 +13,16 @@ struct eustall_module {
 	struct eustall_shaders shaders;
 	EUSTALL_ARRAY(struct eustall_code_section) sections;
 	bool has_addresses;
+	bool is_debug_info_open;
 };
+
+static struct eustall_error *need_debug_info(struct eustall_module *module)
+{
+	if (module->is_debug_info_open)
+		return NULL;
+	module->is_debug_info_open = true;
+	return eustall_debug_info_open(module->zebin);
+}
 
 /* Covers all that a listing is made from, and nothing that depends on where the kernel lies. */
 static struct eustall_error *identify(const struct eustall_zebin *zebin,
@@ -47,7 +56,6 @@ static struct eustall_error *read_elf(struct eustall_module *module, const void 
 	EUSTALL_TRY(eustall_zebin_open(bytes, size, &module->zebin));
 	struct eustall_zebin *zebin = module->zebin;
 	EUSTALL_TRY(eustall_zebin_read_resources(zebin));
-	EUSTALL_TRY(eustall_debug_info_open(zebin));
 	for (size_t i = 0; i < zebin->kernels.count; i++) {
 		struct eustall_zebin_kernel *kernel = &zebin->kernels.items[i];
 		struct eustall_code_section section = {
@@ -56,15 +64,14 @@ static struct eustall_error *read_elf(struct eustall_module *module, const void 
 			.size_bytes = kernel->size_bytes,
 			.code = kernel->code,
 		};
-		EUSTALL_TRY(identify(zebin, kernel, &section.identity));
 		EUSTALL_TRY(EUSTALL_APPEND(&module->sections, section));
 		module->has_addresses |= section.address != 0;
 	}
 	return NULL;
 }
 
-struct eustall_error *eustall_module_open_elf(const void *bytes, size_t size, const char *name,
-					      struct eustall_module **ret)
+struct eustall_error *eustall_module_reopen_elf(const void *bytes, size_t size, const char *name,
+						struct eustall_module **ret)
 {
 	struct eustall_module *module EUSTALL_AUTO(eustall_module_close) =
 		calloc(1, sizeof(*module));
@@ -73,6 +80,19 @@ struct eustall_error *eustall_module_open_elf(const void *bytes, size_t size, co
 	struct eustall_error *error = read_elf(module, bytes, size);
 	if (error)
 		return eustall_error_wrap(error, "cannot read GPU code from %s", name);
+	*ret = EUSTALL_TAKE(module);
+	return NULL;
+}
+
+struct eustall_error *eustall_module_open_elf(const void *bytes, size_t size, const char *name,
+					      struct eustall_module **ret)
+{
+	struct eustall_module *module EUSTALL_AUTO(eustall_module_close) = NULL;
+	EUSTALL_TRY(eustall_module_reopen_elf(bytes, size, name, &module));
+	EUSTALL_TRY(need_debug_info(module));
+	for (size_t i = 0; i < module->sections.count; i++)
+		EUSTALL_TRY(identify(module->zebin, &module->zebin->kernels.items[i],
+				     &module->sections.items[i].identity));
 	*ret = EUSTALL_TAKE(module);
 	return NULL;
 }
@@ -171,9 +191,10 @@ struct eustall_error *eustall_module_add_lines(struct eustall_module *module, si
 					       struct eustall_listing *outline)
 {
 	const struct eustall_zebin *zebin = module->zebin;
-	return zebin && outline->instructions.count
-		       ? eustall_find_frames(zebin, &zebin->kernels.items[section], outline)
-		       : NULL;
+	if (!zebin || !outline->instructions.count)
+		return NULL;
+	EUSTALL_TRY(need_debug_info(module));
+	return eustall_find_frames(zebin, &zebin->kernels.items[section], outline);
 }
 
 struct eustall_error *eustall_module_starts(struct eustall_module *module, size_t section,

@@ -17,6 +17,10 @@ struct eustall_module;
 struct eustall_error *eustall_module_open_elf(const void *bytes, size_t size, const char *name,
 					      struct eustall_module **ret);
 
+/** The same without the sections' identities, which take half of the time. */
+struct eustall_error *eustall_module_reopen_elf(const void *bytes, size_t size, const char *name,
+						struct eustall_module **ret);
+
 /** One section for each shader. Of shaders that overlap, all are kept. */
 struct eustall_error *eustall_module_open_mesa(const char *text, size_t size, const char *name,
 					       struct eustall_module **ret);

@@ -1,5 +1,6 @@
 #include "trace/chunk.h"
 
+#include <stdatomic.h>
 #include <xxhash.h>
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -82,7 +83,25 @@ static size_t remove_frame_checksum(uint8_t *frame, size_t size)
 	return size - sizeof(uint32_t);
 }
 
-struct eustall_error *eustall_chunk_unpack(const struct eustall_chunk *chunk, uint8_t *stored,
+struct eustall_unpacker {
+	/* NULL while a thread has it. Others then make their own. */
+	_Atomic(ZSTD_DCtx *) spare;
+};
+
+struct eustall_unpacker *eustall_unpacker_create(void)
+{
+	return calloc(1, sizeof(struct eustall_unpacker));
+}
+
+void eustall_unpacker_destroy(struct eustall_unpacker *unpacker)
+{
+	if (unpacker)
+		ZSTD_freeDCtx(unpacker->spare);
+	free(unpacker);
+}
+
+struct eustall_error *eustall_chunk_unpack(struct eustall_unpacker *unpacker,
+					   const struct eustall_chunk *chunk, uint8_t *stored,
 					   uint8_t *content, bool *intact)
 {
 	*intact = false;
@@ -91,10 +110,12 @@ struct eustall_error *eustall_chunk_unpack(const struct eustall_chunk *chunk, ui
 	if (checksum(stored, chunk->stored_bytes) != chunk->checksum)
 		return NULL;
 #endif
-	size_t size = ZSTD_decompress(content, chunk->content_bytes, stored,
-				      remove_frame_checksum(stored, chunk->stored_bytes));
-	if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation)
+	ZSTD_DCtx *context = atomic_exchange(&unpacker->spare, NULL) ?: ZSTD_createDCtx();
+	if (!context)
 		return eustall_error_nomem();
+	size_t size = ZSTD_decompressDCtx(context, content, chunk->content_bytes, stored,
+					  remove_frame_checksum(stored, chunk->stored_bytes));
+	ZSTD_freeDCtx(atomic_exchange(&unpacker->spare, context));
 	*intact = size == chunk->content_bytes;
 	return NULL;
 }

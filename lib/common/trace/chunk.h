@@ -57,9 +57,18 @@ bool eustall_chunk_parse_header(const uint8_t *header, struct eustall_chunk *ret
 
 void eustall_chunk_format_header(const struct eustall_chunk *chunk, uint8_t *header);
 
+/** Keeps a context of zstd's, which takes longer to make than a small chunk to unpack. Threads may
+ * share it. */
+struct eustall_unpacker;
+
+/** NULL without memory. */
+struct eustall_unpacker *eustall_unpacker_create(void);
+void eustall_unpacker_destroy(struct eustall_unpacker *unpacker);
+
 /** Decompress into `content`, which holds content_bytes, spoiling `stored`. Damage is not an error.
  */
-struct eustall_error *eustall_chunk_unpack(const struct eustall_chunk *chunk, uint8_t *stored,
+struct eustall_error *eustall_chunk_unpack(struct eustall_unpacker *unpacker,
+					   const struct eustall_chunk *chunk, uint8_t *stored,
 					   uint8_t *content, bool *intact);
 
 /** A stretch of a chunk's content with statistics of its own. */

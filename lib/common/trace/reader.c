@@ -50,7 +50,7 @@ struct eustall_error *eustall_trace_fetch(const struct eustall_trace *trace,
 				       (off_t)chunk->offset + EUSTALL_CHUNK_HEADER_BYTES, stored,
 				       chunk->stored_bytes, &size));
 	if (size == chunk->stored_bytes)
-		EUSTALL_TRY(eustall_chunk_unpack(chunk, stored, room, intact));
+		EUSTALL_TRY(eustall_chunk_unpack(trace->unpacker, chunk, stored, room, intact));
 	content->size = *intact ? chunk->content_bytes : 0;
 	room[content->size] = '\0';
 	return NULL;
@@ -340,7 +340,7 @@ struct eustall_error *eustall_trace_open(int fd, const char *name, struct eustal
 	if (fstat(fd, &status) < 0)
 		return eustall_error_os(errno, "cannot read %s", name);
 	struct eustall_trace *trace EUSTALL_AUTO(eustall_trace_close) = calloc(1, sizeof(*trace));
-	if (!trace)
+	if (!trace || !(trace->unpacker = eustall_unpacker_create()))
 		return eustall_error_nomem();
 	trace->fd = fd;
 	trace->name = name;
@@ -371,5 +371,6 @@ void eustall_trace_close(struct eustall_trace *trace)
 	free(trace->listings.items);
 	free(trace->sites.items);
 	free(trace->launches.items);
+	eustall_unpacker_destroy(trace->unpacker);
 	free(trace);
 }

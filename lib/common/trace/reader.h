@@ -47,6 +47,7 @@ struct eustall_trace {
 	/* Private. */
 	int fd;
 	const char *name;
+	struct eustall_unpacker *unpacker;
 	EUSTALL_ARRAY(void *) allocations;
 };
 
