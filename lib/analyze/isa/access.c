@@ -1,5 +1,7 @@
 #include "isa/access.h"
 
+#include <string.h>
+
 /* Runs go on until some in a row have found no new path. */
 #define FEWEST_RUNS 12
 #define MOST_RUNS 48
@@ -31,7 +33,7 @@ struct summary {
 };
 
 struct survey {
-	const struct eustall_decoded *code;
+	const struct eustall_instruction *code;
 	struct summary *summaries;
 	struct eustall_thread thread;
 	bool has_rows;
@@ -119,8 +121,8 @@ static void observe(void *context, const struct eustall_request *request)
 	note_stride(summary, request);
 	note_turn(summary, request);
 	uint32_t served =
-		(1U << EUSTALL_MIN(eustall_examined_lanes(&survey->thread.shape), BANKS)) - 1;
-	if (message->is_local && (request->lanes & served) == served)
+		(1U << EUSTALL_MIN(eustall_examined_lanes(&survey->thread.replay.shape), BANKS)) - 1;
+	if (message->memory == EUSTALL_MEMORY_LOCAL && (request->lanes & served) == served)
 		note_conflicts(summary, request, message->value_bytes * message->components);
 }
 
@@ -129,17 +131,15 @@ static enum eustall_pattern block_pattern(const struct survey *survey, uint32_t 
 {
 	const struct eustall_message *block = &survey->code[index].message;
 	uint32_t bytes = block->value_bytes * block->components;
-	uint32_t start = block->target * EUSTALL_REGISTER_BYTES;
-	if (block->is_rectangle)
-		return EUSTALL_PATTERN_CONTIGUOUS;
-	uint32_t end = EUSTALL_MIN(index + READER_DISTANCE, survey->thread.count);
-	for (uint32_t i = index + 1; block->target_count && i < end; i++) {
-		const struct eustall_decoded *reader = &survey->code[i];
+	uint32_t start = block->result.place;
+	uint32_t end = EUSTALL_MIN(index + READER_DISTANCE, survey->thread.replay.code->count);
+	for (uint32_t i = index + 1; block->result.bytes && i < end; i++) {
+		const struct eustall_instruction *reader = &survey->code[i];
 		for (size_t j = 0; j < EUSTALL_ARRAY_SIZE(reader->sources); j++) {
 			const struct eustall_operand *source = &reader->sources[j];
 			if (source->kind != EUSTALL_OPERAND_REGISTER ||
 			    source->place - start >= bytes ||
-			    reader->target.kind == EUSTALL_OPERAND_NONE)
+			    reader->target.kind == EUSTALL_OPERAND_NONE || eustall_opcode_is_matrix(reader->opcode))
 				continue;
 			if (!source->row_stride && !source->stride)
 				return EUSTALL_PATTERN_UNIFORM;
@@ -184,11 +184,16 @@ static struct eustall_access conclude(const struct survey *survey, uint32_t inde
 		.repeats_in_loop =
 			summary->repeats >= FEWEST_REPEATS && !summary->moves && !summary->may_move,
 	};
-	if (message->is_block) {
+	if (message->layout == EUSTALL_LAYOUT_RECTANGLE) {
+access.pattern = EUSTALL_PATTERN_RECTANGLE;
+access.element_bytes = message->value_bytes;
+return access;
+}
+if (message->layout == EUSTALL_LAYOUT_BLOCK) {
 		access.pattern = block_pattern(survey, index);
 		if (access.pattern == EUSTALL_PATTERN_CONTIGUOUS)
 			access.element_bytes = message->value_bytes;
-		access.bank_conflicts = message->is_local;
+		access.bank_conflicts = message->memory == EUSTALL_MEMORY_LOCAL;
 		return access;
 	}
 	access.pattern = lane_pattern(summary, access.element_bytes);
@@ -204,7 +209,7 @@ static struct eustall_access conclude(const struct survey *survey, uint32_t inde
 
 static bool needs_more_turns(const struct survey *survey)
 {
-	for (uint32_t i = 0; i < survey->thread.count; i++) {
+	for (uint32_t i = 0; i < survey->thread.replay.code->count; i++) {
 		const struct summary *summary = &survey->summaries[i];
 		if (summary->loop_entry && !summary->moves && summary->repeats < FEWEST_REPEATS)
 			return true;
@@ -212,36 +217,35 @@ static bool needs_more_turns(const struct survey *survey)
 	return false;
 }
 
-struct eustall_error *eustall_find_accesses(const struct eustall_decoded *code, uint32_t count,
-					    const struct eustall_loops *loops,
-					    const struct eustall_group_shape *shape,
-					    struct eustall_access *accesses)
+static void run_threads(struct survey *survey)
 {
-	struct survey survey EUSTALL_CLEANUP(survey_deinit) = {
-		code,
-		calloc(count + 1, sizeof(*survey.summaries)),
-	};
-	if (!survey.summaries)
-		return eustall_error_nomem();
-	survey.thread = (struct eustall_thread){ survey.code, count,   loops,	  *shape,
-						 observe,     &survey, MOST_STEPS };
-	EUSTALL_TRY(eustall_thread_prepare(&survey.thread));
-
 	uint32_t runs = 0;
 	for (uint32_t quiet = 0, paths = 0;
-	     runs < MOST_RUNS && survey.thread.steps_left > 0 &&
-	     (runs < FEWEST_RUNS || quiet < QUIET_RUNS || needs_more_turns(&survey));
+	     runs < MOST_RUNS && survey->thread.steps_left > 0 &&
+	     (runs < FEWEST_RUNS || quiet < QUIET_RUNS || needs_more_turns(survey));
 	     runs++) {
-		uint32_t found = eustall_thread_run(&survey.thread, runs);
+		uint32_t found = eustall_thread_run(&survey->thread, runs);
 		quiet = found == paths ? quiet + 1 : 0;
 		paths = found;
 	}
 	/* Too few runs prove nothing. */
 	if (runs < FEWEST_RUNS)
-		memset(survey.summaries, 0, count * sizeof(*survey.summaries));
-	for (uint32_t i = 0; i < count; i++)
-		if (survey.code[i].message.has_address &&
-		    eustall_class_has_access(survey.code[i].class))
+memset(survey->summaries, 0, survey->thread.replay.code->count * sizeof(*survey->summaries));
+}
+
+struct eustall_error *eustall_find_accesses(const struct eustall_replay *replay, bool is_whole, struct eustall_access *accesses)
+{
+const struct eustall_parsed_code *code = replay->code;
+struct survey survey EUSTALL_CLEANUP(survey_deinit) = { code->instructions, calloc(code->count + 1, sizeof(*survey.summaries)) };
+if (!survey.summaries)
+return eustall_error_nomem();
+survey.thread = (struct eustall_thread){ *replay, observe, &survey, MOST_STEPS };
+if (is_whole) {
+EUSTALL_TRY(eustall_thread_prepare(&survey.thread));
+run_threads(&survey);
+}
+for (uint32_t i = 0; i < code->count; i++)
+if (eustall_is_access(&code->instructions[i]) && (is_whole || code->instructions[i].message.layout == EUSTALL_LAYOUT_RECTANGLE))
 			accesses[i] = conclude(&survey, i);
 	return NULL;
 }

@@ -30,8 +30,8 @@ struct eustall_access {
 	bool depends_on_shape;
 };
 
-/** @param accesses One for each instruction. */
-struct eustall_error *eustall_find_accesses(const struct eustall_decoded *code, uint32_t count,
-					    const struct eustall_loops *loops,
-					    const struct eustall_group_shape *shape,
-					    struct eustall_access *accesses);
+/**
+ * @param is_whole Without all instructions nothing is run, and only rectangles are known.
+ * @param accesses One for each instruction.
+ */
+struct eustall_error *eustall_find_accesses(const struct eustall_replay *replay, bool is_whole, struct eustall_access *accesses);

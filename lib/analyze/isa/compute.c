@@ -23,9 +23,29 @@ static uint64_t sign_extended(uint64_t bits, uint32_t bytes)
 	return (low_bits(bits, bytes) ^ sign) - sign;
 }
 
-static struct eustall_value read_source(struct eustall_registers *registers,
-					const struct eustall_operand *operand, uint32_t element,
-					uint32_t lanes)
+static struct eustall_value made_up_value(const struct eustall_registers *registers, const struct eustall_operand *operand, uint8_t depends)
+{
+return (struct eustall_value){ eustall_made_up(eustall_mix(registers->seed, operand->kind)), depends, (uint16_t)registers->draws };
+}
+
+/* It is followed where constants alone make the address, as in a reduction across lanes. */
+static struct eustall_value read_indirect(struct eustall_registers *registers, const struct eustall_operand *operand, uint32_t element, bool has_all_lanes)
+{
+uint32_t row = operand->has_row_addresses ? element / operand->width : 0;
+struct eustall_value address = eustall_registers_read(registers, operand->place + 2 * row, 2);
+if (!has_all_lanes || address.depends & ~EUSTALL_ON_LANE)
+return made_up_value(registers, operand, EUSTALL_ON_UNKNOWN);
+uint32_t place = (uint16_t)(address.bits + operand->indirect_offset) + eustall_element_offset(operand, element - row * operand->width);
+struct eustall_value value = eustall_registers_read(registers, place, operand->bytes);
+value.history = (uint16_t)eustall_mix(value.history, address.history);
+value.depends |= address.depends;
+/* All lanes may have picked the same of the loaded values. */
+if (value.depends & EUSTALL_ON_LOAD)
+value.depends = (value.depends & ~EUSTALL_ON_LOAD) | EUSTALL_ON_UNKNOWN;
+return value;
+}
+
+static struct eustall_value read_source(struct eustall_registers *registers, const struct eustall_operand *operand, uint32_t element, uint32_t lanes, bool has_all_lanes)
 {
 	struct eustall_value value = { operand->immediate };
 	switch (operand->kind) {
@@ -39,23 +59,17 @@ static struct eustall_value read_source(struct eustall_registers *registers,
 		value.depends = EUSTALL_ON_LANE;
 		break;
 	case EUSTALL_OPERAND_REGISTER:
-		element = element / operand->width * operand->row_stride +
-			  element % operand->width * operand->stride;
-		value = eustall_registers_read(registers, operand->place + element * operand->bytes,
-					       operand->bytes);
-		break;
-	case EUSTALL_OPERAND_INDIRECT:
-	case EUSTALL_OPERAND_STATE:
-		value = (struct eustall_value){
-			eustall_made_up(eustall_mix(registers->seed, operand->kind)),
-			operand->kind == EUSTALL_OPERAND_STATE ? EUSTALL_ON_SHARED
-							       : EUSTALL_ON_UNKNOWN,
-			(uint16_t)registers->draws,
-		};
-		break;
-	}
-	bool is_broadcast = lanes == 1 || (operand->kind == EUSTALL_OPERAND_REGISTER &&
-					   !operand->row_stride && !operand->stride);
+value = eustall_registers_read(registers, operand->place + eustall_element_offset(operand, element), operand->bytes);
+break;
+case EUSTALL_OPERAND_INDIRECT:
+value = read_indirect(registers, operand, element, has_all_lanes);
+break;
+case EUSTALL_OPERAND_STATE:
+value = made_up_value(registers, operand, EUSTALL_ON_SHARED);
+break;
+}
+bool has_region = operand->kind == EUSTALL_OPERAND_REGISTER || (operand->kind == EUSTALL_OPERAND_INDIRECT && !operand->has_row_addresses);
+bool is_broadcast = lanes == 1 || (has_region && !operand->row_stride && !operand->stride);
 	if (is_broadcast && value.depends & EUSTALL_PER_LANE)
 		value.depends = (value.depends & ~EUSTALL_PER_LANE) | EUSTALL_ON_SHARED;
 	value.bits = (operand->is_signed ? sign_extended : low_bits)(value.bits, operand->bytes);
@@ -66,7 +80,7 @@ static struct eustall_value read_source(struct eustall_registers *registers,
 	return value;
 }
 
-static uint8_t product_depends(const struct eustall_decoded *instruction, const struct lane *lane,
+static uint8_t product_depends(const struct eustall_instruction *instruction, const struct lane *lane,
 			       int first)
 {
 	for (int i = first; i < first + 2; i++)
@@ -111,7 +125,7 @@ static bool holds(uint8_t condition, uint64_t left, uint64_t right)
  * min(index, size) and max(index, constant) guard the edges of an array, so for all but a few
  * threads they give the index. With made-up values they might not.
  */
-static void choose_extreme(const struct eustall_decoded *instruction, struct lane *lane)
+static void choose_extreme(const struct eustall_instruction *instruction, struct lane *lane)
 {
 	const struct eustall_value *sources = lane->sources;
 	int index = !(sources[0].depends & EUSTALL_PER_LANE);
@@ -128,68 +142,91 @@ static void choose_extreme(const struct eustall_decoded *instruction, struct lan
 		lane->result.depends |= EUSTALL_ON_UNKNOWN;
 }
 
-static void compute_lane(const struct eustall_decoded *instruction, struct lane *lane,
+/* Floats are followed only where their bits are merely copied. */
+static bool is_followed(const struct eustall_instruction *instruction)
+{
+const struct eustall_operand *target = &instruction->target;
+bool copies = instruction->opcode == EUSTALL_OP_MOV || (instruction->opcode == EUSTALL_OP_SEL && !instruction->condition);
+for (int i = 0; i < SOURCES; i++) {
+const struct eustall_operand *source = &instruction->sources[i];
+if (source->kind != EUSTALL_OPERAND_NONE && (source->is_float || target->is_float) &&
+!(copies && source->type == target->type && !source->is_negated && !source->is_absolute))
+return false;
+}
+return !instruction->saturates;
+}
+
+static void compute_lane(const struct eustall_instruction *instruction, enum eustall_opcode opcode, struct lane *lane,
 			 bool predicate, uint64_t seed)
 {
 	uint64_t a = lane->sources[0].bits, b = lane->sources[1].bits, c = lane->sources[2].bits;
 	uint32_t bytes = instruction->sources[0].bytes;
 	uint32_t shift = b & (bytes == 8 || instruction->target.bytes == 8 ? 63 : 31);
 	struct eustall_value *result = &lane->result;
-	switch (instruction->opcode) {
-	case EUSTALL_OP_MOVE:
+	switch (opcode) {
+	case EUSTALL_OP_MOV:
 		result->bits = a;
 		break;
 	case EUSTALL_OP_ADD:
-	case EUSTALL_OP_ADD_CARRY:
+	case EUSTALL_OP_ADD3:
+	case EUSTALL_OP_ADDC:
 		result->bits = a + b + c;
 		lane->more = (low_bits(a, 4) + low_bits(b, 4)) >> 32;
 		break;
-	case EUSTALL_OP_MULTIPLY:
-	case EUSTALL_OP_MULTIPLY_ADD_WIDE:
+case EUSTALL_OP_MUL:
+case EUSTALL_OP_MACL:
+case EUSTALL_OP_MADW:
+case EUSTALL_OP_MULLH:
 		result->bits = a * b + c;
 		lane->more = result->bits >> 32;
 		result->depends |= product_depends(instruction, lane, 0);
 		break;
-	case EUSTALL_OP_MULTIPLY_HIGH:
+	case EUSTALL_OP_MACH:
 		result->bits = a * b >> 32;
 		lane->more = a * b;
 		result->depends |= product_depends(instruction, lane, 0);
 		break;
-	case EUSTALL_OP_MULTIPLY_ADD:
+	case EUSTALL_OP_MAD:
 		result->bits = a + b * c;
 		result->depends |= product_depends(instruction, lane, 1);
 		break;
-	case EUSTALL_OP_SHIFT_LEFT:
+	case EUSTALL_OP_SHL:
 		result->bits = a << shift;
 		result->depends |= product_depends(instruction, lane, 0);
 		break;
-	case EUSTALL_OP_SHIFT_RIGHT:
+	case EUSTALL_OP_SHR:
 		result->bits = low_bits(a, bytes) >> shift;
 		result->depends |= masking_depends(lane);
 		break;
-	case EUSTALL_OP_SHIFT_SIGNED:
+	case EUSTALL_OP_ASR:
 		result->bits = (uint64_t)((int64_t)sign_extended(a, bytes ?: 8) >> shift);
 		result->depends |= masking_depends(lane);
 		break;
-	case EUSTALL_OP_LOGIC:
+	case EUSTALL_OP_AND:
+case EUSTALL_OP_OR:
+case EUSTALL_OP_XOR:
+case EUSTALL_OP_NOT:
+case EUSTALL_OP_BFN:
 		result->bits = apply_table(instruction->truth_table, lane);
 		/* Compilers write sums as an or, which keeps a position where the rest is zero. */
 		if ((instruction->truth_table & 0x17) != 0x16 &&
 		    (instruction->truth_table & 0x0f) != 0x0e)
 			result->depends |= masking_depends(lane);
 		break;
-	case EUSTALL_OP_SELECT:
+	case EUSTALL_OP_SEL:
 		if (instruction->condition)
 			choose_extreme(instruction, lane);
 		else
 			result->bits = predicate ? a : b;
 		break;
-	case EUSTALL_OP_COMPARE:
+	case EUSTALL_OP_CMP:
+case EUSTALL_OP_CMPN:
 		result->bits = holds(instruction->condition, a, b) ? UINT64_MAX : 0;
 		break;
 	default:
 		result->bits =
 			eustall_made_up(eustall_mix(eustall_mix(eustall_mix(seed, a), b), c));
+lane->more = result->bits;
 		result->depends |=
 			result->depends & EUSTALL_PER_LANE ? EUSTALL_ON_UNKNOWN : EUSTALL_ON_SHARED;
 	}
@@ -229,10 +266,10 @@ static void write_flags(struct eustall_registers *registers, uint32_t place, uin
 }
 
 static void set_flags(struct eustall_registers *registers,
-		      const struct eustall_decoded *instruction, uint32_t enabled,
+		      const struct eustall_instruction *instruction, enum eustall_opcode opcode, uint32_t enabled,
 		      struct lane *lanes, struct eustall_outcomes *outcomes)
 {
-	bool compares = instruction->opcode == EUSTALL_OP_COMPARE;
+	bool compares = opcode == EUSTALL_OP_CMP || opcode == EUSTALL_OP_CMPN;
 	struct eustall_value flags = { 0 };
 	uint32_t computed = 0;
 	for (uint32_t left = enabled; left; left &= left - 1) {
@@ -249,36 +286,40 @@ static void set_flags(struct eustall_registers *registers,
 }
 
 static void write_result(struct eustall_registers *registers,
-			 const struct eustall_decoded *instruction, uint32_t element,
+			 const struct eustall_instruction *instruction, uint32_t element,
 			 const struct lane *lane)
 {
 	const struct eustall_operand *target = &instruction->target;
 	struct eustall_value more = lane->result;
 	more.bits = lane->more;
-	if (instruction->opcode == EUSTALL_OP_ADD_CARRY ||
-	    instruction->opcode == EUSTALL_OP_MULTIPLY_HIGH)
+enum eustall_opcode opcode = instruction->opcode;
+if (opcode == EUSTALL_OP_ADDC || opcode == EUSTALL_OP_SUBB || opcode == EUSTALL_OP_MACH)
 		eustall_registers_write(registers,
 					EUSTALL_ACCUMULATORS * EUSTALL_REGISTER_BYTES + 4 * element,
 					4, more);
 	if (target->kind != EUSTALL_OPERAND_REGISTER)
 		return;
-	uint32_t step = EUSTALL_MAX(target->row_stride, 1) * target->bytes;
+	uint32_t step = EUSTALL_MAX(eustall_element_offset(target, 1), target->bytes);
 	eustall_registers_write(registers, target->place + element * step, target->bytes,
 				lane->result);
 	/* The upper halves start in the register after the lower ones. */
 	uint32_t upper = (instruction->lanes * step + EUSTALL_REGISTER_BYTES - 1) /
 			 EUSTALL_REGISTER_BYTES * EUSTALL_REGISTER_BYTES;
-	if (instruction->opcode == EUSTALL_OP_MULTIPLY_ADD_WIDE)
+	if (opcode == EUSTALL_OP_MADW || opcode == EUSTALL_OP_MULLH)
 		eustall_registers_write(registers, target->place + upper + element * step, 4, more);
 }
 
-void eustall_compute(struct eustall_registers *registers, const struct eustall_decoded *instruction,
+void eustall_compute(struct eustall_registers *registers, const struct eustall_instruction *instruction,
 		     uint32_t index, uint32_t active, struct eustall_outcomes *outcomes)
 {
-	bool selects = instruction->opcode == EUSTALL_OP_SELECT;
+	enum eustall_opcode opcode = is_followed(instruction) ? instruction->opcode : EUSTALL_OP_UNDECODED;
+	bool selects = instruction->opcode == EUSTALL_OP_SEL;
 	uint32_t predicate = eustall_predicate_lanes(registers, instruction);
 	uint32_t enabled =
 		eustall_enabled_lanes(instruction, active) & (selects ? UINT32_MAX : predicate);
+	/* Only the lanes that run have values that another could pick. */
+	uint32_t all = eustall_enabled_lanes(instruction, UINT32_MAX);
+	bool has_all_lanes = (active & all) == all;
 	struct eustall_value flag = { 0 };
 	if (instruction->predicate.is_present)
 		flag = eustall_registers_read(
@@ -294,15 +335,15 @@ void eustall_compute(struct eustall_registers *registers, const struct eustall_d
 		for (int i = 0; i < SOURCES; i++) {
 			lane->sources[i] =
 				read_source(registers, &instruction->sources[i],
-					    number - instruction->first_lane, instruction->lanes);
+					    number - instruction->first_lane, instruction->lanes, has_all_lanes);
 			lane->result.depends |= lane->sources[i].depends;
 			history = history << 16 | lane->sources[i].history;
 		}
 		lane->result.history = (uint16_t)eustall_mix(history, index);
-		compute_lane(instruction, lane, predicate >> number & 1, registers->seed + index);
+		compute_lane(instruction, opcode, lane, predicate >> number & 1, registers->seed + index);
 	}
-	if (instruction->condition && !selects && enabled)
-		set_flags(registers, instruction, enabled, lanes, outcomes);
+	if (instruction->condition && !selects && instruction->opcode != EUSTALL_OP_CSEL && enabled)
+		set_flags(registers, instruction, opcode, enabled, lanes, outcomes);
 	for (uint32_t left = enabled; left; left &= left - 1)
 		write_result(registers, instruction, __builtin_ctz(left) - instruction->first_lane,
 			     &lanes[__builtin_ctz(left)]);

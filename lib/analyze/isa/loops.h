@@ -1,8 +1,13 @@
-/* The loops of a kernel. Compilers lay each one out in one piece, so it is a range of instructions.
+/*
+ * The loops of a kernel. A loop is a block together with all later ones that lie on a cycle with
+ * it, where the cycle passes no earlier block. That needs no single way in, so any flow has a tree.
  */
 #pragma once
 
-#include "isa/flow.h"
+#include "isa/blocks.h"
+
+/** Loops that lie deeper count for the one around them. */
+#define EUSTALL_MAX_LOOP_DEPTH 64
 
 struct eustall_loop {
 	/** Indexes of instructions. The last one branches back. */
@@ -13,7 +18,6 @@ struct eustall_loop {
 	uint32_t parent;
 };
 
-/** Zero-initialise. */
 struct eustall_loops {
 	/** In the order of their starts. */
 	EUSTALL_ARRAY(struct eustall_loop) all;
@@ -21,6 +25,8 @@ struct eustall_loops {
 	uint32_t *innermost;
 };
 
-struct eustall_error *eustall_find_loops(const struct eustall_flow *flow,
+/** @param blocks NULL if the flow is not known, which gives no loop. */
+struct eustall_error *eustall_find_loops(const struct eustall_parsed_code *code,
+					 const struct eustall_blocks *blocks,
 					 struct eustall_loops *loops);
 void eustall_loops_deinit(struct eustall_loops *loops);

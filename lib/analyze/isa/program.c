@@ -1,47 +1,155 @@
 #include "isa/program.h"
 
+#include <string.h>
+
+#include "isa/live.h"
+
+enum pass {
+	PASS_BLOCKS,
+	PASS_ROLES,
+	PASS_LOOPS,
+	PASS_WAITS,
+	PASS_INDIRECTIONS,
+	PASS_RECTANGLES,
+	PASS_LIVE_REGISTERS,
+	PASS_ACCESSES,
+};
+
 struct eustall_program {
-	uint32_t count;
-	struct eustall_flow flow;
-	struct eustall_decoded *decoded;
+	struct eustall_parsed_code code;
+	bool is_whole;
+	/** A bit for each pass that has its result, and for each that has been tried. */
+	uint32_t done, begun;
+	struct eustall_blocks blocks;
 	struct eustall_role *roles;
 	struct eustall_loops loops;
 	struct eustall_waits waits;
+	struct eustall_indirections indirections;
 	struct eustall_rectangle *rectangles;
+	uint16_t *live_registers;
+	struct eustall_group_shape shape;
 	struct eustall_access *accesses;
-	uint16_t *live;
-	bool is_whole, has_waits;
 };
+
+static struct eustall_error *run_blocks(struct eustall_program *program)
+{
+	return eustall_find_blocks(&program->code, &program->blocks);
+}
+
+static struct eustall_error *run_roles(struct eustall_program *program)
+{
+	program->roles = calloc(program->code.count + 1, sizeof(*program->roles));
+	if (!program->roles)
+		return eustall_error_nomem();
+	eustall_find_roles(&program->code, &program->blocks, program->roles);
+	if (program->is_whole)
+		eustall_find_flights(&program->code, program->roles);
+	return NULL;
+}
+
+static struct eustall_error *run_loops(struct eustall_program *program)
+{
+	return eustall_find_loops(&program->code, program->is_whole ? &program->blocks : NULL, &program->loops);
+}
+
+static struct eustall_error *run_waits(struct eustall_program *program)
+{
+	return program->is_whole ? eustall_find_waits(&program->code, &program->blocks, &program->waits) : NULL;
+}
+
+static struct eustall_error *run_indirections(struct eustall_program *program)
+{
+	return eustall_find_indirections(&program->code, &program->blocks, &program->indirections);
+}
+
+/* Xe3p prints no length for a 2D load, and the passes after this one need it. */
+static void close_results(struct eustall_program *program)
+{
+	for (uint32_t i = 0; i < program->code.count; i++) {
+		struct eustall_message *message = &program->code.instructions[i].message;
+		if (!program->rectangles[i].blocks || !message->has_open_result)
+			continue;
+		uint32_t bytes = eustall_rectangle_registers(&program->rectangles[i], message->value_bytes) * EUSTALL_REGISTER_BYTES;
+		if (message->result.place + bytes <= EUSTALL_ACCUMULATORS * EUSTALL_REGISTER_BYTES) {
+			message->result.bytes = (uint16_t)bytes;
+			message->has_open_result = false;
+		}
+	}
+}
+
+static struct eustall_error *run_rectangles(struct eustall_program *program)
+{
+	program->rectangles = calloc(program->code.count + 1, sizeof(*program->rectangles));
+	if (!program->rectangles)
+		return eustall_error_nomem();
+	if (!eustall_find_rectangles(&program->code, program->rectangles) || !program->is_whole)
+		return NULL;
+	struct eustall_uses uses EUSTALL_CLEANUP(eustall_uses_deinit) = { 0 };
+	EUSTALL_TRY(eustall_find_uses(&program->code, &program->indirections, &uses));
+	EUSTALL_TRY(eustall_find_shapes(&program->code, &program->blocks, &uses, program->rectangles));
+	close_results(program);
+	return NULL;
+}
+
+static struct eustall_error *run_live_registers(struct eustall_program *program)
+{
+	program->live_registers = calloc(program->code.count + 1, sizeof(*program->live_registers));
+	if (!program->live_registers)
+		return eustall_error_nomem();
+	if (!program->is_whole)
+		return NULL;
+	struct eustall_uses uses EUSTALL_CLEANUP(eustall_uses_deinit) = { 0 };
+	EUSTALL_TRY(eustall_find_uses(&program->code, &program->indirections, &uses));
+	return eustall_count_live_registers(&program->code, &program->blocks, &uses, program->live_registers);
+}
+
+static struct eustall_error *run_accesses(struct eustall_program *program)
+{
+	program->accesses = calloc(program->code.count + 1, sizeof(*program->accesses));
+	if (!program->accesses)
+		return eustall_error_nomem();
+	struct eustall_replay replay = { &program->code, &program->blocks, &program->loops, &program->indirections, program->shape };
+	return eustall_find_accesses(&replay, program->is_whole, program->accesses);
+}
+
+/* A pass needs only passes before it. */
+static const struct {
+	struct eustall_error *(*run)(struct eustall_program *program);
+	uint32_t needs;
+} passes[] = {
+	[PASS_BLOCKS] = { run_blocks },
+	[PASS_ROLES] = { run_roles, 1 << PASS_BLOCKS },
+	[PASS_LOOPS] = { run_loops, 1 << PASS_BLOCKS },
+	[PASS_WAITS] = { run_waits, 1 << PASS_BLOCKS },
+	[PASS_INDIRECTIONS] = { run_indirections, 1 << PASS_BLOCKS },
+	[PASS_RECTANGLES] = { run_rectangles, 1 << PASS_INDIRECTIONS },
+	[PASS_LIVE_REGISTERS] = { run_live_registers, 1 << PASS_RECTANGLES },
+	[PASS_ACCESSES] = { run_accesses, 1 << PASS_LOOPS | 1 << PASS_RECTANGLES },
+};
+
+static struct eustall_error *require(struct eustall_program *program, enum pass pass)
+{
+	if (program->done >> pass & 1)
+		return NULL;
+	/* Nothing else makes a pass fail, and what it left cannot be built on. */
+	if (program->begun >> pass & 1)
+		return eustall_error_nomem();
+	program->begun |= 1U << pass;
+	for (uint32_t left = passes[pass].needs; left; left &= left - 1)
+		EUSTALL_TRY(require(program, __builtin_ctz(left)));
+	EUSTALL_TRY(passes[pass].run(program));
+	program->done |= 1U << pass;
+	return NULL;
+}
 
 struct eustall_error *eustall_program_create(const struct eustall_code_line *lines, uint32_t count,
 					     bool is_whole, struct eustall_program **ret)
 {
-	struct eustall_program *program EUSTALL_AUTO(eustall_program_destroy) =
-		calloc(1, sizeof(*program));
+	struct eustall_program *program EUSTALL_AUTO(eustall_program_destroy) = calloc(1, sizeof(*program));
 	if (!program)
 		return eustall_error_nomem();
-	program->count = count;
 	program->is_whole = is_whole;
-	program->decoded = calloc(count + 1, sizeof(*program->decoded));
-	program->roles = calloc(count + 1, sizeof(*program->roles));
-	program->rectangles = calloc(count + 1, sizeof(*program->rectangles));
-	program->accesses = calloc(count + 1, sizeof(*program->accesses));
-	program->live = calloc(count + 1, sizeof(*program->live));
-	program->loops.innermost = calloc(count + 1, sizeof(uint32_t));
-	if (!program->decoded || !program->roles || !program->rectangles || !program->accesses ||
-	    !program->live || !program->loops.innermost)
-		return eustall_error_nomem();
-	EUSTALL_TRY(eustall_flow_build(lines, count, &program->flow));
-	eustall_find_roles(lines, &program->flow, program->roles);
-	for (uint32_t i = 0; i < count; i++) {
-		program->decoded[i] = eustall_decode(lines, count, i);
-		program->rectangles[i].is_present = program->decoded[i].message.is_rectangle;
-		program->loops.innermost[i] = EUSTALL_NO_INDEX;
-		if (!is_whole)
-			program->roles[i].flight = EUSTALL_NO_INDEX;
-	}
-	if (is_whole)
-		EUSTALL_TRY(eustall_find_loops(&program->flow, &program->loops));
+	EUSTALL_TRY(eustall_parse_code(lines, count, &program->code));
 	*ret = EUSTALL_TAKE(program);
 	return NULL;
 }
@@ -50,37 +158,41 @@ void eustall_program_destroy(struct eustall_program *program)
 {
 	if (!program)
 		return;
-	eustall_flow_deinit(&program->flow);
-	eustall_loops_deinit(&program->loops);
-	free(program->decoded);
+	eustall_parsed_code_deinit(&program->code);
+	eustall_blocks_deinit(&program->blocks);
 	free(program->roles);
+	eustall_loops_deinit(&program->loops);
 	free(program->waits.items);
+	eustall_indirections_deinit(&program->indirections);
 	free(program->rectangles);
+	free(program->live_registers);
 	free(program->accesses);
-	free(program->live);
 	free(program);
+}
+
+const struct eustall_instruction *eustall_program_instructions(const struct eustall_program *program)
+{
+	return program->code.instructions;
 }
 
 struct eustall_error *eustall_program_loops(struct eustall_program *program,
 					    const struct eustall_loops **ret)
 {
 	*ret = &program->loops;
-	return NULL;
+	return require(program, PASS_LOOPS);
 }
 
 struct eustall_error *eustall_program_waits(struct eustall_program *program,
 					    const struct eustall_waits **ret)
 {
-	if (program->is_whole && !program->has_waits)
-		EUSTALL_TRY(eustall_find_waits(&program->flow, &program->waits));
-	program->has_waits = true;
 	*ret = &program->waits;
-	return NULL;
+	return require(program, PASS_WAITS);
 }
 
 struct eustall_error *eustall_program_roles(struct eustall_program *program,
 					    const struct eustall_role **ret)
 {
+	EUSTALL_TRY(require(program, PASS_ROLES));
 	*ret = program->roles;
 	return NULL;
 }
@@ -88,6 +200,7 @@ struct eustall_error *eustall_program_roles(struct eustall_program *program,
 struct eustall_error *eustall_program_rectangles(struct eustall_program *program,
 						 const struct eustall_rectangle **ret)
 {
+	EUSTALL_TRY(require(program, PASS_RECTANGLES));
 	*ret = program->rectangles;
 	return NULL;
 }
@@ -96,15 +209,21 @@ struct eustall_error *eustall_program_accesses(struct eustall_program *program,
 					       const struct eustall_group_shape *shape,
 					       const struct eustall_access **ret)
 {
+	if (memcmp(shape, &program->shape, sizeof(*shape)) != 0) {
+		free(EUSTALL_TAKE(program->accesses));
+		program->begun &= ~(1U << PASS_ACCESSES);
+		program->done &= ~(1U << PASS_ACCESSES);
+		program->shape = *shape;
+	}
+	EUSTALL_TRY(require(program, PASS_ACCESSES));
 	*ret = program->accesses;
-	return program->is_whole ? eustall_find_accesses(program->decoded, program->count,
-							 &program->loops, shape, program->accesses)
-				 : NULL;
+	return NULL;
 }
 
 struct eustall_error *eustall_program_live_registers(struct eustall_program *program,
 						     const uint16_t **ret)
 {
-	*ret = program->live;
+	EUSTALL_TRY(require(program, PASS_LIVE_REGISTERS));
+	*ret = program->live_registers;
 	return NULL;
 }

@@ -1,5 +1,7 @@
 #include "isa/registers.h"
 
+#include <string.h>
+
 #define ALL_BYTES (EUSTALL_REGISTER_COUNT * EUSTALL_REGISTER_BYTES)
 /* The byte of r0 that has the thread's number in its group. */
 #define THREAD_NUMBER_PLACE 8
@@ -10,11 +12,13 @@ static struct eustall_byte *byte_at(struct eustall_registers *registers, uint32_
 	if (registers->is_used[number])
 		return &registers->bytes[place];
 	registers->is_used[number] = true;
+	/* Mesa's threads start with values for each lane. Read as a scalar, any of it is shared. */
+	uint8_t depends = number ? EUSTALL_ON_UNKNOWN : EUSTALL_ON_SHARED;
 	for (uint32_t i = 0, start = number * EUSTALL_REGISTER_BYTES; i < EUSTALL_REGISTER_BYTES;
 	     i++) {
 		uint64_t value = eustall_made_up(eustall_mix(~registers->seed, (start + i) / 4));
 		registers->bytes[start + i] =
-			(struct eustall_byte){ value >> 8 * (i % 4), EUSTALL_ON_SHARED };
+			(struct eustall_byte){ value >> 8 * (i % 4), depends };
 	}
 	return &registers->bytes[place];
 }
@@ -49,18 +53,28 @@ void eustall_registers_write(struct eustall_registers *registers, uint32_t place
 			(struct eustall_byte){ value.bits >> 8 * i, value.depends, value.history };
 }
 
-static uint32_t lanes_of(const struct eustall_decoded *instruction)
+void eustall_registers_spoil(struct eustall_registers *registers, struct eustall_span span)
+{
+uint16_t history = (uint16_t)eustall_draw(registers);
+for (uint32_t i = 0; i < span.bytes && span.place + i < ALL_BYTES; i++) {
+struct eustall_byte *byte = byte_at(registers, span.place + i);
+byte->depends = (byte->depends & ~EUSTALL_ON_LOAD) | EUSTALL_ON_UNKNOWN;
+byte->history = history;
+}
+}
+
+static uint32_t lanes_of(const struct eustall_instruction *instruction)
 {
 	return (uint32_t)(((UINT64_C(1) << instruction->lanes) - 1) << instruction->first_lane);
 }
 
-uint32_t eustall_enabled_lanes(const struct eustall_decoded *instruction, uint32_t active)
+uint32_t eustall_enabled_lanes(const struct eustall_instruction *instruction, uint32_t active)
 {
 	return lanes_of(instruction) & (instruction->ignores_mask ? UINT32_MAX : active);
 }
 
 uint32_t eustall_predicate_lanes(struct eustall_registers *registers,
-				 const struct eustall_decoded *instruction)
+				 const struct eustall_instruction *instruction)
 {
 	const struct eustall_predicate *predicate = &instruction->predicate;
 	if (!predicate->is_present)

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "isa/decode.h"
+#include "isa/code.h"
 
 enum eustall_dependence {
 	/** On the lane's own position. */
@@ -71,12 +71,14 @@ struct eustall_value eustall_registers_read(struct eustall_registers *registers,
 					    uint32_t bytes);
 void eustall_registers_write(struct eustall_registers *registers, uint32_t place, uint32_t bytes,
 			     struct eustall_value value);
+/** Something that was not followed may have been written to these bytes. */
+void eustall_registers_spoil(struct eustall_registers *registers, struct eustall_span span);
 
 /** A bit for each lane of the thread that the instruction's predicate lets through. */
 uint32_t eustall_predicate_lanes(struct eustall_registers *registers,
-				 const struct eustall_decoded *instruction);
+				 const struct eustall_instruction *instruction);
 /** The lanes that an instruction is for, whatever its predicate. */
-uint32_t eustall_enabled_lanes(const struct eustall_decoded *instruction, uint32_t active);
+uint32_t eustall_enabled_lanes(const struct eustall_instruction *instruction, uint32_t active);
 
 /** What a comparison has done so far. Zero-initialise. */
 struct eustall_outcomes {
@@ -85,6 +87,9 @@ struct eustall_outcomes {
 	uint8_t visits_in_run;
 };
 
-/** Execute an instruction that is neither a branch nor a message. `index` is its own. */
-void eustall_compute(struct eustall_registers *registers, const struct eustall_decoded *instruction,
+/**
+ * Execute an instruction of arithmetic, whose own index is `index`. A target that a0 addresses is
+ * left to the caller, since a made-up index would lead out of its array.
+ */
+void eustall_compute(struct eustall_registers *registers, const struct eustall_instruction *instruction,
 		     uint32_t index, uint32_t active, struct eustall_outcomes *outcomes);

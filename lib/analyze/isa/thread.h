@@ -1,6 +1,7 @@
 /* Runs one thread of a kernel with made-up arguments, along a path that is chosen by chance. */
 #pragma once
 
+#include "isa/indirect.h"
 #include "isa/loops.h"
 #include "isa/registers.h"
 
@@ -12,6 +13,21 @@ struct eustall_group_shape {
 
 /** How many lanes of a thread are run: those of one row of the group, unless rows are short. */
 uint32_t eustall_examined_lanes(const struct eustall_group_shape *shape);
+
+/** What is run. */
+struct eustall_replay {
+const struct eustall_parsed_code *code;
+const struct eustall_blocks *blocks;
+const struct eustall_loops *loops;
+const struct eustall_indirections *indirections;
+struct eustall_group_shape shape;
+};
+
+/** Whether the addresses of its lanes are known, and the program decides their pattern. */
+static inline bool eustall_is_access(const struct eustall_instruction *instruction)
+{
+return eustall_class_has_access(instruction->class) && instruction->message.layout != EUSTALL_LAYOUT_UNKNOWN && instruction->message.address.bytes;
+}
 
 /** One execution of a message. */
 struct eustall_request {
@@ -27,10 +43,7 @@ struct eustall_request {
 
 /** Set the first members, and zero the rest. */
 struct eustall_thread {
-	const struct eustall_decoded *code;
-	uint32_t count;
-	const struct eustall_loops *loops;
-	struct eustall_group_shape shape;
+struct eustall_replay replay;
 	void (*observe)(void *context, const struct eustall_request *request);
 	void *context;
 	/** For all runs together. */

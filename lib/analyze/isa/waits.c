@@ -1,7 +1,5 @@
 #include "isa/waits.h"
 
-#include "isa/flow.h"
-
 /* Instructions looked at for one distance. What ran before so many others has long finished. */
 #define DISTANCE_STEPS 256
 /* A wait on all pipes passes over those that have been idle for this many instructions. */
@@ -18,232 +16,284 @@ enum phase {
 	PHASE_COUNT,
 };
 
-struct node {
+/* An instruction that takes or awaits a token. Walks for tokens see no others. */
+struct event {
+	uint32_t index;
+	/* The tokens for which it blames their owner, and those that it ends, in this phase. */
+	uint32_t blames, ends;
+	/** Its last cause, counted from 1. */
+	uint32_t last_cause;
+	uint32_t cause_count;
+};
+
+struct token_cause {
+	uint32_t index;
+	/** The event's cause before this one, counted from 1. */
+	uint32_t previous;
+};
+
+struct stop {
+	/** The block's events are those up to, but without, `end_event`. */
+	uint32_t first_event, end_event;
 	/** The walk that came by last. */
 	uint32_t walk;
-	/** Forwards: owners that reached it in this phase. Backwards: the distances left, as bits.
-	 */
-	uint8_t visits;
-	uint8_t cause_counts[EUSTALL_WAIT_DISTANCE + 1];
-	bool has_pending_cause;
+	/** Forwards: the owners that came by in this round. Backwards: the distances left, as bits. */
+	uint32_t visits;
+	/** The next block that the walk has yet to leave. */
+	uint32_t below;
 };
 
 struct search {
-	struct eustall_waits *waits;
-	struct eustall_flow flow;
-	struct node *nodes;
-	uint32_t *stack;
+	const struct eustall_parsed_code *code;
+	const struct eustall_blocks *blocks;
+	/** One for each block. */
+	struct stop *stops;
+	struct event *events;
+	uint32_t event_count;
+	EUSTALL_ARRAY(struct token_cause) token_causes;
 	uint32_t walk;
+	/** The first walk for this token and phase. */
+	uint32_t round;
+	/** The pipes that any instruction runs in. */
+	uint8_t pipes;
+};
+
+/* Those of one instruction and kind, in order and without repeats. */
+struct causes {
+	uint32_t count;
+	uint32_t items[EUSTALL_MAX_CAUSES];
 };
 
 static void search_deinit(struct search *search)
 {
-	free(search->nodes);
-	free(search->stack);
+	free(search->stops);
+	free(search->events);
+	free(search->token_causes.items);
 }
 
-static struct eustall_error *blame(struct search *search, uint32_t waiter, uint32_t cause,
-				   enum eustall_wait_kind kind)
+static void list_events(struct search *search)
 {
-	uint8_t *count = &search->nodes[waiter].cause_counts[kind];
-	if (*count == EUSTALL_MAX_CAUSES)
-		return NULL;
-	++*count;
-	const struct eustall_operation *waiting = &search->flow.operations[waiter];
-	bool for_sources = search->flow.operations[cause].takes & waiting->awaits_sources &
-			   ~(waiting->awaits_result | waiting->takes);
-	return EUSTALL_APPEND(search->waits,
-			      (struct eustall_wait){ waiter, cause, kind, for_sources });
+	for (uint32_t i = 0; i < search->blocks->count; i++) {
+		const struct eustall_basic_block *block = &search->blocks->items[i];
+		search->stops[i].first_event = search->event_count;
+		for (uint32_t index = block->first; index < block->end; index++) {
+			const struct eustall_instruction *instruction = &search->code->instructions[index];
+			search->pipes |= instruction->pipes;
+			if (instruction->takes | instruction->awaits_sources | instruction->awaits_result)
+				search->events[search->event_count++] = (struct event){ index };
+		}
+		search->stops[i].end_event = search->event_count;
+	}
 }
 
-/* Taking a token waits until its last owner has finished. */
-static uint32_t tokens_ended(const struct eustall_operation *operation, enum phase phase)
+/* Taking a token waits until its last owner has finished. Returns the tokens that are blamed. */
+static uint32_t begin_phase(struct search *search, enum phase phase)
 {
-	return operation->takes | (phase <= PHASE_RUNNING ? operation->awaits_result : 0) |
-	       (phase == PHASE_READING ? operation->awaits_sources : 0);
+	uint32_t blamed = 0;
+	for (uint32_t i = 0; i < search->event_count; i++) {
+		struct event *event = &search->events[i];
+		const struct eustall_instruction *instruction = &search->code->instructions[event->index];
+		uint32_t finished = instruction->takes | instruction->awaits_result;
+		if (phase == PHASE_READING) {
+			event->blames = instruction->awaits_sources;
+			event->ends = finished | instruction->awaits_sources;
+		} else if (phase == PHASE_RUNNING) {
+			event->blames = event->ends = finished;
+		} else {
+			event->blames = event->cause_count ? 0 : instruction->names;
+			event->ends = instruction->takes;
+		}
+		blamed |= event->blames;
+	}
+	return blamed;
 }
 
-static uint32_t tokens_blamed(const struct search *search, uint32_t node, enum phase phase)
+/* Blame the owner at each wait from event `from` on. `*ret`: whether its token outlasts the block. */
+static struct eustall_error *cross_block(struct search *search, uint32_t block, uint32_t from,
+					 uint32_t owner, uint32_t token, bool *ret)
 {
-	const struct eustall_operation *operation = &search->flow.operations[node];
-	if (phase == PHASE_READING)
-		return operation->awaits_sources;
-	if (phase == PHASE_RUNNING)
-		return operation->awaits_result | operation->takes;
-	return search->nodes[node].has_pending_cause ? 0 : operation->names;
+	*ret = true;
+	for (uint32_t i = from; i < search->stops[block].end_event && *ret; i++) {
+		struct event *event = &search->events[i];
+		*ret = !(event->ends & token);
+		if (!(event->blames & token) || event->cause_count == EUSTALL_MAX_CAUSES)
+			continue;
+		EUSTALL_TRY(EUSTALL_APPEND(&search->token_causes,
+					   (struct token_cause){ owner, event->last_cause }));
+		event->last_cause = (uint32_t)search->token_causes.count;
+		event->cause_count++;
+	}
+	return NULL;
 }
 
 /*
- * A node that enough owners have reached ends the walk: they have reached all beyond it too.
- * That bounds the work for each node, where iterating to a fixed point would not.
+ * A block that enough owners have reached ends the walk: they have reached all beyond it too.
+ * That bounds the work for each block, where iterating to a fixed point would not.
  */
-static struct eustall_error *follow_owner(struct search *search, uint32_t owner, uint32_t token,
-					  enum phase phase)
+static struct eustall_error *follow_owner(struct search *search, uint32_t event, uint32_t token)
 {
-	const struct eustall_neighbours *next = &search->flow.next;
-	size_t depth = 0;
-	search->stack[depth++] = owner;
+	uint32_t owner = search->events[event].index, top = search->blocks->of[owner];
+	bool outlasts;
+	EUSTALL_TRY(cross_block(search, top, event + 1, owner, token, &outlasts));
+	search->stops[top].below = EUSTALL_NO_INDEX;
 	search->walk++;
-	while (depth) {
-		uint32_t from = search->stack[--depth];
-		for (uint32_t edge = next->starts[from]; edge < next->starts[from + 1]; edge++) {
-			uint32_t to = next->nodes[edge];
-			struct node *node = &search->nodes[to];
-			if (node->walk == search->walk || node->visits == EUSTALL_MAX_CAUSES)
+	for (top = outlasts ? top : EUSTALL_NO_INDEX; top != EUSTALL_NO_INDEX;) {
+		struct eustall_edges next = search->blocks->items[top].next;
+		top = search->stops[top].below;
+		EUSTALL_FOR_EDGES(edge, next, EUSTALL_THREAD_GRAPH) {
+			struct stop *stop = &search->stops[edge->block];
+			if (stop->walk < search->round)
+				stop->visits = 0;
+			if (stop->walk == search->walk || stop->visits == EUSTALL_MAX_CAUSES)
 				continue;
-			node->walk = search->walk;
-			node->visits++;
-			if (tokens_blamed(search, to, phase) & token) {
-				EUSTALL_TRY(blame(search, to, owner, EUSTALL_WAIT_TOKEN));
-				node->has_pending_cause |= phase != PHASE_OWNING;
+			stop->walk = search->walk;
+			stop->visits++;
+			EUSTALL_TRY(cross_block(search, edge->block, stop->first_event, owner, token, &outlasts));
+			if (outlasts) {
+				stop->below = top;
+				top = edge->block;
 			}
-			if (!(tokens_ended(&search->flow.operations[to], phase) & token))
-				search->stack[depth++] = to;
 		}
 	}
 	return NULL;
 }
 
-static struct eustall_error *follow_token(struct search *search, uint32_t token, enum phase phase)
+static struct eustall_error *follow_tokens(struct search *search, enum phase phase)
 {
-	for (uint32_t node = 0; node < search->flow.node_count; node++)
-		search->nodes[node].visits = 0;
-	/* From the end, so that a node with too many owners keeps the closest ones before it. */
-	for (uint32_t owner = search->flow.instruction_count; owner-- > 0;) {
-		if (search->flow.operations[owner].takes & token)
-			EUSTALL_TRY(follow_owner(search, owner, token, phase));
-	}
-	return NULL;
-}
-
-static struct eustall_error *find_token_waits(struct search *search)
-{
-	for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
-		uint32_t taken = 0;
-		uint32_t awaited = 0;
-		for (uint32_t node = 0; node < search->flow.instruction_count; node++) {
-			taken |= search->flow.operations[node].takes;
-			awaited |= tokens_blamed(search, node, phase);
-		}
-		for (uint32_t token = 1; token; token <<= 1) {
-			if (taken & awaited & token)
-				EUSTALL_TRY(follow_token(search, token, phase));
+	for (uint32_t left = begin_phase(search, phase); left; left &= left - 1) {
+		uint32_t token = left & -left;
+		search->round = search->walk + 1;
+		/* From the end, so that a wait with too many owners keeps the closest before it. */
+		for (uint32_t i = search->event_count; i-- > 0;) {
+			const struct event *event = &search->events[i];
+			if (event->ends & token && search->code->instructions[event->index].takes & token)
+				EUSTALL_TRY(follow_owner(search, i, token));
 		}
 	}
 	return NULL;
 }
 
-/* Breadth first and backwards, counting down the instructions of `pipe` on each path. */
-static struct eustall_error *follow_distance(struct search *search, uint32_t waiter, uint8_t pipe,
-					     uint8_t distance, uint32_t max_age)
+static void add_cause(struct causes *causes, uint32_t index)
 {
-	enum eustall_wait_kind kind =
-		pipe == EUSTALL_OUT_OF_ORDER ? EUSTALL_WAIT_TOKEN : EUSTALL_WAIT_DISTANCE;
-	const struct eustall_neighbours *previous = &search->flow.previous;
-	struct step {
-		uint32_t node;
-		uint16_t left;
-		uint16_t age;
-	} queue[DISTANCE_STEPS + 1];
-	size_t count = 0;
-	size_t looks = 0;
-	queue[count++] = (struct step){ waiter, distance, 0 };
+	uint32_t place = causes->count;
+	while (place && causes->items[place - 1] > index)
+		place--;
+	if (causes->count == EUSTALL_MAX_CAUSES || (place && causes->items[place - 1] == index))
+		return;
+	for (uint32_t i = causes->count++; i > place; i--)
+		causes->items[i] = causes->items[i - 1];
+	causes->items[place] = index;
+}
+
+/* A place on a path backwards: before the instruction `end` of a block. */
+struct step {
+	uint32_t block, end;
+	/** Instructions of the pipe that are yet to be passed, and all that have been. */
+	uint32_t left, age;
+};
+
+/* Backwards, counting down the instructions of `pipe` on each path. */
+static void follow_distance(struct search *search, uint32_t waiter, uint8_t pipe, uint8_t distance,
+			    uint32_t max_age, struct causes *causes)
+{
+	const struct eustall_basic_block *blocks = search->blocks->items;
+	struct step queue[DISTANCE_STEPS + 1];
+	uint32_t count = 0, looks = 0;
+	queue[count++] = (struct step){ search->blocks->of[waiter], waiter, distance, 0 };
 	search->walk++;
-	for (size_t head = 0; head < count && queue[head].age < max_age; head++) {
+	for (uint32_t head = 0; head < count; head++) {
 		struct step step = queue[head];
-		for (uint32_t edge = previous->starts[step.node];
-		     edge < previous->starts[step.node + 1] && looks++ < DISTANCE_STEPS; edge++) {
-			uint32_t to = previous->nodes[edge];
-			struct node *node = &search->nodes[to];
-			int left = step.left - ((search->flow.operations[to].pipes & pipe) != 0);
-			if (node->walk != search->walk)
-				node->visits = 0;
-			node->walk = search->walk;
-			if (node->visits & (1 << left))
-				continue;
-			node->visits |= 1 << left;
-			if (left)
-				queue[count++] = (struct step){ to, left, step.age + 1 };
-			else
-				EUSTALL_TRY(blame(search, waiter, to, kind));
+		for (; step.left && step.end > blocks[step.block].first && step.age < max_age; step.age++)
+			step.left -= (search->code->instructions[--step.end].pipes & pipe) != 0;
+		if (!step.left)
+			add_cause(causes, step.end);
+		if (!step.left || step.age == max_age)
+			continue;
+		EUSTALL_FOR_EDGES(edge, blocks[step.block].previous, EUSTALL_THREAD_GRAPH) {
+			if (looks++ >= DISTANCE_STEPS)
+				break;
+			struct stop *stop = &search->stops[edge->block];
+			if (stop->walk != search->walk)
+				stop->visits = 0;
+			stop->walk = search->walk;
+			if (!(stop->visits >> step.left & 1))
+				queue[count++] = (struct step){ edge->block, blocks[edge->block].end, step.left, step.age };
+			stop->visits |= 1U << step.left;
 		}
 	}
+}
+
+static void follow_pipes(struct search *search, uint32_t waiter, uint32_t max_age,
+			 struct causes *causes)
+{
+	const struct eustall_instruction *instruction = &search->code->instructions[waiter];
+	for (uint8_t left = instruction->awaited_pipes & search->pipes; left; left &= left - 1)
+		follow_distance(search, waiter, left & -left, instruction->distance, max_age, causes);
+}
+
+static void find_token_causes(struct search *search, const struct event *event,
+			      struct causes *causes)
+{
+	const struct token_cause *all = search->token_causes.items;
+	for (uint32_t i = event->last_cause; i; i = all[i - 1].previous)
+		add_cause(causes, all[i - 1].index);
+	/* A wait for all tokens with none pending should not stall. If it does, the last is likeliest. */
+	const struct eustall_instruction *instruction = &search->code->instructions[event->index];
+	if (!causes->count && (instruction->awaits_sources | instruction->awaits_result) == UINT32_MAX)
+		follow_distance(search, event->index, EUSTALL_OUT_OF_ORDER, 1, DISTANCE_STEPS, causes);
+}
+
+static void find_distance_causes(struct search *search, uint32_t waiter, struct causes *causes)
+{
+	if (search->code->instructions[waiter].awaited_pipes == EUSTALL_ALL_PIPES)
+		follow_pipes(search, waiter, RECENT_INSTRUCTIONS, causes);
+	if (!causes->count)
+		follow_pipes(search, waiter, DISTANCE_STEPS, causes);
+}
+
+/* Empties `causes`. */
+static struct eustall_error *add_waits(const struct eustall_parsed_code *code, uint32_t waiter,
+				       enum eustall_wait_kind kind, struct causes *causes,
+				       struct eustall_waits *waits)
+{
+	EUSTALL_TRY(EUSTALL_RESERVE(waits, causes->count));
+	for (uint32_t i = 0; i < causes->count; i++)
+		waits->items[waits->count++] = (struct eustall_wait){
+			waiter, causes->items[i], kind,
+			eustall_waits_for_sources(&code->instructions[waiter], &code->instructions[causes->items[i]])
+		};
+	causes->count = 0;
 	return NULL;
 }
 
-static struct eustall_error *follow_pipes(struct search *search, uint32_t waiter, uint32_t max_age)
-{
-	const struct eustall_operation *operation = &search->flow.operations[waiter];
-	for (uint8_t pipe = 1; pipe & EUSTALL_ALL_PIPES; pipe <<= 1) {
-		if (operation->awaited_pipes & pipe)
-			EUSTALL_TRY(follow_distance(search, waiter, pipe, operation->distance,
-						    max_age));
-	}
-	return NULL;
-}
-
-static struct eustall_error *find_distance_waits(struct search *search)
-{
-	for (uint32_t node = 0; node < search->flow.instruction_count; node++) {
-		const struct eustall_operation *operation = &search->flow.operations[node];
-		if (!operation->distance)
-			continue;
-		if (operation->awaited_pipes == EUSTALL_ALL_PIPES)
-			EUSTALL_TRY(follow_pipes(search, node, RECENT_INSTRUCTIONS));
-		if (!search->nodes[node].cause_counts[EUSTALL_WAIT_DISTANCE])
-			EUSTALL_TRY(follow_pipes(search, node, DISTANCE_STEPS));
-	}
-	return NULL;
-}
-
-/* A wait for all tokens with none pending should not stall. If it does, the last one is likeliest.
- */
-static struct eustall_error *find_idle_waits(struct search *search)
-{
-	for (uint32_t node = 0; node < search->flow.instruction_count; node++) {
-		const struct eustall_operation *operation = &search->flow.operations[node];
-		if ((operation->awaits_sources | operation->awaits_result) == UINT32_MAX &&
-		    !search->nodes[node].cause_counts[EUSTALL_WAIT_TOKEN])
-			EUSTALL_TRY(follow_distance(search, node, EUSTALL_OUT_OF_ORDER, 1,
-						    DISTANCE_STEPS));
-	}
-	return NULL;
-}
-
-static int compare_waits(const void *a, const void *b)
-{
-	const struct eustall_wait *first = a;
-	const struct eustall_wait *second = b;
-	if (first->waiter != second->waiter)
-		return EUSTALL_COMPARE(first->waiter, second->waiter);
-	if (first->kind != second->kind)
-		return EUSTALL_COMPARE(first->kind, second->kind);
-	return EUSTALL_COMPARE(first->cause, second->cause);
-}
-
-static void sort_without_repeats(struct eustall_waits *all)
-{
-	EUSTALL_SORT(all, compare_waits);
-	struct eustall_wait *waits = all->items;
-	size_t kept = 0;
-	for (size_t i = 0; i < all->count; i++) {
-		if (!kept || compare_waits(&waits[kept - 1], &waits[i]))
-			waits[kept++] = waits[i];
-	}
-	all->count = kept;
-}
-
-struct eustall_error *eustall_find_waits(const struct eustall_flow *flow,
+struct eustall_error *eustall_find_waits(const struct eustall_parsed_code *code,
+					 const struct eustall_blocks *blocks,
 					 struct eustall_waits *waits)
 {
-	struct search search EUSTALL_CLEANUP(search_deinit) = { waits, *flow };
-	search.nodes = calloc(search.flow.node_count + 1, sizeof(*search.nodes));
-	search.stack = calloc(search.flow.node_count + 1, sizeof(*search.stack));
-	if (!search.nodes || !search.stack)
+	struct search search EUSTALL_CLEANUP(search_deinit) = {
+		code,
+		blocks,
+		calloc(blocks->count + 1, sizeof(*search.stops)),
+		reallocarray(NULL, code->count + 1, sizeof(*search.events)),
+	};
+	if (!search.stops || !search.events)
 		return eustall_error_nomem();
-	EUSTALL_TRY(find_token_waits(&search));
-	EUSTALL_TRY(find_idle_waits(&search));
-	EUSTALL_TRY(find_distance_waits(&search));
-	sort_without_repeats(waits);
+	list_events(&search);
+	EUSTALL_TRY(EUSTALL_RESERVE(&search.token_causes, search.event_count));
+	EUSTALL_TRY(EUSTALL_RESERVE(waits, code->count));
+	for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+		EUSTALL_TRY(follow_tokens(&search, phase));
+
+	struct causes causes = { 0 };
+	for (uint32_t i = 0, event = 0; i < code->count; i++) {
+		if (event < search.event_count && search.events[event].index == i) {
+			find_token_causes(&search, &search.events[event++], &causes);
+			EUSTALL_TRY(add_waits(code, i, EUSTALL_WAIT_TOKEN, &causes, waits));
+		}
+		if (code->instructions[i].distance) {
+			find_distance_causes(&search, i, &causes);
+			EUSTALL_TRY(add_waits(code, i, EUSTALL_WAIT_DISTANCE, &causes, waits));
+		}
+	}
 	return NULL;
 }

@@ -1,0 +1,67 @@
+#include "isa/code.h"
+
+struct eustall_error *eustall_parse_code(const struct eustall_code_line *lines, uint32_t count,
+					 struct eustall_parsed_code *code)
+{
+	code->instructions = reallocarray(NULL, count + 1, sizeof(*code->instructions));
+	code->offsets = reallocarray(NULL, count + 1, sizeof(*code->offsets));
+	if (!code->instructions || !code->offsets)
+		return eustall_error_nomem();
+	code->count = count;
+	/* Its messages give Xe3p away, and one of them comes within the first few lines. */
+	unsigned flags = 0;
+	for (uint32_t i = 0; i < count;) {
+		code->offsets[i] = lines[i].offset;
+		eustall_instruction_parse(lines[i].text, flags, &code->instructions[i]);
+		if (eustall_opcode_is_sendg(code->instructions[i++].opcode) && !flags) {
+			flags = EUSTALL_CONVERTS_IN_INTEGER_PIPE;
+			i = 0;
+		}
+	}
+	return NULL;
+}
+
+void eustall_parsed_code_deinit(struct eustall_parsed_code *code)
+{
+	free(code->instructions);
+	free(code->offsets);
+}
+
+uint32_t eustall_branch_target(const struct eustall_parsed_code *code, uint32_t branch, uint32_t number)
+{
+	const struct eustall_instruction *instruction = &code->instructions[branch];
+	if (number >= instruction->target_count)
+		return EUSTALL_NO_INDEX;
+	for (uint32_t low = 0, high = code->count; low < high;) {
+		uint32_t middle = low + (high - low) / 2;
+		if (code->offsets[middle] == instruction->targets[number])
+			return middle;
+		if (code->offsets[middle] < instruction->targets[number])
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return EUSTALL_NO_INDEX;
+}
+
+uint32_t eustall_branch_destination(const struct eustall_parsed_code *code, uint32_t branch)
+{
+	const struct eustall_instruction *instruction = &code->instructions[branch];
+	switch (instruction->opcode) {
+	case EUSTALL_OP_JOIN:
+	case EUSTALL_OP_ENDIF:
+		return EUSTALL_NO_INDEX;
+	case EUSTALL_OP_BRC:
+	case EUSTALL_OP_CONT:
+	case EUSTALL_OP_GOTO:
+	case EUSTALL_OP_HALT:
+		return eustall_branch_target(code, branch, 1);
+	case EUSTALL_OP_BREAK: {
+		/* It names the while of its loop, and its lanes go on after that. */
+		uint32_t end = eustall_branch_target(code, branch, 1);
+		return end < code->count - 1 ? end + 1 : EUSTALL_NO_INDEX;
+	}
+	default:
+		return eustall_branch_target(code, branch, 0);
+	}
+}

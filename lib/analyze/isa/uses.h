@@ -1,0 +1,33 @@
+/* For each general register, the instructions that read or write it. */
+#pragma once
+
+#include "isa/indirect.h"
+
+enum eustall_use_kind {
+	EUSTALL_USE_READS,
+	/** What was there before may remain. */
+	EUSTALL_USE_MAY_WRITE,
+	EUSTALL_USE_WRITES,
+};
+
+struct eustall_use {
+	/** A bit for each byte of the register. */
+	uint64_t bytes;
+	uint32_t index;
+	enum eustall_use_kind kind;
+};
+
+/**
+ * Those of register n are items[starts[n]] up to items[starts[n + 1]], in the order of the
+ * instructions, and the reads of each before its writes.
+ */
+struct eustall_uses {
+	/** NULL if there are too many to list, as in no compiler's code. */
+	struct eustall_use *items;
+	size_t starts[EUSTALL_ACCUMULATORS + 1];
+};
+
+struct eustall_error *eustall_find_uses(const struct eustall_parsed_code *code,
+					const struct eustall_indirections *indirections,
+					struct eustall_uses *uses);
+void eustall_uses_deinit(struct eustall_uses *uses);
