@@ -121,7 +121,8 @@ static void observe(void *context, const struct eustall_request *request)
 	note_stride(summary, request);
 	note_turn(summary, request);
 	uint32_t served =
-		(1U << EUSTALL_MIN(eustall_examined_lanes(&survey->thread.replay.shape), BANKS)) - 1;
+		(1U << EUSTALL_MIN(eustall_examined_lanes(&survey->thread.replay.shape), BANKS)) -
+		1;
 	if (message->memory == EUSTALL_MEMORY_LOCAL && (request->lanes & served) == served)
 		note_conflicts(summary, request, message->value_bytes * message->components);
 }
@@ -139,7 +140,8 @@ static enum eustall_pattern block_pattern(const struct survey *survey, uint32_t 
 			const struct eustall_operand *source = &reader->sources[j];
 			if (source->kind != EUSTALL_OPERAND_REGISTER ||
 			    source->place - start >= bytes ||
-			    reader->target.kind == EUSTALL_OPERAND_NONE || eustall_opcode_is_matrix(reader->opcode))
+			    reader->target.kind == EUSTALL_OPERAND_NONE ||
+			    eustall_opcode_is_matrix(reader->opcode))
 				continue;
 			if (!source->row_stride && !source->stride)
 				return EUSTALL_PATTERN_UNIFORM;
@@ -185,11 +187,11 @@ static struct eustall_access conclude(const struct survey *survey, uint32_t inde
 			summary->repeats >= FEWEST_REPEATS && !summary->moves && !summary->may_move,
 	};
 	if (message->layout == EUSTALL_LAYOUT_RECTANGLE) {
-access.pattern = EUSTALL_PATTERN_RECTANGLE;
-access.element_bytes = message->value_bytes;
-return access;
-}
-if (message->layout == EUSTALL_LAYOUT_BLOCK) {
+		access.pattern = EUSTALL_PATTERN_RECTANGLE;
+		access.element_bytes = message->value_bytes;
+		return access;
+	}
+	if (message->layout == EUSTALL_LAYOUT_BLOCK) {
 		access.pattern = block_pattern(survey, index);
 		if (access.pattern == EUSTALL_PATTERN_CONTIGUOUS)
 			access.element_bytes = message->value_bytes;
@@ -230,22 +232,27 @@ static void run_threads(struct survey *survey)
 	}
 	/* Too few runs prove nothing. */
 	if (runs < FEWEST_RUNS)
-memset(survey->summaries, 0, survey->thread.replay.code->count * sizeof(*survey->summaries));
+		memset(survey->summaries, 0,
+		       survey->thread.replay.code->count * sizeof(*survey->summaries));
 }
 
-struct eustall_error *eustall_find_accesses(const struct eustall_replay *replay, bool is_whole, struct eustall_access *accesses)
+struct eustall_error *eustall_find_accesses(const struct eustall_replay *replay, bool is_whole,
+					    struct eustall_access *accesses)
 {
-const struct eustall_parsed_code *code = replay->code;
-struct survey survey EUSTALL_CLEANUP(survey_deinit) = { code->instructions, calloc(code->count + 1, sizeof(*survey.summaries)) };
-if (!survey.summaries)
-return eustall_error_nomem();
-survey.thread = (struct eustall_thread){ *replay, observe, &survey, MOST_STEPS };
-if (is_whole) {
-EUSTALL_TRY(eustall_thread_prepare(&survey.thread));
-run_threads(&survey);
-}
-for (uint32_t i = 0; i < code->count; i++)
-if (eustall_is_access(&code->instructions[i]) && (is_whole || code->instructions[i].message.layout == EUSTALL_LAYOUT_RECTANGLE))
+	const struct eustall_parsed_code *code = replay->code;
+	struct survey survey EUSTALL_CLEANUP(survey_deinit) = {
+		code->instructions, calloc(code->count + 1, sizeof(*survey.summaries))
+	};
+	if (!survey.summaries)
+		return eustall_error_nomem();
+	survey.thread = (struct eustall_thread){ *replay, observe, &survey, MOST_STEPS };
+	if (is_whole) {
+		EUSTALL_TRY(eustall_thread_prepare(&survey.thread));
+		run_threads(&survey);
+	}
+	for (uint32_t i = 0; i < code->count; i++)
+		if (eustall_is_access(&code->instructions[i]) &&
+		    (is_whole || code->instructions[i].message.layout == EUSTALL_LAYOUT_RECTANGLE))
 			accesses[i] = conclude(&survey, i);
 	return NULL;
 }

@@ -34,4 +34,5 @@ struct eustall_access {
  * @param is_whole Without all instructions nothing is run, and only rectangles are known.
  * @param accesses One for each instruction.
  */
-struct eustall_error *eustall_find_accesses(const struct eustall_replay *replay, bool is_whole, struct eustall_access *accesses);
+struct eustall_error *eustall_find_accesses(const struct eustall_replay *replay, bool is_whole,
+					    struct eustall_access *accesses);

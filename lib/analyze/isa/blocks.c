@@ -45,7 +45,8 @@ static void mark_beginnings(const struct eustall_parsed_code *code, uint32_t *ma
 		if (!eustall_opcode_is_branch(instruction->opcode) && !instruction->ends_thread)
 			continue;
 		marks[i + 1] |= MARK_BEGINS;
-		uint32_t begins[] = { eustall_branch_target(code, i, 0), eustall_branch_target(code, i, 1),
+		uint32_t begins[] = { eustall_branch_target(code, i, 0),
+				      eustall_branch_target(code, i, 1),
 				      eustall_branch_destination(code, i) };
 		for (size_t j = 0; j < EUSTALL_ARRAY_SIZE(begins); j++)
 			if (begins[j] != EUSTALL_NO_INDEX)
@@ -115,7 +116,8 @@ static uint32_t graphs_falling_through(const struct eustall_parsed_code *code, u
 		return 0;
 	if (last->predicate.is_present)
 		return ALL_GRAPHS;
-	if (last->opcode == EUSTALL_OP_RET || (last->opcode == EUSTALL_OP_JMPI && last->target_count))
+	if (last->opcode == EUSTALL_OP_RET ||
+	    (last->opcode == EUSTALL_OP_JMPI && last->target_count))
 		return 0;
 	if (callee_of(code, index) != EUSTALL_NO_INDEX)
 		return EUSTALL_FUNCTION_GRAPH;
@@ -140,7 +142,8 @@ static struct eustall_error *link_block(struct builder *builder, uint32_t block,
 	}
 	for (uint32_t i = 0; i < code->instructions[last].target_count; i++)
 		EUSTALL_TRY(add_link(builder, block,
-				     block_at(builder, eustall_branch_target(code, last, i)), PHYSICAL));
+				     block_at(builder, eustall_branch_target(code, last, i)),
+				     PHYSICAL));
 	return add_link(builder, block, block_at(builder, eustall_branch_destination(code, last)),
 			EUSTALL_LANE_GRAPH);
 }
@@ -154,7 +157,8 @@ static struct eustall_error *link_tables(struct builder *builder)
 	uint32_t jump = EUSTALL_NO_INDEX;
 	for (uint32_t i = 0; i < builder->filled_count; i++) {
 		const struct eustall_basic_block *block = &builder->blocks->items[i];
-		const struct eustall_instruction *last = &builder->code->instructions[block->end - 1];
+		const struct eustall_instruction *last =
+			&builder->code->instructions[block->end - 1];
 		if (builder->exits[i])
 			jump = EUSTALL_NO_INDEX;
 		if (jump != EUSTALL_NO_INDEX && !block->previous.count)
@@ -176,7 +180,8 @@ static struct eustall_edge *allot(struct eustall_edges *edges, struct eustall_ed
 static struct eustall_error *make_edges(const struct builder *builder)
 {
 	struct eustall_blocks *blocks = builder->blocks;
-	struct eustall_edge *room = blocks->edges = calloc(2 * builder->links.count + 1, sizeof(*room));
+	struct eustall_edge *room = blocks->edges =
+		calloc(2 * builder->links.count + 1, sizeof(*room));
 	if (!room)
 		return eustall_error_nomem();
 	for (uint32_t i = 0; i < blocks->count; i++)
@@ -186,7 +191,8 @@ static struct eustall_error *make_edges(const struct builder *builder)
 		struct eustall_edges *next = &blocks->items[link.from].next;
 		struct eustall_edges *previous = &blocks->items[link.to].previous;
 		next->items[next->count++] = (struct eustall_edge){ link.to, link.graphs };
-		previous->items[previous->count++] = (struct eustall_edge){ link.from, link.graphs };
+		previous->items[previous->count++] =
+			(struct eustall_edge){ link.from, link.graphs };
 	}
 	return NULL;
 }

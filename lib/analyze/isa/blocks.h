@@ -48,6 +48,7 @@ struct eustall_error *eustall_find_blocks(const struct eustall_parsed_code *code
 void eustall_blocks_deinit(struct eustall_blocks *blocks);
 
 /** Visit those of the edges that belong to a graph. */
-#define EUSTALL_FOR_EDGES(edge, edges, graph)                                                    \
-	for (const struct eustall_edge * (edge) = (edges).items; (edge) < (edges).items + (edges).count; (edge)++) \
+#define EUSTALL_FOR_EDGES(edge, edges, graph)                   \
+	for (const struct eustall_edge *(edge) = (edges).items; \
+	     (edge) < (edges).items + (edges).count; (edge)++)  \
 		if ((edge)->graphs & (graph))

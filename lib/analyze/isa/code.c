@@ -27,7 +27,8 @@ void eustall_parsed_code_deinit(struct eustall_parsed_code *code)
 	free(code->offsets);
 }
 
-uint32_t eustall_branch_target(const struct eustall_parsed_code *code, uint32_t branch, uint32_t number)
+uint32_t eustall_branch_target(const struct eustall_parsed_code *code, uint32_t branch,
+			       uint32_t number)
 {
 	const struct eustall_instruction *instruction = &code->instructions[branch];
 	if (number >= instruction->target_count)

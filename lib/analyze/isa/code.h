@@ -27,7 +27,8 @@ struct eustall_error *eustall_parse_code(const struct eustall_code_line *lines, 
 void eustall_parsed_code_deinit(struct eustall_parsed_code *code);
 
 /** The index of one of a branch's targets, or EUSTALL_NO_INDEX if no instruction is there. */
-uint32_t eustall_branch_target(const struct eustall_parsed_code *code, uint32_t branch, uint32_t number);
+uint32_t eustall_branch_target(const struct eustall_parsed_code *code, uint32_t branch,
+			       uint32_t number);
 
 /**
  * Where the lanes that take a branch go on, or EUSTALL_NO_INDEX. It is not always where the

@@ -23,29 +23,37 @@ static uint64_t sign_extended(uint64_t bits, uint32_t bytes)
 	return (low_bits(bits, bytes) ^ sign) - sign;
 }
 
-static struct eustall_value made_up_value(const struct eustall_registers *registers, const struct eustall_operand *operand, uint8_t depends)
+static struct eustall_value made_up_value(const struct eustall_registers *registers,
+					  const struct eustall_operand *operand, uint8_t depends)
 {
-return (struct eustall_value){ eustall_made_up(eustall_mix(registers->seed, operand->kind)), depends, (uint16_t)registers->draws };
+	return (struct eustall_value){ eustall_made_up(eustall_mix(registers->seed, operand->kind)),
+				       depends, (uint16_t)registers->draws };
 }
 
 /* It is followed where constants alone make the address, as in a reduction across lanes. */
-static struct eustall_value read_indirect(struct eustall_registers *registers, const struct eustall_operand *operand, uint32_t element, bool has_all_lanes)
+static struct eustall_value read_indirect(struct eustall_registers *registers,
+					  const struct eustall_operand *operand, uint32_t element,
+					  bool has_all_lanes)
 {
-uint32_t row = operand->has_row_addresses ? element / operand->width : 0;
-struct eustall_value address = eustall_registers_read(registers, operand->place + 2 * row, 2);
-if (!has_all_lanes || address.depends & ~EUSTALL_ON_LANE)
-return made_up_value(registers, operand, EUSTALL_ON_UNKNOWN);
-uint32_t place = (uint16_t)(address.bits + operand->indirect_offset) + eustall_element_offset(operand, element - row * operand->width);
-struct eustall_value value = eustall_registers_read(registers, place, operand->bytes);
-value.history = (uint16_t)eustall_mix(value.history, address.history);
-value.depends |= address.depends;
-/* All lanes may have picked the same of the loaded values. */
-if (value.depends & EUSTALL_ON_LOAD)
-value.depends = (value.depends & ~EUSTALL_ON_LOAD) | EUSTALL_ON_UNKNOWN;
-return value;
+	uint32_t row = operand->has_row_addresses ? element / operand->width : 0;
+	struct eustall_value address =
+		eustall_registers_read(registers, operand->place + 2 * row, 2);
+	if (!has_all_lanes || address.depends & ~EUSTALL_ON_LANE)
+		return made_up_value(registers, operand, EUSTALL_ON_UNKNOWN);
+	uint32_t place = (uint16_t)(address.bits + operand->indirect_offset) +
+			 eustall_element_offset(operand, element - row * operand->width);
+	struct eustall_value value = eustall_registers_read(registers, place, operand->bytes);
+	value.history = (uint16_t)eustall_mix(value.history, address.history);
+	value.depends |= address.depends;
+	/* All lanes may have picked the same of the loaded values. */
+	if (value.depends & EUSTALL_ON_LOAD)
+		value.depends = (value.depends & ~EUSTALL_ON_LOAD) | EUSTALL_ON_UNKNOWN;
+	return value;
 }
 
-static struct eustall_value read_source(struct eustall_registers *registers, const struct eustall_operand *operand, uint32_t element, uint32_t lanes, bool has_all_lanes)
+static struct eustall_value read_source(struct eustall_registers *registers,
+					const struct eustall_operand *operand, uint32_t element,
+					uint32_t lanes, bool has_all_lanes)
 {
 	struct eustall_value value = { operand->immediate };
 	switch (operand->kind) {
@@ -59,17 +67,21 @@ static struct eustall_value read_source(struct eustall_registers *registers, con
 		value.depends = EUSTALL_ON_LANE;
 		break;
 	case EUSTALL_OPERAND_REGISTER:
-value = eustall_registers_read(registers, operand->place + eustall_element_offset(operand, element), operand->bytes);
-break;
-case EUSTALL_OPERAND_INDIRECT:
-value = read_indirect(registers, operand, element, has_all_lanes);
-break;
-case EUSTALL_OPERAND_STATE:
-value = made_up_value(registers, operand, EUSTALL_ON_SHARED);
-break;
-}
-bool has_region = operand->kind == EUSTALL_OPERAND_REGISTER || (operand->kind == EUSTALL_OPERAND_INDIRECT && !operand->has_row_addresses);
-bool is_broadcast = lanes == 1 || (has_region && !operand->row_stride && !operand->stride);
+		value = eustall_registers_read(
+			registers, operand->place + eustall_element_offset(operand, element),
+			operand->bytes);
+		break;
+	case EUSTALL_OPERAND_INDIRECT:
+		value = read_indirect(registers, operand, element, has_all_lanes);
+		break;
+	case EUSTALL_OPERAND_STATE:
+		value = made_up_value(registers, operand, EUSTALL_ON_SHARED);
+		break;
+	}
+	bool has_region =
+		operand->kind == EUSTALL_OPERAND_REGISTER ||
+		(operand->kind == EUSTALL_OPERAND_INDIRECT && !operand->has_row_addresses);
+	bool is_broadcast = lanes == 1 || (has_region && !operand->row_stride && !operand->stride);
 	if (is_broadcast && value.depends & EUSTALL_PER_LANE)
 		value.depends = (value.depends & ~EUSTALL_PER_LANE) | EUSTALL_ON_SHARED;
 	value.bits = (operand->is_signed ? sign_extended : low_bits)(value.bits, operand->bytes);
@@ -80,8 +92,8 @@ bool is_broadcast = lanes == 1 || (has_region && !operand->row_stride && !operan
 	return value;
 }
 
-static uint8_t product_depends(const struct eustall_instruction *instruction, const struct lane *lane,
-			       int first)
+static uint8_t product_depends(const struct eustall_instruction *instruction,
+			       const struct lane *lane, int first)
 {
 	for (int i = first; i < first + 2; i++)
 		if (lane->sources[i].depends & EUSTALL_ON_LANE &&
@@ -145,19 +157,22 @@ static void choose_extreme(const struct eustall_instruction *instruction, struct
 /* Floats are followed only where their bits are merely copied. */
 static bool is_followed(const struct eustall_instruction *instruction)
 {
-const struct eustall_operand *target = &instruction->target;
-bool copies = instruction->opcode == EUSTALL_OP_MOV || (instruction->opcode == EUSTALL_OP_SEL && !instruction->condition);
-for (int i = 0; i < SOURCES; i++) {
-const struct eustall_operand *source = &instruction->sources[i];
-if (source->kind != EUSTALL_OPERAND_NONE && (source->is_float || target->is_float) &&
-!(copies && source->type == target->type && !source->is_negated && !source->is_absolute))
-return false;
-}
-return !instruction->saturates;
+	const struct eustall_operand *target = &instruction->target;
+	bool copies = instruction->opcode == EUSTALL_OP_MOV ||
+		      (instruction->opcode == EUSTALL_OP_SEL && !instruction->condition);
+	for (int i = 0; i < SOURCES; i++) {
+		const struct eustall_operand *source = &instruction->sources[i];
+		if (source->kind != EUSTALL_OPERAND_NONE &&
+		    (source->is_float || target->is_float) &&
+		    !(copies && source->type == target->type && !source->is_negated &&
+		      !source->is_absolute))
+			return false;
+	}
+	return !instruction->saturates;
 }
 
-static void compute_lane(const struct eustall_instruction *instruction, enum eustall_opcode opcode, struct lane *lane,
-			 bool predicate, uint64_t seed)
+static void compute_lane(const struct eustall_instruction *instruction, enum eustall_opcode opcode,
+			 struct lane *lane, bool predicate, uint64_t seed)
 {
 	uint64_t a = lane->sources[0].bits, b = lane->sources[1].bits, c = lane->sources[2].bits;
 	uint32_t bytes = instruction->sources[0].bytes;
@@ -173,10 +188,10 @@ static void compute_lane(const struct eustall_instruction *instruction, enum eus
 		result->bits = a + b + c;
 		lane->more = (low_bits(a, 4) + low_bits(b, 4)) >> 32;
 		break;
-case EUSTALL_OP_MUL:
-case EUSTALL_OP_MACL:
-case EUSTALL_OP_MADW:
-case EUSTALL_OP_MULLH:
+	case EUSTALL_OP_MUL:
+	case EUSTALL_OP_MACL:
+	case EUSTALL_OP_MADW:
+	case EUSTALL_OP_MULLH:
 		result->bits = a * b + c;
 		lane->more = result->bits >> 32;
 		result->depends |= product_depends(instruction, lane, 0);
@@ -203,10 +218,10 @@ case EUSTALL_OP_MULLH:
 		result->depends |= masking_depends(lane);
 		break;
 	case EUSTALL_OP_AND:
-case EUSTALL_OP_OR:
-case EUSTALL_OP_XOR:
-case EUSTALL_OP_NOT:
-case EUSTALL_OP_BFN:
+	case EUSTALL_OP_OR:
+	case EUSTALL_OP_XOR:
+	case EUSTALL_OP_NOT:
+	case EUSTALL_OP_BFN:
 		result->bits = apply_table(instruction->truth_table, lane);
 		/* Compilers write sums as an or, which keeps a position where the rest is zero. */
 		if ((instruction->truth_table & 0x17) != 0x16 &&
@@ -220,13 +235,13 @@ case EUSTALL_OP_BFN:
 			result->bits = predicate ? a : b;
 		break;
 	case EUSTALL_OP_CMP:
-case EUSTALL_OP_CMPN:
+	case EUSTALL_OP_CMPN:
 		result->bits = holds(instruction->condition, a, b) ? UINT64_MAX : 0;
 		break;
 	default:
 		result->bits =
 			eustall_made_up(eustall_mix(eustall_mix(eustall_mix(seed, a), b), c));
-lane->more = result->bits;
+		lane->more = result->bits;
 		result->depends |=
 			result->depends & EUSTALL_PER_LANE ? EUSTALL_ON_UNKNOWN : EUSTALL_ON_SHARED;
 	}
@@ -266,8 +281,8 @@ static void write_flags(struct eustall_registers *registers, uint32_t place, uin
 }
 
 static void set_flags(struct eustall_registers *registers,
-		      const struct eustall_instruction *instruction, enum eustall_opcode opcode, uint32_t enabled,
-		      struct lane *lanes, struct eustall_outcomes *outcomes)
+		      const struct eustall_instruction *instruction, enum eustall_opcode opcode,
+		      uint32_t enabled, struct lane *lanes, struct eustall_outcomes *outcomes)
 {
 	bool compares = opcode == EUSTALL_OP_CMP || opcode == EUSTALL_OP_CMPN;
 	struct eustall_value flags = { 0 };
@@ -292,8 +307,8 @@ static void write_result(struct eustall_registers *registers,
 	const struct eustall_operand *target = &instruction->target;
 	struct eustall_value more = lane->result;
 	more.bits = lane->more;
-enum eustall_opcode opcode = instruction->opcode;
-if (opcode == EUSTALL_OP_ADDC || opcode == EUSTALL_OP_SUBB || opcode == EUSTALL_OP_MACH)
+	enum eustall_opcode opcode = instruction->opcode;
+	if (opcode == EUSTALL_OP_ADDC || opcode == EUSTALL_OP_SUBB || opcode == EUSTALL_OP_MACH)
 		eustall_registers_write(registers,
 					EUSTALL_ACCUMULATORS * EUSTALL_REGISTER_BYTES + 4 * element,
 					4, more);
@@ -309,10 +324,12 @@ if (opcode == EUSTALL_OP_ADDC || opcode == EUSTALL_OP_SUBB || opcode == EUSTALL_
 		eustall_registers_write(registers, target->place + upper + element * step, 4, more);
 }
 
-void eustall_compute(struct eustall_registers *registers, const struct eustall_instruction *instruction,
-		     uint32_t index, uint32_t active, struct eustall_outcomes *outcomes)
+void eustall_compute(struct eustall_registers *registers,
+		     const struct eustall_instruction *instruction, uint32_t index, uint32_t active,
+		     struct eustall_outcomes *outcomes)
 {
-	enum eustall_opcode opcode = is_followed(instruction) ? instruction->opcode : EUSTALL_OP_UNDECODED;
+	enum eustall_opcode opcode =
+		is_followed(instruction) ? instruction->opcode : EUSTALL_OP_UNDECODED;
 	bool selects = instruction->opcode == EUSTALL_OP_SEL;
 	uint32_t predicate = eustall_predicate_lanes(registers, instruction);
 	uint32_t enabled =
@@ -333,14 +350,15 @@ void eustall_compute(struct eustall_registers *registers, const struct eustall_i
 		lane->result.depends =
 			flag.depends & EUSTALL_UNPREDICTABLE ? EUSTALL_ON_UNKNOWN : 0;
 		for (int i = 0; i < SOURCES; i++) {
-			lane->sources[i] =
-				read_source(registers, &instruction->sources[i],
-					    number - instruction->first_lane, instruction->lanes, has_all_lanes);
+			lane->sources[i] = read_source(registers, &instruction->sources[i],
+						       number - instruction->first_lane,
+						       instruction->lanes, has_all_lanes);
 			lane->result.depends |= lane->sources[i].depends;
 			history = history << 16 | lane->sources[i].history;
 		}
 		lane->result.history = (uint16_t)eustall_mix(history, index);
-		compute_lane(instruction, opcode, lane, predicate >> number & 1, registers->seed + index);
+		compute_lane(instruction, opcode, lane, predicate >> number & 1,
+			     registers->seed + index);
 	}
 	if (instruction->condition && !selects && instruction->opcode != EUSTALL_OP_CSEL && enabled)
 		set_flags(registers, instruction, opcode, enabled, lanes, outcomes);

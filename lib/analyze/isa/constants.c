@@ -25,7 +25,8 @@ static void meet(struct eustall_constants *constants, int value)
 
 static struct eustall_error *visit(struct eustall_constants *constants, struct point point)
 {
-	if (constants->steps++ > (uint64_t)constants->code->count * STEPS_PER_INSTRUCTION + SPARE_STEPS ||
+	if (constants->steps++ >
+		    (uint64_t)constants->code->count * STEPS_PER_INSTRUCTION + SPARE_STEPS ||
 	    point.place >= EUSTALL_ACCUMULATORS * EUSTALL_REGISTER_BYTES) {
 		meet(constants, EUSTALL_NOT_CONSTANT);
 		return NULL;
@@ -39,7 +40,8 @@ static struct eustall_error *visit(struct eustall_constants *constants, struct p
 	uint32_t asker = constants->askers.items[id];
 	if (asker == question)
 		return NULL;
-	/* All points on the way to a constant have it. A failure says nothing of any one of them. */
+	/* All points on the way to a constant have it. A failure says nothing of any one of them.
+	 */
 	if (constants->answers.items[asker] >= 0) {
 		meet(constants, constants->answers.items[asker]);
 		return NULL;
@@ -53,7 +55,8 @@ static bool copies_bits(const struct eustall_instruction *move)
 {
 	const struct eustall_operand *target = &move->target, *source = &move->sources[0];
 	return move->opcode == EUSTALL_OP_MOV && move->is_complete && !move->saturates &&
-	       target->kind == EUSTALL_OPERAND_REGISTER && !source->is_negated && !source->is_absolute &&
+	       target->kind == EUSTALL_OPERAND_REGISTER && !source->is_negated &&
+	       !source->is_absolute &&
 	       (source->type == target->type || (!source->is_float && !target->is_float));
 }
 
@@ -65,7 +68,8 @@ static struct eustall_error *enter_writer(struct eustall_constants *constants, s
 	int value = EUSTALL_NOT_CONSTANT;
 	if (copies_bits(move)) {
 		uint32_t step = EUSTALL_MAX(eustall_element_offset(target, 1), target->bytes);
-		uint32_t lane = (point.place - target->place) / step, byte = (point.place - target->place) % step;
+		uint32_t lane = (point.place - target->place) / step,
+			 byte = (point.place - target->place) % step;
 		bool is_within = byte < source->bytes;
 		if (source->kind == EUSTALL_OPERAND_REGISTER && is_within) {
 			point.place = source->place + eustall_element_offset(source, lane) + byte;
@@ -102,7 +106,8 @@ static struct eustall_error *step_back(struct eustall_constants *constants, stru
 {
 	const struct eustall_uses *uses = constants->uses;
 	const struct eustall_basic_block *blocks = constants->blocks->items;
-	size_t first = uses->starts[point.place / EUSTALL_REGISTER_BYTES], end = seek_use(uses, point);
+	size_t first = uses->starts[point.place / EUSTALL_REGISTER_BYTES],
+	       end = seek_use(uses, point);
 	if (end > first && point.end > blocks[point.block].first &&
 	    uses->items[end - 1].index >= blocks[point.block].first) {
 		point.end = uses->items[end - 1].index;
@@ -117,7 +122,8 @@ static struct eustall_error *step_back(struct eustall_constants *constants, stru
 	if (!point.block || !blocks[point.block].previous.count)
 		meet(constants, EUSTALL_NOT_CONSTANT);
 	EUSTALL_FOR_EDGES(edge, blocks[point.block].previous, EUSTALL_LANE_GRAPH) {
-		EUSTALL_TRY(visit(constants, (struct point){ edge->block, blocks[edge->block].end, point.place }));
+		EUSTALL_TRY(visit(constants, (struct point){ edge->block, blocks[edge->block].end,
+							     point.place }));
 	}
 	return NULL;
 }

@@ -6,7 +6,8 @@
 
 #define EUSTALL_NOT_CONSTANT (-1)
 
-/** Set the first three members, and zero the rest. Later questions use the answers to earlier ones. */
+/** Set the first three members, and zero the rest. Later questions use the answers to earlier ones.
+ */
 struct eustall_constants {
 	const struct eustall_parsed_code *code;
 	const struct eustall_blocks *blocks;

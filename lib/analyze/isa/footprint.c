@@ -149,14 +149,17 @@ static void add_arithmetic(const struct eustall_instruction *instruction,
 	uint32_t lanes = instruction->lanes;
 	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(instruction->sources); i++) {
 		const struct eustall_operand *source = &instruction->sources[i];
-		add_read(footprint,
-			 use_operand(footprint, source, lanes, region_bytes(source, lanes)));
+		struct eustall_register_use read =
+			use_operand(footprint, source, lanes, region_bytes(source, lanes));
+		read.region = source;
+		add_read(footprint, read);
 	}
 	/* The predicate of a sel chooses a source, and its condition sets no flag. */
 	bool selects = opcode == EUSTALL_OP_SEL || opcode == EUSTALL_OP_CSEL;
 	bool is_predicated = instruction->predicate.is_present && opcode != EUSTALL_OP_SEL;
 	uint32_t bytes = region_bytes(target, lanes);
 	struct eustall_register_use result = use_operand(footprint, target, lanes, bytes);
+	result.region = target;
 	bool is_partial = is_predicated || result.is_indirect || bytes > lanes * target->bytes;
 	add_write(footprint, result, is_partial);
 	/* The upper halves start in the register after the lower ones. */

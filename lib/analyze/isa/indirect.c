@@ -36,7 +36,8 @@ static uint32_t find_writer(struct search *search, uint32_t index, uint32_t plac
 		for (uint32_t i = 0; i < footprint.write_count; i++) {
 			const struct eustall_register_use *use = &footprint.writes[i];
 			if (use->is_indirect ? place < GENERAL_BYTES
-					     : use->span.place < place + bytes && place < use->span.place + use->span.bytes)
+					     : use->span.place < place + bytes &&
+						       place < use->span.place + use->span.bytes)
 				return index;
 		}
 	}
@@ -52,7 +53,8 @@ static struct bounds bound_source(struct search *search, uint32_t index,
 	if (source->is_float || source->is_negated || source->is_inverted)
 		return unbounded;
 	if (source->kind == EUSTALL_OPERAND_REGISTER)
-		return bound_place(search, index, source->place + eustall_element_offset(source, lane),
+		return bound_place(search, index,
+				   source->place + eustall_element_offset(source, lane),
 				   source->bytes, depth + 1);
 	bool is_vector = source->kind == EUSTALL_OPERAND_VECTOR;
 	uint64_t value = is_vector ? source->immediate >> 4 * (lane % 8) & 0xf : source->immediate;
@@ -64,7 +66,8 @@ static struct bounds bound_source(struct search *search, uint32_t index,
 
 static struct bounds between(uint64_t low, uint64_t high)
 {
-	return low < LARGE ? (struct bounds){ (uint32_t)low, (uint32_t)EUSTALL_MIN(high, LARGE) } : unbounded;
+	return low < LARGE ? (struct bounds){ (uint32_t)low, (uint32_t)EUSTALL_MIN(high, LARGE) }
+			   : unbounded;
 }
 
 static struct bounds combine(enum eustall_opcode opcode, struct bounds a, struct bounds b)
@@ -75,7 +78,8 @@ static struct bounds combine(enum eustall_opcode opcode, struct bounds a, struct
 	case EUSTALL_OP_MUL:
 		return between((uint64_t)a.low * b.low, (uint64_t)a.high * b.high);
 	case EUSTALL_OP_SHL:
-		return b.high < 16 ? between((uint64_t)a.low << b.low, (uint64_t)a.high << b.high) : unbounded;
+		return b.high < 16 ? between((uint64_t)a.low << b.low, (uint64_t)a.high << b.high)
+				   : unbounded;
 	case EUSTALL_OP_AND:
 		return between(0, EUSTALL_MIN(a.high, b.high));
 	default:
@@ -92,7 +96,8 @@ static struct bounds bound_place(struct search *search, uint32_t index, uint32_t
 		return unbounded;
 	const struct eustall_instruction *writer = &search->code->instructions[index];
 	const struct eustall_operand *target = &writer->target, *sources = writer->sources;
-	if (target->kind != EUSTALL_OPERAND_REGISTER || target->is_float || writer->predicate.is_present)
+	if (target->kind != EUSTALL_OPERAND_REGISTER || target->is_float ||
+	    writer->predicate.is_present)
 		return unbounded;
 	uint32_t step = EUSTALL_MAX(eustall_element_offset(target, 1), target->bytes);
 	uint32_t lane = (place - target->place) / step, within = (place - target->place) % step;
@@ -108,12 +113,13 @@ static struct bounds bound_place(struct search *search, uint32_t index, uint32_t
 		return unbounded;
 	struct bounds result = bound_source(search, index, &sources[0], lane, depth);
 	if (!moves)
-		result = combine(writer->opcode, result, bound_source(search, index, &sources[1], lane, depth));
+		result = combine(writer->opcode, result,
+				 bound_source(search, index, &sources[1], lane, depth));
 	return bytes == 1 && result.high > UINT8_MAX ? unbounded : result;
 }
 
-static struct eustall_error *add(struct eustall_indirections *indirections, int64_t low, int64_t end,
-				 bool writes)
+static struct eustall_error *add(struct eustall_indirections *indirections, int64_t low,
+				 int64_t end, bool writes)
 {
 	low = EUSTALL_MAX(low, 0);
 	end = EUSTALL_MIN(end, GENERAL_BYTES);
@@ -132,13 +138,15 @@ static struct eustall_error *add_operand(struct search *search, uint32_t index,
 	struct bounds all = { LARGE, 0 };
 	for (uint32_t row = 0; row * row_lanes < lanes; row++) {
 		struct bounds address = bound_place(search, index, operand->place + 2 * row, 2, 0);
-		all = (struct bounds){ EUSTALL_MIN(all.low, address.low), EUSTALL_MAX(all.high, address.high) };
+		all = (struct bounds){ EUSTALL_MIN(all.low, address.low),
+				       EUSTALL_MAX(all.high, address.high) };
 	}
 	uint32_t farthest = 0;
 	for (uint32_t lane = 0; lane < row_lanes; lane++)
 		farthest = EUSTALL_MAX(farthest, eustall_element_offset(operand, lane));
 	return add(indirections, (int64_t)all.low + operand->indirect_offset,
-		   (int64_t)all.high + operand->indirect_offset + farthest + operand->bytes, writes);
+		   (int64_t)all.high + operand->indirect_offset + farthest + operand->bytes,
+		   writes);
 }
 
 static struct eustall_error *add_gathered(struct search *search, uint32_t index,
@@ -157,9 +165,12 @@ static struct eustall_error *add_gathered(struct search *search, uint32_t index,
 static struct eustall_error *add_callee(const struct eustall_operand *link,
 					struct eustall_indirections *indirections)
 {
-	int64_t count = link->kind == EUSTALL_OPERAND_REGISTER ? link->place / EUSTALL_REGISTER_BYTES + 1 : 0;
-	int64_t end = count < FEWEST_REGISTERS ? GENERAL_BYTES
-					       : (count - RESERVED_REGISTERS) / 2 * EUSTALL_REGISTER_BYTES;
+	int64_t count = link->kind == EUSTALL_OPERAND_REGISTER
+				? link->place / EUSTALL_REGISTER_BYTES + 1
+				: 0;
+	int64_t end = count < FEWEST_REGISTERS
+			      ? GENERAL_BYTES
+			      : (count - RESERVED_REGISTERS) / 2 * EUSTALL_REGISTER_BYTES;
 	EUSTALL_TRY(add(indirections, 0, end, false));
 	return add(indirections, 0, end, true);
 }
@@ -175,7 +186,8 @@ static struct eustall_error *add_instruction(struct search *search, uint32_t ind
 	    eustall_branch_target(search->code, index, 0) == EUSTALL_NO_INDEX)
 		return add_callee(&instruction->target, indirections);
 	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(instruction->sources); i++)
-		EUSTALL_TRY(add_operand(search, index, &instruction->sources[i], false, indirections));
+		EUSTALL_TRY(
+			add_operand(search, index, &instruction->sources[i], false, indirections));
 	return add_operand(search, index, &instruction->target, true, indirections);
 }
 

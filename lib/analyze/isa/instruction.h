@@ -508,6 +508,8 @@ struct eustall_register_use {
 	bool is_partial;
 	/** The span is that of the addresses in a0 or s0, and any general register may be meant. */
 	bool is_indirect;
+	/** The operand whose lanes pick bytes from the span, or NULL if that is used whole. */
+	const struct eustall_operand *region;
 };
 
 /** The addresses of an indirect operand are among the reads once more, as a plain use. */

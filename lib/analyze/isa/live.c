@@ -61,7 +61,8 @@ static void summarize(struct solver *solver, const struct eustall_use *uses, siz
 		if (uses[i].kind == EUSTALL_USE_WRITES)
 			transfers[BACKWARDS].takes |= uses[i].bytes;
 	}
-	/* What is read before any write came with the thread. Unknown callers may have set anything. */
+	/* What is read before any write came with the thread. Unknown callers may have set
+	 * anything. */
 	solver->states[0].transfers[FORWARDS].enters = given;
 	for (uint32_t i = 1; i < blocks->count; i++)
 		if (!blocks->items[i].previous.count)
@@ -77,7 +78,9 @@ static void propagate(struct solver *solver, enum direction direction)
 		for (states[top].below = EUSTALL_NO_INDEX; top != EUSTALL_NO_INDEX;) {
 			const struct transfer *own = &states[top].transfers[direction];
 			uint64_t leaves = own->adds | (own->enters & ~own->takes);
-			struct eustall_edges edges = direction == FORWARDS ? blocks->items[top].next : blocks->items[top].previous;
+			struct eustall_edges edges = direction == FORWARDS
+							     ? blocks->items[top].next
+							     : blocks->items[top].previous;
 			states[top].is_pending = false;
 			top = states[top].below;
 			EUSTALL_FOR_EDGES(edge, edges, EUSTALL_LANE_GRAPH) {

@@ -67,8 +67,8 @@ static void search_from(struct search *search, uint32_t start)
 			if (node->lowest == node->number)
 				close_component(search, block);
 			else
-				search->nodes[node->caller].lowest =
-					EUSTALL_MIN(search->nodes[node->caller].lowest, node->lowest);
+				search->nodes[node->caller].lowest = EUSTALL_MIN(
+					search->nodes[node->caller].lowest, node->lowest);
 			block = node->caller;
 			continue;
 		}

@@ -49,12 +49,15 @@ static struct eustall_error *run_roles(struct eustall_program *program)
 
 static struct eustall_error *run_loops(struct eustall_program *program)
 {
-	return eustall_find_loops(&program->code, program->is_whole ? &program->blocks : NULL, &program->loops);
+	return eustall_find_loops(&program->code, program->is_whole ? &program->blocks : NULL,
+				  &program->loops);
 }
 
 static struct eustall_error *run_waits(struct eustall_program *program)
 {
-	return program->is_whole ? eustall_find_waits(&program->code, &program->blocks, &program->waits) : NULL;
+	return program->is_whole
+		       ? eustall_find_waits(&program->code, &program->blocks, &program->waits)
+		       : NULL;
 }
 
 static struct eustall_error *run_indirections(struct eustall_program *program)
@@ -69,8 +72,11 @@ static void close_results(struct eustall_program *program)
 		struct eustall_message *message = &program->code.instructions[i].message;
 		if (!program->rectangles[i].blocks || !message->has_open_result)
 			continue;
-		uint32_t bytes = eustall_rectangle_registers(&program->rectangles[i], message->value_bytes) * EUSTALL_REGISTER_BYTES;
-		if (message->result.place + bytes <= EUSTALL_ACCUMULATORS * EUSTALL_REGISTER_BYTES) {
+		uint32_t bytes =
+			eustall_rectangle_registers(&program->rectangles[i], message->value_bytes) *
+			EUSTALL_REGISTER_BYTES;
+		if (message->result.place + bytes <=
+		    EUSTALL_ACCUMULATORS * EUSTALL_REGISTER_BYTES) {
 			message->result.bytes = (uint16_t)bytes;
 			message->has_open_result = false;
 		}
@@ -86,7 +92,8 @@ static struct eustall_error *run_rectangles(struct eustall_program *program)
 		return NULL;
 	struct eustall_uses uses EUSTALL_CLEANUP(eustall_uses_deinit) = { 0 };
 	EUSTALL_TRY(eustall_find_uses(&program->code, &program->indirections, &uses));
-	EUSTALL_TRY(eustall_find_shapes(&program->code, &program->blocks, &uses, program->rectangles));
+	EUSTALL_TRY(
+		eustall_find_shapes(&program->code, &program->blocks, &uses, program->rectangles));
 	close_results(program);
 	return NULL;
 }
@@ -100,7 +107,8 @@ static struct eustall_error *run_live_registers(struct eustall_program *program)
 		return NULL;
 	struct eustall_uses uses EUSTALL_CLEANUP(eustall_uses_deinit) = { 0 };
 	EUSTALL_TRY(eustall_find_uses(&program->code, &program->indirections, &uses));
-	return eustall_count_live_registers(&program->code, &program->blocks, &uses, program->live_registers);
+	return eustall_count_live_registers(&program->code, &program->blocks, &uses,
+					    program->live_registers);
 }
 
 static struct eustall_error *run_accesses(struct eustall_program *program)
@@ -108,7 +116,8 @@ static struct eustall_error *run_accesses(struct eustall_program *program)
 	program->accesses = calloc(program->code.count + 1, sizeof(*program->accesses));
 	if (!program->accesses)
 		return eustall_error_nomem();
-	struct eustall_replay replay = { &program->code, &program->blocks, &program->loops, &program->indirections, program->shape };
+	struct eustall_replay replay = { &program->code, &program->blocks, &program->loops,
+					 &program->indirections, program->shape };
 	return eustall_find_accesses(&replay, program->is_whole, program->accesses);
 }
 
@@ -145,7 +154,8 @@ static struct eustall_error *require(struct eustall_program *program, enum pass 
 struct eustall_error *eustall_program_create(const struct eustall_code_line *lines, uint32_t count,
 					     bool is_whole, struct eustall_program **ret)
 {
-	struct eustall_program *program EUSTALL_AUTO(eustall_program_destroy) = calloc(1, sizeof(*program));
+	struct eustall_program *program EUSTALL_AUTO(eustall_program_destroy) =
+		calloc(1, sizeof(*program));
 	if (!program)
 		return eustall_error_nomem();
 	program->is_whole = is_whole;
@@ -170,7 +180,8 @@ void eustall_program_destroy(struct eustall_program *program)
 	free(program);
 }
 
-const struct eustall_instruction *eustall_program_instructions(const struct eustall_program *program)
+const struct eustall_instruction *
+eustall_program_instructions(const struct eustall_program *program)
 {
 	return program->code.instructions;
 }

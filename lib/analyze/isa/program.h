@@ -30,7 +30,8 @@ struct eustall_error *eustall_program_waits(struct eustall_program *program,
 
 /* These give one item for each instruction. */
 
-const struct eustall_instruction *eustall_program_instructions(const struct eustall_program *program);
+const struct eustall_instruction *
+eustall_program_instructions(const struct eustall_program *program);
 struct eustall_error *eustall_program_roles(struct eustall_program *program,
 					    const struct eustall_role **ret);
 struct eustall_error *eustall_program_rectangles(struct eustall_program *program,

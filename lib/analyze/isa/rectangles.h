@@ -11,8 +11,10 @@ struct eustall_rectangle {
 	uint16_t width, rows, blocks;
 };
 
-/** Set what the messages themselves tell, which is all but the shapes. Returns whether any is 2D. */
-bool eustall_find_rectangles(const struct eustall_parsed_code *code, struct eustall_rectangle *rectangles);
+/** Set what the messages themselves tell, which is all but the shapes. Returns whether any is 2D.
+ */
+bool eustall_find_rectangles(const struct eustall_parsed_code *code,
+			     struct eustall_rectangle *rectangles);
 
 struct eustall_error *eustall_find_shapes(const struct eustall_parsed_code *code,
 					  const struct eustall_blocks *blocks,
@@ -20,4 +22,5 @@ struct eustall_error *eustall_find_shapes(const struct eustall_parsed_code *code
 					  struct eustall_rectangle *rectangles);
 
 /** How many registers a block fills; 0 if its shape is unknown. */
-uint32_t eustall_rectangle_registers(const struct eustall_rectangle *rectangle, uint32_t value_bytes);
+uint32_t eustall_rectangle_registers(const struct eustall_rectangle *rectangle,
+				     uint32_t value_bytes);

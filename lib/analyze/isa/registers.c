@@ -55,12 +55,12 @@ void eustall_registers_write(struct eustall_registers *registers, uint32_t place
 
 void eustall_registers_spoil(struct eustall_registers *registers, struct eustall_span span)
 {
-uint16_t history = (uint16_t)eustall_draw(registers);
-for (uint32_t i = 0; i < span.bytes && span.place + i < ALL_BYTES; i++) {
-struct eustall_byte *byte = byte_at(registers, span.place + i);
-byte->depends = (byte->depends & ~EUSTALL_ON_LOAD) | EUSTALL_ON_UNKNOWN;
-byte->history = history;
-}
+	uint16_t history = (uint16_t)eustall_draw(registers);
+	for (uint32_t i = 0; i < span.bytes && span.place + i < ALL_BYTES; i++) {
+		struct eustall_byte *byte = byte_at(registers, span.place + i);
+		byte->depends = (byte->depends & ~EUSTALL_ON_LOAD) | EUSTALL_ON_UNKNOWN;
+		byte->history = history;
+	}
 }
 
 static uint32_t lanes_of(const struct eustall_instruction *instruction)

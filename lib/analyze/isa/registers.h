@@ -91,5 +91,6 @@ struct eustall_outcomes {
  * Execute an instruction of arithmetic, whose own index is `index`. A target that a0 addresses is
  * left to the caller, since a made-up index would lead out of its array.
  */
-void eustall_compute(struct eustall_registers *registers, const struct eustall_instruction *instruction,
-		     uint32_t index, uint32_t active, struct eustall_outcomes *outcomes);
+void eustall_compute(struct eustall_registers *registers,
+		     const struct eustall_instruction *instruction, uint32_t index, uint32_t active,
+		     struct eustall_outcomes *outcomes);

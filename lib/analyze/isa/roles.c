@@ -41,18 +41,20 @@ static void find_flights(const struct eustall_parsed_code *code, enum eustall_cl
 	}
 }
 
-void eustall_find_roles(const struct eustall_parsed_code *code, const struct eustall_blocks *blocks, struct eustall_role *roles)
+void eustall_find_roles(const struct eustall_parsed_code *code, const struct eustall_blocks *blocks,
+			struct eustall_role *roles)
 {
-uint32_t count = code->count;
-for (uint32_t i = 0; i < count; i++) {
-const struct eustall_instruction *instruction = &code->instructions[i];
-roles[i] = (struct eustall_role){
-.class = instruction->class,
-.only_waits = instruction->opcode == EUSTALL_OP_SYNC && instruction->class == EUSTALL_CLASS_OTHER,
-.block = blocks->items[blocks->of[i]].first,
-.flight = EUSTALL_NO_INDEX,
-};
-}
+	uint32_t count = code->count;
+	for (uint32_t i = 0; i < count; i++) {
+		const struct eustall_instruction *instruction = &code->instructions[i];
+		roles[i] = (struct eustall_role){
+			.class = instruction->class,
+			.only_waits = instruction->opcode == EUSTALL_OP_SYNC &&
+				      instruction->class == EUSTALL_CLASS_OTHER,
+			.block = blocks->items[blocks->of[i]].first,
+			.flight = EUSTALL_NO_INDEX,
+		};
+	}
 	for (uint32_t i = 0; i < count; i++)
 		if (roles[i].class == EUSTALL_CLASS_FENCE &&
 		    (adjoins_barrier(roles, count, i, 1) || adjoins_barrier(roles, count, i, -1)))

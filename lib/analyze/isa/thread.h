@@ -16,17 +16,19 @@ uint32_t eustall_examined_lanes(const struct eustall_group_shape *shape);
 
 /** What is run. */
 struct eustall_replay {
-const struct eustall_parsed_code *code;
-const struct eustall_blocks *blocks;
-const struct eustall_loops *loops;
-const struct eustall_indirections *indirections;
-struct eustall_group_shape shape;
+	const struct eustall_parsed_code *code;
+	const struct eustall_blocks *blocks;
+	const struct eustall_loops *loops;
+	const struct eustall_indirections *indirections;
+	struct eustall_group_shape shape;
 };
 
 /** Whether the addresses of its lanes are known, and the program decides their pattern. */
 static inline bool eustall_is_access(const struct eustall_instruction *instruction)
 {
-return eustall_class_has_access(instruction->class) && instruction->message.layout != EUSTALL_LAYOUT_UNKNOWN && instruction->message.address.bytes;
+	return eustall_class_has_access(instruction->class) &&
+	       instruction->message.layout != EUSTALL_LAYOUT_UNKNOWN &&
+	       instruction->message.address.bytes;
 }
 
 /** One execution of a message. */
@@ -43,7 +45,7 @@ struct eustall_request {
 
 /** Set the first members, and zero the rest. */
 struct eustall_thread {
-struct eustall_replay replay;
+	struct eustall_replay replay;
 	void (*observe)(void *context, const struct eustall_request *request);
 	void *context;
 	/** For all runs together. */

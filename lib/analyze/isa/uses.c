@@ -19,7 +19,8 @@ static uint64_t bytes_in(uint32_t number, uint32_t place, uint32_t bytes)
 	uint32_t start = number * EUSTALL_REGISTER_BYTES;
 	uint32_t low = EUSTALL_MAX(place, start);
 	uint32_t end = EUSTALL_MIN(place + bytes, start + EUSTALL_REGISTER_BYTES);
-	return low < end ? UINT64_MAX >> (EUSTALL_REGISTER_BYTES - (end - low)) << (low - start) : 0;
+	return low < end ? UINT64_MAX >> (EUSTALL_REGISTER_BYTES - (end - low)) << (low - start)
+			 : 0;
 }
 
 /* @param region The operand whose lanes pick bytes from the span, or NULL for all. */
@@ -34,7 +35,9 @@ static void add(struct lister *lister, struct eustall_use use, struct eustall_sp
 			continue;
 		use.bytes = region ? 0 : bytes_in(number, span.place, span.bytes);
 		for (uint32_t lane = 0; region && lane < lanes; lane++)
-			use.bytes |= bytes_in(number, region->place + eustall_element_offset(region, lane), region->bytes);
+			use.bytes |= bytes_in(number,
+					      region->place + eustall_element_offset(region, lane),
+					      region->bytes);
 		lister->uses->items[slot] = use;
 	}
 }
@@ -69,7 +72,9 @@ static void add_indirect(struct lister *lister, const struct eustall_indirection
 		if (indirections->all.items[i].writes != writes || span.place >= most)
 			continue;
 		span.bytes = (uint16_t)EUSTALL_MIN(span.bytes, most - span.place);
-		add(lister, (struct eustall_use){ 0, index, writes ? EUSTALL_USE_MAY_WRITE : EUSTALL_USE_READS },
+		add(lister,
+		    (struct eustall_use){ 0, index,
+					  writes ? EUSTALL_USE_MAY_WRITE : EUSTALL_USE_READS },
 		    span, NULL, 0);
 	}
 }
@@ -83,7 +88,8 @@ static void add_named(struct lister *lister, const struct eustall_instruction *i
 		const struct eustall_register_use *read = &footprint.reads[i];
 		if (!read->is_indirect)
 			add(lister, (struct eustall_use){ 0, index, EUSTALL_USE_READS },
-			    without_padding(instruction, read->span), read->region, instruction->lanes);
+			    without_padding(instruction, read->span), read->region,
+			    instruction->lanes);
 	}
 	/* The predicate of a sel chooses the source. */
 	bool may_skip = instruction->predicate.is_present && instruction->opcode != EUSTALL_OP_SEL;
@@ -91,7 +97,10 @@ static void add_named(struct lister *lister, const struct eustall_instruction *i
 		const struct eustall_register_use *write = &footprint.writes[i];
 		bool is_partial = write->region ? may_skip : write->is_partial;
 		if (!write->is_indirect)
-			add(lister, (struct eustall_use){ 0, index, is_partial ? EUSTALL_USE_MAY_WRITE : EUSTALL_USE_WRITES },
+			add(lister,
+			    (struct eustall_use){ 0, index,
+						  is_partial ? EUSTALL_USE_MAY_WRITE
+							     : EUSTALL_USE_WRITES },
 			    write->span, write->region, instruction->lanes);
 	}
 }

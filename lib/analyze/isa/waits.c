@@ -37,7 +37,8 @@ struct stop {
 	uint32_t first_event, end_event;
 	/** The walk that came by last. */
 	uint32_t walk;
-	/** Forwards: the owners that came by in this round. Backwards: the distances left, as bits. */
+	/** Forwards: the owners that came by in this round. Backwards: the distances left, as bits.
+	 */
 	uint32_t visits;
 	/** The next block that the walk has yet to leave. */
 	uint32_t below;
@@ -77,9 +78,11 @@ static void list_events(struct search *search)
 		const struct eustall_basic_block *block = &search->blocks->items[i];
 		search->stops[i].first_event = search->event_count;
 		for (uint32_t index = block->first; index < block->end; index++) {
-			const struct eustall_instruction *instruction = &search->code->instructions[index];
+			const struct eustall_instruction *instruction =
+				&search->code->instructions[index];
 			search->pipes |= instruction->pipes;
-			if (instruction->takes | instruction->awaits_sources | instruction->awaits_result)
+			if (instruction->takes | instruction->awaits_sources |
+			    instruction->awaits_result)
 				search->events[search->event_count++] = (struct event){ index };
 		}
 		search->stops[i].end_event = search->event_count;
@@ -92,7 +95,8 @@ static uint32_t begin_phase(struct search *search, enum phase phase)
 	uint32_t blamed = 0;
 	for (uint32_t i = 0; i < search->event_count; i++) {
 		struct event *event = &search->events[i];
-		const struct eustall_instruction *instruction = &search->code->instructions[event->index];
+		const struct eustall_instruction *instruction =
+			&search->code->instructions[event->index];
 		uint32_t finished = instruction->takes | instruction->awaits_result;
 		if (phase == PHASE_READING) {
 			event->blames = instruction->awaits_sources;
@@ -108,7 +112,8 @@ static uint32_t begin_phase(struct search *search, enum phase phase)
 	return blamed;
 }
 
-/* Blame the owner at each wait from event `from` on. `*ret`: whether its token outlasts the block. */
+/* Blame the owner at each wait from event `from` on. `*ret`: whether its token outlasts the block.
+ */
 static struct eustall_error *cross_block(struct search *search, uint32_t block, uint32_t from,
 					 uint32_t owner, uint32_t token, bool *ret)
 {
@@ -148,7 +153,8 @@ static struct eustall_error *follow_owner(struct search *search, uint32_t event,
 				continue;
 			stop->walk = search->walk;
 			stop->visits++;
-			EUSTALL_TRY(cross_block(search, edge->block, stop->first_event, owner, token, &outlasts));
+			EUSTALL_TRY(cross_block(search, edge->block, stop->first_event, owner,
+						token, &outlasts));
 			if (outlasts) {
 				stop->below = top;
 				top = edge->block;
@@ -166,7 +172,8 @@ static struct eustall_error *follow_tokens(struct search *search, enum phase pha
 		/* From the end, so that a wait with too many owners keeps the closest before it. */
 		for (uint32_t i = search->event_count; i-- > 0;) {
 			const struct event *event = &search->events[i];
-			if (event->ends & token && search->code->instructions[event->index].takes & token)
+			if (event->ends & token &&
+			    search->code->instructions[event->index].takes & token)
 				EUSTALL_TRY(follow_owner(search, i, token));
 		}
 	}
@@ -203,7 +210,8 @@ static void follow_distance(struct search *search, uint32_t waiter, uint8_t pipe
 	search->walk++;
 	for (uint32_t head = 0; head < count; head++) {
 		struct step step = queue[head];
-		for (; step.left && step.end > blocks[step.block].first && step.age < max_age; step.age++)
+		for (; step.left && step.end > blocks[step.block].first && step.age < max_age;
+		     step.age++)
 			step.left -= (search->code->instructions[--step.end].pipes & pipe) != 0;
 		if (!step.left)
 			add_cause(causes, step.end);
@@ -217,7 +225,9 @@ static void follow_distance(struct search *search, uint32_t waiter, uint8_t pipe
 				stop->visits = 0;
 			stop->walk = search->walk;
 			if (!(stop->visits >> step.left & 1))
-				queue[count++] = (struct step){ edge->block, blocks[edge->block].end, step.left, step.age };
+				queue[count++] =
+					(struct step){ edge->block, blocks[edge->block].end,
+						       step.left, step.age };
 			stop->visits |= 1U << step.left;
 		}
 	}
@@ -228,7 +238,8 @@ static void follow_pipes(struct search *search, uint32_t waiter, uint32_t max_ag
 {
 	const struct eustall_instruction *instruction = &search->code->instructions[waiter];
 	for (uint8_t left = instruction->awaited_pipes & search->pipes; left; left &= left - 1)
-		follow_distance(search, waiter, left & -left, instruction->distance, max_age, causes);
+		follow_distance(search, waiter, left & -left, instruction->distance, max_age,
+				causes);
 }
 
 static void find_token_causes(struct search *search, const struct event *event,
@@ -237,10 +248,13 @@ static void find_token_causes(struct search *search, const struct event *event,
 	const struct token_cause *all = search->token_causes.items;
 	for (uint32_t i = event->last_cause; i; i = all[i - 1].previous)
 		add_cause(causes, all[i - 1].index);
-	/* A wait for all tokens with none pending should not stall. If it does, the last is likeliest. */
+	/* A wait for all tokens with none pending should not stall. If it does, the last is
+	 * likeliest. */
 	const struct eustall_instruction *instruction = &search->code->instructions[event->index];
-	if (!causes->count && (instruction->awaits_sources | instruction->awaits_result) == UINT32_MAX)
-		follow_distance(search, event->index, EUSTALL_OUT_OF_ORDER, 1, DISTANCE_STEPS, causes);
+	if (!causes->count &&
+	    (instruction->awaits_sources | instruction->awaits_result) == UINT32_MAX)
+		follow_distance(search, event->index, EUSTALL_OUT_OF_ORDER, 1, DISTANCE_STEPS,
+				causes);
 }
 
 static void find_distance_causes(struct search *search, uint32_t waiter, struct causes *causes)
@@ -260,7 +274,8 @@ static struct eustall_error *add_waits(const struct eustall_parsed_code *code, u
 	for (uint32_t i = 0; i < causes->count; i++)
 		waits->items[waits->count++] = (struct eustall_wait){
 			waiter, causes->items[i], kind,
-			eustall_waits_for_sources(&code->instructions[waiter], &code->instructions[causes->items[i]])
+			eustall_waits_for_sources(&code->instructions[waiter],
+						  &code->instructions[causes->items[i]])
 		};
 	causes->count = 0;
 	return NULL;

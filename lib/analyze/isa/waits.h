@@ -26,11 +26,13 @@ struct eustall_waits {
 	size_t count, capacity;
 };
 
-static inline bool eustall_waits_for_sources(const struct eustall_instruction *waiter, const struct eustall_instruction *cause)
+static inline bool eustall_waits_for_sources(const struct eustall_instruction *waiter,
+					     const struct eustall_instruction *cause)
 {
-return cause->takes & waiter->awaits_sources & ~(waiter->awaits_result | waiter->takes);
+	return cause->takes & waiter->awaits_sources & ~(waiter->awaits_result | waiter->takes);
 }
 
 /** Time and memory are proportional to the number of instructions, whatever they are. */
-struct eustall_error *eustall_find_waits(const struct eustall_parsed_code *code, const struct eustall_blocks *blocks,
+struct eustall_error *eustall_find_waits(const struct eustall_parsed_code *code,
+					 const struct eustall_blocks *blocks,
 					 struct eustall_waits *waits);
