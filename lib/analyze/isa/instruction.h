@@ -353,7 +353,7 @@ enum __attribute__((packed)) eustall_message_operation {
 	EUSTALL_MESSAGE_SAMPLE,
 };
 
-enum __attribute__((packed)) eustall_layout {
+enum __attribute__((packed)) eustall_message_layout {
 	/** The addresses are not known, or there are none. */
 	EUSTALL_LAYOUT_UNKNOWN,
 	/** Each lane has an address. */
@@ -401,7 +401,7 @@ struct eustall_message {
 	enum eustall_unit unit;
 	enum eustall_memory memory;
 	enum eustall_message_operation operation;
-	enum eustall_layout layout;
+	enum eustall_message_layout layout;
 	enum eustall_block_form form;
 	enum eustall_surface surface;
 	uint8_t surface_index;

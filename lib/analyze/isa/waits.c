@@ -199,37 +199,54 @@ struct step {
 	uint32_t left, age;
 };
 
-/* Backwards, counting down the instructions of `pipe` on each path. */
+struct paths {
+	struct step queue[DISTANCE_STEPS + 1];
+	uint32_t count;
+	int looks_left;
+};
+
+static void fork_path(struct search *search, struct paths *paths, struct step step)
+{
+	const struct eustall_basic_block *blocks = search->blocks->items;
+	EUSTALL_FOR_EDGES(edge, blocks[step.block].previous, EUSTALL_THREAD_GRAPH) {
+		struct stop *stop = &search->stops[edge->block];
+		if (paths->looks_left-- <= 0)
+			return;
+		if (stop->walk != search->walk)
+			stop->visits = 0;
+		stop->walk = search->walk;
+		if (!(stop->visits >> step.left & 1))
+			paths->queue[paths->count++] =
+				(struct step){ edge->block, blocks[edge->block].end, step.left,
+					       step.age };
+		stop->visits |= 1U << step.left;
+	}
+}
+
+/* Backwards, counting down the instructions of `pipe`. The paths take turns, so none starves. */
 static void follow_distance(struct search *search, uint32_t waiter, uint8_t pipe, uint8_t distance,
 			    uint32_t max_age, struct causes *causes)
 {
-	const struct eustall_basic_block *blocks = search->blocks->items;
-	struct step queue[DISTANCE_STEPS + 1];
-	uint32_t count = 0, looks = 0;
-	queue[count++] = (struct step){ search->blocks->of[waiter], waiter, distance, 0 };
+	struct paths paths;
+	paths.queue[0] = (struct step){ search->blocks->of[waiter], waiter, distance, 0 };
+	paths.count = 1;
+	paths.looks_left = DISTANCE_STEPS;
 	search->walk++;
-	for (uint32_t head = 0; head < count; head++) {
-		struct step step = queue[head];
-		for (; step.left && step.end > blocks[step.block].first && step.age < max_age;
-		     step.age++)
+	for (uint32_t head = 0; head < paths.count; head++) {
+		struct step step = paths.queue[head];
+		uint32_t first = search->blocks->items[step.block].first;
+		if (step.end > first) {
 			step.left -= (search->code->instructions[--step.end].pipes & pipe) != 0;
+			step.age++;
+		}
 		if (!step.left)
 			add_cause(causes, step.end);
-		if (!step.left || step.age == max_age)
+		else if (step.age >= max_age)
 			continue;
-		EUSTALL_FOR_EDGES(edge, blocks[step.block].previous, EUSTALL_THREAD_GRAPH) {
-			if (looks++ >= DISTANCE_STEPS)
-				break;
-			struct stop *stop = &search->stops[edge->block];
-			if (stop->walk != search->walk)
-				stop->visits = 0;
-			stop->walk = search->walk;
-			if (!(stop->visits >> step.left & 1))
-				queue[count++] =
-					(struct step){ edge->block, blocks[edge->block].end,
-						       step.left, step.age };
-			stop->visits |= 1U << step.left;
-		}
+		else if (step.end == first)
+			fork_path(search, &paths, step);
+		else if (paths.looks_left-- > 0)
+			paths.queue[paths.count++] = step;
 	}
 }
 

@@ -50,7 +50,7 @@ static unsigned variant_of(unsigned operation)
 	return operation < EUSTALL_CACHE_FIRST_ATOMIC ? operation % EUSTALL_CACHE_STORE : 0;
 }
 
-static enum eustall_layout layout_of(const struct eustall_cache_request *request)
+static enum eustall_message_layout layout_of(const struct eustall_cache_request *request)
 {
 	/* Appending to a counter and asking for a status have no plain addresses. */
 	if (request->operation > 0x25 || request->operation == EUSTALL_CACHE_LOAD_STATUS)
