@@ -7,12 +7,10 @@
 #include <string.h>
 
 struct node {
-	/** The first block of the innermost loop so far, or EUSTALL_NO_INDEX. */
-	uint32_t head;
 	/** It may still be in a deeper loop. */
 	bool is_open;
-	/** Of the first block of a loop. Its parent is a block, until the loops are listed. */
-	struct eustall_loop loop;
+	/** If a loop begins here, the instruction after its last; else 0. */
+	uint32_t loop_end;
 	/* Tarjan's search, whose two stacks are linked through the nodes. */
 	uint32_t number, lowest, edge, caller, below;
 	bool is_stacked, has_own_edge;
@@ -21,7 +19,7 @@ struct node {
 struct search {
 	const struct eustall_blocks *blocks;
 	struct node *nodes;
-	uint32_t depth, numbered, top;
+	uint32_t numbered, top;
 	bool has_found;
 };
 
@@ -44,18 +42,15 @@ static void close_component(struct search *search, uint32_t root)
 		first = EUSTALL_MIN(first, i);
 		last = EUSTALL_MAX(last, i);
 	}
-	bool is_loop = first != last || nodes[root].has_own_edge;
-	if (is_loop)
-		nodes[first].loop = (struct eustall_loop){ search->blocks->items[first].first,
-							   search->blocks->items[last].end - 1,
-							   search->depth, nodes[first].head };
+	if (first != last || nodes[root].has_own_edge) {
+		nodes[first].loop_end = search->blocks->items[last].end;
+		search->has_found = true;
+	}
 	for (; search->top != bottom; search->top = nodes[search->top].below) {
 		struct node *node = &nodes[search->top];
 		node->is_stacked = false;
 		node->is_open = search->top != first;
-		node->head = is_loop ? first : node->head;
 	}
-	search->has_found |= is_loop;
 }
 
 static void search_from(struct search *search, uint32_t start)
@@ -84,13 +79,13 @@ static void search_from(struct search *search, uint32_t start)
 	}
 }
 
-static void find_heads(struct search *search)
+static void find_ends(struct search *search)
 {
 	uint32_t count = search->blocks->count;
 	for (uint32_t i = 0; i < count; i++)
-		search->nodes[i] = (struct node){ EUSTALL_NO_INDEX, true };
-	do {
-		search->depth++;
+		search->nodes[i].is_open = true;
+	for (int depth = 0; depth < EUSTALL_MAX_LOOP_DEPTH && (!depth || search->has_found);
+	     depth++) {
 		search->has_found = false;
 		search->numbered = 0;
 		for (uint32_t i = 0; i < count; i++)
@@ -98,26 +93,39 @@ static void find_heads(struct search *search)
 		for (uint32_t i = 0; i < count; i++)
 			if (search->nodes[i].is_open && !search->nodes[i].number)
 				search_from(search, i);
-	} while (search->has_found && search->depth < EUSTALL_MAX_LOOP_DEPTH);
+	}
 }
 
-static struct eustall_error *list_loops(const struct search *search, struct eustall_loops *loops)
+/* `*open` is the innermost loop so far. A loop that would end beyond it is made a part of it. */
+static struct eustall_error *add_loop(struct eustall_loops *loops, uint32_t first, uint32_t last,
+				      uint32_t *open)
 {
-	const struct eustall_basic_block *blocks = search->blocks->items;
-	for (uint32_t i = 0; i < search->blocks->count; i++) {
-		uint32_t head = search->nodes[i].head;
-		if (head == EUSTALL_NO_INDEX)
-			continue;
-		uint32_t number = loops->innermost[blocks[head].first];
-		if (head == i) {
-			struct eustall_loop loop = search->nodes[i].loop;
-			if (loop.parent != EUSTALL_NO_INDEX)
-				loop.parent = loops->innermost[blocks[loop.parent].first];
-			number = (uint32_t)loops->all.count;
-			EUSTALL_TRY(EUSTALL_APPEND(&loops->all, loop));
-		}
-		for (uint32_t index = blocks[i].first; index < blocks[i].end; index++)
-			loops->innermost[index] = number;
+	struct eustall_loop *all = loops->all.items;
+	struct eustall_loop loop = { first, last,
+				     *open == EUSTALL_NO_INDEX ? 1 : all[*open].depth + 1, *open };
+	bool is_new = loop.depth <= EUSTALL_MAX_LOOP_DEPTH;
+	for (uint32_t outer = *open; outer != EUSTALL_NO_INDEX && all[outer].last < last;
+	     outer = all[outer].parent) {
+		all[outer].last = last;
+		is_new = false;
+	}
+	if (!is_new)
+		return NULL;
+	*open = (uint32_t)loops->all.count;
+	return EUSTALL_APPEND(&loops->all, loop);
+}
+
+static struct eustall_error *nest(const struct search *search, struct eustall_loops *loops)
+{
+	for (uint32_t i = 0, open = EUSTALL_NO_INDEX; i < search->blocks->count; i++) {
+		const struct eustall_basic_block *block = &search->blocks->items[i];
+		while (open != EUSTALL_NO_INDEX && loops->all.items[open].last < block->first)
+			open = loops->all.items[open].parent;
+		if (search->nodes[i].loop_end)
+			EUSTALL_TRY(add_loop(loops, block->first, search->nodes[i].loop_end - 1,
+					     &open));
+		for (uint32_t index = block->first; index < block->end; index++)
+			loops->innermost[index] = open;
 	}
 	return NULL;
 }
@@ -136,8 +144,8 @@ struct eustall_error *eustall_find_loops(const struct eustall_parsed_code *code,
 	if (!nodes)
 		return eustall_error_nomem();
 	struct search search = { blocks, nodes, .top = EUSTALL_NO_INDEX };
-	find_heads(&search);
-	return list_loops(&search, loops);
+	find_ends(&search);
+	return nest(&search, loops);
 }
 
 void eustall_loops_deinit(struct eustall_loops *loops)

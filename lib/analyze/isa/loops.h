@@ -1,6 +1,7 @@
 /*
- * The loops of a kernel. A loop is a block together with all later ones that lie on a cycle with
- * it, where the cycle passes no earlier block. That needs no single way in, so any flow has a tree.
+ * The loops of a kernel, as ranges of instructions that nest. A loop begins at a block that lies on
+ * a cycle which passes no earlier block, and ends with the last block on any such cycle. That needs
+ * no single way in, so any flow has a tree.
  */
 #pragma once
 
