@@ -24,7 +24,7 @@ static void decode(struct eustall_block *block, enum eustall_layout layout)
 		return;
 	struct eustall_xe_core_sums xe_cores = { 0 };
 	if (works(eustall_block_sum(block, block->record_count, &xe_cores)))
-		must(eustall_block_collect(block));
+		eustall_block_discard(block);
 
 	uint8_t record[EUSTALL_RECORD_BYTES];
 	must(eustall_block_parse(block, layout));

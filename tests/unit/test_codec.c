@@ -90,10 +90,14 @@ static void decode_block(struct eustall_encoder *encoder, struct eustall_block *
 					    &outcome->sums.xe_cores));
 		if (i % 3 && i + 1 < block->reads.count)
 			continue;
-		assert_ok(eustall_block_collect(block));
-		for (size_t j = 0; j < block->sums.count; j++)
-			add_counts(&outcome->sums, block->sums.items[j].ip,
-				   &block->sums.items[j].counts);
+		struct eustall_ip_sum sums[7];
+		for (size_t count;
+		     (count = eustall_block_collect(block, sums, EUSTALL_ARRAY_SIZE(sums)));)
+			for (size_t j = 0; j < count; j++) {
+				struct eustall_counts counts =
+					eustall_counts_widen(&sums[j].counts);
+				add_counts(&outcome->sums, sums[j].ip, &counts);
+			}
 	}
 }
 

@@ -91,6 +91,12 @@ struct eustall_code_epoch {
 	size_t counts[3];
 };
 
+static inline bool eustall_code_epochs_equal(const struct eustall_code_epoch *a,
+					     const struct eustall_code_epoch *b)
+{
+	return memcmp(a, b, sizeof(*a)) == 0;
+}
+
 struct eustall_code_epoch eustall_code_map_epoch(const struct eustall_code_map *map,
 						 const struct eustall_sample_times *times);
 

@@ -38,7 +38,7 @@ static bool is_near_unload(const struct measurement *measurement, int64_t since_
 					   time_ns + RAN_TO_THE_END_NS);
 }
 
-static void weigh_read(struct measurement *measurement, const struct eustall_block *block,
+static void weigh_read(struct measurement *measurement, struct eustall_block *block,
 		       struct eustall_code_query query, struct eustall_sample_times times)
 {
 	/* Time must not decide here, and code that is about to be loaded would hide late samples.
@@ -46,9 +46,9 @@ static void weigh_read(struct measurement *measurement, const struct eustall_blo
 	query.times = times;
 	query.times.taken_after_ns = INT64_MIN;
 	query.times.time_ns += 2 * RAN_TO_THE_END_NS;
-	for (size_t i = 0; i < block->sums.count; i++) {
+	for (struct eustall_ip_sum sum; eustall_block_collect(block, &sum, 1);) {
 		struct eustall_code_match match;
-		query.address = block->sums.items[i].ip << EUSTALL_IP_SHIFT;
+		query.address = sum.ip << EUSTALL_IP_SHIFT;
 		eustall_code_map_find(measurement->map, &query, &match);
 		if (match.candidate_count != 1)
 			continue;
@@ -81,15 +81,13 @@ static struct eustall_error *weigh_block(struct measurement *measurement,
 			       is_near_unload(measurement, read->since_ns - times.waited_ns,
 					      read->time_ns);
 		if (is_near && has_skipped)
-			EUSTALL_TRY(eustall_block_collect(block));
+			eustall_block_discard(block);
 		has_skipped = !is_near;
 		EUSTALL_TRY(eustall_block_sum(block, read->record_count, NULL));
-		if (is_near) {
-			EUSTALL_TRY(eustall_block_collect(block));
+		if (is_near)
 			weigh_read(measurement, block, query, times);
-		}
 	}
-	return intact ? eustall_block_collect(block) : NULL;
+	return NULL;
 }
 
 struct eustall_error *eustall_measure_lateness(const struct eustall_trace *trace,

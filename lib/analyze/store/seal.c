@@ -1,6 +1,7 @@
 /* Sums the samples that are in memory, and gives SQLite the totals and the detail asked for. */
 #include <string.h>
 
+#include "gpu/small_counts.h"
 #include "store/choice.h"
 #include "store/code.h"
 
@@ -20,7 +21,9 @@ struct group {
 };
 
 struct total {
-	struct eustall_sums sums;
+	int64_t samples;
+	struct eustall_small_counts counts;
+	unsigned known;
 	bool is_sampled;
 	bool is_detailed;
 };
@@ -33,6 +36,7 @@ struct sealing {
 	size_t kernel_end;
 	/** One for each location. */
 	struct total *totals;
+	struct eustall_carries carries;
 	int64_t misaligned_samples;
 };
 
@@ -46,6 +50,26 @@ static void sealing_deinit(struct sealing *sealing)
 {
 	free(sealing->groups);
 	free(sealing->totals);
+	free(sealing->carries.all.items);
+}
+
+static void add_to_total(struct sealing *sealing, size_t index, const struct eustall_sums *sums)
+{
+	struct total *total = &sealing->totals[index];
+	/* A page that is read before it is written faults twice. */
+	total->is_sampled = true;
+	total->samples += sums->samples;
+	total->known |= sums->known;
+	eustall_store_fail(
+		sealing->store,
+		eustall_small_counts_add(&total->counts, &sealing->carries, &sums->counts));
+}
+
+static struct eustall_sums sums_of(const struct sealing *sealing, size_t index)
+{
+	const struct total *total = &sealing->totals[index];
+	return (struct eustall_sums){ total->samples, total->known,
+				      eustall_small_counts_get(&total->counts, &sealing->carries) };
 }
 
 static struct group *group_of(const struct sealing *sealing,
@@ -100,8 +124,7 @@ static void sum_streams(struct sealing *sealing)
 		for (size_t position = 0; eustall_samples_next(samples, &samples->streams.items[i],
 							       &position, &index, &sums);) {
 			eustall_sums_add(&row.sums, &sums);
-			eustall_sums_add(&sealing->totals[index].sums, &sums);
-			sealing->totals[index].is_sampled = true;
+			add_to_total(sealing, index, &sums);
 			if (is_observed)
 				group_of(sealing, &samples->locations.items[index])
 					->observed_samples += sums.samples;
@@ -120,13 +143,14 @@ static void sum_groups(struct sealing *sealing)
 		if (!sealing->totals[i].is_sampled)
 			continue;
 		struct group *group = group_of(sealing, location);
-		eustall_sums_add(&group->sums, &sealing->totals[i].sums);
+		struct eustall_sums sums = sums_of(sealing, i);
+		eustall_sums_add(&group->sums, &sums);
 		group->is_sampled = true;
 		group->location_count++;
 		store->overview.locations++;
 		store->overview.bare_addresses += location->key.kind != EUSTALL_LOCATION_CODE;
 		sealing->misaligned_samples +=
-			location->is_misaligned ? sealing->totals[i].sums.samples : 0;
+			location->is_misaligned ? sealing->totals[i].samples : 0;
 	}
 	for (size_t i = 0; i < sealing->kernel_end + EUSTALL_LOCATION_KINDS; i++) {
 		bool is_kernel = i < sealing->kernel_end;
@@ -201,8 +225,7 @@ static int compare_locations(const void *left, const void *right, void *context)
 	uint32_t i = *(const uint32_t *)left, j = *(const uint32_t *)right;
 	const struct eustall_location *a = &sealing->store->samples.locations.items[i];
 	const struct eustall_location *b = &sealing->store->samples.locations.items[j];
-	int order =
-		EUSTALL_COMPARE(sealing->totals[j].sums.samples, sealing->totals[i].sums.samples);
+	int order = EUSTALL_COMPARE(sealing->totals[j].samples, sealing->totals[i].samples);
 	order = order ? order : EUSTALL_COMPARE(a->address, b->address);
 	order = order ? order : EUSTALL_COMPARE(a->key.position, b->key.position);
 	order = order ? order : EUSTALL_COMPARE(a->key.kind, b->key.kind);
@@ -254,10 +277,11 @@ static void choose_unknown_peaks(struct sealing *sealing)
 	uint64_t most[EUSTALL_REASON_COUNT] = { 0 };
 	for (size_t i = 0; i < samples->locations.count; i++) {
 		const struct eustall_location *location = &samples->locations.items[i];
-		for (int reason = 0; location->key.kind == EUSTALL_LOCATION_UNKNOWN &&
-				     reason < EUSTALL_REASON_COUNT;
-		     reason++) {
-			uint64_t count = sealing->totals[i].sums.counts.of[reason];
+		if (location->key.kind != EUSTALL_LOCATION_UNKNOWN)
+			continue;
+		struct eustall_sums sums = sums_of(sealing, i);
+		for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++) {
+			uint64_t count = sums.counts.of[reason];
 			if (count > most[reason] ||
 			    (count == most[reason] &&
 			     location->address < samples->locations.items[peaks[reason]].address)) {
@@ -272,10 +296,10 @@ static void choose_unknown_peaks(struct sealing *sealing)
 }
 
 static void add_sample(struct eustall_store *store, size_t index, int64_t stream,
-		       const struct eustall_sums *sums)
+		       struct eustall_sums sums)
 {
 	eustall_store_insert(store, "samples", eustall_sample_type(),
-			     &(struct eustall_sample_row){ (int64_t)index + 1, stream, *sums },
+			     &(struct eustall_sample_row){ (int64_t)index + 1, stream, sums },
 			     false);
 }
 
@@ -292,7 +316,7 @@ static void add_locations(struct sealing *sealing)
 		eustall_store_insert(store, "locations", eustall_location_type(), &row, false);
 		/* No report reads the stream of a location's samples. */
 		if (!sealing->detail->by_stream)
-			add_sample(store, i, -1, &total->sums);
+			add_sample(store, i, -1, sums_of(sealing, i));
 	}
 }
 
@@ -305,16 +329,15 @@ static void add_samples_by_stream(struct sealing *sealing)
 		const struct eustall_stream_samples *stream = &samples->streams.items[i];
 		struct eustall_sums sums;
 		uint32_t index;
+		sealing->carries.all.count = 0;
 		for (size_t position = 0;
-		     eustall_samples_next(samples, stream, &position, &index, &sums);) {
-			eustall_sums_add(&sealing->totals[index].sums, &sums);
-			sealing->totals[index].is_sampled = true;
-		}
+		     eustall_samples_next(samples, stream, &position, &index, &sums);)
+			add_to_total(sealing, index, &sums);
 		for (size_t position = 0;
 		     eustall_samples_next(samples, stream, &position, &index, &sums);) {
 			if (sealing->totals[index].is_sampled)
 				add_sample(sealing->store, index, stream->stream,
-					   &sealing->totals[index].sums);
+					   sums_of(sealing, index));
 			sealing->totals[index] = (struct total){ 0 };
 		}
 	}

@@ -1,7 +1,6 @@
 #include "gpu/code_positions.h"
 
-#include <xxhash.h>
-
+#include "base/scramble.h"
 #include "gpu/record.h"
 
 #define PAGE_SLOTS 16
@@ -26,7 +25,8 @@ static uint64_t page_start(uint64_t position)
 
 static size_t first_entry(size_t capacity, uint64_t code, uint64_t start)
 {
-	return XXH3_64bits_withSeed(&start, sizeof(start), code) & (capacity - 1);
+	uint64_t hash = eustall_scramble(start + (code << 32));
+	return (eustall_scramble(hash ^ hash >> 32) >> 32) & (capacity - 1);
 }
 
 /* The entry of this page, or the free one where it belongs. */

@@ -38,7 +38,10 @@ bool eustall_counts_unpack(const struct eustall_buffer *list, size_t *position,
 	struct header header;
 	memcpy(&header, list->data + *position, sizeof(header));
 	*position += sizeof(header);
-	*ret = (struct eustall_numbered_counts){ header.number, header.known };
+	/* Cleared as a whole, it would take a slow string instruction. */
+	ret->number = header.number;
+	ret->known = header.known;
+	ret->counts = (struct eustall_counts){ 0 };
 	uint64_t mask = UINT64_MAX >> (64 - 8 * header.count_bytes);
 	for (unsigned left = header.present; left; left &= left - 1) {
 		ret->counts.of[__builtin_ctz(left)] =

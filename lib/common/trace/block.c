@@ -6,6 +6,7 @@
 /* Measuring a record is slower than summing it, so large blocks have only some measured. */
 #define MEASURE_ALL_UP_TO 16384
 #define MEASURE_ONE_IN 128
+#define DICTIONARY_BATCH 128
 #define SHUFFLE_ZERO 0x80
 
 static const uint8_t no_residue[EUSTALL_RECORD_BYTES];
@@ -21,9 +22,9 @@ struct eustall_error *eustall_block_create(const struct eustall_codec_loops *loo
 	struct eustall_block *block EUSTALL_AUTO(eustall_block_destroy) = calloc(1, sizeof(*block));
 	if (!block)
 		return eustall_error_nomem();
-	block->state.lanes = aligned_alloc(_Alignof(struct eustall_lanes),
-					   EUSTALL_DICTIONARY_SIZE * sizeof(struct eustall_lanes));
-	if (!block->state.lanes)
+	block->state.tables = aligned_alloc(_Alignof(struct eustall_summing_tables),
+					    sizeof(struct eustall_summing_tables));
+	if (!block->state.tables)
 		return eustall_error_nomem();
 	block->loops = loops;
 	memset(&block->state.scatter, SHUFFLE_ZERO, sizeof(block->state.scatter));
@@ -39,8 +40,7 @@ void eustall_block_destroy(struct eustall_block *block)
 	if (!block)
 		return;
 	free(block->reads.items);
-	free(block->sums.items);
-	free(block->state.lanes);
+	free(block->state.tables);
 	eustall_buffer_deinit(&block->content);
 	free(block);
 }
@@ -50,18 +50,9 @@ static size_t ip_bytes(const struct eustall_block *block)
 	return eustall_ip_bytes(eustall_layouts[block->layout].ip_bits);
 }
 
-static uint64_t ip_of(const struct eustall_block *block, size_t id)
-{
-	uint64_t ip = 0;
-	for (size_t byte = 0; byte < ip_bytes(block); byte++)
-		ip |= (uint64_t)block->dictionary[byte * block->state.ip_count + id] << 8 * byte;
-	return ip & ((UINT64_C(1) << eustall_layouts[block->layout].ip_bits) - 1);
-}
-
 static unsigned fields_of(const struct eustall_block *block, size_t id)
 {
-	const uint8_t *low = block->dictionary + ip_bytes(block) * block->state.ip_count;
-	return eustall_plane_pair(low, low + block->state.ip_count, id) % EUSTALL_FIELD_SETS;
+	return eustall_lanes_set(block->state.tables->lanes[id]);
 }
 
 static unsigned id_at(const struct eustall_block *block, size_t record)
@@ -99,6 +90,62 @@ static struct eustall_error *parse_reads(struct eustall_block *block, struct eus
 	return record_count == block->record_count ? NULL : malformed();
 }
 
+static void make_lanes(struct eustall_block *block, unsigned set)
+{
+	const struct eustall_layout_info *layout = &eustall_layouts[block->layout];
+	size_t offset = set * sizeof(struct eustall_ip_sum);
+	uint8_t *shuffle = memset(&block->state.tables->shuffles[offset], SHUFFLE_ZERO,
+				  sizeof(struct eustall_ip_sum));
+	uint8_t *reasons = block->state.tables->reasons[set];
+	uint8_t lane = 0;
+	for (unsigned rest = set; rest; rest &= rest - 1, lane++) {
+		unsigned field = __builtin_ctz(rest);
+		bool is_count = field < layout->field_count;
+		reasons[lane] = is_count ? layout->fields[field] : EUSTALL_REASON_COUNT;
+		if (is_count)
+			shuffle[sizeof(uint16_t) * reasons[lane]] = lane;
+	}
+	block->lanes_of_set[set] =
+		(struct eustall_lanes){ (uint16_t)((1U << lane) - 1), (uint16_t)offset };
+}
+
+/* The compiler makes vector loops of it, for which the ips must lie together. */
+static void join_ip_planes(const uint8_t *restrict planes, size_t plane_bytes, size_t count,
+			   uint32_t *restrict halves)
+{
+	for (size_t i = 0; i < count; i++)
+		halves[i] =
+			eustall_plane_pair(planes, planes + plane_bytes, i) |
+			eustall_plane_pair(planes + 2 * plane_bytes, planes + 3 * plane_bytes, i)
+				<< 16;
+}
+
+static void parse_dictionary(struct eustall_block *block, const uint8_t *dictionary)
+{
+	struct eustall_summing_tables *tables = block->state.tables;
+	size_t count = block->state.ip_count;
+	uint64_t ip_mask = (UINT64_C(1) << eustall_layouts[block->layout].ip_bits) - 1;
+	uint32_t halves[2][DICTIONARY_BATCH] = { 0 };
+	for (size_t first = 0; first < count; first += DICTIONARY_BATCH) {
+		size_t size = EUSTALL_MIN(count - first, DICTIONARY_BATCH);
+		for (size_t byte = 0; byte < ip_bytes(block); byte += 4)
+			join_ip_planes(dictionary + byte * count + first, count, size,
+				       halves[byte / 4]);
+		for (size_t i = 0; i < size; i++)
+			tables->sums[first + i] = (struct eustall_ip_sum){
+				.ip = (halves[0][i] | (uint64_t)halves[1][i] << 32) & ip_mask
+			};
+	}
+
+	const uint8_t *low = dictionary + ip_bytes(block) * count;
+	for (size_t id = 0; id < count; id++) {
+		unsigned set = eustall_plane_pair(low, low + count, id) % EUSTALL_FIELD_SETS;
+		if (!block->lanes_of_set[set].used)
+			make_lanes(block, set);
+		tables->lanes[id] = block->lanes_of_set[set];
+	}
+}
+
 struct eustall_error *eustall_block_parse(struct eustall_block *block, enum eustall_layout layout)
 {
 	uint8_t *slack = eustall_buffer_reserve(&block->content, SLACK_BYTES);
@@ -120,12 +167,15 @@ struct eustall_error *eustall_block_parse(struct eustall_block *block, enum eust
 		return eustall_error_new("a block has %u records, over the limit of %d",
 					 block->record_count, EUSTALL_MAX_BLOCK_RECORDS);
 	block->codec = codec;
+	if (layout != block->layout)
+		memset(block->lanes_of_set, 0, sizeof(block->lanes_of_set));
 	block->layout = layout;
-	block->position = block->collected = 0;
+	block->position = block->collected = block->collected_ids = state->full_sum_count = 0;
 	EUSTALL_TRY(parse_reads(block, &cursor, read_count));
 
 	bool packed = codec == EUSTALL_CODEC_PACKED;
-	block->dictionary = eustall_cursor_take(&cursor, (ip_bytes(block) + 2) * state->ip_count);
+	const uint8_t *dictionary =
+		eustall_cursor_take(&cursor, (ip_bytes(block) + 2) * state->ip_count);
 	block->next_residue = eustall_cursor_take(&cursor, residue_bytes);
 	for (int plane = 0; plane < EUSTALL_PLANE_COUNT; plane++)
 		state->planes[plane] =
@@ -138,10 +188,7 @@ struct eustall_error *eustall_block_parse(struct eustall_block *block, enum eust
 	block->residues_end = block->next_residue + residue_bytes;
 	block->values_end = state->values + value_bytes;
 
-	for (size_t id = 0; id < state->ip_count; id++)
-		state->lanes[id] = (struct eustall_lanes){
-			.used = (1U << __builtin_popcount(fields_of(block, id))) - 1
-		};
+	parse_dictionary(block, dictionary);
 	return NULL;
 }
 
@@ -203,7 +250,7 @@ static bool expand_record(struct eustall_block *block, uint8_t *record)
 				   state->planes[EUSTALL_PLANE_SET_HIGH], block->position);
 	records_with_this_residue(block);
 	memcpy(record, block->residue, EUSTALL_RECORD_BYTES);
-	set_bits(record, 0, ip_of(block, id));
+	set_bits(record, 0, state->tables->sums[id].ip);
 	set_bits(record, ip_bits + 8 * EUSTALL_RECORD_FIELDS, lacking >> EUSTALL_RECORD_FIELDS);
 	for (unsigned rest = fields_of(block, id); rest; rest &= rest - 1, lacking >>= 1)
 		if (!(lacking & 1))
@@ -230,6 +277,12 @@ static struct eustall_ip_sum sum_of_record(enum eustall_layout layout, const uin
 	for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++)
 		sum.counts.of[reason] = record.counts[reason];
 	return sum;
+}
+
+static uint64_t samples_in_record(const struct eustall_block *block, size_t record)
+{
+	struct eustall_ip_sum sum = sum_of_record(block->layout, raw_record(block, record));
+	return eustall_short_counts_sum(&sum.counts);
 }
 
 static void add_size(struct eustall_record_sizes *sizes, uint64_t samples)
@@ -288,17 +341,11 @@ struct eustall_error *eustall_block_sum(struct eustall_block *block, size_t coun
 	bool overflowed[EUSTALL_MAX_XE_CORES] = { false };
 	size_t end = block->position + count;
 	if (block->codec == EUSTALL_CODEC_RAW) {
-		for (size_t i = block->position; xe_cores && i < end; i++) {
-			struct eustall_ip_sum sum =
-				sum_of_record(block->layout, raw_record(block, i));
-			credit_xe_core(xe_cores, raw_record(block, i),
-				       eustall_counts_sum(&sum.counts), overflowed);
-		}
-		for (size_t i = 0; i < records_to_measure(block, count); i++) {
-			struct eustall_ip_sum sum = sum_of_record(
-				block->layout, raw_record(block, block->position + i));
-			add_size(&block->sizes, eustall_counts_sum(&sum.counts));
-		}
+		for (size_t i = block->position; xe_cores && i < end; i++)
+			credit_xe_core(xe_cores, raw_record(block, i), samples_in_record(block, i),
+				       overflowed);
+		for (size_t i = 0; i < records_to_measure(block, count); i++)
+			add_size(&block->sizes, samples_in_record(block, block->position + i));
 		block->position = end;
 	}
 	while (block->position < end) {
@@ -321,47 +368,50 @@ struct eustall_error *eustall_block_sum(struct eustall_block *block, size_t coun
 	return NULL;
 }
 
-static void keep_sum(struct eustall_block *block, const struct eustall_ip_sum *sum)
+/* False if it has no samples. That is hard to predict, so nothing here depends on it. */
+static bool move_sum(struct eustall_ip_sum *from, struct eustall_ip_sum *to)
 {
-	if (eustall_counts_sum(&sum->counts))
-		block->sums.items[block->sums.count++] = *sum;
+	bool has_samples = eustall_short_counts_bits(&from->counts) != 0;
+	*to = *from;
+	from->counts = (struct eustall_short_counts){ 0 };
+	return has_samples;
 }
 
-static void collect_lanes(struct eustall_block *block, size_t id)
+/* Visits every id, or those of the records if there are fewer of these. */
+size_t eustall_block_collect(struct eustall_block *block, struct eustall_ip_sum *sums, size_t room)
 {
-	uint32_t *sums = block->state.lanes[id].sums;
-	if (memcmp(sums, no_residue, EUSTALL_RECORD_FIELDS * sizeof(*sums)) == 0)
-		return;
-	const struct eustall_layout_info *layout = &eustall_layouts[block->layout];
-	struct eustall_ip_sum sum = { .ip = ip_of(block, id) };
-	for (unsigned rest = fields_of(block, id); rest; rest &= rest - 1, *sums++ = 0) {
-		unsigned field = __builtin_ctz(rest);
-		if (field < layout->field_count)
-			sum.counts.of[layout->fields[field]] = *sums;
-	}
-	keep_sum(block, &sum);
-}
+	struct eustall_summing_state *state = &block->state;
+	struct eustall_ip_sum *running = state->tables->sums;
+	size_t count = 0;
+	while (state->full_sum_count && count < room)
+		sums[count++] = state->tables->full_sums[--state->full_sum_count];
 
-struct eustall_error *eustall_block_collect(struct eustall_block *block)
-{
-	size_t count = block->position - block->collected;
-	bool raw = block->codec == EUSTALL_CODEC_RAW;
-	block->sums.count = 0;
-	EUSTALL_TRY(EUSTALL_RESERVE(&block->sums,
-				    raw ? count : EUSTALL_MIN(count, block->state.ip_count)));
-	if (raw) {
-		for (size_t i = block->collected; i < block->position; i++) {
+	uint32_t record = block->collected;
+	uint32_t end = block->position;
+	if (block->codec == EUSTALL_CODEC_RAW) {
+		for (; record < end && count < room; record++) {
 			struct eustall_ip_sum sum =
-				sum_of_record(block->layout, raw_record(block, i));
-			keep_sum(block, &sum);
+				sum_of_record(block->layout, raw_record(block, record));
+			count += move_sum(&sum, &sums[count]);
 		}
-	} else if (count < block->state.ip_count) {
-		for (size_t i = block->collected; i < block->position; i++)
-			collect_lanes(block, id_at(block, i));
+	} else if (end - record < state->ip_count) {
+		for (; record < end && count < room; record++)
+			count += move_sum(&running[id_at(block, record)], &sums[count]);
 	} else {
-		for (size_t id = 0; id < block->state.ip_count; id++)
-			collect_lanes(block, id);
+		uint32_t id = block->collected_ids;
+		uint32_t id_end = state->ip_count;
+		for (; id < id_end && count < room; id++)
+			count += move_sum(&running[id], &sums[count]);
+		block->collected_ids = id < id_end ? id : 0;
+		record = id < id_end ? record : end;
 	}
-	block->collected = block->position;
-	return NULL;
+	block->collected = record;
+	return count;
+}
+
+void eustall_block_discard(struct eustall_block *block)
+{
+	struct eustall_ip_sum sums[DICTIONARY_BATCH];
+	while (eustall_block_collect(block, sums, EUSTALL_ARRAY_SIZE(sums)))
+		continue;
 }

@@ -15,11 +15,6 @@ struct eustall_block_read {
 	bool continues;
 };
 
-struct eustall_ip_sum {
-	uint64_t ip;
-	struct eustall_counts counts;
-};
-
 struct eustall_xe_core_sums {
 	uint64_t samples[EUSTALL_MAX_XE_CORES];
 	uint64_t overflows[EUSTALL_MAX_XE_CORES];
@@ -34,8 +29,6 @@ struct eustall_record_sizes {
 /** Reusable for any number of blocks. */
 struct eustall_block {
 	EUSTALL_ARRAY(struct eustall_block_read) reads;
-	/** Filled by eustall_block_collect(). An ip may recur. */
-	EUSTALL_ARRAY(struct eustall_ip_sum) sums;
 	/** Summing adds an even selection of its records to this. The caller clears it. */
 	struct eustall_record_sizes sizes;
 	/** Set by eustall_block_fetch(): the time of the stream's last read before it, or
@@ -49,13 +42,16 @@ struct eustall_block {
 	enum eustall_block_codec codec;
 	uint32_t record_count;
 	uint32_t position;
+	/** How far collecting has come, in records and in the dictionary. */
 	uint32_t collected;
-	const uint8_t *dictionary;
+	uint32_t collected_ids;
 	const uint8_t *residue;
 	const uint8_t *next_residue;
 	const uint8_t *residues_end;
 	const uint8_t *values_start;
 	const uint8_t *values_end;
+	/** Zeros for a set that the tables do not have yet for this layout. */
+	struct eustall_lanes lanes_of_set[EUSTALL_FIELD_SETS];
 	struct eustall_summing_state state;
 };
 
@@ -85,8 +81,14 @@ struct eustall_error *eustall_block_expand(struct eustall_block *block, size_t c
 struct eustall_error *eustall_block_sum(struct eustall_block *block, size_t count,
 					struct eustall_xe_core_sums *xe_cores);
 
-/** Replace block->sums with the running sums that are not zero, and start those afresh. */
-struct eustall_error *eustall_block_collect(struct eustall_block *block);
+/**
+ * Take up to `room` of the running sums that are not zero, and give their number. An ip may recur.
+ * Call it until it gives 0 before summing any more.
+ */
+size_t eustall_block_collect(struct eustall_block *block, struct eustall_ip_sum *sums, size_t room);
+
+/** Start the running sums afresh. */
+void eustall_block_discard(struct eustall_block *block);
 
 void eustall_block_destroy(struct eustall_block *block);
 EUSTALL_DEFINE_AUTO(struct eustall_block, eustall_block_destroy)

@@ -12,7 +12,9 @@
 #pragma once
 
 #include "base/limits.h"
+#include "base/scramble.h"
 #include "gpu/record.h"
+#include "gpu/small_counts.h"
 
 enum eustall_block_codec {
 	/** The records as they are, for bytes that do not look like records. */
@@ -73,23 +75,58 @@ struct eustall_packing_state {
 	struct eustall_dictionary_slot slots[EUSTALL_DICTIONARY_SLOTS];
 };
 
-/** Sums for one ip. Lane n belongs to the n-th field of its set; a block cannot overflow it. */
+/** One vector, whose first lanes are the counts. */
+struct eustall_ip_sum {
+	struct eustall_short_counts counts;
+	uint64_t ip;
+} __attribute__((aligned(32)));
+
+/** A set of fields, in the form that summing needs. Lane n belongs to its n-th field. */
 struct eustall_lanes {
-	/** Two more than there are fields, to fill a vector. */
-	uint32_t sums[EUSTALL_RECORD_FIELDS + 2];
 	/** One bit for each lane in use. */
-	uint32_t used;
-} __attribute__((aligned(64)));
+	uint16_t used;
+	/** The set times the size of a sum, which saves the inner loop a shift. */
+	uint16_t shuffle_offset;
+};
+
+static inline unsigned eustall_lanes_set(struct eustall_lanes lanes)
+{
+	return lanes.shuffle_offset / sizeof(struct eustall_ip_sum);
+}
+
+/** It takes so many records at least to fill a sum. */
+#define EUSTALL_RECORDS_PER_FULL_SUM (EUSTALL_MAX_SHORT_COUNT / UINT8_MAX)
+
+/** Only the parts that a block needs are ever touched. */
+struct eustall_summing_tables {
+	/** These two are by id. */
+	struct eustall_ip_sum sums[EUSTALL_DICTIONARY_SIZE];
+	struct eustall_lanes lanes[EUSTALL_DICTIONARY_SIZE];
+	/** By set: takes each lane to the count of its reason, from either half of a vector. */
+	uint8_t shuffles[EUSTALL_FIELD_SETS * sizeof(struct eustall_ip_sum)];
+	/** By set: the reason of each lane, or EUSTALL_REASON_COUNT if its field is no count. */
+	uint8_t reasons[EUSTALL_FIELD_SETS][EUSTALL_RECORD_FIELDS];
+	/** A sum moves here when a count passes EUSTALL_MAX_SHORT_COUNT. */
+	struct eustall_ip_sum full_sums[EUSTALL_MAX_BLOCK_RECORDS / EUSTALL_RECORDS_PER_FULL_SUM];
+};
 
 /** A packed block being summed. */
 struct eustall_summing_state {
 	uint32_t ip_count;
+	uint32_t full_sum_count;
 	const uint8_t *planes[EUSTALL_PLANE_COUNT];
 	const uint8_t *values;
-	struct eustall_lanes *lanes;
+	struct eustall_summing_tables *tables;
 	/** Spreads bytes out to the positions of a set. */
 	struct eustall_shuffles scatter;
 };
+
+static inline void eustall_set_full_sum_aside(struct eustall_summing_state *state,
+					      struct eustall_ip_sum *sum)
+{
+	state->tables->full_sums[state->full_sum_count++] = *sum;
+	sum->counts = (struct eustall_short_counts){ 0 };
+}
 
 struct eustall_codec_loops {
 	/**
@@ -99,7 +136,7 @@ struct eustall_codec_loops {
 	size_t (*pack)(struct eustall_packing_state *state, const uint8_t *records, size_t count);
 	/** Rewrite each record's set as the fields of its ip's set that it lacks. */
 	void (*relate_sets)(struct eustall_packing_state *state);
-	/** Add records to the lanes, without checking `values`. False if an id is out of range. */
+	/** Add records to the sums, without checking `values`. False if an id is out of range. */
 	bool (*sum)(struct eustall_summing_state *state, size_t first, size_t count);
 };
 
@@ -117,10 +154,9 @@ static inline size_t eustall_ip_bytes(unsigned ip_bits)
 static inline struct eustall_dictionary_slot *
 eustall_dictionary_slot(struct eustall_packing_state *state, uint64_t ip)
 {
-	const uint64_t scramble = UINT64_C(0x9e3779b97f4a7c15);
 	/* Neighbouring instructions get neighbouring slots, which keeps a kernel in the cache. */
-	uint64_t position = ip + (ip / (uint64_t)EUSTALL_DICTIONARY_SLOTS * scramble >> 40);
-	for (;; position += ip * scramble >> 40 | 1) {
+	uint64_t position = ip + (eustall_scramble(ip / (uint64_t)EUSTALL_DICTIONARY_SLOTS) >> 40);
+	for (;; position += eustall_scramble(ip) >> 40 | 1) {
 		uint32_t number = position % (uint64_t)EUSTALL_DICTIONARY_SLOTS;
 		struct eustall_dictionary_slot *slot = &state->slots[number];
 		if (__builtin_expect(slot->key == ip + 1, 1))

@@ -9,6 +9,12 @@
 #define FIELD_SHIFT 5
 /* Records are summed this many at a time; those left over take the portable loop. */
 #define BATCH 64
+/* So many are added between looks for a sum that is full. */
+#define UNCHECKED 8
+/* The sums of so many ips stay in the cache, and fetching them ahead would only take time. */
+#define CACHED_IPS 16384
+/* In the mask of the bytes of a sum, those with the top bits of its counts. */
+#define TOP_BYTES 0xaaaaa
 
 VECTOR static inline __m128i load_16(const void *bytes)
 {
@@ -87,6 +93,11 @@ VECTOR static void relate_sets(struct eustall_packing_state *state)
 	}
 }
 
+VECTOR static inline __m256i load_16_twice(const void *bytes)
+{
+	return _mm256_broadcastsi128_si256(load_16(bytes));
+}
+
 VECTOR static inline __m256i join_planes(const uint8_t *low, const uint8_t *high)
 {
 	return _mm256_cvtepu8_epi16(load_16(low)) |
@@ -113,33 +124,79 @@ VECTOR static inline bool join_batch(const struct eustall_summing_state *state, 
 	return state->ip_count && _mm256_testz_si256(excess, excess);
 }
 
-VECTOR static bool sum(struct eustall_summing_state *state, size_t first, size_t count)
+#define INLINE inline __attribute__((always_inline))
+
+/* Gives the sum as it then is. */
+VECTOR static INLINE __m256i add_record(const struct eustall_summing_state *state,
+					struct eustall_summing_tables *tables, size_t id,
+					size_t set, const uint8_t **values)
 {
-	struct eustall_lanes *const all_lanes = state->lanes;
+	size_t present = tables->lanes[id].used & set;
+	__m256i spread = _mm256_shuffle_epi8(load_16_twice(*values),
+					     load_16_twice(state->scatter.of[present]));
+	*values += _mm_popcnt_u64(present);
+	__m256i *total = (void *)&tables->sums[id];
+	return *total = _mm256_add_epi16(
+		       *total,
+		       _mm256_shuffle_epi8(
+			       spread,
+			       load_32(&tables->shuffles[tables->lanes[id].shuffle_offset])));
+}
+
+VECTOR static inline bool is_full(__m256i sum)
+{
+	return _mm256_movemask_epi8(sum) & TOP_BYTES;
+}
+
+/* Inlined, it would cost the inner loop its registers. */
+VECTOR static __attribute__((noinline)) void
+set_full_sums_aside(struct eustall_summing_state *state, const uint16_t *ids)
+{
+	for (size_t i = 0; i < UNCHECKED; i++)
+		if (is_full(load_32(&state->tables->sums[ids[i]])))
+			eustall_set_full_sum_aside(state, &state->tables->sums[ids[i]]);
+}
+
+VECTOR static INLINE bool sum_records(struct eustall_summing_state *state, size_t first,
+				      size_t count, bool prefetches)
+{
+	struct eustall_summing_tables *const tables = state->tables;
 	const uint8_t *values = state->values;
+	/* Other planes follow, and any id has a sum, so looking past the last record does no harm.
+	 */
+	uint16_t ids[2 * BATCH];
+	uint16_t sets[BATCH];
 	for (; count >= BATCH; first += BATCH, count -= BATCH) {
-		uint16_t ids[BATCH];
-		uint16_t sets[BATCH];
 		if (!join_batch(state, first, ids, sets))
 			return false;
-#pragma GCC unroll 4
-		for (size_t i = 0; i < BATCH; i++) {
-			struct eustall_lanes *lanes = &all_lanes[ids[i]];
-			unsigned present = lanes->used & sets[i];
-			__m128i spread = _mm_shuffle_epi8(load_16(values),
-							  load_16(state->scatter.of[present]));
-			values += _mm_popcnt_u64(present);
-
-			__m256i *first_eight = (void *)lanes->sums;
-			__m128i *rest = (void *)&lanes->sums[8];
-			if (__builtin_expect(lanes->used > 0xff, 0))
-				*rest = _mm_add_epi32(*rest,
-						      _mm_cvtepu8_epi32(_mm_srli_si128(spread, 8)));
-			*first_eight = _mm256_add_epi32(*first_eight, _mm256_cvtepu8_epi32(spread));
+		for (size_t i = BATCH; prefetches && i < 2 * BATCH; i += 16)
+			_mm256_storeu_si256(
+				(void *)&ids[i],
+				join_planes(state->planes[EUSTALL_PLANE_ID_LOW] + first + i,
+					    state->planes[EUSTALL_PLANE_ID_HIGH] + first + i));
+#pragma GCC unroll 1
+		for (size_t start = 0; start < BATCH; start += UNCHECKED) {
+			__m256i bits = _mm256_setzero_si256();
+#pragma GCC unroll 8
+			for (size_t i = 0; i < UNCHECKED; i++) {
+				if (prefetches)
+					__builtin_prefetch(&tables->sums[ids[start + i + BATCH]],
+							   1);
+				bits |= add_record(state, tables, ids[start + i], sets[start + i],
+						   &values);
+			}
+			if (__builtin_expect(is_full(bits), 0))
+				set_full_sums_aside(state, &ids[start]);
 		}
 	}
 	state->values = values;
 	return eustall_portable_loops.sum(state, first, count);
+}
+
+VECTOR static bool sum(struct eustall_summing_state *state, size_t first, size_t count)
+{
+	return state->ip_count > CACHED_IPS ? sum_records(state, first, count, true)
+					    : sum_records(state, first, count, false);
 }
 
 #endif

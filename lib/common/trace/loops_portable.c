@@ -66,17 +66,26 @@ static void relate_sets(struct eustall_packing_state *state)
 static bool sum(struct eustall_summing_state *state, size_t first, size_t count)
 {
 	const uint8_t *const *planes = state->planes;
+	struct eustall_summing_tables *tables = state->tables;
 	const uint8_t *values = state->values;
 	for (size_t i = first; i < first + count; i++) {
 		unsigned id = eustall_plane_pair(planes[EUSTALL_PLANE_ID_LOW],
 						 planes[EUSTALL_PLANE_ID_HIGH], i);
 		if (id >= state->ip_count)
 			return false;
-		struct eustall_lanes *lanes = &state->lanes[id];
+		struct eustall_ip_sum *total = &tables->sums[id];
+		const uint8_t *reasons = tables->reasons[eustall_lanes_set(tables->lanes[id])];
 		unsigned lacking = eustall_plane_pair(planes[EUSTALL_PLANE_SET_LOW],
 						      planes[EUSTALL_PLANE_SET_HIGH], i);
-		for (unsigned rest = lanes->used & ~lacking; rest; rest &= rest - 1)
-			lanes->sums[__builtin_ctz(rest)] += *values++;
+		unsigned bits = 0;
+		for (unsigned rest = tables->lanes[id].used & ~lacking; rest;
+		     rest &= rest - 1, values++) {
+			unsigned reason = reasons[__builtin_ctz(rest)];
+			if (reason < EUSTALL_REASON_COUNT)
+				bits |= total->counts.of[reason] += *values;
+		}
+		if (bits > EUSTALL_MAX_SHORT_COUNT)
+			eustall_set_full_sum_aside(state, total);
 	}
 	state->values = values;
 	return true;
