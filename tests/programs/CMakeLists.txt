@@ -1,6 +1,10 @@
 add_executable(trace-code trace_code.c)
 target_link_libraries(trace-code PRIVATE eustall_trace PkgConfig::libcjson)
 
+file(GLOB decoder_sources CONFIGURE_DEPENDS decoder/*.c)
+add_executable(decoder-check ${decoder_sources})
+target_link_libraries(decoder-check PRIVATE eustall_isa eustall_symbols PkgConfig::libcjson)
+
 find_path(EUSTALL_ZE_HEADERS ze_ddi.h PATH_SUFFIXES level_zero)
 find_library(EUSTALL_ZE_LOADER ze_loader)
 find_path(EUSTALL_CL_HEADERS CL/cl_layer.h)

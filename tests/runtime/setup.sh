@@ -1,5 +1,5 @@
 #!/bin/bash
-# Fetches today's Intel runtime, the SYCL compiler, OpenVINO, Pythons and ITT, and prints their folder.
+# Fetches today's Intel runtime, icpx, OpenVINO, CLBlast, Pythons and ITT, and prints their folder.
 # What is already there is kept; remove the folder to get newer versions.
 #
 #   EUSTALL_RUNTIME_DIR  the folder (default: eustall-runtime in the user's cache)
@@ -12,7 +12,7 @@ cd "$(dirname "$0")"
 stack=${EUSTALL_RUNTIME_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/eustall-runtime}
 
 debian_packages=(
-	libze1 libze-dev libze-intel-gpu1 intel-opencl-icd intel-ocloc libigc2 libigdfcl2
+	libze1 libze-dev libze-intel-gpu1 intel-opencl-icd intel-ocloc libigc2 libigdfcl2 libclblast-dev
 )
 
 make_sid() {

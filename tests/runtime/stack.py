@@ -12,9 +12,10 @@ from harness import DATA
 
 HERE = Path(__file__).resolve().parent
 STACK = Path(os.environ["EUSTALL_RUNTIME_DIR"])
+SYSTEM = STACK / "sid/usr/lib/x86_64-linux-gnu"
 WITH_RUNTIME = HERE / "with-runtime"
-# The simulator's preset for each GPU that the runtime can pretend to have.
-PRESETS = {"bmg": "b580", "pvc": "max1100", "ptl": "ptl", "cri": "cri"}
+# The simulator's preset for each GPU that the runtime can pretend to have. Nova Lake has none.
+PRESETS = {"bmg": "b580", "pvc": "max1100", "ptl": "ptl", "cri": "cri", "nvl-p": "cri"}
 SYCL = DATA / "gpu-code/sycl"
 FEED = f"{sys.executable} {HERE / 'feed.py'}"
 LEAN_LINES = "-gline-tables-only -Xclang -debug-info-kind=line-tables-only"
@@ -44,6 +45,17 @@ def record(gpu, backend, *command, **settings):
 
 
 def launcher():
-    headers, system = STACK / "sid/usr/include/level_zero", STACK / "sid/usr/lib/x86_64-linux-gnu"
+    headers = STACK / "sid/usr/include/level_zero"
     flags = ["-O2", "-g", f"-I{headers}", "-Wl,--allow-shlib-undefined"]
-    return built("launches", "cc", *flags, HERE / "launches.c", f"{system}/libze_loader.so.1")
+    return built("launches", "cc", *flags, HERE / "launches.c", f"{SYSTEM}/libze_loader.so.1")
+
+
+def openvino():
+    [library] = (STACK / "openvino/lib").glob("libopenvino_c.so.????")
+    return built("openvino", "cc", HERE / "openvino.c", str(library))
+
+
+def clblast():
+    flags = [f"-idirafter{STACK}/sid/usr/include", "-Wl,--allow-shlib-undefined"]
+    libraries = [f"{SYSTEM}/libclblast.so", f"{SYSTEM}/libOpenCL.so"]
+    return built("clblast", "cc", *flags, HERE / "clblast.c", *libraries)

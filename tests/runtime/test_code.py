@@ -10,7 +10,7 @@ import gpu_code
 from gpu_code import FIXTURES
 from harness import eustall, report, shared_data
 from programs import Code, program
-from stack import FEED, HERE, LEAN_LINES, STACK, SYCL, built, record, sycl
+from stack import FEED, LEAN_LINES, SYCL, openvino, record, sycl
 from tracefile import record as record_of
 
 # An empty path hides today's disassembler, as on the machine where a trace is analyzed.
@@ -53,9 +53,7 @@ def test_opencl_that_runs_on_level_zero_inside_the_driver():
 
 
 def test_onednns_generated_kernels():
-    [library] = (STACK / "openvino/lib").glob("libopenvino_c.so.????")
-    compiler = built("openvino", "cc", HERE / "openvino.c", str(library))
-    profile = record_and_feed("bmg", "opencl", compiler, SYCL / "model.xml")
+    profile = record_and_feed("bmg", "opencl", openvino(), SYCL / "model.xml")
     assert {"gemm_kernel", "gen_conv"} <= {kernel["name"] for kernel in profile["kernels"]}
     notices = " ".join(profile["notices"])
     assert "oneDNN generated" in notices and "damaged" not in notices
