@@ -9,7 +9,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "isa/assembly.h"
+#include "symbols/assembly.h"
 
 #define IGA_UNSUPPORTED_PLATFORM 10
 /* Prints load.ugm.d32.a64 rather than send.ugm with a descriptor. */

@@ -14,11 +14,10 @@ bool eustall_igc_dump_next(struct eustall_chars *text, struct eustall_chars *nam
 }
 
 /* Stricter than for other assembly, because here no address sets it apart from other text. */
-static bool parse_instruction(struct eustall_chars line, struct eustall_asm_line *ret)
+static bool split_instruction(struct eustall_chars line, struct eustall_statement *ret)
 {
-	return eustall_assembly_parse(line, ret) &&
-	       (!eustall_chars_size(ret->width) || eustall_chars_find(ret->width, "|M")) &&
-	       !eustall_chars_is(ret->mnemonic, "illegal");
+	return eustall_statement_split(line, ret) && ret->syntax == EUSTALL_SYNTAX_IGA &&
+	       ret->opcode != EUSTALL_OP_ILLEGAL;
 }
 
 /* A dump has no offsets: its instructions are the code's, one for one. */
@@ -31,8 +30,8 @@ static struct eustall_error *compare(struct eustall_chars dump, const uint8_t *c
 	*matches_ret = false;
 	while (dump.start < dump.end) {
 		struct eustall_chars line = eustall_chars_line(&dump);
-		struct eustall_asm_line statement;
-		if (!parse_instruction(line, &statement)) {
+		struct eustall_statement statement;
+		if (!split_instruction(line, &statement)) {
 			uint32_t offset =
 				next < end ? next->offset : end[-1].offset + end[-1].size_bytes;
 			EUSTALL_TRY(eustall_labels_read(labels, line, offset));
@@ -57,8 +56,8 @@ struct eustall_error *eustall_igc_dump_read(struct eustall_chars dump, const uin
 	EUSTALL_TRY(compare(dump, code, listing, &labels, &matches));
 	while (matches && dump.start < dump.end) {
 		struct eustall_chars line = eustall_chars_line(&dump);
-		struct eustall_asm_line statement;
-		if (!parse_instruction(line, &statement))
+		struct eustall_statement statement;
+		if (!split_instruction(line, &statement))
 			continue;
 		char *text EUSTALL_AUTO(free) = NULL;
 		EUSTALL_TRY(eustall_assembly_tidy(line, &labels, &text));
@@ -89,7 +88,7 @@ static struct eustall_error *lay_out(struct eustall_chars dump, struct eustall_l
 	EUSTALL_TRY(EUSTALL_APPEND(&listing->frames, frame));
 	for (uint32_t offset = 0; dump.start < dump.end;) {
 		struct eustall_chars line = eustall_chars_line(&dump), rest = line;
-		struct eustall_asm_line statement;
+		struct eustall_statement statement;
 		uint64_t number;
 		if (eustall_chars_skip(&rest, "// File: ")) {
 			EUSTALL_TRY(find_file(listing, &paths, rest, &frame.file));
@@ -100,18 +99,19 @@ static struct eustall_error *lay_out(struct eustall_chars dump, struct eustall_l
 		} else if (eustall_chars_skip(&rest, "//.thread_config numGRF=") &&
 			   eustall_chars_number(&rest, 10, &number)) {
 			listing->registers = (uint16_t)number;
-		} else if (parse_instruction(line, &statement)) {
-			uint32_t size_bytes = eustall_assembly_size_bytes(&statement);
+		} else if (split_instruction(line, &statement)) {
+			struct eustall_instruction instruction;
+			eustall_statement_parse(&statement, 0, &instruction);
+			uint32_t size_bytes = eustall_assembly_size_bytes(&instruction);
 			EUSTALL_TRY(
 				EUSTALL_APPEND(&listing->instructions,
 					       (struct eustall_listed_instruction){
 						       offset, size_bytes, NULL,
 						       (uint32_t)listing->frames.count - 1, 1 }));
 			offset += size_bytes;
-			if (!eustall_chars_starts(statement.predicate, "W") &&
-			    eustall_chars_number(&statement.width, 10, &number))
+			if (!instruction.ignores_mask && eustall_chars_size(statement.width))
 				listing->simd_width =
-					EUSTALL_MAX(listing->simd_width, (uint8_t)number);
+					EUSTALL_MAX(listing->simd_width, instruction.lanes);
 		} else {
 			EUSTALL_TRY(eustall_labels_read(labels, line, offset));
 		}
@@ -126,8 +126,8 @@ struct eustall_error *eustall_igc_dump_list(struct eustall_chars dump,
 	EUSTALL_TRY(lay_out(dump, listing, &labels));
 	for (size_t i = 0; dump.start < dump.end && i < listing->instructions.count;) {
 		struct eustall_chars line = eustall_chars_line(&dump);
-		struct eustall_asm_line statement;
-		if (parse_instruction(line, &statement))
+		struct eustall_statement statement;
+		if (split_instruction(line, &statement))
 			EUSTALL_TRY(eustall_assembly_tidy(line, &labels,
 							  &listing->instructions.items[i++].text));
 	}

@@ -1,7 +1,7 @@
 /* The assembly that Intel's compiler writes with IGC_ShaderDumpEnable=1. */
 #pragma once
 
-#include "isa/assembly.h"
+#include "symbols/assembly.h"
 #include "symbols/listing.h"
 
 /**
@@ -25,7 +25,7 @@ struct eustall_error *eustall_igc_dump_read(struct eustall_chars dump, const uin
  *
  * @param has_short_registers Whether register numbers fit in a byte.
  */
-bool eustall_encoding_agrees(const struct eustall_asm_line *statement, const uint8_t *bytes,
+bool eustall_encoding_agrees(const struct eustall_statement *statement, const uint8_t *bytes,
 			     uint32_t size_bytes, bool has_short_registers);
 
 /** Fill an empty listing from a dump alone: instructions, source lines, registers and SIMD width.

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "isa/assembly.h"
+#include "symbols/assembly.h"
 
 struct line {
 	uint32_t offset;
@@ -152,7 +152,7 @@ static bool take_address(struct eustall_chars *line, uint64_t *ret)
 
 static struct eustall_error *read_instruction(struct reader *reader, uint64_t address,
 					      struct eustall_chars text,
-					      const struct eustall_asm_line *statement)
+					      const struct eustall_statement *statement)
 {
 	uint64_t expected = reader->address + end_offset(reader);
 	if (reader->lines.count && address != expected) {
@@ -166,14 +166,16 @@ static struct eustall_error *read_instruction(struct reader *reader, uint64_t ad
 	}
 	if (!reader->lines.count)
 		reader->address = address;
+	struct eustall_instruction instruction;
+	eustall_statement_parse(statement, 0, &instruction);
 	struct line line = {
 		.offset = end_offset(reader),
-		.size_bytes = eustall_assembly_size_bytes(statement),
+		.size_bytes = eustall_assembly_size_bytes(&instruction),
 		.text = text,
 		.continuation = { text.end, text.end },
 	};
 	reader->awaits_continuation = !eustall_chars_size(statement->marks) &&
-				      eustall_chars_starts(statement->mnemonic, "send");
+				      eustall_opcode_is_message(statement->opcode);
 	return EUSTALL_APPEND(&reader->lines, line);
 }
 
@@ -201,10 +203,10 @@ static struct eustall_error *read_line(struct reader *reader, struct eustall_cha
 	rest = line;
 	if (eustall_chars_skip_past(&rest, "Dumping shader asm for "))
 		return read_heading(reader, rest);
-	struct eustall_asm_line statement;
+	struct eustall_statement statement;
 	/* Whatever is printed at the very address where the shader goes on is an instruction. */
 	if (take_address(&rest, &address) &&
-	    (eustall_assembly_parse(rest, &statement) ||
+	    (eustall_statement_split(rest, &statement) ||
 	     (reader->lines.count && address == reader->address + end_offset(reader))))
 		return read_instruction(reader, address, rest, &statement);
 	if (ends_in_nul)

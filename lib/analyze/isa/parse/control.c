@@ -49,11 +49,12 @@ static bool read_width(struct eustall_chars text, struct eustall_instruction *in
 static uint8_t find_condition(struct eustall_chars name)
 {
 	/* In the order of the sets of enum eustall_condition. */
-	static const eustall_short_name names[] = { "", "lt", "eq", "le", "gt", "ne", "ge" };
-	static const eustall_short_name old_mesa_names[] = { "", "l", "z", "le", "g", "nz", "ge" };
-	static const eustall_short_name exceptional[] = { "", "ov", "un", "eo", "o", "u" };
-	unsigned set = EUSTALL_FIND_NAME(names, name) ?: EUSTALL_FIND_NAME(old_mesa_names, name);
-	return !set && EUSTALL_FIND_NAME(exceptional, name) ? EUSTALL_IF_EXCEPTIONAL : set;
+	static const eustall_keyword names[] = { "", "lt", "eq", "le", "gt", "ne", "ge" };
+	static const eustall_keyword old_mesa_names[] = { "", "l", "z", "le", "g", "nz", "ge" };
+	static const eustall_keyword exceptional[] = { "", "ov", "un", "eo", "o", "u" };
+	unsigned set =
+		EUSTALL_FIND_KEYWORD(names, name) ?: EUSTALL_FIND_KEYWORD(old_mesa_names, name);
+	return !set && EUSTALL_FIND_KEYWORD(exceptional, name) ? EUSTALL_IF_EXCEPTIONAL : set;
 }
 
 bool eustall_take_condition(struct eustall_chars *text, struct eustall_instruction *instruction)
@@ -69,7 +70,7 @@ bool eustall_take_condition(struct eustall_chars *text, struct eustall_instructi
 
 static enum eustall_subfunction find_function(enum eustall_opcode opcode, struct eustall_chars name)
 {
-	static const eustall_short_name names[] = {
+	static const eustall_keyword names[] = {
 		[EUSTALL_MATH_COS] = "cos",	[EUSTALL_MATH_EXP] = "exp",
 		[EUSTALL_MATH_FDIV] = "fdiv",	[EUSTALL_MATH_IDIV] = "idiv",
 		[EUSTALL_MATH_INV] = "inv",	[EUSTALL_MATH_INVM] = "invm",
@@ -83,12 +84,13 @@ static enum eustall_subfunction find_function(enum eustall_opcode opcode, struct
 		[EUSTALL_SYNC_FLUSH] = "flush", [EUSTALL_SYNC_HOST] = "host",
 		[EUSTALL_SYNC_NOP] = "nop",
 	};
-	static const eustall_short_name mesa_names[] = {
+	static const eustall_keyword mesa_names[] = {
 		[EUSTALL_MATH_RSQT] = "rsq",
 		[EUSTALL_MATH_RSQTM] = "rsqrtm",
 		[EUSTALL_MATH_SQT] = "sqrt",
 	};
-	unsigned function = EUSTALL_FIND_NAME(names, name) ?: EUSTALL_FIND_NAME(mesa_names, name);
+	unsigned function =
+		EUSTALL_FIND_KEYWORD(names, name) ?: EUSTALL_FIND_KEYWORD(mesa_names, name);
 	return (function >= EUSTALL_SYNC_ALLRD) == (opcode == EUSTALL_OP_SYNC) ? function : 0;
 }
 

@@ -62,7 +62,7 @@ static bool take_target(struct eustall_chars *text, struct eustall_instruction *
 
 static bool read_branch(struct eustall_chars text, struct eustall_instruction *instruction)
 {
-	static const eustall_short_name prefixes[] = { "", "jip", "uip" };
+	static const eustall_keyword prefixes[] = { "", "jip", "uip" };
 	bool calls =
 		instruction->opcode == EUSTALL_OP_CALL || instruction->opcode == EUSTALL_OP_CALLA;
 	if ((calls && !take_operand(&text, instruction, &instruction->target)) ||
@@ -70,7 +70,7 @@ static bool read_branch(struct eustall_chars text, struct eustall_instruction *i
 		return false;
 	while (eustall_chars_size(text)) {
 		struct eustall_chars rest = text;
-		if (EUSTALL_FIND_NAME(prefixes, eustall_chars_name(&rest)) &&
+		if (EUSTALL_FIND_KEYWORD(prefixes, eustall_chars_name(&rest)) &&
 		    eustall_chars_skip(&rest, ":"))
 			text = rest;
 		else if (eustall_chars_skip(&text, EUSTALL_TARGET_PREFIX)
@@ -88,18 +88,20 @@ static bool read_branch(struct eustall_chars text, struct eustall_instruction *i
 static bool read_sync(struct eustall_chars text, struct eustall_instruction *instruction)
 {
 	struct eustall_operand *source = &instruction->sources[0];
-	uint32_t named = 0, awaited;
 	if (eustall_chars_skip(&text, "(")) {
+		*source = (struct eustall_operand){ .kind = EUSTALL_OPERAND_IMMEDIATE,
+						    .type = EUSTALL_TYPE_UD,
+						    .bytes = 4,
+						    .width = 1 };
 		while (eustall_chars_skip_past(&text, "$"))
-			named |= eustall_take_token(&text);
+			source->immediate |= eustall_take_token(&text);
 		eustall_chars_skip(&text, ")");
-		awaited = named;
-	} else if (take_operand(&text, instruction, source)) {
-		named = source->kind == EUSTALL_OPERAND_IMMEDIATE ? (uint32_t)source->immediate : 0;
-		awaited = source->kind == EUSTALL_OPERAND_NONE ? UINT32_MAX : named;
-	} else {
+	} else if (!take_operand(&text, instruction, source)) {
 		return false;
 	}
+	uint32_t named =
+		source->kind == EUSTALL_OPERAND_IMMEDIATE ? (uint32_t)source->immediate : 0;
+	uint32_t awaited = source->kind == EUSTALL_OPERAND_NONE ? UINT32_MAX : named;
 	if (instruction->function == EUSTALL_SYNC_ALLRD)
 		instruction->awaits_sources |= awaited;
 	else if (instruction->function == EUSTALL_SYNC_ALLWR)

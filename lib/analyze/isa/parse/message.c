@@ -34,7 +34,7 @@ struct reader {
 
 static void read_unit(struct eustall_chars name, struct eustall_message *message, uint8_t *port_ret)
 {
-	static const eustall_short_name names[] = {
+	static const eustall_keyword names[] = {
 		[EUSTALL_UNIT_UGM] = "ugm",	    [EUSTALL_UNIT_TGM] = "tgm",
 		[EUSTALL_UNIT_SLM] = "slm",	    [EUSTALL_UNIT_URB] = "urb",
 		[EUSTALL_UNIT_RENDER] = "rc",	    [EUSTALL_UNIT_SAMPLER] = "smpl",
@@ -42,15 +42,15 @@ static void read_unit(struct eustall_chars name, struct eustall_message *message
 		[EUSTALL_UNIT_RAY_TRACING] = "rta", [EUSTALL_UNIT_DATA_PORT] = "dc0",
 	};
 	/* Mesa's names, and a second unit of a kind. */
-	static const eustall_short_name more_names[] = {
+	static const eustall_keyword more_names[] = {
 		[EUSTALL_UNIT_UGM] = "ugml",	    [EUSTALL_UNIT_RENDER] = "render",
 		[EUSTALL_UNIT_SAMPLER] = "sampler", [EUSTALL_UNIT_GATEWAY] = "gateway",
 		[EUSTALL_UNIT_INTERPOLATOR] = "pi", [EUSTALL_UNIT_RAY_TRACING] = "btd",
 		[EUSTALL_UNIT_DATA_PORT] = "dc1",
 	};
-	static const eustall_short_name mesa_ray_tracing[] = { "", "rtaccel", "rt", "ts" };
-	message->unit = EUSTALL_FIND_NAME(names, name) ?: EUSTALL_FIND_NAME(more_names, name);
-	if (!message->unit && EUSTALL_FIND_NAME(mesa_ray_tracing, name))
+	static const eustall_keyword mesa_ray_tracing[] = { "", "rtaccel", "rt", "ts" };
+	message->unit = EUSTALL_FIND_KEYWORD(names, name) ?: EUSTALL_FIND_KEYWORD(more_names, name);
+	if (!message->unit && EUSTALL_FIND_KEYWORD(mesa_ray_tracing, name))
 		message->unit = EUSTALL_UNIT_RAY_TRACING;
 	/* The port for constants has the loads of port 0. */
 	if (eustall_chars_is(name, "dcro"))
@@ -228,7 +228,7 @@ static bool read_sendg(struct reader *reader, struct eustall_chars unit,
 
 static unsigned find_operation(struct eustall_chars mnemonic)
 {
-	static const eustall_short_name variants[] = {
+	static const eustall_keyword variants[] = {
 		[EUSTALL_CACHE_STRIDED] = "strided",
 		[EUSTALL_CACHE_QUAD] = "quad",
 		[EUSTALL_CACHE_RECTANGLE] = "block2d",
@@ -243,7 +243,7 @@ static unsigned find_operation(struct eustall_chars mnemonic)
 		return EUSTALL_CACHE_LOAD_STATUS;
 	return (eustall_chars_is(verb, "load") ? EUSTALL_CACHE_LOAD : EUSTALL_CACHE_STORE) +
 	       (eustall_chars_is(variant, "cmask") ? EUSTALL_CACHE_QUAD
-						   : EUSTALL_FIND_NAME(variants, variant));
+						   : EUSTALL_FIND_KEYWORD(variants, variant));
 }
 
 /* What follows the d of d32x4, d16u32, d32x16t and d16v. */

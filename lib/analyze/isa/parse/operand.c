@@ -12,7 +12,7 @@
 #define MAX_STRIDE 64
 #define ADDRESS_BYTES 2
 
-static const eustall_short_name type_names[] = {
+static const eustall_keyword type_names[] = {
 	[EUSTALL_TYPE_S2] = "s2",     [EUSTALL_TYPE_S4] = "s4",	  [EUSTALL_TYPE_B] = "b",
 	[EUSTALL_TYPE_W] = "w",	      [EUSTALL_TYPE_D] = "d",	  [EUSTALL_TYPE_Q] = "q",
 	[EUSTALL_TYPE_V] = "v",	      [EUSTALL_TYPE_U2] = "u2",	  [EUSTALL_TYPE_U4] = "u4",
@@ -27,7 +27,7 @@ static bool take_type(struct eustall_chars *text, struct eustall_operand *operan
 {
 	enum eustall_type type = EUSTALL_TYPE_UD;
 	if (eustall_chars_skip(text, ":") || isupper(eustall_chars_peek(*text)))
-		type = EUSTALL_FIND_NAME(type_names, eustall_chars_name(text));
+		type = EUSTALL_FIND_KEYWORD(type_names, eustall_chars_name(text));
 	operand->type = type;
 	operand->bytes = (eustall_type_bits(type) + 7) / 8;
 	operand->is_signed = type <= EUSTALL_TYPE_V;
@@ -166,7 +166,7 @@ struct register_file {
 
 static const struct register_file *find_file(struct eustall_chars name)
 {
-	static const eustall_short_name names[] = { "", "r", "g", "acc", "f", "a", "s" };
+	static const eustall_keyword names[] = { "", "r", "g", "acc", "f", "a", "s" };
 	static const struct register_file files[] = {
 		{ 0, EUSTALL_ACCUMULATORS, EUSTALL_REGISTER_BYTES },
 		{ 0, EUSTALL_ACCUMULATORS, EUSTALL_REGISTER_BYTES },
@@ -176,17 +176,15 @@ static const struct register_file *find_file(struct eustall_chars name)
 		{ EUSTALL_ADDRESS_REGISTER, 1, EUSTALL_REGISTER_BYTES, 0, 8 },
 		{ EUSTALL_SCALAR_REGISTER, 1, EUSTALL_REGISTER_BYTES, 0, 8 },
 	};
-	unsigned index = EUSTALL_FIND_NAME(names, name);
+	unsigned index = EUSTALL_FIND_KEYWORD(names, name);
 	return index ? &files[index - 1] : NULL;
 }
 
 static bool take_register(struct eustall_chars *text, enum eustall_syntax syntax,
 			  struct eustall_operand *operand)
 {
-	static const eustall_short_name states[] = {
-		"",    "sr",  "cr",   "ce", "tm", "n",	 "ip",
-		"tdr", "dbg", "mask", "fc", "sp", "msg", "mme"
-	};
+	static const eustall_keyword states[] = { "",	 "sr",	"cr",	"ce", "tm", "n",   "ip",
+						  "tdr", "dbg", "mask", "fc", "sp", "msg", "mme" };
 	struct eustall_chars name = eustall_chars_take(text, eustall_is_lower);
 	if (eustall_chars_skip(text, "["))
 		return take_indirect(text, operand);
@@ -200,7 +198,7 @@ static bool take_register(struct eustall_chars *text, enum eustall_syntax syntax
 
 	const struct register_file *file = find_file(name);
 	if (!file) {
-		bool is_state = EUSTALL_FIND_NAME(states, name);
+		bool is_state = EUSTALL_FIND_KEYWORD(states, name);
 		operand->kind = is_state ? EUSTALL_OPERAND_STATE : EUSTALL_OPERAND_NONE;
 		return is_state || eustall_chars_is(name, "null");
 	}

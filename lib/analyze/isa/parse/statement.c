@@ -9,7 +9,7 @@
 
 #include "isa/parse/words.h"
 
-static const eustall_short_name mnemonics[EUSTALL_OPCODE_COUNT] = {
+static const eustall_keyword mnemonics[EUSTALL_OPCODE_COUNT] = {
 	[EUSTALL_OP_ILLEGAL] = "illegal", [EUSTALL_OP_NOP] = "nop",
 	[EUSTALL_OP_SYNC] = "sync",	  [EUSTALL_OP_THRYLD] = "thryld",
 	[EUSTALL_OP_WAIT] = "wait",	  [EUSTALL_OP_BRC] = "brc",
@@ -59,9 +59,9 @@ const char *eustall_opcode_name(enum eustall_opcode opcode)
 
 static enum eustall_opcode find_opcode(struct eustall_chars mnemonic)
 {
-	static const eustall_short_name messages[] = { "", "load", "store", "atomic", "fence" };
-	enum eustall_opcode opcode = EUSTALL_FIND_NAME(mnemonics, mnemonic);
-	if (!opcode && EUSTALL_FIND_NAME(messages, eustall_chars_before(mnemonic, "_")))
+	static const eustall_keyword messages[] = { "", "load", "store", "atomic", "fence" };
+	enum eustall_opcode opcode = EUSTALL_FIND_KEYWORD(mnemonics, mnemonic);
+	if (!opcode && EUSTALL_FIND_KEYWORD(messages, eustall_chars_before(mnemonic, "_")))
 		return EUSTALL_OP_SEND;
 	return opcode;
 }

@@ -18,8 +18,8 @@ static bool take_sign(struct expression *expression, const char *sign)
 
 static uint8_t take_factor(struct expression *expression, int depth)
 {
-	static const eustall_short_name names[] = { "",	 "s0",	 "a",	  "s1",	 "b",	"s2",
-						    "c", "zero", "zeros", "one", "ones" };
+	static const eustall_keyword names[] = { "",  "s0",   "a",     "s1",  "b",   "s2",
+						 "c", "zero", "zeros", "one", "ones" };
 	static const uint8_t tables[] = { 0, 0xaa, 0xaa, 0xcc, 0xcc, 0xf0, 0xf0, 0, 0, 0xff, 0xff };
 	uint8_t inversion = 0;
 	while (take_sign(expression, "~"))
@@ -29,7 +29,7 @@ static uint8_t take_factor(struct expression *expression, int depth)
 		expression->has_failed |= !take_sign(expression, ")");
 		return table ^ inversion;
 	}
-	unsigned index = EUSTALL_FIND_NAME(names, eustall_chars_name(&expression->text));
+	unsigned index = EUSTALL_FIND_KEYWORD(names, eustall_chars_name(&expression->text));
 	expression->has_failed |= !index;
 	return tables[index] ^ inversion;
 }

@@ -6,11 +6,11 @@
 #include "base/chars.h"
 
 /** Padded with zeros, so that a table is searched with one comparison for each entry. */
-typedef char eustall_short_name[8];
+typedef char eustall_keyword[8];
 
 /** The index of `name`, in any case, or 0. Entry 0 is not searched. */
-static inline unsigned eustall_find_name(const eustall_short_name *names, size_t count,
-					 struct eustall_chars name)
+static inline unsigned eustall_find_keyword(const eustall_keyword *names, size_t count,
+					    struct eustall_chars name)
 {
 	size_t size = eustall_chars_size(name);
 	if (!size || size >= sizeof(*names))
@@ -25,7 +25,8 @@ static inline unsigned eustall_find_name(const eustall_short_name *names, size_t
 	return 0;
 }
 
-#define EUSTALL_FIND_NAME(names, name) eustall_find_name(names, EUSTALL_ARRAY_SIZE(names), name)
+#define EUSTALL_FIND_KEYWORD(names, name) \
+	eustall_find_keyword(names, EUSTALL_ARRAY_SIZE(names), name)
 
 static inline int eustall_is_lower(int character)
 {
