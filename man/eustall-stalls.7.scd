@@ -80,7 +80,13 @@ Each cause has the class of what its instruction does. *--by class* also counts 
 stalls for their barrier, and *send* stalls for the message that could not be sent.
 
 *global_load*, *global_store*, *local_load*, *local_store*, *atomic*
-	An access to global or local memory. These have a pattern.
+	An access to global or local memory. These have a pattern. An access to an
+	image without a sampler counts as global, and its pattern is unknown.
+
+*prefetch*
+	A load from global memory that has no target, and so only fills the caches. It
+	has a pattern too. A wait for a prefetch is for the message to be sent, or for
+	its token to be free again, and not for a value.
 
 *scratch*
 	A spilled register, or a private array that does not fit into registers.
@@ -92,10 +98,22 @@ stalls for their barrier, and *send* stalls for the message that could not be se
 	A matrix multiply; a function such as a root or an exponential; other arithmetic.
 
 *arguments*
-	The load of the kernel's arguments and ids, with which each thread starts.
+	The load of the kernel's arguments and ids, with which each thread starts. Mesa 26.2
+	loads push constants like any other memory, so there they are *global_load*.
 
-*sampler*, *other*
-	A read of an image, and whatever is not recognized.
+*sampler*
+	A read of an image through the sampler.
+
+*output*
+	A shader's write of vertices or pixels.
+
+*other*
+	A branch, a *sync* other than a barrier, the end of a thread, or a message of
+	another kind, such as a read of vertices or a query for a ray.
+
+A message's class comes from its descriptor, the last numbers of a *send*. Where those are
+missing from another tool's profile, or are in a register, the class is *other* unless the
+unit alone settles it.
 
 # PATTERNS
 

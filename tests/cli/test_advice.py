@@ -90,7 +90,7 @@ def test_a_lambda_is_known_by_its_function_and_line():
             "send.ugm (32|M0) null r4 r9:2 0x0 0x8000584 // wr:4+2, rd:0; store.ugm.d32.a64",
             "global_store",
         ),
-        ("sendg.slm (32|M0) r9 r4:2 null:0 0x1 // rd:128 B; load.slm.d32.a32 [src0]", "local_load"),
+        ("sendg.slm (32|M0) r9 r4:2 null:0 0x1000", "local_load"),
         ("store.slm.d32.a32 (32|M0) [r4:2] r9:2", "local_store"),
         ("atomic_fadd.ugm.d32.a64 (32|M0) r9:2 [r4:4] r2:2", "atomic"),
         ("(W) load.ugm.d32x16t.a32 (1|M0) r9:1 ss[a0.2][r4:1-0x40]", "scratch"),

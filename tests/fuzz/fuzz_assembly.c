@@ -1,7 +1,8 @@
-/* Text as a Mesa dump, as an IGC dump and as a kernel's name. */
+/* Text as a Mesa dump, as an IGC dump, as instructions and as a kernel's name. */
 #include "fuzz.h"
 
 #include "describe.h"
+#include "isa/instruction.h"
 #include "symbols/igc_dump.h"
 #include "symbols/names.h"
 
@@ -21,6 +22,38 @@ static void read_as_igc_dump(struct eustall_chars text)
 			eustall_igc_dump_read(eustall_chars_line(&text), move, &listing, &texts));
 }
 
+static void check_uses(const struct eustall_register_use *uses, size_t count, size_t most)
+{
+	if (count > most)
+		abort();
+	for (size_t i = 0; i < count; i++)
+		if (uses[i].span.place + uses[i].span.bytes >
+		    EUSTALL_REGISTER_COUNT * EUSTALL_REGISTER_BYTES)
+			abort();
+}
+
+/* The passes rely on these bounds, whatever the text was. */
+static void read_as_instructions(struct eustall_chars text)
+{
+	while (text.start < text.end) {
+		struct eustall_chars line = eustall_chars_line(&text);
+		char *copy EUSTALL_AUTO(free) = strndup(line.start, eustall_chars_size(line));
+		struct eustall_instruction instruction;
+		eustall_instruction_parse(copy, 0, &instruction);
+		if (!instruction.lanes ||
+		    instruction.first_lane + instruction.lanes > EUSTALL_MAX_LANES ||
+		    instruction.distance > EUSTALL_MAX_DISTANCE ||
+		    !eustall_class_name(instruction.class))
+			abort();
+		struct eustall_footprint footprint;
+		eustall_instruction_footprint(&instruction, &footprint);
+		check_uses(footprint.reads, footprint.read_count,
+			   EUSTALL_ARRAY_SIZE(footprint.reads));
+		check_uses(footprint.writes, footprint.write_count,
+			   EUSTALL_ARRAY_SIZE(footprint.writes));
+	}
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const char *text = (const char *)data;
@@ -29,6 +62,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (module)
 		describe_all(module);
 	read_as_igc_dump((struct eustall_chars){ text, text + size });
+	read_as_instructions((struct eustall_chars){ text, text + size });
 
 	char *name EUSTALL_AUTO(free) = strndup(text, size);
 	char *short_name EUSTALL_AUTO(free) = NULL;

@@ -10,7 +10,7 @@ fuzz_codec) ls tests/data/decode-vectors.json ;;
 
 fuzz_elf) ls tests/data/gpu-code/{pvc,pvc-igc1,bmg-indirect,bmg-dpas}/module.zebin tests/data/gpu-code/*/loaded.elf ;;
 
-fuzz_assembly) ls tests/data/gpu-code/mesa/*.txt tests/data/gpu-code/{bmg-dpas/xmx,cri/gemm_naive}.asm ;;
+fuzz_assembly) ls tests/data/gpu-code/mesa/*.txt tests/data/gpu-code/{bmg-dpas/xmx,cri/gemm_naive,messages/*/blocks}.asm ;;
 
 fuzz_identity) ls tests/data/gpu-code/*/loaded.elf ;;
 

@@ -21,7 +21,8 @@ struct payload {
 		GATHERED
 	} kind;
 	uint16_t place;
-	/** In registers. 0 if it is not printed. */
+	bool has_length;
+	/** In registers. */
 	uint32_t length;
 };
 
@@ -105,7 +106,8 @@ static bool take_payload(struct reader *reader, struct payload *ret)
 	} else if (!eustall_chars_skip(&text, "null")) {
 		return false;
 	}
-	if (eustall_chars_skip(&text, ":") &&
+	payload.has_length = eustall_chars_skip(&text, ":");
+	if (payload.has_length &&
 	    !eustall_take_small(&text, MAX_PAYLOAD_REGISTERS, &payload.length))
 		return false;
 	*ret = payload;
@@ -121,12 +123,23 @@ static bool take_payloads(struct reader *reader)
 	       (take_payload(reader, &reader->data) || reader->address.kind == GATHERED);
 }
 
+static void set_length(struct payload *payload, uint32_t length)
+{
+	payload->has_length = true;
+	payload->length = length;
+}
+
+static uint32_t registers_for(uint32_t bytes)
+{
+	return (bytes + EUSTALL_REGISTER_BYTES - 1) / EUSTALL_REGISTER_BYTES;
+}
+
 /* Where the length is not known, that is the first register. */
 static struct eustall_span span_of(const struct payload *payload, bool may_gather)
 {
 	if (payload->kind != DIRECT && !(may_gather && payload->kind == GATHERED))
 		return (struct eustall_span){ 0 };
-	uint32_t bytes = EUSTALL_MAX(payload->length, 1) * EUSTALL_REGISTER_BYTES;
+	uint32_t bytes = (payload->has_length ? payload->length : 1) * EUSTALL_REGISTER_BYTES;
 	if (payload->kind == DIRECT)
 		bytes = EUSTALL_MIN(bytes, EUSTALL_PLACE_OF(EUSTALL_ACCUMULATORS) -
 						   (uint32_t)payload->place);
@@ -140,7 +153,7 @@ static void set_registers(const struct reader *reader)
 	message->address = span_of(&reader->address, true);
 	message->data = span_of(&reader->data, false);
 	message->is_gathered = reader->address.kind == GATHERED;
-	message->has_open_result = reader->result.kind == DIRECT && !reader->result.length;
+	message->has_open_result = reader->result.kind == DIRECT && !reader->result.has_length;
 }
 
 /* 0x40000, a0.2, or both as 0x40000:a0.2. */
@@ -162,11 +175,10 @@ static bool take_descriptor(struct reader *reader, uint32_t *ret, struct eustall
 static void infer_data_length(struct reader *reader, uint32_t lanes)
 {
 	struct eustall_message *message = reader->message;
-	if (reader->data.length || message->layout != EUSTALL_LAYOUT_LANES)
+	if (reader->data.has_length || message->layout != EUSTALL_LAYOUT_LANES)
 		return;
 	uint32_t bytes = lanes * EUSTALL_MAX(message->value_bytes, 4);
-	reader->data.length = message->components *
-			      ((bytes + EUSTALL_REGISTER_BYTES - 1) / EUSTALL_REGISTER_BYTES);
+	set_length(&reader->data, message->components * registers_for(bytes));
 	message->data = span_of(&reader->data, false);
 }
 
@@ -186,12 +198,15 @@ static bool read_send(struct reader *reader, struct eustall_chars unit, uint32_t
 			   take_descriptor(reader, &numbers.main, &registers[0]);
 	}
 	read_unit(unit, message, &numbers.port);
-	reader->result.length = numbers.main >> 20 & 0x1f;
-	reader->address.length = numbers.main >> 25 & 0xf;
-	if (!reader->data.length)
-		reader->data.length = numbers.extended >> 6 & 0x1f;
+	bool has_descriptor = is_valid && !registers[0].bytes;
+	if (has_descriptor) {
+		set_length(&reader->result, numbers.main >> 20 & 0x1f);
+		set_length(&reader->address, numbers.main >> 25 & 0xf);
+	}
+	if (is_valid && !reader->data.has_length && !registers[1].bytes)
+		set_length(&reader->data, numbers.extended >> 6 & 0x1f);
 	set_registers(reader);
-	if (is_valid && !registers[0].bytes) {
+	if (has_descriptor) {
 		eustall_describe_send(&numbers, message);
 		infer_data_length(reader, lanes);
 	}
@@ -216,8 +231,7 @@ static bool read_sendg(struct reader *reader, struct eustall_chars unit,
 	uint32_t bytes;
 	if (eustall_chars_skip(&comment, "rd:") &&
 	    eustall_take_small(&comment, MAX_PAYLOAD_REGISTERS * EUSTALL_REGISTER_BYTES, &bytes))
-		reader->result.length =
-			(bytes + EUSTALL_REGISTER_BYTES - 1) / EUSTALL_REGISTER_BYTES;
+		set_length(&reader->result, registers_for(bytes));
 	set_registers(reader);
 	uint64_t descriptor;
 	if (!is_valid || !eustall_take_integer(&reader->text, &descriptor))
