@@ -25,7 +25,7 @@ def classes(addresses, *arguments):
     Path("raw").write_bytes(b"".join(record(address, send=1) for address in addresses))
     eustall("import", "raw", "--layout", "xe2", "-f", "-o", "run.eustall")
     found = {}
-    for row in report("run.eustall", *arguments, "--by", "class", "--top", "0")["classes"]:
+    for row in report("run.eustall", *arguments, "--by", "class", "--top", "100")["classes"]:
         found.setdefault(row["kernel"], Counter())[row["class"]] += row["stalls"]
     return found
 
