@@ -1,6 +1,7 @@
 #!/bin/bash
 # Builds a release and runs the benchmark, which needs about 4 GB in $TMPDIR and a quiet machine.
-# Arguments choose parts of it: codec, scale, record, symbols, cluster, wide, gate.
+# Arguments choose parts of it: codec, addresses, scale, record, symbols, cluster, wide, outputs,
+# diff, ranks, launches, kept, gate. The baseline is built from the history of this checkout.
 set -eu
 cd "$(dirname "$0")/../.."
 build=${BUILD_DIR:-build-bench}
