@@ -33,24 +33,25 @@ LEFT JOIN observed_samples AS o ON o.kernel_id = k.id;
 -- on the GPU at once, of its `capacity_threads`: an upper bound, and no measurement. `limited_by`
 -- is launch (it has no more), local_memory, registers, group_size, or NULL if it fills the GPU.
 CREATE VIEW geometries AS
-WITH gpus AS MATERIALIZED (
-	SELECT trace, pci_address, tile, xe_cores, eus,
-		pci_address = first_value(pci_address) OVER (PARTITION BY trace ORDER BY number) AS is_first
-	FROM streams
-	WHERE xe_cores > 0
+WITH placed AS (
+	-- Launches that do not name their GPU count for the first.
+	SELECT *, ifnull(pci_address, (
+		SELECT pci_address FROM streams WHERE trace = l.trace AND xe_cores > 0 ORDER BY number
+	)) AS gpu
+	FROM launches AS l
 ), shapes AS (
 	SELECT k.id AS kernel_id, size_x, size_y, size_z, count_x, count_y, count_z,
 		l.local_memory_bytes, device_local_memory_bytes, sum(launches) AS launches, simd_width,
 		(size_x * size_y * size_z + simd_width - 1) / simd_width AS group_threads,
 		k.threads_per_eu, k.max_threads_per_eu, (
-			SELECT sum(xe_cores) FROM gpus AS g
-			WHERE g.trace = l.trace AND ifnull(g.pci_address = l.pci_address, is_first)
-				AND ifnull(g.tile = l.tile, 1)
+			SELECT sum(xe_cores) FROM streams AS s
+			WHERE s.trace = l.trace AND pci_address = gpu AND xe_cores > 0
+				AND ifnull(s.tile = l.tile, 1)
 		) AS xe_cores, (
-			SELECT max(eus / xe_cores) FROM gpus AS g
-			WHERE g.trace = l.trace AND ifnull(g.pci_address = l.pci_address, is_first)
+			SELECT max(eus / xe_cores) FROM streams AS s
+			WHERE s.trace = l.trace AND pci_address = gpu AND xe_cores > 0
 		) AS core_eus
-	FROM launches AS l
+	FROM placed AS l
 	JOIN launched_kernels AS n ON n.id = l.kernel
 	JOIN kernels AS k USING (identity)
 	WHERE launches > 0
@@ -115,26 +116,32 @@ WITH run AS MATERIALIZED (
 	GROUP BY k.id
 	HAVING sum(launches) = 0 AND count(given_samples) = 0 AND min(stack) = max(stack)
 ), chosen AS (
-	SELECT *, CASE
+	-- The samples come in as a row of their own, since SQLite would join them without an index.
+	SELECT *, max(samples) OVER kernel AS observed, CASE
 		WHEN min(ifnull(gpu_time, 0)) OVER kernel > 0 THEN 'gpu_time'
 		WHEN min(ifnull(threads, 0)) OVER kernel > 0 THEN 'threads'
 		ELSE 'launches'
 	END AS shared_by
-	FROM stacks
-	WHERE given IS NULL
+	FROM (
+		SELECT kernel_id, stack, launches, gpu_time, threads, NULL AS samples
+		FROM stacks
+		WHERE given IS NULL
+		UNION ALL
+		SELECT kernel_id, NULL, NULL, 1, 1, samples FROM observed_samples
+	)
 	WINDOW kernel AS (PARTITION BY kernel_id)
 ), weighed AS (
 	SELECT *, CASE shared_by
 		WHEN 'gpu_time' THEN gpu_time WHEN 'threads' THEN threads ELSE 1.0 * launches
 	END AS weight
 	FROM chosen
+	WHERE samples IS NULL AND observed IS NOT NULL
 ), running AS (
 	-- Rounding the running total keeps the sum.
 	SELECT kernel_id, stack, launches, shared_by, frames,
-		iif(row_number() OVER so_far = count(*) OVER kernel, o.samples, min(o.samples, CAST(round(
-			o.samples * sum(weight) OVER so_far / sum(weight) OVER kernel) AS INTEGER))) AS reached
+		iif(row_number() OVER so_far = count(*) OVER kernel, observed, min(observed, CAST(round(
+			observed * sum(weight) OVER so_far / sum(weight) OVER kernel) AS INTEGER))) AS reached
 	FROM weighed
-	JOIN observed_samples AS o USING (kernel_id)
 	LEFT JOIN call_stacks AS c ON c.id = stack
 	WINDOW kernel AS (PARTITION BY kernel_id), so_far AS (kernel ORDER BY frames)
 ), shares AS MATERIALIZED (

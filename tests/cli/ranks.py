@@ -7,7 +7,7 @@ from array import array
 
 import gpu_code
 import tracefile
-from tracefile import ALL_STREAMS, BLOCK, FRAME, LAUNCHES, NAMES, OBSERVED, SITES, Trace
+from tracefile import ALL_STREAMS, BLOCK, FRAME, LAUNCHES, LOADS, NAMES, OBSERVED, SITES, Trace
 from tracefile import definition, launches, ns, record, site, stack
 from wide import KERNEL_SPACING, encoded, sbid
 
@@ -38,11 +38,13 @@ def unplaced(kernel):
 
 
 def load_kernels(trace, count, base):
+    entries = []
     for kernel in range(count):
         address = base + KERNEL_SPACING * kernel
         places = (struct.pack("<Q", place) for place in (PLACEHOLDER, address))
         module = trace.module(unplaced(kernel).replace(*places))
-        trace.load(module, [address], pci_address=GPU, key=module)
+        entries.append(trace.load_entry(module, [address], pci_address=GPU, key=module))
+    put(trace, LOADS, entries)
 
 
 @functools.cache

@@ -12,9 +12,7 @@ import pytest
 
 import tracefile
 from harness import BUILD, SANITIZERS, eustall, report
-from tracefile import BLOCK, EVENTS, LOADS, MODULE, Trace, record
-
-SITES, LAUNCHES = 10, 11
+from tracefile import BLOCK, EVENTS, LAUNCHES, LOADS, MODULE, SITES, Trace, record
 
 
 def refusal(*arguments, cap_mib=256):

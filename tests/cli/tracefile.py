@@ -166,11 +166,14 @@ class Trace:
         content = b"".join(string(path) + string(digest) for path, digest in digests.items())
         self.chunk(SOURCE_DIGESTS, content, subject=module)
 
-    def load(self, module, addresses, time=0, until=None, pci_address="", tile_mask=0, key=0):
+    def load_entry(self, module, addresses, time=0, pci_address="", tile_mask=0, key=0):
         self._loads += 1
         fields = struct.pack("<IIIq", self._loads, module, 100, ns(time)) + string(pci_address)
         fields += struct.pack(f"<I{len(addresses)}QIQ", len(addresses), *addresses, tile_mask, key)
-        self.chunk(LOADS, entry(fields), time)
+        return entry(fields)
+
+    def load(self, module, addresses, time=0, until=None, **options):
+        self.chunk(LOADS, self.load_entry(module, addresses, time, **options), time)
         if until is not None:
             self.event("unload", until, stream=ALL_STREAMS, value=self._loads)
 

@@ -21,3 +21,6 @@ target_link_libraries(sim-submit PRIVATE sim-jobs)
 
 add_library(eustall-faults MODULE faults.c)
 target_link_libraries(eustall-faults PRIVATE ${CMAKE_DL_LIBS})
+
+add_library(eustall-sql-steps MODULE sql_steps.c)
+target_link_libraries(eustall-sql-steps PRIVATE sqlite3 ${CMAKE_DL_LIBS})

@@ -70,23 +70,24 @@ static void note_samples(struct survey *survey, uint32_t number)
 			profile->places.items[entry.number].place.kernel != EUSTALL_UNKNOWN_CODE;
 }
 
-static const char *verdict(const struct survey *survey, uint32_t number)
+static enum eustall_work_of verdict(const struct survey *survey, uint32_t number)
 {
 	const struct signs *signs = &survey->of[number];
 	if (survey->is_blind)
-		return NULL;
+		return EUSTALL_WORK_UNSEEN;
 	if (signs->has_kernels)
-		return "kernels";
+		return EUSTALL_WORK_OF_KERNELS;
 	if (signs->has_own_client)
-		return "command";
+		return EUSTALL_WORK_OF_COMMAND;
 	/* Recorders began to number GPUs when they began to note the command's own clients. */
 	if (signs->has_unexplained_samples || survey->profile->launches.are_incomplete ||
 	    !survey->profile->trace->run.streams[number].gt.device_number)
-		return "unknown";
-	return signs->others.list.count ? "others" : "nobody";
+		return EUSTALL_WORK_OF_UNKNOWN;
+	return signs->others.list.count ? EUSTALL_WORK_OF_OTHERS : EUSTALL_WORK_OF_NOBODY;
 }
 
-struct eustall_error *eustall_judge_gpu_use(const struct eustall_profile *profile, const char **ret)
+struct eustall_error *eustall_judge_gpu_use(const struct eustall_profile *profile,
+					    enum eustall_work_of *ret)
 {
 	const struct eustall_trace *trace = profile->trace;
 	struct survey survey EUSTALL_CLEANUP(survey_deinit) = {

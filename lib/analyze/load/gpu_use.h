@@ -3,6 +3,17 @@
 
 #include "profile/profile.h"
 
-/** Fill in, for each stream, a value of streams.work_of in schema/tables.sql. */
+/** The values of streams.work_of in schema/tables.sql. */
+enum eustall_work_of {
+	/** The trace cannot tell where the command worked. */
+	EUSTALL_WORK_UNSEEN,
+	EUSTALL_WORK_OF_KERNELS,
+	EUSTALL_WORK_OF_COMMAND,
+	EUSTALL_WORK_OF_OTHERS,
+	EUSTALL_WORK_OF_NOBODY,
+	EUSTALL_WORK_OF_UNKNOWN,
+};
+
+/** Fills in one for each stream. */
 struct eustall_error *eustall_judge_gpu_use(const struct eustall_profile *profile,
-					    const char **ret);
+					    enum eustall_work_of *ret);

@@ -23,6 +23,7 @@ struct input {
 struct loading {
 	struct eustall_loader loader;
 	struct eustall_stack_loader stacks;
+	struct eustall_known_modules known_modules;
 	struct eustall_profile_options profile_options;
 	char **paths;
 	size_t count;
@@ -231,7 +232,6 @@ static struct eustall_error *forget_what_was_read(const struct loading *loading)
 
 static void loading_deinit(struct loading *loading)
 {
-	eustall_stack_loader_deinit(&loading->stacks);
 	free(loading->paths);
 	free(loading->was_read);
 }
@@ -248,6 +248,7 @@ struct eustall_error *eustall_load(struct eustall_store *store, char *const *pat
 	struct loading loading EUSTALL_CLEANUP(loading_deinit) = {
 		.loader = { store, options, .stacks = &loading.stacks },
 		.stacks = { store, &options->boundary },
+		.known_modules.lock = PTHREAD_MUTEX_INITIALIZER,
 		.paths = calloc(count, sizeof(*paths)),
 		.count = count,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
@@ -272,14 +273,16 @@ struct eustall_error *eustall_load(struct eustall_store *store, char *const *pat
 		.needs_launch_times = options->detail.launch_times,
 		.slice_ns = options->slice_ns,
 		.given_code = eustall_given_code(loading.loader.kernels),
+		.known_modules = count > 1 ? &loading.known_modules : NULL,
 		.threads = EUSTALL_MAX(threads / count, 1),
 		.progress = count == 1 ? options->progress : NULL,
 		.progress_context = options->progress_context,
 	};
 	eustall_run_parallel(EUSTALL_MIN(threads, count), load_inputs, &loading);
+	eustall_stack_loader_deinit(&loading.stacks);
+	eustall_known_modules_deinit(&loading.known_modules);
 	if (loading.error)
 		return loading.error;
-	eustall_stack_loader_deinit(&loading.stacks);
 	EUSTALL_TRY(forget_what_was_read(&loading));
 	EUSTALL_TRY(eustall_check_given_code(&loading.loader));
 	EUSTALL_TRY(eustall_store_seal(store,

@@ -66,8 +66,13 @@ static void describe_recording(const struct eustall_profile *profile, uint32_t n
 
 static int64_t add_stream(struct eustall_store *store, const struct eustall_profile *profile,
 			  int64_t trace, uint32_t number, const struct incidents *seen,
-			  const char *work_of)
+			  enum eustall_work_of work_of)
 {
+	static const char *const owners[] = {
+		[EUSTALL_WORK_OF_KERNELS] = "kernels", [EUSTALL_WORK_OF_COMMAND] = "command",
+		[EUSTALL_WORK_OF_OTHERS] = "others",   [EUSTALL_WORK_OF_NOBODY] = "nobody",
+		[EUSTALL_WORK_OF_UNKNOWN] = "unknown",
+	};
 	const struct eustall_run *run = &profile->trace->run;
 	const struct eustall_gt *gt = &run->streams[number].gt;
 	const struct eustall_stream_profile *sums = &profile->streams[number];
@@ -78,7 +83,7 @@ static int64_t add_stream(struct eustall_store *store, const struct eustall_prof
 	row.pci_id = unless_zero(gt->pci_id);
 	row.pci_address = eustall_unless_empty(gt->pci_address);
 	row.device_index = eustall_value_if(gt->device_number, gt->device_number - 1);
-	row.work_of = work_of;
+	row.work_of = owners[work_of];
 	row.driver = eustall_unless_empty(gt->driver);
 	row.layout = eustall_layouts[gt->layout].name;
 	row.rate_cycles = unless_zero(run->streams[number].rate_cycles);
@@ -164,6 +169,11 @@ static bool is_in_range(const struct eustall_profile *profile, const struct eust
 	return event->end_ns >= profile->start_ns && event->start_ns <= profile->end_ns;
 }
 
+static void add_capped(int64_t *sum_ns, uint64_t more_ns)
+{
+	*sum_ns += (int64_t)EUSTALL_MIN(more_ns, (uint64_t)(EUSTALL_MAX_TIME_NS - *sum_ns));
+}
+
 static void count_incident(const struct eustall_profile *profile, const struct eustall_event *event,
 			   struct incidents *seen)
 {
@@ -181,13 +191,10 @@ static void count_incident(const struct eustall_profile *profile, const struct e
 	if (event->kind == EUSTALL_EVENT_SILENCE &&
 	    (!longest || event->end_ns - event->start_ns > longest->end_ns - longest->start_ns))
 		seen->longest_silence = event;
-	int64_t *busy_ns = event->kind == EUSTALL_EVENT_BUSY	     ? &seen->busy_ns
-			   : event->kind == EUSTALL_EVENT_OTHER_WORK ? &seen->other_busy_ns
-								     : NULL;
-	if (busy_ns)
-		*busy_ns = EUSTALL_MIN(
-			*busy_ns + (int64_t)EUSTALL_MIN(event->value, EUSTALL_MAX_TIME_NS),
-			EUSTALL_MAX_TIME_NS);
+	if (event->kind == EUSTALL_EVENT_BUSY)
+		add_capped(&seen->busy_ns, event->value);
+	if (event->kind == EUSTALL_EVENT_OTHER_WORK)
+		add_capped(&seen->other_busy_ns, event->value);
 }
 
 /* Of the events that hold until the next of their kind, the ones in force at the start. */
@@ -271,19 +278,15 @@ static void add_events(struct eustall_store *store, const struct eustall_profile
 	}
 }
 
-static bool is_work_of(const char *work_of, const char *whose)
-{
-	return work_of && strcmp(work_of, whose) == 0;
-}
-
 /* A reset takes nothing from a GPU without work, if the command was seen at work elsewhere. */
-static void forget_idle_silences(const char **work_of, uint32_t count, struct incidents *seen)
+static void forget_idle_silences(const enum eustall_work_of *work_of, uint32_t count,
+				 struct incidents *seen)
 {
 	bool sees_command = false;
 	for (uint32_t i = 0; i < count; i++)
-		sees_command |= is_work_of(work_of[i], "kernels");
+		sees_command |= work_of[i] == EUSTALL_WORK_OF_KERNELS;
 	for (uint32_t i = 0; i < count; i++)
-		if (sees_command && is_work_of(work_of[i], "nobody"))
+		if (sees_command && work_of[i] == EUSTALL_WORK_OF_NOBODY)
 			seen[i].longest_silence = NULL;
 }
 
@@ -292,7 +295,7 @@ struct eustall_error *eustall_load_streams(struct eustall_store *store,
 					   int64_t *ids)
 {
 	const struct eustall_trace *trace = profile->trace;
-	const char *work_of[EUSTALL_MAX_STREAMS];
+	enum eustall_work_of work_of[EUSTALL_MAX_STREAMS];
 	EUSTALL_TRY(eustall_judge_gpu_use(profile, work_of));
 	struct incidents seen[EUSTALL_MAX_STREAMS] = { 0 };
 	for (size_t i = 0; i < trace->events.count; i++) {

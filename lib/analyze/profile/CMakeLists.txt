@@ -1,1 +1,1 @@
-eustall_library(profile USES base gpu trace symbols)
+eustall_library(profile USES base gpu elf trace symbols)

@@ -6,21 +6,17 @@
 #include "base/limits.h"
 
 struct eustall_error *eustall_code_add_kernel(struct eustall_code *code,
-					      struct eustall_module *module, size_t module_index,
-					      size_t section, uint32_t *ret)
+					      struct eustall_kernel *kernel, size_t module,
+					      uint32_t *ret)
 {
-	size_t count;
-	const struct eustall_code_section *sections = eustall_module_sections(module, &count);
-	struct eustall_kernel kernel = { sections[section].identity, sections[section].size_bytes,
-					 (uint32_t)module_index, (uint32_t)section };
-	EUSTALL_TRY(eustall_intern_add(&code->identities, kernel.identity.hex,
-				       strlen(kernel.identity.hex), ret));
+	EUSTALL_TRY(eustall_intern_add(&code->identities, kernel->identity.hex,
+				       strlen(kernel->identity.hex), ret));
 	if (*ret < code->kernels.count)
 		return NULL;
-	EUSTALL_TRY(EUSTALL_APPEND(&code->kernels, kernel));
-	if (!(code->kernels.items[*ret].symbol = strdup(sections[section].symbol ?: "")))
-		return eustall_error_nomem();
-	return eustall_module_starts(module, section, &code->kernels.items[*ret].starts);
+	kernel->module = (uint32_t)module;
+	EUSTALL_TRY(EUSTALL_APPEND(&code->kernels, *kernel));
+	*kernel = (struct eustall_kernel){ 0 };
+	return NULL;
 }
 
 struct eustall_error *eustall_code_add_range(struct eustall_code *code,
@@ -46,7 +42,9 @@ static struct eustall_error *add_given(struct eustall_code *code, struct eustall
 						    .device = EUSTALL_ANY_DEVICE,
 						    .loaded_ns = INT64_MIN,
 						    .unloaded_ns = EUSTALL_NEVER_UNLOADED };
-		EUSTALL_TRY(eustall_code_add_kernel(code, module, code->given_modules.count - 1, i,
+		struct eustall_kernel kernel EUSTALL_CLEANUP(eustall_kernel_deinit) = { 0 };
+		EUSTALL_TRY(eustall_kernel_init(&kernel, module, i));
+		EUSTALL_TRY(eustall_code_add_kernel(code, &kernel, code->given_modules.count - 1,
 						    &range.kernel));
 		if (eustall_module_has_addresses(module))
 			EUSTALL_TRY(eustall_code_add_range(code, range));
@@ -99,10 +97,8 @@ void eustall_code_deinit(struct eustall_code *code)
 {
 	for (size_t i = 0; i < code->given_modules.count; i++)
 		eustall_module_close(code->given_modules.items[i]);
-	for (size_t i = 0; i < code->kernels.count; i++) {
-		free(code->kernels.items[i].starts);
-		free(code->kernels.items[i].symbol);
-	}
+	for (size_t i = 0; i < code->kernels.count; i++)
+		eustall_kernel_deinit(&code->kernels.items[i]);
 	free(code->given_modules.items);
 	free(code->kernels.items);
 	free(code->complaint);

@@ -3,20 +3,8 @@
 
 #include "profile/code_map.h"
 #include "profile/launches.h"
-#include "symbols/module.h"
+#include "profile/module_kernels.h"
 #include "trace/reader.h"
-
-struct eustall_kernel {
-	struct eustall_digest identity;
-	uint64_t size_bytes;
-	/** An index into the trace's modules, or into `given_modules`. */
-	uint32_t module;
-	uint32_t section;
-	/** See symbols/starts.h. */
-	uint8_t *starts;
-	/** Empty for a shader. */
-	char *symbol;
-};
 
 /** Zero-initialise. */
 struct eustall_code {
@@ -32,10 +20,13 @@ struct eustall_code {
 /**
  * Gather a trace's code and seal the map. Damaged modules are added to the trace's gaps, and a
  * broken one costs only its own names.
+ *
+ * @param known May be NULL.
  */
 struct eustall_error *eustall_code_from_trace(struct eustall_code *code,
 					      struct eustall_trace *trace,
-					      struct eustall_trace_launches *launches);
+					      struct eustall_trace_launches *launches,
+					      struct eustall_known_modules *known);
 
 /** A query for the GPU and tile of a stream. */
 struct eustall_code_query eustall_code_query_for(const struct eustall_run *run, uint32_t stream);
@@ -49,10 +40,10 @@ struct eustall_error *eustall_code_open_recorded(const struct eustall_trace *tra
 struct eustall_error *eustall_code_add_elf_file(struct eustall_code *code, const char *argument);
 struct eustall_error *eustall_code_add_mesa_file(struct eustall_code *code, const char *path);
 
-/** Find a kernel by its identity, adding it if it is new. */
+/** Find a kernel by its identity. If it is new, it is added, and its memory taken over. */
 struct eustall_error *eustall_code_add_kernel(struct eustall_code *code,
-					      struct eustall_module *module, size_t module_index,
-					      size_t section, uint32_t *ret);
+					      struct eustall_kernel *kernel, size_t module,
+					      uint32_t *ret);
 
 /** Add a range to the map, taking its size and its instructions from its kernel. */
 struct eustall_error *eustall_code_add_range(struct eustall_code *code,

@@ -166,7 +166,7 @@ static struct eustall_error *fill(struct eustall_profile *profile,
 			options->has_time_range ? options->end_ns : INT64_MAX,
 			options->needs_launch_times ? profile->slice_ns : 0 }));
 	EUSTALL_TRY(eustall_code_from_trace(&profile->recorded_code, profile->trace,
-					    &profile->launches));
+					    &profile->launches, options->known_modules));
 	profile->unlaunched_samples =
 		calloc(profile->recorded_code.kernels.count + 1, sizeof(uint64_t));
 	if (!profile->unlaunched_samples)

@@ -20,6 +20,8 @@ struct eustall_profile_options {
 	int64_t slice_ns;
 	/** Sealed; consulted where no recorded code matches. */
 	const struct eustall_code *given_code;
+	/** Shared by the traces of a job, or NULL. */
+	struct eustall_known_modules *known_modules;
 	size_t threads;
 	/** May be NULL. Called from any thread, but one at a time. */
 	void (*progress)(void *context, double fraction);

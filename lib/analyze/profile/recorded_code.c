@@ -15,6 +15,8 @@ struct gathering {
 	struct eustall_code *code;
 	struct eustall_trace *trace;
 	struct eustall_trace_launches *launches;
+	struct eustall_known_modules *known;
+	struct eustall_buffer elf;
 	struct eustall_intern module_ids;
 	EUSTALL_ARRAY(struct module_sections) modules;
 	EUSTALL_ARRAY(uint32_t) section_kernels;
@@ -26,6 +28,7 @@ struct gathering {
 
 static void gathering_deinit(struct gathering *gathering)
 {
+	eustall_buffer_deinit(&gathering->elf);
 	eustall_intern_deinit(&gathering->module_ids);
 	eustall_intern_deinit(&gathering->unloaded_ids);
 	free(gathering->modules.items);
@@ -34,39 +37,47 @@ static void gathering_deinit(struct gathering *gathering)
 	eustall_error_destroy(gathering->first_problem);
 }
 
-static struct eustall_error *open_module(const struct eustall_trace *trace, size_t module,
-					 __typeof__(eustall_module_open_elf) *open_elf,
-					 struct eustall_module **ret)
+struct module_name {
+	char text[32];
+};
+
+static struct module_name name_of(const struct eustall_chunk *chunk)
+{
+	struct module_name name;
+	snprintf(name.text, sizeof(name.text), "module %u", chunk->subject);
+	return name;
+}
+
+struct eustall_error *eustall_code_open_recorded(const struct eustall_trace *trace, size_t module,
+						 struct eustall_module **ret)
 {
 	const struct eustall_chunk *chunk = &trace->modules.items[module];
 	struct eustall_buffer elf EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
 	bool intact;
 	*ret = NULL;
 	EUSTALL_TRY(eustall_trace_fetch(trace, chunk, &elf, &intact));
-	char name[32];
-	snprintf(name, sizeof(name), "module %u", chunk->subject);
-	return intact ? open_elf(elf.data, elf.size, name, ret) : NULL;
-}
-
-struct eustall_error *eustall_code_open_recorded(const struct eustall_trace *trace, size_t module,
-						 struct eustall_module **ret)
-{
-	return open_module(trace, module, eustall_module_reopen_elf, ret);
+	return intact ? eustall_module_reopen_elf(elf.data, elf.size, name_of(chunk).text, ret)
+		      : NULL;
 }
 
 static struct eustall_error *add_module(struct gathering *gathering, size_t index)
 {
 	struct eustall_trace *trace = gathering->trace;
 	const struct eustall_chunk *chunk = &trace->modules.items[index];
-	struct eustall_module *module EUSTALL_AUTO(eustall_module_close) = NULL;
-	struct eustall_error *error = open_module(trace, index, eustall_module_open_elf, &module);
+	struct eustall_module_kernels kernels EUSTALL_CLEANUP(
+		eustall_module_kernels_deinit) = { 0 };
+	bool intact;
+	struct eustall_error *error = eustall_trace_fetch(trace, chunk, &gathering->elf, &intact);
+	if (!error && intact)
+		error = eustall_module_kernels_read(&kernels, &gathering->elf, name_of(chunk).text,
+						    gathering->known);
 	if (eustall_error_is_nomem(error) || (error && error->os_code == EIO))
 		return error;
 	if (error && gathering->problem_count++)
 		eustall_error_destroy(error);
 	else if (error)
 		gathering->first_problem = error;
-	if (!module)
+	if (error || !intact)
 		return error ? NULL : EUSTALL_APPEND(&trace->gaps, eustall_chunk_gap(chunk));
 
 	uint32_t number;
@@ -74,12 +85,11 @@ static struct eustall_error *add_module(struct gathering *gathering, size_t inde
 				       sizeof(chunk->subject), &number));
 	if (number < gathering->modules.count)
 		return NULL;
-	struct module_sections run = { gathering->section_kernels.count };
-	eustall_module_sections(module, &run.count);
+	struct module_sections run = { gathering->section_kernels.count, kernels.all.count };
 	for (size_t section = 0; section < run.count; section++) {
 		uint32_t kernel;
-		EUSTALL_TRY(
-			eustall_code_add_kernel(gathering->code, module, index, section, &kernel));
+		EUSTALL_TRY(eustall_code_add_kernel(gathering->code, &kernels.all.items[section],
+						    index, &kernel));
 		EUSTALL_TRY(EUSTALL_APPEND(&gathering->section_kernels, kernel));
 	}
 	return EUSTALL_APPEND(&gathering->modules, run);
@@ -163,9 +173,11 @@ static struct eustall_error *add_load(struct gathering *gathering, const struct 
 
 struct eustall_error *eustall_code_from_trace(struct eustall_code *code,
 					      struct eustall_trace *trace,
-					      struct eustall_trace_launches *launches)
+					      struct eustall_trace_launches *launches,
+					      struct eustall_known_modules *known)
 {
-	struct gathering gathering EUSTALL_CLEANUP(gathering_deinit) = { code, trace, launches };
+	struct gathering gathering EUSTALL_CLEANUP(gathering_deinit) = { code, trace, launches,
+									 known };
 	for (size_t i = 0; i < trace->modules.count; i++)
 		EUSTALL_TRY(add_module(&gathering, i));
 	for (size_t i = 0; i < trace->events.count; i++)

@@ -77,7 +77,7 @@ void eustall_store_keep_geometries(struct eustall_store *store)
 	eustall_store_keep(store, "geometries");
 	eustall_store_run(
 		store,
-		"CREATE INDEX IF NOT EXISTS temp.geometries_by_kernel ON geometries (kernel_id)",
+		"CREATE INDEX IF NOT EXISTS temp.geometries_by_kernel ON geometries (kernel_id, size_x, size_y, size_z, count_x, count_y, count_z, local_memory_bytes)",
 		NULL);
 }
 

@@ -5,10 +5,15 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+static inline size_t eustall_starts_bytes(uint64_t size_bytes)
+{
+	return size_bytes / 64 + 1;
+}
+
 /** All clear, or NULL if memory ran out. */
 static inline uint8_t *eustall_starts_new(uint64_t size_bytes)
 {
-	return calloc(size_bytes / 64 + 1, 1);
+	return calloc(eustall_starts_bytes(size_bytes), 1);
 }
 
 static inline void eustall_starts_add(uint8_t *starts, uint64_t offset)
