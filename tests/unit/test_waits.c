@@ -1,51 +1,38 @@
-/* Blame on small programs. Instruction n lies at offset n, so targets and causes read as indexes.
- */
-#include "unit.h"
-
-#include <stdio.h>
-
-#include "symbols/listing.h"
+#include "code.h"
 
 #define LOAD(marks) "load.ugm.d32.a64 (16|M0) r2:1 [r4:2] {" marks "}"
 #define INTEGER(marks) "add (16|M0) r6.0<1>:d r2.0<1;1,0>:d 1:w {" marks "}"
 #define FLOAT(marks) "mul (16|M0) r7.0<1>:f r2.0<1;1,0>:f r2.0<1;1,0>:f {" marks "}"
-#define JUMP(to) "(W) jmpi <+0x" #to ">"
-#define JUMP_IF(to) "(W&f0.0) jmpi <+0x" #to ">"
-#define CALL(to) "call (16|M0) r4.0 <+0x" #to ">"
-#define RETURN "ret (16|M0) r4.0"
-#define END "(W) send.gtwy (1|M0) null r112 null:0 0x0 0x02000010 {EOT}"
 
-static void add_instruction(struct eustall_listing *listing, const char *text)
+static void waits_deinit(struct eustall_waits *waits)
 {
-	struct eustall_listed_instruction instruction = { listing->instructions.count, 1,
-							  strdup(text) };
-	assert_ok(EUSTALL_APPEND(&listing->instructions, instruction));
+	free(waits->items);
+}
+
+#define WAITS(name) struct eustall_waits name EUSTALL_CLEANUP(waits_deinit) = { 0 }
+
+static void find(struct source *source, struct eustall_waits *waits)
+{
+	prepare(source);
+	assert_ok(eustall_find_waits(&source->code, &source->blocks, waits));
 }
 
 /* `expected` lists all waits of the kind as WAITER<CAUSE. */
-static void check(enum eustall_wait_kind kind, const char *expected, const char *const *program)
+static void check(enum eustall_wait_kind kind, const char *expected, const char *const *texts)
 {
-	struct eustall_listing *listing EUSTALL_AUTO(eustall_listing_destroy) = NULL;
-	assert_ok(eustall_listing_create(&listing));
-	for (; *program; program++)
-		add_instruction(listing, *program);
-	assert_ok(eustall_listing_find_waits(listing));
-
-	char found[256] = "";
-	for (size_t i = 0; i < listing->waits.count; i++) {
-		const struct eustall_listed_wait *wait = &listing->waits.items[i];
-		size_t size = strlen(found);
-		if (wait->kind == kind)
-			snprintf(found + size, sizeof(found) - size, "%s%u<%u", size ? " " : "",
-				 wait->offset, wait->cause_offset);
-	}
-	assert_string_equal(found, expected);
+	SOURCE(source);
+	WAITS(waits);
+	add_lines(&source, texts);
+	find(&source, &waits);
+	struct words found = { 0 };
+	for (size_t i = 0; i < waits.count; i++)
+		if (waits.items[i].kind == kind)
+			add_word(&found, "%u<%u", waits.items[i].waiter, waits.items[i].cause);
+	assert_string_equal(found.text, expected);
 }
 
-#define assert_tokens(expected, ...) \
-	check(EUSTALL_WAIT_TOKEN, expected, (const char *[]){ __VA_ARGS__, NULL })
-#define assert_distances(expected, ...) \
-	check(EUSTALL_WAIT_DISTANCE, expected, (const char *[]){ __VA_ARGS__, NULL })
+#define assert_tokens(expected, ...) check(EUSTALL_WAIT_TOKEN, expected, TEXTS(__VA_ARGS__))
+#define assert_distances(expected, ...) check(EUSTALL_WAIT_DISTANCE, expected, TEXTS(__VA_ARGS__))
 
 TEST(a_wait_blames_the_owner_of_its_own_token)
 {
@@ -97,7 +84,7 @@ TEST(tokens_follow_calls_and_each_function_returns_to_its_own_callers)
 
 TEST(tokens_survive_an_indirect_call)
 {
-	assert_tokens("2<0", LOAD("$1"), "calla (16|M0) r127.0 r127.0", FLOAT("$1.dst"));
+	assert_tokens("2<0", LOAD("$1"), CALL_UNKNOWN, FLOAT("$1.dst"));
 }
 
 TEST(sync_waits_for_a_list_a_mask_or_everything)
@@ -145,30 +132,117 @@ TEST(a_distance_follows_a_loops_back_edge)
 	assert_distances("1<0 1<2", FLOAT(""), FLOAT("F@1"), FLOAT(""), JUMP_IF(1));
 }
 
+TEST(a_token_reaches_each_entry_of_a_table)
+{
+	assert_tokens("3<0", LOAD("$1"), "(W) jmpi r4.0", JUMP(4), FLOAT("$1.dst"), END);
+}
+
+TEST(a_wait_is_for_sources_only_if_it_needs_no_more)
+{
+	SOURCE(source);
+	WAITS(waits);
+	add_lines(&source, TEXTS(LOAD("$1"), INTEGER("$1.src"), FLOAT("$1.dst")));
+	find(&source, &waits);
+	assert_int_equal(waits.count, 2);
+	assert_true(waits.items[0].for_sources);
+	assert_false(waits.items[1].for_sources);
+}
+
 /* Every load can be skipped, so each of them is pending at every later one. */
 TEST(causes_are_bounded_and_the_closest_are_kept)
 {
 	enum {
 		LOADS = 20000
 	};
-	struct eustall_listing *listing EUSTALL_AUTO(eustall_listing_destroy) = NULL;
-	assert_ok(eustall_listing_create(&listing));
+	SOURCE(source);
+	WAITS(waits);
 	for (int i = 0; i < LOADS; i++) {
-		char jump[32];
-		snprintf(jump, sizeof(jump), "(f0.0) jmpi <+0x%x>", 2 * i + 2);
-		add_instruction(listing, jump);
-		add_instruction(listing, LOAD("$1"));
+		add_line(&source, "(f0.0) jmpi <+0x%x>", 2 * i + 2);
+		add_line(&source, LOAD("$1"));
 	}
-	add_instruction(listing, FLOAT("$1.dst"));
-	assert_ok(eustall_listing_find_waits(listing));
+	add_line(&source, FLOAT("$1.dst"));
+	find(&source, &waits);
 
-	assert_between(listing->waits.count, LOADS, (LOADS + 1) * EUSTALL_MAX_CAUSES);
-	const struct eustall_listed_wait *wait = &listing->waits.items[listing->waits.count - 1];
+	assert_between(waits.count, LOADS, (LOADS + 1) * EUSTALL_MAX_CAUSES);
+	const struct eustall_wait *wait = &waits.items[waits.count - 1];
 	for (int i = 0; i < EUSTALL_MAX_CAUSES; i++, wait--) {
-		assert_int_equal(wait->offset, 2 * LOADS);
-		assert_int_equal(wait->cause_offset, 2 * (LOADS - i) - 1);
+		assert_int_equal(wait->waiter, 2 * LOADS);
+		assert_int_equal(wait->cause, 2 * (LOADS - i) - 1);
 	}
-	assert_int_not_equal(wait->offset, 2 * LOADS);
+	assert_int_not_equal(wait->waiter, 2 * LOADS);
+}
+
+/* Sets of the instructions of a random program, with two tokens. */
+struct marks {
+	uint32_t takes[2], awaits[2], floats, at_distance[3];
+};
+
+static uint32_t true_owners(const struct flow *flow, const struct marks *marks, uint32_t waiter)
+{
+	uint32_t pending = 0, last = 0;
+	for (int token = 0; token < 2; token++) {
+		uint32_t takes = marks->takes[token], awaits = marks->awaits[token];
+		for (uint32_t owner = 1; owner; owner <<= 1) {
+			if (takes & owner &&
+			    reached(flow, owner, ~(takes | awaits)) & (takes | awaits) & waiter)
+				pending |= owner;
+			if (takes & owner && reached(flow, owner, ~takes) & awaits & waiter)
+				last |= owner;
+		}
+	}
+	return pending ?: last;
+}
+
+static uint32_t true_producers(const struct flow *flow, const struct marks *marks, uint32_t waiter)
+{
+	uint32_t causes = 0;
+	for (uint32_t cause = 1; cause; cause <<= 1) {
+		uint32_t from = marks->floats & cause;
+		for (int distance = 0; from && distance < 3; distance++) {
+			from = reached(flow, from, ~marks->floats);
+			causes |= from & waiter & marks->at_distance[distance] ? cause : 0;
+			from &= marks->floats;
+		}
+	}
+	return causes;
+}
+
+TEST(the_causes_in_random_code_are_those_of_a_search_of_all_paths)
+{
+	struct flow flow = { 3 };
+	for (int round = 0; round < RANDOM_PROGRAMS; round++) {
+		SOURCE(source);
+		WAITS(waits);
+		struct marks marks = { 0 };
+		for (uint32_t bit = 1; source.lines.count < RANDOM_COUNT; bit <<= 1) {
+			if (may_jump(&source, &flow))
+				continue;
+			uint32_t token = below(&flow, 2), distance = below(&flow, 3),
+				 kind = below(&flow, 3);
+			if (kind == 0) {
+				add_line(&source, LOAD("$%u"), token);
+				marks.takes[token] |= bit;
+			} else if (kind == 1) {
+				add_line(&source, INTEGER("$%u.dst"), token);
+				marks.awaits[token] |= bit;
+			} else {
+				add_line(&source, FLOAT("F@%u"), distance + 1);
+				marks.floats |= bit;
+				marks.at_distance[distance] |= bit;
+			}
+		}
+		find(&source, &waits);
+		uint32_t found[RANDOM_COUNT][2] = { 0 };
+		for (size_t i = 0; i < waits.count; i++)
+			found[waits.items[i].waiter][waits.items[i].kind] +=
+				1U << waits.items[i].cause;
+		for (uint32_t i = 0; i < RANDOM_COUNT; i++) {
+			assert_int_equal(found[i][EUSTALL_WAIT_TOKEN],
+					 true_owners(&flow, &marks, 1U << i));
+			assert_int_equal(found[i][EUSTALL_WAIT_DISTANCE],
+					 true_producers(&flow, &marks, 1U << i));
+		}
+	}
 }
 
 #define CONVERT "mov (16|M0) r8.0<1>:f r2.0<1;1,0>:d"
@@ -213,7 +287,10 @@ int main(void)
 		cmocka_unit_test(a_distance_without_a_pipe_means_the_instructions_own),
 		cmocka_unit_test(a_distance_in_all_pipes_blames_each_that_ran_lately),
 		cmocka_unit_test(a_distance_follows_a_loops_back_edge),
+		cmocka_unit_test(a_token_reaches_each_entry_of_a_table),
+		cmocka_unit_test(a_wait_is_for_sources_only_if_it_needs_no_more),
 		cmocka_unit_test(causes_are_bounded_and_the_closest_are_kept),
+		cmocka_unit_test(the_causes_in_random_code_are_those_of_a_search_of_all_paths),
 		cmocka_unit_test(from_xe3p_on_a_conversion_runs_in_the_integer_pipe),
 		cmocka_unit_test(
 			only_an_immediate_reaches_the_scalar_register_through_the_scalar_pipe),

@@ -22,10 +22,17 @@ static const struct bounds unbounded = { 0, LARGE };
 
 struct search {
 	const struct eustall_parsed_code *code;
+	/** Those of the instructions before the one in question. */
+	const struct eustall_indirections *known;
 	/** The first instruction of the block. */
 	uint32_t first;
 	int steps_left;
 };
+
+static bool overlaps(struct eustall_span span, uint32_t place, uint32_t bytes)
+{
+	return span.place < place + bytes && place < span.place + span.bytes;
+}
 
 /* The last instruction before `index` that writes any of these bytes, or EUSTALL_NO_INDEX. */
 static uint32_t find_writer(struct search *search, uint32_t index, uint32_t place, uint32_t bytes)
@@ -33,13 +40,15 @@ static uint32_t find_writer(struct search *search, uint32_t index, uint32_t plac
 	while (index-- > search->first && search->steps_left-- > 0) {
 		struct eustall_footprint footprint;
 		eustall_instruction_footprint(&search->code->instructions[index], &footprint);
-		for (uint32_t i = 0; i < footprint.write_count; i++) {
-			const struct eustall_register_use *use = &footprint.writes[i];
-			if (use->is_indirect ? place < GENERAL_BYTES
-					     : use->span.place < place + bytes &&
-						       place < use->span.place + use->span.bytes)
+		for (uint32_t i = 0; i < footprint.write_count; i++)
+			if (!footprint.writes[i].is_indirect &&
+			    overlaps(footprint.writes[i].span, place, bytes))
 				return index;
-		}
+		const struct eustall_indirections *known = search->known;
+		for (uint32_t i = known->starts[index]; i < known->starts[index + 1]; i++)
+			if (known->all.items[i].writes &&
+			    overlaps(known->all.items[i].span, place, bytes))
+				return index;
 	}
 	return EUSTALL_NO_INDEX;
 }
@@ -199,7 +208,8 @@ struct eustall_error *eustall_find_indirections(const struct eustall_parsed_code
 	if (!indirections->starts)
 		return eustall_error_nomem();
 	for (uint32_t i = 0; i < code->count; i++) {
-		struct search search = { code, blocks->items[blocks->of[i]].first, MOST_STEPS };
+		struct search search = { code, indirections, blocks->items[blocks->of[i]].first,
+					 MOST_STEPS };
 		EUSTALL_TRY(add_instruction(&search, i, indirections));
 		indirections->starts[i + 1] = (uint32_t)indirections->all.count;
 	}

@@ -208,7 +208,9 @@ struct paths {
 static void fork_path(struct search *search, struct paths *paths, struct step step)
 {
 	const struct eustall_basic_block *blocks = search->blocks->items;
-	EUSTALL_FOR_EDGES(edge, blocks[step.block].previous, EUSTALL_THREAD_GRAPH) {
+	struct eustall_edges previous = blocks[step.block].previous;
+	previous.count = EUSTALL_MIN(previous.count, DISTANCE_STEPS);
+	EUSTALL_FOR_EDGES(edge, previous, EUSTALL_THREAD_GRAPH) {
 		struct stop *stop = &search->stops[edge->block];
 		if (paths->looks_left-- <= 0)
 			return;
