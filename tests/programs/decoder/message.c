@@ -88,6 +88,15 @@ static void compare_shape(const struct subject *subject, uint64_t descriptor, bo
 	       components[bits(descriptor, at->components, 3)]);
 }
 
+/* Those of a 2D block, which are two signed fields. */
+static void compare_offsets(const struct subject *subject, uint64_t fields, int count)
+{
+	const struct eustall_message *ours = &subject->instruction.message;
+	int64_t sign = INT64_C(1) << (count - 1);
+	expect(subject, "x", ours->offset, (bits(fields, 0, count) ^ sign) - sign);
+	expect(subject, "y", ours->row_offset, (bits(fields, count, count) ^ sign) - sign);
+}
+
 static enum eustall_message_operation operation_of(int64_t code)
 {
 	if (code < STORE)
@@ -103,15 +112,20 @@ static void compare_descriptor(const struct subject *subject, const struct view 
 	uint32_t extended = 0, low = 0;
 	ASK(view, get_send_descs, &extended, &low);
 	uint64_t descriptor = low;
-	if (eustall_opcode_is_sendg(subject->instruction.opcode))
+	bool is_long = eustall_opcode_is_sendg(subject->instruction.opcode);
+	if (is_long)
 		ASK(view, get_sendg_desc, &descriptor);
 
 	int64_t code = bits(descriptor, 0, 6);
 	bool has_result = ASK(view, get_destination_register_type) != IGA_NULL;
 	expect(subject, "operation", ours->operation, operation_of(code));
 	expect(subject, "prefetch", ours->is_prefetch, code < STORE && !has_result);
-	if (code == LOAD || code == STORE || code == LOAD_2D || code == STORE_2D)
-		compare_shape(subject, descriptor, code == LOAD_2D || code == STORE_2D);
+	bool is_2d = code == LOAD_2D || code == STORE_2D;
+	if (is_2d || code == LOAD || code == STORE)
+		compare_shape(subject, descriptor, is_2d);
+	if (is_2d)
+		compare_offsets(subject, is_long ? descriptor >> 22 : extended >> 12,
+				is_long ? 12 : 10);
 }
 
 void compare_message(const struct subject *subject, const struct view *view)
