@@ -140,7 +140,7 @@ static struct eustall_error *write_outputs(struct eustall_store *store,
 	for (size_t i = 0; i < settings->outputs.count; i++) {
 		const struct format *format = format_of(settings, settings->outputs.items[i]);
 		loss_shown |= !format->omits_loss;
-		gpus_shown |= !format->omits_loss && format->report != &eustall_trace_event_report;
+		gpus_shown |= !format->omits_loss && !format->omits_other_gpus;
 	}
 	if (loss_shown && !gpus_shown)
 		say_other_gpus(store, "");

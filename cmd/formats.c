@@ -14,7 +14,7 @@ static const struct format formats[] = {
 	{ "text", &eustall_text_report, { ".txt" }, ANY_GROUPING,
 	  .takes_top = true, .shows_source = true },
 	{ "trace-event", &eustall_trace_event_report, { ".trace.json", ".perfetto" },
-	  .shows_slices = true },
+	  .shows_slices = true, .omits_other_gpus = true },
 	{ "csv", &eustall_csv_report, { ".csv" }, ANY_GROUPING,
 	  .takes_top = true, .omits_loss = true },
 	{ "html", &eustall_html_report, { ".html", ".htm" },

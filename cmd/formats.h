@@ -17,6 +17,8 @@ struct format {
 	bool takes_top, shows_source, shows_slices;
 	/** It has no place for drop windows. */
 	bool omits_loss;
+	/** It has drop windows, but no place for the GPUs that the report leaves out. */
+	bool omits_other_gpus;
 	bool is_binary;
 };
 

@@ -86,9 +86,15 @@ static struct eustall_error *set_up(const struct record_settings *settings, stru
 	EUSTALL_TRY(eustall_hook_environment(code->library.path,
 					     eustall_collector_address(code->collector),
 					     &code->environment));
-	code->source =
-		(struct eustall_code_source){ drain,	   begin_piece, code->collector, complete,
-					      see_records, note_pause,	last_launch_ns };
+	code->source = (struct eustall_code_source){
+		.drain = drain,
+		.begin_piece = begin_piece,
+		.context = code->collector,
+		.complete = complete,
+		.see_records = see_records,
+		.note_pause = note_pause,
+		.last_launch_ns = last_launch_ns,
+	};
 	return NULL;
 }
 

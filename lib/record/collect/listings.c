@@ -115,20 +115,14 @@ struct eustall_error *eustall_listings_create(eustall_kernel_disassembler *disas
 	return listings->sampled ? eustall_worker_start(&listings->worker) : eustall_error_nomem();
 }
 
-static void release(struct eustall_buffer *buffer)
-{
-	eustall_buffer_deinit(buffer);
-	*buffer = (struct eustall_buffer){ 0 };
-}
-
 void eustall_listings_destroy(struct eustall_listings *listings)
 {
 	if (!listings)
 		return;
 	eustall_worker_deinit(&listings->worker);
 	for (size_t i = 0; i < listings->kernels.count; i++) {
-		release(&listings->kernels.items[i].code);
-		release(&listings->kernels.items[i].chunk);
+		eustall_buffer_deinit(&listings->kernels.items[i].code);
+		eustall_buffer_deinit(&listings->kernels.items[i].chunk);
 	}
 	eustall_intern_deinit(&listings->digests);
 	free(listings->kernels.items);
@@ -218,8 +212,8 @@ static void drop_if_unneeded(const struct eustall_listings *listings, struct ker
 {
 	if (kernel->state == QUEUED || (kernel->placement_count && !is_finished(listings, kernel)))
 		return;
-	release(&kernel->code);
-	release(&kernel->chunk);
+	eustall_buffer_deinit(&kernel->code);
+	eustall_buffer_deinit(&kernel->chunk);
 }
 
 static struct eustall_error *write_chunk(struct kernel *kernel, struct eustall_writer *writer)
@@ -242,7 +236,7 @@ static struct eustall_error *take_batch(struct eustall_listings *listings,
 		const uint8_t *chunk = eustall_cursor_take(&chunks, size);
 		if (chunk && size)
 			eustall_buffer_put(&kernel->chunk, chunk, size);
-		release(&kernel->code);
+		eustall_buffer_deinit(&kernel->code);
 		kernel->state = kernel->chunk.size ? IDLE : FAILED;
 		listings->has_failed |= kernel->state == FAILED;
 		if (kernel->state != FAILED)

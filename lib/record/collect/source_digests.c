@@ -75,20 +75,14 @@ struct eustall_error *eustall_source_digests_create(struct eustall_source_digest
 	return eustall_worker_start(&digests->worker);
 }
 
-static void empty(struct eustall_buffer *buffer)
-{
-	eustall_buffer_deinit(buffer);
-	*buffer = (struct eustall_buffer){ 0 };
-}
-
 void eustall_source_digests_destroy(struct eustall_source_digests *digests)
 {
 	if (!digests)
 		return;
 	eustall_worker_deinit(&digests->worker);
 	for (size_t i = 0; i < digests->jobs.count; i++) {
-		empty(&digests->jobs.items[i].question);
-		empty(&digests->jobs.items[i].answer);
+		eustall_buffer_deinit(&digests->jobs.items[i].question);
+		eustall_buffer_deinit(&digests->jobs.items[i].answer);
 	}
 	eustall_intern_deinit(&digests->modules);
 	free(digests->jobs.items);
@@ -155,7 +149,7 @@ static struct eustall_error *take_batch(struct eustall_source_digests *digests)
 			eustall_buffer_put_string(&job->answer, path);
 			eustall_buffer_put_string(&job->answer, eustall_cursor_string(&answers));
 		}
-		empty(&job->question);
+		eustall_buffer_deinit(&job->question);
 		job->is_answered = true;
 		EUSTALL_TRY(eustall_buffer_check(&job->answer));
 		if (job->is_in_piece)
@@ -219,7 +213,7 @@ void eustall_source_digests_begin_piece(struct eustall_source_digests *digests)
 	for (size_t i = 0; i < digests->jobs.count; i++) {
 		struct job *job = &digests->jobs.items[i];
 		if (!job->is_in_piece) {
-			empty(&job->answer);
+			eustall_buffer_deinit(&job->answer);
 			job->is_answered = false;
 		}
 		job->is_in_piece = false;
