@@ -15,13 +15,14 @@ struct stored_profile {
 	struct eustall_trace_row trace;
 	int64_t stream_ids[EUSTALL_MAX_STREAMS];
 	int64_t *kernel_ids;
-	int64_t *location_ids;
+	/** For each place, its location's id less 1. */
+	uint32_t *locations;
 };
 
 static void stored_profile_deinit(struct stored_profile *stored)
 {
 	free(stored->kernel_ids);
-	free(stored->location_ids);
+	free(stored->locations);
 }
 
 static int64_t own_exit_status(const struct eustall_trace *trace)
@@ -142,6 +143,18 @@ static int compare_places(const void *left, const void *right, void *context)
 				      : EUSTALL_COMPARE(a->position, b->position);
 }
 
+/* Places differ, but two kernels of a profile can be one in the store. Rising ids rule that out. */
+static bool has_distinct_locations(const struct stored_profile *stored)
+{
+	int64_t last = 0;
+	for (uint32_t i = 0; i < eustall_profile_kernel_count(stored->opened->profile); i++) {
+		if (stored->kernel_ids[i] && stored->kernel_ids[i] <= last)
+			return false;
+		last = EUSTALL_MAX(last, stored->kernel_ids[i]);
+	}
+	return true;
+}
+
 static struct eustall_error *add_locations(struct stored_profile *stored)
 {
 	const struct eustall_loader *loader = stored->loader;
@@ -155,11 +168,13 @@ static struct eustall_error *add_locations(struct stored_profile *stored)
 	/* Then ids do not depend on how threads took turns, and SQLite's indexes mostly append. */
 	if (loader->options->detail.kernels == EUSTALL_NO_LIMIT)
 		qsort_r(order, count, sizeof(*order), compare_places, profile->places.items);
+	if (has_distinct_locations(stored))
+		eustall_store_expect_distinct_locations(loader->store);
 
 	for (size_t i = 0; i < count; i++) {
 		const struct eustall_sampled_place *sampled = &profile->places.items[order[i]];
 		uint32_t kernel = (uint32_t)sampled->place.kernel;
-		stored->location_ids[order[i]] =
+		int64_t id =
 			kernel >= EUSTALL_AMBIGUOUS_CODE
 				? eustall_load_bare_location(loader->store, stored->trace.recording,
 							     kernel, sampled->address)
@@ -167,22 +182,17 @@ static struct eustall_error *add_locations(struct stored_profile *stored)
 					  loader->store, stored->kernel_ids[kernel],
 					  eustall_profile_kernel(profile, kernel),
 					  sampled->place.position, sampled->address);
+		stored->locations[order[i]] = (uint32_t)id - 1;
 	}
 	return NULL;
 }
 
 static void add_samples(const struct stored_profile *stored, uint32_t number)
 {
-	struct eustall_buffer *packed = &stored->opened->profile->streams[number].samples;
-	struct eustall_numbered_counts entry;
-	for (size_t position = 0; eustall_counts_unpack(packed, &position, &entry);)
-		eustall_store_add_samples(stored->loader->store,
-					  &(struct eustall_sample_row){
-						  stored->location_ids[entry.number],
-						  stored->stream_ids[number],
-						  eustall_sums_of(&entry.counts, entry.known) });
-	/* Or a wide run would be in memory twice. */
-	eustall_buffer_deinit(packed);
+	struct eustall_stream_profile *stream = &stored->opened->profile->streams[number];
+	eustall_counts_renumber(&stream->samples, stored->locations);
+	eustall_store_take_samples(stored->loader->store, stored->stream_ids[number],
+				   &stream->samples, (int64_t)stream->sample_count);
 }
 
 static void add_slice_samples(const struct stored_profile *stored)
@@ -199,7 +209,7 @@ static void add_slice_samples(const struct stored_profile *stored)
 				.stream = stored->stream_ids[key.stream],
 				.start_ns = times.start_ns,
 				.end_ns = times.end_ns,
-				.location = stored->location_ids[key.place],
+				.location = (int64_t)stored->locations[key.place] + 1,
 				.sums = eustall_sums_of(&sums->counts.items[i],
 							EUSTALL_ALL_REASONS),
 			});
@@ -214,9 +224,9 @@ struct eustall_error *eustall_load_trace(const struct eustall_loader *loader,
 		.loader = loader,
 		.opened = opened,
 		.kernel_ids = calloc(eustall_profile_kernel_count(profile) + 1, sizeof(int64_t)),
-		.location_ids = calloc(profile->places.count + 1, sizeof(int64_t)),
+		.locations = calloc(profile->places.count + 1, sizeof(uint32_t)),
 	};
-	if (!stored.kernel_ids || !stored.location_ids)
+	if (!stored.kernel_ids || !stored.locations)
 		return eustall_error_nomem();
 	EUSTALL_TRY(add_trace(&stored));
 	/* Even a trace that adds no samples can have a better listing, or the source. */

@@ -13,7 +13,7 @@
 #define GROUP 8
 #define GROUPS 8
 /* The turns between the steps of a group. */
-#define DELAY 2
+#define DELAY 3
 #define MIN_GUESS_BITS 8
 #define PAGE_PLACES 2048
 #define NO_IP UINT64_MAX
@@ -106,14 +106,17 @@ static inline struct eustall_error *add_to_place(struct eustall_place_sums *sums
 				       : NULL;
 }
 
-/* Neighbouring instructions get neighbouring entries, and so cannot displace each other. */
+/*
+ * Neighbouring instructions get neighbouring entries, and so share cache lines and cannot displace
+ * each other. An ip counts in halves of a full instruction, so its lowest bit goes to the top.
+ */
 static uint32_t *guess_for(const struct eustall_place_sums *sums, uint64_t ip)
 {
-	uint64_t shift = eustall_scramble(ip >> sums->guess_bits) >> 32;
-	return &sums->guesses[(ip + shift) & ((UINT64_C(1) << sums->guess_bits) - 1)];
+	uint64_t key = ip >> 1 | ip << 63;
+	uint64_t shift = eustall_scramble(key >> sums->guess_bits) >> (64 - sums->guess_bits);
+	return &sums->guesses[(key + shift) & ((UINT64_C(1) << sums->guess_bits) - 1)];
 }
 
-/* An ip counts in halves of a full instruction, so a place takes two entries. */
 static struct eustall_error *grow_guesses(struct eustall_place_sums *sums)
 {
 	unsigned bits = EUSTALL_MAX(sums->guess_bits, MIN_GUESS_BITS);
@@ -376,20 +379,21 @@ static int compare_parts(const void *left, const void *right)
 struct eustall_error *eustall_place_sums_end(struct eustall_place_sums *sums)
 {
 	EUSTALL_TRY(end_slice(sums));
-	EUSTALL_SORT(&stream_of(sums)->slices, compare_parts);
+	struct eustall_stream_profile *stream = stream_of(sums);
+	EUSTALL_SORT(&stream->slices, compare_parts);
 	for (size_t i = 0; i < sums->sampled_places.count; i++) {
 		uint32_t number = sums->sampled_places.items[i];
 		struct eustall_place_sum *place = place_at(sums, number);
-		eustall_counts_pack(
-			&stream_of(sums)->samples,
-			&(struct eustall_numbered_counts){
-				number, EUSTALL_ALL_REASONS,
-				eustall_small_counts_get(&place->counts, &sums->carries) });
+		struct eustall_numbered_counts entry = { number, EUSTALL_ALL_REASONS,
+							 eustall_small_counts_get(&place->counts,
+										  &sums->carries) };
+		eustall_counts_pack(&stream->samples, &entry);
+		stream->sample_count += eustall_counts_sum(&entry.counts);
 		*place = (struct eustall_place_sum){ .ip = NO_IP };
 		sums->uses.items[number].is_sampled = false;
 	}
 	sums->sampled_places.count = sums->places_with_ips.count = sums->carries.all.count = 0;
-	return eustall_buffer_check(&stream_of(sums)->samples);
+	return eustall_buffer_check(&stream->samples);
 }
 
 void eustall_place_sums_deinit(struct eustall_place_sums *sums)

@@ -74,6 +74,7 @@ struct eustall_stream_profile {
 	struct eustall_xe_core_sums xe_cores;
 	/** Packed counts, numbered like the profile's places. */
 	struct eustall_buffer samples;
+	uint64_t sample_count;
 	/** Packed counts of kernels. The number after the last kernel stands for the bare
 	 * addresses. */
 	struct eustall_buffer timeline;

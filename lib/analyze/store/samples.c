@@ -19,6 +19,26 @@ void eustall_samples_remove_stream(struct eustall_samples *samples, int64_t stre
 	removed->stream = EUSTALL_NULL;
 }
 
+static struct eustall_error *number_key(struct eustall_samples *samples,
+					struct eustall_location_key key, uint32_t *ret)
+{
+	return eustall_code_positions_add(&samples->location_keys,
+					  (uint64_t)key.owner * EUSTALL_LOCATION_KINDS + key.kind,
+					  (uint64_t)key.position, ret);
+}
+
+/* A new location gets the index after the last. */
+static struct eustall_error *find_location(struct eustall_samples *samples,
+					   struct eustall_location_key key, uint32_t *ret)
+{
+	*ret = (uint32_t)samples->locations.count;
+	if (samples->are_locations_new)
+		return NULL;
+	for (size_t i = samples->location_keys.count; i < samples->locations.count; i++)
+		EUSTALL_TRY(number_key(samples, samples->locations.items[i].key, ret));
+	return number_key(samples, key, ret);
+}
+
 struct eustall_error *eustall_samples_add_location(struct eustall_samples *samples,
 						   const struct eustall_location_row *row,
 						   bool is_misaligned, int64_t *ret)
@@ -36,9 +56,7 @@ struct eustall_error *eustall_samples_add_location(struct eustall_samples *sampl
 					    kind };
 	uint32_t index;
 	EUSTALL_TRY(EUSTALL_RESERVE(&samples->locations, 1));
-	EUSTALL_TRY(eustall_code_positions_add(&samples->location_keys,
-					       (uint64_t)key.owner * EUSTALL_LOCATION_KINDS + kind,
-					       (uint64_t)key.position, &index));
+	EUSTALL_TRY(find_location(samples, key, &index));
 	struct eustall_location *location = &samples->locations.items[index];
 	if (index == samples->locations.count) {
 		*location = (struct eustall_location){ key, row->address };
@@ -51,15 +69,29 @@ struct eustall_error *eustall_samples_add_location(struct eustall_samples *sampl
 	return NULL;
 }
 
+static struct eustall_error *add_to_totals(struct eustall_samples *samples, int64_t stream,
+					   int64_t more)
+{
+	/* Then no part of the total can overflow either. */
+	if (__builtin_add_overflow(samples->total, more, &samples->total))
+		return eustall_error_new("the samples add up to more than 2^63");
+	eustall_samples_of(samples, stream)->total += more;
+	return NULL;
+}
+
+struct eustall_error *eustall_samples_take(struct eustall_samples *samples, int64_t stream,
+					   struct eustall_buffer *packed, int64_t total)
+{
+	eustall_samples_of(samples, stream)->packed = *packed;
+	*packed = (struct eustall_buffer){ 0 };
+	return add_to_totals(samples, stream, total);
+}
+
 struct eustall_error *eustall_samples_add(struct eustall_samples *samples,
 					  const struct eustall_sample_row *row)
 {
-	/* Then no part of the total can overflow either. */
-	if (__builtin_add_overflow(samples->total, row->sums.samples, &samples->total))
-		return eustall_error_new("the samples add up to more than 2^63");
-	struct eustall_stream_samples *stream = eustall_samples_of(samples, row->stream);
-	struct eustall_buffer *packed = &stream->packed;
-	stream->total += row->sums.samples;
+	EUSTALL_TRY(add_to_totals(samples, row->stream, row->sums.samples));
+	struct eustall_buffer *packed = &eustall_samples_of(samples, row->stream)->packed;
 	eustall_counts_pack(packed,
 			    &(struct eustall_numbered_counts){ (uint32_t)(row->location - 1),
 							       row->sums.known, row->sums.counts });
@@ -68,6 +100,7 @@ struct eustall_error *eustall_samples_add(struct eustall_samples *samples,
 
 void eustall_samples_end_input(struct eustall_samples *samples, bool keep)
 {
+	samples->are_locations_new = false;
 	if (!keep) {
 		while (samples->streams.count > samples->earlier_stream_count)
 			eustall_buffer_deinit(

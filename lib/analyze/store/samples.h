@@ -44,7 +44,10 @@ struct eustall_stream_samples {
 
 /** Zero-initialise. */
 struct eustall_samples {
+	/** Filled only when a location must be looked for. */
 	struct eustall_code_positions location_keys;
+	/** Whether the input that is being added gives only new ones. */
+	bool are_locations_new;
 	/** A location's id is its index plus 1. */
 	EUSTALL_ARRAY(struct eustall_location) locations;
 	EUSTALL_ARRAY(struct eustall_stream_samples) streams;
@@ -70,6 +73,8 @@ struct eustall_error *eustall_samples_add_location(struct eustall_samples *sampl
 						   bool is_misaligned, int64_t *ret);
 struct eustall_error *eustall_samples_add(struct eustall_samples *samples,
 					  const struct eustall_sample_row *row);
+struct eustall_error *eustall_samples_take(struct eustall_samples *samples, int64_t stream,
+					   struct eustall_buffer *packed, int64_t total);
 /** Make final, or undo, what was added and removed since the last call. */
 void eustall_samples_end_input(struct eustall_samples *samples, bool keep);
 /** Number the streams that are left from 0 on. Ids grow as streams are added, so the order stays.

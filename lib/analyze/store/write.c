@@ -130,6 +130,19 @@ void eustall_store_add_samples(struct eustall_store *store, const struct eustall
 		eustall_store_fail(store, eustall_samples_add(&store->samples, row));
 }
 
+void eustall_store_take_samples(struct eustall_store *store, int64_t stream,
+				struct eustall_buffer *packed, int64_t total)
+{
+	if (!store->error)
+		eustall_store_fail(store,
+				   eustall_samples_take(&store->samples, stream, packed, total));
+}
+
+void eustall_store_expect_distinct_locations(struct eustall_store *store)
+{
+	store->samples.are_locations_new = !store->samples.locations.count;
+}
+
 void eustall_store_leave_out(struct eustall_store *store, const char *path,
 			     const struct eustall_error *why)
 {

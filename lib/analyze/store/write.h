@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/bytes.h"
 #include "store/store.h"
 
 /** All writing happens between these. Without `keep`, the store is left as it was before. */
@@ -86,6 +87,15 @@ void eustall_store_merge_instruction(struct eustall_store *store,
 
 /** Counts for one location and stream add up. */
 void eustall_store_add_samples(struct eustall_store *store, const struct eustall_sample_row *row);
+/**
+ * The same, all at once, for a stream that has none yet.
+ *
+ * @param packed Counts under their location's id less 1, with `total` samples. It is left empty.
+ */
+void eustall_store_take_samples(struct eustall_store *store, int64_t stream,
+				struct eustall_buffer *packed, int64_t total);
+/** Promise that this input gives no location twice. If it is the first, none is then looked for. */
+void eustall_store_expect_distinct_locations(struct eustall_store *store);
 
 /** Of several listings of one kernel, the one with the highest sum of these stays. */
 enum eustall_listing_quality {

@@ -1,9 +1,10 @@
 #include "gpu/code_positions.h"
 
 #include "base/scramble.h"
-#include "gpu/record.h"
 
 #define PAGE_SLOTS 16
+/* Those of a full instruction. Positions in between have pages of their own. */
+#define SLOT_BYTES 16
 
 /* With its key in it, so that a search costs one cache miss, where base/intern.h takes three. */
 struct eustall_code_page {
@@ -15,12 +16,12 @@ struct eustall_code_page {
 
 static uint64_t slot_in_page(uint64_t position)
 {
-	return (position >> EUSTALL_IP_SHIFT) % PAGE_SLOTS;
+	return position / SLOT_BYTES % PAGE_SLOTS;
 }
 
 static uint64_t page_start(uint64_t position)
 {
-	return position - (slot_in_page(position) << EUSTALL_IP_SHIFT);
+	return position - slot_in_page(position) * SLOT_BYTES;
 }
 
 static size_t first_entry(size_t capacity, uint64_t code, uint64_t start)

@@ -30,6 +30,18 @@ void eustall_counts_pack(struct eustall_buffer *list, const struct eustall_numbe
 	list->size += (size_t)(end - start);
 }
 
+void eustall_counts_renumber(struct eustall_buffer *list, const uint32_t *numbers)
+{
+	struct header header;
+	for (size_t position = 0; position < list->size;
+	     position +=
+	     sizeof(header) + (size_t)header.count_bytes * __builtin_popcount(header.present)) {
+		memcpy(&header, list->data + position, sizeof(header));
+		header.number = numbers[header.number];
+		memcpy(list->data + position, &header, sizeof(header));
+	}
+}
+
 bool eustall_counts_unpack(const struct eustall_buffer *list, size_t *position,
 			   struct eustall_numbered_counts *ret)
 {

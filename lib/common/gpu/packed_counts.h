@@ -13,6 +13,9 @@ struct eustall_numbered_counts {
 
 void eustall_counts_pack(struct eustall_buffer *list, const struct eustall_numbered_counts *entry);
 
+/** Replace each entry's number by the item of `numbers` that it indexes. */
+void eustall_counts_renumber(struct eustall_buffer *list, const uint32_t *numbers);
+
 /** The entry at `*position`, which starts at 0 and is moved on. False at the end. */
 bool eustall_counts_unpack(const struct eustall_buffer *list, size_t *position,
 			   struct eustall_numbered_counts *ret);
