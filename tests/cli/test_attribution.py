@@ -1,5 +1,8 @@
 """Which code a sample belongs to, by address and time."""
 
+import random
+from collections import Counter
+
 import pytest
 
 import gpu_code
@@ -46,6 +49,32 @@ def test_the_same_code_is_one_location_wherever_and_however_often_it_is_loaded()
     [entry] = report(trace.save("t.eustall", end=2))["ips"]
     assert (entry["ip"], entry["offset"], entry["samples"]) == ("0x12a0", "0x2a0", 7)
     assert (entry["kernel"], entry["line"]) == ("gemm_naive", 13)
+
+
+@pytest.mark.parametrize("layout", ["pvc", "xe2", "xe3p"])
+def test_many_addresses_keep_exact_counts_through_blocks_streams_and_changes_of_code(layout):
+    """The kernel lies at two addresses, and then another takes one of them. Some sums are large."""
+    rng = random.Random(1)
+    trace = Trace(streams=2, layout=layout)
+    first, second = (trace.module(gpu_code.generated(500, name)) for name in ("first", "second"))
+    trace.load(first, [0x10000], time=1, until=4)
+    trace.load(first, [0x20000], time=1)
+    trace.load(second, [0x10000], time=5)
+    # Bare addresses that differ only in their high bits compete for the same table entries.
+    addresses = [base + 16 * n for base in (0x10000, 0x20000) for n in range(500)]
+    addresses += [0x100000 * high + 8 * low for high in range(1, 200) for low in range(10)]
+    expected = Counter()
+    for time, at_0x10000 in (2, "first"), (3, "first"), (4.5, None), (6, "second"), (7, "second"):
+        for stream in range(2):
+            records = []
+            for address in rng.choices(addresses, k=4000) + [0x10010, 0x20010, 0x100000] * 300:
+                counts = {"sbid": rng.randrange(1, 256), "active": rng.randrange(256)}
+                records.append(record(address, layout, **counts))
+                kernel = {1: at_0x10000, 2: "first"}.get(address >> 16)
+                place = (kernel, hex(address & 0xFFFF)) if kernel else ("unknown", hex(address))
+                expected[place] += sum(counts.values())
+            trace.reads((time, b"".join(records)), stream=stream)
+    assert places(trace) == expected
 
 
 def test_code_on_one_gpu_does_not_collide_with_code_on_another():

@@ -7,6 +7,7 @@
 enum shape {
 	FEW_ADDRESSES,
 	MORE_ADDRESSES_THAN_THE_DICTIONARY_HOLDS,
+	ONE_ADDRESS_WITH_THE_LARGEST_COUNTS,
 	TRAILERS,
 	EVER_CHANGING_TRAILERS,
 	STRAY_BITS,
@@ -34,6 +35,10 @@ static void make_record(enum eustall_layout layout, enum shape shape, size_t ind
 		record.ip = (uint64_t)random() << 31 | (uint64_t)random();
 	for (long n = random() % 16 ? random() % 4 : 30; n > 0; n--)
 		record.counts[random() % EUSTALL_REASON_COUNT] = (uint8_t)random();
+	if (shape == ONE_ADDRESS_WITH_THE_LARGEST_COUNTS) {
+		record.ip = 5;
+		memset(record.counts, UINT8_MAX, sizeof(record.counts));
+	}
 	eustall_record_encode(layout, &record, raw);
 
 	if (shape == TRAILERS || shape == EVER_CHANGING_TRAILERS)
@@ -85,10 +90,12 @@ static void decode_block(struct eustall_encoder *encoder, struct eustall_block *
 	outcome->expanded.size += size;
 
 	assert_ok(eustall_block_parse(block, layout));
+	size_t reads_per_collection =
+		block->record_count == EUSTALL_MAX_BLOCK_RECORDS ? SIZE_MAX : 3;
 	for (size_t i = 0; i < block->reads.count; i++) {
 		assert_ok(eustall_block_sum(block, block->reads.items[i].read.record_count,
 					    &outcome->sums.xe_cores));
-		if (i % 3 && i + 1 < block->reads.count)
+		if ((i + 1) % reads_per_collection && i + 1 < block->reads.count)
 			continue;
 		struct eustall_ip_sum sums[7];
 		for (size_t count;
@@ -179,6 +186,12 @@ TEST(a_full_block_is_continued_in_the_next)
 	check_shape(EUSTALL_LAYOUT_XE2, FEW_ADDRESSES, EUSTALL_MAX_BLOCK_RECORDS + 5000);
 }
 
+TEST(a_block_has_room_for_the_most_sums_that_can_fill_up)
+{
+	check_shape(EUSTALL_LAYOUT_XE2, ONE_ADDRESS_WITH_THE_LARGEST_COUNTS,
+		    EUSTALL_MAX_BLOCK_RECORDS);
+}
+
 TEST(a_single_record_makes_a_block)
 {
 	for (enum shape shape = 0; shape < SHAPE_COUNT; shape++)
@@ -190,6 +203,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_shape_comes_back_exactly_and_sums_alike_on_every_path),
 		cmocka_unit_test(a_full_block_is_continued_in_the_next),
+		cmocka_unit_test(a_block_has_room_for_the_most_sums_that_can_fill_up),
 		cmocka_unit_test(a_single_record_makes_a_block),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
