@@ -134,20 +134,40 @@ static inline struct eustall_chars eustall_chars_until(struct eustall_chars *cha
 static inline struct eustall_chars eustall_chars_take(struct eustall_chars *chars,
 						      int (*accept)(int))
 {
-	const char *start = chars->start;
-	while (chars->start < chars->end && accept((unsigned char)*chars->start))
-		chars->start++;
-	return (struct eustall_chars){ start, chars->start };
+	/* A local end, since the characters might alias `chars`. */
+	struct eustall_chars taken = { chars->start, chars->start };
+	while (taken.end < chars->end && accept((unsigned char)*taken.end))
+		taken.end++;
+	chars->start = taken.end;
+	return taken;
+}
+
+/* Unlike those of libc, these are inlined where they are passed as arguments. */
+
+static inline int eustall_is_space(int character)
+{
+	return character == ' ' || (character >= '\t' && character <= '\r');
+}
+
+static inline int eustall_is_digit(int character)
+{
+	return character >= '0' && character <= '9';
+}
+
+static inline int eustall_is_lower(int character)
+{
+	return character >= 'a' && character <= 'z';
 }
 
 static inline int eustall_is_name_character(int character)
 {
-	return isalnum(character) || character == '_';
+	return eustall_is_lower(character | ('a' - 'A')) || eustall_is_digit(character) ||
+	       character == '_';
 }
 
 static inline int eustall_is_word_character(int character)
 {
-	return !isspace(character);
+	return !eustall_is_space(character);
 }
 
 static inline struct eustall_chars eustall_chars_name(struct eustall_chars *chars)
@@ -158,7 +178,7 @@ static inline struct eustall_chars eustall_chars_name(struct eustall_chars *char
 /** The next run without white space; empty at the end. */
 static inline struct eustall_chars eustall_chars_word(struct eustall_chars *chars)
 {
-	eustall_chars_take(chars, isspace);
+	eustall_chars_take(chars, eustall_is_space);
 	return eustall_chars_take(chars, eustall_is_word_character);
 }
 
@@ -189,8 +209,8 @@ static inline bool eustall_chars_number(struct eustall_chars *chars, int base, u
 
 static inline struct eustall_chars eustall_chars_trim(struct eustall_chars chars)
 {
-	eustall_chars_take(&chars, isspace);
-	while (chars.end > chars.start && isspace((unsigned char)chars.end[-1]))
+	eustall_chars_take(&chars, eustall_is_space);
+	while (chars.end > chars.start && eustall_is_space(chars.end[-1]))
 		chars.end--;
 	return chars;
 }

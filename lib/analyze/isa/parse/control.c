@@ -196,7 +196,7 @@ static bool read_mark(struct eustall_chars mark, struct eustall_instruction *ins
 		return read_distance('\0', rest, instruction);
 	if (eustall_chars_skip(&rest, "@"))
 		return read_distance(first, rest, instruction);
-	if (isdigit((unsigned char)first))
+	if (eustall_is_digit(first))
 		return read_lane_group(mark, instruction);
 	/* Older Mesa writes it in lower case. */
 	instruction->is_compacted |= eustall_chars_is(rest, "ompacted");

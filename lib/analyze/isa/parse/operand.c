@@ -214,26 +214,30 @@ static bool take_register(struct eustall_chars *text, enum eustall_syntax syntax
 static bool starts_number(struct eustall_chars text)
 {
 	eustall_chars_skip(&text, "-");
-	return isdigit(eustall_chars_peek(text)) || eustall_chars_starts(text, "inf") ||
+	return eustall_is_digit(eustall_chars_peek(text)) || eustall_chars_starts(text, "inf") ||
 	       eustall_chars_starts(text, "qnan") || eustall_chars_starts(text, "snan");
 }
 
-bool eustall_take_operand(struct eustall_chars *text, enum eustall_syntax syntax,
-			  struct eustall_operand *ret)
+/* Flattened and on a copy, so that the place in the text stays in a register. */
+__attribute__((flatten)) bool eustall_take_operand(struct eustall_chars *text,
+						   enum eustall_syntax syntax,
+						   struct eustall_operand *ret)
 {
+	struct eustall_chars rest = *text;
 	bool is_valid;
-	if (starts_number(*text)) {
-		is_valid = take_immediate(text, syntax, ret);
+	if (starts_number(rest)) {
+		is_valid = take_immediate(&rest, syntax, ret);
 	} else {
-		ret->is_negated = eustall_chars_skip(text, "-");
-		ret->is_inverted = eustall_chars_skip(text, "~");
-		ret->is_absolute = eustall_chars_skip(text, "(abs)");
-		is_valid = take_register(text, syntax, ret);
+		ret->is_negated = eustall_chars_skip(&rest, "-");
+		ret->is_inverted = eustall_chars_skip(&rest, "~");
+		ret->is_absolute = eustall_chars_skip(&rest, "(abs)");
+		is_valid = take_register(&rest, syntax, ret);
 	}
-	eustall_skip_spaces(text);
+	eustall_skip_spaces(&rest);
 	/* Older Mesa repeats a float in decimal. */
-	if (eustall_chars_starts(*text, "/*") && eustall_chars_skip_past(text, "*/"))
-		eustall_skip_spaces(text);
+	if (eustall_chars_starts(rest, "/*") && eustall_chars_skip_past(&rest, "*/"))
+		eustall_skip_spaces(&rest);
+	*text = rest;
 	if (!is_valid)
 		*ret = (struct eustall_operand){ .width = 1 };
 	return is_valid;

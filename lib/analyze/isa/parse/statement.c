@@ -68,14 +68,14 @@ static enum eustall_opcode find_opcode(struct eustall_chars mnemonic)
 
 static bool starts_width(struct eustall_chars text)
 {
-	return eustall_chars_skip(&text, "(") && isdigit(eustall_chars_peek(text));
+	return eustall_chars_skip(&text, "(") && eustall_is_digit(eustall_chars_peek(text));
 }
 
 /* Consumes the likes of .d32.a64 and .(a & b), but not a width that follows at once. */
 static void skip_suffixes(struct eustall_chars *rest)
 {
 	for (long depth = 0; rest->start < rest->end && !starts_width(*rest); rest->start++) {
-		if (depth <= 0 && isspace(eustall_chars_peek(*rest)))
+		if (depth <= 0 && eustall_is_space(eustall_chars_peek(*rest)))
 			break;
 		depth += (*rest->start == '(') - (*rest->start == ')');
 	}

@@ -19,6 +19,7 @@ static inline unsigned eustall_find_keyword(const eustall_keyword *names, size_t
 	for (size_t i = 0; i < size; i++)
 		key |= (uint64_t)((unsigned char)name.start[i] | ('a' - 'A')) << 8 * i;
 	key = htole64(key);
+#pragma GCC unroll 8
 	for (unsigned i = 1; i < count; i++)
 		if (memcmp(names[i], &key, sizeof(key)) == 0)
 			return i;
@@ -28,23 +29,21 @@ static inline unsigned eustall_find_keyword(const eustall_keyword *names, size_t
 #define EUSTALL_FIND_KEYWORD(names, name) \
 	eustall_find_keyword(names, EUSTALL_ARRAY_SIZE(names), name)
 
-static inline int eustall_is_lower(int character)
-{
-	return character >= 'a' && character <= 'z';
-}
-
 static inline void eustall_skip_spaces(struct eustall_chars *text)
 {
-	eustall_chars_take(text, isspace);
+	eustall_chars_take(text, eustall_is_space);
 }
 
-/** A decimal number up to `most`. Gives 0 if there is none. */
+/** A decimal number up to `most`, which is below 2^28. Gives 0 if there is none. */
 static inline bool eustall_take_small(struct eustall_chars *text, uint32_t most, uint32_t *ret)
 {
-	uint64_t number;
-	bool is_valid = eustall_chars_number(text, 10, &number) && number <= most;
-	*ret = is_valid ? (uint32_t)number : 0;
-	return is_valid;
+	const char *start = text->start, *next = start;
+	uint32_t number = 0;
+	while (next < text->end && eustall_is_digit(*next) && number <= most)
+		number = 10 * number + (*next++ - '0');
+	text->start = next;
+	*ret = number <= most ? number : 0;
+	return next > start && number <= most;
 }
 
 /** Decimal, or hexadecimal after 0x, with any sign. */
