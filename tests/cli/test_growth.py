@@ -1,4 +1,4 @@
-"""Work grows with the input and no faster. It is counted in the steps of SQLite, and never timed."""
+"""Work grows with the input and no faster. It is counted in SQLite's steps, and never timed."""
 
 import contextlib
 import os
@@ -9,13 +9,30 @@ import pytest
 
 from harness import BUILD, eustall
 from ranks import rank_trace
+from tracefile import ALL_STREAMS, Trace, record
 
 FACTOR = 6
 # A sum of a fixed part and a linear one stays below FACTOR. This leaves room for rounding.
 MOST_GROWTH = 1.25 * FACTOR
 STEPS_PER_CALL = 100
 
+
+def troubled_trace(number, seconds):
+    """Two GPUs, on which every kind of incident happens in every second."""
+    trace = Trace(streams=2, host=f"node{number}")
+    trace.event("interval", 0, stream=ALL_STREAMS, value=10**7)
+    for second in range(seconds):
+        trace.event("pause", second + 0.8, second + 0.9, ALL_STREAMS)
+        for stream in range(2):
+            trace.reads((second + 0.1, record(16 * second, sbid=200) * 6), stream=stream)
+            for kind in "overflow", "hang", "interval", "frequency", "client":
+                trace.event(kind, second + 0.2, second + 0.3, stream, value=1000 + second)
+    return trace.save(f"{number}.eustall", end=seconds)
+
+
 GROWING = {
+    "incidents": lambda n: [troubled_trace(0, 30 * n)],
+    "troubled_traces": lambda n: [troubled_trace(number, 1) for number in range(30 * n)],
     "shapes": lambda n: [rank_trace("t.eustall", 0, 1, 150 * n, 1, shapes=150 * n)],
     "stacks": lambda n: [rank_trace("t.eustall", 0, 40 * n, 160 * n, 40 * n)],
     "traces": lambda n: [rank_trace(f"{r}.eustall", r, 2, 12, 2, 4) for r in range(30 * n)],
