@@ -49,7 +49,7 @@ static const struct format *format_of(const struct settings *settings, const cha
 	return strcmp(path, "-") == 0 ? format_by_name("text") : named;
 }
 
-static struct eustall_error *write_report(struct eustall_store *store,
+static struct eustall_error *write_report(struct eustall_run_view *view,
 					  const struct settings *settings, const char *path)
 {
 	struct eustall_output *output EUSTALL_AUTO(eustall_output_destroy) = NULL;
@@ -60,8 +60,8 @@ static struct eustall_error *write_report(struct eustall_store *store,
 	struct eustall_report_options options = settings->report;
 	options.colour = wants_colour(output->file);
 	options.columns = terminal_columns(output->file);
-	EUSTALL_TRY(format_of(settings, path)->report->write(store, &options, output->file));
-	EUSTALL_TRY(eustall_store_check(store));
+	EUSTALL_TRY(format_of(settings, path)->report->write(view, &options, output->file));
+	EUSTALL_TRY(eustall_store_check(view->store));
 	return eustall_output_commit(output);
 }
 
@@ -120,13 +120,14 @@ static void say_unused_options(const struct settings *settings)
 			say("%s has no effect on this format", unused[i]);
 }
 
-static struct eustall_error *write_outputs(struct eustall_store *store,
+static struct eustall_error *write_outputs(struct eustall_run_view *view,
 					   const struct settings *settings)
 {
+	struct eustall_store *store = view->store;
 	if (settings->database)
 		EUSTALL_TRY(write_database(store, settings->database));
 	for (size_t i = 0; i < settings->outputs.count; i++)
-		EUSTALL_TRY(write_report(store, settings, settings->outputs.items[i]));
+		EUSTALL_TRY(write_report(view, settings, settings->outputs.items[i]));
 	say_unused_options(settings);
 	if (settings->input.count_suspect &&
 	    eustall_store_overview(store)->counted_suspect_records <= 0)
@@ -149,7 +150,7 @@ static struct eustall_error *write_outputs(struct eustall_store *store,
 
 static struct eustall_detail detail_needed(const struct settings *settings)
 {
-	struct eustall_detail detail = { .by_stream = settings->database,
+	struct eustall_detail detail = { .is_saved = settings->database,
 					 .launch_times = settings->database };
 	if (settings->database)
 		eustall_detail_add(&detail, eustall_every_location());
@@ -185,9 +186,9 @@ static int analyze(const struct settings *settings, char *const *inputs, size_t 
 	struct eustall_error *error = check_files(settings, inputs, count);
 	if (error)
 		return fail(error);
-	struct eustall_store *store EUSTALL_AUTO(eustall_store_destroy) = NULL;
-	int status = load_inputs(inputs, count, &settings->input, detail_needed(settings), &store);
-	error = store ? write_outputs(store, settings) : NULL;
+	struct eustall_run_view *view EUSTALL_AUTO(eustall_run_view_destroy) = NULL;
+	int status = load_inputs(inputs, count, &settings->input, detail_needed(settings), &view);
+	error = view ? write_outputs(view, settings) : NULL;
 	return error ? fail(error) : status;
 }
 

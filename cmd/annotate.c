@@ -31,14 +31,14 @@ static int run(int argc, char **argv)
 	if (error)
 		return fail(error);
 
-	struct eustall_store *store EUSTALL_AUTO(eustall_store_destroy) = NULL;
+	struct eustall_run_view *view EUSTALL_AUTO(eustall_run_view_destroy) = NULL;
 	status = load_inputs(argv + first, (size_t)(argc - first), &settings.input,
-			     eustall_annotated_report.needs(&settings.report), &store);
-	if (!store)
+			     eustall_annotated_report.needs(&settings.report), &view);
+	if (!view)
 		return status;
 	settings.report.colour = wants_colour(stdout);
 	settings.report.columns = terminal_columns(stdout);
-	error = eustall_annotated_report.write(store, &settings.report, stdout);
+	error = eustall_annotated_report.write(view, &settings.report, stdout);
 	if (!error)
 		error = finish_stdout();
 	return error ? fail(error) : status;

@@ -112,8 +112,8 @@ static int compare(char *const *paths, const struct settings *settings)
 	struct eustall_error *error = check_files(settings, paths);
 	if (error)
 		return fail(error);
-	struct eustall_store *before EUSTALL_AUTO(eustall_store_destroy) = NULL;
-	struct eustall_store *after EUSTALL_AUTO(eustall_store_destroy) = NULL;
+	struct eustall_run_view *before EUSTALL_AUTO(eustall_run_view_destroy) = NULL;
+	struct eustall_run_view *after EUSTALL_AUTO(eustall_run_view_destroy) = NULL;
 	struct eustall_detail detail = eustall_diff_needs(&settings->diff);
 	int before_status = load_inputs(&paths[0], 1, &settings->input, detail, &before);
 	if (before_status == STATUS_FAILED)
@@ -125,7 +125,7 @@ static int compare(char *const *paths, const struct settings *settings)
 	struct eustall_diff *diff EUSTALL_AUTO(eustall_diff_destroy) = NULL;
 	error = eustall_diff_create(before, after, &settings->diff, &diff);
 	/* Comparing can add notices, about the code that it has read. */
-	error = error ?: say_notices(before, "before: ") ?: say_notices(after, "after: ") ?: write_outputs(diff, settings);
+	error = error ?: say_notices(before->store, "before: ") ?: say_notices(after->store, "after: ") ?: write_outputs(diff, settings);
 	if (error)
 		return fail(error);
 

@@ -107,16 +107,17 @@ static int report_problems(struct eustall_store *store)
 }
 
 int load_inputs(char *const *paths, size_t count, const struct input_options *options,
-		struct eustall_detail detail, struct eustall_store **ret)
+		struct eustall_detail detail, struct eustall_run_view **ret)
 {
 	struct eustall_store *store EUSTALL_AUTO(eustall_store_destroy) = NULL;
 	struct eustall_error *error = eustall_store_create(&store);
 	if (!error)
 		error = load_with_bar(store, paths, count, options, detail);
 	int status = error ? fail(error) : report_problems(store);
-	if (status != STATUS_FAILED)
-		*ret = EUSTALL_TAKE(store);
-	return status;
+	if (status == STATUS_FAILED)
+		return status;
+	error = eustall_run_view_create(EUSTALL_TAKE(store), &detail, ret);
+	return error ? fail(error) : status;
 }
 
 void say_other_gpus(struct eustall_store *store, const char *prefix)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "command.h"
-#include "store/store.h"
+#include "view/run.h"
 
 struct time_range {
 	/** As typed, or NULL for the whole run. */
@@ -55,13 +55,13 @@ const char *parse_time_range(void *field, const char *value);
 // clang-format on
 
 /**
- * Load traces, databases and other tools' profiles into one new store, with a progress bar on a
+ * Load traces, databases and other tools' profiles into one new run, with a progress bar on a
  * terminal, and say on standard error what went wrong.
  *
- * @return STATUS_OK or STATUS_DAMAGED with a store; otherwise STATUS_FAILED without one.
+ * @return STATUS_OK or STATUS_DAMAGED with a run; otherwise STATUS_FAILED without one.
  */
 int load_inputs(char *const *paths, size_t count, const struct input_options *options,
-		struct eustall_detail detail, struct eustall_store **ret);
+		struct eustall_detail detail, struct eustall_run_view **ret);
 
 /** For output that cannot show which GPUs it leaves out, or should perhaps leave out. */
 void say_other_gpus(struct eustall_store *store, const char *prefix);

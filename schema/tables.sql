@@ -246,7 +246,8 @@ CREATE TABLE inlined_calls (
 	PRIMARY KEY (kernel, offset, depth)
 ) STRICT, WITHOUT ROWID;
 
--- The instruction at offset may be waiting for the one at cause_offset.
+-- The instruction at offset may be waiting for the one at cause_offset. This table and the next two
+-- are worked out anew whenever the database is read, except for the waits that another tool gave.
 CREATE TABLE waits (
 	kernel INTEGER NOT NULL REFERENCES kernels,
 	offset INTEGER NOT NULL,
@@ -257,22 +258,24 @@ CREATE TABLE waits (
 	PRIMARY KEY (kernel, offset, reason, cause_offset)
 ) STRICT, WITHOUT ROWID;
 
--- What each instruction does, except plain arithmetic and waiting. This table and the next are
--- worked out anew whenever the database is read. eustall-stalls(7) explains the words.
+-- What each instruction does, except plain arithmetic and waiting.
+-- eustall-stalls(7) explains the words.
 CREATE TABLE operations (
 	kernel INTEGER NOT NULL REFERENCES kernels,
 	offset INTEGER NOT NULL,
 	class TEXT NOT NULL,
 	loop INTEGER, -- the start of its innermost loop
 	flight INTEGER, -- of loads that are in flight together, the offset of the first
-	-- The rest is for loads, stores and atomics.
-	pattern TEXT, -- uniform, contiguous, strided, gather or unknown
+	-- The rest is for loads, stores, prefetches and atomics.
+	pattern TEXT, -- uniform, contiguous, strided, gather, rectangle or unknown
 	stride_bytes INTEGER, -- NULL for a stride that an argument sets
 	element_bytes INTEGER,
 	loop_invariant INTEGER, -- its addresses are the same on every turn of that loop
 	bank_conflicts INTEGER, -- in local memory; 1 for none
 	row_lanes INTEGER, -- if a row of the work-group is shorter than a thread: the pattern is a row's
 	assumed_width INTEGER, -- if the work-group's shape matters and is unknown: the width assumed
+	width INTEGER, rows INTEGER, blocks INTEGER, -- of a 2D block; the width counts elements
+	form TEXT, -- of a 2D block: plain, vnni or transposed
 	PRIMARY KEY (kernel, offset)
 ) STRICT, WITHOUT ROWID;
 

@@ -75,7 +75,7 @@ SELECT c.kernel_id, k.name AS kernel, k.label AS short_kernel, c.reason, c.offse
 	sf.is_library OR i.site_depth < 0 AS in_library,
 	ifnull(class, iif(i.text IS NULL, NULL, 'arithmetic')) AS class,
 	loop, flight, pattern, stride_bytes, element_bytes, loop_invariant, bank_conflicts, row_lanes,
-	assumed_width
+	assumed_width, width, rows, blocks, form
 FROM cause_counts AS c
 JOIN kernels AS k ON k.id = c.kernel_id
 LEFT JOIN instructions AS i ON i.kernel = c.kernel_id AND i.offset = c.offset

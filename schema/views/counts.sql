@@ -38,7 +38,7 @@ SELECT (SELECT iif(count(records) = count(*), sum(records), NULL) FROM streams) 
 	sum(control) AS control, sum(inst_fetch) AS inst_fetch, sum(ps_dep) AS ps_dep,
 	sum(other) AS other
 FROM stream_totals
-WHERE samples > 0 OR NOT EXISTS (SELECT 1 FROM samples AS s WHERE s.samples > 0);
+WHERE samples > 0 OR NOT EXISTS (SELECT 1 FROM stream_counts WHERE samples > 0);
 
 -- Instructions with their names spelled out.
 CREATE VIEW listing AS

@@ -1,1 +1,1 @@
-eustall_library(judge USES base gpu store LIBRARIES m)
+eustall_library(judge USES base gpu isa store view LIBRARIES m)

@@ -1,7 +1,7 @@
 /* What changed between two runs, and whether by more than the noise. */
 #pragma once
 
-#include "store/store.h"
+#include "view/run.h"
 
 struct eustall_diff;
 
@@ -43,8 +43,9 @@ bool eustall_diff_accept(struct eustall_diff_options *options, const char *name)
 /** What both stores must be sealed with. */
 struct eustall_detail eustall_diff_needs(const struct eustall_diff_options *options);
 
-/** The result does not refer to the stores. */
-struct eustall_error *eustall_diff_create(struct eustall_store *before, struct eustall_store *after,
+/** The result does not refer to the runs. */
+struct eustall_error *eustall_diff_create(struct eustall_run_view *before,
+					  struct eustall_run_view *after,
 					  const struct eustall_diff_options *options,
 					  struct eustall_diff **ret);
 

@@ -3,10 +3,11 @@
 
 #include "judge/phrase.h"
 #include "judge/source.h"
+#include "view/run.h"
 
 #define EUSTALL_MAX_FINDINGS 5
-/** Findings are about so many of the busiest kernels, which the store must have in detail. */
-#define EUSTALL_FINDING_KERNELS 12
+/** Findings are about so many of the busiest kernels, which must be in the detail. */
+#define EUSTALL_FINDING_KERNELS EUSTALL_WHOLE_KERNELS
 
 /** The strings quote users' text, so they may hold any bytes. */
 struct eustall_finding {
@@ -23,8 +24,8 @@ struct eustall_finding {
 	int64_t samples;
 	/** In unknown code, in place of those. */
 	int64_t address;
-	/** Of what is waited for, or NULL. */
-	const char *class;
+	/** Of what is waited for, or EUSTALL_UNKNOWN_CLASS. */
+	enum eustall_class class;
 	/** As in "gemm_naive: 61% of its samples wait for the load at kernels.cl:12". */
 	struct eustall_phrase statement;
 	/** What the code shows, as in "the load at kernels.cl:12" and "is contiguous". May be
@@ -45,7 +46,7 @@ struct eustall_findings {
 };
 
 /** The weightiest first. Code with fewer than EUSTALL_MIN_SAMPLES gets none. */
-struct eustall_error *eustall_findings_collect(struct eustall_store *store,
+struct eustall_error *eustall_findings_collect(const struct eustall_run_view *run,
 					       struct eustall_findings *findings);
 
 /** The explanation as a sentence, about the user's own expression if the source is at hand. May be

@@ -4,6 +4,7 @@
 
 #include "base/intern.h"
 #include "store/launches.h"
+#include "view/stacks.h"
 
 #define NO_STACK "[no stack]\t\t0\n"
 
@@ -23,6 +24,7 @@ struct kernel {
 
 struct sharing {
 	struct eustall_store *store;
+	bool has_stacks;
 	struct eustall_intern kernel_ids;
 	EUSTALL_ARRAY(struct kernel) kernels;
 	EUSTALL_ARRAY(struct share) shares;
@@ -83,35 +85,34 @@ static struct eustall_error *share_out(struct sharing *sharing, struct eustall_f
 	return NULL;
 }
 
-static struct eustall_error *visit_reasons(struct sharing *sharing,
-					   const struct eustall_stack_row *stack, bool has_stacks)
+static struct eustall_error *visit_reasons(void *context, const struct eustall_view_stack *stack)
 {
+	struct sharing *sharing = context;
 	for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++) {
-		struct eustall_flame flame = { has_stacks ? NO_STACK : "",
-					       eustall_or_empty(stack->text), stack->kernel_id,
-					       reason, stack->sums.counts.of[reason] };
+		struct eustall_flame flame = { sharing->has_stacks ? NO_STACK : "", stack->frames,
+					       stack->kernel_id, reason,
+					       stack->sums.counts.of[reason] };
 		if (flame.samples)
-			EUSTALL_TRY(has_stacks ? share_out(sharing, flame)
-					       : sharing->visit(sharing->context, &flame));
+			EUSTALL_TRY(sharing->has_stacks ? share_out(sharing, flame)
+							: sharing->visit(sharing->context, &flame));
 	}
 	return NULL;
 }
 
-struct eustall_error *eustall_visit_flames(struct eustall_store *store, enum eustall_grouping by,
-					   eustall_flame_visitor *visit, void *context)
+struct eustall_error *eustall_visit_flames(const struct eustall_run_view *run,
+					   enum eustall_grouping by, eustall_flame_visitor *visit,
+					   void *context)
 {
-	struct sharing sharing EUSTALL_CLEANUP(sharing_deinit) = { store, .visit = visit,
-								   .context = context };
-	bool has_stacks = eustall_store_launch_overview(store)->has_stacks;
+	struct sharing sharing EUSTALL_CLEANUP(sharing_deinit) = {
+		run->store, eustall_store_launch_overview(run->store)->has_stacks, .visit = visit,
+		.context = context
+	};
 	/* Its table must be made before the next selection begins. */
-	if (has_stacks)
-		eustall_rows_end(eustall_select_kernel_stacks(store, EUSTALL_NULL));
+	if (sharing.has_stacks)
+		eustall_rows_end(eustall_select_kernel_stacks(run->store, EUSTALL_NULL));
 	by = by == EUSTALL_BY_STACK || by == EUSTALL_BY_RANGE ? EUSTALL_BY_KERNEL
 	     : by >= EUSTALL_BY_KERNEL && by <= EUSTALL_BY_IP ? by
 							      : EUSTALL_BY_LINE;
-	EUSTALL_FOR_EACH(stack, eustall_select_stacks(store, by))
-		EUSTALL_TRY(visit_reasons(&sharing, stack, has_stacks));
-	EUSTALL_FOR_EACH(stack, eustall_select_undetailed_stacks(store))
-		EUSTALL_TRY(visit_reasons(&sharing, stack, has_stacks));
-	return eustall_store_check(store);
+	EUSTALL_TRY(eustall_visit_stacks(run, by, visit_reasons, &sharing));
+	return eustall_store_check(run->store);
 }

@@ -1,7 +1,7 @@
 /* Every sample under its whole stack: from the CPU's frames through the kernel to the reason. */
 #pragma once
 
-#include "store/code.h"
+#include "view/rankings.h"
 
 struct eustall_flame {
 	/** As in call_stacks. Empty if no input has stacks. */
@@ -23,5 +23,6 @@ typedef struct eustall_error *eustall_flame_visitor(void *context,
  * store's detail has no places, and bare addresses beyond it are left out. Equal CPU frames mostly
  * come as equal pointers, which stay valid until the end.
  */
-struct eustall_error *eustall_visit_flames(struct eustall_store *store, enum eustall_grouping by,
-					   eustall_flame_visitor *visit, void *context);
+struct eustall_error *eustall_visit_flames(const struct eustall_run_view *run,
+					   enum eustall_grouping by, eustall_flame_visitor *visit,
+					   void *context);

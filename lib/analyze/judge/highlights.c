@@ -9,98 +9,77 @@
 /* The heaviest rows are shown even if none is hot, and not all hot ones are. */
 #define FEWEST_ROWS 5
 #define MOST_ROWS 20
+/* Marks a weight as one of the heaviest, so that it is not found again. */
+#define TAKEN (-1)
 
-static size_t seek(const struct eustall_highlights *highlights, int64_t offset)
-{
-	size_t low = 0, high = highlights->rows.count;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		if (highlights->rows.items[middle].offset < offset)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
+struct highlights {
+	const struct eustall_kernel_view *view;
+	/** For each place: its samples, or the stalls that it causes. */
+	int64_t *weights;
+	bool *is_shown;
+};
 
-static void show(struct eustall_highlights *highlights, size_t first, size_t last, size_t context)
+static void show(const struct highlights *highlights, size_t first, size_t last, size_t context)
 {
 	for (size_t i = first - EUSTALL_MIN(first, context);
-	     i <= last + context && i < highlights->rows.count; i++)
-		highlights->rows.items[i].is_shown = true;
+	     i <= last + context && i < highlights->view->places.count; i++)
+		highlights->is_shown[i] = true;
 }
 
-static void show_heaviest(struct eustall_highlights *highlights, double least, size_t context)
+static void show_heaviest(const struct highlights *highlights, double least, size_t context)
 {
-	struct eustall_highlight *rows = highlights->rows.items;
+	int64_t *weights = highlights->weights;
 	for (size_t rank = 0; rank < MOST_ROWS; rank++) {
 		size_t best = 0;
-		for (size_t i = 1; i < highlights->rows.count; i++)
-			best = rows[i].weight > rows[best].weight ? i : best;
-		if (rows[best].weight <= 0 ||
-		    (rank >= FEWEST_ROWS && (double)rows[best].weight < least))
+		for (size_t i = 1; i < highlights->view->places.count; i++)
+			best = weights[i] > weights[best] ? i : best;
+		if (weights[best] <= 0 || (rank >= FEWEST_ROWS && (double)weights[best] < least))
 			return;
 		show(highlights, best, best, context);
-		/* So that it is known as one of the heaviest, and not found again. */
-		rows[best].weight = -1;
+		weights[best] = TAKEN;
 	}
 }
 
-static bool is_taken(const struct eustall_highlights *highlights, int64_t offset)
+static void show_related(const struct highlights *highlights)
 {
-	size_t index = seek(highlights, offset);
-	return index < highlights->rows.count && highlights->rows.items[index].weight < 0;
-}
-
-static void show_related(struct eustall_store *store, const struct eustall_kernel_total_row *code,
-			 struct eustall_highlights *highlights)
-{
-	EUSTALL_FOR_EACH(wait, eustall_select_kernel_waits(store, code->id)) {
-		size_t cause = seek(highlights, wait->cause_offset);
-		if (is_taken(highlights, wait->offset) && wait->position <= EUSTALL_CAUSES_LISTED)
-			show(highlights, cause, cause, 0);
-	}
-	EUSTALL_FOR_EACH(loop, eustall_select_kernel_loops(store, code->id)) {
-		size_t first = seek(highlights, loop->start_offset),
-		       last = seek(highlights, loop->end_offset);
-		if ((double)loop->sums.samples < HOT_LOOP * (double)code->sums.samples)
+	const struct eustall_kernel_view *view = highlights->view;
+	EUSTALL_FOR_EACH_ITEM(wait, &view->waits)
+		if (highlights->weights[wait->waiter] == TAKEN &&
+		    wait->position < EUSTALL_CAUSES_LISTED)
+			show(highlights, wait->cause, wait->cause, 0);
+	EUSTALL_FOR_EACH_ITEM(loop, &view->loops) {
+		size_t first = eustall_view_seek(view, loop->start_offset),
+		       last = eustall_view_seek(view, loop->end_offset);
+		if ((double)loop->sums.samples < HOT_LOOP * (double)view->kernel.sums.samples)
 			continue;
 		show(highlights, first, last - first < SHORT_ROWS ? last : first, 0);
 		show(highlights, last, last, 0);
 	}
 }
 
-struct eustall_error *eustall_highlights_choose(struct eustall_store *store,
-						const struct eustall_kernel_total_row *code,
-						struct eustall_highlights *highlights)
+struct eustall_error *eustall_highlights_choose(const struct eustall_kernel_view *view,
+						const eustall_view_holdups *holdups, bool *is_shown)
 {
-	bool is_bare = code->id == EUSTALL_NULL;
-	EUSTALL_FOR_EACH(row, is_bare ? eustall_select_bare_addresses(store, code->kind)
-				      : eustall_select_listing(store, code->id))
-		EUSTALL_TRY(EUSTALL_APPEND(
-			&highlights->rows,
-			(struct eustall_highlight){ row->offset, row->sums.samples }));
-	if (highlights->rows.count <= SHORT_ROWS) {
-		show(highlights, 0, SHORT_ROWS, 0);
+	size_t count = view->places.count;
+	int64_t *weights EUSTALL_AUTO(free) = calloc(count + 1, sizeof(*weights));
+	if (!weights)
+		return eustall_error_nomem();
+	struct highlights highlights = { view, weights, is_shown };
+	if (count <= SHORT_ROWS) {
+		show(&highlights, 0, SHORT_ROWS, 0);
 		return NULL;
 	}
-	EUSTALL_FOR_EACH(cause, eustall_select_kernel_causes(store, code->id)) {
-		size_t index = seek(highlights, cause->offset);
-		if (index < highlights->rows.count)
-			highlights->rows.items[index].weight =
-				EUSTALL_MAX(highlights->rows.items[index].weight, cause->stalls);
+	for (size_t i = 0; i < count; i++)
+		weights[i] = view->places.items[i].samples;
+	EUSTALL_FOR_EACH_ITEM(holdup, holdups) {
+		int64_t *weight = &weights[holdup->place - view->places.items];
+		*weight = EUSTALL_MAX(*weight, holdup->stalls.all);
 	}
-	show_heaviest(highlights, HOT_INSTRUCTION * (double)code->sums.samples,
-		      is_bare ? 0 : CONTEXT_ROWS);
-	show_related(store, code, highlights);
+	show_heaviest(&highlights, HOT_INSTRUCTION * (double)view->kernel.sums.samples,
+		      view->kind == EUSTALL_LOCATION_CODE ? CONTEXT_ROWS : 0);
+	show_related(&highlights);
 	/* A line that stands for one instruction may as well be that instruction. */
-	struct eustall_highlight *rows = highlights->rows.items;
-	for (size_t i = 1; i + 1 < highlights->rows.count; i++)
-		rows[i].is_shown |= rows[i - 1].is_shown && rows[i + 1].is_shown;
+	for (size_t i = 1; i + 1 < count; i++)
+		is_shown[i] |= is_shown[i - 1] && is_shown[i + 1];
 	return NULL;
-}
-
-void eustall_highlights_deinit(struct eustall_highlights *highlights)
-{
-	free(highlights->rows.items);
 }

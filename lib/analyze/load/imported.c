@@ -167,7 +167,7 @@ static void add_wait(const struct stored_import *stored, const struct eustall_im
 		stored->loader->store,
 		&(struct eustall_wait_row){ kernel, (int64_t)row->position,
 					    eustall_reasons[EUSTALL_REASON_SBID].name,
-					    (int64_t)wait->cause_offset });
+					    (int64_t)wait->cause_offset, .weight = 1 });
 }
 
 static struct eustall_error *add_stacks(const struct stored_import *stored)

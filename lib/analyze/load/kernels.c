@@ -87,36 +87,70 @@ static struct eustall_error *open_module(struct eustall_kernel_loader *loader, s
 	return *ret ? NULL : eustall_error_new("%s changed while it was read", trace->name);
 }
 
+/* NULL unless its listing is still to be made. */
+static struct known_kernel *find_pending(const struct eustall_kernel_loader *loader, int64_t id)
+{
+	return (size_t)id < loader->kernels.count && loader->kernels.items[id].pending.kernel
+		       ? &loader->kernels.items[id]
+		       : NULL;
+}
+
+static struct eustall_error *describe(struct eustall_kernel_loader *loader, struct origin origin,
+				      struct eustall_listing **ret)
+{
+	struct eustall_module *module;
+	EUSTALL_TRY(open_module(loader, origin, &module));
+	struct eustall_recorded_listings recorded EUSTALL_CLEANUP(
+		eustall_recorded_listings_deinit) = { origin.opened ? origin.opened->trace : NULL };
+	const struct eustall_recorded_text text = { eustall_recorded_listings_find, &recorded };
+	return eustall_module_describe(module, origin.kernel->section, loader->disassembler,
+				       origin.opened ? &text : NULL, ret);
+}
+
+static struct eustall_source_offers offers_of(const struct eustall_kernel_loader *loader,
+					      const struct known_kernel *known)
+{
+	return (struct eustall_source_offers){
+		&loader->digests, known->pending.digests,
+		known->pending.opened ? known->pending.opened->profile : NULL,
+		known->more_digests.items, known->more_digests.count
+	};
+}
+
 static struct eustall_error *add_listing(void *context, int64_t id)
 {
 	struct eustall_kernel_loader *loader = context;
-	if ((size_t)id >= loader->kernels.count || !loader->kernels.items[id].pending.kernel)
+	struct known_kernel *known = find_pending(loader, id);
+	if (!known)
 		return NULL;
-	struct known_kernel *known = &loader->kernels.items[id];
 	struct origin origin = known->pending;
+	struct eustall_source_offers offers = offers_of(loader, known);
 	known->pending.kernel = NULL;
-	const struct eustall_profile *profile = origin.opened ? origin.opened->profile : NULL;
+	known->more_digests.count = 0;
 
 	const unsigned best = EUSTALL_LISTING_HAS_TEXT | EUSTALL_LISTING_HAS_LINES;
 	if ((eustall_store_listing_quality(loader->store, id) & best) != best) {
-		struct eustall_module *module;
 		struct eustall_listing *listing EUSTALL_AUTO(eustall_listing_destroy) = NULL;
-		EUSTALL_TRY(open_module(loader, origin, &module));
-		struct eustall_recorded_listings recorded EUSTALL_CLEANUP(
-			eustall_recorded_listings_deinit) = { origin.opened ? origin.opened->trace
-									    : NULL };
-		const struct eustall_recorded_text text = { eustall_recorded_listings_find,
-							    &recorded };
-		EUSTALL_TRY(eustall_module_describe(module, origin.kernel->section,
-						    loader->disassembler,
-						    origin.opened ? &text : NULL, &listing));
+		EUSTALL_TRY(describe(loader, origin, &listing));
 		EUSTALL_TRY(eustall_load_listing(loader->store, id, listing));
 	}
-	while (known->more_digests.count)
-		EUSTALL_TRY(eustall_load_sources(
-			loader->store, id, &loader->digests,
-			known->more_digests.items[--known->more_digests.count], NULL));
-	return eustall_load_sources(loader->store, id, &loader->digests, origin.digests, profile);
+	return eustall_load_sources(loader->store, id, &offers);
+}
+
+/* The kernel stays pending, so that its listing can be made again. */
+static struct eustall_error *list(void *context, int64_t id, eustall_position_visitor *visit,
+				  void *visitor_context, bool *ret_was_visited)
+{
+	struct eustall_kernel_loader *loader = context;
+	struct known_kernel *known = find_pending(loader, id);
+	*ret_was_visited = known && !eustall_store_listing_quality(loader->store, id);
+	if (!*ret_was_visited)
+		return add_listing(loader, id);
+	struct eustall_listing *listing EUSTALL_AUTO(eustall_listing_destroy) = NULL;
+	EUSTALL_TRY(describe(loader, known->pending, &listing));
+	eustall_load_hints(loader->store, id, listing);
+	struct eustall_source_offers offers = offers_of(loader, known);
+	return eustall_visit_listing(loader->store, listing, &offers, visit, visitor_context);
 }
 
 static bool is_library(void *context, const char *path)
@@ -135,7 +169,7 @@ struct eustall_error *eustall_kernel_loader_create(struct eustall_store *store,
 	loader->store = store;
 	loader->boundary = options->boundary;
 	eustall_store_set_lister(
-		store, (struct eustall_lister){ add_listing, is_library, destroy, loader });
+		store, (struct eustall_lister){ add_listing, list, is_library, destroy, loader });
 	for (size_t i = 0; i < options->module_count; i++)
 		EUSTALL_TRY(eustall_code_add_elf_file(&loader->given_code, options->modules[i]));
 	for (size_t i = 0; i < options->mesa_dump_count; i++)
@@ -244,8 +278,10 @@ struct eustall_error *eustall_load_kernel(struct eustall_kernel_loader *loader,
 	if (!has_source && known->pending.kernel)
 		return defer_digests(known, origin.digests);
 	EUSTALL_TRY(add_listing(loader, *ret));
-	return eustall_load_sources(loader->store, *ret, &loader->digests, origin.digests,
-				    has_source ? opened->profile : NULL);
+	return eustall_load_sources(
+		loader->store, *ret,
+		&(struct eustall_source_offers){ &loader->digests, origin.digests,
+						 has_source ? opened->profile : NULL });
 }
 
 static int compare_candidates(const void *left, const void *right)

@@ -5,7 +5,6 @@
 
 #include "base/file.h"
 #include "base/threads.h"
-#include "load/explain.h"
 #include "load/imported.h"
 #include "load/traces.h"
 #include "load/unused_options.h"
@@ -291,5 +290,5 @@ struct eustall_error *eustall_load(struct eustall_store *store, char *const *pat
 								    options->device_count },
 				       &options->detail));
 	eustall_check_other_options(&loading.loader);
-	return eustall_explain(store);
+	return eustall_store_check(store);
 }

@@ -59,24 +59,37 @@ static struct eustall_error *find_text(const struct eustall_profile *profile,
 	return NULL;
 }
 
-struct eustall_error *eustall_load_sources(struct eustall_store *store, int64_t kernel,
-					   const struct eustall_digest_lists *digests,
-					   uint32_t list, const struct eustall_profile *profile)
+struct eustall_error *eustall_choose_source(struct eustall_store *store,
+					    const struct eustall_source_offers *offers,
+					    const char *path, int64_t *file)
 {
-	bool has_texts = profile && profile->source_chunks.count;
-	if (!has_texts && list == EUSTALL_NOT_FOUND)
-		return NULL;
 	struct eustall_buffer content EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
-	EUSTALL_FOR_EACH(named, eustall_select_listing_files(store, kernel)) {
-		struct eustall_file_row file = {
-			.path = named->path,
-			.digest = find_digest(&digests->lists, list, named->path),
+	for (size_t left = offers->more_count + 1; left-- > 0;) {
+		struct eustall_file_row version = {
+			.path = path,
+			.digest = find_digest(&offers->digests->lists,
+					      left ? offers->more_lists[left - 1] : offers->list,
+					      path),
 		};
-		if (has_texts)
-			EUSTALL_TRY(find_text(profile, &content, &file));
-		if (file.text || *file.digest)
-			eustall_store_offer_source(store, kernel,
-						   eustall_store_add_version(store, &file));
+		if (!left && offers->profile && offers->profile->source_chunks.count)
+			EUSTALL_TRY(find_text(offers->profile, &content, &version));
+		if (version.text || *version.digest)
+			*file = eustall_store_better_file(
+				store, *file, eustall_store_add_version(store, &version));
+	}
+	return NULL;
+}
+
+struct eustall_error *eustall_load_sources(struct eustall_store *store, int64_t kernel,
+					   const struct eustall_source_offers *offers)
+{
+	if (!(offers->profile && offers->profile->source_chunks.count) &&
+	    offers->list == EUSTALL_NOT_FOUND && !offers->more_count)
+		return NULL;
+	EUSTALL_FOR_EACH(named, eustall_select_listing_files(store, kernel)) {
+		int64_t file = named->id;
+		EUSTALL_TRY(eustall_choose_source(store, offers, named->path, &file));
+		eustall_store_offer_source(store, kernel, file);
 	}
 	return eustall_store_check(store);
 }

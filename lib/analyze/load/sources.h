@@ -21,10 +21,22 @@ struct eustall_error *eustall_digest_lists_add(struct eustall_digest_lists *dige
 					       const struct eustall_trace *trace, size_t module,
 					       uint32_t *ret);
 
-/**
- * @param list May be EUSTALL_NOT_FOUND.
- * @param profile Has the embedded text of the same trace. May be NULL.
- */
+/** What the traces of one kernel know of its source files. */
+struct eustall_source_offers {
+	const struct eustall_digest_lists *digests;
+	/** May be EUSTALL_NOT_FOUND, like the others. */
+	uint32_t list;
+	/** Has the embedded text of the same trace. May be NULL. */
+	const struct eustall_profile *profile;
+	/** Those of other traces. */
+	const uint32_t *more_lists;
+	size_t more_count;
+};
+
+/** Replace the id of a file by that of the version that tells most about its text. */
+struct eustall_error *eustall_choose_source(struct eustall_store *store,
+					    const struct eustall_source_offers *offers,
+					    const char *path, int64_t *file);
+/** The same for each file of a listing that is in the store. */
 struct eustall_error *eustall_load_sources(struct eustall_store *store, int64_t kernel,
-					   const struct eustall_digest_lists *digests,
-					   uint32_t list, const struct eustall_profile *profile);
+					   const struct eustall_source_offers *offers);

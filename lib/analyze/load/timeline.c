@@ -88,7 +88,7 @@ struct eustall_error *eustall_load_timeline(const struct eustall_loader *loader,
 	if (detail->launch_times || loader->options->kernel_glob) {
 		measure(&timeline, bare + 1);
 		int64_t rows =
-			detail->by_stream ? EUSTALL_SAVED_TIMELINE_ROWS : EUSTALL_TIMELINE_ROWS;
+			detail->is_saved ? EUSTALL_SAVED_TIMELINE_ROWS : EUSTALL_TIMELINE_ROWS;
 		choose(loader, &timeline, bare, kernel_ids,
 		       rows / profile->trace->run.stream_count);
 	}

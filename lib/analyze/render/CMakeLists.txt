@@ -1,4 +1,4 @@
-eustall_library(render USES base gpu trace store judge PACKAGES libcjson zlib LIBRARIES m)
+eustall_library(render USES base gpu trace isa store view judge PACKAGES libcjson zlib LIBRARIES m)
 
 # The scripts are joined into one; each may use at load time only what comes before it.
 set(shared_scripts dom tables view search)

@@ -117,72 +117,94 @@ static void put_kernels(struct sheet *sheet, struct eustall_store *store, int64_
 	}
 }
 
-static void put_groups(struct sheet *sheet, struct eustall_store *store, bool by_line,
-		       int64_t limit)
+static void put_line(struct sheet *sheet, struct eustall_view_frame frame)
 {
-	put_titles(sheet, by_line ? "kind,kernel,file,line" : "kind,kernel,function", ",label");
-	EUSTALL_FOR_EACH(place, (by_line ? eustall_select_lines
-					 : eustall_select_functions)(store, NULL, limit)) {
-		put_text(sheet, place->kind);
-		put_text(sheet, place->kernel);
-		put_text(sheet, by_line ? place->file : place->function);
-		if (by_line)
-			put_number(sheet, place->line);
-		put_sums(sheet, &place->sums);
-		put_text(sheet, place->short_kernel);
-		end_row(sheet);
-	}
+	put_text(sheet, frame.file->path);
+	put_number(sheet, eustall_unless_zero(frame.line));
 }
 
-static void put_ips(struct sheet *sheet, struct eustall_store *store, int64_t limit)
+static struct eustall_error *put_sites(struct sheet *sheet, const struct eustall_run_view *run,
+				       enum eustall_grouping by, int64_t limit)
 {
+	eustall_view_totals totals EUSTALL_FREE_ITEMS = { 0 };
+	EUSTALL_TRY(eustall_rank_sites(run, by, &totals));
+	put_titles(sheet, by == EUSTALL_BY_LINE ? "kind,kernel,file,line" : "kind,kernel,function",
+		   ",label");
+	EUSTALL_FOR_FIRST_ITEMS(total, &totals, limit) {
+		put_text(sheet, total->view->kernel.kind);
+		put_text(sheet, total->view->kernel.name);
+		if (by == EUSTALL_BY_LINE)
+			put_line(sheet, total->site);
+		else
+			put_text(sheet, total->site.function->name);
+		put_sums(sheet, &total->sums);
+		put_text(sheet, total->view->kernel.label);
+		end_row(sheet);
+	}
+	return NULL;
+}
+
+static struct eustall_error *put_ips(struct sheet *sheet, const struct eustall_run_view *run,
+				     int64_t limit)
+{
+	eustall_ranked_places ips EUSTALL_FREE_ITEMS = { 0 };
+	EUSTALL_TRY(eustall_rank_places(run, &ips));
 	put_titles(sheet, "ip,kind,kernel,offset,function,file,line,instruction",
 		   ",origin,label,site_file,site_line");
-	EUSTALL_FOR_EACH(ip, eustall_select_ips(store, limit)) {
-		put_text(sheet, ip->ip);
-		put_text(sheet, ip->kind);
-		put_text(sheet, ip->kernel);
-		put_offset(sheet, ip->offset);
-		put_text(sheet, ip->function);
-		put_text(sheet, ip->file);
-		put_number(sheet, ip->line);
-		put_text(sheet, ip->instruction);
-		put_sums(sheet, &ip->sums);
-		put_text(sheet, ip->origin);
-		put_text(sheet, ip->short_kernel);
-		put_text(sheet, ip->site_file);
-		put_number(sheet, ip->site_line);
+	EUSTALL_FOR_FIRST_ITEMS(ip, &ips, limit) {
+		const struct eustall_kernel_view *view = ip->view;
+		const struct eustall_view_frame *own = eustall_view_frames(view, ip->place);
+		struct eustall_sums sums = eustall_view_sums(view, ip->place);
+		put_offset(sheet, ip->address);
+		put_text(sheet, eustall_location_kinds[view->kind]);
+		put_text(sheet, view->kernel.name);
+		put_offset(sheet, ip->place->offset);
+		put_text(sheet, own->function->name);
+		put_line(sheet, *own);
+		put_text(sheet, eustall_view_text(view, ip->place));
+		put_sums(sheet, &sums);
+		put_text(sheet, eustall_run_view_origin(run, ip->place));
+		put_text(sheet, view->kernel.label);
+		put_line(sheet, eustall_view_site(view, ip->place));
 		end_row(sheet);
 	}
+	return NULL;
 }
 
-static void put_loops(struct sheet *sheet, struct eustall_store *store, int64_t limit)
+static struct eustall_error *put_loops(struct sheet *sheet, const struct eustall_run_view *run,
+				       int64_t limit)
 {
+	eustall_ranked_loops loops EUSTALL_FREE_ITEMS = { 0 };
+	EUSTALL_TRY(eustall_rank_loops(run, &loops));
 	put_titles(sheet, "kernel,file,line,start_offset,end_offset,depth", ",label");
-	EUSTALL_FOR_EACH(loop, eustall_select_loops(store, limit)) {
-		put_text(sheet, loop->kernel);
-		put_text(sheet, loop->file);
-		put_number(sheet, loop->line);
-		put_offset(sheet, loop->start_offset);
-		put_offset(sheet, loop->end_offset);
-		put_number(sheet, loop->depth);
-		put_sums(sheet, &loop->sums);
-		put_text(sheet, loop->short_kernel);
+	EUSTALL_FOR_FIRST_ITEMS(row, &loops, limit) {
+		put_text(sheet, row->view->kernel.name);
+		put_line(sheet, row->loop->site);
+		put_offset(sheet, row->loop->start_offset);
+		put_offset(sheet, row->loop->end_offset);
+		put_number(sheet, row->loop->depth);
+		put_sums(sheet, &row->loop->sums);
+		put_text(sheet, row->view->kernel.label);
 		end_row(sheet);
 	}
+	return NULL;
 }
 
-static void put_classes(struct sheet *sheet, struct eustall_store *store, int64_t limit)
+static struct eustall_error *put_classes(struct sheet *sheet, const struct eustall_run_view *run,
+					 int64_t limit)
 {
+	eustall_view_cause_totals classes EUSTALL_FREE_ITEMS = { 0 };
+	EUSTALL_TRY(eustall_rank_classes(run, &classes));
 	eustall_sink_text(&sheet->sink, "kernel,class,stalls,source_stalls,label\n");
-	EUSTALL_FOR_EACH(class, eustall_select_classes(store, limit)) {
-		put_text(sheet, class->kernel);
-		put_text(sheet, class->class);
-		put_number(sheet, class->stalls);
-		put_number(sheet, class->source_stalls);
-		put_text(sheet, class->short_kernel);
+	EUSTALL_FOR_FIRST_ITEMS(total, &classes, limit) {
+		put_text(sheet, total->view->kernel.name);
+		put_text(sheet, eustall_view_class_name(total->class));
+		put_number(sheet, total->stalls.all);
+		put_number(sheet, total->stalls.for_sources);
+		put_text(sheet, total->view->kernel.label);
 		end_row(sheet);
 	}
+	return NULL;
 }
 
 static void put_callers(struct sheet *sheet, struct eustall_store *store, bool by_range,
@@ -205,25 +227,37 @@ static void put_callers(struct sheet *sheet, struct eustall_store *store, bool b
 	}
 }
 
-static struct eustall_error *write_report(struct eustall_store *store,
+static struct eustall_error *put_ranking(struct sheet *sheet, const struct eustall_run_view *run,
+					 enum eustall_grouping by, int64_t limit)
+{
+	switch (by) {
+	case EUSTALL_BY_KERNEL:
+		put_kernels(sheet, run->store, limit);
+		return NULL;
+	case EUSTALL_BY_STACK:
+	case EUSTALL_BY_RANGE:
+		put_callers(sheet, run->store, by == EUSTALL_BY_RANGE, limit);
+		return NULL;
+	case EUSTALL_BY_FUNCTION:
+	case EUSTALL_BY_LINE:
+		return put_sites(sheet, run, by, limit);
+	case EUSTALL_BY_LOOP:
+		return put_loops(sheet, run, limit);
+	case EUSTALL_BY_CLASS:
+		return put_classes(sheet, run, limit);
+	default:
+		return put_ips(sheet, run, limit);
+	}
+}
+
+static struct eustall_error *write_report(struct eustall_run_view *run,
 					  const struct eustall_report_options *options, FILE *out)
 {
 	struct sheet sheet = { { out } };
-	int64_t limit = eustall_report_limit(options, EUSTALL_NO_LIMIT);
-	if (options->by == EUSTALL_BY_KERNEL)
-		put_kernels(&sheet, store, limit);
-	else if (options->by == EUSTALL_BY_FUNCTION || options->by == EUSTALL_BY_LINE)
-		put_groups(&sheet, store, options->by == EUSTALL_BY_LINE, limit);
-	else if (options->by == EUSTALL_BY_LOOP)
-		put_loops(&sheet, store, limit);
-	else if (options->by == EUSTALL_BY_CLASS)
-		put_classes(&sheet, store, limit);
-	else if (options->by == EUSTALL_BY_STACK || options->by == EUSTALL_BY_RANGE)
-		put_callers(&sheet, store, options->by == EUSTALL_BY_RANGE, limit);
-	else
-		put_ips(&sheet, store, limit);
+	EUSTALL_TRY(put_ranking(&sheet, run, options->by,
+				eustall_report_limit(options, EUSTALL_NO_LIMIT)));
 	eustall_sink_flush(&sheet.sink);
-	return eustall_store_check(store);
+	return eustall_store_check(run->store);
 }
 
 static struct eustall_detail needs(const struct eustall_report_options *options)

@@ -76,12 +76,12 @@ static void put_classes(struct eustall_json *json, const struct eustall_change *
 {
 	if (!eustall_json_begin_array_if(json, "classes", classes))
 		return;
-	for (size_t i = 0; classes && i < EUSTALL_CLASSES; i++) {
+	for (size_t i = 0; classes && i < EUSTALL_CLASS_COUNT; i++) {
 		if (eustall_change_lacks(&classes[i], EUSTALL_BEFORE) &&
 		    eustall_change_lacks(&classes[i], EUSTALL_AFTER))
 			continue;
 		eustall_json_begin_object(json, NULL);
-		eustall_json_text(json, "class", eustall_classes[i].name);
+		eustall_json_text(json, "class", eustall_class_name(eustall_classes[i].class));
 		put_change(json, &classes[i]);
 		eustall_json_end_object(json);
 	}

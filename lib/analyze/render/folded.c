@@ -30,11 +30,11 @@ static struct eustall_error *put_flame(void *sink, const struct eustall_flame *f
 	return NULL;
 }
 
-static struct eustall_error *write_report(struct eustall_store *store,
+static struct eustall_error *write_report(struct eustall_run_view *run,
 					  const struct eustall_report_options *options, FILE *out)
 {
 	struct eustall_sink sink = { out };
-	EUSTALL_TRY(eustall_visit_flames(store, options->by, put_flame, &sink));
+	EUSTALL_TRY(eustall_visit_flames(run, options->by, put_flame, &sink));
 	eustall_sink_flush(&sink);
 	return NULL;
 }

@@ -164,16 +164,19 @@ static struct eustall_error *put_trust(struct eustall_json *json, struct eustall
 	return NULL;
 }
 
-static struct eustall_error *put_findings(struct eustall_json *json, struct eustall_store *store)
+static struct eustall_error *put_findings(struct eustall_json *json,
+					  const struct eustall_run_view *run)
 {
+	struct eustall_store *store = run->store;
 	struct eustall_findings findings = { 0 };
-	EUSTALL_TRY(eustall_findings_collect(store, &findings));
+	EUSTALL_TRY(eustall_findings_collect(run, &findings));
 	eustall_json_begin_array(json, "findings");
 	for (size_t i = 0; i < findings.count; i++) {
 		const struct eustall_finding *finding = &findings.items[i];
 		EUSTALL_ROWS(file) = eustall_select_file(store, finding->file_id);
 		eustall_json_begin_object(json, NULL);
-		EUSTALL_JSON_MEMBERS(json, finding, kind, class);
+		EUSTALL_JSON_MEMBERS(json, finding, kind);
+		eustall_json_text(json, "class", eustall_view_class_name(finding->class));
 		eustall_json_text(json, "statement", finding->statement.text);
 		eustall_json_text(json, "evidence", finding->evidence.text);
 		eustall_json_text(json, "explanation",
@@ -282,9 +285,10 @@ static struct eustall_error *put_remarks(struct eustall_json *json, struct eusta
 	return NULL;
 }
 
-static struct eustall_error *write_report(struct eustall_store *store,
+static struct eustall_error *write_report(struct eustall_run_view *run,
 					  const struct eustall_report_options *options, FILE *out)
 {
+	struct eustall_store *store = run->store;
 	struct eustall_json writer = { .out = out }, *json = &writer;
 	eustall_json_begin_object(json, NULL);
 	eustall_json_text(json, "format", "eustall-report");
@@ -296,8 +300,8 @@ static struct eustall_error *write_report(struct eustall_store *store,
 		put_stream(json, store, stream);
 	put_totals(json, eustall_store_overview(store));
 	EUSTALL_TRY(put_trust(json, store));
-	EUSTALL_TRY(put_findings(json, store));
-	eustall_json_code(json, store, options);
+	EUSTALL_TRY(put_findings(json, run));
+	EUSTALL_TRY(eustall_json_code(json, run, options));
 	eustall_json_launches(json, store, options);
 	put_candidates(json, store);
 	put_times(json, store);

@@ -2,76 +2,125 @@
 
 #include "render/json_launches.h"
 
-/* The waits come in the order of the ips, so one selection serves them all. */
-struct waits {
-	const struct eustall_cause_row *row;
-	bool has_row;
-};
+/* An array with an object for each of the first items, whose members the body writes. */
+#define EUSTALL_JSON_FOR_FIRST(json, key, item, array, limit)                                 \
+	for (__auto_type(item) = (eustall_json_begin_array(json, key), (array)->items);       \
+	     begin_item(json, (item) && (item) - (array)->items <                             \
+						EUSTALL_MIN((int64_t)(array)->count, limit)); \
+	     eustall_json_end_object(json), (item)++)
 
-static void put_site(struct eustall_json *json, const char *file, int64_t line, int64_t column)
+static bool begin_item(struct eustall_json *json, bool has_item)
 {
-	if (!file) {
+	if (has_item)
+		eustall_json_begin_object(json, NULL);
+	else
+		eustall_json_end_array(json);
+	return has_item;
+}
+
+static void put_kernel(struct eustall_json *json, const struct eustall_kernel_view *view)
+{
+	eustall_json_int(json, "kernel_id", view->kernel.id);
+	eustall_json_text(json, "kernel", view->kernel.name);
+}
+
+static void put_line(struct eustall_json *json, const struct eustall_view_frame *frame)
+{
+	eustall_json_text(json, "file", frame->file->path);
+	eustall_json_int(json, "line", eustall_unless_zero(frame->line));
+}
+
+static void put_instruction(struct eustall_json *json, const struct eustall_kernel_view *view,
+			    const struct eustall_view_place *place)
+{
+	put_line(json, eustall_view_frames(view, place));
+	eustall_json_text(json, "instruction", eustall_view_text(view, place));
+}
+
+static void put_site(struct eustall_json *json, struct eustall_view_frame site)
+{
+	if (!site.file->path) {
 		eustall_json_null(json, "site");
 		return;
 	}
 	eustall_json_begin_object(json, "site");
-	eustall_json_text(json, "file", file);
-	eustall_json_int(json, "line", line);
-	eustall_json_int(json, "column", column);
+	put_line(json, &site);
+	eustall_json_int(json, "column", eustall_unless_zero(site.column));
 	eustall_json_end_object(json);
 }
 
-static void put_access(struct eustall_json *json, const struct eustall_cause_row *cause)
+static void put_access(struct eustall_json *json, const struct eustall_operation_row *operation)
 {
-	if (!cause->pattern) {
+	if (!operation->pattern) {
 		eustall_json_null(json, "access");
 		return;
 	}
 	eustall_json_begin_object(json, "access");
-	EUSTALL_JSON_MEMBERS(json, cause, pattern, stride_bytes, element_bytes);
-	if (cause->loop_invariant == EUSTALL_NULL)
+	EUSTALL_JSON_MEMBERS(json, operation, pattern, stride_bytes, element_bytes);
+	if (operation->loop_invariant == EUSTALL_NULL)
 		eustall_json_null(json, "loop_invariant");
 	else
-		eustall_json_bool(json, "loop_invariant", cause->loop_invariant);
-	EUSTALL_JSON_MEMBERS(json, cause, bank_conflicts, row_lanes, assumed_width);
+		eustall_json_bool(json, "loop_invariant", operation->loop_invariant);
+	EUSTALL_JSON_MEMBERS(json, operation, bank_conflicts, row_lanes, assumed_width);
+	if (operation->form) {
+		eustall_json_begin_object(json, "block");
+		EUSTALL_JSON_MEMBERS(json, operation, width, rows, blocks, form);
+		eustall_json_end_object(json);
+	} else {
+		eustall_json_null(json, "block");
+	}
 	eustall_json_end_object(json);
 }
 
-static void put_waits(struct eustall_json *json, const struct eustall_place_row *ip,
-		      struct waits *waits)
+static void put_waits(struct eustall_json *json, const struct eustall_kernel_view *view,
+		      const struct eustall_view_place *place)
 {
-	const struct eustall_cause_row *wait = waits->row;
-	bool has_any = waits->has_row && wait->location == ip->location;
-	if (!eustall_json_begin_array_if(json, "waits_on",
-					 has_any || (ip->instruction && ip->has_code)))
+	uint32_t index = (uint32_t)(place - view->places.items);
+	size_t first = eustall_view_seek_waits(view, index), end = first;
+	while (end < view->waits.count && view->waits.items[end].waiter == index)
+		end++;
+	bool is_known = end > first || (eustall_view_text(view, place) && view->kernel.has_code);
+	if (!eustall_json_begin_array_if(json, "waits_on", is_known))
 		return;
-	for (; waits->has_row && wait->location == ip->location;
-	     waits->has_row = eustall_rows_next(wait)) {
+	for (size_t i = first; i < end; i++) {
+		const struct eustall_view_wait *wait = &view->waits.items[i];
+		const struct eustall_view_place *cause = &view->places.items[wait->cause];
 		eustall_json_begin_object(json, NULL);
-		eustall_json_hex(json, "offset", wait->offset);
-		EUSTALL_JSON_MEMBERS(json, wait, file, line, instruction, reason, for_sources);
+		eustall_json_hex(json, "offset", cause->offset);
+		put_instruction(json, view, cause);
+		eustall_json_text(json, "reason", eustall_reasons[wait->reason].name);
+		eustall_json_bool(json, "for_sources", wait->for_sources);
 		eustall_json_end_object(json);
 	}
 	eustall_json_end_array(json);
 }
 
-static void put_ips(struct eustall_json *json, struct eustall_store *store, int64_t limit)
+static struct eustall_error *put_ips(struct eustall_json *json, const struct eustall_run_view *run,
+				     int64_t limit)
 {
-	EUSTALL_ROWS(wait) = eustall_select_ip_waits(store);
-	struct waits waits = { wait, eustall_rows_next(wait) };
-	EUSTALL_JSON_FOR_EACH(json, "ips", ip, eustall_select_ips(store, limit)) {
-		EUSTALL_JSON_MEMBERS(json, ip, ip);
-		eustall_json_sums(json, &ip->sums);
-		EUSTALL_JSON_MEMBERS(json, ip, kind, misaligned, recording, kernel_id, kernel);
-		eustall_json_hex(json, "offset", ip->offset);
-		EUSTALL_JSON_MEMBERS(json, ip, function, file, line, instruction);
-		put_site(json, ip->site_file, ip->site_line, ip->site_column);
-		put_waits(json, ip, &waits);
+	eustall_ranked_places ips EUSTALL_FREE_ITEMS = { 0 };
+	EUSTALL_TRY(eustall_rank_places(run, &ips));
+	EUSTALL_JSON_FOR_FIRST(json, "ips", ip, &ips, limit) {
+		const struct eustall_kernel_view *view = ip->view;
+		const struct eustall_view_place *place = ip->place;
+		struct eustall_sums sums = eustall_view_sums(view, place);
+		eustall_json_hex(json, "ip", place->address);
+		eustall_json_sums(json, &sums);
+		eustall_json_text(json, "kind", eustall_location_kinds[view->kind]);
+		eustall_json_bool(json, "misaligned", eustall_view_is_misaligned(view, place));
+		eustall_json_int(json, "recording", eustall_unless_zero(place->recording));
+		put_kernel(json, view);
+		eustall_json_hex(json, "offset", place->offset);
+		eustall_json_text(json, "function",
+				  eustall_view_frames(view, place)->function->name);
+		put_instruction(json, view, place);
+		put_site(json, eustall_view_site(view, place));
+		put_waits(json, view, place);
 	}
+	return NULL;
 }
 
-static void put_groups(struct eustall_json *json, struct eustall_store *store,
-		       enum eustall_grouping by, int64_t limit)
+static void put_kernels(struct eustall_json *json, struct eustall_store *store, int64_t limit)
 {
 	EUSTALL_JSON_FOR_EACH(json, "kernels", kernel,
 			      eustall_select_kernel_totals(store, "code", limit)) {
@@ -81,52 +130,114 @@ static void put_groups(struct eustall_json *json, struct eustall_store *store,
 				     local_memory_bytes, threads_per_eu, max_threads_per_eu);
 		eustall_json_kernel_launches(json, store, kernel->id);
 	}
-	if (by == EUSTALL_BY_FUNCTION) {
-		EUSTALL_JSON_FOR_EACH(json, "functions", function,
-				      eustall_select_functions(store, "code", limit)) {
-			eustall_json_text(json, "name", function->function);
-			EUSTALL_JSON_MEMBERS(json, function, kernel_id, kernel);
-			eustall_json_sums(json, &function->sums);
-		}
-	}
-	if (by == EUSTALL_BY_LINE) {
-		EUSTALL_JSON_FOR_EACH(json, "lines", line,
-				      eustall_select_lines(store, "code", limit)) {
-			EUSTALL_JSON_MEMBERS(json, line, file, line, kernel_id, kernel);
-			eustall_json_sums(json, &line->sums);
-		}
-	}
-	if (by == EUSTALL_BY_LOOP) {
-		EUSTALL_JSON_FOR_EACH(json, "loops", loop, eustall_select_loops(store, limit)) {
-			EUSTALL_JSON_MEMBERS(json, loop, kernel_id, kernel, file, line, depth);
-			eustall_json_hex(json, "start_offset", loop->start_offset);
-			eustall_json_hex(json, "end_offset", loop->end_offset);
-			eustall_json_sums(json, &loop->sums);
-		}
-	}
-	if (by == EUSTALL_BY_CLASS)
-		EUSTALL_JSON_FOR_EACH(json, "classes", class, eustall_select_classes(store, limit))
-			EUSTALL_JSON_MEMBERS(json, class, kernel_id, kernel, class, stalls,
-					     shared_stalls, source_stalls);
 }
 
-void eustall_json_code(struct eustall_json *json, struct eustall_store *store,
-		       const struct eustall_report_options *options)
+static struct eustall_error *put_sites(struct eustall_json *json,
+				       const struct eustall_run_view *run, enum eustall_grouping by,
+				       int64_t limit)
+{
+	eustall_view_totals totals EUSTALL_FREE_ITEMS = { 0 };
+	EUSTALL_TRY(eustall_rank_sites(run, by, &totals));
+	EUSTALL_KEEP_IF(&totals, total, total->view->kind == EUSTALL_LOCATION_CODE);
+	EUSTALL_JSON_FOR_FIRST(json, by == EUSTALL_BY_LINE ? "lines" : "functions", total, &totals,
+			       limit) {
+		if (by == EUSTALL_BY_LINE)
+			put_line(json, &total->site);
+		else
+			eustall_json_text(json, "name", total->site.function->name);
+		put_kernel(json, total->view);
+		eustall_json_sums(json, &total->sums);
+	}
+	return NULL;
+}
+
+static struct eustall_error *put_loops(struct eustall_json *json,
+				       const struct eustall_run_view *run, int64_t limit)
+{
+	eustall_ranked_loops loops EUSTALL_FREE_ITEMS = { 0 };
+	EUSTALL_TRY(eustall_rank_loops(run, &loops));
+	EUSTALL_JSON_FOR_FIRST(json, "loops", row, &loops, limit) {
+		put_kernel(json, row->view);
+		put_line(json, &row->loop->site);
+		eustall_json_int(json, "depth", row->loop->depth);
+		eustall_json_hex(json, "start_offset", row->loop->start_offset);
+		eustall_json_hex(json, "end_offset", row->loop->end_offset);
+		eustall_json_sums(json, &row->loop->sums);
+	}
+	return NULL;
+}
+
+static void put_stalls(struct eustall_json *json, const struct eustall_view_stalls *stalls)
+{
+	eustall_json_int(json, "stalls", stalls->all);
+	eustall_json_int(json, "shared_stalls", stalls->shared);
+	eustall_json_int(json, "source_stalls", stalls->for_sources);
+}
+
+static struct eustall_error *put_classes(struct eustall_json *json,
+					 const struct eustall_run_view *run, int64_t limit)
+{
+	eustall_view_cause_totals classes EUSTALL_FREE_ITEMS = { 0 };
+	EUSTALL_TRY(eustall_rank_classes(run, &classes));
+	EUSTALL_JSON_FOR_FIRST(json, "classes", total, &classes, limit) {
+		put_kernel(json, total->view);
+		eustall_json_text(json, "class", eustall_view_class_name(total->class));
+		put_stalls(json, &total->stalls);
+	}
+	return NULL;
+}
+
+static struct eustall_error *put_causes(struct eustall_json *json,
+					const struct eustall_run_view *run, int64_t limit)
+{
+	eustall_ranked_causes causes EUSTALL_FREE_ITEMS = { 0 };
+	EUSTALL_TRY(eustall_rank_causes(run, &causes));
+	EUSTALL_JSON_FOR_FIRST(json, "causes", row, &causes, limit) {
+		const struct eustall_view_place *place =
+			eustall_view_cause_place(row->view, row->cause);
+		struct eustall_operation_row operation = eustall_view_describe(row->view, place);
+		put_kernel(json, row->view);
+		eustall_json_text(json, "reason", eustall_reasons[row->cause->reason].name);
+		eustall_json_hex(json, "offset", place->offset);
+		put_instruction(json, row->view, place);
+		put_stalls(json, &row->cause->stalls);
+		eustall_json_text(json, "class", operation.class);
+		put_site(json, eustall_view_site(row->view, place));
+		eustall_json_hex(json, "loop", operation.loop);
+		eustall_json_hex(json, "flight", operation.flight);
+		put_access(json, &operation);
+	}
+	return NULL;
+}
+
+static struct eustall_error *put_cause_lines(struct eustall_json *json,
+					     const struct eustall_run_view *run, int64_t limit)
+{
+	eustall_view_cause_totals lines EUSTALL_FREE_ITEMS = { 0 };
+	EUSTALL_TRY(eustall_rank_cause_lines(run, &lines));
+	EUSTALL_JSON_FOR_FIRST(json, "cause_lines", line, &lines, limit) {
+		put_kernel(json, line->view);
+		eustall_json_text(json, "reason", eustall_reasons[line->reason].name);
+		put_line(json, &line->site);
+		eustall_json_int(json, "stalls", line->stalls.all);
+		eustall_json_int(json, "shared_stalls", line->stalls.shared_by_lines);
+	}
+	return NULL;
+}
+
+struct eustall_error *eustall_json_code(struct eustall_json *json,
+					const struct eustall_run_view *run,
+					const struct eustall_report_options *options)
 {
 	int64_t limit = eustall_report_limit(options, EUSTALL_NO_LIMIT);
-	put_groups(json, store, options->by, limit);
-	put_ips(json, store, limit);
-	EUSTALL_JSON_FOR_EACH(json, "causes", cause, eustall_select_causes(store, limit)) {
-		EUSTALL_JSON_MEMBERS(json, cause, kernel_id, kernel, reason);
-		eustall_json_hex(json, "offset", cause->offset);
-		EUSTALL_JSON_MEMBERS(json, cause, file, line, instruction, stalls, shared_stalls,
-				     source_stalls, class);
-		put_site(json, cause->site_file, cause->site_line, cause->site_column);
-		eustall_json_hex(json, "loop", cause->loop);
-		eustall_json_hex(json, "flight", cause->flight);
-		put_access(json, cause);
-	}
-	EUSTALL_JSON_FOR_EACH(json, "cause_lines", cause, eustall_select_cause_lines(store, limit))
-		EUSTALL_JSON_MEMBERS(json, cause, kernel_id, kernel, reason, file, line, stalls,
-				     shared_stalls);
+	put_kernels(json, run->store, limit);
+	if (options->by == EUSTALL_BY_FUNCTION || options->by == EUSTALL_BY_LINE)
+		EUSTALL_TRY(put_sites(json, run, options->by, limit));
+	if (options->by == EUSTALL_BY_LOOP)
+		EUSTALL_TRY(put_loops(json, run, limit));
+	if (options->by == EUSTALL_BY_CLASS)
+		EUSTALL_TRY(put_classes(json, run, limit));
+	EUSTALL_TRY(put_ips(json, run, limit));
+	EUSTALL_TRY(put_causes(json, run, limit));
+	return put_cause_lines(json, run, limit);
 }

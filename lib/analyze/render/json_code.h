@@ -4,5 +4,6 @@
 #include "render/report.h"
 
 /** The rankings of the JSON report: kernels, functions or lines, ips, causes and cause_lines. */
-void eustall_json_code(struct eustall_json *json, struct eustall_store *store,
-		       const struct eustall_report_options *options);
+struct eustall_error *eustall_json_code(struct eustall_json *json,
+					const struct eustall_run_view *run,
+					const struct eustall_report_options *options);

@@ -241,9 +241,10 @@ static struct eustall_error *put_comment(struct profile *profile, const char *te
 	return NULL;
 }
 
-static struct eustall_error *write_report(struct eustall_store *store,
+static struct eustall_error *write_report(struct eustall_run_view *run,
 					  const struct eustall_report_options *options, FILE *out)
 {
+	struct eustall_store *store = run->store;
 	struct profile profile EUSTALL_CLEANUP(profile_deinit) = { out };
 	if (deflateInit2(&profile.deflater, Z_BEST_SPEED, Z_DEFLATED, WINDOW_BITS_WITH_GZIP,
 			 MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
@@ -258,7 +259,7 @@ static struct eustall_error *write_report(struct eustall_store *store,
 	for (size_t i = 0; i < trust.statements.count; i++)
 		if (trust.statements.items[i].severity == EUSTALL_SEVERITY_WARNING)
 			EUSTALL_TRY(put_comment(&profile, trust.statements.items[i].text));
-	EUSTALL_TRY(eustall_visit_flames(store, options->by, put_flame, &profile));
+	EUSTALL_TRY(eustall_visit_flames(run, options->by, put_flame, &profile));
 	return flush(&profile, Z_FINISH);
 }
 

@@ -1,9 +1,10 @@
-/* Reports. Each takes its numbers from a sealed store and leaves checking `out` to the caller. */
+/* Reports. Each takes its numbers from the view of a run, and leaves checking `out` to the caller.
+ */
 #pragma once
 
 #include <stdio.h>
 
-#include "store/code.h"
+#include "view/rankings.h"
 
 struct eustall_report_options {
 	enum eustall_grouping by;
@@ -25,7 +26,7 @@ static inline int64_t eustall_report_limit(const struct eustall_report_options *
 }
 
 struct eustall_report {
-	struct eustall_error *(*write)(struct eustall_store *store,
+	struct eustall_error *(*write)(struct eustall_run_view *run,
 				       const struct eustall_report_options *options, FILE *out);
 	/** What the store must be sealed with, at least. */
 	struct eustall_detail (*needs)(const struct eustall_report_options *options);

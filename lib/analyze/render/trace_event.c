@@ -251,9 +251,10 @@ static void put_joined(struct eustall_json *json, const char *key,
 	eustall_json_text(json, key, eustall_unless_empty(joined.text));
 }
 
-static struct eustall_error *write_report(struct eustall_store *store,
+static struct eustall_error *write_report(struct eustall_run_view *run,
 					  const struct eustall_report_options *options, FILE *out)
 {
+	struct eustall_store *store = run->store;
 	(void)options;
 	struct eustall_json json = { .out = out };
 	eustall_json_begin_object(&json, NULL);

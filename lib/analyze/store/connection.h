@@ -25,6 +25,11 @@ struct eustall_store {
 
 	struct eustall_samples samples;
 	struct eustall_held_launches launches;
+	/** The sums of the locations in the detail, packed by kernel and then by kind of address.
+	 */
+	struct eustall_buffer detail;
+	/** Where each of those groups ends. */
+	EUSTALL_ARRAY(size_t) detail_ends;
 	struct eustall_lister lister;
 	/** Whether some kernels may have lost all their samples. */
 	bool has_lost_samples;
@@ -47,15 +52,13 @@ bool eustall_store_fail(struct eustall_store *store, struct eustall_error *error
  *
  *	$counts  samples, active, sbid, ...
  *	$sums    sum(samples) AS samples, sum(active) AS active, ...
- *	$nulls   as many times NULL as there are reasons
- *	$reason  the one that the parameter `reason` names
  *
  * and :name stands for that field of the parameters.
  */
 // clang-format off
 EUSTALL_ROW(parameters,
 	(int64_t, id) (int64_t, kernel) (int64_t, offset) (int64_t, file) (int64_t, limit)
-	(int64_t, width_ns) (int64_t, reason) (double, least) (const char *, text)
+	(int64_t, width_ns) (double, least) (const char *, text)
 	(const char *, more_text) (const char *, kind) (bool, flag) (int64_t, weight))
 // clang-format on
 #define EUSTALL_WITH(...) (&(struct eustall_parameters_row){ __VA_ARGS__ })
@@ -70,9 +73,18 @@ bool eustall_store_script(struct eustall_store *store, const char *sql);
 int64_t eustall_store_run(struct eustall_store *store, const char *sql,
 			  const struct eustall_parameters_row *parameters);
 
+/** The same, with the fields of any row for parameters. */
+int64_t eustall_store_run_on(struct eustall_store *store, const char *sql,
+			     const struct eustall_row_type *type, const void *row);
+
 /** Each column must be a field. Fields that are no column are NULL. */
 const void *eustall_store_select(struct eustall_store *store, const struct eustall_row_type *type,
 				 const char *sql, const struct eustall_parameters_row *parameters);
+
+/** The same for one that runs for each kernel. Its text must last, and is prepared only once. */
+const void *eustall_store_select_often(struct eustall_store *store,
+				       const struct eustall_row_type *type, const char *sql,
+				       const struct eustall_parameters_row *parameters);
 
 /** The first row of such a selection, whose texts last as long as the store, or all NULL. */
 void eustall_store_fetch(struct eustall_store *store, const struct eustall_row_type *type,

@@ -233,14 +233,19 @@ static void copy_listing(struct merge *merge, int64_t old_id, int64_t kernel)
 		translate(merge, FILES, &row.file);
 		eustall_store_add_inlined_call(merge->store, &row);
 	}
+	remember(merge, LISTINGS, old_id, kernel);
+}
+
+/* Only another tool's waits are facts. Those of whole code are worked out anew. */
+static void copy_waits(struct merge *merge, int64_t old_id, int64_t kernel)
+{
 	FOR_EACH_INPUT(
 		merge, wait, row,
-		"SELECT offset, reason, cause_offset FROM input.waits WHERE kernel = :kernel",
-		of_kernel) {
+		"SELECT offset, reason, cause_offset, 1 AS weight FROM input.waits WHERE kernel = :kernel",
+		EUSTALL_WITH(.kernel = old_id)) {
 		row.kernel = kernel;
 		eustall_store_add_wait(merge->store, &row);
 	}
-	remember(merge, LISTINGS, old_id, kernel);
 }
 
 static void offer_sources(struct merge *merge, int64_t old_id, int64_t kernel)
@@ -292,6 +297,7 @@ static void copy_code(struct merge *merge)
 		 * some. */
 		if (!input.has_code) {
 			copy_listing(merge, input.id, kernel);
+			copy_waits(merge, input.id, kernel);
 		} else if (eustall_store_begin_listing(store, kernel, (unsigned)input.quality)) {
 			copy_listing(merge, input.id, kernel);
 			eustall_store_end_listing(store, kernel);

@@ -12,14 +12,6 @@
 #define LANES_AND_ALL \
 	"(SELECT stream, lane FROM page_lanes WHERE lane <= :limit UNION ALL SELECT stream, 0 FROM page_lanes)"
 
-/* The given column of the listed kernels' instructions and calls, hottest kernel first. */
-#define USED_IDS(column)                                                           \
-	"(SELECT " column " AS id, min(rank) AS rank FROM (SELECT kernel, " column \
-	" FROM instructions"                                                       \
-	" UNION SELECT kernel, " column                                            \
-	" FROM inlined_calls) JOIN page_kernels AS k ON k.id = kernel"             \
-	" WHERE rank <= :limit GROUP BY " column ")"
-
 #define GEOMETRY "size_x, size_y, size_z, count_x, count_y, count_z, local_memory_bytes"
 
 #define KERNELS_SHARE_ROWS \
@@ -38,24 +30,12 @@ static const char *const set_up[] = {
 	 "NULL OR s.id IN (SELECT stream FROM windows)) OVER lane AS troubled FROM "
 	 "stream_totals AS s JOIN traces AS t ON t.id = s.trace WHERE t.end_ns IS NOT NULL "
 	 "WINDOW lane AS (PARTITION BY recording, number))"),
-	("CREATE TEMP TABLE page_ips AS SELECT kernel_id, offset, ip, kind, recording, "
-	 "misaligned, $counts FROM ip_totals"),
-	"CREATE INDEX temp.page_ips_index ON page_ips (kernel_id, offset)",
-	"CREATE TEMP TABLE page_blame AS SELECT * FROM blame WHERE cause_offset IS NOT NULL",
-	"CREATE INDEX temp.page_blame_index ON page_blame (kernel_id, cause_offset)",
-	("CREATE TEMP TABLE page_lines AS SELECT kernel_id, file_id, line, sum(caused) AS "
-	 "caused, $sums FROM (SELECT kernel_id, file_id, line, 0 AS caused, $counts FROM "
-	 "line_totals UNION ALL SELECT kernel_id, file_id, line, stalls, 0, $nulls FROM "
-	 "cause_line_totals) WHERE file_id IS NOT NULL AND line > 0 GROUP BY kernel_id, "
-	 "file_id, line"),
-	"CREATE INDEX temp.page_lines_index ON page_lines (kernel_id, file_id, line)",
 	("CREATE TEMP TABLE page_launches AS SELECT l.id AS launch, k.id AS kernel_id, ifnull(label, "
 	 "n.short_name) AS name, " GEOMETRY
 	 ", launches, dense_rank() OVER (ORDER BY k.rank IS NULL, k.rank, "
 	 "n.id, " GEOMETRY ") AS id FROM (SELECT * FROM launches WHERE launches > 0) AS l JOIN "
 	 "launched_kernels AS n ON n.id = l.kernel LEFT JOIN (SELECT id, identity, label, rank FROM kernels "
 	 "JOIN page_kernels USING (id)) AS k USING (identity)"),
-	"CREATE INDEX IF NOT EXISTS temp.loops_by_kernel ON loop_totals (kernel_id)",
 	"CREATE INDEX temp.page_launches_index ON page_launches (launch)",
 };
 
@@ -67,9 +47,6 @@ void eustall_store_prepare_page(struct eustall_store *store)
 	eustall_store_launch_overview(store);
 	eustall_store_keep_geometries(store);
 	eustall_store_keep(store, "stream_names");
-	eustall_store_keep(store, "loop_totals");
-	eustall_store_keep(store, "cause_counts");
-	eustall_store_keep(store, "cause_line_totals");
 	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(set_up); i++)
 		eustall_store_run(store, set_up[i], NULL);
 }
@@ -308,116 +285,4 @@ const struct eustall_page_range_row *eustall_select_page_ranges(struct eustall_s
 		store, eustall_page_range_type(),
 		"SELECT name, start_ns, end_ns FROM ranges ORDER BY 1.0 * end_ns - start_ns DESC, start_ns",
 		NULL);
-}
-
-const struct eustall_page_loop_row *eustall_select_page_loops(struct eustall_store *store,
-							      int64_t kernel)
-{
-	return eustall_store_select(
-		store, eustall_page_loop_type(),
-		"SELECT start_offset, end_offset, depth, file_id AS file, line, samples FROM loop_totals WHERE "
-		"kernel_id = :kernel ORDER BY samples DESC, start_offset",
-		EUSTALL_WITH(.kernel = kernel));
-}
-
-const struct eustall_page_line_row *eustall_select_page_lines(struct eustall_store *store,
-							      int64_t kernel)
-{
-	return eustall_store_select(
-		store, eustall_page_line_type(),
-		"SELECT file_id AS file, line, caused, $counts FROM page_lines WHERE kernel_id = "
-		":kernel ORDER BY max(samples, caused) DESC, file, line",
-		EUSTALL_WITH(.kernel = kernel));
-}
-
-const struct eustall_page_wait_row *eustall_select_page_waits(struct eustall_store *store,
-							      int64_t kernel)
-{
-	return eustall_store_select(
-		store, eustall_page_wait_type(),
-		"SELECT offset, reason, cause_offset AS cause, stalls, candidates FROM page_blame "
-		"WHERE kernel_id = :kernel ORDER BY stalls DESC, offset, cause",
-		EUSTALL_WITH(.kernel = kernel));
-}
-
-const struct eustall_page_call_row *eustall_select_page_calls(struct eustall_store *store,
-							      int64_t kernel)
-{
-	return eustall_store_select(
-		store, eustall_page_call_type(),
-		"SELECT offset, depth, function, file, line FROM (SELECT offset, depth, function, file, line "
-		"FROM inlined_calls WHERE kernel = :kernel UNION ALL SELECT offset, 0, function, file, line FROM "
-		"instructions AS i WHERE kernel = :kernel AND (site_depth <> 0 OR EXISTS (SELECT 1 FROM inlined_calls "
-		"WHERE kernel = :kernel AND offset = i.offset))) JOIN page_ips AS p USING (offset) WHERE "
-		"p.kernel_id = :kernel ORDER BY samples DESC, offset, depth",
-		EUSTALL_WITH(.kernel = kernel));
-}
-
-const struct eustall_page_instruction_row *
-eustall_select_page_instructions(struct eustall_store *store, int64_t kernel)
-{
-	return eustall_store_select(
-		store, eustall_page_instruction_type(),
-		"SELECT offset, size_bytes, text, site_function AS function, site_file AS file, site_line AS line, misaligned, (SELECT "
-		"ifnull(sum(stalls), 0) FROM page_blame AS b WHERE b.kernel_id = :kernel AND "
-		"b.cause_offset = o.offset) AS caused, $counts FROM (SELECT :kernel AS kernel, "
-		":kernel AS kernel_id, offset FROM (SELECT offset FROM instructions WHERE kernel = "
-		":kernel UNION SELECT offset FROM page_ips WHERE kernel_id = :kernel)) AS o LEFT "
-		"JOIN instructions USING (kernel, offset) LEFT JOIN page_ips USING (kernel_id, "
-		"offset) WHERE offset IS NOT NULL ORDER BY max(ifnull(samples, 0), caused) DESC, "
-		"offset",
-		EUSTALL_WITH(.kernel = kernel));
-}
-
-const struct eustall_page_address_row *eustall_select_page_addresses(struct eustall_store *store,
-								     int64_t limit)
-{
-	return eustall_store_select(
-		store, eustall_page_address_type(),
-		"SELECT ip, kind = 'ambiguous' AS ambiguous, origin, $counts FROM page_ips LEFT "
-		"JOIN recording_names USING (recording) WHERE kernel_id IS NULL ORDER BY samples "
-		"DESC, ip LIMIT :limit",
-		EUSTALL_WITH(.limit = limit));
-}
-
-const struct eustall_page_name_row *eustall_select_page_files(struct eustall_store *store,
-							      int64_t kernel_count)
-{
-	return eustall_store_select(store, eustall_page_name_type(),
-				    "SELECT id, path AS name FROM files JOIN " USED_IDS(
-					    "file") " USING (id) ORDER BY rank, id",
-				    EUSTALL_WITH(.limit = kernel_count));
-}
-
-const struct eustall_page_name_row *eustall_select_page_functions(struct eustall_store *store,
-								  int64_t kernel_count)
-{
-	return eustall_store_select(store, eustall_page_name_type(),
-				    "SELECT id, short_name AS name FROM functions JOIN " USED_IDS(
-					    "function") " USING (id) ORDER BY rank, id",
-				    EUSTALL_WITH(.limit = kernel_count));
-}
-
-const struct eustall_page_line_row *eustall_select_page_source_lines(struct eustall_store *store,
-								     int64_t kernel_count)
-{
-	return eustall_store_select(
-		store, eustall_page_line_type(),
-		"SELECT i.file, i.line FROM (SELECT DISTINCT kernel, site_file AS file, site_line AS line FROM instructions "
-		"WHERE site_file IS NOT NULL AND site_line BETWEEN 1 AND 1 << 32) AS i JOIN page_kernels AS k"
-		" ON k.id = i.kernel LEFT JOIN page_lines AS l ON l.kernel_id = i.kernel AND "
-		"l.file_id = i.file AND l.line = i.line WHERE rank <= :limit ORDER BY "
-		"max(l.samples, l.caused) DESC, rank, 1, 2",
-		EUSTALL_WITH(.limit = kernel_count));
-}
-
-const struct eustall_page_class_row *eustall_select_page_classes(struct eustall_store *store,
-								 int64_t kernel_count)
-{
-	return eustall_store_select(
-		store, eustall_page_class_type(),
-		"SELECT id AS kernel, class, stalls FROM (SELECT kernel_id, class, sum(stalls) AS stalls "
-		"FROM class_stalls GROUP BY 1, 2) CROSS JOIN page_kernels ON id = kernel_id WHERE "
-		"rank <= :limit AND class NOT NULL AND stalls > 0 ORDER BY rank, stalls DESC, class",
-		EUSTALL_WITH(.limit = kernel_count));
 }

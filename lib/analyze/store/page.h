@@ -63,25 +63,6 @@ EUSTALL_ROW(page_launch,
 	(const char *, limited_by))
 EUSTALL_ROW(page_launch_count, (int64_t, id) (int64_t, bin) (int64_t, launches))
 EUSTALL_ROW(page_range, (const char *, name) (int64_t, start_ns) (int64_t, end_ns))
-
-EUSTALL_ROW(page_class, (int64_t, kernel) (const char *, class) (int64_t, stalls))
-EUSTALL_ROW(page_loop,
-	(int64_t, start_offset) (int64_t, end_offset) (int64_t, depth) (int64_t, file) (int64_t, line)
-	(int64_t, samples))
-EUSTALL_ROW(page_line, (int64_t, file) (int64_t, line) (int64_t, caused) (struct eustall_sums, sums))
-EUSTALL_ROW(page_wait,
-	(int64_t, offset) (const char *, reason) (int64_t, cause) (int64_t, stalls)
-	(int64_t, candidates))
-/* Its place, and the calls through which it was inlined, from depth 0. */
-EUSTALL_ROW(page_call,
-	(int64_t, offset) (int64_t, depth) (int64_t, function) (int64_t, file) (int64_t, line))
-/* The function, file and line are those of its site. */
-EUSTALL_ROW(page_instruction,
-	(int64_t, offset) (int64_t, size_bytes) (const char *, text) (int64_t, function)
-	(int64_t, file) (int64_t, line) (int64_t, misaligned) (int64_t, caused)
-	(struct eustall_sums, sums))
-EUSTALL_ROW(page_address,
-	(const char *, ip) (int64_t, ambiguous) (const char *, origin) (struct eustall_sums, sums))
 // clang-format on
 
 /** Call it before the rest. A `kernel_count` below stands for so many of the busiest. */
@@ -126,23 +107,3 @@ const struct eustall_page_launch_row *eustall_select_page_launches(struct eustal
 const struct eustall_page_launch_count_row *
 eustall_select_page_launch_counts(struct eustall_store *store, int64_t last_id, int64_t bin_ns);
 const struct eustall_page_range_row *eustall_select_page_ranges(struct eustall_store *store);
-const struct eustall_page_loop_row *eustall_select_page_loops(struct eustall_store *store,
-							      int64_t kernel);
-const struct eustall_page_line_row *eustall_select_page_lines(struct eustall_store *store,
-							      int64_t kernel);
-const struct eustall_page_wait_row *eustall_select_page_waits(struct eustall_store *store,
-							      int64_t kernel);
-const struct eustall_page_call_row *eustall_select_page_calls(struct eustall_store *store,
-							      int64_t kernel);
-const struct eustall_page_instruction_row *
-eustall_select_page_instructions(struct eustall_store *store, int64_t kernel);
-const struct eustall_page_address_row *eustall_select_page_addresses(struct eustall_store *store,
-								     int64_t limit);
-const struct eustall_page_name_row *eustall_select_page_files(struct eustall_store *store,
-							      int64_t kernel_count);
-const struct eustall_page_name_row *eustall_select_page_functions(struct eustall_store *store,
-								  int64_t kernel_count);
-const struct eustall_page_line_row *eustall_select_page_source_lines(struct eustall_store *store,
-								     int64_t kernel_count);
-const struct eustall_page_class_row *eustall_select_page_classes(struct eustall_store *store,
-								 int64_t kernel_count);

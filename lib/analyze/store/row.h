@@ -9,6 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/error.h"
 #include "base/macros.h"
 #include "gpu/reason.h"
 
@@ -90,6 +91,10 @@ struct eustall_row_type {
 
 /** Make every field of a row NULL. */
 void eustall_row_clear(const struct eustall_row_type *type, void *row);
+/** Give `copy` texts of its own. Free them also after a failure. */
+struct eustall_error *eustall_row_copy(const struct eustall_row_type *type, const void *row,
+				       void *copy);
+void eustall_row_free_texts(const struct eustall_row_type *type, void *row);
 
 // clang-format off
 #define EUSTALL_MEMBER_A(type, name) type name; EUSTALL_MEMBER_B

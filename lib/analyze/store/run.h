@@ -31,7 +31,7 @@ EUSTALL_ROW(overview,
 	(int64_t, named) (int64_t, unknown) (int64_t, ambiguous) (int64_t, misaligned)
 	/* Those with samples. A group is a kernel, or all the bare addresses of one kind. */
 	(int64_t, kernels) (int64_t, groups) (int64_t, locations) (int64_t, bare_addresses)
-	/* So many of the busiest have all their locations and instructions in the store. */
+	/* So many of the busiest are in the detail. */
 	(int64_t, detailed_kernels))
 
 /** A stream with its counts, what reports call it, and its loss. */

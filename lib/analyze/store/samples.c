@@ -39,14 +39,20 @@ static struct eustall_error *find_location(struct eustall_samples *samples,
 	return number_key(samples, key, ret);
 }
 
+enum eustall_location_kind eustall_location_kind_of(const char *name)
+{
+	enum eustall_location_kind kind = 0;
+	while (kind < EUSTALL_LOCATION_KINDS &&
+	       strcmp(eustall_or_empty(name), eustall_location_kinds[kind]) != 0)
+		kind++;
+	return kind;
+}
+
 struct eustall_error *eustall_samples_add_location(struct eustall_samples *samples,
 						   const struct eustall_location_row *row,
 						   bool is_misaligned, int64_t *ret)
 {
-	enum eustall_location_kind kind = 0;
-	while (kind < EUSTALL_LOCATION_KINDS &&
-	       strcmp(eustall_or_empty(row->kind), eustall_location_kinds[kind]) != 0)
-		kind++;
+	enum eustall_location_kind kind = eustall_location_kind_of(row->kind);
 	bool is_code = kind == EUSTALL_LOCATION_CODE;
 	int64_t owner = is_code ? row->kernel : row->recording;
 	if (kind == EUSTALL_LOCATION_KINDS || owner < 0 || (is_code && row->offset == EUSTALL_NULL))

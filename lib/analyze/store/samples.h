@@ -8,15 +8,6 @@
 #include "gpu/packed_counts.h"
 #include "store/tables.h"
 
-enum eustall_location_kind {
-	EUSTALL_LOCATION_CODE,
-	EUSTALL_LOCATION_UNKNOWN,
-	EUSTALL_LOCATION_AMBIGUOUS,
-	EUSTALL_LOCATION_KINDS
-};
-
-extern const char *const eustall_location_kinds[EUSTALL_LOCATION_KINDS];
-
 struct eustall_location_key {
 	/** An offset in a kernel, or an address in a recording. */
 	int64_t position;

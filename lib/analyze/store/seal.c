@@ -1,4 +1,4 @@
-/* Sums the samples that are in memory, and gives SQLite the totals and the detail asked for. */
+/* Sums the samples that are in memory, gives SQLite the totals, and keeps the detail asked for. */
 #include <string.h>
 
 #include "gpu/small_counts.h"
@@ -15,6 +15,7 @@ struct group {
 	struct eustall_sums sums;
 	bool is_sampled;
 	bool is_detailed;
+	uint32_t first_link;
 	int64_t location_count;
 	/** In the traces whose launches are known. */
 	int64_t observed_samples;
@@ -171,7 +172,8 @@ static void sum_groups(struct sealing *sealing)
 	}
 	eustall_store_script(store,
 			     "UPDATE temp.kernel_totals SET kernel = name, short_kernel = label"
-			     " FROM kernels WHERE id = kernel_id");
+			     " FROM kernels WHERE id = kernel_id;"
+			     "CREATE INDEX temp.totals_by_kernel ON kernel_totals (kernel_id)");
 	eustall_store_run(
 		store,
 		"INSERT INTO temp.attribution SELECT ifnull(sum(samples), 0),"
@@ -295,28 +297,55 @@ static void choose_unknown_peaks(struct sealing *sealing)
 			detail_location(sealing, peaks[reason]);
 }
 
-static void add_sample(struct eustall_store *store, size_t index, int64_t stream,
-		       struct eustall_sums sums)
+static bool is_in_detail(const struct sealing *sealing, size_t index)
 {
-	eustall_store_insert(store, "samples", eustall_sample_type(),
-			     &(struct eustall_sample_row){ (int64_t)index + 1, stream, sums },
-			     false);
+	const struct total *total = &sealing->totals[index];
+	return total->is_sampled &&
+	       (total->is_detailed ||
+		group_of(sealing, &sealing->store->samples.locations.items[index])->is_detailed);
 }
 
-static void add_locations(struct sealing *sealing)
+/* Each group's locations are chained, by the indexes of these plus 1. */
+struct link {
+	uint32_t location, next;
+};
+
+static struct eustall_error *pack_detail(const struct sealing *sealing)
+{
+	struct eustall_store *store = sealing->store;
+	EUSTALL_TRY(
+		EUSTALL_RESERVE(&store->detail_ends, sealing->kernel_end + EUSTALL_LOCATION_KINDS));
+	store->detail_ends.count = sealing->kernel_end + EUSTALL_LOCATION_KINDS;
+	EUSTALL_ARRAY(struct link) links EUSTALL_FREE_ITEMS = { 0 };
+	for (uint32_t i = (uint32_t)store->samples.locations.count; i-- > 0;) {
+		if (!is_in_detail(sealing, i))
+			continue;
+		struct group *group = group_of(sealing, &store->samples.locations.items[i]);
+		EUSTALL_TRY(EUSTALL_APPEND(&links, (struct link){ i, group->first_link }));
+		group->first_link = (uint32_t)links.count;
+	}
+	for (size_t group = 0; group < store->detail_ends.count; group++) {
+		for (uint32_t i = sealing->groups[group].first_link; i;
+		     i = links.items[i - 1].next) {
+			uint32_t location = links.items[i - 1].location;
+			struct eustall_sums sums = sums_of(sealing, location);
+			eustall_counts_pack(&store->detail,
+					    &(struct eustall_numbered_counts){ location, sums.known,
+									       sums.counts });
+		}
+		store->detail_ends.items[group] = store->detail.size;
+	}
+	return eustall_buffer_check(&store->detail);
+}
+
+static void add_locations(const struct sealing *sealing)
 {
 	struct eustall_store *store = sealing->store;
 	for (size_t i = 0; i < store->samples.locations.count; i++) {
-		const struct total *total = &sealing->totals[i];
-		if (!total->is_sampled ||
-		    !(total->is_detailed ||
-		      group_of(sealing, &store->samples.locations.items[i])->is_detailed))
-			continue;
 		struct eustall_location_row row = eustall_samples_location(&store->samples, i);
-		eustall_store_insert(store, "locations", eustall_location_type(), &row, false);
-		/* No report reads the stream of a location's samples. */
-		if (!sealing->detail->by_stream)
-			add_sample(store, i, -1, sums_of(sealing, i));
+		if (is_in_detail(sealing, i))
+			eustall_store_insert(store, "locations", eustall_location_type(), &row,
+					     false);
 	}
 }
 
@@ -336,8 +365,12 @@ static void add_samples_by_stream(struct sealing *sealing)
 		for (size_t position = 0;
 		     eustall_samples_next(samples, stream, &position, &index, &sums);) {
 			if (sealing->totals[index].is_sampled)
-				add_sample(sealing->store, index, stream->stream,
-					   sums_of(sealing, index));
+				eustall_store_insert(sealing->store, "samples",
+						     eustall_sample_type(),
+						     &(struct eustall_sample_row){
+							     (int64_t)index + 1, stream->stream,
+							     sums_of(sealing, index) },
+						     false);
 			sealing->totals[index] = (struct total){ 0 };
 		}
 	}
@@ -351,12 +384,15 @@ static struct eustall_error *add_detail(struct sealing *sealing)
 	EUSTALL_TRY(choose_busiest(sealing, detail->locations, false));
 	EUSTALL_TRY(choose_busiest(sealing, detail->bare_addresses, true));
 	choose_unknown_peaks(sealing);
-	for (size_t kernel = 0; kernel < sealing->kernel_end; kernel++)
-		if (sealing->groups[kernel].is_detailed)
-			EUSTALL_TRY(eustall_store_need_listing(store, (int64_t)kernel));
-	add_locations(sealing);
-	if (detail->by_stream) {
+	EUSTALL_TRY(pack_detail(sealing));
+	if (detail->is_saved || eustall_store_run(store, "SELECT 1 FROM slice_samples", NULL) == 1)
+		add_locations(sealing);
+	if (detail->is_saved) {
 		add_samples_by_stream(sealing);
+		for (size_t kernel = 0; kernel < sealing->kernel_end; kernel++)
+			if (sealing->groups[kernel].is_detailed)
+				EUSTALL_TRY(store->lister.store(store->lister.context,
+								(int64_t)kernel));
 		eustall_store_script(store, REMOVE_UNUSED_FILES);
 	}
 	eustall_store_script(
@@ -405,7 +441,7 @@ static struct eustall_error *choose_samples(struct sealing *sealing,
 	eustall_store_label_kernels(store);
 	if (selection->kernel_glob)
 		EUSTALL_TRY(apply_filter(sealing, selection->kernel_glob));
-	eustall_store_set_apart(store, sealing->detail->by_stream);
+	eustall_store_set_apart(store, sealing->detail->is_saved);
 	eustall_store_release_launches(store, sealing->detail->launch_times);
 	eustall_samples_end_input(&store->samples, true);
 	return NULL;

@@ -18,6 +18,8 @@ struct cursor {
 	struct eustall_store *store;
 	const struct eustall_row_type *type;
 	sqlite3_stmt *statement;
+	/** If the statement is to be used again, its text. */
+	const char *key;
 	int column_count;
 	struct binding columns[MAX_COLUMNS];
 	_Alignas(max_align_t) char row[];
@@ -28,40 +30,23 @@ static const char *column_of(int reason)
 	return reason == ALL_REASONS ? "samples" : eustall_reasons[reason].name;
 }
 
-void eustall_row_clear(const struct eustall_row_type *type, void *row)
-{
-	memset(row, 0, type->size);
-	for (const struct eustall_field *field = type->fields; field->name; field++) {
-		void *value = (char *)row + field->offset;
-		if (field->type == EUSTALL_FIELD_INTEGER)
-			*(int64_t *)value = EUSTALL_NULL;
-		else if (field->type == EUSTALL_FIELD_REAL)
-			*(double *)value = NAN;
-	}
-}
-
 /* `format` has a column's name twice at most. */
-static void append_counts(sqlite3_str *text, const char *format, int first)
+static void append_counts(sqlite3_str *text, const char *format)
 {
-	for (int reason = first; reason < EUSTALL_REASON_COUNT; reason++) {
-		sqlite3_str_appendall(text, reason > first ? ", " : "");
+	for (int reason = ALL_REASONS; reason < EUSTALL_REASON_COUNT; reason++) {
+		sqlite3_str_appendall(text, reason > ALL_REASONS ? ", " : "");
 		sqlite3_str_appendf(text, format, column_of(reason), column_of(reason));
 	}
 }
 
-static void append_expanded(sqlite3_str *text, const char *sql,
-			    const struct eustall_parameters_row *parameters)
+static void append_expanded(sqlite3_str *text, const char *sql)
 {
 	for (const char *mark; (mark = strchr(sql, '$'));) {
 		sqlite3_str_append(text, sql, (int)(mark - sql));
 		if (strncmp(mark, "$counts", strlen("$counts")) == 0)
-			append_counts(text, "%s", ALL_REASONS);
-		else if (strncmp(mark, "$sums", strlen("$sums")) == 0)
-			append_counts(text, "sum(%s) AS %s", ALL_REASONS);
-		else if (strncmp(mark, "$nulls", strlen("$nulls")) == 0)
-			append_counts(text, "NULL", 0);
-		else if (parameters)
-			sqlite3_str_appendall(text, column_of((int)parameters->reason));
+			append_counts(text, "%s");
+		else
+			append_counts(text, "sum(%s) AS %s");
 		sql = mark + 1 + strspn(mark + 1, "abcdefghijklmnopqrstuvwxyz");
 	}
 	sqlite3_str_appendall(text, sql);
@@ -78,11 +63,10 @@ static sqlite3_stmt *prepare_text(struct eustall_store *store, sqlite3_str *text
 	return statement;
 }
 
-static sqlite3_stmt *prepare(struct eustall_store *store, const char *sql,
-			     const struct eustall_parameters_row *parameters)
+static sqlite3_stmt *prepare(struct eustall_store *store, const char *sql)
 {
 	sqlite3_str *text = sqlite3_str_new(store->db);
-	append_expanded(text, sql, parameters);
+	append_expanded(text, sql);
 	return prepare_text(store, text);
 }
 
@@ -146,12 +130,12 @@ static int bind(sqlite3_stmt *statement, int index, struct binding binding, cons
 }
 
 static bool bind_parameters(struct eustall_store *store, sqlite3_stmt *statement,
-			    const struct eustall_parameters_row *parameters)
+			    const struct eustall_row_type *type, const void *parameters)
 {
 	struct binding binding = { 0 };
 	for (int i = 1; parameters && i <= sqlite3_bind_parameter_count(statement); i++)
-		if (find_binding(store, eustall_parameters_type(),
-				 sqlite3_bind_parameter_name(statement, i) + 1, &binding) &&
+		if (find_binding(store, type, sqlite3_bind_parameter_name(statement, i) + 1,
+				 &binding) &&
 		    binding.field)
 			eustall_store_note(store, bind(statement, i, binding, parameters));
 	return !store->error;
@@ -163,20 +147,26 @@ static bool step(struct eustall_store *store, sqlite3_stmt *statement)
 	return eustall_store_note(store, code) && code == SQLITE_ROW;
 }
 
-int64_t eustall_store_run(struct eustall_store *store, const char *sql,
-			  const struct eustall_parameters_row *parameters)
+int64_t eustall_store_run_on(struct eustall_store *store, const char *sql,
+			     const struct eustall_row_type *type, const void *row)
 {
 	sqlite3_stmt **statement = find_prepared(store, sql);
 	if (!statement)
 		return EUSTALL_NULL;
 	if (!*statement)
-		*statement = prepare(store, sql, parameters);
+		*statement = prepare(store, sql);
 	int64_t first = EUSTALL_NULL;
-	if (bind_parameters(store, *statement, parameters) && step(store, *statement) &&
+	if (bind_parameters(store, *statement, type, row) && step(store, *statement) &&
 	    sqlite3_column_type(*statement, 0) != SQLITE_NULL)
 		first = sqlite3_column_int64(*statement, 0);
 	sqlite3_reset(*statement);
 	return first;
+}
+
+int64_t eustall_store_run(struct eustall_store *store, const char *sql,
+			  const struct eustall_parameters_row *parameters)
+{
+	return eustall_store_run_on(store, sql, eustall_parameters_type(), parameters);
 }
 
 static sqlite3_stmt *prepare_insert(struct eustall_store *store, const char *table,
@@ -188,7 +178,7 @@ static sqlite3_stmt *prepare_insert(struct eustall_store *store, const char *tab
 	for (const struct eustall_field *field = type->fields; field->name; field++) {
 		bool is_sums = field->type == EUSTALL_FIELD_SUMS;
 		sqlite3_str_appendall(text, count ? ", " : "");
-		append_expanded(text, is_sums ? "$counts" : field->name, NULL);
+		append_expanded(text, is_sums ? "$counts" : field->name);
 		count += is_sums ? 1 + EUSTALL_REASON_COUNT : 1;
 	}
 	for (int i = 0; i < count; i++)
@@ -222,24 +212,44 @@ static struct cursor *cursor_of(const void *row)
 	return (struct cursor *)((char *)row - offsetof(struct cursor, row));
 }
 
-const void *eustall_store_select(struct eustall_store *store, const struct eustall_row_type *type,
-				 const char *sql, const struct eustall_parameters_row *parameters)
+/* Takes the statement. */
+static const void *open_cursor(struct eustall_store *store, const struct eustall_row_type *type,
+			       sqlite3_stmt *statement, const char *key,
+			       const struct eustall_parameters_row *parameters)
 {
 	struct cursor *cursor = malloc(sizeof(*cursor) + type->size);
 	if (!cursor) {
+		sqlite3_finalize(statement);
 		eustall_store_note(store, SQLITE_NOMEM);
 		return NULL;
 	}
-	*cursor = (struct cursor){ store, type, prepare(store, sql, parameters) };
+	*cursor = (struct cursor){ store, type, statement, key };
 	eustall_row_clear(type, cursor->row);
 	cursor->column_count = EUSTALL_MIN(sqlite3_column_count(cursor->statement), MAX_COLUMNS);
 	for (int i = 0; i < cursor->column_count; i++)
 		find_binding(store, type, sqlite3_column_name(cursor->statement, i),
 			     &cursor->columns[i]);
-	if (bind_parameters(store, cursor->statement, parameters))
+	if (bind_parameters(store, cursor->statement, eustall_parameters_type(), parameters))
 		return cursor->row;
 	eustall_rows_end(cursor->row);
 	return NULL;
+}
+
+const void *eustall_store_select(struct eustall_store *store, const struct eustall_row_type *type,
+				 const char *sql, const struct eustall_parameters_row *parameters)
+{
+	return open_cursor(store, type, prepare(store, sql), NULL, parameters);
+}
+
+const void *eustall_store_select_often(struct eustall_store *store,
+				       const struct eustall_row_type *type, const char *sql,
+				       const struct eustall_parameters_row *parameters)
+{
+	sqlite3_stmt **idle = find_prepared(store, sql);
+	if (!idle)
+		return NULL;
+	return open_cursor(store, type, EUSTALL_TAKE(*idle) ?: prepare(store, sql), sql,
+			   parameters);
 }
 
 static void fetch_column(struct cursor *cursor, int column)
@@ -288,8 +298,14 @@ void eustall_rows_end(const void *row)
 {
 	if (!row)
 		return;
-	sqlite3_finalize(cursor_of(row)->statement);
-	free(cursor_of(row));
+	struct cursor *cursor = cursor_of(row);
+	sqlite3_stmt **idle = cursor->key ? find_prepared(cursor->store, cursor->key) : NULL;
+	sqlite3_reset(cursor->statement);
+	if (idle && !*idle)
+		*idle = cursor->statement;
+	else
+		sqlite3_finalize(cursor->statement);
+	free(cursor);
 }
 
 const struct eustall_row_type *eustall_rows_type(const void *row)

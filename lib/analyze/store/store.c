@@ -111,6 +111,8 @@ void eustall_store_destroy(struct eustall_store *store)
 		free(store->texts.items[i]);
 	if (store->lister.destroy)
 		store->lister.destroy(store->lister.context);
+	eustall_buffer_deinit(&store->detail);
+	free(store->detail_ends.items);
 	free(store->prepared.items);
 	free(store->texts.items);
 	free(store->carried_sources.items);

@@ -26,7 +26,7 @@ struct eustall_error *eustall_store_check(struct eustall_store *store);
  * whole. A run can have millions of locations, of which a screen shows ten.
  */
 struct eustall_detail {
-	/** The busiest kernels get all their locations and instructions: at least so many... */
+	/** The busiest kernels keep all their locations, and get a view: at least so many... */
 	int64_t kernels;
 	/** ...and more while they have fewer instructions than this in all. */
 	int64_t instructions;
@@ -34,8 +34,9 @@ struct eustall_detail {
 	 */
 	int64_t locations;
 	int64_t bare_addresses;
-	/** Whether a location's samples are kept for each stream, as a saved database needs. */
-	bool by_stream;
+	/** Whether the database is to be saved. Only then does SQLite get all that its views read.
+	 */
+	bool is_saved;
 	/** Whether the times of launches, ranges and each kernel's samples are kept. */
 	bool launch_times;
 };
@@ -52,7 +53,7 @@ static inline void eustall_detail_add(struct eustall_detail *detail, struct eust
 	detail->instructions = EUSTALL_MAX(detail->instructions, more.instructions);
 	detail->locations = EUSTALL_MAX(detail->locations, more.locations);
 	detail->bare_addresses = EUSTALL_MAX(detail->bare_addresses, more.bare_addresses);
-	detail->by_stream |= more.by_stream;
+	detail->is_saved |= more.is_saved;
 	detail->launch_times |= more.launch_times;
 }
 

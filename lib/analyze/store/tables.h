@@ -3,6 +3,18 @@
 
 #include "store/row.h"
 
+enum eustall_location_kind {
+	EUSTALL_LOCATION_CODE,
+	EUSTALL_LOCATION_UNKNOWN,
+	EUSTALL_LOCATION_AMBIGUOUS,
+	EUSTALL_LOCATION_KINDS
+};
+
+extern const char *const eustall_location_kinds[EUSTALL_LOCATION_KINDS];
+
+/** From the text in a row. EUSTALL_LOCATION_KINDS if that is none of them. */
+enum eustall_location_kind eustall_location_kind_of(const char *name);
+
 // clang-format off
 #define EUSTALL_TRACE_COLUMNS \
 	(int64_t, id) (int64_t, recording) (int64_t, piece) (const char *, path) \
@@ -72,7 +84,7 @@ EUSTALL_ROW(file,
 	(int64_t, id) (const char *, path) (const char *, digest) (const char *, text)
 	(bool, is_library))
 
-/** The store works out the site. */
+/** Its site is its own position, until the view of its kernel has been saved. */
 EUSTALL_ROW(instruction,
 	(int64_t, kernel) (int64_t, offset) (int64_t, size_bytes) (const char *, text)
 	(int64_t, function) (int64_t, file) (int64_t, line) (int64_t, column) (int64_t, site_depth)
@@ -82,13 +94,23 @@ EUSTALL_ROW(inlined_call,
 	(int64_t, kernel) (int64_t, offset) (int64_t, depth) (int64_t, function) (int64_t, file)
 	(int64_t, line) (int64_t, column))
 
-EUSTALL_ROW(wait, (int64_t, kernel) (int64_t, offset) (const char *, reason) (int64_t, cause_offset))
+/** A row of either of those: depth 0 is the instruction, and only that has a size and a text. */
+EUSTALL_ROW(position,
+	(int64_t, offset) (int64_t, depth) (int64_t, size_bytes) (const char *, text)
+	(int64_t, function) (int64_t, file) (int64_t, line) (int64_t, column))
+typedef struct eustall_error *eustall_position_visitor(void *context,
+						       const struct eustall_position_row *position);
 
-#define EUSTALL_OPERATION_COLUMNS \
-	(const char *, class) (int64_t, loop) (int64_t, flight) (const char *, pattern) \
-	(int64_t, stride_bytes) (int64_t, element_bytes) (int64_t, loop_invariant) \
-	(int64_t, bank_conflicts) (int64_t, row_lanes) (int64_t, assumed_width)
-EUSTALL_ROW(operation, (int64_t, kernel) (int64_t, offset) EUSTALL_OPERATION_COLUMNS)
+EUSTALL_ROW(wait,
+	(int64_t, kernel) (int64_t, offset) (const char *, reason) (int64_t, cause_offset)
+	(bool, for_sources) (int64_t, weight))
+
+EUSTALL_ROW(operation,
+	(int64_t, kernel) (int64_t, offset) (const char *, class) (int64_t, loop) (int64_t, flight)
+	(const char *, pattern) (int64_t, stride_bytes) (int64_t, element_bytes)
+	(int64_t, loop_invariant) (int64_t, bank_conflicts) (int64_t, row_lanes)
+	(int64_t, assumed_width) (int64_t, width) (int64_t, rows) (int64_t, blocks)
+	(const char *, form))
 
 EUSTALL_ROW(loop, (int64_t, kernel) (int64_t, start_offset) (int64_t, end_offset) (int64_t, depth))
 

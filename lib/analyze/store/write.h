@@ -85,6 +85,10 @@ void eustall_store_add_instruction(struct eustall_store *store,
 void eustall_store_merge_instruction(struct eustall_store *store,
 				     const struct eustall_instruction_row *row);
 
+/** Only the kernel, the offset and the site are read. */
+void eustall_store_set_site(struct eustall_store *store, const struct eustall_instruction_row *row);
+void eustall_store_remove_waits(struct eustall_store *store, int64_t kernel);
+
 /** Counts for one location and stream add up. */
 void eustall_store_add_samples(struct eustall_store *store, const struct eustall_sample_row *row);
 /**
@@ -108,7 +112,7 @@ unsigned eustall_store_listing_quality(struct eustall_store *store, int64_t kern
 
 /**
  * Whether a listing is better than the stored one. If so, that is removed with its notices: add the
- * new one's instructions, calls, waits and notices, and then end it. Source text is carried over.
+ * new one's instructions, calls and notices, and then end it. Source text is carried over.
  */
 bool eustall_store_begin_listing(struct eustall_store *store, int64_t kernel, unsigned quality);
 void eustall_store_end_listing(struct eustall_store *store, int64_t kernel);
@@ -116,12 +120,19 @@ void eustall_store_end_listing(struct eustall_store *store, int64_t kernel);
 /** The paths of a kernel's listing. */
 const struct eustall_file_row *eustall_select_listing_files(struct eustall_store *store,
 							    int64_t kernel);
+/** Of two files with one path, the one that tells more about the text. */
+int64_t eustall_store_better_file(struct eustall_store *store, int64_t file, int64_t other);
 /** Let a file take the place of one that has its path, if it tells more about the text. */
 void eustall_store_offer_source(struct eustall_store *store, int64_t kernel, int64_t file);
 
 /** Makes the listings of kernels that were added without, once it is known that they are needed. */
 struct eustall_lister {
-	struct eustall_error *(*add_listing)(void *context, int64_t kernel);
+	/** Add it to the store. */
+	struct eustall_error *(*store)(void *context, int64_t kernel);
+	/** Hand it to a visitor, which is far cheaper, unless the store has some of it already. */
+	struct eustall_error *(*list)(void *context, int64_t kernel,
+				      eustall_position_visitor *visit, void *visitor_context,
+				      bool *ret_was_visited);
 	bool (*is_library)(void *context, const char *path);
 	/** Called with the store's end. */
 	void (*destroy)(void *context);

@@ -122,6 +122,22 @@ void eustall_store_merge_instruction(struct eustall_store *store,
 			     .id = row->line));
 }
 
+void eustall_store_set_site(struct eustall_store *store, const struct eustall_instruction_row *row)
+{
+	eustall_store_run_on(
+		store,
+		"UPDATE main.instructions SET site_depth = :site_depth, site_function = :site_function,"
+		" site_file = :site_file, site_line = :site_line, site_column = :site_column"
+		" WHERE kernel = :kernel AND offset = :offset",
+		eustall_instruction_type(), row);
+}
+
+void eustall_store_remove_waits(struct eustall_store *store, int64_t kernel)
+{
+	eustall_store_run(store, "DELETE FROM main.waits WHERE kernel = :kernel",
+			  EUSTALL_WITH(.kernel = kernel));
+}
+
 unsigned eustall_store_listing_quality(struct eustall_store *store, int64_t kernel)
 {
 	return (unsigned)eustall_or_zero(
@@ -138,7 +154,6 @@ bool eustall_store_begin_listing(struct eustall_store *store, int64_t kernel, un
 	static const char *const removals[] = {
 		"DELETE FROM main.instructions WHERE kernel = :kernel",
 		"DELETE FROM main.inlined_calls WHERE kernel = :kernel",
-		"DELETE FROM main.waits WHERE kernel = :kernel",
 		"DELETE FROM main.owned_notices WHERE kernel = :kernel",
 	};
 	unsigned stored = eustall_store_listing_quality(store, kernel);
@@ -180,6 +195,16 @@ const struct eustall_file_row *eustall_select_listing_files(struct eustall_store
 #define WORTH(file)                                                                      \
 	"(" file ".text NOT NULL, " file ".digest NOT IN ('', '" EUSTALL_OUTDATED_SOURCE \
 	"'), " file ".digest)"
+
+int64_t eustall_store_better_file(struct eustall_store *store, int64_t file, int64_t other)
+{
+	return eustall_store_run(
+		store,
+		"SELECT iif(" WORTH("old") " < " WORTH(
+			"new") ", new.id, old.id) FROM main.files AS old,"
+			       " main.files AS new WHERE old.id = :file AND new.id = :id",
+		EUSTALL_WITH(.file = file, .id = other));
+}
 
 void eustall_store_offer_source(struct eustall_store *store, int64_t kernel, int64_t file)
 {

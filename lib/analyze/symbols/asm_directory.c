@@ -211,7 +211,6 @@ struct eustall_error *eustall_asm_directory_list(const struct eustall_asm_direct
 	EUSTALL_TRY(eustall_listing_create(&listing));
 	EUSTALL_TRY(eustall_listing_name(listing, eustall_asm_directory_symbol(directory, dump)));
 	EUSTALL_TRY(eustall_igc_dump_list(text, listing));
-	EUSTALL_TRY(eustall_listing_find_waits(listing));
 	*ret = EUSTALL_TAKE(listing);
 	return NULL;
 }

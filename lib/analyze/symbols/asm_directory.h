@@ -31,6 +31,6 @@ struct eustall_error *eustall_asm_directory_decode(const struct eustall_asm_dire
 size_t eustall_asm_directory_count(const struct eustall_asm_directory *directory);
 const char *eustall_asm_directory_symbol(const struct eustall_asm_directory *directory,
 					 size_t dump);
-/** All that the dump alone tells, with its waits. */
+/** All that the dump alone tells. */
 struct eustall_error *eustall_asm_directory_list(const struct eustall_asm_directory *directory,
 						 size_t dump, struct eustall_listing **ret);

@@ -1,7 +1,6 @@
 #include "symbols/listing.h"
 
 #include "base/bytes.h"
-#include "isa/program.h"
 
 #define COMPACTED_BIT (1U << 29)
 
@@ -38,7 +37,6 @@ void eustall_listing_destroy(struct eustall_listing *listing)
 	free(listing->frames.items);
 	free(listing->functions.items);
 	free(listing->files.items);
-	free(listing->waits.items);
 	free(listing->hints.items);
 	eustall_function_deinit(&listing->kernel);
 	free(listing->symbol);
@@ -74,30 +72,6 @@ struct eustall_error *eustall_listing_name(struct eustall_listing *listing, cons
 	listing->kernel.name = strdup(listing->functions.items[index].name);
 	listing->kernel.short_name = strdup(listing->functions.items[index].short_name);
 	return listing->kernel.name && listing->kernel.short_name ? NULL : eustall_error_nomem();
-}
-
-struct eustall_error *eustall_listing_find_waits(struct eustall_listing *listing)
-{
-	const struct eustall_listed_instruction *all = listing->instructions.items;
-	uint32_t count = (uint32_t)listing->instructions.count;
-	if (!count || !all[0].text)
-		return NULL;
-	struct eustall_code_line *lines EUSTALL_AUTO(free) = calloc(count, sizeof(*lines));
-	if (!lines)
-		return eustall_error_nomem();
-	for (uint32_t i = 0; i < count; i++)
-		lines[i] = (struct eustall_code_line){ all[i].offset, all[i].text };
-	struct eustall_program *program EUSTALL_AUTO(eustall_program_destroy) = NULL;
-	EUSTALL_TRY(eustall_program_create(lines, count, true, &program));
-	const struct eustall_waits *waits;
-	EUSTALL_TRY(eustall_program_waits(program, &waits));
-	for (size_t i = 0; i < waits->count; i++) {
-		const struct eustall_wait *wait = &waits->items[i];
-		struct eustall_listed_wait listed = { all[wait->waiter].offset,
-						      all[wait->cause].offset, wait->kind };
-		EUSTALL_TRY(EUSTALL_APPEND(&listing->waits, listed));
-	}
-	return NULL;
 }
 
 size_t eustall_listing_seek(const struct eustall_listing *listing, uint64_t offset)

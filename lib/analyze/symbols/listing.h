@@ -5,7 +5,7 @@
 
 #include "base/array.h"
 #include "base/digest.h"
-#include "isa/waits.h"
+#include "isa/code.h"
 #include "symbols/family.h"
 
 /** Enough to tell which addresses belong to a kernel; cheap to get. */
@@ -47,13 +47,6 @@ struct eustall_listed_instruction {
 	uint32_t frame_count;
 };
 
-/** The instruction at `offset` may be waiting for the one at `cause_offset`. */
-struct eustall_listed_wait {
-	uint32_t offset;
-	uint32_t cause_offset;
-	enum eustall_wait_kind kind;
-};
-
 /** What is missing from a listing, and why. judge/notices.c has the words for each kind. */
 struct eustall_hint {
 	const char *kind;
@@ -81,7 +74,6 @@ struct eustall_listing {
 	EUSTALL_ARRAY(struct eustall_frame) frames;
 	EUSTALL_ARRAY(struct eustall_function) functions;
 	EUSTALL_ARRAY(char *) files;
-	EUSTALL_ARRAY(struct eustall_listed_wait) waits;
 	EUSTALL_ARRAY(struct eustall_hint) hints;
 };
 
@@ -105,8 +97,6 @@ struct eustall_error *eustall_listing_name(struct eustall_listing *listing, cons
 /** Append a function. `symbol` is as for eustall_function_init(). */
 struct eustall_error *eustall_listing_add_function(struct eustall_listing *listing,
 						   const char *symbol, uint32_t *ret);
-
-struct eustall_error *eustall_listing_find_waits(struct eustall_listing *listing);
 
 /** The index of the first instruction at or after `offset`; the count if there is none. */
 size_t eustall_listing_seek(const struct eustall_listing *listing, uint64_t offset);

@@ -231,7 +231,6 @@ struct eustall_error *eustall_module_describe(struct eustall_module *module, siz
 		EUSTALL_TRY(eustall_disassemble(disassembler, zebin->family,
 						&module->sections.items[section], recorded,
 						listing));
-	EUSTALL_TRY(eustall_listing_find_waits(listing));
 	*ret = EUSTALL_TAKE(listing);
 	return NULL;
 }

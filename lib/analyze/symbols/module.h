@@ -61,7 +61,7 @@ struct eustall_recorded_text {
 };
 
 /**
- * Names, lines, instructions and waits. What is missing or broken becomes a hint, not an error.
+ * Names, lines and instructions. What is missing or broken becomes a hint, not an error.
  *
  * @param recorded May be NULL.
  */

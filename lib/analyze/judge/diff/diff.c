@@ -74,7 +74,7 @@ static void judge_part(const struct eustall_diff *diff, struct eustall_diff_part
 	judge_change(diff, part, &part->change, samples_margin);
 	judge_launches(part);
 	judge_shares(diff, part, shares_margin);
-	for (size_t i = 0; part->classes && i < EUSTALL_CLASSES; i++)
+	for (size_t i = 0; part->classes && i < EUSTALL_CLASS_COUNT; i++)
 		judge_change(diff, part, &part->classes[i], shares_margin);
 }
 
@@ -230,7 +230,8 @@ static void inputs_deinit(struct eustall_diff_inputs *inputs)
 	eustall_intern_deinit(&inputs->mapped_files);
 }
 
-struct eustall_error *eustall_diff_create(struct eustall_store *before, struct eustall_store *after,
+struct eustall_error *eustall_diff_create(struct eustall_run_view *before,
+					  struct eustall_run_view *after,
 					  const struct eustall_diff_options *options,
 					  struct eustall_diff **ret)
 {
@@ -238,7 +239,8 @@ struct eustall_error *eustall_diff_create(struct eustall_store *before, struct e
 	if (!diff)
 		return eustall_error_nomem();
 	diff->options = *options;
-	struct eustall_diff_inputs inputs EUSTALL_CLEANUP(inputs_deinit) = { { before, after } };
+	struct eustall_diff_inputs inputs EUSTALL_CLEANUP(
+		inputs_deinit) = { { before, after }, { before->store, after->store } };
 	for (int side = 0; side < EUSTALL_SIDES; side++)
 		EUSTALL_TRY(eustall_sources_create(inputs.stores[side], options->source_directory,
 						   &inputs.sources[side]));
@@ -249,7 +251,7 @@ struct eustall_error *eustall_diff_create(struct eustall_store *before, struct e
 	EUSTALL_TRY(eustall_diff_measure_noise(diff));
 	find_obstacles(diff);
 	if (diff->kernels.count)
-		EUSTALL_TRY(eustall_diff_tally_classes(diff, inputs.stores));
+		EUSTALL_TRY(eustall_diff_tally_classes(diff, inputs.views));
 	drop_unsampled_kernels(diff);
 	judge(diff);
 	EUSTALL_SORT(&diff->kernels, compare_kernels);

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "base/intern.h"
-#include "judge/advice.h"
 #include "judge/diff.h"
 #include "judge/diff/line_map.h"
 #include "judge/diff/statistics.h"
 #include "judge/diff/weakness.h"
+#include "judge/operations.h"
 #include "judge/source.h"
 #include "store/coverage.h"
 #include "store/run.h"
@@ -200,6 +200,7 @@ struct eustall_diff {
 
 /** What the steps of a comparison read. */
 struct eustall_diff_inputs {
+	struct eustall_run_view *views[EUSTALL_SIDES];
 	struct eustall_store *stores[EUSTALL_SIDES];
 	struct eustall_sources *sources[EUSTALL_SIDES];
 	/** The ids of the earlier run's files, numbered as `line_maps`. */
@@ -348,7 +349,7 @@ struct eustall_error *eustall_diff_tally(struct eustall_diff *diff,
 struct eustall_error *eustall_diff_measure_noise(struct eustall_diff *diff);
 /** Fill in the classes of the kernels whose instructions both runs know. */
 struct eustall_error *eustall_diff_tally_classes(struct eustall_diff *diff,
-						 struct eustall_store *const *stores);
+						 struct eustall_run_view *const *views);
 /** List what makes the comparison weak, and find out whether the work differs. */
 struct eustall_error *eustall_diff_weigh(struct eustall_diff *diff,
 					 struct eustall_store *const *stores);

@@ -145,18 +145,19 @@ static const char *end_of_function(const struct pairing *pairing,
 
 static struct eustall_error *find_site(struct pairing *pairing, struct eustall_member *member)
 {
-	struct eustall_store *store = pairing->inputs->stores[member->side];
-	EUSTALL_TRY(eustall_store_need_listing(store, member->id));
-	struct eustall_peak_row site = eustall_store_first_site(store, member->id);
-	if (!site.file)
+	const struct eustall_kernel_view *view;
+	EUSTALL_TRY(
+		eustall_run_view_whole(pairing->inputs->views[member->side], member->id, &view));
+	struct eustall_view_frame site = view->first_site;
+	if (!site.line)
 		return NULL;
 	const char *colon = strchr(eustall_or_empty(end_of_function(pairing, member)), ':');
-	member->line = colon ? (uint32_t)strtoul(colon + 1, NULL, 10) : (uint32_t)site.line;
+	member->line = colon ? (uint32_t)strtoul(colon + 1, NULL, 10) : site.line;
 	member->is_line_followed = true;
-	EUSTALL_TRY(eustall_diff_keep(pairing->diff, basename(site.file), &member->file));
+	EUSTALL_TRY(eustall_diff_keep(pairing->diff, basename(site.file->path), &member->file));
 	if (member->side == EUSTALL_BEFORE) {
 		const struct eustall_line_map *map;
-		EUSTALL_TRY(eustall_diff_line_map(pairing->inputs, site.file_id, &map));
+		EUSTALL_TRY(eustall_diff_line_map(pairing->inputs, site.file->id, &map));
 		member->is_line_followed = map->later_lines.count;
 		member->line = eustall_line_map_follow(map, member->line);
 	}

@@ -91,24 +91,26 @@ static struct eustall_error *load_listing(struct eustall_diff *diff,
 	if (kernel == EUSTALL_NULL)
 		return NULL;
 	struct eustall_store *store = inputs->stores[side];
-	EUSTALL_TRY(eustall_store_need_listing(store, kernel));
+	const struct eustall_kernel_view *view;
+	EUSTALL_TRY(eustall_run_view_whole(inputs->views[side], kernel, &view));
 	const struct eustall_line_map *map = NULL;
 	const struct eustall_source *source = NULL;
 	int64_t file_id = EUSTALL_NULL, told_file = EUSTALL_NULL;
-	EUSTALL_FOR_EACH(row, eustall_select_instructions(store, kernel)) {
-		uint32_t line = row->file && row->line > 0
-					? (uint32_t)EUSTALL_MIN(row->line, UINT32_MAX)
-					: 0;
+	EUSTALL_FOR_EACH_ITEM(row, &view->places) {
+		if (!row->is_instruction)
+			continue;
+		struct eustall_view_frame site = eustall_view_site(view, row);
+		uint32_t line = site.file->path ? site.line : 0;
 		struct eustall_diff_label label = {
 			.offset = row->offset, .texts = { EUSTALL_NOT_FOUND, EUSTALL_NOT_FOUND }
 		};
 		label.lines[side] = line;
-		EUSTALL_TRY(eustall_diff_keep(diff, line ? row->file : NULL, &label.file));
-		EUSTALL_TRY(eustall_diff_keep(diff, with_text ? row->instruction : NULL,
+		EUSTALL_TRY(eustall_diff_keep(diff, line ? site.file->path : NULL, &label.file));
+		EUSTALL_TRY(eustall_diff_keep(diff, with_text ? eustall_view_text(view, row) : NULL,
 					      &label.instruction));
-		if (line && (!source || row->file_id != file_id))
-			EUSTALL_TRY(open_file(inputs, side, file_id = row->file_id, row->file,
-					      lines, &source, &map));
+		if (line && (!source || site.file->id != file_id))
+			EUSTALL_TRY(open_file(inputs, side, file_id = site.file->id,
+					      site.file->path, lines, &source, &map));
 		if (line && map)
 			label.lines[EUSTALL_AFTER] = eustall_line_map_follow(map, line);
 		if (line && !map && source->has_changed && told_file != file_id) {

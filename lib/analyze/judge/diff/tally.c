@@ -2,8 +2,8 @@
 #include "gpu/code_positions.h"
 #include "judge/diff/model.h"
 #include "store/code.h"
-#include "store/explanation.h"
 #include "store/run.h"
+#include "view/totals.h"
 
 /* A table from the ids of one store. */
 typedef EUSTALL_ARRAY(uint32_t) index_by_id;
@@ -215,15 +215,16 @@ struct eustall_error *eustall_diff_tally(struct eustall_diff *diff,
 	return NULL;
 }
 
-static bool has_classes(const struct eustall_diff *diff, struct eustall_store *const *stores,
+static bool has_classes(const struct eustall_diff *diff, struct eustall_run_view *const *views,
 			const struct eustall_diff_kernel *kernel)
 {
 	for (uint32_t i = kernel->first_build; i != EUSTALL_NOT_FOUND;
 	     i = diff->builds.items[i].next) {
 		for (int side = 0; side < EUSTALL_SIDES; side++) {
 			int64_t id = diff->builds.items[i].ids[side];
-			if (id != EUSTALL_NULL && !(eustall_store_has_detail(stores[side], id) &&
-						    eustall_store_has_text(stores[side], id)))
+			const struct eustall_kernel_view *view =
+				eustall_run_view_find(views[side], id);
+			if (id != EUSTALL_NULL && !(view && view->has_text))
 				return false;
 		}
 	}
@@ -232,44 +233,48 @@ static bool has_classes(const struct eustall_diff *diff, struct eustall_store *c
 
 static struct eustall_error *make_classes(struct eustall_diff_part *part)
 {
-	part->classes = part->classes ?: calloc(EUSTALL_CLASSES, sizeof(*part->classes));
+	part->classes = part->classes ?: calloc(EUSTALL_CLASS_COUNT, sizeof(*part->classes));
 	return part->classes ? NULL : eustall_error_nomem();
 }
 
 static struct eustall_error *add_classes(struct eustall_diff *diff, enum eustall_side side,
-					 struct eustall_store *store)
+					 const struct eustall_run_view *run)
 {
-	index_by_id builds = { 0 };
-	struct eustall_error *error = index_builds(diff, side, &builds);
-	EUSTALL_FOR_EACH(row, error ? NULL : eustall_select_classes(store, EUSTALL_NO_LIMIT)) {
-		if (!row->class || (size_t)row->kernel_id >= builds.count)
+	index_by_id builds EUSTALL_FREE_ITEMS = { 0 };
+	eustall_view_cause_totals classes EUSTALL_FREE_ITEMS = { 0 };
+	EUSTALL_TRY(index_builds(diff, side, &builds));
+	EUSTALL_FOR_EACH_ITEM(view, &run->kernels)
+		EUSTALL_TRY(eustall_view_sum_classes(*view, &classes));
+	EUSTALL_FOR_EACH_ITEM(row, &classes) {
+		if (row->class == EUSTALL_UNKNOWN_CLASS ||
+		    (size_t)row->view->kernel.id >= builds.count)
 			continue;
 		struct eustall_diff_part *part =
 			&diff->kernels
-				 .items[diff->builds.items[builds.items[row->kernel_id]].kernel]
+				 .items[diff->builds.items[builds.items[row->view->kernel.id]]
+						.kernel]
 				 .part;
 		const struct eustall_tally *all = &part->change.sides[side];
 		if (!part->classes || !all->samples)
 			continue;
 		/* The store does not keep the streams of a class apart, so it has its kernel's
 		 * weights. */
-		double share = (double)row->stalls / (double)all->samples;
-		struct eustall_tally tally = { row->stalls, share * all->corrected,
+		double share = (double)row->stalls.all / (double)all->samples;
+		struct eustall_tally tally = { row->stalls.all, share * all->corrected,
 					       share * all->squares };
 		ptrdiff_t class = eustall_class_words(row->class) - eustall_classes;
 		eustall_tally_add(&part->classes[class].sides[side], tally);
 		eustall_tally_add(&diff->whole.classes[class].sides[side], tally);
 	}
-	free(builds.items);
-	return error ?: eustall_store_check(store);
+	return NULL;
 }
 
 struct eustall_error *eustall_diff_tally_classes(struct eustall_diff *diff,
-						 struct eustall_store *const *stores)
+						 struct eustall_run_view *const *views)
 {
 	for (size_t i = 0; i < diff->kernels.count; i++) {
 		struct eustall_diff_kernel *kernel = &diff->kernels.items[i];
-		if (!has_classes(diff, stores, kernel))
+		if (!has_classes(diff, views, kernel))
 			continue;
 		EUSTALL_TRY(make_classes(&kernel->part));
 		EUSTALL_TRY(make_classes(&diff->whole));
@@ -278,6 +283,6 @@ struct eustall_error *eustall_diff_tally_classes(struct eustall_diff *diff,
 					  kernel->part.change.sides[side]);
 	}
 	for (int side = 0; diff->whole.classes && side < EUSTALL_SIDES; side++)
-		EUSTALL_TRY(add_classes(diff, side, stores[side]));
+		EUSTALL_TRY(add_classes(diff, side, views[side]));
 	return NULL;
 }

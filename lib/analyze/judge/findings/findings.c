@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "judge/findings/subject.h"
 #include "store/run.h"
 
@@ -7,29 +5,33 @@
 #define NOTABLE_KERNEL 0.02
 
 static struct eustall_error *examine(struct eustall_store *store, struct eustall_findings *findings,
-				     const struct eustall_kernel_total_row *kernel)
+				     const struct eustall_kernel_view *view)
 {
-	struct eustall_subject subject = { store, findings, kernel };
-	if (kernel->label)
-		subject.prefix = eustall_phrase("%s: ", eustall_phrase_name(kernel->label).text);
+	struct eustall_subject subject = { store, findings, view, &view->kernel };
+	if (view->kernel.label)
+		subject.prefix =
+			eustall_phrase("%s: ", eustall_phrase_name(view->kernel.label).text);
 	else if (eustall_store_overview(store)->groups > 1)
 		subject.prefix = eustall_phrase("Unknown code: ");
-	if (kernel->id != EUSTALL_NULL)
-		EUSTALL_TRY(eustall_find_causes(&subject));
-	eustall_find_reasons(&subject);
+	EUSTALL_TRY(eustall_find_causes(&subject));
+	EUSTALL_TRY(eustall_find_reasons(&subject));
 	eustall_find_occupancy(&subject);
 	return NULL;
 }
 
-struct eustall_error *eustall_findings_collect(struct eustall_store *store,
+struct eustall_error *eustall_findings_collect(const struct eustall_run_view *run,
 					       struct eustall_findings *findings)
 {
-	double least = fmax(EUSTALL_MIN_SAMPLES,
-			    NOTABLE_KERNEL * (double)eustall_store_overview(store)->sums.samples);
-	EUSTALL_FOR_EACH(kernel, eustall_select_kernel_totals(store, NULL, EUSTALL_FINDING_KERNELS))
-		if ((double)kernel->sums.samples >= least && strcmp(kernel->kind, "ambiguous") != 0)
-			EUSTALL_TRY(examine(store, findings, kernel));
-	return eustall_store_check(store);
+	double least =
+		fmax(EUSTALL_MIN_SAMPLES,
+		     NOTABLE_KERNEL * (double)eustall_store_overview(run->store)->sums.samples);
+	for (size_t i = 0; i < EUSTALL_MIN(run->kernels.count, EUSTALL_FINDING_KERNELS); i++) {
+		const struct eustall_kernel_view *view = run->kernels.items[i];
+		if ((double)view->kernel.sums.samples >= least &&
+		    view->kind != EUSTALL_LOCATION_AMBIGUOUS)
+			EUSTALL_TRY(examine(run->store, findings, view));
+	}
+	return eustall_store_check(run->store);
 }
 
 struct eustall_error *eustall_finding_explain(struct eustall_sources *sources,

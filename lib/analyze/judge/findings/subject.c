@@ -5,9 +5,18 @@
 struct eustall_finding eustall_finding_about(const struct eustall_subject *subject,
 					     const char *kind, int64_t samples, const char *cure)
 {
-	return (struct eustall_finding){ kind,	       subject->kernel->id, EUSTALL_NULL,
-					 EUSTALL_NULL, EUSTALL_NULL,	    EUSTALL_NULL,
-					 samples,      EUSTALL_NULL,	    .cure = cure };
+	return (struct eustall_finding){
+		.kind = kind,
+		.kernel_id = subject->kernel->id,
+		.offset = EUSTALL_NULL,
+		.file_id = EUSTALL_NULL,
+		.line = EUSTALL_NULL,
+		.column = EUSTALL_NULL,
+		.samples = samples,
+		.address = EUSTALL_NULL,
+		.class = EUSTALL_UNKNOWN_CLASS,
+		.cure = cure,
+	};
 }
 
 void eustall_finding_add(const struct eustall_subject *subject, double weight,

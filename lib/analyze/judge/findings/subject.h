@@ -2,12 +2,12 @@
 #pragma once
 
 #include "judge/findings.h"
-#include "store/code.h"
 
 struct eustall_subject {
 	struct eustall_store *store;
 	struct eustall_findings *findings;
-	/** Its id is EUSTALL_NULL for all the code that is unknown. */
+	const struct eustall_kernel_view *view;
+	/** The view's. Its id is EUSTALL_NULL for all the code that is unknown. */
 	const struct eustall_kernel_total_row *kernel;
 	/** What its statements start with. */
 	struct eustall_phrase prefix;
@@ -33,6 +33,6 @@ struct eustall_phrase eustall_subject_count(const struct eustall_subject *subjec
 /** A finding for each class of instruction that the kernel waits for. */
 struct eustall_error *eustall_find_causes(struct eustall_subject *subject);
 /** For each large reason that those leave unexplained. */
-void eustall_find_reasons(const struct eustall_subject *subject);
+struct eustall_error *eustall_find_reasons(const struct eustall_subject *subject);
 /** For what its registers and its launches do to the threads and lanes. */
 void eustall_find_occupancy(const struct eustall_subject *subject);

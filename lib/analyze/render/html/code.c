@@ -1,9 +1,6 @@
-/* Each kernel's instructions, waits and source lines, in the room that the other parts left. */
+/* The listings of the busiest kernels, with their names and source, in the room that is left. */
 #include "base/intern.h"
-#include "judge/advice.h"
-#include "judge/launch_phrases.h"
-#include "judge/source.h"
-#include "render/html/page_data.h"
+#include "render/html/listing.h"
 
 /* Sizes of the whole JSON. What is left of 10 MB covers the page itself and rows in progress. */
 #define LISTING_CEILING_BYTES 8400000
@@ -13,106 +10,90 @@
 #define MIN_LISTING_BYTES 8000
 /* Source lines shown on each side of one that has code. */
 #define CONTEXT_LINES 4
-#define MOST_LAUNCH_SITES 3
 
-/* An instruction that holds threads up. `start` is where its expression begins in its line, in
- * bytes. */
-// clang-format off
-EUSTALL_ROW(html_cause,
-	(int64_t, offset) (const char *, class) (int64_t, stalls) (const char *, operation)
-	(const char *, expression) (int64_t, start) (const char *, access) (const char *, cure))
-// clang-format on
+EUSTALL_ROW(html_class, (int64_t, kernel)(const char *, class)(int64_t, stalls))
 
-static void write_addresses(struct eustall_html *page, int64_t ceiling_bytes)
+/* A file, a function or a line that a listing has. The heaviest go first. */
+struct mention {
+	int64_t weight;
+	/** Of the listing. */
+	int64_t rank;
+	int64_t id, line;
+	const char *name;
+};
+
+typedef EUSTALL_ARRAY(struct mention) mentions;
+
+/* What the listings so far refer to. */
+struct references {
+	/** The addresses of the files and functions among the mentions. */
+	struct eustall_intern named;
+	mentions files, functions, lines, classes;
+};
+
+static void references_deinit(struct references *references)
 {
-	struct eustall_store *store = page->store;
-	eustall_json_int(&page->json, "count", eustall_store_overview(store)->bare_addresses);
-	eustall_html_table(page, "addresses", ceiling_bytes, EUSTALL_HTML_NAME_BYTES,
-			   eustall_select_page_addresses(
-				   store, eustall_report_limit(page->options, EUSTALL_NO_LIMIT)));
+	eustall_intern_deinit(&references->named);
+	free(references->files.items);
+	free(references->functions.items);
+	free(references->lines.items);
+	free(references->classes.items);
 }
 
-static struct eustall_error *write_causes(struct eustall_html *page,
-					  struct eustall_sources *sources, int64_t kernel,
-					  int64_t ceiling_bytes)
+static struct eustall_error *mention_once(struct references *references, mentions *list,
+					  const void *key, struct mention mention)
 {
-	eustall_html_begin_table(page, "causes", eustall_html_cause_type());
-	EUSTALL_FOR_EACH(cause, eustall_select_kernel_causes(page->store, kernel)) {
-		/* Arithmetic has no more to tell than its waits do. */
-		if (!cause->class || strcmp(cause->class, "arithmetic") == 0)
-			continue;
-		struct eustall_phrase expression = { 0 };
-		int64_t start = EUSTALL_NULL;
-		if (cause->pattern && !cause->in_library && cause->site_line > 0) {
-			const struct eustall_source *source;
-			EUSTALL_TRY(eustall_sources_get(sources, cause->site_file_id, &source));
-			struct eustall_chars text = eustall_source_expression(
-				source, cause->site_line, cause->site_column);
-			if (eustall_chars_size(text)) {
-				expression = eustall_phrase("%.*s", (int)eustall_chars_size(text),
-							    text.start);
-				start = text.start - source->lines.items[cause->site_line - 1];
-			}
-		}
-		struct eustall_phrase operation = eustall_phrase_operation(cause),
-				      access = eustall_phrase_access(cause);
-		struct eustall_html_cause_row row = {
-			cause->offset,
-			cause->class,
-			cause->stalls,
-			operation.text,
-			expression.text,
-			start,
-			access.text,
-			eustall_flaw_cure(eustall_flaw_of(cause), eustall_class_words(cause->class))
-		};
-		if (!eustall_html_row(page, ceiling_bytes, sizeof(expression.text), &row))
-			break;
+	uint32_t count = eustall_intern_count(&references->named), id;
+	EUSTALL_TRY(eustall_intern_add(&references->named, &key, sizeof(key), &id));
+	return id == count && mention.name ? EUSTALL_APPEND(list, mention) : NULL;
+}
+
+static struct eustall_error *note_references(struct references *references,
+					     const struct eustall_kernel_view *view, int64_t rank)
+{
+	EUSTALL_FOR_EACH_ITEM(frame, &view->frames) {
+		EUSTALL_TRY(mention_once(
+			references, &references->files, frame->file,
+			(struct mention){ 0, rank, frame->file->id, .name = frame->file->path }));
+		EUSTALL_TRY(mention_once(references, &references->functions, frame->function,
+					 (struct mention){ 0, rank, frame->function->id,
+							   .name = frame->function->short_name }));
 	}
-	eustall_html_end_table(page);
+	eustall_view_totals lines EUSTALL_FREE_ITEMS = { 0 };
+	EUSTALL_TRY(eustall_view_sum_lines(view, &lines));
+	EUSTALL_FOR_EACH_ITEM(line, &lines)
+		if (line->site.file->path && line->site.line)
+			EUSTALL_TRY(EUSTALL_APPEND(&references->lines,
+						   (struct mention){ eustall_view_weight(line),
+								     rank, line->site.file->id,
+								     line->site.line }));
+	eustall_view_cause_totals classes EUSTALL_FREE_ITEMS = { 0 };
+	EUSTALL_TRY(eustall_view_sum_classes(view, &classes));
+	EUSTALL_FOR_EACH_ITEM(total, &classes)
+		if (total->class != EUSTALL_UNKNOWN_CLASS && total->stalls.all)
+			EUSTALL_TRY(EUSTALL_APPEND(
+				&references->classes,
+				(struct mention){ total->stalls.all, rank, view->kernel.id,
+						  .name = eustall_class_name(total->class) }));
 	return NULL;
 }
 
-static void write_launch_sites(struct eustall_html *page, int64_t kernel)
+static struct eustall_error *write_kernel(struct eustall_html *page,
+					  struct eustall_sources *sources,
+					  struct references *references, int64_t kernel,
+					  int64_t rank, int64_t room_bytes)
 {
-	int64_t count = 0;
-	eustall_json_begin_array(&page->json, "sites");
-	EUSTALL_FOR_EACH(site, eustall_select_kernel_sites(page->store, kernel))
-		if (site->site_function && count++ < MOST_LAUNCH_SITES)
-			eustall_json_text(&page->json, NULL,
-					  eustall_phrase_call_site(site->site_function,
-								   site->site_file, site->site_line)
-						  .text);
-	eustall_json_end_array(&page->json);
-	eustall_json_int(&page->json, "siteCount", count);
+	if (kernel == EUSTALL_PAGE_NO_KERNEL)
+		return eustall_html_write_addresses(page, room_bytes);
+	const struct eustall_kernel_view *view;
+	EUSTALL_TRY(eustall_run_view_whole(page->run, kernel, &view));
+	EUSTALL_TRY(note_references(references, view, rank));
+	return eustall_html_write_listing(page, sources, view, room_bytes);
 }
 
-/* Each table may fill the kernel's room up to a percentage. */
-static struct eustall_error *write_listing(struct eustall_html *page,
-					   struct eustall_sources *sources, int64_t kernel,
-					   int64_t room_bytes)
-{
-	struct eustall_store *store = page->store;
-	int64_t start_bytes = eustall_html_size(page);
-	write_launch_sites(page, kernel);
-	eustall_html_table(page, "loops", start_bytes + room_bytes * 5 / 100,
-			   EUSTALL_HTML_NAME_BYTES, eustall_select_page_loops(store, kernel));
-	eustall_html_table(page, "lines", start_bytes + room_bytes * 15 / 100,
-			   EUSTALL_HTML_NAME_BYTES, eustall_select_page_lines(store, kernel));
-	eustall_html_table(page, "waits", start_bytes + room_bytes * 30 / 100,
-			   EUSTALL_HTML_NAME_BYTES, eustall_select_page_waits(store, kernel));
-	EUSTALL_TRY(write_causes(page, sources, kernel, start_bytes + room_bytes * 45 / 100));
-	eustall_html_table(page, "calls", start_bytes + room_bytes * 55 / 100,
-			   EUSTALL_HTML_NAME_BYTES, eustall_select_page_calls(store, kernel));
-	eustall_html_table(page, "instructions", start_bytes + room_bytes, EUSTALL_HTML_NAME_BYTES,
-			   eustall_select_page_instructions(store, kernel));
-	return NULL;
-}
-
-/* Gives the number of kernels that got a listing. */
 static struct eustall_error *write_listings(struct eustall_html *page,
-					    struct eustall_sources *sources, int64_t kernel_count,
-					    int64_t *ret)
+					    struct eustall_sources *sources,
+					    struct references *references, int64_t kernel_count)
 {
 	int64_t count = 0;
 	eustall_json_begin_array(&page->json, "listings");
@@ -127,28 +108,51 @@ static struct eustall_error *write_listings(struct eustall_html *page,
 		if (++count < kernel_count)
 			room_bytes = EUSTALL_MAX((int64_t)(share * (double)room_bytes),
 						 MIN_LISTING_BYTES);
-
-		int64_t kernel = row->id;
 		eustall_json_begin_object(&page->json, NULL);
-		eustall_json_int(&page->json, "kernel", kernel);
-		if (kernel == EUSTALL_PAGE_NO_KERNEL)
-			write_addresses(page, eustall_html_allow(page, room_bytes));
-		else
-			EUSTALL_TRY(write_listing(page, sources, kernel, room_bytes));
+		eustall_json_int(&page->json, "kernel", row->id);
+		EUSTALL_TRY(write_kernel(page, sources, references, row->id, count, room_bytes));
 		eustall_json_end_object(&page->json);
 	}
 	eustall_json_end_array(&page->json);
-	*ret = count;
 	return NULL;
 }
 
-static void write_names(struct eustall_html *page, int64_t listing_count)
+static int compare_mentions(const void *left, const void *right)
 {
-	eustall_html_table(page, "files", (eustall_html_size(page) + NAME_CEILING_BYTES) / 2,
-			   EUSTALL_HTML_TEXT_BYTES,
-			   eustall_select_page_files(page->store, listing_count));
-	eustall_html_table(page, "functions", NAME_CEILING_BYTES, EUSTALL_HTML_NAME_BYTES,
-			   eustall_select_page_functions(page->store, listing_count));
+	const struct mention *a = left, *b = right;
+	int order = EUSTALL_COMPARE(b->weight, a->weight) ?: EUSTALL_COMPARE(a->rank, b->rank);
+	order = order ?: EUSTALL_COMPARE(a->id, b->id) ?: EUSTALL_COMPARE(a->line, b->line);
+	return order ?: eustall_compare_texts(a->name, b->name);
+}
+
+static void write_names(struct eustall_html *page, const char *key, mentions *names,
+			int64_t ceiling_bytes, size_t max_text_bytes)
+{
+	EUSTALL_SORT(names, compare_mentions);
+	eustall_html_begin_table(page, key, names->count ? eustall_page_name_type() : NULL);
+	EUSTALL_FOR_EACH_ITEM(name, names)
+		eustall_html_row(page, ceiling_bytes, max_text_bytes,
+				 &(struct eustall_page_name_row){ name->id, name->name });
+	eustall_html_end_table(page);
+}
+
+static int compare_by_listing(const void *left, const void *right)
+{
+	const struct mention *a = left, *b = right;
+	return EUSTALL_COMPARE(a->rank, b->rank) ?: compare_mentions(a, b);
+}
+
+static void write_classes(struct eustall_html *page, mentions *classes)
+{
+	int64_t ceiling_bytes = eustall_html_allow(page, CLASS_BYTES);
+	EUSTALL_SORT(classes, compare_by_listing);
+	eustall_html_begin_table(page, "classes",
+				 classes->count ? eustall_html_class_type() : NULL);
+	EUSTALL_FOR_EACH_ITEM(class, classes)
+		eustall_html_row(
+			page, ceiling_bytes, EUSTALL_HTML_NAME_BYTES,
+			&(struct eustall_html_class_row){ class->id, class->name, class->weight });
+	eustall_html_end_table(page);
 }
 
 /* [file, line, text], once for each line. Line 0 says why a file has no text. */
@@ -172,16 +176,17 @@ static struct eustall_error *write_source_line(struct eustall_html *page,
 
 /* Only lines near code travel, so a long file costs little and the rest of it stays private. */
 static struct eustall_error *write_sources(struct eustall_html *page,
-					   struct eustall_sources *sources, int64_t listing_count)
+					   struct eustall_sources *sources, mentions *lines)
 {
 	struct eustall_intern written EUSTALL_CLEANUP(eustall_intern_deinit) = { 0 };
 
 	eustall_json_int(&page->json, "contextLines", CONTEXT_LINES);
 	eustall_json_begin_array(&page->json, "sourceLines");
-	EUSTALL_FOR_EACH(row, eustall_select_page_source_lines(page->store, listing_count)) {
+	EUSTALL_SORT(lines, compare_mentions);
+	EUSTALL_FOR_EACH_ITEM(row, lines) {
 		if (eustall_html_size(page) >= SOURCE_CEILING_BYTES)
 			break;
-		int64_t file = row->file;
+		int64_t file = row->id;
 		int64_t centre = row->line;
 		const struct eustall_source *source;
 		EUSTALL_TRY(eustall_sources_get(sources, file, &source));
@@ -202,11 +207,12 @@ struct eustall_error *eustall_html_write_code(struct eustall_html *page, int64_t
 {
 	struct eustall_sources *sources EUSTALL_AUTO(eustall_sources_destroy) = NULL;
 	EUSTALL_TRY(eustall_sources_create(page->store, page->options->source_directory, &sources));
-	int64_t listing_count = 0;
-	EUSTALL_TRY(write_listings(page, sources, kernel_count, &listing_count));
-	write_names(page, listing_count);
-	eustall_html_table(page, "classes", eustall_html_allow(page, CLASS_BYTES),
-			   EUSTALL_HTML_NAME_BYTES,
-			   eustall_select_page_classes(page->store, listing_count));
-	return write_sources(page, sources, listing_count);
+	struct references references EUSTALL_CLEANUP(references_deinit) = { 0 };
+	EUSTALL_TRY(write_listings(page, sources, &references, kernel_count));
+	write_names(page, "files", &references.files,
+		    (eustall_html_size(page) + NAME_CEILING_BYTES) / 2, EUSTALL_HTML_TEXT_BYTES);
+	write_names(page, "functions", &references.functions, NAME_CEILING_BYTES,
+		    EUSTALL_HTML_NAME_BYTES);
+	write_classes(page, &references.classes);
+	return write_sources(page, sources, &references.lines);
 }

@@ -173,7 +173,7 @@ class CodeView {
       `${expression ? " " : ""}(${operation}) `,
       access && `${access}, and `,
       `holds up ${formatShare(stalls, this.kernelSamples)} of the samples.`,
-      cure && stalls > 0 && ` Try: ${cure}.`,
+      cure && ` Try: ${cure}.`,
     );
   }
 

@@ -66,11 +66,11 @@ static void write_measures(struct eustall_html *page, const struct eustall_diff_
 					    words.change.text, words.interval.text,
 					    eustall_verdict_name(part->launch_verdict), "launch",
 					    "samples per launch" });
-	for (size_t i = 0; part->classes && i < EUSTALL_CLASSES; i++) {
+	for (size_t i = 0; part->classes && i < EUSTALL_CLASS_COUNT; i++) {
 		words = words_of(part->classes[i].growth, "%");
 		write_measure(page, (struct eustall_html_measure_row){
 					    CHANGE_FIELDS(&part->classes[i], words), "class",
-					    eustall_classes[i].name });
+					    eustall_class_name(eustall_classes[i].class) });
 	}
 	for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++) {
 		const struct eustall_share_change *share = &part->reasons[reason];

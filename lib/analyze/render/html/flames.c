@@ -124,7 +124,7 @@ struct eustall_error *eustall_html_write_flames(struct eustall_html *page)
 	struct tree tree EUSTALL_CLEANUP(tree_deinit) = { 0 };
 	EUSTALL_TRY(descend(&tree, eustall_chars_of("all"), "root", EUSTALL_NULL,
 			    &(uint32_t){ EUSTALL_NOT_FOUND }));
-	EUSTALL_TRY(eustall_visit_flames(page->store, EUSTALL_BY_LINE, add_flame, &tree));
+	EUSTALL_TRY(eustall_visit_flames(page->run, EUSTALL_BY_LINE, add_flame, &tree));
 	size_t count = tree.frames.count;
 	uint32_t *order EUSTALL_AUTO(free) = calloc(2 * count + 1, sizeof(*order));
 	if (!order)

@@ -19,11 +19,11 @@ static struct eustall_error *write_parts(struct eustall_html *page)
 	return eustall_store_check(page->store);
 }
 
-static struct eustall_error *write_report(struct eustall_store *store,
+static struct eustall_error *write_report(struct eustall_run_view *run,
 					  const struct eustall_report_options *options, FILE *out)
 {
 	return eustall_html_write_page(
-		&(struct eustall_html){ store, .options = options, .out = out },
+		&(struct eustall_html){ run, run->store, .options = options, .out = out },
 		eustall_html_report_body, eustall_html_report_script, write_parts);
 }
 

@@ -26,7 +26,7 @@ static void write_reasons(struct eustall_json *json)
 static struct eustall_error *write_findings(struct eustall_html *page)
 {
 	struct eustall_findings findings = { 0 };
-	EUSTALL_TRY(eustall_findings_collect(page->store, &findings));
+	EUSTALL_TRY(eustall_findings_collect(page->run, &findings));
 	struct eustall_sources *sources EUSTALL_AUTO(eustall_sources_destroy) = NULL;
 	EUSTALL_TRY(eustall_sources_create(page->store, page->options->source_directory, &sources));
 	struct eustall_json *json = &page->json;

@@ -15,7 +15,8 @@
 #define EUSTALL_HTML_TEXT_BYTES 4000
 
 struct eustall_html {
-	/** What the page shows: a store, or else a comparison. */
+	/** What the page shows: a run with its store, or else a comparison. */
+	struct eustall_run_view *run;
 	struct eustall_store *store;
 	const struct eustall_diff *diff;
 	const struct eustall_report_options *options;

@@ -63,20 +63,43 @@ static void put_properties(struct eustall_page *page, const struct eustall_kerne
 		put_remark(page, text.text + strlen(", "));
 }
 
+static int compare_libraries(const struct eustall_view_total *a, const struct eustall_view_total *b)
+{
+	return EUSTALL_COMPARE(a->site.file->is_library, b->site.file->is_library);
+}
+
+static int compare_paths(const struct eustall_view_total *a, const struct eustall_view_total *b)
+{
+	return eustall_compare_texts(a->site.file->path, b->site.file->path);
+}
+
+static int compare_files(const void *left, const void *right)
+{
+	const struct eustall_view_total *a = left, *b = right;
+	int order = compare_libraries(a, b) ?: EUSTALL_COMPARE(b->sums.samples, a->sums.samples);
+	return order ?: compare_paths(a, b);
+}
+
 /* Says where the text of the busiest files came from, or why there is none. */
 static struct eustall_error *put_files(struct eustall_page *page, struct eustall_sources *sources,
-				       int64_t kernel_id, struct missing_headers *missing)
+				       const struct eustall_kernel_view *view,
+				       struct missing_headers *missing)
 {
-	EUSTALL_FOR_EACH(file, eustall_select_kernel_files(page->store, kernel_id, FILES_LISTED)) {
+	eustall_view_totals files EUSTALL_FREE_ITEMS = { 0 };
+	EUSTALL_TRY(eustall_view_sum_files(view, &files));
+	EUSTALL_KEEP_IF(&files, total, total->site.file->path);
+	EUSTALL_SORT(&files, compare_files);
+	EUSTALL_FOR_FIRST_ITEMS(total, &files, FILES_LISTED) {
+		const struct eustall_view_file *file = total->site.file;
 		const struct eustall_source *source;
-		EUSTALL_TRY(eustall_sources_get(sources, file->file_id, &source));
-		if (source->problem && file->in_library && !source->has_changed) {
+		EUSTALL_TRY(eustall_sources_get(sources, file->id, &source));
+		if (source->problem && file->is_library && !source->has_changed) {
 			uint32_t id;
-			EUSTALL_TRY(eustall_intern_add(&missing->ids, &file->file_id,
-						       sizeof(file->file_id), &id));
+			EUSTALL_TRY(eustall_intern_add(&missing->ids, &file->id, sizeof(file->id),
+						       &id));
 			if (id == missing->names.count)
 				eustall_phrase_list_add(&missing->names, "%s",
-							eustall_phrase_line(file->file, 0).text);
+							eustall_phrase_line(file->path, 0).text);
 			continue;
 		}
 		if (source->problem) {
@@ -87,8 +110,8 @@ static struct eustall_error *put_files(struct eustall_page *page, struct eustall
 			source->found_path
 				? eustall_phrase("Source from %s", source->found_path)
 				: eustall_phrase("Source of %s from the trace",
-						 eustall_phrase_line(file->file, 0).text);
-		if (file->line > (int64_t)source->lines.count)
+						 eustall_phrase_line(file->path, 0).text);
+		if (total->last_line > source->lines.count)
 			eustall_phrase_append(&text,
 					      ", which is too short to be what was compiled");
 		else if (!*source->digest.hex)
@@ -98,10 +121,24 @@ static struct eustall_error *put_files(struct eustall_page *page, struct eustall
 	return NULL;
 }
 
+static int compare_lines(const void *left, const void *right)
+{
+	const struct eustall_view_total *a = left, *b = right;
+	int order = compare_libraries(a, b)
+			    ?: EUSTALL_COMPARE(eustall_view_weight(b), eustall_view_weight(a));
+	order = order ?: compare_paths(a, b);
+	return order ?: EUSTALL_COMPARE(a->site.line, b->site.line);
+}
+
 /* The listing is in address order, which scatters a line's instructions. */
 static struct eustall_error *put_lines(struct eustall_page *page, struct eustall_sources *sources,
-				       const struct eustall_kernel_total_row *code)
+				       const struct eustall_kernel_view *view)
 {
+	const struct eustall_kernel_total_row *code = &view->kernel;
+	eustall_view_totals lines EUSTALL_FREE_ITEMS = { 0 };
+	EUSTALL_TRY(eustall_view_sum_lines(view, &lines));
+	EUSTALL_KEEP_IF(&lines, line, eustall_view_is_busy_line(line));
+	EUSTALL_SORT(&lines, compare_lines);
 	struct eustall_table table EUSTALL_CLEANUP(eustall_table_deinit) = { {
 		{ "Share", EUSTALL_COLUMN_NUMBER, EUSTALL_STYLE_BOLD },
 		{ "Samples", EUSTALL_COLUMN_NUMBER },
@@ -110,9 +147,9 @@ static struct eustall_error *put_lines(struct eustall_page *page, struct eustall
 		{ "Line", EUSTALL_COLUMN_NAME, EUSTALL_STYLE_ACCENT },
 		{ "Source", EUSTALL_COLUMN_TEXT },
 	} };
-	EUSTALL_FOR_EACH(line, eustall_select_kernel_lines(page->store, code->id, LINES_LISTED)) {
+	EUSTALL_FOR_FIRST_ITEMS(line, &lines, LINES_LISTED) {
 		struct eustall_phrase text;
-		EUSTALL_TRY(eustall_listing_source_line(sources, line->file_id, line->line, &text));
+		EUSTALL_TRY(eustall_listing_source_line(sources, line->site, &text));
 		eustall_table_add(
 			&table, eustall_phrase_share(line->sums.samples, code->sums.samples).text);
 		eustall_table_add(&table, eustall_phrase_count(line->sums.samples).text);
@@ -121,7 +158,8 @@ static struct eustall_error *put_lines(struct eustall_page *page, struct eustall
 			&table,
 			line->caused ? eustall_phrase_share(line->caused, code->sums.samples).text
 				     : "");
-		eustall_table_add(&table, eustall_phrase_line(line->file, line->line).text);
+		eustall_table_add(&table,
+				  eustall_phrase_line(line->site.file->path, line->site.line).text);
 		eustall_table_add(&table, text.text);
 	}
 	if (table.rows)
@@ -131,9 +169,11 @@ static struct eustall_error *put_lines(struct eustall_page *page, struct eustall
 }
 
 static struct eustall_error *put_code(struct eustall_page *page, struct eustall_sources *sources,
-				      const struct eustall_kernel_total_row *code,
-				      int64_t all_samples, struct missing_headers *missing)
+				      const struct eustall_kernel_view *view, int64_t all_samples,
+				      struct missing_headers *missing)
 {
+	EUSTALL_TRY(eustall_run_view_complete(page->run, view, &view));
+	const struct eustall_kernel_total_row *code = &view->kernel;
 	eustall_page_heading(
 		page, eustall_text_kernel_name(code->label, code->kind).text,
 		eustall_phrase("%s, %s of all",
@@ -142,30 +182,31 @@ static struct eustall_error *put_code(struct eustall_page *page, struct eustall_
 			.text);
 	put_properties(page, code);
 	eustall_text_kernel_launches(page, code->id);
-	EUSTALL_TRY(put_files(page, sources, code->id, missing));
-	EUSTALL_TRY(put_lines(page, sources, code));
+	EUSTALL_TRY(put_files(page, sources, view, missing));
+	EUSTALL_TRY(put_lines(page, sources, view));
 	eustall_page_end_line(page);
-	return eustall_listing_print(page, sources, code);
+	return eustall_listing_print(page, sources, view);
 }
 
-static struct eustall_error *write_report(struct eustall_store *store,
+static struct eustall_error *write_report(struct eustall_run_view *run,
 					  const struct eustall_report_options *options, FILE *out)
 {
-	struct eustall_page page = eustall_page_start(store, options, out);
+	struct eustall_store *store = run->store;
+	struct eustall_page page = eustall_page_start(run, options, out);
 	struct eustall_sources *sources EUSTALL_AUTO(eustall_sources_destroy) = NULL;
 	struct eustall_notices notices EUSTALL_CLEANUP(eustall_notices_deinit) = { 0 };
 	EUSTALL_TRY(eustall_sources_create(store, options->source_directory, &sources));
 	EUSTALL_TRY(eustall_notices_collect(store, &notices));
 	EUSTALL_TRY(put_caveats(&page));
 
-	const struct eustall_overview_row *run = eustall_store_overview(store);
+	const struct eustall_overview_row *overview = eustall_store_overview(store);
 	int64_t limit = eustall_report_limit(options, KERNELS_LISTED);
 	struct missing_headers missing EUSTALL_CLEANUP(missing_headers_deinit) = { 0 };
-	EUSTALL_FOR_EACH(code, eustall_select_kernel_totals(store, NULL, limit))
-		EUSTALL_TRY(put_code(&page, sources, code, run->sums.samples, &missing));
-	if (run->groups > limit) {
+	EUSTALL_FOR_FIRST_ITEMS(view, &run->kernels, limit)
+		EUSTALL_TRY(put_code(&page, sources, *view, overview->sums.samples, &missing));
+	if (overview->groups > limit) {
 		eustall_page_end_line(&page);
-		eustall_text_more(&page, run->groups - limit, "kernel");
+		eustall_text_more(&page, overview->groups - limit, "kernel");
 	}
 	if (page.has_gaps || missing.names.count)
 		eustall_page_end_line(&page);

@@ -117,10 +117,10 @@ static double amount_of(const struct eustall_change *change)
 static void add_classes(struct eustall_table *table, const struct eustall_diff *diff,
 			const struct eustall_diff_part *part, const char *prefix, size_t most)
 {
-	bool is_listed[EUSTALL_CLASSES] = { 0 };
+	bool is_listed[EUSTALL_CLASS_COUNT] = { 0 };
 	for (size_t count = 0; part->classes && count < most; count++) {
 		int next = -1;
-		for (int i = 0; i < EUSTALL_CLASSES; i++)
+		for (int i = 0; i < EUSTALL_CLASS_COUNT; i++)
 			if (!is_listed[i] && part->classes[i].verdict > EUSTALL_VERDICT_NOISE &&
 			    (next < 0 ||
 			     amount_of(&part->classes[i]) > amount_of(&part->classes[next])))
@@ -129,14 +129,16 @@ static void add_classes(struct eustall_table *table, const struct eustall_diff *
 			return;
 		is_listed[next] = true;
 		add_change(table, diff, &part->classes[next],
-			   eustall_phrase("%s%s", prefix, eustall_classes[next].name).text);
+			   eustall_phrase("%s%s", prefix,
+					  eustall_class_name(eustall_classes[next].class))
+				   .text);
 	}
 }
 
 static void print_classes(struct eustall_page *page, const struct eustall_diff *diff)
 {
 	struct eustall_table table EUSTALL_CLEANUP(eustall_table_deinit) = table_of("class");
-	add_classes(&table, diff, &diff->whole, "", EUSTALL_CLASSES);
+	add_classes(&table, diff, &diff->whole, "", EUSTALL_CLASS_COUNT);
 	int64_t covered = diff->classified.sides[EUSTALL_AFTER].samples,
 		all = diff->whole.change.sides[EUSTALL_AFTER].samples;
 	struct eustall_phrase remark = eustall_phrase("that grew or shrank");

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/intern.h"
-#include "judge/advice.h"
 #include "judge/highlights.h"
+#include "judge/operations.h"
 #include "render/text/sections.h"
 
 #define SHARE_END 8
@@ -16,14 +16,14 @@
 struct listing {
 	struct eustall_page *page;
 	struct eustall_sources *sources;
+	const struct eustall_kernel_view *view;
 	const struct eustall_kernel_total_row *code;
 	/** Where each reason's column ends; 0 for a reason without one. */
 	int reason_ends[EUSTALL_REASON_COUNT];
 	int place_start;
 	int text_start;
 	/** The source position last shown. */
-	int64_t file_id;
-	int64_t line;
+	int64_t file_id, line;
 	/** What has been said about accesses. Unrolled code would repeat it. */
 	struct eustall_intern remarks;
 	/** The rows since the last one shown, and their samples. */
@@ -35,13 +35,14 @@ static void listing_deinit(struct listing *listing)
 	eustall_intern_deinit(&listing->remarks);
 }
 
-struct eustall_error *eustall_listing_source_line(struct eustall_sources *sources, int64_t file_id,
-						  int64_t line, struct eustall_phrase *ret)
+struct eustall_error *eustall_listing_source_line(struct eustall_sources *sources,
+						  struct eustall_view_frame site,
+						  struct eustall_phrase *ret)
 {
 	const struct eustall_source *source;
-	EUSTALL_TRY(eustall_sources_get(sources, file_id, &source));
-	bool exists = line > 0 && (uint64_t)line <= source->lines.count;
-	*ret = eustall_phrase_code(exists ? source->lines.items[line - 1] : "");
+	EUSTALL_TRY(eustall_sources_get(sources, site.file->id, &source));
+	bool exists = site.line && site.line <= source->lines.count;
+	*ret = eustall_phrase_code(exists ? source->lines.items[site.line - 1] : "");
 	return NULL;
 }
 
@@ -72,12 +73,31 @@ static void put_titles(struct listing *listing)
 	eustall_page_end_line(page);
 }
 
+/* NULL for the kernel's body, which is also what only a library calls. */
+static const char *name_function(const struct eustall_kernel_view *view,
+				 const struct eustall_view_place *place)
+{
+	const struct eustall_view_function *function = eustall_view_site(view, place).function;
+	bool has_caller = false, has_own_caller = false;
+	for (int depth = EUSTALL_MAX(place->site_depth, 0) + 1; depth < place->frame_count;
+	     depth++) {
+		const struct eustall_view_file *file = eustall_view_frames(view, place)[depth].file;
+		has_caller |= file->path != NULL;
+		has_own_caller |= file->path && !file->is_library;
+	}
+	bool is_body = !function->name || strcmp(function->name, view->kernel.name) == 0 ||
+		       strcmp(function->short_name, "operator()") == 0 ||
+		       has_caller != has_own_caller;
+	return is_body ? NULL : function->short_name;
+}
+
 static struct eustall_error *put_source(struct listing *listing,
-					const struct eustall_place_row *row)
+					const struct eustall_view_place *place)
 {
 	struct eustall_page *page = listing->page;
-	int64_t line = row->file ? eustall_or_zero(row->line) : 0;
-	int64_t file_id = line ? row->file_id : 0;
+	struct eustall_view_frame site = eustall_view_site(listing->view, place);
+	int64_t line = site.file->path ? site.line : 0;
+	int64_t file_id = line ? site.file->id : 0;
 	if (line == listing->line && file_id == listing->file_id)
 		return NULL;
 	listing->line = line;
@@ -86,12 +106,12 @@ static struct eustall_error *put_source(struct listing *listing,
 	struct eustall_phrase label = eustall_phrase("(no line)");
 	struct eustall_phrase text = { "" };
 	if (line) {
-		label = eustall_phrase_line(row->file, line);
-		EUSTALL_TRY(eustall_listing_source_line(listing->sources, file_id, line, &text));
+		label = eustall_phrase_line(site.file->path, line);
+		EUSTALL_TRY(eustall_listing_source_line(listing->sources, site, &text));
 	}
-	if (row->short_function && strcmp(row->short_function, "operator()") != 0)
-		eustall_phrase_append(&label, " in %s",
-				      eustall_phrase_name(row->short_function).text);
+	const char *function = name_function(listing->view, place);
+	if (function)
+		eustall_phrase_append(&label, " in %s", eustall_phrase_name(function).text);
 	eustall_page_move(page, listing->place_start);
 	eustall_page_put(page, EUSTALL_STYLE_ACCENT, label.text);
 	eustall_page_move(page, page->column + 2);
@@ -100,18 +120,22 @@ static struct eustall_error *put_source(struct listing *listing,
 	return NULL;
 }
 
-static struct eustall_phrase describe(const struct eustall_place_row *row)
+static struct eustall_phrase describe(const struct listing *listing,
+				      const struct eustall_view_place *place)
 {
-	if (row->origin)
-		return eustall_phrase("on %s", row->origin);
-	return eustall_phrase_code(row->misaligned ? "(inside an instruction)" : row->instruction);
+	const char *origin = eustall_run_view_origin(listing->page->run, place);
+	if (origin)
+		return eustall_phrase("on %s", origin);
+	return eustall_phrase_code(eustall_view_is_misaligned(listing->view, place)
+					   ? "(inside an instruction)"
+					   : eustall_view_text(listing->view, place));
 }
 
-static void put_instruction(const struct listing *listing, const struct eustall_place_row *row)
+static void put_instruction(const struct listing *listing, const struct eustall_view_place *place,
+			    const struct eustall_counts *counts)
 {
-	const struct eustall_counts *counts = &row->sums.counts;
 	struct eustall_page *page = listing->page;
-	int64_t samples = row->sums.samples;
+	int64_t samples = place->samples;
 	bool hot = (double)samples >= HOT_SHARE * (double)listing->code->sums.samples;
 	enum eustall_style style = hot ? EUSTALL_STYLE_HOT : EUSTALL_STYLE_PLAIN;
 	if (samples)
@@ -135,11 +159,11 @@ static void put_instruction(const struct listing *listing, const struct eustall_
 	}
 	eustall_page_move(page, listing->place_start);
 	eustall_page_put(page, EUSTALL_STYLE_FAINT,
-			 row->offset == EUSTALL_NULL
-				 ? eustall_phrase("0x%" PRIx64, (uint64_t)row->address).text
-				 : eustall_phrase("+0x%" PRIx64, (uint64_t)row->offset).text);
+			 place->offset == EUSTALL_NULL
+				 ? eustall_phrase("0x%" PRIx64, (uint64_t)place->address).text
+				 : eustall_phrase("+0x%" PRIx64, (uint64_t)place->offset).text);
 	eustall_page_move(page, EUSTALL_MAX(listing->text_start, page->column + 1));
-	eustall_page_put(page, style, describe(row).text);
+	eustall_page_put(page, style, describe(listing, place).text);
 	eustall_page_move(page, EUSTALL_MAX(listing->text_start, page->column + 2));
 	eustall_page_put(page, style, further.text);
 	eustall_page_end_line(page);
@@ -152,57 +176,59 @@ static void put_pointer(const struct listing *listing, enum eustall_style style,
 	eustall_page_end_line(listing->page);
 }
 
-static void put_wait(const struct listing *listing, const struct eustall_wait_cause_row *wait,
+static void put_wait(const struct listing *listing, const struct eustall_view_wait *wait,
 		     const struct eustall_counts *counts)
 {
-	bool token = strcmp(wait->reason, "sbid") == 0;
-	bool stalled = counts->of[token ? EUSTALL_REASON_SBID : EUSTALL_REASON_DIST_ACC];
-	int64_t candidates = wait->candidates;
-	int64_t position = wait->position;
+	bool stalled = counts->of[wait->reason];
 	/* Nearly every instruction has a register distance, so those show only where they stall. */
-	if ((!token && !stalled) || position > EUSTALL_CAUSES_LISTED)
+	if ((wait->reason != EUSTALL_REASON_SBID && !stalled) ||
+	    wait->position >= EUSTALL_CAUSES_LISTED)
 		return;
+	const struct eustall_view_place *cause = &listing->view->places.items[wait->cause];
+	struct eustall_view_frame site = eustall_view_site(listing->view, cause);
 	struct eustall_phrase text =
 		eustall_phrase("%s +0x%" PRIx64,
-			       candidates == 1 ? "-> waits for"
-			       : position == 1 ? "-> waits for one of several:"
-					       : "                          or",
-			       (uint64_t)wait->cause_offset);
-	if (wait->line != EUSTALL_NULL)
+			       wait->candidates == 1 ? "-> waits for"
+			       : !wait->position     ? "-> waits for one of several:"
+						     : "                          or",
+			       (uint64_t)cause->offset);
+	if (site.line)
 		eustall_phrase_append(&text, " at %s",
-				      eustall_phrase_line(wait->file, wait->line).text);
+				      eustall_phrase_line(site.file->path, site.line).text);
 	if (wait->for_sources)
 		eustall_phrase_append(&text, " to read its operands");
-	if (position == EUSTALL_CAUSES_LISTED && candidates > position)
-		eustall_phrase_append(&text, ", or %" PRId64 " more", candidates - position);
+	if (wait->position == EUSTALL_CAUSES_LISTED - 1 && wait->candidates > EUSTALL_CAUSES_LISTED)
+		eustall_phrase_append(&text, ", or %" PRIu32 " more",
+				      wait->candidates - EUSTALL_CAUSES_LISTED);
 	put_pointer(listing, stalled ? EUSTALL_STYLE_WARNING : EUSTALL_STYLE_FAINT, text.text);
 }
 
 static struct eustall_error *put_blame(struct listing *listing,
-				       const struct eustall_cause_row *blame)
+				       const struct eustall_view_holdup *holdup)
 {
 	/* These stall the instruction itself, and its row shows them. */
-	bool is_own = strcmp(blame->reason, "sync") == 0 || strcmp(blame->reason, "send") == 0;
-	if (is_own)
+	if (holdup->reason == EUSTALL_REASON_SYNC || holdup->reason == EUSTALL_REASON_SEND)
 		return NULL;
-	struct eustall_phrase noun = eustall_phrase("%s stall", blame->reason), expression;
-	struct eustall_phrase text = eustall_phrase(
-		"<- causes %s%s (%s)", blame->shared_stalls ? "about " : "",
-		eustall_phrase_counted(blame->stalls, noun.text).text,
-		eustall_phrase_share(blame->stalls, listing->code->sums.samples).text);
-	if (!blame->stalls)
+	int64_t stalls = holdup->stalls.all;
+	struct eustall_phrase noun =
+		eustall_phrase("%s stall", eustall_reasons[holdup->reason].name);
+	struct eustall_phrase text =
+		eustall_phrase("<- causes %s%s (%s)", holdup->stalls.shared ? "about " : "",
+			       eustall_phrase_counted(stalls, noun.text).text,
+			       eustall_phrase_share(stalls, listing->code->sums.samples).text);
+	if (!stalls)
 		text = eustall_phrase("<- is waited for");
-	if (blame->flight != EUSTALL_NULL)
+	if (holdup->operation->flight != EUSTALL_NULL)
 		eustall_phrase_append(&text, ", with the loads from +0x%" PRIx64,
-				      (uint64_t)blame->flight);
-	put_pointer(listing, blame->stalls ? EUSTALL_STYLE_WARNING : EUSTALL_STYLE_FAINT,
-		    text.text);
+				      (uint64_t)holdup->operation->flight);
+	put_pointer(listing, stalls ? EUSTALL_STYLE_WARNING : EUSTALL_STYLE_FAINT, text.text);
 
-	struct eustall_phrase access = eustall_phrase_access(blame);
-	if (!blame->pattern)
+	if (!holdup->operation->has_access)
 		return NULL;
-	EUSTALL_TRY(eustall_sources_quote(listing->sources, blame->site_file_id, blame->site_line,
-					  blame->site_column, &expression));
+	struct eustall_phrase access = eustall_phrase_access(holdup->class, holdup->operation),
+			      expression;
+	EUSTALL_TRY(eustall_sources_quote(listing->sources, holdup->site.file->id,
+					  holdup->site.line, holdup->site.column, &expression));
 	if (!*expression.text && !*access.text)
 		return NULL;
 	struct eustall_phrase remark =
@@ -239,12 +265,13 @@ static void put_gap(struct listing *listing)
 	listing->skipped_rows = listing->skipped_samples = listing->line = listing->file_id = 0;
 }
 
-static void put_loop(const struct listing *listing, const struct eustall_loop_total_row *loop)
+static void put_loop(const struct listing *listing, const struct eustall_view_loop *loop)
 {
 	struct eustall_phrase text = eustall_phrase("Loop");
-	if (loop->line > 0)
-		eustall_phrase_append(&text, " at %s,",
-				      eustall_phrase_line(loop->file, loop->line).text);
+	if (loop->site.line)
+		eustall_phrase_append(
+			&text, " at %s,",
+			eustall_phrase_line(loop->site.file->path, loop->site.line).text);
 	eustall_phrase_append(
 		&text, " to +0x%" PRIx64 ": %s (%s), %s", (uint64_t)loop->end_offset,
 		eustall_phrase_counted(loop->sums.samples, "sample").text,
@@ -255,48 +282,52 @@ static void put_loop(const struct listing *listing, const struct eustall_loop_to
 	eustall_page_end_line(listing->page);
 }
 
+static struct eustall_error *put_place(struct listing *listing, const eustall_view_holdups *holdups,
+				       uint32_t index)
+{
+	const struct eustall_kernel_view *view = listing->view;
+	const struct eustall_view_place *place = &view->places.items[index];
+	struct eustall_counts counts = eustall_view_sums(view, place).counts;
+	put_gap(listing);
+	for (size_t i = EUSTALL_SEEK(&view->loops, loop, loop->start_offset < place->offset);
+	     i < view->loops.count && view->loops.items[i].start_offset == place->offset; i++)
+		if (view->loops.items[i].is_sampled)
+			put_loop(listing, &view->loops.items[i]);
+	if (place->is_instruction)
+		EUSTALL_TRY(put_source(listing, place));
+	put_instruction(listing, place, &counts);
+	for (size_t i = eustall_view_seek_waits(view, index);
+	     i < view->waits.count && view->waits.items[i].waiter == index; i++)
+		put_wait(listing, &view->waits.items[i], &counts);
+	for (size_t i = EUSTALL_SEEK(holdups, holdup, holdup->place < place);
+	     i < holdups->count && holdups->items[i].place == place; i++)
+		EUSTALL_TRY(put_blame(listing, &holdups->items[i]));
+	return NULL;
+}
+
 struct eustall_error *eustall_listing_print(struct eustall_page *page,
 					    struct eustall_sources *sources,
-					    const struct eustall_kernel_total_row *code)
+					    const struct eustall_kernel_view *view)
 {
-	struct eustall_store *store = page->store;
-	struct listing listing EUSTALL_CLEANUP(listing_deinit) = { page, sources, code };
-	struct eustall_highlights highlights EUSTALL_CLEANUP(eustall_highlights_deinit) = { 0 };
+	struct listing listing EUSTALL_CLEANUP(listing_deinit) = { page, sources, view,
+								   &view->kernel };
+	eustall_view_holdups holdups EUSTALL_FREE_ITEMS = { 0 };
+	bool *is_shown EUSTALL_AUTO(free) = calloc(view->places.count + 1, sizeof(*is_shown));
+	if (!is_shown)
+		return eustall_error_nomem();
+	EUSTALL_TRY(eustall_view_list_holdups(view, &holdups));
 	if (!page->options->lists_all)
-		EUSTALL_TRY(eustall_highlights_choose(store, code, &highlights));
-	EUSTALL_ROWS(blame) = eustall_select_kernel_causes(store, code->id);
-	EUSTALL_ROWS(loop) = eustall_select_kernel_loops(store, code->id);
-	EUSTALL_ROWS(wait) = eustall_select_kernel_waits(store, code->id);
-	EUSTALL_ROWS(row) = code->id == EUSTALL_NULL
-				    ? eustall_select_bare_addresses(store, code->kind)
-				    : eustall_select_listing(store, code->id);
-	bool has_wait = eustall_rows_next(wait), has_blame = eustall_rows_next(blame),
-	     has_loop = eustall_rows_next(loop), is_whole = true;
+		EUSTALL_TRY(eustall_highlights_choose(view, &holdups, is_shown));
 	put_titles(&listing);
-	for (size_t index = 0; eustall_rows_next(row); index++) {
-		if (index < highlights.rows.count && !highlights.rows.items[index].is_shown) {
-			listing.skipped_rows++;
-			listing.skipped_samples += row->sums.samples;
-			is_whole = false;
+	for (uint32_t i = 0; i < view->places.count; i++) {
+		if (is_shown[i] || page->options->lists_all) {
+			EUSTALL_TRY(put_place(&listing, &holdups, i));
 			continue;
 		}
-		put_gap(&listing);
-		for (; has_loop && loop->start_offset <= row->offset;
-		     has_loop = eustall_rows_next(loop))
-			if (loop->start_offset == row->offset)
-				put_loop(&listing, loop);
-		if (row->is_instruction)
-			EUSTALL_TRY(put_source(&listing, row));
-		put_instruction(&listing, row);
-		for (; has_wait && wait->offset <= row->offset; has_wait = eustall_rows_next(wait))
-			if (wait->offset == row->offset)
-				put_wait(&listing, wait, &row->sums.counts);
-		for (; has_blame && blame->offset <= row->offset;
-		     has_blame = eustall_rows_next(blame))
-			if (blame->offset == row->offset)
-				EUSTALL_TRY(put_blame(&listing, blame));
+		listing.skipped_rows++;
+		listing.skipped_samples += view->places.items[i].samples;
+		page->has_gaps = true;
 	}
 	put_gap(&listing);
-	page->has_gaps |= !is_whole;
 	return NULL;
 }

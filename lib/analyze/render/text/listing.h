@@ -6,8 +6,9 @@
 
 struct eustall_error *eustall_listing_print(struct eustall_page *page,
 					    struct eustall_sources *sources,
-					    const struct eustall_kernel_total_row *code);
+					    const struct eustall_kernel_view *view);
 
 /** The text of a line without its indentation; empty if the source does not have it. */
-struct eustall_error *eustall_listing_source_line(struct eustall_sources *sources, int64_t file_id,
-						  int64_t line, struct eustall_phrase *ret);
+struct eustall_error *eustall_listing_source_line(struct eustall_sources *sources,
+						  struct eustall_view_frame site,
+						  struct eustall_phrase *ret);

@@ -7,11 +7,11 @@
 #define MIN_COLUMNS 60
 #define MAX_COLUMNS 160
 
-struct eustall_page eustall_page_start(struct eustall_store *store,
+struct eustall_page eustall_page_start(struct eustall_run_view *run,
 				       const struct eustall_report_options *options, FILE *out)
 {
 	int columns = options->columns ? options->columns : DEFAULT_COLUMNS;
-	return (struct eustall_page){ store, options, out,
+	return (struct eustall_page){ run, run ? run->store : NULL, options, out,
 				      EUSTALL_MIN(EUSTALL_MAX(columns, MIN_COLUMNS), MAX_COLUMNS) };
 }
 

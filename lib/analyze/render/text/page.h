@@ -16,6 +16,8 @@ enum eustall_style {
 };
 
 struct eustall_page {
+	/** Both are NULL for a comparison. */
+	struct eustall_run_view *run;
 	struct eustall_store *store;
 	const struct eustall_report_options *options;
 	FILE *out;
@@ -33,7 +35,7 @@ struct eustall_page {
 	bool out_of_memory;
 };
 
-struct eustall_page eustall_page_start(struct eustall_store *store,
+struct eustall_page eustall_page_start(struct eustall_run_view *run,
 				       const struct eustall_report_options *options, FILE *out);
 /** The first failure of the page or of its store. */
 struct eustall_error *eustall_page_finish(struct eustall_page *page);

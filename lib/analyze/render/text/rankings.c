@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "judge/advice.h"
+#include "judge/operations.h"
 #include "render/text/sections.h"
 
 /* On a narrower page, only an instruction's mnemonic has room. */
@@ -122,7 +122,18 @@ void eustall_text_rank_kernels(struct eustall_page *page, int64_t samples, int64
 	ranking_print_top(&ranking, "kernel", eustall_store_overview(page->store)->groups);
 }
 
-void eustall_text_rank_groups(struct eustall_page *page, int64_t samples, int64_t limit)
+static void add_line(struct ranking *ranking, struct eustall_view_frame site)
+{
+	add(ranking, eustall_phrase_line(site.file->path, site.line).text);
+}
+
+static void add_kernel(struct ranking *ranking, const struct eustall_kernel_view *view)
+{
+	add_name(ranking, eustall_text_kernel_name(view->kernel.label, view->kernel.kind).text);
+}
+
+struct eustall_error *eustall_text_rank_sites(struct eustall_page *page, int64_t samples,
+					      int64_t limit)
 {
 	bool lines = page->options->by == EUSTALL_BY_LINE;
 	struct ranking ranking EUSTALL_CLEANUP(
@@ -131,20 +142,22 @@ void eustall_text_rank_groups(struct eustall_page *page, int64_t samples, int64_
 					{ lines ? "Line" : "Function", EUSTALL_COLUMN_NAME },
 					{ "Kernel", EUSTALL_COLUMN_NAME, EUSTALL_STYLE_ACCENT } } },
 				    samples };
-	EUSTALL_FOR_EACH(place, (lines ? eustall_select_lines
-				       : eustall_select_functions)(page->store, NULL, limit)) {
-		add_counts(&ranking, &place->sums);
-		if (place->file)
-			add(&ranking, eustall_phrase_line(place->file, place->line).text);
+	eustall_view_totals totals EUSTALL_FREE_ITEMS = { 0 };
+	EUSTALL_TRY(eustall_rank_sites(page->run, page->options->by, &totals));
+	EUSTALL_FOR_FIRST_ITEMS(total, &totals, limit) {
+		add_counts(&ranking, &total->sums);
+		if (total->site.file->path)
+			add_line(&ranking, total->site);
 		else
-			add_name(&ranking, place->short_function ?: "(unknown)");
-		add_name(&ranking, eustall_text_kernel_name(place->short_kernel, place->kind).text);
+			add_name(&ranking, total->site.function->short_name ?: "(unknown)");
+		add_kernel(&ranking, total->view);
 	}
-	ranking_print_top(&ranking, lines ? "line" : "function",
-			  eustall_store_count_places(page->store, page->options->by));
+	ranking_print_top(&ranking, lines ? "line" : "function", (int64_t)totals.count);
+	return NULL;
 }
 
-void eustall_text_rank_ips(struct eustall_page *page, int64_t samples, int64_t limit)
+struct eustall_error *eustall_text_rank_ips(struct eustall_page *page, int64_t samples,
+					    int64_t limit)
 {
 	struct ranking ranking EUSTALL_CLEANUP(ranking_deinit) = {
 		page,
@@ -157,27 +170,33 @@ void eustall_text_rank_ips(struct eustall_page *page, int64_t samples, int64_t l
 		    { "Instruction", EUSTALL_COLUMN_TEXT, EUSTALL_STYLE_FAINT } } },
 		samples
 	};
-	const struct eustall_overview_row *run = eustall_store_overview(page->store);
-	EUSTALL_FOR_EACH(ip, eustall_select_ips(page->store, limit)) {
-		bool needs_no_remark = !run->kernels && strcmp(ip->kind, "unknown") == 0;
-		add_counts(&ranking, &ip->sums);
-		add_name(&ranking, ip->ip);
-		add_name(&ranking,
-			 needs_no_remark
-				 ? ""
-				 : eustall_text_kernel_name(ip->short_kernel, ip->kind).text);
-		add_offset(&ranking, ip->offset);
-		add_name(&ranking, ip->origin);
-		add(&ranking, eustall_phrase_line(ip->site_file, ip->site_line).text);
-		if (ip->misaligned)
+	const struct eustall_overview_row *overview = eustall_store_overview(page->store);
+	eustall_ranked_places ips EUSTALL_FREE_ITEMS = { 0 };
+	EUSTALL_TRY(eustall_rank_places(page->run, &ips));
+	EUSTALL_FOR_FIRST_ITEMS(ip, &ips, limit) {
+		struct eustall_sums sums = eustall_view_sums(ip->view, ip->place);
+		add_counts(&ranking, &sums);
+		add(&ranking, ip->address == EUSTALL_NULL
+				      ? ""
+				      : eustall_phrase("0x%" PRIx64, (uint64_t)ip->address).text);
+		if (!overview->kernels && ip->view->kind == EUSTALL_LOCATION_UNKNOWN)
+			add(&ranking, "");
+		else
+			add_kernel(&ranking, ip->view);
+		add_offset(&ranking, ip->place->offset);
+		add_name(&ranking, eustall_run_view_origin(page->run, ip->place));
+		add_line(&ranking, eustall_view_site(ip->view, ip->place));
+		if (eustall_view_is_misaligned(ip->view, ip->place))
 			add(&ranking, "(misaligned)");
 		else
-			add_instruction(&ranking, ip->instruction);
+			add_instruction(&ranking, eustall_view_text(ip->view, ip->place));
 	}
-	ranking_print_top(&ranking, "address", run->locations);
+	ranking_print_top(&ranking, "address", overview->locations);
+	return NULL;
 }
 
-void eustall_text_rank_loops(struct eustall_page *page, int64_t samples, int64_t limit)
+struct eustall_error *eustall_text_rank_loops(struct eustall_page *page, int64_t samples,
+					      int64_t limit)
 {
 	struct ranking ranking EUSTALL_CLEANUP(
 		ranking_deinit) = { page,
@@ -188,23 +207,26 @@ void eustall_text_rank_loops(struct eustall_page *page, int64_t samples, int64_t
 					{ "From", EUSTALL_COLUMN_WORD },
 					{ "To", EUSTALL_COLUMN_WORD } } },
 				    samples };
-	EUSTALL_FOR_EACH(loop, eustall_select_loops(page->store, limit)) {
-		add_counts(&ranking, &loop->sums);
-		add_name(&ranking, loop->short_kernel);
-		add(&ranking, eustall_phrase_line(loop->file, loop->line).text);
-		add_number(&ranking, loop->depth);
-		add_offset(&ranking, loop->start_offset);
-		add_offset(&ranking, loop->end_offset);
+	eustall_ranked_loops loops EUSTALL_FREE_ITEMS = { 0 };
+	EUSTALL_TRY(eustall_rank_loops(page->run, &loops));
+	EUSTALL_FOR_FIRST_ITEMS(row, &loops, limit) {
+		add_counts(&ranking, &row->loop->sums);
+		add_kernel(&ranking, row->view);
+		add_line(&ranking, row->loop->site);
+		add_number(&ranking, row->loop->depth);
+		add_offset(&ranking, row->loop->start_offset);
+		add_offset(&ranking, row->loop->end_offset);
 	}
-	if (ranking.table.rows)
-		ranking_print_top(&ranking, "loop, with its inner loops",
-				  eustall_store_count_places(page->store, EUSTALL_BY_LOOP));
+	if (loops.count)
+		ranking_print_top(&ranking, "loop, with its inner loops", (int64_t)loops.count);
 	else
 		eustall_text_caption(page,
 				     "No sample falls in a loop whose instructions are known.");
+	return NULL;
 }
 
-void eustall_text_rank_classes(struct eustall_page *page, int64_t samples, int64_t limit)
+struct eustall_error *eustall_text_rank_classes(struct eustall_page *page, int64_t samples,
+						int64_t limit)
 {
 	struct ranking ranking EUSTALL_CLEANUP(
 		ranking_deinit) = { page,
@@ -212,41 +234,85 @@ void eustall_text_rank_classes(struct eustall_page *page, int64_t samples, int64
 					{ "For operands", EUSTALL_COLUMN_NUMBER },
 					{ "Kernel", EUSTALL_COLUMN_NAME, EUSTALL_STYLE_ACCENT } } },
 				    samples };
-	EUSTALL_FOR_EACH(class, eustall_select_classes(page->store, limit)) {
-		add_share(&ranking, class->stalls);
-		add(&ranking, class->class ?: "(unknown)");
-		add_number(&ranking, eustall_value_if(class->source_stalls, class->source_stalls));
-		add_name(&ranking, class->short_kernel);
+	eustall_view_cause_totals classes EUSTALL_FREE_ITEMS = { 0 };
+	EUSTALL_TRY(eustall_rank_classes(page->run, &classes));
+	EUSTALL_FOR_FIRST_ITEMS(total, &classes, limit) {
+		add_share(&ranking, total->stalls.all);
+		add(&ranking, eustall_view_class_name(total->class) ?: "(unknown)");
+		add_number(&ranking, eustall_unless_zero(total->stalls.for_sources));
+		add_kernel(&ranking, total->view);
 	}
-	if (ranking.table.rows)
-		ranking_print_top(&ranking, "class of what is waited for",
-				  eustall_store_count_places(page->store, EUSTALL_BY_CLASS));
+	if (classes.count)
+		ranking_print_top(&ranking, "class of what is waited for", (int64_t)classes.count);
 	else
 		eustall_text_caption(page, "No stall can be traced to an instruction.");
+	return NULL;
 }
 
-static bool is_known(const struct eustall_cause_row *cause)
+bool eustall_text_has_causes(const struct eustall_page *page)
 {
-	return cause->offset >= 0 || cause->line > 0;
-}
-
-static bool any_is_known(const struct eustall_cause_row *causes)
-{
-	EUSTALL_FOR_EACH(cause, causes)
-		if (is_known(cause))
+	EUSTALL_FOR_EACH_ITEM(view, &page->run->kernels)
+		if ((*view)->causes.count && (*view)->causes.items->place != EUSTALL_NO_INDEX)
 			return true;
 	return false;
 }
 
-bool eustall_text_has_causes(struct eustall_page *page)
+/* A line stands with the unknown place. Gives whether it shares a wait with others. */
+static bool add_cause(struct ranking *ranking, const struct eustall_view_cause_total *cause,
+		      const struct eustall_view_place *place)
 {
-	return any_is_known(eustall_select_causes(page->store, EUSTALL_NO_LIMIT));
+	const struct eustall_kernel_view *view = cause->view;
+	bool is_shared = (place == &eustall_unknown_place ? cause->stalls.shared_by_lines
+							  : cause->stalls.shared) > 0;
+	add_share(ranking, cause->stalls.all);
+	add(ranking,
+	    eustall_phrase("%s%s", eustall_reasons[cause->reason].name, is_shared ? " *" : "")
+		    .text);
+	add_kernel(ranking, view);
+	add_offset(ranking, place->offset);
+	add_line(ranking, cause->site);
+	add(ranking,
+	    eustall_phrase_operation(place->class, eustall_view_operation(view, place)).text);
+	/* The class says more than a mnemonic. */
+	add_instruction(ranking, ranking->page->columns < WIDE_COLUMNS
+					 ? NULL
+					 : eustall_view_text(view, place));
+	return is_shared;
 }
 
-void eustall_text_rank_causes(struct eustall_page *page, int64_t samples, int64_t limit)
+static struct eustall_error *add_cause_lines(struct ranking *ranking, int64_t limit,
+					     bool *any_shared)
 {
-	bool lines = page->options->by == EUSTALL_BY_LINE &&
-		     any_is_known(eustall_select_cause_lines(page->store, EUSTALL_NO_LIMIT));
+	eustall_view_cause_totals lines EUSTALL_FREE_ITEMS = { 0 };
+	EUSTALL_TRY(eustall_rank_cause_lines(ranking->page->run, &lines));
+	EUSTALL_FOR_EACH_ITEM(line, &lines)
+		if (line->site.line && ranking->table.rows < limit)
+			*any_shared |= add_cause(ranking, line, &eustall_unknown_place);
+	return NULL;
+}
+
+static struct eustall_error *add_causes(struct ranking *ranking, int64_t limit, bool *any_shared)
+{
+	eustall_ranked_causes causes EUSTALL_FREE_ITEMS = { 0 };
+	EUSTALL_TRY(eustall_rank_causes(ranking->page->run, &causes));
+	EUSTALL_FOR_EACH_ITEM(row, &causes) {
+		if (ranking->table.rows == limit)
+			break;
+		const struct eustall_view_place *place =
+			eustall_view_cause_place(row->view, row->cause);
+		struct eustall_view_cause_total cause = { row->view,
+							  eustall_view_site(row->view, place),
+							  row->cause->reason, place->class,
+							  row->cause->stalls };
+		if (place != &eustall_unknown_place)
+			*any_shared |= add_cause(ranking, &cause, place);
+	}
+	return NULL;
+}
+
+struct eustall_error *eustall_text_rank_causes(struct eustall_page *page, int64_t samples,
+					       int64_t limit)
+{
 	struct ranking ranking EUSTALL_CLEANUP(ranking_deinit) = {
 		page,
 		{ { COUNT_COLUMNS("Stalls", "Reason"),
@@ -258,32 +324,18 @@ void eustall_text_rank_causes(struct eustall_page *page, int64_t samples, int64_
 		samples
 	};
 	bool any_shared = false;
-	EUSTALL_FOR_EACH(cause, (lines ? eustall_select_cause_lines
-				       : eustall_select_causes)(page->store, EUSTALL_NO_LIMIT)) {
-		if (ranking.table.rows == limit)
-			break;
-		if (!is_known(cause))
-			continue;
-		any_shared |= cause->shared_stalls > 0;
-		add_share(&ranking, cause->stalls);
-		add(&ranking,
-		    eustall_phrase("%s%s", cause->reason, cause->shared_stalls > 0 ? " *" : "")
-			    .text);
-		add_name(&ranking, cause->short_kernel);
-		add_offset(&ranking, cause->offset);
-		add(&ranking, lines ? eustall_phrase_line(cause->file, cause->line).text
-				    : eustall_phrase_line(cause->site_file, cause->site_line).text);
-		add(&ranking, eustall_phrase_operation(cause).text);
-		/* The class says more than a mnemonic. */
-		add_instruction(&ranking, page->columns < WIDE_COLUMNS ? NULL : cause->instruction);
-	}
-	const struct eustall_overview_row *run = eustall_store_overview(page->store);
+	if (page->options->by == EUSTALL_BY_LINE)
+		EUSTALL_TRY(add_cause_lines(&ranking, limit, &any_shared));
+	if (!ranking.table.rows)
+		EUSTALL_TRY(add_causes(&ranking, limit, &any_shared));
+	const struct eustall_overview_row *overview = eustall_store_overview(page->store);
 	struct eustall_phrase caption =
 		eustall_phrase("By cause, which is what the stalls wait for");
-	if (run->detailed_kernels < run->kernels)
+	if (overview->detailed_kernels < overview->kernels)
 		eustall_phrase_append(&caption, ", in the %s busiest kernels",
-				      eustall_phrase_count(run->detailed_kernels).text);
+				      eustall_phrase_count(overview->detailed_kernels).text);
 	eustall_phrase_append(&caption,
 			      any_shared ? " (* one of several that share a wait):" : ":");
 	ranking_print(&ranking, caption.text);
+	return NULL;
 }

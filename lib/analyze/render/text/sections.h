@@ -38,12 +38,17 @@ struct eustall_error *eustall_text_where(struct eustall_page *page, int64_t samp
 /* The rankings of that part: `limit` rows, with their shares of `samples`. */
 void eustall_text_rank_kernels(struct eustall_page *page, int64_t samples, int64_t limit);
 /** Functions or lines, as the options say. */
-void eustall_text_rank_groups(struct eustall_page *page, int64_t samples, int64_t limit);
-void eustall_text_rank_ips(struct eustall_page *page, int64_t samples, int64_t limit);
-void eustall_text_rank_loops(struct eustall_page *page, int64_t samples, int64_t limit);
-void eustall_text_rank_classes(struct eustall_page *page, int64_t samples, int64_t limit);
-bool eustall_text_has_causes(struct eustall_page *page);
-void eustall_text_rank_causes(struct eustall_page *page, int64_t samples, int64_t limit);
+struct eustall_error *eustall_text_rank_sites(struct eustall_page *page, int64_t samples,
+					      int64_t limit);
+struct eustall_error *eustall_text_rank_ips(struct eustall_page *page, int64_t samples,
+					    int64_t limit);
+struct eustall_error *eustall_text_rank_loops(struct eustall_page *page, int64_t samples,
+					      int64_t limit);
+struct eustall_error *eustall_text_rank_classes(struct eustall_page *page, int64_t samples,
+						int64_t limit);
+bool eustall_text_has_causes(const struct eustall_page *page);
+struct eustall_error *eustall_text_rank_causes(struct eustall_page *page, int64_t samples,
+					       int64_t limit);
 
 /** Call sites or ranges, as the options say. */
 void eustall_text_rank_callers(struct eustall_page *page, int64_t samples, int64_t limit);

@@ -143,10 +143,11 @@ static int count_hint_lines(const struct eustall_page *page, const struct eustal
 	return lines;
 }
 
-static struct eustall_error *write_report(struct eustall_store *store,
+static struct eustall_error *write_report(struct eustall_run_view *run,
 					  const struct eustall_report_options *options, FILE *out)
 {
-	struct eustall_page page = eustall_page_start(store, options, out);
+	struct eustall_store *store = run->store;
+	struct eustall_page page = eustall_page_start(run, options, out);
 	struct eustall_notices notices EUSTALL_CLEANUP(eustall_notices_deinit) = { 0 };
 	EUSTALL_TRY(eustall_notices_collect(store, &notices));
 	eustall_text_recorded(&page);

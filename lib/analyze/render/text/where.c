@@ -30,7 +30,7 @@ static struct eustall_error *put_findings(struct eustall_page *page, int lines_a
 {
 	struct eustall_findings findings = { 0 };
 	struct eustall_sources *sources EUSTALL_AUTO(eustall_sources_destroy) = NULL;
-	EUSTALL_TRY(eustall_findings_collect(page->store, &findings));
+	EUSTALL_TRY(eustall_findings_collect(page->run, &findings));
 	EUSTALL_TRY(eustall_sources_create(page->store, page->options->source_directory, &sources));
 	const char *problem = NULL;
 	const struct eustall_source *changed[EUSTALL_ARRAY_SIZE(findings.items)] = { 0 };
@@ -80,6 +80,29 @@ static int64_t clamp(int64_t value, int64_t low, int64_t high)
 	return EUSTALL_MAX(low, EUSTALL_MIN(value, high));
 }
 
+static struct eustall_error *put_ranking(struct eustall_page *page, int64_t samples, int64_t limit)
+{
+	switch (page->options->by) {
+	case EUSTALL_BY_KERNEL:
+		eustall_text_rank_kernels(page, samples, limit);
+		eustall_text_list_launches(page, limit);
+		return NULL;
+	case EUSTALL_BY_STACK:
+	case EUSTALL_BY_RANGE:
+		eustall_text_rank_callers(page, samples, limit);
+		return NULL;
+	case EUSTALL_BY_FUNCTION:
+	case EUSTALL_BY_LINE:
+		return eustall_text_rank_sites(page, samples, limit);
+	case EUSTALL_BY_LOOP:
+		return eustall_text_rank_loops(page, samples, limit);
+	case EUSTALL_BY_CLASS:
+		return eustall_text_rank_classes(page, samples, limit);
+	default:
+		return eustall_text_rank_ips(page, samples, limit);
+	}
+}
+
 struct eustall_error *eustall_text_where(struct eustall_page *page, int64_t samples,
 					 int lines_after)
 {
@@ -103,21 +126,6 @@ struct eustall_error *eustall_text_where(struct eustall_page *page, int64_t samp
 
 	if (kernels)
 		eustall_text_rank_kernels(page, samples, asides);
-	if (by == EUSTALL_BY_KERNEL)
-		eustall_text_rank_kernels(page, samples, places);
-	else if (by == EUSTALL_BY_FUNCTION || by == EUSTALL_BY_LINE)
-		eustall_text_rank_groups(page, samples, places);
-	else if (by == EUSTALL_BY_LOOP)
-		eustall_text_rank_loops(page, samples, places);
-	else if (by == EUSTALL_BY_CLASS)
-		eustall_text_rank_classes(page, samples, places);
-	else if (by == EUSTALL_BY_STACK || by == EUSTALL_BY_RANGE)
-		eustall_text_rank_callers(page, samples, places);
-	else
-		eustall_text_rank_ips(page, samples, places);
-	if (by == EUSTALL_BY_KERNEL)
-		eustall_text_list_launches(page, places);
-	if (causes)
-		eustall_text_rank_causes(page, samples, asides);
-	return NULL;
+	EUSTALL_TRY(put_ranking(page, samples, places));
+	return causes ? eustall_text_rank_causes(page, samples, asides) : NULL;
 }

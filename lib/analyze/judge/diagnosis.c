@@ -1,0 +1,170 @@
+#include "judge/diagnosis.h"
+
+#include "judge/cures.h"
+
+void eustall_diagnosis_deinit(struct eustall_diagnosis *diagnosis)
+{
+	free(diagnosis->holdups.items);
+	free(diagnosis->suspects.items);
+	free(diagnosis->groups.items);
+}
+
+static struct eustall_suspect suspect_of(const struct eustall_kernel_view *view,
+					 const struct eustall_view_holdup *holdup, bool for_sources,
+					 int64_t stalls)
+{
+	return (struct eustall_suspect){
+		.holdup = holdup,
+		.class = eustall_class_words(holdup->class),
+		.stalls = stalls,
+		.flight = for_sources ? EUSTALL_NULL : holdup->operation->flight,
+		.for_sources = for_sources,
+		.in_library = eustall_view_in_library(view, holdup->place),
+		/* Private arrays are in scratch memory too, but each lane moves its own part. */
+		.is_spill = holdup->class == EUSTALL_CLASS_SCRATCH && view->kernel.spill_bytes &&
+			    holdup->operation->ignores_mask,
+		.flaw = eustall_flaw_of(holdup),
+	};
+}
+
+static struct eustall_error *list_suspects(const struct eustall_kernel_view *view,
+					   struct eustall_diagnosis *diagnosis)
+{
+	EUSTALL_FOR_EACH_ITEM(holdup, &diagnosis->holdups) {
+		/* Whatever a spill or a barrier is waited for, the cure is the same. */
+		bool tells_sources =
+			holdup->operation->has_access || holdup->class == EUSTALL_CLASS_MATRIX;
+		int64_t for_sources = tells_sources ? holdup->stalls.for_sources : 0;
+		if (for_sources)
+			EUSTALL_TRY(EUSTALL_APPEND(&diagnosis->suspects,
+						   suspect_of(view, holdup, true, for_sources)));
+		if (!for_sources || for_sources < holdup->stalls.all)
+			EUSTALL_TRY(EUSTALL_APPEND(
+				&diagnosis->suspects,
+				suspect_of(view, holdup, false, holdup->stalls.all - for_sources)));
+	}
+	return NULL;
+}
+
+static int compare_flights(const void *left, const void *right)
+{
+	const struct eustall_suspect *a = left, *b = right;
+	return EUSTALL_COMPARE(a->flight, b->flight);
+}
+
+/* The first wait takes the samples of a whole flight, so any of its loads can be the slow one. */
+static void share_flaws(struct eustall_diagnosis *diagnosis)
+{
+	EUSTALL_SORT(&diagnosis->suspects, compare_flights);
+	struct eustall_suspect *suspects = diagnosis->suspects.items;
+	size_t count = diagnosis->suspects.count;
+	for (size_t first = 0, end; first < count; first = end) {
+		enum eustall_flaw worst = EUSTALL_FLAW_NONE;
+		for (end = first;
+		     end < count && eustall_suspects_share_flight(&suspects[first], &suspects[end]);
+		     end++)
+			worst = EUSTALL_MAX(worst, suspects[end].flaw);
+		for (size_t i = first; i < end; i++)
+			suspects[i].flight_flaw = worst;
+	}
+}
+
+static int compare_groups(const struct eustall_suspect *a, const struct eustall_suspect *b)
+{
+	int order = EUSTALL_COMPARE(a->class, b->class);
+	order = order ?: EUSTALL_COMPARE(a->flight_flaw, b->flight_flaw);
+	return order ?: EUSTALL_COMPARE(a->for_sources, b->for_sources);
+}
+
+int eustall_compare_suspects_places(const struct eustall_suspect *a,
+				    const struct eustall_suspect *b)
+{
+	if (!eustall_suspect_line(a) && !eustall_suspect_line(b))
+		return EUSTALL_COMPARE(a->holdup->place, b->holdup->place);
+	return EUSTALL_COMPARE(eustall_suspect_line(a), eustall_suspect_line(b))
+		       ?: EUSTALL_COMPARE(a->holdup->site.file->id, b->holdup->site.file->id);
+}
+
+static int compare_suspects(const void *left, const void *right)
+{
+	const struct eustall_suspect *a = left, *b = right;
+	int order = compare_groups(a, b) ?: eustall_compare_suspects_places(a, b);
+	order = order ?: EUSTALL_COMPARE(a->holdup->place, b->holdup->place);
+	return order ?: EUSTALL_COMPARE(a->holdup->reason, b->holdup->reason);
+}
+
+static struct eustall_suspect_group sum_group(const struct eustall_suspect *suspects, size_t count)
+{
+	struct eustall_suspect_group group = { suspects, count, .main = suspects };
+	for (const struct eustall_suspect *suspect = suspects; suspect < suspects + count;
+	     suspect++) {
+		group.stalls += suspect->stalls;
+		group.shared_stalls += EUSTALL_MIN(suspect->holdup->stalls.shared, suspect->stalls);
+		group.reasons.of[suspect->holdup->reason] += (uint64_t)suspect->stalls;
+		if (suspect->stalls > group.main->stalls)
+			group.main = suspect;
+	}
+	group.culprit = group.main;
+	for (size_t i = 0; i < count; i++) {
+		bool is_new = !i || suspects[i].holdup->place != suspects[i - 1].holdup->place;
+		group.instructions += is_new;
+		if (!eustall_suspects_share_flight(&suspects[i], group.main))
+			continue;
+		group.in_flight += is_new;
+		if (eustall_suspicion_of(&suspects[i]) > eustall_suspicion_of(group.culprit))
+			group.culprit = &suspects[i];
+	}
+	group.cure = eustall_choose_cure(&group);
+	return group;
+}
+
+static struct eustall_error *add_if_notable(const struct eustall_kernel_view *view,
+					    struct eustall_diagnosis *diagnosis,
+					    struct eustall_suspect_group group)
+{
+	return (double)group.stalls >=
+			       group.main->class->notable * (double)view->kernel.sums.samples
+		       ? EUSTALL_APPEND(&diagnosis->groups, group)
+		       : NULL;
+}
+
+/* If no group of a class is large enough, the class as a whole may be. */
+static struct eustall_error *group_class(const struct eustall_kernel_view *view,
+					 struct eustall_diagnosis *diagnosis,
+					 struct eustall_suspect *suspects, size_t count)
+{
+	size_t earlier = diagnosis->groups.count;
+	for (size_t first = 0, end; first < count; first = end) {
+		for (end = first; end < count && !compare_groups(&suspects[first], &suspects[end]);)
+			end++;
+		EUSTALL_TRY(
+			add_if_notable(view, diagnosis, sum_group(suspects + first, end - first)));
+	}
+	if (diagnosis->groups.count > earlier)
+		return NULL;
+	for (size_t i = 0; i < count; i++) {
+		suspects[i].flight_flaw = EUSTALL_FLAW_NONE;
+		suspects[i].for_sources = false;
+	}
+	qsort(suspects, count, sizeof(*suspects), compare_suspects);
+	return add_if_notable(view, diagnosis, sum_group(suspects, count));
+}
+
+struct eustall_error *eustall_diagnose(const struct eustall_kernel_view *view,
+				       struct eustall_diagnosis *diagnosis)
+{
+	EUSTALL_TRY(eustall_view_list_holdups(view, &diagnosis->holdups));
+	if (view->kernel.sums.samples < EUSTALL_MIN_SAMPLES)
+		return NULL;
+	EUSTALL_TRY(list_suspects(view, diagnosis));
+	share_flaws(diagnosis);
+	EUSTALL_SORT(&diagnosis->suspects, compare_suspects);
+	struct eustall_suspect *suspects = diagnosis->suspects.items;
+	size_t count = diagnosis->suspects.count;
+	for (size_t first = 0, end; first < count; first = end) {
+		for (end = first; end < count && suspects[end].class == suspects[first].class;)
+			end++;
+		EUSTALL_TRY(group_class(view, diagnosis, suspects + first, end - first));
+	}
+	return NULL;
+}

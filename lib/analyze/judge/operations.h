@@ -1,0 +1,28 @@
+/* The words for what an instruction is, and for what its code shows of it. */
+#pragma once
+
+#include "judge/phrase.h"
+#include "view/kernel.h"
+
+struct eustall_class_words {
+	enum eustall_class class;
+	const char *noun, *plural;
+	/** The share of a kernel's samples from which it gets a finding. */
+	double notable;
+};
+
+/** In the order in which reports list them. */
+extern const struct eustall_class_words eustall_classes[EUSTALL_CLASS_COUNT];
+
+/** An unknown class gets those of "other". */
+const struct eustall_class_words *eustall_class_words(enum eustall_class class);
+
+/** Whether it asks for the same addresses on every turn, when nothing can have changed there. */
+bool eustall_is_repeated(const struct eustall_view_operation *operation);
+
+/** "is contiguous", "has a stride of 24 bytes between lanes". Empty if nothing is known. */
+struct eustall_phrase eustall_phrase_access(enum eustall_class class,
+					    const struct eustall_view_operation *operation);
+/** The same for a column of a table: "global_load, stride 24". */
+struct eustall_phrase eustall_phrase_operation(enum eustall_class class,
+					       const struct eustall_view_operation *operation);

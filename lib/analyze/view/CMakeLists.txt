@@ -1,0 +1,1 @@
+eustall_library(view USES base gpu isa store LIBRARIES m Threads::Threads)

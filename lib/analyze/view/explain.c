@@ -1,0 +1,202 @@
+/* Runs the passes of isa/ over a view's instructions, and gives the results to its places. */
+#include "view/steps.h"
+
+struct explanation {
+	const struct eustall_view_draft *draft;
+	struct eustall_kernel_view *view;
+	struct eustall_program *program;
+	/** For each instruction of the program, the index of its place. */
+	uint32_t *places;
+	uint32_t count;
+	const struct eustall_role *roles;
+	const struct eustall_loops *loops;
+};
+
+static void explanation_deinit(struct explanation *explanation)
+{
+	eustall_program_destroy(explanation->program);
+	free(explanation->places);
+}
+
+static struct eustall_view_place *place_of(const struct explanation *explanation, uint32_t index)
+{
+	return &explanation->view->places.items[explanation->places[index]];
+}
+
+static struct eustall_error *make_program(struct explanation *explanation)
+{
+	const struct eustall_kernel_view *view = explanation->view;
+	struct eustall_code_line *lines EUSTALL_AUTO(free) =
+		calloc(view->places.count, sizeof(*lines));
+	explanation->places = calloc(view->places.count, sizeof(*explanation->places));
+	if (!lines || !explanation->places)
+		return eustall_error_nomem();
+	for (uint32_t i = 0; i < view->places.count; i++) {
+		const struct eustall_view_place *place = &view->places.items[i];
+		const char *text = eustall_view_text(view, place);
+		if (!text || (uint64_t)place->offset > UINT32_MAX)
+			continue;
+		lines[explanation->count] = (struct eustall_code_line){ place->offset, text };
+		explanation->places[explanation->count++] = i;
+	}
+	return eustall_program_create(lines, explanation->count, view->kernel.has_code,
+				      &explanation->program);
+}
+
+static void add_to_loop(const struct eustall_kernel_view *view,
+			const struct eustall_view_place *place, struct eustall_view_loop *loop)
+{
+	struct eustall_view_frame site = eustall_view_site(view, place);
+	if (site.line) {
+		loop->site = site;
+		loop->in_library = place->site_depth < 0;
+	}
+	loop->has_barrier |=
+		place->class == EUSTALL_CLASS_BARRIER || place->class == EUSTALL_CLASS_FENCE;
+	loop->prefetches |= place->class == EUSTALL_CLASS_PREFETCH;
+	loop->is_sampled |= place->location != 0;
+	struct eustall_sums sums = eustall_view_sums(view, place);
+	eustall_sums_add(&loop->sums, &sums);
+}
+
+static struct eustall_error *add_loops(const struct explanation *explanation)
+{
+	struct eustall_kernel_view *view = explanation->view;
+	EUSTALL_TRY(EUSTALL_RESERVE(&view->loops, explanation->loops->all.count));
+	for (size_t i = 0; i < explanation->loops->all.count; i++) {
+		const struct eustall_loop *found = &explanation->loops->all.items[i];
+		const struct eustall_view_place *first = place_of(explanation, found->first),
+						*last = place_of(explanation, found->last);
+		struct eustall_view_loop *loop = &view->loops.items[view->loops.count++];
+		*loop = (struct eustall_view_loop){ first->offset, last->offset, found->depth,
+						    view->frames.items[0] };
+		loop->prefetches = found->parent < i && view->loops.items[found->parent].prefetches;
+		for (const struct eustall_view_place *place = first; place <= last; place++)
+			add_to_loop(view, place, loop);
+	}
+	return NULL;
+}
+
+static void describe_access(const struct eustall_view_draft *draft,
+			    struct eustall_view_operation *operation)
+{
+	struct eustall_access *access = &operation->access;
+	if (operation->block.is_present)
+		access->pattern = EUSTALL_PATTERN_RECTANGLE;
+	if (!access->depends_on_shape || access->pattern == EUSTALL_PATTERN_UNKNOWN)
+		return;
+	uint32_t lanes = eustall_examined_lanes(&draft->shape);
+	operation->row_lanes = lanes < draft->shape.simd_width ? lanes : 0;
+	operation->assumed_width = draft->shape.size[0] ? 0 : lanes;
+}
+
+static struct eustall_error *add_operations(const struct explanation *explanation)
+{
+	struct eustall_kernel_view *view = explanation->view;
+	const struct eustall_rectangle *rectangles;
+	const struct eustall_access *accesses = NULL;
+	EUSTALL_TRY(eustall_program_rectangles(explanation->program, &rectangles));
+	if (explanation->draft->is_followed)
+		EUSTALL_TRY(eustall_program_accesses(explanation->program,
+						     &explanation->draft->shape, &accesses));
+	const struct eustall_instruction *code = eustall_program_instructions(explanation->program);
+	for (uint32_t i = 0; i < explanation->count; i++) {
+		const struct eustall_role *role = &explanation->roles[i];
+		if (role->class == EUSTALL_CLASS_ARITHMETIC || role->only_waits)
+			continue;
+		uint32_t loop =
+			view->loops.count ? explanation->loops->innermost[i] : EUSTALL_NO_INDEX;
+		struct eustall_view_operation operation = {
+			.loop = loop == EUSTALL_NO_INDEX ? NULL : &view->loops.items[loop],
+			.flight = role->flight == EUSTALL_NO_INDEX
+					  ? EUSTALL_NULL
+					  : place_of(explanation, role->flight)->offset,
+			.ignores_mask = code[i].ignores_mask,
+			.has_access = eustall_class_has_access(role->class),
+		};
+		if (operation.has_access) {
+			operation.block = rectangles[i];
+			if (accesses)
+				operation.access = accesses[i];
+			describe_access(explanation->draft, &operation);
+		}
+		place_of(explanation, i)->operation = (uint32_t)view->operations.count;
+		EUSTALL_TRY(EUSTALL_APPEND(&view->operations, operation));
+	}
+	return NULL;
+}
+
+static struct eustall_error *add_waits(const struct explanation *explanation)
+{
+	struct eustall_kernel_view *view = explanation->view;
+	const struct eustall_waits *waits;
+	EUSTALL_TRY(eustall_program_waits(explanation->program, &waits));
+	EUSTALL_TRY(EUSTALL_RESERVE(&view->waits, waits->count));
+	for (size_t i = 0; i < waits->count; i++) {
+		const struct eustall_wait *wait = &waits->items[i];
+		view->waits.items[view->waits.count++] = (struct eustall_view_wait){
+			.waiter = explanation->places[wait->waiter],
+			.cause = explanation->places[wait->cause],
+			.reason = wait->kind == EUSTALL_WAIT_TOKEN ? EUSTALL_REASON_SBID
+								   : EUSTALL_REASON_DIST_ACC,
+			.for_sources = wait->for_sources,
+		};
+	}
+	return NULL;
+}
+
+static const struct eustall_instruction *instruction_at(const struct explanation *explanation,
+							uint32_t place)
+{
+	const struct {
+		const uint32_t *items;
+		size_t count;
+	} places = { explanation->places, explanation->count };
+	size_t index = EUSTALL_SEEK(&places, known, *known < place);
+	return index < places.count && places.items[index] == place
+		       ? &eustall_program_instructions(explanation->program)[index]
+		       : NULL;
+}
+
+static void explain_given_waits(const struct explanation *explanation)
+{
+	for (size_t i = 0; i < explanation->view->waits.count; i++) {
+		struct eustall_view_wait *wait = &explanation->view->waits.items[i];
+		const struct eustall_instruction *waiter =
+							 instruction_at(explanation, wait->waiter),
+						 *cause = instruction_at(explanation, wait->cause);
+		wait->for_sources = waiter && cause && eustall_waits_for_sources(waiter, cause);
+	}
+}
+
+static struct eustall_error *note_blocks(const struct explanation *explanation,
+					 struct eustall_view_draft *draft)
+{
+	if (!(draft->blocks = calloc(draft->view->places.count, sizeof(*draft->blocks))))
+		return eustall_error_nomem();
+	memset(draft->blocks, 0xff, draft->view->places.count * sizeof(*draft->blocks));
+	for (uint32_t i = 0; i < explanation->count; i++)
+		draft->blocks[explanation->places[i]] =
+			explanation->places[explanation->roles[i].block];
+	return NULL;
+}
+
+struct eustall_error *eustall_view_explain(struct eustall_view_draft *draft)
+{
+	if (!draft->view->has_text)
+		return NULL;
+	struct explanation explanation EUSTALL_CLEANUP(explanation_deinit) = { draft, draft->view };
+	EUSTALL_TRY(make_program(&explanation));
+	EUSTALL_TRY(eustall_program_roles(explanation.program, &explanation.roles));
+	EUSTALL_TRY(eustall_program_loops(explanation.program, &explanation.loops));
+	for (uint32_t i = 0; i < explanation.count; i++)
+		place_of(&explanation, i)->class = explanation.roles[i].class;
+	EUSTALL_TRY(add_loops(&explanation));
+	EUSTALL_TRY(add_operations(&explanation));
+	if (!draft->view->kernel.has_code) {
+		explain_given_waits(&explanation);
+		return NULL;
+	}
+	EUSTALL_TRY(add_waits(&explanation));
+	return note_blocks(&explanation, draft);
+}

@@ -1,0 +1,85 @@
+#include "view/kernel.h"
+
+#include "gpu/packed_counts.h"
+
+const struct eustall_view_place eustall_unknown_place = {
+	.offset = EUSTALL_NULL,
+	.address = EUSTALL_NULL,
+	.text = EUSTALL_NO_INDEX,
+	.operation = EUSTALL_NO_INDEX,
+	.frame_count = 1,
+	.class = EUSTALL_UNKNOWN_CLASS,
+};
+
+const struct eustall_view_operation *eustall_view_operation(const struct eustall_kernel_view *view,
+							    const struct eustall_view_place *place)
+{
+	static const struct eustall_view_operation none = { .flight = EUSTALL_NULL };
+	return place->operation == EUSTALL_NO_INDEX ? &none
+						    : &view->operations.items[place->operation];
+}
+
+struct eustall_sums eustall_view_sums(const struct eustall_kernel_view *view,
+				      const struct eustall_view_place *place)
+{
+	struct eustall_numbered_counts entry;
+	if (!place->location ||
+	    !eustall_counts_unpack(&view->counts, &(size_t){ place->counts }, &entry))
+		return (struct eustall_sums){ 0 };
+	return (struct eustall_sums){ place->samples, entry.known, entry.counts };
+}
+
+const struct eustall_view_place *eustall_view_cause_place(const struct eustall_kernel_view *view,
+							  const struct eustall_view_cause *cause)
+{
+	return cause->place == EUSTALL_NO_INDEX ? &eustall_unknown_place
+						: &view->places.items[cause->place];
+}
+
+uint32_t eustall_view_seek(const struct eustall_kernel_view *view, int64_t offset)
+{
+	return (uint32_t)EUSTALL_SEEK(&view->places, place, place->offset < offset);
+}
+
+uint32_t eustall_view_seek_waits(const struct eustall_kernel_view *view, uint32_t place)
+{
+	return (uint32_t)EUSTALL_SEEK(&view->waits, wait, wait->waiter < place);
+}
+
+static void describe_access(const struct eustall_kernel_view *view,
+			    const struct eustall_view_operation *operation,
+			    struct eustall_operation_row *row)
+{
+	const struct eustall_access *access = &operation->access;
+	row->pattern = eustall_pattern_name(access->pattern);
+	row->stride_bytes =
+		eustall_value_if(access->stride_bytes || access->pattern == EUSTALL_PATTERN_UNIFORM,
+				 access->stride_bytes);
+	row->element_bytes = eustall_unless_zero(access->element_bytes);
+	row->loop_invariant = eustall_value_if(access->repeats_in_loop || access->moves_in_loop ||
+						       (!operation->loop && view->kernel.has_code),
+					       access->repeats_in_loop);
+	row->bank_conflicts = eustall_unless_zero(access->bank_conflicts);
+	row->row_lanes = eustall_unless_zero(operation->row_lanes);
+	row->assumed_width = eustall_unless_zero(operation->assumed_width);
+	row->width = eustall_unless_zero(operation->block.width);
+	row->rows = eustall_unless_zero(operation->block.rows);
+	row->blocks = eustall_unless_zero(operation->block.blocks);
+	if (operation->block.is_present)
+		row->form = eustall_block_form_name(operation->block.form);
+}
+
+struct eustall_operation_row eustall_view_describe(const struct eustall_kernel_view *view,
+						   const struct eustall_view_place *place)
+{
+	const struct eustall_view_operation *operation = eustall_view_operation(view, place);
+	struct eustall_operation_row row = eustall_operation_null();
+	row.kernel = view->kernel.id;
+	row.offset = place->offset;
+	row.class = eustall_view_class_name(place->class);
+	row.loop = operation->loop ? operation->loop->start_offset : EUSTALL_NULL;
+	row.flight = operation->flight;
+	if (operation->has_access)
+		describe_access(view, operation, &row);
+	return row;
+}

@@ -1,0 +1,223 @@
+/*
+ * The one view of a kernel that every report reads: its instructions with their source positions
+ * and samples, what each does, its loops, and what its stalls wait for. The addresses of one kind
+ * that have no kernel have such a view too, with samples alone.
+ */
+#pragma once
+
+#include "base/bytes.h"
+#include "isa/program.h"
+#include "store/code.h"
+#include "view/names.h"
+
+/** In place of a class, where there is no instruction or no text. */
+#define EUSTALL_UNKNOWN_CLASS EUSTALL_CLASS_COUNT
+
+/** A position in the source. The line and the column are 0 if unknown. */
+struct eustall_view_frame {
+	const struct eustall_view_function *function;
+	const struct eustall_view_file *file;
+	uint32_t line, column;
+};
+
+/** An instruction, or an offset or a bare address that has samples. */
+struct eustall_view_place {
+	/** Either can be EUSTALL_NULL. Only a sampled place has an address. */
+	int64_t offset, address;
+	int64_t samples;
+	/** The store's ids, or 0. Only a bare address has a recording. */
+	uint32_t location, recording;
+	/* Where the view keeps these. Read them with the functions below. */
+	uint32_t counts, text, operation, first_frame;
+	/** Its own position and the calls through which it was inlined. At least 1. */
+	uint16_t frame_count;
+	/** The frame that is its site, or -1 where a library added it around the user's code. */
+	int16_t site_depth;
+	/** 0 if unknown. */
+	uint8_t size_bytes;
+	enum eustall_class class;
+	bool is_instruction;
+};
+
+/** It has no offset, text or class, and the first of a view's frames, which is all unknown. */
+extern const struct eustall_view_place eustall_unknown_place;
+
+struct eustall_view_loop {
+	/** The end is the offset of the instruction that branches back. */
+	int64_t start_offset, end_offset;
+	/** 1 for an outermost loop. */
+	uint32_t depth;
+	/** Of its last instruction that has a line. */
+	struct eustall_view_frame site;
+	/** A library added it around the user's code. */
+	bool in_library;
+	/** A barrier or a fence, so that others can change memory between its turns. */
+	bool has_barrier;
+	/** It, or a loop around it, has a prefetch. */
+	bool prefetches;
+	bool is_sampled;
+	/** With those of its inner loops. */
+	struct eustall_sums sums;
+};
+
+/** What an instruction does, unless that is plain arithmetic or waiting. */
+struct eustall_view_operation {
+	/** The innermost, or NULL. */
+	const struct eustall_view_loop *loop;
+	/** Of loads that are in flight together, the offset of the first; else EUSTALL_NULL. */
+	int64_t flight;
+	/** It runs for lanes that are switched off, too. */
+	bool ignores_mask;
+	/** The rest is for loads, stores, prefetches and atomics. */
+	bool has_access;
+	/** 0, or the lanes of a row of the work-group, if the pattern is only a row's. */
+	uint8_t row_lanes;
+	/** 0, or the width that was assumed for a work-group whose shape matters. */
+	uint8_t assumed_width;
+	struct eustall_access access;
+	struct eustall_rectangle block;
+};
+
+/** One place may be waiting for another. Both are indexes. */
+struct eustall_view_wait {
+	uint32_t waiter, cause;
+	/** The part of the waiter's stalls that goes to this cause. */
+	int64_t stalls;
+	/** sbid or dist_acc. */
+	enum eustall_reason reason;
+	/** How many causes this waiter has for this reason, and which of them this is, from 0. */
+	uint32_t candidates, position;
+	/** Among those, by how often each one's path ran. */
+	uint16_t weight;
+	/** It waits only until the cause has read its sources. */
+	bool for_sources;
+};
+
+struct eustall_view_stalls {
+	int64_t all;
+	/** From waits with several possible causes, and from those where these lie on several
+	 * lines. */
+	int64_t shared, shared_by_lines;
+	/** They wait until the cause has read its sources, and the others for its result. */
+	int64_t for_sources;
+};
+
+/** The stalls of one reason that wait for one place. */
+struct eustall_view_cause {
+	/** EUSTALL_NO_INDEX for those whose cause is not known. */
+	uint32_t place;
+	enum eustall_reason reason;
+	struct eustall_view_stalls stalls;
+};
+
+struct eustall_kernel_view {
+	enum eustall_location_kind kind;
+	/** For bare addresses, only the kind and the sums are set. */
+	struct eustall_kernel_total_row kernel;
+	/** Where its name and its label stand in the alphabet, among the kernels of the detail. */
+	uint32_t name_rank, label_rank;
+	/**
+	 * If not, it has only the places that rankings show, which are the sampled ones and those
+	 * that they may wait for.
+	 */
+	bool is_whole;
+	/** Some instruction has been disassembled. */
+	bool has_text;
+	/** Of its first instruction that has a line in the user's own code. */
+	struct eustall_view_frame first_site;
+
+	/** In the order of their offsets, or of their recordings and addresses. */
+	EUSTALL_ARRAY(struct eustall_view_place) places;
+	/** In the order of their starts. */
+	EUSTALL_ARRAY(struct eustall_view_loop) loops;
+	/** By waiter, then sbid before dist_acc, and then by cause. */
+	EUSTALL_ARRAY(struct eustall_view_wait) waits;
+	/** By place, the unknown last, and then sbid before dist_acc. They add up to those stalls.
+	 */
+	EUSTALL_ARRAY(struct eustall_view_cause) causes;
+
+	/* What places refer to. The counts are the store's. */
+	EUSTALL_ARRAY(struct eustall_view_frame) frames;
+	EUSTALL_ARRAY(struct eustall_view_operation) operations;
+	struct eustall_buffer texts, counts;
+};
+
+/** NULL without a disassembler. */
+static inline const char *eustall_view_text(const struct eustall_kernel_view *view,
+					    const struct eustall_view_place *place)
+{
+	return place->text == EUSTALL_NO_INDEX ? NULL
+					       : (const char *)view->texts.data + place->text;
+}
+
+/** Innermost first. */
+static inline const struct eustall_view_frame *
+eustall_view_frames(const struct eustall_kernel_view *view, const struct eustall_view_place *place)
+{
+	return &view->frames.items[place->first_frame];
+}
+
+/** Its innermost position outside libraries. Reports speak of this one. */
+static inline struct eustall_view_frame eustall_view_site(const struct eustall_kernel_view *view,
+							  const struct eustall_view_place *place)
+{
+	const struct eustall_view_frame *frames = eustall_view_frames(view, place);
+	if (place->site_depth >= 0)
+		return frames[place->site_depth];
+	return (struct eustall_view_frame){ frames->function, view->first_site.file,
+					    view->first_site.line };
+}
+
+static inline bool eustall_view_in_library(const struct eustall_kernel_view *view,
+					   const struct eustall_view_place *place)
+{
+	return place->site_depth < 0 || eustall_view_site(view, place).file->is_library;
+}
+
+/** It lies inside an instruction, which is what a wrong base address gives. */
+static inline bool eustall_view_is_misaligned(const struct eustall_kernel_view *view,
+					      const struct eustall_view_place *place)
+{
+	return view->kernel.has_code && !place->is_instruction;
+}
+
+/** Never NULL. Arithmetic has one without a loop, a flight or an access. */
+const struct eustall_view_operation *eustall_view_operation(const struct eustall_kernel_view *view,
+							    const struct eustall_view_place *place);
+
+/** Without samples, no reason is known. */
+struct eustall_sums eustall_view_sums(const struct eustall_kernel_view *view,
+				      const struct eustall_view_place *place);
+
+/** Gives eustall_unknown_place for an unknown cause. */
+const struct eustall_view_place *eustall_view_cause_place(const struct eustall_kernel_view *view,
+							  const struct eustall_view_cause *cause);
+
+/** The index of the first place at or after `offset`; the count if there is none. */
+uint32_t eustall_view_seek(const struct eustall_kernel_view *view, int64_t offset);
+/** The index of the first wait of this place or a later one; the count if there is none. */
+uint32_t eustall_view_seek_waits(const struct eustall_kernel_view *view, uint32_t place);
+
+/** As in the table `operations`, whose columns have the names of JSON's keys. */
+struct eustall_operation_row eustall_view_describe(const struct eustall_kernel_view *view,
+						   const struct eustall_view_place *place);
+
+/** NULL for EUSTALL_UNKNOWN_CLASS. */
+static inline const char *eustall_view_class_name(enum eustall_class class)
+{
+	return class == EUSTALL_UNKNOWN_CLASS ? NULL : eustall_class_name(class);
+}
+
+static inline int64_t eustall_unless_zero(int64_t number)
+{
+	return eustall_value_if(number, number);
+}
+
+static inline void eustall_view_stalls_add(struct eustall_view_stalls *total,
+					   struct eustall_view_stalls more)
+{
+	total->all += more.all;
+	total->shared += more.shared;
+	total->shared_by_lines += more.shared_by_lines;
+	total->for_sources += more.for_sources;
+}

@@ -1,0 +1,61 @@
+/*
+ * The places, lines, loops and causes of all kernels in the detail, the largest first. Ties go by
+ * content, so that the order in which inputs were merged does not show.
+ */
+#pragma once
+
+#include "view/run.h"
+#include "view/totals.h"
+
+enum eustall_grouping {
+	/** Whatever suits the format and what is known of the code. */
+	EUSTALL_BY_DEFAULT,
+	EUSTALL_BY_KERNEL,
+	EUSTALL_BY_FUNCTION,
+	EUSTALL_BY_LINE,
+	EUSTALL_BY_IP,
+	EUSTALL_BY_STACK,
+	EUSTALL_BY_RANGE,
+	EUSTALL_BY_LOOP,
+	EUSTALL_BY_CLASS,
+};
+
+struct eustall_ranked_place {
+	const struct eustall_kernel_view *view;
+	const struct eustall_view_place *place;
+	/* Copies, which keep most comparisons within this array. */
+	int64_t samples, address;
+};
+
+struct eustall_ranked_loop {
+	const struct eustall_kernel_view *view;
+	const struct eustall_view_loop *loop;
+};
+
+struct eustall_ranked_cause {
+	const struct eustall_kernel_view *view;
+	const struct eustall_view_cause *cause;
+	int64_t stalls;
+	uint32_t name_rank;
+};
+
+/* Zero-initialise these, and free() `items`. */
+typedef EUSTALL_ARRAY(struct eustall_ranked_place) eustall_ranked_places;
+typedef EUSTALL_ARRAY(struct eustall_ranked_loop) eustall_ranked_loops;
+typedef EUSTALL_ARRAY(struct eustall_ranked_cause) eustall_ranked_causes;
+
+/* Only those that have samples. Each kind of bare addresses is one function and one line. */
+struct eustall_error *eustall_rank_places(const struct eustall_run_view *run,
+					  eustall_ranked_places *places);
+/** @param by EUSTALL_BY_FUNCTION or EUSTALL_BY_LINE. */
+struct eustall_error *eustall_rank_sites(const struct eustall_run_view *run,
+					 enum eustall_grouping by, eustall_view_totals *totals);
+struct eustall_error *eustall_rank_loops(const struct eustall_run_view *run,
+					 eustall_ranked_loops *loops);
+
+struct eustall_error *eustall_rank_causes(const struct eustall_run_view *run,
+					  eustall_ranked_causes *causes);
+struct eustall_error *eustall_rank_cause_lines(const struct eustall_run_view *run,
+					       eustall_view_cause_totals *totals);
+struct eustall_error *eustall_rank_classes(const struct eustall_run_view *run,
+					   eustall_view_cause_totals *totals);

@@ -1,0 +1,215 @@
+/* The facts of a view, from the store: instructions, source positions and samples. */
+#include <string.h>
+
+#include "gpu/packed_counts.h"
+#include "store/launches.h"
+#include "view/steps.h"
+
+struct reading {
+	struct eustall_kernel_view *view;
+	struct eustall_store *store;
+	struct eustall_view_names *names;
+};
+
+void eustall_kernel_view_destroy(struct eustall_kernel_view *view)
+{
+	if (!view)
+		return;
+	eustall_row_free_texts(eustall_kernel_total_type(), &view->kernel);
+	free(view->places.items);
+	free(view->loops.items);
+	free(view->waits.items);
+	free(view->causes.items);
+	free(view->frames.items);
+	free(view->operations.items);
+	eustall_buffer_deinit(&view->texts);
+	free(view);
+}
+
+static uint32_t small_or_zero(int64_t number, uint32_t most)
+{
+	return number > 0 && number <= most ? (uint32_t)number : 0;
+}
+
+/* Neighbours mostly come from one position, and then share its frames. */
+static void share_last_frames(struct eustall_kernel_view *view)
+{
+	if (view->places.count < 2)
+		return;
+	struct eustall_view_place *last = &view->places.items[view->places.count - 1];
+	if (last->frame_count == last[-1].frame_count &&
+	    memcmp(eustall_view_frames(view, last), eustall_view_frames(view, last - 1),
+		   last->frame_count * sizeof(*view->frames.items)) == 0) {
+		view->frames.count = last->first_frame;
+		last->first_frame = last[-1].first_frame;
+	}
+}
+
+static struct eustall_error *add_instruction(struct eustall_kernel_view *view,
+					     const struct eustall_position_row *row)
+{
+	if (view->texts.size >= INT32_MAX || view->frames.count >= INT32_MAX)
+		return eustall_error_new("the listing of %s is too long", view->kernel.label);
+	share_last_frames(view);
+	struct eustall_view_place place = eustall_unknown_place;
+	place.offset = row->offset;
+	place.size_bytes = small_or_zero(row->size_bytes, UINT8_MAX);
+	place.is_instruction = true;
+	place.first_frame = (uint32_t)view->frames.count;
+	place.frame_count = 0;
+	if (row->text) {
+		view->has_text = true;
+		place.text = (uint32_t)view->texts.size;
+		eustall_buffer_put(&view->texts, row->text, strlen(row->text) + 1);
+	}
+	return EUSTALL_APPEND(&view->places, place);
+}
+
+static struct eustall_error *add_position(void *context, const struct eustall_position_row *row)
+{
+	const struct reading *reading = context;
+	struct eustall_kernel_view *view = reading->view;
+	if (!row->depth)
+		EUSTALL_TRY(add_instruction(view, row));
+	struct eustall_view_place *place =
+		view->places.count ? &view->places.items[view->places.count - 1] : NULL;
+	/* Only a database that was tampered with has calls that belong to no instruction. */
+	if (!place || place->offset != row->offset || place->frame_count == INT16_MAX)
+		return NULL;
+	struct eustall_view_frame frame = { .line = small_or_zero(row->line, UINT32_MAX),
+					    .column = small_or_zero(row->column, UINT32_MAX) };
+	EUSTALL_TRY(eustall_view_names_function(reading->names, reading->store, row->function,
+						&frame.function));
+	EUSTALL_TRY(
+		eustall_view_names_file(reading->names, reading->store, row->file, &frame.file));
+	place->frame_count++;
+	return EUSTALL_APPEND(&view->frames, frame);
+}
+
+static bool is_own_code(const struct eustall_view_frame *frame)
+{
+	return frame->file->path && !frame->file->is_library;
+}
+
+static void find_sites(struct eustall_kernel_view *view)
+{
+	struct eustall_view_place *places = view->places.items;
+	for (size_t i = 0; i < view->places.count; i++) {
+		const struct eustall_view_frame *frames = eustall_view_frames(view, &places[i]);
+		for (int depth = places[i].frame_count - 1; frames->file->is_library && depth > 0;
+		     depth--)
+			if (is_own_code(&frames[depth]))
+				places[i].site_depth = (int16_t)depth;
+		const struct eustall_view_frame *site = &frames[places[i].site_depth];
+		if (!view->first_site.line && site->line && is_own_code(site))
+			view->first_site = *site;
+	}
+	for (size_t i = 0; view->first_site.line && i < view->places.count; i++)
+		if (eustall_view_site(view, &places[i]).file->is_library)
+			places[i].site_depth = -1;
+}
+
+static int compare_places(const void *left, const void *right)
+{
+	const struct eustall_view_place *a = left, *b = right;
+	int order = EUSTALL_COMPARE(a->offset, b->offset);
+	order = order ?: EUSTALL_COMPARE(a->recording, b->recording);
+	return order ?: EUSTALL_COMPARE((uint64_t)a->address, (uint64_t)b->address);
+}
+
+static struct eustall_error *add_samples(struct eustall_kernel_view *view,
+					 const struct eustall_store *store)
+{
+	view->counts = eustall_store_detail(store, view->kind, view->kernel.id);
+	if (view->counts.size > UINT32_MAX)
+		return eustall_error_new("too many addresses have samples to list them all");
+	struct {
+		struct eustall_view_place *items;
+		size_t count;
+	} instructions = { .count = view->places.count };
+	struct eustall_numbered_counts entry;
+	for (size_t start = 0, end = 0; eustall_counts_unpack(&view->counts, &end, &entry);
+	     start = end) {
+		struct eustall_location_row location = eustall_store_location(store, entry.number);
+		instructions.items = view->places.items;
+		size_t index = EUSTALL_SEEK(&instructions, known, known->offset < location.offset);
+		if (index == instructions.count ||
+		    instructions.items[index].offset != location.offset) {
+			index = view->places.count;
+			EUSTALL_TRY(EUSTALL_APPEND(&view->places, eustall_unknown_place));
+		}
+		struct eustall_view_place *place = &view->places.items[index];
+		place->offset = location.offset;
+		place->address = location.address;
+		place->samples = (int64_t)eustall_counts_sum(&entry.counts);
+		place->location = (uint32_t)location.id;
+		place->recording = (uint32_t)eustall_or_zero(location.recording);
+		place->counts = (uint32_t)start;
+	}
+	if (view->places.count > instructions.count)
+		EUSTALL_SORT(&view->places, compare_places);
+	return NULL;
+}
+
+static uint32_t place_at(const struct eustall_kernel_view *view, int64_t offset)
+{
+	uint32_t index = eustall_view_seek(view, offset);
+	return index < view->places.count && view->places.items[index].offset == offset
+		       ? index
+		       : EUSTALL_NO_INDEX;
+}
+
+/* Another tool lists too few instructions to work the waits out, and may give its own. */
+static struct eustall_error *add_given_waits(struct eustall_kernel_view *view,
+					     struct eustall_store *store)
+{
+	EUSTALL_FOR_EACH(row, eustall_select_given_waits(store, view->kernel.id)) {
+		struct eustall_view_wait wait = { place_at(view, row->offset),
+						  place_at(view, row->cause_offset),
+						  .reason = EUSTALL_REASON_SBID };
+		if (wait.waiter != EUSTALL_NO_INDEX && wait.cause != EUSTALL_NO_INDEX)
+			EUSTALL_TRY(EUSTALL_APPEND(&view->waits, wait));
+	}
+	return NULL;
+}
+
+/* That of the launches with the most threads, or else the one that the kernel requires. */
+static struct eustall_group_shape find_shape(struct eustall_store *store,
+					     const struct eustall_kernel_total_row *kernel)
+{
+	int64_t sizes[] = { kernel->group_x, kernel->group_y, kernel->group_z };
+	EUSTALL_ROWS(launched) = eustall_select_main_geometry(store, kernel->id);
+	if (eustall_rows_next(launched) && launched->size_x > 0)
+		memcpy(sizes, (int64_t[]){ launched->size_x, launched->size_y, launched->size_z },
+		       sizeof(sizes));
+	struct eustall_group_shape shape = { .simd_width = small_or_zero(kernel->simd_width,
+									 EUSTALL_MAX_LANES)
+								   ?: EUSTALL_MAX_LANES };
+	for (int i = 0; i < 3; i++)
+		shape.size[i] = small_or_zero(sizes[i], UINT16_MAX);
+	return shape;
+}
+
+struct eustall_error *eustall_view_read(struct eustall_view_draft *draft,
+					struct eustall_store *store,
+					struct eustall_view_names *names)
+{
+	struct eustall_kernel_view *view = draft->view;
+	view->is_whole = true;
+	view->first_site =
+		(struct eustall_view_frame){ &eustall_unknown_function, &eustall_unknown_file };
+	EUSTALL_TRY(EUSTALL_APPEND(&view->frames, view->first_site));
+	if (view->kind != EUSTALL_LOCATION_CODE)
+		return add_samples(view, store);
+
+	EUSTALL_TRY(eustall_store_visit_listing(store, view->kernel.id, add_position,
+						&(struct reading){ view, store, names }));
+	EUSTALL_TRY(eustall_buffer_check(&view->texts));
+	find_sites(view);
+	EUSTALL_TRY(add_samples(view, store));
+	if (!view->kernel.has_code)
+		EUSTALL_TRY(add_given_waits(view, store));
+	if (draft->is_followed)
+		draft->shape = find_shape(store, &view->kernel);
+	return eustall_store_check(store);
+}

@@ -1,0 +1,31 @@
+/* The steps that make a kernel's view, in their order, for the files of this folder. */
+#pragma once
+
+#include "view/kernel.h"
+
+/** A view that is being made. It starts with its kind and its kernel. */
+struct eustall_view_draft {
+	struct eustall_kernel_view *view;
+	/** Whether the addresses of its lanes are to be followed, and for which work-group. */
+	bool is_followed;
+	struct eustall_group_shape shape;
+
+	/** For each place, the first place of its block, or EUSTALL_NO_INDEX. free() it. */
+	uint32_t *blocks;
+};
+
+void eustall_kernel_view_destroy(struct eustall_kernel_view *view);
+
+/** Its places and their sites, and the waits that another tool gave. Only this needs the store. */
+struct eustall_error *eustall_view_read(struct eustall_view_draft *draft,
+					struct eustall_store *store,
+					struct eustall_view_names *names);
+/** What the passes of isa/ find: classes, operations, loops and waits. */
+struct eustall_error *eustall_view_explain(struct eustall_view_draft *draft);
+/** Weigh the waits, and move their stalls to the causes. */
+struct eustall_error *eustall_view_blame(struct eustall_view_draft *draft);
+
+/** Put a whole view into the tables that are there for users of SQL. */
+void eustall_view_save(const struct eustall_kernel_view *view, struct eustall_store *store);
+/** Keep only what rankings show, so that memory follows the samples and not the code. */
+struct eustall_error *eustall_view_trim(struct eustall_kernel_view *view);
