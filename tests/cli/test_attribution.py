@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -75,6 +76,16 @@ def test_many_addresses_keep_exact_counts_through_blocks_streams_and_changes_of_
                 expected[place] += sum(counts.values())
             trace.reads((time, b"".join(records)), stream=stream)
     assert places(trace) == expected
+
+
+def test_recorded_and_given_copies_of_a_kernel_share_their_locations():
+    elf = gpu_code.generated(7, "twice")
+    Path("module.elf").write_bytes(elf)
+    trace = Trace(layout="pvc")
+    trace.load(trace.module(elf), [0x1000])
+    trace.reads((1, record(0x1010, "pvc", sbid=3) + record(0x5010, "pvc", sbid=4)))
+    [entry] = report(trace.save("t.eustall", end=2), "--module", "module.elf@0x5000")["ips"]
+    assert (entry["kernel"], entry["offset"], entry["samples"]) == ("twice", "0x10", 7)
 
 
 def test_code_on_one_gpu_does_not_collide_with_code_on_another():

@@ -126,9 +126,9 @@ static void sum_streams(struct sealing *sealing)
 							       &position, &index, &sums);) {
 			eustall_sums_add(&row.sums, &sums);
 			add_to_total(sealing, index, &sums);
-			if (is_observed)
-				group_of(sealing, &samples->locations.items[index])
-					->observed_samples += sums.samples;
+			struct group *group = group_of(sealing, &samples->locations.items[index]);
+			eustall_sums_add(&group->sums, &sums);
+			group->observed_samples += is_observed ? sums.samples : 0;
 		}
 		if (index != EUSTALL_NOT_FOUND)
 			eustall_store_insert(store, "temp.stream_counts",
@@ -144,8 +144,6 @@ static void sum_groups(struct sealing *sealing)
 		if (!sealing->totals[i].is_sampled)
 			continue;
 		struct group *group = group_of(sealing, location);
-		struct eustall_sums sums = sums_of(sealing, i);
-		eustall_sums_add(&group->sums, &sums);
 		group->is_sampled = true;
 		group->location_count++;
 		store->overview.locations++;

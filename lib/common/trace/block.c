@@ -291,26 +291,35 @@ static void add_size(struct eustall_record_sizes *sizes, uint64_t samples)
 	sizes->squares += samples * samples;
 }
 
+/* Without a branch on `count`, which is hard to predict. The values end in slack. */
+static uint64_t sum_of_values(const uint8_t *values, unsigned count)
+{
+	uint64_t sum = 0;
+	for (unsigned i = 0; i < EUSTALL_RECORD_FIELDS; i++)
+		sum += values[i] & -(unsigned)(i < count);
+	return sum;
+}
+
 /*
  * The samples in the values of records just summed. PVC has nine counts, and its tenth field is
- * unused bits; where any are set, the records are told apart to leave those out.
+ * unused bits, whose value comes last and is left out.
  */
 static struct eustall_record_sizes sizes_of(const struct eustall_block *block,
 					    const uint8_t *values, size_t count)
 {
 	const struct eustall_summing_state *state = &block->state;
-	unsigned counts_mask = (1U << eustall_layouts[block->layout].field_count) - 1;
+	unsigned field_count = eustall_layouts[block->layout].field_count;
 	struct eustall_record_sizes sizes = { 0 };
 	for (size_t i = block->position; i < block->position + count; i++) {
-		uint64_t samples = 0;
-		unsigned lacking = eustall_plane_pair(state->planes[EUSTALL_PLANE_SET_LOW],
-						      state->planes[EUSTALL_PLANE_SET_HIGH], i);
-		for (unsigned rest = fields_of(block, id_at(block, i)); rest;
-		     rest &= rest - 1, lacking >>= 1) {
-			unsigned value = lacking & 1 ? 0 : *values++;
-			samples += rest & counts_mask ? value : 0;
-		}
-		add_size(&sizes, samples);
+		struct eustall_lanes lanes = state->tables->lanes[id_at(block, i)];
+		unsigned present =
+			lanes.used & ~eustall_plane_pair(state->planes[EUSTALL_PLANE_SET_LOW],
+							 state->planes[EUSTALL_PLANE_SET_HIGH], i);
+		unsigned value_count = __builtin_popcount(present);
+		bool has_unused_bits =
+			eustall_lanes_set(lanes) >> field_count && present > lanes.used / 2U;
+		add_size(&sizes, sum_of_values(values, value_count - has_unused_bits));
+		values += value_count;
 	}
 	return sizes;
 }
