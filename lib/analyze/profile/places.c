@@ -11,10 +11,12 @@
 #define BATCH 32
 /* So many are guessed at once. More would only wait for memory. */
 #define GROUP 8
-#define GROUPS 8
-/* The turns between the steps of a group. */
+/* A group's guesses are fetched, then its places, and then it is added, so many turns apart. */
 #define DELAY 3
+#define GROUPS 8
+_Static_assert(GROUPS > 2 * DELAY, "a group must stay in the ring until it is added");
 #define MIN_GUESS_BITS 8
+/* Their sums lie in pages, as realloc() would not keep them aligned. */
 #define PAGE_PLACES 2048
 #define NO_IP UINT64_MAX
 
@@ -117,6 +119,7 @@ static uint32_t *guess_for(const struct eustall_place_sums *sums, uint64_t ip)
 	return &sums->guesses[(key + shift) & ((UINT64_C(1) << sums->guess_bits) - 1)];
 }
 
+/* Half stay free, so that few ips share one. */
 static struct eustall_error *grow_guesses(struct eustall_place_sums *sums)
 {
 	unsigned bits = EUSTALL_MAX(sums->guess_bits, MIN_GUESS_BITS);

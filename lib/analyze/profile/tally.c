@@ -1,5 +1,5 @@
 /*
- * One stream is summed at a time, and then packed. Threads take its blocks in turn. Consecutive
+ * One stream is summed at a time. Threads take its blocks in turn. Consecutive
  * reads that are alike in everything that attribution depends on form a segment, whose records are
  * summed by ip before any ip is looked up.
  */

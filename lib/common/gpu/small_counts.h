@@ -33,8 +33,10 @@ struct eustall_count_words {
 	uint64_t first, second;
 	uint32_t rest;
 } __attribute__((packed, may_alias));
-_Static_assert(sizeof(struct eustall_count_words) == sizeof(struct eustall_short_counts), "");
+_Static_assert(sizeof(struct eustall_count_words) == sizeof(struct eustall_short_counts),
+	       "the words must cover the counts");
 
+/** The bits that are set in any of them, in some of four positions. */
 static inline uint64_t eustall_short_counts_bits(const struct eustall_short_counts *counts)
 {
 	const struct eustall_count_words *words = (const void *)counts;
@@ -58,6 +60,7 @@ struct eustall_error *eustall_small_counts_add(struct eustall_small_counts *tota
 					       struct eustall_carries *carries,
 					       const struct eustall_counts *more);
 
+/** The same, but faster. `more` may be over EUSTALL_MAX_SHORT_COUNT. */
 static inline struct eustall_error *
 eustall_small_counts_add_short(struct eustall_small_counts *total, struct eustall_carries *carries,
 			       const struct eustall_short_counts *more)

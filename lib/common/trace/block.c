@@ -6,7 +6,7 @@
 /* Measuring a record is slower than summing it, so large blocks have only some measured. */
 #define MEASURE_ALL_UP_TO 16384
 #define MEASURE_ONE_IN 128
-#define DICTIONARY_BATCH 128
+#define BATCH_IPS 128
 #define SHUFFLE_ZERO 0x80
 
 static const uint8_t no_residue[EUSTALL_RECORD_BYTES];
@@ -109,7 +109,7 @@ static void make_lanes(struct eustall_block *block, unsigned set)
 		(struct eustall_lanes){ (uint16_t)((1U << lane) - 1), (uint16_t)offset };
 }
 
-/* The compiler makes vector loops of it, for which the ips must lie together. */
+/* Half of each ip. As the results lie side by side, the compiler can make a vector loop of it. */
 static void join_ip_planes(const uint8_t *restrict planes, size_t plane_bytes, size_t count,
 			   uint32_t *restrict halves)
 {
@@ -125,9 +125,9 @@ static void parse_dictionary(struct eustall_block *block, const uint8_t *diction
 	struct eustall_summing_tables *tables = block->state.tables;
 	size_t count = block->state.ip_count;
 	uint64_t ip_mask = (UINT64_C(1) << eustall_layouts[block->layout].ip_bits) - 1;
-	uint32_t halves[2][DICTIONARY_BATCH] = { 0 };
-	for (size_t first = 0; first < count; first += DICTIONARY_BATCH) {
-		size_t size = EUSTALL_MIN(count - first, DICTIONARY_BATCH);
+	uint32_t halves[2][BATCH_IPS] = { 0 };
+	for (size_t first = 0; first < count; first += BATCH_IPS) {
+		size_t size = EUSTALL_MIN(count - first, BATCH_IPS);
 		for (size_t byte = 0; byte < ip_bytes(block); byte += 4)
 			join_ip_planes(dictionary + byte * count + first, count, size,
 				       halves[byte / 4]);
@@ -420,7 +420,7 @@ size_t eustall_block_collect(struct eustall_block *block, struct eustall_ip_sum 
 
 void eustall_block_discard(struct eustall_block *block)
 {
-	struct eustall_ip_sum sums[DICTIONARY_BATCH];
+	struct eustall_ip_sum sums[BATCH_IPS];
 	while (eustall_block_collect(block, sums, EUSTALL_ARRAY_SIZE(sums)))
 		continue;
 }

@@ -5,6 +5,7 @@
 #include <immintrin.h>
 
 #define VECTOR __attribute__((target("avx2,bmi,bmi2,popcnt")))
+#define INLINE inline __attribute__((always_inline))
 /* Both ip widths, 29 and 61, leave the fields this far into a byte. */
 #define FIELD_SHIFT 5
 /* Records are summed this many at a time; those left over take the portable loop. */
@@ -123,8 +124,6 @@ VECTOR static inline bool join_batch(const struct eustall_summing_state *state, 
 		_mm256_subs_epu16(highest, _mm256_set1_epi16((short)(state->ip_count - 1)));
 	return state->ip_count && _mm256_testz_si256(excess, excess);
 }
-
-#define INLINE inline __attribute__((always_inline))
 
 /* Gives the sum as it then is. */
 VECTOR static INLINE __m256i add_record(const struct eustall_summing_state *state,
