@@ -169,6 +169,20 @@ causes.
 
 A branch target is shown as an offset into the kernel, such as <+0x1b0>.
 
+# LOOPS
+
+eustall splits a kernel into basic blocks, which are stretches of code that no branch enters or
+leaves. A loop begins at a block from which the thread can come back to that block without passing
+an earlier one, and ends with the last block on any such way back. So a loop is a range of
+offsets, which includes any exit that the compiler has placed inside it. A branch back to code
+that only leads elsewhere makes no loop, and neither does calling a function twice.
+
+Two loops that overlap without one holding the other count as one. Loops more than 64 deep count
+for the loop around them.
+
+A jump through a register, as for a *switch*, is taken to lead to the next instruction, and to
+each later block that nothing else leads to, up to the next such jump or function.
+
 # CAUSES
 
 A stall is counted on the instruction that waits, not on the one that is slow.
@@ -201,8 +215,9 @@ the mean *active* samples of the straight code around each, or evenly if there a
 
 The limits of this:
 
-- A function returns to all of its callers, and an indirect call is passed over.
-- A wait has at most 32 causes of each kind, the closest ones first.
+- A function returns to all of its callers, and a call through a register is passed over.
+- A wait has at most 32 causes of each kind, the closest ones first. In code with millions
+  of ways from a token to a wait, it has fewer.
 - The search for a distance looks at 256 instructions. A wait on all pipes passes
   over those that have been idle for 10 instructions, unless all have.
 - Only sbid and dist_acc stalls have causes. A barrier's stalls stay on the barrier.
@@ -221,13 +236,27 @@ kernel requires. Without either it is assumed to be at least as wide as a thread
 say so. Where a thread holds several rows of 8 or more work-items, the pattern is that of a row.
 Bank conflicts are counted for 16 lanes and 16 banks of 4 bytes.
 
-Floating-point arithmetic, division by a variable, shuffles and spilled addresses give an
-unknown pattern. Patterns are worked out for the 12 busiest kernels and those with 0.1% of the
-samples, up to 50,000 instructions in all.
+Floating-point arithmetic, division by a variable, shuffles by a variable and spilled addresses
+give an unknown pattern. So does a value from a private array that is written at a variable
+index, or from a function that is called through a register. The rest of such a kernel keeps its
+patterns, as far as the code shows which registers the array has: a mask on the index shows where
+it ends. Most of Mesa's shaders get their lanes' ids from the GPU without fetching them, and an
+address that depends on those is unknown too.
 
-The tests in _tests/runtime_ have 74 kernels whose patterns are known by construction, each
-compiled as OpenCL C and as SYCL, for Xe-HPC and for Xe2. In each of the four builds, 67 get the
-right pattern and none a wrong one. The other 7 are irregular by design, and are unknown.
+Patterns are worked out for the 12 busiest kernels and those with 0.1% of the samples,
+up to 50,000 instructions in all.
+
+The tests in _tests/runtime_ have 78 kernels whose patterns are known by construction, each
+compiled as OpenCL C and as SYCL, for Xe-HPC and for Xe2. In each of the four builds, 70 get the
+right pattern and none a wrong one. The other 8 are irregular by design, and are unknown.
+
+# 2D BLOCKS
+
+A 2D message has the pattern _rectangle_. Its form, which is plain, vnni or transposed, is in
+the instruction. Its width, its rows and its number of blocks are in a register, often set long
+before. eustall follows that register back through moves and along every path, and gives the
+shape if all paths end in the same constant. A shape that is computed, or reloaded after a spill,
+is unknown.
 
 # RESOURCES
 

@@ -46,6 +46,9 @@ def local(name, index, pattern, stride, conflicts, **more):
 
 
 WIDE, SQUARE, TALL = dict(group=(32, 4)), dict(group=(16, 16)), dict(group=(1, 64))
+# A private array that the compiler keeps in registers, and indexes through a0.
+TALLY = "int t[8] = {0}; t[x[i] & 7] += 1; t[x[i + 64] & 7] += 2; x[i] = t[0] + t[5];"
+CHOSEN = "int t[8]; for (int k = 0; k < 8; k++) t[k] = i + k; t[n & 7] = 9 * i; x[i] = t[m & 7];"
 CASES = [
     read("plain", "i", "contiguous", 4),
     read("shifted", "i + 5", "contiguous", 4),
@@ -95,6 +98,16 @@ CASES = [
     read("either_offset", "j", "contiguous", 4, before="int j = i; if (n > 7) j = i + x[m];"),
     read("guarded", "i", "contiguous", 4, before="if (i >= n) return;"),
     read("guarded_records", "6 * i", "strided", 24, before="if (x[i] < 0) return;"),
+    read("after_array", "i", "contiguous", 4, before=TALLY),
+    read("after_array_records", "6 * i", "strided", 24, before=CHOSEN),
+    read("from_array", "t[3]", "irregular", before=CHOSEN),
+    read(
+        "after_search",
+        "i",
+        "contiguous",
+        4,
+        before="for (int k = 0; k < n; k++) if (!x[i + k]--) break;",
+    ),
     write("store", "i", "contiguous", 4),
     write("store_records", "4 * i + 2", "strided", 16),
     write("store_by_argument", "i * m", "strided", ARGUMENT),

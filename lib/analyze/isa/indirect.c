@@ -105,7 +105,7 @@ static struct bounds bound_place(struct search *search, uint32_t index, uint32_t
 		return unbounded;
 	const struct eustall_instruction *writer = &search->code->instructions[index];
 	const struct eustall_operand *target = &writer->target, *sources = writer->sources;
-	if (target->kind != EUSTALL_OPERAND_REGISTER || target->is_float ||
+	if (target->kind != EUSTALL_OPERAND_REGISTER || !target->bytes || target->is_float ||
 	    writer->predicate.is_present)
 		return unbounded;
 	uint32_t step = EUSTALL_MAX(eustall_element_offset(target, 1), target->bytes);

@@ -4,6 +4,9 @@
 #define DISTANCE_STEPS 256
 /* A wait on all pipes passes over those that have been idle for this many instructions. */
 #define RECENT_INSTRUCTIONS 10
+/* In a tangle, each token reaches each block. After so many visits, a block admits one owner. */
+#define VISITS_PER_BLOCK 128
+#define SPARE_VISITS (1 << 22)
 
 /* How long an instruction that took a token is followed. */
 enum phase {
@@ -55,6 +58,7 @@ struct search {
 	uint32_t walk;
 	/** The first walk for this token and phase. */
 	uint32_t round;
+	int64_t visits_left;
 	/** The pipes that any instruction runs in. */
 	uint8_t pipes;
 };
@@ -140,6 +144,7 @@ static struct eustall_error *follow_owner(struct search *search, uint32_t event,
 	uint32_t owner = search->events[event].index, top = search->blocks->of[owner];
 	bool outlasts;
 	EUSTALL_TRY(cross_block(search, top, event + 1, owner, token, &outlasts));
+	uint32_t most = search->visits_left > 0 ? EUSTALL_MAX_CAUSES : 1;
 	search->stops[top].below = EUSTALL_NO_INDEX;
 	search->walk++;
 	for (top = outlasts ? top : EUSTALL_NO_INDEX; top != EUSTALL_NO_INDEX;) {
@@ -149,10 +154,11 @@ static struct eustall_error *follow_owner(struct search *search, uint32_t event,
 			struct stop *stop = &search->stops[edge->block];
 			if (stop->walk < search->round)
 				stop->visits = 0;
-			if (stop->walk == search->walk || stop->visits == EUSTALL_MAX_CAUSES)
+			if (stop->walk == search->walk || stop->visits >= most)
 				continue;
 			stop->walk = search->walk;
 			stop->visits++;
+			search->visits_left--;
 			EUSTALL_TRY(cross_block(search, edge->block, stop->first_event, owner,
 						token, &outlasts));
 			if (outlasts) {
@@ -309,6 +315,7 @@ struct eustall_error *eustall_find_waits(const struct eustall_parsed_code *code,
 		blocks,
 		calloc(blocks->count + 1, sizeof(*search.stops)),
 		reallocarray(NULL, code->count + 1, sizeof(*search.events)),
+		.visits_left = (int64_t)blocks->count * VISITS_PER_BLOCK + SPARE_VISITS,
 	};
 	if (!search.stops || !search.events)
 		return eustall_error_nomem();
