@@ -14,6 +14,7 @@
 #define CALL_UNKNOWN "calla (16|M0) r127.0 r127.0"
 #define END "(W) send.gtwy (1|M0) null r112 null:0 0x0 0x02000010 {EOT}"
 
+/* NOLINTNEXTLINE(bugprone-suspicious-missing-comma): macros and long lines join literals. */
 #define TEXTS(...) ((const char *[]){ __VA_ARGS__, NULL })
 
 /** Zero-initialise. */
