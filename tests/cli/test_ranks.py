@@ -7,7 +7,8 @@ import pytest
 
 import gpu_code
 import tracefile
-from harness import eustall, report
+from faults import Fault
+from harness import SANITIZERS, eustall, report
 from ranks import rank_trace
 from tracefile import FRAME, LAUNCHES, OBSERVED, SITES, Trace, definition, launches, record
 
@@ -79,3 +80,19 @@ def test_keeping_each_ranks_rows_for_a_database_does_not_change_the_report(optio
     shared = report(*traces, traces[0], *options)
     apart = eustall("analyze", *traces, traces[0], *options, "--db=t.db", "--format=json")
     assert shared["stacks"] and shared == json.loads(apart.stdout)
+
+
+def test_an_allocation_that_fails_gives_an_error_or_the_whole_report():
+    traces = [rank_trace(f"{rank}.eustall", rank, 2, 6, 2) for rank in range(3)]
+    command = ["analyze", *traces, "--by=kernel", "--format=csv"]
+    counter = Fault.allocation(0)
+    whole = eustall(*command, env=counter.env()).stdout
+    failures = 0
+    for number in range(1, counter.seen, counter.seen // (30 if SANITIZERS else 150)):
+        fault = Fault.allocation(number)
+        result = eustall(*command, env=fault.env(), status=None)
+        assert (result.returncode, result.stdout) == (0, whole) or (
+            result.returncode == 1 and result.stderr.startswith("eustall: ")
+        ), number
+        failures += result.returncode
+    assert failures > 10
