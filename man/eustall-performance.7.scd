@@ -10,11 +10,37 @@ All inputs are synthetic and the driver is simulated; nothing here was measured 
 a GPU. The figures come from *tests/bench/run.sh* in the source tree, on a virtual
 machine with 2 cores of an AMD EPYC (Zen 5), Debian 12, gcc 12 and zstd 1.5.4.
 
-Each figure is for the whole process. A command and its baseline take turns five
-times, with their input in the page cache, and the best run of each counts. Times on
-this machine vary by about a quarter from one benchmark to the next.
+Each figure is for the whole process. A command and its baseline take turns, with
+their input in the page cache. Short commands run several times, and the best run of
+each counts; those that take many seconds run once. Times on this machine vary by about
+a quarter from one benchmark to the next.
 
-Each input has 16 million records, with one to three non-zero counts each:
+Where the baseline is *4f6f89f*, it is eustall at that commit, which the benchmark builds
+beside the current one. Both read the same traces. Give *run.sh* the names of parts to run
+only those:
+
+[[ *Part*
+:[ *Section*
+|  codec, addresses
+:  ENCODING and ANALYSIS; *addresses* is the input of 200,000
+|  scale, symbols, cluster
+:  ANALYSIS
+|  outputs, diff, wide
+:  MANY KERNELS
+|  ranks
+:  MANY RANKS
+|  launches
+:  MANY SHAPES AND STACKS
+|  kept
+:  OTHER COMMANDS
+|  record
+:  RECORDING
+|  gate
+:  the table in *eustall-diff*(1)
+
+# RECORDS
+
+For the next two sections, each input has 16 million records, with one to three non-zero counts each:
 
 *100*, *4,096*, *200,000*
 	So many addresses, Zipf-distributed. Each has four reasons of its own, and

@@ -138,7 +138,7 @@ WITH run AS MATERIALIZED (
 	WHERE samples IS NULL AND observed IS NOT NULL
 ), running AS (
 	-- Rounding the running total keeps the sum.
-	SELECT kernel_id, stack, launches, shared_by, frames,
+	SELECT kernel_id, stack, launches, shared_by, row_number() OVER so_far AS position,
 		iif(row_number() OVER so_far = count(*) OVER kernel, observed, min(observed, CAST(round(
 			observed * sum(weight) OVER so_far / sum(weight) OVER kernel) AS INTEGER))) AS reached
 	FROM weighed
@@ -146,7 +146,7 @@ WITH run AS MATERIALIZED (
 	WINDOW kernel AS (PARTITION BY kernel_id), so_far AS (kernel ORDER BY frames)
 ), shares AS MATERIALIZED (
 	SELECT kernel_id, stack, launches, shared_by,
-		reached - lag(reached, 1, 0) OVER (PARTITION BY kernel_id ORDER BY frames) AS samples
+		reached - lag(reached, 1, 0) OVER (PARTITION BY kernel_id ORDER BY position) AS samples
 	FROM running
 	UNION ALL
 	SELECT kernel_id, stack, NULL, 'iaprof', given FROM stacks WHERE given IS NOT NULL

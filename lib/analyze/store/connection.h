@@ -38,7 +38,8 @@ struct eustall_store {
 	/** The files with text of the listing that is being replaced. */
 	EUSTALL_ARRAY(int64_t) carried_sources;
 	struct eustall_overview_row overview;
-	bool has_launch_overview;
+	/** Which views of launches are kept. */
+	bool has_launch_overview, has_geometries, has_stack_totals;
 	struct eustall_launch_overview_row launch_overview;
 };
 

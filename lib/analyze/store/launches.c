@@ -2,21 +2,23 @@
 
 #include "store/connection.h"
 
-static void keep_kernels(struct eustall_store *store)
+/* Reports ask for each kernel, so a view is evaluated once and gets an index. */
+static void keep_indexed(struct eustall_store *store, bool *is_kept, const char *view,
+			 const char *index_sql)
 {
-	eustall_store_keep(store, "kernel_launches");
-	eustall_store_run(
-		store,
-		"CREATE INDEX IF NOT EXISTS temp.launches_by_kernel ON kernel_launches (kernel_id)",
-		NULL);
+	if (*is_kept)
+		return;
+	*is_kept = true;
+	eustall_store_keep(store, view);
+	eustall_store_script(store, index_sql);
 }
 
 const struct eustall_launch_overview_row *eustall_store_launch_overview(struct eustall_store *store)
 {
 	if (store->has_launch_overview)
 		return &store->launch_overview;
-	store->has_launch_overview = true;
-	keep_kernels(store);
+	keep_indexed(store, &store->has_launch_overview, "kernel_launches",
+		     "CREATE INDEX temp.launches_by_kernel ON kernel_launches (kernel_id)");
 	eustall_store_fetch(
 		store, eustall_launch_overview_type(),
 		"SELECT (SELECT max(launches_known) FROM traces) AS are_known, EXISTS (SELECT 1 FROM launches WHERE stack NOT NULL) AS has_stacks,"
@@ -31,14 +33,15 @@ const struct eustall_launch_overview_row *eustall_store_launch_overview(struct e
 struct eustall_kernel_launch_row eustall_store_kernel_launches(struct eustall_store *store,
 							       int64_t kernel)
 {
-	struct eustall_kernel_launch_row row = eustall_kernel_launch_null();
-	if (eustall_store_launch_overview(store)->are_known)
-		eustall_store_fetch(
+	if (!eustall_store_launch_overview(store)->are_known)
+		return eustall_kernel_launch_null();
+	const struct eustall_kernel_launch_row *row EUSTALL_AUTO(eustall_rows_end) =
+		eustall_store_select(
 			store, eustall_kernel_launch_type(),
 			"SELECT kernel_id, ifnull(launches, 0) AS launches, timed_launches, gpu_ns, o.samples FROM observed_samples AS o"
 			" LEFT JOIN kernel_launches USING (kernel_id) WHERE o.kernel_id = :kernel",
-			EUSTALL_WITH(.kernel = kernel), &row);
-	return row;
+			EUSTALL_WITH(.kernel = kernel));
+	return eustall_rows_next(row) ? *row : eustall_kernel_launch_null();
 }
 
 double eustall_store_samples_per_launch(struct eustall_store *store,
@@ -52,7 +55,7 @@ double eustall_store_samples_per_launch(struct eustall_store *store,
 const struct eustall_kernel_launch_row *
 eustall_select_unsampled_kernels(struct eustall_store *store)
 {
-	keep_kernels(store);
+	eustall_store_launch_overview(store);
 	return eustall_store_select(
 		store, eustall_kernel_launch_type(),
 		"SELECT name, short_name || iif(namesakes > 1, '#' || substr(identity, 1, 4), '') AS short_name, launches, timed_launches, gpu_ns, identity"
@@ -74,11 +77,10 @@ eustall_select_unlaunched_kernels(struct eustall_store *store)
 
 void eustall_store_keep_geometries(struct eustall_store *store)
 {
-	eustall_store_keep(store, "geometries");
-	eustall_store_run(
-		store,
-		"CREATE INDEX IF NOT EXISTS temp.geometries_by_kernel ON geometries (kernel_id, size_x, size_y, size_z, count_x, count_y, count_z, local_memory_bytes)",
-		NULL);
+	keep_indexed(
+		store, &store->has_geometries, "geometries",
+		"CREATE INDEX temp.geometries_by_shape ON geometries (kernel_id, size_x, size_y,"
+		" size_z, count_x, count_y, count_z, local_memory_bytes)");
 }
 
 static const struct eustall_geometry_row *select_geometries(struct eustall_store *store,
@@ -133,11 +135,8 @@ static const struct eustall_caller_row *
 select_callers(struct eustall_store *store, const char *sql,
 	       const struct eustall_parameters_row *parameters)
 {
-	eustall_store_keep(store, "stack_totals");
-	eustall_store_run(
-		store,
-		"CREATE INDEX IF NOT EXISTS temp.stacks_by_kernel ON stack_totals (kernel_id)",
-		NULL);
+	keep_indexed(store, &store->has_stack_totals, "stack_totals",
+		     "CREATE INDEX temp.stacks_by_kernel ON stack_totals (kernel_id)");
 	return eustall_store_select(store, eustall_caller_type(), sql, parameters);
 }
 
