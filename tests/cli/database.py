@@ -116,9 +116,11 @@ class Database:
         position = self.position(function, file, line)
         self.insert("inlined_calls", kernel=kernel, offset=offset, depth=depth, **position)
 
-    def wait(self, kernel, offset, *cause_offsets, reason="sbid"):
+    def wait(self, kernel, offset, *cause_offsets):
+        """As another tool gives it. The waits of whole code come from its instructions' text."""
+        assert not self.value("SELECT has_code FROM kernels WHERE id = ?", kernel)
         for cause in cause_offsets:
-            self.insert("waits", kernel=kernel, offset=offset, reason=reason, cause_offset=cause)
+            self.insert("waits", kernel=kernel, offset=offset, reason="sbid", cause_offset=cause)
 
     def location(self, stream, kernel=None, offset=None, address=None, kind="unknown"):
         if kernel is not None:

@@ -37,10 +37,9 @@ def two_phases(**trace):
     file = db.file("/src/gemm.cl", SOURCE)
     gemm = db.kernel("void blas::gemm<float>(int)", short_name="gemm", registers=128)
     for index in range(300):
-        text = {2: "load.ugm r22", 250: "sync.nop null"}.get(index, f"add r{index}")
+        text = {2: "load.ugm r22 {$1}", 250: "sync.nop null {$1.dst}"}.get(index, f"add r{index}")
         db.instruction(gemm, 16 * index, text, file, 10 + index, "multiply")
     db.inlined_call(gemm, 16 * 250, 1, "gemm", file, 5)
-    db.wait(gemm, 16 * 250, 16 * 2)
     db.samples(stream, gemm, 16 * 250, sbid=6000)
     db.samples(stream, gemm, 16 * 100, active=1000)
     reduce = db.kernel("reduce", registers=256)

@@ -75,7 +75,8 @@ def plain(**trace_columns):
 def gemm(path="/build/src/gemm.cl", text=None, **trace_columns):
     """10,000 samples: 9,000 in gemm, 900 in a second kernel and 100 in unknown code.
 
-    The wait at 0x30 is for the load on line 12. The one at 0x40 is for either load.
+    The wait at 0x30 is for the load on line 12. The one at 0x40 is for either load, since a
+    branch can skip the first wait.
     """
     db = plain(**trace_columns)
     file = db.file(path, text)
@@ -83,12 +84,11 @@ def gemm(path="/build/src/gemm.cl", text=None, **trace_columns):
     db.instruction(kernel, 0x00, "mov (1|M0) r3 0", file, 10, "gemm")
     db.instruction(kernel, 0x10, "load.ugm (32|M0) r10 [r4] {$1}", file, 11, "gemm")
     db.instruction(kernel, 0x20, "(W) load.ugm (32|M0) r12 [r6] {$2}", file, 12, "gemm")
+    db.instruction(kernel, 0x28, "(W&f0.0) jmpi <+0x40>", file, 13, "gemm")
     db.instruction(kernel, 0x30, "sync.nop null {$2.dst}", file, 13, "gemm")
-    db.instruction(kernel, 0x40, "mad (32|M0) r8 r10 r12", file, 3, "times")
+    db.instruction(kernel, 0x40, "sync.allwr ($1,$2)", file, 3, "times")
     db.inlined_call(kernel, 0x40, 1, "accumulate", file, 7)
     db.inlined_call(kernel, 0x40, 2, "gemm", file, 13)
-    db.wait(kernel, 0x30, 0x20)
-    db.wait(kernel, 0x40, 0x10, 0x20)
     db.samples(0, kernel, 0x30, sbid=6000)
     db.samples(0, kernel, 0x40, sbid=1001, active=1999)
     other = db.kernel("scale")

@@ -31,14 +31,13 @@ def particles(function, offset):
 
 
 def listing(*rows, **properties):
-    """A database of one kernel. A row is a text, a line, and maybe counts and what it waits for."""
+    """A database of one kernel. A row is a text, a line, and maybe counts."""
     db = plain()
     kernel = db.kernel("k", simd_width=16, **properties)
     for index, (text, line, *rest) in enumerate(rows):
         db.instruction(kernel, 16 * index, text, line and "k.cl", line)
         if rest:
             db.samples(0, kernel, 16 * index, **rest[0])
-            db.wait(kernel, 16 * index, *(16 * cause for cause in rest[1:]))
     return db
 
 
@@ -108,7 +107,8 @@ def test_a_lambda_is_known_by_its_function_and_line():
     ],
 )
 def test_each_cause_has_its_class_and_no_pattern_is_cured_that_is_not_known(text, name):
-    path = listing((text, 1), ("sync.nop null {$1.dst}", 2, dict(sbid=5000), 0)).save()
+    cause = re.sub(r"( //.*)?$", r" {$1}\1", text, count=1)
+    path = listing((cause, 1), ("sync.nop null {$1.dst}", 2, dict(sbid=5000))).save()
     profile = valid_report(path, "--by", "class")
     assert [row["class"] for key in ("causes", "classes", "findings") for row in profile[key]] == [
         name
@@ -122,7 +122,7 @@ def test_many_small_waits_add_up_without_lines():
     rows = []
     for _ in range(50):
         rows.append(("dpas.8x8 (16|M0) r4:f r4:f r17:hf r13.0:hf {$1}", None))
-        rows.append(("sync.nop null {$1.dst}", None, dict(sbid=60, active=40), len(rows) - 1))
+        rows.append(("sync.nop null {$1.dst}", None, dict(sbid=60, active=40)))
     [finding] = report(listing(*rows).save())["findings"]
     assert "60% of its samples wait for 50 matrix multiplies" in finding["statement"]
 
@@ -132,10 +132,10 @@ def test_a_loop_that_loads_one_address_and_waits_for_its_store():
     path = listing(
         ("load.ugm.d32.a64 (16|M0) r9:1 [r4:2] {$1}", 5),
         ("load.ugm.d32.a64 (16|M0) r10:1 [r6:2] {$2}", 5),
-        ("sync.nop null {$1.dst}", 5, dict(sbid=5000), 0),
-        ("add (16|M0) r9.0<1>:f r9.0<1;1,0>:f r10.0<1;1,0>:f {$2.dst}", 5, dict(sbid=500), 1),
+        ("sync.nop null {$1.dst}", 5, dict(sbid=5000)),
+        ("add (16|M0) r9.0<1>:f r9.0<1;1,0>:f r10.0<1;1,0>:f {$2.dst}", 5, dict(sbid=500)),
         ("store.ugm.d32.a64 (16|M0) [r12:2] r9:1 {$3}", 5),
-        ("(W) mov (1|M0) null<1>:ud r9.0<0;1,0>:ud {$3.src}", 5, dict(sbid=3000, active=1500), 4),
+        ("(W) mov (1|M0) null<1>:ud r9.0<0;1,0>:ud {$3.src}", 5, dict(sbid=3000, active=1500)),
         ("(W) cmp (16|M0) (lt)f0.0 null<1>:d r3.1<0;1,0>:d r3.2<0;1,0>:d", 4),
         ("(W&f0.0) jmpi <+0x0>", 4),
     ).save()
@@ -155,7 +155,7 @@ def test_a_wait_is_shared_by_how_often_each_path_ran():
     load = "load.ugm.d32.a64 (16|M0) r9:1 [r4:2] {$1}"
     db = listing(
         (load, 1, dict(active=10)),
-        ("sync.nop null {$1.dst}", 3, dict(sbid=10_001, active=990), 0, 2),
+        ("sync.nop null {$1.dst}", 3, dict(sbid=10_001, active=990)),
         (load, 4, dict(active=990)),
         ("(W&f0.0) jmpi <+0x10>", 2, dict(active=990)),
     )
@@ -174,7 +174,7 @@ def test_a_branch_back_to_a_shared_exit_is_no_loop():
 def test_spills_get_their_measured_share(stalls, count):
     fill = "(W) load.ugm.d32x16t.a32 (1|M0) r9:1 ss[a0.2][r4:1] {$1}"
     counts = dict(sbid=stalls, active=6000, other=1000)
-    db = listing((fill, 1), ("sync.nop null {$1.dst}", 1, counts, 0), spill_bytes=512)
+    db = listing((fill, 1), ("sync.nop null {$1.dst}", 1, counts), spill_bytes=512)
     found = [f for f in report(db.save())["findings"] if f["kind"] == "spill"]
     assert [(f["class"], f["samples"]) for f in found] == [("scratch", stalls)] * count
 
@@ -254,7 +254,7 @@ def test_a_function_is_not_named_by_its_return_type():
 def test_annotate_shows_what_matters_and_all_on_request():
     rows = [("mov (16|M0) r9.0<1>:d 0:w", 1 + n, dict(active=1)) for n in range(3000)]
     rows[100] = ("load.ugm.d32.a64 (16|M0) r9:1 [r4:2] {$1}", 101)
-    rows[2000] = ("sync.nop null {$1.dst}", 2001, dict(sbid=90000), 100)
+    rows[2000] = ("sync.nop null {$1.dst}", 2001, dict(sbid=90000))
     path = listing(*rows).save()
     text = eustall("annotate", path).stdout
     assert len(text.splitlines()) < 70 and "-> waits for +0x640" in text and "<- causes" in text

@@ -45,10 +45,11 @@ def test_source_and_assembly_are_interleaved_with_counts_and_pointers():
                 +0x20 (W) load.ugm (32|M0) r12 [r6] {$2}
                     <- causes about 6,500 sbid stalls (72.2%), with the loads from +0x10
             gemm.cl:13 line 13;
+                +0x28 (W&f0.0) jmpi <+0x40>
                 66.7% 6,000 +0x30 sync.nop null {$2.dst}
                     -> waits for +0x20 at gemm.cl:12
             gemm.cl:3 in times line 3;
-                33.3% 1,001 1,999 +0x40 mad (32|M0) r8 r10 r12
+                33.3% 1,001 1,999 +0x40 sync.allwr ($1,$2)
                     -> waits for one of several: +0x10 at gemm.cl:11 or +0x20 at gemm.cl:12"""
         )
     )

@@ -209,7 +209,6 @@ def test_the_classes_of_wait_that_grew_or_shrank_are_named():
         load = "load.ugm.d32.a64 (16|M0) r8:1 [r4:2] {$1}"
         for index, code in enumerate([load, "add (16|M0) r9:f r8:f r8:f {$1.dst}", "sync.bar 0x0"]):
             db.instruction(kernel, 16 * index, code)
-        db.wait(kernel, 16, 0)
         db.samples(db.main, kernel, 16, sbid=loads, active=1000)
         db.samples(db.main, kernel, 32, sync=barriers)
         # Nothing is known to cause these, so they are in no class.

@@ -58,10 +58,12 @@ def test_real_code_gives_the_known_cause():
     ],
 )
 def test_a_cause_that_is_one_of_several_says_so(lines, expected):
-    db = one_kernel(counts=dict(sbid=4000))
-    for offset, line in zip((0x20, 0x30), lines):
-        db.instruction(0, offset, "store.ugm", line and "k.cl", line)
-    db.wait(0, 0x10, 0x20, 0x30)
+    db = plain()
+    kernel = db.kernel("k")
+    for token, line in zip((2, 3), lines):
+        db.instruction(kernel, 16 * token, f"store.ugm {{${token}}}", line and "k.cl", line)
+    db.instruction(kernel, 0x40, "sync.allwr ($2,$3)", "src/k.cl", 9)
+    db.samples(0, kernel, 0x40, sbid=4000)
     assert findings(db.save())[0]["statement"].endswith(expected)
 
 

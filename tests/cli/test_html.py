@@ -72,7 +72,7 @@ def test_a_click_on_a_wait_leads_to_its_cause(page):
     page.find("#detail button", "sync.nop").click()
     page.find("#source .wait").click()
     assert page.texts(f"#source {SELECTED}") == ["12"]
-    assert page.text("#assembly .related .text") == "load.ugm r22"
+    assert page.text("#assembly .related .text") == "load.ugm r22 {$1}"
 
 
 def test_a_finding_leads_to_its_place(page):
@@ -313,8 +313,10 @@ def test_100000_instructions_with_long_names_and_sources_fit(page, kernel_count)
         f" VALUES (?, ?, 16, '{text}', {file}, ?)",
         places,
     )
-    db.sql.execute("INSERT INTO waits SELECT kernel, offset, 'sbid', 0, 0, 1 FROM instructions")
-    db.sql.execute("INSERT INTO locations SELECT NULL, 'code', kernel, offset, NULL, 0 FROM waits")
+    db.sql.execute("UPDATE instructions SET text = 'load.ugm r22 [r4] {$2}' WHERE offset = 0")
+    db.sql.execute(
+        "INSERT INTO locations SELECT NULL, 'code', kernel, offset, NULL, 0 FROM instructions"
+    )
     add_counts(db, stream)
     show(page, db)
     assert sum(kernel_rows(page).values()) == db.value("SELECT sum(samples) FROM samples")

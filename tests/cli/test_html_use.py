@@ -65,7 +65,7 @@ def test_back_and_backspace_return_to_where_one_came_from(page):
         wait_until(lambda: (page.text("#code-title"), page.text(SELECTED)) == (kernel, place))
 
     db = two_phases()
-    db.wait(0, 16 * 249, 16 * 2)
+    db.sql.execute("UPDATE instructions SET text = 'add {$1.dst}' WHERE offset = 16 * 249")
     db.samples(0, 0, 16 * 249, sbid=500)
     show(page, db)
     page.find("#findings button", "reduce").click()
@@ -93,9 +93,9 @@ def test_each_waiter_of_a_line_has_its_own_count(page):
     db = Database()
     stream, kernel = db.stream(db.trace()), db.kernel("k")
     for offset, line, stalls in (0, 5, 0), (16, 5, 3000), (32, 6, 1400), (48, None, 70):
-        db.instruction(kernel, offset, "add", line and "k.cl", line)
+        text = "add {$1.dst}" if stalls else "load.ugm r22 {$1}"
+        db.instruction(kernel, offset, text, line and "k.cl", line)
         if stalls:
-            db.wait(kernel, offset, 0)
             db.samples(stream, kernel, offset, sbid=stalls)
     show(page, db, fragment="#row=k.cl:5")
     waiters = ["itself (3,000)", "k.cl:6 (1,400)", "other places (70)"]
@@ -132,10 +132,9 @@ def long_lines():
     stream, kernel = db.stream(db.trace()), db.kernel("k")
     lines = ["first line;", "x = " + " + ".join(f"term{n}" for n in range(60)) + ";", "last line;"]
     file = db.file("/a/long/way/down" * 12 + "/kernel.cpp", "\n".join(lines))
-    for line in 1, 2, 3:
-        db.instruction(kernel, 16 * line, "add", file, line)
+    for line, text in enumerate(["math.inv {$1}", "add {$1.dst}", "add"], 1):
+        db.instruction(kernel, 16 * line, text, file, line)
         db.samples(stream, kernel, 16 * line, sbid=900 if line == 2 else 50)
-    db.wait(kernel, 32, 16)
     return db, lines
 
 

@@ -69,9 +69,10 @@ def test_causes_conserve_the_stalls_and_mark_what_is_shared():
 def test_causes_on_one_line_make_that_line_certain():
     db = plain()
     kernel = db.kernel("k")
-    for offset in 0, 16, 32, 48:
-        db.instruction(kernel, offset, "add", "k.cl", 5)
-    db.wait(kernel, 48, 0, 16, 32, reason="dist_acc")
+    # One instruction in each of three pipes, and a wait for the last of every pipe.
+    adds = [f"add (16|M0) r9.0<1>:{type} r4.0<1;1,0>:{type} 1:{type}" for type in ("f", "d", "df")]
+    for offset, text in zip((0, 16, 32, 48), [*adds, "sync.nop null {A@1}"]):
+        db.instruction(kernel, offset, text, "k.cl", 5)
     db.samples(0, kernel, 48, dist_acc=11)
     result = valid_report(db.save())
     assert [(c["stalls"], c["shared_stalls"]) for c in result["causes"]] == [(4, 4), (4, 4), (3, 3)]
