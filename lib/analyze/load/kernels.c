@@ -96,14 +96,15 @@ static struct known_kernel *find_pending(const struct eustall_kernel_loader *loa
 }
 
 static struct eustall_error *describe(struct eustall_kernel_loader *loader, struct origin origin,
-				      struct eustall_listing **ret)
+				      bool needs_text, struct eustall_listing **ret)
 {
 	struct eustall_module *module;
 	EUSTALL_TRY(open_module(loader, origin, &module));
 	struct eustall_recorded_listings recorded EUSTALL_CLEANUP(
 		eustall_recorded_listings_deinit) = { origin.opened ? origin.opened->trace : NULL };
 	const struct eustall_recorded_text text = { eustall_recorded_listings_find, &recorded };
-	return eustall_module_describe(module, origin.kernel->section, loader->disassembler,
+	return eustall_module_describe(module, origin.kernel->section,
+				       needs_text ? loader->disassembler : NULL,
 				       origin.opened ? &text : NULL, ret);
 }
 
@@ -131,15 +132,16 @@ static struct eustall_error *add_listing(void *context, int64_t id)
 	const unsigned best = EUSTALL_LISTING_HAS_TEXT | EUSTALL_LISTING_HAS_LINES;
 	if ((eustall_store_listing_quality(loader->store, id) & best) != best) {
 		struct eustall_listing *listing EUSTALL_AUTO(eustall_listing_destroy) = NULL;
-		EUSTALL_TRY(describe(loader, origin, &listing));
+		EUSTALL_TRY(describe(loader, origin, true, &listing));
 		EUSTALL_TRY(eustall_load_listing(loader->store, id, listing));
 	}
 	return eustall_load_sources(loader->store, id, &offers);
 }
 
 /* The kernel stays pending, so that its listing can be made again. */
-static struct eustall_error *list(void *context, int64_t id, eustall_position_visitor *visit,
-				  void *visitor_context, bool *ret_was_visited)
+static struct eustall_error *list(void *context, int64_t id, bool needs_text,
+				  eustall_position_visitor *visit, void *visitor_context,
+				  bool *ret_was_visited)
 {
 	struct eustall_kernel_loader *loader = context;
 	struct known_kernel *known = find_pending(loader, id);
@@ -147,7 +149,7 @@ static struct eustall_error *list(void *context, int64_t id, eustall_position_vi
 	if (!*ret_was_visited)
 		return add_listing(loader, id);
 	struct eustall_listing *listing EUSTALL_AUTO(eustall_listing_destroy) = NULL;
-	EUSTALL_TRY(describe(loader, known->pending, &listing));
+	EUSTALL_TRY(describe(loader, known->pending, needs_text, &listing));
 	eustall_load_hints(loader->store, id, listing);
 	struct eustall_source_offers offers = offers_of(loader, known);
 	return eustall_visit_listing(loader->store, listing, &offers, visit, visitor_context);

@@ -40,11 +40,12 @@ struct eustall_location_row eustall_store_location(const struct eustall_store *s
 }
 
 struct eustall_error *eustall_store_visit_listing(struct eustall_store *store, int64_t kernel,
-						  eustall_position_visitor *visit, void *context)
+						  bool needs_text, eustall_position_visitor *visit,
+						  void *context)
 {
 	bool was_visited = false;
-	EUSTALL_TRY(
-		store->lister.list(store->lister.context, kernel, visit, context, &was_visited));
+	EUSTALL_TRY(store->lister.list(store->lister.context, kernel, needs_text, visit, context,
+				       &was_visited));
 	if (was_visited)
 		return eustall_store_check(store);
 	EUSTALL_FOR_EACH(

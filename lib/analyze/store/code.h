@@ -38,7 +38,8 @@ struct eustall_location_row eustall_store_location(const struct eustall_store *s
 
 /** The listing of any kernel, by offset and depth. Its texts are valid during each call. */
 struct eustall_error *eustall_store_visit_listing(struct eustall_store *store, int64_t kernel,
-						  eustall_position_visitor *visit, void *context);
+						  bool needs_text, eustall_position_visitor *visit,
+						  void *context);
 /** Those that another tool gave, by offset and cause. */
 const struct eustall_wait_row *eustall_select_given_waits(struct eustall_store *store,
 							  int64_t kernel);

@@ -130,7 +130,7 @@ struct eustall_lister {
 	/** Add it to the store. */
 	struct eustall_error *(*store)(void *context, int64_t kernel);
 	/** Hand it to a visitor, which is far cheaper, unless the store has some of it already. */
-	struct eustall_error *(*list)(void *context, int64_t kernel,
+	struct eustall_error *(*list)(void *context, int64_t kernel, bool needs_text,
 				      eustall_position_visitor *visit, void *visitor_context,
 				      bool *ret_was_visited);
 	bool (*is_library)(void *context, const char *path);

@@ -63,6 +63,7 @@ struct eustall_recorded_text {
 /**
  * Names, lines and instructions. What is missing or broken becomes a hint, not an error.
  *
+ * @param disassembler NULL to do without the text.
  * @param recorded May be NULL.
  */
 struct eustall_error *eustall_module_describe(struct eustall_module *module, size_t section,

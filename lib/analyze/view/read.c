@@ -49,7 +49,7 @@ static struct eustall_error *add_instruction(struct eustall_kernel_view *view,
 					     const struct eustall_position_row *row)
 {
 	if (view->texts.size >= INT32_MAX || view->frames.count >= INT32_MAX)
-		return eustall_error_new("the listing of %s is too long", view->kernel.label);
+		return eustall_error_new("the listing of a kernel is too long");
 	share_last_frames(view);
 	struct eustall_view_place place = eustall_unknown_place;
 	place.offset = row->offset;
@@ -190,24 +190,30 @@ static struct eustall_group_shape find_shape(struct eustall_store *store,
 	return shape;
 }
 
+struct eustall_error *eustall_view_read_listing(struct eustall_kernel_view *view,
+						struct eustall_store *store,
+						struct eustall_view_names *names, bool with_text)
+{
+	view->first_site =
+		(struct eustall_view_frame){ &eustall_unknown_function, &eustall_unknown_file };
+	EUSTALL_TRY(EUSTALL_APPEND(&view->frames, view->first_site));
+	if (view->kind != EUSTALL_LOCATION_CODE)
+		return NULL;
+	EUSTALL_TRY(eustall_store_visit_listing(store, view->kernel.id, with_text, add_position,
+						&(struct reading){ view, store, names }));
+	find_sites(view);
+	return eustall_buffer_check(&view->texts);
+}
+
 struct eustall_error *eustall_view_read(struct eustall_view_draft *draft,
 					struct eustall_store *store,
 					struct eustall_view_names *names)
 {
 	struct eustall_kernel_view *view = draft->view;
 	view->is_whole = true;
-	view->first_site =
-		(struct eustall_view_frame){ &eustall_unknown_function, &eustall_unknown_file };
-	EUSTALL_TRY(EUSTALL_APPEND(&view->frames, view->first_site));
-	if (view->kind != EUSTALL_LOCATION_CODE)
-		return add_samples(view, store);
-
-	EUSTALL_TRY(eustall_store_visit_listing(store, view->kernel.id, add_position,
-						&(struct reading){ view, store, names }));
-	EUSTALL_TRY(eustall_buffer_check(&view->texts));
-	find_sites(view);
+	EUSTALL_TRY(eustall_view_read_listing(view, store, names, true));
 	EUSTALL_TRY(add_samples(view, store));
-	if (!view->kernel.has_code)
+	if (view->kind == EUSTALL_LOCATION_CODE && !view->kernel.has_code)
 		EUSTALL_TRY(add_given_waits(view, store));
 	if (draft->is_followed)
 		draft->shape = find_shape(store, &view->kernel);

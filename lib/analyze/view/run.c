@@ -270,7 +270,7 @@ struct eustall_error *eustall_run_view_whole(struct eustall_run_view *run, int64
 		return NULL;
 	}
 	struct eustall_error *error = NULL;
-	if (!run->latest || run->latest->kernel.id != kernel) {
+	if (!run->latest || run->latest->kernel.id != kernel || !run->latest->is_whole) {
 		struct eustall_view_draft draft = { .is_followed = plan.is_followed };
 		eustall_kernel_view_destroy(EUSTALL_TAKE(run->latest));
 		error = make_whole(run, kernel, &draft);
@@ -290,6 +290,20 @@ struct eustall_error *eustall_run_view_complete(struct eustall_run_view *run,
 {
 	*ret = view;
 	return view->is_whole ? NULL : eustall_run_view_whole(run, view->kernel.id, ret);
+}
+
+struct eustall_error *eustall_run_view_listing(struct eustall_run_view *run, int64_t kernel,
+					       bool with_text,
+					       const struct eustall_kernel_view **ret)
+{
+	if (plan_of(run, kernel).stays_whole)
+		return eustall_run_view_whole(run, kernel, ret);
+	eustall_kernel_view_destroy(run->latest);
+	*ret = run->latest = calloc(1, sizeof(*run->latest));
+	if (!run->latest)
+		return eustall_error_nomem();
+	run->latest->kernel.id = kernel;
+	return eustall_view_read_listing(run->latest, run->store, &run->names, with_text);
 }
 
 const char *eustall_run_view_origin(const struct eustall_run_view *run,

@@ -49,6 +49,15 @@ struct eustall_error *eustall_run_view_complete(struct eustall_run_view *run,
 						const struct eustall_kernel_view *view,
 						const struct eustall_kernel_view **ret);
 
+/**
+ * Of any kernel, at least the instructions and their sites, which is far cheaper than the whole.
+ *
+ * @param[out] ret As above.
+ */
+struct eustall_error *eustall_run_view_listing(struct eustall_run_view *run, int64_t kernel,
+					       bool with_text,
+					       const struct eustall_kernel_view **ret);
+
 /** The host or file of a bare address. NULL in a kernel, and where there is one recording. */
 const char *eustall_run_view_origin(const struct eustall_run_view *run,
 				    const struct eustall_view_place *place);

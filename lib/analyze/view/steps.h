@@ -16,6 +16,10 @@ struct eustall_view_draft {
 
 void eustall_kernel_view_destroy(struct eustall_kernel_view *view);
 
+/** Only the instructions and their sites, with which eustall_view_read() starts. */
+struct eustall_error *eustall_view_read_listing(struct eustall_kernel_view *view,
+						struct eustall_store *store,
+						struct eustall_view_names *names, bool with_text);
 /** Its places and their sites, and the waits that another tool gave. Only this needs the store. */
 struct eustall_error *eustall_view_read(struct eustall_view_draft *draft,
 					struct eustall_store *store,

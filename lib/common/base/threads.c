@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <stdatomic.h>
 
 #include "base/macros.h"
 
@@ -27,4 +28,26 @@ void eustall_run_parallel(size_t count, void *(*work)(void *), void *context)
 	work(context);
 	while (started)
 		pthread_join(others[--started], NULL);
+}
+
+struct tasks {
+	void (*run)(void *context, size_t index);
+	void *context;
+	size_t count;
+	atomic_size_t next;
+};
+
+static void *take_tasks(void *context)
+{
+	struct tasks *tasks = context;
+	for (size_t index; (index = tasks->next++) < tasks->count;)
+		tasks->run(tasks->context, index);
+	return NULL;
+}
+
+void eustall_run_tasks(size_t count, void (*task)(void *context, size_t index), void *context)
+{
+	size_t threads = eustall_thread_count();
+	eustall_run_parallel(EUSTALL_MIN(count, threads), take_tasks,
+			     &(struct tasks){ task, context, count });
 }

@@ -177,18 +177,21 @@ static struct eustall_error *detail_kernels(struct eustall_diff *diff,
 {
 	struct eustall_margin margin = eustall_diff_margin(diff, diff->places.count);
 	int64_t left = diff->options.detailed_kernels;
-	for (size_t i = 0; i < diff->kernels.count; i++) {
-		struct eustall_diff_kernel *kernel = &diff->kernels.items[i];
-		if (left <= 0)
-			kernel->place_count = 0;
-		left -= eustall_change_has_both(&kernel->part.change);
+	EUSTALL_FOR_EACH_ITEM(kernel, &diff->kernels) {
+		bool has_both = eustall_change_has_both(&kernel->part.change);
 		if (is_unchanged(diff, kernel))
 			kernel->match = EUSTALL_MATCH_OFFSET;
-		else if (kernel->place_count)
-			EUSTALL_TRY(eustall_diff_match_lines(diff, inputs, kernel));
-		judge_places(diff, kernel, margin);
-		if (kernel->place_count && kernel->match == EUSTALL_MATCH_OFFSET)
-			EUSTALL_TRY(eustall_diff_label_offsets(diff, inputs, kernel));
+		if (left <= 0 || (!has_both && kernel->match != EUSTALL_MATCH_OFFSET))
+			kernel->place_count = 0;
+		left -= has_both;
+		/* What is dropped as noise then needs no listing. */
+		if (kernel->match == EUSTALL_MATCH_OFFSET)
+			judge_places(diff, kernel, margin);
+	}
+	EUSTALL_TRY(eustall_diff_label_places(diff, inputs));
+	EUSTALL_FOR_EACH_ITEM(kernel, &diff->kernels) {
+		if (kernel->match == EUSTALL_MATCH_LINE)
+			judge_places(diff, kernel, margin);
 		qsort(diff->places.items + kernel->first_place, kernel->place_count,
 		      sizeof(*diff->places.items), compare_places);
 	}
@@ -222,8 +225,10 @@ struct eustall_detail eustall_diff_needs(const struct eustall_diff_options *opti
 
 static void inputs_deinit(struct eustall_diff_inputs *inputs)
 {
-	for (int side = 0; side < EUSTALL_SIDES; side++)
+	for (int side = 0; side < EUSTALL_SIDES; side++) {
 		eustall_sources_destroy(inputs->sources[side]);
+		eustall_store_end_analysis(inputs->stores[side]);
+	}
 	for (size_t i = 0; i < inputs->line_maps.count; i++)
 		free(inputs->line_maps.items[i].later_lines.items);
 	free(inputs->line_maps.items);
@@ -241,6 +246,8 @@ struct eustall_error *eustall_diff_create(struct eustall_run_view *before,
 	diff->options = *options;
 	struct eustall_diff_inputs inputs EUSTALL_CLEANUP(
 		inputs_deinit) = { { before, after }, { before->store, after->store } };
+	for (int side = 0; side < EUSTALL_SIDES; side++)
+		eustall_store_begin_analysis(inputs.stores[side]);
 	for (int side = 0; side < EUSTALL_SIDES; side++)
 		EUSTALL_TRY(eustall_sources_create(inputs.stores[side], options->source_directory,
 						   &inputs.sources[side]));

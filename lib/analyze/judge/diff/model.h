@@ -158,7 +158,6 @@ struct eustall_diff_label {
 /** An instruction or a source line, as its kernel's `match` says. */
 struct eustall_diff_place {
 	uint32_t build;
-	int64_t addresses[EUSTALL_SIDES];
 	struct eustall_diff_label label;
 	struct eustall_change change;
 };
@@ -354,11 +353,9 @@ struct eustall_error *eustall_diff_tally_classes(struct eustall_diff *diff,
 struct eustall_error *eustall_diff_weigh(struct eustall_diff *diff,
 					 struct eustall_store *const *stores);
 void eustall_diff_decide_gate(struct eustall_diff *diff);
-/** For a kernel whose code differs: join its places by source line, or drop them without lines. */
-struct eustall_error *eustall_diff_match_lines(struct eustall_diff *diff,
-					       struct eustall_diff_inputs *inputs,
-					       struct eustall_diff_kernel *kernel);
-/** For a kernel whose code is the same: give its places their instructions and lines. */
-struct eustall_error *eustall_diff_label_offsets(struct eustall_diff *diff,
-						 struct eustall_diff_inputs *inputs,
-						 struct eustall_diff_kernel *kernel);
+/**
+ * Give places their lines and instructions. Unless a kernel is matched by offset, join its places
+ * by source line, or drop them without lines.
+ */
+struct eustall_error *eustall_diff_label_places(struct eustall_diff *diff,
+						struct eustall_diff_inputs *inputs);

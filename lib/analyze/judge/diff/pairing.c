@@ -146,8 +146,8 @@ static const char *end_of_function(const struct pairing *pairing,
 static struct eustall_error *find_site(struct pairing *pairing, struct eustall_member *member)
 {
 	const struct eustall_kernel_view *view;
-	EUSTALL_TRY(
-		eustall_run_view_whole(pairing->inputs->views[member->side], member->id, &view));
+	EUSTALL_TRY(eustall_run_view_listing(pairing->inputs->views[member->side], member->id,
+					     false, &view));
 	struct eustall_view_frame site = view->first_site;
 	if (!site.line)
 		return NULL;

@@ -1,28 +1,18 @@
 /* Gives the places their source lines and instructions, which only some of them need. */
-#include "judge/diff/model.h"
+#include "judge/diff/sites.h"
 #include "store/code.h"
 #include "store/write.h"
 
-/* One build of a kernel in one run, in the order of the offsets. */
-struct listing {
-	EUSTALL_ARRAY(struct eustall_diff_label) labels;
+struct labelling {
+	struct eustall_diff *diff;
+	struct eustall_diff_inputs *inputs;
+	struct eustall_diff_sites runs[EUSTALL_SIDES];
 };
 
-/* What the listings of one kernel tell about its lines. */
-struct lines {
-	bool exist[EUSTALL_SIDES];
-	/** The last names of the files whose lines cannot be followed. */
-	struct eustall_intern lost_files;
-};
-
-static void lines_deinit(struct lines *lines)
+static void labelling_deinit(struct labelling *labelling)
 {
-	eustall_intern_deinit(&lines->lost_files);
-}
-
-static void listing_deinit(struct listing *listing)
-{
-	free(listing->labels.items);
+	for (int side = 0; side < EUSTALL_SIDES; side++)
+		eustall_diff_sites_deinit(&labelling->runs[side]);
 }
 
 static struct eustall_error *follow_file(struct eustall_diff_inputs *inputs, int64_t file_id,
@@ -67,107 +57,74 @@ static void tell(struct eustall_store *store, const char *kind, const char *deta
 								      EUSTALL_NULL, detail });
 }
 
-/* `map` is only for the run before. */
-static struct eustall_error *open_file(struct eustall_diff_inputs *inputs, enum eustall_side side,
-				       int64_t file_id, const char *path, struct lines *lines,
-				       const struct eustall_source **source_ret,
-				       const struct eustall_line_map **map_ret)
+static struct eustall_error *open_files(struct labelling *labelling, enum eustall_side side)
 {
-	EUSTALL_TRY(eustall_sources_get(inputs->sources[side], file_id, source_ret));
-	if (side == EUSTALL_AFTER)
-		return NULL;
-	EUSTALL_TRY(eustall_diff_line_map(inputs, file_id, map_ret));
-	const char *name = basename(path);
-	return (*map_ret)->is_lost ? eustall_intern_add(&lines->lost_files, name, strlen(name) + 1,
-							&(uint32_t){ 0 })
-				   : NULL;
-}
-
-static struct eustall_error *load_listing(struct eustall_diff *diff,
-					  struct eustall_diff_inputs *inputs,
-					  enum eustall_side side, int64_t kernel, bool with_text,
-					  struct lines *lines, struct listing *listing)
-{
-	if (kernel == EUSTALL_NULL)
-		return NULL;
-	struct eustall_store *store = inputs->stores[side];
-	const struct eustall_kernel_view *view;
-	EUSTALL_TRY(eustall_run_view_whole(inputs->views[side], kernel, &view));
-	const struct eustall_line_map *map = NULL;
-	const struct eustall_source *source = NULL;
-	int64_t file_id = EUSTALL_NULL, told_file = EUSTALL_NULL;
-	EUSTALL_FOR_EACH_ITEM(row, &view->places) {
-		if (!row->is_instruction)
-			continue;
-		struct eustall_view_frame site = eustall_view_site(view, row);
-		uint32_t line = site.file->path ? site.line : 0;
-		struct eustall_diff_label label = {
-			.offset = row->offset, .texts = { EUSTALL_NOT_FOUND, EUSTALL_NOT_FOUND }
-		};
-		label.lines[side] = line;
-		EUSTALL_TRY(eustall_diff_keep(diff, line ? site.file->path : NULL, &label.file));
-		EUSTALL_TRY(eustall_diff_keep(diff, with_text ? eustall_view_text(view, row) : NULL,
-					      &label.instruction));
-		if (line && (!source || site.file->id != file_id))
-			EUSTALL_TRY(open_file(inputs, side, file_id = site.file->id,
-					      site.file->path, lines, &source, &map));
-		if (line && map)
-			label.lines[EUSTALL_AFTER] = eustall_line_map_follow(map, line);
-		if (line && !map && source->has_changed && told_file != file_id) {
-			tell(store, "source_changed", source->problem);
-			told_file = file_id;
+	struct eustall_diff_inputs *inputs = labelling->inputs;
+	EUSTALL_FOR_EACH_ITEM(file, &labelling->runs[side].files) {
+		EUSTALL_TRY(eustall_diff_keep(labelling->diff, file->file->path, &file->path));
+		EUSTALL_TRY(
+			eustall_sources_get(inputs->sources[side], file->file->id, &file->source));
+		if (side == EUSTALL_BEFORE) {
+			const struct eustall_line_map *map;
+			EUSTALL_TRY(eustall_diff_line_map(inputs, file->file->id, &map));
+			file->map = *map;
+		} else if (file->source->has_changed) {
+			tell(inputs->stores[side], "source_changed", file->source->problem);
 		}
-		if (line && line <= source->lines.count)
-			EUSTALL_TRY(eustall_diff_keep(diff, source->lines.items[line - 1],
-						      &label.texts[side]));
-		EUSTALL_TRY(EUSTALL_APPEND(&listing->labels, label));
-		lines->exist[side] |= line > 0;
 	}
-	return eustall_store_check(store);
-}
-
-static int compare_offsets(const void *left, const void *right)
-{
-	const struct eustall_diff_label *a = left, *b = right;
-	return EUSTALL_COMPARE(a->offset, b->offset);
-}
-
-static void apply_label(const struct listing *listing, enum eustall_side side,
-			struct eustall_diff_label *label)
-{
-	const struct eustall_diff_label *found =
-		listing->labels.count ? bsearch(label, listing->labels.items, listing->labels.count,
-						sizeof(*label), compare_offsets)
-				      : NULL;
-	if (!found)
-		return;
-	if (label->instruction == EUSTALL_NOT_FOUND)
-		label->instruction = found->instruction;
-	if (found->file != EUSTALL_NOT_FOUND && label->file == EUSTALL_NOT_FOUND) {
-		label->file = found->file;
-		label->lines[EUSTALL_AFTER] = found->lines[EUSTALL_AFTER];
-	}
-	label->lines[side] = found->lines[side] ?: label->lines[side];
-	label->texts[side] = found->texts[side];
+	return NULL;
 }
 
 /* The run after comes first: its names stand, and lines are followed into its files. */
-static struct eustall_error *label_places(struct eustall_diff *diff,
-					  struct eustall_diff_inputs *inputs,
-					  struct eustall_diff_kernel *kernel, struct lines *lines)
+static struct eustall_error *label_place(const struct labelling *labelling, size_t index)
 {
-	struct eustall_diff_place *places = diff->places.items + kernel->first_place;
+	struct eustall_diff_label *label = &labelling->diff->places.items[index].label;
 	for (int side = EUSTALL_AFTER; side >= EUSTALL_BEFORE; side--) {
-		for (size_t first = 0, end = 0; first < kernel->place_count; first = end) {
-			struct listing listing EUSTALL_CLEANUP(listing_deinit) = { 0 };
-			EUSTALL_TRY(load_listing(diff, inputs, side,
-						 diff->builds.items[places[first].build].ids[side],
-						 kernel->match == EUSTALL_MATCH_OFFSET, lines,
-						 &listing));
-			for (;
-			     end < kernel->place_count && places[end].build == places[first].build;
-			     end++)
-				apply_label(&listing, side, &places[end].label);
+		struct eustall_diff_site site = labelling->runs[side].sites[index];
+		if (!site.line)
+			continue;
+		const struct eustall_diff_file *file =
+			&labelling->runs[side].files.items[site.file];
+		if (label->file == EUSTALL_NOT_FOUND) {
+			label->file = file->path;
+			label->lines[EUSTALL_AFTER] =
+				eustall_line_map_follow(&file->map, site.line);
+		}
+		label->lines[side] = site.line;
+		if (site.line <= file->source->lines.count)
+			EUSTALL_TRY(eustall_diff_keep(labelling->diff,
+						      file->source->lines.items[site.line - 1],
+						      &label->texts[side]));
+	}
+	return NULL;
+}
+
+static bool has_lines(const struct labelling *labelling, const struct eustall_diff_kernel *kernel,
+		      enum eustall_side side)
+{
+	for (uint32_t i = kernel->first_build; i != EUSTALL_NOT_FOUND;
+	     i = labelling->diff->builds.items[i].next)
+		if (labelling->runs[side].listings[i].file_count)
+			return true;
+	return false;
+}
+
+/* The last names of the files whose lines cannot be followed. */
+static struct eustall_error *find_lost_files(const struct labelling *labelling,
+					     const struct eustall_diff_kernel *kernel,
+					     struct eustall_intern *names)
+{
+	const struct eustall_diff_sites *run = &labelling->runs[EUSTALL_BEFORE];
+	for (uint32_t i = kernel->first_build; i != EUSTALL_NOT_FOUND;
+	     i = labelling->diff->builds.items[i].next) {
+		for (uint32_t j = 0; j < run->listings[i].file_count; j++) {
+			const struct eustall_diff_file *file =
+				&run->files.items[run->listed_files
+							  .items[run->listings[i].first_file + j]];
+			const char *name = basename(file->file->path);
+			if (file->map.is_lost)
+				EUSTALL_TRY(eustall_intern_add(names, name, strlen(name) + 1,
+							       &(uint32_t){ 0 }));
 		}
 	}
 	return NULL;
@@ -232,27 +189,36 @@ static void forget_lost_lines(struct eustall_diff *diff, struct eustall_store *b
 	}
 }
 
-struct eustall_error *eustall_diff_match_lines(struct eustall_diff *diff,
-					       struct eustall_diff_inputs *inputs,
-					       struct eustall_diff_kernel *kernel)
+static struct eustall_error *match_lines(const struct labelling *labelling,
+					 struct eustall_diff_kernel *kernel)
 {
-	struct lines lines EUSTALL_CLEANUP(lines_deinit) = { 0 };
-	if (eustall_change_has_both(&kernel->part.change))
-		EUSTALL_TRY(label_places(diff, inputs, kernel, &lines));
-	if (lines.exist[EUSTALL_BEFORE] && lines.exist[EUSTALL_AFTER]) {
-		kernel->match = EUSTALL_MATCH_LINE;
-		forget_lost_lines(diff, inputs->stores[EUSTALL_BEFORE], kernel, &lines.lost_files);
-		join_lines(diff, kernel);
-	} else {
+	if (!has_lines(labelling, kernel, EUSTALL_BEFORE) ||
+	    !has_lines(labelling, kernel, EUSTALL_AFTER)) {
 		kernel->place_count = 0;
+		return NULL;
 	}
+	kernel->match = EUSTALL_MATCH_LINE;
+	struct eustall_intern lost_files EUSTALL_CLEANUP(eustall_intern_deinit) = { 0 };
+	EUSTALL_TRY(find_lost_files(labelling, kernel, &lost_files));
+	forget_lost_lines(labelling->diff, labelling->inputs->stores[EUSTALL_BEFORE], kernel,
+			  &lost_files);
+	join_lines(labelling->diff, kernel);
 	return NULL;
 }
 
-struct eustall_error *eustall_diff_label_offsets(struct eustall_diff *diff,
-						 struct eustall_diff_inputs *inputs,
-						 struct eustall_diff_kernel *kernel)
+struct eustall_error *eustall_diff_label_places(struct eustall_diff *diff,
+						struct eustall_diff_inputs *inputs)
 {
-	struct lines lines EUSTALL_CLEANUP(lines_deinit) = { 0 };
-	return label_places(diff, inputs, kernel, &lines);
+	struct labelling labelling EUSTALL_CLEANUP(labelling_deinit) = { diff, inputs };
+	EUSTALL_TRY(eustall_diff_read_sites(diff, inputs->views, labelling.runs));
+	EUSTALL_TRY(open_files(&labelling, EUSTALL_AFTER));
+	EUSTALL_TRY(open_files(&labelling, EUSTALL_BEFORE));
+	EUSTALL_FOR_EACH_ITEM(kernel, &diff->kernels) {
+		for (size_t i = 0; i < kernel->place_count; i++)
+			EUSTALL_TRY(label_place(&labelling, kernel->first_place + i));
+		if (kernel->match != EUSTALL_MATCH_OFFSET)
+			EUSTALL_TRY(match_lines(&labelling, kernel));
+	}
+	return eustall_store_check(inputs->stores[EUSTALL_BEFORE])
+		       ?: eustall_store_check(inputs->stores[EUSTALL_AFTER]);
 }

@@ -10,8 +10,6 @@ typedef EUSTALL_ARRAY(uint32_t) index_by_id;
 
 struct stray {
 	int64_t samples[EUSTALL_SIDES];
-	/* The kernel that they were last counted for. */
-	uint32_t kernel;
 };
 
 struct tallying {
@@ -21,6 +19,8 @@ struct tallying {
 	/* The samples of each run for which it lists no candidates, and their addresses. */
 	EUSTALL_ARRAY(struct stray) strays;
 	struct eustall_intern stray_addresses;
+	/* Pairs of a stray and a kernel that it was counted for. */
+	struct eustall_intern claims;
 
 	/* Of the run that is being read. */
 	enum eustall_side side;
@@ -34,6 +34,7 @@ static void tallying_deinit(struct tallying *tallying)
 {
 	free(tallying->strays.items);
 	eustall_intern_deinit(&tallying->stray_addresses);
+	eustall_intern_deinit(&tallying->claims);
 	eustall_code_positions_deinit(&tallying->positions);
 	free(tallying->build_of_kernel.items);
 	free(tallying->place_of_location.items);
@@ -62,11 +63,9 @@ static struct eustall_error *find_place(struct tallying *tallying,
 		EUSTALL_TRY(EUSTALL_APPEND(
 			&diff->places, (struct eustall_diff_place){
 					       build,
-					       { location->address, location->address },
 					       { EUSTALL_NOT_FOUND, EUSTALL_NOT_FOUND,
 						 .texts = { EUSTALL_NOT_FOUND, EUSTALL_NOT_FOUND },
 						 .offset = position } }));
-	diff->places.items[*ret].addresses[tallying->side] = location->address;
 	return NULL;
 }
 
@@ -76,8 +75,7 @@ static struct eustall_error *add_stray(struct tallying *tallying, int64_t addres
 	EUSTALL_TRY(
 		eustall_intern_add(&tallying->stray_addresses, &address, sizeof(address), &index));
 	while (tallying->strays.count <= index)
-		EUSTALL_TRY(EUSTALL_APPEND(&tallying->strays,
-					   (struct stray){ .kernel = EUSTALL_NOT_FOUND }));
+		EUSTALL_TRY(EUSTALL_APPEND(&tallying->strays, (struct stray){ 0 }));
 	tallying->strays.items[index].samples[tallying->side] += samples;
 	return NULL;
 }
@@ -91,14 +89,21 @@ static void add_to_part(struct eustall_diff_part *part, enum eustall_side side,
 		part->reasons[reason].corrected[side] += (double)counts->of[reason] * weight;
 }
 
+/* Without the reasons that only one run counts. */
+static struct eustall_counts counts_of(const struct eustall_diff *diff, const struct eustall_sample_row *sample)
+{
+	struct eustall_counts counts = sample->sums.counts;
+	for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++)
+		counts.of[reason] *= diff->reasons >> reason & 1;
+	return counts;
+}
+
 static struct eustall_error *add_sample(void *context, const struct eustall_location_row *location,
 					const struct eustall_sample_row *sample)
 {
 	struct tallying *tallying = context;
 	struct eustall_diff *diff = tallying->diff;
-	struct eustall_counts counts = sample->sums.counts;
-	for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++)
-		counts.of[reason] *= diff->reasons >> reason & 1;
+	struct eustall_counts counts = counts_of(diff, sample);
 	double weight = tallying->weight_of_stream.items[sample->stream];
 	int64_t samples = (int64_t)eustall_counts_sum(&counts);
 	struct eustall_tally tally = { samples, (double)samples * weight,
@@ -186,21 +191,25 @@ static void group_places(struct eustall_diff *diff)
 }
 
 /* Code that a run failed to capture may be the kernel that either run has at that address. */
-static void claim_strays(struct tallying *tallying, const struct eustall_diff_place *place)
+static struct eustall_error *claim_stray(void *context, const struct eustall_location_row *location,
+					 const struct eustall_sample_row *sample)
 {
-	uint32_t kernel = kernel_of(tallying->diff, place);
-	for (int side = 0; kernel != EUSTALL_NOT_FOUND && side < EUSTALL_SIDES; side++) {
-		uint32_t index =
-			eustall_intern_find(&tallying->stray_addresses, &place->addresses[side],
-					    sizeof(*place->addresses));
-		if (index >= tallying->strays.count ||
-		    tallying->strays.items[index].kernel == kernel)
-			continue;
-		tallying->strays.items[index].kernel = kernel;
-		for (int run = 0; run < EUSTALL_SIDES; run++)
-			tallying->diff->kernels.items[kernel].part.possible_samples[run] +=
-				tallying->strays.items[index].samples[run];
-	}
+	struct tallying *tallying = context;
+	struct eustall_diff *diff = tallying->diff;
+	uint32_t stray = eustall_intern_find(&tallying->stray_addresses, &location->address,
+					     sizeof(location->address));
+	struct eustall_counts counts = counts_of(diff, sample);
+	if (location->kernel == EUSTALL_NULL || stray == EUSTALL_NOT_FOUND || !eustall_counts_sum(&counts))
+		return NULL;
+	uint32_t kernel =
+		diff->builds.items[tallying->build_of_kernel.items[location->kernel]].kernel;
+	uint32_t count = eustall_intern_count(&tallying->claims), claim;
+	const uint32_t key[] = { stray, kernel };
+	EUSTALL_TRY(eustall_intern_add(&tallying->claims, key, sizeof(key), &claim));
+	for (int side = 0; claim == count && side < EUSTALL_SIDES; side++)
+		diff->kernels.items[kernel].part.possible_samples[side] +=
+			tallying->strays.items[stray].samples[side];
+	return NULL;
 }
 
 struct eustall_error *eustall_diff_tally(struct eustall_diff *diff,
@@ -209,9 +218,13 @@ struct eustall_error *eustall_diff_tally(struct eustall_diff *diff,
 	struct tallying tallying EUSTALL_CLEANUP(tallying_deinit) = { .diff = diff };
 	for (int side = 0; side < EUSTALL_SIDES; side++)
 		EUSTALL_TRY(add_run(&tallying, side, stores[side]));
+	eustall_code_positions_deinit(&tallying.positions);
 	group_places(diff);
-	for (size_t i = 0; tallying.strays.count && i < diff->places.count; i++)
-		claim_strays(&tallying, &diff->places.items[i]);
+	for (int side = 0; tallying.strays.count && diff->builds.count && side < EUSTALL_SIDES;
+	     side++) {
+		EUSTALL_TRY(index_builds(diff, side, &tallying.build_of_kernel));
+		EUSTALL_TRY(eustall_store_visit_samples(stores[side], claim_stray, &tallying));
+	}
 	return NULL;
 }
 
