@@ -36,7 +36,7 @@ struct eustall_kernel_launch_row eustall_store_kernel_launches(struct eustall_st
 	if (!eustall_store_launch_overview(store)->are_known)
 		return eustall_kernel_launch_null();
 	const struct eustall_kernel_launch_row *row EUSTALL_AUTO(eustall_rows_end) =
-		eustall_store_select(
+		eustall_store_select_often(
 			store, eustall_kernel_launch_type(),
 			"SELECT kernel_id, ifnull(launches, 0) AS launches, timed_launches, gpu_ns, o.samples FROM observed_samples AS o"
 			" LEFT JOIN kernel_launches USING (kernel_id) WHERE o.kernel_id = :kernel",
@@ -89,8 +89,8 @@ static const struct eustall_geometry_row *select_geometries(struct eustall_store
 	if (!eustall_store_launch_overview(store)->launches)
 		return NULL;
 	eustall_store_keep_geometries(store);
-	return eustall_store_select(store, eustall_geometry_type(), sql,
-				    EUSTALL_WITH(.kernel = kernel));
+	return eustall_store_select_often(store, eustall_geometry_type(), sql,
+					  EUSTALL_WITH(.kernel = kernel));
 }
 
 #define GEOMETRIES " FROM geometries WHERE kernel_id = :kernel"
@@ -137,7 +137,7 @@ select_callers(struct eustall_store *store, const char *sql,
 {
 	keep_indexed(store, &store->has_stack_totals, "stack_totals",
 		     "CREATE INDEX temp.stacks_by_kernel ON stack_totals (kernel_id)");
-	return eustall_store_select(store, eustall_caller_type(), sql, parameters);
+	return eustall_store_select_often(store, eustall_caller_type(), sql, parameters);
 }
 
 #define STACKS " FROM stack_totals LEFT JOIN call_stacks AS c ON c.id = stack"
