@@ -111,8 +111,12 @@ function addAccess(item, cause) {
   const same = item.accesses.find(
     (access) => access.start === cause.start && access.operation === cause.operation,
   );
-  if (same) same.stalls += cause.stalls;
-  else item.accesses.push({ ...cause });
+  if (same) {
+    same.stalls += cause.stalls;
+    same.cure ??= cause.cure;
+  } else {
+    item.accesses.push({ ...cause });
+  }
   item.accesses.sort((a, b) => b.stalls - a.stalls);
 }
 
