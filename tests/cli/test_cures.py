@@ -1,0 +1,155 @@
+"""One cure in every report, and what reports say of prefetches and 2D blocks."""
+
+import sqlite3
+
+import pytest
+from gpu_code import FIXTURES
+from harness import eustall, needs_disassembler, report, shared_data
+from pages import show
+from reports import flowed, text_report, valid_report
+from sampled import page_data, particles, places, trace_of
+
+STRIDED_WAIT = "drift", 0x228
+PREFETCH_CURE = "unroll the loop or prefetch"
+
+
+def page_cures(*inputs):
+    """The cure that the page has beside each instruction that holds threads up."""
+    [listing] = page_data(*inputs)["listings"]
+    causes = sorted(listing["causes"], key=lambda cause: bool(cause["cure"]))
+    return {hex(cause["offset"]): cause["cure"] for cause in causes}
+
+
+@pytest.mark.parametrize(
+    "wait, counts, options, load, cure",
+    [
+        (STRIDED_WAIT, dict(sbid=200), [], "0x210", "use a structure of arrays"),
+        (("pull", 0x280), dict(sbid=200), [], "0x270", PREFETCH_CURE),
+        (STRIDED_WAIT, dict(sbid=200), ["--library-code", "particles.cpp"], "0x210", None),
+        (STRIDED_WAIT, dict(sbid=2, active=200), [], "0x210", None),
+    ],
+    ids=["a flaw", "no flaw", "in a library", "too small for a finding"],
+)
+def test_the_page_offers_the_cures_of_the_findings(wait, counts, options, load, cure):
+    inputs = [*particles((*wait, counts)), *options]
+    chosen = {
+        f["offset"]: f["cure"] for f in report(*inputs)["findings"] if f["class"] and f["cure"]
+    }
+    assert page_cures(*inputs) == {load: None, **chosen}
+    assert chosen[load].startswith(cure) if cure else not chosen
+
+
+def test_the_page_describes_a_librarys_load_and_offers_no_cure(page):
+    # The load holds threads up for two reasons, which the page joins in one sentence.
+    inputs = particles((*STRIDED_WAIT, dict(sbid=200)), ("drift", 0x210, dict(send=20)))
+    for options in [], ["--library-code", "particles.cpp"]:
+        show(page, *inputs, *options, fragment="#row=0x210")
+        assert "has a stride of 24 bytes" in page.text("#detail")
+        for part in "#detail", "#findings":
+            assert ("Try: use a structure" in page.text(part)) == (not options), part
+
+
+def pull(wait, prefetches):
+    """The demo's loop loads an index at 0x270, and gathers at 0x2b0, here maybe into null."""
+    eustall("analyze", *particles(("pull", wait, dict(sbid=200))), "--db", "run.db")
+    if prefetches:
+        with sqlite3.connect("run.db") as sql:
+            change = "SET text = replace(text, 'r20:2', 'null:0') WHERE offset = 0x2b0"
+            sql.execute(f"UPDATE instructions {change}")
+        sql.close()
+    return "run.db"
+
+
+@pytest.mark.parametrize("prefetches", [False, True])
+def test_only_a_loop_that_does_not_prefetch_is_told_to(prefetches):
+    path = pull(0x280, prefetches)
+    [finding] = report(path)["findings"]
+    assert (finding["class"], finding["offset"]) == ("global_load", "0x270")
+    assert finding["cure"] is None if prefetches else finding["cure"].startswith(PREFETCH_CURE)
+    assert page_cures(path)["0x270"] == finding["cure"]
+
+
+@pytest.mark.parametrize("prefetches, name", [(False, "global_load"), (True, "prefetch")])
+def test_a_prefetch_has_its_class_and_not_the_cure_of_a_load(prefetches, name):
+    path = pull(0x2C0, prefetches)
+    result = valid_report(path)
+    [cause], [finding] = result["causes"], result["findings"]
+    assert (cause["offset"], cause["class"], cause["access"]["pattern"]) == (
+        "0x2b0",
+        name,
+        "gather",
+    )
+    assert (finding["offset"], finding["class"]) == ("0x2b0", name)
+    assert finding["cure"] is None if prefetches else finding["cure"].startswith("sort the indices")
+    assert page_cures(path)["0x2b0"] == finding["cure"]
+
+
+BLOCK = "class, pattern, width, rows, blocks, form"
+# What messages.cl asks for, with the short and the long words for it.
+LOADS = {
+    (16, 8, 1, "plain"): ("16x8x1", "is a 2D block of 8 rows of 16 elements"),
+    (16, 16, 1, "vnni"): ("16x16x1 vnni", "is a 2D block of 16 rows of 16 elements, interleaved"),
+}
+
+
+@pytest.mark.parametrize("gpu, layout", [("pvc", "pvc"), ("bmg", "xe2"), ("cri", "xe3p")])
+def test_a_2d_block_has_its_shape_in_every_report(gpu, layout):
+    folder = FIXTURES / "messages" / gpu
+    elf = (folder / "module.zebin").read_bytes()
+    code = ["--asm-dir", folder]
+    everywhere = {place: dict(sbid=1) for place in places(elf) if place[0] == "blocks"}
+    waits = waits_for_loads(trace_of(elf, everywhere, layout), *code)
+    inputs = [trace_of(elf, {place: dict(sbid=200) for place in waits}, layout, 20), *code]
+
+    causes = valid_report(*inputs, "--db", "run.db")["causes"]
+    accesses = [cause["access"] for cause in causes if cause["class"] == "global_load"]
+    assert [access["pattern"] for access in accesses] == ["rectangle"] * 2
+    keys = "width", "rows", "blocks", "form"
+    assert {tuple(access["block"][key] for key in keys) for access in accesses} == set(LOADS)
+
+    sql = sqlite3.connect("run.db")
+    loads = [("global_load", "rectangle", *shape) for shape in LOADS]
+    query = f"SELECT {BLOCK} FROM {{}} WHERE form IS NOT NULL ORDER BY offset"
+    assert sql.execute(query.format("cause_totals")).fetchall() == loads
+    # The compiler asks for the prefetch's two blocks of 16 as one of 32.
+    assert sql.execute(query.format("operations")).fetchall() == [
+        *loads,
+        ("prefetch", "rectangle", 32, 8, 1, "plain"),
+        ("global_store", "rectangle", 16, 8, 1, "plain"),
+    ]
+
+    text, annotated = flowed(text_report(*inputs)), flowed(eustall("annotate", *inputs).stdout)
+    [listing] = page_data(*inputs)["listings"]
+    on_page = {cause["operation"]: cause["access"] for cause in listing["causes"]}
+    for short, long in LOADS.values():
+        assert f"global_load, {short}" in text and long in annotated
+        assert on_page[f"global_load, {short}"].startswith(long)
+
+
+def waits_for_loads(*inputs):
+    """The sampled places that wait for the result of a global load."""
+    result = report(*inputs)
+    loads = {(c["kernel"], c["offset"]) for c in result["causes"] if c["class"] == "global_load"}
+    return [
+        (ip["kernel"], int(ip["offset"], 16))
+        for ip in result["ips"]
+        if any(
+            (ip["kernel"], w["offset"]) in loads and not w["for_sources"] for w in ip["waits_on"]
+        )
+    ]
+
+
+@needs_disassembler
+def test_of_two_compiled_twins_the_one_without_prefetches_is_told_to_prefetch():
+    elf = (shared_data("matrix") / "matrix-pvc.zebin").read_bytes()
+    twins = {place: dict(sbid=1) for place in places(elf) if place[0] in ("no_prefetch", "tuned")}
+    waits = waits_for_loads(trace_of(elf, twins))
+    result = report(trace_of(elf, {place: dict(sbid=200) for place in waits}, repeats=20))
+    cures = {f["kernel"]: f["cure"] for f in result["findings"] if f["class"] == "global_load"}
+    assert cures["no_prefetch"].startswith(PREFETCH_CURE) and cures["tuned"] is None
+    for kernel in "no_prefetch", "tuned":
+        causes = [c for c in result["causes"] if c["kernel"] == kernel]
+        blocks = [c["access"]["block"] for c in causes if c["class"] == "global_load"]
+        assert sorted(blocks, key=lambda block: block["form"]) == [
+            dict(width=16, rows=32, blocks=2, form=form) for form in ("plain", "vnni", "vnni")
+        ]
