@@ -124,10 +124,11 @@ static void put_part(struct eustall_json *json, const struct eustall_diff_part *
 }
 
 static void put_place(struct eustall_json *json, const struct eustall_diff *diff,
-		      enum eustall_match match, const struct eustall_diff_place *place)
+		      const struct eustall_diff_kernel *kernel,
+		      const struct eustall_diff_place *place)
 {
 	eustall_json_begin_object(json, NULL);
-	if (match == EUSTALL_MATCH_OFFSET)
+	if (kernel->match == EUSTALL_MATCH_OFFSET)
 		eustall_json_hex(json, "offset", place->label.offset);
 	else
 		eustall_json_null(json, "offset");
@@ -137,7 +138,8 @@ static void put_place(struct eustall_json *json, const struct eustall_diff *diff
 	put_known(json, "before_line", lines[EUSTALL_BEFORE], lines[EUSTALL_BEFORE]);
 	put_known(json, "after_line", lines[EUSTALL_AFTER], lines[EUSTALL_AFTER]);
 	eustall_json_text(json, "instruction", eustall_diff_string(diff, place->label.instruction));
-	put_change(json, &place->change);
+	struct eustall_change change = eustall_diff_place_change(diff, kernel, place);
+	put_change(json, &change);
 	eustall_json_end_object(json);
 }
 
@@ -164,7 +166,7 @@ static void put_kernel(struct eustall_json *json, const struct eustall_diff *dif
 	eustall_json_text(json, "matched_by", match_names[kernel->match]);
 	eustall_json_begin_array(json, "places");
 	for (size_t i = 0; i < listed(diff, kernel->place_count); i++)
-		put_place(json, diff, kernel->match, &diff->places.items[kernel->first_place + i]);
+		put_place(json, diff, kernel, &diff->places.items[kernel->first_place + i]);
 	eustall_json_end_array(json);
 	eustall_json_end_object(json);
 }

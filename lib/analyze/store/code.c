@@ -15,7 +15,8 @@ struct eustall_error *eustall_store_visit_samples(struct eustall_store *store,
 			struct eustall_location_row location =
 				eustall_samples_location(samples, index);
 			sample.location = location.id;
-			EUSTALL_TRY(visit(context, &location, &sample));
+			EUSTALL_TRY(visit(context, samples->locations.items[index].key.kind,
+					  &location, &sample));
 		}
 	}
 	return NULL;

@@ -18,7 +18,7 @@ EUSTALL_ROW(time_slice,
 	(int64_t, kernel_id) (const char *, kernel) (int64_t, offset) (struct eustall_sums, sums))
 // clang-format on
 
-typedef struct eustall_error *eustall_sample_visitor(void *context,
+typedef struct eustall_error *eustall_sample_visitor(void *context, enum eustall_location_kind kind,
 						     const struct eustall_location_row *location,
 						     const struct eustall_sample_row *sample);
 

@@ -45,8 +45,7 @@ static bool has_grown_stretch(struct eustall_diff *diff)
 		if (excess_of(diff, &stretch) <= 0)
 			stretch = (struct eustall_change){ 0 };
 		for (int side = 0; side < EUSTALL_SIDES; side++)
-			eustall_tally_add(&stretch.sides[side],
-					  diff->places.items[i].change.sides[side]);
+			eustall_tally_add(&stretch.sides[side], diff->places.items[i].sides[side]);
 		if (excess_of(diff, &stretch) > excess_of(diff, &worst))
 			worst = stretch;
 	}

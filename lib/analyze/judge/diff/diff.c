@@ -90,14 +90,14 @@ static void judge(struct eustall_diff *diff)
 }
 
 /* Changes beyond the noise first, then the larger change, then the more samples. */
-static int compare_changes(const struct eustall_change *a, const struct eustall_change *b)
+static int compare_changes(const struct eustall_tally *a, enum eustall_verdict a_verdict,
+			   const struct eustall_tally *b, enum eustall_verdict b_verdict)
 {
 	double keys[2][3];
 	for (int i = 0; i < 2; i++) {
-		const struct eustall_change *change = i ? b : a;
-		double before = change->sides[EUSTALL_BEFORE].corrected;
-		double after = change->sides[EUSTALL_AFTER].corrected;
-		keys[i][0] = change->verdict > EUSTALL_VERDICT_NOISE;
+		double before = (i ? b : a)[EUSTALL_BEFORE].corrected;
+		double after = (i ? b : a)[EUSTALL_AFTER].corrected;
+		keys[i][0] = (i ? b_verdict : a_verdict) > EUSTALL_VERDICT_NOISE;
 		keys[i][1] = keys[i][0] * fabs(after - before);
 		keys[i][2] = after + before;
 	}
@@ -110,7 +110,7 @@ static int compare_changes(const struct eustall_change *a, const struct eustall_
 static int compare_places(const void *left, const void *right)
 {
 	const struct eustall_diff_place *a = left, *b = right;
-	int order = compare_changes(&a->change, &b->change);
+	int order = compare_changes(a->sides, a->verdict, b->sides, b->verdict);
 	order = order ? order
 		      : EUSTALL_COMPARE(eustall_diff_line(&a->label), eustall_diff_line(&b->label));
 	return order ? order : EUSTALL_COMPARE(a->label.offset, b->label.offset);
@@ -132,7 +132,9 @@ static int compare_kernels(const void *left, const void *right)
 	int order = EUSTALL_COMPARE(b->part.gate == EUSTALL_GATE_REGRESSION,
 				    a->part.gate == EUSTALL_GATE_REGRESSION);
 	order = order ?: EUSTALL_COMPARE(interest_of(b), interest_of(a));
-	order = order ? order : compare_changes(&a->part.change, &b->part.change);
+	order = order ? order
+		      : compare_changes(a->part.change.sides, a->part.change.verdict,
+					b->part.change.sides, b->part.change.verdict);
 	return order ? order : EUSTALL_COMPARE(a->first_build, b->first_build);
 }
 
@@ -146,14 +148,23 @@ static void drop_unsampled_kernels(struct eustall_diff *diff)
 	diff->kernels.count = count;
 }
 
-static void judge_places(struct eustall_diff *diff, struct eustall_diff_kernel *kernel,
-			 struct eustall_margin margin)
+struct eustall_change eustall_diff_place_change(const struct eustall_diff *diff,
+						const struct eustall_diff_kernel *kernel,
+						const struct eustall_diff_place *place)
+{
+	struct eustall_change change = { { place->sides[EUSTALL_BEFORE],
+					   place->sides[EUSTALL_AFTER] } };
+	judge_change(diff, &kernel->part, &change, diff->place_margin);
+	return change;
+}
+
+static void judge_places(struct eustall_diff *diff, struct eustall_diff_kernel *kernel)
 {
 	struct eustall_diff_place *places = diff->places.items + kernel->first_place;
 	size_t count = 0;
 	for (size_t i = 0; i < kernel->place_count; i++) {
-		judge_change(diff, &kernel->part, &places[i].change, margin);
-		if (diff->options.keeps_noise || places[i].change.verdict > EUSTALL_VERDICT_NOISE)
+		places[i].verdict = eustall_diff_place_change(diff, kernel, &places[i]).verdict;
+		if (diff->options.keeps_noise || places[i].verdict > EUSTALL_VERDICT_NOISE)
 			places[count++] = places[i];
 	}
 	kernel->place_count = count;
@@ -175,7 +186,7 @@ static bool is_unchanged(const struct eustall_diff *diff, const struct eustall_d
 static struct eustall_error *detail_kernels(struct eustall_diff *diff,
 					    struct eustall_diff_inputs *inputs)
 {
-	struct eustall_margin margin = eustall_diff_margin(diff, diff->places.count);
+	diff->place_margin = eustall_diff_margin(diff, diff->places.count);
 	int64_t left = diff->options.detailed_kernels;
 	EUSTALL_FOR_EACH_ITEM(kernel, &diff->kernels) {
 		bool has_both = eustall_change_has_both(&kernel->part.change);
@@ -186,12 +197,12 @@ static struct eustall_error *detail_kernels(struct eustall_diff *diff,
 		left -= has_both;
 		/* What is dropped as noise then needs no listing. */
 		if (kernel->match == EUSTALL_MATCH_OFFSET)
-			judge_places(diff, kernel, margin);
+			judge_places(diff, kernel);
 	}
 	EUSTALL_TRY(eustall_diff_label_places(diff, inputs));
 	EUSTALL_FOR_EACH_ITEM(kernel, &diff->kernels) {
 		if (kernel->match == EUSTALL_MATCH_LINE)
-			judge_places(diff, kernel, margin);
+			judge_places(diff, kernel);
 		qsort(diff->places.items + kernel->first_place, kernel->place_count,
 		      sizeof(*diff->places.items), compare_places);
 	}

@@ -158,8 +158,10 @@ struct eustall_diff_label {
 /** An instruction or a source line, as its kernel's `match` says. */
 struct eustall_diff_place {
 	uint32_t build;
+	/** There can be millions, so eustall_diff_place_change() works out the rest when asked. */
+	enum eustall_verdict verdict;
+	struct eustall_tally sides[EUSTALL_SIDES];
 	struct eustall_diff_label label;
-	struct eustall_change change;
 };
 
 struct eustall_diff {
@@ -188,6 +190,7 @@ struct eustall_diff {
 	EUSTALL_ARRAY(struct eustall_diff_kernel) kernels;
 	EUSTALL_ARRAY(struct eustall_diff_build) builds;
 	EUSTALL_ARRAY(struct eustall_diff_place) places;
+	struct eustall_margin place_margin;
 	EUSTALL_ARRAY(struct eustall_weakness) weaknesses;
 	/** So many of the first weaknesses show that the runs did not do the same work. */
 	size_t work_differences;
@@ -249,6 +252,10 @@ static inline uint32_t eustall_diff_line(const struct eustall_diff_label *label)
 {
 	return label->lines[EUSTALL_AFTER] ?: label->lines[EUSTALL_BEFORE];
 }
+
+struct eustall_change eustall_diff_place_change(const struct eustall_diff *diff,
+						const struct eustall_diff_kernel *kernel,
+						const struct eustall_diff_place *place);
 
 /** The time between a stream's samples, in the unit of `reference_period`. */
 double eustall_diff_period(const struct eustall_diff *diff, int64_t rate_cycles, int64_t clock_hz);

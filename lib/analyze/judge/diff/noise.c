@@ -13,11 +13,11 @@ static double measure(const struct eustall_diff *diff, size_t first, size_t end,
 	size_t count = 0;
 	for (size_t i = first; i < end; i++) {
 		const struct eustall_diff_place *place = &diff->places.items[i];
-		if (eustall_change_has_both(&place->change))
+		if (place->sides[EUSTALL_BEFORE].samples && place->sides[EUSTALL_AFTER].samples)
 			pairings[count++] = (struct eustall_pairing){
-				(double)place->change.sides[EUSTALL_BEFORE].samples /
+				(double)place->sides[EUSTALL_BEFORE].samples /
 					diff->runs[EUSTALL_BEFORE].dispersion,
-				(double)place->change.sides[EUSTALL_AFTER].samples /
+				(double)place->sides[EUSTALL_AFTER].samples /
 					diff->runs[EUSTALL_AFTER].dispersion,
 				place->build
 			};

@@ -144,12 +144,12 @@ static int compare_lines(const void *left, const void *right, void *diff)
 static void join_place(struct eustall_diff_place *line, const struct eustall_diff_place *place)
 {
 	for (int side = 0; side < EUSTALL_SIDES; side++) {
-		eustall_tally_add(&line->change.sides[side], place->change.sides[side]);
+		eustall_tally_add(&line->sides[side], place->sides[side]);
 		line->label.lines[side] = line->label.lines[side] ?: place->label.lines[side];
 		if (line->label.texts[side] == EUSTALL_NOT_FOUND)
 			line->label.texts[side] = place->label.texts[side];
 	}
-	if (!eustall_change_lacks(&place->change, EUSTALL_AFTER))
+	if (place->sides[EUSTALL_AFTER].samples)
 		line->label.file = place->label.file;
 }
 

@@ -61,11 +61,11 @@ static struct eustall_error *find_place(struct tallying *tallying,
 		eustall_code_positions_add(&tallying->positions, build, (uint64_t)position, ret));
 	while (diff->places.count <= *ret)
 		EUSTALL_TRY(EUSTALL_APPEND(
-			&diff->places, (struct eustall_diff_place){
-					       build,
-					       { EUSTALL_NOT_FOUND, EUSTALL_NOT_FOUND,
-						 .texts = { EUSTALL_NOT_FOUND, EUSTALL_NOT_FOUND },
-						 .offset = position } }));
+			&diff->places,
+			(struct eustall_diff_place){
+				build, .label = { EUSTALL_NOT_FOUND, EUSTALL_NOT_FOUND,
+						  .texts = { EUSTALL_NOT_FOUND, EUSTALL_NOT_FOUND },
+						  .offset = position } }));
 	return NULL;
 }
 
@@ -90,7 +90,8 @@ static void add_to_part(struct eustall_diff_part *part, enum eustall_side side,
 }
 
 /* Without the reasons that only one run counts. */
-static struct eustall_counts counts_of(const struct eustall_diff *diff, const struct eustall_sample_row *sample)
+static struct eustall_counts counts_of(const struct eustall_diff *diff,
+				       const struct eustall_sample_row *sample)
 {
 	struct eustall_counts counts = sample->sums.counts;
 	for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++)
@@ -98,7 +99,8 @@ static struct eustall_counts counts_of(const struct eustall_diff *diff, const st
 	return counts;
 }
 
-static struct eustall_error *add_sample(void *context, const struct eustall_location_row *location,
+static struct eustall_error *add_sample(void *context, enum eustall_location_kind kind,
+					const struct eustall_location_row *location,
 					const struct eustall_sample_row *sample)
 {
 	struct tallying *tallying = context;
@@ -116,7 +118,7 @@ static struct eustall_error *add_sample(void *context, const struct eustall_loca
 	if (*index == EUSTALL_NOT_FOUND)
 		EUSTALL_TRY(find_place(tallying, location, index));
 	struct eustall_diff_place *place = &diff->places.items[*index];
-	eustall_tally_add(&place->change.sides[tallying->side], tally);
+	eustall_tally_add(&place->sides[tallying->side], tally);
 	add_to_part(&diff->whole, tallying->side, tally, &counts, weight);
 	if (place->build != EUSTALL_NOT_FOUND) {
 		add_to_part(&diff->kernels.items[diff->builds.items[place->build].kernel].part,
@@ -124,7 +126,7 @@ static struct eustall_error *add_sample(void *context, const struct eustall_loca
 		return NULL;
 	}
 	add_to_part(&diff->unnamed, tallying->side, tally, &counts, weight);
-	if (tallying->has_candidates && strcmp(location->kind, "ambiguous") == 0)
+	if (tallying->has_candidates && kind == EUSTALL_LOCATION_AMBIGUOUS)
 		return NULL;
 	return add_stray(tallying, location->address, samples);
 }
@@ -191,7 +193,8 @@ static void group_places(struct eustall_diff *diff)
 }
 
 /* Code that a run failed to capture may be the kernel that either run has at that address. */
-static struct eustall_error *claim_stray(void *context, const struct eustall_location_row *location,
+static struct eustall_error *claim_stray(void *context, enum eustall_location_kind kind,
+					 const struct eustall_location_row *location,
 					 const struct eustall_sample_row *sample)
 {
 	struct tallying *tallying = context;
@@ -199,7 +202,8 @@ static struct eustall_error *claim_stray(void *context, const struct eustall_loc
 	uint32_t stray = eustall_intern_find(&tallying->stray_addresses, &location->address,
 					     sizeof(location->address));
 	struct eustall_counts counts = counts_of(diff, sample);
-	if (location->kernel == EUSTALL_NULL || stray == EUSTALL_NOT_FOUND || !eustall_counts_sum(&counts))
+	if (kind != EUSTALL_LOCATION_CODE || stray == EUSTALL_NOT_FOUND ||
+	    !eustall_counts_sum(&counts))
 		return NULL;
 	uint32_t kernel =
 		diff->builds.items[tallying->build_of_kernel.items[location->kernel]].kernel;
@@ -262,11 +266,9 @@ static struct eustall_error *add_classes(struct eustall_diff *diff, enum eustall
 		if (row->class == EUSTALL_UNKNOWN_CLASS ||
 		    (size_t)row->view->kernel.id >= builds.count)
 			continue;
+		uint32_t build = builds.items[row->view->kernel.id];
 		struct eustall_diff_part *part =
-			&diff->kernels
-				 .items[diff->builds.items[builds.items[row->view->kernel.id]]
-						.kernel]
-				 .part;
+			&diff->kernels.items[diff->builds.items[build].kernel].part;
 		const struct eustall_tally *all = &part->change.sides[side];
 		if (!part->classes || !all->samples)
 			continue;

@@ -152,9 +152,10 @@ static void write_places(struct eustall_html *page, const struct eustall_diff_ke
 		const struct eustall_diff_place *place =
 			&diff->places.items[kernel->first_place + i];
 		const struct eustall_diff_label *label = &place->label;
-		struct words words = words_of(place->change.growth, "%");
+		struct eustall_change change = eustall_diff_place_change(diff, kernel, place);
+		struct words words = words_of(change.growth, "%");
 		struct eustall_html_place_row row = {
-			CHANGE_FIELDS(&place->change, words),
+			CHANGE_FIELDS(&change, words),
 			eustall_diff_string(diff, label->file),
 			eustall_value_if(kernel->match == EUSTALL_MATCH_OFFSET, label->offset),
 			eustall_diff_string(diff, label->instruction),

@@ -265,8 +265,9 @@ static void add_details(struct eustall_table *table, const struct eustall_diff *
 	     i++) {
 		const struct eustall_diff_place *place =
 			&diff->places.items[kernel->first_place + i];
-		if (place->change.verdict > EUSTALL_VERDICT_NOISE)
-			add_change(table, diff, &place->change,
+		struct eustall_change change = eustall_diff_place_change(diff, kernel, place);
+		if (change.verdict > EUSTALL_VERDICT_NOISE)
+			add_change(table, diff, &change,
 				   format_place(diff, kernel->match, place).text);
 	}
 }
