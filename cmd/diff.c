@@ -114,12 +114,9 @@ static int compare(char *const *paths, const struct settings *settings)
 		return fail(error);
 	struct eustall_run_view *before EUSTALL_AUTO(eustall_run_view_destroy) = NULL;
 	struct eustall_run_view *after EUSTALL_AUTO(eustall_run_view_destroy) = NULL;
-	struct eustall_detail detail = eustall_diff_needs(&settings->diff);
-	int before_status = load_inputs(&paths[0], 1, &settings->input, detail, &before);
-	if (before_status == STATUS_FAILED)
-		return STATUS_FAILED;
-	int after_status = load_inputs(&paths[1], 1, &settings->input, detail, &after);
-	if (after_status == STATUS_FAILED)
+	int status = load_two_inputs(paths, &settings->input, eustall_diff_needs(&settings->diff),
+				     &before, &after);
+	if (status == STATUS_FAILED)
 		return STATUS_FAILED;
 
 	struct eustall_diff *diff EUSTALL_AUTO(eustall_diff_destroy) = NULL;
@@ -131,7 +128,7 @@ static int compare(char *const *paths, const struct settings *settings)
 
 	enum eustall_gate gate = eustall_diff_gate(diff);
 	if (gate == EUSTALL_GATE_NONE || gate == EUSTALL_GATE_PASSED)
-		return before_status != STATUS_OK ? before_status : after_status;
+		return status;
 	/* The log of a job that fails should say why. */
 	if (gate != EUSTALL_GATE_REGRESSION || !shows_text(settings))
 		say("%s%s", gate == EUSTALL_GATE_INCONCLUSIVE ? "inconclusive: " : "",

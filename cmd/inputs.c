@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <pthread.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -35,14 +36,27 @@ const char *parse_time_range(void *field, const char *value)
 	return range->start_ns < range->end_ns ? NULL : "a start before the end";
 }
 
+/* It shows the slower of up to two loads. */
 struct progress_bar {
 	int64_t next_drawing_ns;
+	pthread_mutex_t lock;
 	bool drawn;
+	double fractions[2];
 };
 
-static void draw_bar(void *context, double fraction)
+struct progress {
+	struct progress_bar *bar;
+	size_t index;
+};
+
+static struct progress_bar new_bar(size_t loads)
 {
-	struct progress_bar *bar = context;
+	return (struct progress_bar){ eustall_now_ns() + BAR_DELAY_NS, PTHREAD_MUTEX_INITIALIZER,
+				      .fractions = { 0, loads < 2 } };
+}
+
+static void draw_bar(struct progress_bar *bar, double fraction)
+{
 	int64_t now_ns = eustall_now_ns();
 	if (now_ns < bar->next_drawing_ns)
 		return;
@@ -55,12 +69,29 @@ static void draw_bar(void *context, double fraction)
 	fflush(stderr);
 }
 
-static struct eustall_error *load_with_bar(struct eustall_store *store, char *const *paths,
-					   size_t count, const struct input_options *options,
-					   struct eustall_detail detail)
+static void advance_bar(void *context, double fraction)
 {
-	struct progress_bar bar = { eustall_now_ns() + BAR_DELAY_NS };
-	struct eustall_load_options load_options = {
+	const struct progress *progress = context;
+	struct progress_bar *bar = progress->bar;
+	pthread_mutex_lock(&bar->lock);
+	bar->fractions[progress->index] = fraction;
+	draw_bar(bar, EUSTALL_MIN(bar->fractions[0], bar->fractions[1]));
+	pthread_mutex_unlock(&bar->lock);
+}
+
+static void erase_bar(const struct progress_bar *bar)
+{
+	if (!bar->drawn)
+		return;
+	fprintf(stderr, "\r%*s\r", BAR_CELLS + 16, "");
+	fflush(stderr);
+}
+
+static struct eustall_load_options load_options_of(const struct input_options *options,
+						   struct eustall_detail detail,
+						   struct progress *progress)
+{
+	return (struct eustall_load_options){
 		.time_text = options->time.text,
 		.start_ns = options->time.start_ns,
 		.end_ns = options->time.end_ns,
@@ -79,15 +110,9 @@ static struct eustall_error *load_with_bar(struct eustall_store *store, char *co
 		.boundary = { options->own_code.items, options->own_code.count,
 			      options->library_code.items, options->library_code.count },
 		.detail = detail,
-		.progress = isatty(STDERR_FILENO) ? draw_bar : NULL,
-		.progress_context = &bar,
+		.progress = isatty(STDERR_FILENO) ? advance_bar : NULL,
+		.progress_context = progress,
 	};
-	struct eustall_error *error = eustall_load(store, paths, count, &load_options);
-	if (bar.drawn) {
-		fprintf(stderr, "\r%*s\r", BAR_CELLS + 16, "");
-		fflush(stderr);
-	}
-	return error;
 }
 
 static int report_problems(struct eustall_store *store)
@@ -111,12 +136,48 @@ int load_inputs(char *const *paths, size_t count, const struct input_options *op
 {
 	struct eustall_store *store EUSTALL_AUTO(eustall_store_destroy) = NULL;
 	struct eustall_error *error = eustall_store_create(&store);
-	if (!error)
-		error = load_with_bar(store, paths, count, options, detail);
+	struct progress_bar bar = new_bar(1);
+	struct progress progress = { &bar };
+	struct eustall_load_options load_options = load_options_of(options, detail, &progress);
+	error = error ?: eustall_load(store, paths, count, &load_options);
+	erase_bar(&bar);
 	int status = error ? fail(error) : report_problems(store);
 	if (status == STATUS_FAILED)
 		return status;
 	error = eustall_run_view_create(EUSTALL_TAKE(store), &detail, ret);
+	return error ? fail(error) : status;
+}
+
+int load_two_inputs(char *const paths[2], const struct input_options *options,
+		    struct eustall_detail detail, struct eustall_run_view **first_ret,
+		    struct eustall_run_view **second_ret)
+{
+	struct eustall_store *first EUSTALL_AUTO(eustall_store_destroy) = NULL;
+	struct eustall_store *second EUSTALL_AUTO(eustall_store_destroy) = NULL;
+	struct eustall_error *error = eustall_store_create(&first) ?: eustall_store_create(&second);
+	if (error)
+		return fail(error);
+	struct progress_bar bar = new_bar(2);
+	struct progress progress[] = { { &bar, 0 }, { &bar, 1 } };
+	struct eustall_load_job jobs[] = {
+		{ first, paths[0], load_options_of(options, detail, &progress[0]) },
+		{ second, paths[1], load_options_of(options, detail, &progress[1]) },
+	};
+	eustall_load_two(jobs);
+	erase_bar(&bar);
+	int status = STATUS_OK;
+	for (size_t i = 0; i < 2; i++) {
+		if (status == STATUS_FAILED) {
+			eustall_error_destroy(jobs[i].error);
+			break;
+		}
+		int own = jobs[i].error ? fail(jobs[i].error) : report_problems(jobs[i].store);
+		status = own == STATUS_OK ? status : own;
+	}
+	if (status == STATUS_FAILED)
+		return status;
+	error = eustall_run_view_create(EUSTALL_TAKE(first), &detail, first_ret)
+			?: eustall_run_view_create(EUSTALL_TAKE(second), &detail, second_ret);
 	return error ? fail(error) : status;
 }
 

@@ -63,6 +63,12 @@ const char *parse_time_range(void *field, const char *value);
 int load_inputs(char *const *paths, size_t count, const struct input_options *options,
 		struct eustall_detail detail, struct eustall_run_view **ret);
 
+/** The same for two inputs that get a view each. The caller destroys those, whatever the status.
+ */
+int load_two_inputs(char *const paths[2], const struct input_options *options,
+		    struct eustall_detail detail, struct eustall_run_view **first_ret,
+		    struct eustall_run_view **second_ret);
+
 /** For output that cannot show which GPUs it leaves out, or should perhaps leave out. */
 void say_other_gpus(struct eustall_store *store, const char *prefix);
 

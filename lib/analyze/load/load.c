@@ -241,8 +241,9 @@ static int compare_paths(const void *left, const void *right)
 	return strverscmp(*(char *const *)left, *(char *const *)right);
 }
 
-struct eustall_error *eustall_load(struct eustall_store *store, char *const *paths, size_t count,
-				   const struct eustall_load_options *options)
+static struct eustall_error *load(struct eustall_store *store,
+				  struct eustall_kernel_loader *kernels, char *const *paths,
+				  size_t count, const struct eustall_load_options *options)
 {
 	struct loading loading EUSTALL_CLEANUP(loading_deinit) = {
 		.loader = { store, options, .stacks = &loading.stacks },
@@ -258,7 +259,7 @@ struct eustall_error *eustall_load(struct eustall_store *store, char *const *pat
 		return eustall_error_nomem();
 	memcpy(loading.paths, paths, count * sizeof(*paths));
 	qsort(loading.paths, count, sizeof(*paths), compare_paths);
-	EUSTALL_TRY(eustall_kernel_loader_create(store, options, &loading.loader.kernels));
+	loading.loader.kernels = kernels;
 
 	/* Threads go to inputs first, and those left over to the blocks of each. */
 	size_t threads = eustall_thread_count();
@@ -291,4 +292,35 @@ struct eustall_error *eustall_load(struct eustall_store *store, char *const *pat
 				       &options->detail));
 	eustall_check_other_options(&loading.loader);
 	return eustall_store_check(store);
+}
+
+struct eustall_error *eustall_load(struct eustall_store *store, char *const *paths, size_t count,
+				   const struct eustall_load_options *options)
+{
+	struct eustall_kernel_loader *kernels;
+	EUSTALL_TRY(eustall_kernel_loader_create(store, options, &kernels));
+	return load(store, kernels, paths, count, options);
+}
+
+struct two_loads {
+	struct eustall_load_job *jobs;
+	struct eustall_kernel_loader *kernels[2];
+};
+
+static void run_job(void *context, size_t index)
+{
+	const struct two_loads *loads = context;
+	struct eustall_load_job *job = &loads->jobs[index];
+	if (!job->error)
+		job->error = load(job->store, loads->kernels[index], &job->path, 1, &job->options);
+}
+
+void eustall_load_two(struct eustall_load_job jobs[2])
+{
+	/* Each of these forks, which is safe only while no other thread can hold a lock. */
+	struct two_loads loads = { jobs };
+	for (size_t i = 0; i < 2; i++)
+		jobs[i].error = eustall_kernel_loader_create(jobs[i].store, &jobs[i].options,
+							     &loads.kernels[i]);
+	eustall_run_tasks(2, run_job, &loads);
 }

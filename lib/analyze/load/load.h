@@ -39,3 +39,14 @@ struct eustall_load_options {
  */
 struct eustall_error *eustall_load(struct eustall_store *store, char *const *paths, size_t count,
 				   const struct eustall_load_options *options);
+
+struct eustall_load_job {
+	struct eustall_store *store;
+	char *path;
+	struct eustall_load_options options;
+	/** The outcome, which the caller frees. */
+	struct eustall_error *error;
+};
+
+/** Fill two stores from an input each, side by side. Their `progress` may be called at once. */
+void eustall_load_two(struct eustall_load_job jobs[2]);
