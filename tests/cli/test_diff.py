@@ -7,9 +7,12 @@ from pathlib import Path
 
 import pytest
 
+import gpu_code
 from diffs import MILLION, Run, diff, growth, kinds, text
 from faults import Fault
 from harness import DATA, eustall
+from tracefile import Trace, record
+from wide import address
 
 IMPORTS = DATA / "imports"
 
@@ -39,6 +42,29 @@ def test_identical_code_is_matched_by_offset_even_if_its_lines_moved():
     places = [(p["offset"], p["line"], growth(p), p["verdict"]) for p in kernel["places"]]
     assert places == [("0x10", 5, 200, "more"), ("0x0", 4, 0, "noise")]
     assert re.search(r"\+200.0% .* more +\+0x10 k.cl:5 \(was 4\) mad", text(before, after))
+
+
+@pytest.mark.parametrize("bare", [0, 1])
+def test_identical_code_has_its_instructions_from_whichever_run_knows_them(bare):
+    runs = [Run(path).code("x", {0: 9000}, identity="same") for path in ("a.db", "b.db")]
+    runs[bare].set("instructions", text=None)
+    (kernel,) = diff(*runs)["kernels"]
+    assert [place["instruction"] for place in kernel["places"]] == ["mad"]
+
+
+def test_builds_beyond_the_busiest_are_matched_by_line_too():
+    def builds(path, first, sbid):
+        trace = Trace(layout="pvc")
+        for k in range(100):
+            elf = gpu_code.rebuilt(gpu_code.generated(1000, "gemm"), first + k)
+            trace.load(trace.module(elf), [address(4 * k, 0)])
+        hits = [record(address(4 * k, i), "pvc", sbid=sbid) for k in range(100) for i in (4, 10)]
+        trace.reads((1, b"".join(hits)))
+        return trace.save(path, end=2)
+
+    (kernel,) = diff(builds("a.eustall", 1, 10), builds("b.eustall", 101, 30))["kernels"]
+    places = [(p["file"], p["line"], p["before"], p["after"]) for p in kernel["places"]]
+    assert places == [("generated.cl", 5, 1000, 3000), ("generated.cl", 11, 1000, 3000)]
 
 
 def test_changed_code_is_matched_by_line_across_checkouts():
@@ -159,6 +185,13 @@ def test_a_damaged_input_gives_status_3_unless_it_regressed_anyway():
     before = Run("a.db", {"x": MILLION})
     assert kinds(diff(before, after, status=3)) == {"incomplete"}
     diff(before, after, "--fail-above", 5, status=4)
+
+
+def test_an_unreadable_run_fails_the_comparison_and_is_named():
+    good = Run("a.db", {"x": 1000}).save()
+    for runs, named in (["x", good], "x"), ([good, "y"], "y"), (["x", "y"], "x"):
+        result = eustall("diff", *runs, status=1)
+        assert result.stdout == "" and re.findall(r"\b[xy]\b", result.stderr) == [named]
 
 
 def test_a_counter_that_one_run_lacks_is_left_out_of_both():
