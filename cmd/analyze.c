@@ -152,8 +152,6 @@ static struct eustall_detail detail_needed(const struct settings *settings)
 {
 	struct eustall_detail detail = { .is_saved = settings->database,
 					 .launch_times = settings->database };
-	if (settings->database)
-		eustall_detail_add(&detail, eustall_every_location());
 	for (size_t i = 0; i < settings->outputs.count; i++)
 		eustall_detail_add(&detail, format_of(settings, settings->outputs.items[i])
 						    ->report->needs(&settings->report));

@@ -50,7 +50,7 @@ static void show_related(const struct highlights *highlights)
 	EUSTALL_FOR_EACH_ITEM(loop, &view->loops) {
 		size_t first = eustall_view_seek(view, loop->start_offset),
 		       last = eustall_view_seek(view, loop->end_offset);
-		if ((double)loop->sums.samples < HOT_LOOP * (double)view->kernel.sums.samples)
+		if ((double)loop->samples < HOT_LOOP * (double)view->kernel.sums.samples)
 			continue;
 		show(highlights, first, last - first < SHORT_ROWS ? last : first, 0);
 		show(highlights, last, last, 0);

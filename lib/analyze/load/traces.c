@@ -166,7 +166,7 @@ static struct eustall_error *add_locations(struct stored_profile *stored)
 	for (size_t i = 0; i < count; i++)
 		order[i] = (uint32_t)i;
 	/* Then ids do not depend on how threads took turns, and SQLite's indexes mostly append. */
-	if (loader->options->detail.kernels == EUSTALL_NO_LIMIT)
+	if (loader->options->detail.kernels == EUSTALL_NO_LIMIT || loader->options->detail.is_saved)
 		qsort_r(order, count, sizeof(*order), compare_places, profile->places.items);
 	if (has_distinct_locations(stored))
 		eustall_store_expect_distinct_locations(loader->store);

@@ -126,19 +126,20 @@ static void put_line(struct sheet *sheet, struct eustall_view_frame frame)
 static struct eustall_error *put_sites(struct sheet *sheet, const struct eustall_run_view *run,
 				       enum eustall_grouping by, int64_t limit)
 {
-	eustall_view_totals totals EUSTALL_FREE_ITEMS = { 0 };
-	EUSTALL_TRY(eustall_rank_sites(run, by, &totals));
+	struct eustall_ranked_sites sites EUSTALL_CLEANUP(eustall_ranked_sites_deinit) = { 0 };
+	EUSTALL_TRY(eustall_rank_sites(run, by, &sites));
 	put_titles(sheet, by == EUSTALL_BY_LINE ? "kind,kernel,file,line" : "kind,kernel,function",
 		   ",label");
-	EUSTALL_FOR_FIRST_ITEMS(total, &totals, limit) {
-		put_text(sheet, total->view->kernel.kind);
-		put_text(sheet, total->view->kernel.name);
+	EUSTALL_FOR_FIRST_ITEMS(site, &sites.all, limit) {
+		struct eustall_view_total total = eustall_ranked_site_total(&sites, site);
+		put_text(sheet, total.view->kernel.kind);
+		put_text(sheet, total.view->kernel.name);
 		if (by == EUSTALL_BY_LINE)
-			put_line(sheet, total->site);
+			put_line(sheet, total.site);
 		else
-			put_text(sheet, total->site.function->name);
-		put_sums(sheet, &total->sums);
-		put_text(sheet, total->view->kernel.label);
+			put_text(sheet, total.site.function->name);
+		put_sums(sheet, &total.sums);
+		put_text(sheet, total.view->kernel.label);
 		end_row(sheet);
 	}
 	return NULL;
@@ -155,7 +156,7 @@ static struct eustall_error *put_ips(struct sheet *sheet, const struct eustall_r
 		const struct eustall_kernel_view *view = ip->view;
 		const struct eustall_view_frame *own = eustall_view_frames(view, ip->place);
 		struct eustall_sums sums = eustall_view_sums(view, ip->place);
-		put_offset(sheet, ip->address);
+		put_offset(sheet, eustall_view_address(ip->view, ip->place));
 		put_text(sheet, eustall_location_kinds[view->kind]);
 		put_text(sheet, view->kernel.name);
 		put_offset(sheet, ip->place->offset);
@@ -163,7 +164,7 @@ static struct eustall_error *put_ips(struct sheet *sheet, const struct eustall_r
 		put_line(sheet, *own);
 		put_text(sheet, eustall_view_text(view, ip->place));
 		put_sums(sheet, &sums);
-		put_text(sheet, eustall_run_view_origin(run, ip->place));
+		put_text(sheet, eustall_run_view_origin(run, ip->view, ip->place));
 		put_text(sheet, view->kernel.label);
 		put_line(sheet, eustall_view_site(view, ip->place));
 		end_row(sheet);
@@ -183,7 +184,8 @@ static struct eustall_error *put_loops(struct sheet *sheet, const struct eustall
 		put_offset(sheet, row->loop->start_offset);
 		put_offset(sheet, row->loop->end_offset);
 		put_number(sheet, row->loop->depth);
-		put_sums(sheet, &row->loop->sums);
+		struct eustall_sums sums = eustall_view_loop_sums(row->view, row->loop);
+		put_sums(sheet, &sums);
 		put_text(sheet, row->view->kernel.label);
 		end_row(sheet);
 	}

@@ -104,11 +104,11 @@ static struct eustall_error *put_ips(struct eustall_json *json, const struct eus
 		const struct eustall_kernel_view *view = ip->view;
 		const struct eustall_view_place *place = ip->place;
 		struct eustall_sums sums = eustall_view_sums(view, place);
-		eustall_json_hex(json, "ip", place->address);
+		eustall_json_hex(json, "ip", eustall_view_address(view, place));
 		eustall_json_sums(json, &sums);
 		eustall_json_text(json, "kind", eustall_location_kinds[view->kind]);
 		eustall_json_bool(json, "misaligned", eustall_view_is_misaligned(view, place));
-		eustall_json_int(json, "recording", eustall_unless_zero(place->recording));
+		eustall_json_int(json, "recording", eustall_view_recording(view, place));
 		put_kernel(json, view);
 		eustall_json_hex(json, "offset", place->offset);
 		eustall_json_text(json, "function",
@@ -136,17 +136,18 @@ static struct eustall_error *put_sites(struct eustall_json *json,
 				       const struct eustall_run_view *run, enum eustall_grouping by,
 				       int64_t limit)
 {
-	eustall_view_totals totals EUSTALL_FREE_ITEMS = { 0 };
-	EUSTALL_TRY(eustall_rank_sites(run, by, &totals));
-	EUSTALL_KEEP_IF(&totals, total, total->view->kind == EUSTALL_LOCATION_CODE);
-	EUSTALL_JSON_FOR_FIRST(json, by == EUSTALL_BY_LINE ? "lines" : "functions", total, &totals,
-			       limit) {
+	struct eustall_ranked_sites sites EUSTALL_CLEANUP(eustall_ranked_sites_deinit) = { 0 };
+	EUSTALL_TRY(eustall_rank_sites(run, by, &sites));
+	EUSTALL_KEEP_IF(&sites.all, site, site->view->kind == EUSTALL_LOCATION_CODE);
+	EUSTALL_JSON_FOR_FIRST(json, by == EUSTALL_BY_LINE ? "lines" : "functions", site,
+			       &sites.all, limit) {
+		struct eustall_view_total total = eustall_ranked_site_total(&sites, site);
 		if (by == EUSTALL_BY_LINE)
-			put_line(json, &total->site);
+			put_line(json, &total.site);
 		else
-			eustall_json_text(json, "name", total->site.function->name);
-		put_kernel(json, total->view);
-		eustall_json_sums(json, &total->sums);
+			eustall_json_text(json, "name", total.site.function->name);
+		put_kernel(json, total.view);
+		eustall_json_sums(json, &total.sums);
 	}
 	return NULL;
 }
@@ -162,7 +163,8 @@ static struct eustall_error *put_loops(struct eustall_json *json,
 		eustall_json_int(json, "depth", row->loop->depth);
 		eustall_json_hex(json, "start_offset", row->loop->start_offset);
 		eustall_json_hex(json, "end_offset", row->loop->end_offset);
-		eustall_json_sums(json, &row->loop->sums);
+		struct eustall_sums sums = eustall_view_loop_sums(row->view, row->loop);
+		eustall_json_sums(json, &sums);
 	}
 	return NULL;
 }

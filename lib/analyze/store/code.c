@@ -1,6 +1,7 @@
 #include "store/code.h"
 
 #include "store/connection.h"
+#include "store/detail.h"
 
 struct eustall_error *eustall_store_visit_samples(struct eustall_store *store,
 						  eustall_sample_visitor *visit, void *context)
@@ -22,22 +23,21 @@ struct eustall_error *eustall_store_visit_samples(struct eustall_store *store,
 	return NULL;
 }
 
+bool eustall_store_is_detailed(const struct eustall_store *store, int64_t kernel)
+{
+	return store->detail_groups.items[kernel].is_detailed;
+}
+
 struct eustall_buffer eustall_store_detail(const struct eustall_store *store,
 					   enum eustall_location_kind kind, int64_t kernel)
 {
-	size_t kernel_end = store->detail_ends.count - EUSTALL_LOCATION_KINDS;
+	size_t kernel_end = store->detail_groups.count - EUSTALL_LOCATION_KINDS;
 	size_t group = kind == EUSTALL_LOCATION_CODE ? (size_t)kernel : kernel_end + kind;
 	if (!store->detail.size || (kind == EUSTALL_LOCATION_CODE && group >= kernel_end))
 		return (struct eustall_buffer){ 0 };
-	size_t start = group ? store->detail_ends.items[group - 1] : 0;
+	size_t start = group ? store->detail_groups.items[group - 1].end : 0;
 	return (struct eustall_buffer){ store->detail.data + start,
-					store->detail_ends.items[group] - start };
-}
-
-struct eustall_location_row eustall_store_location(const struct eustall_store *store,
-						   uint32_t number)
-{
-	return eustall_samples_location(&store->samples, number);
+					store->detail_groups.items[group].end - start };
 }
 
 struct eustall_error *eustall_store_visit_listing(struct eustall_store *store, int64_t kernel,

@@ -4,7 +4,6 @@
  */
 #pragma once
 
-#include "base/bytes.h"
 #include "store/store.h"
 
 // clang-format off
@@ -22,19 +21,9 @@ typedef struct eustall_error *eustall_sample_visitor(void *context, enum eustall
 						     const struct eustall_location_row *location,
 						     const struct eustall_sample_row *sample);
 
-/** All samples, whatever the detail. A location and stream can come more than once. */
+/** All samples, if the detail says to keep them. A location and stream can come more than once. */
 struct eustall_error *eustall_store_visit_samples(struct eustall_store *store,
 						  eustall_sample_visitor *visit, void *context);
-
-/**
- * The sums of a kernel's locations, or of the bare addresses of a kind, as far as they are in the
- * detail. They are packed as in gpu/packed_counts.h, and stay the store's.
- */
-struct eustall_buffer eustall_store_detail(const struct eustall_store *store,
-					   enum eustall_location_kind kind, int64_t kernel);
-/** @param number As in those sums. */
-struct eustall_location_row eustall_store_location(const struct eustall_store *store,
-						   uint32_t number);
 
 /** The listing of any kernel, by offset and depth. Its texts are valid during each call. */
 struct eustall_error *eustall_store_visit_listing(struct eustall_store *store, int64_t kernel,

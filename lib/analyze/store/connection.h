@@ -13,6 +13,12 @@
 #define EUSTALL_APPLICATION_ID 0x45555354
 #define EUSTALL_DATABASE_VERSION 3
 
+struct eustall_detail_group {
+	/** Of its sums. */
+	size_t end;
+	bool is_detailed;
+};
+
 struct eustall_store {
 	sqlite3 *db;
 	/** The first failure. Later statements do nothing. */
@@ -28,8 +34,7 @@ struct eustall_store {
 	/** The sums of the locations in the detail, packed by kernel and then by kind of address.
 	 */
 	struct eustall_buffer detail;
-	/** Where each of those groups ends. */
-	EUSTALL_ARRAY(size_t) detail_ends;
+	EUSTALL_ARRAY(struct eustall_detail_group) detail_groups;
 	struct eustall_lister lister;
 	/** Whether some kernels may have lost all their samples. */
 	bool has_lost_samples;

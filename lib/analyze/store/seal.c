@@ -4,6 +4,7 @@
 #include "gpu/small_counts.h"
 #include "store/choice.h"
 #include "store/code.h"
+#include "store/detail.h"
 
 #define INSTRUCTION_BYTES 16
 #define REMOVE_UNUSED_FILES                                                                    \
@@ -299,8 +300,20 @@ static bool is_in_detail(const struct sealing *sealing, size_t index)
 {
 	const struct total *total = &sealing->totals[index];
 	return total->is_sampled &&
-	       (total->is_detailed ||
+	       (sealing->detail->is_saved || total->is_detailed ||
 		group_of(sealing, &sealing->store->samples.locations.items[index])->is_detailed);
+}
+
+static void pack_location(const struct sealing *sealing, uint32_t index)
+{
+	const struct eustall_location *location = &sealing->store->samples.locations.items[index];
+	struct eustall_sums sums = sums_of(sealing, index);
+	bool is_code = location->key.kind == EUSTALL_LOCATION_CODE;
+	eustall_detail_pack(&sealing->store->detail,
+			    &(struct eustall_detail_entry){
+				    { location->address,
+				      is_code ? location->key.position : location->key.owner },
+				    { index + 1, sums.known, sums.counts } });
 }
 
 /* Each group's locations are chained, by the indexes of these plus 1. */
@@ -311,9 +324,9 @@ struct link {
 static struct eustall_error *pack_detail(const struct sealing *sealing)
 {
 	struct eustall_store *store = sealing->store;
-	EUSTALL_TRY(
-		EUSTALL_RESERVE(&store->detail_ends, sealing->kernel_end + EUSTALL_LOCATION_KINDS));
-	store->detail_ends.count = sealing->kernel_end + EUSTALL_LOCATION_KINDS;
+	EUSTALL_TRY(EUSTALL_RESERVE(&store->detail_groups,
+				    sealing->kernel_end + EUSTALL_LOCATION_KINDS));
+	store->detail_groups.count = sealing->kernel_end + EUSTALL_LOCATION_KINDS;
 	EUSTALL_ARRAY(struct link) links EUSTALL_FREE_ITEMS = { 0 };
 	for (uint32_t i = (uint32_t)store->samples.locations.count; i-- > 0;) {
 		if (!is_in_detail(sealing, i))
@@ -322,16 +335,12 @@ static struct eustall_error *pack_detail(const struct sealing *sealing)
 		EUSTALL_TRY(EUSTALL_APPEND(&links, (struct link){ i, group->first_link }));
 		group->first_link = (uint32_t)links.count;
 	}
-	for (size_t group = 0; group < store->detail_ends.count; group++) {
-		for (uint32_t i = sealing->groups[group].first_link; i;
-		     i = links.items[i - 1].next) {
-			uint32_t location = links.items[i - 1].location;
-			struct eustall_sums sums = sums_of(sealing, location);
-			eustall_counts_pack(&store->detail,
-					    &(struct eustall_numbered_counts){ location, sums.known,
-									       sums.counts });
-		}
-		store->detail_ends.items[group] = store->detail.size;
+	for (size_t group = 0; group < store->detail_groups.count; group++) {
+		for (uint32_t i = sealing->groups[group].first_link; i; i = links.items[i - 1].next)
+			pack_location(sealing, links.items[i - 1].location);
+		store->detail_groups.items[group] =
+			(struct eustall_detail_group){ store->detail.size,
+						       sealing->groups[group].is_detailed };
 	}
 	return eustall_buffer_check(&store->detail);
 }
@@ -388,7 +397,7 @@ static struct eustall_error *add_detail(struct sealing *sealing)
 	if (detail->is_saved) {
 		add_samples_by_stream(sealing);
 		for (size_t kernel = 0; kernel < sealing->kernel_end; kernel++)
-			if (sealing->groups[kernel].is_detailed)
+			if (sealing->groups[kernel].is_sampled)
 				EUSTALL_TRY(store->lister.store(store->lister.context,
 								(int64_t)kernel));
 		eustall_store_script(store, REMOVE_UNUSED_FILES);
@@ -479,6 +488,10 @@ struct eustall_error *eustall_store_seal(struct eustall_store *store,
 			     "DELETE FROM owned_notices WHERE EXISTS (SELECT 1 FROM kernels) AND"
 			     " kind IN ('no_kernel_matches', 'nearest_kernels', 'no_kernels')");
 	EUSTALL_TRY(add_detail(&sealing));
+	if (!detail->keeps_samples) {
+		eustall_samples_deinit(&store->samples);
+		store->samples = (struct eustall_samples){ 0 };
+	}
 	eustall_store_script(store, "COMMIT");
 	eustall_store_summarize(store);
 	return eustall_store_check(store);

@@ -112,7 +112,7 @@ void eustall_store_destroy(struct eustall_store *store)
 	if (store->lister.destroy)
 		store->lister.destroy(store->lister.context);
 	eustall_buffer_deinit(&store->detail);
-	free(store->detail_ends.items);
+	free(store->detail_groups.items);
 	free(store->prepared.items);
 	free(store->texts.items);
 	free(store->carried_sources.items);

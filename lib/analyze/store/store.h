@@ -34,6 +34,8 @@ struct eustall_detail {
 	 */
 	int64_t locations;
 	int64_t bare_addresses;
+	/** Whether all samples stay at hand for eustall_store_visit_samples(). */
+	bool keeps_samples;
 	/** Whether the database is to be saved. Only then does SQLite get all that its views read.
 	 */
 	bool is_saved;
@@ -53,6 +55,7 @@ static inline void eustall_detail_add(struct eustall_detail *detail, struct eust
 	detail->instructions = EUSTALL_MAX(detail->instructions, more.instructions);
 	detail->locations = EUSTALL_MAX(detail->locations, more.locations);
 	detail->bare_addresses = EUSTALL_MAX(detail->bare_addresses, more.bare_addresses);
+	detail->keeps_samples |= more.keeps_samples;
 	detail->is_saved |= more.is_saved;
 	detail->launch_times |= more.launch_times;
 }

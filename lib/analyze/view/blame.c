@@ -99,8 +99,8 @@ static void blame_candidates(const struct blaming *blaming, size_t reason,
 {
 	for (size_t i = 0; i < count; i++) {
 		waits[i].weight = 1;
-		waits[i].candidates = (uint32_t)count;
-		waits[i].position = (uint32_t)i;
+		waits[i].candidates = EUSTALL_MIN(count, UINT16_MAX);
+		waits[i].position = EUSTALL_MIN(i, UINT16_MAX);
 	}
 	if (blaming->blocks && count > 1 && count <= EUSTALL_MAX_CAUSES)
 		weigh(blaming, waits, count);

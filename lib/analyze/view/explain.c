@@ -54,22 +54,21 @@ static void add_to_loop(const struct eustall_kernel_view *view,
 	loop->has_barrier |=
 		place->class == EUSTALL_CLASS_BARRIER || place->class == EUSTALL_CLASS_FENCE;
 	loop->prefetches |= place->class == EUSTALL_CLASS_PREFETCH;
-	loop->is_sampled |= place->location != 0;
-	struct eustall_sums sums = eustall_view_sums(view, place);
-	eustall_sums_add(&loop->sums, &sums);
+	loop->is_sampled |= place->is_sampled;
+	loop->samples += place->samples;
 }
 
 static struct eustall_error *add_loops(const struct explanation *explanation)
 {
 	struct eustall_kernel_view *view = explanation->view;
-	EUSTALL_TRY(EUSTALL_RESERVE(&view->loops, explanation->loops->all.count));
+	EUSTALL_TRY(EUSTALL_RESERVE_EXACTLY(&view->loops, explanation->loops->all.count));
 	for (size_t i = 0; i < explanation->loops->all.count; i++) {
 		const struct eustall_loop *found = &explanation->loops->all.items[i];
 		const struct eustall_view_place *first = place_of(explanation, found->first),
 						*last = place_of(explanation, found->last);
 		struct eustall_view_loop *loop = &view->loops.items[view->loops.count++];
-		*loop = (struct eustall_view_loop){ first->offset, last->offset, found->depth,
-						    view->frames.items[0] };
+		*loop = (struct eustall_view_loop){ first->offset, last->offset,
+						    view->frames.items[0], found->depth };
 		loop->prefetches = found->parent < i && view->loops.items[found->parent].prefetches;
 		for (const struct eustall_view_place *place = first; place <= last; place++)
 			add_to_loop(view, place, loop);
@@ -131,7 +130,7 @@ static struct eustall_error *add_waits(const struct explanation *explanation)
 	struct eustall_kernel_view *view = explanation->view;
 	const struct eustall_waits *waits;
 	EUSTALL_TRY(eustall_program_waits(explanation->program, &waits));
-	EUSTALL_TRY(EUSTALL_RESERVE(&view->waits, waits->count));
+	EUSTALL_TRY(EUSTALL_RESERVE_EXACTLY(&view->waits, waits->count));
 	for (size_t i = 0; i < waits->count; i++) {
 		const struct eustall_wait *wait = &waits->items[i];
 		view->waits.items[view->waits.count++] = (struct eustall_view_wait){

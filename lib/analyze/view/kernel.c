@@ -1,10 +1,7 @@
 #include "view/kernel.h"
 
-#include "gpu/packed_counts.h"
-
 const struct eustall_view_place eustall_unknown_place = {
 	.offset = EUSTALL_NULL,
-	.address = EUSTALL_NULL,
 	.text = EUSTALL_NO_INDEX,
 	.operation = EUSTALL_NO_INDEX,
 	.frame_count = 1,
@@ -22,11 +19,23 @@ const struct eustall_view_operation *eustall_view_operation(const struct eustall
 struct eustall_sums eustall_view_sums(const struct eustall_kernel_view *view,
 				      const struct eustall_view_place *place)
 {
-	struct eustall_numbered_counts entry;
-	if (!place->location ||
-	    !eustall_counts_unpack(&view->counts, &(size_t){ place->counts }, &entry))
+	struct eustall_detail_entry entry;
+	if (!place->is_sampled ||
+	    !eustall_detail_unpack(&view->counts, &(size_t){ place->counts }, &entry))
 		return (struct eustall_sums){ 0 };
-	return (struct eustall_sums){ place->samples, entry.known, entry.counts };
+	return (struct eustall_sums){ place->samples, entry.sums.known, entry.sums.counts };
+}
+
+struct eustall_sums eustall_view_loop_sums(const struct eustall_kernel_view *view,
+					   const struct eustall_view_loop *loop)
+{
+	struct eustall_sums total = { 0 };
+	for (uint32_t i = eustall_view_seek(view, loop->start_offset);
+	     i < view->places.count && view->places.items[i].offset <= loop->end_offset; i++) {
+		struct eustall_sums sums = eustall_view_sums(view, &view->places.items[i]);
+		eustall_sums_add(&total, &sums);
+	}
+	return total;
 }
 
 const struct eustall_view_place *eustall_view_cause_place(const struct eustall_kernel_view *view,

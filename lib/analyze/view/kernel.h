@@ -8,6 +8,7 @@
 #include "base/bytes.h"
 #include "isa/program.h"
 #include "store/code.h"
+#include "store/detail.h"
 #include "view/names.h"
 
 /** In place of a class, where there is no instruction or no text. */
@@ -22,11 +23,9 @@ struct eustall_view_frame {
 
 /** An instruction, or an offset or a bare address that has samples. */
 struct eustall_view_place {
-	/** Either can be EUSTALL_NULL. Only a sampled place has an address. */
-	int64_t offset, address;
+	/** EUSTALL_NULL for a bare address. */
+	int64_t offset;
 	int64_t samples;
-	/** The store's ids, or 0. Only a bare address has a recording. */
-	uint32_t location, recording;
 	/* Where the view keeps these. Read them with the functions below. */
 	uint32_t counts, text, operation, first_frame;
 	/** Its own position and the calls through which it was inlined. At least 1. */
@@ -36,7 +35,7 @@ struct eustall_view_place {
 	/** 0 if unknown. */
 	uint8_t size_bytes;
 	enum eustall_class class;
-	bool is_instruction;
+	bool is_instruction, is_sampled;
 };
 
 /** It has no offset, text or class, and the first of a view's frames, which is all unknown. */
@@ -45,10 +44,10 @@ extern const struct eustall_view_place eustall_unknown_place;
 struct eustall_view_loop {
 	/** The end is the offset of the instruction that branches back. */
 	int64_t start_offset, end_offset;
-	/** 1 for an outermost loop. */
-	uint32_t depth;
 	/** Of its last instruction that has a line. */
 	struct eustall_view_frame site;
+	/** 1 for an outermost loop. */
+	uint32_t depth;
 	/** A library added it around the user's code. */
 	bool in_library;
 	/** A barrier or a fence, so that others can change memory between its turns. */
@@ -57,7 +56,7 @@ struct eustall_view_loop {
 	bool prefetches;
 	bool is_sampled;
 	/** With those of its inner loops. */
-	struct eustall_sums sums;
+	int64_t samples;
 };
 
 /** What an instruction does, unless that is plain arithmetic or waiting. */
@@ -83,12 +82,12 @@ struct eustall_view_wait {
 	uint32_t waiter, cause;
 	/** The part of the waiter's stalls that goes to this cause. */
 	int64_t stalls;
-	/** sbid or dist_acc. */
-	enum eustall_reason reason;
-	/** How many causes this waiter has for this reason, and which of them this is, from 0. */
-	uint32_t candidates, position;
-	/** Among those, by how often each one's path ran. */
+	/** Among the candidates, by how often each one's path ran. */
 	uint16_t weight;
+	/** How many causes this waiter has for this reason, and which of them this is, from 0. */
+	uint16_t candidates, position;
+	/** sbid or dist_acc. */
+	enum eustall_reason reason : 8;
 	/** It waits only until the cause has read its sources. */
 	bool for_sources;
 };
@@ -117,8 +116,8 @@ struct eustall_kernel_view {
 	/** Where its name and its label stand in the alphabet, among the kernels of the detail. */
 	uint32_t name_rank, label_rank;
 	/**
-	 * If not, it has only the places that rankings show, which are the sampled ones and those
-	 * that they may wait for.
+	 * If not, it has only what rankings show: the sampled places, their waits, the places that
+	 * they may wait for, and the operations of causes.
 	 */
 	bool is_whole;
 	/** Some instruction has been disassembled. */
@@ -139,7 +138,9 @@ struct eustall_kernel_view {
 	/* What places refer to. The counts are the store's. */
 	EUSTALL_ARRAY(struct eustall_view_frame) frames;
 	EUSTALL_ARRAY(struct eustall_view_operation) operations;
-	struct eustall_buffer texts, counts;
+	struct eustall_buffer own_texts, counts;
+	/** Its own, or if it is not whole, those that the run's kernels share. */
+	const struct eustall_buffer *texts;
 };
 
 /** NULL without a disassembler. */
@@ -147,7 +148,7 @@ static inline const char *eustall_view_text(const struct eustall_kernel_view *vi
 					    const struct eustall_view_place *place)
 {
 	return place->text == EUSTALL_NO_INDEX ? NULL
-					       : (const char *)view->texts.data + place->text;
+					       : (const char *)view->texts->data + place->text;
 }
 
 /** Innermost first. */
@@ -181,6 +182,23 @@ static inline bool eustall_view_is_misaligned(const struct eustall_kernel_view *
 	return view->kernel.has_code && !place->is_instruction;
 }
 
+/** The lowest at which it was sampled, or EUSTALL_NULL. */
+static inline int64_t eustall_view_address(const struct eustall_kernel_view *view,
+					   const struct eustall_view_place *place)
+{
+	return place->is_sampled ? eustall_detail_head(&view->counts, place->counts)->address
+				 : EUSTALL_NULL;
+}
+
+/** The store's id. Only a bare address has one. */
+static inline int64_t eustall_view_recording(const struct eustall_kernel_view *view,
+					     const struct eustall_view_place *place)
+{
+	return view->kind == EUSTALL_LOCATION_CODE
+		       ? EUSTALL_NULL
+		       : eustall_detail_head(&view->counts, place->counts)->within;
+}
+
 /** Never NULL. Arithmetic has one without a loop, a flight or an access. */
 const struct eustall_view_operation *eustall_view_operation(const struct eustall_kernel_view *view,
 							    const struct eustall_view_place *place);
@@ -188,6 +206,9 @@ const struct eustall_view_operation *eustall_view_operation(const struct eustall
 /** Without samples, no reason is known. */
 struct eustall_sums eustall_view_sums(const struct eustall_kernel_view *view,
 				      const struct eustall_view_place *place);
+
+struct eustall_sums eustall_view_loop_sums(const struct eustall_kernel_view *view,
+					   const struct eustall_view_loop *loop);
 
 /** Gives eustall_unknown_place for an unknown cause. */
 const struct eustall_view_place *eustall_view_cause_place(const struct eustall_kernel_view *view,

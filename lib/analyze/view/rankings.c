@@ -19,12 +19,14 @@ static int compare_reasons(enum eustall_reason a, enum eustall_reason b)
 static int compare_places(const void *left, const void *right)
 {
 	const struct eustall_ranked_place *a = left, *b = right;
-	int order = EUSTALL_COMPARE(b->samples, a->samples);
-	order = order ?: EUSTALL_COMPARE(a->address, b->address);
+	int order = EUSTALL_COMPARE(b->place->samples, a->place->samples);
+	order = order
+			?: EUSTALL_COMPARE(eustall_view_address(a->view, a->place),
+					   eustall_view_address(b->view, b->place));
 	order = order ?: EUSTALL_COMPARE(a->place->offset, b->place->offset);
 	order = order ?: compare_kinds(a->view, b->view);
 	order = order ?: EUSTALL_COMPARE(a->view->label_rank, b->view->label_rank);
-	return order ?: EUSTALL_COMPARE(a->place->location, b->place->location);
+	return order ?: EUSTALL_COMPARE(a->place, b->place);
 }
 
 struct eustall_error *eustall_rank_places(const struct eustall_run_view *run,
@@ -32,46 +34,85 @@ struct eustall_error *eustall_rank_places(const struct eustall_run_view *run,
 {
 	EUSTALL_FOR_EACH_ITEM(view, &run->kernels)
 		EUSTALL_FOR_EACH_ITEM(place, &(*view)->places)
-			if (place->location)
+			if (place->is_sampled)
 				EUSTALL_TRY(EUSTALL_APPEND(
-					places,
-					(struct eustall_ranked_place){ *view, place, place->samples,
-								       place->address }));
+					places, (struct eustall_ranked_place){ *view, place }));
 	EUSTALL_SORT(places, compare_places);
 	return NULL;
 }
 
-static int compare_sites(const void *left, const void *right)
+void eustall_ranked_sites_deinit(struct eustall_ranked_sites *sites)
 {
-	const struct eustall_view_total *a = left, *b = right;
-	int order = EUSTALL_COMPARE(b->sums.samples, a->sums.samples);
-	order = order ?: compare_kinds(a->view, b->view);
+	free(sites->all.items);
+	eustall_buffer_deinit(&sites->counts);
+}
+
+static struct eustall_view_frame frame_of(const struct eustall_ranked_sites *sites,
+					  const struct eustall_ranked_site *site)
+{
+	const struct eustall_view_place *place = &site->view->places.items[site->place];
+	return sites->by == EUSTALL_BY_LINE ? eustall_view_line_of(site->view, place)
+					    : eustall_view_function_of(site->view, place);
+}
+
+struct eustall_view_total eustall_ranked_site_total(const struct eustall_ranked_sites *sites,
+						    const struct eustall_ranked_site *site)
+{
+	struct eustall_numbered_counts entry;
+	eustall_counts_unpack(&sites->counts, &(size_t){ site->counts }, &entry);
+	return (struct eustall_view_total){ site->view, frame_of(sites, site),
+					    .sums = { site->samples, entry.known, entry.counts } };
+}
+
+static int compare_sites(const void *left, const void *right, void *sites)
+{
+	const struct eustall_ranked_site *a = left, *b = right;
+	int order = EUSTALL_COMPARE(b->samples, a->samples) ?: compare_kinds(a->view, b->view);
 	order = order ?: EUSTALL_COMPARE(a->view->name_rank, b->view->name_rank);
-	order = order ?: eustall_compare_texts(a->site.function->name, b->site.function->name);
-	order = order ?: compare_lines(&a->site, &b->site);
+	if (order)
+		return order;
+	struct eustall_view_frame first = frame_of(sites, a), second = frame_of(sites, b);
+	order = eustall_compare_texts(first.function->name, second.function->name);
+	order = order ?: compare_lines(&first, &second);
 	return order ?: EUSTALL_COMPARE(a->view->kernel.id, b->view->kernel.id);
 }
 
-struct eustall_error *eustall_rank_sites(const struct eustall_run_view *run,
-					 enum eustall_grouping by, eustall_view_totals *totals)
+static struct eustall_error *add_site(struct eustall_ranked_sites *sites,
+				      const struct eustall_view_total *total)
 {
-	eustall_view_totals own EUSTALL_FREE_ITEMS = { 0 };
+	if (sites->counts.size > UINT32_MAX)
+		return eustall_error_new("too many lines have samples to rank them");
+	struct eustall_ranked_site site = { total->view, total->first_place,
+					    (uint32_t)sites->counts.size, total->sums.samples };
+	eustall_counts_pack(&sites->counts, &(struct eustall_numbered_counts){
+						    0, total->sums.known, total->sums.counts });
+	return eustall_buffer_check(&sites->counts) ?: EUSTALL_APPEND(&sites->all, site);
+}
+
+struct eustall_error *eustall_rank_sites(const struct eustall_run_view *run,
+					 enum eustall_grouping by,
+					 struct eustall_ranked_sites *sites)
+{
+	sites->by = by;
+	eustall_view_totals totals EUSTALL_FREE_ITEMS = { 0 };
 	EUSTALL_FOR_EACH_ITEM(view, &run->kernels) {
-		own.count = 0;
-		EUSTALL_TRY(by == EUSTALL_BY_LINE ? eustall_view_sum_lines(*view, &own)
-						  : eustall_view_sum_functions(*view, &own));
-		EUSTALL_FOR_EACH_ITEM(total, &own)
+		totals.count = 0;
+		EUSTALL_TRY(by == EUSTALL_BY_LINE ? eustall_view_sum_lines(*view, &totals)
+						  : eustall_view_sum_functions(*view, &totals));
+		EUSTALL_FOR_EACH_ITEM(total, &totals)
 			if (total->is_sampled)
-				EUSTALL_TRY(EUSTALL_APPEND(totals, *total));
+				EUSTALL_TRY(add_site(sites, total));
 	}
-	EUSTALL_SORT(totals, compare_sites);
+	if (sites->all.count)
+		qsort_r(sites->all.items, sites->all.count, sizeof(*sites->all.items),
+			compare_sites, sites);
 	return NULL;
 }
 
 static int compare_loops(const void *left, const void *right)
 {
 	const struct eustall_ranked_loop *a = left, *b = right;
-	int order = EUSTALL_COMPARE(b->loop->sums.samples, a->loop->sums.samples);
+	int order = EUSTALL_COMPARE(b->loop->samples, a->loop->samples);
 	order = order ?: EUSTALL_COMPARE(b->loop->depth, a->loop->depth);
 	order = order ?: EUSTALL_COMPARE(a->view->label_rank, b->view->label_rank);
 	return order ?: EUSTALL_COMPARE(a->loop->start_offset, b->loop->start_offset);
@@ -92,8 +133,8 @@ struct eustall_error *eustall_rank_loops(const struct eustall_run_view *run,
 static int compare_causes(const void *left, const void *right)
 {
 	const struct eustall_ranked_cause *a = left, *b = right;
-	int order = EUSTALL_COMPARE(b->stalls, a->stalls);
-	order = order ?: EUSTALL_COMPARE(a->name_rank, b->name_rank);
+	int order = EUSTALL_COMPARE(b->cause->stalls.all, a->cause->stalls.all);
+	order = order ?: EUSTALL_COMPARE(a->view->name_rank, b->view->name_rank);
 	order = order
 			?: EUSTALL_COMPARE(eustall_view_cause_place(a->view, a->cause)->offset,
 					   eustall_view_cause_place(b->view, b->cause)->offset);
@@ -106,9 +147,8 @@ struct eustall_error *eustall_rank_causes(const struct eustall_run_view *run,
 {
 	EUSTALL_FOR_EACH_ITEM(view, &run->kernels)
 		EUSTALL_FOR_EACH_ITEM(cause, &(*view)->causes)
-			EUSTALL_TRY(EUSTALL_APPEND(causes, (struct eustall_ranked_cause){
-								   *view, cause, cause->stalls.all,
-								   (*view)->name_rank }));
+			EUSTALL_TRY(EUSTALL_APPEND(causes,
+						   (struct eustall_ranked_cause){ *view, cause }));
 	EUSTALL_SORT(causes, compare_causes);
 	return NULL;
 }

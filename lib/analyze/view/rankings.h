@@ -23,9 +23,28 @@ enum eustall_grouping {
 struct eustall_ranked_place {
 	const struct eustall_kernel_view *view;
 	const struct eustall_view_place *place;
-	/* Copies, which keep most comparisons within this array. */
-	int64_t samples, address;
 };
+
+/** A function or a line, in a fifth of the room that its total takes. */
+struct eustall_ranked_site {
+	const struct eustall_kernel_view *view;
+	/** One of its places. */
+	uint32_t place;
+	/** Where the ranking keeps its counts. */
+	uint32_t counts;
+	int64_t samples;
+};
+
+/** Zero-initialise. */
+struct eustall_ranked_sites {
+	enum eustall_grouping by;
+	EUSTALL_ARRAY(struct eustall_ranked_site) all;
+	struct eustall_buffer counts;
+};
+
+void eustall_ranked_sites_deinit(struct eustall_ranked_sites *sites);
+struct eustall_view_total eustall_ranked_site_total(const struct eustall_ranked_sites *sites,
+						    const struct eustall_ranked_site *site);
 
 struct eustall_ranked_loop {
 	const struct eustall_kernel_view *view;
@@ -35,8 +54,6 @@ struct eustall_ranked_loop {
 struct eustall_ranked_cause {
 	const struct eustall_kernel_view *view;
 	const struct eustall_view_cause *cause;
-	int64_t stalls;
-	uint32_t name_rank;
 };
 
 /* Zero-initialise these, and free() `items`. */
@@ -49,7 +66,8 @@ struct eustall_error *eustall_rank_places(const struct eustall_run_view *run,
 					  eustall_ranked_places *places);
 /** @param by EUSTALL_BY_FUNCTION or EUSTALL_BY_LINE. */
 struct eustall_error *eustall_rank_sites(const struct eustall_run_view *run,
-					 enum eustall_grouping by, eustall_view_totals *totals);
+					 enum eustall_grouping by,
+					 struct eustall_ranked_sites *sites);
 struct eustall_error *eustall_rank_loops(const struct eustall_run_view *run,
 					 eustall_ranked_loops *loops);
 

@@ -1,9 +1,12 @@
 /* The facts of a view, from the store: instructions, source positions and samples. */
 #include <string.h>
 
-#include "gpu/packed_counts.h"
 #include "store/launches.h"
 #include "view/steps.h"
+
+/* Of a usual instruction. */
+#define INSTRUCTION_BYTES 16
+#define TEXT_BYTES 64
 
 struct reading {
 	struct eustall_kernel_view *view;
@@ -22,7 +25,7 @@ void eustall_kernel_view_destroy(struct eustall_kernel_view *view)
 	free(view->causes.items);
 	free(view->frames.items);
 	free(view->operations.items);
-	eustall_buffer_deinit(&view->texts);
+	eustall_buffer_deinit(&view->own_texts);
 	free(view);
 }
 
@@ -48,7 +51,7 @@ static void share_last_frames(struct eustall_kernel_view *view)
 static struct eustall_error *add_instruction(struct eustall_kernel_view *view,
 					     const struct eustall_position_row *row)
 {
-	if (view->texts.size >= INT32_MAX || view->frames.count >= INT32_MAX)
+	if (view->own_texts.size >= INT32_MAX || view->frames.count >= INT32_MAX)
 		return eustall_error_new("the listing of a kernel is too long");
 	share_last_frames(view);
 	struct eustall_view_place place = eustall_unknown_place;
@@ -59,8 +62,8 @@ static struct eustall_error *add_instruction(struct eustall_kernel_view *view,
 	place.frame_count = 0;
 	if (row->text) {
 		view->has_text = true;
-		place.text = (uint32_t)view->texts.size;
-		eustall_buffer_put(&view->texts, row->text, strlen(row->text) + 1);
+		place.text = (uint32_t)view->own_texts.size;
+		eustall_buffer_put(&view->own_texts, row->text, strlen(row->text) + 1);
 	}
 	return EUSTALL_APPEND(&view->places, place);
 }
@@ -109,12 +112,16 @@ static void find_sites(struct eustall_kernel_view *view)
 			places[i].site_depth = -1;
 }
 
-static int compare_places(const void *left, const void *right)
+static int compare_places(const void *left, const void *right, void *view)
 {
 	const struct eustall_view_place *a = left, *b = right;
 	int order = EUSTALL_COMPARE(a->offset, b->offset);
-	order = order ?: EUSTALL_COMPARE(a->recording, b->recording);
-	return order ?: EUSTALL_COMPARE((uint64_t)a->address, (uint64_t)b->address);
+	order = order
+			?: EUSTALL_COMPARE(eustall_view_recording(view, a),
+					   eustall_view_recording(view, b));
+	return order
+		       ?: EUSTALL_COMPARE((uint64_t)eustall_view_address(view, a),
+					  (uint64_t)eustall_view_address(view, b));
 }
 
 static struct eustall_error *add_samples(struct eustall_kernel_view *view,
@@ -127,27 +134,26 @@ static struct eustall_error *add_samples(struct eustall_kernel_view *view,
 		struct eustall_view_place *items;
 		size_t count;
 	} instructions = { .count = view->places.count };
-	struct eustall_numbered_counts entry;
-	for (size_t start = 0, end = 0; eustall_counts_unpack(&view->counts, &end, &entry);
+	struct eustall_detail_entry entry;
+	for (size_t start = 0, end = 0; eustall_detail_unpack(&view->counts, &end, &entry);
 	     start = end) {
-		struct eustall_location_row location = eustall_store_location(store, entry.number);
+		int64_t offset =
+			eustall_value_if(view->kind == EUSTALL_LOCATION_CODE, entry.head.within);
 		instructions.items = view->places.items;
-		size_t index = EUSTALL_SEEK(&instructions, known, known->offset < location.offset);
-		if (index == instructions.count ||
-		    instructions.items[index].offset != location.offset) {
+		size_t index = EUSTALL_SEEK(&instructions, known, known->offset < offset);
+		if (index == instructions.count || instructions.items[index].offset != offset) {
 			index = view->places.count;
 			EUSTALL_TRY(EUSTALL_APPEND(&view->places, eustall_unknown_place));
 		}
 		struct eustall_view_place *place = &view->places.items[index];
-		place->offset = location.offset;
-		place->address = location.address;
-		place->samples = (int64_t)eustall_counts_sum(&entry.counts);
-		place->location = (uint32_t)location.id;
-		place->recording = (uint32_t)eustall_or_zero(location.recording);
+		place->offset = offset;
+		place->samples = (int64_t)eustall_counts_sum(&entry.sums.counts);
 		place->counts = (uint32_t)start;
+		place->is_sampled = true;
 	}
 	if (view->places.count > instructions.count)
-		EUSTALL_SORT(&view->places, compare_places);
+		qsort_r(view->places.items, view->places.count, sizeof(*view->places.items),
+			compare_places, view);
 	return NULL;
 }
 
@@ -194,15 +200,21 @@ struct eustall_error *eustall_view_read_listing(struct eustall_kernel_view *view
 						struct eustall_store *store,
 						struct eustall_view_names *names, bool with_text)
 {
+	view->texts = &view->own_texts;
 	view->first_site =
 		(struct eustall_view_frame){ &eustall_unknown_function, &eustall_unknown_file };
+	/* Growing from nothing would cost a small kernel as much as its analysis. */
+	size_t expected = small_or_zero(view->kernel.size_bytes, 1 << 20) / INSTRUCTION_BYTES;
+	EUSTALL_TRY(EUSTALL_RESERVE(&view->places, expected));
+	EUSTALL_TRY(EUSTALL_RESERVE(&view->frames, expected + 1));
+	eustall_buffer_reserve(&view->own_texts, expected * TEXT_BYTES);
 	EUSTALL_TRY(EUSTALL_APPEND(&view->frames, view->first_site));
 	if (view->kind != EUSTALL_LOCATION_CODE)
 		return NULL;
 	EUSTALL_TRY(eustall_store_visit_listing(store, view->kernel.id, with_text, add_position,
 						&(struct reading){ view, store, names }));
 	find_sites(view);
-	return eustall_buffer_check(&view->texts);
+	return eustall_buffer_check(&view->own_texts);
 }
 
 struct eustall_error *eustall_view_read(struct eustall_view_draft *draft,

@@ -10,7 +10,8 @@
 /* Following addresses takes long, so it is for the first kernels and for those of some weight. */
 #define FOLLOWED_SHARE 0.001
 #define FOLLOWED_BYTES 800000
-/* More code than a page can list. The views of further kernels are trimmed. */
+/* More code than a page can list. Further kernels are trimmed, and for a ranking of all, most are.
+ */
 #define WHOLE_BYTES 3200000
 /* A thread takes the store for so many kernels, or so much code, at a time. */
 #define BATCH_KERNELS 64
@@ -19,13 +20,15 @@
 struct eustall_view_plan {
 	/** One of the run's `kernels`, or NULL. */
 	struct eustall_kernel_view *view;
+	/** A kernel beyond the detail is analyzed too, if the database is to be saved. */
+	bool is_analyzed;
 	bool is_followed, stays_whole;
 };
 
 struct making {
 	struct eustall_run_view *run;
 	bool saves;
-	/* The lock guards the store, the run's names, and what follows. */
+	/* The lock guards the store, the run's names and texts, and what follows. */
 	pthread_mutex_t lock;
 	/** A kernel's id. In this order, a module is opened once for all its kernels. */
 	size_t next;
@@ -42,6 +45,7 @@ void eustall_run_view_destroy(struct eustall_run_view *run)
 		free(run->origins.items[i]);
 	eustall_kernel_view_destroy(run->latest);
 	eustall_view_names_deinit(&run->names);
+	eustall_intern_deinit(&run->texts);
 	free(run->kernels.items);
 	free(run->plans.items);
 	free(run->origins.items);
@@ -58,33 +62,46 @@ static struct eustall_error *start_view(const struct eustall_kernel_total_row *k
 	return eustall_row_copy(eustall_kernel_total_type(), kernel, &(*ret)->kernel);
 }
 
-static int64_t code_bytes(const struct eustall_kernel_view *view)
+static struct eustall_error *start_kernel(struct eustall_store *store, int64_t kernel,
+					  struct eustall_kernel_view **ret)
 {
-	return EUSTALL_MIN(EUSTALL_MAX(view->kernel.size_bytes, 0), UINT32_MAX);
+	EUSTALL_ROWS(row) = eustall_select_kernel_total(store, kernel);
+	if (!eustall_rows_next(row))
+		return eustall_store_check(store) ?: eustall_error_new("a kernel is missing");
+	return start_view(row, ret);
 }
 
-static struct eustall_error *plan_kernels(struct eustall_run_view *run)
+static int64_t code_bytes(const struct eustall_kernel_total_row *kernel)
+{
+	return EUSTALL_MIN(EUSTALL_MAX(kernel->size_bytes, 0), UINT32_MAX);
+}
+
+static struct eustall_error *plan_kernels(struct eustall_run_view *run,
+					  const struct eustall_detail *detail)
 {
 	double least = FOLLOWED_SHARE * (double)eustall_store_overview(run->store)->sums.samples;
-	int64_t rank = 0, followed_bytes = 0, whole_bytes = 0;
+	int64_t rank = 0, followed_bytes = FOLLOWED_BYTES;
+	int64_t whole_bytes = detail->kernels == EUSTALL_NO_LIMIT ? 0 : WHOLE_BYTES;
 	EUSTALL_FOR_EACH(kernel, eustall_select_kernel_totals(run->store, NULL, EUSTALL_NO_LIMIT)) {
 		bool is_bare = kernel->id == EUSTALL_NULL;
 		bool is_first = !is_bare && rank++ < EUSTALL_WHOLE_KERNELS;
-		if (!is_bare &&
-		    !eustall_store_detail(run->store, EUSTALL_LOCATION_CODE, kernel->id).size)
+		struct eustall_view_plan plan = { .is_analyzed = detail->is_saved };
+		if (is_bare || eustall_store_is_detailed(run->store, kernel->id)) {
+			EUSTALL_TRY(EUSTALL_APPEND(&run->kernels, NULL));
+			EUSTALL_TRY(
+				start_view(kernel, &run->kernels.items[run->kernels.count - 1]));
+			plan = (struct eustall_view_plan){
+				run->kernels.items[run->kernels.count - 1], true
+			};
+		}
+		if (is_bare || !plan.is_analyzed)
 			continue;
-		EUSTALL_TRY(EUSTALL_APPEND(&run->kernels, NULL));
-		EUSTALL_TRY(start_view(kernel, &run->kernels.items[run->kernels.count - 1]));
-		if (is_bare)
-			continue;
-		struct eustall_view_plan plan = { run->kernels.items[run->kernels.count - 1] };
-		int64_t bytes = code_bytes(plan.view);
-		plan.is_followed = kernel->has_code && followed_bytes + bytes <= FOLLOWED_BYTES &&
+		int64_t bytes = code_bytes(kernel);
+		plan.is_followed = kernel->has_code && bytes <= followed_bytes &&
 				   (is_first || (double)kernel->sums.samples >= least);
-		followed_bytes += plan.is_followed ? bytes : 0;
-		whole_bytes += bytes;
-		/* Another tool's kernel has nothing but what it sampled. */
-		plan.stays_whole = is_first || whole_bytes <= WHOLE_BYTES || !kernel->has_code;
+		followed_bytes -= plan.is_followed ? bytes : 0;
+		whole_bytes -= bytes;
+		plan.stays_whole = plan.view && (is_first || whole_bytes > 0);
 		while (run->plans.count <= (size_t)kernel->id)
 			EUSTALL_TRY(EUSTALL_APPEND(&run->plans, (struct eustall_view_plan){ 0 }));
 		run->plans.items[kernel->id] = plan;
@@ -97,66 +114,77 @@ static struct eustall_error *analyze(struct eustall_view_draft *draft)
 	return eustall_view_explain(draft) ?: eustall_view_blame(draft);
 }
 
-/* The run keeps the views. */
 struct batch {
 	struct eustall_view_draft drafts[BATCH_KERNELS];
+	const struct eustall_view_plan *plans[BATCH_KERNELS];
 	size_t count;
 };
 
 static struct eustall_error *read_batch(struct making *making, struct batch *batch)
 {
 	struct eustall_run_view *run = making->run;
-	for (int64_t bytes = 0; making->next < run->plans.count && batch->count < BATCH_KERNELS &&
-				bytes < BATCH_BYTES;) {
-		const struct eustall_view_plan *plan = &run->plans.items[making->next++];
-		if (!plan->view)
+	for (int64_t bytes = 0;
+	     making->next < run->plans.count && batch->count < BATCH_KERNELS && bytes < BATCH_BYTES;
+	     making->next++) {
+		const struct eustall_view_plan *plan = &run->plans.items[making->next];
+		if (!plan->is_analyzed)
 			continue;
-		struct eustall_view_draft *draft = &batch->drafts[batch->count++];
+		struct eustall_view_draft *draft = &batch->drafts[batch->count];
+		batch->plans[batch->count++] = plan;
 		*draft = (struct eustall_view_draft){ plan->view, plan->is_followed };
+		if (!draft->view)
+			EUSTALL_TRY(start_kernel(run->store, (int64_t)making->next, &draft->view));
 		EUSTALL_TRY(eustall_view_read(draft, run->store, &run->names));
-		bytes += code_bytes(plan->view);
+		bytes += code_bytes(&draft->view->kernel);
 	}
 	return NULL;
 }
 
-static struct eustall_error *finish_batch(struct making *making, struct batch *batch)
+static struct eustall_error *analyze_batch(struct batch *batch)
 {
 	for (size_t i = 0; i < batch->count; i++)
 		EUSTALL_TRY(analyze(&batch->drafts[i]));
-	if (making->saves) {
-		pthread_mutex_lock(&making->lock);
-		for (size_t i = 0; i < batch->count; i++)
-			eustall_view_save(batch->drafts[i].view, making->run->store);
-		pthread_mutex_unlock(&making->lock);
-	}
-	for (size_t i = 0; i < batch->count; i++) {
-		struct eustall_kernel_view *view = batch->drafts[i].view;
-		if (!making->run->plans.items[view->kernel.id].stays_whole)
-			EUSTALL_TRY(eustall_view_trim(view));
-	}
 	return NULL;
+}
+
+static struct eustall_error *keep_view(struct making *making, const struct eustall_view_plan *plan,
+				       struct eustall_kernel_view *view)
+{
+	if (making->saves)
+		eustall_view_save(view, making->run->store);
+	return plan->view && !plan->stays_whole ? eustall_view_trim(view, &making->run->texts)
+						: NULL;
+}
+
+static void finish_batch(struct making *making, struct batch *batch)
+{
+	for (size_t i = 0; i < batch->count; i++) {
+		struct eustall_view_draft *draft = &batch->drafts[i];
+		making->error = making->error ?: keep_view(making, batch->plans[i], draft->view);
+		if (!batch->plans[i]->view)
+			eustall_kernel_view_destroy(draft->view);
+		free(draft->blocks);
+	}
+	batch->count = 0;
 }
 
 static void *make_views(void *context)
 {
 	struct making *making = context;
-	struct batch batch;
-	do {
-		batch.count = 0;
-		pthread_mutex_lock(&making->lock);
-		making->error = making->error ?: read_batch(making, &batch);
-		bool has_failed = making->error;
+	struct batch batch = { 0 };
+	pthread_mutex_lock(&making->lock);
+	while (!making->error && !(making->error = read_batch(making, &batch)) && batch.count) {
 		pthread_mutex_unlock(&making->lock);
-		struct eustall_error *error = has_failed ? NULL : finish_batch(making, &batch);
-		for (size_t i = 0; i < batch.count; i++)
-			free(batch.drafts[i].blocks);
-		if (!error)
-			continue;
+		struct eustall_error *error = analyze_batch(&batch);
 		pthread_mutex_lock(&making->lock);
-		eustall_error_destroy(making->error);
-		making->error = error;
-		pthread_mutex_unlock(&making->lock);
-	} while (batch.count);
+		if (making->error)
+			eustall_error_destroy(error);
+		else
+			making->error = error;
+		finish_batch(making, &batch);
+	}
+	finish_batch(making, &batch);
+	pthread_mutex_unlock(&making->lock);
 	return NULL;
 }
 
@@ -222,7 +250,7 @@ struct eustall_error *eustall_run_view_create(struct eustall_store *store,
 		return eustall_error_nomem();
 	}
 	run->store = store;
-	EUSTALL_TRY(plan_kernels(run));
+	EUSTALL_TRY(plan_kernels(run, detail));
 	EUSTALL_TRY(read_bare_addresses(run));
 	struct making making = { run, detail->is_saved, PTHREAD_MUTEX_INITIALIZER };
 	eustall_store_begin_analysis(store);
@@ -251,10 +279,7 @@ const struct eustall_kernel_view *eustall_run_view_find(const struct eustall_run
 static struct eustall_error *make_whole(struct eustall_run_view *run, int64_t kernel,
 					struct eustall_view_draft *draft)
 {
-	EUSTALL_ROWS(row) = eustall_select_kernel_total(run->store, kernel);
-	if (!eustall_rows_next(row))
-		return eustall_store_check(run->store) ?: eustall_error_new("a kernel is missing");
-	EUSTALL_TRY(start_view(row, &draft->view));
+	EUSTALL_TRY(start_kernel(run->store, kernel, &draft->view));
 	eustall_store_begin_analysis(run->store);
 	struct eustall_error *error = eustall_view_read(draft, run->store, &run->names);
 	eustall_store_end_analysis(run->store);
@@ -307,7 +332,9 @@ struct eustall_error *eustall_run_view_listing(struct eustall_run_view *run, int
 }
 
 const char *eustall_run_view_origin(const struct eustall_run_view *run,
+				    const struct eustall_kernel_view *view,
 				    const struct eustall_view_place *place)
 {
-	return place->recording < run->origins.count ? run->origins.items[place->recording] : NULL;
+	uint64_t recording = (uint64_t)eustall_view_recording(view, place);
+	return recording < run->origins.count ? run->origins.items[recording] : NULL;
 }

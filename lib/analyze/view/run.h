@@ -1,6 +1,7 @@
 /* What reports read: a sealed store, and the views of the kernels in its detail. */
 #pragma once
 
+#include "base/intern.h"
 #include "view/kernel.h"
 
 struct eustall_run_view {
@@ -13,6 +14,8 @@ struct eustall_run_view {
 
 	/* The rest is private. */
 	struct eustall_view_names names;
+	/** Of the views that are not whole. */
+	struct eustall_intern texts;
 	/** By a kernel's id. */
 	EUSTALL_ARRAY(struct eustall_view_plan) plans;
 	/** By a recording's id. */
@@ -60,4 +63,5 @@ struct eustall_error *eustall_run_view_listing(struct eustall_run_view *run, int
 
 /** The host or file of a bare address. NULL in a kernel, and where there is one recording. */
 const char *eustall_run_view_origin(const struct eustall_run_view *run,
+				    const struct eustall_kernel_view *view,
 				    const struct eustall_view_place *place);

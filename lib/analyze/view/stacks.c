@@ -74,7 +74,7 @@ static void put_place(struct stacking *stacking, const struct eustall_kernel_vie
 		      const struct eustall_view_place *place)
 {
 	struct eustall_view_frame site = eustall_view_site(view, place);
-	const char *origin = eustall_run_view_origin(stacking->run, place);
+	const char *origin = eustall_run_view_origin(stacking->run, view, place);
 	char number[24];
 	if (site.file->path && site.line) {
 		put_frame(&stacking->frames, basename(site.file->path));
@@ -86,7 +86,8 @@ static void put_place(struct stacking *stacking, const struct eustall_kernel_vie
 	if (origin)
 		put_frame(&stacking->frames, origin);
 	if (place->offset == EUSTALL_NULL)
-		snprintf(number, sizeof(number), "0x%" PRIx64, (uint64_t)place->address);
+		snprintf(number, sizeof(number), "0x%" PRIx64,
+			 (uint64_t)eustall_view_address(view, place));
 	else
 		snprintf(number, sizeof(number), "+0x%" PRIx64, (uint64_t)place->offset);
 	put_frame(&stacking->frames, number);
@@ -126,7 +127,7 @@ static struct eustall_error *stack_kernel(struct stacking *stacking,
 	eustall_intern_deinit(&stacking->texts);
 	stacking->stacks.count = 0;
 	EUSTALL_FOR_EACH_ITEM(place, &view->places)
-		if (place->location)
+		if (place->is_sampled)
 			EUSTALL_TRY(add_place(stacking, view, place));
 	for (uint32_t i = 0; i < stacking->stacks.count; i++)
 		stacking->stacks.items[i].frames = eustall_intern_key(&stacking->texts, i);

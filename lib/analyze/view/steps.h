@@ -1,6 +1,7 @@
 /* The steps that make a kernel's view, in their order, for the files of this folder. */
 #pragma once
 
+#include "base/intern.h"
 #include "view/kernel.h"
 
 /** A view that is being made. It starts with its kind and its kernel. */
@@ -32,4 +33,5 @@ struct eustall_error *eustall_view_blame(struct eustall_view_draft *draft);
 /** Put a whole view into the tables that are there for users of SQL. */
 void eustall_view_save(const struct eustall_kernel_view *view, struct eustall_store *store);
 /** Keep only what rankings show, so that memory follows the samples and not the code. */
-struct eustall_error *eustall_view_trim(struct eustall_kernel_view *view);
+struct eustall_error *eustall_view_trim(struct eustall_kernel_view *view,
+					struct eustall_intern *texts);

@@ -19,8 +19,8 @@ static struct eustall_error *index_of(struct eustall_intern *keys, size_t first,
 	return NULL;
 }
 
-static struct eustall_view_frame line_of(const struct eustall_kernel_view *view,
-					 const struct eustall_view_place *place)
+struct eustall_view_frame eustall_view_line_of(const struct eustall_kernel_view *view,
+					       const struct eustall_view_place *place)
 {
 	struct eustall_view_frame site = eustall_view_site(view, place);
 	return (struct eustall_view_frame){ &eustall_unknown_function, site.file, site.line };
@@ -33,8 +33,8 @@ static struct eustall_view_frame file_of(const struct eustall_kernel_view *view,
 					    eustall_view_site(view, place).file };
 }
 
-static struct eustall_view_frame function_of(const struct eustall_kernel_view *view,
-					     const struct eustall_view_place *place)
+struct eustall_view_frame eustall_view_function_of(const struct eustall_kernel_view *view,
+						   const struct eustall_view_place *place)
 {
 	return (struct eustall_view_frame){ eustall_view_site(view, place).function,
 					    &eustall_unknown_file };
@@ -53,14 +53,14 @@ sum_sites(const struct eustall_kernel_view *view,
 		struct eustall_view_frame site = site_of(view, place);
 		EUSTALL_TRY(index_of(&keys, first, site, &index));
 		if (index == totals->count)
-			EUSTALL_TRY(
-				EUSTALL_APPEND(totals, (struct eustall_view_total){ view, site }));
+			EUSTALL_TRY(EUSTALL_APPEND(totals,
+						   (struct eustall_view_total){ view, site, i }));
 		struct eustall_view_total *total = &totals->items[index];
 		struct eustall_sums sums = eustall_view_sums(view, place);
 		eustall_sums_add(&total->sums, &sums);
 		total->last_line =
 			EUSTALL_MAX(total->last_line, eustall_view_site(view, place).line);
-		total->is_sampled |= place->location != 0;
+		total->is_sampled |= place->is_sampled;
 		for (; cause < view->causes.count && view->causes.items[cause].place == i;
 		     cause++) {
 			total->caused += view->causes.items[cause].stalls.all;
@@ -73,7 +73,7 @@ sum_sites(const struct eustall_kernel_view *view,
 struct eustall_error *eustall_view_sum_lines(const struct eustall_kernel_view *view,
 					     eustall_view_totals *totals)
 {
-	return sum_sites(view, line_of, totals);
+	return sum_sites(view, eustall_view_line_of, totals);
 }
 
 struct eustall_error *eustall_view_sum_files(const struct eustall_kernel_view *view,
@@ -85,7 +85,7 @@ struct eustall_error *eustall_view_sum_files(const struct eustall_kernel_view *v
 struct eustall_error *eustall_view_sum_functions(const struct eustall_kernel_view *view,
 						 eustall_view_totals *totals)
 {
-	return sum_sites(view, function_of, totals);
+	return sum_sites(view, eustall_view_function_of, totals);
 }
 
 struct eustall_error *eustall_view_sum_cause_lines(const struct eustall_kernel_view *view,
@@ -96,8 +96,8 @@ struct eustall_error *eustall_view_sum_cause_lines(const struct eustall_kernel_v
 	for (size_t i = 0; i < view->causes.count; i++) {
 		const struct eustall_view_cause *cause = &view->causes.items[i];
 		struct eustall_view_cause_total total = {
-			view, line_of(view, eustall_view_cause_place(view, cause)), cause->reason,
-			EUSTALL_UNKNOWN_CLASS
+			view, eustall_view_line_of(view, eustall_view_cause_place(view, cause)),
+			cause->reason, EUSTALL_UNKNOWN_CLASS
 		};
 		/* A line has no column, which leaves room in the key for the reason. */
 		struct eustall_view_frame key = total.site;
@@ -123,7 +123,7 @@ static size_t find_own_holdups(const struct eustall_kernel_view *view,
 		ret[count++] = (struct eustall_view_holdup){ .reason = EUSTALL_REASON_SYNC,
 							     .class = EUSTALL_CLASS_BARRIER,
 							     .stalls.all = sync };
-	if (send && place->operation != EUSTALL_NO_INDEX && place->class != EUSTALL_CLASS_OTHER)
+	if (send && place->class != EUSTALL_CLASS_ARITHMETIC && place->class < EUSTALL_CLASS_OTHER)
 		ret[count++] = (struct eustall_view_holdup){ .reason = EUSTALL_REASON_SEND,
 							     .class = place->class,
 							     .stalls.all = send };

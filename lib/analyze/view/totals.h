@@ -8,6 +8,7 @@
 struct eustall_view_total {
 	const struct eustall_kernel_view *view;
 	struct eustall_view_frame site;
+	uint32_t first_place;
 	/** Whether some of its places were sampled, and whether some are causes. */
 	bool is_sampled, is_cause;
 	/** The highest that has code. */
@@ -16,6 +17,12 @@ struct eustall_view_total {
 	int64_t caused;
 	struct eustall_sums sums;
 };
+
+/* A place's site, with only its file and line, or only its function. */
+struct eustall_view_frame eustall_view_line_of(const struct eustall_kernel_view *view,
+					       const struct eustall_view_place *place);
+struct eustall_view_frame eustall_view_function_of(const struct eustall_kernel_view *view,
+						   const struct eustall_view_place *place);
 
 static inline int64_t eustall_view_weight(const struct eustall_view_total *total)
 {

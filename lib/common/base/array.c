@@ -2,30 +2,26 @@
 
 #include <string.h>
 
-struct eustall_error *eustall_array_grow(void *items, size_t *capacity, size_t needed,
-					 size_t item_size)
+struct eustall_error *eustall_array_resize(void *items, size_t *capacity, size_t size,
+					   size_t item_size)
 {
-	size_t grown = EUSTALL_MAX(needed, *capacity + *capacity / 2 + 8);
+	if (size == *capacity)
+		return NULL;
 	void *memory;
 	memcpy(&memory, items, sizeof(memory));
-	memory = reallocarray(memory, grown, item_size);
+	memory = reallocarray(memory, EUSTALL_MAX(size, 1), item_size);
 	if (!memory)
 		return eustall_error_nomem();
 	memcpy(items, &memory, sizeof(memory));
-	*capacity = grown;
+	*capacity = size;
 	return NULL;
 }
 
-void eustall_array_shrink(void *items, size_t *capacity, size_t count, size_t item_size)
+struct eustall_error *eustall_array_grow(void *items, size_t *capacity, size_t needed,
+					 size_t item_size)
 {
-	void *memory;
-	memcpy(&memory, items, sizeof(memory));
-	count = EUSTALL_MAX(count, 1);
-	memory = count < *capacity ? reallocarray(memory, count, item_size) : NULL;
-	if (!memory)
-		return;
-	memcpy(items, &memory, sizeof(memory));
-	*capacity = count;
+	return eustall_array_resize(items, capacity,
+				    EUSTALL_MAX(needed, *capacity + *capacity / 2 + 8), item_size);
 }
 
 void eustall_array_free_items(void *array)

@@ -26,6 +26,11 @@ void eustall_array_free_items(void *array);
 				      (array)->count + (extra),            \
 				      sizeof(__typeof__(*(array)->items))))
 
+/** Give it room for this many items, and no more. That must be no fewer than it has. */
+#define EUSTALL_RESERVE_EXACTLY(array, size)                            \
+	eustall_array_resize(&(array)->items, &(array)->capacity, size, \
+			     sizeof(__typeof__(*(array)->items)))
+
 /** Append a value, which may be a compound literal. Gives an error or NULL. */
 #define EUSTALL_APPEND(array, ...)                                               \
 	({                                                                       \
@@ -43,9 +48,7 @@ void eustall_array_free_items(void *array);
 			: (void)0)
 
 /** Give back the room that is not used. Items may move. */
-#define EUSTALL_SHRINK(array)                                                     \
-	eustall_array_shrink(&(array)->items, &(array)->capacity, (array)->count, \
-			     sizeof(__typeof__(*(array)->items)))
+#define EUSTALL_SHRINK(array) EUSTALL_RESERVE_EXACTLY(array, (array)->count)
 
 /** `item` points to each of so many first items in turn. The array must not grow meanwhile. */
 #define EUSTALL_FOR_FIRST_ITEMS(item, array, limit)                                            \
@@ -82,4 +85,5 @@ void eustall_array_free_items(void *array);
 /** @param items Address of the array's pointer. Left alone on failure. */
 struct eustall_error *eustall_array_grow(void *items, size_t *capacity, size_t needed,
 					 size_t item_size);
-void eustall_array_shrink(void *items, size_t *capacity, size_t count, size_t item_size);
+struct eustall_error *eustall_array_resize(void *items, size_t *capacity, size_t size,
+					   size_t item_size);

@@ -54,14 +54,14 @@ static struct peak find_peak(const struct eustall_kernel_view *view,
 	return peak;
 }
 
-static struct eustall_phrase describe_place(const struct eustall_view_place *place,
+static struct eustall_phrase describe_place(const struct eustall_finding *finding,
 					    struct eustall_view_frame site)
 {
 	if (site.file->path && site.line)
 		return eustall_phrase_line(site.file->path, site.line);
-	if (place->offset == EUSTALL_NULL)
-		return eustall_phrase("0x%" PRIx64, (uint64_t)place->address);
-	return eustall_phrase("+0x%" PRIx64, (uint64_t)place->offset);
+	if (finding->offset == EUSTALL_NULL)
+		return eustall_phrase("0x%" PRIx64, (uint64_t)finding->address);
+	return eustall_phrase("+0x%" PRIx64, (uint64_t)finding->offset);
 }
 
 static void find_reason(const struct eustall_subject *subject, const eustall_view_totals *lines,
@@ -81,10 +81,11 @@ static void find_reason(const struct eustall_subject *subject, const eustall_vie
 		eustall_finding_about(subject, info->name, samples, has_cure ? info->cure : NULL);
 	struct eustall_view_frame site = eustall_view_site(subject->view, peak.place);
 	finding.offset = peak.place->offset;
-	finding.address = eustall_value_if(kernel->id == EUSTALL_NULL, peak.place->address);
+	finding.address = eustall_value_if(kernel->id == EUSTALL_NULL,
+					   eustall_view_address(subject->view, peak.place));
 	finding.file_id = site.file->id;
 	finding.line = eustall_unless_zero(site.line);
-	struct eustall_phrase where = describe_place(peak.place, site);
+	struct eustall_phrase where = describe_place(&finding, site);
 	finding.statement = eustall_phrase("%s %s", eustall_subject_share(subject, samples).text,
 					   reason_rules[reason].predicate);
 	if (peak.samples > samples / 2 && reason != EUSTALL_REASON_ACTIVE)

@@ -101,14 +101,14 @@ static struct eustall_error *write_loops(struct listing *listing)
 	const struct eustall_view_loop *loops = listing->view->loops.items;
 	for (size_t i = 0; i < listing->view->loops.count; i++)
 		if (loops[i].is_sampled)
-			EUSTALL_TRY(weigh(listing, i, loops[i].sums.samples));
+			EUSTALL_TRY(weigh(listing, i, loops[i].samples));
 	begin_table(listing, "loops", eustall_html_loop_type(), 5);
 	EUSTALL_FOR_EACH_ITEM(row, &listing->rows) {
 		const struct eustall_view_loop *loop = &loops[row->index];
 		put_row(listing, &(struct eustall_html_loop_row){
 					 loop->start_offset, loop->end_offset, loop->depth,
 					 loop->site.file->id, eustall_unless_zero(loop->site.line),
-					 loop->sums.samples });
+					 loop->samples });
 	}
 	end_table(listing);
 	return NULL;
@@ -217,7 +217,7 @@ static struct eustall_error *write_calls(struct listing *listing)
 {
 	const struct eustall_view_place *places = listing->view->places.items;
 	for (size_t i = 0; i < listing->view->places.count; i++)
-		if (places[i].location && (places[i].site_depth || places[i].frame_count > 1))
+		if (places[i].is_sampled && (places[i].site_depth || places[i].frame_count > 1))
 			EUSTALL_TRY(weigh(listing, i, places[i].samples));
 	begin_table(listing, "calls", eustall_html_call_type(), 55);
 	EUSTALL_FOR_EACH_ITEM(row, &listing->rows) {
@@ -257,7 +257,7 @@ static struct eustall_error *write_instructions(struct listing *listing)
 				place->offset, eustall_unless_zero(place->size_bytes),
 				eustall_view_text(view, place), site.function->id, site.file->id,
 				eustall_unless_zero(site.line),
-				eustall_value_if(place->location,
+				eustall_value_if(place->is_sampled,
 						 eustall_view_is_misaligned(view, place)),
 				caused_by(view, row->index), eustall_view_sums(view, place) });
 	}
@@ -290,10 +290,11 @@ struct eustall_error *eustall_html_write_addresses(struct eustall_html *page, in
 	eustall_json_int(&page->json, "count", eustall_store_overview(page->store)->bare_addresses);
 	eustall_html_begin_table(page, "addresses", eustall_html_address_type());
 	EUSTALL_FOR_FIRST_ITEMS(ip, &ips, eustall_report_limit(page->options, EUSTALL_NO_LIMIT)) {
-		struct eustall_phrase address = eustall_phrase("0x%" PRIx64, (uint64_t)ip->address);
+		struct eustall_phrase address = eustall_phrase(
+			"0x%" PRIx64, (uint64_t)eustall_view_address(ip->view, ip->place));
 		struct eustall_html_address_row row = {
 			address.text, ip->view->kind == EUSTALL_LOCATION_AMBIGUOUS,
-			eustall_run_view_origin(page->run, ip->place),
+			eustall_run_view_origin(page->run, ip->view, ip->place),
 			eustall_view_sums(ip->view, ip->place)
 		};
 		if (!eustall_html_row(page, ceiling_bytes, EUSTALL_HTML_NAME_BYTES, &row))

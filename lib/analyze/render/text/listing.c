@@ -123,7 +123,7 @@ static struct eustall_error *put_source(struct listing *listing,
 static struct eustall_phrase describe(const struct listing *listing,
 				      const struct eustall_view_place *place)
 {
-	const char *origin = eustall_run_view_origin(listing->page->run, place);
+	const char *origin = eustall_run_view_origin(listing->page->run, listing->view, place);
 	if (origin)
 		return eustall_phrase("on %s", origin);
 	return eustall_phrase_code(eustall_view_is_misaligned(listing->view, place)
@@ -160,7 +160,9 @@ static void put_instruction(const struct listing *listing, const struct eustall_
 	eustall_page_move(page, listing->place_start);
 	eustall_page_put(page, EUSTALL_STYLE_FAINT,
 			 place->offset == EUSTALL_NULL
-				 ? eustall_phrase("0x%" PRIx64, (uint64_t)place->address).text
+				 ? eustall_phrase("0x%" PRIx64, (uint64_t)eustall_view_address(
+									listing->view, place))
+					   .text
 				 : eustall_phrase("+0x%" PRIx64, (uint64_t)place->offset).text);
 	eustall_page_move(page, EUSTALL_MAX(listing->text_start, page->column + 1));
 	eustall_page_put(page, style, describe(listing, place).text);
@@ -198,7 +200,7 @@ static void put_wait(const struct listing *listing, const struct eustall_view_wa
 	if (wait->for_sources)
 		eustall_phrase_append(&text, " to read its operands");
 	if (wait->position == EUSTALL_CAUSES_LISTED - 1 && wait->candidates > EUSTALL_CAUSES_LISTED)
-		eustall_phrase_append(&text, ", or %" PRIu32 " more",
+		eustall_phrase_append(&text, ", or %d more",
 				      wait->candidates - EUSTALL_CAUSES_LISTED);
 	put_pointer(listing, stalled ? EUSTALL_STYLE_WARNING : EUSTALL_STYLE_FAINT, text.text);
 }
@@ -267,16 +269,16 @@ static void put_gap(struct listing *listing)
 
 static void put_loop(const struct listing *listing, const struct eustall_view_loop *loop)
 {
+	struct eustall_sums sums = eustall_view_loop_sums(listing->view, loop);
 	struct eustall_phrase text = eustall_phrase("Loop");
 	if (loop->site.line)
 		eustall_phrase_append(
 			&text, " at %s,",
 			eustall_phrase_line(loop->site.file->path, loop->site.line).text);
-	eustall_phrase_append(
-		&text, " to +0x%" PRIx64 ": %s (%s), %s", (uint64_t)loop->end_offset,
-		eustall_phrase_counted(loop->sums.samples, "sample").text,
-		eustall_phrase_share(loop->sums.samples, listing->code->sums.samples).text,
-		eustall_text_main_reason(&loop->sums).text);
+	eustall_phrase_append(&text, " to +0x%" PRIx64 ": %s (%s), %s", (uint64_t)loop->end_offset,
+			      eustall_phrase_counted(loop->samples, "sample").text,
+			      eustall_phrase_share(loop->samples, listing->code->sums.samples).text,
+			      eustall_text_main_reason(&sums).text);
 	eustall_page_move(listing->page, listing->place_start);
 	eustall_page_put(listing->page, EUSTALL_STYLE_GOOD, text.text);
 	eustall_page_end_line(listing->page);

@@ -142,17 +142,18 @@ struct eustall_error *eustall_text_rank_sites(struct eustall_page *page, int64_t
 					{ lines ? "Line" : "Function", EUSTALL_COLUMN_NAME },
 					{ "Kernel", EUSTALL_COLUMN_NAME, EUSTALL_STYLE_ACCENT } } },
 				    samples };
-	eustall_view_totals totals EUSTALL_FREE_ITEMS = { 0 };
-	EUSTALL_TRY(eustall_rank_sites(page->run, page->options->by, &totals));
-	EUSTALL_FOR_FIRST_ITEMS(total, &totals, limit) {
-		add_counts(&ranking, &total->sums);
-		if (total->site.file->path)
-			add_line(&ranking, total->site);
+	struct eustall_ranked_sites sites EUSTALL_CLEANUP(eustall_ranked_sites_deinit) = { 0 };
+	EUSTALL_TRY(eustall_rank_sites(page->run, page->options->by, &sites));
+	EUSTALL_FOR_FIRST_ITEMS(site, &sites.all, limit) {
+		struct eustall_view_total total = eustall_ranked_site_total(&sites, site);
+		add_counts(&ranking, &total.sums);
+		if (total.site.file->path)
+			add_line(&ranking, total.site);
 		else
-			add_name(&ranking, total->site.function->short_name ?: "(unknown)");
-		add_kernel(&ranking, total->view);
+			add_name(&ranking, total.site.function->short_name ?: "(unknown)");
+		add_kernel(&ranking, total.view);
 	}
-	ranking_print_top(&ranking, lines ? "line" : "function", (int64_t)totals.count);
+	ranking_print_top(&ranking, lines ? "line" : "function", (int64_t)sites.all.count);
 	return NULL;
 }
 
@@ -176,15 +177,16 @@ struct eustall_error *eustall_text_rank_ips(struct eustall_page *page, int64_t s
 	EUSTALL_FOR_FIRST_ITEMS(ip, &ips, limit) {
 		struct eustall_sums sums = eustall_view_sums(ip->view, ip->place);
 		add_counts(&ranking, &sums);
-		add(&ranking, ip->address == EUSTALL_NULL
+		int64_t address = eustall_view_address(ip->view, ip->place);
+		add(&ranking, address == EUSTALL_NULL
 				      ? ""
-				      : eustall_phrase("0x%" PRIx64, (uint64_t)ip->address).text);
+				      : eustall_phrase("0x%" PRIx64, (uint64_t)address).text);
 		if (!overview->kernels && ip->view->kind == EUSTALL_LOCATION_UNKNOWN)
 			add(&ranking, "");
 		else
 			add_kernel(&ranking, ip->view);
 		add_offset(&ranking, ip->place->offset);
-		add_name(&ranking, eustall_run_view_origin(page->run, ip->place));
+		add_name(&ranking, eustall_run_view_origin(page->run, ip->view, ip->place));
 		add_line(&ranking, eustall_view_site(ip->view, ip->place));
 		if (eustall_view_is_misaligned(ip->view, ip->place))
 			add(&ranking, "(misaligned)");
@@ -210,7 +212,8 @@ struct eustall_error *eustall_text_rank_loops(struct eustall_page *page, int64_t
 	eustall_ranked_loops loops EUSTALL_FREE_ITEMS = { 0 };
 	EUSTALL_TRY(eustall_rank_loops(page->run, &loops));
 	EUSTALL_FOR_FIRST_ITEMS(row, &loops, limit) {
-		add_counts(&ranking, &row->loop->sums);
+		struct eustall_sums sums = eustall_view_loop_sums(row->view, row->loop);
+		add_counts(&ranking, &sums);
 		add_kernel(&ranking, row->view);
 		add_line(&ranking, row->loop->site);
 		add_number(&ranking, row->loop->depth);
