@@ -126,11 +126,12 @@ static void put_line(struct sheet *sheet, struct eustall_view_frame frame)
 static struct eustall_error *put_sites(struct sheet *sheet, const struct eustall_run_view *run,
 				       enum eustall_grouping by, int64_t limit)
 {
-	struct eustall_ranked_sites sites EUSTALL_CLEANUP(eustall_ranked_sites_deinit) = { 0 };
-	EUSTALL_TRY(eustall_rank_sites(run, by, &sites));
+	struct eustall_ranked_sites sites EUSTALL_CLEANUP(eustall_ranked_sites_deinit) = { by,
+											   limit };
+	EUSTALL_TRY(eustall_rank_sites(run, &sites));
 	put_titles(sheet, by == EUSTALL_BY_LINE ? "kind,kernel,file,line" : "kind,kernel,function",
 		   ",label");
-	EUSTALL_FOR_FIRST_ITEMS(site, &sites.all, limit) {
+	EUSTALL_FOR_EACH_ITEM(site, &sites.all) {
 		struct eustall_view_total total = eustall_ranked_site_total(&sites, site);
 		put_text(sheet, total.view->kernel.kind);
 		put_text(sheet, total.view->kernel.name);

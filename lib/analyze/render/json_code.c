@@ -136,8 +136,9 @@ static struct eustall_error *put_sites(struct eustall_json *json,
 				       const struct eustall_run_view *run, enum eustall_grouping by,
 				       int64_t limit)
 {
-	struct eustall_ranked_sites sites EUSTALL_CLEANUP(eustall_ranked_sites_deinit) = { 0 };
-	EUSTALL_TRY(eustall_rank_sites(run, by, &sites));
+	struct eustall_ranked_sites sites EUSTALL_CLEANUP(
+		eustall_ranked_sites_deinit) = { by, EUSTALL_NO_LIMIT };
+	EUSTALL_TRY(eustall_rank_sites(run, &sites));
 	EUSTALL_KEEP_IF(&sites.all, site, site->view->kind == EUSTALL_LOCATION_CODE);
 	EUSTALL_JSON_FOR_FIRST(json, by == EUSTALL_BY_LINE ? "lines" : "functions", site,
 			       &sites.all, limit) {

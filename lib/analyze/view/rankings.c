@@ -77,9 +77,20 @@ static int compare_sites(const void *left, const void *right, void *sites)
 	return order ?: EUSTALL_COMPARE(a->view->kernel.id, b->view->kernel.id);
 }
 
+static void keep_largest(struct eustall_ranked_sites *sites)
+{
+	if (sites->all.count)
+		qsort_r(sites->all.items, sites->all.count, sizeof(*sites->all.items),
+			compare_sites, sites);
+	sites->all.count = EUSTALL_MIN(sites->all.count, (size_t)sites->limit);
+}
+
 static struct eustall_error *add_site(struct eustall_ranked_sites *sites,
 				      const struct eustall_view_total *total)
 {
+	if (sites->all.count / 2 > (size_t)sites->limit)
+		keep_largest(sites);
+	sites->count++;
 	if (sites->counts.size > UINT32_MAX)
 		return eustall_error_new("too many lines have samples to rank them");
 	struct eustall_ranked_site site = { total->view, total->first_place,
@@ -90,22 +101,19 @@ static struct eustall_error *add_site(struct eustall_ranked_sites *sites,
 }
 
 struct eustall_error *eustall_rank_sites(const struct eustall_run_view *run,
-					 enum eustall_grouping by,
 					 struct eustall_ranked_sites *sites)
 {
-	sites->by = by;
 	eustall_view_totals totals EUSTALL_FREE_ITEMS = { 0 };
 	EUSTALL_FOR_EACH_ITEM(view, &run->kernels) {
 		totals.count = 0;
-		EUSTALL_TRY(by == EUSTALL_BY_LINE ? eustall_view_sum_lines(*view, &totals)
-						  : eustall_view_sum_functions(*view, &totals));
+		EUSTALL_TRY(sites->by == EUSTALL_BY_LINE
+				    ? eustall_view_sum_lines(*view, &totals)
+				    : eustall_view_sum_functions(*view, &totals));
 		EUSTALL_FOR_EACH_ITEM(total, &totals)
 			if (total->is_sampled)
 				EUSTALL_TRY(add_site(sites, total));
 	}
-	if (sites->all.count)
-		qsort_r(sites->all.items, sites->all.count, sizeof(*sites->all.items),
-			compare_sites, sites);
+	keep_largest(sites);
 	return NULL;
 }
 

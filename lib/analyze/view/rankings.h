@@ -35,9 +35,12 @@ struct eustall_ranked_site {
 	int64_t samples;
 };
 
-/** Zero-initialise. */
+/** Set the first two, and zero the rest. */
 struct eustall_ranked_sites {
+	/** EUSTALL_BY_FUNCTION or EUSTALL_BY_LINE. */
 	enum eustall_grouping by;
+	/** So many are kept, out of `count`. */
+	int64_t limit, count;
 	EUSTALL_ARRAY(struct eustall_ranked_site) all;
 	struct eustall_buffer counts;
 };
@@ -64,9 +67,7 @@ typedef EUSTALL_ARRAY(struct eustall_ranked_cause) eustall_ranked_causes;
 /* Only those that have samples. Each kind of bare addresses is one function and one line. */
 struct eustall_error *eustall_rank_places(const struct eustall_run_view *run,
 					  eustall_ranked_places *places);
-/** @param by EUSTALL_BY_FUNCTION or EUSTALL_BY_LINE. */
 struct eustall_error *eustall_rank_sites(const struct eustall_run_view *run,
-					 enum eustall_grouping by,
 					 struct eustall_ranked_sites *sites);
 struct eustall_error *eustall_rank_loops(const struct eustall_run_view *run,
 					 eustall_ranked_loops *loops);

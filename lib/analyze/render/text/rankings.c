@@ -142,9 +142,10 @@ struct eustall_error *eustall_text_rank_sites(struct eustall_page *page, int64_t
 					{ lines ? "Line" : "Function", EUSTALL_COLUMN_NAME },
 					{ "Kernel", EUSTALL_COLUMN_NAME, EUSTALL_STYLE_ACCENT } } },
 				    samples };
-	struct eustall_ranked_sites sites EUSTALL_CLEANUP(eustall_ranked_sites_deinit) = { 0 };
-	EUSTALL_TRY(eustall_rank_sites(page->run, page->options->by, &sites));
-	EUSTALL_FOR_FIRST_ITEMS(site, &sites.all, limit) {
+	struct eustall_ranked_sites sites EUSTALL_CLEANUP(
+		eustall_ranked_sites_deinit) = { page->options->by, limit };
+	EUSTALL_TRY(eustall_rank_sites(page->run, &sites));
+	EUSTALL_FOR_EACH_ITEM(site, &sites.all) {
 		struct eustall_view_total total = eustall_ranked_site_total(&sites, site);
 		add_counts(&ranking, &total.sums);
 		if (total.site.file->path)
@@ -153,7 +154,7 @@ struct eustall_error *eustall_text_rank_sites(struct eustall_page *page, int64_t
 			add_name(&ranking, total.site.function->short_name ?: "(unknown)");
 		add_kernel(&ranking, total.view);
 	}
-	ranking_print_top(&ranking, lines ? "line" : "function", (int64_t)sites.all.count);
+	ranking_print_top(&ranking, lines ? "line" : "function", sites.count);
 	return NULL;
 }
 
