@@ -151,41 +151,181 @@ Cost follows the distinct addresses more than the records:
 
 Up to 24 MiB of the growth with traces is SQLite's cache, which then spills to a file.
 
-# WIDE RUNS
+# MANY KERNELS
+
+The tables with a column for 4f6f89f give CPU time, taken on a busy machine.
 
 The input has 20,000 modules of one kernel each, with line information, and one record
-for each of their 2 million instructions. The baseline is release 1.0.0, built beside
-it, and the best of two runs counts. The second input is the same code on 12 tiles for
-10 hours, in 72 million records, with every kernel at work all the time; it is run once.
-*diff* compares an input with itself.
+for each of a kernel's 25 instructions. These outputs disassemble every kernel. *diff* as
+JSON compares that input with itself. The last row compares two runs of an autotuner, each
+with 10,000 builds of one kernel that the other does not have.
 
 [[ *Output*
 :] *Seconds*
-:] *Times as fast as 1.0.0*
+:] *Times as fast*
+:] *MiB*
+:] *MiB of 4f6f89f*
+|  JSON
+:  4.2
+:  5.4
+:  226
+:  126
+|  CSV
+:  3.8
+:  4.2
+:  225
+:  122
+|  folded stacks
+:  4.1
+:  4.2
+:  195
+:  131
+|  pprof
+:  3.9
+:  4.5
+:  198
+:  136
+|  --by line
+:  3.9
+:  3.8
+:  288
+:  124
+|  --by loop
+:  3.3
+:  3.4
+:  197
+:  129
+|  --by class
+:  3.3
+:  3.9
+:  198
+:  122
+|  diff as JSON
+:  18.4
+:  2.8
+:  252
+:  227
+|  diff of rebuilt kernels
+:  6.9
+:  4.2
+:  74
+:  83
+
+Text, HTML and *diff* as text disassemble only the kernels that they show. For them, each
+kernel has 100 instructions, which makes 2 million addresses. The second input is the same
+code on 12 tiles for 10 hours, in 72 million records, with every kernel at work all the time.
+
+[[ *Output*
+:] *Seconds*
 :] *MiB*
 :] *12 tiles: seconds*
 :] *MiB*
 |  text
 :  3.0
-:  7.6
 :  356
 :  28
 :  920
 |  HTML
 :  7.5
-:  6.4
 :  354
 :  34
 :  924
 |  diff
 :  9.6
-:  5.0
 :  624
 :  68
 :  1,292
 
-These outputs disassemble only the kernels that they show. JSON, *--db*, folded stacks,
-CSV of every address, and *--by line* or *function* need all of them, and take longer.
+# MANY RANKS
+
+Each trace is one rank of a job, with 500 kernels of 25 sampled instructions, and about
+100,000 launches from 5,000 CPU stacks in 500 ranges. All ranks have the same code and stacks.
+Each loads the code at other addresses, numbers its stacks in another order, and has other
+counts.
+
+[[ *Output*
+:] *Milliseconds a trace*
+:] *Times as fast*
+:] *MiB*
+:] *MiB of 4f6f89f*
+|  text of 200 traces
+:  29
+:  7.5
+:  66
+:  110
+
+A module's debug information is read once for the whole job, and so is each stack. HTML, trace
+events and *--db* also keep the times of every rank's launches, and take more than ten times as
+long for each trace.
+
+# MANY SHAPES AND STACKS
+
+HTML is for one kernel that was launched in so many geometries. The view *stack_totals* is
+read with plain SQLite from a saved database, which has a kernel for every ten stacks. The
+work for both grows in step with the input.
+
+[[ *Input*
+:] *Seconds*
+:] *Times as fast*
+:] *MiB*
+:] *MiB of 4f6f89f*
+|  HTML, 1,000 shapes
+:  0.13
+:  2.7
+:  17
+:  17
+|  HTML, 10,000 shapes
+:  0.83
+:  27
+:  75
+:  75
+|  stack_totals, 5,000 stacks
+:  0.33
+:  1.3
+:  24
+:  24
+|  stack_totals, 50,000 stacks
+:  1.97
+:  6.6
+:  43
+:  42
+
+# OTHER COMMANDS
+
+The part *kept* runs text, HTML, trace events, *annotate*, *--db* and a database as input on
+three traces: one compiled module, one rank as above, and the 20,000 kernels. It marks each
+result that is more than a tenth slower or larger than that of 4f6f89f. For the 20,000 kernels:
+
+[[ *Output*
+:] *Seconds*
+:] *Times as fast*
+:] *MiB*
+:] *MiB of 4f6f89f*
+|  text
+:  1.4
+:  1.7
+:  76
+:  116
+|  HTML
+:  2.6
+:  4.0
+:  170
+:  165
+|  trace events
+:  1.3
+:  1.5
+:  74
+:  125
+|  annotate
+:  1.3
+:  1.5
+:  78
+:  127
+|  --db
+:  6.7
+:  2.0
+:  244
+:  131
 
 # RECORDING
 
