@@ -18,6 +18,10 @@ disassembled code and any source that was embedded. It is built under a temporar
 write-ahead log. As an input it is only read, and only its tables are used: views
 and triggers in it never run.
 
+The tables waits, operations and loops hold what eustall has worked out from the instructions. When
+the database is an input, that is done anew, so a later release applies its own analysis. Only the waits
+that iaprof gave are read back.
+
 *--time*, *--exclude-drops*, *--device* and *--kernel* apply before the database is saved, and
 are noted in traces.filter.
 

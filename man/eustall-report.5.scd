@@ -145,10 +145,11 @@ full and start with the largest; *--top* cuts each of them.
 
 	A cause also has its *site*, its *class*, the *source_stalls* that wait only until it has
 	read its operands, the offset of its *loop*, and that of the first load of its *flight*.
-	A load, store or atomic has an *access*: *pattern*, *stride_bytes* (null if an argument
+	A load, store, prefetch or atomic has an *access*: *pattern*, *stride_bytes* (null if an argument
 	sets it), *element_bytes*, *loop_invariant*, *bank_conflicts* (1 for none), *row_lanes* if
 	the pattern is that of one row of the work-group, and *assumed_width* if the group's shape
-	matters and is not known.
+	matters and is not known. A 2D message also has a *block*, with its *width* in elements,
+	its *rows*, its number of *blocks*, and its *form*: plain, vnni or transposed.
 
 *candidates*
 	The code that ambiguous samples fit, once for each *address* at which it began:

@@ -133,6 +133,10 @@ addresses relate. *eustall-symbols*(7) tells how it is found.
 	Each lane's address comes from a value that it has loaded. Sort the indices, or
 	cache the table in local memory.
 
+*rectangle*
+	One message moves a 2D block for the whole thread. Tables give its shape as in 16x32x2,
+	which is two adjacent blocks, each 16 elements wide with 32 rows.
+
 *unknown*
 	The pattern is irregular, or could not be followed.
 
@@ -170,8 +174,11 @@ of all. Samples in unknown code count as one kernel. The shares here are of the 
 |  lanes
 :  its work-groups leave a quarter of the SIMD lanes idle
 
-They are ranked by their samples. The counts cannot say what the threads cost that registers
-take away, so that ranks as 15% of its kernel. No finding predicts a speed-up.
+A load in a loop is told to unroll or prefetch only if fewer than four loads are in flight
+together, and neither its loop nor one around that has a prefetch. Code from a library gets no cure.
+
+Findings are ranked by their samples. The counts cannot say how much a kernel loses by having
+fewer threads, so a finding about registers ranks as 15% of its kernel. No finding predicts a speed-up.
 
 # WHAT THE COUNTS CANNOT TELL
 

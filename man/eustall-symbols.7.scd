@@ -244,7 +244,7 @@ it ends. Most of Mesa's shaders get their lanes' ids from the GPU without fetchi
 address that depends on those is unknown too.
 
 Patterns are worked out for the 12 busiest kernels and those with 0.1% of the samples,
-up to 50,000 instructions in all.
+up to 800,000 bytes of code in all, which is 50,000 instructions of full size.
 
 The tests in _tests/runtime_ have 78 kernels whose patterns are known by construction, each
 compiled as OpenCL C and as SYCL, for Xe-HPC and for Xe2. In each of the four builds, 70 get the
