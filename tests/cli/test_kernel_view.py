@@ -12,7 +12,7 @@ import pytest
 from gpu_code import FIXTURES
 from harness import DATA, REASONS, eustall, needs_disassembler, report, shared_data
 from reports import plain
-from sampled import noise, page_data, places, trace_of
+from sampled import noise, page_data, particles, places, trace_of
 
 SUMS = ", ".join(["samples", *REASONS])
 GROUPINGS = "kernel", "function", "line", "ip", "loop", "class"
@@ -185,6 +185,13 @@ def test_sql_gives_the_rows_of_the_reports_on_a_sycl_program():
 @pytest.mark.parametrize("name", ["iaprof.txt", "unitrace-u5.csv"])
 def test_sql_gives_the_rows_of_the_reports_on_an_import(name):
     assert has_rows(assert_sql_agrees(DATA / "imports" / name), "cause_totals")
+
+
+@pytest.mark.parametrize("part, is_unused", [("particles.cpp", False), ("elsewhere", True)])
+@pytest.mark.parametrize("option", ["--own-code", "--library-code"])
+def test_whether_an_option_had_an_effect_is_judged_after_the_listings(option, part, is_unused):
+    notices = report(*particles(("drift", 0x228, dict(sbid=9))), option, part)["notices"]
+    assert any(f"{option} had no effect" in notice for notice in notices) == is_unused
 
 
 def without(keys, value):

@@ -2,6 +2,7 @@
 
 #include "load/listings.h"
 #include "load/sources.h"
+#include "load/unused_options.h"
 #include "profile/recorded_listings.h"
 #include "symbols/title.h"
 
@@ -161,6 +162,12 @@ static bool is_library(void *context, const char *path)
 	return eustall_path_is_library(&loader->boundary, path);
 }
 
+static void conclude(void *context)
+{
+	const struct eustall_kernel_loader *loader = context;
+	eustall_check_listing_options(loader->store, loader->disassembler, &loader->boundary);
+}
+
 struct eustall_error *eustall_kernel_loader_create(struct eustall_store *store,
 						   const struct eustall_load_options *options,
 						   struct eustall_kernel_loader **ret)
@@ -170,8 +177,8 @@ struct eustall_error *eustall_kernel_loader_create(struct eustall_store *store,
 		return eustall_error_nomem();
 	loader->store = store;
 	loader->boundary = options->boundary;
-	eustall_store_set_lister(
-		store, (struct eustall_lister){ add_listing, list, is_library, destroy, loader });
+	eustall_store_set_lister(store, (struct eustall_lister){ add_listing, list, is_library,
+								 conclude, destroy, loader });
 	for (size_t i = 0; i < options->module_count; i++)
 		EUSTALL_TRY(eustall_code_add_elf_file(&loader->given_code, options->modules[i]));
 	for (size_t i = 0; i < options->mesa_dump_count; i++)

@@ -284,7 +284,7 @@ static struct eustall_error *load(struct eustall_store *store,
 	if (loading.error)
 		return loading.error;
 	EUSTALL_TRY(forget_what_was_read(&loading));
-	EUSTALL_TRY(eustall_check_given_code(&loading.loader));
+	EUSTALL_TRY(eustall_check_given_code(&loading.loader, loading.profile_options.given_code));
 	EUSTALL_TRY(eustall_store_seal(store,
 				       &(struct eustall_selection){ options->kernel_glob,
 								    options->devices,

@@ -13,10 +13,10 @@ static bool has_samples(struct eustall_store *store, const struct eustall_module
 	return false;
 }
 
-struct eustall_error *eustall_check_given_code(const struct eustall_loader *loader)
+struct eustall_error *eustall_check_given_code(const struct eustall_loader *loader,
+					       const struct eustall_code *code)
 {
 	const struct eustall_load_options *options = loader->options;
-	const struct eustall_code *code = eustall_given_code(loader->kernels);
 	for (size_t i = 0; i < code->given_modules.count; i++) {
 		const char *path = i < options->module_count
 					   ? options->modules[i]
@@ -47,14 +47,17 @@ static void check_parts(struct eustall_store *store, const char *kind, const cha
 
 void eustall_check_other_options(const struct eustall_loader *loader)
 {
-	const struct eustall_load_options *options = loader->options;
-	const struct eustall_boundary *boundary = &options->boundary;
-	if (options->asm_directory &&
-	    !eustall_disassembler_needed_dumps(eustall_loader_disassembler(loader->kernels)))
-		eustall_load_notice(loader->store, EUSTALL_NULL, "unused_dumps", "--asm-dir");
-	if (options->all_frames && !eustall_store_launch_overview(loader->store)->has_stacks)
+	if (loader->options->all_frames &&
+	    !eustall_store_launch_overview(loader->store)->has_stacks)
 		eustall_load_notice(loader->store, EUSTALL_NULL, "unused_frames", "--all-frames");
-	check_parts(loader->store, "unused_own_code", boundary->own, boundary->own_count);
-	check_parts(loader->store, "unused_library_code", boundary->library,
-		    boundary->library_count);
+}
+
+void eustall_check_listing_options(struct eustall_store *store,
+				   const struct eustall_disassembler *disassembler,
+				   const struct eustall_boundary *boundary)
+{
+	if (eustall_disassembler_has_unused_dumps(disassembler))
+		eustall_load_notice(store, EUSTALL_NULL, "unused_dumps", "--asm-dir");
+	check_parts(store, "unused_own_code", boundary->own, boundary->own_count);
+	check_parts(store, "unused_library_code", boundary->library, boundary->library_count);
 }

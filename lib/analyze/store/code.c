@@ -80,6 +80,11 @@ void eustall_store_end_analysis(struct eustall_store *store)
 	eustall_store_run(store, "RELEASE analysis", NULL);
 }
 
+void eustall_store_conclude_listings(struct eustall_store *store)
+{
+	store->lister.conclude(store->lister.context);
+}
+
 const struct eustall_kernel_row *eustall_select_kernels(struct eustall_store *store)
 {
 	return eustall_store_select(store, eustall_kernel_type(),

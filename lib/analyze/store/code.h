@@ -36,6 +36,8 @@ const struct eustall_wait_row *eustall_select_given_waits(struct eustall_store *
 /** Listings add files, functions and notices, which is slow unless it is done between these. */
 void eustall_store_begin_analysis(struct eustall_store *store);
 void eustall_store_end_analysis(struct eustall_store *store);
+/** Once each kernel that the reports need has been listed. It may add notices. */
+void eustall_store_conclude_listings(struct eustall_store *store);
 
 const struct eustall_kernel_row *eustall_select_kernels(struct eustall_store *store);
 struct eustall_kernel_row eustall_store_kernel(struct eustall_store *store, int64_t kernel);

@@ -134,6 +134,8 @@ struct eustall_lister {
 				      eustall_position_visitor *visit, void *visitor_context,
 				      bool *ret_was_visited);
 	bool (*is_library)(void *context, const char *path);
+	/** Called once, when each kernel that the reports need has been listed. */
+	void (*conclude)(void *context);
 	/** Called with the store's end. */
 	void (*destroy)(void *context);
 	void *context;

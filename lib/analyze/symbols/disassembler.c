@@ -45,9 +45,9 @@ eustall_disassembler_dumps(struct eustall_disassembler *disassembler)
 	return disassembler->dumps;
 }
 
-bool eustall_disassembler_needed_dumps(const struct eustall_disassembler *disassembler)
+bool eustall_disassembler_has_unused_dumps(const struct eustall_disassembler *disassembler)
 {
-	return disassembler->needed_dumps;
+	return disassembler->dumps && !disassembler->needed_dumps;
 }
 
 static struct eustall_error *explain_library(enum eustall_iga_outcome outcome,

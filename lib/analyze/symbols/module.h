@@ -49,7 +49,7 @@ EUSTALL_DEFINE_AUTO(struct eustall_disassembler, eustall_disassembler_destroy)
 /** NULL if none were given. Asking for them counts as needing them. */
 const struct eustall_asm_directory *
 eustall_disassembler_dumps(struct eustall_disassembler *disassembler);
-bool eustall_disassembler_needed_dumps(const struct eustall_disassembler *disassembler);
+bool eustall_disassembler_has_unused_dumps(const struct eustall_disassembler *disassembler);
 
 /** Instructions that travelled in a trace, for when the library cannot decode the code. */
 struct eustall_recorded_text {

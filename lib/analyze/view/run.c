@@ -258,6 +258,7 @@ struct eustall_error *eustall_run_view_create(struct eustall_store *store,
 			     make_views, &making);
 	eustall_store_end_analysis(store);
 	EUSTALL_TRY(making.error);
+	eustall_store_conclude_listings(store);
 	EUSTALL_TRY(eustall_store_check(store));
 	EUSTALL_TRY(rank_names(run));
 	*ret = EUSTALL_TAKE(run);
