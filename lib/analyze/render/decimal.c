@@ -4,7 +4,6 @@
 #include <math.h>
 
 /* Within these, "%.15g" has no exponent, and the digits after the point fit 64 bits. */
-#define LEAST_EXPONENT (-3)
 #define SMALLEST 1e-3
 #define LIMIT 1e14
 
@@ -26,18 +25,20 @@ static uint64_t scale(double size, int places)
 	return (uint64_t)((product + below_half + (product >> shift & 1)) >> shift);
 }
 
-/* Of the first digit. */
-static int exponent_of(double size)
+/* How many of 15 significant digits stand after the point. */
+static int places_of(double size)
 {
-	int exponent = LEAST_EXPONENT + (size >= 1e-2) + (size >= 1e-1) + (size >= 1);
-	while (exponent >= 0 && size >= (double)tens[exponent + 1])
-		exponent++;
-	return exponent;
+	if (size < 1)
+		return size < 1e-2 ? 17 : size < 1e-1 ? 16 : 15;
+	int places = 14;
+	while (places > 1 && size >= (double)tens[15 - places])
+		places--;
+	return places;
 }
 
 static void put_fraction(struct eustall_sink *sink, double size)
 {
-	int places = 14 - exponent_of(size);
+	int places = places_of(size);
 	uint64_t digits = scale(size, places);
 	/* Both are exact as doubles, so this is what strtod() would read. */
 	double read = (double)digits / (double)tens[places];
