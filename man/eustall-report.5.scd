@@ -218,7 +218,7 @@ empty field is unknown.
 Each of these also has the kernel's label. Loops nest, so they do not add up. *--by class* gives
 kernel, class, stalls, source_stalls and label. *--by stack* gives function, file and line, and *--by range* the range. In place of the
 reasons, both have launches and estimated, and they leave out the samples that are in no kernel.
-Where there are launches, the last column is launches_exact, which is 0 if they may be short.
+Where there are launches, the column launches_exact follows these. It is 0 if they may be short.
 
 With several recordings, *origin* says whose a bare address is: the host, and the file
 where that is not enough.

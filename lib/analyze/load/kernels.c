@@ -193,11 +193,6 @@ const struct eustall_code *eustall_given_code(const struct eustall_kernel_loader
 	return &loader->given_code;
 }
 
-static int64_t unless_negative(int value)
-{
-	return eustall_value_if(value >= 0, value);
-}
-
 static struct eustall_error *add_kernel(struct eustall_kernel_loader *loader, struct origin origin,
 					int64_t *ret)
 {
@@ -208,27 +203,8 @@ static struct eustall_error *add_kernel(struct eustall_kernel_loader *loader, st
 	char *title EUSTALL_AUTO(free) = NULL;
 	EUSTALL_TRY(eustall_kernel_title(module, origin.kernel->section, &loader->boundary, outline,
 					 &title));
-	const int *group = outline->group_size;
-	*ret = eustall_store_add_kernel(
-		loader->store,
-		&(struct eustall_kernel_row){
-			.identity = origin.kernel->identity.hex,
-			.has_code = true,
-			.symbol = outline->symbol,
-			.name = outline->kernel.name,
-			.short_name = outline->kernel.short_name,
-			.size_bytes = (int64_t)origin.kernel->size_bytes,
-			.simd_width = unless_negative(outline->simd_width),
-			.registers = unless_negative(outline->registers),
-			.spill_bytes = unless_negative(outline->spill_bytes),
-			.local_memory_bytes = unless_negative(outline->local_memory_bytes),
-			.threads_per_eu = unless_negative(outline->threads_per_eu),
-			.max_threads_per_eu = unless_negative(outline->max_threads_per_eu),
-			.group_x = eustall_value_if(group[0], group[0]),
-			.group_y = eustall_value_if(group[1], group[1]),
-			.group_z = eustall_value_if(group[2], group[2]),
-			.title = title,
-		});
+	outline->quantities.size_bytes = (int64_t)origin.kernel->size_bytes;
+	*ret = eustall_load_outline(loader->store, &origin.kernel->identity, outline, title);
 	EUSTALL_TRY(eustall_store_check(loader->store));
 	while (loader->kernels.count <= (size_t)*ret)
 		EUSTALL_TRY(EUSTALL_APPEND(&loader->kernels, (struct known_kernel){ 0 }));

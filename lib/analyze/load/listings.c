@@ -135,3 +135,19 @@ struct eustall_error *eustall_visit_listing(struct eustall_store *store,
 						  &file_ids(&numbered)[i]));
 	return visit_positions(&numbered, visit, context);
 }
+
+#define COPY_QUANTITY(name, ...) \
+	.name = eustall_value_if(listing->quantities.name >= 0, listing->quantities.name),
+
+int64_t eustall_load_outline(struct eustall_store *store, const struct eustall_digest *identity,
+			     const struct eustall_listing *listing, const char *title)
+{
+	struct eustall_kernel_row row = { .identity = identity->hex,
+					  .has_code = true,
+					  .symbol = listing->symbol,
+					  .name = listing->kernel.name,
+					  .short_name = listing->kernel.short_name,
+					  .title = title,
+					  EUSTALL_QUANTITIES(COPY_QUANTITY) };
+	return eustall_store_add_kernel(store, &row);
+}

@@ -16,3 +16,7 @@ struct eustall_error *eustall_visit_listing(struct eustall_store *store,
 					    eustall_position_visitor *visit, void *context);
 void eustall_load_hints(struct eustall_store *store, int64_t kernel,
 			const struct eustall_listing *listing);
+
+/** Add the kernel that a listing describes, without its instructions. Returns its id. */
+int64_t eustall_load_outline(struct eustall_store *store, const struct eustall_digest *identity,
+			     const struct eustall_listing *listing, const char *title);

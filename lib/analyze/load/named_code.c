@@ -166,19 +166,11 @@ static struct eustall_error *try_dump(const struct matching *matching, size_t nu
 static struct eustall_error *store_dump(struct eustall_store *store, const struct choice *choice,
 					int64_t *ret)
 {
-	const struct eustall_listing *dump = choice->dump;
+	struct eustall_listing *dump = choice->dump;
 	const struct eustall_listed_instruction *last =
 		&dump->instructions.items[dump->instructions.count - 1];
-	struct eustall_kernel_row row = eustall_kernel_null();
-	row.identity = choice->identity.hex;
-	row.has_code = true;
-	row.symbol = dump->symbol;
-	row.name = dump->kernel.name;
-	row.short_name = dump->kernel.short_name;
-	row.size_bytes = last->offset + last->size_bytes;
-	row.simd_width = eustall_value_if(dump->simd_width > 0, dump->simd_width);
-	row.registers = eustall_value_if(dump->registers > 0, dump->registers);
-	*ret = eustall_store_add_kernel(store, &row);
+	dump->quantities.size_bytes = last->offset + last->size_bytes;
+	*ret = eustall_load_outline(store, &choice->identity, dump, NULL);
 	return eustall_load_listing(store, *ret, dump);
 }
 

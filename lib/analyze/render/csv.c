@@ -1,5 +1,6 @@
 /* One ranking as CSV, for spreadsheets. */
 #include "base/text.h"
+#include "judge/phrase.h"
 #include "render/report.h"
 #include "render/sink.h"
 #include "store/launches.h"
@@ -95,24 +96,40 @@ static void put_exactness(struct sheet *sheet, struct eustall_store *store, int6
 					   !eustall_store_launch_overview(store)->may_be_short));
 }
 
+static struct eustall_phrase quantity_titles(enum eustall_csv_place place)
+{
+	struct eustall_phrase titles = { "" };
+	for (int i = 0; i < EUSTALL_QUANTITY_COUNT; i++)
+		if (eustall_quantities[i].csv == place)
+			eustall_phrase_append(&titles, ",%s", eustall_quantities[i].name);
+	return titles;
+}
+
+static void put_quantities(struct sheet *sheet, const struct eustall_kernel_total_row *kernel,
+			   enum eustall_csv_place place)
+{
+	union eustall_quantity_values values = eustall_kernel_quantities(kernel);
+	for (int i = 0; i < EUSTALL_QUANTITY_COUNT; i++)
+		if (eustall_quantities[i].csv == place)
+			put_number(sheet, values.of[i]);
+}
+
 static void put_kernels(struct sheet *sheet, struct eustall_store *store, int64_t limit)
 {
-	put_titles(
-		sheet, "kind,kernel",
-		",simd_width,registers,spill_bytes,local_memory_bytes,threads_per_eu,launches,label,launches_exact");
+	struct eustall_phrase titles = quantity_titles(EUSTALL_CSV_BEFORE_LAUNCHES);
+	eustall_phrase_append(&titles, ",launches,label,launches_exact%s",
+			      quantity_titles(EUSTALL_CSV_AT_END).text);
+	put_titles(sheet, "kind,kernel", titles.text);
 	EUSTALL_FOR_EACH(kernel, eustall_select_kernel_totals(store, NULL, limit)) {
 		put_text(sheet, kernel->kind);
 		put_text(sheet, kernel->name);
 		put_sums(sheet, &kernel->sums);
-		put_number(sheet, kernel->simd_width);
-		put_number(sheet, kernel->registers);
-		put_number(sheet, kernel->spill_bytes);
-		put_number(sheet, kernel->local_memory_bytes);
-		put_number(sheet, kernel->threads_per_eu);
+		put_quantities(sheet, kernel, EUSTALL_CSV_BEFORE_LAUNCHES);
 		int64_t launches = eustall_store_kernel_launches(store, kernel->id).launches;
 		put_number(sheet, launches);
 		put_text(sheet, kernel->label);
 		put_exactness(sheet, store, launches);
+		put_quantities(sheet, kernel, EUSTALL_CSV_AT_END);
 		end_row(sheet);
 	}
 }

@@ -126,8 +126,10 @@ static void put_kernels(struct eustall_json *json, struct eustall_store *store, 
 			      eustall_select_kernel_totals(store, "code", limit)) {
 		EUSTALL_JSON_MEMBERS(json, kernel, id, name, short_name, label, symbol);
 		eustall_json_sums(json, &kernel->sums);
-		EUSTALL_JSON_MEMBERS(json, kernel, size_bytes, simd_width, registers, spill_bytes,
-				     local_memory_bytes, threads_per_eu, max_threads_per_eu);
+		union eustall_quantity_values values = eustall_kernel_quantities(kernel);
+		for (int i = 0; i < EUSTALL_QUANTITY_COUNT; i++)
+			if (eustall_quantities[i].in_json)
+				eustall_json_int(json, eustall_quantities[i].name, values.of[i]);
 		eustall_json_kernel_launches(json, store, kernel->id);
 	}
 }

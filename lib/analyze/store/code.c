@@ -3,6 +3,14 @@
 #include "store/connection.h"
 #include "store/detail.h"
 
+#define COPY_QUANTITY(name, ...) .name = kernel->name,
+
+union eustall_quantity_values
+eustall_kernel_quantities(const struct eustall_kernel_total_row *kernel)
+{
+	return (union eustall_quantity_values){ EUSTALL_QUANTITIES(COPY_QUANTITY) };
+}
+
 struct eustall_error *eustall_store_visit_samples(struct eustall_store *store,
 						  eustall_sample_visitor *visit, void *context)
 {

@@ -17,6 +17,10 @@ EUSTALL_ROW(time_slice,
 	(int64_t, kernel_id) (const char *, kernel) (int64_t, offset) (struct eustall_sums, sums))
 // clang-format on
 
+/** EUSTALL_NULL where unknown. */
+union eustall_quantity_values
+eustall_kernel_quantities(const struct eustall_kernel_total_row *kernel);
+
 typedef struct eustall_error *eustall_sample_visitor(void *context, enum eustall_location_kind kind,
 						     const struct eustall_location_row *location,
 						     const struct eustall_sample_row *sample);

@@ -14,6 +14,9 @@
 
 #define GEOMETRY "size_x, size_y, size_z, count_x, count_y, count_z, local_memory_bytes"
 
+#define COLUMN_OF(name, ...) #name ", "
+#define QUANTITIES EUSTALL_QUANTITIES(COLUMN_OF)
+
 #define KERNELS_SHARE_ROWS \
 	"(SELECT sum(samples) FROM timeline WHERE kernel IS NULL) > (SELECT unknown + ambiguous FROM attribution)"
 
@@ -141,8 +144,8 @@ const struct eustall_page_kernel_row *eustall_select_page_kernels(struct eustall
 {
 	return eustall_store_select(
 		store, eustall_page_kernel_type(),
-		"SELECT id, label AS name, simd_width, registers, spill_bytes, local_memory_bytes, "
-		"threads_per_eu, max_threads_per_eu, iif(launch_samples > 0, ifnull(launches, 0), NULL) AS launches, "
+		"SELECT id, label AS name, " QUANTITIES
+		"iif(launch_samples > 0, ifnull(launches, 0), NULL) AS launches, "
 		"launch_samples, $counts FROM page_kernels LEFT JOIN kernels USING (id) LEFT JOIN (SELECT kernel_id AS id, "
 		"o.samples AS launch_samples, launches FROM observed_samples AS o LEFT JOIN kernel_launches USING "
 		"(kernel_id)) USING (id) ORDER BY rank LIMIT :limit",

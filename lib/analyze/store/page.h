@@ -36,10 +36,8 @@ EUSTALL_ROW(page_xe_core,
 	(const char *, subslices_enabled_mask) (int64_t, subslice) (int64_t, enabled)
 	(const char *, eus_enabled_mask) (int64_t, samples) (int64_t, overflows))
 EUSTALL_ROW(page_kernel,
-	(int64_t, id) (const char *, name) (int64_t, simd_width) (int64_t, registers)
-	(int64_t, spill_bytes) (int64_t, local_memory_bytes) (int64_t, threads_per_eu)
-	(int64_t, max_threads_per_eu) (int64_t, launches) (int64_t, launch_samples)
-	(struct eustall_sums, sums))
+	(int64_t, id) (const char *, name) EUSTALL_QUANTITIES(EUSTALL_QUANTITY_COLUMN)
+	(int64_t, launches) (int64_t, launch_samples) (struct eustall_sums, sums))
 EUSTALL_ROW(page_name, (int64_t, id) (const char *, name))
 /* A kernel's share of itself and the listed kernels that follow it. */
 EUSTALL_ROW(page_share, (int64_t, id) (double, share))

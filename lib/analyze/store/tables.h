@@ -1,6 +1,7 @@
 /* A struct for each table of schema/tables.sql, which says what the columns mean. */
 #pragma once
 
+#include "gpu/quantities.h"
 #include "store/row.h"
 
 enum eustall_location_kind {
@@ -69,13 +70,11 @@ EUSTALL_ROW(notice,
 
 EUSTALL_ROW(unreadable_input, (const char *, path) (const char *, error) (const char *, directory))
 
+#define EUSTALL_QUANTITY_COLUMN(name, ...) (int64_t, name)
 #define EUSTALL_KERNEL_COLUMNS \
 	(int64_t, id) (const char *, identity) (bool, has_code) (const char *, symbol) \
-	(const char *, name) (const char *, short_name) (int64_t, size_bytes) \
-	(int64_t, simd_width) (int64_t, registers) (int64_t, spill_bytes) \
-	(int64_t, local_memory_bytes) (int64_t, threads_per_eu) (int64_t, max_threads_per_eu) \
-	(int64_t, group_x) (int64_t, group_y) (int64_t, group_z) (const char *, title) \
-	(const char *, label)
+	(const char *, name) (const char *, short_name) \
+	EUSTALL_QUANTITIES(EUSTALL_QUANTITY_COLUMN) (const char *, title) (const char *, label)
 EUSTALL_ROW(kernel, EUSTALL_KERNEL_COLUMNS)
 
 EUSTALL_ROW(function, (int64_t, id) (const char *, name) (const char *, short_name))

@@ -35,9 +35,9 @@ static struct eustall_error *compare(struct eustall_chars dump, const uint8_t *c
 			uint32_t offset =
 				next < end ? next->offset : end[-1].offset + end[-1].size_bytes;
 			EUSTALL_TRY(eustall_labels_read(labels, line, offset));
-		} else if (next < end &&
-			   eustall_encoding_agrees(&statement, code + next->offset,
-						   next->size_bytes, listing->registers <= 256)) {
+		} else if (next < end && eustall_encoding_agrees(
+						 &statement, code + next->offset, next->size_bytes,
+						 listing->quantities.registers <= 256)) {
 			next++;
 		} else {
 			return NULL;
@@ -98,7 +98,7 @@ static struct eustall_error *lay_out(struct eustall_chars dump, struct eustall_l
 			EUSTALL_TRY(EUSTALL_APPEND(&listing->frames, frame));
 		} else if (eustall_chars_skip(&rest, "//.thread_config numGRF=") &&
 			   eustall_chars_number(&rest, 10, &number)) {
-			listing->registers = (uint16_t)number;
+			listing->quantities.registers = (uint16_t)number ?: -1;
 		} else if (split_instruction(line, &statement)) {
 			struct eustall_instruction instruction;
 			eustall_statement_parse(&statement, 0, &instruction);
@@ -109,9 +109,10 @@ static struct eustall_error *lay_out(struct eustall_chars dump, struct eustall_l
 						       offset, size_bytes, NULL,
 						       (uint32_t)listing->frames.count - 1, 1 }));
 			offset += size_bytes;
-			if (!instruction.ignores_mask && eustall_chars_size(statement.width))
-				listing->simd_width =
-					EUSTALL_MAX(listing->simd_width, instruction.lanes);
+			if (!instruction.ignores_mask && eustall_chars_size(statement.width) &&
+			    instruction.lanes)
+				listing->quantities.simd_width = EUSTALL_MAX(
+					listing->quantities.simd_width, instruction.lanes);
 		} else {
 			EUSTALL_TRY(eustall_labels_read(labels, line, offset));
 		}

@@ -9,14 +9,7 @@ struct eustall_error *eustall_listing_create(struct eustall_listing **ret)
 	struct eustall_listing *listing = malloc(sizeof(*listing));
 	if (!listing)
 		return eustall_error_nomem();
-	*listing = (struct eustall_listing){
-		.simd_width = -1,
-		.registers = -1,
-		.spill_bytes = -1,
-		.local_memory_bytes = -1,
-		.threads_per_eu = -1,
-		.max_threads_per_eu = -1,
-	};
+	*listing = (struct eustall_listing){ .quantities = eustall_quantities_unknown() };
 	*ret = listing;
 	return NULL;
 }

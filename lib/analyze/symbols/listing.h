@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/digest.h"
+#include "gpu/quantities.h"
 #include "isa/code.h"
 #include "symbols/family.h"
 
@@ -59,16 +60,7 @@ struct eustall_listing {
 	struct eustall_function kernel;
 	/** NULL if unknown. */
 	const struct eustall_family *family;
-	/* -1 where unknown. */
-	int simd_width;
-	int registers;
-	int spill_bytes;
-	int local_memory_bytes;
-	/** What the register count leaves, and what the GPU has. */
-	int threads_per_eu;
-	int max_threads_per_eu;
-	/** The work-group size that it requires, or zeros. */
-	int group_size[3];
+	union eustall_quantity_values quantities;
 	/** In order of offset. Their boundaries are known even without a disassembler. */
 	EUSTALL_ARRAY(struct eustall_listed_instruction) instructions;
 	EUSTALL_ARRAY(struct eustall_frame) frames;

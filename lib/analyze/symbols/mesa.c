@@ -245,7 +245,7 @@ struct eustall_error *eustall_mesa_describe(const struct eustall_shaders *shader
 	struct eustall_cursor store = { .data = shaders->store.data + shader->start,
 					.size = shader->size };
 	if (shader->simd_width)
-		listing->simd_width = shader->simd_width;
+		listing->quantities.simd_width = shader->simd_width;
 	EUSTALL_TRY(eustall_listing_name(listing, eustall_cursor_string(&store)));
 	EUSTALL_TRY(EUSTALL_APPEND(&listing->frames,
 				   (struct eustall_frame){ .file = EUSTALL_NO_INDEX }));

@@ -30,8 +30,8 @@ static struct eustall_error *identify(const struct eustall_zebin *zebin,
 				      struct eustall_digest *ret)
 {
 	struct eustall_buffer parts EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
-	const struct eustall_kernel_resources *resources = &kernel->resources;
-	const int numbers[] = {
+	const union eustall_quantity_values *resources = &kernel->resources;
+	const int64_t numbers[] = {
 		zebin->family ? (int)zebin->family->core : 0,
 		resources->simd_width,
 		resources->registers,
@@ -159,15 +159,10 @@ static struct eustall_error *outline_kernel(const struct eustall_zebin *zebin,
 					    struct eustall_listing *listing)
 {
 	listing->family = zebin->family;
-	listing->simd_width = kernel->resources.simd_width;
-	listing->registers = kernel->resources.registers;
-	listing->spill_bytes = kernel->resources.spill_bytes;
-	listing->local_memory_bytes = kernel->resources.local_memory_bytes;
-	listing->threads_per_eu = kernel->resources.threads_per_eu;
-	memcpy(listing->group_size, kernel->resources.group_size, sizeof(listing->group_size));
+	listing->quantities = kernel->resources;
 	if (zebin->family)
-		listing->max_threads_per_eu =
-			EUSTALL_MAX(zebin->family->threads_per_eu, listing->threads_per_eu);
+		listing->quantities.max_threads_per_eu = EUSTALL_MAX(
+			zebin->family->threads_per_eu, kernel->resources.threads_per_eu);
 
 	EUSTALL_TRY(eustall_listing_name(listing, kernel->name));
 	return eustall_listing_split(listing, kernel->code, kernel->size_bytes);

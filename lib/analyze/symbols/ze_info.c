@@ -1,6 +1,6 @@
 /*
  * What each kernel needs from the GPU, from the YAML text in the section .ze_info. A trace has only
- * the keys that reduce/ze_info.c lists.
+ * the keys that reduce/ze_info.c keeps.
  */
 #include <limits.h>
 #include <yaml.h>
@@ -26,7 +26,7 @@ struct reader {
 	int depth;
 	/* These describe the entry of "kernels" that is being read. */
 	struct eustall_zebin_kernel *kernel;
-	struct eustall_kernel_resources resources;
+	union eustall_quantity_values resources;
 	bool has_private_size;
 	bool has_stack_calls;
 	/** Older compilers give only a buffer that holds both spills and private memory. */
@@ -51,18 +51,11 @@ static int to_number(const char *text)
 
 static void read_environment(struct reader *reader, const char *value)
 {
-	struct eustall_kernel_resources *resources = &reader->resources;
-	if (is_under(reader, 3, "simd_size"))
-		resources->simd_width = to_number(value);
-	else if (is_under(reader, 3, "grf_count"))
-		resources->registers = to_number(value);
-	else if (is_under(reader, 3, "slm_size"))
-		resources->local_memory_bytes = to_number(value);
-	else if (is_under(reader, 3, "spill_size"))
-		resources->spill_bytes = to_number(value);
-	else if (is_under(reader, 3, "eu_thread_count"))
-		resources->threads_per_eu = to_number(value);
-	else if (is_under(reader, 3, "private_size"))
+	for (int i = 0; i < EUSTALL_QUANTITY_COUNT; i++)
+		if (eustall_quantities[i].ze_info_key &&
+		    is_under(reader, 3, eustall_quantities[i].ze_info_key))
+			reader->resources.of[i] = to_number(value);
+	if (is_under(reader, 3, "private_size"))
 		reader->has_private_size = true;
 	else if (is_under(reader, 3, "has_stack_calls"))
 		reader->has_stack_calls = strcmp(value, "true") == 0;
@@ -77,9 +70,10 @@ static void read_value(struct reader *reader, const char *value)
 	} else if (reader->depth == 4 && is_under(reader, 2, "execution_env")) {
 		read_environment(reader, value);
 	} else if (reader->depth == 5 && is_under(reader, 3, "required_work_group_size")) {
+		int64_t *sizes[] = { &reader->resources.group_x, &reader->resources.group_y,
+				     &reader->resources.group_z };
 		if (reader->levels[4].count < 3)
-			reader->resources.group_size[reader->levels[4].count++] =
-				EUSTALL_MAX(to_number(value), 0);
+			*sizes[reader->levels[4].count++] = to_number(value) ?: -1;
 	} else if (is_under(reader, 2, "per_thread_memory_buffers")) {
 		if (is_under(reader, 4, "size"))
 			reader->buffer_bytes = to_number(value);
@@ -90,7 +84,7 @@ static void read_value(struct reader *reader, const char *value)
 
 static void finish_kernel(struct reader *reader)
 {
-	struct eustall_kernel_resources *resources = &reader->resources;
+	union eustall_quantity_values *resources = &reader->resources;
 	const struct eustall_family *family = reader->zebin->family;
 	if (resources->spill_bytes < 0 && (!reader->has_shared_buffer || reader->has_private_size))
 		resources->spill_bytes = 0;
@@ -112,7 +106,8 @@ static bool enter(struct reader *reader, bool is_mapping)
 	reader->levels[reader->depth++] = (struct level){ .is_mapping = is_mapping };
 	if (reader->depth == 3) {
 		reader->kernel = NULL;
-		reader->resources = (struct eustall_kernel_resources){ -1, -1, -1, 0, -1 };
+		reader->resources = eustall_quantities_unknown();
+		reader->resources.local_memory_bytes = 0;
 		reader->has_private_size = reader->has_stack_calls = reader->has_shared_buffer =
 			false;
 	} else if (reader->depth == 5) {

@@ -14,7 +14,7 @@ static struct eustall_error *add_kernel(struct eustall_zebin *zebin,
 		.address = section->header.sh_addr,
 		.code = section->data ? section->data->d_buf : "",
 		.size_bytes = section->data ? (uint32_t)section->data->d_size : 0,
-		.resources = { -1, -1, -1, -1, -1 },
+		.resources = eustall_quantities_unknown(),
 	};
 	return EUSTALL_APPEND(&zebin->kernels, kernel);
 }

@@ -17,17 +17,6 @@ struct eustall_zebin_symbol {
 	const char *name;
 };
 
-/** -1 where unknown. */
-struct eustall_kernel_resources {
-	int simd_width;
-	int registers;
-	int spill_bytes;
-	int local_memory_bytes;
-	int threads_per_eu;
-	/** Zeros unless it requires one. */
-	int group_size[3];
-};
-
 struct eustall_zebin_kernel {
 	const char *name;
 	uint64_t address;
@@ -39,7 +28,7 @@ struct eustall_zebin_kernel {
 	/** Its run of the module's symbols. */
 	size_t first_symbol;
 	size_t symbol_count;
-	struct eustall_kernel_resources resources;
+	union eustall_quantity_values resources;
 	bool has_unit;
 	/** Its DWARF compilation unit, whose addresses are offsets into the kernel. */
 	Dwarf_Die unit;

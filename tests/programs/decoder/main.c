@@ -155,7 +155,8 @@ static void report(const struct kernel *kernel, const struct kernel *binary)
 
 	cJSON *entry = cJSON_CreateObject();
 	cJSON_AddStringToObject(entry, "name", (binary ?: kernel)->listing->symbol);
-	cJSON_AddNumberToObject(entry, "registers", (binary ?: kernel)->listing->registers);
+	cJSON_AddNumberToObject(entry, "registers",
+				(double)(binary ?: kernel)->listing->quantities.registers);
 	cJSON *opcodes = cJSON_AddObjectToObject(entry, "opcodes");
 	cJSON *messages = cJSON_AddArrayToObject(entry, "messages");
 	cJSON *disagreements = cJSON_AddArrayToObject(entry, "disagreements");

@@ -19,9 +19,8 @@
  * @typedef {{stream: number, slice: number, slice_enabled: number, subslices_enabled_mask: string,
  *   subslice: number, enabled: number, eus_enabled_mask: string, samples: ?number,
  *   overflows: ?number}} XeCore
- * @typedef {Counts & {id: number, name: ?string, simd_width?: ?number, registers?: ?number,
- *   spill_bytes?: ?number, local_memory_bytes?: ?number, threads_per_eu?: ?number,
- *   max_threads_per_eu?: ?number, launches?: ?number, launch_samples?: ?number}} Kernel
+ * @typedef {Counts & {id: number, name: ?string, launches?: ?number,
+ *   launch_samples?: ?number}} Kernel It also has a member for each of the data's quantities.
  * @typedef {{kernel: number, offset: number, file: number, line: number, ip: ?string,
  *   statement: string, explanation: string, evidence: string, cure: ?string}} Finding -1 is unknown.
  * @typedef {{file: ?number, line: ?number}} Position
@@ -85,6 +84,7 @@
  * @property {Finding[]} findings
  * @property {{severity: "good"|"note"|"warning", text: string}[]} trust
  * @property {number} kernelCount
+ * @property {{name: string, heading: string}[]} quantities
  * @property {Table<Kernel>} kernels
  * @property {Table<Named>} fullNames
  * @property {number} launchCount

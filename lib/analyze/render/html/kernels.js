@@ -74,11 +74,11 @@ class KernelTable {
             : null,
         isUntimed: true,
       },
-      { heading: "SIMD", value: (kernel) => kernel.simd_width },
-      { heading: "Registers", value: (kernel) => kernel.registers },
-      { heading: "Spill bytes", value: (kernel) => kernel.spill_bytes },
-      { heading: "Local bytes", value: (kernel) => kernel.local_memory_bytes },
-      { heading: "Threads/EU", value: (kernel) => kernel.threads_per_eu },
+      ...data.quantities.map(({ name, heading }) => ({
+        heading,
+        /** @param {Kernel} kernel */
+        value: (kernel) => Reflect.get(kernel, name),
+      })),
     ];
     return [
       {

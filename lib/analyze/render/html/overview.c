@@ -99,15 +99,58 @@ struct eustall_error *eustall_html_write_overview(struct eustall_html *page)
 	return write_trust(page);
 }
 
+static void write_quantities(struct eustall_json *json)
+{
+	eustall_json_begin_array(json, "quantities");
+	for (int i = 0; i < EUSTALL_QUANTITY_COUNT; i++) {
+		if (!eustall_quantities[i].page_heading)
+			continue;
+		eustall_json_begin_object(json, NULL);
+		eustall_json_text(json, "name", eustall_quantities[i].name);
+		eustall_json_text(json, "heading", eustall_quantities[i].page_heading);
+		eustall_json_end_object(json);
+	}
+	eustall_json_end_array(json);
+}
+
+static bool is_shown(const struct eustall_field *field)
+{
+	for (int i = 0; i < EUSTALL_QUANTITY_COUNT; i++)
+		if (strcmp(field->name, eustall_quantities[i].name) == 0)
+			return eustall_quantities[i].page_heading != NULL;
+	return true;
+}
+
+/* Without the quantities that the page does not show, which would take the room of kernels. */
+static int64_t write_kernel_table(struct eustall_html *page)
+{
+	struct eustall_field fields[sizeof(struct eustall_page_kernel_row) / sizeof(int64_t)] = {
+		0
+	};
+	struct eustall_row_type type = { sizeof(struct eustall_page_kernel_row), fields };
+	struct eustall_field *end = fields;
+	for (const struct eustall_field *field = eustall_page_kernel_type()->fields; field->name;
+	     field++)
+		if (is_shown(field))
+			*end++ = *field;
+
+	int64_t ceiling_bytes = eustall_html_allow(page, KERNEL_TABLE_BYTES), count = 0;
+	int64_t limit = eustall_report_limit(page->options, EUSTALL_NO_LIMIT);
+	eustall_html_begin_table(page, "kernels", &type);
+	EUSTALL_ROWS(kernel) = eustall_select_page_kernels(page->store, limit);
+	while (eustall_rows_next(kernel) &&
+	       eustall_html_row(page, ceiling_bytes, EUSTALL_HTML_NAME_BYTES, kernel))
+		count++;
+	eustall_html_end_table(page);
+	return count;
+}
+
 int64_t eustall_html_write_kernels(struct eustall_html *page)
 {
 	struct eustall_store *store = page->store;
 	eustall_json_int(&page->json, "kernelCount", eustall_store_page_sizes(store).kernels);
-	int64_t count = eustall_html_table(
-		page, "kernels", eustall_html_allow(page, KERNEL_TABLE_BYTES),
-		EUSTALL_HTML_NAME_BYTES,
-		eustall_select_page_kernels(store,
-					    eustall_report_limit(page->options, EUSTALL_NO_LIMIT)));
+	write_quantities(&page->json);
+	int64_t count = write_kernel_table(page);
 	eustall_html_table(page, "fullNames", eustall_html_allow(page, FULL_NAME_BYTES),
 			   EUSTALL_HTML_TEXT_BYTES,
 			   eustall_select_page_full_names(store, count, EUSTALL_HTML_NAME_BYTES));

@@ -117,6 +117,7 @@ bool eustall_html_row(struct eustall_html *page, int64_t ceiling_bytes, size_t m
 
 void eustall_html_end_table(struct eustall_html *page)
 {
+	page->row_type = NULL;
 	eustall_json_end_array(&page->json);
 	eustall_json_bool(&page->json, "complete", !page->is_table_cut);
 	eustall_json_end_object(&page->json);

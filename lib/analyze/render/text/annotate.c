@@ -45,22 +45,9 @@ static void put_remark(struct eustall_page *page, const char *text)
 
 static void put_properties(struct eustall_page *page, const struct eustall_kernel_total_row *kernel)
 {
-	struct eustall_phrase text = { "" };
-	if (kernel->simd_width != EUSTALL_NULL)
-		eustall_phrase_append(&text, ", SIMD%" PRId64, kernel->simd_width);
-	if (kernel->registers != EUSTALL_NULL)
-		eustall_phrase_append(&text, ", %" PRId64 " registers", kernel->registers);
-	if (kernel->threads_per_eu != EUSTALL_NULL && kernel->max_threads_per_eu != EUSTALL_NULL)
-		eustall_phrase_append(&text, ", %" PRId64 " of %" PRId64 " threads per EU",
-				      kernel->threads_per_eu, kernel->max_threads_per_eu);
-	if (kernel->spill_bytes > 0)
-		eustall_phrase_append(&text, ", %s bytes of spills",
-				      eustall_phrase_count(kernel->spill_bytes).text);
-	if (kernel->local_memory_bytes > 0)
-		eustall_phrase_append(&text, ", %s bytes of local memory",
-				      eustall_phrase_count(kernel->local_memory_bytes).text);
+	struct eustall_phrase text = eustall_text_quantities(kernel);
 	if (*text.text)
-		put_remark(page, text.text + strlen(", "));
+		put_remark(page, text.text);
 }
 
 static int compare_libraries(const struct eustall_view_total *a, const struct eustall_view_total *b)

@@ -70,11 +70,6 @@ static void add_number(struct ranking *ranking, int64_t number)
 	add(ranking, number == EUSTALL_NULL ? "" : eustall_phrase_count(number).text);
 }
 
-static void add_size(struct ranking *ranking, int64_t bytes)
-{
-	add(ranking, bytes > 0 ? eustall_format_size((uint64_t)bytes).text : "");
-}
-
 static void add_offset(struct ranking *ranking, int64_t offset)
 {
 	add(ranking,
@@ -99,25 +94,13 @@ void eustall_text_rank_kernels(struct eustall_page *page, int64_t samples, int64
 	struct ranking ranking EUSTALL_CLEANUP(
 		ranking_deinit) = { page,
 				    { { COUNT_COLUMNS("Samples", "Main reason"),
-					{ "Kernel", EUSTALL_COLUMN_NAME, EUSTALL_STYLE_ACCENT },
-					{ "SIMD", EUSTALL_COLUMN_NUMBER },
-					{ "Registers", EUSTALL_COLUMN_NUMBER },
-					{ "Threads/EU", EUSTALL_COLUMN_NUMBER },
-					{ "Spills", EUSTALL_COLUMN_NUMBER },
-					{ "Local", EUSTALL_COLUMN_NUMBER } } },
+					{ "Kernel", EUSTALL_COLUMN_NAME, EUSTALL_STYLE_ACCENT } } },
 				    samples };
+	eustall_text_quantity_columns(&ranking.table);
 	EUSTALL_FOR_EACH(kernel, eustall_select_kernel_totals(page->store, NULL, limit)) {
-		struct eustall_phrase threads = eustall_phrase(
-			"%" PRId64 "/%" PRId64, kernel->threads_per_eu, kernel->max_threads_per_eu);
 		add_counts(&ranking, &kernel->sums);
 		add_name(&ranking, eustall_text_kernel_name(kernel->label, kernel->kind).text);
-		add_number(&ranking, kernel->simd_width);
-		add_number(&ranking, kernel->registers);
-		add(&ranking, kernel->threads_per_eu >= 0 && kernel->max_threads_per_eu >= 0
-				      ? threads.text
-				      : "");
-		add_size(&ranking, kernel->spill_bytes);
-		add_size(&ranking, kernel->local_memory_bytes);
+		eustall_text_quantity_cells(&ranking.table, kernel);
 	}
 	ranking_print_top(&ranking, "kernel", eustall_store_overview(page->store)->groups);
 }

@@ -65,3 +65,9 @@ void eustall_text_more(struct eustall_page *page, int64_t count, const char *nou
 
 void eustall_text_hints(struct eustall_page *page, const struct eustall_notices *notices,
 			int64_t limit);
+
+/** A kernel's quantities as the last columns of a table, as their cells, and in words. */
+void eustall_text_quantity_columns(struct eustall_table *table);
+void eustall_text_quantity_cells(struct eustall_table *table,
+				 const struct eustall_kernel_total_row *kernel);
+struct eustall_phrase eustall_text_quantities(const struct eustall_kernel_total_row *kernel);

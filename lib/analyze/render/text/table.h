@@ -1,9 +1,11 @@
 /* A table that fits the page: empty columns are left out, and long names give way. */
 #pragma once
 
+#include "gpu/quantities.h"
 #include "render/text/page.h"
 
-#define EUSTALL_TABLE_MAX_COLUMNS 12
+/* No table is wider than that of the kernels could be. */
+#define EUSTALL_TABLE_MAX_COLUMNS (4 + EUSTALL_QUANTITY_COUNT)
 
 enum eustall_column_kind {
 	EUSTALL_COLUMN_NUMBER,

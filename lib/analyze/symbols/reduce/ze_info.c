@@ -21,13 +21,19 @@ static bool is_kept_key(const yaml_event_t *event)
 	// clang-format off
 	static const char *const keys[] = {
 		"version", "kernels", "name",
-		"execution_env", "simd_size", "grf_count", "slm_size", "spill_size",
-		"eu_thread_count", "private_size", "has_stack_calls", "required_work_group_size",
+		"execution_env", "private_size", "has_stack_calls", "required_work_group_size",
 		"per_thread_memory_buffers", "type", "usage", "size",
 	};
 	// clang-format on
-	for (size_t i = 0; event->type == YAML_SCALAR_EVENT && i < EUSTALL_ARRAY_SIZE(keys); i++)
-		if (strcmp((const char *)event->data.scalar.value, keys[i]) == 0)
+	if (event->type != YAML_SCALAR_EVENT)
+		return false;
+	const char *key = (const char *)event->data.scalar.value;
+	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(keys); i++)
+		if (strcmp(key, keys[i]) == 0)
+			return true;
+	for (int i = 0; i < EUSTALL_QUANTITY_COUNT; i++)
+		if (eustall_quantities[i].ze_info_key &&
+		    strcmp(key, eustall_quantities[i].ze_info_key) == 0)
 			return true;
 	return false;
 }
