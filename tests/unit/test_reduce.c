@@ -19,14 +19,8 @@
 
 static void put_listing(const struct eustall_listing *listing, struct eustall_buffer *out)
 {
-	const int numbers[] = { listing->family ? (int)listing->family->core : 0,
-				listing->simd_width,
-				listing->registers,
-				listing->spill_bytes,
-				listing->local_memory_bytes,
-				listing->threads_per_eu };
-	eustall_buffer_put(out, numbers, sizeof(numbers));
-	eustall_buffer_put(out, listing->group_size, sizeof(listing->group_size));
+	eustall_buffer_put_le(out, listing->family ? listing->family->core : 0, 4);
+	eustall_buffer_put(out, &listing->quantities, sizeof(listing->quantities));
 	for (size_t i = 0; i < listing->instructions.count; i++)
 		eustall_buffer_put_le(out, listing->instructions.items[i].first_frame, 4);
 	eustall_buffer_put(out, listing->frames.items,

@@ -16,10 +16,46 @@ enum eustall_severity {
 	EUSTALL_SEVERITY_WARNING,
 };
 
+enum eustall_topic {
+	EUSTALL_TOPIC_LOSS,
+	EUSTALL_TOPIC_LOSSY_HOSTS,
+	EUSTALL_TOPIC_LOSSY_STREAMS,
+	EUSTALL_TOPIC_ADVICE,
+	EUSTALL_TOPIC_EXCLUDED,
+	EUSTALL_TOPIC_INCOMPLETE,
+	EUSTALL_TOPIC_PIECES,
+	EUSTALL_TOPIC_UNREADABLE,
+	EUSTALL_TOPIC_FAILURE,
+	EUSTALL_TOPIC_RESET,
+	EUSTALL_TOPIC_SUSPECT,
+	EUSTALL_TOPIC_BUSY,
+	EUSTALL_TOPIC_SILENCE,
+	EUSTALL_TOPIC_RESTART,
+	EUSTALL_TOPIC_SAMPLES,
+	EUSTALL_TOPIC_RATES,
+	EUSTALL_TOPIC_UNKNOWN,
+	EUSTALL_TOPIC_AMBIGUOUS,
+	EUSTALL_TOPIC_MISALIGNED,
+	EUSTALL_TOPIC_UNLAUNCHED,
+	EUSTALL_TOPIC_LAUNCHES_MISSING,
+	EUSTALL_TOPIC_UNTIMED,
+	EUSTALL_TOPIC_OTHER_PROCESSES,
+	EUSTALL_TOPIC_DOUBTFUL_GPUS,
+	EUSTALL_TOPIC_OTHER_GPUS,
+	EUSTALL_TOPIC_EXIT_STATUS,
+	EUSTALL_TOPIC_FAILED_RANKS,
+	EUSTALL_TOPIC_THROTTLING,
+	EUSTALL_TOPIC_FREQUENCY,
+	EUSTALL_TOPIC_PAUSE,
+	EUSTALL_TOPIC_LAUNCH_TIMES,
+	EUSTALL_TOPIC_IMBALANCE,
+	EUSTALL_TOPIC_XE_CORE_OVERFLOW,
+	EUSTALL_TOPIC_OUTLIERS,
+};
+
 struct eustall_statement {
 	enum eustall_severity severity;
-	/** One word for scripts, such as loss or throttling; eustall-report(5) lists them. */
-	const char *topic;
+	enum eustall_topic topic;
 	/** Whole sentences. They quote users' text, so they may hold any bytes. */
 	char *text;
 };
@@ -42,3 +78,5 @@ void eustall_trust_deinit(struct eustall_trust *trust);
 
 /** good, note or warning */
 const char *eustall_severity_name(enum eustall_severity severity);
+/** One word for scripts; eustall-report(5) lists them. */
+const char *eustall_topic_name(enum eustall_topic topic);

@@ -143,7 +143,7 @@ static struct eustall_error *add_row(struct stored_import *stored,
 	if (is_named)
 		sample.location = eustall_store_add_location(
 			store,
-			&(struct eustall_location_row){ .kind = "code",
+			&(struct eustall_location_row){ .kind = EUSTALL_LOCATION_CODE,
 							.kernel = stored->kernel_ids[build],
 							.offset = (int64_t)row->position,
 							.address = EUSTALL_NULL },

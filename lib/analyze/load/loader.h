@@ -30,9 +30,10 @@ static inline int64_t eustall_load_code_location(struct eustall_store *store, in
 						 const struct eustall_kernel *kernel,
 						 uint64_t offset, int64_t address)
 {
-	struct eustall_location_row row = {
-		.kind = "code", .kernel = id, .offset = (int64_t)offset, .address = address
-	};
+	struct eustall_location_row row = { .kind = EUSTALL_LOCATION_CODE,
+					    .kernel = id,
+					    .offset = (int64_t)offset,
+					    .address = address };
 	return eustall_store_add_location(store, &row, !eustall_starts_has(kernel->starts, offset));
 }
 
@@ -41,7 +42,8 @@ static inline int64_t eustall_load_bare_location(struct eustall_store *store, in
 						 uint32_t code, int64_t address)
 {
 	struct eustall_location_row row = {
-		.kind = code == EUSTALL_AMBIGUOUS_CODE ? "ambiguous" : "unknown",
+		.kind = code == EUSTALL_AMBIGUOUS_CODE ? EUSTALL_LOCATION_AMBIGUOUS
+						       : EUSTALL_LOCATION_UNKNOWN,
 		.recording = recording,
 		.address = address,
 	};

@@ -154,7 +154,7 @@ static void add_windows(struct eustall_store *store, int64_t stream,
 		eustall_store_add_window(
 			store, &(struct eustall_window_row){
 				       .stream = stream,
-				       .cause = eustall_loss_cause_name(window->cause),
+				       .cause = window->cause,
 				       .start_ns = eustall_value_if(timed, window->start_ns),
 				       .end_ns = eustall_value_if(
 					       timed && window->end_ns != EUSTALL_UNKNOWN_TIME,
@@ -218,35 +218,29 @@ static const struct eustall_event **place_in_force(struct in_force *in_force,
 static void add_event(struct eustall_store *store, const struct eustall_profile *profile,
 		      int64_t trace, const int64_t *ids, const struct eustall_event *event)
 {
-	static const struct {
-		const char *name;
-		bool has_value;
-	} kinds[EUSTALL_EVENT_KIND_END] = {
-		[EUSTALL_EVENT_HANG] = { "hang" },
-		[EUSTALL_EVENT_INTERVAL] = { "interval", true },
-		[EUSTALL_EVENT_PAUSE] = { "pause" },
-		[EUSTALL_EVENT_FREQUENCY] = { "frequency", true },
-		[EUSTALL_EVENT_OTHER_CLIENT] = { "other_client", true },
-		[EUSTALL_EVENT_EXIT] = { "rank_exit", true },
-		[EUSTALL_EVENT_DEADLINE] = { "deadline" },
+	static const bool has_value[EUSTALL_EVENT_KIND_END] = {
+		[EUSTALL_EVENT_INTERVAL] = true,
+		[EUSTALL_EVENT_FREQUENCY] = true,
+		[EUSTALL_EVENT_OTHER_CLIENT] = true,
+		[EUSTALL_EVENT_EXIT] = true,
 	};
-	if (!kinds[event->kind].name)
+	if (!eustall_event_kinds[event->kind])
 		return;
 
 	int64_t start_ns = EUSTALL_MAX(event->start_ns, profile->start_ns);
 	int64_t end_ns = EUSTALL_MIN(event->end_ns, profile->end_ns);
 	eustall_store_add_event(
-		store, &(struct eustall_event_row){
-			       .trace = trace,
-			       .stream = event->stream == EUSTALL_ALL_STREAMS ? EUSTALL_NULL
-									      : ids[event->stream],
-			       .kind = kinds[event->kind].name,
-			       .start_ns = start_ns,
-			       .end_ns = EUSTALL_MAX(start_ns, end_ns),
-			       .value = eustall_value_if(kinds[event->kind].has_value,
-							 (int64_t)event->value),
-			       .text = eustall_unless_empty(event->text),
-		       });
+		store,
+		&(struct eustall_event_row){
+			.trace = trace,
+			.stream = event->stream == EUSTALL_ALL_STREAMS ? EUSTALL_NULL
+								       : ids[event->stream],
+			.kind = event->kind,
+			.start_ns = start_ns,
+			.end_ns = EUSTALL_MAX(start_ns, end_ns),
+			.value = eustall_value_if(has_value[event->kind], (int64_t)event->value),
+			.text = eustall_unless_empty(event->text),
+		});
 }
 
 static void add_events(struct eustall_store *store, const struct eustall_profile *profile,

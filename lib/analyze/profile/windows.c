@@ -1,16 +1,5 @@
 #include "profile/windows.h"
 
-const char *eustall_loss_cause_name(enum eustall_loss_cause cause)
-{
-	static const char *const names[] = {
-		[EUSTALL_LOSS_OVERFLOW] = "overflow",	  [EUSTALL_LOSS_RESET] = "reset",
-		[EUSTALL_LOSS_BACKLOG] = "backlog",	  [EUSTALL_LOSS_DAMAGE] = "damage",
-		[EUSTALL_LOSS_TRUNCATION] = "truncation", [EUSTALL_LOSS_RESTART] = "restart",
-		[EUSTALL_LOSS_SUSPECT] = "suspect",
-	};
-	return names[cause];
-}
-
 static int compare_windows(const void *left, const void *right)
 {
 	const struct eustall_window *a = left;

@@ -5,19 +5,7 @@
 #include <stdint.h>
 
 #include "base/array.h"
-
-enum eustall_loss_cause {
-	EUSTALL_LOSS_OVERFLOW,
-	EUSTALL_LOSS_RESET,
-	EUSTALL_LOSS_BACKLOG,
-	EUSTALL_LOSS_DAMAGE,
-	EUSTALL_LOSS_TRUNCATION,
-	EUSTALL_LOSS_RESTART,
-	/** There may have been a reset. */
-	EUSTALL_LOSS_SUSPECT,
-};
-
-const char *eustall_loss_cause_name(enum eustall_loss_cause cause);
+#include "trace/loss.h"
 
 struct eustall_window {
 	enum eustall_loss_cause cause;

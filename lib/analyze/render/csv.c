@@ -120,8 +120,9 @@ static void put_kernels(struct sheet *sheet, struct eustall_store *store, int64_
 	eustall_phrase_append(&titles, ",launches,label,launches_exact%s",
 			      quantity_titles(EUSTALL_CSV_AT_END).text);
 	put_titles(sheet, "kind,kernel", titles.text);
-	EUSTALL_FOR_EACH(kernel, eustall_select_kernel_totals(store, NULL, limit)) {
-		put_text(sheet, kernel->kind);
+	EUSTALL_FOR_EACH(kernel,
+			 eustall_select_kernel_totals(store, EUSTALL_LOCATION_KINDS, limit)) {
+		put_text(sheet, eustall_location_kinds[kernel->kind]);
 		put_text(sheet, kernel->name);
 		put_sums(sheet, &kernel->sums);
 		put_quantities(sheet, kernel, EUSTALL_CSV_BEFORE_LAUNCHES);
@@ -150,7 +151,7 @@ static struct eustall_error *put_sites(struct sheet *sheet, const struct eustall
 		   ",label");
 	EUSTALL_FOR_EACH_ITEM(site, &sites.all) {
 		struct eustall_view_total total = eustall_ranked_site_total(&sites, site);
-		put_text(sheet, total.view->kernel.kind);
+		put_text(sheet, eustall_location_kinds[total.view->kind]);
 		put_text(sheet, total.view->kernel.name);
 		if (by == EUSTALL_BY_LINE)
 			put_line(sheet, total.site);

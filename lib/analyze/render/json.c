@@ -157,7 +157,8 @@ static struct eustall_error *put_trust(struct eustall_json *json, struct eustall
 		const struct eustall_statement *statement = &trust.statements.items[i];
 		eustall_json_begin_object(json, NULL);
 		eustall_json_text(json, "severity", eustall_severity_name(statement->severity));
-		EUSTALL_JSON_MEMBERS(json, statement, topic, text);
+		eustall_json_text(json, "topic", eustall_topic_name(statement->topic));
+		EUSTALL_JSON_MEMBERS(json, statement, text);
 		eustall_json_end_object(json);
 	}
 	eustall_json_end_array(json);
@@ -212,7 +213,8 @@ static void put_times(struct eustall_json *json, struct eustall_store *store)
 	const struct eustall_overview_row *run = eustall_store_overview(store);
 	if (run->any_knows_loss || run->windows > 0) {
 		EUSTALL_JSON_FOR_EACH(json, "drop_windows", window, eustall_select_windows(store)) {
-			EUSTALL_JSON_MEMBERS(json, window, stream, cause);
+			EUSTALL_JSON_MEMBERS(json, window, stream);
+			eustall_json_text(json, "cause", eustall_loss_causes[window->cause]);
 			put_span(json, window->start_ns, window->end_ns);
 			EUSTALL_JSON_MEMBERS(json, window, inferred);
 		}
@@ -229,7 +231,8 @@ static void put_times(struct eustall_json *json, struct eustall_store *store)
 		put_span(json, pause->start_ns, pause->end_ns);
 	}
 	EUSTALL_JSON_FOR_EACH(json, "events", event, eustall_select_other_events(store)) {
-		EUSTALL_JSON_MEMBERS(json, event, trace, stream, kind);
+		EUSTALL_JSON_MEMBERS(json, event, trace, stream);
+		eustall_json_text(json, "kind", eustall_event_kinds[event->kind]);
 		put_span(json, event->start_ns, event->end_ns);
 		EUSTALL_JSON_MEMBERS(json, event, value, text);
 	}
@@ -267,8 +270,11 @@ static void put_cluster(struct eustall_json *json, struct eustall_store *store)
 				      eustall_select_apart_processes(store, gpu))
 			EUSTALL_JSON_MEMBERS(json, process, pid, name);
 	}
-	EUSTALL_JSON_FOR_EACH(json, "outliers", outlier, eustall_select_outliers(store))
-		EUSTALL_JSON_MEMBERS(json, outlier, host, pci_address, measure, value, typical);
+	EUSTALL_JSON_FOR_EACH(json, "outliers", outlier, eustall_select_outliers(store)) {
+		EUSTALL_JSON_MEMBERS(json, outlier, host, pci_address);
+		eustall_json_text(json, "measure", eustall_measures[outlier->measure]);
+		EUSTALL_JSON_MEMBERS(json, outlier, value, typical);
+	}
 }
 
 static struct eustall_error *put_remarks(struct eustall_json *json, struct eustall_store *store)

@@ -123,7 +123,7 @@ static struct eustall_error *put_ips(struct eustall_json *json, const struct eus
 static void put_kernels(struct eustall_json *json, struct eustall_store *store, int64_t limit)
 {
 	EUSTALL_JSON_FOR_EACH(json, "kernels", kernel,
-			      eustall_select_kernel_totals(store, "code", limit)) {
+			      eustall_select_kernel_totals(store, EUSTALL_LOCATION_CODE, limit)) {
 		EUSTALL_JSON_MEMBERS(json, kernel, id, name, short_name, label, symbol);
 		eustall_json_sums(json, &kernel->sums);
 		union eustall_quantity_values values = eustall_kernel_quantities(kernel);

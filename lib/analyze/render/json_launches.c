@@ -47,7 +47,9 @@ void eustall_json_kernel_launches(struct eustall_json *json, struct eustall_stor
 		put_extent(json, "group_size", shape->size_x, shape->size_y, shape->size_z);
 		put_extent(json, "group_count", shape->count_x, shape->count_y, shape->count_z);
 		EUSTALL_JSON_MEMBERS(json, shape, local_memory_bytes, threads, launches,
-				     resident_threads, capacity_threads, limited_by, lane_share);
+				     resident_threads, capacity_threads);
+		eustall_json_text(json, "limited_by", eustall_limits[shape->limited_by]);
+		EUSTALL_JSON_MEMBERS(json, shape, lane_share);
 	}
 }
 

@@ -75,7 +75,7 @@ static void put_context(struct eustall_json *json, struct eustall_store *store)
 		eustall_json_real(json, "dur", isnan(duration_ns) ? 0 : duration_ns / 1e3);
 		eustall_json_end_object(json);
 	}
-	EUSTALL_FOR_EACH(event, eustall_select_events(store, "frequency")) {
+	EUSTALL_FOR_EACH(event, eustall_select_events(store, EUSTALL_EVENT_FREQUENCY)) {
 		if (event->stream == EUSTALL_NULL)
 			continue;
 		begin_event(json, "C", "frequency", "context", event->stream);

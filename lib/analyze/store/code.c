@@ -24,8 +24,7 @@ struct eustall_error *eustall_store_visit_samples(struct eustall_store *store,
 			struct eustall_location_row location =
 				eustall_samples_location(samples, index);
 			sample.location = location.id;
-			EUSTALL_TRY(visit(context, samples->locations.items[index].key.kind,
-					  &location, &sample));
+			EUSTALL_TRY(visit(context, &location, &sample));
 		}
 	}
 	return NULL;
@@ -171,14 +170,15 @@ const struct eustall_file_row *eustall_select_files_without_text(struct eustall_
 }
 
 const struct eustall_kernel_total_row *eustall_select_kernel_totals(struct eustall_store *store,
-								    const char *kind, int64_t limit)
+								    enum eustall_location_kind kind,
+								    int64_t limit)
 {
 	return eustall_store_select(
 		store, eustall_kernel_total_type(),
 		"SELECT kernels.*, kind, $counts FROM kernel_totals LEFT JOIN kernels ON id = "
 		"kernel_id WHERE kind = ifnull(:kind, kind)"
 		" ORDER BY samples DESC, kind, kernel, kernel_id LIMIT :limit",
-		EUSTALL_WITH(.kind = kind, .limit = limit));
+		EUSTALL_WITH(.kind = eustall_location_kinds[kind], .limit = limit));
 }
 
 const struct eustall_kernel_total_row *eustall_select_kernel_total(struct eustall_store *store,

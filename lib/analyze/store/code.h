@@ -8,7 +8,7 @@
 
 // clang-format off
 /** All the bare addresses of one kind have a row too, in which only `kind` and `sums` are set. */
-EUSTALL_ROW(kernel_total, EUSTALL_KERNEL_COLUMNS (const char *, kind) (struct eustall_sums, sums))
+EUSTALL_ROW(kernel_total, EUSTALL_KERNEL_COLUMNS EUSTALL_LOCATION_KIND_COLUMN (struct eustall_sums, sums))
 
 EUSTALL_ROW(origin, (int64_t, recording) (const char *, origin))
 
@@ -21,7 +21,7 @@ EUSTALL_ROW(time_slice,
 union eustall_quantity_values
 eustall_kernel_quantities(const struct eustall_kernel_total_row *kernel);
 
-typedef struct eustall_error *eustall_sample_visitor(void *context, enum eustall_location_kind kind,
+typedef struct eustall_error *eustall_sample_visitor(void *context,
 						     const struct eustall_location_row *location,
 						     const struct eustall_sample_row *sample);
 
@@ -45,9 +45,10 @@ void eustall_store_conclude_listings(struct eustall_store *store);
 
 const struct eustall_kernel_row *eustall_select_kernels(struct eustall_store *store);
 struct eustall_kernel_row eustall_store_kernel(struct eustall_store *store, int64_t kernel);
-/** The busiest first. A `kind` of NULL stands for all kinds of locations. */
-const struct eustall_kernel_total_row *
-eustall_select_kernel_totals(struct eustall_store *store, const char *kind, int64_t limit);
+/** The busiest first. EUSTALL_LOCATION_KINDS stands for all kinds. */
+const struct eustall_kernel_total_row *eustall_select_kernel_totals(struct eustall_store *store,
+								    enum eustall_location_kind kind,
+								    int64_t limit);
 const struct eustall_kernel_total_row *eustall_select_kernel_total(struct eustall_store *store,
 								   int64_t kernel);
 /** As for --kernel. Unless `only_whole`, a part of the label is enough. */

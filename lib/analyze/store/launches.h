@@ -21,7 +21,7 @@ EUSTALL_ROW(kernel_launch,
 
 EUSTALL_ROW(geometry, (int64_t, kernel_id) EUSTALL_GEOMETRY_COLUMNS
 	(int64_t, launches) (int64_t, threads) (int64_t, resident_threads)
-	(int64_t, capacity_threads) (const char *, limited_by) (double, lane_share)
+	(int64_t, capacity_threads) (enum eustall_limit, limited_by, eustall_limits) (double, lane_share)
 	(bool, launches_exact))
 
 /** A stack, a call site or a range, with its samples. The kernel is the busiest of `kernels`. */

@@ -43,9 +43,7 @@ struct merge {
 EUSTALL_ROW(input_trace, EUSTALL_TRACE_COLUMNS (bool, has_code))
 EUSTALL_ROW(recording, (int64_t, id) (const char *, identity) (const char *, former_identity))
 EUSTALL_ROW(input_kernel, EUSTALL_KERNEL_COLUMNS (int64_t, quality))
-EUSTALL_ROW(input_location,
-	(int64_t, id) (const char *, kind) (int64_t, kernel) (int64_t, offset) (int64_t, recording)
-	(int64_t, address) (bool, misaligned))
+EUSTALL_ROW(input_location, EUSTALL_LOCATION_COLUMNS (bool, misaligned))
 // clang-format on
 
 /* Declares `row`, a copy of each row that may be changed. */
@@ -206,12 +204,16 @@ static void copy_streams(struct merge *merge)
 	FOR_EACH_INPUT(merge, xe_core, row, ALL_OF(merge, "xe_core_samples"), NULL)
 		if (translate(merge, STREAMS, &row.stream))
 			eustall_store_add_xe_core(store, &row);
-	FOR_EACH_INPUT(merge, window, row, ALL_OF(merge, "windows"), NULL)
+	FOR_EACH_INPUT(merge, window, row, ALL_OF(merge, "windows"), NULL) {
+		/* Whatever its cause was, the loss must still be shown. */
+		if (row.cause == EUSTALL_LOSS_CAUSES)
+			row.cause = EUSTALL_LOSS_DAMAGE;
 		if (translate(merge, STREAMS, &row.stream))
 			eustall_store_add_window(store, &row);
+	}
 	FOR_EACH_INPUT(merge, event, row, ALL_OF(merge, "events"), NULL) {
 		translate(merge, STREAMS, &row.stream);
-		if (translate(merge, TRACES, &row.trace))
+		if (row.kind != EUSTALL_EVENT_KIND_END && translate(merge, TRACES, &row.trace))
 			eustall_store_add_event(store, &row);
 	}
 }

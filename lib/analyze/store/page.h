@@ -58,7 +58,7 @@ EUSTALL_ROW(page_kernel_count, (int64_t, id) (int64_t, bin) (struct eustall_sums
 EUSTALL_ROW(page_launch,
 	(int64_t, id) (int64_t, kernel) (const char *, name) EUSTALL_GEOMETRY_COLUMNS
 	(int64_t, launches) (int64_t, resident_threads) (int64_t, capacity_threads)
-	(const char *, limited_by))
+	(enum eustall_limit, limited_by, eustall_limits))
 EUSTALL_ROW(page_launch_count, (int64_t, id) (int64_t, bin) (int64_t, launches))
 EUSTALL_ROW(page_range, (const char *, name) (int64_t, start_ns) (int64_t, end_ns))
 // clang-format on

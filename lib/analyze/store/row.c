@@ -2,6 +2,14 @@
 
 #include <string.h>
 
+unsigned eustall_enum_value(const struct eustall_field *field, const char *name)
+{
+	for (unsigned value = 0; name && value < field->null_value; value++)
+		if (field->names[value] && strcmp(name, field->names[value]) == 0)
+			return value;
+	return field->null_value;
+}
+
 void eustall_row_clear(const struct eustall_row_type *type, void *row)
 {
 	memset(row, 0, type->size);
@@ -11,6 +19,8 @@ void eustall_row_clear(const struct eustall_row_type *type, void *row)
 			*(int64_t *)value = EUSTALL_NULL;
 		else if (field->type == EUSTALL_FIELD_REAL)
 			*(double *)value = NAN;
+		else if (field->type == EUSTALL_FIELD_ENUM)
+			*(unsigned *)value = field->null_value;
 	}
 }
 

@@ -75,13 +75,26 @@ enum eustall_field_type {
 	/** It may hold any bytes: see base/text.h. */
 	EUSTALL_FIELD_TEXT,
 	EUSTALL_FIELD_SUMS,
+	/** It is text in SQL and in JSON. */
+	EUSTALL_FIELD_ENUM,
 };
 
 struct eustall_field {
 	const char *name;
 	enum eustall_field_type type;
 	size_t offset;
+	/** Of an enumeration: the name of each value, and the last value, which has none. */
+	const char *const *names;
+	unsigned null_value;
 };
+
+static inline const char *eustall_enum_name(const struct eustall_field *field, const void *value)
+{
+	return field->names[*(const unsigned *)value];
+}
+
+/** The value with this name, or else the null one. */
+unsigned eustall_enum_value(const struct eustall_field *field, const char *name);
 
 struct eustall_row_type {
 	size_t size;
@@ -97,16 +110,17 @@ struct eustall_error *eustall_row_copy(const struct eustall_row_type *type, cons
 void eustall_row_free_texts(const struct eustall_row_type *type, void *row);
 
 // clang-format off
-#define EUSTALL_MEMBER_A(type, name) type name; EUSTALL_MEMBER_B
-#define EUSTALL_MEMBER_B(type, name) type name; EUSTALL_MEMBER_A
+#define EUSTALL_MEMBER_A(type, name, ...) type name; EUSTALL_MEMBER_B
+#define EUSTALL_MEMBER_B(type, name, ...) type name; EUSTALL_MEMBER_A
 #define EUSTALL_MEMBER_A_END
 #define EUSTALL_MEMBER_B_END
-#define EUSTALL_FIELD(name) { #name, _Generic(((row *)0)->name, \
+#define EUSTALL_FIELD(name, ...) { #name, _Generic(((row *)0)->name, \
 	int64_t: EUSTALL_FIELD_INTEGER, bool: EUSTALL_FIELD_FLAG, double: EUSTALL_FIELD_REAL, \
-	const char *: EUSTALL_FIELD_TEXT, struct eustall_sums: EUSTALL_FIELD_SUMS), \
-	offsetof(row, name) },
-#define EUSTALL_FIELD_A(type, name) EUSTALL_FIELD(name) EUSTALL_FIELD_B
-#define EUSTALL_FIELD_B(type, name) EUSTALL_FIELD(name) EUSTALL_FIELD_A
+	const char *: EUSTALL_FIELD_TEXT, struct eustall_sums: EUSTALL_FIELD_SUMS \
+	__VA_OPT__(, unsigned: EUSTALL_FIELD_ENUM)), \
+	offsetof(row, name), __VA_OPT__(__VA_ARGS__, EUSTALL_ARRAY_SIZE(__VA_ARGS__) - 1) },
+#define EUSTALL_FIELD_A(type, name, ...) EUSTALL_FIELD(name, __VA_ARGS__) EUSTALL_FIELD_B
+#define EUSTALL_FIELD_B(type, name, ...) EUSTALL_FIELD(name, __VA_ARGS__) EUSTALL_FIELD_A
 #define EUSTALL_FIELD_A_END
 #define EUSTALL_FIELD_B_END
 /* Two macros that take turns walk a list of pairs. This removes the one that is left over. */
@@ -116,6 +130,9 @@ void eustall_row_free_texts(const struct eustall_row_type *type, void *row);
 /**
  * EUSTALL_ROW(pause, (int64_t, trace) (int64_t, start_ns)) declares struct eustall_pause_row,
  * eustall_pause_type(), and eustall_pause_null(), which gives a row whose fields are all NULL.
+ *
+ * An enumeration also gives the array of its names: (enum eustall_limit, limited_by, eustall_limits).
+ * Its last value has no name. That one stands for NULL, and for any text that is not in the array.
  */
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define EUSTALL_ROW(name, columns) \

@@ -3,8 +3,8 @@
 static const char overview_sql[] =
 	"SELECT * FROM (SELECT count(*) AS traces, count(DISTINCT recording) AS recordings,"
 	" count(DISTINCT host) AS hosts, count(DISTINCT tool) AS tools, min(path) AS path, "
-	"max(host) AS host, min(started_unix_ns) AS started_unix_ns, max(end_ns) - "
-	"min(start_ns) AS span_ns, total(1.0 * end_ns - start_ns) / 1e9 / count(DISTINCT "
+	"max(host) AS host, min(started_unix_ns) AS started_unix_ns, "
+	"total(1.0 * end_ns - start_ns) / 1e9 / count(DISTINCT "
 	"iif(end_ns, recording, NULL)) AS mean_duration_s, max(loss_known) AS "
 	"any_knows_loss, min(loss_known) AS all_know_loss, count(*) FILTER (WHERE NOT "
 	"complete) AS incomplete_traces, count(filter) AS is_filtered, max(tool = 'iaprof')"
@@ -193,11 +193,11 @@ const struct eustall_named_window_row *eustall_select_worst_windows(struct eusta
 		EUSTALL_WITH(.limit = limit));
 }
 
-int64_t eustall_store_count_windows(struct eustall_store *store, const char *cause)
+int64_t eustall_store_count_windows(struct eustall_store *store, enum eustall_loss_cause cause)
 {
 	return eustall_or_zero(eustall_store_run(store,
 						 "SELECT count(*) FROM windows WHERE cause = :text",
-						 EUSTALL_WITH(.text = cause)));
+						 EUSTALL_WITH(.text = eustall_loss_causes[cause])));
 }
 
 const struct eustall_loss_row *eustall_select_stream_losses(struct eustall_store *store)
@@ -241,13 +241,14 @@ const struct eustall_event_row *eustall_select_other_events(struct eustall_store
 		NULL);
 }
 
-const struct eustall_event_row *eustall_select_events(struct eustall_store *store, const char *kind)
+const struct eustall_event_row *eustall_select_events(struct eustall_store *store,
+						      enum eustall_event_kind kind)
 {
 	return eustall_store_select(
 		store, eustall_event_type(),
 		"SELECT e.* FROM events AS e JOIN traces ON id = trace WHERE kind = :text ORDER BY "
 		"1.0 * started_unix_ns + e.start_ns, e.start_ns, stream",
-		EUSTALL_WITH(.text = kind));
+		EUSTALL_WITH(.text = eustall_event_kinds[kind]));
 }
 
 struct eustall_pause_total_row eustall_store_pause_total(struct eustall_store *store)

@@ -12,8 +12,8 @@ EUSTALL_ROW(overview,
 	/* All of them, joined by commas. */
 	(const char *, tool_names) (const char *, device_names)
 	(int64_t, started_unix_ns)
-	/* Of one recording, on average over them, and from the first start to the last end. */
-	(int64_t, longest_ns) (double, mean_duration_s) (int64_t, span_ns)
+	/* Of one recording, and on average over them. */
+	(int64_t, longest_ns) (double, mean_duration_s)
 	/* What is missing. `windows` is NULL if no input can tell. */
 	(int64_t, windows) (int64_t, affected_ns) (int64_t, sampled_ns)
 	(bool, any_knows_loss) (bool, all_know_loss) (int64_t, incomplete_traces)
@@ -79,7 +79,8 @@ EUSTALL_ROW(gpu,
 	(const char *, device_name) (struct eustall_sums, sums))
 
 EUSTALL_ROW(outlier,
-	(const char *, host) (const char *, pci_address) (const char *, measure) (double, value)
+	(const char *, host) (const char *, pci_address)
+	(enum eustall_measure, measure, eustall_measures) (double, value)
 	(double, typical) (double, excess)
 	/* A GPU whose host stands out likewise, and that is not the one of several to blame. */
 	(bool, follows_host))
@@ -131,7 +132,7 @@ const struct eustall_window_row *eustall_select_windows(struct eustall_store *st
 /** By time. The gravest causes are chosen first, and then the longest windows. */
 const struct eustall_named_window_row *eustall_select_worst_windows(struct eustall_store *store,
 								    int64_t limit);
-int64_t eustall_store_count_windows(struct eustall_store *store, const char *cause);
+int64_t eustall_store_count_windows(struct eustall_store *store, enum eustall_loss_cause cause);
 /** The largest share of lost time comes first. */
 const struct eustall_loss_row *eustall_select_stream_losses(struct eustall_store *store);
 const struct eustall_loss_row *eustall_select_host_losses(struct eustall_store *store);
@@ -143,7 +144,7 @@ const struct eustall_event_row *eustall_select_pauses(struct eustall_store *stor
 const struct eustall_event_row *eustall_select_other_events(struct eustall_store *store);
 /** By the wall clock. */
 const struct eustall_event_row *eustall_select_events(struct eustall_store *store,
-						      const char *kind);
+						      enum eustall_event_kind kind);
 struct eustall_pause_total_row eustall_store_pause_total(struct eustall_store *store);
 const struct eustall_interruption_row *eustall_select_interruptions(struct eustall_store *store);
 /** Each stream and track once. */

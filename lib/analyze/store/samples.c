@@ -1,8 +1,5 @@
 #include "store/samples.h"
 
-const char *const eustall_location_kinds[EUSTALL_LOCATION_KINDS] = { "code", "unknown",
-								     "ambiguous" };
-
 struct eustall_error *eustall_samples_add_stream(struct eustall_samples *samples, int64_t stream)
 {
 	while (samples->stream_indexes.count <= (size_t)stream)
@@ -39,20 +36,11 @@ static struct eustall_error *find_location(struct eustall_samples *samples,
 	return number_key(samples, key, ret);
 }
 
-enum eustall_location_kind eustall_location_kind_of(const char *name)
-{
-	enum eustall_location_kind kind = 0;
-	while (kind < EUSTALL_LOCATION_KINDS &&
-	       strcmp(eustall_or_empty(name), eustall_location_kinds[kind]) != 0)
-		kind++;
-	return kind;
-}
-
 struct eustall_error *eustall_samples_add_location(struct eustall_samples *samples,
 						   const struct eustall_location_row *row,
 						   bool is_misaligned, int64_t *ret)
 {
-	enum eustall_location_kind kind = eustall_location_kind_of(row->kind);
+	enum eustall_location_kind kind = row->kind;
 	bool is_code = kind == EUSTALL_LOCATION_CODE;
 	int64_t owner = is_code ? row->kernel : row->recording;
 	if (kind == EUSTALL_LOCATION_KINDS || owner < 0 || (is_code && row->offset == EUSTALL_NULL))
@@ -157,7 +145,7 @@ struct eustall_location_row eustall_samples_location(const struct eustall_sample
 	bool is_code = location->key.kind == EUSTALL_LOCATION_CODE;
 	return (struct eustall_location_row){
 		.id = (int64_t)index + 1,
-		.kind = eustall_location_kinds[location->key.kind],
+		.kind = location->key.kind,
 		.kernel = eustall_value_if(is_code, location->key.owner),
 		.offset = eustall_value_if(is_code, location->key.position),
 		.recording = eustall_value_if(!is_code, location->key.owner),

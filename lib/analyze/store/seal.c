@@ -44,7 +44,7 @@ struct sealing {
 
 // clang-format off
 EUSTALL_ROW(stream_count, (int64_t, stream) (struct eustall_sums, sums))
-EUSTALL_ROW(group_count, (const char *, kind) (int64_t, kernel_id) (struct eustall_sums, sums))
+EUSTALL_ROW(group_count, EUSTALL_LOCATION_KIND_COLUMN (int64_t, kernel_id) (struct eustall_sums, sums))
 EUSTALL_ROW(observed_count, (int64_t, kernel_id) (int64_t, samples))
 // clang-format on
 
@@ -155,8 +155,8 @@ static void sum_groups(struct sealing *sealing)
 	for (size_t i = 0; i < sealing->kernel_end + EUSTALL_LOCATION_KINDS; i++) {
 		bool is_kernel = i < sealing->kernel_end;
 		struct eustall_group_count_row row = {
-			eustall_location_kinds[is_kernel ? EUSTALL_LOCATION_CODE
-							 : i - sealing->kernel_end],
+			is_kernel ? EUSTALL_LOCATION_CODE
+				  : (enum eustall_location_kind)(i - sealing->kernel_end),
 			eustall_value_if(is_kernel, (int64_t)i), sealing->groups[i].sums
 		};
 		if (sealing->groups[i].is_sampled)
@@ -205,8 +205,8 @@ static void choose_kernels(struct sealing *sealing)
 	const struct eustall_detail *detail = sealing->detail;
 	int64_t count = 0;
 	int64_t size = 0;
-	EUSTALL_FOR_EACH(kernel,
-			 eustall_select_kernel_totals(sealing->store, "code", EUSTALL_NO_LIMIT)) {
+	EUSTALL_FOR_EACH(kernel, eustall_select_kernel_totals(sealing->store, EUSTALL_LOCATION_CODE,
+							      EUSTALL_NO_LIMIT)) {
 		struct group *group = &sealing->groups[kernel->id];
 		size += EUSTALL_MAX(group->location_count,
 				    EUSTALL_MIN(kernel->size_bytes, UINT32_MAX) /

@@ -119,6 +119,9 @@ static int bind(sqlite3_stmt *statement, int index, struct binding binding, cons
 	case EUSTALL_FIELD_TEXT:
 		return sqlite3_bind_text(statement, index, *(const char *const *)value, -1,
 					 SQLITE_TRANSIENT); // NOLINT(performance-no-int-to-ptr)
+	case EUSTALL_FIELD_ENUM:
+		return sqlite3_bind_text(statement, index, eustall_enum_name(binding.field, value),
+					 -1, SQLITE_STATIC);
 	case EUSTALL_FIELD_SUMS:
 		if (binding.reason == ALL_REASONS)
 			integer = sums->samples;
@@ -252,6 +255,14 @@ const void *eustall_store_select_often(struct eustall_store *store,
 			   parameters);
 }
 
+static const char *text_of(struct eustall_store *store, sqlite3_value *source, bool is_null)
+{
+	const char *text = (const char *)sqlite3_value_text(source);
+	if (!text && !is_null)
+		eustall_store_note(store, SQLITE_NOMEM);
+	return text;
+}
+
 static void fetch_column(struct cursor *cursor, int column)
 {
 	struct binding binding = cursor->columns[column];
@@ -270,9 +281,11 @@ static void fetch_column(struct cursor *cursor, int column)
 		*(double *)value = is_null ? NAN : sqlite3_value_double(source);
 		break;
 	case EUSTALL_FIELD_TEXT:
-		*(const char **)value = (const char *)sqlite3_value_text(source);
-		if (!is_null && !*(const char **)value)
-			eustall_store_note(cursor->store, SQLITE_NOMEM);
+		*(const char **)value = text_of(cursor->store, source, is_null);
+		break;
+	case EUSTALL_FIELD_ENUM:
+		*(unsigned *)value =
+			eustall_enum_value(binding.field, text_of(cursor->store, source, is_null));
 		break;
 	case EUSTALL_FIELD_SUMS:
 		if (binding.reason == ALL_REASONS) {

@@ -2,19 +2,8 @@
 #pragma once
 
 #include "gpu/quantities.h"
+#include "store/enums.h"
 #include "store/row.h"
-
-enum eustall_location_kind {
-	EUSTALL_LOCATION_CODE,
-	EUSTALL_LOCATION_UNKNOWN,
-	EUSTALL_LOCATION_AMBIGUOUS,
-	EUSTALL_LOCATION_KINDS
-};
-
-extern const char *const eustall_location_kinds[EUSTALL_LOCATION_KINDS];
-
-/** From the text in a row. EUSTALL_LOCATION_KINDS if that is none of them. */
-enum eustall_location_kind eustall_location_kind_of(const char *name);
 
 // clang-format off
 #define EUSTALL_TRACE_COLUMNS \
@@ -54,13 +43,13 @@ EUSTALL_ROW(topology_subslice,
 EUSTALL_ROW(xe_core, (int64_t, stream) (int64_t, xe_core) (int64_t, samples) (int64_t, overflows))
 
 #define EUSTALL_WINDOW_COLUMNS \
-	(int64_t, stream) (const char *, cause) (int64_t, start_ns) (int64_t, end_ns) \
-	(bool, inferred)
+	(int64_t, stream) (enum eustall_loss_cause, cause, eustall_loss_causes) \
+	(int64_t, start_ns) (int64_t, end_ns) (bool, inferred)
 EUSTALL_ROW(window, EUSTALL_WINDOW_COLUMNS)
 
 EUSTALL_ROW(event,
-	(int64_t, trace) (int64_t, stream) (const char *, kind) (int64_t, start_ns)
-	(int64_t, end_ns) (int64_t, value) (const char *, text))
+	(int64_t, trace) (int64_t, stream) (enum eustall_event_kind, kind, eustall_event_kinds)
+	(int64_t, start_ns) (int64_t, end_ns) (int64_t, value) (const char *, text))
 
 /** Stands before the second part of a detail that has two. */
 #define EUSTALL_DETAIL_SEPARATOR '\n'
@@ -113,9 +102,11 @@ EUSTALL_ROW(operation,
 
 EUSTALL_ROW(loop, (int64_t, kernel) (int64_t, start_offset) (int64_t, end_offset) (int64_t, depth))
 
-EUSTALL_ROW(location,
-	(int64_t, id) (const char *, kind) (int64_t, kernel) (int64_t, offset) (int64_t, recording)
-	(int64_t, address))
+#define EUSTALL_LOCATION_KIND_COLUMN (enum eustall_location_kind, kind, eustall_location_kinds)
+#define EUSTALL_LOCATION_COLUMNS \
+	(int64_t, id) EUSTALL_LOCATION_KIND_COLUMN (int64_t, kernel) (int64_t, offset) \
+	(int64_t, recording) (int64_t, address)
+EUSTALL_ROW(location, EUSTALL_LOCATION_COLUMNS)
 
 EUSTALL_ROW(candidate,
 	(int64_t, trace) (const char *, identity) (const char *, name) (const char *, short_name)

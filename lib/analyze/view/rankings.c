@@ -2,7 +2,9 @@
 
 static int compare_kinds(const struct eustall_kernel_view *a, const struct eustall_kernel_view *b)
 {
-	return a->kind == b->kind ? 0 : eustall_compare_texts(a->kernel.kind, b->kernel.kind);
+	return a->kind == b->kind ? 0
+				  : eustall_compare_texts(eustall_location_kinds[a->kind],
+							  eustall_location_kinds[b->kind]);
 }
 
 static int compare_lines(const struct eustall_view_frame *a, const struct eustall_view_frame *b)

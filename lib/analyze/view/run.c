@@ -58,7 +58,7 @@ static struct eustall_error *start_view(const struct eustall_kernel_total_row *k
 {
 	if (!(*ret = calloc(1, sizeof(**ret))))
 		return eustall_error_nomem();
-	(*ret)->kind = eustall_location_kind_of(kernel->kind);
+	(*ret)->kind = kernel->kind;
 	return eustall_row_copy(eustall_kernel_total_type(), kernel, &(*ret)->kernel);
 }
 
@@ -82,7 +82,8 @@ static struct eustall_error *plan_kernels(struct eustall_run_view *run,
 	double least = FOLLOWED_SHARE * (double)eustall_store_overview(run->store)->sums.samples;
 	int64_t rank = 0, followed_bytes = FOLLOWED_BYTES;
 	int64_t whole_bytes = detail->kernels == EUSTALL_NO_LIMIT ? 0 : WHOLE_BYTES;
-	EUSTALL_FOR_EACH(kernel, eustall_select_kernel_totals(run->store, NULL, EUSTALL_NO_LIMIT)) {
+	EUSTALL_FOR_EACH(kernel, eustall_select_kernel_totals(run->store, EUSTALL_LOCATION_KINDS,
+							      EUSTALL_NO_LIMIT)) {
 		bool is_bare = kernel->id == EUSTALL_NULL;
 		bool is_first = !is_bare && rank++ < EUSTALL_WHOLE_KERNELS;
 		struct eustall_view_plan plan = { .is_analyzed = detail->is_saved };

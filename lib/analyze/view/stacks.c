@@ -52,7 +52,7 @@ static void start_frames(struct eustall_buffer *frames,
 {
 	char bare[16];
 	if (!kernel->label)
-		snprintf(bare, sizeof(bare), "[%s]", kernel->kind);
+		snprintf(bare, sizeof(bare), "[%s]", eustall_location_kinds[kernel->kind]);
 	frames->size = 0;
 	put_name(frames, kernel->label ?: bare);
 }
@@ -172,8 +172,8 @@ struct eustall_error *eustall_visit_stacks(const struct eustall_run_view *run,
 	}
 	if ((int64_t)run->kernels.count == eustall_store_overview(run->store)->groups)
 		return NULL;
-	EUSTALL_FOR_EACH(kernel,
-			 eustall_select_kernel_totals(run->store, "code", EUSTALL_NO_LIMIT)) {
+	EUSTALL_FOR_EACH(kernel, eustall_select_kernel_totals(run->store, EUSTALL_LOCATION_CODE,
+							      EUSTALL_NO_LIMIT)) {
 		if (eustall_run_view_find(run, kernel->id))
 			continue;
 		start_frames(&stacking.frames, kernel);

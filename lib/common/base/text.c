@@ -48,26 +48,17 @@ struct eustall_chars eustall_text_take_printable(struct eustall_chars *text)
 	return (struct eustall_chars){ start, text->start };
 }
 
-static char *recode(struct eustall_chars text, int32_t (*next)(struct eustall_chars *))
+char *eustall_text_to_utf8(const char *text)
 {
-	uint8_t *copy = malloc(eustall_chars_size(text) * 3 + 1);
+	struct eustall_chars rest = eustall_chars_of(text);
+	uint8_t *copy = malloc(eustall_chars_size(rest) * 3 + 1);
 	if (!copy)
 		return NULL;
 	uint8_t *end = copy;
-	while (eustall_chars_size(text))
-		end += utf8proc_encode_char(next(&text), end);
+	while (eustall_chars_size(rest))
+		end += utf8proc_encode_char(next_character(&rest), end);
 	*end = '\0';
 	return (char *)copy;
-}
-
-char *eustall_text_to_utf8(const char *text)
-{
-	return recode(eustall_chars_of(text), next_character);
-}
-
-char *eustall_text_to_printable(const char *text)
-{
-	return recode(eustall_chars_of(text), next_printable);
 }
 
 /* Consumes as much as fits, and returns its columns. */

@@ -9,9 +9,6 @@
 /** A copy with U+FFFD for each invalid UTF-8 byte, or NULL without memory. */
 char *eustall_text_to_utf8(const char *text);
 
-/** A copy as eustall_text_print() shows it, or NULL without memory. */
-char *eustall_text_to_printable(const char *text);
-
 /** Print with U+FFFD for invalid bytes and for every character that could steer a terminal. */
 void eustall_text_print(FILE *out, const char *text);
 

@@ -27,7 +27,8 @@ bool eustall_next_source(const struct eustall_module_code *code, struct eustall_
 	return false;
 }
 
-bool eustall_source_is_numbered(const char *path)
+/* Intel's OpenCL compiler calls a program's text by a number. A file of that name is not it. */
+static bool is_numbered(const char *path)
 {
 	return !basename(path)[strspn(basename(path), "0123456789")];
 }
@@ -35,9 +36,8 @@ bool eustall_source_is_numbered(const char *path)
 bool eustall_source_is_program_text(const struct eustall_module_code *code, const char *path)
 {
 	const char *main_path = eustall_reduced_text(&code->reduced, EUSTALL_REDUCED_MAIN_PATH);
-	return *code->program_text &&
-	       (eustall_source_is_numbered(path) ||
-		(strcmp(path, main_path) == 0 && !strstr(code->program_text, "#line")));
+	return *code->program_text && (is_numbered(path) || (strcmp(path, main_path) == 0 &&
+							     !strstr(code->program_text, "#line")));
 }
 
 struct eustall_source_place eustall_source_place(const struct eustall_module_code *code,
@@ -45,7 +45,7 @@ struct eustall_source_place eustall_source_place(const struct eustall_module_cod
 {
 	struct eustall_source_place place;
 	bool is_relative = path[0] != '/';
-	if (eustall_source_is_numbered(path) || (is_relative && !code->directory[0]) ||
+	if (is_numbered(path) || (is_relative && !code->directory[0]) ||
 	    snprintf(place.path, PATH_MAX, "%s/%s", is_relative ? code->directory : "", path) >=
 		    PATH_MAX)
 		place.path[0] = '\0';

@@ -27,9 +27,6 @@ struct eustall_source_file {
 
 bool eustall_next_source(const struct eustall_module_code *code, struct eustall_source_file *file);
 
-/** Intel's OpenCL compiler calls a program's text by a number. A file of that name is not it. */
-bool eustall_source_is_numbered(const char *path);
-
 /** Whether the compiler got this file as a string, so that the disk has at best a copy. */
 bool eustall_source_is_program_text(const struct eustall_module_code *code, const char *path);
 

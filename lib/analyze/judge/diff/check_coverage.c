@@ -32,8 +32,8 @@ struct eustall_error *eustall_diff_check_coverage(struct eustall_diff *diff, enu
 	const struct eustall_tally *all = &diff->whole.change.sides[side];
 	struct eustall_harm lack =
 		eustall_harm_of_lack(diff, side == EUSTALL_BEFORE, side == EUSTALL_AFTER);
-	int64_t broken = eustall_store_count_windows(store, "damage") +
-			 eustall_store_count_windows(store, "truncation");
+	int64_t broken = eustall_store_count_windows(store, EUSTALL_LOSS_DAMAGE) +
+			 eustall_store_count_windows(store, EUSTALL_LOSS_TRUNCATION);
 	/* Imported windows have no times, and the reads that were left out reach beyond theirs. */
 	bool has_timed_loss = run->all_know_loss && run->excluded_records <= 0;
 	bool has_idle_failures = covered->knows_gpus && !covered->has_launches_on_failed_stream;

@@ -20,7 +20,7 @@ static struct eustall_error *check_failures(struct eustall_diff *diff, enum eust
 			"The command of the run %s failed with status %" PRId64 ".",
 			eustall_side_name(side), status));
 	struct eustall_phrase_list ranks = { 0 };
-	EUSTALL_FOR_EACH(event, eustall_select_events(store, "rank_exit"))
+	EUSTALL_FOR_EACH(event, eustall_select_events(store, EUSTALL_EVENT_EXIT))
 		eustall_phrase_list_add(&ranks, "rank %s with status %" PRId64,
 					eustall_phrase_name(event->text).text, event->value);
 	if (ranks.count)

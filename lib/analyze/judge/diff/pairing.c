@@ -49,7 +49,8 @@ static struct eustall_error *read_members(struct pairing *pairing, enum eustall_
 {
 	struct eustall_store *store = pairing->inputs->stores[side];
 	struct eustall_member *member;
-	EUSTALL_FOR_EACH(row, eustall_select_kernel_totals(store, "code", EUSTALL_NO_LIMIT)) {
+	EUSTALL_FOR_EACH(
+		row, eustall_select_kernel_totals(store, EUSTALL_LOCATION_CODE, EUSTALL_NO_LIMIT)) {
 		EUSTALL_TRY(
 			find_member(pairing, side, row->identity, row->name, row->label, &member));
 		member->id = row->id;

@@ -99,7 +99,7 @@ static struct eustall_counts counts_of(const struct eustall_diff *diff,
 	return counts;
 }
 
-static struct eustall_error *add_sample(void *context, enum eustall_location_kind kind,
+static struct eustall_error *add_sample(void *context,
 					const struct eustall_location_row *location,
 					const struct eustall_sample_row *sample)
 {
@@ -126,7 +126,7 @@ static struct eustall_error *add_sample(void *context, enum eustall_location_kin
 		return NULL;
 	}
 	add_to_part(&diff->unnamed, tallying->side, tally, &counts, weight);
-	if (tallying->has_candidates && kind == EUSTALL_LOCATION_AMBIGUOUS)
+	if (tallying->has_candidates && location->kind == EUSTALL_LOCATION_AMBIGUOUS)
 		return NULL;
 	return add_stray(tallying, location->address, samples);
 }
@@ -193,7 +193,7 @@ static void group_places(struct eustall_diff *diff)
 }
 
 /* Code that a run failed to capture may be the kernel that either run has at that address. */
-static struct eustall_error *claim_stray(void *context, enum eustall_location_kind kind,
+static struct eustall_error *claim_stray(void *context,
 					 const struct eustall_location_row *location,
 					 const struct eustall_sample_row *sample)
 {
@@ -202,7 +202,7 @@ static struct eustall_error *claim_stray(void *context, enum eustall_location_ki
 	uint32_t stray = eustall_intern_find(&tallying->stray_addresses, &location->address,
 					     sizeof(location->address));
 	struct eustall_counts counts = counts_of(diff, sample);
-	if (kind != EUSTALL_LOCATION_CODE || stray == EUSTALL_NOT_FOUND ||
+	if (location->kind != EUSTALL_LOCATION_CODE || stray == EUSTALL_NOT_FOUND ||
 	    !eustall_counts_sum(&counts))
 		return NULL;
 	uint32_t kernel =

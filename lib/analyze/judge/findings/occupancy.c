@@ -1,6 +1,5 @@
 /* What keeps threads or lanes of the GPU idle. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "judge/findings/subject.h"
 #include "judge/launch_phrases.h"
@@ -66,15 +65,15 @@ static void find_fill(const struct eustall_subject *subject,
 {
 	double fill =
 		eustall_or_nan(shape->resident_threads) / eustall_or_nan(shape->capacity_threads);
-	if (!(fill <= LOW_FILL) || !shape->limited_by ||
-	    strcmp(shape->limited_by, "registers") == 0)
+	if (!(fill <= LOW_FILL) || shape->limited_by == EUSTALL_LIMIT_NONE ||
+	    shape->limited_by == EUSTALL_LIMIT_REGISTERS)
 		return;
 	struct eustall_phrase limit = { "its groups do not fit an Xe-core evenly" };
 	const char *cure = "make the work-groups smaller";
-	if (strcmp(shape->limited_by, "launch") == 0) {
+	if (shape->limited_by == EUSTALL_LIMIT_LAUNCH) {
 		limit = eustall_phrase("its launches have too few work-items");
 		cure = "launch more work-items at once, for instance by batching, or give each less to do";
-	} else if (strcmp(shape->limited_by, "local_memory") == 0) {
+	} else if (shape->limited_by == EUSTALL_LIMIT_LOCAL_MEMORY) {
 		limit = eustall_phrase("each group takes %s bytes of local memory",
 				       eustall_phrase_count(shape->local_memory_bytes).text);
 		cure = "use less local memory, or share it among more work-items";

@@ -18,11 +18,11 @@ static void say_pauses(struct eustall_store *store, struct eustall_trust *trust)
 {
 	struct eustall_pause_total_row pauses = eustall_store_pause_total(store);
 	if (pauses.count == 1)
-		eustall_trust_say(trust, EUSTALL_SEVERITY_NOTE, "pause",
+		eustall_trust_say(trust, EUSTALL_SEVERITY_NOTE, EUSTALL_TOPIC_PAUSE,
 				  "Sampling was paused on request from %.3f s to %.3f s.",
 				  eustall_time_s(pauses.start_ns), eustall_time_s(pauses.end_ns));
 	else if (pauses.count > 1)
-		eustall_trust_say(trust, EUSTALL_SEVERITY_NOTE, "pause",
+		eustall_trust_say(trust, EUSTALL_SEVERITY_NOTE, EUSTALL_TOPIC_PAUSE,
 				  "Sampling was paused on request %s, for %s in all.",
 				  eustall_phrase_times(pauses.count).text,
 				  eustall_phrase_duration(pauses.duration_ns).text);
@@ -44,7 +44,7 @@ static bool is_worst_yet(struct worst *worst, double badness)
 }
 
 static void say_worst(struct eustall_trust *trust, enum eustall_severity severity,
-		      const char *topic, struct worst *worst)
+		      enum eustall_topic topic, struct worst *worst)
 {
 	if (worst->count > 1)
 		eustall_phrase_append(
@@ -95,8 +95,8 @@ static void say_xe_cores(struct eustall_store *store, struct eustall_trust *trus
 		if (balance->overflows > 0 && is_worst_yet(&overflowed, (double)balance->overflows))
 			overflowed.text = describe_overflows(store, balance);
 	}
-	say_worst(trust, EUSTALL_SEVERITY_NOTE, "imbalance", &uneven);
-	say_worst(trust, EUSTALL_SEVERITY_NOTE, "xe_core_overflow", &overflowed);
+	say_worst(trust, EUSTALL_SEVERITY_NOTE, EUSTALL_TOPIC_IMBALANCE, &uneven);
+	say_worst(trust, EUSTALL_SEVERITY_NOTE, EUSTALL_TOPIC_XE_CORE_OVERFLOW, &overflowed);
 }
 
 static struct eustall_phrase describe_frequency(const struct eustall_frequency_row *stream,
@@ -134,7 +134,7 @@ static void say_frequency(struct eustall_store *store, struct eustall_trust *tru
 			worst.text = describe_frequency(stream, is_throttled);
 	}
 	say_worst(trust, any_throttled ? EUSTALL_SEVERITY_WARNING : EUSTALL_SEVERITY_NOTE,
-		  any_throttled ? "throttling" : "frequency", &worst);
+		  any_throttled ? EUSTALL_TOPIC_THROTTLING : EUSTALL_TOPIC_FREQUENCY, &worst);
 }
 
 static bool has_choice_of_gpus(struct eustall_store *store)
@@ -159,7 +159,7 @@ static void say_processes(struct eustall_store *store, struct eustall_trust *tru
 	}
 	if (list.count)
 		eustall_trust_say(
-			trust, EUSTALL_SEVERITY_WARNING, "other_processes",
+			trust, EUSTALL_SEVERITY_WARNING, EUSTALL_TOPIC_OTHER_PROCESSES,
 			"Other processes used the GPU, and their samples are mixed in: %s.%s",
 			eustall_phrase_list_join(&list).text,
 			has_choice_of_gpus(store) ? " --device can leave a GPU out." : "");
@@ -170,10 +170,11 @@ static void say_other_gpus(struct eustall_store *store, struct eustall_trust *tr
 	struct eustall_phrase doubtful = eustall_phrase_doubtful_gpus(store),
 			      apart = eustall_phrase_apart(store);
 	if (*doubtful.text)
-		eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, "doubtful_gpus", "%s",
-				  doubtful.text);
+		eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, EUSTALL_TOPIC_DOUBTFUL_GPUS,
+				  "%s", doubtful.text);
 	if (*apart.text)
-		eustall_trust_say(trust, EUSTALL_SEVERITY_NOTE, "other_gpus", "%s", apart.text);
+		eustall_trust_say(trust, EUSTALL_SEVERITY_NOTE, EUSTALL_TOPIC_OTHER_GPUS, "%s",
+				  apart.text);
 }
 
 static void say_exit_status(struct eustall_store *store, struct eustall_trust *trust)
@@ -193,18 +194,18 @@ static void say_exit_status(struct eustall_store *store, struct eustall_trust *t
 		eustall_phrase_append(&worst.text, ", and failed in %s",
 				      eustall_phrase_counted(worst.count - 1, "other trace").text);
 	if (worst.count)
-		eustall_trust_say(trust, EUSTALL_SEVERITY_NOTE, "exit_status", "%s.",
+		eustall_trust_say(trust, EUSTALL_SEVERITY_NOTE, EUSTALL_TOPIC_EXIT_STATUS, "%s.",
 				  worst.text.text);
 }
 
 static void say_failed_ranks(struct eustall_store *store, struct eustall_trust *trust)
 {
 	struct eustall_phrase_list list = { 0 };
-	EUSTALL_FOR_EACH(event, eustall_select_events(store, "rank_exit"))
+	EUSTALL_FOR_EACH(event, eustall_select_events(store, EUSTALL_EVENT_EXIT))
 		eustall_phrase_list_add(&list, "rank %s with status %" PRId64,
 					eustall_phrase_name(event->text).text, event->value);
 	if (list.count)
-		eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, "failed_ranks",
+		eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, EUSTALL_TOPIC_FAILED_RANKS,
 				  "%s failed, so the job may not have done all its work: %s.",
 				  eustall_phrase_counted(list.count, "rank").text,
 				  eustall_phrase_list_join(&list).text);
@@ -216,7 +217,7 @@ static void say_launch_times(struct eustall_store *store, struct eustall_trust *
 	    eustall_store_conditions(store).has_time_filter &&
 	    eustall_store_launch_overview(store)->launches)
 		eustall_trust_say(
-			trust, EUSTALL_SEVERITY_NOTE, "launch_times",
+			trust, EUSTALL_SEVERITY_NOTE, EUSTALL_TOPIC_LAUNCH_TIMES,
 			"--time counts a launch when it was submitted, which can be long before it ran, so figures per launch and per stack can be off.");
 }
 

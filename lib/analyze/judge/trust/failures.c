@@ -28,8 +28,8 @@ static void add_subject(struct groups *groups, const char *subject, struct eusta
 	groups->more_subjects++;
 }
 
-static void say_groups(struct eustall_trust *trust, const char *topic, const struct groups *groups,
-		       const char *of_the_rest)
+static void say_groups(struct eustall_trust *trust, enum eustall_topic topic,
+		       const struct groups *groups, const char *of_the_rest)
 {
 	for (size_t i = 0; i < GROUPS_NAMED && groups->named[i].subjects.count; i++)
 		eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, topic, "%s %s.",
@@ -49,14 +49,14 @@ static void say_missing_inputs(struct eustall_store *store, struct eustall_trust
 			eustall_phrase_list_add(&broken, "%s",
 						eustall_phrase_path(trace->path).text);
 	if (broken.count)
-		eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, "incomplete",
+		eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, EUSTALL_TOPIC_INCOMPLETE,
 				  "%s %s damaged or cut short; only what could be read is counted.",
 				  eustall_phrase_list_join(&broken).text,
 				  broken.count == 1 ? "is" : "are");
 	int64_t pieces = eustall_store_overview(store)->missing_pieces;
 	if (pieces)
 		eustall_trust_say(
-			trust, EUSTALL_SEVERITY_WARNING, "pieces",
+			trust, EUSTALL_SEVERITY_WARNING, EUSTALL_TOPIC_PIECES,
 			"The inputs lack %s of a split recording, so the counts cover only "
 			"part of the run.",
 			eustall_phrase_counted(pieces, "piece").text);
@@ -66,7 +66,7 @@ static void say_missing_inputs(struct eustall_store *store, struct eustall_trust
 		add_subject(&unreadable,
 			    strstr(input->error, input->path) ? "An input" : input->path,
 			    eustall_phrase("was left out: %s", input->error));
-	say_groups(trust, "unreadable", &unreadable, "could not be read");
+	say_groups(trust, EUSTALL_TOPIC_UNREADABLE, &unreadable, "could not be read");
 }
 
 static struct eustall_phrase describe_failure(const struct eustall_stream_total_row *stream)
@@ -94,19 +94,19 @@ static void say_doubtful_records(const struct eustall_overview_row *run,
 	const char *opening = "A reset is suspected, but cannot be established";
 	if (run->replayed_records > 0)
 		eustall_trust_say(
-			trust, EUSTALL_SEVERITY_NOTE, "reset",
+			trust, EUSTALL_SEVERITY_NOTE, EUSTALL_TOPIC_RESET,
 			"The driver can replay old records after a reset. The reads that may "
 			"hold them are not counted: %s.",
 			eustall_phrase_counted(run->replayed_records, "record").text);
 	if (run->suspect_records > 0)
 		eustall_trust_say(
-			trust, EUSTALL_SEVERITY_WARNING, "suspect",
+			trust, EUSTALL_SEVERITY_WARNING, EUSTALL_TOPIC_SUSPECT,
 			"%s: the last reads before a silence may be real, or old ones that the "
 			"driver replayed. Their %s are left out; --count-suspect counts them.",
 			opening, eustall_phrase_counted(run->suspect_records, "record").text);
 	if (run->counted_suspect_records > 0)
 		eustall_trust_say(
-			trust, EUSTALL_SEVERITY_WARNING, "suspect",
+			trust, EUSTALL_SEVERITY_WARNING, EUSTALL_TOPIC_SUSPECT,
 			"%s. --count-suspect counted %s that may be old ones, replayed by the driver.",
 			opening,
 			eustall_phrase_counted(run->counted_suspect_records, "record").text);
@@ -127,7 +127,7 @@ static void say_silences(struct eustall_store *store, struct eustall_trust *trus
 						eustall_time_s(stream->silence_end_ns));
 	if (list.count)
 		eustall_trust_say(
-			trust, EUSTALL_SEVERITY_NOTE, "silence",
+			trust, EUSTALL_SEVERITY_NOTE, EUSTALL_TOPIC_SILENCE,
 			"Nothing shows that sampling went on for %s. That is fine if it was idle, "
 			"but the driver does not report resets, so one cannot be ruled out.",
 			eustall_phrase_list_join(&list).text);
@@ -148,14 +148,15 @@ void eustall_trust_failures(struct eustall_store *store, struct eustall_trust *t
 					       eustall_time_s(stream->busy_without_records_ns)));
 	}
 	say_missing_inputs(store, trust);
-	say_groups(trust, "failure", &failed, "failed");
-	say_groups(trust, "reset", &reset, "streams had resets or hangs");
+	say_groups(trust, EUSTALL_TOPIC_FAILURE, &failed, "failed");
+	say_groups(trust, EUSTALL_TOPIC_RESET, &reset, "streams had resets or hangs");
 	say_doubtful_records(eustall_store_overview(store), trust);
-	say_groups(trust, "busy", &silent, "streams gave nothing while their GPU was busy");
+	say_groups(trust, EUSTALL_TOPIC_BUSY, &silent,
+		   "streams gave nothing while their GPU was busy");
 	say_silences(store, trust);
-	if (eustall_store_count_windows(store, "restart"))
+	if (eustall_store_count_windows(store, EUSTALL_LOSS_RESTART))
 		eustall_trust_say(
-			trust, EUSTALL_SEVERITY_NOTE, "restart",
+			trust, EUSTALL_SEVERITY_NOTE, EUSTALL_TOPIC_RESTART,
 			"In a restart window the recorder took sampling to have stopped, and "
 			"started it again. Nothing proves that there was a reset.");
 }

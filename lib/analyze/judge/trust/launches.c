@@ -10,7 +10,7 @@ void eustall_trust_launches(struct eustall_store *store, struct eustall_trust *t
 	const struct eustall_launch_overview_row *run = eustall_store_launch_overview(store);
 	if (run->may_be_short)
 		eustall_trust_say(
-			trust, EUSTALL_SEVERITY_WARNING, "launches_missing",
+			trust, EUSTALL_SEVERITY_WARNING, EUSTALL_TOPIC_LAUNCHES_MISSING,
 			"Some launches may be missing, so their counts are lower bounds. There are no figures per launch%s.",
 			run->has_stacks ? ", and a kernel's samples are not shared among its stacks"
 					: "");
@@ -19,7 +19,7 @@ void eustall_trust_launches(struct eustall_store *store, struct eustall_trust *t
 	if (run->timed_launches != EUSTALL_NULL &&
 	    (double)run->timed_launches < FEW_TIMED * (double)run->launches)
 		eustall_trust_say(
-			trust, EUSTALL_SEVERITY_NOTE, "untimed",
+			trust, EUSTALL_SEVERITY_NOTE, EUSTALL_TOPIC_UNTIMED,
 			"%s launches were timed: --gpu-time needs an immediate Level Zero list that is in order and asynchronous. "
 			"Before Battlemage, SYCL and PyTorch use one only with SYCL_UR_USE_LEVEL_ZERO_V2=1 or UR_L0_USE_DRIVER_INORDER_LISTS=1.",
 			run->timed_launches ? "Few" : "No");

@@ -24,9 +24,10 @@ static void units_deinit(struct units *units)
 
 static struct eustall_phrase describe(const char *name, const struct eustall_outlier_row *outlier)
 {
-	if (strcmp(outlier->measure, "load") != 0)
-		return eustall_phrase("%s (%s %.0f%%, typically %.0f%%)", name, outlier->measure,
-				      100 * outlier->value, 100 * outlier->typical);
+	if (outlier->measure != EUSTALL_MEASURE_LOAD)
+		return eustall_phrase("%s (%s %.0f%%, typically %.0f%%)", name,
+				      eustall_measures[outlier->measure], 100 * outlier->value,
+				      100 * outlier->typical);
 	if (outlier->value > 0)
 		return eustall_phrase("%s (%.2f times the typical samples)", name,
 				      outlier->value / outlier->typical);
@@ -37,8 +38,8 @@ static struct eustall_phrase describe(const char *name, const struct eustall_out
 static double weight_of(const struct eustall_outlier_row *outlier)
 {
 	bool has_shrunk =
-		strcmp(outlier->measure, "load") != 0 && outlier->value < outlier->typical;
-	return outlier->excess / (has_shrunk || strcmp(outlier->measure, "active") == 0 ? 2 : 1);
+		outlier->measure != EUSTALL_MEASURE_LOAD && outlier->value < outlier->typical;
+	return outlier->excess / (has_shrunk || outlier->measure == EUSTALL_MEASURE_ACTIVE ? 2 : 1);
 }
 
 static struct eustall_error *add_outlier(struct units *units,
@@ -80,7 +81,7 @@ struct eustall_error *eustall_trust_outliers(struct eustall_store *store,
 			if (units.all.items[i].is_gpu == gpus)
 				eustall_phrase_list_add(&list, "%s", units.all.items[i].text.text);
 		if (list.count)
-			eustall_trust_say(trust, EUSTALL_SEVERITY_NOTE, "outliers",
+			eustall_trust_say(trust, EUSTALL_SEVERITY_NOTE, EUSTALL_TOPIC_OUTLIERS,
 					  "%s that stand out: %s.", gpus ? "GPUs" : "Hosts",
 					  eustall_phrase_list_join(&list).text);
 	}

@@ -9,7 +9,8 @@
 
 static void say_none(const struct eustall_overview_row *run, struct eustall_trust *trust)
 {
-	eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, "samples", "There are no samples%s",
+	eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, EUSTALL_TOPIC_SAMPLES,
+			  "There are no samples%s",
 			  run->is_filtered ? " that pass the filter. Try without it."
 			  : run->was_busy_without_records
 				  ? ", although the GPU was busy. See eustall-gpus(7)."
@@ -25,7 +26,7 @@ static void say_enough(const struct eustall_overview_row *run, struct eustall_tr
 	} else if (samples < EUSTALL_MIN_SAMPLES) {
 		/* Two standard errors of a share of one half, which is the worst case. */
 		double points = 100 / sqrt((double)samples);
-		eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, "samples",
+		eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, EUSTALL_TOPIC_SAMPLES,
 				  "Too few samples (%d): a share can be off by %.0f points. "
 				  "Record for longer, or with a smaller --rate.",
 				  (int)samples, points);
@@ -42,15 +43,15 @@ static void say_rates(struct eustall_store *store, struct eustall_trust *trust)
 		}
 	}
 	if (least < most)
-		eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, "rates",
+		eustall_trust_say(trust, EUSTALL_SEVERITY_WARNING, EUSTALL_TOPIC_RATES,
 				  "The rates differ, from %" PRId64 " to %" PRId64
 				  " cycles, so streams that were "
 				  "sampled more often weigh more in the totals.",
 				  least, most);
 }
 
-static void say_share(struct eustall_trust *trust, const char *topic, int64_t part, int64_t whole,
-		      double notable, const char *explanation)
+static void say_share(struct eustall_trust *trust, enum eustall_topic topic, int64_t part,
+		      int64_t whole, double notable, const char *explanation)
 {
 	bool warns = (double)part >= notable * (double)whole;
 	if (part)
@@ -88,15 +89,15 @@ static void say_attribution(struct eustall_store *store, struct eustall_trust *t
 	const struct eustall_overview_row *run = eustall_store_overview(store);
 	int64_t samples = run->sums.samples;
 	if (samples && run->unknown == samples)
-		eustall_trust_say(trust, EUSTALL_SEVERITY_NOTE, "unknown",
+		eustall_trust_say(trust, EUSTALL_SEVERITY_NOTE, EUSTALL_TOPIC_UNKNOWN,
 				  "The sampled code is unknown, so addresses have no names. "
 				  "--module or --mesa-dump adds it.");
 	else
-		say_share(trust, "unknown", run->unknown, samples, NOTABLE_UNNAMED,
+		say_share(trust, EUSTALL_TOPIC_UNKNOWN, run->unknown, samples, NOTABLE_UNNAMED,
 			  "are in unknown code, such as the runtime's or another process's.");
-	say_share(trust, "ambiguous", run->ambiguous, samples, NOTABLE_UNNAMED,
+	say_share(trust, EUSTALL_TOPIC_AMBIGUOUS, run->ambiguous, samples, NOTABLE_UNNAMED,
 		  explain_ambiguity(store).text);
-	say_share(trust, "misaligned", run->misaligned, samples, NOTABLE_MISALIGNED,
+	say_share(trust, EUSTALL_TOPIC_MISALIGNED, run->misaligned, samples, NOTABLE_MISALIGNED,
 		  "fall inside an instruction: the code or its base address may be wrong.");
 }
 
@@ -111,8 +112,8 @@ static void say_unlaunched(struct eustall_store *store, struct eustall_trust *tr
 				       0);
 	}
 	say_share(
-		trust, "unlaunched", samples, eustall_store_overview(store)->sums.samples,
-		NOTABLE_UNNAMED,
+		trust, EUSTALL_TOPIC_UNLAUNCHED, samples,
+		eustall_store_overview(store)->sums.samples, NOTABLE_UNNAMED,
 		eustall_phrase(
 			"fall in code that was not seen launched (%s), so they may be those of a process that was not captured.",
 			eustall_phrase_list_join(&names).text)

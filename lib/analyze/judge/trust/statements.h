@@ -7,7 +7,7 @@
 
 EUSTALL_PRINTF(4, 5)
 void eustall_trust_say(struct eustall_trust *trust, enum eustall_severity severity,
-		       const char *topic, const char *format, ...);
+		       enum eustall_topic topic, const char *format, ...);
 
 /** The drop windows, and what to do about them. */
 void eustall_trust_loss(struct eustall_store *store, struct eustall_trust *trust);

@@ -4,7 +4,7 @@
 #include "judge/trust/statements.h"
 
 void eustall_trust_say(struct eustall_trust *trust, enum eustall_severity severity,
-		       const char *topic, const char *format, ...)
+		       enum eustall_topic topic, const char *format, ...)
 {
 	struct eustall_statement statement = { severity, topic };
 	va_list arguments;
@@ -47,4 +47,45 @@ const char *eustall_severity_name(enum eustall_severity severity)
 		[EUSTALL_SEVERITY_WARNING] = "warning",
 	};
 	return names[severity];
+}
+
+const char *eustall_topic_name(enum eustall_topic topic)
+{
+	static const char *const names[] = {
+		[EUSTALL_TOPIC_LOSS] = "loss",
+		[EUSTALL_TOPIC_LOSSY_HOSTS] = "lossy_hosts",
+		[EUSTALL_TOPIC_LOSSY_STREAMS] = "lossy_streams",
+		[EUSTALL_TOPIC_ADVICE] = "advice",
+		[EUSTALL_TOPIC_EXCLUDED] = "excluded",
+		[EUSTALL_TOPIC_INCOMPLETE] = "incomplete",
+		[EUSTALL_TOPIC_PIECES] = "pieces",
+		[EUSTALL_TOPIC_UNREADABLE] = "unreadable",
+		[EUSTALL_TOPIC_FAILURE] = "failure",
+		[EUSTALL_TOPIC_RESET] = "reset",
+		[EUSTALL_TOPIC_SUSPECT] = "suspect",
+		[EUSTALL_TOPIC_BUSY] = "busy",
+		[EUSTALL_TOPIC_SILENCE] = "silence",
+		[EUSTALL_TOPIC_RESTART] = "restart",
+		[EUSTALL_TOPIC_SAMPLES] = "samples",
+		[EUSTALL_TOPIC_RATES] = "rates",
+		[EUSTALL_TOPIC_UNKNOWN] = "unknown",
+		[EUSTALL_TOPIC_AMBIGUOUS] = "ambiguous",
+		[EUSTALL_TOPIC_MISALIGNED] = "misaligned",
+		[EUSTALL_TOPIC_UNLAUNCHED] = "unlaunched",
+		[EUSTALL_TOPIC_LAUNCHES_MISSING] = "launches_missing",
+		[EUSTALL_TOPIC_UNTIMED] = "untimed",
+		[EUSTALL_TOPIC_OTHER_PROCESSES] = "other_processes",
+		[EUSTALL_TOPIC_DOUBTFUL_GPUS] = "doubtful_gpus",
+		[EUSTALL_TOPIC_OTHER_GPUS] = "other_gpus",
+		[EUSTALL_TOPIC_EXIT_STATUS] = "exit_status",
+		[EUSTALL_TOPIC_FAILED_RANKS] = "failed_ranks",
+		[EUSTALL_TOPIC_THROTTLING] = "throttling",
+		[EUSTALL_TOPIC_FREQUENCY] = "frequency",
+		[EUSTALL_TOPIC_PAUSE] = "pause",
+		[EUSTALL_TOPIC_LAUNCH_TIMES] = "launch_times",
+		[EUSTALL_TOPIC_IMBALANCE] = "imbalance",
+		[EUSTALL_TOPIC_XE_CORE_OVERFLOW] = "xe_core_overflow",
+		[EUSTALL_TOPIC_OUTLIERS] = "outliers",
+	};
+	return names[topic];
 }

@@ -11,16 +11,28 @@
 /* Far more than fit the page. Beyond it, samples stay with the frame above. */
 #define MOST_FRAMES 1000000
 
-/* `parent` is the number of an earlier row. `kind` is root, cpu, kernel, code or reason. */
+enum frame_kind {
+	ROOT,
+	CPU,
+	KERNEL,
+	CODE,
+	REASON,
+	FRAME_KINDS
+};
+
+static const char *const frame_kinds[FRAME_KINDS + 1] = { "root", "cpu", "kernel", "code",
+							  "reason" };
+
+/* `parent` is the number of an earlier row. */
 // clang-format off
 EUSTALL_ROW(html_frame,
-	(int64_t, parent) (const char *, name) (const char *, kind) (int64_t, kernel)
-	(int64_t, samples) (bool, estimated))
+	(int64_t, parent) (const char *, name) (enum frame_kind, kind, frame_kinds)
+	(int64_t, kernel) (int64_t, samples) (bool, estimated))
 // clang-format on
 
 struct frame {
 	uint32_t parent, name;
-	const char *kind;
+	enum frame_kind kind;
 	int64_t kernel;
 	uint64_t samples;
 	bool is_estimated;
@@ -46,8 +58,8 @@ static void tree_deinit(struct tree *tree)
 }
 
 /* Moves `*frame` to its child of this name. */
-static struct eustall_error *descend(struct tree *tree, struct eustall_chars name, const char *kind,
-				     int64_t kernel, uint32_t *frame)
+static struct eustall_error *descend(struct tree *tree, struct eustall_chars name,
+				     enum frame_kind kind, int64_t kernel, uint32_t *frame)
 {
 	uint32_t key[] = { *frame, 0 };
 	char text[EUSTALL_HTML_NAME_BYTES];
@@ -85,7 +97,7 @@ static struct eustall_error *find_stack(struct tree *tree, const char *frames, u
 			struct eustall_phrase name = eustall_phrase_call_site(
 				function.text, eustall_unless_empty(file.text),
 				strtoll(phrase_of(line).text, NULL, 10));
-			EUSTALL_TRY(descend(tree, eustall_chars_of(name.text), "cpu", EUSTALL_NULL,
+			EUSTALL_TRY(descend(tree, eustall_chars_of(name.text), CPU, EUSTALL_NULL,
 					    &frame));
 		}
 		EUSTALL_TRY(EUSTALL_APPEND(&tree->stack_ends, frame));
@@ -100,11 +112,11 @@ static struct eustall_error *add_flame(void *context, const struct eustall_flame
 	int64_t kernel = EUSTALL_MAX(flame->kernel_id, EUSTALL_PAGE_NO_KERNEL);
 	uint32_t frame;
 	EUSTALL_TRY(find_stack(tree, flame->cpu_frames, &frame));
-	const char *kind = "kernel";
+	enum frame_kind kind = KERNEL;
 	for (struct eustall_chars rest = eustall_chars_of(flame->gpu_frames);
-	     eustall_chars_size(rest); kind = "code")
+	     eustall_chars_size(rest); kind = CODE)
 		EUSTALL_TRY(descend(tree, eustall_chars_until(&rest, ";"), kind, kernel, &frame));
-	EUSTALL_TRY(descend(tree, eustall_chars_of(eustall_reasons[flame->reason].name), "reason",
+	EUSTALL_TRY(descend(tree, eustall_chars_of(eustall_reasons[flame->reason].name), REASON,
 			    kernel, &frame));
 	tree->frames.items[frame].samples += flame->samples;
 	tree->frames.items[frame].is_estimated |= flame->is_estimated;
@@ -122,7 +134,7 @@ static int compare_frames(const void *left, const void *right, void *frames)
 struct eustall_error *eustall_html_write_flames(struct eustall_html *page)
 {
 	struct tree tree EUSTALL_CLEANUP(tree_deinit) = { 0 };
-	EUSTALL_TRY(descend(&tree, eustall_chars_of("all"), "root", EUSTALL_NULL,
+	EUSTALL_TRY(descend(&tree, eustall_chars_of("all"), ROOT, EUSTALL_NULL,
 			    &(uint32_t){ EUSTALL_NOT_FOUND }));
 	EUSTALL_TRY(eustall_visit_flames(page->run, EUSTALL_BY_LINE, add_flame, &tree));
 	size_t count = tree.frames.count;

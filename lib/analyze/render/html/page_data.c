@@ -76,6 +76,9 @@ static void write_cell(struct eustall_html *page, const struct eustall_field *fi
 	case EUSTALL_FIELD_TEXT:
 		eustall_html_text(page, NULL, *(const char *const *)value, max_text_bytes);
 		break;
+	case EUSTALL_FIELD_ENUM:
+		eustall_json_text(&page->json, NULL, eustall_enum_name(field, value));
+		break;
 	case EUSTALL_FIELD_SUMS:
 		eustall_json_int(&page->json, NULL, sums->samples);
 		for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++)

@@ -19,7 +19,7 @@
 EUSTALL_ROW(html_launch,
 	(int64_t, id) (int64_t, kernel) (const char *, name) (const char *, geometry)
 	(int64_t, local_memory_bytes) (int64_t, launches) (int64_t, resident_threads)
-	(int64_t, capacity_threads) (const char *, limited_by))
+	(int64_t, capacity_threads) (enum eustall_limit, limited_by, eustall_limits))
 // clang-format on
 
 /* Traces of different lengths have different slices, such as 20 and 50 ms; this gives 100. */

@@ -30,8 +30,8 @@ static struct eustall_error *put_caveats(struct eustall_page *page)
 		const struct eustall_statement *statement = &trust.statements.items[i];
 		if (statement->severity == EUSTALL_SEVERITY_WARNING ||
 		    (statement->severity == EUSTALL_SEVERITY_NOTE &&
-		     (strcmp(statement->topic, "loss") == 0 ||
-		      strcmp(statement->topic, "unknown") == 0)))
+		     (statement->topic == EUSTALL_TOPIC_LOSS ||
+		      statement->topic == EUSTALL_TOPIC_UNKNOWN)))
 			eustall_text_statement(page, statement);
 	}
 	return NULL;

@@ -71,7 +71,8 @@ void eustall_text_list_launches(struct eustall_page *page, int64_t limit)
 	const struct eustall_launch_overview_row *run = eustall_store_launch_overview(page->store);
 	if (!run->launches)
 		return;
-	EUSTALL_FOR_EACH(kernel, eustall_select_kernel_totals(page->store, "code", limit)) {
+	EUSTALL_FOR_EACH(kernel,
+			 eustall_select_kernel_totals(page->store, EUSTALL_LOCATION_CODE, limit)) {
 		struct eustall_kernel_launch_row launches =
 			eustall_store_kernel_launches(page->store, kernel->id);
 		EUSTALL_ROWS(geometry) = eustall_select_geometries(page->store, kernel->id);

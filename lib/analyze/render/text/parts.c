@@ -46,9 +46,10 @@ struct eustall_phrase eustall_text_main_reason(const struct eustall_sums *sums)
 		eustall_whole_percent((int64_t)sums->counts.of[reason], sums->samples));
 }
 
-struct eustall_phrase eustall_text_kernel_name(const char *name, const char *kind)
+struct eustall_phrase eustall_text_kernel_name(const char *name, enum eustall_location_kind kind)
 {
-	return name ? eustall_phrase_name(name) : eustall_phrase("(%s code)", kind);
+	return name ? eustall_phrase_name(name)
+		    : eustall_phrase("(%s code)", eustall_location_kinds[kind]);
 }
 
 void eustall_text_hints(struct eustall_page *page, const struct eustall_notices *notices,

@@ -97,7 +97,8 @@ void eustall_text_rank_kernels(struct eustall_page *page, int64_t samples, int64
 					{ "Kernel", EUSTALL_COLUMN_NAME, EUSTALL_STYLE_ACCENT } } },
 				    samples };
 	eustall_text_quantity_columns(&ranking.table);
-	EUSTALL_FOR_EACH(kernel, eustall_select_kernel_totals(page->store, NULL, limit)) {
+	EUSTALL_FOR_EACH(kernel,
+			 eustall_select_kernel_totals(page->store, EUSTALL_LOCATION_KINDS, limit)) {
 		add_counts(&ranking, &kernel->sums);
 		add_name(&ranking, eustall_text_kernel_name(kernel->label, kernel->kind).text);
 		eustall_text_quantity_cells(&ranking.table, kernel);

@@ -29,7 +29,7 @@ void eustall_text_statement(struct eustall_page *page, const struct eustall_stat
 /** As in "sbid 75%". `active` may be the one. */
 struct eustall_phrase eustall_text_main_reason(const struct eustall_sums *sums);
 /** For a kernel without a name, as in "(unknown code)". */
-struct eustall_phrase eustall_text_kernel_name(const char *name, const char *kind);
+struct eustall_phrase eustall_text_kernel_name(const char *name, enum eustall_location_kind kind);
 
 /** @param lines_after How many lines the report has still to print below this part. */
 struct eustall_error *eustall_text_where(struct eustall_page *page, int64_t samples,

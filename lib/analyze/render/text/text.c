@@ -18,8 +18,8 @@
 static struct eustall_phrase describe_window(const struct eustall_named_window_row *window,
 					     bool with_stream)
 {
-	struct eustall_phrase text =
-		eustall_phrase("%s%s", window->cause, window->inferred ? " (inferred)" : "");
+	struct eustall_phrase text = eustall_phrase("%s%s", eustall_loss_causes[window->cause],
+						    window->inferred ? " (inferred)" : "");
 	if (window->start_ns == EUSTALL_NULL)
 		eustall_phrase_append(&text, " at an unknown time");
 	else if (window->end_ns == EUSTALL_NULL)
@@ -59,8 +59,8 @@ static struct eustall_error *put_trust(struct eustall_page *page)
 	bool streams_shown = eustall_store_overview(page->store)->streams <= EUSTALL_STREAMS_LISTED;
 	for (size_t i = 0; i < trust.statements.count; i++) {
 		const struct eustall_statement *statement = &trust.statements.items[i];
-		bool is_above = strcmp(statement->topic, "other_gpus") == 0 ||
-				(streams_shown && strcmp(statement->topic, "lossy_streams") == 0);
+		bool is_above = statement->topic == EUSTALL_TOPIC_OTHER_GPUS ||
+				(streams_shown && statement->topic == EUSTALL_TOPIC_LOSSY_STREAMS);
 		if (!is_above)
 			eustall_text_statement(page, statement);
 		if (i == 0)

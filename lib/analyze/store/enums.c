@@ -1,0 +1,40 @@
+#include "store/enums.h"
+
+const char *const eustall_location_kinds[] = {
+	[EUSTALL_LOCATION_CODE] = "code",
+	[EUSTALL_LOCATION_UNKNOWN] = "unknown",
+	[EUSTALL_LOCATION_AMBIGUOUS] = "ambiguous",
+};
+
+const char *const eustall_limits[] = {
+	[EUSTALL_LIMIT_LAUNCH] = "launch",
+	[EUSTALL_LIMIT_LOCAL_MEMORY] = "local_memory",
+	[EUSTALL_LIMIT_REGISTERS] = "registers",
+	[EUSTALL_LIMIT_GROUP_SIZE] = "group_size",
+};
+
+const char *const eustall_measures[] = {
+	[EUSTALL_REASON_ACTIVE] = "active",	  [EUSTALL_REASON_SBID] = "sbid",
+	[EUSTALL_REASON_SEND] = "send",		  [EUSTALL_REASON_DIST_ACC] = "dist_acc",
+	[EUSTALL_REASON_PIPESTALL] = "pipestall", [EUSTALL_REASON_SYNC] = "sync",
+	[EUSTALL_REASON_CONTROL] = "control",	  [EUSTALL_REASON_INST_FETCH] = "inst_fetch",
+	[EUSTALL_REASON_PS_DEP] = "ps_dep",	  [EUSTALL_REASON_OTHER] = "other",
+	[EUSTALL_MEASURE_LOAD] = "load",
+};
+
+const char *const eustall_loss_causes[] = {
+	[EUSTALL_LOSS_OVERFLOW] = "overflow",	  [EUSTALL_LOSS_RESET] = "reset",
+	[EUSTALL_LOSS_BACKLOG] = "backlog",	  [EUSTALL_LOSS_DAMAGE] = "damage",
+	[EUSTALL_LOSS_TRUNCATION] = "truncation", [EUSTALL_LOSS_RESTART] = "restart",
+	[EUSTALL_LOSS_SUSPECT] = "suspect",
+};
+
+const char *const eustall_event_kinds[] = {
+	[EUSTALL_EVENT_HANG] = "hang",
+	[EUSTALL_EVENT_INTERVAL] = "interval",
+	[EUSTALL_EVENT_PAUSE] = "pause",
+	[EUSTALL_EVENT_FREQUENCY] = "frequency",
+	[EUSTALL_EVENT_OTHER_CLIENT] = "other_client",
+	[EUSTALL_EVENT_EXIT] = "rank_exit",
+	[EUSTALL_EVENT_DEADLINE] = "deadline",
+};
