@@ -47,6 +47,13 @@ def test_a_quantity_in_csv_is_in_the_manual(name):
     assert name in columns, f"add {name} to the CSV columns in man/eustall-report.5.scd"
 
 
+@pytest.mark.parametrize("name", having(".ze_info_key"))
+def test_the_manual_tells_that_a_trace_keeps_a_quantity(name):
+    key = re.search(r'ze_info_key = "(\w+)"', ENTRIES[name])[1]
+    row = (SOURCE / "man/eustall-trace.5.scd").read_text().split("|  .ze_info\n")[1].split("\n")[0]
+    assert key in re.findall(r"\w+", row), f"add {key} to .ze_info in man/eustall-trace.5.scd"
+
+
 def test_no_quantity_moves_the_columns_of_csv():
     released = ["simd_width", "registers", "spill_bytes", "local_memory_bytes", "threads_per_eu"]
     assert having("EUSTALL_CSV_BEFORE_LAUNCHES") == released, "use EUSTALL_CSV_AT_END"

@@ -99,8 +99,7 @@ static struct eustall_counts counts_of(const struct eustall_diff *diff,
 	return counts;
 }
 
-static struct eustall_error *add_sample(void *context,
-					const struct eustall_location_row *location,
+static struct eustall_error *add_sample(void *context, const struct eustall_location_row *location,
 					const struct eustall_sample_row *sample)
 {
 	struct tallying *tallying = context;
@@ -193,8 +192,7 @@ static void group_places(struct eustall_diff *diff)
 }
 
 /* Code that a run failed to capture may be the kernel that either run has at that address. */
-static struct eustall_error *claim_stray(void *context,
-					 const struct eustall_location_row *location,
+static struct eustall_error *claim_stray(void *context, const struct eustall_location_row *location,
 					 const struct eustall_sample_row *sample)
 {
 	struct tallying *tallying = context;
