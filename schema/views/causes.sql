@@ -47,6 +47,15 @@ FROM (
 )
 WINDOW wait AS (PARTITION BY kernel, offset, reason);
 
+-- Each wait beside every instruction that it may be waiting for, sampled or not.
+CREATE VIEW wait_causes AS
+SELECT w.kernel AS kernel_id, w.offset, w.reason, w.cause_offset, i.text AS instruction,
+	i.file AS file_id, f.path AS file, i.line, for_sources, sf.path AS site_file, i.site_line
+FROM waits AS w
+LEFT JOIN instructions AS i ON i.kernel = w.kernel AND i.offset = w.cause_offset
+LEFT JOIN files AS f ON f.id = i.file
+LEFT JOIN files AS sf ON sf.id = i.site_file;
+
 -- `shared_stalls` is the part that came from waits with several possible causes, and
 -- `shared_line_stalls` the part from waits whose possible causes lie on several lines.
 -- `source_stalls` wait until the cause has read its registers, and the others for its result.
