@@ -271,6 +271,8 @@ static struct eustall_error *load(struct eustall_store *store,
 		.count_suspect = options->count_suspect,
 		.keeps_runtime_frames = options->all_frames,
 		.needs_launch_times = options->detail.launch_times,
+		/* Other reports read only the sum of each slice, but --kernel narrows that. */
+		.needs_kernel_times = options->detail.launch_times || options->kernel_glob,
 		.slice_ns = options->slice_ns,
 		.given_code = eustall_given_code(loading.loader.kernels),
 		.known_modules = count > 1 ? &loading.known_modules : NULL,

@@ -84,8 +84,7 @@ struct eustall_error *eustall_load_timeline(const struct eustall_loader *loader,
 	if (!timeline.subjects || !timeline.sums)
 		return eustall_error_nomem();
 	const struct eustall_detail *detail = &loader->options->detail;
-	/* Other reports read only the sum of each slice, but --kernel must be able to narrow it. */
-	if (detail->launch_times || loader->options->kernel_glob) {
+	if (profile->has_kernel_times) {
 		measure(&timeline, bare + 1);
 		int64_t rows =
 			detail->is_saved ? EUSTALL_SAVED_TIMELINE_ROWS : EUSTALL_TIMELINE_ROWS;

@@ -216,8 +216,9 @@ static struct eustall_error *add_place(struct eustall_place_sums *sums,
 		sums->pages.items[sums->pages.count++] = page;
 	}
 	*place_at(sums, number) = (struct eustall_place_sum){ .ip = NO_IP };
-	uint32_t kernel = (uint32_t)EUSTALL_MIN(sampled->place.kernel,
-						eustall_profile_kernel_count(sums->profile));
+	uint32_t kernel = eustall_profile_kernel_count(sums->profile);
+	if (sums->profile->has_kernel_times && is_code(sampled->place.kernel))
+		kernel = (uint32_t)sampled->place.kernel;
 	EUSTALL_TRY(EUSTALL_APPEND(&sums->uses, (struct eustall_place_use){ kernel }));
 	return EUSTALL_APPEND(&sums->profile->places, *sampled);
 }

@@ -197,6 +197,7 @@ struct eustall_error *eustall_profile_create(struct eustall_trace *trace,
 	profile->trace = trace;
 	profile->given_code = options->given_code;
 	profile->counts_suspect = options->count_suspect;
+	profile->has_kernel_times = options->needs_kernel_times;
 	struct eustall_error *error = fill(profile, options);
 	if (error)
 		return eustall_error_wrap(error, "cannot analyze %s", trace->name);

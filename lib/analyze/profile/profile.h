@@ -16,6 +16,8 @@ struct eustall_profile_options {
 	bool count_suspect;
 	bool keeps_runtime_frames;
 	bool needs_launch_times;
+	/** Otherwise a stream's timeline has only the sum of each slice. */
+	bool needs_kernel_times;
 	/** If not 0, the width of time slices, which are then also kept for each place. */
 	int64_t slice_ns;
 	/** Sealed; consulted where no recorded code matches. */
@@ -75,8 +77,7 @@ struct eustall_stream_profile {
 	/** Packed counts, numbered like the profile's places. */
 	struct eustall_buffer samples;
 	uint64_t sample_count;
-	/** Packed counts of kernels. The number after the last kernel stands for the bare
-	 * addresses. */
+	/** Packed counts of kernels. The number after the last kernel stands for all the rest. */
 	struct eustall_buffer timeline;
 	/** In the order of time. */
 	EUSTALL_ARRAY(struct eustall_slice_part) slices;
@@ -94,6 +95,7 @@ struct eustall_profile {
 	/** Neither damaged nor cut short, as far as it was read. */
 	bool complete;
 	bool counts_suspect;
+	bool has_kernel_times;
 	/** Some samples were counted as unknown, at the address 0, for want of room. */
 	bool has_too_many_addresses;
 	struct eustall_stream_profile *streams;
