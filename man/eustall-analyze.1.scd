@@ -260,7 +260,7 @@ it can read those.
 
 It stays under 10 MB by dropping the least sampled kernels, instructions, addresses
 and source lines, and ends with a list of what it left out; totals still include it
-all. Up to 24 streams get a lane, those that lost data first. *--top* limits the kernels and
+all. Up to 24 streams get a track, those that lost data first. *--top* limits the kernels and
 the bare addresses, and *--by* has no effect.
 
 # ENVIRONMENT

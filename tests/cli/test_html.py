@@ -48,7 +48,7 @@ def test_a_recording_shows_what_the_simulated_driver_delivered(page):
     show(page, "run.eustall")
     delivered = [truth.delivered.samples for truth in sim.truth().streams.values()]
     assert [number(row[2]) for row in page.cells("#stream-table tbody tr")] == delivered
-    assert len(page.texts(".lane:has(.drop)")) == 2 and len(page.texts(".lane")) == 3
+    assert len(page.texts(".track:has(.drop)")) == 2 and len(page.texts(".track")) == 3
     page.find("#plot").send_keys(Keys.SHIFT, Keys.END)
     assert " to " in page.text("#scope")
     assert kernel_rows(page) == {"Unknown code": sum(delivered)}
@@ -163,7 +163,7 @@ def test_the_keyboard_alone_does_everything(page):
         assert page.texts(SELECTED) == [hex(16 * index)]
 
 
-def test_each_stream_has_a_lane_with_its_windows_and_frequency(page):
+def test_each_stream_has_a_track_with_its_windows_and_frequency(page):
     db = two_phases()
     streams = [0] + [db.stream(0) for _ in range(11)]
     db.window(streams[3], 200 * MS, 300 * MS)
@@ -173,10 +173,10 @@ def test_each_stream_has_a_lane_with_its_windows_and_frequency(page):
     db.event(None, "pause", 900 * MS, SECOND, trace=0)
     show(page, db)
     shades = page.run(
-        """return [...document.querySelectorAll(".lane .track")].map(track =>
-            [...track.querySelectorAll(".shade")].map(shade => [shade.classList[1],
+        """return [...document.querySelectorAll(".track .area")].map(area =>
+            [...area.querySelectorAll(".shade")].map(shade => [shade.classList[1],
                 ...[shade.offsetLeft, shade.offsetWidth].map(x =>
-                    Math.round(100 * x / track.offsetWidth))]))"""
+                    Math.round(100 * x / area.offsetWidth))]))"""
     )
     pause, drop, reset = ["pause", 90, 10], ["drop", 20, 10], ["reset", 60, 20]
     expected = [[pause] + {3: [drop], 5: [reset]}.get(stream, []) for stream in streams]
@@ -232,7 +232,7 @@ def test_a_run_without_samples_says_so(page):
     db.window(db.stream(db.trace(complete=0)), 500 * MS, None, "truncation")
     show(page, db, status=3)
     assert "no samples" in page.text("#findings") and "no samples" in page.text("#code")
-    assert len(page.texts(".track .drop")) == 1
+    assert len(page.texts(".area .drop")) == 1
     assert not re.search("null|undefined|NaN", page.text("header, main"))
 
 
@@ -248,7 +248,7 @@ def test_names_stay_text(page):
     db.timeline(stream, 0, SECOND, kernel, sync=5000)
     db.insert("owned_notices", text=name)
     show(page, db)
-    places = "#title #facts #notes #trust #lanes #kernel-table #source #assembly #detail #hardware"
+    places = "#title #facts #notes #trust #tracks #kernel-table #source #assembly #detail #hardware"
     assert [place for place in places.split() if shown not in page.text(place)] == []
     assert "</script>" in page.text("#flame-graph")
     assert len(page.texts("script")) == 2 and not page.texts("img")
@@ -422,9 +422,9 @@ def test_1000_traces_show_the_sum_and_the_one_in_trouble(page):
         db.timeline(stream, 0, 500 * MS, kernel, sbid=2000 - index)
     db.window(stream, 100 * MS, 200 * MS)
     show(page, db)
-    assert page.text(".lane .label").startswith("All 1,000 streams")
-    assert "node999" in page.text(".lane:has(.drop)") and "node999" in page.text("#stream-table")
-    assert "976 of 1,000 streams have no lane" in page.text("#omissions")
+    assert page.text(".track .label").startswith("All 1,000 streams")
+    assert "node999" in page.text(".track:has(.drop)") and "node999" in page.text("#stream-table")
+    assert "976 of 1,000 streams have no track" in page.text("#omissions")
     page.drag("#plot", 0.1, 0.9)
     assert kernel_rows(page) == {"gemm": sum(2000 - index for index in range(1000))}
 

@@ -170,7 +170,7 @@ def test_tiles_hosts_and_inputs_can_be_told_apart_in_a_narrow_window(page):
             db.samples(stream, address=16, sbid=9)
             db.timeline(stream, 0, 100 * MS, sbid=9)
     show(page, db, size=NARROW)
-    for selector in ".lane:not(:first-child) .name", "#stream-table td button":
+    for selector in ".track:not(:first-child) .name", "#stream-table td button":
         assert len(set(page.texts(selector))) == 6
         cut = """return [...document.querySelectorAll(arguments[0])]
             .map(label => label.scrollWidth > label.clientWidth)"""

@@ -9,8 +9,8 @@
 	" JOIN stream_loss AS l ON l.stream = s.id"                                                     \
 	" ORDER BY failure IS NULL, ifnull(windows, 0) = 0, samples DESC, s.id LIMIT :limit"
 
-#define LANES_AND_ALL \
-	"(SELECT stream, lane FROM page_lanes WHERE lane <= :limit UNION ALL SELECT stream, 0 FROM page_lanes)"
+#define TRACKS_AND_ALL \
+	"(SELECT stream, track FROM page_tracks WHERE track <= :limit UNION ALL SELECT stream, 0 FROM page_tracks)"
 
 #define GEOMETRY "size_x, size_y, size_z, count_x, count_y, count_z, local_memory_bytes"
 
@@ -27,12 +27,12 @@ static const char *const set_up[] = {
 	 "DESC, name, id) AS rank FROM (SELECT CAST(ifnull(kernel_id, -1) AS INTEGER) AS id, kernel AS name, "
 	 "$sums FROM kernel_totals GROUP BY kernel_id)"),
 	"CREATE INDEX temp.page_kernels_index ON page_kernels (id)",
-	("CREATE TEMP TABLE page_lanes AS SELECT stream, dense_rank() OVER (ORDER BY "
-	 "troubled DESC, samples DESC, recording, number) AS lane FROM (SELECT s.id AS "
-	 "stream, recording, number, sum(samples) OVER lane AS samples, max(failure IS NOT "
-	 "NULL OR s.id IN (SELECT stream FROM windows)) OVER lane AS troubled FROM "
+	("CREATE TEMP TABLE page_tracks AS SELECT stream, dense_rank() OVER (ORDER BY "
+	 "troubled DESC, samples DESC, recording, number) AS track FROM (SELECT s.id AS "
+	 "stream, recording, number, sum(samples) OVER track AS samples, max(failure IS NOT "
+	 "NULL OR s.id IN (SELECT stream FROM windows)) OVER track AS troubled FROM "
 	 "stream_totals AS s JOIN traces AS t ON t.id = s.trace WHERE t.end_ns IS NOT NULL "
-	 "WINDOW lane AS (PARTITION BY recording, number))"),
+	 "WINDOW track AS (PARTITION BY recording, number))"),
 	("CREATE TEMP TABLE page_launches AS SELECT l.id AS launch, k.id AS kernel_id, ifnull(label, "
 	 "n.short_name) AS name, " GEOMETRY
 	 ", launches, dense_rank() OVER (ORDER BY k.rank IS NULL, k.rank, "
@@ -60,8 +60,8 @@ struct eustall_page_sizes_row eustall_store_page_sizes(struct eustall_store *sto
 	eustall_store_fetch(
 		store, eustall_page_sizes_type(),
 		"SELECT " KERNELS_SHARE_ROWS
-		" AS kernels_share_rows, (SELECT count(*) FROM page_kernels) AS kernels, (SELECT ifnull(max(id), 0) FROM page_launches) AS launch_kinds, (SELECT ifnull(max(lane), "
-		"0) FROM page_lanes) AS lanes, min(start_ns) AS start_ns, max(end_ns) AS end_ns "
+		" AS kernels_share_rows, (SELECT count(*) FROM page_kernels) AS kernels, (SELECT ifnull(max(id), 0) FROM page_launches) AS launch_kinds, (SELECT ifnull(max(track), "
+		"0) FROM page_tracks) AS tracks, min(start_ns) AS start_ns, max(end_ns) AS end_ns "
 		"FROM (SELECT start_ns, end_ns FROM traces UNION ALL SELECT min(start_ns), "
 		"max(end_ns) FROM timeline) WHERE start_ns >= 0 AND end_ns BETWEEN start_ns AND 1 "
 		"<< 61",
@@ -184,66 +184,66 @@ const struct eustall_page_sizes_row *eustall_select_page_slice_widths(struct eus
 		EUSTALL_WITH(.limit = limit));
 }
 
-const struct eustall_page_lane_row *eustall_select_page_lanes(struct eustall_store *store,
-							      int64_t lane_count)
+const struct eustall_page_track_row *eustall_select_page_tracks(struct eustall_store *store,
+								int64_t track_count)
 {
 	return eustall_store_select(
-		store, eustall_page_lane_type(),
-		"SELECT lane, min(stream) AS id, name, device_name FROM page_lanes JOIN stream_names USING "
-		"(stream) JOIN streams AS s ON s.id = stream WHERE lane <= :limit GROUP BY lane ORDER BY 2",
-		EUSTALL_WITH(.limit = lane_count));
+		store, eustall_page_track_type(),
+		"SELECT track, min(stream) AS id, name, device_name FROM page_tracks JOIN stream_names USING "
+		"(stream) JOIN streams AS s ON s.id = stream WHERE track <= :limit GROUP BY track ORDER BY 2",
+		EUSTALL_WITH(.limit = track_count));
 }
 
-const struct eustall_page_lane_count_row *
-eustall_select_page_lane_counts(struct eustall_store *store, int64_t lane_count, int64_t bin_ns)
+const struct eustall_page_track_count_row *
+eustall_select_page_track_counts(struct eustall_store *store, int64_t track_count, int64_t bin_ns)
 {
 	return eustall_store_select(
-		store, eustall_page_lane_count_type(),
-		"SELECT 0 AS lane, start_ns / :width_ns AS bin, $sums FROM timeline GROUP BY bin "
-		"UNION ALL SELECT lane, start_ns / :width_ns AS bin, $sums FROM timeline JOIN "
-		"page_lanes USING (stream) WHERE lane <= :limit GROUP BY lane, bin",
-		EUSTALL_WITH(.limit = lane_count, .width_ns = bin_ns));
+		store, eustall_page_track_count_type(),
+		"SELECT 0 AS track, start_ns / :width_ns AS bin, $sums FROM timeline GROUP BY bin "
+		"UNION ALL SELECT track, start_ns / :width_ns AS bin, $sums FROM timeline JOIN "
+		"page_tracks USING (stream) WHERE track <= :limit GROUP BY track, bin",
+		EUSTALL_WITH(.limit = track_count, .width_ns = bin_ns));
 }
 
 const struct eustall_page_span_row *
-eustall_select_page_lane_windows(struct eustall_store *store, int64_t lane_count, int64_t bin_ns)
+eustall_select_page_track_windows(struct eustall_store *store, int64_t track_count, int64_t bin_ns)
 {
 	return eustall_store_select(
 		store, eustall_page_span_type(),
-		"SELECT lane, cause AS kind, min(start_ns) AS start_ns, iif(count(end_ns) = "
-		"count(*), max(end_ns), NULL) AS end_ns, count(*) AS count FROM windows JOIN " LANES_AND_ALL
-		" USING (stream) WHERE start_ns IS NOT NULL GROUP BY lane, cause, start_ns / "
+		"SELECT track, cause AS kind, min(start_ns) AS start_ns, iif(count(end_ns) = "
+		"count(*), max(end_ns), NULL) AS end_ns, count(*) AS count FROM windows JOIN " TRACKS_AND_ALL
+		" USING (stream) WHERE start_ns IS NOT NULL GROUP BY track, cause, start_ns / "
 		":width_ns",
-		EUSTALL_WITH(.limit = lane_count, .width_ns = bin_ns));
+		EUSTALL_WITH(.limit = track_count, .width_ns = bin_ns));
 }
 
 const struct eustall_page_span_row *
-eustall_select_page_lane_events(struct eustall_store *store, int64_t lane_count, int64_t bin_ns)
+eustall_select_page_track_events(struct eustall_store *store, int64_t track_count, int64_t bin_ns)
 {
 	return eustall_store_select(
 		store, eustall_page_span_type(),
-		"SELECT lane, kind, min(start_ns) AS start_ns, max(end_ns) AS end_ns, "
+		"SELECT track, kind, min(start_ns) AS start_ns, max(end_ns) AS end_ns, "
 		"count(DISTINCT e.rowid) AS count FROM events AS e JOIN streams AS s ON s.trace = "
-		"e.trace AND ifnull(e.stream = s.id, 1) JOIN " LANES_AND_ALL
-		" AS l ON l.stream = s.id WHERE kind IN ('pause', 'hang') GROUP BY lane, kind, "
+		"e.trace AND ifnull(e.stream = s.id, 1) JOIN " TRACKS_AND_ALL
+		" AS l ON l.stream = s.id WHERE kind IN ('pause', 'hang') GROUP BY track, kind, "
 		"start_ns / :width_ns",
-		EUSTALL_WITH(.limit = lane_count, .width_ns = bin_ns));
+		EUSTALL_WITH(.limit = track_count, .width_ns = bin_ns));
 }
 
 /* A reading holds until the next one. */
 const struct eustall_page_frequency_row *
-eustall_select_page_frequencies(struct eustall_store *store, int64_t lane_count, int64_t bin_ns)
+eustall_select_page_frequencies(struct eustall_store *store, int64_t track_count, int64_t bin_ns)
 {
 	return eustall_store_select(
 		store, eustall_page_frequency_type(),
-		"SELECT lane, min(start_ns) AS start_ns, max(end_ns) AS end_ns, CAST(total(1.0 * "
+		"SELECT track, min(start_ns) AS start_ns, max(end_ns) AS end_ns, CAST(total(1.0 * "
 		"value * (end_ns - start_ns)) / total(end_ns - start_ns) + 0.5 AS INTEGER) AS mhz, "
-		"max(text) AS throttle FROM (SELECT lane, value, text, max(e.start_ns, t.start_ns) "
+		"max(text) AS throttle FROM (SELECT track, value, text, max(e.start_ns, t.start_ns) "
 		"AS start_ns, min(t.end_ns, lead(e.start_ns, 1, t.end_ns) OVER (PARTITION BY stream"
-		" ORDER BY e.start_ns)) AS end_ns FROM page_lanes JOIN events AS e USING (stream) "
-		"JOIN traces AS t ON t.id = e.trace WHERE kind = 'frequency' AND lane <= :limit) "
-		"WHERE end_ns > start_ns GROUP BY lane, start_ns / :width_ns",
-		EUSTALL_WITH(.limit = lane_count, .width_ns = bin_ns));
+		" ORDER BY e.start_ns)) AS end_ns FROM page_tracks JOIN events AS e USING (stream) "
+		"JOIN traces AS t ON t.id = e.trace WHERE kind = 'frequency' AND track <= :limit) "
+		"WHERE end_ns > start_ns GROUP BY track, start_ns / :width_ns",
+		EUSTALL_WITH(.limit = track_count, .width_ns = bin_ns));
 }
 
 const struct eustall_page_kernel_count_row *

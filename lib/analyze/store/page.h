@@ -11,7 +11,7 @@
 
 // clang-format off
 EUSTALL_ROW(page_sizes,
-	(int64_t, kernels) (int64_t, launch_kinds) (int64_t, lanes) (int64_t, start_ns) (int64_t, end_ns) (int64_t, slice_ns)
+	(int64_t, kernels) (int64_t, launch_kinds) (int64_t, tracks) (int64_t, start_ns) (int64_t, end_ns) (int64_t, slice_ns)
 	/* Whether the timeline has some kernels in the rows of the bare addresses. */
 	(bool, kernels_share_rows))
 EUSTALL_ROW(page_total,
@@ -43,15 +43,15 @@ EUSTALL_ROW(page_name, (int64_t, id) (const char *, name))
 EUSTALL_ROW(page_share, (int64_t, id) (double, share))
 
 /*
- * A lane is one stream through all the pieces of its recording, and lane 0 is all streams together.
+ * A track is one stream through all the pieces of its recording, and track 0 is all streams together.
  * What starts in one bin of time is merged into one row.
  */
-EUSTALL_ROW(page_lane, (int64_t, lane) (int64_t, id) (const char *, name) (const char *, device_name))
-EUSTALL_ROW(page_lane_count, (int64_t, lane) (int64_t, bin) (struct eustall_sums, sums))
+EUSTALL_ROW(page_track, (int64_t, track) (int64_t, id) (const char *, name) (const char *, device_name))
+EUSTALL_ROW(page_track_count, (int64_t, track) (int64_t, bin) (struct eustall_sums, sums))
 EUSTALL_ROW(page_span,
-	(int64_t, lane) (const char *, kind) (int64_t, start_ns) (int64_t, end_ns) (int64_t, count))
+	(int64_t, track) (const char *, kind) (int64_t, start_ns) (int64_t, end_ns) (int64_t, count))
 EUSTALL_ROW(page_frequency,
-	(int64_t, lane) (int64_t, start_ns) (int64_t, end_ns) (int64_t, mhz) (const char *, throttle))
+	(int64_t, track) (int64_t, start_ns) (int64_t, end_ns) (int64_t, mhz) (const char *, throttle))
 EUSTALL_ROW(page_kernel_count, (int64_t, id) (int64_t, bin) (struct eustall_sums, sums))
 
 /* One kernel's launches in one geometry. The kernel is NULL if it has no samples. */
@@ -86,16 +86,16 @@ const struct eustall_page_share_row *eustall_select_page_shares(struct eustall_s
 								int64_t kernel_count);
 const struct eustall_page_sizes_row *eustall_select_page_slice_widths(struct eustall_store *store,
 								      int64_t limit);
-const struct eustall_page_lane_row *eustall_select_page_lanes(struct eustall_store *store,
-							      int64_t lane_count);
-const struct eustall_page_lane_count_row *
-eustall_select_page_lane_counts(struct eustall_store *store, int64_t lane_count, int64_t bin_ns);
+const struct eustall_page_track_row *eustall_select_page_tracks(struct eustall_store *store,
+								int64_t track_count);
+const struct eustall_page_track_count_row *
+eustall_select_page_track_counts(struct eustall_store *store, int64_t track_count, int64_t bin_ns);
 const struct eustall_page_span_row *
-eustall_select_page_lane_windows(struct eustall_store *store, int64_t lane_count, int64_t bin_ns);
+eustall_select_page_track_windows(struct eustall_store *store, int64_t track_count, int64_t bin_ns);
 const struct eustall_page_span_row *
-eustall_select_page_lane_events(struct eustall_store *store, int64_t lane_count, int64_t bin_ns);
+eustall_select_page_track_events(struct eustall_store *store, int64_t track_count, int64_t bin_ns);
 const struct eustall_page_frequency_row *
-eustall_select_page_frequencies(struct eustall_store *store, int64_t lane_count, int64_t bin_ns);
+eustall_select_page_frequencies(struct eustall_store *store, int64_t track_count, int64_t bin_ns);
 const struct eustall_page_kernel_count_row *
 eustall_select_page_kernel_counts(struct eustall_store *store, int64_t kernel_count,
 				  int64_t bin_ns);

@@ -316,7 +316,7 @@ static void pack_location(const struct sealing *sealing, uint32_t index)
 				    { index + 1, sums.known, sums.counts } });
 }
 
-/* Each group's locations are chained, by the indexes of these plus 1. */
+/* Each group's locations are chained, by the indexes of these. The first ends every chain. */
 struct link {
 	uint32_t location, next;
 };
@@ -328,16 +328,17 @@ static struct eustall_error *pack_detail(const struct sealing *sealing)
 				    sealing->kernel_end + EUSTALL_LOCATION_KINDS));
 	store->detail_groups.count = sealing->kernel_end + EUSTALL_LOCATION_KINDS;
 	EUSTALL_ARRAY(struct link) links EUSTALL_FREE_ITEMS = { 0 };
+	EUSTALL_TRY(EUSTALL_APPEND(&links, (struct link){ 0 }));
 	for (uint32_t i = (uint32_t)store->samples.locations.count; i-- > 0;) {
 		if (!is_in_detail(sealing, i))
 			continue;
 		struct group *group = group_of(sealing, &store->samples.locations.items[i]);
 		EUSTALL_TRY(EUSTALL_APPEND(&links, (struct link){ i, group->first_link }));
-		group->first_link = (uint32_t)links.count;
+		group->first_link = (uint32_t)links.count - 1;
 	}
 	for (size_t group = 0; group < store->detail_groups.count; group++) {
-		for (uint32_t i = sealing->groups[group].first_link; i; i = links.items[i - 1].next)
-			pack_location(sealing, links.items[i - 1].location);
+		for (uint32_t i = sealing->groups[group].first_link; i; i = links.items[i].next)
+			pack_location(sealing, links.items[i].location);
 		store->detail_groups.items[group] =
 			(struct eustall_detail_group){ store->detail.size,
 						       sealing->groups[group].is_detailed };

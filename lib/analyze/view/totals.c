@@ -179,8 +179,10 @@ struct column {
 	int64_t file, line, column, class;
 };
 
-static struct column column_of(struct eustall_view_frame site, enum eustall_class class)
+static struct column column_of(const struct gathering *gathering,
+			       const struct eustall_view_place *place, enum eustall_class class)
 {
+	struct eustall_view_frame site = eustall_view_site(gathering->view, place);
 	return (struct column){ site.file->id, site.line, site.column, class };
 }
 
@@ -189,7 +191,7 @@ static struct eustall_error *note_column(struct gathering *gathering,
 {
 	enum eustall_pattern pattern =
 		eustall_view_operation(gathering->view, place)->access.pattern;
-	struct column column = column_of(eustall_view_site(gathering->view, place), place->class);
+	struct column column = column_of(gathering, place, place->class);
 	if (pattern == EUSTALL_PATTERN_UNKNOWN || place->site_depth || !column.line ||
 	    !column.column)
 		return NULL;
@@ -208,7 +210,7 @@ static struct eustall_error *add_holdup(struct gathering *gathering,
 	holdup.place = place;
 	holdup.operation = eustall_view_operation(gathering->view, place);
 	holdup.site = eustall_view_site(gathering->view, place);
-	struct column column = column_of(holdup.site, holdup.class);
+	struct column column = column_of(gathering, place, holdup.class);
 	uint32_t id = eustall_intern_find(&gathering->columns, &column, sizeof(column));
 	if (id < gathering->patterns.count && __builtin_popcount(gathering->patterns.items[id]) > 1)
 		holdup.site.column = 0;

@@ -45,10 +45,10 @@
  *   kernel: ?number, samples: number, estimated: boolean}} FrameRow
  * @typedef {Counts & {ip: ?string, ambiguous: number, origin: ?string}} Address
  * @typedef {{kernel: number, count: number, addresses: Table<Address>}} AddressListing
- * @typedef {{lane: number, kind: string, start_ns: number, end_ns: ?number, count: number}} Span
- * @typedef {{lane: number, start_ns: number, end_ns: number, mhz: number,
+ * @typedef {{track: number, kind: string, start_ns: number, end_ns: ?number, count: number}} Span
+ * @typedef {{track: number, start_ns: number, end_ns: number, mhz: number,
  *   throttle: ?string}} Frequency
- * @typedef {Counts & {lane: number, bin: number}} Bin
+ * @typedef {Counts & {track: number, bin: number}} Bin
  */
 /**
  * @typedef {object} Timeline
@@ -56,8 +56,8 @@
  * @property {number} endNs
  * @property {number} binNs Bin n starts at n * binNs.
  * @property {boolean} kernelsShareRows Whether the least sampled kernels have no bins.
- * @property {number} laneCount
- * @property {Table<Device & {lane: number}>} lanes
+ * @property {number} trackCount
+ * @property {Table<Device & {track: number}>} tracks
  * @property {Table<Bin>} counts
  * @property {Table<Span>} windows
  * @property {Table<Span>} events

@@ -79,7 +79,7 @@ function describeLaunches(bin, binNs) {
  * @param {TimeAxis} axis
  */
 function rangeTrack(axis) {
-  const track = el("div.track");
+  const area = el("div.area");
   /** @type {number[]} */
   const ends = [];
   for (const range of [...namedRanges].sort(
@@ -91,10 +91,10 @@ function rangeTrack(axis) {
     ends[row] = range.end_ns;
     const box = axis.place(el("div.range.cut", range.name), range.start_ns, range.end_ns);
     box.style.setProperty("--row", String(row));
-    track.append(box);
+    area.append(box);
   }
-  track.style.setProperty("--rows", String(ends.length));
-  return el("div.ranges", el("div.label", "Ranges"), track);
+  area.style.setProperty("--rows", String(ends.length));
+  return el("div.ranges", el("div.label", "Ranges"), area);
 }
 
 /** @param {TimeAxis} axis */
@@ -112,10 +112,10 @@ function showLaunchTracks(axis) {
     el("div.muted", `peak ${formatLaunches(peak)}`),
   );
   if (bins.length)
-    byId("lanes").append(
-      el("div.launches", label, el("div.track", drawing([{ d: bars.join("") }]))),
+    byId("tracks").append(
+      el("div.launches", label, el("div.area", drawing([{ d: bars.join("") }]))),
     );
-  if (namedRanges.length) byId("lanes").append(rangeTrack(axis));
+  if (namedRanges.length) byId("tracks").append(rangeTrack(axis));
 }
 
 class LaunchTable {

@@ -11,15 +11,19 @@ function someOf(shown, count, things) {
 
 /** @param {Timeline} timeline */
 function timelineOmissions(timeline) {
-  const lanes = lanesOf(timeline).length - (timeline.laneCount > 1 ? 1 : 0);
+  const tracks = tracksOf(timeline).length - (timeline.trackCount > 1 ? 1 : 0);
   const timed = wholeGroups(timeline.kernels, (row) => row.id).size;
   const drawn = [timeline.windows, timeline.events, timeline.frequency];
-  const untimed = samplesOf(totals) - samplesOf(sumCounts(lanesOf(timeline)[0].bins));
+  const untimed = samplesOf(totals) - samplesOf(sumCounts(tracksOf(timeline)[0].bins));
   return [
-    someOf(lanes, timeline.laneCount, "streams have no lane of their own, but count in the first"),
+    someOf(
+      tracks,
+      timeline.trackCount,
+      "streams have no track of their own, but count in the first",
+    ),
     (!timeline.kernels.complete || timeline.kernelsShareRows) &&
       someOf(timed, kernels.length, "kernels count as “All others” once a time range is selected"),
-    drawn.some((table) => !table.complete) && "Some lanes lack windows, pauses or frequencies.",
+    drawn.some((table) => !table.complete) && "Some tracks lack windows, pauses or frequencies.",
     !timeline.launches.complete &&
       "Some launches count as “All others” once a time range is selected.",
     !timeline.ranges.complete && "The shortest ranges.",

@@ -6,17 +6,17 @@ class RangeSelector {
   /**
    * @param {View} view
    * @param {TimeAxis} axis
-   * @param {Lane[]} lanes The first holds all samples.
+   * @param {Track[]} tracks The first holds all samples.
    * @param {(range: ?BinRange) => void} onChange
    */
-  constructor(view, axis, lanes, onChange) {
+  constructor(view, axis, tracks, onChange) {
     this.view = view;
     this.axis = axis;
-    this.lanes = lanes;
+    this.tracks = tracks;
     this.onChange = onChange;
     this.plot = byId("plot");
     this.cursor = axis.firstBin;
-    this.laneIndex = 0;
+    this.trackIndex = 0;
     /** @type {?number} Where the selection that is being made began. */
     this.anchor = null;
 
@@ -38,8 +38,8 @@ class RangeSelector {
   point(event) {
     const box = this.plot.getBoundingClientRect();
     const fraction = (event.clientX - box.left) / box.width;
-    const passed = this.lanes.filter(
-      (lane) => (lane.element?.getBoundingClientRect().top ?? 0) <= event.clientY,
+    const passed = this.tracks.filter(
+      (track) => (track.element?.getBoundingClientRect().top ?? 0) <= event.clientY,
     );
     this.moveTo(this.axis.firstBin + Math.floor(fraction * this.axis.binCount), passed.length - 1);
   }
@@ -78,34 +78,34 @@ class RangeSelector {
     if (!move || !isPlain(event)) return;
     event.preventDefault();
     this.anchor = event.shiftKey ? (this.anchor ?? this.cursor) : null;
-    this.moveTo(this.cursor + move[0], this.laneIndex + move[1]);
+    this.moveTo(this.cursor + move[0], this.trackIndex + move[1]);
     if (event.shiftKey) this.extend();
   }
 
   /**
    * @param {number} bin
-   * @param {number} laneIndex
+   * @param {number} trackIndex
    */
-  moveTo(bin, laneIndex) {
+  moveTo(bin, trackIndex) {
     this.cursor = this.axis.clamp(bin);
-    this.laneIndex = Math.min(this.lanes.length - 1, Math.max(0, laneIndex));
-    const lane = this.lanes[this.laneIndex];
+    this.trackIndex = Math.min(this.tracks.length - 1, Math.max(0, trackIndex));
+    const track = this.tracks[this.trackIndex];
     const startNs = this.cursor * this.axis.binNs;
     const endNs = startNs + this.axis.binNs;
     this.axis.place(byId("cursor"), startNs, endNs).hidden = false;
 
     /** @param {Span|Frequency} span */
     const isHere = (span) => span.start_ns < endNs && (span.end_ns ?? Infinity) >= startNs;
-    const counts = lane.bins.find((row) => row.bin === this.cursor) ?? {};
-    const reading = lane.readings.filter(isHere).pop();
+    const counts = track.bins.find((row) => row.bin === this.cursor) ?? {};
+    const reading = track.readings.filter(isHere).pop();
     const parts = [
-      this.lanes.length > 1 && lane.name,
+      this.tracks.length > 1 && track.name,
       formatTime(startNs),
       plural(samplesOf(counts), "sample"),
       describeCounts(counts),
       reading && `${reading.mhz} MHz`,
       reading?.throttle && `throttled: ${reading.throttle}`,
-      ...lane.spans.filter(isHere).map(({ kind, count, start_ns, end_ns }) => {
+      ...track.spans.filter(isHere).map(({ kind, count, start_ns, end_ns }) => {
         const end = end_ns === null ? "the end" : formatTime(end_ns);
         return `${kind}${count > 1 ? ` × ${count}` : ""} from ${formatTime(start_ns)} to ${end}`;
       }),
@@ -119,7 +119,7 @@ class RangeSelector {
     fill(
       byId("readout"),
       "Drag, or use Shift and the arrow keys, to select a time range",
-      this.lanes.length > 1 ? " in all streams at once. " : ". ",
+      this.tracks.length > 1 ? " in all streams at once. " : ". ",
       "Times are when samples arrived",
       totals.recordings > 1 ? ", from the start of each run." : ".",
     );
@@ -146,8 +146,8 @@ class RangeSelector {
     byId("selection").hidden = !isSelected;
     if (!isSelected) return this.onChange(null);
     this.axis.place(byId("selection"), startNs, endNs);
-    const counts = sumCounts(this.lanes[0].bins.filter(({ bin }) => bin >= first && bin < end));
-    const streams = this.lanes.length > 1 ? `, ${this.lanes[0].name.toLowerCase()}` : "";
+    const counts = sumCounts(this.tracks[0].bins.filter(({ bin }) => bin >= first && bin < end));
+    const streams = this.tracks.length > 1 ? `, ${this.tracks[0].name.toLowerCase()}` : "";
     this.onChange({
       first,
       last: end - 1,
@@ -167,8 +167,8 @@ function showTimeline(view, onSelect) {
     return;
   }
   const axis = new TimeAxis(data.timeline);
-  const lanes = lanesOf(data.timeline);
-  showLanes(axis, lanes);
+  const tracks = tracksOf(data.timeline);
+  showTracks(axis, tracks);
   showLaunchTracks(axis);
-  new RangeSelector(view, axis, lanes, onSelect);
+  new RangeSelector(view, axis, tracks, onSelect);
 }

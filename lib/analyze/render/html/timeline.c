@@ -1,16 +1,16 @@
 /*
- * Counts, windows, frequency and launches over time, in bins. A lane is one stream through all the
- * pieces of its recording; lane 0 is all streams together. At most 4.2 MB.
+ * Counts, windows, frequency and launches over time, in bins. A track is one stream through all the
+ * pieces of its recording; track 0 is all streams together. At most 4.2 MB.
  */
 #include "base/clock.h"
 #include "judge/launch_phrases.h"
 #include "render/html/page_data.h"
 
 #define MAX_BINS 240
-#define MAX_LANES 24
+#define MAX_TRACKS 24
 #define SLICE_WIDTHS_CONSIDERED 32
-#define LANE_TABLE_BYTES 300000
-#define LANE_COUNT_BYTES 700000
+#define TRACK_TABLE_BYTES 300000
+#define TRACK_COUNT_BYTES 700000
 #define KERNEL_COUNT_BYTES 1200000
 #define LAUNCH_TABLE_BYTES 250000
 #define RANGE_BYTES 150000
@@ -39,23 +39,23 @@ static int64_t common_slice_ns(struct eustall_store *store)
 	return common_ns ?: EUSTALL_MS;
 }
 
-static void write_lanes(struct eustall_html *page, int64_t bin_ns)
+static void write_tracks(struct eustall_html *page, int64_t bin_ns)
 {
 	struct eustall_store *store = page->store;
-	eustall_html_table(page, "lanes", eustall_html_allow(page, LANE_TABLE_BYTES),
-			   EUSTALL_HTML_NAME_BYTES, eustall_select_page_lanes(store, MAX_LANES));
-	eustall_html_table(page, "counts", eustall_html_allow(page, LANE_COUNT_BYTES),
+	eustall_html_table(page, "tracks", eustall_html_allow(page, TRACK_TABLE_BYTES),
+			   EUSTALL_HTML_NAME_BYTES, eustall_select_page_tracks(store, MAX_TRACKS));
+	eustall_html_table(page, "counts", eustall_html_allow(page, TRACK_COUNT_BYTES),
 			   EUSTALL_HTML_NAME_BYTES,
-			   eustall_select_page_lane_counts(store, MAX_LANES, bin_ns));
-	eustall_html_table(page, "windows", eustall_html_allow(page, LANE_TABLE_BYTES),
+			   eustall_select_page_track_counts(store, MAX_TRACKS, bin_ns));
+	eustall_html_table(page, "windows", eustall_html_allow(page, TRACK_TABLE_BYTES),
 			   EUSTALL_HTML_NAME_BYTES,
-			   eustall_select_page_lane_windows(store, MAX_LANES, bin_ns));
-	eustall_html_table(page, "events", eustall_html_allow(page, LANE_TABLE_BYTES),
+			   eustall_select_page_track_windows(store, MAX_TRACKS, bin_ns));
+	eustall_html_table(page, "events", eustall_html_allow(page, TRACK_TABLE_BYTES),
 			   EUSTALL_HTML_NAME_BYTES,
-			   eustall_select_page_lane_events(store, MAX_LANES, bin_ns));
-	eustall_html_table(page, "frequency", eustall_html_allow(page, LANE_COUNT_BYTES),
+			   eustall_select_page_track_events(store, MAX_TRACKS, bin_ns));
+	eustall_html_table(page, "frequency", eustall_html_allow(page, TRACK_COUNT_BYTES),
 			   EUSTALL_HTML_NAME_BYTES,
-			   eustall_select_page_frequencies(store, MAX_LANES, bin_ns));
+			   eustall_select_page_frequencies(store, MAX_TRACKS, bin_ns));
 }
 
 /* Returns the id of the last one. */
@@ -105,9 +105,9 @@ void eustall_html_write_timeline(struct eustall_html *page, int64_t kernel_count
 	eustall_json_int(&page->json, "startNs", sizes.start_ns);
 	eustall_json_int(&page->json, "endNs", sizes.end_ns);
 	eustall_json_int(&page->json, "binNs", bin_ns);
-	eustall_json_int(&page->json, "laneCount", sizes.lanes);
+	eustall_json_int(&page->json, "trackCount", sizes.tracks);
 	eustall_json_bool(&page->json, "kernelsShareRows", sizes.kernels_share_rows);
-	write_lanes(page, bin_ns);
+	write_tracks(page, bin_ns);
 	eustall_html_table(page, "launches", eustall_html_allow(page, LAUNCH_TABLE_BYTES),
 			   EUSTALL_HTML_NAME_BYTES,
 			   eustall_select_page_launch_counts(page->store, last_launch, bin_ns));

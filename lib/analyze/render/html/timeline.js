@@ -1,6 +1,6 @@
-/* The lanes of the timeline: counts stacked by reason, shaded windows, and frequency. */
+/* The tracks of the timeline: counts stacked by reason, shaded windows, and frequency. */
 
-const ALL_LANES = 0;
+const ALL_TRACKS = 0;
 
 /** Positions along the timeline. Bins are numbered from time 0, so the first need not be 0. */
 class TimeAxis {
@@ -56,7 +56,7 @@ class TimeAxis {
 }
 
 /**
- * Paths in a square of side 1, stretched over a track.
+ * Paths in a square of side 1, stretched over the area of a track.
  * @param {Record<string, string>[]} paths Their attributes.
  */
 function drawing(paths) {
@@ -115,12 +115,12 @@ function frequencyTrack(axis, readings) {
   return el(
     "div.frequency",
     el("div.label.muted.cut", lowest < highest ? `${lowest}–${highest} MHz` : `${highest} MHz`),
-    el("div.track", drawing([{ d: line }, { d: throttled, class: "throttled" }])),
+    el("div.area", drawing([{ d: line }, { d: throttled, class: "throttled" }])),
   );
 }
 
 /**
- * @typedef {object} Lane
+ * @typedef {object} Track
  * @property {string} name
  * @property {string} model
  * @property {Bin[]} bins
@@ -132,37 +132,37 @@ function frequencyTrack(axis, readings) {
 /**
  * All streams together, if there are several, and then each that the page holds.
  * @param {Timeline} timeline
- * @returns {Lane[]}
+ * @returns {Track[]}
  */
-function lanesOf(timeline) {
-  const bins = wholeGroups(timeline.counts, (row) => row.lane);
+function tracksOf(timeline) {
+  const bins = wholeGroups(timeline.counts, (row) => row.track);
   const spans = groupBy(
     [...rowsOf(timeline.events), ...rowsOf(timeline.windows)],
-    (row) => row.lane,
+    (row) => row.track,
   );
-  const readings = wholeGroups(timeline.frequency, (row) => row.lane);
-  /** @type {(lane: number, name: string, model: string) => Lane} */
-  const laneOf = (lane, name, model) => ({
+  const readings = wholeGroups(timeline.frequency, (row) => row.track);
+  /** @type {(track: number, name: string, model: string) => Track} */
+  const trackOf = (track, name, model) => ({
     name,
     model,
-    bins: bins.get(lane) ?? [],
-    spans: spans.get(lane) ?? [],
-    readings: readings.get(lane) ?? [],
+    bins: bins.get(track) ?? [],
+    spans: spans.get(track) ?? [],
+    readings: readings.get(track) ?? [],
   });
-  const rows = rowsOf(timeline.lanes).filter(
-    (row) => timeline.counts.complete || bins.has(row.lane),
+  const rows = rowsOf(timeline.tracks).filter(
+    (row) => timeline.counts.complete || bins.has(row.track),
   );
-  const lanes = [...uniqueNames(rows, (row) => row.name)].map(([row, name]) =>
-    laneOf(row.lane, name, row.device_name ?? ""),
+  const tracks = [...uniqueNames(rows, (row) => row.name)].map(([row, name]) =>
+    trackOf(row.track, name, row.device_name ?? ""),
   );
-  if (timeline.laneCount === 1) return lanes;
-  return [laneOf(ALL_LANES, `All ${formatCount(timeline.laneCount)} streams`, ""), ...lanes];
+  if (timeline.trackCount === 1) return tracks;
+  return [trackOf(ALL_TRACKS, `All ${formatCount(timeline.trackCount)} streams`, ""), ...tracks];
 }
 
-/** @param {Lane[]} lanes */
-function showLegend(lanes) {
-  const shades = [...new Set(lanes.flatMap((lane) => lane.spans.map(shadeKind)))].sort();
-  const throttled = lanes.some((lane) => lane.readings.some((reading) => reading.throttle));
+/** @param {Track[]} tracks */
+function showLegend(tracks) {
+  const shades = [...new Set(tracks.flatMap((track) => track.spans.map(shadeKind)))].sort();
+  const throttled = tracks.some((track) => track.readings.some((reading) => reading.throttle));
   fill(
     byId("legend"),
     ...REASONS.filter((reason) => totals[reason]).map((reason) => el("li", reasonLabel(reason))),
@@ -173,27 +173,27 @@ function showLegend(lanes) {
 
 /**
  * @param {TimeAxis} axis
- * @param {Lane[]} lanes
+ * @param {Track[]} tracks
  */
-function showLanes(axis, lanes) {
-  const peakOf = (/** @type {Lane} */ lane) => largest(lane.bins, samplesOf);
+function showTracks(axis, tracks) {
+  const peakOf = (/** @type {Track} */ track) => largest(track.bins, samplesOf);
   // The streams share one scale, so that an idle one looks idle.
-  const sharedPeak = largest(lanes.slice(1), peakOf);
-  lanes.forEach((lane, index) => {
-    const peak = index ? sharedPeak : peakOf(lane);
-    const shades = lane.spans.map((span) =>
+  const sharedPeak = largest(tracks.slice(1), peakOf);
+  tracks.forEach((track, index) => {
+    const peak = index ? sharedPeak : peakOf(track);
+    const shades = track.spans.map((span) =>
       axis.place(el(`div.shade.${shadeKind(span)}`), span.start_ns, span.end_ns ?? axis.endNs),
     );
     const label = el(
       "div.label",
-      el("div.name", lane.name),
-      titled(el("div.cut.muted", lane.model), lane.model),
+      el("div.name", track.name),
+      titled(el("div.cut.muted", track.model), track.model),
       !index && el("div.muted", `peak ${formatCount(peak)} per ${formatTime(axis.binNs)}`),
     );
-    const track = el("div.track", stackedCounts(axis, lane.bins, peak || 1), ...shades);
-    lane.element = byId("lanes").appendChild(el("div.lane", label, track));
-    if (lane.readings.length) byId("lanes").append(frequencyTrack(axis, lane.readings));
+    const area = el("div.area", stackedCounts(axis, track.bins, peak || 1), ...shades);
+    track.element = byId("tracks").appendChild(el("div.track", label, area));
+    if (track.readings.length) byId("tracks").append(frequencyTrack(axis, track.readings));
   });
   fill(byId("axis"), ...axis.ticks());
-  showLegend(lanes);
+  showLegend(tracks);
 }

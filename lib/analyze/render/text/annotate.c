@@ -21,33 +21,34 @@ static void missing_headers_deinit(struct missing_headers *missing)
 	eustall_intern_deinit(&missing->ids);
 }
 
-static struct eustall_error *put_caveats(struct eustall_page *page)
+static struct eustall_error *put_caveats(struct eustall_screen *screen)
 {
 	struct eustall_trust trust EUSTALL_CLEANUP(eustall_trust_deinit) = { 0 };
-	EUSTALL_TRY(eustall_trust_collect(page->store, &trust));
-	eustall_text_notes(page);
+	EUSTALL_TRY(eustall_trust_collect(screen->store, &trust));
+	eustall_text_notes(screen);
 	for (size_t i = 0; i < trust.statements.count; i++) {
 		const struct eustall_statement *statement = &trust.statements.items[i];
 		if (statement->severity == EUSTALL_SEVERITY_WARNING ||
 		    (statement->severity == EUSTALL_SEVERITY_NOTE &&
 		     (statement->topic == EUSTALL_TOPIC_LOSS ||
 		      statement->topic == EUSTALL_TOPIC_UNKNOWN)))
-			eustall_text_statement(page, statement);
+			eustall_text_statement(screen, statement);
 	}
 	return NULL;
 }
 
-static void put_remark(struct eustall_page *page, const char *text)
+static void put_remark(struct eustall_screen *screen, const char *text)
 {
-	eustall_page_move(page, 2);
-	eustall_page_wrap(page, EUSTALL_STYLE_PLAIN, text);
+	eustall_screen_move(screen, 2);
+	eustall_screen_wrap(screen, EUSTALL_STYLE_PLAIN, text);
 }
 
-static void put_properties(struct eustall_page *page, const struct eustall_kernel_total_row *kernel)
+static void put_properties(struct eustall_screen *screen,
+			   const struct eustall_kernel_total_row *kernel)
 {
 	struct eustall_phrase text = eustall_text_quantities(kernel);
 	if (*text.text)
-		put_remark(page, text.text);
+		put_remark(screen, text.text);
 }
 
 static int compare_libraries(const struct eustall_view_total *a, const struct eustall_view_total *b)
@@ -68,7 +69,8 @@ static int compare_files(const void *left, const void *right)
 }
 
 /* Says where the text of the busiest files came from, or why there is none. */
-static struct eustall_error *put_files(struct eustall_page *page, struct eustall_sources *sources,
+static struct eustall_error *put_files(struct eustall_screen *screen,
+				       struct eustall_sources *sources,
 				       const struct eustall_kernel_view *view,
 				       struct missing_headers *missing)
 {
@@ -90,7 +92,7 @@ static struct eustall_error *put_files(struct eustall_page *page, struct eustall
 			continue;
 		}
 		if (source->problem) {
-			put_remark(page, source->problem);
+			put_remark(screen, source->problem);
 			continue;
 		}
 		struct eustall_phrase text =
@@ -103,7 +105,7 @@ static struct eustall_error *put_files(struct eustall_page *page, struct eustall
 					      ", which is too short to be what was compiled");
 		else if (!*source->digest.hex)
 			eustall_phrase_append(&text, ", judged by its name and age alone");
-		put_remark(page, text.text);
+		put_remark(screen, text.text);
 	}
 	return NULL;
 }
@@ -118,7 +120,8 @@ static int compare_lines(const void *left, const void *right)
 }
 
 /* The listing is in address order, which scatters a line's instructions. */
-static struct eustall_error *put_lines(struct eustall_page *page, struct eustall_sources *sources,
+static struct eustall_error *put_lines(struct eustall_screen *screen,
+				       struct eustall_sources *sources,
 				       const struct eustall_kernel_view *view)
 {
 	const struct eustall_kernel_total_row *code = &view->kernel;
@@ -150,64 +153,65 @@ static struct eustall_error *put_lines(struct eustall_page *page, struct eustall
 		eustall_table_add(&table, text.text);
 	}
 	if (table.rows)
-		eustall_page_end_line(page);
-	eustall_table_print(&table, page);
+		eustall_screen_end_line(screen);
+	eustall_table_print(&table, screen);
 	return NULL;
 }
 
-static struct eustall_error *put_code(struct eustall_page *page, struct eustall_sources *sources,
+static struct eustall_error *put_code(struct eustall_screen *screen,
+				      struct eustall_sources *sources,
 				      const struct eustall_kernel_view *view, int64_t all_samples,
 				      struct missing_headers *missing)
 {
-	EUSTALL_TRY(eustall_run_view_complete(page->run, view, &view));
+	EUSTALL_TRY(eustall_run_view_complete(screen->run, view, &view));
 	const struct eustall_kernel_total_row *code = &view->kernel;
-	eustall_page_heading(
-		page, eustall_text_kernel_name(code->label, code->kind).text,
+	eustall_screen_heading(
+		screen, eustall_text_kernel_name(code->label, code->kind).text,
 		eustall_phrase("%s, %s of all",
 			       eustall_phrase_counted(code->sums.samples, "sample").text,
 			       eustall_phrase_share(code->sums.samples, all_samples).text)
 			.text);
-	put_properties(page, code);
-	eustall_text_kernel_launches(page, code->id);
-	EUSTALL_TRY(put_files(page, sources, view, missing));
-	EUSTALL_TRY(put_lines(page, sources, view));
-	eustall_page_end_line(page);
-	return eustall_listing_print(page, sources, view);
+	put_properties(screen, code);
+	eustall_text_kernel_launches(screen, code->id);
+	EUSTALL_TRY(put_files(screen, sources, view, missing));
+	EUSTALL_TRY(put_lines(screen, sources, view));
+	eustall_screen_end_line(screen);
+	return eustall_listing_print(screen, sources, view);
 }
 
 static struct eustall_error *write_report(struct eustall_run_view *run,
 					  const struct eustall_report_options *options, FILE *out)
 {
 	struct eustall_store *store = run->store;
-	struct eustall_page page = eustall_page_start(run, options, out);
+	struct eustall_screen screen = eustall_screen_start(run, options, out);
 	struct eustall_sources *sources EUSTALL_AUTO(eustall_sources_destroy) = NULL;
 	struct eustall_notices notices EUSTALL_CLEANUP(eustall_notices_deinit) = { 0 };
 	EUSTALL_TRY(eustall_sources_create(store, options->source_directory, &sources));
 	EUSTALL_TRY(eustall_notices_collect(store, &notices));
-	EUSTALL_TRY(put_caveats(&page));
+	EUSTALL_TRY(put_caveats(&screen));
 
 	const struct eustall_overview_row *overview = eustall_store_overview(store);
 	int64_t limit = eustall_report_limit(options, KERNELS_LISTED);
 	struct missing_headers missing EUSTALL_CLEANUP(missing_headers_deinit) = { 0 };
 	EUSTALL_FOR_FIRST_ITEMS(view, &run->kernels, limit)
-		EUSTALL_TRY(put_code(&page, sources, *view, overview->sums.samples, &missing));
+		EUSTALL_TRY(put_code(&screen, sources, *view, overview->sums.samples, &missing));
 	if (overview->groups > limit) {
-		eustall_page_end_line(&page);
-		eustall_text_more(&page, overview->groups - limit, "kernel");
+		eustall_screen_end_line(&screen);
+		eustall_text_more(&screen, overview->groups - limit, "kernel");
 	}
-	if (page.has_gaps || missing.names.count)
-		eustall_page_end_line(&page);
-	if (page.has_gaps)
-		eustall_page_wrap(&page, EUSTALL_STYLE_FAINT, "--all lists every instruction.");
+	if (screen.has_gaps || missing.names.count)
+		eustall_screen_end_line(&screen);
+	if (screen.has_gaps)
+		eustall_screen_wrap(&screen, EUSTALL_STYLE_FAINT, "--all lists every instruction.");
 	if (missing.names.count)
-		eustall_page_wrap(
-			&page, EUSTALL_STYLE_FAINT,
+		eustall_screen_wrap(
+			&screen, EUSTALL_STYLE_FAINT,
 			eustall_phrase(
 				"Headers of libraries are shown without their text (%s); record --embed-source keeps it.",
 				eustall_phrase_list_join(&missing.names).text)
 				.text);
-	eustall_text_hints(&page, &notices, EUSTALL_NO_LIMIT);
-	return eustall_page_finish(&page);
+	eustall_text_hints(&screen, &notices, EUSTALL_NO_LIMIT);
+	return eustall_screen_finish(&screen);
 }
 
 static struct eustall_detail needs(const struct eustall_report_options *options)

@@ -76,34 +76,35 @@ static void add_share(struct eustall_table *table, const struct eustall_share_ch
 	eustall_table_add(table, subject);
 }
 
-static void print_run(struct eustall_page *page, const struct eustall_diff *diff,
+static void print_run(struct eustall_screen *screen, const struct eustall_diff *diff,
 		      enum eustall_side side)
 {
-	eustall_page_put(page, EUSTALL_STYLE_BOLD, side == EUSTALL_BEFORE ? "Before" : "After");
-	eustall_page_move(page, sizeof("Before "));
-	eustall_page_wrap(page, EUSTALL_STYLE_PLAIN, eustall_phrase_diff_run(diff, side).text);
+	eustall_screen_put(screen, EUSTALL_STYLE_BOLD, side == EUSTALL_BEFORE ? "Before" : "After");
+	eustall_screen_move(screen, sizeof("Before "));
+	eustall_screen_wrap(screen, EUSTALL_STYLE_PLAIN, eustall_phrase_diff_run(diff, side).text);
 }
 
-static void print_answer(struct eustall_page *page, const struct eustall_diff *diff)
+static void print_answer(struct eustall_screen *screen, const struct eustall_diff *diff)
 {
 	enum eustall_verdict verdict = diff->whole.change.verdict;
 	if (verdict == EUSTALL_VERDICT_UNKNOWN)
 		return;
-	eustall_page_end_line(page);
-	eustall_page_wrap(
-		page, eustall_diff_shows_time(diff) ? verdict_styles[verdict] : EUSTALL_STYLE_BOLD,
-		eustall_phrase_diff_answer(diff).text);
+	eustall_screen_end_line(screen);
+	eustall_screen_wrap(screen,
+			    eustall_diff_shows_time(diff) ? verdict_styles[verdict]
+							  : EUSTALL_STYLE_BOLD,
+			    eustall_phrase_diff_answer(diff).text);
 }
 
-static void print_weaknesses(struct eustall_page *page, const struct eustall_diff *diff,
+static void print_weaknesses(struct eustall_screen *screen, const struct eustall_diff *diff,
 			     const char *title, size_t first, size_t end)
 {
 	if (first < end)
-		eustall_page_heading(page, title, "");
+		eustall_screen_heading(screen, title, "");
 	for (size_t i = first; i < end; i++) {
-		eustall_page_put(page, EUSTALL_STYLE_WARNING, "  ! ");
-		eustall_page_move(page, page->column);
-		eustall_page_wrap(page, EUSTALL_STYLE_PLAIN, diff->weaknesses.items[i].text);
+		eustall_screen_put(screen, EUSTALL_STYLE_WARNING, "  ! ");
+		eustall_screen_move(screen, screen->column);
+		eustall_screen_wrap(screen, EUSTALL_STYLE_PLAIN, diff->weaknesses.items[i].text);
 	}
 }
 
@@ -135,7 +136,7 @@ static void add_classes(struct eustall_table *table, const struct eustall_diff *
 	}
 }
 
-static void print_classes(struct eustall_page *page, const struct eustall_diff *diff)
+static void print_classes(struct eustall_screen *screen, const struct eustall_diff *diff)
 {
 	struct eustall_table table EUSTALL_CLEANUP(eustall_table_deinit) = table_of("class");
 	add_classes(&table, diff, &diff->whole, "", EUSTALL_CLASS_COUNT);
@@ -146,11 +147,11 @@ static void print_classes(struct eustall_page *page, const struct eustall_diff *
 		eustall_phrase_append(&remark, ", in kernels with %s of the samples",
 				      eustall_phrase_share(covered, all).text);
 	if (table.rows)
-		eustall_page_heading(page, "Waits", remark.text);
-	eustall_table_print(&table, page);
+		eustall_screen_heading(screen, "Waits", remark.text);
+	eustall_table_print(&table, screen);
 }
 
-static void print_reasons(struct eustall_page *page, const struct eustall_diff *diff)
+static void print_reasons(struct eustall_screen *screen, const struct eustall_diff *diff)
 {
 	const struct eustall_diff_part *whole = &diff->whole;
 	if (!eustall_change_has_both(&whole->change))
@@ -162,8 +163,9 @@ static void print_reasons(struct eustall_page *page, const struct eustall_diff *
 		    fmax(shares[EUSTALL_BEFORE], shares[EUSTALL_AFTER]) >= SMALLEST_SHARE)
 			add_share(&table, &whole->reasons[reason], eustall_reasons[reason].name);
 	}
-	eustall_page_heading(page, "Shares", "of all samples; changes are in percentage points");
-	eustall_table_print(&table, page);
+	eustall_screen_heading(screen, "Shares",
+			       "of all samples; changes are in percentage points");
+	eustall_table_print(&table, screen);
 }
 
 static struct eustall_phrase format_place(const struct eustall_diff *diff, enum eustall_match match,
@@ -285,7 +287,7 @@ static struct eustall_phrase name_of(const struct eustall_diff *diff,
 	return eustall_phrase("%s", eustall_diff_latest(diff, kernel->labels));
 }
 
-static void print_kernels(struct eustall_page *page, const struct eustall_diff *diff,
+static void print_kernels(struct eustall_screen *screen, const struct eustall_diff *diff,
 			  enum presence presence, const char *title)
 {
 	struct eustall_table table EUSTALL_CLEANUP(eustall_table_deinit) = table_of("kernel");
@@ -302,19 +304,19 @@ static void print_kernels(struct eustall_page *page, const struct eustall_diff *
 		return;
 	if (presence == IN_BOTH && diff->unnamed.change.verdict != EUSTALL_VERDICT_UNKNOWN)
 		add_change(&table, diff, &diff->unnamed.change, "(no kernel)");
-	eustall_page_heading(page, title, "");
-	eustall_table_print(&table, page);
+	eustall_screen_heading(screen, title, "");
+	eustall_table_print(&table, screen);
 	if (count > most)
-		eustall_text_more(page, (int64_t)(count - most), "kernel");
+		eustall_text_more(screen, (int64_t)(count - most), "kernel");
 }
 
-static void print_gate(struct eustall_page *page, const struct eustall_diff *diff)
+static void print_gate(struct eustall_screen *screen, const struct eustall_diff *diff)
 {
 	if (diff->gate == EUSTALL_GATE_NONE)
 		return;
-	eustall_page_heading(page, eustall_gate_title(diff->gate), "");
-	eustall_page_move(page, 2);
-	eustall_page_wrap(page, EUSTALL_STYLE_PLAIN, diff->gate_text);
+	eustall_screen_heading(screen, eustall_gate_title(diff->gate), "");
+	eustall_screen_move(screen, 2);
+	eustall_screen_wrap(screen, EUSTALL_STYLE_PLAIN, diff->gate_text);
 	if (diff->gate == EUSTALL_GATE_PASSED)
 		return;
 
@@ -329,29 +331,29 @@ static void print_gate(struct eustall_page *page, const struct eustall_diff *dif
 		if (eustall_diff_per_launch(&kernel->part) != 1)
 			add_launches(&table, &kernel->part);
 	}
-	eustall_table_print(&table, page);
+	eustall_table_print(&table, screen);
 }
 
 static struct eustall_error *write_report(const struct eustall_diff *diff,
 					  const struct eustall_report_options *options, FILE *out)
 {
-	struct eustall_page page = eustall_page_start(NULL, options, out);
-	print_weaknesses(&page, diff, "The runs did not do the same work", 0,
+	struct eustall_screen screen = eustall_screen_start(NULL, options, out);
+	print_weaknesses(&screen, diff, "The runs did not do the same work", 0,
 			 diff->work_differences);
 	if (diff->work_differences)
-		eustall_page_end_line(&page);
-	print_run(&page, diff, EUSTALL_BEFORE);
-	print_run(&page, diff, EUSTALL_AFTER);
-	print_answer(&page, diff);
-	print_weaknesses(&page, diff, "The comparison is weak", diff->work_differences,
+		eustall_screen_end_line(&screen);
+	print_run(&screen, diff, EUSTALL_BEFORE);
+	print_run(&screen, diff, EUSTALL_AFTER);
+	print_answer(&screen, diff);
+	print_weaknesses(&screen, diff, "The comparison is weak", diff->work_differences,
 			 diff->weaknesses.count);
-	print_reasons(&page, diff);
-	print_classes(&page, diff);
-	print_kernels(&page, diff, IN_BOTH, "Kernels");
-	print_kernels(&page, diff, IS_NEW, "New kernels");
-	print_kernels(&page, diff, HAS_VANISHED, "Vanished kernels");
-	print_gate(&page, diff);
-	return page.out_of_memory ? eustall_error_nomem() : NULL;
+	print_reasons(&screen, diff);
+	print_classes(&screen, diff);
+	print_kernels(&screen, diff, IN_BOTH, "Kernels");
+	print_kernels(&screen, diff, IS_NEW, "New kernels");
+	print_kernels(&screen, diff, HAS_VANISHED, "Vanished kernels");
+	print_gate(&screen, diff);
+	return screen.out_of_memory ? eustall_error_nomem() : NULL;
 }
 
 const struct eustall_diff_report eustall_diff_text_report = { write_report, DEFAULT_KERNELS };

@@ -6,11 +6,12 @@
 
 #define GEOMETRIES_LISTED 3
 
-static void print_table(struct eustall_page *page, struct eustall_table *table, const char *caption)
+static void print_table(struct eustall_screen *screen, struct eustall_table *table,
+			const char *caption)
 {
 	if (table->rows)
-		eustall_text_caption(page, caption);
-	eustall_table_print(table, page);
+		eustall_text_caption(screen, caption);
+	eustall_table_print(table, screen);
 }
 
 static bool may_be_short(struct eustall_store *store)
@@ -58,7 +59,7 @@ static struct eustall_phrase filling(const struct eustall_geometry_row *geometry
 							    geometry->capacity_threads));
 }
 
-void eustall_text_list_launches(struct eustall_page *page, int64_t limit)
+void eustall_text_list_launches(struct eustall_screen *screen, int64_t limit)
 {
 	struct eustall_table table EUSTALL_CLEANUP(eustall_table_deinit) = { {
 		{ "Launches", EUSTALL_COLUMN_NUMBER, EUSTALL_STYLE_BOLD },
@@ -68,18 +69,19 @@ void eustall_text_list_launches(struct eustall_page *page, int64_t limit)
 		{ "Geometry", EUSTALL_COLUMN_WORD },
 		{ "Fills", EUSTALL_COLUMN_NUMBER },
 	} };
-	const struct eustall_launch_overview_row *run = eustall_store_launch_overview(page->store);
+	const struct eustall_launch_overview_row *run =
+		eustall_store_launch_overview(screen->store);
 	if (!run->launches)
 		return;
-	EUSTALL_FOR_EACH(kernel,
-			 eustall_select_kernel_totals(page->store, EUSTALL_LOCATION_CODE, limit)) {
+	EUSTALL_FOR_EACH(
+		kernel, eustall_select_kernel_totals(screen->store, EUSTALL_LOCATION_CODE, limit)) {
 		struct eustall_kernel_launch_row launches =
-			eustall_store_kernel_launches(page->store, kernel->id);
-		EUSTALL_ROWS(geometry) = eustall_select_geometries(page->store, kernel->id);
+			eustall_store_kernel_launches(screen->store, kernel->id);
+		EUSTALL_ROWS(geometry) = eustall_select_geometries(screen->store, kernel->id);
 		bool has_geometry = eustall_rows_next(geometry);
-		eustall_table_add(&table, count_of(page->store, launches.launches).text);
-		eustall_table_add(&table, per_launch(page->store, &launches).text);
-		eustall_table_add(&table, gpu_time(page->store, &launches).text);
+		eustall_table_add(&table, count_of(screen->store, launches.launches).text);
+		eustall_table_add(&table, per_launch(screen->store, &launches).text);
+		eustall_table_add(&table, gpu_time(screen->store, &launches).text);
 		eustall_table_add(&table, eustall_phrase_name(kernel->label).text);
 		eustall_table_add(
 			&table,
@@ -92,12 +94,12 @@ void eustall_text_list_launches(struct eustall_page *page, int64_t limit)
 		eustall_table_add(&table, has_geometry ? filling(geometry).text : "");
 	}
 	int64_t listed = 0;
-	EUSTALL_FOR_EACH(kernel, eustall_select_unsampled_kernels(page->store)) {
+	EUSTALL_FOR_EACH(kernel, eustall_select_unsampled_kernels(screen->store)) {
 		if (listed == limit)
 			break;
-		const struct eustall_phrase cells[] = { count_of(page->store, kernel->launches),
+		const struct eustall_phrase cells[] = { count_of(screen->store, kernel->launches),
 							{ "not sampled" },
-							gpu_time(page->store, kernel),
+							gpu_time(screen->store, kernel),
 							eustall_phrase_name(kernel->short_name),
 							{ "" },
 							{ "" } };
@@ -105,14 +107,15 @@ void eustall_text_list_launches(struct eustall_page *page, int64_t limit)
 			eustall_table_add(&table, cells[i].text);
 		listed++;
 	}
-	print_table(page, &table, "Launches, and at most how much of the GPU's threads they fill:");
+	print_table(screen, &table,
+		    "Launches, and at most how much of the GPU's threads they fill:");
 	if (run->unsampled_kernels > listed)
-		eustall_text_more(page, run->unsampled_kernels - listed, "unsampled kernel");
+		eustall_text_more(screen, run->unsampled_kernels - listed, "unsampled kernel");
 }
 
-void eustall_text_rank_callers(struct eustall_page *page, int64_t samples, int64_t limit)
+void eustall_text_rank_callers(struct eustall_screen *screen, int64_t samples, int64_t limit)
 {
-	bool by_range = page->options->by == EUSTALL_BY_RANGE, is_estimated = false;
+	bool by_range = screen->options->by == EUSTALL_BY_RANGE, is_estimated = false;
 	struct eustall_table table EUSTALL_CLEANUP(eustall_table_deinit) = { {
 		{ "Share", EUSTALL_COLUMN_NUMBER, EUSTALL_STYLE_BOLD },
 		{ "Samples", EUSTALL_COLUMN_NUMBER },
@@ -121,7 +124,7 @@ void eustall_text_rank_callers(struct eustall_page *page, int64_t samples, int64
 		{ "Kernel", EUSTALL_COLUMN_NAME, EUSTALL_STYLE_ACCENT },
 	} };
 	EUSTALL_FOR_EACH(caller, (by_range ? eustall_select_range_totals
-					   : eustall_select_call_sites)(page->store, limit)) {
+					   : eustall_select_call_sites)(screen->store, limit)) {
 		struct eustall_phrase name =
 			by_range ? eustall_phrase_name(caller->range_name)
 				 : eustall_phrase_call_site(caller->site_function,
@@ -137,18 +140,18 @@ void eustall_text_rank_callers(struct eustall_page *page, int64_t samples, int64
 						  .text);
 		eustall_table_add(&table, caller->launches == EUSTALL_NULL
 						  ? ""
-						  : count_of(page->store, caller->launches).text);
+						  : count_of(screen->store, caller->launches).text);
 		eustall_table_add(&table, *name.text ? name.text
 					  : by_range ? "(no range)"
 						     : "(no stack)");
 		eustall_table_add(&table, kernel.text);
 	}
 	print_table(
-		page, &table,
+		screen, &table,
 		eustall_phrase(
 			"By %s%s:", by_range ? "range" : "call site",
 			!is_estimated ? ""
-			: may_be_short(page->store)
+			: may_be_short(screen->store)
 				? " (~ is an estimate, as its kernel may also be launched from elsewhere)"
 				: " (~ is an estimate, as its kernel is also launched from elsewhere)")
 			.text);
@@ -175,18 +178,18 @@ struct eustall_phrase eustall_text_launch_summary(struct eustall_store *store)
 	return text;
 }
 
-static void put_line(struct eustall_page *page, int column, const char *text)
+static void put_line(struct eustall_screen *screen, int column, const char *text)
 {
-	eustall_page_move(page, column);
-	eustall_page_wrap(page, EUSTALL_STYLE_PLAIN, text);
+	eustall_screen_move(screen, column);
+	eustall_screen_wrap(screen, EUSTALL_STYLE_PLAIN, text);
 }
 
-void eustall_text_kernel_launches(struct eustall_page *page, int64_t kernel)
+void eustall_text_kernel_launches(struct eustall_screen *screen, int64_t kernel)
 {
 	struct eustall_kernel_launch_row launches =
-		eustall_store_kernel_launches(page->store, kernel);
+		eustall_store_kernel_launches(screen->store, kernel);
 	struct eustall_phrase_list sites = { 0 };
-	EUSTALL_FOR_EACH(site, eustall_select_kernel_sites(page->store, kernel))
+	EUSTALL_FOR_EACH(site, eustall_select_kernel_sites(screen->store, kernel))
 		if (site->site_function)
 			eustall_phrase_list_add(&sites, "%s",
 						eustall_phrase_call_site(site->site_function,
@@ -197,22 +200,23 @@ void eustall_text_kernel_launches(struct eustall_page *page, int64_t kernel)
 		return;
 	struct eustall_phrase text = eustall_phrase("Launched");
 	if (launches.launches > 0)
-		eustall_phrase_append(&text, " %s", times_of(page->store, launches.launches).text);
-	if (*per_launch(page->store, &launches).text)
+		eustall_phrase_append(&text, " %s",
+				      times_of(screen->store, launches.launches).text);
+	if (*per_launch(screen->store, &launches).text)
 		eustall_phrase_append(&text, ", with %s samples each%s",
-				      per_launch(page->store, &launches).text,
+				      per_launch(screen->store, &launches).text,
 				      sites.count ? "," : "");
 	if (sites.count)
 		eustall_phrase_append(&text, " from %s", eustall_phrase_list_join(&sites).text);
 	if (launches.timed_launches != EUSTALL_NULL)
 		eustall_phrase_append(&text, "; GPU time: %s",
-				      gpu_time(page->store, &launches).text);
-	put_line(page, 2, text.text);
+				      gpu_time(screen->store, &launches).text);
+	put_line(screen, 2, text.text);
 	int count = 0;
-	EUSTALL_FOR_EACH(geometry, eustall_select_geometries(page->store, kernel)) {
+	EUSTALL_FOR_EACH(geometry, eustall_select_geometries(screen->store, kernel)) {
 		if (count++ >= GEOMETRIES_LISTED)
 			continue;
-		text = eustall_phrase("%s as %s", times_of(page->store, geometry->launches).text,
+		text = eustall_phrase("%s as %s", times_of(screen->store, geometry->launches).text,
 				      eustall_phrase_geometry(geometry).text);
 		if (geometry->local_memory_bytes > 0)
 			eustall_phrase_append(
@@ -221,9 +225,9 @@ void eustall_text_kernel_launches(struct eustall_page *page, int64_t kernel)
 		if (*filling(geometry).text)
 			eustall_phrase_append(&text, ", filling at most %s of the GPU",
 					      filling(geometry).text);
-		put_line(page, 4, text.text);
+		put_line(screen, 4, text.text);
 	}
 	if (count > GEOMETRIES_LISTED)
-		put_line(page, 4,
+		put_line(screen, 4,
 			 eustall_phrase("and in %d more ways", count - GEOMETRIES_LISTED).text);
 }

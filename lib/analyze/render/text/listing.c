@@ -14,7 +14,7 @@
 #define HOT_SHARE 0.05
 
 struct listing {
-	struct eustall_page *page;
+	struct eustall_screen *screen;
 	struct eustall_sources *sources;
 	const struct eustall_kernel_view *view;
 	const struct eustall_kernel_total_row *code;
@@ -48,9 +48,9 @@ struct eustall_error *eustall_listing_source_line(struct eustall_sources *source
 
 static void put_titles(struct listing *listing)
 {
-	struct eustall_page *page = listing->page;
+	struct eustall_screen *screen = listing->screen;
 	bool named = listing->code->id != EUSTALL_NULL;
-	eustall_page_put_right(page, EUSTALL_STYLE_FAINT, "Share", SHARE_END);
+	eustall_screen_put_right(screen, EUSTALL_STYLE_FAINT, "Share", SHARE_END);
 	unsigned left = EUSTALL_ALL_REASONS;
 	for (int column = 0; column < REASON_COLUMNS; column++) {
 		enum eustall_reason reason =
@@ -62,15 +62,15 @@ static void put_titles(struct listing *listing)
 		const char *name = eustall_reasons[reason].name;
 		size_t digits = strlen(eustall_format_count(total).text);
 		listing->reason_ends[reason] =
-			page->column + 2 + (int)EUSTALL_MAX(digits, strlen(name));
-		eustall_page_put_right(page, EUSTALL_STYLE_FAINT, name,
-				       listing->reason_ends[reason]);
+			screen->column + 2 + (int)EUSTALL_MAX(digits, strlen(name));
+		eustall_screen_put_right(screen, EUSTALL_STYLE_FAINT, name,
+					 listing->reason_ends[reason]);
 	}
-	listing->place_start = page->column + 2;
+	listing->place_start = screen->column + 2;
 	listing->text_start = listing->place_start + (named ? 9 : 12);
-	eustall_page_move(page, listing->place_start);
-	eustall_page_put(page, EUSTALL_STYLE_FAINT, named ? "Offset" : "Address");
-	eustall_page_end_line(page);
+	eustall_screen_move(screen, listing->place_start);
+	eustall_screen_put(screen, EUSTALL_STYLE_FAINT, named ? "Offset" : "Address");
+	eustall_screen_end_line(screen);
 }
 
 /* NULL for the kernel's body, which is also what only a library calls. */
@@ -94,7 +94,7 @@ static const char *name_function(const struct eustall_kernel_view *view,
 static struct eustall_error *put_source(struct listing *listing,
 					const struct eustall_view_place *place)
 {
-	struct eustall_page *page = listing->page;
+	struct eustall_screen *screen = listing->screen;
 	struct eustall_view_frame site = eustall_view_site(listing->view, place);
 	int64_t line = site.file->path ? site.line : 0;
 	int64_t file_id = line ? site.file->id : 0;
@@ -112,18 +112,18 @@ static struct eustall_error *put_source(struct listing *listing,
 	const char *function = name_function(listing->view, place);
 	if (function)
 		eustall_phrase_append(&label, " in %s", eustall_phrase_name(function).text);
-	eustall_page_move(page, listing->place_start);
-	eustall_page_put(page, EUSTALL_STYLE_ACCENT, label.text);
-	eustall_page_move(page, page->column + 2);
-	eustall_page_put(page, EUSTALL_STYLE_BOLD, text.text);
-	eustall_page_end_line(page);
+	eustall_screen_move(screen, listing->place_start);
+	eustall_screen_put(screen, EUSTALL_STYLE_ACCENT, label.text);
+	eustall_screen_move(screen, screen->column + 2);
+	eustall_screen_put(screen, EUSTALL_STYLE_BOLD, text.text);
+	eustall_screen_end_line(screen);
 	return NULL;
 }
 
 static struct eustall_phrase describe(const struct listing *listing,
 				      const struct eustall_view_place *place)
 {
-	const char *origin = eustall_run_view_origin(listing->page->run, listing->view, place);
+	const char *origin = eustall_run_view_origin(listing->screen->run, listing->view, place);
 	if (origin)
 		return eustall_phrase("on %s", origin);
 	return eustall_phrase_code(eustall_view_is_misaligned(listing->view, place)
@@ -134,13 +134,13 @@ static struct eustall_phrase describe(const struct listing *listing,
 static void put_instruction(const struct listing *listing, const struct eustall_view_place *place,
 			    const struct eustall_counts *counts)
 {
-	struct eustall_page *page = listing->page;
+	struct eustall_screen *screen = listing->screen;
 	int64_t samples = place->samples;
 	bool hot = (double)samples >= HOT_SHARE * (double)listing->code->sums.samples;
 	enum eustall_style style = hot ? EUSTALL_STYLE_HOT : EUSTALL_STYLE_PLAIN;
 	if (samples)
-		eustall_page_put_right(
-			page, style,
+		eustall_screen_put_right(
+			screen, style,
 			eustall_phrase_share(samples, listing->code->sums.samples).text, SHARE_END);
 	struct eustall_phrase further = { "" };
 	unsigned left = EUSTALL_ALL_REASONS;
@@ -151,31 +151,31 @@ static void put_instruction(const struct listing *listing, const struct eustall_
 		struct eustall_number count = eustall_format_count(counts->of[reason]);
 		left &= ~(1U << reason);
 		if (counts->of[reason] && listing->reason_ends[reason])
-			eustall_page_put_right(page, style, count.text,
-					       listing->reason_ends[reason]);
+			eustall_screen_put_right(screen, style, count.text,
+						 listing->reason_ends[reason]);
 		else if (counts->of[reason])
 			eustall_phrase_append(&further, "%s%s %s", *further.text ? ", " : "// ",
 					      eustall_reasons[reason].name, count.text);
 	}
-	eustall_page_move(page, listing->place_start);
-	eustall_page_put(page, EUSTALL_STYLE_FAINT,
-			 place->offset == EUSTALL_NULL
-				 ? eustall_phrase("0x%" PRIx64, (uint64_t)eustall_view_address(
-									listing->view, place))
-					   .text
-				 : eustall_phrase("+0x%" PRIx64, (uint64_t)place->offset).text);
-	eustall_page_move(page, EUSTALL_MAX(listing->text_start, page->column + 1));
-	eustall_page_put(page, style, describe(listing, place).text);
-	eustall_page_move(page, EUSTALL_MAX(listing->text_start, page->column + 2));
-	eustall_page_put(page, style, further.text);
-	eustall_page_end_line(page);
+	eustall_screen_move(screen, listing->place_start);
+	eustall_screen_put(screen, EUSTALL_STYLE_FAINT,
+			   place->offset == EUSTALL_NULL
+				   ? eustall_phrase("0x%" PRIx64, (uint64_t)eustall_view_address(
+									  listing->view, place))
+					     .text
+				   : eustall_phrase("+0x%" PRIx64, (uint64_t)place->offset).text);
+	eustall_screen_move(screen, EUSTALL_MAX(listing->text_start, screen->column + 1));
+	eustall_screen_put(screen, style, describe(listing, place).text);
+	eustall_screen_move(screen, EUSTALL_MAX(listing->text_start, screen->column + 2));
+	eustall_screen_put(screen, style, further.text);
+	eustall_screen_end_line(screen);
 }
 
 static void put_pointer(const struct listing *listing, enum eustall_style style, const char *text)
 {
-	eustall_page_move(listing->page, listing->text_start + 2);
-	eustall_page_put(listing->page, style, text);
-	eustall_page_end_line(listing->page);
+	eustall_screen_move(listing->screen, listing->text_start + 2);
+	eustall_screen_put(listing->screen, style, text);
+	eustall_screen_end_line(listing->screen);
 }
 
 static void put_wait(const struct listing *listing, const struct eustall_view_wait *wait,
@@ -242,8 +242,8 @@ static struct eustall_error *put_blame(struct listing *listing,
 					       &id));
 	if (id < count)
 		return NULL;
-	eustall_page_move(listing->page, listing->text_start + 5);
-	eustall_page_wrap(listing->page, EUSTALL_STYLE_PLAIN, remark.text);
+	eustall_screen_move(listing->screen, listing->text_start + 5);
+	eustall_screen_wrap(listing->screen, EUSTALL_STYLE_PLAIN, remark.text);
 	return NULL;
 }
 
@@ -251,19 +251,19 @@ static void put_gap(struct listing *listing)
 {
 	if (!listing->skipped_rows)
 		return;
-	struct eustall_page *page = listing->page;
+	struct eustall_screen *screen = listing->screen;
 	if (listing->skipped_samples)
-		eustall_page_put_right(
-			page, EUSTALL_STYLE_FAINT,
+		eustall_screen_put_right(
+			screen, EUSTALL_STYLE_FAINT,
 			eustall_phrase_share(listing->skipped_samples, listing->code->sums.samples)
 				.text,
 			SHARE_END);
-	eustall_page_move(page, listing->place_start);
-	eustall_page_put(
-		page, EUSTALL_STYLE_FAINT,
+	eustall_screen_move(screen, listing->place_start);
+	eustall_screen_put(
+		screen, EUSTALL_STYLE_FAINT,
 		eustall_phrase("... %s more", eustall_phrase_count(listing->skipped_rows).text)
 			.text);
-	eustall_page_end_line(page);
+	eustall_screen_end_line(screen);
 	listing->skipped_rows = listing->skipped_samples = listing->line = listing->file_id = 0;
 }
 
@@ -279,9 +279,9 @@ static void put_loop(const struct listing *listing, const struct eustall_view_lo
 			      eustall_phrase_counted(loop->samples, "sample").text,
 			      eustall_phrase_share(loop->samples, listing->code->sums.samples).text,
 			      eustall_text_main_reason(&sums).text);
-	eustall_page_move(listing->page, listing->place_start);
-	eustall_page_put(listing->page, EUSTALL_STYLE_GOOD, text.text);
-	eustall_page_end_line(listing->page);
+	eustall_screen_move(listing->screen, listing->place_start);
+	eustall_screen_put(listing->screen, EUSTALL_STYLE_GOOD, text.text);
+	eustall_screen_end_line(listing->screen);
 }
 
 static struct eustall_error *put_place(struct listing *listing, const eustall_view_holdups *holdups,
@@ -307,28 +307,28 @@ static struct eustall_error *put_place(struct listing *listing, const eustall_vi
 	return NULL;
 }
 
-struct eustall_error *eustall_listing_print(struct eustall_page *page,
+struct eustall_error *eustall_listing_print(struct eustall_screen *screen,
 					    struct eustall_sources *sources,
 					    const struct eustall_kernel_view *view)
 {
-	struct listing listing EUSTALL_CLEANUP(listing_deinit) = { page, sources, view,
+	struct listing listing EUSTALL_CLEANUP(listing_deinit) = { screen, sources, view,
 								   &view->kernel };
 	eustall_view_holdups holdups EUSTALL_FREE_ITEMS = { 0 };
 	bool *is_shown EUSTALL_AUTO(free) = calloc(view->places.count + 1, sizeof(*is_shown));
 	if (!is_shown)
 		return eustall_error_nomem();
 	EUSTALL_TRY(eustall_view_list_holdups(view, &holdups));
-	if (!page->options->lists_all)
+	if (!screen->options->lists_all)
 		EUSTALL_TRY(eustall_highlights_choose(view, &holdups, is_shown));
 	put_titles(&listing);
 	for (uint32_t i = 0; i < view->places.count; i++) {
-		if (is_shown[i] || page->options->lists_all) {
+		if (is_shown[i] || screen->options->lists_all) {
 			EUSTALL_TRY(put_place(&listing, &holdups, i));
 			continue;
 		}
 		listing.skipped_rows++;
 		listing.skipped_samples += view->places.items[i].samples;
-		page->has_gaps = true;
+		screen->has_gaps = true;
 	}
 	put_gap(&listing);
 	return NULL;

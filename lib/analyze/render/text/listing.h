@@ -2,9 +2,9 @@
 #pragma once
 
 #include "judge/source.h"
-#include "render/text/page.h"
+#include "render/text/screen.h"
 
-struct eustall_error *eustall_listing_print(struct eustall_page *page,
+struct eustall_error *eustall_listing_print(struct eustall_screen *screen,
 					    struct eustall_sources *sources,
 					    const struct eustall_kernel_view *view);
 

@@ -1,26 +1,27 @@
 /* Pieces that several parts of the text reports have in common. */
 #include "render/text/sections.h"
 
-void eustall_text_caption(struct eustall_page *page, const char *caption)
+void eustall_text_caption(struct eustall_screen *screen, const char *caption)
 {
 	/* The heading needs no empty line below it. */
-	if (page->lines > page->heading_line + 1)
-		eustall_page_end_line(page);
-	eustall_page_move(page, 2);
-	eustall_page_wrap(page, EUSTALL_STYLE_PLAIN, caption);
+	if (screen->lines > screen->heading_line + 1)
+		eustall_screen_end_line(screen);
+	eustall_screen_move(screen, 2);
+	eustall_screen_wrap(screen, EUSTALL_STYLE_PLAIN, caption);
 }
 
-void eustall_text_more(struct eustall_page *page, int64_t count, const char *noun)
+void eustall_text_more(struct eustall_screen *screen, int64_t count, const char *noun)
 {
-	eustall_page_move(page, EUSTALL_MAX(page->next_column, 2));
-	eustall_page_wrap(page, EUSTALL_STYLE_FAINT,
-			  eustall_phrase("... and %s more %s%s; --top lists more",
-					 eustall_format_count((uint64_t)count).text, noun,
-					 count == 1 ? "" : "s")
-				  .text);
+	eustall_screen_move(screen, EUSTALL_MAX(screen->next_column, 2));
+	eustall_screen_wrap(screen, EUSTALL_STYLE_FAINT,
+			    eustall_phrase("... and %s more %s%s; --top lists more",
+					   eustall_format_count((uint64_t)count).text, noun,
+					   count == 1 ? "" : "s")
+				    .text);
 }
 
-void eustall_text_statement(struct eustall_page *page, const struct eustall_statement *statement)
+void eustall_text_statement(struct eustall_screen *screen,
+			    const struct eustall_statement *statement)
 {
 	static const struct {
 		const char *mark;
@@ -30,10 +31,11 @@ void eustall_text_statement(struct eustall_page *page, const struct eustall_stat
 		[EUSTALL_SEVERITY_NOTE] = { "-", EUSTALL_STYLE_PLAIN },
 		[EUSTALL_SEVERITY_WARNING] = { "!", EUSTALL_STYLE_WARNING },
 	};
-	eustall_page_move(page, 2);
-	eustall_page_put(page, looks[statement->severity].style, looks[statement->severity].mark);
-	eustall_page_move(page, 4);
-	eustall_page_wrap(page, EUSTALL_STYLE_PLAIN, statement->text);
+	eustall_screen_move(screen, 2);
+	eustall_screen_put(screen, looks[statement->severity].style,
+			   looks[statement->severity].mark);
+	eustall_screen_move(screen, 4);
+	eustall_screen_wrap(screen, EUSTALL_STYLE_PLAIN, statement->text);
 }
 
 struct eustall_phrase eustall_text_main_reason(const struct eustall_sums *sums)
@@ -52,18 +54,18 @@ struct eustall_phrase eustall_text_kernel_name(const char *name, enum eustall_lo
 		    : eustall_phrase("(%s code)", eustall_location_kinds[kind]);
 }
 
-void eustall_text_hints(struct eustall_page *page, const struct eustall_notices *notices,
+void eustall_text_hints(struct eustall_screen *screen, const struct eustall_notices *notices,
 			int64_t limit)
 {
 	int64_t count = (int64_t)notices->texts.count;
 	if (count)
-		eustall_page_end_line(page);
+		eustall_screen_end_line(screen);
 	for (int64_t i = 0; i < EUSTALL_MIN(count, limit); i++) {
-		eustall_page_put(page, EUSTALL_STYLE_ACCENT, "Hint:");
-		eustall_page_move(page, page->column + 1);
-		eustall_page_wrap(page, EUSTALL_STYLE_PLAIN,
-				  eustall_phrase("%s", notices->texts.items[i]).text);
+		eustall_screen_put(screen, EUSTALL_STYLE_ACCENT, "Hint:");
+		eustall_screen_move(screen, screen->column + 1);
+		eustall_screen_wrap(screen, EUSTALL_STYLE_PLAIN,
+				    eustall_phrase("%s", notices->texts.items[i]).text);
 	}
 	if (count > limit)
-		eustall_text_more(page, count - limit, "hint");
+		eustall_text_more(screen, count - limit, "hint");
 }

@@ -5,11 +5,11 @@
 #include "judge/operations.h"
 #include "render/text/sections.h"
 
-/* On a narrower page, only an instruction's mnemonic has room. */
+/* On a narrower screen, only an instruction's mnemonic has room. */
 #define WIDE_COLUMNS 130
 
 struct ranking {
-	struct eustall_page *page;
+	struct eustall_screen *screen;
 	struct eustall_table table;
 	int64_t samples;
 };
@@ -21,8 +21,8 @@ static void ranking_deinit(struct ranking *ranking)
 
 static void ranking_print(struct ranking *ranking, const char *caption)
 {
-	eustall_text_caption(ranking->page, caption);
-	eustall_table_print(&ranking->table, ranking->page);
+	eustall_text_caption(ranking->screen, caption);
+	eustall_table_print(&ranking->table, ranking->screen);
 }
 
 static void ranking_print_top(struct ranking *ranking, const char *noun, int64_t count)
@@ -80,7 +80,7 @@ static void add_instruction(struct ranking *ranking, const char *instruction)
 {
 	struct eustall_phrase code = eustall_phrase_code(instruction);
 	char *start = code.text;
-	if (ranking->page->columns < WIDE_COLUMNS) {
+	if (ranking->screen->columns < WIDE_COLUMNS) {
 		/* A predicate, such as (W) or (f0.0), comes before it. */
 		if (*start == '(' && strstr(start, ") "))
 			start = strstr(start, ") ") + 2;
@@ -89,21 +89,21 @@ static void add_instruction(struct ranking *ranking, const char *instruction)
 	add(ranking, start);
 }
 
-void eustall_text_rank_kernels(struct eustall_page *page, int64_t samples, int64_t limit)
+void eustall_text_rank_kernels(struct eustall_screen *screen, int64_t samples, int64_t limit)
 {
 	struct ranking ranking EUSTALL_CLEANUP(
-		ranking_deinit) = { page,
+		ranking_deinit) = { screen,
 				    { { COUNT_COLUMNS("Samples", "Main reason"),
 					{ "Kernel", EUSTALL_COLUMN_NAME, EUSTALL_STYLE_ACCENT } } },
 				    samples };
 	eustall_text_quantity_columns(&ranking.table);
-	EUSTALL_FOR_EACH(kernel,
-			 eustall_select_kernel_totals(page->store, EUSTALL_LOCATION_KINDS, limit)) {
+	EUSTALL_FOR_EACH(kernel, eustall_select_kernel_totals(screen->store, EUSTALL_LOCATION_KINDS,
+							      limit)) {
 		add_counts(&ranking, &kernel->sums);
 		add_name(&ranking, eustall_text_kernel_name(kernel->label, kernel->kind).text);
 		eustall_text_quantity_cells(&ranking.table, kernel);
 	}
-	ranking_print_top(&ranking, "kernel", eustall_store_overview(page->store)->groups);
+	ranking_print_top(&ranking, "kernel", eustall_store_overview(screen->store)->groups);
 }
 
 static void add_line(struct ranking *ranking, struct eustall_view_frame site)
@@ -116,19 +116,19 @@ static void add_kernel(struct ranking *ranking, const struct eustall_kernel_view
 	add_name(ranking, eustall_text_kernel_name(view->kernel.label, view->kernel.kind).text);
 }
 
-struct eustall_error *eustall_text_rank_sites(struct eustall_page *page, int64_t samples,
+struct eustall_error *eustall_text_rank_sites(struct eustall_screen *screen, int64_t samples,
 					      int64_t limit)
 {
-	bool lines = page->options->by == EUSTALL_BY_LINE;
+	bool lines = screen->options->by == EUSTALL_BY_LINE;
 	struct ranking ranking EUSTALL_CLEANUP(
-		ranking_deinit) = { page,
+		ranking_deinit) = { screen,
 				    { { COUNT_COLUMNS("Samples", "Main reason"),
 					{ lines ? "Line" : "Function", EUSTALL_COLUMN_NAME },
 					{ "Kernel", EUSTALL_COLUMN_NAME, EUSTALL_STYLE_ACCENT } } },
 				    samples };
 	struct eustall_ranked_sites sites EUSTALL_CLEANUP(
-		eustall_ranked_sites_deinit) = { page->options->by, limit };
-	EUSTALL_TRY(eustall_rank_sites(page->run, &sites));
+		eustall_ranked_sites_deinit) = { screen->options->by, limit };
+	EUSTALL_TRY(eustall_rank_sites(screen->run, &sites));
 	EUSTALL_FOR_EACH_ITEM(site, &sites.all) {
 		struct eustall_view_total total = eustall_ranked_site_total(&sites, site);
 		add_counts(&ranking, &total.sums);
@@ -142,11 +142,11 @@ struct eustall_error *eustall_text_rank_sites(struct eustall_page *page, int64_t
 	return NULL;
 }
 
-struct eustall_error *eustall_text_rank_ips(struct eustall_page *page, int64_t samples,
+struct eustall_error *eustall_text_rank_ips(struct eustall_screen *screen, int64_t samples,
 					    int64_t limit)
 {
 	struct ranking ranking EUSTALL_CLEANUP(ranking_deinit) = {
-		page,
+		screen,
 		{ { COUNT_COLUMNS("Samples", "Main reason"),
 		    { "Address", EUSTALL_COLUMN_WORD },
 		    { "Kernel", EUSTALL_COLUMN_NAME, EUSTALL_STYLE_ACCENT },
@@ -156,9 +156,9 @@ struct eustall_error *eustall_text_rank_ips(struct eustall_page *page, int64_t s
 		    { "Instruction", EUSTALL_COLUMN_TEXT, EUSTALL_STYLE_FAINT } } },
 		samples
 	};
-	const struct eustall_overview_row *overview = eustall_store_overview(page->store);
+	const struct eustall_overview_row *overview = eustall_store_overview(screen->store);
 	eustall_ranked_places ips EUSTALL_FREE_ITEMS = { 0 };
-	EUSTALL_TRY(eustall_rank_places(page->run, &ips));
+	EUSTALL_TRY(eustall_rank_places(screen->run, &ips));
 	EUSTALL_FOR_FIRST_ITEMS(ip, &ips, limit) {
 		struct eustall_sums sums = eustall_view_sums(ip->view, ip->place);
 		add_counts(&ranking, &sums);
@@ -171,7 +171,7 @@ struct eustall_error *eustall_text_rank_ips(struct eustall_page *page, int64_t s
 		else
 			add_kernel(&ranking, ip->view);
 		add_offset(&ranking, ip->place->offset);
-		add_name(&ranking, eustall_run_view_origin(page->run, ip->view, ip->place));
+		add_name(&ranking, eustall_run_view_origin(screen->run, ip->view, ip->place));
 		add_line(&ranking, eustall_view_site(ip->view, ip->place));
 		if (eustall_view_is_misaligned(ip->view, ip->place))
 			add(&ranking, "(misaligned)");
@@ -182,11 +182,11 @@ struct eustall_error *eustall_text_rank_ips(struct eustall_page *page, int64_t s
 	return NULL;
 }
 
-struct eustall_error *eustall_text_rank_loops(struct eustall_page *page, int64_t samples,
+struct eustall_error *eustall_text_rank_loops(struct eustall_screen *screen, int64_t samples,
 					      int64_t limit)
 {
 	struct ranking ranking EUSTALL_CLEANUP(
-		ranking_deinit) = { page,
+		ranking_deinit) = { screen,
 				    { { COUNT_COLUMNS("Samples", "Main reason"),
 					{ "Kernel", EUSTALL_COLUMN_NAME, EUSTALL_STYLE_ACCENT },
 					{ "Line", EUSTALL_COLUMN_NAME },
@@ -195,7 +195,7 @@ struct eustall_error *eustall_text_rank_loops(struct eustall_page *page, int64_t
 					{ "To", EUSTALL_COLUMN_WORD } } },
 				    samples };
 	eustall_ranked_loops loops EUSTALL_FREE_ITEMS = { 0 };
-	EUSTALL_TRY(eustall_rank_loops(page->run, &loops));
+	EUSTALL_TRY(eustall_rank_loops(screen->run, &loops));
 	EUSTALL_FOR_FIRST_ITEMS(row, &loops, limit) {
 		struct eustall_sums sums = eustall_view_loop_sums(row->view, row->loop);
 		add_counts(&ranking, &sums);
@@ -208,22 +208,22 @@ struct eustall_error *eustall_text_rank_loops(struct eustall_page *page, int64_t
 	if (loops.count)
 		ranking_print_top(&ranking, "loop, with its inner loops", (int64_t)loops.count);
 	else
-		eustall_text_caption(page,
+		eustall_text_caption(screen,
 				     "No sample falls in a loop whose instructions are known.");
 	return NULL;
 }
 
-struct eustall_error *eustall_text_rank_classes(struct eustall_page *page, int64_t samples,
+struct eustall_error *eustall_text_rank_classes(struct eustall_screen *screen, int64_t samples,
 						int64_t limit)
 {
 	struct ranking ranking EUSTALL_CLEANUP(
-		ranking_deinit) = { page,
+		ranking_deinit) = { screen,
 				    { { COUNT_COLUMNS("Stalls", "Class"),
 					{ "For operands", EUSTALL_COLUMN_NUMBER },
 					{ "Kernel", EUSTALL_COLUMN_NAME, EUSTALL_STYLE_ACCENT } } },
 				    samples };
 	eustall_view_cause_totals classes EUSTALL_FREE_ITEMS = { 0 };
-	EUSTALL_TRY(eustall_rank_classes(page->run, &classes));
+	EUSTALL_TRY(eustall_rank_classes(screen->run, &classes));
 	EUSTALL_FOR_FIRST_ITEMS(total, &classes, limit) {
 		add_share(&ranking, total->stalls.all);
 		add(&ranking, eustall_view_class_name(total->class) ?: "(unknown)");
@@ -233,13 +233,13 @@ struct eustall_error *eustall_text_rank_classes(struct eustall_page *page, int64
 	if (classes.count)
 		ranking_print_top(&ranking, "class of what is waited for", (int64_t)classes.count);
 	else
-		eustall_text_caption(page, "No stall can be traced to an instruction.");
+		eustall_text_caption(screen, "No stall can be traced to an instruction.");
 	return NULL;
 }
 
-bool eustall_text_has_causes(const struct eustall_page *page)
+bool eustall_text_has_causes(const struct eustall_screen *screen)
 {
-	EUSTALL_FOR_EACH_ITEM(view, &page->run->kernels)
+	EUSTALL_FOR_EACH_ITEM(view, &screen->run->kernels)
 		if ((*view)->causes.count && (*view)->causes.items->place != EUSTALL_NO_INDEX)
 			return true;
 	return false;
@@ -262,7 +262,7 @@ static bool add_cause(struct ranking *ranking, const struct eustall_view_cause_t
 	add(ranking,
 	    eustall_phrase_operation(place->class, eustall_view_operation(view, place)).text);
 	/* The class says more than a mnemonic. */
-	add_instruction(ranking, ranking->page->columns < WIDE_COLUMNS
+	add_instruction(ranking, ranking->screen->columns < WIDE_COLUMNS
 					 ? NULL
 					 : eustall_view_text(view, place));
 	return is_shared;
@@ -272,7 +272,7 @@ static struct eustall_error *add_cause_lines(struct ranking *ranking, int64_t li
 					     bool *any_shared)
 {
 	eustall_view_cause_totals lines EUSTALL_FREE_ITEMS = { 0 };
-	EUSTALL_TRY(eustall_rank_cause_lines(ranking->page->run, &lines));
+	EUSTALL_TRY(eustall_rank_cause_lines(ranking->screen->run, &lines));
 	EUSTALL_FOR_EACH_ITEM(line, &lines)
 		if (line->site.line && ranking->table.rows < limit)
 			*any_shared |= add_cause(ranking, line, &eustall_unknown_place);
@@ -282,7 +282,7 @@ static struct eustall_error *add_cause_lines(struct ranking *ranking, int64_t li
 static struct eustall_error *add_causes(struct ranking *ranking, int64_t limit, bool *any_shared)
 {
 	eustall_ranked_causes causes EUSTALL_FREE_ITEMS = { 0 };
-	EUSTALL_TRY(eustall_rank_causes(ranking->page->run, &causes));
+	EUSTALL_TRY(eustall_rank_causes(ranking->screen->run, &causes));
 	EUSTALL_FOR_EACH_ITEM(row, &causes) {
 		if (ranking->table.rows == limit)
 			break;
@@ -298,11 +298,11 @@ static struct eustall_error *add_causes(struct ranking *ranking, int64_t limit, 
 	return NULL;
 }
 
-struct eustall_error *eustall_text_rank_causes(struct eustall_page *page, int64_t samples,
+struct eustall_error *eustall_text_rank_causes(struct eustall_screen *screen, int64_t samples,
 					       int64_t limit)
 {
 	struct ranking ranking EUSTALL_CLEANUP(ranking_deinit) = {
-		page,
+		screen,
 		{ { COUNT_COLUMNS("Stalls", "Reason"),
 		    { "Kernel", EUSTALL_COLUMN_NAME, EUSTALL_STYLE_ACCENT },
 		    { "Offset", EUSTALL_COLUMN_WORD },
@@ -312,11 +312,11 @@ struct eustall_error *eustall_text_rank_causes(struct eustall_page *page, int64_
 		samples
 	};
 	bool any_shared = false;
-	if (page->options->by == EUSTALL_BY_LINE)
+	if (screen->options->by == EUSTALL_BY_LINE)
 		EUSTALL_TRY(add_cause_lines(&ranking, limit, &any_shared));
 	if (!ranking.table.rows)
 		EUSTALL_TRY(add_causes(&ranking, limit, &any_shared));
-	const struct eustall_overview_row *overview = eustall_store_overview(page->store);
+	const struct eustall_overview_row *overview = eustall_store_overview(screen->store);
 	struct eustall_phrase caption =
 		eustall_phrase("By cause, which is what the stalls wait for");
 	if (overview->detailed_kernels < overview->kernels)

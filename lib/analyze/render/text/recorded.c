@@ -10,44 +10,45 @@
 #define STREAMS_SAMPLED 4
 #define NOTES_LISTED 2
 
-static void put_field(struct eustall_page *page, enum eustall_style style, const char *label,
+static void put_field(struct eustall_screen *screen, enum eustall_style style, const char *label,
 		      const char *value)
 {
-	eustall_page_move(page, 2);
-	eustall_page_put(page, style == EUSTALL_STYLE_PLAIN ? EUSTALL_STYLE_FAINT : style, label);
-	eustall_page_move(page, VALUE_COLUMN);
-	eustall_page_wrap(page, style, value);
+	eustall_screen_move(screen, 2);
+	eustall_screen_put(screen, style == EUSTALL_STYLE_PLAIN ? EUSTALL_STYLE_FAINT : style,
+			   label);
+	eustall_screen_move(screen, VALUE_COLUMN);
+	eustall_screen_wrap(screen, style, value);
 }
 
-static void put_distinct(struct eustall_page *page, const char *label, const char *prefix,
+static void put_distinct(struct eustall_screen *screen, const char *label, const char *prefix,
 			 const struct eustall_tally_row *texts)
 {
 	int64_t count = 0;
 	EUSTALL_FOR_EACH(tally, texts)
 		if (count++ < NOTES_LISTED)
-			put_field(page, EUSTALL_STYLE_WARNING, count == 1 ? label : "",
+			put_field(screen, EUSTALL_STYLE_WARNING, count == 1 ? label : "",
 				  eustall_phrase("%s%s", prefix, tally->text).text);
 	if (count > NOTES_LISTED)
-		put_field(page, EUSTALL_STYLE_PLAIN, "",
+		put_field(screen, EUSTALL_STYLE_PLAIN, "",
 			  eustall_phrase("and %s more",
 					 eustall_format_count((uint64_t)count - NOTES_LISTED).text)
 				  .text);
 }
 
-void eustall_text_notes(struct eustall_page *page)
+void eustall_text_notes(struct eustall_screen *screen)
 {
-	put_distinct(page, "Note", "", eustall_select_notes(page->store));
-	put_distinct(page, "Filter", "only what passes ", eustall_select_filters(page->store));
-	struct eustall_phrase apart = eustall_phrase_apart(page->store);
+	put_distinct(screen, "Note", "", eustall_select_notes(screen->store));
+	put_distinct(screen, "Filter", "only what passes ", eustall_select_filters(screen->store));
+	struct eustall_phrase apart = eustall_phrase_apart(screen->store);
 	if (*apart.text)
-		put_field(page, EUSTALL_STYLE_PLAIN, "Apart", apart.text);
+		put_field(screen, EUSTALL_STYLE_PLAIN, "Apart", apart.text);
 }
 
-static void put_command(struct eustall_page *page)
+static void put_command(struct eustall_screen *screen)
 {
 	struct eustall_phrase commonest;
 	int64_t count = 0;
-	EUSTALL_FOR_EACH(command, eustall_select_commands(page->store))
+	EUSTALL_FOR_EACH(command, eustall_select_commands(screen->store))
 		if (!count++)
 			commonest = eustall_phrase("%s", command->text);
 	if (!count)
@@ -56,16 +57,16 @@ static void put_command(struct eustall_page *page)
 	if (count > 1)
 		more = eustall_phrase(" (and %s)",
 				      eustall_phrase_counted(count - 1, "other command").text);
-	eustall_page_move(page, 2);
-	eustall_page_put(page, EUSTALL_STYLE_FAINT, "Command");
-	eustall_page_move(page, VALUE_COLUMN);
-	eustall_page_put_cut(page, EUSTALL_STYLE_PLAIN, commonest.text,
-			     page->columns - VALUE_COLUMN - (int)strlen(more.text));
-	eustall_page_put(page, EUSTALL_STYLE_PLAIN, more.text);
-	eustall_page_end_line(page);
+	eustall_screen_move(screen, 2);
+	eustall_screen_put(screen, EUSTALL_STYLE_FAINT, "Command");
+	eustall_screen_move(screen, VALUE_COLUMN);
+	eustall_screen_put_cut(screen, EUSTALL_STYLE_PLAIN, commonest.text,
+			       screen->columns - VALUE_COLUMN - (int)strlen(more.text));
+	eustall_screen_put(screen, EUSTALL_STYLE_PLAIN, more.text);
+	eustall_screen_end_line(screen);
 }
 
-static void put_inputs(struct eustall_page *page, const struct eustall_overview_row *run)
+static void put_inputs(struct eustall_screen *screen, const struct eustall_overview_row *run)
 {
 	struct eustall_phrase text = run->traces == 1 ? eustall_phrase_path(run->path)
 						      : eustall_phrase_counted(run->traces, "file");
@@ -89,10 +90,11 @@ static void put_inputs(struct eustall_page *page, const struct eustall_overview_
 			gmtime_r(&(time_t){ (time_t)eustall_time_s(run->started_unix_ns) }, &date));
 		eustall_phrase_append(&text, ", %s", date_text);
 	}
-	put_field(page, EUSTALL_STYLE_PLAIN, run->traces == 1 ? "Input" : "Inputs", text.text);
+	put_field(screen, EUSTALL_STYLE_PLAIN, run->traces == 1 ? "Input" : "Inputs", text.text);
 }
 
-static void put_only_gpu(struct eustall_page *page, const struct eustall_stream_total_row *stream)
+static void put_only_gpu(struct eustall_screen *screen,
+			 const struct eustall_stream_total_row *stream)
 {
 	struct eustall_phrase text = eustall_phrase("%s", stream->device_name ?: "unknown");
 	if (stream->pci_address && stream->gt != EUSTALL_NULL)
@@ -106,23 +108,23 @@ static void put_only_gpu(struct eustall_page *page, const struct eustall_stream_
 	if (stream->threads != EUSTALL_NULL)
 		eustall_phrase_append(&text, ", up to %s threads",
 				      eustall_phrase_count(stream->threads).text);
-	put_field(page, EUSTALL_STYLE_PLAIN, "GPU", text.text);
+	put_field(screen, EUSTALL_STYLE_PLAIN, "GPU", text.text);
 }
 
-static void put_gpus(struct eustall_page *page, int64_t streams)
+static void put_gpus(struct eustall_screen *screen, int64_t streams)
 {
 	struct eustall_phrase_list list = { 0 };
-	EUSTALL_FOR_EACH(model, eustall_select_gpu_models(page->store))
+	EUSTALL_FOR_EACH(model, eustall_select_gpu_models(screen->store))
 		eustall_phrase_list_add(&list, "%s x %s", eustall_phrase_count(model->count).text,
 					eustall_phrase_name(model->text).text);
-	put_field(page, EUSTALL_STYLE_PLAIN, "GPUs",
+	put_field(screen, EUSTALL_STYLE_PLAIN, "GPUs",
 		  eustall_phrase("%s, in %s",
 				 list.count ? eustall_phrase_list_join(&list).text : "unknown",
 				 eustall_phrase_counted(streams, "stream").text)
 			  .text);
 }
 
-static void put_samples(struct eustall_page *page, const struct eustall_overview_row *run,
+static void put_samples(struct eustall_screen *screen, const struct eustall_overview_row *run,
 			int64_t xe_cores)
 {
 	struct eustall_phrase text =
@@ -135,7 +137,7 @@ static void put_samples(struct eustall_page *page, const struct eustall_overview
 				      eustall_phrase_counted(run->records, "record").text);
 	if (run->rate_cycles != EUSTALL_NULL)
 		eustall_phrase_append(&text, ", taken every %" PRId64 " cycles", run->rate_cycles);
-	put_field(page, EUSTALL_STYLE_PLAIN, "Samples", text.text);
+	put_field(screen, EUSTALL_STYLE_PLAIN, "Samples", text.text);
 }
 
 static struct eustall_phrase describe_loss(const struct eustall_stream_total_row *stream)
@@ -148,7 +150,7 @@ static struct eustall_phrase describe_loss(const struct eustall_stream_total_row
 			       : eustall_phrase("none");
 }
 
-static void put_streams(struct eustall_page *page, const struct eustall_overview_row *run)
+static void put_streams(struct eustall_screen *screen, const struct eustall_overview_row *run)
 {
 	int64_t streams = run->streams;
 	struct eustall_table table EUSTALL_CLEANUP(eustall_table_deinit) = { {
@@ -163,8 +165,8 @@ static void put_streams(struct eustall_page *page, const struct eustall_overview
 	} };
 	int64_t limit = streams <= EUSTALL_STREAMS_LISTED
 				? streams
-				: eustall_report_limit(page->options, STREAMS_SAMPLED);
-	EUSTALL_FOR_EACH(stream, eustall_select_streams(page->store, limit)) {
+				: eustall_report_limit(screen->options, STREAMS_SAMPLED);
+	EUSTALL_FOR_EACH(stream, eustall_select_streams(screen->store, limit)) {
 		int64_t samples = stream->sums.samples, xe_cores = stream->xe_cores;
 		eustall_table_add(&table, eustall_phrase_name(stream->name).text);
 		eustall_table_add(&table, run->device_models > 1
@@ -178,30 +180,30 @@ static void put_streams(struct eustall_page *page, const struct eustall_overview
 		eustall_table_add(&table, eustall_text_main_reason(&stream->sums).text);
 		eustall_table_add(&table, describe_loss(stream).text);
 	}
-	eustall_table_print(&table, page);
+	eustall_table_print(&table, screen);
 	if (limit < streams)
-		eustall_text_more(page, streams - limit, "stream");
+		eustall_text_more(screen, streams - limit, "stream");
 }
 
-void eustall_text_recorded(struct eustall_page *page)
+void eustall_text_recorded(struct eustall_screen *screen)
 {
-	const struct eustall_overview_row *run = eustall_store_overview(page->store);
-	eustall_page_heading(page, "What was recorded?", "");
-	eustall_text_notes(page);
-	put_command(page);
-	put_inputs(page, run);
+	const struct eustall_overview_row *run = eustall_store_overview(screen->store);
+	eustall_screen_heading(screen, "What was recorded?", "");
+	eustall_text_notes(screen);
+	put_command(screen);
+	put_inputs(screen, run);
 	if (run->streams != 1) {
-		put_gpus(page, run->streams);
-		put_samples(page, run, EUSTALL_NULL);
+		put_gpus(screen, run->streams);
+		put_samples(screen, run, EUSTALL_NULL);
 	} else {
-		EUSTALL_FOR_EACH(stream, eustall_select_streams(page->store, 1)) {
-			put_only_gpu(page, stream);
-			put_samples(page, run, stream->xe_cores);
+		EUSTALL_FOR_EACH(stream, eustall_select_streams(screen->store, 1)) {
+			put_only_gpu(screen, stream);
+			put_samples(screen, run, stream->xe_cores);
 		}
 	}
-	struct eustall_phrase launches = eustall_text_launch_summary(page->store);
+	struct eustall_phrase launches = eustall_text_launch_summary(screen->store);
 	if (*launches.text)
-		put_field(page, EUSTALL_STYLE_PLAIN, "Launches", launches.text);
+		put_field(screen, EUSTALL_STYLE_PLAIN, "Launches", launches.text);
 	if (run->streams != 1)
-		put_streams(page, run);
+		put_streams(screen, run);
 }

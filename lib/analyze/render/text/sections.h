@@ -15,16 +15,17 @@
 #define EUSTALL_MOST_PLACES 10
 
 /** Lines left on the screen. With --top the reader has asked for more, and there is always room. */
-static inline int eustall_text_room(const struct eustall_page *page)
+static inline int eustall_text_room(const struct eustall_screen *screen)
 {
-	return page->options->top ? INT16_MAX : EUSTALL_SCREEN_LINES - page->lines;
+	return screen->options->top ? INT16_MAX : EUSTALL_SCREEN_LINES - screen->lines;
 }
 
-void eustall_text_recorded(struct eustall_page *page);
+void eustall_text_recorded(struct eustall_screen *screen);
 /** Only the notes and filters of that part, which no reader must miss. */
-void eustall_text_notes(struct eustall_page *page);
+void eustall_text_notes(struct eustall_screen *screen);
 
-void eustall_text_statement(struct eustall_page *page, const struct eustall_statement *statement);
+void eustall_text_statement(struct eustall_screen *screen,
+			    const struct eustall_statement *statement);
 
 /** As in "sbid 75%". `active` may be the one. */
 struct eustall_phrase eustall_text_main_reason(const struct eustall_sums *sums);
@@ -32,38 +33,38 @@ struct eustall_phrase eustall_text_main_reason(const struct eustall_sums *sums);
 struct eustall_phrase eustall_text_kernel_name(const char *name, enum eustall_location_kind kind);
 
 /** @param lines_after How many lines the report has still to print below this part. */
-struct eustall_error *eustall_text_where(struct eustall_page *page, int64_t samples,
+struct eustall_error *eustall_text_where(struct eustall_screen *screen, int64_t samples,
 					 int lines_after);
 
 /* The rankings of that part: `limit` rows, with their shares of `samples`. */
-void eustall_text_rank_kernels(struct eustall_page *page, int64_t samples, int64_t limit);
+void eustall_text_rank_kernels(struct eustall_screen *screen, int64_t samples, int64_t limit);
 /** Functions or lines, as the options say. */
-struct eustall_error *eustall_text_rank_sites(struct eustall_page *page, int64_t samples,
+struct eustall_error *eustall_text_rank_sites(struct eustall_screen *screen, int64_t samples,
 					      int64_t limit);
-struct eustall_error *eustall_text_rank_ips(struct eustall_page *page, int64_t samples,
+struct eustall_error *eustall_text_rank_ips(struct eustall_screen *screen, int64_t samples,
 					    int64_t limit);
-struct eustall_error *eustall_text_rank_loops(struct eustall_page *page, int64_t samples,
+struct eustall_error *eustall_text_rank_loops(struct eustall_screen *screen, int64_t samples,
 					      int64_t limit);
-struct eustall_error *eustall_text_rank_classes(struct eustall_page *page, int64_t samples,
+struct eustall_error *eustall_text_rank_classes(struct eustall_screen *screen, int64_t samples,
 						int64_t limit);
-bool eustall_text_has_causes(const struct eustall_page *page);
-struct eustall_error *eustall_text_rank_causes(struct eustall_page *page, int64_t samples,
+bool eustall_text_has_causes(const struct eustall_screen *screen);
+struct eustall_error *eustall_text_rank_causes(struct eustall_screen *screen, int64_t samples,
 					       int64_t limit);
 
 /** Call sites or ranges, as the options say. */
-void eustall_text_rank_callers(struct eustall_page *page, int64_t samples, int64_t limit);
-void eustall_text_list_launches(struct eustall_page *page, int64_t limit);
+void eustall_text_rank_callers(struct eustall_screen *screen, int64_t samples, int64_t limit);
+void eustall_text_list_launches(struct eustall_screen *screen, int64_t limit);
 /** Empty without launches. */
 struct eustall_phrase eustall_text_launch_summary(struct eustall_store *store);
 /** How often, how wide and from where, for a kernel's heading. */
-void eustall_text_kernel_launches(struct eustall_page *page, int64_t kernel);
+void eustall_text_kernel_launches(struct eustall_screen *screen, int64_t kernel);
 
 /** What stands above a table. */
-void eustall_text_caption(struct eustall_page *page, const char *caption);
+void eustall_text_caption(struct eustall_screen *screen, const char *caption);
 /** The line that ends a list which was cut. */
-void eustall_text_more(struct eustall_page *page, int64_t count, const char *noun);
+void eustall_text_more(struct eustall_screen *screen, int64_t count, const char *noun);
 
-void eustall_text_hints(struct eustall_page *page, const struct eustall_notices *notices,
+void eustall_text_hints(struct eustall_screen *screen, const struct eustall_notices *notices,
 			int64_t limit);
 
 /** A kernel's quantities as the last columns of a table, as their cells, and in words. */

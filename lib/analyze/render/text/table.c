@@ -43,7 +43,7 @@ static uint32_t count_different(struct eustall_table *table, int column, int wid
 	return eustall_intern_count(&seen);
 }
 
-/* Take one column of the page from it, if it can spare that. */
+/* Take one column of the screen from it, if it can spare that. */
 static bool narrow(struct eustall_table *table, int column, bool spares_names)
 {
 	int width = table->widths[column] - 1, room = width - (int)strlen("...");
@@ -103,7 +103,7 @@ static void fit(struct eustall_table *table, int columns)
 }
 
 /* Prints the titles if `*cells` is NULL; otherwise moves it past the row. */
-static void print_row(const struct eustall_table *table, struct eustall_page *page,
+static void print_row(const struct eustall_table *table, struct eustall_screen *screen,
 		      const char **cells)
 {
 	int start = GAP;
@@ -116,33 +116,33 @@ static void print_row(const struct eustall_table *table, struct eustall_page *pa
 			*cells += strlen(text) + 1;
 		if (!width)
 			continue;
-		eustall_page_move(page, start);
+		eustall_screen_move(screen, start);
 		if (column->kind == EUSTALL_COLUMN_NUMBER)
-			eustall_page_put_right(page, style, text, start + width);
+			eustall_screen_put_right(screen, style, text, start + width);
 		else if (column->kind == EUSTALL_COLUMN_NAME && eustall_text_columns(text) > width)
-			eustall_page_put_cut(
-				page, style,
+			eustall_screen_put_cut(
+				screen, style,
 				eustall_phrase_shortened(text, width, table->end_bytes[i]).text,
 				width);
 		else
-			eustall_page_put_cut(page, style, text, width);
+			eustall_screen_put_cut(screen, style, text, width);
 		start += width + GAP;
 	}
-	eustall_page_end_line(page);
+	eustall_screen_end_line(screen);
 }
 
-void eustall_table_print(struct eustall_table *table, struct eustall_page *page)
+void eustall_table_print(struct eustall_table *table, struct eustall_screen *screen)
 {
-	page->out_of_memory |= table->cells.failed;
+	screen->out_of_memory |= table->cells.failed;
 	if (!table->rows || table->cells.failed)
 		return;
-	fit(table, page->columns);
-	page->out_of_memory |= table->cells.failed;
+	fit(table, screen->columns);
+	screen->out_of_memory |= table->cells.failed;
 	const char *cells = NULL;
-	print_row(table, page, &cells);
+	print_row(table, screen, &cells);
 	cells = (const char *)table->cells.data;
 	for (int64_t row = 0; row < table->rows; row++)
-		print_row(table, page, &cells);
+		print_row(table, screen, &cells);
 }
 
 void eustall_table_deinit(struct eustall_table *table)

@@ -1,8 +1,8 @@
-/* A table that fits the page: empty columns are left out, and long names give way. */
+/* A table that fits the screen: empty columns are left out, and long names give way. */
 #pragma once
 
 #include "gpu/quantities.h"
-#include "render/text/page.h"
+#include "render/text/screen.h"
 
 /* No table is wider than that of the kernels could be. */
 #define EUSTALL_TABLE_MAX_COLUMNS (4 + EUSTALL_QUANTITY_COUNT)
@@ -38,6 +38,6 @@ struct eustall_table {
 void eustall_table_add(struct eustall_table *table, const char *cell);
 
 /** Prints nothing without rows. */
-void eustall_table_print(struct eustall_table *table, struct eustall_page *page);
+void eustall_table_print(struct eustall_table *table, struct eustall_screen *screen);
 
 void eustall_table_deinit(struct eustall_table *table);

@@ -12,26 +12,27 @@
 /* A ranking also takes an empty line, its caption and its titles. */
 #define TABLE_LINES 3
 
-static int count_lines(const struct eustall_page *page, const char *text)
+static int count_lines(const struct eustall_screen *screen, const char *text)
 {
-	return text && *text ? 1 + (int)(strlen(text) + 12) / page->columns : 0;
+	return text && *text ? 1 + (int)(strlen(text) + 12) / screen->columns : 0;
 }
 
-static void put_part(struct eustall_page *page, enum eustall_style style, const char *lead,
+static void put_part(struct eustall_screen *screen, enum eustall_style style, const char *lead,
 		     const char *text)
 {
 	if (!text || !*text)
 		return;
-	eustall_page_move(page, 5);
-	eustall_page_wrap(page, style, eustall_phrase("%s%s", lead, text).text);
+	eustall_screen_move(screen, 5);
+	eustall_screen_wrap(screen, style, eustall_phrase("%s%s", lead, text).text);
 }
 
-static struct eustall_error *put_findings(struct eustall_page *page, int lines_after)
+static struct eustall_error *put_findings(struct eustall_screen *screen, int lines_after)
 {
 	struct eustall_findings findings = { 0 };
 	struct eustall_sources *sources EUSTALL_AUTO(eustall_sources_destroy) = NULL;
-	EUSTALL_TRY(eustall_findings_collect(page->run, &findings));
-	EUSTALL_TRY(eustall_sources_create(page->store, page->options->source_directory, &sources));
+	EUSTALL_TRY(eustall_findings_collect(screen->run, &findings));
+	EUSTALL_TRY(
+		eustall_sources_create(screen->store, screen->options->source_directory, &sources));
 	const char *problem = NULL;
 	const struct eustall_source *changed[EUSTALL_ARRAY_SIZE(findings.items)] = { 0 };
 	for (size_t i = 0; i < findings.count; i++) {
@@ -39,20 +40,20 @@ static struct eustall_error *put_findings(struct eustall_page *page, int lines_a
 		struct eustall_phrase why;
 		EUSTALL_TRY(eustall_finding_explain(sources, finding, &why));
 		/* Any findings after it need a line to say so. */
-		int lines = count_lines(page, finding->statement.text) +
-			    count_lines(page, why.text) +
-			    count_lines(page, finding->evidence.text) +
-			    count_lines(page, finding->cure) + (i + 1 < findings.count);
-		if (i > 0 && eustall_text_room(page) - lines_after < lines) {
-			eustall_text_more(page, (int64_t)(findings.count - i), "finding");
+		int lines = count_lines(screen, finding->statement.text) +
+			    count_lines(screen, why.text) +
+			    count_lines(screen, finding->evidence.text) +
+			    count_lines(screen, finding->cure) + (i + 1 < findings.count);
+		if (i > 0 && eustall_text_room(screen) - lines_after < lines) {
+			eustall_text_more(screen, (int64_t)(findings.count - i), "finding");
 			break;
 		}
-		eustall_page_move(page, 2);
-		eustall_page_put(page, EUSTALL_STYLE_BOLD, eustall_phrase("%zu.", i + 1).text);
-		put_part(page, EUSTALL_STYLE_BOLD, "", finding->statement.text);
-		put_part(page, EUSTALL_STYLE_FAINT, "", finding->evidence.text);
-		put_part(page, EUSTALL_STYLE_PLAIN, "Code: ", why.text);
-		put_part(page, EUSTALL_STYLE_PLAIN, "Try: ", finding->cure);
+		eustall_screen_move(screen, 2);
+		eustall_screen_put(screen, EUSTALL_STYLE_BOLD, eustall_phrase("%zu.", i + 1).text);
+		put_part(screen, EUSTALL_STYLE_BOLD, "", finding->statement.text);
+		put_part(screen, EUSTALL_STYLE_FAINT, "", finding->evidence.text);
+		put_part(screen, EUSTALL_STYLE_PLAIN, "Code: ", why.text);
+		put_part(screen, EUSTALL_STYLE_PLAIN, "Try: ", finding->cure);
 		if (!*why.text || finding->line <= 0 || finding->column <= 0)
 			continue;
 		const struct eustall_source *source;
@@ -66,12 +67,12 @@ static struct eustall_error *put_findings(struct eustall_page *page, int lines_a
 		while (changed[slot] && changed[slot] != source)
 			slot++;
 		if (!changed[slot])
-			put_part(page, EUSTALL_STYLE_FAINT, "", source->problem);
+			put_part(screen, EUSTALL_STYLE_FAINT, "", source->problem);
 		changed[slot] = source;
 	}
-	if (page->options->source_directory ||
-	    eustall_text_room(page) - lines_after >= count_lines(page, problem))
-		put_part(page, EUSTALL_STYLE_FAINT, "", problem);
+	if (screen->options->source_directory ||
+	    eustall_text_room(screen) - lines_after >= count_lines(screen, problem))
+		put_part(screen, EUSTALL_STYLE_FAINT, "", problem);
 	return NULL;
 }
 
@@ -80,52 +81,53 @@ static int64_t clamp(int64_t value, int64_t low, int64_t high)
 	return EUSTALL_MAX(low, EUSTALL_MIN(value, high));
 }
 
-static struct eustall_error *put_ranking(struct eustall_page *page, int64_t samples, int64_t limit)
+static struct eustall_error *put_ranking(struct eustall_screen *screen, int64_t samples,
+					 int64_t limit)
 {
-	switch (page->options->by) {
+	switch (screen->options->by) {
 	case EUSTALL_BY_KERNEL:
-		eustall_text_rank_kernels(page, samples, limit);
-		eustall_text_list_launches(page, limit);
+		eustall_text_rank_kernels(screen, samples, limit);
+		eustall_text_list_launches(screen, limit);
 		return NULL;
 	case EUSTALL_BY_STACK:
 	case EUSTALL_BY_RANGE:
-		eustall_text_rank_callers(page, samples, limit);
+		eustall_text_rank_callers(screen, samples, limit);
 		return NULL;
 	case EUSTALL_BY_FUNCTION:
 	case EUSTALL_BY_LINE:
-		return eustall_text_rank_sites(page, samples, limit);
+		return eustall_text_rank_sites(screen, samples, limit);
 	case EUSTALL_BY_LOOP:
-		return eustall_text_rank_loops(page, samples, limit);
+		return eustall_text_rank_loops(screen, samples, limit);
 	case EUSTALL_BY_CLASS:
-		return eustall_text_rank_classes(page, samples, limit);
+		return eustall_text_rank_classes(screen, samples, limit);
 	default:
-		return eustall_text_rank_ips(page, samples, limit);
+		return eustall_text_rank_ips(screen, samples, limit);
 	}
 }
 
-struct eustall_error *eustall_text_where(struct eustall_page *page, int64_t samples,
+struct eustall_error *eustall_text_where(struct eustall_screen *screen, int64_t samples,
 					 int lines_after)
 {
-	enum eustall_grouping by = page->options->by;
+	enum eustall_grouping by = screen->options->by;
 	bool causes = (by == EUSTALL_BY_DEFAULT || by == EUSTALL_BY_LINE || by == EUSTALL_BY_IP) &&
-		      eustall_text_has_causes(page);
+		      eustall_text_has_causes(screen);
 	lines_after += TABLE_LINES + FEWEST_PLACES + causes * (TABLE_LINES + FEWEST_ASIDES);
-	eustall_page_heading(page, "Where?", "");
-	EUSTALL_TRY(put_findings(page, lines_after));
+	eustall_screen_heading(screen, "Where?", "");
+	EUSTALL_TRY(put_findings(screen, lines_after));
 
 	/* What room is left goes to more places and causes, and to the kernels. */
-	int64_t spare = eustall_text_room(page) - lines_after;
+	int64_t spare = eustall_text_room(screen) - lines_after;
 	bool kernels = by == EUSTALL_BY_DEFAULT && spare >= TABLE_LINES + FEWEST_ASIDES + 2 &&
-		       eustall_store_overview(page->store)->kernels > 1;
+		       eustall_store_overview(screen->store)->kernels > 1;
 	spare -= kernels * (TABLE_LINES + FEWEST_ASIDES);
 	int64_t asides = clamp(FEWEST_ASIDES + spare / 4, FEWEST_ASIDES, MOST_ASIDES);
 	spare -= (asides - FEWEST_ASIDES) * (causes + kernels);
 	int64_t places = clamp(FEWEST_PLACES + spare, FEWEST_PLACES, EUSTALL_MOST_PLACES);
-	asides = eustall_report_limit(page->options, asides);
-	places = eustall_report_limit(page->options, places);
+	asides = eustall_report_limit(screen->options, asides);
+	places = eustall_report_limit(screen->options, places);
 
 	if (kernels)
-		eustall_text_rank_kernels(page, samples, asides);
-	EUSTALL_TRY(put_ranking(page, samples, places));
-	return causes ? eustall_text_rank_causes(page, samples, asides) : NULL;
+		eustall_text_rank_kernels(screen, samples, asides);
+	EUSTALL_TRY(put_ranking(screen, samples, places));
+	return causes ? eustall_text_rank_causes(screen, samples, asides) : NULL;
 }
