@@ -34,6 +34,17 @@ TEST(any_other_index_may_reach_all_from_the_start_of_its_array)
 	check("w20-511", TEXTS(SCALE, ADDRESS, WRITE));
 }
 
+TEST(a_constant_in_an_index_does_not_move_the_start_of_its_array)
+{
+	const char *from_seven = "(W) add (1|M0) r5.0<1>:d -r6.0<0;1,0>:d 7:w";
+	check("w20-511", TEXTS(from_seven, SCALE, ADDRESS, WRITE));
+	check("w20-511",
+	      TEXTS("(W) add (1|M0) r5.0<1>:d r6.0<0;1,0>:d 4:w", SCALE, ADDRESS, WRITE));
+	/* Bytes need no scaling. */
+	check("w20-511",
+	      TEXTS(from_seven, "(W) mov (1|M0) r5.4<1>:uw r5.0<0;1,0>:uw", ADDRESS, WRITE));
+}
+
 TEST(an_address_that_depends_on_the_path_may_reach_anything)
 {
 	check("w0-511", TEXTS(MASK, SCALE, ADDRESS, WRITE, JUMP_IF(3), WRITE));
@@ -67,6 +78,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_masked_index_stays_in_its_array),
 		cmocka_unit_test(any_other_index_may_reach_all_from_the_start_of_its_array),
+		cmocka_unit_test(a_constant_in_an_index_does_not_move_the_start_of_its_array),
 		cmocka_unit_test(an_address_that_depends_on_the_path_may_reach_anything),
 		cmocka_unit_test(each_lane_may_have_an_address),
 		cmocka_unit_test(a_gathered_payload_has_the_registers_that_s0_lists),

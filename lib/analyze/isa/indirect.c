@@ -59,7 +59,7 @@ static struct bounds bound_place(struct search *search, uint32_t index, uint32_t
 static struct bounds bound_source(struct search *search, uint32_t index,
 				  const struct eustall_operand *source, uint32_t lane, int depth)
 {
-	if (source->is_float || source->is_negated || source->is_inverted)
+	if (source->is_float || source->is_inverted)
 		return unbounded;
 	if (source->kind == EUSTALL_OPERAND_REGISTER)
 		return bound_place(search, index,
@@ -79,15 +79,24 @@ static struct bounds between(uint64_t low, uint64_t high)
 			   : unbounded;
 }
 
+/*
+ * Only a whole index is taken not to be negative, and it is whole where it is scaled. Its parts may
+ * be, as in 7 - n and n + 4, so a constant among them is no lower bound.
+ */
+static uint64_t lowest_index(struct bounds index)
+{
+	return index.high < LARGE ? index.low : 0;
+}
+
 static struct bounds combine(enum eustall_opcode opcode, struct bounds a, struct bounds b)
 {
 	switch (opcode) {
 	case EUSTALL_OP_ADD:
 		return between(a.low + b.low, a.high + b.high);
 	case EUSTALL_OP_MUL:
-		return between((uint64_t)a.low * b.low, (uint64_t)a.high * b.high);
+		return between(lowest_index(a) * lowest_index(b), (uint64_t)a.high * b.high);
 	case EUSTALL_OP_SHL:
-		return b.high < 16 ? between((uint64_t)a.low << b.low, (uint64_t)a.high << b.high)
+		return b.high < 16 ? between(lowest_index(a) << b.low, (uint64_t)a.high << b.high)
 				   : unbounded;
 	case EUSTALL_OP_AND:
 		return between(0, EUSTALL_MIN(a.high, b.high));
@@ -106,7 +115,7 @@ static struct bounds bound_place(struct search *search, uint32_t index, uint32_t
 	const struct eustall_instruction *writer = &search->code->instructions[index];
 	const struct eustall_operand *target = &writer->target, *sources = writer->sources;
 	if (target->kind != EUSTALL_OPERAND_REGISTER || !target->bytes || target->is_float ||
-	    writer->predicate.is_present)
+	    writer->predicate.is_present || sources[0].is_negated || sources[1].is_negated)
 		return unbounded;
 	uint32_t step = EUSTALL_MAX(eustall_element_offset(target, 1), target->bytes);
 	uint32_t lane = (place - target->place) / step, within = (place - target->place) % step;
