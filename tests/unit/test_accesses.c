@@ -99,6 +99,16 @@ TEST(ids_that_came_with_the_thread_give_no_pattern)
 	check("unknown/0", TEXTS("shr (16|M0) r70.0<1>:ud r1.0<1;1,0>:uw 14:w", LOAD(70), END));
 }
 
+TEST(only_a_reader_of_its_own_values_makes_a_block_uniform)
+{
+	const char *load = "(W) load.ugm.d32x16t.a64 (1|M0) r20:1 [r5:1]";
+	const char *scalar = "(W) mov (1|M0) r9.0<1>:d r20.0<0;1,0>:d";
+	check("uniform/0", TEXTS(load, "(W) mov (1|M0) r20.1<1>:d 0:w", scalar, END));
+	check("contiguous/0", TEXTS(load, "(W) mov (1|M0) r20.0<1>:d 0:w", scalar, END));
+	/* Lanes write to a private array one by one. */
+	check("contiguous/0", TEXTS(load, "(f0.0) mov (16|M0) r[a0.0]<1>:d r20.0<0;1,0>:d", END));
+}
+
 TEST(a_prefetch_has_a_pattern_and_a_2d_block_is_a_rectangle)
 {
 	check("contiguous/4 rectangle/0",
@@ -124,6 +134,7 @@ int main(void)
 		cmocka_unit_test(an_indirect_read_is_followed_if_its_address_is_known),
 		cmocka_unit_test(the_addresses_of_a_gathered_payload_are_found),
 		cmocka_unit_test(ids_that_came_with_the_thread_give_no_pattern),
+		cmocka_unit_test(only_a_reader_of_its_own_values_makes_a_block_uniform),
 		cmocka_unit_test(a_prefetch_has_a_pattern_and_a_2d_block_is_a_rectangle),
 		cmocka_unit_test(nothing_is_known_after_text_that_is_not_understood),
 	};

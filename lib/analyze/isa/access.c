@@ -14,6 +14,8 @@
 #define BANK_BYTES 4
 /* A block that is smaller than any that a sub-group loads holds values that all lanes share. */
 #define SMALLEST_LANE_BLOCK_BYTES 16
+#define LARGEST_BLOCK_BYTES 512
+#define WORD_BYTES 4
 #define READER_DISTANCE 512
 
 /* What all executions of one access have in common. */
@@ -127,11 +129,27 @@ static void observe(void *context, const struct eustall_request *request)
 		note_conflicts(summary, request, message->value_bytes * message->components);
 }
 
+/* `is_stale` has one item for each word of the block. */
+static void note_overwritten(const struct eustall_instruction *instruction, uint32_t start,
+			     uint32_t bytes, bool *is_stale)
+{
+	struct eustall_footprint footprint;
+	eustall_instruction_footprint(instruction, &footprint);
+	for (uint32_t i = 0; i < footprint.write_count; i++) {
+		struct eustall_span span = footprint.writes[i].span;
+		uint32_t end = EUSTALL_MIN((uint32_t)span.place + span.bytes, start + bytes);
+		for (uint32_t place = EUSTALL_MAX(span.place, start); place < end;
+		     place += WORD_BYTES)
+			is_stale[(place - start) / WORD_BYTES] = true;
+	}
+}
+
 /* A block is either data for each lane or some shared values. Its first reader shows which. */
 static enum eustall_pattern block_pattern(const struct survey *survey, uint32_t index)
 {
 	const struct eustall_message *block = &survey->code[index].message;
-	uint32_t bytes = block->value_bytes * block->components;
+	uint32_t bytes = EUSTALL_MIN(block->value_bytes * block->components, LARGEST_BLOCK_BYTES);
+	bool is_stale[LARGEST_BLOCK_BYTES / WORD_BYTES] = { 0 };
 	uint32_t start = block->result.place;
 	uint32_t end = EUSTALL_MIN(index + READER_DISTANCE, survey->thread.replay.code->count);
 	for (uint32_t i = index + 1; block->result.bytes && i < end; i++) {
@@ -140,7 +158,9 @@ static enum eustall_pattern block_pattern(const struct survey *survey, uint32_t 
 			const struct eustall_operand *source = &reader->sources[j];
 			if (source->kind != EUSTALL_OPERAND_REGISTER ||
 			    source->place - start >= bytes ||
+			    is_stale[(source->place - start) / WORD_BYTES] ||
 			    reader->target.kind == EUSTALL_OPERAND_NONE ||
+			    reader->target.kind == EUSTALL_OPERAND_INDIRECT ||
 			    eustall_opcode_is_matrix(reader->opcode))
 				continue;
 			if (!source->row_stride && !source->stride)
@@ -148,6 +168,7 @@ static enum eustall_pattern block_pattern(const struct survey *survey, uint32_t 
 			if (!reader->ignores_mask)
 				return EUSTALL_PATTERN_CONTIGUOUS;
 		}
+		note_overwritten(reader, start, bytes, is_stale);
 	}
 	if (bytes < SMALLEST_LANE_BLOCK_BYTES)
 		return EUSTALL_PATTERN_UNIFORM;
