@@ -109,6 +109,14 @@ TEST(only_a_reader_of_its_own_values_makes_a_block_uniform)
 	check("contiguous/0", TEXTS(load, "(f0.0) mov (16|M0) r[a0.0]<1>:d r20.0<0;1,0>:d", END));
 }
 
+TEST(a_mach_by_zero_keeps_the_product_in_the_accumulator)
+{
+	check("strided/0",
+	      TEXTS(PROLOGUE, "(W) mul (16|M0) acc0.0<1>:ud r0.6<0;1,0>:ud r1.0<1;1,0>:uw",
+		    "(W) mach (16|M0) r3.0<1>:ud r0.6<0;1,0>:ud 0x0:ud",
+		    "(W) mov (16|M0) r70.0<1>:ud acc0.0<1;1,0>:ud", LOAD(70), END));
+}
+
 TEST(a_prefetch_has_a_pattern_and_a_2d_block_is_a_rectangle)
 {
 	check("contiguous/4 rectangle/0",
@@ -135,6 +143,7 @@ int main(void)
 		cmocka_unit_test(the_addresses_of_a_gathered_payload_are_found),
 		cmocka_unit_test(ids_that_came_with_the_thread_give_no_pattern),
 		cmocka_unit_test(only_a_reader_of_its_own_values_makes_a_block_uniform),
+		cmocka_unit_test(a_mach_by_zero_keeps_the_product_in_the_accumulator),
 		cmocka_unit_test(a_prefetch_has_a_pattern_and_a_2d_block_is_a_rectangle),
 		cmocka_unit_test(nothing_is_known_after_text_that_is_not_understood),
 	};

@@ -308,7 +308,11 @@ static void write_result(struct eustall_registers *registers,
 	struct eustall_value more = lane->result;
 	more.bits = lane->more;
 	enum eustall_opcode opcode = instruction->opcode;
-	if (opcode == EUSTALL_OP_ADDC || opcode == EUSTALL_OP_SUBB || opcode == EUSTALL_OP_MACH)
+	/* For a factor of 16 bits, oneDNN has mach add 0 to the product that mul has left there. */
+	const struct eustall_operand *factor = &instruction->sources[1];
+	bool keeps_product = factor->kind == EUSTALL_OPERAND_IMMEDIATE && !factor->immediate;
+	if (opcode == EUSTALL_OP_ADDC || opcode == EUSTALL_OP_SUBB ||
+	    (opcode == EUSTALL_OP_MACH && !keeps_product))
 		eustall_registers_write(registers,
 					EUSTALL_ACCUMULATORS * EUSTALL_REGISTER_BYTES + 4 * element,
 					4, more);
