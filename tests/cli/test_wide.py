@@ -58,7 +58,7 @@ def test_the_detail_that_other_outputs_need_does_not_change_the_text(options):
     alone = eustall("analyze", trace, *options).stdout
     beside = eustall("analyze", trace, *options, "--db", "t.db").stdout
     assert ("in the 200 busiest kernels" in alone) == ("--by" not in options)
-    assert alone.replace(", in the 200 busiest kernels", "") == beside
+    assert alone == beside
     assert eustall("analyze", "t.db", *options).stdout == alone
 
 

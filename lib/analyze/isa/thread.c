@@ -142,6 +142,12 @@ static void load_lanes(struct eustall_thread *thread, const struct eustall_instr
 	}
 }
 
+/* A long write takes as long as several instructions, and so it counts in the budget. */
+static void charge_write(struct eustall_thread *thread, uint32_t bytes)
+{
+	thread->steps_left -= bytes / (8 * EUSTALL_REGISTER_BYTES);
+}
+
 static void send(struct eustall_thread *thread, uint32_t index, uint32_t active)
 {
 	const struct eustall_instruction *instruction = &thread->replay.code->instructions[index];
@@ -178,6 +184,8 @@ static void send(struct eustall_thread *thread, uint32_t index, uint32_t active)
 		     eustall_mix(index, request.addresses[instruction->first_lane]),
 		     instruction->class == EUSTALL_CLASS_ARGUMENTS ? EUSTALL_ON_SHARED : depends);
 	}
+	charge_write(thread,
+		     message->has_open_result ? LONGEST_RESULT_BYTES : message->result.bytes);
 	if (message->has_open_result)
 		eustall_registers_spoil(
 			thread->registers,
@@ -200,8 +208,7 @@ static void spoil_unnamed(struct eustall_thread *thread, uint32_t index)
 		const struct eustall_indirection *indirection = &indirections->all.items[i];
 		if (indirection->writes) {
 			eustall_registers_spoil(thread->registers, indirection->span);
-			thread->steps_left -=
-				indirection->span.bytes / (8 * EUSTALL_REGISTER_BYTES);
+			charge_write(thread, indirection->span.bytes);
 		}
 	}
 }
