@@ -6,8 +6,8 @@ eustall-report - the JSON, CSV, folded, pprof and trace-event reports
 
 # DESCRIPTION
 
-*eustall-analyze*(1) writes these from the views of *eustall-db*(5), so they agree
-with each other and with SQL. Names come from traces and other files, and stay
+*eustall-analyze*(1) writes all of these from the same sums, so they agree
+with each other and with the views of *eustall-db*(5). Names come from traces and other files, and stay
 text in each format: invalid UTF-8 becomes U+FFFD, and nothing in a name can act
 as markup, a formula, a separator or an escape sequence.
 
