@@ -6,9 +6,11 @@ import sqlite3
 import subprocess
 from collections import Counter
 
+import jsonschema
 import pytest
 
 from harness import DATA, SOURCE, eustall, report, needs_disassembler
+from reports import SCHEMA
 
 FILE_NUMBERS = [
     ("instructions", "site_file"),
@@ -39,6 +41,13 @@ def assert_holds(actual, expected, where="report"):
 @needs_disassembler
 def test_the_report_still_holds(pinned, inputs):
     assert_holds(report(*inputs, cwd=pinned), json.loads((pinned / "report.json").read_text()))
+
+
+def test_the_schema_requires_no_key_that_the_last_release_lacks():
+    released = json.loads((DATA / "v2/report.json").read_text())
+    complaints = {e.message for e in jsonschema.Draft202012Validator(SCHEMA).iter_errors(released)}
+    not_pinned = "instruction", "trust", "findings", "notices"
+    assert complaints == {f"'{key}' is a required property" for key in not_pinned}
 
 
 @pytest.mark.parametrize("name", ["run.eustall", "run.db"])

@@ -188,6 +188,8 @@ def edited_database(script):
         ("UPDATE samples SET sbid = -5, samples = -5", "do not add up"),
         ("UPDATE samples SET samples = 6", "do not add up"),
         ("UPDATE timeline SET sbid = -5, samples = -5", "do not add up"),
+        ("INSERT INTO launches (trace, kernel, given_samples) VALUES (1, 1, -1)", "negative"),
+        ("INSERT INTO launches (trace, kernel, launches) VALUES (1, 1, -1)", "negative"),
         (
             "INSERT INTO kernels (identity, has_code, symbol, name, short_name)"
             " VALUES ('', 0, '', hex(zeroblob(600000)), '')",

@@ -383,6 +383,9 @@ static void copy_launches(struct merge *merge)
 	FOR_EACH_INPUT(merge, call_stack, row, "SELECT * FROM input.call_stacks", NULL)
 		remember(merge, CALL_STACKS, row.id, eustall_store_add_call_stack(store, &row));
 	FOR_EACH_INPUT(merge, launch, row, "SELECT * FROM input.launches ORDER BY id", NULL) {
+		if (eustall_or_zero(row.launches) < 0 || eustall_or_zero(row.given_samples) < 0)
+			eustall_store_fail(store,
+					   eustall_error_new("some of its counts are negative"));
 		translate(merge, CALL_STACKS, &row.stack);
 		if (translate(merge, TRACES, &row.trace) &&
 		    translate(merge, LAUNCHED_KERNELS, &row.kernel))
