@@ -60,6 +60,8 @@ SAME_ENTRY(clBuildProgram);
 SAME_ENTRY(clGetProgramInfo);
 SAME_ENTRY(clCreateKernel);
 SAME_ENTRY(clCreateKernelsInProgram);
+SAME_ENTRY(clRetainKernel);
+SAME_ENTRY(clCloneKernel);
 SAME_ENTRY(clReleaseKernel);
 SAME_ENTRY(clGetKernelInfo);
 SAME_ENTRY(clFinish);

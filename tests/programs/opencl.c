@@ -142,6 +142,19 @@ static void release_kernels(__attribute__((unused)) const char *argument)
 		REQUIRE(clReleaseKernel(kernels[--kernel_count]) == 0);
 }
 
+/* The clone takes the place of the first kernel. */
+static void clone_kernel(__attribute__((unused)) const char *argument)
+{
+	cl_kernel clone = clCloneKernel(kernels[0], NULL);
+	REQUIRE(clone && clReleaseKernel(kernels[0]) == 0);
+	kernels[0] = clone;
+}
+
+static void retain_kernel(__attribute__((unused)) const char *argument)
+{
+	REQUIRE(clRetainKernel(kernels[0]) == 0);
+}
+
 static void release_program(__attribute__((unused)) const char *argument)
 {
 	REQUIRE(clReleaseProgram(program) == 0);
@@ -174,6 +187,8 @@ const struct step api_steps[] = {
 	{ "launch", launch },
 	{ "launch-after-exit", launch_after_exit },
 	{ "finish", finish },
+	{ "clone-kernel", clone_kernel },
+	{ "retain-kernel", retain_kernel },
 	{ "release-kernels", release_kernels },
 	{ "release-program", release_program },
 	{ 0 },

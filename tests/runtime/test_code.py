@@ -52,6 +52,26 @@ def test_opencl_that_runs_on_level_zero_inside_the_driver():
     assert {15, 24, 35, 36, 37} <= lines_of(profile, "app.cpp")
 
 
+@pytest.mark.parametrize("gpu", ["bmg", "cri"])
+@pytest.mark.parametrize(
+    "steps, is_gone",
+    [
+        (["release-program"], False),
+        (["release-program", "clone-kernel"], False),
+        (["release-program", "retain-kernel", "release-kernels"], False),
+        (["release-program", "clone-kernel", "release-kernels"], True),
+        (["release-kernels"], False),
+        (["release-kernels", "release-program"], True),
+    ],
+)
+def test_opencl_code_lives_as_long_as_its_program_or_a_kernel(gpu, steps, is_gone):
+    """On cri, the driver leaves kernels out of a program's count of references."""
+    load = [f"source:{FIXTURES}/kernels.cl", "build", "kernel:gemm_naive"]
+    record(gpu, "opencl", program("cl-program"), *load, *steps, *load)
+    first, marker = Code().loads
+    assert (first["unloaded_ns"] < marker["time_ns"]) == is_gone
+
+
 def test_onednns_generated_kernels():
     profile = record_and_feed("bmg", "opencl", openvino(), SYCL / "model.xml")
     assert {"gemm_kernel", "gen_conv"} <= {kernel["name"] for kernel in profile["kernels"]}

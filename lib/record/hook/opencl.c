@@ -36,6 +36,8 @@ struct sent {
 	/** Its code is sent kernel by kernel. */
 	bool is_bare;
 	bool is_building;
+	/** References to its kernels, which not every driver counts among those to the program. */
+	int64_t kernel_references;
 	/** A tsearch() tree of the bare kernels' addresses. */
 	void *addresses;
 };
@@ -197,11 +199,27 @@ static void send_once(void *handle, void *kernel)
 		eustall_cl_program_send(&program);
 }
 
+/* Returns how many there are then. */
+static int64_t add_kernel_references(const void *program, int change)
+{
+	lock_state();
+	struct sent *sent = find_sent(program);
+	int64_t references = sent ? sent->kernel_references += change : 0;
+	unlock_state();
+	return references;
+}
+
+static void note_new_kernel(void *program, void *kernel)
+{
+	send_once(program, kernel);
+	add_kernel_references(program, 1);
+}
+
 static void *create_kernel(void *program, const char *name, int *result_ret)
 {
 	void *kernel = next->clCreateKernel(program, name, result_ret);
 	if (kernel)
-		send_once(program, kernel);
+		note_new_kernel(program, kernel);
 	return kernel;
 }
 
@@ -211,7 +229,30 @@ static int create_kernels(void *program, uint32_t capacity, void **kernels, uint
 	count_ret = count_ret ? count_ret : &count;
 	int result = next->clCreateKernelsInProgram(program, capacity, kernels, count_ret);
 	for (uint32_t i = 0; result == 0 && kernels && i < *count_ret; i++)
-		send_once(program, kernels[i]);
+		note_new_kernel(program, kernels[i]);
+	return result;
+}
+
+static void *program_of(void *kernel)
+{
+	void *program = NULL;
+	next->clGetKernelInfo(kernel, EUSTALL_CL_KERNEL_PROGRAM, sizeof(program), &program, NULL);
+	return program;
+}
+
+static void *clone_kernel(void *kernel, int *result_ret)
+{
+	void *clone = next->clCloneKernel(kernel, result_ret);
+	if (clone)
+		add_kernel_references(program_of(kernel), 1);
+	return clone;
+}
+
+static int retain_kernel(void *kernel)
+{
+	int result = next->clRetainKernel(kernel);
+	if (result == 0)
+		add_kernel_references(program_of(kernel), 1);
 	return result;
 }
 
@@ -237,19 +278,21 @@ static int build_program(void *program, uint32_t device_count, void *const *devi
 
 static int release_program(void *program)
 {
-	if (is_known(program) && has_one_reference(program))
+	if (is_known(program) && add_kernel_references(program, 0) <= 0 &&
+	    has_one_reference(program))
 		forget(program);
 	return next->clReleaseProgram(program);
 }
 
-/* Kernels hold references to their program, so this may be what destroys it. */
+/* Kernels keep their program alive, so this may be what destroys it. */
 static int release_kernel(void *kernel)
 {
-	void *program = NULL;
-	next->clGetKernelInfo(kernel, EUSTALL_CL_KERNEL_PROGRAM, sizeof(program), &program, NULL);
+	void *program = program_of(kernel);
 	bool held = is_known(program) && next->clRetainProgram(program) == 0;
 	eustall_cl_forget_kernel(kernel);
 	int result = next->clReleaseKernel(kernel);
+	if (result == 0)
+		add_kernel_references(program, -1);
 	if (held)
 		release_program(program);
 	return result;
@@ -354,6 +397,8 @@ static int init_layer(uint32_t entry_count, const struct eustall_cl_dispatch *ta
 		.clBuildProgram = build_program,
 		.clCreateKernel = create_kernel,
 		.clCreateKernelsInProgram = create_kernels,
+		.clCloneKernel = clone_kernel,
+		.clRetainKernel = retain_kernel,
 		.clReleaseKernel = release_kernel,
 		.clFinish = finish,
 		.clEnqueueNDRangeKernel = enqueue_kernel,

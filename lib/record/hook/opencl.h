@@ -50,7 +50,7 @@ struct eustall_cl_dispatch {
 	void *(*clCreateKernel)(void *program, const char *name, int *result_ret);
 	int (*clCreateKernelsInProgram)(void *program, uint32_t capacity, void **kernels,
 					uint32_t *count_ret);
-	void *gap_36[1];
+	int (*clRetainKernel)(void *kernel);
 	int (*clReleaseKernel)(void *kernel);
 	void *gap_38[1];
 	eustall_cl_query *clGetKernelInfo;
@@ -69,6 +69,8 @@ struct eustall_cl_dispatch {
 	void *(*clGetExtensionFunctionAddress)(const char *name);
 	void *gap_66[41];
 	void *(*clGetExtensionFunctionAddressForPlatform)(void *platform, const char *name);
+	void *gap_108[29];
+	void *(*clCloneKernel)(void *kernel, int *result_ret);
 	/** The loader may expect a layer's table to be as long as its own. */
-	void *gap_108[148];
+	void *gap_138[118];
 };
