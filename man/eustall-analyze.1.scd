@@ -215,7 +215,7 @@ it with a file that is at the same place and can be read. The report then says s
   code and the flame graph stay whole;
 - the kernels, which a heading sorts and the search box filters by words or globs;
 - a kernel's source beside its instructions, with its loops, and the class and pattern of
-  each access. Expressions that hold threads up are marked. "waits for" is a link to the
+  each access that holds threads up. The expressions of those are marked. "waits for" is a link to the
   cause, and "causes" is the share of the kernel's samples that wait for that row. An
   instruction has a cure where the rules for findings give it one;
 - a flame graph from the CPU's stack down to the stall reason, with zoom and search;

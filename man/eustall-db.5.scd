@@ -20,7 +20,8 @@ and triggers in it never run.
 
 The tables waits, operations and loops hold what eustall has worked out from the instructions. When
 the database is an input, that is done anew, so a later release applies its own analysis. Only the waits
-that iaprof gave are read back.
+that iaprof gave are read back. In operations and cause_totals, a 2D block has the columns width, rows,
+blocks and form.
 
 *--time*, *--exclude-drops*, *--device* and *--kernel* apply before the database is saved, and
 are noted in traces.filter.

@@ -149,7 +149,8 @@ full and start with the largest; *--top* cuts each of them.
 	sets it), *element_bytes*, *loop_invariant*, *bank_conflicts* (1 for none), *row_lanes* if
 	the pattern is that of one row of the work-group, and *assumed_width* if the group's shape
 	matters and is not known. A 2D message also has a *block*, with its *width* in elements,
-	its *rows*, its number of *blocks*, and its *form*: plain, vnni or transposed.
+	its *rows*, its number of *blocks*, and its *form*: plain, vnni or transposed. The three
+	numbers are null where the shape is computed.
 
 *candidates*
 	The code that ambiguous samples fit, once for each *address* at which it began:

@@ -135,7 +135,10 @@ addresses relate. *eustall-symbols*(7) tells how it is found.
 
 *rectangle*
 	One message moves a 2D block for the whole thread. Tables give its shape as in 16x32x2,
-	which is two adjacent blocks, each 16 elements wide with 32 rows.
+	which is two adjacent blocks, each 16 elements wide with 32 rows. The word _vnni_ after
+	it says that rows are interleaved for a matrix multiply, and _transposed_ that rows and columns
+	are swapped. Where the shape is unknown, tables say only _rectangle_. The shape is that of
+	the machine code, in which the compiler may have joined two blocks into a wider one.
 
 *unknown*
 	The pattern is irregular, or could not be followed.
@@ -175,7 +178,8 @@ of all. Samples in unknown code count as one kernel. The shares here are of the 
 :  its work-groups leave a quarter of the SIMD lanes idle
 
 A load in a loop is told to unroll or prefetch only if fewer than four loads are in flight
-together, and neither its loop nor one around that has a prefetch. Code from a library gets no cure.
+together, and neither its loop nor one around that has a prefetch. Code from a library's source files
+gets no cure.
 
 Findings are ranked by their samples. The counts cannot say how much a kernel loses by having
 fewer threads, so a finding about registers ranks as 15% of its kernel. No finding predicts a speed-up.

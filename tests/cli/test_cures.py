@@ -1,5 +1,6 @@
 """One cure in every report, and what reports say of prefetches and 2D blocks."""
 
+import re
 import sqlite3
 
 import pytest
@@ -82,13 +83,19 @@ def test_a_prefetch_has_its_class_and_not_the_cure_of_a_load(prefetches, name):
     assert (finding["offset"], finding["class"]) == ("0x2b0", name)
     assert finding["cure"] is None if prefetches else finding["cure"].startswith("sort the indices")
     assert page_cures(path)["0x2b0"] == finding["cure"]
+    assert (
+        "is a prefetch, and is a gather" in flowed(eustall("annotate", path).stdout)
+    ) == prefetches
 
 
 BLOCK = "class, pattern, width, rows, blocks, form"
 # What messages.cl asks for, with the short and the long words for it.
 LOADS = {
-    (16, 8, 1, "plain"): ("16x8x1", "is a 2D block of 8 rows of 16 elements"),
-    (16, 16, 1, "vnni"): ("16x16x1 vnni", "is a 2D block of 16 rows of 16 elements, interleaved"),
+    (16, 8, 1, "plain"): ("16x8x1", "is a 2D block of 8 rows of 16 elements (2 bytes each)"),
+    (16, 16, 1, "vnni"): (
+        "16x16x1 vnni",
+        "is a 2D block of 16 rows of 16 elements (2 bytes each), interleaved",
+    ),
 }
 
 
@@ -153,3 +160,36 @@ def test_of_two_compiled_twins_the_one_without_prefetches_is_told_to_prefetch():
         assert sorted(blocks, key=lambda block: block["form"]) == [
             dict(width=16, rows=32, blocks=2, form=form) for form in ("plain", "vnni", "vnni")
         ]
+
+
+def everywhere_in(kernel):
+    """The same stalls on every instruction of a compiled matrix kernel."""
+    elf = (shared_data("matrix") / "matrix-pvc.zebin").read_bytes()
+    counts = {place: dict(sbid=200) for place in places(elf) if place[0] == kernel}
+    return elf, counts
+
+
+@needs_disassembler
+def test_the_waits_for_prefetches_are_one_finding():
+    elf, counts = everywhere_in("tuned")
+    result = report(trace_of(elf, counts))
+    prefetches = {c["offset"]: c for c in result["causes"] if c["class"] == "prefetch"}
+    assert all(0 < c["source_stalls"] < c["stalls"] for c in prefetches.values())
+    waits = {
+        ("tuned", int(ip["offset"], 16)): dict(sbid=200)
+        for ip in result["ips"]
+        if any(wait["offset"] in prefetches for wait in ip["waits_on"])
+    }
+    findings = report(trace_of(elf, waits, repeats=20))["findings"]
+    [finding] = [f for f in findings if f["class"] == "prefetch"]
+    assert "operands" not in finding["statement"]
+
+
+@needs_disassembler
+def test_a_macro_with_blocks_of_two_shapes_is_not_given_one_of_them():
+    elf, counts = everywhere_in("unpack_for_32_rows")
+    waits = waits_for_loads(trace_of(elf, counts))
+    trace = trace_of(elf, {place: dict(sbid=200) for place in waits}, repeats=20)
+    source = ["--source-dir", shared_data("matrix")]
+    assert "WEIGHTS(4" in eustall("annotate", trace, *source).stdout
+    assert re.search(r"Code: the load at \+0x\w+ is .*2D block", text_report(trace, *source))

@@ -31,9 +31,10 @@ static struct eustall_error *list_suspects(const struct eustall_kernel_view *vie
 					   struct eustall_diagnosis *diagnosis)
 {
 	EUSTALL_FOR_EACH_ITEM(holdup, &diagnosis->holdups) {
-		/* Whatever a spill or a barrier is waited for, the cure is the same. */
-		bool tells_sources =
-			holdup->operation->has_access || holdup->class == EUSTALL_CLASS_MATRIX;
+		/* A spill or a barrier has one cure for both, and a prefetch has no result. */
+		bool tells_sources = (holdup->operation->has_access &&
+				      holdup->class != EUSTALL_CLASS_PREFETCH) ||
+				     holdup->class == EUSTALL_CLASS_MATRIX;
 		int64_t for_sources = tells_sources ? holdup->stalls.for_sources : 0;
 		if (for_sources)
 			EUSTALL_TRY(EUSTALL_APPEND(&diagnosis->suspects,

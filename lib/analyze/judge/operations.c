@@ -38,15 +38,18 @@ bool eustall_is_repeated(const struct eustall_view_operation *operation)
 	return operation->access.repeats_in_loop && loop && !loop->has_barrier && !loop->in_library;
 }
 
-static struct eustall_phrase describe_block(const struct eustall_rectangle *block)
+static struct eustall_phrase describe_block(const struct eustall_view_operation *operation)
 {
+	const struct eustall_rectangle *block = &operation->block;
 	struct eustall_phrase text =
 		block->blocks > 1 ? eustall_phrase("is %d adjacent 2D blocks", block->blocks)
 				  : eustall_phrase("is a 2D block");
 	if (block->rows)
-		eustall_phrase_append(&text, " of %s of %s",
-				      eustall_phrase_counted(block->rows, "row").text,
-				      eustall_phrase_counted(block->width, "element").text);
+		eustall_phrase_append(
+			&text, " of %s of %s (%s each)",
+			eustall_phrase_counted(block->rows, "row").text,
+			eustall_phrase_counted(block->width, "element").text,
+			eustall_phrase_counted(operation->access.element_bytes, "byte").text);
 	if (block->form != EUSTALL_FORM_PLAIN)
 		eustall_phrase_append(&text, block->form == EUSTALL_FORM_VNNI
 						     ? ", interleaved (VNNI)"
@@ -85,7 +88,7 @@ static struct eustall_phrase describe_pattern(enum eustall_class class,
 		return eustall_phrase("is a %s through loaded values",
 				      reads ? "gather" : "scatter");
 	case EUSTALL_PATTERN_RECTANGLE:
-		return describe_block(&operation->block);
+		return describe_block(operation);
 	case EUSTALL_PATTERN_UNKNOWN:
 		break;
 	}

@@ -77,11 +77,15 @@ static struct eustall_error *add_loops(const struct explanation *explanation)
 }
 
 static void describe_access(const struct eustall_view_draft *draft,
+			    const struct eustall_message *message,
 			    struct eustall_view_operation *operation)
 {
 	struct eustall_access *access = &operation->access;
-	if (operation->block.is_present)
+	/* This much needs no replay. */
+	if (operation->block.is_present) {
 		access->pattern = EUSTALL_PATTERN_RECTANGLE;
+		access->element_bytes = message->value_bytes;
+	}
 	if (!access->depends_on_shape || access->pattern == EUSTALL_PATTERN_UNKNOWN)
 		return;
 	uint32_t lanes = eustall_examined_lanes(&draft->shape);
@@ -117,7 +121,7 @@ static struct eustall_error *add_operations(const struct explanation *explanatio
 			operation.block = rectangles[i];
 			if (accesses)
 				operation.access = accesses[i];
-			describe_access(explanation->draft, &operation);
+			describe_access(explanation->draft, &code[i].message, &operation);
 		}
 		place_of(explanation, i)->operation = (uint32_t)view->operations.count;
 		EUSTALL_TRY(EUSTALL_APPEND(&view->operations, operation));

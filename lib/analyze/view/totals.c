@@ -158,12 +158,18 @@ struct eustall_error *eustall_view_sum_classes(const struct eustall_kernel_view 
 	return NULL;
 }
 
+/* The accesses that have one column and class. */
+struct column_accesses {
+	const struct eustall_view_operation *first;
+	bool differ;
+};
+
 struct gathering {
 	const struct eustall_kernel_view *view;
 	eustall_view_holdups *holdups;
-	/** Columns with a class, and for each the patterns of its accesses, one bit each. */
+	/** Columns with a class, and for each its accesses. */
 	struct eustall_intern columns;
-	EUSTALL_ARRAY(unsigned) patterns;
+	EUSTALL_ARRAY(struct column_accesses) accesses;
 	/** The offsets of the flights that are waited for. */
 	struct eustall_intern flights;
 };
@@ -172,7 +178,7 @@ static void gathering_deinit(struct gathering *gathering)
 {
 	eustall_intern_deinit(&gathering->columns);
 	eustall_intern_deinit(&gathering->flights);
-	free(gathering->patterns.items);
+	free(gathering->accesses.items);
 }
 
 struct column {
@@ -186,20 +192,30 @@ static struct column column_of(const struct gathering *gathering,
 	return (struct column){ site.file->id, site.line, site.column, class };
 }
 
+static bool are_alike(const struct eustall_view_operation *a,
+		      const struct eustall_view_operation *b)
+{
+	return a->access.pattern == b->access.pattern && a->block.width == b->block.width &&
+	       a->block.rows == b->block.rows && a->block.blocks == b->block.blocks &&
+	       a->block.form == b->block.form;
+}
+
 static struct eustall_error *note_column(struct gathering *gathering,
 					 const struct eustall_view_place *place)
 {
-	enum eustall_pattern pattern =
-		eustall_view_operation(gathering->view, place)->access.pattern;
+	const struct eustall_view_operation *operation =
+		eustall_view_operation(gathering->view, place);
 	struct column column = column_of(gathering, place, place->class);
-	if (pattern == EUSTALL_PATTERN_UNKNOWN || place->site_depth || !column.line ||
-	    !column.column)
+	if (operation->access.pattern == EUSTALL_PATTERN_UNKNOWN || place->site_depth ||
+	    !column.line || !column.column)
 		return NULL;
 	uint32_t id;
 	EUSTALL_TRY(eustall_intern_add(&gathering->columns, &column, sizeof(column), &id));
-	if (id == gathering->patterns.count)
-		EUSTALL_TRY(EUSTALL_APPEND(&gathering->patterns, 0));
-	gathering->patterns.items[id] |= 1U << pattern;
+	if (id == gathering->accesses.count)
+		EUSTALL_TRY(EUSTALL_APPEND(&gathering->accesses,
+					   (struct column_accesses){ operation }));
+	struct column_accesses *others = &gathering->accesses.items[id];
+	others->differ |= !are_alike(others->first, operation);
 	return NULL;
 }
 
@@ -212,7 +228,7 @@ static struct eustall_error *add_holdup(struct gathering *gathering,
 	holdup.site = eustall_view_site(gathering->view, place);
 	struct column column = column_of(gathering, place, holdup.class);
 	uint32_t id = eustall_intern_find(&gathering->columns, &column, sizeof(column));
-	if (id < gathering->patterns.count && __builtin_popcount(gathering->patterns.items[id]) > 1)
+	if (id < gathering->accesses.count && gathering->accesses.items[id].differ)
 		holdup.site.column = 0;
 	return EUSTALL_APPEND(gathering->holdups, holdup);
 }

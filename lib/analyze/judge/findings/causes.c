@@ -139,6 +139,10 @@ static void add_finding(struct eustall_subject *subject, const struct eustall_su
 	finding.column = eustall_unless_zero(holdup->site.column);
 	finding.subject =
 		eustall_phrase("the %s at %s", culprit->class->noun, name_place(culprit).text);
+	/* One line often has blocks of several shapes. */
+	if (holdup->operation->access.pattern == EUSTALL_PATTERN_RECTANGLE)
+		finding.subject = eustall_phrase("the %s at +0x%" PRIx64, culprit->class->noun,
+						 (uint64_t)finding.offset);
 	finding.explanation = eustall_phrase_access(holdup->class, holdup->operation);
 	finding.evidence = describe_counts(subject, group);
 	finding.statement = state(subject, group, reason);

@@ -231,10 +231,13 @@ static struct eustall_error *put_blame(struct listing *listing,
 			      expression;
 	EUSTALL_TRY(eustall_sources_quote(listing->sources, holdup->site.file->id,
 					  holdup->site.line, holdup->site.column, &expression));
-	if (!*expression.text && !*access.text)
+	/* Its text is that of a load. */
+	bool is_prefetch = holdup->class == EUSTALL_CLASS_PREFETCH;
+	if (!*expression.text && !*access.text && !is_prefetch)
 		return NULL;
 	struct eustall_phrase remark =
-		eustall_phrase("%s %s", *expression.text ? expression.text : "it",
+		eustall_phrase("%s %s%s", *expression.text ? expression.text : "it",
+			       is_prefetch ? "is a prefetch, and " : "",
 			       *access.text ? access.text : "has an unknown pattern");
 	uint32_t count = eustall_intern_count(&listing->remarks), id = count;
 	if (*expression.text)
