@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -131,9 +132,19 @@ static int report_problems(struct eustall_store *store)
 	return run->unreadable_inputs || run->incomplete_traces ? STATUS_DAMAGED : STATUS_OK;
 }
 
+/*
+ * Each step of an analysis frees large arrays. By itself, glibc raises this threshold at the first
+ * of them, and then keeps their memory, which adds up to a third to the peak.
+ */
+static void return_large_arrays(void)
+{
+	mallopt(M_MMAP_THRESHOLD, 1 << 20);
+}
+
 int load_inputs(char *const *paths, size_t count, const struct input_options *options,
 		struct eustall_detail detail, struct eustall_run_view **ret)
 {
+	return_large_arrays();
 	struct eustall_store *store EUSTALL_AUTO(eustall_store_destroy) = NULL;
 	struct eustall_error *error = eustall_store_create(&store);
 	struct progress_bar bar = new_bar(1);
@@ -152,6 +163,7 @@ int load_two_inputs(char *const paths[2], const struct input_options *options,
 		    struct eustall_detail detail, struct eustall_run_view **first_ret,
 		    struct eustall_run_view **second_ret)
 {
+	return_large_arrays();
 	struct eustall_store *first EUSTALL_AUTO(eustall_store_destroy) = NULL;
 	struct eustall_store *second EUSTALL_AUTO(eustall_store_destroy) = NULL;
 	struct eustall_error *error = eustall_store_create(&first) ?: eustall_store_create(&second);

@@ -20,6 +20,13 @@ NOISE = 1.1
 COUNT_ROWS = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).execute(sys.argv[2]).fetchall()"
 
 
+def long_kernel_trace(path):
+    trace = Trace(layout="pvc", version=2)
+    trace.load(trace.module(gpu_code.generated(100_000)), [0x100000])
+    trace.reads((1, b"".join(record(0x100000 + 16 * n, "pvc", sbid=9) for n in range(100_000))))
+    return trace.save(path, end=2)
+
+
 def symbols():
     print("analyze with names, lines, disassembly and causes")
     elf = gpu_code.fixture("pvc")
@@ -34,10 +41,7 @@ def symbols():
     assert len(report("t.eustall")["kernels"]) == 2000 * len(sections)
     show("2,000 modules at one address", cost)
 
-    trace = Trace(layout="pvc")
-    trace.load(trace.module(gpu_code.generated(100_000)), [0x100000])
-    trace.reads((1, b"".join(record(0x100000 + 16 * n, "pvc", sbid=9) for n in range(100_000))))
-    cost = best(EUSTALL, "analyze", trace.save("t.eustall", end=2), repeats=2)
+    cost = best(EUSTALL, "analyze", long_kernel_trace("t.eustall"), repeats=2)
     show("100,000 sampled instructions", cost)
 
 
@@ -176,6 +180,7 @@ def kept():
     """What no other part compares. None of it may be slower or larger than the baseline."""
     for title, trace, repeats in (
         ("one module", small_trace("small.eustall"), 10),
+        ("one kernel of 100,000 instructions", long_kernel_trace("long.eustall"), 1),
         ("500 kernels and 5,000 stacks", rank_trace("rank.eustall"), 1),
         ("20,000 kernels", wide_trace("wide.eustall", 20_000, 25), 1),
     ):
