@@ -139,6 +139,8 @@ static int report_problems(struct eustall_store *store)
 static void return_large_arrays(void)
 {
 	mallopt(M_MMAP_THRESHOLD, 1 << 20);
+	/* That also pins this one, at a size that would shrink the heap all the time. */
+	mallopt(M_TRIM_THRESHOLD, 2 << 20);
 }
 
 int load_inputs(char *const *paths, size_t count, const struct input_options *options,
