@@ -16,8 +16,8 @@ each counts; those that take many seconds run once. Times on this machine vary b
 a quarter from one benchmark to the next.
 
 Where the baseline is *4f6f89f*, it is eustall at that commit, which the benchmark builds
-beside the current one. Both read the same traces. Give *run.sh* the names of parts to run
-only those:
+beside the current one. Both read the same traces, and *Times as fast* compares their elapsed
+times. Give *run.sh* the names of parts to run only those:
 
 [[ *Part*
 :[ *Section*
@@ -66,27 +66,27 @@ records. Speed is by CPU time. Every input comes back exactly from *dump --raw*.
 :] *Size*
 :] *Bytes a record*
 |  100
-:  10.0
+:  6.8
 :  0.41
 :  2.40
 |  4,096
-:  5.9
+:  6.9
 :  0.43
 :  2.95
 |  200,000
-:  3.2
+:  3.9
 :  0.54
 :  4.04
 |  loop
-:  6.0
+:  5.6
 :  0.39
 :  2.05
 |  noisy
-:  5.2
+:  4.9
 :  0.53
 :  4.16
 |  random
-:  1.3
+:  1.2
 :  1.00
 :  64.01
 
@@ -103,29 +103,29 @@ how many times as fast eustall is.
 :] *Ordered map*
 :] *MiB*
 |  100
-:  0.060
-:  13.4
-:  8.3
-:  23
+:  0.047
+:  10.9
+:  11.5
+:  24
 |  4,096
-:  0.087
-:  8.7
-:  12.4
+:  0.069
+:  7.9
+:  13.1
 :  26
 |  200,000
-:  0.355
-:  1.7
-:  19.2
-:  68
+:  0.116
+:  4.3
+:  41.9
+:  36
 |  loop
-:  0.063
-:  9.9
-:  5.0
-:  22
+:  0.058
+:  9.1
+:  5.2
+:  23
 |  noisy
-:  0.086
-:  7.0
-:  11.1
+:  0.060
+:  8.8
+:  13.9
 :  28
 
 Cost follows the distinct addresses more than the records:
@@ -134,26 +134,24 @@ Cost follows the distinct addresses more than the records:
 :] *Seconds*
 :] *MiB*
 |  160 million records, 4,096 addresses
-:  0.43
+:  0.34
 :  26
 |  2,000 modules at one address
-:  1.04
+:  0.55
 :  18
 |  one kernel of 100,000 sampled instructions
-:  1.41
-:  55
+:  0.18
+:  56
 |  100 traces of the same code
-:  0.11
-:  11
+:  0.08
+:  10
 |  1,000 traces of the same code
-:  0.98
-:  28
+:  0.58
+:  24
 
 Up to 24 MiB of the growth with traces is SQLite's cache, which then spills to a file.
 
 # MANY KERNELS
-
-The tables with a column for 4f6f89f give CPU time, taken on a busy machine.
 
 The input has 20,000 modules of one kernel each, with line information, and one record
 for each of a kernel's 25 instructions. These outputs disassemble every kernel. *diff* as
@@ -166,50 +164,50 @@ with 10,000 builds of one kernel that the other does not have.
 :] *MiB*
 :] *MiB of 4f6f89f*
 |  JSON
-:  4.2
-:  5.4
-:  226
+:  2.3
+:  5.0
 :  126
+:  123
 |  CSV
-:  3.8
-:  4.2
-:  225
-:  122
-|  folded stacks
-:  4.1
-:  4.2
-:  195
-:  131
-|  pprof
-:  3.9
-:  4.5
-:  198
-:  136
-|  --by line
-:  3.9
-:  3.8
-:  288
+:  2.0
+:  4.9
+:  125
 :  124
-|  --by loop
-:  3.3
-:  3.4
-:  197
+|  folded stacks
+:  1.6
+:  5.6
+:  111
+:  128
+|  pprof
+:  1.9
+:  4.9
+:  114
 :  129
+|  --by line
+:  1.7
+:  5.0
+:  119
+:  130
+|  --by loop
+:  1.6
+:  3.7
+:  113
+:  123
 |  --by class
-:  3.3
-:  3.9
-:  198
-:  122
+:  1.7
+:  4.3
+:  114
+:  123
 |  diff as JSON
-:  18.4
-:  2.8
-:  252
-:  227
+:  2.3
+:  8.3
+:  191
+:  228
 |  diff of rebuilt kernels
-:  6.9
-:  4.2
-:  74
-:  83
+:  1.2
+:  9.3
+:  65
+:  84
 
 Text, HTML and *diff* as text disassemble only the kernels that they show. For them, each
 kernel has 100 instructions, which makes 2 million addresses. The second input is the same
@@ -221,20 +219,20 @@ code on 12 tiles for 10 hours, in 72 million records, with every kernel at work 
 :] *12 tiles: seconds*
 :] *MiB*
 |  text
-:  3.0
-:  356
-:  28
-:  920
+:  1.1
+:  207
+:  6.9
+:  429
 |  HTML
-:  7.5
-:  354
-:  34
-:  924
+:  1.6
+:  209
+:  8.2
+:  834
 |  diff
-:  9.6
-:  624
-:  68
-:  1,292
+:  2.5
+:  464
+:  19
+:  940
 
 # MANY RANKS
 
@@ -248,11 +246,11 @@ counts.
 :] *Times as fast*
 :] *MiB*
 :] *MiB of 4f6f89f*
-|  text of 200 traces
-:  29
-:  7.5
-:  66
-:  110
+|  text of 1,000 traces
+:  9.0
+:  6.7
+:  190
+:  236
 
 A module's debug information is read once for the whole job, and so is each stack. HTML, trace
 events and *--db* also keep the times of every rank's launches, and take more than ten times as
@@ -270,31 +268,32 @@ work for both grows in step with the input.
 :] *MiB*
 :] *MiB of 4f6f89f*
 |  HTML, 1,000 shapes
-:  0.13
-:  2.7
-:  17
+:  0.07
+:  2.6
+:  15
 :  17
 |  HTML, 10,000 shapes
-:  0.83
-:  27
-:  75
+:  0.48
+:  23
+:  59
 :  75
 |  stack_totals, 5,000 stacks
-:  0.33
-:  1.3
-:  24
+:  0.11
+:  1.8
+:  21
 :  24
 |  stack_totals, 50,000 stacks
-:  1.97
-:  6.6
-:  43
+:  1.04
+:  6.7
+:  42
 :  42
 
 # OTHER COMMANDS
 
 The part *kept* runs text, HTML, trace events, *annotate*, *--db* and a database as input on
-three traces: one compiled module, one rank as above, and the 20,000 kernels. It marks each
-result that is more than a tenth slower or larger than that of 4f6f89f. For the 20,000 kernels:
+four traces: one compiled module, one kernel of 100,000 instructions, one rank as above, and the
+20,000 kernels. It marks each result that is more than a tenth slower or larger than that of
+4f6f89f. For the 20,000 kernels:
 
 [[ *Output*
 :] *Seconds*
@@ -302,30 +301,39 @@ result that is more than a tenth slower or larger than that of 4f6f89f. For the 
 :] *MiB*
 :] *MiB of 4f6f89f*
 |  text
-:  1.4
-:  1.7
-:  76
-:  116
-|  HTML
-:  2.6
-:  4.0
-:  170
-:  165
-|  trace events
-:  1.3
-:  1.5
-:  74
-:  125
-|  annotate
-:  1.3
-:  1.5
-:  78
+:  0.8
+:  2.1
+:  70
 :  127
-|  --db
-:  6.7
+|  HTML
+:  1.5
+:  4.0
+:  109
+:  166
+|  trace events
+:  0.8
+:  1.9
+:  71
+:  124
+|  annotate
+:  0.8
 :  2.0
-:  244
-:  131
+:  70
+:  117
+|  --db
+:  3.6
+:  2.2
+:  102
+:  128
+|  a database as input
+:  2.1
+:  1.2
+:  161
+:  177
+
+A kernel is analyzed as a whole, and each parsed instruction takes 160 bytes. That is why two
+results for the kernel of 100,000 instructions are marked: *--db* takes 70 MiB against 55, and a
+database as input 55 against 48.
 
 # RECORDING
 
