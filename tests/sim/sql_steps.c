@@ -8,7 +8,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "interpose.h"
+
 #define STEPS_PER_CALL 100
+
+ALLOW_ASAN_BEHIND_US
 
 static atomic_ullong steps;
 
@@ -18,8 +22,7 @@ static int count(void *context __attribute__((unused)))
 	return 0;
 }
 
-__attribute__((visibility("default"))) int sqlite3_open_v2(const char *filename, sqlite3 **ppDb,
-							   int flags, const char *zVfs)
+INTERPOSE int sqlite3_open_v2(const char *filename, sqlite3 **ppDb, int flags, const char *zVfs)
 {
 	__typeof__(sqlite3_open_v2) *next = dlsym(RTLD_NEXT, "sqlite3_open_v2");
 	int code = next(filename, ppDb, flags, zVfs);
