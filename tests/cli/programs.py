@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, DATA, EUSTALL, eustall
+from harness import BUILD, DATA, EUSTALL, SANITIZERS, eustall
 from recording import wait_until
 from simulator import Simulator
 
@@ -36,6 +36,10 @@ INTEL_DRIVER = {
 }
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
+# Unlike glibc's, the allocator of gcc 12's AddressSanitizer has no handler for fork().
+replaces_worker = pytest.mark.skipif(
+    "address" in SANITIZERS, reason="a child that is forked beside threads can find malloc locked"
+)
 
 
 def program(name):

@@ -17,6 +17,7 @@ from programs import (
     program,
     public_folder,
     record,
+    replaces_worker,
     run_step,
     start_recording,
     wait_for_file,
@@ -100,6 +101,7 @@ def test_source_cannot_be_embedded_without_symbols():
     assert "--no-symbols" in result.stderr
 
 
+@replaces_worker
 @needs_root
 @pytest.mark.parametrize("mode, is_embedded", [(0o644, True), (0o600, False)])
 def test_plain_root_reads_files_as_the_user_whose_code_names_them(mode, is_embedded):
@@ -131,6 +133,7 @@ def test_modules_are_parsed_by_a_process_without_privilege():
         finish(process)
 
 
+@replaces_worker
 @pytest.mark.parametrize("name", ["KILL", "ALRM"])
 def test_code_is_still_captured_after_the_parsing_process_was_killed(name):
     script = f'pkill -{name} -x -P $PPID eustall && exec "$0" load:{PVC_ELF}'

@@ -23,6 +23,7 @@ from programs import (
     program,
     public_folder,
     record,
+    replaces_worker,
     run_step,
     start_recording,
     wait_for_file,
@@ -257,6 +258,7 @@ def test_without_the_hook_the_samples_are_still_recorded():
     assert report("t.eustall")["traces"][0]["complete"] and Code().loads == []
 
 
+@replaces_worker
 @needs_root
 @pytest.mark.skipif(not shutil.which("sudo"), reason="sudo is not installed")
 def test_root_can_run_the_program_as_another_user_through_sudo():

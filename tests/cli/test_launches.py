@@ -28,6 +28,7 @@ from programs import (
     needs_root,
     program,
     record,
+    replaces_worker,
     run_step,
     start_recording,
     wait_for_file,
@@ -327,6 +328,7 @@ def test_one_stack_is_exact_and_the_trace_stands_alone():
     assert (stack["function"], stack["samples"], stack["estimated"]) == ("launch", 3001, False)
 
 
+@replaces_worker
 def test_frames_are_still_named_after_the_naming_process_was_killed():
     shutil.copy(program("ze-linked"), "app")
     script = 'pkill -KILL -x -P $PPID eustall && exec ./app "$@"'

@@ -15,6 +15,7 @@ from programs import (
     finish,
     program,
     record,
+    replaces_worker,
     run_step,
     start_recording,
     wait_for_file,
@@ -87,6 +88,7 @@ def test_a_disassembler_that_fails_costs_only_the_instructions(before, incapable
     assert (ip["line"], ip["instruction"], profile["traces"][0]["complete"]) == (13, None, True)
 
 
+@replaces_worker
 @pytest.mark.parametrize("victim", ["getpid()", "getppid()"], ids=["library", "recorder's child"])
 def test_a_disassembler_that_is_killed_at_work_is_started_again(victim, incapable):
     once = f'if (access("killed", F_OK)) {{ fclose(fopen("killed", "w")); kill({victim}, 9); }}'
