@@ -70,8 +70,17 @@ static struct eustall_error *read_elf(struct eustall_module *module, const void 
 	return NULL;
 }
 
-struct eustall_error *eustall_module_reopen_elf(const void *bytes, size_t size, const char *name,
-						struct eustall_module **ret)
+static struct eustall_error *identify_kernels(struct eustall_module *module)
+{
+	EUSTALL_TRY(need_debug_info(module));
+	for (size_t i = 0; i < module->sections.count; i++)
+		EUSTALL_TRY(identify(module->zebin, &module->zebin->kernels.items[i],
+				     &module->sections.items[i].identity));
+	return NULL;
+}
+
+static struct eustall_error *open_elf(const void *bytes, size_t size, const char *name,
+				      bool identifies, struct eustall_module **ret)
 {
 	struct eustall_module *module EUSTALL_AUTO(eustall_module_close) =
 		calloc(1, sizeof(*module));
@@ -80,21 +89,22 @@ struct eustall_error *eustall_module_reopen_elf(const void *bytes, size_t size, 
 	struct eustall_error *error = read_elf(module, bytes, size);
 	if (error)
 		return eustall_error_wrap(error, "cannot read GPU code from %s", name);
+	if (identifies)
+		EUSTALL_TRY(identify_kernels(module));
 	*ret = EUSTALL_TAKE(module);
 	return NULL;
+}
+
+struct eustall_error *eustall_module_reopen_elf(const void *bytes, size_t size, const char *name,
+						struct eustall_module **ret)
+{
+	return open_elf(bytes, size, name, false, ret);
 }
 
 struct eustall_error *eustall_module_open_elf(const void *bytes, size_t size, const char *name,
 					      struct eustall_module **ret)
 {
-	struct eustall_module *module EUSTALL_AUTO(eustall_module_close) = NULL;
-	EUSTALL_TRY(eustall_module_reopen_elf(bytes, size, name, &module));
-	EUSTALL_TRY(need_debug_info(module));
-	for (size_t i = 0; i < module->sections.count; i++)
-		EUSTALL_TRY(identify(module->zebin, &module->zebin->kernels.items[i],
-				     &module->sections.items[i].identity));
-	*ret = EUSTALL_TAKE(module);
-	return NULL;
+	return open_elf(bytes, size, name, true, ret);
 }
 
 struct eustall_error *eustall_module_open_mesa(const char *text, size_t size, const char *name,
