@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "judge/findings/subject.h"
-#include "view/totals.h"
 
 /* With the share of a kernel's samples from which each is worth a statement. */
 static const struct {
@@ -21,37 +20,55 @@ static const struct {
 	[EUSTALL_REASON_OTHER] = { 0.3, "stall for a reason that the GPU does not name" },
 };
 
+/* A sampled place. Sorted, those of one line stand together, in their own order. */
+struct line_place {
+	int64_t file;
+	uint32_t line, place;
+};
+
+typedef EUSTALL_ARRAY(struct line_place) line_places;
+
+static int compare_line_places(const void *left, const void *right)
+{
+	const struct line_place *a = left, *b = right;
+	return EUSTALL_COMPARE(a->file, b->file)
+		       ?: EUSTALL_COMPARE(a->line, b->line) ?: EUSTALL_COMPARE(a->place, b->place);
+}
+
 /* The line with the most samples of a reason, or the place that has more and no line. */
 struct peak {
 	int64_t samples;
-	/** Of that line, the one with the most. */
+	/** Of that line, the first with the most. */
 	const struct eustall_view_place *place;
 	int64_t place_samples;
 };
 
-static int64_t count_at(const struct eustall_kernel_view *view,
-			const struct eustall_view_place *place, enum eustall_reason reason)
+static bool is_higher(const struct peak *a, const struct peak *b)
 {
-	return (int64_t)eustall_view_sums(view, place).counts.of[reason];
+	if (a->samples != b->samples)
+		return a->samples > b->samples;
+	if (a->place_samples != b->place_samples)
+		return a->place_samples > b->place_samples;
+	return a->samples && a->place < b->place;
 }
 
-/* @param lines In the order of eustall_view_compare_lines(). */
-static struct peak find_peak(const struct eustall_kernel_view *view,
-			     const eustall_view_totals *lines, enum eustall_reason reason)
+static struct peak find_peak(const struct eustall_kernel_view *view, const line_places *lines,
+			     enum eustall_reason reason)
 {
-	struct peak peak = { 0 };
-	EUSTALL_FOR_EACH_ITEM(place, &view->places) {
-		struct eustall_view_total own = { .site = eustall_view_site(view, place) };
-		size_t index =
-			EUSTALL_SEEK(lines, line, eustall_view_compare_lines(line, &own) < 0);
-		int64_t count = count_at(view, place, reason);
-		int64_t samples =
-			own.site.line ? (int64_t)lines->items[index].sums.counts.of[reason] : count;
-		if (samples > peak.samples ||
-		    (samples == peak.samples && count > peak.place_samples))
-			peak = (struct peak){ samples, place, count };
+	struct peak highest = { 0 }, line = { 0 };
+	for (size_t i = 0; i < lines->count; i++) {
+		const struct line_place *own = &lines->items[i];
+		if (!i || !own->line || own->line != own[-1].line || own->file != own[-1].file)
+			line = (struct peak){ 0 };
+		const struct eustall_view_place *place = &view->places.items[own->place];
+		int64_t count = (int64_t)eustall_view_sums(view, place).counts.of[reason];
+		line.samples += count;
+		if (count > line.place_samples)
+			line = (struct peak){ line.samples, place, count };
+		if (is_higher(&line, &highest))
+			highest = line;
 	}
-	return peak;
+	return highest;
 }
 
 static struct eustall_phrase describe_place(const struct eustall_finding *finding,
@@ -64,7 +81,7 @@ static struct eustall_phrase describe_place(const struct eustall_finding *findin
 	return eustall_phrase("+0x%" PRIx64, (uint64_t)finding->offset);
 }
 
-static void find_reason(const struct eustall_subject *subject, const eustall_view_totals *lines,
+static void find_reason(const struct eustall_subject *subject, const line_places *lines,
 			enum eustall_reason reason)
 {
 	const struct eustall_kernel_total_row *kernel = subject->kernel;
@@ -104,9 +121,15 @@ static void find_reason(const struct eustall_subject *subject, const eustall_vie
 
 struct eustall_error *eustall_find_reasons(const struct eustall_subject *subject)
 {
-	eustall_view_totals lines EUSTALL_FREE_ITEMS = { 0 };
-	EUSTALL_TRY(eustall_view_sum_lines(subject->view, &lines));
-	EUSTALL_SORT(&lines, eustall_view_compare_lines);
+	const struct eustall_kernel_view *view = subject->view;
+	line_places lines EUSTALL_FREE_ITEMS = { 0 };
+	for (uint32_t i = 0; i < view->places.count; i++) {
+		struct eustall_view_frame site = eustall_view_site(view, &view->places.items[i]);
+		if (view->places.items[i].is_sampled)
+			EUSTALL_TRY(EUSTALL_APPEND(
+				&lines, (struct line_place){ site.file->id, site.line, i }));
+	}
+	EUSTALL_SORT(&lines, compare_line_places);
 	for (enum eustall_reason reason = 0; reason < EUSTALL_REASON_COUNT; reason++)
 		if (!(subject->explained_reasons >> reason & 1))
 			find_reason(subject, &lines, reason);
