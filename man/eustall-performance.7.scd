@@ -140,8 +140,8 @@ Cost follows the distinct addresses more than the records:
 :  0.55
 :  18
 |  one kernel of 100,000 sampled instructions
-:  0.18
-:  56
+:  0.17
+:  48
 |  100 traces of the same code
 :  0.08
 :  10
@@ -332,8 +332,8 @@ four traces: one compiled module, one kernel of 100,000 instructions, one rank a
 :  177
 
 A kernel is analyzed as a whole, and each parsed instruction takes 160 bytes. That is why two
-results for the kernel of 100,000 instructions are marked: *--db* takes 70 MiB against 55, and a
-database as input 55 against 48.
+results for the kernel of 100,000 instructions are marked: *--db* takes 61 MiB against 55, and a
+database as input 54 against 48.
 
 # RECORDING
 

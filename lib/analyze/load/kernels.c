@@ -96,6 +96,17 @@ static struct known_kernel *find_pending(const struct eustall_kernel_loader *loa
 		       : NULL;
 }
 
+/* The line table of a long kernel is large, and should not stay during its analysis. */
+static void close_finished_module(struct eustall_kernel_loader *loader, int64_t id,
+				  struct origin origin)
+{
+	const struct known_kernel *next = find_pending(loader, id + 1);
+	if ((size_t)id + 1 == loader->kernels.count ||
+	    (next && (next->pending.opened != origin.opened ||
+		      next->pending.kernel->module != origin.kernel->module)))
+		eustall_module_close(EUSTALL_TAKE(loader->module));
+}
+
 static struct eustall_error *describe(struct eustall_kernel_loader *loader, struct origin origin,
 				      bool needs_text, struct eustall_listing **ret)
 {
@@ -135,6 +146,7 @@ static struct eustall_error *add_listing(void *context, int64_t id)
 		struct eustall_listing *listing EUSTALL_AUTO(eustall_listing_destroy) = NULL;
 		EUSTALL_TRY(describe(loader, origin, true, &listing));
 		EUSTALL_TRY(eustall_load_listing(loader->store, id, listing));
+		close_finished_module(loader, id, origin);
 	}
 	return eustall_load_sources(loader->store, id, &offers);
 }
@@ -153,7 +165,9 @@ static struct eustall_error *list(void *context, int64_t id, bool needs_text,
 	EUSTALL_TRY(describe(loader, known->pending, needs_text, &listing));
 	eustall_load_hints(loader->store, id, listing);
 	struct eustall_source_offers offers = offers_of(loader, known);
-	return eustall_visit_listing(loader->store, listing, &offers, visit, visitor_context);
+	EUSTALL_TRY(eustall_visit_listing(loader->store, listing, &offers, visit, visitor_context));
+	close_finished_module(loader, id, known->pending);
+	return NULL;
 }
 
 static bool is_library(void *context, const char *path)
