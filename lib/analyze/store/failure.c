@@ -15,6 +15,9 @@ struct eustall_error *eustall_store_describe_failure(sqlite3 *db, int code)
 		return eustall_error_os(sqlite3_system_errno(db) ? sqlite3_system_errno(db) : EIO,
 					"database");
 	default:
+		/* In SQLite 3.40, sqlite3_deserialize() returns SQLITE_ERROR whatever the cause. */
+		if (sqlite3_errcode(db) == SQLITE_NOMEM)
+			return eustall_error_nomem();
 		return eustall_error_new("database: %s", sqlite3_errmsg(db));
 	}
 }
