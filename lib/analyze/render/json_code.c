@@ -101,8 +101,8 @@ static struct eustall_error *put_ips(struct eustall_json *json, const struct eus
 	eustall_ranked_places ips EUSTALL_FREE_ITEMS = { 0 };
 	EUSTALL_TRY(eustall_rank_places(run, &ips));
 	EUSTALL_JSON_FOR_FIRST(json, "ips", ip, &ips, limit) {
-		const struct eustall_kernel_view *view = ip->view;
-		const struct eustall_view_place *place = ip->place;
+		const struct eustall_kernel_view *view = eustall_ranked_view(run, ip);
+		const struct eustall_view_place *place = &view->places.items[ip->place];
 		struct eustall_sums sums = eustall_view_sums(view, place);
 		eustall_json_hex(json, "ip", eustall_view_address(view, place));
 		eustall_json_sums(json, &sums);

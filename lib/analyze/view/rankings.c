@@ -18,28 +18,37 @@ static int compare_reasons(enum eustall_reason a, enum eustall_reason b)
 	return eustall_compare_texts(eustall_reasons[a].name, eustall_reasons[b].name);
 }
 
-static int compare_places(const void *left, const void *right)
+static int compare_places(const void *left, const void *right, void *run)
 {
-	const struct eustall_ranked_place *a = left, *b = right;
-	int order = EUSTALL_COMPARE(b->place->samples, a->place->samples);
+	const struct eustall_ranked_place *first = left, *second = right;
+	const struct eustall_kernel_view *a_view = eustall_ranked_view(run, first),
+					 *b_view = eustall_ranked_view(run, second);
+	const struct eustall_view_place *a = &a_view->places.items[first->place],
+					*b = &b_view->places.items[second->place];
+	int order = EUSTALL_COMPARE(b->samples, a->samples);
 	order = order
-			?: EUSTALL_COMPARE(eustall_view_address(a->view, a->place),
-					   eustall_view_address(b->view, b->place));
-	order = order ?: EUSTALL_COMPARE(a->place->offset, b->place->offset);
-	order = order ?: compare_kinds(a->view, b->view);
-	order = order ?: EUSTALL_COMPARE(a->view->label_rank, b->view->label_rank);
-	return order ?: EUSTALL_COMPARE(a->place, b->place);
+			?: EUSTALL_COMPARE(eustall_view_address(a_view, a),
+					   eustall_view_address(b_view, b));
+	order = order ?: EUSTALL_COMPARE(a->offset, b->offset);
+	order = order ?: compare_kinds(a_view, b_view);
+	order = order ?: EUSTALL_COMPARE(a_view->label_rank, b_view->label_rank);
+	order = order ?: EUSTALL_COMPARE(first->kernel, second->kernel);
+	return order ?: EUSTALL_COMPARE(first->place, second->place);
 }
 
 struct eustall_error *eustall_rank_places(const struct eustall_run_view *run,
 					  eustall_ranked_places *places)
 {
-	EUSTALL_FOR_EACH_ITEM(view, &run->kernels)
-		EUSTALL_FOR_EACH_ITEM(place, &(*view)->places)
-			if (place->is_sampled)
+	for (uint32_t kernel = 0; kernel < run->kernels.count; kernel++) {
+		const struct eustall_kernel_view *view = run->kernels.items[kernel];
+		for (uint32_t i = 0; i < view->places.count; i++)
+			if (view->places.items[i].is_sampled)
 				EUSTALL_TRY(EUSTALL_APPEND(
-					places, (struct eustall_ranked_place){ *view, place }));
-	EUSTALL_SORT(places, compare_places);
+					places, (struct eustall_ranked_place){ kernel, i }));
+	}
+	if (places->count)
+		qsort_r(places->items, places->count, sizeof(*places->items), compare_places,
+			(void *)run);
 	return NULL;
 }
 

@@ -20,10 +20,16 @@ enum eustall_grouping {
 	EUSTALL_BY_CLASS,
 };
 
+/** Indexes, in the run's kernels and in that one's places, since there may be millions. */
 struct eustall_ranked_place {
-	const struct eustall_kernel_view *view;
-	const struct eustall_view_place *place;
+	uint32_t kernel, place;
 };
+
+static inline const struct eustall_kernel_view *
+eustall_ranked_view(const struct eustall_run_view *run, const struct eustall_ranked_place *place)
+{
+	return run->kernels.items[place->kernel];
+}
 
 /** A function or a line, in a fifth of the room that its total takes. */
 struct eustall_ranked_site {

@@ -286,16 +286,19 @@ struct eustall_error *eustall_html_write_addresses(struct eustall_html *page, in
 	int64_t ceiling_bytes = eustall_html_allow(page, room_bytes);
 	eustall_ranked_places ips EUSTALL_FREE_ITEMS = { 0 };
 	EUSTALL_TRY(eustall_rank_places(page->run, &ips));
-	EUSTALL_KEEP_IF(&ips, ip, ip->view->kind != EUSTALL_LOCATION_CODE);
+	EUSTALL_KEEP_IF(&ips, ip,
+			eustall_ranked_view(page->run, ip)->kind != EUSTALL_LOCATION_CODE);
 	eustall_json_int(&page->json, "count", eustall_store_overview(page->store)->bare_addresses);
 	eustall_html_begin_table(page, "addresses", eustall_html_address_type());
 	EUSTALL_FOR_FIRST_ITEMS(ip, &ips, eustall_report_limit(page->options, EUSTALL_NO_LIMIT)) {
-		struct eustall_phrase address = eustall_phrase(
-			"0x%" PRIx64, (uint64_t)eustall_view_address(ip->view, ip->place));
+		const struct eustall_kernel_view *view = eustall_ranked_view(page->run, ip);
+		const struct eustall_view_place *place = &view->places.items[ip->place];
+		struct eustall_phrase address =
+			eustall_phrase("0x%" PRIx64, (uint64_t)eustall_view_address(view, place));
 		struct eustall_html_address_row row = {
-			address.text, ip->view->kind == EUSTALL_LOCATION_AMBIGUOUS,
-			eustall_run_view_origin(page->run, ip->view, ip->place),
-			eustall_view_sums(ip->view, ip->place)
+			address.text, view->kind == EUSTALL_LOCATION_AMBIGUOUS,
+			eustall_run_view_origin(page->run, view, place),
+			eustall_view_sums(view, place)
 		};
 		if (!eustall_html_row(page, ceiling_bytes, EUSTALL_HTML_NAME_BYTES, &row))
 			break;

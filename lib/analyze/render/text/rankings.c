@@ -160,23 +160,25 @@ struct eustall_error *eustall_text_rank_ips(struct eustall_screen *screen, int64
 	eustall_ranked_places ips EUSTALL_FREE_ITEMS = { 0 };
 	EUSTALL_TRY(eustall_rank_places(screen->run, &ips));
 	EUSTALL_FOR_FIRST_ITEMS(ip, &ips, limit) {
-		struct eustall_sums sums = eustall_view_sums(ip->view, ip->place);
+		const struct eustall_kernel_view *view = eustall_ranked_view(screen->run, ip);
+		const struct eustall_view_place *place = &view->places.items[ip->place];
+		struct eustall_sums sums = eustall_view_sums(view, place);
 		add_counts(&ranking, &sums);
-		int64_t address = eustall_view_address(ip->view, ip->place);
+		int64_t address = eustall_view_address(view, place);
 		add(&ranking, address == EUSTALL_NULL
 				      ? ""
 				      : eustall_phrase("0x%" PRIx64, (uint64_t)address).text);
-		if (!overview->kernels && ip->view->kind == EUSTALL_LOCATION_UNKNOWN)
+		if (!overview->kernels && view->kind == EUSTALL_LOCATION_UNKNOWN)
 			add(&ranking, "");
 		else
-			add_kernel(&ranking, ip->view);
-		add_offset(&ranking, ip->place->offset);
-		add_name(&ranking, eustall_run_view_origin(screen->run, ip->view, ip->place));
-		add_line(&ranking, eustall_view_site(ip->view, ip->place));
-		if (eustall_view_is_misaligned(ip->view, ip->place))
+			add_kernel(&ranking, view);
+		add_offset(&ranking, place->offset);
+		add_name(&ranking, eustall_run_view_origin(screen->run, view, place));
+		add_line(&ranking, eustall_view_site(view, place));
+		if (eustall_view_is_misaligned(view, place))
 			add(&ranking, "(misaligned)");
 		else
-			add_instruction(&ranking, eustall_view_text(ip->view, ip->place));
+			add_instruction(&ranking, eustall_view_text(view, place));
 	}
 	ranking_print_top(&ranking, "address", overview->locations);
 	return NULL;
