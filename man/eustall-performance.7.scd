@@ -165,49 +165,49 @@ with 10,000 builds of one kernel that the other does not have.
 :] *MiB of 4f6f89f*
 |  JSON
 :  2.3
-:  5.0
-:  126
+:  6.4
+:  121
 :  123
 |  CSV
-:  2.0
-:  4.9
-:  125
-:  124
+:  2.3
+:  5.5
+:  119
+:  123
 |  folded stacks
-:  1.6
-:  5.6
+:  2.5
+:  4.8
 :  111
 :  128
 |  pprof
-:  1.9
-:  4.9
-:  114
-:  129
+:  2.2
+:  5.4
+:  115
+:  131
 |  --by line
-:  1.7
-:  5.0
-:  119
-:  130
+:  2.0
+:  5.7
+:  120
+:  123
 |  --by loop
 :  1.6
-:  3.7
-:  113
-:  123
+:  4.2
+:  114
+:  124
 |  --by class
-:  1.7
-:  4.3
+:  1.8
+:  4.8
 :  114
 :  123
 |  diff as JSON
 :  2.3
-:  8.3
+:  10.8
 :  191
-:  228
+:  233
 |  diff of rebuilt kernels
-:  1.2
-:  9.3
+:  1.3
+:  11.1
 :  65
-:  84
+:  83
 
 Text, HTML and *diff* as text disassemble only the kernels that they show. For them, each
 kernel has 100 instructions, which makes 2 million addresses. The second input is the same
