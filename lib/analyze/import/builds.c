@@ -149,11 +149,8 @@ struct eustall_error *eustall_find_builds(struct eustall_imported *profile)
 		    (row->instruction != EUSTALL_NOT_FOUND || row->file != EUSTALL_NOT_FOUND))
 			EUSTALL_TRY(EUSTALL_APPEND(&search.rows, i));
 	}
-	qsort_r(search.kernels.items, search.kernels.count, sizeof(uint32_t), compare_kernels,
-		profile);
-	if (search.rows.count)
-		qsort_r(search.rows.items, search.rows.count, sizeof(uint32_t), compare_rows,
-			profile);
+	EUSTALL_SORT_WITH(&search.kernels, compare_kernels, profile);
+	EUSTALL_SORT_WITH(&search.rows, compare_rows, profile);
 
 	for (size_t i = 0, end = 0; i < search.kernels.count; i++) {
 		uint32_t index = search.kernels.items[i];

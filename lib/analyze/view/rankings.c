@@ -46,9 +46,7 @@ struct eustall_error *eustall_rank_places(const struct eustall_run_view *run,
 				EUSTALL_TRY(EUSTALL_APPEND(
 					places, (struct eustall_ranked_place){ kernel, i }));
 	}
-	if (places->count)
-		qsort_r(places->items, places->count, sizeof(*places->items), compare_places,
-			(void *)run);
+	EUSTALL_SORT_WITH(places, compare_places, (void *)run);
 	return NULL;
 }
 
@@ -90,9 +88,7 @@ static int compare_sites(const void *left, const void *right, void *sites)
 
 static void keep_largest(struct eustall_ranked_sites *sites)
 {
-	if (sites->all.count)
-		qsort_r(sites->all.items, sites->all.count, sizeof(*sites->all.items),
-			compare_sites, sites);
+	EUSTALL_SORT_WITH(&sites->all, compare_sites, sites);
 	sites->all.count = EUSTALL_MIN(sites->all.count, (size_t)sites->limit);
 }
 

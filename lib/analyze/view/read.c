@@ -152,8 +152,7 @@ static struct eustall_error *add_samples(struct eustall_kernel_view *view,
 		place->is_sampled = true;
 	}
 	if (view->places.count > instructions.count)
-		qsort_r(view->places.items, view->places.count, sizeof(*view->places.items),
-			compare_places, view);
+		EUSTALL_SORT_WITH(&view->places, compare_places, view);
 	return NULL;
 }
 

@@ -47,6 +47,12 @@ void eustall_array_free_items(void *array);
 				sizeof(__typeof__(*(array)->items)), compare) \
 			: (void)0)
 
+/** `compare` gets the context as its third argument. */
+#define EUSTALL_SORT_WITH(array, compare, context)                                       \
+	((array)->count ? qsort_r((array)->items, (array)->count,                        \
+				  sizeof(__typeof__(*(array)->items)), compare, context) \
+			: (void)0)
+
 /** Give back the room that is not used. Items may move. */
 #define EUSTALL_SHRINK(array) EUSTALL_RESERVE_EXACTLY(array, (array)->count)
 

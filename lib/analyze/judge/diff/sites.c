@@ -128,9 +128,7 @@ static struct eustall_error *read_run(const struct reading *reading, enum eustal
 		if (run->listings[i].place_count)
 			EUSTALL_TRY(EUSTALL_APPEND(&builds, i));
 	/* In the store's order, a module is opened once for all its kernels. */
-	if (builds.count)
-		qsort_r(builds.items, builds.count, sizeof(*builds.items), compare_builds,
-			run->listings);
+	EUSTALL_SORT_WITH(&builds, compare_builds, run->listings);
 	EUSTALL_FOR_EACH_ITEM(build, &builds) {
 		struct eustall_diff_listing *listing = &run->listings[*build];
 		bool with_text = listing->wants_text && side == EUSTALL_AFTER;

@@ -179,9 +179,7 @@ static int compare_places(const void *left, const void *right, void *diff)
 /* Gives each kernel a range of the places. The bare addresses come last. */
 static void group_places(struct eustall_diff *diff)
 {
-	if (diff->places.count)
-		qsort_r(diff->places.items, diff->places.count, sizeof(*diff->places.items),
-			compare_places, diff);
+	EUSTALL_SORT_WITH(&diff->places, compare_places, diff);
 	size_t next = 0;
 	for (size_t i = 0; i < diff->kernels.count; i++) {
 		diff->kernels.items[i].first_place = next;
