@@ -246,7 +246,7 @@ CREATE TABLE inlined_calls (
 	PRIMARY KEY (kernel, offset, depth)
 ) STRICT, WITHOUT ROWID;
 
--- The instruction at offset may be waiting for the one at cause_offset. This table and the next two
+-- The instruction at offset may be waiting for the one at cause_offset. This table and the next three
 -- are worked out anew whenever the database is read, except for the waits that another tool gave.
 CREATE TABLE waits (
 	kernel INTEGER NOT NULL REFERENCES kernels,
@@ -267,15 +267,21 @@ CREATE TABLE operations (
 	loop INTEGER, -- the start of its innermost loop
 	flight INTEGER, -- of loads that are in flight together, the offset of the first
 	-- The rest is for loads, stores, prefetches and atomics.
-	pattern TEXT, -- uniform, contiguous, strided, gather, rectangle or unknown
-	stride_bytes INTEGER, -- NULL for a stride that an argument sets
+	pattern TEXT, -- single, uniform, contiguous, strided, irregular, gather, rectangle or unknown
+	stride_bytes INTEGER, -- NULL for a stride that varies, or that an assumed argument sets
 	element_bytes INTEGER,
 	loop_invariant INTEGER, -- its addresses are the same on every turn of that loop
-	bank_conflicts INTEGER, -- in local memory; 1 for none
+	bank_conflicts INTEGER, -- in local memory, by the milder of two models; 1 for none
 	row_lanes INTEGER, -- if a row of the work-group is shorter than a thread: the pattern is a row's
 	assumed_width INTEGER, -- if the work-group's shape matters and is unknown: the width assumed
 	width INTEGER, rows INTEGER, blocks INTEGER, -- of a 2D block; the width counts elements
 	form TEXT, -- of a 2D block: plain, vnni or transposed
+	basis TEXT, -- launch, or assumed
+	unknown_because TEXT, -- only if the pattern is unknown
+	cache_lines REAL, fewest_cache_lines REAL, -- in global memory, the means for one execution
+	neighbours_use_rest INTEGER, -- the messages beside it use what it skips of those lines
+	active_lanes REAL, -- the mean for one execution
+	active_items INTEGER, group_items INTEGER, -- of a work-group: those that ever run it, and all
 	PRIMARY KEY (kernel, offset)
 ) STRICT, WITHOUT ROWID;
 
@@ -284,8 +290,19 @@ CREATE TABLE loops (
 	start_offset INTEGER NOT NULL,
 	end_offset INTEGER NOT NULL, -- of the instruction that branches back
 	depth INTEGER NOT NULL, -- 1 for an outermost loop
+	turns REAL, -- the mean for one entry of one thread
 	PRIMARY KEY (kernel, start_offset)
 ) STRICT, WITHOUT ROWID;
+
+-- The mean for one launch, over the lanes that run. Bytes are those asked of global memory, which
+-- are not the traffic behind the caches.
+CREATE TABLE work (
+	kernel INTEGER PRIMARY KEY REFERENCES kernels,
+	flops REAL,
+	loaded_bytes REAL,
+	stored_bytes REAL,
+	unknown_because TEXT -- only if one of them is NULL
+) STRICT;
 
 -- An offset in a kernel, or a bare address of one recording.
 CREATE TABLE locations (

@@ -19,8 +19,12 @@ static void check(const char *expected, const char *const *texts)
 	struct eustall_program *program EUSTALL_AUTO(eustall_program_destroy) =
 		program_of(&source, true);
 	const struct eustall_access *all;
-	assert_ok(eustall_program_accesses(
-		program, &(struct eustall_group_shape){ { 64, 1, 1 }, 16 }, &all));
+	const struct eustall_replay *replay;
+	assert_ok(eustall_program_replay(program,
+					 &(struct eustall_kernel_launches){
+						 .simd_width = 16, .required_size = { 64, 1, 1 } },
+					 &replay));
+	all = replay->accesses;
 	struct words found = { 0 };
 	for (uint32_t i = 0; i < source.lines.count; i++)
 		if (eustall_class_has_access(eustall_program_instructions(program)[i].class))

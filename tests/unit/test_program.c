@@ -13,8 +13,10 @@ struct results {
 static struct results run_all(struct eustall_program *program)
 {
 	struct results results;
-	assert_ok(eustall_program_accesses(program, &(struct eustall_group_shape){ { 0 }, 32 },
-					   &results.accesses));
+	const struct eustall_replay *replay;
+	assert_ok(eustall_program_replay(
+		program, &(struct eustall_kernel_launches){ .simd_width = 32 }, &replay));
+	results.accesses = replay->accesses;
 	assert_ok(eustall_program_live_registers(program, &results.live));
 	assert_ok(eustall_program_rectangles(program, &results.rectangles));
 	assert_ok(eustall_program_waits(program, &results.waits));

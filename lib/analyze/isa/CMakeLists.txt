@@ -1,1 +1,1 @@
-eustall_library(isa USES base)
+eustall_library(isa USES base gpu)

@@ -43,8 +43,8 @@ struct survey {
 
 const char *eustall_pattern_name(enum eustall_pattern pattern)
 {
-	return (const char *[]){ "unknown", "uniform", "contiguous",
-				 "strided", "gather",  "rectangle" }[pattern];
+	return (const char *[]){ "unknown", "uniform",	 "contiguous", "strided",
+				 "gather",  "rectangle", "single",     "irregular" }[pattern];
 }
 
 static void survey_deinit(struct survey *survey)
@@ -220,7 +220,13 @@ static struct eustall_access conclude(const struct survey *survey, uint32_t inde
 		return access;
 	}
 	access.pattern = lane_pattern(summary, access.element_bytes);
-	access.depends_on_shape = survey->has_rows;
+	const struct eustall_group_shape *shape = &survey->thread.replay.shape;
+	uint32_t lanes = eustall_examined_lanes(shape);
+	access.basis = EUSTALL_BASIS_ASSUMED;
+	if (survey->has_rows && access.pattern) {
+		access.row_lanes = lanes < shape->simd_width ? lanes : 0;
+		access.assumed_width = shape->size[0] ? 0 : lanes;
+	}
 	if (access.pattern != EUSTALL_PATTERN_UNKNOWN && access.pattern != EUSTALL_PATTERN_GATHER &&
 	    !summary->strides_differ)
 		access.stride_bytes = summary->stride;
@@ -257,7 +263,7 @@ static void run_threads(struct survey *survey)
 		       survey->thread.replay.code->count * sizeof(*survey->summaries));
 }
 
-struct eustall_error *eustall_find_accesses(const struct eustall_replay *replay, bool is_whole,
+struct eustall_error *eustall_find_accesses(const struct eustall_replayed *replay, bool is_whole,
 					    struct eustall_access *accesses)
 {
 	const struct eustall_parsed_code *code = replay->code;

@@ -1,7 +1,9 @@
 #include "isa/program.h"
 
+#include <math.h>
 #include <string.h>
 
+#include "isa/access.h"
 #include "isa/live.h"
 
 enum pass {
@@ -29,6 +31,7 @@ struct eustall_program {
 	uint16_t *live_registers;
 	struct eustall_group_shape shape;
 	struct eustall_access *accesses;
+	struct eustall_replay replay;
 };
 
 static struct eustall_error *run_blocks(struct eustall_program *program)
@@ -116,8 +119,8 @@ static struct eustall_error *run_accesses(struct eustall_program *program)
 	program->accesses = calloc(program->code.count + 1, sizeof(*program->accesses));
 	if (!program->accesses)
 		return eustall_error_nomem();
-	struct eustall_replay replay = { &program->code, &program->blocks, &program->loops,
-					 &program->indirections, program->shape };
+	struct eustall_replayed replay = { &program->code, &program->blocks, &program->loops,
+					   &program->indirections, program->shape };
 	return eustall_find_accesses(&replay, program->is_whole, program->accesses);
 }
 
@@ -177,6 +180,7 @@ void eustall_program_destroy(struct eustall_program *program)
 	free(program->rectangles);
 	free(program->live_registers);
 	free(program->accesses);
+	free(program->replay.turns);
 	free(program);
 }
 
@@ -216,18 +220,38 @@ struct eustall_error *eustall_program_rectangles(struct eustall_program *program
 	return NULL;
 }
 
-struct eustall_error *eustall_program_accesses(struct eustall_program *program,
-					       const struct eustall_group_shape *shape,
-					       const struct eustall_access **ret)
+struct eustall_error *eustall_program_replay(struct eustall_program *program,
+					     const struct eustall_kernel_launches *launches,
+					     const struct eustall_replay **ret)
 {
-	if (memcmp(shape, &program->shape, sizeof(*shape)) != 0) {
-		free(EUSTALL_TAKE(program->accesses));
-		program->begun &= ~(1U << PASS_ACCESSES);
-		program->done &= ~(1U << PASS_ACCESSES);
-		program->shape = *shape;
-	}
+	free(EUSTALL_TAKE(program->accesses));
+	program->begun &= ~(1U << PASS_ACCESSES);
+	program->done &= ~(1U << PASS_ACCESSES);
+	program->shape.simd_width = launches->simd_width;
+	memcpy(program->shape.size,
+	       launches->count && launches->samples->geometry.group_size[0]
+		       ? launches->samples->geometry.group_size
+		       : launches->required_size,
+	       sizeof(program->shape.size));
 	EUSTALL_TRY(require(program, PASS_ACCESSES));
-	*ret = program->accesses;
+	free(program->replay.turns);
+	program->replay =
+		(struct eustall_replay){ program->accesses,
+					 calloc(program->loops.all.count + 1, sizeof(double)),
+					 { NAN, NAN, NAN, EUSTALL_OBSTACLE_ARGUMENT } };
+	if (!program->replay.turns)
+		return eustall_error_nomem();
+	for (size_t i = 0; i < program->loops.all.count; i++)
+		program->replay.turns[i] = NAN;
+	*ret = &program->replay;
+	return NULL;
+}
+
+struct eustall_error *eustall_program_needed_payload(struct eustall_program *program,
+						     const struct eustall_payload_layout *layout,
+						     bool *is_needed)
+{
+	memset(is_needed, layout->count && program->is_whole, EUSTALL_MAX_PAYLOAD_BYTES);
 	return NULL;
 }
 

@@ -4,9 +4,10 @@
  */
 #pragma once
 
-#include "isa/access.h"
+#include "gpu/payload.h"
 #include "isa/loops.h"
 #include "isa/rectangles.h"
+#include "isa/replay.h"
 #include "isa/roles.h"
 #include "isa/waits.h"
 
@@ -36,10 +37,19 @@ struct eustall_error *eustall_program_roles(struct eustall_program *program,
 					    const struct eustall_role **ret);
 struct eustall_error *eustall_program_rectangles(struct eustall_program *program,
 						 const struct eustall_rectangle **ret);
-/** This is the slow one. A call with another shape replaces the result. */
-struct eustall_error *eustall_program_accesses(struct eustall_program *program,
-					       const struct eustall_group_shape *shape,
-					       const struct eustall_access **ret);
 /** How many general registers are in use while the instruction runs; 0 if unknown. */
 struct eustall_error *eustall_program_live_registers(struct eustall_program *program,
 						     const uint16_t **ret);
+
+/** This is the slow one. Each call replaces the last result. The program must be whole. */
+struct eustall_error *eustall_program_replay(struct eustall_program *program,
+					     const struct eustall_kernel_launches *launches,
+					     const struct eustall_replay **ret);
+/**
+ * Which bytes of the payload an address or a branch can depend on.
+ *
+ * @param[out] is_needed EUSTALL_MAX_PAYLOAD_BYTES items.
+ */
+struct eustall_error *eustall_program_needed_payload(struct eustall_program *program,
+						     const struct eustall_payload_layout *layout,
+						     bool *is_needed);

@@ -15,7 +15,7 @@ struct eustall_group_shape {
 uint32_t eustall_examined_lanes(const struct eustall_group_shape *shape);
 
 /** What is run. */
-struct eustall_replay {
+struct eustall_replayed {
 	const struct eustall_parsed_code *code;
 	const struct eustall_blocks *blocks;
 	const struct eustall_loops *loops;
@@ -45,7 +45,7 @@ struct eustall_request {
 
 /** Set the first members, and zero the rest. */
 struct eustall_thread {
-	struct eustall_replay replay;
+	struct eustall_replayed replay;
 	void (*observe)(void *context, const struct eustall_request *request);
 	void *context;
 	/** For all runs together. */

@@ -100,11 +100,12 @@ struct eustall_phrase eustall_phrase_access(enum eustall_class class,
 {
 	struct eustall_phrase text = describe_pattern(class, operation);
 	if (*text.text && operation->access.pattern != EUSTALL_PATTERN_GATHER) {
-		if (operation->row_lanes)
-			eustall_phrase_append(&text, " in each row of %d", operation->row_lanes);
-		if (operation->assumed_width)
+		if (operation->access.row_lanes)
+			eustall_phrase_append(&text, " in each row of %d",
+					      operation->access.row_lanes);
+		if (operation->access.assumed_width)
 			eustall_phrase_append(&text, ", if work-groups are at least %d wide",
-					      operation->assumed_width);
+					      operation->access.assumed_width);
 	}
 	if (eustall_is_repeated(operation))
 		eustall_phrase_append(&text, "%shas the same addresses on every turn of its loop",

@@ -98,9 +98,17 @@ EUSTALL_ROW(operation,
 	(const char *, pattern) (int64_t, stride_bytes) (int64_t, element_bytes)
 	(int64_t, loop_invariant) (int64_t, bank_conflicts) (int64_t, row_lanes)
 	(int64_t, assumed_width) (int64_t, width) (int64_t, rows) (int64_t, blocks)
-	(const char *, form))
+	(const char *, form) (const char *, basis) (const char *, unknown_because)
+	(double, cache_lines) (double, fewest_cache_lines) (int64_t, neighbours_use_rest)
+	(double, active_lanes) (int64_t, active_items) (int64_t, group_items))
 
-EUSTALL_ROW(loop, (int64_t, kernel) (int64_t, start_offset) (int64_t, end_offset) (int64_t, depth))
+EUSTALL_ROW(loop,
+	(int64_t, kernel) (int64_t, start_offset) (int64_t, end_offset) (int64_t, depth)
+	(double, turns))
+
+EUSTALL_ROW(work,
+	(int64_t, kernel) (double, flops) (double, loaded_bytes) (double, stored_bytes)
+	(const char *, unknown_because))
 
 #define EUSTALL_LOCATION_KIND_COLUMN (enum eustall_location_kind, kind, eustall_location_kinds)
 #define EUSTALL_LOCATION_COLUMNS \

@@ -76,8 +76,7 @@ static struct eustall_error *add_loops(const struct explanation *explanation)
 	return NULL;
 }
 
-static void describe_access(const struct eustall_view_draft *draft,
-			    const struct eustall_message *message,
+static void describe_access(const struct eustall_message *message,
 			    struct eustall_view_operation *operation)
 {
 	struct eustall_access *access = &operation->access;
@@ -86,22 +85,17 @@ static void describe_access(const struct eustall_view_draft *draft,
 		access->pattern = EUSTALL_PATTERN_RECTANGLE;
 		access->element_bytes = message->value_bytes;
 	}
-	if (!access->depends_on_shape || access->pattern == EUSTALL_PATTERN_UNKNOWN)
-		return;
-	uint32_t lanes = eustall_examined_lanes(&draft->shape);
-	operation->row_lanes = lanes < draft->shape.simd_width ? lanes : 0;
-	operation->assumed_width = draft->shape.size[0] ? 0 : lanes;
 }
 
 static struct eustall_error *add_operations(const struct explanation *explanation)
 {
 	struct eustall_kernel_view *view = explanation->view;
 	const struct eustall_rectangle *rectangles;
-	const struct eustall_access *accesses = NULL;
+	const struct eustall_replay *replay = NULL;
 	EUSTALL_TRY(eustall_program_rectangles(explanation->program, &rectangles));
 	if (explanation->draft->is_followed)
-		EUSTALL_TRY(eustall_program_accesses(explanation->program,
-						     &explanation->draft->shape, &accesses));
+		EUSTALL_TRY(eustall_program_replay(explanation->program,
+						   &explanation->draft->launches, &replay));
 	const struct eustall_instruction *code = eustall_program_instructions(explanation->program);
 	for (uint32_t i = 0; i < explanation->count; i++) {
 		const struct eustall_role *role = &explanation->roles[i];
@@ -119,9 +113,9 @@ static struct eustall_error *add_operations(const struct explanation *explanatio
 		};
 		if (operation.has_access) {
 			operation.block = rectangles[i];
-			if (accesses)
-				operation.access = accesses[i];
-			describe_access(explanation->draft, &code[i].message, &operation);
+			if (replay)
+				operation.access = replay->accesses[i];
+			describe_access(&code[i].message, &operation);
 		}
 		place_of(explanation, i)->operation = (uint32_t)view->operations.count;
 		EUSTALL_TRY(EUSTALL_APPEND(&view->operations, operation));

@@ -69,8 +69,8 @@ static void describe_access(const struct eustall_kernel_view *view,
 						       (!operation->loop && view->kernel.has_code),
 					       access->repeats_in_loop);
 	row->bank_conflicts = eustall_unless_zero(access->bank_conflicts);
-	row->row_lanes = eustall_unless_zero(operation->row_lanes);
-	row->assumed_width = eustall_unless_zero(operation->assumed_width);
+	row->row_lanes = eustall_unless_zero(operation->access.row_lanes);
+	row->assumed_width = eustall_unless_zero(operation->access.assumed_width);
 	row->width = eustall_unless_zero(operation->block.width);
 	row->rows = eustall_unless_zero(operation->block.rows);
 	row->blocks = eustall_unless_zero(operation->block.blocks);

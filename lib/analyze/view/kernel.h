@@ -69,10 +69,6 @@ struct eustall_view_operation {
 	bool ignores_mask;
 	/** The rest is for loads, stores, prefetches and atomics. */
 	bool has_access;
-	/** 0, or the lanes of a row of the work-group, if the pattern is only a row's. */
-	uint8_t row_lanes;
-	/** 0, or the width that was assumed for a work-group whose shape matters. */
-	uint8_t assumed_width;
 	struct eustall_access access;
 	struct eustall_rectangle block;
 };

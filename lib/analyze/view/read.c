@@ -179,19 +179,19 @@ static struct eustall_error *add_given_waits(struct eustall_kernel_view *view,
 }
 
 /* That of the launches with the most threads, or else the one that the kernel requires. */
-static struct eustall_group_shape find_shape(struct eustall_store *store,
-					     const struct eustall_kernel_total_row *kernel)
+static struct eustall_kernel_launches find_shape(struct eustall_store *store,
+						 const struct eustall_kernel_total_row *kernel)
 {
 	int64_t sizes[] = { kernel->group_x, kernel->group_y, kernel->group_z };
 	EUSTALL_ROWS(launched) = eustall_select_main_geometry(store, kernel->id);
 	if (eustall_rows_next(launched) && launched->size_x > 0)
 		memcpy(sizes, (int64_t[]){ launched->size_x, launched->size_y, launched->size_z },
 		       sizeof(sizes));
-	struct eustall_group_shape shape = { .simd_width = small_or_zero(kernel->simd_width,
-									 EUSTALL_MAX_LANES)
-								   ?: EUSTALL_MAX_LANES };
+	struct eustall_kernel_launches shape = { .simd_width = small_or_zero(kernel->simd_width,
+									     EUSTALL_MAX_LANES)
+								       ?: EUSTALL_MAX_LANES };
 	for (int i = 0; i < 3; i++)
-		shape.size[i] = small_or_zero(sizes[i], UINT16_MAX);
+		shape.required_size[i] = small_or_zero(sizes[i], UINT16_MAX);
 	return shape;
 }
 
@@ -227,6 +227,6 @@ struct eustall_error *eustall_view_read(struct eustall_view_draft *draft,
 	if (view->kind == EUSTALL_LOCATION_CODE && !view->kernel.has_code)
 		EUSTALL_TRY(add_given_waits(view, store));
 	if (draft->is_followed)
-		draft->shape = find_shape(store, &view->kernel);
+		draft->launches = find_shape(store, &view->kernel);
 	return eustall_store_check(store);
 }

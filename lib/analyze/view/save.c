@@ -30,9 +30,9 @@ void eustall_view_save(const struct eustall_kernel_view *view, struct eustall_st
 		save_place(view, &places[i], store);
 	for (size_t i = 0; i < view->loops.count; i++) {
 		const struct eustall_view_loop *loop = &view->loops.items[i];
-		eustall_store_add_loop(store,
-				       &(struct eustall_loop_row){ kernel, loop->start_offset,
-								   loop->end_offset, loop->depth });
+		eustall_store_add_loop(
+			store, &(struct eustall_loop_row){ kernel, loop->start_offset,
+							   loop->end_offset, loop->depth, NAN });
 	}
 	if (!view->kernel.has_code)
 		eustall_store_remove_waits(store, kernel);

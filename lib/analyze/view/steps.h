@@ -7,9 +7,9 @@
 /** A view that is being made. It starts with its kind and its kernel. */
 struct eustall_view_draft {
 	struct eustall_kernel_view *view;
-	/** Whether the addresses of its lanes are to be followed, and for which work-group. */
+	/** Whether the addresses of its lanes are to be followed, and for which launches. */
 	bool is_followed;
-	struct eustall_group_shape shape;
+	struct eustall_kernel_launches launches;
 
 	/** For each place, the first place of its block, or EUSTALL_NO_INDEX. free() it. */
 	uint32_t *blocks;
