@@ -180,7 +180,7 @@ void eustall_program_destroy(struct eustall_program *program)
 	free(program->rectangles);
 	free(program->live_registers);
 	free(program->accesses);
-	free(program->replay.turns);
+	free(program->replay.loops);
 	free(program);
 }
 
@@ -234,15 +234,15 @@ struct eustall_error *eustall_program_replay(struct eustall_program *program,
 		       : launches->required_size,
 	       sizeof(program->shape.size));
 	EUSTALL_TRY(require(program, PASS_ACCESSES));
-	free(program->replay.turns);
-	program->replay =
-		(struct eustall_replay){ program->accesses,
-					 calloc(program->loops.all.count + 1, sizeof(double)),
-					 { NAN, NAN, NAN, EUSTALL_OBSTACLE_ARGUMENT } };
-	if (!program->replay.turns)
+	free(program->replay.loops);
+	program->replay = (struct eustall_replay){ program->accesses,
+						   calloc(program->loops.all.count + 1,
+							  sizeof(struct eustall_loop_run)),
+						   { NAN, NAN, NAN, EUSTALL_OBSTACLE_ARGUMENT } };
+	if (!program->replay.loops)
 		return eustall_error_nomem();
 	for (size_t i = 0; i < program->loops.all.count; i++)
-		program->replay.turns[i] = NAN;
+		program->replay.loops[i].turns = NAN;
 	*ret = &program->replay;
 	return NULL;
 }

@@ -121,10 +121,17 @@ struct eustall_work {
 	enum eustall_obstacle obstacle;
 };
 
+struct eustall_loop_run {
+	/** The mean for one entry of one thread, or NAN. */
+	double turns;
+	/** As for an access. */
+	uint16_t active_items, group_items;
+};
+
 struct eustall_replay {
 	/** One for each instruction. */
 	struct eustall_access *accesses;
-	/** One for each loop: the mean turns of a thread for one entry, or NAN. */
-	double *turns;
+	/** One for each loop. */
+	struct eustall_loop_run *loops;
 	struct eustall_work work;
 };
