@@ -201,6 +201,7 @@ u32     number of streams, then each as an entry:
     u16     threads per EU
     u16     bytes of masks, then the masks
     u16     the GPU's index in eustall-info(1), plus 1; since version 3
+    u32     bytes of local memory in an Xe-core; since version 3
 ```
 
 Numbers that describe a device are 0 where unknown. In the masks, bit _n_ is bit
@@ -449,6 +450,29 @@ u32 pid;  u32 thread;  u32 tiles;  u32 stack
 u32 most local memory of a group;  u32 local memory of a group
 3 u32 work-items of a group;  3 u32 groups
 ```
+
+*7*
+	What is kept of a launch's arguments, by their offsets in the kernel's _payload_, whose
+	layout is in .ze_info. All processes share these numbers, so the process is 0. The state
+	of a byte is 0 if it is missing, 1 if it is known, and 2 if it is one of the 8 bytes of a
+	pointer that is not null. Of such a pointer only the remainder by 64 is there.
+
+```
+u32 N, at most 8192;  N bytes;  N states
+```
+
+*8*
+	A _pick_: a launch that stands for others. Its number is that of its site. A process's
+	launches of a kernel are divided into runs, whatever their sites, and one launch is picked
+	from each. The last run may be cut short, so readers scale the weights to the launches that
+	were counted. A pick from before the piece began is only for a kernel that has no later one.
+
+```
+i64 time;  u32 weight: the length of its run
+u32 number of its arguments, which come earlier, or 0 if they are unknown
+```
+
+Kinds 7 and 8 are new in version 3.
 
 # LAUNCHES
 

@@ -13,7 +13,8 @@ MAGIC = bytes.fromhex("5e2a4d1838000000") + b"eustall"
 HEADER = struct.Struct("<15sBIIIIqqIII")
 RUN, BLOCK, EVENTS, LOADS, MODULE, SOURCE, MARK, END, LISTING = range(1, 10)
 SITES, LAUNCHES, SOURCE_DIGESTS = range(10, 13)
-OBSERVED, INCOMPLETE, FRAME, NAMES, STACK, SITE = range(1, 7)
+OBSERVED, INCOMPLETE, FRAME, NAMES, STACK, SITE, ARGUMENTS, PICK = range(1, 9)
+MISSING, KNOWN, POINTER = range(3)
 # In seconds since 1970. This is in 2100, so later than any source file.
 STARTED = 4_102_444_800
 EVENT_KINDS = (
@@ -27,6 +28,8 @@ SHARED_FIELDS = "other control pipestall send dist_acc sbid sync inst_fetch".spl
 COMPRESSOR = zstandard.ZstdCompressor(level=1, write_checksum=True)
 
 Chunk = namedtuple("Chunk", "offset end type subject first_ns last_ns content")
+Pointer = namedtuple("Pointer", "remainder")
+Pick = namedtuple("Pick", "process symbol group_size group_count time_ns weight arguments")
 
 
 def ip_bits(layout):
@@ -79,6 +82,21 @@ def site(number, symbol, key=0, stack=0, groups=1, rank="", pci_address="", tile
     return definition(SITE, number, symbol, fields, process)
 
 
+def arguments(number, values):
+    """The values are bytes or a Pointer, by their offsets in the payload."""
+    data, states = bytearray(), bytearray()
+    for offset, value in sorted(values.items()):
+        state = POINTER if isinstance(value, Pointer) else KNOWN
+        value = struct.pack("<Q", value.remainder) if state == POINTER else value
+        data += bytes(offset - len(data)) + value
+        states += bytes(offset - len(states)) + bytes([state]) * len(value)
+    return definition(ARGUMENTS, number, "", struct.pack("<I", len(data)) + data + states)
+
+
+def pick(site, arguments, weight=1, time=0, process=0):
+    return definition(PICK, site, "", struct.pack("<qII", ns(time), weight, arguments), process)
+
+
 def launches(site, count, start, end=None, gpu_ns=0, process=0):
     span_ns = 0 if end is None else ns(end) - ns(start)
     timed = count if gpu_ns else 0
@@ -100,6 +118,7 @@ class Trace:
         version=3,
         first_index=0,
         started=STARTED,
+        local_memory_bytes=0,
     ):
         self.data = bytearray()
         self.version = version
@@ -124,8 +143,9 @@ class Trace:
                 0,
             )
             topology = struct.pack("<9H", 1, 2, 8, 1, 1, 2, 1, 8, 4) + b"\x01\x03\xff\xff"
-            index = struct.pack("<H", first_index + number + 1) if version >= 3 else b""
-            self._run += entry(names + struct.pack("<4I7H", *device) + topology + index)
+            added = struct.pack("<HI", first_index + number + 1, local_memory_bytes)
+            added = added if version >= 3 else b""
+            self._run += entry(names + struct.pack("<4I7H", *device) + topology + added)
         self.chunk(RUN, self._run, start)
 
     def chunk(self, kind, content, first=0, last=None, subject=0, claimed_size=None):
@@ -203,6 +223,53 @@ def chunks(data):
         assert len(content) == size
         yield Chunk(offset, offset + 64 + stored, kind, subject, first, last, content)
         offset += 64 + stored
+
+
+def definitions(data):
+    """Each as its kind, process, number, text and a file of what follows."""
+    for chunk in chunks(data):
+        entries = io.BytesIO(chunk.content if chunk.type == SITES else b"")
+        while size := entries.read(4):
+            rest = io.BytesIO(entries.read(int.from_bytes(size, "little")))
+            yield *struct.unpack("<III", rest.read(12)), read_string(rest), rest
+
+
+def read_string(source):
+    return source.read(int.from_bytes(source.read(4), "little") + 1)[:-1].decode()
+
+
+def read_arguments(source):
+    """What arguments() takes, with known bytes in aligned words of 4 at most."""
+    size = int.from_bytes(source.read(4), "little")
+    data, states = source.read(size), source.read(size)
+    values, offset = {}, 0
+    while offset < size:
+        end = offset + (8 if states[offset] == POINTER else 1)
+        while states[offset] == KNOWN and end % 4 and states[end : end + 1] == bytes([KNOWN]):
+            end += 1
+        if states[offset] == KNOWN:
+            values[offset] = data[offset:end]
+        elif states[offset] == POINTER:
+            values[offset] = Pointer(int.from_bytes(data[offset:end], "little"))
+        else:
+            assert data[offset] == 0
+        offset = end
+    return values
+
+
+def picks(data):
+    """The launches that stand for the rest. Arguments that are unknown are None."""
+    sites, kept = {}, {0: None}
+    for kind, process, number, text, rest in definitions(data):
+        if kind == SITE:
+            rest.read(16), read_string(rest), read_string(rest)
+            numbers = struct.unpack("<12I", rest.read(48))
+            sites[process, number] = text, numbers[6:9], numbers[9:]
+        elif kind == ARGUMENTS:
+            kept[number] = read_arguments(rest)
+        elif kind == PICK:
+            time_ns, weight, which = struct.unpack("<qII", rest.read(16))
+            yield Pick(process, *sites[process, number], time_ns, weight, kept[which])
 
 
 def block_records(content, layout):

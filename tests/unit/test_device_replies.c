@@ -132,6 +132,14 @@ TEST(the_hardware_table_is_read_up_to_an_entry_that_overruns_it)
 	assert_int_equal(table.threads_per_eu, 0);
 }
 
+TEST(local_memory_is_the_larger_of_its_two_entries_unless_that_is_absurd)
+{
+	static const uint32_t words[] = { 73, 1, 160, 65, 1, 128, 73, 1, UINT32_MAX };
+	BUFFER(reply);
+	eustall_buffer_put(&reply, words, sizeof(words));
+	assert_int_equal(eustall_parse_hardware_table(&reply).local_memory_bytes, 160 << 10);
+}
+
 TEST(sizes_and_counts_are_bounded)
 {
 	BUFFER(reply);
@@ -152,6 +160,8 @@ int main(void)
 		cmocka_unit_test(a_cut_i915_topology_is_refused),
 		cmocka_unit_test(any_flipped_bit_gives_an_error_or_a_valid_topology),
 		cmocka_unit_test(the_hardware_table_is_read_up_to_an_entry_that_overruns_it),
+		cmocka_unit_test(
+			local_memory_is_the_larger_of_its_two_entries_unless_that_is_absurd),
 		cmocka_unit_test(sizes_and_counts_are_bounded),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -25,6 +25,8 @@ struct eustall_topology {
 	uint16_t eu_stride;
 	/** 0 if unknown. */
 	uint16_t threads_per_eu;
+	/** What the groups on one Xe-core share, or 0. */
+	uint32_t local_memory_bytes;
 	uint16_t size_bytes;
 	uint8_t masks[EUSTALL_TOPOLOGY_MASK_BYTES];
 };

@@ -67,6 +67,7 @@ static void put_stream(struct eustall_buffer *buffer, const struct eustall_strea
 		eustall_buffer_put_le(buffer, halves[i], 2);
 	eustall_buffer_put(buffer, t->masks, t->size_bytes);
 	eustall_buffer_put_le(buffer, gt->device_number, 2);
+	eustall_buffer_put_le(buffer, t->local_memory_bytes, 4);
 	end_entry(buffer, start);
 }
 
@@ -115,6 +116,7 @@ static struct eustall_error *parse_stream(struct eustall_cursor *outer,
 	gt->tile = take_u16(&cursor);
 	EUSTALL_TRY(parse_topology(&cursor, &gt->topology));
 	gt->device_number = eustall_cursor_left(&cursor) >= 2 ? take_u16(&cursor) : 0;
+	gt->topology.local_memory_bytes = eustall_cursor_left(&cursor) >= 4 ? take_u32(&cursor) : 0;
 	return NULL;
 }
 
@@ -236,6 +238,24 @@ struct eustall_error *eustall_parse_load(struct eustall_cursor *cursor, struct e
 	return eustall_cursor_check(&entry);
 }
 
+void eustall_put_arguments(struct eustall_buffer *buffer, const struct eustall_arguments *arguments)
+{
+	eustall_buffer_put_le(buffer, arguments->size, 4);
+	eustall_buffer_put(buffer, arguments->bytes, arguments->size);
+	eustall_buffer_put(buffer, arguments->states, arguments->size);
+}
+
+bool eustall_parse_arguments(struct eustall_cursor *cursor, struct eustall_arguments *ret)
+{
+	ret->size = take_u32(cursor);
+	cursor->failed |= ret->size > EUSTALL_MAX_PAYLOAD_BYTES;
+	ret->bytes = eustall_cursor_take(cursor, ret->size);
+	ret->states = (const enum eustall_byte_state *)eustall_cursor_take(cursor, ret->size);
+	for (uint32_t i = 0; !cursor->failed && i < ret->size; i++)
+		cursor->failed = ret->states[i] > EUSTALL_BYTE_POINTER;
+	return !cursor->failed;
+}
+
 void eustall_put_definition(struct eustall_buffer *buffer,
 			    const struct eustall_definition *definition)
 {
@@ -271,6 +291,13 @@ void eustall_put_definition(struct eustall_buffer *buffer,
 		for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(numbers); i++)
 			eustall_buffer_put_le(buffer, numbers[i], 4);
 	}
+	if (definition->kind == EUSTALL_DEFINE_ARGUMENTS)
+		eustall_put_arguments(buffer, &definition->arguments);
+	if (definition->kind == EUSTALL_DEFINE_PICK) {
+		eustall_buffer_put_le(buffer, (uint64_t)definition->pick.time_ns, 8);
+		eustall_buffer_put_le(buffer, definition->pick.weight, 4);
+		eustall_buffer_put_le(buffer, definition->pick.arguments, 4);
+	}
 	end_entry(buffer, start);
 }
 
@@ -297,6 +324,14 @@ static void parse_site(struct eustall_cursor *entry, struct eustall_site *site)
 		*numbers[i] = take_u32(entry);
 }
 
+static void parse_pick(struct eustall_cursor *entry, struct eustall_pick *pick)
+{
+	pick->time_ns = take_time(entry);
+	pick->weight = take_u32(entry);
+	pick->arguments = take_u32(entry);
+	entry->failed |= !pick->weight;
+}
+
 bool eustall_parse_definition(struct eustall_cursor *cursor, struct eustall_definition *ret)
 {
 	struct eustall_cursor entry = take_entry(cursor);
@@ -312,6 +347,10 @@ bool eustall_parse_definition(struct eustall_cursor *cursor, struct eustall_defi
 	}
 	if (ret->kind == EUSTALL_DEFINE_SITE)
 		parse_site(&entry, &ret->site);
+	if (ret->kind == EUSTALL_DEFINE_ARGUMENTS)
+		eustall_parse_arguments(&entry, &ret->arguments);
+	if (ret->kind == EUSTALL_DEFINE_PICK)
+		parse_pick(&entry, &ret->pick);
 	return !entry.failed && ret->frame_count <= EUSTALL_MAX_STACK_FRAMES;
 }
 

@@ -20,6 +20,9 @@ struct eustall_error *eustall_parse_load(struct eustall_cursor *cursor, struct e
 void eustall_put_definition(struct eustall_buffer *buffer,
 			    const struct eustall_definition *definition);
 void eustall_put_launches(struct eustall_buffer *buffer, const struct eustall_launches *launches);
-/* These two give false for what is malformed. */
+void eustall_put_arguments(struct eustall_buffer *buffer,
+			   const struct eustall_arguments *arguments);
+/* These give false for what is malformed. */
+bool eustall_parse_arguments(struct eustall_cursor *cursor, struct eustall_arguments *ret);
 bool eustall_parse_definition(struct eustall_cursor *cursor, struct eustall_definition *ret);
 bool eustall_parse_launches(struct eustall_cursor *cursor, struct eustall_launches *ret);

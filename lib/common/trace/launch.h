@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#include "gpu/geometry.h"
+#include "gpu/payload.h"
 #include "trace/frame.h"
 
 /** Thirteen days. A process that claims more in one go is broken. */
@@ -20,6 +20,10 @@ enum eustall_definition_kind {
 	EUSTALL_DEFINE_STACK = 5,
 	/** Its text is the kernel's symbol. Without one it is a range, which its stack names. */
 	EUSTALL_DEFINE_SITE = 6,
+	/** What is kept of a payload. All processes share these, so `process` is 0. */
+	EUSTALL_DEFINE_ARGUMENTS = 7,
+	/** A launch that was picked to stand for others. Its number is that of its site. */
+	EUSTALL_DEFINE_PICK = 8,
 };
 
 struct eustall_site {
@@ -41,6 +45,26 @@ struct eustall_site {
 	struct eustall_geometry geometry;
 };
 
+/** As in struct eustall_launch_sample. A kernel that needs no argument has a size of 0. */
+struct eustall_arguments {
+	uint32_t size;
+	const uint8_t *bytes;
+	const enum eustall_byte_state *states;
+};
+
+/**
+ * A process's launches of a kernel are divided into runs, whatever their sites, and one launch is
+ * picked from each. The last run may be cut short, so scale the weights to the launches counted.
+ */
+struct eustall_pick {
+	/** A pick from before the piece began is only for a kernel that has no later one. */
+	int64_t time_ns;
+	/** The length of its run, which is at least 1. */
+	uint32_t weight;
+	/** The number of a definition that comes earlier in the piece, or 0 if they are unknown. */
+	uint32_t arguments;
+};
+
 struct eustall_definition {
 	enum eustall_definition_kind kind;
 	/** Each process numbers its own frames, stacks and sites, from 1. */
@@ -54,6 +78,8 @@ struct eustall_definition {
 	const uint8_t *frames;
 	size_t frame_count;
 	struct eustall_site site;
+	struct eustall_arguments arguments;
+	struct eustall_pick pick;
 };
 
 /** What happened at a site between two times, which are equal for one launch. */

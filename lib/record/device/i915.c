@@ -64,6 +64,7 @@ static struct eustall_error *read_topology(const struct eustall_device *device, 
 	if (per_tile || reply.size)
 		EUSTALL_TRY(eustall_parse_i915_topology(&reply, ret));
 	ret->threads_per_eu = eustall_threads_per_eu(&table, device->identity.pci_id);
+	ret->local_memory_bytes = table.local_memory_bytes;
 	return NULL;
 }
 

@@ -7,14 +7,17 @@
 #define MAX_XE_CORES 256
 #define MAX_EUS 64
 #define MAX_THREADS_PER_EU 64
+#define MAX_LOCAL_KIB 16384
 
 enum hardware_key {
 	KEY_SLICES = 1,
 	KEY_DUAL_SUBSLICES = 2,
 	KEY_EUS_PER_DUAL_SUBSLICE = 3,
 	KEY_THREADS_PER_EU = 15,
+	KEY_LOCAL_KIB_PER_DUAL_SUBSLICE = 65,
 	KEY_SUBSLICES = 70,
 	KEY_EUS_PER_SUBSLICE = 71,
+	KEY_LOCAL_KIB_PER_SUBSLICE = 73,
 };
 
 /** xe numbers the Xe-cores of a GT straight through, and gives them all one EU mask. */
@@ -72,6 +75,11 @@ struct eustall_hardware_table eustall_parse_hardware_table(const struct eustall_
 			table.eus_per_xe_core = EUSTALL_MAX(table.eus_per_xe_core, value);
 		else if (key == KEY_THREADS_PER_EU)
 			table.threads_per_eu = value;
+		else if ((key == KEY_LOCAL_KIB_PER_DUAL_SUBSLICE ||
+			  key == KEY_LOCAL_KIB_PER_SUBSLICE) &&
+			 value <= MAX_LOCAL_KIB)
+			table.local_memory_bytes =
+				EUSTALL_MAX(table.local_memory_bytes, value << 10);
 	}
 	return table;
 }

@@ -13,6 +13,8 @@ struct eustall_hardware_table {
 	uint32_t xe_cores;
 	uint32_t eus_per_xe_core;
 	uint32_t threads_per_eu;
+	/** Of one Xe-core. */
+	uint32_t local_memory_bytes;
 };
 
 /** Make `reply` hold so many zeros, for the driver to fill in. */
@@ -30,7 +32,7 @@ struct eustall_hardware_table eustall_parse_hardware_table(const struct eustall_
 /** The table's figure, else the platform's, else 0. */
 uint16_t eustall_threads_per_eu(const struct eustall_hardware_table *table, uint16_t pci_id);
 
-/* Both leave threads_per_eu at 0, and `ret` alone on failure. */
+/* Both leave threads_per_eu and local_memory_bytes at 0, and `ret` alone on failure. */
 struct eustall_error *eustall_parse_xe_topology(const struct eustall_buffer *reply, uint16_t gt_id,
 						const struct eustall_hardware_table *table,
 						struct eustall_topology *ret);

@@ -37,6 +37,7 @@ static struct eustall_error *read_topology(const struct eustall_device *device, 
 	EUSTALL_TRY(query(device, XE_QUERY_GT_TOPOLOGY, &reply));
 	EUSTALL_TRY(eustall_parse_xe_topology(&reply, device->gts.items[gt_index].id, &table, ret));
 	ret->threads_per_eu = eustall_threads_per_eu(&table, device->identity.pci_id);
+	ret->local_memory_bytes = table.local_memory_bytes;
 	return NULL;
 }
 
