@@ -26,6 +26,8 @@ void eustall_listing_destroy(struct eustall_listing *listing)
 		free(listing->files.items[i]);
 	for (size_t i = 0; i < listing->hints.count; i++)
 		free(listing->hints.items[i].detail);
+	free(listing->payload.parameters);
+	free(listing->parameter_sources);
 	free(listing->instructions.items);
 	free(listing->frames.items);
 	free(listing->functions.items);

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/digest.h"
+#include "gpu/payload.h"
 #include "gpu/quantities.h"
 #include "isa/code.h"
 #include "symbols/family.h"
@@ -54,6 +55,18 @@ struct eustall_hint {
 	char *detail;
 };
 
+/** Which of the program's arguments fills a parameter, and how. */
+struct eustall_parameter_source {
+	/** EUSTALL_NO_INDEX for what the runtime supplies. */
+	uint32_t argument;
+	/** Where a value starts within its argument. */
+	uint32_t offset;
+	/** Of a local pointer. */
+	uint32_t alignment_bytes;
+	/** Whether the compiler takes a value for a pointer. */
+	bool is_pointer;
+};
+
 struct eustall_listing {
 	/** As in the file, so perhaps mangled. */
 	char *symbol;
@@ -61,6 +74,10 @@ struct eustall_listing {
 	/** NULL if unknown. */
 	const struct eustall_family *family;
 	union eustall_quantity_values quantities;
+	/** Its parameters are in order of offset, and do not overlap. */
+	struct eustall_payload_layout payload;
+	/** One for each of them. */
+	struct eustall_parameter_source *parameter_sources;
 	/** In order of offset. Their boundaries are known even without a disassembler. */
 	EUSTALL_ARRAY(struct eustall_listed_instruction) instructions;
 	EUSTALL_ARRAY(struct eustall_frame) frames;

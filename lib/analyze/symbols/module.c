@@ -202,6 +202,13 @@ struct eustall_error *eustall_module_add_lines(struct eustall_module *module, si
 	return eustall_find_frames(zebin, &zebin->kernels.items[section], outline);
 }
 
+struct eustall_error *eustall_module_add_payload(struct eustall_module *module, size_t section,
+						 struct eustall_listing *outline)
+{
+	const struct eustall_zebin *zebin = module->zebin;
+	return zebin ? eustall_zebin_read_payload(&zebin->kernels.items[section], outline) : NULL;
+}
+
 struct eustall_error *eustall_module_starts(struct eustall_module *module, size_t section,
 					    uint8_t **ret)
 {
@@ -232,6 +239,7 @@ struct eustall_error *eustall_module_describe(struct eustall_module *module, siz
 	EUSTALL_TRY(eustall_module_outline(module, section, &listing));
 	const struct eustall_zebin *zebin = module->zebin;
 	EUSTALL_TRY(eustall_module_add_lines(module, section, listing));
+	EUSTALL_TRY(eustall_module_add_payload(module, section, listing));
 	if (zebin && disassembler && listing->instructions.count)
 		EUSTALL_TRY(eustall_disassemble(disassembler, zebin->family,
 						&module->sections.items[section], recorded,

@@ -61,7 +61,8 @@ struct eustall_recorded_text {
 };
 
 /**
- * Names, lines and instructions. What is missing or broken becomes a hint, not an error.
+ * Names, lines, payload layout and instructions. What is missing or broken becomes a hint, not an
+ * error.
  *
  * @param disassembler NULL to do without the text.
  * @param recorded May be NULL.
@@ -80,3 +81,5 @@ struct eustall_error *eustall_module_outline(struct eustall_module *module, size
 					     struct eustall_listing **ret);
 struct eustall_error *eustall_module_add_lines(struct eustall_module *module, size_t section,
 					       struct eustall_listing *outline);
+struct eustall_error *eustall_module_add_payload(struct eustall_module *module, size_t section,
+						 struct eustall_listing *outline);

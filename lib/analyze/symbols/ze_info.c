@@ -24,9 +24,14 @@ struct reader {
 		int count;
 	} levels[EUSTALL_MAX_ZE_INFO_DEPTH];
 	int depth;
+	/** What is left of the text after so many characters, which is what libyaml counts. */
+	struct eustall_chars rest;
+	size_t characters;
 	/* These describe the entry of "kernels" that is being read. */
 	struct eustall_zebin_kernel *kernel;
 	union eustall_quantity_values resources;
+	struct eustall_chars payload_text;
+	int inline_payload_bytes;
 	bool has_private_size;
 	bool has_stack_calls;
 	/** Older compilers give only a buffer that holds both spills and private memory. */
@@ -41,7 +46,7 @@ static bool is_under(const struct reader *reader, int level, const char *key)
 	return reader->depth > level && strcmp(reader->levels[level].key, key) == 0;
 }
 
-static int to_number(const char *text)
+int eustall_ze_info_number(const char *text)
 {
 	struct eustall_chars rest = eustall_chars_of(text);
 	uint64_t value;
@@ -54,11 +59,13 @@ static void read_environment(struct reader *reader, const char *value)
 	for (int i = 0; i < EUSTALL_QUANTITY_COUNT; i++)
 		if (eustall_quantities[i].ze_info_key &&
 		    is_under(reader, 3, eustall_quantities[i].ze_info_key))
-			reader->resources.of[i] = to_number(value);
+			reader->resources.of[i] = eustall_ze_info_number(value);
 	if (is_under(reader, 3, "private_size"))
 		reader->has_private_size = true;
 	else if (is_under(reader, 3, "has_stack_calls"))
 		reader->has_stack_calls = strcmp(value, "true") == 0;
+	else if (is_under(reader, 3, "inline_data_payload_size"))
+		reader->inline_payload_bytes = eustall_ze_info_number(value);
 }
 
 static void read_value(struct reader *reader, const char *value)
@@ -73,10 +80,10 @@ static void read_value(struct reader *reader, const char *value)
 		int64_t *sizes[] = { &reader->resources.group_x, &reader->resources.group_y,
 				     &reader->resources.group_z };
 		if (reader->levels[4].count < 3)
-			*sizes[reader->levels[4].count++] = to_number(value) ?: -1;
+			*sizes[reader->levels[4].count++] = eustall_ze_info_number(value) ?: -1;
 	} else if (is_under(reader, 2, "per_thread_memory_buffers")) {
 		if (is_under(reader, 4, "size"))
-			reader->buffer_bytes = to_number(value);
+			reader->buffer_bytes = eustall_ze_info_number(value);
 		reader->buffer_is_for_spills |= strcmp(value, "spill_fill_space") == 0;
 		reader->has_shared_buffer |= strcmp(value, "single_space") == 0;
 	}
@@ -95,8 +102,11 @@ static void finish_kernel(struct reader *reader)
 		resources->threads_per_eu = resources->registers > SMALL_REGISTER_FILE
 						    ? family->threads_per_eu / 2
 						    : family->threads_per_eu;
-	if (reader->kernel)
-		reader->kernel->resources = *resources;
+	if (!reader->kernel)
+		return;
+	reader->kernel->resources = *resources;
+	reader->kernel->payload_text = reader->payload_text;
+	reader->kernel->inline_payload_bytes = (uint32_t)reader->inline_payload_bytes;
 }
 
 static bool enter(struct reader *reader, bool is_mapping)
@@ -108,6 +118,8 @@ static bool enter(struct reader *reader, bool is_mapping)
 		reader->kernel = NULL;
 		reader->resources = eustall_quantities_unknown();
 		reader->resources.local_memory_bytes = 0;
+		reader->payload_text = (struct eustall_chars){ 0 };
+		reader->inline_payload_bytes = 0;
 		reader->has_private_size = reader->has_stack_calls = reader->has_shared_buffer =
 			false;
 	} else if (reader->depth == 5) {
@@ -137,9 +149,35 @@ static void read_scalar(struct reader *reader, const char *text)
 	level->has_key = level->is_mapping && !level->has_key;
 }
 
+static const char *locate(struct reader *reader, yaml_mark_t mark)
+{
+	struct eustall_chars *rest = &reader->rest;
+	for (; reader->characters < mark.index && rest->start < rest->end; reader->characters++)
+		while (++rest->start < rest->end && (*rest->start & 0xc0) == 0x80)
+			;
+	return rest->start;
+}
+
+/* Most of the text is these lists, and few kernels need theirs. */
+static void note_payload(struct reader *reader, const yaml_event_t *event)
+{
+	if (!is_under(reader, 2, "payload_arguments"))
+		return;
+	struct eustall_chars *text = &reader->payload_text;
+	if (event->type == YAML_SEQUENCE_START_EVENT && reader->depth == 3) {
+		const char *earliest = reader->rest.start;
+		text->start = text->end = locate(reader, event->start_mark);
+		while (text->start > earliest && text->start[-1] == ' ')
+			text->start--;
+	} else if (event->type == YAML_SEQUENCE_END_EVENT && reader->depth == 4) {
+		text->end = locate(reader, event->end_mark);
+	}
+}
+
 /* False when there is nothing more to learn. */
 static bool follow(struct reader *reader, const yaml_event_t *event)
 {
+	note_payload(reader, event);
 	switch (event->type) {
 	case YAML_STREAM_START_EVENT:
 	case YAML_DOCUMENT_START_EVENT:
@@ -168,10 +206,10 @@ struct eustall_error *eustall_zebin_read_resources(struct eustall_zebin *zebin)
 	if (!yaml_parser_initialize(&parser))
 		return eustall_error_nomem();
 	const char *text = zebin->ze_info->d_buf;
-	yaml_parser_set_input_string(&parser, (const unsigned char *)text,
-				     strnlen(text, zebin->ze_info->d_size));
+	size_t size = strnlen(text, zebin->ze_info->d_size);
+	yaml_parser_set_input_string(&parser, (const unsigned char *)text, size);
 
-	struct reader reader = { .zebin = zebin };
+	struct reader reader = { .zebin = zebin, .rest = { text, text + size } };
 	yaml_event_t event;
 	for (bool more = true; more && yaml_parser_parse(&parser, &event);) {
 		more = follow(&reader, &event);

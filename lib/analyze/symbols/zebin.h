@@ -3,6 +3,7 @@
 
 #include <elfutils/libdw.h>
 
+#include "base/chars.h"
 #include "base/intern.h"
 #include "elf/file.h"
 #include "symbols/family.h"
@@ -29,6 +30,9 @@ struct eustall_zebin_kernel {
 	size_t first_symbol;
 	size_t symbol_count;
 	union eustall_quantity_values resources;
+	/** Its list of payload_arguments in .ze_info, not yet parsed. It may be empty. */
+	struct eustall_chars payload_text;
+	uint32_t inline_payload_bytes;
 	bool has_unit;
 	/** Its DWARF compilation unit, whose addresses are offsets into the kernel. */
 	Dwarf_Die unit;
@@ -78,3 +82,10 @@ enum eustall_language eustall_kernel_language(const char *symbol);
 
 /** Fill in the kernels' resources from .ze_info. What cannot be read stays unknown. */
 struct eustall_error *eustall_zebin_read_resources(struct eustall_zebin *zebin);
+
+/** Give a listing the kernel's payload layout, or none if any of it cannot be read. */
+struct eustall_error *eustall_zebin_read_payload(const struct eustall_zebin_kernel *kernel,
+						 struct eustall_listing *listing);
+
+/** A number of .ze_info, or -1. */
+int eustall_ze_info_number(const char *text);
