@@ -49,6 +49,14 @@ static void put_site(struct eustall_json *json, struct eustall_view_frame site)
 	eustall_json_end_object(json);
 }
 
+static void put_answer(struct eustall_json *json, const char *key, int64_t answer)
+{
+	if (answer == EUSTALL_NULL)
+		eustall_json_null(json, key);
+	else
+		eustall_json_bool(json, key, answer);
+}
+
 static void put_access(struct eustall_json *json, const struct eustall_operation_row *operation)
 {
 	if (!operation->pattern) {
@@ -57,11 +65,11 @@ static void put_access(struct eustall_json *json, const struct eustall_operation
 	}
 	eustall_json_begin_object(json, "access");
 	EUSTALL_JSON_MEMBERS(json, operation, pattern, stride_bytes, element_bytes);
-	if (operation->loop_invariant == EUSTALL_NULL)
-		eustall_json_null(json, "loop_invariant");
-	else
-		eustall_json_bool(json, "loop_invariant", operation->loop_invariant);
-	EUSTALL_JSON_MEMBERS(json, operation, bank_conflicts, row_lanes, assumed_width);
+	put_answer(json, "loop_invariant", operation->loop_invariant);
+	EUSTALL_JSON_MEMBERS(json, operation, bank_conflicts, row_lanes, assumed_width, basis,
+			     unknown_because, cache_lines, fewest_cache_lines);
+	put_answer(json, "neighbours_use_rest", operation->neighbours_use_rest);
+	EUSTALL_JSON_MEMBERS(json, operation, active_lanes, active_items, group_items);
 	if (operation->form) {
 		eustall_json_begin_object(json, "block");
 		EUSTALL_JSON_MEMBERS(json, operation, width, rows, blocks, form);
@@ -120,8 +128,18 @@ static struct eustall_error *put_ips(struct eustall_json *json, const struct eus
 	return NULL;
 }
 
-static void put_kernels(struct eustall_json *json, struct eustall_store *store, int64_t limit)
+static void put_work(struct eustall_json *json, const struct eustall_kernel_view *view)
 {
+	struct eustall_work_row work = eustall_view_describe_work(view);
+	eustall_json_begin_object(json, "work");
+	EUSTALL_JSON_MEMBERS(json, &work, flops, loaded_bytes, stored_bytes, unknown_because);
+	eustall_json_end_object(json);
+}
+
+static void put_kernels(struct eustall_json *json, const struct eustall_run_view *run,
+			int64_t limit)
+{
+	struct eustall_store *store = run->store;
 	EUSTALL_JSON_FOR_EACH(json, "kernels", kernel,
 			      eustall_select_kernel_totals(store, EUSTALL_LOCATION_CODE, limit)) {
 		EUSTALL_JSON_MEMBERS(json, kernel, id, name, short_name, label, symbol);
@@ -131,6 +149,7 @@ static void put_kernels(struct eustall_json *json, struct eustall_store *store, 
 			if (eustall_quantities[i].in_json)
 				eustall_json_int(json, eustall_quantities[i].name, values.of[i]);
 		eustall_json_kernel_launches(json, store, kernel->id);
+		put_work(json, eustall_run_view_find(run, kernel->id));
 	}
 }
 
@@ -163,11 +182,17 @@ static struct eustall_error *put_loops(struct eustall_json *json,
 	EUSTALL_JSON_FOR_FIRST(json, "loops", row, &loops, limit) {
 		put_kernel(json, row->view);
 		put_line(json, &row->loop->site);
+		put_site(json, row->loop->site);
 		eustall_json_int(json, "depth", row->loop->depth);
 		eustall_json_hex(json, "start_offset", row->loop->start_offset);
 		eustall_json_hex(json, "end_offset", row->loop->end_offset);
 		struct eustall_sums sums = eustall_view_loop_sums(row->view, row->loop);
 		eustall_json_sums(json, &sums);
+		eustall_json_real(json, "turns", row->loop->run.turns);
+		eustall_json_int(json, "active_items",
+				 eustall_unless_zero(row->loop->run.active_items));
+		eustall_json_int(json, "group_items",
+				 eustall_unless_zero(row->loop->run.group_items));
 	}
 	return NULL;
 }
@@ -235,11 +260,10 @@ struct eustall_error *eustall_json_code(struct eustall_json *json,
 					const struct eustall_report_options *options)
 {
 	int64_t limit = eustall_report_limit(options, EUSTALL_NO_LIMIT);
-	put_kernels(json, run->store, limit);
+	put_kernels(json, run, limit);
 	if (options->by == EUSTALL_BY_FUNCTION || options->by == EUSTALL_BY_LINE)
 		EUSTALL_TRY(put_sites(json, run, options->by, limit));
-	if (options->by == EUSTALL_BY_LOOP)
-		EUSTALL_TRY(put_loops(json, run, limit));
+	EUSTALL_TRY(put_loops(json, run, limit));
 	if (options->by == EUSTALL_BY_CLASS)
 		EUSTALL_TRY(put_classes(json, run, limit));
 	EUSTALL_TRY(put_ips(json, run, limit));

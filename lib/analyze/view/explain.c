@@ -2,7 +2,6 @@
 #include "view/steps.h"
 
 struct explanation {
-	const struct eustall_view_draft *draft;
 	struct eustall_kernel_view *view;
 	struct eustall_program *program;
 	/** For each instruction of the program, the index of its place. */
@@ -10,6 +9,8 @@ struct explanation {
 	uint32_t count;
 	const struct eustall_role *roles;
 	const struct eustall_loops *loops;
+	/** NULL if the kernel is not replayed. */
+	const struct eustall_replay *replay;
 };
 
 static void explanation_deinit(struct explanation *explanation)
@@ -69,6 +70,8 @@ static struct eustall_error *add_loops(const struct explanation *explanation)
 		struct eustall_view_loop *loop = &view->loops.items[view->loops.count++];
 		*loop = (struct eustall_view_loop){ first->offset, last->offset,
 						    view->frames.items[0], found->depth };
+		loop->run = explanation->replay ? explanation->replay->loops[i]
+						: (struct eustall_loop_run){ NAN };
 		loop->prefetches = found->parent < i && view->loops.items[found->parent].prefetches;
 		for (const struct eustall_view_place *place = first; place <= last; place++)
 			add_to_loop(view, place, loop);
@@ -83,6 +86,7 @@ static void describe_access(const struct eustall_message *message,
 	/* This much needs no replay. */
 	if (operation->block.is_present) {
 		access->pattern = EUSTALL_PATTERN_RECTANGLE;
+		access->obstacle = EUSTALL_NO_OBSTACLE;
 		access->element_bytes = message->value_bytes;
 	}
 }
@@ -91,11 +95,7 @@ static struct eustall_error *add_operations(const struct explanation *explanatio
 {
 	struct eustall_kernel_view *view = explanation->view;
 	const struct eustall_rectangle *rectangles;
-	const struct eustall_replay *replay = NULL;
 	EUSTALL_TRY(eustall_program_rectangles(explanation->program, &rectangles));
-	if (explanation->draft->is_followed)
-		EUSTALL_TRY(eustall_program_replay(explanation->program,
-						   &explanation->draft->launches, &replay));
 	const struct eustall_instruction *code = eustall_program_instructions(explanation->program);
 	for (uint32_t i = 0; i < explanation->count; i++) {
 		const struct eustall_role *role = &explanation->roles[i];
@@ -113,8 +113,10 @@ static struct eustall_error *add_operations(const struct explanation *explanatio
 		};
 		if (operation.has_access) {
 			operation.block = rectangles[i];
-			if (replay)
-				operation.access = replay->accesses[i];
+			if (explanation->replay)
+				operation.access = explanation->replay->accesses[i];
+			else
+				operation.access.obstacle = view->work.obstacle;
 			describe_access(&code[i].message, &operation);
 		}
 		place_of(explanation, i)->operation = (uint32_t)view->operations.count;
@@ -180,17 +182,26 @@ static struct eustall_error *note_blocks(const struct explanation *explanation,
 
 struct eustall_error *eustall_view_explain(struct eustall_view_draft *draft)
 {
+	bool has_code = draft->view->has_text && draft->view->kernel.has_code;
+	draft->view->work = (struct eustall_work){ NAN, NAN, NAN,
+						   has_code ? draft->left_out_because
+							    : EUSTALL_OBSTACLE_NO_CODE };
 	if (!draft->view->has_text)
 		return NULL;
-	struct explanation explanation EUSTALL_CLEANUP(explanation_deinit) = { draft, draft->view };
+	struct explanation explanation EUSTALL_CLEANUP(explanation_deinit) = { draft->view };
 	EUSTALL_TRY(make_program(&explanation));
 	EUSTALL_TRY(eustall_program_roles(explanation.program, &explanation.roles));
 	EUSTALL_TRY(eustall_program_loops(explanation.program, &explanation.loops));
 	for (uint32_t i = 0; i < explanation.count; i++)
 		place_of(&explanation, i)->class = explanation.roles[i].class;
+	if (draft->is_followed) {
+		EUSTALL_TRY(eustall_program_replay(explanation.program, &draft->launches,
+						   &explanation.replay));
+		draft->view->work = explanation.replay->work;
+	}
 	EUSTALL_TRY(add_loops(&explanation));
 	EUSTALL_TRY(add_operations(&explanation));
-	if (!draft->view->kernel.has_code) {
+	if (!has_code) {
 		explain_given_waits(&explanation);
 		return NULL;
 	}

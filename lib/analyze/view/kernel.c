@@ -1,5 +1,7 @@
 #include "view/kernel.h"
 
+#include "view/obstacles.h"
+
 const struct eustall_view_place eustall_unknown_place = {
 	.offset = EUSTALL_NULL,
 	.text = EUSTALL_NO_INDEX,
@@ -55,12 +57,34 @@ uint32_t eustall_view_seek_waits(const struct eustall_kernel_view *view, uint32_
 	return (uint32_t)EUSTALL_SEEK(&view->waits, wait, wait->waiter < place);
 }
 
+/* A float would print with digits that mean nothing. */
+static double mean_unless_zero(float mean)
+{
+	return mean > 0 ? round((double)mean * 100) / 100 : NAN;
+}
+
+static void describe_cost(const struct eustall_access *access, struct eustall_operation_row *row)
+{
+	row->cache_lines = mean_unless_zero(access->cache_lines);
+	row->fewest_cache_lines = mean_unless_zero(access->fewest_cache_lines);
+	row->neighbours_use_rest =
+		eustall_value_if(access->neighbours_use_rest != EUSTALL_UNANSWERED,
+				 access->neighbours_use_rest == EUSTALL_YES);
+	row->active_lanes = mean_unless_zero(access->active_lanes);
+	row->active_items = eustall_unless_zero(access->active_items);
+	row->group_items = eustall_unless_zero(access->group_items);
+}
+
 static void describe_access(const struct eustall_kernel_view *view,
 			    const struct eustall_view_operation *operation,
 			    struct eustall_operation_row *row)
 {
 	const struct eustall_access *access = &operation->access;
 	row->pattern = eustall_pattern_name(access->pattern);
+	if (access->basis != EUSTALL_BASIS_NONE)
+		row->basis = access->basis == EUSTALL_BASIS_LAUNCH ? "launch" : "assumed";
+	row->unknown_because = eustall_obstacles[access->obstacle].name;
+	describe_cost(access, row);
 	row->stride_bytes =
 		eustall_value_if(access->stride_bytes || access->pattern == EUSTALL_PATTERN_UNIFORM,
 				 access->stride_bytes);
@@ -69,8 +93,8 @@ static void describe_access(const struct eustall_kernel_view *view,
 						       (!operation->loop && view->kernel.has_code),
 					       access->repeats_in_loop);
 	row->bank_conflicts = eustall_unless_zero(access->bank_conflicts);
-	row->row_lanes = eustall_unless_zero(operation->access.row_lanes);
-	row->assumed_width = eustall_unless_zero(operation->access.assumed_width);
+	row->row_lanes = eustall_unless_zero(access->row_lanes);
+	row->assumed_width = eustall_unless_zero(access->assumed_width);
 	row->width = eustall_unless_zero(operation->block.width);
 	row->rows = eustall_unless_zero(operation->block.rows);
 	row->blocks = eustall_unless_zero(operation->block.blocks);
@@ -91,4 +115,12 @@ struct eustall_operation_row eustall_view_describe(const struct eustall_kernel_v
 	if (operation->has_access)
 		describe_access(view, operation, &row);
 	return row;
+}
+
+struct eustall_work_row eustall_view_describe_work(const struct eustall_kernel_view *view)
+{
+	const struct eustall_work *work = &view->work;
+	return (struct eustall_work_row){ view->kernel.id, work->flops, work->loaded_bytes,
+					  work->stored_bytes,
+					  eustall_obstacles[work->obstacle].name };
 }

@@ -57,6 +57,7 @@ struct eustall_view_loop {
 	bool is_sampled;
 	/** With those of its inner loops. */
 	int64_t samples;
+	struct eustall_loop_run run;
 };
 
 /** What an instruction does, unless that is plain arithmetic or waiting. */
@@ -120,6 +121,8 @@ struct eustall_kernel_view {
 	bool has_text;
 	/** Of its first instruction that has a line in the user's own code. */
 	struct eustall_view_frame first_site;
+	/** If the kernel was not replayed, this has the reason. */
+	struct eustall_work work;
 
 	/** In the order of their offsets, or of their recordings and addresses. */
 	EUSTALL_ARRAY(struct eustall_view_place) places;
@@ -218,6 +221,9 @@ uint32_t eustall_view_seek_waits(const struct eustall_kernel_view *view, uint32_
 /** As in the table `operations`, whose columns have the names of JSON's keys. */
 struct eustall_operation_row eustall_view_describe(const struct eustall_kernel_view *view,
 						   const struct eustall_view_place *place);
+
+/** As in the table `work`. */
+struct eustall_work_row eustall_view_describe_work(const struct eustall_kernel_view *view);
 
 /** NULL for EUSTALL_UNKNOWN_CLASS. */
 static inline const char *eustall_view_class_name(enum eustall_class class)

@@ -22,8 +22,12 @@ struct eustall_view_plan {
 	struct eustall_kernel_view *view;
 	/** A kernel beyond the detail is analyzed too, if the database is to be saved. */
 	bool is_analyzed;
-	bool is_followed, stays_whole;
+	bool stays_whole;
+	/** Why it is not replayed. */
+	enum eustall_obstacle obstacle;
 };
+
+static const struct eustall_view_plan beyond_detail = { .obstacle = EUSTALL_OBSTACLE_FEW_SAMPLES };
 
 struct making {
 	struct eustall_run_view *run;
@@ -98,13 +102,18 @@ static struct eustall_error *plan_kernels(struct eustall_run_view *run,
 		if (is_bare || !plan.is_analyzed)
 			continue;
 		int64_t bytes = code_bytes(kernel);
-		plan.is_followed = kernel->has_code && bytes <= followed_bytes &&
-				   (is_first || (double)kernel->sums.samples >= least);
-		followed_bytes -= plan.is_followed ? bytes : 0;
+		if (!kernel->has_code)
+			plan.obstacle = EUSTALL_OBSTACLE_NO_CODE;
+		else if (!is_first && (double)kernel->sums.samples < least)
+			plan.obstacle = EUSTALL_OBSTACLE_FEW_SAMPLES;
+		else if (bytes > followed_bytes)
+			plan.obstacle = EUSTALL_OBSTACLE_CODE_BUDGET;
+		else
+			followed_bytes -= bytes;
 		whole_bytes -= bytes;
 		plan.stays_whole = plan.view && (is_first || whole_bytes > 0);
 		while (run->plans.count <= (size_t)kernel->id)
-			EUSTALL_TRY(EUSTALL_APPEND(&run->plans, (struct eustall_view_plan){ 0 }));
+			EUSTALL_TRY(EUSTALL_APPEND(&run->plans, beyond_detail));
 		run->plans.items[kernel->id] = plan;
 	}
 	return eustall_store_check(run->store);
@@ -113,6 +122,13 @@ static struct eustall_error *plan_kernels(struct eustall_run_view *run,
 static struct eustall_error *analyze(struct eustall_view_draft *draft)
 {
 	return eustall_view_explain(draft) ?: eustall_view_blame(draft);
+}
+
+static struct eustall_view_draft start_draft(const struct eustall_view_plan *plan,
+					     struct eustall_kernel_view *view)
+{
+	return (struct eustall_view_draft){ view, .is_followed = !plan->obstacle,
+					    .left_out_because = plan->obstacle };
 }
 
 struct batch {
@@ -132,7 +148,7 @@ static struct eustall_error *read_batch(struct making *making, struct batch *bat
 			continue;
 		struct eustall_view_draft *draft = &batch->drafts[batch->count];
 		batch->plans[batch->count++] = plan;
-		*draft = (struct eustall_view_draft){ plan->view, plan->is_followed };
+		*draft = start_draft(plan, plan->view);
 		if (!draft->view)
 			EUSTALL_TRY(start_kernel(run->store, (int64_t)making->next, &draft->view));
 		EUSTALL_TRY(eustall_view_read(draft, run->store, &run->names));
@@ -268,8 +284,7 @@ struct eustall_error *eustall_run_view_create(struct eustall_store *store,
 
 static struct eustall_view_plan plan_of(const struct eustall_run_view *run, int64_t kernel)
 {
-	return (uint64_t)kernel < run->plans.count ? run->plans.items[kernel]
-						   : (struct eustall_view_plan){ 0 };
+	return (uint64_t)kernel < run->plans.count ? run->plans.items[kernel] : beyond_detail;
 }
 
 const struct eustall_kernel_view *eustall_run_view_find(const struct eustall_run_view *run,
@@ -298,7 +313,7 @@ struct eustall_error *eustall_run_view_whole(struct eustall_run_view *run, int64
 	}
 	struct eustall_error *error = NULL;
 	if (!run->latest || run->latest->kernel.id != kernel || !run->latest->is_whole) {
-		struct eustall_view_draft draft = { .is_followed = plan.is_followed };
+		struct eustall_view_draft draft = start_draft(&plan, NULL);
 		eustall_kernel_view_destroy(EUSTALL_TAKE(run->latest));
 		error = make_whole(run, kernel, &draft);
 		free(draft.blocks);

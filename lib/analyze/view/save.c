@@ -30,10 +30,12 @@ void eustall_view_save(const struct eustall_kernel_view *view, struct eustall_st
 		save_place(view, &places[i], store);
 	for (size_t i = 0; i < view->loops.count; i++) {
 		const struct eustall_view_loop *loop = &view->loops.items[i];
-		eustall_store_add_loop(
-			store, &(struct eustall_loop_row){ kernel, loop->start_offset,
-							   loop->end_offset, loop->depth, NAN });
+		eustall_store_add_loop(store, &(struct eustall_loop_row){
+						      kernel, loop->start_offset, loop->end_offset,
+						      loop->depth, loop->run.turns });
 	}
+	struct eustall_work_row work = eustall_view_describe_work(view);
+	eustall_store_add_work(store, &work);
 	if (!view->kernel.has_code)
 		eustall_store_remove_waits(store, kernel);
 	for (size_t i = 0; i < view->waits.count; i++) {

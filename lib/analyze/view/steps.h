@@ -10,6 +10,8 @@ struct eustall_view_draft {
 	/** Whether the addresses of its lanes are to be followed, and for which launches. */
 	bool is_followed;
 	struct eustall_kernel_launches launches;
+	/** If not, why not. */
+	enum eustall_obstacle left_out_because;
 
 	/** For each place, the first place of its block, or EUSTALL_NO_INDEX. free() it. */
 	uint32_t *blocks;

@@ -1,0 +1,28 @@
+#include "view/obstacles.h"
+
+const struct eustall_obstacle_words eustall_obstacles[EUSTALL_OBSTACLE_COUNT] = {
+	[EUSTALL_OBSTACLE_NO_CODE] = { "no_code",
+				       "not all of the kernel's instructions are known" },
+	[EUSTALL_OBSTACLE_FEW_SAMPLES] = { "few_samples",
+					   "the kernel has too few of the samples to be replayed (--kernel selects it)" },
+	[EUSTALL_OBSTACLE_CODE_BUDGET] = { "code_budget",
+					   "the kernel's code does not fit in what is left of the replay's budget" },
+	[EUSTALL_OBSTACLE_STEP_BUDGET] = { "step_budget", "the replay ran out of steps" },
+	[EUSTALL_OBSTACLE_UNREACHED] = { "unreached", "the replay found no path that leads there" },
+	[EUSTALL_OBSTACLE_UNDECODED] = { "undecoded",
+					 "the replay met an instruction that it does not understand" },
+	[EUSTALL_OBSTACLE_ARGUMENT] = { "argument",
+					"it depends on an argument whose value was not recorded" },
+	[EUSTALL_OBSTACLE_GEOMETRY] = { "geometry", "the size of the launch was not recorded" },
+	[EUSTALL_OBSTACLE_DATA] = { "data", "it depends on values that the kernel loads" },
+	[EUSTALL_OBSTACLE_START_VALUES] = { "start_values",
+					    "it depends on values that the GPU gives each lane as it starts" },
+	[EUSTALL_OBSTACLE_UNFOLLOWED] = { "unfollowed",
+					  "it depends on arithmetic or a call that the replay does not follow" },
+	[EUSTALL_OBSTACLE_BLOCK_USE] = { "block_use",
+					 "the thread takes one block, and the code does not show how its lanes share it" },
+	[EUSTALL_OBSTACLE_UNEVEN] = { "uneven",
+				      "work-groups or launches differ too much for a few to stand for all" },
+	[EUSTALL_OBSTACLE_UNSIZED] = { "unsized",
+				       "the kernel uses images, or blocks whose size is unknown" },
+};
