@@ -2,6 +2,8 @@
 
 /* A longer stride steps over a row of a matrix, not over the other members of a structure. */
 #define LARGEST_RECORD_BYTES 128
+/* So few cannot touch many cache lines, wherever their addresses lie. */
+#define FEW_LANES 2
 #define ENOUGH_IN_FLIGHT 4
 
 /* Whatever the pattern of access is. */
@@ -19,6 +21,36 @@ static const char *const class_cures[EUSTALL_CLASS_COUNT] = {
 		"break the chain of dependent results, for instance with several accumulators",
 };
 
+static bool may_contend(const struct eustall_access *access)
+{
+	/* The compiler combines a thread's values by itself, which leaves the group's to combine.
+	 */
+	if (access->pattern == EUSTALL_PATTERN_SINGLE)
+		return access->active_items != 1;
+	return access->pattern != EUSTALL_PATTERN_CONTIGUOUS &&
+	       access->pattern != EUSTALL_PATTERN_STRIDED &&
+	       access->pattern != EUSTALL_PATTERN_IRREGULAR;
+}
+
+static enum eustall_flaw flaw_of_layout(const struct eustall_access *access)
+{
+	if (access->has_assumed_stride)
+		return EUSTALL_FLAW_ASSUMED_STRIDE;
+	if (eustall_is_spread(access) == EUSTALL_NO || access->neighbours_use_rest == EUSTALL_YES ||
+	    (access->active_lanes > 0 && access->active_lanes <= FEW_LANES))
+		return EUSTALL_FLAW_NONE;
+	if (access->pattern == EUSTALL_PATTERN_GATHER)
+		return EUSTALL_FLAW_GATHER;
+	if (access->pattern == EUSTALL_PATTERN_IRREGULAR &&
+	    eustall_is_spread(access) == EUSTALL_YES)
+		return EUSTALL_FLAW_IRREGULAR;
+	if (access->pattern != EUSTALL_PATTERN_STRIDED)
+		return EUSTALL_FLAW_NONE;
+	return access->stride_bytes && llabs(access->stride_bytes) <= LARGEST_RECORD_BYTES
+		       ? EUSTALL_FLAW_RECORD_STRIDE
+		       : EUSTALL_FLAW_ROW_STRIDE;
+}
+
 enum eustall_flaw eustall_flaw_of(const struct eustall_view_holdup *holdup)
 {
 	const struct eustall_access *access = &holdup->operation->access;
@@ -27,21 +59,14 @@ enum eustall_flaw eustall_flaw_of(const struct eustall_view_holdup *holdup)
 	if (!eustall_class_has_access(class) || class == EUSTALL_CLASS_PREFETCH)
 		return EUSTALL_FLAW_NONE;
 	if (class == EUSTALL_CLASS_ATOMIC)
-		return access->pattern == EUSTALL_PATTERN_CONTIGUOUS ||
-				       access->pattern == EUSTALL_PATTERN_STRIDED
-			       ? EUSTALL_FLAW_NONE
-			       : EUSTALL_FLAW_CONTENTION;
+		return may_contend(access) ? EUSTALL_FLAW_CONTENTION : EUSTALL_FLAW_NONE;
 	if (eustall_is_repeated(holdup->operation))
 		return EUSTALL_FLAW_REPEATED;
 	if (class == EUSTALL_CLASS_LOCAL_LOAD || class == EUSTALL_CLASS_LOCAL_STORE)
-		return access->bank_conflicts > 1 ? EUSTALL_FLAW_BANK_CONFLICTS : EUSTALL_FLAW_NONE;
-	if (access->pattern == EUSTALL_PATTERN_GATHER)
-		return EUSTALL_FLAW_GATHER;
-	if (access->pattern != EUSTALL_PATTERN_STRIDED)
-		return EUSTALL_FLAW_NONE;
-	return access->stride_bytes && llabs(access->stride_bytes) <= LARGEST_RECORD_BYTES
-		       ? EUSTALL_FLAW_RECORD_STRIDE
-		       : EUSTALL_FLAW_ROW_STRIDE;
+		return access->bank_conflicts > 1 && !access->has_assumed_stride
+			       ? EUSTALL_FLAW_BANK_CONFLICTS
+			       : EUSTALL_FLAW_NONE;
+	return flaw_of_layout(access);
 }
 
 static bool is_in_own_loop(const struct eustall_view_operation *operation)
@@ -61,6 +86,10 @@ static const char *cure_flaw(enum eustall_flaw flaw, enum eustall_class class)
 {
 	bool stores = class == EUSTALL_CLASS_GLOBAL_STORE || class == EUSTALL_CLASS_LOCAL_STORE;
 	switch (flaw) {
+	case EUSTALL_FLAW_ASSUMED_STRIDE:
+		return "check the argument that sets the stride; unless it is 1, let neighbouring work-items take neighbouring elements";
+	case EUSTALL_FLAW_IRREGULAR:
+		return "let neighbouring work-items take neighbouring elements, so that they share cache lines";
 	case EUSTALL_FLAW_CONTENTION:
 		return "combine the values within the sub-group or work-group first, and use one atomic for all";
 	case EUSTALL_FLAW_BANK_CONFLICTS:

@@ -1,6 +1,14 @@
 #include "judge/operations.h"
 
 #include <inttypes.h>
+#include <string.h>
+
+#include "view/obstacles.h"
+
+/* Times the fewest cache lines. Vectors of three in room for four stay below it. */
+#define MANY_LINES 1.5
+/* Of a work-group. */
+#define FEW_ITEMS 0.75
 
 const struct eustall_class_words eustall_classes[EUSTALL_CLASS_COUNT] = {
 	{ EUSTALL_CLASS_GLOBAL_LOAD, "load", "loads", 0.1 },
@@ -38,6 +46,15 @@ bool eustall_is_repeated(const struct eustall_view_operation *operation)
 	return operation->access.repeats_in_loop && loop && !loop->has_barrier && !loop->in_library;
 }
 
+/* Any access that is not aligned takes one line more. */
+enum eustall_answer eustall_is_spread(const struct eustall_access *access)
+{
+	double lines = access->cache_lines, fewest = access->fewest_cache_lines;
+	if (!(lines > 0 && fewest > 0) || access->has_assumed_stride)
+		return EUSTALL_UNANSWERED;
+	return lines > MANY_LINES * fewest && lines > fewest + 1 ? EUSTALL_YES : EUSTALL_NO;
+}
+
 static struct eustall_phrase describe_block(const struct eustall_view_operation *operation)
 {
 	const struct eustall_rectangle *block = &operation->block;
@@ -59,9 +76,11 @@ static struct eustall_phrase describe_block(const struct eustall_view_operation 
 
 static struct eustall_phrase describe_stride(const struct eustall_access *access)
 {
-	if (!access->stride_bytes)
+	if (access->has_assumed_stride)
 		return eustall_phrase(
-			"has a stride between lanes that an argument or a variable sets");
+			"has a stride between lanes that an argument sets, whose value is not known and may well be 1");
+	if (!access->stride_bytes)
+		return eustall_phrase("has a stride between lanes that varies");
 	/* The compiler can join the expression's access with those of its neighbours. */
 	return eustall_phrase("has a stride of %" PRId32
 			      " bytes between lanes (the instruction takes %" PRIu32 ")",
@@ -74,9 +93,9 @@ static struct eustall_phrase describe_pattern(enum eustall_class class,
 	const struct eustall_access *access = &operation->access;
 	bool reads = class == EUSTALL_CLASS_GLOBAL_LOAD || class == EUSTALL_CLASS_LOCAL_LOAD ||
 		     class == EUSTALL_CLASS_PREFETCH;
-	if (access->bank_conflicts > 1)
-		return eustall_phrase("has %" PRIu32 "-way bank conflicts", access->bank_conflicts);
 	switch (access->pattern) {
+	case EUSTALL_PATTERN_SINGLE:
+		return eustall_phrase("runs in one lane of a thread");
 	case EUSTALL_PATTERN_UNIFORM:
 		return eustall_phrase("has one address for all lanes");
 	case EUSTALL_PATTERN_CONTIGUOUS:
@@ -84,6 +103,8 @@ static struct eustall_phrase describe_pattern(enum eustall_class class,
 				      access->stride_bytes < 0 ? " (backwards)" : "");
 	case EUSTALL_PATTERN_STRIDED:
 		return describe_stride(access);
+	case EUSTALL_PATTERN_IRREGULAR:
+		return eustall_phrase("has irregular addresses");
 	case EUSTALL_PATTERN_GATHER:
 		return eustall_phrase("is a %s through loaded values",
 				      reads ? "gather" : "scatter");
@@ -92,24 +113,106 @@ static struct eustall_phrase describe_pattern(enum eustall_class class,
 	case EUSTALL_PATTERN_UNKNOWN:
 		break;
 	}
-	return eustall_phrase("%s", "");
+	return eustall_phrase("has an unknown pattern%s%s", access->obstacle ? ", because " : "",
+			      eustall_or_empty(eustall_obstacles[access->obstacle].reason));
+}
+
+static void append_shape(struct eustall_phrase *text, const struct eustall_access *access)
+{
+	if (access->pattern == EUSTALL_PATTERN_UNKNOWN || access->pattern == EUSTALL_PATTERN_GATHER)
+		return;
+	if (access->row_lanes)
+		eustall_phrase_append(text, " in each row of %d", access->row_lanes);
+	if (access->assumed_width)
+		eustall_phrase_append(text, ", if work-groups are at least %d wide",
+				      access->assumed_width);
+}
+
+/* Where the pattern alone tells the cost, the lines go without saying. */
+static void append_cost(struct eustall_phrase *text, const struct eustall_access *access)
+{
+	bool looks_costly = access->pattern == EUSTALL_PATTERN_STRIDED ||
+			    access->pattern == EUSTALL_PATTERN_IRREGULAR;
+	enum eustall_answer is_spread = eustall_is_spread(access);
+	struct eustall_phrase lines =
+		eustall_phrase_counted(lroundf(access->cache_lines), "cache line");
+	if (is_spread == EUSTALL_YES)
+		eustall_phrase_append(text, ", and touches %s where %ld would do%s", lines.text,
+				      lroundf(access->fewest_cache_lines),
+				      access->neighbours_use_rest == EUSTALL_YES
+					      ? ", but the accesses beside it use the rest"
+					      : "");
+	else if (is_spread == EUSTALL_NO && looks_costly)
+		eustall_phrase_append(text, ", but touches only %s, about the fewest that would do",
+				      lines.text);
+	/* The models of the banks differ in degree. */
+	if (access->bank_conflicts > 1)
+		eustall_phrase_append(text, ", and has bank conflicts");
+}
+
+static void append_basis(struct eustall_phrase *text, const struct eustall_access *access)
+{
+	/* These say so themselves, or do not rest on any value. */
+	if (access->has_assumed_stride || access->pattern == EUSTALL_PATTERN_UNKNOWN ||
+	    access->pattern == EUSTALL_PATTERN_RECTANGLE)
+		return;
+	if (access->basis == EUSTALL_BASIS_ASSUMED)
+		eustall_phrase_append(text, " (with assumed values)");
+	if (access->basis == EUSTALL_BASIS_FORCED)
+		eustall_phrase_append(text, " (assuming a path that no replayed thread took)");
+}
+
+struct eustall_phrase eustall_phrase_items(unsigned active_items, unsigned group_items,
+					   const char *what)
+{
+	if (!active_items || active_items > FEW_ITEMS * group_items)
+		return eustall_phrase("%s", "");
+	return eustall_phrase("only %s of a work-group's %s work-items run%s %s",
+			      eustall_phrase_count(active_items).text,
+			      eustall_phrase_count(group_items).text, active_items == 1 ? "s" : "",
+			      what);
 }
 
 struct eustall_phrase eustall_phrase_access(enum eustall_class class,
 					    const struct eustall_view_operation *operation)
 {
-	struct eustall_phrase text = describe_pattern(class, operation);
-	if (*text.text && operation->access.pattern != EUSTALL_PATTERN_GATHER) {
-		if (operation->access.row_lanes)
-			eustall_phrase_append(&text, " in each row of %d",
-					      operation->access.row_lanes);
-		if (operation->access.assumed_width)
-			eustall_phrase_append(&text, ", if work-groups are at least %d wide",
-					      operation->access.assumed_width);
-	}
+	const struct eustall_access *access = &operation->access;
+	if (!operation->has_access)
+		return eustall_phrase("%s", "");
+	struct eustall_phrase text = describe_pattern(class, operation),
+			      items = eustall_phrase_items(access->active_items,
+							   access->group_items, "it");
+	append_shape(&text, access);
+	if (access->pattern != EUSTALL_PATTERN_RECTANGLE)
+		append_cost(&text, access);
 	if (eustall_is_repeated(operation))
-		eustall_phrase_append(&text, "%shas the same addresses on every turn of its loop",
-				      *text.text ? ", and " : "");
+		eustall_phrase_append(&text, "%s has the same addresses on every turn of its loop",
+				      access->pattern == EUSTALL_PATTERN_UNKNOWN ? "; it"
+										 : ", and");
+	if (*items.text)
+		eustall_phrase_append(&text, "; %s", items.text);
+	append_basis(&text, access);
+	return text;
+}
+
+struct eustall_phrase eustall_phrase_turns(double turns)
+{
+	if (isnan(turns))
+		return eustall_phrase("%s", "");
+	return turns < 100 || turns > 1e15
+		       ? eustall_phrase("%.3g", turns)
+		       : eustall_phrase("%s", eustall_phrase_count(llround(turns)).text);
+}
+
+struct eustall_phrase eustall_phrase_loop_run(const struct eustall_loop_run *run)
+{
+	struct eustall_phrase text = eustall_phrase_turns(run->turns),
+			      items = eustall_phrase_items(run->active_items, run->group_items,
+							   "it");
+	if (*text.text)
+		eustall_phrase_append(&text, " turn%s each time%s",
+				      strcmp(text.text, "1") ? "s" : "", *items.text ? "; " : "");
+	eustall_phrase_append(&text, "%s", items.text);
 	return text;
 }
 
@@ -123,6 +226,8 @@ struct eustall_phrase eustall_phrase_operation(enum eustall_class class,
 	if (block->rows)
 		eustall_phrase_append(&text, ", %dx%dx%d", block->width, block->rows,
 				      block->blocks);
+	else if (access->has_assumed_stride)
+		eustall_phrase_append(&text, ", stride unknown");
 	else if (access->pattern == EUSTALL_PATTERN_STRIDED && access->stride_bytes)
 		eustall_phrase_append(&text, ", stride %" PRId32, access->stride_bytes);
 	else if (access->pattern != EUSTALL_PATTERN_UNKNOWN)
@@ -130,7 +235,7 @@ struct eustall_phrase eustall_phrase_operation(enum eustall_class class,
 	if (block->form != EUSTALL_FORM_PLAIN)
 		eustall_phrase_append(&text, " %s", eustall_block_form_name(block->form));
 	if (access->bank_conflicts > 1)
-		eustall_phrase_append(&text, ", %" PRIu32 "-way conflicts", access->bank_conflicts);
+		eustall_phrase_append(&text, ", bank conflicts");
 	if (eustall_is_repeated(operation))
 		eustall_phrase_append(&text, ", repeated");
 	return text;

@@ -20,9 +20,20 @@ const struct eustall_class_words *eustall_class_words(enum eustall_class class);
 /** Whether it asks for the same addresses on every turn, when nothing can have changed there. */
 bool eustall_is_repeated(const struct eustall_view_operation *operation);
 
-/** "is contiguous", "has a stride of 24 bytes between lanes". Empty if nothing is known. */
+/** Whether it touches many more cache lines than would hold its bytes. */
+enum eustall_answer eustall_is_spread(const struct eustall_access *access);
+
+/** "is contiguous", "has a stride of 24 bytes between lanes". Empty unless it is an access. */
 struct eustall_phrase eustall_phrase_access(enum eustall_class class,
 					    const struct eustall_view_operation *operation);
 /** The same for a column of a table: "global_load, stride 24". */
 struct eustall_phrase eustall_phrase_operation(enum eustall_class class,
 					       const struct eustall_view_operation *operation);
+
+/** "only 64 of a work-group's 216 work-items run `what`". Empty unless many are left out. */
+struct eustall_phrase eustall_phrase_items(unsigned active_items, unsigned group_items,
+					   const char *what);
+/** "2.5", "1,200". Empty for NAN. */
+struct eustall_phrase eustall_phrase_turns(double turns);
+/** "128 turns each time; only 64 of ...". Empty if there is nothing to tell. */
+struct eustall_phrase eustall_phrase_loop_run(const struct eustall_loop_run *run);

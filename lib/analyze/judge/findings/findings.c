@@ -14,6 +14,7 @@ static struct eustall_error *examine(struct eustall_store *store, struct eustall
 	else if (eustall_store_overview(store)->groups > 1)
 		subject.prefix = eustall_phrase("Unknown code: ");
 	EUSTALL_TRY(eustall_find_causes(&subject));
+	eustall_find_guarded_loop(&subject);
 	EUSTALL_TRY(eustall_find_reasons(&subject));
 	eustall_find_occupancy(&subject);
 	return NULL;

@@ -32,6 +32,8 @@ struct eustall_phrase eustall_subject_count(const struct eustall_subject *subjec
 
 /** A finding for each class of instruction that the kernel waits for. */
 struct eustall_error *eustall_find_causes(struct eustall_subject *subject);
+/** For a hot loop that most work-items skip. */
+void eustall_find_guarded_loop(struct eustall_subject *subject);
 /** For each large reason that those leave unexplained. */
 struct eustall_error *eustall_find_reasons(const struct eustall_subject *subject);
 /** For what its registers and its launches do to the threads and lanes. */

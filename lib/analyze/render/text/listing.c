@@ -233,12 +233,9 @@ static struct eustall_error *put_blame(struct listing *listing,
 					  holdup->site.line, holdup->site.column, &expression));
 	/* Its text is that of a load. */
 	bool is_prefetch = holdup->class == EUSTALL_CLASS_PREFETCH;
-	if (!*expression.text && !*access.text && !is_prefetch)
-		return NULL;
 	struct eustall_phrase remark =
 		eustall_phrase("%s %s%s", *expression.text ? expression.text : "it",
-			       is_prefetch ? "is a prefetch, and " : "",
-			       *access.text ? access.text : "has an unknown pattern");
+			       is_prefetch ? "is a prefetch, and " : "", access.text);
 	uint32_t count = eustall_intern_count(&listing->remarks), id = count;
 	if (*expression.text)
 		EUSTALL_TRY(eustall_intern_add(&listing->remarks, remark.text, strlen(remark.text),
@@ -285,6 +282,11 @@ static void put_loop(const struct listing *listing, const struct eustall_view_lo
 	eustall_screen_move(listing->screen, listing->place_start);
 	eustall_screen_put(listing->screen, EUSTALL_STYLE_GOOD, text.text);
 	eustall_screen_end_line(listing->screen);
+	text = eustall_phrase_loop_run(&loop->run);
+	if (!*text.text)
+		return;
+	eustall_screen_move(listing->screen, listing->place_start + 2);
+	eustall_screen_wrap(listing->screen, EUSTALL_STYLE_GOOD, text.text);
 }
 
 static struct eustall_error *put_place(struct listing *listing, const eustall_view_holdups *holdups,

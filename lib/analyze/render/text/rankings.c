@@ -193,6 +193,7 @@ struct eustall_error *eustall_text_rank_loops(struct eustall_screen *screen, int
 					{ "Kernel", EUSTALL_COLUMN_NAME, EUSTALL_STYLE_ACCENT },
 					{ "Line", EUSTALL_COLUMN_NAME },
 					{ "Depth", EUSTALL_COLUMN_NUMBER },
+					{ "Turns", EUSTALL_COLUMN_NUMBER },
 					{ "From", EUSTALL_COLUMN_WORD },
 					{ "To", EUSTALL_COLUMN_WORD } } },
 				    samples };
@@ -204,6 +205,7 @@ struct eustall_error *eustall_text_rank_loops(struct eustall_screen *screen, int
 		add_kernel(&ranking, row->view);
 		add_line(&ranking, row->loop->site);
 		add_number(&ranking, row->loop->depth);
+		add(&ranking, eustall_phrase_turns(row->loop->run.turns).text);
 		add_offset(&ranking, row->loop->start_offset);
 		add_offset(&ranking, row->loop->end_offset);
 	}
