@@ -67,7 +67,7 @@ These are the ones to start from. The others are steps towards them.
 |  Code
 :  listing, loop_totals, stacks
 |  Launches
-:  kernel_launches, geometries, stack_totals
+:  kernel_launches, launch_means, geometries, stack_totals
 |  Time
 :  timeline_totals, interruptions, pauses
 |  Loss

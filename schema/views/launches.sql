@@ -29,6 +29,27 @@ JOIN launched_kernels AS n ON n.id = l.kernel
 LEFT JOIN kernels AS k USING (identity)
 LEFT JOIN observed_samples AS o ON o.kernel_id = k.id;
 
+-- The mean GPU time of a launch, for kernels that have a timed launch of each geometry. Those stand
+-- for the rest. The GPU's `pci_id` and `on_one_tile` are NULL unless all launches agree.
+CREATE VIEW launch_means AS
+SELECT k.id AS kernel_id, sum(1.0 * launches * gpu_ns / timed) / sum(launches) AS gpu_ns,
+	iif(min(least_id) = max(most_id), nullif(min(least_id), 0), NULL) AS pci_id,
+	iif(sum(on_tiles) IN (0, sum(launches)), sum(on_tiles) > 0, NULL) AS on_one_tile
+FROM (
+	SELECT kernel, sum(launches) AS launches, sum(timed_launches) AS timed, sum(gpu_ns) AS gpu_ns,
+		min(ifnull(pci_id, 0)) AS least_id, max(ifnull(pci_id, 0)) AS most_id,
+		sum(iif(tile IS NULL, 0, launches)) AS on_tiles
+	FROM launches
+	LEFT JOIN (SELECT trace, pci_address, max(pci_id) AS pci_id FROM streams GROUP BY 1, 2)
+		USING (trace, pci_address)
+	WHERE launches > 0 AND (SELECT NOT max(launches_missing) FROM traces)
+	GROUP BY kernel, size_x, size_y, size_z, count_x, count_y, count_z
+) AS l
+JOIN launched_kernels AS n ON n.id = l.kernel
+JOIN kernels AS k USING (identity)
+GROUP BY k.id
+HAVING min(ifnull(timed, 0)) > 0;
+
 -- Each shape in which a sampled kernel was launched. `resident_threads` is the most that can be
 -- on the GPU at once, of its `capacity_threads`: an upper bound, and no measurement. `limited_by`
 -- is launch (it has no more), local_memory, registers, group_size, or NULL if it fills the GPU.

@@ -60,9 +60,3 @@ struct eustall_phrase eustall_phrase_gpu_time(double time_ns)
 	return eustall_phrase("%.*f %s", time_ns < 9.995 ? 2 : time_ns < 99.95, time_ns,
 			      units[unit]);
 }
-
-struct eustall_phrase eustall_phrase_per_launch(double samples)
-{
-	return samples < 100 ? eustall_phrase("%.3g", samples)
-			     : eustall_phrase("%s", eustall_phrase_count(llround(samples)).text);
-}

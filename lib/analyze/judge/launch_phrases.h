@@ -15,6 +15,3 @@ struct eustall_phrase eustall_phrase_call_site(const char *function, const char 
 					       int64_t line);
 /** Three digits and a unit from ns to s. */
 struct eustall_phrase eustall_phrase_gpu_time(double time_ns);
-
-/** "0.25", "1,200" */
-struct eustall_phrase eustall_phrase_per_launch(double samples);

@@ -195,18 +195,9 @@ struct eustall_phrase eustall_phrase_access(enum eustall_class class,
 	return text;
 }
 
-struct eustall_phrase eustall_phrase_turns(double turns)
-{
-	if (isnan(turns))
-		return eustall_phrase("%s", "");
-	return turns < 100 || turns > 1e15
-		       ? eustall_phrase("%.3g", turns)
-		       : eustall_phrase("%s", eustall_phrase_count(llround(turns)).text);
-}
-
 struct eustall_phrase eustall_phrase_loop_run(const struct eustall_loop_run *run)
 {
-	struct eustall_phrase text = eustall_phrase_turns(run->turns),
+	struct eustall_phrase text = eustall_phrase_mean(run->turns),
 			      items = eustall_phrase_items(run->active_items, run->group_items,
 							   "it");
 	if (*text.text)

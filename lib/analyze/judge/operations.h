@@ -33,7 +33,5 @@ struct eustall_phrase eustall_phrase_operation(enum eustall_class class,
 /** "only 64 of a work-group's 216 work-items run `what`". Empty unless many are left out. */
 struct eustall_phrase eustall_phrase_items(unsigned active_items, unsigned group_items,
 					   const char *what);
-/** "2.5", "1,200". Empty for NAN. */
-struct eustall_phrase eustall_phrase_turns(double turns);
 /** "128 turns each time; only 64 of ...". Empty if there is nothing to tell. */
 struct eustall_phrase eustall_phrase_loop_run(const struct eustall_loop_run *run);

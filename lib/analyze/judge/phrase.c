@@ -84,6 +84,15 @@ struct eustall_number eustall_phrase_count(int64_t count)
 				     : eustall_format_count((uint64_t)count);
 }
 
+struct eustall_phrase eustall_phrase_mean(double mean)
+{
+	if (isnan(mean))
+		return eustall_phrase("%s", "");
+	return mean < 100 || mean >= 0x1p63
+		       ? eustall_phrase("%.3g", mean)
+		       : eustall_phrase("%s", eustall_phrase_count(llround(mean)).text);
+}
+
 struct eustall_phrase eustall_phrase_counted(int64_t count, const char *noun)
 {
 	return eustall_phrase("%s %s%s", eustall_format_count((uint64_t)count).text, noun,

@@ -25,6 +25,8 @@ struct eustall_number eustall_phrase_share(int64_t part, int64_t whole);
 struct eustall_number eustall_phrase_duration(int64_t duration_ns);
 /** With thousands separated, or "unknown" for EUSTALL_NULL. */
 struct eustall_number eustall_phrase_count(int64_t count);
+/** "0.25", "1,200". Empty for NAN. */
+struct eustall_phrase eustall_phrase_mean(double mean);
 /** "1 stream", "1,200 streams" */
 struct eustall_phrase eustall_phrase_counted(int64_t count, const char *noun);
 /** "once", "12 times" */

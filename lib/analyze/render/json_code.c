@@ -1,5 +1,6 @@
 #include "render/json_code.h"
 
+#include "judge/work.h"
 #include "render/json_launches.h"
 
 /* An array with an object for each of the first items, whose members the body writes. */
@@ -128,11 +129,14 @@ static struct eustall_error *put_ips(struct eustall_json *json, const struct eus
 	return NULL;
 }
 
-static void put_work(struct eustall_json *json, const struct eustall_kernel_view *view)
+static void put_work(struct eustall_json *json, struct eustall_store *store,
+		     const struct eustall_kernel_view *view)
 {
 	struct eustall_work_row work = eustall_view_describe_work(view);
 	eustall_json_begin_object(json, "work");
 	EUSTALL_JSON_MEMBERS(json, &work, flops, loaded_bytes, stored_bytes, unknown_because);
+	struct eustall_rates rates = eustall_rates_of(store, view);
+	EUSTALL_JSON_MEMBERS(json, &rates, flops_per_s, bytes_per_s, published_bytes_per_s);
 	eustall_json_end_object(json);
 }
 
@@ -149,7 +153,7 @@ static void put_kernels(struct eustall_json *json, const struct eustall_run_view
 			if (eustall_quantities[i].in_json)
 				eustall_json_int(json, eustall_quantities[i].name, values.of[i]);
 		eustall_json_kernel_launches(json, store, kernel->id);
-		put_work(json, eustall_run_view_find(run, kernel->id));
+		put_work(json, store, eustall_run_view_find(run, kernel->id));
 	}
 }
 

@@ -44,7 +44,7 @@ struct eustall_store {
 	EUSTALL_ARRAY(int64_t) carried_sources;
 	struct eustall_overview_row overview;
 	/** Which views of launches are kept. */
-	bool has_launch_overview, has_geometries, has_stack_totals;
+	bool has_launch_overview, has_launch_means, has_geometries, has_stack_totals;
 	struct eustall_launch_overview_row launch_overview;
 };
 

@@ -52,6 +52,21 @@ double eustall_store_samples_per_launch(struct eustall_store *store,
 	return eustall_or_nan(kernel->samples) / (double)kernel->launches;
 }
 
+struct eustall_launch_mean_row eustall_store_launch_mean(struct eustall_store *store,
+							 int64_t kernel)
+{
+	if (eustall_store_launch_overview(store)->timed_launches <= 0)
+		return eustall_launch_mean_null();
+	keep_indexed(store, &store->has_launch_means, "launch_means",
+		     "CREATE INDEX temp.means_by_kernel ON launch_means (kernel_id)");
+	const struct eustall_launch_mean_row *row EUSTALL_AUTO(eustall_rows_end) =
+		eustall_store_select_often(
+			store, eustall_launch_mean_type(),
+			"SELECT gpu_ns, pci_id, on_one_tile FROM launch_means WHERE kernel_id = :kernel",
+			EUSTALL_WITH(.kernel = kernel));
+	return eustall_rows_next(row) ? *row : eustall_launch_mean_null();
+}
+
 const struct eustall_kernel_launch_row *
 eustall_select_unsampled_kernels(struct eustall_store *store)
 {

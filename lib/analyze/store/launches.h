@@ -19,6 +19,8 @@ EUSTALL_ROW(kernel_launch,
 	(int64_t, kernel_id) (const char *, name) (const char *, short_name) (int64_t, launches)
 	(int64_t, timed_launches) (int64_t, gpu_ns) (int64_t, samples) (const char *, identity))
 
+EUSTALL_ROW(launch_mean, (double, gpu_ns) (int64_t, pci_id) (int64_t, on_one_tile))
+
 EUSTALL_ROW(geometry, (int64_t, kernel_id) EUSTALL_GEOMETRY_COLUMNS
 	(int64_t, launches) (int64_t, threads) (int64_t, resident_threads)
 	(int64_t, capacity_threads) (enum eustall_limit, limited_by, eustall_limits) (double, lane_share)
@@ -50,6 +52,9 @@ struct eustall_kernel_launch_row eustall_store_kernel_launches(struct eustall_st
 /** NaN if that is unknown, or the count may be short. */
 double eustall_store_samples_per_launch(struct eustall_store *store,
 					const struct eustall_kernel_launch_row *kernel);
+/** As in the view `launch_means`, or all NULL. */
+struct eustall_launch_mean_row eustall_store_launch_mean(struct eustall_store *store,
+							 int64_t kernel);
 /** Those that were launched and have no samples, the most launched first. */
 const struct eustall_kernel_launch_row *
 eustall_select_unsampled_kernels(struct eustall_store *store);

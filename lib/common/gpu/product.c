@@ -63,22 +63,24 @@ static const struct {
 	{ { "Crescent Island", 35, 11, 8 }, { { 0x674c, 0x6750 } } },
 };
 
-static const struct {
+/* The bandwidth of an integrated GPU is that of its machine, so it has none here. */
+static const struct product {
 	const char *name;
 	uint16_t ids[3];
+	struct eustall_bandwidth bandwidth;
 } products[] = {
-	{ "Data Center GPU Max 1100", { 0x0bd9, 0x0bda, 0x0bdb } },
+	{ "Data Center GPU Max 1100", { 0x0bd9, 0x0bda, 0x0bdb }, { 1228.8e9, 1 } },
 	{ "Data Center GPU Max 1100C", { 0x0b6e } },
 	{ "Data Center GPU Max 1350", { 0x0bd7, 0x0bd8 } },
 	{ "Data Center GPU Max 1450", { 0x0b69 } },
-	{ "Data Center GPU Max 1550", { 0x0bd5, 0x0bd6 } },
+	{ "Data Center GPU Max 1550", { 0x0bd5, 0x0bd6 }, { 3276.8e9, 2 } },
 	{ "Data Center GPU Max 1550VG", { 0x0bd4 } },
-	{ "Arc B570", { 0xe20c } },
-	{ "Arc B580", { 0xe209, 0xe20b } },
+	{ "Arc B570", { 0xe20c }, { 380e9, 1 } },
+	{ "Arc B580", { 0xe209, 0xe20b }, { 456e9, 1 } },
 	{ "Arc Pro B50", { 0xe212 } },
-	{ "Arc Pro B60", { 0xe211 } },
-	{ "Arc Pro B65", { 0xe222 } },
-	{ "Arc Pro B70", { 0xe223 } },
+	{ "Arc Pro B60", { 0xe211 }, { 456e9, 1 } },
+	{ "Arc Pro B65", { 0xe222 }, { 608e9, 1 } },
+	{ "Arc Pro B70", { 0xe223 }, { 608e9, 1 } },
 	{ "Arc 130V or 140V", { 0x64a0 } },
 	{ "Arc B370", { 0xb081, 0xb083 } },
 	{ "Arc B390", { 0xb080, 0xb082 } },
@@ -94,12 +96,21 @@ struct eustall_platform eustall_platform_of(uint16_t pci_id)
 	return (struct eustall_platform){ 0 };
 }
 
-const char *eustall_product_name(uint16_t pci_id)
+static struct product product_of(uint16_t pci_id)
 {
 	for (size_t i = 0; pci_id && i < EUSTALL_ARRAY_SIZE(products); i++)
 		for (size_t j = 0; j < EUSTALL_ARRAY_SIZE(products[i].ids); j++)
 			if (pci_id == products[i].ids[j])
-				return products[i].name;
-	const char *platform = eustall_platform_of(pci_id).name;
-	return platform ? platform : "Intel GPU";
+				return products[i];
+	return (struct product){ 0 };
+}
+
+const char *eustall_product_name(uint16_t pci_id)
+{
+	return product_of(pci_id).name ?: eustall_platform_of(pci_id).name ?: "Intel GPU";
+}
+
+struct eustall_bandwidth eustall_bandwidth_of(uint16_t pci_id)
+{
+	return product_of(pci_id).bandwidth;
 }

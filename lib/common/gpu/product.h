@@ -19,6 +19,15 @@ struct eustall_platform eustall_platform_of(uint16_t pci_id);
 /** The product's name, else the platform's, else "Intel GPU". */
 const char *eustall_product_name(uint16_t pci_id);
 
+/** As published for the whole card. Zeros if there is no such figure. */
+struct eustall_bandwidth {
+	double bytes_per_s;
+	/** Each has its own memory, and an equal part of that bandwidth. */
+	uint8_t stacks;
+};
+
+struct eustall_bandwidth eustall_bandwidth_of(uint16_t pci_id);
+
 static inline bool eustall_version_is_pvc(unsigned ip_major, unsigned ip_minor)
 {
 	return ip_major == 12 && (ip_minor == 60 || ip_minor == 61);

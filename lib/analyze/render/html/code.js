@@ -32,6 +32,12 @@ function launchSentence(kernel) {
   return parts.length > 0 && el("p", `${parts.join(" ")}.`);
 }
 
+/** @param {Kernel} kernel */
+function workSentence(kernel) {
+  const tables = tablesOf(kernel);
+  return tables && "work" in tables && el("p", tables.work);
+}
+
 class CodeView {
   /** @param {View} view */
   constructor(view) {
@@ -140,6 +146,7 @@ class CodeView {
       byId("code-remarks"),
       key && !kernelsByKey.has(key) && el("p.warning", `This page has no kernel named ${key}.`),
       launchSentence(kernel),
+      workSentence(kernel),
       this.classLinks(kernel, listing),
       ...listing.remarks.map((remark) => el("p", remark)),
       fullName && el("details", el("summary", "Full name"), el("p.mono", fullName)),
@@ -171,7 +178,7 @@ class CodeView {
       "p",
       expression && el("code", expression),
       `${expression ? " " : ""}(${operation}) `,
-      access && `${access}, and `,
+      access && `${access}. It `,
       `holds up ${formatShare(stalls, this.kernelSamples)} of the samples.`,
       cure && ` Try: ${cure}.`,
     );

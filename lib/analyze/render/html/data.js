@@ -31,12 +31,12 @@
  *   candidates: number}} Wait
  * @typedef {Position & {offset: number, depth: number, function: ?number}} Call
  * @typedef {Position & {start_offset: number, end_offset: number, depth: number,
- *   samples: number}} Loop
+ *   samples: number, run: string}} Loop
  * @typedef {{offset: number, class: string, stalls: number, operation: string, expression: string,
  *   start: ?number, access: string, cure: ?string}} Cause
- * @typedef {{kernel: number, sites: string[], siteCount: number, loops: Table<Loop>,
- *   lines: Table<Line>, waits: Table<Wait>, causes: Table<Cause>, calls: Table<Call>,
- *   instructions: Table<Instruction>}} CodeListing
+ * @typedef {{kernel: number, sites: string[], siteCount: number, work: string,
+ *   loops: Table<Loop>, lines: Table<Line>, waits: Table<Wait>, causes: Table<Cause>,
+ *   calls: Table<Call>, instructions: Table<Instruction>}} CodeListing
  * @typedef {{id: number, kernel: ?number, name: string, geometry: string,
  *   local_memory_bytes: ?number, launches: number, resident_threads: ?number,
  *   capacity_threads: ?number, limited_by: ?string}} Launch

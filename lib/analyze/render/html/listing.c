@@ -4,13 +4,14 @@
 
 #include "judge/diagnosis.h"
 #include "judge/launch_phrases.h"
+#include "judge/work.h"
 
 #define MOST_LAUNCH_SITES 3
 
 // clang-format off
 EUSTALL_ROW(html_loop,
 	(int64_t, start_offset) (int64_t, end_offset) (int64_t, depth) (int64_t, file) (int64_t, line)
-	(int64_t, samples))
+	(int64_t, samples) (const char *, run))
 EUSTALL_ROW(html_line, (int64_t, file) (int64_t, line) (int64_t, caused) (struct eustall_sums, sums))
 EUSTALL_ROW(html_wait,
 	(int64_t, offset) (const char *, reason) (int64_t, cause) (int64_t, stalls)
@@ -108,7 +109,7 @@ static struct eustall_error *write_loops(struct listing *listing)
 		put_row(listing, &(struct eustall_html_loop_row){
 					 loop->start_offset, loop->end_offset, loop->depth,
 					 loop->site.file->id, eustall_unless_zero(loop->site.line),
-					 loop->samples });
+					 loop->samples, eustall_phrase_loop_run(&loop->run).text });
 	}
 	end_table(listing);
 	return NULL;
@@ -273,6 +274,7 @@ struct eustall_error *eustall_html_write_listing(struct eustall_html *page,
 	struct listing listing EUSTALL_CLEANUP(
 		listing_deinit) = { page, view, eustall_html_size(page), room_bytes };
 	write_launch_sites(page, view->kernel.id);
+	eustall_json_text(&page->json, "work", eustall_phrase_work(page->store, view, false).text);
 	EUSTALL_TRY(write_loops(&listing));
 	EUSTALL_TRY(write_lines(&listing));
 	EUSTALL_TRY(write_waits(&listing));

@@ -142,7 +142,7 @@ function withLoops(assembly, loops, byPosition, wholeSamples) {
       if (line) line.aside = `${line.aside ? `${line.aside},` : "loop"} ${share}`;
       headings.push({
         text: line ? `Loop at ${line.name}` : "Loop",
-        aside: `${extent}, ${share} of the samples`,
+        aside: `${extent}, ${share} of the samples${loop.run && `; ${loop.run}`}`,
         counts: {},
       });
       open.push(loop);

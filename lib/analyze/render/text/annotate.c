@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/intern.h"
+#include "judge/work.h"
 #include "render/text/listing.h"
 #include "render/text/sections.h"
 
@@ -173,6 +174,8 @@ static struct eustall_error *put_code(struct eustall_screen *screen,
 			.text);
 	put_properties(screen, code);
 	eustall_text_kernel_launches(screen, code->id);
+	if (view->kind == EUSTALL_LOCATION_CODE)
+		put_remark(screen, eustall_phrase_work(screen->store, view, false).text);
 	EUSTALL_TRY(put_files(screen, sources, view, missing));
 	EUSTALL_TRY(put_lines(screen, sources, view));
 	eustall_screen_end_line(screen);

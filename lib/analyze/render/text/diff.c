@@ -211,10 +211,9 @@ static int find_largest_shift(const struct eustall_diff_part *part, enum eustall
 static void add_launches(struct eustall_table *table, const struct eustall_diff_part *part)
 {
 	for (int side = 0; side < EUSTALL_SIDES; side++)
-		eustall_table_add(table,
-				  eustall_phrase_per_launch(part->change.sides[side].corrected /
-							    (double)part->launches[side])
-					  .text);
+		eustall_table_add(table, eustall_phrase_mean(part->change.sides[side].corrected /
+							     (double)part->launches[side])
+						 .text);
 	add_judgement(table, part->launch_growth, "%", part->launch_verdict);
 	struct eustall_phrase subject = eustall_phrase(
 		"  per launch (%s", eustall_phrase_count(part->launches[EUSTALL_BEFORE]).text);

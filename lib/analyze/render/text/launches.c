@@ -32,8 +32,7 @@ static struct eustall_phrase times_of(struct eustall_store *store, int64_t launc
 static struct eustall_phrase per_launch(struct eustall_store *store,
 					const struct eustall_kernel_launch_row *kernel)
 {
-	double samples = eustall_store_samples_per_launch(store, kernel);
-	return isnan(samples) ? eustall_phrase("%s", "") : eustall_phrase_per_launch(samples);
+	return eustall_phrase_mean(eustall_store_samples_per_launch(store, kernel));
 }
 
 static struct eustall_phrase gpu_time(struct eustall_store *store,

@@ -205,7 +205,7 @@ struct eustall_error *eustall_text_rank_loops(struct eustall_screen *screen, int
 		add_kernel(&ranking, row->view);
 		add_line(&ranking, row->loop->site);
 		add_number(&ranking, row->loop->depth);
-		add(&ranking, eustall_phrase_turns(row->loop->run.turns).text);
+		add(&ranking, eustall_phrase_mean(row->loop->run.turns).text);
 		add_offset(&ranking, row->loop->start_offset);
 		add_offset(&ranking, row->loop->end_offset);
 	}

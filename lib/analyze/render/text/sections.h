@@ -59,6 +59,10 @@ struct eustall_phrase eustall_text_launch_summary(struct eustall_store *store);
 /** How often, how wide and from where, for a kernel's heading. */
 void eustall_text_kernel_launches(struct eustall_screen *screen, int64_t kernel);
 
+/** That of a launch of the busiest kernel. Empty unless it is worth its lines. */
+struct eustall_phrase eustall_text_main_work(const struct eustall_screen *screen);
+void eustall_text_list_work(struct eustall_screen *screen, int64_t limit);
+
 /** What stands above a table. */
 void eustall_text_caption(struct eustall_screen *screen, const char *caption);
 /** The line that ends a list which was cut. */

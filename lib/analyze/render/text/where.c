@@ -88,6 +88,7 @@ static struct eustall_error *put_ranking(struct eustall_screen *screen, int64_t 
 	case EUSTALL_BY_KERNEL:
 		eustall_text_rank_kernels(screen, samples, limit);
 		eustall_text_list_launches(screen, limit);
+		eustall_text_list_work(screen, limit);
 		return NULL;
 	case EUSTALL_BY_STACK:
 	case EUSTALL_BY_RANGE:
@@ -112,8 +113,15 @@ struct eustall_error *eustall_text_where(struct eustall_screen *screen, int64_t 
 	bool causes = (by == EUSTALL_BY_DEFAULT || by == EUSTALL_BY_LINE || by == EUSTALL_BY_IP) &&
 		      eustall_text_has_causes(screen);
 	lines_after += TABLE_LINES + FEWEST_PLACES + causes * (TABLE_LINES + FEWEST_ASIDES);
+	struct eustall_phrase work = { "" };
+	if (by == EUSTALL_BY_DEFAULT)
+		work = eustall_text_main_work(screen);
 	eustall_screen_heading(screen, "Where?", "");
-	EUSTALL_TRY(put_findings(screen, lines_after));
+	EUSTALL_TRY(put_findings(screen, lines_after + count_lines(screen, work.text)));
+	if (*work.text) {
+		eustall_screen_move(screen, 2);
+		eustall_screen_wrap(screen, EUSTALL_STYLE_PLAIN, work.text);
+	}
 
 	/* What room is left goes to more places and causes, and to the kernels. */
 	int64_t spare = eustall_text_room(screen) - lines_after;
