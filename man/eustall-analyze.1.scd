@@ -43,7 +43,9 @@ It answers four questions.
 
 *Where?*
 	Up to five findings. Each says what is waited for and where, gives its counts,
-	says what the code shows, and suggests a cure if the evidence points to one. Then the top
+	says what the code shows, and suggests a cure if the evidence points to one. A sentence
+	gives the work of one launch of the busiest kernel where that is known, with GB/s and
+	GFLOP/s after *record --gpu-time*. Then the top
 	places with their main reasons, and the top causes: the instructions that
 	stalls wait for, or with *--by line* their lines. In a run with many kernels,
 	causes are ranked among the 12 busiest kernels, or as many as have 20,000
@@ -76,10 +78,11 @@ warning. It fills the width of a terminal, and is otherwise 100 columns wide.
 
 *--by* kernel|function|line|ip|loop|class|stack|range
 	What to rank; the default is ip, the instruction's address. Functions and lines
-	are those of the site. *loop* ranks loops with their inner loops, and *class* the
+	are those of the site. *loop* ranks loops with their inner loops and gives their turns, and *class* the
 	kinds of instruction that are waited for; see *eustall-stalls*(7).
 
-	*kernel* also lists the launches, with the kernels that were launched and never sampled. *stack* ranks the calls in your
+	*kernel* also lists the launches, with the kernels that were launched and never sampled,
+	and the work of a launch for the 12 busiest. *stack* ranks the calls in your
 	program that launch kernels, and *range* the ITT ranges around them; both need
 	*record -g*. A kernel's samples are exact for its only stack. Among several they
 	are shared by GPU time, or else by the threads launched, and marked with *~*.
@@ -214,8 +217,8 @@ it with a file that is at the same place and can be read. The report then says s
   Dragging over it narrows the kernels and launches to that time, in all streams; the
   code and the flame graph stay whole;
 - the kernels, which a heading sorts and the search box filters by words or globs;
-- a kernel's source beside its instructions, with its loops, and the class and pattern of
-  each access that holds threads up. The expressions of those are marked. "waits for" is a link to the
+- a kernel's source beside its instructions, with the work of a launch, its loops and their
+  turns, and the class, pattern and cost of each access that holds threads up. The expressions of those are marked. "waits for" is a link to the
   cause, and "causes" is the share of the kernel's samples that wait for that row. An
   instruction has a cure where the rules for findings give it one;
 - a flame graph from the CPU's stack down to the stall reason, with zoom and search;

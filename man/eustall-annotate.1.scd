@@ -10,18 +10,20 @@ eustall-annotate - show source and assembly with their stalls and causes
 
 # DESCRIPTION
 
-Lists the busiest kernels. Each gets its properties, its launches, and its hottest source
-lines with the share of samples that each one causes. Then come the instructions that
+Lists the busiest kernels. Each gets its properties, its launches, the work of one launch, and
+its hottest source lines with the share of samples that each one causes. Then come the instructions that
 matter, in address order and beneath the line of their site:
 
 ```
 Share    sbid  Offset
                Loop at sum.cl:7, to +0x2c8: 38,900 samples (97.2%)
+                 3 turns each time
                sum.cl:8  sum += p[6 * i + k];
                +0x270   load.ugm.d32.a64 (32|M0) r18:2 [r14:4] {$3}
                           <- causes 24,400 sbid stalls (61.0%)
                              p[6 * i + k] has a stride of 24 bytes between
-                             lanes (the instruction takes 4)
+                             lanes (the instruction takes 4), and touches
+                             12 cache lines where 2 would do
 61.0%  24,400  +0x2a0   sync.nop null {Compacted,$3.dst}
                           -> waits for +0x270 at sum.cl:8
  0.4%          ... 31 more
@@ -32,7 +34,7 @@ each side, and the hot loops. A kernel or a hot loop of up to 48 instructions is
 
 Shares are of the kernel's samples. Its three largest reasons have columns, and
 counts of the others follow the instruction, after *//*; *eustall-stalls*(7)
-explains the reasons. *->* leads from a wait to its cause,
+explains the reasons, and what is said of accesses, loops and work. *->* leads from a wait to its cause,
 and *<-* gives the stalls that an instruction accounts for. A wait with several
 possible causes names up to four; its stalls are shared among all of them,
 and their counts then say "about". Waits for an arithmetic result are shown only

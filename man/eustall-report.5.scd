@@ -94,6 +94,11 @@ full and start with the largest; *--top* cuts each of them.
 	(launch, local_memory, registers, group_size, or null if it can fill the GPU); and
 	*lane_share*, the part of the SIMD lanes that have a work-item.
 
+	Its *work* is the mean for one launch: *flops*, *loaded_bytes* and *stored_bytes*, with
+	*unknown_because* if one of them is null. After *record --gpu-time*, it has the rates
+	*flops_per_s* and *bytes_per_s*, and the *published_bytes_per_s* of the memory.
+	*eustall-stalls*(7) explains these under WORK, and the reasons under UNKNOWNS.
+
 	If any input may lack launches, *launches_exact* is false. Every count of launches in the
 	report is then a lower bound, and *samples_per_launch* is null. Unsampled kernels, processes,
 	stacks and ranges have *launches_exact* too.
@@ -121,8 +126,9 @@ full and start with the largest; *--top* cuts each of them.
 	*name*, or *file* and *line*. Inlined code counts for its site.
 
 *loops*
-	Only with *--by loop*: *kernel_id*, *kernel*, *file*, *line*, *start_offset*,
-	*end_offset*, *depth* and counts, which include those of inner loops.
+	Those with samples: *kernel_id*, *kernel*, *file*, *line*, *site*, *start_offset*,
+	*end_offset*, *depth* and counts, which include those of inner loops. *turns* is the mean
+	for one entry of one thread. *active_items* and *group_items* are as for an access.
 
 *classes*
 	Only with *--by class*: *kernel_id*, *kernel*, *class*, *stalls*, *shared_stalls* and
@@ -145,12 +151,26 @@ full and start with the largest; *--top* cuts each of them.
 
 	A cause also has its *site*, its *class*, the *source_stalls* that wait only until it has
 	read its operands, the offset of its *loop*, and that of the first load of its *flight*.
-	A load, store, prefetch or atomic has an *access*: *pattern*, *stride_bytes* (null if an argument
-	sets it), *element_bytes*, *loop_invariant*, *bank_conflicts* (1 for none), *row_lanes* if
-	the pattern is that of one row of the work-group, and *assumed_width* if the group's shape
-	matters and is not known. A 2D message also has a *block*, with its *width* in elements,
-	its *rows*, its number of *blocks*, and its *form*: plain, vnni or transposed. The three
-	numbers are null where the shape is computed.
+	A load, store, prefetch or atomic has an *access*, which has:
+
+	- its *pattern*, and *unknown_because* if that is unknown
+	- its *basis*: launch if the recorded arguments lead there, assumed if values or a path
+	  were assumed, and null if it was not replayed
+	- *element_bytes*, and *stride_bytes*, which is null if it varies or an assumed argument
+	  sets it
+	- *row_lanes* if the pattern is that of one row of the work-group, and *assumed_width* if
+	  the group's shape matters and is not known
+	- in global memory, the *cache_lines* that one execution touches and the
+	  *fewest_cache_lines* that would hold its bytes, both as means; and if those differ,
+	  *neighbours_use_rest*
+	- in local memory, *bank_conflicts*: how many times as long it takes by the milder of two
+	  models, so 1 for none, and null if only one model has a conflict
+	- *active_lanes*, the mean for one execution; and of a work-group's *group_items*, the
+	  *active_items* that ever run it
+	- *loop_invariant*
+	- for a 2D message, a *block*, with its *width* in elements, its *rows*, its number of
+	  *blocks*, and its *form*: plain, vnni or transposed. The three numbers are null where
+	  the shape is computed.
 
 *candidates*
 	The code that ambiguous samples fit, once for each *address* at which it began:

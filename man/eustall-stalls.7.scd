@@ -120,17 +120,24 @@ unit alone settles it.
 A thread runs 16 or 32 work-items as its _lanes_. The pattern of an access says how their
 addresses relate. *eustall-symbols*(7) tells how it is found.
 
+*single*
+	One lane of a thread runs it, as under *if (id == 0)*.
+
 *uniform*, *contiguous*
 	All lanes have one address, or neighbouring lanes have neighbouring elements,
 	perhaps backwards. The layout needs no change.
 
 *strided*
 	Neighbouring lanes are a fixed distance apart. Up to 128 bytes, that is typical of
-	an array of structures, and a structure of arrays cures it. A longer stride, or one
-	that an argument sets, walks down a column: swap the indices.
+	an array of structures, and a structure of arrays cures it. A longer stride walks down
+	a column: swap the indices.
+
+*irregular*
+	The addresses are known and have no simple form, as in *a[i / 8 \* 64 + i % 8]*.
+	The cache lines tell whether that matters.
 
 *gather*
-	Each lane's address comes from a value that it has loaded. Sort the indices, or
+	Each lane's address depends on a value that it has loaded. Sort the indices, or
 	cache the table in local memory.
 
 *rectangle*
@@ -141,11 +148,113 @@ addresses relate. *eustall-symbols*(7) tells how it is found.
 	the machine code, in which the compiler may have joined two blocks into a wider one.
 
 *unknown*
-	The pattern is irregular, or could not be followed.
+	The addresses could not be followed. UNKNOWNS has the reasons.
 
 An access is also _repeated_ if it has the same addresses on every turn of its loop. The
-compiler has usually left it there because a store might alias it. In local memory, lanes
-that want different words of one bank take turns, which is a _bank conflict_.
+compiler has usually left it there because a store might alias it.
+
+## What an access costs
+
+Global memory is read in _cache lines_ of 64 bytes. Reports compare the lines that one
+execution touches with the fewest that would hold its bytes. Up to one line more, or half as
+many again, counts as about the fewest. An access gets no cure for its layout in these cases:
+
+- It touches about the fewest lines.
+- The accesses beside it use the rest of its lines, as when the compiler splits a *double4*
+  into two loads.
+- It runs in one or two lanes.
+
+In local memory, lanes that want different words of one bank take turns, which is a _bank
+conflict_. Intel's descriptions of the banks disagree, so eustall has two models. It reports
+a conflict only if both have one, and its words give no degree.
+
+Where a guard keeps a quarter or more of a work-group from ever running an access or a loop,
+reports say so, as in "only 64 of a work-group's 216 work-items run it".
+
+## Assumed values
+
+Patterns rest on the arguments of recorded launches. Other tools' profiles, traces of versions
+1 and 2, and those of *record --no-arguments* have none, so values are assumed, and reports say
+so. They also say so for a path that no replayed thread took. A stride that an assumed argument
+sets, as in *x[i \* inc]*, may well be 1. Tables call it unknown, and the cure is to check it.
+
+# WORK
+
+Where a kernel's branches follow from its arguments, reports give each loop's turns, and what
+one launch loads, stores and computes. These are means over the launches, and count only the
+lanes that run.
+
+The bytes are those that the kernel asks of global memory. *They are not traffic to memory.*
+Caches serve some of them, so a kernel that reuses its data can exceed the memory's bandwidth.
+A kernel that uses little of each cache line moves more than it asks for.
+
+After *record --gpu-time*, the work is divided by the mean time of a launch, which gives GB/s
+and GFLOP/s. That needs a timed launch of each of the kernel's geometries, and exact counts of
+launches. Times are upper bounds, so the rates of very short launches are too low.
+
+Beside the rate stands the published bandwidth of the memory, for these products:
+
+[[ *Product*
+:] *GB/s*
+|  Data Center GPU Max 1550, both stacks
+:  3,276.8
+|  Data Center GPU Max 1550, for a kernel on one stack
+:  1,638.4
+|  Data Center GPU Max 1100
+:  1,228.8
+|  Arc Pro B65 and B70
+:  608
+|  Arc B580 and Arc Pro B60
+:  456
+|  Arc B570
+:  380
+
+# UNKNOWNS
+
+Reports give a reason for each pattern, and each launch's work, that is unknown. JSON and SQL
+have its name as *unknown_because*. The first three keep a whole kernel from being replayed.
+
+*no_code*
+	Not all of the kernel's instructions are known. Another tool lists only those that it
+	sampled; add *--module*. Or there was no disassembler.
+
+*few_samples*
+	The kernel is not among the 12 busiest, and has less than 0.1% of the samples. Select it
+	with *--kernel*.
+
+*code_budget*
+	A report replays 800,000 bytes of code, the busiest kernels first, and this one did not
+	fit. *--kernel* leaves it the whole budget.
+
+*step_budget*
+	The kernel's replay ran out of steps.
+
+*unreached*
+	The replay found no path that leads to the access.
+
+*undecoded*
+	The replay met an instruction that it does not understand.
+
+*argument*, *geometry*
+	It depends on an argument, or on the size of the launch, and the input does not have that.
+
+*data*
+	It depends on values that the kernel loads.
+
+*start_values*
+	It depends on what the GPU gives each lane as it starts, as in most of Mesa's shaders.
+
+*unfollowed*
+	It depends on arithmetic that is not replayed, or on a call through a pointer.
+
+*block_use*
+	The thread takes one block, and the code does not show how its lanes share it.
+
+*uneven*
+	Work-groups or launches differ too much for a few to stand for the work of all.
+
+*unsized*
+	The kernel uses images, or blocks whose size is unknown, so its bytes cannot be counted.
 
 # FINDINGS
 
@@ -175,7 +284,7 @@ of all. Samples in unknown code count as one kernel. The shares here are of the 
 |  occupancy
 :  the geometry with most of its threads fills at most half of the GPU
 |  lanes
-:  its work-groups leave a quarter of the SIMD lanes idle
+:  its work-groups leave a quarter of the SIMD lanes idle, or at most half of a group runs a loop that has 25%
 
 A load in a loop is told to unroll or prefetch only if fewer than four loads are in flight
 together, and neither its loop nor one around that has a prefetch. Code from a library's source files
