@@ -157,9 +157,9 @@ static void append_basis(struct eustall_phrase *text, const struct eustall_acces
 	    access->pattern == EUSTALL_PATTERN_RECTANGLE)
 		return;
 	if (access->basis == EUSTALL_BASIS_ASSUMED)
-		eustall_phrase_append(text, " (with assumed values)");
+		eustall_phrase_append(text, ", going by assumed values");
 	if (access->basis == EUSTALL_BASIS_FORCED)
-		eustall_phrase_append(text, " (assuming a path that no replayed thread took)");
+		eustall_phrase_append(text, ", on a path that no replayed thread took");
 }
 
 struct eustall_phrase eustall_phrase_items(unsigned active_items, unsigned group_items,
