@@ -1,0 +1,140 @@
+/* What is said of an access, and which flaw it has, for each kind of result of a replay. */
+#include "judge/cures.h"
+#include "unit.h"
+#include "view/obstacles.h"
+
+#define STRIDED(bytes) \
+	.pattern = EUSTALL_PATTERN_STRIDED, .stride_bytes = (bytes), .element_bytes = 4
+#define LINES(touched, fewest) .cache_lines = (touched), .fewest_cache_lines = (fewest)
+
+static const struct example {
+	enum eustall_class class;
+	struct eustall_access access;
+	enum eustall_flaw flaw;
+	const char *words;
+} examples[] = {
+	{ EUSTALL_CLASS_GLOBAL_LOAD,
+	  { STRIDED(24), LINES(12, 2), .basis = EUSTALL_BASIS_LAUNCH },
+	  EUSTALL_FLAW_RECORD_STRIDE,
+	  "has a stride of 24 bytes between lanes (the instruction takes 4), and touches 12 cache lines where 2 would do" },
+	{ EUSTALL_CLASS_GLOBAL_LOAD,
+	  { STRIDED(4096), LINES(32, 2), .basis = EUSTALL_BASIS_ASSUMED },
+	  EUSTALL_FLAW_ROW_STRIDE,
+	  "where 2 would do, going by assumed values" },
+	{ EUSTALL_CLASS_GLOBAL_LOAD,
+	  { STRIDED(0), LINES(16, 2), .basis = EUSTALL_BASIS_FORCED },
+	  EUSTALL_FLAW_ROW_STRIDE,
+	  "that varies, and touches 16 cache lines where 2 would do, on a path that no replayed thread took" },
+	{ EUSTALL_CLASS_GLOBAL_LOAD,
+	  { STRIDED(16), LINES(8, 6) },
+	  EUSTALL_FLAW_NONE,
+	  "but touches only 8 cache lines, about the fewest that would do" },
+	{ EUSTALL_CLASS_GLOBAL_STORE,
+	  { STRIDED(32), LINES(16, 8), .neighbours_use_rest = EUSTALL_YES },
+	  EUSTALL_FLAW_NONE,
+	  "where 8 would do, but the accesses beside it use the rest" },
+	{ EUSTALL_CLASS_GLOBAL_LOAD,
+	  { STRIDED(0), LINES(32, 2), .has_assumed_stride = true, .basis = EUSTALL_BASIS_ASSUMED },
+	  EUSTALL_FLAW_ASSUMED_STRIDE,
+	  "whose value is not known and may well be 1" },
+	{ EUSTALL_CLASS_GLOBAL_LOAD,
+	  { EUSTALL_PATTERN_CONTIGUOUS, LINES(2, 1) },
+	  EUSTALL_FLAW_NONE,
+	  "is contiguous" },
+	{ EUSTALL_CLASS_GLOBAL_LOAD,
+	  { EUSTALL_PATTERN_IRREGULAR, LINES(7.6F, 2) },
+	  EUSTALL_FLAW_IRREGULAR,
+	  "has irregular addresses, and touches 8 cache lines where 2 would do" },
+	{ EUSTALL_CLASS_GLOBAL_LOAD,
+	  { EUSTALL_PATTERN_IRREGULAR, LINES(3, 2) },
+	  EUSTALL_FLAW_NONE,
+	  "has irregular addresses, but touches only 3 cache lines, about the fewest that would do" },
+	{ EUSTALL_CLASS_GLOBAL_LOAD,
+	  { EUSTALL_PATTERN_GATHER, .active_lanes = 32 },
+	  EUSTALL_FLAW_GATHER,
+	  "is a gather through loaded values" },
+	{ EUSTALL_CLASS_GLOBAL_LOAD,
+	  { EUSTALL_PATTERN_GATHER, .active_lanes = 2 },
+	  EUSTALL_FLAW_NONE,
+	  "is a gather through loaded values" },
+	{ EUSTALL_CLASS_GLOBAL_STORE,
+	  { EUSTALL_PATTERN_SINGLE, .active_items = 1, .group_items = 64 },
+	  EUSTALL_FLAW_NONE,
+	  "runs in one lane of a thread; only 1 of a work-group's 64 work-items runs it" },
+	{ EUSTALL_CLASS_GLOBAL_STORE,
+	  { EUSTALL_PATTERN_CONTIGUOUS, .active_items = 64, .group_items = 216 },
+	  EUSTALL_FLAW_NONE,
+	  "is contiguous; only 64 of a work-group's 216 work-items run it" },
+	{ EUSTALL_CLASS_GLOBAL_STORE,
+	  { EUSTALL_PATTERN_CONTIGUOUS, .active_items = 196, .group_items = 256 },
+	  EUSTALL_FLAW_NONE,
+	  "is contiguous" },
+	{ EUSTALL_CLASS_LOCAL_LOAD,
+	  { STRIDED(64), .bank_conflicts = 8 },
+	  EUSTALL_FLAW_BANK_CONFLICTS,
+	  "(the instruction takes 4), and has bank conflicts" },
+	{ EUSTALL_CLASS_LOCAL_LOAD,
+	  { STRIDED(8) },
+	  EUSTALL_FLAW_NONE,
+	  "(the instruction takes 4)" },
+	{ EUSTALL_CLASS_ATOMIC,
+	  { EUSTALL_PATTERN_SINGLE, .active_items = 8, .group_items = 256 },
+	  EUSTALL_FLAW_CONTENTION,
+	  "only 8 of a work-group's 256 work-items run it" },
+	{ EUSTALL_CLASS_ATOMIC,
+	  { EUSTALL_PATTERN_SINGLE, .active_items = 1, .group_items = 256 },
+	  EUSTALL_FLAW_NONE,
+	  "only 1 of a work-group's 256 work-items runs it" },
+	{ EUSTALL_CLASS_GLOBAL_LOAD,
+	  { .basis = EUSTALL_BASIS_ASSUMED, .obstacle = EUSTALL_OBSTACLE_DATA },
+	  EUSTALL_FLAW_NONE,
+	  "has an unknown pattern, because it depends on values that the kernel loads" },
+};
+
+static struct eustall_view_operation operation_of(const struct example *example)
+{
+	return (struct eustall_view_operation){ .has_access = true, .access = example->access };
+}
+
+TEST(the_words_end_with_what_matters)
+{
+	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(examples); i++) {
+		struct eustall_view_operation operation = operation_of(&examples[i]);
+		struct eustall_phrase said = eustall_phrase_access(examples[i].class, &operation);
+		size_t size = strlen(said.text);
+		assert_string_equal(said.text + size - EUSTALL_MIN(size, strlen(examples[i].words)),
+				    examples[i].words);
+	}
+}
+
+TEST(only_a_layout_that_is_shown_to_cost_is_a_flaw)
+{
+	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(examples); i++) {
+		struct eustall_view_operation operation = operation_of(&examples[i]);
+		enum eustall_flaw flaw = eustall_flaw_of(&(struct eustall_view_holdup){
+			.class = examples[i].class, .operation = &operation });
+		if (flaw != examples[i].flaw)
+			fail_msg("flaw %d for one that %s", flaw, examples[i].words);
+	}
+}
+
+TEST(every_obstacle_has_a_name_of_its_own_and_a_reason)
+{
+	for (int i = EUSTALL_NO_OBSTACLE + 1; i < EUSTALL_OBSTACLE_COUNT; i++) {
+		assert_non_null(eustall_obstacles[i].name);
+		assert_non_null(eustall_obstacles[i].reason);
+		for (int earlier = EUSTALL_NO_OBSTACLE + 1; earlier < i; earlier++)
+			assert_string_not_equal(eustall_obstacles[i].name,
+						eustall_obstacles[earlier].name);
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_words_end_with_what_matters),
+		cmocka_unit_test(only_a_layout_that_is_shown_to_cost_is_a_flaw),
+		cmocka_unit_test(every_obstacle_has_a_name_of_its_own_and_a_reason),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
