@@ -14,14 +14,13 @@ read, and its file stays as it is; give it to *eustall analyze --db* for an upgr
 copy.
 
 It has application_id 0x45555354 and user_version 3, and mode 0600, as it holds the
-disassembled code and any source that was embedded. It is built under a temporary name and then renamed, and uses no
+disassembled code, the arguments that the traces kept, and any source that was embedded. It is built under a temporary name and then renamed, and uses no
 write-ahead log. As an input it is only read, and only its tables are used: views
 and triggers in it never run.
 
-The tables waits, operations and loops hold what eustall has worked out from the instructions. When
-the database is an input, that is done anew, so a later release applies its own analysis. Only the waits
-that iaprof gave are read back. In operations and cause_totals, a 2D block has the columns width, rows,
-blocks and form.
+The tables waits, operations, loops and work hold what eustall has worked out from the instructions
+and the launches. When the database is an input, that is done anew, so a later release applies its own
+analysis. Only the waits that iaprof gave are read back.
 
 *--time*, *--exclude-drops*, *--device* and *--kernel* apply before the database is saved, and
 are noted in traces.filter.
@@ -51,6 +50,55 @@ sampling began. An address is the 64 bits of a byte address as a signed integer;
 A _location_ is an offset in a kernel, or a bare address of one recording. Its
 *kind* is code, unknown (it fits no code) or ambiguous (it fits several pieces).
 Kernels are the same if their code is, wherever it was loaded.
+
+# ARGUMENTS AND REPLAYS
+
+A kernel's _payload_ is the block of bytes in which the runtime gives it its arguments. These two tables
+are what a replay starts from. They are read back and merged, so a report from a database equals that from
+its traces. Databases of versions 1 and 2 have neither, and their kernels are replayed with assumed values.
+
+*payload_parts*
+	The *offset*, *size_bytes* and *kind* of each part of a kernel's payload, from its module. The first
+	kernels.inline_payload_bytes of it come in a register.
+
+*picks*
+	The launches whose arguments were captured. *launch* has the kernel, process and geometry, and
+	*launches* is how many the pick stands for. *arguments* lists what was kept, by offset in the
+	payload: in "24@16 32=00040000", the pointer at offset 24 lies 16 bytes into its cache line,
+	and the four bytes at offset 32 are the number 1024. It is empty for a kernel that needs no
+	argument, and NULL if they are unknown.
+
+The counts of launches are exact, and picks only divide them, for each kernel, process and GPU:
+
+- Picks count if they lie in the piece and within *--time*, and not in a pause. If none does, others serve
+  for those rows of launches whose picks all have the same arguments.
+- The picks of a row of launches share its count, by the lengths of the runs that they were drawn from.
+- If some rows have no pick, the picks share the count of all rows, provided that their mean number of
+  work-items is within 10% of the true mean. Otherwise those rows have 0 in launches.has_picks, and only
+  their geometry is known.
+
+A replay takes at most 256 different launches of a kernel. Beyond that, one stands for several of like size.
+
+These three tables have the results, which *eustall-symbols*(7) explains:
+
+*operations*
+	For an access: its *pattern*, with *stride_bytes*, *element_bytes*, *loop_invariant* and
+	*bank_conflicts*; the *basis*, launch or assumed; and *unknown_because* if the pattern is unknown.
+	*cache_lines*, *fewest_cache_lines* and *active_lanes* are means for one execution.
+	*neighbours_use_rest* tells whether the messages beside it use what it skips. Of the *group_items*
+	of a work-group, *active_items* ever run it. Here and in cause_totals, a 2D block has *width*,
+	*rows*, *blocks* and *form*.
+
+*loops*
+	*turns* is the mean for one entry of one thread.
+
+*work*
+	*flops*, *loaded_bytes* and *stored_bytes* are the means for one launch, and *unknown_because*
+	says why one of them is NULL. The bytes are those asked of global memory, and not the traffic
+	behind the caches.
+
+The view geometries bounds the occupancy from streams.core_local_memory_bytes and kernels.barrier_count,
+as *eustall-stalls*(7) describes.
 
 # VIEWS
 

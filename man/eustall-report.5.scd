@@ -84,14 +84,14 @@ full and start with the largest; *--top* cuts each of them.
 *kernels*
 	Those with samples: *id*, *name*, *short_name*, a unique *label*, *symbol*, counts, *size_bytes*,
 	*simd_width*, *registers*, *spill_bytes*, *local_memory_bytes*, *threads_per_eu*
-	(what the registers leave) and *max_threads_per_eu*. Different code can have
-	one name. They add up to the named samples.
+	(what the registers leave), *max_threads_per_eu* and *barrier_count* (of a group; null also
+	for none). Different code can have one name. They add up to the named samples.
 
 	A kernel also has its *launches*, *samples_per_launch*, the *timed_launches* among
 	them with their *gpu_time_s*, and its *geometries*. Each of those has *group_size*,
 	*group_count*, *local_memory_bytes*, *threads* and *launches*; *resident_threads*,
 	the most that can be on the GPU at once, of its *capacity_threads*; *limited_by*
-	(launch, local_memory, registers, group_size, or null if it can fill the GPU); and
+	(launch, local_memory, barriers, registers, group_size, or null if it can fill the GPU); and
 	*lane_share*, the part of the SIMD lanes that have a work-item.
 
 	Its *work* is the mean for one launch: *flops*, *loaded_bytes* and *stored_bytes*, with

@@ -293,6 +293,21 @@ gets no cure.
 Findings are ranked by their samples. The counts cannot say how much a kernel loses by having
 fewer threads, so a finding about registers ranks as 15% of its kernel. No finding predicts a speed-up.
 
+## The bound on occupancy
+
+An Xe-core holds as many whole groups as its threads, its local memory and its barriers allow. The
+sizes below are those of Intel's runtime, and were not checked on a GPU.
+
+- A group's local memory is rounded up to 1, 2, 4, 8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 320 or
+  384 KiB. On Xe3p, sizes up to 16 KiB are rounded to the next KiB. So PVC, with 128 KiB in an Xe-core,
+  holds 8 groups of 9 KiB, and 2 of 33 KiB.
+- An Xe-core's local memory is what the firmware reports. Where a trace lacks that, the bound takes the
+  most that such a GPU can have: 128 KiB on PVC, 192 on Xe2 and Xe3, and 384 on Xe3p.
+- An Xe-core has 32 barriers, and each group takes its kernel's *barrier_count*. Intel's occupancy
+  calculator allows 64, so this limit is the least certain.
+
+A process that has only part of a tile, as with *ZEX_NUMBER_OF_CCS*, is still measured against the whole.
+
 # WHAT THE COUNTS CANNOT TELL
 
 *Time*

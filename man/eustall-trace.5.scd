@@ -379,7 +379,7 @@ others. A module that it cannot read is left out, and a notice says so.
 |  .note.intelgt.compat
 :  the kind of GPU
 |  .ze_info
-:  each kernel's name, SIMD width (simd_size), registers (grf_count), threads (eu_thread_count), sizes of memory (such as slm_size and spill_size) and required work-group size
+:  each kernel's name, SIMD width (simd_size), registers (grf_count), threads (eu_thread_count), barriers (barrier_count), sizes of memory (such as slm_size, spill_size and inline_data_payload_size) and required work-group size
 |  .debug_line, .debug_line_str
 :  the line tables, unchanged
 |  .debug_info, .debug_abbrev, .debug_str, .debug_ranges

@@ -87,6 +87,7 @@ CREATE TABLE streams (
 	silence_start_ns INTEGER, silence_end_ns INTEGER,
 	other_busy_ns INTEGER, -- the work of other processes on its GPU; NULL if none was measured
 	gpu_is_partial INTEGER, -- 1 if record --gt left out another tile of its GPU
+	core_local_memory_bytes INTEGER, -- what the groups on one Xe-core share, as the firmware gives it
 	UNIQUE (trace, number)
 ) STRICT;
 
@@ -195,9 +196,23 @@ CREATE TABLE kernels (
 	threads_per_eu INTEGER, -- what the register count leaves
 	max_threads_per_eu INTEGER,
 	group_x INTEGER, group_y INTEGER, group_z INTEGER, -- the work-group size that it requires
+	inline_payload_bytes INTEGER, -- how much of its payload a thread finds in a register
+	barrier_count INTEGER, -- that each group takes; the compiler leaves out a 0
 	title TEXT, -- for a lambda, the user's function and line; for a wrapper, what it wraps
 	label TEXT -- the title or short name, made unique; reports call it this, as short_kernel
 ) STRICT;
+
+-- Where a kernel expects its arguments, and what the runtime adds to them.
+CREATE TABLE payload_parts (
+	kernel INTEGER NOT NULL REFERENCES kernels,
+	offset INTEGER NOT NULL,
+	size_bytes INTEGER NOT NULL,
+	-- Of an argument: value, pointer, local_pointer or buffer_offset. Of the launch: group_size,
+	-- group_count, global_size, global_offset or dimensions. Else runtime_pointer, private_pointer,
+	-- payload_pointer or other.
+	kind TEXT NOT NULL,
+	PRIMARY KEY (kernel, offset)
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE functions (
 	id INTEGER PRIMARY KEY,
@@ -383,7 +398,18 @@ CREATE TABLE launches (
 	launches INTEGER,
 	timed_launches INTEGER,
 	gpu_ns INTEGER, -- of the timed ones
-	given_samples INTEGER -- in place of launches: the samples that iaprof gave to this stack
+	given_samples INTEGER, -- in place of launches: the samples that iaprof gave to this stack
+	has_picks INTEGER NOT NULL DEFAULT 0 -- whether picks stand for them, perhaps those of other rows
+) STRICT;
+
+-- The launches whose arguments were captured. For each kernel and process, their counts add up to
+-- those of the rows of `launches` that have picks.
+CREATE TABLE picks (
+	launch INTEGER NOT NULL REFERENCES launches,
+	-- By rising offset in the payload, with spaces between: OFFSET=BYTES, in hexadecimal and in the
+	-- order of memory, or OFFSET@REMAINDER for a pointer that lies so far into its cache line.
+	arguments TEXT,
+	launches INTEGER NOT NULL -- how many it stands for
 ) STRICT;
 
 -- When launches were submitted: singly at first, and then by slices of time.

@@ -52,9 +52,21 @@ HAVING min(ifnull(timed, 0)) > 0;
 
 -- Each shape in which a sampled kernel was launched. `resident_threads` is the most that can be
 -- on the GPU at once, of its `capacity_threads`: an upper bound, and no measurement. `limited_by`
--- is launch (it has no more), local_memory, registers, group_size, or NULL if it fills the GPU.
+-- is launch (it has no more), local_memory, barriers, registers, group_size, or NULL if it fills the
+-- GPU. The sizes of local memory and the number of barriers are those of Intel's runtime.
 CREATE VIEW geometries AS
-WITH placed AS (
+WITH gpus AS MATERIALIZED (
+	-- Where the firmware's figure is missing, the most that any GPU with these records has.
+	SELECT trace, pci_address AS gpu, max(eus / xe_cores) AS core_eus,
+		max(ifnull(core_local_memory_bytes,
+			1024 * CASE layout WHEN 'pvc' THEN 128 WHEN 'xe2' THEN 192 ELSE 384 END)) AS core_bytes,
+		max(layout NOT IN ('pvc', 'xe2')) AS has_small_steps
+	FROM streams
+	WHERE xe_cores > 0
+	GROUP BY trace, pci_address
+), sizes (kib) AS (
+	VALUES (1), (2), (4), (8), (16), (24), (32), (48), (64), (96), (128), (192), (256), (320), (384)
+), placed AS (
 	-- Launches that do not name their GPU count for the first.
 	SELECT *, ifnull(pci_address, (
 		SELECT pci_address FROM streams WHERE trace = l.trace AND xe_cores > 0 ORDER BY number
@@ -62,31 +74,37 @@ WITH placed AS (
 	FROM launches AS l
 ), shapes AS (
 	SELECT k.id AS kernel_id, size_x, size_y, size_z, count_x, count_y, count_z,
-		l.local_memory_bytes, device_local_memory_bytes, sum(launches) AS launches, simd_width,
+		l.local_memory_bytes, sum(launches) AS launches,
+		sum(iif(has_picks, 0, launches)) AS launches_without_picks, simd_width,
 		(size_x * size_y * size_z + simd_width - 1) / simd_width AS group_threads,
-		k.threads_per_eu, k.max_threads_per_eu, (
+		k.threads_per_eu, k.max_threads_per_eu, barrier_count, (
 			SELECT sum(xe_cores) FROM streams AS s
-			WHERE s.trace = l.trace AND pci_address = gpu AND xe_cores > 0
+			WHERE s.trace = l.trace AND pci_address = l.gpu AND xe_cores > 0
 				AND ifnull(s.tile = l.tile, 1)
-		) AS xe_cores, (
-			SELECT max(eus / xe_cores) FROM streams AS s
-			WHERE s.trace = l.trace AND pci_address = gpu AND xe_cores > 0
-		) AS core_eus
+		) AS xe_cores, max(core_eus) AS core_eus, max(has_small_steps) AS has_small_steps,
+		max(max(core_bytes, ifnull(device_local_memory_bytes, 0))) AS core_bytes
 	FROM placed AS l
 	JOIN launched_kernels AS n ON n.id = l.kernel
 	JOIN kernels AS k USING (identity)
+	LEFT JOIN gpus USING (trace, gpu)
 	WHERE launches > 0
 	GROUP BY k.id, size_x, size_y, size_z, count_x, count_y, count_z, l.local_memory_bytes,
 		xe_cores
-), fits AS (
+), fits AS MATERIALIZED (
 	SELECT *, CAST(group_threads * count_x * count_y * count_z AS INTEGER) AS threads,
 		core_eus * threads_per_eu / group_threads AS groups_by_threads,
-		device_local_memory_bytes / nullif(local_memory_bytes, 0) AS groups_by_memory,
+		core_bytes / 1024 / CASE
+			WHEN local_memory_bytes <= 0 THEN NULL
+			WHEN has_small_steps AND local_memory_bytes <= 16384 THEN (local_memory_bytes + 1023) / 1024
+			ELSE (SELECT min(kib) FROM sizes WHERE 1024 * kib >= local_memory_bytes)
+		END AS groups_by_memory,
+		32 / nullif(barrier_count, 0) AS groups_by_barriers,
 		xe_cores * core_eus * max_threads_per_eu AS capacity_threads
 	FROM shapes
 ), bounds AS (
-	SELECT *, xe_cores * group_threads *
-		max(1, min(groups_by_threads, ifnull(groups_by_memory, groups_by_threads))) AS room
+	SELECT *, xe_cores * group_threads * max(1, min(groups_by_threads,
+		ifnull(groups_by_memory, groups_by_threads), ifnull(groups_by_barriers, groups_by_threads)
+	)) AS room
 	FROM fits
 )
 SELECT kernel_id, size_x, size_y, size_z, count_x, count_y, count_z, local_memory_bytes, launches,
@@ -94,12 +112,14 @@ SELECT kernel_id, size_x, size_y, size_z, count_x, count_y, count_z, local_memor
 	CASE
 		WHEN threads < room THEN 'launch'
 		WHEN room IS NULL OR room >= capacity_threads THEN NULL
-		WHEN groups_by_memory < groups_by_threads THEN 'local_memory'
+		WHEN groups_by_memory < groups_by_threads
+			AND ifnull(groups_by_memory <= groups_by_barriers, 1) THEN 'local_memory'
+		WHEN groups_by_barriers < groups_by_threads THEN 'barriers'
 		WHEN threads_per_eu < max_threads_per_eu THEN 'registers'
 		ELSE 'group_size'
 	END AS limited_by,
 	1.0 * size_x * size_y * size_z / (group_threads * simd_width) AS lane_share,
-	(SELECT NOT max(launches_missing) FROM traces) AS launches_exact
+	(SELECT NOT max(launches_missing) FROM traces) AS launches_exact, launches_without_picks
 FROM bounds;
 
 -- Each kernel's samples, divided among the stacks that launched it. The rows add up to the named

@@ -75,10 +75,23 @@ def stack(number, frames, process=0):
     return definition(STACK, number, "", struct.pack(f"<{len(frames)}I", *frames), process)
 
 
-def site(number, symbol, key=0, stack=0, groups=1, rank="", pci_address="", tiles=0, process=0):
-    """Launches of `groups` work-groups of 16 by 16. Without a symbol it is a range."""
+def site(
+    number,
+    symbol,
+    key=0,
+    stack=0,
+    groups=1,
+    rank="",
+    pci_address="",
+    tiles=0,
+    process=0,
+    size=(16, 16, 1),
+    local_bytes=0,
+):
+    """Launches of `groups` work-groups. Without a symbol it is a range."""
     fields = struct.pack("<Qq", key, 0) + string(rank) + string(pci_address)
-    fields += struct.pack("<12I", 100 + process, 0, tiles, stack, 0, 0, 16, 16, 1, groups, 1, 1)
+    fields += struct.pack("<6I", 100 + process, 0, tiles, stack, 0, local_bytes)
+    fields += struct.pack("<6I", *size, groups, 1, 1)
     return definition(SITE, number, symbol, fields, process)
 
 

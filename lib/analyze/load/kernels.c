@@ -8,6 +8,8 @@
 
 /* Each holds a descriptor. Further traces get their listings at once. */
 #define MAX_KEPT_TRACES 64
+/* The modules of older traces may have lost their payload layouts and counts of barriers. */
+#define FIRST_VERSION_WITH_PAYLOADS 3
 
 /* Where a kernel's code is. */
 struct origin {
@@ -24,6 +26,8 @@ struct known_kernel {
 	/** The other lists of digests that wait for that listing. */
 	EUSTALL_ARRAY(uint32_t) more_digests;
 	bool is_stored;
+	/** No input so far has kept all that is read from .ze_info. */
+	bool is_outdated;
 };
 
 struct eustall_kernel_loader {
@@ -130,12 +134,28 @@ static struct eustall_source_offers offers_of(const struct eustall_kernel_loader
 	};
 }
 
+static struct eustall_error *add_payload(void *context, int64_t id)
+{
+	struct eustall_kernel_loader *loader = context;
+	const struct known_kernel *known = find_pending(loader, id);
+	if (!known || eustall_store_has_payload(loader->store, id))
+		return NULL;
+	struct eustall_module *module;
+	struct eustall_listing *listing EUSTALL_AUTO(eustall_listing_destroy) = NULL;
+	EUSTALL_TRY(open_module(loader, known->pending, &module));
+	EUSTALL_TRY(eustall_listing_create(&listing));
+	EUSTALL_TRY(eustall_module_add_payload(module, known->pending.kernel->section, listing));
+	eustall_load_payload(loader->store, id, &listing->payload);
+	return NULL;
+}
+
 static struct eustall_error *add_listing(void *context, int64_t id)
 {
 	struct eustall_kernel_loader *loader = context;
 	struct known_kernel *known = find_pending(loader, id);
 	if (!known)
 		return NULL;
+	EUSTALL_TRY(add_payload(loader, id));
 	struct origin origin = known->pending;
 	struct eustall_source_offers offers = offers_of(loader, known);
 	known->pending.kernel = NULL;
@@ -191,8 +211,9 @@ struct eustall_error *eustall_kernel_loader_create(struct eustall_store *store,
 		return eustall_error_nomem();
 	loader->store = store;
 	loader->boundary = options->boundary;
-	eustall_store_set_lister(store, (struct eustall_lister){ add_listing, list, is_library,
-								 conclude, destroy, loader });
+	eustall_store_set_lister(store,
+				 (struct eustall_lister){ add_listing, list, add_payload,
+							  is_library, conclude, destroy, loader });
 	for (size_t i = 0; i < options->module_count; i++)
 		EUSTALL_TRY(eustall_code_add_elf_file(&loader->given_code, options->modules[i]));
 	for (size_t i = 0; i < options->mesa_dump_count; i++)
@@ -205,6 +226,11 @@ struct eustall_error *eustall_kernel_loader_create(struct eustall_store *store,
 const struct eustall_code *eustall_given_code(const struct eustall_kernel_loader *loader)
 {
 	return &loader->given_code;
+}
+
+static bool is_outdated(struct origin origin)
+{
+	return origin.opened && origin.opened->trace->version < FIRST_VERSION_WITH_PAYLOADS;
 }
 
 static struct eustall_error *add_kernel(struct eustall_kernel_loader *loader, struct origin origin,
@@ -223,7 +249,10 @@ static struct eustall_error *add_kernel(struct eustall_kernel_loader *loader, st
 	while (loader->kernels.count <= (size_t)*ret)
 		EUSTALL_TRY(EUSTALL_APPEND(&loader->kernels, (struct known_kernel){ 0 }));
 
-	loader->kernels.items[*ret] = (struct known_kernel){ origin, .is_stored = true };
+	struct known_kernel *known = &loader->kernels.items[*ret];
+	known->pending = origin;
+	known->is_stored = true;
+	known->is_outdated = is_outdated(origin);
 	return origin.opened ? EUSTALL_APPEND(&loader->newly_pending, *ret) : NULL;
 }
 
@@ -267,6 +296,10 @@ struct eustall_error *eustall_load_kernel(struct eustall_kernel_loader *loader,
 	/* The code is the same as before, but this trace may have its source or its instructions.
 	 */
 	struct known_kernel *known = &loader->kernels.items[*ret];
+	if (known->is_outdated && !is_outdated(origin)) {
+		EUSTALL_TRY(add_listing(loader, *ret));
+		return add_kernel(loader, origin, ret);
+	}
 	bool has_source = origin.opened && opened->profile->source_chunks.count;
 	if (has_instructions(origin) &&
 	    !(known->pending.kernel && has_instructions(known->pending))) {

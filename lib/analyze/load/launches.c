@@ -1,6 +1,7 @@
 #include "load/launches.h"
 
 #include "load/loader.h"
+#include "store/arguments.h"
 
 /* No GPU takes a larger group. With this, no product in a view can overflow. */
 #define MAX_GROUP_ITEMS 65536
@@ -15,7 +16,14 @@ struct stored_launches {
 	int64_t *stack_ids;
 	int64_t *site_ids;
 	uint32_t *frame_numbers;
+	size_t next_pick;
+	struct eustall_buffer text;
 };
+
+static void stored_launches_deinit(struct stored_launches *stored)
+{
+	eustall_buffer_deinit(&stored->text);
+}
 
 struct eustall_error *eustall_load_launched_kernel(struct eustall_store *store, const char *symbol,
 						   const char *identity, int64_t *ret)
@@ -58,7 +66,27 @@ static void set_geometry(struct eustall_launch_row *row, const struct eustall_ge
 				 geometry->local_memory_bytes);
 }
 
-static struct eustall_error *add_site(const struct stored_launches *stored, size_t index)
+static struct eustall_error *add_picks(struct stored_launches *stored, size_t site)
+{
+	const struct eustall_picks *picks = &stored->profile->launches.picks;
+	while (stored->next_pick < picks->all.count &&
+	       picks->all.items[stored->next_pick].site == site) {
+		const struct eustall_picked_launch *pick = &picks->all.items[stored->next_pick++];
+		const char *text = NULL;
+		if (pick->arguments != EUSTALL_NOT_FOUND) {
+			struct eustall_arguments arguments =
+				eustall_picks_arguments(picks, pick->arguments);
+			stored->text.size = 0;
+			eustall_arguments_to_text(&arguments, &stored->text);
+			EUSTALL_TRY(eustall_buffer_check(&stored->text));
+			text = (const char *)stored->text.data;
+		}
+		eustall_store_add_pick(stored->store, text, pick->launches);
+	}
+	return NULL;
+}
+
+static struct eustall_error *add_site(struct stored_launches *stored, size_t index)
 {
 	const struct eustall_trace_launches *launches = &stored->profile->launches;
 	const struct eustall_launch_site *site = &launches->sites.items[index];
@@ -95,10 +123,11 @@ static struct eustall_error *add_site(const struct stored_launches *stored, size
 		.timed_launches = site->sums.timed_launches,
 		.gpu_ns = site->sums.gpu_ns,
 		.given_samples = EUSTALL_NULL,
+		.has_picks = site->has_picks,
 	};
 	set_geometry(&row, &site->site.geometry);
 	stored->site_ids[index] = eustall_store_add_launch(stored->store, &row);
-	return NULL;
+	return add_picks(stored, index);
 }
 
 static void add_time(const struct stored_launches *stored, const struct eustall_launch_time *time)
@@ -137,7 +166,7 @@ struct eustall_error *eustall_load_launches(const struct eustall_loader *loader,
 		calloc(launches->stacks.frames.count + 1, sizeof(*frame_numbers));
 	if (!ids || !frame_numbers)
 		return eustall_error_nomem();
-	struct stored_launches stored = {
+	struct stored_launches stored EUSTALL_CLEANUP(stored_launches_deinit) = {
 		.store = loader->store,
 		.stacks = loader->stacks,
 		.profile = profile,

@@ -96,6 +96,17 @@ void eustall_load_hints(struct eustall_store *store, int64_t kernel,
 								       kernel, hint->detail });
 }
 
+void eustall_load_payload(struct eustall_store *store, int64_t kernel,
+			  const struct eustall_payload_layout *layout)
+{
+	for (uint32_t i = 0; i < layout->count; i++) {
+		const struct eustall_parameter *part = &layout->parameters[i];
+		eustall_store_add_payload_part(
+			store, &(struct eustall_payload_part_row){ kernel, part->offset,
+								   part->bytes, part->kind });
+	}
+}
+
 static unsigned quality_of(const struct eustall_listing *listing)
 {
 	unsigned quality = listing->instructions.count ? EUSTALL_LISTING_HAS_INSTRUCTIONS : 0;

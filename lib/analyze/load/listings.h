@@ -9,6 +9,10 @@
 struct eustall_error *eustall_load_listing(struct eustall_store *store, int64_t kernel,
 					   const struct eustall_listing *listing);
 
+/** For a kernel that has no payload layout yet. */
+void eustall_load_payload(struct eustall_store *store, int64_t kernel,
+			  const struct eustall_payload_layout *layout);
+
 /** Store only its functions and files, and hand its positions to a visitor. */
 struct eustall_error *eustall_visit_listing(struct eustall_store *store,
 					    const struct eustall_listing *listing,

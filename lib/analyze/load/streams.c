@@ -40,6 +40,7 @@ static void describe_topology(const struct eustall_topology *topology, const cha
 	row->xe_cores = eustall_topology_xe_cores(topology);
 	row->eus = eustall_topology_eus(topology);
 	row->threads_per_eu = unless_zero(topology->threads_per_eu);
+	row->core_local_memory_bytes = unless_zero(topology->local_memory_bytes);
 }
 
 /* What only a recorder can tell, and raw records cannot. */

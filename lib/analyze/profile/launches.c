@@ -107,6 +107,8 @@ static struct eustall_error *define(struct eustall_trace_launches *launches,
 	launches->are_observed |= definition->kind == EUSTALL_DEFINE_OBSERVED;
 	launches->are_timed |= definition->kind == EUSTALL_DEFINE_OBSERVED && definition->number;
 	launches->are_incomplete |= definition->kind == EUSTALL_DEFINE_INCOMPLETE;
+	if (definition->kind == EUSTALL_DEFINE_ARGUMENTS || definition->kind == EUSTALL_DEFINE_PICK)
+		return eustall_picks_define(&launches->picks, definition);
 	return definition->kind == EUSTALL_DEFINE_SITE
 		       ? add_site(launches, definition)
 		       : eustall_call_stacks_define(&launches->stacks, definition);
@@ -203,6 +205,27 @@ static int64_t within_piece(const struct eustall_trace *trace, int64_t time_ns)
 	return EUSTALL_MAX(EUSTALL_MIN(time_ns, trace->end_ns - 1), trace->run.start_ns);
 }
 
+/* A sum is closed just after either end of a pause, so its start tells its side. */
+static bool is_counted(struct summing *summing, int64_t start_ns, int64_t time_ns)
+{
+	return time_ns >= summing->filter.start_ns && time_ns < summing->filter.end_ns &&
+	       !eustall_windows_touch(&summing->pauses, start_ns, start_ns);
+}
+
+static void locate_picks(struct summing *summing)
+{
+	struct eustall_trace_launches *launches = summing->launches;
+	const struct eustall_run *run = &summing->trace->run;
+	for (size_t i = 0; i < launches->picks.all.count; i++) {
+		struct eustall_picked_launch *pick = &launches->picks.all.items[i];
+		int64_t time_ns = within_piece(summing->trace, pick->time_ns);
+		pick->site = eustall_definitions_find(&launches->defined_sites, pick->process,
+						      pick->site);
+		pick->is_inside = (!run->piece || pick->time_ns >= run->start_ns) &&
+				  is_counted(summing, time_ns, time_ns);
+	}
+}
+
 static struct eustall_error *add_launches(struct summing *summing,
 					  const struct eustall_launches *more)
 {
@@ -218,9 +241,7 @@ static struct eustall_error *add_launches(struct summing *summing,
 	int64_t start_ns = within_piece(summing->trace, more->start_ns);
 	int64_t time_ns =
 		within_piece(summing->trace, more->start_ns + (more->end_ns - more->start_ns) / 2);
-	/* A sum is closed just after either end of a pause, so its start tells its side. */
-	if (time_ns < summing->filter.start_ns || time_ns >= summing->filter.end_ns ||
-	    eustall_windows_touch(&summing->pauses, start_ns, start_ns))
+	if (!is_counted(summing, start_ns, time_ns))
 		return NULL;
 	add_sums(&summing->total, more);
 	add_sums(&launches->sites.items[site].sums, more);
@@ -253,7 +274,8 @@ struct eustall_error *eustall_launches_sum(struct eustall_trace_launches *launch
 			else
 				launches->are_incomplete = true;
 	}
-	return NULL;
+	locate_picks(&summing);
+	return eustall_picks_weigh(launches);
 }
 
 /* A trace that was cut short can have samples of launches that were yet to be written. */
@@ -272,6 +294,7 @@ void eustall_trace_launches_deinit(struct eustall_trace_launches *launches)
 	eustall_intern_deinit(&launches->time_keys);
 	eustall_intern_deinit(&launches->fold_keys);
 	eustall_definitions_deinit(&launches->defined_sites);
+	eustall_picks_deinit(&launches->picks);
 	free(launches->fold_indexes.items);
 	free(launches->kernels.items);
 	free(launches->sites.items);

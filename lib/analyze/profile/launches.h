@@ -2,6 +2,7 @@
 #pragma once
 
 #include "profile/call_stacks.h"
+#include "profile/picks.h"
 #include "profile/windows.h"
 #include "trace/reader.h"
 
@@ -32,6 +33,8 @@ struct eustall_launch_site {
 	uint32_t kernel;
 	/** An index into the stacks' `all`, or EUSTALL_NOT_FOUND. */
 	uint32_t stack;
+	/** Whether picks stand for its launches. They can be those of other sites. */
+	bool has_picks;
 	struct eustall_launch_sums sums;
 };
 
@@ -58,6 +61,7 @@ struct eustall_trace_launches {
 	EUSTALL_ARRAY(struct eustall_launched_kernel) kernels;
 	EUSTALL_ARRAY(struct eustall_launch_site) sites;
 	EUSTALL_ARRAY(struct eustall_launch_time) times;
+	struct eustall_picks picks;
 
 	/** They stand for indexes into `sites`. */
 	struct eustall_definitions defined_sites;
@@ -83,7 +87,7 @@ struct eustall_launch_filter {
 	int64_t slice_ns;
 };
 
-/** Those in a pause do not count, as their samples do not. */
+/** Those in a pause do not count, as their samples do not. This also weighs the picks. */
 struct eustall_error *eustall_launches_sum(struct eustall_trace_launches *launches,
 					   struct eustall_trace *trace,
 					   struct eustall_launch_filter filter);

@@ -68,6 +68,16 @@ struct eustall_error *eustall_store_visit_listing(struct eustall_store *store, i
 	return eustall_store_check(store);
 }
 
+const struct eustall_payload_part_row *eustall_select_payload(struct eustall_store *store,
+							      int64_t kernel)
+{
+	eustall_store_fail(store, store->lister.store_payload(store->lister.context, kernel));
+	return eustall_store_select_often(
+		store, eustall_payload_part_type(),
+		"SELECT * FROM payload_parts WHERE kernel = :kernel ORDER BY offset",
+		EUSTALL_WITH(.kernel = kernel));
+}
+
 const struct eustall_wait_row *eustall_select_given_waits(struct eustall_store *store,
 							  int64_t kernel)
 {

@@ -33,6 +33,9 @@ struct eustall_error *eustall_store_visit_samples(struct eustall_store *store,
 struct eustall_error *eustall_store_visit_listing(struct eustall_store *store, int64_t kernel,
 						  bool needs_text, eustall_position_visitor *visit,
 						  void *context);
+/** By offset. Ask before the listing, which may close the kernel's module. */
+const struct eustall_payload_part_row *eustall_select_payload(struct eustall_store *store,
+							      int64_t kernel);
 /** Those that another tool gave, by offset and cause. */
 const struct eustall_wait_row *eustall_select_given_waits(struct eustall_store *store,
 							  int64_t kernel);

@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "store/held_launches.h"
 #include "store/launches.h"
+#include "store/picks.h"
 #include "store/run.h"
 #include "store/samples.h"
 #include "store/write.h"
@@ -31,6 +32,7 @@ struct eustall_store {
 
 	struct eustall_samples samples;
 	struct eustall_held_launches launches;
+	struct eustall_pick_sums picks;
 	/** The sums of the locations in the detail, packed by kernel and then by kind of address.
 	 */
 	struct eustall_buffer detail;

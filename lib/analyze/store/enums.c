@@ -7,10 +7,9 @@ const char *const eustall_location_kinds[] = {
 };
 
 const char *const eustall_limits[] = {
-	[EUSTALL_LIMIT_LAUNCH] = "launch",
-	[EUSTALL_LIMIT_LOCAL_MEMORY] = "local_memory",
-	[EUSTALL_LIMIT_REGISTERS] = "registers",
-	[EUSTALL_LIMIT_GROUP_SIZE] = "group_size",
+	[EUSTALL_LIMIT_LAUNCH] = "launch",	 [EUSTALL_LIMIT_LOCAL_MEMORY] = "local_memory",
+	[EUSTALL_LIMIT_REGISTERS] = "registers", [EUSTALL_LIMIT_GROUP_SIZE] = "group_size",
+	[EUSTALL_LIMIT_BARRIERS] = "barriers",
 };
 
 const char *const eustall_measures[] = {
@@ -27,6 +26,22 @@ const char *const eustall_loss_causes[] = {
 	[EUSTALL_LOSS_BACKLOG] = "backlog",	  [EUSTALL_LOSS_DAMAGE] = "damage",
 	[EUSTALL_LOSS_TRUNCATION] = "truncation", [EUSTALL_LOSS_RESTART] = "restart",
 	[EUSTALL_LOSS_SUSPECT] = "suspect",
+};
+
+const char *const eustall_payload_part_kinds[] = {
+	[EUSTALL_PARAMETER_OTHER] = "other",
+	[EUSTALL_PARAMETER_VALUE] = "value",
+	[EUSTALL_PARAMETER_POINTER] = "pointer",
+	[EUSTALL_PARAMETER_LOCAL_POINTER] = "local_pointer",
+	[EUSTALL_PARAMETER_BUFFER_OFFSET] = "buffer_offset",
+	[EUSTALL_PARAMETER_RUNTIME_POINTER] = "runtime_pointer",
+	[EUSTALL_PARAMETER_PRIVATE_POINTER] = "private_pointer",
+	[EUSTALL_PARAMETER_PAYLOAD_POINTER] = "payload_pointer",
+	[EUSTALL_PARAMETER_GROUP_SIZE] = "group_size",
+	[EUSTALL_PARAMETER_GROUP_COUNT] = "group_count",
+	[EUSTALL_PARAMETER_GLOBAL_SIZE] = "global_size",
+	[EUSTALL_PARAMETER_GLOBAL_OFFSET] = "global_offset",
+	[EUSTALL_PARAMETER_DIMENSIONS] = "dimensions",
 };
 
 const char *const eustall_event_kinds[] = {

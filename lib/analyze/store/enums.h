@@ -1,6 +1,7 @@
 /* The enumerations in rows, with the names that SQL and reports have for them. See store/row.h. */
 #pragma once
 
+#include "gpu/payload.h"
 #include "gpu/reason.h"
 #include "trace/loss.h"
 #include "trace/trace.h"
@@ -18,6 +19,7 @@ enum eustall_limit {
 	EUSTALL_LIMIT_LOCAL_MEMORY,
 	EUSTALL_LIMIT_REGISTERS,
 	EUSTALL_LIMIT_GROUP_SIZE,
+	EUSTALL_LIMIT_BARRIERS,
 	EUSTALL_LIMIT_NONE
 };
 
@@ -32,5 +34,6 @@ extern const char *const eustall_location_kinds[EUSTALL_LOCATION_KINDS + 1];
 extern const char *const eustall_limits[EUSTALL_LIMIT_NONE + 1];
 extern const char *const eustall_measures[EUSTALL_MEASURES + 1];
 extern const char *const eustall_loss_causes[EUSTALL_LOSS_CAUSES + 1];
+extern const char *const eustall_payload_part_kinds[EUSTALL_PARAMETER_KIND_COUNT + 1];
 /** Only the kinds that the table `events` holds have a name. */
 extern const char *const eustall_event_kinds[EUSTALL_EVENT_KIND_END + 1];

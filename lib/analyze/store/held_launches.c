@@ -20,9 +20,13 @@ struct kind {
 	int64_t local_memory_bytes, device_local_memory_bytes;
 	/** 1, 0 or EUSTALL_NULL. The views choose rows by that, so only rows that agree add up. */
 	int64_t is_positive[COUNTS];
+	int64_t has_picks;
 };
 
-/* It is packed as these numbers, in this order, without the counts that are NULL. */
+/*
+ * It is packed as these numbers, in this order, without the counts that are NULL. Each of its picks
+ * follows as a 0, which is no id, the number of its arguments, and its launches.
+ */
 struct entry {
 	uint64_t id;
 	uint64_t kind;
@@ -154,11 +158,12 @@ int64_t eustall_store_add_launch(struct eustall_store *store, const struct eusta
 			     { row->size_x, row->size_y, row->size_z },
 			     { row->count_x, row->count_y, row->count_z },
 			     row->local_memory_bytes,
-			     row->device_local_memory_bytes };
+			     row->device_local_memory_bytes,
+			     .has_picks = row->has_picks };
 	for (enum count count = 0; count < COUNTS; count++)
 		kind.is_positive[count] = eustall_value_if(entry.counts[count] != EUSTALL_NULL,
 							   entry.counts[count] > 0);
-	struct eustall_launcher *launcher = find_launcher(store, row);
+	struct eustall_launcher *launcher = held->latest = find_launcher(store, row);
 	uint32_t number;
 	if (!launcher || !eustall_store_fail(store, eustall_intern_add(&held->kinds, &kind,
 								       sizeof(kind), &number)))
@@ -169,6 +174,21 @@ int64_t eustall_store_add_launch(struct eustall_store *store, const struct eusta
 	pack(&launcher->batch, &entry);
 	eustall_store_fail(store, eustall_buffer_check(&launcher->batch));
 	return held->count;
+}
+
+void eustall_store_add_pick(struct eustall_store *store, const char *arguments, int64_t launches)
+{
+	uint32_t number = EUSTALL_NOT_FOUND;
+	if (arguments && launches)
+		eustall_store_fail(store, eustall_intern_add(&store->picks.arguments, arguments,
+							     strlen(arguments) + 1, &number));
+	if (store->error || !launches)
+		return;
+	struct eustall_buffer *batch = &store->launches.latest->batch;
+	uint8_t packed[3 * MAX_NUMBER_BYTES];
+	uint8_t *end = put_number(put_number(put_number(packed, 0), number), (uint64_t)launches);
+	eustall_buffer_put(batch, packed, (size_t)(end - packed));
+	eustall_store_fail(store, eustall_buffer_check(batch));
 }
 
 static void forget_input(struct eustall_held_launches *held)
@@ -192,10 +212,15 @@ struct shared_row {
 	bool is_used;
 };
 
+struct launched_kernel {
+	bool is_there, has_samples;
+};
+
 struct release {
 	struct eustall_store *store;
-	/** By the ids of launched kernels. */
-	bool *has_kernel;
+	bool saves_picks;
+	/** By their ids. */
+	struct launched_kernel *kernels;
 	int64_t kernel_end;
 	/** By kind. NULL if rows are kept. */
 	struct shared_row *shared;
@@ -204,16 +229,17 @@ struct release {
 
 static void release_deinit(struct release *release)
 {
-	free(release->has_kernel);
+	free(release->kernels);
 	free(release->shared);
 	free(release->used.items);
 }
 
-static void add_row(struct eustall_store *store, const struct eustall_held_launcher_row *launcher,
-		    int64_t id, uint64_t number, const int64_t counts[COUNTS])
+static struct eustall_launch_row row_of(const struct eustall_store *store,
+					const struct eustall_held_launcher_row *launcher,
+					int64_t id, uint64_t number, const int64_t counts[COUNTS])
 {
 	struct kind kind = kind_at(&store->launches, number);
-	struct eustall_launch_row row = {
+	return (struct eustall_launch_row){
 		.id = id,
 		.trace = launcher->trace,
 		.kernel = kind.kernel,
@@ -234,7 +260,14 @@ static void add_row(struct eustall_store *store, const struct eustall_held_launc
 		.timed_launches = counts[TIMED_LAUNCHES],
 		.gpu_ns = counts[GPU_NS],
 		.given_samples = counts[GIVEN_SAMPLES],
+		.has_picks = kind.has_picks,
 	};
+}
+
+static void add_row(struct eustall_store *store, const struct eustall_held_launcher_row *launcher,
+		    int64_t id, uint64_t number, const int64_t counts[COUNTS])
+{
+	struct eustall_launch_row row = row_of(store, launcher, id, number, counts);
 	eustall_store_insert(store, "launches", eustall_launch_type(), &row, false);
 }
 
@@ -268,6 +301,25 @@ static void add_shared_rows(struct release *release, const struct eustall_held_l
 	release->used.count = 0;
 }
 
+/* A kernel without samples is not replayed, but may gain some once its database is merged. */
+static void release_pick(struct release *release, const struct eustall_held_launcher_row *launcher,
+			 const struct entry *entry, uint32_t arguments, int64_t launches)
+{
+	struct eustall_store *store = release->store;
+	struct eustall_launch_row launch =
+		row_of(store, launcher, (int64_t)entry->id, entry->kind, entry->counts);
+	if (release->kernels[launch.kernel].has_samples)
+		eustall_store_fail(
+			store, eustall_pick_sums_add(&store->picks, &launch, arguments, launches));
+	if (release->saves_picks)
+		eustall_store_insert(store, "picks", eustall_pick_type(),
+				     &(struct eustall_pick_row){
+					     launch.id,
+					     eustall_pick_sums_text(&store->picks, arguments),
+					     launches },
+				     false);
+}
+
 static void release_launcher(struct release *release,
 			     const struct eustall_held_launcher_row *launcher)
 {
@@ -286,7 +338,16 @@ static void release_launcher(struct release *release,
 		while (position < end) {
 			struct entry entry = unpack(&store->launches, &position);
 			int64_t kernel = kind_at(&store->launches, entry.kind).kernel;
-			if (kernel >= release->kernel_end || !release->has_kernel[kernel])
+			bool is_there =
+				kernel < release->kernel_end && release->kernels[kernel].is_there;
+			while (position < end && !*position) {
+				position++;
+				uint32_t arguments = (uint32_t)take_number(&position);
+				int64_t picked = (int64_t)take_number(&position);
+				if (is_there)
+					release_pick(release, launcher, &entry, arguments, picked);
+			}
+			if (!is_there)
 				continue;
 			add_count(store, &launches, EUSTALL_MAX(entry.counts[LAUNCHES], 0));
 			if (release->shared)
@@ -302,12 +363,13 @@ static void release_launcher(struct release *release,
 }
 
 /* Two launchers have the same `first` if they agree in all that a view asks about their trace. */
-#define FIND_ALIKE                                                                                   \
-	"CREATE TEMP TABLE alike (first, id, PRIMARY KEY (first, id)) WITHOUT ROWID;"                \
-	"WITH machines AS MATERIALIZED (SELECT id AS trace, launches_timed, (SELECT"                 \
-	" group_concat(printf('%Q %Q %Q %Q', pci_address, tile, xe_cores, eus)) FROM (SELECT * FROM" \
-	" streams WHERE trace = t.id ORDER BY number)) AS gpus FROM traces AS t)"                    \
-	" INSERT INTO temp.alike SELECT min(id) OVER (PARTITION BY launches_timed, gpus,"            \
+#define FIND_ALIKE                                                                            \
+	"CREATE TEMP TABLE alike (first, id, PRIMARY KEY (first, id)) WITHOUT ROWID;"         \
+	"WITH machines AS MATERIALIZED (SELECT id AS trace, launches_timed, (SELECT"          \
+	" group_concat(printf('%Q %Q %Q %Q %Q %Q', pci_address, tile, xe_cores, eus, layout," \
+	" core_local_memory_bytes)) FROM (SELECT * FROM"                                      \
+	" streams WHERE trace = t.id ORDER BY number)) AS gpus FROM traces AS t)"             \
+	" INSERT INTO temp.alike SELECT min(id) OVER (PARTITION BY launches_timed, gpus,"     \
 	" pci_address, tile), id FROM temp.launchers JOIN machines USING (trace)"
 
 static const struct eustall_held_launcher_row *select_launchers(struct eustall_store *store,
@@ -335,24 +397,28 @@ static void release_shared(struct release *release)
 	}
 }
 
-void eustall_store_release_launches(struct eustall_store *store, bool keeps_rows)
+void eustall_store_release_launches(struct eustall_store *store, bool keeps_rows, bool saves_picks)
 {
 	struct release release EUSTALL_CLEANUP(release_deinit) = {
-		store, .kernel_end = eustall_or_zero(eustall_store_run(
-			       store, "SELECT max(id) + 1 FROM launched_kernels", NULL))
+		store, saves_picks,
+		.kernel_end = eustall_or_zero(
+			eustall_store_run(store, "SELECT max(id) + 1 FROM launched_kernels", NULL))
 	};
-	release.has_kernel = calloc((size_t)release.kernel_end + 1, sizeof(bool));
+	release.kernels = calloc((size_t)release.kernel_end + 1, sizeof(*release.kernels));
 	if (!keeps_rows)
 		release.shared = calloc(eustall_intern_count(&store->launches.kinds) + 1,
 					sizeof(struct shared_row));
-	if (!release.has_kernel || !(keeps_rows || release.shared)) {
+	if (!release.kernels || !(keeps_rows || release.shared)) {
 		eustall_store_note(store, SQLITE_NOMEM);
 		return;
 	}
-	EUSTALL_FOR_EACH(kernel, (const struct eustall_launched_kernel_row *)eustall_store_select(
-					 store, eustall_launched_kernel_type(),
-					 "SELECT id FROM launched_kernels", NULL))
-		release.has_kernel[kernel->id] = true;
+	EUSTALL_FOR_EACH(
+		kernel,
+		(const struct eustall_parameters_row *)eustall_store_select(
+			store, eustall_parameters_type(),
+			"SELECT id, identity IN (SELECT identity FROM kernels) AS flag FROM launched_kernels",
+			NULL))
+		release.kernels[kernel->id] = (struct launched_kernel){ true, kernel->flag };
 
 	if (keeps_rows) {
 		EUSTALL_FOR_EACH(launcher,

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/limits.h"
+#include "store/arguments.h"
 #include "store/code.h"
 #include "store/connection.h"
 
@@ -34,7 +35,7 @@ struct merge {
 	struct eustall_store *store;
 	struct id_map maps[ID_KINDS];
 	int64_t version;
-	bool has_apart;
+	bool has_apart, has_payloads;
 	const char *name;
 	int fd;
 };
@@ -250,6 +251,20 @@ static void copy_waits(struct merge *merge, int64_t old_id, int64_t kernel)
 	}
 }
 
+static void copy_payload(struct merge *merge, int64_t old_id, int64_t kernel)
+{
+	if (!merge->has_payloads || eustall_store_has_payload(merge->store, kernel))
+		return;
+	FOR_EACH_INPUT(merge, payload_part, row,
+		       "SELECT * FROM input.payload_parts WHERE kernel = :kernel",
+		       EUSTALL_WITH(.kernel = old_id)) {
+		row.kernel = kernel;
+		if (row.kind == EUSTALL_PARAMETER_KIND_COUNT)
+			row.kind = EUSTALL_PARAMETER_OTHER;
+		eustall_store_add_payload_part(merge->store, &row);
+	}
+}
+
 static void offer_sources(struct merge *merge, int64_t old_id, int64_t kernel)
 {
 	FOR_EACH_INPUT(merge, file, file,
@@ -295,6 +310,7 @@ static void copy_code(struct merge *merge)
 		int64_t kernel = input.has_code ? eustall_store_add_kernel(store, &row)
 						: add_build(merge, &row);
 		remember(merge, KERNELS, input.id, kernel);
+		copy_payload(merge, input.id, kernel);
 		/* Other tools list only the instructions that they sampled, so each input may add
 		 * some. */
 		if (!input.has_code) {
@@ -367,6 +383,30 @@ static void copy_candidates(struct merge *merge)
 			eustall_store_add_candidate(merge->store, &row);
 }
 
+/* The picks are read in step with their launches. */
+struct input_picks {
+	const struct eustall_pick_row *row;
+	bool has_row;
+};
+
+static void input_picks_deinit(struct input_picks *picks)
+{
+	eustall_rows_end(picks->row);
+}
+
+static void copy_picks(struct eustall_store *store, struct input_picks *picks, int64_t launch)
+{
+	const struct eustall_pick_row *pick = picks->row;
+	for (; picks->has_row && pick->launch <= launch; picks->has_row = eustall_rows_next(pick)) {
+		if (pick->launches < 0 ||
+		    eustall_arguments_from_text(eustall_or_empty(pick->arguments), NULL, NULL) < 0)
+			eustall_store_fail(store,
+					   eustall_error_new("some of its picks are malformed"));
+		if (pick->launch == launch)
+			eustall_store_add_pick(store, pick->arguments, pick->launches);
+	}
+}
+
 static void copy_launches(struct merge *merge)
 {
 	struct eustall_store *store = merge->store;
@@ -382,14 +422,23 @@ static void copy_launches(struct merge *merge)
 	}
 	FOR_EACH_INPUT(merge, call_stack, row, "SELECT * FROM input.call_stacks", NULL)
 		remember(merge, CALL_STACKS, row.id, eustall_store_add_call_stack(store, &row));
+	struct input_picks picks EUSTALL_CLEANUP(input_picks_deinit) = {
+		merge->has_payloads
+			? eustall_store_select(store, eustall_pick_type(),
+					       "SELECT * FROM input.picks ORDER BY launch", NULL)
+			: NULL
+	};
+	picks.has_row = eustall_rows_next(picks.row);
 	FOR_EACH_INPUT(merge, launch, row, "SELECT * FROM input.launches ORDER BY id", NULL) {
 		if (eustall_or_zero(row.launches) < 0 || eustall_or_zero(row.given_samples) < 0)
 			eustall_store_fail(store,
 					   eustall_error_new("some of its counts are negative"));
 		translate(merge, CALL_STACKS, &row.stack);
 		if (translate(merge, TRACES, &row.trace) &&
-		    translate(merge, LAUNCHED_KERNELS, &row.kernel))
+		    translate(merge, LAUNCHED_KERNELS, &row.kernel)) {
 			remember(merge, LAUNCHES, row.id, eustall_store_add_launch(store, &row));
+			copy_picks(store, &picks, row.id);
+		}
 	}
 	FOR_EACH_INPUT(merge, launch_time, row, "SELECT * FROM input.launch_times", NULL) {
 		translate(merge, LAUNCHES, &row.launch);
@@ -436,17 +485,21 @@ static struct eustall_error *copy_samples(struct merge *merge)
 	return NULL;
 }
 
+static bool has_table(struct eustall_store *store, const char *name)
+{
+	return eustall_store_run(store,
+				 "SELECT count(*) FROM input.sqlite_schema WHERE name = :text",
+				 EUSTALL_WITH(.text = name)) > 0;
+}
+
 static struct eustall_error *copy_rows(struct eustall_store *store, int fd, const char *name)
 {
 	struct merge merge EUSTALL_CLEANUP(merge_deinit) = { store, .name = name, .fd = fd };
 	EUSTALL_TRY(check_identity(store));
 	EUSTALL_TRY(check_contents(store));
 	merge.version = eustall_store_run(store, "PRAGMA input.user_version", NULL);
-	merge.has_apart =
-		eustall_store_run(
-			store,
-			"SELECT count(*) FROM input.sqlite_schema WHERE name = 'apart_streams'",
-			NULL) > 0;
+	merge.has_apart = has_table(store, "apart_streams");
+	merge.has_payloads = has_table(store, "payload_parts");
 	EUSTALL_TRY(copy_traces(&merge));
 	copy_streams(&merge);
 	copy_code(&merge);

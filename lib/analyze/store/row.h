@@ -26,6 +26,11 @@ static inline int64_t eustall_or_zero(int64_t value)
 	return value == EUSTALL_NULL ? 0 : value;
 }
 
+static inline uint32_t eustall_small_or_zero(int64_t number, uint32_t most)
+{
+	return number > 0 && number <= most ? (uint32_t)number : 0;
+}
+
 static inline double eustall_or_nan(int64_t value)
 {
 	return value == EUSTALL_NULL ? NAN : (double)value;

@@ -192,6 +192,7 @@ static void remove_unsampled_kernels(struct eustall_store *store)
 		" (SELECT kernel_id FROM temp.kernel_totals WHERE kernel_id NOT NULL);"
 		"DELETE FROM instructions WHERE kernel NOT IN (SELECT id FROM kernels);"
 		"DELETE FROM inlined_calls WHERE kernel NOT IN (SELECT id FROM kernels);"
+		"DELETE FROM payload_parts WHERE kernel NOT IN (SELECT id FROM kernels);"
 		"DELETE FROM waits WHERE kernel NOT IN (SELECT id FROM kernels);"
 		"DELETE FROM timeline WHERE kernel NOT NULL AND kernel NOT IN (SELECT id FROM kernels);"
 		"DELETE FROM owned_notices WHERE kernel NOT NULL AND kernel NOT IN (SELECT id FROM kernels);"
@@ -450,7 +451,8 @@ static struct eustall_error *choose_samples(struct sealing *sealing,
 	if (selection->kernel_glob)
 		EUSTALL_TRY(apply_filter(sealing, selection->kernel_glob));
 	eustall_store_set_apart(store, sealing->detail->is_saved);
-	eustall_store_release_launches(store, sealing->detail->launch_times);
+	eustall_store_release_launches(store, sealing->detail->launch_times,
+				       sealing->detail->is_saved);
 	eustall_samples_end_input(&store->samples, true);
 	return NULL;
 }

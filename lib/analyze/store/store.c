@@ -119,6 +119,7 @@ void eustall_store_destroy(struct eustall_store *store)
 	eustall_intern_deinit(&store->prepared_keys);
 	eustall_samples_deinit(&store->samples);
 	eustall_held_launches_deinit(&store->launches);
+	eustall_pick_sums_deinit(&store->picks);
 	sqlite3_close(store->db);
 	eustall_error_destroy(store->error);
 	free(store);

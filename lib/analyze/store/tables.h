@@ -30,7 +30,7 @@ EUSTALL_ROW(argument, (int64_t, trace) (int64_t, position) (const char *, text))
 	(int64_t, max_slices) (int64_t, max_subslices) (int64_t, max_eus) \
 	(int64_t, subslice_stride) (int64_t, eu_stride) (const char *, slices_enabled_mask) \
 	(int64_t, xe_cores) (int64_t, eus) (int64_t, threads_per_eu) (double, dispersion) \
-	(int64_t, device_index) (const char *, work_of)
+	(int64_t, device_index) (const char *, work_of) (int64_t, core_local_memory_bytes)
 EUSTALL_ROW(stream, EUSTALL_STREAM_COLUMNS)
 
 EUSTALL_ROW(topology_slice,
@@ -65,6 +65,10 @@ EUSTALL_ROW(unreadable_input, (const char *, path) (const char *, error) (const 
 	(const char *, name) (const char *, short_name) \
 	EUSTALL_QUANTITIES(EUSTALL_QUANTITY_COLUMN) (const char *, title) (const char *, label)
 EUSTALL_ROW(kernel, EUSTALL_KERNEL_COLUMNS)
+
+EUSTALL_ROW(payload_part,
+	(int64_t, kernel) (int64_t, offset) (int64_t, size_bytes)
+	(unsigned, kind, eustall_payload_part_kinds))
 
 EUSTALL_ROW(function, (int64_t, id) (const char *, name) (const char *, short_name))
 
@@ -146,7 +150,9 @@ EUSTALL_ROW(launch,
 	(int64_t, id) (int64_t, trace) (int64_t, kernel) (int64_t, pid) (const char *, rank)
 	(const char *, pci_address) (int64_t, tile) (int64_t, stack) EUSTALL_GEOMETRY_COLUMNS
 	(int64_t, device_local_memory_bytes) (int64_t, launches) (int64_t, timed_launches)
-	(int64_t, gpu_ns) (int64_t, given_samples))
+	(int64_t, gpu_ns) (int64_t, given_samples) (bool, has_picks))
+
+EUSTALL_ROW(pick, (int64_t, launch) (const char *, arguments) (int64_t, launches))
 
 EUSTALL_ROW(launch_time,
 	(int64_t, trace) (int64_t, launch) (int64_t, start_ns) (int64_t, end_ns) (int64_t, launches)

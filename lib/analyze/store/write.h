@@ -40,7 +40,10 @@ struct eustall_error *eustall_store_add_trace(struct eustall_store *store,
 					      const struct eustall_origin *origin,
 					      struct eustall_trace_row *trace);
 
-/** These give the row's id. A kernel, function or file that is there already is only found. */
+/**
+ * These give the row's id. A kernel, function or file that is there already is only found, and a
+ * kernel gains the quantities that it lacked.
+ */
 int64_t eustall_store_add_stream(struct eustall_store *store,
 				 const struct eustall_stream_row *stream);
 int64_t eustall_store_add_kernel(struct eustall_store *store,
@@ -53,6 +56,8 @@ int64_t eustall_store_add_call_stack(struct eustall_store *store,
 				     const struct eustall_call_stack_row *stack);
 int64_t eustall_store_add_launch(struct eustall_store *store,
 				 const struct eustall_launch_row *launch);
+/** A pick of the launch that was added last. The arguments are as in store/arguments.h, or NULL. */
+void eustall_store_add_pick(struct eustall_store *store, const char *arguments, int64_t launches);
 /** @param text May be NULL. */
 int64_t eustall_store_add_file(struct eustall_store *store, const char *path, const char *text);
 /** The same, by its path and either its text or its digest. */
@@ -117,6 +122,9 @@ unsigned eustall_store_listing_quality(struct eustall_store *store, int64_t kern
 bool eustall_store_begin_listing(struct eustall_store *store, int64_t kernel, unsigned quality);
 void eustall_store_end_listing(struct eustall_store *store, int64_t kernel);
 
+/** A kernel's payload layout comes whole from the first input that has one. */
+bool eustall_store_has_payload(struct eustall_store *store, int64_t kernel);
+
 /** The paths of a kernel's listing. */
 const struct eustall_file_row *eustall_select_listing_files(struct eustall_store *store,
 							    int64_t kernel);
@@ -133,6 +141,8 @@ struct eustall_lister {
 	struct eustall_error *(*list)(void *context, int64_t kernel, bool needs_text,
 				      eustall_position_visitor *visit, void *visitor_context,
 				      bool *ret_was_visited);
+	/** Add only its payload layout to the store. */
+	struct eustall_error *(*store_payload)(void *context, int64_t kernel);
 	bool (*is_library)(void *context, const char *path);
 	/** Called once, when each kernel that the reports need has been listed. */
 	void (*conclude)(void *context);
@@ -173,6 +183,7 @@ EUSTALL_DEFINE_ADD(window, "windows", false)
 EUSTALL_DEFINE_ADD(event, "events", false)
 EUSTALL_DEFINE_ADD(notice, "owned_notices", false)
 EUSTALL_DEFINE_ADD(unreadable_input, "unreadable_inputs", true)
+EUSTALL_DEFINE_ADD(payload_part, "payload_parts", true)
 EUSTALL_DEFINE_ADD(operation, "operations", false)
 EUSTALL_DEFINE_ADD(loop, "loops", false)
 EUSTALL_DEFINE_ADD(work, "work", false)

@@ -20,13 +20,28 @@ static int64_t add_unless_found(struct eustall_store *store, int64_t found, cons
 	return sqlite3_last_insert_rowid(store->db);
 }
 
+/* Older recorders kept fewer of them. */
+#define FILL_IN(name, ...) #name " = ifnull(" #name ", :" #name "), "
+
 int64_t eustall_store_add_kernel(struct eustall_store *store,
 				 const struct eustall_kernel_row *kernel)
 {
 	struct eustall_kernel_row row = *kernel;
 	row.id = EUSTALL_NULL;
-	return add_unless_found(store, eustall_store_find_kernel(store, row.identity), "kernels",
-				eustall_kernel_type(), &row);
+	int64_t found = eustall_store_find_kernel(store, row.identity);
+	if (found != EUSTALL_NULL)
+		eustall_store_run_on(
+			store,
+			"UPDATE main.kernels SET " EUSTALL_QUANTITIES(
+				FILL_IN) "has_code = has_code WHERE identity = :identity",
+			eustall_kernel_type(), &row);
+	return add_unless_found(store, found, "kernels", eustall_kernel_type(), &row);
+}
+
+bool eustall_store_has_payload(struct eustall_store *store, int64_t kernel)
+{
+	return eustall_store_run(store, "SELECT 1 FROM main.payload_parts WHERE kernel = :kernel",
+				 EUSTALL_WITH(.kernel = kernel)) == 1;
 }
 
 int64_t eustall_store_find_launched_kernel(struct eustall_store *store, const char *identity)

@@ -159,7 +159,7 @@ struct eustall_error *eustall_zebin_read_payload(const struct eustall_zebin_kern
 						 struct eustall_listing *listing)
 {
 	if (kernel->payload_text.start == kernel->payload_text.end ||
-	    kernel->inline_payload_bytes > EUSTALL_MAX_PAYLOAD_BYTES)
+	    kernel->resources.inline_payload_bytes > EUSTALL_MAX_PAYLOAD_BYTES)
 		return NULL;
 	struct reader reader EUSTALL_CLEANUP(reader_deinit) = { 0 };
 	EUSTALL_TRY(read_entries(&reader, kernel->payload_text));
@@ -189,6 +189,6 @@ struct eustall_error *eustall_zebin_read_payload(const struct eustall_zebin_kern
 		};
 	}
 	layout->count = (uint32_t)count;
-	layout->inline_bytes = kernel->inline_payload_bytes;
+	layout->inline_bytes = (uint32_t)EUSTALL_MAX(kernel->resources.inline_payload_bytes, 0);
 	return NULL;
 }

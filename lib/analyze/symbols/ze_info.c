@@ -31,7 +31,6 @@ struct reader {
 	struct eustall_zebin_kernel *kernel;
 	union eustall_quantity_values resources;
 	struct eustall_chars payload_text;
-	int inline_payload_bytes;
 	bool has_private_size;
 	bool has_stack_calls;
 	/** Older compilers give only a buffer that holds both spills and private memory. */
@@ -64,8 +63,6 @@ static void read_environment(struct reader *reader, const char *value)
 		reader->has_private_size = true;
 	else if (is_under(reader, 3, "has_stack_calls"))
 		reader->has_stack_calls = strcmp(value, "true") == 0;
-	else if (is_under(reader, 3, "inline_data_payload_size"))
-		reader->inline_payload_bytes = eustall_ze_info_number(value);
 }
 
 static void read_value(struct reader *reader, const char *value)
@@ -106,7 +103,6 @@ static void finish_kernel(struct reader *reader)
 		return;
 	reader->kernel->resources = *resources;
 	reader->kernel->payload_text = reader->payload_text;
-	reader->kernel->inline_payload_bytes = (uint32_t)reader->inline_payload_bytes;
 }
 
 static bool enter(struct reader *reader, bool is_mapping)
@@ -119,7 +115,6 @@ static bool enter(struct reader *reader, bool is_mapping)
 		reader->resources = eustall_quantities_unknown();
 		reader->resources.local_memory_bytes = 0;
 		reader->payload_text = (struct eustall_chars){ 0 };
-		reader->inline_payload_bytes = 0;
 		reader->has_private_size = reader->has_stack_calls = reader->has_shared_buffer =
 			false;
 	} else if (reader->depth == 5) {

@@ -32,7 +32,6 @@ struct eustall_zebin_kernel {
 	union eustall_quantity_values resources;
 	/** Its list of payload_arguments in .ze_info, not yet parsed. It may be empty. */
 	struct eustall_chars payload_text;
-	uint32_t inline_payload_bytes;
 	bool has_unit;
 	/** Its DWARF compilation unit, whose addresses are offsets into the kernel. */
 	Dwarf_Die unit;

@@ -29,11 +29,6 @@ void eustall_kernel_view_destroy(struct eustall_kernel_view *view)
 	free(view);
 }
 
-static uint32_t small_or_zero(int64_t number, uint32_t most)
-{
-	return number > 0 && number <= most ? (uint32_t)number : 0;
-}
-
 /* Neighbours mostly come from one position, and then share its frames. */
 static void share_last_frames(struct eustall_kernel_view *view)
 {
@@ -56,7 +51,7 @@ static struct eustall_error *add_instruction(struct eustall_kernel_view *view,
 	share_last_frames(view);
 	struct eustall_view_place place = eustall_unknown_place;
 	place.offset = row->offset;
-	place.size_bytes = small_or_zero(row->size_bytes, UINT8_MAX);
+	place.size_bytes = eustall_small_or_zero(row->size_bytes, UINT8_MAX);
 	place.is_instruction = true;
 	place.first_frame = (uint32_t)view->frames.count;
 	place.frame_count = 0;
@@ -79,8 +74,9 @@ static struct eustall_error *add_position(void *context, const struct eustall_po
 	/* Only a database that was tampered with has calls that belong to no instruction. */
 	if (!place || place->offset != row->offset || place->frame_count == INT16_MAX)
 		return NULL;
-	struct eustall_view_frame frame = { .line = small_or_zero(row->line, UINT32_MAX),
-					    .column = small_or_zero(row->column, UINT32_MAX) };
+	struct eustall_view_frame frame = { .line = eustall_small_or_zero(row->line, UINT32_MAX),
+					    .column = eustall_small_or_zero(row->column,
+									    UINT32_MAX) };
 	EUSTALL_TRY(eustall_view_names_function(reading->names, reading->store, row->function,
 						&frame.function));
 	EUSTALL_TRY(
@@ -178,21 +174,15 @@ static struct eustall_error *add_given_waits(struct eustall_kernel_view *view,
 	return NULL;
 }
 
-/* That of the launches with the most threads, or else the one that the kernel requires. */
-static struct eustall_kernel_launches find_shape(struct eustall_store *store,
-						 const struct eustall_kernel_total_row *kernel)
+/* The replay does not yet take the size of a group from the samples. */
+static void take_launched_size(struct eustall_view_draft *draft, struct eustall_store *store)
 {
-	int64_t sizes[] = { kernel->group_x, kernel->group_y, kernel->group_z };
-	EUSTALL_ROWS(launched) = eustall_select_main_geometry(store, kernel->id);
-	if (eustall_rows_next(launched) && launched->size_x > 0)
-		memcpy(sizes, (int64_t[]){ launched->size_x, launched->size_y, launched->size_z },
-		       sizeof(sizes));
-	struct eustall_kernel_launches shape = { .simd_width = small_or_zero(kernel->simd_width,
-									     EUSTALL_MAX_LANES)
-								       ?: EUSTALL_MAX_LANES };
+	EUSTALL_ROWS(launched) = eustall_select_main_geometry(store, draft->view->kernel.id);
+	if (!eustall_rows_next(launched) || launched->size_x <= 0)
+		return;
+	const int64_t sizes[] = { launched->size_x, launched->size_y, launched->size_z };
 	for (int i = 0; i < 3; i++)
-		shape.required_size[i] = small_or_zero(sizes[i], UINT16_MAX);
-	return shape;
+		draft->launches.required_size[i] = eustall_small_or_zero(sizes[i], UINT16_MAX);
 }
 
 struct eustall_error *eustall_view_read_listing(struct eustall_kernel_view *view,
@@ -203,7 +193,8 @@ struct eustall_error *eustall_view_read_listing(struct eustall_kernel_view *view
 	view->first_site =
 		(struct eustall_view_frame){ &eustall_unknown_function, &eustall_unknown_file };
 	/* Growing from nothing would cost a small kernel as much as its analysis. */
-	size_t expected = small_or_zero(view->kernel.size_bytes, 1 << 20) / INSTRUCTION_BYTES;
+	size_t expected =
+		eustall_small_or_zero(view->kernel.size_bytes, 1 << 20) / INSTRUCTION_BYTES;
 	EUSTALL_TRY(EUSTALL_RESERVE(&view->places, expected));
 	EUSTALL_TRY(EUSTALL_RESERVE(&view->frames, expected + 1));
 	eustall_buffer_reserve(&view->own_texts, expected * TEXT_BYTES);
@@ -222,11 +213,13 @@ struct eustall_error *eustall_view_read(struct eustall_view_draft *draft,
 {
 	struct eustall_kernel_view *view = draft->view;
 	view->is_whole = true;
+	if (draft->is_followed)
+		EUSTALL_TRY(eustall_view_read_launches(store, &view->kernel, &draft->launches));
 	EUSTALL_TRY(eustall_view_read_listing(view, store, names, true));
 	EUSTALL_TRY(add_samples(view, store));
 	if (view->kind == EUSTALL_LOCATION_CODE && !view->kernel.has_code)
 		EUSTALL_TRY(add_given_waits(view, store));
 	if (draft->is_followed)
-		draft->launches = find_shape(store, &view->kernel);
+		take_launched_size(draft, store);
 	return eustall_store_check(store);
 }

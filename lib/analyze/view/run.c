@@ -181,6 +181,7 @@ static void finish_batch(struct making *making, struct batch *batch)
 		if (!batch->plans[i]->view)
 			eustall_kernel_view_destroy(draft->view);
 		free(draft->blocks);
+		eustall_view_free_launches(&draft->launches);
 	}
 	batch->count = 0;
 }
@@ -317,6 +318,7 @@ struct eustall_error *eustall_run_view_whole(struct eustall_run_view *run, int64
 		eustall_kernel_view_destroy(EUSTALL_TAKE(run->latest));
 		error = make_whole(run, kernel, &draft);
 		free(draft.blocks);
+		eustall_view_free_launches(&draft.launches);
 		if (error)
 			eustall_kernel_view_destroy(draft.view);
 		else

@@ -19,6 +19,12 @@ struct eustall_view_draft {
 
 void eustall_kernel_view_destroy(struct eustall_kernel_view *view);
 
+/** Free the result also after a failure. */
+struct eustall_error *eustall_view_read_launches(struct eustall_store *store,
+						 const struct eustall_kernel_total_row *kernel,
+						 struct eustall_kernel_launches *ret);
+void eustall_view_free_launches(struct eustall_kernel_launches *launches);
+
 /** Only the instructions and their sites, with which eustall_view_read() starts. */
 struct eustall_error *eustall_view_read_listing(struct eustall_kernel_view *view,
 						struct eustall_store *store,

@@ -29,3 +29,8 @@ static inline uint32_t eustall_intern_count(const struct eustall_intern *table)
 {
 	return (uint32_t)table->ends.count;
 }
+
+static inline size_t eustall_intern_size(const struct eustall_intern *table, uint32_t id)
+{
+	return table->ends.items[id] - (id ? table->ends.items[id - 1] : 0);
+}

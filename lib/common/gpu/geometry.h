@@ -12,3 +12,12 @@ struct eustall_geometry {
 	/** For each group, with the local arguments. May be EUSTALL_UNKNOWN_BYTES. */
 	uint32_t local_memory_bytes;
 };
+
+/** The work-items of the whole launch, or 0. */
+static inline double eustall_geometry_items(const struct eustall_geometry *geometry)
+{
+	double items = 1;
+	for (int i = 0; i < 3; i++)
+		items *= (double)geometry->group_size[i] * geometry->group_count[i];
+	return items;
+}

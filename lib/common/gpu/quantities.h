@@ -64,7 +64,10 @@ struct eustall_quantity {
 	/* The work-group size that it requires. */ \
 	X(group_x) \
 	X(group_y) \
-	X(group_z)
+	X(group_z) \
+	/* How much of the payload comes in a register. */ \
+	X(inline_payload_bytes, .ze_info_key = "inline_data_payload_size") \
+	X(barrier_count, .ze_info_key = "barrier_count", .in_json = true)
 
 #define EUSTALL_QUANTITY_MEMBER(name, ...) int64_t name;
 // clang-format on

@@ -77,6 +77,9 @@ static void find_fill(const struct eustall_subject *subject,
 		limit = eustall_phrase("each group takes %s bytes of local memory",
 				       eustall_phrase_count(shape->local_memory_bytes).text);
 		cure = "use less local memory, or share it among more work-items";
+	} else if (shape->limited_by == EUSTALL_LIMIT_BARRIERS) {
+		limit = eustall_phrase("its groups use up an Xe-core's barriers");
+		cure = "make the work-groups larger, or use sub-group operations in place of barriers";
 	}
 	struct eustall_finding finding =
 		eustall_finding_about(subject, "occupancy", subject->kernel->sums.samples, cure);

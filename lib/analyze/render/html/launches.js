@@ -46,6 +46,7 @@ function describeFilling({
   const causes = new Map([
     ["launch", "the size of the launch"],
     ["local_memory", "local memory"],
+    ["barriers", "barriers"],
     ["registers", "registers"],
     ["group_size", "the size of a group"],
   ]);
