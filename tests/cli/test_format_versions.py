@@ -89,6 +89,9 @@ def test_every_view_and_column_still_answers_the_same(pinned):
 
 def test_a_database_and_its_trace_count_once(pinned):
     alone, both = report("run.db", cwd=pinned), report("run.eustall", "run.db", cwd=pinned)
+    # The trace's modules have what older databases did not keep.
+    for kernel in alone["kernels"] + both["kernels"]:
+        del kernel["barrier_count"], kernel["work"]
     assert (both["totals"], both["kernels"]) == (alone["totals"], alone["kernels"])
 
 

@@ -282,7 +282,7 @@ void gpu_init(const struct schedule *schedule, void (*on_tick)(void))
 				      2,
 				      1,
 				      8,
-				      2 + CORES,
+				      .size_bytes = 2 + CORES,
 				      { 1, (1 << CORES) - 1, 0xff, 0xff, 0xff } },
 		};
 		if (is_i915())
