@@ -59,7 +59,8 @@ only where recorded code does not match. Both can be repeated.
 
 The profiles of unitrace and iaprof name their kernels. Such a kernel takes the code of that
 name from *--module*, or else from *--asm-dir*, if exactly one build has instructions where
-its samples are. A dump alone gives lines, but no columns and no inlined calls.
+its samples are. A dump alone gives lines, but no columns and no inlined calls. The
+compiler's _.zeinfo_ file beside it tells the replay where the kernel's arguments are.
 
 *--module* _FILE_[*@*_ADDRESS_]
 	The ELF file that *zetModuleGetDebugInfo* returns, which has addresses; or

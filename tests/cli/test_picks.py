@@ -1,13 +1,16 @@
 """Payload layouts and captured arguments, on their way from traces into databases."""
 
+import shutil
 import sqlite3
 import struct
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
-from harness import DATA, eustall, report
-from launched import ADDRESS, k, launched, module
+from gpu_code import FIXTURES, UNITRACE_HEADER
+from harness import eustall, report
+from launched import ADDRESS, PAYLOAD, k, launched, module
 from tracefile import ALL_STREAMS, ARGUMENTS, Pointer, Trace, arguments, definition, launches
 from tracefile import pick, record
 
@@ -138,9 +141,28 @@ def test_a_newer_trace_adds_the_layout_that_an_older_one_left_out(old, new):
 def test_a_given_module_has_its_layout():
     trace = Trace(layout="pvc")
     trace.reads((1, record(ADDRESS, "pvc", sbid=9)))
-    given = f"{DATA}/gpu-code/pvc/module.zebin@{ADDRESS:#x}"
+    given = f"{FIXTURES}/pvc/module.zebin@{ADDRESS:#x}"
     kinds = [kind for _, _, kind in layout(trace.save("t", end=2), "--module", given)]
     assert (kinds.count("pointer"), kinds.count("value")) == (3, 1)
+
+
+@pytest.mark.parametrize(
+    "ze_info,expected",
+    [
+        (f"kernels:\n  - name: gemm_naive\n{PAYLOAD}", LAYOUT),
+        (f"kernels:\n  - name: another\n{PAYLOAD}", []),
+        ("kernels: [", []),
+        ("", []),
+    ],
+    ids=["whole", "of-another-kernel", "damaged", "empty"],
+)
+def test_a_dump_has_the_layout_that_the_compiler_wrote_beside_it(ze_info, expected):
+    Path("dumps").mkdir()
+    shutil.copy(FIXTURES / "pvc/gemm_naive.asm", "dumps/OCL_asm1f_simd32_entry_0001.asm")
+    Path("dumps/OCL_asm1f.zeinfo").write_text(ze_info)
+    Path("u.csv").write_text(UNITRACE_HEADER + '"gemm_naive", 0, 100, 0, 0, 0, 0, 0, 0, 0, 0\n')
+    assert query("SELECT has_code FROM kernels", "u.csv", "--asm-dir", "dumps") == [(1,)]
+    assert layout("u.csv", "--asm-dir", "dumps") == expected
 
 
 def raw_arguments(number, data, states):

@@ -13,7 +13,8 @@ static inline void describe_all(struct eustall_module *module)
 	eustall_module_sections(module, &count);
 	for (size_t i = 0; i < count; i++) {
 		struct eustall_listing *listing;
-		if (eustall_module_describe(module, i, disassembler, NULL, &listing))
+		if (eustall_module_describe(module, i, disassembler, NULL, &listing) ||
+		    eustall_module_add_payload(module, i, listing))
 			abort();
 		eustall_listing_destroy(listing);
 	}

@@ -11,6 +11,18 @@ static uint64_t sum_of(const struct eustall_buffer *packed)
 	return sum;
 }
 
+/* Picks share out all launches that they stand for, and no more. */
+static void check_picks(const struct eustall_trace_launches *launches)
+{
+	int64_t left = 0;
+	EUSTALL_FOR_EACH_ITEM(site, &launches->sites)
+		left += site->has_picks ? site->sums.launches : 0;
+	EUSTALL_FOR_EACH_ITEM(pick, &launches->picks.all)
+		left -= pick->launches;
+	if (left)
+		abort();
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	int fd EUSTALL_AUTO(close) = fuzz_file(data, size);
@@ -29,6 +41,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (error || !profile->slice_ns)
 		return 0;
 
+	check_picks(&profile->launches);
 	for (size_t i = 0; i < trace->run.stream_count; i++)
 		if (sum_of(&profile->streams[i].samples) != sum_of(&profile->streams[i].timeline))
 			abort();

@@ -4,7 +4,7 @@ set -eu
 cd "$(dirname "$0")/../.."
 
 case $1 in
-fuzz_trace) ls tests/data/v1/*.eustall ;;
+fuzz_trace) ls tests/data/v[13]/*.eustall ;;
 
 fuzz_codec) ls tests/data/decode-vectors.json ;;
 
@@ -15,6 +15,8 @@ fuzz_assembly) ls tests/data/gpu-code/mesa/*.txt tests/data/gpu-code/{bmg-dpas/x
 fuzz_identity) ls tests/data/gpu-code/*/loaded.elf ;;
 
 fuzz_import) ls tests/data/imports/*.csv tests/data/imports/iaprof.txt ;;
+
+fuzz_arguments) ls tests/fuzz/arguments.txt ;;
 
 fuzz_igt) ls tests/data/imports/igt-*.txt ;;
 

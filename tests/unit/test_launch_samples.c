@@ -66,7 +66,7 @@ static void launch(struct eustall_store *store, int64_t pid, int64_t groups, con
 								      .launches = count,
 								      .has_picks = arguments });
 	if (arguments)
-		eustall_store_add_pick(store, arguments, count);
+		eustall_store_add_pick(store, eustall_store_add_arguments(store, arguments), count);
 }
 
 static struct eustall_kernel_launches seal_and_read(struct eustall_store *open)

@@ -21,6 +21,7 @@ static struct eustall_listing *describe(const char *ze_info)
 	assert_ok(eustall_module_open_elf(elf.data, elf.size, "test", &module));
 	struct eustall_listing *listing = NULL;
 	assert_ok(eustall_module_describe(module, 0, NULL, NULL, &listing));
+	assert_ok(eustall_module_add_payload(module, 0, listing));
 	return listing;
 }
 
@@ -80,7 +81,7 @@ TEST(parameters_come_in_the_order_of_offsets_with_their_arguments)
 	assert_true(listing->parameter_sources[4].is_pointer);
 }
 
-TEST(every_style_of_list_is_read)
+TEST(a_list_ends_where_its_indentation_does)
 {
 	const char *const texts[] = {
 		/* As libyaml writes it, and so as a trace has it. */
@@ -91,9 +92,9 @@ TEST(every_style_of_list_is_read)
 		"kernels:\n- execution_env: {simd_size: 16}\n  name: k\n  payload_arguments:\n"
 		"  - arg_type: local_size\n    offset: 0\n    size: 12\n"
 		"  - arg_type: work_dimensions\n    offset: 12\n    size: 4",
-		"{kernels: [{payload_arguments: [{arg_type: local_size, offset: 0, size: 12},"
-		" {arg_type: work_dimensions, offset: 12, size: 4}], name: k,"
-		" execution_env: {simd_size: 16}}]}",
+		"kernels:\n- payload_arguments: [{arg_type: local_size, offset: 0, size: 12},\n\n"
+		"    {arg_type: work_dimensions, offset: 12, size: 4}]\n"
+		"  name: k\n  execution_env: {simd_size: 16}\n",
 	};
 	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(texts); i++) {
 		LISTING(listing, texts[i]);
@@ -128,7 +129,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(parameters_come_in_the_order_of_offsets_with_their_arguments),
-		cmocka_unit_test(every_style_of_list_is_read),
+		cmocka_unit_test(a_list_ends_where_its_indentation_does),
 		cmocka_unit_test(a_layout_that_is_too_large_or_contradicts_itself_is_none),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

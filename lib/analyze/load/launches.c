@@ -16,14 +16,9 @@ struct stored_launches {
 	int64_t *stack_ids;
 	int64_t *site_ids;
 	uint32_t *frame_numbers;
+	uint32_t *argument_ids;
 	size_t next_pick;
-	struct eustall_buffer text;
 };
-
-static void stored_launches_deinit(struct stored_launches *stored)
-{
-	eustall_buffer_deinit(&stored->text);
-}
 
 struct eustall_error *eustall_load_launched_kernel(struct eustall_store *store, const char *symbol,
 						   const char *identity, int64_t *ret)
@@ -66,24 +61,36 @@ static void set_geometry(struct eustall_launch_row *row, const struct eustall_ge
 				 geometry->local_memory_bytes);
 }
 
-static struct eustall_error *add_picks(struct stored_launches *stored, size_t site)
+static struct eustall_error *add_arguments(const struct stored_launches *stored)
+{
+	const struct eustall_picks *picks = &stored->profile->launches.picks;
+	struct eustall_buffer text EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
+	EUSTALL_FOR_EACH_ITEM(pick, &picks->all) {
+		if (pick->arguments == EUSTALL_NOT_FOUND || stored->argument_ids[pick->arguments])
+			continue;
+		struct eustall_arguments arguments =
+			eustall_picks_arguments(picks, pick->arguments);
+		text.size = 0;
+		eustall_arguments_to_text(&arguments, &text);
+		EUSTALL_TRY(eustall_buffer_check(&text));
+		stored->argument_ids[pick->arguments] =
+			eustall_store_add_arguments(stored->store, (const char *)text.data);
+	}
+	return NULL;
+}
+
+static void add_picks(struct stored_launches *stored, size_t site)
 {
 	const struct eustall_picks *picks = &stored->profile->launches.picks;
 	while (stored->next_pick < picks->all.count &&
 	       picks->all.items[stored->next_pick].site == site) {
 		const struct eustall_picked_launch *pick = &picks->all.items[stored->next_pick++];
-		const char *text = NULL;
-		if (pick->arguments != EUSTALL_NOT_FOUND) {
-			struct eustall_arguments arguments =
-				eustall_picks_arguments(picks, pick->arguments);
-			stored->text.size = 0;
-			eustall_arguments_to_text(&arguments, &stored->text);
-			EUSTALL_TRY(eustall_buffer_check(&stored->text));
-			text = (const char *)stored->text.data;
-		}
-		eustall_store_add_pick(stored->store, text, pick->launches);
+		eustall_store_add_pick(stored->store,
+				       pick->arguments == EUSTALL_NOT_FOUND
+					       ? 0
+					       : stored->argument_ids[pick->arguments],
+				       pick->launches);
 	}
-	return NULL;
 }
 
 static struct eustall_error *add_site(struct stored_launches *stored, size_t index)
@@ -127,7 +134,8 @@ static struct eustall_error *add_site(struct stored_launches *stored, size_t ind
 	};
 	set_geometry(&row, &site->site.geometry);
 	stored->site_ids[index] = eustall_store_add_launch(stored->store, &row);
-	return add_picks(stored, index);
+	add_picks(stored, index);
+	return NULL;
 }
 
 static void add_time(const struct stored_launches *stored, const struct eustall_launch_time *time)
@@ -164,9 +172,11 @@ struct eustall_error *eustall_load_launches(const struct eustall_loader *loader,
 		sizeof(*ids));
 	uint32_t *frame_numbers EUSTALL_AUTO(free) =
 		calloc(launches->stacks.frames.count + 1, sizeof(*frame_numbers));
-	if (!ids || !frame_numbers)
+	uint32_t *argument_ids EUSTALL_AUTO(free) =
+		calloc(eustall_intern_count(&launches->picks.arguments) + 1, sizeof(*argument_ids));
+	if (!ids || !frame_numbers || !argument_ids)
 		return eustall_error_nomem();
-	struct stored_launches stored EUSTALL_CLEANUP(stored_launches_deinit) = {
+	struct stored_launches stored = {
 		.store = loader->store,
 		.stacks = loader->stacks,
 		.profile = profile,
@@ -175,7 +185,9 @@ struct eustall_error *eustall_load_launches(const struct eustall_loader *loader,
 		.stack_ids = ids + launches->kernels.count,
 		.site_ids = ids + launches->kernels.count + launches->stacks.all.count,
 		.frame_numbers = frame_numbers,
+		.argument_ids = argument_ids,
 	};
+	EUSTALL_TRY(add_arguments(&stored));
 	for (size_t i = 0; i < launches->sites.count; i++)
 		EUSTALL_TRY(add_site(&stored, i));
 	for (size_t i = 0; i < launches->times.count; i++)

@@ -160,7 +160,10 @@ static struct eustall_error *try_dump(const struct matching *matching, size_t nu
 	choice->identity = identity;
 	if (!choice->dump)
 		choice->dump = EUSTALL_TAKE(dump);
-	return NULL;
+	/* A module that was compiled again has the same dumps, of which any may have the layout. */
+	return choice->count == 1 && !choice->dump->payload.count
+		       ? eustall_asm_directory_add_payload(matching->dumps, number, choice->dump)
+		       : NULL;
 }
 
 static struct eustall_error *store_dump(struct eustall_store *store, const struct choice *choice,
@@ -171,6 +174,8 @@ static struct eustall_error *store_dump(struct eustall_store *store, const struc
 		&dump->instructions.items[dump->instructions.count - 1];
 	dump->quantities.size_bytes = last->offset + last->size_bytes;
 	*ret = eustall_load_outline(store, &choice->identity, dump, NULL);
+	if (!eustall_store_has_payload(store, *ret))
+		eustall_load_payload(store, *ret, &dump->payload);
 	return eustall_load_listing(store, *ret, dump);
 }
 

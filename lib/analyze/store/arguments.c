@@ -8,7 +8,7 @@
 
 static const char digits[] = "0123456789abcdef";
 
-/* This runs for each pick of each trace, where printf() would take most of the time. */
+/* A job can have millions of these, and printf() would take most of their time. */
 static void put_decimal(struct eustall_buffer *text, uint32_t number)
 {
 	if (number >= 10)

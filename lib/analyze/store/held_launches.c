@@ -25,7 +25,7 @@ struct kind {
 
 /*
  * It is packed as these numbers, in this order, without the counts that are NULL. Each of its picks
- * follows as a 0, which is no id, the number of its arguments, and its launches.
+ * follows as a 0, which is no id, the id of its arguments, and its launches.
  */
 struct entry {
 	uint64_t id;
@@ -176,17 +176,13 @@ int64_t eustall_store_add_launch(struct eustall_store *store, const struct eusta
 	return held->count;
 }
 
-void eustall_store_add_pick(struct eustall_store *store, const char *arguments, int64_t launches)
+void eustall_store_add_pick(struct eustall_store *store, uint32_t arguments, int64_t launches)
 {
-	uint32_t number = EUSTALL_NOT_FOUND;
-	if (arguments && launches)
-		eustall_store_fail(store, eustall_intern_add(&store->picks.arguments, arguments,
-							     strlen(arguments) + 1, &number));
 	if (store->error || !launches)
 		return;
 	struct eustall_buffer *batch = &store->launches.latest->batch;
 	uint8_t packed[3 * MAX_NUMBER_BYTES];
-	uint8_t *end = put_number(put_number(put_number(packed, 0), number), (uint64_t)launches);
+	uint8_t *end = put_number(put_number(put_number(packed, 0), arguments), (uint64_t)launches);
 	eustall_buffer_put(batch, packed, (size_t)(end - packed));
 	eustall_store_fail(store, eustall_buffer_check(batch));
 }

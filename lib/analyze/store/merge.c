@@ -403,7 +403,9 @@ static void copy_picks(struct eustall_store *store, struct input_picks *picks, i
 			eustall_store_fail(store,
 					   eustall_error_new("some of its picks are malformed"));
 		if (pick->launch == launch)
-			eustall_store_add_pick(store, pick->arguments, pick->launches);
+			eustall_store_add_pick(store,
+					       eustall_store_add_arguments(store, pick->arguments),
+					       pick->launches);
 	}
 }
 

@@ -46,10 +46,18 @@ struct eustall_error *eustall_pick_sums_add(struct eustall_pick_sums *picks,
 		       : NULL;
 }
 
+uint32_t eustall_store_add_arguments(struct eustall_store *store, const char *text)
+{
+	uint32_t number;
+	return text && eustall_store_fail(store, eustall_intern_add(&store->picks.arguments, text,
+								    strlen(text) + 1, &number))
+		       ? number + 1
+		       : 0;
+}
+
 const char *eustall_pick_sums_text(const struct eustall_pick_sums *picks, uint32_t arguments)
 {
-	return arguments == EUSTALL_NOT_FOUND ? NULL
-					      : eustall_intern_key(&picks->arguments, arguments);
+	return arguments ? eustall_intern_key(&picks->arguments, arguments - 1) : NULL;
 }
 
 struct eustall_error *eustall_store_list_launches(struct eustall_store *store, int64_t kernel,

@@ -24,7 +24,7 @@ struct eustall_error *eustall_store_list_launches(struct eustall_store *store, i
 
 /** Zero-initialise. For the files of this folder. */
 struct eustall_pick_sums {
-	/** Their texts. */
+	/** Their texts, under their ids less 1. */
 	struct eustall_intern arguments;
 	struct eustall_intern keys;
 	/** One for each key. Each kernel's are chained, by their indexes plus 1. */
@@ -33,11 +33,7 @@ struct eustall_pick_sums {
 	EUSTALL_ARRAY(uint32_t) latest;
 };
 
-/**
- * Only the kernel and the geometry of the launch are read.
- *
- * @param arguments A number in `arguments`, or EUSTALL_NOT_FOUND.
- */
+/** Only the kernel and the geometry of the launch are read. */
 struct eustall_error *eustall_pick_sums_add(struct eustall_pick_sums *picks,
 					    const struct eustall_launch_row *launch,
 					    uint32_t arguments, int64_t launches);

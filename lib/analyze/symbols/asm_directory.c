@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "symbols/igc_dump.h"
+#include "symbols/zebin.h"
 
 struct dump {
 	uint32_t path;
@@ -213,4 +214,27 @@ struct eustall_error *eustall_asm_directory_list(const struct eustall_asm_direct
 	EUSTALL_TRY(eustall_igc_dump_list(text, listing));
 	*ret = EUSTALL_TAKE(listing);
 	return NULL;
+}
+
+/* Beside MODULE_simd16_entry_0001.asm, the compiler writes MODULE.zeinfo. */
+struct eustall_error *
+eustall_asm_directory_add_payload(const struct eustall_asm_directory *directory, size_t dump,
+				  struct eustall_listing *listing)
+{
+	const char *dump_path =
+		eustall_intern_key(&directory->paths, directory->dumps.items[dump].path);
+	const char *end = strstr(basename(dump_path), "_simd");
+	if (!end)
+		return NULL;
+	char *path EUSTALL_AUTO(free) = NULL;
+	if (asprintf(&path, "%.*s.zeinfo", (int)(end - dump_path), dump_path) < 0) {
+		path = NULL;
+		return eustall_error_nomem();
+	}
+	struct stat status;
+	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode))
+		return NULL;
+	struct eustall_buffer text EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
+	EUSTALL_TRY(eustall_read_file(path, EUSTALL_MAX_MODULE_BYTES, &text));
+	return eustall_ze_info_add_payload(&text, listing);
 }

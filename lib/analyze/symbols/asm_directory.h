@@ -34,3 +34,7 @@ const char *eustall_asm_directory_symbol(const struct eustall_asm_directory *dir
 /** All that the dump alone tells. */
 struct eustall_error *eustall_asm_directory_list(const struct eustall_asm_directory *directory,
 						 size_t dump, struct eustall_listing **ret);
+/** Add the payload layout to that, if the dump still has its name and its module's .zeinfo. */
+struct eustall_error *
+eustall_asm_directory_add_payload(const struct eustall_asm_directory *directory, size_t dump,
+				  struct eustall_listing *listing);

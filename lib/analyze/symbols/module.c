@@ -239,7 +239,6 @@ struct eustall_error *eustall_module_describe(struct eustall_module *module, siz
 	EUSTALL_TRY(eustall_module_outline(module, section, &listing));
 	const struct eustall_zebin *zebin = module->zebin;
 	EUSTALL_TRY(eustall_module_add_lines(module, section, listing));
-	EUSTALL_TRY(eustall_module_add_payload(module, section, listing));
 	if (zebin && disassembler && listing->instructions.count)
 		EUSTALL_TRY(eustall_disassemble(disassembler, zebin->family,
 						&module->sections.items[section], recorded,

@@ -61,7 +61,7 @@ struct eustall_recorded_text {
 };
 
 /**
- * Names, lines, payload layout and instructions. What is missing or broken becomes a hint, not an
+ * Names, lines and instructions. What is missing or broken becomes a hint, not an
  * error.
  *
  * @param disassembler NULL to do without the text.
@@ -81,5 +81,6 @@ struct eustall_error *eustall_module_outline(struct eustall_module *module, size
 					     struct eustall_listing **ret);
 struct eustall_error *eustall_module_add_lines(struct eustall_module *module, size_t section,
 					       struct eustall_listing *outline);
+/** Only a replay needs it, so no other listing has it. Any listing will do, even an empty one. */
 struct eustall_error *eustall_module_add_payload(struct eustall_module *module, size_t section,
 						 struct eustall_listing *outline);

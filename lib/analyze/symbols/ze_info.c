@@ -24,9 +24,9 @@ struct reader {
 		int count;
 	} levels[EUSTALL_MAX_ZE_INFO_DEPTH];
 	int depth;
-	/** What is left of the text after so many characters, which is what libyaml counts. */
-	struct eustall_chars rest;
-	size_t characters;
+	/** The lists of payload_arguments, whose indexes stand in their place. */
+	EUSTALL_ARRAY(struct eustall_chars) payloads;
+	struct eustall_buffer text;
 	/* These describe the entry of "kernels" that is being read. */
 	struct eustall_zebin_kernel *kernel;
 	union eustall_quantity_values resources;
@@ -38,6 +38,12 @@ struct reader {
 	bool buffer_is_for_spills;
 	int buffer_bytes;
 };
+
+static void reader_deinit(struct reader *reader)
+{
+	free(reader->payloads.items);
+	eustall_buffer_deinit(&reader->text);
+}
 
 /* Levels: 0 the document, 1 the list of kernels, 2 a kernel, 3 and 4 its parts. */
 static bool is_under(const struct reader *reader, int level, const char *key)
@@ -71,6 +77,10 @@ static void read_value(struct reader *reader, const char *value)
 		return;
 	if (reader->depth == 3 && is_under(reader, 2, "name")) {
 		reader->kernel = eustall_zebin_find(reader->zebin, value);
+	} else if (reader->depth == 3 && is_under(reader, 2, "payload_arguments")) {
+		size_t index = (size_t)eustall_ze_info_number(value);
+		if (index < reader->payloads.count)
+			reader->payload_text = reader->payloads.items[index];
 	} else if (reader->depth == 4 && is_under(reader, 2, "execution_env")) {
 		read_environment(reader, value);
 	} else if (reader->depth == 5 && is_under(reader, 3, "required_work_group_size")) {
@@ -144,35 +154,9 @@ static void read_scalar(struct reader *reader, const char *text)
 	level->has_key = level->is_mapping && !level->has_key;
 }
 
-static const char *locate(struct reader *reader, yaml_mark_t mark)
-{
-	struct eustall_chars *rest = &reader->rest;
-	for (; reader->characters < mark.index && rest->start < rest->end; reader->characters++)
-		while (++rest->start < rest->end && (*rest->start & 0xc0) == 0x80)
-			;
-	return rest->start;
-}
-
-/* Most of the text is these lists, and few kernels need theirs. */
-static void note_payload(struct reader *reader, const yaml_event_t *event)
-{
-	if (!is_under(reader, 2, "payload_arguments"))
-		return;
-	struct eustall_chars *text = &reader->payload_text;
-	if (event->type == YAML_SEQUENCE_START_EVENT && reader->depth == 3) {
-		const char *earliest = reader->rest.start;
-		text->start = text->end = locate(reader, event->start_mark);
-		while (text->start > earliest && text->start[-1] == ' ')
-			text->start--;
-	} else if (event->type == YAML_SEQUENCE_END_EVENT && reader->depth == 4) {
-		text->end = locate(reader, event->end_mark);
-	}
-}
-
 /* False when there is nothing more to learn. */
 static bool follow(struct reader *reader, const yaml_event_t *event)
 {
-	note_payload(reader, event);
 	switch (event->type) {
 	case YAML_STREAM_START_EVENT:
 	case YAML_DOCUMENT_START_EVENT:
@@ -193,18 +177,81 @@ static bool follow(struct reader *reader, const yaml_event_t *event)
 	}
 }
 
+static int is_blank(int character)
+{
+	return character == ' ';
+}
+
+static int is_indentation(int character)
+{
+	return character == ' ' || character == '-';
+}
+
+/* False if it was the last. */
+static bool skip_line(struct eustall_chars *text)
+{
+	const char *end = memchr(text->start, '\n', eustall_chars_size(*text));
+	text->start = end ? end + 1 : text->end;
+	return end;
+}
+
+/* Consume the rest of a key's line, and the lines that are deeper or are items of its list. */
+static struct eustall_chars take_value(struct eustall_chars *text, size_t indent)
+{
+	const char *start = text->start;
+	while (skip_line(text)) {
+		struct eustall_chars line = *text;
+		size_t depth = eustall_chars_size(eustall_chars_take(&line, is_blank));
+		unsigned char first = eustall_chars_peek(line);
+		if (depth <= indent && first != '\n' && first != '\r' &&
+		    (depth < indent || first != '-'))
+			break;
+	}
+	return (struct eustall_chars){ start, text->start };
+}
+
+/*
+ * The lists of payload_arguments are most of the text, and few kernels need theirs. Even passing
+ * over them would take libyaml longer than the rest of a report, so they are cut out by their
+ * indentation.
+ */
+static struct eustall_error *cut_out_payloads(struct reader *reader, struct eustall_chars text)
+{
+	const char *copied = text.start;
+	while (text.start < text.end) {
+		size_t indent = eustall_chars_size(eustall_chars_take(&text, is_indentation));
+		if (!eustall_chars_skip(&text, "payload_arguments:")) {
+			skip_line(&text);
+			continue;
+		}
+		char index[24];
+		eustall_buffer_put(&reader->text, copied, (size_t)(text.start - copied));
+		eustall_buffer_put(
+			&reader->text, index,
+			(size_t)snprintf(index, sizeof(index), " %zu\n", reader->payloads.count));
+		struct eustall_chars list = take_value(&text, indent);
+		EUSTALL_TRY(EUSTALL_APPEND(&reader->payloads, list));
+		copied = text.start;
+	}
+	eustall_buffer_put(&reader->text, copied, (size_t)(text.end - copied));
+	eustall_buffer_put(&reader->text, "\n", 1);
+	return eustall_buffer_check(&reader->text);
+}
+
 struct eustall_error *eustall_zebin_read_resources(struct eustall_zebin *zebin)
 {
 	if (!zebin->ze_info)
 		return NULL;
+	const char *text = zebin->ze_info->d_buf;
+	struct reader reader EUSTALL_CLEANUP(reader_deinit) = { .zebin = zebin };
+	EUSTALL_TRY(cut_out_payloads(
+		&reader,
+		(struct eustall_chars){ text, text + strnlen(text, zebin->ze_info->d_size) }));
 	yaml_parser_t parser;
 	if (!yaml_parser_initialize(&parser))
 		return eustall_error_nomem();
-	const char *text = zebin->ze_info->d_buf;
-	size_t size = strnlen(text, zebin->ze_info->d_size);
-	yaml_parser_set_input_string(&parser, (const unsigned char *)text, size);
+	yaml_parser_set_input_string(&parser, reader.text.data, reader.text.size);
 
-	struct reader reader = { .zebin = zebin, .rest = { text, text + size } };
 	yaml_event_t event;
 	for (bool more = true; more && yaml_parser_parse(&parser, &event);) {
 		more = follow(&reader, &event);
@@ -213,4 +260,22 @@ struct eustall_error *eustall_zebin_read_resources(struct eustall_zebin *zebin)
 	bool out_of_memory = parser.error == YAML_MEMORY_ERROR;
 	yaml_parser_delete(&parser);
 	return out_of_memory ? eustall_error_nomem() : NULL;
+}
+
+struct eustall_error *eustall_ze_info_add_payload(const struct eustall_buffer *ze_info,
+						  struct eustall_listing *listing)
+{
+	struct eustall_zebin_kernel kernel = { 0 };
+	Elf_Data text = { .d_buf = ze_info->data, .d_size = ze_info->size };
+	struct eustall_zebin zebin = { .ze_info = ze_info->size ? &text : NULL,
+				       .kernels = { &kernel, 1 } };
+	struct eustall_error *error =
+		eustall_intern_add(&zebin.kernel_names, listing->symbol,
+				   strlen(listing->symbol) + 1, &(uint32_t){ 0 });
+	error = error ?: eustall_zebin_read_resources(&zebin);
+	eustall_intern_deinit(&zebin.kernel_names);
+	EUSTALL_TRY(error ?: eustall_zebin_read_payload(&kernel, listing));
+	if (listing->payload.inline_bytes)
+		listing->quantities.inline_payload_bytes = listing->payload.inline_bytes;
+	return NULL;
 }

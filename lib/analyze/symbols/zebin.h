@@ -86,5 +86,9 @@ struct eustall_error *eustall_zebin_read_resources(struct eustall_zebin *zebin);
 struct eustall_error *eustall_zebin_read_payload(const struct eustall_zebin_kernel *kernel,
 						 struct eustall_listing *listing);
 
+/** The same from the text of a .ze_info alone, by the listing's symbol. */
+struct eustall_error *eustall_ze_info_add_payload(const struct eustall_buffer *ze_info,
+						  struct eustall_listing *listing);
+
 /** A number of .ze_info, or -1. */
 int eustall_ze_info_number(const char *text);
