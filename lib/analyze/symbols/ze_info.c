@@ -261,21 +261,3 @@ struct eustall_error *eustall_zebin_read_resources(struct eustall_zebin *zebin)
 	yaml_parser_delete(&parser);
 	return out_of_memory ? eustall_error_nomem() : NULL;
 }
-
-struct eustall_error *eustall_ze_info_add_payload(const struct eustall_buffer *ze_info,
-						  struct eustall_listing *listing)
-{
-	struct eustall_zebin_kernel kernel = { 0 };
-	Elf_Data text = { .d_buf = ze_info->data, .d_size = ze_info->size };
-	struct eustall_zebin zebin = { .ze_info = ze_info->size ? &text : NULL,
-				       .kernels = { &kernel, 1 } };
-	struct eustall_error *error =
-		eustall_intern_add(&zebin.kernel_names, listing->symbol,
-				   strlen(listing->symbol) + 1, &(uint32_t){ 0 });
-	error = error ?: eustall_zebin_read_resources(&zebin);
-	eustall_intern_deinit(&zebin.kernel_names);
-	EUSTALL_TRY(error ?: eustall_zebin_read_payload(&kernel, listing));
-	if (listing->payload.inline_bytes)
-		listing->quantities.inline_payload_bytes = listing->payload.inline_bytes;
-	return NULL;
-}
