@@ -115,9 +115,10 @@ TEST(only_a_reader_of_its_own_values_makes_a_block_uniform)
 
 TEST(a_mach_by_zero_keeps_the_product_in_the_accumulator)
 {
-	check("strided/0",
-	      TEXTS(PROLOGUE, "(W) mul (16|M0) acc0.0<1>:ud r0.6<0;1,0>:ud r1.0<1;1,0>:uw",
-		    "(W) mach (16|M0) r3.0<1>:ud r0.6<0;1,0>:ud 0x0:ud",
+	check("strided/100",
+	      TEXTS(PROLOGUE, "(W) mov (1|M0) r6.0<1>:ud 100:w",
+		    "(W) mul (16|M0) acc0.0<1>:ud r6.0<0;1,0>:ud r1.0<1;1,0>:uw",
+		    "(W) mach (16|M0) r3.0<1>:ud r6.0<0;1,0>:ud 0x0:ud",
 		    "(W) mov (16|M0) r70.0<1>:ud acc0.0<1;1,0>:ud", LOAD(70), END));
 }
 

@@ -1,1 +1,1 @@
-eustall_library(isa USES base gpu)
+eustall_library(isa USES base gpu LIBRARIES m)

@@ -66,3 +66,23 @@ uint32_t eustall_branch_destination(const struct eustall_parsed_code *code, uint
 		return eustall_branch_target(code, branch, 0);
 	}
 }
+
+struct eustall_span eustall_without_padding(const struct eustall_instruction *instruction,
+					    struct eustall_span span)
+{
+	const struct eustall_message *message = eustall_message_of(instruction);
+	if (!message || message->layout == EUSTALL_LAYOUT_UNKNOWN)
+		return span;
+	uint32_t lanes = message->layout == EUSTALL_LAYOUT_LANES ? instruction->lanes : 1;
+	bool is_rectangle = message->layout == EUSTALL_LAYOUT_RECTANGLE;
+	uint32_t used = span.bytes;
+	if (message->data.bytes && span.place == message->data.place) {
+		if (message->layout == EUSTALL_LAYOUT_BLOCK)
+			used = message->value_bytes * message->components;
+		else if (!is_rectangle && span.bytes == EUSTALL_REGISTER_BYTES)
+			used = lanes * EUSTALL_MAX(message->value_bytes, 4);
+	} else if (span.place == message->address.place) {
+		used = is_rectangle ? EUSTALL_DESCRIPTION_BYTES : lanes * message->address_bytes;
+	}
+	return (struct eustall_span){ span.place, (uint16_t)EUSTALL_MIN(used, span.bytes) };
+}

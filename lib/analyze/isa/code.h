@@ -55,3 +55,53 @@ static inline uint32_t eustall_element_offset(const struct eustall_operand *oper
 		lane % operand->width * operand->stride) *
 	       operand->bytes;
 }
+
+/** A bit for each byte of a register that lies in a range of places. */
+static inline uint64_t eustall_bytes_in(uint32_t number, uint32_t place, uint32_t bytes)
+{
+	uint32_t start = number * EUSTALL_REGISTER_BYTES;
+	uint32_t low = EUSTALL_MAX(place, start);
+	uint32_t end = EUSTALL_MIN(place + bytes, start + EUSTALL_REGISTER_BYTES);
+	return low < end ? UINT64_MAX >> (EUSTALL_REGISTER_BYTES - (end - low)) << (low - start)
+			 : 0;
+}
+
+/**
+ * The part of a span that an instruction reads. A message is sent in whole registers, but nothing
+ * need have written the bytes that it ignores.
+ */
+struct eustall_span eustall_without_padding(const struct eustall_instruction *instruction,
+					    struct eustall_span span);
+
+/** Whether the addresses of its lanes are known, and the program decides their pattern. */
+static inline bool eustall_is_access(const struct eustall_instruction *instruction)
+{
+	return eustall_class_has_access(instruction->class) &&
+	       instruction->message.layout != EUSTALL_LAYOUT_UNKNOWN &&
+	       instruction->message.address.bytes;
+}
+
+/** Whether it gives each lane the bits of its source as they are. */
+static inline bool eustall_is_copy(const struct eustall_instruction *instruction)
+{
+	const struct eustall_operand *source = instruction->sources, *target = &instruction->target;
+	return instruction->opcode == EUSTALL_OP_MOV && !instruction->saturates &&
+	       source->bytes == target->bytes && !source->is_negated && !source->is_absolute &&
+	       !source->is_inverted &&
+	       (source->type == target->type || !(source->is_float || target->is_float));
+}
+
+/** Bytes from one lane's element of a target to the next. */
+static inline uint32_t eustall_target_step(const struct eustall_operand *target)
+{
+	return EUSTALL_MAX(eustall_element_offset(target, 1), target->bytes);
+}
+
+/** The part of a message's result that it writes. A short block leaves the rest of its register. */
+static inline struct eustall_span eustall_loaded_span(const struct eustall_message *message)
+{
+	struct eustall_span span = message->result;
+	if (message->layout == EUSTALL_LAYOUT_BLOCK)
+		span.bytes = EUSTALL_MIN(message->value_bytes * message->components, span.bytes);
+	return span;
+}

@@ -99,6 +99,14 @@ static void add_message(const struct eustall_instruction *instruction,
 		  instruction->predicate.is_present);
 }
 
+uint32_t eustall_matrix_depth(const struct eustall_instruction *instruction)
+{
+	uint32_t widest = EUSTALL_MAX(eustall_type_bits(instruction->sources[1].type),
+				      eustall_type_bits(instruction->sources[2].type));
+	/* A step of the depth takes 32 bits of the wider type, but at most 8 elements. */
+	return instruction->depth * 32 / EUSTALL_MAX(widest, 4);
+}
+
 /* In dpas D C B A, the matrices D and C are rows x lanes, B is inner x lanes, and A is rows x
  * inner. */
 static void add_matrix(const struct eustall_instruction *instruction,
@@ -106,10 +114,7 @@ static void add_matrix(const struct eustall_instruction *instruction,
 {
 	const struct eustall_operand *sources = instruction->sources;
 	uint32_t lanes = instruction->lanes, rows = instruction->rows;
-	uint32_t widest =
-		EUSTALL_MAX(eustall_type_bits(sources[1].type), eustall_type_bits(sources[2].type));
-	/* A step of the depth takes 32 bits of the wider type, but at most 8 elements. */
-	uint32_t inner = instruction->depth * 32 / EUSTALL_MAX(widest, 4);
+	uint32_t inner = eustall_matrix_depth(instruction);
 	const uint32_t elements[] = { rows * lanes, inner * lanes, rows * inner };
 	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(elements); i++)
 		add_read(footprint,

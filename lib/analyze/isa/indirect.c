@@ -117,7 +117,7 @@ static struct bounds bound_place(struct search *search, uint32_t index, uint32_t
 	if (target->kind != EUSTALL_OPERAND_REGISTER || !target->bytes || target->is_float ||
 	    writer->predicate.is_present || sources[0].is_negated || sources[1].is_negated)
 		return unbounded;
-	uint32_t step = EUSTALL_MAX(eustall_element_offset(target, 1), target->bytes);
+	uint32_t step = eustall_target_step(target);
 	uint32_t lane = (place - target->place) / step, within = (place - target->place) % step;
 	if (lane >= writer->lanes || within + bytes > target->bytes)
 		return unbounded;

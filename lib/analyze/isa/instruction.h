@@ -268,10 +268,22 @@ enum __attribute__((packed)) eustall_operand_kind {
 	EUSTALL_OPERAND_STATE,
 };
 
+/** The words of that state whose meaning is known. */
+enum eustall_state {
+	EUSTALL_STATE_OTHER,
+	/** cr0.0, which has the mode of rounding. */
+	EUSTALL_STATE_CONTROL,
+	/** sr0.2: the lanes with which the thread began. */
+	EUSTALL_STATE_DISPATCHED,
+	/** ce0: the lanes that run. */
+	EUSTALL_STATE_ENABLED,
+};
+
 struct eustall_operand {
 	union {
 		/** Its bits, also for a float. */
 		uint64_t immediate;
+		enum eustall_state state;
 		struct {
 			/** For an indirect operand, the place of its first address in a0. */
 			uint16_t place;
@@ -497,6 +509,9 @@ enum eustall_parse_flags {
  * @param flags A set of enum eustall_parse_flags.
  */
 void eustall_instruction_parse(const char *text, unsigned flags, struct eustall_instruction *ret);
+
+/** Of a product of matrices: how many products are summed for each element of the result. */
+uint32_t eustall_matrix_depth(const struct eustall_instruction *instruction);
 
 /** Registers that an instruction reads or writes. */
 struct eustall_register_use {

@@ -1,10 +1,10 @@
 #include "isa/program.h"
 
-#include <math.h>
 #include <string.h>
 
-#include "isa/access.h"
 #include "isa/live.h"
+#include "isa/replay/needed.h"
+#include "isa/replay/survey.h"
 
 enum pass {
 	PASS_BLOCKS,
@@ -14,7 +14,7 @@ enum pass {
 	PASS_INDIRECTIONS,
 	PASS_RECTANGLES,
 	PASS_LIVE_REGISTERS,
-	PASS_ACCESSES,
+	PASS_PLAN,
 };
 
 struct eustall_program {
@@ -29,8 +29,8 @@ struct eustall_program {
 	struct eustall_indirections indirections;
 	struct eustall_rectangle *rectangles;
 	uint16_t *live_registers;
-	struct eustall_group_shape shape;
-	struct eustall_access *accesses;
+	struct eustall_slice slice;
+	struct eustall_plan plan;
 	struct eustall_replay replay;
 };
 
@@ -114,14 +114,14 @@ static struct eustall_error *run_live_registers(struct eustall_program *program)
 					    program->live_registers);
 }
 
-static struct eustall_error *run_accesses(struct eustall_program *program)
+static struct eustall_error *run_plan(struct eustall_program *program)
 {
-	program->accesses = calloc(program->code.count + 1, sizeof(*program->accesses));
-	if (!program->accesses)
-		return eustall_error_nomem();
-	struct eustall_replayed replay = { &program->code, &program->blocks, &program->loops,
-					   &program->indirections, program->shape };
-	return eustall_find_accesses(&replay, program->is_whole, program->accesses);
+	program->slice =
+		(struct eustall_slice){ &program->code, &program->blocks, &program->indirections };
+	program->plan =
+		(struct eustall_plan){ &program->slice, &program->loops, program->rectangles };
+	EUSTALL_TRY(eustall_find_slice(&program->slice));
+	return eustall_make_plan(&program->plan);
 }
 
 /* A pass needs only passes before it. */
@@ -136,7 +136,7 @@ static const struct {
 	[PASS_INDIRECTIONS] = { run_indirections, 1 << PASS_BLOCKS },
 	[PASS_RECTANGLES] = { run_rectangles, 1 << PASS_INDIRECTIONS },
 	[PASS_LIVE_REGISTERS] = { run_live_registers, 1 << PASS_RECTANGLES },
-	[PASS_ACCESSES] = { run_accesses, 1 << PASS_LOOPS | 1 << PASS_RECTANGLES },
+	[PASS_PLAN] = { run_plan, 1 << PASS_LOOPS | 1 << PASS_RECTANGLES },
 };
 
 static struct eustall_error *require(struct eustall_program *program, enum pass pass)
@@ -179,7 +179,9 @@ void eustall_program_destroy(struct eustall_program *program)
 	eustall_indirections_deinit(&program->indirections);
 	free(program->rectangles);
 	free(program->live_registers);
-	free(program->accesses);
+	eustall_slice_deinit(&program->slice);
+	eustall_plan_deinit(&program->plan);
+	free(program->replay.accesses);
 	free(program->replay.loops);
 	free(program);
 }
@@ -224,35 +226,28 @@ struct eustall_error *eustall_program_replay(struct eustall_program *program,
 					     const struct eustall_kernel_launches *launches,
 					     const struct eustall_replay **ret)
 {
-	free(EUSTALL_TAKE(program->accesses));
-	program->begun &= ~(1U << PASS_ACCESSES);
-	program->done &= ~(1U << PASS_ACCESSES);
-	program->shape.simd_width = launches->simd_width;
-	memcpy(program->shape.size,
-	       launches->count && launches->samples->geometry.group_size[0]
-		       ? launches->samples->geometry.group_size
-		       : launches->required_size,
-	       sizeof(program->shape.size));
-	EUSTALL_TRY(require(program, PASS_ACCESSES));
-	free(program->replay.loops);
-	program->replay = (struct eustall_replay){ program->accesses,
-						   calloc(program->loops.all.count + 1,
-							  sizeof(struct eustall_loop_run)),
-						   { NAN, NAN, NAN, EUSTALL_OBSTACLE_ARGUMENT } };
-	if (!program->replay.loops)
+	struct eustall_replay *replay = &program->replay;
+	*ret = replay;
+	EUSTALL_TRY(require(program, PASS_PLAN));
+	replay->accesses =
+		replay->accesses ?: calloc(program->code.count + 1, sizeof(*replay->accesses));
+	replay->loops =
+		replay->loops ?: calloc(program->loops.all.count + 1, sizeof(*replay->loops));
+	if (!replay->accesses || !replay->loops)
 		return eustall_error_nomem();
-	for (size_t i = 0; i < program->loops.all.count; i++)
-		program->replay.loops[i].turns = NAN;
-	*ret = &program->replay;
-	return NULL;
+	return eustall_survey(&program->plan, launches, replay);
 }
 
 struct eustall_error *eustall_program_needed_payload(struct eustall_program *program,
 						     const struct eustall_payload_layout *layout,
 						     bool *is_needed)
 {
-	memset(is_needed, layout->count && program->is_whole, EUSTALL_MAX_PAYLOAD_BYTES);
-	return NULL;
+	memset(is_needed, 0, EUSTALL_MAX_PAYLOAD_BYTES);
+	if (!layout->count || !program->is_whole)
+		return NULL;
+	EUSTALL_TRY(require(program, PASS_PLAN));
+	return program->slice.has ? eustall_find_needed_payload(&program->plan, layout, is_needed)
+				  : NULL;
 }
 
 struct eustall_error *eustall_program_live_registers(struct eustall_program *program,

@@ -14,53 +14,24 @@ struct lister {
 	uint32_t register_count;
 };
 
-static uint64_t bytes_in(uint32_t number, uint32_t place, uint32_t bytes)
-{
-	uint32_t start = number * EUSTALL_REGISTER_BYTES;
-	uint32_t low = EUSTALL_MAX(place, start);
-	uint32_t end = EUSTALL_MIN(place + bytes, start + EUSTALL_REGISTER_BYTES);
-	return low < end ? UINT64_MAX >> (EUSTALL_REGISTER_BYTES - (end - low)) << (low - start)
-			 : 0;
-}
-
 /* @param region The operand whose lanes pick bytes from the span, or NULL for all. */
 static void add(struct lister *lister, struct eustall_use use, struct eustall_span span,
 		const struct eustall_operand *region, uint32_t lanes)
 {
 	for (uint32_t number = span.place / EUSTALL_REGISTER_BYTES;
-	     number < EUSTALL_ACCUMULATORS && bytes_in(number, span.place, span.bytes); number++) {
+	     number < EUSTALL_ACCUMULATORS && eustall_bytes_in(number, span.place, span.bytes);
+	     number++) {
 		size_t slot = lister->ends[number]++;
 		lister->register_count = EUSTALL_MAX(lister->register_count, number + 1);
 		if (!lister->uses->items)
 			continue;
-		use.bytes = region ? 0 : bytes_in(number, span.place, span.bytes);
+		use.bytes = region ? 0 : eustall_bytes_in(number, span.place, span.bytes);
 		for (uint32_t lane = 0; region && lane < lanes; lane++)
-			use.bytes |= bytes_in(number,
-					      region->place + eustall_element_offset(region, lane),
-					      region->bytes);
+			use.bytes |= eustall_bytes_in(
+				number, region->place + eustall_element_offset(region, lane),
+				region->bytes);
 		lister->uses->items[slot] = use;
 	}
-}
-
-/* A message is sent in whole registers, but nothing need have written the bytes that it ignores. */
-static struct eustall_span without_padding(const struct eustall_instruction *instruction,
-					   struct eustall_span span)
-{
-	const struct eustall_message *message = eustall_message_of(instruction);
-	if (!message || message->layout == EUSTALL_LAYOUT_UNKNOWN)
-		return span;
-	uint32_t lanes = message->layout == EUSTALL_LAYOUT_LANES ? instruction->lanes : 1;
-	bool is_rectangle = message->layout == EUSTALL_LAYOUT_RECTANGLE;
-	uint32_t used = span.bytes;
-	if (message->data.bytes && span.place == message->data.place) {
-		if (message->layout == EUSTALL_LAYOUT_BLOCK)
-			used = message->value_bytes * message->components;
-		else if (!is_rectangle && span.bytes == EUSTALL_REGISTER_BYTES)
-			used = lanes * EUSTALL_MAX(message->value_bytes, 4);
-	} else if (span.place == message->address.place) {
-		used = is_rectangle ? EUSTALL_DESCRIPTION_BYTES : lanes * message->address_bytes;
-	}
-	return (struct eustall_span){ span.place, (uint16_t)EUSTALL_MIN(used, span.bytes) };
 }
 
 static void add_indirect(struct lister *lister, const struct eustall_indirections *indirections,
@@ -88,7 +59,7 @@ static void add_named(struct lister *lister, const struct eustall_instruction *i
 		const struct eustall_register_use *read = &footprint.reads[i];
 		if (!read->is_indirect)
 			add(lister, (struct eustall_use){ 0, index, EUSTALL_USE_READS },
-			    without_padding(instruction, read->span), read->region,
+			    eustall_without_padding(instruction, read->span), read->region,
 			    instruction->lanes);
 	}
 	/* The predicate of a sel chooses the source. */

@@ -180,6 +180,17 @@ static const struct register_file *find_file(struct eustall_chars name)
 	return index ? &files[index - 1] : NULL;
 }
 
+static enum eustall_state find_state(struct eustall_chars name, uint32_t number, uint32_t byte)
+{
+	if (number)
+		return EUSTALL_STATE_OTHER;
+	if (eustall_chars_is(name, "sr"))
+		return byte == 8 ? EUSTALL_STATE_DISPATCHED : EUSTALL_STATE_OTHER;
+	if (eustall_chars_is(name, "cr") && !byte)
+		return EUSTALL_STATE_CONTROL;
+	return eustall_chars_is(name, "ce") && !byte ? EUSTALL_STATE_ENABLED : EUSTALL_STATE_OTHER;
+}
+
 static bool take_register(struct eustall_chars *text, enum eustall_syntax syntax,
 			  struct eustall_operand *operand)
 {
@@ -188,7 +199,7 @@ static bool take_register(struct eustall_chars *text, enum eustall_syntax syntax
 	struct eustall_chars name = eustall_chars_take(text, eustall_is_lower);
 	if (eustall_chars_skip(text, "["))
 		return take_indirect(text, operand);
-	uint32_t number, element = 0;
+	uint32_t number = 0, element = 0;
 	bool has_number = eustall_take_small(text, UINT16_MAX, &number);
 	/* The macros of math name an accumulator of their own there, as in r5.mme1. */
 	if (eustall_chars_skip(text, ".") && !eustall_take_small(text, UINT16_MAX, &element))
@@ -200,6 +211,7 @@ static bool take_register(struct eustall_chars *text, enum eustall_syntax syntax
 	if (!file) {
 		bool is_state = EUSTALL_FIND_KEYWORD(states, name);
 		operand->kind = is_state ? EUSTALL_OPERAND_STATE : EUSTALL_OPERAND_NONE;
+		operand->state = find_state(name, number, element * operand->bytes);
 		return is_state || eustall_chars_is(name, "null");
 	}
 	uint32_t unit_bits = syntax == EUSTALL_SYNTAX_MESA ? file->mesa_unit_bits : file->unit_bits;

@@ -1,0 +1,81 @@
+#include "isa/replay/block_use.h"
+
+/* A block that is smaller than any that a sub-group loads holds values that all lanes share. */
+#define SMALLEST_LANE_BLOCK_BYTES 16
+#define READER_DISTANCE 512
+#define GENERAL_BYTES (EUSTALL_ACCUMULATORS * EUSTALL_REGISTER_BYTES)
+
+/* A bit for each byte of the general registers that holds something of the block. */
+struct holders {
+	uint64_t bytes[EUSTALL_ACCUMULATORS];
+};
+
+static bool holds(const struct holders *holders, uint32_t place)
+{
+	return place < GENERAL_BYTES &&
+	       holders->bytes[place / EUSTALL_REGISTER_BYTES] >> place % EUSTALL_REGISTER_BYTES & 1;
+}
+
+static void mark(struct holders *holders, struct eustall_span span, bool is_held)
+{
+	for (uint32_t number = span.place / EUSTALL_REGISTER_BYTES;
+	     number < EUSTALL_ACCUMULATORS && eustall_bytes_in(number, span.place, span.bytes);
+	     number++) {
+		uint64_t bytes = eustall_bytes_in(number, span.place, span.bytes);
+		holders->bytes[number] =
+			is_held ? holders->bytes[number] | bytes : holders->bytes[number] & ~bytes;
+	}
+}
+
+/* @param[out] passes_on Whether its target then holds something of the block. */
+static enum eustall_pattern judge_reader(const struct holders *holders,
+					 const struct eustall_instruction *reader, bool *passes_on)
+{
+	const struct eustall_message *message = eustall_message_of(reader);
+	if (message)
+		return message->data.bytes && holds(holders, message->data.place) &&
+				       reader->class != EUSTALL_CLASS_SCRATCH && reader->lanes > 1
+			       ? EUSTALL_PATTERN_CONTIGUOUS
+			       : EUSTALL_PATTERN_UNKNOWN;
+	/* A move into null only waits, and lanes write to a private array one by one. */
+	if ((reader->target.kind == EUSTALL_OPERAND_NONE && !reader->condition) ||
+	    reader->target.kind == EUSTALL_OPERAND_INDIRECT)
+		return EUSTALL_PATTERN_UNKNOWN;
+	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(reader->sources); i++) {
+		const struct eustall_operand *source = &reader->sources[i];
+		if (source->kind != EUSTALL_OPERAND_REGISTER || !holds(holders, source->place))
+			continue;
+		if (eustall_opcode_is_matrix(reader->opcode))
+			return EUSTALL_PATTERN_CONTIGUOUS;
+		if (!source->row_stride && !source->stride)
+			return EUSTALL_PATTERN_UNIFORM;
+		if (!reader->ignores_mask)
+			return EUSTALL_PATTERN_CONTIGUOUS;
+		*passes_on = true;
+	}
+	return EUSTALL_PATTERN_UNKNOWN;
+}
+
+enum eustall_pattern eustall_block_pattern(const struct eustall_parsed_code *code, uint32_t index)
+{
+	const struct eustall_message *block = &code->instructions[index].message;
+	struct holders holders = { 0 };
+	mark(&holders, eustall_loaded_span(block), true);
+	uint32_t end = EUSTALL_MIN(index + READER_DISTANCE, code->count);
+	for (uint32_t i = index + 1; block->result.bytes && i < end; i++) {
+		bool passes_on = false;
+		enum eustall_pattern pattern =
+			judge_reader(&holders, &code->instructions[i], &passes_on);
+		if (pattern != EUSTALL_PATTERN_UNKNOWN)
+			return pattern;
+		struct eustall_footprint footprint;
+		eustall_instruction_footprint(&code->instructions[i], &footprint);
+		for (uint32_t j = 0; j < footprint.write_count; j++)
+			mark(&holders, footprint.writes[j].span, passes_on);
+	}
+	uint32_t bytes = block->value_bytes * block->components;
+	if (bytes < SMALLEST_LANE_BLOCK_BYTES)
+		return EUSTALL_PATTERN_UNIFORM;
+	return bytes >= EUSTALL_REGISTER_BYTES ? EUSTALL_PATTERN_CONTIGUOUS
+					       : EUSTALL_PATTERN_UNKNOWN;
+}

@@ -1,0 +1,52 @@
+/* What a launch gives each of its threads: the payload and the ids. What is missing is assumed. */
+#pragma once
+
+#include "gpu/payload.h"
+#include "isa/replay/registers.h"
+
+#define EUSTALL_PAYLOAD_WORDS (EUSTALL_MAX_PAYLOAD_BYTES / EUSTALL_WORD_BYTES)
+
+struct eustall_launch {
+	bool has_arguments;
+	uint32_t size[3], count[3];
+	/** EUSTALL_ON_GEOMETRY where those are assumed, or 0. */
+	uint32_t size_depends, count_depends;
+	/** Work-items in a group, and in a thread. */
+	uint32_t items, simd_width;
+	uint32_t thread_count;
+	uint64_t group_count;
+	/** The first dimension in which a group has several work-items. */
+	uint32_t row_dimension;
+	/** Whether the rows of a group are long enough for each to have a pattern of its own. */
+	bool has_rows;
+
+	uint32_t inline_bytes;
+	uint8_t payload[EUSTALL_MAX_PAYLOAD_BYTES];
+	uint32_t depends[EUSTALL_PAYLOAD_WORDS];
+	/** The word is made up anew for each thread. */
+	bool is_open[EUSTALL_PAYLOAD_WORDS];
+};
+
+/** @param sample May be NULL. */
+void eustall_launch_init(struct eustall_launch *launch,
+			 const struct eustall_kernel_launches *kernel,
+			 const struct eustall_launch_sample *sample);
+
+/** One thread of a launch. Set the first three members. */
+struct eustall_dispatch {
+	const struct eustall_launch *launch;
+	uint64_t group;
+	uint32_t number;
+
+	/** The lanes that begin a row, if each row has a pattern of its own. */
+	uint32_t row_starts;
+	uint32_t loaded_dimensions;
+};
+
+/** Give registers that have been reset what the thread starts with. */
+void eustall_dispatch_start(struct eustall_dispatch *dispatch, struct eustall_registers *registers);
+
+/** The offset in the payload that a load of arguments reads, or EUSTALL_NO_INDEX for local ids. */
+uint32_t eustall_payload_offset(const struct eustall_launch *launch, struct eustall_value address);
+void eustall_load_arguments(struct eustall_dispatch *dispatch, struct eustall_registers *registers,
+			    struct eustall_value address, struct eustall_span result);

@@ -1,0 +1,250 @@
+#include "isa/replay/messages.h"
+
+#define DWORD_BYTES 4
+/* What a loaded value keeps of its address's origins. */
+#define PASSED_ON (EUSTALL_ON_ID | EUSTALL_ON_ROW | EUSTALL_ON_GROUP)
+
+struct sender {
+	struct eustall_registers *registers;
+	const struct eustall_instruction *instruction;
+	const struct eustall_message *message;
+	struct eustall_request *request;
+};
+
+/* The registers of the payload may be listed in s0. */
+static struct eustall_value read_payload(const struct sender *sender, uint32_t byte, uint32_t bytes)
+{
+	const struct eustall_message *message = sender->message;
+	if (!message->is_gathered)
+		return eustall_read(sender->registers, message->address.place + byte, bytes);
+	struct eustall_value number = eustall_read(
+		sender->registers, message->address.place + byte / EUSTALL_REGISTER_BYTES, 1);
+	if (number.depends & EUSTALL_MADE_UP || number.bits >= sender->registers->count)
+		return (struct eustall_value){ 0, EUSTALL_ON_UNFOLLOWED | EUSTALL_BY_UNKNOWN };
+	return eustall_read(sender->registers,
+			    (uint32_t)number.bits * EUSTALL_REGISTER_BYTES +
+				    byte % EUSTALL_REGISTER_BYTES,
+			    bytes);
+}
+
+/* What is added to each lane's address. That of a 2D block stands for the rest of its description.
+ */
+static struct eustall_value read_base(const struct sender *sender)
+{
+	const struct eustall_message *message = sender->message;
+	struct eustall_value base = { 0 };
+	if (message->base.bytes)
+		base = eustall_read(sender->registers, message->base.place, sizeof(uint64_t));
+	base.bits += (uint64_t)(int64_t)message->offset;
+	for (uint32_t byte = sizeof(uint64_t);
+	     message->layout == EUSTALL_LAYOUT_RECTANGLE && byte < EUSTALL_DESCRIPTION_BYTES;
+	     byte += DWORD_BYTES) {
+		struct eustall_value part = read_payload(sender, byte, DWORD_BYTES);
+		base = (struct eustall_value){ eustall_mix(base.bits, part.bits),
+					       base.depends | part.depends,
+					       base.history * 3 + part.history };
+	}
+	base.depends &= ~EUSTALL_PER_LANE;
+	return base;
+}
+
+static void read_addresses(const struct sender *sender)
+{
+	const struct eustall_message *message = sender->message;
+	struct eustall_request *request = sender->request;
+	struct eustall_value base = read_base(sender);
+	uint32_t first = __builtin_ctz(request->lanes);
+	EUSTALL_FOR_LANES(lane, request->lanes) {
+		struct eustall_value value = read_payload(
+			sender, (lane - sender->instruction->first_lane) * message->address_bytes,
+			message->address_bytes);
+		if (message->has_signed_address)
+			value.bits = (uint64_t)(int32_t)value.bits;
+		request->addresses[lane] = base.bits + value.bits * message->scale;
+		request->histories[lane] = base.history * 3 + value.history;
+		request->depends |= base.depends | value.depends;
+	}
+	/* Short addresses wrap, and a made-up index may overflow into the upper half. */
+	if (request->depends & EUSTALL_MADE_UP ||
+	    (message->address_bytes < 8 && !message->base.bytes))
+		EUSTALL_FOR_LANES(lane, request->lanes)
+			request->addresses[lane] = request->addresses[first] +
+						   (uint64_t)(int32_t)(request->addresses[lane] -
+								       request->addresses[first]);
+	if (sender->instruction->lanes == 1)
+		request->depends &= ~EUSTALL_PER_LANE;
+}
+
+/* Where a part of a lane's values lies in a payload. Each part fills registers of its own. */
+static uint32_t part_place(const struct sender *sender, struct eustall_span span, uint32_t lane,
+			   uint32_t part)
+{
+	const struct eustall_message *message = sender->message;
+	uint32_t registers = span.bytes / EUSTALL_REGISTER_BYTES / message->components;
+	return span.place + part * registers * EUSTALL_REGISTER_BYTES +
+	       (lane - sender->instruction->first_lane) *
+		       EUSTALL_MAX(message->value_bytes, DWORD_BYTES);
+}
+
+static uint32_t loaded_depends(const struct sender *sender)
+{
+	const struct eustall_request *request = sender->request;
+	uint32_t depends = EUSTALL_ON_DATA | (request->depends & PASSED_ON);
+	/* A stack frame holds what the thread has put there. */
+	if (request->depends & EUSTALL_ON_PRIVATE && !(request->depends & EUSTALL_BY_LOAD))
+		return EUSTALL_ON_UNFOLLOWED | EUSTALL_BY_UNKNOWN;
+	if (request->depends & EUSTALL_UNPREDICTABLE)
+		return depends | (request->depends & (EUSTALL_UNPREDICTABLE | EUSTALL_MADE_UP));
+	if (sender->instruction->lanes == 1)
+		return depends;
+	bool is_alone = !(request->lanes & (request->lanes - 1));
+	bool differs = sender->instruction->class == EUSTALL_CLASS_ATOMIC ||
+		       request->depends & EUSTALL_BY_FACTOR ||
+		       (is_alone && request->depends & EUSTALL_BY_POSITION);
+	EUSTALL_FOR_LANES(lane, request->lanes)
+		differs |= request->addresses[lane] != eustall_first_address(request).bits;
+	return depends | (differs ? EUSTALL_BY_LOAD : 0);
+}
+
+/* An address gives the same value each time, but with a new history: it may have been stored to. */
+static void load_lanes(const struct sender *sender)
+{
+	const struct eustall_message *message = sender->message;
+	const struct eustall_request *request = sender->request;
+	struct eustall_value value = { 0, loaded_depends(sender),
+				       eustall_new_history(sender->registers) };
+	for (uint32_t part = 0; part < message->components; part++) {
+		EUSTALL_FOR_LANES(lane, request->lanes) {
+			value.bits = eustall_made_up(eustall_mix(sender->registers->seed + part,
+								 request->addresses[lane]));
+			eustall_write(sender->registers,
+				      part_place(sender, message->result, lane, part),
+				      EUSTALL_MAX(message->value_bytes, DWORD_BYTES), value);
+		}
+	}
+}
+
+static void load_whole(const struct sender *sender)
+{
+	const struct eustall_message *message = sender->message;
+	const struct eustall_request *request = sender->request;
+	bool has_address = eustall_is_access(sender->instruction);
+	uint32_t depends = EUSTALL_ON_DATA | (request->depends & PASSED_ON);
+	/* A block that no id chooses may hold anything, such as registers saved for a call. */
+	if (message->operation == EUSTALL_MESSAGE_OTHER || request->depends & EUSTALL_ON_PRIVATE)
+		depends = EUSTALL_ON_UNFOLLOWED | EUSTALL_BY_UNKNOWN;
+	else
+		depends |= request->depends & EUSTALL_ON_ID ? EUSTALL_BY_LOAD : EUSTALL_BY_UNKNOWN;
+	eustall_registers_fill(sender->registers, message->result.place,
+			       eustall_loaded_span(message).bytes,
+			       has_address ? eustall_first_address(request).bits
+					   : eustall_new_history(sender->registers),
+			       depends);
+	if (message->has_open_result)
+		eustall_registers_doubt(sender->registers, message->result.place,
+					EUSTALL_LONGEST_RESULT_BYTES,
+					EUSTALL_ON_UNFOLLOWED | EUSTALL_BY_UNKNOWN);
+}
+
+/* Returns false if there is no room for it. */
+static bool move_scratch(const struct sender *sender, uint32_t address, uint32_t place,
+			 uint32_t bytes)
+{
+	bool loads = sender->message->operation == EUSTALL_MESSAGE_LOAD;
+	for (uint32_t done = 0, step; done < bytes; done += step) {
+		uint32_t cell = eustall_scratch_place(sender->registers, address + done);
+		step = EUSTALL_MIN(bytes - done,
+				   EUSTALL_REGISTER_BYTES - cell % EUSTALL_REGISTER_BYTES);
+		if (!cell)
+			return false;
+		eustall_registers_copy(sender->registers, loads ? place + done : cell,
+				       loads ? cell : place + done, step);
+	}
+	return true;
+}
+
+static bool move_private(const struct sender *sender, struct eustall_span span)
+{
+	const struct eustall_message *message = sender->message;
+	const struct eustall_request *request = sender->request;
+	bool loads = message->operation == EUSTALL_MESSAGE_LOAD;
+	for (uint32_t part = 0; part < message->components; part++) {
+		EUSTALL_FOR_LANES(lane, request->lanes) {
+			uint32_t place = part_place(sender, span, lane, part);
+			if (loads)
+				eustall_write(sender->registers, place, DWORD_BYTES,
+					      (struct eustall_value){ 0 });
+			if (!move_scratch(sender,
+					  (uint32_t)request->addresses[lane] +
+						  part * message->value_bytes,
+					  place, message->value_bytes))
+				return false;
+			if (loads && sender->registers->private_depends)
+				eustall_registers_doubt(sender->registers, place,
+							message->value_bytes,
+							sender->registers->private_depends);
+		}
+	}
+	return true;
+}
+
+/* Spills and private arrays keep their values, as far as their addresses are known. */
+static void use_scratch(const struct sender *sender)
+{
+	const struct eustall_message *message = sender->message;
+	const struct eustall_request *request = sender->request;
+	bool loads = message->operation == EUSTALL_MESSAGE_LOAD;
+	struct eustall_span span = loads ? message->result : message->data;
+	bool is_known = !(request->depends & EUSTALL_MADE_UP) && span.bytes;
+	if (is_known && message->layout == EUSTALL_LAYOUT_BLOCK &&
+	    move_scratch(sender, (uint32_t)eustall_first_address(request).bits, span.place,
+			 message->value_bytes * message->components))
+		return;
+	if (is_known && message->layout == EUSTALL_LAYOUT_LANES && move_private(sender, span))
+		return;
+	uint32_t depends = (request->depends & EUSTALL_MADE_UP ?: EUSTALL_ON_UNFOLLOWED) |
+			   (request->depends & EUSTALL_BY_LOAD ?: EUSTALL_BY_UNKNOWN);
+	if (loads)
+		eustall_registers_fill(sender->registers, span.place, span.bytes,
+				       eustall_new_history(sender->registers), depends);
+	else
+		sender->registers->private_depends |=
+			(depends & EUSTALL_MADE_UP) | EUSTALL_BY_UNKNOWN;
+}
+
+static void deliver(const struct sender *sender, struct eustall_dispatch *dispatch)
+{
+	const struct eustall_message *message = sender->message;
+	const struct eustall_request *request = sender->request;
+	enum eustall_class class = sender->instruction->class;
+	bool has_addresses = message->layout != EUSTALL_LAYOUT_UNKNOWN && message->address.bytes;
+	if (has_addresses)
+		read_addresses(sender);
+	if (has_addresses && class == EUSTALL_CLASS_SCRATCH)
+		use_scratch(sender);
+	else if (has_addresses && class == EUSTALL_CLASS_ARGUMENTS)
+		eustall_load_arguments(dispatch, sender->registers, eustall_first_address(request),
+				       eustall_loaded_span(message));
+	else if (has_addresses && message->layout == EUSTALL_LAYOUT_LANES && message->result.bytes)
+		load_lanes(sender);
+	else if (message->result.bytes)
+		load_whole(sender);
+}
+
+void eustall_send(struct eustall_dispatch *dispatch, struct eustall_registers *registers,
+		  const struct eustall_instruction *instruction, uint32_t active,
+		  struct eustall_request *ret)
+{
+	const struct eustall_message *message = &instruction->message;
+	const struct sender sender = { registers, instruction, message, ret };
+	struct eustall_value predicate = eustall_read_predicate(registers, instruction, active);
+	uint32_t enabled = eustall_enabled_lanes(instruction, active);
+	ret->lanes = enabled & (uint32_t)predicate.bits;
+	ret->predicate_depends = predicate.depends;
+	ret->depends = 0;
+	if (ret->lanes)
+		deliver(&sender, dispatch);
+	if (predicate.depends & EUSTALL_MADE_UP)
+		eustall_registers_doubt(registers, message->result.place, message->result.bytes,
+					predicate.depends & ~EUSTALL_ON_EQUALITY);
+}

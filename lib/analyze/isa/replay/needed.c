@@ -1,0 +1,45 @@
+#include "isa/replay/needed.h"
+
+#include "isa/replay/thread.h"
+
+/* Arguments are loaded before anything else, which takes a few dozen. */
+#define PROLOGUE_STEPS 1000
+
+static void mark(const struct eustall_needs *needs, struct eustall_span span, uint64_t offset,
+		 bool *is_needed)
+{
+	for (uint32_t i = 0; i < span.bytes && offset + i < EUSTALL_MAX_PAYLOAD_BYTES; i++)
+		is_needed[offset + i] |= span.place + i < EUSTALL_SCRATCH_PLACE &&
+					 eustall_is_needed(needs, span.place + i);
+}
+
+struct eustall_error *eustall_find_needed_payload(const struct eustall_plan *plan,
+						  const struct eustall_payload_layout *layout,
+						  bool *is_needed)
+{
+	const struct eustall_parsed_code *code = plan->slice->code;
+	struct eustall_thread thread EUSTALL_CLEANUP(eustall_thread_deinit) = { plan,
+										PROLOGUE_STEPS };
+	EUSTALL_TRY(eustall_thread_prepare(&thread));
+	uint32_t *offsets = malloc((code->count + 1) * sizeof(*offsets));
+	if (!offsets)
+		return eustall_error_nomem();
+	thread.payload_offsets = memset(offsets, 0xff, code->count * sizeof(*offsets));
+	struct eustall_launch launch;
+	eustall_launch_init(&launch, &(struct eustall_kernel_launches){ *layout }, NULL);
+	eustall_thread_run(&thread, (struct eustall_run){ { &launch }, .weight = 1 });
+
+	struct eustall_needs needs;
+	eustall_needs_before_block(plan->slice, 0, &needs);
+	mark(&needs, (struct eustall_span){ EUSTALL_REGISTER_BYTES, launch.inline_bytes }, 0,
+	     is_needed);
+	for (uint32_t i = 0; i < code->count; i++) {
+		if (offsets[i] >= EUSTALL_MAX_PAYLOAD_BYTES)
+			continue;
+		eustall_needs_after(plan->slice, i, &needs);
+		mark(&needs, eustall_loaded_span(&code->instructions[i].message), offsets[i],
+		     is_needed);
+	}
+	free(offsets);
+	return NULL;
+}

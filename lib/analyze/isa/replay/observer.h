@@ -1,0 +1,64 @@
+/* Takes note of what the threads of some groups do: their accesses, their loops and their work. */
+#pragma once
+
+#include "isa/replay/plan.h"
+#include "isa/replay/tally.h"
+
+/** Zero-initialise. */
+struct eustall_work_tally {
+	double amounts[EUSTALL_FIGURE_COUNT];
+	/** The first reason why each is unknown. */
+	enum eustall_obstacle obstacles[EUSTALL_FIGURE_COUNT];
+};
+
+/** The first reason, among what a value depends on, why it is not known. */
+enum eustall_obstacle eustall_obstacle_of(uint32_t depends);
+/** @param figures A bit for each enum eustall_figure. */
+void eustall_obstruct_work(struct eustall_work_tally *work, uint32_t figures,
+			   enum eustall_obstacle obstacle);
+
+/** The state of the thread when something happens. */
+struct eustall_moment {
+	const struct eustall_dispatch *dispatch;
+	enum eustall_rank rank;
+	double weight;
+	uint32_t active;
+	/** What it depends on whether the code runs, and for which lanes. */
+	uint32_t lanes_depend;
+	/** The same for all turns of the innermost loop until that is left; 0 outside loops. */
+	uint64_t loop_entry;
+};
+
+struct eustall_trail;
+struct eustall_touch;
+
+/** Set the first member, and zero the rest. */
+struct eustall_observer {
+	const struct eustall_plan *plan;
+
+	/** One for each access, and then one for each loop. */
+	struct eustall_tally *tallies;
+	uint32_t count;
+	struct eustall_work_tally work;
+	/** For each access, whether any thread has run it. This is never cleared. */
+	bool *is_seen;
+
+	struct eustall_trail *trails;
+	struct eustall_touch *touches;
+	uint32_t touch_count;
+};
+
+struct eustall_error *eustall_observer_prepare(struct eustall_observer *observer);
+void eustall_observer_deinit(struct eustall_observer *observer);
+void eustall_observer_clear(struct eustall_observer *observer);
+
+void eustall_observe_access(struct eustall_observer *observer, const struct eustall_moment *moment,
+			    uint32_t index, const struct eustall_request *request);
+void eustall_observe_turn(struct eustall_observer *observer, const struct eustall_moment *moment,
+			  uint32_t loop, bool is_first);
+void eustall_observe_block_end(struct eustall_observer *observer);
+/** @param weight How many of the group's threads it stands for. */
+void eustall_observe_thread_end(struct eustall_observer *observer,
+				const struct eustall_launch *launch, double weight);
+void eustall_observe_group_end(struct eustall_observer *observer,
+			       const struct eustall_launch *launch);

@@ -1,0 +1,142 @@
+#include "isa/replay/regions.h"
+
+struct eustall_error *eustall_regions_prepare(struct eustall_regions *regions)
+{
+	regions->found = calloc(regions->plan->slice->blocks->count + 1, sizeof(*regions->found));
+	return regions->found ? NULL : eustall_error_nomem();
+}
+
+void eustall_regions_deinit(struct eustall_regions *regions)
+{
+	free(regions->found);
+}
+
+/* Take in each place where a lane can go from this block. */
+static void extend(const struct eustall_slice *slice, uint32_t block, struct eustall_region *region)
+{
+	const struct eustall_blocks *blocks = slice->blocks;
+	const struct eustall_instruction *last =
+		&slice->code->instructions[blocks->items[block].end - 1];
+	if (last->ends_thread || last->opcode == EUSTALL_OP_RET)
+		region->end = slice->code->count;
+	if (last->opcode == EUSTALL_OP_RET || eustall_opcode_is_call(last->opcode))
+		return;
+	EUSTALL_FOR_EDGES(edge, blocks->items[block].next, EUSTALL_LANE_GRAPH) {
+		region->first = EUSTALL_MIN(region->first, blocks->items[edge->block].first);
+		region->end = EUSTALL_MAX(region->end, blocks->items[edge->block].first);
+	}
+}
+
+static struct eustall_region find_region(struct eustall_regions *regions, uint32_t branch)
+{
+	const struct eustall_slice *slice = regions->plan->slice;
+	const struct eustall_blocks *blocks = slice->blocks;
+	struct eustall_region region = { branch + 1, branch + 1 };
+	extend(slice, blocks->of[branch], &region);
+	for (uint32_t low = branch + 1, high = low; low > region.first || high < region.end;) {
+		uint32_t block = blocks->of[high < region.end ? high : low - 1];
+		extend(slice, block, &region);
+		low = EUSTALL_MIN(low, blocks->items[block].first);
+		high = EUSTALL_MAX(high, blocks->items[block].end);
+	}
+	/* A call that may not be made has its function's work. */
+	region.figures = regions->plan->steps[branch].figures;
+	for (uint32_t i = region.first; i < region.end; i++)
+		region.figures |= regions->plan->steps[i].figures;
+	regions->visits += region.end - region.first;
+	return region;
+}
+
+struct eustall_region eustall_open_region(struct eustall_regions *regions, uint32_t branch,
+					  uint32_t depends)
+{
+	struct eustall_region *region = &regions->found[regions->plan->slice->blocks->of[branch]];
+	if (!region->end)
+		*region = find_region(regions, branch);
+	uint32_t all_depend = eustall_regions_depend(regions) | depends;
+	struct eustall_open_region *top = &regions->open[regions->open_count];
+	/* Each turn of a loop opens the same one. */
+	if (regions->open_count == EUSTALL_MAX_OPEN_REGIONS ||
+	    (regions->open_count && top[-1].region.first == region->first &&
+	     top[-1].region.end == region->end)) {
+		top[-1].depends |= depends;
+		top[-1].all_depend = all_depend;
+	} else {
+		*top = (struct eustall_open_region){ *region, depends, all_depend };
+		regions->open_count++;
+	}
+	return *region;
+}
+
+void eustall_doubt_indirect_writes(const struct eustall_indirections *indirections,
+				   struct eustall_registers *registers, uint32_t index,
+				   uint32_t depends)
+{
+	/* The span may be wider than the array, so it is not known to hold what was loaded. */
+	depends = (depends & EUSTALL_MADE_UP) | EUSTALL_BY_UNKNOWN;
+	uint32_t end = registers->count * EUSTALL_REGISTER_BYTES;
+	for (uint32_t i = indirections->starts[index]; i < indirections->starts[index + 1]; i++) {
+		struct eustall_span span = indirections->all.items[i].span;
+		if (indirections->all.items[i].writes && span.place < end)
+			eustall_registers_doubt(registers, span.place,
+						EUSTALL_MIN(span.bytes, end - span.place), depends);
+	}
+}
+
+/* A spill may be of a value from before the branch, so it too is not known to be a gather. */
+static void doubt_scratch(const struct eustall_slice *slice, struct eustall_registers *registers,
+			  uint32_t index, uint32_t depends)
+{
+	const struct eustall_message *message = &slice->code->instructions[index].message;
+	if (depends & EUSTALL_BY_LOAD)
+		depends = (depends & ~EUSTALL_BY_LOAD) | EUSTALL_BY_UNKNOWN;
+	if (!slice->spills[index]) {
+		registers->private_depends |= depends;
+		return;
+	}
+	for (uint32_t i = 0; i < message->value_bytes * message->components;
+	     i += sizeof(uint32_t)) {
+		uint32_t place = eustall_scratch_place(registers, slice->spills[index] -
+									  EUSTALL_SPILL_PLACE + i);
+		if (place)
+			eustall_registers_doubt(registers, place, sizeof(uint32_t), depends);
+	}
+}
+
+static void doubt_writes(const struct eustall_slice *slice, struct eustall_registers *registers,
+			 uint32_t index, uint32_t depends)
+{
+	const struct eustall_instruction *instruction = &slice->code->instructions[index];
+	if (instruction->class == EUSTALL_CLASS_SCRATCH &&
+	    instruction->message.operation == EUSTALL_MESSAGE_STORE)
+		doubt_scratch(slice, registers, index, depends);
+	/* A fill puts back what the register would have held anyway. */
+	if (slice->spills[index])
+		return;
+	eustall_doubt_indirect_writes(slice->indirections, registers, index, depends);
+	if (instruction->ignores_mask)
+		depends &= ~EUSTALL_PER_LANE;
+	struct eustall_footprint footprint;
+	eustall_instruction_footprint(instruction, &footprint);
+	for (uint32_t i = 0; i < footprint.write_count; i++)
+		if (!footprint.writes[i].is_indirect)
+			eustall_registers_doubt(registers, footprint.writes[i].span.place,
+						footprint.writes[i].span.bytes, depends);
+}
+
+void eustall_close_regions(struct eustall_regions *regions, struct eustall_registers *registers,
+			   uint32_t index, uint32_t kept)
+{
+	const struct eustall_slice *slice = regions->plan->slice;
+	for (; regions->open_count > kept; regions->open_count--) {
+		const struct eustall_open_region *top = &regions->open[regions->open_count - 1];
+		if (index >= top->region.first && index < top->region.end)
+			return;
+		for (uint32_t i = top->region.first; i < top->region.end; i++)
+			if (slice->has[i])
+				doubt_writes(slice, registers, i,
+					     top->depends &
+						     (EUSTALL_MADE_UP | EUSTALL_UNPREDICTABLE));
+		regions->visits += top->region.end - top->region.first;
+	}
+}

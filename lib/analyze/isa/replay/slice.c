@@ -1,0 +1,375 @@
+#include "isa/replay/slice.h"
+
+#include <string.h>
+
+#include "isa/constants.h"
+
+/* One byte stands for all of scratch that is no spill. */
+#define PRIVATE_PLACE (EUSTALL_REGISTER_COUNT * EUSTALL_REGISTER_BYTES)
+#define MOST_ROW_BYTES (64 << 20)
+/* For each instruction. Compilers' code takes under ten. */
+#define MOST_VISITS 200
+
+static uint32_t end_register(const struct eustall_slice *slice)
+{
+	return EUSTALL_SPILL_PLACE / EUSTALL_REGISTER_BYTES + slice->spill_count;
+}
+
+static size_t row_size(const struct eustall_slice *slice)
+{
+	return slice->register_count + end_register(slice) - EUSTALL_ACCUMULATORS;
+}
+
+static uint32_t register_of_column(const struct eustall_slice *slice, uint32_t column)
+{
+	return column < slice->register_count
+		       ? column
+		       : column - slice->register_count + EUSTALL_ACCUMULATORS;
+}
+
+#define EUSTALL_FOR_REGISTERS(number, place, size)                            \
+	for (uint32_t number = (place) / EUSTALL_REGISTER_BYTES;              \
+	     (number)*EUSTALL_REGISTER_BYTES < (place) + (size) &&            \
+	     (number) < EUSTALL_REGISTER_COUNT + 1 + EUSTALL_SPILL_REGISTERS; \
+	     (number)++)
+
+static bool needs_any(const struct eustall_needs *needs, uint32_t place, uint32_t bytes)
+{
+	EUSTALL_FOR_REGISTERS(number, place, bytes)
+		if (needs->bytes[number] & eustall_bytes_in(number, place, bytes))
+			return true;
+	return false;
+}
+
+static void need(struct eustall_needs *needs, uint32_t place, uint32_t bytes)
+{
+	EUSTALL_FOR_REGISTERS(number, place, bytes)
+		needs->bytes[number] |= eustall_bytes_in(number, place, bytes);
+}
+
+static void provide(struct eustall_needs *needs, uint32_t place, uint32_t bytes)
+{
+	EUSTALL_FOR_REGISTERS(number, place, bytes)
+		needs->bytes[number] &= ~eustall_bytes_in(number, place, bytes);
+}
+
+/* Returns whether any of the bytes at `to` was needed. */
+static bool pass_copy(struct eustall_needs *needs, uint32_t from, uint32_t to, uint32_t bytes)
+{
+	if (!needs_any(needs, to, bytes))
+		return false;
+	for (uint32_t i = 0; i < bytes; i++)
+		if (needs_any(needs, to + i, 1))
+			need(needs, from + i, 1);
+	provide(needs, to, bytes);
+	return true;
+}
+
+static bool pass_scratch(const struct eustall_slice *slice, uint32_t index,
+			 struct eustall_needs *needs)
+{
+	const struct eustall_instruction *instruction = &slice->code->instructions[index];
+	const struct eustall_message *message = &instruction->message;
+	uint32_t spill = slice->spills[index], bytes = message->value_bytes * message->components;
+	uint32_t all_bytes = (slice->spill_count + 1) * EUSTALL_REGISTER_BYTES;
+	if (message->operation == EUSTALL_MESSAGE_LOAD) {
+		if (spill)
+			return pass_copy(needs, spill, message->result.place, bytes);
+		if (!needs_any(needs, message->result.place, message->result.bytes))
+			return false;
+		need(needs, PRIVATE_PLACE, message->layout == EUSTALL_LAYOUT_LANES ? 1 : all_bytes);
+		return true;
+	}
+	if (spill)
+		return pass_copy(needs, message->data.place, spill, bytes);
+	if (!needs_any(needs, PRIVATE_PLACE, all_bytes))
+		return false;
+	struct eustall_span data = eustall_without_padding(instruction, message->data);
+	need(needs, data.place, data.bytes);
+	return true;
+}
+
+static bool pass_message(const struct eustall_slice *slice, uint32_t index,
+			 const struct eustall_footprint *footprint, struct eustall_needs *needs)
+{
+	const struct eustall_instruction *instruction = &slice->code->instructions[index];
+	const struct eustall_message *message = &instruction->message;
+	struct eustall_span result = eustall_loaded_span(message);
+	bool has_address = eustall_is_access(instruction), is_needed;
+	if (instruction->class == EUSTALL_CLASS_SCRATCH) {
+		has_address = is_needed = pass_scratch(slice, index, needs);
+	} else {
+		is_needed = has_address || message->has_open_result ||
+			    needs_any(needs, result.place, result.bytes);
+		has_address |= instruction->class == EUSTALL_CLASS_ARGUMENTS;
+	}
+	if (!instruction->predicate.is_present)
+		provide(needs, result.place, result.bytes);
+	if (!is_needed)
+		return false;
+	if (instruction->predicate.is_present)
+		need(needs, footprint->reads[0].span.place, footprint->reads[0].span.bytes);
+	if (!has_address)
+		return true;
+	struct eustall_span address = eustall_without_padding(instruction, message->address);
+	if (message->is_gathered)
+		address.bytes = message->address.bytes / EUSTALL_REGISTER_BYTES;
+	need(needs, address.place, address.bytes);
+	need(needs, message->base.place, message->base.bytes);
+	return true;
+}
+
+/* A set of the instruction's lanes, counted from its first. */
+static uint32_t needed_lanes(const struct eustall_instruction *instruction,
+			     const struct eustall_footprint *footprint,
+			     const struct eustall_needs *needs)
+{
+	uint32_t lanes = 0;
+	for (uint32_t i = 0; i < footprint->write_count; i++) {
+		const struct eustall_register_use *write = &footprint->writes[i];
+		if (write->is_indirect || !needs_any(needs, write->span.place, write->span.bytes))
+			continue;
+		if (!write->region)
+			return UINT32_MAX;
+		uint32_t step = eustall_target_step(write->region);
+		for (uint32_t lane = 0; lane < instruction->lanes; lane++)
+			lanes |= (uint32_t)needs_any(needs, write->span.place + lane * step,
+						     write->region->bytes)
+				 << lane;
+	}
+	return lanes;
+}
+
+static void provide_writes(const struct eustall_instruction *instruction,
+			   const struct eustall_footprint *footprint, struct eustall_needs *needs)
+{
+	bool may_skip = instruction->predicate.is_present && instruction->opcode != EUSTALL_OP_SEL;
+	for (uint32_t i = 0; i < footprint->write_count; i++) {
+		const struct eustall_register_use *write = &footprint->writes[i];
+		if (!write->is_partial)
+			provide(needs, write->span.place, write->span.bytes);
+		else if (write->region && !write->is_indirect && !may_skip)
+			for (uint32_t lane = 0; lane < instruction->lanes; lane++)
+				provide(needs,
+					write->span.place +
+						lane * eustall_target_step(write->region),
+					write->region->bytes);
+	}
+}
+
+static void need_reads(const struct eustall_instruction *instruction,
+		       const struct eustall_footprint *footprint, uint32_t lanes,
+		       struct eustall_needs *needs)
+{
+	for (uint32_t i = 0; i < footprint->read_count; i++) {
+		const struct eustall_register_use *read = &footprint->reads[i];
+		const struct eustall_operand *region = read->is_indirect ? NULL : read->region;
+		if (!region) {
+			need(needs, read->span.place, read->span.bytes);
+			continue;
+		}
+		uint32_t count = region->row_stride || region->stride ? instruction->lanes : 1;
+		for (uint32_t lane = 0; lane < count; lane++)
+			if (count == 1 || lanes >> lane & 1)
+				need(needs, region->place + eustall_element_offset(region, lane),
+				     region->bytes);
+	}
+}
+
+/* Turn what is needed after an instruction into what is needed before it. */
+static bool pass(const struct eustall_slice *slice, uint32_t index, struct eustall_needs *needs)
+{
+	const struct eustall_instruction *instruction = &slice->code->instructions[index];
+	const struct eustall_indirection *items = slice->indirections->all.items;
+	const uint32_t *starts = &slice->indirections->starts[index];
+	struct eustall_footprint footprint;
+	eustall_instruction_footprint(instruction, &footprint);
+	bool is_needed;
+	if (eustall_opcode_is_message(instruction->opcode)) {
+		is_needed = pass_message(slice, index, &footprint, needs);
+	} else {
+		bool is_always = eustall_opcode_is_branch(instruction->opcode) ||
+				 (instruction->target.kind == EUSTALL_OPERAND_STATE &&
+				  instruction->target.state == EUSTALL_STATE_CONTROL);
+		for (uint32_t i = starts[0]; i < starts[1]; i++)
+			is_always |= items[i].writes &&
+				     needs_any(needs, items[i].span.place, items[i].span.bytes);
+		uint32_t lanes =
+			is_always ? UINT32_MAX : needed_lanes(instruction, &footprint, needs);
+		provide_writes(instruction, &footprint, needs);
+		is_needed = lanes;
+		if (is_needed && !eustall_opcode_is_matrix(instruction->opcode))
+			need_reads(instruction, &footprint, lanes, needs);
+	}
+	/* What unknown code does with the registers that it is given cannot be followed. */
+	for (uint32_t i = starts[0]; is_needed && i < starts[1]; i++)
+		if (!items[i].writes && !eustall_opcode_is_call(instruction->opcode))
+			need(needs, items[i].span.place, items[i].span.bytes);
+	/* Code that reads across lanes first clears those that are off, which no lane's path shows.
+	 */
+	return is_needed || (instruction->opcode == EUSTALL_OP_MOV && instruction->ignores_mask &&
+			     !instruction->predicate.is_present &&
+			     instruction->target.kind == EUSTALL_OPERAND_REGISTER &&
+			     instruction->sources[0].kind == EUSTALL_OPERAND_IMMEDIATE);
+}
+
+static void add_row(const struct eustall_slice *slice, uint32_t block, struct eustall_needs *needs)
+{
+	const uint64_t *row = &slice->rows[block * row_size(slice)];
+	for (uint32_t column = 0; column < row_size(slice); column++)
+		needs->bytes[register_of_column(slice, column)] |= row[column];
+}
+
+static void clear(const struct eustall_slice *slice, struct eustall_needs *needs)
+{
+	memset(needs->bytes, 0, end_register(slice) * sizeof(*needs->bytes));
+}
+
+static void find_needs_after_block(const struct eustall_slice *slice, uint32_t block,
+				   struct eustall_needs *needs)
+{
+	clear(slice, needs);
+	EUSTALL_FOR_EDGES(edge, slice->blocks->items[block].next, EUSTALL_LANE_GRAPH)
+		add_row(slice, edge->block, needs);
+}
+
+void eustall_needs_before_block(const struct eustall_slice *slice, uint32_t block,
+				struct eustall_needs *ret)
+{
+	*ret = (struct eustall_needs){ 0 };
+	add_row(slice, block, ret);
+}
+
+void eustall_needs_after(const struct eustall_slice *slice, uint32_t index,
+			 struct eustall_needs *ret)
+{
+	uint32_t block = slice->blocks->of[index];
+	*ret = (struct eustall_needs){ 0 };
+	find_needs_after_block(slice, block, ret);
+	for (uint32_t i = slice->blocks->items[block].end - 1; i > index; i--)
+		pass(slice, i, ret);
+}
+
+/* Returns whether the block now needs more. */
+static bool pass_block(struct eustall_slice *slice, uint32_t block, struct eustall_needs *needs)
+{
+	find_needs_after_block(slice, block, needs);
+	for (uint32_t i = slice->blocks->items[block].end; i-- > slice->blocks->items[block].first;)
+		slice->has[i] |= pass(slice, i, needs);
+	uint64_t *row = &slice->rows[block * row_size(slice)], added = 0;
+	for (uint32_t column = 0; column < row_size(slice); column++) {
+		uint64_t bytes = needs->bytes[register_of_column(slice, column)];
+		added |= bytes & ~row[column];
+		row[column] |= bytes;
+	}
+	return added;
+}
+
+/* Returns false if it takes too long. */
+static bool solve(struct eustall_slice *slice, bool *is_settled)
+{
+	const struct eustall_blocks *blocks = slice->blocks;
+	struct eustall_needs needs = { 0 };
+	int64_t visits_left = MOST_VISITS * ((int64_t)slice->code->count + blocks->count);
+	for (uint32_t top = blocks->count; top--;) {
+		if (--visits_left < 0)
+			return false;
+		if (is_settled[top])
+			continue;
+		const struct eustall_basic_block *block = &blocks->items[top];
+		is_settled[top] = true;
+		visits_left -= block->end - block->first;
+		if (!pass_block(slice, top, &needs))
+			continue;
+		EUSTALL_FOR_EDGES(edge, block->previous, EUSTALL_LANE_GRAPH) {
+			is_settled[edge->block] = false;
+			top = EUSTALL_MAX(top, edge->block + 1);
+		}
+	}
+	return true;
+}
+
+static bool may_be_spill(const struct eustall_instruction *instruction)
+{
+	return instruction->class == EUSTALL_CLASS_SCRATCH && !instruction->predicate.is_present &&
+	       instruction->message.layout == EUSTALL_LAYOUT_BLOCK &&
+	       !instruction->message.is_gathered;
+}
+
+/* A spill is a block at an address that is a constant. */
+static struct eustall_error *find_spills(struct eustall_slice *slice)
+{
+	struct eustall_uses uses EUSTALL_CLEANUP(eustall_uses_deinit) = { 0 };
+	struct eustall_constants constants EUSTALL_CLEANUP(
+		eustall_constants_deinit) = { slice->code, slice->blocks, &uses };
+	EUSTALL_TRY(eustall_find_uses(slice->code, slice->indirections, &uses));
+	for (uint32_t i = 0; i < slice->code->count; i++) {
+		const struct eustall_message *message = &slice->code->instructions[i].message;
+		if (!may_be_spill(&slice->code->instructions[i]))
+			continue;
+		int low, high;
+		EUSTALL_TRY(eustall_constant_before(&constants, i, message->address.place, &low));
+		EUSTALL_TRY(
+			eustall_constant_before(&constants, i, message->address.place + 1, &high));
+		if (low == EUSTALL_NOT_CONSTANT || high == EUSTALL_NOT_CONSTANT)
+			continue;
+		/* Addresses wrap, since the compiler may add a negative offset to a large one. */
+		uint32_t start = (uint16_t)((high << 8 | low) * message->scale + message->offset);
+		uint32_t end = (start + message->value_bytes * message->components - 1) /
+				       EUSTALL_REGISTER_BYTES +
+			       1;
+		if (end > EUSTALL_SPILL_REGISTERS)
+			continue;
+		slice->spills[i] = EUSTALL_SPILL_PLACE + start;
+		slice->spill_count = EUSTALL_MAX(slice->spill_count, end);
+	}
+	return NULL;
+}
+
+static void count_registers(struct eustall_slice *slice, const struct eustall_register_use *uses,
+			    uint32_t count)
+{
+	for (uint32_t i = 0; i < count; i++)
+		EUSTALL_FOR_REGISTERS(number, (uint32_t)uses[i].span.place, uses[i].span.bytes)
+			if (number < EUSTALL_ACCUMULATORS)
+				slice->register_count =
+					EUSTALL_MAX(slice->register_count, number + 1);
+}
+
+struct eustall_error *eustall_find_slice(struct eustall_slice *slice)
+{
+	const struct eustall_parsed_code *code = slice->code;
+	bool may_spill = false;
+	/* The first two come with the thread. */
+	slice->register_count = 2;
+	for (uint32_t i = 0; i < code->count; i++) {
+		struct eustall_footprint footprint;
+		eustall_instruction_footprint(&code->instructions[i], &footprint);
+		count_registers(slice, footprint.reads, footprint.read_count);
+		count_registers(slice, footprint.writes, footprint.write_count);
+		may_spill |= may_be_spill(&code->instructions[i]);
+	}
+	slice->spills = calloc(code->count + 1, sizeof(*slice->spills));
+	if (!slice->spills)
+		return eustall_error_nomem();
+	if (may_spill)
+		EUSTALL_TRY(find_spills(slice));
+	size_t size = (slice->blocks->count + 1) * row_size(slice);
+	if (size > MOST_ROW_BYTES / sizeof(*slice->rows))
+		return NULL;
+	slice->rows = calloc(size, sizeof(*slice->rows));
+	slice->has = calloc(code->count + 1, sizeof(*slice->has));
+	bool *is_settled = calloc(slice->blocks->count + 1, sizeof(*is_settled));
+	bool has_room = slice->rows && slice->has && is_settled;
+	if (!has_room || !solve(slice, is_settled))
+		free(EUSTALL_TAKE(slice->has));
+	free(is_settled);
+	return has_room ? NULL : eustall_error_nomem();
+}
+
+void eustall_slice_deinit(struct eustall_slice *slice)
+{
+	free(slice->has);
+	free(slice->spills);
+	free(slice->rows);
+}

@@ -1,0 +1,48 @@
+/*
+ * The part of a kernel that an address or a branch can depend on. Only that part is replayed, and
+ * only the arguments that it reads are kept in a trace.
+ */
+#pragma once
+
+#include "isa/uses.h"
+
+/** Spills beyond this are not told apart. */
+#define EUSTALL_SPILL_REGISTERS 512
+#define EUSTALL_SPILL_PLACE ((EUSTALL_REGISTER_COUNT + 1) * EUSTALL_REGISTER_BYTES)
+
+/** A bit for each byte that is needed. Private memory, and then the spills, follow the registers.
+ */
+struct eustall_needs {
+	uint64_t bytes[EUSTALL_REGISTER_COUNT + 1 + EUSTALL_SPILL_REGISTERS];
+};
+
+struct eustall_slice {
+	const struct eustall_parsed_code *code;
+	const struct eustall_blocks *blocks;
+	const struct eustall_indirections *indirections;
+
+	/** For each instruction. NULL if the kernel is too large to be sliced. */
+	bool *has;
+	/** One more than the highest general register that is named. */
+	uint32_t register_count;
+
+	uint32_t spill_count;
+	/** For each message to scratch: EUSTALL_SPILL_PLACE plus its address, or 0 for no spill. */
+	uint32_t *spills;
+	/** What each block needs as it begins, without the registers that are not used. */
+	uint64_t *rows;
+};
+
+/** Set the first three members. */
+struct eustall_error *eustall_find_slice(struct eustall_slice *slice);
+void eustall_slice_deinit(struct eustall_slice *slice);
+
+void eustall_needs_before_block(const struct eustall_slice *slice, uint32_t block,
+				struct eustall_needs *ret);
+void eustall_needs_after(const struct eustall_slice *slice, uint32_t index,
+			 struct eustall_needs *ret);
+
+static inline bool eustall_is_needed(const struct eustall_needs *needs, uint32_t place)
+{
+	return needs->bytes[place / EUSTALL_REGISTER_BYTES] >> place % EUSTALL_REGISTER_BYTES & 1;
+}

@@ -1,0 +1,413 @@
+#include "isa/replay/survey.h"
+
+#include <math.h>
+
+#include "isa/replay/thread.h"
+#include "isa/replay/verdicts.h"
+
+/*
+ * A step is about one instruction. The first budget is for the groups that each launch must have
+ * replayed, and the second for more of them, which make a mean more exact.
+ */
+#define MOST_STEPS 2000000
+#define REFINING_STEPS 150000
+/* These are kept for paths that no thread has taken by itself. */
+#define SPARE_STEPS 100000
+#define SPARE_STEPS_PER_INSTRUCTION 8
+
+#define MOST_LAUNCHES 16
+/* Between the first and the last. With fewer, their spread says little. */
+#define FEWEST_GROUPS 2
+#define FEWEST_UNEVEN_GROUPS 8
+#define MOST_GROUPS 256
+/* Standard errors of a mean of work, as shares of it: that which is sought, and the most. */
+#define GOOD_ERROR 0.02
+#define MOST_ERROR 0.1
+/* The share of the launches whose work may be unknown, and is then taken to be like the rest. */
+#define MOST_UNKNOWN_LAUNCHES 0.05
+/* Of a group, where chance has a part: so many threads see each outcome often enough. */
+#define GUESSING_THREADS 4
+#define MOST_FORCED_RUNS 64
+#define GOLDEN_RATIO 0.6180339887498949
+
+struct survey {
+	const struct eustall_kernel_launches *launches;
+	struct eustall_thread thread;
+	struct eustall_launch launch;
+	uint64_t run_count;
+	/** Those of all launches, and of the inner groups of the launch at hand. */
+	struct eustall_tally *tallies, *inner_tallies;
+	uint32_t *unseen_ahead;
+	/** The weights of the launches for which each figure is known, and of all. */
+	double known_weights[EUSTALL_FIGURE_COUNT], weight;
+	struct eustall_work_tally work;
+};
+
+static void survey_destroy(struct survey *survey)
+{
+	if (!survey)
+		return;
+	eustall_thread_deinit(&survey->thread);
+	free(survey->tallies);
+	free(survey->inner_tallies);
+	free(survey->unseen_ahead);
+	free(survey);
+}
+
+EUSTALL_DEFINE_AUTO(struct survey, survey_destroy)
+
+static bool has_steps(const struct survey *survey)
+{
+	return survey->thread.steps_left >= survey->thread.spare_steps;
+}
+
+static void run_thread(struct survey *survey, uint64_t group, uint32_t number, double weight)
+{
+	eustall_thread_run(&survey->thread,
+			   (struct eustall_run){ { &survey->launch, group, number },
+						 survey->run_count++,
+						 weight });
+}
+
+/*
+ * All threads are run, unless the first shows that they would all go the same way. Where chance has
+ * a part, a group with few threads is run several times.
+ */
+static void run_threads(struct survey *survey, uint64_t group)
+{
+	struct eustall_thread *thread = &survey->thread;
+	const struct eustall_launch *launch = &survey->launch;
+	uint32_t count = launch->thread_count;
+	uint32_t depends = thread->flow_depends | thread->addresses_depend;
+	bool are_alike =
+		!(thread->flow_depends & EUSTALL_ON_ID) && launch->items % launch->simd_width == 0;
+	uint32_t runs = count;
+	if (depends & EUSTALL_MADE_UP && (are_alike || count < GUESSING_THREADS))
+		runs = count < GUESSING_THREADS ? (GUESSING_THREADS + count - 1) / count * count
+						: GUESSING_THREADS;
+	else if (launch->size_depends)
+		runs = GUESSING_THREADS;
+	else if (are_alike)
+		runs = EUSTALL_MIN(count, 2);
+	for (uint32_t i = 0; i < runs && !thread->turns.has_misjudged; i++)
+		run_thread(survey, group, runs < count ? i * (count - 1) / (runs - 1) : i % count,
+			   (double)count / runs);
+}
+
+/* Its results are then in the observer. */
+static void run_group(struct survey *survey, uint64_t group)
+{
+	struct eustall_thread *thread = &survey->thread;
+	bool must_repeat = true;
+	while (must_repeat && has_steps(survey)) {
+		uint32_t flow = thread->flow_depends, addresses = thread->addresses_depend;
+		thread->turns.has_misjudged = false;
+		eustall_observer_clear(&thread->observer);
+		run_threads(survey, group);
+		must_repeat = thread->turns.has_misjudged ||
+			      ((flow ^ thread->flow_depends) & EUSTALL_ON_ID) ||
+			      (!((flow | addresses) & EUSTALL_MADE_UP) &&
+			       (thread->flow_depends | thread->addresses_depend) & EUSTALL_MADE_UP);
+	}
+	if (must_repeat)
+		eustall_obstruct_work(&thread->observer.work, UINT32_MAX,
+				      EUSTALL_OBSTACLE_STEP_BUDGET);
+	eustall_observe_group_end(&thread->observer, &survey->launch);
+}
+
+static void merge_tallies(const struct survey *survey, struct eustall_tally *into,
+			  const struct eustall_tally *from, double weight)
+{
+	for (uint32_t i = 0; i < survey->thread.observer.count; i++)
+		eustall_tally_merge(&into[i], &from[i], weight);
+}
+
+/* The work of the groups of one launch that have been run. */
+struct groups {
+	struct eustall_work_tally outer;
+	double lowest[EUSTALL_FIGURE_COUNT], highest[EUSTALL_FIGURE_COUNT];
+	/** Over the inner ones. */
+	double sums[EUSTALL_FIGURE_COUNT], squares[EUSTALL_FIGURE_COUNT];
+	uint64_t inner_count, run_count;
+};
+
+static void add_group(struct groups *groups, const struct eustall_work_tally *work, bool is_inner)
+{
+	for (int i = 0; i < EUSTALL_FIGURE_COUNT; i++) {
+		double amount = work->amounts[i];
+		eustall_obstruct_work(&groups->outer, 1 << i, work->obstacles[i]);
+		groups->lowest[i] = fmin(groups->lowest[i], amount);
+		groups->highest[i] = fmax(groups->highest[i], amount);
+		groups->outer.amounts[i] += is_inner ? 0 : amount;
+		groups->sums[i] += is_inner ? amount : 0;
+		groups->squares[i] += is_inner ? amount * amount : 0;
+	}
+	groups->run_count += is_inner;
+}
+
+static double total_work(const struct groups *groups, int figure)
+{
+	return groups->outer.amounts[figure] +
+	       (groups->run_count ? groups->sums[figure] / (double)groups->run_count *
+					    (double)groups->inner_count
+				  : 0);
+}
+
+/* The standard error of a figure's total, as a share of it. */
+static double find_error(const struct groups *groups, int figure)
+{
+	double count = (double)groups->run_count, all = (double)groups->inner_count;
+	double spread = groups->highest[figure] - groups->lowest[figure];
+	if (count == all || spread <= groups->highest[figure] * GOOD_ERROR)
+		return 0;
+	double mean = groups->sums[figure] / fmax(count, 1);
+	/* While they are few, the inner groups may yet differ as much as any two have. */
+	double variance = count < FEWEST_UNEVEN_GROUPS
+				  ? spread * spread / 4
+				  : fmax(groups->squares[figure] / count - mean * mean, 0);
+	double total = total_work(groups, figure);
+	return total > 0 ? all * sqrt(variance / fmax(count, 1) * (1 - count / all)) / total : 0;
+}
+
+static bool needs_more_groups(const struct survey *survey, const struct groups *groups)
+{
+	if (groups->run_count < FEWEST_GROUPS)
+		return true;
+	if (!(survey->thread.flow_depends & EUSTALL_ON_GROUP) || survey->launch.count_depends)
+		return false;
+	/* Work that is unknown leaves the patterns, which edges can change too. */
+	bool needs_more = groups->run_count < FEWEST_UNEVEN_GROUPS / 2;
+	for (int i = 0; i < EUSTALL_FIGURE_COUNT; i++)
+		needs_more |= !groups->outer.obstacles[i] && find_error(groups, i) > GOOD_ERROR;
+	return needs_more;
+}
+
+static uint64_t greatest_divisor(uint64_t a, uint64_t b)
+{
+	return b ? greatest_divisor(b, a % b) : a;
+}
+
+/* Steps of this size come to each inner group once, and spread evenly over all dimensions. */
+static uint64_t choose_spacing(const struct eustall_launch *launch, uint64_t count)
+{
+	uint64_t spacing = (uint64_t)((double)count * GOLDEN_RATIO);
+	uint64_t row = launch->count[0];
+	if (count > 2 * row)
+		spacing = spacing / row * row + (uint64_t)((double)row * (M_SQRT2 - 1));
+	while (greatest_divisor(spacing, count) != 1 || greatest_divisor(spacing, row) != 1)
+		spacing++;
+	return spacing;
+}
+
+static void add_work(struct survey *survey, struct groups *groups, double weight)
+{
+	const struct eustall_launch *launch = &survey->launch;
+	if (launch->size_depends | launch->count_depends)
+		memset(groups->outer.obstacles, EUSTALL_OBSTACLE_GEOMETRY,
+		       sizeof(groups->outer.obstacles));
+	survey->weight += weight;
+	for (int i = 0; i < EUSTALL_FIGURE_COUNT; i++) {
+		enum eustall_obstacle obstacle = groups->outer.obstacles[i];
+		if (!obstacle && find_error(groups, i) > MOST_ERROR)
+			obstacle = EUSTALL_OBSTACLE_UNEVEN;
+		eustall_obstruct_work(&survey->work, 1 << i, obstacle);
+		survey->work.amounts[i] += obstacle ? 0 : weight * total_work(groups, i);
+		survey->known_weights[i] += obstacle ? 0 : weight;
+	}
+}
+
+/* The first and the last group are often special, so each stands for itself alone. */
+static void run_launch(struct survey *survey, const struct eustall_launch_sample *sample,
+		       double weight, int64_t refining_steps)
+{
+	struct eustall_thread *thread = &survey->thread;
+	const struct eustall_observer *observer = &thread->observer;
+	eustall_launch_init(&survey->launch, survey->launches, sample);
+	uint64_t count = survey->launch.group_count;
+	struct groups groups = { .lowest = { INFINITY, INFINITY, INFINITY },
+				 .inner_count = count - EUSTALL_MIN(count, 2) };
+	memset(survey->inner_tallies, 0, observer->count * sizeof(*survey->inner_tallies));
+	uint64_t spacing =
+		groups.inner_count ? choose_spacing(&survey->launch, groups.inner_count) : 0;
+	uint64_t inner = (uint64_t)((double)groups.inner_count * (1 - GOLDEN_RATIO)) +
+			 survey->launch.count[0] / 2;
+	int64_t floor = EUSTALL_MAX(thread->steps_left - refining_steps, thread->spare_steps);
+	for (uint64_t turn = 0; turn < EUSTALL_MIN(count, MOST_GROUPS); turn++) {
+		bool is_inner = groups.inner_count && turn != 1 && turn != 2;
+		if (turn > 2 && (thread->steps_left < floor || !needs_more_groups(survey, &groups)))
+			break;
+		inner = is_inner ? (inner + (turn ? spacing : 0)) % groups.inner_count : inner;
+		/* If steps are short, a group stands for any that has been seen to go the same way.
+		 */
+		if (!turn || thread->steps_left >= floor || thread->flow_depends & EUSTALL_ON_GROUP)
+			run_group(survey, is_inner ? 1 + inner : turn % 2 ? count - 1 : 0);
+		add_group(&groups, &observer->work, is_inner);
+		merge_tallies(survey, is_inner ? survey->inner_tallies : survey->tallies,
+			      observer->tallies, is_inner ? 1 : weight);
+	}
+	if (groups.run_count)
+		merge_tallies(survey, survey->tallies, survey->inner_tallies,
+			      weight * (double)groups.inner_count / (double)groups.run_count);
+	add_work(survey, &groups, weight);
+}
+
+static double size_of(const struct eustall_launch_sample *sample)
+{
+	double items = sample->launches;
+	for (int i = 0; i < 3; i++)
+		items *= fmax(sample->geometry.group_size[i], 1) *
+			 fmax(sample->geometry.group_count[i], 1);
+	return items;
+}
+
+/* Of many samples, each is taken with a chance in proportion to its work-items. */
+static void run_launches(struct survey *survey)
+{
+	const struct eustall_kernel_launches *launches = survey->launches;
+	uint32_t taken = EUSTALL_MIN(launches->count, MOST_LAUNCHES);
+	double all = 0, passed = 0;
+	for (uint32_t i = 0; i < launches->count; i++)
+		all += size_of(&launches->samples[i]);
+	for (uint32_t i = 0; i < launches->count; i++) {
+		const struct eustall_launch_sample *sample = &launches->samples[i];
+		double draws = size_of(sample) / all * taken, weight = sample->launches;
+		if (launches->count > taken)
+			weight *= (round(passed + draws) - round(passed)) / draws;
+		passed += draws;
+		if (!(weight > 0))
+			continue;
+		if (has_steps(survey)) {
+			run_launch(survey, sample, weight, REFINING_STEPS / taken);
+		} else {
+			survey->weight += weight;
+			eustall_obstruct_work(&survey->work, UINT32_MAX,
+					      EUSTALL_OBSTACLE_STEP_BUDGET);
+		}
+	}
+	if (!survey->run_count)
+		run_launch(survey, NULL, 1, REFINING_STEPS);
+}
+
+/* Returns how many accesses no thread has run. Only edges that lead forward count. */
+static uint32_t find_unseen(struct survey *survey)
+{
+	const struct eustall_plan *plan = survey->thread.plan;
+	const struct eustall_blocks *blocks = plan->slice->blocks;
+	uint32_t count = 0;
+	for (uint32_t i = blocks->count; i--;) {
+		uint32_t first = EUSTALL_NO_INDEX;
+		EUSTALL_FOR_EDGES(edge, blocks->items[i].next,
+				  EUSTALL_LANE_GRAPH | EUSTALL_FUNCTION_GRAPH)
+			if (edge->block > i && (edge->graphs & EUSTALL_LANE_GRAPH ||
+						!(edge->graphs & EUSTALL_THREAD_GRAPH)))
+				first = EUSTALL_MIN(first, survey->unseen_ahead[edge->block]);
+		for (uint32_t index = blocks->items[i].end; index-- > blocks->items[i].first;) {
+			uint32_t access = plan->steps[index].access;
+			if (access != EUSTALL_NO_INDEX &&
+			    !survey->thread.observer.is_seen[access]) {
+				first = index;
+				count++;
+			}
+		}
+		survey->unseen_ahead[i] = first;
+	}
+	survey->thread.steps_left -= blocks->count;
+	return count;
+}
+
+static void run_unseen_paths(struct survey *survey)
+{
+	struct eustall_thread *thread = &survey->thread;
+	struct eustall_launch *launch = &survey->launch;
+	if (survey->launches->count)
+		eustall_launch_init(launch, survey->launches, survey->launches->samples);
+	thread->spare_steps = 0;
+	uint32_t unseen = find_unseen(survey);
+	for (uint32_t runs = 0, idle = 0;
+	     unseen && idle < 2 && runs < MOST_FORCED_RUNS && thread->steps_left > 0; runs++) {
+		eustall_observer_clear(&thread->observer);
+		/* Several, so that what chance has chosen in one is not believed. */
+		for (uint32_t i = 0; i < GUESSING_THREADS; i++) {
+			thread->turns.has_misjudged = false;
+			struct eustall_dispatch dispatch = { launch,
+							     launch->group_count * (i + 1) /
+								     (GUESSING_THREADS + 1),
+							     (i + idle) % launch->thread_count };
+			eustall_thread_run(thread,
+					   (struct eustall_run){ dispatch, survey->run_count++, 1,
+								 survey->unseen_ahead });
+		}
+		for (uint32_t i = 0; i < thread->plan->access_count; i++)
+			if (!survey->tallies[i].rank)
+				eustall_tally_merge(&survey->tallies[i],
+						    &thread->observer.tallies[i], 1);
+		uint32_t left = find_unseen(survey);
+		idle = left == unseen ? idle + 1 : 0;
+		unseen = left;
+	}
+}
+
+static struct eustall_work conclude_work(const struct survey *survey)
+{
+	double figures[EUSTALL_FIGURE_COUNT];
+	enum eustall_obstacle obstacle = EUSTALL_NO_OBSTACLE;
+	for (int i = EUSTALL_FIGURE_COUNT; i--;) {
+		bool is_known =
+			survey->known_weights[i] >= (1 - MOST_UNKNOWN_LAUNCHES) * survey->weight;
+		figures[i] = is_known ? survey->work.amounts[i] / survey->known_weights[i] : NAN;
+		obstacle = is_known ? obstacle : survey->work.obstacles[i];
+	}
+	return (struct eustall_work){ figures[EUSTALL_FLOPS], figures[EUSTALL_LOADED_BYTES],
+				      figures[EUSTALL_STORED_BYTES], obstacle };
+}
+
+static void conclude(const struct survey *survey, struct eustall_replay *replay)
+{
+	const struct eustall_thread *thread = &survey->thread;
+	const struct eustall_plan *plan = thread->plan;
+	/* Without the group's shape, a kernel that uses its rows may have several in a thread. */
+	bool assumes_width = survey->launch.size_depends &&
+			     (thread->addresses_depend | thread->flow_depends) & EUSTALL_ON_ROW;
+	for (uint32_t i = 0; i < plan->slice->code->count; i++) {
+		if (plan->steps[i].access == EUSTALL_NO_INDEX)
+			continue;
+		struct eustall_access *access = &replay->accesses[i];
+		*access = eustall_judge_access(plan, i, &survey->tallies[plan->steps[i].access],
+					       survey->launch.simd_width,
+					       thread->obstacle ?: EUSTALL_OBSTACLE_UNREACHED);
+		if (assumes_width && access->pattern && !plan->steps[i].pattern)
+			access->assumed_width = (uint8_t)survey->launch.simd_width;
+	}
+	for (size_t i = 0; i < plan->loops->all.count; i++)
+		replay->loops[i] = eustall_judge_loop(&survey->tallies[plan->access_count + i]);
+	replay->work = conclude_work(survey);
+}
+
+struct eustall_error *eustall_survey(const struct eustall_plan *plan,
+				     const struct eustall_kernel_launches *launches,
+				     struct eustall_replay *replay)
+{
+	struct survey *survey EUSTALL_AUTO(survey_destroy) = calloc(1, sizeof(*survey));
+	if (!survey)
+		return eustall_error_nomem();
+	int64_t spare =
+		SPARE_STEPS + (int64_t)SPARE_STEPS_PER_INSTRUCTION * plan->slice->code->count;
+	survey->launches = launches;
+	survey->thread =
+		(struct eustall_thread){ plan, plan->slice->has ? MOST_STEPS + spare : 0, spare };
+	EUSTALL_TRY(eustall_thread_prepare(&survey->thread));
+	uint32_t count = survey->thread.observer.count;
+	survey->tallies = calloc(count + 1, sizeof(*survey->tallies));
+	survey->inner_tallies = calloc(count + 1, sizeof(*survey->inner_tallies));
+	survey->unseen_ahead =
+		calloc(plan->slice->blocks->count + 1, sizeof(*survey->unseen_ahead));
+	if (!survey->tallies || !survey->inner_tallies || !survey->unseen_ahead)
+		return eustall_error_nomem();
+	/* A kernel that is too large to be sliced is out of steps from the start. */
+	if (!plan->slice->has)
+		survey->thread.obstacle = EUSTALL_OBSTACLE_STEP_BUDGET;
+	run_launches(survey);
+	run_unseen_paths(survey);
+	conclude(survey, replay);
+	return survey->thread.turns.lacks_memory ? eustall_error_nomem() : NULL;
+}
