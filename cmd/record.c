@@ -92,6 +92,8 @@ static const struct option_spec options[] = {
 	  FIELD(gpu_time) },
 	{ "no-launches", 0, NULL, "Do not observe the command's launches", parse_flag,
 	  FIELD(no_launches) },
+	{ "no-arguments", 0, NULL, "Keep none of the arguments of launches", parse_flag,
+	  FIELD(no_arguments) },
 	{ "delay", 'D', "T", "Begin sampling after this long; -1 starts paused", parse_delay,
 	  FIELD(delay_ns) },
 	{ "control", 0, "fifo:CTL[,ACK]", "Take enable, disable and stop from a named pipe",

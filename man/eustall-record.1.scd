@@ -80,6 +80,10 @@ _T_ is a number with *ms*, *s*, *m* or *h*. A bare number means seconds.
 *--gpu-time*
 	Also time the launches that can be timed safely.
 
+*--no-arguments*
+	Keep none of the arguments of launches. Reports then assume values for them. In a job,
+	it applies to all ranks if the recording rank has it, and otherwise to each rank that has it.
+
 *--no-launches*
 	Do not observe launches.
 
@@ -232,7 +236,8 @@ The hook sees each launch on Level Zero and OpenCL: its kernel, process, rank an
 the size and number of its work-groups, and its local memory. A command list or graph
 counts each time that it runs. Nothing changes on the GPU, and the hook never waits. An
 indirect launch has no number of groups, because that is in GPU memory. Neither size nor number is
-known where OpenCL is left to choose the size, or where a mutable list has changed them.
+known where a mutable list has changed them. Where OpenCL is left to choose the size, the hook
+asks the driver which it suggests.
 
 The counts are exact, or else reports give them as "at least" and divide nothing by them. That
 happens if a trace is damaged or cut short, or if a process could not reach the recorder, had no
@@ -247,6 +252,32 @@ from the timeline but not from the stacks.
 A process can have 65,536 different stacks, and 196,608 different combinations of kernel,
 geometry and stack. Further launches count only for their kernel, up to 65,536 more kernels,
 where a module that is loaded again at another address counts anew. The report says when a limit was reached.
+
+## Arguments
+
+Reports replay a kernel's threads with the arguments of its launches, to tell what each access
+costs and how much work a launch does. Arguments are your data, so a trace gets little of them:
+
+- Only kernels that got samples and could be disassembled have any.
+- Only the bytes on which an address or a branch can depend are kept. Those are typically sizes
+  and strides, and not a factor that the kernel only computes with.
+- Of a pointer, only whether it is null and its remainder by 64 are kept. That also applies to
+  one inside a struct, and to 8 aligned bytes that may be an address.
+- What a pointer points to is never read.
+
+The rest goes no further than the recorder's memory. *--no-arguments* keeps none, and then they
+do not leave the program.
+
+A few launches stand for the others. A process's first 16 launches of a kernel are all picked.
+Then come 8 runs of 2 launches, 8 runs of 4 and so on, and one launch is picked from each
+run, at a place that differs from run to run. That makes about 64 picks of a thousand launches,
+144 of a million, and 256 at most. The count starts again after a pause and in each piece. Equal
+arguments are stored once. Until their kernel has a sample, picks wait in at most 128 MiB.
+
+A command list, graph or command buffer has the arguments from when it was filled. They are
+unknown once a mutable command has been changed, or on OpenCL if it can be. They are also unknown
+once the program has fetched a function that sets arguments unseen, and for a kernel with more
+than 8 KiB of them.
 
 ## CPU stacks
 

@@ -49,10 +49,15 @@ the same, and a report also quotes the source files that it finds.
 	gives no text, but confirms a guess of the whole of it.
 
 *Launches*
-	Their times, counts and geometry, but not their arguments. With *-g*, also the CPU
+	Their times, counts and geometry. With *-g*, also the CPU
 	stacks: the paths, sizes and dates of programs and libraries, the functions, files
 	and lines of native and Python code, and the names of ITT ranges, which are masked
 	as the command is.
+
+*Arguments*
+	For some launches of each kernel that has samples, the values on which an address or
+	a branch can depend. These are mostly sizes and strides, but can be a threshold, a seed or a
+	key. Of a pointer there is only its remainder by 64. *--no-arguments* keeps none.
 
 *Other processes*
 	The samples of all that ran on the same GPU, as bare addresses. The id of each
@@ -379,7 +384,7 @@ others. A module that it cannot read is left out, and a notice says so.
 |  .note.intelgt.compat
 :  the kind of GPU
 |  .ze_info
-:  each kernel's name, SIMD width (simd_size), registers (grf_count), threads (eu_thread_count), barriers (barrier_count), sizes of memory (such as slm_size, spill_size and inline_data_payload_size) and required work-group size
+:  each kernel's name, SIMD width (simd_size), registers (grf_count), threads (eu_thread_count), sizes of memory (such as slm_size and spill_size), barriers (barrier_count), required work-group size, and the layout of its payload (inline_data_payload_size and payload_arguments), which has the place, size and kind of each argument, but no name or type
 |  .debug_line, .debug_line_str
 :  the line tables, unchanged
 |  .debug_info, .debug_abbrev, .debug_str, .debug_ranges
@@ -455,7 +460,9 @@ u32 most local memory of a group;  u32 local memory of a group
 	What is kept of a launch's arguments, by their offsets in the kernel's _payload_, whose
 	layout is in .ze_info. All processes share these numbers, so the process is 0. The state
 	of a byte is 0 if it is missing, 1 if it is known, and 2 if it is one of the 8 bytes of a
-	pointer that is not null. Of such a pointer only the remainder by 64 is there.
+	pointer that is not null. Of such a pointer only the remainder by 64 is there. A pointer to
+	local memory is its offset. The sizes and counts of groups are missing, as the site has
+	them. So is the global size, unless some groups are smaller than the rest.
 
 ```
 u32 N, at most 8192;  N bytes;  N states

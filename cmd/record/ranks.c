@@ -53,6 +53,9 @@ static int run_as_guest(const struct record_settings *settings, struct eustall_m
 {
 	struct eustall_child child = { .status = STATUS_RECORDER_FAILED, .signal_fd = -1 };
 	struct eustall_error *error = NULL;
+	/* The host's options count, but never against a rank's wish to keep its data. */
+	if (settings->no_arguments || settings->no_launches)
+		eustall_hook_withhold_arguments(meeting->invitation.collector_address);
 	if (!settings->command_count)
 		child.status = STATUS_OK;
 	else if (eustall_privilege_drop_from_file())

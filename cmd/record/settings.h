@@ -37,6 +37,7 @@ struct record_settings {
 	bool no_symbols;
 	bool embed_source;
 	bool no_launches;
+	bool no_arguments;
 	bool call_graph;
 	bool gpu_time;
 	int64_t delay_ns;

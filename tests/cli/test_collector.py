@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import SANITIZERS, report
+from harness import SANITIZERS, needs_disassembler, report
 from programs import (
     HOOK,
     MOCK_DRIVER,
@@ -20,27 +20,31 @@ from programs import (
     Code,
     as_nobody,
     finish,
+    kernel_addresses,
     needs_root,
     program,
     start_recording,
     wait_for_file,
 )
 from recording import status_field, wait_until
+from simulator import Simulator
+from tracefile import picks
 
 GRANULE = 65536
 LOAD, UNLOAD, RELEASE = 1, 2, 3
+SITE, PICK = 7, 8
 ELF = PVC_ELF.read_bytes()
 
 
-def message(kind=LOAD, elf=ELF, size=None, handle=1, time_ns=None, pci=b"0000:03:00.0"):
+def message(kind=LOAD, elf=ELF, size=None, handle=1, time_ns=None, pci=b"0000:03:00.0", key=0):
     size = len(elf) if size is None else size
     time_ns = time.monotonic_ns() if time_ns is None else time_ns
-    return struct.pack("=II24xQq16s24x", kind, size, handle, time_ns, pci) + elf
+    return struct.pack("=II24xQq16sQ16x", kind, size, handle, time_ns, pci, key) + elf
 
 
-def make_ring(content, written=None, sealed=True):
+def make_ring(content, written=None, sealed=True, granules=16):
     ring = os.memfd_create("ring", os.MFD_ALLOW_SEALING)
-    os.ftruncate(ring, 16 * GRANULE)
+    os.ftruncate(ring, granules * GRANULE)
     os.pwrite(ring, struct.pack("=Q", len(content) if written is None else written), 0)
     os.pwrite(ring, content, GRANULE)
     if sealed:
@@ -66,10 +70,10 @@ class Door:
 
 
 @contextlib.contextmanager
-def recording():
+def recording(sim=None):
     """A recording that lasts as long as the block, and must end well."""
     script = "printenv EUSTALL_HOOK >new; mv new address; until [ -e go ]; do sleep 0.01; done"
-    with start_recording("sh", "-c", script) as recorder:
+    with start_recording("sh", "-c", script, sim=sim) as recorder:
         wait_for_file("address")
         yield Door(Path("address").read_text())
         Path("go").touch()
@@ -88,6 +92,38 @@ def test_malformed_rings_cost_only_their_own_code():
     code = Code()
     about_code, about_launches = sorted(code.notices)
     assert len(code.loads) == 1 and "malformed" in about_code and "bad data" in about_launches
+
+
+def about_gemm(kind, definition, site=1):
+    name = b"gemm_naive"
+    head = struct.pack("=I12xI4xI4xQq16xQ16x", kind, len(name), len(definition), site, 0, 1)
+    return head + name + definition
+
+
+def pick(weight=1, numbers=0, count=4, size=4, offset=104, site=1, cut=None):
+    """Of a launch with three null pointers and the number 77."""
+    items = [(8, 0, 1)] * 3 + [(size, offset, 2)]
+    content = struct.pack("=4I32x", weight, numbers, 0, count)
+    content += b"".join(struct.pack("=IH2xI4x", *item) for item in items) + struct.pack("=I", 77)
+    return about_gemm(PICK, content[:cut], site)
+
+
+@needs_disassembler
+def test_a_bad_pick_ends_the_launches_of_its_process_and_no_more():
+    faults = [{"weight": 0}, {"site": 2}, {"count": 2**28}, {"size": 5}, {"size": 2**32 - 1}]
+    faults += [{"offset": 65535}, {"numbers": 15}, {"numbers": 2**29}, {"cut": 7}, {"cut": 9}]
+    start = message(key=1) + about_gemm(SITE, bytes(40)) + pick()
+    sample = {"exact": [{"address": kernel_addresses(PVC_ELF)[1], "reasons": {"sbid": 1}}]}
+    sim = Simulator("pvc")
+    with recording(sim) as door:
+        for fault in faults:
+            door.send(make_ring(start + pick(**fault) + pick(), granules=1024))
+        sim.submit(sample)
+    found = list(picks(Path("t.eustall").read_bytes()))
+    assert sorted(each.process for each in found) == list(range(len(faults)))
+    assert {each.arguments[48] for each in found} == {struct.pack("<I", 77)}
+    [notice] = Code().notices
+    assert "bad data" in notice
 
 
 def test_only_sealed_memory_with_the_token_is_read():

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import EUSTALL, report
+from harness import EUSTALL, needs_disassembler, report
 from programs import (
     MOCK_DRIVER,
     PVC_ELF,
@@ -26,6 +26,7 @@ from programs import (
     wait_until,
 )
 from simulator import Simulator
+from tracefile import picks
 
 LOAD = f"load:{PVC_ELF}"
 WORK = run_step("gemm_naive+0x290")
@@ -323,3 +324,16 @@ def test_another_user_who_holds_the_name_gets_nothing_and_stops_nothing(listens)
             with squatter.accept()[0] as connection:
                 assert connection.recv(100) == b""
     assert len(Code().loads) == 2
+
+
+@needs_disassembler
+def test_a_rank_can_keep_its_arguments_to_itself():
+    steps = [LOAD, "kernel:gemm_naive", "launch:1", WORK]
+    with Job(3) as job:
+        host = job.start_host()
+        finish(job.start(1, *steps, options=["--no-arguments"]))
+        finish(job.start(2, *steps, "launch:1"))
+        Path("go").touch()
+        finish(host)
+    assert report("t.eustall")["kernels"][0]["launches"] == 3
+    assert len(list(picks(Path("t.eustall").read_bytes()))) == 2

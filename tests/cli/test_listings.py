@@ -22,6 +22,7 @@ from programs import (
 )
 from recording import wait_until
 from simulator import Simulator
+from tracefile import picks
 
 LOAD = f"load:{BMG_ELF}"
 NAIVE = "node r1"
@@ -196,3 +197,10 @@ def test_a_trace_without_code_has_no_modules_to_save():
     record("true")
     assert "no GPU code" in eustall("dump", "t.eustall", "--modules", "code", status=1).stderr
     assert not Path("code").exists()
+
+
+def test_no_arguments_are_kept_of_a_kernel_that_could_not_be_disassembled(incapable):
+    steps = [LOAD, "kernel:gemm_naive", "set:3,4,1234567", "launch:1", run_step("gemm_naive+0x2a0")]
+    record(program("ze-linked"), *steps, gpus="b580", env=incapable)
+    assert report("t.eustall")["kernels"][0]["launches"] == 1
+    assert list(picks(Path("t.eustall").read_bytes())) == []

@@ -2,6 +2,8 @@
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
 #include <level_zero/layers/zel_tracing_ddi.h>
+#include <level_zero/loader/ze_loader.h>
+#include <level_zero/ze_ddi.h>
 #include <level_zero/zet_api.h>
 
 #include "hook/level_zero.h"
@@ -91,3 +93,15 @@ SAME_PLACE(eustall_cl_dispatch, clGetExtensionFunctionAddress, cl_icd_dispatch,
 	   clGetExtensionFunctionAddress);
 SAME_PLACE(eustall_cl_dispatch, clGetExtensionFunctionAddressForPlatform, cl_icd_dispatch,
 	   clGetExtensionFunctionAddressForPlatform);
+
+SAME(EUSTALL_ZE_HANDLE_KERNEL, ZEL_HANDLE_KERNEL);
+SAME_PLACE(eustall_ze_kernel_properties, argument_count, ze_kernel_properties_t, numKernelArgs);
+SAME_CL(CL_DEVICE_PLATFORM);
+SAME_CL(CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+SAME_CL(CL_KERNEL_NUM_ARGS);
+SAME_CL(CL_BUFFER_CREATE_TYPE_REGION);
+SAME_ENTRY(clSetKernelArg);
+SAME_ENTRY(clSetKernelArgSVMPointer);
+SAME_ENTRY(clCreateSubBuffer);
+SAME_ENTRY(clSetMemObjectDestructorCallback);
+SAME_PLACE(eustall_ze_kernel_table, set_argument, ze_kernel_dditable_t, pfnSetArgumentValue);

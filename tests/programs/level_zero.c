@@ -1,5 +1,6 @@
 #include <dlfcn.h>
 #include <elf.h>
+#include <level_zero/layers/zel_tracing_api.h>
 #include <level_zero/ze_ddi.h>
 #include <level_zero/zet_api.h>
 #include <pthread.h>
@@ -238,6 +239,44 @@ static void set_local_memory(const char *bytes)
 	REQUIRE(ZE(zeKernelSetArgumentValue)(kernel, 0, strtoul(bytes, NULL, 10), NULL) == 0);
 }
 
+static void destroy_kernel(__attribute__((unused)) const char *argument)
+{
+	REQUIRE(ZE(zeKernelDestroy)(kernel) == 0);
+}
+
+/* set:INDEX,BYTES,NUMBER */
+static void set_argument(const char *argument)
+{
+	unsigned index, size;
+	unsigned long value[2048] = { 0 };
+	REQUIRE(sscanf(argument, "%u,%u,%lx", &index, &size, value) == 3 && size <= sizeof(value));
+	REQUIRE(ZE(zeKernelSetArgumentValue)(kernel, index, size, value) == 0);
+}
+
+static void set_global_offset(const char *x)
+{
+	REQUIRE(ZE(zeKernelSetGlobalOffsetExp)(kernel, strtoul(x, NULL, 10), 0, 0) == 0);
+}
+
+static void print_index(ze_kernel_set_argument_value_params_t *params,
+			__attribute__((unused)) ze_result_t result,
+			__attribute__((unused)) void *tracer_data,
+			__attribute__((unused)) void **call_data)
+{
+	printf("traced %u\n", *params->pargIndex);
+}
+
+/* As a profiler within the program does. */
+static void trace_arguments(__attribute__((unused)) const char *argument)
+{
+	static zel_core_callbacks_t callbacks = { .Kernel.pfnSetArgumentValueCb = print_index };
+	const zel_tracer_desc_t description = { ZEL_STRUCTURE_TYPE_TRACER_EXP_DESC, NULL, &kernel };
+	zel_tracer_handle_t tracer;
+	REQUIRE(ZE(zelTracerCreate)(&description, &tracer) == 0 &&
+		ZE(zelTracerSetEpilogues)(tracer, &callbacks) == 0 &&
+		ZE(zelTracerSetEnabled)(tracer, 1) == 0);
+}
+
 /* launch:TIMES[,X,Y[,STEP]], where X grows by STEP each time. The driver refuses an X of 0. */
 __attribute__((noinline)) static void launch(const char *argument)
 {
@@ -248,6 +287,18 @@ __attribute__((noinline)) static void launch(const char *argument)
 	for (; times--; count.groupCountX += step)
 		REQUIRE(!ZE(zeCommandListAppendLaunchKernel)(list, kernel, &count, NULL, 0, NULL) ==
 			!!count.groupCountX);
+}
+
+/* sweep:TIMES,PERIOD. Argument 3 counts the launches from 0, and starts again after the period. */
+static void sweep(const char *argument)
+{
+	unsigned times, period;
+	REQUIRE(sscanf(argument, "%u,%u", &times, &period) == 2);
+	for (unsigned i = 0; i < times; i++) {
+		REQUIRE(ZE(zeKernelSetArgumentValue)(kernel, 3, sizeof(i),
+						     &(unsigned){ i % period }) == 0);
+		launch("1");
+	}
 }
 
 __attribute__((noinline)) static void launch_elsewhere(const char *argument)
@@ -351,7 +402,12 @@ const struct step api_steps[] = {
 	{ "list", create_list },
 	{ "kernel", create_kernel },
 	{ "local", set_local_memory },
+	{ "destroy-kernel", destroy_kernel },
+	{ "set", set_argument },
+	{ "offset", set_global_offset },
+	{ "tracer", trace_arguments },
 	{ "launch", launch },
+	{ "sweep", sweep },
 	{ "elsewhere", launch_elsewhere },
 	{ "deep", launch_deep },
 	{ "other-ways", launch_in_other_ways },

@@ -155,10 +155,21 @@ static ze_result_t create_object(void *ret)
 	return ZE_RESULT_SUCCESS;
 }
 
+/* The next kernel gets its handle. */
+static ze_kernel_handle_t destroyed_kernel;
+
 static ze_result_t create_kernel(ze_module_handle_t module, const ze_kernel_desc_t *description,
 				 ze_kernel_handle_t *ret)
 {
-	return create_object(ret);
+	*ret = destroyed_kernel;
+	destroyed_kernel = NULL;
+	return *ret ? ZE_RESULT_SUCCESS : create_object(ret);
+}
+
+static ze_result_t destroy_kernel(ze_kernel_handle_t kernel)
+{
+	destroyed_kernel = kernel;
+	return ZE_RESULT_SUCCESS;
 }
 
 static ze_result_t create_on_device(void *owner, void *device, const void *description, void *ret)
@@ -205,6 +216,7 @@ static ze_result_t set_argument(ze_kernel_handle_t kernel, uint32_t index, size_
 static ze_result_t get_kernel_properties(ze_kernel_handle_t kernel, ze_kernel_properties_t *ret)
 {
 	clock_ticks += gpu_is("idle");
+	ret->numKernelArgs = 4;
 	ret->localMemSize = ((struct object *)kernel)->size;
 	return ZE_RESULT_SUCCESS;
 }
@@ -272,8 +284,10 @@ TABLE(zeGetDeviceProcAddrTable, ze_device_dditable_t, .pfnGet = get_devices,
 TABLE(zeGetContextProcAddrTable, ze_context_dditable_t, .pfnCreate = create_context,
       .pfnDestroy = destroy_context)
 TABLE(zeGetKernelProcAddrTable, ze_kernel_dditable_t, .pfnCreate = create_kernel,
-      .pfnSetGroupSize = (void *)succeed, .pfnSetArgumentValue = set_argument,
-      .pfnGetProperties = get_kernel_properties)
+      .pfnDestroy = destroy_kernel, .pfnSetGroupSize = (void *)succeed,
+      .pfnSetArgumentValue = set_argument, .pfnGetProperties = get_kernel_properties)
+TABLE(zeGetKernelExpProcAddrTable, ze_kernel_exp_dditable_t,
+      .pfnSetGlobalOffsetExp = (void *)succeed)
 TABLE(zeGetCommandQueueProcAddrTable, ze_command_queue_dditable_t,
       .pfnCreate = (void *)create_on_device, .pfnExecuteCommandLists = (void *)execute)
 TABLE(zeGetCommandListProcAddrTable, ze_command_list_dditable_t,

@@ -1,15 +1,14 @@
 /*
  * Launches gemm_naive on Intel's driver through the calls that only today's loader has.
  *
- *	launches MODULE WAY [COUNT]
+ *	launches MODULE WAY
  *
- * Each way launches it 6 times, apart from "cost", which prints the nanoseconds of one launch from
- * beneath 40 frames.
+ * Each way launches it 6 times. Its third argument is 20 bytes into a buffer, and its last is 100
+ * and 101 in turn.
  */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 #include <ze_api.h>
 
@@ -28,6 +27,7 @@ static ze_context_handle_t context;
 static ze_module_handle_t module;
 static ze_kernel_handle_t kernel;
 static ze_command_list_handle_t list;
+static char *buffer;
 static const ze_group_count_t count = { 4, 2, 1 };
 static const ze_command_queue_desc_t in_order = { ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
 						  .flags = ZE_COMMAND_QUEUE_FLAG_IN_ORDER,
@@ -58,12 +58,27 @@ static void start(const char *path)
 	TRY(zeModuleCreate(context, device, &description, &module, NULL));
 	kernel = create_kernel("gemm_naive");
 	TRY(zeCommandListCreateImmediate(context, device, &in_order, &list));
+	TRY(zeMemAllocDevice(
+		context, &(ze_device_mem_alloc_desc_t){ ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC },
+		4096, 64, device, (void **)&buffer));
+}
+
+static void set_arguments(int last)
+{
+	for (uint32_t i = 0; i < 3; i++)
+		TRY(zeKernelSetArgumentValue(kernel, i, sizeof(buffer),
+					     &(char *){ buffer + i / 2 * 20 }));
+	TRY(zeKernelSetArgumentValue(kernel, 3, sizeof(last), &last));
 }
 
 static void append(ze_command_list_handle_t target, int times)
 {
-	while (times--)
+	for (int i = 0; i < times; i++) {
+		set_arguments(100 + i);
 		TRY(zeCommandListAppendLaunchKernel(target, kernel, &count, NULL, 0, NULL));
+	}
+	/* This is too late for those launches. */
+	set_arguments(7);
 }
 
 static void *extension(const char *name)
@@ -77,13 +92,13 @@ static void *extension(const char *name)
 
 static void with_arguments(void)
 {
-	void *nothing = NULL;
-	void *arguments[] = { &nothing, &nothing, &nothing, &(int){ 0 } };
+	void *arguments[] = { &buffer, &buffer, &(char *){ buffer + 20 }, &(int){ 100 } };
 	TRY(zeKernelSetGroupSize(kernel, 1, 1, 1));
 	for (int i = 0; i < 3; i++) {
 		TRY(zeCommandListAppendLaunchKernelWithArguments(list, kernel, count,
 								 (ze_group_size_t){ 16, 16, 1 },
 								 arguments, NULL, NULL, 0, NULL));
+		TRY(zeKernelSetArgumentValue(kernel, 3, sizeof(int), &(int){ 101 }));
 		TRY(zeCommandListAppendLaunchKernelWithParameters(list, kernel, &count, NULL, NULL,
 								  0, NULL));
 	}
@@ -130,7 +145,9 @@ static void experimental_graph(void)
 				  &events[i]));
 	void *captured, *ready;
 	EXTENSION("zeCommandListBeginGraphCaptureExp", list, NULL);
+	set_arguments(100);
 	TRY(zeCommandListAppendLaunchKernel(list, kernel, &count, events[0], 0, NULL));
+	set_arguments(101);
 	TRY(zeCommandListAppendLaunchKernel(second, kernel, &count, events[1], 1, events));
 	TRY(zeCommandListAppendWaitOnEvents(list, 1, &events[1]));
 	EXTENSION("zeCommandListEndGraphCaptureExp", list, &captured, NULL);
@@ -139,7 +156,7 @@ static void experimental_graph(void)
 		EXTENSION("zeCommandListAppendGraphExp", list, ready, NULL, NULL, 0, NULL);
 }
 
-/* After six runs, the command becomes one of gemm_tiled and runs once more. */
+/* The last argument changes after three runs. After six, gemm_tiled takes the place for one. */
 static void mutable_list(void)
 {
 	ze_command_list_handle_t changing;
@@ -151,6 +168,7 @@ static void mutable_list(void)
 	const ze_mutable_command_id_exp_desc_t changes = {
 		ZE_STRUCTURE_TYPE_MUTABLE_COMMAND_ID_EXP_DESC,
 		.flags = ZE_MUTABLE_COMMAND_EXP_FLAG_KERNEL_INSTRUCTION |
+			 ZE_MUTABLE_COMMAND_EXP_FLAG_KERNEL_ARGUMENTS |
 			 ZE_MUTABLE_COMMAND_EXP_FLAG_GROUP_COUNT |
 			 ZE_MUTABLE_COMMAND_EXP_FLAG_GROUP_SIZE
 	};
@@ -160,38 +178,26 @@ static void mutable_list(void)
 		&changing));
 	TRY(zeCommandListGetNextCommandIdWithKernelsExp(changing, &changes, 2, kernels, &id));
 	append(changing, 1);
+	const ze_mutable_kernel_argument_exp_desc_t last = {
+		ZE_STRUCTURE_TYPE_MUTABLE_KERNEL_ARGUMENT_EXP_DESC,
+		NULL,
+		id,
+		3,
+		sizeof(int),
+		&(int){ 101 }
+	};
+	const ze_mutable_commands_exp_desc_t update = { ZE_STRUCTURE_TYPE_MUTABLE_COMMANDS_EXP_DESC,
+							&last };
 	for (int i = 0; i < 7; i++) {
+		if (i == 3)
+			TRY(zeCommandListUpdateMutableCommandsExp(changing, &update));
 		if (i == 6)
 			TRY(zeCommandListUpdateMutableCommandKernelsExp(changing, 1, &id,
 									&kernels[1]));
-		if (i % 6 == 0)
+		if (i % 3 == 0)
 			TRY(zeCommandListClose(changing));
 		TRY(zeCommandListImmediateAppendCommandListsExp(list, 1, &changing, NULL, 0, NULL));
 	}
-}
-
-/* The best of many short rounds. */
-__attribute__((noinline)) static void cost(int depth, int rounds)
-{
-	static volatile int returns;
-	if (depth) {
-		cost(depth - 1, rounds);
-		returns++;
-		return;
-	}
-	double best_ns = 1e9;
-	while (rounds--) {
-		struct timespec before, after;
-		clock_gettime(CLOCK_MONOTONIC, &before);
-		append(list, 200);
-		clock_gettime(CLOCK_MONOTONIC, &after);
-		double ns = ((double)(after.tv_sec - before.tv_sec) * 1e9 +
-			     (double)(after.tv_nsec - before.tv_nsec)) /
-			    200;
-		best_ns = ns < best_ns ? ns : best_ns;
-	}
-	printf("%.0f\n", best_ns);
-	fflush(stdout);
 }
 
 int main(int argc, char **argv)
@@ -212,8 +218,6 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < sizeof(ways) / sizeof(*ways); i++)
 		if (strcmp(argv[2], ways[i].name) == 0)
 			ways[i].launch();
-	if (argc > 3)
-		cost(33, (int)strtol(argv[3], NULL, 10));
 	/* Tidying up would wait for a GPU. */
 	_exit(getenv("AFTER") && system(getenv("AFTER")) != 0);
 }

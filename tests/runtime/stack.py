@@ -44,10 +44,21 @@ def record(gpu, backend, *command, **settings):
     return programs.record(WITH_RUNTIME, gpu, backend, *command, driver={}, **settings)
 
 
+def host_program(name):
+    """From a C file here that uses Level Zero or OpenCL."""
+    flags = ["-O2", "-g", f"-I{STACK}/sid/usr/include/level_zero", "-Wl,--allow-shlib-undefined"]
+    libraries = [f"{SYSTEM}/libze_loader.so.1", f"{SYSTEM}/libOpenCL.so"]
+    return built(name, "cc", *flags, HERE / f"{name}.c", "-Wl,--as-needed", *libraries)
+
+
 def launcher():
-    headers = STACK / "sid/usr/include/level_zero"
-    flags = ["-O2", "-g", f"-I{headers}", "-Wl,--allow-shlib-undefined"]
-    return built("launches", "cc", *flags, HERE / "launches.c", f"{SYSTEM}/libze_loader.so.1")
+    return host_program("launches")
+
+
+def arguments_module(gpu="bmg"):
+    ocloc = [WITH_RUNTIME, gpu, "v1", str(next((STACK / "sid/usr/bin").glob("ocloc-*")))]
+    options = ["-q", "-device", gpu, "-options", "-cl-std=CL2.0"]
+    return built("arguments", *ocloc, "compile", "-file", HERE / "arguments.cl", *options)
 
 
 def openvino():

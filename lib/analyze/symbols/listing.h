@@ -5,7 +5,7 @@
 
 #include "base/array.h"
 #include "base/digest.h"
-#include "gpu/payload.h"
+#include "gpu/payload_map.h"
 #include "gpu/quantities.h"
 #include "isa/code.h"
 #include "symbols/family.h"
@@ -53,18 +53,6 @@ struct eustall_listed_instruction {
 struct eustall_hint {
 	const char *kind;
 	char *detail;
-};
-
-/** Which of the program's arguments fills a parameter, and how. */
-struct eustall_parameter_source {
-	/** EUSTALL_NO_INDEX for what the runtime supplies. */
-	uint32_t argument;
-	/** Where a value starts within its argument. */
-	uint32_t offset;
-	/** Of a local pointer. */
-	uint32_t alignment_bytes;
-	/** Whether the compiler takes a value for a pointer. */
-	bool is_pointer;
 };
 
 struct eustall_listing {

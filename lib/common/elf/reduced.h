@@ -15,6 +15,11 @@ enum eustall_reduced_part {
 	EUSTALL_REDUCED_MAIN_PATH,
 	/** Likewise the symbol of a kernel that is built into its program, as SYCL's are. */
 	EUSTALL_REDUCED_BUILT_IN_KERNEL,
+	/**
+	 * For each kernel its symbol as a string, and the size and the bytes of its map as in
+	 * gpu/payload_map.h. May be empty.
+	 */
+	EUSTALL_REDUCED_PAYLOAD_MAPS,
 	EUSTALL_REDUCED_PARTS,
 };
 

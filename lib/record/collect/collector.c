@@ -42,6 +42,8 @@ struct eustall_collector {
 	struct eustall_inspector inspector;
 	struct eustall_loaded_modules modules;
 	struct eustall_launch_output output;
+	struct eustall_payload_maps payload_maps;
+	struct eustall_pick_relay picks;
 	/** Of enum eustall_hook_wish. */
 	int wishes;
 	uint32_t notices_in_piece;
@@ -62,13 +64,21 @@ struct eustall_error *eustall_collector_create(const struct eustall_collector_op
 	collector->modules.embeds_source = options->embeds_source;
 	EUSTALL_TRY(eustall_source_digests_create(&collector->modules.source_digests));
 	if (options->disassemble)
-		EUSTALL_TRY(eustall_listings_create(options->disassemble, options->linger_ns,
+		EUSTALL_TRY(eustall_listings_create(options->disassemble, options->judge_payload,
+						    options->linger_ns,
 						    &collector->modules.listings));
+	if (options->disassemble && options->observes_launches && options->judge_payload) {
+		collector->modules.payload_maps = &collector->payload_maps;
+		collector->picks = (struct eustall_pick_relay){ &collector->payload_maps,
+								collector->modules.listings };
+		collector->output.picks = &collector->picks;
+	}
 	if (options->name_call)
 		EUSTALL_TRY(
 			eustall_frame_names_create(options->name_call, &collector->output.names));
 	collector->output.has_pieces = options->linger_ns;
 	collector->wishes = (options->observes_launches ? EUSTALL_WISH_LAUNCHES : 0) |
+			    (collector->output.picks ? EUSTALL_WISH_ARGUMENTS : 0) |
 			    (options->name_call ? EUSTALL_WISH_STACKS : 0) |
 			    (options->times_launches ? EUSTALL_WISH_GPU_TIME : 0);
 
@@ -169,6 +179,9 @@ static struct eustall_error *apply_message(struct eustall_collector *collector,
 	case EUSTALL_HOOK_SITE:
 		return eustall_launches_define(&process->launches, &collector->output, message,
 					       parts);
+	case EUSTALL_HOOK_PICK:
+		return eustall_launches_take_pick(&process->launches, &collector->output, message,
+						  parts);
 	default:
 		add_notice(collector, EUSTALL_NOTICE_MALFORMED);
 		return NULL;
@@ -257,12 +270,12 @@ static struct eustall_error *drain_ring(struct eustall_collector *collector,
 	return *ended_ret ? eustall_loaded_modules_end_process(&collector->modules, &ending) : NULL;
 }
 
-static void process_deinit(struct process *process)
+static void process_deinit(struct eustall_collector *collector, struct process *process)
 {
 	if (process->connection >= 0)
 		close(process->connection);
 	eustall_ring_deinit(&process->ring);
-	eustall_launches_deinit(&process->launches);
+	eustall_launches_deinit(&process->launches, &collector->output);
 }
 
 static void limit_workers_to(struct eustall_collector *collector, struct ucred sender)
@@ -304,7 +317,7 @@ static struct eustall_error *serve(struct eustall_collector *collector, size_t f
 		if (process->ring.header)
 			EUSTALL_TRY(drain_ring(collector, process, &ended));
 		if (ended) {
-			process_deinit(process);
+			process_deinit(collector, process);
 			*process = collector->processes[--collector->process_count];
 		} else {
 			i++;
@@ -365,6 +378,14 @@ static struct eustall_error *write_notices(struct eustall_collector *collector)
 	return NULL;
 }
 
+static struct eustall_error *write_listings(struct eustall_collector *collector)
+{
+	const struct eustall_launch_output *output = &collector->output;
+	EUSTALL_TRY(eustall_listings_write(collector->modules.listings, output->writer,
+					   trace_now_ns(collector)));
+	return output->picks ? eustall_pick_relay_write(output->picks, output->writer) : NULL;
+}
+
 struct eustall_error *eustall_collector_drain(struct eustall_collector *collector,
 					      struct eustall_writer *writer, int64_t origin_ns)
 {
@@ -379,8 +400,7 @@ struct eustall_error *eustall_collector_drain(struct eustall_collector *collecto
 	if (collector->process_count == MAX_PROCESSES || eustall_alarm_is_raised(&collector->alarm))
 		add_notice(collector, EUSTALL_NOTICE_LOST_PROCESS);
 	if (collector->modules.listings)
-		EUSTALL_TRY(eustall_listings_write(collector->modules.listings, writer,
-						   trace_now_ns(collector)));
+		EUSTALL_TRY(write_listings(collector));
 	return write_notices(collector);
 }
 
@@ -407,7 +427,7 @@ struct eustall_error *eustall_collector_note_pause(struct eustall_collector *col
 	EUSTALL_TRY(eustall_collector_drain(collector, writer, origin_ns));
 	EUSTALL_TRY(write_all_launches(collector));
 	for (size_t i = 0; i < collector->process_count; i++)
-		eustall_launches_renew_log(&collector->processes[i].launches);
+		eustall_launches_begin_afresh(&collector->processes[i].launches);
 	return NULL;
 }
 
@@ -431,8 +451,7 @@ struct eustall_error *eustall_collector_complete(struct eustall_collector *colle
 	while (!(*ret = !listings || eustall_listings_are_complete(listings)) &&
 	       eustall_now_ns() < deadline_ns) {
 		eustall_listings_wait(listings, deadline_ns - eustall_now_ns());
-		EUSTALL_TRY(eustall_listings_write(listings, collector->modules.writer,
-						   trace_now_ns(collector)));
+		EUSTALL_TRY(write_listings(collector));
 	}
 	while (names && !eustall_frame_names_are_complete(names) && eustall_now_ns() < deadline_ns)
 		EUSTALL_TRY(
@@ -478,6 +497,7 @@ struct eustall_error *eustall_collector_begin_piece(struct eustall_collector *co
 					.number = !!(collector->wishes & EUSTALL_WISH_GPU_TIME) }));
 	if (collector->output.names)
 		eustall_frame_names_begin_piece(collector->output.names);
+	eustall_pick_relay_begin_piece(&collector->picks);
 	for (size_t i = 0; i < collector->process_count; i++)
 		EUSTALL_TRY(eustall_launches_begin_piece(&collector->processes[i].launches,
 							 &collector->output));
@@ -494,12 +514,14 @@ void eustall_collector_destroy(struct eustall_collector *collector)
 	if (!collector)
 		return;
 	for (size_t i = 0; i < collector->process_count; i++)
-		process_deinit(&collector->processes[i]);
+		process_deinit(collector, &collector->processes[i]);
 	if (collector->listener >= 0)
 		close(collector->listener);
 	eustall_alarm_deinit(&collector->alarm);
 	eustall_loaded_modules_deinit(&collector->modules);
 	eustall_listings_destroy(collector->modules.listings);
+	eustall_pick_relay_deinit(&collector->picks);
+	eustall_payload_maps_deinit(&collector->payload_maps);
 	eustall_source_digests_destroy(collector->modules.source_digests);
 	eustall_frame_names_destroy(collector->output.names);
 	eustall_inspector_deinit(&collector->inspector);

@@ -24,6 +24,8 @@ struct eustall_collector_options {
 	eustall_kernel_disassembler *disassemble;
 	bool observes_launches;
 	bool times_launches;
+	/** Without it, no arguments are stored. They also need instructions and launches. */
+	eustall_payload_judge *judge_payload;
 	/** Without it, launches have no stacks. */
 	eustall_call_namer *name_call;
 };

@@ -91,6 +91,15 @@ static struct eustall_error *add_settings(struct eustall_words *words, bool exte
 	return eustall_words_add(words, "ZE_ENABLE_TRACING_LAYER=1");
 }
 
+/* The wishes come last, and the smaller number is no longer. */
+void eustall_hook_withhold_arguments(char *address)
+{
+	char *comma = strrchr(address, ',');
+	if (comma)
+		snprintf(comma, strlen(comma) + 1, ",%lu",
+			 strtoul(comma + 1, NULL, 10) & ~(unsigned long)EUSTALL_WISH_ARGUMENTS);
+}
+
 struct eustall_error *eustall_hook_environment(const char *library_path, const char *address,
 					       struct eustall_words *ret)
 {

@@ -13,6 +13,9 @@ struct eustall_hook_library {
 struct eustall_error *eustall_hook_library_find(struct eustall_hook_library *ret);
 void eustall_hook_library_deinit(struct eustall_hook_library *library);
 
+/** Change an address, so that a command which is given it sends no arguments. */
+void eustall_hook_withhold_arguments(char *address);
+
 /**
  * The NAME=VALUE settings to add to the command's environment. They extend our own values.
  *

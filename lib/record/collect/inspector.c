@@ -181,7 +181,8 @@ struct eustall_error *eustall_inspect_reduced(struct eustall_inspector *inspecto
 	for (int part = 0; part < EUSTALL_REDUCED_PARTS; part++) {
 		size_t part_bytes = eustall_cursor_le(&fields, 8);
 		const uint8_t *bytes = eustall_cursor_take(&fields, part_bytes);
-		if (bytes && part_bytes && (part == EUSTALL_REDUCED_ELF || !bytes[part_bytes - 1]))
+		bool is_text = part != EUSTALL_REDUCED_ELF && part != EUSTALL_REDUCED_PAYLOAD_MAPS;
+		if (bytes && part_bytes && (!is_text || !bytes[part_bytes - 1]))
 			eustall_buffer_put(&ret->parts[part], bytes, part_bytes);
 		EUSTALL_TRY(eustall_buffer_check(&ret->parts[part]));
 	}

@@ -131,6 +131,23 @@ struct eustall_error *eustall_launches_define(struct eustall_process_launches *l
 	return write_definition(output, &definition);
 }
 
+struct eustall_error *eustall_launches_take_pick(struct eustall_process_launches *launches,
+						 struct eustall_launch_output *output,
+						 const struct eustall_hook_message *message,
+						 char *const *parts)
+{
+	bool is_sound = !launches->is_broken && message->handle <= launches->sites.count;
+	const struct eustall_received_pick pick = { message, parts, launches->process,
+						    trace_time_ns(output, message->time_ns,
+								  eustall_now_ns()) };
+	if (is_sound && output->picks)
+		EUSTALL_TRY(eustall_pick_relay_take(
+			output->picks, output->has_pieces ? &launches->latest_picks : NULL, &pick,
+			output->writer, &is_sound));
+	launches->is_broken |= !is_sound;
+	return NULL;
+}
+
 static struct eustall_error *write_log(struct eustall_process_launches *launches,
 				       struct eustall_launch_output *output, bool *is_whole_ret)
 {
@@ -210,10 +227,12 @@ struct eustall_error *eustall_launches_write(struct eustall_process_launches *la
 		       : NULL;
 }
 
-void eustall_launches_renew_log(struct eustall_process_launches *launches)
+void eustall_launches_begin_afresh(struct eustall_process_launches *launches)
 {
-	if (launches->sites.count)
-		launches->area->reusable = launches->log_position;
+	if (!launches->sites.count)
+		return;
+	launches->area->reusable = launches->log_position;
+	launches->area->pick_round++;
 }
 
 struct eustall_error *eustall_launches_begin_piece(struct eustall_process_launches *launches,
@@ -224,12 +243,17 @@ struct eustall_error *eustall_launches_begin_piece(struct eustall_process_launch
 	for (struct eustall_definition definition;
 	     eustall_cursor_left(&kept) && eustall_parse_definition(&kept, &definition);)
 		EUSTALL_TRY(write_definition(output, &definition));
-	eustall_launches_renew_log(launches);
-	return NULL;
+	eustall_launches_begin_afresh(launches);
+	return output->picks ? eustall_pick_relay_repeat(output->picks, &launches->latest_picks,
+							 output->writer)
+			     : NULL;
 }
 
-void eustall_launches_deinit(struct eustall_process_launches *launches)
+void eustall_launches_deinit(struct eustall_process_launches *launches,
+			     struct eustall_launch_output *output)
 {
+	if (output->picks)
+		eustall_pick_relay_end_process(output->picks, &launches->latest_picks);
 	free(launches->sites.items);
 	eustall_buffer_deinit(&launches->definitions);
 }

@@ -4,13 +4,14 @@
 #include "base/array.h"
 #include "base/limits.h"
 #include "collect/frame_names.h"
-#include "hook/protocol.h"
+#include "collect/pick_relay.h"
 
 /** What all processes share. */
 struct eustall_launch_output {
 	struct eustall_writer *writer;
-	/** May be NULL. */
+	/* These two may be NULL. */
 	struct eustall_frame_names *names;
+	struct eustall_pick_relay *picks;
 	/** CLOCK_MONOTONIC at the trace's time 0. */
 	int64_t origin_ns;
 	bool has_pieces;
@@ -38,8 +39,9 @@ struct eustall_process_launches {
 	/* When the sums were last taken, and when they are next due. */
 	int64_t summed_ns;
 	int64_t due_ns;
-	/** For later pieces. */
+	/* For later pieces. */
 	struct eustall_buffer definitions;
+	struct eustall_latest_picks latest_picks;
 };
 
 /** Take a message that defines a frame, a stack or a site. Its PCI address and time are checked. */
@@ -47,6 +49,12 @@ struct eustall_error *eustall_launches_define(struct eustall_process_launches *l
 					      struct eustall_launch_output *output,
 					      const struct eustall_hook_message *message,
 					      char *const *parts);
+
+/** Likewise for a pick. */
+struct eustall_error *eustall_launches_take_pick(struct eustall_process_launches *launches,
+						 struct eustall_launch_output *output,
+						 const struct eustall_hook_message *message,
+						 char *const *parts);
 
 /** Write what has been logged, and the sums if they are due or `is_urgent`. */
 struct eustall_error *eustall_launches_write(struct eustall_process_launches *launches,
@@ -56,8 +64,9 @@ struct eustall_error *eustall_launches_write(struct eustall_process_launches *la
 int64_t eustall_launches_last_ns(const struct eustall_launch_output *output,
 				 const char *pci_address);
 
-/** Let the process log single launches again. */
-void eustall_launches_renew_log(struct eustall_process_launches *launches);
+/** Let the process log single launches again, and pick launches as it did at the start. */
+void eustall_launches_begin_afresh(struct eustall_process_launches *launches);
 struct eustall_error *eustall_launches_begin_piece(struct eustall_process_launches *launches,
 						   struct eustall_launch_output *output);
-void eustall_launches_deinit(struct eustall_process_launches *launches);
+void eustall_launches_deinit(struct eustall_process_launches *launches,
+			     struct eustall_launch_output *output);

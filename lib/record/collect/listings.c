@@ -6,6 +6,7 @@
 #include "base/worker.h"
 #include "command/privilege.h"
 #include "gpu/heap.h"
+#include "gpu/payload_map.h"
 #include "trace/chunk.h"
 #include "trace/listing.h"
 
@@ -25,9 +26,9 @@ enum state {
 	FAILED,
 };
 
-/* One piece of code, wherever and however often it is loaded. */
+/* One piece of code with one map of its payload, wherever and however often it is loaded. */
 struct kernel {
-	struct eustall_digest digest;
+	struct eustall_cursor map;
 	struct eustall_elf_target target;
 	enum state state;
 	bool is_in_piece;
@@ -35,6 +36,8 @@ struct kernel {
 	/* It has the code until it has the chunk, and neither once it is no longer loaded. */
 	struct eustall_buffer code;
 	struct eustall_buffer chunk;
+	enum eustall_payload_verdict verdict;
+	struct eustall_buffer needed;
 };
 
 struct placement {
@@ -48,6 +51,7 @@ struct placement {
 struct eustall_listings {
 	struct eustall_worker worker;
 	eustall_kernel_disassembler *disassemble;
+	eustall_payload_judge *judge;
 	bool has_pieces;
 	bool has_failed;
 	/** Numbers `kernels`. */
@@ -62,46 +66,85 @@ struct eustall_listings {
 	uint64_t *sampled;
 	bool has_news;
 	unsigned sampled_layouts;
+	uint64_t verdict_count;
 };
 
-static struct eustall_error *make_chunk(const struct eustall_listings *listings,
-					struct eustall_cursor *request,
-					struct eustall_packer *packer)
+static struct eustall_cursor take_field(struct eustall_cursor *cursor)
 {
-	struct eustall_elf_target target = { .core = (uint32_t)eustall_cursor_le(request, 4) };
-	target.product = (uint32_t)eustall_cursor_le(request, 4);
-	size_t size = eustall_cursor_le(request, 4);
-	const uint8_t *code = eustall_cursor_take(request, size);
-	struct eustall_digest digest = eustall_digest_of(code, size);
-	struct eustall_buffer content EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
-	eustall_buffer_put_string(&content, digest.hex);
-	size_t empty_size = content.size;
-	EUSTALL_TRY(listings->disassemble(target, code, size, &content));
-	EUSTALL_TRY(eustall_buffer_check(&content));
-	if (content.size == empty_size || content.size > EUSTALL_MAX_BLOCK_BYTES)
+	size_t size = eustall_cursor_le(cursor, 4);
+	const uint8_t *data = eustall_cursor_take(cursor, size);
+	return (struct eustall_cursor){ data, data ? size : 0 };
+}
+
+static void put_field(struct eustall_buffer *buffer, const void *data, size_t size)
+{
+	eustall_buffer_put_le(buffer, size, 4);
+	eustall_buffer_put(buffer, data, size);
+}
+
+/* @param[out] texts_ret It points into `content`. */
+static struct eustall_error *make_chunk(const struct eustall_listings *listings,
+					struct eustall_elf_target target,
+					struct eustall_cursor code, struct eustall_buffer *content,
+					struct eustall_packer *packer,
+					struct eustall_cursor *texts_ret)
+{
+	struct eustall_digest digest = eustall_digest_of(code.data, code.size);
+	eustall_buffer_put_string(content, digest.hex);
+	size_t empty_size = content->size;
+	EUSTALL_TRY(listings->disassemble(target, code.data, code.size, content));
+	EUSTALL_TRY(eustall_buffer_check(content));
+	if (content->size == empty_size || content->size > EUSTALL_MAX_BLOCK_BYTES)
 		return eustall_error_new("no listing");
+	*texts_ret = (struct eustall_cursor){ content->data, content->size, empty_size };
 	struct eustall_chunk chunk = { .type = EUSTALL_CHUNK_LISTING,
 				       .subject = eustall_listing_subject(&digest) };
 	return eustall_chunk_pack(packer, &chunk,
-				  &(struct eustall_part){ content.data, content.size }, 1,
+				  &(struct eustall_part){ content->data, content->size }, 1,
 				  EUSTALL_PACK_GENERAL);
 }
 
-/* For each kernel of the request, the reply has the size of its chunk, and the chunk. */
+static struct eustall_error *judge_payload(const struct eustall_listings *listings,
+					   struct eustall_cursor code, struct eustall_cursor texts,
+					   struct eustall_cursor map_bytes, bool *is_needed)
+{
+	struct eustall_payload_map map EUSTALL_CLEANUP(eustall_payload_map_deinit) = { 0 };
+	EUSTALL_TRY(eustall_parse_payload_map(map_bytes, &map));
+	if (!map.layout.count || !texts.size)
+		return eustall_error_new("nothing to judge");
+	return listings->judge(code.data, code.size, texts, &map.layout, is_needed);
+}
+
+/* The reply has the kernel's chunk, whether its payload was judged, and the bytes it needs. */
+static void serve_kernel(const struct eustall_listings *listings, struct eustall_cursor *request,
+			 struct eustall_packer *packer, struct eustall_buffer *reply)
+{
+	struct eustall_elf_target target = { .core = (uint32_t)eustall_cursor_le(request, 4) };
+	target.product = (uint32_t)eustall_cursor_le(request, 4);
+	struct eustall_cursor code = take_field(request), texts = { 0 };
+	struct eustall_buffer content EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
+	struct eustall_error *unlisted EUSTALL_AUTO(eustall_error_destroy) =
+		make_chunk(listings, target, code, &content, packer, &texts);
+	put_field(reply, packer->output.data, unlisted ? 0 : packer->output.size);
+
+	bool is_needed[EUSTALL_MAX_PAYLOAD_BYTES] = { 0 };
+	struct eustall_error *unjudged EUSTALL_AUTO(eustall_error_destroy) =
+		judge_payload(listings, code, texts, take_field(request), is_needed);
+	const bool *last = unjudged ? NULL : memrchr(is_needed, true, sizeof(is_needed));
+	eustall_buffer_put_le(reply, !unjudged, 1);
+	put_field(reply, is_needed, last ? (size_t)(last + 1 - is_needed) : 0);
+}
+
 static void serve(void *listings, struct eustall_cursor *request, struct eustall_buffer *reply)
 {
 	struct eustall_packer packer EUSTALL_CLEANUP(eustall_packer_deinit) = { 0 };
-	while (eustall_cursor_left(request)) {
-		struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) =
-			make_chunk(listings, request, &packer);
-		eustall_buffer_put_le(reply, error ? 0 : packer.output.size, 4);
-		if (!error)
-			eustall_buffer_put(reply, packer.output.data, packer.output.size);
-	}
+	while (eustall_cursor_left(request))
+		serve_kernel(listings, request, &packer, reply);
 }
 
 struct eustall_error *eustall_listings_create(eustall_kernel_disassembler *disassemble,
-					      bool has_pieces, struct eustall_listings **ret)
+					      eustall_payload_judge *judge, bool has_pieces,
+					      struct eustall_listings **ret)
 {
 	struct eustall_listings *listings = *ret = malloc(sizeof(*listings));
 	if (!listings)
@@ -109,6 +152,7 @@ struct eustall_error *eustall_listings_create(eustall_kernel_disassembler *disas
 	*listings = (struct eustall_listings){
 		{ .serve = serve, .context = listings, .prepare = eustall_privilege_drop },
 		disassemble,
+		judge,
 		has_pieces,
 		.sampled = calloc(PART_COUNT / 64, sizeof(uint64_t)),
 	};
@@ -123,6 +167,7 @@ void eustall_listings_destroy(struct eustall_listings *listings)
 	for (size_t i = 0; i < listings->kernels.count; i++) {
 		eustall_buffer_deinit(&listings->kernels.items[i].code);
 		eustall_buffer_deinit(&listings->kernels.items[i].chunk);
+		eustall_buffer_deinit(&listings->kernels.items[i].needed);
 	}
 	eustall_intern_deinit(&listings->digests);
 	free(listings->kernels.items);
@@ -138,7 +183,8 @@ static bool is_finished(const struct eustall_listings *listings, const struct ke
 }
 
 struct eustall_error *eustall_listings_load(struct eustall_listings *listings, uint32_t load,
-					    const struct eustall_identity *module)
+					    const struct eustall_identity *module,
+					    struct eustall_mapped_kernel *mapped)
 {
 	const uint8_t *code = module->code.data;
 	for (size_t i = 0; i < module->kernels.count;
@@ -146,10 +192,15 @@ struct eustall_error *eustall_listings_load(struct eustall_listings *listings, u
 		struct eustall_kernel_extent extent = module->kernels.items[i];
 		if (!extent.size_bytes)
 			continue;
-		struct kernel new = { eustall_digest_of(code, extent.size_bytes), module->target };
+		struct kernel new = { mapped ? mapped[i].map : (struct eustall_cursor){ 0 },
+				      module->target };
+		const struct eustall_digest key[] = { eustall_digest_of(code, extent.size_bytes),
+						      eustall_digest_of(new.map.data,
+									new.map.size) };
 		uint32_t index;
-		EUSTALL_TRY(eustall_intern_add(&listings->digests, &new.digest, sizeof(new.digest),
-					       &index));
+		EUSTALL_TRY(eustall_intern_add(&listings->digests, key, sizeof(key), &index));
+		if (mapped)
+			mapped[i].listed = index;
 		if (index == listings->kernels.count)
 			EUSTALL_TRY(EUSTALL_APPEND(&listings->kernels, new));
 		struct kernel *kernel = &listings->kernels.items[index];
@@ -223,19 +274,32 @@ static struct eustall_error *write_chunk(struct kernel *kernel, struct eustall_w
 					 kernel->chunk.size);
 }
 
+static void take_verdict(struct kernel *kernel, struct eustall_cursor *reply)
+{
+	bool is_judged = eustall_cursor_le(reply, 1);
+	struct eustall_cursor needed = take_field(reply);
+	kernel->needed.size = 0;
+	eustall_buffer_put(&kernel->needed, needed.data,
+			   EUSTALL_MIN(needed.size, EUSTALL_MAX_PAYLOAD_BYTES));
+	kernel->verdict = is_judged && !reply->failed && !kernel->needed.failed
+				  ? EUSTALL_VERDICT_KNOWN
+				  : EUSTALL_VERDICT_NONE;
+}
+
 static struct eustall_error *take_batch(struct eustall_listings *listings,
 					struct eustall_writer *writer)
 {
 	struct eustall_buffer reply EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
 	if (eustall_worker_receive(&listings->worker, &reply) == EUSTALL_WORKER_DIED)
 		listings->batch_count = 0;
-	struct eustall_cursor chunks = { .data = reply.data, .size = reply.size };
+	struct eustall_cursor fields = { .data = reply.data, .size = reply.size };
 	for (size_t i = 0; i < listings->batch_count; i++) {
 		struct kernel *kernel = &listings->kernels.items[listings->queue.items[i]];
-		size_t size = eustall_cursor_le(&chunks, 4);
-		const uint8_t *chunk = eustall_cursor_take(&chunks, size);
-		if (chunk && size)
-			eustall_buffer_put(&kernel->chunk, chunk, size);
+		struct eustall_cursor chunk = take_field(&fields);
+		if (chunk.size)
+			eustall_buffer_put(&kernel->chunk, chunk.data, chunk.size);
+		take_verdict(kernel, &fields);
+		listings->verdict_count++;
 		eustall_buffer_deinit(&kernel->code);
 		kernel->state = kernel->chunk.size ? IDLE : FAILED;
 		listings->has_failed |= kernel->state == FAILED;
@@ -258,8 +322,8 @@ static void send_batch(struct eustall_listings *listings)
 			&listings->kernels.items[listings->queue.items[listings->batch_count++]];
 		eustall_buffer_put_le(&request, kernel->target.core, 4);
 		eustall_buffer_put_le(&request, kernel->target.product, 4);
-		eustall_buffer_put_le(&request, kernel->code.size, 4);
-		eustall_buffer_put(&request, kernel->code.data, kernel->code.size);
+		put_field(&request, kernel->code.data, kernel->code.size);
+		put_field(&request, kernel->map.data, kernel->map.size);
 	}
 	/* After a failure there is no reply, which is how the batch fails. */
 	eustall_error_destroy(eustall_worker_send(
@@ -289,10 +353,12 @@ struct eustall_error *eustall_listings_write(struct eustall_listings *listings,
 		struct placement placement = listings->placements.items[i];
 		struct kernel *kernel = &listings->kernels.items[placement.kernel];
 		EUSTALL_TRY(check_placement(listings, &placement, writer));
-		if (now_ns < placement.expires_ns && !is_finished(listings, kernel))
+		if (now_ns < placement.expires_ns && !is_finished(listings, kernel)) {
 			listings->placements.items[count++] = placement;
-		else if (--kernel->placement_count == 0)
+		} else if (--kernel->placement_count == 0) {
 			drop_if_unneeded(listings, kernel);
+			listings->verdict_count++;
+		}
 	}
 	if (listings->has_news)
 		listings->placements.count = count;
@@ -315,6 +381,22 @@ void eustall_listings_wait(const struct eustall_listings *listings, int64_t time
 bool eustall_listings_have_failed(const struct eustall_listings *listings)
 {
 	return listings->has_failed;
+}
+
+enum eustall_payload_verdict
+eustall_listings_needed_payload(const struct eustall_listings *listings, uint32_t number,
+				struct eustall_cursor *ret)
+{
+	const struct kernel *kernel = &listings->kernels.items[number];
+	*ret = (struct eustall_cursor){ kernel->needed.data, kernel->needed.size };
+	bool can_come = kernel->map.size && (kernel->placement_count || kernel->state == QUEUED);
+	return kernel->verdict == EUSTALL_VERDICT_AWAITED && !can_come ? EUSTALL_VERDICT_NONE
+								       : kernel->verdict;
+}
+
+uint64_t eustall_listings_verdict_count(const struct eustall_listings *listings)
+{
+	return listings->verdict_count;
 }
 
 void eustall_listings_renew_worker(struct eustall_listings *listings)

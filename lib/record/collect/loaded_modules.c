@@ -274,6 +274,23 @@ static struct eustall_error *inspect(struct eustall_loaded_modules *modules,
 	return NULL;
 }
 
+static struct eustall_error *offer_to_listings(struct eustall_loaded_modules *modules,
+					       const struct eustall_loaded_module *entry)
+{
+	const struct eustall_identity *identity = &entry->identity;
+	struct eustall_payload_maps *maps = modules->payload_maps;
+	struct eustall_mapped_kernel *mapped = NULL;
+	if (maps && entry->kept)
+		EUSTALL_TRY(eustall_payload_maps_add(
+			maps, &identity->digest,
+			&entry->kept->code.reduced.parts[EUSTALL_REDUCED_PAYLOAD_MAPS]));
+	if (maps)
+		EUSTALL_TRY(eustall_payload_maps_load(maps, &identity->digest,
+						      identity->kernels.count, entry->key,
+						      entry->pci_address, &mapped));
+	return eustall_listings_load(modules->listings, entry->id, identity, mapped);
+}
+
 static struct eustall_error *add_entry(struct eustall_loaded_modules *modules,
 				       const struct eustall_received_code *code,
 				       struct eustall_loaded_module *entry, bool *added_ret)
@@ -288,10 +305,10 @@ static struct eustall_error *add_entry(struct eustall_loaded_modules *modules,
 	entry->id = modules->load_count++;
 	EUSTALL_TRY(unload_overwritten(modules, entry));
 	EUSTALL_TRY(write_load(modules, entry));
+	if (modules->listings)
+		EUSTALL_TRY(offer_to_listings(modules, entry));
 	if (!modules->linger_ns)
 		release_code(modules, entry);
-	if (modules->listings)
-		EUSTALL_TRY(eustall_listings_load(modules->listings, entry->id, &entry->identity));
 	eustall_buffer_deinit(&entry->identity.code);
 	entry->identity.code = (struct eustall_buffer){ 0 };
 	*added_ret = true;

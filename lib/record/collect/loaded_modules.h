@@ -13,7 +13,8 @@ struct eustall_loaded_modules {
 	int64_t linger_ns;
 	struct eustall_embedder embedder;
 	bool embeds_source;
-	/* These two may be NULL. */
+	/* These three may be NULL. */
+	struct eustall_payload_maps *payload_maps;
 	struct eustall_source_digests *source_digests;
 	struct eustall_listings *listings;
 	/** Bit N is set for enum eustall_code_notice N. */

@@ -4,21 +4,32 @@
 
 #include "base/clock.h"
 #include "base/macros.h"
+#include "hook/arguments.h"
+#include "hook/cl_arguments.h"
 #include "hook/launches.h"
 #include "hook/opencl_code.h"
 #include "hook/stack.h"
 #include "hook/table.h"
 
+typedef int group_size_query(void *queue, void *kernel, uint32_t dimensions, const size_t *offset,
+			     const size_t *size, size_t *ret);
+
 struct device {
 	bool is_known;
 	/** NULL unless it is one of Intel's GPUs. */
 	const struct eustall_hook_device *gpu;
+	/** May be NULL. */
+	group_size_query *suggest_group_size;
 };
 
 /* A command buffer. */
 struct buffer {
 	void *queue;
-	struct eustall_hook_launch *launches;
+	struct command {
+		struct eustall_hook_launch launch;
+		/** NULL if unknown. */
+		struct eustall_hook_arguments *arguments;
+	} * commands;
 	size_t count;
 };
 
@@ -35,21 +46,31 @@ void eustall_cl_launches_start(const struct eustall_cl_dispatch *driver)
 	next = driver;
 }
 
-static const struct eustall_hook_device *find_gpu(void *handle)
+static group_size_query *find_group_size_query(void *device)
+{
+	void *platform = NULL;
+	next->clGetDeviceInfo(device, EUSTALL_CL_DEVICE_PLATFORM, sizeof(platform), &platform,
+			      NULL);
+	return next->clGetExtensionFunctionAddressForPlatform(
+		platform, "clGetKernelSuggestedLocalWorkSizeINTEL");
+}
+
+static struct device find_device(void *handle)
 {
 	eustall_hook_lock();
 	struct device *device = eustall_hook_add_handle(&devices, handle);
 	struct device found = device ? *device : (struct device){ true };
 	eustall_hook_unlock();
 	if (found.is_known)
-		return found.gpu;
+		return found;
 	bool is_gpu = eustall_cl_is_intel_gpu(next, handle);
 	struct eustall_hook_device gpu = is_gpu ? eustall_cl_describe_device(next, handle)
 						: (struct eustall_hook_device){ 0 };
+	group_size_query *query = is_gpu ? find_group_size_query(handle) : NULL;
 	eustall_hook_lock();
-	found = *device = (struct device){ true, is_gpu ? eustall_hook_device(&gpu) : NULL };
+	found = *device = (struct device){ true, is_gpu ? eustall_hook_device(&gpu) : NULL, query };
 	eustall_hook_unlock();
-	return found.gpu;
+	return found;
 }
 
 static const struct eustall_hook_kernel *find_kernel(void *handle)
@@ -82,42 +103,78 @@ void eustall_cl_forget_kernel(const void *kernel)
 	eustall_hook_unlock();
 }
 
+/* The driver takes the size that the kernel requires, or else the one that it suggests. */
+static bool ask_group_size(const struct eustall_cl_launch *call, void *device,
+			   group_size_query *suggest, size_t ret[3])
+{
+	if (next->clGetKernelWorkGroupInfo(call->kernel, device,
+					   EUSTALL_CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+					   3 * sizeof(*ret), ret, NULL) != 0)
+		return false;
+	return ret[0] || (suggest && !call->counts_groups &&
+			  suggest(call->queue, call->kernel, call->dimensions, call->offset,
+				  call->size, ret) == 0);
+}
+
+static void measure(const struct eustall_cl_launch *call, const size_t *group_size,
+		    struct eustall_geometry *geometry, struct eustall_hook_range *range)
+{
+	bool is_uniform = true;
+	for (uint32_t i = 0; i < 3; i++) {
+		size_t group = i < call->dimensions ? EUSTALL_MAX(group_size[i], 1) : 1;
+		size_t size = i < call->dimensions ? call->size[i] : 1;
+		size *= call->counts_groups ? group : 1;
+		geometry->group_size[i] = (uint32_t)group;
+		geometry->group_count[i] = (uint32_t)((size + group - 1) / group);
+		range->global_size[i] = (uint32_t)size;
+		is_uniform &= size % group == 0;
+	}
+	if (is_uniform)
+		memset(range->global_size, 0, sizeof(range->global_size));
+}
+
 /* False for a launch on another kind of device, or one about which it is too late to ask. */
-static bool describe(const struct eustall_cl_launch *call, struct eustall_hook_launch *ret)
+static bool describe(const struct eustall_cl_launch *call, struct eustall_hook_launch *ret,
+		     struct eustall_hook_range *range_ret)
 {
 	if (eustall_hook_is_exiting()) {
 		eustall_hook_report(EUSTALL_HOOK_LOST_LAUNCHES);
 		return false;
 	}
-	void *device = NULL;
-	next->clGetCommandQueueInfo(call->queue, EUSTALL_CL_QUEUE_DEVICE, sizeof(device), &device,
+	void *handle = NULL;
+	next->clGetCommandQueueInfo(call->queue, EUSTALL_CL_QUEUE_DEVICE, sizeof(handle), &handle,
 				    NULL);
-	*ret = (struct eustall_hook_launch){ .device = device ? find_gpu(device) : NULL };
-	if (!ret->device)
+	struct device device = handle ? find_device(handle) : (struct device){ 0 };
+	if (!device.gpu)
 		return false;
-	ret->kernel = find_kernel(call->kernel);
+	*ret = (struct eustall_hook_launch){ find_kernel(call->kernel), device.gpu };
 	uint64_t local_bytes = EUSTALL_UNKNOWN_BYTES;
-	next->clGetKernelWorkGroupInfo(call->kernel, device, EUSTALL_CL_KERNEL_LOCAL_MEM_SIZE,
+	next->clGetKernelWorkGroupInfo(call->kernel, handle, EUSTALL_CL_KERNEL_LOCAL_MEM_SIZE,
 				       sizeof(local_bytes), &local_bytes, NULL);
 	ret->geometry.local_memory_bytes = (uint32_t)local_bytes;
-	for (uint32_t i = 0; call->group_size && call->size && i < 3; i++) {
-		size_t group = i < call->dimensions ? EUSTALL_MAX(call->group_size[i], 1) : 1;
-		size_t size = i < call->dimensions ? call->size[i] : 1;
-		ret->geometry.group_size[i] = (uint32_t)group;
-		ret->geometry.group_count[i] =
-			(uint32_t)(call->counts_groups ? size : (size + group - 1) / group);
-	}
+
+	*range_ret = (struct eustall_hook_range){ call->dimensions };
+	for (uint32_t i = 0; call->offset && i < EUSTALL_MIN(call->dimensions, 3); i++)
+		range_ret->global_offset[i] = (uint32_t)call->offset[i];
+	size_t chosen[3] = { 0 };
+	if (call->size &&
+	    (call->group_size || ask_group_size(call, handle, device.suggest_group_size, chosen)))
+		measure(call, call->group_size ?: chosen, &ret->geometry, range_ret);
 	return true;
 }
 
 void eustall_cl_count_launch(const struct eustall_cl_launch *call)
 {
 	struct eustall_hook_launch launch;
-	if (!next || !describe(call, &launch))
+	struct eustall_hook_range range;
+	if (!next || !describe(call, &launch, &range))
 		return;
 	launch.stack = eustall_hook_stack_number();
+	struct eustall_hook_arguments *arguments = eustall_hook_arguments_of(call->kernel);
 	eustall_hook_lock();
-	eustall_hook_count_launch(&launch, call->time_ns);
+	if (arguments)
+		arguments->range = range;
+	eustall_hook_count_launch(&launch, arguments, call->time_ns);
 	eustall_hook_unlock();
 }
 
@@ -134,8 +191,8 @@ static int enqueue_count(void *queue, void *kernel, uint32_t dimensions, const s
 			 const size_t *count, const size_t *group_size, uint32_t wait_count,
 			 void *waits, void *event_ret)
 {
-	struct eustall_cl_launch launch = { queue,	kernel, dimensions,	 count,
-					    group_size, true,	eustall_now_ns() };
+	struct eustall_cl_launch launch = { queue,	kernel, dimensions, count,
+					    group_size, offset, true,	    eustall_now_ns() };
 	int result = real_enqueue_count(queue, kernel, dimensions, offset, count, group_size,
 					wait_count, waits, event_ret);
 	if (result == 0)
@@ -149,8 +206,10 @@ static void *create_buffer(uint32_t queue_count, void *const *queues, const void
 	void *handle = real_create_buffer(queue_count, queues, properties, result_ret);
 	eustall_hook_lock();
 	struct buffer *buffer = handle ? eustall_hook_add_handle(&buffers, handle) : NULL;
+	while (buffer && buffer->count)
+		free(buffer->commands[--buffer->count].arguments);
 	if (buffer)
-		*buffer = (struct buffer){ queues[0], buffer->launches };
+		buffer->queue = queues[0];
 	eustall_hook_unlock();
 	return handle;
 }
@@ -165,19 +224,27 @@ static int add_command(void *handle, void *queue, const void *properties, void *
 	eustall_hook_lock();
 	struct buffer *buffer = eustall_hook_find_handle(&buffers, handle);
 	eustall_hook_unlock();
-	struct eustall_hook_launch launch;
+	struct command command;
+	struct eustall_hook_range range;
 	if (result != 0 || !buffer ||
 	    !describe(&(struct eustall_cl_launch){ queue ?: buffer->queue, kernel, dimensions, size,
-						   group_size },
-		      &launch))
+						   group_size, offset },
+		      &command.launch, &range))
 		return result;
+	/* A program that asks for the command's handle can change its arguments. */
+	command.arguments =
+		command_ret ? NULL : eustall_hook_copy_arguments(eustall_hook_arguments_of(kernel));
+	if (command.arguments)
+		command.arguments->range = range;
 	eustall_hook_lock();
-	struct eustall_hook_launch *launches =
-		reallocarray(buffer->launches, buffer->count + 1, sizeof(launch));
-	if (launches)
-		(buffer->launches = launches)[buffer->count++] = launch;
-	else
+	struct command *commands =
+		reallocarray(buffer->commands, buffer->count + 1, sizeof(command));
+	if (commands) {
+		(buffer->commands = commands)[buffer->count++] = command;
+	} else {
+		free(command.arguments);
 		eustall_hook_report(EUSTALL_HOOK_LOST_LAUNCHES);
+	}
 	eustall_hook_unlock();
 	return result;
 }
@@ -191,8 +258,9 @@ static int enqueue_buffer(uint32_t queue_count, void *queues, void *handle, uint
 	eustall_hook_lock();
 	const struct buffer *buffer = eustall_hook_find_handle(&buffers, handle);
 	for (size_t i = 0; result == 0 && buffer && i < buffer->count; i++) {
-		buffer->launches[i].stack = stack;
-		eustall_hook_count_launch(&buffer->launches[i], time_ns);
+		struct command *command = &buffer->commands[i];
+		command->launch.stack = stack;
+		eustall_hook_count_launch(&command->launch, command->arguments, time_ns);
 	}
 	eustall_hook_unlock();
 	return result;
@@ -221,5 +289,5 @@ void *eustall_cl_watch_extension(const char *name, void *function)
 		/* A second platform keeps its own function, which passes unseen. */
 		eustall_hook_report(EUSTALL_HOOK_LOST_LAUNCHES);
 	}
-	return function;
+	return eustall_cl_watch_argument_extension(name, function);
 }

@@ -16,6 +16,8 @@ struct eustall_cl_launch {
 	const size_t *size;
 	/** NULL if the driver chooses. */
 	const size_t *group_size;
+	/** May be NULL. */
+	const size_t *offset;
 	bool counts_groups;
 	int64_t time_ns;
 };

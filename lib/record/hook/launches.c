@@ -5,17 +5,27 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "hook/picks.h"
 #include "hook/table.h"
 
 /* The rest is for sites without geometry and stack, which keep each kernel's count exact. */
 #define MAX_DETAILED_SITES (EUSTALL_HOOK_MAX_SITES / 4 * 3)
 
+struct site {
+	/** 0 until the recorder has been told of it. */
+	uint32_t number;
+	/** Its kernel's. NULL if there is none, or arguments are not wanted. */
+	struct eustall_hook_picker *picker;
+};
+
 static struct {
 	pthread_mutex_t lock;
 	struct eustall_hook_table kernels;
 	struct eustall_hook_table devices;
-	/** The number of each struct eustall_hook_launch, or 0. */
+	/** Under each struct eustall_hook_launch. */
 	struct eustall_hook_table sites;
+	/** Under the address of each kernel. */
+	struct eustall_hook_table pickers;
 	uint32_t site_count;
 	uint32_t generation;
 	uint32_t failures;
@@ -23,7 +33,8 @@ static struct {
 	/** How many definitions in a row have failed or were not tried. */
 	uint64_t refusals;
 	struct eustall_launch_area *area;
-} state = { PTHREAD_MUTEX_INITIALIZER, .sites = { sizeof(uint32_t) } };
+} state = { PTHREAD_MUTEX_INITIALIZER, .sites = { sizeof(struct site) },
+	    .pickers = { sizeof(struct eustall_hook_picker) } };
 
 void eustall_hook_lock(void)
 {
@@ -38,6 +49,7 @@ void eustall_hook_unlock(void)
 static void after_fork_in_child(void)
 {
 	eustall_hook_table_abandon(&state.sites);
+	eustall_hook_table_abandon(&state.pickers);
 	state.site_count = state.failures = state.blocked_calls = 0;
 	state.refusals = 0;
 	state.area = NULL;
@@ -118,36 +130,52 @@ bool eustall_hook_define(struct eustall_hook_message message, const char *name,
 	return is_sent;
 }
 
-static uint32_t add_site(const struct eustall_hook_launch *key, uint32_t thread, int64_t time_ns)
+/* One that names the launch's module and device. */
+static struct eustall_hook_message message_about(const struct eustall_hook_launch *launch,
+						 enum eustall_hook_kind kind, uint32_t site,
+						 int64_t time_ns)
 {
-	const struct eustall_hook_device *device =
-		key->device ?: &(struct eustall_hook_device){ 0 };
 	struct eustall_hook_message message = {
-		.kind = EUSTALL_HOOK_SITE,
-		.handle = state.site_count + 1,
+		.kind = kind,
+		.handle = site,
 		.time_ns = time_ns,
-		.module_key = key->kernel ? key->kernel->module_key : 0,
-		.tile_mask = device->tile_mask,
+		.module_key = launch->kernel ? launch->kernel->module_key : 0,
 	};
-	memcpy(message.pci_address, device->pci_address, sizeof(message.pci_address));
-	struct eustall_hook_site site = { key->geometry, device->local_memory_bytes, key->stack,
-					  thread };
-	uint32_t *number = eustall_hook_table_add(&state.sites, key, sizeof(*key));
-	if (!number || !eustall_hook_define(message, key->kernel ? key->kernel->name : "", &site,
-					    sizeof(site)))
-		return 0;
-	return *number = ++state.site_count;
+	if (launch->device) {
+		message.tile_mask = launch->device->tile_mask;
+		memcpy(message.pci_address, launch->device->pci_address,
+		       sizeof(message.pci_address));
+	}
+	return message;
 }
 
-static uint32_t find_site(const struct eustall_hook_launch *key, uint32_t thread, int64_t time_ns,
-			  uint32_t limit)
+static const struct site *add_site(const struct eustall_hook_launch *key, uint32_t thread,
+				   int64_t time_ns)
 {
-	const uint32_t *number = eustall_hook_table_find(&state.sites, key, sizeof(*key));
-	if (number && *number)
-		return *number;
+	struct eustall_hook_message message =
+		message_about(key, EUSTALL_HOOK_SITE, state.site_count + 1, time_ns);
+	struct eustall_hook_site definition = { key->geometry,
+						key->device ? key->device->local_memory_bytes : 0,
+						key->stack, thread };
+	struct site *site = eustall_hook_table_add(&state.sites, key, sizeof(*key));
+	if (!site || !eustall_hook_define(message, key->kernel ? key->kernel->name : "",
+					  &definition, sizeof(definition)))
+		return NULL;
+	site->number = ++state.site_count;
+	if (key->kernel && eustall_hook_wants(EUSTALL_WISH_ARGUMENTS))
+		site->picker = eustall_hook_add_handle(&state.pickers, key->kernel);
+	return site;
+}
+
+static const struct site *find_site(const struct eustall_hook_launch *key, uint32_t thread,
+				    int64_t time_ns, uint32_t limit)
+{
+	const struct site *site = eustall_hook_table_find(&state.sites, key, sizeof(*key));
+	if (site && site->number)
+		return site;
 	return state.sites.count < limit && eustall_hook_may_define()
 		       ? add_site(key, thread, time_ns)
-		       : 0;
+		       : NULL;
 }
 
 /* The lock makes this the only writer. */
@@ -167,14 +195,14 @@ static bool log_event(struct eustall_hook_event event)
 	return true;
 }
 
-static uint32_t find_vague_site(const struct eustall_hook_kernel *kernel,
-				const struct eustall_hook_device *device, int64_t time_ns,
-				uint32_t limit)
+static const struct site *find_vague_site(const struct eustall_hook_kernel *kernel,
+					  const struct eustall_hook_device *device, int64_t time_ns,
+					  uint32_t limit)
 {
 	const struct eustall_hook_launch vague = {
 		kernel, device, { .local_memory_bytes = EUSTALL_UNKNOWN_BYTES }
 	};
-	return kernel ? find_site(&vague, 0, time_ns, limit) : 0;
+	return kernel ? find_site(&vague, 0, time_ns, limit) : NULL;
 }
 
 void eustall_hook_announce_launch(const struct eustall_hook_kernel *kernel,
@@ -190,17 +218,28 @@ void eustall_hook_add_blocked_calls(int more)
 		state.area->blocked_calls = state.blocked_calls;
 }
 
-uint32_t eustall_hook_count_launch(const struct eustall_hook_launch *launch, int64_t time_ns)
+uint32_t eustall_hook_count_launch(const struct eustall_hook_launch *launch,
+				   const struct eustall_hook_arguments *arguments, int64_t time_ns)
 {
-	uint32_t site = launch->kernel ? find_site(launch, 0, time_ns, MAX_DETAILED_SITES) : 0;
+	const struct site *site =
+		launch->kernel ? find_site(launch, 0, time_ns, MAX_DETAILED_SITES) : NULL;
 	if (!site && (site = find_vague_site(launch->kernel, launch->device, time_ns,
 					     EUSTALL_HOOK_MAX_SITES)))
 		report_once(EUSTALL_HOOK_VAGUE_LAUNCHES);
-	if (!site)
+	if (!site) {
 		report_once(EUSTALL_HOOK_LOST_LAUNCHES);
-	else if (!log_event((struct eustall_hook_event){ time_ns, 0, site, EUSTALL_HOOK_LAUNCHED }))
-		add(&state.area->sums[site].launches, 1);
-	return site;
+		return 0;
+	}
+	if (!log_event(
+		    (struct eustall_hook_event){ time_ns, 0, site->number, EUSTALL_HOOK_LAUNCHED }))
+		add(&state.area->sums[site->number].launches, 1);
+	uint32_t weight =
+		site->picker ? eustall_hook_pick(site->picker, state.area->pick_round) : 0;
+	if (weight)
+		eustall_hook_send_pick(
+			message_about(launch, EUSTALL_HOOK_PICK, site->number, time_ns),
+			launch->kernel->name, weight, arguments);
+	return site->number;
 }
 
 void eustall_hook_count_gpu_time(uint32_t site, int64_t submitted_ns, int64_t duration_ns)
@@ -217,8 +256,8 @@ void eustall_hook_log_range(uint32_t stack, uint32_t thread, int64_t start_ns, i
 	/* The thread only has to make the key differ. */
 	const struct eustall_hook_launch key = { .geometry.group_size = { thread },
 						 .stack = stack };
-	uint32_t site = find_site(&key, thread, start_ns, MAX_DETAILED_SITES);
+	const struct site *site = find_site(&key, thread, start_ns, MAX_DETAILED_SITES);
 	if (site)
-		log_event((struct eustall_hook_event){ start_ns, end_ns - start_ns, site,
+		log_event((struct eustall_hook_event){ start_ns, end_ns - start_ns, site->number,
 						       EUSTALL_HOOK_RANGE });
 }

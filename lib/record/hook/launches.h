@@ -48,8 +48,12 @@ void eustall_hook_announce_launch(const struct eustall_hook_kernel *kernel,
 				  const struct eustall_hook_device *device, int64_t time_ns);
 /** 1 once such a call has announced its launches, and -1 once it has counted them. */
 void eustall_hook_add_blocked_calls(int more);
-/** Returns its site, or 0 if it could not be counted. */
-uint32_t eustall_hook_count_launch(const struct eustall_hook_launch *launch, int64_t time_ns);
+/**
+ * @param arguments NULL if unknown.
+ * @return Its site, or 0 if it could not be counted.
+ */
+uint32_t eustall_hook_count_launch(const struct eustall_hook_launch *launch,
+				   const struct eustall_hook_arguments *arguments, int64_t time_ns);
 void eustall_hook_count_gpu_time(uint32_t site, int64_t submitted_ns, int64_t duration_ns);
 void eustall_hook_log_range(uint32_t stack, uint32_t thread, int64_t start_ns, int64_t end_ns);
 /** Changes at each fork. Numbers from another generation mean nothing to the recorder. */

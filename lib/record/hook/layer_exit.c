@@ -11,20 +11,15 @@
  */
 #include "hook/layer_exit.h"
 
-#include <link.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
+
+#include "hook/library.h"
 
 struct destructor {
 	void (*destroy)(void *);
 	void *object;
 	struct destructor *earlier;
-};
-
-struct span {
-	uintptr_t start, end;
 };
 
 static pthread_key_t destructors;
@@ -39,60 +34,28 @@ static void run_destructors(void *latest)
 	}
 }
 
-/* From the first to the last of its segments of one type. */
-static struct span span_of(const struct dl_phdr_info *library, uint32_t type)
-{
-	struct span span = { 0 };
-	for (const ElfW(Phdr) *part = library->dlpi_phdr;
-	     part < library->dlpi_phdr + library->dlpi_phnum; part++) {
-		if (part->p_type != type)
-			continue;
-		span.start = span.end ? span.start : library->dlpi_addr + part->p_vaddr;
-		span.end = library->dlpi_addr + part->p_vaddr + part->p_memsz;
-	}
-	return span;
-}
-
-static bool holds(struct span span, uintptr_t address)
-{
-	return address >= span.start && address < span.end;
-}
-
 /* The dynamic linker reads the size of the list of destructors only when it runs them. */
 static void cancel_destructors(const struct dl_phdr_info *layer)
 {
 	// NOLINTNEXTLINE(performance-no-int-to-ptr)
-	ElfW(Dyn) *entry = (void *)span_of(layer, PT_DYNAMIC).start;
+	const ElfW(Dyn) *entry = (void *)eustall_hook_span_of(layer, PT_DYNAMIC).start;
 	while (entry && entry->d_tag != DT_NULL && entry->d_tag != DT_FINI_ARRAYSZ)
 		entry++;
-	if (!entry || entry->d_tag == DT_NULL)
-		return;
-	uintptr_t page_bytes = (uintptr_t)getpagesize();
-	char *page = (char *)&entry->d_un - (uintptr_t)&entry->d_un % page_bytes;
-	if (mprotect(page, page_bytes, PROT_READ | PROT_WRITE) < 0)
-		return;
-	entry->d_un.d_val = 0;
-	/* It has protected the pages that end within this segment. */
-	if (holds(span_of(layer, PT_GNU_RELRO), (uintptr_t)page + page_bytes - 1))
-		mprotect(page, page_bytes, PROT_READ);
-}
-
-static int adopt(struct dl_phdr_info *library, __attribute__((unused)) size_t size, void *address)
-{
-	struct span span = span_of(library, PT_LOAD);
-	if (!holds(span, (uintptr_t)address))
-		return 0;
-	cancel_destructors(library);
-	if (!layer_end && pthread_key_create(&destructors, run_destructors) == 0) {
-		layer_start = span.start;
-		layer_end = span.end;
-	}
-	return 1;
+	if (entry && entry->d_tag != DT_NULL)
+		eustall_hook_overwrite(layer, &entry->d_un.d_val, 0);
 }
 
 void eustall_hook_adopt_layer(const void *address)
 {
-	dl_iterate_phdr(adopt, (void *)address);
+	struct dl_phdr_info layer;
+	if (!eustall_hook_find_library(address, &layer))
+		return;
+	cancel_destructors(&layer);
+	struct eustall_hook_span span = eustall_hook_span_of(&layer, PT_LOAD);
+	if (!layer_end && pthread_key_create(&destructors, run_destructors) == 0) {
+		layer_start = span.start;
+		layer_end = span.end;
+	}
 }
 
 bool eustall_hook_take_thread_destructor(void (*destroy)(void *), void *object, const void *library)

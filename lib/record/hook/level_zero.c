@@ -15,6 +15,7 @@
 #include "base/macros.h"
 #include "hook/layer_exit.h"
 #include "hook/ze_launches.h"
+#include "hook/ze_shortcut.h"
 
 #define LAYER_NAME "libze_tracing_layer.so"
 
@@ -82,6 +83,7 @@ static void attach(void *layer)
 		eustall_hook_report(EUSTALL_HOOK_NO_ELF | EUSTALL_HOOK_LOST_LAUNCHES);
 		return;
 	}
+	eustall_ze_make_shortcut(layer);
 	if (eustall_hook_launches_start())
 		eustall_ze_watch_launches(layer, tracer);
 	if (table.set_enabled(tracer, 1) != 0)

@@ -12,8 +12,11 @@
 #define EUSTALL_ZE_TYPE_HOST_MEMORY_DESC 0x16
 #define EUSTALL_ZE_TYPE_KERNEL_PROPERTIES 0x1e
 #define EUSTALL_ZE_TYPE_DEVICE_PROPERTIES_1_2 0x20006
+#define EUSTALL_ZE_TYPE_MUTABLE_ARGUMENT 0x20019
 #define EUSTALL_ZE_TYPE_MUTABLE_GROUP_COUNT 0x2001a
 #define EUSTALL_ZE_TYPE_MUTABLE_GROUP_SIZE 0x2001b
+#define EUSTALL_ZE_TYPE_MUTABLE_GLOBAL_OFFSET 0x2001c
+#define EUSTALL_ZE_HANDLE_KERNEL 11
 #define EUSTALL_ZE_QUEUE_IN_ORDER 2
 #define EUSTALL_ZE_QUEUE_SYNCHRONOUS 1
 #define EUSTALL_ZE_TYPE_PCI_PROPERTIES 0x10008
@@ -52,6 +55,15 @@ struct eustall_ze_tracer_table {
 	int (*set_epilogues)(void *tracer, struct eustall_ze_callbacks *);
 	int (*set_enabled)(void *tracer, uint8_t enabled);
 	void *room_to_grow[16];
+};
+
+typedef int eustall_ze_argument_setter(void *kernel, uint32_t index, size_t size,
+				       const void *value);
+
+/** Only its start. */
+struct eustall_ze_kernel_table {
+	void *before[6];
+	eustall_ze_argument_setter *set_argument;
 };
 
 struct eustall_ze_pci_properties {

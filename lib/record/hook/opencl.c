@@ -12,6 +12,8 @@
 
 #include "base/clock.h"
 #include "base/macros.h"
+#include "hook/arguments.h"
+#include "hook/cl_arguments.h"
 #include "hook/cl_launches.h"
 #include "hook/opencl_code.h"
 #include "hook/sender.h"
@@ -213,6 +215,7 @@ static void note_new_kernel(void *program, void *kernel)
 {
 	send_once(program, kernel);
 	add_kernel_references(program, 1);
+	eustall_cl_note_new_kernel(kernel);
 }
 
 static void *create_kernel(void *program, const char *name, int *result_ret)
@@ -243,8 +246,10 @@ static void *program_of(void *kernel)
 static void *clone_kernel(void *kernel, int *result_ret)
 {
 	void *clone = next->clCloneKernel(kernel, result_ret);
-	if (clone)
-		add_kernel_references(program_of(kernel), 1);
+	if (!clone)
+		return NULL;
+	add_kernel_references(program_of(kernel), 1);
+	eustall_hook_clone_arguments(clone, kernel);
 	return clone;
 }
 
@@ -328,8 +333,9 @@ static int enqueue_kernel(void *queue, void *kernel, uint32_t dimensions, const 
 			  const size_t *size, const size_t *group_size, uint32_t wait_count,
 			  void *const *waits, void **event_ret)
 {
-	struct eustall_cl_launch launch = { queue, kernel,     dimensions,
-					    size,  group_size, .time_ns = eustall_now_ns() };
+	struct eustall_cl_launch launch = {
+		queue, kernel, dimensions, size, group_size, offset, .time_ns = eustall_now_ns()
+	};
 	return note_launch(&launch,
 			   next->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, size,
 							group_size, wait_count, waits, event_ret));
@@ -400,6 +406,9 @@ static int init_layer(uint32_t entry_count, const struct eustall_cl_dispatch *ta
 		.clCloneKernel = clone_kernel,
 		.clRetainKernel = retain_kernel,
 		.clReleaseKernel = release_kernel,
+		.clSetKernelArg = eustall_cl_set_argument,
+		.clSetKernelArgSVMPointer = eustall_cl_set_shared_pointer,
+		.clCreateSubBuffer = eustall_cl_create_sub_buffer,
 		.clFinish = finish,
 		.clEnqueueNDRangeKernel = enqueue_kernel,
 		.clEnqueueTask = enqueue_task,
@@ -420,6 +429,7 @@ static int init_layer(uint32_t entry_count, const struct eustall_cl_dispatch *ta
 	static struct eustall_cl_dispatch own_copy;
 	next = memcpy(&own_copy, target, EUSTALL_MIN(entry_count, own_count) * sizeof(void *));
 	eustall_cl_launches_start(next);
+	eustall_cl_arguments_start(next);
 	*entry_count_ret = EUSTALL_MIN(entry_count, own_count);
 	*ret = &layer;
 	return 0;

@@ -11,14 +11,18 @@ enum {
 	EUSTALL_CL_DEVICE_TYPE = 0x1000,
 	EUSTALL_CL_DEVICE_VENDOR_ID = 0x1001,
 	EUSTALL_CL_DEVICE_LOCAL_MEM_SIZE = 0x1023,
+	EUSTALL_CL_DEVICE_PLATFORM = 0x1031,
 	EUSTALL_CL_QUEUE_DEVICE = 0x1091,
+	EUSTALL_CL_KERNEL_COMPILE_WORK_GROUP_SIZE = 0x11b1,
 	EUSTALL_CL_KERNEL_LOCAL_MEM_SIZE = 0x11b2,
 	EUSTALL_CL_DEVICE_UUID_KHR = 0x106a,
 	EUSTALL_CL_PROGRAM_REFERENCE_COUNT = 0x1160,
 	EUSTALL_CL_PROGRAM_DEVICES = 0x1163,
 	EUSTALL_CL_PROGRAM_SOURCE = 0x1164,
 	EUSTALL_CL_KERNEL_FUNCTION_NAME = 0x1190,
+	EUSTALL_CL_KERNEL_NUM_ARGS = 0x1191,
 	EUSTALL_CL_KERNEL_PROGRAM = 0x1194,
+	EUSTALL_CL_BUFFER_CREATE_TYPE_REGION = 0x1220,
 	EUSTALL_CL_DEVICE_PCI_BUS_INFO_KHR = 0x410f,
 	EUSTALL_CL_LAYER_API_VERSION = 0x4240,
 	EUSTALL_CL_LAYER_API_VERSION_100 = 100,
@@ -52,7 +56,7 @@ struct eustall_cl_dispatch {
 					uint32_t *count_ret);
 	int (*clRetainKernel)(void *kernel);
 	int (*clReleaseKernel)(void *kernel);
-	void *gap_38[1];
+	int (*clSetKernelArg)(void *kernel, uint32_t index, size_t size, const void *value);
 	eustall_cl_query *clGetKernelInfo;
 	int (*clGetKernelWorkGroupInfo)(void *kernel, void *device, uint32_t what, size_t capacity,
 					void *value, size_t *size_ret);
@@ -67,9 +71,16 @@ struct eustall_cl_dispatch {
 			     void **event_ret);
 	void *gap_61[4];
 	void *(*clGetExtensionFunctionAddress)(const char *name);
-	void *gap_66[41];
+	void *gap_66[16];
+	void *(*clCreateSubBuffer)(void *buffer, uint64_t flags, uint32_t type, const void *region,
+				   int *result_ret);
+	int (*clSetMemObjectDestructorCallback)(void *buffer, void (*notify)(void *, void *),
+						void *user_data);
+	void *gap_84[23];
 	void *(*clGetExtensionFunctionAddressForPlatform)(void *platform, const char *name);
-	void *gap_108[29];
+	void *gap_108[26];
+	int (*clSetKernelArgSVMPointer)(void *kernel, uint32_t index, const void *pointer);
+	void *gap_135[2];
 	void *(*clCloneKernel)(void *kernel, int *result_ret);
 	/** The loader may expect a layer's table to be as long as its own. */
 	void *gap_138[118];

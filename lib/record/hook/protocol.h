@@ -17,6 +17,7 @@
 #pragma once
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "gpu/geometry.h"
@@ -31,6 +32,7 @@ enum eustall_hook_wish {
 	EUSTALL_WISH_LAUNCHES = 1 << 1,
 	EUSTALL_WISH_STACKS = 1 << 2,
 	EUSTALL_WISH_GPU_TIME = 1 << 3,
+	EUSTALL_WISH_ARGUMENTS = 1 << 4,
 };
 
 /** The ring starts this far into the memfd, and its size is a multiple of it. Whole pages. */
@@ -83,6 +85,11 @@ enum eustall_hook_kind {
 	EUSTALL_HOOK_STACK,
 	/** Its definition is a struct eustall_hook_site, and its name the kernel's. */
 	EUSTALL_HOOK_SITE,
+	/**
+	 * A launch that stands for others. Its handle is its site, its name and module key are the
+	 * kernel's, and its definition is a struct eustall_hook_pick.
+	 */
+	EUSTALL_HOOK_PICK,
 };
 
 enum eustall_hook_part {
@@ -129,6 +136,63 @@ struct eustall_hook_site {
 	uint32_t thread;
 };
 
+enum eustall_hook_argument_kind {
+	EUSTALL_ARGUMENT_UNKNOWN,
+	/** Local memory of that size, or a null pointer. */
+	EUSTALL_ARGUMENT_NO_VALUE,
+	EUSTALL_ARGUMENT_VALUE,
+	/** Where the kernel takes a pointer, the value is only the handle of a buffer. */
+	EUSTALL_ARGUMENT_VALUE_OR_BUFFER,
+};
+
+struct eustall_hook_argument {
+	uint32_t bytes;
+	/** Of its value, from the start of the struct eustall_hook_arguments. */
+	uint16_t offset;
+	uint16_t room_bytes;
+	uint32_t kind;
+	/** The buffer's place in its cache line. */
+	uint32_t buffer_start;
+};
+
+/** What a launch tells a kernel about its work-items, besides its geometry. */
+struct eustall_hook_range {
+	/** 0 if unknown. */
+	uint32_t dimensions;
+	uint32_t global_offset[3];
+	/** Zeros, unless some groups are smaller than the rest. */
+	uint32_t global_size[3];
+};
+
+#define EUSTALL_HOOK_MAX_ARGUMENT_BYTES 65528
+
+/** The values follow the items. */
+struct eustall_hook_arguments {
+	/** With all that follows. */
+	uint32_t size;
+	uint32_t count;
+	struct eustall_hook_range range;
+	uint32_t padding;
+	struct eustall_hook_argument items[];
+};
+
+#define EUSTALL_HOOK_MAX_NUMBERS 256
+
+/** A struct eustall_hook_arguments follows, unless they are unknown. */
+struct eustall_hook_pick {
+	uint32_t weight;
+	uint32_t number_count;
+	/** Words of the values that look like addresses but point nowhere, as two ints can. */
+	uint64_t numbers[];
+};
+
+/** Compilers do not mark every pointer in a struct, and a program may pass one as a number. */
+static inline bool eustall_hook_looks_like_address(uint64_t word)
+{
+	uint64_t magnitude = word >> 63 ? -word : word;
+	return (word >> 56 == 0 || word >> 56 == 0xff) && magnitude >> 40;
+}
+
 #define EUSTALL_HOOK_MAX_SITES (1 << 18)
 #define EUSTALL_HOOK_LOG_ENTRIES (1 << 16)
 
@@ -155,6 +219,8 @@ struct eustall_launch_area {
 	/** Calls that wait for their launches to end, and so have yet to count them. */
 	_Atomic uint32_t blocked_calls;
 	char rank[32];
+	/** Advanced by the recorder, to have launches picked as at the start. */
+	_Atomic uint32_t pick_round;
 	struct eustall_hook_event log[EUSTALL_HOOK_LOG_ENTRIES];
 	struct eustall_hook_sums {
 		_Atomic uint64_t launches;

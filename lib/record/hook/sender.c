@@ -237,8 +237,13 @@ static bool append(const struct eustall_hook_message *message, const void *const
 		size += message->part_bytes[i];
 	uint64_t position = ring.header->written;
 	uint64_t unread = position - ring.header->freed;
-	/* Others leave room for unloads: code that seems to live on would take others' samples. */
+	/*
+	 * Others leave room for unloads: code that seems to live on would take others' samples.
+	 * Picks matter least.
+	 */
 	size_t reserve = ends_code(message) ? 0 : ring.capacity / 16;
+	if (message->kind == EUSTALL_HOOK_PICK)
+		reserve = ring.capacity / 2;
 	if (unread + size + reserve > ring.capacity)
 		return false;
 
@@ -297,7 +302,9 @@ static bool deliver(struct eustall_hook_message *message, const void *const *par
 	if (message)
 		update_module_key(message);
 	bool is_sent = message && ring.header && append(message, parts);
-	if (message && !is_sent && (ring.header || needs_ring))
+	/* Without a pick, the others stand for more. */
+	if (message && !is_sent && (ring.header || needs_ring) &&
+	    message->kind != EUSTALL_HOOK_PICK)
 		failures |= message->kind < EUSTALL_HOOK_FRAME ? EUSTALL_HOOK_NO_ROOM
 							       : EUSTALL_HOOK_LOST_LAUNCHES;
 	ring.failures |= failures;

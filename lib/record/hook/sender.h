@@ -55,7 +55,7 @@ void eustall_hook_report(uint32_t failures);
 struct eustall_launch_area *eustall_hook_launch_area(void);
 /** Of a module that was sent, or else 0. */
 uint64_t eustall_hook_module_key(const void *handle);
-/** For eustall_hook_define(). Returns whether there was room. */
+/** Send a message with these two parts. Returns whether there was room. */
 bool eustall_hook_send_definition(struct eustall_hook_message message, const char *name,
 				  const void *definition, size_t size);
 

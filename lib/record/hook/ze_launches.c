@@ -4,7 +4,9 @@
 
 #include "base/clock.h"
 #include "base/macros.h"
+#include "hook/arguments.h"
 #include "hook/stack.h"
+#include "hook/ze_arguments.h"
 #include "hook/ze_lists.h"
 #include "hook/ze_timing.h"
 
@@ -39,6 +41,7 @@ static uint32_t append(void *list, void *kernel, const uint32_t *count, const ui
 	return eustall_ze_append(list, kernel, &launch, time_ns);
 }
 
+/* @param size Only a launch that brings its own arguments has one. */
 static void after_launch(void **arguments, int result, void *call_data, const uint32_t *count,
 			 const uint32_t *size)
 {
@@ -47,6 +50,8 @@ static void after_launch(void **arguments, int result, void *call_data, const ui
 	int64_t time_ns = timing ? eustall_ze_timing_start_ns(timing) : (intptr_t)call_data / 2;
 	/* First, as an idle GPU would take the hook's own work for the kernel's. */
 	bool is_timed = timing && eustall_ze_timing_end(timing, HANDLE(0));
+	if (size)
+		eustall_ze_set_arguments(HANDLE(1), result == 0 ? HANDLE(4) : NULL);
 	uint32_t site = result == 0 ? append(HANDLE(0), HANDLE(1), count, size, time_ns) : 0;
 	if (is_timed)
 		eustall_ze_timing_assign(timing, site);
@@ -173,6 +178,8 @@ static EUSTALL_ZE_CALLBACK(after_get_extension)
 	any_function **function = HANDLE(2);
 	if (result != 0 || !*function)
 		return;
+	if (strstr(HANDLE(1), "KernelSetArgument") || strstr(HANDLE(1), "KernelSetGlobalOffset"))
+		eustall_hook_distrust_arguments();
 	size_t i = 0;
 	while (i < EUSTALL_ARRAY_SIZE(extensions) && strcmp(HANDLE(1), extensions[i].name) != 0)
 		i++;
@@ -210,6 +217,8 @@ void eustall_ze_watch_launches(void *layer, void *tracer)
 	eustall_hook_stacks_start();
 	eustall_ze_watch(layer, tracer, calls);
 	eustall_ze_watch(layer, tracer, eustall_ze_list_calls);
+	if (eustall_hook_wants(EUSTALL_WISH_ARGUMENTS))
+		eustall_ze_watch_arguments(layer, tracer);
 	if (eustall_hook_wants(EUSTALL_WISH_GPU_TIME))
 		eustall_ze_watch(layer, tracer, eustall_ze_timing_calls);
 }

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/macros.h"
+#include "hook/arguments.h"
 #include "hook/stack.h"
 #include "hook/table.h"
 
@@ -23,6 +24,8 @@ struct commands {
 		struct eustall_hook_launch launch;
 		/** By which a mutable list changes it, or 0. */
 		uint64_t id;
+		/** As they were when it was appended. NULL if unknown. */
+		struct eustall_hook_arguments *arguments;
 	} * items;
 	size_t count, capacity;
 };
@@ -82,17 +85,25 @@ static void end_capture(struct list *list)
 		state.latest_capture = NULL;
 }
 
+static void clear(struct commands *commands)
+{
+	while (commands->count)
+		free(commands->items[--commands->count].arguments);
+}
+
 static struct list *renew_list(const void *handle)
 {
 	struct list *list = eustall_hook_add_handle(&state.lists, handle);
 	if (list) {
 		end_capture(list);
+		clear(&list->commands);
 		free(list->commands.items);
 		*list = (struct list){ 0 };
 	}
 	return list;
 }
 
+/* The command gets its own copy of the arguments. */
 static void keep(struct commands *commands, struct command command)
 {
 	if (commands->count == commands->capacity) {
@@ -104,6 +115,7 @@ static void keep(struct commands *commands, struct command command)
 		}
 		*commands = (struct commands){ items, commands->count, capacity };
 	}
+	command.arguments = eustall_hook_copy_arguments(command.arguments);
 	commands->items[commands->count++] = command;
 }
 
@@ -131,7 +143,7 @@ static void run(const struct list *list, uint32_t stack, int64_t time_ns)
 	for (size_t i = 0; i < commands->count; i++) {
 		struct eustall_hook_launch launch = commands->items[i].launch;
 		launch.stack = stacks_differ && !eustall_hook_generation() ? launch.stack : stack;
-		eustall_hook_count_launch(&launch, time_ns);
+		eustall_hook_count_launch(&launch, commands->items[i].arguments, time_ns);
 	}
 }
 
@@ -149,10 +161,30 @@ bool eustall_ze_is_timeable(void *handle, struct eustall_ze_timeable *ret)
 	return list && ret->context && !state.capture_count && !eustall_hook_is_exiting();
 }
 
+bool eustall_ze_has_gpu_code(void *handle)
+{
+	eustall_hook_lock();
+	const struct kernel *kernel = eustall_hook_find_handle(&state.kernels, handle);
+	bool has_code = kernel && kernel->name && kernel->name->module_key;
+	eustall_hook_unlock();
+	return has_code;
+}
+
+/* The driver counts up to the last one that has more than one work-item. */
+static uint32_t count_dimensions(const struct eustall_geometry *geometry)
+{
+	uint32_t count = geometry->group_size[0] && geometry->group_count[0] ? 3 : 0;
+	while (count > 1 && geometry->group_size[count - 1] == 1 &&
+	       geometry->group_count[count - 1] == 1)
+		count--;
+	return count;
+}
+
 uint32_t eustall_ze_append(void *handle, void *kernel_handle, struct eustall_hook_launch *launch,
 			   int64_t time_ns)
 {
 	bool is_in_capture = is_captured(handle);
+	struct eustall_hook_arguments *arguments = eustall_hook_arguments_of(kernel_handle);
 	eustall_hook_lock();
 	struct list *list = find_list(handle), *keeper = keeper_of(list, is_in_capture);
 	struct kernel *kernel = eustall_hook_find_handle(&state.kernels, kernel_handle);
@@ -164,11 +196,14 @@ uint32_t eustall_ze_append(void *handle, void *kernel_handle, struct eustall_hoo
 		       sizeof(kernel->group_size));
 	}
 	launch->device = list ? list->device : NULL;
+	if (arguments)
+		arguments->range.dimensions = count_dimensions(&launch->geometry);
 	if (keeper) {
-		keep(&keeper->commands, (struct command){ *launch, keeper->next_command });
+		keep(&keeper->commands,
+		     (struct command){ *launch, keeper->next_command, arguments });
 		keeper->next_command = 0;
 	} else {
-		site = eustall_hook_count_launch(launch, time_ns);
+		site = eustall_hook_count_launch(launch, arguments, time_ns);
 	}
 	eustall_hook_unlock();
 	return site;
@@ -204,6 +239,7 @@ static EUSTALL_ZE_CALLBACK(after_kernel_create)
 		return;
 	struct eustall_ze_kernel_properties properties;
 	eustall_ze_describe_kernel(NEW_HANDLE(2), &properties);
+	eustall_hook_renew_arguments(NEW_HANDLE(2), properties.argument_count);
 	eustall_hook_lock();
 	struct kernel *kernel = eustall_hook_add_handle(&state.kernels, NEW_HANDLE(2));
 	if (kernel) {
@@ -270,7 +306,7 @@ static EUSTALL_ZE_CALLBACK(after_reset)
 	eustall_hook_lock();
 	struct list *list = find_list(HANDLE(0));
 	if (list && result == 0)
-		list->commands.count = 0;
+		clear(&list->commands);
 	eustall_hook_unlock();
 }
 
@@ -376,7 +412,8 @@ static EUSTALL_ZE_CALLBACK(after_next_command_with_kernels)
 	note_next_command(HANDLE(0), result, HANDLE(4));
 }
 
-static void mutate(void *handle, uint64_t id, const void *kernel_handle)
+/* What is changed becomes unknown, and the arguments with it. */
+static void mutate(void *handle, uint64_t id, const void *kernel_handle, bool changes_geometry)
 {
 	eustall_hook_lock();
 	struct list *list = find_list(handle);
@@ -386,8 +423,11 @@ static void mutate(void *handle, uint64_t id, const void *kernel_handle)
 		if (list->commands.items[i].id != id + 1)
 			continue;
 		launch->kernel = kernel ? kernel->name : launch->kernel;
-		launch->geometry =
-			(struct eustall_geometry){ .local_memory_bytes = EUSTALL_UNKNOWN_BYTES };
+		free(EUSTALL_TAKE(list->commands.items[i].arguments));
+		if (changes_geometry)
+			launch->geometry =
+				(struct eustall_geometry){ .local_memory_bytes =
+								   EUSTALL_UNKNOWN_BYTES };
 	}
 	eustall_hook_unlock();
 }
@@ -398,14 +438,17 @@ static EUSTALL_ZE_CALLBACK(after_update)
 	     change = change->next)
 		if (change->type == EUSTALL_ZE_TYPE_MUTABLE_GROUP_COUNT ||
 		    change->type == EUSTALL_ZE_TYPE_MUTABLE_GROUP_SIZE)
-			mutate(HANDLE(0), change->command, NULL);
+			mutate(HANDLE(0), change->command, NULL, true);
+		else if (change->type == EUSTALL_ZE_TYPE_MUTABLE_ARGUMENT ||
+			 change->type == EUSTALL_ZE_TYPE_MUTABLE_GLOBAL_OFFSET)
+			mutate(HANDLE(0), change->command, NULL, false);
 }
 
 static EUSTALL_ZE_CALLBACK(after_update_kernels)
 {
 	for (uint32_t i = 0; result == 0 && i < EUSTALL_ZE_ARGUMENT(1, uint32_t); i++)
 		mutate(HANDLE(0), EUSTALL_ZE_ARGUMENT(2, uint64_t *)[i],
-		       EUSTALL_ZE_ARGUMENT(3, void **)[i]);
+		       EUSTALL_ZE_ARGUMENT(3, void **)[i], true);
 }
 
 /* Graphs */
@@ -441,7 +484,7 @@ static EUSTALL_ZE_CALLBACK(after_end_capture)
 	struct list *list = find_list(HANDLE(0));
 	if (list && result == 0) {
 		copy_commands(renew_list(HANDLE(2) ? NEW_HANDLE(2) : list->graph), list);
-		list->commands.count = 0;
+		clear(&list->commands);
 		end_capture(list);
 	}
 	eustall_hook_unlock();

@@ -24,6 +24,9 @@ bool eustall_ze_is_timeable(void *list, struct eustall_ze_timeable *ret);
 uint32_t eustall_ze_append(void *list, void *kernel, struct eustall_hook_launch *launch,
 			   int64_t time_ns);
 
+/** Whether its module gave code for one of Intel's GPUs. Takes the lock. */
+bool eustall_ze_has_gpu_code(void *kernel);
+
 /** Call it before a launch. If the list blocks, the kernel is announced. Takes the lock. */
 void eustall_ze_announce(void *list, void *kernel);
 /** Call it after every such call, once the launch is counted or has failed. Takes the lock. */

@@ -17,6 +17,7 @@ void eustall_ze_find_functions(void)
 		.get_compute_properties = dlsym(loader, "zeDeviceGetComputeProperties"),
 		.get_kernel_properties = dlsym(loader, "zeKernelGetProperties"),
 		.get_extension = dlsym(loader, "zeDriverGetExtensionFunctionAddress"),
+		.translate_handle = dlsym(loader, "zelLoaderTranslateHandle"),
 		.is_capturing = dlsym(loader, "zeCommandListIsGraphCaptureEnabledExt"),
 		.allocate_host = dlsym(loader, "zeMemAllocHost"),
 		.free_memory = dlsym(loader, "zeMemFree"),

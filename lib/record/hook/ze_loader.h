@@ -13,6 +13,7 @@ struct eustall_ze_functions {
 	int (*get_compute_properties)(void *device, struct eustall_ze_compute_properties *);
 	int (*get_kernel_properties)(void *kernel, struct eustall_ze_kernel_properties *);
 	int (*get_extension)(void *driver, const char *name, void **ret);
+	int (*translate_handle)(int type, void *handle, void **ret);
 	int (*is_capturing)(void *list);
 	int (*allocate_host)(void *context, const struct eustall_ze_memory_desc *, size_t size,
 			     size_t alignment, void **ret);

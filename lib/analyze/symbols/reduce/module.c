@@ -96,6 +96,8 @@ struct eustall_error *eustall_reduce_module(const void *elf, size_t size, bool r
 	if (reads_debug_info)
 		EUSTALL_TRY(eustall_debug_info_open(zebin));
 	EUSTALL_TRY(write_elf(zebin, &ret->parts[EUSTALL_REDUCED_ELF]));
+	EUSTALL_TRY(eustall_map_payloads(&ret->parts[EUSTALL_REDUCED_ELF],
+					 &ret->parts[EUSTALL_REDUCED_PAYLOAD_MAPS]));
 
 	struct eustall_intern paths EUSTALL_CLEANUP(eustall_intern_deinit) = { 0 };
 	EUSTALL_TRY(

@@ -4,8 +4,12 @@
 #include "elf/builder.h"
 #include "symbols/zebin.h"
 
-/** Keep the keys that eustall_zebin_read_resources() reads. */
+/** Keep the keys that eustall_zebin_read_resources() and eustall_zebin_read_payload() read. */
 struct eustall_error *eustall_reduce_ze_info(const Elf_Data *ze_info, struct eustall_buffer *ret);
+
+/** Append EUSTALL_REDUCED_PAYLOAD_MAPS. They come from the file that the analysis will read. */
+struct eustall_error *eustall_map_payloads(const struct eustall_buffer *reduced_elf,
+					   struct eustall_buffer *ret);
 
 /** Keep the line tables, and the names and addresses of functions and inlined calls. */
 struct eustall_error *eustall_reduce_debug_info(const struct eustall_zebin *zebin,

@@ -23,6 +23,8 @@ static bool is_kept_key(const yaml_event_t *event)
 		"version", "kernels", "name",
 		"execution_env", "private_size", "has_stack_calls", "required_work_group_size",
 		"per_thread_memory_buffers", "type", "usage", "size",
+		"payload_arguments", "arg_type", "offset", "arg_index", "source_offset", "is_ptr",
+		"addrmode", "slm_alignment",
 	};
 	// clang-format on
 	if (event->type != YAML_SCALAR_EVENT)
