@@ -1,5 +1,6 @@
 #!/bin/bash
-# Installs the Debian packages that are missing for: build, demo, test or lint. Each includes the last.
+# Installs the Debian packages that are missing for: build, demo, test, oracle or lint.
+# Each includes the last.
 set -eu
 
 build=(
@@ -17,6 +18,10 @@ test=(
 	libdevel-nytprof-perl
 	chromium chromium-driver python3-selenium zsh bash-completion
 )
+oracle=(
+	oclgrind liboclgrind-dev llvm-14-dev
+	libclblast-dev libclfft-dev libviennacl-dev libboost-dev libopencv-imgproc-dev
+)
 lint=(
 	clang libclang-rt-dev clang-format clang-tidy shellcheck black flake8 mypy git file
 	slurmctld slurmd slurm-client munge openmpi-bin iproute2 golang-go firefox-esr
@@ -30,9 +35,10 @@ case ${1:-} in
 build) wanted=("${build[@]}") ;;
 demo) wanted=("${build[@]}" "${demo[@]}") ;;
 test) wanted=("${build[@]}" "${demo[@]}" "${test[@]}") ;;
-lint) wanted=("${build[@]}" "${demo[@]}" "${test[@]}" "${lint[@]}") ;;
+oracle) wanted=("${build[@]}" "${demo[@]}" "${test[@]}" "${oracle[@]}") ;;
+lint) wanted=("${build[@]}" "${demo[@]}" "${test[@]}" "${oracle[@]}" "${lint[@]}") ;;
 *)
-	echo "usage: $0 build|demo|test|lint" >&2
+	echo "usage: $0 build|demo|test|oracle|lint" >&2
 	exit 2
 	;;
 esac

@@ -5,8 +5,7 @@
 #   BUILD_DIR  a build that tests/run.sh has made (default: build)
 set -eu
 cd "$(dirname "$0")/../.."
-EUSTALL_RUNTIME_DIR=$(tests/runtime/setup.sh)
-EUSTALL_BUILD_DIR=$(realpath "${BUILD_DIR:-build}")
-export EUSTALL_RUNTIME_DIR EUSTALL_BUILD_DIR PYTHONPATH=$PWD/tests/cli PYTHONDONTWRITEBYTECODE=1
+# shellcheck source=tests/runtime/environment.sh
+. tests/runtime/environment.sh
 [ "${1:-}" != --cost ] || exec /usr/bin/python3 tests/runtime/launch_cost.py
 exec /usr/bin/python3 -m pytest -q -p no:cacheprovider --tb=short -n "$((2 * $(nproc)))" tests/runtime "$@"
