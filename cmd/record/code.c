@@ -76,7 +76,7 @@ static struct eustall_error *set_up(const struct record_settings *settings, stru
 		.disassemble = disassemble,
 		.observes_launches = !settings->no_launches,
 		.times_launches = settings->gpu_time,
-		.judge_payload = settings->no_arguments ? NULL : eustall_find_needed_payload,
+		.judge_payload = settings->no_arguments ? NULL : eustall_judge_payload,
 		.name_call = settings->call_graph ? name_call : NULL,
 	};
 	EUSTALL_TRY(eustall_hook_library_find(&code->library));

@@ -13,7 +13,7 @@
 eustall_module_reducer eustall_reduce_module;
 
 /** eustall_program_needed_payload(), for code and the text of each instruction as a string. */
-struct eustall_error *eustall_find_needed_payload(const uint8_t *code, size_t size,
-						  struct eustall_cursor texts,
-						  const struct eustall_payload_layout *layout,
-						  bool *is_needed);
+struct eustall_error *eustall_judge_payload(const uint8_t *code, size_t size,
+					    struct eustall_cursor texts,
+					    const struct eustall_payload_layout *layout,
+					    bool *is_needed);

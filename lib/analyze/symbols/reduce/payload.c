@@ -29,10 +29,10 @@ struct eustall_error *eustall_map_payloads(const struct eustall_buffer *reduced_
 	return NULL;
 }
 
-struct eustall_error *eustall_find_needed_payload(const uint8_t *code, size_t size,
-						  struct eustall_cursor texts,
-						  const struct eustall_payload_layout *layout,
-						  bool *is_needed)
+struct eustall_error *eustall_judge_payload(const uint8_t *code, size_t size,
+					    struct eustall_cursor texts,
+					    const struct eustall_payload_layout *layout,
+					    bool *is_needed)
 {
 	struct eustall_listing *listing EUSTALL_AUTO(eustall_listing_destroy) = NULL;
 	EUSTALL_TRY(eustall_listing_create(&listing));
