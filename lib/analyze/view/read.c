@@ -1,7 +1,6 @@
 /* The facts of a view, from the store: instructions, source positions and samples. */
 #include <string.h>
 
-#include "store/launches.h"
 #include "view/steps.h"
 
 /* Of a usual instruction. */
@@ -174,17 +173,6 @@ static struct eustall_error *add_given_waits(struct eustall_kernel_view *view,
 	return NULL;
 }
 
-/* The replay does not yet take the size of a group from the samples. */
-static void take_launched_size(struct eustall_view_draft *draft, struct eustall_store *store)
-{
-	EUSTALL_ROWS(launched) = eustall_select_main_geometry(store, draft->view->kernel.id);
-	if (!eustall_rows_next(launched) || launched->size_x <= 0)
-		return;
-	const int64_t sizes[] = { launched->size_x, launched->size_y, launched->size_z };
-	for (int i = 0; i < 3; i++)
-		draft->launches.required_size[i] = eustall_small_or_zero(sizes[i], UINT16_MAX);
-}
-
 struct eustall_error *eustall_view_read_listing(struct eustall_kernel_view *view,
 						struct eustall_store *store,
 						struct eustall_view_names *names, bool with_text)
@@ -219,7 +207,5 @@ struct eustall_error *eustall_view_read(struct eustall_view_draft *draft,
 	EUSTALL_TRY(add_samples(view, store));
 	if (view->kind == EUSTALL_LOCATION_CODE && !view->kernel.has_code)
 		EUSTALL_TRY(add_given_waits(view, store));
-	if (draft->is_followed)
-		take_launched_size(draft, store);
 	return eustall_store_check(store);
 }
