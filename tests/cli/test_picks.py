@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from gpu_code import FIXTURES, UNITRACE_HEADER
-from harness import eustall, report
+from gpu_code import FIXTURES, UNITRACE_HEADER, fixture, sections
+from harness import eustall, needs_disassembler, report
 from launched import ADDRESS, PAYLOAD, k, launched, module
-from tracefile import ALL_STREAMS, ARGUMENTS, Pointer, Trace, arguments, definition, launches
-from tracefile import pick, record
+from tracefile import ALL_STREAMS, ARGUMENTS, LAUNCHES, OBSERVED, SITES, Pointer, Trace
+from tracefile import arguments, definition, launches, pick, record, site
 
 A, B, C = (f"16@0 24=0{n}000000" for n in (1, 2, 3))
 DEFINED = [arguments(n, {16: Pointer(0), 24: struct.pack("<I", n)}) for n in (1, 2, 3)]
@@ -163,6 +163,29 @@ def test_a_dump_has_the_layout_that_the_compiler_wrote_beside_it(ze_info, expect
     Path("u.csv").write_text(UNITRACE_HEADER + '"gemm_naive", 0, 100, 0, 0, 0, 0, 0, 0, 0, 0\n')
     assert query("SELECT has_code FROM kernels", "u.csv", "--asm-dir", "dumps") == [(1,)]
     assert layout("u.csv", "--asm-dir", "dumps") == expected
+
+
+@needs_disassembler
+def test_a_replay_takes_the_mean_over_the_picks():
+    """Each work-item of gemm_naive does n multiply-adds."""
+    elf = fixture("pvc")
+    addresses = [section.address for section in sections(elf).values()]
+    entries = [definition(OBSERVED), site(1, "gemm_naive", key=1, size=(32, 1, 1))]
+    for number, (n, weight) in enumerate([(100, 3), (500, 1)], 1):
+        values = {0: bytes(12), 24: Pointer(0), 32: Pointer(0), 40: Pointer(0)}
+        entries += [
+            arguments(number, {**values, 48: struct.pack("<I", n)}),
+            pick(1, number, weight),
+        ]
+    trace = Trace(layout="pvc")
+    trace.load(trace.module(elf), addresses, key=1)
+    trace.chunk(SITES, b"".join(entries))
+    trace.chunk(LAUNCHES, launches(1, 40, 1))
+    trace.reads((1, record(sections(elf)["gemm_naive"].address % 2**32, "pvc", sbid=9)))
+    eustall("analyze", trace.save("t", end=2), "--db", "t.db")
+    [kernel] = report("t")["kernels"]
+    assert kernel["work"]["flops"] == 32 * 2 * (3 * 100 + 500) / 4
+    assert report("t.db")["kernels"] == [kernel]
 
 
 def raw_arguments(number, data, states):
