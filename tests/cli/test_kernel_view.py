@@ -207,9 +207,8 @@ def without(keys, value):
 )
 def test_the_waits_of_a_saved_database_are_worked_out_anew(version, change):
     # A database has the text of its day's disassembler. Version 1 kept no columns and no launches.
-    unlike = {"instruction"} | (
-        {"column", "row_lanes", "assumed_width"} if version == "v1" else set()
-    )
+    of_geometry = {"row_lanes", "assumed_width", "active_lanes", "active_items", "group_items"}
+    unlike = {"instruction"} | ({"column", *of_geometry} if version == "v1" else set())
 
     def waits(path):
         result = report(path)
