@@ -156,8 +156,8 @@ compiler has usually left it there because a store might alias it.
 ## What an access costs
 
 Global memory is read in _cache lines_ of 64 bytes. Reports compare the lines that one
-execution touches with the fewest that would hold its bytes. Up to one line more, or half as
-many again, counts as about the fewest. An access gets no cure for its layout in these cases:
+execution touches with the fewest that would hold its bytes. Up to one line more, or 40%
+more, counts as about the fewest. An access gets no cure for its layout in these cases:
 
 - It touches about the fewest lines.
 - The accesses beside it use the rest of its lines, as when the compiler splits a *double4*

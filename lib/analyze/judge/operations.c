@@ -6,7 +6,7 @@
 #include "view/obstacles.h"
 
 /* Times the fewest cache lines. Vectors of three in room for four stay below it. */
-#define MANY_LINES 1.5
+#define MANY_LINES 1.4
 /* Of a work-group. */
 #define FEW_ITEMS 0.75
 
