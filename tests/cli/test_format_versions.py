@@ -83,6 +83,8 @@ def test_every_view_and_column_still_answers_the_same(pinned):
         columns = [
             c for c in columns if not c.endswith("file_id") and (name, c) not in FILE_NUMBERS
         ]
+        # This is worked out anew, and is now null where a pattern goes on from row to row.
+        columns = [c for c in columns if (name, c) != ("operations", "row_lanes")]
         query = f"SELECT {', '.join(columns)} FROM {name}"
         assert Counter(new.execute(query)) == Counter(old.execute(query)), name
 

@@ -27,26 +27,35 @@ struct eustall_phrase eustall_phrase_amount(double amount, const char *unit)
 {
 	static const char *const prefixes[] = { "", "k", "M", "G", "T", "P", "E" };
 	if (isnan(amount))
-		return eustall_phrase("%s", "");
+		return eustall_phrase("unknown");
 	size_t prefix = 0;
 	for (; prefix + 1 < EUSTALL_ARRAY_SIZE(prefixes) && amount >= 999.5; prefix++)
 		amount /= 1000;
 	return eustall_phrase("%.3g %s%s", amount, prefixes[prefix], unit);
 }
 
-static struct eustall_phrase list_amounts(const struct eustall_work *work)
+/* What is known goes into one list, and the names of the rest into another. */
+static void list_amounts(const struct eustall_work *work, struct eustall_phrase_list *known,
+			 struct eustall_phrase_list *unknown)
 {
-	struct eustall_phrase_list parts = { 0 };
-	if (!isnan(work->loaded_bytes))
-		eustall_phrase_list_add(&parts, "loads %s",
-					eustall_phrase_amount(work->loaded_bytes, "B").text);
-	if (!isnan(work->stored_bytes))
-		eustall_phrase_list_add(&parts, "stores %s",
-					eustall_phrase_amount(work->stored_bytes, "B").text);
-	if (!isnan(work->flops))
-		eustall_phrase_list_add(&parts, "does %s",
-					eustall_phrase_amount(work->flops, "FLOP").text);
-	return eustall_phrase_list_join(&parts);
+	const struct {
+		double amount;
+		const char *verb, *unit, *none, *noun;
+	} figures[] = {
+		{ work->loaded_bytes, "loads", "B", "nothing", "loads" },
+		{ work->stored_bytes, "stores", "B", "nothing", "stores" },
+		{ work->flops, "does", "FLOP", "no flops", "flops" },
+	};
+	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(figures); i++) {
+		double amount = figures[i].amount;
+		if (isnan(amount))
+			eustall_phrase_list_add(unknown, "%s", figures[i].noun);
+		else
+			eustall_phrase_list_add(
+				known, "%s %s", figures[i].verb,
+				amount > 0 ? eustall_phrase_amount(amount, figures[i].unit).text
+					   : figures[i].none);
+	}
 }
 
 static void append_rates(struct eustall_phrase *text, struct eustall_rates rates)
@@ -72,23 +81,26 @@ struct eustall_phrase eustall_phrase_work(struct eustall_store *store,
 					  const struct eustall_kernel_view *view, bool names_kernel)
 {
 	const struct eustall_work *work = &view->work;
-	const char *reason = eustall_obstacles[work->obstacle].reason;
+	const char *reason = eustall_or_empty(eustall_obstacles[work->obstacle].reason);
 	struct eustall_phrase launch = eustall_phrase("launch");
 	if (names_kernel)
 		eustall_phrase_append(&launch, " of %s",
 				      eustall_phrase_name(view->kernel.label).text);
 	if (!eustall_has_work(work))
 		return eustall_phrase("The work of a %s is unknown, because %s.", launch.text,
-				      eustall_or_empty(reason));
+				      reason);
+	struct eustall_phrase_list known = { 0 }, unknown = { 0 };
+	list_amounts(work, &known, &unknown);
 	struct eustall_phrase text =
-		eustall_phrase("A %s %s.", launch.text, list_amounts(work).text);
+		eustall_phrase("A %s %s.", launch.text, eustall_phrase_list_join(&known).text);
 	struct eustall_rates rates = eustall_rates_of(store, view);
 	append_rates(&text, rates);
-	if (reason)
-		eustall_phrase_append(&text, " The rest is unknown, because %s.", reason);
 	if (rates.bytes_per_s > 0)
 		eustall_phrase_append(&text, " " EUSTALL_RATE_CAVEAT);
 	else if (work->loaded_bytes > 0 || work->stored_bytes > 0)
 		eustall_phrase_append(&text, " " EUSTALL_BYTES_CAVEAT);
+	if (unknown.count)
+		eustall_phrase_append(&text, " The count of its %s is unknown, because %s.",
+				      eustall_phrase_list_join(&unknown).text, reason);
 	return text;
 }

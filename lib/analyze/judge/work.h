@@ -25,7 +25,7 @@ static inline bool eustall_has_work(const struct eustall_work *work)
 	return !isnan(work->flops) || !isnan(work->loaded_bytes) || !isnan(work->stored_bytes);
 }
 
-/** "4.19 MB", in powers of 1,000. Empty for NAN. */
+/** "4.19 MB", in powers of 1,000, or "unknown" for NAN. */
 struct eustall_phrase eustall_phrase_amount(double amount, const char *unit);
 
 /** Whole sentences, with the rates if there are any, and the reason for what is unknown. */

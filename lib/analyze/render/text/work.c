@@ -12,7 +12,7 @@ struct eustall_phrase eustall_text_main_work(const struct eustall_screen *screen
 		if (view->kind != EUSTALL_LOCATION_CODE)
 			continue;
 		/* Whoever had the launches timed will want to know why there is no rate. */
-		if (eustall_has_work(&view->work) ||
+		if (!isnan(view->work.loaded_bytes + view->work.stored_bytes) ||
 		    eustall_store_launch_overview(screen->store)->timed_launches > 0)
 			return eustall_phrase_work(screen->store, view, true);
 		break;
