@@ -105,3 +105,13 @@ static inline struct eustall_span eustall_loaded_span(const struct eustall_messa
 		span.bytes = EUSTALL_MIN(message->value_bytes * message->components, span.bytes);
 	return span;
 }
+
+/**
+ * Whether it starts a division or a root, and sets a flag that skips the remaining steps. A replay
+ * always skips them, so that the operation counts once, whatever the data.
+ */
+static inline bool eustall_starts_macro(const struct eustall_instruction *instruction)
+{
+	return instruction->function == EUSTALL_MATH_INVM ||
+	       instruction->function == EUSTALL_MATH_RSQTM;
+}

@@ -339,16 +339,19 @@ static bool asks_equal(const struct eustall_instruction *instruction)
 
 /*
  * Where made-up values decide, the other outcome is as likely, so chance picks one for all lanes.
- * It follows the history, so a condition that a loop does not change keeps its outcome.
+ * It follows the history, so a condition that a loop does not change keeps its outcome. Of
+ * four runs, two get opposite outcomes, and one believes the assumed values, which pass most
+ * guards.
  */
 static uint32_t guess(struct step *step, struct eustall_value flags)
 {
 	struct eustall_registers *registers = step->registers;
 	const struct eustall_instruction *instruction = step->instruction;
-	if (registers->trusts_assumed && !(flags.depends & EUSTALL_MADE_UP & ~EUSTALL_ASSUMED))
+	if (registers->run % 4 == 2 && !(flags.depends & EUSTALL_MADE_UP & ~EUSTALL_ASSUMED))
 		return (uint32_t)flags.bits;
 	if (!instruction->first_lane)
-		registers->guess = eustall_mix(registers->seed, flags.history) & 1;
+		registers->guess =
+			(eustall_mix(registers->run / 2, flags.history) ^ registers->run) & 1;
 	if (!(flags.depends & EUSTALL_ON_EQUALITY))
 		return registers->guess ? UINT32_MAX : 0;
 	const int64_t *differences = step->calculation->differences;

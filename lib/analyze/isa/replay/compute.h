@@ -18,13 +18,3 @@ struct eustall_computed {
 void eustall_compute(struct eustall_registers *registers,
 		     const struct eustall_instruction *instruction, uint32_t index, uint32_t active,
 		     struct eustall_computed *ret);
-
-/**
- * Whether it starts a division or a root, and sets a flag that skips the remaining steps. They are
- * always skipped here, so that the operation counts once, whatever the data.
- */
-static inline bool eustall_starts_macro(const struct eustall_instruction *instruction)
-{
-	return instruction->function == EUSTALL_MATH_INVM ||
-	       instruction->function == EUSTALL_MATH_RSQTM;
-}

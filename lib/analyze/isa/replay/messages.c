@@ -53,7 +53,6 @@ static void read_addresses(const struct sender *sender)
 	const struct eustall_message *message = sender->message;
 	struct eustall_request *request = sender->request;
 	struct eustall_value base = read_base(sender);
-	uint32_t first = __builtin_ctz(request->lanes);
 	EUSTALL_FOR_LANES(lane, request->lanes) {
 		struct eustall_value value = read_payload(
 			sender, (lane - sender->instruction->first_lane) * message->address_bytes,
@@ -65,12 +64,12 @@ static void read_addresses(const struct sender *sender)
 		request->depends |= base.depends | value.depends;
 	}
 	/* Short addresses wrap, and a made-up index may overflow into the upper half. */
-	if (request->depends & EUSTALL_MADE_UP ||
-	    (message->address_bytes < 8 && !message->base.bytes))
-		EUSTALL_FOR_LANES(lane, request->lanes)
-			request->addresses[lane] = request->addresses[first] +
-						   (uint64_t)(int32_t)(request->addresses[lane] -
-								       request->addresses[first]);
+	bool wraps = request->depends & EUSTALL_MADE_UP ||
+		     (message->address_bytes < 8 && !message->base.bytes);
+	uint64_t previous = eustall_first_address(request).bits;
+	EUSTALL_FOR_LANES(lane, wraps ? request->lanes : 0)
+		previous = request->addresses[lane] =
+			previous + (uint64_t)(int32_t)(request->addresses[lane] - previous);
 	if (sender->instruction->lanes == 1)
 		request->depends &= ~EUSTALL_PER_LANE;
 }

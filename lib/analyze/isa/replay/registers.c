@@ -10,10 +10,11 @@ static void forget(struct eustall_registers *registers, uint32_t place, uint32_t
 		registers->words[i] = (struct eustall_origin){ depends | EUSTALL_BY_UNKNOWN };
 }
 
-void eustall_registers_reset(struct eustall_registers *registers, uint64_t seed)
+void eustall_registers_reset(struct eustall_registers *registers, uint64_t run)
 {
-	registers->seed = eustall_mix(seed, 0);
-	registers->control = registers->private_depends = 0;
+	registers->run = run;
+	registers->seed = eustall_mix(run, 0);
+	registers->history_count = registers->control = registers->private_depends = 0;
 	/* Mesa's threads start with values for each lane. */
 	forget(registers, 0, registers->count * EUSTALL_REGISTER_BYTES, EUSTALL_ON_START);
 	forget(registers, EUSTALL_ACCUMULATORS * EUSTALL_REGISTER_BYTES,

@@ -71,9 +71,8 @@ struct eustall_registers {
 	uint32_t dispatched;
 	uint32_t control;
 
-	uint64_t seed;
-	/** Whether a comparison of assumed values has the outcome that they give it. */
-	bool trusts_assumed;
+	/** The threads that have been run before, and a random number that follows from that. */
+	uint64_t run, seed;
 	/** The last outcome that was guessed, which the upper half of the lanes shares. */
 	bool guess;
 	uint32_t history_count;
@@ -134,7 +133,7 @@ static inline void eustall_write(struct eustall_registers *registers, uint32_t p
 }
 
 /** Make all of it unknown, as it is before a thread is given anything. */
-void eustall_registers_reset(struct eustall_registers *registers, uint64_t seed);
+void eustall_registers_reset(struct eustall_registers *registers, uint64_t run);
 /** Whole words, with all that is known of them. */
 void eustall_registers_copy(struct eustall_registers *registers, uint32_t to, uint32_t from,
 			    uint32_t bytes);

@@ -196,9 +196,14 @@ static bool pass(const struct eustall_slice *slice, uint32_t index, struct eusta
 				     needs_any(needs, items[i].span.place, items[i].span.bytes);
 		uint32_t lanes =
 			is_always ? UINT32_MAX : needed_lanes(instruction, &footprint, needs);
+		/* These are replayed without a look at their sources. */
+		bool is_blind = eustall_opcode_is_matrix(instruction->opcode) ||
+				(eustall_starts_macro(instruction) && footprint.write_count &&
+				 !needs_any(needs, footprint.writes[0].span.place,
+					    footprint.writes[0].span.bytes));
 		provide_writes(instruction, &footprint, needs);
 		is_needed = lanes;
-		if (is_needed && !eustall_opcode_is_matrix(instruction->opcode))
+		if (is_needed && !is_blind)
 			need_reads(instruction, &footprint, lanes, needs);
 	}
 	/* What unknown code does with the registers that it is given cannot be followed. */
@@ -296,6 +301,19 @@ static bool may_be_spill(const struct eustall_instruction *instruction)
 	       !instruction->message.is_gathered;
 }
 
+static struct eustall_error *find_address(struct eustall_constants *constants, uint32_t index,
+					  int64_t *ret)
+{
+	uint32_t place = constants->code->instructions[index].message.address.place;
+	*ret = 0;
+	for (uint32_t i = sizeof(uint32_t); i-- && *ret != EUSTALL_NOT_CONSTANT;) {
+		int byte;
+		EUSTALL_TRY(eustall_constant_before(constants, index, place + i, &byte));
+		*ret = byte == EUSTALL_NOT_CONSTANT ? byte : *ret << 8 | byte;
+	}
+	return NULL;
+}
+
 /* A spill is a block at an address that is a constant. */
 static struct eustall_error *find_spills(struct eustall_slice *slice)
 {
@@ -307,21 +325,16 @@ static struct eustall_error *find_spills(struct eustall_slice *slice)
 		const struct eustall_message *message = &slice->code->instructions[i].message;
 		if (!may_be_spill(&slice->code->instructions[i]))
 			continue;
-		int low, high;
-		EUSTALL_TRY(eustall_constant_before(&constants, i, message->address.place, &low));
-		EUSTALL_TRY(
-			eustall_constant_before(&constants, i, message->address.place + 1, &high));
-		if (low == EUSTALL_NOT_CONSTANT || high == EUSTALL_NOT_CONSTANT)
+		int64_t address;
+		EUSTALL_TRY(find_address(&constants, i, &address));
+		int64_t start = address * message->scale + message->offset;
+		int64_t end = (start + message->value_bytes * message->components - 1) /
+				      EUSTALL_REGISTER_BYTES +
+			      1;
+		if (address == EUSTALL_NOT_CONSTANT || start < 0 || end > EUSTALL_SPILL_REGISTERS)
 			continue;
-		/* Addresses wrap, since the compiler may add a negative offset to a large one. */
-		uint32_t start = (uint16_t)((high << 8 | low) * message->scale + message->offset);
-		uint32_t end = (start + message->value_bytes * message->components - 1) /
-				       EUSTALL_REGISTER_BYTES +
-			       1;
-		if (end > EUSTALL_SPILL_REGISTERS)
-			continue;
-		slice->spills[i] = EUSTALL_SPILL_PLACE + start;
-		slice->spill_count = EUSTALL_MAX(slice->spill_count, end);
+		slice->spills[i] = EUSTALL_SPILL_PLACE + (uint32_t)start;
+		slice->spill_count = EUSTALL_MAX(slice->spill_count, (uint32_t)end);
 	}
 	return NULL;
 }

@@ -140,7 +140,7 @@ static bool compute(struct eustall_thread *thread, const struct frame *frame, ui
 	if (computed.sets_flags && computed.lanes && frame->loop != EUSTALL_NO_INDEX &&
 	    !(computed.depends & EUSTALL_MADE_UP) && !eustall_starts_macro(instruction))
 		eustall_watch_comparison(&thread->turns, frame->loop, index, &computed);
-	return computed.depends & EUSTALL_ON_DATA;
+	return computed.depends & EUSTALL_ON_DATA || eustall_starts_macro(instruction);
 }
 
 static void execute(struct eustall_thread *thread, const struct frame *frame, uint32_t index)
@@ -485,8 +485,7 @@ void eustall_thread_run(struct eustall_thread *thread, struct eustall_run run)
 	thread->run = run;
 	thread->is_forced = false;
 	thread->regions.open_count = 0;
-	eustall_registers_reset(registers, run.seed);
-	registers->trusts_assumed = run.seed % 3 == 0;
+	eustall_registers_reset(registers, run.number);
 	eustall_dispatch_start(&thread->run.dispatch, registers);
 	thread->steps_left -=
 		(registers->count + registers->scratch_count + thread->observer.count) /

@@ -8,7 +8,8 @@
 /** How one thread is run. */
 struct eustall_run {
 	struct eustall_dispatch dispatch;
-	uint64_t seed;
+	/** It decides what is made up and guessed. */
+	uint64_t number;
 	/** How many threads it stands for. */
 	double weight;
 	/**
