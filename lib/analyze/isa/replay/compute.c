@@ -347,6 +347,7 @@ static uint32_t guess(struct step *step, struct eustall_value flags)
 {
 	struct eustall_registers *registers = step->registers;
 	const struct eustall_instruction *instruction = step->instruction;
+	registers->has_guessed = true;
 	if (registers->run % 4 == 2 && !(flags.depends & EUSTALL_MADE_UP & ~EUSTALL_ASSUMED))
 		return (uint32_t)flags.bits;
 	if (!instruction->first_lane)

@@ -135,8 +135,6 @@ void eustall_launch_init(struct eustall_launch *launch,
 			 const struct eustall_kernel_launches *kernel,
 			 const struct eustall_launch_sample *sample)
 {
-	static const struct eustall_launch_sample unknown;
-	sample = sample ?: &unknown;
 	launch->has_arguments = sample->has_arguments && kernel->layout.count;
 	launch->inline_bytes = EUSTALL_MIN(kernel->layout.inline_bytes, EUSTALL_REGISTER_BYTES);
 	find_geometry(launch, kernel, &sample->geometry);

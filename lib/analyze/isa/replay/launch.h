@@ -27,7 +27,6 @@ struct eustall_launch {
 	bool is_open[EUSTALL_PAYLOAD_WORDS];
 };
 
-/** @param sample May be NULL. */
 void eustall_launch_init(struct eustall_launch *launch,
 			 const struct eustall_kernel_launches *kernel,
 			 const struct eustall_launch_sample *sample);

@@ -26,7 +26,8 @@ struct eustall_error *eustall_find_needed_payload(const struct eustall_plan *pla
 		return eustall_error_nomem();
 	thread.payload_offsets = memset(offsets, 0xff, code->count * sizeof(*offsets));
 	struct eustall_launch launch;
-	eustall_launch_init(&launch, &(struct eustall_kernel_launches){ *layout }, NULL);
+	eustall_launch_init(&launch, &(struct eustall_kernel_launches){ *layout },
+			    &(struct eustall_launch_sample){ 0 });
 	eustall_thread_run(&thread, (struct eustall_run){ { &launch }, .weight = 1 });
 
 	struct eustall_needs needs;

@@ -71,10 +71,12 @@ struct eustall_registers {
 	uint32_t dispatched;
 	uint32_t control;
 
-	/** The threads that have been run before, and a random number that follows from that. */
+	/** The number of the run, and a random number that follows from it. */
 	uint64_t run, seed;
 	/** The last outcome that was guessed, which the upper half of the lanes shares. */
 	bool guess;
+	/** Whether any thread has needed one. */
+	bool has_guessed;
 	uint32_t history_count;
 
 	uint32_t scratch_count;

@@ -5,28 +5,26 @@
 #include "isa/replay/thread.h"
 #include "isa/replay/verdicts.h"
 
-/*
- * A step is about one instruction. The first budget is for the groups that each launch must have
- * replayed, and the second for more of them, which make a mean more exact.
- */
+/* A step is about one instruction. */
 #define MOST_STEPS 2000000
-#define REFINING_STEPS 150000
+/* Beyond this share of them, no group is run only to make a mean more exact. */
+#define REFINING_SHARE 0.05
 /* These are kept for paths that no thread has taken by itself. */
 #define SPARE_STEPS 100000
 #define SPARE_STEPS_PER_INSTRUCTION 8
 
 #define MOST_LAUNCHES 16
-/* Between the first and the last. With fewer, their spread says little. */
+/* Between the first and the last. */
 #define FEWEST_GROUPS 2
-#define FEWEST_UNEVEN_GROUPS 8
+#define FEWEST_UNEVEN_GROUPS 4
 #define MOST_GROUPS 256
-/* Standard errors of a mean of work, as shares of it: that which is sought, and the most. */
+/* Errors of a total of work, as shares of it: that which is sought, and the most. */
 #define GOOD_ERROR 0.02
 #define MOST_ERROR 0.1
-/* The share of the launches whose work may be unknown, and is then taken to be like the rest. */
-#define MOST_UNKNOWN_LAUNCHES 0.05
-/* Of a group, where chance has a part: so many threads see each outcome often enough. */
-#define GUESSING_THREADS 4
+/* The share of the work-items whose work may be unknown, and is then taken to be like the rest. */
+#define MOST_UNKNOWN_ITEMS 0.05
+/* So many runs try each way of guessing. */
+#define GUESSING_RUNS 4
 #define MOST_FORCED_RUNS 64
 #define GOLDEN_RATIO 0.6180339887498949
 
@@ -38,8 +36,9 @@ struct survey {
 	/** Those of all launches, and of the inner groups of the launch at hand. */
 	struct eustall_tally *tallies, *inner_tallies;
 	uint32_t *unseen_ahead;
-	/** The weights of the launches for which each figure is known, and of all. */
-	double known_weights[EUSTALL_FIGURE_COUNT], weight;
+	/** The work-items of the launches for which each figure is known, and of all. */
+	double known_items[EUSTALL_FIGURE_COUNT], items;
+	double launch_count;
 	struct eustall_work_tally work;
 };
 
@@ -61,58 +60,63 @@ static bool has_steps(const struct survey *survey)
 	return survey->thread.steps_left >= survey->thread.spare_steps;
 }
 
-static void run_thread(struct survey *survey, uint64_t group, uint32_t number, double weight)
+/* What earlier threads have shown of how often a group must be run, and with which threads. */
+struct coverage {
+	uint32_t runs, threads;
+};
+
+static struct coverage choose_coverage(const struct survey *survey)
 {
-	eustall_thread_run(&survey->thread,
-			   (struct eustall_run){ { &survey->launch, group, number },
-						 survey->run_count++,
-						 weight });
+	const struct eustall_thread *thread = &survey->thread;
+	const struct eustall_launch *launch = &survey->launch;
+	struct coverage coverage = { 1, launch->thread_count };
+	/* If all go the same way, the first and the last will do. */
+	if (launch->size_depends ||
+	    (!(thread->flow_depends & EUSTALL_ON_ID) && launch->items % launch->simd_width == 0))
+		coverage.threads = EUSTALL_MIN(coverage.threads, 2);
+	/* Two runs in a row have opposite guesses. */
+	if (thread->registers->has_guessed)
+		coverage.runs = launch->group_count > 2 ? 2 : GUESSING_RUNS;
+	return coverage;
 }
 
-/*
- * All threads are run, unless the first shows that they would all go the same way. Where chance has
- * a part, a group with few threads is run several times.
- */
-static void run_threads(struct survey *survey, uint64_t group)
+static void run_threads(struct survey *survey, uint64_t group, struct coverage coverage)
 {
 	struct eustall_thread *thread = &survey->thread;
-	const struct eustall_launch *launch = &survey->launch;
-	uint32_t count = launch->thread_count;
-	uint32_t depends = thread->flow_depends | thread->addresses_depend;
-	bool are_alike =
-		!(thread->flow_depends & EUSTALL_ON_ID) && launch->items % launch->simd_width == 0;
-	uint32_t runs = count;
-	if (depends & EUSTALL_MADE_UP && (are_alike || count < GUESSING_THREADS))
-		runs = count < GUESSING_THREADS ? (GUESSING_THREADS + count - 1) / count * count
-						: GUESSING_THREADS;
-	else if (launch->size_depends)
-		runs = GUESSING_THREADS;
-	else if (are_alike)
-		runs = EUSTALL_MIN(count, 2);
-	for (uint32_t i = 0; i < runs && !thread->turns.has_misjudged; i++)
-		run_thread(survey, group, runs < count ? i * (count - 1) / (runs - 1) : i % count,
-			   (double)count / runs);
+	uint32_t count = survey->launch.thread_count;
+	survey->run_count += survey->run_count % coverage.runs % 2;
+	for (uint32_t run = 0; run < coverage.runs; run++, survey->run_count++) {
+		for (uint32_t i = 0; i < coverage.threads && !thread->turns.has_misjudged; i++) {
+			struct eustall_dispatch dispatch = { &survey->launch, group,
+							     coverage.threads < count
+								     ? i * (count - 1)
+								     : i };
+			double threads = (double)count / coverage.threads;
+			eustall_thread_run(thread,
+					   (struct eustall_run){ dispatch, survey->run_count,
+								 threads / coverage.runs });
+			eustall_observe_thread_end(&thread->observer, &survey->launch, threads);
+		}
+		eustall_observe_group_end(&thread->observer, &survey->launch);
+	}
 }
 
 /* Its results are then in the observer. */
 static void run_group(struct survey *survey, uint64_t group)
 {
 	struct eustall_thread *thread = &survey->thread;
-	bool must_repeat = true;
-	while (must_repeat && has_steps(survey)) {
-		uint32_t flow = thread->flow_depends, addresses = thread->addresses_depend;
+	eustall_observer_clear(&thread->observer);
+	while (has_steps(survey)) {
+		struct coverage coverage = choose_coverage(survey);
 		thread->turns.has_misjudged = false;
 		eustall_observer_clear(&thread->observer);
-		run_threads(survey, group);
-		must_repeat = thread->turns.has_misjudged ||
-			      ((flow ^ thread->flow_depends) & EUSTALL_ON_ID) ||
-			      (!((flow | addresses) & EUSTALL_MADE_UP) &&
-			       (thread->flow_depends | thread->addresses_depend) & EUSTALL_MADE_UP);
+		run_threads(survey, group, coverage);
+		struct coverage needed = choose_coverage(survey);
+		if (!thread->turns.has_misjudged && needed.runs == coverage.runs &&
+		    needed.threads == coverage.threads)
+			return;
 	}
-	if (must_repeat)
-		eustall_obstruct_work(&thread->observer.work, UINT32_MAX,
-				      EUSTALL_OBSTACLE_STEP_BUDGET);
-	eustall_observe_group_end(&thread->observer, &survey->launch);
+	eustall_obstruct_work(&thread->observer.work, UINT32_MAX, EUSTALL_OBSTACLE_STEP_BUDGET);
 }
 
 static void merge_tallies(const struct survey *survey, struct eustall_tally *into,
@@ -153,33 +157,43 @@ static double total_work(const struct groups *groups, int figure)
 				  : 0);
 }
 
-/* The standard error of a figure's total, as a share of it. */
+/*
+ * How far a figure's total may be off, as a share of it. Besides the standard error, some groups
+ * between those that were run may differ from them as much as any two have.
+ */
 static double find_error(const struct groups *groups, int figure)
 {
 	double count = (double)groups->run_count, all = (double)groups->inner_count;
 	double spread = groups->highest[figure] - groups->lowest[figure];
-	if (count == all || spread <= groups->highest[figure] * GOOD_ERROR)
+	if (groups->outer.obstacles[figure] || count == all || !(spread > 0))
 		return 0;
-	double mean = groups->sums[figure] / fmax(count, 1);
-	/* While they are few, the inner groups may yet differ as much as any two have. */
-	double variance = count < FEWEST_UNEVEN_GROUPS
-				  ? spread * spread / 4
-				  : fmax(groups->squares[figure] / count - mean * mean, 0);
-	double total = total_work(groups, figure);
-	return total > 0 ? all * sqrt(variance / fmax(count, 1) * (1 - count / all)) / total : 0;
+	double mean = groups->sums[figure] / count;
+	double variance = fmax(groups->squares[figure] / count - mean * mean, 0);
+	return fmax(sqrt(variance / count), spread / (2 * count + 2)) * sqrt(1 - count / all) *
+	       all / total_work(groups, figure);
 }
 
-static bool needs_more_groups(const struct survey *survey, const struct groups *groups)
+static double worst_error(const struct groups *groups)
 {
-	if (groups->run_count < FEWEST_GROUPS)
-		return true;
-	if (!(survey->thread.flow_depends & EUSTALL_ON_GROUP) || survey->launch.count_depends)
-		return false;
-	/* Work that is unknown leaves the patterns, which edges can change too. */
-	bool needs_more = groups->run_count < FEWEST_UNEVEN_GROUPS / 2;
+	double error = 0;
 	for (int i = 0; i < EUSTALL_FIGURE_COUNT; i++)
-		needs_more |= !groups->outer.obstacles[i] && find_error(groups, i) > GOOD_ERROR;
-	return needs_more;
+		error = fmax(error, find_error(groups, i));
+	return error;
+}
+
+/* @param share The share of all steps that this launch has had. */
+static bool needs_more_groups(const struct survey *survey, const struct groups *groups,
+			      double share)
+{
+	bool may_differ =
+		survey->thread.flow_depends & EUSTALL_ON_GROUP && !survey->launch.count_depends;
+	/* Edges can change a pattern, even where they leave the work as it is. */
+	bool is_rough = groups->run_count < (may_differ || survey->thread.registers->has_guessed
+						     ? FEWEST_UNEVEN_GROUPS
+						     : FEWEST_GROUPS) ||
+			(may_differ && worst_error(groups) > GOOD_ERROR);
+	return has_steps(survey) && ((is_rough && share < REFINING_SHARE) ||
+				     (may_differ && worst_error(groups) > MOST_ERROR && share < 1));
 }
 
 static uint64_t greatest_divisor(uint64_t a, uint64_t b)
@@ -199,26 +213,39 @@ static uint64_t choose_spacing(const struct eustall_launch *launch, uint64_t cou
 	return spacing;
 }
 
-static void add_work(struct survey *survey, struct groups *groups, double weight)
+static double items_of(const struct eustall_launch_sample *sample)
+{
+	double items = 1;
+	for (int i = 0; i < 3; i++)
+		items *= fmax(sample->geometry.group_size[i], 1) *
+			 fmax(sample->geometry.group_count[i], 1);
+	return items;
+}
+
+static void add_work(struct survey *survey, const struct groups *groups, double weight,
+		     double items)
 {
 	const struct eustall_launch *launch = &survey->launch;
-	if (launch->size_depends | launch->count_depends)
-		memset(groups->outer.obstacles, EUSTALL_OBSTACLE_GEOMETRY,
-		       sizeof(groups->outer.obstacles));
-	survey->weight += weight;
+	survey->items += weight * items;
 	for (int i = 0; i < EUSTALL_FIGURE_COUNT; i++) {
 		enum eustall_obstacle obstacle = groups->outer.obstacles[i];
-		if (!obstacle && find_error(groups, i) > MOST_ERROR)
+		if (launch->size_depends | launch->count_depends)
+			obstacle = EUSTALL_OBSTACLE_GEOMETRY;
+		else if (survey->thread.flow_depends & EUSTALL_ON_GROUP &&
+			 find_error(groups, i) > MOST_ERROR)
 			obstacle = EUSTALL_OBSTACLE_UNEVEN;
 		eustall_obstruct_work(&survey->work, 1 << i, obstacle);
 		survey->work.amounts[i] += obstacle ? 0 : weight * total_work(groups, i);
-		survey->known_weights[i] += obstacle ? 0 : weight;
+		survey->known_items[i] += obstacle ? 0 : weight * items;
 	}
 }
 
-/* The first and the last group are often special, so each stands for itself alone. */
+/*
+ * An inner group comes first, since it is the likeliest. The last and the first are often special,
+ * so each stands for itself alone.
+ */
 static void run_launch(struct survey *survey, const struct eustall_launch_sample *sample,
-		       double weight, int64_t refining_steps)
+		       double weight, uint32_t launch_count)
 {
 	struct eustall_thread *thread = &survey->thread;
 	const struct eustall_observer *observer = &thread->observer;
@@ -229,18 +256,20 @@ static void run_launch(struct survey *survey, const struct eustall_launch_sample
 	memset(survey->inner_tallies, 0, observer->count * sizeof(*survey->inner_tallies));
 	uint64_t spacing =
 		groups.inner_count ? choose_spacing(&survey->launch, groups.inner_count) : 0;
-	uint64_t inner = (uint64_t)((double)groups.inner_count * (1 - GOLDEN_RATIO)) +
-			 survey->launch.count[0] / 2;
-	int64_t floor = EUSTALL_MAX(thread->steps_left - refining_steps, thread->spare_steps);
+	uint64_t inner = spacing;
+	int64_t steps_before = thread->steps_left;
 	for (uint64_t turn = 0; turn < EUSTALL_MIN(count, MOST_GROUPS); turn++) {
 		bool is_inner = groups.inner_count && turn != 1 && turn != 2;
-		if (turn > 2 && (thread->steps_left < floor || !needs_more_groups(survey, &groups)))
+		double share =
+			(double)(steps_before - thread->steps_left) * launch_count / MOST_STEPS;
+		if (turn > 2 && !needs_more_groups(survey, &groups, share))
 			break;
-		inner = is_inner ? (inner + (turn ? spacing : 0)) % groups.inner_count : inner;
-		/* If steps are short, a group stands for any that has been seen to go the same way.
-		 */
-		if (!turn || thread->steps_left >= floor || thread->flow_depends & EUSTALL_ON_GROUP)
-			run_group(survey, is_inner ? 1 + inner : turn % 2 ? count - 1 : 0);
+		/* If steps are short, a group stands for any that would go the same way. */
+		if (share < REFINING_SHARE || thread->flow_depends & EUSTALL_ON_GROUP)
+			run_group(survey, is_inner   ? 1 + inner % groups.inner_count
+					  : turn % 2 ? count - 1
+						     : 0);
+		inner += is_inner ? spacing : 0;
 		add_group(&groups, &observer->work, is_inner);
 		merge_tallies(survey, is_inner ? survey->inner_tallies : survey->tallies,
 			      observer->tallies, is_inner ? 1 : weight);
@@ -248,16 +277,7 @@ static void run_launch(struct survey *survey, const struct eustall_launch_sample
 	if (groups.run_count)
 		merge_tallies(survey, survey->tallies, survey->inner_tallies,
 			      weight * (double)groups.inner_count / (double)groups.run_count);
-	add_work(survey, &groups, weight);
-}
-
-static double size_of(const struct eustall_launch_sample *sample)
-{
-	double items = sample->launches;
-	for (int i = 0; i < 3; i++)
-		items *= fmax(sample->geometry.group_size[i], 1) *
-			 fmax(sample->geometry.group_count[i], 1);
-	return items;
+	add_work(survey, &groups, weight, items_of(sample));
 }
 
 /* Of many samples, each is taken with a chance in proportion to its work-items. */
@@ -265,27 +285,22 @@ static void run_launches(struct survey *survey)
 {
 	const struct eustall_kernel_launches *launches = survey->launches;
 	uint32_t taken = EUSTALL_MIN(launches->count, MOST_LAUNCHES);
-	double all = 0, passed = 0;
-	for (uint32_t i = 0; i < launches->count; i++)
-		all += size_of(&launches->samples[i]);
+	double items = 0, passed = 0;
+	for (uint32_t i = 0; i < launches->count; i++) {
+		items += launches->samples[i].launches * items_of(&launches->samples[i]);
+		survey->launch_count += launches->samples[i].launches;
+	}
 	for (uint32_t i = 0; i < launches->count; i++) {
 		const struct eustall_launch_sample *sample = &launches->samples[i];
-		double draws = size_of(sample) / all * taken, weight = sample->launches;
+		double weight = sample->launches, draws = weight * items_of(sample) / items * taken;
 		if (launches->count > taken)
 			weight *= (round(passed + draws) - round(passed)) / draws;
 		passed += draws;
-		if (!(weight > 0))
-			continue;
-		if (has_steps(survey)) {
-			run_launch(survey, sample, weight, REFINING_STEPS / taken);
-		} else {
-			survey->weight += weight;
-			eustall_obstruct_work(&survey->work, UINT32_MAX,
-					      EUSTALL_OBSTACLE_STEP_BUDGET);
-		}
+		if (weight > 0)
+			run_launch(survey, sample, weight, taken);
 	}
-	if (!survey->run_count)
-		run_launch(survey, NULL, 1, REFINING_STEPS);
+	if (!(survey->items > 0))
+		run_launch(survey, &(struct eustall_launch_sample){ 0 }, 1, 1);
 }
 
 /* Returns how many accesses no thread has run. Only edges that lead forward count. */
@@ -326,12 +341,13 @@ static void run_unseen_paths(struct survey *survey)
 	for (uint32_t runs = 0, idle = 0;
 	     unseen && idle < 2 && runs < MOST_FORCED_RUNS && thread->steps_left > 0; runs++) {
 		eustall_observer_clear(&thread->observer);
+		survey->run_count += survey->run_count % 2;
 		/* Several, so that what chance has chosen in one is not believed. */
-		for (uint32_t i = 0; i < GUESSING_THREADS; i++) {
+		for (uint32_t i = 0; i < GUESSING_RUNS; i++) {
 			thread->turns.has_misjudged = false;
 			struct eustall_dispatch dispatch = { launch,
 							     launch->group_count * (i + 1) /
-								     (GUESSING_THREADS + 1),
+								     (GUESSING_RUNS + 1),
 							     (i + idle) % launch->thread_count };
 			eustall_thread_run(thread,
 					   (struct eustall_run){ dispatch, survey->run_count++, 1,
@@ -352,9 +368,11 @@ static struct eustall_work conclude_work(const struct survey *survey)
 	double figures[EUSTALL_FIGURE_COUNT];
 	enum eustall_obstacle obstacle = EUSTALL_NO_OBSTACLE;
 	for (int i = EUSTALL_FIGURE_COUNT; i--;) {
-		bool is_known =
-			survey->known_weights[i] >= (1 - MOST_UNKNOWN_LAUNCHES) * survey->weight;
-		figures[i] = is_known ? survey->work.amounts[i] / survey->known_weights[i] : NAN;
+		bool is_known = survey->known_items[i] >= (1 - MOST_UNKNOWN_ITEMS) * survey->items;
+		figures[i] = is_known ? survey->work.amounts[i] *
+						(survey->items / survey->known_items[i]) /
+						survey->launch_count
+				      : NAN;
 		obstacle = is_known ? obstacle : survey->work.obstacles[i];
 	}
 	return (struct eustall_work){ figures[EUSTALL_FLOPS], figures[EUSTALL_LOADED_BYTES],

@@ -496,7 +496,6 @@ void eustall_thread_run(struct eustall_thread *thread, struct eustall_run run)
 	};
 	if (!run_function(thread, frame))
 		memset(thread->waiting, 0, (code_of(thread)->count + 1) * sizeof(*thread->waiting));
-	eustall_observe_thread_end(&thread->observer, run.dispatch.launch, run.weight);
 }
 
 void eustall_thread_deinit(struct eustall_thread *thread)

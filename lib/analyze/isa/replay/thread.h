@@ -8,7 +8,7 @@
 /** How one thread is run. */
 struct eustall_run {
 	struct eustall_dispatch dispatch;
-	/** It decides what is made up and guessed. */
+	/** It decides what is made up and guessed, so the threads of a group share it. */
 	uint64_t number;
 	/** How many threads it stands for. */
 	double weight;

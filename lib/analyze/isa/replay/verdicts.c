@@ -5,6 +5,7 @@
 /* A stride holds if so many executions have only that, and so many steps. Edges may differ. */
 #define REGULAR_EXECUTIONS 0.5
 #define REGULAR_STEPS 0.9
+#define ALL_BUT_PAIRS (1 - 1e-7)
 /* Turns of a loop with the same address, before that is believed. */
 #define FEWEST_REPEATS 2
 /* A mean that is nearer to two rounds than to one. */
@@ -63,7 +64,9 @@ static enum eustall_pattern judge_steps(const struct eustall_tally *tally,
 						  : EUSTALL_PATTERN_UNKNOWN;
 	}
 	const struct eustall_stride_tally *common = find_stride(tally);
-	if (common) {
+	/* Chance decides how often each outcome of a guess comes up, so a rare one counts too. */
+	if (common &&
+	    (!made_up || common->executions >= ALL_BUT_PAIRS * sums[EUSTALL_SUM_REGULAR])) {
 		access->stride_bytes =
 			common->stride == (int32_t)common->stride ? (int32_t)common->stride : 0;
 		if (!common->stride)
@@ -109,10 +112,10 @@ static void judge_lines(const struct eustall_tally *tally, struct eustall_access
 {
 	double lines = mean(tally, EUSTALL_SUM_LINES),
 	       touched = tally->sums[EUSTALL_SUM_TOUCHED_BYTES];
-	if (tally->lanes_depend & EUSTALL_UNPREDICTABLE && lines > LINES_FOR_ANY_LANES)
-		return;
-	access->cache_lines = (float)lines;
-	access->fewest_cache_lines = (float)mean(tally, EUSTALL_SUM_FEWEST_LINES);
+	if (!(tally->lanes_depend & EUSTALL_UNPREDICTABLE) || lines <= LINES_FOR_ANY_LANES) {
+		access->cache_lines = (float)lines;
+		access->fewest_cache_lines = (float)mean(tally, EUSTALL_SUM_FEWEST_LINES);
+	}
 	if (touched > 0 && (access->pattern == EUSTALL_PATTERN_STRIDED ||
 			    access->pattern == EUSTALL_PATTERN_IRREGULAR))
 		access->neighbours_use_rest =
