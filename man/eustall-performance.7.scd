@@ -371,25 +371,34 @@ for waking up. Further tiles add to that.
 
 # LAUNCHES
 
-*tests/runtime/run.sh --cost* appends launches to an immediate list of Intel's Level Zero
-driver, in its mode without a GPU, from a stack of 40 frames.
+*tests/runtime/run.sh --cost* sets 8 arguments and launches a kernel, again and again, from a stack
+of 40 frames. It runs on Intel's drivers 26.27 in their mode without a GPU, and on Level Zero it
+uses an immediate list. Each figure is the best of 2,700 rounds of 50 launches, from 9 runs that
+take turns with the others. Such a round has few or none of the launches whose arguments are sent.
 
-[[ *Recording*
-:] *Nanoseconds a launch*
-:] *Added*
-:] *Ratio*
-|  none
-:  1,028
-:  0
-:  1.00
-|  default
-:  1,187
-:  159
-:  1.15
-|  with -g
-:  2,137
-:  1,109
-:  2.08
+[[ *Launch*
+:] *Nanoseconds without eustall*
+:] *Times as long when recorded*
+:] *With -g*
+|  Level Zero
+:  1,990
+:  1.20
+:  2.00
+|  Level Zero, with the arguments in the call
+:  1,960
+:  1.25
+:  2.06
+|  OpenCL
+:  2,310
+:  1.17
+:  1.87
+|  OpenCL, which chooses the size of groups
+:  2,420
+:  1.19
+:  1.87
+
+If the program has a Level Zero tracer of its own, or opens the loader with RTLD_DEEPBIND, each
+argument passes through the loader's tracing layer, which adds about 100 nanoseconds.
 
 The cost of *-g* includes two system calls, which are slow on a virtual machine.
 They make sure that the unwinder's pipe has not become one of the program's files.

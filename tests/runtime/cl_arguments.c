@@ -5,6 +5,7 @@
  *	cl_arguments MODULE
  */
 #define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -105,6 +106,7 @@ static void shapes(void)
 	cl_kernel kernel = clCreateKernel(program, "shape", NULL);
 	SET(kernel, 0, cl_mem, buffer);
 	TRY(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){ 6000 }, NULL, 0, NULL, NULL));
+	TRY(clEnqueueTask(queue, kernel, 0, NULL, NULL));
 	/* The driver for Crescent Island refuses groups that are not uniform. */
 	clEnqueueNDRangeKernel(queue, kernel, 2, (size_t[]){ 9, 0 }, (size_t[]){ 100, 1 },
 			       (size_t[]){ 64, 1 }, 0, NULL, NULL);

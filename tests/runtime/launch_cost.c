@@ -2,11 +2,10 @@
  * Prints the nanoseconds that it takes to set 8 arguments and launch, from beneath 40 frames. That
  * is the best of many short rounds, which other work on the machine cannot lower.
  *
- *	launch_cost level-zero|opencl MODULE
+ *	launch_cost WAY MODULE
  */
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,28 +67,40 @@ static void start_opencl(void)
 		buffers[i] = clCreateBuffer(context, CL_MEM_READ_WRITE, BUFFER_BYTES, NULL, NULL);
 }
 
-static bool is_opencl;
+static int turn;
+static const size_t sizes[] = { 8, 8, 8, 8, 4, 4, 4, 8 };
+static void *values[] = { NULL, NULL, NULL, NULL, &turn, &(int){ 1 }, &(float){ 2 }, &(long){ 0 } };
+static const ze_group_count_t groups = { 8, 1, 1 };
 
-static void set(uint32_t index, size_t size, const void *value)
+static void on_level_zero(void)
 {
-	TRY(is_opencl ? clSetKernelArg(kernel, index, size, value)
-		      : (int)zeKernelSetArgumentValue(kernel, index, size, value));
+	for (uint32_t i = 0; i < 8; i++)
+		TRY(zeKernelSetArgumentValue(kernel, i, sizes[i], values[i]));
+	TRY(zeCommandListAppendLaunchKernel(queue, kernel, &groups, NULL, 0, NULL));
 }
 
-static void launch(int turn)
+static void with_arguments(void)
 {
-	for (int i = 0; i < 4; i++)
-		set(i, sizeof(void *), &buffers[(turn + i) % 4]);
-	set(4, sizeof(int), &turn);
-	set(5, sizeof(int), &(int){ 1 });
-	set(6, sizeof(float), &(float){ 2 });
-	set(7, sizeof(long), &(long){ 0 });
-	if (is_opencl)
-		TRY(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){ 512 },
-					   &(size_t){ 64 }, 0, NULL, NULL));
-	else
-		TRY(zeCommandListAppendLaunchKernel(queue, kernel, &(ze_group_count_t){ 8, 1, 1 },
-						    NULL, 0, NULL));
+	TRY(zeCommandListAppendLaunchKernelWithArguments(
+		queue, kernel, groups, (ze_group_size_t){ 64, 1, 1 }, values, NULL, NULL, 0, NULL));
+}
+
+static void enqueue(const size_t *group_size)
+{
+	for (uint32_t i = 0; i < 8; i++)
+		TRY(clSetKernelArg(kernel, i, sizes[i], values[i]));
+	TRY(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){ 512 }, group_size, 0, NULL,
+				   NULL));
+}
+
+static void on_opencl(void)
+{
+	enqueue(&(size_t){ 64 });
+}
+
+static void without_group_size(void)
+{
+	enqueue(NULL);
 }
 
 static double now_ns(void)
@@ -99,19 +110,22 @@ static double now_ns(void)
 	return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
-__attribute__((noinline)) static void measure(int depth)
+__attribute__((noinline)) static void measure(void (*launch)(void), int depth)
 {
 	static volatile int returns;
 	if (depth) {
-		measure(depth - 1);
+		measure(launch, depth - 1);
 		returns++;
 		return;
 	}
 	double best_ns = 1e9;
 	for (int round = 0; round < ROUNDS; round++) {
 		double start_ns = now_ns();
-		for (int turn = 0; turn < LAUNCHES_PER_ROUND; turn++)
-			launch(turn);
+		for (turn = 0; turn < LAUNCHES_PER_ROUND; turn++) {
+			for (int i = 0; i < 4; i++)
+				values[i] = &buffers[(turn + i) % 4];
+			launch();
+		}
 		double ns = (now_ns() - start_ns) / LAUNCHES_PER_ROUND;
 		best_ns = ns < best_ns ? ns : best_ns;
 	}
@@ -121,13 +135,25 @@ __attribute__((noinline)) static void measure(int depth)
 
 int main(int argc, char **argv)
 {
+	static const struct {
+		const char *name;
+		void (*start)(void), (*launch)(void);
+	} ways[] = {
+		{ "level-zero", start_level_zero, on_level_zero },
+		{ "with-arguments", start_level_zero, with_arguments },
+		{ "opencl", start_opencl, on_opencl },
+		{ "no-group-size", start_opencl, without_group_size },
+	};
 	FILE *file = argc == 3 ? fopen(argv[2], "rb") : NULL;
 	if (!file)
 		return 2;
 	code_bytes = fread(code, 1, sizeof(code), file);
-	is_opencl = strcmp(argv[1], "opencl") == 0;
-	(is_opencl ? start_opencl : start_level_zero)();
-	measure(33);
+	for (size_t i = 0; i < sizeof(ways) / sizeof(*ways); i++) {
+		if (strcmp(argv[1], ways[i].name) != 0)
+			continue;
+		ways[i].start();
+		measure(ways[i].launch, 33);
+	}
 	/* Tidying up would wait for a GPU. */
 	_exit(0);
 }

@@ -7,12 +7,17 @@ import tempfile
 from stack import WITH_RUNTIME, arguments_module, host_program, record
 
 RUNS = 9
-BACKENDS = {"level-zero": "v2", "opencl": "opencl"}
-MODES = {"none": None, "--no-arguments": ["--no-arguments"], "default": [], "-g": ["-g"]}
+BACKENDS = {
+    "level-zero": "v2",
+    "with-arguments": "v2",
+    "opencl": "opencl",
+    "no-group-size": "opencl",
+}
+MODES = {"none": None, "default": [], "-g": ["-g"]}
 
 
-def nanoseconds(api, options):
-    command = ["bmg", BACKENDS[api], host_program("launch_cost"), api, arguments_module()]
+def nanoseconds(way, options):
+    command = ["bmg", BACKENDS[way], host_program("launch_cost"), way, arguments_module()]
     if options is None:
         return int(subprocess.check_output([WITH_RUNTIME, *command]))
     return int(record(*command, options=["-f", *options]).stdout)
@@ -20,10 +25,10 @@ def nanoseconds(api, options):
 
 with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
-    for api in BACKENDS:
+    for way in BACKENDS:
         # In turns, so that a busy spell of the machine does not fall on one of them.
-        runs = [{mode: nanoseconds(api, MODES[mode]) for mode in MODES} for _ in range(RUNS)]
+        runs = [{mode: nanoseconds(way, MODES[mode]) for mode in MODES} for _ in range(RUNS)]
         best = {mode: min(run[mode] for run in runs) for mode in MODES}
         for mode, cost in best.items():
             added, ratio = cost - best["none"], cost / best["none"]
-            print(f"{api:12}{mode:16}{cost:6} ns{added:+7} ns{ratio:7.2f} times")
+            print(f"{way:16}{mode:16}{cost:6} ns{added:+7} ns{ratio:7.2f} times")

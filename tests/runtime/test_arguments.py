@@ -11,7 +11,6 @@ from stack import FEED, SYCL, arguments_module, host_program, launcher, record, 
 from tracefile import Pointer, picks
 
 MARKER = struct.pack("<f", 12345.678)
-MARKER_INT = int.from_bytes(MARKER, "little")
 
 
 def picks_of(name):
@@ -57,20 +56,22 @@ def test_pointers_and_values_that_are_only_computed_with_stay_out():
 @pytest.mark.parametrize("gpu", ["bmg", "pvc", "cri"])
 def test_every_way_of_opencl(gpu):
     record_opencl(gpu)
-    original, clone = ([v for v in values(p) if v != MARKER_INT] for p in picks_of("eight"))
+    original, clone = map(values, picks_of("eight"))
     rest = [Pointer(12), Pointer(16), 500, 3, -2, -1]
     assert original[-8:] == [Pointer(0), Pointer(8), *rest]
     assert clone[-9:] == [Pointer(0), 0, 0, *rest]
 
     [by_value] = picks_of("by_value")
     expected = {Pointer(0), Pointer(8), 5, 4096, 16384, Pointer(24)}
-    assert set(values(by_value)) - {0, MARKER_INT} == expected
+    assert set(values(by_value)) - {0} == expected
 
     [local] = picks_of("local_arguments")
-    assert set(values(local)) == {Pointer(0), 0, 80}
+    # The compiler knows that the first is at 0.
+    assert values(local) == [80, Pointer(0)]
 
-    chosen, *ragged = picks_of("shape")
+    chosen, task, *ragged = picks_of("shape")
     assert chosen.group_size[0] * chosen.group_count[0] == 6000 and 1 in values(chosen)
+    assert (task.group_size, task.group_count) == ((1, 1, 1), (1, 1, 1)) and task.arguments
     if gpu != "cri":
         assert (ragged[0].group_size, ragged[0].group_count) == ((64, 1, 1), (2, 1, 1))
         assert {9, 2, 100} <= set(values(ragged[0]))

@@ -43,7 +43,8 @@ static struct kernel *find_kernel(const void *handle)
 	if (kernel)
 		kernel->handle = handle;
 	eustall_hook_unlock();
-	return *place = kernel;
+	*place = kernel;
+	return kernel;
 }
 
 /* Needs the lock. NULL if there is no room. */
