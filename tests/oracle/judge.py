@@ -89,10 +89,10 @@ def judge_conflicts(message, truth):
     said = message["bank_conflicts"]
     if not truth.site.is_local or (said is None and truth.is_gather):
         return None
-    milder, harsher = sorted(truth.conflicts)
     if said is None:
-        return RIGHT if milder < 2 and harsher > 1 else UNKNOWN
-    return right_if(milder < 2 if said == 1 else milder > 1 and said / 2 < milder < said * 2)
+        return RIGHT if any(min(c) < 2 and max(c) > 1 for c in truth.conflicts) else UNKNOWN
+    milder = [min(by_model) for by_model in truth.conflicts]
+    return right_if(any(said / 2 < ways < said * 2 and (ways > 1 or said == 1) for ways in milder))
 
 
 JUDGES = {
@@ -115,9 +115,8 @@ def place_of(message):
 
 
 def sites_at(message, sites):
-    found = [s for s in sites if (s.kind, s.is_local, *s.position) == place_of(message)]
-    callers = sorted(json.loads(message["callers"]))
-    return [site for site in found if not callers or sorted(site.callers) == callers]
+    wanted = *place_of(message), sorted(json.loads(message["callers"]))
+    return [s for s in sites if (s.kind, s.is_local, *s.position, sorted(s.callers)) == wanted]
 
 
 def judge_message(message, sites, is_copy):

@@ -1,8 +1,10 @@
 """What Oclgrind saw, as it would appear in a message of a given form."""
 
+import math
 import re
 from collections import Counter, defaultdict, namedtuple
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
+from itertools import groupby
 
 LINE_BYTES = 64
 # Rows of a work-group that are wider than this are judged one by one.
@@ -37,27 +39,34 @@ def steps_of(lanes):
     return Counter((b - a) / (j - i) for (i, a), (j, b) in zip(lanes, lanes[1:]))
 
 
-@cache
-def lines_of(lanes, offset, size):
-    """The cache lines that are touched, and the fewest that would hold the same bytes."""
-    touched, covered, end = set(), 0, None
-    for start in sorted({address + offset for _, address in lanes}):
-        touched.update(range(start // LINE_BYTES, (start + size - 1) // LINE_BYTES + 1))
-        covered += size if end is None else min(size, start + size - end)
-        end = start + size
-    return len(touched), -(-covered // LINE_BYTES)
+def units_of(lanes, offset, size, unit_bytes):
+    """The numbers of the bytes, words or lines that these lanes touch."""
+    starts = {address + offset for _, address in lanes}
+    return {
+        unit
+        for start in starts
+        for unit in range(start // unit_bytes, (start + size - 1) // unit_bytes + 1)
+    }
 
 
 @cache
-def conflicts_of(lanes, size, model):
+def touched_lines(lanes, offset, size):
+    return len(units_of(lanes, offset, size, LINE_BYTES))
+
+
+@cache
+def fewest_lines(lanes, offset, size):
+    return math.ceil(len(units_of(lanes, offset, size, 1)) / LINE_BYTES)
+
+
+@cache
+def conflicts_of(model, lanes, offset, size):
     """How many times as long it takes as the same words would without conflicts."""
     at_once, banks, bank_bytes = model
-    parts = defaultdict(set)
-    for lane, address in lanes:
-        words = range(address // bank_bytes, (address + size - 1) // bank_bytes + 1)
-        parts[lane // at_once].update(words)
-    taken = sum(max(Counter(word % banks for word in words).values()) for words in parts.values())
-    return taken / sum(-(-len(words) // banks) for words in parts.values())
+    together = groupby(lanes, lambda lane: lane[0] // at_once)
+    parts = [units_of(part, offset, size, bank_bytes) for _, part in together]
+    taken = sum(max(Counter(word % banks for word in words).values()) for words in parts)
+    return taken / sum(math.ceil(len(words) / banks) for words in parts)
 
 
 class Truth:
@@ -114,37 +123,34 @@ class Truth:
     def active_lanes(self):
         return mean(self.executions, len)
 
-    @cached_property
-    def cache_lines(self):
-        """(touched, fewest) for each place that the message may have, if it was split or merged."""
-        size, whole = self.form.bytes, self.site.bytes
+    def costs(self, *functions):
+        """Their means, for each offset that the message may have if it was split or merged."""
+        size, whole, executions = self.form.bytes, self.site.bytes, self.executions
         if self.form.is_block and self.strides not in ([], [0]) and not self.is_single:
             # Each lane gets its own element of the block, which may serve only some of them.
-            lanes = max(1, size // whole)
-            parts = Counter()
-            for execution, weight in self.executions.items():
-                parts[execution[:lanes]] += weight
-            return [tuple(mean(parts, lambda e: lines_of(e, 0, whole)[i]) for i in (0, 1))]
+            executions = Counter()
+            for lanes, weight in self.executions.items():
+                executions[lanes[: max(1, size // whole)]] += weight
+            size = whole
         least, most = sorted((0, whole - size))
-        offsets = range(least, most + 1, max(min(size, whole, 4), (most - least) // 4))
         return [
-            tuple(mean(self.executions, lambda e: lines_of(e, offset, size)[i]) for i in (0, 1))
-            for offset in offsets
+            [mean(executions, lambda lanes: cost(lanes, offset, size)) for cost in functions]
+            for offset in range(least, most + 1, max(min(size, whole, 4), (most - least) // 4))
         ]
 
     @cached_property
+    def cache_lines(self):
+        return self.costs(touched_lines, fewest_lines)
+
+    @cached_property
     def conflicts(self):
-        """By each model."""
-        size = min(self.form.bytes, self.site.bytes) if self.form.is_block else self.form.bytes
-        return [mean(self.executions, lambda e: conflicts_of(e, size, m)) for m in BANK_MODELS]
+        return self.costs(*(partial(conflicts_of, model) for model in BANK_MODELS))
 
     def __str__(self):
         names = "single" if self.is_single else "/".join(sorted(self.patterns(self.form.bytes)))
         strides = ",".join(f"{stride:g}" for stride in self.strides[:6])
-        if self.site.is_local:
-            cost = "conflicts=" + "/".join(f"{ways:.1f}" for ways in self.conflicts)
-        else:
-            cost = "lines=" + ",".join(sorted({f"{a:.1f}/{b:.1f}" for a, b in self.cache_lines}))
+        name = "conflicts" if self.site.is_local else "cache_lines"
+        cost = f"{name}=" + ",".join(sorted({f"{a:.1f}/{b:.1f}" for a, b in getattr(self, name)}))
         words = [
             f"gather ({names})" if self.is_gather else names,
             strides,
