@@ -183,9 +183,9 @@ static struct eustall_error *note_blocks(const struct explanation *explanation,
 struct eustall_error *eustall_view_explain(struct eustall_view_draft *draft)
 {
 	bool has_code = draft->view->has_text && draft->view->kernel.has_code;
-	draft->view->work = (struct eustall_work){ NAN, NAN, NAN,
-						   has_code ? draft->left_out_because
-							    : EUSTALL_OBSTACLE_NO_CODE };
+	draft->view->work =
+		(struct eustall_work){ NAN, NAN, NAN,
+				       has_code ? draft->obstacle : EUSTALL_OBSTACLE_NO_CODE };
 	if (!draft->view->has_text)
 		return NULL;
 	struct explanation explanation EUSTALL_CLEANUP(explanation_deinit) = { draft->view };
@@ -194,7 +194,7 @@ struct eustall_error *eustall_view_explain(struct eustall_view_draft *draft)
 	EUSTALL_TRY(eustall_program_loops(explanation.program, &explanation.loops));
 	for (uint32_t i = 0; i < explanation.count; i++)
 		place_of(&explanation, i)->class = explanation.roles[i].class;
-	if (draft->is_followed) {
+	if (!draft->obstacle) {
 		EUSTALL_TRY(eustall_program_replay(explanation.program, &draft->launches,
 						   &explanation.replay));
 		draft->view->work = explanation.replay->work;

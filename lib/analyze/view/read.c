@@ -201,7 +201,7 @@ struct eustall_error *eustall_view_read(struct eustall_view_draft *draft,
 {
 	struct eustall_kernel_view *view = draft->view;
 	view->is_whole = true;
-	if (draft->is_followed)
+	if (!draft->obstacle)
 		EUSTALL_TRY(eustall_view_read_launches(store, &view->kernel, &draft->launches));
 	EUSTALL_TRY(eustall_view_read_listing(view, store, names, true));
 	EUSTALL_TRY(add_samples(view, store));

@@ -7,9 +7,9 @@
 #include "store/run.h"
 #include "view/steps.h"
 
-/* Following addresses takes long, so it is for the first kernels and for those of some weight. */
-#define FOLLOWED_SHARE 0.001
-#define FOLLOWED_BYTES 800000
+/* A replay takes long, so it is for the first kernels and for those of some weight. */
+#define REPLAYED_SHARE 0.001
+#define REPLAYED_BYTES 800000
 /* More code than a page can list. Further kernels are trimmed, and for a ranking of all, most are.
  */
 #define WHOLE_BYTES 3200000
@@ -83,8 +83,8 @@ static int64_t code_bytes(const struct eustall_kernel_total_row *kernel)
 static struct eustall_error *plan_kernels(struct eustall_run_view *run,
 					  const struct eustall_detail *detail)
 {
-	double least = FOLLOWED_SHARE * (double)eustall_store_overview(run->store)->sums.samples;
-	int64_t rank = 0, followed_bytes = FOLLOWED_BYTES;
+	double least = REPLAYED_SHARE * (double)eustall_store_overview(run->store)->sums.samples;
+	int64_t rank = 0, replayed_bytes = REPLAYED_BYTES;
 	int64_t whole_bytes = detail->kernels == EUSTALL_NO_LIMIT ? 0 : WHOLE_BYTES;
 	EUSTALL_FOR_EACH(kernel, eustall_select_kernel_totals(run->store, EUSTALL_LOCATION_KINDS,
 							      EUSTALL_NO_LIMIT)) {
@@ -106,10 +106,10 @@ static struct eustall_error *plan_kernels(struct eustall_run_view *run,
 			plan.obstacle = EUSTALL_OBSTACLE_NO_CODE;
 		else if (!is_first && (double)kernel->sums.samples < least)
 			plan.obstacle = EUSTALL_OBSTACLE_FEW_SAMPLES;
-		else if (bytes > followed_bytes)
+		else if (bytes > replayed_bytes)
 			plan.obstacle = EUSTALL_OBSTACLE_CODE_BUDGET;
 		else
-			followed_bytes -= bytes;
+			replayed_bytes -= bytes;
 		whole_bytes -= bytes;
 		plan.stays_whole = plan.view && (is_first || whole_bytes > 0);
 		while (run->plans.count <= (size_t)kernel->id)
@@ -122,13 +122,6 @@ static struct eustall_error *plan_kernels(struct eustall_run_view *run,
 static struct eustall_error *analyze(struct eustall_view_draft *draft)
 {
 	return eustall_view_explain(draft) ?: eustall_view_blame(draft);
-}
-
-static struct eustall_view_draft start_draft(const struct eustall_view_plan *plan,
-					     struct eustall_kernel_view *view)
-{
-	return (struct eustall_view_draft){ view, .is_followed = !plan->obstacle,
-					    .left_out_because = plan->obstacle };
 }
 
 struct batch {
@@ -148,7 +141,7 @@ static struct eustall_error *read_batch(struct making *making, struct batch *bat
 			continue;
 		struct eustall_view_draft *draft = &batch->drafts[batch->count];
 		batch->plans[batch->count++] = plan;
-		*draft = start_draft(plan, plan->view);
+		*draft = (struct eustall_view_draft){ plan->view, plan->obstacle };
 		if (!draft->view)
 			EUSTALL_TRY(start_kernel(run->store, (int64_t)making->next, &draft->view));
 		EUSTALL_TRY(eustall_view_read(draft, run->store, &run->names));
@@ -242,7 +235,8 @@ static struct eustall_error *read_bare_addresses(struct eustall_run_view *run)
 {
 	bool has_any = false;
 	for (size_t i = 0; i < run->kernels.count; i++) {
-		struct eustall_view_draft draft = { run->kernels.items[i] };
+		struct eustall_view_draft draft = { run->kernels.items[i],
+						    EUSTALL_OBSTACLE_NO_CODE };
 		if (draft.view->kind == EUSTALL_LOCATION_CODE)
 			continue;
 		EUSTALL_TRY(eustall_view_read(&draft, run->store, &run->names));
@@ -314,7 +308,7 @@ struct eustall_error *eustall_run_view_whole(struct eustall_run_view *run, int64
 	}
 	struct eustall_error *error = NULL;
 	if (!run->latest || run->latest->kernel.id != kernel || !run->latest->is_whole) {
-		struct eustall_view_draft draft = start_draft(&plan, NULL);
+		struct eustall_view_draft draft = { .obstacle = plan.obstacle };
 		eustall_kernel_view_destroy(EUSTALL_TAKE(run->latest));
 		error = make_whole(run, kernel, &draft);
 		free(draft.blocks);

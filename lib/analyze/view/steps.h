@@ -7,11 +7,9 @@
 /** A view that is being made. It starts with its kind and its kernel. */
 struct eustall_view_draft {
 	struct eustall_kernel_view *view;
-	/** Whether the addresses of its lanes are to be followed, and for which launches. */
-	bool is_followed;
+	/** Why it is not to be replayed, or else for which launches it is. */
+	enum eustall_obstacle obstacle;
 	struct eustall_kernel_launches launches;
-	/** If not, why not. */
-	enum eustall_obstacle left_out_because;
 
 	/** For each place, the first place of its block, or EUSTALL_NO_INDEX. free() it. */
 	uint32_t *blocks;
