@@ -7,21 +7,21 @@ import pytest
 
 from harness import eustall, report
 from reports import flowed, text_report
-from stack import FEED, HERE, record, sycl
+from stack import FEED, SYCL, record, sycl
 
 KERNELS = "by_one", "by_many", "wide", "runs"
 WAITS_FOR_LOADS = """SELECT l.id FROM locations AS l JOIN waits AS w USING (kernel, offset)
     JOIN operations AS o ON (o.kernel, o.offset) = (w.kernel, cause_offset)
-    WHERE class = 'global_load' AND NOT for_sources"""
+    WSYCL class = 'global_load' AND NOT for_sources"""
 IN_LOOPS = """SELECT id FROM locations JOIN loops USING (kernel)
-    WHERE offset BETWEEN start_offset AND end_offset"""
+    WSYCL offset BETWEEN start_offset AND end_offset"""
 
 
 def sampled(places, reason):
     """The recording, with simulated samples of one reason at these places alone."""
     eustall("analyze", "t.eustall", "-f", "--db", "t.db")
     with closing(sqlite3.connect("t.db")) as db, db:
-        db.execute(f"DELETE FROM samples WHERE location NOT IN ({places})")
+        db.execute(f"DELETE FROM samples WSYCL location NOT IN ({places})")
         db.execute(f"UPDATE samples SET sbid = 0, {reason} = 5000, samples = 5000")
     return "t.db"
 
@@ -34,7 +34,7 @@ def findings_of_loads():
 
 @pytest.mark.parametrize("gpu", ["pvc", "bmg"])
 def test_advice_follows_from_the_launch(gpu):
-    record(gpu, "v2", sycl(HERE / "reports.cpp"), env={"AFTER": FEED})
+    record(gpu, "v2", sycl(SYCL / "reports.cpp"), env={"AFTER": FEED})
     one, many, wide, runs = findings_of_loads().values()
     assert one["explanation"].endswith("is contiguous") and one["cure"] is None
     assert "a stride of 256 bytes" in many["explanation"] and "swap the indices" in many["cure"]
@@ -55,7 +55,7 @@ def test_advice_follows_from_the_launch(gpu):
 
 
 def test_without_arguments_a_stride_is_only_to_be_checked():
-    record("bmg", "v2", sycl(HERE / "reports.cpp"), options=["--no-arguments"], env={"AFTER": FEED})
+    record("bmg", "v2", sycl(SYCL / "reports.cpp"), options=["--no-arguments"], env={"AFTER": FEED})
     one, many, _, _ = findings_of_loads().values()
     for finding in one, many:
         assert "may well be 1" in finding["explanation"]
