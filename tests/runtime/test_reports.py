@@ -12,16 +12,16 @@ from stack import FEED, SYCL, record, sycl
 KERNELS = "by_one", "by_many", "wide", "runs"
 WAITS_FOR_LOADS = """SELECT l.id FROM locations AS l JOIN waits AS w USING (kernel, offset)
     JOIN operations AS o ON (o.kernel, o.offset) = (w.kernel, cause_offset)
-    WSYCL class = 'global_load' AND NOT for_sources"""
+    WHERE class = 'global_load' AND NOT for_sources"""
 IN_LOOPS = """SELECT id FROM locations JOIN loops USING (kernel)
-    WSYCL offset BETWEEN start_offset AND end_offset"""
+    WHERE offset BETWEEN start_offset AND end_offset"""
 
 
 def sampled(places, reason):
     """The recording, with simulated samples of one reason at these places alone."""
     eustall("analyze", "t.eustall", "-f", "--db", "t.db")
     with closing(sqlite3.connect("t.db")) as db, db:
-        db.execute(f"DELETE FROM samples WSYCL location NOT IN ({places})")
+        db.execute(f"DELETE FROM samples WHERE location NOT IN ({places})")
         db.execute(f"UPDATE samples SET sbid = 0, {reason} = 5000, samples = 5000")
     return "t.db"
 
