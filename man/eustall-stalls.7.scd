@@ -254,7 +254,8 @@ have its name as *unknown_because*. The first three keep a whole kernel from bei
 	Work-groups or launches differ too much for a few to stand for the work of all.
 
 *unsized*
-	The kernel uses images, or blocks whose size is unknown, so its bytes cannot be counted.
+	It depends on an image, or on a block whose size is unknown. An access to an image has no
+	addresses to follow, and its bytes cannot be counted.
 
 # FINDINGS
 

@@ -41,11 +41,13 @@ def test_source_and_assembly_are_interleaved_with_counts_and_pointers():
             gemm.cl:11 line 11;
                 +0x10 load.ugm (32|M0) r10 [r4] {$1}
                     <- causes about 501 sbid stalls (5.6%), with the loads from +0x10
-                       it has an unknown pattern
+                       it has an unknown pattern, because the replay met an instruction that it
+                       does not understand
             gemm.cl:12 line 12;
                 +0x20 (W) load.ugm (32|M0) r12 [r6] {$2}
                     <- causes about 6,500 sbid stalls (72.2%), with the loads from +0x10
-                       it has an unknown pattern
+                       it has an unknown pattern, because the replay met an instruction that it
+                       does not understand
             gemm.cl:13 line 13;
                 +0x28 (W&f0.0) jmpi <+0x40>
                 66.7% 6,000 +0x30 sync.nop null {$2.dst}

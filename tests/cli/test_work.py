@@ -216,6 +216,18 @@ def test_a_kernel_that_another_tool_listed_in_part_says_so():
     assert reasons_of("k", db.save()) == {"no_code"}
 
 
+@pytest.mark.parametrize(
+    "text, reason", [("load.tgm.d32.a32", "unsized"), ("load.ugm", "undecoded")]
+)
+def test_a_message_without_addresses_to_follow_says_so(text, reason):
+    db = plain()
+    waiting_kernel(db, "k", 5000)
+    change = "UPDATE instructions SET text = replace(text, 'load.ugm.d32.a64', ?)"
+    db.sql.execute(change, [text])
+    [cause] = valid_report(db.save())["causes"]
+    assert (cause["access"]["pattern"], cause["access"]["unknown_because"]) == ("unknown", reason)
+
+
 def test_the_schema_and_the_manual_have_the_name_of_every_reason():
     source = (SOURCE / "lib/analyze/view/obstacles.c").read_text()
     names = re.findall(r'= \{\s*"(\w+)"', source)

@@ -113,8 +113,8 @@ static struct eustall_phrase describe_pattern(enum eustall_class class,
 	case EUSTALL_PATTERN_UNKNOWN:
 		break;
 	}
-	return eustall_phrase("has an unknown pattern%s%s", access->obstacle ? ", because " : "",
-			      eustall_or_empty(eustall_obstacles[access->obstacle].reason));
+	return eustall_phrase("has an unknown pattern, because %s",
+			      eustall_obstacles[access->obstacle].reason);
 }
 
 static void append_shape(struct eustall_phrase *text, const struct eustall_access *access)

@@ -89,6 +89,11 @@ static void describe_access(const struct eustall_message *message,
 		access->obstacle = EUSTALL_NO_OBSTACLE;
 		access->element_bytes = message->value_bytes;
 	}
+	/* The replay passes over messages in which it finds no addresses. */
+	if (!access->pattern && !access->obstacle)
+		access->obstacle = message->memory == EUSTALL_MEMORY_TYPED
+					   ? EUSTALL_OBSTACLE_UNSIZED
+					   : EUSTALL_OBSTACLE_UNDECODED;
 }
 
 static struct eustall_error *add_operations(const struct explanation *explanation)

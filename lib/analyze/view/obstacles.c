@@ -24,5 +24,5 @@ const struct eustall_obstacle_words eustall_obstacles[EUSTALL_OBSTACLE_COUNT] = 
 	[EUSTALL_OBSTACLE_UNEVEN] = { "uneven",
 				      "work-groups or launches differ too much for a few to stand for all" },
 	[EUSTALL_OBSTACLE_UNSIZED] = { "unsized",
-				       "the kernel uses images, or blocks whose size is unknown" },
+				       "it depends on an image, or on a block whose size is unknown" },
 };
