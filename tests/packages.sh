@@ -1,6 +1,6 @@
 #!/bin/bash
-# Installs the Debian packages that are missing for: build, demo, test, oracle or lint.
-# Each includes the last.
+# Installs the Debian packages that are missing for: build, demo, test or lint. Each includes the last.
+# Those for oracle are of Debian 12, and come on top of test.
 set -eu
 
 build=(
@@ -36,9 +36,9 @@ build) wanted=("${build[@]}") ;;
 demo) wanted=("${build[@]}" "${demo[@]}") ;;
 test) wanted=("${build[@]}" "${demo[@]}" "${test[@]}") ;;
 oracle) wanted=("${build[@]}" "${demo[@]}" "${test[@]}" "${oracle[@]}") ;;
-lint) wanted=("${build[@]}" "${demo[@]}" "${test[@]}" "${oracle[@]}" "${lint[@]}") ;;
+lint) wanted=("${build[@]}" "${demo[@]}" "${test[@]}" "${lint[@]}") ;;
 *)
-	echo "usage: $0 build|demo|test|oracle|lint" >&2
+	echo "usage: $0 build|demo|test|lint|oracle" >&2
 	exit 2
 	;;
 esac

@@ -1,10 +1,9 @@
 /* Loaded before Oclgrind's runtime, so that libraries launch what they would launch on a GPU. */
-#define _GNU_SOURCE
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
 #include <dlfcn.h>
 
-#define NEXT(function) ((__typeof__(&function))dlsym(RTLD_NEXT, #function))
+#define NEXT(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
 #define GROUP_ITEMS 256
 
 /* Oclgrind claims to be of every type, and libraries have serial kernels for CPUs. */

@@ -39,9 +39,9 @@ def digest(*parts):
 
 
 def compiled(source, flags, headers=()):
-    compiler = "cc" if source.suffix == ".c" else "c++"
+    compiler = ["cc", "-D_GNU_SOURCE"] if source.suffix == ".c" else ["c++"]
     version = f"-DHEADERS={digest(*headers)}"
-    return built(source.stem, compiler, version, source, *flags.split())
+    return built(source.stem, *compiler, version, source, *flags.split())
 
 
 @cache

@@ -7,7 +7,6 @@
  *	KERNEL DIMENSIONS OFFSET{3} GLOBAL_SIZE{3} GROUP_SIZE{3}
  *[buffer:|null:|local:BYTES|value:HEX]...
  */
-#define _GNU_SOURCE
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
 #include <err.h>

@@ -13,6 +13,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/xxhash.h>
 
@@ -62,23 +63,20 @@ void add_inlined_calls(Array &lines, const llvm::Instruction *instruction)
  */
 std::pair<size_t, size_t> meant_bytes(const llvm::Instruction *instruction, size_t bytes)
 {
-	auto *store = llvm::dyn_cast<llvm::StoreInst>(instruction);
-	auto *load = llvm::dyn_cast<llvm::LoadInst>(instruction);
-	const llvm::Value *user = load && load->hasOneUse() ? load->user_back() : nullptr;
-	auto *get = llvm::dyn_cast_or_null<llvm::ExtractElementInst>(user);
-	auto *set = llvm::dyn_cast_or_null<llvm::InsertElementInst>(store ? store->getValueOperand()
-									  : user);
-	if (set && load && set->getOperand(0) == load)
+	using namespace llvm::PatternMatch;
+	uint64_t index;
+	auto get = m_ExtractElt(m_Specific(instruction), m_ConstantInt(index));
+	auto set = m_InsertElt(m_Load(m_Value()), m_Value(), m_ConstantInt(index));
+	const llvm::Value *user = instruction->hasOneUse() ? instruction->user_back() : nullptr;
+	if (user && match(user, set) && instruction->getType()->isVectorTy())
 		return { 0, 0 };
-	if (set && (!store || !llvm::isa<llvm::LoadInst>(set->getOperand(0))))
-		set = nullptr;
-	auto *index = llvm::dyn_cast_or_null<llvm::ConstantInt>(get   ? get->getOperand(1)
-								: set ? set->getOperand(2)
-								      : nullptr);
-	if (!index)
-		return { 0, bytes };
-	size_t size = (get ? get->getType() : set->getType())->getScalarSizeInBits() / 8;
-	return { index->getZExtValue() * size, size };
+	const llvm::Value *part = nullptr;
+	if (user && match(user, get))
+		part = user;
+	else if (match(instruction, m_Store(set, m_Value())))
+		part = instruction->getOperand(0);
+	size_t size = part ? part->getType()->getScalarSizeInBits() / 8 : bytes;
+	return { part ? index * size : 0, size };
 }
 
 /* The same in every build of a program. */
