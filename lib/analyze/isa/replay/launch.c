@@ -219,7 +219,7 @@ static void put_header(const struct eustall_dispatch *dispatch, struct eustall_r
 			      (struct eustall_value){
 				      group % launch->count[i],
 				      launch->count_depends |
-					      (launch->count[i] > 1 ? EUSTALL_ON_GROUP : 0),
+					      (launch->count[i] > 1 ? EUSTALL_ON_GROUP_X << i : 0),
 				      i });
 }
 

@@ -35,17 +35,19 @@ enum eustall_dependence {
 	EUSTALL_ON_THREAD = 1 << 11,
 	/** On the second or third local id. */
 	EUSTALL_ON_ROW = 1 << 12,
-	EUSTALL_ON_GROUP = 1 << 13,
+	/** On the group's id. Each dimension has one. */
+	EUSTALL_ON_GROUP_X = 1 << 13,
+	EUSTALL_ON_GROUP = 7 * EUSTALL_ON_GROUP_X,
 	/** On the base of private memory. */
-	EUSTALL_ON_PRIVATE = 1 << 14,
+	EUSTALL_ON_PRIVATE = 1 << 16,
 	/** It has a bit for each lane, so it differs between them even in a scalar. */
-	EUSTALL_ON_MASK = 1 << 15,
+	EUSTALL_ON_MASK = 1 << 17,
 	/** On whether a lane's position equals something, which holds for few lanes. */
-	EUSTALL_ON_EQUALITY = 1 << 16,
+	EUSTALL_ON_EQUALITY = 1 << 18,
 
 	/** Each pointer has one of these, since the distance between two is not known. */
-	EUSTALL_ON_FIRST_POINTER = 1 << 17,
-	EUSTALL_POINTER_MARKS = 14,
+	EUSTALL_ON_FIRST_POINTER = 1 << 19,
+	EUSTALL_POINTER_MARKS = 12,
 	EUSTALL_ON_POINTERS = ((1 << EUSTALL_POINTER_MARKS) - 1) * EUSTALL_ON_FIRST_POINTER,
 };
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "isa/replay/grid.h"
 #include "isa/replay/thread.h"
 #include "isa/replay/verdicts.h"
 
@@ -14,10 +15,10 @@
 #define SPARE_STEPS_PER_INSTRUCTION 8
 
 #define MOST_LAUNCHES 16
-/* Between the first and the last. */
+/* Between the first and the last: if all go one way, if they may not, and if they do not. */
 #define FEWEST_GROUPS 2
-#define FEWEST_UNEVEN_GROUPS 4
-#define MOST_GROUPS 256
+#define DECIDING_GROUPS 4
+#define UNEVEN_GROUPS 16
 /* Errors of a total of work, as shares of it: that which is sought, and the most. */
 #define GOOD_ERROR 0.02
 #define MOST_ERROR 0.1
@@ -31,8 +32,15 @@
 struct survey {
 	const struct eustall_kernel_launches *launches;
 	struct eustall_thread thread;
-	struct eustall_launch launch;
+	uint32_t replayed_launches;
 	uint64_t run_count;
+
+	/* These are of the launch at hand. */
+	struct eustall_launch launch;
+	int64_t steps_before;
+	struct eustall_grid grid;
+	struct eustall_work_tally launch_work;
+
 	/** Those of all launches, and of the inner groups of the launch at hand. */
 	struct eustall_tally *tallies, *inner_tallies;
 	uint32_t *unseen_ahead;
@@ -126,76 +134,6 @@ static void merge_tallies(const struct survey *survey, struct eustall_tally *int
 		eustall_tally_merge(&into[i], &from[i], weight);
 }
 
-/* The work of the groups of one launch that have been run. */
-struct groups {
-	struct eustall_work_tally outer;
-	double lowest[EUSTALL_FIGURE_COUNT], highest[EUSTALL_FIGURE_COUNT];
-	/** Over the inner ones. */
-	double sums[EUSTALL_FIGURE_COUNT], squares[EUSTALL_FIGURE_COUNT];
-	uint64_t inner_count, run_count;
-};
-
-static void add_group(struct groups *groups, const struct eustall_work_tally *work, bool is_inner)
-{
-	for (int i = 0; i < EUSTALL_FIGURE_COUNT; i++) {
-		double amount = work->amounts[i];
-		eustall_obstruct_work(&groups->outer, 1 << i, work->obstacles[i]);
-		groups->lowest[i] = fmin(groups->lowest[i], amount);
-		groups->highest[i] = fmax(groups->highest[i], amount);
-		groups->outer.amounts[i] += is_inner ? 0 : amount;
-		groups->sums[i] += is_inner ? amount : 0;
-		groups->squares[i] += is_inner ? amount * amount : 0;
-	}
-	groups->run_count += is_inner;
-}
-
-static double total_work(const struct groups *groups, int figure)
-{
-	return groups->outer.amounts[figure] +
-	       (groups->run_count ? groups->sums[figure] / (double)groups->run_count *
-					    (double)groups->inner_count
-				  : 0);
-}
-
-/*
- * How far a figure's total may be off, as a share of it. Besides the standard error, some groups
- * between those that were run may differ from them as much as any two have.
- */
-static double find_error(const struct groups *groups, int figure)
-{
-	double count = (double)groups->run_count, all = (double)groups->inner_count;
-	double spread = groups->highest[figure] - groups->lowest[figure];
-	if (groups->outer.obstacles[figure] || count == all || !(spread > 0))
-		return 0;
-	double mean = groups->sums[figure] / count;
-	double variance = fmax(groups->squares[figure] / count - mean * mean, 0);
-	return fmax(sqrt(variance / count), spread / (2 * count + 2)) * sqrt(1 - count / all) *
-	       all / total_work(groups, figure);
-}
-
-static double worst_error(const struct groups *groups)
-{
-	double error = 0;
-	for (int i = 0; i < EUSTALL_FIGURE_COUNT; i++)
-		error = fmax(error, find_error(groups, i));
-	return error;
-}
-
-/* @param share The share of all steps that this launch has had. */
-static bool needs_more_groups(const struct survey *survey, const struct groups *groups,
-			      double share)
-{
-	bool may_differ =
-		survey->thread.flow_depends & EUSTALL_ON_GROUP && !survey->launch.count_depends;
-	/* Edges can change a pattern, even where they leave the work as it is. */
-	bool is_rough = groups->run_count < (may_differ || survey->thread.registers->has_guessed
-						     ? FEWEST_UNEVEN_GROUPS
-						     : FEWEST_GROUPS) ||
-			(may_differ && worst_error(groups) > GOOD_ERROR);
-	return has_steps(survey) && ((is_rough && share < REFINING_SHARE) ||
-				     (may_differ && worst_error(groups) > MOST_ERROR && share < 1));
-}
-
 static uint64_t greatest_divisor(uint64_t a, uint64_t b)
 {
 	return b ? greatest_divisor(b, a % b) : a;
@@ -222,62 +160,117 @@ static double items_of(const struct eustall_launch_sample *sample)
 	return items;
 }
 
-static void add_work(struct survey *survey, const struct groups *groups, double weight,
-		     double items)
+/* Whether the launch at hand has had less than this share of its steps. */
+static bool is_within(const struct survey *survey, double share)
 {
-	const struct eustall_launch *launch = &survey->launch;
-	survey->items += weight * items;
-	for (int i = 0; i < EUSTALL_FIGURE_COUNT; i++) {
-		enum eustall_obstacle obstacle = groups->outer.obstacles[i];
-		if (launch->size_depends | launch->count_depends)
-			obstacle = EUSTALL_OBSTACLE_GEOMETRY;
-		else if (survey->thread.flow_depends & EUSTALL_ON_GROUP &&
-			 find_error(groups, i) > MOST_ERROR)
-			obstacle = EUSTALL_OBSTACLE_UNEVEN;
-		eustall_obstruct_work(&survey->work, 1 << i, obstacle);
-		survey->work.amounts[i] += obstacle ? 0 : weight * total_work(groups, i);
-		survey->known_items[i] += obstacle ? 0 : weight * items;
-	}
+	return has_steps(survey) && (double)(survey->steps_before - survey->thread.steps_left) <
+					    share * MOST_STEPS / survey->replayed_launches;
 }
 
-/*
- * An inner group comes first, since it is the likeliest. The last and the first are often special,
- * so each stands for itself alone.
- */
-static void run_launch(struct survey *survey, const struct eustall_launch_sample *sample,
-		       double weight, uint32_t launch_count)
+static uint32_t deciding_dimensions(const struct survey *survey)
 {
-	struct eustall_thread *thread = &survey->thread;
-	const struct eustall_observer *observer = &thread->observer;
-	eustall_launch_init(&survey->launch, survey->launches, sample);
-	uint64_t count = survey->launch.group_count;
-	struct groups groups = { .lowest = { INFINITY, INFINITY, INFINITY },
-				 .inner_count = count - EUSTALL_MIN(count, 2) };
+	return (survey->thread.flow_depends & EUSTALL_ON_GROUP) / EUSTALL_ON_GROUP_X;
+}
+
+static void add_group(struct survey *survey, uint64_t group)
+{
+	const struct eustall_work_tally *work = &survey->thread.observer.work;
+	run_group(survey, group);
+	eustall_grid_add(&survey->grid, group, work->amounts);
+	for (int i = 0; i < EUSTALL_FIGURE_COUNT; i++)
+		eustall_obstruct_work(&survey->launch_work, 1 << i, work->obstacles[i]);
+}
+
+static uint32_t wanted_inner_groups(const struct survey *survey)
+{
+	const struct eustall_grid_point *points = survey->grid.points;
+	for (uint32_t i = 1; i < survey->grid.point_count; i++)
+		for (int figure = 0; figure < EUSTALL_FIGURE_COUNT; figure++)
+			if (!survey->launch_work.obstacles[figure] &&
+			    fabs(points[i].amounts[figure] - points->amounts[figure]) >
+				    points->amounts[figure] * GOOD_ERROR)
+				return UNEVEN_GROUPS;
+	return deciding_dimensions(survey) || survey->thread.registers->has_guessed
+		       ? DECIDING_GROUPS
+		       : FEWEST_GROUPS;
+}
+
+/* The first and the last group are often special, so each stands for itself alone. */
+static void tally_groups(struct survey *survey, double weight)
+{
+	const struct eustall_observer *observer = &survey->thread.observer;
+	uint64_t count = survey->launch.group_count, inner_count = count - EUSTALL_MIN(count, 2);
+	uint64_t spacing = inner_count ? choose_spacing(&survey->launch, inner_count) : 0, done = 0;
 	memset(survey->inner_tallies, 0, observer->count * sizeof(*survey->inner_tallies));
-	uint64_t spacing =
-		groups.inner_count ? choose_spacing(&survey->launch, groups.inner_count) : 0;
-	uint64_t inner = spacing;
-	int64_t steps_before = thread->steps_left;
-	for (uint64_t turn = 0; turn < EUSTALL_MIN(count, MOST_GROUPS); turn++) {
-		bool is_inner = groups.inner_count && turn != 1 && turn != 2;
-		double share =
-			(double)(steps_before - thread->steps_left) * launch_count / MOST_STEPS;
-		if (turn > 2 && !needs_more_groups(survey, &groups, share))
+	for (uint64_t turn = 0; turn < count; turn++) {
+		bool is_inner = inner_count && turn != 1 && turn != 2;
+		bool is_needed = !turn || (!is_inner && deciding_dimensions(survey));
+		if (!is_needed &&
+		    (!is_within(survey, REFINING_SHARE) || done >= wanted_inner_groups(survey)))
 			break;
-		/* If steps are short, a group stands for any that would go the same way. */
-		if (share < REFINING_SHARE || thread->flow_depends & EUSTALL_ON_GROUP)
-			run_group(survey, is_inner   ? 1 + inner % groups.inner_count
-					  : turn % 2 ? count - 1
-						     : 0);
-		inner += is_inner ? spacing : 0;
-		add_group(&groups, &observer->work, is_inner);
+		done += is_inner;
+		add_group(survey, is_inner   ? 1 + done * spacing % inner_count
+				  : turn % 2 ? count - 1
+					     : 0);
 		merge_tallies(survey, is_inner ? survey->inner_tallies : survey->tallies,
 			      observer->tallies, is_inner ? 1 : weight);
 	}
-	if (groups.run_count)
+	if (done)
 		merge_tallies(survey, survey->tallies, survey->inner_tallies,
-			      weight * (double)groups.inner_count / (double)groups.run_count);
-	add_work(survey, &groups, weight, items_of(sample));
+			      weight * (double)inner_count / (double)done);
+}
+
+/* A bit for each figure that is known, but not to within this error. */
+static uint32_t rough_figures(const struct survey *survey, double error)
+{
+	uint32_t figures = 0;
+	for (int i = 0; i < EUSTALL_FIGURE_COUNT; i++)
+		if (!survey->launch_work.obstacles[i] &&
+		    eustall_grid_error(&survey->grid, i) > error)
+			figures |= 1 << i;
+	return figures;
+}
+
+static bool knows_any_work(const struct survey *survey)
+{
+	return memchr(survey->launch_work.obstacles, EUSTALL_NO_OBSTACLE, EUSTALL_FIGURE_COUNT);
+}
+
+static void sum_work(struct survey *survey)
+{
+	struct eustall_grid *grid = &survey->grid;
+	uint32_t figures;
+	eustall_grid_begin(grid, deciding_dimensions(survey));
+	do {
+		for (uint64_t group; knows_any_work(survey) && eustall_grid_lacks(grid, &group);)
+			add_group(survey, group);
+		figures = rough_figures(survey, is_within(survey, REFINING_SHARE) ? GOOD_ERROR
+										  : MOST_ERROR);
+	} while (figures && is_within(survey, 1) && eustall_grid_cut(grid, figures));
+	eustall_obstruct_work(&survey->launch_work, rough_figures(survey, MOST_ERROR),
+			      EUSTALL_OBSTACLE_UNEVEN);
+}
+
+static void run_launch(struct survey *survey, const struct eustall_launch_sample *sample,
+		       double weight)
+{
+	struct eustall_launch *launch = &survey->launch;
+	eustall_launch_init(launch, survey->launches, sample);
+	eustall_grid_init(&survey->grid, launch->count);
+	survey->steps_before = survey->thread.steps_left;
+	survey->launch_work = (struct eustall_work_tally){ 0 };
+	eustall_obstruct_work(&survey->launch_work, UINT32_MAX,
+			      eustall_obstacle_of(launch->size_depends | launch->count_depends));
+	tally_groups(survey, weight);
+	sum_work(survey);
+	survey->items += weight * items_of(sample);
+	for (int i = 0; i < EUSTALL_FIGURE_COUNT; i++) {
+		enum eustall_obstacle obstacle = survey->launch_work.obstacles[i];
+		eustall_obstruct_work(&survey->work, 1 << i, obstacle);
+		survey->work.amounts[i] +=
+			obstacle ? 0 : weight * eustall_grid_sum(&survey->grid, i);
+		survey->known_items[i] += obstacle ? 0 : weight * items_of(sample);
+	}
 }
 
 /* Of many samples, each is taken with a chance in proportion to its work-items. */
@@ -286,6 +279,7 @@ static void run_launches(struct survey *survey)
 	const struct eustall_kernel_launches *launches = survey->launches;
 	uint32_t taken = EUSTALL_MIN(launches->count, MOST_LAUNCHES);
 	double items = 0, passed = 0;
+	survey->replayed_launches = taken ?: 1;
 	for (uint32_t i = 0; i < launches->count; i++) {
 		items += launches->samples[i].launches * items_of(&launches->samples[i]);
 		survey->launch_count += launches->samples[i].launches;
@@ -297,10 +291,10 @@ static void run_launches(struct survey *survey)
 			weight *= (round(passed + draws) - round(passed)) / draws;
 		passed += draws;
 		if (weight > 0)
-			run_launch(survey, sample, weight, taken);
+			run_launch(survey, sample, weight);
 	}
 	if (!(survey->items > 0))
-		run_launch(survey, &(struct eustall_launch_sample){ 0 }, 1, 1);
+		run_launch(survey, &(struct eustall_launch_sample){ 0 }, 1);
 }
 
 /* Returns how many accesses no thread has run. Only edges that lead forward count. */

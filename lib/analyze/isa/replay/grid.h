@@ -1,0 +1,54 @@
+/*
+ * Sums the work of a launch's groups from a few of them. The grid is cut into boxes, each of which
+ * is taken to lie between its corners, and the box that leaves most in doubt is cut again. So an
+ * edge of the data is found by bisection, wherever it lies.
+ */
+#pragma once
+
+#include "isa/replay/plan.h"
+
+#define EUSTALL_MAX_GRID_POINTS 256
+
+struct eustall_grid_point {
+	uint32_t id[3];
+	double amounts[EUSTALL_FIGURE_COUNT];
+};
+
+struct eustall_grid_box {
+	/** Both belong to it. */
+	uint32_t low[3], high[3];
+	/** They are known once all its corners are. */
+	bool is_measured;
+	double sums[EUSTALL_FIGURE_COUNT];
+	/** How far each may be off, by what is seen along each dimension and by what is inside. */
+	double doubts[4][EUSTALL_FIGURE_COUNT];
+};
+
+struct eustall_grid {
+	uint32_t count[3];
+	/** A bit for each dimension in which groups can differ. */
+	uint32_t dimensions;
+	struct eustall_grid_point points[EUSTALL_MAX_GRID_POINTS];
+	uint32_t point_count;
+	struct eustall_grid_box boxes[EUSTALL_MAX_GRID_POINTS];
+	uint32_t box_count;
+};
+
+/** Groups are numbered with the first dimension as the fastest. */
+void eustall_grid_init(struct eustall_grid *grid, const uint32_t count[3]);
+void eustall_grid_add(struct eustall_grid *grid, uint64_t group,
+		      const double amounts[EUSTALL_FIGURE_COUNT]);
+/** Make all of it one box. At least one group has been added. */
+void eustall_grid_begin(struct eustall_grid *grid, uint32_t dimensions);
+
+/** Returns false if no corner is missing. The three functions after this need that. */
+bool eustall_grid_lacks(struct eustall_grid *grid, uint64_t *ret_group);
+double eustall_grid_sum(const struct eustall_grid *grid, enum eustall_figure figure);
+/** The most by which the sum is off, as a share of it, if work only rises or falls within a box. */
+double eustall_grid_error(const struct eustall_grid *grid, enum eustall_figure figure);
+/**
+ * Returns false if there is no room.
+ *
+ * @param figures A bit for each that counts.
+ */
+bool eustall_grid_cut(struct eustall_grid *grid, uint32_t figures);
