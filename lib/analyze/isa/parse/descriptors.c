@@ -2,6 +2,7 @@
 #include "isa/parse/descriptors.h"
 
 /* Entries of the binding table with a fixed meaning. */
+#define SCRATCH_UNIT_BYTES 32
 #define LOCAL_MEMORY_INDEX 254
 #define ARGUMENTS_INDEX 255
 /* The most that a length of five bits can say. A 2D block of 32 registers has it too. */
@@ -166,6 +167,13 @@ static void describe_data_port(const struct eustall_descriptors *descriptors,
 		message->memory = EUSTALL_MEMORY_SCRATCH;
 		message->operation =
 			field(descriptor, 17, 17) ? EUSTALL_MESSAGE_STORE : EUSTALL_MESSAGE_LOAD;
+		/* The descriptor has all of its address, and its header adds nothing. */
+		message->layout = EUSTALL_LAYOUT_BLOCK;
+		message->address_bytes = 4;
+		message->scale = 0;
+		message->value_bytes = 4;
+		message->components = SCRATCH_UNIT_BYTES / 4 << field(descriptor, 13, 12);
+		message->offset = (int32_t)field(descriptor, 11, 0) * SCRATCH_UNIT_BYTES;
 		return;
 	}
 	typeof(*ports) port = ports[descriptors->port];

@@ -2,6 +2,8 @@
 
 /* A block that is smaller than any that a sub-group loads holds values that all lanes share. */
 #define SMALLEST_LANE_BLOCK_BYTES 16
+/* A copy of fewer elements is one of scalars. */
+#define FEWEST_LANES 4
 #define READER_DISTANCE 512
 #define GENERAL_BYTES (EUSTALL_ACCUMULATORS * EUSTALL_REGISTER_BYTES)
 
@@ -47,7 +49,8 @@ static enum eustall_pattern judge_reader(const struct holders *holders,
 			continue;
 		if (eustall_opcode_is_matrix(reader->opcode))
 			return EUSTALL_PATTERN_CONTIGUOUS;
-		if (!source->row_stride && !source->stride)
+		if ((!source->row_stride && !source->stride) ||
+		    (reader->ignores_mask && reader->lanes < FEWEST_LANES))
 			return EUSTALL_PATTERN_UNIFORM;
 		if (!reader->ignores_mask)
 			return EUSTALL_PATTERN_CONTIGUOUS;

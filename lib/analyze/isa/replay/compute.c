@@ -3,6 +3,7 @@
 #define ACCUMULATOR_PLACE (EUSTALL_ACCUMULATORS * EUSTALL_REGISTER_BYTES)
 #define ADDRESS_BYTES 2
 #define FLAG_WORD_LANES 16
+#define SETTLED_BY_COMPARING (EUSTALL_ON_POINTERS | EUSTALL_ON_PRIVATE | EUSTALL_ON_CHANCE)
 
 /* Lanes are counted from the instruction's first. */
 struct step {
@@ -43,7 +44,7 @@ static struct eustall_value read_state(const struct step *step, enum eustall_sta
 	case EUSTALL_STATE_ENABLED:
 		return (struct eustall_value){ step->active, 0, step->active };
 	default:
-		return (struct eustall_value){ 0, EUSTALL_ON_UNFOLLOWED,
+		return (struct eustall_value){ 0, eustall_by_chance(EUSTALL_ON_UNFOLLOWED),
 					       eustall_new_history(step->registers) };
 	}
 }
@@ -85,7 +86,8 @@ static void read_indirect(struct step *step, int source)
 		is_broadcast &= place.bits == first || !(step->enabled >> lane & 1);
 		if (place.depends & EUSTALL_MADE_UP) {
 			is_broadcast &= !(place.depends & EUSTALL_PER_LANE);
-			value.depends |= place.depends & EUSTALL_BY_LOAD ? 0 : EUSTALL_BY_UNKNOWN;
+			value.depends |= EUSTALL_ON_CHANCE |
+					 (place.depends & EUSTALL_BY_LOAD ? 0 : EUSTALL_BY_UNKNOWN);
 			value.history = eustall_new_history(step->registers);
 		} else {
 			value = eustall_read(step->registers, (uint32_t)place.bits, operand->bytes);
@@ -295,7 +297,7 @@ static uint32_t trace_origins(struct step *step, uint32_t index, bool is_followe
 	uint32_t common = step->predicate.depends & ~EUSTALL_ON_EQUALITY, all = 0;
 	if (instruction->lanes == 1)
 		common |= step->predicate.depends & EUSTALL_ON_EQUALITY;
-	common |= is_followed ? 0 : EUSTALL_ON_UNFOLLOWED;
+	common |= is_followed ? 0 : eustall_by_chance(EUSTALL_ON_UNFOLLOWED);
 	EUSTALL_FOR_LANES(lane, step->written) {
 		struct eustall_origin a = step->sources[0][lane], b = step->sources[1][lane];
 		struct eustall_origin c = step->sources[2][lane], result = a;
@@ -308,7 +310,7 @@ static uint32_t trace_origins(struct step *step, uint32_t index, bool is_followe
 			result.history = (sum ^ sum >> 15) * 0x85ebca6b;
 		}
 		if (mixes_pointers(result.depends))
-			result.depends |= EUSTALL_ON_UNFOLLOWED;
+			result.depends |= eustall_by_chance(EUSTALL_ON_UNFOLLOWED);
 		if (!is_followed && result.depends & EUSTALL_PER_LANE)
 			result.depends |= EUSTALL_BY_UNKNOWN;
 		else if (result.depends & EUSTALL_MADE_UP && has_position(result.depends))
@@ -339,25 +341,24 @@ static bool asks_equal(const struct eustall_instruction *instruction)
 
 /*
  * Where made-up values decide, the other outcome is as likely, so chance picks one for all lanes.
- * It follows the history, so a condition that a loop does not change keeps its outcome. Of
- * four runs, two get opposite outcomes, and one believes the assumed values, which pass most
- * guards.
+ * It is the same throughout a run, since a loop may not change the condition. Of four runs, two get
+ * opposite outcomes, and one believes the assumed values, which pass most guards.
  */
-static uint32_t guess(struct step *step, struct eustall_value flags)
+static uint32_t guess(struct step *step, uint32_t index, struct eustall_value flags)
 {
 	struct eustall_registers *registers = step->registers;
 	const struct eustall_instruction *instruction = step->instruction;
 	registers->has_guessed = true;
 	if (registers->run % 4 == 2 && !(flags.depends & EUSTALL_MADE_UP & ~EUSTALL_ASSUMED))
 		return (uint32_t)flags.bits;
+	bool *holds = &registers->guesses[instruction->flag_place % EUSTALL_REGISTER_BYTES];
 	if (!instruction->first_lane)
-		registers->guess =
-			(eustall_mix(registers->run / 2, flags.history) ^ registers->run) & 1;
+		*holds = (eustall_mix(registers->run / 2, index) ^ registers->run) & 1;
 	if (!(flags.depends & EUSTALL_ON_EQUALITY))
-		return registers->guess ? UINT32_MAX : 0;
+		return *holds ? UINT32_MAX : 0;
 	const int64_t *differences = step->calculation->differences;
 	uint32_t equal = 0;
-	EUSTALL_FOR_LANES(lane, registers->guess ? step->written : 0)
+	EUSTALL_FOR_LANES(lane, *holds ? step->written : 0)
 		equal |= (uint32_t)(differences[lane] == differences[__builtin_ctz(step->written)])
 			 << lane;
 	/* The one lane that is equal lies in the lower half. */
@@ -366,7 +367,7 @@ static uint32_t guess(struct step *step, struct eustall_value flags)
 	return instruction->condition == EUSTALL_IF_EQUAL ? equal : ~equal;
 }
 
-static void set_flags(struct step *step, uint32_t depends)
+static void set_flags(struct step *step, uint32_t index, uint32_t depends)
 {
 	const struct eustall_instruction *instruction = step->instruction;
 	struct eustall_value flags = { step->calculation->holds, depends,
@@ -376,14 +377,13 @@ static void set_flags(struct step *step, uint32_t depends)
 		flags.depends |= EUSTALL_ON_EQUALITY;
 	if (eustall_starts_macro(instruction))
 		flags = (struct eustall_value){ UINT32_MAX };
-	else if (depends & EUSTALL_MADE_UP)
-		flags.bits = guess(step, flags);
+	else if (depends & EUSTALL_ON_CHANCE)
+		flags.bits = guess(step, index, flags);
 	EUSTALL_FOR_LANES(lane, eustall_is_comparison(instruction->opcode) ? step->written : 0) {
 		step->calculation->results[lane] = -(flags.bits >> lane & 1);
-		step->results[lane].depends &= ~(EUSTALL_ON_POINTERS | EUSTALL_ON_PRIVATE);
+		step->results[lane].depends &= ~SETTLED_BY_COMPARING;
 	}
-	flags.depends =
-		(flags.depends & ~(EUSTALL_ON_POINTERS | EUSTALL_ON_PRIVATE)) | EUSTALL_ON_MASK;
+	flags.depends = (flags.depends & ~SETTLED_BY_COMPARING) | EUSTALL_ON_MASK;
 	for (uint32_t half = 0; half < 2; half++) {
 		uint32_t place = instruction->flag_place + half * EUSTALL_WORD_BYTES;
 		uint32_t shift = half * FLAG_WORD_LANES, first = instruction->first_lane;
@@ -525,7 +525,7 @@ void eustall_compute(struct eustall_registers *registers,
 			make_up_results(&step, index);
 		ret->depends = trace_origins(&step, index, is_followed);
 		if (ret->sets_flags)
-			set_flags(&step, ret->depends);
+			set_flags(&step, index, ret->depends);
 		if (instruction->writes_accumulator)
 			write_accumulator(&step);
 		ret->lost_target = write_target(&step);

@@ -41,8 +41,8 @@ static void find_geometry(struct eustall_launch *launch,
 		product(geometry->group_count, MOST_GROUPS) ? geometry->group_count : assumed_count;
 	memcpy(launch->size, size, sizeof(launch->size));
 	memcpy(launch->count, count, sizeof(launch->count));
-	launch->size_depends = size == assumed_size ? EUSTALL_ON_GEOMETRY : 0;
-	launch->count_depends = count == assumed_count ? EUSTALL_ON_GEOMETRY : 0;
+	launch->size_depends = size == assumed_size ? eustall_by_chance(EUSTALL_ON_GEOMETRY) : 0;
+	launch->count_depends = count == assumed_count ? eustall_by_chance(EUSTALL_ON_GEOMETRY) : 0;
 	launch->items = (uint32_t)product(size, MOST_ITEMS);
 	launch->group_count = product(count, MOST_GROUPS);
 	launch->simd_width = EUSTALL_MIN(kernel->simd_width ?: UINT32_MAX, EUSTALL_MAX_LANES);
@@ -164,6 +164,7 @@ static void load_payload(const struct eustall_launch *launch, struct eustall_reg
 			value.bits = eustall_made_up(eustall_mix(registers->seed, word)) &
 				     -EUSTALL_CACHE_LINE_BYTES;
 		}
+		value.depends = eustall_by_chance(value.depends);
 		eustall_write(registers, result.place + i, EUSTALL_WORD_BYTES, value);
 	}
 }

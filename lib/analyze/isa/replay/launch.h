@@ -9,7 +9,7 @@
 struct eustall_launch {
 	bool has_arguments;
 	uint32_t size[3], count[3];
-	/** EUSTALL_ON_GEOMETRY where those are assumed, or 0. */
+	/** What their values depend on. It is 0 unless they are assumed. */
 	uint32_t size_depends, count_depends;
 	/** Work-items in a group, and in a thread. */
 	uint32_t items, simd_width;

@@ -57,6 +57,8 @@ static void read_addresses(const struct sender *sender)
 		struct eustall_value value = read_payload(
 			sender, (lane - sender->instruction->first_lane) * message->address_bytes,
 			message->address_bytes);
+		if (!message->scale)
+			value = (struct eustall_value){ 0 };
 		if (message->has_signed_address)
 			value.bits = (uint64_t)(int32_t)value.bits;
 		request->addresses[lane] = base.bits + value.bits * message->scale;
@@ -110,7 +112,7 @@ static void load_lanes(const struct sender *sender)
 {
 	const struct eustall_message *message = sender->message;
 	const struct eustall_request *request = sender->request;
-	struct eustall_value value = { 0, loaded_depends(sender),
+	struct eustall_value value = { 0, eustall_by_chance(loaded_depends(sender)),
 				       eustall_new_history(sender->registers) };
 	for (uint32_t part = 0; part < message->components; part++) {
 		EUSTALL_FOR_LANES(lane, request->lanes) {

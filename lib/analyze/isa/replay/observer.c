@@ -50,18 +50,17 @@ struct eustall_error *eustall_observer_prepare(struct eustall_observer *observer
 	observer->count = observer->plan->access_count + (uint32_t)observer->plan->loops->all.count;
 	observer->tallies = calloc(observer->count + 1, sizeof(*observer->tallies));
 	observer->trails = calloc(observer->count + 1, sizeof(*observer->trails));
-	observer->is_seen = calloc(observer->count + 1, sizeof(*observer->is_seen));
+
 	observer->touches = malloc(MOST_TOUCHES * sizeof(*observer->touches));
-	return observer->tallies && observer->trails && observer->is_seen && observer->touches
-		       ? NULL
-		       : eustall_error_nomem();
+	return observer->tallies && observer->trails && observer->touches ? NULL
+									  : eustall_error_nomem();
 }
 
 void eustall_observer_deinit(struct eustall_observer *observer)
 {
 	free(observer->tallies);
 	free(observer->trails);
-	free(observer->is_seen);
+
 	free(observer->touches);
 }
 
@@ -78,7 +77,7 @@ static struct eustall_tally *note_lanes(struct eustall_observer *observer,
 					uint32_t lanes)
 {
 	struct eustall_tally *tally = &observer->tallies[slot];
-	observer->is_seen[slot] = true;
+
 	if (!eustall_tally_admits(tally, moment->rank))
 		return NULL;
 	observer->trails[slot].lanes |= lanes;

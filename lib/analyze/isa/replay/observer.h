@@ -40,8 +40,6 @@ struct eustall_observer {
 	struct eustall_tally *tallies;
 	uint32_t count;
 	struct eustall_work_tally work;
-	/** For each access, whether any thread has run it. This is never cleared. */
-	bool *is_seen;
 
 	struct eustall_trail *trails;
 	struct eustall_touch *touches;

@@ -7,7 +7,8 @@ static void forget(struct eustall_registers *registers, uint32_t place, uint32_t
 {
 	memset(&registers->bytes[place], 0, bytes);
 	for (uint32_t i = place / EUSTALL_WORD_BYTES; i < (place + bytes) / EUSTALL_WORD_BYTES; i++)
-		registers->words[i] = (struct eustall_origin){ depends | EUSTALL_BY_UNKNOWN };
+		registers->words[i] =
+			(struct eustall_origin){ eustall_by_chance(depends) | EUSTALL_BY_UNKNOWN };
 }
 
 void eustall_registers_reset(struct eustall_registers *registers, uint64_t run)
@@ -35,7 +36,8 @@ void eustall_registers_copy(struct eustall_registers *registers, uint32_t to, ui
 void eustall_registers_fill(struct eustall_registers *registers, uint32_t place, uint32_t bytes,
 			    uint64_t key, uint32_t depends)
 {
-	struct eustall_value value = { 0, depends, eustall_new_history(registers) };
+	struct eustall_value value = { 0, eustall_by_chance(depends),
+				       eustall_new_history(registers) };
 	for (uint32_t i = 0; i < bytes; i += sizeof(uint32_t)) {
 		value.bits = eustall_made_up(eustall_mix(registers->seed, key + i));
 		eustall_write(registers, place + i, sizeof(uint32_t), value);
@@ -47,7 +49,8 @@ void eustall_registers_doubt(struct eustall_registers *registers, uint32_t place
 {
 	uint32_t history = eustall_new_history(registers);
 	for (uint32_t i = place / EUSTALL_WORD_BYTES; i * EUSTALL_WORD_BYTES < place + bytes; i++) {
-		registers->words[i].depends |= depends;
+		registers->words[i].depends |=
+			depends & EUSTALL_BY_UNKNOWN ? eustall_by_chance(depends) : depends;
 		/* What is assumed is the same on every turn of a loop. */
 		if (depends & EUSTALL_MADE_UP & ~EUSTALL_ASSUMED)
 			registers->words[i].history = history;
@@ -95,7 +98,8 @@ struct eustall_value eustall_read_predicate(const struct eustall_registers *regi
 			value.history = word.history;
 		}
 	}
-	value.depends &= ~(EUSTALL_ON_MASK | EUSTALL_ON_POINTERS | EUSTALL_ON_PRIVATE);
+	value.depends &=
+		~(EUSTALL_ON_MASK | EUSTALL_ON_POINTERS | EUSTALL_ON_PRIVATE | EUSTALL_ON_CHANCE);
 	if (is_for_all) {
 		bool holds =
 			predicate->for_any ? value.bits & asked : (value.bits & asked) == asked;

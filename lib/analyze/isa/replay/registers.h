@@ -45,9 +45,13 @@ enum eustall_dependence {
 	/** On whether a lane's position equals something, which holds for few lanes. */
 	EUSTALL_ON_EQUALITY = 1 << 18,
 
+	/** Its bits are arbitrary. Those of a value that only follows from guesses agree with them.
+	 */
+	EUSTALL_ON_CHANCE = 1 << 19,
+
 	/** Each pointer has one of these, since the distance between two is not known. */
-	EUSTALL_ON_FIRST_POINTER = 1 << 19,
-	EUSTALL_POINTER_MARKS = 12,
+	EUSTALL_ON_FIRST_POINTER = 1 << 20,
+	EUSTALL_POINTER_MARKS = 11,
 	EUSTALL_ON_POINTERS = ((1 << EUSTALL_POINTER_MARKS) - 1) * EUSTALL_ON_FIRST_POINTER,
 };
 
@@ -75,8 +79,9 @@ struct eustall_registers {
 
 	/** The number of the run, and a random number that follows from it. */
 	uint64_t run, seed;
-	/** The last outcome that was guessed, which the upper half of the lanes shares. */
-	bool guess;
+	/** For each flag, the last outcome that was guessed, which the upper half of the lanes
+	 * shares. */
+	bool guesses[EUSTALL_REGISTER_BYTES];
 	/** Whether any thread has needed one. */
 	bool has_guessed;
 	uint32_t history_count;
@@ -105,6 +110,12 @@ static inline uint64_t eustall_mix(uint64_t first, uint64_t second)
 static inline uint64_t eustall_made_up(uint64_t random)
 {
 	return 256 + random % 7936;
+}
+
+/** What a value depends on whose bits are made up for these reasons, if there are any. */
+static inline uint32_t eustall_by_chance(uint32_t depends)
+{
+	return depends & EUSTALL_MADE_UP ? depends | EUSTALL_ON_CHANCE : depends;
 }
 
 static inline uint32_t eustall_new_history(struct eustall_registers *registers)

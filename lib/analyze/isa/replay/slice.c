@@ -325,8 +325,9 @@ static struct eustall_error *find_spills(struct eustall_slice *slice)
 		const struct eustall_message *message = &slice->code->instructions[i].message;
 		if (!may_be_spill(&slice->code->instructions[i]))
 			continue;
-		int64_t address;
-		EUSTALL_TRY(find_address(&constants, i, &address));
+		int64_t address = 0;
+		if (message->scale)
+			EUSTALL_TRY(find_address(&constants, i, &address));
 		int64_t start = address * message->scale + message->offset;
 		int64_t end = (start + message->value_bytes * message->components - 1) /
 				      EUSTALL_REGISTER_BYTES +

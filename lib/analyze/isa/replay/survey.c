@@ -27,6 +27,8 @@
 /* So many runs try each way of guessing. */
 #define GUESSING_RUNS 4
 #define MOST_FORCED_RUNS 64
+/* Runs that are no fair sample count only where nothing else has been seen. */
+#define SLIGHT_WEIGHT 1e-4
 #define GOLDEN_RATIO 0.6180339887498949
 
 struct survey {
@@ -242,8 +244,11 @@ static void sum_work(struct survey *survey)
 	uint32_t figures;
 	eustall_grid_begin(grid, deciding_dimensions(survey));
 	do {
-		for (uint64_t group; knows_any_work(survey) && eustall_grid_lacks(grid, &group);)
+		for (uint64_t group; knows_any_work(survey) && eustall_grid_lacks(grid, &group);) {
 			add_group(survey, group);
+			merge_tallies(survey, survey->tallies, survey->thread.observer.tallies,
+				      SLIGHT_WEIGHT);
+		}
 		figures = rough_figures(survey, is_within(survey, REFINING_SHARE) ? GOOD_ERROR
 										  : MOST_ERROR);
 	} while (figures && is_within(survey, 1) && eustall_grid_cut(grid, figures));
@@ -312,8 +317,7 @@ static uint32_t find_unseen(struct survey *survey)
 				first = EUSTALL_MIN(first, survey->unseen_ahead[edge->block]);
 		for (uint32_t index = blocks->items[i].end; index-- > blocks->items[i].first;) {
 			uint32_t access = plan->steps[index].access;
-			if (access != EUSTALL_NO_INDEX &&
-			    !survey->thread.observer.is_seen[access]) {
+			if (access != EUSTALL_NO_INDEX && !survey->tallies[access].rank) {
 				first = index;
 				count++;
 			}
@@ -347,10 +351,7 @@ static void run_unseen_paths(struct survey *survey)
 					   (struct eustall_run){ dispatch, survey->run_count++, 1,
 								 survey->unseen_ahead });
 		}
-		for (uint32_t i = 0; i < thread->plan->access_count; i++)
-			if (!survey->tallies[i].rank)
-				eustall_tally_merge(&survey->tallies[i],
-						    &thread->observer.tallies[i], 1);
+		merge_tallies(survey, survey->tallies, thread->observer.tallies, SLIGHT_WEIGHT);
 		uint32_t left = find_unseen(survey);
 		idle = left == unseen ? idle + 1 : 0;
 		unseen = left;

@@ -107,6 +107,10 @@ static void send(struct eustall_thread *thread, const struct frame *frame, uint3
 	struct eustall_moment moment = moment_of(thread, frame);
 	if (request.depends & EUSTALL_ON_SKIPPED)
 		moment.rank = EUSTALL_RANK_FORCED;
+	/* A guess that leaves few lanes says little of a pattern. */
+	if ((moment.lanes_depend | request.predicate_depends) & EUSTALL_ON_EQUALITY &&
+	    (moment.lanes_depend | request.predicate_depends) & EUSTALL_MADE_UP)
+		moment.weight *= (double)__builtin_popcount(request.lanes) / EUSTALL_MAX_LANES;
 	thread->addresses_depend |= request.depends;
 	thread->steps_left -= 2;
 	eustall_observe_access(&thread->observer, &moment, index, &request);
@@ -119,7 +123,7 @@ static void multiply_matrices(struct eustall_thread *thread, uint32_t index)
 	for (uint32_t i = 0; i < footprint.write_count; i++)
 		eustall_registers_doubt(thread->registers, footprint.writes[i].span.place,
 					footprint.writes[i].span.bytes,
-					EUSTALL_ON_DATA | EUSTALL_BY_LOAD);
+					EUSTALL_ON_DATA | EUSTALL_ON_CHANCE | EUSTALL_BY_LOAD);
 }
 
 static void doubt_unnamed(struct eustall_thread *thread, uint32_t index, uint32_t depends)
