@@ -66,15 +66,22 @@ enum eustall_pattern eustall_block_pattern(const struct eustall_parsed_code *cod
 	mark(&holders, eustall_loaded_span(block), true);
 	uint32_t end = EUSTALL_MIN(index + READER_DISTANCE, code->count);
 	for (uint32_t i = index + 1; block->result.bytes && i < end; i++) {
+		const struct eustall_instruction *reader = &code->instructions[i];
 		bool passes_on = false;
-		enum eustall_pattern pattern =
-			judge_reader(&holders, &code->instructions[i], &passes_on);
+		enum eustall_pattern pattern = judge_reader(&holders, reader, &passes_on);
 		if (pattern != EUSTALL_PATTERN_UNKNOWN)
 			return pattern;
 		struct eustall_footprint footprint;
-		eustall_instruction_footprint(&code->instructions[i], &footprint);
+		eustall_instruction_footprint(reader, &footprint);
 		for (uint32_t j = 0; j < footprint.write_count; j++)
 			mark(&holders, footprint.writes[j].span, passes_on);
+		/* What a jump passes over is another way, on which the block was not loaded. */
+		uint32_t next = eustall_opcode_is_branch(reader->opcode) &&
+						!reader->predicate.is_present &&
+						!eustall_opcode_is_call(reader->opcode)
+					? eustall_branch_destination(code, i)
+					: i;
+		i = next > i && next < end ? next - 1 : i;
 	}
 	uint32_t bytes = block->value_bytes * block->components;
 	if (bytes < SMALLEST_LANE_BLOCK_BYTES)

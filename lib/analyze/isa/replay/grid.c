@@ -9,25 +9,8 @@
 void eustall_grid_init(struct eustall_grid *grid, const uint32_t count[3])
 {
 	memcpy(grid->count, count, sizeof(grid->count));
-	grid->point_count = 0;
-}
-
-void eustall_grid_add(struct eustall_grid *grid, uint64_t group,
-		      const double amounts[EUSTALL_FIGURE_COUNT])
-{
-	struct eustall_grid_point *point = &grid->points[grid->point_count++];
-	for (int i = 0; i < 3; group /= grid->count[i++])
-		point->id[i] = group % grid->count[i];
-	memcpy(point->amounts, amounts, sizeof(point->amounts));
-}
-
-void eustall_grid_begin(struct eustall_grid *grid, uint32_t dimensions)
-{
-	grid->dimensions = dimensions;
-	grid->box_count = 1;
-	grid->boxes[0] =
-		(struct eustall_grid_box){ .high = { grid->count[0] - 1, grid->count[1] - 1,
-						     grid->count[2] - 1 } };
+	grid->point_count = grid->box_count = 0;
+	grid->is_bisected = false;
 }
 
 static bool lies_between(const struct eustall_grid *grid, const struct eustall_grid_point *point,
@@ -37,6 +20,26 @@ static bool lies_between(const struct eustall_grid *grid, const struct eustall_g
 		if (grid->dimensions >> i & 1 && (point->id[i] < low[i] || point->id[i] > high[i]))
 			return false;
 	return true;
+}
+
+void eustall_grid_add(struct eustall_grid *grid, uint64_t group,
+		      const double amounts[EUSTALL_FIGURE_COUNT])
+{
+	struct eustall_grid_point *point = &grid->points[grid->point_count++];
+	for (int i = 0; i < 3; group /= grid->count[i++])
+		point->id[i] = group % grid->count[i];
+	memcpy(point->amounts, amounts, sizeof(point->amounts));
+	for (struct eustall_grid_box *box = grid->boxes; box < grid->boxes + grid->box_count; box++)
+		box->is_measured &= !lies_between(grid, point, box->low, box->high);
+}
+
+void eustall_grid_begin(struct eustall_grid *grid, uint32_t dimensions)
+{
+	grid->dimensions = dimensions;
+	grid->box_count = 1;
+	grid->boxes[0] =
+		(struct eustall_grid_box){ .high = { grid->count[0] - 1, grid->count[1] - 1,
+						     grid->count[2] - 1 } };
 }
 
 /* Bit n of a corner's number chooses its end in dimension n. NULL if it has not been run. */
@@ -138,7 +141,7 @@ static int longest_dimension(const struct eustall_grid *grid, const struct eusta
 	return longest;
 }
 
-bool eustall_grid_cut(struct eustall_grid *grid, uint32_t figures)
+void eustall_grid_cut(struct eustall_grid *grid, uint32_t figures)
 {
 	struct eustall_grid_box *worst = NULL;
 	double most = 0;
@@ -155,9 +158,8 @@ bool eustall_grid_cut(struct eustall_grid *grid, uint32_t figures)
 			}
 		}
 	}
-	if (!worst ||
-	    EUSTALL_MAX(grid->point_count + CORNERS, grid->box_count + 1) > EUSTALL_MAX_GRID_POINTS)
-		return false;
+	if (!worst)
+		return;
 	/* The groups at the ends of the grid are the likeliest to differ. */
 	uint32_t low = worst->low[dimension], high = worst->high[dimension];
 	uint32_t last = high == grid->count[dimension] - 1 ? high - 1
@@ -168,5 +170,5 @@ bool eustall_grid_cut(struct eustall_grid *grid, uint32_t figures)
 	*other = *worst;
 	worst->high[dimension] = last;
 	other->low[dimension] = last + 1;
-	return true;
+	grid->is_bisected |= low && high < grid->count[dimension] - 1;
 }

@@ -32,7 +32,15 @@ struct eustall_grid {
 	uint32_t point_count;
 	struct eustall_grid_box boxes[EUSTALL_MAX_GRID_POINTS];
 	uint32_t box_count;
+	/** A box has been cut elsewhere than at an end of the grid. */
+	bool is_bisected;
 };
+
+static inline bool eustall_grid_has_room(const struct eustall_grid *grid)
+{
+	/* A cut makes up to 8 new corners. */
+	return EUSTALL_MAX(grid->point_count, grid->box_count) + 8 <= EUSTALL_MAX_GRID_POINTS;
+}
 
 /** Groups are numbered with the first dimension as the fastest. */
 void eustall_grid_init(struct eustall_grid *grid, const uint32_t count[3]);
@@ -46,9 +54,5 @@ bool eustall_grid_lacks(struct eustall_grid *grid, uint64_t *ret_group);
 double eustall_grid_sum(const struct eustall_grid *grid, enum eustall_figure figure);
 /** The most by which the sum is off, as a share of it, if work only rises or falls within a box. */
 double eustall_grid_error(const struct eustall_grid *grid, enum eustall_figure figure);
-/**
- * Returns false if there is no room.
- *
- * @param figures A bit for each that counts.
- */
-bool eustall_grid_cut(struct eustall_grid *grid, uint32_t figures);
+/** @param figures A bit for each that counts. One of them has an error, and there is room. */
+void eustall_grid_cut(struct eustall_grid *grid, uint32_t figures);

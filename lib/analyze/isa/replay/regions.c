@@ -3,12 +3,14 @@
 struct eustall_error *eustall_regions_prepare(struct eustall_regions *regions)
 {
 	regions->found = calloc(regions->plan->slice->blocks->count + 1, sizeof(*regions->found));
-	return regions->found ? NULL : eustall_error_nomem();
+	regions->has_gathered = calloc(regions->plan->slice->code->count + 1, sizeof(bool));
+	return regions->found && regions->has_gathered ? NULL : eustall_error_nomem();
 }
 
 void eustall_regions_deinit(struct eustall_regions *regions)
 {
 	free(regions->found);
+	free(regions->has_gathered);
 }
 
 /* Take in each place where a lane can go from this block. */
@@ -115,7 +117,7 @@ static void doubt_writes(const struct eustall_slice *slice, struct eustall_regis
 		return;
 	eustall_doubt_indirect_writes(slice->indirections, registers, index, depends);
 	if (instruction->ignores_mask)
-		depends &= ~EUSTALL_PER_LANE;
+		depends &= ~(EUSTALL_PER_LANE | EUSTALL_ON_EQUALITY);
 	struct eustall_footprint footprint;
 	eustall_instruction_footprint(instruction, &footprint);
 	for (uint32_t i = 0; i < footprint.write_count; i++)
@@ -124,19 +126,43 @@ static void doubt_writes(const struct eustall_slice *slice, struct eustall_regis
 						footprint.writes[i].span.bytes, depends);
 }
 
+static bool holds_gather(const struct eustall_instruction *instruction,
+			 const struct eustall_registers *registers, uint32_t active)
+{
+	const struct eustall_message *message = eustall_message_of(instruction);
+	const struct eustall_operand *target = &instruction->target;
+	uint32_t lanes = eustall_enabled_lanes(instruction, active) >> instruction->first_lane;
+	if (!lanes || instruction->ignores_mask ||
+	    (message ? !message->result.bytes : target->kind != EUSTALL_OPERAND_REGISTER))
+		return false;
+	uint32_t step =
+		message ? EUSTALL_MAX(message->value_bytes, 4) : eustall_target_step(target);
+	uint32_t place =
+		(message ? message->result.place : target->place) + __builtin_ctz(lanes) * step;
+	return eustall_read(registers, place, 1).depends & EUSTALL_BY_LOAD;
+}
+
 void eustall_close_regions(struct eustall_regions *regions, struct eustall_registers *registers,
-			   uint32_t index, uint32_t kept)
+			   uint32_t index, uint32_t active, uint32_t kept)
 {
 	const struct eustall_slice *slice = regions->plan->slice;
 	for (; regions->open_count > kept; regions->open_count--) {
 		const struct eustall_open_region *top = &regions->open[regions->open_count - 1];
 		if (index >= top->region.first && index < top->region.end)
 			return;
-		for (uint32_t i = top->region.first; i < top->region.end; i++)
-			if (slice->has[i])
-				doubt_writes(slice, registers, i,
-					     top->depends &
-						     (EUSTALL_MADE_UP | EUSTALL_UNPREDICTABLE));
+		for (uint32_t i = top->region.first; i < top->region.end; i++) {
+			if (!slice->has[i])
+				continue;
+			/* What is a gather on one way is one on all, whichever the guess has taken.
+			 */
+			regions->has_gathered[i] |=
+				holds_gather(&slice->code->instructions[i], registers, active);
+			doubt_writes(slice, registers, i,
+				     (top->depends & ~EUSTALL_BY_FACTOR) |
+					     (regions->has_gathered[i]
+						      ? EUSTALL_ON_DATA | EUSTALL_BY_LOAD
+						      : 0));
+		}
 		regions->visits += top->region.end - top->region.first;
 	}
 }

@@ -21,6 +21,8 @@ struct eustall_regions {
 	const struct eustall_plan *plan;
 	/** For each block, that of its branch, once it has been asked for. */
 	struct eustall_region *found;
+	/** For each instruction, whether its target has held a gather when a region closed. */
+	bool *has_gathered;
 	struct eustall_open_region {
 		struct eustall_region region;
 		/** What its guess depends on, and what that and those of all before it do. */
@@ -38,7 +40,7 @@ struct eustall_region eustall_open_region(struct eustall_regions *regions, uint3
 					  uint32_t depends);
 /** Close those that do not hold this instruction, but leave the first `kept` open. */
 void eustall_close_regions(struct eustall_regions *regions, struct eustall_registers *registers,
-			   uint32_t index, uint32_t kept);
+			   uint32_t index, uint32_t active, uint32_t kept);
 
 /** What it depends on whether the code at hand runs, and for which lanes. */
 static inline uint32_t eustall_regions_depend(const struct eustall_regions *regions)

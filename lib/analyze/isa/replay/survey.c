@@ -19,6 +19,7 @@
 #define FEWEST_GROUPS 2
 #define DECIDING_GROUPS 4
 #define UNEVEN_GROUPS 16
+#define CHECKING_GROUPS 12
 /* Errors of a total of work, as shares of it: that which is sought, and the most. */
 #define GOOD_ERROR 0.02
 #define MOST_ERROR 0.1
@@ -40,6 +41,7 @@ struct survey {
 	/* These are of the launch at hand. */
 	struct eustall_launch launch;
 	int64_t steps_before;
+	uint32_t inner_groups;
 	struct eustall_grid grid;
 	struct eustall_work_tally launch_work;
 
@@ -141,16 +143,18 @@ static uint64_t greatest_divisor(uint64_t a, uint64_t b)
 	return b ? greatest_divisor(b, a % b) : a;
 }
 
-/* Steps of this size come to each inner group once, and spread evenly over all dimensions. */
-static uint64_t choose_spacing(const struct eustall_launch *launch, uint64_t count)
+/* It comes to each once, by steps that spread evenly over all dimensions. */
+static uint64_t next_inner_group(struct survey *survey)
 {
+	const struct eustall_launch *launch = &survey->launch;
+	uint64_t count = launch->group_count - 2;
 	uint64_t spacing = (uint64_t)((double)count * GOLDEN_RATIO);
 	uint64_t row = launch->count[0];
 	if (count > 2 * row)
 		spacing = spacing / row * row + (uint64_t)((double)row * (M_SQRT2 - 1));
 	while (greatest_divisor(spacing, count) != 1 || greatest_divisor(spacing, row) != 1)
 		spacing++;
-	return spacing;
+	return 1 + ++survey->inner_groups * spacing % count;
 }
 
 static double items_of(const struct eustall_launch_sample *sample)
@@ -202,7 +206,7 @@ static void tally_groups(struct survey *survey, double weight)
 {
 	const struct eustall_observer *observer = &survey->thread.observer;
 	uint64_t count = survey->launch.group_count, inner_count = count - EUSTALL_MIN(count, 2);
-	uint64_t spacing = inner_count ? choose_spacing(&survey->launch, inner_count) : 0, done = 0;
+	uint64_t done = 0;
 	memset(survey->inner_tallies, 0, observer->count * sizeof(*survey->inner_tallies));
 	for (uint64_t turn = 0; turn < count; turn++) {
 		bool is_inner = inner_count && turn != 1 && turn != 2;
@@ -211,9 +215,7 @@ static void tally_groups(struct survey *survey, double weight)
 		    (!is_within(survey, REFINING_SHARE) || done >= wanted_inner_groups(survey)))
 			break;
 		done += is_inner;
-		add_group(survey, is_inner   ? 1 + done * spacing % inner_count
-				  : turn % 2 ? count - 1
-					     : 0);
+		add_group(survey, is_inner ? next_inner_group(survey) : turn % 2 ? count - 1 : 0);
 		merge_tallies(survey, is_inner ? survey->inner_tallies : survey->tallies,
 			      observer->tallies, is_inner ? 1 : weight);
 	}
@@ -238,20 +240,34 @@ static bool knows_any_work(const struct survey *survey)
 	return memchr(survey->launch_work.obstacles, EUSTALL_NO_OBSTACLE, EUSTALL_FIGURE_COUNT);
 }
 
+static void add_unweighted_group(struct survey *survey, uint64_t group)
+{
+	add_group(survey, group);
+	merge_tallies(survey, survey->tallies, survey->thread.observer.tallies, SLIGHT_WEIGHT);
+}
+
+/* Work may go up and down between the corners, so after a bisection other groups must bear it out.
+ */
 static void sum_work(struct survey *survey)
 {
 	struct eustall_grid *grid = &survey->grid;
-	uint32_t figures;
+	uint32_t checks = 0;
 	eustall_grid_begin(grid, deciding_dimensions(survey));
-	do {
-		for (uint64_t group; knows_any_work(survey) && eustall_grid_lacks(grid, &group);) {
-			add_group(survey, group);
-			merge_tallies(survey, survey->tallies, survey->thread.observer.tallies,
-				      SLIGHT_WEIGHT);
-		}
-		figures = rough_figures(survey, is_within(survey, REFINING_SHARE) ? GOOD_ERROR
-										  : MOST_ERROR);
-	} while (figures && is_within(survey, 1) && eustall_grid_cut(grid, figures));
+	for (;;) {
+		for (uint64_t group; knows_any_work(survey) && eustall_grid_lacks(grid, &group);)
+			add_unweighted_group(survey, group);
+		uint32_t figures = rough_figures(
+			survey, is_within(survey, REFINING_SHARE) ? GOOD_ERROR : MOST_ERROR);
+		if (!knows_any_work(survey) || !eustall_grid_has_room(grid) ||
+		    !is_within(survey, 1) ||
+		    (!figures && (!grid->is_bisected || checks == CHECKING_GROUPS)))
+			break;
+		checks = figures ? 0 : checks + 1;
+		if (figures)
+			eustall_grid_cut(grid, figures);
+		else
+			add_unweighted_group(survey, next_inner_group(survey));
+	}
 	eustall_obstruct_work(&survey->launch_work, rough_figures(survey, MOST_ERROR),
 			      EUSTALL_OBSTACLE_UNEVEN);
 }
@@ -263,6 +279,7 @@ static void run_launch(struct survey *survey, const struct eustall_launch_sample
 	eustall_launch_init(launch, survey->launches, sample);
 	eustall_grid_init(&survey->grid, launch->count);
 	survey->steps_before = survey->thread.steps_left;
+	survey->inner_groups = 0;
 	survey->launch_work = (struct eustall_work_tally){ 0 };
 	eustall_obstruct_work(&survey->launch_work, UINT32_MAX,
 			      eustall_obstacle_of(launch->size_depends | launch->count_depends));

@@ -209,7 +209,8 @@ static bool is_short_of_steps(const struct eustall_thread *thread)
 static void arrive(struct eustall_thread *thread, struct frame *frame, uint32_t previous,
 		   uint32_t index)
 {
-	eustall_close_regions(&thread->regions, thread->registers, index, frame->outer_regions);
+	eustall_close_regions(&thread->regions, thread->registers, index, frame->active,
+			      frame->outer_regions);
 	leave_loops(thread, frame, index);
 	if (frame->loop != EUSTALL_NO_INDEX && index == loop_at(thread, frame->loop)->first &&
 	    previous >= index) {
@@ -464,7 +465,7 @@ static bool run_function(struct eustall_thread *thread, struct frame frame)
 		return false;
 	leave_loops(thread, &frame, EUSTALL_NO_INDEX);
 	if (frame.depth)
-		eustall_close_regions(&thread->regions, thread->registers, EUSTALL_NO_INDEX,
+		eustall_close_regions(&thread->regions, thread->registers, EUSTALL_NO_INDEX, 0,
 				      frame.outer_regions);
 	return true;
 }
