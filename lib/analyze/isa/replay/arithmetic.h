@@ -21,6 +21,12 @@ struct eustall_calculation {
 	uint32_t holds;
 };
 
+/** The mode of rounding in the thread's cr0.0. It is 0 for the nearest. */
+static inline uint32_t eustall_rounding(uint32_t control)
+{
+	return control >> 4 & 3;
+}
+
 /* These return false for what they do not follow. A sel with a predicate is not theirs. */
 
 bool eustall_calculate_integers(struct eustall_calculation *calculation);

@@ -59,7 +59,7 @@ static enum eustall_pattern judge_reader(const struct holders *holders,
 	return EUSTALL_PATTERN_UNKNOWN;
 }
 
-enum eustall_pattern eustall_block_pattern(const struct eustall_parsed_code *code, uint32_t index)
+enum eustall_pattern eustall_read_pattern(const struct eustall_parsed_code *code, uint32_t index)
 {
 	const struct eustall_message *block = &code->instructions[index].message;
 	struct holders holders = { 0 };
@@ -83,6 +83,15 @@ enum eustall_pattern eustall_block_pattern(const struct eustall_parsed_code *cod
 					: i;
 		i = next > i && next < end ? next - 1 : i;
 	}
+	return EUSTALL_PATTERN_UNKNOWN;
+}
+
+enum eustall_pattern eustall_block_pattern(const struct eustall_parsed_code *code, uint32_t index)
+{
+	const struct eustall_message *block = &code->instructions[index].message;
+	enum eustall_pattern pattern = eustall_read_pattern(code, index);
+	if (pattern != EUSTALL_PATTERN_UNKNOWN)
+		return pattern;
 	uint32_t bytes = block->value_bytes * block->components;
 	if (bytes < SMALLEST_LANE_BLOCK_BYTES)
 		return EUSTALL_PATTERN_UNIFORM;

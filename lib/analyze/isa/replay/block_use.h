@@ -5,4 +5,6 @@
 #include "isa/replay.h"
 
 /** Its first reader shows which: the pattern is contiguous, uniform or unknown. */
+enum eustall_pattern eustall_read_pattern(const struct eustall_parsed_code *code, uint32_t index);
+/** The same, but its size decides if no reader does. */
 enum eustall_pattern eustall_block_pattern(const struct eustall_parsed_code *code, uint32_t index);

@@ -303,7 +303,8 @@ static uint32_t trace_origins(struct step *step, uint32_t index, bool is_followe
 		struct eustall_origin c = step->sources[2][lane], result = a;
 		if (selects)
 			a = b = step->predicate.bits >> lane & 1 ? a : b;
-		result.depends = a.depends | b.depends | c.depends | common;
+		result.depends = a.depends | b.depends | c.depends;
+		result.depends |= eustall_chosen_depends(common, result.depends);
 		if (!copies) {
 			uint32_t sum = a.history * 3 + b.history * 5 + c.history * 7 +
 				       step->predicate.history + index;
@@ -381,7 +382,8 @@ static void set_flags(struct step *step, uint32_t index, uint32_t depends)
 		flags.bits = guess(step, index, flags);
 	EUSTALL_FOR_LANES(lane, eustall_is_comparison(instruction->opcode) ? step->written : 0) {
 		step->calculation->results[lane] = -(flags.bits >> lane & 1);
-		step->results[lane].depends &= ~SETTLED_BY_COMPARING;
+		step->results[lane].depends = eustall_chosen_depends(
+			step->results[lane].depends & ~SETTLED_BY_COMPARING, 0);
 	}
 	flags.depends = (flags.depends & ~SETTLED_BY_COMPARING) | EUSTALL_ON_MASK;
 	for (uint32_t half = 0; half < 2; half++) {

@@ -1,11 +1,10 @@
-/* Compilers divide integers with floats, in a mode of rounding that they set for that. */
+/* Floats of 32 and 64 bits, rounded as the thread has set it, which a division of integers needs.
+ */
 #include <fenv.h>
 #include <math.h>
 #include <string.h>
 
 #include "isa/replay/arithmetic.h"
-
-#define ROUNDING_SHIFT 4
 
 static bool is_followed(const struct eustall_operand *operand)
 {
@@ -172,7 +171,7 @@ bool eustall_calculate_floats(struct eustall_calculation *calculation, uint32_t 
 			return false;
 	if (!is_followed(&instruction->target) || !instruction->target.bytes)
 		return false;
-	int mode = modes[control >> ROUNDING_SHIFT & 3];
+	int mode = modes[eustall_rounding(control)];
 	if (mode == FE_TONEAREST)
 		return calculate(calculation);
 	fesetround(mode);

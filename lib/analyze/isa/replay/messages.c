@@ -116,8 +116,9 @@ static void load_lanes(const struct sender *sender)
 				       eustall_new_history(sender->registers) };
 	for (uint32_t part = 0; part < message->components; part++) {
 		EUSTALL_FOR_LANES(lane, request->lanes) {
-			value.bits = eustall_made_up(eustall_mix(sender->registers->seed + part,
-								 request->addresses[lane]));
+			value.bits = eustall_made_up_data(
+				sender->registers,
+				request->addresses[lane] + (uint64_t)part * message->value_bytes);
 			eustall_write(sender->registers,
 				      part_place(sender, message->result, lane, part),
 				      EUSTALL_MAX(message->value_bytes, DWORD_BYTES), value);

@@ -123,7 +123,9 @@ static void note_lines(struct eustall_observer *observer, const struct eustall_m
 	const struct eustall_step *step = &observer->plan->steps[index];
 	struct eustall_tally *tally = &observer->tallies[step->access];
 	struct eustall_lines lines;
-	eustall_measure_lines(request, step->amount, &lines);
+	eustall_measure_lines(request,
+			      instruction->message.value_bytes * instruction->message.components,
+			      &lines);
 	tally->sums[EUSTALL_SUM_LINES] += moment->weight * lines.count;
 	tally->sums[EUSTALL_SUM_FEWEST_LINES] += moment->weight * lines.fewest;
 	if (lines.count == lines.fewest || observer->touch_count + lines.count > MOST_TOUCHES ||
@@ -143,8 +145,9 @@ void eustall_observe_access(struct eustall_observer *observer, const struct eust
 		&observer->plan->slice->code->instructions[index].message;
 	const struct eustall_step *step = &observer->plan->steps[index];
 	const struct eustall_launch *launch = moment->dispatch->launch;
-	/* One address for the thread serves all lanes that run. */
-	uint32_t lanes = step->pattern ? moment->active : request->lanes;
+	/* A block serves all lanes that run. */
+	uint32_t lanes =
+		step->counting == EUSTALL_FOR_EACH_OF_ITS_LANES ? request->lanes : moment->active;
 	struct eustall_tally *tally = note_lanes(observer, moment, step->access, lanes);
 	if (!tally)
 		return;

@@ -2,6 +2,9 @@
 
 #include "isa/replay/block_use.h"
 
+/* Code is explicit SIMD if fewer than one in so many of its wide calculations heed the mask. */
+#define EXPLICIT_RATIO 20
+#define EXPLICIT_LANES 8
 #define ALL_FIGURES ((1 << EUSTALL_FIGURE_COUNT) - 1)
 
 /* Comparisons, conversions and the inner steps of a division are no flops. */
@@ -46,7 +49,30 @@ static uint8_t moved_figures(const struct eustall_message *message)
 	}
 }
 
-/* What the compiler loads once for all lanes counts for each, as it does in the source. */
+/* The compiler fetches a structure that is not aligned with a lane for each of its members. */
+static bool is_shared_load(const struct eustall_plan *plan, uint32_t index)
+{
+	const struct eustall_instruction *instruction = &plan->slice->code->instructions[index];
+	return instruction->ignores_mask &&
+	       (instruction->lanes == 1 ||
+		(!plan->is_explicit &&
+		 eustall_read_pattern(plan->slice->code, index) == EUSTALL_PATTERN_UNIFORM));
+}
+
+static bool is_explicit(const struct eustall_parsed_code *code)
+{
+	uint32_t vectors = 0, masked = 0;
+	for (const struct eustall_instruction *at = code->instructions;
+	     at < code->instructions + code->count; at++) {
+		if (at->lanes < EXPLICIT_LANES || at->target.kind != EUSTALL_OPERAND_REGISTER ||
+		    at->opcode == EUSTALL_OP_MOV || eustall_opcode_is_matrix(at->opcode))
+			continue;
+		vectors++;
+		masked += !at->ignores_mask;
+	}
+	return masked * EXPLICIT_RATIO < vectors;
+}
+
 static void plan_message(struct eustall_plan *plan, uint32_t index, struct eustall_step *step)
 {
 	const struct eustall_instruction *instruction = &plan->slice->code->instructions[index];
@@ -66,11 +92,14 @@ static void plan_message(struct eustall_plan *plan, uint32_t index, struct eusta
 	} else if (message->layout == EUSTALL_LAYOUT_BLOCK) {
 		step->pattern = eustall_block_pattern(plan->slice->code, index);
 		step->obstacle = step->pattern ? EUSTALL_NO_OBSTACLE : EUSTALL_OBSTACLE_BLOCK_USE;
-	} else if (instruction->lanes == 1 && instruction->ignores_mask) {
+	} else if (is_shared_load(plan, index)) {
 		step->pattern = EUSTALL_PATTERN_UNIFORM;
+		step->amount *= instruction->lanes;
+	} else {
+		step->counting = EUSTALL_FOR_EACH_OF_ITS_LANES;
 	}
-	step->is_per_lane =
-		step->pattern == EUSTALL_PATTERN_UNIFORM || message->layout == EUSTALL_LAYOUT_LANES;
+	if (step->pattern == EUSTALL_PATTERN_UNIFORM && !plan->is_explicit)
+		step->counting = EUSTALL_FOR_EACH_WORK_ITEM;
 }
 
 struct eustall_error *eustall_make_plan(struct eustall_plan *plan)
@@ -79,6 +108,7 @@ struct eustall_error *eustall_make_plan(struct eustall_plan *plan)
 	plan->steps = calloc(code->count + 1, sizeof(*plan->steps));
 	if (!plan->steps)
 		return eustall_error_nomem();
+	plan->is_explicit = is_explicit(code);
 	for (uint32_t i = 0; i < code->count; i++) {
 		const struct eustall_instruction *instruction = &code->instructions[i];
 		struct eustall_step *step = &plan->steps[i];
@@ -93,7 +123,8 @@ struct eustall_error *eustall_make_plan(struct eustall_plan *plan)
 		} else {
 			step->amount = count_flops(instruction);
 			step->figures = step->amount ? 1 << EUSTALL_FLOPS : 0;
-			step->is_per_lane = !eustall_opcode_is_matrix(instruction->opcode);
+			if (!eustall_opcode_is_matrix(instruction->opcode))
+				step->counting = EUSTALL_FOR_EACH_OF_ITS_LANES;
 		}
 	}
 	return NULL;

@@ -13,6 +13,13 @@ enum eustall_figure {
 	EUSTALL_FIGURE_COUNT,
 };
 
+enum __attribute__((packed)) eustall_counting {
+	EUSTALL_FOR_THE_THREAD,
+	EUSTALL_FOR_EACH_OF_ITS_LANES,
+	/** What the compiler loads once for all counts for each, as it does in the source. */
+	EUSTALL_FOR_EACH_WORK_ITEM,
+};
+
 struct eustall_step {
 	/** Of an access, its number among those; else EUSTALL_NO_INDEX. */
 	uint32_t access;
@@ -20,8 +27,7 @@ struct eustall_step {
 	uint32_t amount;
 	/** A bit for each enum eustall_figure that it adds to. */
 	uint8_t figures;
-	/** For each lane that runs. Else it counts once for the thread. */
-	bool is_per_lane;
+	enum eustall_counting counting;
 	/** Why the amount is unknown. */
 	enum eustall_obstacle obstacle;
 	/** Of an access with one address for the thread, or else unknown. */
@@ -35,6 +41,8 @@ struct eustall_plan {
 
 	struct eustall_step *steps;
 	uint32_t access_count;
+	/** Nearly all its code ignores the mask, as in ESIMD and oneDNN: a lane is no work-item. */
+	bool is_explicit;
 };
 
 /** Set the first three members. */

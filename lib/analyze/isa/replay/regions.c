@@ -122,8 +122,14 @@ static void doubt_writes(const struct eustall_slice *slice, struct eustall_regis
 	eustall_instruction_footprint(instruction, &footprint);
 	for (uint32_t i = 0; i < footprint.write_count; i++)
 		if (!footprint.writes[i].is_indirect)
-			eustall_registers_doubt(registers, footprint.writes[i].span.place,
-						footprint.writes[i].span.bytes, depends);
+			eustall_registers_doubt(
+				registers, footprint.writes[i].span.place,
+				footprint.writes[i].span.bytes,
+				depends |
+					(footprint.writes[i].span.place / EUSTALL_REGISTER_BYTES ==
+							 EUSTALL_FLAGS
+						 ? EUSTALL_ON_MASK
+						 : 0));
 }
 
 static bool holds_gather(const struct eustall_instruction *instruction,

@@ -39,7 +39,7 @@ void eustall_registers_fill(struct eustall_registers *registers, uint32_t place,
 	struct eustall_value value = { 0, eustall_by_chance(depends),
 				       eustall_new_history(registers) };
 	for (uint32_t i = 0; i < bytes; i += sizeof(uint32_t)) {
-		value.bits = eustall_made_up(eustall_mix(registers->seed, key + i));
+		value.bits = eustall_made_up_data(registers, key + i);
 		eustall_write(registers, place + i, sizeof(uint32_t), value);
 	}
 }
@@ -49,8 +49,9 @@ void eustall_registers_doubt(struct eustall_registers *registers, uint32_t place
 {
 	uint32_t history = eustall_new_history(registers);
 	for (uint32_t i = place / EUSTALL_WORD_BYTES; i * EUSTALL_WORD_BYTES < place + bytes; i++) {
-		registers->words[i].depends |=
-			depends & EUSTALL_BY_UNKNOWN ? eustall_by_chance(depends) : depends;
+		uint32_t *own = &registers->words[i].depends;
+		*own |= depends & EUSTALL_ON_MASK ? depends : eustall_chosen_depends(depends, *own);
+		*own |= depends & EUSTALL_BY_UNKNOWN ? EUSTALL_ON_CHANCE : 0;
 		/* What is assumed is the same on every turn of a loop. */
 		if (depends & EUSTALL_MADE_UP & ~EUSTALL_ASSUMED)
 			registers->words[i].history = history;

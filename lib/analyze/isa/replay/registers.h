@@ -118,9 +118,29 @@ static inline uint32_t eustall_by_chance(uint32_t depends)
 	return depends & EUSTALL_MADE_UP ? depends | EUSTALL_ON_CHANCE : depends;
 }
 
+/**
+ * Where a lane's position, held against loaded data, chooses among values that all lanes share,
+ * the result is a gather, as in a search. Among values with positions it only bends their pattern
+ * at an edge.
+ */
+static inline uint32_t eustall_chosen_depends(uint32_t condition, uint32_t values)
+{
+	return condition & EUSTALL_ON_DATA && condition & EUSTALL_BY_POSITION &&
+			       !(values & EUSTALL_BY_POSITION)
+		       ? condition | EUSTALL_BY_LOAD
+		       : condition;
+}
+
 static inline uint32_t eustall_new_history(struct eustall_registers *registers)
 {
 	return ++registers->history_count * 0x9e3779b1;
+}
+
+/** An offset that is loaded may start a cache line or not, so it does in half of the runs. */
+static inline uint64_t eustall_made_up_data(const struct eustall_registers *registers, uint64_t key)
+{
+	uint64_t bits = eustall_made_up(eustall_mix(registers->seed, key));
+	return registers->run % 2 ? bits : bits & -EUSTALL_REGISTER_BYTES;
 }
 
 static inline struct eustall_value eustall_read(const struct eustall_registers *registers,

@@ -17,7 +17,7 @@
 #define MOST_LAUNCHES 16
 /* Between the first and the last: if all go one way, if they may not, and if they do not. */
 #define FEWEST_GROUPS 2
-#define DECIDING_GROUPS 4
+#define DECIDING_GROUPS 10
 #define UNEVEN_GROUPS 16
 #define CHECKING_GROUPS 12
 /* Errors of a total of work, as shares of it: that which is sought, and the most. */
@@ -27,6 +27,7 @@
 #define MOST_UNKNOWN_ITEMS 0.05
 /* So many runs try each way of guessing. */
 #define GUESSING_RUNS 4
+#define MOST_GUESSING_RUNS 16
 #define MOST_FORCED_RUNS 64
 /* Runs that are no fair sample count only where nothing else has been seen. */
 #define SLIGHT_WEIGHT 1e-4
@@ -37,6 +38,8 @@ struct survey {
 	struct eustall_thread thread;
 	uint32_t replayed_launches;
 	uint64_t run_count;
+	/** Those of the last run of a group. */
+	uint64_t run_steps;
 
 	/* These are of the launch at hand. */
 	struct eustall_launch launch;
@@ -86,9 +89,14 @@ static struct coverage choose_coverage(const struct survey *survey)
 	if (launch->size_depends ||
 	    (!(thread->flow_depends & EUSTALL_ON_ID) && launch->items % launch->simd_width == 0))
 		coverage.threads = EUSTALL_MIN(coverage.threads, 2);
-	/* Two runs in a row have opposite guesses. */
-	if (thread->registers->has_guessed)
-		coverage.runs = launch->group_count > 2 ? 2 : GUESSING_RUNS;
+	/* Two runs in a row have opposite guesses. A launch of few groups needs more, if they are
+	 * cheap. */
+	if (thread->registers->has_guessed || thread->addresses_depend & EUSTALL_ON_CHANCE)
+		coverage.runs = 2;
+	while (coverage.runs > 1 && coverage.runs * launch->group_count < MOST_GUESSING_RUNS &&
+	       2.0 * coverage.runs * (double)(survey->run_steps * launch->group_count) <
+		       REFINING_SHARE * MOST_STEPS / survey->replayed_launches)
+		coverage.runs *= 2;
 	return coverage;
 }
 
@@ -122,9 +130,11 @@ static void run_group(struct survey *survey, uint64_t group)
 		struct coverage coverage = choose_coverage(survey);
 		thread->turns.has_misjudged = false;
 		eustall_observer_clear(&thread->observer);
+		int64_t steps_left = thread->steps_left;
 		run_threads(survey, group, coverage);
+		survey->run_steps = (uint64_t)(steps_left - thread->steps_left) / coverage.runs;
 		struct coverage needed = choose_coverage(survey);
-		if (!thread->turns.has_misjudged && needed.runs == coverage.runs &&
+		if (!thread->turns.has_misjudged && (needed.runs == 1 || coverage.runs > 1) &&
 		    needed.threads == coverage.threads)
 			return;
 	}
@@ -252,6 +262,7 @@ static void sum_work(struct survey *survey)
 {
 	struct eustall_grid *grid = &survey->grid;
 	uint32_t checks = 0;
+	bool is_refuted = false;
 	eustall_grid_begin(grid, deciding_dimensions(survey));
 	for (;;) {
 		for (uint64_t group; knows_any_work(survey) && eustall_grid_lacks(grid, &group);)
@@ -262,14 +273,17 @@ static void sum_work(struct survey *survey)
 		    !is_within(survey, 1) ||
 		    (!figures && (!grid->is_bisected || checks == CHECKING_GROUPS)))
 			break;
+		is_refuted |= figures && checks;
 		checks = figures ? 0 : checks + 1;
 		if (figures)
 			eustall_grid_cut(grid, figures);
 		else
 			add_unweighted_group(survey, next_inner_group(survey));
 	}
-	eustall_obstruct_work(&survey->launch_work, rough_figures(survey, MOST_ERROR),
-			      EUSTALL_OBSTACLE_UNEVEN);
+	eustall_obstruct_work(
+		&survey->launch_work,
+		rough_figures(survey, is_refuted && checks < CHECKING_GROUPS ? 0 : MOST_ERROR),
+		EUSTALL_OBSTACLE_UNEVEN);
 }
 
 static void run_launch(struct survey *survey, const struct eustall_launch_sample *sample,

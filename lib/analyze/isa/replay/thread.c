@@ -8,6 +8,7 @@
 #define EXIT_DISTANCE 8
 /* So many instructions that are only looked at take as long as one that is executed. */
 #define VISITS_PER_STEP 16
+#define FLOAT_STEPS 3
 #define ALL_FIGURES ((1 << EUSTALL_FIGURE_COUNT) - 1)
 
 /* One call of a function. */
@@ -74,8 +75,11 @@ static void add_work(struct eustall_thread *thread, const struct frame *frame, u
 		return;
 	if (step->obstacle)
 		eustall_obstruct_work(work, step->figures, step->obstacle);
+	if (step->counting == EUSTALL_FOR_EACH_WORK_ITEM)
+		lanes = frame->active &
+			UINT32_MAX >> (EUSTALL_MAX_LANES - thread->run.dispatch.launch->simd_width);
 	double amount =
-		frame->weight * step->amount * (step->is_per_lane ? __builtin_popcount(lanes) : 1);
+		frame->weight * step->amount * (step->counting ? __builtin_popcount(lanes) : 1);
 	for (int i = 0; i < EUSTALL_FIGURE_COUNT; i++)
 		work->amounts[i] += step->figures >> i & 1 ? amount : 0;
 }
@@ -99,17 +103,15 @@ static void send(struct eustall_thread *thread, const struct frame *frame, uint3
 	    instruction->message.address.bytes)
 		thread->payload_offsets[index] =
 			eustall_payload_offset(launch, eustall_first_address(&request));
-	bool serves_all = step->pattern == EUSTALL_PATTERN_UNIFORM && launch->simd_width > 1;
 	if (!(request.depends & EUSTALL_ON_PRIVATE))
-		add_work(thread, frame, index, serves_all ? frame->active : request.lanes);
+		add_work(thread, frame, index, request.lanes);
 	if (step->access == EUSTALL_NO_INDEX)
 		return;
 	struct eustall_moment moment = moment_of(thread, frame);
 	if (request.depends & EUSTALL_ON_SKIPPED)
 		moment.rank = EUSTALL_RANK_FORCED;
 	/* A guess that leaves few lanes says little of a pattern. */
-	if ((moment.lanes_depend | request.predicate_depends) & EUSTALL_ON_EQUALITY &&
-	    (moment.lanes_depend | request.predicate_depends) & EUSTALL_MADE_UP)
+	if ((moment.lanes_depend | request.predicate_depends) & EUSTALL_MADE_UP)
 		moment.weight *= (double)__builtin_popcount(request.lanes) / EUSTALL_MAX_LANES;
 	thread->addresses_depend |= request.depends;
 	thread->steps_left -= 2;
@@ -133,7 +135,7 @@ static void doubt_unnamed(struct eustall_thread *thread, uint32_t index, uint32_
 	thread->steps_left -= thread->registers->count / VISITS_PER_STEP;
 }
 
-/* Returns false for arithmetic on ids and arguments, which is no work even if it has floats. */
+/* Returns false for the reciprocal of an id or an argument, with which a division starts. */
 static bool compute(struct eustall_thread *thread, const struct frame *frame, uint32_t index)
 {
 	const struct eustall_instruction *instruction = &code_of(thread)->instructions[index];
@@ -144,13 +146,17 @@ static bool compute(struct eustall_thread *thread, const struct frame *frame, ui
 	if (computed.sets_flags && computed.lanes && frame->loop != EUSTALL_NO_INDEX &&
 	    !(computed.depends & EUSTALL_MADE_UP) && !eustall_starts_macro(instruction))
 		eustall_watch_comparison(&thread->turns, frame->loop, index, &computed);
-	return computed.depends & EUSTALL_ON_DATA || eustall_starts_macro(instruction);
+	if (thread->plan->steps[index].figures)
+		thread->steps_left -= FLOAT_STEPS;
+	return instruction->function != EUSTALL_MATH_INV || computed.depends & EUSTALL_ON_DATA;
 }
 
 static void execute(struct eustall_thread *thread, const struct frame *frame, uint32_t index)
 {
 	const struct eustall_instruction *instruction = &code_of(thread)->instructions[index];
-	bool is_work = thread->plan->steps[index].figures;
+	/* Compilers divide integers with floats, in a mode of rounding that they set for that. */
+	bool is_work =
+		thread->plan->steps[index].figures && !eustall_rounding(thread->registers->control);
 	if (thread->plan->slice->has[index]) {
 		thread->steps_left--;
 		if (eustall_opcode_is_message(instruction->opcode)) {

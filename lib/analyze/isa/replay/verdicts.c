@@ -85,6 +85,9 @@ static enum eustall_pattern judge_steps(const struct eustall_tally *tally,
 static enum eustall_pattern judge_lanes(const struct eustall_tally *tally,
 					struct eustall_access *access)
 {
+	if (tally->rank > EUSTALL_RANK_FORCED &&
+	    tally->sums[EUSTALL_SUM_LANES] <= tally->sums[EUSTALL_SUM_EXECUTIONS])
+		return EUSTALL_PATTERN_SINGLE;
 	if (tally->depends & EUSTALL_BY_LOAD)
 		return EUSTALL_PATTERN_GATHER;
 	if (tally->depends & EUSTALL_BY_UNKNOWN)
