@@ -24,6 +24,8 @@ def is_near(said, true):
 
 def judge_pattern(message, truth):
     said, stride = message["pattern"], message["stride_bytes"]
+    if said in (None, "unknown"):
+        return UNKNOWN
     if said == "gather":
         return right_if(truth.is_gather)
     if said == "single":
@@ -31,8 +33,6 @@ def judge_pattern(message, truth):
     if not truth.steps and truth.site.is_guarded:
         # The data left one lane at a time, which refutes no pattern and confirms none.
         return None
-    if said in (None, "unknown"):
-        return UNKNOWN
     if not truth.steps:
         # The compiler may load for all lanes what only one of them needs.
         return right_if(said == "uniform")
