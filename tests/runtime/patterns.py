@@ -2,7 +2,8 @@
 
 The access that a case is about stands alone on the line that starts with @. A body has the global
 id i, the local id l, and in two dimensions row, col, ly and lx; the arguments n and m; and the
-arrays a and out of its type, and x of int.
+arrays a and out of its type, and x of int. A case has the answer for assumed arguments, and
+under `launched` the one for n = 1000 and m = 1001, where that differs.
 """
 
 from dataclasses import dataclass
@@ -19,8 +20,17 @@ class Case:
     type: str = "float"
     invariant: bool = False
     conflicts: int = None
+    launched: tuple = None
     # The fastest dimension first.
     group: tuple = (64,)
+
+    def answer(self, has_arguments):
+        """The pattern and its stride."""
+        if has_arguments and self.launched:
+            return self.launched
+        if self.stride == ARGUMENT:
+            return self.pattern, 4000 if has_arguments else None
+        return self.pattern, self.stride
 
 
 def read(name, index, pattern, stride=None, before="", **more):
@@ -81,26 +91,35 @@ CASES = [
     read("by_argument", "i * n", "strided", ARGUMENT),
     read("by_argument_plus", "i * n + m", "strided", ARGUMENT),
     read("by_wide_argument", "(long)i * n", "strided", ARGUMENT),
-    read("by_product", "i * n * m", "strided", ARGUMENT),
-    read("by_loaded_stride", "i * x[0]", "strided", ARGUMENT),
+    read("by_product", "i * n * m", "strided", ARGUMENT, launched=("strided", 4004000)),
+    read("by_loaded_stride", "i * x[0]", "unknown"),
     read("gather", "x[i]", "gather"),
     read("gather_scaled", "4 * x[i] + n", "gather"),
     read("gather_twice", "x[x[i]]", "gather"),
     read("gather_relative", "i + x[i]", "gather"),
     read("gather_masked", "x[i] & 255", "gather"),
+    read("searched", "k", "gather", before="int k = 0; while (x[k] < i) k++;"),
+    read("tree", "k", "gather", before="int k = 1; while (k < n) k = 2 * k + (x[k] < i);"),
+    write("leader", "l * n", "single", before="if (l != 0) return;"),
     read("squares", "i * i", "irregular"),
     read("halves", "i / 2", "irregular"),
-    read("remainder", "i % n", "irregular"),
-    read("masked_by_argument", "i & n", "irregular"),
-    read("shifted_by_argument", "i >> n", "irregular"),
-    read("butterfly", "i ^ n", "irregular"),
-    read("either_stride", "j", "irregular", before="int j = i; if (n > 7) j = 9 * i + x[m];"),
+    read("remainder", "i % n", "unknown", launched=("contiguous", 4)),
+    read("masked_by_argument", "i & n", "unknown", launched=("irregular", None)),
+    read("shifted_by_argument", "i >> (n & 15)", "unknown", launched=("uniform", 0)),
+    read("butterfly", "i ^ n", "unknown", launched=("irregular", None)),
+    read(
+        "either_stride",
+        "j",
+        "unknown",
+        before="int j = i; if (n > 7) j = 9 * i + x[m];",
+        launched=("strided", 36),
+    ),
     read("either_offset", "j", "contiguous", 4, before="int j = i; if (n > 7) j = i + x[m];"),
     read("guarded", "i", "contiguous", 4, before="if (i >= n) return;"),
     read("guarded_records", "6 * i", "strided", 24, before="if (x[i] < 0) return;"),
     read("after_array", "i", "contiguous", 4, before=TALLY),
     read("after_array_records", "6 * i", "strided", 24, before=CHOSEN),
-    read("from_array", "t[3]", "irregular", before=CHOSEN),
+    read("from_array", "t[3]", "unknown", before=CHOSEN, launched=("contiguous", 4)),
     read(
         "after_search",
         "i",
@@ -110,7 +129,7 @@ CASES = [
     ),
     write("store", "i", "contiguous", 4),
     write("store_records", "4 * i + 2", "strided", 16),
-    write("store_by_argument", "i * m", "strided", ARGUMENT),
+    write("store_by_argument", "i * m", "strided", ARGUMENT, launched=("strided", 4004)),
     write("scatter", "x[i]", "gather"),
     loop("loop_rows", "k * n + i", "contiguous", 4),
     loop("loop_own_row", "i * n + k", "strided", ARGUMENT),
@@ -131,9 +150,9 @@ CASES = [
     read("tall_row_major", "row * n + col", "strided", ARGUMENT, **TALL),
     read("tall_column_major", "col * n + row", "contiguous", 4, **TALL),
     local("local_plain", "l + n", "contiguous", 4, 1),
-    local("local_pairs", "2 * l", "strided", 8, 2),
-    local("local_column", "16 * l", "strided", 64, 16),
-    local("local_padded", "17 * l", "strided", 68, 1),
+    local("local_pairs", "2 * l", "strided", 8, None),
+    local("local_column", "16 * l", "strided", 64, 4),
+    local("local_padded", "17 * l", "strided", 68, None),
 ]
 
 OPENCL = """#define MIN min
@@ -147,7 +166,7 @@ SYCL = """#include <sycl/sycl.hpp>
 int main(int argc, char **) {
 sycl::queue q(sycl::gpu_selector_v, sycl::property::queue::in_order());
 void *p = sycl::malloc_device(1 << 20, q), *r = sycl::malloc_device(1 << 20, q);
-int *x = sycl::malloc_device<int>(1 << 10, q), n = argc, m = argc + 1;
+int *x = sycl::malloc_device<int>(1 << 10, q), n = 1000 * argc, m = n + argc;
 """
 
 

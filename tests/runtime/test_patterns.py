@@ -1,15 +1,14 @@
-"""Patterns of access and sites against the truth, in today's compilers. -rP prints the table."""
+"""Patterns of access and sites against the truth, in today's compilers."""
 
 import sqlite3
 import subprocess
-from collections import Counter
 from pathlib import Path
 
 import pytest
 
 import gpu_code
 from harness import eustall, report
-from patterns import ARGUMENT, CASES, source
+from patterns import CASES, source
 from stack import FEED, LEAN_LINES, STACK, SYCL, WITH_RUNTIME, record, sycl
 
 QUERY = """SELECT site_line, pattern, stride_bytes, loop_invariant, bank_conflicts
@@ -32,32 +31,27 @@ def analyze_opencl(gpu, text):
 def analyze_sycl(gpu, text):
     # In a place that lasts, so that the build is kept.
     path = STACK / "built" / f"patterns-{gpu}.cpp"
+    path.parent.mkdir(exist_ok=True)
     path.write_text(text)
     record(gpu, "v2", sycl(path), env={"AFTER": FEED})
     eustall("analyze", "t.eustall", "--db", "t.db")
 
 
-def judge(case, rows):
+def is_right(case, rows, has_arguments):
     """Of a line's accesses, those of an unrolled loop are alike; otherwise the last counts."""
     rows = rows if case.body.startswith("for") and "x[" not in case.body else rows[:1]
-    stride = None if case.stride == ARGUMENT else case.stride
-    for _, pattern, stride_bytes, invariant, conflicts in rows:
-        if (
-            (pattern != "unknown" and pattern != case.pattern)
-            or (pattern == "strided" and stride_bytes != stride)
-            or (pattern == "contiguous" and stride_bytes not in (stride, None))
-            or invariant not in (case.invariant, None)
-            or conflicts not in (case.conflicts, None)
-        ):
-            return "wrong"
-    _, pattern, _, invariant, conflicts = rows[0]
-    is_whole = (invariant or not case.invariant) and conflicts == case.conflicts
-    return "right" if pattern != "unknown" and is_whole else "unknown"
+    return bool(rows[0][3]) == case.invariant and all(
+        (pattern, stride) == case.answer(has_arguments)
+        and invariant in (case.invariant, None)
+        and conflicts == case.conflicts
+        for _, pattern, stride, invariant, conflicts in rows
+    )
 
 
-@pytest.mark.parametrize("gpu", ["pvc", "bmg"])
+# OpenCL C is only compiled, so its arguments are assumed. SYCL is launched and recorded.
+@pytest.mark.parametrize("gpu", ["pvc", "bmg", "ptl", "cri"])
 @pytest.mark.parametrize("language", ["opencl", "sycl"])
-def test_no_pattern_is_wrong_and_most_are_decided(language, gpu):
+def test_each_pattern_is_the_one_that_was_built_in(language, gpu):
     text, cases = source(language)
     (analyze_opencl if language == "opencl" else analyze_sycl)(gpu, text)
     database = sqlite3.connect("t.db")
@@ -66,14 +60,8 @@ def test_no_pattern_is_wrong_and_most_are_decided(language, gpu):
         for line, case in cases.items()
     }
     assert [name for name, rows in found.items() if not rows] == []
-    verdicts = {case.name: judge(case, found[case.name]) for case in CASES}
-    counts = Counter(verdicts.values())
-    undecided = [
-        c.name for c in CASES if verdicts[c.name] == "unknown" and c.pattern != "irregular"
-    ]
-    print(f"\n{language} on {gpu}: {dict(counts)}; regular but unknown: {undecided}")
-    assert {name: found[name] for name in verdicts if verdicts[name] == "wrong"} == {}
-    assert counts["right"] >= 0.85 * len(CASES)
+    wrong = [c.name for c in CASES if not is_right(c, found[c.name], language == "sycl")]
+    assert {name: found[name] for name in wrong} == {}
 
 
 def sites(name, flags, kind):
