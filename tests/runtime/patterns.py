@@ -101,7 +101,7 @@ CASES = [
     read("searched", "k", "gather", before="int k = 0; while (x[k] < i) k++;"),
     read("tree", "k", "gather", before="int k = 1; while (k < n) k = 2 * k + (x[k] < i);"),
     write("leader", "l * n", "single", before="if (l != 0) return;"),
-    read("squares", "i * i", "irregular"),
+    read("squares", "i * i", "unknown", launched=("irregular", None)),
     read("halves", "i / 2", "irregular"),
     read("remainder", "i % n", "unknown", launched=("contiguous", 4)),
     read("masked_by_argument", "i & n", "unknown", launched=("irregular", None)),

@@ -1,4 +1,4 @@
-"""The work of SYCL launches of real size, against formulas. -rP prints how far each is off."""
+"""The work of SYCL launches of real size, against formulas."""
 
 import pytest
 
@@ -29,9 +29,10 @@ def test_the_work_of_large_launches_is_within_a_twentieth(gpu):
     record(gpu, "v2", sycl(HERE / "work.cpp"), env={"AFTER": FEED})
     found = {}
     for kernel in report("t.eustall")["kernels"]:
-        [name] = [name for name in WORK if name in kernel["name"]] or [None]
+        if not kernel["launches"]:
+            continue
+        [name] = [name for name in WORK if name in kernel["name"]]
         work = kernel["work"]
-        print(name, work)
         floats = [work[key] and work[key] / 4 for key in ("loaded_bytes", "stored_bytes")]
         found[name] = (work["flops"], *floats)
     for name, expected in WORK.items():

@@ -186,7 +186,7 @@ static bool calculate(struct step *step)
 		return true;
 	}
 	if (selects_by_flag(instruction)) {
-		EUSTALL_FOR_LANES(lane, step->written)
+		EUSTALL_FOR_BITS(lane, step->written)
 			calculation->results[lane] =
 				calculation->sources[!(step->predicate.bits >> lane & 1)][lane];
 		return !instruction->saturates &&
@@ -298,7 +298,7 @@ static uint32_t trace_origins(struct step *step, uint32_t index, bool is_followe
 	if (instruction->lanes == 1)
 		common |= step->predicate.depends & EUSTALL_ON_EQUALITY;
 	common |= is_followed ? 0 : eustall_by_chance(EUSTALL_ON_UNFOLLOWED);
-	EUSTALL_FOR_LANES(lane, step->written) {
+	EUSTALL_FOR_BITS(lane, step->written) {
 		struct eustall_origin a = step->sources[0][lane], b = step->sources[1][lane];
 		struct eustall_origin c = step->sources[2][lane], result = a;
 		if (selects)
@@ -359,7 +359,7 @@ static uint32_t guess(struct step *step, uint32_t index, struct eustall_value fl
 		return *holds ? UINT32_MAX : 0;
 	const int64_t *differences = step->calculation->differences;
 	uint32_t equal = 0;
-	EUSTALL_FOR_LANES(lane, *holds ? step->written : 0)
+	EUSTALL_FOR_BITS(lane, *holds ? step->written : 0)
 		equal |= (uint32_t)(differences[lane] == differences[__builtin_ctz(step->written)])
 			 << lane;
 	/* The one lane that is equal lies in the lower half. */
@@ -380,7 +380,7 @@ static void set_flags(struct step *step, uint32_t index, uint32_t depends)
 		flags = (struct eustall_value){ UINT32_MAX };
 	else if (depends & EUSTALL_ON_CHANCE)
 		flags.bits = guess(step, index, flags);
-	EUSTALL_FOR_LANES(lane, eustall_is_comparison(instruction->opcode) ? step->written : 0) {
+	EUSTALL_FOR_BITS(lane, eustall_is_comparison(instruction->opcode) ? step->written : 0) {
 		step->calculation->results[lane] = -(flags.bits >> lane & 1);
 		step->results[lane].depends = eustall_chosen_depends(
 			step->results[lane].depends & ~SETTLED_BY_COMPARING, 0);
@@ -406,7 +406,7 @@ __attribute__((always_inline)) static inline void write_lanes(const struct step 
 							      uint32_t place, uint32_t distance,
 							      uint32_t bytes)
 {
-	EUSTALL_FOR_LANES(lane, step->written)
+	EUSTALL_FOR_BITS(lane, step->written)
 		eustall_write(step->registers, place + lane * distance, bytes,
 			      (struct eustall_value){ values[lane], step->results[lane].depends,
 						      step->results[lane].history });
@@ -492,7 +492,7 @@ static void doubt_skipped(const struct step *step, bool sets_flags)
 		eustall_registers_doubt(step->registers,
 					instruction->flag_place + instruction->first_lane / 8,
 					(instruction->lanes + 7) / 8, depends | EUSTALL_ON_MASK);
-	EUSTALL_FOR_LANES(
+	EUSTALL_FOR_BITS(
 		lane, target->kind == EUSTALL_OPERAND_REGISTER ? step->enabled & ~step->written : 0)
 		eustall_registers_doubt(step->registers,
 					target->place + lane * eustall_target_step(target),

@@ -10,14 +10,13 @@ void eustall_grid_init(struct eustall_grid *grid, const uint32_t count[3])
 {
 	memcpy(grid->count, count, sizeof(grid->count));
 	grid->point_count = grid->box_count = 0;
-	grid->is_bisected = false;
 }
 
-static bool lies_between(const struct eustall_grid *grid, const struct eustall_grid_point *point,
-			 const uint32_t *low, const uint32_t *high)
+static bool lies_between(const struct eustall_grid *grid, const uint32_t *id, const uint32_t *low,
+			 const uint32_t *high)
 {
 	for (int i = 0; i < 3; i++)
-		if (grid->dimensions >> i & 1 && (point->id[i] < low[i] || point->id[i] > high[i]))
+		if (grid->dimensions >> i & 1 && (id[i] < low[i] || id[i] > high[i]))
 			return false;
 	return true;
 }
@@ -30,16 +29,15 @@ void eustall_grid_add(struct eustall_grid *grid, uint64_t group,
 		point->id[i] = group % grid->count[i];
 	memcpy(point->amounts, amounts, sizeof(point->amounts));
 	for (struct eustall_grid_box *box = grid->boxes; box < grid->boxes + grid->box_count; box++)
-		box->is_measured &= !lies_between(grid, point, box->low, box->high);
+		box->is_measured &= !lies_between(grid, point->id, box->low, box->high);
 }
 
-void eustall_grid_begin(struct eustall_grid *grid, uint32_t dimensions)
+void eustall_grid_begin(struct eustall_grid *grid, const uint32_t low[3], const uint32_t high[3])
 {
-	grid->dimensions = dimensions;
 	grid->box_count = 1;
-	grid->boxes[0] =
-		(struct eustall_grid_box){ .high = { grid->count[0] - 1, grid->count[1] - 1,
-						     grid->count[2] - 1 } };
+	grid->is_bisected = false;
+	grid->boxes[0] = (struct eustall_grid_box){ { low[0], low[1], low[2] },
+						    { high[0], high[1], high[2] } };
 }
 
 /* Bit n of a corner's number chooses its end in dimension n. NULL if it has not been run. */
@@ -52,7 +50,7 @@ static const double *find_corner(const struct eustall_grid *grid,
 		id[i] = corner >> i & 1 ? box->high[i] : box->low[i];
 	*ret_group = ((uint64_t)id[2] * grid->count[1] + id[1]) * grid->count[0] + id[0];
 	for (uint32_t i = 0; i < grid->point_count; i++)
-		if (lies_between(grid, &grid->points[i], id, id))
+		if (lies_between(grid, grid->points[i].id, id, id))
 			return grid->points[i].amounts;
 	return NULL;
 }
@@ -84,13 +82,14 @@ static void measure(const struct eustall_grid *grid, struct eustall_grid_box *bo
 				fabs(amount - corners[corner ^ 1 << i][figure]) / CORNERS;
 	}
 	box->sums[figure] = size * sum / CORNERS;
+	box->ranges[figure] = (struct eustall_grid_range){ lowest, highest };
 	for (int i = 0; i < 3; i++)
 		box->doubts[i][figure] *=
 			size * inner_length(grid, box, i) / (box->high[i] - box->low[i] + 1.0) / 2;
 	for (uint32_t i = 0; has_inside && i < grid->point_count; i++) {
 		double amount = grid->points[i].amounts[figure];
-		if (lies_between(grid, &grid->points[i], box->low, box->high))
-			excess = fmax(excess, fmax(amount - highest, lowest - amount));
+		if (lies_between(grid, grid->points[i].id, box->low, box->high))
+			excess = fmax(excess, eustall_grid_excess(box->ranges[figure], amount));
 	}
 	box->doubts[INSIDE][figure] = size * excess;
 }
@@ -121,6 +120,15 @@ double eustall_grid_sum(const struct eustall_grid *grid, enum eustall_figure fig
 	for (uint32_t i = 0; i < grid->box_count; i++)
 		sum += grid->boxes[i].sums[figure];
 	return sum;
+}
+
+struct eustall_grid_range eustall_grid_expect(const struct eustall_grid *grid, const uint32_t id[3],
+					      enum eustall_figure figure)
+{
+	const struct eustall_grid_box *box = grid->boxes;
+	while (!lies_between(grid, id, box->low, box->high))
+		box++;
+	return box->ranges[figure];
 }
 
 double eustall_grid_error(const struct eustall_grid *grid, enum eustall_figure figure)

@@ -14,12 +14,25 @@ struct eustall_grid_point {
 	double amounts[EUSTALL_FIGURE_COUNT];
 };
 
+struct eustall_grid_range {
+	double low, high;
+};
+
+/** How far an amount lies outside a range. */
+static inline double eustall_grid_excess(struct eustall_grid_range range, double amount)
+{
+	return amount < range.low    ? range.low - amount
+	       : amount > range.high ? amount - range.high
+				     : 0;
+}
+
 struct eustall_grid_box {
 	/** Both belong to it. */
 	uint32_t low[3], high[3];
 	/** They are known once all its corners are. */
 	bool is_measured;
 	double sums[EUSTALL_FIGURE_COUNT];
+	struct eustall_grid_range ranges[EUSTALL_FIGURE_COUNT];
 	/** How far each may be off, by what is seen along each dimension and by what is inside. */
 	double doubts[4][EUSTALL_FIGURE_COUNT];
 };
@@ -36,23 +49,20 @@ struct eustall_grid {
 	bool is_bisected;
 };
 
-static inline bool eustall_grid_has_room(const struct eustall_grid *grid)
-{
-	/* A cut makes up to 8 new corners. */
-	return EUSTALL_MAX(grid->point_count, grid->box_count) + 8 <= EUSTALL_MAX_GRID_POINTS;
-}
-
 /** Groups are numbered with the first dimension as the fastest. */
 void eustall_grid_init(struct eustall_grid *grid, const uint32_t count[3]);
 void eustall_grid_add(struct eustall_grid *grid, uint64_t group,
 		      const double amounts[EUSTALL_FIGURE_COUNT]);
-/** Make all of it one box. At least one group has been added. */
-void eustall_grid_begin(struct eustall_grid *grid, uint32_t dimensions);
+/** Start anew from one box. Set `dimensions` first. */
+void eustall_grid_begin(struct eustall_grid *grid, const uint32_t low[3], const uint32_t high[3]);
 
-/** Returns false if no corner is missing. The three functions after this need that. */
+/** Returns false if no corner is missing. The functions after this need that. */
 bool eustall_grid_lacks(struct eustall_grid *grid, uint64_t *ret_group);
 double eustall_grid_sum(const struct eustall_grid *grid, enum eustall_figure figure);
+/** What the corners of its box allow for the work of a group. */
+struct eustall_grid_range eustall_grid_expect(const struct eustall_grid *grid, const uint32_t id[3],
+					      enum eustall_figure figure);
 /** The most by which the sum is off, as a share of it, if work only rises or falls within a box. */
 double eustall_grid_error(const struct eustall_grid *grid, enum eustall_figure figure);
-/** @param figures A bit for each that counts. One of them has an error, and there is room. */
+/** @param figures A bit for each that counts. There must be room for 8 more points. */
 void eustall_grid_cut(struct eustall_grid *grid, uint32_t figures);

@@ -10,7 +10,7 @@ struct eustall_steps eustall_measure_steps(const struct eustall_request *request
 	uint32_t later = request->lanes & (request->lanes - 1), within_rows = 0, lead = 0;
 	uint32_t previous = __builtin_ctz(request->lanes);
 	struct eustall_steps steps = { 0 };
-	EUSTALL_FOR_LANES(lane, later) {
+	EUSTALL_FOR_BITS(lane, later) {
 		int64_t distance =
 			(int64_t)(request->addresses[lane] - request->addresses[previous]);
 		int64_t gap = lane - previous;
@@ -25,7 +25,7 @@ struct eustall_steps eustall_measure_steps(const struct eustall_request *request
 		previous = lane;
 	}
 	steps.count = __builtin_popcount(within_rows);
-	EUSTALL_FOR_LANES(lane, later) {
+	EUSTALL_FOR_BITS(lane, later) {
 		if (within_rows >> lane & 1)
 			steps.matching += strides[lane] == steps.stride;
 		else
@@ -52,7 +52,7 @@ void eustall_measure_lines(const struct eustall_request *request, uint32_t bytes
 {
 	uint64_t highest = 0;
 	ret->count = 0;
-	EUSTALL_FOR_LANES(lane, request->lanes) {
+	EUSTALL_FOR_BITS(lane, request->lanes) {
 		uint64_t first = request->addresses[lane] / EUSTALL_CACHE_LINE_BYTES;
 		uint32_t start = request->addresses[lane] % EUSTALL_CACHE_LINE_BYTES;
 		for (uint32_t i = 0; i * EUSTALL_CACHE_LINE_BYTES < start + bytes; i++)
@@ -78,7 +78,7 @@ static void serve(const struct eustall_request *request, uint32_t lanes, uint32_
 	uint32_t words[MOST_BANKS][EUSTALL_MAX_LANES], most = 0, all = 0;
 	uint8_t counts[MOST_BANKS] = { 0 };
 	int shift = __builtin_ctz(banks.bytes);
-	EUSTALL_FOR_LANES(lane, lanes) {
+	EUSTALL_FOR_BITS(lane, lanes) {
 		uint64_t address = (uint32_t)request->addresses[lane];
 		for (uint32_t word = address >> shift; word <= (address + bytes - 1) >> shift;
 		     word++) {

@@ -53,7 +53,7 @@ static void read_addresses(const struct sender *sender)
 	const struct eustall_message *message = sender->message;
 	struct eustall_request *request = sender->request;
 	struct eustall_value base = read_base(sender);
-	EUSTALL_FOR_LANES(lane, request->lanes) {
+	EUSTALL_FOR_BITS(lane, request->lanes) {
 		struct eustall_value value = read_payload(
 			sender, (lane - sender->instruction->first_lane) * message->address_bytes,
 			message->address_bytes);
@@ -69,7 +69,7 @@ static void read_addresses(const struct sender *sender)
 	bool wraps = request->depends & EUSTALL_MADE_UP ||
 		     (message->address_bytes < 8 && !message->base.bytes);
 	uint64_t previous = eustall_first_address(request).bits;
-	EUSTALL_FOR_LANES(lane, wraps ? request->lanes : 0)
+	EUSTALL_FOR_BITS(lane, wraps ? request->lanes : 0)
 		previous = request->addresses[lane] =
 			previous + (uint64_t)(int32_t)(request->addresses[lane] - previous);
 	if (sender->instruction->lanes == 1)
@@ -102,7 +102,7 @@ static uint32_t loaded_depends(const struct sender *sender)
 	bool differs = sender->instruction->class == EUSTALL_CLASS_ATOMIC ||
 		       request->depends & EUSTALL_BY_FACTOR ||
 		       (is_alone && request->depends & EUSTALL_BY_POSITION);
-	EUSTALL_FOR_LANES(lane, request->lanes)
+	EUSTALL_FOR_BITS(lane, request->lanes)
 		differs |= request->addresses[lane] != eustall_first_address(request).bits;
 	return depends | (differs ? EUSTALL_BY_LOAD : 0);
 }
@@ -115,7 +115,7 @@ static void load_lanes(const struct sender *sender)
 	struct eustall_value value = { 0, eustall_by_chance(loaded_depends(sender)),
 				       eustall_new_history(sender->registers) };
 	for (uint32_t part = 0; part < message->components; part++) {
-		EUSTALL_FOR_LANES(lane, request->lanes) {
+		EUSTALL_FOR_BITS(lane, request->lanes) {
 			value.bits = eustall_made_up_data(
 				sender->registers,
 				request->addresses[lane] + (uint64_t)part * message->value_bytes);
@@ -171,7 +171,7 @@ static bool move_private(const struct sender *sender, struct eustall_span span)
 	const struct eustall_request *request = sender->request;
 	bool loads = message->operation == EUSTALL_MESSAGE_LOAD;
 	for (uint32_t part = 0; part < message->components; part++) {
-		EUSTALL_FOR_LANES(lane, request->lanes) {
+		EUSTALL_FOR_BITS(lane, request->lanes) {
 			uint32_t place = part_place(sender, span, lane, part);
 			if (loads)
 				eustall_write(sender->registers, place, DWORD_BYTES,

@@ -182,10 +182,10 @@ void eustall_registers_doubt(struct eustall_registers *registers, uint32_t place
 uint32_t eustall_scratch_place(struct eustall_registers *registers, uint64_t address);
 
 /** Visit the number of each bit that is set. */
-#define EUSTALL_FOR_LANES(lane, set)                                       \
-	for (uint32_t lane##s_left = (set), lane;                          \
-	     lane##s_left && ((lane) = __builtin_ctz(lane##s_left), true); \
-	     lane##s_left &= lane##s_left - 1)
+#define EUSTALL_FOR_BITS(bit, set)                                      \
+	for (uint32_t bit##s_left = (set), bit;                         \
+	     bit##s_left && ((bit) = __builtin_ctz(bit##s_left), true); \
+	     bit##s_left &= bit##s_left - 1)
 
 /** The lanes that an instruction is for, whatever its predicate. */
 static inline uint32_t eustall_enabled_lanes(const struct eustall_instruction *instruction,

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "isa/replay/grid.h"
 #include "isa/replay/thread.h"
+#include "isa/replay/totals.h"
 #include "isa/replay/verdicts.h"
 
 /* A step is about one instruction. */
@@ -19,10 +19,6 @@
 #define FEWEST_GROUPS 2
 #define DECIDING_GROUPS 10
 #define UNEVEN_GROUPS 16
-#define CHECKING_GROUPS 12
-/* Errors of a total of work, as shares of it: that which is sought, and the most. */
-#define GOOD_ERROR 0.02
-#define MOST_ERROR 0.1
 /* The share of the work-items whose work may be unknown, and is then taken to be like the rest. */
 #define MOST_UNKNOWN_ITEMS 0.05
 /* So many runs try each way of guessing. */
@@ -31,7 +27,6 @@
 #define MOST_FORCED_RUNS 64
 /* Runs that are no fair sample count only where nothing else has been seen. */
 #define SLIGHT_WEIGHT 1e-4
-#define GOLDEN_RATIO 0.6180339887498949
 
 struct survey {
 	const struct eustall_kernel_launches *launches;
@@ -44,9 +39,7 @@ struct survey {
 	/* These are of the launch at hand. */
 	struct eustall_launch launch;
 	int64_t steps_before;
-	uint32_t inner_groups;
-	struct eustall_grid grid;
-	struct eustall_work_tally launch_work;
+	struct eustall_totals totals;
 
 	/** Those of all launches, and of the inner groups of the launch at hand. */
 	struct eustall_tally *tallies, *inner_tallies;
@@ -148,25 +141,6 @@ static void merge_tallies(const struct survey *survey, struct eustall_tally *int
 		eustall_tally_merge(&into[i], &from[i], weight);
 }
 
-static uint64_t greatest_divisor(uint64_t a, uint64_t b)
-{
-	return b ? greatest_divisor(b, a % b) : a;
-}
-
-/* It comes to each once, by steps that spread evenly over all dimensions. */
-static uint64_t next_inner_group(struct survey *survey)
-{
-	const struct eustall_launch *launch = &survey->launch;
-	uint64_t count = launch->group_count - 2;
-	uint64_t spacing = (uint64_t)((double)count * GOLDEN_RATIO);
-	uint64_t row = launch->count[0];
-	if (count > 2 * row)
-		spacing = spacing / row * row + (uint64_t)((double)row * (M_SQRT2 - 1));
-	while (greatest_divisor(spacing, count) != 1 || greatest_divisor(spacing, row) != 1)
-		spacing++;
-	return 1 + ++survey->inner_groups * spacing % count;
-}
-
 static double items_of(const struct eustall_launch_sample *sample)
 {
 	double items = 1;
@@ -176,11 +150,13 @@ static double items_of(const struct eustall_launch_sample *sample)
 	return items;
 }
 
-/* Whether the launch at hand has had less than this share of its steps. */
-static bool is_within(const struct survey *survey, double share)
+/* The share of its steps that the launch at hand has had. */
+static double spent(void *context)
 {
-	return has_steps(survey) && (double)(survey->steps_before - survey->thread.steps_left) <
-					    share * MOST_STEPS / survey->replayed_launches;
+	const struct survey *survey = context;
+	return has_steps(survey) ? (double)(survey->steps_before - survey->thread.steps_left) *
+					   survey->replayed_launches / MOST_STEPS
+				 : 1;
 }
 
 static uint32_t deciding_dimensions(const struct survey *survey)
@@ -188,24 +164,24 @@ static uint32_t deciding_dimensions(const struct survey *survey)
 	return (survey->thread.flow_depends & EUSTALL_ON_GROUP) / EUSTALL_ON_GROUP_X;
 }
 
-static void add_group(struct survey *survey, uint64_t group)
+static void add_group(struct survey *survey, uint64_t group, struct eustall_tally *tallies,
+		      double weight)
 {
-	const struct eustall_work_tally *work = &survey->thread.observer.work;
 	run_group(survey, group);
-	eustall_grid_add(&survey->grid, group, work->amounts);
-	for (int i = 0; i < EUSTALL_FIGURE_COUNT; i++)
-		eustall_obstruct_work(&survey->launch_work, 1 << i, work->obstacles[i]);
+	eustall_totals_add(&survey->totals, group, &survey->thread.observer.work);
+	merge_tallies(survey, tallies, survey->thread.observer.tallies, weight);
+}
+
+static void add_unweighted_group(void *context, uint64_t group)
+{
+	struct survey *survey = context;
+	add_group(survey, group, survey->tallies, SLIGHT_WEIGHT);
 }
 
 static uint32_t wanted_inner_groups(const struct survey *survey)
 {
-	const struct eustall_grid_point *points = survey->grid.points;
-	for (uint32_t i = 1; i < survey->grid.point_count; i++)
-		for (int figure = 0; figure < EUSTALL_FIGURE_COUNT; figure++)
-			if (!survey->launch_work.obstacles[figure] &&
-			    fabs(points[i].amounts[figure] - points->amounts[figure]) >
-				    points->amounts[figure] * GOOD_ERROR)
-				return UNEVEN_GROUPS;
+	if (eustall_totals_are_uneven(&survey->totals))
+		return UNEVEN_GROUPS;
 	return deciding_dimensions(survey) || survey->thread.registers->has_guessed
 		       ? DECIDING_GROUPS
 		       : FEWEST_GROUPS;
@@ -222,68 +198,18 @@ static void tally_groups(struct survey *survey, double weight)
 		bool is_inner = inner_count && turn != 1 && turn != 2;
 		bool is_needed = !turn || (!is_inner && deciding_dimensions(survey));
 		if (!is_needed &&
-		    (!is_within(survey, REFINING_SHARE) || done >= wanted_inner_groups(survey)))
+		    (spent(survey) >= REFINING_SHARE || done >= wanted_inner_groups(survey)))
 			break;
 		done += is_inner;
-		add_group(survey, is_inner ? next_inner_group(survey) : turn % 2 ? count - 1 : 0);
-		merge_tallies(survey, is_inner ? survey->inner_tallies : survey->tallies,
-			      observer->tallies, is_inner ? 1 : weight);
+		if (is_inner)
+			add_group(survey, eustall_next_inner_group(&survey->totals),
+				  survey->inner_tallies, 1);
+		else
+			add_group(survey, turn % 2 ? count - 1 : 0, survey->tallies, weight);
 	}
 	if (done)
 		merge_tallies(survey, survey->tallies, survey->inner_tallies,
 			      weight * (double)inner_count / (double)done);
-}
-
-/* A bit for each figure that is known, but not to within this error. */
-static uint32_t rough_figures(const struct survey *survey, double error)
-{
-	uint32_t figures = 0;
-	for (int i = 0; i < EUSTALL_FIGURE_COUNT; i++)
-		if (!survey->launch_work.obstacles[i] &&
-		    eustall_grid_error(&survey->grid, i) > error)
-			figures |= 1 << i;
-	return figures;
-}
-
-static bool knows_any_work(const struct survey *survey)
-{
-	return memchr(survey->launch_work.obstacles, EUSTALL_NO_OBSTACLE, EUSTALL_FIGURE_COUNT);
-}
-
-static void add_unweighted_group(struct survey *survey, uint64_t group)
-{
-	add_group(survey, group);
-	merge_tallies(survey, survey->tallies, survey->thread.observer.tallies, SLIGHT_WEIGHT);
-}
-
-/* Work may go up and down between the corners, so after a bisection other groups must bear it out.
- */
-static void sum_work(struct survey *survey)
-{
-	struct eustall_grid *grid = &survey->grid;
-	uint32_t checks = 0;
-	bool is_refuted = false;
-	eustall_grid_begin(grid, deciding_dimensions(survey));
-	for (;;) {
-		for (uint64_t group; knows_any_work(survey) && eustall_grid_lacks(grid, &group);)
-			add_unweighted_group(survey, group);
-		uint32_t figures = rough_figures(
-			survey, is_within(survey, REFINING_SHARE) ? GOOD_ERROR : MOST_ERROR);
-		if (!knows_any_work(survey) || !eustall_grid_has_room(grid) ||
-		    !is_within(survey, 1) ||
-		    (!figures && (!grid->is_bisected || checks == CHECKING_GROUPS)))
-			break;
-		is_refuted |= figures && checks;
-		checks = figures ? 0 : checks + 1;
-		if (figures)
-			eustall_grid_cut(grid, figures);
-		else
-			add_unweighted_group(survey, next_inner_group(survey));
-	}
-	eustall_obstruct_work(
-		&survey->launch_work,
-		rough_figures(survey, is_refuted && checks < CHECKING_GROUPS ? 0 : MOST_ERROR),
-		EUSTALL_OBSTACLE_UNEVEN);
 }
 
 static void run_launch(struct survey *survey, const struct eustall_launch_sample *sample,
@@ -291,20 +217,17 @@ static void run_launch(struct survey *survey, const struct eustall_launch_sample
 {
 	struct eustall_launch *launch = &survey->launch;
 	eustall_launch_init(launch, survey->launches, sample);
-	eustall_grid_init(&survey->grid, launch->count);
+	eustall_totals_begin(&survey->totals, launch->count);
 	survey->steps_before = survey->thread.steps_left;
-	survey->inner_groups = 0;
-	survey->launch_work = (struct eustall_work_tally){ 0 };
-	eustall_obstruct_work(&survey->launch_work, UINT32_MAX,
+	eustall_obstruct_work(&survey->totals.work, UINT32_MAX,
 			      eustall_obstacle_of(launch->size_depends | launch->count_depends));
 	tally_groups(survey, weight);
-	sum_work(survey);
+	eustall_totals_finish(&survey->totals, deciding_dimensions(survey));
 	survey->items += weight * items_of(sample);
 	for (int i = 0; i < EUSTALL_FIGURE_COUNT; i++) {
-		enum eustall_obstacle obstacle = survey->launch_work.obstacles[i];
+		enum eustall_obstacle obstacle = survey->totals.work.obstacles[i];
 		eustall_obstruct_work(&survey->work, 1 << i, obstacle);
-		survey->work.amounts[i] +=
-			obstacle ? 0 : weight * eustall_grid_sum(&survey->grid, i);
+		survey->work.amounts[i] += obstacle ? 0 : weight * survey->totals.work.amounts[i];
 		survey->known_items[i] += obstacle ? 0 : weight * items_of(sample);
 	}
 }
@@ -437,6 +360,9 @@ struct eustall_error *eustall_survey(const struct eustall_plan *plan,
 	int64_t spare =
 		SPARE_STEPS + (int64_t)SPARE_STEPS_PER_INSTRUCTION * plan->slice->code->count;
 	survey->launches = launches;
+	survey->totals.run = add_unweighted_group;
+	survey->totals.spent = spent;
+	survey->totals.context = survey;
 	survey->thread =
 		(struct eustall_thread){ plan, plan->slice->has ? MOST_STEPS + spare : 0, spare };
 	EUSTALL_TRY(eustall_thread_prepare(&survey->thread));

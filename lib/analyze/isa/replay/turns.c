@@ -103,7 +103,7 @@ void eustall_watch_comparison(struct eustall_turns *turns, uint32_t loop, uint32
 	const int64_t *differences = computed->calculation.differences;
 	uint64_t gap = turning->turn - watch->turn;
 	bool has_past = watch->entry == turning->entry && gap, is_even = has_past;
-	EUSTALL_FOR_LANES(lane, has_past ? computed->lanes & watch->lanes : 0)
+	EUSTALL_FOR_BITS(lane, has_past ? computed->lanes & watch->lanes : 0)
 		is_even &= (uint64_t)differences[lane] - (uint64_t)watch->differences[lane] ==
 			   gap * (uint64_t)watch->steps[lane];
 	bool was_trusted = turning->skip_start && watch->turn + 1 >= turning->skip_start &&
@@ -113,7 +113,7 @@ void eustall_watch_comparison(struct eustall_turns *turns, uint32_t loop, uint32
 	is_even &= !(computed->lanes & ~watch->lanes);
 	watch->even_steps =
 		is_even && watch->even_steps ? watch->even_steps + 1 : has_past && gap == 1;
-	EUSTALL_FOR_LANES(lane, computed->lanes) {
+	EUSTALL_FOR_BITS(lane, computed->lanes) {
 		if (!is_even)
 			watch->steps[lane] = (int64_t)((uint64_t)differences[lane] -
 						       (uint64_t)watch->differences[lane]);
@@ -223,7 +223,7 @@ static void skip(struct eustall_turns *turns, struct eustall_turning *turning, u
 static uint64_t find_horizon(const struct eustall_watch *watch)
 {
 	uint64_t horizon = NO_END;
-	EUSTALL_FOR_LANES(lane, watch->lanes) {
+	EUSTALL_FOR_BITS(lane, watch->lanes) {
 		int64_t difference = watch->differences[lane], step = watch->steps[lane];
 		if (step && !difference)
 			return 0;
