@@ -227,7 +227,8 @@ have its name as *unknown_because*. The first three keep a whole kernel from bei
 	fit. *--kernel* leaves it the whole budget.
 
 *step_budget*
-	The kernel's replay ran out of steps.
+	The kernel's replay ran out of steps. The 12 busiest kernels have ten times as many as
+	the others, so *--kernel* may help.
 
 *unreached*
 	The replay found no path that leads to the access.

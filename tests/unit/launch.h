@@ -98,7 +98,7 @@ static inline struct replayed replay(const char *const *texts, const struct laun
 	assert_ok(eustall_program_replay(
 		replayed.program,
 		&(struct eustall_kernel_launches){ layout, 16, { 0 }, samples, (uint32_t)count },
-		&found));
+		EUSTALL_THOROUGH_STEPS, &found));
 	const struct eustall_instruction *code = eustall_program_instructions(replayed.program);
 	for (uint32_t i = 0, accesses = 0; i < replayed.source.lines.count; i++) {
 		assert_true(code[i].is_complete);

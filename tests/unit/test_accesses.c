@@ -23,7 +23,7 @@ static void check(const char *expected, const char *const *texts)
 	assert_ok(eustall_program_replay(program,
 					 &(struct eustall_kernel_launches){
 						 .simd_width = 16, .required_size = { 64, 1, 1 } },
-					 &replay));
+					 EUSTALL_BRIEF_STEPS, &replay));
 	all = replay->accesses;
 	struct words found = { 0 };
 	for (uint32_t i = 0; i < source.lines.count; i++)
@@ -115,11 +115,10 @@ TEST(only_a_reader_of_its_own_values_makes_a_block_uniform)
 
 TEST(a_mach_by_zero_keeps_the_product_in_the_accumulator)
 {
-	check("strided/100",
-	      TEXTS(PROLOGUE, "(W) mov (1|M0) r6.0<1>:ud 100:w",
-		    "(W) mul (16|M0) acc0.0<1>:ud r6.0<0;1,0>:ud r1.0<1;1,0>:uw",
-		    "(W) mach (16|M0) r3.0<1>:ud r6.0<0;1,0>:ud 0x0:ud",
-		    "(W) mov (16|M0) r70.0<1>:ud acc0.0<1;1,0>:ud", LOAD(70), END));
+	check("strided/100", TEXTS(PROLOGUE, "(W) mov (1|M0) r6.0<1>:ud 100:w",
+				   "(W) mul (16|M0) acc0.0<1>:ud r6.0<0;1,0>:ud r1.0<1;1,0>:uw",
+				   "(W) mach (16|M0) r3.0<1>:ud r6.0<0;1,0>:ud 0x0:ud",
+				   "(W) mov (16|M0) r70.0<1>:ud acc0.0<1;1,0>:ud", LOAD(70), END));
 }
 
 TEST(a_prefetch_has_a_pattern_and_a_2d_block_is_a_rectangle)

@@ -14,8 +14,9 @@ static struct results run_all(struct eustall_program *program)
 {
 	struct results results;
 	const struct eustall_replay *replay;
-	assert_ok(eustall_program_replay(
-		program, &(struct eustall_kernel_launches){ .simd_width = 32 }, &replay));
+	assert_ok(eustall_program_replay(program,
+					 &(struct eustall_kernel_launches){ .simd_width = 32 },
+					 EUSTALL_BRIEF_STEPS, &replay));
 	results.accesses = replay->accesses;
 	assert_ok(eustall_program_live_registers(program, &results.live));
 	assert_ok(eustall_program_rectangles(program, &results.rectangles));

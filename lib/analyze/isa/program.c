@@ -224,7 +224,7 @@ struct eustall_error *eustall_program_rectangles(struct eustall_program *program
 
 struct eustall_error *eustall_program_replay(struct eustall_program *program,
 					     const struct eustall_kernel_launches *launches,
-					     const struct eustall_replay **ret)
+					     uint32_t steps, const struct eustall_replay **ret)
 {
 	struct eustall_replay *replay = &program->replay;
 	*ret = replay;
@@ -235,7 +235,7 @@ struct eustall_error *eustall_program_replay(struct eustall_program *program,
 		replay->loops ?: calloc(program->loops.all.count + 1, sizeof(*replay->loops));
 	if (!replay->accesses || !replay->loops)
 		return eustall_error_nomem();
-	return eustall_survey(&program->plan, launches, replay);
+	return eustall_survey(&program->plan, launches, steps, replay);
 }
 
 struct eustall_error *eustall_program_needed_payload(struct eustall_program *program,

@@ -44,7 +44,7 @@ struct eustall_error *eustall_program_live_registers(struct eustall_program *pro
 /** This is the slow one. Each call replaces the last result. The program must be whole. */
 struct eustall_error *eustall_program_replay(struct eustall_program *program,
 					     const struct eustall_kernel_launches *launches,
-					     const struct eustall_replay **ret);
+					     uint32_t steps, const struct eustall_replay **ret);
 /**
  * Which bytes of the payload an address or a branch can depend on.
  *

@@ -128,6 +128,10 @@ struct eustall_loop_run {
 	uint16_t active_items, group_items;
 };
 
+/** How many steps a replay may take. A step is about one instruction of one thread. */
+#define EUSTALL_THOROUGH_STEPS 2000000
+#define EUSTALL_BRIEF_STEPS 200000
+
 struct eustall_replay {
 	/** One for each instruction. */
 	struct eustall_access *accesses;

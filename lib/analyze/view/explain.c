@@ -201,6 +201,8 @@ struct eustall_error *eustall_view_explain(struct eustall_view_draft *draft)
 		place_of(&explanation, i)->class = explanation.roles[i].class;
 	if (!draft->obstacle) {
 		EUSTALL_TRY(eustall_program_replay(explanation.program, &draft->launches,
+						   draft->is_first ? EUSTALL_THOROUGH_STEPS
+								   : EUSTALL_BRIEF_STEPS,
 						   &explanation.replay));
 		draft->view->work = explanation.replay->work;
 	}

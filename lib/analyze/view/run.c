@@ -25,6 +25,7 @@ struct eustall_view_plan {
 	bool stays_whole;
 	/** Why it is not replayed. */
 	enum eustall_obstacle obstacle;
+	bool is_first;
 };
 
 static const struct eustall_view_plan beyond_detail = { .obstacle = EUSTALL_OBSTACLE_FEW_SAMPLES };
@@ -111,6 +112,7 @@ static struct eustall_error *plan_kernels(struct eustall_run_view *run,
 		else
 			replayed_bytes -= bytes;
 		whole_bytes -= bytes;
+		plan.is_first = is_first;
 		plan.stays_whole = plan.view && (is_first || whole_bytes > 0);
 		while (run->plans.count <= (size_t)kernel->id)
 			EUSTALL_TRY(EUSTALL_APPEND(&run->plans, beyond_detail));
@@ -141,7 +143,7 @@ static struct eustall_error *read_batch(struct making *making, struct batch *bat
 			continue;
 		struct eustall_view_draft *draft = &batch->drafts[batch->count];
 		batch->plans[batch->count++] = plan;
-		*draft = (struct eustall_view_draft){ plan->view, plan->obstacle };
+		*draft = (struct eustall_view_draft){ plan->view, plan->obstacle, plan->is_first };
 		if (!draft->view)
 			EUSTALL_TRY(start_kernel(run->store, (int64_t)making->next, &draft->view));
 		EUSTALL_TRY(eustall_view_read(draft, run->store, &run->names));
@@ -308,7 +310,7 @@ struct eustall_error *eustall_run_view_whole(struct eustall_run_view *run, int64
 	}
 	struct eustall_error *error = NULL;
 	if (!run->latest || run->latest->kernel.id != kernel || !run->latest->is_whole) {
-		struct eustall_view_draft draft = { .obstacle = plan.obstacle };
+		struct eustall_view_draft draft = { NULL, plan.obstacle, plan.is_first };
 		eustall_kernel_view_destroy(EUSTALL_TAKE(run->latest));
 		error = make_whole(run, kernel, &draft);
 		free(draft.blocks);

@@ -9,6 +9,8 @@ struct eustall_view_draft {
 	struct eustall_kernel_view *view;
 	/** Why it is not to be replayed, or else for which launches it is. */
 	enum eustall_obstacle obstacle;
+	/** It is one of the busiest. */
+	bool is_first;
 	struct eustall_kernel_launches launches;
 
 	/** For each place, the first place of its block, or EUSTALL_NO_INDEX. free() it. */

@@ -6,13 +6,11 @@
 #include "isa/replay/totals.h"
 #include "isa/replay/verdicts.h"
 
-/* A step is about one instruction. */
-#define MOST_STEPS 2000000
-/* Beyond this share of them, no group is run only to make a mean more exact. */
+/* Beyond this share of a launch's steps, no group is run only to make a mean more exact. */
 #define REFINING_SHARE 0.05
-/* These are kept for paths that no thread has taken by itself. */
-#define SPARE_STEPS 100000
-#define SPARE_STEPS_PER_INSTRUCTION 8
+/* These come on top, for paths that no thread has taken by itself. */
+#define SPARE_SHARE 0.05
+#define SPARE_STEPS_PER_INSTRUCTION 16
 
 #define MOST_LAUNCHES 16
 /* Between the first and the last: if all go one way, if they may not, and if they do not. */
@@ -31,7 +29,8 @@
 struct survey {
 	const struct eustall_kernel_launches *launches;
 	struct eustall_thread thread;
-	uint32_t replayed_launches;
+	/** The steps for each that is replayed. */
+	double launch_steps;
 	uint64_t run_count;
 	/** Those of the last run of a group. */
 	uint64_t run_steps;
@@ -88,7 +87,7 @@ static struct coverage choose_coverage(const struct survey *survey)
 		coverage.runs = 2;
 	while (coverage.runs > 1 && coverage.runs * launch->group_count < MOST_GUESSING_RUNS &&
 	       2.0 * coverage.runs * (double)(survey->run_steps * launch->group_count) <
-		       REFINING_SHARE * MOST_STEPS / survey->replayed_launches)
+		       REFINING_SHARE * survey->launch_steps)
 		coverage.runs *= 2;
 	return coverage;
 }
@@ -154,8 +153,8 @@ static double items_of(const struct eustall_launch_sample *sample)
 static double spent(void *context)
 {
 	const struct survey *survey = context;
-	return has_steps(survey) ? (double)(survey->steps_before - survey->thread.steps_left) *
-					   survey->replayed_launches / MOST_STEPS
+	return has_steps(survey) ? (double)(survey->steps_before - survey->thread.steps_left) /
+					   survey->launch_steps
 				 : 1;
 }
 
@@ -233,12 +232,12 @@ static void run_launch(struct survey *survey, const struct eustall_launch_sample
 }
 
 /* Of many samples, each is taken with a chance in proportion to its work-items. */
-static void run_launches(struct survey *survey)
+static void run_launches(struct survey *survey, uint32_t steps)
 {
 	const struct eustall_kernel_launches *launches = survey->launches;
 	uint32_t taken = EUSTALL_MIN(launches->count, MOST_LAUNCHES);
 	double items = 0, passed = 0;
-	survey->replayed_launches = taken ?: 1;
+	survey->launch_steps = (double)steps / (taken ?: 1);
 	for (uint32_t i = 0; i < launches->count; i++) {
 		items += launches->samples[i].launches * items_of(&launches->samples[i]);
 		survey->launch_count += launches->samples[i].launches;
@@ -351,20 +350,20 @@ static void conclude(const struct survey *survey, struct eustall_replay *replay)
 }
 
 struct eustall_error *eustall_survey(const struct eustall_plan *plan,
-				     const struct eustall_kernel_launches *launches,
+				     const struct eustall_kernel_launches *launches, uint32_t steps,
 				     struct eustall_replay *replay)
 {
 	struct survey *survey EUSTALL_AUTO(survey_destroy) = calloc(1, sizeof(*survey));
 	if (!survey)
 		return eustall_error_nomem();
-	int64_t spare =
-		SPARE_STEPS + (int64_t)SPARE_STEPS_PER_INSTRUCTION * plan->slice->code->count;
+	int64_t spare = (int64_t)(SPARE_SHARE * steps) +
+			(int64_t)SPARE_STEPS_PER_INSTRUCTION * plan->slice->code->count;
 	survey->launches = launches;
 	survey->totals.run = add_unweighted_group;
 	survey->totals.spent = spent;
 	survey->totals.context = survey;
 	survey->thread =
-		(struct eustall_thread){ plan, plan->slice->has ? MOST_STEPS + spare : 0, spare };
+		(struct eustall_thread){ plan, plan->slice->has ? steps + spare : 0, spare };
 	EUSTALL_TRY(eustall_thread_prepare(&survey->thread));
 	uint32_t count = survey->thread.observer.count;
 	survey->tallies = calloc(count + 1, sizeof(*survey->tallies));
@@ -376,7 +375,7 @@ struct eustall_error *eustall_survey(const struct eustall_plan *plan,
 	/* A kernel that is too large to be sliced is out of steps from the start. */
 	if (!plan->slice->has)
 		survey->thread.obstacle = EUSTALL_OBSTACLE_STEP_BUDGET;
-	run_launches(survey);
+	run_launches(survey, steps);
 	run_unseen_paths(survey);
 	conclude(survey, replay);
 	return survey->thread.turns.lacks_memory ? eustall_error_nomem() : NULL;

@@ -6,5 +6,5 @@
 
 /** @param replay Its arrays are there. */
 struct eustall_error *eustall_survey(const struct eustall_plan *plan,
-				     const struct eustall_kernel_launches *launches,
+				     const struct eustall_kernel_launches *launches, uint32_t steps,
 				     struct eustall_replay *replay);
