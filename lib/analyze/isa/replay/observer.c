@@ -6,6 +6,7 @@
 #define MOST_TOUCHES 8192
 /* Neighbours use the same bytes each time, so a few executions tell. */
 #define NEIGHBOUR_EXECUTIONS 4
+#define FEW_THREADS 16
 
 /* What is remembered of an access or a loop from one execution to the next. */
 struct eustall_trail {
@@ -153,6 +154,10 @@ void eustall_observe_access(struct eustall_observer *observer, const struct eust
 		return;
 	tally->depends |= request->depends;
 	tally->lanes_depend |= request->predicate_depends;
+	/* An edge that data sets cuts through one thread, which counts if there are only a few. */
+	if (tally->lanes_depend & EUSTALL_ON_DATA && tally->lanes_depend & EUSTALL_BY_POSITION &&
+	    launch->group_count * launch->thread_count < FEW_THREADS)
+		tally->lanes_depend |= EUSTALL_BY_UNKNOWN;
 	tally->sums[EUSTALL_SUM_EXECUTIONS] += moment->weight;
 	tally->sums[EUSTALL_SUM_LANES] += moment->weight * __builtin_popcount(lanes);
 	note_movement(tally, &observer->trails[step->access], moment, request);

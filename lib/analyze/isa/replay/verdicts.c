@@ -33,6 +33,13 @@ static bool knows_lanes(const struct eustall_tally *tally)
 	       !(depends & EUSTALL_MADE_UP && depends & (EUSTALL_PER_LANE | EUSTALL_ON_ID));
 }
 
+/* Whether those that were replayed are about as many as run. A forced path is mostly for an edge.
+ */
+static bool has_likely_lanes(const struct eustall_tally *tally)
+{
+	return tally->rank > EUSTALL_RANK_FORCED && !(tally->lanes_depend & EUSTALL_UNPREDICTABLE);
+}
+
 static void count_items(const struct eustall_tally *tally, uint16_t *active, uint16_t *all)
 {
 	double groups = tally->sums[EUSTALL_SUM_GROUPS];
@@ -105,8 +112,7 @@ static uint8_t judge_conflicts(const struct eustall_tally *tally)
 	       second = mean(tally, EUSTALL_SUM_CONFLICTS + 1);
 	if (fmax(first, second) < CONFLICT)
 		return 1;
-	bool has_all_lanes = !(tally->lanes_depend & EUSTALL_UNPREDICTABLE);
-	return has_all_lanes && fmin(first, second) >= CONFLICT
+	return has_likely_lanes(tally) && fmin(first, second) >= CONFLICT
 		       ? (uint8_t)round(fmin(first, second))
 		       : 0;
 }
@@ -115,7 +121,7 @@ static void judge_lines(const struct eustall_tally *tally, struct eustall_access
 {
 	double lines = mean(tally, EUSTALL_SUM_LINES),
 	       touched = tally->sums[EUSTALL_SUM_TOUCHED_BYTES];
-	if (!(tally->lanes_depend & EUSTALL_UNPREDICTABLE) || lines <= LINES_FOR_ANY_LANES) {
+	if (has_likely_lanes(tally) || lines <= LINES_FOR_ANY_LANES) {
 		access->cache_lines = (float)lines;
 		access->fewest_cache_lines = (float)mean(tally, EUSTALL_SUM_FEWEST_LINES);
 	}
