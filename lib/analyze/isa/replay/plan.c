@@ -5,7 +5,6 @@
 /* Code is explicit SIMD if fewer than one in so many of its wide calculations heed the mask. */
 #define EXPLICIT_RATIO 20
 #define EXPLICIT_LANES 8
-#define ALL_FIGURES ((1 << EUSTALL_FIGURE_COUNT) - 1)
 
 /* Comparisons, conversions and the inner steps of a division are no flops. */
 static uint32_t count_flops(const struct eustall_instruction *instruction)
@@ -117,7 +116,7 @@ struct eustall_error *eustall_make_plan(struct eustall_plan *plan)
 			plan_message(plan, i, step);
 		} else if (eustall_opcode_is_call(instruction->opcode)) {
 			/* They are those of the function, which only a run finds. */
-			step->figures = ALL_FIGURES;
+			step->figures = EUSTALL_ALL_FIGURES;
 			if (eustall_branch_target(code, i, 0) == EUSTALL_NO_INDEX)
 				step->obstacle = EUSTALL_OBSTACLE_UNFOLLOWED;
 		} else {

@@ -13,6 +13,8 @@ enum eustall_figure {
 	EUSTALL_FIGURE_COUNT,
 };
 
+#define EUSTALL_ALL_FIGURES ((1 << EUSTALL_FIGURE_COUNT) - 1)
+
 enum __attribute__((packed)) eustall_counting {
 	EUSTALL_FOR_THE_THREAD,
 	EUSTALL_FOR_EACH_OF_ITS_LANES,

@@ -130,7 +130,8 @@ static void run_group(struct survey *survey, uint64_t group)
 		    needed.threads == coverage.threads)
 			return;
 	}
-	eustall_obstruct_work(&thread->observer.work, UINT32_MAX, EUSTALL_OBSTACLE_STEP_BUDGET);
+	eustall_obstruct_work(&thread->observer.work, EUSTALL_ALL_FIGURES,
+			      EUSTALL_OBSTACLE_STEP_BUDGET);
 }
 
 static void merge_tallies(const struct survey *survey, struct eustall_tally *into,
@@ -218,7 +219,7 @@ static void run_launch(struct survey *survey, const struct eustall_launch_sample
 	eustall_launch_init(launch, survey->launches, sample);
 	eustall_totals_begin(&survey->totals, launch->count);
 	survey->steps_before = survey->thread.steps_left;
-	eustall_obstruct_work(&survey->totals.work, UINT32_MAX,
+	eustall_obstruct_work(&survey->totals.work, EUSTALL_ALL_FIGURES,
 			      eustall_obstacle_of(launch->size_depends | launch->count_depends));
 	tally_groups(survey, weight);
 	eustall_totals_finish(&survey->totals, deciding_dimensions(survey));

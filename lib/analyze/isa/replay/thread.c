@@ -1,48 +1,16 @@
 #include "isa/replay/thread.h"
 
+#include "isa/replay/choices.h"
+
 #define MAX_CALL_DEPTH 8
-/* A loop whose end is not known is left after about so many turns, and a thread after the most. */
-#define GUESSED_TURNS 2
+/* A thread is given up in a loop that no guess has ended after so many turns. */
 #define MOST_GUESSED_TURNS 32
-/* Blocks that are followed to see whether a way leads out of a loop. */
-#define EXIT_DISTANCE 8
 /* So many instructions that are only looked at take as long as one that is executed. */
 #define VISITS_PER_STEP 16
 #define FLOAT_STEPS 3
-#define ALL_FIGURES ((1 << EUSTALL_FIGURE_COUNT) - 1)
-
-/* One call of a function. */
-struct frame {
-	/** The lanes that have not returned, and those of them that do not wait somewhere. */
-	uint32_t lanes, active;
-	/** The instruction to go on with; EUSTALL_NO_INDEX when the run is over. */
-	uint32_t next;
-	/** How many calls it stands for, and how many executions the code at hand does. */
-	double call_weight, weight;
-	int depth;
-	/** The regions that its callers have open. */
-	uint32_t outer_regions;
-	/** The innermost loop at hand, or EUSTALL_NO_INDEX. */
-	uint32_t loop;
-};
-
-static const struct eustall_parsed_code *code_of(const struct eustall_thread *thread)
-{
-	return thread->plan->slice->code;
-}
-
-static const struct eustall_loop *loop_at(const struct eustall_thread *thread, uint32_t loop)
-{
-	return &thread->plan->loops->all.items[loop];
-}
-
-static bool loop_has(const struct eustall_loop *loop, uint32_t index)
-{
-	return index >= loop->first && index <= loop->last;
-}
 
 static struct eustall_moment moment_of(const struct eustall_thread *thread,
-				       const struct frame *frame)
+				       const struct eustall_frame *frame)
 {
 	return (struct eustall_moment){
 		.dispatch = &thread->run.dispatch,
@@ -59,15 +27,16 @@ static struct eustall_moment moment_of(const struct eustall_thread *thread,
 	};
 }
 
-static void stop(struct eustall_thread *thread, struct frame *frame, enum eustall_obstacle obstacle)
+static void stop(struct eustall_thread *thread, struct eustall_frame *frame,
+		 enum eustall_obstacle obstacle)
 {
 	thread->obstacle = thread->obstacle ?: obstacle;
-	eustall_obstruct_work(&thread->observer.work, ALL_FIGURES, obstacle);
+	eustall_obstruct_work(&thread->observer.work, EUSTALL_ALL_FIGURES, obstacle);
 	frame->next = EUSTALL_NO_INDEX;
 }
 
-static void add_work(struct eustall_thread *thread, const struct frame *frame, uint32_t index,
-		     uint32_t lanes)
+static void add_work(struct eustall_thread *thread, const struct eustall_frame *frame,
+		     uint32_t index, uint32_t lanes)
 {
 	const struct eustall_step *step = &thread->plan->steps[index];
 	struct eustall_work_tally *work = &thread->observer.work;
@@ -84,9 +53,10 @@ static void add_work(struct eustall_thread *thread, const struct frame *frame, u
 		work->amounts[i] += step->figures >> i & 1 ? amount : 0;
 }
 
-static void send(struct eustall_thread *thread, const struct frame *frame, uint32_t index)
+static void send(struct eustall_thread *thread, const struct eustall_frame *frame, uint32_t index)
 {
-	const struct eustall_instruction *instruction = &code_of(thread)->instructions[index];
+	const struct eustall_instruction *instruction =
+		&eustall_code_of(thread)->instructions[index];
 	const struct eustall_step *step = &thread->plan->steps[index];
 	const struct eustall_launch *launch = thread->run.dispatch.launch;
 	struct eustall_request request;
@@ -121,7 +91,7 @@ static void send(struct eustall_thread *thread, const struct frame *frame, uint3
 static void multiply_matrices(struct eustall_thread *thread, uint32_t index)
 {
 	struct eustall_footprint footprint;
-	eustall_instruction_footprint(&code_of(thread)->instructions[index], &footprint);
+	eustall_instruction_footprint(&eustall_code_of(thread)->instructions[index], &footprint);
 	for (uint32_t i = 0; i < footprint.write_count; i++)
 		eustall_registers_doubt(thread->registers, footprint.writes[i].span.place,
 					footprint.writes[i].span.bytes,
@@ -136,9 +106,11 @@ static void doubt_unnamed(struct eustall_thread *thread, uint32_t index, uint32_
 }
 
 /* Returns false for the reciprocal of an id or an argument, with which a division starts. */
-static bool compute(struct eustall_thread *thread, const struct frame *frame, uint32_t index)
+static bool compute(struct eustall_thread *thread, const struct eustall_frame *frame,
+		    uint32_t index)
 {
-	const struct eustall_instruction *instruction = &code_of(thread)->instructions[index];
+	const struct eustall_instruction *instruction =
+		&eustall_code_of(thread)->instructions[index];
 	struct eustall_computed computed;
 	eustall_compute(thread->registers, instruction, index, frame->active, &computed);
 	if (computed.lost_target)
@@ -151,9 +123,11 @@ static bool compute(struct eustall_thread *thread, const struct frame *frame, ui
 	return instruction->function != EUSTALL_MATH_INV || computed.depends & EUSTALL_ON_DATA;
 }
 
-static void execute(struct eustall_thread *thread, const struct frame *frame, uint32_t index)
+static void execute(struct eustall_thread *thread, const struct eustall_frame *frame,
+		    uint32_t index)
 {
-	const struct eustall_instruction *instruction = &code_of(thread)->instructions[index];
+	const struct eustall_instruction *instruction =
+		&eustall_code_of(thread)->instructions[index];
 	/* Compilers divide integers with floats, in a mode of rounding that they set for that. */
 	bool is_work =
 		thread->plan->steps[index].figures && !eustall_rounding(thread->registers->control);
@@ -172,54 +146,50 @@ static void execute(struct eustall_thread *thread, const struct frame *frame, ui
 		add_work(thread, frame, index, eustall_enabled_lanes(instruction, frame->active));
 }
 
-static void weigh(const struct eustall_thread *thread, struct frame *frame)
+static void weigh(const struct eustall_thread *thread, struct eustall_frame *frame)
 {
 	frame->weight = frame->call_weight;
 	for (uint32_t loop = frame->loop; loop != EUSTALL_NO_INDEX;
-	     loop = loop_at(thread, loop)->parent)
+	     loop = eustall_loop_at(thread, loop)->parent)
 		frame->weight *= thread->turns.loops[loop].weight;
 }
 
-static void begin_turn(struct eustall_thread *thread, struct frame *frame, bool is_first)
+static void begin_turn(struct eustall_thread *thread, struct eustall_frame *frame, bool is_first)
 {
 	weigh(thread, frame);
 	struct eustall_moment moment = moment_of(thread, frame);
 	eustall_observe_turn(&thread->observer, &moment, frame->loop, is_first);
 }
 
-static void enter_loops(struct eustall_thread *thread, struct frame *frame, uint32_t loop)
+static void enter_loops(struct eustall_thread *thread, struct eustall_frame *frame, uint32_t loop)
 {
 	if (loop == frame->loop)
 		return;
-	enter_loops(thread, frame, loop_at(thread, loop)->parent);
+	enter_loops(thread, frame, eustall_loop_at(thread, loop)->parent);
 	eustall_enter_loop(&thread->turns, loop, frame->active);
 	frame->loop = loop;
 	begin_turn(thread, frame, true);
 }
 
-static void leave_loops(struct eustall_thread *thread, struct frame *frame, uint32_t index)
+static void leave_loops(struct eustall_thread *thread, struct eustall_frame *frame, uint32_t index)
 {
-	while (frame->loop != EUSTALL_NO_INDEX && !loop_has(loop_at(thread, frame->loop), index)) {
+	while (frame->loop != EUSTALL_NO_INDEX &&
+	       !eustall_loop_has(eustall_loop_at(thread, frame->loop), index)) {
 		eustall_leave_loop(&thread->turns, frame->loop);
-		frame->loop = loop_at(thread, frame->loop)->parent;
+		frame->loop = eustall_loop_at(thread, frame->loop)->parent;
 		weigh(thread, frame);
 	}
 }
 
-static bool is_short_of_steps(const struct eustall_thread *thread)
-{
-	return thread->steps_left < thread->spare_steps;
-}
-
 /* The lanes have come to the start of a block, from the block that starts at `previous`. */
-static void arrive(struct eustall_thread *thread, struct frame *frame, uint32_t previous,
+static void arrive(struct eustall_thread *thread, struct eustall_frame *frame, uint32_t previous,
 		   uint32_t index)
 {
 	eustall_close_regions(&thread->regions, thread->registers, index, frame->active,
 			      frame->outer_regions);
 	leave_loops(thread, frame, index);
-	if (frame->loop != EUSTALL_NO_INDEX && index == loop_at(thread, frame->loop)->first &&
-	    previous >= index) {
+	if (frame->loop != EUSTALL_NO_INDEX &&
+	    index == eustall_loop_at(thread, frame->loop)->first && previous >= index) {
 		struct eustall_turning *turning = &thread->turns.loops[frame->loop];
 		eustall_next_turn(&thread->turns, frame->loop, frame->active);
 		thread->steps_left -= (int64_t)turning->carried.count / (2 * EUSTALL_MAX_LANES);
@@ -230,154 +200,20 @@ static void arrive(struct eustall_thread *thread, struct frame *frame, uint32_t 
 	enter_loops(thread, frame, thread->plan->loops->innermost[index]);
 }
 
-static void mark_guessed(struct eustall_thread *thread, uint32_t loop, uint32_t depends)
-{
-	thread->turns.loops[loop].is_guessed = true;
-	thread->observer.tallies[thread->plan->access_count + loop].depends |= depends;
-}
+static bool run_function(struct eustall_thread *thread, struct eustall_frame frame);
 
-static void note_guess(struct eustall_thread *thread, const struct frame *frame, uint32_t index,
-		       uint32_t depends)
-{
-	struct eustall_region region = eustall_open_region(&thread->regions, index, depends);
-	eustall_obstruct_work(&thread->observer.work, region.figures, eustall_obstacle_of(depends));
-	for (uint32_t loop = frame->loop;
-	     loop != EUSTALL_NO_INDEX && region.end > loop_at(thread, loop)->last;
-	     loop = loop_at(thread, loop)->parent)
-		mark_guessed(thread, loop, depends);
-}
-
-/* Whether lanes that go on at this instruction leave the loop without another choice. */
-static bool leads_out(const struct eustall_thread *thread, const struct eustall_loop *loop,
-		      uint32_t index)
-{
-	const struct eustall_blocks *blocks = thread->plan->slice->blocks;
-	for (int i = 0; i < EXIT_DISTANCE && loop_has(loop, index); i++) {
-		uint32_t ways = 0;
-		EUSTALL_FOR_EDGES(edge, blocks->items[blocks->of[index]].next, EUSTALL_LANE_GRAPH) {
-			ways++;
-			index = blocks->items[edge->block].first;
-		}
-		if (ways != 1 || index == loop->first)
-			return !ways;
-	}
-	return !loop_has(loop, index);
-}
-
-/* Returns the lanes that take a branch, if it is one that can end the loop at hand. */
-static uint32_t bound_loop(struct eustall_thread *thread, const struct frame *frame, uint32_t index,
-			   uint32_t destination, struct eustall_value taken)
-{
-	const struct eustall_loop *loop = loop_at(thread, frame->loop);
-	bool is_guess = taken.depends & EUSTALL_MADE_UP;
-	if (!is_guess && !thread->is_forced && !is_short_of_steps(thread))
-		return (uint32_t)taken.bits;
-	bool leaves = leads_out(thread, loop, destination);
-	if (leaves == leads_out(thread, loop, index + 1))
-		return (uint32_t)taken.bits;
-	uint64_t turn = thread->turns.loops[frame->loop].turn;
-	bool is_over = turn > GUESSED_TURNS ||
-		       (turn == GUESSED_TURNS && eustall_mix(thread->registers->seed, index) & 1);
-	if (!is_guess && !is_over)
-		return (uint32_t)taken.bits;
-	uint32_t chosen = leaves == is_over ? frame->active : 0;
-	if (!is_guess && chosen != taken.bits) {
-		thread->is_forced = true;
-		mark_guessed(thread, frame->loop, EUSTALL_ON_SKIPPED);
-		eustall_obstruct_work(&thread->observer.work, ALL_FIGURES,
-				      EUSTALL_OBSTACLE_STEP_BUDGET);
-	}
-	return chosen;
-}
-
-/* Returns the lanes that take a branch, of which some must go where an unseen access is nearer. */
-static uint32_t steer(struct eustall_thread *thread, const struct frame *frame, uint32_t index,
-		      uint32_t destination, struct eustall_value taken)
-{
-	const uint32_t *of = thread->plan->slice->blocks->of, *ahead = thread->run.unseen_ahead;
-	uint32_t if_taken = destination > index ? ahead[of[destination]] : EUSTALL_NO_INDEX;
-	uint32_t if_not =
-		index + 1 < code_of(thread)->count ? ahead[of[index + 1]] : EUSTALL_NO_INDEX;
-	uint32_t lanes = (uint32_t)taken.bits;
-	if (destination <= index || if_taken == if_not ||
-	    (if_taken < if_not ? lanes : frame->active & ~lanes))
-		return lanes;
-	bool is_for_one = taken.depends & EUSTALL_ON_EQUALITY;
-	thread->is_forced |= is_for_one || !(taken.depends & EUSTALL_MADE_UP);
-	return lanes ^ (is_for_one ? frame->active & -frame->active : frame->active);
-}
-
-/* Its bits are the lanes that take a branch. */
-static struct eustall_value decide(struct eustall_thread *thread, const struct frame *frame,
-				   uint32_t index, uint32_t destination)
-{
-	const struct eustall_instruction *branch = &code_of(thread)->instructions[index];
-	struct eustall_value taken =
-		eustall_read_predicate(thread->registers, branch, frame->active);
-	if (branch->lanes == 1)
-		taken.bits = taken.bits >> branch->first_lane & 1 ? UINT32_MAX : 0;
-	/* It is the lanes that fail an if that go elsewhere. */
-	taken.bits = (branch->opcode == EUSTALL_OP_IF ? ~taken.bits : taken.bits) & frame->active;
-	thread->flow_depends |= taken.depends;
-	if (taken.depends & EUSTALL_MADE_UP)
-		note_guess(thread, frame, index, taken.depends);
-	if (!branch->predicate.is_present || destination == EUSTALL_NO_INDEX)
-		return taken;
-	uint32_t natural = (uint32_t)taken.bits;
-	if (thread->run.unseen_ahead)
-		taken.bits = steer(thread, frame, index, destination, taken);
-	if (frame->loop != EUSTALL_NO_INDEX && taken.bits == natural)
-		taken.bits = bound_loop(thread, frame, index, destination, taken);
-	return taken;
-}
-
-/* The register of a jump into a table has the distance from the jump. Else any entry will do. */
-static uint32_t choose_entry(struct eustall_thread *thread, const struct frame *frame,
-			     uint32_t index)
-{
-	const struct eustall_parsed_code *code = code_of(thread);
-	const struct eustall_blocks *blocks = thread->plan->slice->blocks;
-	const struct eustall_operand *source = code->instructions[index].sources;
-	struct eustall_edges entries = blocks->items[blocks->of[index]].next;
-	struct eustall_value distance = { 0, EUSTALL_ON_UNFOLLOWED };
-	if (source->kind == EUSTALL_OPERAND_REGISTER)
-		distance = eustall_read(thread->registers, source->place, sizeof(uint32_t));
-	thread->flow_depends |= distance.depends;
-	bool is_free = distance.depends & EUSTALL_MADE_UP || thread->run.unseen_ahead;
-	for (uint32_t i = 0; !is_free && i < entries.count; i++) {
-		uint32_t first = blocks->items[entries.items[i].block].first;
-		if (code->offsets[first] == code->offsets[index] + (uint32_t)distance.bits)
-			return first;
-	}
-	if (!entries.count)
-		return EUSTALL_NO_INDEX;
-	uint32_t chosen = entries.items[eustall_mix(thread->registers->seed, distance.history) %
-					entries.count]
-				  .block;
-	for (uint32_t i = 0; thread->run.unseen_ahead && i < entries.count; i++)
-		if (thread->run.unseen_ahead[entries.items[i].block] <
-		    thread->run.unseen_ahead[chosen])
-			chosen = entries.items[i].block;
-	thread->is_forced |= thread->run.unseen_ahead && !(distance.depends & EUSTALL_MADE_UP);
-	note_guess(thread, frame, index,
-		   distance.depends & EUSTALL_MADE_UP ?: EUSTALL_ON_UNFOLLOWED);
-	return blocks->items[chosen].first;
-}
-
-static bool run_function(struct eustall_thread *thread, struct frame frame);
-
-static void call(struct eustall_thread *thread, struct frame *frame, uint32_t index,
+static void call(struct eustall_thread *thread, struct eustall_frame *frame, uint32_t index,
 		 uint32_t destination, uint32_t lanes)
 {
 	add_work(thread, frame, index, lanes);
-	struct frame callee = { lanes,
-				lanes,
-				destination,
-				frame->weight,
-				frame->weight,
-				frame->depth + 1,
-				thread->regions.open_count,
-				EUSTALL_NO_INDEX };
+	struct eustall_frame callee = { lanes,
+					lanes,
+					destination,
+					frame->weight,
+					frame->weight,
+					frame->depth + 1,
+					thread->regions.open_count,
+					EUSTALL_NO_INDEX };
 	if (destination == EUSTALL_NO_INDEX)
 		doubt_unnamed(thread, index, EUSTALL_ON_UNFOLLOWED);
 	else if (frame->depth == MAX_CALL_DEPTH)
@@ -388,14 +224,15 @@ static void call(struct eustall_thread *thread, struct frame *frame, uint32_t in
 
 /* Lanes that branch forward wait there, and the thread goes on with those that are furthest behind.
  */
-static void branch(struct eustall_thread *thread, struct frame *frame, uint32_t index)
+static void branch(struct eustall_thread *thread, struct eustall_frame *frame, uint32_t index)
 {
-	const struct eustall_instruction *instruction = &code_of(thread)->instructions[index];
+	const struct eustall_instruction *instruction =
+		&eustall_code_of(thread)->instructions[index];
 	enum eustall_opcode opcode = instruction->opcode;
 	if (opcode == EUSTALL_OP_JOIN || opcode == EUSTALL_OP_ENDIF)
 		return;
-	uint32_t destination = eustall_branch_destination(code_of(thread), index);
-	uint32_t taken = (uint32_t)decide(thread, frame, index, destination).bits;
+	uint32_t destination = eustall_branch_destination(eustall_code_of(thread), index);
+	uint32_t taken = eustall_choose_lanes(thread, frame, index, destination);
 	if (!taken)
 		return;
 	if (opcode == EUSTALL_OP_RET) {
@@ -408,7 +245,7 @@ static void branch(struct eustall_thread *thread, struct frame *frame, uint32_t 
 		return;
 	}
 	if (!instruction->target_count)
-		destination = choose_entry(thread, frame, index);
+		destination = eustall_choose_entry(thread, frame, index);
 	if (destination == EUSTALL_NO_INDEX) {
 		stop(thread, frame, EUSTALL_OBSTACLE_UNFOLLOWED);
 	} else if (destination > index && taken != frame->lanes) {
@@ -421,10 +258,10 @@ static void branch(struct eustall_thread *thread, struct frame *frame, uint32_t 
 	}
 }
 
-static void run_block(struct eustall_thread *thread, struct frame *frame,
+static void run_block(struct eustall_thread *thread, struct eustall_frame *frame,
 		      const struct eustall_basic_block *block)
 {
-	const struct eustall_instruction *instructions = code_of(thread)->instructions;
+	const struct eustall_instruction *instructions = eustall_code_of(thread)->instructions;
 	if (frame->loop != EUSTALL_NO_INDEX)
 		thread->turns.loops[frame->loop].effort +=
 			(double)(block->end - block->first) * __builtin_popcount(frame->active);
@@ -449,11 +286,12 @@ static void run_block(struct eustall_thread *thread, struct frame *frame,
 }
 
 /* Returns whether all its lanes have returned, so that the caller goes on. */
-static bool run_function(struct eustall_thread *thread, struct frame frame)
+static bool run_function(struct eustall_thread *thread, struct eustall_frame frame)
 {
 	const struct eustall_blocks *blocks = thread->plan->slice->blocks;
 	uint32_t previous = 0;
-	while (frame.lanes && frame.next < code_of(thread)->count && !thread->turns.has_misjudged) {
+	while (frame.lanes && frame.next < eustall_code_of(thread)->count &&
+	       !thread->turns.has_misjudged) {
 		const struct eustall_basic_block *block = &blocks->items[blocks->of[frame.next]];
 		frame.next = block->end;
 		frame.active |= thread->waiting[block->first] & frame.lanes;
@@ -479,7 +317,7 @@ static bool run_function(struct eustall_thread *thread, struct frame frame)
 struct eustall_error *eustall_thread_prepare(struct eustall_thread *thread)
 {
 	thread->registers = calloc(1, sizeof(*thread->registers));
-	thread->waiting = calloc(code_of(thread)->count + 1, sizeof(*thread->waiting));
+	thread->waiting = calloc(eustall_code_of(thread)->count + 1, sizeof(*thread->waiting));
 	if (!thread->registers || !thread->waiting)
 		return eustall_error_nomem();
 	thread->registers->count = thread->plan->slice->register_count;
@@ -501,12 +339,13 @@ void eustall_thread_run(struct eustall_thread *thread, struct eustall_run run)
 	thread->steps_left -=
 		(registers->count + registers->scratch_count + thread->observer.count) /
 		VISITS_PER_STEP;
-	struct frame frame = {
+	struct eustall_frame frame = {
 		registers->dispatched,	 registers->dispatched, 0, run.weight, run.weight,
 		.loop = EUSTALL_NO_INDEX
 	};
 	if (!run_function(thread, frame))
-		memset(thread->waiting, 0, (code_of(thread)->count + 1) * sizeof(*thread->waiting));
+		memset(thread->waiting, 0,
+		       (eustall_code_of(thread)->count + 1) * sizeof(*thread->waiting));
 }
 
 void eustall_thread_deinit(struct eustall_thread *thread)

@@ -1,49 +1,7 @@
 /* Runs one thread of a launch, with the lanes that each branch leaves on. */
 #pragma once
 
-#include "isa/replay/observer.h"
-#include "isa/replay/regions.h"
-#include "isa/replay/turns.h"
-
-/** How one thread is run. */
-struct eustall_run {
-	struct eustall_dispatch dispatch;
-	/** It decides what is made up and guessed, so the threads of a group share it. */
-	uint64_t number;
-	/** How many threads it stands for. */
-	double weight;
-	/**
-	 * NULL, or for each block the first access ahead of it that no thread has run. Branches are
-	 * then forced towards those.
-	 */
-	const uint32_t *unseen_ahead;
-};
-
-/** Set the first member, and zero the rest. */
-struct eustall_thread {
-	const struct eustall_plan *plan;
-	/** For all runs together. Once fewer than `spare_steps` are left, loops are cut short. */
-	int64_t steps_left, spare_steps;
-
-	struct eustall_observer observer;
-	/* The caller may clear these. */
-	/** What the lanes that run have depended on. */
-	uint32_t flow_depends;
-	/** What the addresses have. */
-	uint32_t addresses_depend;
-	/** Why a thread has stopped before its end. */
-	enum eustall_obstacle obstacle;
-	/** If not NULL, this gets the offset in the payload that each load of arguments reads. */
-	uint32_t *payload_offsets;
-
-	struct eustall_registers *registers;
-	struct eustall_regions regions;
-	struct eustall_turns turns;
-	/** For each instruction, the lanes that wait for the others there. */
-	uint32_t *waiting;
-	struct eustall_run run;
-	bool is_forced;
-};
+#include "isa/replay/thread_state.h"
 
 struct eustall_error *eustall_thread_prepare(struct eustall_thread *thread);
 void eustall_thread_run(struct eustall_thread *thread, struct eustall_run run);
