@@ -262,7 +262,8 @@ costs and how much work a launch does. Arguments are your data, so a trace gets 
 - Only the bytes on which an address or a branch can depend are kept. Those are typically sizes
   and strides, and not a factor that the kernel only computes with.
 - Of a pointer, only whether it is null and its remainder by 64 are kept. That also applies to
-  one inside a struct, and to 8 aligned bytes that may be an address.
+  one inside a struct. A number of 8 bytes counts as a pointer if it may be an address of the GPU's, or
+  is one of the program's above 2^40. If the compiler passes such bytes in pieces, none is kept.
 - What a pointer points to is never read.
 
 The rest goes no further than the recorder's memory. *--no-arguments* keeps none, and then they

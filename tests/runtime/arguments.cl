@@ -23,6 +23,21 @@ kernel void by_value(global float *out, struct view view, ulong end)
 		out[i * view.width] = view.marker * *item;
 }
 
+/* The compiler passes each member by itself, and takes none of them for a pointer. */
+struct __attribute__((packed)) pieces {
+	uint low, high;
+	int count, rows, unused;
+	ulong end;
+};
+
+kernel void in_pieces(global float *out, struct pieces pieces)
+{
+	size_t i = get_global_id(0);
+	if (pieces.low % 4096 < i && pieces.high > i && i < pieces.count && i != pieces.rows &&
+	    i < pieces.end)
+		out[i] = 0;
+}
+
 kernel void local_arguments(global float *out, local char *first, local float4 *second)
 {
 	local float own[100];

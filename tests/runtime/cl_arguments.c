@@ -92,6 +92,19 @@ static void by_value(void)
 	launch(kernel);
 }
 
+static void in_pieces(void)
+{
+	struct __attribute__((packed)) pieces {
+		char *address;
+		int count, rows, unused;
+		char *end;
+	};
+	cl_kernel kernel = clCreateKernel(program, "in_pieces", NULL);
+	SET(kernel, 0, cl_mem, buffer);
+	SET(kernel, 1, struct pieces, shared, 5000000, 100000, 7, shared + 40);
+	launch(kernel);
+}
+
 static void local_arguments(void)
 {
 	cl_kernel kernel = clCreateKernel(program, "local_arguments", NULL);
@@ -119,6 +132,7 @@ int main(int argc, char **argv)
 	start(argv[1]);
 	pointers();
 	by_value();
+	in_pieces();
 	local_arguments();
 	shapes();
 	/* Tidying up would wait for a GPU. */

@@ -51,6 +51,8 @@ def test_pointers_and_values_that_are_only_computed_with_stay_out():
     assert picks_of("eight") and picks_of("by_value")
     assert struct.pack("<Q", shared)[1:6] not in held()
     assert MARKER not in held()
+    [in_pieces] = picks_of("in_pieces")
+    assert set(values(in_pieces)) - {0} == {Pointer(0), 5_000_000, 100_000, Pointer(40)}
 
 
 @pytest.mark.parametrize("gpu", ["bmg", "pvc", "cri"])

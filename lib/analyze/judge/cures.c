@@ -23,8 +23,7 @@ static const char *const class_cures[EUSTALL_CLASS_COUNT] = {
 
 static bool may_contend(const struct eustall_access *access)
 {
-	/* The compiler combines a thread's values by itself, which leaves the group's to combine.
-	 */
+	/* The compiler combines a thread's values by itself, which leaves the group's. */
 	if (access->pattern == EUSTALL_PATTERN_SINGLE)
 		return access->active_items != 1;
 	return access->pattern != EUSTALL_PATTERN_CONTIGUOUS &&

@@ -61,8 +61,7 @@ struct eustall_recorded_text {
 };
 
 /**
- * Names, lines and instructions. What is missing or broken becomes a hint, not an
- * error.
+ * Names, lines and instructions. What is missing or broken becomes a hint, not an error.
  *
  * @param disassembler NULL to do without the text.
  * @param recorded May be NULL.

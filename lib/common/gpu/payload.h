@@ -68,8 +68,7 @@ struct eustall_launch_sample {
 	struct eustall_geometry geometry;
 	/** How many launches it stands for. */
 	double launches;
-	/** False if only the geometry is known. A kernel may need no argument, and has them then.
-	 */
+	/** False if only the geometry is known. True also for a kernel that needs none. */
 	bool has_arguments;
 	/**
 	 * By their offsets in the payload. Those beyond `size` are missing, and so are the sizes

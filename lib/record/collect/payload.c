@@ -137,6 +137,16 @@ static bool is_address(const struct placing *placing, uint64_t word)
 	return result;
 }
 
+/* Compilers also pass a struct in pieces of less than a word. */
+static bool is_in_address(const struct placing *placing,
+			  const struct eustall_hook_argument *argument, size_t offset)
+{
+	size_t start = offset - offset % WORD_BYTES;
+	return start + WORD_BYTES <= argument->bytes &&
+	       is_address(placing,
+			  eustall_load_le(value_of(placing, argument) + start, WORD_BYTES));
+}
+
 static void put_value(const struct placing *placing, const struct eustall_parameter *parameter,
 		      const struct eustall_parameter_source *source,
 		      const struct eustall_hook_argument *argument)
@@ -145,15 +155,16 @@ static void put_value(const struct placing *placing, const struct eustall_parame
 		return;
 	const uint8_t *value = value_of(placing, argument) + source->offset;
 	size_t size = EUSTALL_MIN(parameter->bytes, argument->bytes - source->offset);
+	/* A member of a packed struct can start anywhere. */
+	size_t skew = source->is_pointer || size == WORD_BYTES ? 0 : source->offset;
 	for (size_t at = 0; at < size; at++) {
-		bool starts_word =
-			at + WORD_BYTES <= size &&
-			(source->is_pointer ? at : source->offset + at) % WORD_BYTES == 0;
+		bool starts_word = at + WORD_BYTES <= size && (skew + at) % WORD_BYTES == 0;
 		uint64_t word = starts_word ? eustall_load_le(value + at, WORD_BYTES) : 0;
 		if (starts_word && (source->is_pointer || is_address(placing, word))) {
 			put_pointer(placing, parameter->offset + at, word);
 			at += WORD_BYTES - 1;
-		} else if (!source->is_pointer) {
+		} else if (!source->is_pointer &&
+			   !is_in_address(placing, argument, source->offset + at)) {
 			put_bytes(placing, parameter->offset + at, value + at, 1);
 		}
 	}

@@ -17,8 +17,7 @@ struct eustall_kept_payload {
 bool eustall_pick_is_sound(const struct eustall_hook_pick *pick, size_t size);
 bool eustall_pick_has_arguments(const struct eustall_hook_pick *pick, size_t size);
 
-/** @param needed A byte for each of the payload's, which is not 0 if it is needed. May end early.
- */
+/** @param needed A byte for each of the payload's, not 0 if it is needed. May end early. */
 void eustall_keep_payload(const struct eustall_hook_pick *pick,
 			  const struct eustall_payload_map *map, struct eustall_cursor needed,
 			  struct eustall_kept_payload *ret);

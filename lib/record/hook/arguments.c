@@ -40,7 +40,8 @@ static struct kernel *find_kernel(const void *handle)
 		return NULL;
 	eustall_hook_lock();
 	kernel = eustall_hook_add_handle(&kernels, handle);
-	if (kernel)
+	/* Only once, as other threads read it without the lock. */
+	if (kernel && !kernel->handle)
 		kernel->handle = handle;
 	eustall_hook_unlock();
 	*place = kernel;

@@ -11,10 +11,10 @@
 /* So many runs have each length: 1, again 1, then 2, 4 and so on. */
 #define RUNS_PER_LENGTH 8
 #define MAX_RUNS 256
-/* Being odd, it spreads the runs of one length evenly over launches that take turns by 2, 4 or 8.
- */
+/* Being odd, it spreads the picks evenly over launches that take turns by 2, 4 or 8. */
 #define PLACE_STEP UINT32_C(0x9e3779b9)
-#define FIRST_GPU_ADDRESS (UINT64_C(1) << 47)
+/* Intel's runtime has its heaps from 2^47 to 2^48, and where the highest bit is set. */
+#define GPU_HEAP_BITS 47
 #define MAX_SMALL_INT (1 << 20)
 
 uint32_t eustall_hook_pick(struct eustall_hook_picker *picker, uint32_t round)
@@ -44,7 +44,7 @@ static bool is_unmapped(uintptr_t address)
 static bool only_looks_like_address(uint64_t word)
 {
 	bool may_be_gpus =
-		word >> 63 || (word >= FIRST_GPU_ADDRESS && (uint32_t)word > MAX_SMALL_INT);
+		word >> 63 || (word >> GPU_HEAP_BITS == 1 && (uint32_t)word > MAX_SMALL_INT);
 	return eustall_hook_looks_like_address(word) && !may_be_gpus && is_unmapped(word) &&
 	       is_unmapped(word - 1);
 }
