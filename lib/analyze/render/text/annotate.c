@@ -38,18 +38,12 @@ static struct eustall_error *put_caveats(struct eustall_screen *screen)
 	return NULL;
 }
 
-static void put_remark(struct eustall_screen *screen, const char *text)
-{
-	eustall_screen_move(screen, 2);
-	eustall_screen_wrap(screen, EUSTALL_STYLE_PLAIN, text);
-}
-
 static void put_properties(struct eustall_screen *screen,
 			   const struct eustall_kernel_total_row *kernel)
 {
 	struct eustall_phrase text = eustall_text_quantities(kernel);
 	if (*text.text)
-		put_remark(screen, text.text);
+		eustall_text_remark(screen, EUSTALL_STYLE_PLAIN, text.text);
 }
 
 static int compare_libraries(const struct eustall_view_total *a, const struct eustall_view_total *b)
@@ -93,7 +87,7 @@ static struct eustall_error *put_files(struct eustall_screen *screen,
 			continue;
 		}
 		if (source->problem) {
-			put_remark(screen, source->problem);
+			eustall_text_remark(screen, EUSTALL_STYLE_PLAIN, source->problem);
 			continue;
 		}
 		struct eustall_phrase text =
@@ -106,7 +100,7 @@ static struct eustall_error *put_files(struct eustall_screen *screen,
 					      ", which is too short to be what was compiled");
 		else if (!*source->digest.hex)
 			eustall_phrase_append(&text, ", judged by its name and age alone");
-		put_remark(screen, text.text);
+		eustall_text_remark(screen, EUSTALL_STYLE_PLAIN, text.text);
 	}
 	return NULL;
 }
@@ -175,7 +169,8 @@ static struct eustall_error *put_code(struct eustall_screen *screen,
 	put_properties(screen, code);
 	eustall_text_kernel_launches(screen, code->id);
 	if (view->kind == EUSTALL_LOCATION_CODE)
-		put_remark(screen, eustall_phrase_work(screen->store, view, false).text);
+		eustall_text_remark(screen, EUSTALL_STYLE_PLAIN,
+				    eustall_phrase_work(screen->store, view, false).text);
 	EUSTALL_TRY(put_files(screen, sources, view, missing));
 	EUSTALL_TRY(put_lines(screen, sources, view));
 	eustall_screen_end_line(screen);

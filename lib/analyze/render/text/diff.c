@@ -314,8 +314,7 @@ static void print_gate(struct eustall_screen *screen, const struct eustall_diff 
 	if (diff->gate == EUSTALL_GATE_NONE)
 		return;
 	eustall_screen_heading(screen, eustall_gate_title(diff->gate), "");
-	eustall_screen_move(screen, 2);
-	eustall_screen_wrap(screen, EUSTALL_STYLE_PLAIN, diff->gate_text);
+	eustall_text_remark(screen, EUSTALL_STYLE_PLAIN, diff->gate_text);
 	if (diff->gate == EUSTALL_GATE_PASSED)
 		return;
 

@@ -1,13 +1,18 @@
 /* Pieces that several parts of the text reports have in common. */
 #include "render/text/sections.h"
 
+void eustall_text_remark(struct eustall_screen *screen, enum eustall_style style, const char *text)
+{
+	eustall_screen_move(screen, 2);
+	eustall_screen_wrap(screen, style, text);
+}
+
 void eustall_text_caption(struct eustall_screen *screen, const char *caption)
 {
 	/* The heading needs no empty line below it. */
 	if (screen->lines > screen->heading_line + 1)
 		eustall_screen_end_line(screen);
-	eustall_screen_move(screen, 2);
-	eustall_screen_wrap(screen, EUSTALL_STYLE_PLAIN, caption);
+	eustall_text_remark(screen, EUSTALL_STYLE_PLAIN, caption);
 }
 
 void eustall_text_more(struct eustall_screen *screen, int64_t count, const char *noun)

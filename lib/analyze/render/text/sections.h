@@ -63,6 +63,8 @@ void eustall_text_kernel_launches(struct eustall_screen *screen, int64_t kernel)
 struct eustall_phrase eustall_text_main_work(const struct eustall_screen *screen);
 void eustall_text_list_work(struct eustall_screen *screen, int64_t limit);
 
+/** A paragraph beneath a heading. */
+void eustall_text_remark(struct eustall_screen *screen, enum eustall_style style, const char *text);
 /** What stands above a table. */
 void eustall_text_caption(struct eustall_screen *screen, const char *caption);
 /** The line that ends a list which was cut. */

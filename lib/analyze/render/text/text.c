@@ -112,10 +112,8 @@ static void put_stalls(struct eustall_screen *screen, const struct eustall_count
 				&minor, "%s%s %s", *minor.text ? ", " : "also: ", name,
 				count ? eustall_phrase_share(count, samples).text : "unknown");
 	}
-	if (*minor.text) {
-		eustall_screen_move(screen, 2);
-		eustall_screen_wrap(screen, EUSTALL_STYLE_PLAIN, minor.text);
-	}
+	if (*minor.text)
+		eustall_text_remark(screen, EUSTALL_STYLE_PLAIN, minor.text);
 }
 
 static void put_reasons(struct eustall_screen *screen, const struct eustall_sums *sums)

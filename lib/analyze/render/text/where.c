@@ -118,10 +118,8 @@ struct eustall_error *eustall_text_where(struct eustall_screen *screen, int64_t 
 		work = eustall_text_main_work(screen);
 	eustall_screen_heading(screen, "Where?", "");
 	EUSTALL_TRY(put_findings(screen, lines_after + count_lines(screen, work.text)));
-	if (*work.text) {
-		eustall_screen_move(screen, 2);
-		eustall_screen_wrap(screen, EUSTALL_STYLE_PLAIN, work.text);
-	}
+	if (*work.text)
+		eustall_text_remark(screen, EUSTALL_STYLE_PLAIN, work.text);
 
 	/* What room is left goes to more places and causes, and to the kernels. */
 	int64_t spare = eustall_text_room(screen) - lines_after;

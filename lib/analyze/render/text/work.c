@@ -20,12 +20,6 @@ struct eustall_phrase eustall_text_main_work(const struct eustall_screen *screen
 	return eustall_phrase("%s", "");
 }
 
-static void put_remark(struct eustall_screen *screen, enum eustall_style style, const char *text)
-{
-	eustall_screen_move(screen, 2);
-	eustall_screen_wrap(screen, style, text);
-}
-
 static void add_work(struct eustall_table *table, const struct eustall_kernel_view *view,
 		     struct eustall_rates rates)
 {
@@ -81,12 +75,13 @@ void eustall_text_list_work(struct eustall_screen *screen, int64_t limit)
 	eustall_table_print(&table, screen);
 	for (int i = EUSTALL_NO_OBSTACLE + 1; i < EUSTALL_OBSTACLE_COUNT; i++)
 		if (unknown[i].count)
-			put_remark(screen, EUSTALL_STYLE_PLAIN,
-				   eustall_phrase("Unknown for %s, because %s.",
-						  eustall_phrase_list_join(&unknown[i]).text,
-						  eustall_obstacles[i].reason)
-					   .text);
+			eustall_text_remark(
+				screen, EUSTALL_STYLE_PLAIN,
+				eustall_phrase("Unknown for %s, because %s.",
+					       eustall_phrase_list_join(&unknown[i]).text,
+					       eustall_obstacles[i].reason)
+					.text);
 	if (table.rows)
-		put_remark(screen, EUSTALL_STYLE_FAINT,
-			   has_rates ? EUSTALL_RATE_CAVEAT : EUSTALL_BYTES_CAVEAT);
+		eustall_text_remark(screen, EUSTALL_STYLE_FAINT,
+				    has_rates ? EUSTALL_RATE_CAVEAT : EUSTALL_BYTES_CAVEAT);
 }
