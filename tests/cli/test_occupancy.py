@@ -1,9 +1,13 @@
 """The bound on the threads that a launch can have on the GPU at once."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from harness import eustall
 from launched import k, launched, module
+from programs import record
 from reports import valid_report
 from tracefile import launches
 
@@ -90,3 +94,11 @@ def test_a_newer_trace_adds_the_barriers_that_an_older_one_left_out(old, new):
     for name in "ab":
         eustall("analyze", name, "--db", f"{name}.db")
     assert bound("a", "b") == bound("a.db", "b.db") == bound("a", "b.db") == (32, "barriers")
+
+
+@pytest.mark.parametrize("preset", ["pvc", "b580"])
+def test_the_recorder_keeps_the_firmwares_figure(preset):
+    record("true", gpus={"preset": preset, "local_memory_kib": 96})
+    eustall("analyze", "t.eustall", "--db", "t.db", status=None)
+    with closing(sqlite3.connect("t.db")) as db:
+        assert set(db.execute("SELECT core_local_memory_bytes FROM streams")) == {(96 * KIB,)}

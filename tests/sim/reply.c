@@ -69,6 +69,9 @@ void sim_reply_hwconfig(struct sim_reply *reply, const struct sim_gpu *gpu)
 		15,
 		1,
 		gpu->threads_per_eu,
+		73,
+		1,
+		gpu->local_memory_kib,
 	};
 	for (size_t i = 0; i < SIM_COUNT(words); i++)
 		sim_reply_add(reply, 4, words[i]);

@@ -166,7 +166,7 @@ static void add_gpu(const cJSON *json)
 	sim_check_keys(
 		json,
 		" preset count driver vendor_id device_id revision pci_address card"
-		" ip_version layout reference_clock threads_per_eu max_mhz vram"
+		" ip_version layout reference_clock threads_per_eu local_memory_kib max_mhz vram"
 		" geometry vf nodes topology tiles media gts slices subslices_per_slice"
 		" eus_per_xe_core eu_mask eu_masks record_size ring_bytes ring_start dirty_page_period"
 		" delay_ms unused_bits"
@@ -188,6 +188,7 @@ static void add_gpu(const cJSON *json)
 	parse_version(sim_string(json, "ip_version", "0.0"), &gpu->ip_major, &gpu->ip_minor);
 	gpu->reference_clock_hz = (unsigned)sim_integer(json, "reference_clock", 19200000);
 	gpu->threads_per_eu = (unsigned)sim_integer(json, "threads_per_eu", 8);
+	gpu->local_memory_kib = (unsigned)sim_integer(json, "local_memory_kib", 0);
 	gpu->max_mhz = (unsigned)sim_integer(json, "max_mhz", 2000);
 	gpu->vram = sim_flag(json, "vram", true);
 	gpu->geometry = sim_flag(json, "geometry", true);

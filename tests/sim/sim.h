@@ -168,7 +168,7 @@ struct sim_gpu {
 	uint64_t unused_bits;
 	uint64_t delay_ns;
 	unsigned vendor_id, device_id, revision, ip_major, ip_minor;
-	unsigned reference_clock_hz, threads_per_eu, max_mhz;
+	unsigned reference_clock_hz, threads_per_eu, local_memory_kib, max_mhz;
 	unsigned slices, subslices_per_slice, eus_per_core;
 	uint16_t eu_masks[SIM_MAX_CORES];
 	bool vram, geometry, vf, has_nodes, has_topology;
