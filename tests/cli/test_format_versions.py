@@ -69,15 +69,18 @@ def test_the_records_still_come_back_exactly(pinned):
     assert digests == (pinned / "records.sha256").read_text().split()
 
 
-def test_every_view_and_column_still_answers_the_same(pinned):
-    before = (pinned / "run.db").read_bytes()
-    eustall("analyze", pinned / "run.db", "--db", "new.db")
-    assert (pinned / "run.db").read_bytes() == before
-    old = sqlite3.connect(f"file:{pinned}/run.db?immutable=1", uri=True)
+def assert_same_rows(database, source, names=None):
+    """What is saved from the source has the pinned database's rows, in the columns that it has."""
+    before = database.read_bytes()
+    eustall("analyze", source, "--db", "new.db")
+    assert database.read_bytes() == before
+    old = sqlite3.connect(f"file:{database}?immutable=1", uri=True)
     new = sqlite3.connect("new.db")
-    names = old.execute("SELECT name FROM sqlite_schema WHERE type IN ('table', 'view')").fetchall()
-    assert len(names) > 40
-    for (name,) in names:
+    if not names:
+        everything = "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view')"
+        names = [name for (name,) in old.execute(everything)]
+        assert len(names) > 40
+    for name in names:
         columns = [row[1] for row in old.execute(f"PRAGMA table_info({name})")]
         # Files are numbered anew. The views that give their paths show that nothing is mixed up.
         columns = [
@@ -87,6 +90,18 @@ def test_every_view_and_column_still_answers_the_same(pinned):
         columns = [c for c in columns if (name, c) != ("operations", "row_lanes")]
         query = f"SELECT {', '.join(columns)} FROM {name}"
         assert Counter(new.execute(query)) == Counter(old.execute(query)), name
+
+
+def test_every_view_and_column_still_answers_the_same(pinned):
+    assert_same_rows(pinned / "run.db", pinned / "run.db")
+
+
+@pytest.mark.parametrize("name", ["arguments.eustall", "arguments.db"])
+def test_arguments_are_still_read(name):
+    folder = DATA / "v3"
+    assert_holds(report(name, cwd=folder), json.loads((folder / "arguments.json").read_text()))
+    tables = ["streams", "kernels", "payload_parts", "launches", "picks"]
+    assert_same_rows(folder / "arguments.db", folder / name, tables)
 
 
 def test_a_database_and_its_trace_count_once(pinned):
