@@ -82,7 +82,7 @@ warning. It fills the width of a terminal, and is otherwise 100 columns wide.
 	kinds of instruction that are waited for; see *eustall-stalls*(7).
 
 	*kernel* also lists the launches, with the kernels that were launched and never sampled,
-	and the work of a launch for the 12 busiest. *stack* ranks the calls in your
+	and the work of a launch for up to 12 of the busiest. *stack* ranks the calls in your
 	program that launch kernels, and *range* the ITT ranges around them; both need
 	*record -g*. A kernel's samples are exact for its only stack. Among several they
 	are shared by GPU time, or else by the threads launched, and marked with *~*.

@@ -77,7 +77,7 @@ The counts of launches are exact, and picks only divide them, for each kernel, p
   work-items is within 10% of the true mean. Otherwise those rows have 0 in launches.has_picks, and only
   their geometry is known.
 
-A replay takes at most 256 different launches of a kernel. Beyond that, one stands for several of like size.
+A replay chooses among at most 256 different launches of a kernel. Beyond that, one stands for several of like size.
 
 These three tables have the results, which *eustall-symbols*(7) explains:
 
