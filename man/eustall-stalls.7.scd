@@ -248,6 +248,10 @@ have its name as *unknown_because*. The first three keep a whole kernel from bei
 *unfollowed*
 	It depends on arithmetic that is not replayed, or on a call through a pointer.
 
+*pointer*
+	It depends on more of a pointer than its place in a cache line, as a loop from _begin_ to
+	_end_ does. No trace keeps that.
+
 *block_use*
 	The thread takes one block, and the code does not show how its lanes share it.
 

@@ -3,7 +3,7 @@
 import pytest
 
 from harness import report
-from stack import FEED, HERE, record, sycl
+from stack import FEED, SYCL, record, sycl
 
 N, SIDE, STEPS, LENGTH, PADDED = 4000, 300, 1000, 100000007, 4096
 PAIRS, INNER, NESTED = PADDED * (PADDED - 1) // 2, (SIDE - 8) ** 3, STEPS * SIDE * (SIDE + 1) // 2
@@ -26,7 +26,7 @@ WORK = {
 
 @pytest.mark.parametrize("gpu", ["pvc", "bmg", "ptl", "cri"])
 def test_the_work_of_large_launches_is_within_a_twentieth(gpu):
-    record(gpu, "v2", sycl(HERE / "work.cpp"), env={"AFTER": FEED})
+    record(gpu, "v2", sycl(SYCL / "work.cpp"), env={"AFTER": FEED})
     found = {}
     for kernel in report("t.eustall")["kernels"]:
         if not kernel["launches"]:

@@ -40,9 +40,9 @@ static const struct eustall_payload_layout layout = { parameters, 5, 32 };
 
 /** What is 0 is 64 work-items in one row, one group, or one launch. */
 struct launch {
+	double launches;
 	uint32_t n, m;
 	uint32_t width, height, groups;
-	double launches;
 	uint8_t misalignment;
 	bool lacks_arguments;
 };

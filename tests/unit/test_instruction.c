@@ -331,7 +331,8 @@ TEST(a_load_into_null_is_a_prefetch)
 
 TEST(scratch_is_known_on_every_gpu)
 {
-	assert_message("send.dc0 (16|M0) r73 r0 null:0 0x0 0x024C3008", "scratch");
+	assert_message("send.dc0 (16|M0) r73 r0 null:0 0x0 0x024C3008",
+		       "scratch d32x64t.a32 0*A+256");
 	assert_message("store.ugm.d32x64t.a32 (1|M0) ss[a0.2][r3:1-0xFC00] r113:4",
 		       "scratch d32x64t.a32 1*A-64512");
 	assert_message("send.ugm (1|M0) r6 r5 null:0 0x80400000:a0.2 0x4220E500",

@@ -58,6 +58,9 @@ enum __attribute__((packed)) eustall_obstacle {
 	EUSTALL_OBSTACLE_START_VALUES,
 	/** It depends on arithmetic that is not replayed, or on a call through a pointer. */
 	EUSTALL_OBSTACLE_UNFOLLOWED,
+	/** It depends on more of a pointer than its place in a cache line, as on a distance between
+	 * two. */
+	EUSTALL_OBSTACLE_POINTER,
 	/** One address serves the thread, and nothing shows whether the lanes share the values. */
 	EUSTALL_OBSTACLE_BLOCK_USE,
 	/** For work alone: groups or launches differ too much for those replayed to stand for all.

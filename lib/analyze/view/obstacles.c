@@ -19,6 +19,8 @@ const struct eustall_obstacle_words eustall_obstacles[EUSTALL_OBSTACLE_COUNT] = 
 					    "it depends on values that the GPU gives each lane as it starts" },
 	[EUSTALL_OBSTACLE_UNFOLLOWED] = { "unfollowed",
 					  "it depends on arithmetic or a call that the replay does not follow" },
+	[EUSTALL_OBSTACLE_POINTER] = { "pointer",
+				       "it depends on the value of a pointer, which no trace keeps" },
 	[EUSTALL_OBSTACLE_BLOCK_USE] = { "block_use",
 					 "the thread takes one block, and the code does not show how its lanes share it" },
 	[EUSTALL_OBSTACLE_UNEVEN] = { "uneven",

@@ -77,6 +77,12 @@ struct eustall_launch_sample {
 	uint32_t size;
 	uint8_t *bytes;
 	enum eustall_byte_state *states;
+	/** How many picks its arguments come from. With fewer than `launches`, that is an estimate.
+	 */
+	uint32_t picks;
+	/** In each dimension, the size of the last group if OpenCL has made it smaller, or else 0.
+	 */
+	uint32_t last_group_size[3];
 };
 
 /** What an input tells of how a kernel was run. */

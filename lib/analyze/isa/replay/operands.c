@@ -113,7 +113,8 @@ static void apply_modifiers(const struct eustall_operand *operand, uint64_t *val
 		values[lane] = eustall_extend(values[lane], operand);
 	if (!operand->is_absolute && !operand->is_negated && !operand->is_inverted)
 		return;
-	uint64_t sign = UINT64_C(1) << (operand->is_float ? 8 * operand->bytes - 1 : 63);
+	uint64_t sign =
+		(UINT64_C(1) << 63) >> (operand->is_float ? (64 - 8 * operand->bytes) & 63 : 0);
 	for (uint32_t lane = 0; lane < count; lane++) {
 		uint64_t bits = values[lane];
 		if (operand->is_negated != (operand->is_absolute && bits & sign))

@@ -43,7 +43,7 @@ uint64_t eustall_next_inner_group(struct eustall_totals *totals)
 {
 	static const double fractions[] = { M_SQRT2 - 1, 0.7320508075688772, GOLDEN_RATIO };
 	const uint32_t *counts = totals->grid.count;
-	uint64_t count = totals->group_count - 2, spacing = 0;
+	uint64_t count = EUSTALL_MAX(totals->group_count, 3) - 2, spacing = 0;
 	for (int i = 3; i--;)
 		spacing = spacing * counts[i] + (uint64_t)(counts[i] * fractions[i]);
 	while (greatest_divisor(spacing, count) != 1 || greatest_divisor(spacing, counts[0]) != 1)

@@ -1,4 +1,4 @@
-// Kernels of real size whose work follows from a formula. test_work.py has the formulas.
+// Kernels of real size whose work follows from a formula. tests/runtime/test_work.py has the formulas.
 #include <cstdlib>
 #include <sycl/sycl.hpp>
 
