@@ -12,6 +12,8 @@ fuzz_elf) ls tests/data/gpu-code/{pvc,pvc-igc1,bmg-indirect,bmg-dpas}/module.zeb
 
 fuzz_assembly) ls tests/data/gpu-code/mesa/*.txt tests/data/gpu-code/{bmg-dpas/xmx,cri/gemm_naive,messages/*/blocks}.asm ;;
 
+fuzz_replay) ls tests/fuzz/kernels/*.txt ;;
+
 fuzz_identity) ls tests/data/gpu-code/*/loaded.elf ;;
 
 fuzz_import) ls tests/data/imports/*.csv tests/data/imports/iaprof.txt ;;
