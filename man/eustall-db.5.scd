@@ -66,7 +66,10 @@ its traces. Databases of versions 1 and 2 have neither, and their kernels are re
 	*launches* is how many the pick stands for. *arguments* lists what was kept, by offset in the
 	payload: in "24@16 32=00040000", the pointer at offset 24 lies 16 bytes into its cache line,
 	and the four bytes at offset 32 are the number 1024. It is empty for a kernel that needs no
-	argument, and NULL if they are unknown.
+	argument, and NULL if they are unknown. Equal picks of one launch share a row, and *picks* counts them.
+
+Where an OpenCL launch's global size is no multiple of its group's, launches.last_x, last_y or last_z has the
+size of the last group in that dimension. Otherwise it is NULL. The view *geometries* counts such groups as whole.
 
 The counts of launches are exact, and picks only divide them, for each kernel, process and GPU:
 

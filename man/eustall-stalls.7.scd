@@ -294,7 +294,7 @@ of all. Samples in unknown code count as one kernel. The shares here are of the 
 
 A load in a loop is told to unroll or prefetch only if fewer than four loads are in flight
 together, and neither its loop nor one around that has a prefetch. Code from a library's source files
-gets no cure.
+gets no cure, and neither does a load from the table of a SYCL built-in function such as exp().
 
 Findings are ranked by their samples. The counts cannot say how much a kernel loses by having
 fewer threads, so a finding about registers ranks as 15% of its kernel. No finding predicts a speed-up.

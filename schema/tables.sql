@@ -393,6 +393,7 @@ CREATE TABLE launches (
 	stack INTEGER REFERENCES call_stacks,
 	size_x INTEGER, size_y INTEGER, size_z INTEGER, -- work-items in a group
 	count_x INTEGER, count_y INTEGER, count_z INTEGER, -- groups
+	last_x INTEGER, last_y INTEGER, last_z INTEGER, -- the last group's size, only where it is smaller
 	local_memory_bytes INTEGER, -- of a group, with its local arguments
 	device_local_memory_bytes INTEGER,
 	launches INTEGER,
@@ -409,7 +410,8 @@ CREATE TABLE picks (
 	-- By rising offset in the payload, with spaces between: OFFSET=BYTES, in hexadecimal and in the
 	-- order of memory, or OFFSET@REMAINDER for a pointer that lies so far into its cache line.
 	arguments TEXT,
-	launches INTEGER NOT NULL -- how many it stands for
+	launches INTEGER NOT NULL, -- how many it stands for
+	picks INTEGER NOT NULL DEFAULT 1 -- how many equal ones are joined in this row
 ) STRICT;
 
 -- When launches were submitted: singly at first, and then by slices of time.

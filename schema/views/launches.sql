@@ -74,8 +74,7 @@ WITH gpus AS MATERIALIZED (
 	FROM launches AS l
 ), shapes AS (
 	SELECT k.id AS kernel_id, size_x, size_y, size_z, count_x, count_y, count_z,
-		l.local_memory_bytes, sum(launches) AS launches,
-		sum(iif(has_picks, 0, launches)) AS launches_without_picks, simd_width,
+		l.local_memory_bytes, sum(launches) AS launches, simd_width,
 		(size_x * size_y * size_z + simd_width - 1) / simd_width AS group_threads,
 		k.threads_per_eu, k.max_threads_per_eu, barrier_count, (
 			SELECT sum(xe_cores) FROM streams AS s
@@ -119,7 +118,7 @@ SELECT kernel_id, size_x, size_y, size_z, count_x, count_y, count_z, local_memor
 		ELSE 'group_size'
 	END AS limited_by,
 	1.0 * size_x * size_y * size_z / (group_threads * simd_width) AS lane_share,
-	(SELECT NOT max(launches_missing) FROM traces) AS launches_exact, launches_without_picks
+	(SELECT NOT max(launches_missing) FROM traces) AS launches_exact
 FROM bounds;
 
 -- Each kernel's samples, divided among the stacks that launched it. The rows add up to the named

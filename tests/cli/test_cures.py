@@ -70,6 +70,26 @@ def test_only_a_loop_that_does_not_prefetch_is_told_to(prefetches):
     assert page_cures(path)["0x270"] == finding["cure"]
 
 
+@pytest.mark.parametrize("header", ["detail/builtins/math_functions.inc", "vector.hpp"])
+def test_the_table_of_a_built_in_function_has_no_indices_to_sort(header):
+    path = pull(0x2C0, False)
+    with sqlite3.connect(path) as sql:
+        file = sql.execute(
+            "INSERT INTO files (path, digest, is_library) VALUES (?, '', 1)",
+            [f"/opt/include/sycl/{header}"],
+        ).lastrowid
+        sql.executescript(
+            f"""DELETE FROM inlined_calls WHERE offset = 0x2b0;
+            INSERT INTO inlined_calls SELECT kernel, offset, 1, site_function, site_file,
+                site_line, site_column FROM instructions WHERE offset = 0x2b0;
+            UPDATE instructions SET file = {file}, site_depth = 1 WHERE offset = 0x2b0"""
+        )
+    sql.close()
+    [finding] = report(path)["findings"]
+    assert "is a gather" in finding["explanation"]
+    assert finding["cure"] is None if "builtins" in header else "sort the" in finding["cure"]
+
+
 @pytest.mark.parametrize("prefetches, name", [(False, "global_load"), (True, "prefetch")])
 def test_a_prefetch_has_its_class_and_not_the_cure_of_a_load(prefetches, name):
     path = pull(0x2C0, prefetches)

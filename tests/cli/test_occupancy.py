@@ -74,6 +74,15 @@ def test_an_xe_core_has_32_barriers(barriers, items, local_bytes, expected):
     assert valid_report(trace)["kernels"][0]["barrier_count"] == barriers
 
 
+def test_a_tiny_launch_fills_less_than_a_hundredth_but_not_nothing():
+    sites = [k(1, size=(16, 1, 1))]
+    eustall("analyze", launched(sites, [launches(1, 5, 0.5)]).save("t", end=10), "--db", "t.db")
+    with closing(sqlite3.connect("t.db")) as db, db:
+        db.execute("UPDATE streams SET xe_cores = 56, eus = 448")
+    text = " ".join(eustall("analyze", "t.db").stdout.split())
+    assert "it can fill less than 1% of the GPU" in text
+
+
 def test_a_finding_names_the_barriers():
     text = " ".join(eustall("analyze", run(elf=module(barrier_count=1))).stdout.split())
     assert "at most 50% of the GPU, because its groups use up an Xe-core's barriers" in text

@@ -47,6 +47,22 @@ def test_picks_share_the_launches_that_were_counted_by_their_weights():
     assert shares(trace) == {(1, A): 500, (1, B): 200, (1, None): 300}
 
 
+def test_equal_picks_are_counted_and_last_groups_are_kept_also_through_a_database():
+    sites = [k(1, last=(3, 0, 0)), k(2, last=(0, 5, 0)), k(3)]
+    picks = [pick(1, 1), pick(1, 2), pick(1, 1), pick(2, 1), pick(3, 1)]
+    trace = save(sites + picks, [launches(n, 30, 1) for n in (1, 2, 3)])
+    eustall("analyze", trace, "--db", "t.db")
+    sql = """SELECT last_x, last_y, last_z, arguments, picks
+        FROM picks JOIN launches ON id = launch ORDER BY 1, 2, 4"""
+    for source in trace, "t.db":
+        assert query(sql, source) == [
+            (None, None, None, A, 1),
+            (None, 5, None, A, 1),
+            (3, None, None, A, 2),
+            (3, None, None, B, 1),
+        ]
+
+
 def test_each_geometry_keeps_its_exact_count():
     picks = [pick(1, 1, 50), pick(2, 2, 25), pick(2, 3, 25)]
     trace = save([k(1), k(2, groups=2), *picks], [launches(1, 10, 1), launches(2, 90, 1)])

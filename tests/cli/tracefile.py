@@ -87,11 +87,13 @@ def site(
     process=0,
     size=(16, 16, 1),
     local_bytes=0,
+    last=(),
 ):
     """Launches of `groups` work-groups. Without a symbol it is a range."""
     fields = struct.pack("<Qq", key, 0) + string(rank) + string(pci_address)
     fields += struct.pack("<6I", 100 + process, 0, tiles, stack, 0, local_bytes)
     fields += struct.pack("<6I", *size, groups, 1, 1)
+    fields += struct.pack(f"<{len(last)}I", *last)
     return definition(SITE, number, symbol, fields, process)
 
 

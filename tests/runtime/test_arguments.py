@@ -1,12 +1,15 @@
 """The arguments of launches on today's runtime, and what stays out of the trace."""
 
+import sqlite3
 import struct
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from gpu_code import FIXTURES
+from harness import eustall
 from stack import FEED, SYCL, arguments_module, host_program, launcher, record, sycl
 from tracefile import Pointer, picks
 
@@ -77,6 +80,17 @@ def test_every_way_of_opencl(gpu):
     if gpu != "cri":
         assert (ragged[0].group_size, ragged[0].group_count) == ((64, 1, 1), (2, 1, 1))
         assert {9, 2, 100} <= set(values(ragged[0]))
+
+
+@pytest.mark.parametrize("options", [[], ["--no-arguments"]])
+def test_a_smaller_last_group_is_part_of_the_geometry(options):
+    command = [host_program("cl_arguments"), arguments_module("pvc")]
+    record("pvc", "opencl", *command, options=options, env={"AFTER": FEED})
+    eustall("analyze", "t.eustall", "--db", "t.db")
+    sql = """SELECT size_x, count_x, last_x, last_y, last_z FROM launches
+        WHERE coalesce(last_x, last_y, last_z) NOT NULL"""
+    with closing(sqlite3.connect("t.db")) as db:
+        assert db.execute(sql).fetchall() == [(64, 2, 100 - 64, None, None)]
 
 
 @pytest.mark.parametrize("backend", ["v1", "v2", "opencl"])

@@ -66,7 +66,8 @@ static void launch(struct eustall_store *store, int64_t pid, int64_t groups, con
 								      .launches = count,
 								      .has_picks = arguments });
 	if (arguments)
-		eustall_store_add_pick(store, eustall_store_add_arguments(store, arguments), count);
+		eustall_store_add_pick(store, eustall_store_add_arguments(store, arguments), count,
+				       2);
 }
 
 static struct eustall_kernel_launches seal_and_read(struct eustall_store *open)
@@ -102,14 +103,43 @@ TEST(equal_launches_are_joined_and_the_heaviest_come_first)
 	assert_int_equal(launches.count, 3);
 	const struct eustall_launch_sample *sample = launches.samples;
 	assert_true(sample->launches == 50 && sample->has_arguments);
+	assert_int_equal(sample->picks, 4);
 	assert_int_equal(sample->size, 19);
 	assert_memory_equal(sample->bytes, "\0\0\0\0\0\0\0\0\20\0\0\0\0\0\0\0\0\1\377", 19);
 	assert_memory_equal(sample->states, "\0\0\0\0\0\0\0\0\2\2\2\2\2\2\2\2\0\1\1", 19);
 	sample++;
-	assert_true(sample->launches == 40 && !sample->has_arguments);
+	assert_true(sample->launches == 40 && !sample->has_arguments && !sample->picks);
 	assert_int_equal(sample->geometry.group_count[0], 9);
 	sample++;
 	assert_true(sample->launches == 2 && sample->has_arguments && !sample->size);
+}
+
+TEST(launches_differ_by_their_last_groups_with_or_without_picks)
+{
+	struct eustall_store *store = open_store();
+	const int64_t last[] = { EUSTALL_NULL, 44, 45, 64 };
+	for (int i = 0; i < 4; i++) {
+		struct eustall_launch_row row = { .kernel = 1,
+						  .launches = 4 - i,
+						  .has_picks = i == 2 };
+		row.size_x = row.size_y = row.size_z = 64;
+		row.count_x = row.count_y = row.count_z = 2;
+		row.last_y = last[i];
+		eustall_store_add_launch(store, &row);
+		if (row.has_picks)
+			eustall_store_add_pick(store, eustall_store_add_arguments(store, ""),
+					       row.launches, 1);
+	}
+	LAUNCHES(launches, store);
+
+	assert_int_equal(launches.count, 4);
+	/* The fourth is damaged. */
+	const uint32_t sizes[] = { 0, 44, 45, 0 }, rows[] = { 128, 108, 109, 0 };
+	for (int i = 0; i < 4; i++) {
+		const struct eustall_launch_sample *sample = &launches.samples[i];
+		assert_memory_equal(sample->last_group_size, ((uint32_t[]){ 0, sizes[i], 0 }), 12);
+		assert_true(eustall_geometry_items(&sample->geometry) == 128 * 128 * rows[i]);
+	}
 }
 
 #define MANY 5000
@@ -134,7 +164,7 @@ TEST(of_many_launches_a_few_keep_the_count_and_the_size_in_any_order)
 	LAUNCHES(shuffled, store_many(2999));
 	assert_between(launches.count, 200, 256);
 	assert_int_equal(shuffled.count, launches.count);
-	double count = 0, without_arguments = 0, groups = 0;
+	double count = 0, without_arguments = 0, groups = 0, picks = 0;
 	for (uint32_t i = 0; i < launches.count; i++) {
 		const struct eustall_launch_sample *sample = &launches.samples[i];
 		assert_true(!i || sample->launches <= sample[-1].launches);
@@ -142,11 +172,13 @@ TEST(of_many_launches_a_few_keep_the_count_and_the_size_in_any_order)
 		assert_memory_equal(&sample->geometry, &shuffled.samples[i].geometry,
 				    sizeof(sample->geometry));
 		count += sample->launches;
+		picks += sample->picks;
 		without_arguments += sample->has_arguments ? 0 : sample->launches;
 		groups += sample->launches * sample->geometry.group_count[0];
 	}
 	assert_true(count == MANY * (MANY + 1.0) / 2 + 1);
 	assert_true(without_arguments == MANY * (MANY + 10.0) / 20);
+	assert_true(picks == 2 * (MANY - MANY / 10.0 + 1));
 	double all_groups = MANY * (MANY + 1.0) * (2 * MANY + 1) / 6 + 4e9;
 	assert_true(fabs(groups / all_groups - 1) < 0.01);
 }
@@ -155,6 +187,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(equal_launches_are_joined_and_the_heaviest_come_first),
+		cmocka_unit_test(launches_differ_by_their_last_groups_with_or_without_picks),
 		cmocka_unit_test(of_many_launches_a_few_keep_the_count_and_the_size_in_any_order),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

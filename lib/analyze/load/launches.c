@@ -56,6 +56,10 @@ static void set_geometry(struct eustall_launch_row *row, const struct eustall_ge
 	row->count_x = eustall_value_if(has_count, count[0]);
 	row->count_y = eustall_value_if(has_count, count[1]);
 	row->count_z = eustall_value_if(has_count, count[2]);
+	const uint32_t *last = geometry->last_group_size;
+	row->last_x = eustall_value_if(last[0], last[0]);
+	row->last_y = eustall_value_if(last[1], last[1]);
+	row->last_z = eustall_value_if(last[2], last[2]);
 	row->local_memory_bytes =
 		eustall_value_if(geometry->local_memory_bytes != EUSTALL_UNKNOWN_BYTES,
 				 geometry->local_memory_bytes);
@@ -89,7 +93,7 @@ static void add_picks(struct stored_launches *stored, size_t site)
 				       pick->arguments == EUSTALL_NOT_FOUND
 					       ? 0
 					       : stored->argument_ids[pick->arguments],
-				       pick->launches);
+				       pick->launches, pick->count);
 	}
 }
 

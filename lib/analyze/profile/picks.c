@@ -30,10 +30,13 @@ struct eustall_error *eustall_picks_define(struct eustall_picks *picks,
 	if (definition->kind == EUSTALL_DEFINE_ARGUMENTS)
 		return define_arguments(picks, definition);
 	const struct eustall_pick *pick = &definition->pick;
-	struct eustall_picked_launch new = {
-		pick->time_ns, pick->weight, definition->process, definition->number,
-		eustall_definitions_find(&picks->defined_arguments, 0, pick->arguments)
-	};
+	struct eustall_picked_launch new = { pick->time_ns,
+					     pick->weight,
+					     definition->process,
+					     definition->number,
+					     eustall_definitions_find(&picks->defined_arguments, 0,
+								      pick->arguments),
+					     .count = 1 };
 	return EUSTALL_APPEND(&picks->all, new);
 }
 
@@ -133,10 +136,12 @@ static void keep_picks_that_count(struct weighing *weighing)
 		for (size_t i = first; pool && i < end; i++) {
 			if (!(pool->has_pick_inside ? all[i].is_inside : is_steady))
 				continue;
-			if (kept && !compare_picks(&all[kept - 1], &all[i]))
+			if (kept && !compare_picks(&all[kept - 1], &all[i])) {
 				all[kept - 1].launches += all[i].launches;
-			else
+				all[kept - 1].count++;
+			} else {
 				all[kept++] = all[i];
+			}
 		}
 	}
 	picks->all.count = kept;

@@ -17,6 +17,8 @@ struct eustall_picked_launch {
 	uint32_t arguments;
 	/** Whether it lies in the time that counts. */
 	bool is_inside;
+	/** How many picks that agree were joined in it. */
+	uint32_t count;
 };
 
 /** Zero-initialise. */

@@ -16,7 +16,7 @@ enum count {
 
 struct kind {
 	int64_t kernel, stack;
-	int64_t size[3], groups[3];
+	int64_t size[3], groups[3], last[3];
 	int64_t local_memory_bytes, device_local_memory_bytes;
 	/** 1, 0 or EUSTALL_NULL. The views choose rows by that, so only rows that agree add up. */
 	int64_t is_positive[COUNTS];
@@ -25,7 +25,8 @@ struct kind {
 
 /*
  * It is packed as these numbers, in this order, without the counts that are NULL. Each of its picks
- * follows as a 0, which is no id, the id of its arguments, and its launches.
+ * follows as a 0, which is no id, the id of its arguments, its launches, and how many picks it
+ * joins.
  */
 struct entry {
 	uint64_t id;
@@ -157,6 +158,7 @@ int64_t eustall_store_add_launch(struct eustall_store *store, const struct eusta
 			     row->stack,
 			     { row->size_x, row->size_y, row->size_z },
 			     { row->count_x, row->count_y, row->count_z },
+			     { row->last_x, row->last_y, row->last_z },
 			     row->local_memory_bytes,
 			     row->device_local_memory_bytes,
 			     .has_picks = row->has_picks };
@@ -176,13 +178,15 @@ int64_t eustall_store_add_launch(struct eustall_store *store, const struct eusta
 	return held->count;
 }
 
-void eustall_store_add_pick(struct eustall_store *store, uint32_t arguments, int64_t launches)
+void eustall_store_add_pick(struct eustall_store *store, uint32_t arguments, int64_t launches,
+			    int64_t picks)
 {
 	if (store->error || !launches)
 		return;
 	struct eustall_buffer *batch = &store->launches.latest->batch;
-	uint8_t packed[3 * MAX_NUMBER_BYTES];
+	uint8_t packed[4 * MAX_NUMBER_BYTES];
 	uint8_t *end = put_number(put_number(put_number(packed, 0), arguments), (uint64_t)launches);
+	end = put_number(end, (uint64_t)picks);
 	eustall_buffer_put(batch, packed, (size_t)(end - packed));
 	eustall_store_fail(store, eustall_buffer_check(batch));
 }
@@ -250,6 +254,9 @@ static struct eustall_launch_row row_of(const struct eustall_store *store,
 		.count_x = kind.groups[0],
 		.count_y = kind.groups[1],
 		.count_z = kind.groups[2],
+		.last_x = kind.last[0],
+		.last_y = kind.last[1],
+		.last_z = kind.last[2],
 		.local_memory_bytes = kind.local_memory_bytes,
 		.device_local_memory_bytes = kind.device_local_memory_bytes,
 		.launches = counts[LAUNCHES],
@@ -297,22 +304,26 @@ static void add_shared_rows(struct release *release, const struct eustall_held_l
 	release->used.count = 0;
 }
 
-/* A kernel without samples is not replayed, but may gain some once its database is merged. */
+/*
+ * A kernel without samples is not replayed, but may gain some once its database is merged. Launches
+ * for which no pick stands come here with 0 picks.
+ */
 static void release_pick(struct release *release, const struct eustall_held_launcher_row *launcher,
-			 const struct entry *entry, uint32_t arguments, int64_t launches)
+			 const struct entry *entry, uint32_t arguments, int64_t launches,
+			 int64_t picks)
 {
 	struct eustall_store *store = release->store;
 	struct eustall_launch_row launch =
 		row_of(store, launcher, (int64_t)entry->id, entry->kind, entry->counts);
 	if (release->kernels[launch.kernel].has_samples)
-		eustall_store_fail(
-			store, eustall_pick_sums_add(&store->picks, &launch, arguments, launches));
-	if (release->saves_picks)
+		eustall_store_fail(store, eustall_pick_sums_add(&store->picks, &launch, arguments,
+								launches, picks));
+	if (release->saves_picks && picks)
 		eustall_store_insert(store, "picks", eustall_pick_type(),
 				     &(struct eustall_pick_row){
 					     launch.id,
 					     eustall_pick_sums_text(&store->picks, arguments),
-					     launches },
+					     launches, picks },
 				     false);
 }
 
@@ -333,18 +344,23 @@ static void release_launcher(struct release *release,
 		const uint8_t *end = position + sqlite3_column_bytes(batches, 0);
 		while (position < end) {
 			struct entry entry = unpack(&store->launches, &position);
-			int64_t kernel = kind_at(&store->launches, entry.kind).kernel;
-			bool is_there =
-				kernel < release->kernel_end && release->kernels[kernel].is_there;
+			struct kind kind = kind_at(&store->launches, entry.kind);
+			bool is_there = kind.kernel < release->kernel_end &&
+					release->kernels[kind.kernel].is_there;
 			while (position < end && !*position) {
 				position++;
 				uint32_t arguments = (uint32_t)take_number(&position);
 				int64_t picked = (int64_t)take_number(&position);
+				int64_t picks = (int64_t)take_number(&position);
 				if (is_there)
-					release_pick(release, launcher, &entry, arguments, picked);
+					release_pick(release, launcher, &entry, arguments, picked,
+						     picks);
 			}
 			if (!is_there)
 				continue;
+			if (!kind.has_picks && entry.counts[LAUNCHES] > 0)
+				release_pick(release, launcher, &entry, 0, entry.counts[LAUNCHES],
+					     0);
 			add_count(store, &launches, EUSTALL_MAX(entry.counts[LAUNCHES], 0));
 			if (release->shared)
 				share(release, &entry);

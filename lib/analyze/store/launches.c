@@ -128,13 +128,6 @@ const struct eustall_geometry_row *eustall_select_main_geometry(struct eustall_s
 				 ") = 1)" MOST_THREADS_FIRST " LIMIT 1");
 }
 
-const struct eustall_geometry_row *
-eustall_select_geometries_without_picks(struct eustall_store *store, int64_t kernel)
-{
-	return select_geometries(store, kernel,
-				 "SELECT *" GEOMETRIES " AND launches_without_picks > 0");
-}
-
 const struct eustall_launcher_row *eustall_select_launchers(struct eustall_store *store)
 {
 	return eustall_store_select(

@@ -24,7 +24,7 @@ EUSTALL_ROW(launch_mean, (double, gpu_ns) (int64_t, pci_id) (int64_t, on_one_til
 EUSTALL_ROW(geometry, (int64_t, kernel_id) EUSTALL_GEOMETRY_COLUMNS
 	(int64_t, launches) (int64_t, threads) (int64_t, resident_threads)
 	(int64_t, capacity_threads) (enum eustall_limit, limited_by, eustall_limits) (double, lane_share)
-	(bool, launches_exact) (int64_t, launches_without_picks))
+	(bool, launches_exact))
 
 /** A stack, a call site or a range, with its samples. The kernel is the busiest of `kernels`. */
 EUSTALL_ROW(caller, EUSTALL_CALL_STACK_COLUMNS
@@ -69,9 +69,6 @@ const struct eustall_geometry_row *eustall_select_geometries(struct eustall_stor
 /** At most one: the first of those, unless the counts that would choose it may be short. */
 const struct eustall_geometry_row *eustall_select_main_geometry(struct eustall_store *store,
 								int64_t kernel);
-/** In no order. */
-const struct eustall_geometry_row *
-eustall_select_geometries_without_picks(struct eustall_store *store, int64_t kernel);
 const struct eustall_launcher_row *eustall_select_launchers(struct eustall_store *store);
 
 /* These start with the most samples, and have a row without names for those that have none. */

@@ -405,7 +405,7 @@ static void copy_picks(struct eustall_store *store, struct input_picks *picks, i
 		if (pick->launch == launch)
 			eustall_store_add_pick(store,
 					       eustall_store_add_arguments(store, pick->arguments),
-					       pick->launches);
+					       pick->launches, EUSTALL_MAX(pick->picks, 1));
 	}
 }
 

@@ -9,7 +9,7 @@ struct key {
 
 struct eustall_pick_sum {
 	int64_t launches;
-	uint32_t earlier;
+	uint32_t earlier, picks;
 };
 
 static uint32_t small_or(int64_t number, uint32_t otherwise)
@@ -17,19 +17,31 @@ static uint32_t small_or(int64_t number, uint32_t otherwise)
 	return number >= 0 && number <= UINT32_MAX ? (uint32_t)number : otherwise;
 }
 
-/* Of any row with EUSTALL_GEOMETRY_COLUMNS. */
-#define GEOMETRY_OF(row)                                                                        \
-	((struct eustall_geometry){ { small_or((row)->size_x, 0), small_or((row)->size_y, 0),   \
-				      small_or((row)->size_z, 0) },                             \
-				    { small_or((row)->count_x, 0), small_or((row)->count_y, 0), \
-				      small_or((row)->count_z, 0) },                            \
-				    small_or((row)->local_memory_bytes, EUSTALL_UNKNOWN_BYTES) })
+/* A last group that is no smaller than the rest is damage, and leaves the launch's size unknown. */
+static struct eustall_geometry geometry_of(const struct eustall_launch_row *row)
+{
+	struct eustall_geometry geometry = {
+		{ small_or(row->size_x, 0), small_or(row->size_y, 0), small_or(row->size_z, 0) },
+		.local_memory_bytes = small_or(row->local_memory_bytes, EUSTALL_UNKNOWN_BYTES),
+	};
+	const int64_t count[] = { row->count_x, row->count_y, row->count_z },
+		      last[] = { row->last_x, row->last_y, row->last_z };
+	for (int i = 0; i < 3; i++)
+		if (small_or(eustall_or_zero(last[i]), UINT32_MAX) >=
+		    EUSTALL_MAX(geometry.group_size[i], 1))
+			return geometry;
+	for (int i = 0; i < 3; i++) {
+		geometry.group_count[i] = small_or(count[i], 0);
+		geometry.last_group_size[i] = small_or(last[i], 0);
+	}
+	return geometry;
+}
 
 struct eustall_error *eustall_pick_sums_add(struct eustall_pick_sums *picks,
 					    const struct eustall_launch_row *launch,
-					    uint32_t arguments, int64_t launches)
+					    uint32_t arguments, int64_t launches, int64_t count)
 {
-	struct key key = { (uint32_t)launch->kernel, arguments, GEOMETRY_OF(launch) };
+	struct key key = { (uint32_t)launch->kernel, arguments, geometry_of(launch) };
 	while (picks->latest.count <= key.kernel)
 		EUSTALL_TRY(EUSTALL_APPEND(&picks->latest, 0));
 	EUSTALL_TRY(EUSTALL_RESERVE(&picks->sums, 1));
@@ -40,8 +52,10 @@ struct eustall_error *eustall_pick_sums_add(struct eustall_pick_sums *picks,
 			(struct eustall_pick_sum){ 0, picks->latest.items[key.kernel] };
 		picks->latest.items[key.kernel] = number + 1;
 	}
-	int64_t *sum = &picks->sums.items[number].launches;
-	return __builtin_add_overflow(*sum, launches, sum)
+	struct eustall_pick_sum *sum = &picks->sums.items[number];
+	if (__builtin_add_overflow(sum->picks, count, &sum->picks))
+		sum->picks = UINT32_MAX;
+	return __builtin_add_overflow(sum->launches, launches, &sum->launches)
 		       ? eustall_error_new("the launches add up to more than 2^63")
 		       : NULL;
 }
@@ -63,10 +77,6 @@ const char *eustall_pick_sums_text(const struct eustall_pick_sums *picks, uint32
 struct eustall_error *eustall_store_list_launches(struct eustall_store *store, int64_t kernel,
 						  eustall_like_launches_list *list)
 {
-	EUSTALL_FOR_EACH(row, eustall_select_geometries_without_picks(store, kernel))
-		EUSTALL_TRY(EUSTALL_APPEND(
-			list, (struct eustall_like_launches){ GEOMETRY_OF(row), NULL,
-							      row->launches_without_picks }));
 	const struct eustall_pick_sums *picks = &store->picks;
 	if (!picks->sums.count)
 		return NULL;
@@ -81,7 +91,8 @@ struct eustall_error *eustall_store_list_launches(struct eustall_store *store, i
 		EUSTALL_TRY(EUSTALL_APPEND(
 			list, (struct eustall_like_launches){
 				      key.geometry, eustall_pick_sums_text(picks, key.arguments),
-				      picks->sums.items[link - 1].launches }));
+				      picks->sums.items[link - 1].launches,
+				      picks->sums.items[link - 1].picks }));
 	}
 	return NULL;
 }

@@ -58,8 +58,9 @@ int64_t eustall_store_add_launch(struct eustall_store *store,
 				 const struct eustall_launch_row *launch);
 /** @param text As in store/arguments.h. NULL, for unknown ones, gives 0. */
 uint32_t eustall_store_add_arguments(struct eustall_store *store, const char *text);
-/** A pick of the launch that was added last, with an id from that function. */
-void eustall_store_add_pick(struct eustall_store *store, uint32_t arguments, int64_t launches);
+/** So many equal picks of the launch that was added last, with an id from that function. */
+void eustall_store_add_pick(struct eustall_store *store, uint32_t arguments, int64_t launches,
+			    int64_t picks);
 /** @param text May be NULL. */
 int64_t eustall_store_add_file(struct eustall_store *store, const char *path, const char *text);
 /** The same, by its path and either its text or its digest. */

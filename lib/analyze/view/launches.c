@@ -53,24 +53,16 @@ static struct eustall_like_launches join(const struct eustall_like_launches *fir
 					 const struct eustall_like_launches *end)
 {
 	int64_t launches = 0;
-	for (const struct eustall_like_launches *one = first; one < end; one++)
+	uint32_t picks = 0;
+	for (const struct eustall_like_launches *one = first; one < end; one++) {
+		if (__builtin_add_overflow(picks, one->picks, &picks))
+			picks = UINT32_MAX;
 		if (__builtin_add_overflow(launches, one->launches, &launches))
 			launches = INT64_MAX;
+	}
 	for (int64_t left = launches / 2; first->launches <= left; first++)
 		left -= first->launches;
-	return (struct eustall_like_launches){ first->geometry, first->arguments, launches };
-}
-
-static void join_equal(eustall_like_launches_list *list)
-{
-	size_t kept = 0;
-	for (size_t first = 0, end = 0; first < list->count; first = end) {
-		while (end < list->count &&
-		       !compare_contents(&list->items[first], &list->items[end]))
-			end++;
-		list->items[kept++] = join(&list->items[first], &list->items[end]);
-	}
-	list->count = kept;
+	return (struct eustall_like_launches){ first->geometry, first->arguments, launches, picks };
 }
 
 /* A launch counts for itself and for its size, so that a few large ones are not lost among many. */
@@ -115,7 +107,9 @@ static struct eustall_error *make_sample(const struct eustall_like_launches *lik
 					 struct eustall_launch_sample *sample)
 {
 	*sample = (struct eustall_launch_sample){ like->geometry, (double)like->launches,
-						  like->arguments };
+						  like->arguments, .picks = like->picks };
+	memcpy(sample->last_group_size, like->geometry.last_group_size,
+	       sizeof(sample->last_group_size));
 	int size = eustall_arguments_from_text(eustall_or_empty(like->arguments), NULL, NULL);
 	if (size <= 0)
 		return NULL;
@@ -136,7 +130,6 @@ static struct eustall_error *read_samples(struct eustall_store *store, int64_t k
 	if (!list.count)
 		return NULL;
 	EUSTALL_SORT(&list, compare_contents);
-	join_equal(&list);
 	if (list.count > MAX_SAMPLES)
 		thin_out(&list);
 	EUSTALL_SORT(&list, compare_weights);

@@ -11,13 +11,18 @@ struct eustall_geometry {
 	uint32_t group_count[3];
 	/** For each group, with the local arguments. May be EUSTALL_UNKNOWN_BYTES. */
 	uint32_t local_memory_bytes;
+	/** 0 unless OpenCL has made the last group of that dimension smaller than the rest. */
+	uint32_t last_group_size[3];
 };
 
 /** The work-items of the whole launch, or 0. */
 static inline double eustall_geometry_items(const struct eustall_geometry *geometry)
 {
 	double items = 1;
-	for (int i = 0; i < 3; i++)
-		items *= (double)geometry->group_size[i] * geometry->group_count[i];
+	for (int i = 0; i < 3; i++) {
+		double size = geometry->group_size[i], count = geometry->group_count[i];
+		uint32_t last = geometry->last_group_size[i];
+		items *= last && size && count ? size * (count - 1) + last : size * count;
+	}
 	return items;
 }

@@ -290,6 +290,8 @@ void eustall_put_definition(struct eustall_buffer *buffer,
 					     count[2] };
 		for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(numbers); i++)
 			eustall_buffer_put_le(buffer, numbers[i], 4);
+		for (size_t i = 0; i < 3; i++)
+			eustall_buffer_put_le(buffer, site->geometry.last_group_size[i], 4);
 	}
 	if (definition->kind == EUSTALL_DEFINE_ARGUMENTS)
 		eustall_put_arguments(buffer, &definition->arguments);
@@ -322,6 +324,8 @@ static void parse_site(struct eustall_cursor *entry, struct eustall_site *site)
 				      count + 2 };
 	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(numbers); i++)
 		*numbers[i] = take_u32(entry);
+	for (size_t i = 0; i < 3 && eustall_cursor_left(entry); i++)
+		site->geometry.last_group_size[i] = take_u32(entry);
 }
 
 static void parse_pick(struct eustall_cursor *entry, struct eustall_pick *pick)

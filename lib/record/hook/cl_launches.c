@@ -126,6 +126,7 @@ static void measure(const struct eustall_cl_launch *call, const size_t *group_si
 		size *= call->counts_groups ? group : 1;
 		geometry->group_size[i] = (uint32_t)group;
 		geometry->group_count[i] = (uint32_t)((size + group - 1) / group);
+		geometry->last_group_size[i] = (uint32_t)(size % group);
 		range->global_size[i] = (uint32_t)size;
 		is_uniform &= size % group == 0;
 	}

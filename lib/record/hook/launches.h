@@ -22,6 +22,8 @@ struct eustall_hook_launch {
 	struct eustall_geometry geometry;
 	/** From eustall_hook_stack_number(), or 0. */
 	uint32_t stack;
+	/** 0, since the whole struct is a key. */
+	uint32_t padding;
 };
 
 /** Call it outside any callback. Returns whether launches are to be observed. */

@@ -83,10 +83,10 @@ static void find_fill(const struct eustall_subject *subject,
 	}
 	struct eustall_finding finding =
 		eustall_finding_about(subject, "occupancy", subject->kernel->sums.samples, cure);
-	finding.statement = eustall_phrase(
-		"%sit can fill at most %d%% of the GPU, because %s", subject->prefix.text,
-		eustall_whole_percent(shape->resident_threads, shape->capacity_threads),
-		limit.text);
+	int percent = eustall_whole_percent(shape->resident_threads, shape->capacity_threads);
+	finding.statement =
+		eustall_phrase("%sit can fill %s %d%% of the GPU, because %s", subject->prefix.text,
+			       percent ? "at most" : "less than", percent ?: 1, limit.text);
 	finding.evidence = eustall_phrase("%s: at most %s of %s threads at a time",
 					  describe_launches(shape).text,
 					  eustall_phrase_count(shape->resident_threads).text,
