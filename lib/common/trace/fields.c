@@ -324,7 +324,9 @@ static void parse_site(struct eustall_cursor *entry, struct eustall_site *site)
 				      count + 2 };
 	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(numbers); i++)
 		*numbers[i] = take_u32(entry);
-	for (size_t i = 0; i < 3 && eustall_cursor_left(entry); i++)
+	if (eustall_cursor_left(entry) < sizeof(site->geometry.last_group_size))
+		return;
+	for (size_t i = 0; i < 3; i++)
 		site->geometry.last_group_size[i] = take_u32(entry);
 }
 
