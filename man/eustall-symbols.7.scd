@@ -225,31 +225,65 @@ The limits of this:
 - The meaning of the marks is taken from the compilers, and has not been checked
   against a GPU.
 
-# PATTERNS OF ACCESS
+# THE REPLAY
 
-eustall runs the integer arithmetic of one thread 12 to 48 times, each time with other made-up
-arguments, and chooses the branches so that all of them are taken. It names a pattern only if
-every execution of the access agrees. It also tracks what each value depends on, so that a
-pattern which the made-up values produced by chance is not believed.
+Patterns of access, cache lines, lanes, turns and work come from a _replay_: eustall executes a
+few threads of a launch itself, with the launch's own ids and arguments. It executes only the
+instructions on which an address or a branch can depend, among them divisions, arithmetic on
+floats of 32 and 64 bits, spills and private arrays. *eustall-stalls*(7) explains the results.
 
-The work-group has the shape of the launches with the most threads, or else the size that the
-kernel requires. Without either it is assumed to be at least as wide as a thread, and reports
-say so. Where a thread holds several rows of 8 or more work-items, the pattern is that of a row.
-Bank conflicts are counted for 16 lanes and 16 banks of 4 bytes.
+## What is not known
 
-Floating-point arithmetic, division by a variable, shuffles by a variable and spilled addresses
-give an unknown pattern. So does a value from a private array that is written at a variable
-index, or from a function that is called through a register. The rest of such a kernel keeps its
-patterns, as far as the code shows which registers the array has: a mask on the index shows where
-it ends. Most of Mesa's shaders get their lanes' ids from the GPU without fetching them, and an
-address that depends on those is unknown too.
+Memory is not recorded, so what a kernel loads is made up, as is an argument that the input
+lacks. eustall tracks what each value depends on, and believes nothing that only a made-up value
+has produced. An address is a _gather_ if it differs between lanes because of loaded data, be
+that by arithmetic, a select or a branch. A loaded value that all lanes share may shift a
+pattern, but gives no stride.
 
-Patterns are worked out for the 12 busiest kernels and those with 0.1% of the samples,
-up to 800,000 bytes of code in all, which is 50,000 instructions of full size.
+A branch on a made-up value is guessed, both ways in turn. The lanes and the work in the code
+that it decides over are then unknown. So are its cache lines, unless they are at most two or
+the branch is only an edge in a launch of many threads. If
+no thread comes to an access, one is forced there, and the access counts as assumed. Without a
+launch or a required size, the work-group is assumed to be at least as wide as a thread.
 
-The tests in _tests/runtime_ have 78 kernels whose patterns are known by construction, each
-compiled as OpenCL C and as SYCL, for Xe-HPC and for Xe2. In each of the four builds, 70 get the
-right pattern and none a wrong one. The other 8 are irregular by design, and are unknown.
+A pattern is unknown if it depends on a function that is called through a register, on floats of
+16 bits or on a private array at an unknown index. So it is in most of Mesa's shaders, which get
+their lanes' ids from the GPU without fetching them.
+
+## Patterns
+
+A stride holds if half of the executions have only that stride, and 90% of neighbouring lanes,
+so edges may differ. Where a thread holds several rows of more than 4 work-items, the pattern is
+that of a row. The two models of local memory are 16 banks of 4 bytes, which serve 16 lanes at a
+time, and 64 banks of 8 bytes.
+
+## Launches, groups and turns
+
+Up to 16 different launches of a kernel are replayed. Of more, each is taken with a chance in
+proportion to its work-items. The means of an access and of a loop are over the first group, the
+last, and up to 16 that are spread between them.
+
+For the work, eustall bisects the grid of groups until it has found where the work changes, as
+at the edge of an array. It aims at 1%, and gives no figure that it cannot bound to within 10%.
+It can miss work that only a few groups in the middle of a launch do. The smaller groups at the
+edge of a non-uniform OpenCL launch count as whole ones.
+
+A loop is run until its values and comparisons move by even steps, which shows for how many
+turns all outcomes stay the same. One turn in the middle then stands for those, or 16 turns
+where they differ, and proves the steps right or wrong.
+
+Flops are those of the machine's instructions: 1 for an addition, a multiplication or a *math*
+instruction, and 2 for a multiply-add, also within a product of matrices. A function such as
+*sin* counts as the instructions that it takes. A value that the compiler loads once for a
+thread counts for each work-item that runs, and an atomic counts as a load and a store.
+Prefetches, spills and private memory do not count.
+
+A kernel's replay may take 2 million steps of about one instruction, or 200,000 if the kernel is
+not among the 12 busiest.
+
+## How often it is right
+
+The figures follow.
 
 # 2D BLOCKS
 
