@@ -122,14 +122,13 @@ TEST(work_that_few_groups_of_many_do_is_found)
 	assert_near(run.work.loaded_bytes, 4 * 6400, 0.02);
 }
 
-TEST(work_that_goes_up_and_down_between_groups_is_not_guessed)
+TEST(work_that_goes_up_and_down_between_groups_is_sampled)
 {
 	REPLAY(run,
 	       TEXTS(START, "mul" TO(12) "r0.1<0;1,0>:d " N, "and" TO(12) OF(12) " 0x1000:w",
 		     IF(eq) OF(12) " 0:w", GOTO(e), READ(GLOBAL_ID), END),
 	       LAUNCHES({ .n = 2654435761, .groups = 1000000 }));
-	assert_true(isnan(run.work.loaded_bytes));
-	assert_int_equal(run.work.obstacle, EUSTALL_OBSTACLE_UNEVEN);
+	assert_near(run.work.loaded_bytes, 4 * 32000000, 0.05);
 }
 
 TEST(launches_count_as_often_as_they_stand_for)
@@ -239,7 +238,7 @@ int main(void)
 		cmocka_unit_test(a_counter_may_be_spilled),
 		cmocka_unit_test(a_guard_leaves_out_the_groups_beyond_the_array),
 		cmocka_unit_test(work_that_few_groups_of_many_do_is_found),
-		cmocka_unit_test(work_that_goes_up_and_down_between_groups_is_not_guessed),
+		cmocka_unit_test(work_that_goes_up_and_down_between_groups_is_sampled),
 		cmocka_unit_test(launches_count_as_often_as_they_stand_for),
 		cmocka_unit_test(only_what_data_decides_is_unknown),
 		cmocka_unit_test(a_bound_that_data_may_have_changed_is_unknown),

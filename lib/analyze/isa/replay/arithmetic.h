@@ -44,3 +44,9 @@ static inline bool eustall_is_comparison(enum eustall_opcode opcode)
 {
 	return opcode == EUSTALL_OP_CMP || opcode == EUSTALL_OP_CMPN;
 }
+
+static inline bool eustall_asks_equal(const struct eustall_instruction *instruction)
+{
+	return instruction->condition == EUSTALL_IF_EQUAL ||
+	       instruction->condition == (EUSTALL_IF_LESS | EUSTALL_IF_GREATER);
+}

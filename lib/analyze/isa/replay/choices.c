@@ -10,21 +10,38 @@ static bool is_short_of_steps(const struct eustall_thread *thread)
 	return thread->steps_left < thread->spare_steps;
 }
 
-static void mark_guessed(struct eustall_thread *thread, uint32_t loop, uint32_t depends)
+bool eustall_doubt_turns(struct eustall_thread *thread, uint32_t loop, uint32_t end,
+			 uint32_t depends)
 {
-	thread->turns.loops[loop].is_guessed = true;
-	thread->observer.tallies[thread->plan->access_count + loop].depends |= depends;
+	uint32_t innermost = loop;
+	for (; loop != EUSTALL_NO_INDEX && end > eustall_loop_at(thread, loop)->last;
+	     loop = eustall_loop_at(thread, loop)->parent) {
+		thread->turns.loops[loop].is_guessed = true;
+		thread->observer.tallies[thread->plan->access_count + loop].depends |= depends;
+	}
+	return loop != innermost;
 }
 
+void eustall_note_outcome(struct eustall_thread *thread, const struct eustall_frame *frame,
+			  uint32_t index, struct eustall_value taken)
+{
+	thread->flow_depends |= taken.depends;
+	eustall_note_branch(&thread->paths, thread->plan->slice->blocks->of[index], taken.depends);
+	if (taken.depends & EUSTALL_ON_REMAINDER && !(taken.depends & EUSTALL_MADE_UP))
+		eustall_watch_branch(&thread->turns, eustall_enclosing_loop(frame), index,
+				     (uint32_t)taken.bits, frame->active);
+}
+
+/* The work that a guess decides over may yet prove slight, unless the guess can repeat it. */
 static void note_guess(struct eustall_thread *thread, const struct eustall_frame *frame,
 		       uint32_t index, uint32_t depends)
 {
+	struct eustall_work_tally *work = &thread->observer.work;
 	struct eustall_region region = eustall_open_region(&thread->regions, index, depends);
-	eustall_obstruct_work(&thread->observer.work, region.figures, eustall_obstacle_of(depends));
-	for (uint32_t loop = frame->loop;
-	     loop != EUSTALL_NO_INDEX && region.end > eustall_loop_at(thread, loop)->last;
-	     loop = eustall_loop_at(thread, loop)->parent)
-		mark_guessed(thread, loop, depends);
+	if (eustall_doubt_turns(thread, frame->loop, region.end, depends))
+		eustall_obstruct_work(work, region.figures, eustall_obstacle_of(depends));
+	EUSTALL_FOR_BITS(figure, region.figures)
+		work->guesses_depend[figure] |= depends;
 }
 
 /* Whether lanes that go on at this instruction leave the loop without another choice. */
@@ -62,8 +79,8 @@ static uint32_t bound_loop(struct eustall_thread *thread, const struct eustall_f
 		return (uint32_t)taken.bits;
 	uint32_t chosen = leaves == is_over ? frame->active : 0;
 	if (!is_guess && chosen != taken.bits) {
-		thread->is_forced = true;
-		mark_guessed(thread, frame->loop, EUSTALL_ON_SKIPPED);
+		thread->is_forced = thread->is_cut_short = true;
+		eustall_doubt_turns(thread, frame->loop, loop->last + 1, EUSTALL_ON_SKIPPED);
 		eustall_obstruct_work(&thread->observer.work, EUSTALL_ALL_FIGURES,
 				      EUSTALL_OBSTACLE_STEP_BUDGET);
 	}
@@ -97,7 +114,7 @@ uint32_t eustall_choose_lanes(struct eustall_thread *thread, const struct eustal
 		taken.bits = taken.bits >> branch->first_lane & 1 ? UINT32_MAX : 0;
 	/* It is the lanes that fail an if that go elsewhere. */
 	taken.bits = (branch->opcode == EUSTALL_OP_IF ? ~taken.bits : taken.bits) & frame->active;
-	thread->flow_depends |= taken.depends;
+	eustall_note_outcome(thread, frame, index, taken);
 	if (taken.depends & EUSTALL_MADE_UP)
 		note_guess(thread, frame, index, taken.depends);
 	if (!branch->predicate.is_present || destination == EUSTALL_NO_INDEX)
@@ -121,7 +138,7 @@ uint32_t eustall_choose_entry(struct eustall_thread *thread, const struct eustal
 	struct eustall_value distance = { 0, EUSTALL_ON_UNFOLLOWED };
 	if (source->kind == EUSTALL_OPERAND_REGISTER)
 		distance = eustall_read(thread->registers, source->place, sizeof(uint32_t));
-	thread->flow_depends |= distance.depends;
+	eustall_note_outcome(thread, frame, index, (struct eustall_value){ 0, distance.depends });
 	bool is_free = distance.depends & EUSTALL_MADE_UP || thread->run.unseen_ahead;
 	for (uint32_t i = 0; !is_free && i < entries.count; i++) {
 		uint32_t first = blocks->items[entries.items[i].block].first;

@@ -2,7 +2,6 @@
 
 #include "isa/replay/execution.h"
 
-#define FLAG_WORD_LANES 16
 #define SETTLED_BY_COMPARING (EUSTALL_ON_POINTERS | EUSTALL_ON_PRIVATE | EUSTALL_ON_CHANCE)
 
 /* Returns false if it is not followed. */
@@ -14,6 +13,11 @@ static bool calculate(struct eustall_execution *execution)
 		memcpy(calculation->results, calculation->sources[0],
 		       instruction->lanes * sizeof(uint64_t));
 		return true;
+	}
+	for (uint32_t lane = 0; eustall_keeps_product(instruction) && lane < instruction->lanes;
+	     lane++) {
+		calculation->sources[0][lane] = execution->registers->products[lane];
+		calculation->sources[1][lane] = 1;
 	}
 	if (eustall_selects_by_flag(instruction)) {
 		EUSTALL_FOR_BITS(lane, execution->written)
@@ -39,12 +43,6 @@ static void make_up_results(struct eustall_execution *execution, uint32_t index)
 		calculation->results[lane] = calculation->more[lane] = eustall_made_up(key);
 		calculation->differences[lane] = 0;
 	}
-}
-
-static bool asks_equal(const struct eustall_instruction *instruction)
-{
-	return instruction->condition == EUSTALL_IF_EQUAL ||
-	       instruction->condition == (EUSTALL_IF_LESS | EUSTALL_IF_GREATER);
 }
 
 /*
@@ -84,7 +82,7 @@ static void set_flags(struct eustall_execution *execution, uint32_t index, uint3
 		execution->calculation->holds, depends,
 		execution->results[__builtin_ctz(execution->written)].history
 	};
-	if (asks_equal(instruction) &&
+	if (eustall_asks_equal(instruction) &&
 	    (depends & EUSTALL_PER_LANE & ~EUSTALL_BY_FACTOR) == EUSTALL_BY_POSITION)
 		flags.depends |= EUSTALL_ON_EQUALITY;
 	if (eustall_starts_macro(instruction))
@@ -100,7 +98,7 @@ static void set_flags(struct eustall_execution *execution, uint32_t index, uint3
 	flags.depends = (flags.depends & ~SETTLED_BY_COMPARING) | EUSTALL_ON_MASK;
 	for (uint32_t half = 0; half < 2; half++) {
 		uint32_t place = instruction->flag_place + half * EUSTALL_WORD_BYTES;
-		uint32_t shift = half * FLAG_WORD_LANES, first = instruction->first_lane;
+		uint32_t shift = half * EUSTALL_FLAG_WORD_LANES, first = instruction->first_lane;
 		uint16_t written = (uint16_t)(execution->written << first >> shift);
 		if (!written)
 			continue;

@@ -30,6 +30,14 @@ static inline bool eustall_selects_by_flag(const struct eustall_instruction *ins
 	return instruction->opcode == EUSTALL_OP_SEL && !instruction->condition;
 }
 
+/** For a factor of 16 bits, oneDNN has mach add 0 to the product that mul has left. */
+static inline bool eustall_keeps_product(const struct eustall_instruction *instruction)
+{
+	const struct eustall_operand *factor = &instruction->sources[1];
+	return instruction->opcode == EUSTALL_OP_MACH &&
+	       factor->kind == EUSTALL_OPERAND_IMMEDIATE && !factor->immediate;
+}
+
 /* In operands.c. Some lane is written. */
 
 void eustall_read_sources(struct eustall_execution *execution);

@@ -136,7 +136,8 @@ __attribute__((noinline)) static bool calculate(struct eustall_calculation *calc
 {
 	const struct eustall_instruction *instruction = calculation->instruction;
 	const struct eustall_operand *target = &instruction->target;
-	bool compares = eustall_is_comparison(instruction->opcode);
+	bool compares =
+		eustall_is_comparison(instruction->opcode) || instruction->opcode == EUSTALL_OP_SEL;
 	for (uint32_t lane = 0; lane < instruction->lanes; lane++) {
 		double sources[EUSTALL_SOURCES], result;
 		for (int i = 0; i < EUSTALL_SOURCES; i++)
@@ -152,12 +153,11 @@ __attribute__((noinline)) static bool calculate(struct eustall_calculation *calc
 		calculation->results[lane] = calculation->more[lane] = encode(result, target);
 		if (!instruction->condition)
 			continue;
-		double right = compares ? sources[1] : 0;
+		double left = compares ? sources[0] : result, right = compares ? sources[1] : 0;
 		const struct eustall_operand wide = { .bytes = 8, .is_signed = true };
 		/* In fixed point, so that a counter which is a float has even steps too. */
-		calculation->differences[lane] = (int64_t)encode((result - right) * 0x1p16, &wide);
-		calculation->holds |= (uint32_t)holds(instruction->condition, result, right)
-				      << lane;
+		calculation->differences[lane] = (int64_t)encode((left - right) * 0x1p16, &wide);
+		calculation->holds |= (uint32_t)holds(instruction->condition, left, right) << lane;
 	}
 	return true;
 }

@@ -70,8 +70,7 @@ static void compare_sources(struct eustall_calculation *calculation)
 	const struct eustall_instruction *instruction = calculation->instruction;
 	const struct eustall_operand *sources = instruction->sources;
 	bool is_unsigned = sources[0].type == EUSTALL_TYPE_UQ || sources[1].type == EUSTALL_TYPE_UQ;
-	bool asks_equal = instruction->condition == EUSTALL_IF_EQUAL ||
-			  instruction->condition == (EUSTALL_IF_LESS | EUSTALL_IF_GREATER);
+	bool asks_equal = eustall_asks_equal(instruction);
 	/* A counter may pass from the largest value to 0 on its way to the value that it awaits. */
 	const struct eustall_operand wrapping = {
 		.bytes = asks_equal ? EUSTALL_MAX(sources[0].bytes, sources[1].bytes) : 8,

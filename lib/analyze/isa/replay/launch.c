@@ -30,23 +30,37 @@ static uint64_t product(const uint32_t *numbers, uint64_t most)
 		       : all;
 }
 
+void eustall_launch_enter_group(struct eustall_launch *launch, uint64_t group)
+{
+	for (int i = 0; i < 3; group /= launch->count[i++])
+		launch->size[i] = group % launch->count[i] == launch->count[i] - 1
+					  ? launch->last_size[i]
+					  : launch->whole_size[i];
+	launch->items = (uint32_t)product(launch->size, MOST_ITEMS);
+	launch->thread_count = (launch->items - 1) / launch->simd_width + 1;
+}
+
 static void find_geometry(struct eustall_launch *launch,
 			  const struct eustall_kernel_launches *kernel,
-			  const struct eustall_geometry *geometry)
+			  const struct eustall_launch_sample *sample)
 {
+	const struct eustall_geometry *geometry = &sample->geometry;
 	const uint32_t *size = product(geometry->group_size, MOST_ITEMS)    ? geometry->group_size
 			       : product(kernel->required_size, MOST_ITEMS) ? kernel->required_size
 									    : assumed_size;
 	const uint32_t *count =
 		product(geometry->group_count, MOST_GROUPS) ? geometry->group_count : assumed_count;
-	memcpy(launch->size, size, sizeof(launch->size));
+	for (int i = 0; i < 3; i++) {
+		launch->whole_size[i] = size[i];
+		launch->last_size[i] = EUSTALL_MIN(sample->last_group_size[i] ?: size[i], size[i]);
+	}
 	memcpy(launch->count, count, sizeof(launch->count));
 	launch->size_depends = size == assumed_size ? eustall_by_chance(EUSTALL_ON_GEOMETRY) : 0;
 	launch->count_depends = count == assumed_count ? eustall_by_chance(EUSTALL_ON_GEOMETRY) : 0;
-	launch->items = (uint32_t)product(size, MOST_ITEMS);
+
 	launch->group_count = product(count, MOST_GROUPS);
 	launch->simd_width = EUSTALL_MIN(kernel->simd_width ?: UINT32_MAX, EUSTALL_MAX_LANES);
-	launch->thread_count = (launch->items - 1) / launch->simd_width + 1;
+	eustall_launch_enter_group(launch, 0);
 	launch->row_dimension = size[0] > 1 ? 0 : size[1] > 1 ? 1 : 2;
 	launch->has_rows = size[launch->row_dimension] > SHORT_ROW;
 }
@@ -64,9 +78,10 @@ static void put(struct eustall_launch *launch, uint32_t offset, uint32_t bytes, 
 static void put_pointer(struct eustall_launch *launch, uint32_t offset, uint8_t in_line,
 			uint32_t depends)
 {
-	uint64_t number = offset / POINTER_BYTES;
-	put(launch, offset, POINTER_BYTES, (number + 1) << POINTER_SHIFT | in_line,
-	    depends | EUSTALL_ON_FIRST_POINTER << number % EUSTALL_POINTER_MARKS);
+	uint32_t all = (1 << EUSTALL_POINTER_BITS) - 1, number = launch->pointer_count++ & all;
+	uint32_t mark = (number | (number ^ all) << EUSTALL_POINTER_BITS) << EUSTALL_POINTER_SHIFT;
+	put(launch, offset, POINTER_BYTES, (uint64_t)(offset + 1) << POINTER_SHIFT | in_line,
+	    depends | mark);
 }
 
 static void put_dimensions(struct eustall_launch *launch, const struct eustall_parameter *parameter)
@@ -75,7 +90,10 @@ static void put_dimensions(struct eustall_launch *launch, const struct eustall_p
 	bool has_count = parameter->kind != EUSTALL_PARAMETER_GROUP_SIZE;
 	for (uint32_t i = 0; i < 3 && i * sizeof(uint32_t) < parameter->bytes; i++)
 		put(launch, parameter->offset + i * sizeof(uint32_t), sizeof(uint32_t),
-		    (uint64_t)(has_size ? launch->size[i] : 1) * (has_count ? launch->count[i] : 1),
+		    !has_size	 ? launch->count[i]
+		    : !has_count ? launch->whole_size[i]
+				 : (launch->count[i] - 1) * (uint64_t)launch->whole_size[i] +
+					   launch->last_size[i],
 		    (has_size ? launch->size_depends : 0) |
 			    (has_count ? launch->count_depends : 0));
 }
@@ -137,7 +155,8 @@ void eustall_launch_init(struct eustall_launch *launch,
 {
 	launch->has_arguments = sample->has_arguments && kernel->layout.count;
 	launch->inline_bytes = EUSTALL_MIN(kernel->layout.inline_bytes, EUSTALL_REGISTER_BYTES);
-	find_geometry(launch, kernel, &sample->geometry);
+	find_geometry(launch, kernel, sample);
+	launch->pointer_count = 0;
 	memset(launch->payload, 0, sizeof(launch->payload));
 	for (uint32_t i = 0; i < EUSTALL_PAYLOAD_WORDS; i++) {
 		launch->depends[i] = EUSTALL_ON_ARGUMENT;

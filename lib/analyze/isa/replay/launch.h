@@ -8,7 +8,9 @@
 
 struct eustall_launch {
 	bool has_arguments;
-	uint32_t size[3], count[3];
+	/** Of the group at hand, as are the items and the threads. */
+	uint32_t size[3];
+	uint32_t count[3], whole_size[3], last_size[3];
 	/** What their values depend on. It is 0 unless they are assumed. */
 	uint32_t size_depends, count_depends;
 	/** Work-items in a group, and in a thread. */
@@ -20,16 +22,18 @@ struct eustall_launch {
 	/** Whether the rows of a group are long enough for each to have a pattern of its own. */
 	bool has_rows;
 
-	uint32_t inline_bytes;
+	uint32_t inline_bytes, pointer_count;
 	uint8_t payload[EUSTALL_MAX_PAYLOAD_BYTES];
 	uint32_t depends[EUSTALL_PAYLOAD_WORDS];
-	/** The word is made up anew for each thread. */
+	/** The word is made up anew for each run. */
 	bool is_open[EUSTALL_PAYLOAD_WORDS];
 };
 
 void eustall_launch_init(struct eustall_launch *launch,
 			 const struct eustall_kernel_launches *kernel,
 			 const struct eustall_launch_sample *sample);
+
+void eustall_launch_enter_group(struct eustall_launch *launch, uint64_t group);
 
 /** One thread of a launch. Set the first three members. */
 struct eustall_dispatch {

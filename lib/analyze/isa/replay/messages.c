@@ -214,6 +214,42 @@ static void use_scratch(const struct sender *sender)
 			(depends & EUSTALL_MADE_UP) | EUSTALL_BY_UNKNOWN;
 }
 
+static double share_within(int64_t start, int64_t length, int64_t size)
+{
+	int64_t inside = EUSTALL_MIN(start + length, size) - EUSTALL_MAX(start, 0);
+	return inside > 0 ? (double)inside / (double)length : 0;
+}
+
+/* The description has each size less one: the surface's, with its width in bytes, and the block's.
+ */
+static void clip_rectangle(const struct sender *sender)
+{
+	enum {
+		WIDTH = 2,
+		HEIGHT,
+		X = 5,
+		Y,
+		SHAPE,
+		COUNT
+	};
+	const struct eustall_message *message = sender->message;
+	int64_t words[COUNT];
+	uint32_t depends = 0;
+	for (uint32_t i = WIDTH; i < COUNT; i++) {
+		struct eustall_value word = read_payload(sender, i * DWORD_BYTES, DWORD_BYTES);
+		words[i] = (int32_t)word.bits;
+		depends |= word.depends;
+	}
+	if (depends & EUSTALL_MADE_UP || !message->value_bytes)
+		return;
+	int64_t width = ((words[SHAPE] & 0xff) + 1) * ((words[SHAPE] >> 16 & 0xf) + 1);
+	sender->request->share = share_within(words[X] + message->offset, width,
+					      (words[WIDTH] + 1) / message->value_bytes) *
+				 share_within(words[Y] + message->row_offset,
+					      (words[SHAPE] >> 8 & 0xff) + 1, words[HEIGHT] + 1);
+	sender->request->share_depends = depends & (EUSTALL_ON_ID | EUSTALL_ON_GROUP);
+}
+
 static void deliver(const struct sender *sender, struct eustall_dispatch *dispatch)
 {
 	const struct eustall_message *message = sender->message;
@@ -222,6 +258,8 @@ static void deliver(const struct sender *sender, struct eustall_dispatch *dispat
 	bool has_addresses = message->layout != EUSTALL_LAYOUT_UNKNOWN && message->address.bytes;
 	if (has_addresses)
 		read_addresses(sender);
+	if (has_addresses && message->layout == EUSTALL_LAYOUT_RECTANGLE)
+		clip_rectangle(sender);
 	if (has_addresses && class == EUSTALL_CLASS_SCRATCH)
 		use_scratch(sender);
 	else if (has_addresses && class == EUSTALL_CLASS_ARGUMENTS)
@@ -243,7 +281,8 @@ void eustall_send(struct eustall_dispatch *dispatch, struct eustall_registers *r
 	uint32_t enabled = eustall_enabled_lanes(instruction, active);
 	ret->lanes = enabled & (uint32_t)predicate.bits;
 	ret->predicate_depends = predicate.depends;
-	ret->depends = 0;
+	ret->depends = ret->share_depends = 0;
+	ret->share = 1;
 	if (ret->lanes)
 		deliver(&sender, dispatch);
 	if (predicate.depends & EUSTALL_MADE_UP)

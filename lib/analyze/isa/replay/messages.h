@@ -10,6 +10,10 @@ struct eustall_request {
 	uint32_t predicate_depends;
 	/** What any address depends on. */
 	uint32_t depends;
+	/** The share of a 2D block that lies within its surface, or else 1, and what that depends
+	 * on. */
+	double share;
+	uint32_t share_depends;
 	uint64_t addresses[EUSTALL_MAX_LANES];
 	uint32_t histories[EUSTALL_MAX_LANES];
 };

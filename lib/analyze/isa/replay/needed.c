@@ -4,6 +4,8 @@
 
 /* Arguments are loaded before anything else, which takes a few dozen. */
 #define PROLOGUE_STEPS 1000
+/* The longest payload takes fewer. */
+#define MOST_LOADS 64
 
 static void mark(const struct eustall_needs *needs, struct eustall_span span, uint64_t offset,
 		 bool *is_needed)
@@ -34,9 +36,10 @@ struct eustall_error *eustall_find_needed_payload(const struct eustall_plan *pla
 	eustall_needs_before_block(plan->slice, 0, &needs);
 	mark(&needs, (struct eustall_span){ EUSTALL_REGISTER_BYTES, launch.inline_bytes }, 0,
 	     is_needed);
-	for (uint32_t i = 0; i < code->count; i++) {
+	for (uint32_t i = 0, loads = 0; i < code->count && loads < MOST_LOADS; i++) {
 		if (offsets[i] >= EUSTALL_MAX_PAYLOAD_BYTES)
 			continue;
+		loads++;
 		eustall_needs_after(plan->slice, i, &needs);
 		mark(&needs, eustall_loaded_span(&code->instructions[i].message), offsets[i],
 		     is_needed);

@@ -29,13 +29,14 @@ struct eustall_touch {
 
 enum eustall_obstacle eustall_obstacle_of(uint32_t depends)
 {
-	return depends & EUSTALL_ON_START	 ? EUSTALL_OBSTACLE_START_VALUES
-	       : depends & EUSTALL_ON_DATA	 ? EUSTALL_OBSTACLE_DATA
-	       : depends & EUSTALL_ON_UNFOLLOWED ? EUSTALL_OBSTACLE_UNFOLLOWED
-	       : depends & EUSTALL_ON_SKIPPED	 ? EUSTALL_OBSTACLE_STEP_BUDGET
-	       : depends & EUSTALL_ON_ARGUMENT	 ? EUSTALL_OBSTACLE_ARGUMENT
-	       : depends & EUSTALL_ON_GEOMETRY	 ? EUSTALL_OBSTACLE_GEOMETRY
-						 : EUSTALL_NO_OBSTACLE;
+	return depends & EUSTALL_ON_START	    ? EUSTALL_OBSTACLE_START_VALUES
+	       : depends & EUSTALL_ON_DATA	    ? EUSTALL_OBSTACLE_DATA
+	       : depends & EUSTALL_ON_POINTER_VALUE ? EUSTALL_OBSTACLE_POINTER
+	       : depends & EUSTALL_ON_UNFOLLOWED    ? EUSTALL_OBSTACLE_UNFOLLOWED
+	       : depends & EUSTALL_ON_SKIPPED	    ? EUSTALL_OBSTACLE_STEP_BUDGET
+	       : depends & EUSTALL_ON_ARGUMENT	    ? EUSTALL_OBSTACLE_ARGUMENT
+	       : depends & EUSTALL_ON_GEOMETRY	    ? EUSTALL_OBSTACLE_GEOMETRY
+						    : EUSTALL_NO_OBSTACLE;
 }
 
 void eustall_obstruct_work(struct eustall_work_tally *work, uint32_t figures,
@@ -81,7 +82,7 @@ static struct eustall_tally *note_lanes(struct eustall_observer *observer,
 
 	if (!eustall_tally_admits(tally, moment->rank))
 		return NULL;
-	observer->trails[slot].lanes |= lanes;
+	observer->trails[slot].lanes |= lanes & moment->active;
 	tally->lanes_depend |= moment->lanes_depend | moment->dispatch->launch->size_depends;
 	return tally;
 }
@@ -213,11 +214,11 @@ void eustall_observe_thread_end(struct eustall_observer *observer,
 }
 
 void eustall_observe_group_end(struct eustall_observer *observer,
-			       const struct eustall_launch *launch)
+			       const struct eustall_launch *launch, bool is_whole)
 {
 	for (uint32_t i = 0; i < observer->count; i++) {
 		double *sums = observer->tallies[i].sums;
-		if (observer->trails[i].items > 0) {
+		if (is_whole && observer->trails[i].items > 0) {
 			sums[EUSTALL_SUM_GROUPS]++;
 			sums[EUSTALL_SUM_GROUP_ITEMS] += launch->items;
 			sums[EUSTALL_SUM_ACTIVE_ITEMS] += observer->trails[i].items;

@@ -9,6 +9,9 @@ struct eustall_work_tally {
 	double amounts[EUSTALL_FIGURE_COUNT];
 	/** The first reason why each is unknown. */
 	enum eustall_obstacle obstacles[EUSTALL_FIGURE_COUNT];
+	/** The most that guesses could make of each, and what those depend on. */
+	double guessed[EUSTALL_FIGURE_COUNT];
+	uint32_t guesses_depend[EUSTALL_FIGURE_COUNT];
 };
 
 /** The first reason, among what a value depends on, why it is not known. */
@@ -58,5 +61,6 @@ void eustall_observe_block_end(struct eustall_observer *observer);
 /** @param weight How many of the group's threads it stands for. */
 void eustall_observe_thread_end(struct eustall_observer *observer,
 				const struct eustall_launch *launch, double weight);
+/** @param is_whole Whether each thread ran to its end by itself. */
 void eustall_observe_group_end(struct eustall_observer *observer,
-			       const struct eustall_launch *launch);
+			       const struct eustall_launch *launch, bool is_whole);

@@ -169,7 +169,8 @@ void eustall_read_sources(struct eustall_execution *execution)
 {
 	for (int i = 0; i < EUSTALL_SOURCES; i++)
 		read_source(execution, i);
-	if (execution->instruction->opcode == EUSTALL_OP_MAC)
+	if (execution->instruction->opcode == EUSTALL_OP_MAC ||
+	    eustall_keeps_product(execution->instruction))
 		read_accumulator(execution);
 }
 
@@ -201,11 +202,6 @@ static void write_accumulator(const struct eustall_execution *execution)
 {
 	const struct eustall_instruction *instruction = execution->instruction;
 	enum eustall_opcode opcode = instruction->opcode;
-	/* For a factor of 16 bits, oneDNN has mach add 0 to the product that mul has left there. */
-	const struct eustall_operand *factor = &instruction->sources[1];
-	if (opcode == EUSTALL_OP_MACH && factor->kind == EUSTALL_OPERAND_IMMEDIATE &&
-	    !factor->immediate)
-		return;
 	bool has_more =
 		opcode == EUSTALL_OP_ADDC || opcode == EUSTALL_OP_SUBB || opcode == EUSTALL_OP_MACH;
 	write_region(execution,
@@ -248,5 +244,9 @@ uint32_t eustall_write_results(struct eustall_execution *execution)
 {
 	if (execution->instruction->writes_accumulator)
 		write_accumulator(execution);
+	if (execution->instruction->opcode == EUSTALL_OP_MUL &&
+	    execution->instruction->target.place == ACCUMULATOR_PLACE)
+		memcpy(execution->registers->products, execution->calculation->results,
+		       execution->instruction->lanes * sizeof(uint64_t));
 	return write_target(execution);
 }

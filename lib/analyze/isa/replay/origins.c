@@ -85,10 +85,52 @@ static uint32_t shape_depends(struct eustall_execution *execution, uint32_t lane
 	}
 }
 
-static bool mixes_pointers(uint32_t depends)
+/* The distance between two pointers is not known, nor is an alignment beyond a cache line. */
+static bool needs_pointer_value(const struct eustall_instruction *instruction, uint32_t depends)
 {
-	uint32_t pointers = depends & EUSTALL_ON_POINTERS;
-	return pointers & (pointers - 1);
+	uint32_t marks = depends >> EUSTALL_POINTER_SHIFT;
+	const struct eustall_operand *mask = &instruction->sources[1];
+	return marks & marks >> EUSTALL_POINTER_BITS ||
+	       (marks && instruction->opcode == EUSTALL_OP_AND &&
+		mask->kind == EUSTALL_OPERAND_IMMEDIATE &&
+		mask->immediate >= EUSTALL_REGISTER_BYTES && mask->immediate <= INT16_MAX);
+}
+
+/* Whether a step has lost something of a value, as those of a remainder do. Extensions do not. */
+static bool loses_bits(const struct eustall_execution *execution, uint32_t lane)
+{
+	const struct eustall_instruction *instruction = execution->instruction;
+	const struct eustall_calculation *calculation = execution->calculation;
+	uint64_t a = calculation->sources[0][lane], b = calculation->sources[1][lane];
+	uint64_t c = calculation->sources[2][lane], result = calculation->results[lane];
+	switch (instruction->opcode) {
+	case EUSTALL_OP_ADD:
+	case EUSTALL_OP_ADD3:
+	case EUSTALL_OP_ADDC:
+	case EUSTALL_OP_CMP:
+	case EUSTALL_OP_NOT:
+	case EUSTALL_OP_SEL:
+	case EUSTALL_OP_SHL:
+	case EUSTALL_OP_SUBB:
+		return false;
+	case EUSTALL_OP_MOV:
+		return instruction->sources[0].is_float && !instruction->target.is_float;
+	case EUSTALL_OP_MAD:
+		return execution->sources[1][lane].depends & execution->sources[2][lane].depends &
+		       EUSTALL_ON_GROUP;
+	case EUSTALL_OP_MUL:
+	case EUSTALL_OP_MACL:
+	case EUSTALL_OP_MADW:
+		return execution->sources[0][lane].depends & execution->sources[1][lane].depends &
+		       EUSTALL_ON_GROUP;
+	case EUSTALL_OP_ASR:
+	case EUSTALL_OP_SHR:
+		return result + 1 > 1 && result << (b & 63) != a;
+	case EUSTALL_OP_MACH:
+		return (uint32_t)(result + 1) > 1;
+	default:
+		return result != a && result != b && result != (a | b | c) && result != ~a;
+	}
 }
 
 uint32_t eustall_trace_origins(struct eustall_execution *execution, uint32_t index,
@@ -116,8 +158,12 @@ uint32_t eustall_trace_origins(struct eustall_execution *execution, uint32_t ind
 				       execution->predicate.history + index;
 			result.history = (sum ^ sum >> 15) * 0x85ebca6b;
 		}
-		if (mixes_pointers(result.depends))
-			result.depends |= eustall_by_chance(EUSTALL_ON_UNFOLLOWED);
+		if (needs_pointer_value(instruction, result.depends))
+			result.depends |= eustall_by_chance(EUSTALL_ON_POINTER_VALUE);
+		if (result.depends & EUSTALL_ON_GROUP &&
+		    !(result.depends & (EUSTALL_ON_REMAINDER | EUSTALL_ON_MASK)) &&
+		    loses_bits(execution, lane))
+			result.depends |= EUSTALL_ON_REMAINDER;
 		if (!is_followed && result.depends & EUSTALL_PER_LANE)
 			result.depends |= EUSTALL_BY_UNKNOWN;
 		else if (result.depends & EUSTALL_MADE_UP && has_position(result.depends))

@@ -132,6 +132,21 @@ static void doubt_writes(const struct eustall_slice *slice, struct eustall_regis
 						 : 0));
 }
 
+/* A function lies between its start and the next return. */
+static void doubt_callee(struct eustall_regions *regions, struct eustall_registers *registers,
+			 uint32_t index, uint32_t depends)
+{
+	const struct eustall_slice *slice = regions->plan->slice;
+	const struct eustall_instruction *instructions = slice->code->instructions;
+	if (!eustall_opcode_is_call(instructions[index].opcode))
+		return;
+	for (uint32_t i = eustall_branch_target(slice->code, index, 0);
+	     i < slice->code->count && instructions[i].opcode != EUSTALL_OP_RET;
+	     i++, regions->visits++)
+		if (slice->has[i])
+			doubt_writes(slice, registers, i, depends);
+}
+
 static bool holds_gather(const struct eustall_instruction *instruction,
 			 const struct eustall_registers *registers, uint32_t active)
 {
@@ -159,6 +174,7 @@ void eustall_close_regions(struct eustall_regions *regions, struct eustall_regis
 		for (uint32_t i = top->region.first; i < top->region.end; i++) {
 			if (!slice->has[i])
 				continue;
+			doubt_callee(regions, registers, i, top->depends & ~EUSTALL_BY_FACTOR);
 			/* What is a gather on one way is one on all, whichever the guess has taken.
 			 */
 			regions->has_gathered[i] |=

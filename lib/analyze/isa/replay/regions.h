@@ -48,7 +48,8 @@ static inline uint32_t eustall_regions_depend(const struct eustall_regions *regi
 	return regions->open_count ? regions->open[regions->open_count - 1].all_depend : 0;
 }
 
-/** Whatever an instruction can write may have other values, for reasons that `depends` gives. */
+/** What an instruction writes without naming it may have other values, for reasons that `depends`
+ * gives. */
 void eustall_doubt_indirect_writes(const struct eustall_indirections *indirections,
 				   struct eustall_registers *registers, uint32_t index,
 				   uint32_t depends);

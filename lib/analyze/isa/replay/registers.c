@@ -1,7 +1,5 @@
 #include "isa/replay/registers.h"
 
-#define FLAG_WORD_LANES 16
-
 static void forget(struct eustall_registers *registers, uint32_t place, uint32_t bytes,
 		   uint32_t depends)
 {
@@ -93,8 +91,8 @@ struct eustall_value eustall_read_predicate(const struct eustall_registers *regi
 		struct eustall_value word =
 			eustall_read(registers, predicate->place + half * EUSTALL_WORD_BYTES,
 				     EUSTALL_WORD_BYTES);
-		value.bits |= word.bits << half * FLAG_WORD_LANES;
-		if ((uint16_t)(set >> half * FLAG_WORD_LANES)) {
+		value.bits |= word.bits << half * EUSTALL_FLAG_WORD_LANES;
+		if ((uint16_t)(set >> half * EUSTALL_FLAG_WORD_LANES)) {
 			value.depends |= word.depends;
 			value.history = word.history;
 		}

@@ -18,42 +18,49 @@ enum eustall_dependence {
 	EUSTALL_ON_UNFOLLOWED = 1 << 4,
 	/** On turns of a loop that were skipped. */
 	EUSTALL_ON_SKIPPED = 1 << 5,
-	EUSTALL_MADE_UP = (1 << 6) - 1,
+	/** On more of a pointer than its place in a cache line. */
+	EUSTALL_ON_POINTER_VALUE = 1 << 6,
+	EUSTALL_MADE_UP = (1 << 7) - 1,
 	EUSTALL_ASSUMED = EUSTALL_ON_ARGUMENT | EUSTALL_ON_GEOMETRY,
 
 	/* How it differs between the lanes of a row. */
-	EUSTALL_BY_POSITION = 1 << 6,
+	EUSTALL_BY_POSITION = 1 << 7,
 	/** By the lane's position, multiplied by something that is made up. */
-	EUSTALL_BY_FACTOR = 1 << 7,
-	EUSTALL_BY_LOAD = 1 << 8,
-	EUSTALL_BY_UNKNOWN = 1 << 9,
+	EUSTALL_BY_FACTOR = 1 << 8,
+	EUSTALL_BY_LOAD = 1 << 9,
+	EUSTALL_BY_UNKNOWN = 1 << 10,
 	EUSTALL_UNPREDICTABLE = EUSTALL_BY_LOAD | EUSTALL_BY_UNKNOWN,
 	EUSTALL_PER_LANE = EUSTALL_BY_POSITION | EUSTALL_BY_FACTOR | EUSTALL_UNPREDICTABLE,
 
 	/** On a local id, or on the thread's number in its group. */
-	EUSTALL_ON_ID = 1 << 10,
-	EUSTALL_ON_THREAD = 1 << 11,
+	EUSTALL_ON_ID = 1 << 11,
+	EUSTALL_ON_THREAD = 1 << 12,
 	/** On the second or third local id. */
-	EUSTALL_ON_ROW = 1 << 12,
+	EUSTALL_ON_ROW = 1 << 13,
 	/** On the group's id. Each dimension has one. */
-	EUSTALL_ON_GROUP_X = 1 << 13,
+	EUSTALL_ON_GROUP_X = 1 << 14,
 	EUSTALL_ON_GROUP = 7 * EUSTALL_ON_GROUP_X,
 	/** On the base of private memory. */
-	EUSTALL_ON_PRIVATE = 1 << 16,
+	EUSTALL_ON_PRIVATE = 1 << 17,
 	/** It has a bit for each lane, so it differs between them even in a scalar. */
-	EUSTALL_ON_MASK = 1 << 17,
+	EUSTALL_ON_MASK = 1 << 18,
 	/** On whether a lane's position equals something, which holds for few lanes. */
-	EUSTALL_ON_EQUALITY = 1 << 18,
+	EUSTALL_ON_EQUALITY = 1 << 19,
 
 	/** Its bits are arbitrary. Those of a value that only follows from guesses agree with them.
 	 */
-	EUSTALL_ON_CHANCE = 1 << 19,
-
-	/** Each pointer has one of these, since the distance between two is not known. */
-	EUSTALL_ON_FIRST_POINTER = 1 << 20,
-	EUSTALL_POINTER_MARKS = 11,
-	EUSTALL_ON_POINTERS = ((1 << EUSTALL_POINTER_MARKS) - 1) * EUSTALL_ON_FIRST_POINTER,
+	EUSTALL_ON_CHANCE = 1 << 20,
+	/** It may go up and down from one group or turn to the next. */
+	EUSTALL_ON_REMAINDER = 1 << 21,
 };
+
+/*
+ * The other bits tell pointers apart. Each has its number there and then the complement of that, so
+ * the two overlap in a value that comes from two pointers.
+ */
+#define EUSTALL_POINTER_SHIFT 22
+#define EUSTALL_POINTER_BITS 5
+#define EUSTALL_ON_POINTERS (UINT32_MAX << EUSTALL_POINTER_SHIFT)
 
 struct eustall_value {
 	uint64_t bits;
@@ -68,6 +75,7 @@ struct eustall_value {
 #define EUSTALL_PLACE_COUNT (EUSTALL_SCRATCH_PLACE + EUSTALL_SCRATCH_LINES * EUSTALL_REGISTER_BYTES)
 /** Two bytes share what is known of them. */
 #define EUSTALL_WORD_BYTES 2
+#define EUSTALL_FLAG_WORD_LANES 16
 
 /** Zero-initialise. Any region or result of an instruction ends within its places. */
 struct eustall_registers {
@@ -76,6 +84,8 @@ struct eustall_registers {
 	/** The lanes with which the thread began. */
 	uint32_t dispatched;
 	uint32_t control;
+	/** The whole products that a mul has last put into the accumulator. */
+	uint64_t products[EUSTALL_MAX_LANES];
 
 	/** The number of the run, and a random number that follows from it. */
 	uint64_t run, seed;

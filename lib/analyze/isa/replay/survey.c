@@ -12,7 +12,13 @@
 #define SPARE_SHARE 0.05
 #define SPARE_STEPS_PER_INSTRUCTION 16
 
+#define BLOCKS_PER_STEP 16
+
+/* Each launch that is replayed should have so many steps. */
+#define LAUNCH_STEPS 50000
 #define MOST_LAUNCHES 16
+/* If the picks of one sample could move the work by so much, they do not stand for the rest. */
+#define MOST_PICK_ERROR 0.3
 /* Between the first and the last: if all go one way, if they may not, and if they do not. */
 #define FEWEST_GROUPS 2
 #define DECIDING_GROUPS 10
@@ -26,10 +32,16 @@
 /* Runs that are no fair sample count only where nothing else has been seen. */
 #define SLIGHT_WEIGHT 1e-4
 
+struct replayed_launch {
+	const struct eustall_launch_sample *sample;
+	double weight;
+	struct eustall_work_tally work;
+};
+
 struct survey {
 	const struct eustall_kernel_launches *launches;
 	struct eustall_thread thread;
-	/** The steps for each that is replayed. */
+	/** The steps for each launch that is replayed. */
 	double launch_steps;
 	uint64_t run_count;
 	/** Those of the last run of a group. */
@@ -46,6 +58,8 @@ struct survey {
 	/** The work-items of the launches for which each figure is known, and of all. */
 	double known_items[EUSTALL_FIGURE_COUNT], items;
 	double launch_count;
+	struct replayed_launch replayed[MOST_LAUNCHES];
+	uint32_t replayed_count;
 	struct eustall_work_tally work;
 };
 
@@ -109,7 +123,9 @@ static void run_threads(struct survey *survey, uint64_t group, struct coverage c
 								 threads / coverage.runs });
 			eustall_observe_thread_end(&thread->observer, &survey->launch, threads);
 		}
-		eustall_observe_group_end(&thread->observer, &survey->launch);
+		eustall_observe_group_end(&thread->observer, &survey->launch,
+					  !thread->is_cut_short);
+		thread->is_cut_short = false;
 	}
 }
 
@@ -124,6 +140,8 @@ static void run_group(struct survey *survey, uint64_t group)
 		eustall_observer_clear(&thread->observer);
 		int64_t steps_left = thread->steps_left;
 		run_threads(survey, group, coverage);
+		eustall_note_group_end(&thread->paths);
+		thread->steps_left -= thread->plan->slice->blocks->count / BLOCKS_PER_STEP;
 		survey->run_steps = (uint64_t)(steps_left - thread->steps_left) / coverage.runs;
 		struct coverage needed = choose_coverage(survey);
 		if (!thread->turns.has_misjudged && (needed.runs == 1 || coverage.runs > 1) &&
@@ -161,12 +179,19 @@ static double spent(void *context)
 
 static uint32_t deciding_dimensions(const struct survey *survey)
 {
-	return (survey->thread.flow_depends & EUSTALL_ON_GROUP) / EUSTALL_ON_GROUP_X;
+	uint32_t dimensions = (survey->thread.flow_depends & EUSTALL_ON_GROUP) / EUSTALL_ON_GROUP_X;
+	for (int i = 0; i < 3; i++)
+		dimensions |=
+			(uint32_t)(survey->launch.last_size[i] != survey->launch.whole_size[i])
+			<< i;
+	return dimensions;
 }
 
 static void add_group(struct survey *survey, uint64_t group, struct eustall_tally *tallies,
 		      double weight)
 {
+	eustall_launch_enter_group(&survey->launch, group);
+	survey->thread.paths.is_inner = group && group < survey->launch.group_count - 1;
 	run_group(survey, group);
 	eustall_totals_add(&survey->totals, group, &survey->thread.observer.work);
 	merge_tallies(survey, tallies, survey->thread.observer.tallies, weight);
@@ -217,6 +242,7 @@ static void run_launch(struct survey *survey, const struct eustall_launch_sample
 {
 	struct eustall_launch *launch = &survey->launch;
 	eustall_launch_init(launch, survey->launches, sample);
+	eustall_paths_clear(&survey->thread.paths);
 	eustall_totals_begin(&survey->totals, launch->count);
 	survey->steps_before = survey->thread.steps_left;
 	eustall_obstruct_work(&survey->totals.work, EUSTALL_ALL_FIGURES,
@@ -224,6 +250,9 @@ static void run_launch(struct survey *survey, const struct eustall_launch_sample
 	tally_groups(survey, weight);
 	eustall_totals_finish(&survey->totals, deciding_dimensions(survey));
 	survey->items += weight * items_of(sample);
+	if (survey->replayed_count < EUSTALL_ARRAY_SIZE(survey->replayed))
+		survey->replayed[survey->replayed_count++] =
+			(struct replayed_launch){ sample, weight, survey->totals.work };
 	for (int i = 0; i < EUSTALL_FIGURE_COUNT; i++) {
 		enum eustall_obstacle obstacle = survey->totals.work.obstacles[i];
 		eustall_obstruct_work(&survey->work, 1 << i, obstacle);
@@ -235,8 +264,10 @@ static void run_launch(struct survey *survey, const struct eustall_launch_sample
 /* Of many samples, each is taken with a chance in proportion to its work-items. */
 static void run_launches(struct survey *survey, uint32_t steps)
 {
+	static const struct eustall_launch_sample no_launch;
 	const struct eustall_kernel_launches *launches = survey->launches;
-	uint32_t taken = EUSTALL_MIN(launches->count, MOST_LAUNCHES);
+	uint32_t taken =
+		EUSTALL_MIN(launches->count, EUSTALL_MIN(steps / LAUNCH_STEPS ?: 1, MOST_LAUNCHES));
 	double items = 0, passed = 0;
 	survey->launch_steps = (double)steps / (taken ?: 1);
 	for (uint32_t i = 0; i < launches->count; i++) {
@@ -253,7 +284,7 @@ static void run_launches(struct survey *survey, uint32_t steps)
 			run_launch(survey, sample, weight);
 	}
 	if (!(survey->items > 0))
-		run_launch(survey, &(struct eustall_launch_sample){ 0 }, 1);
+		run_launch(survey, &no_launch, 1);
 }
 
 /* Returns how many accesses no thread has run. Only edges that lead forward count. */
@@ -288,6 +319,7 @@ static void run_unseen_paths(struct survey *survey)
 	struct eustall_launch *launch = &survey->launch;
 	if (survey->launches->count)
 		eustall_launch_init(launch, survey->launches, survey->launches->samples);
+	eustall_launch_enter_group(launch, 0);
 	thread->spare_steps = 0;
 	uint32_t unseen = find_unseen(survey);
 	for (uint32_t runs = 0, idle = 0;
@@ -312,17 +344,46 @@ static void run_unseen_paths(struct survey *survey)
 	}
 }
 
+/* Launches of a geometry are counted, but few picks may have set how many of them are of each kind.
+ */
+static bool rests_on_few_picks(const struct survey *survey, int figure)
+{
+	const struct replayed_launch *first = survey->replayed,
+				     *end = first + survey->replayed_count;
+	for (const struct replayed_launch *one = first; one < end; one++) {
+		double picks = one->sample->picks, weight = 0, sum = 0;
+		for (const struct replayed_launch *other = first; other < end; other++) {
+			if (other->work.obstacles[figure] ||
+			    memcmp(&other->sample->geometry, &one->sample->geometry,
+				   sizeof(one->sample->geometry)))
+				continue;
+			weight += other->weight;
+			sum += other->weight * other->work.amounts[figure];
+		}
+		if (picks > 0 && picks < one->sample->launches && !one->work.obstacles[figure] &&
+		    one->weight * fabs(one->work.amounts[figure] - sum / weight) *
+				    sqrt((1 - picks / one->sample->launches) / picks) >
+			    MOST_PICK_ERROR * survey->work.amounts[figure])
+			return true;
+	}
+	return false;
+}
+
 static struct eustall_work conclude_work(const struct survey *survey)
 {
 	double figures[EUSTALL_FIGURE_COUNT];
 	enum eustall_obstacle obstacle = EUSTALL_NO_OBSTACLE;
 	for (int i = EUSTALL_FIGURE_COUNT; i--;) {
 		bool is_known = survey->known_items[i] >= (1 - MOST_UNKNOWN_ITEMS) * survey->items;
+		obstacle = is_known ? obstacle : survey->work.obstacles[i];
+		if (is_known && rests_on_few_picks(survey, i)) {
+			is_known = false;
+			obstacle = EUSTALL_OBSTACLE_UNEVEN;
+		}
 		figures[i] = is_known ? survey->work.amounts[i] *
 						(survey->items / survey->known_items[i]) /
 						survey->launch_count
 				      : NAN;
-		obstacle = is_known ? obstacle : survey->work.obstacles[i];
 	}
 	return (struct eustall_work){ figures[EUSTALL_FLOPS], figures[EUSTALL_LOADED_BYTES],
 				      figures[EUSTALL_STORED_BYTES], obstacle };
@@ -363,6 +424,7 @@ struct eustall_error *eustall_survey(const struct eustall_plan *plan,
 	survey->totals.run = add_unweighted_group;
 	survey->totals.spent = spent;
 	survey->totals.context = survey;
+	survey->totals.paths = &survey->thread.paths;
 	survey->thread =
 		(struct eustall_thread){ plan, plan->slice->has ? steps + spare : 0, spare };
 	EUSTALL_TRY(eustall_thread_prepare(&survey->thread));

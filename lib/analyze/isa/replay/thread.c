@@ -1,5 +1,7 @@
 #include "isa/replay/thread.h"
 
+#include <math.h>
+
 #include "isa/replay/choices.h"
 
 #define MAX_CALL_DEPTH 8
@@ -31,12 +33,14 @@ static void stop(struct eustall_thread *thread, struct eustall_frame *frame,
 		 enum eustall_obstacle obstacle)
 {
 	thread->obstacle = thread->obstacle ?: obstacle;
+	thread->is_cut_short = true;
+	eustall_doubt_turns(thread, frame->loop, UINT32_MAX, EUSTALL_ON_UNFOLLOWED);
 	eustall_obstruct_work(&thread->observer.work, EUSTALL_ALL_FIGURES, obstacle);
 	frame->next = EUSTALL_NO_INDEX;
 }
 
 static void add_work(struct eustall_thread *thread, const struct eustall_frame *frame,
-		     uint32_t index, uint32_t lanes)
+		     uint32_t index, uint32_t lanes, double share)
 {
 	const struct eustall_step *step = &thread->plan->steps[index];
 	struct eustall_work_tally *work = &thread->observer.work;
@@ -47,10 +51,15 @@ static void add_work(struct eustall_thread *thread, const struct eustall_frame *
 	if (step->counting == EUSTALL_FOR_EACH_WORK_ITEM)
 		lanes = frame->active &
 			UINT32_MAX >> (EUSTALL_MAX_LANES - thread->run.dispatch.launch->simd_width);
-	double amount =
-		frame->weight * step->amount * (step->counting ? __builtin_popcount(lanes) : 1);
-	for (int i = 0; i < EUSTALL_FIGURE_COUNT; i++)
-		work->amounts[i] += step->figures >> i & 1 ? amount : 0;
+	double amount = frame->weight * share * step->amount *
+			(step->counting ? __builtin_popcount(lanes) : 1);
+	/* Each guess on the way here has let half of the runs pass. */
+	double guessed =
+		thread->regions.open_count ? ldexp(amount, (int)thread->regions.open_count) : 0;
+	EUSTALL_FOR_BITS(figure, step->figures) {
+		work->amounts[figure] += amount;
+		work->guessed[figure] += guessed;
+	}
 }
 
 static void send(struct eustall_thread *thread, const struct eustall_frame *frame, uint32_t index)
@@ -63,7 +72,11 @@ static void send(struct eustall_thread *thread, const struct eustall_frame *fram
 	eustall_send(&thread->run.dispatch, thread->registers, instruction, frame->active,
 		     &request);
 	thread->steps_left -= instruction->message.result.bytes / (4 * EUSTALL_REGISTER_BYTES);
-	thread->flow_depends |= request.predicate_depends;
+	thread->flow_depends |= request.predicate_depends | request.share_depends;
+	if (request.predicate_depends && step->figures)
+		eustall_note_outcome(
+			thread, frame, index,
+			(struct eustall_value){ request.lanes, request.predicate_depends });
 	eustall_obstruct_work(&thread->observer.work, step->figures,
 			      eustall_obstacle_of(request.predicate_depends));
 	if (!request.lanes)
@@ -74,7 +87,7 @@ static void send(struct eustall_thread *thread, const struct eustall_frame *fram
 		thread->payload_offsets[index] =
 			eustall_payload_offset(launch, eustall_first_address(&request));
 	if (!(request.depends & EUSTALL_ON_PRIVATE))
-		add_work(thread, frame, index, request.lanes);
+		add_work(thread, frame, index, request.lanes, request.share);
 	if (step->access == EUSTALL_NO_INDEX)
 		return;
 	struct eustall_moment moment = moment_of(thread, frame);
@@ -105,6 +118,20 @@ static void doubt_unnamed(struct eustall_thread *thread, uint32_t index, uint32_
 	thread->steps_left -= thread->registers->count / VISITS_PER_STEP;
 }
 
+static void watch(struct eustall_thread *thread, const struct eustall_frame *frame, uint32_t index,
+		  const struct eustall_computed *computed)
+{
+	const struct eustall_instruction *instruction = computed->calculation.instruction;
+	uint32_t loop = eustall_enclosing_loop(frame);
+	eustall_note_comparison(&thread->paths, index, computed);
+	if (loop != EUSTALL_NO_INDEX &&
+	    !eustall_watch_comparison(&thread->turns, loop, index, computed) &&
+	    computed->sets_flags)
+		eustall_registers_doubt(thread->registers,
+					instruction->flag_place + instruction->first_lane / 8,
+					(instruction->lanes + 7) / 8, EUSTALL_ON_REMAINDER);
+}
+
 /* Returns false for the reciprocal of an id or an argument, with which a division starts. */
 static bool compute(struct eustall_thread *thread, const struct eustall_frame *frame,
 		    uint32_t index)
@@ -115,9 +142,9 @@ static bool compute(struct eustall_thread *thread, const struct eustall_frame *f
 	eustall_compute(thread->registers, instruction, index, frame->active, &computed);
 	if (computed.lost_target)
 		doubt_unnamed(thread, index, computed.lost_target);
-	if (computed.sets_flags && computed.lanes && frame->loop != EUSTALL_NO_INDEX &&
-	    !(computed.depends & EUSTALL_MADE_UP) && !eustall_starts_macro(instruction))
-		eustall_watch_comparison(&thread->turns, frame->loop, index, &computed);
+	if (instruction->condition && computed.lanes && !(computed.depends & EUSTALL_MADE_UP) &&
+	    !eustall_starts_macro(instruction))
+		watch(thread, frame, index, &computed);
 	if (thread->plan->steps[index].figures)
 		thread->steps_left -= FLOAT_STEPS;
 	return instruction->function != EUSTALL_MATH_INV || computed.depends & EUSTALL_ON_DATA;
@@ -143,7 +170,8 @@ static void execute(struct eustall_thread *thread, const struct eustall_frame *f
 			is_work &= compute(thread, frame, index);
 	}
 	if (is_work)
-		add_work(thread, frame, index, eustall_enabled_lanes(instruction, frame->active));
+		add_work(thread, frame, index, eustall_enabled_lanes(instruction, frame->active),
+			 1);
 }
 
 static void weigh(const struct eustall_thread *thread, struct eustall_frame *frame)
@@ -195,7 +223,7 @@ static void arrive(struct eustall_thread *thread, struct eustall_frame *frame, u
 		thread->steps_left -= (int64_t)turning->carried.count / (2 * EUSTALL_MAX_LANES);
 		begin_turn(thread, frame, false);
 		if (turning->guessed_turns > MOST_GUESSED_TURNS)
-			stop(thread, frame, EUSTALL_OBSTACLE_UNREACHED);
+			stop(thread, frame, EUSTALL_OBSTACLE_DATA);
 	}
 	enter_loops(thread, frame, thread->plan->loops->innermost[index]);
 }
@@ -205,7 +233,7 @@ static bool run_function(struct eustall_thread *thread, struct eustall_frame fra
 static void call(struct eustall_thread *thread, struct eustall_frame *frame, uint32_t index,
 		 uint32_t destination, uint32_t lanes)
 {
-	add_work(thread, frame, index, lanes);
+	add_work(thread, frame, index, lanes, 1);
 	struct eustall_frame callee = { lanes,
 					lanes,
 					destination,
@@ -213,13 +241,14 @@ static void call(struct eustall_thread *thread, struct eustall_frame *frame, uin
 					frame->weight,
 					frame->depth + 1,
 					thread->regions.open_count,
-					EUSTALL_NO_INDEX };
+					EUSTALL_NO_INDEX,
+					eustall_enclosing_loop(frame) };
 	if (destination == EUSTALL_NO_INDEX)
 		doubt_unnamed(thread, index, EUSTALL_ON_UNFOLLOWED);
 	else if (frame->depth == MAX_CALL_DEPTH)
 		stop(thread, frame, EUSTALL_OBSTACLE_UNFOLLOWED);
-	else if (!run_function(thread, callee))
-		frame->next = EUSTALL_NO_INDEX;
+	else if (!run_function(thread, callee) && !thread->turns.has_misjudged)
+		stop(thread, frame, thread->obstacle);
 }
 
 /* Lanes that branch forward wait there, and the thread goes on with those that are furthest behind.
@@ -262,8 +291,10 @@ static void run_block(struct eustall_thread *thread, struct eustall_frame *frame
 		      const struct eustall_basic_block *block)
 {
 	const struct eustall_instruction *instructions = eustall_code_of(thread)->instructions;
-	if (frame->loop != EUSTALL_NO_INDEX)
-		thread->turns.loops[frame->loop].effort +=
+	eustall_note_block(&thread->paths, thread->plan->slice->blocks->of[block->first],
+			   frame->weight * __builtin_popcount(frame->active));
+	if (eustall_enclosing_loop(frame) != EUSTALL_NO_INDEX)
+		thread->turns.loops[eustall_enclosing_loop(frame)].effort +=
 			(double)(block->end - block->first) * __builtin_popcount(frame->active);
 	uint32_t index = block->first;
 	for (; index < block->end && instructions[index].is_complete &&
@@ -305,6 +336,10 @@ static bool run_function(struct eustall_thread *thread, struct eustall_frame fra
 			previous = block->first;
 		}
 	}
+	/* The listing has no end for these lanes. */
+	if (frame.lanes && frame.next == eustall_code_of(thread)->count &&
+	    !thread->turns.has_misjudged)
+		stop(thread, &frame, EUSTALL_OBSTACLE_UNDECODED);
 	if (frame.lanes)
 		return false;
 	leave_loops(thread, &frame, EUSTALL_NO_INDEX);
@@ -321,9 +356,11 @@ struct eustall_error *eustall_thread_prepare(struct eustall_thread *thread)
 	if (!thread->registers || !thread->waiting)
 		return eustall_error_nomem();
 	thread->registers->count = thread->plan->slice->register_count;
-	thread->observer.plan = thread->regions.plan = thread->turns.plan = thread->plan;
+	thread->observer.plan = thread->regions.plan = thread->turns.plan = thread->paths.plan =
+		thread->plan;
 	thread->turns.registers = thread->registers;
 	EUSTALL_TRY(eustall_observer_prepare(&thread->observer));
+	EUSTALL_TRY(eustall_paths_prepare(&thread->paths));
 	EUSTALL_TRY(eustall_regions_prepare(&thread->regions));
 	return eustall_turns_prepare(&thread->turns);
 }
@@ -339,10 +376,13 @@ void eustall_thread_run(struct eustall_thread *thread, struct eustall_run run)
 	thread->steps_left -=
 		(registers->count + registers->scratch_count + thread->observer.count) /
 		VISITS_PER_STEP;
-	struct eustall_frame frame = {
-		registers->dispatched,	 registers->dispatched, 0, run.weight, run.weight,
-		.loop = EUSTALL_NO_INDEX
-	};
+	struct eustall_frame frame = { registers->dispatched,
+				       registers->dispatched,
+				       0,
+				       run.weight,
+				       run.weight,
+				       .loop = EUSTALL_NO_INDEX,
+				       .calling_loop = EUSTALL_NO_INDEX };
 	if (!run_function(thread, frame))
 		memset(thread->waiting, 0,
 		       (eustall_code_of(thread)->count + 1) * sizeof(*thread->waiting));
@@ -351,6 +391,7 @@ void eustall_thread_run(struct eustall_thread *thread, struct eustall_run run)
 void eustall_thread_deinit(struct eustall_thread *thread)
 {
 	eustall_observer_deinit(&thread->observer);
+	eustall_paths_deinit(&thread->paths);
 	eustall_regions_deinit(&thread->regions);
 	eustall_turns_deinit(&thread->turns);
 	free(thread->registers);

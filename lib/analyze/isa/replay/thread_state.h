@@ -2,6 +2,7 @@
 #pragma once
 
 #include "isa/replay/observer.h"
+#include "isa/replay/paths.h"
 #include "isa/replay/regions.h"
 #include "isa/replay/turns.h"
 
@@ -26,6 +27,7 @@ struct eustall_thread {
 	int64_t steps_left, spare_steps;
 
 	struct eustall_observer observer;
+	struct eustall_paths paths;
 	/* The caller may clear these. */
 	/** What the lanes that run have depended on. */
 	uint32_t flow_depends;
@@ -33,6 +35,8 @@ struct eustall_thread {
 	uint32_t addresses_depend;
 	/** Why a thread has stopped before its end. */
 	enum eustall_obstacle obstacle;
+	/** A thread has stopped early, or has been forced out of a loop. */
+	bool is_cut_short;
 	/** If not NULL, this gets the offset in the payload that each load of arguments reads. */
 	uint32_t *payload_offsets;
 
@@ -58,7 +62,15 @@ struct eustall_frame {
 	uint32_t outer_regions;
 	/** The innermost loop at hand, or EUSTALL_NO_INDEX. */
 	uint32_t loop;
+	/** The same of its callers. */
+	uint32_t calling_loop;
 };
+
+/** The innermost loop, be it that of a caller. */
+static inline uint32_t eustall_enclosing_loop(const struct eustall_frame *frame)
+{
+	return frame->loop != EUSTALL_NO_INDEX ? frame->loop : frame->calling_loop;
+}
 
 static inline const struct eustall_parsed_code *eustall_code_of(const struct eustall_thread *thread)
 {

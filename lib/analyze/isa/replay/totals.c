@@ -6,6 +6,10 @@
 #define GOOD_ERROR 0.01
 #define MOST_ERROR 0.1
 #define CHEAP_SHARE 0.15
+/* So much of a total may be in doubt for each other reason. */
+#define SLIGHT_SHARE 0.04
+/* Of what all groups would do if each did the most. */
+#define SPARSE_SHARE 0.25
 /* Work may go up and down between corners, so after a bisection so many groups must bear it out. */
 #define CHECKING_GROUPS 12
 /* For those, and for the corners of a cut and of a new start. */
@@ -21,16 +25,38 @@ void eustall_totals_begin(struct eustall_totals *totals, const uint32_t count[3]
 {
 	eustall_grid_init(&totals->grid, count);
 	totals->group_count = (uint64_t)count[0] * count[1] * count[2];
-	totals->inner_groups = 0;
+	totals->chosen = totals->sampled = 0;
+	totals->added = 0;
 	totals->work = (struct eustall_work_tally){ 0 };
+	for (int i = 0; i < EUSTALL_FIGURE_COUNT; i++) {
+		totals->sample[i] = (struct eustall_moments){ .lowest = INFINITY };
+		totals->outer[i] = totals->added_amounts[i] = 0;
+	}
 }
 
 void eustall_totals_add(struct eustall_totals *totals, uint64_t group,
 			const struct eustall_work_tally *work)
 {
-	eustall_grid_add(&totals->grid, group, work->amounts);
-	for (int i = 0; i < EUSTALL_FIGURE_COUNT; i++)
+	bool is_sampled = totals->sampled < totals->chosen;
+	totals->sampled = totals->chosen;
+	totals->added++;
+	totals->latest_group = group;
+	totals->latest = *work;
+	if (!totals->is_searching)
+		eustall_grid_add(&totals->grid, group, work->amounts);
+	for (int i = 0; i < EUSTALL_FIGURE_COUNT; i++) {
+		struct eustall_moments *sample = &totals->sample[i];
+		double amount = work->amounts[i];
 		eustall_obstruct_work(&totals->work, 1 << i, work->obstacles[i]);
+		totals->work.guessed[i] += work->guessed[i];
+		totals->work.guesses_depend[i] |= work->guesses_depend[i];
+		totals->added_amounts[i] += amount;
+		totals->outer[i] += !group || group == totals->group_count - 1 ? amount : 0;
+		sample->sum += is_sampled ? amount : 0;
+		sample->squares += is_sampled ? amount * amount : 0;
+		sample->lowest = fmin(sample->lowest, amount);
+		sample->highest = fmax(sample->highest, amount);
+	}
 }
 
 static uint64_t greatest_divisor(uint64_t a, uint64_t b)
@@ -48,7 +74,7 @@ uint64_t eustall_next_inner_group(struct eustall_totals *totals)
 		spacing = spacing * counts[i] + (uint64_t)(counts[i] * fractions[i]);
 	while (greatest_divisor(spacing, count) != 1 || greatest_divisor(spacing, counts[0]) != 1)
 		spacing++;
-	return 1 + ++totals->inner_groups * spacing % count;
+	return 1 + (uint64_t)((unsigned __int128)++totals->chosen * spacing % count);
 }
 
 /* A bit for each. */
@@ -62,12 +88,10 @@ static uint32_t known_figures(const struct eustall_totals *totals)
 
 bool eustall_totals_are_uneven(const struct eustall_totals *totals)
 {
-	const struct eustall_grid_point *points = totals->grid.points;
-	for (uint32_t i = 1; i < totals->grid.point_count; i++)
-		EUSTALL_FOR_BITS(figure, known_figures(totals))
-			if (fabs(points[i].amounts[figure] - points->amounts[figure]) >
-			    points->amounts[figure] * GOOD_ERROR)
-				return true;
+	EUSTALL_FOR_BITS(figure, known_figures(totals))
+		if (totals->sample[figure].lowest <
+		    (1 - GOOD_ERROR) * totals->sample[figure].highest)
+			return true;
 	return false;
 }
 
@@ -87,12 +111,16 @@ static bool can_run_more(const struct eustall_totals *totals)
 	       totals->spent(totals->context) < 1;
 }
 
+static void run_corners(struct eustall_totals *totals)
+{
+	for (uint64_t group; known_figures(totals) && eustall_grid_lacks(&totals->grid, &group);)
+		totals->run(totals->context, group);
+}
+
 static void refine(struct eustall_totals *totals, double most_error)
 {
 	for (;;) {
-		for (uint64_t group;
-		     known_figures(totals) && eustall_grid_lacks(&totals->grid, &group);)
-			totals->run(totals->context, group);
+		run_corners(totals);
 		uint32_t figures = rough_figures(
 			totals,
 			totals->spent(totals->context) < CHEAP_SHARE ? GOOD_ERROR : most_error);
@@ -102,13 +130,25 @@ static void refine(struct eustall_totals *totals, double most_error)
 	}
 }
 
-static void check_boxes(struct eustall_totals *totals)
+static bool can_sample(const struct eustall_totals *totals)
+{
+	return known_figures(totals) && totals->chosen + 2 < totals->group_count &&
+	       totals->spent(totals->context) < 1;
+}
+
+/* It does not go into the grid. */
+static void sample_group(struct eustall_totals *totals)
+{
+	totals->is_searching = true;
+	totals->run(totals->context, eustall_next_inner_group(totals));
+	totals->is_searching = false;
+}
+
+static bool check_boxes(struct eustall_totals *totals)
 {
 	const struct eustall_grid *grid = &totals->grid;
 	double excess[EUSTALL_FIGURE_COUNT] = { 0 };
-	for (uint32_t i = 0;
-	     i < CHECKING_GROUPS && known_figures(totals) && totals->spent(totals->context) < 1;
-	     i++) {
+	for (uint32_t i = 0; i < CHECKING_GROUPS && can_sample(totals); i++) {
 		totals->run(totals->context, eustall_next_inner_group(totals));
 		const struct eustall_grid_point *point = &grid->points[grid->point_count - 1];
 		EUSTALL_FOR_BITS(figure, known_figures(totals)) {
@@ -116,24 +156,130 @@ static void check_boxes(struct eustall_totals *totals)
 				eustall_grid_excess(eustall_grid_expect(grid, point->id, figure),
 						    point->amounts[figure]);
 			if (excess[figure] / CHECKING_GROUPS * (double)totals->group_count >
-			    MOST_ERROR * totals->work.amounts[figure])
-				totals->work.obstacles[figure] = EUSTALL_OBSTACLE_UNEVEN;
+			    MOST_ERROR / 2 * totals->work.amounts[figure])
+				return false;
 		}
 	}
+	return true;
 }
 
-static void sum_boxes(struct eustall_totals *totals)
+static void begin_whole_grid(struct eustall_grid *grid)
 {
-	struct eustall_grid *grid = &totals->grid;
 	const uint32_t high[] = { grid->count[0] - 1, grid->count[1] - 1, grid->count[2] - 1 };
 	eustall_grid_begin(grid, (uint32_t[3]){ 0 }, high);
+}
+
+/* Returns whether that is good enough. */
+static bool sum_boxes(struct eustall_totals *totals)
+{
+	begin_whole_grid(&totals->grid);
 	refine(totals, MOST_ERROR);
-	eustall_obstruct_work(&totals->work, rough_figures(totals, MOST_ERROR),
+	for (int i = 0; i < EUSTALL_FIGURE_COUNT; i++)
+		totals->work.amounts[i] = eustall_grid_sum(&totals->grid, i);
+	return !rough_figures(totals, MOST_ERROR) &&
+	       (!totals->grid.is_bisected || check_boxes(totals));
+}
+
+/* That of the inner groups. */
+static double sampled_mean(const struct eustall_totals *totals, uint32_t figure)
+{
+	return totals->sample[figure].sum / fmax((double)totals->sampled, 1);
+}
+
+static double sampled_total(const struct eustall_totals *totals, uint32_t figure)
+{
+	return totals->outer[figure] +
+	       sampled_mean(totals, figure) * fmax((double)totals->group_count - 2, 0);
+}
+
+/* Besides the standard error, some groups between those that were run may differ as much as any two
+ * have. */
+static uint32_t roughly_sampled_figures(const struct eustall_totals *totals, double error)
+{
+	double count = fmax((double)totals->sampled, 1), all = (double)totals->group_count - 2;
+	uint32_t figures = 0;
+	EUSTALL_FOR_BITS(figure, (double)totals->sampled < all ? known_figures(totals) : 0) {
+		const struct eustall_moments *sample = &totals->sample[figure];
+		double variance =
+			fmax(sample->squares / count - pow(sampled_mean(totals, figure), 2), 0);
+		double doubt = fmax(sqrt(variance / count),
+				    (sample->highest - sample->lowest) / (2 * count + 2));
+		figures |= (uint32_t)(doubt * sqrt(1 - count / all) * all >
+				      error * sampled_total(totals, figure))
+			   << figure;
+	}
+	return figures;
+}
+
+/* This needs no order in the work, but takes many more groups. */
+static void sum_sample(struct eustall_totals *totals)
+{
+	while (can_sample(totals) &&
+	       roughly_sampled_figures(totals, totals->spent(totals->context) < CHEAP_SHARE
+						       ? GOOD_ERROR
+						       : MOST_ERROR / 2))
+		sample_group(totals);
+	eustall_obstruct_work(&totals->work, roughly_sampled_figures(totals, MOST_ERROR / 2),
 			      EUSTALL_OBSTACLE_UNEVEN);
 	for (int i = 0; i < EUSTALL_FIGURE_COUNT; i++)
-		totals->work.amounts[i] = eustall_grid_sum(grid, i);
-	if (grid->is_bisected)
-		check_boxes(totals);
+		totals->work.amounts[i] = sampled_total(totals, i);
+}
+
+/* A bit for each figure to which code that no group has run may add much, in those that were not
+ * run. */
+static uint32_t hidden_figures(const struct eustall_totals *totals, const double *bounds)
+{
+	uint32_t figures = 0;
+	EUSTALL_FOR_BITS(figure,
+			 totals->sampled + 2 < totals->group_count ? known_figures(totals) : 0)
+		figures |= (uint32_t)(bounds[figure] / ((double)totals->sampled + 1) >
+				      SLIGHT_SHARE * sampled_total(totals, figure) /
+					      (double)totals->group_count)
+			   << figure;
+	return figures;
+}
+
+/* A band or a plane of groups may take a way that the corners and the first samples all miss. */
+static void search_hidden_work(struct eustall_totals *totals)
+{
+	double bounds[EUSTALL_FIGURE_COUNT], before[EUSTALL_FIGURE_COUNT];
+	eustall_bound_hidden_work(totals->paths, EUSTALL_ON_GROUP, bounds);
+	while (hidden_figures(totals, bounds) && can_sample(totals)) {
+		sample_group(totals);
+		memcpy(before, bounds, sizeof(before));
+		eustall_bound_hidden_work(totals->paths, EUSTALL_ON_GROUP, bounds);
+		bool is_new = false;
+		for (int i = 0; i < EUSTALL_FIGURE_COUNT; i++)
+			is_new |= bounds[i] < before[i];
+		if (is_new && can_run_more(totals))
+			eustall_grid_add(&totals->grid, totals->latest_group,
+					 totals->latest.amounts);
+	}
+	eustall_obstruct_work(&totals->work, hidden_figures(totals, bounds),
+			      EUSTALL_OBSTACLE_UNEVEN);
+}
+
+/* A figure stands if guesses decide over only a slight part, as in the last step of a reduction. */
+static void weigh_guesses(struct eustall_totals *totals)
+{
+	double bounds[EUSTALL_FIGURE_COUNT];
+	eustall_bound_hidden_work(totals->paths, EUSTALL_MADE_UP, bounds);
+	EUSTALL_FOR_BITS(figure, known_figures(totals))
+		if (totals->work.guessed[figure] + bounds[figure] * totals->added >
+		    SLIGHT_SHARE * totals->added_amounts[figure])
+			totals->work.obstacles[figure] =
+				eustall_obstacle_of(totals->work.guesses_depend[figure])
+					?: EUSTALL_OBSTACLE_DATA;
+}
+
+/* In several dimensions, a thin shape such as a diagonal slips between corners and lines. */
+static bool is_sparse(const struct eustall_totals *totals)
+{
+	EUSTALL_FOR_BITS(figure, known_figures(totals))
+		if (totals->work.amounts[figure] <
+		    SPARSE_SHARE * totals->sample[figure].highest * (double)totals->group_count)
+			return true;
+	return false;
 }
 
 static const struct eustall_grid_point *find_busiest(const struct eustall_grid *grid)
@@ -190,7 +336,7 @@ static bool multiply_by_line(struct eustall_totals *totals, struct product *prod
 static bool multiply_lines(struct eustall_totals *totals)
 {
 	struct eustall_grid *grid = &totals->grid;
-	while (totals->inner_groups < EUSTALL_MIN(FEWEST_PRODUCT_CHECKS, totals->group_count - 2) &&
+	while (totals->chosen < EUSTALL_MIN(FEWEST_PRODUCT_CHECKS, totals->group_count - 2) &&
 	       can_run_more(totals))
 		totals->run(totals->context, eustall_next_inner_group(totals));
 	struct product product = { find_busiest(grid), .point_count = grid->point_count };
@@ -221,8 +367,19 @@ static bool multiply_lines(struct eustall_totals *totals)
 
 void eustall_totals_finish(struct eustall_totals *totals, uint32_t dimensions)
 {
+	bool has_planes = dimensions & (dimensions - 1);
 	totals->grid.dimensions = dimensions;
-	if (__builtin_popcount(dimensions) < 2 || totals->group_count <= SMALL_GRID ||
-	    !multiply_lines(totals))
-		sum_boxes(totals);
+	weigh_guesses(totals);
+	begin_whole_grid(&totals->grid);
+	run_corners(totals);
+	if (dimensions && totals->paths->can_turn)
+		search_hidden_work(totals);
+	bool is_summed =
+		!(dimensions && totals->paths->is_periodic) &&
+		((has_planes && totals->group_count > SMALL_GRID && multiply_lines(totals)) ||
+		 sum_boxes(totals));
+	if (dimensions &&
+	    (!is_summed || totals->paths->is_periodic || (has_planes && is_sparse(totals))))
+		sum_sample(totals);
+	weigh_guesses(totals);
 }

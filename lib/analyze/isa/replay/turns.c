@@ -7,6 +7,9 @@
  * that what happens on every second or sixteenth turn gets its share.
  */
 #define UNEVEN_SAMPLES 16
+/* If a branch goes one way in fewer of them, its share is not known, and there must be more. */
+#define FEWEST_OUTCOMES 4
+#define FEWEST_LATER_OUTCOMES 12
 /* Turns after which it is believed that steps will not become even. */
 #define PATIENCE 6
 /* A value without even steps is lost by a skip, which only so many turns are worth. */
@@ -33,6 +36,9 @@ struct eustall_watch {
 	/** How often in a row the steps have been the same. */
 	uint32_t even_steps;
 	bool has_misled;
+	/** Of a branch: in how many of the turns that stand for a stretch some lane took it, and
+	 * did not. */
+	uint32_t outcomes[2];
 	int64_t differences[EUSTALL_MAX_LANES], steps[EUSTALL_MAX_LANES];
 };
 
@@ -87,19 +93,58 @@ void eustall_leave_loop(struct eustall_turns *turns, uint32_t loop)
 		give_up_skips(turns, &turns->loops[loop]);
 }
 
-void eustall_watch_comparison(struct eustall_turns *turns, uint32_t loop, uint32_t index,
+static struct eustall_watch *find_watch(struct eustall_turns *turns, uint32_t index,
+					struct eustall_watch **list)
+{
+	struct eustall_watch *watch = turns->watches[index];
+	if (watch)
+		return watch;
+	watch = turns->watches[index] = calloc(1, sizeof(*watch));
+	turns->lacks_memory |= !watch;
+	if (watch) {
+		watch->next = *list;
+		*list = watch;
+	}
+	return watch;
+}
+
+void eustall_watch_branch(struct eustall_turns *turns, uint32_t loop, uint32_t index,
+			  uint32_t taken, uint32_t active)
+{
+	while (loop != EUSTALL_NO_INDEX &&
+	       !(turns->loops[loop].samples_left && turns->loops[loop].sample_count > 1))
+		loop = turns->plan->loops->all.items[loop].parent;
+	struct eustall_watch *watch =
+		loop == EUSTALL_NO_INDEX ? NULL : find_watch(turns, index, &turns->branches);
+	if (!watch)
+		return;
+	watch->entry = turns->loops[loop].entry;
+	watch->outcomes[0] += taken != 0;
+	watch->outcomes[1] += taken != active;
+}
+
+/* Returns whether a branch has gone one way too seldom in the stretch that has just ended. */
+static bool has_rare_outcome(struct eustall_turns *turns, const struct eustall_turning *turning)
+{
+	uint32_t fewest =
+		turning->sample_count > UNEVEN_SAMPLES ? FEWEST_LATER_OUTCOMES : FEWEST_OUTCOMES;
+	bool is_rare = false;
+	for (struct eustall_watch *watch = turns->branches; watch; watch = watch->next) {
+		if (watch->entry != turning->entry)
+			continue;
+		is_rare |= EUSTALL_MIN(watch->outcomes[0], watch->outcomes[1]) < fewest;
+		watch->entry = watch->outcomes[0] = watch->outcomes[1] = 0;
+	}
+	return is_rare;
+}
+
+bool eustall_watch_comparison(struct eustall_turns *turns, uint32_t loop, uint32_t index,
 			      const struct eustall_computed *computed)
 {
 	struct eustall_turning *turning = &turns->loops[loop];
-	struct eustall_watch *watch = turns->watches[index];
-	if (!watch) {
-		watch = turns->watches[index] = calloc(1, sizeof(*watch));
-		turns->lacks_memory |= !watch;
-		if (!watch)
-			return;
-		watch->next = turning->watches;
-		turning->watches = watch;
-	}
+	struct eustall_watch *watch = find_watch(turns, index, &turning->watches);
+	if (!watch)
+		return true;
 	const int64_t *differences = computed->calculation.differences;
 	uint64_t gap = turning->turn - watch->turn;
 	bool has_past = watch->entry == turning->entry && gap, is_even = has_past;
@@ -122,6 +167,7 @@ void eustall_watch_comparison(struct eustall_turns *turns, uint32_t loop, uint32
 	watch->entry = turning->entry;
 	watch->turn = turning->turn;
 	watch->lanes = computed->lanes;
+	return !turning->samples_left || (!watch->has_misled && (is_even || !has_past));
 }
 
 static void add_carried(struct eustall_turns *turns, struct eustall_turning *turning,
@@ -145,7 +191,8 @@ static void list_carried(struct eustall_turns *turns, uint32_t loop)
 {
 	struct eustall_turning *turning = &turns->loops[loop];
 	const struct eustall_slice *slice = turns->plan->slice;
-	if (!turning->carried.count) {
+	if (!turning->is_listed) {
+		turning->is_listed = true;
 		struct eustall_needs needs;
 		eustall_needs_before_block(
 			slice, slice->blocks->of[turns->plan->loops->all.items[loop].first],
@@ -264,16 +311,19 @@ static void begin_skip(struct eustall_turns *turns, struct eustall_turning *turn
 			is_even = false;
 	}
 	bool is_patient = turning->steady_turns < PATIENCE;
-	uint32_t samples = is_even ? 1 : UNEVEN_SAMPLES;
+	uint64_t samples = is_even ? 1 : (uint64_t)UNEVEN_SAMPLES << 4 * turning->refinements;
 	if (stretch == NO_END || stretch < samples + SHORTEST_STRETCH || (!is_even && is_patient) ||
 	    (loses_values(turns, turning) && (is_patient || stretch < LONG_STRETCH)))
 		return;
 	uint64_t spacing = stretch / samples | 1;
-	if ((samples - 1) * spacing >= stretch)
+	/* Periods are mostly round numbers. */
+	while ((samples - 1) * spacing >= stretch ||
+	       (turning->refinements && samples > 1 && spacing > 1 &&
+		(spacing % 3 == 0 || spacing % 5 == 0)))
 		spacing -= 2;
 	uint64_t outside = stretch - 1 - (samples - 1) * spacing;
-	turning->samples_left = turning->sample_count = samples;
-	turning->weight = (double)stretch / samples;
+	turning->samples_left = turning->sample_count = (uint32_t)samples;
+	turning->weight = (double)stretch / (double)samples;
 	turning->gap = spacing - 1;
 	turning->rest = outside - outside / 2;
 	turning->skip_start = turning->turn;
@@ -285,8 +335,13 @@ static void continue_skip(struct eustall_turns *turns, struct eustall_turning *t
 	if (turning->sample_count == 1 && !has_same_effort(turning))
 		turning->is_uneven = turns->has_misjudged = true;
 	skip(turns, turning, --turning->samples_left ? turning->gap : turning->rest);
-	if (!turning->samples_left)
-		turning->weight = 1;
+	if (turning->samples_left)
+		return;
+	turning->weight = 1;
+	if (turning->sample_count > 1 && has_rare_outcome(turns, turning)) {
+		turning->refinements++;
+		turns->has_misjudged = true;
+	}
 }
 
 void eustall_next_turn(struct eustall_turns *turns, uint32_t loop, uint32_t active)

@@ -40,7 +40,9 @@ struct eustall_turning {
 	uint64_t skip_start;
 
 	/* These outlast the entry. */
-	bool is_uneven, is_unskippable;
+	bool is_listed, is_uneven, is_unskippable;
+	/** How often the turns that stand for an uneven stretch have proved too few. */
+	uint32_t refinements;
 };
 
 /** Set the first two members, and zero the rest. */
@@ -52,6 +54,8 @@ struct eustall_turns {
 	struct eustall_turning *loops;
 	/** For each instruction, once it has compared something in a loop. */
 	struct eustall_watch **watches;
+	/** Those of branches. */
+	struct eustall_watch *branches;
 	uint64_t entry_count;
 	/**
 	 * A skip has proved wrong, so what the thread has found is too. It will not be made again.
@@ -68,6 +72,10 @@ void eustall_enter_loop(struct eustall_turns *turns, uint32_t loop, uint32_t act
 /** The lanes have gone back to the loop's start. This may change the turn and the registers. */
 void eustall_next_turn(struct eustall_turns *turns, uint32_t loop, uint32_t active);
 void eustall_leave_loop(struct eustall_turns *turns, uint32_t loop);
-/** An instruction whose innermost loop this is has had a condition, and nothing made up in it. */
-void eustall_watch_comparison(struct eustall_turns *turns, uint32_t loop, uint32_t index,
+/** An instruction whose innermost loop this is has had a condition, and nothing made up in it.
+ * Returns false if turns are being skipped although its steps are not even. */
+bool eustall_watch_comparison(struct eustall_turns *turns, uint32_t loop, uint32_t index,
 			      const struct eustall_computed *computed);
+/** A branch in this loop has depended on a remainder, or on such a comparison. */
+void eustall_watch_branch(struct eustall_turns *turns, uint32_t loop, uint32_t index,
+			  uint32_t taken, uint32_t active);
