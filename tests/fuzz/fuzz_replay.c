@@ -120,6 +120,7 @@ static void check_work(const struct eustall_work *work)
 
 static void check_access(const struct eustall_access *access)
 {
+	require(access->active_items <= access->group_items);
 	require(!access->pattern != !access->obstacle);
 	require(!access->repeats_in_loop || !access->moves_in_loop);
 	require(is_amount(access->cache_lines) && is_amount(access->fewest_cache_lines));

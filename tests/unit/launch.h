@@ -3,6 +3,8 @@
 
 #include "code.h"
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): these macros join literals. */
+
 /*
  * The payload has the pointers a and b, the numbers n and m, and then the group's size. They come
  * to r2. After this, r10 has the local id and r11 the global one, and the next instruction is 0x7.
@@ -31,6 +33,8 @@
 #define READ(index) ADDRESS(0, index), "load.ugm.d32.a64 (16|M0) r30:1 [r20:2]"
 #define WRITE(index) ADDRESS(1, index), "store.ugm.d32.a64 (16|M0) [r20:2] r30:1"
 
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
+
 static struct eustall_parameter parameters[] = {
 	{ 0, 8, EUSTALL_PARAMETER_POINTER },	 { 8, 8, EUSTALL_PARAMETER_POINTER },
 	{ 16, 4, EUSTALL_PARAMETER_VALUE },	 { 20, 4, EUSTALL_PARAMETER_VALUE },
@@ -42,7 +46,7 @@ static const struct eustall_payload_layout layout = { parameters, 5, 32 };
 struct launch {
 	double launches;
 	uint32_t n, m;
-	uint32_t width, height, groups;
+	uint32_t width, height, groups, last_width, picks;
 	uint8_t misalignment;
 	bool lacks_arguments;
 };
@@ -89,6 +93,8 @@ static inline struct replayed replay(const char *const *texts, const struct laun
 			launch->lacks_arguments ? 0 : 24,
 			payloads[i].bytes,
 			payloads[i].states,
+			launch->picks,
+			{ launch->last_width },
 		};
 	}
 	struct replayed replayed = { 0 };

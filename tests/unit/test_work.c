@@ -64,6 +64,95 @@ TEST(what_happens_on_every_sixteenth_turn_gets_its_share)
 	assert_near(run.work.flops, 2 * 64 * 100000, 1e-3);
 }
 
+TEST(what_happens_on_few_turns_is_not_missed)
+{
+	const char *const *code =
+		TEXTS(START, "mov" TO(12) "1:w", "and" TO(13) OF(12) " " M, IF(ne) OF(13) " 0:w",
+		      GOTO(c), MAD, COUNT(12), IF(le) OF(12) " " N, GOTO(8), END);
+	REPLAY(some, code, LAUNCHES({ .n = 1024000, .m = 255 }));
+	assert_near(some.work.flops, 2 * 64 * 4000, 0.01);
+	REPLAY(too_few, code, LAUNCHES({ .n = 1000000000, .m = (1 << 24) - 1 }));
+	assert_true(isnan(too_few.work.flops));
+}
+
+TEST(a_counter_that_starts_again_is_not_lost)
+{
+	REPLAY(run,
+	       TEXTS(START, "mov" TO(12) "0:w", "mov" TO(13) "0:w", COUNT(13), IF(ne) OF(13) " 3:w",
+		     GOTO(e), "mov" TO(13) "0:w", MAD, COUNT(12), IF(lt) OF(12) " " N, GOTO(9),
+		     END),
+	       LAUNCHES({ .n = 4800 }));
+	assert_exact(run.work.flops, 2 * 64 * 1600);
+}
+
+TEST(what_changes_in_a_function_or_by_a_maximum_is_not_skipped)
+{
+	REPLAY(called,
+	       TEXTS(START, "mov" TO(12) "0:w", "call (16|M0) r8.0 <+0xd>", COUNT(12),
+		     IF(lt) OF(12) " " N, GOTO(8), END, IF(lt) OF(12) " " M, GOTO(10), MAD,
+		     "ret (16|M0) r8.0"),
+	       LAUNCHES({ .n = 10000, .m = 6000 }));
+	assert_exact(called.work.flops, 2 * 64 * 4000);
+	REPLAY(bounded,
+	       TEXTS(START, "mov" TO(12) "0:w", "sel (16|M0) (ge)f0.0 r13.0<1>:d " OF(12) " " M,
+		     MAD, "add" TO(13) OF(13) " -1:w", IF(ge) OF(13) " " M, GOTO(9), COUNT(12),
+		     IF(lt) OF(12) " " N, GOTO(8), END),
+	       LAUNCHES({ .n = 10000, .m = 6000 }));
+	assert_near(bounded.work.flops, 2 * 64 * (6000 + 4000 * 4001 / 2.0), 0.01);
+}
+
+TEST(a_band_of_groups_is_found_or_else_the_work_is_unknown)
+{
+	const char *const *code = TEXTS(START, IF(lt) GLOBAL_ID " " N, GOTO(e),
+					IF(ge) GLOBAL_ID " " M, GOTO(e), READ(GLOBAL_ID), END);
+	REPLAY(wide, code, LAUNCHES({ .n = 1000000, .m = 1019200, .groups = 100000 }));
+	assert_near(wide.work.loaded_bytes, 4 * 19200, 0.02);
+	REPLAY(thin, code, LAUNCHES({ .n = 1000000, .m = 1000064, .groups = 10000000 }));
+	assert_true(isnan(thin.work.loaded_bytes));
+	assert_int_equal(thin.work.obstacle, EUSTALL_OBSTACLE_UNEVEN);
+}
+
+TEST(a_slight_part_that_data_decides_leaves_the_figure)
+{
+	const char *const *code =
+		TEXTS(START, "mov" TO(12) "0:w", READ(GLOBAL_ID), COUNT(12), IF(lt) OF(12) " " N,
+		      GOTO(8), IF(eq) OF(30) " 0:w", GOTO(13), READ(GLOBAL_ID), END);
+	REPLAY(slight, code, LAUNCHES({ .n = 1000 }));
+	assert_near(slight.work.loaded_bytes, 4 * 64 * 1000, 0.002);
+	REPLAY(large, code, LAUNCHES({ .n = 10 }));
+	assert_true(isnan(large.work.loaded_bytes));
+}
+
+TEST(a_smaller_last_group_counts_as_it_is)
+{
+	REPLAY(run, TEXTS(START, READ(GLOBAL_ID), END),
+	       LAUNCHES({ .width = 256, .groups = 2, .last_width = 44 }));
+	assert_exact(run.work.loaded_bytes, 4 * 300);
+}
+
+TEST(one_pick_does_not_stand_for_most_of_the_work)
+{
+	const char *const *code =
+		TEXTS(START, "mov" TO(12) "0:w", MAD, COUNT(12), IF(lt) OF(12) " " N, GOTO(8), END);
+	REPLAY(one, code,
+	       LAUNCHES({ .n = 1, .launches = 1872, .picks = 70 },
+			{ .n = 10000, .launches = 128, .picks = 1 }));
+	assert_true(isnan(one.work.flops));
+	REPLAY(all, code,
+	       LAUNCHES({ .n = 1, .launches = 15, .picks = 15 }, { .n = 10001, .picks = 1 }));
+	assert_exact(all.work.flops, 2 * 64 * 626);
+}
+
+TEST(a_2d_block_counts_only_within_its_surface)
+{
+	REPLAY(run,
+	       TEXTS(START, "(W) mov (8|M0) r6.0<1>:ud 0:w", "(W) mov (1|M0) r6.2<1>:ud 4095:w",
+		     "(W) mov (1|M0) r6.3<1>:ud " N, "(W) mov (1|M0) r6.7<1>:ud 0x70F:ud",
+		     "(W) load_block2d.ugm.d32.a64 (1|M0) r50:8 [r6:1]", END),
+	       LAUNCHES({ .n = 1, .width = 16 }));
+	assert_exact(run.work.loaded_bytes, 2 * 16 * 4);
+}
+
 TEST(what_begins_late_in_a_loop_is_not_skipped)
 {
 	REPLAY(run,
@@ -199,6 +288,7 @@ TEST(a_loop_that_cannot_be_skipped_runs_out_of_steps_and_leaves_the_patterns)
 	assert_true(isnan(run.loops[0].turns));
 	assert_int_equal(run.work.obstacle, EUSTALL_OBSTACLE_STEP_BUDGET);
 	assert_int_equal(run.accesses[0].pattern, EUSTALL_PATTERN_CONTIGUOUS);
+	assert_int_equal(run.accesses[0].active_items, 0);
 }
 
 TEST(blocks_matrices_and_atomics_count_by_their_shapes)
@@ -222,6 +312,7 @@ TEST(the_distance_between_two_pointers_is_not_known)
 		     "cmp (16|M0) (lt)f0.0 null<1>:q r22.0<1;1,0>:q r2.1<0;1,0>:q", GOTO(8), END),
 	       LAUNCHES({ 0 }));
 	assert_true(isnan(run.work.flops));
+	assert_int_equal(run.work.obstacle, EUSTALL_OBSTACLE_POINTER);
 }
 
 int main(void)
@@ -232,6 +323,14 @@ int main(void)
 		cmocka_unit_test(lanes_leave_a_loop_over_the_grid_at_their_own_turns),
 		cmocka_unit_test(a_triangle_of_turns_is_half_its_square),
 		cmocka_unit_test(what_happens_on_every_sixteenth_turn_gets_its_share),
+		cmocka_unit_test(what_happens_on_few_turns_is_not_missed),
+		cmocka_unit_test(a_counter_that_starts_again_is_not_lost),
+		cmocka_unit_test(what_changes_in_a_function_or_by_a_maximum_is_not_skipped),
+		cmocka_unit_test(a_band_of_groups_is_found_or_else_the_work_is_unknown),
+		cmocka_unit_test(a_slight_part_that_data_decides_leaves_the_figure),
+		cmocka_unit_test(a_smaller_last_group_counts_as_it_is),
+		cmocka_unit_test(one_pick_does_not_stand_for_most_of_the_work),
+		cmocka_unit_test(a_2d_block_counts_only_within_its_surface),
 		cmocka_unit_test(what_begins_late_in_a_loop_is_not_skipped),
 		cmocka_unit_test(an_end_that_has_no_even_steps_is_not_skipped),
 		cmocka_unit_test(a_tree_halves_its_lanes),

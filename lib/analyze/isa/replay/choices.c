@@ -40,8 +40,13 @@ static void note_guess(struct eustall_thread *thread, const struct eustall_frame
 	struct eustall_region region = eustall_open_region(&thread->regions, index, depends);
 	if (eustall_doubt_turns(thread, frame->loop, region.end, depends))
 		eustall_obstruct_work(work, region.figures, eustall_obstacle_of(depends));
-	EUSTALL_FOR_BITS(figure, region.figures)
+	EUSTALL_FOR_BITS(figure, region.figures) {
+		work->guessed[figure] +=
+			frame->weight * __builtin_popcount(frame->active) * region.amounts[figure];
 		work->guesses_depend[figure] |= depends;
+	}
+	if (depends & EUSTALL_ON_SKIPPED && region.figures && !thread->is_forced)
+		eustall_regret_loss(&thread->turns);
 }
 
 /* Whether lanes that go on at this instruction leave the loop without another choice. */

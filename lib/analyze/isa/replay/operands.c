@@ -226,11 +226,6 @@ static uint32_t write_target(struct eustall_execution *execution)
 	} else if (target->kind != EUSTALL_OPERAND_REGISTER) {
 		return 0;
 	}
-	/* A byte shares its word with another, which keeps what it depends on. */
-	if (target->bytes == 1 && instruction->lanes == 1)
-		execution->results[0].depends |=
-			execution->registers->words[place / EUSTALL_WORD_BYTES].depends &
-			~(EUSTALL_ON_START | EUSTALL_PER_LANE);
 	write_region(execution, calculation->results, place, distance, target->bytes);
 	/* The upper halves start in the register after the lower ones. */
 	uint32_t upper = (instruction->lanes * distance + EUSTALL_REGISTER_BYTES - 1) /

@@ -43,8 +43,12 @@ static struct eustall_region find_region(struct eustall_regions *regions, uint32
 	}
 	/* A call that may not be made has its function's work. */
 	region.figures = regions->plan->steps[branch].figures;
-	for (uint32_t i = region.first; i < region.end; i++)
-		region.figures |= regions->plan->steps[i].figures;
+	for (uint32_t i = region.first; i < region.end; i++) {
+		const struct eustall_step *step = &regions->plan->steps[i];
+		region.figures |= step->figures;
+		EUSTALL_FOR_BITS(figure, step->figures)
+			region.amounts[figure] += (float)step->amount;
+	}
 	regions->visits += region.end - region.first;
 	return region;
 }

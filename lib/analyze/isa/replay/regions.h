@@ -14,6 +14,8 @@ struct eustall_region {
 	uint32_t first, end;
 	/** A bit for each enum eustall_figure that it can add to. */
 	uint8_t figures;
+	/** What it adds for a lane that runs each instruction once. */
+	float amounts[EUSTALL_FIGURE_COUNT];
 };
 
 /** Set the first member, and zero the rest. */

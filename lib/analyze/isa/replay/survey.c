@@ -57,7 +57,7 @@ struct survey {
 	uint32_t *unseen_ahead;
 	/** The work-items of the launches for which each figure is known, and of all. */
 	double known_items[EUSTALL_FIGURE_COUNT], items;
-	double launch_count;
+	double launch_count, variances[EUSTALL_FIGURE_COUNT];
 	struct replayed_launch replayed[MOST_LAUNCHES];
 	uint32_t replayed_count;
 	struct eustall_work_tally work;
@@ -257,6 +257,7 @@ static void run_launch(struct survey *survey, const struct eustall_launch_sample
 		enum eustall_obstacle obstacle = survey->totals.work.obstacles[i];
 		eustall_obstruct_work(&survey->work, 1 << i, obstacle);
 		survey->work.amounts[i] += obstacle ? 0 : weight * survey->totals.work.amounts[i];
+		survey->variances[i] += obstacle ? 0 : pow(weight * survey->totals.errors[i], 2);
 		survey->known_items[i] += obstacle ? 0 : weight * items_of(sample);
 	}
 }
@@ -376,7 +377,9 @@ static struct eustall_work conclude_work(const struct survey *survey)
 	for (int i = EUSTALL_FIGURE_COUNT; i--;) {
 		bool is_known = survey->known_items[i] >= (1 - MOST_UNKNOWN_ITEMS) * survey->items;
 		obstacle = is_known ? obstacle : survey->work.obstacles[i];
-		if (is_known && rests_on_few_picks(survey, i)) {
+		if (is_known && (rests_on_few_picks(survey, i) ||
+				 sqrt(survey->variances[i]) >
+					 EUSTALL_MOST_STANDARD_ERROR * survey->work.amounts[i])) {
 			is_known = false;
 			obstacle = EUSTALL_OBSTACLE_UNEVEN;
 		}

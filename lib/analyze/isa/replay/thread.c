@@ -53,9 +53,11 @@ static void add_work(struct eustall_thread *thread, const struct eustall_frame *
 			UINT32_MAX >> (EUSTALL_MAX_LANES - thread->run.dispatch.launch->simd_width);
 	double amount = frame->weight * share * step->amount *
 			(step->counting ? __builtin_popcount(lanes) : 1);
-	/* Each guess on the way here has let half of the runs pass. */
+	/* A guess has counted one turn of a loop here. Each has let half of the runs pass. */
 	double guessed =
-		thread->regions.open_count ? ldexp(amount, (int)thread->regions.open_count) : 0;
+		thread->regions.open_count && (frame->depth || frame->loop != EUSTALL_NO_INDEX)
+			? ldexp(amount, (int)thread->regions.open_count)
+			: 0;
 	EUSTALL_FOR_BITS(figure, step->figures) {
 		work->amounts[figure] += amount;
 		work->guessed[figure] += guessed;

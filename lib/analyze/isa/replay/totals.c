@@ -19,6 +19,7 @@
 #define FEWEST_PRODUCT_CHECKS 8
 /* So few groups can all be run, if need be. */
 #define SMALL_GRID 100
+#define EVEN_GROUPS 32
 #define GOLDEN_RATIO 0.6180339887498949
 
 void eustall_totals_begin(struct eustall_totals *totals, const uint32_t count[3])
@@ -30,7 +31,7 @@ void eustall_totals_begin(struct eustall_totals *totals, const uint32_t count[3]
 	totals->work = (struct eustall_work_tally){ 0 };
 	for (int i = 0; i < EUSTALL_FIGURE_COUNT; i++) {
 		totals->sample[i] = (struct eustall_moments){ .lowest = INFINITY };
-		totals->outer[i] = totals->added_amounts[i] = 0;
+		totals->outer[i] = totals->added_amounts[i] = totals->errors[i] = 0;
 	}
 }
 
@@ -64,7 +65,22 @@ static uint64_t greatest_divisor(uint64_t a, uint64_t b)
 	return b ? greatest_divisor(b, a % b) : a;
 }
 
-/* The steps spread evenly over all dimensions. */
+/* Puts the numbers below `count` into a random order. */
+static uint64_t shuffle(uint64_t number, uint64_t count)
+{
+	int bits = 64 - __builtin_clzll(count);
+	do
+		for (int round = 0; round < 3; round++) {
+			number = (number * UINT64_C(0x9e3779b97f4a7c15) + 1) &
+				 UINT64_MAX >> (64 - bits);
+			number ^= number >> (bits / 2 + 1);
+		}
+	while (number >= count);
+	return number;
+}
+
+/* The first are spread evenly over all dimensions. More such steps might keep time with a period.
+ */
 uint64_t eustall_next_inner_group(struct eustall_totals *totals)
 {
 	static const double fractions[] = { M_SQRT2 - 1, 0.7320508075688772, GOLDEN_RATIO };
@@ -74,7 +90,10 @@ uint64_t eustall_next_inner_group(struct eustall_totals *totals)
 		spacing = spacing * counts[i] + (uint64_t)(counts[i] * fractions[i]);
 	while (greatest_divisor(spacing, count) != 1 || greatest_divisor(spacing, counts[0]) != 1)
 		spacing++;
-	return 1 + (uint64_t)((unsigned __int128)++totals->chosen * spacing % count);
+	uint64_t number = totals->chosen++ % count;
+	if (number >= EVEN_GROUPS)
+		number = EVEN_GROUPS + shuffle(number - EVEN_GROUPS, count - EVEN_GROUPS);
+	return 1 + (uint64_t)((unsigned __int128)(number + 1) * spacing % count);
 }
 
 /* A bit for each. */
@@ -194,35 +213,35 @@ static double sampled_total(const struct eustall_totals *totals, uint32_t figure
 
 /* Besides the standard error, some groups between those that were run may differ as much as any two
  * have. */
-static uint32_t roughly_sampled_figures(const struct eustall_totals *totals, double error)
+static double sampled_error(const struct eustall_totals *totals, uint32_t figure)
 {
 	double count = fmax((double)totals->sampled, 1), all = (double)totals->group_count - 2;
-	uint32_t figures = 0;
-	EUSTALL_FOR_BITS(figure, (double)totals->sampled < all ? known_figures(totals) : 0) {
-		const struct eustall_moments *sample = &totals->sample[figure];
-		double variance =
-			fmax(sample->squares / count - pow(sampled_mean(totals, figure), 2), 0);
-		double doubt = fmax(sqrt(variance / count),
-				    (sample->highest - sample->lowest) / (2 * count + 2));
-		figures |= (uint32_t)(doubt * sqrt(1 - count / all) * all >
-				      error * sampled_total(totals, figure))
-			   << figure;
-	}
-	return figures;
+	const struct eustall_moments *sample = &totals->sample[figure];
+	double variance = fmax(sample->squares / count - pow(sampled_mean(totals, figure), 2), 0);
+	double error =
+		fmax(sqrt(variance / count), (sample->highest - sample->lowest) / (2 * count + 2));
+	return count < all ? error * sqrt(1 - count / all) * all : 0;
+}
+
+static bool is_sample_rough(const struct eustall_totals *totals)
+{
+	double share = totals->spent(totals->context) < CHEAP_SHARE ? GOOD_ERROR
+								    : EUSTALL_MOST_STANDARD_ERROR;
+	EUSTALL_FOR_BITS(figure, known_figures(totals))
+		if (sampled_error(totals, figure) > share * sampled_total(totals, figure))
+			return true;
+	return false;
 }
 
 /* This needs no order in the work, but takes many more groups. */
 static void sum_sample(struct eustall_totals *totals)
 {
-	while (can_sample(totals) &&
-	       roughly_sampled_figures(totals, totals->spent(totals->context) < CHEAP_SHARE
-						       ? GOOD_ERROR
-						       : MOST_ERROR / 2))
+	while (can_sample(totals) && is_sample_rough(totals))
 		sample_group(totals);
-	eustall_obstruct_work(&totals->work, roughly_sampled_figures(totals, MOST_ERROR / 2),
-			      EUSTALL_OBSTACLE_UNEVEN);
-	for (int i = 0; i < EUSTALL_FIGURE_COUNT; i++)
+	for (int i = 0; i < EUSTALL_FIGURE_COUNT; i++) {
 		totals->work.amounts[i] = sampled_total(totals, i);
+		totals->errors[i] = sampled_error(totals, i);
+	}
 }
 
 /* A bit for each figure to which code that no group has run may add much, in those that were not

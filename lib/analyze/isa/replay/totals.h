@@ -5,6 +5,9 @@
 #include "isa/replay/observer.h"
 #include "isa/replay/paths.h"
 
+/** As a share of a figure. */
+#define EUSTALL_MOST_STANDARD_ERROR 0.04
+
 /** Sums over some groups. */
 struct eustall_moments {
 	double sum, squares, lowest, highest;
@@ -35,6 +38,8 @@ struct eustall_totals {
 	double added, added_amounts[EUSTALL_FIGURE_COUNT];
 	/** Its amounts are those of the launch, once that is finished. */
 	struct eustall_work_tally work;
+	/** Their standard errors, if they come from a sample. */
+	double errors[EUSTALL_FIGURE_COUNT];
 };
 
 void eustall_totals_begin(struct eustall_totals *totals, const uint32_t count[3]);

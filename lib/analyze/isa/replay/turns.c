@@ -77,6 +77,12 @@ static void give_up_skips(struct eustall_turns *turns, struct eustall_turning *t
 	turning->is_unskippable = turns->has_misjudged = true;
 }
 
+void eustall_regret_loss(struct eustall_turns *turns)
+{
+	if (turns->lossy && !turns->lossy->is_unskippable)
+		give_up_skips(turns, turns->lossy);
+}
+
 /* A turn counts for the loop around it as often as it stands for. */
 static void pass_effort_out(struct eustall_turns *turns, uint32_t loop)
 {
@@ -252,9 +258,11 @@ static void skip(struct eustall_turns *turns, struct eustall_turning *turning, u
 	turning->turn += count;
 	EUSTALL_FOR_FIRST_ITEMS(carried, &turning->carried, count ? SIZE_MAX : 0) {
 		if (!is_predictable(carried)) {
-			if (!is_made_up(turns, carried))
-				eustall_registers_doubt(turns->registers, carried->place,
-							sizeof(uint32_t), EUSTALL_ON_SKIPPED);
+			if (is_made_up(turns, carried))
+				continue;
+			eustall_registers_doubt(turns->registers, carried->place, sizeof(uint32_t),
+						EUSTALL_ON_SKIPPED);
+			turns->lossy = turning;
 			continue;
 		}
 		if (!carried->is_even && count % 2)

@@ -57,6 +57,8 @@ struct eustall_turns {
 	/** Those of branches. */
 	struct eustall_watch *branches;
 	uint64_t entry_count;
+	/** NULL, or the last loop whose skip has lost a value. */
+	struct eustall_turning *lossy;
 	/**
 	 * A skip has proved wrong, so what the thread has found is too. It will not be made again.
 	 * The caller resets this.
@@ -71,6 +73,8 @@ void eustall_turns_deinit(struct eustall_turns *turns);
 void eustall_enter_loop(struct eustall_turns *turns, uint32_t loop, uint32_t active);
 /** The lanes have gone back to the loop's start. This may change the turn and the registers. */
 void eustall_next_turn(struct eustall_turns *turns, uint32_t loop, uint32_t active);
+/** Work has come to depend on a value that a skip has lost. */
+void eustall_regret_loss(struct eustall_turns *turns);
 void eustall_leave_loop(struct eustall_turns *turns, uint32_t loop);
 /** An instruction whose innermost loop this is has had a condition, and nothing made up in it.
  * Returns false if turns are being skipped although its steps are not even. */
