@@ -466,8 +466,8 @@ u32 most local memory of a group;  u32 local memory of a group
 	layout is in .ze_info. All processes share these numbers, so the process is 0. The state
 	of a byte is 0 if it is missing, 1 if it is known, and 2 if it is one of the 8 bytes of a
 	pointer that is not null. Of such a pointer only the remainder by 64 is there. A pointer to
-	local memory is its offset. The sizes and counts of groups are missing, as the site has
-	them. So is the global size, unless some groups are smaller than the rest.
+	local memory is its offset. The global size and the sizes and counts of groups are missing,
+	as they follow from the site.
 
 ```
 u32 N, at most 8192;  N bytes;  N states

@@ -100,10 +100,10 @@ def about_gemm(kind, definition, site=1):
     return head + name + definition
 
 
-def pick(weight=1, numbers=0, count=4, size=4, offset=104, site=1, cut=None):
+def pick(weight=1, numbers=0, count=4, size=4, offset=88, site=1, cut=None):
     """Of a launch with three null pointers and the number 77."""
     items = [(8, 0, 1)] * 3 + [(size, offset, 2)]
-    content = struct.pack("=4I32x", weight, numbers, 0, count)
+    content = struct.pack("=4I16x", weight, numbers, 0, count)
     content += b"".join(struct.pack("=IH2xI4x", *item) for item in items) + struct.pack("=I", 77)
     return about_gemm(PICK, content[:cut], site)
 

@@ -96,7 +96,8 @@ def test_a_comparison_of_databases_is_linear(sizes):
 
 def test_further_ranks_cost_sqlite_nothing_for_their_stacks():
     def added_by_ten_ranks(stacks):
-        traces = [rank_trace(f"{rank}.eustall", rank, 2, stacks, 2) for rank in range(12)]
-        return steps_of_program("analyze", *traces) - steps_of_program("analyze", *traces[:2])
+        traces = [rank_trace(f"{rank}.eustall", rank, 2, stacks, 2) for rank in range(22)]
+        # With very few samples no geometry is read, and that cost comes only once.
+        return steps_of_program("analyze", *traces) - steps_of_program("analyze", *traces[:12])
 
     assert added_by_ten_ranks(1000) < added_by_ten_ranks(10) + 10 * 1000

@@ -79,7 +79,7 @@ def test_every_way_of_opencl(gpu):
     assert (task.group_size, task.group_count) == ((1, 1, 1), (1, 1, 1)) and task.arguments
     if gpu != "cri":
         assert (ragged[0].group_size, ragged[0].group_count) == ((64, 1, 1), (2, 1, 1))
-        assert {9, 2, 100} <= set(values(ragged[0]))
+        assert {9, 2} <= set(values(ragged[0]))
 
 
 @pytest.mark.parametrize("options", [[], ["--no-arguments"]])

@@ -231,8 +231,6 @@ static void put_parameter(const struct placing *placing, uint32_t index)
 			   parameter->bytes);
 	else if (kind == EUSTALL_PARAMETER_GLOBAL_OFFSET)
 		put_per_dimension(placing, parameter, range->global_offset);
-	else if (kind == EUSTALL_PARAMETER_GLOBAL_SIZE && range->global_size[0])
-		put_per_dimension(placing, parameter, range->global_size);
 	else if (kind == EUSTALL_PARAMETER_DIMENSIONS && range->dimensions)
 		put_number(placing, parameter->offset, range->dimensions, parameter->bytes);
 }

@@ -117,9 +117,8 @@ static bool ask_group_size(const struct eustall_cl_launch *call, void *device,
 }
 
 static void measure(const struct eustall_cl_launch *call, const size_t *group_size,
-		    struct eustall_geometry *geometry, struct eustall_hook_range *range)
+		    struct eustall_geometry *geometry)
 {
-	bool is_uniform = true;
 	for (uint32_t i = 0; i < 3; i++) {
 		size_t group = i < call->dimensions ? EUSTALL_MAX(group_size[i], 1) : 1;
 		size_t size = i < call->dimensions ? call->size[i] : 1;
@@ -127,11 +126,7 @@ static void measure(const struct eustall_cl_launch *call, const size_t *group_si
 		geometry->group_size[i] = (uint32_t)group;
 		geometry->group_count[i] = (uint32_t)((size + group - 1) / group);
 		geometry->last_group_size[i] = (uint32_t)(size % group);
-		range->global_size[i] = (uint32_t)size;
-		is_uniform &= size % group == 0;
 	}
-	if (is_uniform)
-		memset(range->global_size, 0, sizeof(range->global_size));
 }
 
 /* False for a launch on another kind of device, or one about which it is too late to ask. */
@@ -160,7 +155,7 @@ static bool describe(const struct eustall_cl_launch *call, struct eustall_hook_l
 	size_t chosen[3] = { 0 };
 	if (call->size &&
 	    (call->group_size || ask_group_size(call, handle, device.suggest_group_size, chosen)))
-		measure(call, call->group_size ?: chosen, &ret->geometry, range_ret);
+		measure(call, call->group_size ?: chosen, &ret->geometry);
 	return true;
 }
 

@@ -160,8 +160,6 @@ struct eustall_hook_range {
 	/** 0 if unknown. */
 	uint32_t dimensions;
 	uint32_t global_offset[3];
-	/** Zeros, unless some groups are smaller than the rest. */
-	uint32_t global_size[3];
 };
 
 #define EUSTALL_HOOK_MAX_ARGUMENT_BYTES 65528
@@ -172,7 +170,6 @@ struct eustall_hook_arguments {
 	uint32_t size;
 	uint32_t count;
 	struct eustall_hook_range range;
-	uint32_t padding;
 	struct eustall_hook_argument items[];
 };
 
