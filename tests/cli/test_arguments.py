@@ -111,7 +111,8 @@ def test_a_tracer_of_the_programs_own_sees_the_arguments_too():
 
 def test_few_launches_stand_for_a_million_whose_arguments_drift():
     count = 1_000_000
-    found = run(*NAIVE, f"sweep:{count},{count}", SAMPLE)
+    # After so long a silence the recorder may be restarting its stream, and would lose the sample.
+    found = run(*NAIVE, SAMPLE, f"sweep:{count},{count}")
     assert [number(pick) for pick in found[:16]] == list(range(16)) and len(found) <= 144
     total = sum(pick.weight for pick in found)
     assert total == pytest.approx(count, rel=1 / 8)
