@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from gpu_code import FIXTURES
-from harness import eustall
+from harness import eustall, report
 from stack import FEED, SYCL, arguments_module, host_program, launcher, record, sycl
 from tracefile import Pointer, picks
 
@@ -91,6 +91,9 @@ def test_a_smaller_last_group_is_part_of_the_geometry(options):
         WHERE coalesce(last_x, last_y, last_z) NOT NULL"""
     with closing(sqlite3.connect("t.db")) as db:
         assert db.execute(sql).fetchall() == [(64, 2, 100 - 64, None, None)]
+    for source in "t.eustall", "t.db":
+        [kernel] = report(source, "--kernel", "shape")["kernels"]
+        assert kernel["work"]["stored_bytes"] == pytest.approx(4 * (6000 + 1 + 100) / 3, abs=1)
 
 
 @pytest.mark.parametrize("backend", ["v1", "v2", "opencl"])
