@@ -264,26 +264,91 @@ proportion to its work-items. The means of an access and of a loop are over the 
 last, and up to 16 that are spread between them.
 
 For the work, eustall bisects the grid of groups until it has found where the work changes, as
-at the edge of an array. It aims at 1%, and gives no figure that it cannot bound to within 10%.
-It can miss work that only a few groups in the middle of a launch do. The smaller groups at the
-edge of a non-uniform OpenCL launch count as whole ones.
+at the edge of an array. Where it goes up and down, as with a remainder, or lies in a thin shape,
+a random sample of groups stands for all. eustall aims at 1%, and gives no figure whose bound is
+over 10% or whose standard error is over 4%. Nor does it give one if code that no sampled group
+has run, or that data decides over, might add more than 4%. A kind of launch that was never
+picked cannot be seen, and so it is missing from the mean.
 
 A loop is run until its values and comparisons move by even steps, which shows for how many
-turns all outcomes stay the same. One turn in the middle then stands for those, or 16 turns
-where they differ, and proves the steps right or wrong.
+turns all outcomes stay the same. One turn in the middle then stands for those, and proves the
+steps right or wrong. Where turns differ, 16 stand for them, or more if a branch is seldom
+taken. Turns are those of the machine's loop, so there are fewer where the compiler has unrolled it.
 
 Flops are those of the machine's instructions: 1 for an addition, a multiplication or a *math*
-instruction, and 2 for a multiply-add, also within a product of matrices. A function such as
-*sin* counts as the instructions that it takes. A value that the compiler loads once for a
-thread counts for each work-item that runs, and an atomic counts as a load and a store.
-Prefetches, spills and private memory do not count.
+instruction, and 2 for a multiply-add, also within a product of matrices of floats. A function
+such as *sin* counts as the instructions that it takes. Comparisons, conversions and arithmetic
+on integers do not count, and a predicate is not heeded. What the compiler computes once for a
+thread counts once, but what it loads once counts for each work-item that runs. An atomic is a
+load and a store, and a 2D block counts as far as it lies within its surface. Prefetches, spills
+and private memory do not count.
 
 A kernel's replay may take 2 million steps of about one instruction, or 200,000 if the kernel is
-not among the 12 busiest.
+not among the 12 busiest. Such a kernel has up to 4 launches replayed.
 
 ## How often it is right
 
-The figures follow.
+_tests/oracle_ holds the replay against Oclgrind, which really executes a kernel. The kernels are
+those that Debian's CLBlast, clFFT, ViennaCL and Boost.Compute launch for routines that were
+chosen before any result was seen. The same launches are recorded on Intel's runtime, and each
+message is matched to an access of the source by its line and column. OpenCV was held back until
+the replay was finished, and its column has the first figures, which are alike for both GPUs.
+
+[[ *Of those that are judged*
+:] *Xe2*
+:] *Xe-HPC*
+:] *OpenCV*
+|  kernels
+:  233
+:  233
+:  56
+|  accesses
+:  2,205
+:  2,224
+:  446
+|  patterns that are right
+:  99.8%
+:  99.8%
+:  98.0%
+|  patterns that are unknown
+:  2
+:  2
+:  4
+|  patterns that are wrong
+:  0
+:  0
+:  5
+|  patterns that the line table misplaces
+:  2
+:  2
+:  0
+|  global accesses that have cache lines, without gathers
+:  82%
+:  83%
+:  94%
+|  of those, right to within one line or 25%
+:  99.8%
+:  99.8%
+:  100%
+|  kernels that have both figures of bytes
+:  174
+:  174
+:  50
+|  of those, right to within 10%
+:  97.7%
+:  97.7%
+:  86.0%
+
+Oclgrind runs the source without optimization, and eustall speaks of the machine's code. That is
+where the bytes differ: in OpenCV the compiler has folded tables of constants into the code, and
+elsewhere it has moved or dropped a load. Likewise, three of OpenCV's wrong patterns are
+contiguous in the machine's code, where one atomic serves all lanes. The other two run both
+forwards and backwards, and eustall calls them contiguous in today's runs.
+
+The figures count accesses of the source on small problems, and not stalls. clFFT has a third of
+them. About 300 further positions are not judged, because nothing ran there, and a copy in an
+unrolled loop is right if it fits any one turn. _tests/oracle/README.md_ has all the rules. SYCL
+and Xe3 are covered in _tests/runtime_, by kernels whose answers are known by construction.
 
 # 2D BLOCKS
 

@@ -23,6 +23,8 @@ TEST(a_stride_is_what_its_argument_makes_it)
 	REPLAY(both, code, LAUNCHES({ .n = 8 }, { .n = 16 }));
 	check(both.accesses, "strided/0 lines 12.0/1.0 lanes 16.0");
 	assert_false(both.accesses->has_assumed_stride);
+	REPLAY(mirrored, code, LAUNCHES({ .n = 1 }, { .n = -1 }));
+	check(mirrored.accesses, "contiguous/0 lines 1.5/1.0 lanes 16.0");
 	REPLAY(assumed, code, LAUNCHES({ .lacks_arguments = true }));
 	check(assumed.accesses, "strided/0 lines 0.0/0.0 lanes 16.0");
 	assert_int_equal(assumed.accesses->basis, EUSTALL_BASIS_ASSUMED);

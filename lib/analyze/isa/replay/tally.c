@@ -40,6 +40,7 @@ void eustall_tally_steps(struct eustall_tally *tally, struct eustall_steps steps
 	tally->sums[EUSTALL_SUM_STEPPED] += weight;
 	tally->sums[EUSTALL_SUM_REGULAR] += regular;
 	tally->sums[EUSTALL_SUM_STRIDED] += skips ? regular : 0;
+	tally->sums[EUSTALL_SUM_CONTIGUOUS] += steps.stride && !skips ? regular : 0;
 	add_stride(tally,
 		   (struct eustall_stride_tally){ steps.stride, regular, weight * steps.matching });
 }

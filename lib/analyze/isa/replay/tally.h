@@ -22,11 +22,12 @@ enum eustall_sum {
 	/** One for each model. */
 	EUSTALL_SUM_CONFLICTS,
 	EUSTALL_SUM_STEPS = EUSTALL_SUM_CONFLICTS + EUSTALL_BANK_MODELS,
-	/** Executions that have steps; those whose steps are all alike; those that also skip bytes.
+	/** Executions that have steps, those whose steps are all alike, and two kinds of those.
 	 */
 	EUSTALL_SUM_STEPPED,
 	EUSTALL_SUM_REGULAR,
 	EUSTALL_SUM_STRIDED,
+	EUSTALL_SUM_CONTIGUOUS,
 	EUSTALL_SUM_BROKEN_AT_ROWS,
 	/** Bytes of the lines that it touches, and those that it or its neighbours use. */
 	EUSTALL_SUM_TOUCHED_BYTES,

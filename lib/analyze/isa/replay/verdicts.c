@@ -84,6 +84,9 @@ static enum eustall_pattern judge_steps(const struct eustall_tally *tally,
 	}
 	if (is_strided)
 		return EUSTALL_PATTERN_STRIDED;
+	/* It runs forwards and backwards, as at an edge that is mirrored. */
+	if (sums[EUSTALL_SUM_CONTIGUOUS] >= REGULAR_STEPS * sums[EUSTALL_SUM_STEPPED])
+		return EUSTALL_PATTERN_CONTIGUOUS;
 	/* With other values, one of the forms that it has had might be the only one. */
 	return made_up && sums[EUSTALL_SUM_REGULAR] > 0 ? EUSTALL_PATTERN_UNKNOWN
 							: EUSTALL_PATTERN_IRREGULAR;
