@@ -182,17 +182,16 @@ def test_a_dump_has_the_layout_that_the_compiler_wrote_beside_it(ze_info, expect
 
 
 @needs_disassembler
-def test_a_replay_takes_the_mean_over_the_picks():
+@pytest.mark.parametrize("picks_all", [True, False])
+def test_a_replay_takes_the_mean_over_the_picks(picks_all):
     """Each work-item of gemm_naive does n multiply-adds."""
     elf = fixture("pvc")
     addresses = [section.address for section in sections(elf).values()]
     entries = [definition(OBSERVED), site(1, "gemm_naive", key=1, size=(32, 1, 1))]
     for number, (n, weight) in enumerate([(100, 3), (500, 1)], 1):
         values = {0: bytes(12), 24: Pointer(0), 32: Pointer(0), 40: Pointer(0)}
-        entries += [
-            arguments(number, {**values, 48: struct.pack("<I", n)}),
-            pick(1, number, weight),
-        ]
+        entries.append(arguments(number, {**values, 48: struct.pack("<I", n)}))
+        entries += [pick(1, number, 1)] * 10 * weight if picks_all else [pick(1, number, weight)]
     trace = Trace(layout="pvc")
     trace.load(trace.module(elf), addresses, key=1)
     trace.chunk(SITES, b"".join(entries))
@@ -200,7 +199,8 @@ def test_a_replay_takes_the_mean_over_the_picks():
     trace.reads((1, record(sections(elf)["gemm_naive"].address % 2**32, "pvc", sbid=9)))
     eustall("analyze", trace.save("t", end=2), "--db", "t.db")
     [kernel] = report("t")["kernels"]
-    assert kernel["work"]["flops"] == 32 * 2 * (3 * 100 + 500) / 4
+    # Two picks that differ so much are too few to stand for 40 launches.
+    assert kernel["work"]["flops"] == (32 * 2 * (3 * 100 + 500) / 4 if picks_all else None)
     assert report("t.db")["kernels"] == [kernel]
 
 
