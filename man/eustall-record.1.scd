@@ -261,7 +261,8 @@ costs and how much work a launch does. Arguments are your data, so a trace gets 
 - Only kernels that got samples and could be disassembled have any.
 - Only the bytes on which an address or a branch can depend are kept. Those are typically sizes
   and strides, and not a factor that the kernel only multiplies by. The compiler's own branches
-  count too, as in an integer division, *sin*() or *pow*().
+  count too, as in an integer division, *sin*() or *pow*(). So does a key or a threshold that
+  a branch compares with the data.
 - Of a pointer, only whether it is null and its remainder by 64 are kept. That also applies to
   one inside a struct. A number of 8 bytes counts as a pointer if it may be an address of the GPU's, or
   is one of the program's above 2^40. If the compiler passes such bytes in pieces, none is kept.

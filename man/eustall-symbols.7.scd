@@ -259,8 +259,8 @@ time, and 64 banks of 8 bytes.
 
 ## Launches, groups and turns
 
-Up to 16 different launches of a kernel are replayed. Of more, each is taken with a chance in
-proportion to its work-items. The means of an access and of a loop are over the first group, the
+All different launches of a kernel are replayed if they are quick. Otherwise 16 are drawn, each
+with a chance in proportion to its work-items. The means of an access and of a loop are over the first group, the
 last, and up to 16 that are spread between them.
 
 For the work, eustall bisects the grid of groups until it has found where the work changes, as
@@ -284,7 +284,7 @@ load and a store, and a 2D block counts as far as it lies within its surface. Pr
 and private memory do not count.
 
 A kernel's replay may take 2 million steps of about one instruction, or 200,000 if the kernel is
-not among the 12 busiest. Such a kernel has up to 4 launches replayed.
+not among the 12 busiest. Only 4 of such a kernel's slow launches are drawn.
 
 ## How often it is right
 

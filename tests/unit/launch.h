@@ -87,14 +87,15 @@ static inline struct replayed replay(const char *const *texts, const struct laun
 		memset(&payloads[i].states[16], EUSTALL_BYTE_KNOWN, 8);
 		samples[i] = (struct eustall_launch_sample){
 			{ { launch->width ?: 64, launch->height ?: 1, 1 },
-			  { launch->groups ?: 1, 1, 1 } },
+			  { launch->groups ?: 1, 1, 1 },
+			  0,
+			  { launch->last_width } },
 			launch->launches > 0 ? launch->launches : 1,
 			!launch->lacks_arguments,
 			launch->lacks_arguments ? 0 : 24,
 			payloads[i].bytes,
 			payloads[i].states,
 			launch->picks,
-			{ launch->last_width },
 		};
 	}
 	struct replayed replayed = { 0 };

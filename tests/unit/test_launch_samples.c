@@ -137,7 +137,8 @@ TEST(launches_differ_by_their_last_groups_with_or_without_picks)
 	const uint32_t sizes[] = { 0, 44, 45, 0 }, rows[] = { 128, 108, 109, 0 };
 	for (int i = 0; i < 4; i++) {
 		const struct eustall_launch_sample *sample = &launches.samples[i];
-		assert_memory_equal(sample->last_group_size, ((uint32_t[]){ 0, sizes[i], 0 }), 12);
+		assert_memory_equal(sample->geometry.last_group_size,
+				    ((uint32_t[]){ 0, sizes[i], 0 }), 12);
 		assert_true(eustall_geometry_items(&sample->geometry) == 128 * 128 * rows[i]);
 	}
 }

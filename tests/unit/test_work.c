@@ -147,7 +147,8 @@ TEST(a_2d_block_counts_only_within_its_surface)
 {
 	REPLAY(run,
 	       TEXTS(START, "(W) mov (8|M0) r6.0<1>:ud 0:w", "(W) mov (1|M0) r6.2<1>:ud 4095:w",
-		     "(W) mov (1|M0) r6.3<1>:ud " N, "(W) mov (1|M0) r6.7<1>:ud 0x70F:ud",
+		     "(W) mov (1|M0) r6.3<1>:ud r2.4<0;1,0>:d",
+		     "(W) mov (1|M0) r6.7<1>:ud 0x70F:ud",
 		     "(W) load_block2d.ugm.d32.a64 (1|M0) r50:8 [r6:1]", END),
 	       LAUNCHES({ .n = 1, .width = 16 }));
 	assert_exact(run.work.loaded_bytes, 2 * 16 * 4);
@@ -234,7 +235,18 @@ TEST(launches_count_as_often_as_they_stand_for)
 	for (uint32_t i = 0; i < 200; i++)
 		flops += 2.0 * 64 * many[i].n * many[i].groups / 200;
 	REPLAY(all, code, many, 200);
-	assert_near(all.work.flops, flops, 0.03);
+	assert_exact(all.work.flops, flops);
+
+	/* These are too slow for all to be replayed. */
+	for (uint32_t i = 0; i < 200; i++)
+		many[i].width = 1024;
+	REPLAY(some,
+	       TEXTS(START, "mov" TO(12) LOCAL_ID, MAD, COUNT(12), IF(lt) OF(12) " " N, GOTO(8),
+		     END),
+	       many, 200);
+	for (uint32_t i = 0; i < 200; i++)
+		flops += 2.0 * many[i].groups / 200 * (960.0 * many[i].n - 1024 * 511.5);
+	assert_near(some.work.flops, flops, 0.05);
 }
 
 TEST(only_what_data_decides_is_unknown)

@@ -108,8 +108,6 @@ static struct eustall_error *make_sample(const struct eustall_like_launches *lik
 {
 	*sample = (struct eustall_launch_sample){ like->geometry, (double)like->launches,
 						  like->arguments, .picks = like->picks };
-	memcpy(sample->last_group_size, like->geometry.last_group_size,
-	       sizeof(sample->last_group_size));
 	int size = eustall_arguments_from_text(eustall_or_empty(like->arguments), NULL, NULL);
 	if (size <= 0)
 		return NULL;

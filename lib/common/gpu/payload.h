@@ -80,9 +80,6 @@ struct eustall_launch_sample {
 	/** How many picks its arguments come from. With fewer than `launches`, that is an estimate.
 	 */
 	uint32_t picks;
-	/** In each dimension, the size of the last group if OpenCL has made it smaller, or else 0.
-	 */
-	uint32_t last_group_size[3];
 };
 
 /** What an input tells of how a kernel was run. */

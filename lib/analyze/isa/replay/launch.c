@@ -42,9 +42,8 @@ void eustall_launch_enter_group(struct eustall_launch *launch, uint64_t group)
 
 static void find_geometry(struct eustall_launch *launch,
 			  const struct eustall_kernel_launches *kernel,
-			  const struct eustall_launch_sample *sample)
+			  const struct eustall_geometry *geometry)
 {
-	const struct eustall_geometry *geometry = &sample->geometry;
 	const uint32_t *size = product(geometry->group_size, MOST_ITEMS)    ? geometry->group_size
 			       : product(kernel->required_size, MOST_ITEMS) ? kernel->required_size
 									    : assumed_size;
@@ -52,7 +51,8 @@ static void find_geometry(struct eustall_launch *launch,
 		product(geometry->group_count, MOST_GROUPS) ? geometry->group_count : assumed_count;
 	for (int i = 0; i < 3; i++) {
 		launch->whole_size[i] = size[i];
-		launch->last_size[i] = EUSTALL_MIN(sample->last_group_size[i] ?: size[i], size[i]);
+		launch->last_size[i] =
+			EUSTALL_MIN(geometry->last_group_size[i] ?: size[i], size[i]);
 	}
 	memcpy(launch->count, count, sizeof(launch->count));
 	launch->size_depends = size == assumed_size ? eustall_by_chance(EUSTALL_ON_GEOMETRY) : 0;
@@ -155,7 +155,7 @@ void eustall_launch_init(struct eustall_launch *launch,
 {
 	launch->has_arguments = sample->has_arguments && kernel->layout.count;
 	launch->inline_bytes = EUSTALL_MIN(kernel->layout.inline_bytes, EUSTALL_REGISTER_BYTES);
-	find_geometry(launch, kernel, sample);
+	find_geometry(launch, kernel, &sample->geometry);
 	launch->pointer_count = 0;
 	memset(launch->payload, 0, sizeof(launch->payload));
 	for (uint32_t i = 0; i < EUSTALL_PAYLOAD_WORDS; i++) {

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "isa/replay/mean.h"
 #include "isa/replay/thread.h"
-#include "isa/replay/totals.h"
 #include "isa/replay/verdicts.h"
 
 /* Beyond this share of a launch's steps, no group is run only to make a mean more exact. */
@@ -14,29 +14,20 @@
 
 #define BLOCKS_PER_STEP 16
 
-/* Each launch that is replayed should have so many steps. */
+/* So many launches are replayed if each can have so many steps, and more if they fit this share. */
+#define FEWEST_LAUNCHES 16
 #define LAUNCH_STEPS 50000
-#define MOST_LAUNCHES 16
-/* If the picks of one sample could move the work by so much, they do not stand for the rest. */
-#define MOST_PICK_ERROR 0.3
+#define LAUNCHES_SHARE 0.25
 /* Between the first and the last: if all go one way, if they may not, and if they do not. */
 #define FEWEST_GROUPS 2
 #define DECIDING_GROUPS 10
 #define UNEVEN_GROUPS 16
-/* The share of the work-items whose work may be unknown, and is then taken to be like the rest. */
-#define MOST_UNKNOWN_ITEMS 0.05
 /* So many runs try each way of guessing. */
 #define GUESSING_RUNS 4
 #define MOST_GUESSING_RUNS 16
 #define MOST_FORCED_RUNS 64
 /* Runs that are no fair sample count only where nothing else has been seen. */
 #define SLIGHT_WEIGHT 1e-4
-
-struct replayed_launch {
-	const struct eustall_launch_sample *sample;
-	double weight;
-	struct eustall_work_tally work;
-};
 
 struct survey {
 	const struct eustall_kernel_launches *launches;
@@ -55,12 +46,7 @@ struct survey {
 	/** Those of all launches, and of the inner groups of the launch at hand. */
 	struct eustall_tally *tallies, *inner_tallies;
 	uint32_t *unseen_ahead;
-	/** The work-items of the launches for which each figure is known, and of all. */
-	double known_items[EUSTALL_FIGURE_COUNT], items;
-	double launch_count, variances[EUSTALL_FIGURE_COUNT];
-	struct replayed_launch replayed[MOST_LAUNCHES];
-	uint32_t replayed_count;
-	struct eustall_work_tally work;
+	struct eustall_mean mean;
 };
 
 static void survey_destroy(struct survey *survey)
@@ -159,15 +145,6 @@ static void merge_tallies(const struct survey *survey, struct eustall_tally *int
 		eustall_tally_merge(&into[i], &from[i], weight);
 }
 
-static double items_of(const struct eustall_launch_sample *sample)
-{
-	double items = 1;
-	for (int i = 0; i < 3; i++)
-		items *= fmax(sample->geometry.group_size[i], 1) *
-			 fmax(sample->geometry.group_count[i], 1);
-	return items;
-}
-
 /* The share of its steps that the launch at hand has had. */
 static double spent(void *context)
 {
@@ -249,43 +226,32 @@ static void run_launch(struct survey *survey, const struct eustall_launch_sample
 			      eustall_obstacle_of(launch->size_depends | launch->count_depends));
 	tally_groups(survey, weight);
 	eustall_totals_finish(&survey->totals, deciding_dimensions(survey));
-	survey->items += weight * items_of(sample);
-	if (survey->replayed_count < EUSTALL_ARRAY_SIZE(survey->replayed))
-		survey->replayed[survey->replayed_count++] =
-			(struct replayed_launch){ sample, weight, survey->totals.work };
-	for (int i = 0; i < EUSTALL_FIGURE_COUNT; i++) {
-		enum eustall_obstacle obstacle = survey->totals.work.obstacles[i];
-		eustall_obstruct_work(&survey->work, 1 << i, obstacle);
-		survey->work.amounts[i] += obstacle ? 0 : weight * survey->totals.work.amounts[i];
-		survey->variances[i] += obstacle ? 0 : pow(weight * survey->totals.errors[i], 2);
-		survey->known_items[i] += obstacle ? 0 : weight * items_of(sample);
-	}
 }
 
-/* Of many samples, each is taken with a chance in proportion to its work-items. */
+/* Of many launches, the first shows how many the steps will do for. */
+static uint32_t affordable_launches(struct survey *survey, uint32_t steps)
+{
+	uint32_t fewest = EUSTALL_MIN(steps / LAUNCH_STEPS ?: 1, FEWEST_LAUNCHES);
+	if (survey->launches->count <= fewest)
+		return fewest;
+	survey->launch_steps = (double)steps / survey->launches->count;
+	run_launch(survey, survey->launches->samples, SLIGHT_WEIGHT);
+	double cost = (double)(survey->steps_before - survey->thread.steps_left) + 1;
+	return (uint32_t)fmax(LAUNCHES_SHARE * steps / cost, fewest);
+}
+
 static void run_launches(struct survey *survey, uint32_t steps)
 {
-	static const struct eustall_launch_sample no_launch;
-	const struct eustall_kernel_launches *launches = survey->launches;
-	uint32_t taken =
-		EUSTALL_MIN(launches->count, EUSTALL_MIN(steps / LAUNCH_STEPS ?: 1, MOST_LAUNCHES));
-	double items = 0, passed = 0;
-	survey->launch_steps = (double)steps / (taken ?: 1);
-	for (uint32_t i = 0; i < launches->count; i++) {
-		items += launches->samples[i].launches * items_of(&launches->samples[i]);
-		survey->launch_count += launches->samples[i].launches;
+	struct eustall_mean *mean = &survey->mean;
+	mean->launches = survey->launches;
+	eustall_choose_launches(mean, affordable_launches(survey, steps));
+	survey->launch_steps = (double)steps / (double)mean->count;
+	for (struct eustall_chosen_launch *launch = mean->items; launch < mean->items + mean->count;
+	     launch++) {
+		run_launch(survey, launch->sample, launch->weight);
+		launch->work = survey->totals.work;
+		memcpy(launch->errors, survey->totals.errors, sizeof(launch->errors));
 	}
-	for (uint32_t i = 0; i < launches->count; i++) {
-		const struct eustall_launch_sample *sample = &launches->samples[i];
-		double weight = sample->launches, draws = weight * items_of(sample) / items * taken;
-		if (launches->count > taken)
-			weight *= (round(passed + draws) - round(passed)) / draws;
-		passed += draws;
-		if (weight > 0)
-			run_launch(survey, sample, weight);
-	}
-	if (!(survey->items > 0))
-		run_launch(survey, &no_launch, 1);
 }
 
 /* Returns how many accesses no thread has run. Only edges that lead forward count. */
@@ -345,53 +311,6 @@ static void run_unseen_paths(struct survey *survey)
 	}
 }
 
-/* Launches of a geometry are counted, but few picks may have set how many of them are of each kind.
- */
-static bool rests_on_few_picks(const struct survey *survey, int figure)
-{
-	const struct replayed_launch *first = survey->replayed,
-				     *end = first + survey->replayed_count;
-	for (const struct replayed_launch *one = first; one < end; one++) {
-		double picks = one->sample->picks, weight = 0, sum = 0;
-		for (const struct replayed_launch *other = first; other < end; other++) {
-			if (other->work.obstacles[figure] ||
-			    memcmp(&other->sample->geometry, &one->sample->geometry,
-				   sizeof(one->sample->geometry)))
-				continue;
-			weight += other->weight;
-			sum += other->weight * other->work.amounts[figure];
-		}
-		if (picks > 0 && picks < one->sample->launches && !one->work.obstacles[figure] &&
-		    one->weight * fabs(one->work.amounts[figure] - sum / weight) *
-				    sqrt((1 - picks / one->sample->launches) / picks) >
-			    MOST_PICK_ERROR * survey->work.amounts[figure])
-			return true;
-	}
-	return false;
-}
-
-static struct eustall_work conclude_work(const struct survey *survey)
-{
-	double figures[EUSTALL_FIGURE_COUNT];
-	enum eustall_obstacle obstacle = EUSTALL_NO_OBSTACLE;
-	for (int i = EUSTALL_FIGURE_COUNT; i--;) {
-		bool is_known = survey->known_items[i] >= (1 - MOST_UNKNOWN_ITEMS) * survey->items;
-		obstacle = is_known ? obstacle : survey->work.obstacles[i];
-		if (is_known && (rests_on_few_picks(survey, i) ||
-				 sqrt(survey->variances[i]) >
-					 EUSTALL_MOST_STANDARD_ERROR * survey->work.amounts[i])) {
-			is_known = false;
-			obstacle = EUSTALL_OBSTACLE_UNEVEN;
-		}
-		figures[i] = is_known ? survey->work.amounts[i] *
-						(survey->items / survey->known_items[i]) /
-						survey->launch_count
-				      : NAN;
-	}
-	return (struct eustall_work){ figures[EUSTALL_FLOPS], figures[EUSTALL_LOADED_BYTES],
-				      figures[EUSTALL_STORED_BYTES], obstacle };
-}
-
 static void conclude(const struct survey *survey, struct eustall_replay *replay)
 {
 	const struct eustall_thread *thread = &survey->thread;
@@ -411,7 +330,7 @@ static void conclude(const struct survey *survey, struct eustall_replay *replay)
 	}
 	for (size_t i = 0; i < plan->loops->all.count; i++)
 		replay->loops[i] = eustall_judge_loop(&survey->tallies[plan->access_count + i]);
-	replay->work = conclude_work(survey);
+	replay->work = eustall_mean_work(&survey->mean);
 }
 
 struct eustall_error *eustall_survey(const struct eustall_plan *plan,
