@@ -78,7 +78,7 @@ struct eustall_span eustall_without_padding(const struct eustall_instruction *in
 	uint32_t used = span.bytes;
 	if (message->data.bytes && span.place == message->data.place) {
 		if (message->layout == EUSTALL_LAYOUT_BLOCK)
-			used = message->value_bytes * message->components;
+			used = eustall_message_bytes(message);
 		else if (!is_rectangle && span.bytes == EUSTALL_REGISTER_BYTES)
 			used = lanes * EUSTALL_MAX(message->value_bytes, 4);
 	} else if (span.place == message->address.place) {

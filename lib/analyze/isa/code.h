@@ -102,7 +102,7 @@ static inline struct eustall_span eustall_loaded_span(const struct eustall_messa
 {
 	struct eustall_span span = message->result;
 	if (message->layout == EUSTALL_LAYOUT_BLOCK)
-		span.bytes = EUSTALL_MIN(message->value_bytes * message->components, span.bytes);
+		span.bytes = EUSTALL_MIN(eustall_message_bytes(message), span.bytes);
 	return span;
 }
 

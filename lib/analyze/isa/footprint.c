@@ -3,7 +3,6 @@
 #include "isa/instruction.h"
 
 #define SPACE_BYTES (EUSTALL_REGISTER_COUNT * EUSTALL_REGISTER_BYTES)
-#define ADDRESS_BYTES 2
 #define FLAG_REGISTER_BYTES 4
 /* The address to return to, and the lanes that called. */
 #define RETURN_BYTES 8
@@ -51,7 +50,8 @@ static struct eustall_register_use use_operand(struct eustall_footprint *footpri
 		return use_of(operand->place,
 			      operand->kind == EUSTALL_OPERAND_REGISTER ? bytes : 0);
 	uint32_t rows = operand->has_row_addresses ? (lanes - 1) / operand->width + 1 : 1;
-	struct eustall_register_use use = use_of(operand->place, rows * ADDRESS_BYTES);
+	struct eustall_register_use use =
+		use_of(operand->place, rows * EUSTALL_INDIRECT_ADDRESS_BYTES);
 	add_read(footprint, use);
 	use.is_indirect = true;
 	return use;

@@ -4,7 +4,6 @@
  */
 #include "isa/indirect.h"
 
-#define GENERAL_BYTES (EUSTALL_ACCUMULATORS * EUSTALL_REGISTER_BYTES)
 /* Instructions looked at for the addresses of one instruction. */
 #define MOST_STEPS 512
 #define MAX_DEPTH 8
@@ -140,7 +139,7 @@ static struct eustall_error *add(struct eustall_indirections *indirections, int6
 				 int64_t end, bool writes)
 {
 	low = EUSTALL_MAX(low, 0);
-	end = EUSTALL_MIN(end, GENERAL_BYTES);
+	end = EUSTALL_MIN(end, EUSTALL_GENERAL_BYTES);
 	struct eustall_indirection item = { { (uint16_t)low, (uint16_t)(end - low) }, writes };
 	return low < end ? EUSTALL_APPEND(&indirections->all, item) : NULL;
 }
@@ -187,7 +186,7 @@ static struct eustall_error *add_callee(const struct eustall_operand *link,
 				? link->place / EUSTALL_REGISTER_BYTES + 1
 				: 0;
 	int64_t end = count < FEWEST_REGISTERS
-			      ? GENERAL_BYTES
+			      ? EUSTALL_GENERAL_BYTES
 			      : (count - RESERVED_REGISTERS) / 2 * EUSTALL_REGISTER_BYTES;
 	EUSTALL_TRY(add(indirections, 0, end, false));
 	return add(indirections, 0, end, true);

@@ -21,6 +21,9 @@
 #define EUSTALL_ADDRESS_REGISTER 529
 #define EUSTALL_SCALAR_REGISTER 530
 #define EUSTALL_REGISTER_COUNT 531
+#define EUSTALL_GENERAL_BYTES (EUSTALL_ACCUMULATORS * EUSTALL_REGISTER_BYTES)
+/** Of each address in a0. */
+#define EUSTALL_INDIRECT_ADDRESS_BYTES 2
 
 /** The instructions of Xe-HPC, Xe2, Xe3 and Xe3p. A load.ugm or the like is a send. */
 enum __attribute__((packed)) eustall_opcode {
@@ -436,6 +439,12 @@ struct eustall_message {
 	 */
 	bool has_open_result : 1;
 };
+
+/** Those in memory that one address stands for: a lane's, or a 1D block's. */
+static inline uint32_t eustall_message_bytes(const struct eustall_message *message)
+{
+	return (uint32_t)message->value_bytes * message->components;
+}
 
 enum __attribute__((packed)) eustall_syntax {
 	/** Also that of IGC's dumps. */

@@ -5,8 +5,6 @@
 #include "store/picks.h"
 #include "view/steps.h"
 
-#define MAX_SAMPLES 256
-
 /* Only a database that was tampered with has parts that overlap or lie outside. It gives none. */
 static struct eustall_error *read_layout(struct eustall_store *store,
 					 const struct eustall_kernel_total_row *kernel,
@@ -88,10 +86,10 @@ static void thin_out(eustall_like_launches_list *list)
 	size_t kept = 0, first = 0;
 	for (size_t i = 0, last_stretch = 0; i < list->count; i++) {
 		double own = mass_of(&all[i], items / launches);
-		size_t stretch =
-			EUSTALL_MIN((size_t)((passed + own / 2) / mass * (MAX_SAMPLES - 1)),
-				    MAX_SAMPLES - 2) +
-			!all[i].arguments;
+		size_t stretch = EUSTALL_MIN((size_t)((passed + own / 2) / mass *
+						      (EUSTALL_MAX_LAUNCH_SAMPLES - 1)),
+					     EUSTALL_MAX_LAUNCH_SAMPLES - 2) +
+				 !all[i].arguments;
 		if (i && stretch > last_stretch) {
 			all[kept++] = join(&all[first], &all[i]);
 			first = i;
@@ -128,7 +126,7 @@ static struct eustall_error *read_samples(struct eustall_store *store, int64_t k
 	if (!list.count)
 		return NULL;
 	EUSTALL_SORT(&list, compare_contents);
-	if (list.count > MAX_SAMPLES)
+	if (list.count > EUSTALL_MAX_LAUNCH_SAMPLES)
 		thin_out(&list);
 	EUSTALL_SORT(&list, compare_weights);
 	if (!(launches->samples = calloc(list.count, sizeof(*launches->samples))))

@@ -82,6 +82,9 @@ struct eustall_launch_sample {
 	uint32_t picks;
 };
 
+/** For one kernel. */
+#define EUSTALL_MAX_LAUNCH_SAMPLES 256
+
 /** What an input tells of how a kernel was run. */
 struct eustall_kernel_launches {
 	struct eustall_payload_layout layout;

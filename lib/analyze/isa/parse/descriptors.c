@@ -234,7 +234,7 @@ static void describe_sendg_address(uint64_t descriptor, struct eustall_message *
 	message->offset = signed_field(descriptor, 43, is_flat ? 22 : 27) * message->value_bytes;
 	uint32_t scaling = field(descriptor, 45, 44);
 	if (scaling)
-		message->scale = message->value_bytes * message->components << (scaling - 1);
+		message->scale = (uint16_t)(eustall_message_bytes(message) << (scaling - 1));
 }
 
 static void describe_cache_sendg(uint64_t descriptor, struct eustall_message *message)

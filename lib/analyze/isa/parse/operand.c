@@ -10,7 +10,6 @@
 #include "isa/parse/parts.h"
 
 #define MAX_STRIDE 64
-#define ADDRESS_BYTES 2
 
 static const eustall_keyword type_names[] = {
 	[EUSTALL_TYPE_S2] = "s2",     [EUSTALL_TYPE_S4] = "s4",	  [EUSTALL_TYPE_B] = "b",
@@ -145,14 +144,16 @@ static bool take_indirect(struct eustall_chars *text, struct eustall_operand *op
 	uint64_t offset = 0;
 	if (!eustall_chars_skip(text, "a0") ||
 	    (eustall_chars_skip(text, ".") &&
-	     !eustall_take_small(text, EUSTALL_REGISTER_BYTES / ADDRESS_BYTES - 1, &word)))
+	     !eustall_take_small(text, EUSTALL_REGISTER_BYTES / EUSTALL_INDIRECT_ADDRESS_BYTES - 1,
+				 &word)))
 		return false;
 	eustall_chars_skip(text, ",");
 	eustall_skip_spaces(text);
 	if (eustall_chars_peek(*text) != ']' && !eustall_take_integer(text, &offset))
 		return false;
 	operand->kind = EUSTALL_OPERAND_INDIRECT;
-	operand->place = EUSTALL_PLACE_OF(EUSTALL_ADDRESS_REGISTER) + word * ADDRESS_BYTES;
+	operand->place =
+		EUSTALL_PLACE_OF(EUSTALL_ADDRESS_REGISTER) + word * EUSTALL_INDIRECT_ADDRESS_BYTES;
 	operand->indirect_offset = (int16_t)offset;
 	return eustall_chars_skip(text, "]") && take_region(text, operand) &&
 	       take_type(text, operand);

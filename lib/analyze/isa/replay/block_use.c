@@ -1,36 +1,26 @@
 #include "isa/replay/block_use.h"
 
+#include "isa/byte_set.h"
+
 /* A block that is smaller than any that a sub-group loads holds values that all lanes share. */
 #define SMALLEST_LANE_BLOCK_BYTES 16
 /* A copy of fewer elements is one of scalars. */
 #define FEWEST_LANES 4
 #define READER_DISTANCE 512
-#define GENERAL_BYTES (EUSTALL_ACCUMULATORS * EUSTALL_REGISTER_BYTES)
 
-/* A bit for each byte of the general registers that holds something of the block. */
-struct holders {
-	uint64_t bytes[EUSTALL_ACCUMULATORS];
-};
-
-static bool holds(const struct holders *holders, uint32_t place)
+/* Whether a place in the general registers holds something of the block. */
+static bool holds(const struct eustall_byte_set *holders, uint32_t place)
 {
-	return place < GENERAL_BYTES &&
-	       holders->bytes[place / EUSTALL_REGISTER_BYTES] >> place % EUSTALL_REGISTER_BYTES & 1;
+	return place < EUSTALL_GENERAL_BYTES && eustall_has_any(holders, place, 1);
 }
 
-static void mark(struct holders *holders, struct eustall_span span, bool is_held)
+static void mark(struct eustall_byte_set *holders, struct eustall_span span, bool is_held)
 {
-	for (uint32_t number = span.place / EUSTALL_REGISTER_BYTES;
-	     number < EUSTALL_ACCUMULATORS && eustall_bytes_in(number, span.place, span.bytes);
-	     number++) {
-		uint64_t bytes = eustall_bytes_in(number, span.place, span.bytes);
-		holders->bytes[number] =
-			is_held ? holders->bytes[number] | bytes : holders->bytes[number] & ~bytes;
-	}
+	(is_held ? eustall_add_bytes : eustall_remove_bytes)(holders, span.place, span.bytes);
 }
 
 /* @param[out] passes_on Whether its target then holds something of the block. */
-static enum eustall_pattern judge_reader(const struct holders *holders,
+static enum eustall_pattern judge_reader(const struct eustall_byte_set *holders,
 					 const struct eustall_instruction *reader, bool *passes_on)
 {
 	const struct eustall_message *message = eustall_message_of(reader);
@@ -62,7 +52,7 @@ static enum eustall_pattern judge_reader(const struct holders *holders,
 enum eustall_pattern eustall_read_pattern(const struct eustall_parsed_code *code, uint32_t index)
 {
 	const struct eustall_message *block = &code->instructions[index].message;
-	struct holders holders = { 0 };
+	struct eustall_byte_set holders = { 0 };
 	mark(&holders, eustall_loaded_span(block), true);
 	uint32_t end = EUSTALL_MIN(index + READER_DISTANCE, code->count);
 	for (uint32_t i = index + 1; block->result.bytes && i < end; i++) {
@@ -92,7 +82,7 @@ enum eustall_pattern eustall_block_pattern(const struct eustall_parsed_code *cod
 	enum eustall_pattern pattern = eustall_read_pattern(code, index);
 	if (pattern != EUSTALL_PATTERN_UNKNOWN)
 		return pattern;
-	uint32_t bytes = block->value_bytes * block->components;
+	uint32_t bytes = eustall_message_bytes(block);
 	if (bytes < SMALLEST_LANE_BLOCK_BYTES)
 		return EUSTALL_PATTERN_UNIFORM;
 	return bytes >= EUSTALL_REGISTER_BYTES ? EUSTALL_PATTERN_CONTIGUOUS

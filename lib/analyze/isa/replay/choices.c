@@ -5,11 +5,6 @@
 /* Blocks that are followed to see whether a way leads out of a loop. */
 #define EXIT_DISTANCE 8
 
-static bool is_short_of_steps(const struct eustall_thread *thread)
-{
-	return thread->steps_left < thread->spare_steps;
-}
-
 bool eustall_doubt_turns(struct eustall_thread *thread, uint32_t loop, uint32_t end,
 			 uint32_t depends)
 {
@@ -72,7 +67,7 @@ static uint32_t bound_loop(struct eustall_thread *thread, const struct eustall_f
 {
 	const struct eustall_loop *loop = eustall_loop_at(thread, frame->loop);
 	bool is_guess = taken.depends & EUSTALL_MADE_UP;
-	if (!is_guess && !thread->is_forced && !is_short_of_steps(thread))
+	if (!is_guess && !thread->is_forced && eustall_has_steps(thread))
 		return (uint32_t)taken.bits;
 	bool leaves = leads_out(thread, loop, destination);
 	if (leaves == leads_out(thread, loop, index + 1))

@@ -119,9 +119,7 @@ static void doubt_skipped(const struct eustall_execution *execution, bool sets_f
 	const struct eustall_operand *target = &instruction->target;
 	uint32_t depends = execution->predicate.depends;
 	if (sets_flags)
-		eustall_registers_doubt(execution->registers,
-					instruction->flag_place + instruction->first_lane / 8,
-					(instruction->lanes + 7) / 8, depends | EUSTALL_ON_MASK);
+		eustall_doubt_flags(execution->registers, instruction, depends | EUSTALL_ON_MASK);
 	EUSTALL_FOR_BITS(lane, target->kind == EUSTALL_OPERAND_REGISTER
 				       ? execution->enabled & ~execution->written
 				       : 0)

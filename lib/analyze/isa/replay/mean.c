@@ -21,7 +21,7 @@ void eustall_choose_launches(struct eustall_mean *mean, uint32_t most)
 	static const struct eustall_launch_sample no_launch = { .launches = 1 };
 	const struct eustall_kernel_launches *launches = mean->launches;
 	double items = 0, passed = 0;
-	most = EUSTALL_MIN(most, EUSTALL_MAX_REPLAYED_LAUNCHES);
+	most = EUSTALL_MIN(most, EUSTALL_MAX_LAUNCH_SAMPLES);
 	for (uint32_t i = 0; i < launches->count; i++)
 		items += launches->samples[i].launches * items_of(&launches->samples[i]);
 	for (uint32_t i = 0; i < launches->count && mean->count < most; i++) {

@@ -4,8 +4,6 @@
 #include "gpu/payload.h"
 #include "isa/replay/totals.h"
 
-#define EUSTALL_MAX_REPLAYED_LAUNCHES 256
-
 /** Set the first member, and zero the rest. */
 struct eustall_mean {
 	const struct eustall_kernel_launches *launches;
@@ -18,7 +16,7 @@ struct eustall_mean {
 		/* The caller sets these. */
 		struct eustall_work_tally work;
 		double errors[EUSTALL_FIGURE_COUNT];
-	} items[EUSTALL_MAX_REPLAYED_LAUNCHES];
+	} items[EUSTALL_MAX_LAUNCH_SAMPLES];
 	size_t count;
 };
 

@@ -200,7 +200,7 @@ static void use_scratch(const struct sender *sender)
 	bool is_known = !(request->depends & EUSTALL_MADE_UP) && span.bytes;
 	if (is_known && message->layout == EUSTALL_LAYOUT_BLOCK &&
 	    move_scratch(sender, (uint32_t)eustall_first_address(request).bits, span.place,
-			 message->value_bytes * message->components))
+			 eustall_message_bytes(message)))
 		return;
 	if (is_known && message->layout == EUSTALL_LAYOUT_LANES && move_private(sender, span))
 		return;

@@ -7,12 +7,12 @@
 /* The longest payload takes fewer. */
 #define MOST_LOADS 64
 
-static void mark(const struct eustall_needs *needs, struct eustall_span span, uint64_t offset,
+static void mark(const struct eustall_byte_set *needs, struct eustall_span span, uint64_t offset,
 		 bool *is_needed)
 {
 	for (uint32_t i = 0; i < span.bytes && offset + i < EUSTALL_MAX_PAYLOAD_BYTES; i++)
 		is_needed[offset + i] |= span.place + i < EUSTALL_SCRATCH_PLACE &&
-					 eustall_is_needed(needs, span.place + i);
+					 eustall_has_any(needs, span.place + i, 1);
 }
 
 struct eustall_error *eustall_find_needed_payload(const struct eustall_plan *plan,
@@ -32,7 +32,7 @@ struct eustall_error *eustall_find_needed_payload(const struct eustall_plan *pla
 			    &(struct eustall_launch_sample){ 0 });
 	eustall_thread_run(&thread, (struct eustall_run){ { &launch }, .weight = 1 });
 
-	struct eustall_needs needs;
+	struct eustall_byte_set needs;
 	eustall_needs_before_block(plan->slice, 0, &needs);
 	mark(&needs, (struct eustall_span){ EUSTALL_REGISTER_BYTES, launch.inline_bytes }, 0,
 	     is_needed);

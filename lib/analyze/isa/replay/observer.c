@@ -52,7 +52,6 @@ struct eustall_error *eustall_observer_prepare(struct eustall_observer *observer
 	observer->count = observer->plan->access_count + (uint32_t)observer->plan->loops->all.count;
 	observer->tallies = calloc(observer->count + 1, sizeof(*observer->tallies));
 	observer->trails = calloc(observer->count + 1, sizeof(*observer->trails));
-
 	observer->touches = malloc(MOST_TOUCHES * sizeof(*observer->touches));
 	return observer->tallies && observer->trails && observer->touches ? NULL
 									  : eustall_error_nomem();
@@ -62,7 +61,6 @@ void eustall_observer_deinit(struct eustall_observer *observer)
 {
 	free(observer->tallies);
 	free(observer->trails);
-
 	free(observer->touches);
 }
 
@@ -79,7 +77,6 @@ static struct eustall_tally *note_lanes(struct eustall_observer *observer,
 					uint32_t lanes)
 {
 	struct eustall_tally *tally = &observer->tallies[slot];
-
 	if (!eustall_tally_admits(tally, moment->rank))
 		return NULL;
 	observer->trails[slot].lanes |= lanes & moment->active;
@@ -125,9 +122,7 @@ static void note_lines(struct eustall_observer *observer, const struct eustall_m
 	const struct eustall_step *step = &observer->plan->steps[index];
 	struct eustall_tally *tally = &observer->tallies[step->access];
 	struct eustall_lines lines;
-	eustall_measure_lines(request,
-			      instruction->message.value_bytes * instruction->message.components,
-			      &lines);
+	eustall_measure_lines(request, eustall_message_bytes(&instruction->message), &lines);
 	tally->sums[EUSTALL_SUM_LINES] += moment->weight * lines.count;
 	tally->sums[EUSTALL_SUM_FEWEST_LINES] += moment->weight * lines.fewest;
 	if (lines.count == lines.fewest || observer->touch_count + lines.count > MOST_TOUCHES ||

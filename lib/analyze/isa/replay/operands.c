@@ -1,8 +1,7 @@
 /* Moves the operands of arithmetic between the registers and the lanes. */
 #include "isa/replay/execution.h"
 
-#define ACCUMULATOR_PLACE (EUSTALL_ACCUMULATORS * EUSTALL_REGISTER_BYTES)
-#define ADDRESS_BYTES 2
+#define ACCUMULATOR_PLACE EUSTALL_GENERAL_BYTES
 
 static void put_source(struct eustall_execution *execution, int source, uint32_t lane,
 		       struct eustall_value value)
@@ -56,7 +55,8 @@ static struct eustall_value find_indirect(const struct eustall_execution *execut
 {
 	uint32_t row = operand->has_row_addresses ? lane / operand->width : 0;
 	struct eustall_value place = eustall_read(
-		execution->registers, operand->place + row * ADDRESS_BYTES, ADDRESS_BYTES);
+		execution->registers, operand->place + row * EUSTALL_INDIRECT_ADDRESS_BYTES,
+		EUSTALL_INDIRECT_ADDRESS_BYTES);
 	place.bits = (uint16_t)(place.bits + operand->indirect_offset) +
 		     eustall_element_offset(operand, lane - row * operand->width);
 	if (place.bits >= (uint64_t)execution->registers->count * EUSTALL_REGISTER_BYTES &&

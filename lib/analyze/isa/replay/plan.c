@@ -83,7 +83,7 @@ static void plan_message(struct eustall_plan *plan, uint32_t index, struct eusta
 		return;
 	}
 	step->access = plan->access_count++;
-	step->amount = message->value_bytes * message->components;
+	step->amount = eustall_message_bytes(message);
 	if (message->layout == EUSTALL_LAYOUT_RECTANGLE) {
 		step->pattern = EUSTALL_PATTERN_RECTANGLE;
 		step->amount *= (uint32_t)rectangle->width * rectangle->rows * rectangle->blocks;

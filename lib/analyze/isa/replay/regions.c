@@ -100,8 +100,7 @@ static void doubt_scratch(const struct eustall_slice *slice, struct eustall_regi
 		registers->private_depends |= depends;
 		return;
 	}
-	for (uint32_t i = 0; i < message->value_bytes * message->components;
-	     i += sizeof(uint32_t)) {
+	for (uint32_t i = 0; i < eustall_message_bytes(message); i += sizeof(uint32_t)) {
 		uint32_t place = eustall_scratch_place(registers, slice->spills[index] -
 									  EUSTALL_SPILL_PLACE + i);
 		if (place)

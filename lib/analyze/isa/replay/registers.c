@@ -56,6 +56,13 @@ void eustall_registers_doubt(struct eustall_registers *registers, uint32_t place
 	}
 }
 
+void eustall_doubt_flags(struct eustall_registers *registers,
+			 const struct eustall_instruction *instruction, uint32_t depends)
+{
+	eustall_registers_doubt(registers, instruction->flag_place + instruction->first_lane / 8,
+				(instruction->lanes + 7) / 8, depends);
+}
+
 uint32_t eustall_scratch_place(struct eustall_registers *registers, uint64_t address)
 {
 	if (address / EUSTALL_REGISTER_BYTES >= EUSTALL_ARRAY_SIZE(registers->scratch_lines))

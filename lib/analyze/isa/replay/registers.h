@@ -7,6 +7,7 @@
 
 #include <string.h>
 
+#include "base/scramble.h"
 #include "isa/code.h"
 
 enum eustall_dependence {
@@ -110,7 +111,7 @@ struct eustall_registers {
 
 static inline uint64_t eustall_mix(uint64_t first, uint64_t second)
 {
-	uint64_t mixed = (first * UINT64_C(0x9e3779b97f4a7c15) + second + 1);
+	uint64_t mixed = eustall_scramble(first) + second + 1;
 	mixed = (mixed ^ mixed >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
 	mixed = (mixed ^ mixed >> 27) * UINT64_C(0x94d049bb133111eb);
 	return mixed ^ mixed >> 31;
@@ -188,6 +189,9 @@ void eustall_registers_fill(struct eustall_registers *registers, uint32_t place,
 /** These bytes may have other values, for reasons that `depends` gives. */
 void eustall_registers_doubt(struct eustall_registers *registers, uint32_t place, uint32_t bytes,
 			     uint32_t depends);
+/** The same for the flags that an instruction's condition sets. */
+void eustall_doubt_flags(struct eustall_registers *registers,
+			 const struct eustall_instruction *instruction, uint32_t depends);
 /** The place of a byte of scratch, or 0 if there is no room for its line. */
 uint32_t eustall_scratch_place(struct eustall_registers *registers, uint64_t address);
 

@@ -27,70 +27,45 @@ static uint32_t register_of_column(const struct eustall_slice *slice, uint32_t c
 		       : column - slice->register_count + EUSTALL_ACCUMULATORS;
 }
 
-#define EUSTALL_FOR_REGISTERS(number, place, size)                            \
-	for (uint32_t number = (place) / EUSTALL_REGISTER_BYTES;              \
-	     (number)*EUSTALL_REGISTER_BYTES < (place) + (size) &&            \
-	     (number) < EUSTALL_REGISTER_COUNT + 1 + EUSTALL_SPILL_REGISTERS; \
-	     (number)++)
-
-static bool needs_any(const struct eustall_needs *needs, uint32_t place, uint32_t bytes)
-{
-	EUSTALL_FOR_REGISTERS(number, place, bytes)
-		if (needs->bytes[number] & eustall_bytes_in(number, place, bytes))
-			return true;
-	return false;
-}
-
-static void need(struct eustall_needs *needs, uint32_t place, uint32_t bytes)
-{
-	EUSTALL_FOR_REGISTERS(number, place, bytes)
-		needs->bytes[number] |= eustall_bytes_in(number, place, bytes);
-}
-
-static void provide(struct eustall_needs *needs, uint32_t place, uint32_t bytes)
-{
-	EUSTALL_FOR_REGISTERS(number, place, bytes)
-		needs->bytes[number] &= ~eustall_bytes_in(number, place, bytes);
-}
-
 /* Returns whether any of the bytes at `to` was needed. */
-static bool pass_copy(struct eustall_needs *needs, uint32_t from, uint32_t to, uint32_t bytes)
+static bool pass_copy(struct eustall_byte_set *needs, uint32_t from, uint32_t to, uint32_t bytes)
 {
-	if (!needs_any(needs, to, bytes))
+	if (!eustall_has_any(needs, to, bytes))
 		return false;
 	for (uint32_t i = 0; i < bytes; i++)
-		if (needs_any(needs, to + i, 1))
-			need(needs, from + i, 1);
-	provide(needs, to, bytes);
+		if (eustall_has_any(needs, to + i, 1))
+			eustall_add_bytes(needs, from + i, 1);
+	eustall_remove_bytes(needs, to, bytes);
 	return true;
 }
 
 static bool pass_scratch(const struct eustall_slice *slice, uint32_t index,
-			 struct eustall_needs *needs)
+			 struct eustall_byte_set *needs)
 {
 	const struct eustall_instruction *instruction = &slice->code->instructions[index];
 	const struct eustall_message *message = &instruction->message;
-	uint32_t spill = slice->spills[index], bytes = message->value_bytes * message->components;
+	uint32_t spill = slice->spills[index], bytes = eustall_message_bytes(message);
 	uint32_t all_bytes = (slice->spill_count + 1) * EUSTALL_REGISTER_BYTES;
 	if (message->operation == EUSTALL_MESSAGE_LOAD) {
 		if (spill)
 			return pass_copy(needs, spill, message->result.place, bytes);
-		if (!needs_any(needs, message->result.place, message->result.bytes))
+		if (!eustall_has_any(needs, message->result.place, message->result.bytes))
 			return false;
-		need(needs, PRIVATE_PLACE, message->layout == EUSTALL_LAYOUT_LANES ? 1 : all_bytes);
+		eustall_add_bytes(needs, PRIVATE_PLACE,
+				  message->layout == EUSTALL_LAYOUT_LANES ? 1 : all_bytes);
 		return true;
 	}
 	if (spill)
 		return pass_copy(needs, message->data.place, spill, bytes);
-	if (!needs_any(needs, PRIVATE_PLACE, all_bytes))
+	if (!eustall_has_any(needs, PRIVATE_PLACE, all_bytes))
 		return false;
 	struct eustall_span data = eustall_without_padding(instruction, message->data);
-	need(needs, data.place, data.bytes);
+	eustall_add_bytes(needs, data.place, data.bytes);
 	return true;
 }
 
 static bool pass_message(const struct eustall_slice *slice, uint32_t index,
-			 const struct eustall_footprint *footprint, struct eustall_needs *needs)
+			 const struct eustall_footprint *footprint, struct eustall_byte_set *needs)
 {
 	const struct eustall_instruction *instruction = &slice->code->instructions[index];
 	const struct eustall_message *message = &instruction->message;
@@ -100,57 +75,61 @@ static bool pass_message(const struct eustall_slice *slice, uint32_t index,
 		has_address = is_needed = pass_scratch(slice, index, needs);
 	} else {
 		is_needed = has_address || message->has_open_result ||
-			    needs_any(needs, result.place, result.bytes);
+			    eustall_has_any(needs, result.place, result.bytes);
 		has_address |= instruction->class == EUSTALL_CLASS_ARGUMENTS;
 	}
 	if (!instruction->predicate.is_present)
-		provide(needs, result.place, result.bytes);
+		eustall_remove_bytes(needs, result.place, result.bytes);
 	if (!is_needed)
 		return false;
 	if (instruction->predicate.is_present)
-		need(needs, footprint->reads[0].span.place, footprint->reads[0].span.bytes);
+		eustall_add_bytes(needs, footprint->reads[0].span.place,
+				  footprint->reads[0].span.bytes);
 	if (!has_address)
 		return true;
 	struct eustall_span address = eustall_without_padding(instruction, message->address);
 	if (message->is_gathered)
 		address.bytes = message->address.bytes / EUSTALL_REGISTER_BYTES;
-	need(needs, address.place, address.bytes);
-	need(needs, message->base.place, message->base.bytes);
+	eustall_add_bytes(needs, address.place, address.bytes);
+	eustall_add_bytes(needs, message->base.place, message->base.bytes);
 	return true;
 }
 
 /* A set of the instruction's lanes, counted from its first. */
 static uint32_t needed_lanes(const struct eustall_instruction *instruction,
 			     const struct eustall_footprint *footprint,
-			     const struct eustall_needs *needs)
+			     const struct eustall_byte_set *needs)
 {
 	uint32_t lanes = 0;
 	for (uint32_t i = 0; i < footprint->write_count; i++) {
 		const struct eustall_register_use *write = &footprint->writes[i];
-		if (write->is_indirect || !needs_any(needs, write->span.place, write->span.bytes))
+		if (write->is_indirect ||
+		    !eustall_has_any(needs, write->span.place, write->span.bytes))
 			continue;
 		if (!write->region)
 			return UINT32_MAX;
 		uint32_t step = eustall_target_step(write->region);
 		for (uint32_t lane = 0; lane < instruction->lanes; lane++)
-			lanes |= (uint32_t)needs_any(needs, write->span.place + lane * step,
-						     write->region->bytes)
+			lanes |= (uint32_t)eustall_has_any(needs, write->span.place + lane * step,
+							   write->region->bytes)
 				 << lane;
 	}
 	return lanes;
 }
 
 static void provide_writes(const struct eustall_instruction *instruction,
-			   const struct eustall_footprint *footprint, struct eustall_needs *needs)
+			   const struct eustall_footprint *footprint,
+			   struct eustall_byte_set *needs)
 {
 	bool may_skip = instruction->predicate.is_present && instruction->opcode != EUSTALL_OP_SEL;
 	for (uint32_t i = 0; i < footprint->write_count; i++) {
 		const struct eustall_register_use *write = &footprint->writes[i];
 		if (!write->is_partial)
-			provide(needs, write->span.place, write->span.bytes);
+			eustall_remove_bytes(needs, write->span.place, write->span.bytes);
 		else if (write->region && !write->is_indirect && !may_skip)
 			for (uint32_t lane = 0; lane < instruction->lanes; lane++)
-				provide(needs,
+				eustall_remove_bytes(
+					needs,
 					write->span.place +
 						lane * eustall_target_step(write->region),
 					write->region->bytes);
@@ -159,25 +138,26 @@ static void provide_writes(const struct eustall_instruction *instruction,
 
 static void need_reads(const struct eustall_instruction *instruction,
 		       const struct eustall_footprint *footprint, uint32_t lanes,
-		       struct eustall_needs *needs)
+		       struct eustall_byte_set *needs)
 {
 	for (uint32_t i = 0; i < footprint->read_count; i++) {
 		const struct eustall_register_use *read = &footprint->reads[i];
 		const struct eustall_operand *region = read->is_indirect ? NULL : read->region;
 		if (!region) {
-			need(needs, read->span.place, read->span.bytes);
+			eustall_add_bytes(needs, read->span.place, read->span.bytes);
 			continue;
 		}
 		uint32_t count = region->row_stride || region->stride ? instruction->lanes : 1;
 		for (uint32_t lane = 0; lane < count; lane++)
 			if (count == 1 || lanes >> lane & 1)
-				need(needs, region->place + eustall_element_offset(region, lane),
-				     region->bytes);
+				eustall_add_bytes(
+					needs, region->place + eustall_element_offset(region, lane),
+					region->bytes);
 	}
 }
 
 /* Turn what is needed after an instruction into what is needed before it. */
-static bool pass(const struct eustall_slice *slice, uint32_t index, struct eustall_needs *needs)
+static bool pass(const struct eustall_slice *slice, uint32_t index, struct eustall_byte_set *needs)
 {
 	const struct eustall_instruction *instruction = &slice->code->instructions[index];
 	const struct eustall_indirection *items = slice->indirections->all.items;
@@ -192,15 +172,15 @@ static bool pass(const struct eustall_slice *slice, uint32_t index, struct eusta
 				 (instruction->target.kind == EUSTALL_OPERAND_STATE &&
 				  instruction->target.state == EUSTALL_STATE_CONTROL);
 		for (uint32_t i = starts[0]; i < starts[1]; i++)
-			is_always |= items[i].writes &&
-				     needs_any(needs, items[i].span.place, items[i].span.bytes);
+			is_always |= items[i].writes && eustall_has_any(needs, items[i].span.place,
+									items[i].span.bytes);
 		uint32_t lanes =
 			is_always ? UINT32_MAX : needed_lanes(instruction, &footprint, needs);
 		/* These are replayed without a look at their sources. */
 		bool is_blind = eustall_opcode_is_matrix(instruction->opcode) ||
 				(eustall_starts_macro(instruction) && footprint.write_count &&
-				 !needs_any(needs, footprint.writes[0].span.place,
-					    footprint.writes[0].span.bytes));
+				 !eustall_has_any(needs, footprint.writes[0].span.place,
+						  footprint.writes[0].span.bytes));
 		provide_writes(instruction, &footprint, needs);
 		is_needed = lanes;
 		if (is_needed && !is_blind)
@@ -209,7 +189,7 @@ static bool pass(const struct eustall_slice *slice, uint32_t index, struct eusta
 	/* What unknown code does with the registers that it is given cannot be followed. */
 	for (uint32_t i = starts[0]; is_needed && i < starts[1]; i++)
 		if (!items[i].writes && !eustall_opcode_is_call(instruction->opcode))
-			need(needs, items[i].span.place, items[i].span.bytes);
+			eustall_add_bytes(needs, items[i].span.place, items[i].span.bytes);
 	/* Code that reads across lanes first clears those that are off, which no lane's path shows.
 	 */
 	return is_needed || (instruction->opcode == EUSTALL_OP_MOV && instruction->ignores_mask &&
@@ -218,20 +198,21 @@ static bool pass(const struct eustall_slice *slice, uint32_t index, struct eusta
 			     instruction->sources[0].kind == EUSTALL_OPERAND_IMMEDIATE);
 }
 
-static void add_row(const struct eustall_slice *slice, uint32_t block, struct eustall_needs *needs)
+static void add_row(const struct eustall_slice *slice, uint32_t block,
+		    struct eustall_byte_set *needs)
 {
 	const uint64_t *row = &slice->rows[block * row_size(slice)];
 	for (uint32_t column = 0; column < row_size(slice); column++)
 		needs->bytes[register_of_column(slice, column)] |= row[column];
 }
 
-static void clear(const struct eustall_slice *slice, struct eustall_needs *needs)
+static void clear(const struct eustall_slice *slice, struct eustall_byte_set *needs)
 {
 	memset(needs->bytes, 0, end_register(slice) * sizeof(*needs->bytes));
 }
 
 static void find_needs_after_block(const struct eustall_slice *slice, uint32_t block,
-				   struct eustall_needs *needs)
+				   struct eustall_byte_set *needs)
 {
 	clear(slice, needs);
 	EUSTALL_FOR_EDGES(edge, slice->blocks->items[block].next, EUSTALL_LANE_GRAPH)
@@ -239,24 +220,24 @@ static void find_needs_after_block(const struct eustall_slice *slice, uint32_t b
 }
 
 void eustall_needs_before_block(const struct eustall_slice *slice, uint32_t block,
-				struct eustall_needs *ret)
+				struct eustall_byte_set *ret)
 {
-	*ret = (struct eustall_needs){ 0 };
+	*ret = (struct eustall_byte_set){ 0 };
 	add_row(slice, block, ret);
 }
 
 void eustall_needs_after(const struct eustall_slice *slice, uint32_t index,
-			 struct eustall_needs *ret)
+			 struct eustall_byte_set *ret)
 {
 	uint32_t block = slice->blocks->of[index];
-	*ret = (struct eustall_needs){ 0 };
+	*ret = (struct eustall_byte_set){ 0 };
 	find_needs_after_block(slice, block, ret);
 	for (uint32_t i = slice->blocks->items[block].end - 1; i > index; i--)
 		pass(slice, i, ret);
 }
 
 /* Returns whether the block now needs more. */
-static bool pass_block(struct eustall_slice *slice, uint32_t block, struct eustall_needs *needs)
+static bool pass_block(struct eustall_slice *slice, uint32_t block, struct eustall_byte_set *needs)
 {
 	find_needs_after_block(slice, block, needs);
 	for (uint32_t i = slice->blocks->items[block].end; i-- > slice->blocks->items[block].first;)
@@ -274,7 +255,7 @@ static bool pass_block(struct eustall_slice *slice, uint32_t block, struct eusta
 static bool solve(struct eustall_slice *slice, bool *is_settled)
 {
 	const struct eustall_blocks *blocks = slice->blocks;
-	struct eustall_needs needs = { 0 };
+	struct eustall_byte_set needs = { 0 };
 	int64_t visits_left = MOST_VISITS * ((int64_t)slice->code->count + blocks->count);
 	for (uint32_t top = blocks->count; top--;) {
 		if (--visits_left < 0)
@@ -329,9 +310,8 @@ static struct eustall_error *find_spills(struct eustall_slice *slice)
 		if (message->scale)
 			EUSTALL_TRY(find_address(&constants, i, &address));
 		int64_t start = address * message->scale + message->offset;
-		int64_t end = (start + message->value_bytes * message->components - 1) /
-				      EUSTALL_REGISTER_BYTES +
-			      1;
+		int64_t end =
+			(start + eustall_message_bytes(message) - 1) / EUSTALL_REGISTER_BYTES + 1;
 		if (address == EUSTALL_NOT_CONSTANT || start < 0 || end > EUSTALL_SPILL_REGISTERS)
 			continue;
 		slice->spills[i] = EUSTALL_SPILL_PLACE + (uint32_t)start;

@@ -4,17 +4,13 @@
  */
 #pragma once
 
+#include "isa/byte_set.h"
 #include "isa/uses.h"
 
-/** Spills beyond this are not told apart. */
-#define EUSTALL_SPILL_REGISTERS 512
+/** Among the bytes that are needed, private memory and then the spills follow the registers. */
 #define EUSTALL_SPILL_PLACE ((EUSTALL_REGISTER_COUNT + 1) * EUSTALL_REGISTER_BYTES)
-
-/** A bit for each byte that is needed. Private memory, and then the spills, follow the registers.
- */
-struct eustall_needs {
-	uint64_t bytes[EUSTALL_REGISTER_COUNT + 1 + EUSTALL_SPILL_REGISTERS];
-};
+/** Spills beyond this are not told apart. */
+#define EUSTALL_SPILL_REGISTERS (EUSTALL_BYTE_SET_REGISTERS - EUSTALL_REGISTER_COUNT - 1)
 
 struct eustall_slice {
 	const struct eustall_parsed_code *code;
@@ -38,11 +34,6 @@ struct eustall_error *eustall_find_slice(struct eustall_slice *slice);
 void eustall_slice_deinit(struct eustall_slice *slice);
 
 void eustall_needs_before_block(const struct eustall_slice *slice, uint32_t block,
-				struct eustall_needs *ret);
+				struct eustall_byte_set *ret);
 void eustall_needs_after(const struct eustall_slice *slice, uint32_t index,
-			 struct eustall_needs *ret);
-
-static inline bool eustall_is_needed(const struct eustall_needs *needs, uint32_t place)
-{
-	return needs->bytes[place / EUSTALL_REGISTER_BYTES] >> place % EUSTALL_REGISTER_BYTES & 1;
-}
+			 struct eustall_byte_set *ret);

@@ -62,11 +62,6 @@ static void survey_destroy(struct survey *survey)
 
 EUSTALL_DEFINE_AUTO(struct survey, survey_destroy)
 
-static bool has_steps(const struct survey *survey)
-{
-	return survey->thread.steps_left >= survey->thread.spare_steps;
-}
-
 /* What earlier threads have shown of how often a group must be run, and with which threads. */
 struct coverage {
 	uint32_t runs, threads;
@@ -119,8 +114,9 @@ static void run_threads(struct survey *survey, uint64_t group, struct coverage c
 static void run_group(struct survey *survey, uint64_t group)
 {
 	struct eustall_thread *thread = &survey->thread;
-	eustall_observer_clear(&thread->observer);
-	while (has_steps(survey)) {
+	if (!eustall_has_steps(thread))
+		eustall_observer_clear(&thread->observer);
+	while (eustall_has_steps(thread)) {
 		struct coverage coverage = choose_coverage(survey);
 		thread->turns.has_misjudged = false;
 		eustall_observer_clear(&thread->observer);
@@ -149,9 +145,10 @@ static void merge_tallies(const struct survey *survey, struct eustall_tally *int
 static double spent(void *context)
 {
 	const struct survey *survey = context;
-	return has_steps(survey) ? (double)(survey->steps_before - survey->thread.steps_left) /
-					   survey->launch_steps
-				 : 1;
+	return eustall_has_steps(&survey->thread)
+		       ? (double)(survey->steps_before - survey->thread.steps_left) /
+				 survey->launch_steps
+		       : 1;
 }
 
 static uint32_t deciding_dimensions(const struct survey *survey)

@@ -129,9 +129,7 @@ static void watch(struct eustall_thread *thread, const struct eustall_frame *fra
 	if (loop != EUSTALL_NO_INDEX &&
 	    !eustall_watch_comparison(&thread->turns, loop, index, computed) &&
 	    computed->sets_flags)
-		eustall_registers_doubt(thread->registers,
-					instruction->flag_place + instruction->first_lane / 8,
-					(instruction->lanes + 7) / 8, EUSTALL_ON_REMAINDER);
+		eustall_doubt_flags(thread->registers, instruction, EUSTALL_ON_REMAINDER);
 }
 
 /* Returns false for the reciprocal of an id or an argument, with which a division starts. */

@@ -87,3 +87,9 @@ static inline bool eustall_loop_has(const struct eustall_loop *loop, uint32_t in
 {
 	return index >= loop->first && index <= loop->last;
 }
+
+/** Besides the spare ones. */
+static inline bool eustall_has_steps(const struct eustall_thread *thread)
+{
+	return thread->steps_left >= thread->spare_steps;
+}

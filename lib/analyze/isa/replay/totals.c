@@ -22,10 +22,35 @@
 #define EVEN_GROUPS 32
 #define GOLDEN_RATIO 0.6180339887498949
 
+static uint64_t greatest_divisor(uint64_t a, uint64_t b)
+{
+	return b ? greatest_divisor(b, a % b) : a;
+}
+
+/* It is at least 1, so that it can divide. */
+static uint64_t inner_count(const struct eustall_totals *totals)
+{
+	return EUSTALL_MAX(totals->group_count, 3) - 2;
+}
+
+/* Steps of this size come to each inner group once, and spread evenly over all dimensions. */
+static uint64_t choose_spacing(const struct eustall_totals *totals)
+{
+	static const double fractions[] = { M_SQRT2 - 1, 0.7320508075688772, GOLDEN_RATIO };
+	const uint32_t *counts = totals->grid.count;
+	uint64_t count = inner_count(totals), spacing = 0;
+	for (int i = 3; i--;)
+		spacing = spacing * counts[i] + (uint64_t)(counts[i] * fractions[i]);
+	while (greatest_divisor(spacing, count) != 1 || greatest_divisor(spacing, counts[0]) != 1)
+		spacing++;
+	return spacing;
+}
+
 void eustall_totals_begin(struct eustall_totals *totals, const uint32_t count[3])
 {
 	eustall_grid_init(&totals->grid, count);
 	totals->group_count = (uint64_t)count[0] * count[1] * count[2];
+	totals->spacing = choose_spacing(totals);
 	totals->chosen = totals->sampled = 0;
 	totals->added = 0;
 	totals->work = (struct eustall_work_tally){ 0 };
@@ -60,40 +85,27 @@ void eustall_totals_add(struct eustall_totals *totals, uint64_t group,
 	}
 }
 
-static uint64_t greatest_divisor(uint64_t a, uint64_t b)
-{
-	return b ? greatest_divisor(b, a % b) : a;
-}
-
 /* Puts the numbers below `count` into a random order. */
 static uint64_t shuffle(uint64_t number, uint64_t count)
 {
 	int bits = 64 - __builtin_clzll(count);
 	do
 		for (int round = 0; round < 3; round++) {
-			number = (number * UINT64_C(0x9e3779b97f4a7c15) + 1) &
-				 UINT64_MAX >> (64 - bits);
+			number = (eustall_scramble(number) + 1) & UINT64_MAX >> (64 - bits);
 			number ^= number >> (bits / 2 + 1);
 		}
 	while (number >= count);
 	return number;
 }
 
-/* The first are spread evenly over all dimensions. More such steps might keep time with a period.
- */
+/* Only the first go by even steps, since more of those might keep time with a period. */
 uint64_t eustall_next_inner_group(struct eustall_totals *totals)
 {
-	static const double fractions[] = { M_SQRT2 - 1, 0.7320508075688772, GOLDEN_RATIO };
-	const uint32_t *counts = totals->grid.count;
-	uint64_t count = EUSTALL_MAX(totals->group_count, 3) - 2, spacing = 0;
-	for (int i = 3; i--;)
-		spacing = spacing * counts[i] + (uint64_t)(counts[i] * fractions[i]);
-	while (greatest_divisor(spacing, count) != 1 || greatest_divisor(spacing, counts[0]) != 1)
-		spacing++;
+	uint64_t count = inner_count(totals);
 	uint64_t number = totals->chosen++ % count;
 	if (number >= EVEN_GROUPS)
 		number = EVEN_GROUPS + shuffle(number - EVEN_GROUPS, count - EVEN_GROUPS);
-	return 1 + (uint64_t)((unsigned __int128)(number + 1) * spacing % count);
+	return 1 + (uint64_t)((unsigned __int128)(number + 1) * totals->spacing % count);
 }
 
 /* A bit for each. */
@@ -397,8 +409,7 @@ void eustall_totals_finish(struct eustall_totals *totals, uint32_t dimensions)
 		!(dimensions && totals->paths->is_periodic) &&
 		((has_planes && totals->group_count > SMALL_GRID && multiply_lines(totals)) ||
 		 sum_boxes(totals));
-	if (dimensions &&
-	    (!is_summed || totals->paths->is_periodic || (has_planes && is_sparse(totals))))
+	if (dimensions && (!is_summed || (has_planes && is_sparse(totals))))
 		sum_sample(totals);
 	weigh_guesses(totals);
 }

@@ -23,7 +23,7 @@ struct eustall_totals {
 	struct eustall_paths *paths;
 
 	struct eustall_grid grid;
-	uint64_t group_count;
+	uint64_t group_count, spacing;
 	/** The inner groups that have been chosen as a sample, and those of them that were added.
 	 */
 	uint64_t chosen, sampled;

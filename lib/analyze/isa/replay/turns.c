@@ -199,7 +199,7 @@ static void list_carried(struct eustall_turns *turns, uint32_t loop)
 	const struct eustall_slice *slice = turns->plan->slice;
 	if (!turning->is_listed) {
 		turning->is_listed = true;
-		struct eustall_needs needs;
+		struct eustall_byte_set needs;
 		eustall_needs_before_block(
 			slice, slice->blocks->of[turns->plan->loops->all.items[loop].first],
 			&needs);
