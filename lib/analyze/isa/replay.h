@@ -101,6 +101,19 @@ struct eustall_access {
 	 * same straight code, it uses nearly all that it touches.
 	 */
 	enum eustall_answer neighbours_use_rest;
+	/**
+	 * In global memory: whether several threads of the launch ask for the same addresses with
+	 * this message, as all rows of a matrix product do for the right operand.
+	 */
+	enum eustall_answer is_shared;
+	/**
+	 * If groups of so many neighbouring lanes each stay within one record, and the records of
+	 * successive groups are `record_bytes` apart. Only for an irregular pattern.
+	 */
+	uint8_t record_lanes;
+	uint16_t record_bytes;
+	/** If every lane's address moves by this much on each turn of the innermost loop. */
+	int32_t turn_bytes;
 	/** From one lane to the next. It is 0 for a stride that is assumed or that varies. */
 	int32_t stride_bytes;
 	uint32_t element_bytes;

@@ -118,6 +118,7 @@ static struct eustall_error *add_operations(const struct explanation *explanatio
 		};
 		if (operation.has_access) {
 			operation.block = rectangles[i];
+			operation.is_block = code[i].message.layout >= EUSTALL_LAYOUT_BLOCK;
 			if (explanation->replay)
 				operation.access = explanation->replay->accesses[i];
 			else

@@ -10,6 +10,8 @@
 #include "store/code.h"
 #include "store/detail.h"
 #include "view/names.h"
+#include "view/origin.h"
+#include "view/summary.h"
 
 /** In place of a class, where there is no instruction or no text. */
 #define EUSTALL_UNKNOWN_CLASS EUSTALL_CLASS_COUNT
@@ -36,6 +38,9 @@ struct eustall_view_place {
 	uint8_t size_bytes;
 	enum eustall_class class;
 	bool is_instruction, is_sampled;
+	/** Only in a kernel that is summarized. */
+	enum eustall_mix mix;
+	enum eustall_purpose purpose;
 };
 
 /** It has no offset, text or class, and the first of a view's frames, which is all unknown. */
@@ -58,6 +63,7 @@ struct eustall_view_loop {
 	/** With those of its inner loops. */
 	int64_t samples;
 	struct eustall_loop_run run;
+	struct eustall_summary summary;
 };
 
 /** What an instruction does, unless that is plain arithmetic or waiting. */
@@ -70,6 +76,11 @@ struct eustall_view_operation {
 	bool ignores_mask;
 	/** The rest is for loads, stores, prefetches and atomics. */
 	bool has_access;
+	/** One address serves the thread, as in a 1D or a 2D block. */
+	bool is_block;
+	/** It loads the bounds, strides or address of a Fortran array, and none of its elements. */
+	bool reads_descriptor;
+	enum eustall_feed feeds;
 	struct eustall_access access;
 	struct eustall_rectangle block;
 };
@@ -123,6 +134,9 @@ struct eustall_kernel_view {
 	struct eustall_view_frame first_site;
 	/** If the kernel was not replayed, this has the reason. */
 	struct eustall_work work;
+	/** From its start to its end. */
+	struct eustall_summary body;
+	enum eustall_origin origin;
 
 	/** In the order of their offsets, or of their recordings and addresses. */
 	EUSTALL_ARRAY(struct eustall_view_place) places;

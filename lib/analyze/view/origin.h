@@ -1,0 +1,17 @@
+/* What a kernel was written in, which decides the knobs that its user has. */
+#pragma once
+
+enum __attribute__((packed)) eustall_origin {
+	EUSTALL_ORIGIN_UNKNOWN,
+	EUSTALL_ORIGIN_OPENCL,
+	EUSTALL_ORIGIN_SYCL,
+	EUSTALL_ORIGIN_SYCL_TLA,
+	EUSTALL_ORIGIN_TRITON,
+	/** In C or C++. */
+	EUSTALL_ORIGIN_OPENMP,
+	EUSTALL_ORIGIN_FORTRAN,
+	EUSTALL_ORIGIN_SHADER,
+	/** A library or a runtime made it or brought it along, so its user cannot edit it. */
+	EUSTALL_ORIGIN_LIBRARY,
+	EUSTALL_ORIGIN_COUNT,
+};
