@@ -136,7 +136,7 @@ struct eustall_kernel_view {
 	struct eustall_work work;
 	/** From its start to its end. */
 	struct eustall_summary body;
-	enum eustall_origin origin;
+	enum eustall_kernel_origin origin;
 
 	/** In the order of their offsets, or of their recordings and addresses. */
 	EUSTALL_ARRAY(struct eustall_view_place) places;

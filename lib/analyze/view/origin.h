@@ -1,7 +1,7 @@
 /* What a kernel was written in, which decides the knobs that its user has. */
 #pragma once
 
-enum __attribute__((packed)) eustall_origin {
+enum __attribute__((packed)) eustall_kernel_origin {
 	EUSTALL_ORIGIN_UNKNOWN,
 	EUSTALL_ORIGIN_OPENCL,
 	EUSTALL_ORIGIN_SYCL,
