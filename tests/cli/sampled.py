@@ -15,7 +15,11 @@ KERNEL_SPACING = 0x10000
 
 
 def kernel_starts(elf):
-    return {name: KERNEL_SPACING * n for n, name in enumerate(gpu_code.sections(elf), 1)}
+    starts, address = {}, KERNEL_SPACING
+    for name, section in gpu_code.sections(elf).items():
+        starts[name] = address
+        address += KERNEL_SPACING * (1 + section.size // KERNEL_SPACING)
+    return starts
 
 
 def places(elf):
