@@ -71,6 +71,9 @@ its traces. Databases of versions 1 and 2 have neither, and their kernels are re
 Where an OpenCL launch's global size is no multiple of its group's, launches.last_x, last_y or last_z has the
 size of the last group in that dimension. Otherwise it is NULL. The view *geometries* counts such groups as whole.
 
+launches.group_by_runtime is 1 if the runtime chose the size of the groups, 0 if the program did, and NULL if
+that is unknown. In *geometries* it is also NULL if the launches of a shape differ in it.
+
 The counts of launches are exact, and picks only divide them, for each kernel, process and GPU:
 
 - Picks count if they lie in the piece and within *--time*, and not in a pause. If none does, others serve

@@ -239,6 +239,12 @@ indirect launch has no number of groups, because that is in GPU memory. Neither 
 known where a mutable list has changed them. Where OpenCL is left to choose the size, the hook
 asks the driver which it suggests.
 
+The hook also notes who chose the size of the groups, so that advice fits the program. The runtime
+chose it if an OpenCL launch gives none and the kernel requires none. On Level Zero, the runtime
+chose it if it is the latest that _zeKernelSuggestGroupSize_ gave for that kernel. SYCL's plain
+_range_ takes one of these two ways. A size that a library works out by itself counts as the program's.
+On Level Zero, the chooser is unknown if a dimension has 2^32 work-items or more.
+
 The counts are exact, or else reports give them as "at least" and divide nothing by them. That
 happens if a trace is damaged or cut short, or if a process could not reach the recorder, had no
 room for launches, or fetched a function that launches unseen.

@@ -91,8 +91,10 @@ full and start with the largest; *--top* cuts each of them.
 	them with their *gpu_time_s*, and its *geometries*. Each of those has *group_size*,
 	*group_count*, *local_memory_bytes*, *threads* and *launches*; *resident_threads*,
 	the most that can be on the GPU at once, of its *capacity_threads*; *limited_by*
-	(launch, local_memory, barriers, registers, group_size, or null if it can fill the GPU); and
-	*lane_share*, the part of the SIMD lanes that have a work-item.
+	(launch, local_memory, barriers, registers, group_size, or null if it can fill the GPU);
+	*lane_share*, the part of the SIMD lanes that have a work-item; and *group_by_runtime*, which
+	is true if the runtime chose the group's size and false if the program did. It is null if
+	that is unknown, or if the launches differ. See *eustall-record*(1).
 
 	Its *work* is the mean for one launch: *flops*, *loaded_bytes* and *stored_bytes*, with
 	*unknown_because* if one of them is null. After *record --gpu-time*, it has the rates

@@ -455,11 +455,15 @@ u32 pid;  u32 thread;  u32 tiles;  u32 stack
 u32 most local memory of a group;  u32 local memory of a group
 3 u32 work-items of a group;  3 u32 groups
 3 u32 work-items of the last group
+u32 who chose the size of a group
 ```
 
 	OpenCL makes the last group of a dimension smaller if the global size is no multiple of
 	the group's. Otherwise its size here is 0. A site that ends before these three, as in
 	version 2, is read with zeros.
+
+	The size was chosen by the program (1) or by the runtime (2). Any other number, or none,
+	says that this is unknown.
 
 *7*
 	What is kept of a launch's arguments, by their offsets in the kernel's _payload_, whose

@@ -394,6 +394,7 @@ CREATE TABLE launches (
 	size_x INTEGER, size_y INTEGER, size_z INTEGER, -- work-items in a group
 	count_x INTEGER, count_y INTEGER, count_z INTEGER, -- groups
 	last_x INTEGER, last_y INTEGER, last_z INTEGER, -- the last group's size, only where it is smaller
+	group_by_runtime INTEGER, -- 1 if the runtime chose the group's size, and 0 if the program did
 	local_memory_bytes INTEGER, -- of a group, with its local arguments
 	device_local_memory_bytes INTEGER,
 	launches INTEGER,

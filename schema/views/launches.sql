@@ -54,6 +54,7 @@ HAVING min(ifnull(timed, 0)) > 0;
 -- on the GPU at once, of its `capacity_threads`: an upper bound, and no measurement. `limited_by`
 -- is launch (it has no more), local_memory, barriers, registers, group_size, or NULL if it fills the
 -- GPU. The sizes of local memory and the number of barriers are those of Intel's runtime.
+-- `group_by_runtime` is NULL unless all of the launches agree.
 CREATE VIEW geometries AS
 WITH gpus AS MATERIALIZED (
 	-- Where the firmware's figure is missing, the most that any GPU with these records has.
@@ -75,6 +76,8 @@ WITH gpus AS MATERIALIZED (
 ), shapes AS (
 	SELECT k.id AS kernel_id, size_x, size_y, size_z, count_x, count_y, count_z,
 		l.local_memory_bytes, sum(launches) AS launches, simd_width,
+		iif(total(group_by_runtime IS 1) = count(*), 1,
+			iif(total(group_by_runtime IS 0) = count(*), 0, NULL)) AS group_by_runtime,
 		(size_x * size_y * size_z + simd_width - 1) / simd_width AS group_threads,
 		k.threads_per_eu, k.max_threads_per_eu, barrier_count, (
 			SELECT sum(xe_cores) FROM streams AS s
@@ -118,7 +121,7 @@ SELECT kernel_id, size_x, size_y, size_z, count_x, count_y, count_z, local_memor
 		ELSE 'group_size'
 	END AS limited_by,
 	1.0 * size_x * size_y * size_z / (group_threads * simd_width) AS lane_share,
-	(SELECT NOT max(launches_missing) FROM traces) AS launches_exact
+	(SELECT NOT max(launches_missing) FROM traces) AS launches_exact, group_by_runtime
 FROM bounds;
 
 -- Each kernel's samples, divided among the stacks that launched it. The rows add up to the named

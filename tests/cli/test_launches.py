@@ -116,6 +116,31 @@ def test_indirect_launches_have_no_count_and_failed_ones_are_none():
     assert shapes(profile) == {((16, 16, 1), (2, 1, 1), 1), ((16, 16, 1), (), 3)}
 
 
+def test_a_group_size_is_the_runtimes_if_it_is_the_latest_that_was_suggested_for_the_kernel():
+    steps = [
+        *["launch:1,1,1", "suggest:8,8", "launch:1,2,1", "launch:1,3,1"],
+        *["suggest:16,16", "launch:1,3,1", "launch:1,4,1", "suggest:0,1", "launch:1,5,1"],
+        *["list:regular", "launch:1,6,1", "suggest:8,8", "execute:2", "list:in-order"],
+        *["suggest:16,16", "destroy-kernel", "kernel:gemm_naive", "launch:1,7,1"],
+        f"launch:1,{2**28},1",
+    ]
+    run(*NAIVE, *steps, SAMPLE)
+    eustall("analyze", "t.eustall", "--db", "t.db")
+    # Both chose the shape of 3 groups. For 2^32 work-items, SYCL would not have asked the driver.
+    expected = {1: False, 2: False, 3: None, 4: True, 5: True, 6: True, 7: False, 2**28: None}
+    for source in "t.eustall", "t.db":
+        profile = report(source)
+        validate(profile)
+        geometries = profile["kernels"][0]["geometries"]
+        assert {g["group_count"][0]: g["group_by_runtime"] for g in geometries} == expected
+
+
+@pytest.mark.parametrize("name", ["run.eustall", "run.db"])
+def test_who_chose_a_group_size_is_unknown_in_an_input_that_does_not_say(name):
+    kernels = report(DATA / "v2" / name)["kernels"]
+    assert {g["group_by_runtime"] for k in kernels for g in k["geometries"] or []} == {None}
+
+
 def test_opencl_launches_on_intels_driver():
     steps = [f"binary:{PVC_ZEBIN}", "build", "kernel:gemm_naive", "launch", SAMPLE, "finish"]
     record(program("cl-program"), *steps, driver=INTEL_DRIVER)

@@ -234,6 +234,14 @@ static void create_kernel(const char *argument)
 		create_list("in-order");
 }
 
+/* suggest:X,Y. It only asks. The mock driver answers with the same size, and refuses an X of 0. */
+static void suggest_group_size(const char *argument)
+{
+	uint32_t x, y, z;
+	REQUIRE(sscanf(argument, "%u,%u", &x, &y) == 2);
+	REQUIRE(!ZE(zeKernelSuggestGroupSize)(kernel, x, y, 1, &x, &y, &z) == !!x);
+}
+
 static void set_local_memory(const char *bytes)
 {
 	REQUIRE(ZE(zeKernelSetArgumentValue)(kernel, 0, strtoul(bytes, NULL, 10), NULL) == 0);
@@ -401,6 +409,7 @@ const struct step api_steps[] = {
 	{ "link", link_two },
 	{ "list", create_list },
 	{ "kernel", create_kernel },
+	{ "suggest", suggest_group_size },
 	{ "local", set_local_memory },
 	{ "destroy-kernel", destroy_kernel },
 	{ "set", set_argument },

@@ -213,6 +213,15 @@ static ze_result_t set_argument(ze_kernel_handle_t kernel, uint32_t index, size_
 	return ZE_RESULT_SUCCESS;
 }
 
+static ze_result_t suggest_group_size(ze_kernel_handle_t kernel, uint32_t x, uint32_t y, uint32_t z,
+				      uint32_t *x_ret, uint32_t *y_ret, uint32_t *z_ret)
+{
+	*x_ret = x;
+	*y_ret = y;
+	*z_ret = z;
+	return x ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_INVALID_GLOBAL_WIDTH_DIMENSION;
+}
+
 static ze_result_t get_kernel_properties(ze_kernel_handle_t kernel, ze_kernel_properties_t *ret)
 {
 	clock_ticks += gpu_is("idle");
@@ -285,7 +294,8 @@ TABLE(zeGetContextProcAddrTable, ze_context_dditable_t, .pfnCreate = create_cont
       .pfnDestroy = destroy_context)
 TABLE(zeGetKernelProcAddrTable, ze_kernel_dditable_t, .pfnCreate = create_kernel,
       .pfnDestroy = destroy_kernel, .pfnSetGroupSize = (void *)succeed,
-      .pfnSetArgumentValue = set_argument, .pfnGetProperties = get_kernel_properties)
+      .pfnSuggestGroupSize = suggest_group_size, .pfnSetArgumentValue = set_argument,
+      .pfnGetProperties = get_kernel_properties)
 TABLE(zeGetKernelExpProcAddrTable, ze_kernel_exp_dditable_t,
       .pfnSetGlobalOffsetExp = (void *)succeed)
 TABLE(zeGetCommandQueueProcAddrTable, ze_command_queue_dditable_t,

@@ -93,6 +93,10 @@ def test_a_smaller_last_group_is_part_of_the_geometry(options):
         assert db.execute(sql).fetchall() == [(64, 2, 100 - 64, None, None)]
     for source in "t.eustall", "t.db":
         [kernel] = report(source, "--kernel", "shape")["kernels"]
+        chosen = [g for g in kernel["geometries"] if g["group_by_runtime"] is not False]
+        assert [
+            (g["group_size"][0] * g["group_count"][0], g["group_by_runtime"]) for g in chosen
+        ] == [(6000, True)]
         assert kernel["work"]["stored_bytes"] == pytest.approx(4 * (6000 + 1 + 100) / 3, abs=1)
 
 

@@ -32,6 +32,8 @@ def test_sycl_launches_come_from_their_lines(backend):
     [geometry] = gemm["geometries"]
     assert (geometry["group_size"], geometry["group_count"]) == ([16, 16, 1], [16, 16, 1])
     assert (gemm["launches"], geometry["local_memory_bytes"]) == (3, 2 * 16 * 16 * 4)
+    [plain_range] = the_kernel(profile, "Saxpy")["geometries"]
+    assert (geometry["group_by_runtime"], plain_range["group_by_runtime"]) == (False, True)
     stacks = {stack["kernel_id"]: stack for stack in profile["stacks"]}
     assert stacks[gemm["id"]]["frames"] == ["main", "demo::gemm"]
     saxpy = stacks[the_kernel(profile, "Saxpy")["id"]]

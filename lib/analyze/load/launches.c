@@ -60,6 +60,8 @@ static void set_geometry(struct eustall_launch_row *row, const struct eustall_ge
 	row->last_x = eustall_value_if(last[0], last[0]);
 	row->last_y = eustall_value_if(last[1], last[1]);
 	row->last_z = eustall_value_if(last[2], last[2]);
+	row->group_by_runtime = eustall_value_if(geometry->chooser != EUSTALL_CHOOSER_UNKNOWN,
+						 geometry->chooser == EUSTALL_CHOSEN_BY_RUNTIME);
 	row->local_memory_bytes =
 		eustall_value_if(geometry->local_memory_bytes != EUSTALL_UNKNOWN_BYTES,
 				 geometry->local_memory_bytes);

@@ -50,6 +50,10 @@ void eustall_json_kernel_launches(struct eustall_json *json, struct eustall_stor
 				     resident_threads, capacity_threads);
 		eustall_json_text(json, "limited_by", eustall_limits[shape->limited_by]);
 		EUSTALL_JSON_MEMBERS(json, shape, lane_share);
+		if (shape->group_by_runtime == EUSTALL_NULL)
+			eustall_json_null(json, "group_by_runtime");
+		else
+			eustall_json_bool(json, "group_by_runtime", shape->group_by_runtime);
 	}
 }
 

@@ -20,7 +20,7 @@ struct kind {
 	int64_t local_memory_bytes, device_local_memory_bytes;
 	/** 1, 0 or EUSTALL_NULL. The views choose rows by that, so only rows that agree add up. */
 	int64_t is_positive[COUNTS];
-	int64_t has_picks;
+	int64_t has_picks, group_by_runtime;
 };
 
 /*
@@ -161,7 +161,8 @@ int64_t eustall_store_add_launch(struct eustall_store *store, const struct eusta
 			     { row->last_x, row->last_y, row->last_z },
 			     row->local_memory_bytes,
 			     row->device_local_memory_bytes,
-			     .has_picks = row->has_picks };
+			     .has_picks = row->has_picks,
+			     .group_by_runtime = row->group_by_runtime };
 	for (enum count count = 0; count < COUNTS; count++)
 		kind.is_positive[count] = eustall_value_if(entry.counts[count] != EUSTALL_NULL,
 							   entry.counts[count] > 0);
@@ -257,6 +258,7 @@ static struct eustall_launch_row row_of(const struct eustall_store *store,
 		.last_x = kind.last[0],
 		.last_y = kind.last[1],
 		.last_z = kind.last[2],
+		.group_by_runtime = kind.group_by_runtime,
 		.local_memory_bytes = kind.local_memory_bytes,
 		.device_local_memory_bytes = kind.device_local_memory_bytes,
 		.launches = counts[LAUNCHES],

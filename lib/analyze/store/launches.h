@@ -24,7 +24,9 @@ EUSTALL_ROW(launch_mean, (double, gpu_ns) (int64_t, pci_id) (int64_t, on_one_til
 EUSTALL_ROW(geometry, (int64_t, kernel_id) EUSTALL_GEOMETRY_COLUMNS
 	(int64_t, launches) (int64_t, threads) (int64_t, resident_threads)
 	(int64_t, capacity_threads) (enum eustall_limit, limited_by, eustall_limits) (double, lane_share)
-	(bool, launches_exact))
+	(bool, launches_exact)
+	/* 1 if the runtime chose the group's size, 0 if the program did, and else NULL. */
+	(int64_t, group_by_runtime))
 
 /** A stack, a call site or a range, with its samples. The kernel is the busiest of `kernels`. */
 EUSTALL_ROW(caller, EUSTALL_CALL_STACK_COLUMNS

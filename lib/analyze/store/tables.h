@@ -149,7 +149,7 @@ EUSTALL_ROW(call_stack, (int64_t, id) EUSTALL_CALL_STACK_COLUMNS)
 EUSTALL_ROW(launch,
 	(int64_t, id) (int64_t, trace) (int64_t, kernel) (int64_t, pid) (const char *, rank)
 	(const char *, pci_address) (int64_t, tile) (int64_t, stack) EUSTALL_GEOMETRY_COLUMNS
-	(int64_t, last_x) (int64_t, last_y) (int64_t, last_z)
+	(int64_t, last_x) (int64_t, last_y) (int64_t, last_z) (int64_t, group_by_runtime)
 	(int64_t, device_local_memory_bytes) (int64_t, launches) (int64_t, timed_launches)
 	(int64_t, gpu_ns) (int64_t, given_samples) (bool, has_picks))
 

@@ -5,6 +5,13 @@
 
 #define EUSTALL_UNKNOWN_BYTES UINT32_MAX
 
+/** Who chose the size of a group. Traces hold these numbers. */
+enum eustall_chooser {
+	EUSTALL_CHOOSER_UNKNOWN,
+	EUSTALL_CHOSEN_BY_PROGRAM,
+	EUSTALL_CHOSEN_BY_RUNTIME,
+};
+
 /** It has no padding. Sizes and counts are 0 where unknown. */
 struct eustall_geometry {
 	uint32_t group_size[3];
@@ -13,6 +20,7 @@ struct eustall_geometry {
 	uint32_t local_memory_bytes;
 	/** 0 unless OpenCL has made the last group of that dimension smaller than the rest. */
 	uint32_t last_group_size[3];
+	enum eustall_chooser chooser;
 };
 
 /** The work-items of the whole launch, or 0. */

@@ -292,6 +292,7 @@ void eustall_put_definition(struct eustall_buffer *buffer,
 			eustall_buffer_put_le(buffer, numbers[i], 4);
 		for (size_t i = 0; i < 3; i++)
 			eustall_buffer_put_le(buffer, site->geometry.last_group_size[i], 4);
+		eustall_buffer_put_le(buffer, site->geometry.chooser, 4);
 	}
 	if (definition->kind == EUSTALL_DEFINE_ARGUMENTS)
 		eustall_put_arguments(buffer, &definition->arguments);
@@ -328,6 +329,9 @@ static void parse_site(struct eustall_cursor *entry, struct eustall_site *site)
 		return;
 	for (size_t i = 0; i < 3; i++)
 		site->geometry.last_group_size[i] = take_u32(entry);
+	uint32_t chooser = eustall_cursor_left(entry) < 4 ? 0 : take_u32(entry);
+	if (chooser <= EUSTALL_CHOSEN_BY_RUNTIME)
+		site->geometry.chooser = chooser;
 }
 
 static void parse_pick(struct eustall_cursor *entry, struct eustall_pick *pick)

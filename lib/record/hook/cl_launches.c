@@ -105,12 +105,14 @@ void eustall_cl_forget_kernel(const void *kernel)
 
 /* The driver takes the size that the kernel requires, or else the one that it suggests. */
 static bool ask_group_size(const struct eustall_cl_launch *call, void *device,
-			   group_size_query *suggest, size_t ret[3])
+			   group_size_query *suggest, size_t ret[3],
+			   enum eustall_chooser *chooser_ret)
 {
 	if (next->clGetKernelWorkGroupInfo(call->kernel, device,
 					   EUSTALL_CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
 					   3 * sizeof(*ret), ret, NULL) != 0)
 		return false;
+	*chooser_ret = ret[0] ? EUSTALL_CHOSEN_BY_PROGRAM : EUSTALL_CHOSEN_BY_RUNTIME;
 	return ret[0] || (suggest && !call->counts_groups &&
 			  suggest(call->queue, call->kernel, call->dimensions, call->offset,
 				  call->size, ret) == 0);
@@ -153,8 +155,11 @@ static bool describe(const struct eustall_cl_launch *call, struct eustall_hook_l
 	for (uint32_t i = 0; call->offset && i < EUSTALL_MIN(call->dimensions, 3); i++)
 		range_ret->global_offset[i] = (uint32_t)call->offset[i];
 	size_t chosen[3] = { 0 };
+	if (call->group_size)
+		ret->geometry.chooser = EUSTALL_CHOSEN_BY_PROGRAM;
 	if (call->size &&
-	    (call->group_size || ask_group_size(call, handle, device.suggest_group_size, chosen)))
+	    (call->group_size || ask_group_size(call, handle, device.suggest_group_size, chosen,
+						&ret->geometry.chooser)))
 		measure(call, call->group_size ?: chosen, &ret->geometry);
 	return true;
 }

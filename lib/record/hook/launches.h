@@ -15,6 +15,7 @@ struct eustall_hook_device {
 	uint32_t local_memory_bytes;
 };
 
+/** It has no padding, since the whole struct is a key. */
 struct eustall_hook_launch {
 	/** Either may be NULL if unknown. */
 	const struct eustall_hook_kernel *kernel;
@@ -22,8 +23,6 @@ struct eustall_hook_launch {
 	struct eustall_geometry geometry;
 	/** From eustall_hook_stack_number(), or 0. */
 	uint32_t stack;
-	/** 0, since the whole struct is a key. */
-	uint32_t padding;
 };
 
 /** Call it outside any callback. Returns whether launches are to be observed. */

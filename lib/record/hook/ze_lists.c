@@ -17,6 +17,9 @@
 struct kernel {
 	const struct eustall_hook_kernel *name;
 	uint32_t group_size[3];
+	/** The driver's latest answer to zeKernelSuggestGroupSize, or zeros. */
+	uint32_t suggested_size[3];
+	bool requires_size;
 };
 
 struct commands {
@@ -180,6 +183,24 @@ static uint32_t count_dimensions(const struct eustall_geometry *geometry)
 	return count;
 }
 
+/*
+ * Level Zero has no launch without a size. For a plain range, SYCL asks the driver for one and
+ * takes it, but it works one out unseen where the range does not fit into that call's 32 bits.
+ */
+static enum eustall_chooser find_chooser(const struct kernel *kernel,
+					 const struct eustall_geometry *geometry)
+{
+	const uint32_t *size = geometry->group_size;
+	if (kernel->requires_size)
+		return EUSTALL_CHOSEN_BY_PROGRAM;
+	for (int i = 0; i < 3; i++)
+		if (!size[i] || (uint64_t)size[i] * geometry->group_count[i] > UINT32_MAX)
+			return EUSTALL_CHOOSER_UNKNOWN;
+	return memcmp(size, kernel->suggested_size, sizeof(kernel->suggested_size)) == 0
+		       ? EUSTALL_CHOSEN_BY_RUNTIME
+		       : EUSTALL_CHOSEN_BY_PROGRAM;
+}
+
 uint32_t eustall_ze_append(void *handle, void *kernel_handle, struct eustall_hook_launch *launch,
 			   int64_t time_ns)
 {
@@ -194,6 +215,7 @@ uint32_t eustall_ze_append(void *handle, void *kernel_handle, struct eustall_hoo
 		/* A size that comes with a launch stays with the kernel. */
 		memcpy(size[0] ? kernel->group_size : size, size[0] ? size : kernel->group_size,
 		       sizeof(kernel->group_size));
+		launch->geometry.chooser = find_chooser(kernel, &launch->geometry);
 	}
 	launch->device = list ? list->device : NULL;
 	if (arguments)
@@ -243,6 +265,7 @@ static EUSTALL_ZE_CALLBACK(after_kernel_create)
 	eustall_hook_lock();
 	struct kernel *kernel = eustall_hook_add_handle(&state.kernels, NEW_HANDLE(2));
 	if (kernel) {
+		*kernel = (struct kernel){ .requires_size = properties.required_group_size[0] };
 		kernel->name = eustall_hook_kernel(
 			HANDLE(0),
 			EUSTALL_ZE_ARGUMENT(1, const struct eustall_ze_kernel_desc *)->name);
@@ -258,6 +281,15 @@ static EUSTALL_ZE_CALLBACK(after_set_group_size)
 	struct kernel *kernel = eustall_hook_find_handle(&state.kernels, HANDLE(0));
 	for (int i = 0; kernel && result == 0 && i < 3; i++)
 		kernel->group_size[i] = EUSTALL_ZE_ARGUMENT(1 + i, uint32_t);
+	eustall_hook_unlock();
+}
+
+static EUSTALL_ZE_CALLBACK(after_suggest_group_size)
+{
+	eustall_hook_lock();
+	struct kernel *kernel = eustall_hook_find_handle(&state.kernels, HANDLE(0));
+	for (int i = 0; kernel && result == 0 && i < 3; i++)
+		kernel->suggested_size[i] = *EUSTALL_ZE_ARGUMENT(4 + i, uint32_t *);
 	eustall_hook_unlock();
 }
 
@@ -511,6 +543,7 @@ static EUSTALL_ZE_CALLBACK(after_append_graph)
 const struct eustall_ze_call eustall_ze_list_calls[] = {
 	{ "KernelCreate", NULL, after_kernel_create },
 	{ "KernelSetGroupSize", NULL, after_set_group_size },
+	{ "KernelSuggestGroupSize", NULL, after_suggest_group_size },
 	{ "CommandListCreate", NULL, after_create },
 	{ "CommandListCreateImmediate", NULL, after_create_immediate },
 	{ "CommandListCreateCloneExp", NULL, after_clone },
