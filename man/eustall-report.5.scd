@@ -87,6 +87,10 @@ full and start with the largest; *--top* cuts each of them.
 	(what the registers leave), *max_threads_per_eu* and *barrier_count* (of a group; null also
 	for none). Different code can have one name. They add up to the named samples.
 
+	Its *origin* is what it was written in: opencl, sycl, sycl_tla, triton, openmp (in C or
+	C++), fortran or shader. It is library for code that you cannot edit, and null if nothing
+	tells. *eustall-symbols*(7) explains it under ORIGINS.
+
 	A kernel also has its *launches*, *samples_per_launch*, the *timed_launches* among
 	them with their *gpu_time_s*, and its *geometries*. Each of those has *group_size*,
 	*group_count*, *local_memory_bytes*, *threads* and *launches*; *resident_threads*,

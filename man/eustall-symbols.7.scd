@@ -121,6 +121,31 @@ that has a symbol: stack calls and indirect calls do, subroutines and inlined
 functions do not. Even with it, the compiler gives some instructions
 no line.
 
+# ORIGINS
+
+A cure names the settings that a kernel's author has, so eustall works out what each kernel
+was written in.
+
+[[ *Origin*
+:[ *Known by*
+|  SYCL, OpenMP
+:  the symbol that their compilers make up
+|  Fortran
+:  the name of its source file, or that symbol
+|  sycl-tla
+:  CuTe or a CUTLASS kernel in its name, or lines in CuTe's headers
+|  Triton
+:  lines in a Python file, or a name that Inductor made up
+|  OpenCL C
+:  lines in a .cl file, or in a source that has no file
+|  Shader
+:  the heading in Mesa's dump
+
+A kernel with a line in your own files is yours, whatever its name. Any other is a _library's_
+if it has lines only in a library's files, if oneDNN's assembler generated it, or if it has
+a name that only oneDNN, OpenVINO, oneMKL, PyTorch or Intel's runtime gives. A plain name
+without lines, such as _gemm_kernel_ in another tool's profile, leaves the origin unknown.
+
 # NAMES
 
 C++ names are demangled by GCC's demangler. A symbol stays as it is if it has

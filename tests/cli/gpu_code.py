@@ -89,15 +89,15 @@ def _loop(token):
     )
 
 
-def _debug_sections(name, count):
-    """DWARF 4 that puts instruction n on line n + 1 of generated.cl."""
+def _debug_sections(name, count, path):
+    """DWARF 4 that puts instruction n on line n + 1 of a file."""
     # A unit with its line table and length, and in it a function with its name and length.
     abbreviations = bytes.fromhex("01 1101 1017 1101 1201 0000  02 2e00 0308 1101 1201 0000  00")
     extent = struct.pack("<QQ", 0, count * 16)
     unit = struct.pack("<HIBBI", 4, 0, 8, 1, 0) + extent + b"\2" + name + b"\0" + extent + b"\0"
     # With a line base of 0 and a range of 2, opcode 16 is one instruction and one line on.
     header = bytes.fromhex("10 01 01 00 02 0d 000101010000000100000001")
-    header += b"\0generated.cl" + bytes(5)
+    header += b"\0" + path.encode() + bytes(5)
     program = b"\0\x09\2" + bytes(8) + b"\1" + b"\x10" * (count - 1) + b"\2\1" + b"\0\1\1"
     lines = struct.pack("<HI", 4, len(header)) + header + program
     return [
@@ -135,14 +135,14 @@ def with_code(code, name="generated", address=0x8000_FF00_0000, extra_sections=(
     return struct.pack("<16sHHIQQQIHHHHHH", b"\x7fELF\2\1\1", *fields) + body + table
 
 
-def generated(count, name="generated", address=0x8000_FF00_0000):
+def generated(count, name="generated", address=0x8000_FF00_0000, path="generated.cl"):
     """An ELF for PVC with one kernel of `count` instructions of 16 bytes, each on its own line.
 
     It is a row of loops that each load and wait, then nops, then the end of the thread.
     """
     loops, nops = divmod(count - 1, LOOP_BYTES // 16)
     code = b"".join(_loop(i % 16) for i in range(loops)) + NOP * nops + END_OF_THREAD
-    return with_code(code, name, address, _debug_sections(name.encode(), count))
+    return with_code(code, name, address, _debug_sections(name.encode(), count, path))
 
 
 def instruction_offsets(elf, kernel):

@@ -153,7 +153,9 @@ static void put_kernels(struct eustall_json *json, const struct eustall_run_view
 			if (eustall_quantities[i].in_json)
 				eustall_json_int(json, eustall_quantities[i].name, values.of[i]);
 		eustall_json_kernel_launches(json, store, kernel->id);
-		put_work(json, store, eustall_run_view_find(run, kernel->id));
+		const struct eustall_kernel_view *view = eustall_run_view_find(run, kernel->id);
+		put_work(json, store, view);
+		eustall_json_text(json, "origin", eustall_origin_name(view->origin));
 	}
 }
 

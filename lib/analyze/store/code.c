@@ -160,6 +160,14 @@ const struct eustall_file_row *eustall_select_paths(struct eustall_store *store)
 		"SELECT path FROM files UNION ALL SELECT frames FROM call_stacks", NULL);
 }
 
+bool eustall_store_is_generated(struct eustall_store *store, int64_t kernel)
+{
+	return eustall_store_run(
+		       store,
+		       "SELECT 1 FROM main.owned_notices WHERE kernel = :kernel AND kind = 'lines_generated'",
+		       EUSTALL_WITH(.kernel = kernel)) == 1;
+}
+
 bool eustall_store_has_named_kernels(struct eustall_store *store)
 {
 	return eustall_store_run(store,

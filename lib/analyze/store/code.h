@@ -57,6 +57,8 @@ const struct eustall_kernel_total_row *eustall_select_kernel_total(struct eustal
 /** As for --kernel. Unless `only_whole`, a part of the label is enough. */
 bool eustall_kernel_matches(const char *glob, const struct eustall_kernel_row *kernel,
 			    bool only_whole);
+/** Whether a library made it as machine code, from no source. Ask after its listing. */
+bool eustall_store_is_generated(struct eustall_store *store, int64_t kernel);
 /** Whether some kernel is known from another tool's profile. */
 bool eustall_store_has_named_kernels(struct eustall_store *store);
 

@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "base/limits.h"
+#include "gpu/language.h"
 #include "symbols/debug_info.h"
 #include "symbols/names.h"
 

@@ -141,12 +141,3 @@ struct eustall_zebin_kernel *eustall_zebin_find(const struct eustall_zebin *zebi
 	uint32_t index = eustall_intern_find(&zebin->kernel_names, name, strlen(name) + 1);
 	return index == EUSTALL_NOT_FOUND ? NULL : &zebin->kernels.items[index];
 }
-
-enum eustall_language eustall_kernel_language(const char *symbol)
-{
-	struct eustall_chars name = eustall_chars_of(symbol);
-	if (eustall_chars_starts(name, "_ZTS") || eustall_chars_find(name, "__sycl_kernel"))
-		return EUSTALL_LANGUAGE_SYCL;
-	return eustall_chars_starts(name, "__omp_offloading") ? EUSTALL_LANGUAGE_OPENMP
-							      : EUSTALL_LANGUAGE_OTHER;
-}

@@ -70,15 +70,6 @@ EUSTALL_DEFINE_AUTO(struct eustall_zebin, eustall_zebin_close)
 struct eustall_zebin_kernel *eustall_zebin_find(const struct eustall_zebin *zebin,
 						const char *name);
 
-enum eustall_language {
-	EUSTALL_LANGUAGE_OTHER,
-	EUSTALL_LANGUAGE_SYCL,
-	EUSTALL_LANGUAGE_OPENMP,
-};
-
-/** Each compiler names kernels in its own way. */
-enum eustall_language eustall_kernel_language(const char *symbol);
-
 /** Fill in the kernels' resources from .ze_info. What cannot be read stays unknown. */
 struct eustall_error *eustall_zebin_read_resources(struct eustall_zebin *zebin);
 

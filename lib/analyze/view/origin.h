@@ -15,3 +15,9 @@ enum __attribute__((packed)) eustall_kernel_origin {
 	EUSTALL_ORIGIN_LIBRARY,
 	EUSTALL_ORIGIN_COUNT,
 };
+
+/** As in JSON. NULL if it is unknown. */
+const char *eustall_origin_name(enum eustall_kernel_origin origin);
+
+/** What the name of a source file tells: OpenCL C, Triton, Fortran or nothing. */
+enum eustall_kernel_origin eustall_origin_of_path(const char *path);

@@ -204,6 +204,8 @@ struct eustall_error *eustall_view_read(struct eustall_view_draft *draft,
 	if (!draft->obstacle)
 		EUSTALL_TRY(eustall_view_read_launches(store, &view->kernel, &draft->launches));
 	EUSTALL_TRY(eustall_view_read_listing(view, store, names, true));
+	if (view->kind == EUSTALL_LOCATION_CODE)
+		view->origin = eustall_view_find_origin(view, store);
 	EUSTALL_TRY(add_samples(view, store));
 	if (view->kind == EUSTALL_LOCATION_CODE && !view->kernel.has_code)
 		EUSTALL_TRY(add_given_waits(view, store));

@@ -29,6 +29,9 @@ void eustall_view_free_launches(struct eustall_kernel_launches *launches);
 struct eustall_error *eustall_view_read_listing(struct eustall_kernel_view *view,
 						struct eustall_store *store,
 						struct eustall_view_names *names, bool with_text);
+/** From its names and its listing. */
+enum eustall_kernel_origin eustall_view_find_origin(const struct eustall_kernel_view *view,
+						    struct eustall_store *store);
 /** Its places and their sites, and the waits that another tool gave. Only this needs the store. */
 struct eustall_error *eustall_view_read(struct eustall_view_draft *draft,
 					struct eustall_store *store,

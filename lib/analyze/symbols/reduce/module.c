@@ -1,4 +1,5 @@
 #include "base/chars.h"
+#include "gpu/language.h"
 #include "symbols/debug_info.h"
 #include "symbols/reduce.h"
 #include "symbols/reduce/parts.h"

@@ -1,0 +1,10 @@
+/* The language that a kernel's symbol gives away. Each compiler names kernels in its own way. */
+#pragma once
+
+enum eustall_language {
+	EUSTALL_LANGUAGE_OTHER,
+	EUSTALL_LANGUAGE_SYCL,
+	EUSTALL_LANGUAGE_OPENMP,
+};
+
+enum eustall_language eustall_kernel_language(const char *symbol);
