@@ -34,6 +34,39 @@ struct eustall_steps eustall_measure_steps(const struct eustall_request *request
 	return steps;
 }
 
+/* Returns the distance from each lane to the one so many further on, or 0 if that varies. */
+static int64_t find_period(const struct eustall_request *request, uint32_t lanes)
+{
+	const uint64_t *addresses = request->addresses;
+	uint32_t pairs = request->lanes & request->lanes >> lanes;
+	if ((uint32_t)__builtin_popcount(pairs) < lanes)
+		return 0;
+	uint64_t distance =
+		addresses[__builtin_ctz(pairs) + lanes] - addresses[__builtin_ctz(pairs)];
+	EUSTALL_FOR_BITS(lane, pairs)
+		if (addresses[lane + lanes] - addresses[lane] != distance)
+			return 0;
+	return (int64_t)distance;
+}
+
+struct eustall_records eustall_measure_records(const struct eustall_request *request,
+					       uint32_t bytes)
+{
+	uint32_t first = __builtin_ctz(request->lanes);
+	uint64_t lowest = request->addresses[first], highest = lowest;
+	for (uint32_t lanes = 2;
+	     first + 2 * lanes <= EUSTALL_MAX_LANES && request->lanes >> (first + lanes - 1) & 1;
+	     lanes++) {
+		lowest = EUSTALL_MIN(lowest, request->addresses[first + lanes - 1]);
+		highest = EUSTALL_MAX(highest, request->addresses[first + lanes - 1]);
+		int64_t period = find_period(request, lanes);
+		if (period >= bytes && period <= UINT16_MAX &&
+		    highest - lowest <= (uint64_t)period - bytes)
+			return (struct eustall_records){ lanes, (int32_t)period };
+	}
+	return (struct eustall_records){ 0 };
+}
+
 static void touch(struct eustall_lines *lines, uint64_t number, uint64_t bytes, uint64_t *highest)
 {
 	/* Addresses mostly rise. */

@@ -16,6 +16,16 @@ struct eustall_steps {
 struct eustall_steps eustall_measure_steps(const struct eustall_request *request,
 					   uint32_t row_starts);
 
+/** Groups of so many lanes each stay within a record, and those lie so far apart. Or zeros. */
+struct eustall_records {
+	uint32_t lanes;
+	int32_t bytes;
+};
+
+/** @param bytes Those that each address stands for. */
+struct eustall_records eustall_measure_records(const struct eustall_request *request,
+					       uint32_t bytes);
+
 /** A block of 512 bytes touches 9, and a lane's 64 bytes touch 2. */
 #define EUSTALL_MAX_TOUCHED_LINES (2 * EUSTALL_MAX_LANES)
 

@@ -27,25 +27,47 @@ static struct eustall_value read_payload(const struct sender *sender, uint32_t b
 			    bytes);
 }
 
-/* What is added to each lane's address. That of a 2D block stands for the rest of its description.
+/* The words that describe a 2D block. Each size is less one, and the surface's width is in bytes.
  */
+enum description {
+	WIDTH = 2,
+	HEIGHT,
+	PITCH,
+	X,
+	Y,
+	SHAPE,
+	DESCRIPTION_WORDS
+};
+
+/* How far the corner of a 2D block lies from the start of its surface. */
+static struct eustall_value read_corner(const struct sender *sender)
+{
+	const struct eustall_message *message = sender->message;
+	struct eustall_value corner = { 0 };
+	int64_t words[DESCRIPTION_WORDS];
+	for (uint32_t i = WIDTH; i < DESCRIPTION_WORDS; i++) {
+		struct eustall_value word = read_payload(sender, i * DWORD_BYTES, DWORD_BYTES);
+		words[i] = (int32_t)word.bits;
+		corner.depends |= word.depends;
+		corner.history = corner.history * 3 + word.history;
+	}
+	corner.bits = (uint64_t)((words[Y] + message->row_offset) * (words[PITCH] + 1) +
+				 (words[X] + message->offset) * message->value_bytes);
+	return corner;
+}
+
+/* What is added to each lane's address. */
 static struct eustall_value read_base(const struct sender *sender)
 {
 	const struct eustall_message *message = sender->message;
-	struct eustall_value base = { 0 };
+	struct eustall_value base = { 0 }, offset = { (uint64_t)(int64_t)message->offset };
 	if (message->base.bytes)
 		base = eustall_read(sender->registers, message->base.place, sizeof(uint64_t));
-	base.bits += (uint64_t)(int64_t)message->offset;
-	for (uint32_t byte = sizeof(uint64_t);
-	     message->layout == EUSTALL_LAYOUT_RECTANGLE && byte < EUSTALL_DESCRIPTION_BYTES;
-	     byte += DWORD_BYTES) {
-		struct eustall_value part = read_payload(sender, byte, DWORD_BYTES);
-		base = (struct eustall_value){ eustall_mix(base.bits, part.bits),
-					       base.depends | part.depends,
-					       base.history * 3 + part.history };
-	}
-	base.depends &= ~EUSTALL_PER_LANE;
-	return base;
+	if (message->layout == EUSTALL_LAYOUT_RECTANGLE)
+		offset = read_corner(sender);
+	return (struct eustall_value){ base.bits + offset.bits,
+				       (base.depends | offset.depends) & ~EUSTALL_PER_LANE,
+				       base.history + offset.history };
 }
 
 static void read_addresses(const struct sender *sender)
@@ -220,22 +242,12 @@ static double share_within(int64_t start, int64_t length, int64_t size)
 	return inside > 0 ? (double)inside / (double)length : 0;
 }
 
-/* The description has each size less one: the surface's, with its width in bytes, and the block's.
- */
 static void clip_rectangle(const struct sender *sender)
 {
-	enum {
-		WIDTH = 2,
-		HEIGHT,
-		X = 5,
-		Y,
-		SHAPE,
-		COUNT
-	};
 	const struct eustall_message *message = sender->message;
-	int64_t words[COUNT];
+	int64_t words[DESCRIPTION_WORDS];
 	uint32_t depends = 0;
-	for (uint32_t i = WIDTH; i < COUNT; i++) {
+	for (uint32_t i = WIDTH; i < DESCRIPTION_WORDS; i++) {
 		struct eustall_value word = read_payload(sender, i * DWORD_BYTES, DWORD_BYTES);
 		words[i] = (int32_t)word.bits;
 		depends |= word.depends;

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-/* Enough for 256 messages in one block, each of whose lanes has a line to itself. */
+/* Enough for 256 messages in one turn, each of whose lanes has a line to itself. */
 #define MOST_TOUCHES 8192
 /* Neighbours use the same bytes each time, so a few executions tell. */
 #define NEIGHBOUR_EXECUTIONS 4
@@ -14,17 +14,23 @@ struct eustall_trail {
 	uint32_t lanes;
 	double items;
 	uint32_t neighbour_executions;
-	/** The last execution's first lane. */
-	uint64_t loop_entry, address;
-	uint32_t lane, history;
+	/** Of the last execution. The history is its first lane's. */
+	uint64_t loop_entry, turn;
+	uint32_t last_lanes, history;
+	/** Of an access, in the turn that is ending. */
+	uint32_t touched_bytes, used_bytes;
+	/** Of a loop: where the touches of the turn at hand begin. */
+	uint32_t first_touch;
 };
 
-/* A line that a wasteful message in the block at hand has touched. */
+/* A line that a wasteful message in the turn at hand has touched. */
 struct eustall_touch {
 	/** Only loads help a load, and only those from the same surface. */
 	uint32_t kind;
 	uint32_t access;
 	struct eustall_touched_line line;
+	/** What lies before or after an unbroken run of lines is another thread's or turn's. */
+	bool begins_run, ends_run;
 };
 
 enum eustall_obstacle eustall_obstacle_of(uint32_t depends)
@@ -53,8 +59,11 @@ struct eustall_error *eustall_observer_prepare(struct eustall_observer *observer
 	observer->tallies = calloc(observer->count + 1, sizeof(*observer->tallies));
 	observer->trails = calloc(observer->count + 1, sizeof(*observer->trails));
 	observer->touches = malloc(MOST_TOUCHES * sizeof(*observer->touches));
-	return observer->tallies && observer->trails && observer->touches ? NULL
-									  : eustall_error_nomem();
+	observer->addresses =
+		malloc((observer->plan->access_count + 1) * sizeof(*observer->addresses));
+	return observer->tallies && observer->trails && observer->touches && observer->addresses
+		       ? NULL
+		       : eustall_error_nomem();
 }
 
 void eustall_observer_deinit(struct eustall_observer *observer)
@@ -62,6 +71,7 @@ void eustall_observer_deinit(struct eustall_observer *observer)
 	free(observer->tallies);
 	free(observer->trails);
 	free(observer->touches);
+	free(observer->addresses);
 }
 
 void eustall_observer_clear(struct eustall_observer *observer)
@@ -89,6 +99,7 @@ void eustall_observe_turn(struct eustall_observer *observer, const struct eustal
 {
 	uint32_t slot = observer->plan->access_count + loop;
 	struct eustall_tally *tally = &observer->tallies[slot];
+	observer->trails[slot].first_touch = observer->touch_count;
 	/* Later turns have only lanes of the first, whatever decides when they leave. */
 	if (is_first ? !note_lanes(observer, moment, slot, moment->active) : !tally->rank)
 		return;
@@ -96,22 +107,58 @@ void eustall_observe_turn(struct eustall_observer *observer, const struct eustal
 	tally->sums[EUSTALL_SUM_TURNS] += moment->weight;
 }
 
-static void note_movement(struct eustall_tally *tally, struct eustall_trail *trail,
+/* Returns 0 unless all of these lanes have moved alike, and by the same on each of the turns. */
+static int32_t measure_turn(const uint64_t *before, const uint64_t *after, uint32_t lanes,
+			    uint64_t turns)
+{
+	uint64_t distance = after[__builtin_ctz(lanes)] - before[__builtin_ctz(lanes)];
+	EUSTALL_FOR_BITS(lane, lanes)
+		if (after[lane] - before[lane] != distance)
+			return 0;
+	int32_t bytes = (int32_t)((int64_t)distance / (int64_t)(turns & INT64_MAX ?: 1));
+	return (uint64_t)bytes * turns == distance ? bytes : 0;
+}
+
+static void note_movement(struct eustall_observer *observer, uint32_t access,
 			  const struct eustall_moment *moment,
 			  const struct eustall_request *request)
 {
-	uint32_t lane = trail->lane;
-	if (moment->loop_entry && moment->loop_entry == trail->loop_entry &&
-	    request->lanes >> lane & 1) {
-		bool differs = request->addresses[lane] != trail->address;
+	struct eustall_tally *tally = &observer->tallies[access];
+	struct eustall_trail *trail = &observer->trails[access];
+	uint64_t *last = observer->addresses[access];
+	uint32_t lanes =
+		moment->loop_entry == trail->loop_entry ? request->lanes & trail->last_lanes : 0;
+	if (lanes & -trail->last_lanes & trail->last_lanes) {
+		uint32_t lane = __builtin_ctz(lanes);
+		bool differs = request->addresses[lane] != last[lane];
 		tally->repeats++;
 		tally->moves |= differs && !(request->depends & EUSTALL_ON_UNFOLLOWED);
 		tally->may_move |= differs || request->histories[lane] != trail->history;
 	}
+	if (lanes)
+		eustall_sight(
+			&tally->turn_bytes,
+			(struct eustall_constant){ measure_turn(last, request->addresses, lanes,
+								moment->turn - trail->turn),
+						   1 });
 	trail->loop_entry = moment->loop_entry;
-	trail->lane = lane = __builtin_ctz(request->lanes);
-	trail->address = request->addresses[lane];
-	trail->history = request->histories[lane];
+	trail->turn = moment->turn;
+	trail->last_lanes = request->lanes;
+	trail->history = request->histories[__builtin_ctz(request->lanes)];
+	memcpy(last, request->addresses, sizeof(request->addresses));
+}
+
+static void note_records(struct eustall_tally *tally, const struct eustall_request *request,
+			 struct eustall_steps steps, uint32_t bytes)
+{
+	uint32_t lanes = __builtin_popcount(request->lanes);
+	struct eustall_records records = { 0 };
+	if (steps.matching < steps.count &&
+	    (lanes > tally->record_bytes.lanes || tally->record_bytes.value))
+		records = eustall_measure_records(request, bytes);
+	eustall_sight(&tally->record_lanes,
+		      (struct eustall_constant){ (int32_t)records.lanes, lanes });
+	eustall_sight(&tally->record_bytes, (struct eustall_constant){ records.bytes, lanes });
 }
 
 static void note_lines(struct eustall_observer *observer, const struct eustall_moment *moment,
@@ -128,11 +175,20 @@ static void note_lines(struct eustall_observer *observer, const struct eustall_m
 	if (lines.count == lines.fewest || observer->touch_count + lines.count > MOST_TOUCHES ||
 	    observer->trails[step->access].neighbour_executions++ >= NEIGHBOUR_EXECUTIONS)
 		return;
+	uint64_t lowest = UINT64_MAX, highest = 0;
+	for (uint32_t i = 0; i < lines.count; i++) {
+		lowest = EUSTALL_MIN(lowest, lines.items[i].number);
+		highest = EUSTALL_MAX(highest, lines.items[i].number);
+	}
+	bool is_run = highest - lowest < lines.count;
 	for (uint32_t i = 0; i < lines.count; i++)
-		observer->touches[observer->touch_count++] =
-			(struct eustall_touch){ instruction->class << 8 |
-							instruction->message.surface_index,
-						step->access, lines.items[i] };
+		observer->touches[observer->touch_count++] = (struct eustall_touch){
+			instruction->class << 8 | instruction->message.surface_index,
+			step->access,
+			lines.items[i],
+			is_run && lines.items[i].number == lowest,
+			is_run && lines.items[i].number == highest,
+		};
 }
 
 void eustall_observe_access(struct eustall_observer *observer, const struct eustall_moment *moment,
@@ -142,6 +198,11 @@ void eustall_observe_access(struct eustall_observer *observer, const struct eust
 		&observer->plan->slice->code->instructions[index].message;
 	const struct eustall_step *step = &observer->plan->steps[index];
 	const struct eustall_launch *launch = moment->dispatch->launch;
+	if (observer->firsts) {
+		if (!observer->firsts[step->access].lanes)
+			observer->firsts[step->access] = *request;
+		return;
+	}
 	/* A block serves all lanes that run. */
 	uint32_t lanes =
 		step->counting == EUSTALL_FOR_EACH_OF_ITS_LANES ? request->lanes : moment->active;
@@ -156,11 +217,13 @@ void eustall_observe_access(struct eustall_observer *observer, const struct eust
 		tally->lanes_depend |= EUSTALL_BY_UNKNOWN;
 	tally->sums[EUSTALL_SUM_EXECUTIONS] += moment->weight;
 	tally->sums[EUSTALL_SUM_LANES] += moment->weight * __builtin_popcount(lanes);
-	note_movement(tally, &observer->trails[step->access], moment, request);
+	if (moment->loop_entry)
+		note_movement(observer, step->access, moment, request);
 	if (request->depends & EUSTALL_UNPREDICTABLE || message->layout == EUSTALL_LAYOUT_RECTANGLE)
 		return;
 	struct eustall_steps steps = eustall_measure_steps(request, moment->dispatch->row_starts);
 	eustall_tally_steps(tally, steps, step->amount, moment->weight);
+	note_records(tally, request, steps, step->amount);
 	if (steps.breaks_at_rows)
 		tally->row_items = launch->size[launch->row_dimension];
 	if (message->memory != EUSTALL_MEMORY_LOCAL)
@@ -177,24 +240,48 @@ static int compare_touches(const void *left, const void *right)
 	return EUSTALL_COMPARE(a->kind, b->kind) ?: EUSTALL_COMPARE(a->line.number, b->line.number);
 }
 
-void eustall_observe_block_end(struct eustall_observer *observer)
+/* These are of one line. */
+static void share_line(struct eustall_observer *observer, const struct eustall_touch *first,
+		       const struct eustall_touch *end)
 {
-	struct eustall_touch *touches = observer->touches;
-	uint32_t count = observer->touch_count;
-	if (!count)
+	uint64_t used = 0;
+	for (const struct eustall_touch *touch = first; touch < end; touch++)
+		used |= touch->line.bytes;
+	for (const struct eustall_touch *touch = first; touch < end; touch++) {
+		struct eustall_trail *trail = &observer->trails[touch->access];
+		trail->touched_bytes += EUSTALL_CACHE_LINE_BYTES -
+					(touch->begins_run ? __builtin_ctzll(used) : 0) -
+					(touch->ends_run ? __builtin_clzll(used) : 0);
+		trail->used_bytes += __builtin_popcountll(used);
+	}
+}
+
+void eustall_observe_turn_end(struct eustall_observer *observer, uint32_t loop, bool has_guessed)
+{
+	uint32_t kept = loop == EUSTALL_NO_INDEX
+				? 0
+				: observer->trails[observer->plan->access_count + loop].first_touch;
+	if (kept >= observer->touch_count)
 		return;
+	struct eustall_touch *touches = observer->touches + kept;
+	uint32_t count = observer->touch_count - kept;
 	qsort(touches, count, sizeof(*touches), compare_touches);
 	for (uint32_t first = 0, end = 0; first < count; first = end) {
-		uint64_t used = 0;
-		for (; end < count && !compare_touches(&touches[first], &touches[end]); end++)
-			used |= touches[end].line.bytes;
-		for (uint32_t i = first; i < end; i++) {
-			double *sums = observer->tallies[touches[i].access].sums;
-			sums[EUSTALL_SUM_TOUCHED_BYTES] += EUSTALL_CACHE_LINE_BYTES;
-			sums[EUSTALL_SUM_USED_BYTES] += __builtin_popcountll(used);
-		}
+		while (end < count && !compare_touches(&touches[first], &touches[end]))
+			end++;
+		share_line(observer, &touches[first], &touches[end]);
 	}
-	observer->touch_count = 0;
+	for (uint32_t i = 0; i < count; i++) {
+		struct eustall_tally *tally = &observer->tallies[touches[i].access];
+		struct eustall_trail *trail = &observer->trails[touches[i].access];
+		tally->sums[EUSTALL_SUM_TOUCHED_BYTES] += trail->touched_bytes;
+		tally->sums[EUSTALL_SUM_USED_BYTES] += trail->used_bytes;
+		tally->has_used_rest |=
+			has_guessed &&
+			trail->used_bytes > EUSTALL_NEARLY_ALL_BYTES * trail->touched_bytes;
+		trail->touched_bytes = trail->used_bytes = 0;
+	}
+	observer->touch_count = kept;
 }
 
 void eustall_observe_thread_end(struct eustall_observer *observer,

@@ -30,6 +30,7 @@ struct eustall_moment {
 	uint32_t lanes_depend;
 	/** The same for all turns of the innermost loop until that is left; 0 outside loops. */
 	uint64_t loop_entry;
+	uint64_t turn;
 };
 
 struct eustall_trail;
@@ -43,8 +44,12 @@ struct eustall_observer {
 	struct eustall_tally *tallies;
 	uint32_t count;
 	struct eustall_work_tally work;
+	/** If not NULL, each access's first execution is put here, and nothing else is noted. */
+	struct eustall_request *firsts;
 
 	struct eustall_trail *trails;
+	/** For each access in a loop, those of its last execution. */
+	uint64_t (*addresses)[EUSTALL_MAX_LANES];
 	struct eustall_touch *touches;
 	uint32_t touch_count;
 };
@@ -57,7 +62,11 @@ void eustall_observe_access(struct eustall_observer *observer, const struct eust
 			    uint32_t index, const struct eustall_request *request);
 void eustall_observe_turn(struct eustall_observer *observer, const struct eustall_moment *moment,
 			  uint32_t loop, bool is_first);
-void eustall_observe_block_end(struct eustall_observer *observer);
+/**
+ * @param loop EUSTALL_NO_INDEX for all that a thread has done outside loops.
+ * @param has_guessed Whether guesses may have chosen which of the messages ran.
+ */
+void eustall_observe_turn_end(struct eustall_observer *observer, uint32_t loop, bool has_guessed);
 /** @param weight How many of the group's threads it stands for. */
 void eustall_observe_thread_end(struct eustall_observer *observer,
 				const struct eustall_launch *launch, double weight);

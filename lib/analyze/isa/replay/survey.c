@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "isa/replay/mean.h"
+#include "isa/replay/probes.h"
 #include "isa/replay/thread.h"
 #include "isa/replay/verdicts.h"
 
@@ -11,6 +12,8 @@
 /* These come on top, for paths that no thread has taken by itself. */
 #define SPARE_SHARE 0.05
 #define SPARE_STEPS_PER_INSTRUCTION 16
+/* The probes have so many times as many again. */
+#define PROBING_SPARES 2
 
 #define BLOCKS_PER_STEP 16
 
@@ -330,6 +333,15 @@ static void conclude(const struct survey *survey, struct eustall_replay *replay)
 	replay->work = eustall_mean_work(&survey->mean);
 }
 
+static const struct eustall_launch_sample *commonest_launch(const struct eustall_mean *mean)
+{
+	const struct eustall_chosen_launch *commonest = mean->items;
+	for (size_t i = 1; i < mean->count; i++)
+		if (mean->items[i].weight > commonest->weight)
+			commonest = &mean->items[i];
+	return commonest->sample;
+}
+
 struct eustall_error *eustall_survey(const struct eustall_plan *plan,
 				     const struct eustall_kernel_launches *launches, uint32_t steps,
 				     struct eustall_replay *replay)
@@ -360,5 +372,8 @@ struct eustall_error *eustall_survey(const struct eustall_plan *plan,
 	run_launches(survey, steps);
 	run_unseen_paths(survey);
 	conclude(survey, replay);
+	survey->thread.steps_left = plan->slice->has ? PROBING_SPARES * spare : 0;
+	EUSTALL_TRY(
+		eustall_probe(&survey->thread, launches, commonest_launch(&survey->mean), replay));
 	return survey->thread.turns.lacks_memory ? eustall_error_nomem() : NULL;
 }

@@ -63,5 +63,9 @@ void eustall_tally_merge(struct eustall_tally *into, const struct eustall_tally 
 	into->repeats += from->repeats;
 	into->moves |= from->moves;
 	into->may_move |= from->may_move;
+	eustall_sight(&into->turn_bytes, from->turn_bytes);
+	eustall_sight(&into->record_lanes, from->record_lanes);
+	eustall_sight(&into->record_bytes, from->record_bytes);
+	into->has_used_rest |= from->has_used_rest;
 	into->row_items = into->row_items ?: from->row_items;
 }

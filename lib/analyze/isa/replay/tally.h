@@ -39,6 +39,25 @@ enum eustall_sum {
 	EUSTALL_SUM_COUNT,
 };
 
+/** A number that counts only if it is always the same. Zero-initialise. */
+struct eustall_constant {
+	/** It is 0 once it has varied. */
+	int32_t value;
+	/** Only the sightings with the most lanes count. */
+	uint32_t lanes;
+};
+
+static inline void eustall_sight(struct eustall_constant *constant, struct eustall_constant seen)
+{
+	if (seen.lanes > constant->lanes)
+		*constant = seen;
+	else if (seen.lanes == constant->lanes && seen.value != constant->value)
+		constant->value = 0;
+}
+
+/** Of the bytes that are touched. Three of four values of a padded element are enough. */
+#define EUSTALL_NEARLY_ALL_BYTES 0.7
+
 #define EUSTALL_TALLIED_STRIDES 4
 
 /** Zero-initialise. */
@@ -56,6 +75,9 @@ struct eustall_tally {
 	/** Turns of its loop that followed one in which it ran. */
 	uint32_t repeats;
 	bool moves, may_move;
+	struct eustall_constant turn_bytes, record_lanes, record_bytes;
+	/** Where guesses choose which neighbours run: whether they have ever used the rest. */
+	bool has_used_rest;
 	/** The work-items in a row of the group, or 0. */
 	uint32_t row_items;
 };

@@ -26,6 +26,7 @@ static struct eustall_moment moment_of(const struct eustall_thread *thread,
 		.loop_entry = frame->loop == EUSTALL_NO_INDEX
 				      ? 0
 				      : thread->turns.loops[frame->loop].entry,
+		.turn = frame->loop == EUSTALL_NO_INDEX ? 0 : thread->turns.loops[frame->loop].turn,
 	};
 }
 
@@ -189,6 +190,11 @@ static void begin_turn(struct eustall_thread *thread, struct eustall_frame *fram
 	eustall_observe_turn(&thread->observer, &moment, frame->loop, is_first);
 }
 
+static void end_turn(struct eustall_thread *thread, uint32_t loop)
+{
+	eustall_observe_turn_end(&thread->observer, loop, thread->registers->has_guessed);
+}
+
 static void enter_loops(struct eustall_thread *thread, struct eustall_frame *frame, uint32_t loop)
 {
 	if (loop == frame->loop)
@@ -203,6 +209,7 @@ static void leave_loops(struct eustall_thread *thread, struct eustall_frame *fra
 {
 	while (frame->loop != EUSTALL_NO_INDEX &&
 	       !eustall_loop_has(eustall_loop_at(thread, frame->loop), index)) {
+		end_turn(thread, frame->loop);
 		eustall_leave_loop(&thread->turns, frame->loop);
 		frame->loop = eustall_loop_at(thread, frame->loop)->parent;
 		weigh(thread, frame);
@@ -219,6 +226,7 @@ static void arrive(struct eustall_thread *thread, struct eustall_frame *frame, u
 	if (frame->loop != EUSTALL_NO_INDEX &&
 	    index == eustall_loop_at(thread, frame->loop)->first && previous >= index) {
 		struct eustall_turning *turning = &thread->turns.loops[frame->loop];
+		end_turn(thread, frame->loop);
 		eustall_next_turn(&thread->turns, frame->loop, frame->active);
 		thread->steps_left -= (int64_t)turning->carried.count / (2 * EUSTALL_MAX_LANES);
 		begin_turn(thread, frame, false);
@@ -301,7 +309,6 @@ static void run_block(struct eustall_thread *thread, struct eustall_frame *frame
 	       !eustall_opcode_is_branch(instructions[index].opcode);
 	     index++)
 		execute(thread, frame, index);
-	eustall_observe_block_end(&thread->observer);
 	thread->steps_left -=
 		(int64_t)(index - block->first + thread->regions.visits) / VISITS_PER_STEP;
 	thread->regions.visits = 0;
@@ -386,6 +393,7 @@ void eustall_thread_run(struct eustall_thread *thread, struct eustall_run run)
 	if (!run_function(thread, frame))
 		memset(thread->waiting, 0,
 		       (eustall_code_of(thread)->count + 1) * sizeof(*thread->waiting));
+	end_turn(thread, EUSTALL_NO_INDEX);
 }
 
 void eustall_thread_deinit(struct eustall_thread *thread)

@@ -10,8 +10,6 @@
 #define FEWEST_REPEATS 2
 /* A mean that is nearer to two rounds than to one. */
 #define CONFLICT 1.5
-/* Three of four values of a padded element are enough. */
-#define NEARLY_ALL_BYTES 0.7
 /* Fewer lanes would touch at least one, so this is right to within a line. */
 #define LINES_FOR_ANY_LANES 2
 
@@ -131,9 +129,25 @@ static void judge_lines(const struct eustall_tally *tally, struct eustall_access
 	if (touched > 0 && (access->pattern == EUSTALL_PATTERN_STRIDED ||
 			    access->pattern == EUSTALL_PATTERN_IRREGULAR))
 		access->neighbours_use_rest =
-			tally->sums[EUSTALL_SUM_USED_BYTES] >= NEARLY_ALL_BYTES * touched
+			tally->has_used_rest || tally->sums[EUSTALL_SUM_USED_BYTES] >=
+							EUSTALL_NEARLY_ALL_BYTES * touched
 				? EUSTALL_YES
 				: EUSTALL_NO;
+}
+
+static void judge_records(const struct eustall_tally *tally, struct eustall_access *access)
+{
+	uint32_t lanes = (uint32_t)tally->record_lanes.value, all = tally->record_lanes.lanes;
+	uint32_t bytes = (uint32_t)tally->record_bytes.value;
+	if (!lanes || !bytes)
+		return;
+	/* A turn that moves a little further than they reach shows that these are parts of one. */
+	int64_t reach = (int64_t)bytes * ((all + lanes - 1) / lanes);
+	bool is_one = access->turn_bytes > reach &&
+		      access->turn_bytes < EUSTALL_MIN(2 * reach, UINT16_MAX) &&
+		      access->turn_bytes % (int32_t)bytes;
+	access->record_lanes = (uint8_t)(is_one ? all : lanes);
+	access->record_bytes = (uint16_t)(is_one ? (uint32_t)access->turn_bytes : bytes);
 }
 
 static enum eustall_basis judge_basis(const struct eustall_tally *tally)
@@ -170,6 +184,8 @@ struct eustall_access eustall_judge_access(const struct eustall_plan *plan, uint
 		access.basis = judge_basis(tally);
 		access.moves_in_loop = tally->moves;
 		access.repeats_in_loop = tally->repeats >= FEWEST_REPEATS && !tally->may_move;
+		if (tally->moves && tally->repeats >= FEWEST_REPEATS)
+			access.turn_bytes = tally->turn_bytes.value;
 		access.active_lanes =
 			knows_lanes(tally) ? (float)mean(tally, EUSTALL_SUM_LANES) : 0;
 		count_items(tally, &access.active_items, &access.group_items);
@@ -177,6 +193,8 @@ struct eustall_access eustall_judge_access(const struct eustall_plan *plan, uint
 			access.pattern = judge_lanes(tally, &access);
 		if (has_lanes && access.pattern && access.pattern != EUSTALL_PATTERN_GATHER)
 			judge_rows(tally, simd_width, &access);
+		if (access.pattern == EUSTALL_PATTERN_IRREGULAR)
+			judge_records(tally, &access);
 		if (step->pattern == EUSTALL_PATTERN_UNIFORM && access.active_lanes == 1)
 			access.pattern = EUSTALL_PATTERN_SINGLE;
 	}
