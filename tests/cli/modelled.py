@@ -24,7 +24,7 @@ UNKNOWN_TURNS = 64
 MULTIPLY_REASONS = "pipestall", "sbid", "active"
 
 # Cycles until a result is ready.
-L1_HIT, L3_HIT, MEMORY, SOURCES_READ = 45, 200, 400, 20
+ACCUMULATOR, SOURCES_READ, L1_HIT, L3_HIT, MEMORY = 6, 20, 45, 200, 400
 LATENCIES = {
     None: 10,
     "math": 22,
@@ -139,6 +139,10 @@ def one_thread(code, loops, waits, multiplies):
     for instruction, times in path(code, loops):
         at, kind, text = instruction["offset"], instruction["class"], instruction["text"]
         ends = [(barrier_open, "sync")] if "sync.bar" in text else []
+        # The hardware tracks the accumulators by itself, so `waits` does not have them.
+        target = re.search(r"\)\s+(?:\(\w+\)\S*\s+)?(acc\d+)", text)
+        sources = re.findall(r"acc\d+", text)[bool(target) :]
+        ends += [(ready.get(source, 0), "dist_acc") for source in sources]
         for reason, cause, for_sources in waits[at]:
             if cause in issued:
                 ends.append((issued[cause] + SOURCES_READ if for_sources else ready[cause], reason))
@@ -168,6 +172,8 @@ def one_thread(code, loops, waits, multiplies):
             waiting[at, "send"] += times * held
             clock += held
         issued[at], ready[at] = clock, (path_free if transfer else clock) + latency
+        if target:
+            ready[target[1]] = clock + ACCUMULATOR
         if kind == "barrier" and "sync.bar" not in text:
             barrier_open, ready[at] = ready[at], clock
     return busy, waiting, traffic

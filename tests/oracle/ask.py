@@ -1,15 +1,13 @@
 """Records a program's launches on Intel's runtime, and reads eustall's answers about them."""
 
 import contextlib
-import json
 import sqlite3
 import tempfile
 from pathlib import Path
 
 import stack
-from capture import HERE, KEPT, compiled, digest
+from capture import KEPT, digest
 from harness import eustall
-from simulator import SUBMIT
 
 MESSAGES = """SELECT o.*, i.text, i.line, i.column, simd_width,
         e.line AS loop_line, e.column AS loop_column,
@@ -26,18 +24,8 @@ LISTING = """SELECT offset, line, column, text FROM instructions JOIN kernels ON
 DISASSEMBLER = {"LD_LIBRARY_PATH": str(stack.STACK / "iga")}
 
 
-def launcher():
-    return compiled(HERE / "launch.c", "-lOpenCL")
-
-
 def trace_of(program, gpu):
     return program.folder / f"{gpu}.eustall"
-
-
-def line_of(launch):
-    sizes = [*launch["global_offset"], *launch["global_size"], *launch["group_size"]]
-    words = [launch["kernel"], launch["dimensions"], *sizes, *launch["arguments"]]
-    return " ".join(map(str, words)) + "\n"
 
 
 def record(program, launches, gpu):
@@ -45,14 +33,8 @@ def record(program, launches, gpu):
     options = f"{launches[0]['options']} -gline-tables-only"
     binary = KEPT / "binaries" / digest(source, options, gpu)
     binary.parent.mkdir(exist_ok=True)
-    steps = json.dumps({"csv": "fed.csv", "speed": 200})
     with tempfile.TemporaryDirectory(dir=KEPT) as scratch, contextlib.chdir(scratch):
-        stack.record(
-            *(gpu, "opencl", launcher(), source, options, binary),
-            env={"AFTER": f"{SUBMIT} '{steps}'", **DISASSEMBLER},
-            input="".join(map(line_of, launches)),
-            timeout=1800,
-        )
+        stack.record_launches(gpu, source, options, binary, launches, timeout=1800)
         Path("t.eustall").rename(trace_of(program, gpu))
 
 

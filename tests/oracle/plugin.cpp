@@ -88,7 +88,7 @@ std::string name_of(const llvm::Instruction *instruction)
 	return function->getName().str() + "+" + std::to_string(std::distance(all.begin(), found));
 }
 
-/* As launch.c reads it. */
+/* As cl_launch.c reads it. */
 std::string argument_text(const Kernel *kernel, unsigned index, const TypedValue &value)
 {
 	size_t bytes = size_t{ value.size } * value.num;

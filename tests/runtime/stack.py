@@ -2,6 +2,7 @@
 
 import fcntl
 import hashlib
+import json
 import os
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import programs
 from harness import DATA
+from simulator import SUBMIT
 
 HERE = Path(__file__).resolve().parent
 STACK = Path(os.environ["EUSTALL_RUNTIME_DIR"])
@@ -53,6 +55,19 @@ def host_program(name):
 
 def launcher():
     return host_program("launches")
+
+
+def record_launches(gpu, source, options, binary, launches, **settings):
+    """Records these launches of an OpenCL program, with samples at the start of each kernel."""
+    lines = ""
+    for launch in launches:
+        sizes = [*launch["global_offset"], *launch["global_size"], *launch["group_size"]]
+        words = [launch["kernel"], launch["dimensions"], *sizes, *launch["arguments"]]
+        lines += " ".join(map(str, words)) + "\n"
+    steps = json.dumps({"csv": "fed.csv", "speed": 200})
+    env = {"AFTER": f"{SUBMIT} '{steps}'", "LD_LIBRARY_PATH": str(STACK / "iga")}
+    command = host_program("cl_launch"), source, options, binary
+    record(gpu, "opencl", *command, env=env, input=lines, **settings)
 
 
 def arguments_module(gpu="bmg"):

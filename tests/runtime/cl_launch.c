@@ -1,11 +1,16 @@
 /*
- * launch SOURCE OPTIONS BINARY: builds an OpenCL program, and launches its kernels as standard
- *input says. Then it lists their addresses in fed.csv, for the simulator, and runs $AFTER. The
- *buffers are dummies, as this is for a runtime that executes nothing. BINARY keeps the build for
- *the next time.
+ * Builds an OpenCL program, and launches its kernels as standard input says. Then it lists their
+ * addresses in fed.csv, for the simulator, and runs $AFTER. The buffers are dummies, as this is for
+ * a runtime that executes nothing.
  *
- *	KERNEL DIMENSIONS OFFSET{3} GLOBAL_SIZE{3} GROUP_SIZE{3}
- *[buffer:|null:|local:BYTES|value:HEX]...
+ *	cl_launch SOURCE OPTIONS BINARY
+ *
+ * BINARY keeps the build for the next time. Each line of input is one launch:
+ *
+ *	KERNEL DIMENSIONS OFFSET{3} GLOBAL_SIZE{3} GROUP_SIZE{3} [ARGUMENT]...
+ *
+ * An argument is buffer:, null:, local:BYTES or value:HEX. With a group size of 0, the runtime
+ * chooses.
  */
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
@@ -96,7 +101,7 @@ static cl_ulong launch(cl_command_queue queue, cl_program program, cl_mem buffer
 	for (cl_uint i = 0; line; i++)
 		check(name, set_argument(kernel, i, strsep(&line, " "), buffer));
 	check(name, clEnqueueNDRangeKernel(queue, kernel, numbers[0], numbers + 1, numbers + 4,
-					   numbers + 7, 0, NULL, NULL));
+					   numbers[7] ? numbers + 7 : NULL, 0, NULL, NULL));
 	cl_ulong address;
 	check(name, clGetKernelInfo(kernel, CL_KERNEL_BINARY_GPU_ADDRESS_INTEL, sizeof(address),
 				    &address, NULL));
@@ -106,7 +111,7 @@ static cl_ulong launch(cl_command_queue queue, cl_program program, cl_mem buffer
 int main(int argc, char **argv)
 {
 	if (argc != 4)
-		errx(2, "usage: launch SOURCE OPTIONS BINARY");
+		errx(2, "usage: cl_launch SOURCE OPTIONS BINARY");
 	cl_platform_id platform;
 	cl_device_id device;
 	check("clGetPlatformIDs", clGetPlatformIDs(1, &platform, NULL));

@@ -1,0 +1,48 @@
+"""Each cure is given for a kernel with its flaw, and no longer once that is changed as it says."""
+
+import json
+
+import pytest
+
+from harness import SOURCE, report
+from modelled import MULTIPLY_REASONS, modelled
+from pairs import pairs, record_all
+
+PAIRS = pairs()
+
+
+def cure_ids(profile):
+    return [finding["cure_id"] for finding in profile["findings"] if finding["cure_id"]]
+
+
+def fault_of(cure, database):
+    flawed, cured = (report(database, "--kernel", launch.kernel) for launch in PAIRS[cure])
+    [before], [after] = flawed["kernels"], cured["kernels"]
+    if cure not in cure_ids(flawed):
+        return f"the flawed kernel gets only {cure_ids(flawed)}"
+    if cure in cure_ids(cured):
+        return "the cured kernel still gets it"
+    if after["spill_bytes"] > before["spill_bytes"]:
+        return f"the cured kernel spills {after['spill_bytes']} bytes"
+    return None
+
+
+def test_every_cure_has_a_pair():
+    schema = json.loads((SOURCE / "schema/report.schema.json").read_text())
+    cures = schema["$defs"]["finding"]["properties"]["cure_id"]["enum"]
+    assert set(PAIRS) == set(cures) - {None}
+
+
+# One test for each GPU, since all of its kernels come from one recording.
+@pytest.mark.parametrize("gpu", ["bmg", "pvc"])
+def test_a_cure_removes_its_finding_and_a_tuned_kernel_needs_none(gpu):
+    record_all(gpu)
+    database = modelled("t.eustall", "all.db")
+    faults = {cure: fault for cure in PAIRS if (fault := fault_of(cure, database))}
+    for kernel in "tuned", "paced":
+        for reason in MULTIPLY_REASONS:
+            profile = report(modelled(database, "one.db", "--kernel", kernel, multiplies=reason))
+            kinds = [finding["kind"] for finding in profile["findings"]]
+            if cure_ids(profile) or "tuned" not in kinds:
+                faults[kernel, reason] = f"its findings are {kinds}, with {cure_ids(profile)}"
+    assert not faults, "\n".join(f"{name}: {fault}" for name, fault in faults.items())
