@@ -9,7 +9,9 @@ struct settings {
 static const struct option_spec options[] = {
 	{ "top", 0, "N", "List the N busiest kernels (default: 10)", parse_count,
 	  offsetof(struct settings, report.top) },
-	{ "all", 0, NULL, "List every instruction, not only those that matter", parse_flag,
+	{ "source-only", 0, NULL, "List the source in line order, without instructions", parse_flag,
+	  offsetof(struct settings, report.lists_source) },
+	{ "all", 0, NULL, "List every instruction or line, not only those that matter", parse_flag,
 	  offsetof(struct settings, report.lists_all) },
 	{ "source-dir", 0, "DIR", "Look for source files beneath DIR (default: .)", parse_text,
 	  offsetof(struct settings, report.source_directory) },
@@ -49,6 +51,7 @@ const struct command annotate_command = {
 	.summary = "Show source and assembly with their stalls and causes",
 	.arguments = "INPUT... [OPTION]...",
 	.examples = "  eustall annotate run.eustall --kernel 'gemm*'\n"
+		    "  eustall annotate run.eustall --top 1 --source-only\n"
 		    "  eustall annotate run.eustall --source-dir ~/src/app | less\n",
 	.options = options,
 	.run = run,

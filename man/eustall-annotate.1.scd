@@ -44,6 +44,41 @@ _INPUT_ is anything that *eustall-analyze*(1) reads. Another tool's profile, or 
 that is unknown, is listed with what there is: the sampled offsets or addresses.
 Warnings about the recording come first.
 
+# THE SOURCE ALONE
+
+*--source-only* lists each kernel's source in line order, with the counts of each line's instructions:
+
+```
+Share    sbid  active  Line
+
+Source from ./sum.cl
+ 2.8%           1,100     6      float sum = 0;
+ 8.2%           3,300     7      for (int k = 0; k < 3; k++)
+                               Loop: 38,900 samples (97.2%), sbid 63%
+                                 3 turns each time
+89.0%  24,400  11,200     8          sum += p[6 * i + k];
+                               <- its load causes 24,400 sbid stalls (61.0%)
+                                  p[6 * i + k] has a stride of 24 bytes between
+                                  lanes (the instruction takes 4), and touches
+                                  12 cache lines where 2 would do
+```
+
+A sample counts once, on the line of its site, so the shares add up to the kernel. Those without a line
+are in a last row. The busiest of your files comes first, and the headers of libraries come last.
+
+The lines of an inlined function have their own counts, summed over its calls. Each line that calls it says
+how many of those samples came through that call. Code from a library counts on your line that calls it.
+
+Notes beneath a line tell of what has at least 5% of the kernel's samples: a loop, the lines that it waits
+for (*->*), and the stalls that it causes (*<-*), with up to four of its accesses. A stall is counted
+on the line that waits, which is often not the line that causes it.
+
+Every line that has code is listed, with two lines on each side. A gap of up to 8 lines is
+shown whole, and a longer one is marked, unless *--all* is given. A line is cut after 200 columns.
+
+If a file is missing or was edited, the listing says so, and has its line numbers, counts and notes without the
+text. A kernel without a line table, or unknown code, is listed by address, as without this option.
+
 # SOURCE FILES
 
 Text comes from the trace, if it was recorded with *--embed-source*, or else from a
@@ -81,7 +116,7 @@ ipp ispc isph jl ll mlir py rs slang sycl tcc tpp ttgir ttir
 vert wgsl
 ```
 
-Only lines that instructions refer to are printed. The search ends after 500,000
+Only lines that instructions refer to are printed, and with *--source-only* those around and between them. The search ends after 500,000
 directory entries, nearest first, and a file may have 64 MiB.
 
 # OPTIONS
@@ -89,8 +124,11 @@ directory entries, nearest first, and a file may have 64 MiB.
 *--top* _N_
 	List the _N_ busiest kernels. The default is 10.
 
+*--source-only*
+	List the source in line order, without instructions. See THE SOURCE ALONE.
+
 *--all*
-	List every instruction.
+	List every instruction. With *--source-only*, list every line between the first and the last that have code.
 
 *--source-dir* _DIR_
 	Look for source files beneath _DIR_. The default is the current directory.
@@ -119,6 +157,7 @@ short or unreadable.
 
 ```
 eustall annotate run.eustall --kernel 'gemm*'
+eustall annotate run.eustall --top 1 --source-only
 eustall annotate run.eustall --top 1 --source-dir . | less
 ```
 

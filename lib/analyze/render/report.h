@@ -12,8 +12,10 @@ struct eustall_report_options {
 	int64_t top;
 	/** Source text comes only from the store or from beneath this directory. */
 	const char *source_directory;
-	/** Whether a listing has every instruction. */
+	/** Whether a listing has every instruction, or every line. */
 	bool lists_all;
+	/** Whether it has a kernel's source in place of its instructions. */
+	bool lists_source;
 	bool colour;
 	/** Width of the terminal; 0 if `out` is none. */
 	int columns;

@@ -6,6 +6,7 @@
 #include "judge/work.h"
 #include "render/text/listing.h"
 #include "render/text/sections.h"
+#include "render/text/source_listing.h"
 
 #define KERNELS_LISTED 10
 #define LINES_LISTED 8
@@ -86,21 +87,8 @@ static struct eustall_error *put_files(struct eustall_screen *screen,
 							eustall_phrase_line(file->path, 0).text);
 			continue;
 		}
-		if (source->problem) {
-			eustall_text_remark(screen, EUSTALL_STYLE_PLAIN, source->problem);
-			continue;
-		}
-		struct eustall_phrase text =
-			source->found_path
-				? eustall_phrase("Source from %s", source->found_path)
-				: eustall_phrase("Source of %s from the trace",
-						 eustall_phrase_line(file->path, 0).text);
-		if (total->last_line > source->lines.count)
-			eustall_phrase_append(&text,
-					      ", which is too short to be what was compiled");
-		else if (!*source->digest.hex)
-			eustall_phrase_append(&text, ", judged by its name and age alone");
-		eustall_text_remark(screen, EUSTALL_STYLE_PLAIN, text.text);
+		eustall_text_remark(screen, EUSTALL_STYLE_PLAIN,
+				    eustall_listing_origin(file, source, total->last_line).text);
 	}
 	return NULL;
 }
@@ -171,6 +159,13 @@ static struct eustall_error *put_code(struct eustall_screen *screen,
 	if (view->kind == EUSTALL_LOCATION_CODE)
 		eustall_text_remark(screen, EUSTALL_STYLE_PLAIN,
 				    eustall_phrase_work(screen->store, view, false).text);
+	if (screen->options->lists_source && eustall_source_listing_has_lines(view)) {
+		eustall_screen_end_line(screen);
+		return eustall_source_listing_print(screen, sources, view);
+	}
+	if (screen->options->lists_source)
+		eustall_text_remark(screen, EUSTALL_STYLE_WARNING,
+				    "No source line is known for it, so it is listed by address.");
 	EUSTALL_TRY(put_files(screen, sources, view, missing));
 	EUSTALL_TRY(put_lines(screen, sources, view));
 	eustall_screen_end_line(screen);

@@ -6,20 +6,15 @@
 #include "base/intern.h"
 #include "judge/highlights.h"
 #include "judge/operations.h"
+#include "render/text/counts.h"
 #include "render/text/sections.h"
-
-#define SHARE_END 8
-/* More would push the instructions off the screen. Further reasons follow the instruction. */
-#define REASON_COLUMNS 3
-#define HOT_SHARE 0.05
 
 struct listing {
 	struct eustall_screen *screen;
 	struct eustall_sources *sources;
 	const struct eustall_kernel_view *view;
 	const struct eustall_kernel_total_row *code;
-	/** Where each reason's column ends; 0 for a reason without one. */
-	int reason_ends[EUSTALL_REASON_COUNT];
+	struct eustall_count_columns counts;
 	int place_start;
 	int text_start;
 	/** The source position last shown. */
@@ -46,26 +41,27 @@ struct eustall_error *eustall_listing_source_line(struct eustall_sources *source
 	return NULL;
 }
 
+struct eustall_phrase eustall_listing_origin(const struct eustall_view_file *file,
+					     const struct eustall_source *source, size_t last_line)
+{
+	if (source->problem)
+		return eustall_phrase("%s", source->problem);
+	struct eustall_phrase text =
+		source->found_path ? eustall_phrase("Source from %s", source->found_path)
+				   : eustall_phrase("Source of %s from the trace",
+						    eustall_phrase_line(file->path, 0).text);
+	if (last_line > source->lines.count)
+		eustall_phrase_append(&text, ", which is too short to be what was compiled");
+	else if (!*source->digest.hex)
+		eustall_phrase_append(&text, ", judged by its name and age alone");
+	return text;
+}
+
 static void put_titles(struct listing *listing)
 {
 	struct eustall_screen *screen = listing->screen;
 	bool named = listing->code->id != EUSTALL_NULL;
-	eustall_screen_put_right(screen, EUSTALL_STYLE_FAINT, "Share", SHARE_END);
-	unsigned left = EUSTALL_ALL_REASONS;
-	for (int column = 0; column < REASON_COLUMNS; column++) {
-		enum eustall_reason reason =
-			eustall_largest_reason(&listing->code->sums.counts, left);
-		uint64_t total = listing->code->sums.counts.of[reason];
-		left &= ~(1U << reason);
-		if (!total)
-			break;
-		const char *name = eustall_reasons[reason].name;
-		size_t digits = strlen(eustall_format_count(total).text);
-		listing->reason_ends[reason] =
-			screen->column + 2 + (int)EUSTALL_MAX(digits, strlen(name));
-		eustall_screen_put_right(screen, EUSTALL_STYLE_FAINT, name,
-					 listing->reason_ends[reason]);
-	}
+	listing->counts = eustall_count_columns_start(screen, &listing->code->sums);
 	listing->place_start = screen->column + 2;
 	listing->text_start = listing->place_start + (named ? 9 : 12);
 	eustall_screen_move(screen, listing->place_start);
@@ -132,31 +128,11 @@ static struct eustall_phrase describe(const struct listing *listing,
 }
 
 static void put_instruction(const struct listing *listing, const struct eustall_view_place *place,
-			    const struct eustall_counts *counts)
+			    const struct eustall_sums *sums)
 {
 	struct eustall_screen *screen = listing->screen;
-	int64_t samples = place->samples;
-	bool hot = (double)samples >= HOT_SHARE * (double)listing->code->sums.samples;
-	enum eustall_style style = hot ? EUSTALL_STYLE_HOT : EUSTALL_STYLE_PLAIN;
-	if (samples)
-		eustall_screen_put_right(
-			screen, style,
-			eustall_phrase_share(samples, listing->code->sums.samples).text, SHARE_END);
-	struct eustall_phrase further = { "" };
-	unsigned left = EUSTALL_ALL_REASONS;
-	while (left) {
-		/* In the order of the columns. */
-		enum eustall_reason reason =
-			eustall_largest_reason(&listing->code->sums.counts, left);
-		struct eustall_number count = eustall_format_count(counts->of[reason]);
-		left &= ~(1U << reason);
-		if (counts->of[reason] && listing->reason_ends[reason])
-			eustall_screen_put_right(screen, style, count.text,
-						 listing->reason_ends[reason]);
-		else if (counts->of[reason])
-			eustall_phrase_append(&further, "%s%s %s", *further.text ? ", " : "// ",
-					      eustall_reasons[reason].name, count.text);
-	}
+	enum eustall_style style = eustall_count_columns_style(&listing->counts, sums->samples);
+	struct eustall_phrase further = eustall_count_columns_put(&listing->counts, sums);
 	eustall_screen_move(screen, listing->place_start);
 	eustall_screen_put(screen, EUSTALL_STYLE_FAINT,
 			   place->offset == EUSTALL_NULL
@@ -205,6 +181,24 @@ static void put_wait(const struct listing *listing, const struct eustall_view_wa
 	put_pointer(listing, stalled ? EUSTALL_STYLE_WARNING : EUSTALL_STYLE_FAINT, text.text);
 }
 
+struct eustall_error *eustall_listing_access(struct eustall_sources *sources,
+					     const struct eustall_view_holdup *holdup,
+					     const char *unnamed, struct eustall_phrase *ret,
+					     bool *is_quoted_ret)
+{
+	struct eustall_phrase access = eustall_phrase_access(holdup->class, holdup->operation),
+			      expression;
+	EUSTALL_TRY(eustall_sources_quote(sources, holdup->site.file->id, holdup->site.line,
+					  holdup->site.column, &expression));
+	/* Its text is that of a load. */
+	bool is_prefetch = holdup->class == EUSTALL_CLASS_PREFETCH;
+	*ret = eustall_phrase("%s %s%s", *expression.text ? expression.text : unnamed,
+			      is_prefetch ? "is a prefetch, and " : "", access.text);
+	if (is_quoted_ret)
+		*is_quoted_ret = *expression.text;
+	return NULL;
+}
+
 static struct eustall_error *put_blame(struct listing *listing,
 				       const struct eustall_view_holdup *holdup)
 {
@@ -227,17 +221,11 @@ static struct eustall_error *put_blame(struct listing *listing,
 
 	if (!holdup->operation->has_access)
 		return NULL;
-	struct eustall_phrase access = eustall_phrase_access(holdup->class, holdup->operation),
-			      expression;
-	EUSTALL_TRY(eustall_sources_quote(listing->sources, holdup->site.file->id,
-					  holdup->site.line, holdup->site.column, &expression));
-	/* Its text is that of a load. */
-	bool is_prefetch = holdup->class == EUSTALL_CLASS_PREFETCH;
-	struct eustall_phrase remark =
-		eustall_phrase("%s %s%s", *expression.text ? expression.text : "it",
-			       is_prefetch ? "is a prefetch, and " : "", access.text);
+	struct eustall_phrase remark;
+	bool is_quoted;
+	EUSTALL_TRY(eustall_listing_access(listing->sources, holdup, "it", &remark, &is_quoted));
 	uint32_t count = eustall_intern_count(&listing->remarks), id = count;
-	if (*expression.text)
+	if (is_quoted)
 		EUSTALL_TRY(eustall_intern_add(&listing->remarks, remark.text, strlen(remark.text),
 					       &id));
 	if (id < count)
@@ -257,7 +245,7 @@ static void put_gap(struct listing *listing)
 			screen, EUSTALL_STYLE_FAINT,
 			eustall_phrase_share(listing->skipped_samples, listing->code->sums.samples)
 				.text,
-			SHARE_END);
+			EUSTALL_SHARE_END);
 	eustall_screen_move(screen, listing->place_start);
 	eustall_screen_put(
 		screen, EUSTALL_STYLE_FAINT,
@@ -267,26 +255,34 @@ static void put_gap(struct listing *listing)
 	listing->skipped_rows = listing->skipped_samples = listing->line = listing->file_id = 0;
 }
 
-static void put_loop(const struct listing *listing, const struct eustall_view_loop *loop)
+void eustall_listing_loop(struct eustall_screen *screen, const struct eustall_kernel_view *view,
+			  const struct eustall_view_loop *loop, const char *title, int column)
 {
-	struct eustall_sums sums = eustall_view_loop_sums(listing->view, loop);
-	struct eustall_phrase text = eustall_phrase("Loop");
-	if (loop->site.line)
-		eustall_phrase_append(
-			&text, " at %s,",
-			eustall_phrase_line(loop->site.file->path, loop->site.line).text);
-	eustall_phrase_append(&text, " to +0x%" PRIx64 ": %s (%s), %s", (uint64_t)loop->end_offset,
-			      eustall_phrase_counted(loop->samples, "sample").text,
-			      eustall_phrase_share(loop->samples, listing->code->sums.samples).text,
-			      eustall_text_main_reason(&sums).text);
-	eustall_screen_move(listing->screen, listing->place_start);
-	eustall_screen_put(listing->screen, EUSTALL_STYLE_GOOD, text.text);
-	eustall_screen_end_line(listing->screen);
+	struct eustall_sums sums = eustall_view_loop_sums(view, loop);
+	struct eustall_phrase text = eustall_phrase(
+		"%s: %s (%s), %s", title, eustall_phrase_counted(loop->samples, "sample").text,
+		eustall_phrase_share(loop->samples, view->kernel.sums.samples).text,
+		eustall_text_main_reason(&sums).text);
+	eustall_screen_move(screen, column);
+	eustall_screen_put(screen, EUSTALL_STYLE_GOOD, text.text);
+	eustall_screen_end_line(screen);
 	text = eustall_phrase_loop_run(&loop->run);
 	if (!*text.text)
 		return;
-	eustall_screen_move(listing->screen, listing->place_start + 2);
-	eustall_screen_wrap(listing->screen, EUSTALL_STYLE_GOOD, text.text);
+	eustall_screen_move(screen, column + 2);
+	eustall_screen_wrap(screen, EUSTALL_STYLE_GOOD, text.text);
+}
+
+static void put_loop(const struct listing *listing, const struct eustall_view_loop *loop)
+{
+	struct eustall_phrase title = eustall_phrase("Loop");
+	if (loop->site.line)
+		eustall_phrase_append(
+			&title, " at %s,",
+			eustall_phrase_line(loop->site.file->path, loop->site.line).text);
+	eustall_phrase_append(&title, " to +0x%" PRIx64, (uint64_t)loop->end_offset);
+	eustall_listing_loop(listing->screen, listing->view, loop, title.text,
+			     listing->place_start);
 }
 
 static struct eustall_error *put_place(struct listing *listing, const eustall_view_holdups *holdups,
@@ -294,7 +290,7 @@ static struct eustall_error *put_place(struct listing *listing, const eustall_vi
 {
 	const struct eustall_kernel_view *view = listing->view;
 	const struct eustall_view_place *place = &view->places.items[index];
-	struct eustall_counts counts = eustall_view_sums(view, place).counts;
+	struct eustall_sums sums = eustall_view_sums(view, place);
 	put_gap(listing);
 	for (size_t i = EUSTALL_SEEK(&view->loops, loop, loop->start_offset < place->offset);
 	     i < view->loops.count && view->loops.items[i].start_offset == place->offset; i++)
@@ -302,10 +298,10 @@ static struct eustall_error *put_place(struct listing *listing, const eustall_vi
 			put_loop(listing, &view->loops.items[i]);
 	if (place->is_instruction)
 		EUSTALL_TRY(put_source(listing, place));
-	put_instruction(listing, place, &counts);
+	put_instruction(listing, place, &sums);
 	for (size_t i = eustall_view_seek_waits(view, index);
 	     i < view->waits.count && view->waits.items[i].waiter == index; i++)
-		put_wait(listing, &view->waits.items[i], &counts);
+		put_wait(listing, &view->waits.items[i], &sums.counts);
 	for (size_t i = EUSTALL_SEEK(holdups, holdup, holdup->place < place);
 	     i < holdups->count && holdups->items[i].place == place; i++)
 		EUSTALL_TRY(put_blame(listing, &holdups->items[i]));
