@@ -22,7 +22,7 @@ class Launch:
     items: tuple
     group: tuple
     arguments: tuple
-    # The name of the cure and _flawed or _cured, unless another is given.
+    # The name of the pair and _flawed or _cured, unless another is given.
     kernel: str = None
     times: int = 1
 
@@ -43,7 +43,10 @@ def reciprocal(divisor):
 
 
 def pairs(side=4096):
-    """Most kernels work on `side` squared elements. It is a power of two, of at least 256."""
+    """By the id of the cure. A second pair for one cure has a slash and a word after that.
+
+    Most kernels work on `side` squared elements. It is a power of two, of at least 256.
+    """
     n, few = side * side, side * side // 64
     floats, halves, ints = Buffer("float", n), Buffer("half", n), Buffer("int", n)
     padded, square, tile = Buffer("float", 2 * n), (side, side), (16, 16)
@@ -87,7 +90,7 @@ def pairs(side=4096):
             launch(few, 256, floats, 0.5, n // 4),
         ),
         "pad_local_array": both(3 * few, 192, floats, floats),
-        "skew_local_index": both(n // 8, 256, floats, padded, 64),
+        "pad_local_array/flat": both(n // 8, 256, floats, padded, 64),
         "reduce_in_sub_group": both(n, 1024, floats, floats),
         "combine_atomics": both(n, 256, ints, ints),
         "relaxed_order": both(n, 256, ints, Buffer("uchar", n)),
@@ -111,10 +114,6 @@ def pairs(side=4096):
             launch(n // 2, 256, floats, awkward),
         ),
         "more_work_items": (launch(1024, 256, floats, n), launch(n // 16, 256, floats, n)),
-        "smaller_groups": (
-            launch(576 * side, 576, floats, n),
-            launch(576 * side, 64, floats, n),
-        ),
         "less_local_memory": (neighbours(128, 32768), neighbours(128, 4 * 129)),
         "larger_groups": (neighbours(16, 4 * 17), neighbours(256, 4 * 257)),
         "more_work_per_item": (
@@ -131,11 +130,11 @@ def pairs(side=4096):
         "more_rows": (product(8, 16), product(32, 16)),
     }
     return {
-        cure: [
-            replace(one, kernel=one.kernel or f"{cure}_{state}")
+        name: [
+            replace(one, kernel=one.kernel or f"{name.replace('/', '_')}_{state}")
             for one, state in zip(pair, ("flawed", "cured"))
         ]
-        for cure, pair in table.items()
+        for name, pair in table.items()
     }
 
 

@@ -11,12 +11,17 @@ from pairs import pairs, record_all
 PAIRS = pairs()
 
 
+def cure_of(pair):
+    return pair.partition("/")[0]
+
+
 def cure_ids(profile):
     return [finding["cure_id"] for finding in profile["findings"] if finding["cure_id"]]
 
 
-def fault_of(cure, database):
-    flawed, cured = (report(database, "--kernel", launch.kernel) for launch in PAIRS[cure])
+def fault_of(pair, database):
+    cure = cure_of(pair)
+    flawed, cured = (report(database, "--kernel", launch.kernel) for launch in PAIRS[pair])
     [before], [after] = flawed["kernels"], cured["kernels"]
     if cure not in cure_ids(flawed):
         return f"the flawed kernel gets only {cure_ids(flawed)}"
@@ -30,7 +35,7 @@ def fault_of(cure, database):
 def test_every_cure_has_a_pair():
     schema = json.loads((SOURCE / "schema/report.schema.json").read_text())
     cures = schema["$defs"]["finding"]["properties"]["cure_id"]["enum"]
-    assert set(PAIRS) == set(cures) - {None}
+    assert set(map(cure_of, PAIRS)) == set(cures) - {None}
 
 
 # One test for each GPU, since all of its kernels come from one recording.
@@ -38,7 +43,7 @@ def test_every_cure_has_a_pair():
 def test_a_cure_removes_its_finding_and_a_tuned_kernel_needs_none(gpu):
     record_all(gpu)
     database = modelled("t.eustall", "all.db")
-    faults = {cure: fault for cure in PAIRS if (fault := fault_of(cure, database))}
+    faults = {pair: fault for pair in PAIRS if (fault := fault_of(pair, database))}
     for kernel in "tuned", "paced":
         for reason in MULTIPLY_REASONS:
             profile = report(modelled(database, "one.db", "--kernel", kernel, multiplies=reason))

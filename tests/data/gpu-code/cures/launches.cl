@@ -15,7 +15,6 @@ INLINE void double_all(global float *out, int count)
 PAIR(whole_threads, 32, (global float *out, int count), double_all(out, count))
 PAIR(choose_group_size, 32, (global float *out, int count), double_all(out, count))
 PAIR(more_work_items, 32, (global float *out, int count), double_all(out, count))
-PAIR(smaller_groups, 16, (global float *out, int count), double_all(out, count))
 
 /* The differences of neighbours. `shared` needs one element more than the group has work-items. */
 INLINE void differences(global float *out, global const float *x, local float *shared)

@@ -36,7 +36,8 @@ LANES(32) kernel void pad_local_array_cured(global float *out, global const floa
 /* Every eighth sum of up to 256 neighbours. */
 #define WINDOW (9 * 256)
 
-LANES(32) kernel void skew_local_index_flawed(global float *out, global const float *x, uint taps)
+LANES(32) kernel void pad_local_array_flat_flawed(global float *out, global const float *x,
+						  uint taps)
 {
 	local float window[WINDOW];
 	uint item = get_local_id(0), first = 8 * 256 * get_group_id(0);
@@ -49,21 +50,23 @@ LANES(32) kernel void skew_local_index_flawed(global float *out, global const fl
 	out[get_global_id(0)] = sum;
 }
 
-INLINE uint skewed(uint i)
+/* One unused element after every 64 bytes. */
+INLINE uint padded(uint i)
 {
 	return i + i / 16;
 }
 
-LANES(32) kernel void skew_local_index_cured(global float *out, global const float *x, uint taps)
+LANES(32) kernel void pad_local_array_flat_cured(global float *out, global const float *x,
+						 uint taps)
 {
 	local float window[WINDOW + WINDOW / 16];
 	uint item = get_local_id(0), first = 8 * 256 * get_group_id(0);
 	EACH(part, 9)
-		window[skewed(256 * part + item)] = x[first + 256 * part + item];
+		window[padded(256 * part + item)] = x[first + 256 * part + item];
 	barrier(CLK_LOCAL_MEM_FENCE);
 	float sum = 0;
 	ROLLED for (uint tap = 0; tap < taps; tap++)
-		sum += window[skewed(8 * item + tap)];
+		sum += window[padded(8 * item + tap)];
 	out[get_global_id(0)] = sum;
 }
 
