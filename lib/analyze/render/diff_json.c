@@ -143,6 +143,40 @@ static void put_place(struct eustall_json *json, const struct eustall_diff *diff
 	eustall_json_end_object(json);
 }
 
+static void put_code_change(struct eustall_json *json, const struct eustall_diff *diff,
+			    const struct eustall_code_change *change)
+{
+	static const char *const subject_keys[] = { "before_subject", "after_subject" };
+	static const char *const keys[] = { "before", "after" };
+	eustall_json_begin_object(json, NULL);
+	eustall_json_text(json, "kind", change->kind);
+	for (int side = 0; side < EUSTALL_SIDES; side++) {
+		eustall_json_text(json, subject_keys[side],
+				  eustall_diff_string(diff, change->subjects[side]));
+		if (change->numbers[side] != EUSTALL_NULL)
+			eustall_json_int(json, keys[side], change->numbers[side]);
+		else
+			eustall_json_text(json, keys[side],
+					  eustall_diff_string(diff, change->states[side]));
+	}
+	eustall_json_begin_array(json, "lines");
+	for (int i = 0; i < EUSTALL_CHANGE_LINES && change->lines[i] != EUSTALL_NOT_FOUND; i++)
+		eustall_json_text(json, NULL, eustall_diff_string(diff, change->lines[i]));
+	eustall_json_end_array(json);
+	eustall_json_end_object(json);
+}
+
+static void put_code_changes(struct eustall_json *json, const struct eustall_diff *diff,
+			     const struct eustall_diff_kernel *kernel)
+{
+	if (!eustall_json_begin_array_if(json, "code_changes", kernel->is_code_compared))
+		return;
+	for (size_t i = 0; i < kernel->code_change_count; i++)
+		put_code_change(json, diff,
+				&diff->code_changes.items[kernel->first_code_change + i]);
+	eustall_json_end_array(json);
+}
+
 static void put_kernel(struct eustall_json *json, const struct eustall_diff *diff,
 		       const struct eustall_diff_kernel *kernel)
 {
@@ -163,6 +197,7 @@ static void put_kernel(struct eustall_json *json, const struct eustall_diff *dif
 	eustall_json_int(json, "before_possible", kernel->part.possible_samples[EUSTALL_BEFORE]);
 	eustall_json_int(json, "after_possible", kernel->part.possible_samples[EUSTALL_AFTER]);
 	put_launches(json, &kernel->part);
+	put_code_changes(json, diff, kernel);
 	eustall_json_text(json, "matched_by", match_names[kernel->match]);
 	eustall_json_begin_array(json, "places");
 	for (size_t i = 0; i < listed(diff, kernel->place_count); i++)

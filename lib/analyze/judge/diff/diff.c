@@ -278,6 +278,7 @@ struct eustall_error *eustall_diff_create(struct eustall_run_view *before,
 	/* Regressions come first. */
 	EUSTALL_SORT(&diff->kernels, compare_kernels);
 	EUSTALL_TRY(detail_kernels(diff, &inputs));
+	EUSTALL_TRY(eustall_diff_compare_code(diff, &inputs, eustall_diff_needs(options).kernels));
 	*ret = EUSTALL_TAKE(diff);
 	return NULL;
 }
@@ -305,6 +306,7 @@ void eustall_diff_destroy(struct eustall_diff *diff)
 	free(diff->kernels.items);
 	free(diff->builds.items);
 	free(diff->places.items);
+	free(diff->code_changes.items);
 	eustall_intern_deinit(&diff->strings);
 	free(diff);
 }

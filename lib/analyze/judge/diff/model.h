@@ -144,6 +144,24 @@ struct eustall_diff_kernel {
 	/** A range of the comparison's `places`. */
 	size_t first_place;
 	size_t place_count;
+	bool is_code_compared;
+	/** A range of its `code_changes`. */
+	size_t first_code_change;
+	size_t code_change_count;
+};
+
+#define EUSTALL_CHANGE_LINES 2
+
+/** A difference in a kernel's code or launches. schema/diff.schema.json has the kinds. */
+struct eustall_code_change {
+	const char *kind;
+	/** What it is about in each run, unless the kind says that. */
+	uint32_t subjects[EUSTALL_SIDES];
+	/** What that was in each run: a number, or with EUSTALL_NULL a text. */
+	int64_t numbers[EUSTALL_SIDES];
+	uint32_t states[EUSTALL_SIDES];
+	/** All of it, for people. Most have only the first. */
+	uint32_t lines[EUSTALL_CHANGE_LINES];
 };
 
 struct eustall_diff_label {
@@ -190,6 +208,7 @@ struct eustall_diff {
 	EUSTALL_ARRAY(struct eustall_diff_kernel) kernels;
 	EUSTALL_ARRAY(struct eustall_diff_build) builds;
 	EUSTALL_ARRAY(struct eustall_diff_place) places;
+	EUSTALL_ARRAY(struct eustall_code_change) code_changes;
 	struct eustall_margin place_margin;
 	EUSTALL_ARRAY(struct eustall_weakness) weaknesses;
 	/** So many of the first weaknesses show that the runs did not do the same work. */
@@ -366,3 +385,7 @@ void eustall_diff_decide_gate(struct eustall_diff *diff);
  */
 struct eustall_error *eustall_diff_label_places(struct eustall_diff *diff,
 						struct eustall_diff_inputs *inputs);
+/** Find what changed in the code of at most so many pairs. No verdict depends on it. */
+struct eustall_error *eustall_diff_compare_code(struct eustall_diff *diff,
+						const struct eustall_diff_inputs *inputs,
+						int64_t most);

@@ -10,7 +10,9 @@ const PAIRS_PER_PAGE = 100;
  *   launches: string}} Pair
  * @typedef {Change & {file: ?string, offset: ?number, instruction: ?string, before_line: number,
  *   after_line: number, before_text: ?string, after_text: ?string}} PairedPlace
- * @typedef {{measures: Table<Measure>, placeCount: number, places: Table<PairedPlace>}} PairDetail
+ * @typedef {{line: string, second_line: ?string}} CodeChange
+ * @typedef {{measures: Table<Measure>, codeChanges: Table<CodeChange>, placeCount: number,
+ *   places: Table<PairedPlace>}} PairDetail
  */
 /**
  * @type {{version: string, before: string, after: string, answer: string, verdict: ?string,
@@ -184,6 +186,10 @@ function showPair(pair) {
   ];
   fill(byId("pair-title"), pair.name);
   fill(byId("pair-facts"), facts.filter(Boolean).join(" "));
+  const changes = (detail ? rowsOf(detail.codeChanges) : []).map((change) =>
+    el("li", change.line, change.second_line && el("div", change.second_line)),
+  );
+  fill(byId("code-changes"), ...changes).hidden = !changes.length;
   fill(byId("places"), places.length > 0 && placeTable(places));
   fill(byId("pair-measures"), detail && measureTables(detail.measures));
 }

@@ -28,6 +28,7 @@ EUSTALL_ROW(html_place,
 	CHANGE_COLUMNS (const char *, file) (int64_t, offset) (const char *, instruction)
 	(int64_t, before_line) (int64_t, after_line) (const char *, before_text)
 	(const char *, after_text))
+EUSTALL_ROW(html_code_change, (const char *, line) (const char *, second_line))
 // clang-format on
 
 struct words {
@@ -169,6 +170,20 @@ static void write_places(struct eustall_html *page, const struct eustall_diff_ke
 	eustall_html_end_table(page);
 }
 
+static void write_code_changes(struct eustall_html *page, const struct eustall_diff_kernel *kernel)
+{
+	const struct eustall_diff *diff = page->diff;
+	eustall_html_begin_table(page, "codeChanges", eustall_html_code_change_type());
+	for (size_t i = 0; i < kernel->code_change_count; i++) {
+		const uint32_t *lines =
+			diff->code_changes.items[kernel->first_code_change + i].lines;
+		struct eustall_html_code_change_row row = { eustall_diff_string(diff, lines[0]),
+							    eustall_diff_string(diff, lines[1]) };
+		eustall_html_row(page, DETAIL_CEILING_BYTES, EUSTALL_HTML_TEXT_BYTES, &row);
+	}
+	eustall_html_end_table(page);
+}
+
 static struct eustall_error *write_parts(struct eustall_html *page)
 {
 	write_overview(page);
@@ -179,6 +194,7 @@ static struct eustall_error *write_parts(struct eustall_html *page)
 		const struct eustall_diff_kernel *kernel = &page->diff->kernels.items[i];
 		eustall_json_begin_object(&page->json, NULL);
 		write_measures(page, &kernel->part);
+		write_code_changes(page, kernel);
 		write_places(page, kernel);
 		eustall_json_end_object(&page->json);
 	}

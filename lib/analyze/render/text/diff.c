@@ -309,6 +309,49 @@ static void print_kernels(struct eustall_screen *screen, const struct eustall_di
 		eustall_text_more(screen, (int64_t)(count - most), "kernel");
 }
 
+static void print_code_changes(struct eustall_screen *screen, const struct eustall_diff *diff,
+			       const struct eustall_diff_kernel *kernel)
+{
+	size_t most = listed(diff, DEFAULT_PLACES), accesses = 0;
+	for (size_t i = 0; i < kernel->code_change_count; i++) {
+		const struct eustall_code_change *change =
+			&diff->code_changes.items[kernel->first_code_change + i];
+		if (strcmp(change->kind, "access") == 0 && accesses++ >= most)
+			continue;
+		for (int n = 0; n < EUSTALL_CHANGE_LINES && change->lines[n] != EUSTALL_NOT_FOUND;
+		     n++) {
+			eustall_screen_move(screen, 4);
+			eustall_screen_put(screen, EUSTALL_STYLE_FAINT, n ? "" : "-");
+			eustall_screen_move(screen, 6);
+			eustall_screen_wrap(screen, EUSTALL_STYLE_PLAIN,
+					    eustall_diff_string(diff, change->lines[n]));
+		}
+	}
+	if (accesses > most) {
+		eustall_screen_move(screen, 4);
+		eustall_text_more(screen, (int64_t)(accesses - most), "change");
+	}
+}
+
+/* Apart from the table of kernels, whose last column would cut the sentences. */
+static void print_code(struct eustall_screen *screen, const struct eustall_diff *diff)
+{
+	size_t left = listed(diff, DEFAULT_KERNELS);
+	bool has_heading = false;
+	for (size_t i = 0; left && i < diff->kernels.count; i++) {
+		const struct eustall_diff_kernel *kernel = &diff->kernels.items[i];
+		left -= presence_of(kernel) == IN_BOTH;
+		if (!kernel->code_change_count)
+			continue;
+		if (!has_heading)
+			eustall_screen_heading(screen, "Code", "and launches that changed");
+		has_heading = true;
+		eustall_text_remark(screen, EUSTALL_STYLE_BOLD,
+				    eustall_diff_kernel_name(diff, kernel).text);
+		print_code_changes(screen, diff, kernel);
+	}
+}
+
 static void print_gate(struct eustall_screen *screen, const struct eustall_diff *diff)
 {
 	if (diff->gate == EUSTALL_GATE_NONE)
@@ -348,6 +391,7 @@ static struct eustall_error *write_report(const struct eustall_diff *diff,
 	print_reasons(&screen, diff);
 	print_classes(&screen, diff);
 	print_kernels(&screen, diff, IN_BOTH, "Kernels");
+	print_code(&screen, diff);
 	print_kernels(&screen, diff, IS_NEW, "New kernels");
 	print_kernels(&screen, diff, HAS_VANISHED, "Vanished kernels");
 	print_gate(&screen, diff);
