@@ -90,7 +90,7 @@ def pairs(side=4096):
             launch(few, 256, floats, 0.5, n // 4),
         ),
         "pad_local_array": both(3 * few, 192, floats, floats),
-        "pad_local_array/flat": both(n // 8, 256, floats, padded, 64),
+        "pad_local_array/flat": both(n // 8, 256, floats, floats, 64),
         "reduce_in_sub_group": both(n, 1024, floats, floats),
         "combine_atomics": both(n, 256, ints, ints),
         "relaxed_order": both(n, 256, ints, Buffer("uchar", n)),

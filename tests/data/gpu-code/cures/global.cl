@@ -109,7 +109,7 @@ kernel void transpose_in_local_memory_flawed(global float *out, global const flo
 
 kernel void transpose_in_local_memory_cured(global float *out, global const float *x, int side)
 {
-	local float tile[16][16];
+	local float tile[16][17];
 	int top = 16 * get_group_id(1), left = 16 * get_group_id(0);
 	int row = get_local_id(1), column = get_local_id(0);
 	tile[row][column] = x[(left + row) * side + top + column];

@@ -21,32 +21,32 @@ INLINE void scan_rows(global float *out, global const float *x, local float *til
 		out[first + part * ROWS + item] = own[part * ROWS / 16 * pitch];
 }
 
-LANES(32) kernel void pad_local_array_flawed(global float *out, global const float *x)
+LANES(16) kernel void pad_local_array_flawed(global float *out, global const float *x)
 {
 	local float tile[ROWS * 16];
 	scan_rows(out, x, tile, 16);
 }
 
-LANES(32) kernel void pad_local_array_cured(global float *out, global const float *x)
+LANES(16) kernel void pad_local_array_cured(global float *out, global const float *x)
 {
 	local float tile[ROWS * 17];
 	scan_rows(out, x, tile, 17);
 }
 
-/* Every eighth sum of up to 256 neighbours. */
-#define WINDOW (9 * 256)
+/* Every eighth sum of neighbours, in a window whose ends are joined. */
+#define WINDOW (8 * 256)
 
 LANES(32) kernel void pad_local_array_flat_flawed(global float *out, global const float *x,
 						  uint taps)
 {
 	local float window[WINDOW];
-	uint item = get_local_id(0), first = 8 * 256 * get_group_id(0);
-	EACH(part, 9)
+	uint item = get_local_id(0), first = WINDOW * get_group_id(0);
+	EACH(part, 8)
 		window[256 * part + item] = x[first + 256 * part + item];
 	barrier(CLK_LOCAL_MEM_FENCE);
 	float sum = 0;
 	ROLLED for (uint tap = 0; tap < taps; tap++)
-		sum += window[8 * item + tap];
+		sum += window[(8 * item + tap) % WINDOW];
 	out[get_global_id(0)] = sum;
 }
 
@@ -60,13 +60,13 @@ LANES(32) kernel void pad_local_array_flat_cured(global float *out, global const
 						 uint taps)
 {
 	local float window[WINDOW + WINDOW / 16];
-	uint item = get_local_id(0), first = 8 * 256 * get_group_id(0);
-	EACH(part, 9)
+	uint item = get_local_id(0), first = WINDOW * get_group_id(0);
+	EACH(part, 8)
 		window[padded(256 * part + item)] = x[first + 256 * part + item];
 	barrier(CLK_LOCAL_MEM_FENCE);
 	float sum = 0;
 	ROLLED for (uint tap = 0; tap < taps; tap++)
-		sum += window[padded(8 * item + tap)];
+		sum += window[padded((8 * item + tap) % WINDOW)];
 	out[get_global_id(0)] = sum;
 }
 
