@@ -5,6 +5,8 @@
 #include "isa/code.h"
 
 #define EUSTALL_BYTE_SET_REGISTERS (EUSTALL_REGISTER_COUNT + 1 + EUSTALL_ACCUMULATORS)
+/** After the registers comes one that stands for private memory, and then the spills. */
+#define EUSTALL_SPILL_PLACE ((EUSTALL_REGISTER_COUNT + 1) * EUSTALL_REGISTER_BYTES)
 
 /** Zero-initialise. Places beyond it are ignored. */
 struct eustall_byte_set {

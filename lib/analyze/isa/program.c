@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "isa/contributions.h"
 #include "isa/live.h"
 #include "isa/replay/needed.h"
 #include "isa/replay/survey.h"
@@ -15,6 +16,7 @@ enum pass {
 	PASS_RECTANGLES,
 	PASS_LIVE_REGISTERS,
 	PASS_PLAN,
+	PASS_CONTRIBUTIONS,
 };
 
 struct eustall_program {
@@ -31,6 +33,7 @@ struct eustall_program {
 	uint16_t *live_registers;
 	struct eustall_slice slice;
 	struct eustall_plan plan;
+	struct eustall_contribution *contributions;
 	struct eustall_replay replay;
 };
 
@@ -124,6 +127,18 @@ static struct eustall_error *run_plan(struct eustall_program *program)
 	return eustall_make_plan(&program->plan);
 }
 
+static struct eustall_error *run_contributions(struct eustall_program *program)
+{
+	program->contributions = calloc(program->code.count + 1, sizeof(*program->contributions));
+	if (!program->contributions)
+		return eustall_error_nomem();
+	struct eustall_uses uses EUSTALL_CLEANUP(eustall_uses_deinit) = { program->slice.spills };
+	struct eustall_flow flow EUSTALL_CLEANUP(eustall_flow_deinit) = { 0 };
+	EUSTALL_TRY(eustall_find_uses(&program->code, &program->indirections, &uses));
+	EUSTALL_TRY(eustall_find_flow(&program->code, &program->blocks, &uses, &flow));
+	return eustall_find_contributions(&program->plan, &flow, program->contributions);
+}
+
 /* A pass needs only passes before it. */
 static const struct {
 	struct eustall_error *(*run)(struct eustall_program *program);
@@ -137,6 +152,7 @@ static const struct {
 	[PASS_RECTANGLES] = { run_rectangles, 1 << PASS_INDIRECTIONS },
 	[PASS_LIVE_REGISTERS] = { run_live_registers, 1 << PASS_RECTANGLES },
 	[PASS_PLAN] = { run_plan, 1 << PASS_LOOPS | 1 << PASS_RECTANGLES },
+	[PASS_CONTRIBUTIONS] = { run_contributions, 1 << PASS_PLAN },
 };
 
 static struct eustall_error *require(struct eustall_program *program, enum pass pass)
@@ -181,6 +197,7 @@ void eustall_program_destroy(struct eustall_program *program)
 	free(program->live_registers);
 	eustall_slice_deinit(&program->slice);
 	eustall_plan_deinit(&program->plan);
+	free(program->contributions);
 	free(program->replay.accesses);
 	free(program->replay.loops);
 	free(program);
@@ -190,6 +207,18 @@ const struct eustall_instruction *
 eustall_program_instructions(const struct eustall_program *program)
 {
 	return program->code.instructions;
+}
+
+const struct eustall_parsed_code *eustall_program_code(const struct eustall_program *program)
+{
+	return &program->code;
+}
+
+struct eustall_error *eustall_program_blocks(struct eustall_program *program,
+					     const struct eustall_blocks **ret)
+{
+	*ret = &program->blocks;
+	return require(program, PASS_BLOCKS);
 }
 
 struct eustall_error *eustall_program_loops(struct eustall_program *program,
@@ -219,6 +248,14 @@ struct eustall_error *eustall_program_rectangles(struct eustall_program *program
 {
 	EUSTALL_TRY(require(program, PASS_RECTANGLES));
 	*ret = program->rectangles;
+	return NULL;
+}
+
+struct eustall_error *eustall_program_contributions(struct eustall_program *program,
+						    const struct eustall_contribution **ret)
+{
+	EUSTALL_TRY(require(program, PASS_CONTRIBUTIONS));
+	*ret = program->contributions;
 	return NULL;
 }
 

@@ -6,6 +6,7 @@
 
 #include "gpu/payload.h"
 #include "isa/loops.h"
+#include "isa/purposes.h"
 #include "isa/rectangles.h"
 #include "isa/replay.h"
 #include "isa/roles.h"
@@ -24,6 +25,9 @@ struct eustall_error *eustall_program_create(const struct eustall_code_line *lin
 void eustall_program_destroy(struct eustall_program *program);
 EUSTALL_DEFINE_AUTO(struct eustall_program, eustall_program_destroy)
 
+const struct eustall_parsed_code *eustall_program_code(const struct eustall_program *program);
+struct eustall_error *eustall_program_blocks(struct eustall_program *program,
+					     const struct eustall_blocks **ret);
 struct eustall_error *eustall_program_loops(struct eustall_program *program,
 					    const struct eustall_loops **ret);
 struct eustall_error *eustall_program_waits(struct eustall_program *program,
@@ -40,6 +44,9 @@ struct eustall_error *eustall_program_rectangles(struct eustall_program *program
 /** How many general registers are in use while the instruction runs; 0 if unknown. */
 struct eustall_error *eustall_program_live_registers(struct eustall_program *program,
 						     const uint16_t **ret);
+/** The program must be whole. */
+struct eustall_error *eustall_program_contributions(struct eustall_program *program,
+						    const struct eustall_contribution **ret);
 
 /** This is the slow one. Each call replaces the last result. The program must be whole. */
 struct eustall_error *eustall_program_replay(struct eustall_program *program,

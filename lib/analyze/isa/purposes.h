@@ -55,3 +55,20 @@ enum __attribute__((packed)) eustall_feed {
 	EUSTALL_FEEDS_RIGHT = 1 << 1,
 	EUSTALL_FEEDS_BOTH = EUSTALL_FEEDS_LEFT | EUSTALL_FEEDS_RIGHT,
 };
+
+/** As in JSON. NULL for no purpose. */
+const char *eustall_mix_name(enum eustall_mix mix);
+const char *eustall_purpose_name(enum eustall_purpose purpose);
+
+/** What one execution of an instruction adds to a summary. */
+struct eustall_contribution {
+	/** For all its lanes. The bytes are those of global memory. What is unknown is NAN. */
+	float flops, loaded_bytes, stored_bytes;
+	enum eustall_mix mix;
+	enum eustall_purpose purpose;
+	enum eustall_feed feeds;
+	/** Or a reload. */
+	bool is_spill : 1;
+	/** Of a matrix multiply: it adds to the result of another in the same turn. */
+	bool continues_sum : 1;
+};

@@ -1,9 +1,10 @@
-/* For each general register, the instructions that read or write it. */
+/* For each register, the instructions that read or write it. */
 #pragma once
 
+#include "isa/byte_set.h"
 #include "isa/indirect.h"
 
-enum eustall_use_kind {
+enum __attribute__((packed)) eustall_use_kind {
 	EUSTALL_USE_READS,
 	/** What was there before may remain. */
 	EUSTALL_USE_MAY_WRITE,
@@ -15,6 +16,8 @@ struct eustall_use {
 	uint64_t bytes;
 	uint32_t index;
 	enum eustall_use_kind kind;
+	/** Of a read, the place at which its operand begins. */
+	uint16_t start;
 };
 
 /**
@@ -22,9 +25,11 @@ struct eustall_use {
  * instructions, and the reads of each before its writes.
  */
 struct eustall_uses {
+	/** Set this to have the spills listed too: for each instruction, the place of one, or 0. */
+	const uint32_t *spills;
 	/** NULL if there are too many to list, as in no compiler's code. */
 	struct eustall_use *items;
-	size_t starts[EUSTALL_ACCUMULATORS + 1];
+	size_t starts[EUSTALL_BYTE_SET_REGISTERS + 1];
 };
 
 struct eustall_error *eustall_find_uses(const struct eustall_parsed_code *code,

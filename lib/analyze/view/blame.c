@@ -6,24 +6,16 @@
 
 #include "view/steps.h"
 
-/* Fewer active samples than this say nothing about which path ran. */
-#define FEWEST_ACTIVE 20
 #define FULL_WEIGHT 10000
 
 static const enum eustall_reason blamed_reasons[] = { EUSTALL_REASON_SBID,
 						      EUSTALL_REASON_DIST_ACC };
 #define BLAMED_REASONS EUSTALL_ARRAY_SIZE(blamed_reasons)
 
-/* The samples in which an instruction of a block was issuing show how often that block ran. */
-struct block {
-	double active;
-	uint32_t size;
-};
-
 /* Of one place. */
 struct account {
 	/** If it is the first of one. */
-	struct block block;
+	struct eustall_frequency block;
 	bool is_cause[BLAMED_REASONS];
 	struct eustall_view_stalls caused[BLAMED_REASONS];
 };
@@ -35,33 +27,40 @@ struct blaming {
 	struct account *accounts;
 };
 
-static void sum_blocks(const struct blaming *blaming)
+/* The places of a block follow each other, though some between them may be in none. */
+static struct eustall_error *measure_blocks(const struct blaming *blaming)
 {
-	for (size_t i = 0; i < blaming->view->places.count; i++) {
+	const struct eustall_kernel_view *view = blaming->view;
+	uint64_t *active EUSTALL_AUTO(free) = calloc(view->places.count + 1, sizeof(*active));
+	if (!active)
+		return eustall_error_nomem();
+	for (size_t i = view->places.count, count = 0; i--;) {
 		if (blaming->blocks[i] == EUSTALL_NO_INDEX)
 			continue;
-		struct block *block = &blaming->accounts[blaming->blocks[i]].block;
-		block->active +=
-			(double)eustall_view_sums(blaming->view, &blaming->view->places.items[i])
-				.counts.of[EUSTALL_REASON_ACTIVE];
-		block->size++;
+		active[count++] = eustall_view_sums(view, &view->places.items[i])
+					  .counts.of[EUSTALL_REASON_ACTIVE];
+		if (blaming->blocks[i] == i) {
+			blaming->accounts[i].block = eustall_frequency_of(active, count);
+			count = 0;
+		}
 	}
+	return NULL;
 }
 
 /* A cause that ran more often than the wait was not waited for more often than that ran. */
 static void weigh(const struct blaming *blaming, struct eustall_view_wait *waits, size_t count)
 {
-	struct block waiter = blaming->accounts[blaming->blocks[waits->waiter]].block;
-	double most = waiter.active >= FEWEST_ACTIVE ? waiter.active / waiter.size : INFINITY;
+	struct eustall_frequency waiter = blaming->accounts[blaming->blocks[waits->waiter]].block;
+	double most = waiter.samples >= EUSTALL_FEWEST_ACTIVE ? waiter.runs : INFINITY;
 	double runs[EUSTALL_MAX_CAUSES], highest = 0, lowest = INFINITY, evidence = 0;
 	for (size_t i = 0; i < count; i++) {
-		struct block cause = blaming->accounts[blaming->blocks[waits[i].cause]].block;
-		runs[i] = fmin(cause.active / cause.size, most);
+		struct eustall_frequency cause = blaming->accounts[blaming->blocks[waits[i].cause]].block;
+		runs[i] = fmin(cause.runs, most);
 		highest = fmax(highest, runs[i]);
 		lowest = fmin(lowest, runs[i]);
-		evidence = fmax(evidence, cause.active);
+		evidence = fmax(evidence, cause.samples);
 	}
-	for (size_t i = 0; evidence >= FEWEST_ACTIVE && lowest < highest && i < count; i++)
+	for (size_t i = 0; evidence >= EUSTALL_FEWEST_ACTIVE && lowest < highest && i < count; i++)
 		waits[i].weight = EUSTALL_MAX((uint16_t)(FULL_WEIGHT * runs[i] / highest), 1);
 }
 
@@ -155,7 +154,7 @@ struct eustall_error *eustall_view_blame(struct eustall_view_draft *draft)
 		return eustall_error_nomem();
 	struct blaming blaming = { view, draft->blocks, accounts };
 	if (blaming.blocks)
-		sum_blocks(&blaming);
+		EUSTALL_TRY(measure_blocks(&blaming));
 	blame_places(&blaming);
 	for (uint32_t i = 0; i <= view->places.count; i++) {
 		for (size_t reason = 0; reason < BLAMED_REASONS; reason++) {

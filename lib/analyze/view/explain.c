@@ -186,6 +186,26 @@ static struct eustall_error *note_blocks(const struct explanation *explanation,
 	return NULL;
 }
 
+static struct eustall_error *add_summaries(const struct explanation *explanation)
+{
+	struct eustall_kernel_view *view = explanation->view;
+	const struct eustall_contribution *contributions;
+	EUSTALL_TRY(eustall_program_contributions(explanation->program, &contributions));
+	uint64_t *active EUSTALL_AUTO(free) = calloc(explanation->count + 1, sizeof(*active));
+	if (!active)
+		return eustall_error_nomem();
+	for (uint32_t i = 0; i < explanation->count; i++) {
+		struct eustall_view_place *place = place_of(explanation, i);
+		place->mix = contributions[i].mix;
+		place->purpose = contributions[i].purpose;
+		if (place->operation != EUSTALL_NO_INDEX)
+			view->operations.items[place->operation].feeds = contributions[i].feeds;
+		active[i] = eustall_view_sums(view, place).counts.of[EUSTALL_REASON_ACTIVE];
+	}
+	return eustall_view_summarize(view, explanation->program, active,
+				      explanation->replay ? explanation->replay->loops : NULL);
+}
+
 struct eustall_error *eustall_view_explain(struct eustall_view_draft *draft)
 {
 	bool has_code = draft->view->has_text && draft->view->kernel.has_code;
@@ -213,6 +233,8 @@ struct eustall_error *eustall_view_explain(struct eustall_view_draft *draft)
 		explain_given_waits(&explanation);
 		return NULL;
 	}
+	if (draft->is_summarized)
+		EUSTALL_TRY(add_summaries(&explanation));
 	EUSTALL_TRY(add_waits(&explanation));
 	return note_blocks(&explanation, draft);
 }

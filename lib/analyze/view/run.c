@@ -144,6 +144,8 @@ static struct eustall_error *read_batch(struct making *making, struct batch *bat
 		struct eustall_view_draft *draft = &batch->drafts[batch->count];
 		batch->plans[batch->count++] = plan;
 		*draft = (struct eustall_view_draft){ plan->view, plan->obstacle, plan->is_first };
+		draft->is_summarized = making->saves || plan->stays_whole ||
+				       plan->obstacle != EUSTALL_OBSTACLE_FEW_SAMPLES;
 		if (!draft->view)
 			EUSTALL_TRY(start_kernel(run->store, (int64_t)making->next, &draft->view));
 		EUSTALL_TRY(eustall_view_read(draft, run->store, &run->names));
@@ -310,7 +312,7 @@ struct eustall_error *eustall_run_view_whole(struct eustall_run_view *run, int64
 	}
 	struct eustall_error *error = NULL;
 	if (!run->latest || run->latest->kernel.id != kernel || !run->latest->is_whole) {
-		struct eustall_view_draft draft = { NULL, plan.obstacle, plan.is_first };
+		struct eustall_view_draft draft = { NULL, plan.obstacle, plan.is_first, true };
 		eustall_kernel_view_destroy(EUSTALL_TAKE(run->latest));
 		error = make_whole(run, kernel, &draft);
 		free(draft.blocks);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/intern.h"
+#include "isa/weights.h"
 #include "view/kernel.h"
 
 /** A view that is being made. It starts with its kind and its kernel. */
@@ -11,6 +12,8 @@ struct eustall_view_draft {
 	enum eustall_obstacle obstacle;
 	/** It is one of the busiest. */
 	bool is_first;
+	/** Some report can show its summaries. */
+	bool is_summarized;
 	struct eustall_kernel_launches launches;
 
 	/** For each place, the first place of its block, or EUSTALL_NO_INDEX. free() it. */
@@ -38,6 +41,15 @@ struct eustall_error *eustall_view_read(struct eustall_view_draft *draft,
 					struct eustall_view_names *names);
 /** What the passes of isa/ find: classes, operations, loops and waits. */
 struct eustall_error *eustall_view_explain(struct eustall_view_draft *draft);
+/**
+ * A part of that: the summaries of its loops and its body.
+ *
+ * @param active,runs As for eustall_find_weights().
+ */
+struct eustall_error *eustall_view_summarize(struct eustall_kernel_view *view,
+					     struct eustall_program *program,
+					     const uint64_t *active,
+					     const struct eustall_loop_run *runs);
 /** Weigh the waits, and move their stalls to the causes. */
 struct eustall_error *eustall_view_blame(struct eustall_view_draft *draft);
 

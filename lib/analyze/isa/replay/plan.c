@@ -6,14 +6,12 @@
 #define EXPLICIT_RATIO 20
 #define EXPLICIT_LANES 8
 
-/* Comparisons, conversions and the inner steps of a division are no flops. */
+/* Comparisons, conversions and the inner steps of a division are no flops. Integer dpas counts. */
 static uint32_t count_flops(const struct eustall_instruction *instruction)
 {
 	if (eustall_opcode_is_matrix(instruction->opcode))
-		return instruction->sources[1].is_float
-			       ? 2 * instruction->rows * instruction->lanes *
-					 eustall_matrix_depth(instruction)
-			       : 0;
+		return 2 * instruction->rows * instruction->lanes *
+		       eustall_matrix_depth(instruction);
 	if (!instruction->target.is_float)
 		return 0;
 	switch (instruction->opcode) {

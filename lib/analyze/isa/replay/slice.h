@@ -7,8 +7,6 @@
 #include "isa/byte_set.h"
 #include "isa/uses.h"
 
-/** Among the bytes that are needed, private memory and then the spills follow the registers. */
-#define EUSTALL_SPILL_PLACE ((EUSTALL_REGISTER_COUNT + 1) * EUSTALL_REGISTER_BYTES)
 /** Spills beyond this are not told apart. */
 #define EUSTALL_SPILL_REGISTERS (EUSTALL_BYTE_SET_REGISTERS - EUSTALL_REGISTER_COUNT - 1)
 

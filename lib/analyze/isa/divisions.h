@@ -1,0 +1,11 @@
+/* The steps of integer divisions by a variable, for which these GPUs have no instruction. */
+#pragma once
+
+#include "isa/flow.h"
+#include "isa/purposes.h"
+
+/** Give them their purpose. */
+struct eustall_error *eustall_find_divisions(const struct eustall_parsed_code *code,
+					     const struct eustall_blocks *blocks,
+					     const struct eustall_flow *flow,
+					     struct eustall_contribution *contributions);
