@@ -96,7 +96,10 @@ These three tables have the results, which *eustall-symbols*(7) explains:
 	*rows*, *blocks* and *form*.
 
 *loops*
-	*turns* is the mean for one entry of one thread.
+	*turns* is the mean for one entry of one thread. The summary of one turn is in
+	*instructions*, *flops*, *loaded_bytes*, *stored_bytes*, *multiplies*, *multiply_type*,
+	*accumulators*, *prefetches*, *barriers*, *scratch_accesses*, *spills* and *live_registers*, as
+	in *eustall-report*(5). Only JSON has the mix, the purposes, the shapes and a kernel's body.
 
 *work*
 	*flops*, *loaded_bytes* and *stored_bytes* are the means for one launch, and *unknown_because*

@@ -100,6 +100,9 @@ full and start with the largest; *--top* cuts each of them.
 	is true if the runtime chose the group's size and false if the program did. It is null if
 	that is unknown, or if the launches differ. See *eustall-record*(1).
 
+	Its *body* has the keys of a loop's summary, for one thread from start to end. It is null
+	unless the whole kernel was disassembled.
+
 	Its *work* is the mean for one launch: *flops*, *loaded_bytes* and *stored_bytes*, with
 	*unknown_because* if one of them is null. After *record --gpu-time*, it has the rates
 	*flops_per_s* and *bytes_per_s*, and the *published_bytes_per_s* of the memory.
@@ -135,6 +138,18 @@ full and start with the largest; *--top* cuts each of them.
 	Those with samples: *kernel_id*, *kernel*, *file*, *line*, *site*, *start_offset*,
 	*end_offset*, *depth* and counts, which include those of inner loops. *turns* is the mean
 	for one entry of one thread. *active_items* and *group_items* are as for an access.
+	A loop is *hot* if it has a tenth of its kernel's samples, apart from the hot loops in it.
+
+	The rest is its summary, for one turn of one thread and with its inner loops:
+	*instructions*, *flops*, *loaded_bytes*, *stored_bytes*, *multiplies* (matrix instructions)
+	with their *multiply_type* and *accumulators*, *prefetches*, *barriers*, *scratch_accesses*
+	with the *spills* among them, and *live_registers*. *mix* divides the instructions into
+	*matrix*, *float*, *double*, *integer*, *dp4a*, *math*, *conversion*, *move*, *scalar*, *load*,
+	*store*, *prefetch*, *local*, *atomic*, *scratch*, *branch* and *other*. *purposes* counts those
+	for an *address*, a *running_sum*, *reordering*, *unpacking*, a *division* or a
+	*long_division*. *block_shapes* has up to four shapes of 2D loads, those with the most bytes
+	first, each with *width*, *rows*, *blocks*, *form*, *element_bytes* and *loads*.
+	*eustall-symbols*(7) explains these under SUMMARIES.
 
 *classes*
 	Only with *--by class*: *kernel_id*, *kernel*, *class*, *stalls*, *shared_stalls* and

@@ -306,6 +306,13 @@ CREATE TABLE loops (
 	end_offset INTEGER NOT NULL, -- of the instruction that branches back
 	depth INTEGER NOT NULL, -- 1 for an outermost loop
 	turns REAL, -- the mean for one entry of one thread
+	-- The rest is for one turn of one thread, with inner loops. Each path weighs as much as it ran.
+	instructions REAL, flops REAL,
+	loaded_bytes REAL, stored_bytes REAL, -- what its messages move from and to global memory
+	multiplies REAL, multiply_type TEXT, accumulators INTEGER, -- of matrix instructions
+	prefetches REAL, barriers REAL,
+	scratch_accesses REAL, spills REAL, -- all, and those that are spills and reloads
+	live_registers INTEGER, -- the most at any instruction
 	PRIMARY KEY (kernel, start_offset)
 ) STRICT, WITHOUT ROWID;
 

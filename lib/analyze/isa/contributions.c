@@ -132,9 +132,10 @@ static void follow_addresses(const struct eustall_marks *marks)
 {
 	enum eustall_input values =
 		EUSTALL_INPUT_STORED | EUSTALL_INPUT_LEFT | EUSTALL_INPUT_RIGHT | EUSTALL_INPUT_SUM;
-	eustall_spread(marks, (struct eustall_spread){
-				      TO_ADDRESS, EUSTALL_UPSTREAM, SENDS, ARITHMETIC,
-				      .inputs = EUSTALL_ARITHMETIC_INPUTS | EUSTALL_INPUT_ADDRESS });
+	eustall_spread(marks,
+		       (struct eustall_spread){ TO_ADDRESS, EUSTALL_UPSTREAM, SENDS, ARITHMETIC,
+						.inputs = EUSTALL_ARITHMETIC_INPUTS |
+							  EUSTALL_INPUT_ADDRESS });
 	eustall_spread(marks, (struct eustall_spread){
 				      TO_VALUE, EUSTALL_UPSTREAM, SENDS | MULTIPLIES, ARITHMETIC,
 				      .inputs = EUSTALL_ARITHMETIC_INPUTS | values });
@@ -201,8 +202,7 @@ static struct eustall_error *find_ways(const struct eustall_parsed_code *code,
 		struct eustall_contribution *contribution = &contributions[i];
 		uint32_t own = marks.of[i];
 		if (!contribution->is_spill)
-			contribution->purpose =
-				EUSTALL_MAX(contribution->purpose, purpose_of(own));
+			contribution->purpose = EUSTALL_MAX(contribution->purpose, purpose_of(own));
 		if (own & LOADS)
 			contribution->feeds = (own & TO_LEFT ? EUSTALL_FEEDS_LEFT : 0) |
 					      (own & TO_RIGHT ? EUSTALL_FEEDS_RIGHT : 0);
@@ -231,6 +231,7 @@ struct eustall_error *eustall_find_contributions(const struct eustall_plan *plan
 			amount_of(instruction, &plan->steps[i], EUSTALL_LOADED_BYTES),
 			amount_of(instruction, &plan->steps[i], EUSTALL_STORED_BYTES),
 			mix_of(instruction),
+			.is_followed = flow->node_count,
 			.is_spill = plan->slice->spills[i],
 		};
 	}

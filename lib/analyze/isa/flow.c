@@ -1,7 +1,8 @@
 /* One register is solved at a time, with a bit for each of its bytes. */
 #include "isa/flow.h"
 
-/* A step looks at one value or merge. Compilers' code takes up to a few dozen for an instruction. */
+/* A step looks at one value or merge. Compilers' code takes up to a few dozen for an instruction.
+ */
 #define STEPS_PER_INSTRUCTION 400
 #define SPARE_STEPS 100000
 #define MOST_LINKS 4000000
@@ -177,7 +178,8 @@ static struct eustall_error *follow_use(struct tracer *tracer, const struct eust
 
 static struct eustall_error *trace_register(struct tracer *tracer)
 {
-	const struct eustall_use *first = tracer->uses->items + tracer->uses->starts[tracer->number],
+	const struct eustall_use *first =
+					 tracer->uses->items + tracer->uses->starts[tracer->number],
 				 *end = tracer->uses->items +
 					tracer->uses->starts[tracer->number + 1];
 	tracer->written = tracer->values.count = tracer->merges.count = 0;

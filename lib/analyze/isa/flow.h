@@ -55,7 +55,7 @@ struct eustall_error *eustall_find_flow(const struct eustall_parsed_code *code,
 					const struct eustall_uses *uses, struct eustall_flow *flow);
 void eustall_flow_deinit(struct eustall_flow *flow);
 
-#define EUSTALL_FOR_LINKS(link, flow, from, direction)                              \
-	for (const struct eustall_link *(link) =                                    \
-		     (flow)->links[direction] + (flow)->starts[direction][from];    \
+#define EUSTALL_FOR_LINKS(link, flow, from, direction)                           \
+	for (const struct eustall_link *(link) =                                 \
+		     (flow)->links[direction] + (flow)->starts[direction][from]; \
 	     (link) < (flow)->links[direction] + (flow)->starts[direction][(from) + 1]; (link)++)

@@ -67,6 +67,8 @@ struct eustall_contribution {
 	enum eustall_mix mix;
 	enum eustall_purpose purpose;
 	enum eustall_feed feeds;
+	/** If not, it has no purpose and no feed, because the flow of values is too large. */
+	bool is_followed : 1;
 	/** Or a reload. */
 	bool is_spill : 1;
 	/** Of a matrix multiply: it adds to the result of another in the same turn. */

@@ -76,7 +76,8 @@ static void judge_component(struct search *search, uint32_t root)
 	for (uint32_t i = 0; i < count; i++) {
 		uint32_t node = search->stack[i];
 		is_sum &= adds(search, node) || passes_on(search, node);
-		EUSTALL_FOR_LINKS(link, search->flow, node, EUSTALL_UPSTREAM) {
+		EUSTALL_FOR_LINKS(link, search->flow, node, EUSTALL_UPSTREAM)
+		{
 			struct node *other = &search->nodes[link->node];
 			if (!other->component) {
 				other->component = root + 1;

@@ -10,7 +10,8 @@
 struct lister {
 	struct eustall_uses *uses;
 	size_t ends[EUSTALL_BYTE_SET_REGISTERS];
-	/** One more than the highest general register that is named. No thread has others to address. */
+	/** One more than the highest general register that is named. No thread has others to
+	 * address. */
 	uint32_t register_count;
 };
 
@@ -82,7 +83,8 @@ static void add_named(struct lister *lister, const struct eustall_instruction *i
 			    (struct eustall_use){ 0, index,
 						  is_partial ? EUSTALL_USE_MAY_WRITE
 							     : EUSTALL_USE_WRITES },
-			    write->span.place, write->span.bytes, write->region, instruction->lanes);
+			    write->span.place, write->span.bytes, write->region,
+			    instruction->lanes);
 	}
 }
 

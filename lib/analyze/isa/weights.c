@@ -67,7 +67,8 @@ static void find_optional(const struct scales *scales, struct region region)
 	bool is_loop = region.loop != EUSTALL_NO_INDEX;
 	for (uint32_t i = region.first, furthest = 0; i < region.end; i++) {
 		const struct eustall_basic_block *block = &scales->blocks->items[i];
-		const struct eustall_instruction *last = &scales->code->instructions[block->end - 1];
+		const struct eustall_instruction *last =
+			&scales->code->instructions[block->end - 1];
 		scales->is_optional[i] = furthest > i;
 		if (!is_loop && (last->ends_thread || last->opcode == EUSTALL_OP_RET))
 			furthest = region.end;
@@ -104,7 +105,8 @@ static struct eustall_frequency weigh_blocks(const struct scales *scales, struct
 			continue;
 		double weight = 1;
 		if (scales->is_optional[i] && own.samples >= EUSTALL_FEWEST_ACTIVE)
-			weight = eustall_frequency_of(scales->counts, add_counts(scales, i, 0)).runs /
+			weight = eustall_frequency_of(scales->counts, add_counts(scales, i, 0))
+					 .runs /
 				 own.runs;
 		scales->weights->blocks[i] = (float)fmin(weight, 1);
 	}
@@ -119,7 +121,8 @@ static double turns_of(struct eustall_frequency inner, struct eustall_frequency 
 	if (!isnan(replayed))
 		return replayed;
 	/* A few samples around a busy loop still show that it takes many turns. */
-	return outer.samples && inner.samples >= EUSTALL_FEWEST_ACTIVE ? inner.runs / outer.runs : 1;
+	return outer.samples && inner.samples >= EUSTALL_FEWEST_ACTIVE ? inner.runs / outer.runs
+								       : 1;
 }
 
 static struct eustall_frequency weigh(const struct scales *scales, struct region region)
@@ -129,7 +132,8 @@ static struct eustall_frequency weigh(const struct scales *scales, struct region
 		uint32_t loop = loop_of(scales, i);
 		if (loop == region.loop)
 			continue;
-		struct region inner = { i, scales->blocks->of[scales->loops->all.items[loop].last] + 1,
+		struct region inner = { i,
+					scales->blocks->of[scales->loops->all.items[loop].last] + 1,
 					loop };
 		scales->weights->loops[loop] = (float)turns_of(
 			weigh(scales, inner), own, scales->runs ? scales->runs[loop].turns : NAN);
@@ -158,11 +162,10 @@ static void weigh_functions(const struct scales *scales)
 	}
 }
 
-struct eustall_error *eustall_find_weights(const struct eustall_parsed_code *code,
-					   const struct eustall_blocks *blocks,
-					   const struct eustall_loops *loops, const uint64_t *active,
-					   const struct eustall_loop_run *runs,
-					   struct eustall_weights *weights)
+struct eustall_error *
+eustall_find_weights(const struct eustall_parsed_code *code, const struct eustall_blocks *blocks,
+		     const struct eustall_loops *loops, const uint64_t *active,
+		     const struct eustall_loop_run *runs, struct eustall_weights *weights)
 {
 	struct scales scales EUSTALL_CLEANUP(scales_deinit) = {
 		code,

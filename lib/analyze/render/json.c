@@ -321,4 +321,11 @@ static struct eustall_error *write_report(struct eustall_run_view *run,
 	return eustall_json_finish(json);
 }
 
-const struct eustall_report eustall_json_report = { write_report, eustall_report_needs_all };
+static struct eustall_detail needs(const struct eustall_report_options *options)
+{
+	struct eustall_detail detail = eustall_report_needs_all(options);
+	detail.summarizes_all = true;
+	return detail;
+}
+
+const struct eustall_report eustall_json_report = { write_report, needs };

@@ -2,6 +2,7 @@
 
 #include "judge/work.h"
 #include "render/json_launches.h"
+#include "render/json_summary.h"
 
 /* An array with an object for each of the first items, whose members the body writes. */
 #define EUSTALL_JSON_FOR_FIRST(json, key, item, array, limit)                                 \
@@ -140,6 +141,17 @@ static void put_work(struct eustall_json *json, struct eustall_store *store,
 	eustall_json_end_object(json);
 }
 
+static void put_body(struct eustall_json *json, const struct eustall_summary *body)
+{
+	if (!body->is_known) {
+		eustall_json_null(json, "body");
+		return;
+	}
+	eustall_json_begin_object(json, "body");
+	eustall_json_summary(json, body);
+	eustall_json_end_object(json);
+}
+
 static void put_kernels(struct eustall_json *json, const struct eustall_run_view *run,
 			int64_t limit)
 {
@@ -155,6 +167,7 @@ static void put_kernels(struct eustall_json *json, const struct eustall_run_view
 		eustall_json_kernel_launches(json, store, kernel->id);
 		const struct eustall_kernel_view *view = eustall_run_view_find(run, kernel->id);
 		put_work(json, store, view);
+		put_body(json, &view->body);
 		eustall_json_text(json, "origin", eustall_origin_name(view->origin));
 	}
 }
@@ -199,6 +212,8 @@ static struct eustall_error *put_loops(struct eustall_json *json,
 				 eustall_unless_zero(row->loop->run.active_items));
 		eustall_json_int(json, "group_items",
 				 eustall_unless_zero(row->loop->run.group_items));
+		eustall_json_bool(json, "hot", eustall_view_is_hot_loop(row->view, row->loop));
+		eustall_json_summary(json, &row->loop->summary);
 	}
 	return NULL;
 }

@@ -41,6 +41,8 @@ struct eustall_detail {
 	bool is_saved;
 	/** Whether the times of launches, ranges and each kernel's samples are kept. */
 	bool launch_times;
+	/** Whether kernels with few samples get summaries too, where their views are trimmed. */
+	bool summarizes_all;
 };
 
 static inline struct eustall_detail eustall_every_location(void)

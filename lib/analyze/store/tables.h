@@ -108,7 +108,10 @@ EUSTALL_ROW(operation,
 
 EUSTALL_ROW(loop,
 	(int64_t, kernel) (int64_t, start_offset) (int64_t, end_offset) (int64_t, depth)
-	(double, turns))
+	(double, turns) (double, instructions) (double, flops) (double, loaded_bytes)
+	(double, stored_bytes) (double, multiplies) (const char *, multiply_type)
+	(int64_t, accumulators) (double, prefetches) (double, barriers) (double, scratch_accesses)
+	(double, spills) (int64_t, live_registers))
 
 EUSTALL_ROW(work,
 	(int64_t, kernel) (double, flops) (double, loaded_bytes) (double, stored_bytes)

@@ -54,7 +54,8 @@ static void weigh(const struct blaming *blaming, struct eustall_view_wait *waits
 	double most = waiter.samples >= EUSTALL_FEWEST_ACTIVE ? waiter.runs : INFINITY;
 	double runs[EUSTALL_MAX_CAUSES], highest = 0, lowest = INFINITY, evidence = 0;
 	for (size_t i = 0; i < count; i++) {
-		struct eustall_frequency cause = blaming->accounts[blaming->blocks[waits[i].cause]].block;
+		struct eustall_frequency cause =
+			blaming->accounts[blaming->blocks[waits[i].cause]].block;
 		runs[i] = fmin(cause.runs, most);
 		highest = fmax(highest, runs[i]);
 		lowest = fmin(lowest, runs[i]);

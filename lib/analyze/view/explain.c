@@ -75,6 +75,15 @@ static struct eustall_error *add_loops(const struct explanation *explanation)
 		loop->prefetches = found->parent < i && view->loops.items[found->parent].prefetches;
 		for (const struct eustall_view_place *place = first; place <= last; place++)
 			add_to_loop(view, place, loop);
+		loop->own_samples = loop->samples;
+	}
+	for (size_t i = view->loops.count; i--;) {
+		const struct eustall_view_loop *loop = &view->loops.items[i];
+		uint32_t parent = explanation->loops->all.items[i].parent;
+		if (parent != EUSTALL_NO_INDEX)
+			view->loops.items[parent].own_samples -=
+				loop->samples -
+				(eustall_view_is_hot_loop(view, loop) ? 0 : loop->own_samples);
 	}
 	return NULL;
 }

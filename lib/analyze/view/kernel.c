@@ -2,6 +2,9 @@
 
 #include "view/obstacles.h"
 
+/* Of a kernel's samples. */
+#define HOT_LOOP 0.1
+
 const struct eustall_view_place eustall_unknown_place = {
 	.offset = EUSTALL_NULL,
 	.text = EUSTALL_NO_INDEX,
@@ -40,6 +43,23 @@ struct eustall_sums eustall_view_loop_sums(const struct eustall_kernel_view *vie
 	return total;
 }
 
+bool eustall_view_is_hot_loop(const struct eustall_kernel_view *view,
+			      const struct eustall_view_loop *loop)
+{
+	return loop->own_samples > 0 &&
+	       (double)loop->own_samples >= HOT_LOOP * (double)view->kernel.sums.samples;
+}
+
+const struct eustall_view_loop *eustall_view_hottest_loop(const struct eustall_kernel_view *view)
+{
+	const struct eustall_view_loop *hottest = NULL;
+	EUSTALL_FOR_EACH_ITEM(loop, &view->loops)
+		if (eustall_view_is_hot_loop(view, loop) &&
+		    (!hottest || loop->own_samples > hottest->own_samples))
+			hottest = loop;
+	return hottest;
+}
+
 const struct eustall_view_place *eustall_view_cause_place(const struct eustall_kernel_view *view,
 							  const struct eustall_view_cause *cause)
 {
@@ -57,10 +77,9 @@ uint32_t eustall_view_seek_waits(const struct eustall_kernel_view *view, uint32_
 	return (uint32_t)EUSTALL_SEEK(&view->waits, wait, wait->waiter < place);
 }
 
-/* A float would print with digits that mean nothing. */
 static double mean_unless_zero(float mean)
 {
-	return mean > 0 ? round((double)mean * 100) / 100 : NAN;
+	return mean > 0 ? eustall_view_mean(mean) : NAN;
 }
 
 static void describe_cost(const struct eustall_access *access, struct eustall_operation_row *row)
@@ -114,6 +133,26 @@ struct eustall_operation_row eustall_view_describe(const struct eustall_kernel_v
 	row.flight = operation->flight;
 	if (operation->has_access)
 		describe_access(view, operation, &row);
+	return row;
+}
+
+struct eustall_loop_row eustall_view_describe_summary(const struct eustall_summary *summary)
+{
+	struct eustall_loop_row row = eustall_loop_null();
+	if (!summary->is_known)
+		return row;
+	row.instructions = eustall_view_mean(summary->instructions);
+	row.flops = eustall_view_mean(summary->flops);
+	row.loaded_bytes = eustall_view_mean(summary->loaded_bytes);
+	row.stored_bytes = eustall_view_mean(summary->stored_bytes);
+	row.multiplies = eustall_view_mean(summary->mix[EUSTALL_MIX_MATRIX]);
+	row.multiply_type = eustall_summary_type_name(summary);
+	row.accumulators = summary->accumulators;
+	row.prefetches = eustall_view_mean(summary->mix[EUSTALL_MIX_PREFETCH]);
+	row.barriers = eustall_view_mean(summary->barriers);
+	row.scratch_accesses = eustall_view_mean(summary->mix[EUSTALL_MIX_SCRATCH]);
+	row.spills = eustall_view_mean(summary->spills);
+	row.live_registers = eustall_unless_zero(summary->live_registers);
 	return row;
 }
 

@@ -62,6 +62,8 @@ struct eustall_view_loop {
 	bool is_sampled;
 	/** With those of its inner loops. */
 	int64_t samples;
+	/** Without those of the hot loops in it. */
+	int64_t own_samples;
 	struct eustall_loop_run run;
 	struct eustall_summary summary;
 };
@@ -223,6 +225,12 @@ struct eustall_sums eustall_view_sums(const struct eustall_kernel_view *view,
 struct eustall_sums eustall_view_loop_sums(const struct eustall_kernel_view *view,
 					   const struct eustall_view_loop *loop);
 
+/** Its own samples are a tenth of the kernel's. Reports summarize these loops. */
+bool eustall_view_is_hot_loop(const struct eustall_kernel_view *view,
+			      const struct eustall_view_loop *loop);
+/** The hot loop with the most samples of its own. If there is none, the body stands for it. */
+const struct eustall_view_loop *eustall_view_hottest_loop(const struct eustall_kernel_view *view);
+
 /** Gives eustall_unknown_place for an unknown cause. */
 const struct eustall_view_place *eustall_view_cause_place(const struct eustall_kernel_view *view,
 							  const struct eustall_view_cause *cause);
@@ -236,6 +244,9 @@ uint32_t eustall_view_seek_waits(const struct eustall_kernel_view *view, uint32_
 struct eustall_operation_row eustall_view_describe(const struct eustall_kernel_view *view,
 						   const struct eustall_view_place *place);
 
+/** As in the table `loops`. The columns that are no part of a summary are null. */
+struct eustall_loop_row eustall_view_describe_summary(const struct eustall_summary *summary);
+
 /** As in the table `work`. */
 struct eustall_work_row eustall_view_describe_work(const struct eustall_kernel_view *view);
 
@@ -243,6 +254,12 @@ struct eustall_work_row eustall_view_describe_work(const struct eustall_kernel_v
 static inline const char *eustall_view_class_name(enum eustall_class class)
 {
 	return class == EUSTALL_UNKNOWN_CLASS ? NULL : eustall_class_name(class);
+}
+
+/** A float would print with digits that mean nothing. */
+static inline double eustall_view_mean(float mean)
+{
+	return round((double)mean * 100) / 100;
 }
 
 static inline int64_t eustall_unless_zero(int64_t number)

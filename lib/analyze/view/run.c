@@ -32,7 +32,7 @@ static const struct eustall_view_plan beyond_detail = { .obstacle = EUSTALL_OBST
 
 struct making {
 	struct eustall_run_view *run;
-	bool saves;
+	bool saves, summarizes_all;
 	/* The lock guards the store, the run's names and texts, and what follows. */
 	pthread_mutex_t lock;
 	/** A kernel's id. In this order, a module is opened once for all its kernels. */
@@ -144,8 +144,7 @@ static struct eustall_error *read_batch(struct making *making, struct batch *bat
 		struct eustall_view_draft *draft = &batch->drafts[batch->count];
 		batch->plans[batch->count++] = plan;
 		*draft = (struct eustall_view_draft){ plan->view, plan->obstacle, plan->is_first };
-		draft->is_summarized = making->saves || plan->stays_whole ||
-				       plan->obstacle != EUSTALL_OBSTACLE_FEW_SAMPLES;
+		draft->is_summarized = making->summarizes_all || plan->stays_whole;
 		if (!draft->view)
 			EUSTALL_TRY(start_kernel(run->store, (int64_t)making->next, &draft->view));
 		EUSTALL_TRY(eustall_view_read(draft, run->store, &run->names));
@@ -268,7 +267,8 @@ struct eustall_error *eustall_run_view_create(struct eustall_store *store,
 	run->store = store;
 	EUSTALL_TRY(plan_kernels(run, detail));
 	EUSTALL_TRY(read_bare_addresses(run));
-	struct making making = { run, detail->is_saved, PTHREAD_MUTEX_INITIALIZER };
+	struct making making = { run, detail->is_saved, detail->is_saved || detail->summarizes_all,
+				 PTHREAD_MUTEX_INITIALIZER };
 	eustall_store_begin_analysis(store);
 	eustall_run_parallel(EUSTALL_MIN(eustall_thread_count(), run->kernels.count + 1),
 			     make_views, &making);

@@ -30,9 +30,13 @@ void eustall_view_save(const struct eustall_kernel_view *view, struct eustall_st
 		save_place(view, &places[i], store);
 	for (size_t i = 0; i < view->loops.count; i++) {
 		const struct eustall_view_loop *loop = &view->loops.items[i];
-		eustall_store_add_loop(store, &(struct eustall_loop_row){
-						      kernel, loop->start_offset, loop->end_offset,
-						      loop->depth, loop->run.turns });
+		struct eustall_loop_row row = eustall_view_describe_summary(&loop->summary);
+		row.kernel = kernel;
+		row.start_offset = loop->start_offset;
+		row.end_offset = loop->end_offset;
+		row.depth = loop->depth;
+		row.turns = loop->run.turns;
+		eustall_store_add_loop(store, &row);
 	}
 	struct eustall_work_row work = eustall_view_describe_work(view);
 	eustall_store_add_work(store, &work);

@@ -134,10 +134,11 @@ static float shape_bytes(const struct eustall_summary_shape *shape)
 	       (float)shape->block.rows * (float)shape->block.blocks;
 }
 
-static struct eustall_summary conclude(struct total total)
+static struct eustall_summary conclude(const struct adder *adder, struct total total)
 {
 	struct eustall_summary summary = total.summary;
 	summary.is_known = true;
+	summary.has_purposes = adder->contributions->is_followed;
 	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(total.targets); i++)
 		summary.accumulators += __builtin_popcountll(total.targets[i]);
 	/* Accumulators that are spilled take turns in a few registers. */
@@ -184,7 +185,7 @@ static struct eustall_error *sum_region(struct adder *adder, uint32_t first, uin
 		if (inner != loop) {
 			uint32_t last = adder->blocks->of[adder->loops->all.items[inner].last];
 			EUSTALL_TRY(sum_region(adder, i, last + 1, inner, &part));
-			adder->view->loops.items[inner].summary = conclude(part);
+			adder->view->loops.items[inner].summary = conclude(adder, part);
 			add_total(total, &part, adder->weights.loops[inner]);
 			i = last;
 			continue;
@@ -236,6 +237,21 @@ struct eustall_error *eustall_view_summarize(struct eustall_kernel_view *view,
 	for (uint32_t i = 0; i < adder.blocks->count; i++)
 		EUSTALL_TRY(sum_function(&adder, i));
 	if (adder.functions->total)
-		view->body = conclude(*adder.functions->total);
+		view->body = conclude(&adder, *adder.functions->total);
 	return NULL;
+}
+
+const char *eustall_summary_type_name(const struct eustall_summary *summary)
+{
+	static const char *const names[EUSTALL_TYPE_VF + 1] = {
+		[EUSTALL_TYPE_S2] = "int2",   [EUSTALL_TYPE_U2] = "int2",
+		[EUSTALL_TYPE_S4] = "int4",   [EUSTALL_TYPE_U4] = "int4",
+		[EUSTALL_TYPE_B] = "int8",    [EUSTALL_TYPE_UB] = "int8",
+		[EUSTALL_TYPE_E2M1] = "fp4",  [EUSTALL_TYPE_E3M0] = "fp4",
+		[EUSTALL_TYPE_BF8] = "fp8",   [EUSTALL_TYPE_HF8] = "fp8",
+		[EUSTALL_TYPE_BF] = "bf16",   [EUSTALL_TYPE_HF] = "f16",
+		[EUSTALL_TYPE_TF32] = "tf32", [EUSTALL_TYPE_F] = "f32",
+		[EUSTALL_TYPE_DF] = "f64",
+	};
+	return names[summary->multiply_type];
 }

@@ -17,6 +17,8 @@ struct eustall_summary_shape {
 struct eustall_summary {
 	/** If not, the rest is zero. */
 	bool is_known;
+	/** If not, as where the flow of values is too large to follow, they are zero. */
+	bool has_purposes;
 	/** Of the wider operand of its matrix multiplies. */
 	enum eustall_type multiply_type;
 	/** The distinct targets of its matrix multiplies. */
@@ -37,3 +39,6 @@ struct eustall_summary {
 	/** Those that move the most bytes come first. The rest have no loads. */
 	struct eustall_summary_shape shapes[EUSTALL_SUMMARY_SHAPES];
 };
+
+/** Of its matrix multiplies, as in "bf16" or "int8". NULL if there are none. */
+const char *eustall_summary_type_name(const struct eustall_summary *summary);

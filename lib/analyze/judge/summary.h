@@ -1,0 +1,20 @@
+/* The summary of a loop or a kernel's body, in words. */
+#pragma once
+
+#include "judge/phrase.h"
+#include "view/kernel.h"
+
+/**
+ * One line with what matters for that code, as in "128 turns; 64 bf16 multiplies into 1
+ * accumulator; 48 KiB in 64 loads, 5.3 flop/byte; no prefetch". Empty if it is not known.
+ *
+ * @param run NULL for a body.
+ */
+struct eustall_phrase eustall_phrase_summary(const struct eustall_summary *summary,
+					     const struct eustall_loop_run *run);
+
+/**
+ * The rest, as in "40 instructions: 32 matrix, 5 scalar, 3 load; loads 2 blocks of 16x32x2 (VNNI);
+ * 235 live registers". Empty if it is not known.
+ */
+struct eustall_phrase eustall_phrase_summary_details(const struct eustall_summary *summary);
