@@ -241,7 +241,9 @@ CREATE TABLE instructions (
 	file INTEGER REFERENCES files,
 	line INTEGER,
 	column INTEGER,
-	site_depth INTEGER, -- in inlined_calls; 0 for its own position, and -1 for that first line
+	-- In inlined_calls; 0 for its own position, and -1 for that first line. With -2 the position
+	-- above is not to be trusted, so it has no site, and the views give it no line.
+	site_depth INTEGER,
 	site_function INTEGER REFERENCES functions,
 	site_file INTEGER REFERENCES files,
 	site_line INTEGER,

@@ -50,10 +50,11 @@ WINDOW wait AS (PARTITION BY kernel, offset, reason);
 -- Each wait beside every instruction that it may be waiting for, sampled or not.
 CREATE VIEW wait_causes AS
 SELECT w.kernel AS kernel_id, w.offset, w.reason, w.cause_offset, i.text AS instruction,
-	i.file AS file_id, f.path AS file, i.line, for_sources, sf.path AS site_file, i.site_line
+	f.id AS file_id, f.path AS file, iif(i.site_depth = -2, NULL, i.line) AS line,
+	for_sources, sf.path AS site_file, i.site_line
 FROM waits AS w
 LEFT JOIN instructions AS i ON i.kernel = w.kernel AND i.offset = w.cause_offset
-LEFT JOIN files AS f ON f.id = i.file
+LEFT JOIN files AS f ON f.id = i.file AND i.site_depth IS NOT -2
 LEFT JOIN files AS sf ON sf.id = i.site_file;
 
 -- `shared_stalls` is the part that came from waits with several possible causes, and
@@ -70,9 +71,10 @@ GROUP BY kernel_id, reason, cause_offset;
 -- The same with names. The offset is NULL for the stalls of a kernel whose cause is not known.
 CREATE VIEW cause_totals AS
 SELECT c.kernel_id, k.name AS kernel, k.label AS short_kernel, c.reason, c.offset,
-	i.text AS instruction, i.file AS file_id, f.path AS file, i.line, stalls, shared_stalls,
+	i.text AS instruction, f.id AS file_id, f.path AS file,
+	iif(i.site_depth = -2, NULL, i.line) AS line, stalls, shared_stalls,
 	source_stalls, i.site_file AS site_file_id, sf.path AS site_file, i.site_line, i.site_column,
-	sf.is_library OR i.site_depth < 0 AS in_library,
+	sf.is_library OR i.site_depth = -1 AS in_library,
 	ifnull(class, iif(i.text IS NULL, NULL, 'arithmetic')) AS class,
 	loop, flight, pattern, stride_bytes, element_bytes, loop_invariant, bank_conflicts, row_lanes,
 	assumed_width, width, rows, blocks, form
@@ -80,7 +82,7 @@ FROM cause_counts AS c
 JOIN kernels AS k ON k.id = c.kernel_id
 LEFT JOIN instructions AS i ON i.kernel = c.kernel_id AND i.offset = c.offset
 LEFT JOIN operations AS o ON o.kernel = c.kernel_id AND o.offset = c.offset
-LEFT JOIN files AS f ON f.id = i.file
+LEFT JOIN files AS f ON f.id = i.file AND i.site_depth IS NOT -2
 LEFT JOIN files AS sf ON sf.id = i.site_file;
 
 -- The causes, and the instructions that hold up a thread themselves: barriers with their sync

@@ -43,12 +43,13 @@ WHERE samples > 0 OR NOT EXISTS (SELECT 1 FROM stream_counts WHERE samples > 0);
 -- Instructions with their names spelled out.
 CREATE VIEW listing AS
 SELECT i.kernel AS kernel_id, i.offset, i.size_bytes, i.text AS instruction, fn.name AS function,
-	fn.short_name AS short_function, i.file AS file_id, f.path AS file, i.line,
+	fn.short_name AS short_function, f.id AS file_id, f.path AS file,
+	iif(i.site_depth = -2, NULL, i.line) AS line,
 	i.site_file AS site_file_id, sf.path AS site_file, i.site_line, i.site_column,
-	sf.is_library OR i.site_depth < 0 AS in_library
+	sf.is_library OR i.site_depth = -1 AS in_library
 FROM instructions AS i
 LEFT JOIN functions AS fn ON fn.id = i.function
-LEFT JOIN files AS f ON f.id = i.file
+LEFT JOIN files AS f ON f.id = i.file AND i.site_depth IS NOT -2
 LEFT JOIN files AS sf ON sf.id = i.site_file;
 
 -- One row for each location. `misaligned` marks samples inside an instruction, which is what a
@@ -57,17 +58,18 @@ CREATE VIEW ip_totals AS
 SELECT c.location, l.kind, l.recording, l.address,
 	iif(l.address IS NULL, NULL, printf('0x%x', l.address)) AS ip,
 	l.kernel AS kernel_id, k.name AS kernel, k.label AS short_kernel, l.offset,
-	fn.name AS function, fn.short_name AS short_function, i.file AS file_id, f.path AS file,
-	i.line, i.text AS instruction, ifnull(k.has_code AND i.offset IS NULL, 0) AS misaligned,
+	fn.name AS function, fn.short_name AS short_function, f.id AS file_id, f.path AS file,
+	iif(i.site_depth = -2, NULL, i.line) AS line,
+	i.text AS instruction, ifnull(k.has_code AND i.offset IS NULL, 0) AS misaligned,
 	i.site_file AS site_file_id, sf.path AS site_file, i.site_line, i.site_column,
-	sf.is_library OR i.site_depth < 0 AS in_library,
+	sf.is_library OR i.site_depth = -1 AS in_library,
 	samples, active, sbid, send, dist_acc, pipestall, sync, control, inst_fetch, ps_dep, other
 FROM location_counts AS c
 JOIN locations AS l ON l.id = c.location
 LEFT JOIN kernels AS k ON k.id = l.kernel
 LEFT JOIN instructions AS i ON i.kernel = l.kernel AND i.offset = l.offset
 LEFT JOIN functions AS fn ON fn.id = i.function
-LEFT JOIN files AS f ON f.id = i.file
+LEFT JOIN files AS f ON f.id = i.file AND i.site_depth IS NOT -2
 LEFT JOIN files AS sf ON sf.id = i.site_file;
 
 -- In the next three, unknown and ambiguous samples are one row each, without a kernel, so that

@@ -277,7 +277,10 @@ static struct eustall_error *load(struct eustall_sources *sources, int64_t file_
 		EUSTALL_TRY(eustall_buffer_check(&entry->text));
 	}
 	EUSTALL_TRY(eustall_store_check(sources->store));
-	return entry->text.data ? split_lines(entry) : NULL;
+	if (!entry->text.data)
+		return NULL;
+	entry->source.language = eustall_origin_of_path(file->path);
+	return split_lines(entry);
 }
 
 struct eustall_error *eustall_sources_get(struct eustall_sources *sources, int64_t file_id,

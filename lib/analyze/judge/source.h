@@ -10,6 +10,7 @@
 #include "base/digest.h"
 #include "judge/phrase.h"
 #include "store/store.h"
+#include "view/origin.h"
 
 struct eustall_source {
 	/** Line n is item n - 1, without its ending. They may hold any bytes. */
@@ -22,6 +23,8 @@ struct eustall_source {
 	bool has_changed;
 	/** Of the text that was compiled. Empty if unknown. */
 	struct eustall_digest digest;
+	/** As far as its name tells. */
+	enum eustall_kernel_origin language;
 };
 
 struct eustall_sources;
@@ -41,11 +44,3 @@ EUSTALL_DEFINE_AUTO(struct eustall_sources, eustall_sources_destroy)
  */
 struct eustall_error *eustall_sources_get(struct eustall_sources *sources, int64_t file_id,
 					  const struct eustall_source **ret);
-
-/** The bytes of a line that make the expression at a column, which counts from 1. May be empty. */
-struct eustall_chars eustall_source_expression(const struct eustall_source *source, int64_t line,
-					       int64_t column);
-/** The same, cut to fit a sentence. Empty if the place or its text is unknown. */
-struct eustall_error *eustall_sources_quote(struct eustall_sources *sources, int64_t file_id,
-					    int64_t line, int64_t column,
-					    struct eustall_phrase *ret);

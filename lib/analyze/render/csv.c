@@ -174,14 +174,14 @@ static struct eustall_error *put_ips(struct sheet *sheet, const struct eustall_r
 	EUSTALL_FOR_FIRST_ITEMS(ip, &ips, limit) {
 		const struct eustall_kernel_view *view = eustall_ranked_view(run, ip);
 		const struct eustall_view_place *place = &view->places.items[ip->place];
-		const struct eustall_view_frame *own = eustall_view_frames(view, place);
+		struct eustall_view_frame own = eustall_view_position(view, place);
 		struct eustall_sums sums = eustall_view_sums(view, place);
 		put_offset(sheet, eustall_view_address(view, place));
 		put_text(sheet, eustall_location_kinds[view->kind]);
 		put_text(sheet, view->kernel.name);
 		put_offset(sheet, place->offset);
-		put_text(sheet, own->function->name);
-		put_line(sheet, *own);
+		put_text(sheet, own.function->name);
+		put_line(sheet, own);
 		put_text(sheet, eustall_view_text(view, place));
 		put_sums(sheet, &sums);
 		put_text(sheet, eustall_run_view_origin(run, view, place));

@@ -35,7 +35,8 @@ static void put_line(struct eustall_json *json, const struct eustall_view_frame 
 static void put_instruction(struct eustall_json *json, const struct eustall_kernel_view *view,
 			    const struct eustall_view_place *place)
 {
-	put_line(json, eustall_view_frames(view, place));
+	struct eustall_view_frame position = eustall_view_position(view, place);
+	put_line(json, &position);
 	eustall_json_text(json, "instruction", eustall_view_text(view, place));
 }
 

@@ -274,8 +274,7 @@ static struct eustall_error *find_lost_call(struct search *search, struct positi
 		return NULL;
 	}
 	/* Of several calls on different lines, only the function around them is known. */
-	struct scope unplaced = { best->function, position->scope, holder->own_file,
-				  holder->own_line };
+	struct scope unplaced = { best->function, position->scope, holder->own_file };
 	position->scope = (uint32_t)search->scopes.count;
 	return EUSTALL_APPEND(&search->scopes, unplaced);
 }

@@ -50,7 +50,7 @@ static void add_to_loop(const struct eustall_kernel_view *view,
 	struct eustall_view_frame site = eustall_view_site(view, place);
 	if (site.line) {
 		loop->site = site;
-		loop->in_library = place->site_depth < 0;
+		loop->in_library = place->site_depth == EUSTALL_SITE_AT_START;
 	}
 	loop->has_barrier |=
 		place->class == EUSTALL_CLASS_BARRIER || place->class == EUSTALL_CLASS_FENCE;
@@ -229,6 +229,8 @@ struct eustall_error *eustall_view_explain(struct eustall_view_draft *draft)
 	EUSTALL_TRY(eustall_program_loops(explanation.program, &explanation.loops));
 	for (uint32_t i = 0; i < explanation.count; i++)
 		place_of(&explanation, i)->class = explanation.roles[i].class;
+	eustall_view_distrust_lines(draft->view, eustall_program_instructions(explanation.program),
+				    explanation.roles, explanation.places, explanation.count);
 	if (!draft->obstacle) {
 		EUSTALL_TRY(eustall_program_replay(explanation.program, &draft->launches,
 						   draft->is_first ? EUSTALL_THOROUGH_STEPS
@@ -238,6 +240,7 @@ struct eustall_error *eustall_view_explain(struct eustall_view_draft *draft)
 	}
 	EUSTALL_TRY(add_loops(&explanation));
 	EUSTALL_TRY(add_operations(&explanation));
+	EUSTALL_TRY(eustall_view_distrust_columns(draft->view));
 	if (!has_code) {
 		explain_given_waits(&explanation);
 		return NULL;

@@ -21,6 +21,14 @@ const struct eustall_view_operation *eustall_view_operation(const struct eustall
 						    : &view->operations.items[place->operation];
 }
 
+struct eustall_view_frame eustall_view_access_site(const struct eustall_kernel_view *view,
+						   const struct eustall_view_place *place)
+{
+	struct eustall_view_frame site = eustall_view_site(view, place);
+	site.column = eustall_view_operation(view, place)->shares_column ? 0 : site.column;
+	return site;
+}
+
 struct eustall_sums eustall_view_sums(const struct eustall_kernel_view *view,
 				      const struct eustall_view_place *place)
 {

@@ -23,6 +23,14 @@ struct eustall_view_frame {
 	uint32_t line, column;
 };
 
+/** In place of the depth of a site. Saved databases have these numbers. */
+enum {
+	/** A library added it around the user's code, so it counts for the kernel's first line. */
+	EUSTALL_SITE_AT_START = -1,
+	/** The line table is not to be trusted here, so it has no line. */
+	EUSTALL_NO_SITE = -2,
+};
+
 /** An instruction, or an offset or a bare address that has samples. */
 struct eustall_view_place {
 	/** EUSTALL_NULL for a bare address. */
@@ -32,7 +40,7 @@ struct eustall_view_place {
 	uint32_t counts, text, operation, first_frame;
 	/** Its own position and the calls through which it was inlined. At least 1. */
 	uint16_t frame_count;
-	/** The frame that is its site, or -1 where a library added it around the user's code. */
+	/** The frame that is its site, or one of the above. */
 	int16_t site_depth;
 	/** 0 if unknown. */
 	uint8_t size_bytes;
@@ -82,6 +90,8 @@ struct eustall_view_operation {
 	bool is_block;
 	/** It loads the bounds, strides or address of a Fortran array, and none of its elements. */
 	bool reads_descriptor;
+	/** The column of its site may be that of another access. */
+	bool shares_column;
 	enum eustall_feed feeds;
 	struct eustall_access access;
 	struct eustall_rectangle block;
@@ -166,7 +176,7 @@ static inline const char *eustall_view_text(const struct eustall_kernel_view *vi
 					       : (const char *)view->texts->data + place->text;
 }
 
-/** Innermost first. */
+/** Innermost first, as the line table has them. Their lines may be wrong. */
 static inline const struct eustall_view_frame *
 eustall_view_frames(const struct eustall_kernel_view *view, const struct eustall_view_place *place)
 {
@@ -180,14 +190,26 @@ static inline struct eustall_view_frame eustall_view_site(const struct eustall_k
 	const struct eustall_view_frame *frames = eustall_view_frames(view, place);
 	if (place->site_depth >= 0)
 		return frames[place->site_depth];
+	if (place->site_depth == EUSTALL_NO_SITE)
+		return (struct eustall_view_frame){ frames->function, &eustall_unknown_file };
 	return (struct eustall_view_frame){ frames->function, view->first_site.file,
 					    view->first_site.line };
+}
+
+/** Its innermost position, even in a library. */
+static inline struct eustall_view_frame
+eustall_view_position(const struct eustall_kernel_view *view,
+		      const struct eustall_view_place *place)
+{
+	return place->site_depth == EUSTALL_NO_SITE ? eustall_view_site(view, place)
+						    : *eustall_view_frames(view, place);
 }
 
 static inline bool eustall_view_in_library(const struct eustall_kernel_view *view,
 					   const struct eustall_view_place *place)
 {
-	return place->site_depth < 0 || eustall_view_site(view, place).file->is_library;
+	return place->site_depth == EUSTALL_SITE_AT_START ||
+	       eustall_view_site(view, place).file->is_library;
 }
 
 /** It lies inside an instruction, which is what a wrong base address gives. */
@@ -217,6 +239,10 @@ static inline int64_t eustall_view_recording(const struct eustall_kernel_view *v
 /** Never NULL. Arithmetic has one without a loop, a flight or an access. */
 const struct eustall_view_operation *eustall_view_operation(const struct eustall_kernel_view *view,
 							    const struct eustall_view_place *place);
+
+/** Its site, for quoting it. That has no column where the column may be another access's. */
+struct eustall_view_frame eustall_view_access_site(const struct eustall_kernel_view *view,
+						   const struct eustall_view_place *place);
 
 /** Without samples, no reason is known. */
 struct eustall_sums eustall_view_sums(const struct eustall_kernel_view *view,

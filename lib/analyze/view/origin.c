@@ -150,6 +150,18 @@ static struct lines survey_lines(const struct eustall_kernel_view *view)
 	return lines;
 }
 
+static enum eustall_kernel_origin origin_of_lines(const struct lines *lines)
+{
+	return lines->any_path ? eustall_origin_of_path(lines->own_path ?: lines->any_path)
+			       : EUSTALL_ORIGIN_UNKNOWN;
+}
+
+bool eustall_view_lines_may_mislead(const struct eustall_kernel_view *view)
+{
+	struct lines lines = survey_lines(view);
+	return lines.uses_cute || eustall_origin_misplaces(origin_of_lines(&lines));
+}
+
 static enum eustall_kernel_origin origin_of_symbol(const struct eustall_kernel_total_row *kernel)
 {
 	struct eustall_generated_name generated = eustall_generated_name_of(kernel->symbol);
@@ -173,9 +185,7 @@ enum eustall_kernel_origin eustall_view_find_origin(const struct eustall_kernel_
 	const struct eustall_kernel_total_row *kernel = &view->kernel;
 	struct lines lines = survey_lines(view);
 	enum eustall_kernel_origin by_symbol = origin_of_symbol(kernel);
-	enum eustall_kernel_origin by_file =
-		lines.any_path ? eustall_origin_of_path(lines.own_path ?: lines.any_path)
-			       : EUSTALL_ORIGIN_UNKNOWN;
+	enum eustall_kernel_origin by_file = origin_of_lines(&lines);
 	/* Other compilers of Python, such as Numba's, mangle their names. */
 	if (by_file == EUSTALL_ORIGIN_TRITON && strncmp(kernel->symbol, "_Z", 2) == 0)
 		by_file = EUSTALL_ORIGIN_UNKNOWN;

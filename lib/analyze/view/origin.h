@@ -1,6 +1,8 @@
 /* What a kernel was written in, which decides the knobs that its user has. */
 #pragma once
 
+#include <stdbool.h>
+
 enum __attribute__((packed)) eustall_kernel_origin {
 	EUSTALL_ORIGIN_UNKNOWN,
 	EUSTALL_ORIGIN_OPENCL,
@@ -21,3 +23,9 @@ const char *eustall_origin_name(enum eustall_kernel_origin origin);
 
 /** What the name of a source file tells: OpenCL C, Triton, Fortran or nothing. */
 enum eustall_kernel_origin eustall_origin_of_path(const char *path);
+
+/** Its multiplies and blocks have no position of their own, and so get that of a neighbour. */
+static inline bool eustall_origin_misplaces(enum eustall_kernel_origin origin)
+{
+	return origin == EUSTALL_ORIGIN_TRITON || origin == EUSTALL_ORIGIN_SYCL_TLA;
+}

@@ -84,29 +84,6 @@ static struct eustall_error *add_position(void *context, const struct eustall_po
 	return EUSTALL_APPEND(&view->frames, frame);
 }
 
-static bool is_own_code(const struct eustall_view_frame *frame)
-{
-	return frame->file->path && !frame->file->is_library;
-}
-
-static void find_sites(struct eustall_kernel_view *view)
-{
-	struct eustall_view_place *places = view->places.items;
-	for (size_t i = 0; i < view->places.count; i++) {
-		const struct eustall_view_frame *frames = eustall_view_frames(view, &places[i]);
-		for (int depth = places[i].frame_count - 1; frames->file->is_library && depth > 0;
-		     depth--)
-			if (is_own_code(&frames[depth]))
-				places[i].site_depth = (int16_t)depth;
-		const struct eustall_view_frame *site = &frames[places[i].site_depth];
-		if (!view->first_site.line && site->line && is_own_code(site))
-			view->first_site = *site;
-	}
-	for (size_t i = 0; view->first_site.line && i < view->places.count; i++)
-		if (eustall_view_site(view, &places[i]).file->is_library)
-			places[i].site_depth = -1;
-}
-
 static int compare_places(const void *left, const void *right, void *view)
 {
 	const struct eustall_view_place *a = left, *b = right;
@@ -191,7 +168,7 @@ struct eustall_error *eustall_view_read_listing(struct eustall_kernel_view *view
 		return NULL;
 	EUSTALL_TRY(eustall_store_visit_listing(store, view->kernel.id, with_text, add_position,
 						&(struct reading){ view, store, names }));
-	find_sites(view);
+	eustall_view_find_sites(view);
 	return eustall_buffer_check(&view->own_texts);
 }
 

@@ -345,7 +345,11 @@ struct eustall_error *eustall_run_view_listing(struct eustall_run_view *run, int
 	if (!run->latest)
 		return eustall_error_nomem();
 	run->latest->kernel.id = kernel;
-	return eustall_view_read_listing(run->latest, run->store, &run->names, with_text);
+	EUSTALL_TRY(eustall_view_read_listing(run->latest, run->store, &run->names, with_text));
+	/* Which of these lines are wrong shows only in the instructions. */
+	return eustall_view_lines_may_mislead(run->latest)
+		       ? eustall_run_view_whole(run, kernel, ret)
+		       : NULL;
 }
 
 const char *eustall_run_view_origin(const struct eustall_run_view *run,

@@ -32,9 +32,19 @@ void eustall_view_free_launches(struct eustall_kernel_launches *launches);
 struct eustall_error *eustall_view_read_listing(struct eustall_kernel_view *view,
 						struct eustall_store *store,
 						struct eustall_view_names *names, bool with_text);
+void eustall_view_find_sites(struct eustall_kernel_view *view);
+/** Take away the sites that its compiler gets wrong. The arrays go by instruction. */
+void eustall_view_distrust_lines(struct eustall_kernel_view *view,
+				 const struct eustall_instruction *code,
+				 const struct eustall_role *roles, const uint32_t *places,
+				 uint32_t count);
+/** Once its operations are known. */
+struct eustall_error *eustall_view_distrust_columns(struct eustall_kernel_view *view);
 /** From its names and its listing. */
 enum eustall_kernel_origin eustall_view_find_origin(const struct eustall_kernel_view *view,
 						    struct eustall_store *store);
+/** Whether the files of its listing alone show an origin that misplaces instructions. */
+bool eustall_view_lines_may_mislead(const struct eustall_kernel_view *view);
 /** Its places and their sites, and the waits that another tool gave. Only this needs the store. */
 struct eustall_error *eustall_view_read(struct eustall_view_draft *draft,
 					struct eustall_store *store,

@@ -158,65 +158,16 @@ struct eustall_error *eustall_view_sum_classes(const struct eustall_kernel_view 
 	return NULL;
 }
 
-/* The accesses that have one column and class. */
-struct column_accesses {
-	const struct eustall_view_operation *first;
-	bool differ;
-};
-
 struct gathering {
 	const struct eustall_kernel_view *view;
 	eustall_view_holdups *holdups;
-	/** Columns with a class, and for each its accesses. */
-	struct eustall_intern columns;
-	EUSTALL_ARRAY(struct column_accesses) accesses;
 	/** The offsets of the flights that are waited for. */
 	struct eustall_intern flights;
 };
 
 static void gathering_deinit(struct gathering *gathering)
 {
-	eustall_intern_deinit(&gathering->columns);
 	eustall_intern_deinit(&gathering->flights);
-	free(gathering->accesses.items);
-}
-
-struct column {
-	int64_t file, line, column, class;
-};
-
-static struct column column_of(const struct gathering *gathering,
-			       const struct eustall_view_place *place, enum eustall_class class)
-{
-	struct eustall_view_frame site = eustall_view_site(gathering->view, place);
-	return (struct column){ site.file->id, site.line, site.column, class };
-}
-
-static bool are_alike(const struct eustall_view_operation *a,
-		      const struct eustall_view_operation *b)
-{
-	return a->access.pattern == b->access.pattern && a->block.width == b->block.width &&
-	       a->block.rows == b->block.rows && a->block.blocks == b->block.blocks &&
-	       a->block.form == b->block.form;
-}
-
-static struct eustall_error *note_column(struct gathering *gathering,
-					 const struct eustall_view_place *place)
-{
-	const struct eustall_view_operation *operation =
-		eustall_view_operation(gathering->view, place);
-	struct column column = column_of(gathering, place, place->class);
-	if (operation->access.pattern == EUSTALL_PATTERN_UNKNOWN || place->site_depth ||
-	    !column.line || !column.column)
-		return NULL;
-	uint32_t id;
-	EUSTALL_TRY(eustall_intern_add(&gathering->columns, &column, sizeof(column), &id));
-	if (id == gathering->accesses.count)
-		EUSTALL_TRY(EUSTALL_APPEND(&gathering->accesses,
-					   (struct column_accesses){ operation }));
-	struct column_accesses *others = &gathering->accesses.items[id];
-	others->differ |= !are_alike(others->first, operation);
-	return NULL;
 }
 
 static struct eustall_error *add_holdup(struct gathering *gathering,
@@ -225,11 +176,7 @@ static struct eustall_error *add_holdup(struct gathering *gathering,
 {
 	holdup.place = place;
 	holdup.operation = eustall_view_operation(gathering->view, place);
-	holdup.site = eustall_view_site(gathering->view, place);
-	struct column column = column_of(gathering, place, holdup.class);
-	uint32_t id = eustall_intern_find(&gathering->columns, &column, sizeof(column));
-	if (id < gathering->accesses.count && gathering->accesses.items[id].differ)
-		holdup.site.column = 0;
+	holdup.site = eustall_view_access_site(gathering->view, place);
 	return EUSTALL_APPEND(gathering->holdups, holdup);
 }
 
@@ -268,8 +215,6 @@ struct eustall_error *eustall_view_list_holdups(const struct eustall_kernel_view
 	if (view->kind != EUSTALL_LOCATION_CODE)
 		return NULL;
 	struct gathering gathering EUSTALL_CLEANUP(gathering_deinit) = { view, holdups };
-	for (size_t i = 0; i < view->places.count; i++)
-		EUSTALL_TRY(note_column(&gathering, &view->places.items[i]));
 	EUSTALL_TRY(add_holdups(&gathering));
 	EUSTALL_KEEP_IF(holdups, holdup,
 			holdup->stalls.all ||

@@ -54,7 +54,7 @@ struct eustall_view_holdup {
 	enum eustall_reason reason;
 	/** The place's, except that sync stalls are always a barrier's. */
 	enum eustall_class class;
-	/** Without a column where the compiler gave that to different accesses. */
+	/** From eustall_view_access_site(). */
 	struct eustall_view_frame site;
 	struct eustall_view_stalls stalls;
 };

@@ -3,6 +3,7 @@
  * if each is its kernel's only expression for one array. The rest are compared as a whole.
  */
 #include "judge/diff/code.h"
+#include "judge/expression.h"
 
 #define PATTERN_COUNT (EUSTALL_PATTERN_IRREGULAR + 1)
 
@@ -66,10 +67,10 @@ static struct eustall_error *name_access(struct comparison *comparison,
 					 struct access *access)
 {
 	const struct eustall_code_pair *pair = comparison->pair;
-	struct eustall_view_frame site = eustall_view_site(pair->views[access->side], place);
+	struct eustall_view_frame site = eustall_view_access_site(pair->views[access->side], place);
 	struct eustall_phrase text;
 	EUSTALL_TRY(eustall_sources_quote(pair->inputs->sources[access->side], site.file->id,
-					  site.line, site.column, &text));
+					  site.line, site.column, place->class, &text));
 	if (*text.text)
 		EUSTALL_TRY(eustall_intern_add(&comparison->names, text.text, strlen(text.text) + 1,
 					       &access->keys[EXPRESSION]));

@@ -1,3 +1,4 @@
+#include "judge/expression.h"
 #include "judge/findings/subject.h"
 #include "store/run.h"
 
@@ -42,7 +43,7 @@ struct eustall_error *eustall_finding_explain(struct eustall_sources *sources,
 	struct eustall_phrase expression = { "" };
 	if (*finding->explanation.text)
 		EUSTALL_TRY(eustall_sources_quote(sources, finding->file_id, finding->line,
-						  finding->column, &expression));
+						  finding->column, finding->class, &expression));
 	*ret = eustall_phrase("%s %s", *expression.text ? expression.text : finding->subject.text,
 			      finding->explanation.text);
 	if (!*finding->explanation.text)

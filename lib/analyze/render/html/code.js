@@ -173,10 +173,10 @@ class CodeView {
   }
 
   /** @param {Access} access */
-  accessSentence({ expression, operation, access, stalls, cure }) {
+  accessSentence({ expression, start, operation, access, stalls, cure }) {
     return el(
       "p",
-      expression && el("code", expression),
+      start === null ? expression : el("code", expression),
       `${expression ? " " : ""}(${operation}) `,
       access && `${access}. It `,
       `holds up ${formatShare(stalls, this.kernelSamples)} of the samples.`,

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "judge/diagnosis.h"
+#include "judge/expression.h"
 #include "judge/launch_phrases.h"
 #include "judge/work.h"
 
@@ -16,7 +17,7 @@ EUSTALL_ROW(html_line, (int64_t, file) (int64_t, line) (int64_t, caused) (struct
 EUSTALL_ROW(html_wait,
 	(int64_t, offset) (const char *, reason) (int64_t, cause) (int64_t, stalls)
 	(int64_t, candidates))
-/* A holdup. `start` is where its expression begins in its line, in bytes. */
+/* A holdup. `start` is where its expression begins in its line, in bytes. A role has none. */
 EUSTALL_ROW(html_cause,
 	(int64_t, offset) (const char *, class) (int64_t, stalls) (const char *, operation)
 	(const char *, expression) (int64_t, start) (const char *, access) (const char *, cure))
@@ -170,18 +171,18 @@ static struct eustall_error *put_cause(const struct listing *listing,
 				       const struct eustall_view_holdup *holdup, const char *cure)
 {
 	struct eustall_view_frame site = holdup->site;
-	struct eustall_phrase expression = { "" };
+	struct eustall_phrase expression =
+		eustall_phrase("%s", eustall_or_empty(eustall_role_words(holdup->operation)));
 	int64_t start = EUSTALL_NULL;
 	if (holdup->operation->has_access && site.line &&
 	    !eustall_view_in_library(listing->view, holdup->place)) {
 		const struct eustall_source *source;
 		EUSTALL_TRY(eustall_sources_get(sources, site.file->id, &source));
-		struct eustall_chars text =
-			eustall_source_expression(source, site.line, site.column);
-		if (eustall_chars_size(text)) {
-			expression =
-				eustall_phrase("%.*s", (int)eustall_chars_size(text), text.start);
-			start = text.start - source->lines.items[site.line - 1];
+		struct eustall_expression found =
+			eustall_source_expression(source, site.line, site.column, holdup->class);
+		if (eustall_chars_size(found.text)) {
+			expression = eustall_phrase_expression(found);
+			start = found.text.start - source->lines.items[site.line - 1];
 		}
 	}
 	struct eustall_phrase operation =
@@ -218,7 +219,8 @@ static struct eustall_error *write_calls(struct listing *listing)
 {
 	const struct eustall_view_place *places = listing->view->places.items;
 	for (size_t i = 0; i < listing->view->places.count; i++)
-		if (places[i].is_sampled && (places[i].site_depth || places[i].frame_count > 1))
+		if (places[i].is_sampled && places[i].site_depth != EUSTALL_NO_SITE &&
+		    (places[i].site_depth || places[i].frame_count > 1))
 			EUSTALL_TRY(weigh(listing, i, places[i].samples));
 	begin_table(listing, "calls", eustall_html_call_type(), 55);
 	EUSTALL_FOR_EACH_ITEM(row, &listing->rows) {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/intern.h"
+#include "judge/expression.h"
 #include "judge/highlights.h"
 #include "judge/operations.h"
 #include "render/text/counts.h"
@@ -189,7 +190,8 @@ struct eustall_error *eustall_listing_access(struct eustall_sources *sources,
 	struct eustall_phrase access = eustall_phrase_access(holdup->class, holdup->operation),
 			      expression;
 	EUSTALL_TRY(eustall_sources_quote(sources, holdup->site.file->id, holdup->site.line,
-					  holdup->site.column, &expression));
+					  holdup->site.column, holdup->class, &expression));
+	unnamed = eustall_role_words(holdup->operation) ?: unnamed;
 	/* Its text is that of a load. */
 	bool is_prefetch = holdup->class == EUSTALL_CLASS_PREFETCH;
 	*ret = eustall_phrase("%s %s%s", *expression.text ? expression.text : unnamed,
