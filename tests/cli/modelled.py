@@ -45,7 +45,7 @@ UNKNOWN_LINES = 8
 INSTRUCTIONS = """SELECT * FROM instructions LEFT JOIN operations USING (kernel, offset)
     WHERE kernel = ? AND text NOT NULL ORDER BY offset"""
 # Where a replay could count all the work, a loop without turns was never entered.
-LOOPS = f"""SELECT start_offset, end_offset, coalesce(turns, 0 * flops, {UNKNOWN_TURNS})
+LOOPS = f"""SELECT start_offset, end_offset, coalesce(turns, 0 * work.flops, {UNKNOWN_TURNS})
     FROM loops LEFT JOIN work USING (kernel) WHERE kernel = ?"""
 THREADS = """SELECT coalesce(
     (SELECT 1.0 * max_threads_per_eu * resident_threads / capacity_threads FROM geometries
