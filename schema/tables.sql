@@ -209,7 +209,7 @@ CREATE TABLE payload_parts (
 	size_bytes INTEGER NOT NULL,
 	-- Of an argument: value, pointer, local_pointer or buffer_offset. Of the launch: group_size,
 	-- group_count, global_size, global_offset or dimensions. Else runtime_pointer, private_pointer,
-	-- payload_pointer or other.
+	-- payload_pointer, constants_pointer or other.
 	kind TEXT NOT NULL,
 	PRIMARY KEY (kernel, offset)
 ) STRICT, WITHOUT ROWID;

@@ -23,6 +23,9 @@ class Case:
     launched: tuple = None
     # The fastest dimension first.
     group: tuple = (64,)
+    # For a launch: the most cache lines beyond the fewest, and the work-items that run it.
+    extra_lines: int = None
+    items: int = None
 
     def answer(self, has_arguments):
         """The pattern and its stride."""
@@ -59,6 +62,23 @@ WIDE, SQUARE, TALL = dict(group=(32, 4)), dict(group=(16, 16)), dict(group=(1, 6
 # A private array that the compiler keeps in registers, and indexes through a0.
 TALLY = "int t[8] = {0}; t[x[i] & 7] += 1; t[x[i + 64] & 7] += 2; x[i] = t[0] + t[5];"
 CHOSEN = "int t[8]; for (int k = 0; k < 8; k++) t[k] = i + k; t[n & 7] = 9 * i; x[i] = t[m & 7];"
+# Each lane goes its own way through a tree, by a key that it has computed.
+DESCENT = "int k = 1; for (int d = 0; d < n % 9 + 6; d++) k = 2 * k + (i * 0.37f < a[k] ? 0 : 1);"
+# The same for a sorted table, behind switches that a guess would seldom pass.
+BISECTION = """if (n == 1 || m == 2) { out[i] = 1; return; } if (n == 3) { x[i] = 2; return; }
+    if (m == 4) { out[i + 1] = 3; return; } if (n == m) { x[i + 1] = 4; return; }
+    int k = 0, end = n;
+    while (end - k > 1) { int mid = (k + end) / 2; if (x[mid] > x[i]) end = mid; else k = mid; }"""
+# The compiler loads it with one lane for each member.
+PACKED = """struct __attribute__((packed)) Charge { float x, y, z, q; };
+    T sum = 0;
+    for (int k = 0; k < n; k++) {
+    @struct Charge c = ((GLOBAL struct Charge *)a)[k];
+    sum += c.q * ((c.x - i) * c.y + c.z);
+    }
+    out[i] = sum;"""
+ROWS_OF_SIX = dict(group=(6, 6))
+INNER = "if (row >= 4 || col >= 4) return;"
 CASES = [
     read("plain", "i", "contiguous", 4),
     read("shifted", "i + 5", "contiguous", 4),
@@ -100,10 +120,23 @@ CASES = [
     read("gather_masked", "x[i] & 255", "gather"),
     read("searched", "k", "gather", before="int k = 0; while (x[k] < i) k++;"),
     read("tree", "k", "gather", before="int k = 1; while (k < n) k = 2 * k + (x[k] < i);"),
-    write("leader", "l * n", "single", before="if (l != 0) return;"),
+    read("descent", "k + m", "gather", before=DESCENT),
+    read("bisection", "k", "gather", before=BISECTION),
+    read("either_neighbour", "x[i] < 0 ? i + 1 : i - 1", "gather", extra_lines=2),
+    read("from_float", "(int)(i * 0.0037f * n)", "unknown", launched=("irregular", None)),
+    read("list_from_float", "x[(int)(i * 0.0037f * n)]", "unknown", launched=("gather", None)),
+    Case("packed_record", PACKED, "uniform", 0),
+    write("leader", "l * n", "single", before="if (l != 0) return;", items=1),
     read("squares", "i * i", "unknown", launched=("irregular", None)),
     read("halves", "i / 2", "irregular"),
     read("remainder", "i % n", "unknown", launched=("contiguous", 4)),
+    read("split_rows", "i / n * m + i % n", "unknown", launched=("contiguous", 4)),
+    read("split_columns", "i % n * m + i / n", "unknown", launched=("strided", 4004)),
+    read("wide_rows", "(size_t)i / n * m + (size_t)i % n", "unknown", launched=("contiguous", 4)),
+    read(
+        "wide_columns", "(size_t)i % n * m + (size_t)i / n", "unknown", launched=("strided", 4004)
+    ),
+    read("wide_clamp", "MIN((size_t)i * 1, (size_t)n * m)", "unknown", launched=("contiguous", 4)),
     read("masked_by_argument", "i & n", "unknown", launched=("irregular", None)),
     read("shifted_by_argument", "i >> (n & 15)", "unknown", launched=("uniform", 0)),
     read("butterfly", "i ^ n", "unknown", launched=("irregular", None)),
@@ -149,6 +182,9 @@ CASES = [
     read("square_column_major", "col * n + row", "strided", ARGUMENT, **SQUARE),
     read("tall_row_major", "row * n + col", "strided", ARGUMENT, **TALL),
     read("tall_column_major", "col * n + row", "contiguous", 4, **TALL),
+    read("short_rows", "n + col", "contiguous", 4, **ROWS_OF_SIX),
+    read("by_short_row", "n + row", "uniform", 0, **ROWS_OF_SIX),
+    write("inner_square", "i", "contiguous", 4, INNER, items=16, **ROWS_OF_SIX),
     local("local_plain", "l + n", "contiguous", 4, 1),
     local("local_pairs", "2 * l", "strided", 8, None),
     local("local_column", "16 * l", "strided", 64, 4),
@@ -156,11 +192,13 @@ CASES = [
 ]
 
 OPENCL = """#define MIN min
+#define GLOBAL __global
 #define GROUP get_group_id(0)
 #define BARRIER barrier(CLK_LOCAL_MEM_FENCE)
 """
 SYCL = """#include <sycl/sycl.hpp>
 #define MIN sycl::min
+#define GLOBAL
 #define GROUP it.get_group(0)
 #define BARRIER sycl::group_barrier(it.get_group())
 int main(int argc, char **) {

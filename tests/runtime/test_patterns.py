@@ -12,7 +12,8 @@ from harness import eustall, report
 from patterns import CASES, source
 from stack import FEED, LEAN_LINES, STACK, SYCL, WITH_RUNTIME, record, sycl
 
-QUERY = """SELECT site_line, pattern, stride_bytes, loop_invariant, bank_conflicts
+QUERY = """SELECT site_line, pattern, stride_bytes, loop_invariant, bank_conflicts,
+        cache_lines - fewest_cache_lines, active_items
     FROM operations JOIN instructions USING (kernel, offset) JOIN files ON id = site_file
     WHERE pattern NOT NULL AND NOT is_library AND (class GLOB '*load') = ? AND site_line = ?
     ORDER BY offset DESC"""
@@ -38,6 +39,12 @@ def analyze_sycl(gpu, text):
     eustall("analyze", "t.eustall", "--db", "t.db")
 
 
+def has_costs(case, extra_lines, items):
+    return case.items in (None, items) and (
+        case.extra_lines is None or (extra_lines is not None and extra_lines <= case.extra_lines)
+    )
+
+
 def is_right(case, rows, has_arguments):
     """Of a line's accesses, those of an unrolled loop are alike; otherwise the last counts."""
     rows = rows if case.body.startswith("for") and "x[" not in case.body else rows[:1]
@@ -49,7 +56,8 @@ def is_right(case, rows, has_arguments):
         (pattern, stride) in answers
         and invariant in (case.invariant, None)
         and conflicts == case.conflicts
-        for _, pattern, stride, invariant, conflicts in rows
+        and (not has_arguments or has_costs(case, *costs))
+        for _, pattern, stride, invariant, conflicts, *costs in rows
     )
 
 

@@ -96,9 +96,14 @@ struct eustall_access {
 	bool repeats_in_loop, moves_in_loop;
 	/** An assumed argument sets the stride, which may then be one element. */
 	bool has_assumed_stride;
+	/** Of a gather: each lane stays within one element of a contiguous run. */
+	bool is_nearly_contiguous;
+	/** It reads the module's own constants: a table of a built-in such as exp, or the user's.
+	 */
+	bool reads_constants;
 	/**
 	 * If it touches more cache lines than the fewest: whether, with the like messages in the
-	 * same straight code, it uses nearly all that it touches.
+	 * same turn of its loop, it uses nearly all that it touches.
 	 */
 	enum eustall_answer neighbours_use_rest;
 	/**

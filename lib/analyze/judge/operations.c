@@ -106,8 +106,10 @@ static struct eustall_phrase describe_pattern(enum eustall_class class,
 	case EUSTALL_PATTERN_IRREGULAR:
 		return eustall_phrase("has irregular addresses");
 	case EUSTALL_PATTERN_GATHER:
-		return eustall_phrase("is a %s through loaded values",
-				      reads ? "gather" : "scatter");
+		return eustall_phrase("is a %s %s", reads ? "gather" : "scatter",
+				      access->is_nearly_contiguous
+					      ? "within one element of contiguous"
+					      : "through loaded values");
 	case EUSTALL_PATTERN_RECTANGLE:
 		return describe_block(operation);
 	case EUSTALL_PATTERN_UNKNOWN:

@@ -42,6 +42,7 @@ const char *const eustall_payload_part_kinds[] = {
 	[EUSTALL_PARAMETER_GLOBAL_SIZE] = "global_size",
 	[EUSTALL_PARAMETER_GLOBAL_OFFSET] = "global_offset",
 	[EUSTALL_PARAMETER_DIMENSIONS] = "dimensions",
+	[EUSTALL_PARAMETER_CONSTANTS_POINTER] = "constants_pointer",
 };
 
 const char *const eustall_event_kinds[] = {

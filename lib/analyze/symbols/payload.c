@@ -37,7 +37,7 @@ static enum eustall_parameter_kind kind_of(const char *type)
 		{ "arg_bypointer", EUSTALL_PARAMETER_POINTER },
 		{ "buffer_address", EUSTALL_PARAMETER_POINTER },
 		{ "buffer_offset", EUSTALL_PARAMETER_BUFFER_OFFSET },
-		{ "const_base", EUSTALL_PARAMETER_RUNTIME_POINTER },
+		{ "const_base", EUSTALL_PARAMETER_CONSTANTS_POINTER },
 		{ "global_base", EUSTALL_PARAMETER_RUNTIME_POINTER },
 		{ "printf_buffer", EUSTALL_PARAMETER_RUNTIME_POINTER },
 		{ "assert_buffer", EUSTALL_PARAMETER_RUNTIME_POINTER },

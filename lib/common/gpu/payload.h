@@ -22,7 +22,7 @@ enum __attribute__((packed)) eustall_parameter_kind {
 	EUSTALL_PARAMETER_LOCAL_POINTER,
 	/** Where a pointer argument lies within its surface. */
 	EUSTALL_PARAMETER_BUFFER_OFFSET,
-	/** A pointer that the runtime adds, as to the module's constants and variables. */
+	/** A pointer that the runtime adds, as to the module's variables. */
 	EUSTALL_PARAMETER_RUNTIME_POINTER,
 	/** The base of private memory or of the stack. */
 	EUSTALL_PARAMETER_PRIVATE_POINTER,
@@ -35,6 +35,8 @@ enum __attribute__((packed)) eustall_parameter_kind {
 	EUSTALL_PARAMETER_GLOBAL_OFFSET,
 	/** How many dimensions the launch has. */
 	EUSTALL_PARAMETER_DIMENSIONS,
+	/** The address of the module's constants. */
+	EUSTALL_PARAMETER_CONSTANTS_POINTER,
 	EUSTALL_PARAMETER_KIND_COUNT,
 };
 

@@ -33,8 +33,12 @@ static void note_guess(struct eustall_thread *thread, const struct eustall_frame
 {
 	struct eustall_work_tally *work = &thread->observer.work;
 	struct eustall_region region = eustall_open_region(&thread->regions, index, depends);
-	if (eustall_doubt_turns(thread, frame->loop, region.end, depends))
+	if (eustall_doubt_turns(thread, frame->loop, region.end, depends)) {
 		eustall_obstruct_work(work, region.figures, eustall_obstacle_of(depends));
+		/* No mix of guesses shows how far apart the lanes get in a loop of their own. */
+		if (thread->registers->mixes_guesses && depends & EUSTALL_BY_LOAD)
+			eustall_open_region(&thread->regions, index, EUSTALL_ON_CHANCE);
+	}
 	EUSTALL_FOR_BITS(figure, region.figures) {
 		work->guessed[figure] +=
 			frame->weight * __builtin_popcount(frame->active) * region.amounts[figure];

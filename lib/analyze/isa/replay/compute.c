@@ -56,7 +56,10 @@ static uint32_t guess(struct eustall_execution *execution, uint32_t index,
 	struct eustall_registers *registers = execution->registers;
 	const struct eustall_instruction *instruction = execution->instruction;
 	registers->has_guessed = true;
-	if (registers->run % 4 == 2 && !(flags.depends & EUSTALL_MADE_UP & ~EUSTALL_ASSUMED))
+	if (registers->mixes_guesses && flags.depends & EUSTALL_BY_LOAD)
+		return (uint32_t)eustall_mix(registers->seed, index);
+	if (registers->run % 4 == EUSTALL_BELIEVING_RUN &&
+	    !(flags.depends & EUSTALL_MADE_UP & ~EUSTALL_ASSUMED))
 		return (uint32_t)flags.bits;
 	bool *holds = &registers->guesses[instruction->flag_place % EUSTALL_REGISTER_BYTES];
 	if (!instruction->first_lane)

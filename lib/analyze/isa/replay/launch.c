@@ -75,13 +75,24 @@ static void put(struct eustall_launch *launch, uint32_t offset, uint32_t bytes, 
 	}
 }
 
+static uint64_t buffer_address(uint32_t offset)
+{
+	return (uint64_t)(offset + 1) << POINTER_SHIFT;
+}
+
+bool eustall_lies_in_constants(const struct eustall_launch *launch, uint64_t address)
+{
+	/* A made-up index may be any number of 32 bits. */
+	return launch->constants &&
+	       !((address - launch->constants + buffer_address(0) / 2) >> POINTER_SHIFT);
+}
+
 static void put_pointer(struct eustall_launch *launch, uint32_t offset, uint8_t in_line,
 			uint32_t depends)
 {
 	uint32_t all = (1 << EUSTALL_POINTER_BITS) - 1, number = launch->pointer_count++ & all;
 	uint32_t mark = (number | (number ^ all) << EUSTALL_POINTER_BITS) << EUSTALL_POINTER_SHIFT;
-	put(launch, offset, POINTER_BYTES, (uint64_t)(offset + 1) << POINTER_SHIFT | in_line,
-	    depends | mark);
+	put(launch, offset, POINTER_BYTES, buffer_address(offset) | in_line, depends | mark);
 }
 
 static void put_dimensions(struct eustall_launch *launch, const struct eustall_parameter *parameter)
@@ -112,6 +123,10 @@ static void put_default(struct eustall_launch *launch, const struct eustall_para
 	case EUSTALL_PARAMETER_POINTER:
 		if (parameter->bytes == POINTER_BYTES)
 			put_pointer(launch, offset, 0, EUSTALL_ON_ARGUMENT);
+		break;
+	case EUSTALL_PARAMETER_CONSTANTS_POINTER:
+		launch->constants = buffer_address(offset);
+		put_pointer(launch, offset, 0, 0);
 		break;
 	case EUSTALL_PARAMETER_RUNTIME_POINTER:
 		put_pointer(launch, offset, 0, 0);
@@ -157,6 +172,7 @@ void eustall_launch_init(struct eustall_launch *launch,
 	launch->inline_bytes = EUSTALL_MIN(kernel->layout.inline_bytes, EUSTALL_REGISTER_BYTES);
 	find_geometry(launch, kernel, &sample->geometry);
 	launch->pointer_count = 0;
+	launch->constants = 0;
 	memset(launch->payload, 0, sizeof(launch->payload));
 	for (uint32_t i = 0; i < EUSTALL_PAYLOAD_WORDS; i++) {
 		launch->depends[i] = EUSTALL_ON_ARGUMENT;
@@ -230,7 +246,8 @@ static void put_header(const struct eustall_dispatch *dispatch, struct eustall_r
 	struct eustall_value address = { PAYLOAD_ADDRESS };
 	eustall_write(registers, PAYLOAD_ADDRESS_PLACE, sizeof(uint32_t), address);
 	eustall_write(registers, XE3P_IDS_ADDRESS_PLACE, sizeof(uint64_t), address);
-	eustall_write(registers, THREAD_NUMBER_PLACE, EUSTALL_WORD_BYTES,
+	/* Code copies r0 in dwords, so what is known of the number must hold for all of one. */
+	eustall_write(registers, THREAD_NUMBER_PLACE, sizeof(uint32_t),
 		      (struct eustall_value){ dispatch->number, EUSTALL_ON_THREAD | EUSTALL_ON_ID |
 									launch->size_depends });
 	uint64_t group = dispatch->group;

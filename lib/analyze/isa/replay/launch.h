@@ -23,6 +23,8 @@ struct eustall_launch {
 	bool has_rows;
 
 	uint32_t inline_bytes, pointer_count;
+	/** The address of the module's constants, or 0. */
+	uint64_t constants;
 	uint8_t payload[EUSTALL_MAX_PAYLOAD_BYTES];
 	uint32_t depends[EUSTALL_PAYLOAD_WORDS];
 	/** The word is made up anew for each run. */
@@ -34,6 +36,8 @@ void eustall_launch_init(struct eustall_launch *launch,
 			 const struct eustall_launch_sample *sample);
 
 void eustall_launch_enter_group(struct eustall_launch *launch, uint64_t group);
+
+bool eustall_lies_in_constants(const struct eustall_launch *launch, uint64_t address);
 
 /** One thread of a launch. Set the first three members. */
 struct eustall_dispatch {

@@ -198,9 +198,9 @@ void eustall_observe_access(struct eustall_observer *observer, const struct eust
 		&observer->plan->slice->code->instructions[index].message;
 	const struct eustall_step *step = &observer->plan->steps[index];
 	const struct eustall_launch *launch = moment->dispatch->launch;
-	if (observer->firsts) {
-		if (!observer->firsts[step->access].lanes)
-			observer->firsts[step->access] = *request;
+	if (observer->kept) {
+		if (observer->keeps_last || !observer->kept[step->access].lanes)
+			observer->kept[step->access] = *request;
 		return;
 	}
 	/* A block serves all lanes that run. */
@@ -210,6 +210,8 @@ void eustall_observe_access(struct eustall_observer *observer, const struct eust
 	if (!tally)
 		return;
 	tally->depends |= request->depends;
+	tally->leaves_constants |=
+		!eustall_lies_in_constants(launch, eustall_first_address(request).bits);
 	tally->lanes_depend |= request->predicate_depends;
 	/* An edge that data sets cuts through one thread, which counts if there are only a few. */
 	if (tally->lanes_depend & EUSTALL_ON_DATA && tally->lanes_depend & EUSTALL_BY_POSITION &&

@@ -44,8 +44,9 @@ struct eustall_observer {
 	struct eustall_tally *tallies;
 	uint32_t count;
 	struct eustall_work_tally work;
-	/** If not NULL, each access's first execution is put here, and nothing else is noted. */
-	struct eustall_request *firsts;
+	/** If not NULL, each access's first or last execution is put here, and no more is noted. */
+	struct eustall_request *kept;
+	bool keeps_last;
 
 	struct eustall_trail *trails;
 	/** For each access in a loop, those of its last execution. */

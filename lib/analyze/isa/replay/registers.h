@@ -95,6 +95,8 @@ struct eustall_registers {
 	bool guesses[EUSTALL_REGISTER_BYTES];
 	/** Whether any thread has needed one. */
 	bool has_guessed;
+	/** Whether each lane gets a guess of its own about what it has loaded. */
+	bool mixes_guesses;
 	uint32_t history_count;
 
 	uint32_t scratch_count;
@@ -108,6 +110,9 @@ struct eustall_registers {
 		uint32_t depends, history;
 	} words[(EUSTALL_PLACE_COUNT + sizeof(uint64_t)) / EUSTALL_WORD_BYTES];
 };
+
+/** Of each four runs, this one believes the assumed values. The next has the opposite guesses. */
+#define EUSTALL_BELIEVING_RUN 2
 
 static inline uint64_t eustall_mix(uint64_t first, uint64_t second)
 {

@@ -3,7 +3,8 @@
 #include <math.h>
 
 #include "isa/replay/mean.h"
-#include "isa/replay/probes.h"
+#include "isa/replay/near_gathers.h"
+#include "isa/replay/sharing.h"
 #include "isa/replay/thread.h"
 #include "isa/replay/verdicts.h"
 
@@ -342,6 +343,48 @@ static const struct eustall_launch_sample *commonest_launch(const struct eustall
 	return commonest->sample;
 }
 
+/* A loop may step by the size of a group or of the launch, so its step must hold for others. */
+static void confirm_turns(struct survey *survey, struct eustall_launch_sample sample,
+			  struct eustall_replay *replay)
+{
+	struct eustall_thread *thread = &survey->thread;
+	struct eustall_launch *launch = &survey->launch;
+	eustall_launch_init(launch, survey->launches, &sample);
+	if ((!launch->size_depends && !launch->count_depends) || !thread->plan->loops->all.count)
+		return;
+	for (int i = 0; i < 3; i++) {
+		sample.geometry.group_size[i] = launch->whole_size[i] << !!launch->size_depends;
+		sample.geometry.group_count[i] = launch->count[i] + !!launch->count_depends;
+	}
+	eustall_launch_init(launch, survey->launches, &sample);
+	eustall_observer_clear(&thread->observer);
+	for (uint64_t i = 0; i < 2; i++) {
+		thread->turns.has_misjudged = false;
+		eustall_thread_run(
+			thread, (struct eustall_run){ { launch }, EUSTALL_BELIEVING_RUN + i, 1 });
+	}
+	for (uint32_t i = 0; i < eustall_code_of(thread)->count; i++) {
+		struct eustall_access *access = &replay->accesses[i];
+		if (access->turn_bytes &&
+		    access->turn_bytes != thread->observer.tallies[thread->plan->steps[i].access]
+						  .turn_bytes.value)
+			access->turn_bytes = 0;
+	}
+}
+
+static struct eustall_error *run_probes(struct survey *survey, int64_t steps,
+					struct eustall_replay *replay)
+{
+	const struct eustall_launch_sample *sample = commonest_launch(&survey->mean);
+	struct eustall_prober prober = { &survey->thread };
+	survey->thread.steps_left = steps;
+	survey->thread.spare_steps = INT64_MAX;
+	confirm_turns(survey, *sample, replay);
+	eustall_launch_init(&prober.launch, survey->launches, sample);
+	EUSTALL_TRY(eustall_find_sharing(&prober, replay));
+	return eustall_find_near_gathers(&prober, replay);
+}
+
 struct eustall_error *eustall_survey(const struct eustall_plan *plan,
 				     const struct eustall_kernel_launches *launches, uint32_t steps,
 				     struct eustall_replay *replay)
@@ -372,8 +415,7 @@ struct eustall_error *eustall_survey(const struct eustall_plan *plan,
 	run_launches(survey, steps);
 	run_unseen_paths(survey);
 	conclude(survey, replay);
-	survey->thread.steps_left = plan->slice->has ? PROBING_SPARES * spare : 0;
-	EUSTALL_TRY(
-		eustall_probe(&survey->thread, launches, commonest_launch(&survey->mean), replay));
+	if (plan->slice->has && plan->access_count)
+		EUSTALL_TRY(run_probes(survey, PROBING_SPARES * spare, replay));
 	return survey->thread.turns.lacks_memory ? eustall_error_nomem() : NULL;
 }

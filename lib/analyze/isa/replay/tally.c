@@ -67,5 +67,6 @@ void eustall_tally_merge(struct eustall_tally *into, const struct eustall_tally 
 	eustall_sight(&into->record_lanes, from->record_lanes);
 	eustall_sight(&into->record_bytes, from->record_bytes);
 	into->has_used_rest |= from->has_used_rest;
+	into->leaves_constants |= from->leaves_constants;
 	into->row_items = into->row_items ?: from->row_items;
 }

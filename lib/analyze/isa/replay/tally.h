@@ -78,6 +78,8 @@ struct eustall_tally {
 	struct eustall_constant turn_bytes, record_lanes, record_bytes;
 	/** Where guesses choose which neighbours run: whether they have ever used the rest. */
 	bool has_used_rest;
+	/** It has had an address outside the module's constants. */
+	bool leaves_constants;
 	/** The work-items in a row of the group, or 0. */
 	uint32_t row_items;
 };

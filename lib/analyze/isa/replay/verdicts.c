@@ -182,6 +182,7 @@ struct eustall_access eustall_judge_access(const struct eustall_plan *plan, uint
 	};
 	if (tally->rank && tally->sums[EUSTALL_SUM_EXECUTIONS] > 0) {
 		access.basis = judge_basis(tally);
+		access.reads_constants = !tally->leaves_constants;
 		access.moves_in_loop = tally->moves;
 		access.repeats_in_loop = tally->repeats >= FEWEST_REPEATS && !tally->may_move;
 		if (tally->moves && tally->repeats >= FEWEST_REPEATS)

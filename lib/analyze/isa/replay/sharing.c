@@ -1,20 +1,17 @@
-#include "isa/replay/probes.h"
+#include "isa/replay/sharing.h"
 
 #include <math.h>
 
-#include "isa/replay/thread.h"
-
 /* Three within a group, and three of groups. */
 #define MOST_AXES 6
-/* The first believes the assumed values, and the second has the other guesses. */
-#define FIRST_RUN 2
-#define LAST_RUN 3
 /* Probes keep this share of the groups away from each edge, where guards turn threads off. */
 #define MARGIN 8
 /* Threads that ask for so many times the bytes between their addresses must share them. */
 #define CROWDING 4
 /* Padding and edges make steps uneven by up to this factor. */
 #define SLACK 1.5
+/* No thread has fewer. */
+#define FEWEST_LANES 16
 
 /* A row of threads through the launch. The far one is `distance` steps from the first probe. */
 struct axis {
@@ -38,28 +35,21 @@ struct evidence {
 };
 
 struct probes {
-	struct eustall_thread *thread;
-	struct eustall_launch launch;
+	struct eustall_prober *prober;
+	/** Each has one item for each access. */
+	struct eustall_request *first, *near, *far;
+	struct evidence *evidence;
 	struct axis axes[MOST_AXES];
 	uint32_t axis_count;
 	/** That of the first probe, which is its first thread. */
 	uint64_t group;
-	/** Each has one item for each access. */
-	struct eustall_request *first, *near, *far;
-	struct evidence *evidence;
 };
-
-static void probes_deinit(struct probes *probes)
-{
-	probes->thread->observer.firsts = NULL;
-	free(probes->first);
-	free(probes->evidence);
-}
 
 static void find_axes(struct probes *probes)
 {
-	const struct eustall_launch *launch = &probes->launch;
-	uint32_t used = probes->thread->addresses_depend | probes->thread->flow_depends;
+	const struct eustall_launch *launch = &probes->prober->launch;
+	uint32_t used =
+		probes->prober->thread->addresses_depend | probes->prober->thread->flow_depends;
 	uint32_t items = 1;
 	uint64_t groups = 1;
 	for (uint32_t i = 0; i < 3; items *= launch->whole_size[i], groups *= launch->count[i++]) {
@@ -83,17 +73,10 @@ static void find_axes(struct probes *probes)
 static void run_probe(struct probes *probes, uint64_t run, const struct axis *axis, uint32_t steps,
 		      struct eustall_request *ret)
 {
-	struct eustall_thread *thread = probes->thread;
-	struct eustall_dispatch dispatch = { &probes->launch,
-					     probes->group + steps * axis->group_step,
-					     steps * axis->thread_step };
-	for (uint32_t i = 0; i < thread->plan->access_count; i++)
-		ret[i].lanes = 0;
-	eustall_launch_enter_group(&probes->launch, dispatch.group);
-	thread->observer.firsts = ret;
-	thread->turns.has_misjudged = false;
-	if (dispatch.number < probes->launch.thread_count && thread->steps_left > 0)
-		eustall_thread_run(thread, (struct eustall_run){ dispatch, run, 1 });
+	eustall_run_probe(probes->prober,
+			  (struct eustall_probe){ run, probes->group + steps * axis->group_step,
+						  steps * axis->thread_step },
+			  ret);
 }
 
 static double distance_between(uint64_t a, uint64_t b)
@@ -141,7 +124,8 @@ static void compare_along(struct probes *probes, const struct axis *axis, uint32
 	uint32_t depends = first->depends | near->depends | far->depends;
 	uint32_t lanes = first->lanes & near->lanes & (far->lanes ?: near->lanes);
 	/* A group's leader alone may run it. */
-	if (!near->lanes && !far->lanes && axis->thread_step && probes->thread->steps_left > 0)
+	if (!near->lanes && !far->lanes && axis->thread_step &&
+	    probes->prober->thread->steps_left > 0)
 		return;
 	if (!lanes || depends & EUSTALL_MADE_UP & ~EUSTALL_ASSUMED ||
 	    (depends & EUSTALL_ASSUMED && depends & axis->id &&
@@ -188,16 +172,20 @@ static enum eustall_answer judge(struct evidence *evidence, struct spread turns)
 	return !evidence->is_in_doubt && are_nested(evidence) ? EUSTALL_NO : EUSTALL_UNANSWERED;
 }
 
-static bool is_global_access(const struct eustall_plan *plan, uint32_t index)
+/* Where nothing tells how often a loop turns, it may slide a row of lanes onto the next thread's.
+ */
+static struct spread spread_of_turns(const struct eustall_access *access, double turns)
 {
-	return plan->steps[index].access != EUSTALL_NO_INDEX &&
-	       plan->slice->code->instructions[index].message.memory == EUSTALL_MEMORY_GLOBAL;
+	double bytes = fabs((double)access->turn_bytes);
+	bool slides = access->pattern == EUSTALL_PATTERN_CONTIGUOUS && access->stride_bytes &&
+		      bytes < FEWEST_LANES * access->element_bytes;
+	return (struct spread){ bytes, isnan(turns) && slides ? INFINITY : turns };
 }
 
 /* Returns whether the first probe has missed an access that is still unanswered. */
 static bool find_sharing(struct probes *probes, uint64_t run, struct eustall_replay *replay)
 {
-	const struct eustall_plan *plan = probes->thread->plan;
+	const struct eustall_plan *plan = probes->prober->thread->plan;
 	uint32_t count = plan->slice->code->count;
 	memset(probes->evidence, 0, plan->access_count * sizeof(*probes->evidence));
 	run_probe(probes, run, probes->axes, 0, probes->first);
@@ -205,7 +193,7 @@ static bool find_sharing(struct probes *probes, uint64_t run, struct eustall_rep
 		run_probe(probes, run, axis, 1, probes->near);
 		run_probe(probes, run, axis, axis->distance, probes->far);
 		for (uint32_t i = 0; i < count; i++)
-			if (is_global_access(plan, i) && !replay->accesses[i].is_shared)
+			if (eustall_is_global_access(plan, i) && !replay->accesses[i].is_shared)
 				compare_along(probes, axis, plan->steps[i].access,
 					      replay->accesses[i].pattern ==
 							      EUSTALL_PATTERN_RECTANGLE
@@ -215,11 +203,11 @@ static bool find_sharing(struct probes *probes, uint64_t run, struct eustall_rep
 	bool has_missed = false;
 	for (uint32_t i = 0; i < count; i++) {
 		struct eustall_access *access = &replay->accesses[i];
-		if (!is_global_access(plan, i) || access->is_shared)
+		if (!eustall_is_global_access(plan, i) || access->is_shared)
 			continue;
 		uint32_t loop = plan->loops->innermost[i];
-		struct spread turns = { fabs((double)access->turn_bytes),
-					loop == EUSTALL_NO_INDEX ? 0 : replay->loops[loop].turns };
+		struct spread turns = spread_of_turns(
+			access, loop == EUSTALL_NO_INDEX ? 0 : replay->loops[loop].turns);
 		if (probes->first[plan->steps[i].access].lanes)
 			access->is_shared = judge(&probes->evidence[plan->steps[i].access], turns);
 		else
@@ -228,57 +216,19 @@ static bool find_sharing(struct probes *probes, uint64_t run, struct eustall_rep
 	return has_missed;
 }
 
-/* A loop may step by the size of a group or of the launch, so its step must hold for others. */
-static void confirm_turns(struct probes *probes, const struct eustall_kernel_launches *launches,
-			  struct eustall_launch_sample sample, struct eustall_replay *replay)
+struct eustall_error *eustall_find_sharing(struct eustall_prober *prober,
+					   struct eustall_replay *replay)
 {
-	struct eustall_thread *thread = probes->thread;
-	struct eustall_launch *launch = &probes->launch;
-	for (int i = 0; i < 3; i++) {
-		sample.geometry.group_size[i] = launch->whole_size[i] << !!launch->size_depends;
-		sample.geometry.group_count[i] = launch->count[i] + !!launch->count_depends;
-	}
-	eustall_launch_init(launch, launches, &sample);
-	eustall_observer_clear(&thread->observer);
-	thread->observer.firsts = NULL;
-	for (uint64_t run = FIRST_RUN; run <= LAST_RUN; run++) {
-		thread->turns.has_misjudged = false;
-		eustall_thread_run(thread, (struct eustall_run){ { launch }, run, 1 });
-	}
-	for (uint32_t i = 0; i < eustall_code_of(thread)->count; i++) {
-		struct eustall_access *access = &replay->accesses[i];
-		if (access->turn_bytes &&
-		    access->turn_bytes != thread->observer.tallies[thread->plan->steps[i].access]
-						  .turn_bytes.value)
-			access->turn_bytes = 0;
-	}
-}
-
-struct eustall_error *eustall_probe(struct eustall_thread *thread,
-				    const struct eustall_kernel_launches *launches,
-				    const struct eustall_launch_sample *sample,
-				    struct eustall_replay *replay)
-{
-	size_t count = thread->plan->access_count;
-	if (!count)
-		return NULL;
-	struct probes probes EUSTALL_CLEANUP(probes_deinit) = { thread };
-	probes.first = malloc(3 * count * sizeof(*probes.first));
-	probes.evidence = malloc(count * sizeof(*probes.evidence));
-	if (!probes.first || !probes.evidence)
+	size_t count = prober->thread->plan->access_count;
+	struct eustall_request *requests EUSTALL_AUTO(free) = malloc(3 * count * sizeof(*requests));
+	struct evidence *evidence EUSTALL_AUTO(free) = malloc(count * sizeof(*evidence));
+	if (!requests || !evidence)
 		return eustall_error_nomem();
-	probes.near = probes.first + count;
-	probes.far = probes.near + count;
-	/* With none but spare steps, each loop is left after a few turns. */
-	thread->spare_steps = INT64_MAX;
-	eustall_launch_init(&probes.launch, launches, sample);
-	if ((probes.launch.size_depends || probes.launch.count_depends) &&
-	    thread->plan->loops->all.count) {
-		confirm_turns(&probes, launches, *sample, replay);
-		eustall_launch_init(&probes.launch, launches, sample);
-	}
+	struct probes probes = { prober, requests, requests + count, requests + 2 * count,
+				 evidence };
 	find_axes(&probes);
-	if (find_sharing(&probes, FIRST_RUN, replay) && thread->registers->has_guessed)
-		find_sharing(&probes, LAST_RUN, replay);
+	if (find_sharing(&probes, EUSTALL_BELIEVING_RUN, replay) &&
+	    prober->thread->registers->has_guessed)
+		find_sharing(&probes, EUSTALL_BELIEVING_RUN + 1, replay);
 	return NULL;
 }
