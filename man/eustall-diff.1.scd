@@ -23,7 +23,8 @@ says so first, and draws no conclusion about speed. Then it gives the change in 
 the whole run, what makes the comparison weak, the change in each reason's share, and the
 classes of wait that grew or shrank. The kernels follow, and then the new and the vanished
 ones. Under a kernel that changed are its samples per launch, and the classes, shares and
-places that moved most.
+places that moved most. What changed in the code of those kernels has a section of its own;
+see CHANGES IN THE CODE.
 
 Each change has an interval, and is called *more*, *fewer*, or *noise* if its interval
 includes zero. Hints about either input go to standard error.
@@ -79,6 +80,48 @@ includes zero. Hints about either input go to standard error.
 
 *-h*, *--help*
 	Show the options.
+
+# CHANGES IN THE CODE
+
+The samples tell whether a kernel became slower. This section tells what is different about it:
+
+```
+Code  and launches that changed
+  row_sums
+    - SIMD32, now SIMD16
+    - launched as 768 groups of 1024, now as 16384 groups of 48
+    - the load m[i * terms + t] was strided by 256 bytes, now
+      m[t * n + i] is contiguous
+```
+
+It leaves out what stayed the same, and what either run does not tell. No verdict depends on it.
+The page has it above a kernel's lines, and JSON in a kernel's *code_changes*, with these kinds:
+
+*simd_width*, *registers*, *spill_bytes*, *local_memory_bytes*, *threads_per_eu*
+	The kernel's resources. Local memory includes the local arguments if both runs know their launches.
+
+*launch*
+	The size and number of work-groups in which most threads were launched. The line says
+	"chiefly" of a run that has other shapes too, and tells if the runtime chose the size.
+
+*loop*
+	The summary of the hot loop in each run, as *eustall-annotate*(1) gives it. A kernel
+	without a hot loop has that of its body. It is left out if that code has the same
+	instructions in the same order, since the weights of its paths vary with the samples.
+
+*access*
+	An access whose pattern, stride or bank conflicts changed. Two accesses count as the same
+	if they have the same expression, or if each is its kernel's only expression for that array.
+	This needs the source of both runs; see MATCHING. Text lists the three that hold up the most.
+
+*accesses*
+	If other accesses changed their patterns, the number of instructions with each pattern, for
+	all loads, stores or atomics. More instructions of the same patterns, as from unrolling, are no change.
+
+The code is compared for the first 40 kernels that both runs have, or for as many as *--top* lists.
+Loops and accesses also need the kernel to be disassembled and among so many of the busiest in both runs.
+A pattern that rests on assumed values is held only against another that does. The sum of several
+builds is not compared; *--pair* chooses one of each.
 
 # THE GATE
 

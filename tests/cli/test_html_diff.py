@@ -43,6 +43,17 @@ def test_the_lines_of_a_kernel_stand_side_by_side(page):
     wait_until(lambda: page.text("#pair-title") == "tiled")
 
 
+def test_what_changed_in_the_code_stands_above_the_lines(page):
+    before, after = (
+        Run(path, {"same": MILLION}).code("k", {0: samples}, simd_width=width, registers=2 * width)
+        for path, samples, width in [("a.db", MILLION, 32), ("b.db", 2 * MILLION, 16)]
+    )
+    show(page, before, after)
+    assert page.texts("#code-changes li") == ["SIMD32, now SIMD16", "64 registers, now 32"]
+    page.find("#kernel-table button", "same").click()
+    assert page.texts("#code-changes li") == []
+
+
 def test_other_work_stands_at_the_top_and_names_stay_text(page):
     name = "</script><img src=x>@SCRIPT@"
     after = Run("b.db", {name: MILLION // 2}, exit_status=137)

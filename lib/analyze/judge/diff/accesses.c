@@ -120,14 +120,12 @@ static struct eustall_phrase name_pattern(enum eustall_class class, enum eustall
 					  int64_t count)
 {
 	bool loads = class == EUSTALL_CLASS_GLOBAL_LOAD || class == EUSTALL_CLASS_LOCAL_LOAD;
-	const char *noun = pattern == EUSTALL_PATTERN_RECTANGLE ? "2D block"
-			   : pattern != EUSTALL_PATTERN_GATHER	? NULL
-			   : loads				? "gather"
-								: "scatter";
-	if (noun)
+	const char *noun = loads ? "gather" : "scatter";
+	if (pattern == EUSTALL_PATTERN_GATHER)
 		return count ? eustall_phrase_counted(count, noun) : eustall_phrase("a %s", noun);
-	const char *adjective =
-		pattern == EUSTALL_PATTERN_SINGLE ? "in one lane" : eustall_pattern_name(pattern);
+	const char *adjective = pattern == EUSTALL_PATTERN_RECTANGLE ? "in 2D blocks"
+				: pattern == EUSTALL_PATTERN_SINGLE  ? "single-lane"
+								    : eustall_pattern_name(pattern);
 	return count ? eustall_phrase("%s %s", eustall_phrase_count(count).text, adjective)
 		     : eustall_phrase("%s", adjective);
 }

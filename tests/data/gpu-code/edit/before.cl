@@ -1,0 +1,45 @@
+/* tests/runtime/test_diff.py compiles this, and then after.cl under the same name. */
+#define ROLLED __attribute__((opencl_unroll_hint(1)))
+
+kernel void row_sums(global float *y, global const float *m, int terms)
+{
+	size_t i = get_global_id(0);
+	float sum = 0;
+	ROLLED for (int t = 0; t < terms; t++)
+		sum += m[i * terms + t];
+	y[i] = sum;
+}
+
+kernel void sums(global float *y, global const float *m, int terms)
+{
+	float total = 0;
+	ROLLED for (int t = 0; t < terms; t++)
+		total += m[t * get_global_size(0) + get_global_id(0)];
+	y[get_global_id(0)] = total;
+}
+
+kernel void swapped(global float *out, global const float *a, int n)
+{
+	int row = get_global_id(0), column = get_global_id(1);
+	out[row * n + column] = 2 * a[row * n + column];
+}
+
+kernel void reindexed(global float *out, global const float *a, global const float *b, int n)
+{
+	int k = get_global_id(0);
+	out[k] = a[k * n] + b[k * n] * b[k * n + 16];
+}
+
+kernel void new_end(global float *out, global const float *x, int turns)
+{
+	float best = 0;
+	ROLLED for (int turn = 0; turn < turns; turn++)
+		if (x[turn * 1024 + get_global_id(0)] > best)
+			best = 2 * best + 1;
+	out[get_global_id(0)] = best;
+}
+
+kernel void untouched(global float *out, global const float *x, int step)
+{
+	out[get_global_id(0)] = x[get_global_id(0) * step];
+}
