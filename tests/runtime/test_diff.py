@@ -1,6 +1,8 @@
 """What diff says of an edit, with the real compiler and launches, and simulated counts."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 from diffs import diff, text
@@ -55,12 +57,67 @@ def changes(result, *kinds):
     }
 
 
+def lines_of(result, name):
+    [kernel] = (kernel for kernel in result["kernels"] if kernel["name"] == name)
+    return {(place["before_line"], place["after_line"]) for place in kernel["places"]}
+
+
 def test_diff_says_what_an_edit_did_to_the_code():
     before = recorded("before", "before.db")
     Path("old").mkdir()
     shutil.copy("k.cl", "old")
     after = recorded("after", "after.db")
     result = diff(before, after)
-    import pprint; pprint.pp(changes(result), width=200)
-    print(text(before, after, "--top", 20))
-    assert 0
+    assert changes(result, "simd_width", "launch", "access", "accesses") == {
+        "row_sums": [
+            "all loads: 1 strided, now 1 contiguous",
+            "launched as 4 groups of 256, now as 128 groups of 256",
+            "the store y[i] was contiguous, now y[row] is uniform",
+        ],
+        "sums": ["SIMD32, now SIMD16", "launched as 3 groups of 1024, now as 64 groups of 48"],
+        "swapped": [
+            "the load a[row * n + column] was strided by 256 bytes, now contiguous",
+            "the store out[row * n + column] was strided by 256 bytes, now contiguous",
+        ],
+        # Either of the new loads of b could be either of the old ones.
+        "reindexed": [
+            "all loads: 3 strided, now 3 contiguous",
+            "the load a[k * n] was strided by 256 bytes, now a[k] is contiguous",
+        ],
+        "new_end": [],
+        "untouched": [],
+    }
+    loops = changes(result, "loop")
+    assert loops["new_end"] == loops["untouched"] == []
+    for kernel, line, start, traffic in [
+        ("row_sums", 1, "before, the loop at k.cl:8: 64 turns;", "128 B in 1 load"),
+        ("row_sums", 0, "after, the loop at k.cl:10: 2 turns;", "128 B in 1 load"),
+        ("sums", 0, "after, the loop at k.cl:19: 64 turns;", "64 B in 1 load"),
+        ("reindexed", 0, "after, the body:", " 3 load"),
+    ]:
+        assert loops[kernel][line].startswith(start) and traffic in loops[kernel][line]
+    shown = flowed(text(before, after))
+    assert all(line in shown for lines in changes(result).values() for line in lines)
+
+    # The old load and the new "int lane" both stand on line 9.
+    assert {(9, None), (None, 9)} <= lines_of(result, "row_sums")
+    assert (9, 9) not in lines_of(result, "row_sums")
+
+    # Without the old text, neither lines nor single accesses can be matched.
+    shutil.rmtree("old")
+    result = diff(before, after)
+    assert lines_of(result, "row_sums") == {(None, None)}
+    assert changes(result, "access", "accesses")["swapped"] == [
+        "all loads: 1 strided, now 1 contiguous",
+        "all stores: 1 strided, now 1 contiguous",
+    ]
+
+    # Other samples weigh the paths of a loop anew, and assumed arguments give other patterns.
+    shutil.copy(after, "other.db")
+    with closing(sqlite3.connect("other.db")) as db, db:
+        db.execute(
+            "UPDATE samples SET samples = samples + 9 * active, active = 10 * active WHERE location % 3 = 0"
+        )
+        db.execute("DELETE FROM picks")
+        db.execute("UPDATE launches SET has_picks = 0")
+    assert not any(changes(diff(after, "other.db")).values())

@@ -91,7 +91,9 @@ static struct eustall_error *link_callers(struct linking *linking,
 {
 	const struct eustall_view_place *place = &view->places.items[index];
 	const struct eustall_view_frame *frames = eustall_view_frames(view, place);
-	for (int depth = place->site_depth + 1; depth && depth < place->frame_count; depth++) {
+	if (place->site_depth < 0)
+		return NULL;
+	for (int depth = place->site_depth + 1; depth < place->frame_count; depth++) {
 		struct eustall_view_frame call = eustall_view_whole_line(frames[depth]);
 		if (!call.line || call.file->is_library ||
 		    !eustall_view_line_order(call, line_at(view, index)))

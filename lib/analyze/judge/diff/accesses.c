@@ -74,7 +74,8 @@ static struct eustall_error *name_access(struct comparison *comparison,
 	if (*text.text)
 		EUSTALL_TRY(eustall_intern_add(&comparison->names, text.text, strlen(text.text) + 1,
 					       &access->keys[EXPRESSION]));
-	size_t length = strcspn(text.text, "[");
+	size_t length = strcspn(
+		text.text, pair->views[access->side]->origin == EUSTALL_ORIGIN_FORTRAN ? "(" : "[");
 	return length && text.text[length] ? eustall_intern_add(&comparison->names, text.text,
 								length, &access->keys[ARRAY])
 					   : NULL;

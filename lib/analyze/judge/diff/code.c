@@ -1,4 +1,4 @@
-/* Compares the resources, the launches and the hot loops of the kernels that reports show. */
+/* Chooses the pairs whose code is compared, and compares their resources and launches. */
 #include "judge/diff/code.h"
 
 #include "judge/launch_phrases.h"
@@ -118,7 +118,7 @@ static struct eustall_error *compare_pair(struct eustall_code_pair *pair)
 	EUSTALL_TRY(compare_launches(pair->diff, sides));
 	if (!find_views(pair))
 		return NULL;
-	return eustall_diff_compare_accesses(pair);
+	return eustall_diff_compare_loops(pair) ?: eustall_diff_compare_accesses(pair);
 }
 
 struct eustall_error *eustall_diff_compare_code(struct eustall_diff *diff,

@@ -22,5 +22,8 @@ struct eustall_code_words {
 struct eustall_error *eustall_diff_add_code_change(struct eustall_diff *diff,
 						   struct eustall_code_words words);
 
-/** Those that hold up the most come first. It needs the views. */
+/* These need the views. */
+
+struct eustall_error *eustall_diff_compare_loops(const struct eustall_code_pair *pair);
+/** Those that hold up the most come first. */
 struct eustall_error *eustall_diff_compare_accesses(const struct eustall_code_pair *pair);

@@ -57,7 +57,8 @@ struct eustall_error *eustall_source_notes_collect(struct eustall_source_notes *
 	EUSTALL_TRY(eustall_view_list_holdups(view, &notes->holdups));
 	EUSTALL_SORT(&notes->holdups, compare_holdups);
 	EUSTALL_FOR_EACH_ITEM(place, &view->places)
-		notes->wrapper_samples += place->site_depth < 0 ? place->samples : 0;
+		notes->wrapper_samples +=
+			place->site_depth == EUSTALL_SITE_AT_START ? place->samples : 0;
 	return eustall_view_link_calls(view, &notes->calls)
 		       ?: eustall_view_link_waits(view, &notes->waits);
 }
