@@ -28,14 +28,16 @@ def trace_of(program, gpu):
     return program.folder / f"{gpu}.eustall"
 
 
-def record(program, launches, gpu):
+def record(program, launches, gpu, trace):
+    # Oclgrind has groups of one work-item where the library leaves their size open.
+    launches = [x if x["row_items"] > 1 else {**x, "group_size": [0, 0, 0]} for x in launches]
     source = program.folder / "source.cl"
-    options = f"{launches[0]['options']} -gline-tables-only"
+    options = f"{launches[0]['options']} -gline-tables-only -s {source.name}"
     binary = KEPT / "binaries" / digest(source, options, gpu)
     binary.parent.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=KEPT) as scratch, contextlib.chdir(scratch):
         stack.record_launches(gpu, source, options, binary, launches, timeout=1800)
-        Path("t.eustall").rename(trace_of(program, gpu))
+        Path("t.eustall").rename(trace)
 
 
 @contextlib.contextmanager

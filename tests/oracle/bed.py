@@ -1,13 +1,13 @@
 """Judges eustall's answers about other people's kernels against Oclgrind. See README.md."""
 
 import argparse
-import json
 import os
 import sys
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+import advice
 import ask
 import capture
 import figures
@@ -29,26 +29,27 @@ def commands_of(suite, is_whole):
     return dict(list(capture.routines(suite).items())[:: 1 if is_whole else PART]), []
 
 
-def programs_of(pool, suites, is_whole):
-    commands = {suite: pool.submit(commands_of, suite, is_whole) for suite in suites}
+def programs_of(pool, suites, options):
+    is_full_size = bool(options.findings)
+    commands = {suite: pool.submit(commands_of, suite, options.all) for suite in suites}
     captures = defaultdict(dict)
     for suite in suites:
         routines, sources = commands[suite].result()
         for name, command in routines.items():
-            captures[suite][name] = pool.submit(capture.capture, command, sources)
+            captures[suite][name] = pool.submit(capture.capture, command, sources, is_full_size)
     for suite in suites:
-        yield from capture.programs(suite, {k: v.result() for k, v in captures[suite].items()})
+        folders = {name: job.result() for name, job in captures[suite].items()}
+        for program in capture.programs(suite, folders, is_full_size):
+            if program.name.startswith(options.only):
+                yield program
 
 
 def judge_program(program, gpu, keeps_trace=False):
     """The findings for each kernel."""
-    launches = json.loads((program.folder / "launches.json").read_text())
+    by_kernel = capture.launches_of(program)
     trace = ask.trace_of(program, gpu)
     if not (keeps_trace and trace.exists()):
-        ask.record(program, launches, gpu)
-    by_kernel = defaultdict(list)
-    for launch in launches:
-        by_kernel[launch["kernel"]].append(launch)
+        ask.record(program, sum(by_kernel.values(), []), gpu, trace)
     answers = ask.answers(trace, by_kernel)
     return {kernel: judge(*answers[kernel], by_kernel[kernel]) for kernel in by_kernel}
 
@@ -65,6 +66,16 @@ def describe(program, gpu, kernel, finding):
     return f"{text}\n    answer: {finding.answer}\n    truth:  {finding.truth}"
 
 
+def write_findings(suites, options):
+    with ProcessPoolExecutor() as pool:
+        jobs = [
+            pool.submit(advice.of_program, program, gpu, options.keep_traces)
+            for program in programs_of(pool, suites, options)
+            for gpu in options.gpu or GPUS[:1]
+        ]
+        options.findings.write_text("".join(job.result() for job in jobs))
+
+
 def parse_options():
     parser = argparse.ArgumentParser(prog="run.sh", description=__doc__)
     add = parser.add_argument
@@ -75,6 +86,7 @@ def parse_options():
     add("--only", default="", metavar="PREFIX", help="only the programs of these routines")
     add("--keep-traces", action="store_true", help="record only what has no trace yet")
     add("--list", type=Path, metavar="FILE", help="write there each answer that is not right")
+    add("--findings", type=Path, metavar="FILE", help="only write the advice there, for grading")
     add("--assembly", nargs=2, metavar=("TRACE", "KERNEL"), help="only print this kernel's code")
     return parser.parse_args()
 
@@ -84,13 +96,14 @@ def main():
     if options.assembly:
         return print(*ask.listing(*options.assembly), sep="\n")
     suites = [name for name in capture.LIBRARIES if name != HELD_BACK or options.held_back]
+    if options.findings:
+        return write_findings(options.suite or suites, options)
     suites = options.suite or suites + [CASES] * bool(os.environ.get("EUSTALL_SHARED_DATA"))
     tallies, listed = defaultdict(lambda: defaultdict(figures.Tally)), []
     with ProcessPoolExecutor() as pool:
         jobs = [
             (program, gpu, pool.submit(judge_program, program, gpu, options.keep_traces))
-            for program in programs_of(pool, suites, options.all)
-            if program.name.startswith(options.only)
+            for program in programs_of(pool, suites, options)
             for gpu in options.gpu or GPUS
         ]
         for program, gpu, job in jobs:

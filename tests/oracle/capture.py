@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import os
 import shutil
 import subprocess
@@ -19,6 +20,8 @@ OCLGRIND = {
     "OCLGRIND_LOCAL_MEM_SIZE": "65536",
     "OCLGRIND_MAX_ERRORS": "3",
 }
+# The hosts then have problems of a realistic size, and the plugin lets no kernel run.
+FULL_SIZE = {"FULL_SIZE": "1", "OCLGRIND_GLOBAL_MEM_SIZE": str(2**32 - 1)}
 RUNTIME = "/usr/lib/oclgrind/liboclgrind-rt.so"
 # The source of each library's host, and its flags.
 LIBRARIES = {
@@ -76,9 +79,10 @@ def single_kernels(folder):
     return {path.stem: ["oclgrind-kernel", path] for path in sorted(folder.glob("launches/*.sim"))}
 
 
-def capture(command, sources=()):
+def capture(command, sources=(), is_full_size=False):
     """The folder in which the command has run, with copies of the sources."""
-    folder = KEPT / "captures" / digest(plugin(), as_gpu(), OCLGRIND, *command, *sources)
+    settings = OCLGRIND | FULL_SIZE if is_full_size else OCLGRIND
+    folder = KEPT / "captures" / digest(plugin(), as_gpu(), settings, *command, *sources)
     if (folder / "done").exists():
         return folder
     shutil.rmtree(folder, ignore_errors=True)
@@ -87,7 +91,7 @@ def capture(command, sources=()):
         shutil.copy(source, folder)
     environment = {
         **os.environ,
-        **OCLGRIND,
+        **settings,
         "OCLGRIND_PLUGINS": plugin(),
         "LD_PRELOAD": f"{as_gpu()} {RUNTIME}",
         "OPENCV_OPENCL_RUNTIME": as_gpu(),
@@ -95,25 +99,29 @@ def capture(command, sources=()):
     }
     result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     (folder / "output").write_text(result.stdout + result.stderr)
-    assert result.returncode == 0, f"{command} gave {result.returncode}: {result.stderr[-2000:]}"
+    # A host that gets no results may give up, and then has the launches that it made before.
+    has_failed = result.returncode != 0 and not is_full_size
+    assert not has_failed, f"{command} gave {result.returncode}: {result.stderr[-2000:]}"
     assert (folder / "launches.jsonl").exists(), f"{command} launched nothing"
     (folder / "done").touch()
     return folder
 
 
-def can_be_judged(launch):
-    """A group of one work-item has no pattern, and launch.c makes no images."""
-    return launch["row_items"] > 1 and "image:" not in launch["arguments"]
+def can_be_judged(launch, is_full_size):
+    """One work-item has no pattern, and cl_launch.c makes no images."""
+    items = math.prod(launch["global_size" if is_full_size else "group_size"])
+    return items > 1 and "image:" not in launch["arguments"]
 
 
-def programs(suite, captures):
+def programs(suite, captures, is_full_size):
     """Each kernel has the launches of the first routine that launched it."""
     found, routine_of = defaultdict(list), {}
     for routine, folder in captures.items():
         for line in (folder / "launches.jsonl").read_text().splitlines():
             launch = json.loads(line)
             key = launch["program"], launch["kernel"]
-            if can_be_judged(launch) and routine_of.setdefault(key, routine) == routine:
+            is_usable = can_be_judged(launch, is_full_size)
+            if is_usable and routine_of.setdefault(key, routine) == routine:
                 found[launch["program"]].append((routine, line))
     for name, launches in found.items():
         routine, text = launches[0][0], f"[{','.join(line for _, line in launches)}]"
@@ -123,3 +131,11 @@ def programs(suite, captures):
             (folder / "launches.json").write_text(text)
             shutil.copy(captures[routine] / f"{name}.cl", folder / "source.cl")
         yield Program(suite, folder.name, folder)
+
+
+def launches_of(program):
+    """For each kernel."""
+    by_kernel = defaultdict(list)
+    for launch in json.loads((program.folder / "launches.json").read_text()):
+        by_kernel[launch["kernel"]].append(launch)
+    return by_kernel

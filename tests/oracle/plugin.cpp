@@ -350,6 +350,9 @@ class Observer : public Plugin
 
 	void workGroupBegin(const WorkGroup *) override
 	{
+		/* Oclgrind then ends the launch, which would take hours, and the host goes on. */
+		if (getenv("FULL_SIZE"))
+			throw FatalError("nothing is executed at full size", __FILE__, __LINE__);
 		if (launch)
 			launch->begin_group();
 	}

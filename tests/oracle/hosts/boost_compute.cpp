@@ -13,7 +13,7 @@ using bc::lambda::_1;
 using bc::lambda::_2;
 using Integers = bc::vector<int>;
 
-constexpr int COUNT = 3000;
+const size_t COUNT = many(3000);
 
 template <typename T = int> bc::vector<T> shuffled(unsigned most = 1000, size_t count = COUNT)
 {
@@ -52,7 +52,7 @@ int main(int argc, char **argv)
 		ROUTINE("reduce", shuffled(), bc::reduce(ALL(a), out)),
 		ROUTINE("reduce-max", shuffled<float>(), bc::reduce(ALL(a), out, bc::max<float>())),
 		ROUTINE("strided", shuffled(),
-			bc::copy_n(bc::make_strided_iterator(a.begin(), 3), 1000, out)),
+			bc::copy_n(bc::make_strided_iterator(a.begin(), 3), COUNT / 3, out)),
 		ROUTINE("replace", shuffled(4), bc::replace(ALL(a), 2, 9)),
 		ROUTINE("scan", shuffled(), bc::exclusive_scan(ALL(a), out)),
 		ROUTINE("inclusive-scan", shuffled<double>(), bc::inclusive_scan(ALL(a), out)),

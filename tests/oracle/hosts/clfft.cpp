@@ -26,7 +26,7 @@ struct Transform {
 		check(clfftSetPlanPrecision(plan, precision));
 		check(clfftSetLayout(plan, input, output));
 		check(clfftSetResultLocation(plan, place));
-		check(clfftSetPlanBatchSize(plan, batch));
+		check(clfftSetPlanBatchSize(plan, many(batch)));
 		check(clfftBakePlan(plan, 1, &device.queue, nullptr, nullptr));
 		cl_mem buffers[4];
 		for (cl_mem &buffer : buffers)

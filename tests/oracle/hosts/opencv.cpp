@@ -11,7 +11,7 @@ static UMat image(int type)
 {
 	if (!ocl::useOpenCL())
 		errx(1, "OpenCV does not use OpenCL");
-	Mat values(72, 120, type);
+	Mat values(wide(72), wide(120), type);
 	randu(values, 0, 256);
 	UMat result;
 	values.copyTo(result);
@@ -20,7 +20,7 @@ static UMat image(int type)
 
 static UMat map()
 {
-	Mat values(72, 120, CV_32FC2);
+	Mat values(wide(72), wide(120), CV_32FC2);
 	randu(values, 0, 70);
 	UMat result;
 	values.copyTo(result);
@@ -76,8 +76,9 @@ int main(int argc, char **argv)
 		ROUTINE("median", CV_8UC1, medianBlur(a, out, 3)),
 		ROUTINE("bilateral", CV_8UC1, bilateralFilter(a, out, 5, 30, 3)),
 		ROUTINE("erode", CV_8UC1, erode(a, out, Mat())),
-		ROUTINE("resize", CV_8UC4, resize(a, out, Size(160, 100))),
-		ROUTINE("shrink", CV_32FC1, resize(a, out, Size(40, 24), 0, 0, INTER_AREA)),
+		ROUTINE("resize", CV_8UC4, resize(a, out, Size(wide(160), wide(100)))),
+		ROUTINE("shrink", CV_32FC1,
+			resize(a, out, Size(wide(40), wide(24)), 0, 0, INTER_AREA)),
 		ROUTINE("affine", CV_32FC1,
 			warpAffine(a, out, getRotationMatrix2D({ 60, 36 }, 20, 1), a.size())),
 		ROUTINE("remap", CV_8UC1, remap(a, out, map(), noArray(), INTER_NEAREST)),

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <functional>
 #include <random>
 #include <string>
@@ -33,6 +34,18 @@ inline void check(int status)
 {
 	if (status)
 		errx(1, "a call failed with status %d", status);
+}
+
+/** The side of a matrix or an image. At full size, kernels are launched but not executed. */
+inline size_t wide(size_t side)
+{
+	return getenv("FULL_SIZE") ? 16 * side : side;
+}
+
+/** A number of elements, which grows like an area. */
+inline size_t many(size_t count)
+{
+	return wide(wide(count));
 }
 
 /** From 1 to `most`, and the same in every run. */
@@ -62,6 +75,9 @@ struct Device {
 
 	template <typename T> cl_mem buffer(size_t count) const
 	{
+		if (getenv("FULL_SIZE"))
+			return clCreateBuffer(context, 0, many(count) * sizeof(T), nullptr,
+					      nullptr);
 		return clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, count * sizeof(T),
 				      numbers<T>(count).data(), nullptr);
 	}

@@ -25,7 +25,7 @@ using Rows = viennacl::matrix<float, viennacl::row_major>;
 using Columns = viennacl::matrix<float, viennacl::column_major>;
 using Compressed = viennacl::compressed_matrix<float>;
 
-constexpr size_t LENGTH = 5000, SPARSE_ROWS = 600;
+const size_t LENGTH = many(5000), SPARSE_ROWS = many(600);
 
 static Vector vector(size_t length = LENGTH)
 {
@@ -76,19 +76,19 @@ template <typename Matrix, typename Tag, unsigned... sizes> void iterate()
 
 template <typename Matrix> void matrix_sums()
 {
-	auto a = dense<Matrix>(90, 150), b = dense<Matrix>(90, 150);
+	auto a = dense<Matrix>(wide(90), wide(150)), b = dense<Matrix>(wide(90), wide(150));
 	Matrix c = 2.0F * a + b;
 	c += a - b / 3.0F;
 	c = element_prod(a, b);
-	c = viennacl::trans(dense<Matrix>(150, 90));
-	viennacl::slice odd(1, 2, 40);
+	c = viennacl::trans(dense<Matrix>(wide(150), wide(90)));
+	viennacl::slice odd(1, 2, wide(40));
 	project(a, odd, odd) = project(b, odd, odd);
 }
 
 template <typename Matrix> void matrix_and_vector()
 {
-	auto a = dense<Matrix>(200, 150);
-	Vector y = prod(a, vector(150));
+	auto a = dense<Matrix>(wide(200), wide(150));
+	Vector y = prod(a, vector(wide(150)));
 	Vector z = prod(viennacl::trans(a), y);
 	a += outer_prod(y, z);
 }
@@ -99,7 +99,7 @@ static void vector_sums()
 	viennacl::scalar<float> factor = 3;
 	z += factor * x - y / factor;
 	z = x * factor;
-	viennacl::slice third(2, 3, 1500);
+	viennacl::slice third(2, 3, many(1500));
 	project(z, third) = 2.0F * project(x, third);
 	swap(x, y);
 	plane_rotation(x, y, 0.6F, 0.8F);
@@ -130,15 +130,15 @@ static void scans()
 
 static void matrix_products()
 {
-	auto a = dense<Rows>(40, 40);
-	viennacl::range part(1, 35);
-	Rows b = prod(project(a, part, part), viennacl::trans(dense<Rows>(34, 34)));
+	auto a = dense<Rows>(wide(40), wide(40));
+	viennacl::range part(1, 1 + wide(34));
+	Rows b = prod(project(a, part, part), viennacl::trans(dense<Rows>(wide(34), wide(34))));
 }
 
 static void triangles()
 {
-	auto a = dense<Rows>(60, 60), b = dense<Rows>(60, 10);
-	Vector x = vector(60);
+	auto a = dense<Rows>(wide(60), wide(60)), b = dense<Rows>(wide(60), wide(10));
+	Vector x = vector(wide(60));
 	inplace_solve(a, x, upper_tag());
 	inplace_solve(a, b, lower_tag());
 	inplace_solve(a, b, unit_upper_tag());
@@ -165,20 +165,20 @@ static void incomplete_factors()
 
 static void structured_products()
 {
-	viennacl::vandermonde_matrix<float> matrix(100, 100);
-	matrix.elements() = vector(100);
-	Vector x = vector(100), y = prod(matrix, x);
+	viennacl::vandermonde_matrix<float> matrix(wide(100), wide(100));
+	matrix.elements() = vector(wide(100));
+	Vector x = vector(wide(100)), y = prod(matrix, x);
 }
 
 static void transforms()
 {
 	for (size_t length : { 2 * 256, 2 * 60, 2 * 2048 }) {
-		Vector x = vector(length), y(length);
+		Vector x = vector(wide(length)), y(wide(length));
 		viennacl::fft(x, y);
 	}
-	Vector x = vector(1024), y = vector(1024), z(1024);
+	Vector x = vector(many(1024)), y = vector(many(1024)), z(many(1024));
 	multiply_complex(x, y, z);
-	real_to_complex(x, z, 512);
+	real_to_complex(x, z, many(512));
 	reverse(x);
 }
 
