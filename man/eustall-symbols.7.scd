@@ -282,6 +282,30 @@ so edges may differ. Where a thread holds several rows of more than 4 work-items
 that of a row. The two models of local memory are 16 banks of 4 bytes, which serve 16 lanes at a
 time, and 64 banks of 8 bytes.
 
+An access's neighbours are the other loads, or the other stores, in the same turn of its loop,
+or in all code outside loops. They _use the rest_ if together they use 70% of the lines that it
+touches. Lanes _share records_ if each group of them stays within one period of an irregular
+pattern. Addresses cannot tell a record from a run of an array, as in *a[i / 8 \* 64 + i % 8]*.
+
+A gather is _within one element of contiguous_ if loaded data only chooses among such addresses,
+as in *b[a[i] < 0 ? i + 1 : i - 1]*. To tell, eustall guesses for each lane apart, which needs
+the launch's arguments. A load from the module's constants is known by its pointer. It may read
+the table of a function such as *exp*, or a constant array of the program's.
+
+## What turns and threads share
+
+An access has a _step_ if all its lanes move by the same number of bytes on every turn of the
+machine's loop. A gather has one if only its start was loaded. A step that an assumed argument
+or an assumed size sets is not given.
+
+To tell whether threads ask for the same addresses, eustall takes the commonest launch. It
+compares an access's first execution in one thread with those in a near and a far thread, along
+each dimension of the group and of the grid. The addresses are _shared_ if those overlap, or lie
+too close for the threads between them to have their own. They are not shared if they move by even
+steps that keep all threads and turns apart. Otherwise there is no answer, and so it is for any
+address that depends on loaded data. Without a launch, only those dimensions count whose ids the
+kernel uses.
+
 ## Launches, groups and turns
 
 All different launches of a kernel are replayed if they are quick. Otherwise 16 are drawn, each
@@ -309,7 +333,7 @@ load and a store, and a 2D block counts as far as it lies within its surface. Pr
 and private memory do not count.
 
 A kernel's replay may take 2 million steps of about one instruction, or 200,000 if the kernel is
-not among the 12 busiest. Only 4 of such a kernel's slow launches are drawn.
+not among the 12 busiest. Unseen paths and the comparison of threads get some more. Only 4 of such a kernel's slow launches are drawn.
 
 ## How often it is right
 

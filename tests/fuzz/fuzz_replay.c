@@ -123,6 +123,9 @@ static void check_access(const struct eustall_access *access)
 	require(access->active_items <= access->group_items);
 	require(!access->pattern != !access->obstacle);
 	require(!access->repeats_in_loop || !access->moves_in_loop);
+	require(!access->turn_bytes || access->moves_in_loop);
+	require(!access->record_lanes == !access->record_bytes);
+	require(!access->is_nearly_contiguous || access->pattern == EUSTALL_PATTERN_GATHER);
 	require(is_amount(access->cache_lines) && is_amount(access->fewest_cache_lines));
 	require(is_amount(access->active_lanes) && access->active_lanes <= EUSTALL_MAX_LANES);
 }

@@ -115,6 +115,15 @@ static uint32_t distinct_addresses(const struct eustall_request *request)
 	return count;
 }
 
+static double extent(const struct eustall_request *request)
+{
+	double most = 0;
+	EUSTALL_FOR_BITS(lane, request->lanes)
+		most = fmax(most, distance_between(request->addresses[lane],
+						   eustall_first_address(request).bits));
+	return most;
+}
+
 static void compare_along(struct probes *probes, const struct axis *axis, uint32_t access,
 			  uint32_t bytes)
 {
@@ -141,7 +150,7 @@ static void compare_along(struct probes *probes, const struct axis *axis, uint32
 	if (overlap(first, near, bytes) || overlap(first, far, bytes) ||
 	    (far->lanes && !(depends & EUSTALL_ASSUMED) &&
 	     (double)axis->distance * distinct_addresses(first) * bytes >=
-		     CROWDING * (step + reach)))
+		     CROWDING * (step + reach + extent(first))))
 		*(axis->is_assumed ? &evidence->is_in_doubt : &evidence->is_shared) = true;
 	else if (mean_step > SLACK * step || step > SLACK * mean_step)
 		evidence->is_in_doubt = true;
