@@ -18,6 +18,8 @@ enum __attribute__((packed)) eustall_pattern {
 	EUSTALL_PATTERN_IRREGULAR,
 };
 
+#define EUSTALL_PATTERN_COUNT (EUSTALL_PATTERN_IRREGULAR + 1)
+
 const char *eustall_pattern_name(enum eustall_pattern pattern);
 
 enum __attribute__((packed)) eustall_basis {

@@ -1,142 +1,262 @@
 #include "judge/cures.h"
 
-/* A longer stride steps over a row of a matrix, not over the other members of a structure. */
-#define LARGEST_RECORD_BYTES 128
-/* So few cannot touch many cache lines, wherever their addresses lie. */
-#define FEW_LANES 2
-#define ENOUGH_IN_FLIGHT 4
+#include <string.h>
 
-/* Whatever the pattern of access is. */
-static const char *const class_cures[EUSTALL_CLASS_COUNT] = {
-	[EUSTALL_CLASS_SCRATCH] =
-		"index private arrays only with constants, so that they can stay in registers",
-	[EUSTALL_CLASS_FENCE] =
-		"use a narrower memory scope or a relaxed order, where that is correct",
-	[EUSTALL_CLASS_BARRIER] =
-		"do more work between barriers, even out that work, or make the work-groups smaller",
-	[EUSTALL_CLASS_MATRIX] = "give each sub-group several independent accumulators",
-	[EUSTALL_CLASS_ARGUMENTS] =
-		"give each work-item more to do, since every thread that starts loads them",
-	[EUSTALL_CLASS_ARITHMETIC] =
-		"break the chain of dependent results, for instance with several accumulators",
+/* In the words, # stands for the figure and @ for the knob. */
+struct cure_words {
+	const char *name, *words;
+	/** Triton leaves lanes and local memory to its compiler, so it gets these words or none. */
+	const char *triton;
+	/** If they differ. */
+	const char *sycl_tla;
+	/** If there are any, an origin without one gets no cure. */
+	const char *const *knobs;
 };
 
-static bool may_contend(const struct eustall_access *access)
+static const char *const large_file_knobs[EUSTALL_ORIGIN_COUNT] = {
+	[EUSTALL_ORIGIN_UNKNOWN] = "the build option -ze-opt-large-register-file",
+	[EUSTALL_ORIGIN_OPENCL] = "the build option -cl-intel-256-GRF-per-thread",
+	[EUSTALL_ORIGIN_SYCL] = "the kernel property grf_size<256>",
+	[EUSTALL_ORIGIN_SYCL_TLA] = "the kernel property grf_size<256>",
+	[EUSTALL_ORIGIN_TRITON] = "grf_mode='256'",
+	[EUSTALL_ORIGIN_OPENMP] = "the build option -ze-opt-large-register-file",
+	[EUSTALL_ORIGIN_FORTRAN] = "the build option -ze-opt-large-register-file",
+};
+
+static const char *const small_file_knobs[EUSTALL_ORIGIN_COUNT] = {
+	[EUSTALL_ORIGIN_UNKNOWN] = "the build option -ze-intel-128-GRF-per-thread",
+	[EUSTALL_ORIGIN_OPENCL] = "the build option -cl-intel-128-GRF-per-thread",
+	[EUSTALL_ORIGIN_SYCL] = "the kernel property grf_size<128>",
+	[EUSTALL_ORIGIN_SYCL_TLA] = "the kernel property grf_size<128>",
+	[EUSTALL_ORIGIN_TRITON] = "grf_mode='128'",
+	[EUSTALL_ORIGIN_OPENMP] = "the build option -ze-intel-128-GRF-per-thread",
+	[EUSTALL_ORIGIN_FORTRAN] = "the build option -ze-intel-128-GRF-per-thread",
+};
+
+static const char *const simd16_knobs[EUSTALL_ORIGIN_COUNT] = {
+	[EUSTALL_ORIGIN_UNKNOWN] = "a required sub-group size of 16",
+	[EUSTALL_ORIGIN_OPENCL] = "__attribute__((intel_reqd_sub_group_size(16)))",
+	[EUSTALL_ORIGIN_SYCL] = "[[sycl::reqd_sub_group_size(16)]]",
+	[EUSTALL_ORIGIN_SYCL_TLA] = "[[sycl::reqd_sub_group_size(16)]]",
+	[EUSTALL_ORIGIN_OPENMP] = "a required sub-group size of 16",
+	[EUSTALL_ORIGIN_FORTRAN] = "a required sub-group size of 16",
+	[EUSTALL_ORIGIN_SHADER] = "a required subgroup size of 16",
+};
+
+static const char *const group_size_knobs[EUSTALL_ORIGIN_COUNT] = {
+	[EUSTALL_ORIGIN_UNKNOWN] = "a work-group size",
+	[EUSTALL_ORIGIN_OPENCL] = "a local size",
+	[EUSTALL_ORIGIN_SYCL] = "an nd_range with a local size",
+};
+
+#define MORE_REGISTERS "compile it with 256 registers, by @"
+#define FEWER_REGISTERS "compile it with 128 registers, by @, which doubles the threads"
+
+static const struct cure_words cures[EUSTALL_CURE_COUNT] = {
+	[EUSTALL_CURE_WIDER_ACCESS] = {
+		"wider_access",
+		"let each work-item take 16 bytes of neighbouring elements, and move them as one vector",
+		.triton = "a larger block or a smaller num_warps, with pointers and sizes that are multiples of 16, so that each lane moves a vector",
+	},
+	[EUSTALL_CURE_JOIN_PIECES] = {
+		"join_pieces",
+		"move each work-item's # neighbouring bytes as one aligned vector, with any check of bounds made once for all of it",
+	},
+	[EUSTALL_CURE_SPLIT_RECORDS] = {
+		"split_records",
+		"store each member of the #-byte records in an array of its own, so that the loads are aligned and contiguous",
+	},
+	[EUSTALL_CURE_STRUCTURE_OF_ARRAYS] = {
+		"structure_of_arrays",
+		"use a structure of arrays, so that neighbouring work-items touch neighbouring elements",
+	},
+	[EUSTALL_CURE_SWAP_INDICES] = {
+		"swap_indices",
+		"swap the indices that the work-items take from the launch, so that neighbouring work-items take neighbouring elements",
+	},
+	[EUSTALL_CURE_TRANSPOSE_IN_LOCAL_MEMORY] = {
+		"transpose_in_local_memory",
+		"pass a padded tile through local memory and transpose it there, so that both the loads and the stores are contiguous",
+	},
+	[EUSTALL_CURE_SUB_GROUP_PER_ROW] = {
+		"sub_group_per_row",
+		"let a sub-group share each row or segment, with neighbouring work-items on neighbouring elements, and combine their results at the end",
+	},
+	[EUSTALL_CURE_HOIST_LOAD] = {
+		"hoist_load",
+		"load it into a variable before the loop, unless a store in the loop changes it",
+	},
+	[EUSTALL_CURE_SUM_IN_VARIABLE] = {
+		"sum_in_variable",
+		"keep the value in a variable, and store it once after the loop",
+	},
+	[EUSTALL_CURE_PAD_LOCAL_ARRAY] = {
+		"pad_local_array",
+		"pad the local array with one unused element after every # bytes, so that neighbouring work-items use different banks",
+	},
+	[EUSTALL_CURE_COMBINE_ATOMICS] = {
+		"combine_atomics",
+		"combine the values within the work-group first, and use one atomic for each group",
+	},
+	[EUSTALL_CURE_RELAXED_ORDER] = {
+		"relaxed_order",
+		"give the atomics a relaxed order, if they only count or sum and publish no other data",
+		.triton = "sem='relaxed' for the atomics, if they only count or sum and publish no other data",
+	},
+	[EUSTALL_CURE_TILE_IN_LOCAL_MEMORY] = {
+		"tile_in_local_memory",
+		"other threads load the same values, so let each work-group load a tile into local memory once and reuse it",
+	},
+	[EUSTALL_CURE_MOVE_FEWER_BYTES] = {
+		"move_fewer_bytes",
+		"compare its bytes per second with the memory's peak; if it is near, move fewer bytes, with narrower types or by fusing kernels",
+		.triton = "compare its bytes per second with the memory's peak; if it is near, move fewer bytes, with narrower types or by fusing kernels",
+	},
+	[EUSTALL_CURE_PREFETCH] = {
+		"prefetch",
+		"prefetch the blocks of both operands two or three turns ahead",
+		.triton = "num_stages of 2 or more, which prefetches the operands",
+		.sycl_tla = "PipelineStages of 2 or 3, which prefetches the operands",
+	},
+	[EUSTALL_CURE_LARGER_TILE] = {
+		"larger_tile",
+		"give each sub-group a larger tile of the result, so that each block that it loads feeds several accumulators",
+		.triton = "a smaller num_warps, or a larger BLOCK_N or BLOCK_M, so that each warp has several accumulators",
+		.sycl_tla = "a larger TileShape, or fewer sub-groups in its TiledMMA, so that each has several accumulators",
+	},
+	[EUSTALL_CURE_USE_BLOCK_LOADS] = {
+		"use_block_loads",
+		"load the operands with 2D block loads",
+		.triton = "load the operands through tensor descriptors with a last stride of 1, which become 2D block loads",
+		.sycl_tla = "load the operands with 2D copy atoms",
+	},
+	[EUSTALL_CURE_LARGER_BLOCKS] = {
+		"larger_blocks",
+		"load larger blocks: one message can bring 32 rows of 64 bytes",
+		.triton = "a larger BLOCK_K, so that each message brings a larger block",
+		.sycl_tla = "a larger K in the TileShape, or larger copy atoms",
+	},
+	[EUSTALL_CURE_LOAD_INTERLEAVED] = {
+		"load_interleaved",
+		"let the block load interleave (VNNI) or transpose the operand, so that no moves are needed",
+		.triton = "apply any transposition to the loaded block and not to its descriptor, so that the load can do it",
+		.sycl_tla = "a VNNI or transposing copy atom that matches the multiply, so that reorder() has nothing to do",
+	},
+	[EUSTALL_CURE_MORE_ROWS] = {
+		"more_rows",
+		"give each sub-group more rows of the result, if the matrix has them, so that what it unpacks feeds more multiplies",
+		.triton = "a larger BLOCK_M, if the matrix has the rows, so that what each warp unpacks feeds more multiplies",
+		.sycl_tla = "more rows of the TileShape for each sub-group, if the matrix has them, so that what it unpacks feeds more multiplies",
+	},
+	[EUSTALL_CURE_MORE_REGISTERS] = {
+		"more_registers", MORE_REGISTERS, MORE_REGISTERS, .knobs = large_file_knobs,
+	},
+	[EUSTALL_CURE_NARROWER_SIMD] = {
+		"narrower_simd",
+		"compile it for SIMD16, by @, which halves the registers that each value takes, unless it relies on sub-groups of 32",
+		.knobs = simd16_knobs,
+	},
+	[EUSTALL_CURE_SMALLER_TILE] = {
+		"smaller_tile",
+		"keep fewer values live at once: give each work-item a smaller tile, or unroll less",
+		.triton = "smaller block sizes, so that each warp keeps fewer values live",
+		.sycl_tla = "a smaller TileShape for each sub-group, so that it keeps fewer values live",
+	},
+	[EUSTALL_CURE_FEWER_REGISTERS] = {
+		"fewer_registers", FEWER_REGISTERS, FEWER_REGISTERS, .knobs = small_file_knobs,
+	},
+	[EUSTALL_CURE_CONSTANT_INDICES] = {
+		"constant_indices",
+		"if the private array is small, unroll the loops over it, so that its indices are constants and it can stay in registers",
+	},
+	[EUSTALL_CURE_AVOID_DIVISION] = {
+		"avoid_division",
+		"make the divisor a constant at compile time, or multiply by a reciprocal that the host works out",
+		.triton = "make the divisor a tl.constexpr",
+	},
+	[EUSTALL_CURE_SINGLE_PRECISION] = {
+		"single_precision",
+		"unless double precision is intended, write constants as 1.0f and call the float forms of functions",
+	},
+	[EUSTALL_CURE_SIMPLER_ADDRESSES] = {
+		"simpler_addresses",
+		"step a pointer from turn to turn, and make the innermost stride a constant at compile time",
+		.triton = "step the pointers from turn to turn, and make the innermost stride a tl.constexpr",
+	},
+	[EUSTALL_CURE_INDEPENDENT_SUMS] = {
+		"independent_sums",
+		"keep several partial sums, and add them up after the loop",
+	},
+	[EUSTALL_CURE_REDUCE_IN_SUB_GROUP] = {
+		"reduce_in_sub_group",
+		"reduce or scan within each sub-group first, with its built-in functions, and share only those results through local memory",
+	},
+	[EUSTALL_CURE_MORE_WORK_PER_ITEM] = {
+		"more_work_per_item",
+		"give each work-item several elements, since every thread that starts loads the arguments",
+		.triton = "a larger block, since every thread that starts loads the arguments",
+	},
+	[EUSTALL_CURE_SHARE_THE_LOOP] = {
+		"share_the_loop",
+		"share the loop's work among all work-items, or launch only those that have work",
+	},
+	[EUSTALL_CURE_WHOLE_THREADS] = {
+		"whole_threads",
+		"make the work-group size a multiple of #",
+	},
+	[EUSTALL_CURE_CHOOSE_GROUP_SIZE] = {
+		"choose_group_size",
+		"launch it with @ that is a multiple of #, pad the range to fit, and skip the items past its end",
+		.knobs = group_size_knobs,
+	},
+	[EUSTALL_CURE_MORE_WORK_ITEMS] = {
+		"more_work_items",
+		"launch more work-items at once, by batching launches or by giving each less to do",
+		.triton = "a larger grid, by batching launches or by smaller blocks",
+	},
+	[EUSTALL_CURE_LESS_LOCAL_MEMORY] = {
+		"less_local_memory",
+		"use less local memory in each work-group, or share it among more work-items",
+	},
+	[EUSTALL_CURE_LARGER_GROUPS] = {
+		"larger_groups",
+		"make the work-groups larger, so that fewer of them fill an Xe-core",
+		.triton = "a larger num_warps, so that fewer groups fill an Xe-core",
+	},
+};
+
+const char *eustall_cure_name(enum eustall_cure_id id)
 {
-	/* The compiler combines a thread's values by itself, which leaves the group's. */
-	if (access->pattern == EUSTALL_PATTERN_SINGLE)
-		return access->active_items != 1;
-	return access->pattern != EUSTALL_PATTERN_CONTIGUOUS &&
-	       access->pattern != EUSTALL_PATTERN_STRIDED &&
-	       access->pattern != EUSTALL_PATTERN_IRREGULAR;
+	return cures[id].name;
 }
 
-static enum eustall_flaw flaw_of_layout(const struct eustall_access *access)
+static const char *choose_words(const struct cure_words *cure, enum eustall_kernel_origin origin)
 {
-	if (access->has_assumed_stride)
-		return EUSTALL_FLAW_ASSUMED_STRIDE;
-	if (eustall_is_spread(access) == EUSTALL_NO || access->neighbours_use_rest == EUSTALL_YES ||
-	    (access->active_lanes > 0 && access->active_lanes <= FEW_LANES))
-		return EUSTALL_FLAW_NONE;
-	if (access->pattern == EUSTALL_PATTERN_GATHER)
-		return EUSTALL_FLAW_GATHER;
-	if (access->pattern == EUSTALL_PATTERN_IRREGULAR &&
-	    eustall_is_spread(access) == EUSTALL_YES)
-		return EUSTALL_FLAW_IRREGULAR;
-	if (access->pattern != EUSTALL_PATTERN_STRIDED)
-		return EUSTALL_FLAW_NONE;
-	return access->stride_bytes && llabs(access->stride_bytes) <= LARGEST_RECORD_BYTES
-		       ? EUSTALL_FLAW_RECORD_STRIDE
-		       : EUSTALL_FLAW_ROW_STRIDE;
+	if (origin == EUSTALL_ORIGIN_LIBRARY || (cure->knobs && !cure->knobs[origin]))
+		return NULL;
+	if (origin == EUSTALL_ORIGIN_TRITON)
+		return cure->triton;
+	return origin == EUSTALL_ORIGIN_SYCL_TLA && cure->sycl_tla ? cure->sycl_tla : cure->words;
 }
 
-enum eustall_flaw eustall_flaw_of(const struct eustall_view_holdup *holdup)
+struct eustall_phrase eustall_phrase_cure(struct eustall_cure cure,
+					  enum eustall_kernel_origin origin)
 {
-	const struct eustall_access *access = &holdup->operation->access;
-	enum eustall_class class = holdup->class;
-	/* A prefetch has the pattern of the load that it serves, and the cure is that load's. */
-	if (!eustall_class_has_access(class) || class == EUSTALL_CLASS_PREFETCH)
-		return EUSTALL_FLAW_NONE;
-	if (class == EUSTALL_CLASS_ATOMIC)
-		return may_contend(access) ? EUSTALL_FLAW_CONTENTION : EUSTALL_FLAW_NONE;
-	if (eustall_is_repeated(holdup->operation))
-		return EUSTALL_FLAW_REPEATED;
-	if (class == EUSTALL_CLASS_LOCAL_LOAD || class == EUSTALL_CLASS_LOCAL_STORE)
-		return access->bank_conflicts > 1 && !access->has_assumed_stride
-			       ? EUSTALL_FLAW_BANK_CONFLICTS
-			       : EUSTALL_FLAW_NONE;
-	return flaw_of_layout(access);
-}
-
-static bool is_in_own_loop(const struct eustall_view_operation *operation)
-{
-	return operation->loop && !operation->loop->in_library;
-}
-
-/* Without a flaw, the cure rests on a load that all lanes share. */
-int eustall_suspicion_of(const struct eustall_suspect *suspect)
-{
-	const struct eustall_view_operation *operation = suspect->holdup->operation;
-	return 2 * (int)suspect->flaw +
-	       (is_in_own_loop(operation) && operation->access.pattern == EUSTALL_PATTERN_UNIFORM);
-}
-
-static const char *cure_flaw(enum eustall_flaw flaw, enum eustall_class class)
-{
-	bool stores = class == EUSTALL_CLASS_GLOBAL_STORE || class == EUSTALL_CLASS_LOCAL_STORE;
-	switch (flaw) {
-	case EUSTALL_FLAW_ASSUMED_STRIDE:
-		return "check the argument that sets the stride; unless it is 1, let neighbouring work-items take neighbouring elements";
-	case EUSTALL_FLAW_IRREGULAR:
-		return "let neighbouring work-items take neighbouring elements, so that they share cache lines";
-	case EUSTALL_FLAW_CONTENTION:
-		return "combine the values within the sub-group or work-group first, and use one atomic for all";
-	case EUSTALL_FLAW_BANK_CONFLICTS:
-		return "pad each row of the local array by one element, or swap its indices";
-	case EUSTALL_FLAW_RECORD_STRIDE:
-		return "use a structure of arrays, so that neighbouring work-items touch neighbouring elements";
-	case EUSTALL_FLAW_ROW_STRIDE:
-		return "let neighbouring work-items take neighbouring elements: swap the indices, or transpose a tile in local memory";
-	case EUSTALL_FLAW_GATHER:
-		return stores ? "sort the indices, so that neighbouring work-items write nearby elements"
-			      : "sort the indices, so that neighbouring work-items read nearby elements, or cache the table in local memory";
-	case EUSTALL_FLAW_REPEATED:
-		return stores ? "keep the value in a local variable, and store it once after the loop"
-			      : "hoist the load out of the loop, or declare the pointers restrict so that the compiler can";
-	case EUSTALL_FLAW_NONE:
-		break;
+	struct eustall_phrase text = { "" };
+	const char *words = choose_words(&cures[cure.id], origin) ?: "";
+	for (; *words; words += *words != '\0') {
+		int length = (int)strcspn(words, "#@");
+		eustall_phrase_append(&text, "%.*s", length, words);
+		words += length;
+		if (*words)
+			eustall_phrase_append(&text, "%s",
+					      *words == '#' ? eustall_phrase_count(cure.figure).text
+							    : cures[cure.id].knobs[origin]);
 	}
-	return NULL;
+	return text;
 }
 
-/* For loads with nothing wrong in their pattern, the loop around them may show what to do. */
-static const char *cure_latency(const struct eustall_suspect_group *group)
+const char *eustall_cure_knob(enum eustall_cure_id id, enum eustall_kernel_origin origin)
 {
-	const struct eustall_view_operation *load = group->main->holdup->operation;
-	if (!is_in_own_loop(load) || load->access.pattern == EUSTALL_PATTERN_UNKNOWN)
-		return NULL;
-	if (group->culprit->holdup->operation->access.pattern == EUSTALL_PATTERN_UNIFORM)
-		return "all work-items of a row read the same values, so load tiles into local memory once and reuse them";
-	return group->in_flight < ENOUGH_IN_FLIGHT && !load->loop->prefetches
-		       ? "unroll the loop or prefetch, so that more loads are in flight"
-		       : NULL;
-}
-
-const char *eustall_choose_cure(const struct eustall_suspect_group *group)
-{
-	const struct eustall_suspect *culprit = group->culprit;
-	enum eustall_class class = culprit->class->class;
-	/* These two are the compiler's own code, whichever line they have. */
-	if (culprit->is_spill)
-		return EUSTALL_SPILL_CURE;
-	if (culprit->in_library && class != EUSTALL_CLASS_ARGUMENTS)
-		return NULL;
-	if (culprit->flaw != EUSTALL_FLAW_NONE)
-		return cure_flaw(culprit->flaw, class);
-	if (culprit->for_sources && class == EUSTALL_CLASS_MATRIX)
-		return "load the next operands into a second set of registers";
-	if (!culprit->for_sources && culprit->holdup->reason == EUSTALL_REASON_SBID &&
-	    class == EUSTALL_CLASS_GLOBAL_LOAD)
-		return cure_latency(group);
-	return class_cures[class];
+	return cures[id].knobs ? cures[id].knobs[origin] : NULL;
 }

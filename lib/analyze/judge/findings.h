@@ -1,7 +1,7 @@
 /* The few plain statements that say what to change first. */
 #pragma once
 
-#include "judge/phrase.h"
+#include "judge/cures.h"
 #include "judge/source.h"
 #include "view/run.h"
 
@@ -11,7 +11,7 @@
 
 /** The strings quote users' text, so they may hold any bytes. */
 struct eustall_finding {
-	/** wait, spill, registers, occupancy, lanes, or the name of the reason that dominates. */
+	/** One of those in eustall-stalls(7), or the name of the reason that dominates. */
 	const char *kind;
 	/* Where to look: kernels.id, an offset in it, files.id and a line; each can be
 	 * EUSTALL_NULL. */
@@ -33,8 +33,13 @@ struct eustall_finding {
 	struct eustall_phrase subject, explanation;
 	/** The counts behind it. */
 	struct eustall_phrase evidence;
-	/** Starting in lower case. NULL if the evidence points to none. */
-	const char *cure;
+	/** Of the loop that it is about, or of the kernel's body. May be empty. */
+	struct eustall_phrase summary;
+	/** The start of that loop, or EUSTALL_NULL. */
+	int64_t loop_offset;
+	/** The words start in lower case. They are empty if the evidence points to no cure. */
+	enum eustall_cure_id cure_id;
+	struct eustall_phrase cure;
 };
 
 /** Zero-initialise. */
@@ -45,8 +50,12 @@ struct eustall_findings {
 	size_t count;
 };
 
-/** The weightiest first. Code with fewer than EUSTALL_MIN_SAMPLES gets none. */
+/** The weightiest of the run first. */
 struct eustall_error *eustall_findings_collect(const struct eustall_run_view *run,
+					       struct eustall_findings *findings);
+/** Add those of one whole kernel. With fewer than EUSTALL_MIN_SAMPLES, it has none. */
+struct eustall_error *eustall_findings_examine(struct eustall_store *store,
+					       const struct eustall_kernel_view *view,
 					       struct eustall_findings *findings);
 
 /** The explanation as a sentence, about the user's own expression if the source is at hand. May be
@@ -54,3 +63,9 @@ struct eustall_error *eustall_findings_collect(const struct eustall_run_view *ru
 struct eustall_error *eustall_finding_explain(struct eustall_sources *sources,
 					      const struct eustall_finding *finding,
 					      struct eustall_phrase *ret);
+
+/** What a report puts before the summary. */
+static inline const char *eustall_finding_scope_name(const struct eustall_finding *finding)
+{
+	return finding->loop_offset == EUSTALL_NULL ? "Body" : "Loop";
+}

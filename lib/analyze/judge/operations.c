@@ -23,7 +23,7 @@ const struct eustall_class_words eustall_classes[EUSTALL_CLASS_COUNT] = {
 	{ EUSTALL_CLASS_MATRIX, "matrix multiply", "matrix multiplies", 0.1 },
 	{ EUSTALL_CLASS_MATH, "math function", "math functions", 0.1 },
 	{ EUSTALL_CLASS_ARGUMENTS, "load of the kernel's arguments",
-	  "loads of the kernel's arguments", 0.1 },
+	  "loads of the kernel's arguments", 0.2 },
 	{ EUSTALL_CLASS_SAMPLER, "image read", "image reads", 0.1 },
 	{ EUSTALL_CLASS_OUTPUT, "write of the shader's output", "writes of the shader's output",
 	  0.1 },
@@ -53,6 +53,14 @@ enum eustall_answer eustall_is_spread(const struct eustall_access *access)
 	if (!(lines > 0 && fewest > 0) || access->has_assumed_stride)
 		return EUSTALL_UNANSWERED;
 	return lines > MANY_LINES * fewest && lines > fewest + 1 ? EUSTALL_YES : EUSTALL_NO;
+}
+
+/* Runs within the rows of a matrix have such addresses too, but leave the rest of each row. */
+bool eustall_shares_records(const struct eustall_access *access)
+{
+	return access->record_lanes > 1 && access->neighbours_use_rest == EUSTALL_YES &&
+	       access->record_bytes > access->record_lanes * access->element_bytes &&
+	       access->record_bytes & (access->record_bytes - 1);
 }
 
 static struct eustall_phrase describe_block(const struct eustall_view_operation *operation)
@@ -104,6 +112,9 @@ static struct eustall_phrase describe_pattern(enum eustall_class class,
 	case EUSTALL_PATTERN_STRIDED:
 		return describe_stride(access);
 	case EUSTALL_PATTERN_IRREGULAR:
+		if (eustall_shares_records(access))
+			return eustall_phrase("has every %d lanes share a record of %d bytes",
+					      access->record_lanes, access->record_bytes);
 		return eustall_phrase("has irregular addresses");
 	case EUSTALL_PATTERN_GATHER:
 		return eustall_phrase("is a %s %s", reads ? "gather" : "scatter",

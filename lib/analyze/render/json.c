@@ -165,6 +165,11 @@ static struct eustall_error *put_trust(struct eustall_json *json, struct eustall
 	return NULL;
 }
 
+static const char *unless_empty(const char *text)
+{
+	return *text ? text : NULL;
+}
+
 static struct eustall_error *put_findings(struct eustall_json *json,
 					  const struct eustall_run_view *run)
 {
@@ -186,7 +191,10 @@ static struct eustall_error *put_findings(struct eustall_json *json,
 							   finding->explanation.text)
 						    .text
 					  : NULL);
-		EUSTALL_JSON_MEMBERS(json, finding, cure, samples, kernel_id);
+		eustall_json_text(json, "summary", unless_empty(finding->summary.text));
+		eustall_json_text(json, "cure", unless_empty(finding->cure.text));
+		eustall_json_text(json, "cure_id", eustall_cure_name(finding->cure_id));
+		EUSTALL_JSON_MEMBERS(json, finding, samples, kernel_id);
 		eustall_json_text(json, "kernel",
 				  eustall_store_kernel(store, finding->kernel_id).name);
 		eustall_json_hex(json, "offset", finding->offset);

@@ -25,7 +25,6 @@ struct eustall_reason_info {
 	/** The key in JSON and the column in SQL. */
 	const char *name;
 	const char *meaning;
-	const char *cure;
 };
 
 extern const struct eustall_reason_info eustall_reasons[EUSTALL_REASON_COUNT];

@@ -1,8 +1,7 @@
 /* Puts each group of a kernel's diagnosis into words, as one finding. */
 #include <inttypes.h>
 
-#include "judge/cures.h"
-#include "judge/findings/subject.h"
+#include "judge/findings/remedies.h"
 
 /* A place with less of a finding's stalls is not named. */
 #define NAMED_SHARE 0.1
@@ -19,9 +18,7 @@ struct places {
 
 static struct eustall_phrase name_place(const struct eustall_suspect *suspect)
 {
-	if (!eustall_suspect_line(suspect))
-		return eustall_phrase("+0x%" PRIx64, (uint64_t)suspect->holdup->place->offset);
-	return eustall_phrase_line(suspect->holdup->site.file->path, eustall_suspect_line(suspect));
+	return eustall_phrase_site(suspect->holdup->site, suspect->holdup->place->offset);
 }
 
 static struct places list_places(const struct eustall_suspect_group *group)
@@ -49,7 +46,7 @@ static struct places list_places(const struct eustall_suspect_group *group)
 	return places;
 }
 
-/* "the loads at a.cl:11 and a.cl:12", or "50 matrix multiplies, most of all at +0x2d0" */
+/* "the loads at a.cl:11 and a.cl:12", or "50 matrix multiplies, such as at +0x2d0" */
 static struct eustall_phrase describe_group(const struct eustall_suspect_group *group,
 					    const struct places *places)
 {
@@ -60,9 +57,8 @@ static struct eustall_phrase describe_group(const struct eustall_suspect_group *
 	/* One barrier of the source is several instructions. */
 	bool is_barrier = words->class == EUSTALL_CLASS_BARRIER;
 	int64_t count = is_barrier ? places->count : group->instructions;
-	if (places->named.count > PLACES_NAMED ||
-	    (double)places->named_stalls < (double)group->stalls / 2)
-		return eustall_phrase("%s %s, most of all at %s", eustall_phrase_count(count).text,
+	if (places->named.count > PLACES_NAMED || places->named_stalls <= group->stalls / 2)
+		return eustall_phrase("%s %s, such as at %s", eustall_phrase_count(count).text,
 				      words->plural, name_place(places->largest).text);
 	bool has_rest = (double)(group->stalls - places->named_stalls) >
 			NAMED_SHARE * (double)group->stalls;
@@ -70,6 +66,24 @@ static struct eustall_phrase describe_group(const struct eustall_suspect_group *
 	return eustall_phrase("%s%s%s at %s", has_rest ? "" : "the ",
 			      is_plural ? words->plural : words->noun, has_rest ? ", mostly" : "",
 			      eustall_phrase_list_join(&places->named).text);
+}
+
+/* "7 contiguous, 1 uniform", with the commonest first. */
+static struct eustall_phrase list_patterns(const struct eustall_suspect_group *group)
+{
+	struct eustall_phrase text = { "" };
+	for (unsigned listed = 0;;) {
+		int most = -1;
+		for (int pattern = 0; pattern < EUSTALL_PATTERN_COUNT; pattern++)
+			if (!(listed >> pattern & 1) &&
+			    group->patterns[pattern] > (most < 0 ? 0 : group->patterns[most]))
+				most = pattern;
+		if (most < 0)
+			return text;
+		eustall_phrase_append(&text, "%s%" PRId64 " %s", listed ? ", " : "",
+				      group->patterns[most], eustall_pattern_name(most));
+		listed |= 1U << most;
+	}
 }
 
 static struct eustall_phrase describe_counts(const struct eustall_subject *subject,
@@ -82,12 +96,13 @@ static struct eustall_phrase describe_counts(const struct eustall_subject *subje
 	struct eustall_phrase text = eustall_subject_count(
 		subject, group->stalls,
 		eustall_phrase("%s stalls", eustall_phrase_list_join(&reasons).text).text);
-	eustall_phrase_append(&text, ", %sfor the instruction at +0x%" PRIx64,
-			      group->instructions > 1 ? "most " : "",
-			      (uint64_t)group->main->holdup->place->offset);
+	if (group->instructions == 1 || group->main->stalls > group->stalls / 2)
+		eustall_phrase_append(&text, ", %sfor the instruction at +0x%" PRIx64,
+				      group->instructions > 1 ? "most " : "",
+				      (uint64_t)group->main->holdup->place->offset);
 	if (group->in_flight > 1)
-		eustall_phrase_append(&text, "; %" PRId64 " loads are in flight together",
-				      group->in_flight);
+		eustall_phrase_append(&text, "; %" PRId64 " loads are in flight together: %s",
+				      group->in_flight, list_patterns(group).text);
 	return text;
 }
 
@@ -103,7 +118,7 @@ static struct eustall_phrase state(const struct eustall_subject *subject,
 		describe_group(group, &places).text);
 	if (group->main->for_sources)
 		eustall_phrase_append(&text, " to read its operands, not for a result");
-	if (group->culprit->in_library && !group->cure)
+	if (subject->view->origin == EUSTALL_ORIGIN_LIBRARY || eustall_is_out_of_reach(group))
 		eustall_phrase_append(&text, " (in a library's code)");
 	if (group->shared_stalls > group->stalls / 2 && group->in_flight == 1 &&
 	    (places.count > 1 || group->instructions == 1))
@@ -123,30 +138,45 @@ static void describe_spills(const struct eustall_subject *subject, struct eustal
 	finding->column = EUSTALL_NULL;
 }
 
+/* Its subject is the instruction that the cure is for. */
+static void explain(const struct eustall_subject *subject,
+		    const struct eustall_suspect_group *group, const struct eustall_remedy *remedy,
+		    struct eustall_finding *finding)
+{
+	const struct eustall_view_holdup *holdup = group->culprit->holdup;
+	const struct eustall_view_place *place = remedy->place ?: holdup->place;
+	const struct eustall_view_operation *operation =
+		eustall_view_operation(subject->view, place);
+	enum eustall_class class = remedy->place ? place->class : holdup->class;
+	struct eustall_view_frame site =
+		remedy->place ? eustall_view_site(subject->view, place) : holdup->site;
+	eustall_finding_place(finding, place, site);
+	finding->column = eustall_unless_zero(site.column);
+	if (subject->view->has_text || class == EUSTALL_CLASS_BARRIER)
+		finding->class = class;
+	/* One line often has blocks of several shapes. */
+	if (operation->access.pattern == EUSTALL_PATTERN_RECTANGLE)
+		site.line = 0;
+	finding->subject = eustall_phrase("the %s at %s", eustall_class_words(class)->noun,
+					  eustall_phrase_site(site, place->offset).text);
+	finding->explanation = eustall_phrase_access(class, operation);
+	if (*remedy->remark.text)
+		eustall_phrase_append(&finding->explanation, "%s%s",
+				      *finding->explanation.text ? "; " : "", remedy->remark.text);
+}
+
 static void add_finding(struct eustall_subject *subject, const struct eustall_suspect_group *group)
 {
-	const struct eustall_suspect *culprit = group->culprit;
-	const struct eustall_view_holdup *holdup = culprit->holdup;
+	struct eustall_remedy remedy = eustall_remedy_of(subject, group);
 	enum eustall_reason reason = eustall_largest_reason(&group->reasons, EUSTALL_ALL_REASONS);
 	struct eustall_finding finding = eustall_finding_about(
 		subject, reason == EUSTALL_REASON_SBID ? "wait" : eustall_reasons[reason].name,
-		group->stalls, group->cure);
-	if (subject->view->has_text || reason == EUSTALL_REASON_SYNC)
-		finding.class = culprit->class->class;
-	finding.offset = holdup->place->offset;
-	finding.file_id = holdup->site.file->id;
-	finding.line = eustall_unless_zero(eustall_suspect_line(culprit));
-	finding.column = eustall_unless_zero(holdup->site.column);
-	finding.subject =
-		eustall_phrase("the %s at %s", culprit->class->noun, name_place(culprit).text);
-	/* One line often has blocks of several shapes. */
-	if (holdup->operation->access.pattern == EUSTALL_PATTERN_RECTANGLE)
-		finding.subject = eustall_phrase("the %s at +0x%" PRIx64, culprit->class->noun,
-						 (uint64_t)finding.offset);
-	finding.explanation = eustall_phrase_access(holdup->class, holdup->operation);
+		group->stalls, remedy.cure);
+	explain(subject, group, &remedy, &finding);
+	eustall_finding_summarize(&finding, &remedy.scope);
 	finding.evidence = describe_counts(subject, group);
 	finding.statement = state(subject, group, reason);
-	if (culprit->is_spill)
+	if (group->culprit->is_spill)
 		describe_spills(subject, &finding);
 	for (int other = 0; other < EUSTALL_REASON_COUNT; other++)
 		if (other == (int)reason ||
@@ -161,7 +191,7 @@ static void find_unmeasured_spills(const struct eustall_subject *subject)
 	const uint64_t *counts = subject->kernel->sums.counts.of;
 	int64_t memory = (int64_t)(counts[EUSTALL_REASON_SBID] + counts[EUSTALL_REASON_SEND]);
 	struct eustall_finding finding =
-		eustall_finding_about(subject, "spill", memory, EUSTALL_SPILL_CURE);
+		eustall_finding_about(subject, "spill", memory, eustall_cure_spills(subject));
 	describe_spills(subject, &finding);
 	finding.class = EUSTALL_CLASS_SCRATCH;
 	finding.statement = eustall_phrase("%s%s %s", subject->prefix.text, finding.subject.text,
@@ -175,7 +205,7 @@ static void find_unmeasured_spills(const struct eustall_subject *subject)
 struct eustall_error *eustall_find_causes(struct eustall_subject *subject)
 {
 	struct eustall_diagnosis diagnosis EUSTALL_CLEANUP(eustall_diagnosis_deinit) = { 0 };
-	EUSTALL_TRY(eustall_diagnose(subject->view, &diagnosis));
+	EUSTALL_TRY(eustall_diagnose(subject, &diagnosis));
 	subject->has_no_token_waits = subject->view->has_text && subject->kernel->has_code;
 	EUSTALL_FOR_EACH_ITEM(holdup, &diagnosis.holdups)
 		subject->has_no_token_waits &= holdup->reason != EUSTALL_REASON_SBID;

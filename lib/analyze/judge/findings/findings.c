@@ -5,17 +5,41 @@
 /* A kernel with a smaller share of the run is not worth changing. */
 #define NOTABLE_KERNEL 0.02
 
-static struct eustall_error *examine(struct eustall_store *store, struct eustall_findings *findings,
-				     const struct eustall_kernel_view *view)
+static void count_costs(const struct eustall_kernel_view *view, int64_t *costs)
 {
-	struct eustall_subject subject = { store, findings, view, &view->kernel };
+	for (size_t i = 0; i < view->places.count; i++)
+		costs[i] = view->places.items[i].samples;
+	EUSTALL_FOR_EACH_ITEM(wait, &view->waits) {
+		costs[wait->waiter] -= wait->stalls;
+		costs[wait->cause] += wait->stalls;
+	}
+}
+
+struct eustall_error *eustall_findings_examine(struct eustall_store *store,
+					       const struct eustall_kernel_view *view,
+					       struct eustall_findings *findings)
+{
+	if (view->kernel.sums.samples < EUSTALL_MIN_SAMPLES ||
+	    view->kind == EUSTALL_LOCATION_AMBIGUOUS)
+		return NULL;
+	int64_t *costs EUSTALL_AUTO(free) = calloc(2 * view->places.count + 1, sizeof(*costs));
+	if (!costs)
+		return eustall_error_nomem();
+	count_costs(view, costs);
+	EUSTALL_ROWS(geometry) = eustall_select_main_geometry(store, view->kernel.id);
+	struct eustall_subject subject = {
+		store, findings, view, &view->kernel, .costs = costs, costs + view->places.count
+	};
+	subject.geometry = eustall_rows_next(geometry) ? geometry : NULL;
 	if (view->kernel.label)
 		subject.prefix =
 			eustall_phrase("%s: ", eustall_phrase_name(view->kernel.label).text);
 	else if (eustall_store_overview(store)->groups > 1)
 		subject.prefix = eustall_phrase("Unknown code: ");
-	EUSTALL_TRY(eustall_find_causes(&subject));
+	eustall_find_product(&subject);
 	eustall_find_guarded_loop(&subject);
+	eustall_find_instructions(&subject);
+	EUSTALL_TRY(eustall_find_causes(&subject));
 	EUSTALL_TRY(eustall_find_reasons(&subject));
 	eustall_find_occupancy(&subject);
 	return NULL;
@@ -24,14 +48,11 @@ static struct eustall_error *examine(struct eustall_store *store, struct eustall
 struct eustall_error *eustall_findings_collect(const struct eustall_run_view *run,
 					       struct eustall_findings *findings)
 {
-	double least =
-		fmax(EUSTALL_MIN_SAMPLES,
-		     NOTABLE_KERNEL * (double)eustall_store_overview(run->store)->sums.samples);
+	double least = NOTABLE_KERNEL * (double)eustall_store_overview(run->store)->sums.samples;
 	for (size_t i = 0; i < EUSTALL_MIN(run->kernels.count, EUSTALL_FINDING_KERNELS); i++) {
 		const struct eustall_kernel_view *view = run->kernels.items[i];
-		if ((double)view->kernel.sums.samples >= least &&
-		    view->kind != EUSTALL_LOCATION_AMBIGUOUS)
-			EUSTALL_TRY(examine(run->store, findings, view));
+		if ((double)view->kernel.sums.samples >= least)
+			EUSTALL_TRY(eustall_findings_examine(run->store, view, findings));
 	}
 	return eustall_store_check(run->store);
 }

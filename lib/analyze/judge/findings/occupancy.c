@@ -4,36 +4,68 @@
 #include "judge/findings/subject.h"
 #include "judge/launch_phrases.h"
 
-#define NOTABLE_STALLS 0.1
+#define NOTABLE_STALLS 0.2
+/* The compiler needs room beyond the values that are live. */
+#define FITS_SMALL_FILE 100
 /* The counts cannot say what lost threads cost, so they rank as a modest share of their kernel. */
 #define REGISTER_WEIGHT 0.15
 /* Of the GPU's threads, and of a thread's lanes. */
 #define LOW_FILL 0.5
 #define LOW_LANES 0.75
+/* With so few threads, some EUs have none, and idle EUs give no samples. */
+#define IDLE_EUS 0.125
 
-static int64_t count_stalls(const struct eustall_kernel_total_row *kernel)
+/* Instructions that are ready contend for pipes and messages, which more threads make worse. */
+static int64_t count_hideable_stalls(const struct eustall_subject *subject)
 {
-	return kernel->sums.samples - (int64_t)kernel->sums.counts.of[EUSTALL_REASON_ACTIVE];
+	const uint64_t *counts = subject->kernel->sums.counts.of;
+	int64_t stalls = subject->kernel->sums.samples -
+			 (int64_t)(counts[EUSTALL_REASON_ACTIVE] + counts[EUSTALL_REASON_SEND] +
+				   counts[EUSTALL_REASON_PIPESTALL]);
+	EUSTALL_FOR_EACH_ITEM(cause, &subject->view->causes)
+		if (eustall_view_cause_place(subject->view, cause)->class == EUSTALL_CLASS_MATRIX)
+			stalls -= cause->stalls.all;
+	return stalls;
 }
 
-static void find_registers(const struct eustall_subject *subject)
+static void explain_registers(const struct eustall_subject *subject,
+			      struct eustall_finding *finding)
+{
+	int live = subject->view->body.live_registers;
+	const char *knob = eustall_cure_knob(EUSTALL_CURE_FEWER_REGISTERS, subject->view->origin);
+	finding->subject = eustall_phrase("the kernel");
+	finding->explanation = eustall_phrase("has at most %d registers live", live);
+	if (live > EUSTALL_SMALL_FILE && knob)
+		eustall_phrase_append(
+			&finding->explanation,
+			" at SIMD32, so 128 (%s) could hold it only at SIMD16, and may spill even then",
+			knob);
+}
+
+/* Nothing is said of registers that the code needs at any width. */
+static void find_registers(const struct eustall_subject *subject, int64_t stalls)
 {
 	const struct eustall_kernel_total_row *kernel = subject->kernel;
-	int64_t stalls = count_stalls(kernel);
+	int live = subject->view->body.live_registers;
 	if (kernel->threads_per_eu <= 0 ||
-	    kernel->threads_per_eu > kernel->max_threads_per_eu / 2 ||
-	    (double)stalls < NOTABLE_STALLS * (double)kernel->sums.samples)
+	    kernel->threads_per_eu > kernel->max_threads_per_eu / 2 || kernel->spill_bytes > 0 ||
+	    !eustall_subject_has(subject, stalls, NOTABLE_STALLS) ||
+	    live > FITS_SMALL_FILE * (kernel->simd_width == 32 ? 2 : 1) ||
+	    (subject->geometry && subject->geometry->limited_by != EUSTALL_LIMIT_REGISTERS &&
+	     subject->geometry->limited_by != EUSTALL_LIMIT_NONE))
 		return;
+	bool fits = live && live <= FITS_SMALL_FILE && !subject->product.view;
 	struct eustall_finding finding = eustall_finding_about(
 		subject, "registers", stalls,
-		kernel->spill_bytes > 0 ? NULL
-					: "compile with fewer registers, unless it then spills");
+		(struct eustall_cure){ fits ? EUSTALL_CURE_FEWER_REGISTERS : EUSTALL_NO_CURE });
 	finding.statement = eustall_phrase(
 		"%sits %s registers halve the threads, to %" PRId64 " of %" PRId64 " per EU",
 		subject->prefix.text, eustall_phrase_count(kernel->registers).text,
 		kernel->threads_per_eu, kernel->max_threads_per_eu);
 	finding.evidence =
-		eustall_subject_count(subject, stalls, "stalls, which more threads could hide");
+		eustall_subject_count(subject, stalls, "stalls that more threads could hide");
+	if (live)
+		explain_registers(subject, &finding);
 	eustall_finding_add(subject, REGISTER_WEIGHT * (double)kernel->sums.samples, &finding);
 }
 
@@ -51,36 +83,57 @@ static void find_lanes(const struct eustall_subject *subject,
 	int64_t samples = subject->kernel->sums.samples;
 	if (!(shape->lane_share <= LOW_LANES))
 		return;
-	struct eustall_finding finding = eustall_finding_about(
-		subject, "lanes", samples, "make the work-group size a multiple of the SIMD width");
+	/* Where the input does not tell who chose the size, either cure could be the wrong one. */
+	struct eustall_cure cure = { EUSTALL_NO_CURE, subject->kernel->simd_width };
+	if (shape->group_by_runtime == 1)
+		cure.id = EUSTALL_CURE_CHOOSE_GROUP_SIZE;
+	else if (!shape->group_by_runtime || subject->kernel->group_x > 0)
+		cure.id = EUSTALL_CURE_WHOLE_THREADS;
+	struct eustall_finding finding = eustall_finding_about(subject, "lanes", samples, cure);
 	finding.statement = eustall_phrase(
-		"%sits work-groups leave %.0f%% of the SIMD%" PRId64 " lanes idle",
-		subject->prefix.text, 100 * (1 - shape->lane_share), subject->kernel->simd_width);
+		"%s%s leave %.0f%% of the SIMD%" PRId64 " lanes idle", subject->prefix.text,
+		shape->group_by_runtime == 1 ? "the work-groups that the runtime chose"
+					     : "its work-groups",
+		100 * (1 - shape->lane_share), subject->kernel->simd_width);
 	finding.evidence = describe_launches(shape);
 	eustall_finding_add(subject, (1 - shape->lane_share) * (double)samples, &finding);
 }
 
+/* The limit in words, and its cure. Empty for those that need no finding of this kind. */
+static struct eustall_phrase describe_limit(const struct eustall_geometry_row *shape,
+					    enum eustall_cure_id *cure)
+{
+	switch (shape->limited_by) {
+	case EUSTALL_LIMIT_LAUNCH:
+		*cure = EUSTALL_CURE_MORE_WORK_ITEMS;
+		return eustall_phrase("its launches have too few work-items");
+	case EUSTALL_LIMIT_LOCAL_MEMORY:
+		*cure = EUSTALL_CURE_LESS_LOCAL_MEMORY;
+		return eustall_phrase("each group takes %s bytes of local memory",
+				      eustall_phrase_count(shape->local_memory_bytes).text);
+	case EUSTALL_LIMIT_BARRIERS:
+		*cure = shape->group_by_runtime == 1 ? EUSTALL_NO_CURE : EUSTALL_CURE_LARGER_GROUPS;
+		return eustall_phrase("its groups use up an Xe-core's barriers");
+	default:
+		return eustall_phrase("%s", "");
+	}
+}
+
 static void find_fill(const struct eustall_subject *subject,
-		      const struct eustall_geometry_row *shape)
+		      const struct eustall_geometry_row *shape, int64_t stalls)
 {
 	double fill =
 		eustall_or_nan(shape->resident_threads) / eustall_or_nan(shape->capacity_threads);
-	if (!(fill <= LOW_FILL) || shape->limited_by == EUSTALL_LIMIT_NONE ||
-	    shape->limited_by == EUSTALL_LIMIT_REGISTERS)
+	struct eustall_cure cure = { 0 };
+	struct eustall_phrase limit = describe_limit(shape, &cure.id);
+	if (!(fill <= LOW_FILL) || !*limit.text)
 		return;
-	struct eustall_phrase limit = { "its groups do not fit an Xe-core evenly" };
-	const char *cure = "make the work-groups smaller";
-	if (shape->limited_by == EUSTALL_LIMIT_LAUNCH) {
-		limit = eustall_phrase("its launches have too few work-items");
-		cure = "launch more work-items at once, for instance by batching, or give each less to do";
-	} else if (shape->limited_by == EUSTALL_LIMIT_LOCAL_MEMORY) {
-		limit = eustall_phrase("each group takes %s bytes of local memory",
-				       eustall_phrase_count(shape->local_memory_bytes).text);
-		cure = "use less local memory, or share it among more work-items";
-	} else if (shape->limited_by == EUSTALL_LIMIT_BARRIERS) {
-		limit = eustall_phrase("its groups use up an Xe-core's barriers");
-		cure = "make the work-groups larger, or use sub-group operations in place of barriers";
-	}
+	/* A loop of multiplies hides its waits by itself, and its tile is worth more than threads.
+	 */
+	bool has_idle_eus = shape->limited_by == EUSTALL_LIMIT_LAUNCH && fill < IDLE_EUS;
+	if (!has_idle_eus &&
+	    (subject->product.view || !eustall_subject_has(subject, stalls, NOTABLE_STALLS)))
+		return;
 	struct eustall_finding finding =
 		eustall_finding_about(subject, "occupancy", subject->kernel->sums.samples, cure);
 	int percent = eustall_whole_percent(shape->resident_threads, shape->capacity_threads);
@@ -91,15 +144,18 @@ static void find_fill(const struct eustall_subject *subject,
 					  describe_launches(shape).text,
 					  eustall_phrase_count(shape->resident_threads).text,
 					  eustall_phrase_count(shape->capacity_threads).text);
-	eustall_finding_add(subject, (1 - fill) * (double)count_stalls(subject->kernel), &finding);
+	eustall_finding_add(subject,
+			    (1 - fill) *
+				    (double)(has_idle_eus ? subject->kernel->sums.samples : stalls),
+			    &finding);
 }
 
 void eustall_find_occupancy(const struct eustall_subject *subject)
 {
-	find_registers(subject);
-	EUSTALL_ROWS(shape) = eustall_select_main_geometry(subject->store, subject->kernel->id);
-	if (eustall_rows_next(shape)) {
-		find_lanes(subject, shape);
-		find_fill(subject, shape);
+	int64_t stalls = count_hideable_stalls(subject);
+	find_registers(subject, stalls);
+	if (subject->geometry) {
+		find_lanes(subject, subject->geometry);
+		find_fill(subject, subject->geometry, stalls);
 	}
 }

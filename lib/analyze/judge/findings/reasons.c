@@ -36,14 +36,14 @@ static int compare_line_places(const void *left, const void *right)
 }
 
 /* The line with the most samples of a reason, or the place that has more and no line. */
-struct peak {
+struct line_peak {
 	int64_t samples;
 	/** Of that line, the first with the most. */
 	const struct eustall_view_place *place;
 	int64_t place_samples;
 };
 
-static bool is_higher(const struct peak *a, const struct peak *b)
+static bool is_higher(const struct line_peak *a, const struct line_peak *b)
 {
 	if (a->samples != b->samples)
 		return a->samples > b->samples;
@@ -52,19 +52,19 @@ static bool is_higher(const struct peak *a, const struct peak *b)
 	return a->samples && a->place < b->place;
 }
 
-static struct peak find_peak(const struct eustall_kernel_view *view, const line_places *lines,
-			     enum eustall_reason reason)
+static struct line_peak find_peak(const struct eustall_kernel_view *view, const line_places *lines,
+				  enum eustall_reason reason)
 {
-	struct peak highest = { 0 }, line = { 0 };
+	struct line_peak highest = { 0 }, line = { 0 };
 	for (size_t i = 0; i < lines->count; i++) {
 		const struct line_place *own = &lines->items[i];
 		if (!i || !own->line || own->line != own[-1].line || own->file != own[-1].file)
-			line = (struct peak){ 0 };
+			line = (struct line_peak){ 0 };
 		const struct eustall_view_place *place = &view->places.items[own->place];
 		int64_t count = (int64_t)eustall_view_sums(view, place).counts.of[reason];
 		line.samples += count;
 		if (count > line.place_samples)
-			line = (struct peak){ line.samples, place, count };
+			line = (struct line_peak){ line.samples, place, count };
 		if (is_higher(&line, &highest))
 			highest = line;
 	}
@@ -74,11 +74,9 @@ static struct peak find_peak(const struct eustall_kernel_view *view, const line_
 static struct eustall_phrase describe_place(const struct eustall_finding *finding,
 					    struct eustall_view_frame site)
 {
-	if (site.file->path && site.line)
-		return eustall_phrase_line(site.file->path, site.line);
-	if (finding->offset == EUSTALL_NULL)
-		return eustall_phrase("0x%" PRIx64, (uint64_t)finding->address);
-	return eustall_phrase("+0x%" PRIx64, (uint64_t)finding->offset);
+	return finding->offset == EUSTALL_NULL && finding->line == EUSTALL_NULL
+		       ? eustall_phrase("0x%" PRIx64, (uint64_t)finding->address)
+		       : eustall_phrase_site(site, finding->offset);
 }
 
 static void find_reason(const struct eustall_subject *subject, const line_places *lines,
@@ -89,19 +87,16 @@ static void find_reason(const struct eustall_subject *subject, const line_places
 	int64_t samples = (int64_t)kernel->sums.counts.of[reason];
 	if ((double)samples < reason_rules[reason].notable * (double)kernel->sums.samples)
 		return;
-	struct peak peak = find_peak(subject->view, lines, reason);
+	struct line_peak peak = find_peak(subject->view, lines, reason);
 	if (!peak.place)
 		return;
-	/* Very different things take a token, and each has its own cure. */
-	bool has_cure = reason != EUSTALL_REASON_SBID && reason != EUSTALL_REASON_OTHER;
+	/* Very different code gives the same reason, so that alone has no cure. */
 	struct eustall_finding finding =
-		eustall_finding_about(subject, info->name, samples, has_cure ? info->cure : NULL);
+		eustall_finding_about(subject, info->name, samples, (struct eustall_cure){ 0 });
 	struct eustall_view_frame site = eustall_view_site(subject->view, peak.place);
-	finding.offset = peak.place->offset;
+	eustall_finding_place(&finding, peak.place, site);
 	finding.address = eustall_value_if(kernel->id == EUSTALL_NULL,
 					   eustall_view_address(subject->view, peak.place));
-	finding.file_id = site.file->id;
-	finding.line = eustall_unless_zero(site.line);
 	struct eustall_phrase where = describe_place(&finding, site);
 	finding.statement = eustall_phrase("%s %s", eustall_subject_share(subject, samples).text,
 					   reason_rules[reason].predicate);

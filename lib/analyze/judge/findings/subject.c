@@ -1,10 +1,57 @@
 #include "judge/findings/subject.h"
 
+#include <inttypes.h>
+
+#include "judge/summary.h"
 #include "store/run.h"
 
-struct eustall_finding eustall_finding_about(const struct eustall_subject *subject,
-					     const char *kind, int64_t samples, const char *cure)
+struct eustall_peak eustall_subject_peak(const struct eustall_subject *subject)
 {
+	const struct eustall_kernel_view *view = subject->view;
+	const struct eustall_view_place *places = view->places.items;
+	struct eustall_peak peak = { 0, places, eustall_scope_of(view, NULL) };
+	int64_t *before = subject->chosen, most = 0;
+	for (size_t i = 0; i < view->places.count; i++) {
+		int64_t samples = subject->chosen[i];
+		peak.place = samples > most ? &places[i] : peak.place;
+		most = EUSTALL_MAX(most, samples);
+		before[i] = peak.samples;
+		peak.samples += samples;
+	}
+	before[view->places.count] = peak.samples;
+	/* The loops with more than half lie within each other, and the inner ones come later. */
+	EUSTALL_FOR_EACH_ITEM(loop, &view->loops) {
+		struct eustall_scope scope = eustall_scope_of(view, loop);
+		if (before[scope.end - places] - before[scope.first - places] > peak.samples / 2)
+			peak.scope = scope;
+	}
+	return peak;
+}
+
+int64_t eustall_subject_group_items(const struct eustall_subject *subject)
+{
+	const struct eustall_geometry_row *shape = subject->geometry;
+	const struct eustall_kernel_total_row *kernel = subject->kernel;
+	double items =
+		shape && shape->size_x > 0
+			? (double)shape->size_x * (double)shape->size_y * (double)shape->size_z
+			: (double)kernel->group_x * (double)kernel->group_y *
+				  (double)kernel->group_z;
+	return items > 0 && items <= UINT16_MAX ? (int64_t)items : 0;
+}
+
+bool eustall_subject_may_fill(const struct eustall_subject *subject, int64_t times)
+{
+	const struct eustall_geometry_row *shape = subject->geometry;
+	return !shape || shape->threads == EUSTALL_NULL || shape->capacity_threads <= 0 ||
+	       shape->threads / times >= shape->capacity_threads;
+}
+
+struct eustall_finding eustall_finding_about(const struct eustall_subject *subject,
+					     const char *kind, int64_t samples,
+					     struct eustall_cure cure)
+{
+	struct eustall_phrase words = eustall_phrase_cure(cure, subject->view->origin);
 	return (struct eustall_finding){
 		.kind = kind,
 		.kernel_id = subject->kernel->id,
@@ -15,8 +62,27 @@ struct eustall_finding eustall_finding_about(const struct eustall_subject *subje
 		.samples = samples,
 		.address = EUSTALL_NULL,
 		.class = EUSTALL_UNKNOWN_CLASS,
-		.cure = cure,
+		.loop_offset = EUSTALL_NULL,
+		.cure_id = *words.text ? cure.id : EUSTALL_NO_CURE,
+		.cure = words,
 	};
+}
+
+void eustall_finding_place(struct eustall_finding *finding, const struct eustall_view_place *place,
+			   struct eustall_view_frame site)
+{
+	finding->offset = place->offset;
+	finding->file_id = site.file->id;
+	finding->line = eustall_value_if(site.file->path && site.line, site.line);
+}
+
+void eustall_finding_summarize(struct eustall_finding *finding, const struct eustall_scope *scope)
+{
+	if (!scope->summary->is_known || (!scope->loop && scope->view->loops.count))
+		return;
+	finding->summary =
+		eustall_phrase_summary(scope->summary, scope->loop ? &scope->loop->run : NULL);
+	finding->loop_offset = scope->loop ? scope->loop->start_offset : EUSTALL_NULL;
 }
 
 void eustall_finding_add(const struct eustall_subject *subject, double weight,
@@ -36,6 +102,17 @@ void eustall_finding_add(const struct eustall_subject *subject, double weight,
 	findings->weights[position] = weight;
 }
 
+void eustall_subject_explain(struct eustall_subject *subject, const struct eustall_scope *scope,
+			     unsigned reasons)
+{
+	struct eustall_sums all = subject->kernel->sums,
+			    own = scope->loop ? eustall_view_loop_sums(scope->view, scope->loop)
+					      : all;
+	for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++)
+		if (own.counts.of[reason] > all.counts.of[reason] / 2)
+			subject->explained_reasons |= reasons & 1U << reason;
+}
+
 struct eustall_phrase eustall_subject_share(const struct eustall_subject *subject, int64_t samples)
 {
 	int own = eustall_whole_percent(samples, subject->kernel->sums.samples);
@@ -53,4 +130,19 @@ struct eustall_phrase eustall_subject_count(const struct eustall_subject *subjec
 {
 	return eustall_phrase("%s of %s samples are %s", eustall_phrase_count(samples).text,
 			      eustall_phrase_count(subject->kernel->sums.samples).text, what);
+}
+
+struct eustall_phrase eustall_phrase_site(struct eustall_view_frame site, int64_t offset)
+{
+	return site.file->path && site.line ? eustall_phrase_line(site.file->path, site.line)
+					    : eustall_phrase("+0x%" PRIx64, (uint64_t)offset);
+}
+
+struct eustall_phrase eustall_phrase_scope(const struct eustall_scope *scope)
+{
+	if (!scope->loop)
+		return eustall_phrase("the kernel");
+	return eustall_phrase(
+		"the loop at %s",
+		eustall_phrase_site(scope->loop->site, scope->loop->start_offset).text);
 }

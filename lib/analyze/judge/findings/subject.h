@@ -2,6 +2,12 @@
 #pragma once
 
 #include "judge/findings.h"
+#include "judge/findings/scope.h"
+#include "store/launches.h"
+
+/* The two numbers of registers that every compiler offers. */
+#define EUSTALL_SMALL_FILE 128
+#define EUSTALL_LARGE_FILE 256
 
 struct eustall_subject {
 	struct eustall_store *store;
@@ -9,32 +15,101 @@ struct eustall_subject {
 	const struct eustall_kernel_view *view;
 	/** The view's. Its id is EUSTALL_NULL for all the code that is unknown. */
 	const struct eustall_kernel_total_row *kernel;
+	/** The one with most of its threads, or NULL. */
+	const struct eustall_geometry_row *geometry;
 	/** What its statements start with. */
 	struct eustall_phrase prefix;
+	/** For each place: its own samples, less those that wait for others, plus those it causes.
+	 */
+	int64_t *costs;
+	/** Room for a count for each place, and one more. */
+	int64_t *chosen;
+	/** The loop of matrix multiplies that has a finding of its own. Its view is NULL if none.
+	 */
+	struct eustall_scope product;
 	/** A bit for each reason that a finding has traced to its causes. */
 	unsigned explained_reasons;
+	/** A finding has said what its arithmetic is, with the stalls that wait for that. */
+	bool explains_arithmetic;
 	/** All its instructions are known, and none of its sbid stalls has a cause among them. */
 	bool has_no_token_waits;
 };
 
-/** One without a place or words. */
+static inline int64_t eustall_subject_cost(const struct eustall_subject *subject,
+					   const struct eustall_view_place *place)
+{
+	return subject->costs[place - subject->view->places.items];
+}
+
+static inline bool eustall_is_arithmetic(const struct eustall_view_place *place)
+{
+	return place->class == EUSTALL_CLASS_ARITHMETIC || place->class == EUSTALL_CLASS_MATH;
+}
+
+/** Whether the samples are at least this share of the kernel's. */
+static inline bool eustall_subject_has(const struct eustall_subject *subject, int64_t samples,
+				       double share)
+{
+	return (double)samples >= share * (double)subject->kernel->sums.samples;
+}
+
+/** Where some of the samples lie. */
+struct eustall_peak {
+	int64_t samples;
+	/** The first with the most, and the innermost with more than half. */
+	const struct eustall_view_place *place;
+	struct eustall_scope scope;
+};
+
+/** Of the subject's `chosen`, which it uses up. */
+struct eustall_peak eustall_subject_peak(const struct eustall_subject *subject);
+
+/** The work-items of a group, or 0 if that is unknown. */
+int64_t eustall_subject_group_items(const struct eustall_subject *subject);
+/** False if its launches are known to have too few threads to fill the GPU so many times. */
+bool eustall_subject_may_fill(const struct eustall_subject *subject, int64_t times);
+
+/** One without a place or words. It has no cure if the kernel's author cannot follow that. */
 struct eustall_finding eustall_finding_about(const struct eustall_subject *subject,
-					     const char *kind, int64_t samples, const char *cure);
+					     const char *kind, int64_t samples,
+					     struct eustall_cure cure);
+/** Point it at an instruction. */
+void eustall_finding_place(struct eustall_finding *finding, const struct eustall_view_place *place,
+			   struct eustall_view_frame site);
+/** Give it the summary of a scope, if that is a loop or the kernel has none. */
+void eustall_finding_summarize(struct eustall_finding *finding, const struct eustall_scope *scope);
 /** Keep it, if it is among the weightiest. */
 void eustall_finding_add(const struct eustall_subject *subject, double weight,
 			 const struct eustall_finding *finding);
+
+/** Note that a finding explains those of these reasons of which a scope has the most. */
+void eustall_subject_explain(struct eustall_subject *subject, const struct eustall_scope *scope,
+			     unsigned reasons);
 
 /** "gemm: 61% of its samples (45% of all)" */
 struct eustall_phrase eustall_subject_share(const struct eustall_subject *subject, int64_t samples);
 /** "610 of 1,000 samples are sbid" */
 struct eustall_phrase eustall_subject_count(const struct eustall_subject *subject, int64_t samples,
 					    const char *what);
+/** "k.cl:12", or without a line "+0x2d0" */
+struct eustall_phrase eustall_phrase_site(struct eustall_view_frame site, int64_t offset);
+/** "the loop at k.cl:12", or "the kernel" */
+struct eustall_phrase eustall_phrase_scope(const struct eustall_scope *scope);
 
-/** A finding for each class of instruction that the kernel waits for. */
-struct eustall_error *eustall_find_causes(struct eustall_subject *subject);
+/* These run in this order, and each leaves out what an earlier one has explained. */
+
+/** One finding for a hot loop of matrix multiplies, with all that feeds them. */
+void eustall_find_product(struct eustall_subject *subject);
+/** Whether that finding stands for the stalls that wait for this place. */
+bool eustall_product_covers(const struct eustall_subject *subject,
+			    const struct eustall_view_place *place);
 /** For a hot loop that most work-items skip. */
 void eustall_find_guarded_loop(struct eustall_subject *subject);
-/** For each large reason that those leave unexplained. */
+/** For what the instructions of a busy kernel are. */
+void eustall_find_instructions(struct eustall_subject *subject);
+/** A finding for each class of instruction that the kernel waits for. */
+struct eustall_error *eustall_find_causes(struct eustall_subject *subject);
+/** For each large reason that is left. */
 struct eustall_error *eustall_find_reasons(const struct eustall_subject *subject);
 /** For what its registers and its launches do to the threads and lanes. */
 void eustall_find_occupancy(const struct eustall_subject *subject);

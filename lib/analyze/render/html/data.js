@@ -22,7 +22,8 @@
  * @typedef {Counts & {id: number, name: ?string, launches?: ?number,
  *   launch_samples?: ?number}} Kernel It also has a member for each of the data's quantities.
  * @typedef {{kernel: number, offset: number, file: number, line: number, ip: ?string,
- *   statement: string, explanation: string, evidence: string, cure: ?string}} Finding -1 is unknown.
+ *   statement: string, explanation: string, evidence: string, scope: string, summary: string,
+ *   cure: string}} Finding -1 is unknown.
  * @typedef {{file: ?number, line: ?number}} Position
  * @typedef {Counts & Position & {offset: number, size_bytes: ?number, text: ?string,
  *   function: ?number, misaligned: ?number, caused: number}} Instruction
@@ -69,7 +70,7 @@
 /**
  * @typedef {object} Data
  * @property {string} version
- * @property {{name: Reason, meaning: string, cure: string}[]} reasons
+ * @property {{name: Reason, meaning: string}[]} reasons
  * @property {Table<Totals>} totals
  * @property {Table<{name: string, count: number}>} devices
  * @property {Table<{text: string, count: number}>} notes

@@ -2,10 +2,12 @@
 
 #include <inttypes.h>
 
-#include "judge/diagnosis.h"
 #include "judge/expression.h"
+#include "judge/findings.h"
 #include "judge/launch_phrases.h"
+#include "judge/operations.h"
 #include "judge/work.h"
+#include "view/totals.h"
 
 #define MOST_LAUNCH_SITES 3
 
@@ -157,12 +159,13 @@ static struct eustall_error *write_waits(struct listing *listing)
 	return NULL;
 }
 
-static const char *cure_of(const struct eustall_diagnosis *diagnosis,
+static const char *cure_of(const struct eustall_findings *findings,
 			   const struct eustall_view_holdup *holdup)
 {
-	EUSTALL_FOR_EACH_ITEM(group, &diagnosis->groups)
-		if (group->culprit->holdup == holdup && group->cure)
-			return group->cure;
+	for (size_t i = 0; i < findings->count; i++)
+		if (findings->items[i].cure_id &&
+		    findings->items[i].offset == holdup->place->offset)
+			return findings->items[i].cure.text;
 	return NULL;
 }
 
@@ -198,11 +201,13 @@ static struct eustall_error *put_cause(const struct listing *listing,
 
 static struct eustall_error *write_causes(struct listing *listing, struct eustall_sources *sources)
 {
-	struct eustall_diagnosis diagnosis EUSTALL_CLEANUP(eustall_diagnosis_deinit) = { 0 };
-	EUSTALL_TRY(eustall_diagnose(listing->view, &diagnosis));
-	const struct eustall_view_holdup *holdups = diagnosis.holdups.items;
+	struct eustall_findings findings = { 0 };
+	EUSTALL_TRY(eustall_findings_examine(listing->page->store, listing->view, &findings));
+	eustall_view_holdups all EUSTALL_FREE_ITEMS = { 0 };
+	EUSTALL_TRY(eustall_view_list_holdups(listing->view, &all));
+	const struct eustall_view_holdup *holdups = all.items;
 	/* Arithmetic has no more to tell than its waits do. */
-	for (size_t i = 0; i < diagnosis.holdups.count; i++)
+	for (size_t i = 0; i < all.count; i++)
 		if (holdups[i].class != EUSTALL_UNKNOWN_CLASS &&
 		    holdups[i].class != EUSTALL_CLASS_ARITHMETIC)
 			EUSTALL_TRY(weigh(listing, i, 0));
@@ -210,7 +215,7 @@ static struct eustall_error *write_causes(struct listing *listing, struct eustal
 	EUSTALL_FOR_EACH_ITEM(row, &listing->rows)
 		if (!listing->page->is_table_cut)
 			EUSTALL_TRY(put_cause(listing, sources, &holdups[row->index],
-					      cure_of(&diagnosis, &holdups[row->index])));
+					      cure_of(&findings, &holdups[row->index])));
 	end_table(listing);
 	return NULL;
 }

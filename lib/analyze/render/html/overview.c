@@ -17,7 +17,6 @@ static void write_reasons(struct eustall_json *json)
 		eustall_json_begin_object(json, NULL);
 		eustall_json_text(json, "name", eustall_reasons[reason].name);
 		eustall_json_text(json, "meaning", eustall_reasons[reason].meaning);
-		eustall_json_text(json, "cure", eustall_reasons[reason].cure);
 		eustall_json_end_object(json);
 	}
 	eustall_json_end_array(json);
@@ -46,7 +45,9 @@ static struct eustall_error *write_findings(struct eustall_html *page)
 		eustall_json_text(json, "explanation", explanation.text);
 		eustall_html_text(page, "evidence", finding->evidence.text,
 				  EUSTALL_HTML_TEXT_BYTES);
-		eustall_json_text(json, "cure", finding->cure);
+		eustall_json_text(json, "scope", eustall_finding_scope_name(finding));
+		eustall_json_text(json, "summary", finding->summary.text);
+		eustall_json_text(json, "cure", finding->cure.text);
 		eustall_json_end_object(json);
 	}
 	eustall_json_end_array(json);

@@ -49,6 +49,7 @@ function showFindings(goTo) {
         ? linkButton(() => goTo(finding), finding.statement)
         : el("b", finding.statement),
       finding.explanation && el("p", `Code: ${finding.explanation}.`),
+      finding.summary && el("p", `${finding.scope}: ${finding.summary}.`),
       el("p.muted", finding.evidence),
       finding.cure ? el("p", `Try: ${finding.cure}.`) : "",
     ),
@@ -63,7 +64,7 @@ function showReasons() {
   const most = largest(REASONS, (reason) => totals[reason] ?? 0);
   /** @param {Reason} reason */
   const row = (reason) => {
-    const { meaning, cure } = data.reasons[REASONS.indexOf(reason)];
+    const { meaning } = data.reasons[REASONS.indexOf(reason)];
     const count = totals[reason];
     const cells = [
       el("td", reasonLabel(reason)),
@@ -72,7 +73,7 @@ function showReasons() {
       el("td.wide", titled(heatBar({ [reason]: count }, most), "")),
       el("td.muted.meaning", count === null ? "not in this input" : meaning),
     ];
-    return titled(el(reason === "active" ? "tr.apart" : "tr", ...cells), `Usual cure: ${cure}`);
+    return el(reason === "active" ? "tr.apart" : "tr", ...cells);
   };
   const uncounted = STALLS.filter((reason) => totals[reason] === null);
   fill(

@@ -1,25 +1,13 @@
 /*
  * What holds a kernel up, grouped by its class, by whether its result is waited for, and by what is
- * wrong with it. Each group that is large enough gets its cure here, and nowhere else.
+ * wrong with it.
  */
 #pragma once
 
+#include "judge/findings/flaws.h"
+#include "judge/findings/subject.h"
 #include "judge/operations.h"
 #include "view/totals.h"
-
-/** The later, the more there is to gain. */
-enum eustall_flaw {
-	EUSTALL_FLAW_NONE,
-	/** It may be none. */
-	EUSTALL_FLAW_ASSUMED_STRIDE,
-	EUSTALL_FLAW_CONTENTION,
-	EUSTALL_FLAW_BANK_CONFLICTS,
-	EUSTALL_FLAW_IRREGULAR,
-	EUSTALL_FLAW_RECORD_STRIDE,
-	EUSTALL_FLAW_ROW_STRIDE,
-	EUSTALL_FLAW_GATHER,
-	EUSTALL_FLAW_REPEATED,
-};
 
 /** The stalls of a holdup that wait for its result, or those that wait for its sources. */
 struct eustall_suspect {
@@ -41,22 +29,21 @@ struct eustall_suspect_group {
 	struct eustall_counts reasons;
 	/** The one that is waited for most, and the one that the cure is for. */
 	const struct eustall_suspect *main, *culprit;
-	/** The main one and the loads that are in flight with it. */
-	int64_t in_flight;
-	/** Starting in lower case. NULL if the evidence points to none. */
-	const char *cure;
+	/** The main one and the loads that are in flight with it: all, and those of each pattern.
+	 */
+	int64_t in_flight, patterns[EUSTALL_PATTERN_COUNT];
 };
 
 /** Zero-initialise. */
 struct eustall_diagnosis {
 	eustall_view_holdups holdups;
 	EUSTALL_ARRAY(struct eustall_suspect) suspects;
-	/** None for a kernel with fewer than EUSTALL_MIN_SAMPLES. */
+	/** Those that are large enough for a finding. */
 	EUSTALL_ARRAY(struct eustall_suspect_group) groups;
 };
 
-/** @param view Whole. The diagnosis points into it. */
-struct eustall_error *eustall_diagnose(const struct eustall_kernel_view *view,
+/** The diagnosis points into the subject's view. */
+struct eustall_error *eustall_diagnose(const struct eustall_subject *subject,
 				       struct eustall_diagnosis *diagnosis);
 void eustall_diagnosis_deinit(struct eustall_diagnosis *diagnosis);
 

@@ -1,8 +1,6 @@
-#include "judge/diagnosis.h"
+#include "judge/findings/diagnosis.h"
 
 #include <string.h>
-
-#include "judge/cures.h"
 
 void eustall_diagnosis_deinit(struct eustall_diagnosis *diagnosis)
 {
@@ -36,14 +34,19 @@ static struct eustall_suspect suspect_of(const struct eustall_kernel_view *view,
 		/* Private arrays are in scratch memory too, but each lane moves its own part. */
 		.is_spill = holdup->class == EUSTALL_CLASS_SCRATCH && view->kernel.spill_bytes &&
 			    holdup->operation->ignores_mask,
-		.flaw = eustall_flaw_of(holdup),
+		.flaw = eustall_flaw_of(holdup->class, holdup->operation),
 	};
 }
 
-static struct eustall_error *list_suspects(const struct eustall_kernel_view *view,
+static struct eustall_error *list_suspects(const struct eustall_subject *subject,
 					   struct eustall_diagnosis *diagnosis)
 {
+	const struct eustall_kernel_view *view = subject->view;
 	EUSTALL_FOR_EACH_ITEM(holdup, &diagnosis->holdups) {
+		/* What a chain of arithmetic is for says more than that it is waited for. */
+		if (eustall_product_covers(subject, holdup->place) ||
+		    (subject->explains_arithmetic && eustall_is_arithmetic(holdup->place)))
+			continue;
 		/* A spill or a barrier has one cure for both, and a prefetch has no result. */
 		bool tells_sources = (holdup->operation->has_access &&
 				      holdup->class != EUSTALL_CLASS_PREFETCH) ||
@@ -107,6 +110,21 @@ static int compare_suspects(const void *left, const void *right)
 	return order ?: EUSTALL_COMPARE(a->holdup->reason, b->holdup->reason);
 }
 
+/* A load that all lanes share is the least likely to be the slow one of a flight. */
+static int suspicion_of(const struct eustall_suspect *suspect)
+{
+	static const int costs[EUSTALL_PATTERN_COUNT] = {
+		[EUSTALL_PATTERN_CONTIGUOUS] = 1, [EUSTALL_PATTERN_RECTANGLE] = 1,
+		[EUSTALL_PATTERN_IRREGULAR] = 2,  [EUSTALL_PATTERN_STRIDED] = 2,
+		[EUSTALL_PATTERN_UNKNOWN] = 2,	  [EUSTALL_PATTERN_GATHER] = 3,
+	};
+	const struct eustall_view_operation *operation = suspect->holdup->operation;
+	if (operation->reads_descriptor)
+		return -1;
+	return 8 * (int)suspect->flaw + 2 * costs[operation->access.pattern] +
+	       (operation->access.is_shared != EUSTALL_YES);
+}
+
 static struct eustall_suspect_group sum_group(const struct eustall_suspect *suspects, size_t count)
 {
 	struct eustall_suspect_group group = { suspects, count, .main = suspects };
@@ -125,10 +143,10 @@ static struct eustall_suspect_group sum_group(const struct eustall_suspect *susp
 		if (!eustall_suspects_share_flight(&suspects[i], group.main))
 			continue;
 		group.in_flight += is_new;
-		if (eustall_suspicion_of(&suspects[i]) > eustall_suspicion_of(group.culprit))
+		group.patterns[suspects[i].holdup->operation->access.pattern] += is_new;
+		if (suspicion_of(&suspects[i]) > suspicion_of(group.culprit))
 			group.culprit = &suspects[i];
 	}
-	group.cure = eustall_choose_cure(&group);
 	return group;
 }
 
@@ -164,13 +182,12 @@ static struct eustall_error *group_class(const struct eustall_kernel_view *view,
 	return add_if_notable(view, diagnosis, sum_group(suspects, count));
 }
 
-struct eustall_error *eustall_diagnose(const struct eustall_kernel_view *view,
+struct eustall_error *eustall_diagnose(const struct eustall_subject *subject,
 				       struct eustall_diagnosis *diagnosis)
 {
+	const struct eustall_kernel_view *view = subject->view;
 	EUSTALL_TRY(eustall_view_list_holdups(view, &diagnosis->holdups));
-	if (view->kernel.sums.samples < EUSTALL_MIN_SAMPLES)
-		return NULL;
-	EUSTALL_TRY(list_suspects(view, diagnosis));
+	EUSTALL_TRY(list_suspects(subject, diagnosis));
 	share_flaws(diagnosis);
 	EUSTALL_SORT(&diagnosis->suspects, compare_suspects);
 	struct eustall_suspect *suspects = diagnosis->suspects.items;

@@ -1,0 +1,270 @@
+/* What the instructions are, where a kernel's samples lie on its arithmetic. */
+#include "judge/findings/subject.h"
+
+/* Of the kernel's samples: all the arithmetic of a busy one, and a part that has a cure. */
+#define BUSY 0.7
+#define NOTABLE_PART 0.15
+/* Of all arithmetic, for the part that is named, and for one that is the kernel's whole job. */
+#define LARGE_PART 0.3
+#define MAIN_PART 0.6
+#define FLOAT_BYTES 4
+/* Instructions beyond which addresses are costly: for each access, and for the turn. */
+#define ADDRESS_STEPS 4
+#define TURN_STEPS 8
+
+enum part {
+	LONG_DIVISION,
+	DIVISION,
+	ADDRESSES,
+	DOUBLES,
+	FLOATS,
+	INTEGERS,
+	MOVES,
+	PART_COUNT
+};
+
+static const char *const part_names[PART_COUNT] = {
+	[LONG_DIVISION] = "a 64-bit division or remainder",
+	[DIVISION] = "integer division by a variable",
+	[ADDRESSES] = "address arithmetic",
+	[DOUBLES] = "double-precision arithmetic",
+	[FLOATS] = "floating-point arithmetic",
+	[INTEGERS] = "integer arithmetic",
+	[MOVES] = "moves and conversions",
+};
+
+static enum part part_of_mix(enum eustall_mix mix)
+{
+	if (mix == EUSTALL_MIX_DOUBLE)
+		return DOUBLES;
+	if (mix == EUSTALL_MIX_FLOAT || mix == EUSTALL_MIX_MATH)
+		return FLOATS;
+	return mix == EUSTALL_MIX_MOVE || mix == EUSTALL_MIX_CONVERSION ? MOVES : INTEGERS;
+}
+
+static enum part part_of(const struct eustall_view_place *place)
+{
+	if (place->purpose == EUSTALL_PURPOSE_LONG_DIVISION)
+		return LONG_DIVISION;
+	if (place->purpose == EUSTALL_PURPOSE_DIVISION)
+		return DIVISION;
+	return place->purpose == EUSTALL_PURPOSE_ADDRESS ? ADDRESSES : part_of_mix(place->mix);
+}
+
+/* In one turn. 0 for those that share their kinds with addresses and divisions. */
+static float count_instructions(const struct eustall_summary *summary, enum part part)
+{
+	const float counts[PART_COUNT] = {
+		[LONG_DIVISION] = summary->purposes[EUSTALL_PURPOSE_LONG_DIVISION],
+		[DIVISION] = summary->purposes[EUSTALL_PURPOSE_DIVISION],
+		[ADDRESSES] = summary->purposes[EUSTALL_PURPOSE_ADDRESS],
+		[DOUBLES] = summary->mix[EUSTALL_MIX_DOUBLE],
+		[FLOATS] = summary->mix[EUSTALL_MIX_FLOAT] + summary->mix[EUSTALL_MIX_MATH],
+	};
+	return counts[part];
+}
+
+/* The data is single, and values go to double and come back. A sum kept in double does not. */
+static bool doubles_are_a_detour(const struct eustall_scope *scope)
+{
+	struct eustall_scope body = eustall_scope_of(scope->view, NULL);
+	bool has_data = false;
+	EUSTALL_FOR_PLACES(place, &body)
+	{
+		const struct eustall_view_operation *operation =
+			eustall_view_operation(scope->view, place);
+		if (operation->access.element_bytes > FLOAT_BYTES ||
+		    (place->mix == EUSTALL_MIX_DOUBLE &&
+		     place->purpose == EUSTALL_PURPOSE_RUNNING_SUM))
+			return false;
+		has_data |= place->class == EUSTALL_CLASS_GLOBAL_STORE;
+	}
+	return has_data && scope->summary->mix[EUSTALL_MIX_CONVERSION] >= 2;
+}
+
+/* Any access takes two or three instructions for its address, and a turn a few more. */
+static bool addresses_are_the_work(const struct eustall_scope *scope)
+{
+	const struct eustall_summary *summary = scope->summary;
+	float count = summary->purposes[EUSTALL_PURPOSE_ADDRESS],
+	      accesses = summary->mix[EUSTALL_MIX_LOAD] + summary->mix[EUSTALL_MIX_STORE];
+	/* Only addresses that advance evenly can be stepped. */
+	EUSTALL_FOR_PLACES(place, scope)
+	{
+		const struct eustall_view_operation *operation =
+			eustall_view_operation(scope->view, place);
+		if (operation->has_access &&
+		    (!operation->access.turn_bytes || operation->loop != scope->loop))
+			return false;
+	}
+	return eustall_scope_is_own_loop(scope) && accesses > 0 &&
+	       count > summary->instructions / 2 && count >= ADDRESS_STEPS * accesses + TURN_STEPS;
+}
+
+static enum eustall_cure_id choose_cure(const struct eustall_scope *scope, enum part part)
+{
+	if (part == LONG_DIVISION || part == DIVISION)
+		return EUSTALL_CURE_AVOID_DIVISION;
+	if (part == DOUBLES && doubles_are_a_detour(scope))
+		return EUSTALL_CURE_SINGLE_PRECISION;
+	if (part == ADDRESSES && addresses_are_the_work(scope))
+		return EUSTALL_CURE_SIMPLER_ADDRESSES;
+	return EUSTALL_NO_CURE;
+}
+
+/* Arithmetic that no finding stands for yet. */
+static bool is_open(const struct eustall_subject *subject, const struct eustall_view_place *place)
+{
+	return eustall_is_arithmetic(place) && !eustall_product_covers(subject, place);
+}
+
+struct arithmetic {
+	int64_t costs[PART_COUNT], all;
+};
+
+static struct arithmetic sum_arithmetic(const struct eustall_subject *subject)
+{
+	struct arithmetic sums = { 0 };
+	EUSTALL_FOR_EACH_ITEM(place, &subject->view->places) {
+		if (!is_open(subject, place))
+			continue;
+		sums.costs[part_of(place)] += eustall_subject_cost(subject, place);
+		sums.all += eustall_subject_cost(subject, place);
+	}
+	return sums;
+}
+
+/* A division is worth naming even where other arithmetic is more. */
+static enum part choose_part(const struct arithmetic *sums)
+{
+	enum part largest = 0;
+	for (enum part part = 0; part < PART_COUNT; part++) {
+		if (part <= DIVISION && (double)sums->costs[part] >= LARGE_PART * (double)sums->all)
+			return part;
+		largest = sums->costs[part] > sums->costs[largest] ? part : largest;
+	}
+	return largest;
+}
+
+static struct eustall_phrase describe_counts(const struct eustall_subject *subject,
+					     const struct arithmetic *sums, enum part named)
+{
+	struct eustall_phrase text =
+		eustall_subject_count(subject, sums->all, "arithmetic and waits for it");
+	struct eustall_phrase_list others = { 0 };
+	for (enum part part = 0; part < PART_COUNT; part++)
+		if (part != named && eustall_subject_has(subject, sums->costs[part], NOTABLE_PART))
+			eustall_phrase_list_add(
+				&others, "%d%% %s",
+				eustall_whole_percent(sums->costs[part],
+						      subject->kernel->sums.samples),
+				part_names[part]);
+	if (others.count)
+		eustall_phrase_append(&text, "; also %s", eustall_phrase_list_join(&others).text);
+	return text;
+}
+
+static void add_finding(struct eustall_subject *subject, const struct arithmetic *sums,
+			enum part part, const struct eustall_scope *scope,
+			const struct eustall_view_place *dearest)
+{
+	int64_t samples = sums->costs[part];
+	enum eustall_cure_id cure = eustall_view_in_library(subject->view, dearest)
+					    ? EUSTALL_NO_CURE
+					    : choose_cure(scope, part);
+	const uint64_t *counts = subject->kernel->sums.counts.of;
+	bool is_busy = eustall_subject_has(
+		subject,
+		(int64_t)(counts[EUSTALL_REASON_ACTIVE] + counts[EUSTALL_REASON_PIPESTALL]), BUSY);
+	if (!is_busy && !(cure && eustall_subject_has(subject, samples, NOTABLE_PART)))
+		return;
+	/* Lanes that a guard turns off are no good use of the instructions. */
+	bool is_tuned = !cure && (part == FLOATS || part == DOUBLES) &&
+			!(subject->explained_reasons >> EUSTALL_REASON_ACTIVE & 1) &&
+			!subject->explains_arithmetic &&
+			eustall_subject_has(subject, samples, MAIN_PART);
+	struct eustall_finding finding = eustall_finding_about(
+		subject, is_tuned ? "tuned" : "active", samples, (struct eustall_cure){ cure });
+	struct eustall_view_frame site = eustall_view_site(subject->view, dearest);
+	eustall_finding_place(&finding, dearest, site);
+	eustall_finding_summarize(&finding, scope);
+	finding.statement = eustall_phrase(
+		"%s go into %s", eustall_subject_share(subject, samples).text, part_names[part]);
+	if (is_tuned)
+		eustall_phrase_append(&finding.statement,
+				      ", so it is well tuned, as far as stalls can show");
+	else if (part <= DIVISION)
+		eustall_phrase_append(&finding.statement, ", such as at %s",
+				      eustall_phrase_site(site, dearest->offset).text);
+	finding.evidence = describe_counts(subject, sums, part);
+	float count = count_instructions(scope->summary, part);
+	finding.subject =
+		eustall_phrase("%s%s", part_names[part],
+			       part == DOUBLES && cure ? " on single-precision data" : "");
+	if (count > 0)
+		finding.explanation = eustall_phrase(
+			"is %s of the %s instructions of %s", eustall_phrase_mean(count).text,
+			eustall_phrase_mean(scope->summary->instructions).text,
+			eustall_phrase_scope(scope).text);
+	subject->explains_arithmetic |= cure && samples > sums->all / 2;
+	subject->explained_reasons |= 1U << EUSTALL_REASON_ACTIVE | 1U << EUSTALL_REASON_PIPESTALL |
+				      (unsigned)subject->explains_arithmetic
+					      << EUSTALL_REASON_DIST_ACC;
+	eustall_finding_add(subject, (double)samples, &finding);
+}
+
+/* The compiler keeps such a sum in the accumulator, where a wait names no instruction. */
+static void find_running_sum(struct eustall_subject *subject)
+{
+	const struct eustall_kernel_view *view = subject->view;
+	for (size_t i = 0; i < view->places.count; i++) {
+		const struct eustall_view_place *place = &view->places.items[i];
+		subject->chosen[i] = 0;
+		if (place->purpose == EUSTALL_PURPOSE_RUNNING_SUM && is_open(subject, place))
+			subject->chosen[i] = (int64_t)eustall_view_sums(view, place)
+						     .counts.of[EUSTALL_REASON_DIST_ACC];
+	}
+	/* These wait for a term, and not for the sum. */
+	EUSTALL_FOR_EACH_ITEM(wait, &view->waits)
+		if (subject->chosen[wait->waiter] && wait->reason == EUSTALL_REASON_DIST_ACC &&
+		    view->places.items[wait->cause].purpose != EUSTALL_PURPOSE_RUNNING_SUM)
+			subject->chosen[wait->waiter] -= wait->stalls;
+	struct eustall_peak peak = eustall_subject_peak(subject);
+	if (!eustall_subject_has(subject, peak.samples, NOTABLE_PART))
+		return;
+	struct eustall_view_frame site = eustall_view_site(subject->view, peak.place);
+	struct eustall_finding finding = eustall_finding_about(
+		subject, "dist_acc", peak.samples,
+		(struct eustall_cure){ eustall_view_in_library(subject->view, peak.place)
+					       ? EUSTALL_NO_CURE
+					       : EUSTALL_CURE_INDEPENDENT_SUMS });
+	eustall_finding_place(&finding, peak.place, site);
+	eustall_finding_summarize(&finding, &peak.scope);
+	finding.statement = eustall_phrase("%s wait for the last term of the sum at %s",
+					   eustall_subject_share(subject, peak.samples).text,
+					   eustall_phrase_site(site, peak.place->offset).text);
+	finding.evidence =
+		eustall_subject_count(subject, peak.samples, "dist_acc stalls on that sum");
+	subject->explains_arithmetic = true;
+	subject->explained_reasons |= 1U << EUSTALL_REASON_DIST_ACC;
+	eustall_finding_add(subject, (double)peak.samples, &finding);
+}
+
+void eustall_find_instructions(struct eustall_subject *subject)
+{
+	const struct eustall_kernel_view *view = subject->view;
+	if (!view->body.is_known)
+		return;
+	struct arithmetic sums = sum_arithmetic(subject);
+	if (!eustall_subject_has(subject, sums.all, NOTABLE_PART))
+		return;
+	find_running_sum(subject);
+	enum part part = choose_part(&sums);
+	for (size_t i = 0; i < view->places.count; i++) {
+		const struct eustall_view_place *place = &view->places.items[i];
+		subject->chosen[i] =
+			is_open(subject, place) && part_of(place) == part ? subject->costs[i] : 0;
+	}
+	struct eustall_peak peak = eustall_subject_peak(subject);
+	add_finding(subject, &sums, part, &peak.scope, peak.place);
+}

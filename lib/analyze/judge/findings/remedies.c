@@ -1,0 +1,125 @@
+#include "judge/findings/remedies.h"
+
+/* Of an Xe-core, with the large file. A work-group must fit one. */
+#define MOST_THREADS 32
+/* The instructions of a kernel that does next to nothing. */
+#define SHORT_BODY 100
+#define ELEMENTS_PER_ITEM 4
+
+struct eustall_cure eustall_cure_spills(const struct eustall_subject *subject)
+{
+	const struct eustall_kernel_total_row *kernel = subject->kernel;
+	int64_t items = eustall_subject_group_items(subject),
+		needed = kernel->registers + kernel->spill_bytes / EUSTALL_REGISTER_BYTES;
+	if (kernel->registers <= 0 || kernel->simd_width <= 0)
+		return (struct eustall_cure){ 0 };
+	if (kernel->registers <= EUSTALL_SMALL_FILE && needed <= EUSTALL_LARGE_FILE &&
+	    items <= MOST_THREADS * kernel->simd_width)
+		return (struct eustall_cure){ EUSTALL_CURE_MORE_REGISTERS };
+	/* Matrix multiplies have 16 lanes anyway. Only the whole code shows that there are none. */
+	const struct eustall_summary *body = &subject->view->body;
+	if (kernel->simd_width == 32 && body->is_known && !body->mix[EUSTALL_MIX_MATRIX] &&
+	    needed <= 2 * kernel->registers &&
+	    items <= 16 * MOST_THREADS * EUSTALL_LARGE_FILE / kernel->registers)
+		return (struct eustall_cure){ EUSTALL_CURE_NARROWER_SIMD };
+	return (struct eustall_cure){ EUSTALL_CURE_SMALLER_TILE };
+}
+
+bool eustall_barriers_only_pace(const struct eustall_scope *scope)
+{
+	const float *mix = scope->summary->mix;
+	return scope->loop && scope->summary->is_known && !mix[EUSTALL_MIX_LOCAL] &&
+	       !mix[EUSTALL_MIX_STORE] && !mix[EUSTALL_MIX_ATOMIC];
+}
+
+/*
+ * In a tree, half of the work-items store in the first round, and half of those in the next. A loop
+ * shows the first round and the number of turns; unrolled code shows each round.
+ */
+static bool is_tree(const struct eustall_scope *scope)
+{
+	unsigned rounds = 0, group_items = 0;
+	EUSTALL_FOR_PLACES(place, scope)
+	{
+		const struct eustall_access *access =
+			&eustall_view_operation(scope->view, place)->access;
+		if (place->class != EUSTALL_CLASS_LOCAL_STORE || !access->active_items ||
+		    access->group_items % access->active_items)
+			continue;
+		unsigned part = access->group_items / access->active_items;
+		rounds |= part & (part - 1) ? 0 : part;
+		group_items = access->group_items;
+	}
+	if ((rounds & (2 | 4 | 8)) == (2 | 4 | 8))
+		return true;
+	return scope->loop && rounds == 2 && !scope->summary->mix[EUSTALL_MIX_LOAD] &&
+	       fabs(scope->loop->run.turns - log2(group_items)) <= 1;
+}
+
+static void remedy_barrier(struct eustall_remedy *remedy)
+{
+	if (eustall_barriers_only_pace(&remedy->scope)) {
+		remedy->remark = eustall_phrase(
+			"guards no data, and only keeps the threads of a group near each other");
+	} else if (is_tree(&remedy->scope)) {
+		remedy->remark = eustall_phrase(
+			"parts the rounds of a tree, in each of which half as many work-items run");
+		remedy->cure.id = EUSTALL_CURE_REDUCE_IN_SUB_GROUP;
+	}
+}
+
+static enum eustall_cure_id cure_others(const struct eustall_subject *subject,
+					const struct eustall_suspect_group *group,
+					const struct eustall_scope *scope)
+{
+	const struct eustall_summary *body = &subject->view->body;
+	switch (group->culprit->class->class) {
+	case EUSTALL_CLASS_ATOMIC:
+		return group->culprit->flaw ? EUSTALL_CURE_COMBINE_ATOMICS : EUSTALL_NO_CURE;
+	case EUSTALL_CLASS_FENCE:
+		return scope->summary->mix[EUSTALL_MIX_ATOMIC] > 0 ? EUSTALL_CURE_RELAXED_ORDER
+								   : EUSTALL_NO_CURE;
+	case EUSTALL_CLASS_SCRATCH:
+		/* Where spills are unknown, it may be one. */
+		return group->culprit->holdup->operation->ignores_mask
+			       ? EUSTALL_NO_CURE
+			       : EUSTALL_CURE_CONSTANT_INDICES;
+	case EUSTALL_CLASS_ARGUMENTS:
+		return body->is_known && body->instructions <= SHORT_BODY && !body->barriers &&
+				       eustall_subject_may_fill(subject, ELEMENTS_PER_ITEM)
+			       ? EUSTALL_CURE_MORE_WORK_PER_ITEM
+			       : EUSTALL_NO_CURE;
+	default:
+		return EUSTALL_NO_CURE;
+	}
+}
+
+static const struct eustall_view_loop *loop_around(const struct eustall_kernel_view *view,
+						   const struct eustall_view_place *place)
+{
+	const struct eustall_view_loop *innermost = NULL;
+	EUSTALL_FOR_EACH_ITEM(loop, &view->loops)
+		if (loop->start_offset <= place->offset && place->offset <= loop->end_offset)
+			innermost = loop;
+	return innermost;
+}
+
+struct eustall_remedy eustall_remedy_of(const struct eustall_subject *subject,
+					const struct eustall_suspect_group *group)
+{
+	const struct eustall_suspect *culprit = group->culprit;
+	enum eustall_class class = culprit->class->class;
+	struct eustall_remedy remedy = { eustall_scope_of(
+		subject->view, loop_around(subject->view, culprit->holdup->place)) };
+	if (culprit->is_spill)
+		remedy.cure = eustall_cure_spills(subject);
+	else if (eustall_is_out_of_reach(group))
+		return remedy;
+	else if (class == EUSTALL_CLASS_BARRIER)
+		remedy_barrier(&remedy);
+	else if (class >= EUSTALL_CLASS_GLOBAL_LOAD && class <= EUSTALL_CLASS_LOCAL_STORE)
+		eustall_remedy_accesses(subject, group, &remedy);
+	else
+		remedy.cure.id = cure_others(subject, group, &remedy.scope);
+	return remedy;
+}
