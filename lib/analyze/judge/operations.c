@@ -16,7 +16,7 @@ const struct eustall_class_words eustall_classes[EUSTALL_CLASS_COUNT] = {
 	{ EUSTALL_CLASS_PREFETCH, "prefetch", "prefetches", 0.1 },
 	{ EUSTALL_CLASS_LOCAL_LOAD, "local memory load", "local memory loads", 0.1 },
 	{ EUSTALL_CLASS_LOCAL_STORE, "local memory store", "local memory stores", 0.1 },
-	{ EUSTALL_CLASS_ATOMIC, "atomic", "atomics", 0.1 },
+	{ EUSTALL_CLASS_ATOMIC, "atomic", "atomics", 0.05 },
 	{ EUSTALL_CLASS_SCRATCH, "scratch memory access", "scratch memory accesses", 0.05 },
 	{ EUSTALL_CLASS_FENCE, "memory fence", "memory fences", 0.1 },
 	{ EUSTALL_CLASS_BARRIER, "barrier", "barriers", 0.1 },

@@ -190,6 +190,7 @@ static bool streams(const struct evidence *evidence)
 	       evidence->access->is_shared != EUSTALL_YES &&
 	       eustall_subject_has(evidence->subject, evidence->census.cost, MEMORY_BOUND) &&
 	       evidence->scope->summary->is_known &&
+	       !evidence->scope->summary->mix[EUSTALL_MIX_ATOMIC] &&
 	       is_less_intense(evidence->scope->summary, STREAMING_INTENSITY);
 }
 

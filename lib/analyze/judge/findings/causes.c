@@ -1,6 +1,7 @@
 /* Puts each group of a kernel's diagnosis into words, as one finding. */
 #include <inttypes.h>
 
+#include "judge/expression.h"
 #include "judge/findings/remedies.h"
 
 /* A place with less of a finding's stalls is not named. */
@@ -149,7 +150,7 @@ static void explain(const struct eustall_subject *subject,
 		eustall_view_operation(subject->view, place);
 	enum eustall_class class = remedy->place ? place->class : holdup->class;
 	struct eustall_view_frame site =
-		remedy->place ? eustall_view_site(subject->view, place) : holdup->site;
+		remedy->place ? eustall_view_access_site(subject->view, place) : holdup->site;
 	eustall_finding_place(finding, place, site);
 	finding->column = eustall_unless_zero(site.column);
 	if (subject->view->has_text || class == EUSTALL_CLASS_BARRIER)
@@ -159,6 +160,9 @@ static void explain(const struct eustall_subject *subject,
 		site.line = 0;
 	finding->subject = eustall_phrase("the %s at %s", eustall_class_words(class)->noun,
 					  eustall_phrase_site(site, place->offset).text);
+	if (eustall_role_words(operation))
+		eustall_phrase_append(&finding->subject, ", which brings %s,",
+				      eustall_role_words(operation));
 	finding->explanation = eustall_phrase_access(class, operation);
 	if (*remedy->remark.text)
 		eustall_phrase_append(&finding->explanation, "%s%s",

@@ -1,22 +1,10 @@
 #include "judge/findings/diagnosis.h"
 
-#include <string.h>
-
 void eustall_diagnosis_deinit(struct eustall_diagnosis *diagnosis)
 {
 	free(diagnosis->holdups.items);
 	free(diagnosis->suspects.items);
 	free(diagnosis->groups.items);
-}
-
-/* SYCL's built-in functions, such as exp(), take values. So what they load is their own table. */
-static bool reads_built_in_table(const struct eustall_kernel_view *view,
-				 const struct eustall_view_holdup *holdup)
-{
-	if (holdup->class != EUSTALL_CLASS_GLOBAL_LOAD || holdup->place->site_depth <= 0)
-		return false;
-	return strstr(eustall_or_empty(eustall_view_frames(view, holdup->place)->file->path),
-		      "/sycl/detail/builtins/");
 }
 
 static struct eustall_suspect suspect_of(const struct eustall_kernel_view *view,
@@ -29,8 +17,7 @@ static struct eustall_suspect suspect_of(const struct eustall_kernel_view *view,
 		.stalls = stalls,
 		.flight = for_sources ? EUSTALL_NULL : holdup->operation->flight,
 		.for_sources = for_sources,
-		.in_library = eustall_view_in_library(view, holdup->place) ||
-			      reads_built_in_table(view, holdup),
+		.in_library = eustall_view_in_library(view, holdup->place),
 		/* Private arrays are in scratch memory too, but each lane moves its own part. */
 		.is_spill = holdup->class == EUSTALL_CLASS_SCRATCH && view->kernel.spill_bytes &&
 			    holdup->operation->ignores_mask,

@@ -34,7 +34,7 @@ static bool is_piece(const struct eustall_access *access)
 
 static enum eustall_flaw flaw_of_layout(const struct eustall_access *access)
 {
-	if (access->has_assumed_stride ||
+	if (access->has_assumed_stride || access->is_nearly_contiguous ||
 	    (access->active_lanes > 0 && access->active_lanes <= FEW_LANES))
 		return EUSTALL_FLAW_NONE;
 	if (eustall_shares_records(access) && access->record_bytes % EUSTALL_VECTOR_BYTES)
@@ -60,7 +60,7 @@ enum eustall_flaw eustall_flaw_of(enum eustall_class class,
 	const struct eustall_access *access = &operation->access;
 	/* A prefetch has the pattern of the load that it serves, and the cure is that load's. */
 	if (!eustall_class_has_access(class) || class == EUSTALL_CLASS_PREFETCH ||
-	    operation->reads_descriptor)
+	    operation->reads_descriptor || access->reads_constants)
 		return EUSTALL_FLAW_NONE;
 	if (class == EUSTALL_CLASS_ATOMIC)
 		return contends(access) ? EUSTALL_FLAW_CONTENTION : EUSTALL_FLAW_NONE;

@@ -4,6 +4,7 @@
  */
 #include <string.h>
 
+#include "judge/expression.h"
 #include "judge/findings/remedies.h"
 
 /* Of the kernel's samples. */
@@ -235,6 +236,9 @@ static void add_finding(struct eustall_subject *subject, const struct product *p
 	eustall_phrase_append(&finding.evidence, ": %s on multiplies and %s on loads",
 			      eustall_phrase_count(product->costs[MULTIPLIES]).text,
 			      eustall_phrase_count(product->costs[LOADS]).text);
+	const char *role = eustall_role_words(eustall_view_operation(subject->view, place));
+	if (role)
+		eustall_phrase_append(&finding.evidence, ", of which the dearest brings %s", role);
 	finding.subject = eustall_phrase_scope(product->scope);
 	finding.explanation = verdict.remark;
 	if (verdict.is_tuned && product->summary->live_registers > EUSTALL_SMALL_FILE)
