@@ -116,6 +116,12 @@ adds around your kernel, such as the tree of a reduction, has no such position. 
 the kernel's first line, and findings say that it is a library's code. With columns, which *-g*
 gives, reports quote the expression that is waited for.
 
+A library's files are those of the compiler, the C++ library, SYCL, oneDPL, Kokkos with desul and mdspan,
+RAJA, sycl-tla and PyTorch, and all beneath _/usr/include_ or Python's folders of packages. The
+exception is a kernel in Python, such as Triton's: it is yours wherever it is installed, apart from
+the helpers of Triton and Inductor that it calls. In a CPU stack, an installed package is always a library.
+*--own-code* and *--library-code* move this boundary.
+
 Without line information, samples still get their kernel and offset, and their function if
 that has a symbol: stack calls and indirect calls do, subroutines and inlined
 functions do not. Even with it, the compiler gives some instructions
@@ -163,21 +169,41 @@ RangePolicyParallelFor<main::lambda2>#6c37a3
 VectorizedElementwiseKernel<AddFunctor<float>>#0d94ab
 ```
 
-An OpenMP region is called after its function, as in _solver::relax_. Where a function has
-several, their labels add the line, as in _solver::relax:61_.
-
-Reports call a kernel by its _label_, which is unique and which *--kernel* accepts. That is
-usually the short name. A lambda with line information has your function and line instead,
-with the class if you have named it, and builds that share a name get a piece of their digest and what differs:
+Reports call a kernel by its _label_, which is unique and which *--kernel* accepts, also as a
+narrow table has cut it. A kernel that has a name of its own keeps its short name. With line
+information, the others are called after the code that you wrote:
 
 ```
-demo::gemm@app.cpp:31
-main.reduction@app.cpp:88
-demo::Saxpy.rounded
+demo::gemm@app.cpp:31        a lambda, by its function and first line
+main::Spec@app.cpp:62        a lambda that you named with a class
+heat::Relax@heat.cpp:7       a functor that Kokkos or RAJA runs
+md::Pair.TagForce@pair.h:40  the same, with the tag of its policy
+main.reduction@app.cpp:88    a reduction; a scan has .scan
+demo::Saxpy.rounded          SYCL's wrapper that rounds a range up
+fields::smooth@k.f90:6       an OpenMP region, by its directive
+```
+
+Without lines, a functor of Kokkos is still called by its type, and an OpenMP region after its function.
+Where that function has several regions, their labels add the line, as in _solver::relax:61_.
+Fortran's main program is _MAIN\_\__.
+
+If you hand a lambda to a wrapper of your own, such as a _for_cells_ that calls *parallel_for*, the kernel
+is called after that lambda. If you hand it a functor, the label is _for_cells<Relax>@grid.h:7_.
+*--library-code grid.h* then gives it the functor's line, and keeps sites out of the wrapper.
+
+Instances of a template that would share a label get the hash of their name, and up to four arguments
+in which they differ. Builds of one name get a piece of their digest, and what differs of their
+work-group size, SIMD width, registers, local memory and spills. For Triton, the size is given as *num_warps*:
+
+```
+TiledForward<...128,true...>#de93f7
+VectorizedElementwiseKernel<AddFunctor<float>>#0d94ab-4
 gemm_kernel#a41f-simd16-grf256
+matmul#7c02-warps32-grf256
 ```
 
-The third is the wrapper with which SYCL rounds a range up. JSON and the database also have
+What differs depends on the other kernels of a run. The digits do not, so *--kernel* finds the same kernel
+in another run. JSON and the database also have
 the whole name.
 
 # INSTRUCTIONS

@@ -198,7 +198,7 @@ CREATE TABLE kernels (
 	group_x INTEGER, group_y INTEGER, group_z INTEGER, -- the work-group size that it requires
 	inline_payload_bytes INTEGER, -- how much of its payload a thread finds in a register
 	barrier_count INTEGER, -- that each group takes; the compiler leaves out a 0
-	title TEXT, -- for a lambda, the user's function and line; for a wrapper, what it wraps
+	title TEXT, -- the user's function or functor, and its line, where the name does not give them
 	label TEXT -- the title or short name, made unique; reports call it this, as short_kernel
 ) STRICT;
 

@@ -27,7 +27,7 @@ static bool is_users_own(const struct eustall_stack_loader *loader, struct eusta
 	eustall_chars_until(&line, "\t");
 	line = eustall_chars_until(&line, "\t");
 	snprintf(file, sizeof(file), "%.*s", (int)eustall_chars_size(line), line.start);
-	return *file && !eustall_path_is_library(loader->boundary, file);
+	return *file && !eustall_caller_is_library(loader->boundary, file);
 }
 
 /* Its text is the two parts, joined. */

@@ -5,6 +5,7 @@
 #include "load/launches.h"
 #include "load/named_code.h"
 #include "store/code.h"
+#include "symbols/title.h"
 
 struct stored_import {
 	const struct eustall_loader *loader;
@@ -67,6 +68,9 @@ static struct eustall_error *add_build(struct stored_import *stored, uint32_t bu
 	EUSTALL_TRY(eustall_function_init(&name, row.symbol));
 	row.name = name.name;
 	row.short_name = name.short_name;
+	char *title EUSTALL_AUTO(free) = NULL;
+	EUSTALL_TRY(eustall_title_of_name(name.name, &title));
+	row.title = title;
 	stored->kernel_ids[build] = eustall_store_add_build(stored->loader->store, &row);
 	return NULL;
 }

@@ -114,7 +114,8 @@ void eustall_store_keep(struct eustall_store *store, const char *view);
 	" AND text NOT NULL)"
 
 /** Give each kernel its label. */
-void eustall_store_label_kernels(struct eustall_store *store);
+struct eustall_error *eustall_store_label_kernels(struct eustall_store *store);
+struct eustall_error *eustall_store_label_variants(struct eustall_store *store);
 /**
  * Set `matches` for the ids of the kernels that --kernel means, and remove the launches of others.
  * If there is none, leave a notice with the nearest labels.

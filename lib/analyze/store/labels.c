@@ -2,66 +2,39 @@
 #include <stdio.h>
 
 #include "base/chars.h"
+#include "base/digest.h"
 #include "gpu/generated_name.h"
 #include "store/code.h"
 #include "store/connection.h"
 
 /* Longer labels and patterns are only compared whole. */
 #define MAX_PART_BYTES 160
-#define MAX_ARGUMENT_BYTES 24
+#define NAME_HASH_DIGITS 6
 #define NEAREST_LABELS 3
 
 #define IF_DIFFERING(column, text)                                                              \
 	" || iif(min(" column ") OVER namesakes < max(" column ") OVER namesakes, ifnull(" text \
 	", ''), '')"
+#define GROUP_SIZE "group_x * group_y * group_z"
+#define IS_TRITON "label IN temp.triton_labels"
+/* Triton's user sets the size of a group as num_warps. */
+#define GROUP "iif(" IS_TRITON ", " GROUP_SIZE " / simd_width, " GROUP_SIZE ")"
 
-// clang-format off
-EUSTALL_ROW(instance,
-	(int64_t, id) (const char *, name) (const char *, label) (const char *, first_name)
-	(const char *, last_name))
-// clang-format on
-
-/* The kernels that meet a condition, and share a key with one of another name. */
-#define NAMESAKES(condition, key)                                                                    \
-	"SELECT * FROM (SELECT id, name, label, min(name) OVER alike AS first_name, max(name) OVER " \
-	"alike AS last_name FROM kernels WHERE " condition " WINDOW alike AS (PARTITION BY " key     \
-	")) WHERE first_name < last_name ORDER BY id"
-
-/* Instances of a template whose arguments were all cut get back the first one that differs. */
-static void label_instances(struct eustall_store *store)
+static const struct eustall_kernel_row *select_kernels(struct eustall_store *store, const char *sql)
 {
-	const struct eustall_instance_row *row EUSTALL_AUTO(eustall_rows_end) =
-		eustall_store_select(
-			store, eustall_instance_type(),
-			NAMESAKES("label GLOB '*<...>*#*'", "substr(label, 1, length(label) - 7)"),
-			NULL);
-	while (eustall_rows_next(row)) {
-		size_t start = 0;
-		while (row->first_name[start] && row->first_name[start] == row->last_name[start])
-			start++;
-		while (start && eustall_is_name_character((unsigned char)row->name[start - 1]))
-			start--;
-		struct eustall_chars rest = eustall_chars_of(row->name + start);
-		struct eustall_chars word = eustall_chars_name(&rest);
-		const char *cut = strstr(row->label, "<...>");
-		char label[2 * MAX_PART_BYTES];
-		if (!cut || !eustall_chars_size(word) ||
-		    eustall_chars_size(word) > MAX_ARGUMENT_BYTES)
-			continue;
-		snprintf(label, sizeof(label), "%.*s<...%.*s%s", (int)(cut - row->label),
-			 row->label, (int)eustall_chars_size(word), word.start, cut + 1);
-		eustall_store_run(store, "UPDATE kernels SET label = :text WHERE id = :id",
-				  EUSTALL_WITH(.id = row->id, .text = label));
-	}
+	return eustall_store_select(store, eustall_kernel_type(), sql, NULL);
 }
 
-/* OpenMP's regions are called after their function, and those that share it get their lines. */
+/* Without their files, OpenMP's regions get their lines only where they share a function. */
 static void label_regions(struct eustall_store *store)
 {
-	const struct eustall_instance_row *row EUSTALL_AUTO(eustall_rows_end) =
-		eustall_store_select(store, eustall_instance_type(),
-				     NAMESAKES("name GLOB '__omp_offloading_*'", "label"), NULL);
-	while (eustall_rows_next(row)) {
+	EUSTALL_FOR_EACH(
+		row,
+		select_kernels(
+			store,
+			"SELECT id, name FROM (SELECT id, name, min(name) OVER alike < max(name) OVER alike"
+			" AS is_shared FROM kernels WHERE name GLOB '__omp_offloading_*' AND title IS NULL"
+			" WINDOW alike AS (PARTITION BY label)) WHERE is_shared ORDER BY id")) {
 		struct eustall_generated_name region = eustall_generated_name_of(row->name);
 		if (region.generator == EUSTALL_GENERATOR_OPENMP)
 			eustall_store_run(
@@ -72,27 +45,77 @@ static void label_regions(struct eustall_store *store)
 	}
 }
 
-/* Builds of one name get a piece of their digest, which is the same in every run, and what differs.
- */
-void eustall_store_label_kernels(struct eustall_store *store)
+struct python_search {
+	struct eustall_store *store;
+	int64_t last_file;
+	bool is_found;
+};
+
+static struct eustall_error *look_for_python(void *context, const struct eustall_position_row *row)
 {
-	eustall_store_script(store, "UPDATE kernels SET label = ifnull(title, short_name)");
-	label_instances(store);
-	label_regions(store);
+	struct python_search *search = context;
+	if (!search->is_found && row->file != search->last_file)
+		search->is_found =
+			eustall_store_run(search->store,
+					  "SELECT path GLOB '*.py' FROM files WHERE id = :file",
+					  EUSTALL_WITH(.file = row->file)) == 1;
+	search->last_file = row->file;
+	return NULL;
+}
+
+/* Only its lines tell a kernel of Triton, so they are read for one build of each that needs it. */
+static struct eustall_error *find_triton_labels(struct eustall_store *store)
+{
+	eustall_store_script(store, "CREATE TEMP TABLE triton_labels (label TEXT PRIMARY KEY)");
+	EUSTALL_FOR_EACH(
+		row,
+		select_kernels(
+			store,
+			"SELECT id, name, label FROM kernels WHERE identity IN (SELECT min(identity)"
+			" FROM kernels WHERE group_x IS NOT NULL GROUP BY label HAVING min(" GROUP_SIZE
+			") < max(" GROUP_SIZE ") OR min(simd_width) < max(simd_width))")) {
+		enum eustall_generator generator = eustall_generated_name_of(row->name).generator;
+		struct python_search search = { store, EUSTALL_NULL,
+						generator == EUSTALL_GENERATOR_INDUCTOR ||
+							generator == EUSTALL_GENERATOR_ANONYMOUS };
+		if (!search.is_found)
+			EUSTALL_TRY(eustall_store_visit_listing(store, row->id, false,
+								look_for_python, &search));
+		if (search.is_found)
+			eustall_store_run(store, "INSERT INTO temp.triton_labels VALUES (:text)",
+					  EUSTALL_WITH(.text = row->label));
+	}
+	return NULL;
+}
+
+/* They get a piece of their digest, which is the same in every run, and what differs. */
+static void label_builds(struct eustall_store *store)
+{
+	// clang-format off
 	eustall_store_script(
 		store,
 		"UPDATE kernels SET label = label || '#' || digest || iif(traits = '', size, traits) FROM ("
 		" SELECT id AS build,"
 		" substr(identity, 1, iif(count(*) OVER (PARTITION BY label, substr(identity, 1, 4)) > 1, 10, 4)) AS digest,"
-		// clang-format off
-		" ''" IF_DIFFERING("simd_width", "'-simd' || simd_width")
+		" ''" IF_DIFFERING(GROUP, "iif(" IS_TRITON ", '-warps', '-group') || (" GROUP ")")
+		IF_DIFFERING("simd_width", "'-simd' || simd_width")
 		IF_DIFFERING("registers", "'-grf' || registers")
 		IF_DIFFERING("local_memory_bytes", "'-slm' || local_memory_bytes")
 		IF_DIFFERING("spill_bytes", "'-spill' || spill_bytes") " AS traits,"
 		" ''" IF_DIFFERING("size_bytes", "'-' || size_bytes || 'B'") " AS size"
-											       // clang-format on
-											       " FROM kernels WHERE label IN (SELECT label FROM kernels GROUP BY 1 HAVING count(*) > 1)"
-											       " WINDOW namesakes AS (PARTITION BY label)) WHERE id = build");
+		" FROM kernels WHERE label IN (SELECT label FROM kernels GROUP BY 1 HAVING count(*) > 1)"
+		" WINDOW namesakes AS (PARTITION BY label)) WHERE id = build");
+	// clang-format on
+}
+
+struct eustall_error *eustall_store_label_kernels(struct eustall_store *store)
+{
+	eustall_store_script(store, "UPDATE kernels SET label = ifnull(title, short_name)");
+	EUSTALL_TRY(eustall_store_label_variants(store));
+	label_regions(store);
+	EUSTALL_TRY(find_triton_labels(store));
+	label_builds(store);
+	return NULL;
 }
 
 /* Equality too, because names hold the brackets that are special in a glob. */
@@ -121,25 +144,63 @@ static bool matches_part(const char *glob, const char *name)
 	return false;
 }
 
-/* A label that told a build from its namesakes still means it where they are gone. */
-static bool matches_build(const char *glob, const struct eustall_kernel_row *kernel)
+static bool is_name_of(struct eustall_chars text, const struct eustall_kernel_row *kernel)
 {
-	size_t size = kernel->label ? strlen(kernel->label) : 0;
-	if (!size || !kernel->identity || strncmp(glob, kernel->label, size) != 0 ||
-	    glob[size] != '#')
-		return false;
-	size_t digits = strcspn(glob + size + 1, "-");
-	return digits && strncmp(glob + size + 1, kernel->identity, digits) == 0;
+	return (kernel->label && eustall_chars_is(text, kernel->label)) ||
+	       (kernel->title && eustall_chars_is(text, kernel->title)) ||
+	       (kernel->short_name && eustall_chars_is(text, kernel->short_name));
+}
+
+/* Removes the last "#" and what follows, and gives the digits of that. */
+static struct eustall_chars drop_digest(struct eustall_chars *label)
+{
+	return eustall_chars_before(eustall_chars_drop_after(label, '#'), "-");
+}
+
+/* What a label says of a variant depends on the others, but how it starts and its hash do not. */
+static bool means_variant(struct eustall_chars label, const struct eustall_kernel_row *kernel)
+{
+	struct eustall_chars hash = drop_digest(&label), start = eustall_chars_name(&label);
+	return eustall_chars_size(hash) == NAME_HASH_DIGITS && kernel->name &&
+	       memmem(kernel->name, strlen(kernel->name), start.start, eustall_chars_size(start)) &&
+	       memcmp(eustall_digest_of(kernel->name, strlen(kernel->name)).hex, hash.start,
+		      NAME_HASH_DIGITS) == 0;
+}
+
+/* A label that told a kernel from its namesakes still means it in a run that has other ones. */
+static bool matches_namesake(const char *glob, const struct eustall_kernel_row *kernel)
+{
+	struct eustall_chars label = eustall_chars_of(glob), rest = label;
+	struct eustall_chars digits = drop_digest(&rest);
+	bool is_its_build =
+		eustall_chars_size(digits) && kernel->identity &&
+		strncmp(digits.start, kernel->identity, eustall_chars_size(digits)) == 0;
+	return means_variant(label, kernel) ||
+	       (is_its_build && (is_name_of(rest, kernel) || means_variant(rest, kernel)));
+}
+
+/* As a narrow table shows a label, with dots for its middle. */
+static bool matches_ends(const char *glob, const char *label)
+{
+	for (const char *dots = glob; label && (dots = strstr(dots, "...")); dots++) {
+		size_t head = (size_t)(dots - glob);
+		if ((head || dots[3]) && strncmp(label, glob, head) == 0 &&
+		    eustall_chars_ends(eustall_chars_of(label + head), dots + 3))
+			return true;
+	}
+	return false;
 }
 
 bool eustall_kernel_matches(const char *glob, const struct eustall_kernel_row *kernel,
 			    bool only_whole)
 {
-	return matches_whole(glob, kernel->symbol) || matches_whole(glob, kernel->name) ||
-	       matches_whole(glob, kernel->short_name) || matches_whole(glob, kernel->label) ||
-	       matches_build(glob, kernel) ||
-	       (!only_whole &&
-		(matches_part(glob, kernel->label) || matches_part(glob, kernel->short_name)));
+	if (matches_whole(glob, kernel->symbol) || matches_whole(glob, kernel->name) ||
+	    matches_whole(glob, kernel->short_name) || matches_whole(glob, kernel->label) ||
+	    matches_namesake(glob, kernel))
+		return true;
+	return !only_whole &&
+	       (matches_part(glob, kernel->label) || matches_part(glob, kernel->short_name) ||
+		matches_ends(glob, kernel->label));
 }
 
 bool eustall_store_kernel_may_match(struct eustall_store *store, int64_t kernel, const char *glob)
@@ -219,7 +280,7 @@ void eustall_store_match_kernels(struct eustall_store *store, const char *glob, 
 		note_miss(store, glob);
 	const struct eustall_kernel_row *launched EUSTALL_AUTO(eustall_rows_end) = eustall_store_select(
 		store, eustall_kernel_type(),
-		"SELECT n.*, label FROM launched_kernels AS n LEFT JOIN kernels USING (identity)",
+		"SELECT n.*, title, label FROM launched_kernels AS n LEFT JOIN kernels USING (identity)",
 		NULL);
 	while (eustall_rows_next(launched))
 		if (!eustall_kernel_matches(glob, launched, is_label))

@@ -447,7 +447,7 @@ static struct eustall_error *choose_samples(struct sealing *sealing,
 	if (store->has_lost_samples)
 		remove_remains(sealing);
 	eustall_store_identify_builds(store);
-	eustall_store_label_kernels(store);
+	EUSTALL_TRY(eustall_store_label_kernels(store));
 	if (selection->kernel_glob)
 		EUSTALL_TRY(apply_filter(sealing, selection->kernel_glob));
 	eustall_store_set_apart(store, sealing->detail->is_saved);

@@ -33,7 +33,7 @@ int64_t eustall_store_add_kernel(struct eustall_store *store,
 		eustall_store_run_on(
 			store,
 			"UPDATE main.kernels SET " EUSTALL_QUANTITIES(
-				FILL_IN) "has_code = has_code WHERE identity = :identity",
+				FILL_IN) "title = ifnull(title, :title) WHERE identity = :identity",
 			eustall_kernel_type(), &row);
 	return add_unless_found(store, found, "kernels", eustall_kernel_type(), &row);
 }

@@ -289,6 +289,8 @@ static struct eustall_error *add_frames(struct search *search, struct position p
 		const struct scope *scope = &search->scopes.items[position.scope];
 		struct eustall_frame frame = { scope->function, position.file, position.line,
 					       position.column };
+		frame.is_stray =
+			position.file == scope->own_file && position.line < scope->own_line;
 		EUSTALL_TRY(EUSTALL_APPEND(&listing->frames, frame));
 		instruction->frame_count++;
 		position = (struct position){ scope->caller, scope->call_file, scope->call_line,

@@ -14,5 +14,9 @@ struct eustall_boundary {
 };
 
 bool eustall_path_has_part(const char *path, const char *part);
-/** @param boundary May be NULL. */
+/** Whether it is a file of a compiler, or of one of the libraries that are known by name. */
+bool eustall_path_is_framework(const char *path);
+/** For the source of GPU code. `boundary` may be NULL. */
 bool eustall_path_is_library(const struct eustall_boundary *boundary, const char *path);
+/** For the frames of CPU stacks, in which an installed package's Python is a library's too. */
+bool eustall_caller_is_library(const struct eustall_boundary *boundary, const char *path);

@@ -37,6 +37,8 @@ struct eustall_frame {
 	/** 0 if unknown. In an outer frame, the line of the inlined call. */
 	uint32_t line;
 	uint32_t column;
+	/** The line comes before its function begins, so it is that of a call which was lost. */
+	bool is_stray;
 };
 
 struct eustall_listed_instruction {

@@ -85,31 +85,37 @@ static struct eustall_error *demangle(const char *symbol, struct eustall_buffer 
 	return eustall_buffer_check(name);
 }
 
-static struct eustall_error *shorten_region(struct eustall_chars stem, char **ret)
+struct eustall_error *eustall_name_demangle(struct eustall_chars symbol, char **ret)
 {
 	struct eustall_buffer demangled EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
-	char *symbol EUSTALL_AUTO(free) = strndup(stem.start, eustall_chars_size(stem));
-	if (!symbol)
+	char *copy EUSTALL_AUTO(free) = strndup(symbol.start, eustall_chars_size(symbol));
+	if (!copy)
 		return eustall_error_nomem();
-	if (strncmp(symbol, "_Z", 2) == 0 && strlen(symbol) <= MAX_SYMBOL_BYTES)
-		EUSTALL_TRY(demangle(symbol, &demangled));
-	return eustall_name_of_region(demangled.size ? (const char *)demangled.data : symbol, ret);
+	if (eustall_chars_starts(symbol, "_Z") && eustall_chars_size(symbol) <= MAX_SYMBOL_BYTES)
+		EUSTALL_TRY(demangle(copy, &demangled));
+	struct eustall_chars text =
+		eustall_chars_of(demangled.size ? (const char *)demangled.data : copy);
+	/* SYCL names a kernel after its type. */
+	eustall_chars_skip(&text, "typeinfo name for ");
+	/* It marks a type that is local to a file with a hash, which changes with each build. */
+	if (demangled.size && eustall_chars_starts(symbol, "_ZTSU"))
+		text = eustall_chars_before(text, " cuid_");
+	*ret = strndup(text.start, eustall_chars_size(text));
+	return *ret ? NULL : eustall_error_nomem();
+}
+
+static struct eustall_error *shorten_region(struct eustall_chars stem, char **ret)
+{
+	char *function EUSTALL_AUTO(free) = NULL;
+	EUSTALL_TRY(eustall_name_demangle(stem, &function));
+	return eustall_name_of_region(function, !eustall_chars_starts(stem, "_Z"), ret);
 }
 
 struct eustall_error *eustall_function_init(struct eustall_function *function, const char *symbol)
 {
 	*function = (struct eustall_function){ 0 };
-	struct eustall_buffer demangled EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
-	if (strncmp(symbol, "_Z", 2) == 0 && strlen(symbol) <= MAX_SYMBOL_BYTES)
-		EUSTALL_TRY(demangle(symbol, &demangled));
-
-	struct eustall_chars text =
-		eustall_chars_of(demangled.size ? (const char *)demangled.data : symbol);
-	/* SYCL names a kernel after its type. */
-	eustall_chars_skip(&text, "typeinfo name for ");
-	char *name EUSTALL_AUTO(free) = strdup(text.start);
-	if (!name)
-		return eustall_error_nomem();
+	char *name EUSTALL_AUTO(free) = NULL;
+	EUSTALL_TRY(eustall_name_demangle(eustall_chars_of(symbol), &name));
 	struct eustall_generated_name generated = eustall_generated_name_of(name);
 	EUSTALL_TRY(generated.generator == EUSTALL_GENERATOR_OPENMP
 			    ? shorten_region(generated.stem, &function->short_name)

@@ -8,16 +8,17 @@
 
 #include "base/chars.h"
 #include "base/digest.h"
+#include "symbols/body.h"
 #include "symbols/names.h"
-
-#define MAX_NESTING 16
+#include "symbols/type_name.h"
 
 static const char library_namespaces[] =
 	" sycl cl _V1 ext oneapi intel experimental detail std __1 __cxx11 Kokkos Impl"
-	" Experimental at native xpu c10 impl memory dpl __par_backend_hetero __internal RAJA ";
+	" Experimental at native xpu c10 impl memory dpl __par_backend_hetero __internal RAJA"
+	" templates ";
 
-static const char plain_types[] = " bool char short int long float double unsigned signed void"
-				  " const true false _Float16 half decltype ";
+/* PyTorch has these outside its namespaces. */
+static const char library_types[] = " OffsetCalculator TrivialOffsetCalculator ";
 
 struct text {
 	char bytes[4 * EUSTALL_SHORT_NAME_BYTES];
@@ -36,45 +37,6 @@ static void put_chars(struct text *text, struct eustall_chars chars)
 static void put(struct text *text, const char *string)
 {
 	put_chars(text, eustall_chars_of(string));
-}
-
-static bool opens(int character)
-{
-	return character == '<' || character == '(' || character == '{' || character == '[';
-}
-
-static bool closes(int character)
-{
-	return character == '>' || character == ')' || character == '}' || character == ']';
-}
-
-/* Consumes the bracket in front with all up to its partner, and gives what is between them. */
-static struct eustall_chars take_group(struct eustall_chars *chars)
-{
-	const char *inside = chars->start + 1;
-	size_t depth = 0;
-	while (chars->start < chars->end) {
-		char character = *chars->start++;
-		if (opens(character))
-			depth++;
-		else if (closes(character) && --depth == 0)
-			return (struct eustall_chars){ inside, chars->start - 1 };
-	}
-	return (struct eustall_chars){ inside, chars->end };
-}
-
-static struct eustall_chars take_argument(struct eustall_chars *arguments)
-{
-	struct eustall_chars argument = *arguments;
-	while (arguments->start < arguments->end && *arguments->start != ',') {
-		if (opens(*arguments->start))
-			take_group(arguments);
-		else
-			arguments->start++;
-	}
-	argument.end = arguments->start;
-	eustall_chars_skip(arguments, ",");
-	return eustall_chars_trim(argument);
 }
 
 static bool skip_library_namespaces(struct eustall_chars *chars)
@@ -105,7 +67,9 @@ static void render_arguments(struct eustall_chars arguments, int depth, struct t
 {
 	put(text, depth ? "<" : "<...");
 	while (depth && arguments.start < arguments.end) {
-		render(without_namespaces(take_argument(&arguments)), depth - 1, text);
+		struct eustall_chars argument = eustall_take_argument(&arguments);
+		eustall_take_address(&argument);
+		render(without_namespaces(argument), depth - 1, text);
 		if (arguments.start < arguments.end)
 			put(text, ",");
 	}
@@ -130,11 +94,11 @@ static void render(struct eustall_chars chars, int depth, struct text *text)
 		    eustall_chars_skip(&chars, "::operator()"))
 			continue;
 		if (*chars.start == '<') {
-			render_arguments(take_group(&chars), depth, text);
+			render_arguments(eustall_take_group(&chars), depth, text);
 		} else if (*chars.start == '{') {
-			render_closure(take_group(&chars), text);
-		} else if (opens(*chars.start)) {
-			take_group(&chars);
+			render_closure(eustall_take_group(&chars), text);
+		} else if (eustall_opens_group(*chars.start)) {
+			eustall_take_group(&chars);
 			eustall_chars_skip(&chars, " const");
 		} else {
 			struct eustall_chars piece = eustall_chars_name(&chars);
@@ -152,14 +116,13 @@ static bool find_subject(struct eustall_chars type, int nesting, struct eustall_
 	bool in_library = skip_library_namespaces(&rest);
 	eustall_chars_skip(&rest, "(anonymous namespace)::");
 	struct eustall_chars name = eustall_chars_name(&rest);
-	if (name.start == name.end || isdigit((unsigned char)*name.start) ||
-	    eustall_chars_among(name, plain_types))
+	if (eustall_is_plain_word(name) || eustall_chars_among(name, library_types))
 		return false;
 
-	if (in_library && nesting < MAX_NESTING && eustall_chars_peek(rest) == '<') {
-		struct eustall_chars arguments = take_group(&rest);
+	if (in_library && nesting < EUSTALL_MAX_TYPE_NESTING && eustall_chars_peek(rest) == '<') {
+		struct eustall_chars arguments = eustall_take_group(&rest);
 		while (arguments.start < arguments.end) {
-			if (find_subject(take_argument(&arguments), nesting + 1, ret))
+			if (find_subject(eustall_take_argument(&arguments), nesting + 1, ret))
 				return true;
 		}
 	}
@@ -168,14 +131,24 @@ static bool find_subject(struct eustall_chars type, int nesting, struct eustall_
 	       eustall_chars_find(rest, "{lambda");
 }
 
+/* The first template of a name. */
+static struct eustall_chars find_wrapper(struct eustall_chars name)
+{
+	struct eustall_scope scope = eustall_take_scope(&name);
+	while (!eustall_chars_size(scope.arguments) && eustall_chars_size(name))
+		scope = eustall_take_scope(&name);
+	return scope.name;
+}
+
 static void render_to_fit(struct eustall_chars name, struct text *text)
 {
-	render(name, MAX_NESTING, text);
-	struct eustall_chars subject;
-	bool wrapped = find_subject(name, 0, &subject) && subject.start != name.start;
-	struct eustall_chars outer = name;
-	skip_library_namespaces(&outer);
-	struct eustall_chars wrapper = eustall_chars_name(&outer);
+	render(name, EUSTALL_MAX_TYPE_NESTING, text);
+	if (text->size <= EUSTALL_SHORT_NAME_BYTES)
+		return;
+	struct eustall_body body = eustall_body_of(name.start);
+	struct eustall_chars subject = body.type, wrapper = find_wrapper(name);
+	bool wrapped =
+		(body.kind || find_subject(name, 0, &subject)) && subject.start != name.start;
 	/* Kokkos begins all its wrappers alike. */
 	eustall_chars_skip(&wrapper, "FunctorWrapper");
 
@@ -198,25 +171,9 @@ static void render_to_fit(struct eustall_chars name, struct text *text)
 	}
 }
 
-/* A template function's name starts with the type that it returns. */
-static struct eustall_chars without_return_type(struct eustall_chars name)
-{
-	for (struct eustall_chars rest = name; rest.start < rest.end;) {
-		if (eustall_chars_starts(rest, "operator") ||
-		    (*rest.start == '(' && rest.start > name.start && rest.start[-1] != ':' &&
-		     rest.start[-1] != ' '))
-			return name;
-		if (opens(*rest.start))
-			take_group(&rest);
-		else if (*rest.start++ == ' ' && eustall_chars_find(rest, "("))
-			name = rest;
-	}
-	return name;
-}
-
 struct eustall_error *eustall_name_of_call(const char *name, char **ret)
 {
-	struct eustall_chars rest = without_return_type(eustall_chars_of(name));
+	struct eustall_chars rest = eustall_without_return_type(eustall_chars_of(name));
 	struct text text = { 0 };
 	/* Unlike a kernel's, this name keeps the namespace that says whose function it is. */
 	const char *start = rest.start;
@@ -233,42 +190,24 @@ struct eustall_error *eustall_name_of_call(const char *name, char **ret)
 	return *ret ? NULL : eustall_error_nomem();
 }
 
-/* The whole qualified name that ends at `end`. */
-static struct eustall_chars name_before(const char *start, const char *end)
+/* Empty unless it fits. */
+static struct eustall_short_text short_text_of(const struct text *text)
 {
-	struct eustall_chars name = { start, end };
-	eustall_chars_drop(&name, " const");
-	size_t depth = 0;
-	for (name.start = name.end; name.start > start; name.start--) {
-		char character = name.start[-1];
-		if (!depth && (opens(character) || character == ',' || character == ' '))
-			break;
-		depth += closes(character);
-		depth -= opens(character);
-	}
-	return name;
+	struct eustall_short_text result = { "" };
+	if (text->size <= EUSTALL_SHORT_NAME_BYTES)
+		memcpy(result.text, text->bytes, text->size);
+	return result;
 }
 
-struct eustall_error *eustall_name_of_lambda_owner(const char *name, char **ret)
+struct eustall_short_text eustall_name_abridge(struct eustall_chars name)
 {
-	*ret = NULL;
-	const char *mark = name;
-	for (int i = 0; i < 4 * MAX_NESTING && *mark && (mark = strstr(mark + 1, "::{lambda"));
-	     i++) {
-		struct eustall_chars owner = name_before(name, mark), rest = owner;
-		if (skip_library_namespaces(&rest))
-			continue;
-		for (int depth = 1; depth >= 0; depth--) {
-			struct text text = { 0 };
-			render(owner, depth, &text);
-			if (text.size && text.size <= EUSTALL_SHORT_NAME_BYTES)
-				return (*ret = strndup(text.bytes, text.size))
-					       ? NULL
-					       : eustall_error_nomem();
-		}
-		break;
+	struct text text = { 0 };
+	for (int depth = 2; depth >= -1 && (depth == 2 || text.size > EUSTALL_SHORT_NAME_BYTES);
+	     depth--) {
+		text.size = 0;
+		render(depth < 0 ? without_namespaces(name) : name, EUSTALL_MAX(depth, 0), &text);
 	}
-	return NULL;
+	return short_text_of(&text);
 }
 
 bool eustall_name_is_rounded(const char *name)
@@ -279,16 +218,7 @@ bool eustall_name_is_rounded(const char *name)
 				   " RoundedRangeKernel __pf_kernel_wrapper ");
 }
 
-const char *eustall_name_of_local_class(const char *name)
-{
-	const char *colon = strrchr(name, ':');
-	struct eustall_chars rest = eustall_chars_of(colon ? colon + 1 : "");
-	size_t size = eustall_chars_size(eustall_chars_name(&rest));
-	return size && size <= EUSTALL_SHORT_NAME_BYTES && !eustall_chars_size(rest) ? colon + 1
-										     : NULL;
-}
-
-struct eustall_error *eustall_name_of_rounded(const char *name, char **ret)
+struct eustall_short_text eustall_name_of_rounded(const char *name)
 {
 	struct eustall_chars subject;
 	struct text text = { 0 };
@@ -299,11 +229,7 @@ struct eustall_error *eustall_name_of_rounded(const char *name, char **ret)
 		else
 			render(subject, 2, &text);
 	}
-	*ret = NULL;
-	if (!text.size || text.size > EUSTALL_SHORT_NAME_BYTES)
-		return NULL;
-	*ret = strndup(text.bytes, text.size);
-	return *ret ? NULL : eustall_error_nomem();
+	return short_text_of(&text);
 }
 
 static bool continues_character(char byte)
@@ -315,13 +241,13 @@ struct eustall_error *eustall_name_shorten(const char *name, char **ret)
 {
 	struct eustall_chars whole = eustall_chars_of(name);
 	if (eustall_chars_size(whole) <= EUSTALL_SHORT_NAME_BYTES) {
-		*ret = strdup(without_return_type(whole).start);
+		*ret = strdup(eustall_without_return_type(whole).start);
 		return *ret ? NULL : eustall_error_nomem();
 	}
 
 	struct eustall_digest digest = eustall_digest_of(name, eustall_chars_size(whole));
 	struct text text = { 0 };
-	render_to_fit(without_return_type(whole), &text);
+	render_to_fit(eustall_without_return_type(whole), &text);
 
 	size_t size = EUSTALL_MIN(text.size, sizeof(text.bytes));
 	size_t head = size;
@@ -342,16 +268,18 @@ struct eustall_error *eustall_name_shorten(const char *name, char **ret)
 	return NULL;
 }
 
-struct eustall_error *eustall_name_of_region(const char *function, char **ret)
+struct eustall_error *eustall_name_of_region(const char *function, bool may_be_fortran, char **ret)
 {
 	char *call EUSTALL_AUTO(free) = NULL;
 	EUSTALL_TRY(eustall_name_of_call(function, &call));
-	/* ifx ends a procedure in "_", and puts its module and "_mp_" before it. */
-	char *mark = strstr(call, "_mp_"), *last = call + strlen(call) - 1;
-	if (mark && mark > call && last > mark + 4 && *last == '_') {
+	/* ifx ends a procedure in "_", and joins its module or its program to it. */
+	char *mark = strstr(call, "_mp_") ?: strstr(call, "_IP_"), *last = call + strlen(call) - 1;
+	if (may_be_fortran && last > call && *last == '_' && last[-1] != '_') {
 		*last = '\0';
-		mark[0] = mark[1] = ':';
-		memmove(mark + 2, mark + 4, strlen(mark + 4) + 1);
+		if (mark && mark > call && last > mark + 4) {
+			mark[0] = mark[1] = ':';
+			memmove(mark + 2, mark + 4, strlen(mark + 4) + 1);
+		}
 	}
 	return eustall_name_shorten(call, ret);
 }
