@@ -17,6 +17,7 @@ enum pass {
 	PASS_LIVE_REGISTERS,
 	PASS_PLAN,
 	PASS_CONTRIBUTIONS,
+	PASS_DESCRIPTOR_USES,
 };
 
 struct eustall_program {
@@ -34,6 +35,7 @@ struct eustall_program {
 	struct eustall_slice slice;
 	struct eustall_plan plan;
 	struct eustall_contribution *contributions;
+	struct eustall_descriptor_use *descriptor_uses;
 	struct eustall_replay replay;
 };
 
@@ -127,16 +129,33 @@ static struct eustall_error *run_plan(struct eustall_program *program)
 	return eustall_make_plan(&program->plan);
 }
 
+static struct eustall_error *find_flow(struct eustall_program *program, struct eustall_flow *flow)
+{
+	struct eustall_uses uses EUSTALL_CLEANUP(eustall_uses_deinit) = { program->slice.spills };
+	EUSTALL_TRY(eustall_find_uses(&program->code, &program->indirections, &uses));
+	return eustall_find_flow(&program->code, &program->blocks, &uses, flow);
+}
+
 static struct eustall_error *run_contributions(struct eustall_program *program)
 {
 	program->contributions = calloc(program->code.count + 1, sizeof(*program->contributions));
 	if (!program->contributions)
 		return eustall_error_nomem();
-	struct eustall_uses uses EUSTALL_CLEANUP(eustall_uses_deinit) = { program->slice.spills };
 	struct eustall_flow flow EUSTALL_CLEANUP(eustall_flow_deinit) = { 0 };
-	EUSTALL_TRY(eustall_find_uses(&program->code, &program->indirections, &uses));
-	EUSTALL_TRY(eustall_find_flow(&program->code, &program->blocks, &uses, &flow));
+	EUSTALL_TRY(find_flow(program, &flow));
 	return eustall_find_contributions(&program->plan, &flow, program->contributions);
+}
+
+static struct eustall_error *run_descriptor_uses(struct eustall_program *program)
+{
+	program->descriptor_uses =
+		calloc(program->code.count + 1, sizeof(*program->descriptor_uses));
+	if (!program->descriptor_uses)
+		return eustall_error_nomem();
+	struct eustall_flow flow EUSTALL_CLEANUP(eustall_flow_deinit) = { 0 };
+	EUSTALL_TRY(find_flow(program, &flow));
+	return eustall_find_descriptor_uses(&program->code, program->roles, &flow,
+					    program->descriptor_uses);
 }
 
 /* A pass needs only passes before it. */
@@ -153,6 +172,7 @@ static const struct {
 	[PASS_LIVE_REGISTERS] = { run_live_registers, 1 << PASS_RECTANGLES },
 	[PASS_PLAN] = { run_plan, 1 << PASS_LOOPS | 1 << PASS_RECTANGLES },
 	[PASS_CONTRIBUTIONS] = { run_contributions, 1 << PASS_PLAN },
+	[PASS_DESCRIPTOR_USES] = { run_descriptor_uses, 1 << PASS_ROLES | 1 << PASS_PLAN },
 };
 
 static struct eustall_error *require(struct eustall_program *program, enum pass pass)
@@ -198,6 +218,7 @@ void eustall_program_destroy(struct eustall_program *program)
 	eustall_slice_deinit(&program->slice);
 	eustall_plan_deinit(&program->plan);
 	free(program->contributions);
+	free(program->descriptor_uses);
 	free(program->replay.accesses);
 	free(program->replay.loops);
 	free(program);
@@ -256,6 +277,14 @@ struct eustall_error *eustall_program_contributions(struct eustall_program *prog
 {
 	EUSTALL_TRY(require(program, PASS_CONTRIBUTIONS));
 	*ret = program->contributions;
+	return NULL;
+}
+
+struct eustall_error *eustall_program_descriptor_uses(struct eustall_program *program,
+						      const struct eustall_descriptor_use **ret)
+{
+	EUSTALL_TRY(require(program, PASS_DESCRIPTOR_USES));
+	*ret = program->descriptor_uses;
 	return NULL;
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "gpu/payload.h"
+#include "isa/descriptors.h"
 #include "isa/loops.h"
 #include "isa/purposes.h"
 #include "isa/rectangles.h"
@@ -47,6 +48,9 @@ struct eustall_error *eustall_program_live_registers(struct eustall_program *pro
 /** The program must be whole. */
 struct eustall_error *eustall_program_contributions(struct eustall_program *program,
 						    const struct eustall_contribution **ret);
+/** The program must be whole, and from Fortran. */
+struct eustall_error *eustall_program_descriptor_uses(struct eustall_program *program,
+						      const struct eustall_descriptor_use **ret);
 
 /** This is the slow one. Each call replaces the last result. The program must be whole. */
 struct eustall_error *eustall_program_replay(struct eustall_program *program,

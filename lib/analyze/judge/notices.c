@@ -54,6 +54,8 @@ static const struct {
 	  "$1 was edited, and a version of it is not at hand, so it is compared as a whole. To compare its lines, record with --embed-source, or keep a copy beneath --source-dir." },
 	{ "lines_damaged",
 	  "Some kernels have no source lines: their module's debug information is damaged." },
+	{ "lines_distrusted",
+	  "Some instructions are shown without a line, because the compiler gave them a wrong one or lost the call that they belong to. That is usual for matrix multiplies and block loads; see eustall-symbols(7)." },
 	{ "lines_generated",
 	  "Some kernels have no source lines, because a library such as oneDNN generated them as machine code." },
 	{ "lines_missing",

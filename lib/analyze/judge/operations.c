@@ -126,6 +126,9 @@ static struct eustall_phrase describe_pattern(enum eustall_class class,
 	case EUSTALL_PATTERN_UNKNOWN:
 		break;
 	}
+	if (operation->follows_descriptor && access->obstacle == EUSTALL_OBSTACLE_DATA)
+		return eustall_phrase(
+			"has a stride that comes from the array's descriptor, whose value is not known");
 	return eustall_phrase("has an unknown pattern, because %s",
 			      eustall_obstacles[access->obstacle].reason);
 }
@@ -192,6 +195,9 @@ struct eustall_phrase eustall_phrase_access(enum eustall_class class,
 	const struct eustall_access *access = &operation->access;
 	if (!operation->has_access)
 		return eustall_phrase("%s", "");
+	if (operation->reads_descriptor)
+		return eustall_phrase(
+			"reads an array's descriptor (its address, bounds or strides), not its elements");
 	struct eustall_phrase text = describe_pattern(class, operation),
 			      items = eustall_phrase_items(access->active_items,
 							   access->group_items, "it");
@@ -227,6 +233,8 @@ struct eustall_phrase eustall_phrase_operation(enum eustall_class class,
 	const struct eustall_rectangle *block = &operation->block;
 	struct eustall_phrase text =
 		eustall_phrase("%s", eustall_or_empty(eustall_view_class_name(class)));
+	if (operation->reads_descriptor)
+		return eustall_phrase("%s, array descriptor", text.text);
 	if (block->rows)
 		eustall_phrase_append(&text, ", %dx%dx%d", block->width, block->rows,
 				      block->blocks);

@@ -342,9 +342,10 @@ static void copy_notices(struct merge *merge)
 		merge, notice, row,
 		merge->version == 1
 			? "SELECT * FROM input.notices"
-			/* Those about options were true only of the command that saved it. */
-			: WITH_APART(merge, "SELECT *", "owned_notices",
-				     "WHERE ifnull(kind, '') NOT GLOB 'unused_*'"),
+			/* These were true only of the command that saved it, or are found anew. */
+			: WITH_APART(
+				  merge, "SELECT *", "owned_notices",
+				  "WHERE ifnull(kind, '') NOT GLOB 'unused_*' AND kind IS NOT 'lines_distrusted'"),
 		NULL) {
 		if (!row.detail) {
 			row.detail = eustall_or_empty(row.text);

@@ -215,6 +215,21 @@ static struct eustall_error *add_summaries(const struct explanation *explanation
 				      explanation->replay ? explanation->replay->loops : NULL);
 }
 
+static struct eustall_error *mark_descriptors(const struct explanation *explanation)
+{
+	const struct eustall_descriptor_use *uses;
+	EUSTALL_TRY(eustall_program_descriptor_uses(explanation->program, &uses));
+	for (uint32_t i = 0; i < explanation->count; i++) {
+		if (!uses[i].reads && !uses[i].follows)
+			continue;
+		struct eustall_view_operation *operation =
+			&explanation->view->operations.items[place_of(explanation, i)->operation];
+		operation->reads_descriptor = uses[i].reads;
+		operation->follows_descriptor = uses[i].follows;
+	}
+	return NULL;
+}
+
 struct eustall_error *eustall_view_explain(struct eustall_view_draft *draft)
 {
 	bool has_code = draft->view->has_text && draft->view->kernel.has_code;
@@ -245,6 +260,8 @@ struct eustall_error *eustall_view_explain(struct eustall_view_draft *draft)
 		explain_given_waits(&explanation);
 		return NULL;
 	}
+	if (draft->view->origin == EUSTALL_ORIGIN_FORTRAN)
+		EUSTALL_TRY(mark_descriptors(&explanation));
 	if (draft->is_summarized)
 		EUSTALL_TRY(add_summaries(&explanation));
 	EUSTALL_TRY(add_waits(&explanation));

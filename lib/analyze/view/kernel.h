@@ -90,6 +90,8 @@ struct eustall_view_operation {
 	bool is_block;
 	/** It loads the bounds, strides or address of a Fortran array, and none of its elements. */
 	bool reads_descriptor;
+	/** Its address comes from such loads, and from no others. */
+	bool follows_descriptor;
 	/** The column of its site may be that of another access. */
 	bool shares_column;
 	enum eustall_feed feeds;

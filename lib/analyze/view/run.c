@@ -5,6 +5,7 @@
 
 #include "base/threads.h"
 #include "store/run.h"
+#include "store/write.h"
 #include "view/steps.h"
 
 /* A replay takes long, so it is for the first kernels and for those of some weight. */
@@ -163,6 +164,11 @@ static struct eustall_error *analyze_batch(struct batch *batch)
 static struct eustall_error *keep_view(struct making *making, const struct eustall_view_plan *plan,
 				       struct eustall_kernel_view *view)
 {
+	if (eustall_view_lacks_many_sites(view))
+		eustall_store_add_notice(making->run->store,
+					 &(struct eustall_notice_row){ "", "lines_distrusted",
+								       EUSTALL_NULL,
+								       view->kernel.id, "" });
 	if (making->saves)
 		eustall_view_save(view, making->run->store);
 	return plan->view && !plan->stays_whole ? eustall_view_trim(view, &making->run->texts)

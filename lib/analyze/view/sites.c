@@ -1,6 +1,11 @@
 /* Which of an instruction's positions reports speak of, and when none is to be trusted. */
 #include "view/steps.h"
 
+/* Of a 2D block, at the start of a register. */
+#define DESCRIPTION_BYTES 32
+/* Of a kernel's samples. */
+#define NOTABLE_SHARE 0.05
+
 static bool is_own_code(const struct eustall_view_frame *frame)
 {
 	return frame->file->path && !frame->file->is_library;
@@ -43,6 +48,27 @@ static bool moves_block(const struct eustall_message *message)
 		message->value_bytes * message->components >= EUSTALL_CACHE_LINE_BYTES / 2);
 }
 
+static bool is_misplaced(const struct eustall_instruction *instruction)
+{
+	return instruction->class == EUSTALL_CLASS_MATRIX ||
+	       (eustall_class_has_access(instruction->class) && moves_block(&instruction->message));
+}
+
+static size_t register_at(uint16_t place)
+{
+	return EUSTALL_MIN(place / EUSTALL_REGISTER_BYTES, EUSTALL_ACCUMULATORS);
+}
+
+/* The compiler makes these from the same call as the 2D message that they describe. */
+static bool writes_description(const struct eustall_instruction *instruction, const bool *describes)
+{
+	const struct eustall_operand *target = &instruction->target;
+	return instruction->class == EUSTALL_CLASS_ARITHMETIC && instruction->ignores_mask &&
+	       target->kind == EUSTALL_OPERAND_REGISTER && target->place < EUSTALL_GENERAL_BYTES &&
+	       target->place % EUSTALL_REGISTER_BYTES < DESCRIPTION_BYTES &&
+	       describes[register_at(target->place)];
+}
+
 void eustall_view_distrust_lines(struct eustall_kernel_view *view,
 				 const struct eustall_instruction *code,
 				 const struct eustall_role *roles, const uint32_t *places,
@@ -50,17 +76,29 @@ void eustall_view_distrust_lines(struct eustall_kernel_view *view,
 {
 	if (!eustall_origin_misplaces(view->origin))
 		return;
-	bool is_misplaced = false;
+	bool describes[EUSTALL_ACCUMULATORS + 1] = { false };
+	for (uint32_t i = 0; i < count; i++)
+		if (eustall_class_has_access(code[i].class) &&
+		    code[i].message.layout == EUSTALL_LAYOUT_RECTANGLE)
+			describes[register_at(code[i].message.address.place)] = true;
+	bool is_wrong = false;
 	for (uint32_t i = count; i-- > 0;) {
-		enum eustall_class class = roles[i].class;
 		/* A wait is put before the instruction that needs it, and shares its position. */
 		if (!roles[i].only_waits)
-			is_misplaced =
-				class == EUSTALL_CLASS_MATRIX ||
-				(eustall_class_has_access(class) && moves_block(&code[i].message));
-		if (is_misplaced)
-			view->places.items[places[i]].site_depth = EUSTALL_NO_SITE;
+			is_wrong =
+				is_misplaced(&code[i]) || writes_description(&code[i], describes);
+		struct eustall_view_place *place = &view->places.items[places[i]];
+		if (is_wrong && eustall_view_frames(view, place)->line)
+			place->site_depth = EUSTALL_NO_SITE;
 	}
+}
+
+bool eustall_view_lacks_many_sites(const struct eustall_kernel_view *view)
+{
+	int64_t samples = 0;
+	EUSTALL_FOR_EACH_ITEM(place, &view->places)
+		samples += place->site_depth == EUSTALL_NO_SITE ? place->samples : 0;
+	return (double)samples > NOTABLE_SHARE * (double)view->kernel.sums.samples;
 }
 
 /* The accesses that have one column and class. */
@@ -91,12 +129,16 @@ static struct column_key key_of(const struct eustall_kernel_view *view,
 	return (struct column_key){ site.file->id, site.line, site.column, place->class };
 }
 
-/* In Fortran, the columns of a statement's arrays also go to its scalars and descriptors. */
+/*
+ * In Fortran, the columns of a statement's arrays also go to its scalars, to descriptors and to the
+ * tables of intrinsic functions.
+ */
 static bool borrows_column(const struct eustall_kernel_view *view,
 			   const struct eustall_view_operation *operation)
 {
 	return view->origin == EUSTALL_ORIGIN_FORTRAN &&
-	       (operation->access.pattern == EUSTALL_PATTERN_UNIFORM || operation->ignores_mask);
+	       (operation->access.pattern == EUSTALL_PATTERN_UNIFORM || operation->ignores_mask ||
+		operation->access.reads_constants);
 }
 
 static bool are_alike(const struct eustall_view_operation *a,

@@ -38,6 +38,8 @@ void eustall_view_distrust_lines(struct eustall_kernel_view *view,
 				 const struct eustall_instruction *code,
 				 const struct eustall_role *roles, const uint32_t *places,
 				 uint32_t count);
+/** Whether a reader would miss the samples whose lines are not trusted. */
+bool eustall_view_lacks_many_sites(const struct eustall_kernel_view *view);
 /** Once its operations are known. */
 struct eustall_error *eustall_view_distrust_columns(struct eustall_kernel_view *view);
 /** From its names and its listing. */

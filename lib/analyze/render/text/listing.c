@@ -254,7 +254,10 @@ static void put_gap(struct listing *listing)
 		eustall_phrase("... %s more", eustall_phrase_count(listing->skipped_rows).text)
 			.text);
 	eustall_screen_end_line(screen);
-	listing->skipped_rows = listing->skipped_samples = listing->line = listing->file_id = 0;
+	listing->skipped_rows = listing->skipped_samples = 0;
+	/* After a gap, even the lack of a line is said again. */
+	listing->line = listing->view->first_site.line ? EUSTALL_NULL : 0;
+	listing->file_id = 0;
 }
 
 void eustall_listing_loop(struct eustall_screen *screen, const struct eustall_kernel_view *view,
