@@ -174,11 +174,18 @@ def test_sql_gives_the_rows_of_the_reports(folder, layout, options, features):
         assert has_rows(sql, feature), feature
 
 
+def test_sql_gives_the_rows_of_the_reports_where_lines_are_not_trusted():
+    elf = gpu_code.fixture("bmg-dpas").replace(b"dpas.cl", b"dpas.py")
+    sql = assert_sql_agrees(*noisy_traces(elf, "xe2"), "--asm-dir", FIXTURES / "bmg-dpas")
+    assert has_rows(sql, "cause_totals WHERE class = 'matrix' AND line IS NULL")
+    assert has_rows(sql, "instructions WHERE site_depth = -2 AND line = 8")
+
+
 @needs_disassembler
 def test_sql_gives_the_rows_of_the_reports_on_a_sycl_program():
     elf = (shared_data("sycl") / "app-pvc.elf").read_bytes()
     sql = assert_sql_agrees(trace_of(elf, noise(elf, 3)))
-    for feature in WEIGHTED, LIBRARY_CODE, "instructions WHERE site_depth < 0":
+    for feature in WEIGHTED, LIBRARY_CODE, "instructions WHERE site_depth = -1":
         assert has_rows(sql, feature), feature
 
 
