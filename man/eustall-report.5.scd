@@ -160,7 +160,8 @@ full and start with the largest; *--top* cuts each of them.
 	*kernel_id*, *kernel*, *offset*, *function*, *file*, *line*, *instruction*, and
 	*waits_on*, its possible causes, each with *reason*, *offset*, *file*, *line*,
 	*instruction* and *for_sources*. The file and line are the innermost ones, and *site* has
-	the *file*, *line* and *column* in your own code. Code that was loaded at several addresses has the lowest. A
+	the *file*, *line* and *column* in your own code. All are null where the compiler's line is not
+	trusted, as *eustall-symbols*(7) explains. Code that was loaded at several addresses has the lowest. A
 	bare address has a *recording*, since it means nothing in another.
 
 *causes*, *cause_lines*

@@ -113,8 +113,7 @@ source file's name.
 
 Reports use each instruction's _site_, its innermost position in your own code. What a library
 adds around your kernel, such as the tree of a reduction, has no such position. It counts for
-the kernel's first line, and findings say that it is a library's code. With columns, which *-g*
-gives, reports quote the expression that is waited for.
+the kernel's first line, and findings say that it is a library's code.
 
 A library's files are those of the compiler, the C++ library, SYCL, oneDPL, Kokkos with desul and mdspan,
 RAJA, sycl-tla and PyTorch, and all beneath _/usr/include_ or Python's folders of packages. The
@@ -126,6 +125,40 @@ Without line information, samples still get their kernel and offset, and their f
 that has a symbol: stack calls and indirect calls do, subroutines and inlined
 functions do not. Even with it, the compiler gives some instructions
 no line.
+
+## Lines that are not trusted
+
+An instruction whose line is known to be wrong has none in any report, and no site. Its loop
+keeps its line. A load that feeds a matrix multiply is then named by its role, such as _the
+right operand of the multiply_.
+
+- Triton and sycl-tla give multiplies and block loads, stores and prefetches the line of a
+  neighbour. These lose it, and so do the waits just before them and the instructions that
+  describe their blocks. Telling them from the rest takes a disassembler.
+- The compiler can lose your call of a *joint_matrix* or CuTe function. Code in those
+  headers then has no line, rather than the kernel's first.
+
+Elsewhere the compiler now and then gives an access the line of a *for*, an *if* or a barrier
+near it. Reports cannot tell, and name that line, but quote nothing from it.
+
+## Quoted expressions
+
+With columns, which *-g* gives, reports quote the expression that is waited for, if it is
+certainly that access. They quote nothing where accesses of different patterns share a column,
+nor a macro that holds an access, nor from a line of 4 KiB or more.
+
+[[ *Language*
+:[ *What is quoted*
+|  C, C++, OpenCL C
+:  an element, such as _p[i].x_ or a view's _a(i, j)_, or a call whose name says that it loads or stores. For a store the element is the target.
+|  Python
+:  the call, such as _tl.load(p + i)_
+|  Fortran
+:  for a store the target, and for a load the only array that its statement reads. Several of its elements show as _a(...)_.
+
+A Fortran array that is allocatable or of assumed shape has a _descriptor_ in memory, with its
+address, bounds and strides. Reports say which loads read one, and which accesses take their
+stride from it. They do not recognize a descriptor that is reached through another array.
 
 # ORIGINS
 

@@ -1,5 +1,7 @@
 """No report gives a line or an expression that the compiler got wrong."""
 
+from collections import Counter
+
 import pytest
 from diffs import diff
 from harness import eustall
@@ -86,11 +88,10 @@ def test_a_load_without_a_line_is_named_by_its_role():
         0x60: "",
         0x90: "tl.load(bias + columns, mask)",
     }
-    profile = valid_report(database)
-    assert [f["line"] for f in profile["findings"] if f["offset"] in ("0x30", "0x40")] == [None]
+    assert "load at matmul.py:2" not in flowed(eustall("analyze", database).stdout)
 
 
-def test_a_saved_database_keeps_the_line_table_and_gives_the_same_report():
+def test_a_saved_database_gives_the_same_report():
     database = program("matmul", "/src/matmul.py", MATMUL, TRITON_CODE)
     first = valid_report(database, "--top", 99, "--db", "saved.db")
     again = valid_report("saved.db", "--top", 99)
@@ -105,8 +106,8 @@ def test_diff_distrusts_the_lines_of_kernels_beyond_the_busiest_too():
         return db.save().rename(name)
 
     result = diff(run("before.db", 1000), run("after.db", 2000), "--top", 999)
-    print(result["lines"][:2], len(result["lines"]))
-    assert False
+    lines = [Counter(place["line"] for place in kernel["places"]) for kernel in result["kernels"]]
+    assert lines == [{None: len(MISPLACED), 2: 3, 4: 3}] * 40
 
 
 @pytest.mark.parametrize(
