@@ -64,7 +64,7 @@ static const struct cure_words cures[EUSTALL_CURE_COUNT] = {
 	},
 	[EUSTALL_CURE_SPLIT_RECORDS] = {
 		"split_records",
-		"store each member of the #-byte records in an array of its own, so that the loads are aligned and contiguous",
+		"store each member of the records in an array of its own, so that the loads are aligned and contiguous",
 	},
 	[EUSTALL_CURE_STRUCTURE_OF_ARRAYS] = {
 		"structure_of_arrays",
@@ -211,8 +211,8 @@ static const struct cure_words cures[EUSTALL_CURE_COUNT] = {
 	},
 	[EUSTALL_CURE_MORE_WORK_ITEMS] = {
 		"more_work_items",
-		"launch more work-items at once, by batching launches or by giving each less to do",
-		.triton = "a larger grid, by batching launches or by smaller blocks",
+		"spread the work over more work-items, each with less to do",
+		.triton = "a larger grid, in which each program has less to do",
 	},
 	[EUSTALL_CURE_LESS_LOCAL_MEMORY] = {
 		"less_local_memory",

@@ -7,6 +7,8 @@
 
 /* Times the fewest cache lines. Vectors of three in room for four stay below it. */
 #define MANY_LINES 1.4
+/* That of the largest blocks of quantised weights. */
+#define LARGEST_RECORD_BYTES 256
 /* Of a work-group. */
 #define FEW_ITEMS 0.75
 
@@ -60,6 +62,7 @@ bool eustall_shares_records(const struct eustall_access *access)
 {
 	return access->record_lanes > 1 && access->neighbours_use_rest == EUSTALL_YES &&
 	       access->record_bytes > access->record_lanes * access->element_bytes &&
+	       access->record_bytes <= LARGEST_RECORD_BYTES &&
 	       access->record_bytes & (access->record_bytes - 1);
 }
 
@@ -113,8 +116,9 @@ static struct eustall_phrase describe_pattern(enum eustall_class class,
 		return describe_stride(access);
 	case EUSTALL_PATTERN_IRREGULAR:
 		if (eustall_shares_records(access))
-			return eustall_phrase("has every %d lanes share a record of %d bytes",
-					      access->record_lanes, access->record_bytes);
+			return eustall_phrase(
+				"takes records of %d bytes, each of which %d lanes share",
+				access->record_bytes, access->record_lanes);
 		return eustall_phrase("has irregular addresses");
 	case EUSTALL_PATTERN_GATHER:
 		return eustall_phrase("is a %s %s", reads ? "gather" : "scatter",
@@ -205,9 +209,12 @@ struct eustall_phrase eustall_phrase_access(enum eustall_class class,
 	if (access->pattern != EUSTALL_PATTERN_RECTANGLE)
 		append_cost(&text, access);
 	if (eustall_is_repeated(operation))
-		eustall_phrase_append(&text, "%s has the same addresses on every turn of its loop",
-				      access->pattern == EUSTALL_PATTERN_UNKNOWN ? "; it"
-										 : ", and");
+		eustall_phrase_append(&text, "%s %s the same addresses on every turn of its loop",
+				      access->pattern == EUSTALL_PATTERN_UNKNOWN ? "; it" : ", and",
+				      class == EUSTALL_CLASS_GLOBAL_STORE ||
+						      class == EUSTALL_CLASS_LOCAL_STORE
+					      ? "is stored to"
+					      : "has");
 	if (*items.text)
 		eustall_phrase_append(&text, "; %s", items.text);
 	append_basis(&text, access);

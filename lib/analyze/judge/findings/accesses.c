@@ -28,9 +28,17 @@ struct census {
 	/** Those that are neither contiguous nor the same for all lanes. */
 	uint32_t others;
 	int64_t cost;
-	/** Directly in the loop, to global or local memory. */
+	/** Those to global or local memory that go elsewhere on each turn. */
+	uint32_t moving_stores;
+	/** Directly in the loop, and to the memory of the culprit. */
 	const struct eustall_view_place *repeated_store;
 };
+
+static enum eustall_class store_beside(enum eustall_class class)
+{
+	return class >= EUSTALL_CLASS_LOCAL_LOAD ? EUSTALL_CLASS_LOCAL_STORE
+						 : EUSTALL_CLASS_GLOBAL_STORE;
+}
 
 static bool is_contiguous(const struct eustall_access *access)
 {
@@ -57,7 +65,7 @@ static void count_access(struct census *census, bool loads, const struct eustall
 }
 
 static struct census take_census(const struct eustall_subject *subject,
-				 const struct eustall_scope *scope)
+				 const struct eustall_scope *scope, enum eustall_class own_store)
 {
 	struct census census = { 0 };
 	EUSTALL_FOR_PLACES(place, scope)
@@ -66,9 +74,10 @@ static struct census take_census(const struct eustall_subject *subject,
 			eustall_view_operation(scope->view, place);
 		bool loads = place->class == EUSTALL_CLASS_GLOBAL_LOAD,
 		     stores = place->class == EUSTALL_CLASS_GLOBAL_STORE;
-		if ((stores || place->class == EUSTALL_CLASS_LOCAL_STORE) &&
-		    operation->loop == scope->loop && eustall_is_repeated(operation) &&
-		    !eustall_view_in_library(scope->view, place))
+		census.moving_stores += (stores || place->class == EUSTALL_CLASS_LOCAL_STORE) &&
+					!operation->access.repeats_in_loop;
+		if (place->class == own_store && operation->loop == scope->loop &&
+		    eustall_is_repeated(operation) && !eustall_view_in_library(scope->view, place))
 			census.repeated_store = census.repeated_store ?: place;
 		if ((!loads && !stores) || operation->reads_descriptor)
 			continue;
@@ -82,6 +91,7 @@ struct evidence {
 	const struct eustall_subject *subject;
 	const struct eustall_scope *scope;
 	struct census census;
+	int64_t stalls;
 	/* The culprit's. */
 	enum eustall_class class;
 	const struct eustall_view_operation *operation;
@@ -115,8 +125,7 @@ static bool wants_tiles(const struct evidence *evidence)
 	       evidence->class == EUSTALL_CLASS_GLOBAL_LOAD && census->loads > 1 &&
 	       census->shared_loads == census->loads && census->uniform < census->loads &&
 	       !uses_local_memory(evidence) && scope->summary->flops > 0 &&
-	       !scope->summary->mix[EUSTALL_MIX_STORE] &&
-	       is_less_intense(scope->summary, NAIVE_INTENSITY);
+	       !census->moving_stores && is_less_intense(scope->summary, NAIVE_INTENSITY);
 }
 
 /* Swapping the indices must not spoil as much as it mends. */
@@ -131,7 +140,7 @@ static enum eustall_cure_id cure_stride(const struct evidence *evidence, enum eu
 	if (wants_tiles(evidence))
 		return EUSTALL_CURE_TILE_IN_LOCAL_MEMORY;
 	if (flaw == EUSTALL_FLAW_OWN_ROW)
-		return loads && !evidence->scope->summary->mix[EUSTALL_MIX_STORE] &&
+		return loads && !census->moving_stores &&
 				       !evidence->scope->summary->mix[EUSTALL_MIX_LOCAL]
 			       ? EUSTALL_CURE_SUB_GROUP_PER_ROW
 			       : EUSTALL_NO_CURE;
@@ -155,12 +164,15 @@ static struct eustall_cure cure_flaw(const struct evidence *evidence, enum eusta
 {
 	const struct eustall_access *access = evidence->access;
 	int64_t stride = llabs(access->stride_bytes);
-	bool is_local = evidence->class >= EUSTALL_CLASS_LOCAL_LOAD;
+	const float *mix = evidence->scope->summary->mix;
 	switch (flaw) {
 	case EUSTALL_FLAW_PIECE:
 		return (struct eustall_cure){ EUSTALL_CURE_JOIN_PIECES, stride };
 	case EUSTALL_FLAW_SHARED_RECORD:
-		return (struct eustall_cure){ EUSTALL_CURE_SPLIT_RECORDS, access->record_bytes };
+		/* Short rows of one type have the same addresses, but nothing to unpack. */
+		if (mix[EUSTALL_MIX_DP4A] + mix[EUSTALL_MIX_CONVERSION] > 0)
+			return (struct eustall_cure){ EUSTALL_CURE_SPLIT_RECORDS };
+		break;
 	case EUSTALL_FLAW_BANK_CONFLICTS:
 		if (!has_room_to_pad(evidence->subject))
 			break;
@@ -173,8 +185,7 @@ static struct eustall_cure cure_flaw(const struct evidence *evidence, enum eusta
 		return (struct eustall_cure){ cure_stride(evidence, flaw) };
 	case EUSTALL_FLAW_REPEATED:
 		/* Without a store that might alias it, it is there to see another's store. */
-		if (eustall_scope_count(evidence->scope, is_local ? EUSTALL_CLASS_LOCAL_STORE
-								  : EUSTALL_CLASS_GLOBAL_STORE))
+		if (eustall_scope_count(evidence->scope, store_beside(evidence->class)))
 			return (struct eustall_cure){ EUSTALL_CURE_HOIST_LOAD };
 		break;
 	case EUSTALL_FLAW_CONTENTION:
@@ -188,10 +199,27 @@ static bool streams(const struct evidence *evidence)
 {
 	return is_contiguous(evidence->access) && !evidence->census.others &&
 	       evidence->access->is_shared != EUSTALL_YES &&
-	       eustall_subject_has(evidence->subject, evidence->census.cost, MEMORY_BOUND) &&
+	       eustall_subject_has(evidence->subject,
+				   EUSTALL_MAX(evidence->census.cost, evidence->stalls),
+				   MEMORY_BOUND) &&
 	       evidence->scope->summary->is_known &&
 	       !evidence->scope->summary->mix[EUSTALL_MIX_ATOMIC] &&
 	       is_less_intense(evidence->scope->summary, STREAMING_INTENSITY);
+}
+
+/* A vector for each work-item takes fewer turns of a loop along the data, or else fewer threads. */
+static bool can_widen(const struct evidence *evidence)
+{
+	const struct eustall_scope *scope = evidence->scope;
+	const struct eustall_access *access = evidence->access;
+	uint32_t elements = EUSTALL_VECTOR_BYTES / EUSTALL_MAX(access->element_bytes, 1);
+	if (access->active_items && access->active_items <= access->group_items / 2)
+		return false;
+	if (eustall_scope_is_own_loop(scope) && !evidence->census.uniform_rows &&
+	    !(scope->loop->run.turns < elements))
+		return true;
+	return !evidence->subject->view->body.barriers &&
+	       eustall_subject_may_fill(evidence->subject, elements);
 }
 
 static void remedy_stream(const struct evidence *evidence, struct eustall_remedy *remedy)
@@ -203,10 +231,9 @@ static void remedy_stream(const struct evidence *evidence, struct eustall_remedy
 	if (!evidence->census.wide && !(share >= NEAR_PEAK)) {
 		remedy->remark = eustall_phrase("it moves only %s a lane",
 						eustall_phrase_counted(bytes, "byte").text);
-		if (eustall_scope_is_own_loop(evidence->scope) ||
-		    (!evidence->scope->summary->barriers &&
-		     eustall_subject_may_fill(subject,
-					      EUSTALL_VECTOR_BYTES / EUSTALL_MAX(bytes, 1))))
+		if (evidence->access->stride_is_argument)
+			eustall_phrase_append(&remedy->remark, ", and has a stride argument of 1");
+		if (can_widen(evidence))
 			remedy->cure.id = EUSTALL_CURE_WIDER_ACCESS;
 		return;
 	}
@@ -235,13 +262,14 @@ void eustall_remedy_accesses(const struct eustall_subject *subject,
 	const struct eustall_view_operation *operation = culprit->holdup->operation;
 	struct evidence evidence = { subject,
 				     &remedy->scope,
-				     take_census(subject, &remedy->scope),
+				     take_census(subject, &remedy->scope,
+						 store_beside(culprit->class->class)),
+				     group->stalls,
 				     culprit->class->class,
 				     operation,
 				     &operation->access };
-	bool stores = evidence.class == EUSTALL_CLASS_GLOBAL_STORE ||
-		      evidence.class == EUSTALL_CLASS_LOCAL_STORE;
-	if (culprit->flaw == EUSTALL_FLAW_REPEATED && stores) {
+	if (culprit->flaw == EUSTALL_FLAW_REPEATED &&
+	    evidence.class == store_beside(evidence.class)) {
 		remedy->cure.id = EUSTALL_CURE_SUM_IN_VARIABLE;
 	} else if (evidence.census.repeated_store &&
 		   (!culprit->flaw || culprit->flaw == EUSTALL_FLAW_REPEATED)) {

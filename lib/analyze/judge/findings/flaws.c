@@ -4,6 +4,8 @@
 
 /* A longer stride steps over a row of a matrix, not over the other members of a structure. */
 #define LARGEST_RECORD_BYTES 128
+/* A shorter row has no element for each lane of a sub-group. */
+#define SHORTEST_ROW_BYTES 64
 /* So few cannot touch many cache lines, wherever their addresses lie. */
 #define FEW_LANES 2
 /* The compiler unrolls loops, so that one turn takes several elements. */
@@ -28,8 +30,9 @@ static bool contends(const struct eustall_access *access)
 static bool is_piece(const struct eustall_access *access)
 {
 	int64_t stride = access->stride_bytes;
-	return access->pattern == EUSTALL_PATTERN_STRIDED && stride > access->element_bytes &&
-	       stride <= EUSTALL_VECTOR_BYTES && !(stride & (stride - 1));
+	return access->pattern == EUSTALL_PATTERN_STRIDED && !access->stride_is_argument &&
+	       stride > access->element_bytes && stride <= EUSTALL_VECTOR_BYTES &&
+	       !(stride & (stride - 1));
 }
 
 static enum eustall_flaw flaw_of_layout(const struct eustall_access *access)
@@ -47,11 +50,14 @@ static enum eustall_flaw flaw_of_layout(const struct eustall_access *access)
 	if (access->pattern != EUSTALL_PATTERN_STRIDED ||
 	    eustall_is_spread(access) != EUSTALL_YES || access->neighbours_use_rest == EUSTALL_YES)
 		return EUSTALL_FLAW_NONE;
+	int64_t stride = llabs(access->stride_bytes);
 	if (eustall_walks_along(access))
-		return EUSTALL_FLAW_OWN_ROW;
-	return access->stride_bytes && llabs(access->stride_bytes) <= LARGEST_RECORD_BYTES
-		       ? EUSTALL_FLAW_RECORD_STRIDE
-		       : EUSTALL_FLAW_ROW_STRIDE;
+		return stride && stride < SHORTEST_ROW_BYTES ? EUSTALL_FLAW_NONE
+							     : EUSTALL_FLAW_OWN_ROW;
+	if (!stride || stride > LARGEST_RECORD_BYTES)
+		return EUSTALL_FLAW_ROW_STRIDE;
+	/* Such a stride is the caller's choice, as in BLAS, and no size of a structure. */
+	return access->stride_is_argument ? EUSTALL_FLAW_NONE : EUSTALL_FLAW_RECORD_STRIDE;
 }
 
 enum eustall_flaw eustall_flaw_of(enum eustall_class class,

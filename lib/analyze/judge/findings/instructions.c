@@ -33,6 +33,12 @@ static const char *const part_names[PART_COUNT] = {
 	[MOVES] = "moves and conversions",
 };
 
+struct arithmetic {
+	int64_t costs[PART_COUNT], all;
+	/** The cost of the loads and stores, for comparison. */
+	int64_t accesses;
+};
+
 static enum part part_of_mix(enum eustall_mix mix)
 {
 	if (mix == EUSTALL_MIX_DOUBLE)
@@ -101,13 +107,15 @@ static bool addresses_are_the_work(const struct eustall_scope *scope)
 	       count > summary->instructions / 2 && count >= ADDRESS_STEPS * accesses + TURN_STEPS;
 }
 
-static enum eustall_cure_id choose_cure(const struct eustall_scope *scope, enum part part)
+static enum eustall_cure_id choose_cure(const struct eustall_scope *scope,
+					const struct arithmetic *sums, enum part part)
 {
 	if (part == LONG_DIVISION || part == DIVISION)
 		return EUSTALL_CURE_AVOID_DIVISION;
 	if (part == DOUBLES && doubles_are_a_detour(scope))
 		return EUSTALL_CURE_SINGLE_PRECISION;
-	if (part == ADDRESSES && addresses_are_the_work(scope))
+	if (part == ADDRESSES && sums->costs[part] > sums->accesses &&
+	    addresses_are_the_work(scope))
 		return EUSTALL_CURE_SIMPLER_ADDRESSES;
 	return EUSTALL_NO_CURE;
 }
@@ -118,14 +126,12 @@ static bool is_open(const struct eustall_subject *subject, const struct eustall_
 	return eustall_is_arithmetic(place) && !eustall_product_covers(subject, place);
 }
 
-struct arithmetic {
-	int64_t costs[PART_COUNT], all;
-};
-
 static struct arithmetic sum_arithmetic(const struct eustall_subject *subject)
 {
 	struct arithmetic sums = { 0 };
 	EUSTALL_FOR_EACH_ITEM(place, &subject->view->places) {
+		if (eustall_class_has_access(place->class))
+			sums.accesses += eustall_subject_cost(subject, place);
 		if (!is_open(subject, place))
 			continue;
 		sums.costs[part_of(place)] += eustall_subject_cost(subject, place);
@@ -171,7 +177,7 @@ static void add_finding(struct eustall_subject *subject, const struct arithmetic
 	int64_t samples = sums->costs[part];
 	enum eustall_cure_id cure = eustall_view_in_library(subject->view, dearest)
 					    ? EUSTALL_NO_CURE
-					    : choose_cure(scope, part);
+					    : choose_cure(scope, sums, part);
 	const uint64_t *counts = subject->kernel->sums.counts.of;
 	bool is_busy = eustall_subject_has(
 		subject,
@@ -201,11 +207,12 @@ static void add_finding(struct eustall_subject *subject, const struct arithmetic
 	finding.subject =
 		eustall_phrase("%s%s", part_names[part],
 			       part == DOUBLES && cure ? " on single-precision data" : "");
-	if (count > 0)
+	if (count >= 1)
 		finding.explanation = eustall_phrase(
-			"is %s of the %s instructions of %s", eustall_phrase_mean(count).text,
-			eustall_phrase_mean(scope->summary->instructions).text,
-			eustall_phrase_scope(scope).text);
+			"is %s of the %s instructions of %s%s",
+			eustall_phrase_mean(roundf(count)).text,
+			eustall_phrase_mean(roundf(scope->summary->instructions)).text,
+			scope->loop ? "" : "a thread of ", eustall_phrase_scope(scope).text);
 	subject->explains_arithmetic |= cure && samples > sums->all / 2;
 	subject->explained_reasons |= 1U << EUSTALL_REASON_ACTIVE | 1U << EUSTALL_REASON_PIPESTALL |
 				      (unsigned)subject->explains_arithmetic

@@ -14,6 +14,9 @@
 #define LOW_LANES 0.75
 /* With so few threads, some EUs have none, and idle EUs give no samples. */
 #define IDLE_EUS 0.125
+/* A loop whose turns more work-items could share, and its share of the samples. */
+#define MANY_TURNS 8
+#define HOT_LOOP 0.5
 
 /* Instructions that are ready contend for pipes and messages, which more threads make worse. */
 static int64_t count_hideable_stalls(const struct eustall_subject *subject)
@@ -47,14 +50,14 @@ static void find_registers(const struct eustall_subject *subject, int64_t stalls
 {
 	const struct eustall_kernel_total_row *kernel = subject->kernel;
 	int live = subject->view->body.live_registers;
-	if (kernel->threads_per_eu <= 0 ||
+	if (subject->product.view || kernel->threads_per_eu <= 0 ||
 	    kernel->threads_per_eu > kernel->max_threads_per_eu / 2 || kernel->spill_bytes > 0 ||
 	    !eustall_subject_has(subject, stalls, NOTABLE_STALLS) ||
 	    live > FITS_SMALL_FILE * (kernel->simd_width == 32 ? 2 : 1) ||
 	    (subject->geometry && subject->geometry->limited_by != EUSTALL_LIMIT_REGISTERS &&
 	     subject->geometry->limited_by != EUSTALL_LIMIT_NONE))
 		return;
-	bool fits = live && live <= FITS_SMALL_FILE && !subject->product.view;
+	bool fits = live && live <= FITS_SMALL_FILE;
 	struct eustall_finding finding = eustall_finding_about(
 		subject, "registers", stalls,
 		(struct eustall_cure){ fits ? EUSTALL_CURE_FEWER_REGISTERS : EUSTALL_NO_CURE });
@@ -77,6 +80,12 @@ static struct eustall_phrase describe_launches(const struct eustall_geometry_row
 		eustall_phrase_geometry(shape).text);
 }
 
+/* Then the size of its groups may be part of its algorithm. */
+static bool works_as_group(const struct eustall_subject *subject)
+{
+	return subject->view->body.barriers > 0 || subject->view->body.mix[EUSTALL_MIX_LOCAL] > 0;
+}
+
 static void find_lanes(const struct eustall_subject *subject,
 		       const struct eustall_geometry_row *shape)
 {
@@ -87,7 +96,8 @@ static void find_lanes(const struct eustall_subject *subject,
 	struct eustall_cure cure = { EUSTALL_NO_CURE, subject->kernel->simd_width };
 	if (shape->group_by_runtime == 1)
 		cure.id = EUSTALL_CURE_CHOOSE_GROUP_SIZE;
-	else if (!shape->group_by_runtime || subject->kernel->group_x > 0)
+	else if ((!shape->group_by_runtime || subject->kernel->group_x > 0) &&
+		 !works_as_group(subject))
 		cure.id = EUSTALL_CURE_WHOLE_THREADS;
 	struct eustall_finding finding = eustall_finding_about(subject, "lanes", samples, cure);
 	finding.statement = eustall_phrase(
@@ -99,13 +109,29 @@ static void find_lanes(const struct eustall_subject *subject,
 	eustall_finding_add(subject, (1 - shape->lane_share) * (double)samples, &finding);
 }
 
+/* A lone group that works together is the serial step of some algorithm. */
+static bool has_work_to_spread(const struct eustall_subject *subject)
+{
+	const struct eustall_geometry_row *shape = subject->geometry;
+	if (shape->count_x == 1 && shape->count_y == 1 && shape->count_z == 1 &&
+	    works_as_group(subject))
+		return false;
+	EUSTALL_FOR_EACH_ITEM(loop, &subject->view->loops)
+		if (loop->run.turns >= MANY_TURNS &&
+		    eustall_subject_has(subject, loop->samples, HOT_LOOP))
+			return true;
+	return false;
+}
+
 /* The limit in words, and its cure. Empty for those that need no finding of this kind. */
-static struct eustall_phrase describe_limit(const struct eustall_geometry_row *shape,
+static struct eustall_phrase describe_limit(const struct eustall_subject *subject,
 					    enum eustall_cure_id *cure)
 {
+	const struct eustall_geometry_row *shape = subject->geometry;
 	switch (shape->limited_by) {
 	case EUSTALL_LIMIT_LAUNCH:
-		*cure = EUSTALL_CURE_MORE_WORK_ITEMS;
+		*cure = has_work_to_spread(subject) ? EUSTALL_CURE_MORE_WORK_ITEMS
+						    : EUSTALL_NO_CURE;
 		return eustall_phrase("its launches have too few work-items");
 	case EUSTALL_LIMIT_LOCAL_MEMORY:
 		*cure = EUSTALL_CURE_LESS_LOCAL_MEMORY;
@@ -125,7 +151,7 @@ static void find_fill(const struct eustall_subject *subject,
 	double fill =
 		eustall_or_nan(shape->resident_threads) / eustall_or_nan(shape->capacity_threads);
 	struct eustall_cure cure = { 0 };
-	struct eustall_phrase limit = describe_limit(shape, &cure.id);
+	struct eustall_phrase limit = describe_limit(subject, &cure.id);
 	if (!(fill <= LOW_FILL) || !*limit.text)
 		return;
 	/* A loop of multiplies hides its waits by itself, and its tile is worth more than threads.

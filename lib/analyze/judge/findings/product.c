@@ -9,7 +9,7 @@
 
 /* Of the kernel's samples. */
 #define NOTABLE_LOOP 0.25
-#define NOTABLE_LOADS 0.1
+#define NOTABLE_PART 0.1
 /* Instructions for each multiply. Tuned loops have up to 2 moves, or 7 that unpack. */
 #define MANY_MOVES 3
 #define MUCH_UNPACKING 8
@@ -169,13 +169,20 @@ static struct verdict judge(const struct eustall_subject *subject, const struct 
 {
 	const struct eustall_summary *summary = product->summary;
 	struct verdict verdict = judge_code(product);
-	if (*verdict.remark.text)
+	if (*verdict.remark.text) {
+		/* With few accumulators the multiplies wait for each other, so they show it too. */
+		if (verdict.cure == EUSTALL_CURE_LARGER_TILE &&
+		    product->costs[MULTIPLIES] > product->costs[LOADS])
+			verdict.part = MULTIPLIES;
+		if (!eustall_subject_has(subject, product->costs[verdict.part], NOTABLE_PART))
+			verdict = (struct verdict){ MULTIPLIES, EUSTALL_NO_CURE, verdict.remark };
 		return verdict;
+	}
 	for (enum part part = 0; part < PART_COUNT; part++)
 		if (product->dearest[part] && part != REST &&
 		    (verdict.part == REST || product->costs[part] > product->costs[verdict.part]))
 			verdict.part = part;
-	bool waits = eustall_subject_has(subject, product->costs[LOADS], NOTABLE_LOADS);
+	bool waits = eustall_subject_has(subject, product->costs[LOADS], NOTABLE_PART);
 	if (waits && product->scope->loop && !prefetches(product->scope) &&
 	    product->blocks > product->lane_loads && product->intensity >= LOW_INTENSITY)
 		return (struct verdict){ LOADS, EUSTALL_CURE_PREFETCH,
@@ -198,7 +205,7 @@ static struct eustall_phrase state(const struct eustall_subject *subject,
 {
 	struct eustall_phrase text = eustall_subject_share(subject, product->costs[part]);
 	if (part == MULTIPLIES)
-		eustall_phrase_append(&text, " are the matrix multiplies, which are its work");
+		eustall_phrase_append(&text, " go into the matrix multiplies");
 	else if (part == PREPARATION)
 		eustall_phrase_append(&text, " go into preparing the operands of the multiplies");
 	else

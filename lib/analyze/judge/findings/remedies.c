@@ -43,11 +43,12 @@ static bool is_tree(const struct eustall_scope *scope)
 	{
 		const struct eustall_access *access =
 			&eustall_view_operation(scope->view, place)->access;
-		if (place->class != EUSTALL_CLASS_LOCAL_STORE || !access->active_items ||
-		    access->group_items % access->active_items)
+		if (place->class != EUSTALL_CLASS_LOCAL_STORE || !access->active_items)
 			continue;
 		unsigned part = access->group_items / access->active_items;
-		rounds |= part & (part - 1) ? 0 : part;
+		if (access->group_items % access->active_items || part & (part - 1))
+			return false;
+		rounds |= part;
 		group_items = access->group_items;
 	}
 	if ((rounds & (2 | 4 | 8)) == (2 | 4 | 8))
@@ -80,8 +81,9 @@ static enum eustall_cure_id cure_others(const struct eustall_subject *subject,
 		return scope->summary->mix[EUSTALL_MIX_ATOMIC] > 0 ? EUSTALL_CURE_RELAXED_ORDER
 								   : EUSTALL_NO_CURE;
 	case EUSTALL_CLASS_SCRATCH:
-		/* Where spills are unknown, it may be one. */
-		return group->culprit->holdup->operation->ignores_mask
+		/* It may be a spill that is not declared, or a tile that no unrolling would fit. */
+		return group->culprit->holdup->operation->ignores_mask ||
+				       body->mix[EUSTALL_MIX_MATRIX] > 0
 			       ? EUSTALL_NO_CURE
 			       : EUSTALL_CURE_CONSTANT_INDICES;
 	case EUSTALL_CLASS_ARGUMENTS:
