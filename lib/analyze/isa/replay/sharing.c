@@ -91,8 +91,9 @@ static uint32_t common_lanes(const struct eustall_request *a, const struct eusta
 	uint32_t common = 0;
 	EUSTALL_FOR_BITS(lane, a->lanes)
 		EUSTALL_FOR_BITS(other, b->lanes)
-			common |= (uint32_t)(a->addresses[lane] - b->addresses[other] + bytes / 2 <=
-					     bytes - bytes % 2)
+			common |= (uint32_t)(2 * distance_between(a->addresses[lane],
+								  b->addresses[other]) <
+					     bytes)
 				  << lane;
 	return common;
 }
@@ -124,6 +125,18 @@ static double extent(const struct eustall_request *request)
 	return most;
 }
 
+/* Whether most of these lanes are as far apart as the first, which then speaks for them. */
+static bool move_alike(const struct eustall_request *a, const struct eustall_request *b,
+		       uint32_t lanes)
+{
+	uint32_t first = __builtin_ctz(lanes);
+	int alike = 0;
+	EUSTALL_FOR_BITS(lane, lanes)
+		alike += b->addresses[lane] - a->addresses[lane] ==
+			 b->addresses[first] - a->addresses[first];
+	return 2 * alike > __builtin_popcount(lanes);
+}
+
 static void compare_along(struct probes *probes, const struct axis *axis, uint32_t access,
 			  uint32_t bytes)
 {
@@ -152,7 +165,8 @@ static void compare_along(struct probes *probes, const struct axis *axis, uint32
 	     (double)axis->distance * distinct_addresses(first) * bytes >=
 		     CROWDING * (step + reach + extent(first))))
 		*(axis->is_assumed ? &evidence->is_in_doubt : &evidence->is_shared) = true;
-	else if (mean_step > SLACK * step || step > SLACK * mean_step)
+	else if (mean_step > SLACK * step || step > SLACK * mean_step ||
+		 !move_alike(first, near, lanes))
 		evidence->is_in_doubt = true;
 	else
 		evidence->spreads[evidence->spread_count++] =
