@@ -64,7 +64,8 @@ Source from ./sum.cl
 ```
 
 A sample counts once, on the line of its site, so the shares add up to the kernel. Those without a line
-are in a last row. The busiest of your files comes first, and the headers of libraries come last.
+are in a last row, such as those of Triton's multiplies. Counts that have no column follow the text, after *//*.
+The busiest of your files comes first, and the headers of libraries come last.
 
 The lines of an inlined function have their own counts, summed over its calls. Each line that calls it says
 how many of those samples came through that call. Code from a library counts on your line that calls it.

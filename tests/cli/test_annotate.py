@@ -196,7 +196,7 @@ def test_a_full_disk_is_a_failure():
 
 @pytest.mark.parametrize(
     "command",
-    [["annotate"]]
+    [["annotate"], ["annotate", "--source-only"]]
     + [["analyze", "--format", name] for name in ("text", "csv", "folded", "trace-event")],
 )
 def test_without_memory_the_output_is_whole_or_the_status_says_so(command):

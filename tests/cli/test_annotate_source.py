@@ -19,7 +19,8 @@ def source(word, count=19):
 def listing(*arguments):
     """From the titles of the first kernel's columns."""
     text = eustall("annotate", "--source-only", "--top", 1, *arguments).stdout
-    return re.split(r"\n+  \.\.\. and \d+ more kernel", text[text.index("   Share") :])[0].rstrip()
+    end = r"\n+(  \.\.\. and \d+ more kernel|Hint:|$)"
+    return re.split(end, text[text.index("   Share") :])[0]
 
 
 def with_lines(lines, text=None):
@@ -95,6 +96,21 @@ def test_the_calling_file_comes_first_and_each_call_has_its_part():
     )
 
 
+def test_a_multiply_of_triton_does_not_count_for_the_line_that_it_inherited():
+    db = plain()
+    kernel, file = db.kernel("k"), db.file("k.py", source("line"))
+    codes = "mov (1|M0) r3 0", "dpas.8x8 (16|M0) r10:f r10:f r20:hf r30:hf"
+    for offset, code in enumerate(codes):
+        db.instruction(kernel, 16 * offset, code, file, 2, "helper")
+        db.inlined_call(kernel, 16 * offset, 1, "k", file, 3)
+        db.samples(0, kernel, 16 * offset, active=900 if offset else 100)
+    assert flowed(listing(db.save())).endswith(
+        "10.0% 100 2 line 2; 3 line 3; calls helper, whose lines have 100 samples (10.0%) from here"
+        " 4 line 4; 5 line 5; 90.0% 900 (no line)"
+        " with 900 samples (90.0%) at matrix multiplies that have no line of their own"
+    )
+
+
 def test_a_long_gap_is_marked_unless_all_is_asked_for():
     def numbers(text):
         return [int(number) for number in re.findall(r"line (\d+);", text)]
@@ -102,12 +118,12 @@ def test_a_long_gap_is_marked_unless_all_is_asked_for():
     path = with_lines([50, 10, 19], source("line", 51)).save()
     text = listing(path)
     assert numbers(text) == [*range(8, 22), *range(48, 52)]
-    assert "line 21; ... 26 lines without code 48" in flowed(text)
+    assert "line 21; ... 26 more lines 48" in flowed(text)
     assert numbers(listing(path, "--all")) == list(range(8, 52))
 
 
 @pytest.mark.parametrize(
-    "text, problem", [(None, "was not found"), (source("edited"), "has changed since")]
+    "text, problem", [(None, "was not found"), ("edited", "has changed since")]
 )
 def test_without_the_text_the_lines_keep_their_counts(text, problem):
     db = with_lines([2, 2, 4, 4_000_000_000])
@@ -117,7 +133,7 @@ def test_without_the_text_the_lines_keep_their_counts(text, problem):
     shown = flowed(listing(db.save(), "--all"))
     assert "Lines of k.cl, without their text." in shown and problem in shown
     assert shown.endswith(
-        "50.0% 200 2 25.0% 100 4 ... 3,999,999,995 lines without code 25.0% 100 4000000000"
+        "50.0% 200 2 25.0% 100 4 ... 3,999,999,995 more lines 25.0% 100 4000000000"
     )
     assert "edited" not in shown
 

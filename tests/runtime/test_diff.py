@@ -116,7 +116,8 @@ def test_diff_says_what_an_edit_did_to_the_code():
     shutil.copy(after, "other.db")
     with closing(sqlite3.connect("other.db")) as db, db:
         db.execute(
-            "UPDATE samples SET samples = samples + 9 * active, active = 10 * active WHERE location % 3 = 0"
+            "UPDATE samples SET samples = samples + 9 * active, active = 10 * active"
+            " WHERE location % 3 = 0"
         )
         db.execute("DELETE FROM picks")
         db.execute("UPDATE launches SET has_picks = 0")

@@ -164,12 +164,9 @@ static void put_gap(const struct source_listing *listing, const struct eustall_s
 	put_context(listing, source, first, first + context);
 	eustall_screen_put_right(screen, EUSTALL_STYLE_FAINT, "...", listing->number_end);
 	eustall_screen_move(screen, listing->number_end + 2);
-	eustall_screen_put(
-		screen, EUSTALL_STYLE_FAINT,
-		eustall_phrase(
-			"%s without code",
-			eustall_phrase_counted((int64_t)(end - first - 2 * context), "line").text)
-			.text);
+	int64_t skipped = (int64_t)(end - first - 2 * context);
+	eustall_screen_put(screen, EUSTALL_STYLE_FAINT,
+			   eustall_phrase_counted(skipped, "more line").text);
 	eustall_screen_end_line(screen);
 	put_context(listing, source, end - context, end);
 }

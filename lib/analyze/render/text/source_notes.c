@@ -78,6 +78,26 @@ static void put_note(const struct eustall_source_notes *notes, int column, enum 
 	eustall_screen_wrap(notes->screen, style, text.text);
 }
 
+/* In Triton and sycl-tla that can be most of the samples, so the reader must know what it is. */
+static void put_unplaced(const struct eustall_source_notes *notes, int column)
+{
+	int64_t samples[EUSTALL_UNKNOWN_CLASS + 1] = { 0 };
+	EUSTALL_FOR_EACH_ITEM(place, &notes->view->places)
+		if (!eustall_view_whole_line(eustall_view_site(notes->view, place)).line)
+			samples[place->class] += place->samples;
+	for (int i = 0; i < EUSTALL_CLASS_COUNT; i++) {
+		enum eustall_class class = eustall_classes[i].class;
+		if (class != EUSTALL_CLASS_ARITHMETIC && class != EUSTALL_CLASS_OTHER &&
+		    is_notable(notes, samples[class]))
+			put_note(notes, column, EUSTALL_STYLE_ACCENT,
+				 eustall_phrase(
+					 "with %s (%s) at %s that have no line of their own",
+					 eustall_phrase_counted(samples[class], "sample").text,
+					 share_of(notes, samples[class]).text,
+					 eustall_classes[i].plural));
+	}
+}
+
 static void put_loops(const struct eustall_source_notes *notes, struct eustall_view_frame line,
 		      int column)
 {
@@ -211,6 +231,8 @@ struct eustall_error *eustall_source_notes_print(const struct eustall_source_not
 				 "with %s (%s) in the code that a library put around the kernel",
 				 eustall_phrase_counted(notes->wrapper_samples, "sample").text,
 				 share_of(notes, notes->wrapper_samples).text));
+	if (!line.line)
+		put_unplaced(notes, column);
 	put_loops(notes, line, column);
 	put_calls(notes, line, column);
 	put_waits(notes, line, column);
