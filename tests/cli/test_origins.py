@@ -69,6 +69,7 @@ def test_names_and_lines_tell_the_origin(symbol, path, origin):
 
 def test_the_options_move_the_boundary():
     assert origin_of(module("blur", "/src/blur.cl"), "--library-code", "/src/") == "library"
+    assert origin_of(module("blur", "/src/blur.py"), "--library-code", "/src/") == "library"
     assert origin_of(module("_ZTS4Blur", SYCL_HEADER), "--own-code", "/sycl/") == "sycl"
 
 

@@ -63,6 +63,7 @@ def without_line(profile):
     "name, path, expected",
     [
         ("matmul", "/src/matmul.py", MISPLACED),
+        ("matmul", "/venv/site-packages/torch/_inductor/kernel/mm.py", MISPLACED),
         ("Gemm<cute::tuple<int>>", "/src/gemm.cpp", MISPLACED),
         ("matmul", "/src/matmul.cl", []),
     ],

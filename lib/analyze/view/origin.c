@@ -189,8 +189,6 @@ enum eustall_kernel_origin eustall_view_find_origin(const struct eustall_kernel_
 	/* Other compilers of Python, such as Numba's, mangle their names. */
 	if (by_file == EUSTALL_ORIGIN_TRITON && strncmp(kernel->symbol, "_Z", 2) == 0)
 		by_file = EUSTALL_ORIGIN_UNKNOWN;
-	if (by_file == EUSTALL_ORIGIN_TRITON || by_symbol == EUSTALL_ORIGIN_TRITON)
-		return EUSTALL_ORIGIN_TRITON;
 	if (!lines.own_path && is_library_name(kernel->name))
 		return EUSTALL_ORIGIN_LIBRARY;
 	/* Its user chooses the tile, even where every line is in its headers. */

@@ -74,7 +74,9 @@ void eustall_view_distrust_lines(struct eustall_kernel_view *view,
 				 const struct eustall_role *roles, const uint32_t *places,
 				 uint32_t count)
 {
-	if (!eustall_origin_misplaces(view->origin))
+	/* A library's kernel can be written in the same way. */
+	if (!eustall_origin_misplaces(view->origin) &&
+	    (view->origin != EUSTALL_ORIGIN_LIBRARY || !eustall_view_lines_may_mislead(view)))
 		return;
 	bool describes[EUSTALL_ACCUMULATORS + 1] = { false };
 	for (uint32_t i = 0; i < count; i++)

@@ -152,6 +152,9 @@ static bool is_object(const struct eustall_spot *spot, struct eustall_chars name
 /* Whether it stands for a place in memory, as a variable in a register does not. */
 static bool is_element(const struct eustall_spot *spot, const struct chain *chain)
 {
+	/* A bracket that stays open, as in *(...), would say nothing. */
+	if (eustall_chars_peek(chain->expression.text) == '*')
+		return eustall_chars_size(chain->expression.text) > 1;
 	return eustall_chars_size(chain->callee) ? is_object(spot, chain->callee)
 						 : chain->dereferences;
 }
@@ -163,10 +166,13 @@ static struct chain target_of(struct eustall_chars line, const char *assignment)
 	bool steps = *assignment == '=' &&
 		     (eustall_chars_drop(&target, "++") || eustall_chars_drop(&target, "--"));
 	target.start = find_start(line, target.end);
-	/* The cast in *(int *)p is part of the target. */
+	/* A cast, as in *(int *)p, is part of the target. */
 	struct eustall_chars before = text_before(line, target.start);
 	if (eustall_chars_ends(before, "*)"))
 		target.start = eustall_pass_brackets(line, before.end - 1, -1) ?: target.start;
+	else if (eustall_chars_ends(before, "*>"))
+		target.start =
+			find_start(line, eustall_chars_find(before, "_cast<") ?: target.start);
 	target.start -= target.start > line.start && target.start[-1] == '*';
 	struct chain chain = read_chain(target);
 	chain.expression.text.end += steps ? 2 : 0;
