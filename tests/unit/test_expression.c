@@ -123,6 +123,7 @@ static void check(const struct example *example, enum eustall_kernel_origin lang
 {
 	struct eustall_source source = { .language = language };
 	int64_t line = 0, column = 0;
+	const char *marked = "";
 	for (struct eustall_chars rest = eustall_chars_of(example->text);
 	     eustall_chars_size(rest);) {
 		struct eustall_chars text = eustall_chars_until(&rest, "\n");
@@ -134,6 +135,7 @@ static void check(const struct example *example, enum eustall_kernel_origin lang
 			memmove(mark, mark + 1, strlen(mark));
 			line = (int64_t)source.lines.count;
 			column = mark - copy + 1;
+			marked = copy;
 		}
 	}
 	assert_true(line > 0);
@@ -143,7 +145,7 @@ static void check(const struct example *example, enum eustall_kernel_origin lang
 		fail_msg("%s gives \"%s\"", example->text, quote.text);
 
 	/* A line table can point anywhere, and no quote may then leave the line. */
-	struct eustall_chars text = eustall_chars_of(source.lines.items[line - 1]);
+	struct eustall_chars text = eustall_chars_of(marked);
 	for (column = 0; column <= (int64_t)eustall_chars_size(text) + 1; column++) {
 		struct eustall_chars found =
 			eustall_source_expression(&source, line, column, example->class).text;
