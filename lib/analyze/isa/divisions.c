@@ -179,40 +179,46 @@ static void find_shorter_ways(const struct search *search)
 			of[i] = (of[i] & ~STEP) | LONG_STEP;
 }
 
-/* The marks of the steps of a block that turns an estimate into an integer. */
-static uint32_t block_steps(const struct search *search, uint32_t block)
+static bool branches_forward(const struct eustall_parsed_code *code, uint32_t index)
 {
-	const struct eustall_basic_block *found = &search->blocks->items[block];
-	uint32_t steps = 0;
-	for (uint32_t i = found->first; i < found->end; i++)
-		steps |= search->marks.of[i] & TO_INTEGER ? search->marks.of[i] & STEPS : 0;
-	return steps;
+	const struct eustall_instruction *instruction = &code->instructions[index];
+	return eustall_opcode_is_branch(instruction->opcode) &&
+	       !eustall_opcode_is_call(instruction->opcode) && instruction->target_count &&
+	       instruction->targets[0] > code->offsets[index];
 }
 
-/* Such a block has its own changes of the rounding, and branches that lead into it and out. */
-static void find_branches(const struct search *search)
+/* It has nothing but steps, branches and the constant result for a divisor of 0. */
+static bool only_connects(const struct search *search, const struct eustall_basic_block *block)
 {
-	const struct eustall_parsed_code *code = search->code;
-	for (uint32_t block = 0; block < search->blocks->count; block++) {
-		const struct eustall_basic_block *found = &search->blocks->items[block];
-		uint32_t steps = block_steps(search, block);
-		if (!steps)
-			continue;
-		for (uint32_t i = found->first; i < found->end; i++)
-			if (code->instructions[i].target.kind == EUSTALL_OPERAND_STATE)
-				search->marks.of[i] |= steps;
-		search->marks.of[found->end - 1] |=
-			eustall_opcode_is_branch(code->instructions[found->end - 1].opcode) &&
-					eustall_branch_target(code, found->end - 1, 0) >= found->end
-				? steps
-				: 0;
-		EUSTALL_FOR_EDGES(edge, found->previous, EUSTALL_FUNCTION_GRAPH) {
-			uint32_t last = search->blocks->items[edge->block].end - 1;
-			if (edge->block < block &&
-			    eustall_opcode_is_branch(code->instructions[last].opcode))
-				search->marks.of[last] |= steps;
-		}
+	for (uint32_t i = block->first; i < block->end; i++) {
+		const struct eustall_instruction *instruction = &search->code->instructions[i];
+		if (!(search->marks.of[i] & STEPS) && !branches_forward(search->code, i) &&
+		    (instruction->opcode != EUSTALL_OP_MOV ||
+		     instruction->sources[0].kind != EUSTALL_OPERAND_IMMEDIATE))
+			return false;
 	}
+	return true;
+}
+
+/*
+ * A block that turns an estimate into an integer has its own changes of the rounding, and branches
+ * before and after it. Returns the marks of the steps that may go on in the next block on this way.
+ */
+static uint32_t find_branches(const struct search *search, const struct eustall_basic_block *block,
+			      uint32_t steps, bool is_backwards)
+{
+	uint32_t *of = search->marks.of, own = 0;
+	bool connects = steps && only_connects(search, block);
+	for (uint32_t i = block->first; i < block->end; i++)
+		own |= of[i] & TO_INTEGER ? of[i] & STEPS : 0;
+	for (uint32_t i = block->first; i < block->end; i++) {
+		bool branches = branches_forward(search->code, i);
+		if (connects || (branches && is_backwards))
+			of[i] |= steps;
+		if (branches || search->code->instructions[i].target.kind == EUSTALL_OPERAND_STATE)
+			of[i] |= own;
+	}
+	return own ?: connects ? steps : 0;
 }
 
 /* What prepares the operands belongs to a division if nothing else reads it. */
@@ -263,7 +269,10 @@ struct eustall_error *eustall_find_divisions(const struct eustall_parsed_code *c
 	find_steps(&search, OF_BIAS, STEP, CORRECTION_STEPS);
 	find_steps(&search, OF_LONG_BIAS, LONG_STEP, LONG_CORRECTION_STEPS);
 	find_shorter_ways(&search);
-	find_branches(&search);
+	for (uint32_t i = 0, steps = 0; i < blocks->count; i++)
+		steps = find_branches(&search, &blocks->items[i], steps, false);
+	for (uint32_t i = blocks->count, steps = 0; i--;)
+		steps = find_branches(&search, &blocks->items[i], steps, true);
 	find_preparations(&search);
 	for (uint32_t i = 0; i < code->count; i++)
 		if (of[i] & STEPS)

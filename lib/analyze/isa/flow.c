@@ -133,6 +133,8 @@ static enum eustall_input message_input(const struct eustall_message *message, b
 	bool is_data = message->data.bytes && place == message->data.place;
 	if (is_spill && (is_data || place >= EUSTALL_SPILL_PLACE))
 		return EUSTALL_INPUT_OPERAND;
+	/* A payload that is gathered has its addresses and its data in one list. */
+	is_data |= message->is_gathered && message->operation != EUSTALL_MESSAGE_LOAD;
 	return is_data || message->layout == EUSTALL_LAYOUT_UNKNOWN ? EUSTALL_INPUT_STORED
 								    : EUSTALL_INPUT_ADDRESS;
 }
@@ -162,8 +164,22 @@ static enum eustall_input input_of(const struct tracer *tracer, const struct eus
 		       : EUSTALL_INPUT_OPERAND;
 }
 
+/*
+ * An index into registers seldom has a known bound, and would tie all later ones together. Most are
+ * those of shuffles, so only the first vector is followed.
+ */
+static bool is_beyond_vector(const struct tracer *tracer, const struct eustall_use *use)
+{
+	const struct eustall_instruction *instruction = &tracer->code->instructions[use->index];
+	return use->is_indirect && instruction->opcode >= EUSTALL_OP_ADD &&
+	       !eustall_bytes_in(tracer->number, use->start,
+				 instruction->lanes * instruction->target.bytes);
+}
+
 static struct eustall_error *follow_use(struct tracer *tracer, const struct eustall_use *use)
 {
+	if (is_beyond_vector(tracer, use))
+		return NULL;
 	uint32_t block = tracer->blocks->of[use->index];
 	struct found_link link = { use->index, { .input = EUSTALL_INPUT_OPERAND } };
 	if (use->kind == EUSTALL_USE_READS) {

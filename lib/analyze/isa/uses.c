@@ -47,8 +47,8 @@ static void add_indirect(struct lister *lister, const struct eustall_indirection
 			continue;
 		span.bytes = (uint16_t)EUSTALL_MIN(span.bytes, most - span.place);
 		add(lister,
-		    (struct eustall_use){ 0, index,
-					  writes ? EUSTALL_USE_MAY_WRITE : EUSTALL_USE_READS },
+		    (struct eustall_use){
+			    0, index, writes ? EUSTALL_USE_MAY_WRITE : EUSTALL_USE_READS, true },
 		    span.place, span.bytes, NULL, 0);
 	}
 }

@@ -16,7 +16,8 @@ struct eustall_use {
 	uint64_t bytes;
 	uint32_t index;
 	enum eustall_use_kind kind;
-	/** Of a read, the place at which its operand begins. */
+	bool is_indirect;
+	/** The place at which its operand begins. */
 	uint16_t start;
 };
 

@@ -5,7 +5,6 @@
 #define CONTEXT_ROWS 2
 /* Of a kernel's samples. */
 #define HOT_INSTRUCTION 0.01
-#define HOT_LOOP 0.1
 /* The heaviest rows are shown even if none is hot, and not all hot ones are. */
 #define FEWEST_ROWS 5
 #define MOST_ROWS 20
@@ -50,7 +49,7 @@ static void show_related(const struct highlights *highlights)
 	EUSTALL_FOR_EACH_ITEM(loop, &view->loops) {
 		size_t first = eustall_view_seek(view, loop->start_offset),
 		       last = eustall_view_seek(view, loop->end_offset);
-		if ((double)loop->samples < HOT_LOOP * (double)view->kernel.sums.samples)
+		if (!eustall_view_is_busy_loop(view, loop))
 			continue;
 		show(highlights, first, last - first < SHORT_ROWS ? last : first, 0);
 		show(highlights, last, last, 0);

@@ -1,5 +1,6 @@
 #include "judge/summary.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 /* Less than this for each turn is not worth a word. */
@@ -71,6 +72,9 @@ static void add_instructions(struct eustall_phrase *text, const struct eustall_s
 		if (summary->purposes[i] >= least && i != EUSTALL_PURPOSE_RUNNING_SUM)
 			eustall_phrase_append(text, ", %s for %s",
 					      number(summary->purposes[i]).text, purpose_words[i]);
+	if (summary->mix[EUSTALL_MIX_DP4A] >= LEAST_COUNT)
+		eustall_phrase_append(text, ", %s dp4a",
+				      number(summary->mix[EUSTALL_MIX_DP4A]).text);
 	if (summary->mix[EUSTALL_MIX_DOUBLE] >= least)
 		eustall_phrase_append(text, ", %s in double precision",
 				      number(summary->mix[EUSTALL_MIX_DOUBLE]).text);
@@ -197,5 +201,36 @@ struct eustall_phrase eustall_phrase_summary_details(const struct eustall_summar
 	add_shapes(&text, summary);
 	if (summary->live_registers)
 		add_part(&text, eustall_phrase_counted(summary->live_registers, "live register"));
+	return text;
+}
+
+struct eustall_phrase eustall_phrase_thread(const struct eustall_kernel_view *view,
+					    const struct eustall_view_loop *loop)
+{
+	if (!loop)
+		return eustall_phrase("The body: %s",
+				      eustall_phrase_summary(&view->body, NULL).text);
+	return eustall_phrase(
+		"Each turn: %s",
+		eustall_phrase_summary(&loop->summary, &(struct eustall_loop_run){ NAN }).text);
+}
+
+struct eustall_phrase eustall_phrase_loop_name(const struct eustall_view_loop *loop)
+{
+	if (!loop->site.file->path || !loop->site.line)
+		return eustall_phrase("the loop at +0x%" PRIx64, (uint64_t)loop->start_offset);
+	return eustall_phrase("the loop at %s",
+			      eustall_phrase_line(loop->site.file->path, loop->site.line).text);
+}
+
+struct eustall_phrase eustall_phrase_hot_loop(const struct eustall_kernel_view *view,
+					      const struct eustall_view_loop *loop)
+{
+	struct eustall_phrase text =
+		eustall_phrase("%s, with %s of its samples", eustall_phrase_loop_name(loop).text,
+			       eustall_phrase_share(loop->samples, view->kernel.sums.samples).text);
+	if (loop->run.turns > 0)
+		eustall_phrase_append(&text, " and %s",
+				      counted(loop->run.turns, "turn", "turns").text);
 	return text;
 }

@@ -18,3 +18,16 @@ struct eustall_phrase eustall_phrase_summary(const struct eustall_summary *summa
  * 235 live registers". Empty if it is not known.
  */
 struct eustall_phrase eustall_phrase_summary_details(const struct eustall_summary *summary);
+
+/**
+ * The line for a listing, which gives the turns apart: "Each turn: ..." or "The body: ...".
+ *
+ * @param loop NULL for the body.
+ */
+struct eustall_phrase eustall_phrase_thread(const struct eustall_kernel_view *view,
+					    const struct eustall_view_loop *loop);
+/** "the loop at gemm.cl:12", or without a line "the loop at +0x400". */
+struct eustall_phrase eustall_phrase_loop_name(const struct eustall_view_loop *loop);
+/** As in "the loop at gemm.cl:12, with 97.2% of its samples and 128 turns". */
+struct eustall_phrase eustall_phrase_hot_loop(const struct eustall_kernel_view *view,
+					      const struct eustall_view_loop *loop);

@@ -51,21 +51,46 @@ struct eustall_sums eustall_view_loop_sums(const struct eustall_kernel_view *vie
 	return total;
 }
 
+static bool are_many(const struct eustall_kernel_view *view, int64_t samples)
+{
+	return samples > 0 && (double)samples >= HOT_LOOP * (double)view->kernel.sums.samples;
+}
+
+bool eustall_view_is_busy_loop(const struct eustall_kernel_view *view,
+			       const struct eustall_view_loop *loop)
+{
+	return are_many(view, loop->samples);
+}
+
 bool eustall_view_is_hot_loop(const struct eustall_kernel_view *view,
 			      const struct eustall_view_loop *loop)
 {
-	return loop->own_samples > 0 &&
-	       (double)loop->own_samples >= HOT_LOOP * (double)view->kernel.sums.samples;
+	return are_many(view, loop->own_samples);
 }
 
-const struct eustall_view_loop *eustall_view_hottest_loop(const struct eustall_kernel_view *view)
+static bool is_hotter(const struct eustall_view_loop *a, const struct eustall_view_loop *b)
 {
-	const struct eustall_view_loop *hottest = NULL;
+	return a->own_samples != b->own_samples ? a->own_samples > b->own_samples : a < b;
+}
+
+const struct eustall_view_loop *eustall_view_next_hot_loop(const struct eustall_kernel_view *view,
+							   const struct eustall_view_loop *after)
+{
+	const struct eustall_view_loop *next = NULL;
 	EUSTALL_FOR_EACH_ITEM(loop, &view->loops)
-		if (eustall_view_is_hot_loop(view, loop) &&
-		    (!hottest || loop->own_samples > hottest->own_samples))
-			hottest = loop;
-	return hottest;
+		if (eustall_view_is_hot_loop(view, loop) && (!after || is_hotter(after, loop)) &&
+		    (!next || is_hotter(loop, next)))
+			next = loop;
+	return next;
+}
+
+bool eustall_view_has_hot_body(const struct eustall_kernel_view *view)
+{
+	const struct eustall_view_loop *hottest = eustall_view_hottest_loop(view);
+	int64_t samples = view->kernel.sums.samples;
+	EUSTALL_FOR_EACH_ITEM(loop, &view->loops)
+		samples -= eustall_view_is_hot_loop(view, loop) ? loop->own_samples : 0;
+	return !hottest || samples > hottest->own_samples;
 }
 
 const struct eustall_view_place *eustall_view_cause_place(const struct eustall_kernel_view *view,

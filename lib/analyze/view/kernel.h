@@ -253,11 +253,25 @@ struct eustall_sums eustall_view_sums(const struct eustall_kernel_view *view,
 struct eustall_sums eustall_view_loop_sums(const struct eustall_kernel_view *view,
 					   const struct eustall_view_loop *loop);
 
-/** Its own samples are a tenth of the kernel's. Reports summarize these loops. */
+/** It has a tenth of the kernel's samples. */
+bool eustall_view_is_busy_loop(const struct eustall_kernel_view *view,
+			       const struct eustall_view_loop *loop);
+/** Its own samples alone are as many. Reports summarize these loops. */
 bool eustall_view_is_hot_loop(const struct eustall_kernel_view *view,
 			      const struct eustall_view_loop *loop);
-/** The hot loop with the most samples of its own. If there is none, the body stands for it. */
-const struct eustall_view_loop *eustall_view_hottest_loop(const struct eustall_kernel_view *view);
+/** In the order of their own samples, the most first. There are at most ten. */
+const struct eustall_view_loop *eustall_view_next_hot_loop(const struct eustall_kernel_view *view,
+							   const struct eustall_view_loop *after);
+
+/** NULL if no loop is hot. The body then stands for it. */
+static inline const struct eustall_view_loop *
+eustall_view_hottest_loop(const struct eustall_kernel_view *view)
+{
+	return eustall_view_next_hot_loop(view, NULL);
+}
+
+/** No loop is hot, or the code outside the hot ones has more samples than any of them. */
+bool eustall_view_has_hot_body(const struct eustall_kernel_view *view);
 
 /** Gives eustall_unknown_place for an unknown cause. */
 const struct eustall_view_place *eustall_view_cause_place(const struct eustall_kernel_view *view,

@@ -126,6 +126,25 @@ class CodeView {
     return line;
   }
 
+  /**
+   * Of each hot loop, which leads to its first instruction, or else of the body.
+   * @param {Kernel} kernel
+   */
+  summaries(kernel) {
+    const tables = tablesOf(kernel);
+    if (!tables || !("summaries" in tables)) return [];
+    return tables.summaries.map(({ offset, loop, text, details }) => {
+      const first = offset !== null && this.byName.get(formatOffset(offset));
+      const title = loop && `In ${loop}.`;
+      return el(
+        "p.summary",
+        title && (first ? linkButton(() => this.follow(first), title) : title),
+        el("b", `${title ? " " : ""}${text}.`),
+        ` ${details}.`,
+      );
+    });
+  }
+
   showKernel() {
     const key = this.view.get("kernel");
     const kernel = kernelsByKey.get(key) ?? kernels[0];
@@ -148,6 +167,7 @@ class CodeView {
       launchSentence(kernel),
       workSentence(kernel),
       this.classLinks(kernel, listing),
+      ...this.summaries(kernel),
       ...listing.remarks.map((remark) => el("p", remark)),
       fullName && el("details", el("summary", "Full name"), el("p.mono", fullName)),
     );

@@ -35,7 +35,9 @@
  *   samples: number, run: string}} Loop
  * @typedef {{offset: number, class: string, stalls: number, operation: string, expression: string,
  *   start: ?number, access: string, cure: ?string}} Cause
+ * @typedef {{offset: ?number, loop: ?string, text: string, details: string}} Summary
  * @typedef {{kernel: number, sites: string[], siteCount: number, work: string,
+ *   summaries: Summary[],
  *   loops: Table<Loop>, lines: Table<Line>, waits: Table<Wait>, causes: Table<Cause>,
  *   calls: Table<Call>, instructions: Table<Instruction>}} CodeListing
  * @typedef {{id: number, kernel: ?number, name: string, geometry: string,

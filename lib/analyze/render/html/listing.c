@@ -6,6 +6,7 @@
 #include "judge/findings.h"
 #include "judge/launch_phrases.h"
 #include "judge/operations.h"
+#include "judge/summary.h"
 #include "judge/work.h"
 #include "view/totals.h"
 
@@ -98,6 +99,32 @@ static void write_launch_sites(struct eustall_html *page, int64_t kernel)
 						  .text);
 	eustall_json_end_array(&page->json);
 	eustall_json_int(&page->json, "siteCount", count);
+}
+
+static void write_summary(struct eustall_json *json, const struct eustall_kernel_view *view,
+			  const struct eustall_view_loop *loop)
+{
+	const struct eustall_summary *summary = loop ? &loop->summary : &view->body;
+	if (!summary->is_known)
+		return;
+	eustall_json_begin_object(json, NULL);
+	eustall_json_int(json, "offset", loop ? loop->start_offset : EUSTALL_NULL);
+	eustall_json_text(json, "loop", loop ? eustall_phrase_hot_loop(view, loop).text : NULL);
+	eustall_json_text(json, "text", eustall_phrase_thread(view, loop).text);
+	eustall_json_text(json, "details", eustall_phrase_summary_details(summary).text);
+	eustall_json_end_object(json);
+}
+
+/* At most ten loops are hot, so these need no ceiling. */
+static void write_summaries(struct eustall_json *json, const struct eustall_kernel_view *view)
+{
+	eustall_json_begin_array(json, "summaries");
+	if (eustall_view_has_hot_body(view))
+		write_summary(json, view, NULL);
+	for (const struct eustall_view_loop *loop = NULL;
+	     (loop = eustall_view_next_hot_loop(view, loop));)
+		write_summary(json, view, loop);
+	eustall_json_end_array(json);
 }
 
 static struct eustall_error *write_loops(struct listing *listing)
@@ -282,6 +309,7 @@ struct eustall_error *eustall_html_write_listing(struct eustall_html *page,
 		listing_deinit) = { page, view, eustall_html_size(page), room_bytes };
 	write_launch_sites(page, view->kernel.id);
 	eustall_json_text(&page->json, "work", eustall_phrase_work(page->store, view, false).text);
+	write_summaries(&page->json, view);
 	EUSTALL_TRY(write_loops(&listing));
 	EUSTALL_TRY(write_lines(&listing));
 	EUSTALL_TRY(write_waits(&listing));

@@ -159,6 +159,8 @@ static struct eustall_error *put_code(struct eustall_screen *screen,
 	if (view->kind == EUSTALL_LOCATION_CODE)
 		eustall_text_remark(screen, EUSTALL_STYLE_PLAIN,
 				    eustall_phrase_work(screen->store, view, false).text);
+	if (eustall_view_has_hot_body(view))
+		eustall_text_summary(screen, view, NULL, true, 2);
 	if (screen->options->lists_source && eustall_source_listing_has_lines(view)) {
 		eustall_screen_end_line(screen);
 		return eustall_source_listing_print(screen, sources, view);

@@ -272,10 +272,12 @@ void eustall_listing_loop(struct eustall_screen *screen, const struct eustall_ke
 	eustall_screen_put(screen, EUSTALL_STYLE_GOOD, text.text);
 	eustall_screen_end_line(screen);
 	text = eustall_phrase_loop_run(&loop->run);
-	if (!*text.text)
-		return;
-	eustall_screen_move(screen, column + 2);
-	eustall_screen_wrap(screen, EUSTALL_STYLE_GOOD, text.text);
+	if (*text.text) {
+		eustall_screen_move(screen, column + 2);
+		eustall_screen_wrap(screen, EUSTALL_STYLE_GOOD, text.text);
+	}
+	if (eustall_view_is_hot_loop(view, loop))
+		eustall_text_summary(screen, view, loop, true, column + 2);
 }
 
 static void put_loop(const struct listing *listing, const struct eustall_view_loop *loop)

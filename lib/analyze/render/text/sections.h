@@ -63,6 +63,13 @@ void eustall_text_kernel_launches(struct eustall_screen *screen, int64_t kernel)
 struct eustall_phrase eustall_text_main_work(const struct eustall_screen *screen);
 void eustall_text_list_work(struct eustall_screen *screen, int64_t limit);
 
+/** Of a loop, or without one of the kernel's body. It prints nothing if that is not known. */
+void eustall_text_summary(struct eustall_screen *screen, const struct eustall_kernel_view *view,
+			  const struct eustall_view_loop *loop, bool with_details, int column);
+/** Those of the busiest kernels: of each hot loop, or else of the body. */
+struct eustall_error *eustall_text_list_summaries(struct eustall_screen *screen, int64_t limit,
+						  bool with_details);
+
 /** A paragraph beneath a heading. */
 void eustall_text_remark(struct eustall_screen *screen, enum eustall_style style, const char *text);
 /** What stands above a table. */
