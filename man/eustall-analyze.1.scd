@@ -79,7 +79,9 @@ warning. It fills the width of a terminal, and is otherwise 100 columns wide.
 *--by* kernel|function|line|ip|loop|class|stack|range
 	What to rank; the default is ip, the instruction's address. Functions and lines
 	are those of the site. *loop* ranks loops with their inner loops and gives their turns, and *class* the
-	kinds of instruction that are waited for; see *eustall-stalls*(7).
+	kinds of instruction that are waited for; see *eustall-stalls*(7). *loop* and *kernel* also
+	summarize the hot loops or the bodies of the busiest kernels, as *eustall-annotate*(1) explains.
+	The default report has such a summary in its findings, or after them for the busiest kernel.
 
 	*kernel* also lists the launches, with the kernels that were launched and never sampled,
 	and the work of a launch for up to 12 of the busiest. *stack* ranks the calls in your
@@ -217,8 +219,8 @@ it with a file that is at the same place and can be read. The report then says s
   Dragging over it narrows the kernels and launches to that time, in all streams; the
   code and the flame graph stay whole;
 - the kernels, which a heading sorts and the search box filters by words or globs;
-- a kernel's source beside its instructions, with the work of a launch, its loops and their
-  turns, and the class, pattern and cost of each access that holds threads up. The expressions of those are marked. "waits for" is a link to the
+- a kernel's source beside its instructions, with the work of a launch, the summaries of its hot
+  loops or its body, its loops and their turns, and the class, pattern and cost of each access that holds threads up. The expressions of those are marked. "waits for" is a link to the
   cause, and "causes" is the share of the kernel's samples that wait for that row. An
   instruction has a cure where the rules for findings give it one;
 - a flame graph from the CPU's stack down to the stall reason, with zoom and search;

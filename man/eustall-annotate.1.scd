@@ -44,6 +44,31 @@ _INPUT_ is anything that *eustall-analyze*(1) reads. Another tool's profile, or 
 that is unknown, is listed with what there is: the sampled offsets or addresses.
 Warnings about the recording come first.
 
+# SUMMARIES
+
+A loop is hot if it has a tenth of the kernel's samples, apart from those of the hot loops in it. Each
+hot loop gets a summary of what one thread does in one turn. The kernel's body gets one too, if no
+loop is hot or if the code outside the hot loops has more samples than any of them.
+
+```
+Loop at matrix.cl:57, to +0xd38: 95,112 samples (95.1%), pipestall 80%
+  128 turns each time
+  Each turn: 32 f16 multiplies into 16 accumulators; 6 KiB in 3 loads,
+  21.3 flop/byte; no prefetch
+  Mix of 43 instructions: 32 matrix, 3 scalar, 3 load, 3 other, 1 integer,
+  1 branch; of these, 3 for addresses; 2D loads: 2 of 16x32x2 16-bit VNNI,
+  1 of 16x32x2 16-bit; 231 live registers
+```
+
+The first sentence has only what matters for that code. A multiply is a matrix instruction (dpas),
+and the bytes are those of global memory. Without multiplies, it gives the instructions, and names
+addresses, integer division or double precision if they are a quarter of them. Prefetches, accesses
+to local memory, atomics, spills and barriers follow if there are any.
+
+The second sentence divides the instructions by kind and by purpose. The shape of a 2D load is its
+width in elements, its rows and its blocks. Counts are means, in which each side of a branch and
+each inner loop weighs as much as it ran. *eustall-symbols*(7) has the method.
+
 # THE SOURCE ALONE
 
 *--source-only* lists each kernel's source in line order, with the counts of each line's instructions:

@@ -66,7 +66,8 @@ An *sbid* or *dist_acc* stall lands on the instruction that waits, and not on th
 one that is slow. eustall follows the control flow backwards, through loops and
 calls, to the instructions that the wait can be for. Where several remain, the
 stalls are shared by how often each one's path ran, which the *active* samples along it
-show. Totals are kept, and the cause is marked as one of several. All this needs the
+show. An instruction without active samples may still have run, so a path is judged by the median
+of the others. Totals are kept, and the cause is marked as one of several. All this needs the
 instructions' text.
 
 A wait is for a result, or only until an instruction has read its operands, so that their

@@ -384,8 +384,8 @@ steps right or wrong. Where turns differ, 16 stand for them, or more if a branch
 taken. Turns are those of the machine's loop, so there are fewer where the compiler has unrolled it.
 
 Flops are those of the machine's instructions: 1 for an addition, a multiplication or a *math*
-instruction, and 2 for a multiply-add, also within a product of matrices of floats. A function
-such as *sin* counts as the instructions that it takes. Comparisons, conversions and arithmetic
+instruction, and 2 for a multiply-add, also within a product of matrices of floats or integers. A function
+such as *sin* counts as the instructions that it takes. Comparisons, conversions and other arithmetic
 on integers do not count, and a predicate is not heeded. What the compiler computes once for a
 thread counts once, but what it loads once counts for each work-item that runs. An atomic is a
 load and a store, and a 2D block counts as far as it lies within its surface. Prefetches, spills
@@ -465,6 +465,68 @@ the instruction. Its width, its rows and its number of blocks are in a register,
 before. eustall follows that register back through moves and along every path, and gives the
 shape if all paths end in the same constant. A shape that is computed, or reloaded after a spill,
 is unknown.
+
+# SUMMARIES
+
+A summary tells what one thread does in one turn of a loop, or in a kernel's body from start to
+end. It includes inner loops and the functions that are called. It needs the text of the whole
+kernel, but no replay. A turn is one of the machine's loop, which the compiler may have unrolled.
+
+## Weights
+
+Code that runs on every turn counts exactly once, so the summary of a loop without branches does
+not depend on samples. A block that a turn can skip counts by how often it ran, and an inner loop
+by how many turns it took. The *active* samples show both: a block's frequency is the median of
+its instructions' counts that are not zero, because some instructions that run get none, and those
+that wait get too many. Where that median is below 4, it is the mean of all counts.
+
+If the code that runs on every turn has fewer than 20 active samples, each side of a branch counts
+once. An inner loop then has the turns that the replay found. Without those, it has the ratio of
+the samples if it has 20 and the code around it has any, and otherwise one turn.
+
+## Figures
+
+Flops and bytes are for all lanes of an instruction, whether they run or not. Flops count as in
+the replay, but without the steps of integer divisions. Bytes are those that messages move between
+global memory and the registers, so a value that is loaded once for all lanes counts once. Flops
+for each byte are therefore no roofline for memory, since the caches may serve most loads. A
+call through a register makes all three figures unknown, and an image or a block of unknown shape
+makes its bytes unknown.
+
+Accumulators are the distinct targets of matrix multiplies. Where the code spills, they are the
+chains of multiplies that add to each other's results, if those are more. Live registers are the
+most that hold a value which may yet be read. That is an upper bound, and a loose one in the code
+before a shuffle, whose index could reach any later register.
+
+In the mix, *scalar* is any arithmetic of one or two lanes, and a *conversion* is a move between
+types of which one is floating. *load*, *store* and *prefetch* go to global memory. *other* has the
+waits, barriers and fences.
+
+## Purposes
+
+eustall follows each value from the instruction that writes it to those that read it, through
+registers and spills but not through memory. Where several purposes apply, the last in this table counts.
+
+[[ *Purpose*
+:< *The instruction*
+|  address
+:  has a result that ends in addresses, and in no value that is stored or multiplied as a matrix
+|  running_sum
+:  adds a term to a sum of floats that goes from turn to turn, and on which no term depends
+|  reordering
+:  lies between a load and an operand of a matrix multiply, on a way that only moves bits
+|  unpacking
+:  lies on such a way that also shifts, masks, scales or converts them
+|  division
+:  is a step of an integer division or remainder by a variable
+|  long_division
+:  is the same for 64 bits, with the shorter way for operands that fit 32
+
+A division is recognized by the constants with which IGC estimates a quotient from a reciprocal, so
+those of other compilers are not. Its end is not marked in the code, so the count can be off by a
+few instructions. Its additions and multiplications of floats count as *integer*. Purposes are
+unknown in a kernel with more than 4 million links between values, or more than 400 steps of
+search for each instruction.
 
 # RESOURCES
 

@@ -13,6 +13,7 @@
 #include "base/chars.h"
 #include "isa/program.h"
 #include "store/arguments.h"
+#include "view/steps.h"
 
 /* Few, so that many inputs are tried, and so that they often run out. */
 #define STEPS 5000
@@ -130,6 +131,22 @@ static void check_access(const struct eustall_access *access)
 	require(is_amount(access->active_lanes) && access->active_lanes <= EUSTALL_MAX_LANES);
 }
 
+static void check_summaries(struct eustall_program *program, size_t loop_count,
+			    const struct eustall_replay *replay)
+{
+	uint32_t count = eustall_program_code(program)->count;
+	uint64_t *active EUSTALL_AUTO(free) = calloc(count + 1, sizeof(*active));
+	struct eustall_view_loop *loops EUSTALL_AUTO(free) = calloc(loop_count + 1, sizeof(*loops));
+	require(active && loops);
+	for (uint32_t i = 0; i < count; i++)
+		active[i] = i * i % 23;
+	struct eustall_kernel_view view = { .loops = { loops, loop_count } };
+	require(!eustall_view_summarize(&view, program, active, replay->loops));
+	require(view.body.is_known == (count > 0));
+	for (size_t i = 0; i < loop_count; i++)
+		require(loops[i].summary.is_known && loops[i].summary.instructions >= 1);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	char *text EUSTALL_AUTO(free) = strndup((const char *)data, size);
@@ -151,5 +168,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			check_access(&replay->accesses[i]);
 	for (size_t i = 0; i < loops->all.count; i++)
 		require(isnan(replay->loops[i].turns) || is_amount(replay->loops[i].turns));
+	check_summaries(program, loops->all.count, replay);
 	return 0;
 }

@@ -70,10 +70,14 @@ def record_launches(gpu, source, options, binary, launches, **settings):
     record(gpu, "opencl", *command, env=env, input=lines, **settings)
 
 
-def arguments_module(gpu="bmg"):
+def opencl_module(source, gpu):
     ocloc = [WITH_RUNTIME, gpu, "v1", str(next((STACK / "sid/usr/bin").glob("ocloc-*")))]
     options = ["-q", "-device", gpu, "-options", "-cl-std=CL2.0"]
-    return built("arguments", *ocloc, "compile", "-file", HERE / "arguments.cl", *options)
+    return built(source.stem, *ocloc, "compile", "-file", source, *options)
+
+
+def arguments_module(gpu="bmg"):
+    return opencl_module(HERE / "arguments.cl", gpu)
 
 
 def openvino():

@@ -303,6 +303,13 @@ TEST(a_loop_that_cannot_be_skipped_runs_out_of_steps_and_leaves_the_patterns)
 	assert_int_equal(run.accesses[0].active_items, 0);
 }
 
+TEST(a_product_of_integer_matrices_counts_its_operations)
+{
+	REPLAY(run, TEXTS(START, "dpas.8x8 (16|M0) r60:d r60:d r70:b r50.0:b", END),
+	       LAUNCHES({ 0 }));
+	assert_exact(run.work.flops, 4 * 2 * 8 * 16 * 32);
+}
+
 TEST(blocks_matrices_and_atomics_count_by_their_shapes)
 {
 	REPLAY(run,

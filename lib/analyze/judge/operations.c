@@ -259,3 +259,9 @@ struct eustall_phrase eustall_phrase_operation(enum eustall_class class,
 		eustall_phrase_append(&text, ", repeated");
 	return text;
 }
+
+struct eustall_phrase eustall_phrase_site(struct eustall_view_frame site, int64_t offset)
+{
+	return site.file->path && site.line ? eustall_phrase_line(site.file->path, site.line)
+					    : eustall_phrase("+0x%" PRIx64, (uint64_t)offset);
+}

@@ -38,3 +38,6 @@ struct eustall_phrase eustall_phrase_items(unsigned active_items, unsigned group
 					   const char *what);
 /** "128 turns each time; only 64 of ...". Empty if there is nothing to tell. */
 struct eustall_phrase eustall_phrase_loop_run(const struct eustall_loop_run *run);
+
+/** "k.cl:12", or without a line "+0x2d0" */
+struct eustall_phrase eustall_phrase_site(struct eustall_view_frame site, int64_t offset);

@@ -1,7 +1,8 @@
 #include "judge/summary.h"
 
-#include <inttypes.h>
 #include <math.h>
+
+#include "judge/operations.h"
 
 /* Less than this for each turn is not worth a word. */
 #define LEAST_COUNT 0.05F
@@ -195,7 +196,8 @@ struct eustall_phrase eustall_phrase_summary_details(const struct eustall_summar
 {
 	if (!summary->is_known)
 		return eustall_phrase("%s", "");
-	struct eustall_phrase text = counted(summary->instructions, "instruction", "instructions");
+	struct eustall_phrase text = eustall_phrase(
+		"Mix of %s", counted(summary->instructions, "instruction", "instructions").text);
 	add_mix(&text, summary);
 	add_purposes(&text, summary);
 	add_shapes(&text, summary);
@@ -217,10 +219,8 @@ struct eustall_phrase eustall_phrase_thread(const struct eustall_kernel_view *vi
 
 struct eustall_phrase eustall_phrase_loop_name(const struct eustall_view_loop *loop)
 {
-	if (!loop->site.file->path || !loop->site.line)
-		return eustall_phrase("the loop at +0x%" PRIx64, (uint64_t)loop->start_offset);
 	return eustall_phrase("the loop at %s",
-			      eustall_phrase_line(loop->site.file->path, loop->site.line).text);
+			      eustall_phrase_site(loop->site, loop->start_offset).text);
 }
 
 struct eustall_phrase eustall_phrase_hot_loop(const struct eustall_kernel_view *view,

@@ -14,8 +14,8 @@ struct eustall_phrase eustall_phrase_summary(const struct eustall_summary *summa
 					     const struct eustall_loop_run *run);
 
 /**
- * The rest, as in "40 instructions: 32 matrix, 5 scalar, 3 load; loads 2 blocks of 16x32x2 (VNNI);
- * 235 live registers". Empty if it is not known.
+ * The rest, as in "Mix of 40 instructions: 32 matrix, 5 scalar, 3 load; 2D loads: 3 of 16x32x2
+ * 16-bit; 235 live registers". Empty if it is not known.
  */
 struct eustall_phrase eustall_phrase_summary_details(const struct eustall_summary *summary);
 

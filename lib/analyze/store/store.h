@@ -60,6 +60,7 @@ static inline void eustall_detail_add(struct eustall_detail *detail, struct eust
 	detail->keeps_samples |= more.keeps_samples;
 	detail->is_saved |= more.is_saved;
 	detail->launch_times |= more.launch_times;
+	detail->summarizes_all |= more.summarizes_all;
 }
 
 /** The filters that apply to sums, and so to every kind of input. */

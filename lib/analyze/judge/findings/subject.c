@@ -1,7 +1,5 @@
 #include "judge/findings/subject.h"
 
-#include <inttypes.h>
-
 #include "judge/summary.h"
 #include "store/run.h"
 
@@ -132,17 +130,7 @@ struct eustall_phrase eustall_subject_count(const struct eustall_subject *subjec
 			      eustall_phrase_count(subject->kernel->sums.samples).text, what);
 }
 
-struct eustall_phrase eustall_phrase_site(struct eustall_view_frame site, int64_t offset)
-{
-	return site.file->path && site.line ? eustall_phrase_line(site.file->path, site.line)
-					    : eustall_phrase("+0x%" PRIx64, (uint64_t)offset);
-}
-
 struct eustall_phrase eustall_phrase_scope(const struct eustall_scope *scope)
 {
-	if (!scope->loop)
-		return eustall_phrase("the kernel");
-	return eustall_phrase(
-		"the loop at %s",
-		eustall_phrase_site(scope->loop->site, scope->loop->start_offset).text);
+	return scope->loop ? eustall_phrase_loop_name(scope->loop) : eustall_phrase("the kernel");
 }

@@ -3,6 +3,7 @@
 
 #include "judge/findings.h"
 #include "judge/findings/scope.h"
+#include "judge/operations.h"
 #include "store/launches.h"
 
 /* The two numbers of registers that every compiler offers. */
@@ -91,8 +92,6 @@ struct eustall_phrase eustall_subject_share(const struct eustall_subject *subjec
 /** "610 of 1,000 samples are sbid" */
 struct eustall_phrase eustall_subject_count(const struct eustall_subject *subject, int64_t samples,
 					    const char *what);
-/** "k.cl:12", or without a line "+0x2d0" */
-struct eustall_phrase eustall_phrase_site(struct eustall_view_frame site, int64_t offset);
 /** "the loop at k.cl:12", or "the kernel" */
 struct eustall_phrase eustall_phrase_scope(const struct eustall_scope *scope);
 

@@ -66,6 +66,8 @@ void eustall_text_list_work(struct eustall_screen *screen, int64_t limit);
 /** Of a loop, or without one of the kernel's body. It prints nothing if that is not known. */
 void eustall_text_summary(struct eustall_screen *screen, const struct eustall_kernel_view *view,
 			  const struct eustall_view_loop *loop, bool with_details, int column);
+/** Of the code in which a kernel has the most samples, in one sentence. Empty if unknown. */
+struct eustall_phrase eustall_text_main_summary(const struct eustall_kernel_view *view);
 /** Those of the busiest kernels: of each hot loop, or else of the body. */
 struct eustall_error *eustall_text_list_summaries(struct eustall_screen *screen, int64_t limit,
 						  bool with_details);

@@ -44,6 +44,9 @@ static struct eustall_error *put_findings(struct eustall_screen *screen, int lin
 	EUSTALL_TRY(
 		eustall_sources_create(screen->store, screen->options->source_directory, &sources));
 	const char *problem = NULL;
+	/* The busiest kernel gets its summary also where no finding brings it. */
+	const struct eustall_kernel_view *busiest =
+		screen->run->kernels.count ? screen->run->kernels.items[0] : NULL;
 	const struct eustall_source *changed[EUSTALL_ARRAY_SIZE(findings.items)] = { 0 };
 	for (size_t i = 0; i < findings.count; i++) {
 		const struct eustall_finding *finding = &findings.items[i];
@@ -68,6 +71,8 @@ static struct eustall_error *put_findings(struct eustall_screen *screen, int lin
 		put_part(screen, EUSTALL_STYLE_PLAIN,
 			 eustall_phrase("%s: ", eustall_finding_scope_name(finding)).text, summary);
 		put_part(screen, EUSTALL_STYLE_PLAIN, "Try: ", finding->cure.text);
+		if (*summary && busiest && finding->kernel_id == busiest->kernel.id)
+			busiest = NULL;
 		if (!*why.text || finding->line <= 0 || finding->column <= 0)
 			continue;
 		const struct eustall_source *source;
@@ -87,6 +92,12 @@ static struct eustall_error *put_findings(struct eustall_screen *screen, int lin
 	if (screen->options->source_directory ||
 	    eustall_text_room(screen) - lines_after >= count_lines(screen, problem))
 		put_part(screen, EUSTALL_STYLE_FAINT, "", problem);
+	if (!busiest || screen->options->by != EUSTALL_BY_DEFAULT)
+		return NULL;
+	struct eustall_phrase summary = eustall_text_main_summary(busiest);
+	if (*summary.text &&
+	    eustall_text_room(screen) - lines_after >= count_lines(screen, summary.text))
+		eustall_text_remark(screen, EUSTALL_STYLE_PLAIN, summary.text);
 	return NULL;
 }
 
