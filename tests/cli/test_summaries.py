@@ -91,11 +91,10 @@ def test_a_part_of_a_kernel_has_no_summary():
 
 
 def test_the_page_summarizes_a_hot_loop_and_leads_to_it(page):
-    db = looping()
-    db.samples(0, db.value("SELECT id FROM kernels"), 16 * 2, pipestall=698)
-    show(page, db)
+    turn = (LOAD, 100), (MULTIPLY, 798), ("(W&f0.0) jmpi <+0x10>", 100)
+    show(page, kernel_of((ADD, 1), *turn, (END, 1)))
     title = "In the loop at k.cl:4, with 99.8% of its samples."
     assert page.text("#code-remarks .summary").startswith(f"{title} Each turn: {TURN}. Mix of 3")
-    assert page.text(f"#assembly {SELECTED}") == "+0x20"
+    assert page.text(f"#assembly {SELECTED}") == "0x20"
     page.find("#code-remarks .summary button").click()
-    assert page.text(f"#assembly {SELECTED}") == "+0x10"
+    assert page.text(f"#assembly {SELECTED}") == "0x10"

@@ -99,7 +99,7 @@ TEST(a_shuffle_does_not_make_every_later_register_a_value)
 TEST(a_load_feeds_the_operand_that_it_reaches)
 {
 	check("left right - -", TEXTS(LOAD(30, 1), LOAD(20, 1), LOAD(40, 1), MULTIPLY(10, 20, 30)));
-	check("both -", TEXTS(LOAD(20, 1), MULTIPLY(10, 20, 20)));
+	check("both reordering -", TEXTS(LOAD(20, 1), "mov" TO(30, d) D(20), MULTIPLY(10, 20, 30)));
 	/* It gives only the address of the operand. */
 	check("- right -", TEXTS(LOAD(2, 1), LOAD(20, 2), MULTIPLY(10, 20, 30)));
 }

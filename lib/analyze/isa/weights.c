@@ -142,14 +142,23 @@ static struct eustall_frequency weigh(const struct scales *scales, struct region
 	return own;
 }
 
-/* A function ends where no branch leads further. What pads a kernel is one that nothing calls. */
+static bool is_called(const struct eustall_blocks *blocks, uint32_t block)
+{
+	EUSTALL_FOR_EDGES(edge, blocks->items[block].previous, EUSTALL_THREAD_GRAPH)
+		if (!(edge->graphs & EUSTALL_FUNCTION_GRAPH) && blocks->items[edge->block].end)
+			return true;
+	return false;
+}
+
+/* A function ends where no branch leads further. Padding is one that nothing calls. */
 static void weigh_functions(const struct scales *scales)
 {
 	const struct eustall_blocks *blocks = scales->blocks;
 	uint32_t count = scales->code->count ? blocks->of[scales->code->count - 1] + 1 : 0;
 	for (uint32_t i = 0, first = 0, furthest = 0; i < count; i++) {
 		EUSTALL_FOR_EDGES(edge, blocks->items[i].next, EUSTALL_FUNCTION_GRAPH)
-			furthest = EUSTALL_MAX(furthest, edge->block);
+			if (edge->block != i + 1 || !is_called(blocks, i + 1))
+				furthest = EUSTALL_MAX(furthest, edge->block);
 		if (loop_of(scales, i) != EUSTALL_NO_INDEX)
 			furthest = EUSTALL_MAX(
 				furthest,
