@@ -341,6 +341,9 @@ so edges may differ. Where a thread holds several rows of more than 4 work-items
 that of a row. The two models of local memory are 16 banks of 4 bytes, which serve 16 lanes at a
 time, and 64 banks of 8 bytes.
 
+A stride counts as an argument's if the address has a product of an argument and a lane's
+position, as in *x[i \* inc]*, whatever value was recorded.
+
 An access's neighbours are the other loads, or the other stores, in the same turn of its loop,
 or in all code outside loops. They _use the rest_ if together they use 70% of the lines that it
 touches. Lanes _share records_ if each group of them stays within one period of an irregular
@@ -392,7 +395,8 @@ load and a store, and a 2D block counts as far as it lies within its surface. Pr
 and private memory do not count.
 
 A kernel's replay may take 2 million steps of about one instruction, or 200,000 if the kernel is
-not among the 12 busiest. Unseen paths and the comparison of threads get some more. Only 4 of such a kernel's slow launches are drawn.
+not among the 12 busiest. Only 4 of such a kernel's slow launches are drawn. Forced paths and the
+comparison of threads have some steps of their own.
 
 ## How often it is right
 

@@ -215,6 +215,30 @@ TEST(a_choice_between_neighbours_is_nearly_contiguous)
 				     1));
 }
 
+static bool stride_is_argument(const char *const *code, const struct launch *launches, size_t count)
+{
+	REPLAY(run, code, launches, count);
+	return run.accesses->stride_is_argument;
+}
+
+TEST(a_stride_is_an_argument_whatever_its_value)
+{
+	const char *const *scaled = TEXTS(START, "mul" TO(12) GLOBAL_ID " " N, READ(INDEX), END);
+	assert_true(stride_is_argument(scaled, LAUNCHES({ .n = 1 })));
+	assert_true(stride_is_argument(scaled, LAUNCHES({ .n = 3 })));
+	assert_true(stride_is_argument(scaled, NULL, 0));
+	const char *const *for_last_group = TEXTS(START, IF(ne) GROUP_ID " " M, GOTO(d),
+						  "mul" TO(12) GLOBAL_ID " " N, READ(INDEX), END);
+	assert_true(
+		stride_is_argument(for_last_group, LAUNCHES({ .n = 3, .m = 99, .groups = 100 })));
+	const char *const *shifted =
+		TEXTS(START, "mul" TO(12) GLOBAL_ID " 3:w", APPLY(add, N), READ(INDEX), END);
+	assert_false(stride_is_argument(shifted, LAUNCHES({ .n = 3 })));
+	assert_false(stride_is_argument(
+		TEXTS(START, "mul" TO(12) GLOBAL_ID " " GROUP_SIZE, READ(INDEX), END),
+		LAUNCHES({ 0 })));
+}
+
 TEST(the_modules_constants_are_told_from_an_argument)
 {
 	parameters[1].kind = EUSTALL_PARAMETER_CONSTANTS_POINTER;
@@ -245,6 +269,7 @@ int main(void)
 		cmocka_unit_test(the_next_turn_is_no_neighbour),
 		cmocka_unit_test(the_ends_of_a_run_of_lines_are_not_its_waste),
 		cmocka_unit_test(a_choice_between_neighbours_is_nearly_contiguous),
+		cmocka_unit_test(a_stride_is_an_argument_whatever_its_value),
 		cmocka_unit_test(the_modules_constants_are_told_from_an_argument),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -98,7 +98,8 @@ struct eustall_access {
 	bool repeats_in_loop, moves_in_loop;
 	/** An assumed argument sets the stride, which may then be one element. */
 	bool has_assumed_stride;
-	/** An argument sets the distance between lanes, whether or not its value is known. */
+	/** In global memory: an argument, known or not, sets the stride, even if that is
+	 * contiguous. */
 	bool stride_is_argument;
 	/** Of a gather: each lane stays within one element of a contiguous run. */
 	bool is_nearly_contiguous;

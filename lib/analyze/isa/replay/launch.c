@@ -184,6 +184,18 @@ void eustall_launch_init(struct eustall_launch *launch,
 		put_sample(launch, sample);
 }
 
+void eustall_launch_doubt_arguments(struct eustall_launch *launch,
+				    const struct eustall_payload_layout *layout)
+{
+	for (uint32_t number = 0; number < layout->count; number++) {
+		const struct eustall_parameter *parameter = &layout->parameters[number];
+		for (uint32_t i = 0;
+		     parameter->kind == EUSTALL_PARAMETER_VALUE && i < parameter->bytes; i++)
+			launch->depends[(parameter->offset + i) / EUSTALL_WORD_BYTES] |=
+				EUSTALL_ON_ARGUMENT;
+	}
+}
+
 /* What is made up is a multiple of a cache line, as most sizes and all buffers are. */
 static void load_payload(const struct eustall_launch *launch, struct eustall_registers *registers,
 			 uint64_t offset, struct eustall_span result)

@@ -35,6 +35,10 @@ void eustall_launch_init(struct eustall_launch *launch,
 			 const struct eustall_kernel_launches *kernel,
 			 const struct eustall_launch_sample *sample);
 
+/** Keep the arguments' values, but mark them as assumed, so that what they lead to shows. */
+void eustall_launch_doubt_arguments(struct eustall_launch *launch,
+				    const struct eustall_payload_layout *layout);
+
 void eustall_launch_enter_group(struct eustall_launch *launch, uint64_t group);
 
 bool eustall_lies_in_constants(const struct eustall_launch *launch, uint64_t address);

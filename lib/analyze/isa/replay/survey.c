@@ -13,7 +13,7 @@
 /* These come on top, for paths that no thread has taken by itself. */
 #define SPARE_SHARE 0.05
 #define SPARE_STEPS_PER_INSTRUCTION 16
-/* The probes have so many times as many again. */
+/* Each of the two rounds of probes has so many times as many. */
 #define PROBING_SPARES 2
 
 #define BLOCKS_PER_STEP 16
@@ -281,25 +281,22 @@ static uint32_t find_unseen(struct survey *survey)
 	return count;
 }
 
-static void run_unseen_paths(struct survey *survey)
+/* Each path is run so many times. */
+static void run_unseen_paths(struct survey *survey, uint32_t repeats)
 {
 	struct eustall_thread *thread = &survey->thread;
 	struct eustall_launch *launch = &survey->launch;
-	if (survey->launches->count)
-		eustall_launch_init(launch, survey->launches, survey->launches->samples);
 	eustall_launch_enter_group(launch, 0);
-	thread->spare_steps = 0;
 	uint32_t unseen = find_unseen(survey);
 	for (uint32_t runs = 0, idle = 0;
 	     unseen && idle < 2 && runs < MOST_FORCED_RUNS && thread->steps_left > 0; runs++) {
 		eustall_observer_clear(&thread->observer);
 		survey->run_count += survey->run_count % 2;
-		/* Several, so that what chance has chosen in one is not believed. */
-		for (uint32_t i = 0; i < GUESSING_RUNS; i++) {
+		for (uint32_t i = 0; i < repeats; i++) {
 			thread->turns.has_misjudged = false;
 			struct eustall_dispatch dispatch = { launch,
 							     launch->group_count * (i + 1) /
-								     (GUESSING_RUNS + 1),
+								     (repeats + 1),
 							     (i + idle) % launch->thread_count };
 			eustall_thread_run(thread,
 					   (struct eustall_run){ dispatch, survey->run_count++, 1,
@@ -372,6 +369,37 @@ static void confirm_turns(struct survey *survey, struct eustall_launch_sample sa
 	}
 }
 
+static bool has_stride(const struct eustall_plan *plan, const struct eustall_replay *replay,
+		       uint32_t index)
+{
+	enum eustall_pattern pattern = replay->accesses[index].pattern;
+	return eustall_is_global_access(plan, index) && !plan->steps[index].pattern &&
+	       (pattern == EUSTALL_PATTERN_CONTIGUOUS || pattern == EUSTALL_PATTERN_STRIDED);
+}
+
+/* Recorded arguments leave no trace in an address, so each access is run again with marked ones. */
+static void find_argument_strides(struct survey *survey, const struct eustall_launch_sample *sample,
+				  struct eustall_replay *replay)
+{
+	const struct eustall_plan *plan = survey->thread.plan;
+	eustall_launch_init(&survey->launch, survey->launches, sample);
+	eustall_launch_doubt_arguments(&survey->launch, &survey->launches->layout);
+	for (uint32_t i = 0; i < plan->slice->code->count; i++)
+		if (has_stride(plan, replay, i))
+			survey->tallies[plan->steps[i].access] = (struct eustall_tally){ 0 };
+		else if (plan->steps[i].access != EUSTALL_NO_INDEX)
+			survey->tallies[plan->steps[i].access].rank = EUSTALL_RANK_WITH_ARGUMENTS;
+	run_unseen_paths(survey, 1);
+	for (uint32_t i = 0; i < plan->slice->code->count; i++) {
+		uint32_t depends = has_stride(plan, replay, i)
+					   ? survey->tallies[plan->steps[i].access].depends
+					   : 0;
+		replay->accesses[i].stride_is_argument =
+			replay->accesses[i].has_assumed_stride ||
+			(depends & EUSTALL_BY_FACTOR && depends & EUSTALL_ON_ARGUMENT);
+	}
+}
+
 static struct eustall_error *run_probes(struct survey *survey, int64_t steps,
 					struct eustall_replay *replay)
 {
@@ -382,7 +410,10 @@ static struct eustall_error *run_probes(struct survey *survey, int64_t steps,
 	confirm_turns(survey, *sample, replay);
 	eustall_launch_init(&prober.launch, survey->launches, sample);
 	EUSTALL_TRY(eustall_find_sharing(&prober, replay));
-	return eustall_find_near_gathers(&prober, replay);
+	EUSTALL_TRY(eustall_find_near_gathers(&prober, replay));
+	survey->thread.steps_left = steps;
+	find_argument_strides(survey, sample, replay);
+	return NULL;
 }
 
 struct eustall_error *eustall_survey(const struct eustall_plan *plan,
@@ -413,7 +444,11 @@ struct eustall_error *eustall_survey(const struct eustall_plan *plan,
 	if (!plan->slice->has)
 		survey->thread.obstacle = EUSTALL_OBSTACLE_STEP_BUDGET;
 	run_launches(survey, steps);
-	run_unseen_paths(survey);
+	if (launches->count)
+		eustall_launch_init(&survey->launch, launches, launches->samples);
+	survey->thread.spare_steps = 0;
+	/* Several, so that what chance has chosen in one is not believed. */
+	run_unseen_paths(survey, GUESSING_RUNS);
 	conclude(survey, replay);
 	if (plan->slice->has && plan->access_count)
 		EUSTALL_TRY(run_probes(survey, PROBING_SPARES * spare, replay));
