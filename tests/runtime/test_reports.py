@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 from harness import eustall, report
+from modelled import modelled
 from reports import flowed, text_report
 from stack import FEED, SYCL, record, sycl
 
@@ -60,3 +61,9 @@ def test_without_arguments_a_stride_is_only_to_be_checked():
     for finding in one, many:
         assert "may well be 1" in finding["explanation"]
         assert finding["cure"].startswith("check the argument")
+
+
+@pytest.mark.parametrize("gpu", ["pvc", "bmg"])
+def test_the_author_of_a_sycl_program_is_told_what_matters(gpu):
+    record(gpu, "v2", sycl(SYCL / "advice.cpp"), env={"AFTER": FEED})
+    modelled("t.eustall", "/tmp/cases/hpc-" + gpu + ".db")

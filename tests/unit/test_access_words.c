@@ -1,5 +1,6 @@
 /* What is said of an access, and which flaw it has, for each kind of result of a replay. */
-#include "judge/cures.h"
+#include "judge/findings/flaws.h"
+#include "judge/operations.h"
 #include "unit.h"
 #include "view/obstacles.h"
 
@@ -35,7 +36,7 @@ static const struct example {
 	  "where 8 would do, but the accesses beside it use the rest" },
 	{ EUSTALL_CLASS_GLOBAL_LOAD,
 	  { STRIDED(0), LINES(32, 2), .has_assumed_stride = true, .basis = EUSTALL_BASIS_ASSUMED },
-	  EUSTALL_FLAW_ASSUMED_STRIDE,
+	  EUSTALL_FLAW_NONE,
 	  "whose value is not known and may well be 1" },
 	{ EUSTALL_CLASS_GLOBAL_LOAD,
 	  { EUSTALL_PATTERN_CONTIGUOUS, LINES(2, 1) },
@@ -43,7 +44,7 @@ static const struct example {
 	  "is contiguous" },
 	{ EUSTALL_CLASS_GLOBAL_LOAD,
 	  { EUSTALL_PATTERN_IRREGULAR, LINES(7.6F, 2) },
-	  EUSTALL_FLAW_IRREGULAR,
+	  EUSTALL_FLAW_NONE,
 	  "has irregular addresses, and touches 8 cache lines where 2 would do" },
 	{ EUSTALL_CLASS_GLOBAL_LOAD,
 	  { EUSTALL_PATTERN_IRREGULAR, LINES(3, 2) },
@@ -51,12 +52,46 @@ static const struct example {
 	  "has irregular addresses, but touches only 3 cache lines, about the fewest that would do" },
 	{ EUSTALL_CLASS_GLOBAL_LOAD,
 	  { EUSTALL_PATTERN_GATHER, .active_lanes = 32 },
-	  EUSTALL_FLAW_GATHER,
-	  "is a gather through loaded values" },
-	{ EUSTALL_CLASS_GLOBAL_LOAD,
-	  { EUSTALL_PATTERN_GATHER, .active_lanes = 2 },
 	  EUSTALL_FLAW_NONE,
 	  "is a gather through loaded values" },
+	{ EUSTALL_CLASS_GLOBAL_LOAD,
+	  { EUSTALL_PATTERN_GATHER, .active_lanes = 2, .turn_bytes = 4 },
+	  EUSTALL_FLAW_NONE,
+	  "is a gather through loaded values" },
+	{ EUSTALL_CLASS_GLOBAL_LOAD,
+	  { EUSTALL_PATTERN_GATHER, .active_lanes = 32, .turn_bytes = 4 },
+	  EUSTALL_FLAW_OWN_ROW,
+	  "is a gather through loaded values" },
+	{ EUSTALL_CLASS_GLOBAL_LOAD,
+	  { STRIDED(96), LINES(32, 2), .turn_bytes = 4 },
+	  EUSTALL_FLAW_OWN_ROW,
+	  "where 2 would do" },
+	{ EUSTALL_CLASS_GLOBAL_LOAD,
+	  { STRIDED(32), LINES(16, 2), .turn_bytes = 4 },
+	  EUSTALL_FLAW_NONE,
+	  "where 2 would do" },
+	{ EUSTALL_CLASS_GLOBAL_LOAD,
+	  { STRIDED(12), LINES(6, 2), .stride_is_argument = true },
+	  EUSTALL_FLAW_NONE,
+	  "where 2 would do" },
+	{ EUSTALL_CLASS_GLOBAL_LOAD,
+	  { STRIDED(16), LINES(8, 2), .neighbours_use_rest = EUSTALL_YES },
+	  EUSTALL_FLAW_PIECE,
+	  "but the accesses beside it use the rest" },
+	{ EUSTALL_CLASS_GLOBAL_LOAD,
+	  { EUSTALL_PATTERN_IRREGULAR, .element_bytes = 4, .record_lanes = 2, .record_bytes = 18,
+	    .neighbours_use_rest = EUSTALL_YES },
+	  EUSTALL_FLAW_SHARED_RECORD,
+	  "takes records of 18 bytes, each of which 2 lanes share" },
+	{ EUSTALL_CLASS_GLOBAL_LOAD,
+	  { EUSTALL_PATTERN_IRREGULAR, .element_bytes = 4, .record_lanes = 8, .record_bytes = 100,
+	    .neighbours_use_rest = EUSTALL_NO },
+	  EUSTALL_FLAW_NONE,
+	  "has irregular addresses" },
+	{ EUSTALL_CLASS_ATOMIC,
+	  { .obstacle = EUSTALL_OBSTACLE_DATA, .active_items = 256, .group_items = 256 },
+	  EUSTALL_FLAW_NONE,
+	  "values that the kernel loads" },
 	{ EUSTALL_CLASS_GLOBAL_STORE,
 	  { EUSTALL_PATTERN_SINGLE, .active_items = 1, .group_items = 64 },
 	  EUSTALL_FLAW_NONE,
@@ -111,8 +146,7 @@ TEST(only_a_layout_that_is_shown_to_cost_is_a_flaw)
 {
 	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(examples); i++) {
 		struct eustall_view_operation operation = operation_of(&examples[i]);
-		enum eustall_flaw flaw = eustall_flaw_of(&(struct eustall_view_holdup){
-			.class = examples[i].class, .operation = &operation });
+		enum eustall_flaw flaw = eustall_flaw_of(examples[i].class, &operation);
 		if (flaw != examples[i].flaw)
 			fail_msg("flaw %d for one that %s", flaw, examples[i].words);
 	}

@@ -31,7 +31,7 @@ static bool is_piece(const struct eustall_access *access)
 {
 	int64_t stride = access->stride_bytes;
 	return access->pattern == EUSTALL_PATTERN_STRIDED && !access->stride_is_argument &&
-	       stride > access->element_bytes && stride <= EUSTALL_VECTOR_BYTES &&
+	       stride >= 2 * (int64_t)access->element_bytes && stride <= EUSTALL_VECTOR_BYTES &&
 	       !(stride & (stride - 1));
 }
 

@@ -23,6 +23,8 @@
 #define SMALL_BLOCK_BYTES 512
 #define LARGEST_BLOCK_BYTES 2048
 #define MANY_BLOCKS 8
+/* With so much for each lane, a load brings as much as a block. */
+#define WIDE_LANE_BYTES 8
 
 /* What a place in the loop is for. */
 enum part {
@@ -77,8 +79,9 @@ static void count_feed(struct product *product, const struct eustall_view_operat
 {
 	const struct eustall_rectangle *block = &load->block;
 	uint32_t bytes = block->width * block->rows * block->blocks * load->access.element_bytes;
-	product->blocks += load->is_block;
-	product->lane_loads += !load->is_block;
+	bool is_large = load->is_block || load->access.element_bytes >= WIDE_LANE_BYTES;
+	product->blocks += is_large;
+	product->lane_loads += !is_large;
 	product->gathers += load->access.pattern == EUSTALL_PATTERN_GATHER;
 	/* Transposed blocks cannot be large. */
 	product->small_blocks +=
@@ -192,7 +195,7 @@ static struct verdict judge(const struct eustall_subject *subject, const struct 
 			   product->blocks > product->lane_loads &&
 			   (prefetches(product->scope) || !waits);
 	if (verdict.is_tuned)
-		verdict.remark = eustall_phrase("has a large tile, block loads%s and no spills",
+		verdict.remark = eustall_phrase("has a large tile, large loads%s and no spills",
 						prefetches(product->scope) ? ", prefetches" : "");
 	else if (waits && product->intensity < LOW_INTENSITY)
 		verdict.remark = eustall_phrase(
@@ -211,7 +214,9 @@ static struct eustall_phrase state(const struct eustall_subject *subject,
 	else
 		eustall_phrase_append(
 			&text, " wait for the %sloads%s that feed the multiplies",
-			product->blocks > product->lane_loads ? "block " : "",
+			2 * product->summary->block_loads > product->summary->mix[EUSTALL_MIX_LOAD]
+				? "block "
+				: "",
 			product->summary->mix[EUSTALL_MIX_PREFETCH] > 0 ? " and prefetches" : "");
 	return text;
 }

@@ -83,7 +83,8 @@ static enum eustall_cure_id cure_others(const struct eustall_subject *subject,
 	case EUSTALL_CLASS_SCRATCH:
 		/* It may be a spill that is not declared, or a tile that no unrolling would fit. */
 		return group->culprit->holdup->operation->ignores_mask ||
-				       body->mix[EUSTALL_MIX_MATRIX] > 0
+				       body->mix[EUSTALL_MIX_MATRIX] > 0 ||
+				       !eustall_scope_is_own_loop(scope)
 			       ? EUSTALL_NO_CURE
 			       : EUSTALL_CURE_CONSTANT_INDICES;
 	case EUSTALL_CLASS_ARGUMENTS:
