@@ -43,7 +43,8 @@ It answers four questions.
 
 *Where?*
 	Up to five findings. Each says what is waited for and where, gives its counts,
-	says what the code shows, and suggests a cure if the evidence points to one. A sentence
+	says what the code shows, summarizes the loop, and suggests a cure if the evidence points to
+	one; see *eustall-cures*(7). A sentence
 	gives the work of one launch of the busiest kernel where that is known, with GB/s and
 	GFLOP/s after *record --gpu-time*. Then the top
 	places with their main reasons, and the top causes: the instructions that

@@ -77,8 +77,9 @@ full and start with the largest; *--top* cuts each of them.
 
 *findings*
 	Up to five: *kind*, *class*, *statement*, *evidence*, *explanation* (what the code
-	shows), *cure* (null if there is no specific one), *samples*, and where to look:
-	*kernel_id*, *kernel*, *offset*, and the *file*, *line* and *column* of the site. *eustall-stalls*(7) has
+	shows), *summary* (of its loop, in words), *cure* and its stable name *cure_id* (null if the
+	evidence points to none), *samples*, and where to look:
+	*kernel_id*, *kernel*, *offset*, and the *file*, *line* and *column* of the site. *eustall-cures*(7) has
 	the rules. The wording of sentences is no contract.
 
 *kernels*

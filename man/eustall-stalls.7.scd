@@ -2,7 +2,7 @@ eustall-stalls(7)
 
 # NAME
 
-eustall-stalls - what stall samples mean, and what to do about them
+eustall-stalls - what stall samples mean
 
 # DESCRIPTION
 
@@ -17,48 +17,44 @@ Look first at the reasons with the largest shares, then at where they fall.
 
 # REASONS
 
-The cures are common practice, and no promise; *eustall-diff*(1) tells whether one
-helped.
+Very different code gives the same reason, so a reason alone has no cure. *eustall-cures*(7)
+tells what reports make of the code.
 
 *active*
-	The instruction was issuing. This is not a stall. Where it dominates, execute
-	fewer instructions.
+	The instruction was issuing. This is not a stall.
 
 *sbid*
 	The instruction waited for a scoreboard token: the result of an earlier load,
-	matrix multiply or other long operation. Memory latency shows up here. The
-	cure depends on what is waited for; see CLASSES and PATTERNS.
+	matrix multiply or other long operation. Memory latency shows up here.
+	CAUSES tells how the slow instruction is found.
 
 *send*
 	The path for memory messages was busy, so the message could not be issued.
-	Use fewer and wider accesses, and fewer atomics and spills.
 
 *dist_acc*
 	The instruction waited for a nearby arithmetic result, or for a register such
-	as the accumulator. Unroll, or interleave independent work.
+	as the accumulator.
 
 *pipestall*
 	The instruction was chosen, but its arithmetic pipe could not accept it, as in
-	a register bank conflict. Use cheaper math, or a better mix of pipes.
+	a register bank conflict.
 
 *sync*
-	The thread waited for others at a barrier. Use fewer barriers, even out the
-	work of the threads, or make the work-groups smaller.
+	The thread waited for others at a barrier.
 
 *control*
-	The instruction waited for the branch unit. Branch less, and more uniformly.
+	The instruction waited for the branch unit.
 
 *inst_fetch*
-	The instruction had not yet come from the instruction cache. Shrink the code:
-	unroll and inline less.
+	The instruction had not yet come from the instruction cache.
+	Very large loops cause that.
 
 *ps_dep*
-	A pixel shader waited for pixel ordering. Overlap fewer order-dependent
-	pixels. The kernel driver calls this count "tdr"; it has nothing to do with
+	A pixel shader waited for pixel ordering. The kernel driver calls this count "tdr"; it has nothing to do with
 	hangs. Data Center GPU Max does not count it.
 
 *other*
-	Any other stall. Read the disassembly.
+	Any other stall.
 
 # CAUSES
 
@@ -130,16 +126,15 @@ addresses relate. *eustall-symbols*(7) tells how it is found.
 
 *strided*
 	Neighbouring lanes are a fixed distance apart. Up to 128 bytes, that is typical of
-	an array of structures, and a structure of arrays cures it. A longer stride walks down
-	a column: swap the indices.
+	an array of structures. A longer stride walks down a column.
 
 *irregular*
 	The addresses are known and have no simple form, as in *a[i / 8 \* 64 + i % 8]*.
 	The cache lines tell whether that matters.
 
 *gather*
-	Each lane's address depends on a value that it has loaded. Sort the indices, or
-	cache the table in local memory.
+	Each lane's address depends on a value that it has loaded.
+	Its cost depends on the data, which no trace has.
 
 *rectangle*
 	One message moves a 2D block for the whole thread. Tables give its shape as in 16x32x2,
@@ -158,12 +153,8 @@ compiler has usually left it there because a store might alias it.
 
 Global memory is read in _cache lines_ of 64 bytes. Reports compare the lines that one
 execution touches with the fewest that would hold its bytes. Up to one line more, or 40%
-more, counts as about the fewest. An access gets no cure for its layout in these cases:
-
-- It touches about the fewest lines.
-- The accesses beside it use the rest of its lines, as when the compiler splits a *double4*
-  into two loads.
-- It runs in one or two lanes.
+more, counts as about the fewest. Reports also say if the accesses beside it use the rest of
+its lines, as when the compiler splits a *double4* into two loads.
 
 In local memory, lanes that want different words of one bank take turns, which is a _bank
 conflict_. Intel's descriptions of the banks disagree, so eustall has two models. It reports
@@ -177,7 +168,7 @@ reports say so, as in "only 64 of a work-group's 216 work-items run it".
 Patterns rest on the arguments of recorded launches. Other tools' profiles, traces of versions
 1 and 2, and those of *record --no-arguments* have none, so values are assumed, and reports say
 so. They also say so for a path that no replayed thread took. A stride that an assumed argument
-sets, as in *x[i \* inc]*, may well be 1. Tables call it unknown, and the cure is to check it.
+sets, as in *x[i \* inc]*, may well be 1. Tables call it unknown.
 
 # WORK
 
@@ -263,44 +254,7 @@ have its name as *unknown_because*. The first three keep a whole kernel from bei
 	It depends on an image, or on a block whose size is unknown. An access to an image has no
 	addresses to follow, and its bytes cannot be counted.
 
-# FINDINGS
-
-A report makes at most five, about kernels that have at least 1,000 samples and 2%
-of all. Samples in unknown code count as one kernel. The shares here are of the kernel.
-
-[[ *Kind*
-:[ *Made when*
-|  wait
-:  one class with one cure causes 10% (arithmetic 20%)
-|  spill
-:  spilled registers cause 5%
-|  sbid
-:  25%, and its causes are small or unknown
-|  sync, inst_fetch
-:  10%
-|  send, control
-:  15%
-|  dist_acc, pipestall, ps_dep
-:  20%
-|  other
-:  30%
-|  active
-:  70%
-|  registers
-:  the register count halves the threads, and 10% are stalls
-|  occupancy
-:  the geometry with most of its threads fills at most half of the GPU
-|  lanes
-:  its work-groups leave a quarter of the SIMD lanes idle, or at most half of a group runs a loop that has 25%
-
-A load in a loop is told to unroll or prefetch only if fewer than four loads are in flight
-together, and neither its loop nor one around that has a prefetch. Code from a library's source files
-gets no cure, and neither does a load from the table of a SYCL built-in function such as exp().
-
-Findings are ranked by their samples. The counts cannot say how much a kernel loses by having
-fewer threads, so a finding about registers ranks as 15% of its kernel. No finding predicts a speed-up.
-
-## The bound on occupancy
+# THE BOUND ON OCCUPANCY
 
 An Xe-core holds as many whole groups as its threads, its local memory and its barriers allow. The
 sizes below are those of Intel's runtime, and were not checked on a GPU.
@@ -346,4 +300,4 @@ A process that has only part of a tile, as with *ZEX_NUMBER_OF_CCS*, is still me
 
 # SEE ALSO
 
-*eustall*(1), *eustall-analyze*(1), *eustall-annotate*(1), *eustall-diff*(1)
+*eustall*(1), *eustall-analyze*(1), *eustall-annotate*(1), *eustall-diff*(1), *eustall-cures*(7)

@@ -143,7 +143,10 @@ tools' files. The number of records and of inputs is not limited.
 # SEE ALSO
 
 *eustall-stalls*(7)
-	The reasons, their cures, and what counts cannot tell.
+	The reasons, the patterns of access, and what counts cannot tell.
+
+*eustall-cures*(7)
+	The findings, and the evidence for each cure.
 
 *eustall-gpus*(7)
 	GPUs, drivers, kernels and permissions.

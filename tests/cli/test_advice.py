@@ -44,9 +44,9 @@ def listing(*rows, **properties):
 @pytest.mark.parametrize(
     "function, offset, access, expression, cure",
     [
-        ("drift", 0x228, ("strided", 24), "p[i].vx has a stride of 24", "structure of arrays"),
-        ("pull", 0x2C0, ("gather", None), "mass[neighbours[k * n + i]] is a gather", "sort"),
-        ("pull", 0x280, ("contiguous", 4), "Code: neighbours[k * n + i] is contiguous", "unroll"),
+        ("drift", 0x228, ("strided", 24), "p[i].vx has a stride of 24", "structure_of_arrays"),
+        ("pull", 0x2C0, ("gather", None), "mass[neighbours[k * n + i]] is a gather", None),
+        ("pull", 0x280, ("contiguous", 4), "Code: neighbours[k * n + i] is contiguous", None),
     ],
 )
 def test_the_cure_fits_the_users_expression(function, offset, access, expression, cure):
@@ -54,7 +54,7 @@ def test_the_cure_fits_the_users_expression(function, offset, access, expression
     [cause], [finding] = profile["causes"], profile["findings"]
     assert (cause["access"]["pattern"], cause["access"]["stride_bytes"]) == access
     assert cause["site"]["file"] == finding["file"] == "/src/particles.cpp"
-    assert cause["class"] == finding["class"] == "global_load" and cure in finding["cure"]
+    assert cause["class"] == finding["class"] == "global_load" and finding["cure_id"] == cure
     source = ["--source-dir", PARTICLES]
     assert expression in flowed(text_report(*particles(function, offset), *source))
     annotated = flowed(eustall("annotate", *particles(function, offset), *source).stdout)
@@ -121,10 +121,11 @@ def test_each_cause_has_its_class_and_no_pattern_is_cured_that_is_not_known(text
 def test_many_small_waits_add_up_without_lines():
     rows = []
     for _ in range(50):
-        rows.append(("dpas.8x8 (16|M0) r4:f r4:f r17:hf r13.0:hf {$1}", None))
+        rows.append(("load.ugm.d32.a64 (16|M0) r9:1 [r4:2] {$1}", None))
         rows.append(("sync.nop null {$1.dst}", None, dict(sbid=60, active=40)))
     [finding] = report(listing(*rows).save())["findings"]
-    assert "60% of its samples wait for 50 matrix multiplies" in finding["statement"]
+    assert "60% of its samples wait for 50 loads, such as at" in finding["statement"]
+    assert "most" not in finding["statement"] + finding["evidence"]
 
 
 def test_a_loop_that_loads_one_address_and_waits_for_its_store():
@@ -142,7 +143,9 @@ def test_a_loop_that_loads_one_address_and_waits_for_its_store():
     profile = valid_report(path, "--by", "loop")
     loads, store = profile["findings"]
     assert (loads["samples"], store["samples"]) == (5500, 3000)
-    assert "2 loads are in flight together" in loads["evidence"] and "restrict" in loads["cure"]
+    assert "2 loads are in flight together" in loads["evidence"]
+    assert loads["cure_id"] == store["cure_id"] == "sum_in_variable"
+    assert flowed(text_report(path)).count("Try: the same as above") == 1
     assert "for the store at k.cl:5 to read its operands" in store["statement"]
     [loop] = profile["loops"]
     assert (loop["line"], loop["samples"], loop["end_offset"]) == (4, 10000, "0x70")
@@ -309,7 +312,7 @@ def test_an_option_without_effect_is_reported(options):
     [
         ("unitrace-naive", "../gpu-code/pvc/module.zebin", "kernels.cl:12 global_load, contiguous"),
         ("monitor-naive", "shared-strings.zebin@0x100000", "kernels.cl:12 global_load, contiguous"),
-        ("unitrace-naive", "../gpu-code/pvc/module.zebin", "kernels.cl:11 has one address for all"),
+        ("unitrace-naive", "../gpu-code/pvc/module.zebin", "together: 1 uniform, 1 contiguous"),
         ("spill-waits", "spills.zebin@0x100000", "wait for spilled registers"),
         ("barrier-wait", "../gpu-code/pvc/module.zebin@0x100000", "the barrier at kernels.cl:30"),
     ],

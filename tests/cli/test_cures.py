@@ -1,17 +1,21 @@
 """One cure in every report, and what reports say of prefetches and 2D blocks."""
 
+import json
 import re
 import sqlite3
 
 import pytest
 from gpu_code import FIXTURES
-from harness import eustall, needs_disassembler, report, shared_data
+from harness import SOURCE, eustall, needs_disassembler, report, shared_data
+from modelled import MULTIPLY_REASONS, modelled
 from pages import show
 from reports import flowed, text_report, valid_report
 from sampled import page_data, particles, places, trace_of
 
 STRIDED_WAIT = "drift", 0x228
-PREFETCH_CURE = "unroll the loop or prefetch"
+LAYOUTS = {"pvc": "pvc", "bmg": "xe2"}
+SCHEMA = json.loads((SOURCE / "schema/report.schema.json").read_text())
+CURES = set(SCHEMA["$defs"]["finding"]["properties"]["cure_id"]["enum"]) - {None}
 
 
 def page_cures(*inputs):
@@ -25,7 +29,7 @@ def page_cures(*inputs):
     "wait, counts, options, load, cure",
     [
         (STRIDED_WAIT, dict(sbid=200), [], "0x210", "use a structure of arrays"),
-        (("pull", 0x280), dict(sbid=200), [], "0x270", PREFETCH_CURE),
+        (("pull", 0x280), dict(sbid=200), [], "0x270", None),
         (STRIDED_WAIT, dict(sbid=200), ["--library-code", "particles.cpp"], "0x210", None),
         (STRIDED_WAIT, dict(sbid=2, active=200), [], "0x210", None),
     ],
@@ -61,37 +65,8 @@ def pull(wait, prefetches):
     return "run.db"
 
 
-@pytest.mark.parametrize("prefetches", [False, True])
-def test_only_a_loop_that_does_not_prefetch_is_told_to(prefetches):
-    path = pull(0x280, prefetches)
-    [finding] = report(path)["findings"]
-    assert (finding["class"], finding["offset"]) == ("global_load", "0x270")
-    assert finding["cure"] is None if prefetches else finding["cure"].startswith(PREFETCH_CURE)
-    assert page_cures(path)["0x270"] == finding["cure"]
-
-
-@pytest.mark.parametrize("header", ["detail/builtins/math_functions.inc", "vector.hpp"])
-def test_the_table_of_a_built_in_function_has_no_indices_to_sort(header):
-    path = pull(0x2C0, False)
-    with sqlite3.connect(path) as sql:
-        file = sql.execute(
-            "INSERT INTO files (path, digest, is_library) VALUES (?, '', 1)",
-            [f"/opt/include/sycl/{header}"],
-        ).lastrowid
-        sql.executescript(
-            f"""DELETE FROM inlined_calls WHERE offset = 0x2b0;
-            INSERT INTO inlined_calls SELECT kernel, offset, 1, site_function, site_file,
-                site_line, site_column FROM instructions WHERE offset = 0x2b0;
-            UPDATE instructions SET file = {file}, site_depth = 1 WHERE offset = 0x2b0"""
-        )
-    sql.close()
-    [finding] = report(path)["findings"]
-    assert "is a gather" in finding["explanation"]
-    assert finding["cure"] is None if "builtins" in header else "sort the" in finding["cure"]
-
-
 @pytest.mark.parametrize("prefetches, name", [(False, "global_load"), (True, "prefetch")])
-def test_a_prefetch_has_its_class_and_not_the_cure_of_a_load(prefetches, name):
+def test_a_prefetch_has_its_class_and_a_gather_no_cure(prefetches, name):
     path = pull(0x2C0, prefetches)
     result = valid_report(path)
     [cause], [finding] = result["causes"], result["findings"]
@@ -101,8 +76,7 @@ def test_a_prefetch_has_its_class_and_not_the_cure_of_a_load(prefetches, name):
         "gather",
     )
     assert (finding["offset"], finding["class"]) == ("0x2b0", name)
-    assert finding["cure"] is None if prefetches else finding["cure"].startswith("sort the indices")
-    assert page_cures(path)["0x2b0"] == finding["cure"]
+    assert finding["cure"] is page_cures(path)["0x2b0"] is None
     assert (
         "is a prefetch, and is a gather" in flowed(eustall("annotate", path).stdout)
     ) == prefetches
@@ -172,8 +146,8 @@ def test_of_two_compiled_twins_the_one_without_prefetches_is_told_to_prefetch():
     twins = {place: dict(sbid=1) for place in places(elf) if place[0] in ("no_prefetch", "tuned")}
     waits = waits_for_loads(trace_of(elf, twins))
     result = report(trace_of(elf, {place: dict(sbid=200) for place in waits}, repeats=20))
-    cures = {f["kernel"]: f["cure"] for f in result["findings"] if f["class"] == "global_load"}
-    assert cures["no_prefetch"].startswith(PREFETCH_CURE) and cures["tuned"] is None
+    cures = {f["kernel"]: f["cure_id"] for f in result["findings"]}
+    assert cures == {"no_prefetch": "prefetch", "tuned": None}
     for kernel in "no_prefetch", "tuned":
         causes = [c for c in result["causes"] if c["kernel"] == kernel]
         blocks = [c["access"]["block"] for c in causes if c["class"] == "global_load"]
@@ -211,5 +185,104 @@ def test_a_macro_with_blocks_of_two_shapes_is_not_given_one_of_them():
     waits = waits_for_loads(trace_of(elf, counts))
     trace = trace_of(elf, {place: dict(sbid=200) for place in waits}, repeats=20)
     source = ["--source-dir", shared_data("matrix")]
-    assert "WEIGHTS(4" in eustall("annotate", trace, *source).stdout
-    assert re.search(r"Code: the load at \+0x\w+ is .*2D block", text_report(trace, *source))
+    annotated = flowed(eustall("annotate", trace, *source).stdout)
+    assert "WEIGHTS(4" in annotated and not re.search(r"WEIGHTS\(4[^)]*\) is", annotated)
+    assert re.search("operand of the multiply.{0,60}2D block", annotated)
+
+
+def advice(database, kernel):
+    """Each cure's id, or the kind of a finding that has none, with all the words of the finding."""
+    return {
+        f["cure_id"] or f["kind"]: " ".join(f[key] or "" for key in ("explanation", "summary"))
+        for f in reversed(report(database, "--kernel", kernel)["findings"])
+        if f["kernel"] == kernel
+    }
+
+
+MATRIX_ANSWERS = {
+    "tile_tiny": ("larger_tile", "small tile.* into 1 accumulator.* 5.3 flop/byte; no prefetch"),
+    "no_prefetch": ("prefetch", "32 f16 multiplies into 16 accumulators.*; no prefetch"),
+    "tuned": ("tuned", "needs its 256 registers, of which 23.* 3 prefetches"),
+    "paced": ("tuned", "needs its 256 registers.* 1 barrier"),
+    "spills": ("more_registers", "spills 7,680 bytes.* 1(20|12) spill"),
+    "small_blocks": ("larger_blocks", "16 messages where 3 would do"),
+    "packs_by_moves": ("load_interleaved", "12[89] moves that reorder operands for 32 multiplies"),
+    "no_blocks": ("use_block_loads", "without block loads.* 48 loads"),
+    "unpack_for_8_rows": ("more_rows", "13[67] instructions that unpack operands for 2 multiplies"),
+    "unpack_for_32_rows": ("matrix", "13[67] instructions that unpack operands for 8 multiplies"),
+}
+
+
+@needs_disassembler
+@pytest.mark.parametrize(
+    "gpu, multiplies", [("pvc", "pipestall"), *(("bmg", reason) for reason in MULTIPLY_REASONS)]
+)
+def test_a_matrix_kernel_gets_one_answer_however_its_multiplies_are_booked(gpu, multiplies):
+    elf = (shared_data("matrix") / f"matrix-{gpu}.zebin").read_bytes()
+    trace = trace_of(elf, {place: dict(sbid=1) for place in places(elf)}, LAYOUTS[gpu])
+    database = modelled(trace, "m.db", multiplies=multiplies)
+    for kernel, (answer, words) in MATRIX_ANSWERS.items():
+        found = advice(database, kernel)
+        assert list(found) == [answer] and re.search(words, found[answer]), (kernel, found)
+
+
+@needs_disassembler
+@pytest.mark.parametrize(
+    "folder, module, answers",
+    [
+        (
+            "matrix",
+            "vector-bmg.zebin",
+            {
+                "narrow": {"wider_access"},
+                "wide": {"move_fewer_bytes"},
+                "in_pieces": {"join_pieces"},
+                "records": {"split_records"},
+                "planes": set(),
+                "divides": {"avoid_division"},
+                "multiplies": set(),
+                "tree": {"reduce_in_sub_group"},
+                "two_steps": set(),
+            },
+        ),
+        (
+            "accesses",
+            "cases.bmg.elf",
+            {
+                "step_is_one": set(),
+                "only_one_lane": set(),
+                "wide_element": {"move_fewer_bytes"},
+                "padded_element": set(),
+                "narrow_matrix": {"sub_group_per_row"},
+                "own_segment": {"sub_group_per_row"},
+                "sorted_indices": set(),
+                "flat_local_array": set(),
+                "constant_runs": set(),
+            },
+        ),
+    ],
+)
+def test_a_kernel_without_multiplies_gets_only_the_cures_that_fit(folder, module, answers):
+    elf = (shared_data(folder) / module).read_bytes()
+    trace = trace_of(elf, {place: dict(sbid=1) for place in places(elf)}, "xe2")
+    database = modelled(trace, "m.db")
+    assert {kernel: set(advice(database, kernel)) & CURES for kernel in answers} == answers
+
+
+@needs_disassembler
+@pytest.mark.parametrize(
+    "name, cure, words",
+    [("tiles", "larger_tile", "1 prefetch"), ("gemv", "move_fewer_bytes", "may be the limit")],
+)
+def test_loads_that_are_prefetched_or_stream_are_not_told_to_prefetch(name, cure, words):
+    stem = shared_data("reports") / name
+    inputs = [f"{stem}.csv", "--module", f"{stem}.zebin"]
+    assert [finding["cure_id"] for finding in report(*inputs)["findings"]] == [cure]
+    assert words in flowed(text_report(*inputs))
+
+
+def test_the_schema_and_the_manual_name_every_cure():
+    table = (SOURCE / "lib/analyze/judge/cures.c").read_text()
+    assert set(re.findall(r'\[EUSTALL_CURE_\w+\] = \{\s*"(\w+)"', table)) == CURES
+    manual = (SOURCE / "man/eustall-cures.7.scd").read_text()
+    assert set(re.findall(r"(?m)^\*(\w+)\*$", manual)) == CURES

@@ -348,7 +348,7 @@ def test_the_code_shows_classes_patterns_and_the_expression_that_is_waited_for(p
     assert re.search(r"Loop at particles.cpp:\d+ 0x\w+ to 0x\w+, [\d.]+%", page.text("#assembly"))
     page.find("#code-remarks button", "global_load").click()
     assert page.text("#assembly [aria-selected=true] .operation") == "global_load, gather"
-    assert re.search("is a gather .* Try: sort the indices", page.text("#detail"))
+    assert "is a gather" in page.text("#detail") and "Try:" not in page.text("#detail")
 
 
 def test_the_code_is_shown_at_the_users_line_and_not_in_a_header(page):

@@ -37,12 +37,12 @@ def findings_of_loads():
 def test_advice_follows_from_the_launch(gpu):
     record(gpu, "v2", sycl(SYCL / "reports.cpp"), env={"AFTER": FEED})
     one, many, wide, runs = findings_of_loads().values()
-    assert one["explanation"].endswith("is contiguous") and one["cure"] is None
-    assert "a stride of 256 bytes" in many["explanation"] and "swap the indices" in many["cure"]
+    assert "is contiguous" in one["explanation"] and "argument of 1" in one["explanation"]
+    assert "a stride of 256 bytes" in many["explanation"] and many["cure"] is None
     assert many["explanation"].endswith("touches 32 cache lines where 2 would do")
-    assert "the accesses beside it use the rest" in wide["explanation"] and wide["cure"] is None
+    assert "the accesses beside it use the rest" in wide["explanation"]
+    assert wide["cure_id"] == "move_fewer_bytes"
     assert "irregular addresses, and touches 8 cache lines where 2" in runs["explanation"]
-    assert "share cache lines" in runs["cure"]
 
     path = sampled(IN_LOOPS, "active")
     guard = "only 64 of a work-group's 216 work-items run"
@@ -55,15 +55,40 @@ def test_advice_follows_from_the_launch(gpu):
     assert work["loaded_bytes"] == work["stored_bytes"] == 4 * items
 
 
-def test_without_arguments_a_stride_is_only_to_be_checked():
+def test_without_arguments_a_stride_gets_no_cure():
     record("bmg", "v2", sycl(SYCL / "reports.cpp"), options=["--no-arguments"], env={"AFTER": FEED})
     one, many, _, _ = findings_of_loads().values()
     for finding in one, many:
-        assert "may well be 1" in finding["explanation"]
-        assert finding["cure"].startswith("check the argument")
+        assert "may well be 1" in finding["explanation"] and finding["cure"] is None
 
 
 @pytest.mark.parametrize("gpu", ["pvc", "bmg"])
 def test_the_author_of_a_sycl_program_is_told_what_matters(gpu):
     record(gpu, "v2", sycl(SYCL / "advice.cpp"), env={"AFTER": FEED})
-    modelled("t.eustall", "/tmp/cases/hpc-" + gpu + ".db")
+    database = modelled("t.eustall", "m.db")
+
+    def first(kernel):
+        findings = report(database, "--kernel", f"main::{kernel}")["findings"]
+        return next(f for f in findings if f["statement"].startswith(f"main::{kernel}:"))
+
+    assert first("blur")["evidence"].endswith("in flight together: 7 contiguous, 1 uniform")
+    assert first("blur")["explanation"].startswith("the load at advice.cpp:21 is contiguous")
+    assert (first("weighted_lookup")["line"], first("weighted_lookup")["cure"]) == (30, None)
+    assert "well tuned" in first("moments")["statement"]
+    for kernel, cure, words in [
+        ("sum_into_memory", "sum_in_variable", "is stored to the same addresses on every turn"),
+        ("leader_only", "share_the_loop", "only 1 of a work-group's 64 work-items runs"),
+        ("flat", "choose_group_size", "an nd_range with a local size that is a multiple of 32"),
+        ("cube", "choose_group_size", "the work-groups that the runtime chose"),
+        ("remainder_64bit", "avoid_division", "a 64-bit division or remainder is 11"),
+        ("accidental_double", "single_precision", "on single-precision data"),
+    ]:
+        finding = first(kernel)
+        assert finding["cure_id"] == cure and words in " ".join(map(str, finding.values())), kernel
+
+    # Only there does the compiler choose 256 registers by itself.
+    if gpu == "pvc":
+        waits = report(sampled(WAITS_FOR_LOADS, "sbid"), "--kernel", "moments")["findings"]
+        [registers] = [finding for finding in waits if finding["kind"] == "registers"]
+        assert "grf_size<128>) could hold it only at SIMD16" in registers["explanation"]
+        assert registers["cure"] is None

@@ -11,7 +11,7 @@
 
 /** The strings quote users' text, so they may hold any bytes. */
 struct eustall_finding {
-	/** One of those in eustall-stalls(7), or the name of the reason that dominates. */
+	/** One of those in eustall-cures(7), or the name of the reason that dominates. */
 	const char *kind;
 	/* Where to look: kernels.id, an offset in it, files.id and a line; each can be
 	 * EUSTALL_NULL. */

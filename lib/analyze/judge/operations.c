@@ -93,9 +93,9 @@ static struct eustall_phrase describe_stride(const struct eustall_access *access
 	if (!access->stride_bytes)
 		return eustall_phrase("has a stride between lanes that varies");
 	/* The compiler can join the expression's access with those of its neighbours. */
-	return eustall_phrase("has a stride of %" PRId32
-			      " bytes between lanes (the instruction takes %" PRIu32 ")",
-			      access->stride_bytes, access->element_bytes);
+	return eustall_phrase(
+		"has a stride of %s bytes between lanes (the instruction takes %" PRIu32 ")",
+		eustall_phrase_count(access->stride_bytes).text, access->element_bytes);
 }
 
 static struct eustall_phrase describe_pattern(enum eustall_class class,

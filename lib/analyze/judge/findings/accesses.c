@@ -197,8 +197,11 @@ static struct eustall_cure cure_flaw(const struct evidence *evidence, enum eusta
 
 static bool streams(const struct evidence *evidence)
 {
-	return is_contiguous(evidence->access) && !evidence->census.others &&
-	       evidence->access->is_shared != EUSTALL_YES &&
+	const struct eustall_access *access = evidence->access;
+	/* The lanes of a sliding window overlap, and so reuse what they load. */
+	bool overlaps = access->stride_bytes && llabs(access->stride_bytes) < access->element_bytes;
+	return is_contiguous(access) && !overlaps && !evidence->census.others &&
+	       access->is_shared != EUSTALL_YES &&
 	       eustall_subject_has(evidence->subject,
 				   EUSTALL_MAX(evidence->census.cost, evidence->stalls),
 				   MEMORY_BOUND) &&
@@ -273,9 +276,9 @@ void eustall_remedy_accesses(const struct eustall_subject *subject,
 		remedy->cure.id = EUSTALL_CURE_SUM_IN_VARIABLE;
 	} else if (evidence.census.repeated_store &&
 		   (!culprit->flaw || culprit->flaw == EUSTALL_FLAW_REPEATED)) {
-		/* No load can be moved past it, so it is what keeps the loads one after another. */
 		remedy->cure.id = EUSTALL_CURE_SUM_IN_VARIABLE;
 		remedy->place = evidence.census.repeated_store;
+		remedy->remark = eustall_phrase("no load can be moved past that store");
 	} else if (culprit->flaw) {
 		remedy->cure = cure_flaw(&evidence, culprit->flaw);
 	} else if (evidence.class >= EUSTALL_CLASS_LOCAL_LOAD ||

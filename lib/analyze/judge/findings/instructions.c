@@ -20,6 +20,7 @@ enum part {
 	FLOATS,
 	INTEGERS,
 	MOVES,
+	SCALARS,
 	PART_COUNT
 };
 
@@ -31,6 +32,7 @@ static const char *const part_names[PART_COUNT] = {
 	[FLOATS] = "floating-point arithmetic",
 	[INTEGERS] = "integer arithmetic",
 	[MOVES] = "moves and conversions",
+	[SCALARS] = "arithmetic on values that all lanes share",
 };
 
 struct arithmetic {
@@ -41,6 +43,8 @@ struct arithmetic {
 
 static enum part part_of_mix(enum eustall_mix mix)
 {
+	if (mix == EUSTALL_MIX_SCALAR)
+		return SCALARS;
 	if (mix == EUSTALL_MIX_DOUBLE)
 		return DOUBLES;
 	if (mix == EUSTALL_MIX_FLOAT || mix == EUSTALL_MIX_MATH)
@@ -182,11 +186,11 @@ static void add_finding(struct eustall_subject *subject, const struct arithmetic
 	bool is_busy = eustall_subject_has(
 		subject,
 		(int64_t)(counts[EUSTALL_REASON_ACTIVE] + counts[EUSTALL_REASON_PIPESTALL]), BUSY);
-	if (!is_busy && !(cure && eustall_subject_has(subject, samples, NOTABLE_PART)))
+	bool is_explained = subject->explained_reasons >> EUSTALL_REASON_ACTIVE & 1;
+	if ((!is_busy || is_explained) &&
+	    !(cure && eustall_subject_has(subject, samples, NOTABLE_PART)))
 		return;
-	/* Lanes that a guard turns off are no good use of the instructions. */
 	bool is_tuned = !cure && (part == FLOATS || part == DOUBLES) &&
-			!(subject->explained_reasons >> EUSTALL_REASON_ACTIVE & 1) &&
 			!subject->explains_arithmetic &&
 			eustall_subject_has(subject, samples, MAIN_PART);
 	struct eustall_finding finding = eustall_finding_about(
@@ -213,7 +217,7 @@ static void add_finding(struct eustall_subject *subject, const struct arithmetic
 			eustall_phrase_mean(roundf(count)).text,
 			eustall_phrase_mean(roundf(scope->summary->instructions)).text,
 			scope->loop ? "" : "a thread of ", eustall_phrase_scope(scope).text);
-	subject->explains_arithmetic |= cure && samples > sums->all / 2;
+	subject->explains_arithmetic |= samples > sums->all / 2;
 	subject->explained_reasons |= 1U << EUSTALL_REASON_ACTIVE | 1U << EUSTALL_REASON_PIPESTALL |
 				      (unsigned)subject->explains_arithmetic
 					      << EUSTALL_REASON_DIST_ACC;

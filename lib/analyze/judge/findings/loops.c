@@ -39,7 +39,8 @@ void eustall_find_guarded_loop(struct eustall_subject *subject)
 				       .text);
 	finding.evidence = eustall_subject_count(subject, loop->samples, "in that loop");
 	/* An instruction takes as long for one lane as for all, so this is why they are many. */
-	eustall_subject_explain(subject, &scope, 1U << EUSTALL_REASON_ACTIVE);
+	eustall_subject_explain(subject, &scope,
+				1U << EUSTALL_REASON_ACTIVE | 1U << EUSTALL_REASON_PIPESTALL);
 	double idle = 1 - (double)loop->run.active_items / loop->run.group_items;
 	eustall_finding_add(subject, idle * (double)loop->samples, &finding);
 }

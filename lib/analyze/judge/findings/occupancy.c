@@ -38,7 +38,7 @@ static void explain_registers(const struct eustall_subject *subject,
 	const char *knob = eustall_cure_knob(EUSTALL_CURE_FEWER_REGISTERS, subject->view->origin);
 	finding->subject = eustall_phrase("the kernel");
 	finding->explanation = eustall_phrase("has at most %d registers live", live);
-	if (live > EUSTALL_SMALL_FILE && knob)
+	if (live > FITS_SMALL_FILE && knob)
 		eustall_phrase_append(
 			&finding->explanation,
 			" at SIMD32, so 128 (%s) could hold it only at SIMD16, and may spill even then",
@@ -53,7 +53,7 @@ static void find_registers(const struct eustall_subject *subject, int64_t stalls
 	if (subject->product.view || kernel->threads_per_eu <= 0 ||
 	    kernel->threads_per_eu > kernel->max_threads_per_eu / 2 || kernel->spill_bytes > 0 ||
 	    !eustall_subject_has(subject, stalls, NOTABLE_STALLS) ||
-	    live > FITS_SMALL_FILE * (kernel->simd_width == 32 ? 2 : 1) ||
+	    (live > FITS_SMALL_FILE && kernel->simd_width != 32) ||
 	    (subject->geometry && subject->geometry->limited_by != EUSTALL_LIMIT_REGISTERS &&
 	     subject->geometry->limited_by != EUSTALL_LIMIT_NONE))
 		return;

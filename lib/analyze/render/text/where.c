@@ -26,14 +26,20 @@ static void put_part(struct eustall_screen *screen, enum eustall_style style, co
 	eustall_screen_wrap(screen, style, eustall_phrase("%s%s", lead, text).text);
 }
 
-static bool repeats_summary(const struct eustall_findings *findings, size_t index)
+/* Its summary and its cure, but neither if an earlier finding about the kernel has it. */
+static void choose_news(const struct eustall_findings *findings, const struct eustall_finding *own,
+			const char **summary, const char **cure)
 {
-	const struct eustall_finding *own = &findings->items[index];
-	for (const struct eustall_finding *other = findings->items; other < own; other++)
-		if (other->kernel_id == own->kernel_id && other->loop_offset == own->loop_offset &&
-		    *other->summary.text)
-			return true;
-	return false;
+	*summary = own->summary.text;
+	*cure = own->cure.text;
+	for (const struct eustall_finding *other = findings->items; other < own; other++) {
+		if (other->kernel_id != own->kernel_id)
+			continue;
+		if (other->loop_offset == own->loop_offset && *other->summary.text)
+			*summary = "";
+		if (own->cure_id && !strcmp(other->cure.text, own->cure.text))
+			*cure = "the same as above";
+	}
 }
 
 static struct eustall_error *put_findings(struct eustall_screen *screen, int lines_after)
@@ -52,12 +58,13 @@ static struct eustall_error *put_findings(struct eustall_screen *screen, int lin
 		const struct eustall_finding *finding = &findings.items[i];
 		struct eustall_phrase why;
 		EUSTALL_TRY(eustall_finding_explain(sources, finding, &why));
-		const char *summary = repeats_summary(&findings, i) ? "" : finding->summary.text;
+		const char *summary, *cure;
+		choose_news(&findings, finding, &summary, &cure);
 		/* Any findings after it need a line to say so. */
 		int lines = count_lines(screen, finding->statement.text) +
 			    count_lines(screen, why.text) +
 			    count_lines(screen, finding->evidence.text) +
-			    count_lines(screen, summary) + count_lines(screen, finding->cure.text) +
+			    count_lines(screen, summary) + count_lines(screen, cure) +
 			    (i + 1 < findings.count);
 		if (i > 0 && eustall_text_room(screen) - lines_after < lines) {
 			eustall_text_more(screen, (int64_t)(findings.count - i), "finding");
@@ -70,7 +77,7 @@ static struct eustall_error *put_findings(struct eustall_screen *screen, int lin
 		put_part(screen, EUSTALL_STYLE_PLAIN, "Code: ", why.text);
 		put_part(screen, EUSTALL_STYLE_PLAIN,
 			 eustall_phrase("%s: ", eustall_finding_scope_name(finding)).text, summary);
-		put_part(screen, EUSTALL_STYLE_PLAIN, "Try: ", finding->cure.text);
+		put_part(screen, EUSTALL_STYLE_PLAIN, "Try: ", cure);
 		if (*summary && busiest && finding->kernel_id == busiest->kernel.id)
 			busiest = NULL;
 		if (!*why.text || finding->line <= 0 || finding->column <= 0)
