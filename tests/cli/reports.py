@@ -113,3 +113,7 @@ def cluster(hosts, gpus=1, counts=lambda host, gpu: None):
             usual = dict(sbid=8000 + 7 * (host % 9) + gpu, active=2000)
             db.samples(db.stream(trace), kernel, 0, **(counts(host, gpu) or usual))
     return db
+
+
+def cure_ids():
+    return set(SCHEMA["$defs"]["finding"]["properties"]["cure_id"]["enum"]) - {None}

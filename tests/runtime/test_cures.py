@@ -1,12 +1,11 @@
 """Each cure is given for a kernel with its flaw, and no longer once that is changed as it says."""
 
-import json
-
 import pytest
 
-from harness import SOURCE, report
+from harness import report
 from modelled import MULTIPLY_REASONS, modelled
 from pairs import pairs, record_all
+from reports import cure_ids
 
 PAIRS = pairs()
 
@@ -15,7 +14,7 @@ def cure_of(pair):
     return pair.partition("/")[0]
 
 
-def cure_ids(profile):
+def given(profile):
     return [finding["cure_id"] for finding in profile["findings"] if finding["cure_id"]]
 
 
@@ -23,9 +22,9 @@ def fault_of(pair, database):
     cure = cure_of(pair)
     flawed, cured = (report(database, "--kernel", launch.kernel) for launch in PAIRS[pair])
     [before], [after] = flawed["kernels"], cured["kernels"]
-    if cure not in cure_ids(flawed):
-        return f"the flawed kernel gets only {cure_ids(flawed)}"
-    if cure in cure_ids(cured):
+    if cure not in given(flawed):
+        return f"the flawed kernel gets only {given(flawed)}"
+    if cure in given(cured):
         return "the cured kernel still gets it"
     if after["spill_bytes"] > before["spill_bytes"]:
         return f"the cured kernel spills {after['spill_bytes']} bytes"
@@ -33,9 +32,7 @@ def fault_of(pair, database):
 
 
 def test_every_cure_has_a_pair():
-    schema = json.loads((SOURCE / "schema/report.schema.json").read_text())
-    cures = schema["$defs"]["finding"]["properties"]["cure_id"]["enum"]
-    assert set(map(cure_of, PAIRS)) == set(cures) - {None}
+    assert set(map(cure_of, PAIRS)) == cure_ids()
 
 
 # One test for each GPU, since all of its kernels come from one recording.
@@ -48,6 +45,6 @@ def test_a_cure_removes_its_finding_and_a_tuned_kernel_needs_none(gpu):
         for reason in MULTIPLY_REASONS:
             profile = report(modelled(database, "one.db", "--kernel", kernel, multiplies=reason))
             kinds = [finding["kind"] for finding in profile["findings"]]
-            if cure_ids(profile) or "tuned" not in kinds:
-                faults[kernel, reason] = f"its findings are {kinds}, with {cure_ids(profile)}"
+            if given(profile) or "tuned" not in kinds:
+                faults[kernel, reason] = f"its findings are {kinds}, with {given(profile)}"
     assert not faults, "\n".join(f"{name}: {fault}" for name, fault in faults.items())
