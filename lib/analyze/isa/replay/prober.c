@@ -7,7 +7,7 @@ void eustall_run_probe(struct eustall_prober *prober, struct eustall_probe probe
 {
 	struct eustall_thread *thread = prober->thread;
 	for (uint32_t i = 0; i < thread->plan->access_count; i++)
-		ret[i].lanes = 0;
+		ret[i].lanes = ret[i].depends = 0;
 	eustall_launch_enter_group(&prober->launch, probe.group);
 	if (probe.thread >= prober->launch.thread_count || thread->steps_left <= 0)
 		return;
