@@ -350,6 +350,7 @@ int main(void)
 		cmocka_unit_test(a_smaller_last_group_counts_as_it_is),
 		cmocka_unit_test(one_pick_does_not_stand_for_most_of_the_work),
 		cmocka_unit_test(a_2d_block_counts_only_within_its_surface),
+		cmocka_unit_test(a_product_of_integer_matrices_counts_its_operations),
 		cmocka_unit_test(what_begins_late_in_a_loop_is_not_skipped),
 		cmocka_unit_test(an_end_that_has_no_even_steps_is_not_skipped),
 		cmocka_unit_test(a_tree_halves_its_lanes),
