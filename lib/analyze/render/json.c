@@ -332,7 +332,7 @@ static struct eustall_error *write_report(struct eustall_run_view *run,
 static struct eustall_detail needs(const struct eustall_report_options *options)
 {
 	struct eustall_detail detail = eustall_report_needs_all(options);
-	detail.summarizes_all = true;
+	detail.summarized = EUSTALL_SUMMARIZE_ALL;
 	return detail;
 }
 

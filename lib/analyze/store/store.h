@@ -41,8 +41,13 @@ struct eustall_detail {
 	bool is_saved;
 	/** Whether the times of launches, ranges and each kernel's samples are kept. */
 	bool launch_times;
-	/** Whether kernels with few samples get summaries too, where their views are trimmed. */
-	bool summarizes_all;
+	/** Which of the views get summaries. One that is made on demand always does. */
+	enum eustall_summarized {
+		/** Those that can have findings. */
+		EUSTALL_SUMMARIZE_FIRST,
+		EUSTALL_SUMMARIZE_WHOLE,
+		EUSTALL_SUMMARIZE_ALL,
+	} summarized;
 };
 
 static inline struct eustall_detail eustall_every_location(void)
@@ -60,7 +65,7 @@ static inline void eustall_detail_add(struct eustall_detail *detail, struct eust
 	detail->keeps_samples |= more.keeps_samples;
 	detail->is_saved |= more.is_saved;
 	detail->launch_times |= more.launch_times;
-	detail->summarizes_all |= more.summarizes_all;
+	detail->summarized = EUSTALL_MAX(detail->summarized, more.summarized);
 }
 
 /** The filters that apply to sums, and so to every kind of input. */

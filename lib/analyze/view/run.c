@@ -26,14 +26,14 @@ struct eustall_view_plan {
 	bool stays_whole;
 	/** Why it is not replayed. */
 	enum eustall_obstacle obstacle;
-	bool is_first;
+	bool is_first, is_summarized;
 };
 
 static const struct eustall_view_plan beyond_detail = { .obstacle = EUSTALL_OBSTACLE_FEW_SAMPLES };
 
 struct making {
 	struct eustall_run_view *run;
-	bool saves, summarizes_all;
+	bool saves;
 	/* The lock guards the store, the run's names and texts, and what follows. */
 	pthread_mutex_t lock;
 	/** A kernel's id. In this order, a module is opened once for all its kernels. */
@@ -115,6 +115,10 @@ static struct eustall_error *plan_kernels(struct eustall_run_view *run,
 		whole_bytes -= bytes;
 		plan.is_first = is_first;
 		plan.stays_whole = plan.view && (is_first || whole_bytes > 0);
+		plan.is_summarized =
+			is_first || detail->is_saved ||
+			detail->summarized >= (plan.stays_whole ? EUSTALL_SUMMARIZE_WHOLE
+								: EUSTALL_SUMMARIZE_ALL);
 		while (run->plans.count <= (size_t)kernel->id)
 			EUSTALL_TRY(EUSTALL_APPEND(&run->plans, beyond_detail));
 		run->plans.items[kernel->id] = plan;
@@ -144,8 +148,8 @@ static struct eustall_error *read_batch(struct making *making, struct batch *bat
 			continue;
 		struct eustall_view_draft *draft = &batch->drafts[batch->count];
 		batch->plans[batch->count++] = plan;
-		*draft = (struct eustall_view_draft){ plan->view, plan->obstacle, plan->is_first };
-		draft->is_summarized = making->summarizes_all || plan->stays_whole;
+		*draft = (struct eustall_view_draft){ plan->view, plan->obstacle, plan->is_first,
+						      plan->is_summarized };
 		if (!draft->view)
 			EUSTALL_TRY(start_kernel(run->store, (int64_t)making->next, &draft->view));
 		EUSTALL_TRY(eustall_view_read(draft, run->store, &run->names));
@@ -273,8 +277,7 @@ struct eustall_error *eustall_run_view_create(struct eustall_store *store,
 	run->store = store;
 	EUSTALL_TRY(plan_kernels(run, detail));
 	EUSTALL_TRY(read_bare_addresses(run));
-	struct making making = { run, detail->is_saved, detail->is_saved || detail->summarizes_all,
-				 PTHREAD_MUTEX_INITIALIZER };
+	struct making making = { run, detail->is_saved, PTHREAD_MUTEX_INITIALIZER };
 	eustall_store_begin_analysis(store);
 	eustall_run_parallel(EUSTALL_MIN(eustall_thread_count(), run->kernels.count + 1),
 			     make_views, &making);

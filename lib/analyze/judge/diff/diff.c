@@ -231,7 +231,8 @@ static void find_obstacles(struct eustall_diff *diff)
 struct eustall_detail eustall_diff_needs(const struct eustall_diff_options *options)
 {
 	return (struct eustall_detail){ EUSTALL_MAX(options->top, CLASSIFIED_KERNELS),
-					CLASSIFIED_INSTRUCTIONS, .keeps_samples = true };
+					CLASSIFIED_INSTRUCTIONS, .keeps_samples = true,
+					.summarized = EUSTALL_SUMMARIZE_WHOLE };
 }
 
 static void inputs_deinit(struct eustall_diff_inputs *inputs)

@@ -34,6 +34,7 @@ static struct eustall_detail needs(const struct eustall_report_options *options)
 		.instructions = MOST_ROWS,
 		.bare_addresses = EUSTALL_MIN(eustall_report_limit(options, MOST_ROWS), MOST_ROWS),
 		.launch_times = true,
+		.summarized = EUSTALL_SUMMARIZE_WHOLE,
 	};
 }
 

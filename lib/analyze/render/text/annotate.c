@@ -212,7 +212,8 @@ static struct eustall_error *write_report(struct eustall_run_view *run,
 static struct eustall_detail needs(const struct eustall_report_options *options)
 {
 	return (struct eustall_detail){ .kernels = eustall_report_limit(options, KERNELS_LISTED),
-					.bare_addresses = EUSTALL_NO_LIMIT };
+					.bare_addresses = EUSTALL_NO_LIMIT,
+					.summarized = EUSTALL_SUMMARIZE_WHOLE };
 }
 
 const struct eustall_report eustall_annotated_report = { write_report, needs };
