@@ -129,21 +129,21 @@ TEST(a_running_sum_only_adds_terms_that_do_not_depend_on_it)
 	check("-", TEXTS("add" TO(2, f) F(2) F(9)));
 }
 
-#define ESTIMATE(bias)                                                                   \
-	"mov" TO(3, f) " r1.0<1;1,0>:ud", "math.inv" TO(4, f) F(3), "mov" TO(5, f) bias, \
-		"mad" TO(6, f) " r4.0<1;0>:f r5.0<1;0>:f r4.0<1>:f",                     \
+#define ESTIMATE(bias)                                                                             \
+	"mov" TO(3, f) " r1.0<1;1,0>:ud", "math.inv" TO(4, f) F(3), "mov" TO(5, f) " " #bias ":f", \
+		"mad" TO(6, f) " r4.0<1;0>:f r5.0<1;0>:f r4.0<1>:f",                               \
 		"mov" TO(7, f) " r2.0<1;1,0>:ud", "mul" TO(8, f) F(7) F(6), "mov" TO(9, ud) F(8)
 
 TEST(a_division_is_the_compilers_estimate_and_its_correction)
 {
 	check("- division division division division division division division division - -",
-	      TEXTS("add" TO(2, d) D(2) " 1:w", ESTIMATE(" 0xB4C00000:f"),
-		    "mul" TO(10, d) D(9) D(1), "shl" TO(11, d) D(10) " 2:w", STORE(20, 11)));
+	      TEXTS("add" TO(2, d) D(2) " 1:w", ESTIMATE(0xB4C00000), "mul" TO(10, d) D(9) D(1),
+		    "shl" TO(11, d) D(10) " 2:w", STORE(20, 11)));
 }
 
 TEST(a_programs_own_division_of_floats_is_none)
 {
-	check("- - - - - - - -", TEXTS(ESTIMATE(" 0.5:f"), STORE(20, 9)));
+	check("- - - - - - - -", TEXTS(ESTIMATE(0.5), STORE(20, 9)));
 }
 
 /* Each of many values is alive across each of many blocks. */

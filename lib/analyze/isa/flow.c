@@ -74,7 +74,7 @@ static struct eustall_error *find_merge(struct tracer *tracer, uint32_t block, u
 					uint32_t *ret)
 {
 	struct block_state *state = state_of(tracer, block);
-	for (uint32_t i = state->last_merge; i != EUSTALL_NO_INDEX;
+	for (uint32_t i = state->last_merge; i < tracer->merges.count;
 	     i = tracer->merges.items[i].earlier) {
 		tracer->steps_left--;
 		*ret = tracer->merges.items[i].value.node;
