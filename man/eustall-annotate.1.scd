@@ -48,11 +48,11 @@ Warnings about the recording come first.
 
 A loop is hot if it has a tenth of the kernel's samples, apart from those of the hot loops in it. Each
 hot loop gets a summary of what one thread does in one turn. The kernel's body gets one too, if no
-loop is hot or if the code outside the hot loops has more samples than any of them.
+loop is hot or if the code outside the hot loops has more samples than any of them. The counts
+in this example are simulated:
 
 ```
-Loop at matrix.cl:57, to +0xd38: 95,112 samples (95.1%), pipestall 80%
-  128 turns each time
+Loop at matrix.cl:56, to +0xbf0: 98,632 samples (98.6%), pipestall 62%
   Each turn: 32 f16 multiplies into 16 accumulators; 6 KiB in 3 loads,
   21.3 flop/byte; no prefetch
   Mix of 43 instructions: 32 matrix, 3 scalar, 3 load, 3 other, 1 integer,

@@ -516,7 +516,7 @@ registers and spills but not through memory. Where several purposes apply, the l
 |  address
 :  has a result that ends in addresses, and in no value that is stored or multiplied as a matrix
 |  running_sum
-:  adds a term to a sum of floats that goes from turn to turn, and on which no term depends
+:  adds a term to a sum of floats that goes from turn to turn, and that nothing else in the loop reads
 |  reordering
 :  lies between a load and an operand of a matrix multiply, on a way that only moves bits
 |  unpacking

@@ -127,6 +127,10 @@ TEST(a_running_sum_only_adds_terms_that_do_not_depend_on_it)
 	check("- - -", TEXTS("mul" TO(3, f) F(2) F(9), "add" TO(2, f) F(2) F(3), JUMP_IF(0)));
 	check("- -", TEXTS("add" TO(2, d) D(2) D(9), JUMP_IF(0)));
 	check("-", TEXTS("add" TO(2, f) F(2) F(9)));
+	check("- -", TEXTS("mul" TO(2, f) F(2) F(9), JUMP_IF(0)));
+	/* Only the whole sum may be used. */
+	check("running_sum - -", TEXTS("add" TO(2, f) F(2) F(9), JUMP_IF(0), STORE(4, 2)));
+	check("- - -", TEXTS("add" TO(2, f) F(2) F(9), STORE(4, 2), JUMP_IF(0)));
 }
 
 #define ESTIMATE(bias)                                                                             \

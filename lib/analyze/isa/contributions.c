@@ -237,7 +237,7 @@ struct eustall_error *eustall_find_contributions(const struct eustall_plan *plan
 	}
 	if (!flow->node_count)
 		return NULL;
-	EUSTALL_TRY(eustall_find_running_sums(code, flow, contributions));
+	EUSTALL_TRY(eustall_find_running_sums(code, plan->loops, flow, contributions));
 	EUSTALL_TRY(find_ways(code, flow, contributions));
 	EUSTALL_TRY(eustall_find_divisions(code, plan->slice->blocks, flow, contributions));
 	for (uint32_t i = 0; i < code->count; i++)

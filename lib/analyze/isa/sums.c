@@ -10,6 +10,7 @@ struct node {
 
 struct search {
 	const struct eustall_parsed_code *code;
+	const struct eustall_loops *loops;
 	const struct eustall_flow *flow;
 	struct eustall_contribution *contributions;
 	struct node *nodes;
@@ -67,6 +68,26 @@ static bool passes_on(const struct search *search, uint32_t node)
 	       (instruction->opcode == EUSTALL_OP_SEL && !instruction->condition);
 }
 
+/* The component is on the stack. A sum whose steps are used cannot be taken in parts. */
+static bool is_read_in_loop(const struct search *search, uint32_t count)
+{
+	const struct eustall_loop *loop = NULL;
+	for (uint32_t i = 0; i < count; i++) {
+		uint32_t node = search->stack[i];
+		if (!adds(search, node) || search->loops->innermost[node] == EUSTALL_NO_INDEX)
+			continue;
+		const struct eustall_loop *own =
+			&search->loops->all.items[search->loops->innermost[node]];
+		loop = !loop || own->depth > loop->depth ? own : loop;
+	}
+	for (uint32_t i = 0; loop && i < count; i++)
+		EUSTALL_FOR_LINKS(link, search->flow, search->stack[i], EUSTALL_DOWNSTREAM)
+	if (link->node >= loop->first && link->node <= loop->last &&
+	    search->nodes[link->node].component != search->nodes[search->stack[i]].component)
+		return true;
+	return false;
+}
+
 static void judge_component(struct search *search, uint32_t root)
 {
 	uint32_t count = 1;
@@ -87,18 +108,22 @@ static void judge_component(struct search *search, uint32_t root)
 				  link->input == EUSTALL_INPUT_OPERAND;
 		}
 	}
-	for (uint32_t i = 0; is_sum && count > 1 && i < count; i++)
+	if (!is_sum || count == 1 || is_read_in_loop(search, count))
+		return;
+	for (uint32_t i = 0; i < count; i++)
 		if (adds(search, search->stack[i]))
 			search->contributions[search->stack[i]].purpose =
 				EUSTALL_PURPOSE_RUNNING_SUM;
 }
 
 struct eustall_error *eustall_find_running_sums(const struct eustall_parsed_code *code,
+						const struct eustall_loops *loops,
 						const struct eustall_flow *flow,
 						struct eustall_contribution *contributions)
 {
 	struct search search EUSTALL_CLEANUP(search_deinit) = {
 		code,
+		loops,
 		flow,
 		contributions,
 		calloc(flow->node_count + 1, sizeof(*search.nodes)),
