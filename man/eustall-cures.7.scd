@@ -46,8 +46,8 @@ Samples in unknown code count as one kernel. The shares here are of the kernel.
 :  one class with one flaw causes 10% (atomics 5%; arithmetic and arguments 20%)
 |  spill
 :  spilled registers cause 5%
-|  active
-:  70% are *active* or *pipestall*, or arithmetic that has a cure has 15%
+|  active, pipestall
+:  the two have 70% together, or arithmetic that has a cure has 15%
 |  sbid
 :  25%, and its causes are small or unknown
 |  sync, inst_fetch

@@ -134,7 +134,8 @@ addresses relate. *eustall-symbols*(7) tells how it is found.
 
 *gather*
 	Each lane's address depends on a value that it has loaded.
-	Its cost depends on the data, which no trace has.
+	Its cost depends on the data, which no trace has, unless the data only chooses between
+	neighbours. Reports then say that it is within one element of contiguous.
 
 *rectangle*
 	One message moves a 2D block for the whole thread. Tables give its shape as in 16x32x2,

@@ -101,6 +101,13 @@ def test_registers_that_halve_the_threads_are_a_finding():
     assert finding["statement"] == "k: its 256 registers halve the threads, to 4 of 8 per EU"
 
 
+@pytest.mark.parametrize("reason", ["send", "pipestall"])
+def test_more_threads_are_no_answer_to_instructions_that_contend(reason):
+    counts = {reason: 9000, "active": 1000}
+    db = one_kernel(counts=counts, registers=256, threads_per_eu=4, max_threads_per_eu=8)
+    assert [(f["kind"], f["cure"]) for f in findings(db.save())] == [(reason, None)]
+
+
 def test_an_unremarkable_kernel_has_none():
     db = one_kernel(spill_bytes=0, registers=128, threads_per_eu=8, max_threads_per_eu=10)
     assert findings(db.save()) == []

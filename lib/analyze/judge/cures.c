@@ -15,7 +15,8 @@ struct cure_words {
 
 static const char *const large_file_knobs[EUSTALL_ORIGIN_COUNT] = {
 	[EUSTALL_ORIGIN_UNKNOWN] = "the build option -ze-opt-large-register-file",
-	[EUSTALL_ORIGIN_OPENCL] = "the build option -cl-intel-256-GRF-per-thread",
+	[EUSTALL_ORIGIN_OPENCL] =
+		"the build option -cl-intel-256-GRF-per-thread or __attribute__((annotate(\"num-thread-per-eu 4\")))",
 	[EUSTALL_ORIGIN_SYCL] = "the kernel property grf_size<256>",
 	[EUSTALL_ORIGIN_SYCL_TLA] = "the kernel property grf_size<256>",
 	[EUSTALL_ORIGIN_TRITON] = "grf_mode='256'",
@@ -25,7 +26,8 @@ static const char *const large_file_knobs[EUSTALL_ORIGIN_COUNT] = {
 
 static const char *const small_file_knobs[EUSTALL_ORIGIN_COUNT] = {
 	[EUSTALL_ORIGIN_UNKNOWN] = "the build option -ze-intel-128-GRF-per-thread",
-	[EUSTALL_ORIGIN_OPENCL] = "the build option -cl-intel-128-GRF-per-thread",
+	[EUSTALL_ORIGIN_OPENCL] =
+		"the build option -cl-intel-128-GRF-per-thread or __attribute__((annotate(\"num-thread-per-eu 8\")))",
 	[EUSTALL_ORIGIN_SYCL] = "the kernel property grf_size<128>",
 	[EUSTALL_ORIGIN_SYCL_TLA] = "the kernel property grf_size<128>",
 	[EUSTALL_ORIGIN_TRITON] = "grf_mode='128'",

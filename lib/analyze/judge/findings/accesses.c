@@ -235,7 +235,8 @@ static void remedy_stream(const struct evidence *evidence, struct eustall_remedy
 		remedy->remark = eustall_phrase("it moves only %s a lane",
 						eustall_phrase_counted(bytes, "byte").text);
 		if (evidence->access->stride_is_argument)
-			eustall_phrase_append(&remedy->remark, ", and has a stride argument of 1");
+			eustall_phrase_append(&remedy->remark,
+					      ", and an argument scales its index");
 		if (can_widen(evidence))
 			remedy->cure.id = EUSTALL_CURE_WIDER_ACCESS;
 		return;

@@ -194,7 +194,11 @@ static void add_finding(struct eustall_subject *subject, const struct arithmetic
 			!subject->explains_arithmetic &&
 			eustall_subject_has(subject, samples, MAIN_PART);
 	struct eustall_finding finding = eustall_finding_about(
-		subject, is_tuned ? "tuned" : "active", samples, (struct eustall_cure){ cure });
+		subject,
+		is_tuned							   ? "tuned"
+		: counts[EUSTALL_REASON_PIPESTALL] > counts[EUSTALL_REASON_ACTIVE] ? "pipestall"
+										   : "active",
+		samples, (struct eustall_cure){ cure });
 	struct eustall_view_frame site = eustall_view_site(subject->view, dearest);
 	eustall_finding_place(&finding, dearest, site);
 	eustall_finding_summarize(&finding, scope);
@@ -224,22 +228,26 @@ static void add_finding(struct eustall_subject *subject, const struct arithmetic
 	eustall_finding_add(subject, (double)samples, &finding);
 }
 
-/* The compiler keeps such a sum in the accumulator, where a wait names no instruction. */
+static bool is_sum(const struct eustall_subject *subject, size_t index)
+{
+	const struct eustall_view_place *place = &subject->view->places.items[index];
+	return place->purpose == EUSTALL_PURPOSE_RUNNING_SUM && is_open(subject, place);
+}
+
 static void find_running_sum(struct eustall_subject *subject)
 {
 	const struct eustall_kernel_view *view = subject->view;
-	for (size_t i = 0; i < view->places.count; i++) {
-		const struct eustall_view_place *place = &view->places.items[i];
-		subject->chosen[i] = 0;
-		if (place->purpose == EUSTALL_PURPOSE_RUNNING_SUM && is_open(subject, place))
-			subject->chosen[i] = (int64_t)eustall_view_sums(view, place)
-						     .counts.of[EUSTALL_REASON_DIST_ACC];
+	/* A wait for the accumulator register names no cause, and is for the instruction before. */
+	for (size_t i = 0; i < view->places.count; i++)
+		subject->chosen[i] = i && is_sum(subject, i) && is_sum(subject, i - 1)
+			? (int64_t)eustall_view_sums(view, &view->places.items[i]).counts.of[EUSTALL_REASON_DIST_ACC] : 0;
+	EUSTALL_FOR_EACH_ITEM(wait, &view->waits) {
+		if (wait->reason != EUSTALL_REASON_DIST_ACC || !is_sum(subject, wait->waiter))
+			continue;
+		if (!wait->position)
+			subject->chosen[wait->waiter] = 0;
+		subject->chosen[wait->waiter] += is_sum(subject, wait->cause) ? wait->stalls : 0;
 	}
-	/* These wait for a term, and not for the sum. */
-	EUSTALL_FOR_EACH_ITEM(wait, &view->waits)
-		if (subject->chosen[wait->waiter] && wait->reason == EUSTALL_REASON_DIST_ACC &&
-		    view->places.items[wait->cause].purpose != EUSTALL_PURPOSE_RUNNING_SUM)
-			subject->chosen[wait->waiter] -= wait->stalls;
 	struct eustall_peak peak = eustall_subject_peak(subject);
 	if (!eustall_subject_has(subject, peak.samples, NOTABLE_PART))
 		return;
