@@ -239,8 +239,11 @@ static void find_running_sum(struct eustall_subject *subject)
 	const struct eustall_kernel_view *view = subject->view;
 	/* A wait for the accumulator register names no cause, and is for the instruction before. */
 	for (size_t i = 0; i < view->places.count; i++)
-		subject->chosen[i] = i && is_sum(subject, i) && is_sum(subject, i - 1)
-			? (int64_t)eustall_view_sums(view, &view->places.items[i]).counts.of[EUSTALL_REASON_DIST_ACC] : 0;
+		subject->chosen[i] =
+			i && is_sum(subject, i) && is_sum(subject, i - 1)
+				? (int64_t)eustall_view_sums(view, &view->places.items[i])
+					  .counts.of[EUSTALL_REASON_DIST_ACC]
+				: 0;
 	EUSTALL_FOR_EACH_ITEM(wait, &view->waits) {
 		if (wait->reason != EUSTALL_REASON_DIST_ACC || !is_sum(subject, wait->waiter))
 			continue;
