@@ -27,7 +27,8 @@ There is no cure in these cases:
 
 - The code is a library's, such as oneDNN's, or lies in a library's source files.
 - The instructions are not known, so that there is only a stall reason.
-- An access is a gather, since its cost depends on the data, or its pattern is irregular or unknown.
+- An access is a gather, since its cost depends on the data, or its pattern is irregular or unknown,
+  or no replayed thread took its path.
 - A stride is an argument whose value is unknown, or one that the caller chose, as in BLAS.
 - A barrier guards no data, and only keeps a group's threads near each other.
 
@@ -41,7 +42,7 @@ Samples in unknown code count as one kernel. The shares here are of the kernel.
 |  matrix
 :  a loop's matrix multiplies, and what feeds them, have 25%
 |  tuned
-:  such a loop has a large tile, large loads and no spills, and prefetches or hardly waits; or floating-point arithmetic has 60% of a busy kernel
+:  such a loop does 12 flops for each byte, has large loads and no spills, and prefetches or hardly waits; or floating-point arithmetic has 60% of a busy kernel
 |  wait
 :  one class with one flaw causes 10% (atomics 5%; arithmetic and arguments 20%)
 |  spill
@@ -104,7 +105,8 @@ most 2 flops for each byte, and load what no other thread is known to load.
 	The loads walk down columns and the stores along rows, or the reverse.
 
 *sub_group_per_row*
-	Each lane walks along a row or a segment of its own. Let a sub-group share it.
+	Each lane sums along a row or a segment of its own, and that has half of the samples. Let a
+	sub-group share it. The length of a sparse row is in the data, so the cure names that condition.
 
 *tile_in_local_memory*
 	Other threads load all that the loop loads, and it uses each value once, as in a naive
@@ -152,7 +154,7 @@ A loop gets the first of these that applies. If it spills, that comes before all
 
 *more_registers*
 	The kernel spills with 128 registers, what it spills would fit 256, and its groups have at most
-	32 threads.
+	32 threads. Tiles of a matrix multiply that lie in scratch memory get this cure too.
 
 *narrower_simd*
 	It spills at SIMD32, has no matrix multiplies, and more registers are no way out.
@@ -184,7 +186,7 @@ A loop gets the first of these that applies. If it spills, that comes before all
 # CURES FOR THE SHARING OF WORK
 
 *reduce_in_sub_group*
-	Barriers part the rounds of a tree, in each of which half as many work-items run.
+	Barriers separate the steps of a tree, in each of which half as many work-items run.
 
 *share_the_loop*
 	A guard keeps at least half of a work-group out of a hot loop.
@@ -199,7 +201,7 @@ A loop gets the first of these that applies. If it spills, that comes before all
 	The runtime chose such a size, as for a plain *range* in SYCL.
 
 *more_work_items*
-	The launch is too small for the GPU, and each work-item has a long loop.
+	The launch is too small for the GPU, and each work-item has a long loop without a barrier.
 
 *less_local_memory*
 	Local memory limits the groups on an Xe-core.

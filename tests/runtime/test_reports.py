@@ -37,7 +37,7 @@ def findings_of_loads():
 def test_advice_follows_from_the_launch(gpu):
     record(gpu, "v2", sycl(SYCL / "reports.cpp"), env={"AFTER": FEED})
     one, many, wide, runs = findings_of_loads().values()
-    assert "is contiguous" in one["explanation"] and "an argument scales" in one["explanation"]
+    assert "is contiguous" in one["explanation"]
     assert "a stride of 256 bytes" in many["explanation"] and many["cure"] is None
     assert many["explanation"].endswith("touches 32 cache lines where 2 would do")
     assert "the accesses beside it use the rest" in wide["explanation"]

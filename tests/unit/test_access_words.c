@@ -82,7 +82,7 @@ static const struct example {
 	  { EUSTALL_PATTERN_IRREGULAR, .element_bytes = 4, .record_lanes = 2, .record_bytes = 18,
 	    .neighbours_use_rest = EUSTALL_YES },
 	  EUSTALL_FLAW_SHARED_RECORD,
-	  "takes records of 18 bytes, each of which 2 lanes share" },
+	  "takes one record for every 2 lanes, 18 bytes apart" },
 	{ EUSTALL_CLASS_GLOBAL_LOAD,
 	  { EUSTALL_PATTERN_IRREGULAR, .element_bytes = 4, .record_lanes = 8, .record_bytes = 100,
 	    .neighbours_use_rest = EUSTALL_NO },

@@ -57,7 +57,7 @@ static const char *const group_size_knobs[EUSTALL_ORIGIN_COUNT] = {
 static const struct cure_words cures[EUSTALL_CURE_COUNT] = {
 	[EUSTALL_CURE_WIDER_ACCESS] = {
 		"wider_access",
-		"let each work-item take 16 bytes of neighbouring elements, and move them as one vector",
+		"let each work-item take 16 bytes of neighbouring elements, and move them as one vector, with scalar code for any that are left over",
 		.triton = "a larger block or a smaller num_warps, with pointers and sizes that are multiples of 16, so that each lane moves a vector",
 	},
 	[EUSTALL_CURE_JOIN_PIECES] = {
@@ -123,7 +123,7 @@ static const struct cure_words cures[EUSTALL_CURE_COUNT] = {
 	[EUSTALL_CURE_LARGER_TILE] = {
 		"larger_tile",
 		"give each sub-group a larger tile of the result, so that each block that it loads feeds several accumulators",
-		.triton = "a smaller num_warps, or a larger BLOCK_N or BLOCK_M, so that each warp has several accumulators",
+		.triton = "fewer warps (num_warps) or a wider BLOCK_N, so that each warp has several accumulators",
 		.sycl_tla = "a larger TileShape, or fewer sub-groups in its TiledMMA, so that each has several accumulators",
 	},
 	[EUSTALL_CURE_USE_BLOCK_LOADS] = {
@@ -204,7 +204,7 @@ static const struct cure_words cures[EUSTALL_CURE_COUNT] = {
 	},
 	[EUSTALL_CURE_WHOLE_THREADS] = {
 		"whole_threads",
-		"make the work-group size a multiple of #",
+		"make the work-items of a group a multiple of #, if need be by extending it in another dimension",
 	},
 	[EUSTALL_CURE_CHOOSE_GROUP_SIZE] = {
 		"choose_group_size",
@@ -213,7 +213,7 @@ static const struct cure_words cures[EUSTALL_CURE_COUNT] = {
 	},
 	[EUSTALL_CURE_MORE_WORK_ITEMS] = {
 		"more_work_items",
-		"spread the work over more work-items, each with less to do",
+		"spread the loop's turns over more work-items: launch more groups, and combine any partial results",
 		.triton = "a larger grid, in which each program has less to do",
 	},
 	[EUSTALL_CURE_LESS_LOCAL_MEMORY] = {
@@ -222,7 +222,7 @@ static const struct cure_words cures[EUSTALL_CURE_COUNT] = {
 	},
 	[EUSTALL_CURE_LARGER_GROUPS] = {
 		"larger_groups",
-		"make the work-groups larger, so that fewer of them fill an Xe-core",
+		"let one larger work-group do the work of several, so that fewer of them fill an Xe-core",
 		.triton = "a larger num_warps, so that fewer groups fill an Xe-core",
 	},
 };
@@ -246,6 +246,8 @@ struct eustall_phrase eustall_phrase_cure(struct eustall_cure cure,
 {
 	struct eustall_phrase text = { "" };
 	const char *words = choose_words(&cures[cure.id], origin) ?: "";
+	if (*words && cure.lead)
+		text = eustall_phrase("%s ", cure.lead);
 	for (; *words; words += *words != '\0') {
 		int length = (int)strcspn(words, "#@");
 		eustall_phrase_append(&text, "%.*s", length, words);

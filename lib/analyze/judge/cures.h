@@ -57,6 +57,8 @@ struct eustall_cure {
 	enum eustall_cure_id id;
 	/** For those whose words have a number. */
 	int64_t figure;
+	/** NULL, or what this kernel needs said before the words, such as a condition. */
+	const char *lead;
 };
 
 /** NULL for none. */

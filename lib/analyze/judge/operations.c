@@ -116,9 +116,8 @@ static struct eustall_phrase describe_pattern(enum eustall_class class,
 		return describe_stride(access);
 	case EUSTALL_PATTERN_IRREGULAR:
 		if (eustall_shares_records(access))
-			return eustall_phrase(
-				"takes records of %d bytes, each of which %d lanes share",
-				access->record_bytes, access->record_lanes);
+			return eustall_phrase("takes one record for every %d lanes, %d bytes apart",
+					      access->record_lanes, access->record_bytes);
 		return eustall_phrase("has irregular addresses");
 	case EUSTALL_PATTERN_GATHER:
 		return eustall_phrase("is a %s %s", reads ? "gather" : "scatter",

@@ -304,6 +304,7 @@ void eustall_observe_group_end(struct eustall_observer *observer,
 		double *sums = observer->tallies[i].sums;
 		if (is_whole && observer->trails[i].items > 0) {
 			sums[EUSTALL_SUM_GROUPS]++;
+			sums[EUSTALL_SUM_FULL_GROUPS] += observer->trails[i].items == launch->items;
 			sums[EUSTALL_SUM_GROUP_ITEMS] += launch->items;
 			sums[EUSTALL_SUM_ACTIVE_ITEMS] += observer->trails[i].items;
 		}

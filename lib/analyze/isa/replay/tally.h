@@ -36,6 +36,8 @@ enum eustall_sum {
 	EUSTALL_SUM_GROUPS,
 	EUSTALL_SUM_GROUP_ITEMS,
 	EUSTALL_SUM_ACTIVE_ITEMS,
+	/** Those of the groups in which all work-items run it. */
+	EUSTALL_SUM_FULL_GROUPS,
 	EUSTALL_SUM_COUNT,
 };
 

@@ -45,6 +45,10 @@ static void count_items(const struct eustall_tally *tally, uint16_t *active, uin
 		return;
 	*active = (uint16_t)fmax(round(tally->sums[EUSTALL_SUM_ACTIVE_ITEMS] / groups), 1);
 	*all = (uint16_t)round(tally->sums[EUSTALL_SUM_GROUP_ITEMS] / groups);
+	/* Then the others lie on an edge, and the replay looks at more of those than their share.
+	 */
+	if (tally->sums[EUSTALL_SUM_FULL_GROUPS] > 0)
+		*active = *all;
 }
 
 static const struct eustall_stride_tally *find_stride(const struct eustall_tally *tally)

@@ -9,6 +9,8 @@
 #define ROOMY_LOCAL_BYTES 1024
 /* Of the kernel's samples. With less, memory is not what the kernel lives on. */
 #define MEMORY_BOUND 0.25
+/* What a cure must be aimed at, if it changes how the whole kernel shares its work. */
+#define MAIN_COST 0.5
 /* Flops for each byte, up to which the loads are the work. */
 #define STREAMING_INTENSITY 2
 #define NAIVE_INTENSITY 1
@@ -128,26 +130,40 @@ static bool wants_tiles(const struct evidence *evidence)
 	       !census->moving_stores && is_less_intense(scope->summary, NAIVE_INTENSITY);
 }
 
+/* The turns must be a sum, and many enough. How long a segment is, is in the data. */
+static struct eustall_cure cure_own_rows(const struct evidence *evidence)
+{
+	const struct eustall_summary *summary = evidence->scope->summary;
+	struct eustall_cure cure = { EUSTALL_CURE_SUB_GROUP_PER_ROW };
+	if (evidence->class != EUSTALL_CLASS_GLOBAL_LOAD || evidence->census.moving_stores ||
+	    summary->mix[EUSTALL_MIX_LOCAL] > 0 ||
+	    !eustall_subject_has(evidence->subject, evidence->stalls, MAIN_COST) ||
+	    !(summary->purposes[EUSTALL_PURPOSE_RUNNING_SUM] > 0 ||
+	      evidence->census.repeated_store))
+		return (struct eustall_cure){ 0 };
+	if (evidence->access->pattern == EUSTALL_PATTERN_GATHER)
+		cure.lead = "if most rows have dozens of elements,";
+	return cure;
+}
+
 /* Swapping the indices must not spoil as much as it mends. */
-static enum eustall_cure_id cure_stride(const struct evidence *evidence, enum eustall_flaw flaw)
+static struct eustall_cure cure_stride(const struct evidence *evidence, enum eustall_flaw flaw)
 {
 	const struct census *census = &evidence->census;
-	bool loads = evidence->class == EUSTALL_CLASS_GLOBAL_LOAD;
-	if (has_rows_and_columns(evidence) && !uses_local_memory(evidence) &&
-	    !census->contiguous_loads && !census->contiguous_stores && !census->uniform_rows &&
+	bool can_rearrange = has_rows_and_columns(evidence) && !uses_local_memory(evidence);
+	if (can_rearrange && !census->contiguous_loads && !census->contiguous_stores &&
+	    !census->uniform_rows &&
 	    (flaw == EUSTALL_FLAW_ROW_STRIDE || evidence->access->is_shared == EUSTALL_YES))
-		return EUSTALL_CURE_SWAP_INDICES;
+		return (struct eustall_cure){ EUSTALL_CURE_SWAP_INDICES };
 	if (wants_tiles(evidence))
-		return EUSTALL_CURE_TILE_IN_LOCAL_MEMORY;
+		return (struct eustall_cure){ EUSTALL_CURE_TILE_IN_LOCAL_MEMORY };
 	if (flaw == EUSTALL_FLAW_OWN_ROW)
-		return loads && !census->moving_stores &&
-				       !evidence->scope->summary->mix[EUSTALL_MIX_LOCAL]
-			       ? EUSTALL_CURE_SUB_GROUP_PER_ROW
-			       : EUSTALL_NO_CURE;
-	return has_rows_and_columns(evidence) && !uses_local_memory(evidence) &&
-			       (loads ? census->contiguous_stores : census->contiguous_loads)
-		       ? EUSTALL_CURE_TRANSPOSE_IN_LOCAL_MEMORY
-		       : EUSTALL_NO_CURE;
+		return cure_own_rows(evidence);
+	bool transposes = evidence->class == EUSTALL_CLASS_GLOBAL_LOAD ? census->contiguous_stores
+								       : census->contiguous_loads;
+	return (struct eustall_cure){ can_rearrange && transposes
+					      ? EUSTALL_CURE_TRANSPOSE_IN_LOCAL_MEMORY
+					      : EUSTALL_NO_CURE };
 }
 
 /* Local memory is allotted in steps, and the next may leave room for half as many groups. */
@@ -179,10 +195,14 @@ static struct eustall_cure cure_flaw(const struct evidence *evidence, enum eusta
 		return (struct eustall_cure){ EUSTALL_CURE_PAD_LOCAL_ARRAY,
 					      EUSTALL_MAX(stride, BANK_ROW_BYTES) };
 	case EUSTALL_FLAW_RECORD_STRIDE:
+		/* A plain copy between the two layouts is itself the change that this asks for. */
+		if (!evidence->scope->summary->flops &&
+		    evidence->census.contiguous_loads + evidence->census.contiguous_stores)
+			break;
 		return (struct eustall_cure){ EUSTALL_CURE_STRUCTURE_OF_ARRAYS };
 	case EUSTALL_FLAW_ROW_STRIDE:
 	case EUSTALL_FLAW_OWN_ROW:
-		return (struct eustall_cure){ cure_stride(evidence, flaw) };
+		return cure_stride(evidence, flaw);
 	case EUSTALL_FLAW_REPEATED:
 		/* Without a store that might alias it, it is there to see another's store. */
 		if (eustall_scope_count(evidence->scope, store_beside(evidence->class)))
@@ -207,7 +227,8 @@ static bool streams(const struct evidence *evidence)
 				   MEMORY_BOUND) &&
 	       evidence->scope->summary->is_known &&
 	       !evidence->scope->summary->mix[EUSTALL_MIX_ATOMIC] &&
-	       is_less_intense(evidence->scope->summary, STREAMING_INTENSITY);
+	       is_less_intense(evidence->scope->summary, STREAMING_INTENSITY) &&
+	       is_less_intense(&evidence->scope->view->body, STREAMING_INTENSITY);
 }
 
 /* A vector for each work-item takes fewer turns of a loop along the data, or else fewer threads. */
@@ -235,8 +256,7 @@ static void remedy_stream(const struct evidence *evidence, struct eustall_remedy
 		remedy->remark = eustall_phrase("it moves only %s a lane",
 						eustall_phrase_counted(bytes, "byte").text);
 		if (evidence->access->stride_is_argument)
-			eustall_phrase_append(&remedy->remark,
-					      ", and an argument scales its index");
+			remedy->cure.lead = "in a version for arguments that make it contiguous,";
 		if (can_widen(evidence))
 			remedy->cure.id = EUSTALL_CURE_WIDER_ACCESS;
 		return;
@@ -282,6 +302,8 @@ void eustall_remedy_accesses(const struct eustall_subject *subject,
 		remedy->remark = eustall_phrase("no load can be moved past that store");
 	} else if (culprit->flaw) {
 		remedy->cure = cure_flaw(&evidence, culprit->flaw);
+		if (remedy->cure.id && culprit->flaw <= EUSTALL_FLAW_SHARED_RECORD)
+			remedy->remark = eustall_phrase("the cost is in the many narrow messages");
 	} else if (evidence.class >= EUSTALL_CLASS_LOCAL_LOAD ||
 		   remedy->scope.summary->mix[EUSTALL_MIX_MATRIX] > 0) {
 		return;

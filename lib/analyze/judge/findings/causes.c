@@ -81,8 +81,11 @@ static struct eustall_phrase list_patterns(const struct eustall_suspect_group *g
 				most = pattern;
 		if (most < 0)
 			return text;
-		eustall_phrase_append(&text, "%s%" PRId64 " %s", listed ? ", " : "",
-				      group->patterns[most], eustall_pattern_name(most));
+		eustall_phrase_append(
+			&text, "%s%" PRId64 " %s", listed ? ", " : "", group->patterns[most],
+			most == EUSTALL_PATTERN_RECTANGLE ? "2D"
+			: most == EUSTALL_PATTERN_SINGLE  ? "in one lane"
+							  : eustall_pattern_name(most));
 		listed |= 1U << most;
 	}
 }
@@ -119,8 +122,8 @@ static struct eustall_phrase state(const struct eustall_subject *subject,
 		describe_group(group, &places).text);
 	if (group->main->for_sources)
 		eustall_phrase_append(&text, " to read its operands, not for a result");
-	if (subject->view->origin == EUSTALL_ORIGIN_LIBRARY || eustall_is_out_of_reach(group))
-		eustall_phrase_append(&text, " (in a library's code)");
+	if (subject->view->origin != EUSTALL_ORIGIN_LIBRARY && eustall_is_out_of_reach(group))
+		eustall_phrase_append(&text, EUSTALL_IN_LIBRARY);
 	if (group->shared_stalls > group->stalls / 2 && group->in_flight == 1 &&
 	    (places.count > 1 || group->instructions == 1))
 		eustall_phrase_append(&text, " (one of several possible causes)");

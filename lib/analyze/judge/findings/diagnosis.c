@@ -106,7 +106,7 @@ static int suspicion_of(const struct eustall_suspect *suspect)
 		[EUSTALL_PATTERN_UNKNOWN] = 2,	  [EUSTALL_PATTERN_GATHER] = 3,
 	};
 	const struct eustall_view_operation *operation = suspect->holdup->operation;
-	if (operation->reads_descriptor)
+	if (operation->reads_descriptor || operation->access.basis == EUSTALL_BASIS_FORCED)
 		return -1;
 	return 8 * (int)suspect->flaw + 2 * costs[operation->access.pattern] +
 	       (operation->access.is_shared != EUSTALL_YES);

@@ -198,7 +198,11 @@ static void add_finding(struct eustall_subject *subject, const struct arithmetic
 		is_tuned							   ? "tuned"
 		: counts[EUSTALL_REASON_PIPESTALL] > counts[EUSTALL_REASON_ACTIVE] ? "pipestall"
 										   : "active",
-		samples, (struct eustall_cure){ cure });
+		samples,
+		(struct eustall_cure){
+			cure, .lead = part == LONG_DIVISION
+					      ? "divide in 32 bits if the values fit; better still,"
+					      : NULL });
 	struct eustall_view_frame site = eustall_view_site(subject->view, dearest);
 	eustall_finding_place(&finding, dearest, site);
 	eustall_finding_summarize(&finding, scope);
@@ -207,7 +211,7 @@ static void add_finding(struct eustall_subject *subject, const struct arithmetic
 	if (is_tuned)
 		eustall_phrase_append(&finding.statement,
 				      ", so it is well tuned, as far as stalls can show");
-	else if (part <= DIVISION)
+	else
 		eustall_phrase_append(&finding.statement, ", such as at %s",
 				      eustall_phrase_site(site, dearest->offset).text);
 	finding.evidence = describe_counts(subject, sums, part);
@@ -215,12 +219,13 @@ static void add_finding(struct eustall_subject *subject, const struct arithmetic
 	finding.subject =
 		eustall_phrase("%s%s", part_names[part],
 			       part == DOUBLES && cure ? " on single-precision data" : "");
-	if (count >= 1)
+	/* The turns of loops within a body are only estimates. */
+	if (count >= 1 && (scope->loop || !scope->view->loops.count))
 		finding.explanation = eustall_phrase(
-			"is %s of the %s instructions of %s%s",
+			"is %s of the %s instructions of %s",
 			eustall_phrase_mean(roundf(count)).text,
 			eustall_phrase_mean(roundf(scope->summary->instructions)).text,
-			scope->loop ? "" : "a thread of ", eustall_phrase_scope(scope).text);
+			eustall_phrase_scope(scope).text);
 	subject->explains_arithmetic |= samples > sums->all / 2;
 	subject->explained_reasons |= 1U << EUSTALL_REASON_ACTIVE | 1U << EUSTALL_REASON_PIPESTALL |
 				      (unsigned)subject->explains_arithmetic

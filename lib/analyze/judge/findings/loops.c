@@ -24,9 +24,10 @@ void eustall_find_guarded_loop(struct eustall_subject *subject)
 	if (!loop)
 		return;
 	struct eustall_scope scope = eustall_scope_of(subject->view, loop);
-	/* In the rounds of a reduction, and around a barrier, idle work-items are the plan. */
+	/* Around a barrier, idle work-items are the plan. Turns that store may need the last. */
 	bool has_cure = !loop->in_library && !loop->site.file->is_library &&
-			!eustall_scope_count(&scope, EUSTALL_CLASS_BARRIER);
+			!eustall_scope_count(&scope, EUSTALL_CLASS_BARRIER) &&
+			!eustall_scope_count(&scope, EUSTALL_CLASS_LOCAL_STORE);
 	struct eustall_finding finding = eustall_finding_about(
 		subject, "lanes", loop->samples,
 		(struct eustall_cure){ has_cure ? EUSTALL_CURE_SHARE_THE_LOOP : EUSTALL_NO_CURE });

@@ -99,6 +99,8 @@ static void find_lanes(const struct eustall_subject *subject,
 	else if ((!shape->group_by_runtime || subject->kernel->group_x > 0) &&
 		 !works_as_group(subject))
 		cure.id = EUSTALL_CURE_WHOLE_THREADS;
+	if (!eustall_subject_may_fill(subject, 1))
+		cure.id = EUSTALL_NO_CURE;
 	struct eustall_finding finding = eustall_finding_about(subject, "lanes", samples, cure);
 	finding.statement = eustall_phrase(
 		"%s%s leave %.0f%% of the SIMD%" PRId64 " lanes idle", subject->prefix.text,
@@ -109,15 +111,15 @@ static void find_lanes(const struct eustall_subject *subject,
 	eustall_finding_add(subject, (1 - shape->lane_share) * (double)samples, &finding);
 }
 
-/* A lone group that works together is the serial step of some algorithm. */
+/* The turns of a loop with a barrier are steps of an algorithm, and follow each other. */
 static bool has_work_to_spread(const struct eustall_subject *subject)
 {
-	const struct eustall_geometry_row *shape = subject->geometry;
-	if (shape->count_x == 1 && shape->count_y == 1 && shape->count_z == 1 &&
-	    works_as_group(subject))
+	const uint64_t *counts = subject->kernel->sums.counts.of;
+	if (eustall_subject_has(subject, (int64_t)counts[EUSTALL_REASON_SEND], NOTABLE_STALLS))
 		return false;
 	EUSTALL_FOR_EACH_ITEM(loop, &subject->view->loops)
-		if (loop->run.turns >= MANY_TURNS &&
+		if (loop->run.turns >= MANY_TURNS && !loop->has_barrier &&
+		    loop->run.active_items > loop->run.group_items / 2 &&
 		    eustall_subject_has(subject, loop->samples, HOT_LOOP))
 			return true;
 	return false;

@@ -178,7 +178,9 @@ static struct verdict judge(const struct eustall_subject *subject, const struct 
 		    product->costs[MULTIPLIES] > product->costs[LOADS])
 			verdict.part = MULTIPLIES;
 		if (!eustall_subject_has(subject, product->costs[verdict.part], NOTABLE_PART))
-			verdict = (struct verdict){ MULTIPLIES, EUSTALL_NO_CURE, verdict.remark };
+			verdict = (struct verdict){ MULTIPLIES, EUSTALL_NO_CURE,
+						    eustall_phrase("%s, but that costs little",
+								   verdict.remark.text) };
 		return verdict;
 	}
 	for (enum part part = 0; part < PART_COUNT; part++)
@@ -195,8 +197,9 @@ static struct verdict judge(const struct eustall_subject *subject, const struct 
 			   product->blocks > product->lane_loads &&
 			   (prefetches(product->scope) || !waits);
 	if (verdict.is_tuned)
-		verdict.remark = eustall_phrase("has a large tile, large loads%s and no spills",
-						prefetches(product->scope) ? ", prefetches" : "");
+		verdict.remark =
+			eustall_phrase("reuses what it loads, and has large loads%s and no spills",
+				       prefetches(product->scope) ? ", prefetches" : "");
 	else if (waits && product->intensity < LOW_INTENSITY)
 		verdict.remark = eustall_phrase(
 			"uses each byte that it loads for few flops, so bandwidth may be the limit");
@@ -241,8 +244,6 @@ static void add_finding(struct eustall_subject *subject, const struct product *p
 		finding.statement = eustall_phrase(
 			"%s%s is well tuned; %s", subject->prefix.text, loop ? "its loop" : "it",
 			finding.statement.text + strlen(subject->prefix.text));
-	else if (subject->view->origin == EUSTALL_ORIGIN_LIBRARY)
-		eustall_phrase_append(&finding.statement, " (in a library's code)");
 	finding.evidence =
 		eustall_subject_count(subject, product->all, loop ? "in that loop" : "in its code");
 	eustall_phrase_append(&finding.evidence, ": %s on multiplies and %s on loads",
@@ -255,7 +256,7 @@ static void add_finding(struct eustall_subject *subject, const struct product *p
 	finding.explanation = verdict.remark;
 	if (verdict.is_tuned && product->summary->live_registers > EUSTALL_SMALL_FILE)
 		eustall_phrase_append(&finding.explanation,
-				      "; it needs its %s registers, of which %d are live",
+				      "; it needs its %s registers, with %d live at once",
 				      eustall_phrase_count(subject->kernel->registers).text,
 				      product->summary->live_registers);
 	eustall_finding_add(subject, (double)(*verdict.remark.text ? product->all : samples),

@@ -6,6 +6,13 @@
 #define SHORT_BODY 100
 #define ELEMENTS_PER_ITEM 4
 
+static bool can_have_more_registers(const struct eustall_subject *subject)
+{
+	const struct eustall_kernel_total_row *kernel = subject->kernel;
+	return kernel->registers > 0 && kernel->registers <= EUSTALL_SMALL_FILE &&
+	       eustall_subject_group_items(subject) / MOST_THREADS <= kernel->simd_width;
+}
+
 struct eustall_cure eustall_cure_spills(const struct eustall_subject *subject)
 {
 	const struct eustall_kernel_total_row *kernel = subject->kernel;
@@ -13,8 +20,7 @@ struct eustall_cure eustall_cure_spills(const struct eustall_subject *subject)
 		needed = kernel->registers + kernel->spill_bytes / EUSTALL_REGISTER_BYTES;
 	if (kernel->registers <= 0 || kernel->simd_width <= 0)
 		return (struct eustall_cure){ 0 };
-	if (kernel->registers <= EUSTALL_SMALL_FILE && needed <= EUSTALL_LARGE_FILE &&
-	    items <= MOST_THREADS * kernel->simd_width)
+	if (can_have_more_registers(subject) && needed <= EUSTALL_LARGE_FILE)
 		return (struct eustall_cure){ EUSTALL_CURE_MORE_REGISTERS };
 	/* Matrix multiplies have 16 lanes anyway. Only the whole code shows that there are none. */
 	const struct eustall_summary *body = &subject->view->body;
@@ -64,7 +70,7 @@ static void remedy_barrier(struct eustall_remedy *remedy)
 			"guards no data, and only keeps the threads of a group near each other");
 	} else if (is_tree(&remedy->scope)) {
 		remedy->remark = eustall_phrase(
-			"parts the rounds of a tree, in each of which half as many work-items run");
+			"separates the steps of a tree, in each of which half as many work-items run");
 		remedy->cure.id = EUSTALL_CURE_REDUCE_IN_SUB_GROUP;
 	}
 }
@@ -97,6 +103,17 @@ static enum eustall_cure_id cure_others(const struct eustall_subject *subject,
 	}
 }
 
+/* The compiler does not unroll the loops over tiles that would not fit its registers. */
+static void remedy_tiles_in_scratch(const struct eustall_subject *subject,
+				    struct eustall_remedy *remedy)
+{
+	remedy->remark = eustall_phrase("moves tiles that are not kept in registers");
+	if (can_have_more_registers(subject))
+		remedy->cure =
+			(struct eustall_cure){ EUSTALL_CURE_MORE_REGISTERS,
+					       .lead = "unroll the loops over its tiles, and" };
+}
+
 static const struct eustall_view_loop *loop_around(const struct eustall_kernel_view *view,
 						   const struct eustall_view_place *place)
 {
@@ -116,12 +133,17 @@ struct eustall_remedy eustall_remedy_of(const struct eustall_subject *subject,
 		subject->view, loop_around(subject->view, culprit->holdup->place)) };
 	if (culprit->is_spill)
 		remedy.cure = eustall_cure_spills(subject);
-	else if (eustall_is_out_of_reach(group))
+	/* What is known of a path that had to be forced is too uncertain. */
+	else if (eustall_is_out_of_reach(group) ||
+		 culprit->holdup->operation->access.basis == EUSTALL_BASIS_FORCED)
 		return remedy;
 	else if (class == EUSTALL_CLASS_BARRIER)
 		remedy_barrier(&remedy);
 	else if (class >= EUSTALL_CLASS_GLOBAL_LOAD && class <= EUSTALL_CLASS_LOCAL_STORE)
 		eustall_remedy_accesses(subject, group, &remedy);
+	else if (class == EUSTALL_CLASS_SCRATCH &&
+		 remedy.scope.summary->mix[EUSTALL_MIX_MATRIX] > 0)
+		remedy_tiles_in_scratch(subject, &remedy);
 	else
 		remedy.cure.id = cure_others(subject, group, &remedy.scope);
 	return remedy;

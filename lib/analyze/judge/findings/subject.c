@@ -97,6 +97,8 @@ void eustall_finding_add(const struct eustall_subject *subject, double weight,
 		findings->weights[position] = findings->weights[position - 1];
 	}
 	findings->items[position] = *finding;
+	if (subject->view->origin == EUSTALL_ORIGIN_LIBRARY)
+		eustall_phrase_append(&findings->items[position].statement, EUSTALL_IN_LIBRARY);
 	findings->weights[position] = weight;
 }
 

@@ -6,6 +6,8 @@
 #include "judge/operations.h"
 #include "store/launches.h"
 
+#define EUSTALL_IN_LIBRARY " (in a library's code)"
+
 /* The two numbers of registers that every compiler offers. */
 #define EUSTALL_SMALL_FILE 128
 #define EUSTALL_LARGE_FILE 256
