@@ -107,6 +107,26 @@ TEST(an_inner_loop_has_the_turns_of_the_samples_or_the_replay_or_one)
 	assert_count(inner_turns(ACTIVE(0, 400, 400, 0), NAN), 1);
 }
 
+TEST(a_loop_with_samples_only_in_its_inner_loop_has_run)
+{
+	const char *const *texts = TEXTS(ADD, ADD, LOAD, JUMP_IF(2), JUMP_IF(1), END);
+	const uint64_t *active = ACTIVE(20, 0, 400, 400, 0, 20);
+	const struct eustall_loop_run runs[] = { { 2 }, { 10 } };
+	assert_count(summarize(texts, active, runs).body.mix[EUSTALL_MIX_LOAD], 20);
+	assert_count(summarize(texts, active, NULL).body.mix[EUSTALL_MIX_LOAD], 1);
+}
+
+TEST(a_loop_that_did_not_run_adds_only_its_live_registers)
+{
+	struct summaries found =
+		summarize(TEXTS(ADD, "load.ugm.d32x8.a64 (16|M0) r20:8 [r4:2]",
+				"store.ugm.d32x8.a64 (16|M0) [r4:2] r20:8", JUMP_IF(1), END),
+			  ACTIVE(20, 0, 0, 0, 20), NULL);
+	assert_count(found.body.instructions, 2);
+	assert_true(found.loops[0].summary.live_registers >= 8 + 2);
+	assert_int_equal(found.body.live_registers, found.loops[0].summary.live_registers);
+}
+
 TEST(a_call_adds_its_function_and_padding_adds_nothing)
 {
 	struct summaries found = summarize(
@@ -179,6 +199,8 @@ int main(void)
 		cmocka_unit_test(with_few_samples_each_side_counts_once),
 		cmocka_unit_test(an_early_next_turn_or_end_makes_the_rest_optional),
 		cmocka_unit_test(an_inner_loop_has_the_turns_of_the_samples_or_the_replay_or_one),
+		cmocka_unit_test(a_loop_with_samples_only_in_its_inner_loop_has_run),
+		cmocka_unit_test(a_loop_that_did_not_run_adds_only_its_live_registers),
 		cmocka_unit_test(a_call_adds_its_function_and_padding_adds_nothing),
 		cmocka_unit_test(the_work_of_unknown_code_is_unknown),
 		cmocka_unit_test(the_line_has_only_what_matters),

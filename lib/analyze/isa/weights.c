@@ -125,6 +125,14 @@ static double turns_of(struct eustall_frequency inner, struct eustall_frequency 
 								       : 1;
 }
 
+static bool was_active(const struct scales *scales, const struct eustall_loop *loop)
+{
+	for (uint32_t i = loop->first; i <= loop->last; i++)
+		if (scales->active[i])
+			return true;
+	return false;
+}
+
 static struct eustall_frequency weigh(const struct scales *scales, struct region region)
 {
 	struct eustall_frequency own = weigh_blocks(scales, region);
@@ -135,8 +143,13 @@ static struct eustall_frequency weigh(const struct scales *scales, struct region
 		struct region inner = { i,
 					scales->blocks->of[scales->loops->all.items[loop].last] + 1,
 					loop };
-		scales->weights->loops[loop] = (float)turns_of(
-			weigh(scales, inner), own, scales->runs ? scales->runs[loop].turns : NAN);
+		struct eustall_frequency turn = weigh(scales, inner);
+		/* The few instructions around a busy inner loop can lack samples by chance. */
+		bool is_missed =
+			!turn.samples && was_active(scales, &scales->loops->all.items[loop]);
+		scales->weights->loops[loop] =
+			(float)turns_of(turn, is_missed ? turn : own,
+					scales->runs ? scales->runs[loop].turns : NAN);
 		i = inner.end - 1;
 	}
 	return own;

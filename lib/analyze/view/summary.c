@@ -63,10 +63,12 @@ static void add_shape(struct total *total, struct eustall_summary_shape shape, f
 
 static void add_total(struct total *total, const struct total *part, float weight)
 {
-	if (!(weight > 0))
-		return;
 	struct eustall_summary *sum = &total->summary;
 	const struct eustall_summary *more = &part->summary;
+	/* A path or a loop that did not run needs its registers all the same. */
+	sum->live_registers = EUSTALL_MAX(sum->live_registers, more->live_registers);
+	if (!(weight > 0))
+		return;
 	sum->instructions += weight * more->instructions;
 	for (int i = 0; i < EUSTALL_MIX_COUNT; i++)
 		sum->mix[i] += weight * more->mix[i];
@@ -79,7 +81,6 @@ static void add_total(struct total *total, const struct total *part, float weigh
 	sum->block_loads += weight * more->block_loads;
 	sum->barriers += weight * more->barriers;
 	sum->spills += weight * more->spills;
-	sum->live_registers = EUSTALL_MAX(sum->live_registers, more->live_registers);
 	sum->multiply_type = sum->multiply_type ?: more->multiply_type;
 	for (int i = 0; i < MOST_SHAPES && part->shapes[i].loads; i++)
 		add_shape(total, part->shapes[i], weight);
@@ -195,9 +196,6 @@ static struct eustall_error *sum_region(struct adder *adder, uint32_t first, uin
 		if (eustall_opcode_is_call(adder->code->instructions[block->end - 1].opcode))
 			EUSTALL_TRY(add_callee(adder, block->end - 1, &part));
 		add_total(total, &part, adder->weights.blocks[i]);
-		/* A path that did not run needs its registers all the same. */
-		total->summary.live_registers =
-			EUSTALL_MAX(total->summary.live_registers, part.summary.live_registers);
 	}
 	return NULL;
 }
