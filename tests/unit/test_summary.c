@@ -127,6 +127,14 @@ TEST(a_loop_that_did_not_run_adds_only_its_live_registers)
 	assert_int_equal(found.body.live_registers, found.loops[0].summary.live_registers);
 }
 
+TEST(a_summary_that_overflows_is_unknown)
+{
+	const struct eustall_loop_run runs[] = { { 1e30 }, { 1e30 } };
+	struct summaries found = summarize(NESTED, ACTIVE(0), runs);
+	assert_true(found.loops[0].summary.is_known);
+	assert_false(found.body.is_known);
+}
+
 TEST(a_call_adds_its_function_and_padding_adds_nothing)
 {
 	struct summaries found = summarize(
@@ -201,6 +209,7 @@ int main(void)
 		cmocka_unit_test(an_inner_loop_has_the_turns_of_the_samples_or_the_replay_or_one),
 		cmocka_unit_test(a_loop_with_samples_only_in_its_inner_loop_has_run),
 		cmocka_unit_test(a_loop_that_did_not_run_adds_only_its_live_registers),
+		cmocka_unit_test(a_summary_that_overflows_is_unknown),
 		cmocka_unit_test(a_call_adds_its_function_and_padding_adds_nothing),
 		cmocka_unit_test(the_work_of_unknown_code_is_unknown),
 		cmocka_unit_test(the_line_has_only_what_matters),

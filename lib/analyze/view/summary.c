@@ -137,6 +137,9 @@ static float shape_bytes(const struct eustall_summary_shape *shape)
 
 static struct eustall_summary conclude(const struct adder *adder, struct total total)
 {
+	/* The turns of nested loops can multiply to more than a float holds. */
+	if (!isfinite(total.summary.instructions))
+		return (struct eustall_summary){ 0 };
 	struct eustall_summary summary = total.summary;
 	summary.is_known = true;
 	summary.has_purposes = adder->contributions->is_followed;
