@@ -36,8 +36,7 @@ static bool scales_constants(const struct eustall_parsed_code *code,
 			     const struct eustall_flow *flow, uint32_t index)
 {
 	bool has_input = false;
-	EUSTALL_FOR_LINKS(link, flow, index, EUSTALL_UPSTREAM)
-	{
+	EUSTALL_FOR_LINKS(link, flow, index, EUSTALL_UPSTREAM) {
 		if (link->node >= code->count ||
 		    code->instructions[link->node].opcode != EUSTALL_OP_MOV ||
 		    code->instructions[link->node].sources[0].kind != EUSTALL_OPERAND_VECTOR)
@@ -96,7 +95,7 @@ static bool follows_descriptor(const struct eustall_marks *marks, uint32_t index
 {
 	uint32_t sources = 0;
 	EUSTALL_FOR_LINKS(link, marks->flow, index, EUSTALL_UPSTREAM)
-	sources |= link->input & EUSTALL_INPUT_ADDRESS ? marks->of[link->node] : 0;
+		sources |= link->input & EUSTALL_INPUT_ADDRESS ? marks->of[link->node] : 0;
 	return sources & FROM_DESCRIPTOR && !(sources & (DATA | FROM_DATA));
 }
 

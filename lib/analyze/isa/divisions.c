@@ -139,8 +139,7 @@ static bool corrects(const struct search *search, uint32_t index, uint8_t most_s
 {
 	const uint32_t *of = search->marks.of;
 	uint8_t left = UINT8_MAX;
-	EUSTALL_FOR_LINKS(link, search->marks.flow, index, EUSTALL_UPSTREAM)
-	{
+	EUSTALL_FOR_LINKS(link, search->marks.flow, index, EUSTALL_UPSTREAM) {
 		if (of[index] & TO_INTEGER && of[link->node] & (ESTIMATES | START))
 			left = most_steps + 1;
 		else if (of[index] & MAY_CORRECT && link->node < index &&
@@ -228,9 +227,10 @@ static void find_preparations(const struct search *search)
 	/* Signs are removed with an addition between an asr and an xor, or after them. */
 	for (uint32_t i = 0; i < count; i++)
 		EUSTALL_FOR_LINKS(link, search->marks.flow, i, EUSTALL_UPSTREAM)
-	if (search->code->instructions[i].opcode == EUSTALL_OP_ADD && link->node < count &&
-	    search->code->instructions[link->node].opcode == EUSTALL_OP_ASR)
-		of[i] |= MAY_PREPARE;
+			if (search->code->instructions[i].opcode == EUSTALL_OP_ADD &&
+			    link->node < count &&
+			    search->code->instructions[link->node].opcode == EUSTALL_OP_ASR)
+				of[i] |= MAY_PREPARE;
 	/* A product of integers begins in the accumulator, with operands that need be no steps. */
 	for (uint32_t i = 0; i < count; i++)
 		if (search->code->instructions[i].opcode == EUSTALL_OP_MUL &&

@@ -25,8 +25,7 @@ void eustall_spread(const struct eustall_marks *marks, struct eustall_spread spr
 			marks->pending[count++] = node;
 	while (count) {
 		uint32_t node = marks->pending[--count];
-		EUSTALL_FOR_LINKS(link, flow, node, spread.direction)
-		{
+		EUSTALL_FOR_LINKS(link, flow, node, spread.direction) {
 			uint32_t *other = &marks->of[link->node];
 			if (*other & spread.mark || !(link->input & spread.inputs) ||
 			    (link->is_carried && spread.stays_in_turn) ||

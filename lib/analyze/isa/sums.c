@@ -82,9 +82,10 @@ static bool is_read_in_loop(const struct search *search, uint32_t count)
 	}
 	for (uint32_t i = 0; loop && i < count; i++)
 		EUSTALL_FOR_LINKS(link, search->flow, search->stack[i], EUSTALL_DOWNSTREAM)
-	if (link->node >= loop->first && link->node <= loop->last &&
-	    search->nodes[link->node].component != search->nodes[search->stack[i]].component)
-		return true;
+			if (link->node >= loop->first && link->node <= loop->last &&
+			    search->nodes[link->node].component !=
+				    search->nodes[search->stack[i]].component)
+				return true;
 	return false;
 }
 
@@ -97,8 +98,7 @@ static void judge_component(struct search *search, uint32_t root)
 	for (uint32_t i = 0; i < count; i++) {
 		uint32_t node = search->stack[i];
 		is_sum &= adds(search, node) || passes_on(search, node);
-		EUSTALL_FOR_LINKS(link, search->flow, node, EUSTALL_UPSTREAM)
-		{
+		EUSTALL_FOR_LINKS(link, search->flow, node, EUSTALL_UPSTREAM) {
 			struct node *other = &search->nodes[link->node];
 			if (!other->component) {
 				other->component = root + 1;
