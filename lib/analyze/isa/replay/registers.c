@@ -4,9 +4,14 @@ static void forget(struct eustall_registers *registers, uint32_t place, uint32_t
 		   uint32_t depends)
 {
 	memset(&registers->bytes[place], 0, bytes);
-	for (uint32_t i = place / EUSTALL_WORD_BYTES; i < (place + bytes) / EUSTALL_WORD_BYTES; i++)
-		registers->words[i] =
+	/* Each thread starts with this, and copies are several times faster than a loop. */
+	struct eustall_origin *words = &registers->words[place / EUSTALL_WORD_BYTES];
+	size_t count = bytes / EUSTALL_WORD_BYTES;
+	if (count)
+		words[0] =
 			(struct eustall_origin){ eustall_by_chance(depends) | EUSTALL_BY_UNKNOWN };
+	for (size_t done = 1; done < count; done *= 2)
+		memcpy(words + done, words, EUSTALL_MIN(done, count - done) * sizeof(*words));
 }
 
 void eustall_registers_reset(struct eustall_registers *registers, uint64_t run)

@@ -137,6 +137,12 @@ static bool move_alike(const struct eustall_request *a, const struct eustall_req
 	return 2 * alike > __builtin_popcount(lanes);
 }
 
+/* Loaded data, and what is not followed, would make the distance between two threads up. */
+static bool is_comparable(uint32_t depends)
+{
+	return !(depends & EUSTALL_MADE_UP & ~EUSTALL_ASSUMED);
+}
+
 static void compare_along(struct probes *probes, const struct axis *axis, uint32_t access,
 			  uint32_t bytes)
 {
@@ -149,7 +155,7 @@ static void compare_along(struct probes *probes, const struct axis *axis, uint32
 	if (!near->lanes && !far->lanes && axis->thread_step &&
 	    probes->prober->thread->steps_left > 0)
 		return;
-	if (!lanes || depends & EUSTALL_MADE_UP & ~EUSTALL_ASSUMED ||
+	if (!lanes || !is_comparable(depends) ||
 	    (depends & EUSTALL_ASSUMED && depends & axis->id &&
 	     depends & (EUSTALL_ON_REMAINDER | EUSTALL_BY_UNKNOWN))) {
 		evidence->is_in_doubt = true;
@@ -205,6 +211,22 @@ static struct spread spread_of_turns(const struct eustall_access *access, double
 	return (struct spread){ bytes, isnan(turns) && slides ? INFINITY : turns };
 }
 
+/* Whether more probes can still change the answer for some access. */
+static bool has_open_access(struct probes *probes, const struct eustall_replay *replay)
+{
+	const struct eustall_plan *plan = probes->prober->thread->plan;
+	bool is_open = false;
+	for (uint32_t i = 0; i < plan->slice->code->count; i++) {
+		if (!eustall_is_global_access(plan, i) || replay->accesses[i].is_shared)
+			continue;
+		const struct eustall_request *first = &probes->first[plan->steps[i].access];
+		struct evidence *evidence = &probes->evidence[plan->steps[i].access];
+		evidence->is_in_doubt |= !is_comparable(first->depends);
+		is_open |= first->lanes && is_comparable(first->depends) && !evidence->is_shared;
+	}
+	return is_open;
+}
+
 /* Returns whether the first probe has missed an access that is still unanswered. */
 static bool find_sharing(struct probes *probes, uint64_t run, struct eustall_replay *replay)
 {
@@ -212,7 +234,8 @@ static bool find_sharing(struct probes *probes, uint64_t run, struct eustall_rep
 	uint32_t count = plan->slice->code->count;
 	memset(probes->evidence, 0, plan->access_count * sizeof(*probes->evidence));
 	run_probe(probes, run, probes->axes, 0, probes->first);
-	for (struct axis *axis = probes->axes; axis < probes->axes + probes->axis_count; axis++) {
+	for (struct axis *axis = probes->axes;
+	     axis < probes->axes + probes->axis_count && has_open_access(probes, replay); axis++) {
 		run_probe(probes, run, axis, 1, probes->near);
 		run_probe(probes, run, axis, axis->distance, probes->far);
 		for (uint32_t i = 0; i < count; i++)
