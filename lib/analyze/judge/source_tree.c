@@ -33,9 +33,9 @@ bool eustall_is_source_name(const char *name)
 	static const char *const extensions[] = {
 		"cl", "clcpp", "clh", "c", "cc", "cpp", "cxx", "c++", "h", "hh", "hpp", "hxx",
 		"h++", "inl", "inc", "ipp", "tpp", "tcc", "cu", "cuh", "hip", "sycl", "f", "for",
-		"f77", "f90", "f95", "f03", "f08", "py", "jl", "rs", "ispc", "isph", "cm", "glsl",
-		"hlsl", "wgsl", "slang", "comp", "vert", "frag", "geom", "ll", "mlir", "ttir",
-		"ttgir",
+		"f77", "f90", "f95", "f03", "f08", "ftn", "fpp", "py", "jl", "rs", "ispc", "isph",
+		"cm", "glsl", "hlsl", "wgsl", "slang", "comp", "vert", "frag", "geom", "ll",
+		"mlir", "ttir", "ttgir",
 	};
 	// clang-format on
 	const char *dot = strrchr(name, '.');

@@ -78,7 +78,8 @@ enum eustall_kernel_origin eustall_origin_of_path(const char *path)
 	/* With USE_IR_LOC, Triton's lines are those of its intermediate code. */
 	if (eustall_chars_among(suffix, " py ttir ttgir "))
 		return EUSTALL_ORIGIN_TRITON;
-	if (eustall_chars_among(suffix, " f F f90 F90 f95 F95 f03 F03 f08 F08 for FOR ftn fpp "))
+	if (eustall_chars_among(suffix, " f F f77 F77 f90 F90 f95 F95 f03 F03 f08 F08 for FOR ftn"
+					" FTN fpp FPP "))
 		return EUSTALL_ORIGIN_FORTRAN;
 	/* The compiler gives a number to a source that came as a string. */
 	bool is_number = eustall_chars_size(eustall_chars_take(&stem, eustall_is_digit)) &&

@@ -11,10 +11,10 @@
 
 static const struct eustall_expression none;
 
-/* Names joined by . -> and ::, with subscripts and calls, and perhaps a * in front. */
+/* Names joined by . -> and ::, with subscripts and calls, and perhaps stars in front. */
 struct chain {
 	struct eustall_expression expression;
-	/** It has a subscript, an arrow or that star. */
+	/** It has a subscript, an arrow or such a star. */
 	bool dereferences;
 	/** The name before its last brackets, if those are a call's. */
 	struct eustall_chars callee;
@@ -50,7 +50,11 @@ static void skip_template_arguments(struct eustall_chars *rest)
 static struct chain read_chain(struct eustall_chars rest)
 {
 	struct chain chain = { { { rest.start, rest.start } } };
-	chain.dereferences = eustall_chars_skip(&rest, "*");
+	/* These go on from a part that is on the line before. */
+	if (is_one_of((char)eustall_chars_peek(rest), "[.-"))
+		return chain;
+	while (eustall_chars_skip(&rest, "*"))
+		chain.dereferences = true;
 	for (struct eustall_chars name = { 0 }; !chain.expression.rest;) {
 		chain.expression.text.end = rest.start;
 		if (eustall_chars_size(name))
@@ -70,7 +74,7 @@ static struct chain read_chain(struct eustall_chars rest)
 		} else if (eustall_chars_skip(&rest, "->")) {
 			chain.dereferences = true;
 		} else if (eustall_is_name_byte(next)) {
-			name = eustall_chars_name(&rest);
+			name = eustall_take_name(&rest);
 		} else if (!eustall_chars_skip(&rest, "::") && !eustall_chars_skip(&rest, ".")) {
 			break;
 		}
@@ -119,13 +123,19 @@ static struct eustall_chars assignment_at(struct eustall_chars rest)
 	return found;
 }
 
-/* A type, a star or a comma before it, and neither a function's parameters nor an operator after.
- */
+/* The inner lines of a comment mostly begin with a star. */
+static struct eustall_chars code_of(struct eustall_chars line)
+{
+	if (eustall_chars_starts(eustall_chars_trim(line), "* "))
+		line.end = line.start;
+	return eustall_chars_before(eustall_chars_before(line, "//"), "/*");
+}
+
+/* A type or a comma before it, and neither a function's parameters nor an operator after. */
 static bool declares(struct eustall_chars line, struct eustall_chars name)
 {
-	line = eustall_chars_before(line, "//");
 	for (struct eustall_chars rest = line; eustall_chars_size(rest);) {
-		struct eustall_chars word = eustall_chars_name(&rest);
+		struct eustall_chars word = eustall_take_name(&rest);
 		rest.start += !eustall_chars_size(word);
 		if (!eustall_chars_equal(word, name))
 			continue;
@@ -144,7 +154,7 @@ static bool is_object(const struct eustall_spot *spot, struct eustall_chars name
 {
 	size_t end = EUSTALL_MIN(spot->index + DECLARATION_LINES, spot->source->lines.count);
 	for (size_t i = spot->index - EUSTALL_MIN(spot->index, DECLARATION_LINES); i < end; i++)
-		if (declares(eustall_chars_of(spot->source->lines.items[i]), name))
+		if (declares(code_of(eustall_line_at(spot->source, i)), name))
 			return true;
 	return false;
 }
@@ -154,7 +164,7 @@ static bool is_element(const struct eustall_spot *spot, const struct chain *chai
 {
 	/* A bracket that stays open, as in *(...), would say nothing. */
 	if (eustall_chars_peek(chain->expression.text) == '*')
-		return eustall_chars_size(chain->expression.text) > 1;
+		return last_of(chain->expression.text) != '*';
 	return eustall_chars_size(chain->callee) ? is_object(spot, chain->callee)
 						 : chain->dereferences;
 }
@@ -173,7 +183,8 @@ static struct chain target_of(struct eustall_chars line, const char *assignment)
 	else if (eustall_chars_ends(before, "*>"))
 		target.start =
 			find_start(line, eustall_chars_find(before, "_cast<") ?: target.start);
-	target.start -= target.start > line.start && target.start[-1] == '*';
+	while (target.start > line.start && target.start[-1] == '*')
+		target.start--;
 	struct chain chain = read_chain(target);
 	chain.expression.text.end += steps ? 2 : 0;
 	return chain;
@@ -197,7 +208,7 @@ static struct eustall_expression at_assignment(const struct eustall_spot *spot,
 					       struct eustall_chars assignment)
 {
 	struct chain target = target_of(spot->line, spot->at);
-	if (!eustall_chars_size(target.expression.text) && *assignment.start != '=')
+	if (!eustall_chars_size(target.expression.text) && assignment.end[-1] != '=')
 		target = read_chain(text_from(spot->line, assignment.end));
 	/* Nothing but an element can be called and assigned to. */
 	bool is_in_memory = (target.dereferences || eustall_chars_size(target.callee)) &&
@@ -218,7 +229,7 @@ static struct chain chain_at(const struct eustall_spot *spot)
 	if (!eustall_chars_ends(before, ".") && !eustall_chars_ends(before, "->"))
 		return read_chain(rest);
 	/* What follows a member that is loaded is another access, unless it is a method. */
-	eustall_chars_name(&rest);
+	eustall_take_name(&rest);
 	bool is_method = is_one_of((char)eustall_chars_peek(rest), "(<");
 	return read_chain((struct eustall_chars){ find_start(spot->line, spot->at),
 						  is_method ? rest.end : rest.start });
@@ -243,7 +254,7 @@ struct eustall_expression eustall_c_expression(const struct eustall_spot *spot)
 	bool takes_address = last_of(before) == '&' && !eustall_chars_ends(before, "&&") &&
 			     is_prefix(line, before.end - 1);
 	/* After brackets, a star may as well be a product. */
-	if (takes_address || is_declared(line, text.start) || first == '[' ||
+	if (takes_address || is_declared(line, text.start) ||
 	    (first == '*' && !is_prefix(line, text.start)))
 		return none;
 	if (eustall_names_access(chain.callee, spot->class) && !is_object(spot, chain.callee))

@@ -6,16 +6,22 @@
 
 #include "judge/expression/syntax.h"
 
-/* What else is followed by brackets. An unknown function passes for a second array. */
+/* Between a line and its continuation. After more of them, it counts as continued. */
+#define MOST_COMMENT_LINES 64
+
+/*
+ * What else is followed by brackets. An unknown function passes for an array, and so does one that
+ * reads whole arrays, such as sum.
+ */
 static const char not_arrays[] =
-	" abs acos aimag aint anint asin atan atan2 ceiling cmplx conjg cos cosh dabs dble dexp"
-	" dlog dmax1 dmin1 dot_product dsqrt elseif erf exp float floor iand ieor if int ior ishft"
-	" lbound log log10 max maxval merge min minval mod modulo nint product real sign sin sinh"
-	" size sqrt sum tan tanh ubound where while ";
+	" abs acos aimag aint anint asin atan atan2 case ceiling cmplx concurrent conjg cos cosh"
+	" dabs dble dexp dlog dmax1 dmin1 dsqrt elseif erf exp float floor forall iand ieor if int"
+	" ior ishft lbound log log10 max merge min mod modulo nint real selectcase sign sin sinh"
+	" size sqrt tan tanh ubound where while ";
 
 static int is_designator_character(int character)
 {
-	return eustall_is_name_character(character) || character == '%';
+	return eustall_is_name_byte(character) || character == '%';
 }
 
 static bool is_among(struct eustall_chars name, const char *words)
@@ -35,21 +41,68 @@ static bool are_alike(struct eustall_chars a, struct eustall_chars b)
 	       strncasecmp(a.start, b.start, eustall_chars_size(a)) == 0;
 }
 
-static struct eustall_chars code_of(const struct eustall_source *source, size_t index)
+static struct eustall_chars code_of(struct eustall_chars line)
 {
-	return eustall_chars_trim(
-		eustall_chars_before(eustall_chars_of(source->lines.items[index]), "!"));
+	return eustall_chars_trim(eustall_chars_before(line, "!"));
 }
 
-/* In fixed form, a mark in the sixth column continues the line before. */
-static bool is_continuation(const struct eustall_source *source, size_t index)
+/* A letter there can also begin a statement of free form, as in x = 1 or a(i) = 1. */
+static bool starts_statement(struct eustall_chars rest)
 {
-	if (!index || index >= source->lines.count)
+	if (!isalpha(eustall_chars_peek(rest)))
 		return false;
-	const char *line = source->lines.items[index];
-	return eustall_chars_ends(code_of(source, index - 1), "&") ||
-	       (strspn(line, " ") == 5 && line[5] && !isalpha((unsigned char)line[5]) &&
-		line[5] != '!');
+	if (eustall_chars_size(eustall_take_name(&rest)) > 1)
+		return true;
+	int next = eustall_chars_peek(eustall_chars_trim(rest));
+	return next == '=' || next == '(' || next == '%';
+}
+
+/* In fixed form, that is anything in the sixth column, or a digit after a tab. */
+static bool has_continuation_mark(struct eustall_chars line)
+{
+	if (eustall_chars_skip(&line, "\t"))
+		return eustall_is_digit(eustall_chars_peek(line));
+	return eustall_chars_skip(&line, "     ") && eustall_chars_size(line) &&
+	       !eustall_is_space(*line.start) && *line.start != '!' && !starts_statement(line);
+}
+
+/* Fixed form marks a comment in the first column. A directive of the preprocessor counts too. */
+static bool may_be_comment(struct eustall_chars line)
+{
+	return !eustall_chars_size(code_of(line)) || strchr("cC*#", *line.start);
+}
+
+/* Whether its statement goes on in that direction, perhaps beyond comments. */
+static bool is_continued(const struct eustall_spot *spot, int direction)
+{
+	if (direction < 0 ? has_continuation_mark(spot->line)
+			  : eustall_chars_ends(code_of(spot->line), "&"))
+		return true;
+	for (int distance = 1; distance <= MOST_COMMENT_LINES; distance++) {
+		size_t index = spot->index + (size_t)(direction * distance);
+		if (index >= spot->source->lines.count)
+			return false;
+		struct eustall_chars line = eustall_line_at(spot->source, index);
+		if (direction < 0 ? eustall_chars_ends(code_of(line), "&")
+				  : has_continuation_mark(line))
+			return true;
+		if (!may_be_comment(line))
+			return false;
+	}
+	return true;
+}
+
+/* In calls, headings and declarations, brackets hold no subscripts. */
+static bool can_have_elements(struct eustall_chars code)
+{
+	for (struct eustall_chars rest = code; eustall_chars_size(rest);) {
+		struct eustall_chars word = eustall_take_name(&rest);
+		rest.start += !eustall_chars_size(word);
+		if (is_among(word, " associate call dimension function subroutine "))
+			return false;
+	}
+	return !is_among(eustall_take_name(&code),
+			 " character class complex double integer logical real type ");
 }
 
 /* As in a(x, y), or grid%cells(i)%mass. */
@@ -86,11 +139,10 @@ static bool next_element(struct eustall_chars *rest, struct element *ret)
 struct eustall_expression eustall_fortran_expression(const struct eustall_spot *spot)
 {
 	const struct eustall_expression none = { 0 };
-	struct eustall_chars rest = code_of(spot->source, spot->index), first = rest;
+	struct eustall_chars rest = code_of(spot->line);
 	bool writes = eustall_class_stores(spot->class) || spot->class == EUSTALL_CLASS_ATOMIC;
-	if (is_among(eustall_chars_name(&first), " call ") ||
-	    (!writes && (is_continuation(spot->source, spot->index) ||
-			 is_continuation(spot->source, spot->index + 1))))
+	if (!can_have_elements(rest) ||
+	    (!writes && (is_continued(spot, -1) || is_continued(spot, 1))))
 		return none;
 	struct element found = { 0 }, element;
 	bool differ = false;

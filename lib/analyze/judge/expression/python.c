@@ -6,7 +6,7 @@
 
 static int is_dotted_name_character(int character)
 {
-	return eustall_is_name_character(character) || character == '.';
+	return eustall_is_name_byte(character) || character == '.';
 }
 
 struct eustall_expression eustall_python_expression(const struct eustall_spot *spot)

@@ -1,8 +1,5 @@
 #include "judge/expression/syntax.h"
 
-/* Only generated code has longer ones, and the time to read a line can grow with its square. */
-#define MOST_LINE_BYTES 4096
-
 struct eustall_expression eustall_source_expression(const struct eustall_source *source,
 						    int64_t line, int64_t column,
 						    enum eustall_class class)
@@ -10,14 +7,11 @@ struct eustall_expression eustall_source_expression(const struct eustall_source 
 	if (line < 1 || (uint64_t)line > source->lines.count || class >= EUSTALL_CLASS_COUNT ||
 	    !eustall_class_has_access(class))
 		return (struct eustall_expression){ 0 };
-	const char *text = source->lines.items[line - 1];
-	size_t size = strnlen(text, MOST_LINE_BYTES);
-	if (column < 1 || (uint64_t)column > size || size == MOST_LINE_BYTES)
+	struct eustall_chars text = eustall_line_at(source, (size_t)line - 1);
+	size_t size = eustall_chars_size(text);
+	if (column < 1 || (uint64_t)column > size || size == EUSTALL_MOST_LINE_BYTES)
 		return (struct eustall_expression){ 0 };
-	struct eustall_spot spot = { source,
-				     (size_t)line - 1,
-				     { text, text + size },
-				     text + column - 1,
+	struct eustall_spot spot = { source, (size_t)line - 1, text, text.start + column - 1,
 				     class };
 	if (source->language == EUSTALL_ORIGIN_FORTRAN)
 		return eustall_fortran_expression(&spot);

@@ -2,6 +2,12 @@
 
 #include <strings.h>
 
+struct eustall_chars eustall_line_at(const struct eustall_source *source, size_t index)
+{
+	const char *text = source->lines.items[index];
+	return (struct eustall_chars){ text, text + strnlen(text, EUSTALL_MOST_LINE_BYTES) };
+}
+
 const char *eustall_pass_brackets(struct eustall_chars line, const char *at, int direction)
 {
 	for (int depth = 0; at >= line.start && at < line.end; at += direction) {

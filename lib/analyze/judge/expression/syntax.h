@@ -1,7 +1,12 @@
 /* What the readers of each language's lines share, for the files of this folder. */
 #pragma once
 
+#include <limits.h>
+
 #include "judge/expression.h"
+
+/** Only generated code has longer ones, and the time to read a line can grow with its square. */
+#define EUSTALL_MOST_LINE_BYTES 4096
 
 /** Where an access is said to be. */
 struct eustall_spot {
@@ -19,6 +24,9 @@ struct eustall_expression eustall_c_expression(const struct eustall_spot *spot);
 struct eustall_expression eustall_fortran_expression(const struct eustall_spot *spot);
 struct eustall_expression eustall_python_expression(const struct eustall_spot *spot);
 
+/** At most EUSTALL_MOST_LINE_BYTES of it. */
+struct eustall_chars eustall_line_at(const struct eustall_source *source, size_t index);
+
 /** The place beyond the partner of the bracket at `at`, or NULL if the line does not have it. */
 const char *eustall_pass_brackets(struct eustall_chars line, const char *at, int direction);
 
@@ -29,9 +37,16 @@ bool eustall_names_access(struct eustall_chars name, enum eustall_class class);
 struct eustall_expression eustall_up_to_partner(struct eustall_chars line, const char *start,
 						const char *bracket);
 
-static inline bool eustall_is_name_byte(char character)
+/** Compilers also accept a dollar, and letters beyond ASCII. */
+static inline int eustall_is_name_byte(int character)
 {
-	return eustall_is_name_character((unsigned char)character);
+	return eustall_is_name_character((unsigned char)character) || character == '$' ||
+	       (unsigned char)character > SCHAR_MAX;
+}
+
+static inline struct eustall_chars eustall_take_name(struct eustall_chars *rest)
+{
+	return eustall_chars_take(rest, eustall_is_name_byte);
 }
 
 static inline bool eustall_class_stores(enum eustall_class class)
