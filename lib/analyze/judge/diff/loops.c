@@ -1,5 +1,4 @@
 /* The summaries of a pair's hottest loops, or of their bodies, if that code changed. */
-#include <inttypes.h>
 #include <math.h>
 
 #include "judge/diff/code.h"
@@ -74,14 +73,7 @@ static bool has_twin(struct part part, const struct eustall_kernel_view *other)
 
 static struct eustall_phrase name_part(struct part part)
 {
-	if (!part.loop)
-		return eustall_phrase("the body");
-	struct eustall_view_frame site = part.loop->site;
-	return site.file->path && site.line
-		       ? eustall_phrase("the loop at %s",
-					eustall_phrase_line(site.file->path, site.line).text)
-		       : eustall_phrase("the loop at +0x%" PRIx64,
-					(uint64_t)part.loop->start_offset);
+	return part.loop ? eustall_phrase_loop_name(part.loop) : eustall_phrase("the body");
 }
 
 struct eustall_error *eustall_diff_compare_loops(const struct eustall_code_pair *pair)
