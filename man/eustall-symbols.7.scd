@@ -223,6 +223,8 @@ Fortran's main program is _MAIN\_\__.
 If you hand a lambda to a wrapper of your own, such as a _for_cells_ that calls *parallel_for*, the kernel
 is called after that lambda. If you hand it a functor, the label is _for_cells<Relax>@grid.h:7_.
 *--library-code grid.h* then gives it the functor's line, and keeps sites out of the wrapper.
+Reports suggest that option if all of a kernel's stores are in a functor from another file. A saved
+database keeps the labels' lines that it was saved with.
 
 Instances of a template that would share a label get the hash of their name, and up to four arguments
 in which they differ. Builds of one name get a piece of their digest, and what differs of their

@@ -23,5 +23,14 @@ def test_wrappers_are_seen_through(flags):
     }
     assert labels() == bodies | {"for_cells<Relax>@grid.h:13"}
     assert labels("--library-code", "grid.h") == bodies | {"for_cells<Relax>@wrappers.cpp:102"}
+
+    def suggestions(*options):
+        return [text for text in report("t.eustall", *options)["notices"] if "functor" in text]
+
+    (suggestion,) = suggestions()
+    assert "--library-code grid.h" in suggestion
+    assert not suggestions("--library-code", "grid.h")
+    for label in bodies:
+        assert not suggestions("--kernel", label), label
     sites = {ip["site"]["file"] for ip in report("t.eustall")["ips"] if ip["site"]}
     assert sites == {"/src/wrappers.cpp", "/src/grid.h"}

@@ -26,6 +26,8 @@ static const struct {
 	  "--own-code had no effect: no source file of this report has '$1' in its path." },
 	{ "unused_library_code",
 	  "--library-code had no effect: no source file of this report has '$1' in its path." },
+	{ "wrapped_functor",
+	  "Some kernels are labelled by a line of $1, which calls a functor of yours. If that file only launches them, analyze the trace with --library-code $1 to get the functor's line." },
 	{ "named_code_missing",
 	  "--module and --asm-dir have no code with the name of some kernels." },
 	{ "named_code_stale",

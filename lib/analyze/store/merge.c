@@ -345,7 +345,8 @@ static void copy_notices(struct merge *merge)
 			/* These were true only of the command that saved it, or are found anew. */
 			: WITH_APART(
 				  merge, "SELECT *", "owned_notices",
-				  "WHERE ifnull(kind, '') NOT GLOB 'unused_*' AND kind IS NOT 'lines_distrusted'"),
+				  "WHERE ifnull(kind, '') NOT GLOB 'unused_*' AND ifnull(kind, '')"
+				  " NOT IN ('lines_distrusted', 'wrapped_functor')"),
 		NULL) {
 		if (!row.detail) {
 			row.detail = eustall_or_empty(row.text);

@@ -165,14 +165,22 @@ static struct eustall_error *analyze_batch(struct batch *batch)
 	return NULL;
 }
 
+static void add_notice(const struct making *making, const struct eustall_kernel_view *view,
+		       const char *kind, const char *detail)
+{
+	eustall_store_add_notice(
+		making->run->store,
+		&(struct eustall_notice_row){ "", kind, EUSTALL_NULL, view->kernel.id, detail });
+}
+
 static struct eustall_error *keep_view(struct making *making, const struct eustall_view_plan *plan,
 				       struct eustall_kernel_view *view)
 {
 	if (eustall_view_lacks_many_sites(view))
-		eustall_store_add_notice(making->run->store,
-					 &(struct eustall_notice_row){ "", "lines_distrusted",
-								       EUSTALL_NULL,
-								       view->kernel.id, "" });
+		add_notice(making, view, "lines_distrusted", "");
+	const char *wrapper = eustall_view_wrapper_file(view);
+	if (wrapper)
+		add_notice(making, view, "wrapped_functor", wrapper);
 	if (making->saves)
 		eustall_view_save(view, making->run->store);
 	return plan->view && !plan->stays_whole ? eustall_view_trim(view, &making->run->texts)

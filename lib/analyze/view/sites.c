@@ -1,4 +1,5 @@
 /* Which of an instruction's positions reports speak of, and when none is to be trusted. */
+#include "base/chars.h"
 #include "view/steps.h"
 
 /* Of a 2D block, at the start of a register. */
@@ -101,6 +102,42 @@ bool eustall_view_lacks_many_sites(const struct eustall_kernel_view *view)
 	EUSTALL_FOR_EACH_ITEM(place, &view->places)
 		samples += place->site_depth == EUSTALL_NO_SITE ? place->samples : 0;
 	return (double)samples > NOTABLE_SHARE * (double)view->kernel.sums.samples;
+}
+
+/* The file of the user's outermost frame, if that calls an operator() in another of theirs. */
+static const char *find_caller_of_functor(const struct eustall_kernel_view *view,
+					  const struct eustall_view_place *place)
+{
+	const struct eustall_view_frame *frames = eustall_view_frames(view, place), *outer = NULL;
+	for (int depth = place->frame_count; depth-- > 0;) {
+		if (!is_own_code(&frames[depth]))
+			continue;
+		outer = outer ?: &frames[depth];
+		if (frames[depth].file != outer->file &&
+		    strstr(eustall_or_empty(frames[depth].function->name), "operator()"))
+			return outer->file->path;
+	}
+	return NULL;
+}
+
+/* An operator() that only indexes an array leaves the stores to its caller. */
+const char *eustall_view_wrapper_file(const struct eustall_kernel_view *view)
+{
+	struct eustall_chars label = eustall_chars_of(eustall_or_empty(view->kernel.label));
+	if (!eustall_chars_skip_past(&label, "@"))
+		return NULL;
+	const char *name = NULL;
+	EUSTALL_FOR_EACH_ITEM(place, &view->places) {
+		if ((place->class != EUSTALL_CLASS_GLOBAL_STORE &&
+		     place->class != EUSTALL_CLASS_ATOMIC) ||
+		    place->site_depth < 0 || !eustall_view_site(view, place).line)
+			continue;
+		const char *path = find_caller_of_functor(view, place);
+		if (!path || !eustall_chars_is(eustall_chars_before(label, ":"), basename(path)))
+			return NULL;
+		name = basename(path);
+	}
+	return name;
 }
 
 /* The accesses that have one column and class. */

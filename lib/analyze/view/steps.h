@@ -40,6 +40,8 @@ void eustall_view_distrust_lines(struct eustall_kernel_view *view,
 				 uint32_t count);
 /** Whether a reader would miss the samples whose lines are not trusted. */
 bool eustall_view_lacks_many_sites(const struct eustall_kernel_view *view);
+/** The name of the file in its label, if that hands all stores to a functor. Else NULL. */
+const char *eustall_view_wrapper_file(const struct eustall_kernel_view *view);
 /** Once its operations are known. */
 struct eustall_error *eustall_view_distrust_columns(struct eustall_kernel_view *view);
 /** From its names and its listing. */
