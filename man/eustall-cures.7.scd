@@ -27,7 +27,7 @@ There is no cure in these cases:
 
 - The code is a library's, such as oneDNN's, or lies in a library's source files.
 - The instructions are not known, so that there is only a stall reason.
-- An access is a gather, since its cost depends on the data, or its pattern is irregular or unknown,
+- An access is a gather whose cost depends on the data, or its pattern is irregular or unknown,
   or no replayed thread took its path.
 - A stride is an argument whose value is unknown, or one that the caller chose, as in BLAS.
 - A barrier guards no data, and only keeps a group's threads near each other.
@@ -76,11 +76,12 @@ fewer threads, so a finding about registers ranks as 15% of its kernel.
 # CURES FOR ACCESSES
 
 A loop _streams_ if its accesses are contiguous or uniform, have a quarter of the samples, do at
-most 2 flops for each byte, and load what no other thread is known to load.
+most 2 flops for each byte, and reuse nothing. A store has no result to wait for, so waits for flawless
+loads get the cure of a flawed store beside them.
 
 *wider_access*
 	It streams, and each lane moves at most 4 bytes. Move a vector of 16 bytes. This needs a loop
-	with turns to spare, or a launch with threads to spare.
+	along the data, or a launch with threads to spare.
 
 *move_fewer_bytes*
 	It streams with wide accesses, so bandwidth may be the limit, which samples cannot show.
@@ -153,14 +154,14 @@ A loop gets the first of these that applies. If it spills, that comes before all
 # CURES FOR REGISTERS
 
 *more_registers*
-	The kernel spills with 128 registers, what it spills would fit 256, and its groups have at most
+	The kernel spills with 128 registers, and its groups have at most
 	32 threads. Tiles of a matrix multiply that lie in scratch memory get this cure too.
 
 *narrower_simd*
 	It spills at SIMD32, has no matrix multiplies, and more registers are no way out.
 
 *smaller_tile*
-	It spills, and neither of those would help. Keep fewer values live.
+	It spills, and neither of those is open to it. Keep fewer values live.
 
 *fewer_registers*
 	It has 256 registers, of which at most 100 are ever live.

@@ -24,7 +24,7 @@ def advice(database, kernel):
 MATRIX_ANSWERS = {
     "tile_tiny": ("larger_tile", "small tile.* into 1 accumulator.* 5.3 flop/byte; no prefetch"),
     "no_prefetch": ("prefetch", "32 f16 multiplies into 16 accumulators.*; no prefetch"),
-    "tuned": ("tuned", "needs its 256 registers, with 23.* 3 prefetches"),
+    "tuned": ("tuned", "needs its 256 registers, with up to 23.* 3 prefetches"),
     "paced": ("tuned", "needs its 256 registers.* 1 barrier"),
     "spills": ("more_registers", "spills 7,680 bytes.* 1(20|12) spill"),
     "small_blocks": ("larger_blocks", "16 messages where 3 would do"),

@@ -65,19 +65,28 @@ def test_without_arguments_a_stride_gets_no_cure():
 
 @pytest.mark.parametrize("gpu", ["pvc", "bmg"])
 def test_the_author_of_a_sycl_program_is_told_what_matters(gpu):
-    record(gpu, "v2", sycl(SYCL / "advice.cpp"), env={"AFTER": FEED})
+    record(gpu, "v2", sycl(SYCL / "advice.cpp", "-g -gdwarf-5"), env={"AFTER": FEED})
     database = modelled("t.eustall", "m.db")
 
-    def first(kernel):
+    def about(kernel):
         findings = report(database, "--kernel", f"main::{kernel}")["findings"]
-        return next(f for f in findings if f["statement"].startswith(f"main::{kernel}:"))
+        return [f for f in findings if f["statement"].startswith(f"main::{kernel}:")]
+
+    def first(kernel):
+        return about(kernel)[0]
+
+    # A vector would leave too few threads, the hash is no sum, and the window reuses its loads.
+    assert "wider_access" not in [finding["cure_id"] for finding in about("column_scan")]
+    assert [first(kernel)["cure"] for kernel in ("hash_rows", "window")] == [None, None]
 
     assert first("blur")["evidence"].endswith("in flight together: 7 contiguous, 1 uniform")
     assert first("blur")["explanation"].startswith("the load at advice.cpp:21 is contiguous")
     assert (first("weighted_lookup")["line"], first("weighted_lookup")["cure"]) == (30, None)
     assert "well tuned" in first("moments")["statement"]
+    assert ("only at SIMD16" in first("moments")["explanation"]) == (gpu == "pvc")
     for kernel, cure, words in [
         ("sum_into_memory", "sum_in_variable", "is stored to the same addresses on every turn"),
+        ("ordered_sum", "relaxed_order", "memory fences at advice.cpp:77"),
         ("leader_only", "share_the_loop", "only 1 of a work-group's 64 work-items runs"),
         ("flat", "choose_group_size", "an nd_range with a local size that is a multiple of 32"),
         ("cube", "choose_group_size", "the work-groups that the runtime chose"),

@@ -17,8 +17,8 @@ static const char *const large_file_knobs[EUSTALL_ORIGIN_COUNT] = {
 	[EUSTALL_ORIGIN_UNKNOWN] = "the build option -ze-opt-large-register-file",
 	[EUSTALL_ORIGIN_OPENCL] =
 		"the build option -cl-intel-256-GRF-per-thread or __attribute__((annotate(\"num-thread-per-eu 4\")))",
-	[EUSTALL_ORIGIN_SYCL] = "the kernel property grf_size<256>",
-	[EUSTALL_ORIGIN_SYCL_TLA] = "the kernel property grf_size<256>",
+	[EUSTALL_ORIGIN_SYCL] = "the property sycl::ext::intel::experimental::grf_size<256>",
+	[EUSTALL_ORIGIN_SYCL_TLA] = "the property sycl::ext::intel::experimental::grf_size<256>",
 	[EUSTALL_ORIGIN_TRITON] = "grf_mode='256'",
 	[EUSTALL_ORIGIN_OPENMP] = "the build option -ze-opt-large-register-file",
 	[EUSTALL_ORIGIN_FORTRAN] = "the build option -ze-opt-large-register-file",
@@ -28,8 +28,8 @@ static const char *const small_file_knobs[EUSTALL_ORIGIN_COUNT] = {
 	[EUSTALL_ORIGIN_UNKNOWN] = "the build option -ze-intel-128-GRF-per-thread",
 	[EUSTALL_ORIGIN_OPENCL] =
 		"the build option -cl-intel-128-GRF-per-thread or __attribute__((annotate(\"num-thread-per-eu 8\")))",
-	[EUSTALL_ORIGIN_SYCL] = "the kernel property grf_size<128>",
-	[EUSTALL_ORIGIN_SYCL_TLA] = "the kernel property grf_size<128>",
+	[EUSTALL_ORIGIN_SYCL] = "the property sycl::ext::intel::experimental::grf_size<128>",
+	[EUSTALL_ORIGIN_SYCL_TLA] = "the property sycl::ext::intel::experimental::grf_size<128>",
 	[EUSTALL_ORIGIN_TRITON] = "grf_mode='128'",
 	[EUSTALL_ORIGIN_OPENMP] = "the build option -ze-intel-128-GRF-per-thread",
 	[EUSTALL_ORIGIN_FORTRAN] = "the build option -ze-intel-128-GRF-per-thread",
@@ -57,7 +57,7 @@ static const char *const group_size_knobs[EUSTALL_ORIGIN_COUNT] = {
 static const struct cure_words cures[EUSTALL_CURE_COUNT] = {
 	[EUSTALL_CURE_WIDER_ACCESS] = {
 		"wider_access",
-		"let each work-item take 16 bytes of neighbouring elements, and move them as one vector, with scalar code for any that are left over",
+		"let each work-item take 16 bytes of neighbouring elements, and move them through a pointer to an aligned vector such as uint4, with scalar code for any that are left over",
 		.triton = "a larger block or a smaller num_warps, with pointers and sizes that are multiples of 16, so that each lane moves a vector",
 	},
 	[EUSTALL_CURE_JOIN_PIECES] = {
@@ -70,7 +70,7 @@ static const struct cure_words cures[EUSTALL_CURE_COUNT] = {
 	},
 	[EUSTALL_CURE_STRUCTURE_OF_ARRAYS] = {
 		"structure_of_arrays",
-		"use a structure of arrays, so that neighbouring work-items touch neighbouring elements",
+		"use a structure of arrays or a like layout, so that neighbouring work-items touch neighbouring elements",
 	},
 	[EUSTALL_CURE_SWAP_INDICES] = {
 		"swap_indices",
@@ -86,11 +86,11 @@ static const struct cure_words cures[EUSTALL_CURE_COUNT] = {
 	},
 	[EUSTALL_CURE_HOIST_LOAD] = {
 		"hoist_load",
-		"load it into a variable before the loop, unless a store in the loop changes it",
+		"load it into a variable before the loop, unless this or another thread changes it meanwhile",
 	},
 	[EUSTALL_CURE_SUM_IN_VARIABLE] = {
 		"sum_in_variable",
-		"keep the value in a variable, and store it once after the loop",
+		"keep the value in a variable, and store it once after the loop, unless other threads must see it meanwhile",
 	},
 	[EUSTALL_CURE_PAD_LOCAL_ARRAY] = {
 		"pad_local_array",
@@ -169,11 +169,11 @@ static const struct cure_words cures[EUSTALL_CURE_COUNT] = {
 	},
 	[EUSTALL_CURE_CONSTANT_INDICES] = {
 		"constant_indices",
-		"if the private array is small, unroll the loops over it, so that its indices are constants and it can stay in registers",
+		"if the private array is small and only loop counters index it, unroll those loops, so that it can stay in registers",
 	},
 	[EUSTALL_CURE_AVOID_DIVISION] = {
 		"avoid_division",
-		"make the divisor a constant at compile time, or multiply by a reciprocal that the host works out",
+		"if all work-items have one divisor, make it a constant at compile time, or multiply by a reciprocal that the host works out",
 		.triton = "make the divisor a tl.constexpr",
 	},
 	[EUSTALL_CURE_SINGLE_PRECISION] = {
@@ -191,7 +191,7 @@ static const struct cure_words cures[EUSTALL_CURE_COUNT] = {
 	},
 	[EUSTALL_CURE_REDUCE_IN_SUB_GROUP] = {
 		"reduce_in_sub_group",
-		"reduce or scan within each sub-group first, with its built-in functions, and share only those results through local memory",
+		"if it is a reduction or a scan, do it within each sub-group first, with its built-in functions, and share only those results through local memory",
 	},
 	[EUSTALL_CURE_MORE_WORK_PER_ITEM] = {
 		"more_work_per_item",

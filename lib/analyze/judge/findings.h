@@ -31,6 +31,8 @@ struct eustall_finding {
 	/** What the code shows, as in "the load at kernels.cl:12" and "is contiguous". May be
 	 * empty. */
 	struct eustall_phrase subject, explanation;
+	/** Of that subject, if it is an instruction. */
+	enum eustall_class subject_class;
 	/** The counts behind it. */
 	struct eustall_phrase evidence;
 	/** Of the loop that it is about, or of the kernel's body. May be empty. */

@@ -9,6 +9,8 @@
 #define MANY_LINES 1.4
 /* That of the largest blocks of quantised weights. */
 #define LARGEST_RECORD_BYTES 256
+/* The compiler unrolls loops, so that one turn takes several elements. */
+#define LONGEST_STEP_BYTES 128
 /* Of a work-group. */
 #define FEW_ITEMS 0.75
 
@@ -55,6 +57,14 @@ enum eustall_answer eustall_is_spread(const struct eustall_access *access)
 	if (!(lines > 0 && fewest > 0) || access->has_assumed_stride)
 		return EUSTALL_UNANSWERED;
 	return lines > MANY_LINES * fewest && lines > fewest + 1 ? EUSTALL_YES : EUSTALL_NO;
+}
+
+bool eustall_walks_along(const struct eustall_access *access)
+{
+	int64_t step = llabs(access->turn_bytes);
+	return step && step <= LONGEST_STEP_BYTES &&
+	       (access->pattern != EUSTALL_PATTERN_STRIDED || !access->stride_bytes ||
+		step < llabs(access->stride_bytes));
 }
 
 /* Runs within the rows of a matrix have such addresses too, but leave the rest of each row. */
@@ -104,6 +114,8 @@ static struct eustall_phrase describe_pattern(enum eustall_class class,
 	const struct eustall_access *access = &operation->access;
 	bool reads = class == EUSTALL_CLASS_GLOBAL_LOAD || class == EUSTALL_CLASS_LOCAL_LOAD ||
 		     class == EUSTALL_CLASS_PREFETCH;
+	if (access->reads_constants)
+		return eustall_phrase("reads a table of constants, such as a math function has");
 	switch (access->pattern) {
 	case EUSTALL_PATTERN_SINGLE:
 		return eustall_phrase("runs in one lane of a thread");
@@ -120,6 +132,8 @@ static struct eustall_phrase describe_pattern(enum eustall_class class,
 					      access->record_lanes, access->record_bytes);
 		return eustall_phrase("has irregular addresses");
 	case EUSTALL_PATTERN_GATHER:
+		if (eustall_walks_along(access))
+			return eustall_phrase("walks along a segment of each lane's own");
 		return eustall_phrase("is a %s %s", reads ? "gather" : "scatter",
 				      access->is_nearly_contiguous
 					      ? "within one element of contiguous"

@@ -23,6 +23,9 @@ bool eustall_is_repeated(const struct eustall_view_operation *operation);
 /** Whether it touches many more cache lines than would hold its bytes. */
 enum eustall_answer eustall_is_spread(const struct eustall_access *access);
 
+/** Whether each turn of its loop takes the elements after those of the last. */
+bool eustall_walks_along(const struct eustall_access *access);
+
 /** Whether groups of neighbouring lanes each read parts of one record. */
 bool eustall_shares_records(const struct eustall_access *access);
 

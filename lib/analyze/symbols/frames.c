@@ -161,6 +161,15 @@ static uint32_t number_of(Dwarf_Die *die, unsigned name)
 		       : (uint32_t)value;
 }
 
+/* In DWARF 5, file 0 is the one that was compiled. Before that it is none, which libdw calls ???. */
+static const char *file_of(const struct search *search, Dwarf_Die *die, unsigned name)
+{
+	const char *path = dwarf_hasattr_integrate(die, name)
+				   ? dwarf_filesrc(search->files, number_of(die, name), NULL, NULL)
+				   : NULL;
+	return path && strcmp(path, "???") != 0 ? path : NULL;
+}
+
 /* Adds the scope of a function or an inlined call. `scope` comes in as the one around it. */
 static struct eustall_error *read_scope(struct search *search, Dwarf_Die *die, uint32_t *scope)
 {
@@ -181,7 +190,7 @@ static struct eustall_error *read_scope(struct search *search, Dwarf_Die *die, u
 	if (added.own_line)
 		EUSTALL_TRY(find_file(
 			search,
-			dwarf_filesrc(search->files, number_of(die, DW_AT_decl_file), NULL, NULL),
+			file_of(search, die, DW_AT_decl_file),
 			&added.own_file));
 	if (next <= 0) {
 		uint32_t outer = search->scopes.items[*scope].holder;
@@ -190,14 +199,11 @@ static struct eustall_error *read_scope(struct search *search, Dwarf_Die *die, u
 	}
 	const char *name = name_of(die);
 	if (is_call) {
-		uint32_t file = number_of(die, DW_AT_call_file);
 		added.caller = *scope;
 		added.call_line = number_of(die, DW_AT_call_line);
 		added.call_column = number_of(die, DW_AT_call_column);
-		if (file && added.call_line)
-			EUSTALL_TRY(find_file(search,
-					      dwarf_filesrc(search->files, file, NULL, NULL),
-					      &added.call_file));
+		if (added.call_line)
+			EUSTALL_TRY(find_file(search, file_of(search, die, DW_AT_call_file), &added.call_file));
 	} else if (start == 0) {
 		/* In DWARF a SYCL kernel can have another name than in every table of kernels. */
 		name = search->kernel->name;

@@ -32,8 +32,10 @@ struct census {
 	int64_t cost;
 	/** Those to global or local memory that go elsewhere on each turn. */
 	uint32_t moving_stores;
-	/** Directly in the loop, and to the memory of the culprit. */
-	const struct eustall_view_place *repeated_store;
+	/** Of those that are directly in it and go to the culprit's memory, the one with the worst
+	 * flaw. */
+	const struct eustall_view_place *flawed_store;
+	enum eustall_flaw store_flaw;
 };
 
 static enum eustall_class store_beside(enum eustall_class class)
@@ -78,9 +80,14 @@ static struct census take_census(const struct eustall_subject *subject,
 		     stores = place->class == EUSTALL_CLASS_GLOBAL_STORE;
 		census.moving_stores += (stores || place->class == EUSTALL_CLASS_LOCAL_STORE) &&
 					!operation->access.repeats_in_loop;
+		enum eustall_flaw flaw = eustall_flaw_of(place->class, operation);
+		/* Where data decides which lanes store, it may seldom run. */
 		if (place->class == own_store && operation->loop == scope->loop &&
-		    eustall_is_repeated(operation) && !eustall_view_in_library(scope->view, place))
-			census.repeated_store = census.repeated_store ?: place;
+		    flaw > census.store_flaw && operation->access.active_lanes > 0 &&
+		    !eustall_view_in_library(scope->view, place)) {
+			census.flawed_store = place;
+			census.store_flaw = flaw;
+		}
 		if ((!loads && !stores) || operation->reads_descriptor)
 			continue;
 		count_access(&census, loads, &operation->access);
@@ -96,7 +103,6 @@ struct evidence {
 	int64_t stalls;
 	/* The culprit's. */
 	enum eustall_class class;
-	const struct eustall_view_operation *operation;
 	const struct eustall_access *access;
 };
 
@@ -139,7 +145,7 @@ static struct eustall_cure cure_own_rows(const struct evidence *evidence)
 	    summary->mix[EUSTALL_MIX_LOCAL] > 0 ||
 	    !eustall_subject_has(evidence->subject, evidence->stalls, MAIN_COST) ||
 	    !(summary->purposes[EUSTALL_PURPOSE_RUNNING_SUM] > 0 ||
-	      evidence->census.repeated_store))
+	      evidence->census.store_flaw == EUSTALL_FLAW_REPEATED))
 		return (struct eustall_cure){ 0 };
 	if (evidence->access->pattern == EUSTALL_PATTERN_GATHER)
 		cure.lead = "if most rows have dozens of elements,";
@@ -204,6 +210,8 @@ static struct eustall_cure cure_flaw(const struct evidence *evidence, enum eusta
 	case EUSTALL_FLAW_OWN_ROW:
 		return cure_stride(evidence, flaw);
 	case EUSTALL_FLAW_REPEATED:
+		if (evidence->class == store_beside(evidence->class))
+			return (struct eustall_cure){ EUSTALL_CURE_SUM_IN_VARIABLE };
 		/* Without a store that might alias it, it is there to see another's store. */
 		if (eustall_scope_count(evidence->scope, store_beside(evidence->class)))
 			return (struct eustall_cure){ EUSTALL_CURE_HOIST_LOAD };
@@ -215,20 +223,34 @@ static struct eustall_cure cure_flaw(const struct evidence *evidence, enum eusta
 	return (struct eustall_cure){ 0 };
 }
 
+/* The lanes of a sliding window overlap, or its turns do, or nothing shows that its threads do not.
+ */
+static bool may_reuse(const struct eustall_access *access)
+{
+	float step = fabsf((float)access->turn_bytes);
+	return access->is_shared == EUSTALL_YES || (step > 0 && step < (float)access->element_bytes * access->active_lanes / 2) ||
+	       (access->stride_bytes && llabs(access->stride_bytes) < access->element_bytes) ||
+	       (access->is_shared != EUSTALL_NO && access->moves_in_loop &&
+		access->basis == EUSTALL_BASIS_LAUNCH);
+}
+
 static bool streams(const struct evidence *evidence)
 {
-	const struct eustall_access *access = evidence->access;
-	/* The lanes of a sliding window overlap, and so reuse what they load. */
-	bool overlaps = access->stride_bytes && llabs(access->stride_bytes) < access->element_bytes;
-	return is_contiguous(access) && !overlaps && !evidence->census.others &&
-	       access->is_shared != EUSTALL_YES &&
+	const struct eustall_scope *scope = evidence->scope;
+	return is_contiguous(evidence->access) && !may_reuse(evidence->access) &&
+	       !evidence->census.others &&
 	       eustall_subject_has(evidence->subject,
 				   EUSTALL_MAX(evidence->census.cost, evidence->stalls),
 				   MEMORY_BOUND) &&
-	       evidence->scope->summary->is_known &&
-	       !evidence->scope->summary->mix[EUSTALL_MIX_ATOMIC] &&
-	       is_less_intense(evidence->scope->summary, STREAMING_INTENSITY) &&
-	       is_less_intense(&evidence->scope->view->body, STREAMING_INTENSITY);
+	       scope->summary->is_known && is_less_intense(scope->summary, STREAMING_INTENSITY) &&
+	       is_less_intense(&scope->view->body, STREAMING_INTENSITY);
+}
+
+/* Whether it stores something for each work-item, so that a vector for each takes fewer threads. */
+static bool has_results_of_items(const struct evidence *evidence)
+{
+	struct eustall_scope body = eustall_scope_of(evidence->scope->view, NULL);
+	return take_census(evidence->subject, &body, EUSTALL_CLASS_GLOBAL_STORE).contiguous_stores;
 }
 
 /* A vector for each work-item takes fewer turns of a loop along the data, or else fewer threads. */
@@ -239,11 +261,13 @@ static bool can_widen(const struct evidence *evidence)
 	uint32_t elements = EUSTALL_VECTOR_BYTES / EUSTALL_MAX(access->element_bytes, 1);
 	if (access->active_items && access->active_items <= access->group_items / 2)
 		return false;
-	if (eustall_scope_is_own_loop(scope) && !evidence->census.uniform_rows &&
-	    !(scope->loop->run.turns < elements))
+	bool group_shares_row =
+		access->turn_bytes &&
+		llabs(access->turn_bytes) <= (int64_t)access->element_bytes * access->group_items;
+	if (eustall_scope_is_own_loop(scope) && !(scope->loop->run.turns < elements) &&
+	    (group_shares_row || !has_results_of_items(evidence)))
 		return true;
-	return !evidence->subject->view->body.barriers &&
-	       eustall_subject_may_fill(evidence->subject, elements);
+	return !scope->view->body.barriers && eustall_subject_may_fill(evidence->subject, elements);
 }
 
 static void remedy_stream(const struct evidence *evidence, struct eustall_remedy *remedy)
@@ -261,8 +285,9 @@ static void remedy_stream(const struct evidence *evidence, struct eustall_remedy
 			remedy->cure.id = EUSTALL_CURE_WIDER_ACCESS;
 		return;
 	}
-	/* Too few threads cannot use up the bandwidth. */
-	if (share < FAR_FROM_PEAK || (isnan(share) && !eustall_subject_may_fill(subject, 1)))
+	/* Atomics have other limits, and too few threads cannot use up the bandwidth. */
+	if (evidence->scope->summary->mix[EUSTALL_MIX_ATOMIC] > 0 || share < FAR_FROM_PEAK ||
+	    (isnan(share) && !eustall_subject_may_fill(subject, 1)))
 		return;
 	remedy->remark = eustall_phrase(
 		"%s",
@@ -278,33 +303,41 @@ static void remedy_stream(const struct evidence *evidence, struct eustall_remedy
 	remedy->cure.id = EUSTALL_CURE_MOVE_FEWER_BYTES;
 }
 
+static bool blame_store(struct evidence evidence, struct eustall_remedy *remedy)
+{
+	const struct eustall_view_place *store = evidence.census.flawed_store;
+	evidence.class = store->class;
+	evidence.access = &eustall_view_operation(evidence.scope->view, store)->access;
+	remedy->cure = cure_flaw(&evidence, evidence.census.store_flaw);
+	if (!remedy->cure.id)
+		return false;
+	remedy->place = store;
+	remedy->remark = eustall_phrase("a store has no result, so its cost can show at the loads");
+	return true;
+}
+
 void eustall_remedy_accesses(const struct eustall_subject *subject,
 			     const struct eustall_suspect_group *group,
 			     struct eustall_remedy *remedy)
 {
 	const struct eustall_suspect *culprit = group->culprit;
-	const struct eustall_view_operation *operation = culprit->holdup->operation;
+	enum eustall_class class = culprit->class->class;
 	struct evidence evidence = { subject,
 				     &remedy->scope,
-				     take_census(subject, &remedy->scope,
-						 store_beside(culprit->class->class)),
+				     take_census(subject, &remedy->scope, store_beside(class)),
 				     group->stalls,
-				     culprit->class->class,
-				     operation,
-				     &operation->access };
-	if (culprit->flaw == EUSTALL_FLAW_REPEATED &&
-	    evidence.class == store_beside(evidence.class)) {
-		remedy->cure.id = EUSTALL_CURE_SUM_IN_VARIABLE;
-	} else if (evidence.census.repeated_store &&
-		   (!culprit->flaw || culprit->flaw == EUSTALL_FLAW_REPEATED)) {
-		remedy->cure.id = EUSTALL_CURE_SUM_IN_VARIABLE;
-		remedy->place = evidence.census.repeated_store;
-		remedy->remark = eustall_phrase("no load can be moved past that store");
-	} else if (culprit->flaw) {
+				     class,
+				     &culprit->holdup->operation->access };
+	if (class != store_beside(class) &&
+	    evidence.census.store_flaw >= EUSTALL_MAX(culprit->flaw, EUSTALL_FLAW_ROW_STRIDE) &&
+	    (!culprit->flaw || culprit->flaw == EUSTALL_FLAW_REPEATED) &&
+	    blame_store(evidence, remedy))
+		return;
+	if (culprit->flaw) {
 		remedy->cure = cure_flaw(&evidence, culprit->flaw);
 		if (remedy->cure.id && culprit->flaw <= EUSTALL_FLAW_SHARED_RECORD)
 			remedy->remark = eustall_phrase("the cost is in the many narrow messages");
-	} else if (evidence.class >= EUSTALL_CLASS_LOCAL_LOAD ||
+	} else if (class >= EUSTALL_CLASS_LOCAL_LOAD ||
 		   remedy->scope.summary->mix[EUSTALL_MIX_MATRIX] > 0) {
 		return;
 	} else if (wants_tiles(&evidence) && !evidence.census.others) {

@@ -72,6 +72,11 @@ static struct eustall_phrase describe_group(const struct eustall_suspect_group *
 /* "7 contiguous, 1 uniform", with the commonest first. */
 static struct eustall_phrase list_patterns(const struct eustall_suspect_group *group)
 {
+	static const char *const adjectives[EUSTALL_PATTERN_COUNT] = {
+		[EUSTALL_PATTERN_GATHER] = "gathered",
+		[EUSTALL_PATTERN_RECTANGLE] = "2D",
+		[EUSTALL_PATTERN_SINGLE] = "in one lane",
+	};
 	struct eustall_phrase text = { "" };
 	for (unsigned listed = 0;;) {
 		int most = -1;
@@ -81,11 +86,9 @@ static struct eustall_phrase list_patterns(const struct eustall_suspect_group *g
 				most = pattern;
 		if (most < 0)
 			return text;
-		eustall_phrase_append(
-			&text, "%s%" PRId64 " %s", listed ? ", " : "", group->patterns[most],
-			most == EUSTALL_PATTERN_RECTANGLE ? "2D"
-			: most == EUSTALL_PATTERN_SINGLE  ? "in one lane"
-							  : eustall_pattern_name(most));
+		eustall_phrase_append(&text, "%s%" PRId64 " %s", listed ? ", " : "",
+				      group->patterns[most],
+				      adjectives[most] ?: eustall_pattern_name(most));
 		listed |= 1U << most;
 	}
 }
@@ -157,7 +160,8 @@ static void explain(const struct eustall_subject *subject,
 	eustall_finding_place(finding, place, site);
 	finding->column = eustall_unless_zero(site.column);
 	if (subject->view->has_text || class == EUSTALL_CLASS_BARRIER)
-		finding->class = class;
+		finding->class = holdup->class;
+	finding->subject_class = class;
 	/* One line often has blocks of several shapes. */
 	if (operation->access.pattern == EUSTALL_PATTERN_RECTANGLE)
 		site.line = 0;

@@ -64,7 +64,8 @@ struct eustall_error *eustall_finding_explain(struct eustall_sources *sources,
 	struct eustall_phrase expression = { "" };
 	if (*finding->explanation.text)
 		EUSTALL_TRY(eustall_sources_quote(sources, finding->file_id, finding->line,
-						  finding->column, finding->class, &expression));
+						  finding->column, finding->subject_class,
+						  &expression));
 	*ret = eustall_phrase("%s %s", *expression.text ? expression.text : finding->subject.text,
 			      finding->explanation.text);
 	if (!*finding->explanation.text)

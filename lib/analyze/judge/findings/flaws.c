@@ -8,23 +8,14 @@
 #define SHORTEST_ROW_BYTES 64
 /* So few cannot touch many cache lines, wherever their addresses lie. */
 #define FEW_LANES 2
-/* The compiler unrolls loops, so that one turn takes several elements. */
-#define LONGEST_STEP_BYTES 128
-
-bool eustall_walks_along(const struct eustall_access *access)
-{
-	int64_t step = llabs(access->turn_bytes);
-	return step && step <= LONGEST_STEP_BYTES &&
-	       (access->pattern != EUSTALL_PATTERN_STRIDED || !access->stride_bytes ||
-		step < llabs(access->stride_bytes));
-}
 
 /* The compiler combines a thread's values by itself, which leaves the group's. */
 static bool contends(const struct eustall_access *access)
 {
-	return (access->pattern == EUSTALL_PATTERN_SINGLE ||
-		access->pattern == EUSTALL_PATTERN_UNIFORM) &&
-	       access->active_items > 1 && access->is_shared != EUSTALL_NO;
+	return access->is_shared != EUSTALL_NO &&
+	       (access->pattern == EUSTALL_PATTERN_UNIFORM
+			? access->active_items != 1
+			: access->pattern == EUSTALL_PATTERN_SINGLE && access->active_items > 1);
 }
 
 static bool is_piece(const struct eustall_access *access)

@@ -24,6 +24,3 @@ enum eustall_flaw {
 
 enum eustall_flaw eustall_flaw_of(enum eustall_class class,
 				  const struct eustall_view_operation *operation);
-
-/** Whether each turn of its loop takes the elements after those of the last. */
-bool eustall_walks_along(const struct eustall_access *access);

@@ -1,4 +1,5 @@
 /* What the instructions are, where a kernel's samples lie on its arithmetic. */
+#include "judge/findings/flaws.h"
 #include "judge/findings/subject.h"
 
 /* Of the kernel's samples: all the arithmetic of a busy one, and a part that has a cure. */
@@ -74,6 +75,11 @@ static float count_instructions(const struct eustall_summary *summary, enum part
 	return counts[part];
 }
 
+static bool converts_there_and_back(const struct eustall_scope *scope)
+{
+	return scope->summary->mix[EUSTALL_MIX_CONVERSION] >= 2;
+}
+
 /* The data is single, and values go to double and come back. A sum kept in double does not. */
 static bool doubles_are_a_detour(const struct eustall_scope *scope)
 {
@@ -83,13 +89,14 @@ static bool doubles_are_a_detour(const struct eustall_scope *scope)
 	{
 		const struct eustall_view_operation *operation =
 			eustall_view_operation(scope->view, place);
-		if (operation->access.element_bytes > FLOAT_BYTES ||
+		if ((operation->access.element_bytes > FLOAT_BYTES &&
+		     !operation->access.reads_constants) ||
 		    (place->mix == EUSTALL_MIX_DOUBLE &&
 		     place->purpose == EUSTALL_PURPOSE_RUNNING_SUM))
 			return false;
 		has_data |= place->class == EUSTALL_CLASS_GLOBAL_STORE;
 	}
-	return has_data && scope->summary->mix[EUSTALL_MIX_CONVERSION] >= 2;
+	return has_data && converts_there_and_back(scope);
 }
 
 /* Any access takes two or three instructions for its address, and a turn a few more. */
@@ -156,6 +163,15 @@ static enum part choose_part(const struct arithmetic *sums)
 	return largest;
 }
 
+static bool is_flawless(const struct eustall_scope *scope, enum part part)
+{
+	EUSTALL_FOR_PLACES(place, scope)
+	if (place->class == EUSTALL_CLASS_SCRATCH ||
+	    eustall_flaw_of(place->class, eustall_view_operation(scope->view, place)))
+		return false;
+	return part == FLOATS || (part == DOUBLES && !converts_there_and_back(scope));
+}
+
 static struct eustall_phrase describe_counts(const struct eustall_subject *subject,
 					     const struct arithmetic *sums, enum part named)
 {
@@ -190,19 +206,19 @@ static void add_finding(struct eustall_subject *subject, const struct arithmetic
 	if ((!is_busy || is_explained) &&
 	    !(cure && eustall_subject_has(subject, samples, NOTABLE_PART)))
 		return;
-	bool is_tuned = !cure && (part == FLOATS || part == DOUBLES) &&
-			!subject->explains_arithmetic &&
-			eustall_subject_has(subject, samples, MAIN_PART);
+	bool is_tuned = !cure && !subject->explains_arithmetic &&
+			eustall_subject_has(subject, samples, MAIN_PART) &&
+			is_flawless(scope, part);
 	struct eustall_finding finding = eustall_finding_about(
 		subject,
 		is_tuned							   ? "tuned"
 		: counts[EUSTALL_REASON_PIPESTALL] > counts[EUSTALL_REASON_ACTIVE] ? "pipestall"
 										   : "active",
 		samples,
-		(struct eustall_cure){
-			cure, .lead = part == LONG_DIVISION
-					      ? "divide in 32 bits if the values fit; better still,"
-					      : NULL });
+		(struct eustall_cure){ cure,
+				       .lead = part == LONG_DIVISION
+						       ? "divide in 32 bits if the values fit; or,"
+						       : NULL });
 	struct eustall_view_frame site = eustall_view_site(subject->view, dearest);
 	eustall_finding_place(&finding, dearest, site);
 	eustall_finding_summarize(&finding, scope);
@@ -226,6 +242,8 @@ static void add_finding(struct eustall_subject *subject, const struct arithmetic
 			eustall_phrase_mean(roundf(count)).text,
 			eustall_phrase_mean(roundf(scope->summary->instructions)).text,
 			eustall_phrase_scope(scope).text);
+	if (is_tuned && *finding.explanation.text)
+		eustall_finding_add_registers(subject, &finding);
 	subject->explains_arithmetic |= samples > sums->all / 2;
 	subject->explained_reasons |= 1U << EUSTALL_REASON_ACTIVE | 1U << EUSTALL_REASON_PIPESTALL |
 				      (unsigned)subject->explains_arithmetic

@@ -5,8 +5,6 @@
 #include "judge/launch_phrases.h"
 
 #define NOTABLE_STALLS 0.2
-/* The compiler needs room beyond the values that are live. */
-#define FITS_SMALL_FILE 100
 /* The counts cannot say what lost threads cost, so they rank as a modest share of their kernel. */
 #define REGISTER_WEIGHT 0.15
 /* Of the GPU's threads, and of a thread's lanes. */
@@ -31,20 +29,6 @@ static int64_t count_hideable_stalls(const struct eustall_subject *subject)
 	return stalls;
 }
 
-static void explain_registers(const struct eustall_subject *subject,
-			      struct eustall_finding *finding)
-{
-	int live = subject->view->body.live_registers;
-	const char *knob = eustall_cure_knob(EUSTALL_CURE_FEWER_REGISTERS, subject->view->origin);
-	finding->subject = eustall_phrase("the kernel");
-	finding->explanation = eustall_phrase("has at most %d registers live", live);
-	if (live > FITS_SMALL_FILE && knob)
-		eustall_phrase_append(
-			&finding->explanation,
-			" at SIMD32, so 128 (%s) could hold it only at SIMD16, and may spill even then",
-			knob);
-}
-
 /* Nothing is said of registers that the code needs at any width. */
 static void find_registers(const struct eustall_subject *subject, int64_t stalls)
 {
@@ -53,11 +37,11 @@ static void find_registers(const struct eustall_subject *subject, int64_t stalls
 	if (subject->product.view || kernel->threads_per_eu <= 0 ||
 	    kernel->threads_per_eu > kernel->max_threads_per_eu / 2 || kernel->spill_bytes > 0 ||
 	    !eustall_subject_has(subject, stalls, NOTABLE_STALLS) ||
-	    (live > FITS_SMALL_FILE && kernel->simd_width != 32) ||
+	    (live > EUSTALL_FITS_SMALL_FILE && kernel->simd_width != 32) ||
 	    (subject->geometry && subject->geometry->limited_by != EUSTALL_LIMIT_REGISTERS &&
 	     subject->geometry->limited_by != EUSTALL_LIMIT_NONE))
 		return;
-	bool fits = live && live <= FITS_SMALL_FILE;
+	bool fits = live && live <= EUSTALL_FITS_SMALL_FILE;
 	struct eustall_finding finding = eustall_finding_about(
 		subject, "registers", stalls,
 		(struct eustall_cure){ fits ? EUSTALL_CURE_FEWER_REGISTERS : EUSTALL_NO_CURE });
@@ -67,8 +51,10 @@ static void find_registers(const struct eustall_subject *subject, int64_t stalls
 		kernel->threads_per_eu, kernel->max_threads_per_eu);
 	finding.evidence =
 		eustall_subject_count(subject, stalls, "stalls that more threads could hide");
-	if (live)
-		explain_registers(subject, &finding);
+	finding.subject = eustall_phrase("the kernel");
+	if (fits)
+		finding.explanation = eustall_phrase("has at most %d registers live", live);
+	eustall_finding_add_registers(subject, &finding);
 	eustall_finding_add(subject, REGISTER_WEIGHT * (double)kernel->sums.samples, &finding);
 }
 
@@ -90,7 +76,8 @@ static void find_lanes(const struct eustall_subject *subject,
 		       const struct eustall_geometry_row *shape)
 {
 	int64_t samples = subject->kernel->sums.samples;
-	if (!(shape->lane_share <= LOW_LANES))
+	/* A lone thread, as of a single task, has no group to speak of. */
+	if (!(shape->lane_share <= LOW_LANES) || shape->threads == 1)
 		return;
 	/* Where the input does not tell who chose the size, either cure could be the wrong one. */
 	struct eustall_cure cure = { EUSTALL_NO_CURE, subject->kernel->simd_width };

@@ -251,14 +251,11 @@ static void add_finding(struct eustall_subject *subject, const struct product *p
 			      eustall_phrase_count(product->costs[LOADS]).text);
 	const char *role = eustall_role_words(eustall_view_operation(subject->view, place));
 	if (role)
-		eustall_phrase_append(&finding.evidence, ", of which the dearest brings %s", role);
+		eustall_phrase_append(&finding.evidence, ", of which the slowest brings %s", role);
 	finding.subject = eustall_phrase_scope(product->scope);
 	finding.explanation = verdict.remark;
-	if (verdict.is_tuned && product->summary->live_registers > EUSTALL_SMALL_FILE)
-		eustall_phrase_append(&finding.explanation,
-				      "; it needs its %s registers, with %d live at once",
-				      eustall_phrase_count(subject->kernel->registers).text,
-				      product->summary->live_registers);
+	if (verdict.is_tuned)
+		eustall_finding_add_registers(subject, &finding);
 	eustall_finding_add(subject, (double)(*verdict.remark.text ? product->all : samples),
 			    &finding);
 }

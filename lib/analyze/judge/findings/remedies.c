@@ -13,20 +13,19 @@ static bool can_have_more_registers(const struct eustall_subject *subject)
 	       eustall_subject_group_items(subject) / MOST_THREADS <= kernel->simd_width;
 }
 
+/* The size of the spills does not tell how many registers would do: it can be twice as much. */
 struct eustall_cure eustall_cure_spills(const struct eustall_subject *subject)
 {
 	const struct eustall_kernel_total_row *kernel = subject->kernel;
-	int64_t items = eustall_subject_group_items(subject),
-		needed = kernel->registers + kernel->spill_bytes / EUSTALL_REGISTER_BYTES;
 	if (kernel->registers <= 0 || kernel->simd_width <= 0)
 		return (struct eustall_cure){ 0 };
-	if (can_have_more_registers(subject) && needed <= EUSTALL_LARGE_FILE)
+	if (can_have_more_registers(subject))
 		return (struct eustall_cure){ EUSTALL_CURE_MORE_REGISTERS };
 	/* Matrix multiplies have 16 lanes anyway. Only the whole code shows that there are none. */
 	const struct eustall_summary *body = &subject->view->body;
 	if (kernel->simd_width == 32 && body->is_known && !body->mix[EUSTALL_MIX_MATRIX] &&
-	    needed <= 2 * kernel->registers &&
-	    items <= 16 * MOST_THREADS * EUSTALL_LARGE_FILE / kernel->registers)
+	    eustall_subject_group_items(subject) <=
+		    16 * MOST_THREADS * EUSTALL_LARGE_FILE / kernel->registers)
 		return (struct eustall_cure){ EUSTALL_CURE_NARROWER_SIMD };
 	return (struct eustall_cure){ EUSTALL_CURE_SMALLER_TILE };
 }

@@ -83,6 +83,24 @@ void eustall_finding_summarize(struct eustall_finding *finding, const struct eus
 	finding->loop_offset = scope->loop ? scope->loop->start_offset : EUSTALL_NULL;
 }
 
+void eustall_finding_add_registers(const struct eustall_subject *subject,
+				   struct eustall_finding *finding)
+{
+	const struct eustall_kernel_total_row *kernel = subject->kernel;
+	const char *knob = eustall_cure_knob(EUSTALL_CURE_FEWER_REGISTERS, subject->view->origin);
+	int live = subject->view->body.live_registers;
+	if (live <= EUSTALL_FITS_SMALL_FILE || kernel->registers <= EUSTALL_SMALL_FILE)
+		return;
+	eustall_phrase_append(&finding->explanation, "%sneeds its %s registers, with up to %d live",
+			      *finding->explanation.text ? "; the kernel " : "",
+			      eustall_phrase_count(kernel->registers).text, live);
+	if (kernel->simd_width == 32 && knob)
+		eustall_phrase_append(
+			&finding->explanation,
+			" at SIMD32, so 128 (%s) could hold it only at SIMD16, and may spill even then",
+			knob);
+}
+
 void eustall_finding_add(const struct eustall_subject *subject, double weight,
 			 const struct eustall_finding *finding)
 {

@@ -11,6 +11,8 @@
 /* The two numbers of registers that every compiler offers. */
 #define EUSTALL_SMALL_FILE 128
 #define EUSTALL_LARGE_FILE 256
+/* The compiler needs room beyond the values that are live. */
+#define EUSTALL_FITS_SMALL_FILE 100
 
 struct eustall_subject {
 	struct eustall_store *store;
@@ -81,6 +83,9 @@ void eustall_finding_place(struct eustall_finding *finding, const struct eustall
 			   struct eustall_view_frame site);
 /** Give it the summary of a scope, if that is a loop or the kernel has none. */
 void eustall_finding_summarize(struct eustall_finding *finding, const struct eustall_scope *scope);
+/** Add to its explanation why the kernel needs more than the small file of registers, if so. */
+void eustall_finding_add_registers(const struct eustall_subject *subject,
+				   struct eustall_finding *finding);
 /** Keep it, if it is among the weightiest. */
 void eustall_finding_add(const struct eustall_subject *subject, double weight,
 			 const struct eustall_finding *finding);

@@ -72,6 +72,27 @@ int main(int argc, char **) {
     for (int k = 0; k < 32; k++)
       m[k * n / 8 + i] = moment[k];
   });
+  q.parallel_for<class ordered_sum>(all, [=](Item it) {
+    sycl::atomic_ref<float, sycl::memory_order::seq_cst, sycl::memory_scope::device> sum(*b);
+    sum += a[it.get_global_id(0)];
+  });
+  q.parallel_for<class column_scan>(sycl::nd_range<1>(8192, 64), [=](Item it) {
+    for (int t = 1; t < turns; t++)
+      a[t * 8192 + it.get_global_id(0)] += a[(t - 1) * 8192 + it.get_global_id(0)];
+  });
+  q.parallel_for<class hash_rows>(some, [=](Item it) {
+    size_t hash = 0;
+    for (int t = 0; t < turns; t++)
+      hash = (hash ^ ((unsigned *)m)[it.get_global_id(0) * turns + t]) * 16777619;
+    sums[it.get_global_id(0)] = hash;
+  });
+  q.parallel_for<class window>(all, [=](Item it) {
+    float sum = 0;
+#pragma unroll 1
+    for (int t = 0; t < turns; t++)
+      sum += weights[t] * a[it.get_global_id(0) + t];
+    b[it.get_global_id(0)] = sum;
+  });
   q.wait();
   return std::system(std::getenv("AFTER"));
 }
