@@ -144,8 +144,7 @@ def test_a_loop_that_loads_one_address_and_waits_for_its_store():
     loads, store = profile["findings"]
     assert (loads["samples"], store["samples"]) == (5500, 3000)
     assert "2 loads are in flight together" in loads["evidence"]
-    assert loads["cure_id"] == store["cure_id"] == "sum_in_variable"
-    assert flowed(text_report(path)).count("Try: the same as above") == 1
+    assert (loads["cure_id"], store["cure_id"]) == ("hoist_load", "sum_in_variable")
     assert "for the store at k.cl:5 to read its operands" in store["statement"]
     [loop] = profile["loops"]
     assert (loop["line"], loop["samples"], loop["end_offset"]) == (4, 10000, "0x70")

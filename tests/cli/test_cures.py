@@ -49,6 +49,12 @@ def test_the_page_describes_a_librarys_load_and_offers_no_cure(page):
             assert ("Try: use a structure" in page.text(part)) == (not options), part
 
 
+def test_a_cure_and_a_summary_are_printed_once_for_a_kernel():
+    text = text_report(*particles((*STRIDED_WAIT, dict(sbid=200)), ("drift", 0x230, dict(send=99))))
+    counts = [text.count(words) for words in ("Try: use a", "Try: the same as above", "Body:")]
+    assert counts == [1, 1, 1]
+
+
 def pull(wait, prefetches):
     """The demo's loop loads an index at 0x270, and gathers at 0x2b0, here maybe into null."""
     eustall("analyze", *particles(("pull", wait, dict(sbid=200))), "--db", "run.db")

@@ -161,7 +161,8 @@ static uint32_t number_of(Dwarf_Die *die, unsigned name)
 		       : (uint32_t)value;
 }
 
-/* In DWARF 5, file 0 is the one that was compiled. Before that it is none, which libdw calls ???. */
+/* In DWARF 5, file 0 is the one that was compiled. Before that it is none, which libdw calls ???.
+ */
 static const char *file_of(const struct search *search, Dwarf_Die *die, unsigned name)
 {
 	const char *path = dwarf_hasattr_integrate(die, name)
@@ -188,10 +189,8 @@ static struct eustall_error *read_scope(struct search *search, Dwarf_Die *die, u
 			       .own_line = number_of(die, DW_AT_decl_line),
 			       .holder = EUSTALL_NO_INDEX };
 	if (added.own_line)
-		EUSTALL_TRY(find_file(
-			search,
-			file_of(search, die, DW_AT_decl_file),
-			&added.own_file));
+		EUSTALL_TRY(
+			find_file(search, file_of(search, die, DW_AT_decl_file), &added.own_file));
 	if (next <= 0) {
 		uint32_t outer = search->scopes.items[*scope].holder;
 		added.holder = outer == EUSTALL_NO_INDEX ? *scope : outer;
@@ -203,7 +202,8 @@ static struct eustall_error *read_scope(struct search *search, Dwarf_Die *die, u
 		added.call_line = number_of(die, DW_AT_call_line);
 		added.call_column = number_of(die, DW_AT_call_column);
 		if (added.call_line)
-			EUSTALL_TRY(find_file(search, file_of(search, die, DW_AT_call_file), &added.call_file));
+			EUSTALL_TRY(find_file(search, file_of(search, die, DW_AT_call_file),
+					      &added.call_file));
 	} else if (start == 0) {
 		/* In DWARF a SYCL kernel can have another name than in every table of kernels. */
 		name = search->kernel->name;

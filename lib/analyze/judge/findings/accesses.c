@@ -228,7 +228,8 @@ static struct eustall_cure cure_flaw(const struct evidence *evidence, enum eusta
 static bool may_reuse(const struct eustall_access *access)
 {
 	float step = fabsf((float)access->turn_bytes);
-	return access->is_shared == EUSTALL_YES || (step > 0 && step < (float)access->element_bytes * access->active_lanes / 2) ||
+	return access->is_shared == EUSTALL_YES ||
+	       (step > 0 && step < (float)access->element_bytes * access->active_lanes / 2) ||
 	       (access->stride_bytes && llabs(access->stride_bytes) < access->element_bytes) ||
 	       (access->is_shared != EUSTALL_NO && access->moves_in_loop &&
 		access->basis == EUSTALL_BASIS_LAUNCH);
