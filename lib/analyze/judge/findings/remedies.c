@@ -5,6 +5,8 @@
 /* The instructions of a kernel that does next to nothing. */
 #define SHORT_BODY 100
 #define ELEMENTS_PER_ITEM 4
+/* Of the kernel's samples. */
+#define BUSY_ATOMIC 0.2
 
 static bool can_have_more_registers(const struct eustall_subject *subject)
 {
@@ -81,7 +83,13 @@ static enum eustall_cure_id cure_others(const struct eustall_subject *subject,
 	const struct eustall_summary *body = &subject->view->body;
 	switch (group->culprit->class->class) {
 	case EUSTALL_CLASS_ATOMIC:
-		return group->culprit->flaw ? EUSTALL_CURE_COMBINE_ATOMICS : EUSTALL_NO_CURE;
+		/* Where data decides who runs it, few may, and then combining costs more than it
+		 * saves. */
+		return group->culprit->flaw &&
+				       (group->culprit->holdup->operation->access.active_items ||
+					eustall_subject_has(subject, group->stalls, BUSY_ATOMIC))
+			       ? EUSTALL_CURE_COMBINE_ATOMICS
+			       : EUSTALL_NO_CURE;
 	case EUSTALL_CLASS_FENCE:
 		return scope->summary->mix[EUSTALL_MIX_ATOMIC] > 0 ? EUSTALL_CURE_RELAXED_ORDER
 								   : EUSTALL_NO_CURE;
