@@ -1,112 +1,17 @@
 /* The cure for loads or stores, from all the accesses of their loop. */
-#include "judge/findings/remedies.h"
-#include "judge/work.h"
+#include "judge/findings/census.h"
 
-/* A lane that moves no more than this leaves most of what a message can carry unused. */
-#define NARROW_BYTES 4
 #define BANK_ROW_BYTES 64
 /* For each thread: half of its share of the smallest Xe-core. */
 #define ROOMY_LOCAL_BYTES 1024
-/* Of the kernel's samples. With less, memory is not what the kernel lives on. */
-#define MEMORY_BOUND 0.25
 /* What a cure must be aimed at, if it changes how the whole kernel shares its work. */
 #define MAIN_COST 0.5
-/* Flops for each byte, up to which the loads are the work. */
-#define STREAMING_INTENSITY 2
+/* Flops for each byte, where each value is used once. */
 #define NAIVE_INTENSITY 1
-/* Of the published bandwidth. Few programs reach more than the first. */
-#define NEAR_PEAK 0.7
-#define FAR_FROM_PEAK 0.4
 /* A shorter loop has too little to reuse. */
 #define TILE_TURNS 16
 
-/* A scope's accesses to global memory. */
-struct census {
-	uint32_t loads, shared_loads, contiguous_loads, contiguous_stores, uniform;
-	/** Contiguous, and with more than NARROW_BYTES for each lane. */
-	uint32_t wide;
-	/** All lanes read along one row, which would be strided if the indices were swapped. */
-	uint32_t uniform_rows;
-	/** Those that are neither contiguous nor the same for all lanes. */
-	uint32_t others;
-	int64_t cost;
-	/** Those to global or local memory that go elsewhere on each turn. */
-	uint32_t moving_stores;
-	/** Of those that are directly in it and go to the culprit's memory, the one with the worst
-	 * flaw. */
-	const struct eustall_view_place *flawed_store;
-	enum eustall_flaw store_flaw;
-};
-
-static enum eustall_class store_beside(enum eustall_class class)
-{
-	return class >= EUSTALL_CLASS_LOCAL_LOAD ? EUSTALL_CLASS_LOCAL_STORE
-						 : EUSTALL_CLASS_GLOBAL_STORE;
-}
-
-static bool is_contiguous(const struct eustall_access *access)
-{
-	return access->pattern == EUSTALL_PATTERN_CONTIGUOUS ||
-	       access->pattern == EUSTALL_PATTERN_RECTANGLE ||
-	       (access->pattern == EUSTALL_PATTERN_STRIDED &&
-		access->neighbours_use_rest == EUSTALL_YES);
-}
-
-static void count_access(struct census *census, bool loads, const struct eustall_access *access)
-{
-	bool is_uniform = access->pattern == EUSTALL_PATTERN_UNIFORM ||
-			  access->pattern == EUSTALL_PATTERN_SINGLE;
-	census->loads += loads;
-	census->shared_loads += loads && access->is_shared == EUSTALL_YES;
-	census->uniform += is_uniform;
-	census->uniform_rows += is_uniform && eustall_walks_along(access);
-	census->others += !is_uniform && !is_contiguous(access);
-	if (!is_contiguous(access))
-		return;
-	*(loads ? &census->contiguous_loads : &census->contiguous_stores) += 1;
-	census->wide += access->element_bytes > NARROW_BYTES ||
-			access->pattern == EUSTALL_PATTERN_RECTANGLE;
-}
-
-static struct census take_census(const struct eustall_subject *subject,
-				 const struct eustall_scope *scope, enum eustall_class own_store)
-{
-	struct census census = { 0 };
-	EUSTALL_FOR_PLACES(place, scope)
-	{
-		const struct eustall_view_operation *operation =
-			eustall_view_operation(scope->view, place);
-		bool loads = place->class == EUSTALL_CLASS_GLOBAL_LOAD,
-		     stores = place->class == EUSTALL_CLASS_GLOBAL_STORE;
-		census.moving_stores += (stores || place->class == EUSTALL_CLASS_LOCAL_STORE) &&
-					!operation->access.repeats_in_loop;
-		enum eustall_flaw flaw = eustall_flaw_of(place->class, operation);
-		/* Where data decides which lanes store, it may seldom run. */
-		if (place->class == own_store && operation->loop == scope->loop &&
-		    flaw > census.store_flaw && operation->access.active_lanes > 0 &&
-		    !eustall_view_in_library(scope->view, place)) {
-			census.flawed_store = place;
-			census.store_flaw = flaw;
-		}
-		if ((!loads && !stores) || operation->reads_descriptor)
-			continue;
-		count_access(&census, loads, &operation->access);
-		census.cost += eustall_subject_cost(subject, place);
-	}
-	return census;
-}
-
-struct evidence {
-	const struct eustall_subject *subject;
-	const struct eustall_scope *scope;
-	struct census census;
-	int64_t stalls;
-	/* The culprit's. */
-	enum eustall_class class;
-	const struct eustall_access *access;
-};
-
-static bool has_rows_and_columns(const struct evidence *evidence)
+static bool has_rows_and_columns(const struct eustall_evidence *evidence)
 {
 	const struct eustall_geometry_row *shape = evidence->subject->geometry;
 	if (!shape || shape->size_y == EUSTALL_NULL)
@@ -114,30 +19,25 @@ static bool has_rows_and_columns(const struct evidence *evidence)
 	return shape->size_y > 1 || shape->size_z > 1 || shape->count_y > 1 || shape->count_z > 1;
 }
 
-static bool uses_local_memory(const struct evidence *evidence)
+static bool uses_local_memory(const struct eustall_evidence *evidence)
 {
 	return evidence->subject->view->body.mix[EUSTALL_MIX_LOCAL] > 0;
 }
 
-static bool is_less_intense(const struct eustall_summary *summary, float flops_per_byte)
-{
-	return summary->flops <= flops_per_byte * (summary->loaded_bytes + summary->stored_bytes);
-}
-
 /* A product without tiles: every value is used once here, and loaded again by other threads. */
-static bool wants_tiles(const struct evidence *evidence)
+static bool wants_tiles(const struct eustall_evidence *evidence)
 {
-	const struct census *census = &evidence->census;
+	const struct eustall_census *census = &evidence->census;
 	const struct eustall_scope *scope = evidence->scope;
 	return eustall_scope_is_own_loop(scope) && !(scope->loop->run.turns < TILE_TURNS) &&
 	       evidence->class == EUSTALL_CLASS_GLOBAL_LOAD && census->loads > 1 &&
 	       census->shared_loads == census->loads && census->uniform < census->loads &&
 	       !uses_local_memory(evidence) && scope->summary->flops > 0 &&
-	       !census->moving_stores && is_less_intense(scope->summary, NAIVE_INTENSITY);
+	       !census->moving_stores && eustall_is_less_intense(scope->summary, NAIVE_INTENSITY);
 }
 
 /* The turns must be a sum, and many enough. How long a segment is, is in the data. */
-static struct eustall_cure cure_own_rows(const struct evidence *evidence)
+static struct eustall_cure cure_own_rows(const struct eustall_evidence *evidence)
 {
 	const struct eustall_summary *summary = evidence->scope->summary;
 	struct eustall_cure cure = { EUSTALL_CURE_SUB_GROUP_PER_ROW };
@@ -153,9 +53,10 @@ static struct eustall_cure cure_own_rows(const struct evidence *evidence)
 }
 
 /* Swapping the indices must not spoil as much as it mends. */
-static struct eustall_cure cure_stride(const struct evidence *evidence, enum eustall_flaw flaw)
+static struct eustall_cure cure_stride(const struct eustall_evidence *evidence,
+				       enum eustall_flaw flaw)
 {
-	const struct census *census = &evidence->census;
+	const struct eustall_census *census = &evidence->census;
 	bool can_rearrange = has_rows_and_columns(evidence) && !uses_local_memory(evidence);
 	if (can_rearrange && !census->contiguous_loads && !census->contiguous_stores &&
 	    !census->uniform_rows &&
@@ -182,7 +83,8 @@ static bool has_room_to_pad(const struct eustall_subject *subject)
 				 ROOMY_LOCAL_BYTES * (double)items;
 }
 
-static struct eustall_cure cure_flaw(const struct evidence *evidence, enum eustall_flaw flaw)
+static struct eustall_cure cure_flaw(const struct eustall_evidence *evidence,
+				     enum eustall_flaw flaw)
 {
 	const struct eustall_access *access = evidence->access;
 	int64_t stride = llabs(access->stride_bytes);
@@ -210,10 +112,10 @@ static struct eustall_cure cure_flaw(const struct evidence *evidence, enum eusta
 	case EUSTALL_FLAW_OWN_ROW:
 		return cure_stride(evidence, flaw);
 	case EUSTALL_FLAW_REPEATED:
-		if (evidence->class == store_beside(evidence->class))
+		if (evidence->class == eustall_class_of_stores(evidence->class))
 			return (struct eustall_cure){ EUSTALL_CURE_SUM_IN_VARIABLE };
 		/* Without a store that might alias it, it is there to see another's store. */
-		if (eustall_scope_count(evidence->scope, store_beside(evidence->class)))
+		if (eustall_scope_count(evidence->scope, eustall_class_of_stores(evidence->class)))
 			return (struct eustall_cure){ EUSTALL_CURE_HOIST_LOAD };
 		break;
 	case EUSTALL_FLAW_CONTENTION:
@@ -223,88 +125,7 @@ static struct eustall_cure cure_flaw(const struct evidence *evidence, enum eusta
 	return (struct eustall_cure){ 0 };
 }
 
-/* The lanes of a sliding window overlap, or its turns do, or nothing shows that its threads do not.
- */
-static bool may_reuse(const struct eustall_access *access)
-{
-	float step = fabsf((float)access->turn_bytes);
-	return access->is_shared == EUSTALL_YES ||
-	       (step > 0 && step < (float)access->element_bytes * access->active_lanes / 2) ||
-	       (access->stride_bytes && llabs(access->stride_bytes) < access->element_bytes) ||
-	       (access->is_shared != EUSTALL_NO && access->moves_in_loop &&
-		access->basis == EUSTALL_BASIS_LAUNCH);
-}
-
-static bool streams(const struct evidence *evidence)
-{
-	const struct eustall_scope *scope = evidence->scope;
-	return is_contiguous(evidence->access) && !may_reuse(evidence->access) &&
-	       !evidence->census.others &&
-	       eustall_subject_has(evidence->subject,
-				   EUSTALL_MAX(evidence->census.cost, evidence->stalls),
-				   MEMORY_BOUND) &&
-	       scope->summary->is_known && is_less_intense(scope->summary, STREAMING_INTENSITY) &&
-	       is_less_intense(&scope->view->body, STREAMING_INTENSITY);
-}
-
-/* Whether it stores something for each work-item, so that a vector for each takes fewer threads. */
-static bool has_results_of_items(const struct evidence *evidence)
-{
-	struct eustall_scope body = eustall_scope_of(evidence->scope->view, NULL);
-	return take_census(evidence->subject, &body, EUSTALL_CLASS_GLOBAL_STORE).contiguous_stores;
-}
-
-/* A vector for each work-item takes fewer turns of a loop along the data, or else fewer threads. */
-static bool can_widen(const struct evidence *evidence)
-{
-	const struct eustall_scope *scope = evidence->scope;
-	const struct eustall_access *access = evidence->access;
-	uint32_t elements = EUSTALL_VECTOR_BYTES / EUSTALL_MAX(access->element_bytes, 1);
-	if (access->active_items && access->active_items <= access->group_items / 2)
-		return false;
-	bool group_shares_row =
-		access->turn_bytes &&
-		llabs(access->turn_bytes) <= (int64_t)access->element_bytes * access->group_items;
-	if (eustall_scope_is_own_loop(scope) && !(scope->loop->run.turns < elements) &&
-	    (group_shares_row || !has_results_of_items(evidence)))
-		return true;
-	return !scope->view->body.barriers && eustall_subject_may_fill(evidence->subject, elements);
-}
-
-static void remedy_stream(const struct evidence *evidence, struct eustall_remedy *remedy)
-{
-	const struct eustall_subject *subject = evidence->subject;
-	uint32_t bytes = evidence->access->element_bytes;
-	struct eustall_rates rates = eustall_rates_of(subject->store, subject->view);
-	double share = rates.bytes_per_s / rates.published_bytes_per_s;
-	if (!evidence->census.wide && !(share >= NEAR_PEAK)) {
-		remedy->remark = eustall_phrase("it moves only %s a lane",
-						eustall_phrase_counted(bytes, "byte").text);
-		if (evidence->access->stride_is_argument)
-			remedy->cure.lead = "in a version for arguments that make it contiguous,";
-		if (can_widen(evidence))
-			remedy->cure.id = EUSTALL_CURE_WIDER_ACCESS;
-		return;
-	}
-	/* Atomics have other limits, and too few threads cannot use up the bandwidth. */
-	if (evidence->scope->summary->mix[EUSTALL_MIX_ATOMIC] > 0 || share < FAR_FROM_PEAK ||
-	    (isnan(share) && !eustall_subject_may_fill(subject, 1)))
-		return;
-	remedy->remark = eustall_phrase(
-		"%s",
-		evidence->census.wide
-			? "the accesses are wide already and stream, so bandwidth may be the limit"
-			: "the accesses stream, so bandwidth may be the limit");
-	if (rates.bytes_per_s > 0)
-		eustall_phrase_append(&remedy->remark, ": they ask for %s GB/s",
-				      eustall_phrase_mean(rates.bytes_per_s / 1e9).text);
-	if (share > 0)
-		eustall_phrase_append(&remedy->remark, " of a published %s",
-				      eustall_phrase_mean(rates.published_bytes_per_s / 1e9).text);
-	remedy->cure.id = EUSTALL_CURE_MOVE_FEWER_BYTES;
-}
-
-static bool blame_store(struct evidence evidence, struct eustall_remedy *remedy)
+static bool blame_store(struct eustall_evidence evidence, struct eustall_remedy *remedy)
 {
 	const struct eustall_view_place *store = evidence.census.flawed_store;
 	evidence.class = store->class;
@@ -323,13 +144,14 @@ void eustall_remedy_accesses(const struct eustall_subject *subject,
 {
 	const struct eustall_suspect *culprit = group->culprit;
 	enum eustall_class class = culprit->class->class;
-	struct evidence evidence = { subject,
-				     &remedy->scope,
-				     take_census(subject, &remedy->scope, store_beside(class)),
-				     group->stalls,
-				     class,
-				     &culprit->holdup->operation->access };
-	if (class != store_beside(class) &&
+	struct eustall_evidence evidence = { subject,
+					     &remedy->scope,
+					     eustall_take_census(subject, &remedy->scope,
+								 eustall_class_of_stores(class)),
+					     group->stalls,
+					     class,
+					     &culprit->holdup->operation->access };
+	if (class != eustall_class_of_stores(class) &&
 	    evidence.census.store_flaw >= EUSTALL_MAX(culprit->flaw, EUSTALL_FLAW_ROW_STRIDE) &&
 	    (!culprit->flaw || culprit->flaw == EUSTALL_FLAW_REPEATED) &&
 	    blame_store(evidence, remedy))
@@ -343,7 +165,7 @@ void eustall_remedy_accesses(const struct eustall_subject *subject,
 		return;
 	} else if (wants_tiles(&evidence) && !evidence.census.others) {
 		remedy->cure.id = EUSTALL_CURE_TILE_IN_LOCAL_MEMORY;
-	} else if (streams(&evidence)) {
-		remedy_stream(&evidence, remedy);
+	} else {
+		eustall_remedy_stream(&evidence, remedy);
 	}
 }
