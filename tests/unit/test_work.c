@@ -172,6 +172,16 @@ TEST(an_end_that_has_no_even_steps_is_not_skipped)
 	assert_exact(run.loops[0].turns, 501);
 }
 
+TEST(a_forced_path_leaves_the_turns_known)
+{
+	REPLAY(run,
+	       TEXTS(START, "mov" TO(12) "0:w", IF(eq) M " 0:w", GOTO(d), READ(OF(12)), COUNT(12),
+		     IF(lt) OF(12) " " N, GOTO(8), END),
+	       LAUNCHES({ .n = 79 }));
+	assert_int_equal(run.accesses[0].basis, EUSTALL_BASIS_FORCED);
+	assert_exact(run.loops[0].turns, 79);
+}
+
 TEST(a_tree_halves_its_lanes)
 {
 	REPLAY(run,
@@ -353,6 +363,7 @@ int main(void)
 		cmocka_unit_test(a_product_of_integer_matrices_counts_its_operations),
 		cmocka_unit_test(what_begins_late_in_a_loop_is_not_skipped),
 		cmocka_unit_test(an_end_that_has_no_even_steps_is_not_skipped),
+		cmocka_unit_test(a_forced_path_leaves_the_turns_known),
 		cmocka_unit_test(a_tree_halves_its_lanes),
 		cmocka_unit_test(a_counter_may_be_spilled),
 		cmocka_unit_test(a_guard_leaves_out_the_groups_beyond_the_array),

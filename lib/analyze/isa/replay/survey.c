@@ -281,6 +281,15 @@ static uint32_t find_unseen(struct survey *survey)
 	return count;
 }
 
+/* A thread that is forced leaves its loops early, so it says nothing of those that others ran. */
+static void forget_known_loops(struct survey *survey)
+{
+	struct eustall_observer *observer = &survey->thread.observer;
+	for (uint32_t i = observer->plan->access_count; i < observer->count; i++)
+		if (survey->tallies[i].rank > EUSTALL_RANK_FORCED)
+			observer->tallies[i].rank = EUSTALL_RANK_UNSEEN;
+}
+
 /* Each path is run so many times. */
 static void run_unseen_paths(struct survey *survey, uint32_t repeats)
 {
@@ -302,6 +311,7 @@ static void run_unseen_paths(struct survey *survey, uint32_t repeats)
 					   (struct eustall_run){ dispatch, survey->run_count++, 1,
 								 survey->unseen_ahead });
 		}
+		forget_known_loops(survey);
 		merge_tallies(survey, survey->tallies, thread->observer.tallies, SLIGHT_WEIGHT);
 		uint32_t left = find_unseen(survey);
 		idle = left == unseen ? idle + 1 : 0;
