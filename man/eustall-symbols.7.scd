@@ -486,16 +486,20 @@ by how many turns it took. The *active* samples show both: a block's frequency i
 its instructions' counts that are not zero, because some instructions that run get none, and those
 that wait get too many. Where that median is below 4, it is the mean of all counts.
 
+Where the replay has found an inner loop's turns, those count. The samples can only lower them,
+for a loop that can be skipped.
+
 If the code that runs on every turn has fewer than 20 active samples, each side of a branch counts
-once. An inner loop then has the turns that the replay found. Without those, it has the ratio of
-the samples if it has 20 and the code around it has any, and otherwise one turn.
+once. An inner loop whose turns are not known then has the ratio of the samples if it has 20 and
+the code around it has any, and otherwise one turn.
 
 ## Figures
 
 Flops and bytes are for all lanes of an instruction, whether they run or not. Flops count as in
-the replay, but without the steps of integer divisions. Bytes are those that messages move between
-global memory and the registers, so a value that is loaded once for all lanes counts once. Flops
-for each byte are therefore no roofline for memory, since the caches may serve most loads. A
+the replay, but without the steps of integer divisions. Bytes are those that loads and stores move
+between global memory and the registers, so atomics have none, and a value that is loaded once for
+all lanes counts once. A launch's work counts that value for each work-item, so its flops for each
+byte can be lower. Neither is a roofline for memory, since the caches may serve most loads. A
 call through a register makes all three figures unknown, and an image or a block of unknown shape
 makes its bytes unknown.
 

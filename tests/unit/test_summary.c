@@ -99,9 +99,11 @@ static float inner_turns(const uint64_t *active, double replayed)
 	return summarize(NESTED, active, runs).loops[0].summary.mix[EUSTALL_MIX_FLOAT];
 }
 
-TEST(an_inner_loop_has_the_turns_of_the_samples_or_the_replay_or_one)
+TEST(an_inner_loop_has_the_turns_of_the_replay_or_the_samples_or_one)
 {
-	assert_count(inner_turns(ACTIVE(50, 400, 400, 50), 5), 8);
+	assert_count(inner_turns(ACTIVE(50, 400, 400, 50), 5), 5);
+	assert_count(inner_turns(ACTIVE(50, 100, 100, 50), 5), 5);
+	assert_count(inner_turns(ACTIVE(50, 400, 400, 50), NAN), 8);
 	assert_count(inner_turns(ACTIVE(5, 400, 400, 5), 5), 5);
 	assert_count(inner_turns(ACTIVE(5, 400, 400, 5), NAN), 80);
 	assert_count(inner_turns(ACTIVE(0, 400, 400, 0), NAN), 1);
@@ -133,6 +135,16 @@ TEST(a_summary_that_overflows_is_unknown)
 	struct summaries found = summarize(NESTED, ACTIVE(0), runs);
 	assert_true(found.loops[0].summary.is_known);
 	assert_false(found.body.is_known);
+}
+
+TEST(a_loop_that_can_be_skipped_has_at_most_the_turns_of_the_replay)
+{
+	const char *const *texts = TEXTS(JUMP_IF(3), LOAD, JUMP_IF(1), END);
+	const struct eustall_loop_run runs[] = { { 5 } };
+	assert_count(summarize(texts, ACTIVE(50, 400, 400, 50), runs).body.mix[EUSTALL_MIX_LOAD],
+		     5);
+	assert_count(summarize(texts, ACTIVE(50, 100, 100, 50), runs).body.mix[EUSTALL_MIX_LOAD],
+		     2);
 }
 
 TEST(a_call_adds_its_function_and_padding_adds_nothing)
@@ -171,6 +183,8 @@ TEST(the_line_has_only_what_matters)
 	check_line("1,200 turns; 3 bf16 multiplies into 2 accumulators; 64 B in 1 load, "
 		   "192 flop/byte; no prefetch",
 		   TEXTS(LOAD, MULTIPLY(10, bf), MULTIPLY(20, bf), MULTIPLY(10, bf)));
+	check_line("1,200 turns; 2 instructions; 64 B in 1 load; 1 atomic",
+		   TEXTS(LOAD, "atomic_iadd.ugm.d32.a64 (16|M0) null:0 [r4:2] r9:1"));
 	/* There is nothing to prefetch. */
 	check_line("1,200 turns; 1 int8 multiply into 1 accumulator; 1 local access; 1 barrier",
 		   TEXTS("load.slm.d32.a32 (16|M0) r1:1 [r2:1]", MULTIPLY(10, b), "sync.bar 0x0"));
@@ -206,10 +220,11 @@ int main(void)
 		cmocka_unit_test(the_sides_of_a_branch_weigh_as_much_as_they_ran),
 		cmocka_unit_test(with_few_samples_each_side_counts_once),
 		cmocka_unit_test(an_early_next_turn_or_end_makes_the_rest_optional),
-		cmocka_unit_test(an_inner_loop_has_the_turns_of_the_samples_or_the_replay_or_one),
+		cmocka_unit_test(an_inner_loop_has_the_turns_of_the_replay_or_the_samples_or_one),
 		cmocka_unit_test(a_loop_with_samples_only_in_its_inner_loop_has_run),
 		cmocka_unit_test(a_loop_that_did_not_run_adds_only_its_live_registers),
 		cmocka_unit_test(a_summary_that_overflows_is_unknown),
+		cmocka_unit_test(a_loop_that_can_be_skipped_has_at_most_the_turns_of_the_replay),
 		cmocka_unit_test(a_call_adds_its_function_and_padding_adds_nothing),
 		cmocka_unit_test(the_work_of_unknown_code_is_unknown),
 		cmocka_unit_test(the_line_has_only_what_matters),

@@ -113,11 +113,12 @@ static struct eustall_frequency weigh_blocks(const struct scales *scales, struct
 	return own;
 }
 
+/* The replay's turns are for one entry, and only samples show how often a loop is skipped. */
 static double turns_of(struct eustall_frequency inner, struct eustall_frequency outer,
-		       double replayed)
+		       double replayed, bool is_optional)
 {
-	if (outer.samples >= EUSTALL_FEWEST_ACTIVE)
-		return inner.runs / outer.runs;
+	if (outer.samples >= EUSTALL_FEWEST_ACTIVE && (is_optional || isnan(replayed)))
+		return fmin(inner.runs / outer.runs, replayed);
 	if (!isnan(replayed))
 		return replayed;
 	/* A few samples around a busy loop still show that it takes many turns. */
@@ -143,13 +144,14 @@ static struct eustall_frequency weigh(const struct scales *scales, struct region
 		struct region inner = { i,
 					scales->blocks->of[scales->loops->all.items[loop].last] + 1,
 					loop };
+		bool is_optional = scales->is_optional[i];
 		struct eustall_frequency turn = weigh(scales, inner);
 		/* The few instructions around a busy inner loop can lack samples by chance. */
 		bool is_missed =
 			!turn.samples && was_active(scales, &scales->loops->all.items[loop]);
 		scales->weights->loops[loop] =
 			(float)turns_of(turn, is_missed ? turn : own,
-					scales->runs ? scales->runs[loop].turns : NAN);
+					scales->runs ? scales->runs[loop].turns : NAN, is_optional);
 		i = inner.end - 1;
 	}
 	return own;

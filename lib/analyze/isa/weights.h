@@ -29,8 +29,8 @@ struct eustall_weights {
 };
 
 /**
- * Where the samples are too few, each path counts once, and a loop has the turns of the replay, or
- * else one.
+ * A loop has the turns of the replay, or else those that the samples show. Where the samples are
+ * too few, each path and each such loop counts once.
  *
  * @param active For each instruction.
  * @param runs For each loop, or NULL.

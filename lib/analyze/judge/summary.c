@@ -91,7 +91,6 @@ static struct eustall_phrase size(double bytes)
 			      units[unit]);
 }
 
-/* An atomic's bytes are among both figures, and its message is among neither count. */
 static bool add_traffic(struct eustall_phrase *text, const struct eustall_summary *summary,
 			float bytes, enum eustall_mix mix)
 {
@@ -100,7 +99,7 @@ static bool add_traffic(struct eustall_phrase *text, const struct eustall_summar
 	struct eustall_phrase messages = mix == EUSTALL_MIX_LOAD
 						 ? counted(summary->mix[mix], "load", "loads")
 						 : counted(summary->mix[mix], "store", "stores");
-	bool has_bytes = bytes > 0 && summary->mix[EUSTALL_MIX_ATOMIC] < LEAST_COUNT;
+	bool has_bytes = bytes > 0;
 	add_part(text, has_bytes ? eustall_phrase("%s in %s", size(bytes).text, messages.text)
 				 : messages);
 	return has_bytes;

@@ -112,8 +112,11 @@ static void add_instruction(const struct adder *adder, uint32_t index, struct to
 	sum->mix[contribution->mix]++;
 	sum->purposes[contribution->purpose]++;
 	sum->flops += contribution->flops;
-	sum->loaded_bytes += contribution->loaded_bytes;
-	sum->stored_bytes += contribution->stored_bytes;
+	/* An atomic is among neither the loads nor the stores. */
+	if (contribution->mix != EUSTALL_MIX_ATOMIC) {
+		sum->loaded_bytes += contribution->loaded_bytes;
+		sum->stored_bytes += contribution->stored_bytes;
+	}
 	sum->barriers += (float)(instruction->function == EUSTALL_SYNC_BAR);
 	sum->spills += (float)contribution->is_spill;
 	sum->live_registers = EUSTALL_MAX(sum->live_registers, adder->live_registers[index]);
