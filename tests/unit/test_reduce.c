@@ -23,8 +23,10 @@ static void put_listing(const struct eustall_listing *listing, struct eustall_bu
 	eustall_buffer_put(out, &listing->quantities, sizeof(listing->quantities));
 	for (size_t i = 0; i < listing->instructions.count; i++)
 		eustall_buffer_put_le(out, listing->instructions.items[i].first_frame, 4);
-	eustall_buffer_put(out, listing->frames.items,
-			   listing->frames.count * sizeof(struct eustall_frame));
+	/* Without the padding at the end of each. */
+	EUSTALL_FOR_EACH_ITEM(frame, &listing->frames)
+		eustall_buffer_put(out, frame,
+				   offsetof(struct eustall_frame, is_stray) + sizeof(bool));
 	for (size_t i = 0; i < listing->functions.count; i++)
 		eustall_buffer_put_string(out, listing->functions.items[i].name);
 	for (size_t i = 0; i < listing->files.count; i++)
