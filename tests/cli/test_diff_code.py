@@ -41,6 +41,11 @@ def test_nothing_is_said_of_what_stayed_or_is_unknown():
     assert lines(before, after) == [] and "Code" not in text(before, after)
 
 
+def test_a_change_that_rounds_to_nothing_has_no_sign():
+    shown = text(Run("a.db", {"k": MILLION}), Run("b.db", {"k": MILLION - 1}))
+    assert " 0.0% " in shown and "-0.0%" not in shown
+
+
 def test_the_shape_of_most_threads_is_compared_with_its_local_arguments():
     before = run("a").launched("k", 2, **shape(8, 600, group_by_runtime=1, local_memory_bytes=64))
     after = run("b").launched("k", 1, **shape(256, 20, local_memory_bytes=1024))

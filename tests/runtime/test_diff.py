@@ -25,6 +25,7 @@ def recorded(version, name):
         "reindexed": ((1024, 1), (256, 1), 3, 64),
         "new_end": ((1024, 1), (256, 1), 2, 64),
         "untouched": ((1024, 1), (256, 1), 2, 8),
+        "padded": ((64, 64), (32, 32), 2, 64),
     }
     launches = [
         {
@@ -86,6 +87,10 @@ def test_diff_says_what_an_edit_did_to_the_code():
         ],
         "new_end": [],
         "untouched": [],
+        "padded": [
+            "the local memory load tile[get_local_id(0)][get_local_id(1)] was strided by 128 bytes"
+            " with bank conflicts, now strided by 132 bytes with no known bank conflicts"
+        ],
     }
     loops = changes(result, "loop")
     assert loops["new_end"] == loops["untouched"] == []

@@ -140,10 +140,12 @@ static struct eustall_phrase describe(const struct access *access, const struct 
 		eustall_phrase_append(&text, " by %d bytes", (int)own->stride_bytes);
 	if (own->row_lanes && own->pattern != EUSTALL_PATTERN_GATHER)
 		eustall_phrase_append(&text, " in each row of %d", own->row_lanes);
-	if (own->bank_conflicts && other->found.bank_conflicts &&
-	    (own->bank_conflicts > 1) != (other->found.bank_conflicts > 1))
-		eustall_phrase_append(&text, " with%s bank conflicts",
-				      own->bank_conflicts > 1 ? "" : "out");
+	/* Padding can leave a conflict in just one model of the banks, so that none is known. */
+	if ((own->bank_conflicts > 1) != (other->found.bank_conflicts > 1))
+		eustall_phrase_append(&text, " %s bank conflicts",
+				      own->bank_conflicts > 1 ? "with"
+				      : own->bank_conflicts   ? "without"
+							      : "with no known");
 	return text;
 }
 

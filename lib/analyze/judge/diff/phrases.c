@@ -10,6 +10,9 @@ struct eustall_phrase eustall_phrase_change(double change, const char *unit)
 		return eustall_phrase("any");
 	if (change >= 10)
 		return eustall_phrase("%.0fx", change + 1);
+	/* What rounds to nothing has no direction. */
+	if (fabs(100 * change) < 0.05)
+		return eustall_phrase("0.0%s", unit);
 	return eustall_phrase("%+.1f%s", 100 * change, unit);
 }
 

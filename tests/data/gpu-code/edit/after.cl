@@ -46,3 +46,11 @@ kernel void untouched(global float *out, global const float *x, int step)
 {
 	out[get_global_id(0)] = x[get_global_id(0) * step];
 }
+
+kernel void padded(global float *out, global const float *x, int n)
+{
+	local float tile[32][33];
+	tile[get_local_id(1)][get_local_id(0)] = x[get_global_id(0)];
+	barrier(CLK_LOCAL_MEM_FENCE);
+	out[get_global_id(0)] = tile[get_local_id(0)][get_local_id(1)];
+}
