@@ -80,8 +80,8 @@ warning. It fills the width of a terminal, and is otherwise 100 columns wide.
 *--by* kernel|function|line|ip|loop|class|stack|range
 	What to rank; the default is ip, the instruction's address. Functions and lines
 	are those of the site. *loop* ranks loops with their inner loops and gives their turns, and *class* the
-	kinds of instruction that are waited for; see *eustall-stalls*(7). *loop* and *kernel* also
-	summarize the hot loops or the bodies of the busiest kernels, as *eustall-annotate*(1) explains.
+	kinds of instruction that are waited for; see *eustall-stalls*(7). *loop* also summarizes its
+	loops, and *kernel* the hot loops or the bodies of the busiest kernels, as *eustall-annotate*(1) explains.
 	The default report has such a summary in its findings, or after them for the busiest kernel.
 
 	*kernel* also lists the launches, with the kernels that were launched and never sampled,

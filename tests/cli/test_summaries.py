@@ -76,8 +76,8 @@ def test_a_kernel_with_few_samples_has_its_summary_in_json_and_in_a_long_ranking
     for number in range(20):
         kernel_of((ADD, 100_000), name=f"busy{number}", db=db)
     path = db.save()
-    text = eustall("analyze", path, "--by", "loop", "--top", 30).stdout
-    assert f"Each turn: {TURN}" in flowed(text)
+    text = eustall("analyze", path, "--by", "loop", "--top", 1).stdout
+    assert f"Each turn: {TURN}" in flowed(text) and "The body" not in text
     eustall("analyze", path, "-o", "report.txt", "-o", "report.json")
     with open("report.json") as file:
         assert json.load(file)["loops"][0]["multiplies"] == 1

@@ -214,7 +214,7 @@ struct eustall_error *eustall_text_rank_loops(struct eustall_screen *screen, int
 	else
 		eustall_text_caption(screen,
 				     "No sample falls in a loop whose instructions are known.");
-	return NULL;
+	return eustall_text_list_loop_summaries(screen, &loops, limit);
 }
 
 struct eustall_error *eustall_text_rank_classes(struct eustall_screen *screen, int64_t samples,

@@ -5,6 +5,7 @@
 #include "judge/trust.h"
 #include "render/text/table.h"
 #include "store/run.h"
+#include "view/rankings.h"
 
 /** The height that the report keeps to, as far as its warnings allow. */
 #define EUSTALL_SCREEN_LINES 50
@@ -69,8 +70,10 @@ void eustall_text_summary(struct eustall_screen *screen, const struct eustall_ke
 /** Of the code in which a kernel has the most samples, in one sentence. Empty if unknown. */
 struct eustall_phrase eustall_text_main_summary(const struct eustall_kernel_view *view);
 /** Those of the busiest kernels: of each hot loop, or else of the body. */
-struct eustall_error *eustall_text_list_summaries(struct eustall_screen *screen, int64_t limit,
-						  bool with_details);
+struct eustall_error *eustall_text_list_summaries(struct eustall_screen *screen, int64_t limit);
+struct eustall_error *eustall_text_list_loop_summaries(struct eustall_screen *screen,
+						       const eustall_ranked_loops *loops,
+						       int64_t limit);
 
 /** A paragraph beneath a heading. */
 void eustall_text_remark(struct eustall_screen *screen, enum eustall_style style, const char *text);

@@ -32,6 +32,7 @@ struct eustall_phrase eustall_text_main_summary(const struct eustall_kernel_view
 
 struct list {
 	struct eustall_screen *screen;
+	const char *caption;
 	int64_t count, limit;
 	bool with_details;
 };
@@ -42,7 +43,7 @@ static void put_item(struct list *list, const struct eustall_kernel_view *view,
 	if (list->count == list->limit || !view->body.is_known)
 		return;
 	if (!list->count++)
-		eustall_text_caption(list->screen, "What one thread does, in the busiest kernels:");
+		eustall_text_caption(list->screen, list->caption);
 	struct eustall_phrase title = eustall_phrase_name(view->kernel.label);
 	if (loop)
 		eustall_phrase_append(&title, ", %s", eustall_phrase_hot_loop(view, loop).text);
@@ -50,10 +51,10 @@ static void put_item(struct list *list, const struct eustall_kernel_view *view,
 	eustall_text_summary(list->screen, view, loop, list->with_details, 4);
 }
 
-struct eustall_error *eustall_text_list_summaries(struct eustall_screen *screen, int64_t limit,
-						  bool with_details)
+struct eustall_error *eustall_text_list_summaries(struct eustall_screen *screen, int64_t limit)
 {
-	struct list list = { screen, 0, limit, with_details };
+	struct list list = { screen,
+			     "What one thread does, in the busiest kernels:", .limit = limit };
 	EUSTALL_FOR_FIRST_ITEMS(item, &screen->run->kernels, limit) {
 		const struct eustall_kernel_view *view = *item;
 		if (list.count == limit)
@@ -64,6 +65,24 @@ struct eustall_error *eustall_text_list_summaries(struct eustall_screen *screen,
 		for (const struct eustall_view_loop *loop = NULL;
 		     (loop = eustall_view_next_hot_loop(view, loop));)
 			put_item(&list, view, loop);
+	}
+	return NULL;
+}
+
+struct eustall_error *eustall_text_list_loop_summaries(struct eustall_screen *screen,
+						       const eustall_ranked_loops *loops,
+						       int64_t limit)
+{
+	struct list list = { screen, "What one thread does, in these loops:", .limit = limit,
+			     .with_details = true };
+	const struct eustall_kernel_view *view = NULL;
+	EUSTALL_FOR_FIRST_ITEMS(row, loops, limit) {
+		if (!view || view->kernel.id != row->view->kernel.id)
+			EUSTALL_TRY(eustall_run_view_complete(screen->run, row->view, &view));
+		size_t index = EUSTALL_SEEK(&view->loops, loop,
+					    loop->start_offset < row->loop->start_offset);
+		if (index < view->loops.count)
+			put_item(&list, view, &view->loops.items[index]);
 	}
 	return NULL;
 }

@@ -121,7 +121,7 @@ static struct eustall_error *put_ranking(struct eustall_screen *screen, int64_t 
 		eustall_text_rank_kernels(screen, samples, limit);
 		eustall_text_list_launches(screen, limit);
 		eustall_text_list_work(screen, limit);
-		return eustall_text_list_summaries(screen, limit, false);
+		return eustall_text_list_summaries(screen, limit);
 	case EUSTALL_BY_STACK:
 	case EUSTALL_BY_RANGE:
 		eustall_text_rank_callers(screen, samples, limit);
@@ -130,8 +130,7 @@ static struct eustall_error *put_ranking(struct eustall_screen *screen, int64_t 
 	case EUSTALL_BY_LINE:
 		return eustall_text_rank_sites(screen, samples, limit);
 	case EUSTALL_BY_LOOP:
-		EUSTALL_TRY(eustall_text_rank_loops(screen, samples, limit));
-		return eustall_text_list_summaries(screen, limit, true);
+		return eustall_text_rank_loops(screen, samples, limit);
 	case EUSTALL_BY_CLASS:
 		return eustall_text_rank_classes(screen, samples, limit);
 	default:
