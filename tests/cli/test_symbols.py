@@ -532,3 +532,12 @@ def test_debug_strings_may_lie_over_the_section_names():
     assert (
         report(trace.save("t.eustall", end=2), "--module", "module")["ips"][0]["kernel"] == "gemm"
     )
+
+
+def test_the_compilers_own_stub_needs_no_lines():
+    elf = fixture("bmg-indirect").replace(b".debug_line", b".other_line")
+    Path("module.elf").write_bytes(elf)
+    for name, section in gpu_code.sections(elf).items():
+        notices = report(sample([section.address]), "--module", "module.elf")["notices"]
+        is_damaged = any("is damaged" in text for text in notices)
+        assert is_damaged == (name != "Intel_Symbol_Table_Void_Program"), name

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "gpu/heap.h"
+#include "gpu/language.h"
 #include "profile/code.h"
 
 /* A run of `section_kernels`. */
@@ -131,9 +132,8 @@ static void note_launches(const struct gathering *gathering, const struct eustal
 			  : NULL;
 	if (launched)
 		launched->code = range->kernel;
-	/* This holds functions that other kernels call, and is never launched itself. */
 	bool is_known = load->key && !gathering->launches->are_incomplete &&
-			strcmp(symbol, "Intel_Symbol_Table_Void_Program") != 0;
+			strcmp(symbol, EUSTALL_FUNCTIONS_KERNEL) != 0;
 	range->launched_ns = is_known && launched ? launched->first_ns : 0;
 	range->idle_tile_mask = !is_known ? 0 : launched ? ~launched->tile_mask : UINT32_MAX;
 }

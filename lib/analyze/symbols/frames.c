@@ -352,6 +352,9 @@ struct eustall_error *eustall_find_frames(const struct eustall_zebin *zebin,
 			EUSTALL_TRY(add_frames(&search, *position, instruction));
 		}
 	}
-	return search.has_lines ? NULL
-				: eustall_listing_hint(listing, why_no_lines(zebin, kernel), "");
+	/* The compiler makes this one itself, and gives it no lines in any build. */
+	bool is_stub = strcmp(kernel->name, EUSTALL_FUNCTIONS_KERNEL) == 0;
+	return search.has_lines || is_stub
+		       ? NULL
+		       : eustall_listing_hint(listing, why_no_lines(zebin, kernel), "");
 }
