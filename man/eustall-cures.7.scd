@@ -130,7 +130,7 @@ loads get the cure of a flawed store beside them.
 
 # CURES FOR MATRIX MULTIPLIES
 
-A loop gets the first of these that applies. If it spills, that comes before all.
+A loop gets the first of these that applies. If it has more spills than multiplies, only those get a cure.
 
 *use_block_loads*
 	Most operands arrive in loads of a few bytes for each lane.
@@ -149,7 +149,7 @@ A loop gets the first of these that applies. If it spills, that comes before all
 	At least 8 blocks are loaded on each turn, with less than 512 bytes on average.
 
 *prefetch*
-	The loop waits for its block loads, and neither it nor a loop around it has a prefetch.
+	The loop does 8 flops for each byte and waits for its block loads, and neither it nor a loop around it has a prefetch.
 
 # CURES FOR REGISTERS
 

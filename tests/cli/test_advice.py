@@ -341,3 +341,28 @@ def test_a_wrapper_that_rounds_a_range_is_named_after_its_kernel():
     labels = {kernel["label"] for kernel in report(*inputs, "--kernel", "*.rounded")["kernels"]}
     assert {"main.rounded@app.cpp:84", "demo::Stencil<float, 4>.rounded"} <= labels
     assert len(report(*inputs, "--kernel", "Stencil<float, 4>")["kernels"]) == 2
+
+
+TURN = [("(W) cmp (16|M0) (lt)f0.0 null<1>:d r3.1<0;1,0>:d r3.2<0;1,0>:d", 2, dict(active=100))]
+BACK = ("(W&f0.0) jmpi <+0x0>", 2, dict(active=100))
+END = ("(W) send.gtwy (1|M0) null r127 null:0 0x0 0x02000010 {EOT}", 3)
+
+
+@pytest.mark.parametrize("stores", [False, True])
+def test_a_barrier_only_paces_if_no_path_of_its_loop_stores(stores):
+    store = "store.slm.d32.a32 (16|M0) [r4:1] r9:1" if stores else "nop"
+    rows = [("(W) sync.bar 0x0", 1, dict(sync=5000, active=100))]
+    rows += [("(W&f1.0) jmpi <+0x30>", 1, dict(active=100)), (store, 1), *TURN, BACK, END]
+    [finding] = report(listing(*rows).save())["findings"]
+    assert ("guards no data" in (finding["explanation"] or "")) != stores
+    assert finding["cure"] is None
+
+
+def test_multiplies_in_a_called_function_are_still_a_finding():
+    load = ("load.ugm.d32x4.a64 (16|M0) r17:4 [r4:2] {$1}", 1, dict(active=100))
+    wait = ("sync.nop null {$1.dst}", 1, dict(sbid=5000, active=100))
+    call = ("(W) call (1|M0) r100.0 <+0x60>", 1, dict(active=100))
+    callee = [("dpas.8x8 (16|M0) r30:f r30:f r17:hf r13.0:hf {$2}", 9, dict(active=100))]
+    callee.append(("(W) ret (1|M0) r100.0", 9, dict(active=100)))
+    findings = report(listing(load, wait, call, *TURN, BACK, END, *callee).save())["findings"]
+    assert (findings[0]["class"], findings[0]["cure"]) == ("global_load", None)

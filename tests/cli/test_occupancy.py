@@ -86,7 +86,7 @@ def test_a_tiny_launch_fills_less_than_a_hundredth_but_not_nothing():
 def test_a_finding_names_the_barriers():
     text = " ".join(eustall("analyze", run(elf=module(barrier_count=1))).stdout.split())
     assert "at most 50% of the GPU, because its groups use up an Xe-core's barriers" in text
-    assert "make the work-groups larger" in text
+    assert "let one larger work-group do the work of several" in text
 
 
 @pytest.mark.parametrize("small,large", ["ab", "ba"])

@@ -8,7 +8,7 @@
 /* Times the fewest cache lines. Vectors of three in room for four stay below it. */
 #define MANY_LINES 1.4
 /* That of the largest blocks of quantised weights. */
-#define LARGEST_RECORD_BYTES 256
+#define LARGEST_SHARED_RECORD_BYTES 256
 /* The compiler unrolls loops, so that one turn takes several elements. */
 #define LONGEST_STEP_BYTES 128
 /* Of a work-group. */
@@ -72,7 +72,7 @@ bool eustall_shares_records(const struct eustall_access *access)
 {
 	return access->record_lanes > 1 && access->neighbours_use_rest == EUSTALL_YES &&
 	       access->record_bytes > access->record_lanes * access->element_bytes &&
-	       access->record_bytes <= LARGEST_RECORD_BYTES &&
+	       access->record_bytes <= LARGEST_SHARED_RECORD_BYTES &&
 	       access->record_bytes & (access->record_bytes - 1);
 }
 

@@ -21,7 +21,7 @@ static bool has_rows_and_columns(const struct eustall_evidence *evidence)
 
 static bool uses_local_memory(const struct eustall_evidence *evidence)
 {
-	return evidence->subject->view->body.mix[EUSTALL_MIX_LOCAL] > 0;
+	return evidence->subject->body.classes & EUSTALL_LOCAL_CLASSES;
 }
 
 /* A product without tiles: every value is used once here, and loaded again by other threads. */
@@ -42,7 +42,7 @@ static struct eustall_cure cure_own_rows(const struct eustall_evidence *evidence
 	const struct eustall_summary *summary = evidence->scope->summary;
 	struct eustall_cure cure = { EUSTALL_CURE_SUB_GROUP_PER_ROW };
 	if (evidence->class != EUSTALL_CLASS_GLOBAL_LOAD || evidence->census.moving_stores ||
-	    summary->mix[EUSTALL_MIX_LOCAL] > 0 ||
+	    evidence->scope->classes & EUSTALL_LOCAL_CLASSES ||
 	    !eustall_subject_has(evidence->subject, evidence->stalls, MAIN_COST) ||
 	    !(summary->purposes[EUSTALL_PURPOSE_RUNNING_SUM] > 0 ||
 	      evidence->census.store_flaw == EUSTALL_FLAW_REPEATED))
@@ -115,7 +115,7 @@ static struct eustall_cure cure_flaw(const struct eustall_evidence *evidence,
 		if (evidence->class == eustall_class_of_stores(evidence->class))
 			return (struct eustall_cure){ EUSTALL_CURE_SUM_IN_VARIABLE };
 		/* Without a store that might alias it, it is there to see another's store. */
-		if (eustall_scope_count(evidence->scope, eustall_class_of_stores(evidence->class)))
+		if (eustall_scope_has(evidence->scope, eustall_class_of_stores(evidence->class)))
 			return (struct eustall_cure){ EUSTALL_CURE_HOIST_LOAD };
 		break;
 	case EUSTALL_FLAW_CONTENTION:

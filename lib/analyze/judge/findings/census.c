@@ -1,8 +1,5 @@
 #include "judge/findings/census.h"
 
-/* A lane that moves no more than this leaves most of what a message can carry unused. */
-#define NARROW_BYTES 4
-
 static void count_access(struct eustall_census *census, bool loads,
 			 const struct eustall_access *access)
 {
@@ -13,11 +10,8 @@ static void count_access(struct eustall_census *census, bool loads,
 	census->uniform += is_uniform;
 	census->uniform_rows += is_uniform && eustall_walks_along(access);
 	census->others += !is_uniform && !eustall_is_contiguous(access);
-	if (!eustall_is_contiguous(access))
-		return;
-	*(loads ? &census->contiguous_loads : &census->contiguous_stores) += 1;
-	census->wide += access->element_bytes > NARROW_BYTES ||
-			access->pattern == EUSTALL_PATTERN_RECTANGLE;
+	*(loads ? &census->contiguous_loads : &census->contiguous_stores) +=
+		eustall_is_contiguous(access);
 }
 
 struct eustall_census eustall_take_census(const struct eustall_subject *subject,
@@ -25,8 +19,7 @@ struct eustall_census eustall_take_census(const struct eustall_subject *subject,
 					  enum eustall_class own_store)
 {
 	struct eustall_census census = { 0 };
-	EUSTALL_FOR_PLACES(place, scope)
-	{
+	EUSTALL_FOR_PLACES(place, scope) {
 		const struct eustall_view_operation *operation =
 			eustall_view_operation(scope->view, place);
 		bool loads = place->class == EUSTALL_CLASS_GLOBAL_LOAD,

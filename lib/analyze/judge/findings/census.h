@@ -6,8 +6,6 @@
 /* A scope's accesses to global memory. */
 struct eustall_census {
 	uint32_t loads, shared_loads, contiguous_loads, contiguous_stores, uniform;
-	/** Contiguous, and with more than 4 bytes for each lane. */
-	uint32_t wide;
 	/** All lanes read along one row, which would be strided if the indices were swapped. */
 	uint32_t uniform_rows;
 	/** Those that are neither contiguous nor the same for all lanes. */

@@ -30,6 +30,7 @@ struct eustall_error *eustall_findings_examine(struct eustall_store *store,
 	struct eustall_subject subject = {
 		store, findings, view, &view->kernel, .costs = costs, costs + view->places.count
 	};
+	subject.body = eustall_scope_of(view, NULL);
 	subject.geometry = eustall_rows_next(geometry) ? geometry : NULL;
 	if (view->kernel.label)
 		subject.prefix =

@@ -85,11 +85,11 @@ static bool doubles_are_a_detour(const struct eustall_scope *scope)
 {
 	struct eustall_scope body = eustall_scope_of(scope->view, NULL);
 	bool has_data = false;
-	EUSTALL_FOR_PLACES(place, &body)
-	{
+	EUSTALL_FOR_PLACES(place, &body) {
 		const struct eustall_view_operation *operation =
 			eustall_view_operation(scope->view, place);
-		if ((operation->access.element_bytes > FLOAT_BYTES &&
+		uint32_t bytes = operation->access.element_bytes;
+		if ((operation->has_access && (!bytes || bytes > FLOAT_BYTES) &&
 		     !operation->access.reads_constants) ||
 		    (place->mix == EUSTALL_MIX_DOUBLE &&
 		     place->purpose == EUSTALL_PURPOSE_RUNNING_SUM))
@@ -106,15 +106,15 @@ static bool addresses_are_the_work(const struct eustall_scope *scope)
 	float count = summary->purposes[EUSTALL_PURPOSE_ADDRESS],
 	      accesses = summary->mix[EUSTALL_MIX_LOAD] + summary->mix[EUSTALL_MIX_STORE];
 	/* Only addresses that advance evenly can be stepped. */
-	EUSTALL_FOR_PLACES(place, scope)
-	{
+	EUSTALL_FOR_PLACES(place, scope) {
 		const struct eustall_view_operation *operation =
 			eustall_view_operation(scope->view, place);
 		if (operation->has_access &&
 		    (!operation->access.turn_bytes || operation->loop != scope->loop))
 			return false;
 	}
-	return eustall_scope_is_own_loop(scope) && accesses > 0 &&
+	return eustall_scope_is_own_loop(scope) &&
+	       !eustall_scope_has(scope, EUSTALL_CLASS_SCRATCH) && accesses > 0 &&
 	       count > summary->instructions / 2 && count >= ADDRESS_STEPS * accesses + TURN_STEPS;
 }
 
@@ -166,9 +166,9 @@ static enum part choose_part(const struct arithmetic *sums)
 static bool is_flawless(const struct eustall_scope *scope, enum part part)
 {
 	EUSTALL_FOR_PLACES(place, scope)
-	if (place->class == EUSTALL_CLASS_SCRATCH ||
-	    eustall_flaw_of(place->class, eustall_view_operation(scope->view, place)))
-		return false;
+		if (place->class == EUSTALL_CLASS_SCRATCH ||
+		    eustall_flaw_of(place->class, eustall_view_operation(scope->view, place)))
+			return false;
 	return part == FLOATS || (part == DOUBLES && !converts_there_and_back(scope));
 }
 

@@ -26,8 +26,8 @@ void eustall_find_guarded_loop(struct eustall_subject *subject)
 	struct eustall_scope scope = eustall_scope_of(subject->view, loop);
 	/* Around a barrier, idle work-items are the plan. Turns that store may need the last. */
 	bool has_cure = !loop->in_library && !loop->site.file->is_library &&
-			!eustall_scope_count(&scope, EUSTALL_CLASS_BARRIER) &&
-			!eustall_scope_count(&scope, EUSTALL_CLASS_LOCAL_STORE);
+			!eustall_scope_has(&scope, EUSTALL_CLASS_BARRIER) &&
+			!eustall_scope_has(&scope, EUSTALL_CLASS_LOCAL_STORE);
 	struct eustall_finding finding = eustall_finding_about(
 		subject, "lanes", loop->samples,
 		(struct eustall_cure){ has_cure ? EUSTALL_CURE_SHARE_THE_LOOP : EUSTALL_NO_CURE });

@@ -69,7 +69,8 @@ static struct eustall_phrase describe_launches(const struct eustall_geometry_row
 /* Then the size of its groups may be part of its algorithm. */
 static bool works_as_group(const struct eustall_subject *subject)
 {
-	return subject->view->body.barriers > 0 || subject->view->body.mix[EUSTALL_MIX_LOCAL] > 0;
+	return subject->kernel->barrier_count > 0 || subject->geometry->local_memory_bytes > 0 ||
+	       subject->body.classes & (EUSTALL_LOCAL_CLASSES | 1U << EUSTALL_CLASS_BARRIER);
 }
 
 static void find_lanes(const struct eustall_subject *subject,

@@ -81,7 +81,7 @@ static void count_feed(struct product *product, const struct eustall_view_operat
 	uint32_t bytes = block->width * block->rows * block->blocks * load->access.element_bytes;
 	bool is_large = load->is_block || load->access.element_bytes >= WIDE_LANE_BYTES;
 	product->blocks += is_large;
-	product->lane_loads += !is_large;
+	product->lane_loads += !is_large && load->access.element_bytes;
 	product->gathers += load->access.pattern == EUSTALL_PATTERN_GATHER;
 	/* Transposed blocks cannot be large. */
 	product->small_blocks +=
@@ -94,8 +94,7 @@ static struct product measure(const struct eustall_subject *subject,
 	const struct eustall_summary *summary = scope->summary;
 	struct product product = { scope, summary, .multiplies = summary->mix[EUSTALL_MIX_MATRIX],
 				   .intensity = summary->matrix_flops / summary->loaded_bytes };
-	EUSTALL_FOR_PLACES(place, scope)
-	{
+	EUSTALL_FOR_PLACES(place, scope) {
 		const struct eustall_view_operation *operation =
 			eustall_view_operation(scope->view, place);
 		enum part part = part_of(place);
@@ -227,9 +226,8 @@ static struct eustall_phrase state(const struct eustall_subject *subject,
 static void add_finding(struct eustall_subject *subject, const struct product *product)
 {
 	struct verdict verdict = judge(subject, product);
-	if (!product->dearest[verdict.part])
-		verdict.part = MULTIPLIES;
-	const struct eustall_view_place *place = product->dearest[verdict.part];
+	const struct eustall_view_place *place =
+		product->dearest[verdict.part] ?: product->scope->first;
 	const struct eustall_view_loop *loop = product->scope->loop;
 	int64_t samples = product->costs[verdict.part];
 	struct eustall_finding finding =
@@ -273,7 +271,9 @@ void eustall_find_product(struct eustall_subject *subject)
 	}
 	struct eustall_scope scope = eustall_subject_peak(subject).scope;
 	struct product product = measure(subject, &scope);
-	if (!(product.multiplies > 0) ||
+	/* Where the multiplies are in a function that the loop calls, its places do not tell
+	 * enough. */
+	if (!(product.multiplies > 0) || !product.dearest[MULTIPLIES] ||
 	    !eustall_subject_has(subject, product.all - product.costs[REST], NOTABLE_LOOP))
 		return;
 	/* Spills have their own finding, and hide what else the loop would show. */

@@ -12,7 +12,8 @@ static bool can_have_more_registers(const struct eustall_subject *subject)
 {
 	const struct eustall_kernel_total_row *kernel = subject->kernel;
 	return kernel->registers > 0 && kernel->registers <= EUSTALL_SMALL_FILE &&
-	       eustall_subject_group_items(subject) / MOST_THREADS <= kernel->simd_width;
+	       (eustall_subject_group_items(subject) + MOST_THREADS - 1) / MOST_THREADS <=
+		       kernel->simd_width;
 }
 
 /* The size of the spills does not tell how many registers would do: it can be twice as much. */
@@ -24,8 +25,9 @@ struct eustall_cure eustall_cure_spills(const struct eustall_subject *subject)
 	if (can_have_more_registers(subject))
 		return (struct eustall_cure){ EUSTALL_CURE_MORE_REGISTERS };
 	/* Matrix multiplies have 16 lanes anyway. Only the whole code shows that there are none. */
-	const struct eustall_summary *body = &subject->view->body;
-	if (kernel->simd_width == 32 && body->is_known && !body->mix[EUSTALL_MIX_MATRIX] &&
+	if (kernel->simd_width == 32 && subject->view->body.is_known &&
+	    !eustall_scope_has(&subject->body, EUSTALL_CLASS_MATRIX) &&
+	    eustall_cure_knob(EUSTALL_CURE_NARROWER_SIMD, subject->view->origin) &&
 	    eustall_subject_group_items(subject) <=
 		    16 * MOST_THREADS * EUSTALL_LARGE_FILE / kernel->registers)
 		return (struct eustall_cure){ EUSTALL_CURE_NARROWER_SIMD };
@@ -34,9 +36,12 @@ struct eustall_cure eustall_cure_spills(const struct eustall_subject *subject)
 
 bool eustall_barriers_only_pace(const struct eustall_scope *scope)
 {
+	unsigned data = EUSTALL_LOCAL_CLASSES | 1U << EUSTALL_CLASS_GLOBAL_STORE |
+			1U << EUSTALL_CLASS_ATOMIC;
+	/* The summary has the functions that the loop calls. */
 	const float *mix = scope->summary->mix;
-	return scope->loop && scope->summary->is_known && !mix[EUSTALL_MIX_LOCAL] &&
-	       !mix[EUSTALL_MIX_STORE] && !mix[EUSTALL_MIX_ATOMIC];
+	return scope->loop && scope->summary->is_known && !(scope->classes & data) &&
+	       !(mix[EUSTALL_MIX_LOCAL] + mix[EUSTALL_MIX_STORE] + mix[EUSTALL_MIX_ATOMIC] > 0);
 }
 
 /*
@@ -46,8 +51,7 @@ bool eustall_barriers_only_pace(const struct eustall_scope *scope)
 static bool is_tree(const struct eustall_scope *scope)
 {
 	unsigned rounds = 0, group_items = 0;
-	EUSTALL_FOR_PLACES(place, scope)
-	{
+	EUSTALL_FOR_PLACES(place, scope) {
 		const struct eustall_access *access =
 			&eustall_view_operation(scope->view, place)->access;
 		if (place->class != EUSTALL_CLASS_LOCAL_STORE || !access->active_items)
@@ -96,12 +100,13 @@ static enum eustall_cure_id cure_others(const struct eustall_subject *subject,
 	case EUSTALL_CLASS_SCRATCH:
 		/* It may be a spill that is not declared, or a tile that no unrolling would fit. */
 		return group->culprit->holdup->operation->ignores_mask ||
-				       body->mix[EUSTALL_MIX_MATRIX] > 0 ||
+				       eustall_scope_has(&subject->body, EUSTALL_CLASS_MATRIX) ||
 				       !eustall_scope_is_own_loop(scope)
 			       ? EUSTALL_NO_CURE
 			       : EUSTALL_CURE_CONSTANT_INDICES;
 	case EUSTALL_CLASS_ARGUMENTS:
-		return body->is_known && body->instructions <= SHORT_BODY && !body->barriers &&
+		return body->is_known && body->instructions <= SHORT_BODY &&
+				       !eustall_scope_has(&subject->body, EUSTALL_CLASS_BARRIER) &&
 				       eustall_subject_may_fill(subject, ELEMENTS_PER_ITEM)
 			       ? EUSTALL_CURE_MORE_WORK_PER_ITEM
 			       : EUSTALL_NO_CURE;
@@ -121,6 +126,7 @@ static void remedy_tiles_in_scratch(const struct eustall_subject *subject,
 					       .lead = "unroll the loops over its tiles, and" };
 }
 
+/* Arithmetic has no operation that would tell. */
 static const struct eustall_view_loop *loop_around(const struct eustall_kernel_view *view,
 						   const struct eustall_view_place *place)
 {

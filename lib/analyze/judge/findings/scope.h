@@ -10,6 +10,8 @@ struct eustall_scope {
 	const struct eustall_summary *summary;
 	/** Its places are those from `first` up to, but without, `end`. */
 	const struct eustall_view_place *first, *end;
+	/** A bit for each class among them. Unlike the summary, this has paths without samples. */
+	unsigned classes;
 };
 
 /** @param view Whole. */
@@ -32,4 +34,9 @@ static inline bool eustall_scope_is_own_loop(const struct eustall_scope *scope)
 	for (const struct eustall_view_place *(place) = (scope)->first; (place) < (scope)->end; \
 	     (place)++)
 
-uint32_t eustall_scope_count(const struct eustall_scope *scope, enum eustall_class class);
+#define EUSTALL_LOCAL_CLASSES (1U << EUSTALL_CLASS_LOCAL_LOAD | 1U << EUSTALL_CLASS_LOCAL_STORE)
+
+static inline bool eustall_scope_has(const struct eustall_scope *scope, enum eustall_class class)
+{
+	return scope->classes >> class & 1;
+}

@@ -2,6 +2,8 @@
 #include "judge/findings/census.h"
 #include "judge/work.h"
 
+/* A lane that moves no more than this leaves most of what a message can carry unused. */
+#define NARROW_BYTES 4
 /* Of the kernel's samples. With less, memory is not what the kernel lives on. */
 #define MEMORY_BOUND 0.25
 /* Flops for each byte, up to which the loads are the work. */
@@ -37,8 +39,8 @@ static bool streams(const struct eustall_evidence *evidence)
 /* Whether it stores something for each work-item, so that a vector for each takes fewer threads. */
 static bool has_results_of_items(const struct eustall_evidence *evidence)
 {
-	struct eustall_scope body = eustall_scope_of(evidence->scope->view, NULL);
-	return eustall_take_census(evidence->subject, &body, EUSTALL_CLASS_GLOBAL_STORE)
+	return eustall_take_census(evidence->subject, &evidence->subject->body,
+				   EUSTALL_CLASS_GLOBAL_STORE)
 		.contiguous_stores;
 }
 
@@ -56,7 +58,8 @@ static bool can_widen(const struct eustall_evidence *evidence)
 	if (eustall_scope_is_own_loop(scope) && !(scope->loop->run.turns < elements) &&
 	    (group_shares_row || !has_results_of_items(evidence)))
 		return true;
-	return !scope->view->body.barriers && eustall_subject_may_fill(evidence->subject, elements);
+	return !eustall_scope_has(&evidence->subject->body, EUSTALL_CLASS_BARRIER) &&
+	       eustall_subject_may_fill(evidence->subject, elements);
 }
 
 void eustall_remedy_stream(const struct eustall_evidence *evidence, struct eustall_remedy *remedy)
@@ -65,9 +68,11 @@ void eustall_remedy_stream(const struct eustall_evidence *evidence, struct eusta
 		return;
 	const struct eustall_subject *subject = evidence->subject;
 	uint32_t bytes = evidence->access->element_bytes;
+	bool is_wide =
+		bytes > NARROW_BYTES || evidence->access->pattern == EUSTALL_PATTERN_RECTANGLE;
 	struct eustall_rates rates = eustall_rates_of(subject->store, subject->view);
 	double share = rates.bytes_per_s / rates.published_bytes_per_s;
-	if (!evidence->census.wide && !(share >= NEAR_PEAK)) {
+	if (!is_wide && !(share >= NEAR_PEAK)) {
 		remedy->remark = eustall_phrase("it moves only %s a lane",
 						eustall_phrase_counted(bytes, "byte").text);
 		if (evidence->access->stride_is_argument)
@@ -82,8 +87,7 @@ void eustall_remedy_stream(const struct eustall_evidence *evidence, struct eusta
 		return;
 	remedy->remark = eustall_phrase(
 		"%s",
-		evidence->census.wide
-			? "the accesses are wide already and stream, so bandwidth may be the limit"
+		is_wide ? "the accesses are wide already and stream, so bandwidth may be the limit"
 			: "the accesses stream, so bandwidth may be the limit");
 	if (rates.bytes_per_s > 0)
 		eustall_phrase_append(&remedy->remark, ": they ask for %s GB/s",

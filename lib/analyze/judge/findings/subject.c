@@ -7,7 +7,7 @@ struct eustall_peak eustall_subject_peak(const struct eustall_subject *subject)
 {
 	const struct eustall_kernel_view *view = subject->view;
 	const struct eustall_view_place *places = view->places.items;
-	struct eustall_peak peak = { 0, places, eustall_scope_of(view, NULL) };
+	struct eustall_peak peak = { 0, places };
 	int64_t *before = subject->chosen, most = 0;
 	for (size_t i = 0; i < view->places.count; i++) {
 		int64_t samples = subject->chosen[i];
@@ -18,11 +18,13 @@ struct eustall_peak eustall_subject_peak(const struct eustall_subject *subject)
 	}
 	before[view->places.count] = peak.samples;
 	/* The loops with more than half lie within each other, and the inner ones come later. */
-	EUSTALL_FOR_EACH_ITEM(loop, &view->loops) {
-		struct eustall_scope scope = eustall_scope_of(view, loop);
-		if (before[scope.end - places] - before[scope.first - places] > peak.samples / 2)
-			peak.scope = scope;
-	}
+	const struct eustall_view_loop *innermost = NULL;
+	EUSTALL_FOR_EACH_ITEM(loop, &view->loops)
+		if (before[eustall_view_seek(view, loop->end_offset + 1)] -
+			    before[eustall_view_seek(view, loop->start_offset)] >
+		    peak.samples / 2)
+			innermost = loop;
+	peak.scope = eustall_scope_of(view, innermost);
 	return peak;
 }
 

@@ -22,6 +22,7 @@ struct eustall_subject {
 	const struct eustall_kernel_total_row *kernel;
 	/** The one with most of its threads, or NULL. */
 	const struct eustall_geometry_row *geometry;
+	struct eustall_scope body;
 	/** What its statements start with. */
 	struct eustall_phrase prefix;
 	/** For each place: its own samples, less those that wait for others, plus those it causes.
