@@ -92,7 +92,7 @@ loads get the cure of a flawed store beside them.
 	Several messages make up at most 16 neighbouring bytes for each lane. Move them as one vector.
 
 *split_records*
-	Neighbouring lanes share packed records that are not aligned, as with quantised weights. Give
+	Neighbouring lanes share packed records whose size is no multiple of 4, as with quantised weights. Give
 	each member an array of its own.
 
 *structure_of_arrays*
@@ -187,7 +187,8 @@ A loop gets the first of these that applies. If it has more spills than multipli
 # CURES FOR THE SHARING OF WORK
 
 *reduce_in_sub_group*
-	Barriers separate the steps of a tree, in each of which half as many work-items run.
+	Barriers separate the steps of a tree, in each of which half as many work-items run. The
+	last stage of a reduction, with its few groups, gets no cure.
 
 *share_the_loop*
 	A guard keeps at least half of a work-group out of a hot loop.

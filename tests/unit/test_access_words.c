@@ -65,7 +65,7 @@ static const struct example {
 	{ EUSTALL_CLASS_GLOBAL_LOAD,
 	  { STRIDED(24), LINES(12, 2), .reads_constants = true },
 	  EUSTALL_FLAW_NONE,
-	  "such as a math function has, and touches 12 cache lines where 2 would do" },
+	  "a math function's, and touches 12 cache lines where 2 would do" },
 	{ EUSTALL_CLASS_GLOBAL_LOAD,
 	  { STRIDED(96), LINES(32, 2), .turn_bytes = 4 },
 	  EUSTALL_FLAW_OWN_ROW,

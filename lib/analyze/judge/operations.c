@@ -115,7 +115,8 @@ static struct eustall_phrase describe_pattern(enum eustall_class class,
 	bool reads = class == EUSTALL_CLASS_GLOBAL_LOAD || class == EUSTALL_CLASS_LOCAL_LOAD ||
 		     class == EUSTALL_CLASS_PREFETCH;
 	if (access->reads_constants)
-		return eustall_phrase("reads a table of constants, such as a math function has");
+		return eustall_phrase(
+			"reads a table of constants, the program's or a math function's");
 	switch (access->pattern) {
 	case EUSTALL_PATTERN_SINGLE:
 		return eustall_phrase("runs in one lane of a thread");

@@ -11,7 +11,6 @@
 /* The lines of a group, or its instructions where they have no line. */
 struct places {
 	int64_t count;
-	const struct eustall_suspect *largest;
 	/** Those that are large, or in flight with the main one, and their stalls. */
 	struct eustall_phrase_list named;
 	int64_t named_stalls;
@@ -24,9 +23,8 @@ static struct eustall_phrase name_place(const struct eustall_suspect *suspect)
 
 static struct places list_places(const struct eustall_suspect_group *group)
 {
-	struct places places = { .largest = group->suspects };
+	struct places places = { 0 };
 	const struct eustall_suspect *last = group->suspects + group->count;
-	int64_t most = 0;
 	for (const struct eustall_suspect *first = group->suspects, *end; first < last;
 	     first = end) {
 		int64_t stalls = 0;
@@ -37,8 +35,6 @@ static struct places list_places(const struct eustall_suspect_group *group)
 			is_in_main_flight |= eustall_suspects_share_flight(end, group->main);
 		}
 		places.count++;
-		places.largest = stalls > most ? first : places.largest;
-		most = EUSTALL_MAX(most, stalls);
 		if ((double)stalls < NAMED_SHARE * (double)group->stalls && !is_in_main_flight)
 			continue;
 		eustall_phrase_list_add(&places.named, "%s", name_place(first).text);
@@ -60,7 +56,7 @@ static struct eustall_phrase describe_group(const struct eustall_suspect_group *
 	int64_t count = is_barrier ? places->count : group->instructions;
 	if (places->named.count > PLACES_NAMED || places->named_stalls <= group->stalls / 2)
 		return eustall_phrase("%s %s, such as at %s", eustall_phrase_count(count).text,
-				      words->plural, name_place(places->largest).text);
+				      words->plural, name_place(group->main).text);
 	bool has_rest = (double)(group->stalls - places->named_stalls) >
 			NAMED_SHARE * (double)group->stalls;
 	bool is_plural = count > 1 && (!is_barrier || places->named.count > 1);

@@ -7,6 +7,8 @@ static void count_access(struct eustall_census *census, bool loads,
 			  access->pattern == EUSTALL_PATTERN_SINGLE;
 	census->loads += loads;
 	census->shared_loads += loads && access->is_shared == EUSTALL_YES;
+	census->guarded_stores +=
+		!loads && access->basis == EUSTALL_BASIS_LAUNCH && !(access->active_lanes > 0);
 	census->uniform += is_uniform;
 	census->uniform_rows += is_uniform && eustall_walks_along(access);
 	census->others += !is_uniform && !eustall_is_contiguous(access);

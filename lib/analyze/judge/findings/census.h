@@ -13,6 +13,8 @@ struct eustall_census {
 	int64_t cost;
 	/** Those to global or local memory that go elsewhere on each turn. */
 	uint32_t moving_stores;
+	/** Loaded data decides which lanes run them. */
+	uint32_t guarded_stores;
 	/** Of those that are directly in it and go to the culprit's memory, the one with the worst
 	 * flaw. */
 	const struct eustall_view_place *flawed_store;

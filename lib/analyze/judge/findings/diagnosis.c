@@ -108,30 +108,55 @@ static int suspicion_of(const struct eustall_suspect *suspect)
 	const struct eustall_view_operation *operation = suspect->holdup->operation;
 	if (operation->reads_descriptor || operation->access.basis == EUSTALL_BASIS_FORCED)
 		return -1;
-	return 8 * (int)suspect->flaw + 2 * costs[operation->access.pattern] +
-	       (operation->access.is_shared != EUSTALL_YES);
+	int cost = costs[operation->access.pattern];
+	if (eustall_is_spread(&operation->access) == EUSTALL_NO)
+		cost = EUSTALL_MIN(cost, costs[EUSTALL_PATTERN_CONTIGUOUS]);
+	return 8 * (int)suspect->flaw + 2 * cost + (operation->access.is_shared != EUSTALL_YES);
+}
+
+/* An unrolled loop spreads one line's stalls over many instructions, so the line comes first. */
+static const struct eustall_suspect *find_main(const struct eustall_suspect *suspects, size_t count)
+{
+	const struct eustall_suspect *chosen = suspects;
+	int64_t most = 0;
+	for (size_t first = 0, end; first < count; first = end) {
+		const struct eustall_suspect *largest = &suspects[first];
+		int64_t stalls = 0;
+		for (end = first; end < count && !eustall_compare_suspects_places(&suspects[first],
+										  &suspects[end]);
+		     end++) {
+			stalls += suspects[end].stalls;
+			largest = suspects[end].stalls > largest->stalls ? &suspects[end] : largest;
+		}
+		chosen = stalls > most ? largest : chosen;
+		most = EUSTALL_MAX(most, stalls);
+	}
+	return chosen;
 }
 
 static struct eustall_suspect_group sum_group(const struct eustall_suspect *suspects, size_t count)
 {
-	struct eustall_suspect_group group = { suspects, count, .main = suspects };
+	struct eustall_suspect_group group = { suspects, count,
+					       .main = find_main(suspects, count) };
 	for (const struct eustall_suspect *suspect = suspects; suspect < suspects + count;
 	     suspect++) {
 		group.stalls += suspect->stalls;
 		group.shared_stalls += EUSTALL_MIN(suspect->holdup->stalls.shared, suspect->stalls);
 		group.reasons.of[suspect->holdup->reason] += (uint64_t)suspect->stalls;
-		if (suspect->stalls > group.main->stalls)
-			group.main = suspect;
 	}
 	group.culprit = group.main;
 	for (size_t i = 0; i < count; i++) {
 		bool is_new = !i || suspects[i].holdup->place != suspects[i - 1].holdup->place;
 		group.instructions += is_new;
-		if (!eustall_suspects_share_flight(&suspects[i], group.main))
-			continue;
-		group.in_flight += is_new;
-		group.patterns[suspects[i].holdup->operation->access.pattern] += is_new;
-		if (suspicion_of(&suspects[i]) > suspicion_of(group.culprit))
+		bool is_in_flight = eustall_suspects_share_flight(&suspects[i], group.main);
+		group.in_flight += is_new && is_in_flight;
+		group.patterns[suspects[i].holdup->operation->access.pattern] +=
+			is_new && is_in_flight;
+		bool is_beside =
+			!eustall_compare_suspects_places(&suspects[i], group.main) &&
+			suspects[i].holdup->operation->loop == group.main->holdup->operation->loop;
+		if ((is_in_flight || is_beside) &&
+		    suspicion_of(&suspects[i]) > suspicion_of(group.culprit))
 			group.culprit = &suspects[i];
 	}
 	return group;

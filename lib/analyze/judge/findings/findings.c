@@ -15,6 +15,19 @@ static void count_costs(const struct eustall_kernel_view *view, int64_t *costs)
 	}
 }
 
+static struct eustall_error *number_lines(const struct eustall_kernel_view *view, int64_t *lines)
+{
+	struct eustall_intern keys EUSTALL_CLEANUP(eustall_intern_deinit) = { 0 };
+	for (size_t i = 0; i < view->places.count; i++) {
+		struct eustall_view_frame site = eustall_view_site(view, &view->places.items[i]);
+		int64_t key[] = { site.line ? site.file->id : (int64_t)i, site.line };
+		uint32_t id;
+		EUSTALL_TRY(eustall_intern_add(&keys, key, sizeof(key), &id));
+		lines[i] = id;
+	}
+	return NULL;
+}
+
 struct eustall_error *eustall_findings_examine(struct eustall_store *store,
 					       const struct eustall_kernel_view *view,
 					       struct eustall_findings *findings)
@@ -22,14 +35,21 @@ struct eustall_error *eustall_findings_examine(struct eustall_store *store,
 	if (view->kernel.sums.samples < EUSTALL_MIN_SAMPLES ||
 	    view->kind == EUSTALL_LOCATION_AMBIGUOUS)
 		return NULL;
-	int64_t *costs EUSTALL_AUTO(free) = calloc(2 * view->places.count + 1, sizeof(*costs));
-	if (!costs)
+	size_t count = view->places.count;
+	int64_t *room EUSTALL_AUTO(free) = calloc(4 * count + 1, sizeof(*room));
+	if (!room)
 		return eustall_error_nomem();
-	count_costs(view, costs);
+	struct eustall_subject subject = { store,
+					   findings,
+					   view,
+					   &view->kernel,
+					   .costs = room,
+					   .lines = room + count,
+					   .line_sums = room + 2 * count,
+					   .chosen = room + 3 * count };
+	count_costs(view, subject.costs);
+	EUSTALL_TRY(number_lines(view, subject.lines));
 	EUSTALL_ROWS(geometry) = eustall_select_main_geometry(store, view->kernel.id);
-	struct eustall_subject subject = {
-		store, findings, view, &view->kernel, .costs = costs, costs + view->places.count
-	};
 	subject.body = eustall_scope_of(view, NULL);
 	subject.geometry = eustall_rows_next(geometry) ? geometry : NULL;
 	if (view->kernel.label)
@@ -41,7 +61,7 @@ struct eustall_error *eustall_findings_examine(struct eustall_store *store,
 	eustall_find_guarded_loop(&subject);
 	eustall_find_instructions(&subject);
 	EUSTALL_TRY(eustall_find_causes(&subject));
-	EUSTALL_TRY(eustall_find_reasons(&subject));
+	eustall_find_reasons(&subject);
 	eustall_find_occupancy(&subject);
 	return NULL;
 }

@@ -4,6 +4,8 @@
 
 /* A longer stride steps over a row of a matrix, not over the other members of a structure. */
 #define LARGEST_RECORD_BYTES 128
+/* Records of whole words can be loaded in words. */
+#define WORD_BYTES 4
 /* A shorter row has no element for each lane of a sub-group. */
 #define SHORTEST_ROW_BYTES 64
 /* So few cannot touch many cache lines, wherever their addresses lie. */
@@ -31,7 +33,7 @@ static enum eustall_flaw flaw_of_layout(const struct eustall_access *access)
 	if (access->has_assumed_stride || access->is_nearly_contiguous ||
 	    (access->active_lanes > 0 && access->active_lanes <= FEW_LANES))
 		return EUSTALL_FLAW_NONE;
-	if (eustall_shares_records(access) && access->record_bytes % EUSTALL_VECTOR_BYTES)
+	if (eustall_shares_records(access) && access->record_bytes % WORD_BYTES)
 		return EUSTALL_FLAW_SHARED_RECORD;
 	if (access->neighbours_use_rest == EUSTALL_YES && is_piece(access))
 		return EUSTALL_FLAW_PIECE;

@@ -172,6 +172,16 @@ static bool is_flawless(const struct eustall_scope *scope, enum part part)
 	return part == FLOATS || (part == DOUBLES && !converts_there_and_back(scope));
 }
 
+/* What the compiler hoists or makes up gets the line of a loop, or the kernel's first. */
+static bool is_own_line(const struct eustall_kernel_view *view, struct eustall_view_frame site)
+{
+	EUSTALL_FOR_EACH_ITEM(loop, &view->loops)
+		if (loop->site.file == site.file && loop->site.line == site.line)
+			return false;
+	return site.line &&
+	       (site.file != view->first_site.file || site.line != view->first_site.line);
+}
+
 static struct eustall_phrase describe_counts(const struct eustall_subject *subject,
 					     const struct arithmetic *sums, enum part named)
 {
@@ -227,7 +237,7 @@ static void add_finding(struct eustall_subject *subject, const struct arithmetic
 	if (is_tuned)
 		eustall_phrase_append(&finding.statement,
 				      ", so it is well tuned, as far as stalls can show");
-	else
+	else if (is_own_line(subject->view, site))
 		eustall_phrase_append(&finding.statement, ", such as at %s",
 				      eustall_phrase_site(site, dearest->offset).text);
 	finding.evidence = describe_counts(subject, sums, part);

@@ -43,6 +43,8 @@ struct product {
 	const struct eustall_view_place *dearest[PART_COUNT];
 	/** The loads that feed the multiplies. */
 	uint32_t blocks, lane_loads, gathers, small_blocks;
+	/** Of the cost of the loads, that of blocks and prefetches. */
+	int64_t block_cost;
 	float multiplies, intensity;
 };
 
@@ -75,13 +77,18 @@ bool eustall_product_covers(const struct eustall_subject *subject,
 	       (place->class == EUSTALL_CLASS_BARRIER && eustall_barriers_only_pace(scope));
 }
 
+static bool is_large(const struct eustall_view_operation *load)
+{
+	return load->is_block || load->access.element_bytes >= WIDE_LANE_BYTES;
+}
+
 static void count_feed(struct product *product, const struct eustall_view_operation *load)
 {
 	const struct eustall_rectangle *block = &load->block;
 	uint32_t bytes = block->width * block->rows * block->blocks * load->access.element_bytes;
-	bool is_large = load->is_block || load->access.element_bytes >= WIDE_LANE_BYTES;
-	product->blocks += is_large;
-	product->lane_loads += !is_large && load->access.element_bytes;
+
+	product->blocks += is_large(load);
+	product->lane_loads += !is_large(load) && load->access.element_bytes;
 	product->gathers += load->access.pattern == EUSTALL_PATTERN_GATHER;
 	/* Transposed blocks cannot be large. */
 	product->small_blocks +=
@@ -106,6 +113,9 @@ static struct product measure(const struct eustall_subject *subject,
 			product.dearest[part] = place;
 		if (place->class == EUSTALL_CLASS_GLOBAL_LOAD && operation->feeds)
 			count_feed(&product, operation);
+		if (part == LOADS &&
+		    (is_large(operation) || place->class == EUSTALL_CLASS_PREFETCH))
+			product.block_cost += cost;
 	}
 	return product;
 }
@@ -187,8 +197,9 @@ static struct verdict judge(const struct eustall_subject *subject, const struct 
 		    (verdict.part == REST || product->costs[part] > product->costs[verdict.part]))
 			verdict.part = part;
 	bool waits = eustall_subject_has(subject, product->costs[LOADS], NOTABLE_PART);
-	if (waits && product->scope->loop && !prefetches(product->scope) &&
-	    product->blocks > product->lane_loads && product->intensity >= LOW_INTENSITY)
+	if (waits && 2 * product->block_cost > product->costs[LOADS] && product->scope->loop &&
+	    !prefetches(product->scope) && product->blocks > product->lane_loads &&
+	    product->intensity >= LOW_INTENSITY)
 		return (struct verdict){ LOADS, EUSTALL_CURE_PREFETCH,
 					 eustall_phrase(
 						 "loads each block just before it is needed") };
@@ -216,7 +227,8 @@ static struct eustall_phrase state(const struct eustall_subject *subject,
 	else
 		eustall_phrase_append(
 			&text, " wait for the %sloads%s that feed the multiplies",
-			2 * product->summary->block_loads > product->summary->mix[EUSTALL_MIX_LOAD]
+			2 * product->block_cost > product->costs[LOADS] &&
+					product->summary->block_loads > 0
 				? "block "
 				: "",
 			product->summary->mix[EUSTALL_MIX_PREFETCH] > 0 ? " and prefetches" : "");
@@ -230,9 +242,12 @@ static void add_finding(struct eustall_subject *subject, const struct product *p
 		product->dearest[verdict.part] ?: product->scope->first;
 	const struct eustall_view_loop *loop = product->scope->loop;
 	int64_t samples = product->costs[verdict.part];
-	struct eustall_finding finding =
-		eustall_finding_about(subject, verdict.is_tuned ? "tuned" : "matrix", samples,
-				      (struct eustall_cure){ verdict.cure });
+	struct eustall_cure cure = { verdict.cure };
+	/* Larger blocks alone would still be waited for. */
+	if (cure.id == EUSTALL_CURE_LARGER_BLOCKS && loop && !loop->prefetches)
+		cure.lead = "prefetch the operands; and also";
+	struct eustall_finding finding = eustall_finding_about(
+		subject, verdict.is_tuned ? "tuned" : "matrix", samples, cure);
 	eustall_finding_place(&finding, place,
 			      loop ? loop->site : eustall_view_site(subject->view, place));
 	eustall_finding_summarize(&finding, product->scope);
@@ -242,8 +257,9 @@ static void add_finding(struct eustall_subject *subject, const struct product *p
 		finding.statement = eustall_phrase(
 			"%s%s is well tuned; %s", subject->prefix.text, loop ? "its loop" : "it",
 			finding.statement.text + strlen(subject->prefix.text));
-	finding.evidence =
-		eustall_subject_count(subject, product->all, loop ? "in that loop" : "in its code");
+	finding.evidence = eustall_subject_count(
+		subject, product->all,
+		eustall_phrase("in %s", eustall_phrase_scope(product->scope).text).text);
 	eustall_phrase_append(&finding.evidence, ": %s on multiplies and %s on loads",
 			      eustall_phrase_count(product->costs[MULTIPLIES]).text,
 			      eustall_phrase_count(product->costs[LOADS]).text);

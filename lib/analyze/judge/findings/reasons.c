@@ -20,57 +20,6 @@ static const struct {
 	[EUSTALL_REASON_OTHER] = { 0.3, "stall for a reason that the GPU does not name" },
 };
 
-/* A sampled place. Sorted, those of one line stand together, in their own order. */
-struct line_place {
-	int64_t file;
-	uint32_t line, place;
-};
-
-typedef EUSTALL_ARRAY(struct line_place) line_places;
-
-static int compare_line_places(const void *left, const void *right)
-{
-	const struct line_place *a = left, *b = right;
-	return EUSTALL_COMPARE(a->file, b->file)
-		       ?: EUSTALL_COMPARE(a->line, b->line) ?: EUSTALL_COMPARE(a->place, b->place);
-}
-
-/* The line with the most samples of a reason, or the place that has more and no line. */
-struct line_peak {
-	int64_t samples;
-	/** Of that line, the first with the most. */
-	const struct eustall_view_place *place;
-	int64_t place_samples;
-};
-
-static bool is_higher(const struct line_peak *a, const struct line_peak *b)
-{
-	if (a->samples != b->samples)
-		return a->samples > b->samples;
-	if (a->place_samples != b->place_samples)
-		return a->place_samples > b->place_samples;
-	return a->samples && a->place < b->place;
-}
-
-static struct line_peak find_peak(const struct eustall_kernel_view *view, const line_places *lines,
-				  enum eustall_reason reason)
-{
-	struct line_peak highest = { 0 }, line = { 0 };
-	for (size_t i = 0; i < lines->count; i++) {
-		const struct line_place *own = &lines->items[i];
-		if (!i || !own->line || own->line != own[-1].line || own->file != own[-1].file)
-			line = (struct line_peak){ 0 };
-		const struct eustall_view_place *place = &view->places.items[own->place];
-		int64_t count = (int64_t)eustall_view_sums(view, place).counts.of[reason];
-		line.samples += count;
-		if (count > line.place_samples)
-			line = (struct line_peak){ line.samples, place, count };
-		if (is_higher(&line, &highest))
-			highest = line;
-	}
-	return highest;
-}
-
 static struct eustall_phrase describe_place(const struct eustall_finding *finding,
 					    struct eustall_view_frame site)
 {
@@ -79,16 +28,19 @@ static struct eustall_phrase describe_place(const struct eustall_finding *findin
 		       : eustall_phrase_site(site, finding->offset);
 }
 
-static void find_reason(const struct eustall_subject *subject, const line_places *lines,
-			enum eustall_reason reason)
+static void find_reason(const struct eustall_subject *subject, enum eustall_reason reason)
 {
 	const struct eustall_kernel_total_row *kernel = subject->kernel;
 	const struct eustall_reason_info *info = &eustall_reasons[reason];
 	int64_t samples = (int64_t)kernel->sums.counts.of[reason];
 	if ((double)samples < reason_rules[reason].notable * (double)kernel->sums.samples)
 		return;
-	struct line_peak peak = find_peak(subject->view, lines, reason);
-	if (!peak.place)
+	const struct eustall_kernel_view *view = subject->view;
+	for (size_t i = 0; i < view->places.count; i++)
+		subject->chosen[i] =
+			(int64_t)eustall_view_sums(view, &view->places.items[i]).counts.of[reason];
+	struct eustall_peak peak = eustall_subject_peak(subject);
+	if (!peak.samples)
 		return;
 	/* Very different code gives the same reason, so that alone has no cure. */
 	struct eustall_finding finding =
@@ -100,12 +52,12 @@ static void find_reason(const struct eustall_subject *subject, const line_places
 	struct eustall_phrase where = describe_place(&finding, site);
 	finding.statement = eustall_phrase("%s %s", eustall_subject_share(subject, samples).text,
 					   reason_rules[reason].predicate);
-	if (peak.samples > samples / 2 && reason != EUSTALL_REASON_ACTIVE)
+	if (peak.line_samples > samples / 2 && reason != EUSTALL_REASON_ACTIVE)
 		eustall_phrase_append(&finding.statement, ", %s at %s",
-				      peak.samples < samples ? "mostly" : "all", where.text);
+				      peak.line_samples < samples ? "mostly" : "all", where.text);
 	finding.evidence = eustall_phrase(
 		"%s, %s of them at %s", eustall_subject_count(subject, samples, info->name).text,
-		peak.samples < samples ? eustall_phrase_count(peak.samples).text : "all",
+		peak.line_samples < samples ? eustall_phrase_count(peak.line_samples).text : "all",
 		where.text);
 	if (reason == EUSTALL_REASON_SBID && subject->has_no_token_waits)
 		eustall_phrase_append(
@@ -114,19 +66,9 @@ static void find_reason(const struct eustall_subject *subject, const line_places
 	eustall_finding_add(subject, (double)samples, &finding);
 }
 
-struct eustall_error *eustall_find_reasons(const struct eustall_subject *subject)
+void eustall_find_reasons(const struct eustall_subject *subject)
 {
-	const struct eustall_kernel_view *view = subject->view;
-	line_places lines EUSTALL_FREE_ITEMS = { 0 };
-	for (uint32_t i = 0; i < view->places.count; i++) {
-		struct eustall_view_frame site = eustall_view_site(view, &view->places.items[i]);
-		if (view->places.items[i].is_sampled)
-			EUSTALL_TRY(EUSTALL_APPEND(
-				&lines, (struct line_place){ site.file->id, site.line, i }));
-	}
-	EUSTALL_SORT(&lines, compare_line_places);
 	for (enum eustall_reason reason = 0; reason < EUSTALL_REASON_COUNT; reason++)
 		if (!(subject->explained_reasons >> reason & 1))
-			find_reason(subject, &lines, reason);
-	return NULL;
+			find_reason(subject, reason);
 }

@@ -5,6 +5,9 @@
 /* The instructions of a kernel that does next to nothing. */
 #define SHORT_BODY 100
 #define ELEMENTS_PER_ITEM 4
+/* The last stage of a reduction fills less of the GPU, and its launch costs more than its barriers.
+ */
+#define LAST_STAGE_FILL 0.05
 /* Of the kernel's samples. */
 #define BUSY_ATOMIC 0.2
 
@@ -68,7 +71,7 @@ static bool is_tree(const struct eustall_scope *scope)
 	       fabs(scope->loop->run.turns - log2(group_items)) <= 1;
 }
 
-static void remedy_barrier(struct eustall_remedy *remedy)
+static void remedy_barrier(const struct eustall_subject *subject, struct eustall_remedy *remedy)
 {
 	if (eustall_barriers_only_pace(&remedy->scope)) {
 		remedy->remark = eustall_phrase(
@@ -76,7 +79,8 @@ static void remedy_barrier(struct eustall_remedy *remedy)
 	} else if (is_tree(&remedy->scope)) {
 		remedy->remark = eustall_phrase(
 			"separates the steps of a tree, in each of which half as many work-items run");
-		remedy->cure.id = EUSTALL_CURE_REDUCE_IN_SUB_GROUP;
+		if (eustall_subject_may_fill(subject, LAST_STAGE_FILL))
+			remedy->cure.id = EUSTALL_CURE_REDUCE_IN_SUB_GROUP;
 	}
 }
 
@@ -151,7 +155,7 @@ struct eustall_remedy eustall_remedy_of(const struct eustall_subject *subject,
 		 culprit->holdup->operation->access.basis == EUSTALL_BASIS_FORCED)
 		return remedy;
 	else if (class == EUSTALL_CLASS_BARRIER)
-		remedy_barrier(&remedy);
+		remedy_barrier(subject, &remedy);
 	else if (class >= EUSTALL_CLASS_GLOBAL_LOAD && class <= EUSTALL_CLASS_LOCAL_STORE)
 		eustall_remedy_accesses(subject, group, &remedy);
 	else if (class == EUSTALL_CLASS_SCRATCH &&

@@ -50,7 +50,10 @@ static bool can_widen(const struct eustall_evidence *evidence)
 	const struct eustall_scope *scope = evidence->scope;
 	const struct eustall_access *access = evidence->access;
 	uint32_t elements = EUSTALL_VECTOR_BYTES / EUSTALL_MAX(access->element_bytes, 1);
-	if (access->active_items && access->active_items <= access->group_items / 2)
+	/* No vector has whole pixels of three bytes, and its store would not skip elements. */
+	uint32_t stride = (uint32_t)llabs(access->stride_bytes);
+	if (stride & (stride - 1) || evidence->census.guarded_stores ||
+	    (access->active_items && access->active_items <= access->group_items / 2))
 		return false;
 	bool group_shares_row =
 		access->turn_bytes &&
@@ -87,7 +90,8 @@ void eustall_remedy_stream(const struct eustall_evidence *evidence, struct eusta
 		return;
 	remedy->remark = eustall_phrase(
 		"%s",
-		is_wide ? "the accesses are wide already and stream, so bandwidth may be the limit"
+		bytes >= EUSTALL_VECTOR_BYTES
+			? "the accesses are wide already and stream, so bandwidth may be the limit"
 			: "the accesses stream, so bandwidth may be the limit");
 	if (rates.bytes_per_s > 0)
 		eustall_phrase_append(&remedy->remark, ": they ask for %s GB/s",

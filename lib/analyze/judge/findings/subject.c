@@ -7,12 +7,18 @@ struct eustall_peak eustall_subject_peak(const struct eustall_subject *subject)
 {
 	const struct eustall_kernel_view *view = subject->view;
 	const struct eustall_view_place *places = view->places.items;
-	struct eustall_peak peak = { 0, places };
+	struct eustall_peak peak = { .place = places };
+	memset(subject->line_sums, 0, view->places.count * sizeof(*subject->line_sums));
+	for (size_t i = 0; i < view->places.count; i++)
+		subject->line_sums[subject->lines[i]] += subject->chosen[i];
 	int64_t *before = subject->chosen, most = 0;
 	for (size_t i = 0; i < view->places.count; i++) {
-		int64_t samples = subject->chosen[i];
-		peak.place = samples > most ? &places[i] : peak.place;
-		most = EUSTALL_MAX(most, samples);
+		int64_t samples = subject->chosen[i], line = subject->line_sums[subject->lines[i]];
+		if (line > peak.line_samples || (line == peak.line_samples && samples > most)) {
+			peak.place = &places[i];
+			peak.line_samples = line;
+			most = samples;
+		}
 		before[i] = peak.samples;
 		peak.samples += samples;
 	}
@@ -40,11 +46,11 @@ int64_t eustall_subject_group_items(const struct eustall_subject *subject)
 	return items > 0 && items <= UINT16_MAX ? (int64_t)items : 0;
 }
 
-bool eustall_subject_may_fill(const struct eustall_subject *subject, int64_t times)
+bool eustall_subject_may_fill(const struct eustall_subject *subject, double times)
 {
 	const struct eustall_geometry_row *shape = subject->geometry;
 	return !shape || shape->threads == EUSTALL_NULL || shape->capacity_threads <= 0 ||
-	       shape->threads / times >= shape->capacity_threads;
+	       (double)shape->threads >= times * (double)shape->capacity_threads;
 }
 
 struct eustall_finding eustall_finding_about(const struct eustall_subject *subject,

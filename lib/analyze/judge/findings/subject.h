@@ -28,8 +28,10 @@ struct eustall_subject {
 	/** For each place: its own samples, less those that wait for others, plus those it causes.
 	 */
 	int64_t *costs;
-	/** Room for a count for each place, and one more. */
-	int64_t *chosen;
+	/** Room for a count for each place and one more, and for sums of those by line. */
+	int64_t *chosen, *line_sums;
+	/** For each place, the number of its line. One without a line has a number to itself. */
+	int64_t *lines;
 	/** The loop of matrix multiplies that has a finding of its own. Its view is NULL if none.
 	 */
 	struct eustall_scope product;
@@ -61,9 +63,11 @@ static inline bool eustall_subject_has(const struct eustall_subject *subject, in
 
 /** Where some of the samples lie. */
 struct eustall_peak {
-	int64_t samples;
-	/** The first with the most, and the innermost with more than half. */
+	/** All of them, and those on the line with the most. */
+	int64_t samples, line_samples;
+	/** The first with the most on that line. */
 	const struct eustall_view_place *place;
+	/** The innermost with more than half. */
 	struct eustall_scope scope;
 };
 
@@ -73,7 +77,7 @@ struct eustall_peak eustall_subject_peak(const struct eustall_subject *subject);
 /** The work-items of a group, or 0 if that is unknown. */
 int64_t eustall_subject_group_items(const struct eustall_subject *subject);
 /** False if its launches are known to have too few threads to fill the GPU so many times. */
-bool eustall_subject_may_fill(const struct eustall_subject *subject, int64_t times);
+bool eustall_subject_may_fill(const struct eustall_subject *subject, double times);
 
 /** One without a place or words. It has no cure if the kernel's author cannot follow that. */
 struct eustall_finding eustall_finding_about(const struct eustall_subject *subject,
@@ -117,6 +121,6 @@ void eustall_find_instructions(struct eustall_subject *subject);
 /** A finding for each class of instruction that the kernel waits for. */
 struct eustall_error *eustall_find_causes(struct eustall_subject *subject);
 /** For each large reason that is left. */
-struct eustall_error *eustall_find_reasons(const struct eustall_subject *subject);
+void eustall_find_reasons(const struct eustall_subject *subject);
 /** For what its registers and its launches do to the threads and lanes. */
 void eustall_find_occupancy(const struct eustall_subject *subject);
