@@ -138,9 +138,21 @@ def pairs(side=4096):
     }
 
 
+def misleading(n=1 << 24):
+    """For each cure that a kernel of misleading.cl must not get, that kernel's launch."""
+    floats, chars = Buffer("float", n), Buffer("uchar", n)
+    return {
+        "more_work_items": launch(4096, 256, floats, floats, n // 16, kernel="adds_carries"),
+        "wider_access": launch(n, 256, chars, chars, chars, kernel="copies_some"),
+        "share_the_loop": launch(n, 1024, floats, floats, 1024, kernel="substitutes"),
+        "structure_of_arrays": launch(n // 4, 256, floats, 3, kernel="scales_by_steps"),
+        "reduce_in_sub_group": launch(1024, 1024, floats, floats, kernel="last_stage"),
+    }
+
+
 def all_launches():
     launches = {one.kernel: one for pair in pairs().values() for one in pair}
-    return [*launches.values(), replace(launches["tuned"], kernel="paced")]
+    return [*launches.values(), replace(launches["tuned"], kernel="paced"), *misleading().values()]
 
 
 def argument_word(argument):

@@ -7,7 +7,7 @@ import pytest
 
 from harness import report
 from modelled import MULTIPLY_REASONS, modelled
-from pairs import pairs, record_all
+from pairs import misleading, pairs, record_all
 from reports import cure_ids
 
 PAIRS = pairs()
@@ -50,6 +50,12 @@ def test_a_cure_removes_its_finding_and_a_tuned_kernel_needs_none(gpu):
             kinds = [finding["kind"] for finding in profile["findings"]]
             if given(profile) or "tuned" not in kinds:
                 faults[kernel, reason] = f"its findings are {kinds}, with {given(profile)}"
+    for cure, launch in misleading().items():
+        profile = report(database, "--kernel", launch.kernel)
+        if cure in given(profile) or not profile["findings"]:
+            faults[
+                launch.kernel
+            ] = f"it gets {given(profile)} in {len(profile['findings'])} findings"
     assert not faults, "\n".join(f"{name}: {fault}" for name, fault in faults.items())
     # Its sums are independent already, and wait for their terms.
     assert "independent_sums" not in given(report(database, "--kernel", "narrower_simd_cured"))
