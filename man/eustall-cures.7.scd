@@ -204,6 +204,7 @@ A loop gets the first of these that applies. If it has more spills than multipli
 
 *more_work_items*
 	The launch is too small for the GPU, and each work-item has a long loop without a barrier.
+	Nothing suggests that the number of groups is fixed, as it is if each reads an entry of its own.
 
 *less_local_memory*
 	Local memory limits the groups on an Xe-core.
@@ -218,6 +219,48 @@ Intel's compiler builds both for Xe2 and Data Center GPU Max, and a model gives 
 counts. The cure must appear for the first, and be gone for the second without new spills. This
 does not show that the second is faster. The knobs of Triton and sycl-tla come from their
 documentation, and were not tried.
+
+Findings on other people's kernels were also graded against the source, with real launches on
+Xe2 and simulated counts. The grades are model-labelled, by a language model that had not seen the
+rules, and no cure was timed. A finding is _sound_ if it is true, and if its cure can be followed,
+keeps the results right and would plausibly help. A true finding without a cure counts as sound,
+also where an expert would have known one.
+
+[[ *Kernels*
+:] *Graded*
+:] *Sound*
+:] *Useless*
+:] *Wrong*
+:] *Harmful*
+|  CLBlast, clFFT, ViennaCL, Boost.Compute and oneDNN: all with a cure
+:  100
+:  99
+:  1
+:  0
+:  0
+|  the same: a sixth of those without
+:  63
+:  63
+:  0
+:  0
+:  0
+|  OpenCV, held back: all with a cure
+:  20
+:  17
+:  3
+:  0
+:  0
+|  the same: all without
+:  63
+:  60
+:  0
+:  3
+:  0
+
+The rules were developed on the first five libraries, and many of ViennaCL's kernels are alike. So
+OpenCV is the fairer test. Its figures are those of the first grading, from which the rules have
+since learned. Most of these cures are *more_work_items*, *wider_access* and *move_fewer_bytes*, and
+few kernels had matrix multiplies and a source.
 
 # SEE ALSO
 

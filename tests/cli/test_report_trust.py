@@ -1,11 +1,14 @@
 """What a report says about its own reliability, and that it keeps quiet otherwise."""
 
+import random
+
 import pytest
 
 from database import MS, SECOND, Database
 from harness import eustall, report
 from reports import cluster, flowed, plain, text_report
 from simulator import Simulator
+from tracefile import Trace, record
 
 
 def statements(path, **options):
@@ -213,3 +216,21 @@ def test_hosts_and_streams_that_lost_data_are_named():
     assert said["lossy_hosts"] == "1 of 8 hosts lost data: n3 (25.0%)."
     assert said["lossy_streams"] == "1 of 16 streams lost data: n3 0000:04:00.0 gt0 (50.0%)."
     assert said["lossy_streams"] in text_report(db.path)
+
+
+@pytest.mark.parametrize(
+    "backlog, is_replay",
+    [(None, True), ((0.01, 1 << 16), True), ((0.01, 3 << 20), False), ((0.9, 1 << 16), False)],
+    ids=["none", "the rest of a replay", "more than the rings hold", "longer than a replay"],
+)
+def test_reads_that_a_backlog_follows_are_no_replay(backlog, is_replay):
+    """A late reader finds the rings full, and a steady workload repeats itself, like a replay."""
+    chance, replays, aligned = random.Random(1), 16 | 32, 4
+    lap = b"".join(record(16 * chance.randrange(1 << 20), sbid=1) for _ in range(2 * 8192))
+    trace = Trace(flags=replays)
+    trace.reads((0.1, lap))
+    trace.reads((1, lap), suspect=aligned)
+    if backlog:
+        trace.event("backlog", 1, 1 + backlog[0], value=backlog[1])
+    result = report(trace.save("t.eustall", end=2))
+    assert result["totals"]["records"] == (1 if is_replay else 2) * 2 * 8192

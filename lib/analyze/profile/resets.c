@@ -25,6 +25,10 @@ struct stretch {
 	const struct eustall_event *busy;
 	const struct eustall_event *restart;
 	const struct eustall_event *reset;
+	/** The last time for which the queue was full, and all the bytes that were thrown away
+	 * then. */
+	int64_t backlog_end_ns;
+	uint64_t backlog_bytes;
 };
 
 /* The last reads of a stretch. */
@@ -139,13 +143,28 @@ static uint64_t count_real_records(const struct stream_judge *judge, const struc
 	return count;
 }
 
+static uint64_t count_lap_records(const struct eustall_gt *gt)
+{
+	return (uint64_t)gt->ring_bytes / EUSTALL_RECORD_BYTES *
+	       eustall_topology_xe_cores(&gt->topology);
+}
+
+/* The stream went on after the trace's last reads, with more than the rest of a replay. */
+static bool precedes_backlog(const struct stream_judge *judge, const struct stretch *stretch,
+			     const struct tail *tail)
+{
+	int64_t after_ns = stretch->backlog_end_ns - tail->read_times.end_ns;
+	return stretch->backlog_bytes && after_ns > 0 &&
+	       (after_ns > EUSTALL_MAX_REPLAY_READS * EUSTALL_REPLAY_SPAN_NS ||
+		stretch->backlog_bytes / EUSTALL_RECORD_BYTES >
+			MAX_REPLAY_PASSES * count_lap_records(&judge->stream->gt));
+}
+
 static struct eustall_error *compare_with_past(struct stream_judge *judge, const struct tail *tail,
 					       struct eustall_repeats *ret)
 {
 	struct eustall_last_reads *last = &judge->last;
-	const struct eustall_gt *gt = &judge->stream->gt;
-	uint64_t lap_records = (uint64_t)gt->ring_bytes / EUSTALL_RECORD_BYTES *
-			       eustall_topology_xe_cores(&gt->topology);
+	uint64_t lap_records = count_lap_records(&judge->stream->gt);
 	uint64_t wanted = EUSTALL_MIN(tail->record_count + 2 * lap_records, MAX_HISTORY_RECORDS);
 	EUSTALL_TRY(eustall_last_reads_fetch(last, tail->read_times.end_ns, 0, wanted));
 	EUSTALL_TRY(eustall_find_repeats(last->hashes.items, last->hashes.count, tail->record_count,
@@ -170,6 +189,8 @@ static struct eustall_error *judge_tail(struct stream_judge *judge, const struct
 	struct evidence seen = { .is_unwritten = stretch->unwritten_count > 0,
 				 .stream_stopped = stretch->busy || stretch->reset };
 	*tail = find_tail(judge, stretch, &seen);
+	if (precedes_backlog(judge, stretch, tail))
+		tail->read_count = 0;
 
 	/* The comparison takes milliseconds, and a run can have many thousands of pauses. */
 	bool has_sign = seen.stream_stopped || seen.is_aligned || seen.is_large;
@@ -301,6 +322,11 @@ static struct eustall_error *judge_event(struct stream_judge *judge,
 /* Returns whether the event ends the stretch. */
 static bool note_event(struct stretch *stretch, const struct eustall_event *event)
 {
+	if (event->kind == EUSTALL_EVENT_BACKLOG) {
+		bool continues = event->start_ns <= stretch->backlog_end_ns;
+		stretch->backlog_bytes = continues * stretch->backlog_bytes + event->value;
+		stretch->backlog_end_ns = event->end_ns;
+	}
 	if (event->kind == EUSTALL_EVENT_UNWRITTEN &&
 	    stretch->unwritten_count < EUSTALL_ARRAY_SIZE(stretch->unwritten))
 		stretch->unwritten[stretch->unwritten_count++] = event;

@@ -105,15 +105,12 @@ static bool has_work_to_spread(const struct eustall_subject *subject)
 	const uint64_t *counts = subject->kernel->sums.counts.of;
 	if (eustall_subject_has(subject, (int64_t)counts[EUSTALL_REASON_SEND], NOTABLE_STALLS))
 		return false;
-	/* What a group loads once may be its own entry of what another kernel left. */
-	EUSTALL_FOR_PLACES(place, &subject->body) {
-		const struct eustall_view_operation *operation =
-			eustall_view_operation(subject->view, place);
-		if (place->class == EUSTALL_CLASS_GLOBAL_LOAD && !operation->loop &&
-		    (operation->access.pattern == EUSTALL_PATTERN_UNIFORM ||
-		     operation->access.pattern == EUSTALL_PATTERN_SINGLE))
-			return false;
-	}
+	/* A lone group that works together has no way to combine its result with another's. */
+	const struct eustall_geometry_row *shape = subject->geometry;
+	if (eustall_subject_may_read_entry(subject) ||
+	    (shape->count_x == 1 && shape->count_y == 1 && shape->count_z == 1 &&
+	     works_as_group(subject)))
+		return false;
 	EUSTALL_FOR_EACH_ITEM(loop, &subject->view->loops)
 		if (loop->run.turns >= MANY_TURNS && !loop->has_barrier &&
 		    loop->run.active_items > loop->run.group_items / 2 &&

@@ -62,6 +62,7 @@ static bool can_widen(const struct eustall_evidence *evidence)
 	    (group_shares_row || !has_results_of_items(evidence)))
 		return true;
 	return !eustall_scope_has(&evidence->subject->body, EUSTALL_CLASS_BARRIER) &&
+	       !eustall_subject_may_read_entry(evidence->subject) &&
 	       eustall_subject_may_fill(evidence->subject, elements);
 }
 

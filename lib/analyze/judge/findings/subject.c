@@ -53,6 +53,20 @@ bool eustall_subject_may_fill(const struct eustall_subject *subject, double time
 	       (double)shape->threads >= times * (double)shape->capacity_threads;
 }
 
+bool eustall_subject_may_read_entry(const struct eustall_subject *subject)
+{
+	EUSTALL_FOR_PLACES(place, &subject->body) {
+		const struct eustall_view_operation *operation =
+			eustall_view_operation(subject->view, place);
+		enum eustall_pattern pattern = operation->access.pattern;
+		if (place->class == EUSTALL_CLASS_GLOBAL_LOAD && !operation->loop &&
+		    !operation->reads_descriptor &&
+		    (pattern == EUSTALL_PATTERN_UNIFORM || pattern == EUSTALL_PATTERN_SINGLE))
+			return true;
+	}
+	return false;
+}
+
 struct eustall_finding eustall_finding_about(const struct eustall_subject *subject,
 					     const char *kind, int64_t samples,
 					     struct eustall_cure cure)

@@ -79,6 +79,12 @@ int64_t eustall_subject_group_items(const struct eustall_subject *subject);
 /** False if its launches are known to have too few threads to fill the GPU so many times. */
 bool eustall_subject_may_fill(const struct eustall_subject *subject, double times);
 
+/**
+ * Whether it loads a value once for all lanes. That may be its group's entry in what another kernel
+ * left, and then the number of its groups is not free.
+ */
+bool eustall_subject_may_read_entry(const struct eustall_subject *subject);
+
 /** One without a place or words. It has no cure if the kernel's author cannot follow that. */
 struct eustall_finding eustall_finding_about(const struct eustall_subject *subject,
 					     const char *kind, int64_t samples,
