@@ -140,8 +140,8 @@ Cost follows the distinct addresses more than the records:
 :  0.55
 :  18
 |  one kernel of 100,000 sampled instructions
-:  0.17
-:  48
+:  0.34
+:  82
 |  100 traces of the same code
 :  0.08
 :  10
@@ -164,49 +164,49 @@ with 10,000 builds of one kernel that the other does not have.
 :] *MiB*
 :] *MiB of 4f6f89f*
 |  JSON
-:  2.3
-:  6.4
-:  121
-:  123
+:  3.4
+:  5.4
+:  148
+:  124
 |  CSV
-:  2.3
-:  5.5
-:  119
+:  2.8
+:  5.1
+:  146
 :  123
 |  folded stacks
 :  2.5
-:  4.8
-:  111
+:  5.5
+:  138
 :  128
 |  pprof
-:  2.2
-:  5.4
-:  115
-:  131
+:  2.7
+:  5.2
+:  142
+:  129
 |  --by line
-:  2.0
-:  5.7
-:  120
-:  123
+:  2.4
+:  5.2
+:  147
+:  124
 |  --by loop
-:  1.6
+:  2.3
 :  4.2
-:  114
+:  141
 :  124
 |  --by class
-:  1.8
-:  4.8
-:  114
+:  2.5
+:  4.4
+:  141
 :  123
 |  diff as JSON
-:  2.3
-:  10.8
-:  191
-:  233
+:  3.2
+:  8.5
+:  200
+:  234
 |  diff of rebuilt kernels
-:  1.3
-:  11.1
-:  65
+:  1.7
+:  8.4
+:  73
 :  83
 
 Text, HTML and *diff* as text disassemble only the kernels that they show. For them, each
@@ -301,39 +301,39 @@ four traces: one compiled module, one kernel of 100,000 instructions, one rank a
 :] *MiB*
 :] *MiB of 4f6f89f*
 |  text
-:  0.8
-:  2.1
+:  1.2
+:  1.7
 :  70
-:  127
+:  117
 |  HTML
-:  1.5
-:  4.0
-:  109
+:  2.2
+:  4.1
+:  121
 :  166
 |  trace events
-:  0.8
-:  1.9
+:  1.2
+:  1.4
 :  71
 :  124
 |  annotate
-:  0.8
-:  2.0
-:  70
-:  117
-|  --db
-:  3.6
-:  2.2
-:  102
-:  128
-|  a database as input
-:  2.1
 :  1.2
-:  161
+:  1.5
+:  70
+:  124
+|  --db
+:  6.2
+:  2.0
+:  102
+:  124
+|  a database as input
+:  3.2
+:  1.2
+:  163
 :  177
 
-A kernel is analyzed as a whole, and each parsed instruction takes 160 bytes. That is why two
-results for the kernel of 100,000 instructions are marked: *--db* takes 61 MiB against 55, and a
-database as input 54 against 48.
+A kernel is analyzed as a whole, with the flow of its values, at about 800 bytes for each instruction. That is
+why four results for the kernel of 100,000 instructions are marked: they take 81 to 95 MiB against 48 to 69.
+A database of one module as input is marked too, with 10 MiB against 8.
 
 # RECORDING
 
