@@ -130,7 +130,8 @@ loads get the cure of a flawed store beside them.
 
 # CURES FOR MATRIX MULTIPLIES
 
-A loop gets the first of these that applies. If it has more spills than multiplies, only those get a cure.
+A loop gets the first of these that applies. If it has more spills than multiplies, and they cost 5%, only
+those get a cure.
 
 *use_block_loads*
 	Most operands arrive in loads of a few bytes for each lane.

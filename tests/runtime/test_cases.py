@@ -1,10 +1,12 @@
 """Compiled kernels of the shared data, each with its right answer, under simulated counts."""
 
 import re
+import sqlite3
+from contextlib import closing
 
 import pytest
 
-from harness import report, shared_data
+from harness import eustall, report, shared_data
 from modelled import MULTIPLY_REASONS, modelled
 from reports import cure_ids, flowed, text_report
 from sampled import places, trace_of
@@ -98,3 +100,16 @@ def test_loads_that_are_prefetched_or_stream_are_not_told_to_prefetch(name, cure
     inputs = [f"{stem}.csv", "--module", f"{stem}.zebin"]
     assert [finding["cure_id"] for finding in report(*inputs)["findings"]] == [cure]
     assert words in flowed(text_report(*inputs))
+
+
+def test_a_loop_whose_spills_cost_little_still_has_its_finding():
+    elf = (shared_data("matrix") / "matrix-bmg.zebin").read_bytes()
+    counts = {place: dict(active=9) for place in places(elf) if place[0] == "spills"}
+    eustall("analyze", trace_of(elf, counts, "xe2"), "--db", "m.db")
+    with closing(sqlite3.connect("m.db")) as db, db:
+        db.execute(
+            """UPDATE samples SET pipestall = 5000, samples = 5009 WHERE location IN (
+            SELECT id FROM locations JOIN operations USING (kernel, offset)
+            WHERE class = 'matrix')"""
+        )
+    assert list(advice("m.db", "spills")) == ["matrix"]

@@ -219,16 +219,14 @@ static void add_finding(struct eustall_subject *subject, const struct arithmetic
 	bool is_tuned = !cure && !subject->explains_arithmetic &&
 			eustall_subject_has(subject, samples, MAIN_PART) &&
 			is_flawless(scope, part);
-	struct eustall_finding finding = eustall_finding_about(
-		subject,
-		is_tuned							   ? "tuned"
-		: counts[EUSTALL_REASON_PIPESTALL] > counts[EUSTALL_REASON_ACTIVE] ? "pipestall"
-										   : "active",
-		samples,
-		(struct eustall_cure){ cure,
-				       .lead = part == LONG_DIVISION
-						       ? "divide in 32 bits if the values fit; or,"
-						       : NULL });
+	const char *reason = counts[EUSTALL_REASON_PIPESTALL] > counts[EUSTALL_REASON_ACTIVE]
+				     ? "pipestall"
+				     : "active";
+	const char *lead =
+		part == LONG_DIVISION ? "divide in 32 bits if the values fit; or," : NULL;
+	struct eustall_finding finding =
+		eustall_finding_about(subject, is_tuned ? "tuned" : reason, samples,
+				      (struct eustall_cure){ cure, .lead = lead });
 	struct eustall_view_frame site = eustall_view_site(subject->view, dearest);
 	eustall_finding_place(&finding, dearest, site);
 	eustall_finding_summarize(&finding, scope);

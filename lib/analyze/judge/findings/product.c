@@ -45,6 +45,7 @@ struct product {
 	uint32_t blocks, lane_loads, gathers, small_blocks;
 	/** Of the cost of the loads, that of blocks and prefetches. */
 	int64_t block_cost;
+	int64_t scratch_cost;
 	float multiplies, intensity;
 };
 
@@ -108,6 +109,7 @@ static struct product measure(const struct eustall_subject *subject,
 		int64_t cost = eustall_subject_cost(subject, place);
 		product.costs[part] += cost;
 		product.all += cost;
+		product.scratch_cost += place->class == EUSTALL_CLASS_SCRATCH ? cost : 0;
 		if (!product.dearest[part] ||
 		    cost > eustall_subject_cost(subject, product.dearest[part]))
 			product.dearest[part] = place;
@@ -177,6 +179,11 @@ static bool prefetches(const struct eustall_scope *scope)
 			   : scope->summary->mix[EUSTALL_MIX_PREFETCH] > 0;
 }
 
+static bool waits_for_blocks(const struct product *product)
+{
+	return product->block_cost > product->costs[LOADS] / 2;
+}
+
 static struct verdict judge(const struct eustall_subject *subject, const struct product *product)
 {
 	const struct eustall_summary *summary = product->summary;
@@ -197,7 +204,7 @@ static struct verdict judge(const struct eustall_subject *subject, const struct 
 		    (verdict.part == REST || product->costs[part] > product->costs[verdict.part]))
 			verdict.part = part;
 	bool waits = eustall_subject_has(subject, product->costs[LOADS], NOTABLE_PART);
-	if (waits && 2 * product->block_cost > product->costs[LOADS] && product->scope->loop &&
+	if (waits && waits_for_blocks(product) && product->scope->loop &&
 	    !prefetches(product->scope) && product->blocks > product->lane_loads &&
 	    product->intensity >= LOW_INTENSITY)
 		return (struct verdict){ LOADS, EUSTALL_CURE_PREFETCH,
@@ -205,7 +212,7 @@ static struct verdict judge(const struct eustall_subject *subject, const struct 
 						 "loads each block just before it is needed") };
 	verdict.is_tuned = !summary->spills && product->intensity >= HIGH_INTENSITY &&
 			   product->blocks > product->lane_loads &&
-			   (prefetches(product->scope) || !waits);
+			   (!waits || (prefetches(product->scope) && waits_for_blocks(product)));
 	if (verdict.is_tuned)
 		verdict.remark =
 			eustall_phrase("reuses what it loads, and has large loads%s and no spills",
@@ -227,10 +234,8 @@ static struct eustall_phrase state(const struct eustall_subject *subject,
 	else
 		eustall_phrase_append(
 			&text, " wait for the %sloads%s that feed the multiplies",
-			2 * product->block_cost > product->costs[LOADS] &&
-					product->summary->block_loads > 0
-				? "block "
-				: "",
+			waits_for_blocks(product) && product->summary->block_loads > 0 ? "block "
+										       : "",
 			product->summary->mix[EUSTALL_MIX_PREFETCH] > 0 ? " and prefetches" : "");
 	return text;
 }
@@ -293,7 +298,9 @@ void eustall_find_product(struct eustall_subject *subject)
 	    !eustall_subject_has(subject, product.all - product.costs[REST], NOTABLE_LOOP))
 		return;
 	/* Spills have their own finding, and hide what else the loop would show. */
-	if (scope.summary->spills < product.multiplies)
+	if (scope.summary->spills < product.multiplies ||
+	    !eustall_subject_has(subject, product.scratch_cost,
+				 eustall_class_words(EUSTALL_CLASS_SCRATCH)->notable))
 		add_finding(subject, &product);
 	subject->product = scope;
 	eustall_subject_explain(subject, &scope,
