@@ -227,40 +227,41 @@ rules, and no cure was timed. A finding is _sound_ if it is true, and if its cur
 keeps the results right and would plausibly help. A true finding without a cure counts as sound,
 also where an expert would have known one.
 
-[[ *Kernels*
+[[ *Findings*
 :] *Graded*
 :] *Sound*
 :] *Useless*
 :] *Wrong*
 :] *Harmful*
-|  CLBlast, clFFT, ViennaCL, Boost.Compute and oneDNN: all with a cure
+|  Five libraries, with a cure
 :  100
 :  99
 :  1
 :  0
 :  0
-|  the same: a sixth of those without
+|  Five libraries, without
 :  63
 :  63
 :  0
 :  0
 :  0
-|  OpenCV, held back: all with a cure
+|  OpenCV, with a cure
 :  20
 :  17
 :  3
 :  0
 :  0
-|  the same: all without
+|  OpenCV, without
 :  63
 :  60
 :  0
 :  3
 :  0
 
-The rules were developed on the first five libraries, and many of ViennaCL's kernels are alike. So
-OpenCV is the fairer test. Its figures are those of the first grading, from which the rules have
-since learned. Most of these cures are *more_work_items*, *wider_access* and *move_fewer_bytes*, and
+The five are CLBlast, clFFT, ViennaCL, Boost.Compute and oneDNN. Of their findings without a cure, a sixth
+were graded, and otherwise all. The rules were developed on them, and many of ViennaCL's kernels are alike.
+OpenCV was held back, and so is the fairer test. Its figures are those of the first grading, from which the
+rules have since learned. Most of these cures are *more_work_items*, *wider_access* and *move_fewer_bytes*, and
 few kernels had matrix multiplies and a source.
 
 # SEE ALSO
