@@ -165,11 +165,6 @@ static struct eustall_error *put_trust(struct eustall_json *json, struct eustall
 	return NULL;
 }
 
-static const char *unless_empty(const char *text)
-{
-	return *text ? text : NULL;
-}
-
 static struct eustall_error *put_findings(struct eustall_json *json,
 					  const struct eustall_run_view *run)
 {
@@ -191,8 +186,8 @@ static struct eustall_error *put_findings(struct eustall_json *json,
 							   finding->explanation.text)
 						    .text
 					  : NULL);
-		eustall_json_text(json, "summary", unless_empty(finding->summary.text));
-		eustall_json_text(json, "cure", unless_empty(finding->cure.text));
+		eustall_json_text(json, "summary", eustall_unless_empty(finding->summary.text));
+		eustall_json_text(json, "cure", eustall_unless_empty(finding->cure.text));
 		eustall_json_text(json, "cure_id", eustall_cure_name(finding->cure_id));
 		EUSTALL_JSON_MEMBERS(json, finding, samples, kernel_id);
 		eustall_json_text(json, "kernel",

@@ -3,8 +3,7 @@
 static void count_access(struct eustall_census *census, bool loads,
 			 const struct eustall_access *access)
 {
-	bool is_uniform = access->pattern == EUSTALL_PATTERN_UNIFORM ||
-			  access->pattern == EUSTALL_PATTERN_SINGLE;
+	bool is_uniform = eustall_has_one_address(access);
 	census->loads += loads;
 	census->shared_loads += loads && access->is_shared == EUSTALL_YES;
 	census->guarded_stores +=

@@ -162,18 +162,17 @@ static struct eustall_suspect_group sum_group(const struct eustall_suspect *susp
 	return group;
 }
 
-static struct eustall_error *add_if_notable(const struct eustall_kernel_view *view,
+static struct eustall_error *add_if_notable(const struct eustall_subject *subject,
 					    struct eustall_diagnosis *diagnosis,
 					    struct eustall_suspect_group group)
 {
-	return (double)group.stalls >=
-			       group.main->class->notable * (double)view->kernel.sums.samples
+	return eustall_subject_has(subject, group.stalls, group.main->class->notable)
 		       ? EUSTALL_APPEND(&diagnosis->groups, group)
 		       : NULL;
 }
 
 /* If no group of a class is large enough, the class as a whole may be. */
-static struct eustall_error *group_class(const struct eustall_kernel_view *view,
+static struct eustall_error *group_class(const struct eustall_subject *subject,
 					 struct eustall_diagnosis *diagnosis,
 					 struct eustall_suspect *suspects, size_t count)
 {
@@ -181,8 +180,8 @@ static struct eustall_error *group_class(const struct eustall_kernel_view *view,
 	for (size_t first = 0, end; first < count; first = end) {
 		for (end = first; end < count && !compare_groups(&suspects[first], &suspects[end]);)
 			end++;
-		EUSTALL_TRY(
-			add_if_notable(view, diagnosis, sum_group(suspects + first, end - first)));
+		EUSTALL_TRY(add_if_notable(subject, diagnosis,
+					   sum_group(suspects + first, end - first)));
 	}
 	if (diagnosis->groups.count > earlier)
 		return NULL;
@@ -191,14 +190,13 @@ static struct eustall_error *group_class(const struct eustall_kernel_view *view,
 		suspects[i].for_sources = false;
 	}
 	qsort(suspects, count, sizeof(*suspects), compare_suspects);
-	return add_if_notable(view, diagnosis, sum_group(suspects, count));
+	return add_if_notable(subject, diagnosis, sum_group(suspects, count));
 }
 
 struct eustall_error *eustall_diagnose(const struct eustall_subject *subject,
 				       struct eustall_diagnosis *diagnosis)
 {
-	const struct eustall_kernel_view *view = subject->view;
-	EUSTALL_TRY(eustall_view_list_holdups(view, &diagnosis->holdups));
+	EUSTALL_TRY(eustall_view_list_holdups(subject->view, &diagnosis->holdups));
 	EUSTALL_TRY(list_suspects(subject, diagnosis));
 	share_flaws(diagnosis);
 	EUSTALL_SORT(&diagnosis->suspects, compare_suspects);
@@ -207,7 +205,7 @@ struct eustall_error *eustall_diagnose(const struct eustall_subject *subject,
 	for (size_t first = 0, end; first < count; first = end) {
 		for (end = first; end < count && suspects[end].class == suspects[first].class;)
 			end++;
-		EUSTALL_TRY(group_class(view, diagnosis, suspects + first, end - first));
+		EUSTALL_TRY(group_class(subject, diagnosis, suspects + first, end - first));
 	}
 	return NULL;
 }

@@ -81,11 +81,11 @@ static bool converts_there_and_back(const struct eustall_scope *scope)
 }
 
 /* The data is single, and values go to double and come back. A sum kept in double does not. */
-static bool doubles_are_a_detour(const struct eustall_scope *scope)
+static bool doubles_are_a_detour(const struct eustall_scope *body,
+				 const struct eustall_scope *scope)
 {
-	struct eustall_scope body = eustall_scope_of(scope->view, NULL);
 	bool has_data = false;
-	EUSTALL_FOR_PLACES(place, &body) {
+	EUSTALL_FOR_PLACES(place, body) {
 		const struct eustall_view_operation *operation =
 			eustall_view_operation(scope->view, place);
 		uint32_t bytes = operation->access.element_bytes;
@@ -118,12 +118,13 @@ static bool addresses_are_the_work(const struct eustall_scope *scope)
 	       count > summary->instructions / 2 && count >= ADDRESS_STEPS * accesses + TURN_STEPS;
 }
 
-static enum eustall_cure_id choose_cure(const struct eustall_scope *scope,
+static enum eustall_cure_id choose_cure(const struct eustall_subject *subject,
+					const struct eustall_scope *scope,
 					const struct arithmetic *sums, enum part part)
 {
 	if (part == LONG_DIVISION || part == DIVISION)
 		return EUSTALL_CURE_AVOID_DIVISION;
-	if (part == DOUBLES && doubles_are_a_detour(scope))
+	if (part == DOUBLES && doubles_are_a_detour(&subject->body, scope))
 		return EUSTALL_CURE_SINGLE_PRECISION;
 	if (part == ADDRESSES && sums->costs[part] > sums->accesses &&
 	    addresses_are_the_work(scope))
@@ -207,7 +208,7 @@ static void add_finding(struct eustall_subject *subject, const struct arithmetic
 	int64_t samples = sums->costs[part];
 	enum eustall_cure_id cure = eustall_view_in_library(subject->view, dearest)
 					    ? EUSTALL_NO_CURE
-					    : choose_cure(scope, sums, part);
+					    : choose_cure(subject, scope, sums, part);
 	const uint64_t *counts = subject->kernel->sums.counts.of;
 	bool is_busy = eustall_subject_has(
 		subject,

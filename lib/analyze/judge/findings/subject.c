@@ -58,10 +58,8 @@ bool eustall_subject_may_read_entry(const struct eustall_subject *subject)
 	EUSTALL_FOR_PLACES(place, &subject->body) {
 		const struct eustall_view_operation *operation =
 			eustall_view_operation(subject->view, place);
-		enum eustall_pattern pattern = operation->access.pattern;
 		if (place->class == EUSTALL_CLASS_GLOBAL_LOAD && !operation->loop &&
-		    !operation->reads_descriptor &&
-		    (pattern == EUSTALL_PATTERN_UNIFORM || pattern == EUSTALL_PATTERN_SINGLE))
+		    !operation->reads_descriptor && eustall_has_one_address(&operation->access))
 			return true;
 	}
 	return false;

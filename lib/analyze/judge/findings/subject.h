@@ -54,6 +54,12 @@ static inline bool eustall_is_arithmetic(const struct eustall_view_place *place)
 	return place->class == EUSTALL_CLASS_ARITHMETIC || place->class == EUSTALL_CLASS_MATH;
 }
 
+static inline bool eustall_has_one_address(const struct eustall_access *access)
+{
+	return access->pattern == EUSTALL_PATTERN_UNIFORM ||
+	       access->pattern == EUSTALL_PATTERN_SINGLE;
+}
+
 /** Whether the samples are at least this share of the kernel's. */
 static inline bool eustall_subject_has(const struct eustall_subject *subject, int64_t samples,
 				       double share)
