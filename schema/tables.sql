@@ -198,6 +198,11 @@ CREATE TABLE kernels (
 	group_x INTEGER, group_y INTEGER, group_z INTEGER, -- the work-group size that it requires
 	inline_payload_bytes INTEGER, -- how much of its payload a thread finds in a register
 	barrier_count INTEGER, -- that each group takes; the compiler leaves out a 0
+	stage INTEGER, -- of a shader: see eustall-db(5)
+	shader_source INTEGER, -- 1 a Vulkan program, 2 Mesa's Vulkan driver, 3 Mesa's OpenGL or OpenCL
+	id_registers INTEGER, -- how many dimensions of a shader's local ids the GPU writes
+	linear_walk INTEGER, -- 1 if a shader's lanes go through a group with x fastest
+	points_to_payload INTEGER, -- 1 if a shader's inline payload may begin with the address of the rest
 	title TEXT, -- the user's function or functor, and its line, where the name does not give them
 	label TEXT -- the title or short name, made unique; reports call it this, as short_kernel
 ) STRICT;

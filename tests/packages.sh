@@ -6,7 +6,7 @@ set -eu
 build=(
 	build-essential cmake ninja-build pkg-config scdoc
 	libdrm-dev libsqlite3-dev libzstd-dev libcjson-dev libxxhash-dev libutf8proc-dev
-	libelf-dev libdw-dev libiberty-dev libyaml-dev libcsv-dev zlib1g-dev
+	libelf-dev libdw-dev libiberty-dev libyaml-dev libcsv-dev zlib1g-dev libvulkan-dev
 )
 demo=(
 	libcmocka-dev python3-pytest libze1 libze-dev ocl-icd-opencl-dev

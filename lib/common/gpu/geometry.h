@@ -12,6 +12,15 @@ enum eustall_chooser {
 	EUSTALL_CHOSEN_BY_RUNTIME,
 };
 
+/** Traces hold these numbers. */
+enum eustall_launch_kind {
+	EUSTALL_LAUNCH_DISPATCH,
+	/** A draw, under the program of its first stage. */
+	EUSTALL_LAUNCH_DRAW,
+	/** The same draw, under one of the other programs that it can run. Sums leave it out. */
+	EUSTALL_LAUNCH_SAME_DRAW,
+};
+
 /** It has no padding. Sizes and counts are 0 where unknown. */
 struct eustall_geometry {
 	uint32_t group_size[3];
@@ -21,6 +30,7 @@ struct eustall_geometry {
 	/** 0 unless OpenCL has made the last group of that dimension smaller than the rest. */
 	uint32_t last_group_size[3];
 	enum eustall_chooser chooser;
+	enum eustall_launch_kind kind;
 };
 
 /** The work-items of the whole launch, or 0. */

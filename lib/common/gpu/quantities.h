@@ -67,7 +67,16 @@ struct eustall_quantity {
 	X(group_z) \
 	/* How much of the payload comes in a register. */ \
 	X(inline_payload_bytes, .ze_info_key = "inline_data_payload_size") \
-	X(barrier_count, .ze_info_key = "barrier_count", .in_json = true)
+	X(barrier_count, .ze_info_key = "barrier_count", .in_json = true) \
+	/* Only a shader has these, whose enums are in gpu/stage.h. */ \
+	X(stage, .ze_info_key = "shader_stage") \
+	X(shader_source, .ze_info_key = "shader_source") \
+	/* How many dimensions of the local ids the GPU writes into r1 and up. The inline payload follows. */ \
+	X(id_registers, .ze_info_key = "id_registers") \
+	/* 1 if lanes go through a group with x fastest, then y, then z. */ \
+	X(linear_walk, .ze_info_key = "linear_walk") \
+	/* 1 if the first 8 bytes of its first launch's inline payload pointed to the driver's state. */ \
+	X(points_to_payload, .ze_info_key = "points_to_payload")
 
 #define EUSTALL_QUANTITY_MEMBER(name, ...) int64_t name;
 // clang-format on
