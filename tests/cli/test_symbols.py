@@ -450,6 +450,16 @@ def test_mesa_shaders_get_names_text_and_causes(version):
     assert analysis.causes(compute, "dist_acc")[0x68] == [0x0, 0x68]
 
 
+def test_a_mesa_shader_has_a_stage_and_a_width():
+    dump = FIXTURES / "mesa/draw-26.2.6-bmg.txt"
+    analysis = Analysis(sample([0, 0x1C0, 0x3C0]), "--mesa-dump", dump)
+    assert set(analysis.rows("SELECT name, stage, shader_source, simd_width FROM kernels")) == {
+        ("VS 0xb367bdab948a2ebc", 3, 1, 16),
+        ("FS SIMD16 0x3ece04533597f12d", 9, 1, 16),
+        ("FS SIMD32 0x3ece04533597f12d", 9, 1, 32),
+    }
+
+
 MESA_AS_SAVED = {
     **AS_SAVED,
     "prefixed": lambda text: re.sub("(?m)^", "Dec 31 12:00:01 app[77]: ", text),

@@ -9,6 +9,9 @@
 
 #include "symbols/assembly.h"
 
+/* The Vulkan driver's heap has 3 GiB, and that of OpenGL and OpenCL fills downwards from 4 GiB. */
+#define VULKAN_HEAP_BYTES (UINT64_C(3) << 30)
+
 struct line {
 	uint32_t offset;
 	uint32_t size_bytes;
@@ -22,9 +25,10 @@ struct reader {
 	const char *file_name;
 	size_t line_number;
 	/* The rest describes the shader that is being read. */
-	char name[64];
+	struct eustall_chars stage;
+	uint64_t hash;
 	bool has_heading;
-	int simd_width;
+	int simd_width, widest_instruction;
 	uint64_t address;
 	bool awaits_continuation;
 	EUSTALL_ARRAY(struct line) lines;
@@ -65,16 +69,49 @@ static struct eustall_error *store_line(struct reader *reader, const struct line
 	return NULL;
 }
 
+static enum eustall_stage find_stage(struct eustall_chars abbreviation)
+{
+	static const char *const abbreviations[EUSTALL_STAGE_COUNT] = {
+		[EUSTALL_STAGE_COMPUTE] = " CS CL ",
+		[EUSTALL_STAGE_VERTEX] = " VS ",
+		[EUSTALL_STAGE_TESSELLATION_CONTROL] = " TCS ",
+		[EUSTALL_STAGE_TESSELLATION_EVALUATION] = " TES ",
+		[EUSTALL_STAGE_GEOMETRY] = " GS ",
+		[EUSTALL_STAGE_TASK] = " TASK ",
+		[EUSTALL_STAGE_MESH] = " MESH ",
+		[EUSTALL_STAGE_FRAGMENT] = " FS ",
+		[EUSTALL_STAGE_RAY_TRACING] = " RGEN RAHIT RCHIT RMISS RINT RCALL ",
+	};
+	for (enum eustall_stage stage = EUSTALL_STAGE_COMPUTE; stage < EUSTALL_STAGE_COUNT; stage++)
+		if (eustall_chars_among(abbreviation, abbreviations[stage]))
+			return stage;
+	return EUSTALL_STAGE_OTHER;
+}
+
+/* Only a fragment shader has several programs, so only its name needs the width. */
+static void put_name(const struct reader *reader, const struct eustall_shader *shader)
+{
+	char simd[16] = "", name[64];
+	if (shader->simd_width && (reader->simd_width || shader->stage == EUSTALL_STAGE_FRAGMENT))
+		snprintf(simd, sizeof(simd), " SIMD%d", shader->simd_width);
+	snprintf(name, sizeof(name), "%.*s%s 0x%" PRIx64,
+		 (int)EUSTALL_MIN(eustall_chars_size(reader->stage), 16), reader->stage.start, simd,
+		 reader->hash);
+	eustall_buffer_put_string(&reader->shaders->store,
+				  reader->has_heading ? name : reader->file_name);
+}
+
 static struct eustall_error *finish_shader(struct reader *reader)
 {
 	struct eustall_buffer *store = &reader->shaders->store;
 	struct eustall_shader shader = {
 		.section = { .address = reader->address, .size_bytes = end_offset(reader) },
-		.simd_width = reader->simd_width,
+		.stage = find_stage(reader->stage),
+		.simd_width = reader->simd_width ?: reader->widest_instruction,
 		.start = store->size,
 	};
 	if (reader->lines.count) {
-		eustall_buffer_put_string(store, *reader->name ? reader->name : reader->file_name);
+		put_name(reader, &shader);
 		for (size_t i = 0; i < reader->lines.count; i++)
 			EUSTALL_TRY(store_line(reader, &reader->lines.items[i]));
 		EUSTALL_TRY(eustall_buffer_check(store));
@@ -85,8 +122,8 @@ static struct eustall_error *finish_shader(struct reader *reader)
 	}
 	eustall_labels_deinit(&reader->labels);
 	reader->lines.count = 0;
-	reader->name[0] = '\0';
-	reader->simd_width = 0;
+	reader->stage = eustall_chars_of("");
+	reader->simd_width = reader->widest_instruction = 0;
 	reader->has_heading = reader->awaits_continuation = false;
 	return NULL;
 }
@@ -97,11 +134,8 @@ static struct eustall_error *begin_shader(struct reader *reader, struct eustall_
 	EUSTALL_TRY(finish_shader(reader));
 	reader->has_heading = true;
 	reader->simd_width = width <= 64 ? (int)width : 0;
-	char simd[16] = "";
-	if (reader->simd_width)
-		snprintf(simd, sizeof(simd), " SIMD%d", reader->simd_width);
-	snprintf(reader->name, sizeof(reader->name), "%.*s%s 0x%" PRIx64,
-		 (int)EUSTALL_MIN(eustall_chars_size(stage), 16), stage.start, simd, hash);
+	reader->stage = stage;
+	reader->hash = hash;
 	return NULL;
 }
 
@@ -157,17 +191,22 @@ static struct eustall_error *read_instruction(struct reader *reader, uint64_t ad
 	uint64_t expected = reader->address + end_offset(reader);
 	if (reader->lines.count && address != expected) {
 		if (reader->has_heading)
-			return eustall_error_new("line %zu: %s goes on at 0x%08" PRIx64
+			return eustall_error_new("line %zu: %.*s goes on at 0x%08" PRIx64
 						 " instead of 0x%08" PRIx64 ": lines are missing, "
 						 "or two shaders were printed at the same time",
-						 reader->line_number, reader->name, address,
-						 expected);
+						 reader->line_number,
+						 (int)eustall_chars_size(reader->stage),
+						 reader->stage.start, address, expected);
 		EUSTALL_TRY(finish_shader(reader));
 	}
 	if (!reader->lines.count)
 		reader->address = address;
 	struct eustall_instruction instruction;
 	eustall_statement_parse(statement, 0, &instruction);
+	/* One that ignores the mask may be wider than its thread, unless it ends that. */
+	if (!instruction.ignores_mask || instruction.ends_thread)
+		reader->widest_instruction = EUSTALL_MAX(
+			reader->widest_instruction, instruction.first_lane + instruction.lanes);
 	struct line line = {
 		.offset = end_offset(reader),
 		.size_bytes = eustall_assembly_size_bytes(&instruction),
@@ -224,6 +263,7 @@ struct eustall_error *eustall_mesa_read(struct eustall_chars text, const char *f
 		.shaders = shaders,
 		.file_name = file_name,
 		.line_number = 1,
+		.stage = eustall_chars_of(""),
 	};
 	while (text.start < text.end) {
 		struct eustall_chars line = eustall_chars_line(&text);
@@ -244,6 +284,10 @@ struct eustall_error *eustall_mesa_describe(const struct eustall_shaders *shader
 	const struct eustall_shader *shader = &shaders->all.items[index];
 	struct eustall_cursor store = { .data = shaders->store.data + shader->start,
 					.size = shader->size };
+	listing->quantities.stage = shader->stage;
+	listing->quantities.shader_source = shader->section.address < VULKAN_HEAP_BYTES
+						    ? EUSTALL_SHADER_OF_VULKAN
+						    : EUSTALL_SHADER_OF_GALLIUM;
 	if (shader->simd_width)
 		listing->quantities.simd_width = shader->simd_width;
 	EUSTALL_TRY(eustall_listing_name(listing, eustall_cursor_string(&store)));

@@ -3,10 +3,12 @@
 
 #include "base/bytes.h"
 #include "base/chars.h"
+#include "gpu/stage.h"
 #include "symbols/listing.h"
 
 struct eustall_shader {
 	struct eustall_code_section section;
+	enum eustall_stage stage;
 	/** 0 if the dump does not say. */
 	int simd_width;
 	/* Its part of the store. */
