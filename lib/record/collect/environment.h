@@ -5,7 +5,8 @@
 
 struct eustall_hook_library {
 	char *path;
-	/** -1, or what `path` leads to if the real path cannot be put in a search list. */
+	/** -1, or the folder that `path` leads through if the real path cannot be put in a search
+	 * list. */
 	int fd;
 };
 

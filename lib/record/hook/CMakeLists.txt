@@ -12,3 +12,8 @@ target_link_libraries(eustall-hook PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(eustall-hook PROPERTIES
   C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS eustall-hook LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/eustall)
+
+# The Vulkan loader looks in this folder only when collect/environment.c tells it to.
+set(manifests share/vulkan/implicit_layer.d)
+configure_file(layer.json ${PROJECT_BINARY_DIR}/${manifests}/eustall.json COPYONLY)
+install(FILES layer.json DESTINATION ${CMAKE_INSTALL_LIBDIR}/eustall/${manifests} RENAME eustall.json)
