@@ -2,7 +2,7 @@
 #pragma once
 
 #include "elf/file.h"
-#include "symbols/family.h"
+#include "gpu/family.h"
 #include "symbols/module.h"
 
 /**

@@ -5,7 +5,7 @@
 
 #include "base/intern.h"
 #include "base/worker.h"
-#include "symbols/family.h"
+#include "gpu/family.h"
 #include "symbols/listing.h"
 
 #define EUSTALL_IGA_LIBRARY "libiga64.so.2"

@@ -5,10 +5,10 @@
 
 #include "base/array.h"
 #include "base/digest.h"
+#include "gpu/family.h"
 #include "gpu/payload_map.h"
 #include "gpu/quantities.h"
 #include "isa/code.h"
-#include "symbols/family.h"
 
 /** Enough to tell which addresses belong to a kernel; cheap to get. */
 struct eustall_code_section {

@@ -6,7 +6,7 @@
 #include "base/chars.h"
 #include "base/intern.h"
 #include "elf/file.h"
-#include "symbols/family.h"
+#include "gpu/family.h"
 #include "symbols/listing.h"
 
 #define EUSTALL_MAX_ZE_INFO_DEPTH 16

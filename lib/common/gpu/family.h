@@ -1,8 +1,7 @@
 /* What differs between the generations of GPUs that code is compiled for. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "gpu/product.h"
 
 struct eustall_family {
 	const char *name;
@@ -13,7 +12,11 @@ struct eustall_family {
 	int threads_per_eu;
 	/** The driver starts each kernel of a module at a multiple of this. */
 	uint32_t alignment_bytes;
+	/** Major and minor. */
+	uint16_t first_version[2];
 };
 
 /** NULL if unknown. Older compilers name only the product. */
 const struct eustall_family *eustall_family_find(uint32_t core, uint32_t product);
+/** NULL if unknown. */
+const struct eustall_family *eustall_family_of(struct eustall_platform platform);
