@@ -57,6 +57,13 @@ A kernel's _payload_ is the block of bytes in which the runtime gives it its arg
 are what a replay starts from. They are read back and merged, so a report from a database equals that from
 its traces. Databases of versions 1 and 2 have neither, and their kernels are replayed with assumed values.
 
+*kernels.stage*, *kernels.shader_source*
+	Only a shader has these. The stages from 1 to 10 are other, compute, vertex, tessellation
+	control, tessellation evaluation, geometry, task, mesh, fragment and ray tracing. It was made
+	by a Vulkan program (1), by Mesa's Vulkan driver (2), or for Mesa's OpenGL or OpenCL (3).
+	*id_registers*, *linear_walk* and *points_to_payload* tell what the threads of a compute shader
+	start with, and are NULL unless a dispatch of it was seen.
+
 *payload_parts*
 	The *offset*, *size_bytes* and *kind* of each part of a kernel's payload, from its module. The first
 	kernels.inline_payload_bytes of it come in a register.

@@ -92,6 +92,10 @@ full and start with the largest; *--top* cuts each of them.
 	C++), fortran or shader. It is library for code that you cannot edit, and null if nothing
 	tells. *eustall-symbols*(7) explains it under ORIGINS.
 
+	A shader counts as a kernel, and a fragment shader as one for each SIMD width. Its *stage* is
+	compute, vertex, tessellation_control, tessellation_evaluation, geometry, task, mesh, fragment
+	or ray_tracing, or other where only its code is known. Other kernels have null.
+
 	A kernel also has its *launches*, *samples_per_launch*, the *timed_launches* among
 	them with their *gpu_time_s*, and its *geometries*. Each of those has *group_size*,
 	*group_count*, *local_memory_bytes*, *threads* and *launches*; *resident_threads*,

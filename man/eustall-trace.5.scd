@@ -384,7 +384,7 @@ others. A module that it cannot read is left out, and a notice says so.
 |  .note.intelgt.compat
 :  the kind of GPU
 |  .ze_info
-:  each kernel's name, SIMD width (simd_size), registers (grf_count), threads (eu_thread_count), sizes of memory (such as slm_size and spill_size), barriers (barrier_count), required work-group size, and the layout of its payload (inline_data_payload_size and payload_arguments), which has the place, size and kind of each argument, but no name or type
+:  each kernel's name, SIMD width (simd_size), registers (grf_count), threads (eu_thread_count), sizes of memory (such as slm_size and spill_size), barriers (barrier_count), required work-group size, and the layout of its payload (inline_data_payload_size and payload_arguments), which has the place, size and kind of each argument, but no name or type. Of a shader, also its stage (shader_stage), who made it (shader_source), and what its threads start with (id_registers, linear_walk and points_to_payload)
 |  .debug_line, .debug_line_str
 :  the line tables, unchanged
 |  .debug_info, .debug_abbrev, .debug_str, .debug_ranges
@@ -455,7 +455,7 @@ u32 pid;  u32 thread;  u32 tiles;  u32 stack
 u32 most local memory of a group;  u32 local memory of a group
 3 u32 work-items of a group;  3 u32 groups
 3 u32 work-items of the last group
-u32 who chose the size of a group
+u32 who chose the size of a group;  u32 kind
 ```
 
 	OpenCL makes the last group of a dimension smaller if the global size is no multiple of
@@ -464,6 +464,10 @@ u32 who chose the size of a group
 
 	The size was chosen by the program (1) or by the runtime (2). Any other number, or none,
 	says that this is unknown.
+
+	A draw has the kind 1 at the site of its first stage's program, and the kind 2 at the site of
+	each other program that it can run. A sum of launches leaves out the kind 2. Any other
+	number, or none, is the launch of a kernel or the dispatch of a compute shader.
 
 *7*
 	What is kept of a launch's arguments, by their offsets in the kernel's _payload_, whose

@@ -12,6 +12,7 @@ HEADER = struct.Struct("<IIQQQQIIQQ")
 SYMBOL = struct.Struct("<IBBHQQ")
 PROGBITS, SYMTAB, STRTAB, NOTE = 1, 2, 3, 7
 TEXT = ".text."
+PVC, PTL = 0x4F7, 0x514
 
 
 def fixture(folder, name="loaded.elf"):
@@ -107,9 +108,9 @@ def _debug_sections(name, count, path):
     ]
 
 
-def with_code(code, name="generated", address=0x8000_FF00_0000, extra_sections=()):
-    """An ELF for PVC with one kernel. `extra_sections` holds (name, type, bytes)."""
-    product = struct.pack("<III8sI", 8, 4, 1, b"IntelGT", 0x4F7)
+def with_code(code, name="generated", address=0x8000_FF00_0000, extra_sections=(), product=PVC):
+    """An ELF with one kernel. `extra_sections` holds (name, type, bytes)."""
+    product = struct.pack("<III8sI", 8, 4, 1, b"IntelGT", product)
     # Its name is the end of its section's name, which is the first string.
     function = SYMBOL.pack(1 + len(TEXT), 2, 0, 1, address, len(code))
     parts = [

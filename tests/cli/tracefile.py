@@ -15,6 +15,7 @@ RUN, BLOCK, EVENTS, LOADS, MODULE, SOURCE, MARK, END, LISTING = range(1, 10)
 SITES, LAUNCHES, SOURCE_DIGESTS = range(10, 13)
 OBSERVED, INCOMPLETE, FRAME, NAMES, STACK, SITE, ARGUMENTS, PICK = range(1, 9)
 MISSING, KNOWN, POINTER = range(3)
+DISPATCH, DRAW, SAME_DRAW = range(3)
 # In seconds since 1970. This is in 2100, so later than any source file.
 STARTED = 4_102_444_800
 EVENT_KINDS = (
@@ -88,12 +89,14 @@ def site(
     size=(16, 16, 1),
     local_bytes=0,
     last=(),
+    kind=DISPATCH,
 ):
     """Launches of `groups` work-groups. Without a symbol it is a range."""
     fields = struct.pack("<Qq", key, 0) + string(rank) + string(pci_address)
     fields += struct.pack("<6I", 100 + process, 0, tiles, stack, 0, local_bytes)
     fields += struct.pack("<6I", *size, groups, 1, 1)
-    fields += struct.pack(f"<{len(last)}I", *last)
+    rest = (0, 0, 0, 0, kind) if kind else last
+    fields += struct.pack(f"<{len(rest)}I", *rest)
     return definition(SITE, number, symbol, fields, process)
 
 

@@ -60,6 +60,7 @@ static const struct {
 	  "Some instructions are shown without a line, because the compiler gave them a wrong one or lost the call that they belong to. That is usual for matrix multiplies and block loads; see eustall-symbols(7)." },
 	{ "lines_generated",
 	  "Some kernels have no source lines, because a library such as oneDNN generated them as machine code." },
+	{ "lines_of_shaders", "Shaders have no source lines, because Mesa keeps none." },
 	{ "lines_missing",
 	  "Some kernels have no source lines: for OpenCL C, build them with -gline-tables-only; for other compilers, see eustall-symbols(7)." },
 	{ "lines_missing_sycl",

@@ -190,7 +190,7 @@ static struct eustall_error *add_stacks(const struct stored_import *stored)
 			EUSTALL_TRY(eustall_load_launched_kernel(
 				store, name_of(stored, build),
 				eustall_store_kernel(store, stored->kernel_ids[build]).identity,
-				&stored->launched_ids[build]));
+				false, &stored->launched_ids[build]));
 		row.kernel = stored->launched_ids[build];
 		row.trace = stored->trace.id;
 		row.given_samples = (int64_t)given->samples;

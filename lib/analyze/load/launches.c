@@ -21,7 +21,8 @@ struct stored_launches {
 };
 
 struct eustall_error *eustall_load_launched_kernel(struct eustall_store *store, const char *symbol,
-						   const char *identity, int64_t *ret)
+						   const char *identity, bool is_shader,
+						   int64_t *ret)
 {
 	struct eustall_digest digest;
 	if (!identity) {
@@ -32,7 +33,8 @@ struct eustall_error *eustall_load_launched_kernel(struct eustall_store *store, 
 	if (*ret != EUSTALL_NULL)
 		return NULL;
 	struct eustall_function name EUSTALL_CLEANUP(eustall_function_deinit) = { 0 };
-	EUSTALL_TRY(eustall_function_init(&name, symbol));
+	EUSTALL_TRY(is_shader ? eustall_function_init_plain(&name, symbol)
+			      : eustall_function_init(&name, symbol));
 	*ret = eustall_store_add_launched_kernel(
 		store, &(struct eustall_launched_kernel_row){ 0, identity, symbol, name.name,
 							      name.short_name });
@@ -109,13 +111,16 @@ static struct eustall_error *add_site(struct stored_launches *stored, size_t ind
 	    !(site->sums.launches || site->sums.timed_launches || has_stack))
 		return NULL;
 	const struct eustall_launched_kernel *kernel = &launches->kernels.items[site->kernel];
+	const struct eustall_kernel *code =
+		kernel->code == EUSTALL_NOT_FOUND
+			? NULL
+			: eustall_profile_kernel(stored->profile, kernel->code);
 	if (!stored->kernel_ids[site->kernel])
 		EUSTALL_TRY(eustall_load_launched_kernel(
 			stored->store, string_of(launches, kernel->symbol),
-			kernel->code == EUSTALL_NOT_FOUND
-				? NULL
-				: eustall_profile_kernel(stored->profile, kernel->code)
-					  ->identity.hex,
+			code ? code->identity.hex : NULL,
+			code ? code->is_shader
+			     : site->site.geometry.kind != EUSTALL_LAUNCH_DISPATCH,
 			&stored->kernel_ids[site->kernel]));
 	if (has_stack && !stored->stack_ids[site->stack])
 		EUSTALL_TRY(eustall_load_call_stack(stored->stacks, &launches->stacks, site->stack,

@@ -13,7 +13,8 @@ struct eustall_error *eustall_kernel_init(struct eustall_kernel *kernel,
 	const struct eustall_code_section *code = &eustall_module_sections(module, &count)[section];
 	*kernel = (struct eustall_kernel){ code->identity, code->size_bytes,
 					   .section = (uint32_t)section,
-					   .symbol = strdup(code->symbol ?: "") };
+					   .symbol = strdup(code->symbol ?: ""),
+					   .is_shader = code->is_shader };
 	return kernel->symbol ? eustall_module_starts(module, section, &kernel->starts)
 			      : eustall_error_nomem();
 }

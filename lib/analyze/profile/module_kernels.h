@@ -17,8 +17,9 @@ struct eustall_kernel {
 	uint32_t section;
 	/** See symbols/starts.h. */
 	uint8_t *starts;
-	/** Empty for a shader. */
+	/** Empty in a dump. */
 	char *symbol;
+	bool is_shader;
 };
 
 /** It fills in all but `module`. Deinitialise the result even after an error, here and below. */

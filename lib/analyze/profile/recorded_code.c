@@ -126,14 +126,17 @@ struct eustall_code_query eustall_code_query_for(const struct eustall_run *run, 
 static void note_launches(const struct gathering *gathering, const struct eustall_load *load,
 			  struct eustall_code_range *range)
 {
-	const char *symbol = gathering->code->kernels.items[range->kernel].symbol;
+	const struct eustall_kernel *kernel = &gathering->code->kernels.items[range->kernel];
+	const char *symbol = kernel->symbol;
 	struct eustall_launched_kernel *launched =
 		load->key ? eustall_launches_find_kernel(gathering->launches, load->key, symbol)
 			  : NULL;
 	if (launched)
 		launched->code = range->kernel;
-	bool is_known = load->key && !gathering->launches->are_incomplete &&
-			strcmp(symbol, EUSTALL_FUNCTIONS_KERNEL) != 0;
+	/* A shader whose launches can be seen enters a trace with the first of them. */
+	bool runs_unseen =
+		kernel->is_shader ? !launched : strcmp(symbol, EUSTALL_FUNCTIONS_KERNEL) == 0;
+	bool is_known = load->key && !gathering->launches->are_incomplete && !runs_unseen;
 	range->launched_ns = is_known && launched ? launched->first_ns : 0;
 	range->idle_tile_mask = !is_known ? 0 : launched ? ~launched->tile_mask : UINT32_MAX;
 }

@@ -1,5 +1,6 @@
 #include "render/json_code.h"
 
+#include "gpu/stage.h"
 #include "judge/work.h"
 #include "render/json_launches.h"
 #include "render/json_summary.h"
@@ -170,6 +171,7 @@ static void put_kernels(struct eustall_json *json, const struct eustall_run_view
 		put_work(json, store, view);
 		put_body(json, &view->body);
 		eustall_json_text(json, "origin", eustall_origin_name(view->origin));
+		eustall_json_text(json, "stage", eustall_stage_name(kernel->stage));
 	}
 }
 

@@ -33,7 +33,7 @@ static void label_regions(struct eustall_store *store)
 		select_kernels(
 			store,
 			"SELECT id, name FROM (SELECT id, name, min(name) OVER alike < max(name) OVER alike"
-			" AS is_shared FROM kernels WHERE name GLOB '__omp_offloading_*' AND title IS NULL"
+			" AS is_shared FROM kernels WHERE name GLOB '__omp_offloading_*' AND title IS NULL AND stage IS NULL"
 			" WINDOW alike AS (PARTITION BY label)) WHERE is_shared ORDER BY id")) {
 		struct eustall_generated_name region = eustall_generated_name_of(row->name);
 		if (region.generator == EUSTALL_GENERATOR_OPENMP)
@@ -72,7 +72,7 @@ static struct eustall_error *find_triton_labels(struct eustall_store *store)
 		select_kernels(
 			store,
 			"SELECT id, name, label FROM kernels WHERE identity IN (SELECT min(identity)"
-			" FROM kernels WHERE group_x IS NOT NULL GROUP BY label HAVING min(" GROUP_SIZE
+			" FROM kernels WHERE group_x IS NOT NULL AND stage IS NULL GROUP BY label HAVING min(" GROUP_SIZE
 			") < max(" GROUP_SIZE ") OR min(simd_width) < max(simd_width))")) {
 		enum eustall_generator generator = eustall_generated_name_of(row->name).generator;
 		struct python_search search = { store, EUSTALL_NULL,

@@ -313,6 +313,8 @@ static const char *why_no_lines(const struct eustall_zebin *zebin,
 		[EUSTALL_LANGUAGE_SYCL] = "lines_missing_sycl",
 		[EUSTALL_LANGUAGE_OPENMP] = "lines_missing_openmp",
 	};
+	if (kernel->resources.stage > 0)
+		return "lines_of_shaders";
 	if (zebin->is_generated)
 		return "lines_generated";
 	/* Only a part of a module may have been built with debug information. */

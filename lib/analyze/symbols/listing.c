@@ -51,8 +51,9 @@ struct eustall_error *eustall_listing_add_function(struct eustall_listing *listi
 						   const char *symbol, uint32_t *ret)
 {
 	EUSTALL_TRY(EUSTALL_RESERVE(&listing->functions, 1));
-	EUSTALL_TRY(
-		eustall_function_init(&listing->functions.items[listing->functions.count], symbol));
+	struct eustall_function *function = &listing->functions.items[listing->functions.count];
+	EUSTALL_TRY(listing->quantities.stage > 0 ? eustall_function_init_plain(function, symbol)
+						  : eustall_function_init(function, symbol));
 	*ret = (uint32_t)listing->functions.count++;
 	return NULL;
 }

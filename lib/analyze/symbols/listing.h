@@ -14,13 +14,14 @@
 struct eustall_code_section {
 	/** Equal for the same code wherever it is loaded, and for its file before loading. */
 	struct eustall_digest identity;
-	/** NULL for a shader. Owned by the module. */
+	/** NULL in a dump. Owned by the module. */
 	const char *symbol;
 	/** As in the file, with all 64 bits. */
 	uint64_t address;
 	uint64_t size_bytes;
 	/** With relocations undone. NULL if only its text is known. */
 	const uint8_t *code;
+	bool is_shader;
 };
 
 struct eustall_function {
@@ -84,6 +85,9 @@ EUSTALL_DEFINE_AUTO(struct eustall_listing, eustall_listing_destroy)
 
 /** Demangle and shorten a symbol, or shorten a name that is already demangled. */
 struct eustall_error *eustall_function_init(struct eustall_function *function, const char *symbol);
+/** For a shader, whose name is plain text. Only a long one is changed, by losing its middle. */
+struct eustall_error *eustall_function_init_plain(struct eustall_function *function,
+						  const char *text);
 void eustall_function_deinit(struct eustall_function *function);
 
 /** @param kind Must last. */
@@ -93,7 +97,7 @@ struct eustall_error *eustall_listing_hint(struct eustall_listing *listing, cons
 /** Set the symbol and the kernel's names, and make the kernel function 0. */
 struct eustall_error *eustall_listing_name(struct eustall_listing *listing, const char *symbol);
 
-/** Append a function. `symbol` is as for eustall_function_init(). */
+/** Append a function. `symbol` is plain text if the listing has a stage. */
 struct eustall_error *eustall_listing_add_function(struct eustall_listing *listing,
 						   const char *symbol, uint32_t *ret);
 

@@ -40,6 +40,11 @@ static struct eustall_error *identify(const struct eustall_zebin *zebin,
 	};
 	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(numbers); i++)
 		eustall_buffer_put_le(&parts, (uint32_t)numbers[i], 4);
+	/* The same instructions can serve groups of other shapes, since the GPU makes the ids. */
+	const int64_t of_shader[] = { resources->stage, resources->group_x, resources->group_y,
+				      resources->group_z, resources->linear_walk };
+	for (size_t i = 0; resources->stage > 0 && i < EUSTALL_ARRAY_SIZE(of_shader); i++)
+		eustall_buffer_put_le(&parts, (uint32_t)of_shader[i], 4);
 	eustall_buffer_put_string(&parts, kernel->name);
 	eustall_buffer_put_string(&parts, eustall_digest_of(kernel->code, kernel->size_bytes).hex);
 	for (size_t i = 0; i < kernel->symbol_count; i++)
@@ -63,6 +68,7 @@ static struct eustall_error *read_elf(struct eustall_module *module, const void 
 			.address = kernel->address,
 			.size_bytes = kernel->size_bytes,
 			.code = kernel->code,
+			.is_shader = kernel->resources.stage > 0,
 		};
 		EUSTALL_TRY(EUSTALL_APPEND(&module->sections, section));
 		module->has_addresses |= section.address != 0;

@@ -124,6 +124,18 @@ struct eustall_error *eustall_function_init(struct eustall_function *function, c
 	return NULL;
 }
 
+struct eustall_error *eustall_function_init_plain(struct eustall_function *function,
+						  const char *text)
+{
+	*function = (struct eustall_function){ 0 };
+	char *name EUSTALL_AUTO(free) = strdup(text);
+	if (!name)
+		return eustall_error_nomem();
+	EUSTALL_TRY(eustall_name_shorten_plain(name, &function->short_name));
+	function->name = EUSTALL_TAKE(name);
+	return NULL;
+}
+
 void eustall_function_deinit(struct eustall_function *function)
 {
 	free(function->name);

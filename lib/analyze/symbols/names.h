@@ -11,6 +11,8 @@
 
 /** A name that had to be changed ends in "#" and six digits of the whole name's hash. */
 struct eustall_error *eustall_name_shorten(const char *name, char **ret);
+/** Likewise for a name that is not C++. */
+struct eustall_error *eustall_name_shorten_plain(const char *name, char **ret);
 
 /** A symbol that is not mangled, or that is beyond the limits, is copied. */
 struct eustall_error *eustall_name_demangle(struct eustall_chars symbol, char **ret);

@@ -237,35 +237,46 @@ static bool continues_character(char byte)
 	return (byte & 0xc0) == 0x80;
 }
 
-struct eustall_error *eustall_name_shorten(const char *name, char **ret)
+/* As much of both ends of `text` as fits, and the hash of the name that it stands for. */
+static struct eustall_error *mark_shortened(const char *name, const char *text, size_t size,
+					    char **ret)
 {
-	struct eustall_chars whole = eustall_chars_of(name);
-	if (eustall_chars_size(whole) <= EUSTALL_SHORT_NAME_BYTES) {
-		*ret = strdup(eustall_without_return_type(whole).start);
-		return *ret ? NULL : eustall_error_nomem();
-	}
-
-	struct eustall_digest digest = eustall_digest_of(name, eustall_chars_size(whole));
-	struct text text = { 0 };
-	render_to_fit(eustall_without_return_type(whole), &text);
-
-	size_t size = EUSTALL_MIN(text.size, sizeof(text.bytes));
+	struct eustall_digest digest = eustall_digest_of(name, strlen(name));
 	size_t head = size;
 	size_t tail = size;
 	if (size > EUSTALL_SHORT_NAME_BYTES) {
 		head = EUSTALL_SHORT_NAME_BYTES / 2 - 3;
 		tail = size - EUSTALL_SHORT_NAME_BYTES / 2;
-		while (head > 0 && continues_character(text.bytes[head]))
+		while (head > 0 && continues_character(text[head]))
 			head--;
-		while (tail < size && continues_character(text.bytes[tail]))
+		while (tail < size && continues_character(text[tail]))
 			tail++;
 	}
-	if (asprintf(ret, "%.*s%s%.*s#%.6s", (int)head, text.bytes, head < tail ? "..." : "",
-		     (int)(size - tail), text.bytes + tail, digest.hex) < 0) {
+	if (asprintf(ret, "%.*s%s%.*s#%.6s", (int)head, text, head < tail ? "..." : "",
+		     (int)(size - tail), text + tail, digest.hex) < 0) {
 		*ret = NULL;
 		return eustall_error_nomem();
 	}
 	return NULL;
+}
+
+struct eustall_error *eustall_name_shorten_plain(const char *name, char **ret)
+{
+	size_t size = strlen(name);
+	if (size > EUSTALL_SHORT_NAME_BYTES)
+		return mark_shortened(name, name, size, ret);
+	*ret = strdup(name);
+	return *ret ? NULL : eustall_error_nomem();
+}
+
+struct eustall_error *eustall_name_shorten(const char *name, char **ret)
+{
+	struct eustall_chars whole = eustall_chars_of(name);
+	if (eustall_chars_size(whole) <= EUSTALL_SHORT_NAME_BYTES)
+		return eustall_name_shorten_plain(eustall_without_return_type(whole).start, ret);
+	struct text text = { 0 };
+	render_to_fit(eustall_without_return_type(whole), &text);
+	return mark_shortened(name, text.bytes, EUSTALL_MIN(text.size, sizeof(text.bytes)), ret);
 }
 
 struct eustall_error *eustall_name_of_region(const char *function, bool may_be_fortran, char **ret)

@@ -223,6 +223,9 @@ struct eustall_error *eustall_kernel_title(struct eustall_module *module, size_t
 					   const struct eustall_boundary *boundary,
 					   struct eustall_listing *outline, char **ret)
 {
+	*ret = NULL;
+	if (outline->quantities.stage > 0)
+		return NULL;
 	const char *name = outline->kernel.name;
 	struct eustall_generated_name region = eustall_generated_name_of(name);
 	char *function EUSTALL_AUTO(free) = NULL;

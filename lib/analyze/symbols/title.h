@@ -6,7 +6,7 @@
 
 /**
  * As in demo::gemm@app.cpp:32, for a lambda, a functor that a library wraps, or an OpenMP region.
- * Without lines it is that of eustall_title_of_name().
+ * Without lines it is that of eustall_title_of_name(). A shader has none.
  *
  * @param outline From eustall_module_outline(). It gets its lines if they are needed.
  */

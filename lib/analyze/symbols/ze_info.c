@@ -8,8 +8,9 @@
 #include "base/chars.h"
 #include "symbols/zebin.h"
 
-/* Registers that a thread has on Xe-HPC and Xe2 when all threads run. */
-#define SMALL_REGISTER_FILE 128
+/* What the threads of an EU share up to Xe3. Compilers for later GPUs give the number of threads.
+ */
+#define REGISTERS_PER_EU 1024
 /* The "spill size" of a kernel with indirect calls: room for a stack of unknown depth. */
 #define RESERVED_STACK_BYTES (128 << 10)
 
@@ -96,19 +97,29 @@ static void read_value(struct reader *reader, const char *value)
 	}
 }
 
+/* Xe3 gives a thread up to six blocks of 32, or else 256. Earlier GPUs give 128 or 256. */
+static int64_t allotted_registers(int64_t registers)
+{
+	return registers > 192 ? 256 : (registers + 31) / 32 * 32;
+}
+
 static void finish_kernel(struct reader *reader)
 {
 	union eustall_quantity_values *resources = &reader->resources;
 	const struct eustall_family *family = reader->zebin->family;
-	if (resources->spill_bytes < 0 && (!reader->has_shared_buffer || reader->has_private_size))
-		resources->spill_bytes = 0;
+	/* Intel's compiler leaves out a zero, but a shader lacks what Mesa did not tell. */
+	if (resources->stage <= 0) {
+		resources->stage = -1;
+		resources->local_memory_bytes = EUSTALL_MAX(resources->local_memory_bytes, 0);
+		if (!reader->has_shared_buffer || reader->has_private_size)
+			resources->spill_bytes = EUSTALL_MAX(resources->spill_bytes, 0);
+	}
 	if (reader->has_stack_calls && resources->spill_bytes >= RESERVED_STACK_BYTES)
 		resources->spill_bytes = -1;
-	/* Compilers that leave the count out know only GPUs with two sizes of register file. */
 	if (resources->threads_per_eu <= 0 && resources->registers > 0 && family)
-		resources->threads_per_eu = resources->registers > SMALL_REGISTER_FILE
-						    ? family->threads_per_eu / 2
-						    : family->threads_per_eu;
+		resources->threads_per_eu =
+			EUSTALL_MIN(family->threads_per_eu,
+				    REGISTERS_PER_EU / allotted_registers(resources->registers));
 	if (!reader->kernel)
 		return;
 	reader->kernel->resources = *resources;
@@ -123,7 +134,6 @@ static bool enter(struct reader *reader, bool is_mapping)
 	if (reader->depth == 3) {
 		reader->kernel = NULL;
 		reader->resources = eustall_quantities_unknown();
-		reader->resources.local_memory_bytes = 0;
 		reader->payload_text = (struct eustall_chars){ 0 };
 		reader->has_private_size = reader->has_stack_calls = reader->has_shared_buffer =
 			false;

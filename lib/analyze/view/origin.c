@@ -2,6 +2,7 @@
 
 #include "gpu/generated_name.h"
 #include "gpu/language.h"
+#include "gpu/stage.h"
 #include "view/steps.h"
 
 /* OpenVINO ends a name with a hash of 64 bits. Fewer digits come up once in a million times. */
@@ -113,7 +114,7 @@ static bool is_library_name(const char *name)
 	return is_openvino_name(eustall_chars_of(name));
 }
 
-/* As in FS SIMD16 0x1a2b. */
+/* Databases of versions 1 and 2 have no stages, but names like FS SIMD16 0x1a2b. */
 static bool is_shader_name(struct eustall_chars name)
 {
 	if (!eustall_chars_size(eustall_chars_take(&name, isupper)))
@@ -184,6 +185,9 @@ enum eustall_kernel_origin eustall_view_find_origin(const struct eustall_kernel_
 						    struct eustall_store *store)
 {
 	const struct eustall_kernel_total_row *kernel = &view->kernel;
+	if (kernel->stage > 0)
+		return kernel->shader_source == EUSTALL_SHADER_OF_DRIVER ? EUSTALL_ORIGIN_LIBRARY
+									 : EUSTALL_ORIGIN_SHADER;
 	struct lines lines = survey_lines(view);
 	enum eustall_kernel_origin by_symbol = origin_of_symbol(kernel);
 	enum eustall_kernel_origin by_file = origin_of_lines(&lines);

@@ -293,6 +293,7 @@ void eustall_put_definition(struct eustall_buffer *buffer,
 		for (size_t i = 0; i < 3; i++)
 			eustall_buffer_put_le(buffer, site->geometry.last_group_size[i], 4);
 		eustall_buffer_put_le(buffer, site->geometry.chooser, 4);
+		eustall_buffer_put_le(buffer, site->geometry.kind, 4);
 	}
 	if (definition->kind == EUSTALL_DEFINE_ARGUMENTS)
 		eustall_put_arguments(buffer, &definition->arguments);
@@ -332,6 +333,9 @@ static void parse_site(struct eustall_cursor *entry, struct eustall_site *site)
 	uint32_t chooser = eustall_cursor_left(entry) < 4 ? 0 : take_u32(entry);
 	if (chooser <= EUSTALL_CHOSEN_BY_RUNTIME)
 		site->geometry.chooser = chooser;
+	uint32_t kind = eustall_cursor_left(entry) < 4 ? 0 : take_u32(entry);
+	if (kind <= EUSTALL_LAUNCH_SAME_DRAW)
+		site->geometry.kind = kind;
 }
 
 static void parse_pick(struct eustall_cursor *entry, struct eustall_pick *pick)
