@@ -139,7 +139,8 @@ TEST(the_words_end_with_what_matters)
 {
 	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(examples); i++) {
 		struct eustall_view_operation operation = operation_of(&examples[i]);
-		struct eustall_phrase said = eustall_phrase_access(examples[i].class, &operation);
+		struct eustall_phrase said = eustall_phrase_access(
+			&(struct eustall_kernel_view){ 0 }, examples[i].class, &operation);
 		size_t size = strlen(said.text);
 		assert_string_equal(said.text + size - EUSTALL_MIN(size, strlen(examples[i].words)),
 				    examples[i].words);

@@ -166,13 +166,17 @@ TEST(the_work_of_unknown_code_is_unknown)
 			  ACTIVE(0), NULL)
 			.body;
 	assert_true(isnan(body.loaded_bytes));
-	assert_string_equal(eustall_phrase_summary(&body, NULL).text, "3 instructions; 1 load");
+	assert_string_equal(
+		eustall_phrase_summary(&(struct eustall_kernel_view){ 0 }, &body, NULL).text,
+		"3 instructions; 1 load");
 }
 
 static void check_line(const char *expected, const char *const *texts)
 {
 	struct eustall_summary body = summarize(texts, ACTIVE(0), NULL).body;
-	assert_string_equal(eustall_phrase_summary(&body, &(struct eustall_loop_run){ 1200 }).text,
+	assert_string_equal(eustall_phrase_summary(&(struct eustall_kernel_view){ 0 }, &body,
+						   &(struct eustall_loop_run){ 1200 })
+				    .text,
 			    expected);
 }
 
@@ -188,7 +192,10 @@ TEST(the_line_has_only_what_matters)
 	/* There is nothing to prefetch. */
 	check_line("1,200 turns; 1 int8 multiply into 1 accumulator; 1 local access; 1 barrier",
 		   TEXTS("load.slm.d32.a32 (16|M0) r1:1 [r2:1]", MULTIPLY(10, b), "sync.bar 0x0"));
-	assert_string_equal(eustall_phrase_summary(&(struct eustall_summary){ 0 }, NULL).text, "");
+	assert_string_equal(eustall_phrase_summary(&(struct eustall_kernel_view){ 0 },
+						   &(struct eustall_summary){ 0 }, NULL)
+				    .text,
+			    "");
 }
 
 TEST(without_samples_each_instruction_of_any_loop_counts_once)

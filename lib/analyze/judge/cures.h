@@ -2,9 +2,12 @@
 #pragma once
 
 #include "judge/phrase.h"
-#include "view/origin.h"
+#include "view/kernel.h"
 
-/** Each has a pair of kernels in tests/data/gpu-code/cures, before and after. */
+/**
+ * Each has a pair of kernels in tests/data/gpu-code/cures, before and after. One that shaders can
+ * get has another in tests/mesa/cures.
+ */
 enum eustall_cure_id {
 	EUSTALL_NO_CURE,
 	/* Accesses. */
@@ -57,8 +60,8 @@ struct eustall_cure {
 	enum eustall_cure_id id;
 	/** For those whose words have a number. */
 	int64_t figure;
-	/** NULL, or what this kernel needs said before the words, such as a condition. */
-	const char *lead;
+	/** For those that have one: this kernel needs it said first, such as a condition. */
+	bool with_lead;
 };
 
 /** NULL for none. */
@@ -66,6 +69,8 @@ const char *eustall_cure_name(enum eustall_cure_id id);
 
 /** Starting in lower case. Empty if the author of such a kernel has no way to follow it. */
 struct eustall_phrase eustall_phrase_cure(struct eustall_cure cure,
-					  enum eustall_kernel_origin origin);
+					  const struct eustall_kernel_view *view);
+/** Whether it has words for the author of this kernel. */
+bool eustall_cure_is_open(enum eustall_cure_id id, const struct eustall_kernel_view *view);
 /** The option or attribute that those words name, or NULL. */
 const char *eustall_cure_knob(enum eustall_cure_id id, enum eustall_kernel_origin origin);

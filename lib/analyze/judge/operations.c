@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "judge/terms.h"
 #include "view/obstacles.h"
 
 /* Times the fewest cache lines. Vectors of three in room for four stay below it. */
@@ -207,7 +208,8 @@ struct eustall_phrase eustall_phrase_items(unsigned active_items, unsigned group
 			      what);
 }
 
-struct eustall_phrase eustall_phrase_access(enum eustall_class class,
+struct eustall_phrase eustall_phrase_access(const struct eustall_kernel_view *view,
+					    enum eustall_class class,
 					    const struct eustall_view_operation *operation)
 {
 	const struct eustall_access *access = &operation->access;
@@ -232,10 +234,11 @@ struct eustall_phrase eustall_phrase_access(enum eustall_class class,
 	if (*items.text)
 		eustall_phrase_append(&text, "; %s", items.text);
 	append_basis(&text, access);
-	return text;
+	return eustall_in_terms_of(view, text.text);
 }
 
-struct eustall_phrase eustall_phrase_loop_run(const struct eustall_loop_run *run)
+struct eustall_phrase eustall_phrase_loop_run(const struct eustall_kernel_view *view,
+					      const struct eustall_loop_run *run)
 {
 	struct eustall_phrase text = eustall_phrase_mean(run->turns),
 			      items = eustall_phrase_items(run->active_items, run->group_items,
@@ -244,7 +247,7 @@ struct eustall_phrase eustall_phrase_loop_run(const struct eustall_loop_run *run
 		eustall_phrase_append(&text, " turn%s each time%s",
 				      strcmp(text.text, "1") ? "s" : "", *items.text ? "; " : "");
 	eustall_phrase_append(&text, "%s", items.text);
-	return text;
+	return eustall_in_terms_of(view, text.text);
 }
 
 struct eustall_phrase eustall_phrase_operation(enum eustall_class class,

@@ -30,7 +30,8 @@ bool eustall_walks_along(const struct eustall_access *access);
 bool eustall_shares_records(const struct eustall_access *access);
 
 /** "is contiguous", "has a stride of 24 bytes between lanes". Empty unless it is an access. */
-struct eustall_phrase eustall_phrase_access(enum eustall_class class,
+struct eustall_phrase eustall_phrase_access(const struct eustall_kernel_view *view,
+					    enum eustall_class class,
 					    const struct eustall_view_operation *operation);
 /** The same for a column of a table: "global_load, stride 24". */
 struct eustall_phrase eustall_phrase_operation(enum eustall_class class,
@@ -40,7 +41,8 @@ struct eustall_phrase eustall_phrase_operation(enum eustall_class class,
 struct eustall_phrase eustall_phrase_items(unsigned active_items, unsigned group_items,
 					   const char *what);
 /** "128 turns each time; only 64 of ...". Empty if there is nothing to tell. */
-struct eustall_phrase eustall_phrase_loop_run(const struct eustall_loop_run *run);
+struct eustall_phrase eustall_phrase_loop_run(const struct eustall_kernel_view *view,
+					      const struct eustall_loop_run *run);
 
 /** "k.cl:12", or without a line "+0x2d0" */
 struct eustall_phrase eustall_phrase_site(struct eustall_view_frame site, int64_t offset);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "judge/operations.h"
+#include "judge/terms.h"
 
 /* Less than this for each turn is not worth a word. */
 #define LEAST_COUNT 0.05F
@@ -116,7 +117,8 @@ static void add_memory(struct eustall_phrase *text, const struct eustall_summary
 	add_if_any(text, summary->mix[EUSTALL_MIX_PREFETCH], "prefetch", "prefetches");
 }
 
-struct eustall_phrase eustall_phrase_summary(const struct eustall_summary *summary,
+struct eustall_phrase eustall_phrase_summary(const struct eustall_kernel_view *view,
+					     const struct eustall_summary *summary,
 					     const struct eustall_loop_run *run)
 {
 	struct eustall_phrase text = { "" };
@@ -130,8 +132,9 @@ struct eustall_phrase eustall_phrase_summary(const struct eustall_summary *summa
 	else
 		add_instructions(&text, summary);
 	add_memory(&text, summary);
-	if (run && multiplies && summary->mix[EUSTALL_MIX_LOAD] >= LEAST_COUNT &&
-	    !summary->mix[EUSTALL_MIX_PREFETCH])
+	/* A shader has no way to prefetch. */
+	if (run && multiplies && !eustall_is_shader(view) &&
+	    summary->mix[EUSTALL_MIX_LOAD] >= LEAST_COUNT && !summary->mix[EUSTALL_MIX_PREFETCH])
 		add_part(&text, eustall_phrase("no prefetch"));
 	add_if_any(&text, summary->mix[EUSTALL_MIX_LOCAL], "local access", "local accesses");
 	add_if_any(&text, summary->mix[EUSTALL_MIX_ATOMIC], "atomic", "atomics");
@@ -142,7 +145,7 @@ struct eustall_phrase eustall_phrase_summary(const struct eustall_summary *summa
 	else
 		add_if_any(&text, scratch, "scratch access", "scratch accesses");
 	add_if_any(&text, summary->barriers, "barrier", "barriers");
-	return text;
+	return eustall_in_terms_of(view, text.text);
 }
 
 /* The largest first. */
@@ -210,10 +213,11 @@ struct eustall_phrase eustall_phrase_thread(const struct eustall_kernel_view *vi
 {
 	if (!loop)
 		return eustall_phrase("The body: %s",
-				      eustall_phrase_summary(&view->body, NULL).text);
+				      eustall_phrase_summary(view, &view->body, NULL).text);
 	return eustall_phrase(
 		"Each turn: %s",
-		eustall_phrase_summary(&loop->summary, &(struct eustall_loop_run){ NAN }).text);
+		eustall_phrase_summary(view, &loop->summary, &(struct eustall_loop_run){ NAN })
+			.text);
 }
 
 struct eustall_phrase eustall_phrase_loop_name(const struct eustall_view_loop *loop)

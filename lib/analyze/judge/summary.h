@@ -10,7 +10,8 @@
  *
  * @param run NULL for a body.
  */
-struct eustall_phrase eustall_phrase_summary(const struct eustall_summary *summary,
+struct eustall_phrase eustall_phrase_summary(const struct eustall_kernel_view *view,
+					     const struct eustall_summary *summary,
 					     const struct eustall_loop_run *run);
 
 /**

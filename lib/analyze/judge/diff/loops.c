@@ -86,8 +86,8 @@ struct eustall_error *eustall_diff_compare_loops(const struct eustall_code_pair 
 		parts[side] = (struct part){ pair->views[side], loop };
 		if (!summary_of(parts[side])->is_known)
 			return NULL;
-		states[side] =
-			eustall_phrase_summary(summary_of(parts[side]), loop ? &loop->run : NULL);
+		states[side] = eustall_phrase_summary(pair->views[side], summary_of(parts[side]),
+						      loop ? &loop->run : NULL);
 		has_changed |= !has_twin(parts[side], pair->views[!side]);
 	}
 	/* The change may be one that only the details show, or none that words can tell. */

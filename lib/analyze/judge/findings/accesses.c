@@ -47,8 +47,7 @@ static struct eustall_cure cure_own_rows(const struct eustall_evidence *evidence
 	    !(summary->purposes[EUSTALL_PURPOSE_RUNNING_SUM] > 0 ||
 	      evidence->census.store_flaw == EUSTALL_FLAW_REPEATED))
 		return (struct eustall_cure){ 0 };
-	if (evidence->access->pattern == EUSTALL_PATTERN_GATHER)
-		cure.lead = "if most rows have dozens of elements,";
+	cure.with_lead = evidence->access->pattern == EUSTALL_PATTERN_GATHER;
 	return cure;
 }
 

@@ -133,9 +133,11 @@ static void describe_spills(const struct eustall_subject *subject, struct eustal
 {
 	finding->kind = "spill";
 	finding->subject = eustall_phrase("the compiler");
+	/* Mesa tells only its scratch size, which has arrays too, and is a power of two. */
 	finding->explanation =
 		subject->kernel->spill_bytes > 0
-			? eustall_phrase("spills %s bytes of registers to memory",
+			? eustall_phrase("spills %s%s bytes of registers to memory",
+					 eustall_is_shader(subject->view) ? "up to " : "",
 					 eustall_phrase_count(subject->kernel->spill_bytes).text)
 			: eustall_phrase("ran out of registers");
 	finding->column = EUSTALL_NULL;
@@ -166,7 +168,7 @@ static void explain(const struct eustall_subject *subject,
 	if (eustall_role_words(operation))
 		eustall_phrase_append(&finding->subject, ", which brings %s,",
 				      eustall_role_words(operation));
-	finding->explanation = eustall_phrase_access(class, operation);
+	finding->explanation = eustall_phrase_access(subject->view, class, operation);
 	if (*remedy->remark.text)
 		eustall_phrase_append(&finding->explanation, "%s%s",
 				      *finding->explanation.text ? "; " : "", remedy->remark.text);

@@ -223,11 +223,9 @@ static void add_finding(struct eustall_subject *subject, const struct arithmetic
 	const char *reason = counts[EUSTALL_REASON_PIPESTALL] > counts[EUSTALL_REASON_ACTIVE]
 				     ? "pipestall"
 				     : "active";
-	const char *lead =
-		part == LONG_DIVISION ? "divide in 32 bits if the values fit; or," : NULL;
-	struct eustall_finding finding =
-		eustall_finding_about(subject, is_tuned ? "tuned" : reason, samples,
-				      (struct eustall_cure){ cure, .lead = lead });
+	struct eustall_finding finding = eustall_finding_about(
+		subject, is_tuned ? "tuned" : reason, samples,
+		(struct eustall_cure){ cure, .with_lead = part == LONG_DIVISION });
 	struct eustall_view_frame site = eustall_view_site(subject->view, dearest);
 	eustall_finding_place(&finding, dearest, site);
 	eustall_finding_summarize(&finding, scope);

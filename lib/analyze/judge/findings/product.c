@@ -139,7 +139,9 @@ static struct verdict judge_code(const struct product *product)
 	bool has_full_rows = summary->matrix_flops >= FULL_MULTIPLY_FLOPS * product->multiplies ||
 			     summary->multiply_type == EUSTALL_TYPE_TF32,
 	     can_grow = summary->accumulators <= FEW_ACCUMULATORS && has_full_rows;
-	if (product->lane_loads > product->blocks && !product->gathers &&
+	/* The author of a shader has no say in how a coopmat is loaded. */
+	if (!eustall_is_shader(product->scope->view) && product->lane_loads > product->blocks &&
+	    !product->gathers &&
 	    summary->mix[EUSTALL_MIX_LOAD] - summary->block_loads >= product->multiplies)
 		return (struct verdict){ LOADS, EUSTALL_CURE_USE_BLOCK_LOADS,
 					 eustall_phrase(
@@ -247,10 +249,8 @@ static void add_finding(struct eustall_subject *subject, const struct product *p
 		product->dearest[verdict.part] ?: product->scope->first;
 	const struct eustall_view_loop *loop = product->scope->loop;
 	int64_t samples = product->costs[verdict.part];
-	struct eustall_cure cure = { verdict.cure };
 	/* Larger blocks alone would still be waited for. */
-	if (cure.id == EUSTALL_CURE_LARGER_BLOCKS && loop && !loop->prefetches)
-		cure.lead = "prefetch the operands; and also";
+	struct eustall_cure cure = { verdict.cure, .with_lead = loop && !loop->prefetches };
 	struct eustall_finding finding = eustall_finding_about(
 		subject, verdict.is_tuned ? "tuned" : "matrix", samples, cure);
 	eustall_finding_place(&finding, place,

@@ -63,6 +63,11 @@ static void find_reason(const struct eustall_subject *subject, enum eustall_reas
 		eustall_phrase_append(
 			&finding.statement,
 			"; but the code has no such wait there, so it may be of another build or GPU");
+	if (reason == EUSTALL_REASON_PS_DEP && kernel->stage == EUSTALL_STAGE_FRAGMENT) {
+		finding.subject = eustall_phrase("a thread");
+		finding.explanation = eustall_phrase(
+			"must wait for earlier primitives that cover the same pixels, so this points to overdraw");
+	}
 	eustall_finding_add(subject, (double)samples, &finding);
 }
 

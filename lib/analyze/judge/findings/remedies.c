@@ -14,7 +14,8 @@
 static bool can_have_more_registers(const struct eustall_subject *subject)
 {
 	const struct eustall_kernel_total_row *kernel = subject->kernel;
-	return kernel->registers > 0 && kernel->registers <= EUSTALL_SMALL_FILE &&
+	return eustall_cure_is_open(EUSTALL_CURE_MORE_REGISTERS, subject->view) &&
+	       kernel->registers > 0 && kernel->registers <= EUSTALL_SMALL_FILE &&
 	       (eustall_subject_group_items(subject) + MOST_THREADS - 1) / MOST_THREADS <=
 		       kernel->simd_width;
 }
@@ -30,7 +31,7 @@ struct eustall_cure eustall_cure_spills(const struct eustall_subject *subject)
 	/* Matrix multiplies have 16 lanes anyway. Only the whole code shows that there are none. */
 	if (kernel->simd_width == 32 && subject->view->body.is_known &&
 	    !eustall_scope_has(&subject->body, EUSTALL_CLASS_MATRIX) &&
-	    eustall_cure_knob(EUSTALL_CURE_NARROWER_SIMD, subject->view->origin) &&
+	    eustall_cure_is_open(EUSTALL_CURE_NARROWER_SIMD, subject->view) &&
 	    eustall_subject_group_items(subject) <=
 		    16 * MOST_THREADS * EUSTALL_LARGE_FILE / kernel->registers)
 		return (struct eustall_cure){ EUSTALL_CURE_NARROWER_SIMD };
@@ -126,8 +127,18 @@ static void remedy_tiles_in_scratch(const struct eustall_subject *subject,
 	remedy->remark = eustall_phrase("moves tiles that are not kept in registers");
 	if (can_have_more_registers(subject))
 		remedy->cure =
-			(struct eustall_cure){ EUSTALL_CURE_MORE_REGISTERS,
-					       .lead = "unroll the loops over its tiles, and" };
+			(struct eustall_cure){ EUSTALL_CURE_MORE_REGISTERS, .with_lead = true };
+}
+
+/* The state of the pipeline decides what these cost, and the code shows none of it. */
+static const char *remark_on_pipeline(const struct eustall_kernel_view *view,
+				      enum eustall_class class)
+{
+	if (class == EUSTALL_CLASS_SAMPLER && eustall_is_shader(view))
+		return "goes through the sampler, so its cost depends on the texture's format, filter and mip level, and on how near the lanes' texels lie";
+	if (class == EUSTALL_CLASS_OUTPUT && view->kernel.stage == EUSTALL_STAGE_FRAGMENT)
+		return "goes to an attachment, so its cost depends on overdraw, blending, the format and the samples per pixel";
+	return "";
 }
 
 /* Arithmetic has no operation that would tell. */
@@ -148,6 +159,7 @@ struct eustall_remedy eustall_remedy_of(const struct eustall_subject *subject,
 	enum eustall_class class = culprit->class->class;
 	struct eustall_remedy remedy = { eustall_scope_of(
 		subject->view, loop_around(subject->view, culprit->holdup->place)) };
+	remedy.remark = eustall_phrase("%s", remark_on_pipeline(subject->view, class));
 	if (culprit->is_spill)
 		remedy.cure = eustall_cure_spills(subject);
 	/* What is known of a path that had to be forced is too uncertain. */

@@ -79,8 +79,7 @@ void eustall_remedy_stream(const struct eustall_evidence *evidence, struct eusta
 	if (!is_wide && !(share >= NEAR_PEAK)) {
 		remedy->remark = eustall_phrase("it moves only %s a lane",
 						eustall_phrase_counted(bytes, "byte").text);
-		if (evidence->access->stride_is_argument)
-			remedy->cure.lead = "in a version for arguments that make it contiguous,";
+		remedy->cure.with_lead = evidence->access->stride_is_argument;
 		if (can_widen(evidence))
 			remedy->cure.id = EUSTALL_CURE_WIDER_ACCESS;
 		return;

@@ -69,7 +69,7 @@ struct eustall_finding eustall_finding_about(const struct eustall_subject *subje
 					     const char *kind, int64_t samples,
 					     struct eustall_cure cure)
 {
-	struct eustall_phrase words = eustall_phrase_cure(cure, subject->view->origin);
+	struct eustall_phrase words = eustall_phrase_cure(cure, subject->view);
 	return (struct eustall_finding){
 		.kind = kind,
 		.kernel_id = subject->kernel->id,
@@ -98,8 +98,8 @@ void eustall_finding_summarize(struct eustall_finding *finding, const struct eus
 {
 	if (!scope->summary->is_known || (!scope->loop && scope->view->loops.count))
 		return;
-	finding->summary =
-		eustall_phrase_summary(scope->summary, scope->loop ? &scope->loop->run : NULL);
+	finding->summary = eustall_phrase_summary(scope->view, scope->summary,
+						  scope->loop ? &scope->loop->run : NULL);
 	finding->loop_offset = scope->loop ? scope->loop->start_offset : EUSTALL_NULL;
 }
 
@@ -121,6 +121,23 @@ void eustall_finding_add_registers(const struct eustall_subject *subject,
 			knob);
 }
 
+static struct eustall_finding in_own_terms(const struct eustall_subject *subject,
+					   struct eustall_finding finding)
+{
+	const struct eustall_kernel_view *view = subject->view;
+	const char *predicate = finding.statement.text + strlen(subject->prefix.text);
+	finding.statement = eustall_phrase("%s%s", subject->prefix.text,
+					   eustall_in_terms_of(view, predicate).text);
+	finding.subject = eustall_in_terms_of(view, finding.subject.text);
+	finding.explanation = eustall_in_terms_of(view, finding.explanation.text);
+	finding.evidence = eustall_in_terms_of(view, finding.evidence.text);
+	if (view->kernel.shader_source == EUSTALL_SHADER_OF_DRIVER)
+		eustall_phrase_append(&finding.statement, " (in the driver's own code)");
+	else if (view->origin == EUSTALL_ORIGIN_LIBRARY)
+		eustall_phrase_append(&finding.statement, EUSTALL_IN_LIBRARY);
+	return finding;
+}
+
 void eustall_finding_add(const struct eustall_subject *subject, double weight,
 			 const struct eustall_finding *finding)
 {
@@ -134,9 +151,7 @@ void eustall_finding_add(const struct eustall_subject *subject, double weight,
 		findings->items[position] = findings->items[position - 1];
 		findings->weights[position] = findings->weights[position - 1];
 	}
-	findings->items[position] = *finding;
-	if (subject->view->origin == EUSTALL_ORIGIN_LIBRARY)
-		eustall_phrase_append(&findings->items[position].statement, EUSTALL_IN_LIBRARY);
+	findings->items[position] = in_own_terms(subject, *finding);
 	findings->weights[position] = weight;
 }
 

@@ -4,6 +4,7 @@
 #include "judge/findings.h"
 #include "judge/findings/scope.h"
 #include "judge/operations.h"
+#include "judge/terms.h"
 #include "store/launches.h"
 
 #define EUSTALL_IN_LIBRARY " (in a library's code)"
@@ -103,7 +104,7 @@ void eustall_finding_summarize(struct eustall_finding *finding, const struct eus
 /** Add to its explanation why the kernel needs more than the small file of registers, if so. */
 void eustall_finding_add_registers(const struct eustall_subject *subject,
 				   struct eustall_finding *finding);
-/** Keep it, if it is among the weightiest. */
+/** Keep it, in the terms of its kernel, if it is among the weightiest. */
 void eustall_finding_add(const struct eustall_subject *subject, double weight,
 			 const struct eustall_finding *finding);
 

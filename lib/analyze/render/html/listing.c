@@ -139,7 +139,8 @@ static struct eustall_error *write_loops(struct listing *listing)
 		put_row(listing, &(struct eustall_html_loop_row){
 					 loop->start_offset, loop->end_offset, loop->depth,
 					 loop->site.file->id, eustall_unless_zero(loop->site.line),
-					 loop->samples, eustall_phrase_loop_run(&loop->run).text });
+					 loop->samples,
+					 eustall_phrase_loop_run(listing->view, &loop->run).text });
 	}
 	end_table(listing);
 	return NULL;
@@ -217,7 +218,8 @@ static struct eustall_error *put_cause(const struct listing *listing,
 	}
 	struct eustall_phrase operation =
 				      eustall_phrase_operation(holdup->class, holdup->operation),
-			      access = eustall_phrase_access(holdup->class, holdup->operation);
+			      access = eustall_phrase_access(listing->view, holdup->class,
+							     holdup->operation);
 	eustall_html_row(listing->page, listing->ceiling_bytes, sizeof(expression.text),
 			 &(struct eustall_html_cause_row){
 				 holdup->place->offset, eustall_class_name(holdup->class),

@@ -183,11 +183,13 @@ static void put_wait(const struct listing *listing, const struct eustall_view_wa
 }
 
 struct eustall_error *eustall_listing_access(struct eustall_sources *sources,
+					     const struct eustall_kernel_view *view,
 					     const struct eustall_view_holdup *holdup,
 					     const char *unnamed, struct eustall_phrase *ret,
 					     bool *is_quoted_ret)
 {
-	struct eustall_phrase access = eustall_phrase_access(holdup->class, holdup->operation),
+	struct eustall_phrase access =
+				      eustall_phrase_access(view, holdup->class, holdup->operation),
 			      expression;
 	EUSTALL_TRY(eustall_sources_quote(sources, holdup->site.file->id, holdup->site.line,
 					  holdup->site.column, holdup->class, &expression));
@@ -225,7 +227,8 @@ static struct eustall_error *put_blame(struct listing *listing,
 		return NULL;
 	struct eustall_phrase remark;
 	bool is_quoted;
-	EUSTALL_TRY(eustall_listing_access(listing->sources, holdup, "it", &remark, &is_quoted));
+	EUSTALL_TRY(eustall_listing_access(listing->sources, listing->view, holdup, "it", &remark,
+					   &is_quoted));
 	uint32_t count = eustall_intern_count(&listing->remarks), id = count;
 	if (is_quoted)
 		EUSTALL_TRY(eustall_intern_add(&listing->remarks, remark.text, strlen(remark.text),
@@ -271,7 +274,7 @@ void eustall_listing_loop(struct eustall_screen *screen, const struct eustall_ke
 	eustall_screen_move(screen, column);
 	eustall_screen_put(screen, EUSTALL_STYLE_GOOD, text.text);
 	eustall_screen_end_line(screen);
-	text = eustall_phrase_loop_run(&loop->run);
+	text = eustall_phrase_loop_run(view, &loop->run);
 	if (*text.text) {
 		eustall_screen_move(screen, column + 2);
 		eustall_screen_wrap(screen, EUSTALL_STYLE_GOOD, text.text);

@@ -27,6 +27,7 @@ void eustall_listing_loop(struct eustall_screen *screen, const struct eustall_ke
  * @param[out] is_quoted_ret May be NULL.
  */
 struct eustall_error *eustall_listing_access(struct eustall_sources *sources,
+					     const struct eustall_kernel_view *view,
 					     const struct eustall_view_holdup *holdup,
 					     const char *unnamed, struct eustall_phrase *ret,
 					     bool *is_quoted_ret);

@@ -178,7 +178,8 @@ static struct eustall_error *put_access(const struct eustall_source_notes *notes
 	if (!holdup->operation->has_access || remarks->has_more)
 		return NULL;
 	struct eustall_phrase remark;
-	EUSTALL_TRY(eustall_listing_access(notes->sources, holdup, "an access", &remark, NULL));
+	EUSTALL_TRY(eustall_listing_access(notes->sources, notes->view, holdup, "an access",
+					   &remark, NULL));
 	for (int i = 0; i < remarks->count; i++)
 		if (strcmp(remarks->said[i].text, remark.text) == 0)
 			return NULL;

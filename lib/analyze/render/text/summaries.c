@@ -24,10 +24,10 @@ struct eustall_phrase eustall_text_main_summary(const struct eustall_kernel_view
 	struct eustall_phrase name = eustall_phrase_name(view->kernel.label);
 	if (eustall_view_has_hot_body(view))
 		return eustall_phrase("The body of %s: %s.", name.text,
-				      eustall_phrase_summary(&view->body, NULL).text);
+				      eustall_phrase_summary(view, &view->body, NULL).text);
 	const struct eustall_view_loop *loop = eustall_view_hottest_loop(view);
 	return eustall_phrase("In %s, %s: %s.", name.text, eustall_phrase_loop_name(loop).text,
-			      eustall_phrase_summary(&loop->summary, &loop->run).text);
+			      eustall_phrase_summary(view, &loop->summary, &loop->run).text);
 }
 
 struct list {
