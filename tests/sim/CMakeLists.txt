@@ -7,8 +7,8 @@ add_library(sim-jobs OBJECT submit.c util.c)
 target_link_libraries(sim-jobs PUBLIC PkgConfig::libcjson)
 
 add_library(eustall-sim MODULE
-  clients.c delay.c events.c i915.c interpose.c json.c machine.c paths.c phase.c reply.c ring.c
-  scenario.c source.c stream.c track.c tree.c truth.c worker.c xe.c)
+  clients.c delay.c events.c file.c i915.c interpose.c json.c machine.c paths.c phase.c render.c
+  reply.c ring.c scenario.c source.c stream.c syncobj.c track.c tree.c truth.c worker.c xe.c)
 target_link_libraries(eustall-sim PRIVATE sim-jobs Threads::Threads ${CMAKE_DL_LIBS} m)
 target_link_options(eustall-sim PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/versions.map)

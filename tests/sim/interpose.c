@@ -1,6 +1,7 @@
 /* The functions of the C library through which a program reaches the simulated machine. */
 #include "interpose.h"
 #include "paths.h"
+#include "render.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -11,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <sys/utsname.h>
@@ -260,9 +262,28 @@ INTERPOSE int ioctl(int fd, unsigned long request, ...)
 
 	sim_enter();
 	int result = gt ? sim_stream_ioctl(gt, (unsigned)request)
-			: sim_drm_ioctl(gpu, (unsigned)request, argument);
+			: sim_drm_ioctl(gpu, fd, (unsigned)request, argument);
 	sim_leave();
 	return (int)with_errno(result);
+}
+
+INTERPOSE void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
+{
+	struct sim_gpu *gpu = fd >= 0 && offset ? gpu_at(fd, "", AT_EMPTY_PATH) : NULL;
+	if (!gpu)
+		return NEXT(mmap)(address, size, protection, flags, fd, offset);
+
+	address = NEXT(mmap)(address, size, protection, flags | MAP_ANONYMOUS, -1, 0);
+	if (address == MAP_FAILED)
+		return address;
+	sim_enter();
+	int error = sim_render_map(sim_file_of(gpu, fd), (uint64_t)offset, address, size);
+	sim_leave();
+	if (!error)
+		return address;
+	munmap(address, size);
+	errno = -error;
+	return MAP_FAILED;
 }
 
 INTERPOSE ssize_t read(int fd, void *buffer, size_t size)
@@ -312,6 +333,7 @@ INTERPOSE_ALIAS(fstatat64, fstatat);
 INTERPOSE_ALIAS(readdir64, readdir);
 INTERPOSE_ALIAS(scandir64, scandir);
 INTERPOSE_ALIAS(glob64, glob);
+INTERPOSE_ALIAS(mmap64, mmap);
 
 /* Fortified variants differ only in a last argument, or in lacking the optional one. */
 INTERPOSE_ALIAS(__open_2, open);

@@ -96,7 +96,7 @@ static int get_version(const struct sim_gpu *gpu, void *version)
 	return 0;
 }
 
-int sim_drm_ioctl(struct sim_gpu *gpu, unsigned request, void *argument)
+int sim_drm_ioctl(struct sim_gpu *gpu, int fd, unsigned request, void *argument)
 {
 	if (sim_state(gpu, "unplugged"))
 		return -ENODEV;
@@ -110,7 +110,7 @@ int sim_drm_ioctl(struct sim_gpu *gpu, unsigned request, void *argument)
 
 	int result = -ENOTTY;
 	if (gpu->driver == SIM_XE)
-		result = sim_xe_ioctl(gpu, request, argument);
+		result = sim_xe_ioctl(gpu, fd, request, argument);
 	else if (gpu->driver != SIM_FOREIGN)
 		result = sim_i915_ioctl(gpu, request, argument);
 	if (result != -ENOTTY)

@@ -217,7 +217,8 @@ void sim_load_scenario(void)
 		sim_die("%s is missing or is not JSON", path);
 	sim.presets = cJSON_Parse(sim_presets_json);
 	sim_check_keys(sim.scenario, " gpus workload events clients seed kernel paranoid"
-				     " cap_perfmon cap_sys_admin keep_bytes quiet_reads hz ");
+				     " cap_perfmon cap_sys_admin keep_bytes quiet_reads hz "
+				     " hold_submissions ");
 
 	unsigned major, minor;
 	parse_version(sim_string(sim.scenario, "kernel", "6.17"), &major, &minor);

@@ -318,7 +318,7 @@ void sim_worker_wake(void);
 void sim_worker_forget(void);
 
 /* xe.c, i915.c */
-int sim_xe_ioctl(struct sim_gpu *gpu, unsigned request, void *argument);
+int sim_xe_ioctl(struct sim_gpu *gpu, int fd, unsigned request, void *argument);
 int sim_i915_ioctl(struct sim_gpu *gpu, unsigned request, void *argument);
 
 /* reply.c: the answer to a query, built field by field. */
@@ -333,4 +333,4 @@ void sim_store(void *base, size_t offset, size_t size, uint64_t value);
 bool sim_is_zero(const void *base, size_t offset, size_t size);
 void sim_reply_add(struct sim_reply *reply, size_t size, uint64_t value);
 void sim_reply_hwconfig(struct sim_reply *reply, const struct sim_gpu *gpu);
-int sim_drm_ioctl(struct sim_gpu *gpu, unsigned request, void *argument);
+int sim_drm_ioctl(struct sim_gpu *gpu, int fd, unsigned request, void *argument);

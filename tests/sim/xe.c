@@ -1,5 +1,5 @@
 /* The ioctls of the xe driver. */
-#include "sim.h"
+#include "render.h"
 
 #include <errno.h>
 #include <string.h>
@@ -8,12 +8,20 @@
 #define XE_OBSERVATION 0x4020644B
 
 enum {
+	QUERY_ENGINES = 0,
+	QUERY_MEM_REGIONS = 1,
 	QUERY_CONFIG = 2,
 	QUERY_GT_LIST = 3,
 	QUERY_HWCONFIG = 4,
 	QUERY_GT_TOPOLOGY = 5,
 	QUERY_ENGINE_CYCLES = 6,
 	QUERY_EU_STALL = 10,
+};
+
+enum {
+	ENGINE_RENDER = 0,
+	ENGINE_COPY = 1,
+	ENGINE_COMPUTE = 4,
 };
 
 enum {
@@ -44,6 +52,42 @@ static int check_support(const struct sim_gpu *gpu)
 	if (sim.kernel < SIM_KERNEL(6, 15))
 		return -EINVAL;
 	return gpu->layout == SIM_CANNOT_SAMPLE || gpu->vf ? -ENODEV : 0;
+}
+
+static void add_engines(struct sim_reply *reply, const struct sim_gt *gt, unsigned class, int count)
+{
+	for (int instance = 0; instance < count; instance++) {
+		sim_reply_add(reply, 2, class);
+		sim_reply_add(reply, 2, (uint64_t)instance);
+		sim_reply_add(reply, 28, (uint64_t)gt->id);
+		sim_store(reply->bytes, 0, 4, sim_load(reply->bytes, 0, 4) + 1);
+	}
+}
+
+static void reply_engines(struct sim_reply *reply, const struct sim_gpu *gpu)
+{
+	sim_reply_add(reply, 8, 0);
+	for (const struct sim_gt *gt = gpu->gts; gt < gpu->gts + gpu->gt_count; gt++) {
+		if (gt->media)
+			continue;
+		add_engines(reply, gt, ENGINE_RENDER, gpu->geometry);
+		add_engines(reply, gt, ENGINE_COPY, 1);
+		add_engines(reply, gt, ENGINE_COMPUTE, gt->compute_engines);
+	}
+}
+
+/* Region 0 is the system's memory. The CPU can see all of the GPU's own. */
+static void reply_memory_regions(struct sim_reply *reply, const struct sim_gpu *gpu)
+{
+	const uint64_t size_bytes = 12ULL << 30;
+	sim_reply_add(reply, 8, 1 + gpu->vram);
+	for (unsigned is_vram = 0; is_vram <= gpu->vram; is_vram++) {
+		sim_reply_add(reply, 2, is_vram);
+		sim_reply_add(reply, 2, is_vram);
+		sim_reply_add(reply, 4, is_vram ? 65536 : 4096);
+		sim_reply_add(reply, 16, size_bytes);
+		sim_reply_add(reply, 64, is_vram ? size_bytes : 0);
+	}
 }
 
 static void reply_config(struct sim_reply *reply, const struct sim_gpu *gpu)
@@ -133,6 +177,12 @@ static int reply_engine_cycles(struct sim_reply *reply, struct sim_gpu *gpu, con
 static int build_reply(struct sim_reply *reply, struct sim_gpu *gpu, const void *query)
 {
 	switch (sim_load(query, 8, 4)) {
+	case QUERY_ENGINES:
+		reply_engines(reply, gpu);
+		return 0;
+	case QUERY_MEM_REGIONS:
+		reply_memory_regions(reply, gpu);
+		return 0;
 	case QUERY_CONFIG:
 		reply_config(reply, gpu);
 		return 0;
@@ -240,9 +290,11 @@ static int open_stream(struct sim_gpu *gpu, const void *parameters)
 	return gt ? sim_stream_open(gt, &request) : -EINVAL;
 }
 
-int sim_xe_ioctl(struct sim_gpu *gpu, unsigned request, void *argument)
+int sim_xe_ioctl(struct sim_gpu *gpu, int fd, unsigned request, void *argument)
 {
 	if (request == XE_DEVICE_QUERY)
 		return device_query(gpu, argument);
-	return request == XE_OBSERVATION ? open_stream(gpu, argument) : -ENOTTY;
+	if (request == XE_OBSERVATION)
+		return open_stream(gpu, argument);
+	return sim_render_ioctl(sim_file_of(gpu, fd), request, argument);
 }
