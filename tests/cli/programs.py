@@ -98,11 +98,11 @@ def record(*command, options=(), driver=MOCK_DRIVER, env=None, gpus="pvc", **set
 @contextlib.contextmanager
 def background(command, env, **settings):
     """A process in a group of its own, which is killed on the way out."""
+    settings.setdefault("stderr", subprocess.PIPE)
     with subprocess.Popen(
         list(map(str, command)),
         env=env,
         stdin=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
         **settings,

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
-# Debian systems in a folder, for the scripts beside this one.
+# Debian systems in a folder, for the test beds.
 
+# bootstrap writes this last, so a system that has it is whole.
+LAST_FILE=etc/dpkg/dpkg.cfg.d/no-sync
 as_root=()
 [ "$(id -u)" -eq 0 ] || as_root=(sudo)
 
@@ -20,7 +22,7 @@ bootstrap() {
 	"${as_root[@]}" rm -rf --one-file-system "$2"
 	"${as_root[@]}" /usr/sbin/debootstrap --variant=minbase "$1" "$2" "$mirror" >/dev/null
 	"${as_root[@]}" cp /etc/hosts "$2/etc"
-	echo force-unsafe-io | "${as_root[@]}" tee "$2/etc/dpkg/dpkg.cfg.d/no-sync" >/dev/null
+	echo force-unsafe-io | "${as_root[@]}" tee "$2/$LAST_FILE" >/dev/null
 }
 
 # inside FOLDER COMMAND...: runs a command there. What it mounts goes away when it ends.
@@ -34,3 +36,22 @@ inside() {
 		exec chroot "$0" env -i HOME=/root LANG=C.UTF-8 DEBIAN_FRONTEND=noninteractive \
 			PATH=/usr/sbin:/usr/bin ${http_proxy:+"http_proxy=$http_proxy"} "$@"' "$@"
 }
+
+# provide SUITE FOLDER PACKAGE...: a system with these packages. Only what is missing is fetched.
+provide() (
+	mkdir -p "$(dirname "$2")"
+	exec 8>"$2.lock"
+	flock 8
+	if [ ! -e "$2/$LAST_FILE" ]; then
+		echo "Setting up Debian $1 in $2" >&2
+		bootstrap "$1" "$2"
+	fi
+	local installed missing=() package
+	installed=$(dpkg-query --admindir "$2/var/lib/dpkg" -W -f '${Package} ${db:Status-Status}\n')
+	for package in "${@:3}"; do
+		grep -qxF "$package installed" <<<"$installed" || missing+=("$package")
+	done
+	[ ${#missing[@]} -gt 0 ] || return 0
+	echo "Installing ${missing[*]} in $2" >&2
+	inside "$2" apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+)

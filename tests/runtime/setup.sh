@@ -9,16 +9,12 @@ cd "$(dirname "$0")"
 . ./debian.sh
 # shellcheck source=tests/beds.sh
 . ../beds.sh
-stack=${EUSTALL_RUNTIME_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/eustall-runtime}
+# shellcheck source=tests/runtime/stack.sh
+. ./stack.sh
 
 debian_packages=(
 	libze1 libze-dev libze-intel-gpu1 intel-opencl-icd intel-ocloc libigc2 libigdfcl2 libclblast-dev
 )
-
-make_sid() {
-	bootstrap sid "$stack/sid"
-	inside "$stack/sid" apt-get install -y -qq --no-install-recommends "$@" >/dev/null
-}
 
 # make_environment NAME PACKAGE...
 make_environment() {
@@ -44,7 +40,7 @@ mkdir -p "$stack"
 exec 9>"$stack/lock"
 flock 9
 
-once sid make_sid "${debian_packages[@]}"
+fetching provide sid "$stack/sid" "${debian_packages[@]}"
 once icpx make_environment icpx dpcpp_linux-64
 once openvino make_environment openvino libopenvino-intel-gpu-plugin libopenvino-ir-frontend
 for version in 3.9 3.10 3.11 3.12 3.13 3.14; do

@@ -1,0 +1,23 @@
+import pytest
+
+from bed import MESAS
+from stack import STACK
+
+
+@pytest.fixture(autouse=True, scope="session")
+def with_todays_disassembler_and_no_display():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LD_LIBRARY_PATH", str(STACK / "iga"))
+        for name in "DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR":
+            patch.delenv(name, raising=False)
+        yield
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_directory(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(params=MESAS, scope="session")
+def mesa(request):
+    return request.param

@@ -1,0 +1,12 @@
+#!/bin/bash
+# Tests eustall on Mesa's real drivers, over the simulator. Arguments go to pytest.
+#
+#   BUILD_DIR  a build that tests/run.sh has made (default: build)
+set -eu
+cd "$(dirname "$0")/../.."
+EUSTALL_RUNTIME_DIR=$(tests/mesa/setup.sh)
+EUSTALL_BUILD_DIR=$(realpath "${BUILD_DIR:-build}")
+export EUSTALL_RUNTIME_DIR EUSTALL_BUILD_DIR PYTHONDONTWRITEBYTECODE=1
+export PYTHONPATH=$PWD/tests/cli:$PWD/tests/runtime
+exec /usr/bin/python3 -m pytest -q -p no:cacheprovider --tb=short -n "$(nproc)" \
+	-o testpaths=tests/mesa "$@"
