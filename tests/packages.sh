@@ -1,6 +1,6 @@
 #!/bin/bash
 # Installs the Debian packages that are missing for: build, demo, test or lint. Each includes the last.
-# Those for oracle are of Debian 12, and come on top of test.
+# Those for oracle and mesa are of Debian 12, and come on top of test.
 set -eu
 
 build=(
@@ -22,6 +22,10 @@ oracle=(
 	oclgrind liboclgrind-dev llvm-14-dev
 	libclblast-dev libclfft-dev libviennacl-dev libboost-dev libopencv-imgproc-dev
 )
+# rusticl looks for libclc in one place only.
+mesa=(
+	xvfb xdotool libclc-15
+)
 lint=(
 	clang libclang-rt-dev clang-format clang-tidy shellcheck black flake8 mypy git file
 	slurmctld slurmd slurm-client munge openmpi-bin iproute2 golang-go firefox-esr
@@ -36,9 +40,10 @@ build) wanted=("${build[@]}") ;;
 demo) wanted=("${build[@]}" "${demo[@]}") ;;
 test) wanted=("${build[@]}" "${demo[@]}" "${test[@]}") ;;
 oracle) wanted=("${build[@]}" "${demo[@]}" "${test[@]}" "${oracle[@]}") ;;
+mesa) wanted=("${build[@]}" "${demo[@]}" "${test[@]}" "${mesa[@]}") ;;
 lint) wanted=("${build[@]}" "${demo[@]}" "${test[@]}" "${lint[@]}") ;;
 *)
-	echo "usage: $0 build|demo|test|lint|oracle" >&2
+	echo "usage: $0 build|demo|test|lint|oracle|mesa" >&2
 	exit 2
 	;;
 esac

@@ -1,5 +1,8 @@
+import os
+
 import pytest
 
+import ggml
 from bed import MESAS
 from stack import STACK
 
@@ -21,3 +24,12 @@ def in_scratch_directory(tmp_path, monkeypatch):
 @pytest.fixture(params=MESAS, scope="session")
 def mesa(request):
     return request.param
+
+
+@pytest.fixture(scope="session")
+def ggml_products(mesa, tmp_path_factory):
+    """A recording on a B580, which all tests share and none may change."""
+    folder = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        folder = folder.parent
+    return ggml.record_once(mesa, folder / f"ggml-{mesa}")

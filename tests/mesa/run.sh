@@ -4,6 +4,7 @@
 #   BUILD_DIR  a build that tests/run.sh has made (default: build)
 set -eu
 cd "$(dirname "$0")/../.."
+tests/packages.sh mesa
 EUSTALL_RUNTIME_DIR=$(tests/mesa/setup.sh)
 EUSTALL_BUILD_DIR=$(realpath "${BUILD_DIR:-build}")
 export EUSTALL_RUNTIME_DIR EUSTALL_BUILD_DIR PYTHONDONTWRITEBYTECODE=1

@@ -16,11 +16,17 @@ drivers=(mesa-vulkan-drivers libvulkan1 libegl-mesa0 libegl1 libopengl0 libgl1-m
 # Those of sid also run on the older Mesa.
 tools=(
 	glslang-tools spirv-tools vulkan-validationlayers libvulkan-dev libegl-dev libopengl-dev libgl-dev
-	vulkan-tools vkd3d-demos xvfb libggml0-backend-vulkan llama.cpp-tests mesa-opencl-icd
+	vulkan-tools vkd3d-demos libggml0-backend-vulkan llama.cpp-tests mesa-opencl-icd
 )
 
 fetching provide trixie "$stack/trixie" "${drivers[@]}" &
 trap wait EXIT
 fetching provide sid "$stack/sid" "${drivers[@]}" "${tools[@]}"
 wait $!
+
+# Debian 13's Mesa is content with sid's C and C++ libraries, and sid's programs need them.
+mkdir -p "$stack/libc"
+for name in libc.so.6 libm.so.6 libmvec.so.1 libstdc++.so.6 libgcc_s.so.1; do
+	[ -L "$stack/libc/$name" ] || ln -sf "../sid/usr/lib/x86_64-linux-gnu/$name" "$stack/libc"
+done
 echo "$stack"
