@@ -29,4 +29,8 @@ mkdir -p "$stack/libc"
 for name in libc.so.6 libm.so.6 libmvec.so.1 libstdc++.so.6 libgcc_s.so.1; do
 	[ -L "$stack/libc/$name" ] || ln -sf "../sid/usr/lib/x86_64-linux-gnu/$name" "$stack/libc"
 done
+
+# These headers alone, since sid's others would hide those of the C library.
+mkdir -p "$stack/vulkan-headers"
+ln -sft "$stack/vulkan-headers" ../sid/usr/include/{vulkan,vk_video}
 echo "$stack"
