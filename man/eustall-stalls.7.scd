@@ -236,7 +236,12 @@ have its name as *unknown_because*. The first three keep a whole kernel from bei
 	It depends on values that the kernel loads.
 
 *start_values*
-	It depends on what the GPU gives each lane as it starts, as in most of Mesa's shaders.
+	It depends on what the GPU gives each lane as it starts, such as a shader's vertex or pixel.
+
+*lane_order*
+	It depends on a compute shader's local ids, and the GPU may hand those out in tiles and not
+	row by row. Mesa asks for that in a work-group of several rows if the shader has an image or a
+	texture.
 
 *unfollowed*
 	It depends on arithmetic that is not replayed, or on a call through a pointer.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "gpu/shader_start.h"
 #include "isa/instruction.h"
 
 #define EUSTALL_NO_INDEX UINT32_MAX
@@ -18,6 +19,7 @@ struct eustall_parsed_code {
 	struct eustall_instruction *instructions;
 	uint32_t *offsets;
 	uint32_t count;
+	struct eustall_shader_start start;
 };
 
 /* Each result in this folder starts as zeros, and is deinitialised even after an error. */
@@ -35,6 +37,31 @@ uint32_t eustall_branch_target(const struct eustall_parsed_code *code, uint32_t 
  * thread goes: that stops at each place where other lanes wait.
  */
 uint32_t eustall_branch_destination(const struct eustall_parsed_code *code, uint32_t branch);
+
+/** Where a thread finds the start of its payload. */
+static inline uint32_t eustall_inline_place(const struct eustall_parsed_code *code)
+{
+	return (1U + code->start.id_registers) * EUSTALL_REGISTER_BYTES;
+}
+
+/** Whether all lanes take the same value from it. */
+static inline bool eustall_is_scalar_source(const struct eustall_operand *source)
+{
+	return source->kind != EUSTALL_OPERAND_VECTOR && !source->has_row_addresses &&
+	       ((source->kind != EUSTALL_OPERAND_REGISTER &&
+		 source->kind != EUSTALL_OPERAND_INDIRECT) ||
+		(!source->row_stride && !source->stride));
+}
+
+/** Mesa computes a value that all lanes share in a whole register, of which it uses one element. */
+static inline bool eustall_is_wide_scalar(const struct eustall_parsed_code *code,
+					  const struct eustall_instruction *instruction)
+{
+	const struct eustall_operand *sources = instruction->sources;
+	return code->start.stage && instruction->ignores_mask &&
+	       eustall_is_scalar_source(&sources[0]) && eustall_is_scalar_source(&sources[1]) &&
+	       eustall_is_scalar_source(&sources[2]);
+}
 
 /** NULL for other instructions. */
 static inline const struct eustall_message *
@@ -73,12 +100,39 @@ static inline uint64_t eustall_bytes_in(uint32_t number, uint32_t place, uint32_
 struct eustall_span eustall_without_padding(const struct eustall_instruction *instruction,
 					    struct eustall_span span);
 
+/** Of a payload that s0 lists: how many of its registers hold addresses. Data follows them. */
+static inline uint32_t eustall_address_registers(const struct eustall_instruction *instruction)
+{
+	const struct eustall_message *message = &instruction->message;
+	uint32_t bytes = message->layout == EUSTALL_LAYOUT_LANES
+				 ? instruction->lanes * message->address_bytes
+				 : 1;
+	return (bytes + EUSTALL_REGISTER_BYTES - 1) / EUSTALL_REGISTER_BYTES;
+}
+
+/** What a spill or a reload moves. */
+static inline uint32_t eustall_spilled_bytes(const struct eustall_instruction *instruction)
+{
+	return eustall_message_bytes(&instruction->message) *
+	       (instruction->message.layout == EUSTALL_LAYOUT_LANES ? instruction->lanes : 1);
+}
+
 /** Whether the addresses of its lanes are known, and the program decides their pattern. */
 static inline bool eustall_is_access(const struct eustall_instruction *instruction)
 {
 	return eustall_class_has_access(instruction->class) &&
 	       instruction->message.layout != EUSTALL_LAYOUT_UNKNOWN &&
 	       instruction->message.address.bytes;
+}
+
+/** The register that says which buffer an access is to, if one does. */
+static inline struct eustall_span
+eustall_chosen_surface(const struct eustall_instruction *instruction)
+{
+	return eustall_is_access(instruction) &&
+			       instruction->message.surface != EUSTALL_SURFACE_FLAT
+		       ? instruction->message.descriptors[1]
+		       : (struct eustall_span){ 0 };
 }
 
 /** Whether it gives each lane the bits of its source as they are. */

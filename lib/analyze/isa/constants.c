@@ -120,7 +120,9 @@ static struct eustall_error *step_back(struct eustall_constants *constants, stru
 		return kind == EUSTALL_USE_WRITES ? NULL : visit(constants, point);
 	}
 	if (!point.block || !blocks[point.block].previous.count)
-		meet(constants, EUSTALL_NOT_CONSTANT);
+		meet(constants, constants->follows_to_start && !point.block
+					? EUSTALL_FROM_START + (int)point.place
+					: EUSTALL_NOT_CONSTANT);
 	EUSTALL_FOR_EDGES(edge, blocks[point.block].previous, EUSTALL_LANE_GRAPH) {
 		EUSTALL_TRY(visit(constants, (struct point){ edge->block, blocks[edge->block].end,
 							     point.place }));

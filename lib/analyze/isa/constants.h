@@ -5,6 +5,7 @@
 #include "isa/uses.h"
 
 #define EUSTALL_NOT_CONSTANT (-1)
+#define EUSTALL_FROM_START 0x100
 
 /** Set the first three members, and zero the rest. Later questions use the answers to earlier ones.
  */
@@ -12,6 +13,8 @@ struct eustall_constants {
 	const struct eustall_parsed_code *code;
 	const struct eustall_blocks *blocks;
 	const struct eustall_uses *uses;
+	/** If set, a byte that the thread began with is EUSTALL_FROM_START plus its first place. */
+	bool follows_to_start;
 
 	struct eustall_intern points;
 	/** For each point, the last question that came by. */

@@ -84,7 +84,8 @@ static enum eustall_mix mix_of_vector(const struct eustall_instruction *instruct
 	}
 }
 
-static enum eustall_mix mix_of(const struct eustall_instruction *instruction)
+static enum eustall_mix mix_of(const struct eustall_parsed_code *code,
+			       const struct eustall_instruction *instruction)
 {
 	if (eustall_opcode_is_message(instruction->opcode))
 		return mix_of_message(instruction);
@@ -94,7 +95,9 @@ static enum eustall_mix mix_of(const struct eustall_instruction *instruction)
 		return EUSTALL_MIX_BRANCH;
 	if (instruction->opcode < EUSTALL_OP_ADD)
 		return EUSTALL_MIX_OTHER;
-	return instruction->lanes <= SCALAR_LANES ? EUSTALL_MIX_SCALAR : mix_of_vector(instruction);
+	return instruction->lanes <= SCALAR_LANES || eustall_is_wide_scalar(code, instruction)
+		       ? EUSTALL_MIX_SCALAR
+		       : mix_of_vector(instruction);
 }
 
 /* What the thread loads once for all its lanes counts once here, unlike in a launch's work. */
@@ -230,7 +233,7 @@ struct eustall_error *eustall_find_contributions(const struct eustall_plan *plan
 			amount_of(instruction, &plan->steps[i], EUSTALL_FLOPS),
 			amount_of(instruction, &plan->steps[i], EUSTALL_LOADED_BYTES),
 			amount_of(instruction, &plan->steps[i], EUSTALL_STORED_BYTES),
-			mix_of(instruction),
+			mix_of(code, instruction),
 			.is_followed = flow->node_count,
 			.is_spill = plan->slice->spills[i],
 		};

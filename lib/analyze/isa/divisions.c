@@ -2,6 +2,9 @@
  * IGC estimates a quotient in floating point, from the divisor's reciprocal and a constant that
  * keeps the estimate on one side, and corrects it with integers. It branches around a divisor of 0,
  * and takes a shorter way for operands of 64 bits that fit 32.
+ *
+ * Mesa scales the reciprocal to an integer, and multiplies by that. Then it twice compares the
+ * remainder with the divisor, and adjusts the result.
  */
 #include "isa/divisions.h"
 
@@ -11,6 +14,8 @@
 #define FLOAT_BIAS 0xB4C00000
 #define DOUBLE_BIAS 0x3FF0000000004000
 #define LONG_BIAS 0xBCF0000000000000
+/* Just below 2 to the 32nd. */
+#define MESA_SCALE 0x4F7FFFFE
 /* The longest chains of instructions from an estimate to the result. */
 #define CORRECTION_STEPS 8
 #define LONG_CORRECTION_STEPS 24
@@ -46,6 +51,13 @@ enum mark {
 	PREPARES_LONG = 1 << 18,
 	SERVES_OTHERS = 1 << 19,
 	ENDS_IN_LONG = 1 << 20,
+
+	/* For Mesa's. */
+	SCALES = 1 << 21,
+	COMPARES = 1 << 22,
+	/** It reads the outcome of a comparison. */
+	ADJUSTS = 1 << 23,
+	SELECTS = 1 << 24,
 };
 
 struct search {
@@ -62,8 +74,17 @@ static void search_deinit(struct search *search)
 	free(search->steps_left);
 }
 
+bool eustall_scales_reciprocal(const struct eustall_instruction *instruction)
+{
+	const struct eustall_operand *factor = &instruction->sources[1];
+	return instruction->opcode == EUSTALL_OP_MUL && factor->type == EUSTALL_TYPE_F &&
+	       factor->kind == EUSTALL_OPERAND_IMMEDIATE && factor->immediate == MESA_SCALE;
+}
+
 static uint32_t bias_marks(const struct eustall_instruction *instruction)
 {
+	if (eustall_scales_reciprocal(instruction))
+		return SCALES;
 	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(instruction->sources); i++) {
 		const struct eustall_operand *source = &instruction->sources[i];
 		if (source->kind != EUSTALL_OPERAND_IMMEDIATE)
@@ -98,7 +119,9 @@ static uint32_t opcode_marks(const struct eustall_instruction *instruction)
 	case EUSTALL_OP_MULLH:
 		return MAY_CORRECT;
 	case EUSTALL_OP_CMP:
+		return MAY_CORRECT | MAY_PREPARE | COMPARES;
 	case EUSTALL_OP_SEL:
+		return MAY_CORRECT | MAY_PREPARE | SELECTS;
 	case EUSTALL_OP_XOR:
 		return MAY_CORRECT | MAY_PREPARE;
 	case EUSTALL_OP_ASR:
@@ -250,6 +273,44 @@ static void find_preparations(const struct search *search)
 			of[i] |= of[i] & PREPARES_LONG ? LONG_STEP : STEP;
 }
 
+/* Give a mark to each instruction that reads a comparison which has all of these marks. */
+static void mark_readers(const struct search *search, uint32_t all, uint32_t mark)
+{
+	uint32_t *of = search->marks.of;
+	start_at(search, COMPARES | all);
+	spread(search, mark, EUSTALL_DOWNSTREAM, START, MAY_CORRECT, MAY_CORRECT);
+	for (uint32_t node = search->code->count; node < search->marks.flow->node_count; node++)
+		of[node] &= ~mark;
+}
+
+static void find_mesa_steps(const struct search *search)
+{
+	mark_readers(search, 0, ADJUSTS);
+	spread(search, STEP, EUSTALL_UPSTREAM, SCALES, MAY_ESTIMATE, TO_FLOAT);
+	spread(search, STEP, EUSTALL_DOWNSTREAM, SCALES, TO_INTEGER | MAY_CORRECT,
+	       COMPARES | ADJUSTS);
+	/* What the first comparison has selected leads to the second. */
+	start_at(search, STEP | ADJUSTS | SELECTS);
+	spread(search, ESTIMATES, EUSTALL_DOWNSTREAM, START, MAY_CORRECT, COMPARES | ADJUSTS);
+	for (uint32_t i = 0; i < search->code->count; i++)
+		if (search->marks.of[i] & (SCALES | ESTIMATES))
+			search->marks.of[i] |= STEP;
+	mark_readers(search, STEP, STEP);
+}
+
+static void find_igc_steps(const struct search *search)
+{
+	const struct eustall_blocks *blocks = search->blocks;
+	follow_biases(search);
+	find_steps(search, OF_BIAS, STEP, CORRECTION_STEPS);
+	find_steps(search, OF_LONG_BIAS, LONG_STEP, LONG_CORRECTION_STEPS);
+	find_shorter_ways(search);
+	for (uint32_t i = 0, steps = 0; i < blocks->count; i++)
+		steps = find_branches(search, &blocks->items[i], steps, false);
+	for (uint32_t i = blocks->count, steps = 0; i--;)
+		steps = find_branches(search, &blocks->items[i], steps, true);
+}
+
 struct eustall_error *eustall_find_divisions(const struct eustall_parsed_code *code,
 					     const struct eustall_blocks *blocks,
 					     const struct eustall_flow *flow,
@@ -263,16 +324,12 @@ struct eustall_error *eustall_find_divisions(const struct eustall_parsed_code *c
 	for (uint32_t i = 0; i < code->count; i++)
 		all |= of[i] =
 			opcode_marks(&code->instructions[i]) | bias_marks(&code->instructions[i]);
-	if (!(all & (OF_BIAS | OF_LONG_BIAS)))
+	if (all & (OF_BIAS | OF_LONG_BIAS))
+		find_igc_steps(&search);
+	else if (all & SCALES)
+		find_mesa_steps(&search);
+	else
 		return NULL;
-	follow_biases(&search);
-	find_steps(&search, OF_BIAS, STEP, CORRECTION_STEPS);
-	find_steps(&search, OF_LONG_BIAS, LONG_STEP, LONG_CORRECTION_STEPS);
-	find_shorter_ways(&search);
-	for (uint32_t i = 0, steps = 0; i < blocks->count; i++)
-		steps = find_branches(&search, &blocks->items[i], steps, false);
-	for (uint32_t i = blocks->count, steps = 0; i--;)
-		steps = find_branches(&search, &blocks->items[i], steps, true);
 	find_preparations(&search);
 	for (uint32_t i = 0; i < code->count; i++)
 		if (of[i] & STEPS)

@@ -127,14 +127,20 @@ static bool is_source(const struct eustall_instruction *instruction, int number,
 	       instruction->sources[number].place == place;
 }
 
+/* A payload that is gathered has its addresses and its data in one list. */
+static bool is_gathered_data(const struct tracer *tracer, const struct eustall_use *use)
+{
+	const struct eustall_instruction *instruction = &tracer->code->instructions[use->index];
+	return instruction->message.is_gathered && use->is_indirect &&
+	       use->position >= eustall_address_registers(instruction);
+}
+
 static enum eustall_input message_input(const struct eustall_message *message, bool is_spill,
 					uint32_t place)
 {
 	bool is_data = message->data.bytes && place == message->data.place;
 	if (is_spill && (is_data || place >= EUSTALL_SPILL_PLACE))
 		return EUSTALL_INPUT_OPERAND;
-	/* A payload that is gathered has its addresses and its data in one list. */
-	is_data |= message->is_gathered && message->operation != EUSTALL_MESSAGE_LOAD;
 	return is_data || message->layout == EUSTALL_LAYOUT_UNKNOWN ? EUSTALL_INPUT_STORED
 								    : EUSTALL_INPUT_ADDRESS;
 }
@@ -146,6 +152,8 @@ static enum eustall_input input_of(const struct tracer *tracer, const struct eus
 	bool is_flag = tracer->number == EUSTALL_FLAGS;
 	if (eustall_opcode_is_branch(opcode) || (is_flag && eustall_opcode_is_message(opcode)))
 		return EUSTALL_INPUT_GUARD;
+	if (eustall_opcode_is_message(opcode) && is_gathered_data(tracer, use))
+		return EUSTALL_INPUT_STORED;
 	if (eustall_opcode_is_message(opcode))
 		return message_input(&instruction->message,
 				     tracer->uses->spills && tracer->uses->spills[use->index],

@@ -6,6 +6,7 @@
 #include "isa/live.h"
 #include "isa/replay/needed.h"
 #include "isa/replay/survey.h"
+#include "isa/shader.h"
 
 enum pass {
 	PASS_BLOCKS,
@@ -201,6 +202,21 @@ struct eustall_error *eustall_program_create(const struct eustall_code_line *lin
 	EUSTALL_TRY(eustall_parse_code(lines, count, &program->code));
 	*ret = EUSTALL_TAKE(program);
 	return NULL;
+}
+
+struct eustall_error *eustall_program_set_start(struct eustall_program *program,
+						struct eustall_shader_start start)
+{
+	program->code.start = start;
+	if (start.stage != EUSTALL_STAGE_COMPUTE || !program->is_whole ||
+	    (start.has_walker && !start.points_to_payload))
+		return NULL;
+	EUSTALL_TRY(require(program, PASS_INDIRECTIONS));
+	struct eustall_uses uses EUSTALL_CLEANUP(eustall_uses_deinit) = { 0 };
+	EUSTALL_TRY(eustall_find_uses(&program->code, &program->indirections, &uses));
+	if (!start.has_walker)
+		eustall_infer_start(&uses, &program->code);
+	return eustall_mark_argument_loads(&program->blocks, &uses, &program->code);
 }
 
 void eustall_program_destroy(struct eustall_program *program)

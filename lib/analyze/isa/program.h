@@ -26,6 +26,11 @@ struct eustall_error *eustall_program_create(const struct eustall_code_line *lin
 void eustall_program_destroy(struct eustall_program *program);
 EUSTALL_DEFINE_AUTO(struct eustall_program, eustall_program_destroy)
 
+/** Say how a shader's threads start, before anything is asked. For other kernels it does nothing.
+ */
+struct eustall_error *eustall_program_set_start(struct eustall_program *program,
+						struct eustall_shader_start start);
+
 const struct eustall_parsed_code *eustall_program_code(const struct eustall_program *program);
 struct eustall_error *eustall_program_blocks(struct eustall_program *program,
 					     const struct eustall_blocks **ret);

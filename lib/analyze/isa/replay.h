@@ -55,9 +55,10 @@ enum __attribute__((packed)) eustall_obstacle {
 	EUSTALL_OBSTACLE_GEOMETRY,
 	/** It depends on what the kernel loads, for a pattern on a value that all lanes share. */
 	EUSTALL_OBSTACLE_DATA,
-	/** It depends on what the GPU gives each lane as it starts, as in most of Mesa's shaders.
-	 */
+	/** It depends on what the GPU gives each lane as it starts, such as a vertex or a pixel. */
 	EUSTALL_OBSTACLE_START_VALUES,
+	/** It depends on local ids, and the GPU may not go through the group row by row. */
+	EUSTALL_OBSTACLE_LANE_ORDER,
 	/** It depends on arithmetic that is not replayed, or on a call through a pointer. */
 	EUSTALL_OBSTACLE_UNFOLLOWED,
 	/** It depends on more of a pointer than its place in a cache line, as on a distance between

@@ -47,8 +47,9 @@ static void add_indirect(struct lister *lister, const struct eustall_indirection
 			continue;
 		span.bytes = (uint16_t)EUSTALL_MIN(span.bytes, most - span.place);
 		add(lister,
-		    (struct eustall_use){
-			    0, index, writes ? EUSTALL_USE_MAY_WRITE : EUSTALL_USE_READS, true },
+		    (struct eustall_use){ 0, index,
+					  writes ? EUSTALL_USE_MAY_WRITE : EUSTALL_USE_READS, true,
+					  (uint8_t)(i - indirections->starts[index]) },
 		    span.place, span.bytes, NULL, 0);
 	}
 }
@@ -71,8 +72,7 @@ static void add_named(struct lister *lister, const struct eustall_instruction *i
 					  instruction->message.operation == EUSTALL_MESSAGE_LOAD
 						  ? EUSTALL_USE_READS
 						  : EUSTALL_USE_WRITES },
-		    lister->uses->spills[index], eustall_message_bytes(&instruction->message), NULL,
-		    0);
+		    lister->uses->spills[index], eustall_spilled_bytes(instruction), NULL, 0);
 	/* The predicate of a sel chooses the source. */
 	bool may_skip = instruction->predicate.is_present && instruction->opcode != EUSTALL_OP_SEL;
 	for (uint32_t i = 0; i < footprint.write_count; i++) {

@@ -17,6 +17,8 @@ struct eustall_use {
 	uint32_t index;
 	enum eustall_use_kind kind;
 	bool is_indirect;
+	/** Among the indirect uses of its instruction, as in the list of a gathered payload. */
+	uint8_t position;
 	/** The place at which its operand begins. */
 	uint16_t start;
 };

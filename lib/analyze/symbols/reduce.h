@@ -8,12 +8,11 @@
 #pragma once
 
 #include "elf/reduced.h"
-#include "gpu/payload.h"
+#include "gpu/payload_map.h"
 
 eustall_module_reducer eustall_reduce_module;
 
 /** eustall_program_needed_payload(), for code and the text of each instruction as a string. */
 struct eustall_error *eustall_judge_payload(const uint8_t *code, size_t size,
 					    struct eustall_cursor texts,
-					    const struct eustall_payload_layout *layout,
-					    bool *is_needed);
+					    const struct eustall_payload_map *map, bool *is_needed);

@@ -40,8 +40,11 @@ static struct eustall_error *make_program(struct explanation *explanation)
 		lines[explanation->count] = (struct eustall_code_line){ place->offset, text };
 		explanation->places[explanation->count++] = i;
 	}
-	return eustall_program_create(lines, explanation->count, view->kernel.has_code,
-				      &explanation->program);
+	EUSTALL_TRY(eustall_program_create(lines, explanation->count, view->kernel.has_code,
+					   &explanation->program));
+	union eustall_quantity_values quantities = eustall_kernel_quantities(&view->kernel);
+	return eustall_program_set_start(explanation->program,
+					 eustall_shader_start_of(&quantities));
 }
 
 static void add_to_loop(const struct eustall_kernel_view *view,

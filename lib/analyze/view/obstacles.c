@@ -17,6 +17,8 @@ const struct eustall_obstacle_words eustall_obstacles[EUSTALL_OBSTACLE_COUNT] = 
 	[EUSTALL_OBSTACLE_DATA] = { "data", "it depends on values that the kernel loads" },
 	[EUSTALL_OBSTACLE_START_VALUES] = { "start_values",
 					    "it depends on values that the GPU gives each lane as it starts" },
+	[EUSTALL_OBSTACLE_LANE_ORDER] = { "lane_order",
+					  "it depends on local ids, which the GPU may hand out in tiles, as it does in shaders with images" },
 	[EUSTALL_OBSTACLE_UNFOLLOWED] = { "unfollowed",
 					  "it depends on arithmetic or a call that the replay does not follow" },
 	[EUSTALL_OBSTACLE_POINTER] = { "pointer",

@@ -6,8 +6,14 @@
 
 void eustall_put_payload_map(struct eustall_buffer *buffer, const struct eustall_payload_map *map)
 {
-	if (map->layout.count)
-		eustall_buffer_put_le(buffer, map->layout.inline_bytes, 4);
+	if (!map->layout.count)
+		return;
+	eustall_buffer_put_le(buffer, map->layout.inline_bytes, 4);
+	eustall_buffer_put_le(buffer, map->start.stage, 1);
+	eustall_buffer_put_le(buffer, map->start.has_walker, 1);
+	eustall_buffer_put_le(buffer, map->start.id_registers, 1);
+	eustall_buffer_put_le(buffer, map->start.walks_linearly, 1);
+	eustall_buffer_put_le(buffer, map->start.points_to_payload, 1);
 	for (uint32_t i = 0; i < map->layout.count; i++) {
 		const struct eustall_parameter *parameter = &map->layout.parameters[i];
 		const struct eustall_parameter_source *source = &map->sources[i];
@@ -25,8 +31,14 @@ struct eustall_error *eustall_parse_payload_map(struct eustall_cursor bytes,
 						struct eustall_payload_map *ret)
 {
 	ret->layout.inline_bytes = (uint32_t)eustall_cursor_le(&bytes, 4);
+	ret->start.stage = eustall_cursor_le(&bytes, 1);
+	ret->start.has_walker = eustall_cursor_le(&bytes, 1);
+	ret->start.id_registers = (uint8_t)eustall_cursor_le(&bytes, 1);
+	ret->start.walks_linearly = eustall_cursor_le(&bytes, 1);
+	ret->start.points_to_payload = eustall_cursor_le(&bytes, 1);
 	size_t count = eustall_cursor_left(&bytes) / PARAMETER_BYTES;
-	if (!count || count > EUSTALL_MAX_PAYLOAD_BYTES)
+	if (!count || count > EUSTALL_MAX_PAYLOAD_BYTES ||
+	    ret->start.id_registers > EUSTALL_ID_REGISTERS)
 		return NULL;
 	ret->layout.parameters = calloc(count, sizeof(*ret->layout.parameters));
 	ret->sources = calloc(count, sizeof(*ret->sources));

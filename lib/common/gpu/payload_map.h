@@ -3,6 +3,7 @@
 
 #include "base/bytes.h"
 #include "gpu/payload.h"
+#include "gpu/shader_start.h"
 
 /** Which of the program's arguments fills a parameter, and how. */
 struct eustall_parameter_source {
@@ -20,6 +21,7 @@ struct eustall_payload_map {
 	struct eustall_payload_layout layout;
 	/** One for each parameter. */
 	struct eustall_parameter_source *sources;
+	struct eustall_shader_start start;
 };
 
 /** Appends nothing for a map without parameters. */

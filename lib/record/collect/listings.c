@@ -112,7 +112,7 @@ static struct eustall_error *judge_payload(const struct eustall_listings *listin
 	EUSTALL_TRY(eustall_parse_payload_map(map_bytes, &map));
 	if (!map.layout.count || !texts.size)
 		return eustall_error_new("nothing to judge");
-	return listings->judge(code.data, code.size, texts, &map.layout, is_needed);
+	return listings->judge(code.data, code.size, texts, &map, is_needed);
 }
 
 /* The reply has the kernel's chunk, whether its payload was judged, and the bytes it needs. */

@@ -9,6 +9,7 @@
 
 #include "collect/identity.h"
 #include "collect/payload_maps.h"
+#include "gpu/payload_map.h"
 #include "trace/writer.h"
 
 /** Runs in the child. Appends each instruction's text as a string, or nothing if it cannot. */
@@ -19,7 +20,7 @@ typedef struct eustall_error *eustall_kernel_disassembler(struct eustall_elf_tar
 /** Likewise. From those texts, it marks the bytes on which an address or a branch can depend. */
 typedef struct eustall_error *eustall_payload_judge(const uint8_t *code, size_t size,
 						    struct eustall_cursor texts,
-						    const struct eustall_payload_layout *layout,
+						    const struct eustall_payload_map *map,
 						    bool *is_needed);
 
 struct eustall_listings;

@@ -62,7 +62,8 @@ static void find_geometry(struct eustall_launch *launch,
 	launch->simd_width = EUSTALL_MIN(kernel->simd_width ?: UINT32_MAX, EUSTALL_MAX_LANES);
 	eustall_launch_enter_group(launch, 0);
 	launch->row_dimension = size[0] > 1 ? 0 : size[1] > 1 ? 1 : 2;
-	launch->has_rows = size[launch->row_dimension] > SHORT_ROW;
+	launch->has_rows = size[launch->row_dimension] > SHORT_ROW &&
+			   !eustall_has_unknown_order(&launch->code->start);
 }
 
 static void put(struct eustall_launch *launch, uint32_t offset, uint32_t bytes, uint64_t bits,
@@ -164,12 +165,16 @@ static void put_sample(struct eustall_launch *launch, const struct eustall_launc
 	}
 }
 
-void eustall_launch_init(struct eustall_launch *launch,
+void eustall_launch_init(struct eustall_launch *launch, const struct eustall_parsed_code *code,
 			 const struct eustall_kernel_launches *kernel,
 			 const struct eustall_launch_sample *sample)
 {
 	launch->has_arguments = sample->has_arguments && kernel->layout.count;
+	launch->code = code;
 	launch->inline_bytes = EUSTALL_MIN(kernel->layout.inline_bytes, EUSTALL_REGISTER_BYTES);
+	/* Without a layout, a shader's inline payload is made up, whether it has one or not. */
+	if (code->start.stage == EUSTALL_STAGE_COMPUTE && !kernel->layout.count)
+		launch->inline_bytes = EUSTALL_REGISTER_BYTES;
 	find_geometry(launch, kernel, &sample->geometry);
 	launch->pointer_count = 0;
 	launch->constants = 0;
@@ -229,6 +234,11 @@ static struct eustall_value local_id_value(const struct eustall_dispatch *dispat
 					   uint32_t dimension)
 {
 	const struct eustall_launch *launch = dispatch->launch;
+	if (eustall_has_unknown_order(&launch->code->start) && launch->size[dimension] > 1)
+		return (struct eustall_value){ local_id(dispatch, lane, dimension),
+					       eustall_by_chance(EUSTALL_ON_START) |
+						       EUSTALL_BY_UNKNOWN | EUSTALL_ON_ID,
+					       dimension };
 	uint32_t depends = launch->size_depends | (dimension ? EUSTALL_ON_ROW : 0);
 	if (launch->size[dimension] > 1)
 		depends |= EUSTALL_ON_ID | (dimension == launch->row_dimension || !launch->has_rows
@@ -251,11 +261,17 @@ static void load_local_ids(struct eustall_dispatch *dispatch, struct eustall_reg
 				      local_id_value(dispatch, lane, dispatch->loaded_dimensions));
 }
 
+/* A shader's loads through the pointer in its inline payload have only their offsets. */
+static uint32_t payload_address(const struct eustall_launch *launch)
+{
+	return launch->code->start.stage ? 0 : PAYLOAD_ADDRESS;
+}
+
 static void put_header(const struct eustall_dispatch *dispatch, struct eustall_registers *registers)
 {
 	const struct eustall_launch *launch = dispatch->launch;
 	eustall_registers_fill(registers, 0, EUSTALL_REGISTER_BYTES, 0, EUSTALL_ON_START);
-	struct eustall_value address = { PAYLOAD_ADDRESS };
+	struct eustall_value address = { payload_address(launch) };
 	eustall_write(registers, PAYLOAD_ADDRESS_PLACE, sizeof(uint32_t), address);
 	eustall_write(registers, XE3P_IDS_ADDRESS_PLACE, sizeof(uint64_t), address);
 	/* Code copies r0 in dwords, so what is known of the number must hold for all of one. */
@@ -283,17 +299,22 @@ void eustall_dispatch_start(struct eustall_dispatch *dispatch, struct eustall_re
 	for (uint32_t lane = 1; launch->has_rows && lane < lanes; lane++)
 		dispatch->row_starts |= (uint32_t)!local_id(dispatch, lane, launch->row_dimension)
 					<< lane;
+	const struct eustall_shader_start *start = &launch->code->start;
+	/* The other stages start with vertices or pixels, of which nothing is known. */
+	if (start->stage && start->stage != EUSTALL_STAGE_COMPUTE)
+		return;
 	put_header(dispatch, registers);
-	if (launch->inline_bytes)
-		load_payload(launch, registers, 0,
-			     (struct eustall_span){ EUSTALL_REGISTER_BYTES, launch->inline_bytes });
+	load_local_ids(dispatch, registers,
+		       (struct eustall_span){ EUSTALL_REGISTER_BYTES,
+					      start->id_registers * EUSTALL_REGISTER_BYTES });
+	load_payload(launch, registers, 0, eustall_inline_span(launch));
 }
 
 uint32_t eustall_payload_offset(const struct eustall_launch *launch, struct eustall_value address)
 {
 	if (address.depends & EUSTALL_ON_THREAD)
 		return EUSTALL_NO_INDEX;
-	uint32_t offset = (uint32_t)address.bits - PAYLOAD_ADDRESS + launch->inline_bytes;
+	uint32_t offset = (uint32_t)address.bits - payload_address(launch) + launch->inline_bytes;
 	/* Beyond the payload all is made up, and differs from one address to the next. */
 	return address.depends & EUSTALL_MADE_UP || offset >= EUSTALL_MAX_PAYLOAD_BYTES
 		       ? EUSTALL_MAX_PAYLOAD_BYTES + (offset & 0xfffc)

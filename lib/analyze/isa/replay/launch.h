@@ -7,6 +7,7 @@
 #define EUSTALL_PAYLOAD_WORDS (EUSTALL_MAX_PAYLOAD_BYTES / EUSTALL_WORD_BYTES)
 
 struct eustall_launch {
+	const struct eustall_parsed_code *code;
 	bool has_arguments;
 	/** Of the group at hand, as are the items and the threads. */
 	uint32_t size[3];
@@ -31,7 +32,7 @@ struct eustall_launch {
 	bool is_open[EUSTALL_PAYLOAD_WORDS];
 };
 
-void eustall_launch_init(struct eustall_launch *launch,
+void eustall_launch_init(struct eustall_launch *launch, const struct eustall_parsed_code *code,
 			 const struct eustall_kernel_launches *kernel,
 			 const struct eustall_launch_sample *sample);
 
@@ -40,6 +41,17 @@ void eustall_launch_doubt_arguments(struct eustall_launch *launch,
 				    const struct eustall_payload_layout *layout);
 
 void eustall_launch_enter_group(struct eustall_launch *launch, uint64_t group);
+
+/** Whether the GPU gives the lanes their local ids in an order that is not known. */
+static inline bool eustall_has_unknown_order(const struct eustall_shader_start *start)
+{
+	return start->id_registers && !start->walks_linearly;
+}
+
+static inline struct eustall_span eustall_inline_span(const struct eustall_launch *launch)
+{
+	return (struct eustall_span){ eustall_inline_place(launch->code), launch->inline_bytes };
+}
 
 bool eustall_lies_in_constants(const struct eustall_launch *launch, uint64_t address);
 

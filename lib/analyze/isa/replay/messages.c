@@ -1,6 +1,8 @@
 #include "isa/replay/messages.h"
 
 #define DWORD_BYTES 4
+/* The buffers that a register chooses among lie multiples of this apart. */
+#define SURFACE_SHIFT 40
 /* What a loaded value keeps of its address's origins. */
 #define PASSED_ON (EUSTALL_ON_ID | EUSTALL_ON_ROW | EUSTALL_ON_GROUP)
 
@@ -11,20 +13,26 @@ struct sender {
 	struct eustall_request *request;
 };
 
-/* The registers of the payload may be listed in s0. */
-static struct eustall_value read_payload(const struct sender *sender, uint32_t byte, uint32_t bytes)
+/* Returns EUSTALL_NO_INDEX if the payload's registers are listed in s0, and this one is unknown. */
+static uint32_t payload_place(const struct sender *sender, uint32_t byte)
 {
 	const struct eustall_message *message = sender->message;
 	if (!message->is_gathered)
-		return eustall_read(sender->registers, message->address.place + byte, bytes);
+		return message->address.place + byte;
 	struct eustall_value number = eustall_read(
 		sender->registers, message->address.place + byte / EUSTALL_REGISTER_BYTES, 1);
-	if (number.depends & EUSTALL_MADE_UP || number.bits >= sender->registers->count)
-		return (struct eustall_value){ 0, EUSTALL_ON_UNFOLLOWED | EUSTALL_BY_UNKNOWN };
-	return eustall_read(sender->registers,
-			    (uint32_t)number.bits * EUSTALL_REGISTER_BYTES +
-				    byte % EUSTALL_REGISTER_BYTES,
-			    bytes);
+	return number.depends & EUSTALL_MADE_UP || number.bits >= sender->registers->count
+		       ? EUSTALL_NO_INDEX
+		       : (uint32_t)number.bits * EUSTALL_REGISTER_BYTES +
+				 byte % EUSTALL_REGISTER_BYTES;
+}
+
+static struct eustall_value read_payload(const struct sender *sender, uint32_t byte, uint32_t bytes)
+{
+	uint32_t place = payload_place(sender, byte);
+	return place == EUSTALL_NO_INDEX
+		       ? (struct eustall_value){ 0, EUSTALL_ON_UNFOLLOWED | EUSTALL_BY_UNKNOWN }
+		       : eustall_read(sender->registers, place, bytes);
 }
 
 /* The words that describe a 2D block. Each size is less one, and the surface's width is in bytes.
@@ -65,6 +73,14 @@ static struct eustall_value read_base(const struct sender *sender)
 		base = eustall_read(sender->registers, message->base.place, sizeof(uint64_t));
 	if (message->layout == EUSTALL_LAYOUT_RECTANGLE)
 		offset = read_corner(sender);
+	/* All lanes have the same buffer, so whatever chooses it has no part in their pattern. */
+	struct eustall_span surface = eustall_chosen_surface(sender->instruction);
+	if (surface.bytes)
+		base.bits +=
+			eustall_mix(
+				eustall_read(sender->registers, surface.place, surface.bytes).bits,
+				0)
+			<< SURFACE_SHIFT;
 	return (struct eustall_value){ base.bits + offset.bits,
 				       (base.depends | offset.depends) & ~EUSTALL_PER_LANE,
 				       base.history + offset.history };
@@ -195,6 +211,10 @@ static bool move_private(const struct sender *sender, struct eustall_span span)
 	for (uint32_t part = 0; part < message->components; part++) {
 		EUSTALL_FOR_BITS(lane, request->lanes) {
 			uint32_t place = part_place(sender, span, lane, part);
+			if (!loads && message->is_gathered)
+				place = payload_place(sender, place);
+			if (place == EUSTALL_NO_INDEX)
+				return false;
 			if (loads)
 				eustall_write(sender->registers, place, DWORD_BYTES,
 					      (struct eustall_value){ 0 });
@@ -212,13 +232,24 @@ static bool move_private(const struct sender *sender, struct eustall_span span)
 	return true;
 }
 
+/* The data of a gathered payload has its place within that, and not among the registers. */
+static struct eustall_span stored_span(const struct sender *sender)
+{
+	const struct eustall_message *message = sender->message;
+	uint16_t start = eustall_address_registers(sender->instruction) * EUSTALL_REGISTER_BYTES;
+	return message->is_gathered && message->layout == EUSTALL_LAYOUT_LANES &&
+			       start < message->address.bytes
+		       ? (struct eustall_span){ start, message->address.bytes - start }
+		       : message->data;
+}
+
 /* Spills and private arrays keep their values, as far as their addresses are known. */
 static void use_scratch(const struct sender *sender)
 {
 	const struct eustall_message *message = sender->message;
 	const struct eustall_request *request = sender->request;
 	bool loads = message->operation == EUSTALL_MESSAGE_LOAD;
-	struct eustall_span span = loads ? message->result : message->data;
+	struct eustall_span span = loads ? message->result : stored_span(sender);
 	bool is_known = !(request->depends & EUSTALL_MADE_UP) && span.bytes;
 	if (is_known && message->layout == EUSTALL_LAYOUT_BLOCK &&
 	    move_scratch(sender, (uint32_t)eustall_first_address(request).bits, span.place,

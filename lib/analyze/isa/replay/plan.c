@@ -1,5 +1,6 @@
 #include "isa/replay/plan.h"
 
+#include "isa/divisions.h"
 #include "isa/replay/block_use.h"
 
 /* Code is explicit SIMD if fewer than one in so many of its wide calculations heed the mask. */
@@ -12,7 +13,7 @@ static uint32_t count_flops(const struct eustall_instruction *instruction)
 	if (eustall_opcode_is_matrix(instruction->opcode))
 		return 2 * instruction->rows * instruction->lanes *
 		       eustall_matrix_depth(instruction);
-	if (!instruction->target.is_float)
+	if (!instruction->target.is_float || eustall_scales_reciprocal(instruction))
 		return 0;
 	switch (instruction->opcode) {
 	case EUSTALL_OP_ADD:
@@ -87,7 +88,10 @@ static void plan_message(struct eustall_plan *plan, uint32_t index, struct eusta
 		step->amount *= (uint32_t)rectangle->width * rectangle->rows * rectangle->blocks;
 		step->obstacle = step->amount ? EUSTALL_NO_OBSTACLE : EUSTALL_OBSTACLE_UNSIZED;
 	} else if (message->layout == EUSTALL_LAYOUT_BLOCK) {
-		step->pattern = eustall_block_pattern(plan->slice->code, index);
+		/* Mesa loads a block only where all lanes have the same address. */
+		step->pattern = plan->slice->code->start.stage
+					? EUSTALL_PATTERN_UNIFORM
+					: eustall_block_pattern(plan->slice->code, index);
 		step->obstacle = step->pattern ? EUSTALL_NO_OBSTACLE : EUSTALL_OBSTACLE_BLOCK_USE;
 	} else if (is_shared_load(plan, index)) {
 		step->pattern = EUSTALL_PATTERN_UNIFORM;
@@ -105,7 +109,7 @@ struct eustall_error *eustall_make_plan(struct eustall_plan *plan)
 	plan->steps = calloc(code->count + 1, sizeof(*plan->steps));
 	if (!plan->steps)
 		return eustall_error_nomem();
-	plan->is_explicit = is_explicit(code);
+	plan->is_explicit = !code->start.stage && is_explicit(code);
 	for (uint32_t i = 0; i < code->count; i++) {
 		const struct eustall_instruction *instruction = &code->instructions[i];
 		struct eustall_step *step = &plan->steps[i];
@@ -120,7 +124,8 @@ struct eustall_error *eustall_make_plan(struct eustall_plan *plan)
 		} else {
 			step->amount = count_flops(instruction);
 			step->figures = step->amount ? 1 << EUSTALL_FLOPS : 0;
-			if (!eustall_opcode_is_matrix(instruction->opcode))
+			if (!eustall_opcode_is_matrix(instruction->opcode) &&
+			    !eustall_is_wide_scalar(code, instruction))
 				step->counting = EUSTALL_FOR_EACH_OF_ITS_LANES;
 		}
 	}

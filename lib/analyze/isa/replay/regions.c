@@ -93,14 +93,14 @@ void eustall_doubt_indirect_writes(const struct eustall_indirections *indirectio
 static void doubt_scratch(const struct eustall_slice *slice, struct eustall_registers *registers,
 			  uint32_t index, uint32_t depends)
 {
-	const struct eustall_message *message = &slice->code->instructions[index].message;
+	const struct eustall_instruction *spill = &slice->code->instructions[index];
 	if (depends & EUSTALL_BY_LOAD)
 		depends = (depends & ~EUSTALL_BY_LOAD) | EUSTALL_BY_UNKNOWN;
 	if (!slice->spills[index]) {
 		registers->private_depends |= depends;
 		return;
 	}
-	for (uint32_t i = 0; i < eustall_message_bytes(message); i += sizeof(uint32_t)) {
+	for (uint32_t i = 0; i < eustall_spilled_bytes(spill); i += sizeof(uint32_t)) {
 		uint32_t place = eustall_scratch_place(registers, slice->spills[index] -
 									  EUSTALL_SPILL_PLACE + i);
 		if (place)

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "isa/constants.h"
+#include "isa/replay/spills.h"
 
 /* One byte stands for all of scratch that is no spill. */
 #define PRIVATE_PLACE (EUSTALL_REGISTER_COUNT * EUSTALL_REGISTER_BYTES)
@@ -44,7 +44,7 @@ static bool pass_scratch(const struct eustall_slice *slice, uint32_t index,
 {
 	const struct eustall_instruction *instruction = &slice->code->instructions[index];
 	const struct eustall_message *message = &instruction->message;
-	uint32_t spill = slice->spills[index], bytes = eustall_message_bytes(message);
+	uint32_t spill = slice->spills[index], bytes = eustall_spilled_bytes(instruction);
 	uint32_t all_bytes = (slice->spill_count + 1) * EUSTALL_REGISTER_BYTES;
 	if (message->operation == EUSTALL_MESSAGE_LOAD) {
 		if (spill)
@@ -90,8 +90,11 @@ static bool pass_message(const struct eustall_slice *slice, uint32_t index,
 	struct eustall_span address = eustall_without_padding(instruction, message->address);
 	if (message->is_gathered)
 		address.bytes = message->address.bytes / EUSTALL_REGISTER_BYTES;
-	eustall_add_bytes(needs, address.place, address.bytes);
+	if (message->scale)
+		eustall_add_bytes(needs, address.place, address.bytes);
 	eustall_add_bytes(needs, message->base.place, message->base.bytes);
+	struct eustall_span surface = eustall_chosen_surface(instruction);
+	eustall_add_bytes(needs, surface.place, surface.bytes);
 	return true;
 }
 
@@ -164,9 +167,13 @@ static bool pass(const struct eustall_slice *slice, uint32_t index, struct eusta
 	const uint32_t *starts = &slice->indirections->starts[index];
 	struct eustall_footprint footprint;
 	eustall_instruction_footprint(instruction, &footprint);
+	uint32_t end = starts[1];
 	bool is_needed;
 	if (eustall_opcode_is_message(instruction->opcode)) {
 		is_needed = pass_message(slice, index, &footprint, needs);
+		/* Only scratch gives back the data that a gathered payload ends with. */
+		if (instruction->class != EUSTALL_CLASS_SCRATCH)
+			end = EUSTALL_MIN(end, starts[0] + eustall_address_registers(instruction));
 	} else {
 		bool is_always = eustall_opcode_is_branch(instruction->opcode) ||
 				 (instruction->target.kind == EUSTALL_OPERAND_STATE &&
@@ -187,7 +194,7 @@ static bool pass(const struct eustall_slice *slice, uint32_t index, struct eusta
 			need_reads(instruction, &footprint, lanes, needs);
 	}
 	/* What unknown code does with the registers that it is given cannot be followed. */
-	for (uint32_t i = starts[0]; is_needed && i < starts[1]; i++)
+	for (uint32_t i = starts[0]; is_needed && i < end; i++)
 		if (!items[i].writes && !eustall_opcode_is_call(instruction->opcode))
 			eustall_add_bytes(needs, items[i].span.place, items[i].span.bytes);
 	/* Code that reads across lanes first clears those that are off, which no lane's path shows.
@@ -275,51 +282,6 @@ static bool solve(struct eustall_slice *slice, bool *is_settled)
 	return true;
 }
 
-static bool may_be_spill(const struct eustall_instruction *instruction)
-{
-	return instruction->class == EUSTALL_CLASS_SCRATCH && !instruction->predicate.is_present &&
-	       instruction->message.layout == EUSTALL_LAYOUT_BLOCK &&
-	       !instruction->message.is_gathered;
-}
-
-static struct eustall_error *find_address(struct eustall_constants *constants, uint32_t index,
-					  int64_t *ret)
-{
-	uint32_t place = constants->code->instructions[index].message.address.place;
-	*ret = 0;
-	for (uint32_t i = sizeof(uint32_t); i-- && *ret != EUSTALL_NOT_CONSTANT;) {
-		int byte;
-		EUSTALL_TRY(eustall_constant_before(constants, index, place + i, &byte));
-		*ret = byte == EUSTALL_NOT_CONSTANT ? byte : *ret << 8 | byte;
-	}
-	return NULL;
-}
-
-/* A spill is a block at an address that is a constant. */
-static struct eustall_error *find_spills(struct eustall_slice *slice)
-{
-	struct eustall_uses uses EUSTALL_CLEANUP(eustall_uses_deinit) = { 0 };
-	struct eustall_constants constants EUSTALL_CLEANUP(
-		eustall_constants_deinit) = { slice->code, slice->blocks, &uses };
-	EUSTALL_TRY(eustall_find_uses(slice->code, slice->indirections, &uses));
-	for (uint32_t i = 0; i < slice->code->count; i++) {
-		const struct eustall_message *message = &slice->code->instructions[i].message;
-		if (!may_be_spill(&slice->code->instructions[i]))
-			continue;
-		int64_t address = 0;
-		if (message->scale)
-			EUSTALL_TRY(find_address(&constants, i, &address));
-		int64_t start = address * message->scale + message->offset;
-		int64_t end =
-			(start + eustall_message_bytes(message) - 1) / EUSTALL_REGISTER_BYTES + 1;
-		if (address == EUSTALL_NOT_CONSTANT || start < 0 || end > EUSTALL_SPILL_REGISTERS)
-			continue;
-		slice->spills[i] = EUSTALL_SPILL_PLACE + (uint32_t)start;
-		slice->spill_count = EUSTALL_MAX(slice->spill_count, (uint32_t)end);
-	}
-	return NULL;
-}
-
 static void count_registers(struct eustall_slice *slice, const struct eustall_register_use *uses,
 			    uint32_t count)
 {
@@ -333,21 +295,18 @@ static void count_registers(struct eustall_slice *slice, const struct eustall_re
 struct eustall_error *eustall_find_slice(struct eustall_slice *slice)
 {
 	const struct eustall_parsed_code *code = slice->code;
-	bool may_spill = false;
-	/* The first two come with the thread. */
-	slice->register_count = 2;
+	/* These come with the thread. */
+	slice->register_count = eustall_inline_place(code) / EUSTALL_REGISTER_BYTES + 1;
 	for (uint32_t i = 0; i < code->count; i++) {
 		struct eustall_footprint footprint;
 		eustall_instruction_footprint(&code->instructions[i], &footprint);
 		count_registers(slice, footprint.reads, footprint.read_count);
 		count_registers(slice, footprint.writes, footprint.write_count);
-		may_spill |= may_be_spill(&code->instructions[i]);
 	}
 	slice->spills = calloc(code->count + 1, sizeof(*slice->spills));
 	if (!slice->spills)
 		return eustall_error_nomem();
-	if (may_spill)
-		EUSTALL_TRY(find_spills(slice));
+	EUSTALL_TRY(eustall_find_spills(slice));
 	size_t size = (slice->blocks->count + 1) * row_size(slice);
 	if (size > MOST_ROW_BYTES / sizeof(*slice->rows))
 		return NULL;

@@ -66,6 +66,12 @@ static void survey_destroy(struct survey *survey)
 
 EUSTALL_DEFINE_AUTO(struct survey, survey_destroy)
 
+static void init_launch(const struct survey *survey, struct eustall_launch *launch,
+			const struct eustall_launch_sample *sample)
+{
+	eustall_launch_init(launch, eustall_code_of(&survey->thread), survey->launches, sample);
+}
+
 /* What earlier threads have shown of how often a group must be run, and with which threads. */
 struct coverage {
 	uint32_t runs, threads;
@@ -219,7 +225,7 @@ static void run_launch(struct survey *survey, const struct eustall_launch_sample
 		       double weight)
 {
 	struct eustall_launch *launch = &survey->launch;
-	eustall_launch_init(launch, survey->launches, sample);
+	init_launch(survey, launch, sample);
 	eustall_paths_clear(&survey->thread.paths);
 	eustall_totals_begin(&survey->totals, launch->count);
 	survey->steps_before = survey->thread.steps_left;
@@ -319,6 +325,15 @@ static void run_unseen_paths(struct survey *survey, uint32_t repeats)
 	}
 }
 
+/* Of what a compute shader's lanes start with, only the order of their ids can be unknown. */
+static enum eustall_obstacle specify(const struct survey *survey, enum eustall_obstacle obstacle)
+{
+	return obstacle == EUSTALL_OBSTACLE_START_VALUES &&
+			       eustall_has_unknown_order(&eustall_code_of(&survey->thread)->start)
+		       ? EUSTALL_OBSTACLE_LANE_ORDER
+		       : obstacle;
+}
+
 static void conclude(const struct survey *survey, struct eustall_replay *replay)
 {
 	const struct eustall_thread *thread = &survey->thread;
@@ -333,12 +348,14 @@ static void conclude(const struct survey *survey, struct eustall_replay *replay)
 		*access = eustall_judge_access(plan, i, &survey->tallies[plan->steps[i].access],
 					       survey->launch.simd_width,
 					       thread->obstacle ?: EUSTALL_OBSTACLE_UNREACHED);
+		access->obstacle = specify(survey, access->obstacle);
 		if (assumes_width && access->pattern && !plan->steps[i].pattern)
 			access->assumed_width = (uint8_t)survey->launch.simd_width;
 	}
 	for (size_t i = 0; i < plan->loops->all.count; i++)
 		replay->loops[i] = eustall_judge_loop(&survey->tallies[plan->access_count + i]);
 	replay->work = eustall_mean_work(&survey->mean);
+	replay->work.obstacle = specify(survey, replay->work.obstacle);
 }
 
 static const struct eustall_launch_sample *commonest_launch(const struct eustall_mean *mean)
@@ -356,14 +373,14 @@ static void confirm_turns(struct survey *survey, struct eustall_launch_sample sa
 {
 	struct eustall_thread *thread = &survey->thread;
 	struct eustall_launch *launch = &survey->launch;
-	eustall_launch_init(launch, survey->launches, &sample);
+	init_launch(survey, launch, &sample);
 	if ((!launch->size_depends && !launch->count_depends) || !thread->plan->loops->all.count)
 		return;
 	for (int i = 0; i < 3; i++) {
 		sample.geometry.group_size[i] = launch->whole_size[i] << !!launch->size_depends;
 		sample.geometry.group_count[i] = launch->count[i] + !!launch->count_depends;
 	}
-	eustall_launch_init(launch, survey->launches, &sample);
+	init_launch(survey, launch, &sample);
 	eustall_observer_clear(&thread->observer);
 	for (uint64_t i = 0; i < 2; i++) {
 		thread->turns.has_misjudged = false;
@@ -392,7 +409,7 @@ static void find_argument_strides(struct survey *survey, const struct eustall_la
 				  struct eustall_replay *replay)
 {
 	const struct eustall_plan *plan = survey->thread.plan;
-	eustall_launch_init(&survey->launch, survey->launches, sample);
+	init_launch(survey, &survey->launch, sample);
 	eustall_launch_doubt_arguments(&survey->launch, &survey->launches->layout);
 	for (uint32_t i = 0; i < plan->slice->code->count; i++)
 		if (has_stride(plan, replay, i))
@@ -418,7 +435,7 @@ static struct eustall_error *run_probes(struct survey *survey, int64_t steps,
 	survey->thread.steps_left = steps;
 	survey->thread.spare_steps = INT64_MAX;
 	confirm_turns(survey, *sample, replay);
-	eustall_launch_init(&prober.launch, survey->launches, sample);
+	init_launch(survey, &prober.launch, sample);
 	EUSTALL_TRY(eustall_find_sharing(&prober, replay));
 	EUSTALL_TRY(eustall_find_near_gathers(&prober, replay));
 	survey->thread.steps_left = steps;
@@ -455,7 +472,7 @@ struct eustall_error *eustall_survey(const struct eustall_plan *plan,
 		survey->thread.obstacle = EUSTALL_OBSTACLE_STEP_BUDGET;
 	run_launches(survey, steps);
 	if (launches->count)
-		eustall_launch_init(&survey->launch, launches, launches->samples);
+		init_launch(survey, &survey->launch, launches->samples);
 	survey->thread.spare_steps = 0;
 	/* Several, so that what chance has chosen in one is not believed. */
 	run_unseen_paths(survey, GUESSING_RUNS);

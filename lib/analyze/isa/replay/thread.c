@@ -156,9 +156,10 @@ static void execute(struct eustall_thread *thread, const struct eustall_frame *f
 {
 	const struct eustall_instruction *instruction =
 		&eustall_code_of(thread)->instructions[index];
-	/* Compilers divide integers with floats, in a mode of rounding that they set for that. */
-	bool is_work =
-		thread->plan->steps[index].figures && !eustall_rounding(thread->registers->control);
+	/* IGC divides integers with floats, in a mode of rounding that it sets for that. */
+	bool is_work = thread->plan->steps[index].figures &&
+		       (eustall_code_of(thread)->start.stage ||
+			!eustall_rounding(thread->registers->control));
 	if (thread->plan->slice->has[index]) {
 		thread->steps_left--;
 		if (eustall_opcode_is_message(instruction->opcode)) {

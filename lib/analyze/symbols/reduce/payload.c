@@ -10,8 +10,9 @@ static struct eustall_error *add_map(const struct eustall_zebin_kernel *kernel,
 	EUSTALL_TRY(eustall_listing_create(&listing));
 	EUSTALL_TRY(eustall_zebin_read_payload(kernel, listing));
 	struct eustall_buffer map EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
-	eustall_put_payload_map(&map, &(struct eustall_payload_map){ listing->payload,
-								     listing->parameter_sources });
+	eustall_put_payload_map(
+		&map, &(struct eustall_payload_map){ listing->payload, listing->parameter_sources,
+						     eustall_shader_start_of(&kernel->resources) });
 	eustall_buffer_put_string(ret, kernel->name);
 	eustall_buffer_put_le(ret, map.size, 4);
 	eustall_buffer_put(ret, map.data, map.size);
@@ -31,8 +32,7 @@ struct eustall_error *eustall_map_payloads(const struct eustall_buffer *reduced_
 
 struct eustall_error *eustall_judge_payload(const uint8_t *code, size_t size,
 					    struct eustall_cursor texts,
-					    const struct eustall_payload_layout *layout,
-					    bool *is_needed)
+					    const struct eustall_payload_map *map, bool *is_needed)
 {
 	struct eustall_listing *listing EUSTALL_AUTO(eustall_listing_destroy) = NULL;
 	EUSTALL_TRY(eustall_listing_create(&listing));
@@ -45,5 +45,6 @@ struct eustall_error *eustall_judge_payload(const uint8_t *code, size_t size,
 	EUSTALL_TRY(eustall_cursor_check(&texts));
 	struct eustall_program *program EUSTALL_AUTO(eustall_program_destroy) = NULL;
 	EUSTALL_TRY(eustall_program_create(lines.items, (uint32_t)lines.count, true, &program));
-	return eustall_program_needed_payload(program, layout, is_needed);
+	EUSTALL_TRY(eustall_program_set_start(program, map->start));
+	return eustall_program_needed_payload(program, &map->layout, is_needed);
 }

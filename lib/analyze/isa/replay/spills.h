@@ -1,0 +1,7 @@
+/* Tells the spills and reloads of registers from other uses of scratch, by their addresses. */
+#pragma once
+
+#include "isa/replay/slice.h"
+
+/** Fill in `spills`, which is zeroed, and `spill_count`. The registers must have been counted. */
+struct eustall_error *eustall_find_spills(struct eustall_slice *slice);
