@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import shutil
 import signal
 import struct
@@ -24,6 +25,7 @@ BMG_ELF = DATA / "gpu-code/bmg/loaded.elf"
 NOBODY = 65534
 
 MOCK_DRIVER = {"ZE_ENABLE_ALT_DRIVERS": str(PROGRAMS / "libmock-driver.so")}
+NULL_ICD = {"VK_DRIVER_FILES": str(PROGRAMS / "null-icd.json")}
 # Intel's own driver, as a Data Center GPU Max that compiles and places code but runs none.
 INTEL_DRIVER = {
     "NEOReadDebugKeys": "1",
@@ -93,6 +95,32 @@ def record(*command, options=(), driver=MOCK_DRIVER, env=None, gpus="pvc", **set
         pytest.skip("Intel's driver is not installed")
     env = {**Simulator(gpus).env, **driver, **(env or {})}
     return eustall("record", "-o", "t.eustall", *options, "--", *command, env=env, **settings)
+
+
+def record_with(binary, *command, env=None):
+    """As record(), for a copy of eustall. Returns the result."""
+    return subprocess.run(
+        [binary, "record", "-o", "t.eustall", "--", *command],
+        env={**Simulator("pvc").environ, **MOCK_DRIVER, **(env or {})},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+
+
+def install(folder):
+    """The program of an installation that was moved there."""
+    for part in ("cmd", "lib/record/hook"):
+        command = ["cmake", "--install", BUILD / part, "--prefix", "first"]
+        subprocess.run(command, check=True, capture_output=True)
+    os.rename("first", folder)
+    return f"{folder}/bin/eustall"
+
+
+def layers_loaded(log):
+    """The path of the hook for each time that it is a layer, from VK_LOADER_DEBUG=layer."""
+    return re.findall(r"Loading layer library (.*libeustall-hook.so)", log)
 
 
 @contextlib.contextmanager

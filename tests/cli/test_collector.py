@@ -171,7 +171,7 @@ def test_the_hook_sends_nothing_to_another_user_who_took_the_recorders_name():
             with as_nobody():
                 listener.bind("\0" + name)
                 listener.listen()
-            environment["EUSTALL_HOOK"] = f"{name},{'0' * 32},{expected_uid},-1,0"
+            environment["EUSTALL_HOOK"] = f"{name},{'0' * 32},{expected_uid},-1,-1,0"
             subprocess.run([program("ze-linked"), f"load:{PVC_ELF}"], env=environment, check=True)
             listener.settimeout(60)
             with listener.accept()[0] as connection:

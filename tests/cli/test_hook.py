@@ -23,27 +23,16 @@ from programs import (
     program,
     public_folder,
     record,
+    record_with,
     replaces_worker,
     run_step,
     start_recording,
     wait_for_file,
     wait_until,
 )
-from simulator import LIBRARY, Simulator
 
 LOAD = f"load:{PVC_ELF}"
 LOAD_OTHER = f"load:{BMG_ELF}"
-
-
-def record_with(binary, *command, env=None):
-    """As record(), for a copy of eustall. Returns the result."""
-    return subprocess.run(
-        [binary, "record", "-o", "t.eustall", "--", *command],
-        env={**Simulator("pvc").environ, **MOCK_DRIVER, **(env or {})},
-        capture_output=True,
-        text=True,
-        check=True,
-    )
 
 
 @pytest.mark.parametrize("name", ["ze-linked", "ze-dlopen"])
@@ -111,18 +100,6 @@ def test_the_hook_needs_only_libc_and_exports_only_its_entry_points():
         "clInitLayer",
         "clInitLayerWithProperties",
     }
-
-
-def test_existing_settings_keep_their_precedence():
-    names = ["LD_PRELOAD", "OPENCL_LAYERS"]
-    values = record("printenv", *names, env={"OPENCL_LAYERS": "mine.so"}).stdout.split()
-    assert values == [f"{LIBRARY}:{HOOK.resolve()}", f"mine.so:{HOOK.resolve()}"]
-
-
-def test_no_symbols_leaves_the_environment_alone():
-    environment = record("env", options=["--no-symbols"]).stdout
-    assert "eustall-hook" not in environment and "EUSTALL_HOOK" not in environment
-    assert "ZE_ENABLE_TRACING_LAYER" not in environment
 
 
 def test_a_forked_child_has_its_own_loads_and_cannot_end_its_parents():
@@ -240,16 +217,6 @@ def test_a_full_ring_is_admitted_and_then_used_again():
     code = Code()
     assert 10 < len(code.loads) < 100 and code.module_count == 2 and len(code.notices) == 1
     assert [load["addresses"] for load in code.loads[-10:]] == [kernel_addresses(BMG_ELF)] * 10
-
-
-@pytest.mark.parametrize("folder", ["plain", "with space", "with: colon and $LIB"])
-def test_a_moved_installation_finds_its_hook(folder):
-    for part in ("cmd", "lib/record/hook"):
-        install = ["cmake", "--install", EUSTALL.parent / part, "--prefix", "first"]
-        subprocess.run(install, check=True, capture_output=True)
-    os.rename("first", folder)
-    result = record_with(f"{folder}/bin/eustall", "sh", "-c", f"{program('ze-linked')} {LOAD}")
-    assert len(Code().loads) == 1 and "ld.so" not in result.stderr
 
 
 def test_without_the_hook_the_samples_are_still_recorded():

@@ -160,7 +160,7 @@ def segments_of(recorder):
 
 
 @pytest.mark.skipif(not Path("/proc/sysvipc/shm").exists(), reason="segments are not listed")
-def test_nobody_can_write_to_the_alarm_and_a_killed_recorder_does_not_leave_it_behind():
+def test_nobody_can_write_to_the_alarms_and_a_killed_recorder_does_not_leave_them_behind():
     with start_recording(program("ze-linked"), *NAIVE, "touch:ready", "await:go") as recorder:
         wait_for_file("ready")
         modes = segments_of(recorder)
@@ -168,7 +168,7 @@ def test_nobody_can_write_to_the_alarm_and_a_killed_recorder_does_not_leave_it_b
         recorder.wait()
         left = segments_of(recorder)
         Path("go").touch()
-    assert modes == [0o400 if os.geteuid() else 0o444] and not left
+    assert modes == [0o400 if os.geteuid() else 0o444] * 2 and not left
 
 
 @pytest.mark.parametrize("children", [100, 4200])

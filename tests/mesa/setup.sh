@@ -19,7 +19,7 @@ tools=(
 	vulkan-tools vkd3d-demos libggml0-backend-vulkan llama.cpp-tests mesa-opencl-icd
 )
 
-fetching provide trixie "$stack/trixie" "${drivers[@]}" &
+fetching provide trixie "$stack/trixie" "${drivers[@]}" libvulkan1:i386 &
 trap wait EXIT
 fetching provide sid "$stack/sid" "${drivers[@]}" "${tools[@]}"
 wait $!

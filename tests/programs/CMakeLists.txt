@@ -5,6 +5,12 @@ file(GLOB decoder_sources CONFIGURE_DEPENDS decoder/*.c)
 add_executable(decoder-check ${decoder_sources})
 target_link_libraries(decoder-check PRIVATE eustall_isa eustall_symbols PkgConfig::libcjson)
 
+add_library(null-icd MODULE null_icd.c)
+file(GENERATE OUTPUT null-icd.json CONTENT [[{"file_format_version": "1.0.0",
+  "ICD": {"library_path": "./$<TARGET_FILE_NAME:null-icd>", "api_version": "1.0.0"}}]])
+add_executable(vk-instance vk_instance.c)
+target_link_libraries(vk-instance PRIVATE vulkan)
+
 find_path(EUSTALL_ZE_HEADERS ze_ddi.h PATH_SUFFIXES level_zero)
 find_library(EUSTALL_ZE_LOADER ze_loader)
 find_path(EUSTALL_CL_HEADERS CL/cl_layer.h)

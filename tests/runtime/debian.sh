@@ -47,11 +47,15 @@ provide() (
 		bootstrap "$1" "$2"
 	fi
 	local installed missing=() package
-	installed=$(dpkg-query --admindir "$2/var/lib/dpkg" -W -f '${Package} ${db:Status-Status}\n')
+	installed=$(dpkg-query --admindir "$2/var/lib/dpkg" -W -f \
+		'${Package} ${db:Status-Status}\n${Package}:${Architecture} ${db:Status-Status}\n')
 	for package in "${@:3}"; do
 		grep -qxF "$package installed" <<<"$installed" || missing+=("$package")
 	done
 	[ ${#missing[@]} -gt 0 ] || return 0
 	echo "Installing ${missing[*]} in $2" >&2
+	if [[ ${missing[*]} = *:i386* ]]; then
+		inside "$2" sh -ec 'dpkg --add-architecture i386; apt-get update -qq'
+	fi
 	inside "$2" apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 )

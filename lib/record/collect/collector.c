@@ -34,6 +34,7 @@ struct process {
 struct eustall_collector {
 	int listener;
 	struct eustall_alarm alarm;
+	struct eustall_alarm stub_alarm;
 	struct eustall_digest token;
 	char address[128];
 	struct process processes[MAX_PROCESSES];
@@ -90,8 +91,10 @@ struct eustall_error *eustall_collector_create(const struct eustall_collector_op
 	if (collector->listener < 0 || !eustall_socket_listen(collector->listener, name))
 		return eustall_error_os(errno, "cannot make a socket to receive GPU code");
 	collector->alarm = eustall_alarm_create();
+	collector->stub_alarm = eustall_alarm_create();
 	snprintf(collector->address, sizeof(collector->address), EUSTALL_HOOK_PRINT_FORMAT, name,
-		 collector->token.hex, geteuid(), collector->alarm.id, collector->wishes);
+		 collector->token.hex, geteuid(), collector->alarm.id, collector->stub_alarm.id,
+		 collector->wishes);
 	*ret = EUSTALL_TAKE(collector);
 	return NULL;
 }
@@ -369,7 +372,9 @@ static struct eustall_error *write_notices(struct eustall_collector *collector)
 		};
 		EUSTALL_TRY(eustall_writer_add_event(collector->modules.writer, &event));
 		if (notice == EUSTALL_NOTICE_LOST_LAUNCHES ||
-		    notice == EUSTALL_NOTICE_LOST_PROCESS || notice == EUSTALL_NOTICE_BLOCKED_CALL)
+		    notice == EUSTALL_NOTICE_LOST_PROCESS ||
+		    notice == EUSTALL_NOTICE_BLOCKED_CALL ||
+		    notice == EUSTALL_NOTICE_32_BIT_PROCESS)
 			EUSTALL_TRY(eustall_writer_add_definition(
 				collector->output.writer,
 				&(struct eustall_definition){ EUSTALL_DEFINE_INCOMPLETE }));
@@ -399,6 +404,8 @@ struct eustall_error *eustall_collector_drain(struct eustall_collector *collecto
 		EUSTALL_TRY(eustall_frame_names_write(collector->output.names, writer, 0));
 	if (collector->process_count == MAX_PROCESSES || eustall_alarm_is_raised(&collector->alarm))
 		add_notice(collector, EUSTALL_NOTICE_LOST_PROCESS);
+	if (eustall_alarm_is_raised(&collector->stub_alarm))
+		add_notice(collector, EUSTALL_NOTICE_32_BIT_PROCESS);
 	if (collector->modules.listings)
 		EUSTALL_TRY(write_listings(collector));
 	return write_notices(collector);
@@ -518,6 +525,7 @@ void eustall_collector_destroy(struct eustall_collector *collector)
 	if (collector->listener >= 0)
 		close(collector->listener);
 	eustall_alarm_deinit(&collector->alarm);
+	eustall_alarm_deinit(&collector->stub_alarm);
 	eustall_loaded_modules_deinit(&collector->modules);
 	eustall_listings_destroy(collector->modules.listings);
 	eustall_pick_relay_deinit(&collector->picks);

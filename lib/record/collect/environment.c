@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 #include "command/environment.h"
 #include "hook/protocol.h"
@@ -13,6 +14,7 @@
 #define LIBRARY_NAME "libeustall-hook.so"
 /* From the library's folder. */
 #define DATA_FOLDER "share"
+#define PRELOAD_FOLDER "preload"
 /* From a folder in XDG_DATA_DIRS. */
 #define MANIFEST_FOLDER "vulkan/implicit_layer.d"
 #define MANIFEST_NAME "eustall.json"
@@ -78,12 +80,22 @@ static const char *inherited(const struct settings *settings, const char *name)
 }
 
 /* Ours comes last, so that the user's own entries keep their precedence. */
+EUSTALL_PRINTF(4, 5)
 static struct eustall_error *add_to_list(const struct settings *settings, const char *name,
-					 const char *separator, const char *value)
+					 const char *separator, const char *format, ...)
 {
+	char *value;
+	va_list arguments;
+	va_start(arguments, format);
+	int length = vasprintf(&value, format, arguments);
+	va_end(arguments);
+	if (length < 0)
+		return eustall_error_nomem();
 	const char *old = inherited(settings, name) ?: "";
-	return eustall_words_add(settings->words, "%s=%s%s%s", name, old, *old ? separator : "",
-				 value);
+	struct eustall_error *error = eustall_words_add(settings->words, "%s=%s%s%s", name, old,
+							*old ? separator : "", value);
+	free(value);
+	return error;
 }
 
 EUSTALL_PRINTF(1, 2)
@@ -111,7 +123,8 @@ static struct eustall_error *add_data_folder(const struct settings *settings, co
 		return eustall_error_nomem();
 	while (*old) {
 		int length = strcspn(old, ":");
-		if (!exists("%.*s/" MANIFEST_FOLDER "/" MANIFEST_NAME, length, old))
+		if (!exists("%.*s/" MANIFEST_FOLDER "/" MANIFEST_NAME, length, old) ||
+		    !exists("%.*s/../" LIBRARY_NAME, length, old))
 			end += sprintf(end, "%.*s:", length, old);
 		old += length + (old[length] == ':');
 	}
@@ -123,12 +136,9 @@ static struct eustall_error *add_vulkan_layer(const struct settings *settings, c
 	EUSTALL_TRY(add_data_folder(settings, folder));
 
 	/* It replaces those folders in newer loaders, which take a layer only once. */
-	if (inherited(settings, "VK_IMPLICIT_LAYER_PATH")) {
-		char manifests[PATH_MAX + sizeof("/" DATA_FOLDER "/" MANIFEST_FOLDER)];
-		snprintf(manifests, sizeof(manifests), "%s/" DATA_FOLDER "/" MANIFEST_FOLDER,
-			 folder);
-		EUSTALL_TRY(add_to_list(settings, "VK_IMPLICIT_LAYER_PATH", ":", manifests));
-	}
+	if (inherited(settings, "VK_IMPLICIT_LAYER_PATH"))
+		EUSTALL_TRY(add_to_list(settings, "VK_IMPLICIT_LAYER_PATH", ":",
+					"%s/" DATA_FOLDER "/" MANIFEST_FOLDER, folder));
 
 	/* Who turns off all layers means overlays. VK_LOADER_LAYERS_ENABLE would cause a warning.
 	 */
@@ -142,13 +152,23 @@ static struct eustall_error *add_vulkan_layer(const struct settings *settings, c
 	return eustall_words_add(settings->words, "GGML_VK_DEBUG_MARKERS=1");
 }
 
-static struct eustall_error *add_preload(const struct settings *settings, const char *folder,
-					 const char *path)
+/*
+ * The dynamic linker complains of a library with another word size, so it is led to the right one;
+ * see hook/i386. A shell that expands the path by mistake gets the hook, unless PLATFORM is set.
+ */
+static struct eustall_error *add_preload(const struct settings *settings, const char *folder)
 {
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	const char *platform = (const char *)getauxval(AT_PLATFORM);
+	bool has_choice = platform && !eustall_environment_get("PLATFORM") &&
+			  exists("%s/" PRELOAD_FOLDER "/%s/" LIBRARY_NAME, folder, platform);
+	const char *subfolder = has_choice ? "/" PRELOAD_FOLDER "/${PLATFORM}" : "";
+
 	/* LD_PRELOAD also splits at spaces; LD_LIBRARY_PATH does not. */
 	if (!strchr(folder, ' '))
-		return add_to_list(settings, "LD_PRELOAD", ":", path);
-	EUSTALL_TRY(add_to_list(settings, "LD_LIBRARY_PATH", ":", folder));
+		return add_to_list(settings, "LD_PRELOAD", ":", "%s%s/" LIBRARY_NAME, folder,
+				   subfolder);
+	EUSTALL_TRY(add_to_list(settings, "LD_LIBRARY_PATH", ":", "%s%s", folder, subfolder));
 	return add_to_list(settings, "LD_PRELOAD", ":", LIBRARY_NAME);
 }
 
@@ -163,9 +183,9 @@ static struct eustall_error *add_settings(const struct settings *settings, const
 
 	char folder[PATH_MAX];
 	snprintf(folder, sizeof(folder), "%.*s", (int)(basename(path) - path - 1), path);
-	EUSTALL_TRY(add_preload(settings, folder, path));
+	EUSTALL_TRY(add_preload(settings, folder));
 	EUSTALL_TRY(add_vulkan_layer(settings, folder));
-	EUSTALL_TRY(add_to_list(settings, "OPENCL_LAYERS", ":", path));
+	EUSTALL_TRY(add_to_list(settings, "OPENCL_LAYERS", ":", "%s", path));
 
 	/* Otherwise a program built with GCC's AddressSanitizer refuses any preloaded library. */
 	EUSTALL_TRY(add_to_list(settings, "ASAN_OPTIONS", ":", "verify_asan_link_order=0"));

@@ -22,6 +22,8 @@ static const char *const texts[EUSTALL_NOTICE_COUNT] = {
 		"Some processes could not reach the recorder, so their GPU code or launches may be missing. Look for a low ulimit -n or -f, another network namespace, a stopped recorder, or over 512 processes at a time.",
 	[EUSTALL_NOTICE_BLOCKED_CALL] =
 		"Some launches may be missing, because a call was still waiting for them when its process or the recording ended.",
+	[EUSTALL_NOTICE_32_BIT_PROCESS] =
+		"A 32-bit process used the GPU. Its code and launches are missing, because only those of 64-bit processes are captured.",
 };
 
 const char *eustall_code_notice_text(enum eustall_code_notice notice)

@@ -17,3 +17,5 @@ install(TARGETS eustall-hook LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/eustall
 set(manifests share/vulkan/implicit_layer.d)
 configure_file(layer.json ${PROJECT_BINARY_DIR}/${manifests}/eustall.json COPYONLY)
 install(FILES layer.json DESTINATION ${CMAKE_INSTALL_LIBDIR}/eustall/${manifests} RENAME eustall.json)
+
+add_subdirectory(i386)

@@ -12,7 +12,8 @@
  *
  * A process that cannot make its ring, or cannot hand it over, raises the recorder's alarm instead.
  * That is a System V segment, which needs no descriptor, no file and no running recorder. The
- * process only attaches and detaches it, and the kernel keeps the time of that.
+ * process only attaches and detaches it, and the kernel keeps the time of that. A 32-bit process
+ * has no ring, and raises a second alarm if it uses the GPU.
  */
 #pragma once
 
@@ -22,10 +23,11 @@
 
 #include "gpu/geometry.h"
 
-/** Its value is the socket's name, the token, the recorder's user id, alarm and wishes. */
+/** Its value is the socket's name, the token, the recorder's user id, alarms and wishes. */
 #define EUSTALL_HOOK_VARIABLE "EUSTALL_HOOK"
-#define EUSTALL_HOOK_PRINT_FORMAT "%s,%s,%u,%d,%d"
-#define EUSTALL_HOOK_SCAN_FORMAT "%63[^,],%32[^,],%u,%d,%d"
+#define EUSTALL_HOOK_PRINT_FORMAT "%s,%s,%u,%d,%d,%d"
+#define EUSTALL_HOOK_SCAN_FORMAT "%63[^,],%32[^,],%u,%d,%*d,%d"
+#define EUSTALL_STUB_SCAN_FORMAT "%*[^,],%*[^,],%*u,%*d,%d"
 #define EUSTALL_HOOK_VERSION 2
 
 enum eustall_hook_wish {
