@@ -112,7 +112,7 @@ def pick(weight=1, numbers=0, count=4, size=4, offset=88, site=1, cut=None):
 def test_a_bad_pick_ends_the_launches_of_its_process_and_no_more():
     faults = [{"weight": 0}, {"site": 2}, {"count": 2**28}, {"size": 5}, {"size": 2**32 - 1}]
     faults += [{"offset": 65535}, {"numbers": 15}, {"numbers": 2**29}, {"cut": 7}, {"cut": 9}]
-    start = message(key=1) + about_gemm(SITE, bytes(56)) + pick()
+    start = message(key=1) + about_gemm(SITE, bytes(60)) + pick()
     sample = {"exact": [{"address": kernel_addresses(PVC_ELF)[1], "reasons": {"sbid": 1}}]}
     sim = Simulator("pvc")
     with recording(sim) as door:
