@@ -93,7 +93,8 @@ static struct eustall_error *say_what_exports_omit(struct eustall_store *store)
 		EUSTALL_FOR_EACH(stack, eustall_select_call_stacks(store, EUSTALL_NO_LIMIT))
 			is_estimated |= stack->estimated;
 	if (is_estimated)
-		say("where a kernel has several CPU stacks, their samples are estimates");
+		say("where a kernel has several %s, their samples are estimates",
+		    eustall_store_launch_overview(store)->has_calls ? "CPU stacks" : "ranges");
 	return say_notices(store, "");
 }
 
@@ -133,10 +134,13 @@ static struct eustall_error *write_outputs(struct eustall_run_view *view,
 	    eustall_store_overview(store)->counted_suspect_records <= 0)
 		say("--count-suspect had no effect: no reads are suspect");
 	const struct eustall_launch_overview_row *launches = eustall_store_launch_overview(store);
-	if (settings->report.by == EUSTALL_BY_STACK && !launches->has_stacks)
+	if (settings->report.by == EUSTALL_BY_STACK && !launches->has_calls)
 		say("there are no CPU stacks to rank; record with -g");
 	if (settings->report.by == EUSTALL_BY_RANGE && !launches->has_ranges)
-		say("there are no ranges to rank; record with -g, and in PyTorch use torch.autograd.profiler.emit_itt()");
+		say("there are no ranges to rank; %s",
+		    eustall_store_overview(store)->shader_samples
+			    ? "in Vulkan, mark them with vkCmdBeginDebugUtilsLabelEXT()"
+			    : "record with -g, and in PyTorch use torch.autograd.profiler.emit_itt()");
 	bool loss_shown = false, gpus_shown = false;
 	for (size_t i = 0; i < settings->outputs.count; i++) {
 		const struct format *format = format_of(settings, settings->outputs.items[i]);

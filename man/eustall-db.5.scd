@@ -81,6 +81,12 @@ size of the last group in that dimension. Otherwise it is NULL. The view *geomet
 launches.group_by_runtime is 1 if the runtime chose the size of the groups, 0 if the program did, and NULL if
 that is unknown. In *geometries* it is also NULL if the launches of a shape differ in it.
 
+A draw has a row of launches for each shader that it can run. All of them count it in launches.draws, which
+is NULL for other launches, but only that of its first stage counts it in launches.launches and in
+launch_times. So a sum of *launches* counts a draw once, and *draws* is not to be added up across
+kernels. The views kernel_launches and stack_totals have both columns. In stack_totals, the draws whose
+first stage has no samples have rows without a kernel_id.
+
 The counts of launches are exact, and picks only divide them, for each kernel, process and GPU:
 
 - Picks count if they lie in the piece and within *--time*, and not in a pause. If none does, others serve

@@ -162,6 +162,8 @@ left undecided in these two ways.
 
 A kernel is checked by its samples per launch if both runs have exact counts, and *--pair* does
 not name it. If neither run has counts of launches, a pass assumes that the work was equal, and says so.
+The shaders of a draw are each checked by their samples per draw. The widths of a fragment shader are
+separate kernels, so where an edit changes the set of widths, join them with *--pair*.
 
 The gate sees only the EUs. It does not see time on the CPU, in copies or between kernels.
 
@@ -383,7 +385,7 @@ These give *Inconclusive*, unless they are shown to be harmless or are accepted:
 |  resets
 :  a GPU was reset or hung, or *--count-suspect* counted records
 |  other_clients
-:  other processes used the GPU, or a kernel has samples but no launch
+:  other processes used the GPU, or a kernel has samples but no launch; for shaders, also a display whose compositor was hidden, or unknown samples at addresses near theirs
 |  short_launches
 :  only one run has counts of launches, or they may be short; a short count is shown with "at least", and nothing is divided by it
 |  less_parallel

@@ -71,7 +71,7 @@ full and start with the largest; *--top* cuts each of them.
 	and *topic*: loss, lossy_hosts, lossy_streams, advice, excluded, incomplete,
 	pieces, unreadable, failure, reset, suspect, busy, silence, restart, samples, rates,
 	unknown, ambiguous, misaligned, unlaunched, launches_missing, untimed, other_processes,
-	doubtful_gpus, other_gpus, exit_status, failed_ranks, throttling, frequency, pause,
+	shared_addresses, doubtful_gpus, other_gpus, exit_status, failed_ranks, throttling, frequency, pause,
 	launch_times, imbalance,
 	xe_core_overflow or outliers.
 
@@ -105,6 +105,12 @@ full and start with the largest; *--top* cuts each of them.
 	is true if the runtime chose the group's size and false if the program did. It is null if
 	that is unknown, or if the launches differ. See *eustall-record*(1).
 
+	A draw is one launch, which the shader of its first stage counts. Every shader that it can
+	run counts it in *draws*, so do not add those up. A fragment shader thus has 0 *launches*,
+	and its *samples_per_launch* are for one of its draws. Which of its widths ran is not known.
+	*draws* is null for other kernels, and draws have no geometries. A shader has null *launches*
+	if none was seen, as for the driver's own, for ray tracing, and on OpenGL and rusticl.
+
 	Its *body* has the keys of a loop's summary, for one thread from start to end. It is null
 	unless the whole kernel was disassembled.
 
@@ -119,7 +125,7 @@ full and start with the largest; *--top* cuts each of them.
 
 *unsampled_kernels*
 	Those that were launched but have no samples: *name*, *short_name*, *launches*,
-	*timed_launches*, *gpu_time_s*.
+	*draws*, *timed_launches*, *gpu_time_s*.
 
 *processes*
 	Who launched where: *trace*, *pid*, *rank*, *pci_address*, *tile*, *launches*.
@@ -132,8 +138,12 @@ full and start with the largest; *--top* cuts each of them.
 	Where launches may be missing, an only stack is *estimated* too, and the samples of a
 	kernel with several stacks are not shared: they have one entry without frames.
 
+	Vulkan's labels are ranges, and are the only frames without *-g*. A shader's stacks also
+	have its *draws*, by which its samples are shared, however large each draw was.
+
 *ranges*
-	Only with *--by range*: *name*, *launches*, *samples*, *estimated*.
+	Only with *--by range*: *name*, *launches*, *samples*, *estimated*. The launches are
+	those of kernels with samples, and all draws.
 
 *functions*, *lines*
 	Only with *--by function* or *--by line*: *kernel_id*, *kernel*, counts, and
@@ -267,6 +277,7 @@ Each of these also has the kernel's label. Loops nest, so they do not add up. *-
 kernel, class, stalls, source_stalls and label. *--by stack* gives function, file and line, and *--by range* the range. In place of the
 reasons, both have launches and estimated, and they leave out the samples that are in no kernel.
 Where there are launches, the column launches_exact follows these. It is 0 if they may be short.
+*--by kernel* ends with stage and draws, as in JSON.
 
 With several recordings, *origin* says whose a bare address is: the host, and the file
 where that is not enough.
@@ -311,6 +322,7 @@ The name also says why a stream failed.
 A further track of each stream names the busiest kernel of each time slice. Each process
 that launched kernels has tracks for its launches, at their times of submission, and for
 the first ITT ranges that held one. If launches may be missing, the names of those tracks say so.
+A draw appears once, under the shader of its first stage. Vulkan's labels have no times, and so no track.
 
 # EXAMPLES
 

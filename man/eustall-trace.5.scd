@@ -350,6 +350,9 @@ Events come in any order, and may be written well after they happened.
 |  21
 :  other work
 :  goes with each event of kind 10; value: the nanoseconds of work that the driver counted
+|  22
+:  unseen display
+:  at end a display of the GPU was on, and no process outside the command was seen to hold the GPU's primary node; start is the look before
 
 The reason for a restart is 1 for unwritten memory, 2 for work without records, 3 for
 reads of the size of a replay, 4 for a failure to resume after a pause, and 5 for a launch

@@ -138,6 +138,7 @@ CREATE INDEX windows_by_stream ON windows (stream);
 -- other_client  pid              process name
 -- rank_exit     status, not 0    the rank, which is not the recorder's
 -- deadline
+-- unseen_display
 CREATE TABLE events (
 	trace INTEGER NOT NULL REFERENCES traces,
 	stream INTEGER REFERENCES streams, -- NULL for the whole trace
@@ -169,6 +170,7 @@ CREATE TABLE candidates (
 	address INTEGER NOT NULL,
 	size_bytes INTEGER NOT NULL,
 	samples INTEGER NOT NULL, -- each also counts for the other candidates that it fits
+	stage INTEGER, -- as in kernels
 	concurrent_samples INTEGER NOT NULL -- of those, where another was loaded at the same time
 ) STRICT;
 
@@ -392,7 +394,7 @@ CREATE TABLE call_stacks (
 	site_function TEXT,
 	site_file TEXT,
 	site_line INTEGER,
-	range_name TEXT -- the innermost ITT range
+	range_name TEXT -- the innermost ITT range or Vulkan label
 ) STRICT;
 
 -- The launches of one trace that agree in all of these columns, up to the counts.
@@ -415,7 +417,10 @@ CREATE TABLE launches (
 	timed_launches INTEGER,
 	gpu_ns INTEGER, -- of the timed ones
 	given_samples INTEGER, -- in place of launches: the samples that iaprof gave to this stack
-	has_picks INTEGER NOT NULL DEFAULT 0 -- whether picks stand for them, perhaps those of other rows
+	has_picks INTEGER NOT NULL DEFAULT 0, -- whether picks stand for them, perhaps those of other rows
+	-- Those that could run this shader; NULL for a dispatch. Each shader of a draw counts it here,
+	-- but only its first stage counts it in `launches`.
+	draws INTEGER
 ) STRICT;
 
 -- The launches whose arguments were captured. For each kernel and process, their counts add up to

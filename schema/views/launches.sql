@@ -12,18 +12,19 @@ GROUP BY l.kernel;
 
 -- One row for each kernel that was launched. Without samples it has no kernel_id. Here and below,
 -- `launches_exact` is 0 if any trace may lack launches: the counts are then lower bounds.
+-- Only the first stage of a draw counts it in `launches`, and each of its shaders in `draws`.
 CREATE VIEW kernel_launches AS
 SELECT n.id AS launched_kernel, k.id AS kernel_id, n.name, n.short_name, launches,
 	iif(is_timed, min(timed_launches, launches), NULL) AS timed_launches,
 	iif(timed_launches, gpu_ns, NULL) AS gpu_ns, ifnull(o.samples, 0) AS samples,
-	(SELECT NOT max(launches_missing) FROM traces) AS launches_exact
+	(SELECT NOT max(launches_missing) FROM traces) AS launches_exact, draws
 FROM (
 	SELECT kernel, sum(launches) AS launches, sum(timed_launches) AS timed_launches,
-		sum(gpu_ns) AS gpu_ns, max(launches_timed) AS is_timed
+		sum(draws) AS draws, sum(gpu_ns) AS gpu_ns, max(launches_timed) AS is_timed
 	FROM launches AS l
 	JOIN traces AS t ON t.id = l.trace
 	GROUP BY kernel
-	HAVING sum(launches) > 0
+	HAVING sum(launches) > 0 OR sum(draws) > 0
 ) AS l
 JOIN launched_kernels AS n ON n.id = l.kernel
 LEFT JOIN kernels AS k USING (identity)
@@ -54,7 +55,7 @@ HAVING min(ifnull(timed, 0)) > 0;
 -- on the GPU at once, of its `capacity_threads`: an upper bound, and no measurement. `limited_by`
 -- is launch (it has no more), local_memory, barriers, registers, group_size, or NULL if it fills the
 -- GPU. The sizes of local memory and the number of barriers are those of Intel's runtime.
--- `group_by_runtime` is NULL unless all of the launches agree.
+-- `group_by_runtime` is NULL unless all of the launches agree. Draws have no shape.
 CREATE VIEW geometries AS
 WITH gpus AS MATERIALIZED (
 	-- Where the firmware's figure is missing, the most that any GPU with these records has.
@@ -89,7 +90,7 @@ WITH gpus AS MATERIALIZED (
 	JOIN launched_kernels AS n ON n.id = l.kernel
 	JOIN kernels AS k USING (identity)
 	LEFT JOIN gpus USING (trace, gpu)
-	WHERE launches > 0
+	WHERE launches > 0 AND draws IS NULL
 	GROUP BY k.id, size_x, size_y, size_z, count_x, count_y, count_z, l.local_memory_bytes,
 		xe_cores
 ), fits AS MATERIALIZED (
@@ -128,19 +129,20 @@ FROM bounds;
 -- samples; those without a known stack have a row whose stack is NULL. With several stacks the
 -- division is an estimate: by GPU time if each has some, else by threads, else by launches.
 -- Counts that may be short divide nothing: a kernel's several stacks then become one that is NULL,
--- and even an only stack is an estimate.
+-- and even an only stack is an estimate. Draws whose first stage has no samples have rows without
+-- a kernel, so that `launches` counts each draw once.
 CREATE VIEW stack_totals AS
 WITH run AS MATERIALIZED (
 	SELECT NOT max(launches_missing) AS launches_exact FROM traces
 ), undivided AS MATERIALIZED (
 	SELECT kernel FROM run CROSS JOIN launches
-	WHERE NOT launches_exact AND launches > 0
+	WHERE NOT launches_exact AND ifnull(draws, launches) > 0
 	GROUP BY kernel
 	HAVING min(ifnull(stack, 0)) < max(ifnull(stack, 0))
 ), stacks AS MATERIALIZED (
 	SELECT k.id AS kernel_id,
 		iif(given_samples IS NULL AND l.kernel IN undivided, NULL, stack) AS stack,
-		sum(launches) AS launches, sum(given_samples) AS given,
+		sum(launches) AS launches, sum(draws) AS draws, sum(given_samples) AS given,
 		1.0 * sum(gpu_ns) * sum(launches) / nullif(sum(timed_launches), 0) AS gpu_time,
 		iif(count(size_x * count_x * simd_width) = count(*), total(1.0 * launches * count_x *
 			count_y * count_z * ((size_x * size_y * size_z + simd_width - 1) / simd_width)),
@@ -148,16 +150,16 @@ WITH run AS MATERIALIZED (
 	FROM launches AS l
 	JOIN launched_kernels AS n ON n.id = l.kernel
 	JOIN kernels AS k USING (identity)
-	WHERE launches > 0 OR given_samples > 0
+	WHERE ifnull(draws, launches) > 0 OR given_samples > 0
 	GROUP BY k.id, 2, given_samples IS NULL
 	UNION ALL
 	-- A kernel that was submitted only outside the chosen time keeps its stack, if it has just one.
-	SELECT k.id, min(stack), 0, NULL, NULL, NULL
+	SELECT k.id, min(stack), 0, sum(draws), NULL, NULL, NULL
 	FROM launches AS l
 	JOIN launched_kernels AS n ON n.id = l.kernel
 	JOIN kernels AS k USING (identity)
 	GROUP BY k.id
-	HAVING sum(launches) = 0 AND count(given_samples) = 0 AND min(stack) = max(stack)
+	HAVING sum(ifnull(draws, launches)) = 0 AND count(given_samples) = 0 AND min(stack) = max(stack)
 ), chosen AS (
 	-- The samples come in as a row of their own, since SQLite would join them without an index.
 	SELECT *, max(samples) OVER kernel AS observed, CASE
@@ -166,49 +168,54 @@ WITH run AS MATERIALIZED (
 		ELSE 'launches'
 	END AS shared_by
 	FROM (
-		SELECT kernel_id, stack, launches, gpu_time, threads, NULL AS samples
+		SELECT kernel_id, stack, launches, draws, gpu_time, threads, NULL AS samples
 		FROM stacks
 		WHERE given IS NULL
 		UNION ALL
-		SELECT kernel_id, NULL, NULL, 1, 1, samples FROM observed_samples
+		SELECT kernel_id, NULL, NULL, NULL, 1, 1, samples FROM observed_samples
 	)
 	WINDOW kernel AS (PARTITION BY kernel_id)
 ), weighed AS (
 	SELECT *, CASE shared_by
-		WHEN 'gpu_time' THEN gpu_time WHEN 'threads' THEN threads ELSE 1.0 * launches
+		WHEN 'gpu_time' THEN gpu_time WHEN 'threads' THEN threads ELSE 1.0 * ifnull(draws, launches)
 	END AS weight
 	FROM chosen
 	WHERE samples IS NULL AND observed IS NOT NULL
 ), running AS (
 	-- Rounding the running total keeps the sum.
-	SELECT kernel_id, stack, launches, shared_by, row_number() OVER so_far AS position,
+	SELECT kernel_id, stack, launches, draws, shared_by, row_number() OVER so_far AS position,
 		iif(row_number() OVER so_far = count(*) OVER kernel, observed, min(observed, CAST(round(
 			observed * sum(weight) OVER so_far / sum(weight) OVER kernel) AS INTEGER))) AS reached
 	FROM weighed
 	LEFT JOIN call_stacks AS c ON c.id = stack
 	WINDOW kernel AS (PARTITION BY kernel_id), so_far AS (kernel ORDER BY frames)
 ), shares AS MATERIALIZED (
-	SELECT kernel_id, stack, launches, shared_by,
+	SELECT kernel_id, stack, launches, draws, shared_by,
 		reached - lag(reached, 1, 0) OVER (PARTITION BY kernel_id ORDER BY position) AS samples
 	FROM running
 	UNION ALL
-	SELECT kernel_id, stack, NULL, 'iaprof', given FROM stacks WHERE given IS NOT NULL
+	SELECT kernel_id, stack, NULL, NULL, 'iaprof', given FROM stacks WHERE given IS NOT NULL
 ), counted AS (
-	SELECT kernel_id, stack, launches, samples,
+	SELECT kernel_id, stack, launches, draws, samples,
 		iif(count(*) OVER (PARTITION BY kernel_id) > 1, shared_by, NULL) AS shared_by
 	FROM shares
 	UNION ALL
-	SELECT kernel_id, NULL, NULL, sum(samples), NULL FROM (
+	SELECT kernel_id, NULL, NULL, NULL, sum(samples), NULL FROM (
 		SELECT kernel_id, samples FROM kernel_totals WHERE kernel_id IS NOT NULL
 		UNION ALL
 		SELECT kernel_id, -samples FROM shares
 	)
 	GROUP BY kernel_id
 	HAVING sum(samples) > 0
+	UNION ALL
+	SELECT NULL, stack, launches, launches, 0, NULL
+	FROM launches AS l
+	JOIN launched_kernels AS n ON n.id = l.kernel
+	WHERE draws > 0 AND launches > 0 AND identity NOT IN (SELECT identity FROM kernels)
 )
 SELECT kernel_id, stack, sum(launches) AS launches, sum(samples) AS samples,
 	max(shared_by) IS NOT NULL OR (NOT launches_exact AND stack IS NOT NULL AND count(launches) > 0)
 		AS estimated,
-	max(shared_by) AS shared_by, launches_exact
+	max(shared_by) AS shared_by, launches_exact, sum(draws) AS draws
 FROM counted CROSS JOIN run
 GROUP BY kernel_id, stack;

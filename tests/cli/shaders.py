@@ -4,7 +4,8 @@ import json
 
 import gpu_code
 from launched import ZE_INFO_TYPE
-from tracefile import LAUNCHES, OBSERVED, SITES, Trace, definition, launches, record, site
+from tracefile import DRAW, FRAME, LAUNCHES, NAMES, OBSERVED, SAME_DRAW, SITES
+from tracefile import Trace, definition, launches, record, site, stack, string
 
 OTHER, COMPUTE, VERTEX, FRAGMENT, RAY_TRACING = 1, 2, 3, 9, 10
 PROGRAM, DRIVER, GALLIUM = 1, 2, 3
@@ -27,7 +28,7 @@ class Run(Trace):
     def __init__(self, **options):
         super().__init__(**options)
         self.chunk(SITES, definition(OBSERVED))
-        self._symbols, self._sites = [], 0
+        self._symbols, self._sites, self._frames = [], 0, 0
 
     def add(self, elf, samples=1000, offset=None):
         """Returns the key of its module."""
@@ -47,6 +48,24 @@ class Run(Trace):
             options.update(size=(0, 0, 0), groups=0, local_bytes=0xFFFFFFFF)
         self.chunk(SITES, site(self._sites, self._symbols[key - 1], key, **options))
         self.chunk(LAUNCHES, launches(self._sites, count, 0.1, 0.2), 0.1)
+
+    def draw(self, keys, count, **options):
+        """The keys are those of its programs, in the order of the stages."""
+        for key in keys:
+            self.launch(key, count, kind=DRAW if key == keys[0] else SAME_DRAW, **options)
+
+    def stack(self, *frames):
+        """They come innermost first. A pair is a library and a function, and a text is a label."""
+        numbers = range(self._frames + 1, self._frames + 1 + len(frames))
+        self._frames += len(frames)
+        for number, frame in zip(numbers, frames):
+            is_label = isinstance(frame, str)
+            text = "r" + frame if is_label else f"n/usr/lib/{frame[0]}\t0x{number:x}"
+            self.chunk(SITES, definition(FRAME, number, text))
+            if not is_label:
+                self.chunk(SITES, definition(NAMES, 0, text, string(f"{frame[1]}\t\t0\n")))
+        self.chunk(SITES, stack(numbers[0], numbers))
+        return numbers[0]
 
     def saved(self, path="run.eustall"):
         return self.save(path, end=1)

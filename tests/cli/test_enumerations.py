@@ -27,7 +27,7 @@ def test_every_documented_word_survives_a_merge():
     db.samples(0, address=0x5000, kind="ambiguous", sbid=7)
     eustall("analyze", db.save(), "--db", "copy.db")
     result = valid_report("copy.db")
-    assert (len(CAUSES), len(EVENTS)) == (7, 7)
+    assert (len(CAUSES), len(EVENTS)) == (7, 8)
     assert {window["cause"] for window in result["drop_windows"]} == set(CAUSES)
     assert {event["kind"] for event in result["events"]} == set(EVENTS) - {"pause"}
     assert len(result["pauses"]) == 1

@@ -21,6 +21,7 @@ STARTED = 4_102_444_800
 EVENT_KINDS = (
     "overflow backlog reset hang acquittal interval pause failure frequency client exit unload"
     " notice restart busy unwritten deadline own_client large_read silence other_work"
+    " unseen_display"
 ).split()
 ALL_STREAMS = 0xFFFFFFFF
 LAYOUTS = ["pvc", "xe2", "xe3p"]

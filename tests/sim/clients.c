@@ -73,6 +73,15 @@ static void write_oot_client(const struct client *client)
 	sim_tree_write(directory, "busy/4", "%" PRIu64 "\n", client->compute_ns);
 }
 
+static void turn_display_on(const struct sim_gpu *gpu)
+{
+	char card[PATH_MAX], connector[PATH_MAX];
+	sim_card_directory(gpu, card);
+	sim_path(connector, "%s/card%d-DP-1", card, gpu->card);
+	sim_tree_write(connector, "enabled", "enabled\n");
+	sim_tree_write(connector, "dpms", "On\n");
+}
+
 static void write_process(const struct client *client, const cJSON *json)
 {
 	const char *directory = client->directory;
@@ -87,7 +96,14 @@ static void write_process(const struct client *client, const cJSON *json)
 
 	/* Two descriptors of one client, which must be counted once. */
 	char target[PATH_MAX];
-	sim_path(target, "/dev/dri/renderD%d", 128 + client->gpu->index);
+	if (sim_flag(json, "compositor", false)) {
+		turn_display_on(client->gpu);
+		sim_path(target, "/dev/dri/card%d", client->gpu->card);
+	} else {
+		sim_path(target, "/dev/dri/renderD%d", 128 + client->gpu->index);
+	}
+	if (sim_flag(json, "hidden", false))
+		return;
 	write_fdinfo(client, "fdinfo/3");
 	write_fdinfo(client, "fdinfo/4");
 	sim_tree_link(directory, "fd/3", target);
@@ -104,7 +120,7 @@ static bool update_client(const cJSON *json, int pid, uint64_t elapsed_ns)
 {
 	sim_check_keys(
 		json,
-		" name gpu busy video from_ms until_ms every_ms holds_gts child runs_steps uid ");
+		" name gpu busy video from_ms until_ms every_ms holds_gts child runs_steps uid compositor hidden ");
 	uint64_t gpu = sim_integer(json, "gpu", 0);
 	uint64_t from_ns = sim_integer(json, "from_ms", 0) * SIM_MS;
 	if (gpu >= (uint64_t)sim.gpu_count)

@@ -7,6 +7,7 @@
 #include "view/stacks.h"
 
 #define NO_STACK "[no stack]\t\t0\n"
+#define NO_RANGE "[no range]\t\t0\n"
 
 struct share {
 	char *frames;
@@ -25,6 +26,8 @@ struct kernel {
 struct sharing {
 	struct eustall_store *store;
 	bool has_stacks;
+	/** The frames of samples without a stack. */
+	const char *no_frames;
 	struct eustall_intern kernel_ids;
 	EUSTALL_ARRAY(struct kernel) kernels;
 	EUSTALL_ARRAY(struct share) shares;
@@ -49,8 +52,8 @@ static struct eustall_error *find_kernel(struct sharing *sharing, int64_t id, ui
 	struct kernel kernel = { sharing->shares.count };
 	EUSTALL_FOR_EACH(stack, eustall_select_kernel_stacks(sharing->store, id)) {
 		EUSTALL_TRY(EUSTALL_RESERVE(&sharing->shares, 1));
-		struct share share = { strdup(stack->frames ?: NO_STACK), (uint64_t)stack->samples,
-				       stack->estimated };
+		struct share share = { strdup(stack->frames ?: sharing->no_frames),
+				       (uint64_t)stack->samples, stack->estimated };
 		if (!share.frames)
 			return eustall_error_nomem();
 		sharing->shares.items[sharing->shares.count++] = share;
@@ -89,9 +92,8 @@ static struct eustall_error *visit_reasons(void *context, const struct eustall_v
 {
 	struct sharing *sharing = context;
 	for (int reason = 0; reason < EUSTALL_REASON_COUNT; reason++) {
-		struct eustall_flame flame = { sharing->has_stacks ? NO_STACK : "", stack->frames,
-					       stack->kernel_id, reason,
-					       stack->sums.counts.of[reason] };
+		struct eustall_flame flame = { sharing->no_frames, stack->frames, stack->kernel_id,
+					       reason, stack->sums.counts.of[reason] };
 		if (flame.samples)
 			EUSTALL_TRY(sharing->has_stacks ? share_out(sharing, flame)
 							: sharing->visit(sharing->context, &flame));
@@ -103,10 +105,14 @@ struct eustall_error *eustall_visit_flames(const struct eustall_run_view *run,
 					   enum eustall_grouping by, eustall_flame_visitor *visit,
 					   void *context)
 {
-	struct sharing sharing EUSTALL_CLEANUP(sharing_deinit) = {
-		run->store, eustall_store_launch_overview(run->store)->has_stacks, .visit = visit,
-		.context = context
-	};
+	const struct eustall_launch_overview_row *launches =
+		eustall_store_launch_overview(run->store);
+	struct sharing sharing EUSTALL_CLEANUP(sharing_deinit) = { run->store, launches->has_stacks,
+								   launches->has_calls	  ? NO_STACK
+								   : launches->has_stacks ? NO_RANGE
+											  : "",
+								   .visit = visit,
+								   .context = context };
 	/* Its table must be made before the next selection begins. */
 	if (sharing.has_stacks)
 		eustall_rows_end(eustall_select_kernel_stacks(run->store, EUSTALL_NULL));

@@ -40,6 +40,7 @@ enum eustall_topic {
 	EUSTALL_TOPIC_LAUNCHES_MISSING,
 	EUSTALL_TOPIC_UNTIMED,
 	EUSTALL_TOPIC_OTHER_PROCESSES,
+	EUSTALL_TOPIC_SHARED_ADDRESSES,
 	EUSTALL_TOPIC_DOUBTFUL_GPUS,
 	EUSTALL_TOPIC_OTHER_GPUS,
 	EUSTALL_TOPIC_EXIT_STATUS,
@@ -75,6 +76,9 @@ struct eustall_trust {
 struct eustall_error *eustall_trust_collect(struct eustall_store *store,
 					    struct eustall_trust *trust);
 void eustall_trust_deinit(struct eustall_trust *trust);
+
+/** Whether enough unknown samples lie among the shaders to suggest another process there. */
+bool eustall_has_strays(struct eustall_store *store);
 
 /** good, note or warning */
 const char *eustall_severity_name(enum eustall_severity severity);

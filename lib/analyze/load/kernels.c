@@ -346,6 +346,8 @@ struct eustall_error *eustall_load_candidates(struct eustall_kernel_loader *load
 				.size_bytes = (int64_t)origin.kernel->size_bytes,
 				.samples = (int64_t)candidate->samples,
 				.concurrent_samples = (int64_t)candidate->concurrent_samples,
+				.stage = eustall_value_if(outline->quantities.stage > 0,
+							  outline->quantities.stage),
 			});
 	}
 	return NULL;

@@ -127,6 +127,7 @@ static struct eustall_error *add_site(struct stored_launches *stored, size_t ind
 						    stored->frame_numbers,
 						    &stored->stack_ids[site->stack]));
 	uint32_t tiles = site->site.tile_mask;
+	enum eustall_launch_kind kind = site->site.geometry.kind;
 	struct eustall_launch_row row = {
 		.trace = stored->trace,
 		.kernel = stored->kernel_ids[site->kernel],
@@ -137,7 +138,8 @@ static struct eustall_error *add_site(struct stored_launches *stored, size_t ind
 		.stack = has_stack ? stored->stack_ids[site->stack] : EUSTALL_NULL,
 		.device_local_memory_bytes = eustall_value_if(site->site.device_local_memory_bytes,
 							      site->site.device_local_memory_bytes),
-		.launches = site->sums.launches,
+		.launches = kind == EUSTALL_LAUNCH_SAME_DRAW ? 0 : site->sums.launches,
+		.draws = eustall_value_if(kind != EUSTALL_LAUNCH_DISPATCH, site->sums.launches),
 		.timed_launches = site->sums.timed_launches,
 		.gpu_ns = site->sums.gpu_ns,
 		.given_samples = EUSTALL_NULL,

@@ -47,8 +47,7 @@ static void check_parts(struct eustall_store *store, const char *kind, const cha
 
 void eustall_check_other_options(const struct eustall_loader *loader)
 {
-	if (loader->options->all_frames &&
-	    !eustall_store_launch_overview(loader->store)->has_stacks)
+	if (loader->options->all_frames && !eustall_store_launch_overview(loader->store)->has_calls)
 		eustall_load_notice(loader->store, EUSTALL_NULL, "unused_frames", "--all-frames");
 }
 

@@ -85,15 +85,17 @@ static bool is_runtime_library(struct eustall_chars name)
 	return starts_with_any(
 		name,
 		"libeustall-hook libze_ libsycl libur_ libpi_ libumf libxpti libOpenCL libigdrcl libomptarget "
+		"libvulkan.so libvulkan_intel libVkLayer_ libMangoHud steamoverlayvulkanlayer "
 		"libc.so libc- libpthread libstdc++ ld-linux libffi _ctypes libpython python");
 }
 
 static bool is_runtime_function(const char *name, const char *file)
 {
-	return starts_with_any(eustall_chars_of(name),
-			       "sycl:: cl::sycl:: std:: __libc_start __gnu_cxx::") ||
+	return starts_with_any(
+		       eustall_chars_of(name),
+		       "sycl:: cl::sycl:: std:: __libc_start __gnu_cxx:: vk::Queue:: vk::raii::Queue::") ||
 	       strcmp(name, "_start") == 0 || strstr(file, "/include/sycl/") ||
-	       strstr(file, "/include/c++/");
+	       strstr(file, "/include/vulkan/") || strstr(file, "/include/c++/");
 }
 
 static struct eustall_error *show_function(const struct eustall_call_stacks *stacks,

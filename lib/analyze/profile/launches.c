@@ -55,15 +55,16 @@ eustall_launches_find_kernel(const struct eustall_trace_launches *launches, uint
 	return index < launches->kernels.count ? &launches->kernels.items[index] : NULL;
 }
 
-/* The sites that come too late share one for each kernel, process and device. */
+/* The sites that come too late share one for each kernel, process, device and kind. */
 static struct eustall_error *fold_site(struct eustall_trace_launches *launches,
 				       struct eustall_launch_site site, uint32_t *ret)
 {
 	launches->are_folded = true;
-	site.site.geometry =
-		(struct eustall_geometry){ .local_memory_bytes = EUSTALL_UNKNOWN_BYTES };
+	site.site.geometry = (struct eustall_geometry){ .local_memory_bytes = EUSTALL_UNKNOWN_BYTES,
+							.kind = site.site.geometry.kind };
 	site.site.stack = 0;
-	const uint32_t key[] = { site.process, site.kernel, site.pci_address, site.site.tile_mask };
+	const uint32_t key[] = { site.process, site.kernel, site.pci_address, site.site.tile_mask,
+				 site.site.geometry.kind };
 	uint32_t number;
 	EUSTALL_TRY(eustall_intern_add(&launches->fold_keys, key, sizeof(key), &number));
 	if (number == launches->fold_indexes.count) {
@@ -245,7 +246,8 @@ static struct eustall_error *add_launches(struct summing *summing,
 		return NULL;
 	add_sums(&summing->total, more);
 	add_sums(&launches->sites.items[site].sums, more);
-	return summing->filter.slice_ns
+	bool is_repeat = launches->sites.items[site].site.geometry.kind == EUSTALL_LAUNCH_SAME_DRAW;
+	return summing->filter.slice_ns && !is_repeat
 		       ? add_time(launches, site, more, time_ns, summing->filter.slice_ns)
 		       : NULL;
 }

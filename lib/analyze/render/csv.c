@@ -1,5 +1,6 @@
 /* One ranking as CSV, for spreadsheets. */
 #include "base/text.h"
+#include "gpu/stage.h"
 #include "judge/phrase.h"
 #include "render/report.h"
 #include "render/sink.h"
@@ -117,7 +118,7 @@ static void put_quantities(struct sheet *sheet, const struct eustall_kernel_tota
 static void put_kernels(struct sheet *sheet, struct eustall_store *store, int64_t limit)
 {
 	struct eustall_phrase titles = quantity_titles(EUSTALL_CSV_BEFORE_LAUNCHES);
-	eustall_phrase_append(&titles, ",launches,label,launches_exact%s",
+	eustall_phrase_append(&titles, ",launches,label,launches_exact,stage,draws%s",
 			      quantity_titles(EUSTALL_CSV_AT_END).text);
 	put_titles(sheet, "kind,kernel", titles.text);
 	EUSTALL_FOR_EACH(kernel,
@@ -126,10 +127,13 @@ static void put_kernels(struct sheet *sheet, struct eustall_store *store, int64_
 		put_text(sheet, kernel->name);
 		put_sums(sheet, &kernel->sums);
 		put_quantities(sheet, kernel, EUSTALL_CSV_BEFORE_LAUNCHES);
-		int64_t launches = eustall_store_kernel_launches(store, kernel->id).launches;
-		put_number(sheet, launches);
+		struct eustall_kernel_launch_row counts =
+			eustall_store_kernel_launches(store, kernel->id);
+		put_number(sheet, counts.launches);
 		put_text(sheet, kernel->label);
-		put_exactness(sheet, store, launches);
+		put_exactness(sheet, store, counts.launches);
+		put_text(sheet, eustall_stage_name(kernel->stage));
+		put_number(sheet, counts.draws);
 		put_quantities(sheet, kernel, EUSTALL_CSV_AT_END);
 		end_row(sheet);
 	}

@@ -99,6 +99,7 @@ static void put_launches(struct eustall_json *json, const struct eustall_diff_pa
 	eustall_json_int(json, "after", part->launches[EUSTALL_AFTER]);
 	eustall_json_bool(json, "before_exact", !part->has_short_launches[EUSTALL_BEFORE]);
 	eustall_json_bool(json, "after_exact", !part->has_short_launches[EUSTALL_AFTER]);
+	eustall_json_bool(json, "are_draws", part->is_drawn);
 	put_interval(json, "per_launch_change_percent", part->launch_growth);
 	eustall_json_text(json, "per_launch_verdict", eustall_verdict_name(part->launch_verdict));
 	eustall_json_end_object(json);

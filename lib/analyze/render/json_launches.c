@@ -28,7 +28,7 @@ static void put_counts(struct eustall_json *json, struct eustall_store *store,
 		       const struct eustall_kernel_launch_row *kernel)
 {
 	put_launches(json, store, kernel->launches);
-	EUSTALL_JSON_MEMBERS(json, kernel, timed_launches);
+	EUSTALL_JSON_MEMBERS(json, kernel, draws, timed_launches);
 	eustall_json_real(json, "gpu_time_s", eustall_time_s(kernel->gpu_ns));
 }
 
@@ -76,7 +76,7 @@ static void put_stacks(struct eustall_json *json, struct eustall_store *store, i
 {
 	EUSTALL_JSON_FOR_EACH(json, "stacks", stack, eustall_select_call_stacks(store, limit)) {
 		put_frames(json, stack->frames);
-		EUSTALL_JSON_MEMBERS(json, stack, kernel_id, samples, estimated, shared_by);
+		EUSTALL_JSON_MEMBERS(json, stack, kernel_id, samples, estimated, shared_by, draws);
 		put_launches(json, store, stack->launches);
 		eustall_json_text(json, "function", stack->site_function);
 		eustall_json_text(json, "file", stack->site_file);

@@ -215,13 +215,15 @@ static struct eustall_error *put_launches(struct eustall_json *json, struct eust
 		eustall_json_begin_object(json, "args");
 		EUSTALL_JSON_MEMBERS(json, launch, launches, gpu_ns, local_memory_bytes);
 		eustall_json_bool(json, "launches_exact", !may_be_short);
-		eustall_json_text(
-			json, "geometry",
-			eustall_phrase_geometry(
-				&(struct eustall_geometry_row){ 0, launch->size_x, launch->size_y,
-								launch->size_z, launch->count_x,
-								launch->count_y, launch->count_z })
-				.text);
+		eustall_json_text(json, "geometry",
+				  launch->are_draws
+					  ? "draws"
+					  : eustall_phrase_geometry(
+						    &(struct eustall_geometry_row){
+							    0, launch->size_x, launch->size_y,
+							    launch->size_z, launch->count_x,
+							    launch->count_y, launch->count_z })
+						    .text);
 		eustall_json_text(json, "from",
 				  eustall_unless_empty(eustall_phrase_call_site(
 							       launch->site_function,

@@ -133,3 +133,6 @@ bool eustall_store_input_lacks_launches(struct eustall_store *store, int64_t tra
 
 /** Keep the view `geometries`, with an index by kernel. */
 void eustall_store_keep_geometries(struct eustall_store *store);
+
+/** For a row of `kernels` with one of `kernel_launches`, or none. Shaders can run unobserved. */
+#define EUSTALL_LAUNCHES_OF_KERNEL "ifnull(launches, iif(stage IS NULL, 0, NULL))"

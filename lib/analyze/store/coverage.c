@@ -49,6 +49,10 @@ static const char coverage_sql[] =
 	"  WHERE stream = s.id AND kind = 'other_client'))) FROM streams AS s) AS other_busy_ns,"
 	" (SELECT total(samples) FROM unlaunched_samples WHERE identity IN"
 	"  (SELECT identity FROM kernels)) AS unlaunched_samples,"
+	" EXISTS (SELECT 1 FROM events WHERE kind = 'unseen_display' AND stream IN"
+	"  (SELECT stream FROM stream_counts WHERE samples > 0)) AS has_unseen_display,"
+	" (SELECT min(shader_source) FROM kernels) AS least_shader_source,"
+	" (SELECT max(shader_source) FROM kernels) AS most_shader_source,"
 	/* A low reading without throttling is from a moment at which the GPU was idle. */
 	" (SELECT total(1.0 * samples * iif(throttle_reasons IS NULL, highest_mhz, mhz)) / sum(samples)"
 	"  FROM (SELECT *, max(mhz) OVER (PARTITION BY stream) AS highest_mhz FROM frequency_samples"

@@ -29,6 +29,10 @@ EUSTALL_ROW(coverage,
 	/* Of the streams with samples: their silences in which a reset is possible, and the longest. */
 	(double, unproven_ns) (double, longest_unproven_ns)
 	(double, unlaunched_samples)
+	/* Whether a GPU with samples had a display on that no visible process drove. */
+	(bool, has_unseen_display)
+	/* The least and the greatest `shader_source`, or NULL. */
+	(int64_t, least_shader_source) (int64_t, most_shader_source)
 	/* The frequency under load, by samples. NaN if unknown. */
 	(double, mhz))
 // clang-format on

@@ -53,4 +53,5 @@ const char *const eustall_event_kinds[] = {
 	[EUSTALL_EVENT_OTHER_CLIENT] = "other_client",
 	[EUSTALL_EVENT_EXIT] = "rank_exit",
 	[EUSTALL_EVENT_DEADLINE] = "deadline",
+	[EUSTALL_EVENT_UNSEEN_DISPLAY] = "unseen_display",
 };

@@ -11,6 +11,7 @@ enum count {
 	TIMED_LAUNCHES,
 	GPU_NS,
 	GIVEN_SAMPLES,
+	DRAWS,
 	COUNTS
 };
 
@@ -153,7 +154,7 @@ int64_t eustall_store_add_launch(struct eustall_store *store, const struct eusta
 	struct eustall_held_launches *held = &store->launches;
 	struct entry entry = { .id = (uint64_t)++held->count,
 			       .counts = { row->launches, row->timed_launches, row->gpu_ns,
-					   row->given_samples } };
+					   row->given_samples, row->draws } };
 	struct kind kind = { row->kernel,
 			     row->stack,
 			     { row->size_x, row->size_y, row->size_z },
@@ -266,6 +267,7 @@ static struct eustall_launch_row row_of(const struct eustall_store *store,
 		.gpu_ns = counts[GPU_NS],
 		.given_samples = counts[GIVEN_SAMPLES],
 		.has_picks = kind.has_picks,
+		.draws = counts[DRAWS],
 	};
 }
 
@@ -360,7 +362,8 @@ static void release_launcher(struct release *release,
 			}
 			if (!is_there)
 				continue;
-			if (!kind.has_picks && entry.counts[LAUNCHES] > 0)
+			if (!kind.has_picks && entry.counts[LAUNCHES] > 0 &&
+			    entry.counts[DRAWS] == EUSTALL_NULL)
 				release_pick(release, launcher, &entry, 0, entry.counts[LAUNCHES],
 					     0);
 			add_count(store, &launches, EUSTALL_MAX(entry.counts[LAUNCHES], 0));

@@ -22,6 +22,8 @@ const struct eustall_launch_overview_row *eustall_store_launch_overview(struct e
 	eustall_store_fetch(
 		store, eustall_launch_overview_type(),
 		"SELECT (SELECT max(launches_known) FROM traces) AS are_known, EXISTS (SELECT 1 FROM launches WHERE stack NOT NULL) AS has_stacks,"
+		" EXISTS (SELECT 1 FROM launches JOIN call_stacks AS c ON c.id = stack WHERE site_function NOT NULL) AS has_calls,"
+		" ifnull(sum(launches) FILTER (WHERE draws NOT NULL), 0) AS draws,"
 		" EXISTS (SELECT 1 FROM launches JOIN call_stacks AS c ON c.id = stack WHERE range_name NOT NULL) AS has_ranges,"
 		" (SELECT max(launches_missing) FROM traces) AS may_be_short,"
 		" ifnull(sum(launches), 0) AS launches, count(*) AS kernels, count(*) - count(kernel_id) AS unsampled_kernels,"
@@ -38,7 +40,9 @@ struct eustall_kernel_launch_row eustall_store_kernel_launches(struct eustall_st
 	const struct eustall_kernel_launch_row *row EUSTALL_AUTO(eustall_rows_end) =
 		eustall_store_select_often(
 			store, eustall_kernel_launch_type(),
-			"SELECT kernel_id, ifnull(launches, 0) AS launches, timed_launches, gpu_ns, o.samples FROM observed_samples AS o"
+			"SELECT kernel_id, " EUSTALL_LAUNCHES_OF_KERNEL
+			" AS launches, draws, timed_launches, gpu_ns, o.samples"
+			" FROM observed_samples AS o JOIN kernels ON id = o.kernel_id"
 			" LEFT JOIN kernel_launches USING (kernel_id) WHERE o.kernel_id = :kernel",
 			EUSTALL_WITH(.kernel = kernel));
 	return eustall_rows_next(row) ? *row : eustall_kernel_launch_null();
@@ -47,9 +51,9 @@ struct eustall_kernel_launch_row eustall_store_kernel_launches(struct eustall_st
 double eustall_store_samples_per_launch(struct eustall_store *store,
 					const struct eustall_kernel_launch_row *kernel)
 {
-	if (kernel->launches <= 0 || eustall_store_launch_overview(store)->may_be_short)
+	if (eustall_kernel_uses(kernel) <= 0 || eustall_store_launch_overview(store)->may_be_short)
 		return NAN;
-	return eustall_or_nan(kernel->samples) / (double)kernel->launches;
+	return eustall_or_nan(kernel->samples) / (double)eustall_kernel_uses(kernel);
 }
 
 struct eustall_launch_mean_row eustall_store_launch_mean(struct eustall_store *store,
@@ -73,10 +77,10 @@ eustall_select_unsampled_kernels(struct eustall_store *store)
 	eustall_store_launch_overview(store);
 	return eustall_store_select(
 		store, eustall_kernel_launch_type(),
-		"SELECT name, short_name || iif(namesakes > 1, '#' || substr(identity, 1, 4), '') AS short_name, launches, timed_launches, gpu_ns, identity"
+		"SELECT name, short_name || iif(namesakes > 1, '#' || substr(identity, 1, 4), '') AS short_name, launches, draws, timed_launches, gpu_ns, identity"
 		" FROM (SELECT l.*, identity, count(*) OVER (PARTITION BY l.short_name) AS namesakes FROM kernel_launches AS l"
 		" JOIN launched_kernels ON id = launched_kernel) WHERE kernel_id IS NULL"
-		" ORDER BY launches DESC, name",
+		" ORDER BY ifnull(draws, launches) DESC, name",
 		NULL);
 }
 
@@ -159,29 +163,31 @@ select_callers(struct eustall_store *store, const char *sql,
 #define SITE "site_function, site_file, site_line"
 #define WHOLE_STACKS           \
 	"SELECT frames, " SITE \
-	", range_name, kernel_id, launches, samples, estimated, shared_by" STACKS
+	", range_name, kernel_id, launches, draws, samples, estimated, shared_by" STACKS
 
 /* A kernel's part is exact again where all of its stacks fall into one row, and none is missing. */
-#define RANKED_BY(columns, condition)                                                                                        \
-	"SELECT " columns                                                                                                    \
-	", kernel_id, (SELECT label FROM kernels WHERE id = kernel_id) AS short_kernel, kernels, launches, samples,"         \
-	" estimated FROM (SELECT " columns                                                                                   \
-	", first_value(kernel_id) OVER whole AS kernel_id, count(*) OVER whole AS kernels,"                                  \
-	" sum(launches) OVER whole AS launches, sum(samples) OVER whole AS samples, max(estimated) OVER whole AS estimated," \
-	" row_number() OVER whole AS position FROM (SELECT " columns                                                         \
-	", kernel_id, sum(launches) AS launches, sum(samples) AS samples,"                                                   \
-	" max(estimated) AND (count(*) OVER (PARTITION BY kernel_id) > 1 OR NOT launches_exact) AS estimated" STACKS         \
-		condition " GROUP BY " columns ", kernel_id)"                                                                \
-	" WINDOW whole AS (PARTITION BY " columns                                                                            \
-	" ORDER BY samples DESC, kernel_id ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING))"                       \
-	" WHERE position = 1 ORDER BY samples DESC, " columns " LIMIT :limit"
+#define RANKED_BY(columns, condition)                                                                                                       \
+	"SELECT " columns                                                                                                                   \
+	", kernel_id, (SELECT label FROM kernels WHERE id = kernel_id) AS short_kernel, kernels, launches, samples,"                        \
+	" estimated FROM (SELECT " columns                                                                                                  \
+	", first_value(kernel_id) OVER whole AS kernel_id, count(kernel_id) OVER whole AS kernels,"                                         \
+	" sum(launches) OVER whole AS launches, sum(samples) OVER whole AS samples, max(estimated) OVER whole AS estimated,"                \
+	" row_number() OVER whole AS position FROM (SELECT " columns                                                                        \
+	", kernel_id, sum(launches) AS launches, sum(samples) AS samples,"                                                                  \
+	" max(estimated) AND kernel_id NOT NULL AND (count(*) OVER (PARTITION BY kernel_id) > 1 OR NOT launches_exact) AS estimated" STACKS \
+		condition " GROUP BY " columns ", kernel_id)"                                                                               \
+	" WINDOW whole AS (PARTITION BY " columns                                                                                           \
+	" ORDER BY samples DESC, kernel_id NULLS LAST ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING))"                           \
+	" WHERE position = 1 AND kernels > 0 ORDER BY samples DESC, " columns " LIMIT :limit"
 
 const struct eustall_caller_row *eustall_select_call_stacks(struct eustall_store *store,
 							    int64_t limit)
 {
-	return select_callers(store,
-			      WHOLE_STACKS " ORDER BY samples DESC, frames, kernel_id LIMIT :limit",
-			      EUSTALL_WITH(.limit = limit));
+	return select_callers(
+		store,
+		WHOLE_STACKS
+		" WHERE kernel_id NOT NULL ORDER BY samples DESC, frames, kernel_id LIMIT :limit",
+		EUSTALL_WITH(.limit = limit));
 }
 
 const struct eustall_caller_row *eustall_select_kernel_stacks(struct eustall_store *store,
@@ -219,7 +225,7 @@ const struct eustall_named_launch_time_row *eustall_select_launch_times(struct e
 		store, eustall_named_launch_time_type(),
 		"SELECT t.trace, pid, rank, tile, k.id AS kernel_id, ifnull(k.label, n.short_name) AS name, size_x, size_y, size_z, count_x, count_y, count_z,"
 		" l.local_memory_bytes, " SITE
-		", start_ns, end_ns, t.launches, t.gpu_ns FROM launch_times AS t"
+		", start_ns, end_ns, t.launches, t.gpu_ns, draws NOT NULL AS are_draws FROM launch_times AS t"
 		" LEFT JOIN launches AS l ON l.id = launch LEFT JOIN launched_kernels AS n ON n.id = l.kernel"
 		" LEFT JOIN kernels AS k USING (identity) LEFT JOIN call_stacks AS c ON c.id = stack"
 		" WHERE t.launches > 0 ORDER BY t.trace, start_ns, launch",

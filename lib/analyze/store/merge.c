@@ -434,7 +434,8 @@ static void copy_launches(struct merge *merge)
 	};
 	picks.has_row = eustall_rows_next(picks.row);
 	FOR_EACH_INPUT(merge, launch, row, "SELECT * FROM input.launches ORDER BY id", NULL) {
-		if (eustall_or_zero(row.launches) < 0 || eustall_or_zero(row.given_samples) < 0)
+		if (eustall_or_zero(row.launches) < 0 || eustall_or_zero(row.given_samples) < 0 ||
+		    eustall_or_zero(row.draws) < 0)
 			eustall_store_fail(store,
 					   eustall_error_new("some of its counts are negative"));
 		translate(merge, CALL_STACKS, &row.stack);

@@ -35,7 +35,7 @@ static const char *const set_up[] = {
 	 "WINDOW track AS (PARTITION BY recording, number))"),
 	("CREATE TEMP TABLE page_launches AS SELECT l.id AS launch, k.id AS kernel_id, ifnull(label, "
 	 "n.short_name) AS name, " GEOMETRY
-	 ", launches, dense_rank() OVER (ORDER BY k.rank IS NULL, k.rank, "
+	 ", launches, draws, dense_rank() OVER (ORDER BY k.rank IS NULL, k.rank, "
 	 "n.id, " GEOMETRY ") AS id FROM (SELECT * FROM launches WHERE launches > 0) AS l JOIN "
 	 "launched_kernels AS n ON n.id = l.kernel LEFT JOIN (SELECT id, identity, label, rank FROM kernels "
 	 "JOIN page_kernels USING (id)) AS k USING (identity)"),
@@ -145,9 +145,9 @@ const struct eustall_page_kernel_row *eustall_select_page_kernels(struct eustall
 	return eustall_store_select(
 		store, eustall_page_kernel_type(),
 		"SELECT id, label AS name, " QUANTITIES
-		"iif(launch_samples > 0, ifnull(launches, 0), NULL) AS launches, "
+		"iif(launch_samples > 0, " EUSTALL_LAUNCHES_OF_KERNEL ", NULL) AS launches, draws, "
 		"launch_samples, $counts FROM page_kernels LEFT JOIN kernels USING (id) LEFT JOIN (SELECT kernel_id AS id, "
-		"o.samples AS launch_samples, launches FROM observed_samples AS o LEFT JOIN kernel_launches USING "
+		"o.samples AS launch_samples, launches, draws FROM observed_samples AS o LEFT JOIN kernel_launches USING "
 		"(kernel_id)) USING (id) ORDER BY rank LIMIT :limit",
 		EUSTALL_WITH(.limit = limit));
 }
@@ -264,7 +264,7 @@ const struct eustall_page_launch_row *eustall_select_page_launches(struct eustal
 		store, eustall_page_launch_type(),
 		"SELECT p.*, resident_threads, capacity_threads, limited_by FROM (SELECT id, "
 		"kernel_id AS kernel, name, " GEOMETRY
-		", sum(launches) AS launches FROM page_launches GROUP BY id) AS p LEFT "
+		", sum(launches) AS launches, count(draws) > 0 AS are_draws FROM page_launches GROUP BY id) AS p LEFT "
 		"JOIN geometries AS g ON g.kernel_id = p.kernel AND (g.size_x, g.size_y, g.size_z, g.count_x, "
 		"g.count_y, g.count_z, g.local_memory_bytes) IS (p.size_x, p.size_y, p.size_z, p.count_x, p.count_y, "
 		"p.count_z, p.local_memory_bytes) GROUP BY p.id ORDER BY p.id",

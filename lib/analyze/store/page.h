@@ -37,7 +37,7 @@ EUSTALL_ROW(page_xe_core,
 	(const char *, eus_enabled_mask) (int64_t, samples) (int64_t, overflows))
 EUSTALL_ROW(page_kernel,
 	(int64_t, id) (const char *, name) EUSTALL_QUANTITIES(EUSTALL_QUANTITY_COLUMN)
-	(int64_t, launches) (int64_t, launch_samples) (struct eustall_sums, sums))
+	(int64_t, launches) (int64_t, draws) (int64_t, launch_samples) (struct eustall_sums, sums))
 EUSTALL_ROW(page_name, (int64_t, id) (const char *, name))
 /* A kernel's share of itself and the listed kernels that follow it. */
 EUSTALL_ROW(page_share, (int64_t, id) (double, share))
@@ -57,7 +57,7 @@ EUSTALL_ROW(page_kernel_count, (int64_t, id) (int64_t, bin) (struct eustall_sums
 /* One kernel's launches in one geometry. The kernel is NULL if it has no samples. */
 EUSTALL_ROW(page_launch,
 	(int64_t, id) (int64_t, kernel) (const char *, name) EUSTALL_GEOMETRY_COLUMNS
-	(int64_t, launches) (int64_t, resident_threads) (int64_t, capacity_threads)
+	(int64_t, launches) (bool, are_draws) (int64_t, resident_threads) (int64_t, capacity_threads)
 	(enum eustall_limit, limited_by, eustall_limits))
 EUSTALL_ROW(page_launch_count, (int64_t, id) (int64_t, bin) (int64_t, launches))
 EUSTALL_ROW(page_range, (const char *, name) (int64_t, start_ns) (int64_t, end_ns))

@@ -40,6 +40,8 @@ void eustall_store_summarize(struct eustall_store *store)
 	store->overview.locations = counted.locations;
 	store->overview.bare_addresses = counted.bare_addresses;
 	store->overview.detailed_kernels = counted.detailed_kernels;
+	store->overview.shader_samples = counted.shader_samples;
+	store->overview.stray_samples = counted.stray_samples;
 }
 
 const struct eustall_overview_row *eustall_store_overview(const struct eustall_store *store)
@@ -368,7 +370,7 @@ const struct eustall_candidate_row *eustall_select_candidates(struct eustall_sto
 	return eustall_store_select(
 		store, eustall_candidate_type(),
 		"SELECT identity, name, short_name, min(address) AS address, size_bytes, sum(samples) AS samples, "
-		"sum(concurrent_samples) AS concurrent_samples FROM candidates GROUP BY identity, address * :id "
+		"stage, sum(concurrent_samples) AS concurrent_samples FROM candidates GROUP BY identity, address * :id "
 		"ORDER BY sum(samples) DESC, name, identity, min(address)",
 		EUSTALL_WITH(.id = by_address));
 }

@@ -125,7 +125,8 @@ EUSTALL_ROW(location, EUSTALL_LOCATION_COLUMNS)
 
 EUSTALL_ROW(candidate,
 	(int64_t, trace) (const char *, identity) (const char *, name) (const char *, short_name)
-	(int64_t, address) (int64_t, size_bytes) (int64_t, samples) (int64_t, concurrent_samples))
+	(int64_t, address) (int64_t, size_bytes) (int64_t, samples) (int64_t, concurrent_samples)
+	(int64_t, stage))
 
 EUSTALL_ROW(sample, (int64_t, location) (int64_t, stream) (struct eustall_sums, sums))
 
@@ -154,7 +155,7 @@ EUSTALL_ROW(launch,
 	(const char *, pci_address) (int64_t, tile) (int64_t, stack) EUSTALL_GEOMETRY_COLUMNS
 	(int64_t, last_x) (int64_t, last_y) (int64_t, last_z) (int64_t, group_by_runtime)
 	(int64_t, device_local_memory_bytes) (int64_t, launches) (int64_t, timed_launches)
-	(int64_t, gpu_ns) (int64_t, given_samples) (bool, has_picks))
+	(int64_t, gpu_ns) (int64_t, given_samples) (bool, has_picks) (int64_t, draws))
 
 EUSTALL_ROW(pick, (int64_t, launch) (const char *, arguments) (int64_t, launches) (int64_t, picks))
 

@@ -111,6 +111,8 @@ enum eustall_event_kind {
 	EUSTALL_EVENT_SILENCE = 20,
 	/** Goes with each OTHER_CLIENT. value: the ns of work that its counters showed. */
 	EUSTALL_EVENT_OTHER_WORK = 21,
+	/** At end a display of this GPU was on, and no other process was seen to drive it. */
+	EUSTALL_EVENT_UNSEEN_DISPLAY = 22,
 	EUSTALL_EVENT_KIND_END,
 };
 

@@ -4,6 +4,7 @@
 
 /* Lasting activity is written in parts, so that a trace that is cut short still shows it. */
 #define MAX_UNWRITTEN_NS (5 * EUSTALL_SECOND)
+#define DISPLAY_INTERVAL_NS EUSTALL_SECOND
 
 static void emit_for_gpu(struct eustall_shared_state *shared, const struct eustall_device *device,
 			 struct eustall_event event)
@@ -79,6 +80,24 @@ static struct eustall_error *update(struct eustall_gpu_users *users,
 	return NULL;
 }
 
+/* The processes of other users, and those that hold capabilities, show no descriptors. */
+static struct eustall_error *check_display(struct eustall_gpu_users *users,
+					   struct eustall_shared_state *shared,
+					   const struct eustall_device *device, int64_t now_ns)
+{
+	struct eustall_event event = { EUSTALL_EVENT_UNSEEN_DISPLAY, 0, users->display_checked_ns,
+				       now_ns };
+	users->display_checked_ns = now_ns;
+	EUSTALL_FOR_EACH_ITEM(user, &users->list)
+		if (user->client.may_drive_display && !user->belongs)
+			return NULL;
+	bool has_display;
+	EUSTALL_TRY(eustall_device_has_display(device, &has_display));
+	if (has_display)
+		emit_for_gpu(shared, device, event);
+	return NULL;
+}
+
 static void report_failure(struct eustall_shared_state *shared, const struct eustall_error *error,
 			   int64_t now_ns)
 {
@@ -95,6 +114,8 @@ void eustall_gpu_users_scan(struct eustall_gpu_users *users, struct eustall_shar
 {
 	struct eustall_error *error EUSTALL_AUTO(eustall_error_destroy) =
 		update(users, shared, device, now_ns);
+	if (!error && (last || now_ns - users->display_checked_ns >= DISPLAY_INTERVAL_NS))
+		error = check_display(users, shared, device, now_ns);
 	if (error && !users->failed)
 		report_failure(shared, error, now_ns);
 	users->failed |= error != NULL;

@@ -40,9 +40,11 @@ struct eustall_gpu_users {
 	bool scanned;
 	bool failed;
 	int64_t scanned_ns;
+	int64_t display_checked_ns;
 };
 
-/** Emits OTHER_CLIENT events. A failure becomes a notice, as the samples do not depend on it. */
+/** Emits OTHER_CLIENT and UNSEEN_DISPLAY events. A failure becomes a notice, as the samples do not
+ * depend on it. */
 void eustall_gpu_users_scan(struct eustall_gpu_users *users, struct eustall_shared_state *shared,
 			    struct eustall_device *device, int64_t now_ns, bool last);
 /**

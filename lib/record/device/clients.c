@@ -134,6 +134,9 @@ static struct eustall_error *add_client(void *context, pid_t pid, const char *fd
 		if (search->clients->list.items[i].id == client.id)
 			return NULL;
 	name_process(pid, client.name, sizeof(client.name));
+	char node[64];
+	eustall_sysfs_link(node, sizeof(node), "/proc/%d/fd/%s", pid, fd_name);
+	client.may_drive_display = strstr(node, "/card");
 	return EUSTALL_APPEND(&search->clients->list, client);
 }
 
@@ -193,5 +196,26 @@ struct eustall_error *eustall_device_clients(struct eustall_device *device,
 	}
 	for (const char *id; (id = eustall_sysfs_next(listed, ""));)
 		EUSTALL_TRY(add_listed_client(device, directory, id, clients));
+	return NULL;
+}
+
+static bool connector_says(const char *card, const char *connector, const char *file,
+			   const char *word)
+{
+	char text[16];
+	eustall_sysfs_text(text, sizeof(text), EUSTALL_DRM_CLASS "/%s/%s/%s", card, connector,
+			   file);
+	return strcmp(text, word) == 0;
+}
+
+struct eustall_error *eustall_device_has_display(const struct eustall_device *device, bool *ret)
+{
+	const char *card = device->state->card;
+	DIR *entries EUSTALL_AUTO(closedir) = NULL;
+	*ret = false;
+	EUSTALL_TRY(eustall_sysfs_list(&entries, EUSTALL_DRM_CLASS "/%s", card));
+	for (const char *name; !*ret && (name = eustall_sysfs_next(entries, card));)
+		*ret = connector_says(card, name, "enabled", "enabled") &&
+		       connector_says(card, name, "dpms", "On");
 	return NULL;
 }

@@ -53,6 +53,8 @@ struct eustall_client {
 	uint64_t busy_ns;
 	/** The process's descriptor, or -1 if the driver lists the client in sysfs. */
 	int fd;
+	/** It has opened the GPU's primary node, as a compositor must. */
+	bool may_drive_display;
 };
 
 struct eustall_clients {
@@ -62,6 +64,9 @@ struct eustall_clients {
 /** Replace `clients` with the visible users of the GPU, each once. The caller frees the items. */
 struct eustall_error *eustall_device_clients(struct eustall_device *device,
 					     struct eustall_clients *clients);
+
+/** Whether a display that is connected to the GPU is on. */
+struct eustall_error *eustall_device_has_display(const struct eustall_device *device, bool *ret);
 
 /** Update one client's `busy_ns`, at far less cost than a listing. Returns false if it is gone. */
 bool eustall_device_refresh_client(const struct eustall_device *device,

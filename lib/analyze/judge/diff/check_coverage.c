@@ -95,6 +95,13 @@ struct eustall_error *eustall_diff_check_coverage(struct eustall_diff *diff, enu
 					? most_samples_in(diff, covered->other_busy_ns)
 					: INFINITY),
 		  "shared the GPU with other processes, whose samples it includes." },
+		{ run->shader_samples && covered->has_unseen_display, EUSTALL_WEAK_OTHER_CLIENTS,
+		  surplus(side, INFINITY),
+		  "had a display on whose compositor was hidden, so its shaders may have samples of that." },
+		/* Where other processes were seen, their work explains these, and is the bound. */
+		{ eustall_has_strays(store) && !run->had_other_clients, EUSTALL_WEAK_OTHER_CLIENTS,
+		  surplus(side, INFINITY),
+		  "has samples of unknown code beside its shaders, so those may have another process's too." },
 		{ covered->unlaunched_samples > 0 && all->samples, EUSTALL_WEAK_OTHER_CLIENTS,
 		  surplus(side,
 			  covered->unlaunched_samples * all->corrected / (double)all->samples),

@@ -79,7 +79,7 @@ static struct eustall_error *check_skipped_kernels(struct eustall_diff *diff,
 	}
 	if (own_shares[EUSTALL_BEFORE] <= NOTABLE_EXTRA_WORK ||
 	    own_shares[EUSTALL_AFTER] > NOTABLE_EXTRA_WORK ||
-	    !eustall_store_launch_overview(stores[EUSTALL_AFTER])->launches)
+	    !eustall_store_launch_overview(stores[EUSTALL_AFTER])->kernels)
 		return NULL;
 	return eustall_diff_add_weakness(
 		diff, EUSTALL_WEAK_OTHER_LAUNCHES, EUSTALL_HARM(VOIDS),
@@ -115,7 +115,7 @@ struct eustall_error *eustall_diff_check_short_launches(struct eustall_diff *dif
 {
 	bool is_counted[EUSTALL_SIDES];
 	for (int side = 0; side < EUSTALL_SIDES; side++)
-		is_counted[side] = eustall_store_launch_overview(stores[side])->launches > 0;
+		is_counted[side] = eustall_store_launch_overview(stores[side])->kernels > 0;
 	/* The program's launches can be counted, so their absence is a loss and not its nature. */
 	if (is_counted[EUSTALL_BEFORE] != is_counted[EUSTALL_AFTER])
 		return eustall_diff_add_weakness(

@@ -88,6 +88,8 @@ struct eustall_diff_part {
 	int64_t launches[EUSTALL_SIDES];
 	/** Then nothing is divided by them. */
 	bool has_short_launches[EUSTALL_SIDES];
+	/** They are draws, which the other shaders of those count too. */
+	bool is_drawn;
 	/** Its samples in the run before may be those of another kernel. */
 	bool is_unsure;
 	/** Of the samples per launch. */

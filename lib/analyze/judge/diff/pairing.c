@@ -62,14 +62,16 @@ static struct eustall_error *read_members(struct pairing *pairing, enum eustall_
 		       sizeof(member->shape));
 		struct eustall_kernel_launch_row launches =
 			eustall_store_kernel_launches(store, row->id);
-		member->launches = eustall_value_if(launches.launches > 0 &&
+		member->launches = eustall_value_if(eustall_kernel_uses(&launches) > 0 &&
 							    launches.samples == row->sums.samples,
-						    launches.launches);
+						    eustall_kernel_uses(&launches));
+		member->is_drawn = launches.draws > 0;
 	}
 	EUSTALL_FOR_EACH(row, eustall_select_unsampled_kernels(store)) {
 		EUSTALL_TRY(find_member(pairing, side, row->identity, row->name, row->short_name,
 					&member));
-		member->launches = row->launches;
+		member->launches = eustall_kernel_uses(row);
+		member->is_drawn = row->draws > 0;
 	}
 	EUSTALL_FOR_EACH(row, eustall_select_candidates(store, false)) {
 		EUSTALL_TRY(find_member(pairing, side, row->identity, row->name, row->short_name,
@@ -380,6 +382,7 @@ static struct eustall_error *add_builds(struct pairing *pairing)
 			kernel->rule = EUSTALL_PAIRED_BY_STEM;
 		kernel->part.has_short_launches[member->side] =
 			diff->runs[member->side].coverage.has_short_launches;
+		kernel->part.is_drawn |= member->is_drawn;
 		int64_t *launches = &kernel->part.launches[member->side];
 		*launches = eustall_value_if(
 			*launches != EUSTALL_NULL && member->launches != EUSTALL_NULL,

@@ -15,7 +15,7 @@ struct eustall_member {
 	uint64_t number;
 	/** Its size and resources, which an edit elsewhere in the file leaves alone. */
 	int64_t shape[4];
-	bool has_code;
+	bool has_code, is_drawn;
 	int64_t samples, launches, ambiguous_samples;
 	/** Where its source starts. The line is as in the run after, if that is known. */
 	uint32_t file, line;

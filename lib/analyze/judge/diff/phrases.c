@@ -49,6 +49,12 @@ struct eustall_phrase eustall_phrase_diff_launches(const struct eustall_diff_par
 	return eustall_phrase_launch_count(part->launches[side], part->has_short_launches[side]);
 }
 
+const char *eustall_diff_launch_noun(const struct eustall_diff_part *part, bool is_plural)
+{
+	static const char *const nouns[2][2] = { { "launch", "launches" }, { "draw", "draws" } };
+	return nouns[part->is_drawn][is_plural];
+}
+
 bool eustall_diff_shows_time(const struct eustall_diff *diff)
 {
 	const struct eustall_interval *growth = &diff->whole.change.growth;

@@ -22,3 +22,5 @@ const char *eustall_gate_title(enum eustall_gate gate);
 /** What the run before calls a kernel that was renamed, or else NULL. */
 const char *eustall_diff_former_label(const struct eustall_diff *diff,
 				      const struct eustall_diff_kernel *kernel);
+/** launch, launches, draw or draws */
+const char *eustall_diff_launch_noun(const struct eustall_diff_part *part, bool is_plural);

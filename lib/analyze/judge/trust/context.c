@@ -224,6 +224,7 @@ static void say_launch_times(struct eustall_store *store, struct eustall_trust *
 void eustall_trust_context(struct eustall_store *store, struct eustall_trust *trust)
 {
 	say_processes(store, trust);
+	eustall_trust_shaders(store, trust);
 	say_other_gpus(store, trust);
 	say_exit_status(store, trust);
 	say_failed_ranks(store, trust);

@@ -64,41 +64,53 @@ static struct eustall_phrase explain_ambiguity(struct eustall_store *store)
 {
 	struct eustall_phrase_list names = { 0 };
 	double samples = 0, concurrent = 0;
+	bool has_shaders = false;
 	EUSTALL_FOR_EACH(candidate, eustall_select_candidates(store, false)) {
 		eustall_phrase_list_add(&names, "%s",
 					eustall_phrase_name(candidate->short_name).text);
 		samples += (double)candidate->samples;
 		concurrent += (double)candidate->concurrent_samples;
+		has_shaders |= candidate->stage > 0;
 	}
 	if (!names.count)
 		return eustall_phrase(
 			"are ambiguous: different code had their address at about that time.");
 	if (concurrent > samples / 2)
 		return eustall_phrase(
-			"are ambiguous between %s, which shared addresses. Give each process its "
-			"own tile or GPU with ZE_AFFINITY_MASK, or run one at a time.",
-			eustall_phrase_list_join(&names).text);
+			"are ambiguous between %s, which shared addresses. %s",
+			eustall_phrase_list_join(&names).text,
+			has_shaders
+				? "Mesa gives the same ones to every process and every VkDevice, so run one at a time."
+				: "Give each process its own tile or GPU with ZE_AFFINITY_MASK, or run one at a time.");
 	return eustall_phrase(
 		"are ambiguous between %s, which took turns at their address. Run each for "
-		"longer, or wait 0.1 s after an unload.",
-		eustall_phrase_list_join(&names).text);
+		"longer, or wait 0.1 s after %s.",
+		eustall_phrase_list_join(&names).text,
+		has_shaders ? "destroying a pipeline" : "an unload");
 }
 
 static void say_attribution(struct eustall_store *store, struct eustall_trust *trust)
 {
 	const struct eustall_overview_row *run = eustall_store_overview(store);
 	int64_t samples = run->sums.samples;
-	if (samples && run->unknown == samples)
+	/* Code that was launched was captured too, so nothing is to be added. */
+	if (samples && run->unknown == samples && !eustall_store_launch_overview(store)->kernels)
 		eustall_trust_say(trust, EUSTALL_SEVERITY_NOTE, EUSTALL_TOPIC_UNKNOWN,
 				  "The sampled code is unknown, so addresses have no names. "
 				  "--module or --mesa-dump adds it.");
 	else
-		say_share(trust, EUSTALL_TOPIC_UNKNOWN, run->unknown, samples, NOTABLE_UNNAMED,
-			  "are in unknown code, such as the runtime's or another process's.");
+		say_share(
+			trust, EUSTALL_TOPIC_UNKNOWN, run->unknown, samples, NOTABLE_UNNAMED,
+			run->shader_samples
+				? "are in unknown code, such as another process's."
+				: "are in unknown code, such as the runtime's or another process's.");
 	say_share(trust, EUSTALL_TOPIC_AMBIGUOUS, run->ambiguous, samples, NOTABLE_UNNAMED,
 		  explain_ambiguity(store).text);
-	say_share(trust, EUSTALL_TOPIC_MISALIGNED, run->misaligned, samples, NOTABLE_MISALIGNED,
-		  "fall inside an instruction: the code or its base address may be wrong.");
+	say_share(
+		trust, EUSTALL_TOPIC_MISALIGNED, run->misaligned, samples, NOTABLE_MISALIGNED,
+		run->shader_samples
+			? "fall inside an instruction, as those of another process at the same addresses do."
+			: "fall inside an instruction: the code or its base address may be wrong.");
 }
 
 static void say_unlaunched(struct eustall_store *store, struct eustall_trust *trust)

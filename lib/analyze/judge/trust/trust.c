@@ -75,6 +75,7 @@ const char *eustall_topic_name(enum eustall_topic topic)
 		[EUSTALL_TOPIC_LAUNCHES_MISSING] = "launches_missing",
 		[EUSTALL_TOPIC_UNTIMED] = "untimed",
 		[EUSTALL_TOPIC_OTHER_PROCESSES] = "other_processes",
+		[EUSTALL_TOPIC_SHARED_ADDRESSES] = "shared_addresses",
 		[EUSTALL_TOPIC_DOUBTFUL_GPUS] = "doubtful_gpus",
 		[EUSTALL_TOPIC_OTHER_GPUS] = "other_gpus",
 		[EUSTALL_TOPIC_EXIT_STATUS] = "exit_status",

@@ -24,10 +24,11 @@ function launchSentence(kernel) {
   const some = (texts, count) =>
     texts.join(", ") + (count > texts.length ? ` and ${count - texts.length} more` : "");
   const geometries = kinds.slice(0, MAX_GEOMETRIES).map((kind) => kind.geometry);
+  const uses = usesOf(kernel);
   const parts = [
-    kernel.launches && atLeast + plural(kernel.launches, "launch"),
-    kinds.length && `as ${some(geometries, kinds.length)}`,
-    siteCount && `${kernel.launches ? "from" : "Launched from"} ${some(sites, siteCount)}`,
+    uses && atLeast + plural(uses, kernel.draws ? "draw" : "launch"),
+    kinds.length && !kernel.draws && `as ${some(geometries, kinds.length)}`,
+    siteCount && `${uses ? "from" : "Launched from"} ${some(sites, siteCount)}`,
   ].filter(Boolean);
   return parts.length > 0 && el("p", `${parts.join(" ")}.`);
 }

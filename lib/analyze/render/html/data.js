@@ -19,7 +19,7 @@
  * @typedef {{stream: number, slice: number, slice_enabled: number, subslices_enabled_mask: string,
  *   subslice: number, enabled: number, eus_enabled_mask: string, samples: ?number,
  *   overflows: ?number}} XeCore
- * @typedef {Counts & {id: number, name: ?string, launches?: ?number,
+ * @typedef {Counts & {id: number, name: ?string, launches?: ?number, draws?: ?number,
  *   launch_samples?: ?number}} Kernel It also has a member for each of the data's quantities.
  * @typedef {{kernel: number, offset: number, file: number, line: number, ip: ?string,
  *   statement: string, explanation: string, evidence: string, scope: string, summary: string,
@@ -91,6 +91,7 @@
  * @property {Table<Kernel>} kernels
  * @property {Table<Named>} fullNames
  * @property {number} launchCount
+ * @property {boolean} launchesAreDraws
  * @property {boolean} launchesMayBeShort
  * @property {number} launchKinds
  * @property {Table<Launch>} launches

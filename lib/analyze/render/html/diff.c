@@ -59,14 +59,15 @@ static void write_measures(struct eustall_html *page, const struct eustall_diff_
 	const struct eustall_tally *sides = part->change.sides;
 	struct words words = words_of(part->launch_growth, "%");
 	if (eustall_diff_has_exact_launches(part))
-		write_measure(page, (struct eustall_html_measure_row){
-					    sides[EUSTALL_BEFORE].corrected /
-						    (double)part->launches[EUSTALL_BEFORE],
-					    sides[EUSTALL_AFTER].corrected /
-						    (double)part->launches[EUSTALL_AFTER],
-					    words.change.text, words.interval.text,
-					    eustall_verdict_name(part->launch_verdict), "launch",
-					    "samples per launch" });
+		write_measure(page,
+			      (struct eustall_html_measure_row){
+				      sides[EUSTALL_BEFORE].corrected /
+					      (double)part->launches[EUSTALL_BEFORE],
+				      sides[EUSTALL_AFTER].corrected /
+					      (double)part->launches[EUSTALL_AFTER],
+				      words.change.text, words.interval.text,
+				      eustall_verdict_name(part->launch_verdict), "launch",
+				      part->is_drawn ? "samples per draw" : "samples per launch" });
 	for (size_t i = 0; part->classes && i < EUSTALL_CLASS_COUNT; i++) {
 		words = words_of(part->classes[i].growth, "%");
 		write_measure(page, (struct eustall_html_measure_row){

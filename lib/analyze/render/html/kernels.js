@@ -60,18 +60,19 @@ class KernelTable {
     /** @type {Column[]} */
     const properties = [
       {
-        heading: "Launches",
-        value: (kernel) => kernel.launches,
-        cell: (kernel) =>
-          typeof kernel.launches === "number" ? formatLaunches(kernel.launches) : unknown(),
+        heading: launchHeading,
+        value: usesOf,
+        cell: launchCell,
         isUntimed: true,
       },
       {
         heading: "Samples each",
-        value: (kernel) =>
-          kernel.launches && !data.launchesMayBeShort
-            ? roundedPerLaunch((kernel.launch_samples ?? 0) / kernel.launches)
-            : null,
+        value: (kernel) => {
+          const uses = usesOf(kernel);
+          return uses && !data.launchesMayBeShort
+            ? roundedPerLaunch((kernel.launch_samples ?? 0) / uses)
+            : null;
+        },
         isUntimed: true,
       },
       ...data.quantities.map(({ name, heading }) => ({

@@ -7,6 +7,8 @@ const NAMES_IN_READOUT = 3;
 
 /** It goes before every count of launches. */
 const atLeast = data.launchesMayBeShort ? "at least " : "";
+const launchNoun = data.launchesAreDraws ? "draw" : "launch";
+const launchHeading = data.launchesAreDraws ? "Draws" : "Launches";
 const launchKinds = rowsOf(data.launches);
 const launchesByKernel = groupBy(launchKinds, (launch) => launch.kernel);
 const launchBins = data.timeline && wholeGroups(data.timeline.launches, (row) => row.id);
@@ -15,6 +17,26 @@ const namedRanges = data.timeline ? rowsOf(data.timeline.ranges) : [];
 /** @param {number|null|undefined} count */
 function formatLaunches(count) {
   return (typeof count === "number" ? atLeast : "") + formatCount(count);
+}
+
+/**
+ * What a kernel's samples are divided by.
+ * @param {Kernel} kernel
+ */
+function usesOf(kernel) {
+  return kernel.draws ?? kernel.launches;
+}
+
+/**
+ * Draws that an earlier stage counts are in brackets.
+ * @param {Kernel} kernel
+ */
+function launchCell(kernel) {
+  if (typeof kernel.launches !== "number") return unknown();
+  if (kernel.launches || !kernel.draws) return formatLaunches(kernel.launches);
+  const cell = el("span.muted", `(${formatLaunches(kernel.draws)})`);
+  cell.title = "These draws are counted under their first stage.";
+  return cell;
 }
 
 /**
@@ -67,7 +89,7 @@ function describeLaunches(bin, binNs) {
   );
   const names = [...new Set(open.map((row) => row.name))].slice(0, NAMES_IN_READOUT);
   return [
-    count > 0 && atLeast + plural(count, "launch"),
+    count > 0 && atLeast + plural(count, launchNoun),
     ...kinds
       .slice(0, NAMES_IN_READOUT)
       .map((kind) => `${formatLaunches(kind.launches)} × ${kind.name}, ${kind.geometry}`),
@@ -109,7 +131,7 @@ function showLaunchTracks(axis) {
   });
   const label = el(
     "div.label",
-    el("div", "Launches"),
+    el("div", launchHeading),
     el("div.muted", `peak ${formatLaunches(peak)}`),
   );
   if (bins.length)
@@ -150,11 +172,11 @@ class LaunchTable {
     const count = range ? launchesIn(ALL_LAUNCHES, range) : data.launchCount;
     const rest = kinds.reduce((left, launch) => left - launch.launches, count);
     const body = el("tbody", ...kinds.map((launch) => this.row(launch)));
-    const headings = [el("th", "Kernel"), el("th.number", "Launches"), el("th", "Geometry")];
+    const headings = [el("th", "Kernel"), el("th.number", launchHeading), el("th", "Geometry")];
     headings.push(el("th.number", "Local bytes"), el("th", "Fills at most"));
     fill(
       byId("launch-scope"),
-      `${atLeast}${plural(count, "launch")} `,
+      `${atLeast}${plural(count, launchNoun)} `,
       el("span.muted", range ? `submitted from ${range.text}` : `in the ${WHOLE}`),
     );
     fill(

@@ -71,7 +71,7 @@ static int64_t write_launches(struct eustall_html *page)
 		struct eustall_html_launch_row launch = { row->id,
 							  row->kernel,
 							  row->name,
-							  geometry.text,
+							  row->are_draws ? "draws" : geometry.text,
 							  row->local_memory_bytes,
 							  row->launches,
 							  row->resident_threads,
@@ -90,6 +90,7 @@ void eustall_html_write_timeline(struct eustall_html *page, int64_t kernel_count
 	struct eustall_page_sizes_row sizes = eustall_store_page_sizes(page->store);
 	eustall_json_int(&page->json, "launchCount",
 			 eustall_store_launch_overview(page->store)->launches);
+	eustall_json_bool(&page->json, "launchesAreDraws", eustall_launches_are_draws(page->store));
 	eustall_json_bool(&page->json, "launchesMayBeShort",
 			  eustall_store_launch_overview(page->store)->may_be_short);
 	eustall_json_int(&page->json, "launchKinds", sizes.launch_kinds);

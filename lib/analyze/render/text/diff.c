@@ -215,13 +215,14 @@ static void add_launches(struct eustall_table *table, const struct eustall_diff_
 							     (double)part->launches[side])
 						 .text);
 	add_judgement(table, part->launch_growth, "%", part->launch_verdict);
-	struct eustall_phrase subject = eustall_phrase(
-		"  per launch (%s", eustall_phrase_count(part->launches[EUSTALL_BEFORE]).text);
+	struct eustall_phrase subject =
+		eustall_phrase("  per %s (%s", eustall_diff_launch_noun(part, false),
+			       eustall_phrase_count(part->launches[EUSTALL_BEFORE]).text);
 	if (part->launches[EUSTALL_BEFORE] != part->launches[EUSTALL_AFTER])
 		eustall_phrase_append(&subject, ", then %s",
 				      eustall_phrase_count(part->launches[EUSTALL_AFTER]).text);
-	eustall_phrase_append(&subject,
-			      part->launches[EUSTALL_AFTER] == 1 ? " launch)" : " launches)");
+	eustall_phrase_append(&subject, " %s)",
+			      eustall_diff_launch_noun(part, part->launches[EUSTALL_AFTER] != 1));
 	eustall_table_add(table, subject.text);
 }
 
@@ -249,11 +250,13 @@ static void add_details(struct eustall_table *table, const struct eustall_diff *
 		add_launches(table, part);
 	else if (part->launches[EUSTALL_AFTER] && (has_changed || !are_alike))
 		add_remark(table,
-			   eustall_phrase("  launches: %s, then %s",
+			   eustall_phrase("  %s: %s, then %s", eustall_diff_launch_noun(part, true),
 					  eustall_phrase_diff_launches(part, EUSTALL_BEFORE).text,
 					  eustall_phrase_diff_launches(part, EUSTALL_AFTER).text)
 				   .text);
-	add_classes(table, diff, part, are_alike ? "  waits: " : "  waits of all launches: ",
+	struct eustall_phrase of_all =
+		eustall_phrase("  waits of all %s: ", eustall_diff_launch_noun(part, true));
+	add_classes(table, diff, part, are_alike ? "  waits: " : of_all.text,
 		    listed(diff, DEFAULT_PLACES));
 	for (int verdict = EUSTALL_VERDICT_MORE; verdict <= EUSTALL_VERDICT_FEWER; verdict++) {
 		int reason = find_largest_shift(&kernel->part, verdict);

@@ -24,6 +24,32 @@ static struct eustall_phrase count_of(struct eustall_store *store, int64_t launc
 	return eustall_phrase_launch_count(launches, may_be_short(store));
 }
 
+/* Brackets keep the draws that an earlier stage counts from being added up. */
+static struct eustall_phrase count_cell(struct eustall_store *store,
+					const struct eustall_kernel_launch_row *kernel)
+{
+	return kernel->draws > 0 && !kernel->launches
+		       ? eustall_phrase("(%s)", count_of(store, kernel->draws).text)
+		       : count_of(store, kernel->launches);
+}
+
+static const char *count_heading(struct eustall_store *store)
+{
+	return eustall_launches_are_draws(store) ? "Draws" : "Launches";
+}
+
+static struct eustall_phrase describe_draws(const struct eustall_kernel_launch_row *kernel)
+{
+	if (kernel->draws <= 0)
+		return eustall_phrase("%s", "");
+	if (!kernel->launches)
+		return eustall_phrase("draws of an earlier stage");
+	return kernel->launches < kernel->draws
+		       ? eustall_phrase("draws, and %s of an earlier stage",
+					eustall_phrase_count(kernel->draws - kernel->launches).text)
+		       : eustall_phrase("draws");
+}
+
 static struct eustall_phrase times_of(struct eustall_store *store, int64_t launches)
 {
 	return eustall_phrase_launch_times(launches, may_be_short(store));
@@ -61,7 +87,7 @@ static struct eustall_phrase filling(const struct eustall_geometry_row *geometry
 void eustall_text_list_launches(struct eustall_screen *screen, int64_t limit)
 {
 	struct eustall_table table EUSTALL_CLEANUP(eustall_table_deinit) = { {
-		{ "Launches", EUSTALL_COLUMN_NUMBER, EUSTALL_STYLE_BOLD },
+		{ count_heading(screen->store), EUSTALL_COLUMN_NUMBER, EUSTALL_STYLE_BOLD },
 		{ "Samples each", EUSTALL_COLUMN_NUMBER },
 		{ "GPU time", EUSTALL_COLUMN_NUMBER },
 		{ "Kernel", EUSTALL_COLUMN_NAME, EUSTALL_STYLE_ACCENT },
@@ -70,7 +96,7 @@ void eustall_text_list_launches(struct eustall_screen *screen, int64_t limit)
 	} };
 	const struct eustall_launch_overview_row *run =
 		eustall_store_launch_overview(screen->store);
-	if (!run->launches)
+	if (!run->kernels)
 		return;
 	EUSTALL_FOR_EACH(
 		kernel, eustall_select_kernel_totals(screen->store, EUSTALL_LOCATION_CODE, limit)) {
@@ -78,7 +104,7 @@ void eustall_text_list_launches(struct eustall_screen *screen, int64_t limit)
 			eustall_store_kernel_launches(screen->store, kernel->id);
 		EUSTALL_ROWS(geometry) = eustall_select_geometries(screen->store, kernel->id);
 		bool has_geometry = eustall_rows_next(geometry);
-		eustall_table_add(&table, count_of(screen->store, launches.launches).text);
+		eustall_table_add(&table, count_cell(screen->store, &launches).text);
 		eustall_table_add(&table, per_launch(screen->store, &launches).text);
 		eustall_table_add(&table, gpu_time(screen->store, &launches).text);
 		eustall_table_add(&table, eustall_phrase_name(kernel->label).text);
@@ -89,25 +115,27 @@ void eustall_text_list_launches(struct eustall_screen *screen, int64_t limit)
 						 geometry->launches < launches.launches ? ", ..."
 											: "")
 					  .text
-				: "");
+				: describe_draws(&launches).text);
 		eustall_table_add(&table, has_geometry ? filling(geometry).text : "");
 	}
 	int64_t listed = 0;
 	EUSTALL_FOR_EACH(kernel, eustall_select_unsampled_kernels(screen->store)) {
 		if (listed == limit)
 			break;
-		const struct eustall_phrase cells[] = { count_of(screen->store, kernel->launches),
+		const struct eustall_phrase cells[] = { count_cell(screen->store, kernel),
 							{ "not sampled" },
 							gpu_time(screen->store, kernel),
 							eustall_phrase_name(kernel->short_name),
-							{ "" },
+							describe_draws(kernel),
 							{ "" } };
 		for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(cells); i++)
 			eustall_table_add(&table, cells[i].text);
 		listed++;
 	}
 	print_table(screen, &table,
-		    "Launches, and at most how much of the GPU's threads they fill:");
+		    run->draws == run->launches
+			    ? "Draws, each counted under its first stage:"
+			    : "Launches, and at most how much of the GPU's threads they fill:");
 	if (run->unsampled_kernels > listed)
 		eustall_text_more(screen, run->unsampled_kernels - listed, "unsampled kernel");
 }
@@ -118,7 +146,7 @@ void eustall_text_rank_callers(struct eustall_screen *screen, int64_t samples, i
 	struct eustall_table table EUSTALL_CLEANUP(eustall_table_deinit) = { {
 		{ "Share", EUSTALL_COLUMN_NUMBER, EUSTALL_STYLE_BOLD },
 		{ "Samples", EUSTALL_COLUMN_NUMBER },
-		{ "Launches", EUSTALL_COLUMN_NUMBER },
+		{ count_heading(screen->store), EUSTALL_COLUMN_NUMBER },
 		{ by_range ? "Range" : "Launched from", EUSTALL_COLUMN_NAME },
 		{ "Kernel", EUSTALL_COLUMN_NAME, EUSTALL_STYLE_ACCENT },
 	} };
@@ -161,9 +189,14 @@ struct eustall_phrase eustall_text_launch_summary(struct eustall_store *store)
 	const struct eustall_launch_overview_row *run = eustall_store_launch_overview(store);
 	if (!run->launches)
 		return eustall_phrase("%s", "");
-	struct eustall_phrase text =
-		eustall_phrase("%s, of %s", count_of(store, run->launches).text,
-			       eustall_phrase_counted(run->kernels, "kernel").text);
+	struct eustall_phrase text = count_of(store, run->launches);
+	if (run->draws == run->launches)
+		eustall_phrase_append(&text, run->draws == 1 ? " draw" : " draws");
+	else if (run->draws)
+		eustall_phrase_append(&text, " including %s",
+				      eustall_phrase_counted(run->draws, "draw").text);
+	eustall_phrase_append(&text, ", of %s",
+			      eustall_phrase_counted(run->kernels, "kernel").text);
 	if (run->unsampled_kernels)
 		eustall_phrase_append(&text, ", %s of them never sampled",
 				      eustall_phrase_count(run->unsampled_kernels).text);
@@ -195,10 +228,14 @@ void eustall_text_kernel_launches(struct eustall_screen *screen, int64_t kernel)
 									 site->site_file,
 									 site->site_line)
 							.text);
-	if (launches.launches <= 0 && !sites.count)
+	if (eustall_kernel_uses(&launches) <= 0 && !sites.count)
 		return;
 	struct eustall_phrase text = eustall_phrase("Launched");
-	if (launches.launches > 0)
+	if (launches.draws > 0)
+		text = eustall_phrase("Part of %s draw%s",
+				      count_of(screen->store, launches.draws).text,
+				      launches.draws == 1 ? "" : "s");
+	else if (launches.launches > 0)
 		eustall_phrase_append(&text, " %s",
 				      times_of(screen->store, launches.launches).text);
 	if (*per_launch(screen->store, &launches).text)
