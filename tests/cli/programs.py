@@ -114,7 +114,7 @@ def install(folder):
     for part in ("cmd", "lib/record/hook"):
         command = ["cmake", "--install", BUILD / part, "--prefix", "first"]
         subprocess.run(command, check=True, capture_output=True)
-    os.rename("first", folder)
+    shutil.move("first", folder)
     return f"{folder}/bin/eustall"
 
 

@@ -1,6 +1,7 @@
 """The variables that lead the dynamic linker and this system's Vulkan loader to the hook."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,9 @@ from programs import (
     Code,
     install,
     layers_loaded,
+    needs_root,
     program,
+    public_folder,
     record,
     record_with,
 )
@@ -64,6 +67,17 @@ def test_only_the_layer_of_the_inner_of_two_recordings_is_loaded():
     os.remove("t.eustall")
     result = record(program("vk-instance"), env={**SHOW_LAYERS, "XDG_DATA_DIRS": outer})
     assert [Path(path).resolve() for path in layers_loaded(result.stderr)] == [HOOK.resolve()]
+
+
+@needs_root
+@pytest.mark.skipif(not shutil.which("sudo"), reason="sudo is not installed")
+def test_the_layer_gets_through_sudo():
+    driver = program("null-icd.json"), program("libnull-icd.so")
+    with public_folder(program("vk-instance"), *driver) as here:
+        given = f"VK_DRIVER_FILES={here}/null-icd.json", "VK_LOADER_DEBUG=layer"
+        command = "sudo", "-u", "nobody", *given, here / "vk-instance"
+        errors = record_with(install(here / "prefix"), *command).stderr
+    assert len(layers_loaded(errors)) == 1 and "ld.so" not in errors
 
 
 @pytest.mark.parametrize(

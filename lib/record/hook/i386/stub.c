@@ -46,6 +46,7 @@ __attribute__((constructor)) static void configure(void)
 	int id;
 	if (address && sscanf(address, EUSTALL_STUB_SCAN_FORMAT, &id) == 1)
 		alarm_id = id;
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 	ioctl_function *next = dlsym ? dlsym(RTLD_NEXT, "ioctl") : NULL;
 	next_ioctl = next ?: call_kernel;
 }
