@@ -30,3 +30,16 @@ def run(mesa, *steps, **settings):
 
 def record(mesa, *steps, **settings):
     return bed.record(mesa, program(), *steps, **settings)
+
+
+def scene(*stages):
+    """The files of a graphics pipeline that has these stages before its fragment shader."""
+    return ",".join(str(shader(f"scene.{suffix}")) for suffix in (*(stages or ["vert"]), "frag"))
+
+
+def dispatch_each(*ids):
+    return [step for name in ids for step in (f"bind:{name}", "push:64", "dispatch:4")]
+
+
+def draw_each(*ids):
+    return [step for name in ids for step in (f"bind:{name}", "push:64", "draw")]

@@ -24,15 +24,19 @@ static struct object *add_commands(const char *id, VkCommandBufferLevel level)
 	return object;
 }
 
-void step_commands(const char *id)
+void step_commands(const char *argument)
 {
-	switch_commands(id);
-}
-
-void step_secondary(const char *id)
-{
-	add_commands(id, VK_COMMAND_BUFFER_LEVEL_SECONDARY);
-	switch_commands(id);
+	struct words words;
+	split(argument, &words);
+	REQUIRE(words.list[0]);
+	switch_commands(words.list[0]);
+	struct object *object = find_object(current_id);
+	if (!object)
+		object = add_commands(current_id, has_word(&words, "secondary")
+							  ? VK_COMMAND_BUFFER_LEVEL_SECONDARY
+							  : VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+	object->usage =
+		has_word(&words, "simultaneous") ? VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT : 0;
 }
 
 static struct object *begun(void)
@@ -43,7 +47,7 @@ static struct object *begun(void)
 	VkCommandBufferInheritanceInfo inheritance = { TYPE(COMMAND_BUFFER_INHERITANCE_INFO) };
 	VkCommandBufferBeginInfo info = {
 		TYPE(COMMAND_BUFFER_BEGIN_INFO),
-		.flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT,
+		.flags = object->usage,
 		.pInheritanceInfo = &inheritance,
 	};
 	if (!object->is_recording)
@@ -207,9 +211,9 @@ void step_submit(const char *argument)
 			submit_2(list, count, waits);
 		else
 			submit_1(list, count);
+		if (!waits)
+			CHECK(vkQueueWaitIdle(device()->queue));
 	}
-	if (!waits)
-		CHECK(vkQueueWaitIdle(device()->queue));
 	pthread_mutex_unlock(&device()->lock);
 }
 

@@ -10,76 +10,93 @@ static uint64_t now_ns(void)
 	return time.tv_sec * 1000000000ull + time.tv_nsec;
 }
 
-/* A module and a pipeline for each value of constant 0. The pipelines stay, as those of a game do.
- */
+/* With its modules, since a layer may put its work there. */
+static VkPipeline make_pipeline(const struct sources *sources, VkPipelineLayout layout,
+				uint32_t constant)
+{
+	VkDevice handle = device()->handle;
+	VkSpecializationInfo constants = { 1, &(VkSpecializationMapEntry){ 0, 0, 4 }, 4,
+					   &constant };
+	VkPipelineShaderStageCreateInfo stages[MAX_STAGES] = { 0 };
+	for (int i = 0; i < sources->count; i++) {
+		const struct source *source = &sources->list[i];
+		VkShaderModuleCreateInfo code = { TYPE(SHADER_MODULE_CREATE_INFO),
+						  .codeSize = source->size, .pCode = source->code };
+		stages[i] = (VkPipelineShaderStageCreateInfo){
+			TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO),
+			.stage = source->stage,
+			.pName = source->entry,
+			.pSpecializationInfo = &constants,
+		};
+		CHECK(vkCreateShaderModule(handle, &code, NULL, &stages[i].module));
+	}
+	VkPipeline pipeline;
+	if (sources->stages == VK_SHADER_STAGE_COMPUTE_BIT) {
+		VkComputePipelineCreateInfo info = { TYPE(COMPUTE_PIPELINE_CREATE_INFO),
+						     .stage = stages[0], .layout = layout };
+		CHECK(vkCreateComputePipelines(handle, device()->cache, 1, &info, NULL, &pipeline));
+	} else {
+		VkGraphicsPipelineCreateInfo info = {
+			TYPE(GRAPHICS_PIPELINE_CREATE_INFO),
+			.pNext = &image_formats,
+			.stageCount = sources->count,
+			.pStages = stages,
+			.layout = layout,
+		};
+		set_fixed_state(&info, sources->stages);
+		CHECK(vkCreateGraphicsPipelines(handle, device()->cache, 1, &info, NULL,
+						&pipeline));
+	}
+	for (int i = 0; i < sources->count; i++)
+		vkDestroyShaderModule(handle, stages[i].module, NULL);
+	return pipeline;
+}
+
+/* One for each value of constant 0. None is destroyed. */
 void step_time_pipelines(const char *argument)
 {
 	struct words words;
 	struct sources sources;
 	split(argument, &words);
 	read_sources(&words, &sources);
-	uint32_t count = number_at(&words, 0, 1), value;
-	VkSpecializationInfo constants = { 1, &(VkSpecializationMapEntry){ 0, 0, 4 }, 4, &value };
-	VkPipelineShaderStageCreateInfo stages[MAX_STAGES];
-	VkPipelineRenderingCreateInfo rendering = { TYPE(PIPELINE_RENDERING_CREATE_INFO),
-						    .colorAttachmentCount = 1,
-						    .pColorAttachmentFormats =
-							    &(VkFormat){ IMAGE_FORMAT } };
-	VkPipelineLayout layout = layout_for(&sources.bindings)->handle;
-	VkComputePipelineCreateInfo compute = { TYPE(COMPUTE_PIPELINE_CREATE_INFO),
-						.layout = layout };
-	VkGraphicsPipelineCreateInfo graphics = {
-		TYPE(GRAPHICS_PIPELINE_CREATE_INFO),
-		.pNext = &rendering,
-		.stageCount = sources.count,
-		.pStages = stages,
-		.layout = layout,
-	};
-	set_fixed_state(&graphics, sources.stages);
-	VkDevice handle = device()->handle;
+	uint32_t count = number_at(&words, 0, 1);
+	bool are_used = has_word(&words, "use");
+	const struct layout *layout = layout_for(&sources.bindings);
+	REQUIRE(count);
+	if (are_used)
+		vkCmdBindDescriptorSets(recording(), VK_PIPELINE_BIND_POINT_COMPUTE, layout->handle,
+					0, 1, &layout->set, 0, NULL);
 
 	uint64_t start_ns = now_ns();
-	for (value = 0; value < count; value++) {
-		for (int i = 0; i < sources.count; i++) {
-			const struct source *source = &sources.list[i];
-			VkShaderModuleCreateInfo code = { TYPE(SHADER_MODULE_CREATE_INFO),
-							  .codeSize = source->size,
-							  .pCode = source->code };
-			stages[i] = (VkPipelineShaderStageCreateInfo){
-				TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO),
-				.stage = source->stage,
-				.pName = source->entry,
-				.pSpecializationInfo = &constants,
-			};
-			CHECK(vkCreateShaderModule(handle, &code, NULL, &stages[i].module));
+	if (value_of(&words, "cache"))
+		step_cache(value_of(&words, "cache"));
+	for (uint32_t i = 0; i < count; i++) {
+		VkPipeline pipeline = make_pipeline(&sources, layout->handle, i);
+		if (are_used) {
+			vkCmdBindPipeline(recording(), VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+			vkCmdDispatch(recording(), 1, 1, 1);
 		}
-		VkPipeline pipeline;
-		compute.stage = stages[0];
-		if (sources.stages == VK_SHADER_STAGE_COMPUTE_BIT)
-			CHECK(vkCreateComputePipelines(handle, device()->cache, 1, &compute, NULL,
-						       &pipeline));
-		else
-			CHECK(vkCreateGraphicsPipelines(handle, device()->cache, 1, &graphics, NULL,
-							&pipeline));
-		for (int i = 0; i < sources.count; i++)
-			vkDestroyShaderModule(handle, stages[i].module, NULL);
 	}
+	if (are_used)
+		step_submit("");
 	printf("%lu\n", (now_ns() - start_ns) / count);
 	free_sources(&sources);
 }
 
-/* The least of many rounds, each of which records and submits one command buffer. */
+/* The least of many rounds. */
 void step_time_dispatches(const char *argument)
 {
 	enum {
-		ROUNDS = 200,
+		ROUNDS = 100,
 		DISPATCHES = 1000
 	};
 	struct words words;
 	split(argument, &words);
 	const struct object *objects[] = { get_object(words.list[0]), get_object(words.list[1]) };
 	bool is_bare = has_word(&words, "bare");
-	uint32_t sizes = number_of(&words, "sizes", 1);
+	uint32_t sizes = number_of(&words, "sizes", 1),
+		 batch = number_of(&words, "batch", DISPATCHES);
+	REQUIRE(sizes && batch && DISPATCHES % batch == 0);
 	/* Without the loader's trampolines, whose time would hide some of a layer's. */
 	PFN_vkCmdBindPipeline bind = FIND(vkCmdBindPipeline);
 	PFN_vkCmdPushConstants push = FIND(vkCmdPushConstants);
@@ -91,25 +108,29 @@ void step_time_dispatches(const char *argument)
 					  .dstAccessMask = VK_ACCESS_SHADER_READ_BIT };
 
 	uint64_t least_ns = UINT64_MAX;
-	for (int round = 0; round < ROUNDS; round++) {
+	for (uint32_t round = 0; round < ROUNDS; round++) {
 		uint64_t start_ns = now_ns();
-		step_bind(objects[0]->id);
-		VkCommandBuffer commands = recording();
-		for (uint32_t i = 0; i < DISPATCHES; i++) {
-			if (!is_bare) {
-				const struct object *object = objects[i % 2];
-				uint32_t values[8] = { i, round };
-				bind(commands, VK_PIPELINE_BIND_POINT_COMPUTE, object->pipeline);
-				push(commands, object->layout->handle, VK_SHADER_STAGE_ALL, 0,
-				     sizeof(values), values);
+		for (uint32_t i = 0; i < DISPATCHES;) {
+			step_bind(objects[0]->id);
+			VkCommandBuffer commands = recording();
+			for (uint32_t end = i + batch; i < end; i++) {
+				if (!is_bare) {
+					const struct object *object = objects[i % 2];
+					uint32_t values[8] = { i, round };
+					bind(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+					     object->pipeline);
+					push(commands, object->layout->handle, VK_SHADER_STAGE_ALL,
+					     0, sizeof(values), values);
+				}
+				dispatch(commands, 1 + i % sizes, 1, 1);
+				if (!is_bare)
+					wait(commands, stage, stage, 0, 1, &barrier, 0, NULL, 0,
+					     NULL);
 			}
-			dispatch(commands, 1 + i % sizes, 1, 1);
-			if (!is_bare)
-				wait(commands, stage, stage, 0, 1, &barrier, 0, NULL, 0, NULL);
+			step_submit("");
 		}
-		step_submit("");
 		uint64_t spent_ns = now_ns() - start_ns;
 		least_ns = spent_ns < least_ns ? spent_ns : least_ns;
 	}
-	printf("%.1f\n", (double)least_ns / DISPATCHES);
+	printf("%lu\n", least_ns / DISPATCHES);
 }

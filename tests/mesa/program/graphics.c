@@ -6,6 +6,12 @@ enum {
 	ALL_COLORS = 0xf
 };
 
+const VkPipelineRenderingCreateInfo image_formats = {
+	TYPE(PIPELINE_RENDERING_CREATE_INFO),
+	.colorAttachmentCount = 1,
+	.pColorAttachmentFormats = (const VkFormat[]){ IMAGE_FORMAT },
+};
+
 static const VkViewport viewport = { 0, 0, IMAGE_SIZE, IMAGE_SIZE, 0, 1 };
 static const VkRect2D scissor = { .extent = { IMAGE_SIZE, IMAGE_SIZE } };
 

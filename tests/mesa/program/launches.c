@@ -92,16 +92,13 @@ void step_draw(const char *argument)
 		FIND(vkCmdDrawMultiEXT)(commands, draws, plain, 1, 0, sizeof(*plain));
 	else if (has_word(&words, "multi-indexed"))
 		FIND(vkCmdDrawMultiIndexedEXT)
-		(commands, draws, indexed, 1, 0, sizeof(*indexed), NULL);
-	else if (has_word(&words, "mesh"))
-		FIND(vkCmdDrawMeshTasksEXT)(commands, 4, 1, 1);
+	(commands, draws, indexed, 1, 0, sizeof(*indexed), NULL);
+	else if (has_word(&words, "mesh")) FIND(vkCmdDrawMeshTasksEXT)(commands, 4, 1, 1);
 	else if (has_word(&words, "mesh-indirect"))
 		FIND(vkCmdDrawMeshTasksIndirectEXT)(commands, buffer, 0, draws, STRIDE);
-	else if (has_word(&words, "mesh-indirect-count"))
-		FIND(vkCmdDrawMeshTasksIndirectCountEXT)
-		(commands, buffer, 0, buffer, 0, draws, STRIDE);
-	else
-		die("a known kind of draw", __FILE__, __LINE__);
+	else if (has_word(&words, "mesh-indirect-count")) FIND(vkCmdDrawMeshTasksIndirectCountEXT)(
+		commands, buffer, 0, buffer, 0, draws, STRIDE);
+	else die("a known kind of draw", __FILE__, __LINE__);
 }
 
 void step_transfer(const char *kind)

@@ -167,7 +167,6 @@ static void find_libraries(struct request *request)
 
 static void describe_graphics(struct request *request, VkGraphicsPipelineCreateInfo *info)
 {
-	static const VkFormat format = IMAGE_FORMAT;
 	VkFlags parts = flags_of(&request->words, part_flags);
 	find_libraries(request);
 	*info = (VkGraphicsPipelineCreateInfo){
@@ -184,11 +183,7 @@ static void describe_graphics(struct request *request, VkGraphicsPipelineCreateI
 			request->stage_infos[info->stageCount++] = describe_stage(request, i);
 	}
 	set_fixed_state(info, request->object->stages);
-	request->rendering = (VkPipelineRenderingCreateInfo){
-		TYPE(PIPELINE_RENDERING_CREATE_INFO),
-		.colorAttachmentCount = 1,
-		.pColorAttachmentFormats = &format,
-	};
+	request->rendering = image_formats;
 	chain(&info->pNext, &request->rendering);
 	request->parts = (VkGraphicsPipelineLibraryCreateInfoEXT){
 		TYPE(GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT),

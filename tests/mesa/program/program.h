@@ -94,6 +94,7 @@ struct object {
 	/** Each command buffer has a pool of its own, so that threads share none. */
 	VkCommandPool pool;
 	VkCommandBuffer commands;
+	VkCommandBufferUsageFlags usage;
 	bool is_recording, is_rendering;
 };
 
@@ -171,6 +172,7 @@ void destroy_layouts(void);
 
 /* graphics.c */
 
+extern const VkPipelineRenderingCreateInfo image_formats;
 /** Fills in all but the flags, the stages and the layout. */
 void set_fixed_state(VkGraphicsPipelineCreateInfo *info, VkShaderStageFlags stages);
 /** The same state, for shader objects. */

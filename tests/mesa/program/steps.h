@@ -16,7 +16,6 @@
 	X("name", name)                         \
 	X("destroy", destroy)                   \
 	X("commands", commands)                 \
-	X("secondary", secondary)               \
 	X("execute", execute)                   \
 	X("reset", reset)                       \
 	X("label", label)                       \
