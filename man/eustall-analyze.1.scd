@@ -86,13 +86,15 @@ warning. It fills the width of a terminal, and is otherwise 100 columns wide.
 
 	*kernel* also lists the launches, with the kernels that were launched and never sampled,
 	and the work of a launch for up to 12 of the busiest. *stack* ranks the calls in your
-	program that launch kernels, and *range* the ITT ranges around them; both need
-	*record -g*. A kernel's samples are exact for its only stack. Among several they
-	are shared by GPU time, or else by the threads launched, and marked with *~*.
+	program that launch kernels, and *range* the innermost ITT range or Vulkan label around
+	them. All but labels need *record -g*. A kernel's samples are exact for its only stack.
+	Among several they are shared by GPU time, or else by the threads launched or the number of
+	draws, and marked with *~*. A draw counts once, under its first stage. Its other shaders
+	show it in brackets.
 
 *--all-frames*
-	Keep the frames of the runtime, of the C library and of the Python interpreter
-	in CPU stacks.
+	Keep the frames of the runtime, of Vulkan's loader and layers, of the C library and of
+	the Python interpreter in CPU stacks.
 
 *--top* _N_
 	List the first _N_ of each ranking. Without it, text lists what fits, and JSON

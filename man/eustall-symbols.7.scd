@@ -49,6 +49,17 @@ _unknown_. Both are counted under their bare address. The report names the candi
 for ambiguous samples and says how to avoid them. The runtime's own copy and fill
 kernels are always unknown.
 
+Mesa's Vulkan driver puts the shaders of every process and every VkDevice at addresses from 0 up,
+and its OpenGL and OpenCL drivers put theirs just below 4 GiB. So the samples of a process
+that was not captured, such as a compositor, can fall on a program's shaders and cannot be told
+from its own. A report on shaders says so, and *eustall diff* counts it as a weakness, if:
+
+- another process was seen to work on the GPU;
+- unknown samples lie in the same 64 MiB as sampled shaders, and exceed 1% of the samples in shaders; or
+- a display was on, and the recorder saw no other process that could drive it. Without privilege
+  it cannot see those of other users, or those that hold capabilities, as some compositors do. A text
+  console looks the same.
+
 Two kernels are the same code, wherever and whenever they were loaded, if they
 agree in name, GPU generation, instructions, line table and resources.
 
@@ -178,14 +189,17 @@ was written in.
 |  OpenCL C
 :  lines in a .cl file, or in a source that has no file
 |  Shader
-:  the heading in Mesa's dump
+:  its stage, which the capture or Mesa's dump gives
 
 A kernel with a line in your own files is yours, whatever its name. Any other is a _library's_
 if it has lines only in a library's files, if oneDNN's assembler generated it, or if it has
 a name that only oneDNN, OpenVINO, oneMKL, PyTorch or Intel's runtime gives. A plain name
 without lines, such as _gemm_kernel_ in another tool's profile, leaves the origin unknown.
+The shaders with which Mesa's Vulkan driver clears and copies are a library's too.
 
 # NAMES
+
+A shader's name is plain text. If it has more than 56 bytes, its middle is left out for display.
 
 C++ names are demangled by GCC's demangler. A symbol stays as it is if it has
 more than 64 KiB, if a list in it has a thousand items, or if its name would take

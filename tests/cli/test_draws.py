@@ -93,7 +93,9 @@ def test_text_calls_them_draws_and_brackets_those_of_later_stages():
     table = rows(text_report(trace, "--by", "kernel"))
     assert "(40) 200 mesh (fragment SIMD32) draws of an earlier stage".split() in table
     assert "40 25 mesh (vertex) draws".split() in table
-    assert "Part of 40 draws, with 200 samples each" in eustall("annotate", trace).stdout
+    *drawn, dispatched = eustall("annotate", trace).stdout.split("% of all\n")
+    assert "Part of 40 draws, with 200 samples each" in drawn[1]
+    assert "dispatch" not in "".join(drawn).lower() and "Dispatched 10 times" in dispatched
 
 
 def test_diff_divides_each_stage_by_its_draws():

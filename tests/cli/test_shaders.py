@@ -91,4 +91,4 @@ def test_the_lack_of_lines_is_said_once_and_without_advice(command):
     result = eustall(*command.split(), run.saved())
     text = flowed(result.stdout + result.stderr)
     assert text.count("Shaders have no source lines, because Mesa keeps none.") == 1
-    assert " -g" not in text
+    assert " -g" not in text and "No source line" not in text

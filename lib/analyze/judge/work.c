@@ -1,6 +1,7 @@
 #include "judge/work.h"
 
 #include "gpu/product.h"
+#include "judge/terms.h"
 #include "store/launches.h"
 #include "view/obstacles.h"
 
@@ -77,18 +78,31 @@ static void append_rates(struct eustall_phrase *text, struct eustall_rates rates
 		eustall_phrase_append(text, ".");
 }
 
+bool eustall_can_have_work(const struct eustall_kernel_view *view)
+{
+	return view->kernel.stage <= EUSTALL_STAGE_COMPUTE;
+}
+
+struct eustall_phrase eustall_phrase_work_obstacle(const struct eustall_kernel_view *view)
+{
+	return eustall_in_terms_of(view,
+				   eustall_or_empty(eustall_obstacles[view->work.obstacle].reason));
+}
+
 struct eustall_phrase eustall_phrase_work(struct eustall_store *store,
 					  const struct eustall_kernel_view *view, bool names_kernel)
 {
 	const struct eustall_work *work = &view->work;
-	const char *reason = eustall_or_empty(eustall_obstacles[work->obstacle].reason);
-	struct eustall_phrase launch = eustall_phrase("launch");
+	if (!eustall_can_have_work(view))
+		return eustall_phrase("%s", "");
+	struct eustall_phrase reason = eustall_phrase_work_obstacle(view);
+	struct eustall_phrase launch = eustall_in_terms_of(view, "launch");
 	if (names_kernel)
 		eustall_phrase_append(&launch, " of %s",
 				      eustall_phrase_name(view->kernel.label).text);
 	if (!eustall_has_work(work))
 		return eustall_phrase("The work of a %s is unknown, because %s.", launch.text,
-				      reason);
+				      reason.text);
 	struct eustall_phrase_list known = { 0 }, unknown = { 0 };
 	list_amounts(work, &known, &unknown);
 	struct eustall_phrase text =
@@ -101,6 +115,6 @@ struct eustall_phrase eustall_phrase_work(struct eustall_store *store,
 		eustall_phrase_append(&text, " " EUSTALL_BYTES_CAVEAT);
 	if (unknown.count)
 		eustall_phrase_append(&text, " The count of its %s is unknown, because %s.",
-				      eustall_phrase_list_join(&unknown).text, reason);
+				      eustall_phrase_list_join(&unknown).text, reason.text);
 	return text;
 }

@@ -32,3 +32,7 @@ struct eustall_phrase eustall_phrase_amount(double amount, const char *unit);
 struct eustall_phrase eustall_phrase_work(struct eustall_store *store,
 					  const struct eustall_kernel_view *view,
 					  bool names_kernel);
+/** A draw does not tell how many threads its shaders run. Their work has an empty phrase. */
+bool eustall_can_have_work(const struct eustall_kernel_view *view);
+/** Follows "because". */
+struct eustall_phrase eustall_phrase_work_obstacle(const struct eustall_kernel_view *view);

@@ -36,7 +36,7 @@ function launchSentence(kernel) {
 /** @param {Kernel} kernel */
 function workSentence(kernel) {
   const tables = tablesOf(kernel);
-  return tables && "work" in tables && el("p", tables.work);
+  return tables && "work" in tables && tables.work !== "" && el("p", tables.work);
 }
 
 class CodeView {

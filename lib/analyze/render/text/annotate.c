@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/intern.h"
+#include "judge/terms.h"
 #include "judge/work.h"
 #include "render/text/listing.h"
 #include "render/text/sections.h"
@@ -39,10 +40,10 @@ static struct eustall_error *put_caveats(struct eustall_screen *screen)
 	return NULL;
 }
 
-static void put_properties(struct eustall_screen *screen,
-			   const struct eustall_kernel_total_row *kernel)
+static void put_properties(struct eustall_screen *screen, const struct eustall_kernel_view *view)
 {
-	struct eustall_phrase text = eustall_text_quantities(kernel);
+	struct eustall_phrase text =
+		eustall_in_terms_of(view, eustall_text_quantities(&view->kernel).text);
 	if (*text.text)
 		eustall_text_remark(screen, EUSTALL_STYLE_PLAIN, text.text);
 }
@@ -154,9 +155,9 @@ static struct eustall_error *put_code(struct eustall_screen *screen,
 			       eustall_phrase_counted(code->sums.samples, "sample").text,
 			       eustall_phrase_share(code->sums.samples, all_samples).text)
 			.text);
-	put_properties(screen, code);
-	eustall_text_kernel_launches(screen, code->id);
-	if (view->kind == EUSTALL_LOCATION_CODE)
+	put_properties(screen, view);
+	eustall_text_kernel_launches(screen, view);
+	if (view->kind == EUSTALL_LOCATION_CODE && eustall_can_have_work(view))
 		eustall_text_remark(screen, EUSTALL_STYLE_PLAIN,
 				    eustall_phrase_work(screen->store, view, false).text);
 	if (eustall_view_has_hot_body(view))
@@ -165,7 +166,8 @@ static struct eustall_error *put_code(struct eustall_screen *screen,
 		eustall_screen_end_line(screen);
 		return eustall_source_listing_print(screen, sources, view);
 	}
-	if (screen->options->lists_source)
+	/* One notice says that of all shaders. */
+	if (screen->options->lists_source && !eustall_is_shader(view))
 		eustall_text_remark(screen, EUSTALL_STYLE_WARNING,
 				    "No source line is known for it, so it is listed by address.");
 	EUSTALL_TRY(put_files(screen, sources, view, missing));

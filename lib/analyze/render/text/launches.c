@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "judge/launch_phrases.h"
+#include "judge/terms.h"
 #include "render/text/sections.h"
 
 #define GEOMETRIES_LISTED 3
@@ -216,8 +217,10 @@ static void put_line(struct eustall_screen *screen, int column, const char *text
 	eustall_screen_wrap(screen, EUSTALL_STYLE_PLAIN, text);
 }
 
-void eustall_text_kernel_launches(struct eustall_screen *screen, int64_t kernel)
+void eustall_text_kernel_launches(struct eustall_screen *screen,
+				  const struct eustall_kernel_view *view)
 {
+	int64_t kernel = view->kernel.id;
 	struct eustall_kernel_launch_row launches =
 		eustall_store_kernel_launches(screen->store, kernel);
 	struct eustall_phrase_list sites = { 0 };
@@ -230,7 +233,8 @@ void eustall_text_kernel_launches(struct eustall_screen *screen, int64_t kernel)
 							.text);
 	if (eustall_kernel_uses(&launches) <= 0 && !sites.count)
 		return;
-	struct eustall_phrase text = eustall_phrase("Launched");
+	struct eustall_phrase text =
+		eustall_phrase(eustall_is_shader(view) ? "Dispatched" : "Launched");
 	if (launches.draws > 0)
 		text = eustall_phrase("Part of %s draw%s",
 				      count_of(screen->store, launches.draws).text,
@@ -256,8 +260,9 @@ void eustall_text_kernel_launches(struct eustall_screen *screen, int64_t kernel)
 				      eustall_phrase_geometry(geometry).text);
 		if (geometry->local_memory_bytes > 0)
 			eustall_phrase_append(
-				&text, " with %s bytes of local memory",
-				eustall_phrase_count(geometry->local_memory_bytes).text);
+				&text, " with %s bytes of %s",
+				eustall_phrase_count(geometry->local_memory_bytes).text,
+				eustall_in_terms_of(view, "local memory").text);
 		if (*filling(geometry).text)
 			eustall_phrase_append(&text, ", filling at most %s of the GPU",
 					      filling(geometry).text);

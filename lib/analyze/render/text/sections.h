@@ -58,7 +58,8 @@ void eustall_text_list_launches(struct eustall_screen *screen, int64_t limit);
 /** Empty without launches. */
 struct eustall_phrase eustall_text_launch_summary(struct eustall_store *store);
 /** How often, how wide and from where, for a kernel's heading. */
-void eustall_text_kernel_launches(struct eustall_screen *screen, int64_t kernel);
+void eustall_text_kernel_launches(struct eustall_screen *screen,
+				  const struct eustall_kernel_view *view);
 
 /** That of a launch of the busiest kernel. Empty unless it is worth its lines. */
 struct eustall_phrase eustall_text_main_work(const struct eustall_screen *screen);

@@ -3,7 +3,6 @@
 
 #include "render/text/sections.h"
 #include "store/launches.h"
-#include "view/obstacles.h"
 
 struct eustall_phrase eustall_text_main_work(const struct eustall_screen *screen)
 {
@@ -50,21 +49,27 @@ void eustall_text_list_work(struct eustall_screen *screen, int64_t limit)
 		{ "Kernel", EUSTALL_COLUMN_NAME, EUSTALL_STYLE_ACCENT },
 	} };
 	struct eustall_phrase_list unknown[EUSTALL_OBSTACLE_COUNT] = { 0 };
-	bool has_rates = false;
+	/* The busiest that each obstacle concerns, in whose terms it is worded. */
+	const struct eustall_kernel_view *first[EUSTALL_OBSTACLE_COUNT] = { 0 };
+	bool has_rates = false, is_empty = true;
 	int64_t count = 0;
 	EUSTALL_FOR_FIRST_ITEMS(item, &screen->run->kernels, limit) {
 		const struct eustall_kernel_view *view = *item;
 		if (view->kind != EUSTALL_LOCATION_CODE)
 			continue;
+		count++;
+		if (!eustall_can_have_work(view))
+			continue;
+		is_empty = false;
 		struct eustall_rates rates = eustall_rates_of(screen->store, view);
 		has_rates |= !isnan(rates.bytes_per_s);
-		count++;
+		first[view->work.obstacle] = first[view->work.obstacle] ?: view;
 		if (eustall_has_work(&view->work))
 			add_work(&table, view, rates);
 		eustall_phrase_list_add(&unknown[view->work.obstacle], "%s",
 					eustall_phrase_name(view->kernel.label).text);
 	}
-	if (!count)
+	if (is_empty)
 		return;
 	struct eustall_phrase caption = eustall_phrase("The work of one launch");
 	if (count < eustall_store_overview(screen->store)->kernels)
@@ -79,7 +84,7 @@ void eustall_text_list_work(struct eustall_screen *screen, int64_t limit)
 				screen, EUSTALL_STYLE_PLAIN,
 				eustall_phrase("Unknown for %s, because %s.",
 					       eustall_phrase_list_join(&unknown[i]).text,
-					       eustall_obstacles[i].reason)
+					       eustall_phrase_work_obstacle(first[i]).text)
 					.text);
 	if (table.rows)
 		eustall_text_remark(screen, EUSTALL_STYLE_FAINT,
