@@ -99,6 +99,8 @@ def test_the_hook_needs_only_libc_and_exports_only_its_entry_points():
         "clGetLayerInfo",
         "clInitLayer",
         "clInitLayerWithProperties",
+        "drmGetVersion",
+        "vkNegotiateLoaderLayerInterfaceVersion",
     }
 
 

@@ -97,12 +97,6 @@ static void read_value(struct reader *reader, const char *value)
 	}
 }
 
-/* Xe3 gives a thread up to six blocks of 32, or else 256. Earlier GPUs give 128 or 256. */
-static int64_t allotted_registers(int64_t registers)
-{
-	return registers > 192 ? 256 : (registers + 31) / 32 * 32;
-}
-
 static void finish_kernel(struct reader *reader)
 {
 	union eustall_quantity_values *resources = &reader->resources;
@@ -117,9 +111,9 @@ static void finish_kernel(struct reader *reader)
 	if (reader->has_stack_calls && resources->spill_bytes >= RESERVED_STACK_BYTES)
 		resources->spill_bytes = -1;
 	if (resources->threads_per_eu <= 0 && resources->registers > 0 && family)
-		resources->threads_per_eu =
-			EUSTALL_MIN(family->threads_per_eu,
-				    REGISTERS_PER_EU / allotted_registers(resources->registers));
+		resources->threads_per_eu = EUSTALL_MIN(
+			family->threads_per_eu,
+			REGISTERS_PER_EU / eustall_allotted_registers(resources->registers));
 	if (!reader->kernel)
 		return;
 	reader->kernel->resources = *resources;
@@ -132,7 +126,9 @@ static bool enter(struct reader *reader, bool is_mapping)
 		return false;
 	reader->levels[reader->depth++] = (struct level){ .is_mapping = is_mapping };
 	if (reader->depth == 3) {
-		reader->kernel = NULL;
+		/* The entry of a bare kernel has no name, since YAML cannot hold every one. */
+		reader->kernel =
+			reader->zebin->kernels.count == 1 ? reader->zebin->kernels.items : NULL;
 		reader->resources = eustall_quantities_unknown();
 		reader->payload_text = (struct eustall_chars){ 0 };
 		reader->has_private_size = reader->has_stack_calls = reader->has_shared_buffer =

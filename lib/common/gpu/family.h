@@ -20,3 +20,12 @@ struct eustall_family {
 const struct eustall_family *eustall_family_find(uint32_t core, uint32_t product);
 /** NULL if unknown. */
 const struct eustall_family *eustall_family_of(struct eustall_platform platform);
+
+#define EUSTALL_REGISTER_BLOCK 32
+
+/** Xe3 gives a thread up to six blocks, or else 256 registers. Earlier GPUs give 128 or 256. */
+static inline int64_t eustall_allotted_registers(int64_t used)
+{
+	int64_t blocks = (used + EUSTALL_REGISTER_BLOCK - 1) / EUSTALL_REGISTER_BLOCK;
+	return (blocks > 6 ? 8 : blocks) * EUSTALL_REGISTER_BLOCK;
+}

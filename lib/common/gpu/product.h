@@ -38,3 +38,13 @@ static inline bool eustall_version_can_sample(unsigned ip_major, unsigned ip_min
 {
 	return ip_major >= 20 || eustall_version_is_pvc(ip_major, ip_minor);
 }
+
+#define EUSTALL_INTEL_VENDOR_ID 0x8086
+
+/** By its ids alone. One of Intel's that is unknown may be a later one. */
+static inline bool eustall_gpu_may_sample(uint64_t vendor_id, uint16_t pci_id)
+{
+	struct eustall_platform platform = eustall_platform_of(pci_id);
+	return vendor_id == EUSTALL_INTEL_VENDOR_ID &&
+	       (!platform.name || eustall_version_can_sample(platform.ip_major, platform.ip_minor));
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/bytes.h"
+#include "hook/protocol.h"
 
 struct eustall_bare_kernel {
 	const char *name;
@@ -11,8 +12,12 @@ struct eustall_bare_kernel {
 	/** An ELF file with DWARF whose addresses are offsets into the code. May be empty. */
 	const uint8_t *debug_elf;
 	size_t debug_bytes;
+	/** Of its GPU. */
+	uint16_t pci_id;
+	bool has_resources;
+	struct eustall_hook_resources resources;
 };
 
-/** Code for Xe-HPC: drivers for later GPUs all give an ELF. Broken DWARF is left out. */
+/** Broken DWARF is left out. */
 struct eustall_error *eustall_bare_kernel_to_elf(const struct eustall_bare_kernel *kernel,
 						 struct eustall_buffer *elf);

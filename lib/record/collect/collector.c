@@ -19,7 +19,6 @@
 #define HELLO_TIMEOUT_NS (2 * EUSTALL_SECOND)
 /* A process that was seen to end this soon after it began to exit ran nothing in between. */
 #define EXIT_NS (250 * EUSTALL_MS)
-#define FIRST_XE2_VERSION 20
 
 struct process {
 	/** -1 once the ring has come. */
@@ -127,21 +126,22 @@ static struct eustall_error *take_load(struct eustall_collector *collector,
 
 	struct eustall_buffer made EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
 	if (message->part_bytes[EUSTALL_PART_CODE]) {
-		/* The drivers that send these know no later GPU, and the earlier ones cannot
-		 * sample. */
-		struct eustall_platform platform = eustall_platform_of(message->pci_id);
-		if (platform.ip_major >= FIRST_XE2_VERSION)
-			add_notice(collector, EUSTALL_NOTICE_NO_ELF);
-		if (!eustall_version_is_pvc(platform.ip_major, platform.ip_minor))
+		if (!eustall_gpu_may_sample(EUSTALL_INTEL_VENDOR_ID, (uint16_t)message->pci_id))
 			return NULL;
-		const struct eustall_bare_kernel kernel = {
+		struct eustall_bare_kernel kernel = {
 			.name = parts[EUSTALL_PART_NAME],
 			.address = message->address,
 			.code = parts[EUSTALL_PART_CODE],
 			.code_bytes = message->part_bytes[EUSTALL_PART_CODE],
 			.debug_elf = code.elf,
 			.debug_bytes = code.elf_bytes,
+			.pci_id = (uint16_t)message->pci_id,
+			.has_resources = message->part_bytes[EUSTALL_PART_DEFINITION] ==
+					 sizeof(kernel.resources),
 		};
+		if (kernel.has_resources)
+			memcpy(&kernel.resources, parts[EUSTALL_PART_DEFINITION],
+			       sizeof(kernel.resources));
 		EUSTALL_TRY(eustall_inspect_bare_kernel(&collector->inspector, &kernel, &made));
 		code.elf = made.data;
 		code.elf_bytes = made.size;
@@ -261,6 +261,10 @@ static struct eustall_error *drain_ring(struct eustall_collector *collector,
 		add_notice(collector, EUSTALL_NOTICE_VAGUE_LAUNCHES);
 	if (failures & EUSTALL_HOOK_UNKNOWN_PYTHON)
 		add_notice(collector, EUSTALL_NOTICE_UNKNOWN_PYTHON);
+	if (failures & EUSTALL_HOOK_UNKNOWN_HEAP)
+		add_notice(collector, EUSTALL_NOTICE_UNKNOWN_HEAP);
+	if (failures & EUSTALL_HOOK_UNKNOWN_PIPELINES)
+		add_notice(collector, EUSTALL_NOTICE_UNKNOWN_PIPELINES);
 	if (!intact)
 		add_notice(collector, EUSTALL_NOTICE_MALFORMED);
 	if (orphaned)

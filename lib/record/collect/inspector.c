@@ -42,6 +42,10 @@ static struct eustall_error *serve_bare_kernel(struct eustall_cursor *request,
 {
 	struct eustall_bare_kernel kernel = { eustall_cursor_string(request) };
 	kernel.address = eustall_cursor_le(request, 8);
+	kernel.pci_id = (uint16_t)eustall_cursor_le(request, 2);
+	kernel.has_resources = eustall_cursor_le(request, 1);
+	memcpy(&kernel.resources, eustall_cursor_take(request, sizeof(kernel.resources)),
+	       sizeof(kernel.resources));
 	kernel.code_bytes = eustall_cursor_le(request, 8);
 	kernel.code = eustall_cursor_take(request, kernel.code_bytes);
 	kernel.debug_bytes = eustall_cursor_left(request);
@@ -160,6 +164,9 @@ struct eustall_error *eustall_inspect_bare_kernel(struct eustall_inspector *insp
 	eustall_buffer_put_le(&request, BARE_KERNEL, 1);
 	eustall_buffer_put_string(&request, kernel->name);
 	eustall_buffer_put_le(&request, kernel->address, 8);
+	eustall_buffer_put_le(&request, kernel->pci_id, 2);
+	eustall_buffer_put_le(&request, kernel->has_resources, 1);
+	eustall_buffer_put(&request, &kernel->resources, sizeof(kernel->resources));
 	eustall_buffer_put_le(&request, kernel->code_bytes, 8);
 	eustall_buffer_put(&request, kernel->code, kernel->code_bytes);
 	eustall_buffer_put(&request, kernel->debug_elf, kernel->debug_bytes);

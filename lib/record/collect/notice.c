@@ -20,6 +20,10 @@ static const char *const texts[EUSTALL_NOTICE_COUNT] = {
 		"Stacks have no Python frames, because only CPython 3.9 to 3.14 with the GIL is known.",
 	[EUSTALL_NOTICE_LOST_PROCESS] =
 		"Some processes could not reach the recorder, so their GPU code or launches may be missing. Look for a low ulimit -n or -f, another network namespace, a stopped recorder, or over 512 processes at a time.",
+	[EUSTALL_NOTICE_UNKNOWN_HEAP] =
+		"Shaders are missing, because it was not recognized where this driver puts their code. Mesa 25.0 and 26.2 are known; with another, try --mesa-dump.",
+	[EUSTALL_NOTICE_UNKNOWN_PIPELINES] =
+		"Some shaders have no names or launches, because it was not recognized which pipelines they belong to. Mesa 25.0 and 26.2 are known.",
 	[EUSTALL_NOTICE_BLOCKED_CALL] =
 		"Some launches may be missing, because a call was still waiting for them when its process or the recording ended.",
 	[EUSTALL_NOTICE_32_BIT_PROCESS] =

@@ -13,7 +13,6 @@
 #include "device/sysfs.h"
 #include "gpu/product.h"
 
-#define INTEL_VENDOR_ID 0x8086
 /** libdrm's own limit. */
 #define MAX_DRM_DEVICES 256
 #define PCI_DEVICES "/sys/bus/pci/devices"
@@ -62,7 +61,8 @@ static struct eustall_error *add_device(struct eustall_devices *devices, const c
 
 static struct eustall_error *add_drm_device(struct eustall_devices *devices, const drmDevice *found)
 {
-	if (found->bustype != DRM_BUS_PCI || found->deviceinfo.pci->vendor_id != INTEL_VENDOR_ID)
+	if (found->bustype != DRM_BUS_PCI ||
+	    found->deviceinfo.pci->vendor_id != EUSTALL_INTEL_VENDOR_ID)
 		return NULL;
 	const drmPciBusInfo *bus = found->businfo.pci;
 	char address[16];
@@ -107,7 +107,8 @@ static struct eustall_error *add_devices_without_nodes(struct eustall_devices *d
 	EUSTALL_TRY(eustall_sysfs_list(&bus, PCI_DEVICES));
 	for (const char *address; (address = eustall_sysfs_next(bus, ""));) {
 		if (at_address(devices, address) ||
-		    eustall_sysfs_number(PCI_DEVICES "/%s/vendor", address) != INTEL_VENDOR_ID)
+		    eustall_sysfs_number(PCI_DEVICES "/%s/vendor", address) !=
+			    EUSTALL_INTEL_VENDOR_ID)
 			continue;
 		const int64_t display_class = 3;
 		uint16_t pci_id = (uint16_t)eustall_sysfs_number(PCI_DEVICES "/%s/device", address);

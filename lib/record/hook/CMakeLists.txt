@@ -1,7 +1,9 @@
 # Loaded into other people's programs: libc only, no sanitizers, and no exports but its entry points.
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(eustall-hook MODULE ${sources})
+file(GLOB sources CONFIGURE_DEPENDS *.c mesa/*.c vulkan/*.c)
+add_library(eustall-hook MODULE ${sources} ../../common/gpu/product.c ../../common/gpu/quantities.c)
+find_path(EUSTALL_VULKAN_HEADERS vulkan/vk_layer.h REQUIRED)
 target_include_directories(eustall-hook PRIVATE .. ../../common)
+target_include_directories(eustall-hook SYSTEM PRIVATE ${EUSTALL_VULKAN_HEADERS})
 # The dlopen() wrapper depends on a tail call, so this is optimized in every build type.
 target_compile_options(eustall-hook PRIVATE -O2 -foptimize-sibling-calls -fno-sanitize=all)
 if(NOT CMAKE_C_FLAGS MATCHES "_FORTIFY_SOURCE")

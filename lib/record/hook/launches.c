@@ -196,11 +196,12 @@ static bool log_event(struct eustall_hook_event event)
 }
 
 static const struct site *find_vague_site(const struct eustall_hook_kernel *kernel,
-					  const struct eustall_hook_device *device, int64_t time_ns,
+					  const struct eustall_hook_device *device,
+					  enum eustall_launch_kind kind, int64_t time_ns,
 					  uint32_t limit)
 {
 	const struct eustall_hook_launch vague = {
-		kernel, device, { .local_memory_bytes = EUSTALL_UNKNOWN_BYTES }
+		kernel, device, { .local_memory_bytes = EUSTALL_UNKNOWN_BYTES, .kind = kind }
 	};
 	return kernel ? find_site(&vague, 0, time_ns, limit) : NULL;
 }
@@ -208,7 +209,7 @@ static const struct site *find_vague_site(const struct eustall_hook_kernel *kern
 void eustall_hook_announce_launch(const struct eustall_hook_kernel *kernel,
 				  const struct eustall_hook_device *device, int64_t time_ns)
 {
-	find_vague_site(kernel, device, time_ns, MAX_DETAILED_SITES);
+	find_vague_site(kernel, device, EUSTALL_LAUNCH_DISPATCH, time_ns, MAX_DETAILED_SITES);
 }
 
 void eustall_hook_add_blocked_calls(int more)
@@ -218,28 +219,55 @@ void eustall_hook_add_blocked_calls(int more)
 		state.area->blocked_calls = state.blocked_calls;
 }
 
-uint32_t eustall_hook_count_launch(const struct eustall_hook_launch *launch,
-				   const struct eustall_hook_arguments *arguments, int64_t time_ns)
+static const struct site *count_at_site(const struct eustall_hook_launch *launch, uint32_t count,
+					int64_t time_ns)
 {
 	const struct site *site =
 		launch->kernel ? find_site(launch, 0, time_ns, MAX_DETAILED_SITES) : NULL;
-	if (!site && (site = find_vague_site(launch->kernel, launch->device, time_ns,
-					     EUSTALL_HOOK_MAX_SITES)))
+	if (!site && (site = find_vague_site(launch->kernel, launch->device, launch->geometry.kind,
+					     time_ns, EUSTALL_HOOK_MAX_SITES)))
 		report_once(EUSTALL_HOOK_VAGUE_LAUNCHES);
 	if (!site) {
 		report_once(EUSTALL_HOOK_LOST_LAUNCHES);
-		return 0;
+		return NULL;
 	}
-	if (!log_event(
-		    (struct eustall_hook_event){ time_ns, 0, site->number, EUSTALL_HOOK_LAUNCHED }))
-		add(&state.area->sums[site->number].launches, 1);
+	while (count && log_event((struct eustall_hook_event){ time_ns, 0, site->number,
+							       EUSTALL_HOOK_LAUNCHED }))
+		count--;
+	if (count)
+		add(&state.area->sums[site->number].launches, count);
+	return site;
+}
+
+uint32_t eustall_hook_count_launches(const struct eustall_hook_launch *launch, uint32_t count,
+				     int64_t time_ns)
+{
+	const struct site *site = count_at_site(launch, count, time_ns);
+	return site ? site->number : 0;
+}
+
+uint32_t eustall_hook_pick_round(void)
+{
+	return state.area ? state.area->pick_round : 0;
+}
+
+void eustall_hook_send_launch_pick(const struct eustall_hook_launch *launch, uint32_t site,
+				   uint32_t weight, const struct eustall_hook_arguments *arguments,
+				   int64_t time_ns)
+{
+	eustall_hook_send_pick(message_about(launch, EUSTALL_HOOK_PICK, site, time_ns),
+			       launch->kernel->name, weight, arguments);
+}
+
+uint32_t eustall_hook_count_launch(const struct eustall_hook_launch *launch,
+				   const struct eustall_hook_arguments *arguments, int64_t time_ns)
+{
+	const struct site *site = count_at_site(launch, 1, time_ns);
 	uint32_t weight =
-		site->picker ? eustall_hook_pick(site->picker, state.area->pick_round) : 0;
+		site && site->picker ? eustall_hook_pick(site->picker, state.area->pick_round) : 0;
 	if (weight)
-		eustall_hook_send_pick(
-			message_about(launch, EUSTALL_HOOK_PICK, site->number, time_ns),
-			launch->kernel->name, weight, arguments);
-	return site->number;
+		eustall_hook_send_launch_pick(launch, site->number, weight, arguments, time_ns);
+	return site ? site->number : 0;
 }
 
 void eustall_hook_count_gpu_time(uint32_t site, int64_t submitted_ns, int64_t duration_ns)

@@ -55,6 +55,15 @@ void eustall_hook_add_blocked_calls(int more);
  */
 uint32_t eustall_hook_count_launch(const struct eustall_hook_launch *launch,
 				   const struct eustall_hook_arguments *arguments, int64_t time_ns);
+/** The same for several that are alike, of which the caller picks some by itself. */
+uint32_t eustall_hook_count_launches(const struct eustall_hook_launch *launch, uint32_t count,
+				     int64_t time_ns);
+/** For eustall_hook_pick(). */
+uint32_t eustall_hook_pick_round(void);
+/** @param site As the launch was counted. */
+void eustall_hook_send_launch_pick(const struct eustall_hook_launch *launch, uint32_t site,
+				   uint32_t weight, const struct eustall_hook_arguments *arguments,
+				   int64_t time_ns);
 void eustall_hook_count_gpu_time(uint32_t site, int64_t submitted_ns, int64_t duration_ns);
 void eustall_hook_log_range(uint32_t stack, uint32_t thread, int64_t start_ns, int64_t end_ns);
 /** Changes at each fork. Numbers from another generation mean nothing to the recorder. */

@@ -1,6 +1,7 @@
 #include "hook/library.h"
 
 #include <dlfcn.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -78,3 +79,46 @@ void eustall_hook_redirect(void *function, void *replacement)
 		eustall_hook_overwrite(&library, &symbol->st_value,
 				       (uintptr_t)replacement - library.dlpi_addr);
 }
+
+#ifdef __x86_64__
+#define FILLS_IMPORT(type) ((type) == R_X86_64_JUMP_SLOT || (type) == R_X86_64_GLOB_DAT)
+#else
+#define FILLS_IMPORT(type) ((type) == R_AARCH64_JUMP_SLOT || (type) == R_AARCH64_GLOB_DAT)
+#endif
+
+// NOLINTBEGIN(performance-no-int-to-ptr)
+/* @param tags The dynamic section, in which glibc has turned offsets into addresses. */
+static void replace_in_table(const struct dl_phdr_info *library, const uintptr_t *tags, int table,
+			     int size, const struct eustall_hook_import *imports)
+{
+	const ElfW(Rela) *relocations = (const void *)tags[table];
+	const ElfW(Sym) *symbols = (const void *)tags[DT_SYMTAB];
+	for (size_t i = 0; relocations && i < tags[size] / sizeof(*relocations); i++) {
+		if (!FILLS_IMPORT(ELF64_R_TYPE(relocations[i].r_info)))
+			continue;
+		const char *name = (const char *)tags[DT_STRTAB] +
+				   symbols[ELF64_R_SYM(relocations[i].r_info)].st_name;
+		const ElfW(Addr) *word =
+			(const void *)(library->dlpi_addr + relocations[i].r_offset);
+		for (const struct eustall_hook_import *import = imports; import->name; import++)
+			if (strcmp(name, import->name) == 0 &&
+			    *word != (uintptr_t)import->replacement)
+				eustall_hook_overwrite(library, word,
+						       (uintptr_t)import->replacement);
+	}
+}
+
+void eustall_hook_replace_imports(const struct dl_phdr_info *library,
+				  const struct eustall_hook_import *imports)
+{
+	uintptr_t tags[DT_NUM] = { 0 };
+	for (const ElfW(Dyn) *entry = (const void *)eustall_hook_span_of(library, PT_DYNAMIC).start;
+	     entry && entry->d_tag != DT_NULL; entry++)
+		if (entry->d_tag > 0 && entry->d_tag < DT_NUM)
+			tags[entry->d_tag] = entry->d_un.d_ptr;
+	if (!eustall_hook_span_holds(eustall_hook_span_of(library, PT_LOAD), tags[DT_SYMTAB]))
+		return;
+	replace_in_table(library, tags, DT_RELA, DT_RELASZ, imports);
+	replace_in_table(library, tags, DT_JMPREL, DT_PLTRELSZ, imports);
+}
+// NOLINTEND(performance-no-int-to-ptr)

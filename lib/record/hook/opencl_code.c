@@ -3,10 +3,9 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "gpu/product.h"
 #include "hook/leo.h"
 #include "hook/sender.h"
-
-#define INTEL_VENDOR_ID 0x8086
 
 /* Debug information that is not ELF has a header, and then one of these before each kernel. */
 #define LEGACY_HEADER_BYTES 28
@@ -35,10 +34,20 @@ static uint64_t device_number(const struct eustall_cl_dispatch *driver, void *de
 	return number;
 }
 
+/* Rusticl answers none of Intel's queries. Its code comes by way of mesa/driver.h. */
+static bool is_mesas(const struct eustall_cl_dispatch *driver, void *device)
+{
+	char name[256] = "";
+	driver->clGetDeviceInfo(device, EUSTALL_CL_DEVICE_NAME, sizeof(name) - 1, name, NULL);
+	return strncmp(name, "Mesa ", strlen("Mesa ")) == 0;
+}
+
 bool eustall_cl_is_intel_gpu(const struct eustall_cl_dispatch *driver, void *device)
 {
-	return device_number(driver, device, EUSTALL_CL_DEVICE_VENDOR_ID) == INTEL_VENDOR_ID &&
-	       device_number(driver, device, EUSTALL_CL_DEVICE_TYPE) & EUSTALL_CL_DEVICE_TYPE_GPU;
+	return device_number(driver, device, EUSTALL_CL_DEVICE_VENDOR_ID) ==
+		       EUSTALL_INTEL_VENDOR_ID &&
+	       device_number(driver, device, EUSTALL_CL_DEVICE_TYPE) & EUSTALL_CL_DEVICE_TYPE_GPU &&
+	       !is_mesas(driver, device);
 }
 
 struct eustall_hook_device eustall_cl_describe_device(const struct eustall_cl_dispatch *driver,

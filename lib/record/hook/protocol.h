@@ -22,6 +22,7 @@
 #include <stdint.h>
 
 #include "gpu/geometry.h"
+#include "gpu/quantities.h"
 
 /** Its value is the socket's name, the token, the recorder's user id, alarms and wishes. */
 #define EUSTALL_HOOK_VARIABLE "EUSTALL_HOOK"
@@ -58,6 +59,10 @@ enum eustall_hook_failure {
 	/** There were too many sites, so some launches have no geometry or stack. */
 	EUSTALL_HOOK_VAGUE_LAUNCHES = 1 << 3,
 	EUSTALL_HOOK_UNKNOWN_PYTHON = 1 << 4,
+	/** Mesa ran shaders whose copy into the heap, or that heap itself, was not seen. */
+	EUSTALL_HOOK_UNKNOWN_HEAP = 1 << 5,
+	/** Mesa's code was seen, but not which shaders some pipelines have. */
+	EUSTALL_HOOK_UNKNOWN_PIPELINES = 1 << 6,
 };
 
 /** At the start of the memfd. Positions count all bytes ever written. */
@@ -104,6 +109,7 @@ enum eustall_hook_part {
 	/** These two make the load a bare kernel: one from a driver that has no ELF of modules. */
 	EUSTALL_PART_NAME,
 	EUSTALL_PART_CODE,
+	/** For a bare kernel, a struct eustall_hook_resources or nothing. */
 	EUSTALL_PART_DEFINITION,
 	EUSTALL_PART_COUNT,
 };
@@ -125,6 +131,13 @@ struct eustall_hook_message {
 	uint32_t pci_id;
 	/** Bit N is set if the code can run on tile N of that GPU. 0 if unknown. */
 	uint32_t tile_mask;
+};
+
+/** What is known of a bare kernel, besides its code. */
+struct eustall_hook_resources {
+	union eustall_quantity_values quantities;
+	/** Unless this is 0, its one argument is its whole payload, of at most this size. */
+	uint64_t payload_bytes;
 };
 
 /** All that tells launches apart, besides kernel and device. Without a kernel it is a range. */

@@ -386,17 +386,19 @@ static void send_elf(const struct eustall_hook_module *module)
 	struct eustall_hook_message message = {
 		.kind = EUSTALL_HOOK_LOAD,
 		.part_bytes = { module->elf_bytes, source_bytes, length_of(directory),
-				length_of(module->bare.name), module->bare.code_bytes },
+				length_of(module->bare.name), module->bare.code_bytes,
+				module->bare.resources ? sizeof(*module->bare.resources) : 0 },
 		.handle = (uintptr_t)module->handle,
-		.time_ns = eustall_now_ns(),
+		.time_ns = module->time_ns ?: eustall_now_ns(),
 		.module_key = module->content,
 		.address = module->bare.address,
 		.pci_id = module->bare.pci_id,
 		.tile_mask = module->tiles,
 	};
 	memcpy(message.pci_address, module->pci_address, sizeof(message.pci_address));
-	const void *parts[EUSTALL_PART_COUNT] = { module->elf, module->source, directory,
-						  module->bare.name, module->bare.code };
+	const void *parts[EUSTALL_PART_COUNT] = { module->elf,	     module->source,
+						  directory,	     module->bare.name,
+						  module->bare.code, module->bare.resources };
 	deliver(&message, parts, 0);
 }
 
@@ -423,12 +425,18 @@ static bool send_members(const struct eustall_hook_module *archive)
 	return has_any;
 }
 
-/* The first of a program's bare kernels says nothing about the others, so they are always new. */
 static uint64_t hash_content(const struct eustall_hook_module *module)
 {
-	uint64_t hash = module->bare.code_bytes
-				? (uint64_t)eustall_now_ns()
-				: eustall_hook_hash(module->elf, module->elf_bytes, module->tiles);
+	uint64_t hash = eustall_hook_hash(module->elf, module->elf_bytes, module->tiles);
+	if (module->bare.resources) {
+		hash = eustall_hook_hash(module->bare.code, module->bare.code_bytes,
+					 module->bare.address);
+		hash = eustall_hook_hash(module->bare.resources, sizeof(*module->bare.resources),
+					 hash);
+	} else if (module->bare.code_bytes) {
+		/* The first of an OpenCL program's bare kernels says nothing about the others. */
+		hash = (uint64_t)eustall_now_ns();
+	}
 	return eustall_hook_hash(module->pci_address, strlen(module->pci_address), hash);
 }
 

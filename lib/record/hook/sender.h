@@ -7,6 +7,8 @@
 #include "hook/protocol.h"
 
 #define EUSTALL_EXPORT __attribute__((visibility("default")))
+/** The quickest kind, which needs nothing of the dynamic linker. Room for it is scarce. */
+#define EUSTALL_HOOK_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
 struct eustall_hook_module {
 	const void *handle;
@@ -17,6 +19,8 @@ struct eustall_hook_module {
 	size_t elf_bytes;
 	/** May be NULL. */
 	const char *source;
+	/** Since when it can run, or 0 for now. */
+	int64_t time_ns;
 	/** Leave it 0: it is the hash by which the same code is known when it is loaded again. */
 	uint64_t content;
 	/** All zeros, unless the driver has no ELF of the module. See EUSTALL_PART_NAME. */
@@ -26,6 +30,8 @@ struct eustall_hook_module {
 		size_t code_bytes;
 		uint64_t address;
 		uint32_t pci_id;
+		/** May be NULL. */
+		const struct eustall_hook_resources *resources;
 	} bare;
 };
 

@@ -31,6 +31,8 @@ struct thread {
 	size_t native_count;
 	struct eustall_python_frame python[MAX_PYTHON];
 	size_t python_count;
+	/** Of those two. */
+	uint64_t hash;
 	const char *ranges[MAX_RANGES];
 	int64_t range_starts_ns[MAX_RANGES];
 	/** Goes on counting beyond the arrays. */
@@ -173,10 +175,11 @@ static uint32_t add_stack(struct thread *thread, uint64_t hash)
 static uint32_t number_new_stack(struct thread *thread, uint64_t hash)
 {
 	int saved_errno = errno, cancel_state;
-	uint64_t changes = eustall_hook_library_changes();
+	uint64_t changes = thread->native_count ? eustall_hook_library_changes() : 0;
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	eustall_hook_lock();
-	eustall_hook_refresh_mappings(changes);
+	if (thread->native_count)
+		eustall_hook_refresh_mappings(changes);
 	thread->number_count = 0;
 	for (size_t i = EUSTALL_MIN(thread->range_depth, MAX_RANGES); i-- > 0;)
 		add_range(thread, thread->ranges[i]);
@@ -190,27 +193,45 @@ static uint32_t number_new_stack(struct thread *thread, uint64_t hash)
 	return number;
 }
 
-uint32_t eustall_hook_stack_number(void)
+void eustall_hook_take_stack(void)
 {
 	struct thread *thread = state.has_started ? this_thread() : NULL;
 	if (!thread)
-		return 0;
+		return;
 	int count = eustall_hook_unwind(thread->native, MAX_NATIVE);
 	thread->native_count = EUSTALL_MAX(count, 0);
 	thread->python_count = eustall_python_frames(thread->python, MAX_PYTHON);
 	thread->launched_depth = thread->range_depth;
-	uint64_t hash = eustall_hook_hash(thread->native, thread->native_count * sizeof(void *), 0);
-	hash = eustall_hook_hash(thread->ranges,
-				 EUSTALL_MIN(thread->range_depth, MAX_RANGES) * sizeof(char *),
-				 hash);
+	thread->hash = eustall_hook_hash(thread->native, thread->native_count * sizeof(void *), 0);
 	for (size_t i = 0; i < thread->python_count; i++)
-		hash = eustall_python_hash(&thread->python[i], hash);
+		thread->hash = eustall_python_hash(&thread->python[i], thread->hash);
+}
 
+uint32_t eustall_hook_stack_within(const char *const *ranges, size_t count)
+{
+	struct thread *thread = state.has_started || count ? this_thread() : NULL;
+	if (!thread)
+		return 0;
+	size_t depth = thread->range_depth;
+	for (size_t i = 0; i < count && thread->range_depth < MAX_RANGES; i++)
+		thread->ranges[thread->range_depth++] = ranges[i];
+	uint64_t hash = eustall_hook_hash(
+		thread->ranges, EUSTALL_MIN(thread->range_depth, MAX_RANGES) * sizeof(char *),
+		thread->hash);
 	eustall_hook_lock();
 	uint32_t number = find_stack(hash);
 	bool is_new = !number && has_room() && eustall_hook_may_define();
 	eustall_hook_unlock();
-	return is_new ? number_new_stack(thread, hash) : number;
+	if (is_new)
+		number = number_new_stack(thread, hash);
+	thread->range_depth = depth;
+	return number;
+}
+
+uint32_t eustall_hook_stack_number(void)
+{
+	eustall_hook_take_stack();
+	return eustall_hook_stack_within(NULL, 0);
 }
 
 void eustall_hook_begin_range(const char *name)

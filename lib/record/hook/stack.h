@@ -1,6 +1,7 @@
 /* The calling thread's native frames, Python frames and ranges, under one number. */
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
 /** Call it outside any callback, because it opens libraries. */
@@ -8,6 +9,12 @@ void eustall_hook_stacks_start(void);
 
 /** 0 if stacks are not wanted, or there is no room. Call it without the lock of hook/launches.h. */
 uint32_t eustall_hook_stack_number(void);
+
+/** The same in two steps, for one call that launches within ranges of its own. */
+void eustall_hook_take_stack(void);
+/** @param ranges Outermost first. Their names must last. They count also if stacks are not wanted.
+ */
+uint32_t eustall_hook_stack_within(const char *const *ranges, size_t count);
 
 /** @param name Must last. May be NULL. */
 void eustall_hook_begin_range(const char *name);

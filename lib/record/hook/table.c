@@ -79,3 +79,21 @@ void *eustall_hook_table_add(struct eustall_hook_table *table, const void *key, 
 	table->count++;
 	return slot->entry;
 }
+
+void eustall_hook_table_remove(struct eustall_hook_table *table, void *value, size_t key_bytes)
+{
+	const void *key = eustall_hook_table_key(table, value);
+	size_t mask = table->slot_count - 1;
+	size_t gap =
+		probe(table, (uint32_t)XXH3_64bits(key, key_bytes), key, key_bytes) - table->slots;
+	/* Those whose probes have passed the gap move back into it. */
+	for (size_t i = (gap + 1) & mask; table->slots[i].entry; i = (i + 1) & mask) {
+		if (((i - table->slots[i].hash) & mask) < ((i - gap) & mask))
+			continue;
+		table->slots[gap] = table->slots[i];
+		gap = i;
+	}
+	table->slots[gap].entry = NULL;
+	table->count--;
+	free(value);
+}

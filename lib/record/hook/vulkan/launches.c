@@ -1,0 +1,255 @@
+#include "hook/vulkan/launches.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/macros.h"
+#include "hook/mesa/batch.h"
+#include "hook/table.h"
+#include "hook/vulkan/objects.h"
+
+/* Some that are alike. */
+struct eustall_vk_dispatch {
+	/** With a reference. */
+	struct eustall_hook_shader *shader;
+	/** Of the first, among the submission's dispatches of that shader. */
+	uint32_t number;
+	uint32_t times;
+	uint32_t group_count[3];
+	uint32_t stack;
+	/** Not 0 if it is a pick. */
+	uint32_t weight;
+	/** Only with the first dispatch of a shader that has not been sent. */
+	char *title;
+	struct eustall_hook_arguments *arguments;
+	/* In the first of each shader: how many walkers were seen, and how many of these passed. */
+	uint32_t walker_count, passed;
+};
+
+void eustall_vk_pause_launches(struct eustall_vk_launches *launches)
+{
+	if (launches->has_lock)
+		eustall_hook_unlock();
+	launches->has_lock = false;
+}
+
+static void resume(struct eustall_vk_launches *launches, const struct eustall_hook_shader *shader)
+{
+	if (!launches->has_lock)
+		eustall_hook_lock();
+	launches->has_lock = true;
+	if (launches->gpu || !shader->space)
+		return;
+	struct eustall_hook_device gpu = { .local_memory_bytes =
+						   launches->device->local_memory_bytes };
+	memcpy(gpu.pci_address, shader->space->pci_address, sizeof(gpu.pci_address));
+	launches->gpu = eustall_hook_device(&gpu);
+}
+
+static void send(struct eustall_vk_launches *launches, struct eustall_hook_shader *shader,
+		 const char *title)
+{
+	if (!shader->code)
+		return;
+	eustall_vk_pause_launches(launches);
+	eustall_hook_send_shader(shader, title, launches->time_ns);
+}
+
+void eustall_vk_add_draws(struct eustall_vk_launches *launches, struct eustall_hook_shader *shader,
+			  const char *title, bool is_first, uint32_t times)
+{
+	send(launches, shader, title);
+	if (!eustall_hook_wants(EUSTALL_WISH_LAUNCHES))
+		return;
+	resume(launches, shader);
+	for (uint32_t i = 0; i < shader->program_count; i++) {
+		const struct eustall_hook_launch launch = {
+			shader->programs[i].kernel,
+			launches->gpu,
+			{ .local_memory_bytes = EUSTALL_UNKNOWN_BYTES,
+			  .kind = is_first && !i ? EUSTALL_LAUNCH_DRAW : EUSTALL_LAUNCH_SAME_DRAW },
+			launches->stack,
+		};
+		eustall_hook_count_launches(&launch, times, launches->time_ns);
+	}
+}
+
+static void count(struct eustall_vk_launches *launches, const struct eustall_vk_dispatch *dispatch)
+{
+	if (!eustall_hook_wants(EUSTALL_WISH_LAUNCHES))
+		return;
+	resume(launches, dispatch->shader);
+	const struct eustall_hook_program *program = dispatch->shader->programs;
+	const union eustall_quantity_values *known = &program->quantities;
+	const struct eustall_hook_launch launch = {
+		program->kernel,
+		launches->gpu,
+		{ { EUSTALL_MAX(known->group_x, 0), EUSTALL_MAX(known->group_y, 0),
+		    EUSTALL_MAX(known->group_z, 0) },
+		  { dispatch->group_count[0], dispatch->group_count[1], dispatch->group_count[2] },
+		  known->local_memory_bytes < 0 ? EUSTALL_UNKNOWN_BYTES : known->local_memory_bytes,
+		  .chooser = EUSTALL_CHOSEN_BY_PROGRAM },
+		dispatch->stack,
+	};
+	uint32_t site = eustall_hook_count_launches(&launch, dispatch->times, launches->time_ns);
+	if (site && dispatch->weight)
+		eustall_hook_send_launch_pick(&launch, site, dispatch->weight, dispatch->arguments,
+					      launches->time_ns);
+}
+
+static void add(struct eustall_vk_launches *launches, struct eustall_vk_dispatch dispatch,
+		const char *title)
+{
+	struct eustall_hook_shader *shader = dispatch.shader;
+	dispatch.number = shader->dispatches;
+	shader->dispatches += dispatch.times;
+	if ((shader->code || dispatch.weight) &&
+	    eustall_hook_reserve(&launches->waiting, launches->count, &launches->capacity,
+				 sizeof(dispatch))) {
+		dispatch.title =
+			shader->code && !dispatch.number ? eustall_vk_copy_name(title) : NULL;
+		eustall_hook_keep_shader(shader);
+		launches->waiting[launches->count++] = dispatch;
+	} else {
+		send(launches, shader, title);
+		count(launches, &dispatch);
+	}
+}
+
+void eustall_vk_add_dispatches(struct eustall_vk_launches *launches,
+			       struct eustall_hook_shader *shader, const char *title,
+			       const uint32_t group_count[3], uint32_t times)
+{
+	if (shader->submission != launches->submission)
+		shader->dispatches = 0;
+	shader->submission = launches->submission;
+	struct eustall_vk_dispatch alike = {
+		shader,
+		.group_count = { group_count[0], group_count[1], group_count[2] },
+		.stack = launches->stack,
+	};
+	bool is_picking = eustall_hook_wants(EUSTALL_WISH_ARGUMENTS);
+	if (is_picking)
+		resume(launches, shader);
+	uint32_t round = is_picking ? eustall_hook_pick_round() : 0;
+	for (; times; times--) {
+		uint32_t weight = is_picking ? eustall_hook_pick(&shader->picker, round) : 0;
+		if (!weight) {
+			alike.times++;
+			continue;
+		}
+		if (alike.times)
+			add(launches, alike, title);
+		alike.times = 1;
+		alike.weight = weight;
+		add(launches, alike, title);
+		alike.times = alike.weight = 0;
+	}
+	if (alike.times)
+		add(launches, alike, title);
+}
+
+/* The whole payload is the one argument. */
+static struct eustall_hook_arguments *copy_arguments(const struct eustall_hook_space *space,
+						     const struct eustall_hook_walker *walker)
+{
+	struct eustall_hook_arguments *arguments;
+	size_t offset = sizeof(*arguments) + sizeof(*arguments->items);
+	if (!(arguments = malloc(offset + EUSTALL_HOOK_WALKER_PAYLOAD_BYTES)))
+		return NULL;
+	uint32_t size = eustall_hook_copy_payload(space, walker, (uint8_t *)arguments + offset);
+	*arguments = (struct eustall_hook_arguments){ offset + size, 1 };
+	arguments->items[0] =
+		(struct eustall_hook_argument){ size, offset, size, EUSTALL_ARGUMENT_VALUE };
+	return arguments;
+}
+
+/* The first of those whose shader is at that address, or NULL. */
+static struct eustall_vk_dispatch *find_waiting(const struct eustall_vk_launches *launches,
+						uint64_t address)
+{
+	size_t low = 0;
+	for (size_t high = launches->count; low < high;) {
+		size_t middle = (low + high) / 2;
+		if (launches->waiting[middle].shader->addresses.start < address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < launches->count && launches->waiting[low].shader->addresses.start == address
+		       ? &launches->waiting[low]
+		       : NULL;
+}
+
+static void see_walker(struct eustall_vk_launches *launches, const struct eustall_hook_space *space,
+		       const struct eustall_hook_walker *walker)
+{
+	struct eustall_vk_dispatch *first = find_waiting(launches, walker->address);
+	if (!first || first->shader->space != space)
+		return;
+	struct eustall_hook_shader *shader = first->shader;
+	if (!first->walker_count && shader->code)
+		eustall_hook_describe_walker(space, walker, &shader->programs->quantities);
+	struct eustall_vk_dispatch *dispatch = first + first->passed;
+	uint32_t number = first->walker_count++;
+	if (dispatch == launches->waiting + launches->count || dispatch->shader != shader ||
+	    dispatch->number != number)
+		return;
+	first->passed++;
+	launches->unmatched--;
+	/* Otherwise the driver has not made one walker of each dispatch. */
+	if (dispatch->weight &&
+	    memcmp(dispatch->group_count, walker->group_count, sizeof(walker->group_count)) == 0)
+		dispatch->arguments = copy_arguments(space, walker);
+}
+
+static void see_batch(struct eustall_hook_observer *observer,
+		      const struct eustall_hook_space *space, uint64_t address)
+{
+	struct eustall_vk_launches *launches = (void *)observer;
+	struct eustall_hook_batch batch = { space, address };
+	for (struct eustall_hook_walker walker;
+	     launches->unmatched && eustall_hook_next_walker(&batch, &walker);)
+		see_walker(launches, space, &walker);
+}
+
+void eustall_vk_begin_launches(struct eustall_vk_launches *launches,
+			       const struct eustall_vk_device *device)
+{
+	static uint64_t submission_count;
+	*launches = (struct eustall_vk_launches){
+		{ .see_batch = see_batch }, device, ++submission_count, eustall_now_ns()
+	};
+}
+
+static int compare_dispatches(const void *a, const void *b)
+{
+	const struct eustall_vk_dispatch *first = a, *second = b;
+	return EUSTALL_COMPARE(first->shader->addresses.start, second->shader->addresses.start)
+		       ?: EUSTALL_COMPARE(first->number, second->number);
+}
+
+void eustall_vk_await_batches(struct eustall_vk_launches *launches)
+{
+	eustall_vk_pause_launches(launches);
+	if (!launches->count)
+		return;
+	qsort(launches->waiting, launches->count, sizeof(*launches->waiting), compare_dispatches);
+	launches->unmatched = launches->count;
+	eustall_hook_observer = &launches->observer;
+}
+
+void eustall_vk_end_launches(struct eustall_vk_launches *launches)
+{
+	eustall_hook_observer = NULL;
+	for (struct eustall_vk_dispatch *dispatch = launches->waiting;
+	     dispatch && dispatch < launches->waiting + launches->count; dispatch++) {
+		send(launches, dispatch->shader, dispatch->title);
+		count(launches, dispatch);
+		free(dispatch->title);
+		free(dispatch->arguments);
+		eustall_hook_release_shader(dispatch->shader);
+	}
+	eustall_vk_pause_launches(launches);
+	free(launches->waiting);
+}

@@ -1,0 +1,405 @@
+#include "hook/vulkan/pipelines.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/macros.h"
+#include "hook/table.h"
+#include "hook/vulkan/objects.h"
+#include "hook/vulkan/ownership.h"
+#include "hook/vulkan/statistics.h"
+
+#define FRAGMENT_BIT (1U << EUSTALL_STAGE_FRAGMENT)
+
+/* VkPipelineCreateFlags2CreateInfo */
+struct wide_flags {
+	VkBaseInStructure head;
+	uint64_t flags;
+};
+
+/* These need the lock. */
+
+static char *title_from(struct eustall_vk_source source, const char *entry_point)
+{
+	char title[EUSTALL_VK_MAX_NAME_BYTES];
+	snprintf(title, sizeof(title), "%.200s_%08x", entry_point, source.digest);
+	return eustall_vk_copy_name(source.file ?: title);
+}
+
+static char *title_from_code(const void *code, size_t bytes, const char *entry_point)
+{
+	struct eustall_vk_source source = eustall_vk_read_source(code, bytes);
+	char *title = title_from(source, entry_point);
+	free(source.file);
+	return title;
+}
+
+/* A stage can also be given by an identifier, or by a binary. Then its code names it. */
+static char *title_of_stage(const struct eustall_vk_device *device,
+			    const VkPipelineShaderStageCreateInfo *stage)
+{
+	const struct eustall_vk_object *module = eustall_vk_find_object(
+		device, VK_OBJECT_TYPE_SHADER_MODULE, (uint64_t)stage->module);
+	const VkDebugUtilsObjectNameInfoEXT *name = eustall_vk_find_in_chain(
+		stage->pNext, VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT);
+	const VkShaderModuleCreateInfo *code =
+		eustall_vk_find_in_chain(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
+	char *given = eustall_vk_copy_name(name ? name->pObjectName : module ? module->name : NULL);
+	if (given)
+		return given;
+	if (module)
+		return title_from(module->source, stage->pName);
+	return code ? title_from_code(code->pCode, code->codeSize, stage->pName) : NULL;
+}
+
+static void add_stage(struct eustall_vk_object *object, enum eustall_stage stage, char *title)
+{
+	object->stages |= 1U << stage;
+	free(object->titles[stage]);
+	object->titles[stage] = title;
+}
+
+static bool is_fragment_shader(const struct eustall_hook_shader *shader)
+{
+	return shader->programs->quantities.stage == EUSTALL_STAGE_FRAGMENT;
+}
+
+/*
+ * A fragment shader shows itself, and the driver may drop or add one. The others are in the order
+ * of their stages. Whatever does not fit that is sent without a name.
+ */
+static void give_shaders(struct eustall_vk_object *object, const struct eustall_vk_shaders *shaders)
+{
+	uint32_t stages = object->stages & ~FRAGMENT_BIT;
+	int fragment_count = 0, other_count = 0;
+	for (size_t i = 0; i < shaders->count; i++)
+		if (eustall_hook_find_programs(shaders->items[i]))
+			++*(is_fragment_shader(shaders->items[i]) ? &fragment_count : &other_count);
+	object->is_incomplete = other_count != __builtin_popcount(stages) || fragment_count > 1 ||
+				(size_t)fragment_count + other_count != shaders->count ||
+				!shaders->count;
+	for (size_t i = 0; !object->is_incomplete && i < shaders->count; i++) {
+		struct eustall_hook_shader *shader = shaders->items[i];
+		shader->stage =
+			is_fragment_shader(shader) ? EUSTALL_STAGE_FRAGMENT : __builtin_ctz(stages);
+		stages &= ~(1U << shader->stage);
+		object->shaders[shader->stage] = eustall_hook_keep_shader(shader);
+	}
+}
+
+struct stages {
+	const VkPipelineShaderStageCreateInfo *items;
+	uint32_t count;
+	/** May be NULL. */
+	const VkPipelineLibraryCreateInfoKHR *libraries;
+};
+
+static void add_pipeline(const struct eustall_vk_device *device, VkPipeline pipeline,
+			 struct stages stages, const struct eustall_vk_shaders *shaders)
+{
+	struct eustall_vk_object *object =
+		eustall_vk_add_object(device, VK_OBJECT_TYPE_PIPELINE, (uint64_t)pipeline);
+	if (!object)
+		return;
+	for (uint32_t i = 0; stages.libraries && i < stages.libraries->libraryCount; i++) {
+		const struct eustall_vk_object *library = eustall_vk_find_object(
+			device, VK_OBJECT_TYPE_PIPELINE, (uint64_t)stages.libraries->pLibraries[i]);
+		for (int stage = 0; library && stage < EUSTALL_STAGE_COUNT; stage++)
+			if (library->stages & 1U << stage)
+				add_stage(
+					object, stage,
+					eustall_vk_copy_name(eustall_vk_title_of(library, stage)));
+	}
+	for (uint32_t i = 0; i < stages.count; i++)
+		add_stage(object, eustall_vk_stage_of(stages.items[i].stage),
+			  title_of_stage(device, &stages.items[i]));
+	give_shaders(object, shaders);
+}
+
+/* The rest take the lock. */
+
+static void finish_pipeline(const struct eustall_vk_device *device,
+			    struct eustall_vk_creation *creation, VkPipeline pipeline,
+			    struct stages stages)
+{
+	eustall_hook_lock_mesa();
+	struct eustall_vk_shaders shaders =
+		eustall_vk_end_creation(creation, EUSTALL_VK_POINTED_TO);
+	if (pipeline)
+		add_pipeline(device, pipeline, stages, &shaders);
+	eustall_vk_shaders_deinit(&shaders);
+	eustall_hook_unlock_mesa();
+	eustall_vk_read_statistics(device, pipeline);
+}
+
+/* Pipelines are made one by one, or nothing would tell whose shaders are whose. */
+struct series {
+	VkPipeline *pipelines;
+	VkResult result;
+	bool has_ended;
+};
+
+static uint64_t flags_of(const void *chain, VkPipelineCreateFlags flags)
+{
+	const struct wide_flags *wide =
+		eustall_vk_find_in_chain(chain, EUSTALL_VK_PIPELINE_FLAGS_2);
+	return wide ? wide->flags : flags;
+}
+
+/* An index would be into the whole series. */
+static void refer_by_handle(const struct series *series, uint32_t at, uint64_t flags,
+			    int32_t *index, VkPipeline *handle)
+{
+	if (flags & VK_PIPELINE_CREATE_DERIVATIVE_BIT && *index >= 0 && (uint32_t)*index < at) {
+		*handle = series->pipelines[*index];
+		*index = -1;
+	}
+}
+
+static void add_result(struct series *series, VkResult result, uint64_t flags)
+{
+	if (result == VK_SUCCESS)
+		return;
+	if (series->result == VK_SUCCESS || (series->result > 0 && result < 0))
+		series->result = result;
+	series->has_ended = flags & VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT_EXT;
+}
+
+static VkResult create_compute_pipelines(VkDevice handle, VkPipelineCache cache, uint32_t count,
+					 const VkComputePipelineCreateInfo *infos,
+					 const VkAllocationCallbacks *theirs, VkPipeline *pipelines)
+{
+	const struct eustall_vk_device *device = eustall_vk_device_of(handle);
+	struct series series = { memset(pipelines, 0, count * sizeof(VkPipeline)) };
+	for (uint32_t i = 0; i < count && !series.has_ended; i++) {
+		VkComputePipelineCreateInfo info = infos[i];
+		uint64_t flags = flags_of(info.pNext, info.flags);
+		refer_by_handle(&series, i, flags, &info.basePipelineIndex,
+				&info.basePipelineHandle);
+		struct eustall_vk_creation creation;
+		eustall_vk_begin_creation(&creation);
+		add_result(&series,
+			   device->next.CreateComputePipelines(handle, cache, 1, &info,
+							       eustall_vk_object_callbacks(theirs),
+							       &pipelines[i]),
+			   flags);
+		finish_pipeline(device, &creation, pipelines[i], (struct stages){ &info.stage, 1 });
+	}
+	return series.result;
+}
+
+/* Those of a part that the pipeline does not have are ignored, and their pointer may be stale. */
+static struct stages stages_of(const VkGraphicsPipelineCreateInfo *info, uint64_t flags)
+{
+	const VkGraphicsPipelineLibraryCreateInfoEXT *parts = eustall_vk_find_in_chain(
+		info->pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT);
+	struct stages stages = { info->pStages, info->stageCount,
+				 eustall_vk_find_in_chain(
+					 info->pNext,
+					 VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR) };
+	bool is_whole = !(flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) &&
+			!(stages.libraries && stages.libraries->libraryCount);
+	if (parts ? !(parts->flags &
+		      (VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
+		       VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT))
+		  : !is_whole)
+		stages.count = 0;
+	return stages;
+}
+
+static VkResult create_graphics_pipelines(VkDevice handle, VkPipelineCache cache, uint32_t count,
+					  const VkGraphicsPipelineCreateInfo *infos,
+					  const VkAllocationCallbacks *theirs,
+					  VkPipeline *pipelines)
+{
+	const struct eustall_vk_device *device = eustall_vk_device_of(handle);
+	struct series series = { memset(pipelines, 0, count * sizeof(VkPipeline)) };
+	for (uint32_t i = 0; i < count && !series.has_ended; i++) {
+		VkGraphicsPipelineCreateInfo info = infos[i];
+		uint64_t flags = flags_of(info.pNext, info.flags);
+		refer_by_handle(&series, i, flags, &info.basePipelineIndex,
+				&info.basePipelineHandle);
+		struct eustall_vk_creation creation;
+		eustall_vk_begin_creation(&creation);
+		add_result(&series,
+			   device->next.CreateGraphicsPipelines(handle, cache, 1, &info,
+								eustall_vk_object_callbacks(theirs),
+								&pipelines[i]),
+			   flags);
+		finish_pipeline(device, &creation, pipelines[i], stages_of(&info, flags));
+	}
+	return series.result;
+}
+
+/* Which of its shaders a ray runs is in the GPU's memory, so they all are sent. */
+static VkResult create_ray_tracing_pipelines(VkDevice handle, VkDeferredOperationKHR operation,
+					     VkPipelineCache cache, uint32_t count,
+					     const VkRayTracingPipelineCreateInfoKHR *infos,
+					     const VkAllocationCallbacks *theirs,
+					     VkPipeline *pipelines)
+{
+	const struct eustall_vk_device *device = eustall_vk_device_of(handle);
+	struct eustall_vk_creation creation;
+	eustall_vk_begin_creation(&creation);
+	VkResult result = device->next.CreateRayTracingPipelinesKHR(
+		handle, operation, cache, count, infos, eustall_vk_object_callbacks(theirs),
+		pipelines);
+	eustall_hook_lock_mesa();
+	struct eustall_vk_shaders shaders =
+		eustall_vk_end_creation(&creation, EUSTALL_VK_POINTED_TO);
+	for (size_t i = 0; i < shaders.count; i++) {
+		shaders.items[i]->stage = EUSTALL_STAGE_RAY_TRACING;
+		eustall_hook_make_due(shaders.items[i]);
+	}
+	eustall_vk_shaders_deinit(&shaders);
+	eustall_hook_unlock_mesa();
+	return result;
+}
+
+/* Some drivers copy a cache's shaders at once. They wait for the pipelines that will have them. */
+static VkResult create_pipeline_cache(VkDevice handle, const VkPipelineCacheCreateInfo *info,
+				      const VkAllocationCallbacks *theirs, VkPipelineCache *cache)
+{
+	const struct eustall_vk_device *device = eustall_vk_device_of(handle);
+	struct eustall_vk_creation creation;
+	eustall_vk_begin_creation(&creation);
+	VkResult result = device->next.CreatePipelineCache(handle, info, theirs, cache);
+	eustall_hook_lock_mesa();
+	struct eustall_vk_shaders shaders = eustall_vk_end_creation(&creation, EUSTALL_VK_UPLOADED);
+	eustall_vk_shaders_deinit(&shaders);
+	eustall_hook_unlock_mesa();
+	return result;
+}
+
+static void add_shader_objects(const struct eustall_vk_device *device,
+			       const struct eustall_vk_shader_info *infos, const uint64_t *handles,
+			       uint32_t count, const struct eustall_vk_shaders *shaders)
+{
+	struct eustall_vk_object all = { 0 };
+	for (uint32_t i = 0; i < count; i++)
+		all.stages |= handles[i] ? 1U << eustall_vk_stage_of(infos[i].stage) : 0;
+	give_shaders(&all, shaders);
+	for (uint32_t i = 0; i < count; i++) {
+		const struct eustall_vk_shader_info *info = &infos[i];
+		enum eustall_stage stage = eustall_vk_stage_of(info->stage);
+		struct eustall_vk_object *object =
+			handles[i] ? eustall_vk_add_object(device, EUSTALL_VK_SHADER_OBJECT,
+							   handles[i])
+				   : NULL;
+		if (!object)
+			continue;
+		object->shaders[stage] = EUSTALL_TAKE(all.shaders[stage]);
+		object->is_incomplete = !object->shaders[stage];
+		if (info->code_type == EUSTALL_VK_CODE_IS_SPIRV)
+			add_stage(object, stage,
+				  title_from_code(info->code, info->code_bytes, info->entry_point));
+	}
+	for (int stage = 0; stage < EUSTALL_STAGE_COUNT; stage++)
+		if (all.shaders[stage])
+			eustall_hook_release_shader(all.shaders[stage]);
+}
+
+/* One by one too, unless they are linked from SPIR-V. No cache shares these between objects. */
+static VkResult create_shaders(VkDevice handle, uint32_t count,
+			       const struct eustall_vk_shader_info *infos,
+			       const VkAllocationCallbacks *theirs, uint64_t *handles)
+{
+	const struct eustall_vk_device *device = eustall_vk_device_of(handle);
+	uint32_t step = 1;
+	for (uint32_t i = 0; i < count; i++)
+		if (infos[i].flags & EUSTALL_VK_LINK_STAGE)
+			step = count;
+	memset(handles, 0, count * sizeof(*handles));
+	VkResult first_failure = VK_SUCCESS;
+	for (uint32_t i = 0; i < count; i += step) {
+		struct eustall_vk_creation creation;
+		eustall_vk_begin_creation(&creation);
+		VkResult result = device->next.CreateShadersEXT(
+			handle, step, infos + i, eustall_vk_object_callbacks(theirs), handles + i);
+		first_failure = first_failure ?: result;
+		eustall_hook_lock_mesa();
+		struct eustall_vk_shaders shaders =
+			eustall_vk_end_creation(&creation, EUSTALL_VK_UPLOADED);
+		add_shader_objects(device, infos + i, handles + i, step, &shaders);
+		eustall_vk_shaders_deinit(&shaders);
+		eustall_hook_unlock_mesa();
+	}
+	return first_failure;
+}
+
+static VkResult create_module(VkDevice handle, const VkShaderModuleCreateInfo *info,
+			      const VkAllocationCallbacks *theirs, VkShaderModule *module)
+{
+	const struct eustall_vk_device *device = eustall_vk_device_of(handle);
+	VkResult result = device->next.CreateShaderModule(handle, info, theirs, module);
+	if (result != VK_SUCCESS)
+		return result;
+	struct eustall_vk_source source = eustall_vk_read_source(info->pCode, info->codeSize);
+	eustall_hook_lock_mesa();
+	struct eustall_vk_object *object =
+		eustall_vk_add_object(device, VK_OBJECT_TYPE_SHADER_MODULE, (uint64_t)*module);
+	if (object)
+		object->source = source;
+	else
+		free(source.file);
+	eustall_hook_unlock_mesa();
+	return result;
+}
+
+static const struct eustall_vk_functions *forget(VkDevice handle, VkObjectType type,
+						 uint64_t object)
+{
+	const struct eustall_vk_device *device = eustall_vk_device_of(handle);
+	eustall_hook_lock_mesa();
+	eustall_vk_remove_object(device, type, object);
+	eustall_hook_unlock_mesa();
+	return &device->next;
+}
+
+static void destroy_module(VkDevice handle, VkShaderModule module,
+			   const VkAllocationCallbacks *theirs)
+{
+	forget(handle, VK_OBJECT_TYPE_SHADER_MODULE, (uint64_t)module)
+		->DestroyShaderModule(handle, module, theirs);
+}
+
+static void destroy_pipeline(VkDevice handle, VkPipeline pipeline,
+			     const VkAllocationCallbacks *theirs)
+{
+	forget(handle, VK_OBJECT_TYPE_PIPELINE, (uint64_t)pipeline)
+		->DestroyPipeline(handle, pipeline, eustall_vk_object_callbacks(theirs));
+}
+
+static void destroy_shader(VkDevice handle, uint64_t shader, const VkAllocationCallbacks *theirs)
+{
+	forget(handle, EUSTALL_VK_SHADER_OBJECT, shader)
+		->DestroyShaderEXT(handle, shader, eustall_vk_object_callbacks(theirs));
+}
+
+static VkResult set_name(VkDevice handle, const VkDebugUtilsObjectNameInfoEXT *info)
+{
+	const struct eustall_vk_device *device = eustall_vk_device_of(handle);
+	eustall_hook_lock_mesa();
+	struct eustall_vk_object *object =
+		eustall_vk_find_object(device, info->objectType, info->objectHandle);
+	if (object) {
+		free(object->name);
+		object->name = eustall_vk_copy_name(info->pObjectName);
+	}
+	eustall_hook_unlock_mesa();
+	return device->next.SetDebugUtilsObjectNameEXT(handle, info);
+}
+
+const struct eustall_vk_override eustall_vk_pipeline_overrides[] = {
+	EUSTALL_VK_OVERRIDE(CreateShaderModule, create_module),
+	EUSTALL_VK_OVERRIDE(DestroyShaderModule, destroy_module),
+	EUSTALL_VK_OVERRIDE(CreatePipelineCache, create_pipeline_cache),
+	EUSTALL_VK_OVERRIDE(CreateComputePipelines, create_compute_pipelines),
+	EUSTALL_VK_OVERRIDE(CreateGraphicsPipelines, create_graphics_pipelines),
+	EUSTALL_VK_OVERRIDE(CreateRayTracingPipelinesKHR, create_ray_tracing_pipelines),
+	EUSTALL_VK_OVERRIDE(DestroyPipeline, destroy_pipeline),
+	EUSTALL_VK_OVERRIDE(CreateShadersEXT, create_shaders),
+	EUSTALL_VK_OVERRIDE(DestroyShaderEXT, destroy_shader),
+	EUSTALL_VK_OVERRIDE(SetDebugUtilsObjectNameEXT, set_name),
+	{ NULL },
+};
