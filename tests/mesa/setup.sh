@@ -12,11 +12,13 @@ cd "$(dirname "$0")"
 # shellcheck source=tests/beds.sh
 . ../beds.sh
 
-drivers=(mesa-vulkan-drivers libvulkan1 libegl-mesa0 libegl1 libopengl0 libgl1-mesa-dri)
+drivers=(
+	mesa-vulkan-drivers libvulkan1 libegl-mesa0 libegl1 libopengl0 libgl1-mesa-dri mesa-opencl-icd
+)
 # Those of sid also run on the older Mesa.
 tools=(
 	glslang-tools spirv-tools vulkan-validationlayers libvulkan-dev libegl-dev libopengl-dev libgl-dev
-	vulkan-tools vkd3d-demos libggml0-backend-vulkan llama.cpp-tests mesa-opencl-icd
+	vulkan-tools vkd3d-demos libggml0-backend-vulkan llama.cpp-tests
 )
 
 fetching provide trixie "$stack/trixie" "${drivers[@]}" libvulkan1:i386 &
