@@ -2,11 +2,14 @@
 
 import ctypes
 import errno
+import mmap
 import os
 import select
 import struct
 
 ENABLE, DISABLE = 0x6900, 0x6901
+GEM_CLOSE, SYNCOBJ_CREATE = 0x40086409, 0xC00864BF
+SYNCOBJ_TIMELINE_WAIT, SYNCOBJ_TIMELINE_SIGNAL = 0xC03064CA, 0xC01864CD
 BIG = 64 << 19
 
 libc = ctypes.CDLL(None, use_errno=True)
@@ -49,6 +52,20 @@ def xe_stream(*properties):
     os.set_blocking(stream, False)
     assert ioctl(stream, ENABLE) == 0
     return stream
+
+
+def xe_buffer(fd):
+    """The handle of a new buffer of one page."""
+    request = buffer("<QQ40x", 0, mmap.PAGESIZE)
+    assert ioctl(fd, 0xC0386441, request) == 0
+    return struct.unpack_from("<I", request, 28)[0]
+
+
+def xe_map(fd, handle):
+    request = buffer("<QI28x", 0, handle)
+    assert ioctl(fd, 0xC0286442, request) == 0
+    (offset,) = struct.unpack_from("<Q", request, 16)
+    return mmap.mmap(fd, mmap.PAGESIZE, offset=offset)
 
 
 def i915_query(fd, query, flags=0, data=bytes(4096)):

@@ -9,14 +9,17 @@ import signal
 import struct
 import subprocess
 import sys
+import threading
 import time
-from errno import EACCES, EAGAIN, EBUSY, ECANCELED, EINVAL, EIO, ENODEV, ENOMEM, EPERM
+from errno import EACCES, EAGAIN, EBUSY, ECANCELED, EINVAL, EIO, ENODEV, ENOENT, ENOMEM
+from errno import EPERM, ETIME
 from pathlib import Path
 
 import pytest
 from harness import DATA, REASONS
 from raw_client import DISABLE, ENABLE, drain, i915_open, i915_query, ioctl, is_readable, node
-from raw_client import buffer, read, xe_open, xe_query, xe_stream
+from raw_client import GEM_CLOSE, SYNCOBJ_CREATE, SYNCOBJ_TIMELINE_SIGNAL, SYNCOBJ_TIMELINE_WAIT
+from raw_client import buffer, read, xe_buffer, xe_map, xe_open, xe_query, xe_stream
 from simulator import FIRST_CLIENT_PID, Simulator
 
 RING_RECORDS = 8192
@@ -385,6 +388,42 @@ def test_another_client_shows_in_proc_and_grows(sim):
     xe_stream()
     while fdinfo.read_text() == before:
         time.sleep(0.005)
+
+
+@on([{"preset": "b580", "count": 2}])
+def test_each_open_file_has_its_own_buffers_and_a_mapping_outlives_its_handle(sim):
+    files = node(0), node(0), node(1)
+    assert [xe_buffer(fd) for fd in files] == [1, 1, 1]
+    assert xe_buffer(os.dup(files[0])) == 2
+    pages = [xe_map(fd, 1) for fd in files]
+    for number, page in enumerate(pages):
+        page[0] = number + 1
+    assert [xe_map(fd, 1)[0] for fd in files] == [1, 2, 3]
+
+    assert ioctl(files[0], GEM_CLOSE, buffer("<Q", 1)) == 0
+    assert ioctl(files[0], GEM_CLOSE, buffer("<Q", 1)) == -EINVAL
+    assert xe_buffer(files[0]) == 1
+    assert (pages[0][0], xe_map(files[0], 1)[0]) == (1, 0)
+
+
+@on("b580")
+def test_a_wait_lasts_until_another_thread_signals_its_point(sim):
+    fd, handle = node(), buffer("<II", 0, 0)
+    assert ioctl(fd, SYNCOBJ_CREATE, handle) == 0
+
+    def at_point(request, point, layout, *rest):
+        points = buffer("<Q", point)
+        addresses = map(ctypes.addressof, (handle, points))
+        return ioctl(fd, request, buffer("<QQ" + layout, *addresses, *rest))
+
+    def wait(point, deadline_ns):
+        return at_point(SYNCOBJ_TIMELINE_WAIT, point, "qII16x", deadline_ns, 1, 2)
+
+    assert wait(5, 0) == -ETIME
+    threading.Timer(0.01, at_point, (SYNCOBJ_TIMELINE_SIGNAL, 5, "II", 1, 0)).start()
+    assert (wait(5, 2**62), wait(6, 0)) == (0, -ETIME)
+    fd = node()
+    assert wait(5, 0) == -ENOENT
 
 
 @inside

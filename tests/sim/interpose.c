@@ -255,6 +255,10 @@ INTERPOSE int ioctl(int fd, unsigned long request, ...)
 	void *argument = va_arg(arguments, void *);
 	va_end(arguments);
 
+	/* On xe, Mesa 25.0 crashes if an image that it presents has no dma-buf. So -1 is one. */
+	if (_IOC_TYPE(request) == 'b' && fd == -1 && sim_is_watching())
+		return (int)with_errno(sim_dma_buf_ioctl((unsigned)request, argument));
+
 	struct sim_gt *gt = _IOC_TYPE(request) == 'i' ? stream_of(fd) : NULL;
 	struct sim_gpu *gpu = _IOC_TYPE(request) == 'd' ? gpu_at(fd, "", AT_EMPTY_PATH) : NULL;
 	if (!gt && !gpu)

@@ -46,6 +46,7 @@ int sim_object_destroy(struct sim_file *file, enum sim_handle_kind kind, uint64_
 /* syncobj.c. Point 0 is that of an object without a timeline. */
 int sim_syncobj_signal(struct sim_file *file, uint64_t handle, uint64_t point);
 int sim_syncobj_ioctl(struct sim_file *file, unsigned request, void *argument);
+int sim_dma_buf_ioctl(unsigned request, void *argument);
 
 /* render.c */
 int sim_render_ioctl(struct sim_file *file, unsigned request, void *argument);

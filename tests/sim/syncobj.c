@@ -6,6 +6,9 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#define DMA_BUF_EXPORT_SYNC_FILE 0xC0086202
+#define DMA_BUF_IMPORT_SYNC_FILE 0x40086203
+
 /* Their arguments have grown over time, so DRM knows these by their numbers alone. */
 enum {
 	SYNCOBJ_CREATE = 0xBF,
@@ -112,11 +115,18 @@ static int wait_for(struct sim_file *file, void *argument, bool has_points)
 	}
 }
 
-static int export_sync_file(void *argument)
+static int export_sync_file(void *argument, size_t fd_offset)
 {
 	int fd = eventfd(1, EFD_CLOEXEC);
-	sim_store(argument, 8, 4, (uint64_t)fd);
+	sim_store(argument, fd_offset, 4, (uint64_t)fd);
 	return fd < 0 ? -errno : 0;
+}
+
+int sim_dma_buf_ioctl(unsigned request, void *argument)
+{
+	if (request == DMA_BUF_EXPORT_SYNC_FILE)
+		return export_sync_file(argument, 4);
+	return request == DMA_BUF_IMPORT_SYNC_FILE ? 0 : -EBADF;
 }
 
 int sim_syncobj_ioctl(struct sim_file *file, unsigned request, void *argument)
@@ -137,7 +147,7 @@ int sim_syncobj_ioctl(struct sim_file *file, unsigned request, void *argument)
 		if (!(sim_load(argument, 4, 4) & AS_SYNC_FILE))
 			return -EOPNOTSUPP;
 		return number == SYNCOBJ_HANDLE_TO_FD
-			       ? export_sync_file(argument)
+			       ? export_sync_file(argument, 8)
 			       : sim_syncobj_signal(file, sim_load(argument, 0, 4), 0);
 	case SYNCOBJ_WAIT:
 	case SYNCOBJ_TIMELINE_WAIT:
