@@ -69,7 +69,7 @@ class Run:
             steps = {"csv": table, "speed": 200}, {"await_reader": True}
             self.sim.submit(*({**step, "gpus": [gpu]} for step in steps))
 
-    def _play_gpus(self, process):
+    def _play_gpus(self, process, on_submission):
         """The simulator holds each submission, whose commands are then the end of the log."""
         with (
             open(self.sim.directory / "submitted", "r+b", buffering=0) as submitted,
@@ -89,9 +89,11 @@ class Run:
                 self.launches += launches
                 if self._choose_samples:
                     self._give_samples(index, launches)
+                if on_submission:
+                    on_submission(self)
                 finished.write(b"\0")
 
-    def _execute(self, command, env, truth):
+    def _execute(self, command, env, truth, on_submission):
         env = {**self.sim.environ, "MESA_SHADER_CACHE_DIR": str(Path.cwd()), **(env or {})}
         if truth:
             env["BATCH_LOG"] = str(self.batch_log)
@@ -101,14 +103,14 @@ class Run:
         out, errors = self.sim.directory / "stdout", self.sim.directory / "stderr"
         with open(out, "w") as stdout, open(errors, "w") as stderr:
             with background(command, env, stdout=stdout, stderr=stderr) as process:
-                self._play_gpus(process)
+                self._play_gpus(process, on_submission)
                 self.status = process.wait()
         self.stdout, self.stderr = (path.read_text(errors="replace") for path in (out, errors))
 
 
-def _run(command, samples, gpus="b580", env=None, truth=True, status=0):
+def _run(command, samples, gpus="b580", env=None, truth=True, status=0, on_submission=None):
     result = Run(Simulator(gpus, hold_submissions=truth), samples)
-    result._execute(command, env, truth)
+    result._execute(command, env, truth, on_submission)
     assert status in (None, result.status), (
         f"status {result.status}\n{result.stdout[-1000:]}\n{result.stderr}\n"
         + result.batch_log.read_text(errors="replace")[-1000:]

@@ -57,5 +57,8 @@ provide() (
 	if [[ ${missing[*]} = *:i386* ]]; then
 		inside "$2" sh -ec 'dpkg --add-architecture i386; apt-get update -qq'
 	fi
-	inside "$2" apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+	inside "$2" apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null || {
+		echo "If $2 is old or damaged, remove it." >&2
+		return 1
+	}
 )
