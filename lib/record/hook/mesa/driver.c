@@ -65,9 +65,12 @@ static void *copy_for_gallium(void *to, const void *from, size_t size)
 	return copy(to, from, size, EUSTALL_SHADER_OF_GALLIUM);
 }
 
+/* Whole pages, as the kernel takes them. */
 static struct eustall_hook_span span_at(const void *start, size_t size)
 {
-	return (struct eustall_hook_span){ (uintptr_t)start, (uintptr_t)start + size };
+	uintptr_t page_bytes = (uintptr_t)getpagesize();
+	return (struct eustall_hook_span){ (uintptr_t)start, ((uintptr_t)start + size + page_bytes -
+							      1) & -page_bytes };
 }
 
 /* Before the memory goes, since another thread may be reading it for us. */
@@ -94,7 +97,6 @@ static void *map(void *wanted, size_t size, int protection, int flags, int fd, o
 		return start;
 	eustall_hook_lock_mesa();
 	struct eustall_hook_space *space = eustall_hook_space_of(fd);
-	eustall_hook_unmap_buffers(span_at(start, size));
 	if (space)
 		eustall_hook_map_buffer(space, last_offset.handle, span_at(start, size));
 	eustall_hook_unlock_mesa();
@@ -108,9 +110,8 @@ static void see_binding(struct eustall_hook_space *space, const struct eustall_x
 	if (binding->operation > EUSTALL_XE_MAP_USER_MEMORY || !binding->size)
 		return;
 	eustall_hook_end_shaders(space, addresses);
-	eustall_hook_unbind_buffers(space, addresses);
-	if (binding->operation == EUSTALL_XE_MAP && binding->handle && !binding->offset)
-		eustall_hook_bind_buffer(space, binding->handle, addresses);
+	bool is_buffer = binding->operation == EUSTALL_XE_MAP && !binding->offset;
+	eustall_hook_bind_buffer(space, is_buffer ? binding->handle : 0, addresses);
 }
 
 static void end_space(struct eustall_hook_space *space)

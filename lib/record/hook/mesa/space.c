@@ -12,11 +12,22 @@
 #include "gpu/product.h"
 #include "hook/sender.h"
 
-/* It is forgotten once both of its spans are empty. */
+/* It is forgotten once it has neither addresses nor mappings. */
 struct buffer {
 	uint32_t handle;
 	struct eustall_hook_space *space;
-	struct eustall_hook_span addresses, mapping;
+	struct eustall_hook_span addresses;
+	/** A driver that shares a buffer out maps each part by itself. */
+	struct mapping *mappings;
+};
+
+struct mapping {
+	/** Comes first, as the key of the tree. */
+	struct eustall_hook_span memory;
+	/** In the buffer. */
+	uint64_t offset;
+	struct buffer *buffer;
+	struct mapping *next, **link;
 	/** It counts in eustall_hook_code_granules. */
 	bool may_hold_code;
 };
@@ -26,7 +37,7 @@ _Atomic uint16_t eustall_hook_code_granules[UINT16_MAX + 1];
 static struct {
 	pthread_mutex_t lock;
 	struct eustall_hook_space *spaces;
-	void *buffers_by_mapping;
+	void *mappings;
 } state = { PTHREAD_MUTEX_INITIALIZER };
 
 void eustall_hook_lock_mesa(void)
@@ -51,37 +62,45 @@ static int compare_addresses(const void *a, const void *b)
 					  &((const struct buffer *)b)->addresses);
 }
 
-static int compare_mappings(const void *a, const void *b)
+static void *find(void *const *tree, const void *key, int (*compare)(const void *, const void *))
 {
-	return eustall_hook_compare_spans(&((const struct buffer *)a)->mapping,
-					  &((const struct buffer *)b)->mapping);
-}
-
-static struct buffer *find(void *const *tree, struct buffer key,
-			   int (*compare)(const void *, const void *))
-{
-	struct buffer **node = tfind(&key, tree, compare);
+	void **node = tfind(key, tree, compare);
 	return node ? *node : NULL;
 }
 
-static void mark_as_code(struct buffer *buffer, bool may_hold_code)
+static struct buffer *find_bound(const struct eustall_hook_space *space,
+				 struct eustall_hook_span addresses)
 {
-	if (buffer->may_hold_code == may_hold_code)
+	return find(&space->buffers_by_address, &(struct buffer){ .addresses = addresses },
+		    compare_addresses);
+}
+
+static void mark_as_code(struct mapping *mapping, bool may_hold_code)
+{
+	if (mapping->may_hold_code == may_hold_code)
 		return;
-	buffer->may_hold_code = may_hold_code;
-	for (uintptr_t granule = buffer->mapping.start >> EUSTALL_HOOK_GRANULE_BITS;
-	     granule <= (buffer->mapping.end - 1) >> EUSTALL_HOOK_GRANULE_BITS; granule++)
+	mapping->may_hold_code = may_hold_code;
+	for (uintptr_t granule = mapping->memory.start >> EUSTALL_HOOK_GRANULE_BITS;
+	     granule <= (mapping->memory.end - 1) >> EUSTALL_HOOK_GRANULE_BITS; granule++)
 		eustall_hook_code_granules[(uint16_t)granule] += may_hold_code ? 1 : -1;
 }
 
-/* After one of its spans, or the heap's, has changed. */
-static void update(struct buffer *buffer)
+static bool may_be_heap(const struct buffer *buffer)
 {
 	struct eustall_hook_span heap = buffer->space->instructions;
-	mark_as_code(buffer,
-		     buffer->mapping.end && buffer->addresses.end &&
-			     (!heap.end || eustall_hook_span_holds(heap, buffer->addresses.start)));
-	if (buffer->mapping.end || buffer->addresses.end)
+	return buffer->addresses.end &&
+	       (!heap.end || eustall_hook_span_holds(heap, buffer->addresses.start));
+}
+
+static void mark_mappings(const struct buffer *buffer)
+{
+	for (struct mapping *mapping = buffer->mappings; mapping; mapping = mapping->next)
+		mark_as_code(mapping, may_be_heap(buffer));
+}
+
+static void forget_if_unused(struct buffer *buffer)
+{
+	if (buffer->mappings || buffer->addresses.end)
 		return;
 	tdelete(buffer, &buffer->space->buffers_by_handle, compare_handles);
 	free(buffer);
@@ -90,7 +109,7 @@ static void update(struct buffer *buffer)
 static struct buffer *find_or_add(struct eustall_hook_space *space, uint32_t handle)
 {
 	struct buffer *buffer =
-		find(&space->buffers_by_handle, (struct buffer){ handle }, compare_handles);
+		find(&space->buffers_by_handle, &(struct buffer){ handle }, compare_handles);
 	if (buffer)
 		return buffer;
 	if ((buffer = malloc(sizeof(*buffer)))) {
@@ -103,107 +122,119 @@ static struct buffer *find_or_add(struct eustall_hook_space *space, uint32_t han
 	return NULL;
 }
 
-static void unbind(struct buffer *buffer)
+static void rebind(struct buffer *buffer, struct eustall_hook_span addresses)
 {
+	void **tree = &buffer->space->buffers_by_address;
 	if (buffer->addresses.end)
-		tdelete(buffer, &buffer->space->buffers_by_address, compare_addresses);
-	buffer->addresses = (struct eustall_hook_span){ 0 };
-}
-
-static void unmap(struct buffer *buffer)
-{
-	mark_as_code(buffer, false);
-	if (buffer->mapping.end)
-		tdelete(buffer, &state.buffers_by_mapping, compare_mappings);
-	buffer->mapping = (struct eustall_hook_span){ 0 };
-}
-
-void eustall_hook_unbind_buffers(struct eustall_hook_space *space,
-				 struct eustall_hook_span addresses)
-{
-	for (struct buffer *buffer;
-	     (buffer = find(&space->buffers_by_address, (struct buffer){ .addresses = addresses },
-			    compare_addresses));) {
-		unbind(buffer);
-		update(buffer);
-	}
-}
-
-void eustall_hook_unmap_buffers(struct eustall_hook_span mapping)
-{
-	for (struct buffer *buffer;
-	     (buffer = find(&state.buffers_by_mapping, (struct buffer){ .mapping = mapping },
-			    compare_mappings));) {
-		unmap(buffer);
-		update(buffer);
-	}
+		tdelete(buffer, tree, compare_addresses);
+	buffer->addresses = addresses;
+	if (addresses.end && !tsearch(buffer, tree, compare_addresses))
+		buffer->addresses = (struct eustall_hook_span){ 0 };
+	mark_mappings(buffer);
+	forget_if_unused(buffer);
 }
 
 void eustall_hook_bind_buffer(struct eustall_hook_space *space, uint32_t handle,
 			      struct eustall_hook_span addresses)
 {
-	struct buffer *buffer = find_or_add(space, handle);
-	if (!buffer)
-		return;
-	unbind(buffer);
-	buffer->addresses = addresses;
-	if (!tsearch(buffer, &space->buffers_by_address, compare_addresses))
-		buffer->addresses = (struct eustall_hook_span){ 0 };
-	update(buffer);
+	for (struct buffer *old; (old = find_bound(space, addresses));)
+		rebind(old, (struct eustall_hook_span){ 0 });
+	struct buffer *buffer = handle ? find_or_add(space, handle) : NULL;
+	if (buffer)
+		rebind(buffer, addresses);
+}
+
+static void remove_mapping(struct mapping *mapping)
+{
+	mark_as_code(mapping, false);
+	tdelete(mapping, &state.mappings, eustall_hook_compare_spans);
+	*mapping->link = mapping->next;
+	if (mapping->next)
+		mapping->next->link = mapping->link;
+	free(mapping);
+}
+
+/* To map a part of a buffer, a driver maps it from its start and then unmaps what comes before. */
+void eustall_hook_unmap_buffers(struct eustall_hook_span memory)
+{
+	for (struct mapping *mapping;
+	     (mapping = find(&state.mappings, &memory, eustall_hook_compare_spans));) {
+		struct buffer *buffer = mapping->buffer;
+		if (memory.end >= mapping->memory.end) {
+			remove_mapping(mapping);
+			forget_if_unused(buffer);
+			continue;
+		}
+		mark_as_code(mapping, false);
+		mapping->offset += memory.end - mapping->memory.start;
+		mapping->memory.start = memory.end;
+		mark_as_code(mapping, may_be_heap(buffer));
+	}
 }
 
 void eustall_hook_map_buffer(struct eustall_hook_space *space, uint32_t handle,
-			     struct eustall_hook_span mapping)
+			     struct eustall_hook_span memory)
 {
+	eustall_hook_unmap_buffers(memory);
 	struct buffer *buffer = find_or_add(space, handle);
-	if (!buffer)
+	struct mapping *mapping EUSTALL_AUTO(free) = buffer ? malloc(sizeof(*mapping)) : NULL;
+	if (mapping)
+		*mapping =
+			(struct mapping){ memory, 0, buffer, buffer->mappings, &buffer->mappings };
+	if (!mapping || !tsearch(mapping, &state.mappings, eustall_hook_compare_spans)) {
+		eustall_hook_report(EUSTALL_HOOK_NO_ROOM);
 		return;
-	unmap(buffer);
-	buffer->mapping = mapping;
-	if (!tsearch(buffer, &state.buffers_by_mapping, compare_mappings))
-		buffer->mapping = (struct eustall_hook_span){ 0 };
-	update(buffer);
+	}
+	if (mapping->next)
+		mapping->next->link = &mapping->next;
+	mark_as_code(mapping, may_be_heap(buffer));
+	buffer->mappings = EUSTALL_TAKE(mapping);
 }
 
 const void *eustall_hook_look_at(const struct eustall_hook_space *space, uint64_t address,
 				 size_t *size_ret)
 {
 	const struct buffer *buffer =
-		find(&space->buffers_by_address,
-		     (struct buffer){ .addresses = { address, address + 1 } }, compare_addresses);
-	uintptr_t pointer =
-		buffer ? buffer->mapping.start + (address - buffer->addresses.start) : 0;
+		find_bound(space, (struct eustall_hook_span){ address, address + 1 });
 	*size_ret = 0;
-	if (!buffer || !eustall_hook_span_holds(buffer->mapping, pointer))
-		return NULL;
-	*size_ret = EUSTALL_MIN(buffer->mapping.end - pointer, buffer->addresses.end - address);
-	// NOLINTNEXTLINE(performance-no-int-to-ptr)
-	return (const void *)pointer;
+	for (const struct mapping *mapping = buffer ? buffer->mappings : NULL; mapping;
+	     mapping = mapping->next) {
+		uintptr_t pointer = mapping->memory.start +
+				    (address - buffer->addresses.start - mapping->offset);
+		if (!eustall_hook_span_holds(mapping->memory, pointer))
+			continue;
+		*size_ret =
+			EUSTALL_MIN(mapping->memory.end - pointer, buffer->addresses.end - address);
+		// NOLINTNEXTLINE(performance-no-int-to-ptr)
+		return (const void *)pointer;
+	}
+	return NULL;
 }
 
 struct eustall_hook_space *eustall_hook_locate_code(const void *pointer, uint64_t *address_ret)
 {
 	uintptr_t start = (uintptr_t)pointer;
-	const struct buffer *buffer =
-		find(&state.buffers_by_mapping, (struct buffer){ .mapping = { start, start + 1 } },
-		     compare_mappings);
-	if (!buffer || !buffer->may_hold_code)
+	const struct mapping *mapping =
+		find(&state.mappings, &(struct eustall_hook_span){ start, start + 1 },
+		     eustall_hook_compare_spans);
+	if (!mapping || !mapping->may_hold_code)
 		return NULL;
-	*address_ret = buffer->addresses.start + (start - buffer->mapping.start);
+	const struct buffer *buffer = mapping->buffer;
+	*address_ret = buffer->addresses.start + mapping->offset + (start - mapping->memory.start);
 	return eustall_hook_span_holds(buffer->addresses, *address_ret) ? buffer->space : NULL;
 }
 
-static void update_node(const void *node, VISIT visit, __attribute__((unused)) int depth)
+static void mark_node(const void *node, VISIT visit, __attribute__((unused)) int depth)
 {
 	if (visit == postorder || visit == leaf)
-		update(*(struct buffer *const *)node);
+		mark_mappings(*(struct buffer *const *)node);
 }
 
 void eustall_hook_place_instructions(struct eustall_hook_space *space,
 				     struct eustall_hook_span heap)
 {
 	space->instructions = heap;
-	twalk(space->buffers_by_address, update_node);
+	twalk(space->buffers_by_address, mark_node);
 }
 
 static unsigned long read_id(const char *folder, const char *name)
@@ -244,9 +275,9 @@ void eustall_hook_destroy_space(struct eustall_hook_space *space)
 {
 	while (space->buffers_by_handle) {
 		struct buffer *buffer = *(struct buffer **)space->buffers_by_handle;
-		unbind(buffer);
-		unmap(buffer);
-		update(buffer);
+		while (buffer->mappings)
+			remove_mapping(buffer->mappings);
+		rebind(buffer, (struct eustall_hook_span){ 0 });
 	}
 	struct eustall_hook_space **link = &state.spaces;
 	while (*link != space)

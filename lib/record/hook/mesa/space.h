@@ -52,15 +52,16 @@ struct eustall_hook_space *eustall_hook_spaces(void);
 void eustall_hook_place_instructions(struct eustall_hook_space *space,
 				     struct eustall_hook_span heap);
 
+/** In the place of what was there. @param handle 0 for nothing. */
 void eustall_hook_bind_buffer(struct eustall_hook_space *space, uint32_t handle,
 			      struct eustall_hook_span addresses);
-void eustall_hook_unbind_buffers(struct eustall_hook_space *space,
-				 struct eustall_hook_span addresses);
+/** From its start. */
 void eustall_hook_map_buffer(struct eustall_hook_space *space, uint32_t handle,
-			     struct eustall_hook_span mapping);
-void eustall_hook_unmap_buffers(struct eustall_hook_span mapping);
+			     struct eustall_hook_span memory);
+void eustall_hook_unmap_buffers(struct eustall_hook_span memory);
 
-/** What the GPU has at an address, and how much of the buffer is left. NULL if it is not mapped. */
+/** What the GPU has at an address, and how many bytes can be read there. NULL if it is not mapped.
+ */
 const void *eustall_hook_look_at(const struct eustall_hook_space *space, uint64_t address,
 				 size_t *size_ret);
 /** The space in which code that is written here would lie, and its address there. Or NULL. */

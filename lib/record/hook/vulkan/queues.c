@@ -57,10 +57,11 @@ static void pop(struct labels *labels)
 	labels->depth -= labels->depth > 0;
 }
 
+/* Some programs begin the same label for each step, and never end it. */
 static size_t add_names(const char **names, size_t count, const struct labels *labels)
 {
 	for (size_t i = 0; i < EUSTALL_MIN(labels->depth, MAX_LABELS); i++)
-		if (labels->names[i])
+		if (labels->names[i] && (!count || labels->names[i] != names[count - 1]))
 			names[count++] = labels->names[i];
 	return count;
 }
