@@ -120,7 +120,7 @@ def install(folder):
 
 def layers_loaded(log):
     """The path of the hook for each time that it is a layer, from VK_LOADER_DEBUG=layer."""
-    return re.findall(r"Loading layer library (.*libeustall-hook.so)", log)
+    return re.findall(r'Insert instance layer "VK_LAYER_EUSTALL_capture" \((.*)\)', log)
 
 
 @contextlib.contextmanager

@@ -59,7 +59,7 @@ def test_a_moved_installation_finds_its_hook_and_its_layer(folder):
     script = f"{program('ze-linked')} load:{PVC_ELF} && {program('vk-instance')}"
     result = record_with(install(folder), "sh", "-c", script, env=SHOW_LAYERS)
     assert len(Code().loads) == 1 and "ld.so" not in result.stderr
-    assert len(layers_loaded(result.stderr)) == 1
+    assert len(layers_loaded(result.stderr)) == 1 and result.stdout == "an instance of 64 bits\n"
 
 
 def test_only_the_layer_of_the_inner_of_two_recordings_is_loaded():

@@ -35,6 +35,11 @@ def test_the_layer_is_loaded_once_unless_it_is_turned_off_by_name(mesa, given, c
     assert len(layers_loaded(run.stderr)) == count
 
 
+def test_the_loader_gives_the_program_no_warning(mesa):
+    run = bed.record(mesa, program("vk-instance"), truth=False)
+    assert run.stdout == "an instance of 64 bits\n"
+
+
 @pytest.fixture
 def of_32_bits(monkeypatch):
     """A command that makes an instance on Debian's loader for i386."""
