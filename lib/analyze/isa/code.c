@@ -81,7 +81,10 @@ struct eustall_span eustall_without_padding(const struct eustall_instruction *in
 			used = eustall_message_bytes(message);
 		else if (!is_rectangle && span.bytes == EUSTALL_REGISTER_BYTES)
 			used = lanes * EUSTALL_MAX(message->value_bytes, 4);
-	} else if (span.place == message->address.place) {
+	} else if (span.place == message->address.place &&
+		   (message->layout != EUSTALL_LAYOUT_LANES ||
+		    span.bytes <=
+			    eustall_address_registers(instruction) * EUSTALL_REGISTER_BYTES)) {
 		used = is_rectangle ? EUSTALL_DESCRIPTION_BYTES : lanes * message->address_bytes;
 	}
 	return (struct eustall_span){ span.place, (uint16_t)EUSTALL_MIN(used, span.bytes) };

@@ -100,7 +100,10 @@ static inline uint64_t eustall_bytes_in(uint32_t number, uint32_t place, uint32_
 struct eustall_span eustall_without_padding(const struct eustall_instruction *instruction,
 					    struct eustall_span span);
 
-/** Of a payload that s0 lists: how many of its registers hold addresses. Data follows them. */
+/**
+ * How many registers of a payload hold addresses. Data follows them. On Xe3 Mesa lists the
+ * registers in s0, or divides them between the message's two spans wherever that saves a copy.
+ */
 static inline uint32_t eustall_address_registers(const struct eustall_instruction *instruction)
 {
 	const struct eustall_message *message = &instruction->message;
@@ -108,6 +111,18 @@ static inline uint32_t eustall_address_registers(const struct eustall_instructio
 				 ? instruction->lanes * message->address_bytes
 				 : 1;
 	return (bytes + EUSTALL_REGISTER_BYTES - 1) / EUSTALL_REGISTER_BYTES;
+}
+
+/** The start of a message's second span, if that has the addresses of its later lanes. */
+static inline struct eustall_span
+eustall_later_addresses(const struct eustall_instruction *instruction)
+{
+	const struct eustall_message *message = &instruction->message;
+	uint32_t bytes = eustall_address_registers(instruction) * EUSTALL_REGISTER_BYTES;
+	return (struct eustall_span){
+		message->data.place,
+		EUSTALL_MIN(bytes - EUSTALL_MIN(bytes, message->address.bytes), message->data.bytes)
+	};
 }
 
 /** What a spill or a reload moves. */

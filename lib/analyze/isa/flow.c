@@ -127,22 +127,28 @@ static bool is_source(const struct eustall_instruction *instruction, int number,
 	       instruction->sources[number].place == place;
 }
 
-/* A payload that is gathered has its addresses and its data in one list. */
-static bool is_gathered_data(const struct tracer *tracer, const struct eustall_use *use)
+/* Which of a payload's registers it is, be they listed in s0 or in two spans. Else 0. */
+static uint32_t payload_position(const struct tracer *tracer, const struct eustall_use *use)
 {
-	const struct eustall_instruction *instruction = &tracer->code->instructions[use->index];
-	return instruction->message.is_gathered && use->is_indirect &&
-	       use->position >= eustall_address_registers(instruction);
+	const struct eustall_message *message = &tracer->code->instructions[use->index].message;
+	uint32_t number = tracer->number - use->start / EUSTALL_REGISTER_BYTES;
+	if (message->is_gathered)
+		return use->is_indirect ? use->position : 0;
+	if (message->data.bytes && use->start == message->data.place)
+		return number + (message->address.bytes / EUSTALL_REGISTER_BYTES ?: 1);
+	return use->start == message->address.place ? number : 0;
 }
 
-static enum eustall_input message_input(const struct eustall_message *message, bool is_spill,
-					uint32_t place)
+static enum eustall_input message_input(const struct tracer *tracer, const struct eustall_use *use)
 {
-	bool is_data = message->data.bytes && place == message->data.place;
-	if (is_spill && (is_data || place >= EUSTALL_SPILL_PLACE))
+	const struct eustall_instruction *instruction = &tracer->code->instructions[use->index];
+	bool is_spill = tracer->uses->spills && tracer->uses->spills[use->index];
+	bool is_data = payload_position(tracer, use) >= eustall_address_registers(instruction);
+	if (is_spill && (is_data || use->start >= EUSTALL_SPILL_PLACE))
 		return EUSTALL_INPUT_OPERAND;
-	return is_data || message->layout == EUSTALL_LAYOUT_UNKNOWN ? EUSTALL_INPUT_STORED
-								    : EUSTALL_INPUT_ADDRESS;
+	return is_data || instruction->message.layout == EUSTALL_LAYOUT_UNKNOWN
+		       ? EUSTALL_INPUT_STORED
+		       : EUSTALL_INPUT_ADDRESS;
 }
 
 static enum eustall_input input_of(const struct tracer *tracer, const struct eustall_use *use)
@@ -152,12 +158,8 @@ static enum eustall_input input_of(const struct tracer *tracer, const struct eus
 	bool is_flag = tracer->number == EUSTALL_FLAGS;
 	if (eustall_opcode_is_branch(opcode) || (is_flag && eustall_opcode_is_message(opcode)))
 		return EUSTALL_INPUT_GUARD;
-	if (eustall_opcode_is_message(opcode) && is_gathered_data(tracer, use))
-		return EUSTALL_INPUT_STORED;
 	if (eustall_opcode_is_message(opcode))
-		return message_input(&instruction->message,
-				     tracer->uses->spills && tracer->uses->spills[use->index],
-				     use->start);
+		return message_input(tracer, use);
 	if (eustall_opcode_is_matrix(opcode))
 		return is_source(instruction, 2, use->start)   ? EUSTALL_INPUT_LEFT
 		       : is_source(instruction, 1, use->start) ? EUSTALL_INPUT_RIGHT

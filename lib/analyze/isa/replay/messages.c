@@ -18,7 +18,9 @@ static uint32_t payload_place(const struct sender *sender, uint32_t byte)
 {
 	const struct eustall_message *message = sender->message;
 	if (!message->is_gathered)
-		return message->address.place + byte;
+		return byte < message->address.bytes || !message->data.bytes
+			       ? message->address.place + byte
+			       : message->data.place + byte - message->address.bytes;
 	struct eustall_value number = eustall_read(
 		sender->registers, message->address.place + byte / EUSTALL_REGISTER_BYTES, 1);
 	return number.depends & EUSTALL_MADE_UP || number.bits >= sender->registers->count
@@ -211,7 +213,7 @@ static bool move_private(const struct sender *sender, struct eustall_span span)
 	for (uint32_t part = 0; part < message->components; part++) {
 		EUSTALL_FOR_BITS(lane, request->lanes) {
 			uint32_t place = part_place(sender, span, lane, part);
-			if (!loads && message->is_gathered)
+			if (!loads)
 				place = payload_place(sender, place);
 			if (place == EUSTALL_NO_INDEX)
 				return false;
@@ -232,15 +234,15 @@ static bool move_private(const struct sender *sender, struct eustall_span span)
 	return true;
 }
 
-/* The data of a gathered payload has its place within that, and not among the registers. */
+/* The data of lanes has its place within the payload, and not among the registers. */
 static struct eustall_span stored_span(const struct sender *sender)
 {
 	const struct eustall_message *message = sender->message;
+	if (message->layout != EUSTALL_LAYOUT_LANES)
+		return message->data;
 	uint16_t start = eustall_address_registers(sender->instruction) * EUSTALL_REGISTER_BYTES;
-	return message->is_gathered && message->layout == EUSTALL_LAYOUT_LANES &&
-			       start < message->address.bytes
-		       ? (struct eustall_span){ start, message->address.bytes - start }
-		       : message->data;
+	uint16_t end = message->address.bytes + message->data.bytes;
+	return (struct eustall_span){ start, end - EUSTALL_MIN(start, end) };
 }
 
 /* Spills and private arrays keep their values, as far as their addresses are known. */

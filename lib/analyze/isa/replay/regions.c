@@ -3,14 +3,15 @@
 struct eustall_error *eustall_regions_prepare(struct eustall_regions *regions)
 {
 	regions->found = calloc(regions->plan->slice->blocks->count + 1, sizeof(*regions->found));
-	regions->has_gathered = calloc(regions->plan->slice->code->count + 1, sizeof(bool));
-	return regions->found && regions->has_gathered ? NULL : eustall_error_nomem();
+	regions->gathers =
+		calloc(regions->plan->slice->blocks->count + 1, sizeof(*regions->gathers));
+	return regions->found && regions->gathers ? NULL : eustall_error_nomem();
 }
 
 void eustall_regions_deinit(struct eustall_regions *regions)
 {
 	free(regions->found);
-	free(regions->has_gathered);
+	free(regions->gathers);
 }
 
 /* Take in each place where a lane can go from this block. */
@@ -56,7 +57,8 @@ static struct eustall_region find_region(struct eustall_regions *regions, uint32
 struct eustall_region eustall_open_region(struct eustall_regions *regions, uint32_t branch,
 					  uint32_t depends)
 {
-	struct eustall_region *region = &regions->found[regions->plan->slice->blocks->of[branch]];
+	uint32_t block = regions->plan->slice->blocks->of[branch];
+	struct eustall_region *region = &regions->found[block];
 	if (!region->end)
 		*region = find_region(regions, branch);
 	uint32_t all_depend = eustall_regions_depend(regions) | depends;
@@ -68,7 +70,7 @@ struct eustall_region eustall_open_region(struct eustall_regions *regions, uint3
 		top[-1].depends |= depends;
 		top[-1].all_depend = all_depend;
 	} else {
-		*top = (struct eustall_open_region){ *region, depends, all_depend };
+		*top = (struct eustall_open_region){ *region, depends, all_depend, block };
 		regions->open_count++;
 	}
 	return *region;
@@ -150,20 +152,32 @@ static void doubt_callee(struct eustall_regions *regions, struct eustall_registe
 			doubt_writes(slice, registers, i, depends);
 }
 
-static bool holds_gather(const struct eustall_instruction *instruction,
-			 const struct eustall_registers *registers, uint32_t active)
+/*
+ * What is a gather on one way is one on all, whichever the guess has taken. Registers serve many
+ * values in turn, so that holds only for the end of one region.
+ */
+static void keep_gather(const struct eustall_instruction *instruction,
+			struct eustall_registers *registers, uint32_t active, uint64_t *gathers)
 {
 	const struct eustall_message *message = eustall_message_of(instruction);
 	const struct eustall_operand *target = &instruction->target;
-	uint32_t lanes = eustall_enabled_lanes(instruction, active) >> instruction->first_lane;
-	if (!lanes || instruction->ignores_mask ||
+	if (instruction->ignores_mask ||
 	    (message ? !message->result.bytes : target->kind != EUSTALL_OPERAND_REGISTER))
-		return false;
+		return;
+	uint32_t lanes = eustall_enabled_lanes(instruction, active) >> instruction->first_lane;
 	uint32_t step =
 		message ? EUSTALL_MAX(message->value_bytes, 4) : eustall_target_step(target);
-	uint32_t place =
-		(message ? message->result.place : target->place) + __builtin_ctz(lanes) * step;
-	return eustall_read(registers, place, 1).depends & EUSTALL_BY_LOAD;
+	uint32_t place = message ? message->result.place : target->place;
+	uint32_t number = place / EUSTALL_REGISTER_BYTES;
+	uint64_t bit = UINT64_C(1) << number % 64;
+	if (lanes && eustall_read(registers, place + __builtin_ctz(lanes) * step, 1).depends &
+			     EUSTALL_BY_LOAD)
+		gathers[number / 64] |= bit;
+	if (gathers[number / 64] & bit)
+		eustall_registers_doubt(registers, place,
+					(instruction->lanes - 1) * step +
+						(message ? step : target->bytes),
+					EUSTALL_ON_DATA | EUSTALL_BY_LOAD);
 }
 
 void eustall_close_regions(struct eustall_regions *regions, struct eustall_registers *registers,
@@ -178,15 +192,9 @@ void eustall_close_regions(struct eustall_regions *regions, struct eustall_regis
 			if (!slice->has[i])
 				continue;
 			doubt_callee(regions, registers, i, top->depends & ~EUSTALL_BY_FACTOR);
-			/* What is a gather on one way is one on all, whichever the guess has taken.
-			 */
-			regions->has_gathered[i] |=
-				holds_gather(&slice->code->instructions[i], registers, active);
-			doubt_writes(slice, registers, i,
-				     (top->depends & ~EUSTALL_BY_FACTOR) |
-					     (regions->has_gathered[i]
-						      ? EUSTALL_ON_DATA | EUSTALL_BY_LOAD
-						      : 0));
+			keep_gather(&slice->code->instructions[i], registers, active,
+				    regions->gathers[top->block]);
+			doubt_writes(slice, registers, i, top->depends & ~EUSTALL_BY_FACTOR);
 		}
 		regions->visits += top->region.end - top->region.first;
 	}

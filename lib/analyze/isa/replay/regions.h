@@ -23,12 +23,15 @@ struct eustall_regions {
 	const struct eustall_plan *plan;
 	/** For each block, that of its branch, once it has been asked for. */
 	struct eustall_region *found;
-	/** For each instruction, whether its target has held a gather when a region closed. */
-	bool *has_gathered;
+	/** For each block, a bit for each register that has held a gather when its region closed.
+	 */
+	uint64_t (*gathers)[EUSTALL_REGISTER_COUNT / 64 + 1];
 	struct eustall_open_region {
 		struct eustall_region region;
 		/** What its guess depends on, and what that and those of all before it do. */
 		uint32_t depends, all_depend;
+		/** That of its branch. */
+		uint32_t block;
 	} open[EUSTALL_MAX_OPEN_REGIONS];
 	uint32_t open_count;
 	/** Instructions that were looked at. The caller may reset it. */

@@ -90,6 +90,11 @@ static bool pass_message(const struct eustall_slice *slice, uint32_t index,
 	struct eustall_span address = eustall_without_padding(instruction, message->address);
 	if (message->is_gathered)
 		address.bytes = message->address.bytes / EUSTALL_REGISTER_BYTES;
+	else if (instruction->class != EUSTALL_CLASS_SCRATCH)
+		address.bytes = EUSTALL_MIN(address.bytes, eustall_address_registers(instruction) *
+								   EUSTALL_REGISTER_BYTES);
+	struct eustall_span later = eustall_later_addresses(instruction);
+	eustall_add_bytes(needs, later.place, later.bytes);
 	if (message->scale)
 		eustall_add_bytes(needs, address.place, address.bytes);
 	eustall_add_bytes(needs, message->base.place, message->base.bytes);

@@ -68,7 +68,9 @@ static int64_t find_first_address(const struct eustall_registers *registers,
 {
 	const struct eustall_message *message = &instruction->message;
 	if (message->address_bytes != DWORD_BYTES || message->value_bytes != DWORD_BYTES ||
-	    message->components != 1 || message->scale != 1)
+	    message->components != 1 || message->scale != 1 ||
+	    message->address.bytes !=
+		    eustall_address_registers(instruction) * EUSTALL_REGISTER_BYTES)
 		return EUSTALL_NOT_CONSTANT;
 	uint64_t first = eustall_read(registers, message->address.place, DWORD_BYTES).bits;
 	for (uint32_t at = 0; at < instruction->lanes * DWORD_BYTES; at += DWORD_BYTES) {
