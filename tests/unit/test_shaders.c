@@ -294,6 +294,50 @@ TEST(a_spill_with_an_address_for_each_lane_is_followed_byte_by_byte)
 	assert_true(contributions[3].is_spill && contributions[5].is_spill);
 }
 
+static struct eustall_shader_resources resources_of(const char *const *texts)
+{
+	RUN(shader, DISPATCH(.is_dumped = true), texts);
+	struct eustall_shader_resources resources;
+	assert_ok(eustall_program_resources(shader.program, &resources));
+	return resources;
+}
+
+TEST(the_code_tells_its_registers_and_the_scratch_of_its_spills)
+{
+	struct eustall_shader_resources plain = resources_of(TEXTS(READ(ID(1)), END));
+	assert_int_equal(plain.registers, 113);
+	assert_int_equal(plain.spill_bytes, 0);
+	const char *store = "(W) store.ugm.d32.a32 (16|M0) ss[a0.2][r50:1] r2:1";
+	assert_int_equal(resources_of(TEXTS(SPILL_ADDRESSES(960), store, END)).spill_bytes, 1024);
+	assert_int_equal(resources_of(TEXTS(SPILL_ADDRESSES(40000), store, END)).spill_bytes,
+			 65536);
+	assert_int_equal(resources_of(TEXTS("shl" TO(50) ID(1) " 2:w", store, END)).spill_bytes,
+			 -1);
+}
+
+TEST(addresses_go_on_in_the_second_span_of_a_payload)
+{
+	RUN(shader, DISPATCH(.payload = { 24 }),
+	    TEXTS("mul (8|M0) r20.0<1>:q " ID(1) " " SCALAR(2.0),
+		  "mul (8|M8) r30.0<1>:q r1.8<1;1,0>:uw " SCALAR(2.0), "mov" TO(31) SCALAR(2.1),
+		  "send.ugm (16|M0) null r20 r30:2 0x80 0x02000584", END));
+	check_stride(shader.accesses[0], 24, EUSTALL_BASIS_LAUNCH);
+	assert_string_equal(shader.needed, "x");
+}
+
+TEST(a_register_that_held_a_gather_in_a_guessed_branch_can_then_hold_an_index)
+{
+	RUN(shader, DISPATCH(.width = 16),
+	    TEXTS("(W) load.ugm.d32x1t.a32 (1|M0) r40:1 bti[2][r2:1]",
+		  "cmp (16|M0) (eq)f0.0 null<1>:d " SCALAR(40.0) " 0:w",
+		  "(f0.0) if (16|M0) <+0xb> <+0xb>",
+		  "cmp (16|M0) (eq)f0.0 null<1>:d " SCALAR(40.0) " 1:w",
+		  "(f0.0) if (16|M0) <+0x7> <+0x7>", READ(ID(1)), "endif (16|M0) <+0xb>",
+		  "mov" TO(30) ID(1), "nop", "else (16|M0) <+0xc> <+0xc>", "mov" TO(30) ID(1),
+		  "endif (16|M0) <+0xd>", WRITE(OF(30)), END));
+	check_stride(shader.accesses[2], 4, EUSTALL_BASIS_LAUNCH);
+}
+
 TEST(bindless_buffers_are_told_apart)
 {
 	for (uint32_t second = 0x40; second <= 0x80; second += 0x40) {
@@ -360,6 +404,10 @@ int main(void)
 		cmocka_unit_test(a_gathered_store_needs_its_addresses_and_not_its_data),
 		cmocka_unit_test(a_private_array_keeps_what_a_gathered_store_puts_there),
 		cmocka_unit_test(a_spill_with_an_address_for_each_lane_is_followed_byte_by_byte),
+		cmocka_unit_test(the_code_tells_its_registers_and_the_scratch_of_its_spills),
+		cmocka_unit_test(addresses_go_on_in_the_second_span_of_a_payload),
+		cmocka_unit_test(
+			a_register_that_held_a_gather_in_a_guessed_branch_can_then_hold_an_index),
 		cmocka_unit_test(bindless_buffers_are_told_apart),
 		cmocka_unit_test(a_scalar_in_a_whole_register_counts_once),
 		cmocka_unit_test(a_division_ends_with_its_second_adjustment),

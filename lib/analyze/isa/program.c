@@ -6,7 +6,6 @@
 #include "isa/live.h"
 #include "isa/replay/needed.h"
 #include "isa/replay/survey.h"
-#include "isa/shader.h"
 
 enum pass {
 	PASS_BLOCKS,
@@ -270,6 +269,14 @@ struct eustall_error *eustall_program_waits(struct eustall_program *program,
 {
 	*ret = &program->waits;
 	return require(program, PASS_WAITS);
+}
+
+struct eustall_error *eustall_program_resources(struct eustall_program *program,
+						struct eustall_shader_resources *ret)
+{
+	EUSTALL_TRY(require(program, PASS_PLAN));
+	*ret = eustall_count_resources(&program->slice);
+	return NULL;
 }
 
 struct eustall_error *eustall_program_roles(struct eustall_program *program,

@@ -11,6 +11,7 @@
 #include "isa/rectangles.h"
 #include "isa/replay.h"
 #include "isa/roles.h"
+#include "isa/shader.h"
 #include "isa/waits.h"
 
 struct eustall_program;
@@ -38,6 +39,10 @@ struct eustall_error *eustall_program_loops(struct eustall_program *program,
 					    const struct eustall_loops **ret);
 struct eustall_error *eustall_program_waits(struct eustall_program *program,
 					    const struct eustall_waits **ret);
+
+/** The program must be a whole shader. */
+struct eustall_error *eustall_program_resources(struct eustall_program *program,
+						struct eustall_shader_resources *ret);
 
 /* These give one item for each instruction. */
 

@@ -3,6 +3,24 @@
 #include "isa/constants.h"
 
 #define POINTER_BYTES 8
+/* Mesa gives a thread a power of two of scratch, and at least this. */
+#define LEAST_SCRATCH_BYTES 1024
+
+struct eustall_shader_resources eustall_count_resources(const struct eustall_slice *slice)
+{
+	bool has_scratch = false;
+	for (uint32_t i = 0; i < slice->code->count; i++) {
+		if (!slice->code->instructions[i].is_complete)
+			return (struct eustall_shader_resources){ -1, -1 };
+		has_scratch |= slice->code->instructions[i].class == EUSTALL_CLASS_SCRATCH;
+	}
+	/* Spills lie after the private arrays. Scratch in which none is found may still have some.
+	 */
+	int64_t bytes = slice->spill_end ? LEAST_SCRATCH_BYTES : has_scratch ? -1 : 0;
+	while (slice->spill_end && (uint64_t)bytes < slice->spill_end)
+		bytes *= 2;
+	return (struct eustall_shader_resources){ slice->named_registers, bytes };
+}
 
 /* How a register is read before anything is written to it. */
 enum first_use {

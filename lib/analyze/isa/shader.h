@@ -1,9 +1,17 @@
-/* What a compute shader's code tells of how its threads start, and of where its arguments are. */
+/* What the code of one of Mesa's shaders tells: how it starts, its arguments and its resources. */
 #pragma once
 
-#include "isa/uses.h"
+#include "isa/replay/slice.h"
 
-/** Fill in the start of a shader that has no walker. What the code leaves open stays unknown. */
+/** As in Mesa's statistics. Negative where the code does not tell. */
+struct eustall_shader_resources {
+	int64_t registers, spill_bytes;
+};
+
+struct eustall_shader_resources eustall_count_resources(const struct eustall_slice *slice);
+
+/** Fill in the start of a compute shader that has no walker. What the code leaves open stays
+ * unknown. */
 void eustall_infer_start(const struct eustall_uses *uses, struct eustall_parsed_code *code);
 
 /**

@@ -209,6 +209,16 @@ const struct eustall_kernel_total_row *eustall_select_kernel_total(struct eustal
 		EUSTALL_WITH(.kernel = kernel));
 }
 
+void eustall_store_set_resources(struct eustall_store *store,
+				 const struct eustall_kernel_total_row *kernel)
+{
+	eustall_store_run_on(
+		store,
+		"UPDATE kernels SET registers = :registers, spill_bytes = :spill_bytes,"
+		" threads_per_eu = :threads_per_eu WHERE id = :id",
+		eustall_kernel_total_type(), kernel);
+}
+
 const struct eustall_origin_row *eustall_select_origins(struct eustall_store *store)
 {
 	return eustall_store_select(store, eustall_origin_type(), "SELECT * FROM recording_names",

@@ -54,6 +54,9 @@ const struct eustall_kernel_total_row *eustall_select_kernel_totals(struct eusta
 								    int64_t limit);
 const struct eustall_kernel_total_row *eustall_select_kernel_total(struct eustall_store *store,
 								   int64_t kernel);
+/** Take over its registers, spills and threads, where the analysis has found them. */
+void eustall_store_set_resources(struct eustall_store *store,
+				 const struct eustall_kernel_total_row *kernel);
 /** As for --kernel. Unless `only_whole`, a part of the label is enough. */
 bool eustall_kernel_matches(const char *glob, const struct eustall_kernel_row *kernel,
 			    bool only_whole);

@@ -8,9 +8,6 @@
 #include "base/chars.h"
 #include "symbols/zebin.h"
 
-/* What the threads of an EU share up to Xe3. Compilers for later GPUs give the number of threads.
- */
-#define REGISTERS_PER_EU 1024
 /* The "spill size" of a kernel with indirect calls: room for a stack of unknown depth. */
 #define RESERVED_STACK_BYTES (128 << 10)
 
@@ -111,9 +108,8 @@ static void finish_kernel(struct reader *reader)
 	if (reader->has_stack_calls && resources->spill_bytes >= RESERVED_STACK_BYTES)
 		resources->spill_bytes = -1;
 	if (resources->threads_per_eu <= 0 && resources->registers > 0 && family)
-		resources->threads_per_eu = EUSTALL_MIN(
-			family->threads_per_eu,
-			REGISTERS_PER_EU / eustall_allotted_registers(resources->registers));
+		resources->threads_per_eu =
+			eustall_resident_threads(resources->registers, family->threads_per_eu);
 	if (!reader->kernel)
 		return;
 	reader->kernel->resources = *resources;

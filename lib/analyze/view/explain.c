@@ -1,4 +1,5 @@
 /* Runs the passes of isa/ over a view's instructions, and gives the results to its places. */
+#include "gpu/family.h"
 #include "view/steps.h"
 
 struct explanation {
@@ -233,6 +234,30 @@ static struct eustall_error *mark_descriptors(const struct explanation *explanat
 	return NULL;
 }
 
+/*
+ * Only Xe3 gives a thread as many registers as it uses. The capture knows those of Xe2, and a dump
+ * does not tell which GPU it is for.
+ */
+static struct eustall_error *add_resources(const struct explanation *explanation,
+					   struct eustall_view_draft *draft)
+{
+	struct eustall_kernel_total_row *kernel = &draft->view->kernel;
+	bool lacks_registers = kernel->registers < 0 && kernel->max_threads_per_eu > 0;
+	if (kernel->stage <= 0 || (!lacks_registers && kernel->spill_bytes >= 0))
+		return NULL;
+	struct eustall_shader_resources found;
+	EUSTALL_TRY(eustall_program_resources(explanation->program, &found));
+	if (kernel->spill_bytes < 0 && found.spill_bytes >= 0)
+		kernel->spill_bytes = found.spill_bytes;
+	if (lacks_registers && found.registers > 0) {
+		kernel->registers = eustall_allotted_registers(found.registers);
+		kernel->threads_per_eu =
+			eustall_resident_threads(found.registers, kernel->max_threads_per_eu);
+	}
+	draft->has_new_resources = true;
+	return NULL;
+}
+
 struct eustall_error *eustall_view_explain(struct eustall_view_draft *draft)
 {
 	bool has_code = draft->view->has_text && draft->view->kernel.has_code;
@@ -263,6 +288,7 @@ struct eustall_error *eustall_view_explain(struct eustall_view_draft *draft)
 		explain_given_waits(&explanation);
 		return NULL;
 	}
+	EUSTALL_TRY(add_resources(&explanation, draft));
 	if (draft->view->origin == EUSTALL_ORIGIN_FORTRAN)
 		EUSTALL_TRY(mark_descriptors(&explanation));
 	if (draft->is_summarized)

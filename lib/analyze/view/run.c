@@ -191,6 +191,8 @@ static void finish_batch(struct making *making, struct batch *batch)
 {
 	for (size_t i = 0; i < batch->count; i++) {
 		struct eustall_view_draft *draft = &batch->drafts[i];
+		if (draft->has_new_resources)
+			eustall_store_set_resources(making->run->store, &draft->view->kernel);
 		making->error = making->error ?: keep_view(making, batch->plans[i], draft->view);
 		if (!batch->plans[i]->view)
 			eustall_kernel_view_destroy(draft->view);

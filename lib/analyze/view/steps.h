@@ -15,6 +15,8 @@ struct eustall_view_draft {
 	/** Some report can show its summaries. */
 	bool is_summarized;
 	struct eustall_kernel_launches launches;
+	/** Its code has told resources that the store lacks. */
+	bool has_new_resources;
 
 	/** For each place, the first place of its block, or EUSTALL_NO_INDEX. free() it. */
 	uint32_t *blocks;

@@ -29,3 +29,14 @@ static inline int64_t eustall_allotted_registers(int64_t used)
 	int64_t blocks = (used + EUSTALL_REGISTER_BLOCK - 1) / EUSTALL_REGISTER_BLOCK;
 	return (blocks > 6 ? 8 : blocks) * EUSTALL_REGISTER_BLOCK;
 }
+
+/** What the threads of an EU share up to Xe3. Compilers for later GPUs give the number of threads.
+ */
+#define EUSTALL_REGISTERS_PER_EU 1024
+
+/** How many threads with so many registers an EU holds, of the `most` that it has room for. */
+static inline int64_t eustall_resident_threads(int64_t registers, int64_t most)
+{
+	int64_t fitting = EUSTALL_REGISTERS_PER_EU / eustall_allotted_registers(registers);
+	return fitting < most ? fitting : most;
+}

@@ -293,21 +293,22 @@ static void count_registers(struct eustall_slice *slice, const struct eustall_re
 	for (uint32_t i = 0; i < count; i++)
 		EUSTALL_FOR_REGISTERS(number, (uint32_t)uses[i].span.place, uses[i].span.bytes)
 			if (number < EUSTALL_ACCUMULATORS)
-				slice->register_count =
-					EUSTALL_MAX(slice->register_count, number + 1);
+				slice->named_registers =
+					EUSTALL_MAX(slice->named_registers, number + 1);
 }
 
 struct eustall_error *eustall_find_slice(struct eustall_slice *slice)
 {
 	const struct eustall_parsed_code *code = slice->code;
-	/* These come with the thread. */
-	slice->register_count = eustall_inline_place(code) / EUSTALL_REGISTER_BYTES + 1;
 	for (uint32_t i = 0; i < code->count; i++) {
 		struct eustall_footprint footprint;
 		eustall_instruction_footprint(&code->instructions[i], &footprint);
 		count_registers(slice, footprint.reads, footprint.read_count);
 		count_registers(slice, footprint.writes, footprint.write_count);
 	}
+	/* Those up to the inline payload come with the thread. */
+	slice->register_count = EUSTALL_MAX(
+		slice->named_registers, eustall_inline_place(code) / EUSTALL_REGISTER_BYTES + 1);
 	slice->spills = calloc(code->count + 1, sizeof(*slice->spills));
 	if (!slice->spills)
 		return eustall_error_nomem();

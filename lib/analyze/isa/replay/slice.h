@@ -17,9 +17,11 @@ struct eustall_slice {
 
 	/** For each instruction. NULL if the kernel is too large to be sliced. */
 	bool *has;
-	/** One more than the highest general register that is named. */
-	uint32_t register_count;
+	/** One more than the highest general register that is named, and that a thread has. */
+	uint32_t named_registers, register_count;
 
+	/** Where the last spill ends in scratch, or 0. */
+	uint64_t spill_end;
 	uint32_t spill_count;
 	/** For each message to scratch: EUSTALL_SPILL_PLACE plus its address, or 0 for no spill. */
 	uint32_t *spills;

@@ -24,8 +24,12 @@ static void add_spill(struct eustall_slice *slice, uint32_t index, int64_t addre
 {
 	const struct eustall_instruction *instruction = &slice->code->instructions[index];
 	int64_t start = address * instruction->message.scale + instruction->message.offset;
-	int64_t end = (start + eustall_spilled_bytes(instruction) - 1) / EUSTALL_REGISTER_BYTES + 1;
-	if (address == EUSTALL_NOT_CONSTANT || start < 0 || end > EUSTALL_SPILL_REGISTERS)
+	if (address == EUSTALL_NOT_CONSTANT || start < 0)
+		return;
+	uint64_t end_byte = (uint64_t)start + eustall_spilled_bytes(instruction);
+	uint64_t end = (end_byte + EUSTALL_REGISTER_BYTES - 1) / EUSTALL_REGISTER_BYTES;
+	slice->spill_end = EUSTALL_MAX(slice->spill_end, end_byte);
+	if (end > EUSTALL_SPILL_REGISTERS)
 		return;
 	slice->spills[index] = EUSTALL_SPILL_PLACE + (uint32_t)start;
 	slice->spill_count = EUSTALL_MAX(slice->spill_count, (uint32_t)end);

@@ -3,5 +3,5 @@
 
 #include "isa/replay/slice.h"
 
-/** Fill in `spills`, which is zeroed, and `spill_count`. The registers must have been counted. */
+/** Fill in what the slice has on spills, which is zeroed. The registers must have been counted. */
 struct eustall_error *eustall_find_spills(struct eustall_slice *slice);
