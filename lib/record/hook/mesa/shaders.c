@@ -30,6 +30,7 @@ void eustall_hook_release_shader(struct eustall_hook_shader *shader)
 	if (--shader->references)
 		return;
 	free(shader->code);
+	free(shader->title);
 	free(shader->programs);
 	free(shader);
 }
@@ -173,8 +174,7 @@ static void send_program(const struct eustall_hook_shader *shader,
 	eustall_hook_unlock();
 }
 
-void eustall_hook_send_shader(struct eustall_hook_shader *shader, const char *title,
-			      int64_t time_ns)
+void eustall_hook_send_shader(struct eustall_hook_shader *shader, int64_t time_ns)
 {
 	if (!shader->code || !shader->space ||
 	    !eustall_hook_span_holds(shader->space->instructions, shader->addresses.start) ||
@@ -186,7 +186,7 @@ void eustall_hook_send_shader(struct eustall_hook_shader *shader, const char *ti
 		 (uint32_t)eustall_hook_hash(shader->code, shader->programs->quantities.size_bytes,
 					     0));
 	for (uint32_t i = 0; i < shader->program_count; i++)
-		send_program(shader, &shader->programs[i], title ?: digest, time_ns);
+		send_program(shader, &shader->programs[i], shader->title ?: digest, time_ns);
 	free(EUSTALL_TAKE(shader->code));
 }
 
@@ -226,7 +226,7 @@ void eustall_hook_send_due_shaders(const struct eustall_hook_space *space)
 			continue;
 		}
 		*link = shader->next_due;
-		eustall_hook_send_shader(shader, NULL, eustall_now_ns());
+		eustall_hook_send_shader(shader, eustall_now_ns());
 		eustall_hook_release_shader(shader);
 	}
 }

@@ -26,6 +26,8 @@ struct eustall_hook_shader {
 	enum eustall_stage stage;
 	/** NULL once it has been sent. */
 	uint8_t *code;
+	/** Without one it is named by a digest of its code. */
+	char *title;
 	struct eustall_hook_program *programs;
 	uint32_t program_count;
 	/** It is to be sent with the next batch. Others wait for the layer, which knows names. */
@@ -58,9 +60,8 @@ void eustall_hook_make_due(struct eustall_hook_shader *shader);
 void eustall_hook_make_all_due(void);
 bool eustall_hook_are_all_due(void);
 void eustall_hook_send_due_shaders(const struct eustall_hook_space *space);
-/** Unless it has been sent. Without a title it is named by a digest of its code. */
-void eustall_hook_send_shader(struct eustall_hook_shader *shader, const char *title,
-			      int64_t time_ns);
+/** Unless it has been sent. */
+void eustall_hook_send_shader(struct eustall_hook_shader *shader, int64_t time_ns);
 
 void eustall_hook_end_shader(struct eustall_hook_shader *shader);
 void eustall_hook_end_shaders(struct eustall_hook_space *space, struct eustall_hook_span addresses);

@@ -6,7 +6,6 @@
 #include "base/macros.h"
 #include "hook/mesa/batch.h"
 #include "hook/table.h"
-#include "hook/vulkan/objects.h"
 
 /* Some that are alike. */
 struct eustall_vk_dispatch {
@@ -19,8 +18,6 @@ struct eustall_vk_dispatch {
 	uint32_t stack;
 	/** Not 0 if it is a pick. */
 	uint32_t weight;
-	/** Only with the first dispatch of a shader that has not been sent. */
-	char *title;
 	struct eustall_hook_arguments *arguments;
 	/* In the first of each shader: how many walkers were seen, and how many of these passed. */
 	uint32_t walker_count, passed;
@@ -46,19 +43,18 @@ static void resume(struct eustall_vk_launches *launches, const struct eustall_ho
 	launches->gpu = eustall_hook_device(&gpu);
 }
 
-static void send(struct eustall_vk_launches *launches, struct eustall_hook_shader *shader,
-		 const char *title)
+static void send(struct eustall_vk_launches *launches, struct eustall_hook_shader *shader)
 {
 	if (!shader->code)
 		return;
 	eustall_vk_pause_launches(launches);
-	eustall_hook_send_shader(shader, title, launches->time_ns);
+	eustall_hook_send_shader(shader, launches->time_ns);
 }
 
 void eustall_vk_add_draws(struct eustall_vk_launches *launches, struct eustall_hook_shader *shader,
-			  const char *title, bool is_first, uint32_t times)
+			  bool is_first, uint32_t times)
 {
-	send(launches, shader, title);
+	send(launches, shader);
 	if (!eustall_hook_wants(EUSTALL_WISH_LAUNCHES))
 		return;
 	resume(launches, shader);
@@ -97,8 +93,7 @@ static void count(struct eustall_vk_launches *launches, const struct eustall_vk_
 					      launches->time_ns);
 }
 
-static void add(struct eustall_vk_launches *launches, struct eustall_vk_dispatch dispatch,
-		const char *title)
+static void add(struct eustall_vk_launches *launches, struct eustall_vk_dispatch dispatch)
 {
 	struct eustall_hook_shader *shader = dispatch.shader;
 	dispatch.number = shader->dispatches;
@@ -106,19 +101,17 @@ static void add(struct eustall_vk_launches *launches, struct eustall_vk_dispatch
 	if ((shader->code || dispatch.weight) &&
 	    eustall_hook_reserve(&launches->waiting, launches->count, &launches->capacity,
 				 sizeof(dispatch))) {
-		dispatch.title =
-			shader->code && !dispatch.number ? eustall_vk_copy_name(title) : NULL;
 		eustall_hook_keep_shader(shader);
 		launches->waiting[launches->count++] = dispatch;
 	} else {
-		send(launches, shader, title);
+		send(launches, shader);
 		count(launches, &dispatch);
 	}
 }
 
 void eustall_vk_add_dispatches(struct eustall_vk_launches *launches,
-			       struct eustall_hook_shader *shader, const char *title,
-			       const uint32_t group_count[3], uint32_t times)
+			       struct eustall_hook_shader *shader, const uint32_t group_count[3],
+			       uint32_t times)
 {
 	if (shader->submission != launches->submission)
 		shader->dispatches = 0;
@@ -139,14 +132,14 @@ void eustall_vk_add_dispatches(struct eustall_vk_launches *launches,
 			continue;
 		}
 		if (alike.times)
-			add(launches, alike, title);
+			add(launches, alike);
 		alike.times = 1;
 		alike.weight = weight;
-		add(launches, alike, title);
+		add(launches, alike);
 		alike.times = alike.weight = 0;
 	}
 	if (alike.times)
-		add(launches, alike, title);
+		add(launches, alike);
 }
 
 /* The whole payload is the one argument. */
@@ -244,9 +237,8 @@ void eustall_vk_end_launches(struct eustall_vk_launches *launches)
 	eustall_hook_observer = NULL;
 	for (struct eustall_vk_dispatch *dispatch = launches->waiting;
 	     dispatch && dispatch < launches->waiting + launches->count; dispatch++) {
-		send(launches, dispatch->shader, dispatch->title);
+		send(launches, dispatch->shader);
 		count(launches, dispatch);
-		free(dispatch->title);
 		free(dispatch->arguments);
 		eustall_hook_release_shader(dispatch->shader);
 	}

@@ -31,13 +31,12 @@ struct eustall_vk_launches {
 void eustall_vk_begin_launches(struct eustall_vk_launches *launches,
 			       const struct eustall_vk_device *device);
 
-/** @param title As for eustall_hook_send_shader(). */
 void eustall_vk_add_dispatches(struct eustall_vk_launches *launches,
-			       struct eustall_hook_shader *shader, const char *title,
-			       const uint32_t group_count[3], uint32_t times);
+			       struct eustall_hook_shader *shader, const uint32_t group_count[3],
+			       uint32_t times);
 /** @param is_first Whether it is the first of the shaders that these draws run. */
 void eustall_vk_add_draws(struct eustall_vk_launches *launches, struct eustall_hook_shader *shader,
-			  const char *title, bool is_first, uint32_t times);
+			  bool is_first, uint32_t times);
 
 /** Those two keep the lock of launches from one call to the next. Give it back. */
 void eustall_vk_pause_launches(struct eustall_vk_launches *launches);

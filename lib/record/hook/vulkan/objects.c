@@ -44,6 +44,17 @@ void eustall_vk_remove_object(const struct eustall_vk_device *device, VkObjectTy
 	eustall_hook_table_remove(&objects, object, sizeof(struct key));
 }
 
+void eustall_vk_name_shaders(const struct eustall_vk_object *object)
+{
+	for (int stage = 0; stage < EUSTALL_STAGE_COUNT; stage++) {
+		struct eustall_hook_shader *shader = object->shaders[stage];
+		if (!shader || !shader->code)
+			continue;
+		free(shader->title);
+		shader->title = eustall_vk_copy_name(eustall_vk_title_of(object, stage));
+	}
+}
+
 char *eustall_vk_copy_name(const char *name)
 {
 	size_t length = name ? strnlen(name, EUSTALL_VK_MAX_NAME_BYTES) : 0;

@@ -39,6 +39,10 @@ static inline const char *eustall_vk_title_of(const struct eustall_vk_object *ob
 	return object->name ?: object->titles[stage];
 }
 
+/** Those that have not been sent. Pipelines can share a shader, so the one that runs it comes last.
+ */
+void eustall_vk_name_shaders(const struct eustall_vk_object *object);
+
 /** A copy that is cut between characters. NULL for NULL, for an empty name, and without memory. */
 char *eustall_vk_copy_name(const char *name);
 

@@ -114,6 +114,7 @@ static void add_pipeline(const struct eustall_vk_device *device, VkPipeline pipe
 		add_stage(object, eustall_vk_stage_of(stages.items[i].stage),
 			  title_of_stage(device, &stages.items[i]));
 	give_shaders(object, shaders);
+	eustall_vk_name_shaders(object);
 }
 
 /* The rest take the lock. */
@@ -293,6 +294,7 @@ static void add_shader_objects(const struct eustall_vk_device *device,
 		if (info->code_type == EUSTALL_VK_CODE_IS_SPIRV)
 			add_stage(object, stage,
 				  title_from_code(info->code, info->code_bytes, info->entry_point));
+		eustall_vk_name_shaders(object);
 	}
 	for (int stage = 0; stage < EUSTALL_STAGE_COUNT; stage++)
 		if (all.shaders[stage])
@@ -385,6 +387,7 @@ static VkResult set_name(VkDevice handle, const VkDebugUtilsObjectNameInfoEXT *i
 	if (object) {
 		free(object->name);
 		object->name = eustall_vk_copy_name(info->pObjectName);
+		eustall_vk_name_shaders(object);
 	}
 	eustall_hook_unlock_mesa();
 	return device->next.SetDebugUtilsObjectNameEXT(handle, info);

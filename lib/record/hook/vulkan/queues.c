@@ -84,17 +84,17 @@ void eustall_vk_give_up_on_launches(void)
 	eustall_hook_report(EUSTALL_HOOK_LOST_LAUNCHES);
 }
 
-/* The next batch then sends all that the driver has copied, without names. */
+/* The next batch then sends all that the driver has copied. */
 static void note_unknown_pipeline(void)
 {
 	static bool is_noted;
+	if (is_noted)
+		return;
+	is_noted = true;
 	bool has_code = false;
 	for (const struct eustall_hook_space *space = eustall_hook_spaces(); space;
 	     space = space->next)
 		has_code |= space->shaders && space->instructions.end;
-	if (is_noted)
-		return;
-	is_noted = true;
 	eustall_hook_report(has_code ? EUSTALL_HOOK_UNKNOWN_PIPELINES : EUSTALL_HOOK_UNKNOWN_HEAP);
 	eustall_vk_give_up_on_launches();
 }
@@ -108,6 +108,8 @@ static void bind(const struct submission *submission, const struct eustall_vk_co
 		is_pipeline ? VK_OBJECT_TYPE_PIPELINE : EUSTALL_VK_SHADER_OBJECT, command->handle);
 	if (command->handle && (!object || object->is_incomplete))
 		note_unknown_pipeline();
+	else if (object)
+		eustall_vk_name_shaders(object);
 	/* A pipeline and shader objects never serve one draw together. */
 	bool is_graphics = command->stage != EUSTALL_STAGE_COMPUTE;
 	for (int stage = EUSTALL_STAGE_VERTEX;
@@ -128,10 +130,9 @@ static void launch(struct submission *submission, const struct eustall_vk_comman
 	if (command->kind == EUSTALL_VK_DISPATCH) {
 		const struct eustall_vk_object *object = bindings->objects[EUSTALL_STAGE_COMPUTE];
 		if (object && object->shaders[EUSTALL_STAGE_COMPUTE])
-			eustall_vk_add_dispatches(
-				&submission->launches, object->shaders[EUSTALL_STAGE_COMPUTE],
-				eustall_vk_title_of(object, EUSTALL_STAGE_COMPUTE),
-				command->group_count, command->times);
+			eustall_vk_add_dispatches(&submission->launches,
+						  object->shaders[EUSTALL_STAGE_COMPUTE],
+						  command->group_count, command->times);
 		return;
 	}
 	bool is_first = true;
@@ -139,8 +140,8 @@ static void launch(struct submission *submission, const struct eustall_vk_comman
 		const struct eustall_vk_object *object = bindings->objects[stage];
 		if (!object || !object->shaders[stage])
 			continue;
-		eustall_vk_add_draws(&submission->launches, object->shaders[stage],
-				     eustall_vk_title_of(object, stage), is_first, command->times);
+		eustall_vk_add_draws(&submission->launches, object->shaders[stage], is_first,
+				     command->times);
 		is_first = false;
 	}
 }
