@@ -153,16 +153,17 @@ _token_, _secret_, _password_ or _credentials_, or if its last word is _key_, _p
 or _auth_. A name in capitals, such as DBPASS, need only end in those letters. That
 also applies within a script that follows *-c*, and to the password in a URL. Names
 such as *--token-file* and *--max-tokens* keep their values. A secret that nothing
-names, as in *-p hunter2*, is not recognized. The names of ITT ranges are masked in the same way. Before you
+names, as in *-p hunter2*, is not recognized. The names of ITT ranges and of Vulkan's labels are masked in the same way. Before you
 pass a trace on, read WHAT A TRACE REVEALS in *eustall-trace*(5).
 
 # GPU CODE
 
 Reports name kernels, lines and instructions from the code in the trace. The
 recorder gets it from _libeustall-hook.so_, which it loads into _COMMAND_ and its
-children: each Level Zero module, and each OpenCL program of which a kernel is
-made, with its process, GPU, tile, addresses and lifetime. Identical code is stored
-once. *eustall-symbols*(7) has the compiler flags that give source lines.
+children: each Level Zero module, each OpenCL program of which a kernel is
+made, and Mesa's shaders, with their process, GPU, tile, addresses and lifetime. Identical code is stored
+once. *eustall-symbols*(7) has the compiler flags that give source lines, and *eustall-vulkan*(7) has
+what is particular to shaders.
 
 The kernels that get samples are disassembled while the recording goes on, by a
 process without privilege, with the _libiga64_ that comes with Intel's runtime. That
@@ -201,7 +202,7 @@ Its samples are reported as unknown; *eustall-analyze*(1) can take code afterwar
 
 - That of processes which _COMMAND_ did not start, which lose those variables,
   or which are setuid.
-- Vulkan and OpenGL shaders, and the runtime's own copy and fill kernels.
+- That of 32-bit processes, and the compute runtime's own copy and fill kernels.
 - OpenCL on Crescent Island and Nova Lake, should a driver later than 26.27 change its
   private data. It has no query that works, so the hook finds the code there. The
   recorder says when that fails.
@@ -232,7 +233,7 @@ and then neither is shown. The build option *-s* _FILE_ gives a program a name.
 
 # LAUNCHES
 
-The hook sees each launch on Level Zero and OpenCL: its kernel, process, rank and tile,
+The hook sees each launch on Level Zero, OpenCL and Vulkan: its kernel, process, rank and tile,
 the size and number of its work-groups, and its local memory. A command list or graph
 counts each time that it runs. Nothing changes on the GPU, and the hook never waits. An
 indirect launch has no number of groups, because that is in GPU memory. Neither size nor number is
@@ -308,7 +309,7 @@ its thread. PyTorch opens one for each operator within
 later without waiting. It never touches the program's events or pools. That is safe only
 on Level Zero's immediate lists that are in order and asynchronous. SYCL and PyTorch use
 those from Battlemage on. On earlier GPUs they need *SYCL_UR_USE_LEVEL_ZERO_V2=1*, or
-*UR_L0_USE_DRIVER_INORDER_LISTS=1* and an in-order queue. Other lists, graphs and OpenCL
+*UR_L0_USE_DRIVER_INORDER_LISTS=1* and an in-order queue. Other lists, graphs, OpenCL and Vulkan
 are counted but not timed, and reports give the share that was timed.
 
 A time is an upper bound: if the GPU was idle, it includes the driver's work on the launch.

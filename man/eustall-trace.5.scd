@@ -40,7 +40,8 @@ the same, and a report also quotes the source files that it finds.
 	run. Code can be disassembled, and it has the constants that the compiler folded
 	into it, which may come from a *-D* option. Also the kernels' names and
 	resources, and the names of the functions in them. C++ names include types and
-	template arguments.
+	template arguments. Of a Vulkan program, only the shaders that were submitted are there, with their
+	debug names or the names of their source files.
 
 *Your files*
 	With debug information: the folder of the build, the path of each source file,
@@ -49,7 +50,8 @@ the same, and a report also quotes the source files that it finds.
 	gives no text, but confirms a guess of the whole of it.
 
 *Launches*
-	Their times, counts and geometry. With *-g*, also the CPU
+	Their times, counts and geometry, and the labels of a Vulkan program, which are
+	masked as the command is. With *-g*, also the CPU
 	stacks: the paths, sizes and dates of programs and libraries, the functions, files
 	and lines of native and Python code, and the names of ITT ranges, which are masked
 	as the command is.
@@ -398,6 +400,9 @@ others. A module that it cannot read is left out, and a notice says so.
 :  from a fixed list, the flags for debug information, optimization and the size of the register file
 |  .strtab
 :  the names of sections and symbols; called .shstrtab in code that oneDNN generated
+
+A kernel for which the driver has no file, such as a shader, gets one of the same form, whose .ze_info
+has one entry without a name. A shader's address is 2^32 plus its offset in the heap of instructions.
 
 Addresses in the debug information are offsets into their kernel. Versions 1 and 2 have
 the driver's file as it is.

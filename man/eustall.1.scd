@@ -154,6 +154,9 @@ tools' files. The number of records and of inputs is not limited.
 *eustall-symbols*(7)
 	How names, lines and causes are found.
 
+*eustall-vulkan*(7)
+	Shaders, llama.cpp and games.
+
 *eustall-cluster*(7)
 	Parallel jobs, and many traces in one report.
 

@@ -6,3 +6,8 @@ foreach(source IN LISTS sources)
   target_compile_definitions(${name} PRIVATE TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
   add_test(NAME unit.${name} COMMAND ${name})
 endforeach()
+
+# The hook is no library to link to, so its parts that need no driver are compiled once more.
+set(hook_parts table.c mesa/batch.c mesa/space.c vulkan/spirv.c)
+list(TRANSFORM hook_parts PREPEND ${PROJECT_SOURCE_DIR}/lib/record/hook/)
+target_sources(test_hook_parts PRIVATE ${hook_parts})
