@@ -140,8 +140,7 @@ static struct eustall_error *add_vulkan_layer(const struct settings *settings, c
 		EUSTALL_TRY(add_to_list(settings, "VK_IMPLICIT_LAYER_PATH", ":",
 					"%s/" DATA_FOLDER "/" MANIFEST_FOLDER, folder));
 
-	/* Who turns off all layers means overlays. VK_LOADER_LAYERS_ENABLE would cause a warning.
-	 */
+	/* Ours stays on when all are turned off. VK_LOADER_LAYERS_ENABLE would cause a warning. */
 	const char *disabled = inherited(settings, "VK_LOADER_LAYERS_DISABLE");
 	if (!disabled || !strcasestr(disabled, "eustall"))
 		EUSTALL_TRY(add_to_list(settings, "VK_LOADER_LAYERS_ALLOW", ",", LAYER_NAME));
