@@ -48,13 +48,30 @@ static bool holds_number(const struct eustall_vk_block *block, uint64_t number)
 	return false;
 }
 
+static bool may_own(const struct eustall_vk_block *block)
+{
+	const struct eustall_hook_shader *shader = block->candidate;
+	return shader && !shader->has_owner && shader->space &&
+	       holds_number(block, shader->addresses.start - shader->space->instructions.start) &&
+	       holds_number(block, shader->addresses.end - shader->addresses.start);
+}
+
+/* A passing copy of the code can hold both numbers by chance, so the longer life wins. */
+static bool has_rival(const struct eustall_vk_block *block)
+{
+	for (const struct eustall_vk_block *other = block->creation->first_block; other;
+	     other = other->next)
+		if (other != block && other->candidate == block->candidate && may_own(other))
+			return true;
+	return false;
+}
+
 /* This waits until the block is freed or its creation ends, when the driver has filled it in. */
 static void settle(struct eustall_vk_block *block)
 {
+	bool is_owner = may_own(block);
 	struct eustall_hook_shader *shader = EUSTALL_TAKE(block->candidate);
-	if (!shader || shader->has_owner || !shader->space ||
-	    !holds_number(block, shader->addresses.start - shader->space->instructions.start) ||
-	    !holds_number(block, shader->addresses.end - shader->addresses.start))
+	if (!is_owner)
 		return;
 	shader->has_owner = true;
 	block->owned = eustall_hook_keep_shader(shader);
@@ -76,7 +93,8 @@ static void forget(struct eustall_vk_block *block)
 {
 	if (!block)
 		return;
-	settle(block);
+	if (may_own(block) && !has_rival(block))
+		settle(block);
 	leave_creation(block);
 	if (block->owned) {
 		eustall_hook_end_shader(block->owned);
