@@ -100,11 +100,17 @@ struct eustall_hook_shader *eustall_hook_take_upload(struct eustall_hook_space *
 	return NULL;
 }
 
-/* Constant data follows the programs, and could look like one. */
+/*
+ * Constant data follows the programs, and could look like one. Fragment shaders have one for each
+ * width, and so do Gallium's compute shaders if the size of their groups is open.
+ */
 static bool may_follow(const struct eustall_hook_shader *shader, int64_t stage)
 {
+	bool has_widths =
+		stage == EUSTALL_STAGE_FRAGMENT ||
+		(stage == EUSTALL_STAGE_COMPUTE && shader->source == EUSTALL_SHADER_OF_GALLIUM);
 	return !shader->program_count || shader->stage == EUSTALL_STAGE_RAY_TRACING ||
-	       (stage == EUSTALL_STAGE_FRAGMENT && shader->programs->quantities.stage == stage);
+	       (has_widths && shader->programs->quantities.stage == stage);
 }
 
 bool eustall_hook_find_programs(struct eustall_hook_shader *shader)
