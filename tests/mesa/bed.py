@@ -109,7 +109,8 @@ class Run:
 
 
 def _run(command, samples, gpus="b580", env=None, truth=True, status=0, on_submission=None):
-    result = Run(Simulator(gpus, hold_submissions=truth), samples)
+    # On older kernels the recorder restarts a silent stream, and samples could fall into the gap.
+    result = Run(Simulator(gpus, hold_submissions=truth, kernel="7.2"), samples)
     result._execute(command, env, truth, on_submission)
     assert status in (None, result.status), (
         f"status {result.status}\n{result.stdout[-1000:]}\n{result.stderr}\n"
