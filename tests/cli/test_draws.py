@@ -151,3 +151,11 @@ def test_the_call_site_is_the_programs_own_submission():
     run.launch(run.add(shader("blur")), 1, stack=stack)
     [found] = valid_report(run.saved())["stacks"]
     assert (found["frames"], found["function"]) == (["main", "end_frame", "shadows"], "end_frame")
+
+
+def test_the_page_brackets_the_draws_of_a_later_stage(page):
+    eustall("analyze", frames(), "-o", "report.html")
+    page.open("report.html")
+    assert "(40) 200" in flowed(page.find("#kernels tr", "SIMD32").text)
+    assert page.find("#launch-scope", "50 launches")
+    assert "40 draws" in page.find("#code").text
