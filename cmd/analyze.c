@@ -95,7 +95,7 @@ static struct eustall_error *say_what_exports_omit(struct eustall_store *store)
 	if (is_estimated)
 		say("where a kernel has several %s, their samples are estimates",
 		    eustall_store_launch_overview(store)->has_calls ? "CPU stacks" : "ranges");
-	return say_notices(store, "");
+	return say_notices(store);
 }
 
 static void say_unused_options(const struct settings *settings)

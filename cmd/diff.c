@@ -122,7 +122,7 @@ static int compare(char *const *paths, const struct settings *settings)
 	struct eustall_diff *diff EUSTALL_AUTO(eustall_diff_destroy) = NULL;
 	error = eustall_diff_create(before, after, &settings->diff, &diff);
 	/* Comparing can add notices, about the code that it has read. */
-	error = error ?: say_notices(before->store, "before: ") ?: say_notices(after->store, "after: ") ?: write_outputs(diff, settings);
+	error = error ?: say_notices_of_both(before->store, after->store) ?: write_outputs(diff, settings);
 	if (error)
 		return fail(error);
 

@@ -204,13 +204,36 @@ void say_other_gpus(struct eustall_store *store, const char *prefix)
 			say("%s%s", prefix, texts[i].text);
 }
 
-struct eustall_error *say_notices(struct eustall_store *store, const char *prefix)
+struct eustall_error *say_notices(struct eustall_store *store)
 {
-	say_other_gpus(store, prefix);
+	say_other_gpus(store, "");
 	struct eustall_notices notices EUSTALL_CLEANUP(eustall_notices_deinit) = { 0 };
 	EUSTALL_TRY(eustall_notices_collect(store, &notices));
 	for (size_t i = 0; i < notices.texts.count; i++)
-		say("%s%s", prefix, notices.texts.items[i]);
+		say("%s", notices.texts.items[i]);
+	return NULL;
+}
+
+struct eustall_error *say_notices_of_both(struct eustall_store *before, struct eustall_store *after)
+{
+	say_other_gpus(before, "before: ");
+	say_other_gpus(after, "after: ");
+	struct eustall_notices old EUSTALL_CLEANUP(eustall_notices_deinit) = { 0 };
+	struct eustall_notices new EUSTALL_CLEANUP(eustall_notices_deinit) = { 0 };
+	EUSTALL_TRY(eustall_notices_collect(before, &old));
+	EUSTALL_TRY(eustall_notices_collect(after, &new));
+	/* Both lists are sorted. */
+	for (size_t i = 0, j = 0; i < old.texts.count || j < new.texts.count;) {
+		int order = i == old.texts.count   ? 1
+			    : j == new.texts.count ? -1
+						   : strcmp(old.texts.items[i], new.texts.items[j]);
+		if (order > 0)
+			say("after: %s", new.texts.items[j]);
+		else
+			say("%s: %s", order ? "before" : "both runs", old.texts.items[i]);
+		i += order <= 0;
+		j += order >= 0;
+	}
 	return NULL;
 }
 

@@ -73,7 +73,10 @@ int load_two_inputs(char *const paths[2], const struct input_options *options,
 void say_other_gpus(struct eustall_store *store, const char *prefix);
 
 /** For output that has no room for those, or for the store's notices. */
-struct eustall_error *say_notices(struct eustall_store *store, const char *prefix);
+struct eustall_error *say_notices(struct eustall_store *store);
+/** What holds for both runs is said once. */
+struct eustall_error *say_notices_of_both(struct eustall_store *before,
+					  struct eustall_store *after);
 
 /** Files named by --module and --mesa-dump are inputs too, and may not be overwritten. */
 struct eustall_error *check_not_symbol_file(const struct input_options *options, const char *path);

@@ -98,6 +98,17 @@ def test_text_calls_them_draws_and_brackets_those_of_later_stages():
     assert "dispatch" not in "".join(drawn).lower() and "Dispatched 10 times" in dispatched
 
 
+def test_a_later_stage_keeps_its_draws_when_it_is_chosen_alone():
+    result = valid_report(frames(), "--kernel", "*SIMD32*", "--by", "range")
+    assert counts_of(result) == {"mesh (fragment SIMD32)": (0, 40)}
+    assert [(r["name"], r["samples"]) for r in result["ranges"]] == [
+        ("shadows", 6000),
+        ("scene", 2000),
+    ]
+    text = text_report("run.eustall", "--kernel", "*SIMD32*", "--by", "range")
+    assert "~6,000 (30) shadows" in flowed(text)
+
+
 def test_diff_divides_each_stage_by_its_draws():
     runs = frames(path="old.eustall"), frames(20, 2000, 16000, path="new.eustall")
     kernels = json.loads(eustall("diff", *runs, "--format=json").stdout)["kernels"]

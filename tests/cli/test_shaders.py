@@ -81,8 +81,16 @@ def test_threads_on_xe3_follow_the_blocks_of_registers():
     assert {kernel["registers"]: kernel["threads_per_eu"] for kernel in kernels} == threads
 
 
+def test_the_bound_on_a_tiny_dispatch_is_not_zero():
+    run = Run()
+    elf = shader("sum", grf_count=128, eu_thread_count=8)
+    run.launch(run.add(elf), 1, size=(16, 1, 1))
+    assert "filling at most 1% of the GPU" in flowed(eustall("annotate", run.saved()).stdout)
+
+
 @pytest.mark.parametrize(
-    "command", ["analyze", "analyze --by line", "annotate", "annotate --source-only"]
+    "command",
+    ["analyze", "analyze --by line", "annotate", "annotate --source-only", "diff run.eustall"],
 )
 def test_the_lack_of_lines_is_said_once_and_without_advice(command):
     run = Run()

@@ -80,7 +80,7 @@ static void append_rates(struct eustall_phrase *text, struct eustall_rates rates
 
 bool eustall_can_have_work(const struct eustall_kernel_view *view)
 {
-	return view->kernel.stage <= EUSTALL_STAGE_COMPUTE;
+	return view->kernel.stage <= 0 || view->kernel.stage == EUSTALL_STAGE_COMPUTE;
 }
 
 struct eustall_phrase eustall_phrase_work_obstacle(const struct eustall_kernel_view *view)

@@ -166,18 +166,18 @@ select_callers(struct eustall_store *store, const char *sql,
 	", range_name, kernel_id, launches, draws, samples, estimated, shared_by" STACKS
 
 /* A kernel's part is exact again where all of its stacks fall into one row, and none is missing. */
-#define RANKED_BY(columns, condition)                                                                                                       \
-	"SELECT " columns                                                                                                                   \
-	", kernel_id, (SELECT label FROM kernels WHERE id = kernel_id) AS short_kernel, kernels, launches, samples,"                        \
-	" estimated FROM (SELECT " columns                                                                                                  \
-	", first_value(kernel_id) OVER whole AS kernel_id, count(kernel_id) OVER whole AS kernels,"                                         \
-	" sum(launches) OVER whole AS launches, sum(samples) OVER whole AS samples, max(estimated) OVER whole AS estimated,"                \
-	" row_number() OVER whole AS position FROM (SELECT " columns                                                                        \
-	", kernel_id, sum(launches) AS launches, sum(samples) AS samples,"                                                                  \
-	" max(estimated) AND kernel_id NOT NULL AND (count(*) OVER (PARTITION BY kernel_id) > 1 OR NOT launches_exact) AS estimated" STACKS \
-		condition " GROUP BY " columns ", kernel_id)"                                                                               \
-	" WINDOW whole AS (PARTITION BY " columns                                                                                           \
-	" ORDER BY samples DESC, kernel_id NULLS LAST ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING))"                           \
+#define RANKED_BY(columns, condition)                                                                                                                        \
+	"SELECT " columns                                                                                                                                    \
+	", kernel_id, (SELECT label FROM kernels WHERE id = kernel_id) AS short_kernel, kernels, launches, draws, samples,"                                  \
+	" estimated FROM (SELECT " columns                                                                                                                   \
+	", first_value(kernel_id) OVER whole AS kernel_id, count(kernel_id) OVER whole AS kernels,"                                                          \
+	" sum(launches) OVER whole AS launches, max(draws) OVER whole AS draws, sum(samples) OVER whole AS samples, max(estimated) OVER whole AS estimated," \
+	" row_number() OVER whole AS position FROM (SELECT " columns                                                                                         \
+	", kernel_id, sum(launches) AS launches, sum(draws) AS draws, sum(samples) AS samples,"                                                              \
+	" max(estimated) AND kernel_id NOT NULL AND (count(*) OVER (PARTITION BY kernel_id) > 1 OR NOT launches_exact) AS estimated" STACKS                  \
+		condition " GROUP BY " columns ", kernel_id)"                                                                                                \
+	" WINDOW whole AS (PARTITION BY " columns                                                                                                            \
+	" ORDER BY samples DESC, kernel_id NULLS LAST ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING))"                                            \
 	" WHERE position = 1 AND kernels > 0 ORDER BY samples DESC, " columns " LIMIT :limit"
 
 const struct eustall_caller_row *eustall_select_call_stacks(struct eustall_store *store,

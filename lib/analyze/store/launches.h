@@ -33,7 +33,7 @@ EUSTALL_ROW(geometry, (int64_t, kernel_id) EUSTALL_GEOMETRY_COLUMNS
 	/* 1 if the runtime chose the group's size, 0 if the program did, and else NULL. */
 	(int64_t, group_by_runtime))
 
-/** A stack, a call site or a range, with its samples. The kernel is the busiest of `kernels`. */
+/** A stack, a call site or a range, with its samples. The kernel is the busiest of `kernels`, and `draws` are the most that any of them has. */
 EUSTALL_ROW(caller, EUSTALL_CALL_STACK_COLUMNS
 	(int64_t, kernel_id) (const char *, short_kernel) (int64_t, kernels) (int64_t, launches)
 	(int64_t, samples) (bool, estimated) (const char *, shared_by) (int64_t, draws))

@@ -26,12 +26,11 @@ static struct eustall_phrase count_of(struct eustall_store *store, int64_t launc
 }
 
 /* Brackets keep the draws that an earlier stage counts from being added up. */
-static struct eustall_phrase count_cell(struct eustall_store *store,
-					const struct eustall_kernel_launch_row *kernel)
+static struct eustall_phrase count_cell(struct eustall_store *store, int64_t launches,
+					int64_t draws)
 {
-	return kernel->draws > 0 && !kernel->launches
-		       ? eustall_phrase("(%s)", count_of(store, kernel->draws).text)
-		       : count_of(store, kernel->launches);
+	return draws > 0 && !launches ? eustall_phrase("(%s)", count_of(store, draws).text)
+				      : count_of(store, launches);
 }
 
 static const char *count_heading(struct eustall_store *store)
@@ -81,8 +80,9 @@ static struct eustall_phrase filling(const struct eustall_geometry_row *geometry
 {
 	if (geometry->resident_threads < 0 || geometry->capacity_threads <= 0)
 		return eustall_phrase("%s", "");
-	return eustall_phrase("%d%%", eustall_whole_percent(geometry->resident_threads,
-							    geometry->capacity_threads));
+	/* It is an upper bound, so it is never 0. */
+	int percent = eustall_whole_percent(geometry->resident_threads, geometry->capacity_threads);
+	return eustall_phrase("%d%%", EUSTALL_MAX(percent, 1));
 }
 
 void eustall_text_list_launches(struct eustall_screen *screen, int64_t limit)
@@ -105,7 +105,8 @@ void eustall_text_list_launches(struct eustall_screen *screen, int64_t limit)
 			eustall_store_kernel_launches(screen->store, kernel->id);
 		EUSTALL_ROWS(geometry) = eustall_select_geometries(screen->store, kernel->id);
 		bool has_geometry = eustall_rows_next(geometry);
-		eustall_table_add(&table, count_cell(screen->store, &launches).text);
+		eustall_table_add(
+			&table, count_cell(screen->store, launches.launches, launches.draws).text);
 		eustall_table_add(&table, per_launch(screen->store, &launches).text);
 		eustall_table_add(&table, gpu_time(screen->store, &launches).text);
 		eustall_table_add(&table, eustall_phrase_name(kernel->label).text);
@@ -123,7 +124,8 @@ void eustall_text_list_launches(struct eustall_screen *screen, int64_t limit)
 	EUSTALL_FOR_EACH(kernel, eustall_select_unsampled_kernels(screen->store)) {
 		if (listed == limit)
 			break;
-		const struct eustall_phrase cells[] = { count_cell(screen->store, kernel),
+		const struct eustall_phrase cells[] = { count_cell(screen->store, kernel->launches,
+								   kernel->draws),
 							{ "not sampled" },
 							gpu_time(screen->store, kernel),
 							eustall_phrase_name(kernel->short_name),
@@ -166,9 +168,11 @@ void eustall_text_rank_callers(struct eustall_screen *screen, int64_t samples, i
 		eustall_table_add(&table, eustall_phrase("%s%s", caller->estimated ? "~" : "",
 							 eustall_phrase_count(caller->samples).text)
 						  .text);
-		eustall_table_add(&table, caller->launches == EUSTALL_NULL
-						  ? ""
-						  : count_of(screen->store, caller->launches).text);
+		eustall_table_add(
+			&table,
+			caller->launches == EUSTALL_NULL
+				? ""
+				: count_cell(screen->store, caller->launches, caller->draws).text);
 		eustall_table_add(&table, *name.text ? name.text
 					  : by_range ? "(no range)"
 						     : "(no stack)");
@@ -197,7 +201,10 @@ struct eustall_phrase eustall_text_launch_summary(struct eustall_store *store)
 		eustall_phrase_append(&text, " including %s",
 				      eustall_phrase_counted(run->draws, "draw").text);
 	eustall_phrase_append(&text, ", of %s",
-			      eustall_phrase_counted(run->kernels, "kernel").text);
+			      eustall_phrase_counted(run->kernels, run->draws == run->launches
+									   ? "shader"
+									   : "kernel")
+				      .text);
 	if (run->unsampled_kernels)
 		eustall_phrase_append(&text, ", %s of them never sampled",
 				      eustall_phrase_count(run->unsampled_kernels).text);
