@@ -67,7 +67,8 @@ def test_namesakes_are_labelled_by_what_differs():
 
 
 def test_what_mesa_did_not_tell_stays_unknown():
-    kernels = kernels_of(shader("a"), shader("b", slm_size=0, spill_size=0))
+    """The GPU is unknown, so that no instructions can tell either."""
+    kernels = kernels_of(shader("a", product=1), shader("b", product=1, slm_size=0, spill_size=0))
     assert [(k["local_memory_bytes"], k["spill_bytes"], k["threads_per_eu"]) for k in kernels] == [
         (None, None, None),
         (0, 0, None),
