@@ -483,6 +483,13 @@ struct eustall_error *eustall_device_clients(struct eustall_device *device,
 		       : NULL;
 }
 
+struct eustall_error *eustall_device_has_display(const struct eustall_device *device, bool *ret)
+{
+	(void)device;
+	*ret = false;
+	return NULL;
+}
+
 bool eustall_device_refresh_client(const struct eustall_device *device,
 				   struct eustall_client *client)
 {
