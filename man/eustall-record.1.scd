@@ -171,10 +171,26 @@ adds at most 3 seconds to the end of a recording, or to the length of a piece. T
 recorder says so if some kernels go without.
 
 The hook never waits for the recorder and writes no file. It keeps no descriptor open, but
-for a pipe of libunwind's under *-g*, which the program is free to close. It is set up by adding to LD_PRELOAD, OPENCL_LAYERS and ASAN_OPTIONS, and
-setting ZE_ENABLE_TRACING_LAYER and EUSTALL_HOOK. Only processes that have the
-secret in the last can hand over code, and only those of the recorder's user,
-unless that is root.
+for a pipe of libunwind's under *-g*, which the program is free to close. It is set up
+through these variables. In a list, your own entries stay in front.
+
+LD_PRELOAD, OPENCL_LAYERS, ZE_ENABLE_TRACING_LAYER, ASAN_OPTIONS
+	These load the hook. The first has _${PLATFORM}_ in its path, which the dynamic linker expands,
+	so that a 32-bit program gets a stub.
+
+XDG_DATA_DIRS, and VK_IMPLICIT_LAYER_PATH if it is set
+	These get a folder that has only the manifest of the layer VK_LAYER_EUSTALL_capture.
+
+VK_LOADER_LAYERS_ALLOW
+	It keeps that layer on, unless VK_LOADER_LAYERS_DISABLE has _eustall_ in it. Debian 12's
+	Vulkan loader does not know it.
+
+GGML_VK_DEBUG_MARKERS
+	It is set to 1 unless you have set it, so that llama.cpp names its pipelines.
+
+EUSTALL_HOOK
+	Only processes that have the secret in it can hand over code, and only those of the
+	recorder's user, unless that is root.
 
 To sample as root and run the program as yourself:
 
@@ -202,7 +218,10 @@ Its samples are reported as unknown; *eustall-analyze*(1) can take code afterwar
 
 - That of processes which _COMMAND_ did not start, which lose those variables,
   or which are setuid.
-- That of 32-bit processes, and the compute runtime's own copy and fill kernels.
+- The compute runtime's own copy and fill kernels.
+- That of a 32-bit process. The recorder says so if one gives work to an Intel GPU. If eustall
+  was built without *-m32*, or the variable PLATFORM is set, it cannot tell, and the dynamic
+  linker prints a harmless error in each such process.
 - OpenCL on Crescent Island and Nova Lake, should a driver later than 26.27 change its
   private data. It has no query that works, so the hook finds the code there. The
   recorder says when that fails.

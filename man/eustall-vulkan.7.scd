@@ -86,13 +86,27 @@ eustall annotate run.eustall --kernel 'mul_mat_vec_q4_k*'
 ```
 
 *record* sets GGML_VK_DEBUG_MARKERS=1, with which llama.cpp names its pipelines, as in
-_mul_mat_vec_q4_k_f32_f32_, and labels each operation. *-p 0* leaves out the processing of the
+_mul_mat_vec_q4_k_f32_f32_, and labels each operation. Several of its pipelines can
+have one name, as the matrix products of different types do. *-p 0* leaves out the processing of the
 prompt, and *-n 0* the generation of tokens. This was run with llama.cpp's *test-backend-ops* in the place
 of *llama-bench*, over the simulated driver. No model was run.
 
 # A GAME UNDER STEAM
 
-STEAM
+First allow sampling without root, as *eustall-gpus*(7) says. Then put this into the game's launch
+options, with the whole path of eustall if it is not in _/usr/bin_:
+
+```
+eustall record -o "$HOME/game-%p.eustall" -- %command%
+```
+
+The recording ends with the game. The recorder stays outside Steam's container, which takes in the
+layer. For that, eustall's path must have no *:*, *;* or *$*. The recorder's messages go to Steam's
+standard error. Under Proton, the shaders are those of DXVK or vkd3d-proton, which mostly
+names them by hashes. Steam as a Flatpak sees neither eustall nor its layer.
+
+This recipe has not been run with Steam or Proton. It follows from the source of Steam's container,
+pressure-vessel. What was run is a test program in a bubblewrap container with the layer at another path.
 
 # OPENGL AND RUSTICL
 
@@ -109,7 +123,7 @@ pipelines one by one. It keeps a copy of each shader's code until the shader fir
 of other vendors are left alone. *eustall-performance*(7) has the cost.
 
 A 32-bit program runs as it would otherwise, but its shaders are not captured, and *record* says so.
-EUSTALL_NO_VULKAN_LAYER=1 turns the layer off.
+EUSTALL_NO_VULKAN_LAYER=1 turns the layer off. A script that replaces XDG_DATA_DIRS loses it.
 
 # OTHER VERSIONS OF MESA
 

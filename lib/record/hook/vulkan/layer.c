@@ -196,7 +196,7 @@ static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInf
 							      : &instance->allocator)
 			: NULL;
 	VkDeviceCreateInfo info = *given;
-	void *extensions EUSTALL_AUTO(free) =
+	void *extensions =
 		ours && offers_statistics(instance, physical) ? enable_statistics(&info) : NULL;
 	if (ours) {
 		eustall_hook_watch_mesa();
@@ -205,6 +205,7 @@ static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInf
 	PFN_vkCreateDevice create =
 		(void *)beneath.pfnNextGetInstanceProcAddr(instance->handle, "vkCreateDevice");
 	VkResult result = create(physical, &info, ours ?: theirs, handle);
+	free(extensions);
 	if (result != VK_SUCCESS)
 		return result;
 
