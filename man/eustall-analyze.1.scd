@@ -157,8 +157,8 @@ and need no address. An option that had no effect is reported.
 	address of its first kernel. May be repeated.
 
 *--mesa-dump* _FILE_
-	What a Vulkan program printed under *INTEL_DEBUG=shaders-lineno*. May be
-	repeated.
+	What a Vulkan program printed under *INTEL_DEBUG=shaders-lineno* on Mesa 25.1
+	or later, for samples that were taken without its code. May be repeated.
 
 *--asm-dir* _DIR_
 	Take instructions from the compiler's dumps in _DIR_ (*IGC_ShaderDumpEnable=1*

@@ -95,18 +95,22 @@ stalls for their barrier, and *send* stalls for the message that could not be se
 	A matrix multiply; a function such as a root or an exponential; other arithmetic.
 
 *arguments*
-	The load of the kernel's arguments and ids, with which each thread starts. Mesa 26.2
-	loads push constants like any other memory, so there they are *global_load*.
+	The load of the kernel's arguments and ids, with which each thread starts. For a
+	compute shader those are its push constants.
 
 *sampler*
 	A read of an image through the sampler.
 
-*output*
-	A shader's write of vertices or pixels.
+*input*, *output*
+	A shader's read or write of what passes between the stages: vertices, patches, a task's
+	payload, or pixels.
+
+*ray_tracing*
+	Tracing a ray, also for a ray query, or starting the next shader of a ray-tracing pipeline.
 
 *other*
 	A branch, a *sync* other than a barrier, the end of a thread, or a message of
-	another kind, such as a read of vertices or a query for a ray.
+	another kind.
 
 A message's class comes from its descriptor, the last numbers of a *send*. Where those are
 missing from another tool's profile, or are in a register, the class is *other* unless the

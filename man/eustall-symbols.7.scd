@@ -79,13 +79,25 @@ compiler's _.zeinfo_ file beside it tells the replay where the kernel's argument
 	other kernels are placed after it as the driver places them.
 
 *--mesa-dump* _FILE_
-	The standard error of a Vulkan program that ran with
-	*INTEL_DEBUG=shaders-lineno*, in the syntax of Mesa 26.1 or 26.2, or the
-	archive from *ANV_DEBUG=shader-dump*. It must be of the run that was
-	recorded. Shaders are named by stage and hash, as in _FS SIMD16 0x1a2b_, and
-	have instructions and causes but no source lines. The dump does not say when
-	a shader was freed, so a range that two shaders used is ambiguous. A shader
-	with lines missing is an error.
+	Shaders for samples that were taken without their code, as by *intel_monitor*.
+	A plain *eustall record* of the program needs no dump. _FILE_ is the standard error of
+	a program that ran on Mesa 25.1 or later with *INTEL_DEBUG=shaders-lineno*, which older
+	releases ignore, or the archive from *ANV_DEBUG=shader-dump*. It must be of the run that
+	was sampled.
+
+	Shaders are named by stage and hash, and a fragment shader also by its width, as in
+	_FS SIMD16 0x1a2b_. They have instructions, causes and those patterns that need no
+	arguments. A dump has no launches and no counts of registers or spills, and may lack
+	the driver's own shaders. It does not say when a shader was freed, so a range that two
+	shaders used is ambiguous.
+
+	Mesa writes each line in many pieces, so the program's own output can land inside one.
+	A shader with such a line keeps its name and its samples, but has no instructions or
+	causes, and the report says so. The same holds for a shader that is cut off, or has an
+	instruction that eustall does not know. Only output that could itself be part of an
+	operand, such as a bare number, can go unnoticed. If lines are missing, or two
+	processes printed shaders at the same time, the dump is refused. The listings that
+	other words of *INTEL_DEBUG* print are passed over.
 
 *--asm-dir* _DIR_
 	Instructions for kernels that libiga64 cannot decode, from the _.asm_ files
@@ -567,11 +579,11 @@ compressed sections is refused.
 
 # EXAMPLES
 
-A Vulkan program:
+Names for the samples that Mesa's *intel_monitor* took of a Vulkan program:
 
 ```
-INTEL_DEBUG=shaders-lineno eustall record -o run.eustall -- ./game 2>shaders.txt
-eustall analyze run.eustall --mesa-dump shaders.txt
+INTEL_DEBUG=shaders-lineno ./game 2>shaders.txt
+eustall analyze eustall.csv --mesa-dump shaders.txt
 ```
 
 Instructions where no machine has libiga64. The runtime's cache is turned off so that the

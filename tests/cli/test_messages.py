@@ -48,15 +48,18 @@ def test_each_message_of_a_kernel_has_the_class_of_its_source(gpu):
 
 # The words in which Mesa's two printers explain a descriptor. The first that fits counts.
 EXPLANATIONS = {
-    "scratch": r"\.ss\[| ss \)",
+    "scratch": r"\.d32\.a32\.ss\[| ss \)",
     "atomic": r"atomic_",
     "local_load": r"load\.slm|slm MsgDesc: \( load",
     "local_store": r"store\.slm|slm MsgDesc: \( store",
-    "output": r"store\.urb|rt_write",
-    "sampler": r"using sampler",
+    "input": r"load\.urb|urb MsgDesc: \( load",
+    "output": r"store\.urb|rt_write|urb MsgDesc: \( store|RT write",
+    "sampler": r"using sampler|sampler MsgDesc",
+    "ray_tracing": r"trace_ray|spawn|rt accel",
     "arguments": r"load, a32, d32, V\d+, transpose.* flat",
-    "global_load": r"load\.ugm|ugm MsgDesc: \( load",
-    "global_store": r"store\.ugm|ugm MsgDesc: \( store",
+    # Mesa 26.2 has the same words for a block of push constants as for any other.
+    "global_load": r"load(_cmask)?\.[ut]gm(?!\.d32x\d+t\.a64)|[ut]gm MsgDesc: \( load",
+    "global_store": r"store(_cmask)?\.[ut]gm|[ut]gm MsgDesc: \( store",
 }
 
 
@@ -67,6 +70,8 @@ EXPLANATIONS = {
         ("compute-26.2.6-bmg", {"scratch", "local_load", "local_store", "atomic"}),
         ("compute-26.2.6-ptl", {"scratch", "local_load", "local_store", "global_store"}),
         ("draw-26.2.6-bmg", {"output", "sampler"}),
+        ("stages-25.0.7-bmg", {"input", "output", "sampler", "ray_tracing", "atomic"}),
+        ("stages-26.2.6-bmg", {"input", "output", "sampler", "ray_tracing", "atomic"}),
     ],
 )
 def test_each_message_of_a_shader_is_what_mesa_says_it_is(name, among):

@@ -1,4 +1,4 @@
-"""From addresses to names, lines, instructions and causes: --module, --asm-dir and --mesa-dump."""
+"""From addresses to names, lines, instructions and causes: --module and --asm-dir."""
 
 import os
 import random
@@ -6,7 +6,6 @@ import re
 import shutil
 import sqlite3
 import subprocess
-import tarfile
 from pathlib import Path
 
 import gpu_code
@@ -422,98 +421,11 @@ def test_a_folder_without_dumps_is_an_error():
         assert folder in message and cause in message
 
 
-MESA_HASHES = {"26.1": "0x1a2b3c4d", "26.2": "0x1a2b3c4d5e6f7a8b"}
-
-
-def mesa_text(version):
-    return (FIXTURES / f"mesa/{version}.txt").read_text()
-
-
-def mesa_ips(text):
-    Path("shaders.txt").write_bytes(text.encode())
-    return report(sample([0x4040, 0x4058, 0x4190]), "--mesa-dump", "shaders.txt")["ips"]
-
-
-@pytest.mark.parametrize("version", MESA_HASHES)
-def test_mesa_shaders_get_names_text_and_causes(version):
-    compute, fragment = f"CS {MESA_HASHES[version]}", f"FS SIMD16 {MESA_HASHES[version]}"
-    dump = FIXTURES / f"mesa/{version}.txt"
-    analysis = Analysis(sample([0x4058, 0x4190, 0x40B0]), "--mesa-dump", dump)
-    assert {ip["ip"]: (ip["kernel"], ip["offset"]) for ip in analysis.report["ips"]} == {
-        "0x4058": (compute, "0x58"),
-        "0x4190": (fragment, "0x90"),
-        "0x40b0": (None, None),
-    }
-    listing = analysis.listing(compute)
-    assert "load" in listing[0x40][0] and "<+0x18>" in listing[0x70][0]
-    assert analysis.causes(compute) == {0x58: [0x40], 0x90: [0x80]}
-    assert analysis.causes(compute, "dist_acc")[0x68] == [0x0, 0x68]
-
-
-def test_a_mesa_shader_has_a_stage_and_a_width():
-    dump = FIXTURES / "mesa/draw-26.2.6-bmg.txt"
-    analysis = Analysis(sample([0, 0x1C0, 0x3C0]), "--mesa-dump", dump)
-    assert set(analysis.rows("SELECT name, stage, shader_source, simd_width FROM kernels")) == {
-        ("VS 0xb367bdab948a2ebc", 3, 1, 16),
-        ("FS SIMD16 0x3ece04533597f12d", 9, 1, 16),
-        ("FS SIMD32 0x3ece04533597f12d", 9, 1, 32),
-    }
-
-
-MESA_AS_SAVED = {
-    **AS_SAVED,
-    "prefixed": lambda text: re.sub("(?m)^", "Dec 31 12:00:01 app[77]: ", text),
-    "hex": lambda text: re.sub("(?m)^0x.{8}: ", r"\g<0>61 00 ad de 20 42 05 7f    ", text),
-}
-
-
-@pytest.mark.parametrize("saved", MESA_AS_SAVED)
-@pytest.mark.parametrize("version", MESA_HASHES)
-def test_mesa_dumps_as_users_save_them(version, saved):
-    text = mesa_text(version)
-    assert mesa_ips(MESA_AS_SAVED[saved](text)) == mesa_ips(text)
-
-
-def test_an_unfamiliar_mesa_instruction_keeps_its_place():
-    text = mesa_text("26.2")
-    assert mesa_ips(re.sub("(0x00004008: ).*", r"\1UNKNOWN", text)) == mesa_ips(text)
-
-
-def test_mesas_archive_is_read_like_its_console_output():
-    text = mesa_text("26.2")
-    with tarfile.open("anv-shaders.mda.tar", "w", format=tarfile.USTAR_FORMAT) as archive:
-        for stage, shader in zip(["CS", "FS-16"], re.split("Dumping.*\n\n", text)[1:]):
-            Path("member").write_text(shader)
-            archive.add("member", f"{MESA_HASHES['26.2']}-{stage}")
-    expected = mesa_ips(text)
-    assert report("run.eustall", "--mesa-dump", "anv-shaders.mda.tar")["ips"] == expected
-
-
-def test_a_heap_range_that_two_shaders_used_is_ambiguous():
-    text = mesa_text("26.2")
-    ips = mesa_ips(text + text.replace("CS (src_hash 0x1", "CS (src_hash 0x2"))
-    assert {ip["ip"] for ip in ips if ip["kernel"]} == {"0x4190"}
-
-
-def test_a_mesa_dump_that_cannot_be_trusted_is_an_error():
-    trace = sample([0x4000])
-    text = mesa_text("26.2")
-    for data, cause in (
-        (re.sub("0x00004008.*\n", "", text).encode(), "line 7: CS"),
-        (text.replace(" ", "\xa0").encode(), "line 2 has no-break spaces"),
-        (text.encode("utf-16"), "UTF-8"),
-        (b"", "INTEL_DEBUG=shaders-lineno"),
-    ):
-        Path("shaders.txt").write_bytes(data)
-        message = eustall("analyze", trace, "--mesa-dump", "shaders.txt", status=1).stderr
-        assert "shaders.txt" in message and cause in message
-
-
 def test_running_out_of_memory_is_never_taken_for_missing_symbols(no_iga):
     start = gpu_code.sections(fixture("bmg"))["gather_sum"].address
-    arguments = ["analyze", sample([start + 0x200, start + 0x3F0, 0x4058]), "--format", "json"]
+    arguments = ["analyze", sample([start + 0x200, start + 0x3F0, 0x2C8]), "--format", "json"]
     arguments += ["--module", FIXTURES / "bmg/loaded.elf", "--asm-dir", FIXTURES / "bmg"]
-    arguments += ["--mesa-dump", FIXTURES / "mesa/26.1.txt"]
+    arguments += ["--mesa-dump", FIXTURES / "mesa/draw-26.2.6-bmg.txt"]
     never = Fault.allocation(0)
     expected = eustall(*arguments, env=never.env(no_iga)).stdout
     if not never.seen:

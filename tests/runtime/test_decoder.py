@@ -155,5 +155,12 @@ def test_mesas_compute_shaders(version):
     assert {"if", "break", "while"} <= set(from_text.opcodes)
 
 
-def test_mesas_vertices_and_pixels():
-    assert Code("--mesa", MESA / "draw-26.2.6-bmg.txt").classes == {"output": 4, "sampler": 2}
+@pytest.mark.parametrize("version", ["25.0.7-bmg", "26.2.6-bmg"])
+def test_mesas_vertices_pixels_and_rays(version):
+    modules = list((MESA / f"stages-{version}").iterdir())
+    from_bytes = Code(*modules)
+    from_text = Code("--mesa", MESA / f"stages-{version}.txt", *modules)
+    assert from_text.compared == from_bytes.compared > 400
+    assert {"input", "output", "sampler", "ray_tracing", "barrier"} <= set(from_text.classes)
+    # The ray query reads its descriptor as other shaders read scratch.
+    assert "scratch" not in from_text.classes

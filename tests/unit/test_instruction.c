@@ -359,7 +359,9 @@ TEST(other_units_are_not_global_memory)
 {
 	assert_class("send(32) g5UD g3UD nullUD 0x04200500 0x00000000 slm MsgDesc:", "local_load");
 	assert_class("send.urb (16) null r1 r3:8 0x00000200 0x02024504", "output");
-	assert_class("send.urb (16) r3 r1 null:0 0x00000000 0x02423500", "other");
+	assert_class("send.urb (16) r3 r1 null:0 0x00000000 0x02423500", "input");
+	assert_class("send.pixi (16|M0) r3 r1 null:0 0x0 0x02200000", "input");
+	assert_class("send.rta (16|M0) r5 r127 r126:1 0x0 0x02100100", "ray_tracing");
 	assert_class("sendc.render (16) null r124 null:0 0x00000000 0x08031000 {EOT}", "output");
 	assert_class("sendc.rc (32|M0) null r120 null:0 0x0 0x10031100 {EOT}", "output");
 	assert_class("sendg.smpl (32|M0) r55 r50:4 null:0 s0.16 s0.24 0x798", "sampler");

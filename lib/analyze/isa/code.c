@@ -8,16 +8,21 @@ struct eustall_error *eustall_parse_code(const struct eustall_code_line *lines, 
 	if (!code->instructions || !code->offsets)
 		return eustall_error_nomem();
 	code->count = count;
-	/* Its messages give Xe3p away, and one of them comes within the first few lines. */
+	/* Messages give Xe3p away, and widths Mesa. Either comes within the first few lines. */
 	unsigned flags = 0;
 	for (uint32_t i = 0; i < count;) {
 		code->offsets[i] = lines[i].offset;
 		eustall_instruction_parse(lines[i].text, flags, &code->instructions[i]);
-		if (eustall_opcode_is_sendg(code->instructions[i++].opcode) && !flags) {
+		const struct eustall_instruction *parsed = &code->instructions[i++];
+		if (!flags && eustall_opcode_is_sendg(parsed->opcode)) {
 			flags = EUSTALL_CONVERTS_IN_INTEGER_PIPE;
+			i = 0;
+		} else if (!flags && parsed->syntax == EUSTALL_SYNTAX_MESA) {
+			flags = EUSTALL_PRINTED_BY_MESA;
 			i = 0;
 		}
 	}
+	eustall_find_descriptor_loads(code->instructions, count);
 	return NULL;
 }
 

@@ -18,7 +18,9 @@ const char *eustall_class_name(enum eustall_class class)
 		[EUSTALL_CLASS_MATH] = "math",
 		[EUSTALL_CLASS_ARGUMENTS] = "arguments",
 		[EUSTALL_CLASS_SAMPLER] = "sampler",
+		[EUSTALL_CLASS_INPUT] = "input",
 		[EUSTALL_CLASS_OUTPUT] = "output",
+		[EUSTALL_CLASS_RAY_TRACING] = "ray_tracing",
 		[EUSTALL_CLASS_OTHER] = "other",
 	};
 	return names[class];

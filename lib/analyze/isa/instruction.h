@@ -187,8 +187,12 @@ enum __attribute__((packed)) eustall_class {
 	EUSTALL_CLASS_MATH,
 	EUSTALL_CLASS_ARGUMENTS,
 	EUSTALL_CLASS_SAMPLER,
+	/** A shader's read of vertices, of pixels or of interpolated values. */
+	EUSTALL_CLASS_INPUT,
 	/** A shader's write of vertices or pixels. */
 	EUSTALL_CLASS_OUTPUT,
+	/** Tracing a ray, or starting the next shader of a ray-tracing pipeline. */
+	EUSTALL_CLASS_RAY_TRACING,
 	EUSTALL_CLASS_OTHER,
 	EUSTALL_CLASS_COUNT,
 };
@@ -508,6 +512,8 @@ struct eustall_instruction {
 enum eustall_parse_flags {
 	/** As on Xe3p. */
 	EUSTALL_CONVERTS_IN_INTEGER_PIPE = 1 << 0,
+	/** Other lines have EUSTALL_SYNTAX_MESA. */
+	EUSTALL_PRINTED_BY_MESA = 1 << 1,
 };
 
 /**
@@ -518,6 +524,9 @@ enum eustall_parse_flags {
  * @param flags A set of enum eustall_parse_flags.
  */
 void eustall_instruction_parse(const char *text, unsigned flags, struct eustall_instruction *ret);
+
+/** Corrects what a line does not tell by itself, given all of a kernel's instructions. */
+void eustall_find_descriptor_loads(struct eustall_instruction *instructions, uint32_t count);
 
 /** Of a product of matrices: how many products are summed for each element of the result. */
 uint32_t eustall_matrix_depth(const struct eustall_instruction *instruction);

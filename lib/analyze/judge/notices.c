@@ -51,6 +51,8 @@ static const struct {
 	{ "dump_stale",
 	  "--asm-dir has dumps of another build of some kernels; they are not used." },
 	{ "dump_ambiguous", "--asm-dir has differing dumps that fit one kernel; none is used." },
+	{ "shader_damaged",
+	  "No instructions or causes for $1: other output is mixed into a line, the dump stops early, or its Mesa is too new. A plain 'eustall record -- ./app' captures the shaders, and needs no dump." },
 	{ "dumps_unreadable", "--asm-dir: $1." },
 	{ "lines_lost",
 	  "$1 was edited, and a version of it is not at hand, so it is compared as a whole. To compare its lines, record with --embed-source, or keep a copy beneath --source-dir." },

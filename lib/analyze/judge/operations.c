@@ -30,8 +30,10 @@ const struct eustall_class_words eustall_classes[EUSTALL_CLASS_COUNT] = {
 	{ EUSTALL_CLASS_ARGUMENTS, "load of the kernel's arguments",
 	  "loads of the kernel's arguments", 0.2 },
 	{ EUSTALL_CLASS_SAMPLER, "image read", "image reads", 0.1 },
+	{ EUSTALL_CLASS_INPUT, "read of the shader's input", "reads of the shader's input", 0.1 },
 	{ EUSTALL_CLASS_OUTPUT, "write of the shader's output", "writes of the shader's output",
 	  0.1 },
+	{ EUSTALL_CLASS_RAY_TRACING, "ray-tracing request", "ray-tracing requests", 0.1 },
 	{ EUSTALL_CLASS_ARITHMETIC, "arithmetic result", "arithmetic results", 0.2 },
 	{ EUSTALL_CLASS_OTHER, "instruction", "instructions", 0.15 },
 };

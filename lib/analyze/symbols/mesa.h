@@ -1,4 +1,4 @@
-/* The shaders that Mesa's Vulkan driver prints with INTEL_DEBUG=shaders-lineno. */
+/* The shaders that Mesa prints with INTEL_DEBUG=shaders-lineno. */
 #pragma once
 
 #include "base/bytes.h"
@@ -11,6 +11,8 @@ struct eustall_shader {
 	enum eustall_stage stage;
 	/** 0 if the dump does not say. */
 	int simd_width;
+	/** The first line of it in the file that is not understood, or 0. */
+	size_t damaged_line;
 	/* Its part of the store. */
 	size_t start;
 	size_t size;
@@ -21,6 +23,8 @@ struct eustall_shaders {
 	EUSTALL_ARRAY(struct eustall_shader) all;
 	/** For each shader its name, then each instruction's offset, size and text. */
 	struct eustall_buffer store;
+	/** NULL, or how many shaders are damaged, and where. */
+	char *damage;
 };
 
 /** @param file_name Names the shaders that have no heading. */

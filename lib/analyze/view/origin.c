@@ -114,9 +114,10 @@ static bool is_library_name(const char *name)
 	return is_openvino_name(eustall_chars_of(name));
 }
 
-/* Databases of versions 1 and 2 have no stages, but names like FS SIMD16 0x1a2b. */
-static bool is_shader_name(struct eustall_chars name)
+/* As in FS SIMD16 0x1a2b. */
+bool eustall_is_dumped_name(const char *text)
 {
+	struct eustall_chars name = eustall_chars_of(text);
 	if (!eustall_chars_size(eustall_chars_take(&name, isupper)))
 		return false;
 	if (eustall_chars_skip(&name, " SIMD"))
@@ -177,8 +178,9 @@ static enum eustall_kernel_origin origin_of_symbol(const struct eustall_kernel_t
 	if (eustall_kernel_language(kernel->symbol) == EUSTALL_LANGUAGE_SYCL ||
 	    strstr(kernel->name, "sycl::"))
 		return EUSTALL_ORIGIN_SYCL;
-	return is_shader_name(eustall_chars_of(kernel->symbol)) ? EUSTALL_ORIGIN_SHADER
-								: EUSTALL_ORIGIN_UNKNOWN;
+	/* Databases of versions 1 and 2 have no stages. */
+	return eustall_is_dumped_name(kernel->symbol) ? EUSTALL_ORIGIN_SHADER
+						      : EUSTALL_ORIGIN_UNKNOWN;
 }
 
 enum eustall_kernel_origin eustall_view_find_origin(const struct eustall_kernel_view *view,

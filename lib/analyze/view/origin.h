@@ -24,6 +24,9 @@ const char *eustall_origin_name(enum eustall_kernel_origin origin);
 /** What the name of a source file tells: OpenCL C, Triton, Fortran or nothing. */
 enum eustall_kernel_origin eustall_origin_of_path(const char *path);
 
+/** Whether a shader is called as those of a Mesa dump are. */
+bool eustall_is_dumped_name(const char *name);
+
 /** Its multiplies and blocks have no position of their own, and so get that of a neighbour. */
 static inline bool eustall_origin_misplaces(enum eustall_kernel_origin origin)
 {

@@ -4,8 +4,11 @@
 
 /* By libiga's numbers. */
 static const enum eustall_unit units[] = {
-	[2] = EUSTALL_UNIT_SAMPLER, [3] = EUSTALL_UNIT_GATEWAY, [10] = EUSTALL_UNIT_DATA_PORT,
-	[14] = EUSTALL_UNIT_SLM,    [15] = EUSTALL_UNIT_UGM,	[18] = EUSTALL_UNIT_TGM,
+	[2] = EUSTALL_UNIT_SAMPLER,	 [3] = EUSTALL_UNIT_GATEWAY,
+	[5] = EUSTALL_UNIT_RENDER,	 [6] = EUSTALL_UNIT_URB,
+	[16] = EUSTALL_UNIT_RAY_TRACING, [17] = EUSTALL_UNIT_RAY_TRACING,
+	[10] = EUSTALL_UNIT_DATA_PORT,	 [14] = EUSTALL_UNIT_SLM,
+	[15] = EUSTALL_UNIT_UGM,	 [18] = EUSTALL_UNIT_TGM,
 };
 
 /* The operations of the load-store cache. */
@@ -42,7 +45,12 @@ static void compare_registers(const struct subject *subject, const struct view *
 {
 	const struct eustall_message *ours = &subject->instruction.message;
 	uint32_t address = 0, data = 0, result = 0;
-	expect(subject, "known lengths", ASK(view, get_message_len, &address, &data, &result), 3);
+	/* A descriptor in a register has lengths that only a run can tell. */
+	if (ASK(view, get_message_len, &address, &data, &result) != 3) {
+		expect(subject, "descriptor in a register",
+		       ours->descriptors[0].bytes || ours->descriptors[1].bytes, true);
+		return;
+	}
 
 	bool has_result = ASK(view, get_destination_register_type) != IGA_NULL;
 	expect(subject, "open result", ours->has_open_result, has_result && !result);
@@ -62,6 +70,11 @@ static void compare_registers(const struct subject *subject, const struct view *
 		return;
 	}
 	compare_span(subject, "address", ours->address, ASK(view, get_source_register, 0), address);
+	/* Mesa splits an image's coordinates, and libiga's text of a load has only the first part.
+	 */
+	if (ours->unit == EUSTALL_UNIT_TGM && !ours->data.bytes &&
+	    ours->operation == EUSTALL_MESSAGE_LOAD)
+		return;
 	compare_span(subject, "data", ours->data, ASK(view, get_source_register, 1), data);
 }
 
@@ -136,7 +149,7 @@ void compare_message(const struct subject *subject, const struct view *view)
 	enum eustall_unit unit = units[(size_t)number < EUSTALL_ARRAY_SIZE(units) ? number : 0];
 	expect(subject, "unit", ours->unit, unit);
 	compare_registers(subject, view);
-	if (unit == EUSTALL_UNIT_UGM || unit == EUSTALL_UNIT_SLM)
+	if (unit == EUSTALL_UNIT_UGM || unit == EUSTALL_UNIT_SLM || unit == EUSTALL_UNIT_URB)
 		compare_descriptor(subject, view);
 
 	/* It cannot tell of Xe3p's gathered messages, and knows scratch only on Xe-HPC. */

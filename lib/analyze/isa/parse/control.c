@@ -29,7 +29,7 @@ static bool read_predicate(struct eustall_chars text, struct eustall_instruction
 	bool is_valid = take_flag(&text, &predicate->place);
 	predicate->for_any = eustall_chars_starts(text, ".any");
 	predicate->for_all = eustall_chars_starts(text, ".all");
-	return is_valid;
+	return is_valid && (predicate->for_any || predicate->for_all || !eustall_chars_size(text));
 }
 
 static bool read_width(struct eustall_chars text, struct eustall_instruction *instruction)
@@ -43,7 +43,7 @@ static bool read_width(struct eustall_chars text, struct eustall_instruction *in
 		return false;
 	instruction->lanes = lanes;
 	instruction->first_lane = first;
-	return true;
+	return !eustall_chars_size(text);
 }
 
 static uint8_t find_condition(struct eustall_chars name)
@@ -123,6 +123,7 @@ static bool read_suffixes(const struct eustall_statement *statement,
 	}
 	while (eustall_chars_skip(&text, ".") || eustall_chars_skip(&text, " ")) {
 		struct eustall_chars name = eustall_chars_name(&text);
+		is_valid &= eustall_chars_size(name) > 0;
 		if (eustall_chars_is(name, "sat")) {
 			instruction->saturates = true;
 		} else if (has_function && !instruction->function) {
@@ -136,7 +137,7 @@ static bool read_suffixes(const struct eustall_statement *statement,
 				is_valid &= take_flag(&text, &instruction->flag_place);
 		}
 	}
-	return is_valid && (!has_function || instruction->function);
+	return is_valid && !eustall_chars_size(text) && (!has_function || instruction->function);
 }
 
 uint32_t eustall_take_token(struct eustall_chars *text)

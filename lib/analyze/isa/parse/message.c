@@ -49,10 +49,12 @@ static void read_unit(struct eustall_chars name, struct eustall_message *message
 		[EUSTALL_UNIT_INTERPOLATOR] = "pi", [EUSTALL_UNIT_RAY_TRACING] = "btd",
 		[EUSTALL_UNIT_DATA_PORT] = "dc1",
 	};
-	static const eustall_keyword mesa_ray_tracing[] = { "", "rtaccel", "rt", "ts" };
 	message->unit = EUSTALL_FIND_KEYWORD(names, name) ?: EUSTALL_FIND_KEYWORD(more_names, name);
-	if (!message->unit && EUSTALL_FIND_KEYWORD(mesa_ray_tracing, name))
+	/* Of older Mesa's "rt accel" and "pixel interp", this is the first word. */
+	if (!message->unit && eustall_chars_among(name, " rtaccel rt ts thread_spawner "))
 		message->unit = EUSTALL_UNIT_RAY_TRACING;
+	if (eustall_chars_is(name, "pixel"))
+		message->unit = EUSTALL_UNIT_INTERPOLATOR;
 	/* The port for constants has the loads of port 0. */
 	if (eustall_chars_is(name, "dcro"))
 		message->unit = EUSTALL_UNIT_DATA_PORT;
@@ -382,7 +384,8 @@ bool eustall_read_message(const struct eustall_statement *statement,
 	if (eustall_opcode_is_sendg(statement->opcode))
 		is_valid = read_sendg(&reader, unit, statement->comment);
 	else if (eustall_chars_starts(statement->mnemonic, "send"))
-		is_valid = read_send(&reader, unit, instruction->lanes);
+		is_valid = read_send(&reader, unit, instruction->lanes) &&
+			   !eustall_chars_size(suffixes);
 	else
 		is_valid = read_spelled(&reader, statement, unit, suffixes);
 	eustall_describe_unit(message);

@@ -203,8 +203,9 @@ static bool take_register(struct eustall_chars *text, enum eustall_syntax syntax
 	uint32_t number = 0, element = 0;
 	bool has_number = eustall_take_small(text, UINT16_MAX, &number);
 	/* The macros of math name an accumulator of their own there, as in r5.mme1. */
-	if (eustall_chars_skip(text, ".") && !eustall_take_small(text, UINT16_MAX, &element))
-		eustall_chars_name(text);
+	if (eustall_chars_skip(text, ".") && !eustall_take_small(text, UINT16_MAX, &element) &&
+	    !eustall_chars_size(eustall_chars_name(text)))
+		return false;
 	if (!take_region(text, operand) || !take_type(text, operand))
 		return false;
 
@@ -246,6 +247,7 @@ __attribute__((flatten)) bool eustall_take_operand(struct eustall_chars *text,
 		ret->is_absolute = eustall_chars_skip(&rest, "(abs)");
 		is_valid = take_register(&rest, syntax, ret);
 	}
+	is_valid &= rest.start == rest.end || eustall_is_space(*rest.start);
 	eustall_skip_spaces(&rest);
 	/* Older Mesa repeats a float in decimal. */
 	if (eustall_chars_starts(rest, "/*") && eustall_chars_skip_past(&rest, "*/"))

@@ -2,6 +2,7 @@
 
 #include "judge/trust/statements.h"
 #include "store/launches.h"
+#include "view/origin.h"
 
 /* Shares above which unnamed and misplaced samples are more than a remark. */
 #define NOTABLE_UNNAMED 0.1
@@ -64,17 +65,23 @@ static struct eustall_phrase explain_ambiguity(struct eustall_store *store)
 {
 	struct eustall_phrase_list names = { 0 };
 	double samples = 0, concurrent = 0;
-	bool has_shaders = false;
+	bool has_shaders = false, are_dumped = true;
 	EUSTALL_FOR_EACH(candidate, eustall_select_candidates(store, false)) {
 		eustall_phrase_list_add(&names, "%s",
 					eustall_phrase_name(candidate->short_name).text);
 		samples += (double)candidate->samples;
 		concurrent += (double)candidate->concurrent_samples;
 		has_shaders |= candidate->stage > 0;
+		are_dumped &= eustall_is_dumped_name(eustall_or_empty(candidate->name));
 	}
 	if (!names.count)
 		return eustall_phrase(
 			"are ambiguous: different code had their address at about that time.");
+	if (are_dumped)
+		return eustall_phrase(
+			"are ambiguous between %s, which had one address, since a dump does not say when "
+			"a shader was freed. A plain 'eustall record -- ./app' captures that too.",
+			eustall_phrase_list_join(&names).text);
 	if (concurrent > samples / 2)
 		return eustall_phrase(
 			"are ambiguous between %s, which shared addresses. %s",
