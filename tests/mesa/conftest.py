@@ -6,6 +6,8 @@ import ggml
 from bed import MESAS
 from stack import STACK
 
+pytest.register_assert_rewrite("captured")
+
 
 @pytest.fixture(autouse=True, scope="session")
 def with_todays_disassembler_and_no_display():
