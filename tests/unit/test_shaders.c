@@ -258,6 +258,17 @@ TEST(lanes_break_continue_and_halt)
 	assert_true(shader.replay->work.stored_bytes == 4 * 8 * 4);
 }
 
+TEST(a_thread_that_is_forced_into_a_loop_leaves_it_by_its_break)
+{
+	RUN(shader, DISPATCH(.width = 16),
+	    TEXTS("cmp (16|M0) (eq)f0.0 null<1>:d " SCALAR(2.0) " 0:w",
+		  "(f0.0) if (16|M0) <+0x4> <+0x4>", "break (16|M0) <+0x4> <+0x7>", "nop",
+		  "endif (16|M0) <+0x7>", READ(ID(1)), "while (16|M0) <+0x0>",
+		  "(~f0.0) if (16|M0) <+0xb> <+0xb>", WRITE(ID(1)), "endif (16|M0) <+0xc>", END));
+	check_stride(shader.accesses[0], 4, EUSTALL_BASIS_FORCED);
+	check_stride(shader.accesses[1], 4, EUSTALL_BASIS_FORCED);
+}
+
 TEST(a_gathered_store_needs_its_addresses_and_not_its_data)
 {
 	RUN(shader, DISPATCH(.payload = { 8, 99 }),
@@ -338,6 +349,18 @@ TEST(a_register_that_held_a_gather_in_a_guessed_branch_can_then_hold_an_index)
 	check_stride(shader.accesses[2], 4, EUSTALL_BASIS_LAUNCH);
 }
 
+TEST(a_bound_that_a_guess_has_chosen_makes_no_gather)
+{
+	RUN(shader, DISPATCH(.width = 16),
+	    TEXTS("(W) load.ugm.d32x1t.a32 (1|M0) r40:1 bti[2][r2:1]", "mov" TO(10) "32:w",
+		  "cmp (16|M0) (eq)f0.0 null<1>:d " SCALAR(40.0) " 0:w",
+		  "(f0.0) if (16|M0) <+0x5> <+0x5>", "mov" TO(10) "64:w", "endif (16|M0) <+0x6>",
+		  "cmp (16|M0) (lt)f0.0 null<1>:d " ID(1) " " OF(10),
+		  "(f0.0) sel" TO(11) OF(10) " 0:w", "add" TO(11) OF(11) " " ID(1), READ(OF(11)),
+		  END));
+	check_stride(shader.accesses[1], 4, EUSTALL_BASIS_LAUNCH);
+}
+
 TEST(bindless_buffers_are_told_apart)
 {
 	for (uint32_t second = 0x40; second <= 0x80; second += 0x40) {
@@ -401,6 +424,7 @@ int main(void)
 			the_code_alone_leaves_the_order_open_with_images_or_without_the_first_id),
 		cmocka_unit_test(other_stages_have_no_ids),
 		cmocka_unit_test(lanes_break_continue_and_halt),
+		cmocka_unit_test(a_thread_that_is_forced_into_a_loop_leaves_it_by_its_break),
 		cmocka_unit_test(a_gathered_store_needs_its_addresses_and_not_its_data),
 		cmocka_unit_test(a_private_array_keeps_what_a_gathered_store_puts_there),
 		cmocka_unit_test(a_spill_with_an_address_for_each_lane_is_followed_byte_by_byte),
@@ -408,6 +432,7 @@ int main(void)
 		cmocka_unit_test(addresses_go_on_in_the_second_span_of_a_payload),
 		cmocka_unit_test(
 			a_register_that_held_a_gather_in_a_guessed_branch_can_then_hold_an_index),
+		cmocka_unit_test(a_bound_that_a_guess_has_chosen_makes_no_gather),
 		cmocka_unit_test(bindless_buffers_are_told_apart),
 		cmocka_unit_test(a_scalar_in_a_whole_register_counts_once),
 		cmocka_unit_test(a_division_ends_with_its_second_adjustment),

@@ -55,7 +55,8 @@ static bool leads_out(const struct eustall_thread *thread, const struct eustall_
 	const struct eustall_blocks *blocks = thread->plan->slice->blocks;
 	for (int i = 0; i < EXIT_DISTANCE && eustall_loop_has(loop, index); i++) {
 		uint32_t ways = 0;
-		EUSTALL_FOR_EDGES(edge, blocks->items[blocks->of[index]].next, EUSTALL_LANE_GRAPH) {
+		struct eustall_edges next = blocks->items[blocks->of[index]].next;
+		EUSTALL_FOR_EDGES(edge, next, EUSTALL_LANE_GRAPH) {
 			ways++;
 			index = blocks->items[edge->block].first;
 		}
@@ -126,7 +127,10 @@ uint32_t eustall_choose_lanes(struct eustall_thread *thread, const struct eustal
 	uint32_t natural = (uint32_t)taken.bits;
 	if (thread->run.unseen_ahead)
 		taken.bits = steer(thread, frame, index, destination, taken);
-	if (frame->loop != EUSTALL_NO_INDEX && taken.bits == natural)
+	/* Mesa tests a loop's end at its top, where the accesses ahead would keep a thread for
+	 * ever. */
+	if (frame->loop != EUSTALL_NO_INDEX &&
+	    (taken.bits == natural || thread->turns.loops[frame->loop].turn > GUESSED_TURNS))
 		taken.bits = bound_loop(thread, frame, index, destination, taken);
 	return (uint32_t)taken.bits;
 }

@@ -92,13 +92,17 @@ static void set_flags(struct eustall_execution *execution, uint32_t index, uint3
 		flags = (struct eustall_value){ UINT32_MAX };
 	else if (depends & EUSTALL_ON_CHANCE)
 		flags.bits = guess(execution, index, flags);
+	/* Where data has only chosen the way here, no position is held against it, as in a search.
+	 */
+	bool follows_guess = depends & EUSTALL_ON_DATA && !(depends & EUSTALL_ON_CHANCE);
+	uint32_t settled = SETTLED_BY_COMPARING | (follows_guess ? EUSTALL_BY_POSITION : 0);
 	EUSTALL_FOR_BITS(lane,
 			 eustall_is_comparison(instruction->opcode) ? execution->written : 0) {
 		execution->calculation->results[lane] = -(flags.bits >> lane & 1);
-		execution->results[lane].depends = eustall_chosen_depends(
-			execution->results[lane].depends & ~SETTLED_BY_COMPARING, 0);
+		execution->results[lane].depends =
+			eustall_chosen_depends(execution->results[lane].depends & ~settled, 0);
 	}
-	flags.depends = (flags.depends & ~SETTLED_BY_COMPARING) | EUSTALL_ON_MASK;
+	flags.depends = (flags.depends & ~settled) | EUSTALL_ON_MASK;
 	for (uint32_t half = 0; half < 2; half++) {
 		uint32_t place = instruction->flag_place + half * EUSTALL_WORD_BYTES;
 		uint32_t shift = half * EUSTALL_FLAG_WORD_LANES, first = instruction->first_lane;
