@@ -136,6 +136,12 @@ static void finish(__attribute__((unused)) const char *argument)
 	REQUIRE(clSetUserEventStatus(gate, -1) == 0 && clFinish(queue) == 0);
 }
 
+/* Instead of "finish", where the driver has a simulated GPU to submit to. */
+static void complete(__attribute__((unused)) const char *argument)
+{
+	REQUIRE(clSetUserEventStatus(gate, CL_COMPLETE) == 0 && clFinish(queue) == 0);
+}
+
 static void release_kernels(__attribute__((unused)) const char *argument)
 {
 	while (kernel_count)
@@ -187,6 +193,7 @@ const struct step api_steps[] = {
 	{ "launch", launch },
 	{ "launch-after-exit", launch_after_exit },
 	{ "finish", finish },
+	{ "complete", complete },
 	{ "clone-kernel", clone_kernel },
 	{ "retain-kernel", retain_kernel },
 	{ "release-kernels", release_kernels },
