@@ -253,12 +253,13 @@ static struct eustall_error *add_instruction(struct draft *draft, uint64_t addre
 					     struct eustall_mesa_line line,
 					     const struct eustall_statement *statement)
 {
-	struct eustall_mesa_line *last = last_line(draft);
-	if (!last)
-		draft->address = address;
-	line.offset = (uint32_t)(address - draft->address);
-	if (last)
+	if (draft->lines.count) {
+		struct eustall_mesa_line *last = &draft->lines.items[draft->lines.count - 1];
+		line.offset = (uint32_t)(address - draft->address);
 		last->size_bytes = line.offset - last->offset;
+	} else {
+		draft->address = address;
+	}
 	struct eustall_instruction instruction;
 	eustall_statement_parse(statement, 0, &instruction);
 	line.size_bytes = eustall_assembly_size_bytes(&instruction);
