@@ -419,7 +419,8 @@ Five times a second the recorder notes each GT's frequency, throttle reasons and
 reset counters, and how busy the GPU was. It looks for processes that use the GPU
 twice a second, or less often where that would take over 0.05% of a core (0.2% while
 _COMMAND_ has no GPU open). On xe it sees other users' processes only with privilege. A trace
-never holds the name of another user's process.
+never holds the name of another user's process. The recorder also notes a display that is on, if
+it sees no process that could drive it.
 
 # EXIT STATUS
 

@@ -37,7 +37,7 @@ The name is taken when the shader is first submitted, and is cut at 256 bytes. P
 compile to the same shader share it, and so share its first name. Stages other than compute are
 added to the name. A fragment shader is compiled for several widths, each of which is a kernel of its
 own, as in _scene (fragment SIMD16)_. The driver's own shaders, for clears, copies and the like, are
-called _driver_ and a digest.
+called _driver_ and a digest. An edit changes a digest, so *eustall diff* then needs *--pair*.
 
 A shader has its stage, SIMD width, registers, scratch memory and shared memory. Mesa rounds
 scratch memory up to a power of two, and it holds both spills and arrays that are indexed at run
@@ -72,8 +72,8 @@ arguments, and shaders that first run then have no size of workgroup.
 
 The shaders of every Vulkan device start at address 0, and those of every OpenGL process at one
 other address. Samples do not tell whose they are. So the samples of a compositor, or of a second
-device, can fall on your shaders. The report names other processes that it saw use the GPU, and says
-when their samples could have done so. To avoid it, record with the desktop idle, or on a GPU
+device, can fall on your shaders. The report says when that could have happened, by the
+rules in *eustall-symbols*(7). To avoid it, record with the desktop idle, or on a GPU
 that drives no display.
 
 # LLAMA.CPP
