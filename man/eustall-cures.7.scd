@@ -18,14 +18,15 @@ if the loop around that place gives evidence for one. Here the counts are simula
 
 The line _Loop_ is for one turn of one thread. A kernel without a loop has _Body_ in its place.
 The line _Try_ names the knob of the kernel's own language: a build option or attribute,
-Triton's *num_warps*, *num_stages* or block sizes, or sycl-tla's tile. In JSON, *cure_id* has
-the cure's name, which is stable.
+Triton's *num_warps*, *num_stages* or block sizes, sycl-tla's tile, or what GLSL and Vulkan offer.
+In JSON, *cure_id* has the cure's name, which is stable.
 
 No finding predicts a speed-up. *eustall-diff*(1) tells whether a change helped.
 
 There is no cure in these cases:
 
-- The code is a library's, such as oneDNN's, or lies in a library's source files.
+- The code is a library's, such as oneDNN's, or lies in a library's source files, or is one of
+  the Vulkan driver's own shaders.
 - The instructions are not known, so that there is only a stall reason.
 - An access is a gather whose cost depends on the data, or its pattern is irregular or unknown,
   or no replayed thread took its path.
@@ -213,13 +214,48 @@ those get a cure.
 *larger_groups*
 	Many small groups use up an Xe-core's barriers.
 
+# SHADERS
+
+Findings about a shader speak of invocations, workgroups, subgroups, shared memory, push constants
+and dispatches. The names of the cures stay the same. A shader gets only those that its author can follow:
+
+[[ *Shader*
+:[ *Cures*
+|  any of Mesa's
+:  hoist_load, sum_in_variable, independent_sums and smaller_tile
+|  any stage of Vulkan
+:  also avoid_division and constant_indices
+|  compute, of Vulkan
+:  all but those in the list below
+
+In the other stages the GPU decides which lane gets which vertex or pixel. On Mesa's OpenGL and
+OpenCL drivers nothing tells the program's shaders from the driver's, so a cure there begins with
+"if the code is your own". No shader gets these:
+
+- *more_registers* and *fewer_registers*, because Mesa chooses the number of registers.
+- *prefetch*, *use_block_loads*, *larger_blocks*, *load_interleaved* and *more_rows*, because Mesa
+  decides how a *coopmat* is loaded.
+- *single_precision* and *relaxed_order*, because GLSL has doubles and ordered atomics only where its
+  author asks for them.
+- *choose_group_size*, because a shader always has a size of its own.
+- *larger_groups*, because Mesa drops the barriers of a workgroup that has one thread.
+- *simpler_addresses*, because an offset into a buffer has only 32 bits, and costs little.
+
+Mesa gives a compute shader 16 lanes if it would spill with 32, so *narrower_simd* is for one that
+requires subgroups of 32. The size of the spills is that of Mesa's scratch memory, which also holds
+arrays and is rounded up to a power of two.
+
+Waits for texture reads, for the writes of a fragment shader and for pixel ordering (*ps_dep*) have no
+cure. Their cost depends on the scene and the pipeline's state, so the finding says which of these to look at.
+
 # HOW THE CURES WERE CHECKED
 
 Each cure has two kernels in OpenCL C: one with the flaw, and one that is changed as the cure says.
 Intel's compiler builds both for Xe2 and Data Center GPU Max, and a model gives them simulated
 counts. The cure must appear for the first, and be gone for the second without new spills. This
 does not show that the second is faster. The knobs of Triton and sycl-tla come from their
-documentation, and were not tried.
+documentation, and were not tried. Each cure that a shader can get has such a pair in GLSL too, which
+Mesa 25.0 and 26.2 compile for Xe2.
 
 Findings on other people's kernels were also graded against the source, with real launches on
 Xe2 and simulated counts. The grades are model-labelled, by a language model that had not seen the

@@ -1,4 +1,6 @@
 /* The words of each cure, for each language. */
+#include <unistd.h>
+
 #include "judge/cures.h"
 #include "judge/terms.h"
 #include "unit.h"
@@ -108,6 +110,17 @@ TEST(a_shader_gets_only_the_cures_and_words_that_fit_its_stage_and_source)
 			     .text);
 }
 
+TEST(a_compute_shader_can_get_just_the_cures_that_have_a_pair_in_glsl)
+{
+	struct eustall_kernel_view view = shader(EUSTALL_STAGE_COMPUTE, EUSTALL_SHADER_OF_VULKAN);
+	for (int id = EUSTALL_NO_CURE + 1; id < EUSTALL_CURE_COUNT; id++) {
+		struct eustall_phrase path =
+			eustall_phrase(TEST_DATA "/../mesa/cures/%s.comp", eustall_cure_name(id));
+		if (eustall_cure_is_open(id, &view) != (access(path.text, F_OK) == 0))
+			fail_msg("either the cure or its pair is missing: %s", path.text);
+	}
+}
+
 TEST(terms_change_for_a_shader_alone_and_options_keep_their_names)
 {
 	const char *sentence = "kernels launched a work-item, so relaunch it (--kernel selects it)";
@@ -127,6 +140,7 @@ int main(void)
 		cmocka_unit_test(a_language_without_the_knob_gets_no_cure),
 		cmocka_unit_test(
 			a_shader_gets_only_the_cures_and_words_that_fit_its_stage_and_source),
+		cmocka_unit_test(a_compute_shader_can_get_just_the_cures_that_have_a_pair_in_glsl),
 		cmocka_unit_test(terms_change_for_a_shader_alone_and_options_keep_their_names),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -6,10 +6,7 @@
 
 /* The shaders whose authors can follow a cure. */
 enum shaders {
-	/**
-	 * Mesa has no knob for registers, prefetches or block loads, and GLSL has no double
-	 * precision and no order of atomics unless its author asks for them.
-	 */
+	/** eustall-cures(7) has the reason for each. */
 	NO_SHADERS,
 	/** Of Vulkan. In other stages, the GPU decides which lane gets which work. */
 	COMPUTE_SHADERS,
@@ -236,8 +233,6 @@ static const struct cure_words cures[EUSTALL_CURE_COUNT] = {
 		"simpler_addresses",
 		"step a pointer from turn to turn, and make the innermost stride a constant at compile time",
 		.triton = "step the pointers from turn to turn, and make the innermost stride a tl.constexpr",
-		.shaders = COMPUTE_SHADERS,
-		.glsl = "step an index from turn to turn, and make the innermost stride a specialization constant",
 	},
 	[EUSTALL_CURE_INDEPENDENT_SUMS] = {
 		"independent_sums",
@@ -277,6 +272,7 @@ static const struct cure_words cures[EUSTALL_CURE_COUNT] = {
 		"spread the loop's turns over more work-items: launch more groups, and combine any partial results",
 		.triton = "a larger grid, in which each program has less to do",
 		.shaders = COMPUTE_SHADERS,
+		.glsl = "spread the loop's turns over more invocations, with a larger local_size_x or more workgroups, and combine any partial results",
 	},
 	[EUSTALL_CURE_LESS_LOCAL_MEMORY] = {
 		"less_local_memory",
@@ -287,8 +283,6 @@ static const struct cure_words cures[EUSTALL_CURE_COUNT] = {
 		"larger_groups",
 		"let one larger work-group do the work of several, so that fewer of them fill an Xe-core",
 		.triton = "a larger num_warps, so that fewer groups fill an Xe-core",
-		.shaders = COMPUTE_SHADERS,
-		.glsl = "let one workgroup with a larger local_size_x do the work of several, so that fewer of them fill an Xe-core",
 	},
 };
 

@@ -211,8 +211,11 @@ static struct eustall_error *add_summaries(const struct explanation *explanation
 		struct eustall_view_place *place = place_of(explanation, i);
 		place->mix = contributions[i].mix;
 		place->purpose = contributions[i].purpose;
-		if (place->operation != EUSTALL_NO_INDEX)
+		if (place->operation != EUSTALL_NO_INDEX) {
 			view->operations.items[place->operation].feeds = contributions[i].feeds;
+			view->operations.items[place->operation].is_spill =
+				contributions[i].is_spill;
+		}
 		active[i] = eustall_view_sums(view, place).counts.of[EUSTALL_REASON_ACTIVE];
 	}
 	return eustall_view_summarize(view, explanation->program, active,

@@ -84,6 +84,8 @@ struct eustall_view_operation {
 	int64_t flight;
 	/** It runs for lanes that are switched off, too. */
 	bool ignores_mask;
+	/** It is known to be a spill or a reload. Only in a kernel that is summarized. */
+	bool is_spill;
 	/** The rest is for loads, stores, prefetches and atomics. */
 	bool has_access;
 	/** One address serves the thread, as in a 1D or a 2D block. */

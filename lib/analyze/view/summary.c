@@ -148,6 +148,9 @@ static struct eustall_summary conclude(const struct adder *adder, struct total t
 	summary.has_purposes = adder->contributions->is_followed;
 	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(total.targets); i++)
 		summary.accumulators += __builtin_popcountll(total.targets[i]);
+	/* Mesa gives the steps of one sum different registers. */
+	if (adder->view->kernel.stage > 0 && summary.has_purposes)
+		summary.accumulators = EUSTALL_MIN(total.chains, summary.accumulators);
 	/* Accumulators that are spilled take turns in a few registers. */
 	if (summary.spills)
 		summary.accumulators =

@@ -18,9 +18,10 @@ static struct eustall_suspect suspect_of(const struct eustall_kernel_view *view,
 		.flight = for_sources ? EUSTALL_NULL : holdup->operation->flight,
 		.for_sources = for_sources,
 		.in_library = eustall_view_in_library(view, holdup->place),
-		/* Private arrays are in scratch memory too, but each lane moves its own part. */
+		/* Private arrays are in scratch memory too, but there each lane has its own index.
+		 */
 		.is_spill = holdup->class == EUSTALL_CLASS_SCRATCH && view->kernel.spill_bytes &&
-			    holdup->operation->ignores_mask,
+			    (holdup->operation->ignores_mask || holdup->operation->is_spill),
 		.flaw = eustall_flaw_of(holdup->class, holdup->operation),
 	};
 }

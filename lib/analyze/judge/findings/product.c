@@ -130,25 +130,28 @@ static struct eustall_phrase per_multiply(const struct product *product, float c
 			      product->multiplies == 1 ? "y" : "ies");
 }
 
-/* The first that applies is the one that the others depend on. */
-static struct verdict judge_code(const struct product *product)
+static bool can_grow(const struct product *product)
+{
+	const struct eustall_summary *summary = product->summary;
+	bool has_full_rows = summary->matrix_flops >= FULL_MULTIPLY_FLOPS * product->multiplies ||
+			     summary->multiply_type == EUSTALL_TYPE_TF32;
+	return summary->accumulators <= FEW_ACCUMULATORS && has_full_rows;
+}
+
+static struct verdict judge_operands(const struct product *product)
 {
 	const struct eustall_summary *summary = product->summary;
 	float unpacking = summary->purposes[EUSTALL_PURPOSE_UNPACKING],
 	      moves = summary->purposes[EUSTALL_PURPOSE_REORDERING];
-	bool has_full_rows = summary->matrix_flops >= FULL_MULTIPLY_FLOPS * product->multiplies ||
-			     summary->multiply_type == EUSTALL_TYPE_TF32,
-	     can_grow = summary->accumulators <= FEW_ACCUMULATORS && has_full_rows;
-	/* The author of a shader has no say in how a coopmat is loaded. */
-	if (!eustall_is_shader(product->scope->view) && product->lane_loads > product->blocks &&
-	    !product->gathers &&
+	if (product->lane_loads > product->blocks && !product->gathers &&
 	    summary->mix[EUSTALL_MIX_LOAD] - summary->block_loads >= product->multiplies)
 		return (struct verdict){ LOADS, EUSTALL_CURE_USE_BLOCK_LOADS,
 					 eustall_phrase(
 						 "feeds its multiplies without block loads") };
 	if (unpacking > MUCH_UNPACKING * product->multiplies)
 		return (struct verdict){ PREPARATION,
-					 can_grow ? EUSTALL_CURE_MORE_ROWS : EUSTALL_NO_CURE,
+					 can_grow(product) ? EUSTALL_CURE_MORE_ROWS
+							   : EUSTALL_NO_CURE,
 					 per_multiply(product, unpacking + moves,
 						      "instructions that unpack operands") };
 	if (moves > MANY_MOVES * product->multiplies)
@@ -158,7 +161,18 @@ static struct verdict judge_code(const struct product *product)
 							      : EUSTALL_NO_CURE,
 			per_multiply(product, moves, "moves that reorder operands")
 		};
-	if (can_grow && product->intensity < LOW_INTENSITY)
+	return (struct verdict){ REST };
+}
+
+/* The first that applies is the one that the others depend on. */
+static struct verdict judge_code(const struct product *product)
+{
+	const struct eustall_summary *summary = product->summary;
+	struct verdict verdict = judge_operands(product);
+	/* The author of a shader has no say in how a coopmat gets into its registers. */
+	if (*verdict.remark.text && !eustall_is_shader(product->scope->view))
+		return verdict;
+	if (can_grow(product) && product->intensity < LOW_INTENSITY)
 		return (struct verdict){
 			LOADS, EUSTALL_CURE_LARGER_TILE,
 			eustall_phrase("has a small tile, so that it uses what it loads only %s",

@@ -55,14 +55,20 @@ bool eustall_subject_may_fill(const struct eustall_subject *subject, double time
 
 bool eustall_subject_may_read_entry(const struct eustall_subject *subject)
 {
+	bool may_read = false, has_read = false, was_launched = false;
 	EUSTALL_FOR_PLACES(place, &subject->body) {
 		const struct eustall_view_operation *operation =
 			eustall_view_operation(subject->view, place);
-		if (place->class == EUSTALL_CLASS_GLOBAL_LOAD && !operation->loop &&
-		    !operation->reads_descriptor && eustall_has_one_address(&operation->access))
-			return true;
+		bool is_entry = place->class == EUSTALL_CLASS_GLOBAL_LOAD && !operation->loop &&
+				!operation->reads_descriptor &&
+				eustall_has_one_address(&operation->access),
+		     has_run = operation->access.basis == EUSTALL_BASIS_LAUNCH;
+		may_read |= is_entry;
+		has_read |= is_entry && has_run;
+		was_launched |= has_run;
 	}
-	return false;
+	/* Mesa has such a load for gl_NumWorkGroups, which only an indirect dispatch runs. */
+	return eustall_is_shader(subject->view) && was_launched ? has_read : may_read;
 }
 
 struct eustall_finding eustall_finding_about(const struct eustall_subject *subject,
