@@ -247,6 +247,7 @@ arrays and is rounded up to a power of two.
 
 Waits for texture reads, for the writes of a fragment shader and for pixel ordering (*ps_dep*) have no
 cure. Their cost depends on the scene and the pipeline's state, so the finding says which of these to look at.
+Only a compute shader is ever called well tuned.
 
 # HOW THE CURES WERE CHECKED
 

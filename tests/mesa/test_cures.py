@@ -3,14 +3,13 @@
 import hashlib
 import re
 import sqlite3
+from collections import Counter
 from contextlib import closing
-
-import pytest
 
 import bed
 import scripted
-from harness import eustall, report
-from modelled import modelled
+from harness import report
+from modelled import KERNEL_SAMPLES, modelled, replace_samples
 
 FOLDER = bed.HERE / "cures"
 STATES = "flawed", "cured"
@@ -127,3 +126,30 @@ def test_a_cure_removes_its_finding_and_speaks_of_glsl(mesa):
     database = modelled(run.trace, "all.db")
     faults = [f"{file}: {fault}" for file in PAIRS for fault in faults_of(file, database)]
     assert not faults, "\n".join(faults)
+    check_graphics(database)
+
+
+def findings_with_all_samples_on(database, shader, kind, reason):
+    """They go to the last instruction of that class, in each program whose name is like this."""
+    with closing(sqlite3.connect(database)) as db, db:
+        query = """SELECT kernel, max(offset), (SELECT min(stream) FROM samples)
+            FROM operations JOIN kernels ON id = kernel WHERE name GLOB ? AND class = ?
+            GROUP BY kernel"""
+        for kernel, offset, stream in db.execute(query, (shader, kind)).fetchall():
+            replace_samples(db, kernel, stream, {offset: Counter({reason: KERNEL_SAMPLES})})
+    return report(database, "--kernel", shader)["findings"]
+
+
+def check_graphics(database):
+    """What the pipeline's state decides is explained, and has no cure."""
+    scene, busy = "scene*fragment*", "smaller_tile_frag_cured*fragment*"
+    for findings, words in (
+        (report(database, "--kernel", scene)["findings"], "texture's format"),
+        (findings_with_all_samples_on(database, scene, "output", "send"), "blending"),
+        (findings_with_all_samples_on(database, scene, "output", "ps_dep"), "earlier primitives"),
+        (report(database, "--kernel", busy)["findings"], "floating-point arithmetic is"),
+        (report(database, "--kernel", "driver_*")["findings"], "in the driver's own code"),
+    ):
+        first = findings[0]
+        assert words in words_of(first) and not first["cure"] and first["kind"] != "tuned", first
+        assert not OF_KERNELS.search(words_of(first)) and not OF_COMPUTE.search(words_of(first))

@@ -217,9 +217,11 @@ static void add_finding(struct eustall_subject *subject, const struct arithmetic
 	if ((!is_busy || is_explained) &&
 	    !(cure && eustall_subject_has(subject, samples, NOTABLE_PART)))
 		return;
-	bool is_tuned = !cure && !subject->explains_arithmetic &&
-			eustall_subject_has(subject, samples, MAIN_PART) &&
-			is_flawless(scope, part);
+	/* Arithmetic is the job of a kernel, but in a draw it is a cost that may well be cut. */
+	bool is_tuned =
+		!cure && !subject->explains_arithmetic &&
+		(subject->kernel->stage <= 0 || subject->kernel->stage == EUSTALL_STAGE_COMPUTE) &&
+		eustall_subject_has(subject, samples, MAIN_PART) && is_flawless(scope, part);
 	const char *reason = counts[EUSTALL_REASON_PIPESTALL] > counts[EUSTALL_REASON_ACTIVE]
 				     ? "pipestall"
 				     : "active";
