@@ -29,7 +29,9 @@ def cases(mesa):
     for name, options in {
         "bare dispatch": "bare,sizes=50",
         "with bind, push and barrier": "sizes=50",
-        "with those, submitted alone": "sizes=50,batch=1",
+        "with those, submitted alone": "sizes=50,batch=1,rounds=5",
+        "bare, no two alike": "bare,sizes=1000",
+        "with those, no two alike": "sizes=1000",
     }.items():
         yield name, [*pipelines, f"time-dispatches:a,b,{options}"]
 

@@ -50,6 +50,19 @@ def test_dispatches_count_at_each_submission(mesa):
     assert capture.rows("SELECT launches_known, launches_missing FROM traces") == [(1, 0)]
 
 
+def test_many_different_dispatches_keep_their_own_counts(mesa):
+    steps = [f"pipeline:p{i},{shader('saxpy.comp')},0=1{i},named" for i in range(2)]
+    grid = [f"repeat:60,dispatch:1#,{y}" for y in range(1, 31)]
+    steps += ["bind:p0", *grid, "bind:p1", *grid, "submit:times=3"]
+    capture = captured.record(mesa, *steps, truth=False)
+    assert geometries(capture) == {
+        (name, (64, 1, 1), (int(f"1{x}"), y, 1)): 3
+        for name in ("p0", "p1")
+        for x in range(60)
+        for y in range(1, 31)
+    }
+
+
 def test_secondary_command_buffers_count_each_time_that_they_run(mesa):
     capture = captured.record(
         mesa,

@@ -185,7 +185,7 @@ static void add(_Atomic uint64_t *sum, uint64_t more)
 			      memory_order_release);
 }
 
-static bool log_event(struct eustall_hook_event event)
+static inline bool log_event(struct eustall_hook_event event)
 {
 	uint64_t logged = state.area->logged;
 	if (logged - state.area->reusable >= EUSTALL_HOOK_LOG_ENTRIES)
@@ -219,6 +219,15 @@ void eustall_hook_add_blocked_calls(int more)
 		state.area->blocked_calls = state.blocked_calls;
 }
 
+void eustall_hook_count_again(uint32_t site, uint32_t count, int64_t time_ns)
+{
+	while (count &&
+	       log_event((struct eustall_hook_event){ time_ns, 0, site, EUSTALL_HOOK_LAUNCHED }))
+		count--;
+	if (count)
+		add(&state.area->sums[site].launches, count);
+}
+
 static const struct site *count_at_site(const struct eustall_hook_launch *launch, uint32_t count,
 					int64_t time_ns)
 {
@@ -231,11 +240,7 @@ static const struct site *count_at_site(const struct eustall_hook_launch *launch
 		report_once(EUSTALL_HOOK_LOST_LAUNCHES);
 		return NULL;
 	}
-	while (count && log_event((struct eustall_hook_event){ time_ns, 0, site->number,
-							       EUSTALL_HOOK_LAUNCHED }))
-		count--;
-	if (count)
-		add(&state.area->sums[site->number].launches, count);
+	eustall_hook_count_again(site->number, count, time_ns);
 	return site;
 }
 

@@ -58,6 +58,8 @@ uint32_t eustall_hook_count_launch(const struct eustall_hook_launch *launch,
 /** The same for several that are alike, of which the caller picks some by itself. */
 uint32_t eustall_hook_count_launches(const struct eustall_hook_launch *launch, uint32_t count,
 				     int64_t time_ns);
+/** At a site whose number that gave, in the same generation. */
+void eustall_hook_count_again(uint32_t site, uint32_t count, int64_t time_ns);
 /** For eustall_hook_pick(). */
 uint32_t eustall_hook_pick_round(void);
 /** @param site As the launch was counted. */

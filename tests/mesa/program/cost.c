@@ -87,7 +87,6 @@ void step_time_pipelines(const char *argument)
 void step_time_dispatches(const char *argument)
 {
 	enum {
-		ROUNDS = 100,
 		DISPATCHES = 1000
 	};
 	struct words words;
@@ -108,7 +107,7 @@ void step_time_dispatches(const char *argument)
 					  .dstAccessMask = VK_ACCESS_SHADER_READ_BIT };
 
 	uint64_t least_ns = UINT64_MAX;
-	for (uint32_t round = 0; round < ROUNDS; round++) {
+	for (uint32_t round = 0; round < number_of(&words, "rounds", 100); round++) {
 		uint64_t start_ns = now_ns();
 		for (uint32_t i = 0; i < DISPATCHES;) {
 			step_bind(objects[0]->id);

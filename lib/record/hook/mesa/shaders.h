@@ -37,6 +37,8 @@ struct eustall_hook_shader {
 	/* These are the layer's. */
 	bool has_owner, has_statistics;
 	struct eustall_hook_picker picker;
+	/** Given at its first dispatch. No other shader ever has it. */
+	uint64_t serial;
 	uint64_t submission;
 	/** In that submission. */
 	uint32_t dispatches;

@@ -61,29 +61,44 @@ static inline const struct recording *recording_of(VkCommandBuffer handle)
 	return &recording;
 }
 
-static inline bool repeats(const struct eustall_vk_command *last, struct eustall_vk_command command)
+/* NULL if memory ran out. */
+static inline struct eustall_vk_command *append(struct eustall_vk_commands *commands)
 {
-	return command.times && last->kind == command.kind &&
-	       last->times <= UINT32_MAX - command.times &&
-	       last->group_count[0] == command.group_count[0] &&
-	       last->group_count[1] == command.group_count[1] &&
-	       last->group_count[2] == command.group_count[2];
+	if (eustall_hook_reserve(&commands->items, commands->count, &commands->capacity,
+				 sizeof(*commands->items)))
+		return &commands->items[commands->count++];
+	commands->is_incomplete = true;
+	return NULL;
 }
 
-static inline const struct eustall_vk_functions *note(VkCommandBuffer handle,
-						      struct eustall_vk_command command)
+/* Commands are written in place. Copying one that was just built would stall the CPU. */
+static inline const struct eustall_vk_functions *
+note(VkCommandBuffer handle, enum eustall_vk_command_kind kind, uint8_t stage, uint64_t object)
+{
+	const struct recording *current = recording_of(handle);
+	struct eustall_vk_command *command = current->commands ? append(current->commands) : NULL;
+	if (command)
+		*command = (struct eustall_vk_command){ kind, stage, .handle = object };
+	return current->next;
+}
+
+static inline const struct eustall_vk_functions *note_launches(VkCommandBuffer handle,
+							       enum eustall_vk_command_kind kind,
+							       uint32_t times, uint32_t x,
+							       uint32_t y, uint32_t z)
 {
 	const struct recording *current = recording_of(handle);
 	struct eustall_vk_commands *commands = current->commands;
-	if (!commands)
+	if (!commands || !times)
 		return current->next;
-	if (commands->count && repeats(&commands->items[commands->count - 1], command))
-		commands->items[commands->count - 1].times += command.times;
-	else if (eustall_hook_reserve(&commands->items, commands->count, &commands->capacity,
-				      sizeof(command)))
-		commands->items[commands->count++] = command;
-	else
-		commands->is_incomplete = true;
+	struct eustall_vk_command *last =
+		commands->count ? &commands->items[commands->count - 1] : NULL;
+	if (last && last->kind == kind && last->times <= UINT32_MAX - times &&
+	    last->group_count[0] == x && last->group_count[1] == y && last->group_count[2] == z)
+		last->times += times;
+	else if ((last = append(commands)))
+		*last = (struct eustall_vk_command){ kind, .times = times,
+						     .group_count = { x, y, z } };
 	return current->next;
 }
 
@@ -91,10 +106,7 @@ static inline const struct eustall_vk_functions *note(VkCommandBuffer handle,
 static inline const struct eustall_vk_functions *note_dispatch(VkCommandBuffer handle, uint32_t x,
 							       uint32_t y, uint32_t z)
 {
-	return x && y && z
-		       ? note(handle, (struct eustall_vk_command){ EUSTALL_VK_DISPATCH, .times = 1,
-								   .group_count = { x, y, z } })
-		       : recording_of(handle)->next;
+	return note_launches(handle, EUSTALL_VK_DISPATCH, x && y && z, x, y, z);
 }
 
 static void dispatch(VkCommandBuffer handle, uint32_t x, uint32_t y, uint32_t z)
@@ -110,14 +122,13 @@ static void dispatch_base(VkCommandBuffer handle, uint32_t first_x, uint32_t fir
 
 static void dispatch_indirect(VkCommandBuffer handle, VkBuffer counts, VkDeviceSize offset)
 {
-	note(handle, (struct eustall_vk_command){ EUSTALL_VK_DISPATCH, .times = 1 })
+	note_launches(handle, EUSTALL_VK_DISPATCH, 1, 0, 0, 0)
 		->CmdDispatchIndirect(handle, counts, offset);
 }
 
 static const struct eustall_vk_functions *note_draws(VkCommandBuffer handle, uint32_t count)
 {
-	return count ? note(handle, (struct eustall_vk_command){ EUSTALL_VK_DRAW, .times = count })
-		     : recording_of(handle)->next;
+	return note_launches(handle, EUSTALL_VK_DRAW, count, 0, 0, 0);
 }
 
 #define DEFINE_DRAW(name, parameters, arguments, count)                               \
@@ -130,11 +141,10 @@ EUSTALL_VK_DRAWS(DEFINE_DRAW)
 static void bind_pipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline)
 {
 	if (point == VK_PIPELINE_BIND_POINT_COMPUTE || point == VK_PIPELINE_BIND_POINT_GRAPHICS)
-		note(handle, (struct eustall_vk_command){ EUSTALL_VK_BIND_PIPELINE,
-							  point == VK_PIPELINE_BIND_POINT_COMPUTE
-								  ? EUSTALL_STAGE_COMPUTE
-								  : EUSTALL_STAGE_OTHER,
-							  .handle = (uint64_t)pipeline });
+		note(handle, EUSTALL_VK_BIND_PIPELINE,
+		     point == VK_PIPELINE_BIND_POINT_COMPUTE ? EUSTALL_STAGE_COMPUTE
+							     : EUSTALL_STAGE_OTHER,
+		     (uint64_t)pipeline);
 	recording_of(handle)->next->CmdBindPipeline(handle, point, pipeline);
 }
 
@@ -142,23 +152,21 @@ static void bind_shaders(VkCommandBuffer handle, uint32_t count,
 			 const VkShaderStageFlagBits *stages, const uint64_t *shaders)
 {
 	for (uint32_t i = 0; i < count; i++)
-		note(handle, (struct eustall_vk_command){ EUSTALL_VK_BIND_SHADER,
-							  eustall_vk_stage_of(stages[i]),
-							  .handle = shaders ? shaders[i] : 0 });
+		note(handle, EUSTALL_VK_BIND_SHADER, eustall_vk_stage_of(stages[i]),
+		     shaders ? shaders[i] : 0);
 	recording_of(handle)->next->CmdBindShadersEXT(handle, count, stages, shaders);
 }
 
 static void execute(VkCommandBuffer handle, uint32_t count, const VkCommandBuffer *others)
 {
 	for (uint32_t i = 0; i < count; i++)
-		note(handle, (struct eustall_vk_command){ EUSTALL_VK_EXECUTE,
-							  .handle = (uintptr_t)others[i] });
+		note(handle, EUSTALL_VK_EXECUTE, 0, (uintptr_t)others[i]);
 	recording_of(handle)->next->CmdExecuteCommands(handle, count, others);
 }
 
 static void execute_generated(VkCommandBuffer handle, VkBool32 is_prepared, const void *info)
 {
-	note(handle, (struct eustall_vk_command){ EUSTALL_VK_UNSEEN })
+	note(handle, EUSTALL_VK_UNSEEN, 0, 0)
 		->CmdExecuteGeneratedCommandsEXT(handle, is_prepared, info);
 }
 
@@ -186,15 +194,14 @@ static void begin_label(VkCommandBuffer handle, const VkDebugUtilsLabelEXT *labe
 		eustall_hook_lock_mesa();
 		const char *name = eustall_vk_keep_label(label);
 		eustall_hook_unlock_mesa();
-		note(handle, (struct eustall_vk_command){ EUSTALL_VK_BEGIN_LABEL, .label = name });
+		note(handle, EUSTALL_VK_BEGIN_LABEL, 0, (uintptr_t)name);
 	}
 	recording_of(handle)->next->CmdBeginDebugUtilsLabelEXT(handle, label);
 }
 
 static void end_label(VkCommandBuffer handle)
 {
-	note(handle, (struct eustall_vk_command){ EUSTALL_VK_END_LABEL })
-		->CmdEndDebugUtilsLabelEXT(handle);
+	note(handle, EUSTALL_VK_END_LABEL, 0, 0)->CmdEndDebugUtilsLabelEXT(handle);
 }
 
 static VkResult begin_buffer(VkCommandBuffer handle, const VkCommandBufferBeginInfo *info)

@@ -7,6 +7,9 @@
 #include "hook/mesa/batch.h"
 #include "hook/table.h"
 
+#define RECENT_BITS 12
+#define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
+
 /* Some that are alike. */
 struct eustall_vk_dispatch {
 	/** With a reference. */
@@ -70,76 +73,105 @@ void eustall_vk_add_draws(struct eustall_vk_launches *launches, struct eustall_h
 	}
 }
 
-static void count(struct eustall_vk_launches *launches, const struct eustall_vk_dispatch *dispatch)
+/* Returns the number of their site, or 0. @param pick NULL unless they are one. */
+static uint32_t count(struct eustall_vk_launches *launches,
+		      const struct eustall_hook_shader *shader, const uint32_t group_count[3],
+		      uint32_t stack, uint32_t times, const struct eustall_vk_dispatch *pick)
 {
 	if (!eustall_hook_wants(EUSTALL_WISH_LAUNCHES))
-		return;
-	resume(launches, dispatch->shader);
-	const struct eustall_hook_program *program = dispatch->shader->programs;
+		return 0;
+	resume(launches, shader);
+	const struct eustall_hook_program *program = shader->programs;
 	const union eustall_quantity_values *known = &program->quantities;
 	const struct eustall_hook_launch launch = {
 		program->kernel,
 		launches->gpu,
 		{ { EUSTALL_MAX(known->group_x, 0), EUSTALL_MAX(known->group_y, 0),
 		    EUSTALL_MAX(known->group_z, 0) },
-		  { dispatch->group_count[0], dispatch->group_count[1], dispatch->group_count[2] },
+		  { group_count[0], group_count[1], group_count[2] },
 		  known->local_memory_bytes < 0 ? EUSTALL_UNKNOWN_BYTES : known->local_memory_bytes,
 		  .chooser = EUSTALL_CHOSEN_BY_PROGRAM },
-		dispatch->stack,
+		stack,
 	};
-	uint32_t site = eustall_hook_count_launches(&launch, dispatch->times, launches->time_ns);
-	if (site && dispatch->weight)
-		eustall_hook_send_launch_pick(&launch, site, dispatch->weight, dispatch->arguments,
+	uint32_t site = eustall_hook_count_launches(&launch, times, launches->time_ns);
+	if (site && pick)
+		eustall_hook_send_launch_pick(&launch, site, pick->weight, pick->arguments,
 					      launches->time_ns);
+	return site;
 }
 
-static void add(struct eustall_vk_launches *launches, struct eustall_vk_dispatch dispatch)
+/* Finding a site would be most of what a dispatch costs, so recent ones are remembered. */
+static void count_quickly(struct eustall_vk_launches *launches,
+			  const struct eustall_hook_shader *shader, const uint32_t group_count[3],
+			  uint32_t times)
 {
-	struct eustall_hook_shader *shader = dispatch.shader;
-	dispatch.number = shader->dispatches;
-	shader->dispatches += dispatch.times;
-	if ((shader->code || dispatch.weight) &&
+	static struct recent {
+		uint64_t shader;
+		uint32_t x, y, z, stack, generation, site;
+	} all[1 << RECENT_BITS];
+	uint32_t x = group_count[0], y = group_count[1], z = group_count[2],
+		 stack = launches->stack;
+	uint64_t mix = (shader->serial << 40) + ((uint64_t)stack << 28) + (z << 24) + (y << 12) + x;
+	struct recent *recent = &all[mix * GOLDEN_RATIO >> (64 - RECENT_BITS)];
+	uint32_t generation = eustall_hook_generation();
+	if (recent->site && recent->shader == shader->serial && recent->x == x && recent->y == y &&
+	    recent->z == z && recent->stack == stack && recent->generation == generation) {
+		resume(launches, shader);
+		eustall_hook_count_again(recent->site, times, launches->time_ns);
+	} else {
+		uint32_t site = count(launches, shader, group_count, stack, times, NULL);
+		*recent = (struct recent){ shader->serial, x, y, z, stack, generation, site };
+	}
+}
+
+static void add(struct eustall_vk_launches *launches, struct eustall_hook_shader *shader,
+		const uint32_t group_count[3], uint32_t times, uint32_t weight)
+{
+	if (!times)
+		return;
+	if ((shader->code || weight) &&
 	    eustall_hook_reserve(&launches->waiting, launches->count, &launches->capacity,
-				 sizeof(dispatch))) {
-		eustall_hook_keep_shader(shader);
-		launches->waiting[launches->count++] = dispatch;
+				 sizeof(*launches->waiting))) {
+		launches->waiting[launches->count++] = (struct eustall_vk_dispatch){
+			eustall_hook_keep_shader(shader),
+			shader->dispatches,
+			times,
+			{ group_count[0], group_count[1], group_count[2] },
+			launches->stack,
+			weight,
+		};
 	} else {
 		send(launches, shader);
-		count(launches, &dispatch);
+		count_quickly(launches, shader, group_count, times);
 	}
+	shader->dispatches += times;
 }
 
 void eustall_vk_add_dispatches(struct eustall_vk_launches *launches,
 			       struct eustall_hook_shader *shader, const uint32_t group_count[3],
 			       uint32_t times)
 {
+	static uint64_t shader_count;
+	if (!shader->serial)
+		shader->serial = ++shader_count;
 	if (shader->submission != launches->submission)
 		shader->dispatches = 0;
 	shader->submission = launches->submission;
-	struct eustall_vk_dispatch alike = {
-		shader,
-		.group_count = { group_count[0], group_count[1], group_count[2] },
-		.stack = launches->stack,
-	};
 	bool is_picking = eustall_hook_wants(EUSTALL_WISH_ARGUMENTS);
 	if (is_picking)
 		resume(launches, shader);
-	uint32_t round = is_picking ? eustall_hook_pick_round() : 0;
+	uint32_t round = is_picking ? eustall_hook_pick_round() : 0, unpicked = 0;
 	for (; times; times--) {
 		uint32_t weight = is_picking ? eustall_hook_pick(&shader->picker, round) : 0;
 		if (!weight) {
-			alike.times++;
+			unpicked++;
 			continue;
 		}
-		if (alike.times)
-			add(launches, alike);
-		alike.times = 1;
-		alike.weight = weight;
-		add(launches, alike);
-		alike.times = alike.weight = 0;
+		add(launches, shader, group_count, unpicked, 0);
+		add(launches, shader, group_count, 1, weight);
+		unpicked = 0;
 	}
-	if (alike.times)
-		add(launches, alike);
+	add(launches, shader, group_count, unpicked, 0);
 }
 
 /* The whole payload is the one argument. */
@@ -238,7 +270,8 @@ void eustall_vk_end_launches(struct eustall_vk_launches *launches)
 	for (struct eustall_vk_dispatch *dispatch = launches->waiting;
 	     dispatch && dispatch < launches->waiting + launches->count; dispatch++) {
 		send(launches, dispatch->shader);
-		count(launches, dispatch);
+		count(launches, dispatch->shader, dispatch->group_count, dispatch->stack,
+		      dispatch->times, dispatch->weight ? dispatch : NULL);
 		free(dispatch->arguments);
 		eustall_hook_release_shader(dispatch->shader);
 	}
