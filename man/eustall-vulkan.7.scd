@@ -36,7 +36,8 @@ A shader is called by the first of these that there is:
 The name is taken when the shader is first submitted, and is cut at 256 bytes. Pipelines that
 compile to the same shader share it, and so share its first name. Stages other than compute are
 added to the name. A fragment shader is compiled for several widths, each of which is a kernel of its
-own, as in _scene (fragment SIMD16)_. The driver's own shaders, for clears, copies and the like, are
+own, as in _scene (fragment SIMD16)_. Shaders of ray tracing are called by a
+digest of their code. The driver's own shaders, for clears, copies and the like, are
 called _driver_ and a digest. An edit changes a digest, so *eustall diff* then needs *--pair*.
 
 A shader has its stage, SIMD width, registers, scratch memory and shared memory. Mesa rounds
@@ -48,10 +49,11 @@ shared memory is as the GPU allots it.
 # LAUNCHES
 
 A dispatch or a draw counts each time that its command buffer is submitted, unless it has no
-groups or no draws. A draw counts once, under its first stage. The other shaders that it can run show
+groups or no draws. It also counts if conditional rendering skips it, or the submission fails. A draw counts once, under its first stage. The other shaders that it can run show
 the same number in brackets, which no sum includes. An indirect dispatch has no number of groups, and a
 draw whose count is in GPU memory counts as one. The driver's own shaders and those of ray tracing have
-no launches. If the program generates commands on the GPU, all counts are lower bounds. *--gpu-time*
+no launches. If the program generates commands on the GPU, or enables an extension with a way to launch
+that the layer does not know, all counts are lower bounds. *--gpu-time*
 times no Vulkan launch.
 
 The labels of command buffers and queues are ranges, with or without *-g*, so
@@ -119,11 +121,13 @@ from the program's.
 Its shaders are compiled as without eustall, and its caches are hit as often. The layer adds no
 flag to a pipeline, prints nothing and causes no message of the validation layer. It wraps the allocation
 callbacks of devices and pipelines, enables VK_KHR_pipeline_executable_properties, and creates
-pipelines one by one. It keeps a copy of each shader's code until the shader first runs. Devices
+pipelines one by one. It keeps a copy of each shader's code until the shader first runs or is freed, which
+takes at most as much memory as the driver's own heap. Devices
 of other vendors are left alone. *eustall-performance*(7) has the cost.
 
 A 32-bit program runs as it would otherwise, but its shaders are not captured, and *record* says so.
-EUSTALL_NO_VULKAN_LAYER=1 turns the layer off. A script that replaces XDG_DATA_DIRS loses it.
+EUSTALL_NO_VULKAN_LAYER=1 turns the layer off, and a script that replaces XDG_DATA_DIRS loses it.
+The Vulkan driver is then left untouched, and the samples of its shaders are unknown.
 
 # OTHER VERSIONS OF MESA
 

@@ -183,27 +183,22 @@ static int control(int fd, unsigned long wide_request, void *argument)
 	return 0;
 }
 
+struct driver {
+	/** Of its library's name. */
+	const char *prefix;
+	void *copy;
+};
+
 static int watch_library(struct dl_phdr_info *library, __attribute__((unused)) size_t size,
-			 __attribute__((unused)) void *context)
+			 void *context)
 {
-	static const struct {
-		const char *prefix;
-		void *copy;
-	} drivers[] = {
-		{ EUSTALL_HOOK_VULKAN_DRIVER, copy_for_vulkan },
-		{ "libgallium", copy_for_gallium },
-		{ "libRusticlOpenCL", copy_for_gallium },
+	const struct driver *driver = context;
+	const struct eustall_hook_import imports[] = {
+		{ "munmap", unmap },	    { "mmap", map },	  { "mmap64", map },
+		{ "memcpy", driver->copy }, { "ioctl", control }, { NULL },
 	};
-	const char *name = basename(library->dlpi_name);
-	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(drivers); i++) {
-		if (strncmp(name, drivers[i].prefix, strlen(drivers[i].prefix)) != 0)
-			continue;
-		const struct eustall_hook_import imports[] = {
-			{ "munmap", unmap },	       { "mmap", map },	     { "mmap64", map },
-			{ "memcpy", drivers[i].copy }, { "ioctl", control }, { NULL },
-		};
+	if (strncmp(basename(library->dlpi_name), driver->prefix, strlen(driver->prefix)) == 0)
 		eustall_hook_replace_imports(library, imports);
-	}
 	return 0;
 }
 
@@ -214,13 +209,18 @@ static void watch_forks(void)
 	pthread_atfork(eustall_hook_lock_mesa, eustall_hook_unlock_mesa, eustall_hook_unlock_mesa);
 }
 
-void eustall_hook_watch_mesa(void)
+static void watch(struct driver driver)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	int saved_errno = errno;
 	pthread_once(&once, watch_forks);
-	dl_iterate_phdr(watch_library, NULL);
+	dl_iterate_phdr(watch_library, &driver);
 	errno = saved_errno;
+}
+
+void eustall_hook_watch_vulkan_driver(void)
+{
+	watch((struct driver){ EUSTALL_HOOK_VULKAN_DRIVER, copy_for_vulkan });
 }
 
 /* The start of libdrm's drmVersion. */
@@ -249,7 +249,9 @@ struct drm_version *drmGetVersion(int fd)
 	}
 	struct drm_version *version = next && next != drmGetVersion ? next(fd) : NULL;
 	if (version && version->name && strcmp(version->name, "xe") == 0 &&
-	    eustall_hook_is_recording())
-		eustall_hook_watch_mesa();
+	    eustall_hook_is_recording()) {
+		watch((struct driver){ "libgallium", copy_for_gallium });
+		watch((struct driver){ "libRusticlOpenCL", copy_for_gallium });
+	}
 	return version;
 }

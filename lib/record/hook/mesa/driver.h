@@ -23,5 +23,5 @@ struct eustall_hook_observer {
 /** It is set while the layer waits for a call of the driver. */
 extern EUSTALL_HOOK_THREAD_LOCAL struct eustall_hook_observer *eustall_hook_observer;
 
-/** Of the drivers that are loaded. Call it before they make an address space. */
-void eustall_hook_watch_mesa(void);
+/** Call it before that makes a device. Mesa's other drivers are watched as they start. */
+void eustall_hook_watch_vulkan_driver(void);

@@ -126,6 +126,12 @@ static void dispatch_indirect(VkCommandBuffer handle, VkBuffer counts, VkDeviceS
 		->CmdDispatchIndirect(handle, counts, offset);
 }
 
+static void dispatch_by_address(VkCommandBuffer handle, const void *info)
+{
+	note(handle, (struct eustall_vk_command){ EUSTALL_VK_DISPATCH, .times = 1 })
+		->CmdDispatchIndirect2KHR(handle, info);
+}
+
 static const struct eustall_vk_functions *note_draws(VkCommandBuffer handle, uint32_t count)
 {
 	return note_launches(handle, EUSTALL_VK_DRAW, count, 0, 0, 0);
@@ -289,6 +295,7 @@ const struct eustall_vk_override eustall_vk_command_overrides[] = {
 	EUSTALL_VK_OVERRIDE(CmdDispatch, dispatch),
 	EUSTALL_VK_OVERRIDE(CmdDispatchBase, dispatch_base),
 	EUSTALL_VK_OVERRIDE(CmdDispatchIndirect, dispatch_indirect),
+	EUSTALL_VK_OVERRIDE(CmdDispatchIndirect2KHR, dispatch_by_address),
 	EUSTALL_VK_OVERRIDE(CmdExecuteCommands, execute),
 	EUSTALL_VK_OVERRIDE(CmdExecuteGeneratedCommandsEXT, execute_generated),
 	EUSTALL_VK_OVERRIDE(CmdBeginDebugUtilsLabelEXT, begin_label),

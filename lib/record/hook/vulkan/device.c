@@ -5,10 +5,10 @@
 
 static struct eustall_hook_table devices = { sizeof(struct eustall_vk_device) };
 
-const struct eustall_vk_device *eustall_vk_device_of(const void *handle)
+struct eustall_vk_device *eustall_vk_device_of(const void *handle)
 {
 	eustall_hook_lock_mesa();
-	const struct eustall_vk_device *device =
+	struct eustall_vk_device *device =
 		eustall_hook_find_handle(&devices, eustall_vk_dispatch_key(handle));
 	eustall_hook_unlock_mesa();
 	return device;

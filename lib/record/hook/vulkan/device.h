@@ -12,6 +12,8 @@
 #define EUSTALL_VK_PIPELINE_FLAGS_2 ((VkStructureType)1000470005)
 #define EUSTALL_VK_LINK_STAGE 1
 #define EUSTALL_VK_CODE_IS_SPIRV 1
+#define EUSTALL_VK_GPU_BINDS_PIPELINE (UINT64_C(1) << 38)
+#define EUSTALL_VK_GPU_BINDS_SHADER 0x80
 
 /** VkShaderCreateInfoEXT */
 struct eustall_vk_shader_info {
@@ -27,13 +29,20 @@ struct eustall_vk_shader_info {
 	const void *rest[5];
 };
 
+/** The start of VkDrawIndirect2InfoKHR. */
+struct eustall_vk_draw_info {
+	uint64_t before[5];
+	VkFlags flags;
+	uint32_t count;
+};
+
 // clang-format off
 /* The commands that draw: their parameters after the command buffer, and how many draws that is. */
 #define EUSTALL_VK_DRAWS(X) \
 	X(CmdDraw, (uint32_t a, uint32_t b, uint32_t c, uint32_t d), (a, b, c, d), 1) \
 	X(CmdDrawIndexed, (uint32_t a, uint32_t b, uint32_t c, int32_t d, uint32_t e), \
 	  (a, b, c, d, e), 1) \
-	X(CmdDrawMeshTasksEXT, (uint32_t a, uint32_t b, uint32_t c), (a, b, c), 1) \
+	X(CmdDrawMeshTasksEXT, (uint32_t a, uint32_t b, uint32_t c), (a, b, c), a && b && c) \
 	X(CmdDrawMultiEXT, (uint32_t count, const void *a, uint32_t b, uint32_t c, uint32_t d), \
 	  (count, a, b, c, d), count) \
 	X(CmdDrawMultiIndexedEXT, \
@@ -42,16 +51,20 @@ struct eustall_vk_shader_info {
 	X(CmdDrawIndirectByteCountEXT, \
 	  (uint32_t a, uint32_t b, VkBuffer c, VkDeviceSize d, uint32_t e, uint32_t f), \
 	  (a, b, c, d, e, f), 1) \
-	EUSTALL_VK_INDIRECT_DRAWS(X, CmdDrawIndirect, ) \
-	EUSTALL_VK_INDIRECT_DRAWS(X, CmdDrawIndexedIndirect, ) \
-	EUSTALL_VK_INDIRECT_DRAWS(X, CmdDrawMeshTasksIndirect, EXT)
-/* The second has its number of draws in the GPU's memory. */
-#define EUSTALL_VK_INDIRECT_DRAWS(X, name, suffix) \
+	X(CmdDrawIndirectByteCount2EXT, \
+	  (uint32_t a, uint32_t b, const void *c, uint32_t d, uint32_t e), (a, b, c, d, e), 1) \
+	EUSTALL_VK_INDIRECT_DRAWS(X, CmdDrawIndirect, , KHR) \
+	EUSTALL_VK_INDIRECT_DRAWS(X, CmdDrawIndexedIndirect, , KHR) \
+	EUSTALL_VK_INDIRECT_DRAWS(X, CmdDrawMeshTasksIndirect, EXT, EXT)
+/* Those with Count in their name have their number of draws in the GPU's memory. */
+#define EUSTALL_VK_INDIRECT_DRAWS(X, name, suffix, later_suffix) \
 	X(name##suffix, (VkBuffer a, VkDeviceSize b, uint32_t count, uint32_t c), (a, b, count, c), \
 	  count) \
 	X(name##Count##suffix, \
 	  (VkBuffer a, VkDeviceSize b, VkBuffer c, VkDeviceSize d, uint32_t most, uint32_t e), \
-	  (a, b, c, d, most, e), most > 0)
+	  (a, b, c, d, most, e), most > 0) \
+	X(name##2##later_suffix, (const struct eustall_vk_draw_info *a), (a), a->count) \
+	X(name##Count2##later_suffix, (const void *a), (a), 1)
 // clang-format on
 
 #define EUSTALL_VK_UNPACK(...) __VA_ARGS__
@@ -86,6 +99,7 @@ struct eustall_vk_functions {
 	PFN_vkCmdDispatch CmdDispatch;
 	PFN_vkCmdDispatchBase CmdDispatchBase;
 	PFN_vkCmdDispatchIndirect CmdDispatchIndirect;
+	void (*CmdDispatchIndirect2KHR)(VkCommandBuffer, const void *);
 	EUSTALL_VK_DRAWS(EUSTALL_VK_DRAW_MEMBER)
 	PFN_vkCmdExecuteCommands CmdExecuteCommands;
 	void (*CmdExecuteGeneratedCommandsEXT)(VkCommandBuffer, VkBool32, const void *);
@@ -108,6 +122,8 @@ struct eustall_vk_device {
 	/** What the driver was given, if it is watched. */
 	const VkAllocationCallbacks *allocator;
 	uint32_t local_memory_bytes;
+	/** It has a command for launches that the layer does not know. */
+	_Atomic bool launches_unseen;
 	struct eustall_vk_functions next;
 };
 
@@ -120,7 +136,7 @@ static inline const void *eustall_vk_dispatch_key(const void *handle)
 /* These take the lock of Mesa. */
 
 /** Of a device, a queue or a command buffer. */
-const struct eustall_vk_device *eustall_vk_device_of(const void *handle);
+struct eustall_vk_device *eustall_vk_device_of(const void *handle);
 /** NULL if memory ran out. */
 struct eustall_vk_device *eustall_vk_add_device(VkDevice handle);
 

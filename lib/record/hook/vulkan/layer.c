@@ -199,7 +199,7 @@ static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInf
 	void *extensions =
 		ours && offers_statistics(instance, physical) ? enable_statistics(&info) : NULL;
 	if (ours) {
-		eustall_hook_watch_mesa();
+		eustall_hook_watch_vulkan_driver();
 		eustall_hook_stacks_start();
 	}
 	PFN_vkCreateDevice create =
@@ -235,7 +235,7 @@ static PFN_vkVoidFunction look_up_in_device(VkDevice handle, const char *name)
 {
 	if (strcmp(name, "vkGetDeviceProcAddr") == 0)
 		return (PFN_vkVoidFunction)look_up_in_device;
-	const struct eustall_vk_device *device = eustall_vk_device_of(handle);
+	struct eustall_vk_device *device = eustall_vk_device_of(handle);
 	PFN_vkVoidFunction next = device->next.GetDeviceProcAddr(handle, name);
 	if (!next || !device->is_watched)
 		return next;
@@ -243,11 +243,8 @@ static PFN_vkVoidFunction look_up_in_device(VkDevice handle, const char *name)
 	if (override)
 		return override->function;
 	/* It is of a later extension, which the program has enabled. */
-	if (launches(name)) {
-		eustall_hook_lock_mesa();
-		eustall_vk_give_up_on_launches();
-		eustall_hook_unlock_mesa();
-	}
+	if (launches(name))
+		device->launches_unseen = true;
 	return next;
 }
 

@@ -48,11 +48,18 @@ void eustall_vk_name_shaders(const struct eustall_vk_object *object)
 {
 	for (int stage = 0; stage < EUSTALL_STAGE_COUNT; stage++) {
 		struct eustall_hook_shader *shader = object->shaders[stage];
-		if (!shader || !shader->code)
+		if (!shader || !shader->code || shader->submission)
 			continue;
 		free(shader->title);
 		shader->title = eustall_vk_copy_name(eustall_vk_title_of(object, stage));
 	}
+}
+
+void eustall_vk_make_shaders_due(const struct eustall_vk_object *object)
+{
+	for (int stage = 0; object && stage < EUSTALL_STAGE_COUNT; stage++)
+		if (object->shaders[stage])
+			eustall_hook_make_due(object->shaders[stage]);
 }
 
 char *eustall_vk_copy_name(const char *name)

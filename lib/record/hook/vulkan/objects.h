@@ -39,9 +39,13 @@ static inline const char *eustall_vk_title_of(const struct eustall_vk_object *ob
 	return object->name ?: object->titles[stage];
 }
 
-/** Those that have not been sent. Pipelines can share a shader, so the one that runs it comes last.
+/** Those that have not been submitted. Pipelines can share a shader, so the one that runs it comes
+ * last.
  */
 void eustall_vk_name_shaders(const struct eustall_vk_object *object);
+
+/** They can run in a way that the layer does not see. NULL is fine. */
+void eustall_vk_make_shaders_due(const struct eustall_vk_object *object);
 
 /** A copy that is cut between characters. NULL for NULL, for an empty name, and without memory. */
 char *eustall_vk_copy_name(const char *name);

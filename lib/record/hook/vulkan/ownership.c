@@ -66,7 +66,7 @@ static bool has_rival(const struct eustall_vk_block *block)
 	return false;
 }
 
-/* This waits until the block is freed or its creation ends, when the driver has filled it in. */
+/* Only once the driver has filled the block in: it is freed or shared, or its creation ends. */
 static void settle(struct eustall_vk_block *block)
 {
 	bool is_owner = may_own(block);
@@ -75,8 +75,6 @@ static void settle(struct eustall_vk_block *block)
 		return;
 	shader->has_owner = true;
 	block->owned = eustall_hook_keep_shader(shader);
-	owner_range.start = EUSTALL_MIN(owner_range.start, (uintptr_t)block->memory);
-	owner_range.end = EUSTALL_MAX(owner_range.end, (uintptr_t)block->memory + 1);
 }
 
 static void leave_creation(struct eustall_vk_block *block)
@@ -109,9 +107,12 @@ static void see_shader(struct eustall_hook_observer *observer, struct eustall_ho
 	size_t count = creation->uploaded.count;
 	append(&creation->uploaded, shader);
 	for (struct eustall_vk_block *block = creation->last_block;
-	     block && !block->candidate && creation->uploaded.count > count;
-	     block = block->previous)
+	     block && !block->candidate && !block->owned && creation->uploaded.count > count;
+	     block = block->previous) {
 		block->candidate = shader;
+		owner_range.start = EUSTALL_MIN(owner_range.start, (uintptr_t)block->memory);
+		owner_range.end = EUSTALL_MAX(owner_range.end, (uintptr_t)block->memory + 1);
+	}
 }
 
 static void see_allocation(void *memory, size_t size)
@@ -152,10 +153,13 @@ static void add_pointed_to(const struct eustall_vk_block *block, struct eustall_
 	for (size_t at = 0; at + sizeof(void *) <= block->size; at += sizeof(void *)) {
 		const void *pointer;
 		memcpy(&pointer, (const char *)block->memory + at, sizeof(pointer));
-		const struct eustall_vk_block *target =
+		struct eustall_vk_block *target =
 			eustall_hook_span_holds(owner_range, (uintptr_t)pointer)
 				? eustall_hook_find_handle(&blocks, pointer)
 				: NULL;
+		/* A cache can hand it out while the thread that made it is still in its call. */
+		if (target && may_own(target))
+			settle(target);
 		bool is_new = target && target->owned;
 		for (size_t i = 0; is_new && i < shaders->count; i++)
 			is_new = shaders->items[i] != target->owned;

@@ -92,6 +92,8 @@ struct stages {
 	uint32_t count;
 	/** May be NULL. */
 	const VkPipelineLibraryCreateInfoKHR *libraries;
+	/** Commands that the GPU generates can bind the pipeline. */
+	bool runs_unseen;
 };
 
 static void add_pipeline(const struct eustall_vk_device *device, VkPipeline pipeline,
@@ -115,6 +117,8 @@ static void add_pipeline(const struct eustall_vk_device *device, VkPipeline pipe
 			  title_of_stage(device, &stages.items[i]));
 	give_shaders(object, shaders);
 	eustall_vk_name_shaders(object);
+	if (stages.runs_unseen)
+		eustall_vk_make_shaders_due(object);
 }
 
 /* The rest take the lock. */
@@ -157,13 +161,17 @@ static void refer_by_handle(const struct series *series, uint32_t at, uint64_t f
 	}
 }
 
+/* An error comes before another code, and that before success. */
+static VkResult worse(VkResult first, VkResult second)
+{
+	return first == VK_SUCCESS || (first > 0 && second < 0) ? second : first;
+}
+
 static void add_result(struct series *series, VkResult result, uint64_t flags)
 {
-	if (result == VK_SUCCESS)
-		return;
-	if (series->result == VK_SUCCESS || (series->result > 0 && result < 0))
-		series->result = result;
-	series->has_ended = flags & VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT_EXT;
+	series->result = worse(series->result, result);
+	series->has_ended =
+		result != VK_SUCCESS && flags & VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT_EXT;
 }
 
 static VkResult create_compute_pipelines(VkDevice handle, VkPipelineCache cache, uint32_t count,
@@ -184,7 +192,10 @@ static VkResult create_compute_pipelines(VkDevice handle, VkPipelineCache cache,
 							       eustall_vk_object_callbacks(theirs),
 							       &pipelines[i]),
 			   flags);
-		finish_pipeline(device, &creation, pipelines[i], (struct stages){ &info.stage, 1 });
+		finish_pipeline(
+			device, &creation, pipelines[i],
+			(struct stages){ &info.stage, 1,
+					 .runs_unseen = flags & EUSTALL_VK_GPU_BINDS_PIPELINE });
 	}
 	return series.result;
 }
@@ -197,7 +208,8 @@ static struct stages stages_of(const VkGraphicsPipelineCreateInfo *info, uint64_
 	struct stages stages = { info->pStages, info->stageCount,
 				 eustall_vk_find_in_chain(
 					 info->pNext,
-					 VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR) };
+					 VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR),
+				 flags & EUSTALL_VK_GPU_BINDS_PIPELINE };
 	bool is_whole = !(flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) &&
 			!(stages.libraries && stages.libraries->libraryCount);
 	if (parts ? !(parts->flags &
@@ -295,38 +307,59 @@ static void add_shader_objects(const struct eustall_vk_device *device,
 			add_stage(object, stage,
 				  title_from_code(info->code, info->code_bytes, info->entry_point));
 		eustall_vk_name_shaders(object);
+		if (info->flags & EUSTALL_VK_GPU_BINDS_SHADER)
+			eustall_vk_make_shaders_due(object);
 	}
 	for (int stage = 0; stage < EUSTALL_STAGE_COUNT; stage++)
 		if (all.shaders[stage])
 			eustall_hook_release_shader(all.shaders[stage]);
 }
 
-/* One by one too, unless they are linked from SPIR-V. No cache shares these between objects. */
+/* No cache shares these between objects, so the call's own copies are all of their shaders. */
+static VkResult create_together(const struct eustall_vk_device *device, uint32_t count,
+				const struct eustall_vk_shader_info *infos,
+				const VkAllocationCallbacks *theirs, uint64_t *handles)
+{
+	memset(handles, 0, count * sizeof(*handles));
+	struct eustall_vk_creation creation;
+	eustall_vk_begin_creation(&creation);
+	VkResult result = device->next.CreateShadersEXT(
+		device->handle, count, infos, eustall_vk_object_callbacks(theirs), handles);
+	eustall_hook_lock_mesa();
+	struct eustall_vk_shaders shaders = eustall_vk_end_creation(&creation, EUSTALL_VK_UPLOADED);
+	add_shader_objects(device, infos, handles, count, &shaders);
+	eustall_vk_shaders_deinit(&shaders);
+	eustall_hook_unlock_mesa();
+	return result;
+}
+
+/* One by one too, except that those which are linked are made in the order of their stages. */
 static VkResult create_shaders(VkDevice handle, uint32_t count,
 			       const struct eustall_vk_shader_info *infos,
 			       const VkAllocationCallbacks *theirs, uint64_t *handles)
 {
 	const struct eustall_vk_device *device = eustall_vk_device_of(handle);
-	uint32_t step = 1;
-	for (uint32_t i = 0; i < count; i++)
-		if (infos[i].flags & EUSTALL_VK_LINK_STAGE)
-			step = count;
-	memset(handles, 0, count * sizeof(*handles));
-	VkResult first_failure = VK_SUCCESS;
-	for (uint32_t i = 0; i < count; i += step) {
-		struct eustall_vk_creation creation;
-		eustall_vk_begin_creation(&creation);
-		VkResult result = device->next.CreateShadersEXT(
-			handle, step, infos + i, eustall_vk_object_callbacks(theirs), handles + i);
-		first_failure = first_failure ?: result;
-		eustall_hook_lock_mesa();
-		struct eustall_vk_shaders shaders =
-			eustall_vk_end_creation(&creation, EUSTALL_VK_UPLOADED);
-		add_shader_objects(device, infos + i, handles + i, step, &shaders);
-		eustall_vk_shaders_deinit(&shaders);
-		eustall_hook_unlock_mesa();
+	const struct eustall_vk_shader_info *by_stage[EUSTALL_STAGE_COUNT] = { 0 };
+	VkResult result = VK_SUCCESS;
+	for (uint32_t i = 0; i < count; i++) {
+		enum eustall_stage stage = eustall_vk_stage_of(infos[i].stage);
+		if (infos[i].flags & EUSTALL_VK_LINK_STAGE && !by_stage[stage])
+			by_stage[stage] = &infos[i];
+		else
+			result = worse(result,
+				       create_together(device, 1, &infos[i], theirs, &handles[i]));
 	}
-	return first_failure;
+	struct eustall_vk_shader_info linked[EUSTALL_STAGE_COUNT];
+	uint64_t made[EUSTALL_STAGE_COUNT];
+	uint32_t linked_count = 0;
+	for (int stage = 0; stage < EUSTALL_STAGE_COUNT; stage++)
+		if (by_stage[stage])
+			linked[linked_count++] = *by_stage[stage];
+	if (linked_count)
+		result = worse(result, create_together(device, linked_count, linked, theirs, made));
+	for (uint32_t i = 0; i < linked_count; i++)
+		handles[by_stage[eustall_vk_stage_of(linked[i].stage)] - infos] = made[i];
+	return result;
 }
 
 static VkResult create_module(VkDevice handle, const VkShaderModuleCreateInfo *info,

@@ -78,10 +78,20 @@ static void number_stack(struct submission *submission)
 	submission->launches.stack = eustall_hook_stack_within(names, count);
 }
 
-void eustall_vk_give_up_on_launches(void)
+static void note_lost_launches(void)
 {
-	eustall_hook_make_all_due();
-	eustall_hook_report(EUSTALL_HOOK_LOST_LAUNCHES);
+	static bool is_noted;
+	if (!is_noted)
+		eustall_hook_report(EUSTALL_HOOK_LOST_LAUNCHES);
+	is_noted = true;
+}
+
+/* They run what is bound, or what was made to be bound by the GPU. */
+static void note_unseen_launches(const struct bindings *bindings)
+{
+	for (int stage = 0; stage < EUSTALL_STAGE_COUNT; stage++)
+		eustall_vk_make_shaders_due(bindings->objects[stage]);
+	note_lost_launches();
 }
 
 /* The next batch then sends all that the driver has copied. */
@@ -96,7 +106,8 @@ static void note_unknown_pipeline(void)
 	     space = space->next)
 		has_code |= space->shaders && space->instructions.end;
 	eustall_hook_report(has_code ? EUSTALL_HOOK_UNKNOWN_PIPELINES : EUSTALL_HOOK_UNKNOWN_HEAP);
-	eustall_vk_give_up_on_launches();
+	eustall_hook_make_all_due();
+	note_lost_launches();
 }
 
 static void bind(const struct submission *submission, const struct eustall_vk_command *command,
@@ -120,6 +131,8 @@ static void bind(const struct submission *submission, const struct eustall_vk_co
 	if (is_graphics)
 		bindings->has_graphics_pipeline = is_pipeline;
 	bindings->objects[command->stage] = object;
+	if (submission->launches.device->launches_unseen)
+		note_unseen_launches(bindings);
 }
 
 static void launch(struct submission *submission, const struct eustall_vk_command *command,
@@ -150,7 +163,8 @@ static void run(struct submission *submission, uint64_t buffer, int depth)
 {
 	const struct eustall_vk_commands *commands = eustall_vk_commands_of(buffer);
 	if (!commands || commands->is_incomplete || depth == MAX_NESTING || !submission->queue) {
-		eustall_vk_give_up_on_launches();
+		eustall_hook_make_all_due();
+		note_lost_launches();
 		return;
 	}
 	struct bindings bindings = { 0 };
@@ -169,7 +183,7 @@ static void run(struct submission *submission, uint64_t buffer, int depth)
 			run(submission, command->handle, depth + 1);
 			break;
 		case EUSTALL_VK_UNSEEN:
-			eustall_vk_give_up_on_launches();
+			note_unseen_launches(&bindings);
 			break;
 		case EUSTALL_VK_BEGIN_LABEL:
 			push(&submission->queue->of_commands, command->label);

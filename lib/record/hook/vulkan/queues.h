@@ -4,6 +4,3 @@
 #include "hook/vulkan/device.h"
 
 extern const struct eustall_vk_override eustall_vk_queue_overrides[];
-
-/** Some launches cannot be seen. Needs the lock of Mesa. */
-void eustall_vk_give_up_on_launches(void);
