@@ -215,6 +215,32 @@ def test_many_threads(mesa):
     }
 
 
+def test_threads_that_make_the_same_shaders_at_once(mesa):
+    turn = ";".join([saxpy("t%_#", "0=1#"), "bind:t%_#", "dispatch:1"])
+    run = scripted.record(mesa, "cache", f"threads:4,repeat:60,{turn}|submit", truth=False)
+    capture = captured.Capture(run)
+    assert (capture.notices, sum(capture.launch_counts.values())) == ([], 240)
+
+
+def test_a_shared_shader_has_the_name_under_which_it_first_ran(mesa):
+    making = [saxpy(name, "named") for name in ("second", "first", "unused")]
+    launching = ["bind:first", "dispatch:1", "bind:second", "dispatch:1", "submit"]
+    assert checked(mesa, "cache", *making, *launching).launch_counts == {"first": 2}
+
+
+def test_linked_binaries_in_any_order_keep_their_stages():
+    making = f"shaders:x,{scene('vert', 'geom')},named,linked,binary,backwards"
+    assert titles(checked("sid", making, *draw_each("x"))) == [
+        f"x ({stage})" for stage in ("vertex", "geometry", "fragment")
+    ]
+
+
+def test_without_the_layer_no_shader_passes_for_the_drivers(mesa):
+    steps = saxpy("p", "named"), *dispatch_each("p")
+    run = scripted.record(mesa, *steps, truth=False, env={"EUSTALL_NO_VULKAN_LAYER": "1"})
+    assert captured.Capture(run).loads == []
+
+
 def on_a_new_device(name, gpu=0):
     device = f"device:gpu={gpu}"
     return [device, f"pipeline:{name},{shader(f'{name}.comp')},named", *dispatch_each(name)]

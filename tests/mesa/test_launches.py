@@ -114,6 +114,16 @@ def test_a_draw_of_any_kind_counts_once(mesa):
     assert (process["launches"], process["launches_exact"]) == (sum(counts.values()), True)
 
 
+def test_commands_that_take_addresses_count_too():
+    capture = captured.record(
+        "sid",
+        *[f"pipeline:plain,{scene()},named", "bind:plain", "draw:by-address,draws=3"],
+        *[*pipelines("saxpy"), "bind:saxpy", "dispatch:by-address", "submit"],
+    )
+    assert capture.notices == []
+    assert (capture.launch_counts["plain (vertex)"], capture.launch_counts["saxpy"]) == (3, 1)
+
+
 @pytest.mark.parametrize("options", [[], ["-g"]])
 def test_labels_become_ranges(mesa, options):
     capture = captured.record(

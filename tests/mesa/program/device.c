@@ -44,6 +44,7 @@ static const struct extension {
 	{ "VK_KHR_cooperative_matrix", FEATURES(COOPERATIVE_MATRIX_FEATURES_KHR) },
 	{ "VK_KHR_maintenance5", FEATURES(MAINTENANCE_5_FEATURES_KHR) },
 	{ "VK_KHR_maintenance6", FEATURES(MAINTENANCE_6_FEATURES_KHR) },
+	{ "VK_KHR_device_address_commands", FEATURES(DEVICE_ADDRESS_COMMANDS_FEATURES_KHR) },
 	/* The last one only on request, since few programs have it. */
 	{ "VK_KHR_pipeline_executable_properties",
 	  FEATURES(PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR) },

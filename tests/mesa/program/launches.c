@@ -18,6 +18,13 @@ void step_bind(const char *id)
 				0, NULL);
 }
 
+static VkDeviceAddress address_of_the_buffer(void)
+{
+	VkBufferDeviceAddressInfo info = { TYPE(BUFFER_DEVICE_ADDRESS_INFO),
+					   .buffer = the_buffer() };
+	return vkGetBufferDeviceAddress(device()->handle, &info);
+}
+
 void step_push(const char *argument)
 {
 	struct words words;
@@ -25,10 +32,7 @@ void step_push(const char *argument)
 	split(argument, &words);
 	for (const char *const *word = words.list; *word; word++) {
 		if (**word == '@') {
-			VkBufferDeviceAddressInfo info = { TYPE(BUFFER_DEVICE_ADDRESS_INFO),
-							   .buffer = the_buffer() };
-			uint64_t address = vkGetBufferDeviceAddress(device()->handle, &info) +
-					   bits_of(*word + 1);
+			uint64_t address = address_of_the_buffer() + bits_of(*word + 1);
 			values[count++] = address;
 			values[count++] = address >> 32;
 		} else if (!strchr(*word, '=')) {
@@ -48,6 +52,11 @@ void step_dispatch(const char *argument)
 		 z = number_at(&words, 2, 1);
 	if (has_word(&words, "indirect"))
 		vkCmdDispatchIndirect(outside_rendering(), the_buffer(), 0);
+	else if (has_word(&words, "by-address"))
+		FIND(vkCmdDispatchIndirect2KHR)
+		(outside_rendering(),
+		 &(VkDispatchIndirect2InfoKHR){ TYPE(DISPATCH_INDIRECT_2_INFO_KHR),
+						.addressRange = { address_of_the_buffer(), 12 } });
 	else if (value_of(&words, "base"))
 		vkCmdDispatchBase(outside_rendering(), number_of(&words, "base", 0), 0, 0, x, y, z);
 	else
@@ -86,6 +95,12 @@ void step_draw(const char *argument)
 		vkCmdDrawIndirectCount(commands, buffer, 0, buffer, 0, draws, STRIDE);
 	else if (has_word(&words, "indexed-indirect-count"))
 		vkCmdDrawIndexedIndirectCount(commands, buffer, 0, buffer, 0, draws, STRIDE);
+	else if (has_word(&words, "by-address"))
+		FIND(vkCmdDrawIndirect2KHR)
+		(commands, &(VkDrawIndirect2InfoKHR){ TYPE(DRAW_INDIRECT_2_INFO_KHR),
+						      .addressRange = { address_of_the_buffer(),
+									BUFFER_BYTES, STRIDE },
+						      .drawCount = draws });
 	else if (has_word(&words, "byte-count"))
 		FIND(vkCmdDrawIndirectByteCountEXT)(commands, 1, 0, buffer, 0, 0, STRIDE);
 	else if (has_word(&words, "multi"))

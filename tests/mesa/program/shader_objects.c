@@ -41,8 +41,9 @@ void step_shaders(const char *argument)
 	VkShaderCreateInfoEXT infos[MAX_STAGES];
 	for (int i = 0; i < sources.count; i++) {
 		const struct source *source = &sources.list[i];
-		object->shader_stages[i] = source->stage;
-		infos[i] = (VkShaderCreateInfoEXT){
+		int place = has_word(&words, "backwards") ? sources.count - 1 - i : i;
+		object->shader_stages[place] = source->stage;
+		infos[place] = (VkShaderCreateInfoEXT){
 			TYPE(SHADER_CREATE_INFO_EXT),
 			.flags = has_word(&words, "linked") ? VK_SHADER_CREATE_LINK_STAGE_BIT_EXT
 							    : 0,

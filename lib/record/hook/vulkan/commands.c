@@ -128,7 +128,7 @@ static void dispatch_indirect(VkCommandBuffer handle, VkBuffer counts, VkDeviceS
 
 static void dispatch_by_address(VkCommandBuffer handle, const void *info)
 {
-	note(handle, (struct eustall_vk_command){ EUSTALL_VK_DISPATCH, .times = 1 })
+	note_launches(handle, EUSTALL_VK_DISPATCH, 1, 0, 0, 0)
 		->CmdDispatchIndirect2KHR(handle, info);
 }
 

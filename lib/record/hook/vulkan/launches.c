@@ -213,8 +213,11 @@ static void see_walker(struct eustall_vk_launches *launches, const struct eustal
 	if (!first || first->shader->space != space)
 		return;
 	struct eustall_hook_shader *shader = first->shader;
-	if (!first->walker_count && shader->code)
+	if (!first->walker_count && shader->code) {
 		eustall_hook_describe_walker(space, walker, &shader->programs->quantities);
+		/* Once the batch has run, another thread may destroy it before we return. */
+		eustall_hook_make_due(shader);
+	}
 	struct eustall_vk_dispatch *dispatch = first + first->passed;
 	uint32_t number = first->walker_count++;
 	if (dispatch == launches->waiting + launches->count || dispatch->shader != shader ||
