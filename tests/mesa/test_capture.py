@@ -230,7 +230,7 @@ def test_a_shared_shader_has_the_name_under_which_it_first_ran(mesa):
 
 def test_linked_binaries_in_any_order_keep_their_stages():
     making = f"shaders:x,{scene('vert', 'geom')},named,linked,binary,backwards"
-    assert titles(checked("sid", making, *draw_each("x"))) == [
+    assert titles(checked("sid", making, *draw_each("x"), "submit")) == [
         f"x ({stage})" for stage in ("vertex", "geometry", "fragment")
     ]
 
