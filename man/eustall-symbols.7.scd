@@ -359,8 +359,26 @@ no thread comes to an access, one is forced there, and the access counts as assu
 launch or a required size, the work-group is assumed to be at least as wide as a thread.
 
 A pattern is unknown if it depends on a function that is called through a register, on floats of
-16 bits or on a private array at an unknown index. So it is in most of Mesa's shaders, which get
-their lanes' ids from the GPU without fetching them.
+16 bits or on a private array at an unknown index.
+
+## Shaders
+
+A compute shader's threads start as the command that dispatched it says. Their local ids come in
+registers, or the code computes them from the thread's number. Push constants, the base group and
+the numbers of groups are the arguments, and their loads have the class *arguments*. A buffer's
+descriptor is not recorded, so cache lines are counted as if each bound range began one.
+
+If a shader has an image or a texture, Mesa may have the GPU go through a work-group of several rows
+in tiles. Whatever depends on the local ids is then unknown, with the reason *lane_order*.
+
+For a shader from *--mesa-dump*, or one whose dispatch was not seen, the registers that the code
+reads first show where its ids and arguments are, and all results count as assumed. Its rows are
+taken to be in order if it has no message for an image and reads the first id. That is wrong for a
+shader whose images a specialization constant has removed. What it loads through a pointer at the
+start of its push constants counts as arguments too.
+
+The other stages start with vertices or pixels, of which nothing is known. Their accesses have a
+pattern only if all lanes share the address.
 
 ## Patterns
 
@@ -413,6 +431,7 @@ A loop is run until its values and comparisons move by even steps, which shows f
 turns all outcomes stay the same. One turn in the middle then stands for those, and proves the
 steps right or wrong. Where turns differ, 16 stand for them, or more if a branch is seldom
 taken. Turns are those of the machine's loop, so there are fewer where the compiler has unrolled it.
+A last pass that only finds at the loop's top that it is over is no turn.
 
 Flops are those of the machine's instructions: 1 for an addition, a multiplication or a *math*
 instruction, and 2 for a multiply-add, also within a product of matrices of floats or integers. A function
@@ -558,9 +577,9 @@ registers and spills but not through memory. Where several purposes apply, the l
 |  long_division
 :  is the same for 64 bits, with the shorter way for operands that fit 32
 
-A division is recognized by the constants with which IGC estimates a quotient from a reciprocal, so
-those of other compilers are not. Its end is not marked in the code, so the count can be off by a
-few instructions. Its additions and multiplications of floats count as *integer*. Purposes are
+A division is recognized by the constants with which IGC estimates a quotient from a reciprocal, or
+by the one with which Mesa does for 32 bits. The end of IGC's is not marked in the code, so the
+count can be off by a few instructions. Its additions and multiplications of floats count as *integer*. Purposes are
 unknown in a kernel with more than 4 million links between values, or more than 400 steps of
 search for each instruction.
 
@@ -570,6 +589,10 @@ The spill size is the compiler's figure for one thread. It is unknown for a
 kernel with indirect calls, where the compiler gives the size of a stack that it
 merely reserves, and where an older compiler counts spills and private memory
 together.
+
+For a shader it is the size of Mesa's scratch space, which is a power of two. Where Mesa has given
+no statistics, a shader that a report looks at gets that size from the addresses of its spills. On
+Xe3 it also gets its number of registers from the highest that it names, unless it is from a dump.
 
 # LIMITS
 

@@ -3,6 +3,7 @@
  * and the nth lies at offset n:
  *
  *	kernel SIMD_WIDTH INLINE_BYTES REQUIRED_X REQUIRED_Y REQUIRED_Z
+ *	shader STAGE HAS_WALKER ID_REGISTERS WALKS_LINEARLY POINTS_TO_PAYLOAD
  *	part OFFSET BYTES KIND
  *	launch LAUNCHES SIZE_X SIZE_Y SIZE_Z COUNT_X COUNT_Y COUNT_Z ARGUMENTS
  */
@@ -20,6 +21,7 @@
 
 struct kernel {
 	struct eustall_kernel_launches launches;
+	struct eustall_shader_start start;
 	EUSTALL_ARRAY(struct eustall_parameter) parts;
 	EUSTALL_ARRAY(struct eustall_launch_sample) samples;
 	EUSTALL_ARRAY(struct eustall_code_line) lines;
@@ -81,6 +83,16 @@ static struct eustall_launch_sample read_sample(struct eustall_chars line)
 	return sample;
 }
 
+static struct eustall_shader_start read_start(struct eustall_chars line)
+{
+	struct eustall_shader_start start = { take_number(&line, EUSTALL_STAGE_COMPUTE) };
+	start.has_walker = take_number(&line, 1);
+	start.id_registers = (uint8_t)take_number(&line, EUSTALL_ID_REGISTERS);
+	start.walks_linearly = take_number(&line, 1);
+	start.points_to_payload = take_number(&line, 1);
+	return start;
+}
+
 /* The instructions point into the text. */
 static void read_kernel(char *text, struct kernel *kernel)
 {
@@ -93,6 +105,8 @@ static void read_kernel(char *text, struct kernel *kernel)
 			launches->layout.inline_bytes =
 				take_number(&line, EUSTALL_MAX_PAYLOAD_BYTES);
 			take_dimensions(&line, launches->required_size);
+		} else if (eustall_chars_skip(&line, "shader ")) {
+			kernel->start = read_start(line);
 		} else if (eustall_chars_skip(&line, "part ")) {
 			require(!EUSTALL_APPEND(&kernel->parts, read_part(line)));
 		} else if (eustall_chars_skip(&line, "launch ")) {
@@ -155,6 +169,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct eustall_program *program EUSTALL_AUTO(eustall_program_destroy) = NULL;
 	require(!eustall_program_create(kernel.lines.items, (uint32_t)kernel.lines.count, true,
 					&program));
+	require(!eustall_program_set_start(program, kernel.start));
 
 	bool is_needed[EUSTALL_MAX_PAYLOAD_BYTES];
 	require(!eustall_program_needed_payload(program, &kernel.launches.layout, is_needed));

@@ -38,7 +38,7 @@ struct dispatch {
 	/** Nothing but the code is known. */
 	bool is_dumped;
 	bool computes_ids, is_tiled, has_pointer;
-	uint32_t width, height;
+	uint32_t width, height, groups;
 	/** The first eight are inline. */
 	uint32_t payload[PAYLOAD_WORDS];
 };
@@ -82,7 +82,8 @@ static struct shader run(struct dispatch dispatch, const char *const *texts)
 	enum eustall_byte_state states[sizeof(dispatch.payload)];
 	memset(states, EUSTALL_BYTE_KNOWN, sizeof(states));
 	struct eustall_launch_sample sample = {
-		{ { dispatch.width ?: 64, dispatch.height ?: 1, 1 }, { 4, 1, 1 } },
+		{ { dispatch.width ?: 64, dispatch.height ?: 1, 1 },
+		  { dispatch.groups ?: 4, 1, 1 } },
 		1,
 		true,
 		sizeof(states),
@@ -256,6 +257,7 @@ TEST(lanes_break_continue_and_halt)
 		  WRITE(ID(1)), "halt (16|M0) <+0xe> <+0xe>", END));
 	assert_true(shader.replay->work.loaded_bytes == 4 * 8 * 5 * 4);
 	assert_true(shader.replay->work.stored_bytes == 4 * 8 * 4);
+	assert_true(shader.replay->loops[0].turns == 10);
 }
 
 TEST(a_thread_that_is_forced_into_a_loop_leaves_it_by_its_break)
@@ -267,6 +269,16 @@ TEST(a_thread_that_is_forced_into_a_loop_leaves_it_by_its_break)
 		  "(~f0.0) if (16|M0) <+0xb> <+0xb>", WRITE(ID(1)), "endif (16|M0) <+0xc>", END));
 	check_stride(shader.accesses[0], 4, EUSTALL_BASIS_FORCED);
 	check_stride(shader.accesses[1], 4, EUSTALL_BASIS_FORCED);
+}
+
+TEST(a_loop_for_a_last_group_that_is_not_full_hides_no_work_if_it_is)
+{
+	RUN(shader, DISPATCH(.width = 16, .groups = 1000000, .payload = { 1000000 }),
+	    TEXTS("(W) add" TO(10) SCALAR(0.1) " 1:w",
+		  "cmp (16|M0) (lt)f0.0 null<1>:d " SCALAR(2.0) " " SCALAR(10.0),
+		  "(f0.0) if (16|M0) <+0x6> <+0x6>", WRITE(ID(1)), "(f1.0) while (16|M0) <+0x3>",
+		  "endif (16|M0) <+0x7>", WRITE(ID(1)), END));
+	assert_true(shader.replay->work.stored_bytes == 1000000 * 16 * 4);
 }
 
 TEST(a_gathered_store_needs_its_addresses_and_not_its_data)
@@ -425,6 +437,7 @@ int main(void)
 		cmocka_unit_test(other_stages_have_no_ids),
 		cmocka_unit_test(lanes_break_continue_and_halt),
 		cmocka_unit_test(a_thread_that_is_forced_into_a_loop_leaves_it_by_its_break),
+		cmocka_unit_test(a_loop_for_a_last_group_that_is_not_full_hides_no_work_if_it_is),
 		cmocka_unit_test(a_gathered_store_needs_its_addresses_and_not_its_data),
 		cmocka_unit_test(a_private_array_keeps_what_a_gathered_store_puts_there),
 		cmocka_unit_test(a_spill_with_an_address_for_each_lane_is_followed_byte_by_byte),

@@ -1,8 +1,10 @@
 #include "isa/shader.h"
 
+#include "gpu/payload.h"
 #include "isa/constants.h"
 
 #define POINTER_BYTES 8
+#define UNPATCHED_HALF 0x4a7cc037
 /* Mesa gives a thread a power of two of scratch, and at least this. */
 #define LEAST_SCRATCH_BYTES 1024
 
@@ -20,6 +22,17 @@ struct eustall_shader_resources eustall_count_resources(const struct eustall_sli
 	while (slice->spill_end && (uint64_t)bytes < slice->spill_end)
 		bytes *= 2;
 	return (struct eustall_shader_resources){ slice->named_registers, bytes };
+}
+
+void eustall_place_constants(struct eustall_parsed_code *code)
+{
+	for (uint32_t i = 0; i < code->count; i++) {
+		struct eustall_operand *source = code->instructions[i].sources;
+		if (code->instructions[i].opcode == EUSTALL_OP_MOV &&
+		    source->kind == EUSTALL_OPERAND_IMMEDIATE &&
+		    source->immediate == UNPATCHED_HALF)
+			source->immediate = UNPATCHED_HALF & -EUSTALL_CACHE_LINE_BYTES;
+	}
 }
 
 /* How a register is read before anything is written to it. */

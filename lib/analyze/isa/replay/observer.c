@@ -107,6 +107,13 @@ void eustall_observe_turn(struct eustall_observer *observer, const struct eustal
 	tally->sums[EUSTALL_SUM_TURNS] += moment->weight;
 }
 
+void eustall_retract_turn(struct eustall_observer *observer, uint32_t loop, double weight)
+{
+	double *turns =
+		&observer->tallies[observer->plan->access_count + loop].sums[EUSTALL_SUM_TURNS];
+	*turns -= EUSTALL_MIN(weight, *turns);
+}
+
 /* Returns 0 unless all of these lanes have moved alike, and by the same on each of the turns. */
 static int32_t measure_turn(const uint64_t *before, const uint64_t *after, uint32_t lanes,
 			    uint64_t turns)

@@ -63,6 +63,8 @@ void eustall_observe_access(struct eustall_observer *observer, const struct eust
 			    uint32_t index, const struct eustall_request *request);
 void eustall_observe_turn(struct eustall_observer *observer, const struct eustall_moment *moment,
 			  uint32_t loop, bool is_first);
+/** The turn that has begun last was none. */
+void eustall_retract_turn(struct eustall_observer *observer, uint32_t loop, double weight);
 /**
  * @param loop EUSTALL_NO_INDEX for all that a thread has done outside loops.
  * @param has_guessed Whether guesses may have chosen which of the messages ran.

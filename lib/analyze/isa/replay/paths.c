@@ -54,9 +54,19 @@ void eustall_note_comparison(struct eustall_paths *paths, uint32_t index,
 	if (!(computed->depends & EUSTALL_ON_GROUP) || paths->can_turn)
 		return;
 	uint8_t *signs = &paths->signs[index];
+	/* For a bound that the last group just meets, equality is one with the side that it is
+	 * like. */
+	uint8_t condition = computed->calculation.instruction->condition;
+	int at_bound =
+		condition == EUSTALL_IF_LESS || condition == (EUSTALL_IF_GREATER | EUSTALL_IF_EQUAL)
+			? 1
+		: condition == EUSTALL_IF_GREATER ||
+				condition == (EUSTALL_IF_LESS | EUSTALL_IF_EQUAL)
+			? -1
+			: 0;
 	EUSTALL_FOR_BITS(lane, computed->lanes) {
 		/* One unsigned comparison tests both ends of a range, and the lower end wraps. */
-		int64_t difference = computed->calculation.differences[lane];
+		int64_t difference = computed->calculation.differences[lane] ?: at_bound;
 		*signs |= 1 << (1 + EUSTALL_COMPARE(difference, 0) + 3 * ((int32_t)difference < 0));
 	}
 	paths->can_turn = *signs & (*signs - 1);

@@ -217,12 +217,36 @@ static void leave_loops(struct eustall_thread *thread, struct eustall_frame *fra
 	}
 }
 
+/*
+ * Mesa tests most loops at their top, so the last pass only leaves. It does so with a break at the
+ * end of the first block, or of one that an if there guards.
+ */
+static bool has_only_tested(const struct eustall_thread *thread, const struct eustall_loop *loop,
+			    uint32_t last_block)
+{
+	const struct eustall_instruction *instructions = eustall_code_of(thread)->instructions;
+	const struct eustall_blocks *blocks = thread->plan->slice->blocks;
+	uint32_t end = blocks->items[last_block].end;
+	if (last_block - blocks->of[loop->first] > 1 ||
+	    instructions[end - 1].opcode != EUSTALL_OP_BREAK)
+		return false;
+	for (uint32_t i = loop->first; i < end; i++)
+		if (eustall_opcode_is_message(instructions[i].opcode) &&
+		    instructions[i].class != EUSTALL_CLASS_SCRATCH)
+			return false;
+	return true;
+}
+
 /* The lanes have come to the start of a block, from the block that starts at `previous`. */
 static void arrive(struct eustall_thread *thread, struct eustall_frame *frame, uint32_t previous,
 		   uint32_t index)
 {
 	eustall_close_regions(&thread->regions, thread->registers, index, frame->active,
 			      frame->outer_regions);
+	if (frame->loop != EUSTALL_NO_INDEX && index > eustall_loop_at(thread, frame->loop)->last &&
+	    has_only_tested(thread, eustall_loop_at(thread, frame->loop),
+			    thread->plan->slice->blocks->of[previous]))
+		eustall_retract_turn(&thread->observer, frame->loop, frame->weight);
 	leave_loops(thread, frame, index);
 	if (frame->loop != EUSTALL_NO_INDEX &&
 	    index == eustall_loop_at(thread, frame->loop)->first && previous >= index) {
