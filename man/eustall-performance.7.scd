@@ -403,6 +403,90 @@ argument passes through the loader's tracing layer, which adds about 100 nanosec
 The cost of *-g* includes two system calls, which are slow on a virtual machine.
 They make sure that the unwinder's pipe has not become one of the program's files.
 
+# VULKAN
+
+*tests/mesa/run.sh --cost* runs a Vulkan program on Mesa's drivers 25.0.7 and 26.2.6, over a
+simulated Arc B580. The times are CPU time of the program's thread without eustall, and the
+ratios are for the same work under *eustall record*. Each figure is the best of 7 runs that
+take turns. The recorder's own work is not included.
+
+A run makes 200 pipelines from small shaders, each with its shader modules. The time for a
+pipeline cache includes loading it. A pipeline that was _made before_ is still in the driver's
+memory, which is the quickest case. A shader is sent to the recorder when it is first
+submitted, so _used once_ adds one dispatch of each.
+
+[[ *Pipeline*
+:] *25.0.7, ns*
+:] *Ratio*
+:] *26.2.6, ns*
+:] *Ratio*
+|  compute, disk cache
+:  55,000
+:  1.12
+:  40,000
+:  1.15
+|  compute, pipeline cache
+:  13,000
+:  1.19
+:  14,000
+:  1.26
+|  compute, made before
+:  4,200
+:  1.51
+:  2,800
+:  1.59
+|  compute, pipeline cache, used once
+:  15,000
+:  1.77
+:  16,000
+:  1.68
+|  graphics, disk cache
+:  120,000
+:  1.12
+:  92,000
+:  1.16
+|  graphics, pipeline cache
+:  30,000
+:  1.42
+:  34,000
+:  1.32
+|  graphics, made before
+:  12,000
+:  1.32
+:  7,900
+:  1.48
+
+For dispatches, a run takes the best of many rounds, each of which records 1,000 different ones into
+a command buffer and submits it. Such a round has few or none of the dispatches whose arguments are
+sent. One that is _submitted alone_ has a command buffer of its own, and its time includes the
+simulator's. In the last row each has a different label, as those of llama.cpp do.
+
+[[ *Dispatch*
+:] *25.0.7, ns*
+:] *Ratio*
+:] *26.2.6, ns*
+:] *Ratio*
+|  bare dispatch
+:  130
+:  1.25
+:  370
+:  1.11
+|  with bind, push and barrier
+:  310
+:  1.23
+:  490
+:  1.17
+|  with those, submitted alone
+:  34,000
+:  1.03
+:  41,000
+:  1.02
+|  with those and a label
+:  340
+:  1.69
+:  530
+:  1.50
+
 # SEE ALSO
 
 *eustall*(1), *eustall-record*(1), *eustall-trace*(5)

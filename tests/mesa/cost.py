@@ -9,6 +9,12 @@ from scripted import shader
 
 RUNS = 7
 PIPELINES = 200
+DISPATCHES = {
+    "bare dispatch": ",bare",
+    "with bind, push and barrier": "",
+    "with those, submitted alone": ",batch=1,rounds=5",
+    "with those and a label": ",labels",
+}
 
 
 def cases(mesa):
@@ -26,14 +32,8 @@ def cases(mesa):
         if kind == "compute":
             yield f"{kind}, pipeline cache, used once", [f"{make},cache={saved},use"]
     pipelines = [f"pipeline:{name},{saxpy},0={value}" for name, value in (("a", 3), ("b", 5))]
-    for name, options in {
-        "bare dispatch": "bare,sizes=50",
-        "with bind, push and barrier": "sizes=50",
-        "with those, submitted alone": "sizes=50,batch=1,rounds=5",
-        "bare, no two alike": "bare,sizes=1000",
-        "with those, no two alike": "sizes=1000",
-    }.items():
-        yield name, [*pipelines, f"time-dispatches:a,b,{options}"]
+    for name, options in DISPATCHES.items():
+        yield name, [*pipelines, f"time-dispatches:a,b{options}"]
 
 
 def nanoseconds(mesa, steps, is_recorded):

@@ -20,7 +20,8 @@ STAGE_WORDS = {
     0x40: "task",
     0x80: "mesh",
 }
-FRAGMENT, XE2_REGISTERS = 0x10, 128
+FRAGMENT = 0x10
+XE2_REGISTERS, XE3_REGISTER_BLOCK = 128, 32
 HEAP_BUFFER_BYTES = 2 << 20
 # Until then, a sample could still be one of the code that was unloaded.
 AWAIT_LATE_SAMPLES = "rest:250"
@@ -70,12 +71,17 @@ def test_all_stages_have_the_resources_that_the_driver_reports(mesa, gpu):
         assert kernel["local_memory_bytes"] == row.get("Workgroup Memory Size", 0), symbol
         if gpu == "b580":
             assert kernel["registers"] == XE2_REGISTERS
+        elif "GRF registers" in row:
+            assert 0 <= kernel["registers"] - row["GRF registers"] < XE3_REGISTER_BLOCK, symbol
     assert capture.kernel("spill")["spill_bytes"] > 0
     assert capture.kernel("transpose")["local_memory_bytes"] == 32 * 32 * 4
     for launch in capture.run.launches:
         if not launch.is_draw:
             kernel = capture.kernel(*capture.symbols_of(launch))
             assert tuple(kernel[f"group_{axis}"] for axis in "xyz") == launch.group_size
+            if gpu == "ptl":
+                blocks = launch.fields["Registers Per Thread"] + 1
+                assert kernel["registers"] == blocks * XE3_REGISTER_BLOCK
 
 
 def test_pipelines_of_one_call_keep_their_own_names(mesa):

@@ -91,7 +91,8 @@ def test_a_driver_with_another_command_for_dispatches(mesa):
     capture = captured.record(mesa, *steps(), env=env, truth=False)
     places = [{(load["symbol"], load["start"]) for load in c.loads} for c in (capture, usual)]
     assert places[0] == places[1]
-    assert capture.launch_counts == usual.launch_counts or capture.notices
+    assert capture.launch_counts == usual.launch_counts
+    assert capture.rows("SELECT DISTINCT size_x FROM launches") == [(None,)]
 
 
 def test_a_driver_that_does_not_use_allocation_callbacks(mesa):

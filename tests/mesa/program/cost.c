@@ -83,7 +83,7 @@ void step_time_pipelines(const char *argument)
 	free_sources(&sources);
 }
 
-/* The least of many rounds. */
+/* The least of many rounds, in each of which no two dispatches are alike. */
 void step_time_dispatches(const char *argument)
 {
 	enum {
@@ -92,15 +92,19 @@ void step_time_dispatches(const char *argument)
 	struct words words;
 	split(argument, &words);
 	const struct object *objects[] = { get_object(words.list[0]), get_object(words.list[1]) };
-	bool is_bare = has_word(&words, "bare");
-	uint32_t sizes = number_of(&words, "sizes", 1),
-		 batch = number_of(&words, "batch", DISPATCHES);
-	REQUIRE(sizes && batch && DISPATCHES % batch == 0);
+	bool is_bare = has_word(&words, "bare"), has_labels = has_word(&words, "labels");
+	uint32_t batch = number_of(&words, "batch", DISPATCHES);
+	REQUIRE(batch && DISPATCHES % batch == 0);
 	/* Without the loader's trampolines, whose time would hide some of a layer's. */
 	PFN_vkCmdBindPipeline bind = FIND(vkCmdBindPipeline);
 	PFN_vkCmdPushConstants push = FIND(vkCmdPushConstants);
 	PFN_vkCmdDispatch dispatch = FIND(vkCmdDispatch);
 	PFN_vkCmdPipelineBarrier wait = FIND(vkCmdPipelineBarrier);
+	PFN_vkCmdBeginDebugUtilsLabelEXT label = FIND(vkCmdBeginDebugUtilsLabelEXT);
+	PFN_vkCmdEndDebugUtilsLabelEXT end_label = FIND(vkCmdEndDebugUtilsLabelEXT);
+	static char names[DISPATCHES][32];
+	for (int i = 0; i < DISPATCHES; i++)
+		snprintf(names[i], sizeof(names[i]), "step %d of the frame", i);
 	const VkPipelineStageFlags stage = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
 	const VkMemoryBarrier barrier = { TYPE(MEMORY_BARRIER),
 					  .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT,
@@ -121,7 +125,13 @@ void step_time_dispatches(const char *argument)
 					push(commands, object->layout->handle, VK_SHADER_STAGE_ALL,
 					     0, sizeof(values), values);
 				}
-				dispatch(commands, 1 + i % sizes, 1, 1);
+				if (has_labels)
+					label(commands,
+					      &(VkDebugUtilsLabelEXT){ TYPE(DEBUG_UTILS_LABEL_EXT),
+								       .pLabelName = names[i] });
+				dispatch(commands, 1 + i, 1, 1);
+				if (has_labels)
+					end_label(commands);
 				if (!is_bare)
 					wait(commands, stage, stage, 0, 1, &barrier, 0, NULL, 0,
 					     NULL);
