@@ -137,23 +137,23 @@ void step_reset(const char *how)
 void step_label(const char *name)
 {
 	VkDebugUtilsLabelEXT label = { TYPE(DEBUG_UTILS_LABEL_EXT), .pLabelName = name };
-	FIND(vkCmdBeginDebugUtilsLabelEXT)(recording(), &label);
+	look_up(vkCmdBeginDebugUtilsLabelEXT)(recording(), &label);
 }
 
 void step_end_label(UNUSED const char *argument)
 {
-	FIND(vkCmdEndDebugUtilsLabelEXT)(recording());
+	look_up(vkCmdEndDebugUtilsLabelEXT)(recording());
 }
 
 void step_queue_label(const char *name)
 {
 	VkDebugUtilsLabelEXT label = { TYPE(DEBUG_UTILS_LABEL_EXT), .pLabelName = name };
-	FIND(vkQueueBeginDebugUtilsLabelEXT)(device()->queue, &label);
+	look_up(vkQueueBeginDebugUtilsLabelEXT)(device()->queue, &label);
 }
 
 void step_end_queue_label(UNUSED const char *argument)
 {
-	FIND(vkQueueEndDebugUtilsLabelEXT)(device()->queue);
+	look_up(vkQueueEndDebugUtilsLabelEXT)(device()->queue);
 }
 
 static VkSemaphore the_timeline(void)

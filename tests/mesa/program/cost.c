@@ -96,12 +96,12 @@ void step_time_dispatches(const char *argument)
 	uint32_t batch = number_of(&words, "batch", DISPATCHES);
 	REQUIRE(batch && DISPATCHES % batch == 0);
 	/* Without the loader's trampolines, whose time would hide some of a layer's. */
-	PFN_vkCmdBindPipeline bind = FIND(vkCmdBindPipeline);
-	PFN_vkCmdPushConstants push = FIND(vkCmdPushConstants);
-	PFN_vkCmdDispatch dispatch = FIND(vkCmdDispatch);
-	PFN_vkCmdPipelineBarrier wait = FIND(vkCmdPipelineBarrier);
-	PFN_vkCmdBeginDebugUtilsLabelEXT label = FIND(vkCmdBeginDebugUtilsLabelEXT);
-	PFN_vkCmdEndDebugUtilsLabelEXT end_label = FIND(vkCmdEndDebugUtilsLabelEXT);
+	PFN_vkCmdBindPipeline bind = look_up(vkCmdBindPipeline);
+	PFN_vkCmdPushConstants push = look_up(vkCmdPushConstants);
+	PFN_vkCmdDispatch dispatch = look_up(vkCmdDispatch);
+	PFN_vkCmdPipelineBarrier wait = look_up(vkCmdPipelineBarrier);
+	PFN_vkCmdBeginDebugUtilsLabelEXT label = look_up(vkCmdBeginDebugUtilsLabelEXT);
+	PFN_vkCmdEndDebugUtilsLabelEXT end_label = look_up(vkCmdEndDebugUtilsLabelEXT);
 	static char names[DISPATCHES][32];
 	for (int i = 0; i < DISPATCHES; i++)
 		snprintf(names[i], sizeof(names[i]), "step %d of the frame", i);

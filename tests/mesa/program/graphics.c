@@ -85,18 +85,18 @@ void set_dynamic_state(VkCommandBuffer commands, VkShaderStageFlags stages)
 	vkCmdSetDepthBiasEnable(commands, false);
 	vkCmdSetDepthBoundsTestEnable(commands, false);
 	vkCmdSetStencilTestEnable(commands, false);
-	FIND(vkCmdSetVertexInputEXT)(commands, 0, NULL, 0, NULL);
-	FIND(vkCmdSetPatchControlPointsEXT)(commands, PATCH_POINTS);
-	FIND(vkCmdSetTessellationDomainOriginEXT)
-	(commands, VK_TESSELLATION_DOMAIN_ORIGIN_UPPER_LEFT);
-	FIND(vkCmdSetRasterizationStreamEXT)(commands, 0);
-	FIND(vkCmdSetPolygonModeEXT)(commands, VK_POLYGON_MODE_FILL);
-	FIND(vkCmdSetDepthClampEnableEXT)(commands, false);
-	FIND(vkCmdSetRasterizationSamplesEXT)(commands, VK_SAMPLE_COUNT_1_BIT);
-	FIND(vkCmdSetSampleMaskEXT)(commands, VK_SAMPLE_COUNT_1_BIT, &(VkSampleMask){ 1 });
-	FIND(vkCmdSetAlphaToCoverageEnableEXT)(commands, false);
-	FIND(vkCmdSetAlphaToOneEnableEXT)(commands, false);
-	FIND(vkCmdSetLogicOpEnableEXT)(commands, false);
-	FIND(vkCmdSetColorBlendEnableEXT)(commands, 0, 1, &(VkBool32){ false });
-	FIND(vkCmdSetColorWriteMaskEXT)(commands, 0, 1, &(VkColorComponentFlags){ ALL_COLORS });
+	look_up(vkCmdSetVertexInputEXT)(commands, 0, NULL, 0, NULL);
+	look_up(vkCmdSetPatchControlPointsEXT)(commands, PATCH_POINTS);
+	look_up(vkCmdSetTessellationDomainOriginEXT)(commands,
+						     VK_TESSELLATION_DOMAIN_ORIGIN_UPPER_LEFT);
+	look_up(vkCmdSetRasterizationStreamEXT)(commands, 0);
+	look_up(vkCmdSetPolygonModeEXT)(commands, VK_POLYGON_MODE_FILL);
+	look_up(vkCmdSetDepthClampEnableEXT)(commands, false);
+	look_up(vkCmdSetRasterizationSamplesEXT)(commands, VK_SAMPLE_COUNT_1_BIT);
+	look_up(vkCmdSetSampleMaskEXT)(commands, VK_SAMPLE_COUNT_1_BIT, &(VkSampleMask){ 1 });
+	look_up(vkCmdSetAlphaToCoverageEnableEXT)(commands, false);
+	look_up(vkCmdSetAlphaToOneEnableEXT)(commands, false);
+	look_up(vkCmdSetLogicOpEnableEXT)(commands, false);
+	look_up(vkCmdSetColorBlendEnableEXT)(commands, 0, 1, &(VkBool32){ false });
+	look_up(vkCmdSetColorWriteMaskEXT)(commands, 0, 1, &(VkColorComponentFlags){ ALL_COLORS });
 }

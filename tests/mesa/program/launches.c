@@ -53,10 +53,11 @@ void step_dispatch(const char *argument)
 	if (has_word(&words, "indirect"))
 		vkCmdDispatchIndirect(outside_rendering(), the_buffer(), 0);
 	else if (has_word(&words, "by-address"))
-		FIND(vkCmdDispatchIndirect2KHR)
-		(outside_rendering(),
-		 &(VkDispatchIndirect2InfoKHR){ TYPE(DISPATCH_INDIRECT_2_INFO_KHR),
-						.addressRange = { address_of_the_buffer(), 12 } });
+		look_up(vkCmdDispatchIndirect2KHR)(
+			outside_rendering(),
+			&(VkDispatchIndirect2InfoKHR){
+				TYPE(DISPATCH_INDIRECT_2_INFO_KHR),
+				.addressRange = { address_of_the_buffer(), 12 } });
 	else if (value_of(&words, "base"))
 		vkCmdDispatchBase(outside_rendering(), number_of(&words, "base", 0), 0, 0, x, y, z);
 	else
@@ -96,24 +97,28 @@ void step_draw(const char *argument)
 	else if (has_word(&words, "indexed-indirect-count"))
 		vkCmdDrawIndexedIndirectCount(commands, buffer, 0, buffer, 0, draws, STRIDE);
 	else if (has_word(&words, "by-address"))
-		FIND(vkCmdDrawIndirect2KHR)
-		(commands, &(VkDrawIndirect2InfoKHR){ TYPE(DRAW_INDIRECT_2_INFO_KHR),
-						      .addressRange = { address_of_the_buffer(),
-									BUFFER_BYTES, STRIDE },
-						      .drawCount = draws });
+		look_up(vkCmdDrawIndirect2KHR)(
+			commands,
+			&(VkDrawIndirect2InfoKHR){
+				TYPE(DRAW_INDIRECT_2_INFO_KHR),
+				.addressRange = { address_of_the_buffer(), BUFFER_BYTES, STRIDE },
+				.drawCount = draws });
 	else if (has_word(&words, "byte-count"))
-		FIND(vkCmdDrawIndirectByteCountEXT)(commands, 1, 0, buffer, 0, 0, STRIDE);
+		look_up(vkCmdDrawIndirectByteCountEXT)(commands, 1, 0, buffer, 0, 0, STRIDE);
 	else if (has_word(&words, "multi"))
-		FIND(vkCmdDrawMultiEXT)(commands, draws, plain, 1, 0, sizeof(*plain));
+		look_up(vkCmdDrawMultiEXT)(commands, draws, plain, 1, 0, sizeof(*plain));
 	else if (has_word(&words, "multi-indexed"))
-		FIND(vkCmdDrawMultiIndexedEXT)
-	(commands, draws, indexed, 1, 0, sizeof(*indexed), NULL);
-	else if (has_word(&words, "mesh")) FIND(vkCmdDrawMeshTasksEXT)(commands, 4, 1, 1);
+		look_up(vkCmdDrawMultiIndexedEXT)(commands, draws, indexed, 1, 0, sizeof(*indexed),
+						  NULL);
+	else if (has_word(&words, "mesh"))
+		look_up(vkCmdDrawMeshTasksEXT)(commands, 4, 1, 1);
 	else if (has_word(&words, "mesh-indirect"))
-		FIND(vkCmdDrawMeshTasksIndirectEXT)(commands, buffer, 0, draws, STRIDE);
-	else if (has_word(&words, "mesh-indirect-count")) FIND(vkCmdDrawMeshTasksIndirectCountEXT)(
-		commands, buffer, 0, buffer, 0, draws, STRIDE);
-	else die("a known kind of draw", __FILE__, __LINE__);
+		look_up(vkCmdDrawMeshTasksIndirectEXT)(commands, buffer, 0, draws, STRIDE);
+	else if (has_word(&words, "mesh-indirect-count"))
+		look_up(vkCmdDrawMeshTasksIndirectCountEXT)(commands, buffer, 0, buffer, 0, draws,
+							    STRIDE);
+	else
+		die("a known kind of draw", __FILE__, __LINE__);
 }
 
 void step_transfer(const char *kind)

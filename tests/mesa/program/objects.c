@@ -40,7 +40,8 @@ void destroy_object(struct object *object)
 
 	vkDestroyPipeline(device()->handle, object->pipeline, object->allocator);
 	for (int i = 0; i < object->shader_count; i++)
-		FIND(vkDestroyShaderEXT)(device()->handle, object->shaders[i], object->allocator);
+		look_up(vkDestroyShaderEXT)(device()->handle, object->shaders[i],
+					    object->allocator);
 	vkDestroyCommandPool(device()->handle, object->pool, NULL);
 	free(object);
 }
@@ -56,7 +57,7 @@ void set_name(VkObjectType type, void *handle, const char *name)
 					       .objectType = type,
 					       .objectHandle = (uintptr_t)handle,
 					       .pObjectName = name };
-	CHECK(FIND(vkSetDebugUtilsObjectNameEXT)(device()->handle, &info));
+	CHECK(look_up(vkSetDebugUtilsObjectNameEXT)(device()->handle, &info));
 }
 
 void step_name(const char *argument)

@@ -58,8 +58,8 @@ static VkPipelineShaderStageCreateInfo describe_stage(struct request *request, i
 		chain(&info.pNext, &stage->code);
 	} else if (has_word(words, "identifier")) {
 		stage->identifier.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_IDENTIFIER_EXT;
-		FIND(vkGetShaderModuleCreateInfoIdentifierEXT)
-		(device()->handle, &stage->code, &stage->identifier);
+		look_up(vkGetShaderModuleCreateInfoIdentifierEXT)(device()->handle, &stage->code,
+								  &stage->identifier);
 		stage->by_identifier = (VkPipelineShaderStageModuleIdentifierCreateInfoEXT){
 			TYPE(PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT),
 			.identifierSize = stage->identifier.identifierSize,

@@ -16,7 +16,7 @@
 #define UNUSED __attribute__((unused))
 #define CHECK(call) REQUIRE((call) >= VK_SUCCESS)
 /** A function of the current device that the loader may not export. */
-#define FIND(name) ((PFN_##name)vkGetDeviceProcAddr(device()->handle, #name))
+#define look_up(name) ((PFN_##name)vkGetDeviceProcAddr(device()->handle, #name))
 
 enum {
 	MAX_WORDS = 72,

@@ -3,8 +3,8 @@
 
 static void create(struct object *object, const VkShaderCreateInfoEXT *infos)
 {
-	REQUIRE(FIND(vkCreateShadersEXT)(device()->handle, object->shader_count, infos,
-					 object->allocator, object->shaders) == VK_SUCCESS);
+	REQUIRE(look_up(vkCreateShadersEXT)(device()->handle, object->shader_count, infos,
+					    object->allocator, object->shaders) == VK_SUCCESS);
 }
 
 static void make_again_from_binaries(struct object *object, VkShaderCreateInfoEXT *infos)
@@ -13,13 +13,13 @@ static void make_again_from_binaries(struct object *object, VkShaderCreateInfoEX
 	void *binaries[MAX_STAGES] = { 0 };
 	for (int i = 0; i < object->shader_count; i++) {
 		VkShaderEXT shader = object->shaders[i];
-		CHECK(FIND(vkGetShaderBinaryDataEXT)(handle, shader, &infos[i].codeSize, NULL));
+		CHECK(look_up(vkGetShaderBinaryDataEXT)(handle, shader, &infos[i].codeSize, NULL));
 		infos[i].pCode = binaries[i] = malloc(infos[i].codeSize);
 		infos[i].codeType = VK_SHADER_CODE_TYPE_BINARY_EXT;
 		REQUIRE(binaries[i]);
-		CHECK(FIND(vkGetShaderBinaryDataEXT)(handle, shader, &infos[i].codeSize,
-						     binaries[i]));
-		FIND(vkDestroyShaderEXT)(handle, shader, object->allocator);
+		CHECK(look_up(vkGetShaderBinaryDataEXT)(handle, shader, &infos[i].codeSize,
+							binaries[i]));
+		look_up(vkDestroyShaderEXT)(handle, shader, object->allocator);
 	}
 	create(object, infos);
 	for (int i = 0; i < MAX_STAGES; i++)
@@ -80,9 +80,9 @@ void bind_shaders(VkCommandBuffer commands, const struct object *object)
 		VK_SHADER_STAGE_FRAGMENT_BIT,
 	};
 	if (object->stages != VK_SHADER_STAGE_COMPUTE_BIT) {
-		FIND(vkCmdBindShadersEXT)(commands, COUNT(graphics), graphics, NULL);
+		look_up(vkCmdBindShadersEXT)(commands, COUNT(graphics), graphics, NULL);
 		set_dynamic_state(commands, object->stages);
 	}
-	FIND(vkCmdBindShadersEXT)
-	(commands, object->shader_count, object->shader_stages, object->shaders);
+	look_up(vkCmdBindShadersEXT)(commands, object->shader_count, object->shader_stages,
+				     object->shaders);
 }

@@ -10,7 +10,7 @@ static void print_statistics(VkPipeline pipeline, uint32_t index)
 	for (uint32_t i = 0; i < count; i++)
 		all[i] = (VkPipelineExecutableStatisticKHR){ TYPE(
 			PIPELINE_EXECUTABLE_STATISTIC_KHR) };
-	CHECK(FIND(vkGetPipelineExecutableStatisticsKHR)(device()->handle, &info, &count, all));
+	CHECK(look_up(vkGetPipelineExecutableStatisticsKHR)(device()->handle, &info, &count, all));
 	for (uint32_t i = 0; i < count; i++)
 		if (all[i].format == VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR)
 			printf(", \"%s\": %lu", all[i].name, all[i].value.u64);
@@ -24,7 +24,7 @@ void step_statistics(const char *id)
 	for (uint32_t i = 0; i < count; i++)
 		all[i] = (VkPipelineExecutablePropertiesKHR){ TYPE(
 			PIPELINE_EXECUTABLE_PROPERTIES_KHR) };
-	CHECK(FIND(vkGetPipelineExecutablePropertiesKHR)(device()->handle, &info, &count, all));
+	CHECK(look_up(vkGetPipelineExecutablePropertiesKHR)(device()->handle, &info, &count, all));
 	for (uint32_t i = 0; i < count; i++) {
 		printf("{\"id\": \"%s\", \"stages\": %u, \"width\": %u", id, all[i].stages,
 		       all[i].subgroupSize);
