@@ -193,7 +193,7 @@ static uint32_t number_new_stack(struct thread *thread, uint64_t hash)
 	return number;
 }
 
-void eustall_hook_take_stack(void)
+static void take_stack(void)
 {
 	struct thread *thread = state.has_started ? this_thread() : NULL;
 	if (!thread)
@@ -230,7 +230,7 @@ uint32_t eustall_hook_stack_within(const char *const *ranges, size_t count)
 
 uint32_t eustall_hook_stack_number(void)
 {
-	eustall_hook_take_stack();
+	take_stack();
 	return eustall_hook_stack_within(NULL, 0);
 }
 

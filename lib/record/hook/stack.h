@@ -10,9 +10,10 @@ void eustall_hook_stacks_start(void);
 /** 0 if stacks are not wanted, or there is no room. Call it without the lock of hook/launches.h. */
 uint32_t eustall_hook_stack_number(void);
 
-/** The same in two steps, for one call that launches within ranges of its own. */
-void eustall_hook_take_stack(void);
-/** @param ranges Outermost first. Their names must last. They count also if stacks are not wanted.
+/**
+ * The stack of that call, within further ranges. They count also if stacks are not wanted.
+ *
+ * @param ranges Outermost first. Their names must last.
  */
 uint32_t eustall_hook_stack_within(const char *const *ranges, size_t count);
 

@@ -1,13 +1,8 @@
 #include "hook/vulkan/commands.h"
 
-#include <string.h>
-
-#include "base/macros.h"
 #include "hook/table.h"
+#include "hook/vulkan/labels.h"
 #include "hook/vulkan/objects.h"
-
-/* A program may make a label for each frame, and none can ever be freed. */
-#define MAX_LABELS (1 << 16)
 
 /* Only the thread that records a command buffer touches its commands. */
 struct buffer {
@@ -22,7 +17,7 @@ struct pool_key {
 };
 
 static struct {
-	struct eustall_hook_table buffers, pools, labels;
+	struct eustall_hook_table buffers, pools;
 	/** Advanced whenever a handle may come to mean another buffer. */
 	_Atomic uint32_t era;
 } state = { { sizeof(struct buffer) }, { sizeof(struct buffer *) } };
@@ -176,33 +171,11 @@ static void execute_generated(VkCommandBuffer handle, VkBool32 is_prepared, cons
 		->CmdExecuteGeneratedCommandsEXT(handle, is_prepared, info);
 }
 
-const char *eustall_vk_keep_label(const VkDebugUtilsLabelEXT *label)
-{
-	if (!label->pLabelName || !*label->pLabelName)
-		return NULL;
-	size_t size = strlen(label->pLabelName) + 1;
-	char *cut EUSTALL_AUTO(free) =
-		size > EUSTALL_VK_MAX_NAME_BYTES ? eustall_vk_copy_name(label->pLabelName) : NULL;
-	const char *name = cut ?: label->pLabelName;
-	size = cut ? strlen(cut) + 1 : size;
-	/* Its values are empty, so each is also its key. */
-	const char *kept = eustall_hook_table_find(&state.labels, name, size);
-	if (kept || state.labels.count == MAX_LABELS)
-		return kept;
-	if (state.labels.count == MAX_LABELS - 1)
-		eustall_hook_report(EUSTALL_HOOK_VAGUE_LAUNCHES);
-	return eustall_hook_table_add(&state.labels, name, size);
-}
-
 static void begin_label(VkCommandBuffer handle, const VkDebugUtilsLabelEXT *label)
 {
-	if (recording_of(handle)->commands && eustall_hook_wants(EUSTALL_WISH_LAUNCHES)) {
-		eustall_hook_lock_mesa();
-		const char *name = eustall_vk_keep_label(label);
-		eustall_hook_unlock_mesa();
-		note(handle, EUSTALL_VK_BEGIN_LABEL, 0, (uintptr_t)name);
-	}
-	recording_of(handle)->next->CmdBeginDebugUtilsLabelEXT(handle, label);
+	const char *name = recording_of(handle)->commands ? eustall_vk_keep_label(label) : NULL;
+	note(handle, EUSTALL_VK_BEGIN_LABEL, 0, (uintptr_t)name)
+		->CmdBeginDebugUtilsLabelEXT(handle, label);
 }
 
 static void end_label(VkCommandBuffer handle)

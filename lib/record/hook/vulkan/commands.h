@@ -39,11 +39,7 @@ struct eustall_vk_commands {
 	bool is_incomplete;
 };
 
-/* These need the lock of Mesa. */
-
-/** NULL if they are unknown. */
+/** NULL if they are unknown. Needs the lock of Mesa. */
 const struct eustall_vk_commands *eustall_vk_commands_of(uint64_t buffer);
-/** A copy of its name that lasts, or NULL if there is no room for one more. */
-const char *eustall_vk_keep_label(const VkDebugUtilsLabelEXT *label);
 
 extern const struct eustall_vk_override eustall_vk_command_overrides[];

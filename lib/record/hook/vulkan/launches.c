@@ -4,11 +4,11 @@
 
 #include "base/clock.h"
 #include "base/macros.h"
+#include "base/scramble.h"
 #include "hook/mesa/batch.h"
 #include "hook/table.h"
 
-#define RECENT_BITS 12
-#define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
+#define RECENT_BITS 14
 
 /* Some that are alike. */
 struct eustall_vk_dispatch {
@@ -112,7 +112,7 @@ static void count_quickly(struct eustall_vk_launches *launches,
 	uint32_t x = group_count[0], y = group_count[1], z = group_count[2],
 		 stack = launches->stack;
 	uint64_t mix = (shader->serial << 40) + ((uint64_t)stack << 28) + (z << 24) + (y << 12) + x;
-	struct recent *recent = &all[mix * GOLDEN_RATIO >> (64 - RECENT_BITS)];
+	struct recent *recent = &all[eustall_scramble(mix) >> (64 - RECENT_BITS)];
 	uint32_t generation = eustall_hook_generation();
 	if (recent->site && recent->shader == shader->serial && recent->x == x && recent->y == y &&
 	    recent->z == z && recent->stack == stack && recent->generation == generation) {

@@ -1,33 +1,23 @@
 #include "hook/vulkan/queues.h"
 
-#include <string.h>
-
-#include "base/macros.h"
 #include "hook/stack.h"
 #include "hook/table.h"
 #include "hook/vulkan/commands.h"
-#include "hook/vulkan/launches.h"
+#include "hook/vulkan/labels.h"
 #include "hook/vulkan/objects.h"
 
-#define MAX_LABELS 32
 /* Far above what drivers offer for secondary buffers within each other. */
 #define MAX_NESTING 64
 
-struct labels {
-	/** A label without a name is NULL. */
-	const char *names[MAX_LABELS];
-	/** Goes on counting beyond the array. */
-	size_t depth;
-};
-
 /* A command buffer's label can end in a later one on the same queue. */
 struct queue {
-	struct labels of_queue, of_commands;
+	struct eustall_vk_labels of_queue, of_commands;
 };
 
 struct submission {
 	struct eustall_vk_launches launches;
 	struct queue *queue;
+	uint32_t unlabelled_stack;
 	/** The labels have changed since the stack was numbered. */
 	bool needs_stack;
 };
@@ -44,38 +34,6 @@ static struct queue *queue_of(const struct eustall_vk_device *device, VkQueue ha
 	static struct eustall_hook_table queues = { sizeof(struct queue) };
 	const uint64_t key[] = { device->number, (uintptr_t)handle };
 	return eustall_hook_table_add(&queues, key, sizeof(key));
-}
-
-static void push(struct labels *labels, const char *name)
-{
-	if (labels->depth++ < MAX_LABELS)
-		labels->names[labels->depth - 1] = name;
-}
-
-static void pop(struct labels *labels)
-{
-	labels->depth -= labels->depth > 0;
-}
-
-/* Some programs begin the same label for each step, and never end it. */
-static size_t add_names(const char **names, size_t count, const struct labels *labels)
-{
-	for (size_t i = 0; i < EUSTALL_MIN(labels->depth, MAX_LABELS); i++)
-		if (labels->names[i] && (!count || labels->names[i] != names[count - 1]))
-			names[count++] = labels->names[i];
-	return count;
-}
-
-static void number_stack(struct submission *submission)
-{
-	submission->needs_stack = false;
-	if (!eustall_hook_wants(EUSTALL_WISH_LAUNCHES))
-		return;
-	const char *names[2 * MAX_LABELS];
-	size_t count = add_names(names, 0, &submission->queue->of_queue);
-	count = add_names(names, count, &submission->queue->of_commands);
-	eustall_vk_pause_launches(&submission->launches);
-	submission->launches.stack = eustall_hook_stack_within(names, count);
 }
 
 static void note_lost_launches(void)
@@ -139,7 +97,10 @@ static void launch(struct submission *submission, const struct eustall_vk_comman
 		   const struct bindings *bindings)
 {
 	if (submission->needs_stack)
-		number_stack(submission);
+		eustall_vk_label_launches(&submission->launches, submission->unlabelled_stack,
+					  &submission->queue->of_queue,
+					  &submission->queue->of_commands);
+	submission->needs_stack = false;
 	if (command->kind == EUSTALL_VK_DISPATCH) {
 		const struct eustall_vk_object *object = bindings->objects[EUSTALL_STAGE_COMPUTE];
 		if (object && object->shaders[EUSTALL_STAGE_COMPUTE])
@@ -186,11 +147,11 @@ static void run(struct submission *submission, uint64_t buffer, int depth)
 			note_unseen_launches(&bindings);
 			break;
 		case EUSTALL_VK_BEGIN_LABEL:
-			push(&submission->queue->of_commands, command->label);
+			eustall_vk_begin_label(&submission->queue->of_commands, command->label);
 			submission->needs_stack = true;
 			break;
 		case EUSTALL_VK_END_LABEL:
-			pop(&submission->queue->of_commands);
+			eustall_vk_end_label(&submission->queue->of_commands);
 			submission->needs_stack = true;
 			break;
 		}
@@ -201,7 +162,7 @@ static void run(struct submission *submission, uint64_t buffer, int depth)
 static const struct eustall_vk_functions *begin(struct submission *submission, VkQueue handle)
 {
 	const struct eustall_vk_device *device = eustall_vk_device_of(handle);
-	eustall_hook_take_stack();
+	submission->unlabelled_stack = eustall_hook_stack_number();
 	eustall_hook_lock_mesa();
 	eustall_vk_begin_launches(&submission->launches, device);
 	submission->queue = queue_of(device, handle);
@@ -253,12 +214,15 @@ static const struct eustall_vk_functions *change_label(VkQueue handle,
 						       const VkDebugUtilsLabelEXT *label)
 {
 	const struct eustall_vk_device *device = eustall_vk_device_of(handle);
+	if (!device->is_watched)
+		return &device->next;
+	const char *name = label ? eustall_vk_keep_label(label) : NULL;
 	eustall_hook_lock_mesa();
-	struct queue *queue = device->is_watched ? queue_of(device, handle) : NULL;
+	struct queue *queue = queue_of(device, handle);
 	if (queue && label)
-		push(&queue->of_queue, eustall_vk_keep_label(label));
+		eustall_vk_begin_label(&queue->of_queue, name);
 	else if (queue)
-		pop(&queue->of_queue);
+		eustall_vk_end_label(&queue->of_queue);
 	eustall_hook_unlock_mesa();
 	return &device->next;
 }
