@@ -482,7 +482,7 @@ the replay was finished, and its column has the first figures, which are alike f
 :  2
 :  0
 |  global accesses that have cache lines, without gathers
-:  82%
+:  83%
 :  83%
 :  94%
 |  of those, right to within one line or 25%
@@ -508,6 +508,11 @@ The figures count accesses of the source on small problems, and not stalls. clFF
 them. About 300 further positions are not judged, because nothing ran there, and a copy in an
 unrolled loop is right if it fits any one turn. _tests/oracle/README.md_ has all the rules. SYCL
 and Xe3 are covered in _tests/runtime_, by kernels whose answers are known by construction.
+
+_tests/mesa_ does the same for shaders. It also records ten matrix products of ggml 0.27, which is
+llama.cpp's back end, on a simulated B580. Of their 2,469 loads and stores, 97% get a pattern with
+Mesa 26.2.6, and of 2,509 with Mesa 25.0.7, 95%. Those small launches run about a fifth of them,
+and the rest are forced.
 
 # 2D BLOCKS
 

@@ -373,6 +373,21 @@ TEST(a_bound_that_a_guess_has_chosen_makes_no_gather)
 	check_stride(shader.accesses[1], 4, EUSTALL_BASIS_LAUNCH);
 }
 
+TEST(what_both_ways_of_a_branch_on_data_copy_alike_is_no_gather)
+{
+	/* r12 gets the same on both ways, r13 does not, and r14 gets it on one alone. */
+	RUN(shader, DISPATCH(.width = 16),
+	    TEXTS("mov" TO(10) ID(1), "shl" TO(11) ID(1) " 1:w", "mov" TO(14) OF(11), READ(ID(1)),
+		  "cmp (16|M0) (eq)f0.0 null<1>:d " OF(30) " 0:w",
+		  "(f0.0) if (16|M0) <+0xb> <+0xd>", "mov" TO(12) OF(10), "mov" TO(13) OF(10),
+		  "mov" TO(14) OF(10), "else (16|M0) <+0xd> <+0xd>", "mov" TO(12) OF(10),
+		  "mov" TO(13) OF(11), "endif (16|M0) <+0xe>", READ(OF(12)), READ(OF(13)),
+		  READ(OF(14)), END));
+	check_stride(shader.accesses[1], 4, EUSTALL_BASIS_LAUNCH);
+	assert_int_equal(shader.accesses[2].pattern, EUSTALL_PATTERN_GATHER);
+	assert_int_equal(shader.accesses[3].pattern, EUSTALL_PATTERN_GATHER);
+}
+
 TEST(bindless_buffers_are_told_apart)
 {
 	for (uint32_t second = 0x40; second <= 0x80; second += 0x40) {
@@ -446,6 +461,7 @@ int main(void)
 		cmocka_unit_test(
 			a_register_that_held_a_gather_in_a_guessed_branch_can_then_hold_an_index),
 		cmocka_unit_test(a_bound_that_a_guess_has_chosen_makes_no_gather),
+		cmocka_unit_test(what_both_ways_of_a_branch_on_data_copy_alike_is_no_gather),
 		cmocka_unit_test(bindless_buffers_are_told_apart),
 		cmocka_unit_test(a_scalar_in_a_whole_register_counts_once),
 		cmocka_unit_test(a_division_ends_with_its_second_adjustment),

@@ -1,5 +1,7 @@
 #include "isa/replay/regions.h"
 
+#include "isa/replay/compute.h"
+
 struct eustall_error *eustall_regions_prepare(struct eustall_regions *regions)
 {
 	regions->found = calloc(regions->plan->slice->blocks->count + 1, sizeof(*regions->found));
@@ -50,6 +52,9 @@ static struct eustall_region find_region(struct eustall_regions *regions, uint32
 		EUSTALL_FOR_BITS(figure, step->figures)
 			region.amounts[figure] += (float)step->amount;
 	}
+	if (region.end < slice->code->count)
+		region.copies =
+			eustall_find_common_copies(slice->code, blocks, blocks->of[region.end]);
 	regions->visits += region.end - region.first;
 	return region;
 }
@@ -180,6 +185,34 @@ static void keep_gather(const struct eustall_instruction *instruction,
 					EUSTALL_ON_DATA | EUSTALL_BY_LOAD);
 }
 
+/* Another way may have used the source for something else since some lanes copied it. */
+static uint32_t lanes_with_source(const struct eustall_registers *registers,
+				  const struct eustall_instruction *copy, uint32_t active)
+{
+	const struct eustall_operand *source = copy->sources;
+	for (uint32_t lane = 0; source->kind == EUSTALL_OPERAND_REGISTER && lane < copy->lanes;
+	     lane++)
+		if (memcmp(&registers->bytes[source->place + lane * source->bytes],
+			   &registers->bytes[copy->target.place + lane * source->bytes],
+			   source->bytes) != 0)
+			active &= ~(1U << (copy->first_lane + lane));
+	return active;
+}
+
+/* Their targets are then as certain as their sources. */
+static void repeat_copies(const struct eustall_slice *slice, struct eustall_registers *registers,
+			  struct eustall_common_copies copies, uint32_t active)
+{
+	for (uint64_t left = copies.bits; left; left &= left - 1) {
+		uint32_t index = copies.first + __builtin_ctzll(left);
+		const struct eustall_instruction *copy = &slice->code->instructions[index];
+		struct eustall_computed computed;
+		if (slice->has[index])
+			eustall_compute(registers, copy, index,
+					lanes_with_source(registers, copy, active), &computed);
+	}
+}
+
 void eustall_close_regions(struct eustall_regions *regions, struct eustall_registers *registers,
 			   uint32_t index, uint32_t active, uint32_t kept)
 {
@@ -196,6 +229,8 @@ void eustall_close_regions(struct eustall_regions *regions, struct eustall_regis
 				    regions->gathers[top->block]);
 			doubt_writes(slice, registers, i, top->depends & ~EUSTALL_BY_FACTOR);
 		}
+		if (index == top->region.end)
+			repeat_copies(slice, registers, top->region.copies, active);
 		regions->visits += top->region.end - top->region.first;
 	}
 }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "isa/replay/copies.h"
 #include "isa/replay/plan.h"
 #include "isa/replay/registers.h"
 
@@ -16,6 +17,8 @@ struct eustall_region {
 	uint8_t figures;
 	/** What it adds for a lane that runs each instruction once. */
 	float amounts[EUSTALL_FIGURE_COUNT];
+	/** Those before its end. */
+	struct eustall_common_copies copies;
 };
 
 /** Set the first member, and zero the rest. */

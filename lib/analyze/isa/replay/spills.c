@@ -116,7 +116,8 @@ static struct eustall_error *find_lane_spills(struct eustall_slice *slice)
 	if (!registers)
 		return eustall_error_nomem();
 	registers->count = slice->register_count;
-	EUSTALL_FOR_EACH_ITEM(block, slice->blocks) {
+	for (uint32_t number = 0; number < slice->blocks->count; number++) {
+		const struct eustall_basic_block *block = &slice->blocks->items[number];
 		if (!has_candidates(code, block->first, block->end, EUSTALL_LAYOUT_LANES))
 			continue;
 		eustall_registers_reset(registers, 0);
