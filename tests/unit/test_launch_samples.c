@@ -64,7 +64,8 @@ static void launch(struct eustall_store *store, int64_t pid, int64_t groups, con
 								      .count_y = 1,
 								      .count_z = 1,
 								      .launches = count,
-								      .has_picks = arguments });
+								      .has_picks = arguments,
+								      .draws = EUSTALL_NULL });
 	if (arguments)
 		eustall_store_add_pick(store, eustall_store_add_arguments(store, arguments), count,
 				       2);
@@ -119,9 +120,9 @@ TEST(launches_differ_by_their_last_groups_with_or_without_picks)
 	struct eustall_store *store = open_store();
 	const int64_t last[] = { EUSTALL_NULL, 44, 45, 64 };
 	for (int i = 0; i < 4; i++) {
-		struct eustall_launch_row row = { .kernel = 1,
-						  .launches = 4 - i,
-						  .has_picks = i == 2 };
+		struct eustall_launch_row row = {
+			.kernel = 1, .launches = 4 - i, .has_picks = i == 2, .draws = EUSTALL_NULL
+		};
 		row.size_x = row.size_y = row.size_z = 64;
 		row.count_x = row.count_y = row.count_z = 2;
 		row.last_y = last[i];
