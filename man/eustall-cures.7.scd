@@ -301,6 +301,11 @@ OpenCV was held back, and so is the fairer test. Its figures are those of the fi
 rules have since learned. Most of these cures are *more_work_items*, *wider_access* and *move_fewer_bytes*, and
 few kernels had matrix multiplies and a source.
 
+For shaders, the findings on llama.cpp's back end, vkcube and two demos of vkd3d were graded likewise, with
+simulated counts on the code that each dispatch runs. Of 57 with a cure, 53 were sound and 4 useless, and all 105
+without one were sound. These grades are model-labelled too, but by the model that wrote the rules, and after
+the rules had been corrected on the same shaders. Only some of the sources were at hand.
+
 # SEE ALSO
 
 *eustall-analyze*(1), *eustall-annotate*(1), *eustall-stalls*(7)
