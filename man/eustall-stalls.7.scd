@@ -220,7 +220,7 @@ have its name as *unknown_because*. The first three keep a whole kernel from bei
 	with *--kernel*.
 
 *code_budget*
-	A report replays 800,000 bytes of code, the busiest kernels first, and this one did not
+	A report replays 1,500,000 bytes of code, the busiest kernels first, and this one did not
 	fit. *--kernel* leaves it the whole budget.
 
 *step_budget*

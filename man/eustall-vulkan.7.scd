@@ -63,7 +63,8 @@ The labels of command buffers and queues are ranges, with or without *-g*, so
 A dispatch's push constants are its arguments, from which reports work out strides, turns of loops and
 bytes. Only those on which an address or a branch depends get into the trace; see *eustall-record*(1).
 Uniform buffers are not read. Draws have no arguments, and what depends on a vertex's or a pixel's
-inputs has no pattern.
+inputs has no pattern. Nor has what depends on the ids of a workgroup that the GPU walks in
+tiles, as it does for most shaders with images. *eustall-symbols*(7) says how often there is a pattern.
 
 The size of a workgroup and the push constants are read from the commands that Mesa gives the
 kernel during *vkQueueSubmit*(). Once a submission waits for a semaphore that nothing has yet been

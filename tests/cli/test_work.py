@@ -202,8 +202,8 @@ def test_a_kernel_with_few_samples_says_so_and_can_be_selected():
 
 def test_a_kernel_beyond_the_budget_for_code_says_so():
     db = plain()
-    waiting_kernel(db, "first", 9000, size_bytes=500_000)
-    waiting_kernel(db, "second", 5000, size_bytes=500_000)
+    waiting_kernel(db, "first", 9000, size_bytes=800_000)
+    waiting_kernel(db, "second", 5000, size_bytes=800_000)
     assert reasons_of("second", db.save()) == {"code_budget"}
     reason = "has an unknown pattern, because the kernel's code does not fit"
     assert reason in flowed(text_report(db.path))

@@ -148,14 +148,10 @@ def test_the_code_tells_what_the_statistics_would(mesa, gpu):
 
 def test_most_accesses_in_the_matrix_products_of_ggml_have_a_pattern(ggml_products):
     """Every load and store of global and shared memory counts, also those that no launch runs."""
-    patterns = Counter()
-    # Together they have more code than one report replays.
-    for glob in "mul_mat*", "matmul*":
-        query = """SELECT pattern FROM operations JOIN kernels ON id = kernel
-            WHERE symbol GLOB ? AND pattern NOT NULL"""
-        found = analyze(ggml_products.trace, "--kernel", glob).execute(query, (glob,)).fetchall()
-        assert len(found) > 500
-        patterns.update(pattern for (pattern,) in found)
+    query = """SELECT pattern FROM operations JOIN kernels ON id = kernel
+        WHERE (symbol GLOB 'mul_mat*' OR symbol GLOB 'matmul*') AND pattern NOT NULL"""
+    patterns = Counter(pattern for (pattern,) in analyze(ggml_products.trace).execute(query))
+    assert patterns.total() > 1000
     assert patterns["unknown"] <= 0.15 * patterns.total()
     # None of their addresses depends on what they load.
     assert not patterns["gather"]

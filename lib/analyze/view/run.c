@@ -10,7 +10,8 @@
 
 /* A replay takes long, so it is for the first kernels and for those of some weight. */
 #define REPLAYED_SHARE 0.001
-#define REPLAYED_BYTES 800000
+/* Mesa 25.0 makes 120,000 bytes of each of llama.cpp's matrix products. */
+#define REPLAYED_BYTES 1500000
 /* More code than a page can list. Further kernels are trimmed, and for a ranking of all, most are.
  */
 #define WHOLE_BYTES 3200000
