@@ -16,6 +16,7 @@ eustall analyze run.eustall
 *record* enables a Vulkan layer for its command. The layer hands over the machine code of each
 shader that runs, with its name, and counts dispatches and draws. Reports then treat a shader as
 a kernel: it has causes, loops, patterns of access and cures, in the terms of GLSL.
+*eustall-cures*(7) says which cures each stage can get.
 Mesa keeps no source lines, whatever flags the shader was compiled with, so reports give
 instructions in their place.
 
@@ -40,9 +41,9 @@ own, as in _scene (fragment SIMD16)_. Shaders of ray tracing are called by a
 digest of their code. The driver's own shaders, for clears, copies and the like, are
 called _driver_ and a digest. An edit changes a digest, so *eustall diff* then needs *--pair*.
 
-A shader has its stage, SIMD width, registers, scratch memory and shared memory. Mesa rounds
-scratch memory up to a power of two, and it holds both spills and arrays that are indexed at run
-time. Mesa gives no statistics for shader objects or for its own shaders, and none are asked for
+A shader has its stage, SIMD width, registers, scratch memory and shared memory. Reports call
+scratch memory spills, but it also holds arrays that are indexed at run time, and Mesa rounds it up to a
+power of two. Mesa gives no statistics for shader objects or for its own shaders, and none are asked for
 through another layer, such as the validation layer. The figures then come from the code, and
 shared memory is as the GPU allots it.
 
