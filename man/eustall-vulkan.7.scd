@@ -70,7 +70,7 @@ tiles, as it does for most shaders with images. *eustall-symbols*(7) says how of
 The size of a workgroup and the push constants are read from the commands that Mesa gives the
 kernel during *vkQueueSubmit*(). Once a submission waits for a semaphore that nothing has yet been
 submitted to signal, Mesa submits for that queue from a thread of its own. Later dispatches there have no
-arguments, and shaders that first run then have no size of workgroup.
+arguments, and shaders that first run then have no size of workgroup. The report says so.
 
 # OTHER PROCESSES
 

@@ -83,12 +83,15 @@ def test_secondary_command_buffers_count_each_time_that_they_run(mesa):
 
 def test_a_submission_that_waits_for_a_later_signal(mesa):
     """From then on Mesa submits on a thread of its own."""
-    capture = checked(
+    capture = captured.record(
         mesa,
         *pipelines("saxpy", "matmul"),
         *["bind:saxpy", "dispatch:2", "submit:wait=1", "signal"],
         *["bind:matmul", "dispatch:3", "transfer:fill", "submit:times=2"],
     )
+    capture.check_samples()
+    [notice] = capture.notices
+    assert "no push constants or size of workgroup" in notice and notice[:40] in capture.text
     assert {(name, groups): count for (name, _, groups), count in geometries(capture).items()} == {
         ("saxpy", (2, 1, 1)): 1,
         ("matmul", (3, 1, 1)): 2,

@@ -93,6 +93,8 @@ def test_a_driver_with_another_command_for_dispatches(mesa):
     assert places[0] == places[1]
     assert capture.launch_counts == usual.launch_counts
     assert capture.rows("SELECT DISTINCT size_x FROM launches") == [(None,)]
+    [notice] = capture.notices
+    assert "in a form that was not recognized" in notice
 
 
 def test_a_driver_that_does_not_use_allocation_callbacks(mesa):

@@ -235,6 +235,25 @@ static void note_blocked_calls(struct eustall_collector *collector, const struct
 		add_notice(collector, EUSTALL_NOTICE_BLOCKED_CALL);
 }
 
+static void note_failures(struct eustall_collector *collector, uint32_t failures)
+{
+	static const struct {
+		enum eustall_hook_failure failure;
+		enum eustall_code_notice notice;
+	} kinds[] = {
+		{ EUSTALL_HOOK_NO_ROOM, EUSTALL_NOTICE_NO_ROOM },
+		{ EUSTALL_HOOK_NO_ELF, EUSTALL_NOTICE_NO_ELF },
+		{ EUSTALL_HOOK_VAGUE_LAUNCHES, EUSTALL_NOTICE_VAGUE_LAUNCHES },
+		{ EUSTALL_HOOK_UNKNOWN_PYTHON, EUSTALL_NOTICE_UNKNOWN_PYTHON },
+		{ EUSTALL_HOOK_UNKNOWN_HEAP, EUSTALL_NOTICE_UNKNOWN_HEAP },
+		{ EUSTALL_HOOK_UNKNOWN_PIPELINES, EUSTALL_NOTICE_UNKNOWN_PIPELINES },
+		{ EUSTALL_HOOK_UNKNOWN_DISPATCHES, EUSTALL_NOTICE_UNKNOWN_DISPATCHES },
+	};
+	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(kinds); i++)
+		if (failures & kinds[i].failure)
+			add_notice(collector, kinds[i].notice);
+}
+
 static struct eustall_error *drain_ring(struct eustall_collector *collector,
 					struct process *process, bool *ended_ret)
 {
@@ -253,18 +272,7 @@ static struct eustall_error *drain_ring(struct eustall_collector *collector,
 		EUSTALL_TRY(take_message(collector, process, end, &intact));
 
 	uint32_t failures = ring->header->failures;
-	if (failures & EUSTALL_HOOK_NO_ROOM)
-		add_notice(collector, EUSTALL_NOTICE_NO_ROOM);
-	if (failures & EUSTALL_HOOK_NO_ELF)
-		add_notice(collector, EUSTALL_NOTICE_NO_ELF);
-	if (failures & EUSTALL_HOOK_VAGUE_LAUNCHES)
-		add_notice(collector, EUSTALL_NOTICE_VAGUE_LAUNCHES);
-	if (failures & EUSTALL_HOOK_UNKNOWN_PYTHON)
-		add_notice(collector, EUSTALL_NOTICE_UNKNOWN_PYTHON);
-	if (failures & EUSTALL_HOOK_UNKNOWN_HEAP)
-		add_notice(collector, EUSTALL_NOTICE_UNKNOWN_HEAP);
-	if (failures & EUSTALL_HOOK_UNKNOWN_PIPELINES)
-		add_notice(collector, EUSTALL_NOTICE_UNKNOWN_PIPELINES);
+	note_failures(collector, failures);
 	if (!intact)
 		add_notice(collector, EUSTALL_NOTICE_MALFORMED);
 	if (orphaned)

@@ -24,6 +24,8 @@ static const char *const texts[EUSTALL_NOTICE_COUNT] = {
 		"Shaders are missing, because it was not recognized where this driver puts their code. Mesa 25.0 and 26.2 are known; with another, try --mesa-dump.",
 	[EUSTALL_NOTICE_UNKNOWN_PIPELINES] =
 		"Some shaders have no names or launches, because it was not recognized which pipelines they belong to. Mesa 25.0 and 26.2 are known.",
+	[EUSTALL_NOTICE_UNKNOWN_DISPATCHES] =
+		"Some dispatches have no push constants or size of workgroup, because Mesa submitted them later or in a form that was not recognized.",
 	[EUSTALL_NOTICE_BLOCKED_CALL] =
 		"Some launches may be missing, because a call was still waiting for them when its process or the recording ended.",
 	[EUSTALL_NOTICE_32_BIT_PROCESS] =

@@ -63,6 +63,8 @@ enum eustall_hook_failure {
 	EUSTALL_HOOK_UNKNOWN_HEAP = 1 << 5,
 	/** Mesa's code was seen, but not which shaders some pipelines have. */
 	EUSTALL_HOOK_UNKNOWN_PIPELINES = 1 << 6,
+	/** Some dispatches were not found in what Mesa submitted. */
+	EUSTALL_HOOK_UNKNOWN_DISPATCHES = 1 << 7,
 };
 
 /** At the start of the memfd. Positions count all bytes ever written. */

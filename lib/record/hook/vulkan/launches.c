@@ -270,6 +270,8 @@ void eustall_vk_await_batches(struct eustall_vk_launches *launches)
 void eustall_vk_end_launches(struct eustall_vk_launches *launches)
 {
 	eustall_hook_observer = NULL;
+	if (launches->unmatched)
+		eustall_hook_report(EUSTALL_HOOK_UNKNOWN_DISPATCHES);
 	for (struct eustall_vk_dispatch *dispatch = launches->waiting;
 	     dispatch && dispatch < launches->waiting + launches->count; dispatch++) {
 		send(launches, dispatch->shader);

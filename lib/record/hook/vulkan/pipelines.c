@@ -87,37 +87,39 @@ static void give_shaders(struct eustall_vk_object *object, const struct eustall_
 	}
 }
 
-struct stages {
-	const VkPipelineShaderStageCreateInfo *items;
-	uint32_t count;
+/* What a pipeline is made from. */
+struct description {
+	uint64_t flags;
+	const VkPipelineShaderStageCreateInfo *stages;
+	uint32_t stage_count;
 	/** May be NULL. */
 	const VkPipelineLibraryCreateInfoKHR *libraries;
-	/** Commands that the GPU generates can bind the pipeline. */
-	bool runs_unseen;
 };
 
 static void add_pipeline(const struct eustall_vk_device *device, VkPipeline pipeline,
-			 struct stages stages, const struct eustall_vk_shaders *shaders)
+			 struct description description, const struct eustall_vk_shaders *shaders)
 {
 	struct eustall_vk_object *object =
 		eustall_vk_add_object(device, VK_OBJECT_TYPE_PIPELINE, (uint64_t)pipeline);
 	if (!object)
 		return;
-	for (uint32_t i = 0; stages.libraries && i < stages.libraries->libraryCount; i++) {
-		const struct eustall_vk_object *library = eustall_vk_find_object(
-			device, VK_OBJECT_TYPE_PIPELINE, (uint64_t)stages.libraries->pLibraries[i]);
+	for (uint32_t i = 0; description.libraries && i < description.libraries->libraryCount;
+	     i++) {
+		const struct eustall_vk_object *library =
+			eustall_vk_find_object(device, VK_OBJECT_TYPE_PIPELINE,
+					       (uint64_t)description.libraries->pLibraries[i]);
 		for (int stage = 0; library && stage < EUSTALL_STAGE_COUNT; stage++)
 			if (library->stages & 1U << stage)
 				add_stage(
 					object, stage,
 					eustall_vk_copy_name(eustall_vk_title_of(library, stage)));
 	}
-	for (uint32_t i = 0; i < stages.count; i++)
-		add_stage(object, eustall_vk_stage_of(stages.items[i].stage),
-			  title_of_stage(device, &stages.items[i]));
+	for (uint32_t i = 0; i < description.stage_count; i++)
+		add_stage(object, eustall_vk_stage_of(description.stages[i].stage),
+			  title_of_stage(device, &description.stages[i]));
 	give_shaders(object, shaders);
 	eustall_vk_name_shaders(object);
-	if (stages.runs_unseen)
+	if (description.flags & EUSTALL_VK_GPU_BINDS_PIPELINE)
 		eustall_vk_make_shaders_due(object);
 }
 
@@ -125,24 +127,29 @@ static void add_pipeline(const struct eustall_vk_device *device, VkPipeline pipe
 
 static void finish_pipeline(const struct eustall_vk_device *device,
 			    struct eustall_vk_creation *creation, VkPipeline pipeline,
-			    struct stages stages)
+			    struct description description)
 {
 	eustall_hook_lock_mesa();
 	struct eustall_vk_shaders shaders =
 		eustall_vk_end_creation(creation, EUSTALL_VK_POINTED_TO);
 	if (pipeline)
-		add_pipeline(device, pipeline, stages, &shaders);
+		add_pipeline(device, pipeline, description, &shaders);
 	eustall_vk_shaders_deinit(&shaders);
 	eustall_hook_unlock_mesa();
 	eustall_vk_read_statistics(device, pipeline);
 }
 
-/* Pipelines are made one by one, or nothing would tell whose shaders are whose. */
+/* One call of the program's. Its pipelines are made one by one, or nothing would tell whose shaders
+ * are whose. */
 struct series {
+	const struct eustall_vk_device *device;
+	VkPipelineCache cache;
+	const void *infos;
+	const VkAllocationCallbacks *allocator;
 	VkPipeline *pipelines;
-	VkResult result;
-	bool has_ended;
 };
+
+typedef VkResult create_one(const struct series *series, uint32_t at, struct description *ret);
 
 static uint64_t flags_of(const void *chain, VkPipelineCreateFlags flags)
 {
@@ -167,57 +174,75 @@ static VkResult worse(VkResult first, VkResult second)
 	return first == VK_SUCCESS || (first > 0 && second < 0) ? second : first;
 }
 
-static void add_result(struct series *series, VkResult result, uint64_t flags)
+static VkResult create_series(struct series series, uint32_t count, create_one *create)
 {
-	series->result = worse(series->result, result);
-	series->has_ended =
-		result != VK_SUCCESS && flags & VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT_EXT;
+	memset(series.pipelines, 0, count * sizeof(VkPipeline));
+	VkResult all = VK_SUCCESS;
+	for (uint32_t i = 0; i < count; i++) {
+		struct eustall_vk_creation creation;
+		struct description description;
+		eustall_vk_begin_creation(&creation);
+		VkResult result = create(&series, i, &description);
+		finish_pipeline(series.device, &creation, series.pipelines[i], description);
+		all = worse(all, result);
+		if (result != VK_SUCCESS &&
+		    description.flags & VK_PIPELINE_CREATE_EARLY_RETURN_ON_FAILURE_BIT_EXT)
+			break;
+	}
+	return all;
+}
+
+static VkResult create_compute_pipeline(const struct series *series, uint32_t at,
+					struct description *ret)
+{
+	const VkComputePipelineCreateInfo *infos = series->infos;
+	VkComputePipelineCreateInfo info = infos[at];
+	*ret = (struct description){ flags_of(info.pNext, info.flags), &infos[at].stage, 1 };
+	refer_by_handle(series, at, ret->flags, &info.basePipelineIndex, &info.basePipelineHandle);
+	return series->device->next.CreateComputePipelines(series->device->handle, series->cache, 1,
+							   &info, series->allocator,
+							   &series->pipelines[at]);
 }
 
 static VkResult create_compute_pipelines(VkDevice handle, VkPipelineCache cache, uint32_t count,
 					 const VkComputePipelineCreateInfo *infos,
 					 const VkAllocationCallbacks *theirs, VkPipeline *pipelines)
 {
-	const struct eustall_vk_device *device = eustall_vk_device_of(handle);
-	struct series series = { memset(pipelines, 0, count * sizeof(VkPipeline)) };
-	for (uint32_t i = 0; i < count && !series.has_ended; i++) {
-		VkComputePipelineCreateInfo info = infos[i];
-		uint64_t flags = flags_of(info.pNext, info.flags);
-		refer_by_handle(&series, i, flags, &info.basePipelineIndex,
-				&info.basePipelineHandle);
-		struct eustall_vk_creation creation;
-		eustall_vk_begin_creation(&creation);
-		add_result(&series,
-			   device->next.CreateComputePipelines(handle, cache, 1, &info,
-							       eustall_vk_object_callbacks(theirs),
-							       &pipelines[i]),
-			   flags);
-		finish_pipeline(
-			device, &creation, pipelines[i],
-			(struct stages){ &info.stage, 1,
-					 .runs_unseen = flags & EUSTALL_VK_GPU_BINDS_PIPELINE });
-	}
-	return series.result;
+	return create_series((struct series){ eustall_vk_device_of(handle), cache, infos,
+					      eustall_vk_object_callbacks(theirs), pipelines },
+			     count, create_compute_pipeline);
 }
 
-/* Those of a part that the pipeline does not have are ignored, and their pointer may be stale. */
-static struct stages stages_of(const VkGraphicsPipelineCreateInfo *info, uint64_t flags)
+/* The stages of a part that the pipeline does not have are ignored, and their pointer may be stale.
+ */
+static struct description description_of(const VkGraphicsPipelineCreateInfo *info)
 {
+	const VkFlags with_shaders =
+		VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
+		VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT;
 	const VkGraphicsPipelineLibraryCreateInfoEXT *parts = eustall_vk_find_in_chain(
 		info->pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT);
-	struct stages stages = { info->pStages, info->stageCount,
-				 eustall_vk_find_in_chain(
-					 info->pNext,
-					 VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR),
-				 flags & EUSTALL_VK_GPU_BINDS_PIPELINE };
-	bool is_whole = !(flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) &&
-			!(stages.libraries && stages.libraries->libraryCount);
-	if (parts ? !(parts->flags &
-		      (VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
-		       VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT))
-		  : !is_whole)
-		stages.count = 0;
-	return stages;
+	struct description description = { flags_of(info->pNext, info->flags), info->pStages,
+					   info->stageCount };
+	description.libraries = eustall_vk_find_in_chain(
+		info->pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
+	bool is_whole = !(description.flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) &&
+			!(description.libraries && description.libraries->libraryCount);
+	if (parts ? !(parts->flags & with_shaders) : !is_whole)
+		description.stage_count = 0;
+	return description;
+}
+
+static VkResult create_graphics_pipeline(const struct series *series, uint32_t at,
+					 struct description *ret)
+{
+	VkGraphicsPipelineCreateInfo info =
+		((const VkGraphicsPipelineCreateInfo *)series->infos)[at];
+	*ret = description_of(&info);
+	refer_by_handle(series, at, ret->flags, &info.basePipelineIndex, &info.basePipelineHandle);
+	return series->device->next.CreateGraphicsPipelines(series->device->handle, series->cache,
+							    1, &info, series->allocator,
+							    &series->pipelines[at]);
 }
 
 static VkResult create_graphics_pipelines(VkDevice handle, VkPipelineCache cache, uint32_t count,
@@ -225,23 +250,9 @@ static VkResult create_graphics_pipelines(VkDevice handle, VkPipelineCache cache
 					  const VkAllocationCallbacks *theirs,
 					  VkPipeline *pipelines)
 {
-	const struct eustall_vk_device *device = eustall_vk_device_of(handle);
-	struct series series = { memset(pipelines, 0, count * sizeof(VkPipeline)) };
-	for (uint32_t i = 0; i < count && !series.has_ended; i++) {
-		VkGraphicsPipelineCreateInfo info = infos[i];
-		uint64_t flags = flags_of(info.pNext, info.flags);
-		refer_by_handle(&series, i, flags, &info.basePipelineIndex,
-				&info.basePipelineHandle);
-		struct eustall_vk_creation creation;
-		eustall_vk_begin_creation(&creation);
-		add_result(&series,
-			   device->next.CreateGraphicsPipelines(handle, cache, 1, &info,
-								eustall_vk_object_callbacks(theirs),
-								&pipelines[i]),
-			   flags);
-		finish_pipeline(device, &creation, pipelines[i], stages_of(&info, flags));
-	}
-	return series.result;
+	return create_series((struct series){ eustall_vk_device_of(handle), cache, infos,
+					      eustall_vk_object_callbacks(theirs), pipelines },
+			     count, create_graphics_pipeline);
 }
 
 /* Which of its shaders a ray runs is in the GPU's memory, so they all are sent. */
