@@ -138,7 +138,8 @@ static struct eustall_error *write_outputs(struct eustall_run_view *view,
 		say("there are no CPU stacks to rank; record with -g");
 	if (settings->report.by == EUSTALL_BY_RANGE && !launches->has_ranges)
 		say("there are no ranges to rank; %s",
-		    eustall_store_overview(store)->shader_samples
+		    !launches->are_known ? "they come with launches, which this input lacks"
+		    : eustall_store_overview(store)->shader_samples
 			    ? "in Vulkan, mark them with vkCmdBeginDebugUtilsLabelEXT()"
 			    : "record with -g, and in PyTorch use torch.autograd.profiler.emit_itt()");
 	bool loss_shown = false, gpus_shown = false;

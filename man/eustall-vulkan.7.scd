@@ -52,8 +52,8 @@ shared memory is as the GPU allots it.
 A dispatch or a draw counts each time that its command buffer is submitted, unless it has no
 groups or no draws. It also counts if conditional rendering skips it, or the submission fails. A draw counts once, under its first stage. The other shaders that it can run show
 the same number in brackets, which no sum includes. An indirect dispatch has no number of groups, and a
-draw whose count is in GPU memory counts as one. The driver's own shaders and those of ray tracing have
-no launches. If the program generates commands on the GPU, or enables an extension with a way to launch
+draw whose count is in GPU memory counts as one. The driver's own shaders have no launches, and
+*vkCmdTraceRaysKHR*() is not counted. If the program generates commands on the GPU, or enables an extension with a way to launch
 that the layer does not know, all counts are lower bounds. *--gpu-time*
 times no Vulkan launch.
 
@@ -85,15 +85,20 @@ that drives no display.
 ```
 eustall record -o run.eustall -- llama-bench -m model.gguf -p 0 -n 128
 eustall analyze run.eustall
-eustall analyze run.eustall --by range
+eustall analyze run.eustall -o report.html
 eustall annotate run.eustall --kernel 'mul_mat_vec_q4_k*'
 ```
 
+*-p 0* leaves out the processing of the prompt, and *-n 0* the generation of tokens.
+
 *record* sets GGML_VK_DEBUG_MARKERS=1, with which llama.cpp names its pipelines, as in
-_mul_mat_vec_q4_k_f32_f32_, and labels each operation. Several of its pipelines can
-have one name, as the matrix products of different types do. *-p 0* leaves out the processing of the
-prompt, and *-n 0* the generation of tokens. This was run with llama.cpp's *test-backend-ops* in the place
-of *llama-bench*, over the simulated driver. No model was run.
+_mul_mat_vec_q4_k_f32_f32_. Its matrix products of different types share one name, so reports add
+a digest and a size to tell them apart. It also labels each operation, as in _MUL_MAT Qcur-0_, and within that
+each dispatch. *--by range* ranks the inner labels, and the page's flame graph has both. Making those labels
+costs llama.cpp more CPU time than the layer takes. *env -u GGML_VK_DEBUG_MARKERS* before the program
+saves that, and loses the names.
+
+This recipe was run over the simulated driver, with build 11669 of llama.cpp and a small model whose weights are zero.
 
 # A GAME UNDER STEAM
 
@@ -116,7 +121,8 @@ pressure-vessel. What was run is a test program in a bubblewrap container with t
 
 Programs on Mesa's OpenGL driver, iris, and on its OpenCL, rusticl, get their code too. Their
 shaders are called _shader_ and a digest, and have no launches. The driver's own cannot be told
-from the program's.
+from the program's. With MESA_LOADER_DRIVER_OVERRIDE=zink, OpenGL goes through Vulkan and has launches, but
+that profiles the code of another driver.
 
 # WHAT THE PROGRAM NOTICES
 

@@ -104,6 +104,21 @@ def test_arguments_are_still_read(name):
     assert_same_rows(folder / "arguments.db", folder / name, tables)
 
 
+@pytest.mark.parametrize("name", ["shaders.eustall", "shaders.db"])
+def test_shaders_are_still_read(name):
+    folder = DATA / "v3"
+    kernels = report(name, cwd=folder)["kernels"]
+    assert [(k["name"], k["stage"], k["samples"], k["launches"], k["draws"]) for k in kernels] == [
+        ("matmul", "compute", 100, 3, None),
+        ("scene (vertex)", "vertex", 50, 6, 6),
+        ("scene (fragment SIMD32)", "fragment", 25, 0, 6),
+    ]
+    # Each of 4,096 invocations does as many multiply-adds as the push constant says.
+    assert kernels[0]["work"]["flops"] == 4096 * 64 * 2
+    tables = ["kernels", "payload_parts", "launches", "picks", "call_stacks"]
+    assert_same_rows(folder / "shaders.db", folder / name, tables)
+
+
 def test_a_database_and_its_trace_count_once(pinned):
     alone, both = report("run.db", cwd=pinned), report("run.eustall", "run.db", cwd=pinned)
     # The trace's modules have what older databases did not keep.

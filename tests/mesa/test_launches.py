@@ -8,7 +8,8 @@ import pytest
 import captured
 import tracefile
 from captured import checked
-from harness import report
+from harness import eustall, report
+from reports import flowed
 from scripted import dispatch_each, draw_each, scene, shader
 
 # Numbers that occur nowhere else.
@@ -198,3 +199,14 @@ def test_no_symbols_captures_nothing(mesa):
     capture = captured.record(mesa, *two_arguments(), options=["--no-symbols"])
     assert capture.loads == [] and not holds(capture, ARGUMENT)
     assert capture.rows("SELECT DISTINCT kind FROM locations") == [("unknown",)]
+
+
+@pytest.mark.parametrize(
+    "option, words",
+    [("--no-launches", "they come with launches"), ("--gpu-time", "does not time Vulkan's")],
+)
+def test_what_an_option_cannot_give_is_explained_in_terms_of_vulkan(option, words):
+    steps = *pipelines("saxpy"), "label:step", *dispatch_each("saxpy"), "end-label", "submit"
+    capture = captured.record("sid", *steps, options=[option])
+    result = eustall("analyze", capture.run.trace, "--by", "range")
+    assert words in flowed(result.stdout + result.stderr)

@@ -16,8 +16,14 @@ void eustall_trust_launches(struct eustall_store *store, struct eustall_trust *t
 					: "");
 	/* The launches that are missing were not timed either, so this holds for a short count too.
 	 */
-	if (run->timed_launches != EUSTALL_NULL &&
-	    (double)run->timed_launches < FEW_TIMED * (double)run->launches)
+	if (run->timed_launches == EUSTALL_NULL ||
+	    (double)run->timed_launches >= FEW_TIMED * (double)run->launches)
+		return;
+	const struct eustall_overview_row *overview = eustall_store_overview(store);
+	if (run->draws || 2 * overview->shader_samples > overview->sums.samples)
+		eustall_trust_say(trust, EUSTALL_SEVERITY_NOTE, EUSTALL_TOPIC_UNTIMED,
+				  "--gpu-time does not time Vulkan's dispatches and draws.");
+	else
 		eustall_trust_say(
 			trust, EUSTALL_SEVERITY_NOTE, EUSTALL_TOPIC_UNTIMED,
 			"%s launches were timed: --gpu-time needs an immediate Level Zero list that is in order and asynchronous. "
