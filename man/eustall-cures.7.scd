@@ -31,6 +31,9 @@ There is no cure in these cases:
 - An access is a gather whose cost depends on the data, or its pattern is irregular or unknown,
   or no replayed thread took its path.
 - A stride is an argument whose value is unknown, or one that the caller chose, as in BLAS.
+- The code only gathers or scatters members of structures, with no floating-point arithmetic, as in
+  _o[i] = a[i].w_. Such a copy is often itself the change to a structure of arrays.
+- Mesa added the access to a shader, or may have. See *SHADERS*.
 - A barrier guards no data, and only keeps a group's threads near each other.
 
 # FINDINGS
@@ -244,6 +247,13 @@ OpenCL drivers nothing tells the program's shaders from the driver's, so a cure 
 Mesa gives a compute shader 16 lanes if it would spill with 32, so *narrower_simd* is for one that
 requires subgroups of 32. The size of the spills is that of Mesa's scratch memory, which also holds
 arrays and is rounded up to a power of two.
+
+Mesa adds accesses that the author never wrote, and these get no cure. It keeps the state of rays in
+memory, and reaches that through pointers. So in a shader that has a ray query or belongs to a
+ray-tracing pipeline, every access through a pointer is said to be possibly Mesa's own, also one
+through a *buffer_reference*. Mesa also reads the descriptor set, as for *length()*, and the finding then
+says so. On Mesa 25.0 only the read of a length is recognized, and the others look like loads from a
+uniform buffer. A length is not recorded, so the bytes of the accesses that it guards are unknown.
 
 Waits for texture reads, for the writes of a fragment shader and for pixel ordering (*ps_dep*) have no
 cure. Their cost depends on the scene and the pipeline's state, so the finding says which of these to look at.

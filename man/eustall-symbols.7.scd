@@ -545,7 +545,8 @@ the code around it has any, and otherwise one turn.
 
 ## Figures
 
-Flops and bytes are for all lanes of an instruction, whether they run or not. Flops count as in
+Flops and bytes are for all lanes of an instruction, whether they run or not. Only in a compute shader
+whose workgroup is smaller than a thread are the lanes beyond it left out. Flops count as in
 the replay, but without the steps of integer divisions. Bytes are those that loads and stores move
 between global memory and the registers, so atomics have none, and a value that is loaded once for
 all lanes counts once. A launch's work counts that value for each work-item, so its flops for each

@@ -128,6 +128,18 @@ def test_many_small_waits_add_up_without_lines():
     assert "most" not in finding["statement"] + finding["evidence"]
 
 
+@pytest.mark.parametrize(
+    "count, words", [(2, "the stores at k.cl:1 and k.cl:3"), (5, "5 stores, such as at k.cl:1,")]
+)
+def test_a_wait_for_the_operands_of_several_stores_is_a_sentence(count, words):
+    rows = []
+    for i in range(count):
+        rows.append((f"store.ugm.d32.a64 (16|M0) [r12:2] r9:1 {{${i}}}", 2 * i + 1))
+        rows.append((f"sync.nop null {{${i}.src}}", 2 * i + 2, dict(sbid=1000)))
+    statement = valid_report(listing(*rows).save())["findings"][0]["statement"]
+    assert f"wait for {words} to read their operands, not for a result" in statement
+
+
 def test_a_loop_that_loads_one_address_and_waits_for_its_store():
     """The shape of the one profile that was measured on hardware."""
     path = listing(

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from gpu_code import FIXTURES
 from harness import eustall
+from reports import flowed
 from test_symbols import AS_SAVED, Analysis, sample
 
 MESA = FIXTURES / "mesa"
@@ -180,3 +181,16 @@ def test_a_file_without_shaders_is_told_which_mesa_prints_them():
         message = refusal(data)
         assert "Mesa 25.1" in message and "UTF-8" in message and NEEDS_NO_DUMP in message
     assert "line 2 has no-break spaces" in refusal(DRAW.replace(" ", "\xa0").encode())
+
+
+@pytest.mark.parametrize("version", ["25.0.7", "26.2.6"])
+def test_what_mesa_adds_for_rays_is_not_blamed_on_the_author(version):
+    dump = MESA / f"stages-{version}-bmg.txt"
+    addresses = [int(found, 16) for found in re.findall(r"(?m)^(0x\w{8}):", dump.read_text())]
+    analysis = Analysis(sample(addresses), "--mesa-dump", dump)
+    query = "SELECT DISTINCT name FROM operations JOIN kernels ON id = kernel WHERE class = ?"
+    tracers = analysis.rows(query, "ray_tracing")
+    assert len(tracers) == 2
+    for (name,) in analysis.rows("SELECT name FROM kernels"):
+        listing = flowed(eustall("annotate", "run.db", "--kernel", name).stdout)
+        assert ("may be one of Mesa's own" in listing) == ((name,) in tracers), name

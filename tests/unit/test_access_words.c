@@ -15,6 +15,10 @@ static const struct example {
 	const char *words;
 } examples[] = {
 	{ EUSTALL_CLASS_GLOBAL_LOAD,
+	  { STRIDED(-4096), LINES(32, 2) },
+	  EUSTALL_FLAW_ROW_STRIDE,
+	  "has a stride of -4,096 bytes between lanes (the instruction takes 4), and touches 32 cache lines where 2 would do" },
+	{ EUSTALL_CLASS_GLOBAL_LOAD,
 	  { STRIDED(24), LINES(12, 2), .basis = EUSTALL_BASIS_LAUNCH },
 	  EUSTALL_FLAW_RECORD_STRIDE,
 	  "has a stride of 24 bytes between lanes (the instruction takes 4), and touches 12 cache lines where 2 would do" },
@@ -157,6 +161,38 @@ TEST(only_a_layout_that_is_shown_to_cost_is_a_flaw)
 	}
 }
 
+TEST(what_may_be_the_state_of_rays_has_no_flaw)
+{
+	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(examples); i++) {
+		struct eustall_view_operation operation = operation_of(&examples[i]);
+		operation.may_serve_rays = true;
+		assert_int_equal(eustall_flaw_of(examples[i].class, &operation), EUSTALL_FLAW_NONE);
+	}
+}
+
+TEST(a_shader_is_told_what_an_unknown_pattern_depends_on)
+{
+	static const struct {
+		enum eustall_stage stage;
+		enum eustall_obstacle obstacle;
+		const char *words;
+	} cases[] = {
+		{ EUSTALL_STAGE_VERTEX, EUSTALL_OBSTACLE_START_VALUES, "attributes of the vertex" },
+		{ EUSTALL_STAGE_FRAGMENT, EUSTALL_OBSTACLE_START_VALUES, "inputs of the fragment" },
+		{ EUSTALL_STAGE_COMPUTE, EUSTALL_OBSTACLE_DATA, "uniform buffer" },
+		{ EUSTALL_STAGE_COMPUTE, EUSTALL_OBSTACLE_UNSIZED, "an image's format" },
+	};
+	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(cases); i++) {
+		struct eustall_kernel_view shader = { .kernel.stage = cases[i].stage },
+					   kernel = { 0 };
+		enum eustall_obstacle obstacle = cases[i].obstacle;
+		assert_non_null(
+			strstr(eustall_phrase_obstacle(&shader, obstacle).text, cases[i].words));
+		assert_string_equal(eustall_phrase_obstacle(&kernel, obstacle).text,
+				    eustall_obstacles[obstacle].reason);
+	}
+}
+
 TEST(every_obstacle_has_a_name_of_its_own_and_a_reason)
 {
 	for (int i = EUSTALL_NO_OBSTACLE + 1; i < EUSTALL_OBSTACLE_COUNT; i++) {
@@ -173,6 +209,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_words_end_with_what_matters),
 		cmocka_unit_test(only_a_layout_that_is_shown_to_cost_is_a_flaw),
+		cmocka_unit_test(what_may_be_the_state_of_rays_has_no_flaw),
+		cmocka_unit_test(a_shader_is_told_what_an_unknown_pattern_depends_on),
 		cmocka_unit_test(every_obstacle_has_a_name_of_its_own_and_a_reason),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

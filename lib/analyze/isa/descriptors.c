@@ -1,11 +1,12 @@
 /*
- * A word of a descriptor lies at a fixed distance from an argument, and ends in addresses. So can
- * an index, but that is scaled on the way, whereas each descriptor has an address that is only
- * added.
+ * In Fortran, a word of a descriptor lies at a fixed distance from an argument, and ends in
+ * addresses. So can an index, but that is scaled on the way, whereas each descriptor has an address
+ * that is only added.
  */
 #include "isa/descriptors.h"
 
 #include "isa/marks.h"
+#include "isa/shader.h"
 
 #define WORD_BYTES 8
 
@@ -106,6 +107,11 @@ struct eustall_error *eustall_find_descriptor_uses(const struct eustall_parsed_c
 {
 	if (!flow->node_count)
 		return NULL;
+	if (code->start.stage) {
+		for (uint32_t i = 0; i < code->count; i++)
+			uses[i].reads = eustall_reads_descriptor_set(code, flow, i);
+		return NULL;
+	}
 	struct eustall_marks marks EUSTALL_CLEANUP(eustall_marks_deinit) = { 0 };
 	EUSTALL_TRY(eustall_marks_init(&marks, flow));
 	for (uint32_t i = 0; i < code->count; i++)

@@ -1,4 +1,4 @@
-/* Fortran's array descriptors, which hold an array's address, bounds and strides. */
+/* The descriptors of Fortran and Vulkan, which hold an array's address, bounds and strides. */
 #pragma once
 
 #include "isa/flow.h"
@@ -12,8 +12,8 @@ struct eustall_descriptor_use {
 };
 
 /**
- * Only for code from Fortran, where no other pointer is loaded. A descriptor that is reached
- * through another is not found.
+ * Only for shaders of Vulkan, and for code from Fortran, where no other pointer is loaded. A
+ * descriptor that is reached through another is not found, and in a shader nothing `follows`.
  *
  * @param uses One for each instruction, all zero.
  */

@@ -58,7 +58,7 @@ struct eustall_error *eustall_program_live_registers(struct eustall_program *pro
 /** The program must be whole. */
 struct eustall_error *eustall_program_contributions(struct eustall_program *program,
 						    const struct eustall_contribution **ret);
-/** The program must be whole, and from Fortran. */
+/** The program must be whole, and from Fortran or a shader of Vulkan. */
 struct eustall_error *eustall_program_descriptor_uses(struct eustall_program *program,
 						      const struct eustall_descriptor_use **ret);
 

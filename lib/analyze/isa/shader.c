@@ -144,3 +144,43 @@ struct eustall_error *eustall_mark_argument_loads(const struct eustall_blocks *b
 	}
 	return NULL;
 }
+
+/* Mesa takes the width, the depth and the type out of a surface's state to get its size. */
+static bool unpacks_size(const struct eustall_parsed_code *code, const struct eustall_flow *flow,
+			 uint32_t load)
+{
+	static const struct {
+		enum eustall_opcode opcode;
+		uint64_t immediate;
+	} fields[] = { { EUSTALL_OP_AND, 0x7f }, { EUSTALL_OP_ASR, 21 }, { EUSTALL_OP_ASR, 29 } };
+	unsigned found = 0;
+	EUSTALL_FOR_LINKS(link, flow, load, EUSTALL_DOWNSTREAM) {
+		if (link->node >= code->count)
+			continue;
+		const struct eustall_instruction *reader = &code->instructions[link->node];
+		for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(fields); i++)
+			if (reader->opcode == fields[i].opcode &&
+			    reader->sources[1].kind == EUSTALL_OPERAND_IMMEDIATE &&
+			    reader->sources[1].immediate == fields[i].immediate)
+				found |= 1U << i;
+	}
+	return found == (1U << EUSTALL_ARRAY_SIZE(fields)) - 1;
+}
+
+/* Mesa 26.2 reaches only the set through a surface's state. 25.0 binds it like a buffer. */
+bool eustall_reads_descriptor_set(const struct eustall_parsed_code *code,
+				  const struct eustall_flow *flow, uint32_t index)
+{
+	const struct eustall_instruction *instruction = &code->instructions[index];
+	return instruction->class == EUSTALL_CLASS_GLOBAL_LOAD &&
+	       instruction->message.memory == EUSTALL_MEMORY_GLOBAL &&
+	       (instruction->message.surface == EUSTALL_SURFACE_STATE ||
+		unpacks_size(code, flow, index));
+}
+
+bool eustall_has_form_of_ray_access(const struct eustall_instruction *instruction)
+{
+	return eustall_class_has_access(instruction->class) &&
+	       instruction->message.memory == EUSTALL_MEMORY_GLOBAL &&
+	       instruction->message.surface == EUSTALL_SURFACE_FLAT;
+}

@@ -1,6 +1,7 @@
 /* What the code of one of Mesa's shaders tells: how it starts, its arguments and its resources. */
 #pragma once
 
+#include "isa/flow.h"
 #include "isa/replay/slice.h"
 
 /** As in Mesa's statistics. Negative where the code does not tell. */
@@ -24,3 +25,10 @@ void eustall_infer_start(const struct eustall_uses *uses, struct eustall_parsed_
 struct eustall_error *eustall_mark_argument_loads(const struct eustall_blocks *blocks,
 						  const struct eustall_uses *uses,
 						  struct eustall_parsed_code *code);
+
+/** False also where the load looks like that of a uniform buffer. The flow must have nodes. */
+bool eustall_reads_descriptor_set(const struct eustall_parsed_code *code,
+				  const struct eustall_flow *flow, uint32_t index);
+
+/** Whether it is an access of the form that Mesa uses for the state and the stacks of rays. */
+bool eustall_has_form_of_ray_access(const struct eustall_instruction *instruction);

@@ -111,7 +111,32 @@ static struct eustall_phrase describe_stride(const struct eustall_access *access
 		eustall_phrase_count(access->stride_bytes).text, access->element_bytes);
 }
 
-static struct eustall_phrase describe_pattern(enum eustall_class class,
+static const char *name_inputs(int64_t stage)
+{
+	if (stage == EUSTALL_STAGE_VERTEX)
+		return "the index or the attributes of the vertex";
+	if (stage == EUSTALL_STAGE_FRAGMENT)
+		return "the position or the inputs of the fragment";
+	return "the shader's inputs, such as its built-in ids";
+}
+
+struct eustall_phrase eustall_phrase_obstacle(const struct eustall_kernel_view *view,
+					      enum eustall_obstacle obstacle)
+{
+	bool is_shader = eustall_is_shader(view);
+	if (is_shader && obstacle == EUSTALL_OBSTACLE_START_VALUES)
+		return eustall_phrase("it depends on %s", name_inputs(view->kernel.stage));
+	if (is_shader && obstacle == EUSTALL_OBSTACLE_UNSIZED)
+		return eustall_phrase(
+			"it depends on an image's format and layout, which the code does not show");
+	if (is_shader && obstacle == EUSTALL_OBSTACLE_DATA)
+		return eustall_phrase(
+			"it depends on values that the shader loads, such as those of a uniform buffer or a buffer's length");
+	return eustall_in_terms_of(view, eustall_or_empty(eustall_obstacles[obstacle].reason));
+}
+
+static struct eustall_phrase describe_pattern(const struct eustall_kernel_view *view,
+					      enum eustall_class class,
 					      const struct eustall_view_operation *operation)
 {
 	const struct eustall_access *access = &operation->access;
@@ -151,7 +176,7 @@ static struct eustall_phrase describe_pattern(enum eustall_class class,
 		return eustall_phrase(
 			"has a stride that comes from the array's descriptor, whose value is not known");
 	return eustall_phrase("has an unknown pattern, because %s",
-			      eustall_obstacles[access->obstacle].reason);
+			      eustall_phrase_obstacle(view, access->obstacle).text);
 }
 
 static void append_shape(struct eustall_phrase *text, const struct eustall_access *access)
@@ -217,10 +242,13 @@ struct eustall_phrase eustall_phrase_access(const struct eustall_kernel_view *vi
 	const struct eustall_access *access = &operation->access;
 	if (!operation->has_access)
 		return eustall_phrase("%s", "");
+	if (operation->reads_descriptor_set)
+		return eustall_phrase(
+			"reads the descriptor set, as Mesa does to get a buffer's length or address");
 	if (operation->reads_descriptor)
 		return eustall_phrase(
 			"reads an array's descriptor (its address, bounds or strides), not its elements");
-	struct eustall_phrase text = describe_pattern(class, operation),
+	struct eustall_phrase text = describe_pattern(view, class, operation),
 			      items = eustall_phrase_items(access->active_items,
 							   access->group_items, "it");
 	append_shape(&text, access);
@@ -236,6 +264,10 @@ struct eustall_phrase eustall_phrase_access(const struct eustall_kernel_view *vi
 	if (*items.text)
 		eustall_phrase_append(&text, "; %s", items.text);
 	append_basis(&text, access);
+	if (operation->may_serve_rays)
+		eustall_phrase_append(
+			&text,
+			"; it may be one of Mesa's own, which keep the state of rays and ray queries");
 	return eustall_in_terms_of(view, text.text);
 }
 
@@ -260,7 +292,9 @@ struct eustall_phrase eustall_phrase_operation(enum eustall_class class,
 	struct eustall_phrase text =
 		eustall_phrase("%s", eustall_or_empty(eustall_view_class_name(class)));
 	if (operation->reads_descriptor)
-		return eustall_phrase("%s, array descriptor", text.text);
+		return eustall_phrase("%s, %s", text.text,
+				      operation->reads_descriptor_set ? "descriptor set"
+								      : "array descriptor");
 	if (block->rows)
 		eustall_phrase_append(&text, ", %dx%dx%d", block->width, block->rows,
 				      block->blocks);

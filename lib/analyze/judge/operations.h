@@ -29,6 +29,10 @@ bool eustall_walks_along(const struct eustall_access *access);
 /** Whether groups of neighbouring lanes each read parts of one record. */
 bool eustall_shares_records(const struct eustall_access *access);
 
+/** What follows "is unknown, because". Empty for no obstacle. */
+struct eustall_phrase eustall_phrase_obstacle(const struct eustall_kernel_view *view,
+					      enum eustall_obstacle obstacle);
+
 /** "is contiguous", "has a stride of 24 bytes between lanes". Empty unless it is an access. */
 struct eustall_phrase eustall_phrase_access(const struct eustall_kernel_view *view,
 					    enum eustall_class class,

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -80,8 +81,14 @@ struct eustall_number eustall_phrase_duration(int64_t duration_ns)
 
 struct eustall_number eustall_phrase_count(int64_t count)
 {
-	return count == EUSTALL_NULL ? (struct eustall_number){ "unknown" }
-				     : eustall_format_count((uint64_t)count);
+	if (count == EUSTALL_NULL)
+		return (struct eustall_number){ "unknown" };
+	struct eustall_number number = eustall_format_count((uint64_t)llabs(count));
+	if (count < 0) {
+		memmove(number.text + 1, number.text, sizeof(number.text) - 1);
+		*number.text = '-';
+	}
+	return number;
 }
 
 struct eustall_phrase eustall_phrase_mean(double mean)
@@ -95,7 +102,7 @@ struct eustall_phrase eustall_phrase_mean(double mean)
 
 struct eustall_phrase eustall_phrase_counted(int64_t count, const char *noun)
 {
-	return eustall_phrase("%s %s%s", eustall_format_count((uint64_t)count).text, noun,
+	return eustall_phrase("%s %s%s", eustall_phrase_count(count).text, noun,
 			      count == 1 ? "" : "s");
 }
 

@@ -23,7 +23,7 @@ int eustall_whole_percent(int64_t part, int64_t whole);
 struct eustall_number eustall_phrase_share(int64_t part, int64_t whole);
 /** 11 ms, 2.10 s, 1 h 05 min */
 struct eustall_number eustall_phrase_duration(int64_t duration_ns);
-/** With thousands separated, or "unknown" for EUSTALL_NULL. */
+/** With its sign and its thousands separated, or "unknown" for EUSTALL_NULL. */
 struct eustall_number eustall_phrase_count(int64_t count);
 /** "0.25", "1,200". Empty for NAN. */
 struct eustall_phrase eustall_phrase_mean(double mean);

@@ -33,11 +33,11 @@ static const struct term *term_at(const char *words, const char *at)
 	return NULL;
 }
 
-struct eustall_phrase eustall_in_terms_of(const struct eustall_kernel_view *view, const char *words)
+struct eustall_phrase eustall_in_terms_of_shaders(const char *words)
 {
 	struct eustall_phrase text = { "" };
 	const char *rest = words;
-	for (const char *at = words; *at && eustall_is_shader(view);) {
+	for (const char *at = words; *at;) {
 		const struct term *term = term_at(words, at);
 		if (!term) {
 			at++;
@@ -48,4 +48,10 @@ struct eustall_phrase eustall_in_terms_of(const struct eustall_kernel_view *view
 	}
 	eustall_phrase_append(&text, "%s", rest);
 	return text;
+}
+
+struct eustall_phrase eustall_in_terms_of(const struct eustall_kernel_view *view, const char *words)
+{
+	return eustall_is_shader(view) ? eustall_in_terms_of_shaders(words)
+				       : eustall_phrase("%s", words);
 }

@@ -12,9 +12,12 @@ static inline bool eustall_is_shader(const struct eustall_kernel_view *view)
 }
 
 /**
- * For a shader, "a work-item" becomes "an invocation", "local memory" "shared memory", and so on.
+ * "a work-item" becomes "an invocation", "local memory" "shared memory", and so on.
  *
  * @param words Without the kernel's name, which would be changed too. Shaders have no source text.
  */
+struct eustall_phrase eustall_in_terms_of_shaders(const char *words);
+
+/** The words of any other kernel stay as they are. */
 struct eustall_phrase eustall_in_terms_of(const struct eustall_kernel_view *view,
 					  const char *words);

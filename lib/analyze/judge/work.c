@@ -1,9 +1,9 @@
 #include "judge/work.h"
 
 #include "gpu/product.h"
+#include "judge/operations.h"
 #include "judge/terms.h"
 #include "store/launches.h"
-#include "view/obstacles.h"
 
 struct eustall_rates eustall_rates_of(struct eustall_store *store,
 				      const struct eustall_kernel_view *view)
@@ -85,8 +85,7 @@ bool eustall_can_have_work(const struct eustall_kernel_view *view)
 
 struct eustall_phrase eustall_phrase_work_obstacle(const struct eustall_kernel_view *view)
 {
-	return eustall_in_terms_of(view,
-				   eustall_or_empty(eustall_obstacles[view->work.obstacle].reason));
+	return eustall_phrase_obstacle(view, view->work.obstacle);
 }
 
 struct eustall_phrase eustall_phrase_work(struct eustall_store *store,

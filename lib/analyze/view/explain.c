@@ -1,5 +1,6 @@
 /* Runs the passes of isa/ over a view's instructions, and gives the results to its places. */
 #include "gpu/family.h"
+#include "isa/shader.h"
 #include "view/steps.h"
 
 struct explanation {
@@ -109,12 +110,22 @@ static void describe_access(const struct eustall_message *message,
 					   : EUSTALL_OBSTACLE_UNDECODED;
 }
 
+static bool traces_rays(const struct explanation *explanation)
+{
+	int64_t stage = explanation->view->kernel.stage;
+	for (uint32_t i = 0; stage > 0 && i < explanation->count; i++)
+		if (explanation->roles[i].class == EUSTALL_CLASS_RAY_TRACING)
+			return true;
+	return stage == EUSTALL_STAGE_RAY_TRACING;
+}
+
 static struct eustall_error *add_operations(const struct explanation *explanation)
 {
 	struct eustall_kernel_view *view = explanation->view;
 	const struct eustall_rectangle *rectangles;
 	EUSTALL_TRY(eustall_program_rectangles(explanation->program, &rectangles));
 	const struct eustall_instruction *code = eustall_program_instructions(explanation->program);
+	bool has_rays = traces_rays(explanation);
 	for (uint32_t i = 0; i < explanation->count; i++) {
 		const struct eustall_role *role = &explanation->roles[i];
 		if (role->class == EUSTALL_CLASS_ARITHMETIC || role->only_waits)
@@ -131,6 +142,8 @@ static struct eustall_error *add_operations(const struct explanation *explanatio
 		};
 		if (operation.has_access) {
 			operation.block = rectangles[i];
+			operation.may_serve_rays =
+				has_rays && eustall_has_form_of_ray_access(&code[i]);
 			operation.is_block = code[i].message.layout >= EUSTALL_LAYOUT_BLOCK;
 			if (explanation->replay)
 				operation.access = explanation->replay->accesses[i];
@@ -232,6 +245,8 @@ static struct eustall_error *mark_descriptors(const struct explanation *explanat
 		struct eustall_view_operation *operation =
 			&explanation->view->operations.items[place_of(explanation, i)->operation];
 		operation->reads_descriptor = uses[i].reads;
+		operation->reads_descriptor_set =
+			uses[i].reads && explanation->view->kernel.stage > 0;
 		operation->follows_descriptor = uses[i].follows;
 	}
 	return NULL;
@@ -292,7 +307,9 @@ struct eustall_error *eustall_view_explain(struct eustall_view_draft *draft)
 		return NULL;
 	}
 	EUSTALL_TRY(add_resources(&explanation, draft));
-	if (draft->view->origin == EUSTALL_ORIGIN_FORTRAN)
+	const struct eustall_kernel_total_row *kernel = &draft->view->kernel;
+	bool has_sets = kernel->stage > 0 && kernel->shader_source != EUSTALL_SHADER_OF_GALLIUM;
+	if (draft->view->origin == EUSTALL_ORIGIN_FORTRAN || (has_sets && draft->is_summarized))
 		EUSTALL_TRY(mark_descriptors(&explanation));
 	if (draft->is_summarized)
 		EUSTALL_TRY(add_summaries(&explanation));

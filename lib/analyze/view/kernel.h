@@ -90,8 +90,12 @@ struct eustall_view_operation {
 	bool has_access;
 	/** One address serves the thread, as in a 1D or a 2D block. */
 	bool is_block;
-	/** It loads the bounds, strides or address of a Fortran array, and none of its elements. */
+	/** It loads the bounds, strides or address of an array, and none of its elements. */
 	bool reads_descriptor;
+	/** That is a descriptor of Vulkan, and not of Fortran. */
+	bool reads_descriptor_set;
+	/** Nothing tells it from the accesses that Mesa adds to trace rays. */
+	bool may_serve_rays;
 	/** Its address comes from such loads, and from no others. */
 	bool follows_descriptor;
 	/** The column of its site may be that of another access. */

@@ -103,6 +103,18 @@ static void add_multiply(struct total *total, const struct eustall_instruction *
 		total->targets[number / WORD_BITS] |= UINT64_C(1) << number % WORD_BITS;
 }
 
+/* Mesa counts on a small workgroup: in one of a single invocation, it makes the loads scalar. */
+static float share_in_group(const struct eustall_kernel_total_row *kernel,
+			    const struct eustall_instruction *instruction)
+{
+	if (kernel->stage != EUSTALL_STAGE_COMPUTE || instruction->ignores_mask ||
+	    kernel->group_x <= 0 || kernel->group_y <= 0 || kernel->group_z <= 0)
+		return 1;
+	float items = (float)kernel->group_x * (float)kernel->group_y * (float)kernel->group_z;
+	return fminf(fmaxf(items - (float)instruction->first_lane, 0) / (float)instruction->lanes,
+		     1);
+}
+
 static void add_instruction(const struct adder *adder, uint32_t index, struct total *total)
 {
 	const struct eustall_instruction *instruction = &adder->code->instructions[index];
@@ -111,11 +123,12 @@ static void add_instruction(const struct adder *adder, uint32_t index, struct to
 	sum->instructions++;
 	sum->mix[contribution->mix]++;
 	sum->purposes[contribution->purpose]++;
-	sum->flops += contribution->flops;
+	float share = share_in_group(&adder->view->kernel, instruction);
+	sum->flops += share * contribution->flops;
 	/* An atomic is among neither the loads nor the stores. */
 	if (contribution->mix != EUSTALL_MIX_ATOMIC) {
-		sum->loaded_bytes += contribution->loaded_bytes;
-		sum->stored_bytes += contribution->stored_bytes;
+		sum->loaded_bytes += share * contribution->loaded_bytes;
+		sum->stored_bytes += share * contribution->stored_bytes;
 	}
 	sum->barriers += (float)(instruction->function == EUSTALL_SYNC_BAR);
 	sum->spills += (float)contribution->is_spill;

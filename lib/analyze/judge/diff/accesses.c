@@ -285,7 +285,7 @@ static struct eustall_error *tell_whole(const struct comparison *comparison,
 			       before.text, after.text, caveat(census.has_assumed));
 	const char *name = eustall_class_name(class);
 	return eustall_diff_add_code_change(
-		comparison->pair->diff,
+		comparison->pair,
 		(struct eustall_code_words){
 			"accesses", { name, name }, { before.text, after.text }, { text.text } });
 }
@@ -310,7 +310,7 @@ static struct eustall_error *tell_one(const struct comparison *comparison,
 		eustall_phrase_append(&text, "%s is ", words.subjects[EUSTALL_AFTER]);
 	eustall_phrase_append(&text, "%s%s", words.states[EUSTALL_AFTER], caveat(has_assumed));
 	words.lines[0] = text.text;
-	return eustall_diff_add_code_change(comparison->pair->diff, words);
+	return eustall_diff_add_code_change(comparison->pair, words);
 }
 
 static int compare_differences(const void *left, const void *right)

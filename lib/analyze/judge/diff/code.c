@@ -29,8 +29,10 @@ static bool differ(int64_t before, int64_t after)
 	return before >= 0 && after >= 0 && before != after;
 }
 
-static struct eustall_error *compare_quantities(struct eustall_diff *diff, struct outline *sides)
+static struct eustall_error *compare_quantities(const struct eustall_code_pair *pair,
+						struct outline *sides)
 {
+	struct eustall_diff *diff = pair->diff;
 	/* A launch's figure has the local arguments too. */
 	if (sides[EUSTALL_BEFORE].shape.local_memory_bytes >= 0 &&
 	    sides[EUSTALL_AFTER].shape.local_memory_bytes >= 0)
@@ -47,7 +49,7 @@ static struct eustall_error *compare_quantities(struct eustall_diff *diff, struc
 			"%s%s%s, now %s%s", words[0], eustall_phrase_count(before).text, words[1],
 			words[0], eustall_phrase_count(after).text);
 		EUSTALL_TRY(eustall_diff_add_code_change(
-			diff, (struct eustall_code_words){ eustall_quantities[i].name,
+			pair, (struct eustall_code_words){ eustall_quantities[i].name,
 							   .lines = { text.text } }));
 		int64_t *numbers = diff->code_changes.items[diff->code_changes.count - 1].numbers;
 		numbers[EUSTALL_BEFORE] = before;
@@ -56,7 +58,7 @@ static struct eustall_error *compare_quantities(struct eustall_diff *diff, struc
 	return NULL;
 }
 
-static struct eustall_error *compare_launches(struct eustall_diff *diff,
+static struct eustall_error *compare_launches(const struct eustall_code_pair *pair,
 					      const struct outline *sides)
 {
 	const struct eustall_geometry_row *a = &sides[EUSTALL_BEFORE].shape,
@@ -74,7 +76,7 @@ static struct eustall_error *compare_launches(struct eustall_diff *diff,
 			sides[side].shape.group_by_runtime == 1 ? " (the runtime's choice)" : "");
 	}
 	return eustall_diff_add_code_change(
-		diff, (struct eustall_code_words){
+		pair, (struct eustall_code_words){
 			      "launch",
 			      .states = { shapes[EUSTALL_BEFORE].text, shapes[EUSTALL_AFTER].text },
 			      .lines = { text.text } });
@@ -114,8 +116,10 @@ static struct eustall_error *compare_pair(struct eustall_code_pair *pair)
 	struct outline sides[EUSTALL_SIDES];
 	for (int side = 0; side < EUSTALL_SIDES; side++)
 		sides[side] = read_outline(pair->inputs->stores[side], pair->ids[side]);
-	EUSTALL_TRY(compare_quantities(pair->diff, sides));
-	EUSTALL_TRY(compare_launches(pair->diff, sides));
+	pair->is_shader = sides[EUSTALL_BEFORE].quantities.stage > 0 &&
+			  sides[EUSTALL_AFTER].quantities.stage > 0;
+	EUSTALL_TRY(compare_quantities(pair, sides));
+	EUSTALL_TRY(compare_launches(pair, sides));
 	if (!find_views(pair))
 		return NULL;
 	return eustall_diff_compare_loops(pair) ?: eustall_diff_compare_accesses(pair);

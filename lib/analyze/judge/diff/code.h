@@ -8,6 +8,8 @@ struct eustall_code_pair {
 	const struct eustall_diff_inputs *inputs;
 	/** In each store. */
 	int64_t ids[EUSTALL_SIDES];
+	/** In both runs. */
+	bool is_shader;
 	/** Whole, and with all their instructions. */
 	const struct eustall_kernel_view *views[EUSTALL_SIDES];
 };
@@ -19,7 +21,7 @@ struct eustall_code_words {
 	const char *lines[EUSTALL_CHANGE_LINES];
 };
 
-struct eustall_error *eustall_diff_add_code_change(struct eustall_diff *diff,
+struct eustall_error *eustall_diff_add_code_change(const struct eustall_code_pair *pair,
 						   struct eustall_code_words words);
 
 /* These need the views. */

@@ -107,5 +107,5 @@ struct eustall_error *eustall_diff_compare_loops(const struct eustall_code_pair 
 		words.states[side] = states[side].text;
 		words.lines[side] = lines[side].text;
 	}
-	return eustall_diff_add_code_change(pair->diff, words);
+	return eustall_diff_add_code_change(pair, words);
 }

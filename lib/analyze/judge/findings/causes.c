@@ -43,6 +43,16 @@ static struct places list_places(const struct eustall_suspect_group *group)
 	return places;
 }
 
+/* @param is_aside The words end in one, which a comma must close. */
+static struct eustall_phrase end_group(const struct eustall_suspect_group *group,
+				       struct eustall_phrase text, bool is_plural, bool is_aside)
+{
+	if (group->main->for_sources)
+		eustall_phrase_append(&text, "%s to read %s operands, not for a result",
+				      is_aside ? "," : "", is_plural ? "their" : "its");
+	return text;
+}
+
 /* "the loads at a.cl:11 and a.cl:12", or "50 matrix multiplies, such as at +0x2d0" */
 static struct eustall_phrase describe_group(const struct eustall_suspect_group *group,
 					    const struct places *places)
@@ -55,14 +65,18 @@ static struct eustall_phrase describe_group(const struct eustall_suspect_group *
 	bool is_barrier = words->class == EUSTALL_CLASS_BARRIER;
 	int64_t count = is_barrier ? places->count : group->instructions;
 	if (places->named.count > PLACES_NAMED || places->named_stalls <= group->stalls / 2)
-		return eustall_phrase("%s %s, such as at %s", eustall_phrase_count(count).text,
-				      words->plural, name_place(group->main).text);
+		return end_group(group,
+				 eustall_phrase("%s %s, such as at %s",
+						eustall_phrase_count(count).text, words->plural,
+						name_place(group->main).text),
+				 true, true);
 	bool has_rest = (double)(group->stalls - places->named_stalls) >
 			NAMED_SHARE * (double)group->stalls;
 	bool is_plural = count > 1 && (!is_barrier || places->named.count > 1);
-	return eustall_phrase("%s%s%s at %s", has_rest ? "" : "the ",
-			      is_plural ? words->plural : words->noun, has_rest ? ", mostly" : "",
-			      eustall_phrase_list_join(&places->named).text);
+	struct eustall_phrase text = eustall_phrase(
+		"%s%s%s at %s", has_rest ? "" : "the ", is_plural ? words->plural : words->noun,
+		has_rest ? ", mostly" : "", eustall_phrase_list_join(&places->named).text);
+	return end_group(group, text, is_plural, has_rest);
 }
 
 /* "7 contiguous, 1 uniform", with the commonest first. */
@@ -119,8 +133,6 @@ static struct eustall_phrase state(const struct eustall_subject *subject,
 		reason == EUSTALL_REASON_SEND ? "for room to send" : "for",
 		group->culprit->is_spill ? "spilled registers: " : "",
 		describe_group(group, &places).text);
-	if (group->main->for_sources)
-		eustall_phrase_append(&text, " to read its operands, not for a result");
 	if (subject->view->origin != EUSTALL_ORIGIN_LIBRARY && eustall_is_out_of_reach(group))
 		eustall_phrase_append(&text, EUSTALL_IN_LIBRARY);
 	if (group->shared_stalls > group->stalls / 2 && group->in_flight == 1 &&

@@ -59,7 +59,7 @@ enum eustall_flaw eustall_flaw_of(enum eustall_class class,
 	const struct eustall_access *access = &operation->access;
 	/* A prefetch has the pattern of the load that it serves, and the cure is that load's. */
 	if (!eustall_class_has_access(class) || class == EUSTALL_CLASS_PREFETCH ||
-	    operation->reads_descriptor || access->reads_constants)
+	    operation->reads_descriptor || operation->may_serve_rays || access->reads_constants)
 		return EUSTALL_FLAW_NONE;
 	if (class == EUSTALL_CLASS_ATOMIC)
 		return contends(access) ? EUSTALL_FLAW_CONTENTION : EUSTALL_FLAW_NONE;

@@ -159,12 +159,14 @@ struct eustall_remedy eustall_remedy_of(const struct eustall_subject *subject,
 	enum eustall_class class = culprit->class->class;
 	struct eustall_remedy remedy = { eustall_scope_of(
 		subject->view, loop_around(subject->view, culprit->holdup->place)) };
+	const struct eustall_view_operation *operation = culprit->holdup->operation;
 	remedy.remark = eustall_phrase("%s", remark_on_pipeline(subject->view, class));
 	if (culprit->is_spill)
 		remedy.cure = eustall_cure_spills(subject);
 	/* What is known of a path that had to be forced is too uncertain. */
-	else if (eustall_is_out_of_reach(group) ||
-		 culprit->holdup->operation->access.basis == EUSTALL_BASIS_FORCED)
+	else if (operation->access.basis == EUSTALL_BASIS_FORCED ||
+		 eustall_is_out_of_reach(group) || operation->may_serve_rays ||
+		 operation->reads_descriptor_set)
 		return remedy;
 	else if (class == EUSTALL_CLASS_BARRIER)
 		remedy_barrier(subject, &remedy);
