@@ -139,11 +139,12 @@ full and start with the largest; *--top* cuts each of them.
 	kernel with several stacks are not shared: they have one entry without frames.
 
 	Vulkan's labels are ranges, and are the only frames without *-g*. A shader's stacks also
-	have its *draws*, by which its samples are shared, however large each draw was.
+	have its *draws*, by which its samples are shared, however large each draw was. Only shaders with
+	samples have stacks, so their *launches* lack the draws whose first stage has none.
 
 *ranges*
-	Only with *--by range*: *name*, *launches*, *samples*, *estimated*. The launches are
-	those of kernels with samples, and all draws.
+	Only with *--by range*: *name*, *launches*, *samples*, *estimated*. Ranges without samples are
+	left out. The launches are those of kernels with samples, and all of the range's draws.
 
 *functions*, *lines*
 	Only with *--by function* or *--by line*: *kernel_id*, *kernel*, counts, and
@@ -277,7 +278,8 @@ Each of these also has the kernel's label. Loops nest, so they do not add up. *-
 kernel, class, stalls, source_stalls and label. *--by stack* gives function, file and line, and *--by range* the range. In place of the
 reasons, both have launches and estimated, and they leave out the samples that are in no kernel.
 Where there are launches, the column launches_exact follows these. It is 0 if they may be short.
-*--by kernel* ends with stage and draws, as in JSON.
+*--by kernel* ends with stage and draws, as in JSON. It reads no instructions, so it lacks
+the registers and spills of a shader for which Mesa gave no statistics.
 
 With several recordings, *origin* says whose a bare address is: the host, and the file
 where that is not enough.

@@ -55,7 +55,7 @@ that was not captured, such as a compositor, can fall on a program's shaders and
 from its own. A report on shaders says so, and *eustall diff* counts it as a weakness, if:
 
 - another process was seen to work on the GPU;
-- unknown samples lie in the same 64 MiB as sampled shaders, and exceed 1% of the samples in shaders; or
+- of the samples in the same 64 MiB as sampled shaders, over 1% are unknown, whatever *--kernel* chooses; or
 - a display was on, and the recorder saw no other process that could drive it. Without privilege
   it cannot see those of other users, or those that hold capabilities, as some compositors do. A text
   console looks the same.
@@ -93,7 +93,7 @@ compiler's _.zeinfo_ file beside it tells the replay where the kernel's argument
 
 	Mesa writes each line in many pieces, so the program's own output can land inside one.
 	A shader with such a line keeps its name and its samples, but has no instructions or
-	causes, and the report says so. The same holds for a shader that is cut off, or has an
+	causes, and the report says so. The same holds for the last shader if it is cut off, and for one with an
 	instruction that eustall does not know. Only output that could itself be part of an
 	operand, such as a bare number, can go unnoticed. If lines are missing, or two
 	processes printed shaders at the same time, the dump is refused. The listings that

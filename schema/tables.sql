@@ -29,7 +29,8 @@ CREATE TABLE traces (
 	filter TEXT, -- the options that left samples out, as typed
 	launches_known INTEGER NOT NULL DEFAULT 0, -- if 0, having no launches does not mean that there were none
 	launches_timed INTEGER NOT NULL DEFAULT 0, -- whether it was recorded with --gpu-time
-	launches_missing INTEGER NOT NULL DEFAULT 0 -- if 1, counts of launches may be short
+	launches_missing INTEGER NOT NULL DEFAULT 0, -- if 1, counts of launches may be short
+	stray_share REAL -- only after --kernel: that of unknown samples among those near shaders, before it
 ) STRICT;
 -- A piece has several rows if --time has cut it into parts that do not overlap.
 CREATE INDEX traces_by_piece ON traces (recording, piece);

@@ -55,8 +55,20 @@ def test_unknown_samples_beside_the_shaders_are_evidence():
     run = blur()
     run.sample(0x4000, 12_500)
     severity, text = statement(run)
-    assert severity == "warning" and text.startswith("20.0% of samples lie beside")
+    assert severity == "warning" and text.startswith("20.0% of the samples near")
     assert "other_clients" in weaknesses()
+
+
+def test_that_evidence_outlasts_the_choice_of_a_kernel():
+    run = blur()
+    run.sample(0x4000, 12_500)
+    clean = blur().saved("clean.eustall")
+    eustall("analyze", run.saved(), "--kernel", "blur", "--db", "chosen.db")
+    for inputs in ["run.eustall", "--kernel", "blur"], ["chosen.db"]:
+        assert "20.0% of the samples near" in flowed(text_report(*inputs))
+    gate = "--kernel", "blur", "--fail-above", 5, "--format=json"
+    result = json.loads(eustall("diff", clean, "run.eustall", *gate, status=1).stdout)
+    assert "other_clients" in [weakness["kind"] for weakness in result["weaknesses"]]
 
 
 def test_a_hidden_compositor_is_only_a_possibility():

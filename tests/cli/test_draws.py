@@ -109,6 +109,23 @@ def test_a_later_stage_keeps_its_draws_when_it_is_chosen_alone():
     assert "~6,000 (30) shadows" in flowed(text)
 
 
+def test_the_draws_of_several_later_stages_are_not_given_as_one_number():
+    run = Run()
+    vertex = run.add(shader("mesh (vertex)", VERTEX))
+    stack = run.stack("pass")
+    for name, count in ("a", 10), ("b", 7):
+        run.draw([vertex, run.add(shader(f"{name} (fragment)", FRAGMENT))], count, stack=stack)
+    text = flowed(text_report(run.saved(), "--kernel", "*fragment*", "--by", "range"))
+    assert "2,000 pass" in text and "(10)" not in text
+
+
+def test_a_shader_that_was_launched_only_at_another_time_has_no_launches():
+    run = Run()
+    run.launch(run.add(shader("blur")), 5)
+    [kernel] = valid_report(run.saved(), "--time", "0.3,1")["kernels"]
+    assert kernel["launches"] == 0
+
+
 def test_diff_divides_each_stage_by_its_draws():
     runs = frames(path="old.eustall"), frames(20, 2000, 16000, path="new.eustall")
     kernels = json.loads(eustall("diff", *runs, "--format=json").stdout)["kernels"]

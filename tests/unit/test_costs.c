@@ -190,6 +190,8 @@ TEST(a_value_that_is_only_computed_with_is_not_needed)
 	check_needed("..xx..x", TEXTS(START, "add" TO(30) N " " M, WRITE(GLOBAL_ID), END));
 	check_needed("xx...x.", TEXTS(START, READ(M), "add" TO(30) OF(30) " " N, END));
 	check_needed("....x..", TEXTS(START, IF(eq) N " 0:w", GOTO(a), "nop", END));
+	/* The second register of a narrow message's address is padding. */
+	check_needed("xx.....", TEXTS("(W) load.ugm.d8u32.a64 (1|M0) r20:1 [r1:2]", END));
 	/* A select is no branch. */
 	check_needed("..xx...", TEXTS(START, IF(eq) N " 0:w", "(f0.0) sel" TO(30) M " 0:w",
 				      WRITE(LOCAL_ID), END));

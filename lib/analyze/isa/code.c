@@ -72,6 +72,20 @@ uint32_t eustall_branch_destination(const struct eustall_parsed_code *code, uint
 	}
 }
 
+/* Mesa can split a payload anywhere. Other compilers pad the addresses of a narrow message. */
+static bool has_data_after_addresses(const struct eustall_instruction *instruction)
+{
+	const struct eustall_message *message = &instruction->message;
+	bool sends_data = message->operation == EUSTALL_MESSAGE_STORE ||
+			  message->operation == EUSTALL_MESSAGE_ATOMIC;
+	bool is_narrow = instruction->lanes < EUSTALL_MAX_LANES / 2;
+	return sends_data && message->layout == EUSTALL_LAYOUT_LANES &&
+	       (!is_narrow ||
+		(message->operation == EUSTALL_MESSAGE_STORE && !message->data.bytes)) &&
+	       message->address.bytes >
+		       eustall_address_registers(instruction) * EUSTALL_REGISTER_BYTES;
+}
+
 struct eustall_span eustall_without_padding(const struct eustall_instruction *instruction,
 					    struct eustall_span span)
 {
@@ -86,10 +100,7 @@ struct eustall_span eustall_without_padding(const struct eustall_instruction *in
 			used = eustall_message_bytes(message);
 		else if (!is_rectangle && span.bytes == EUSTALL_REGISTER_BYTES)
 			used = lanes * EUSTALL_MAX(message->value_bytes, 4);
-	} else if (span.place == message->address.place &&
-		   (message->layout != EUSTALL_LAYOUT_LANES ||
-		    span.bytes <=
-			    eustall_address_registers(instruction) * EUSTALL_REGISTER_BYTES)) {
+	} else if (span.place == message->address.place && !has_data_after_addresses(instruction)) {
 		used = is_rectangle ? EUSTALL_DESCRIPTION_BYTES : lanes * message->address_bytes;
 	}
 	return (struct eustall_span){ span.place, (uint16_t)EUSTALL_MIN(used, span.bytes) };

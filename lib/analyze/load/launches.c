@@ -105,16 +105,19 @@ static struct eustall_error *add_site(struct stored_launches *stored, size_t ind
 {
 	const struct eustall_trace_launches *launches = &stored->profile->launches;
 	const struct eustall_launch_site *site = &launches->sites.items[index];
-	/* A launch from before this piece or --time can run within it, and has that stack. */
-	bool has_stack = site->stack != EUSTALL_NOT_FOUND;
-	if (site->kernel == EUSTALL_NOT_FOUND ||
-	    !(site->sums.launches || site->sums.timed_launches || has_stack))
+	if (site->kernel == EUSTALL_NOT_FOUND)
 		return NULL;
 	const struct eustall_launched_kernel *kernel = &launches->kernels.items[site->kernel];
 	const struct eustall_kernel *code =
 		kernel->code == EUSTALL_NOT_FOUND
 			? NULL
 			: eustall_profile_kernel(stored->profile, kernel->code);
+	/* A launch from before this piece or --time can run within it, and has that stack. */
+	bool has_stack = site->stack != EUSTALL_NOT_FOUND;
+	/* Only a row tells a shader that had no launch in this time from one whose are not seen. */
+	if (!site->sums.launches && !site->sums.timed_launches && !has_stack &&
+	    !(code && code->is_shader))
+		return NULL;
 	if (!stored->kernel_ids[site->kernel])
 		EUSTALL_TRY(eustall_load_launched_kernel(
 			stored->store, string_of(launches, kernel->symbol),

@@ -135,4 +135,5 @@ bool eustall_store_input_lacks_launches(struct eustall_store *store, int64_t tra
 void eustall_store_keep_geometries(struct eustall_store *store);
 
 /** For a row of `kernels` with one of `kernel_launches`, or none. Shaders can run unobserved. */
-#define EUSTALL_LAUNCHES_OF_KERNEL "ifnull(launches, iif(stage IS NULL, 0, NULL))"
+#define EUSTALL_LAUNCHES_OF_KERNEL \
+	"ifnull(launches, iif(stage IS NULL OR kernels.identity IN (SELECT identity FROM launched_kernels), 0, NULL))"

@@ -27,7 +27,8 @@ static const char overview_sql[] =
 	"max(kind = 'other_client') AS had_other_clients FROM events), (SELECT EXISTS "
 	"(SELECT 1 FROM slice_samples) AS has_slices), (SELECT count(kernel_id) AS kernels,"
 	" count(*) AS groups FROM kernel_totals), (SELECT named, unknown, ambiguous, "
-	"misaligned FROM attribution), totals";
+	"misaligned FROM attribution), (SELECT ifnull(sum(samples), 0) AS shader_samples FROM "
+	"kernel_totals JOIN kernels ON id = kernel_id WHERE stage > 0), totals";
 
 void eustall_store_summarize(struct eustall_store *store)
 {
@@ -40,8 +41,7 @@ void eustall_store_summarize(struct eustall_store *store)
 	store->overview.locations = counted.locations;
 	store->overview.bare_addresses = counted.bare_addresses;
 	store->overview.detailed_kernels = counted.detailed_kernels;
-	store->overview.shader_samples = counted.shader_samples;
-	store->overview.stray_samples = counted.stray_samples;
+	store->overview.stray_share = counted.stray_share;
 }
 
 const struct eustall_overview_row *eustall_store_overview(const struct eustall_store *store)

@@ -29,8 +29,8 @@ EUSTALL_ROW(overview,
 	/* The counts, and how they divide. */
 	(int64_t, records) (struct eustall_sums, sums)
 	(int64_t, named) (int64_t, unknown) (int64_t, ambiguous) (int64_t, misaligned)
-	/* Those in shaders, and the unknown ones at addresses near theirs. */
-	(int64_t, shader_samples) (int64_t, stray_samples)
+	/* Those in shaders. The share of unknown ones at addresses near theirs is before any --kernel. */
+	(int64_t, shader_samples) (double, stray_share)
 	/* Those with samples. A group is a kernel, or all the bare addresses of one kind. */
 	(int64_t, kernels) (int64_t, groups) (int64_t, locations) (int64_t, bare_addresses)
 	/* So many of the busiest are in the detail. */

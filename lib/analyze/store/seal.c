@@ -5,10 +5,9 @@
 #include "store/choice.h"
 #include "store/code.h"
 #include "store/detail.h"
+#include "store/strays.h"
 
 #define INSTRUCTION_BYTES 16
-/* Addresses count as near if they lie in the same one of 64 regions of this size. */
-#define REGION_BYTES (64 << 20)
 #define REMOVE_UNUSED_FILES                                                                    \
 	"DELETE FROM files WHERE id NOT IN (SELECT file FROM instructions WHERE file NOT NULL" \
 	" UNION SELECT file FROM inlined_calls WHERE file NOT NULL)"
@@ -18,7 +17,6 @@ struct group {
 	struct eustall_sums sums;
 	bool is_sampled;
 	bool is_detailed;
-	bool is_shader;
 	uint32_t first_link;
 	int64_t location_count;
 	/** In the traces whose launches are known. */
@@ -183,33 +181,6 @@ static void sum_groups(struct sealing *sealing)
 		" ifnull(sum(samples) FILTER (WHERE kind = 'unknown'), 0),"
 		" ifnull(sum(samples) FILTER (WHERE kind = 'ambiguous'), 0), :id FROM temp.kernel_totals",
 		EUSTALL_WITH(.id = sealing->misaligned_samples));
-}
-
-static void sum_shaders(struct sealing *sealing)
-{
-	struct eustall_store *store = sealing->store;
-	EUSTALL_FOR_EACH(shader, (const struct eustall_parameters_row *)eustall_store_select(
-					 store, eustall_parameters_type(),
-					 "SELECT id FROM kernels WHERE stage > 0", NULL)) {
-		sealing->groups[shader->id].is_shader = true;
-		store->overview.shader_samples += sealing->groups[shader->id].sums.samples;
-	}
-	struct {
-		bool has_shaders;
-		int64_t unknown_samples;
-	} regions[(UINT64_C(1) << 32) / REGION_BYTES] = { 0 };
-	for (size_t i = 0; store->overview.shader_samples && i < store->samples.locations.count;
-	     i++) {
-		const struct eustall_location *location = &store->samples.locations.items[i];
-		uint32_t region = (uint32_t)location->address / REGION_BYTES;
-		if (location->key.kind == EUSTALL_LOCATION_UNKNOWN)
-			regions[region].unknown_samples += sealing->totals[i].samples;
-		else if (sealing->totals[i].is_sampled)
-			regions[region].has_shaders |= group_of(sealing, location)->is_shader;
-	}
-	for (size_t i = 0; i < EUSTALL_ARRAY_SIZE(regions); i++)
-		store->overview.stray_samples +=
-			regions[i].has_shaders ? regions[i].unknown_samples : 0;
 }
 
 static void remove_unsampled_kernels(struct eustall_store *store)
@@ -515,7 +486,7 @@ struct eustall_error *eustall_store_seal(struct eustall_store *store,
 	EUSTALL_TRY(choose_samples(&sealing, selection));
 	sum_streams(&sealing);
 	sum_groups(&sealing);
-	sum_shaders(&sealing);
+	EUSTALL_TRY(eustall_store_count_strays(store, sealing.kernel_end));
 	if (store->has_lost_samples)
 		remove_unsampled_kernels(store);
 	eustall_store_script(store,

@@ -12,7 +12,7 @@
 	(const char *, note) (int64_t, started_unix_ns) (int64_t, start_ns) (int64_t, end_ns) \
 	(int64_t, complete) (bool, loss_known) (int64_t, exit_status) (const char *, filter) \
 	(bool, launches_known) (bool, launches_timed) (bool, launches_missing) \
-	(int64_t, file_unix_ns)
+	(int64_t, file_unix_ns) (double, stray_share)
 EUSTALL_ROW(trace, EUSTALL_TRACE_COLUMNS)
 
 EUSTALL_ROW(argument, (int64_t, trace) (int64_t, position) (const char *, text))

@@ -100,8 +100,7 @@ static void say_attribution(struct eustall_store *store, struct eustall_trust *t
 {
 	const struct eustall_overview_row *run = eustall_store_overview(store);
 	int64_t samples = run->sums.samples;
-	/* Code that was launched was captured too, so nothing is to be added. */
-	if (samples && run->unknown == samples && !eustall_store_launch_overview(store)->kernels)
+	if (samples && run->unknown == samples)
 		eustall_trust_say(trust, EUSTALL_SEVERITY_NOTE, EUSTALL_TOPIC_UNKNOWN,
 				  "The sampled code is unknown, so addresses have no names. "
 				  "--module or --mesa-dump adds it.");

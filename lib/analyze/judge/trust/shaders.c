@@ -12,7 +12,7 @@
 bool eustall_has_strays(struct eustall_store *store)
 {
 	const struct eustall_overview_row *run = eustall_store_overview(store);
-	return (double)run->stray_samples > NOTABLE_STRAYS * (double)run->shader_samples;
+	return run->shader_samples && run->stray_share > NOTABLE_STRAYS;
 }
 
 static const char *driver_of(const struct eustall_coverage_row *covered)
@@ -55,8 +55,9 @@ void eustall_trust_shaders(struct eustall_store *store, struct eustall_trust *tr
 	if (has_strays)
 		eustall_phrase_append(
 			&text,
-			"%s of samples lie beside the program's shaders, where another process would have its own. ",
-			eustall_phrase_share(run->stray_samples, run->sums.samples).text);
+			"%s of the samples near the program's shaders lie beside them, where another process would have its own. ",
+			eustall_phrase_share((int64_t)(run->stray_share * INT32_MAX), INT32_MAX)
+				.text);
 	eustall_trust_say(
 		trust,
 		run->had_other_clients || has_strays ? EUSTALL_SEVERITY_WARNING

@@ -15,8 +15,9 @@ void eustall_trust_loss(struct eustall_store *store, struct eustall_trust *trust
 void eustall_trust_failures(struct eustall_store *store, struct eustall_trust *trust);
 /** Whether there are enough samples, and whether they found their code. */
 void eustall_trust_samples(struct eustall_store *store, struct eustall_trust *trust);
-/** Launches that are missing, or were not timed. */
+/** Whether another process's samples can have fallen on shaders. */
 void eustall_trust_shaders(struct eustall_store *store, struct eustall_trust *trust);
+/** Launches that are missing, or were not timed. */
 void eustall_trust_launches(struct eustall_store *store, struct eustall_trust *trust);
 /** What else happened, where it matters. */
 void eustall_trust_context(struct eustall_store *store, struct eustall_trust *trust);

@@ -136,7 +136,7 @@ void eustall_text_list_launches(struct eustall_screen *screen, int64_t limit)
 		listed++;
 	}
 	print_table(screen, &table,
-		    run->draws == run->launches
+		    eustall_launches_are_draws(screen->store)
 			    ? "Draws, each counted under its first stage:"
 			    : "Launches, and at most how much of the GPU's threads they fill:");
 	if (run->unsampled_kernels > listed)
@@ -170,7 +170,10 @@ void eustall_text_rank_callers(struct eustall_screen *screen, int64_t samples, i
 						  .text);
 		eustall_table_add(
 			&table,
-			caller->launches == EUSTALL_NULL
+			/* Nothing tells which draws several later stages have in common. */
+			caller->launches == EUSTALL_NULL ||
+					(!caller->launches && caller->draws > 0 &&
+					 caller->kernels > 1)
 				? ""
 				: count_cell(screen->store, caller->launches, caller->draws).text);
 		eustall_table_add(&table, *name.text ? name.text
