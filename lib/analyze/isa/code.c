@@ -22,7 +22,6 @@ struct eustall_error *eustall_parse_code(const struct eustall_code_line *lines, 
 			i = 0;
 		}
 	}
-	eustall_find_descriptor_loads(code->instructions, count);
 	return NULL;
 }
 

@@ -525,9 +525,6 @@ enum eustall_parse_flags {
  */
 void eustall_instruction_parse(const char *text, unsigned flags, struct eustall_instruction *ret);
 
-/** Corrects what a line does not tell by itself, given all of a kernel's instructions. */
-void eustall_find_descriptor_loads(struct eustall_instruction *instructions, uint32_t count);
-
 /** Of a product of matrices: how many products are summed for each element of the result. */
 uint32_t eustall_matrix_depth(const struct eustall_instruction *instruction);
 

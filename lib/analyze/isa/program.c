@@ -207,8 +207,10 @@ struct eustall_error *eustall_program_set_start(struct eustall_program *program,
 						struct eustall_shader_start start)
 {
 	program->code.start = start;
-	if (start.stage)
+	if (start.stage) {
 		eustall_place_constants(&program->code);
+		eustall_mark_descriptor_loads(&program->code);
+	}
 	if (start.stage != EUSTALL_STAGE_COMPUTE || !program->is_whole ||
 	    (start.has_walker && !start.points_to_payload))
 		return NULL;

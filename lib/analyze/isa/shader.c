@@ -35,6 +35,32 @@ void eustall_place_constants(struct eustall_parsed_code *code)
 	}
 }
 
+/*
+ * Mesa 26.2 reads descriptor sets through a surface's state, as all compilers reach scratch. But it
+ * knows where that state is, whereas a thread works out that of its scratch from r0.
+ */
+void eustall_mark_descriptor_loads(struct eustall_parsed_code *code)
+{
+	bool is_constant[EUSTALL_REGISTER_BYTES] = { 0 };
+	const uint32_t first = EUSTALL_ADDRESS_REGISTER * EUSTALL_REGISTER_BYTES;
+	for (struct eustall_instruction *at = code->instructions;
+	     at < code->instructions + code->count; at++) {
+		struct eustall_message *message = &at->message;
+		if (at->target.kind == EUSTALL_OPERAND_REGISTER &&
+		    at->target.place - first < EUSTALL_REGISTER_BYTES) {
+			is_constant[at->target.place - first] =
+				at->opcode == EUSTALL_OP_MOV &&
+				at->sources[0].kind == EUSTALL_OPERAND_IMMEDIATE;
+		} else if (at->class == EUSTALL_CLASS_SCRATCH &&
+			   message->operation == EUSTALL_MESSAGE_LOAD &&
+			   message->descriptors[1].place - first < EUSTALL_REGISTER_BYTES &&
+			   is_constant[message->descriptors[1].place - first]) {
+			message->memory = EUSTALL_MEMORY_GLOBAL;
+			at->class = EUSTALL_CLASS_GLOBAL_LOAD;
+		}
+	}
+}
+
 /* How a register is read before anything is written to it. */
 enum first_use {
 	UNREAD,

@@ -14,6 +14,9 @@ struct eustall_shader_resources eustall_count_resources(const struct eustall_sli
 /** Mesa prints and copies code with a stand-in for the address of its constants. Align that. */
 void eustall_place_constants(struct eustall_parsed_code *code);
 
+/** Make global loads of the reads of descriptor sets, whose lines alone look like scratch. */
+void eustall_mark_descriptor_loads(struct eustall_parsed_code *code);
+
 /** Fill in the start of a compute shader that has no walker. What the code leaves open stays
  * unknown. */
 void eustall_infer_start(const struct eustall_uses *uses, struct eustall_parsed_code *code);

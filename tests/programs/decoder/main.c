@@ -32,7 +32,7 @@ static void check(struct eustall_error *error)
 		errx(1, "%s", error->message);
 }
 
-static void model(struct kernel *kernel)
+static void model(struct kernel *kernel, bool is_shader)
 {
 	size_t count = kernel->listing->instructions.count;
 	struct eustall_code_line *lines EUSTALL_AUTO(free) = calloc(count, sizeof(*lines));
@@ -44,11 +44,14 @@ static void model(struct kernel *kernel)
 		lines[i] = (struct eustall_code_line){ listed->offset, listed->text };
 	}
 	check(eustall_program_create(lines, count, true, &kernel->program));
+	if (is_shader)
+		check(eustall_program_set_start(
+			kernel->program, (struct eustall_shader_start){ EUSTALL_STAGE_OTHER }));
 	check(eustall_program_roles(kernel->program, &kernel->roles));
 }
 
 static void read_kernels(struct kernels *kernels, const char *path,
-			 struct eustall_disassembler *disassembler, bool is_dump)
+			 struct eustall_disassembler *disassembler, bool is_dump, bool are_shaders)
 {
 	struct eustall_buffer file EUSTALL_CLEANUP(eustall_buffer_deinit) = { 0 };
 	check(eustall_read_file(path, INT32_MAX, &file));
@@ -64,7 +67,7 @@ static void read_kernels(struct kernels *kernels, const char *path,
 	for (size_t i = 0; i < count; i++) {
 		struct kernel kernel = { &sections[i] };
 		check(eustall_module_describe(module, i, disassembler, NULL, &kernel.listing));
-		model(&kernel);
+		model(&kernel, are_shaders);
 		kernels->all.items[kernels->all.count++] = kernel;
 	}
 }
@@ -196,9 +199,9 @@ int main(int argc, char **argv)
 	struct kernels binaries EUSTALL_CLEANUP(kernels_deinit) = { 0 };
 	bool has_dump = argc > 2 && strcmp(argv[1], "--mesa") == 0;
 	if (has_dump)
-		read_kernels(&shaders, argv[2], disassembler, true);
+		read_kernels(&shaders, argv[2], disassembler, true, true);
 	for (int i = has_dump ? 3 : 1; i < argc; i++)
-		read_kernels(&binaries, argv[i], disassembler, false);
+		read_kernels(&binaries, argv[i], disassembler, false, has_dump);
 
 	for (size_t i = 0; i < shaders.all.count; i++)
 		report(&shaders.all.items[i], at_same_address(&binaries, &shaders.all.items[i]));

@@ -242,27 +242,3 @@ void eustall_instruction_parse(const char *text, unsigned flags, struct eustall_
 		statement.syntax = EUSTALL_SYNTAX_MESA;
 	eustall_statement_parse(&statement, flags, ret);
 }
-
-/*
- * Mesa 26.2 reads descriptor sets through a surface's state, as all compilers reach scratch. But it
- * knows where that state is, whereas a thread works out that of its scratch from r0.
- */
-void eustall_find_descriptor_loads(struct eustall_instruction *instructions, uint32_t count)
-{
-	bool is_constant[EUSTALL_REGISTER_BYTES] = { 0 };
-	const uint32_t first = EUSTALL_PLACE_OF(EUSTALL_ADDRESS_REGISTER);
-	for (struct eustall_instruction *at = instructions; at < instructions + count; at++) {
-		struct eustall_message *message = &at->message;
-		if (at->target.kind == EUSTALL_OPERAND_REGISTER &&
-		    at->target.place - first < EUSTALL_REGISTER_BYTES) {
-			is_constant[at->target.place - first] =
-				at->opcode == EUSTALL_OP_MOV &&
-				at->sources[0].kind == EUSTALL_OPERAND_IMMEDIATE;
-		} else if (at->class == EUSTALL_CLASS_SCRATCH &&
-			   message->descriptors[1].place - first < EUSTALL_REGISTER_BYTES &&
-			   is_constant[message->descriptors[1].place - first]) {
-			message->memory = EUSTALL_MEMORY_GLOBAL;
-			at->class = class_of(at);
-		}
-	}
-}

@@ -1,6 +1,5 @@
 #include "isa/replay/messages.h"
 
-#define DWORD_BYTES 4
 /* The buffers that a register chooses among lie multiples of this apart. */
 #define SURFACE_SHIFT 40
 /* What a loaded value keeps of its address's origins. */
@@ -56,7 +55,8 @@ static struct eustall_value read_corner(const struct sender *sender)
 	struct eustall_value corner = { 0 };
 	int64_t words[DESCRIPTION_WORDS];
 	for (uint32_t i = WIDTH; i < DESCRIPTION_WORDS; i++) {
-		struct eustall_value word = read_payload(sender, i * DWORD_BYTES, DWORD_BYTES);
+		struct eustall_value word =
+			read_payload(sender, i * EUSTALL_DWORD_BYTES, EUSTALL_DWORD_BYTES);
 		words[i] = (int32_t)word.bits;
 		corner.depends |= word.depends;
 		corner.history = corner.history * 3 + word.history;
@@ -124,7 +124,7 @@ static uint32_t part_place(const struct sender *sender, struct eustall_span span
 	uint32_t registers = span.bytes / EUSTALL_REGISTER_BYTES / message->components;
 	return span.place + part * registers * EUSTALL_REGISTER_BYTES +
 	       (lane - sender->instruction->first_lane) *
-		       EUSTALL_MAX(message->value_bytes, DWORD_BYTES);
+		       EUSTALL_MAX(message->value_bytes, EUSTALL_DWORD_BYTES);
 }
 
 static uint32_t loaded_depends(const struct sender *sender)
@@ -159,9 +159,9 @@ static void load_lanes(const struct sender *sender)
 			value.bits = eustall_made_up_data(
 				sender->registers,
 				request->addresses[lane] + (uint64_t)part * message->value_bytes);
-			eustall_write(sender->registers,
-				      part_place(sender, message->result, lane, part),
-				      EUSTALL_MAX(message->value_bytes, DWORD_BYTES), value);
+			eustall_write(
+				sender->registers, part_place(sender, message->result, lane, part),
+				EUSTALL_MAX(message->value_bytes, EUSTALL_DWORD_BYTES), value);
 		}
 	}
 }
@@ -218,7 +218,7 @@ static bool move_private(const struct sender *sender, struct eustall_span span)
 			if (place == EUSTALL_NO_INDEX)
 				return false;
 			if (loads)
-				eustall_write(sender->registers, place, DWORD_BYTES,
+				eustall_write(sender->registers, place, EUSTALL_DWORD_BYTES,
 					      (struct eustall_value){ 0 });
 			if (!move_scratch(sender,
 					  (uint32_t)request->addresses[lane] +
@@ -281,7 +281,8 @@ static void clip_rectangle(const struct sender *sender)
 	int64_t words[DESCRIPTION_WORDS];
 	uint32_t depends = 0;
 	for (uint32_t i = WIDTH; i < DESCRIPTION_WORDS; i++) {
-		struct eustall_value word = read_payload(sender, i * DWORD_BYTES, DWORD_BYTES);
+		struct eustall_value word =
+			read_payload(sender, i * EUSTALL_DWORD_BYTES, EUSTALL_DWORD_BYTES);
 		words[i] = (int32_t)word.bits;
 		depends |= word.depends;
 	}

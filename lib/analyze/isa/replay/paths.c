@@ -48,22 +48,23 @@ void eustall_note_branch(struct eustall_paths *paths, uint32_t block, uint32_t d
 		paths->can_turn = paths->is_periodic = true;
 }
 
+/* For a bound that the last group just meets, equality is one with the side that it is like. */
+static int sign_at_bound(uint8_t condition)
+{
+	if (condition == EUSTALL_IF_LESS || condition == (EUSTALL_IF_GREATER | EUSTALL_IF_EQUAL))
+		return 1;
+	if (condition == EUSTALL_IF_GREATER || condition == (EUSTALL_IF_LESS | EUSTALL_IF_EQUAL))
+		return -1;
+	return 0;
+}
+
 void eustall_note_comparison(struct eustall_paths *paths, uint32_t index,
 			     const struct eustall_computed *computed)
 {
 	if (!(computed->depends & EUSTALL_ON_GROUP) || paths->can_turn)
 		return;
 	uint8_t *signs = &paths->signs[index];
-	/* For a bound that the last group just meets, equality is one with the side that it is
-	 * like. */
-	uint8_t condition = computed->calculation.instruction->condition;
-	int at_bound =
-		condition == EUSTALL_IF_LESS || condition == (EUSTALL_IF_GREATER | EUSTALL_IF_EQUAL)
-			? 1
-		: condition == EUSTALL_IF_GREATER ||
-				condition == (EUSTALL_IF_LESS | EUSTALL_IF_EQUAL)
-			? -1
-			: 0;
+	int at_bound = sign_at_bound(computed->calculation.instruction->condition);
 	EUSTALL_FOR_BITS(lane, computed->lanes) {
 		/* One unsigned comparison tests both ends of a range, and the lower end wraps. */
 		int64_t difference = computed->calculation.differences[lane] ?: at_bound;

@@ -10,6 +10,8 @@
 #include "base/scramble.h"
 #include "isa/code.h"
 
+#define EUSTALL_DWORD_BYTES 4
+
 enum eustall_dependence {
 	/* Why a value is made up. */
 	EUSTALL_ON_ARGUMENT = 1 << 0,

@@ -3,8 +3,6 @@
 #include "isa/constants.h"
 #include "isa/replay/compute.h"
 
-#define DWORD_BYTES 4
-
 static bool may_be_spill(const struct eustall_instruction *instruction,
 			 enum eustall_message_layout layout)
 {
@@ -40,7 +38,7 @@ static struct eustall_error *find_address(struct eustall_constants *constants, u
 {
 	uint32_t place = constants->code->instructions[index].message.address.place;
 	*ret = 0;
-	for (uint32_t i = DWORD_BYTES; i-- && *ret != EUSTALL_NOT_CONSTANT;) {
+	for (uint32_t i = EUSTALL_DWORD_BYTES; i-- && *ret != EUSTALL_NOT_CONSTANT;) {
 		int byte;
 		EUSTALL_TRY(eustall_constant_before(constants, index, place + i, &byte));
 		*ret = byte == EUSTALL_NOT_CONSTANT ? byte : *ret << 8 | byte;
@@ -71,15 +69,17 @@ static int64_t find_first_address(const struct eustall_registers *registers,
 				  const struct eustall_instruction *instruction)
 {
 	const struct eustall_message *message = &instruction->message;
-	if (message->address_bytes != DWORD_BYTES || message->value_bytes != DWORD_BYTES ||
-	    message->components != 1 || message->scale != 1 ||
+	if (message->address_bytes != EUSTALL_DWORD_BYTES ||
+	    message->value_bytes != EUSTALL_DWORD_BYTES || message->components != 1 ||
+	    message->scale != 1 ||
 	    message->address.bytes !=
 		    eustall_address_registers(instruction) * EUSTALL_REGISTER_BYTES)
 		return EUSTALL_NOT_CONSTANT;
-	uint64_t first = eustall_read(registers, message->address.place, DWORD_BYTES).bits;
-	for (uint32_t at = 0; at < instruction->lanes * DWORD_BYTES; at += DWORD_BYTES) {
+	uint64_t first = eustall_read(registers, message->address.place, EUSTALL_DWORD_BYTES).bits;
+	for (uint32_t at = 0; at < instruction->lanes * EUSTALL_DWORD_BYTES;
+	     at += EUSTALL_DWORD_BYTES) {
 		struct eustall_value address =
-			eustall_read(registers, message->address.place + at, DWORD_BYTES);
+			eustall_read(registers, message->address.place + at, EUSTALL_DWORD_BYTES);
 		if (address.depends & EUSTALL_MADE_UP || address.bits != first + at)
 			return EUSTALL_NOT_CONSTANT;
 	}

@@ -1,6 +1,7 @@
 /* What the instructions are, where a kernel's samples lie on its arithmetic. */
 #include "judge/findings/flaws.h"
 #include "judge/findings/subject.h"
+#include "judge/work.h"
 
 /* Of the kernel's samples: all the arithmetic of a busy one, and a part that has a cure. */
 #define BUSY 0.7
@@ -219,8 +220,7 @@ static void add_finding(struct eustall_subject *subject, const struct arithmetic
 		return;
 	/* Arithmetic is the job of a kernel, but in a draw it is a cost that may well be cut. */
 	bool is_tuned =
-		!cure && !subject->explains_arithmetic &&
-		(subject->kernel->stage <= 0 || subject->kernel->stage == EUSTALL_STAGE_COMPUTE) &&
+		!cure && !subject->explains_arithmetic && eustall_can_have_work(subject->view) &&
 		eustall_subject_has(subject, samples, MAIN_PART) && is_flawless(scope, part);
 	const char *reason = counts[EUSTALL_REASON_PIPESTALL] > counts[EUSTALL_REASON_ACTIVE]
 				     ? "pipestall"
