@@ -18,13 +18,14 @@ drivers=(
 # Those of sid also run on the older Mesa.
 tools=(
 	glslang-tools spirv-tools vulkan-validationlayers libvulkan-dev libegl-dev libopengl-dev libgl-dev
-	vulkan-tools vkd3d-demos libggml0-backend-vulkan llama.cpp-tests
+	vulkan-tools vkd3d-demos libggml0-backend-vulkan llama.cpp-tests libigc2
 )
 
 fetching provide trixie "$stack/trixie" "${drivers[@]}" libvulkan1:i386 &
 trap wait EXIT
 fetching provide sid "$stack/sid" "${drivers[@]}" "${tools[@]}"
 wait $!
+link_disassembler
 
 # Debian 13's Mesa is content with sid's C and C++ libraries, and sid's programs need them.
 mkdir -p "$stack/libc"

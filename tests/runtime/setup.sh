@@ -50,10 +50,9 @@ done
 once itt make_environment itt ittapi-static
 
 system=$stack/sid/usr/lib/x86_64-linux-gnu
-mkdir -p "$stack/vendors" "$stack/iga"
+mkdir -p "$stack/vendors"
 echo "$system/intel-opencl/libigdrcl.so" >"$stack/vendors/intel.icd"
-# The disassembler alone, as it also loads on older systems.
-ln -sf "$system/libiga64.so.2" "$stack/iga"
+link_disassembler
 if [ no_gpu_driver.c -nt "$stack/no_gpu_driver.so" ]; then
 	cc -shared -fPIC -I "$stack/sid/usr/include/level_zero" no_gpu_driver.c \
 		-Wl,--no-as-needed "$system/libze_intel_gpu.so.1" -o "$stack/no_gpu_driver.so"
