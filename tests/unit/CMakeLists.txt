@@ -8,6 +8,7 @@ foreach(source IN LISTS sources)
 endforeach()
 
 # The hook is no library to link to, so its parts that need no driver are compiled once more.
-set(hook_parts table.c mesa/batch.c mesa/space.c vulkan/spirv.c)
+set(hook_parts launches.c picks.c sender.c table.c mesa/batch.c mesa/program.c mesa/shaders.c
+  mesa/space.c vulkan/spirv.c)
 list(TRANSFORM hook_parts PREPEND ${PROJECT_SOURCE_DIR}/lib/record/hook/)
 target_sources(test_hook_parts PRIVATE ${hook_parts})

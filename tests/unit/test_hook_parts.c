@@ -4,7 +4,7 @@
 #include "base/macros.h"
 #include "base/scramble.h"
 #include "hook/mesa/batch.h"
-#include "hook/sender.h"
+#include "hook/mesa/shaders.h"
 #include "hook/table.h"
 #include "hook/vulkan/spirv.h"
 #include "unit.h"
@@ -15,11 +15,6 @@
 #define END 0x05000000
 #define JUMP 0x18800101
 #define WALKER 0x72080026
-
-void eustall_hook_report(uint32_t failures)
-{
-	fail_msg("the hook reported %x", failures);
-}
 
 TEST(a_table_keeps_exactly_what_was_not_removed)
 {
@@ -135,6 +130,26 @@ TEST(a_secondary_buffer_returns_to_where_its_caller_says)
 	assert_int_equal(last, HEAP + 0x80);
 }
 
+TEST(a_shader_that_is_copied_in_parts_is_one_program)
+{
+	const uint64_t move = 0x61, end_of_thread = 0x31 | UINT64_C(1) << 34;
+	const uint64_t code[] = { move, 0, move, 0, move, 0, move, 0, move, 0, end_of_thread, 0 };
+	struct eustall_hook_space space = { .instructions = { HEAP, 2 * HEAP } };
+	struct eustall_hook_shader *shader =
+		eustall_hook_take_upload(&space, HEAP, code, 64, false);
+	assert_false(eustall_hook_find_programs(shader));
+	assert_null(eustall_hook_take_upload(&space, HEAP + 64, code + 8, 32, true));
+	assert_true(eustall_hook_find_programs(shader));
+	assert_int_equal(shader->programs->quantities.size_bytes, sizeof(code));
+
+	/* Other code over any part of it ends it. */
+	eustall_hook_keep_shader(shader);
+	assert_non_null(eustall_hook_take_upload(&space, HEAP + 64, code, sizeof(code), false));
+	assert_null(shader->space);
+	eustall_hook_release_shader(shader);
+	eustall_hook_end_shaders(&space, space.instructions);
+}
+
 TEST(a_source_file_is_named_only_by_a_whole_module)
 {
 	/* Two strings, "x.y" and "a/b.comp", and a source that names the second. */
@@ -156,6 +171,7 @@ int main(void)
 		cmocka_unit_test(a_batch_is_read_only_as_far_as_it_is_mapped),
 		cmocka_unit_test(reading_a_batch_that_loops_comes_to_an_end),
 		cmocka_unit_test(a_secondary_buffer_returns_to_where_its_caller_says),
+		cmocka_unit_test(a_shader_that_is_copied_in_parts_is_one_program),
 		cmocka_unit_test(a_source_file_is_named_only_by_a_whole_module),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
