@@ -421,40 +421,40 @@ submitted, so _used once_ adds one dispatch of each.
 :] *26.2.6, ns*
 :] *Ratio*
 |  compute, disk cache
-:  55,000
-:  1.12
-:  40,000
+:  54,000
 :  1.15
+:  41,000
+:  1.16
 |  compute, pipeline cache
 :  13,000
-:  1.19
+:  1.33
 :  14,000
-:  1.26
+:  1.32
 |  compute, made before
-:  4,200
-:  1.51
+:  4,400
+:  1.43
 :  2,800
-:  1.59
+:  1.50
 |  compute, pipeline cache, used once
 :  15,000
-:  1.77
-:  16,000
-:  1.68
+:  1.80
+:  15,000
+:  1.70
 |  graphics, disk cache
 :  120,000
-:  1.12
-:  92,000
-:  1.16
+:  1.13
+:  91,000
+:  1.13
 |  graphics, pipeline cache
-:  30,000
-:  1.42
 :  34,000
-:  1.32
+:  1.18
+:  39,000
+:  1.25
 |  graphics, made before
 :  12,000
-:  1.32
-:  7,900
-:  1.48
+:  1.30
+:  7,800
+:  1.56
 
 For dispatches, a run takes the best of many rounds, each of which records 1,000 different ones into
 a command buffer and submits it. Such a round has few or none of the dispatches whose arguments are
@@ -468,24 +468,24 @@ simulator's. In the last row each has a different label, as those of llama.cpp d
 :] *Ratio*
 |  bare dispatch
 :  130
-:  1.25
-:  370
-:  1.11
+:  1.26
+:  360
+:  1.12
 |  with bind, push and barrier
 :  310
-:  1.23
+:  1.25
 :  490
 :  1.17
 |  with those, submitted alone
 :  34,000
-:  1.03
-:  41,000
 :  1.02
+:  39,000
+:  1.07
 |  with those and a label
 :  340
-:  1.69
-:  530
-:  1.50
+:  1.55
+:  510
+:  1.39
 
 # SEE ALSO
 
