@@ -109,14 +109,10 @@ static struct list *renew_list(const void *handle)
 /* The command gets its own copy of the arguments. */
 static void keep(struct commands *commands, struct command command)
 {
-	if (commands->count == commands->capacity) {
-		size_t capacity = 2 * commands->capacity + 4;
-		struct command *items = reallocarray(commands->items, capacity, sizeof(*items));
-		if (!items) {
-			eustall_hook_report(EUSTALL_HOOK_LOST_LAUNCHES);
-			return;
-		}
-		*commands = (struct commands){ items, commands->count, capacity };
+	if (!eustall_hook_reserve(&commands->items, commands->count, &commands->capacity,
+				  sizeof(command))) {
+		eustall_hook_report(EUSTALL_HOOK_LOST_LAUNCHES);
+		return;
 	}
 	command.arguments = eustall_hook_copy_arguments(command.arguments);
 	commands->items[commands->count++] = command;

@@ -198,16 +198,15 @@ struct eustall_phrase eustall_text_launch_summary(struct eustall_store *store)
 	if (!run->launches)
 		return eustall_phrase("%s", "");
 	struct eustall_phrase text = count_of(store, run->launches);
-	if (run->draws == run->launches)
+	bool are_draws = eustall_launches_are_draws(store);
+	if (are_draws)
 		eustall_phrase_append(&text, run->draws == 1 ? " draw" : " draws");
 	else if (run->draws)
 		eustall_phrase_append(&text, " including %s",
 				      eustall_phrase_counted(run->draws, "draw").text);
-	eustall_phrase_append(&text, ", of %s",
-			      eustall_phrase_counted(run->kernels, run->draws == run->launches
-									   ? "shader"
-									   : "kernel")
-				      .text);
+	eustall_phrase_append(
+		&text, ", of %s",
+		eustall_phrase_counted(run->kernels, are_draws ? "shader" : "kernel").text);
 	if (run->unsampled_kernels)
 		eustall_phrase_append(&text, ", %s of them never sampled",
 				      eustall_phrase_count(run->unsampled_kernels).text);

@@ -191,10 +191,11 @@ void eustall_hook_send_shader(struct eustall_hook_shader *shader, int64_t time_n
 		const struct eustall_hook_program *named =
 			&shader->programs[shader->stage == EUSTALL_STAGE_RAY_TRACING ? i : 0];
 		char digest[32];
-		snprintf(digest, sizeof(digest), "%s_%08x",
-			 shader->source == EUSTALL_SHADER_OF_DRIVER ? "driver" : "shader",
-			 (uint32_t)eustall_hook_hash(shader->code + named->offset,
-						     named->quantities.size_bytes, 0));
+		if (!shader->title)
+			snprintf(digest, sizeof(digest), "%s_%08x",
+				 shader->source == EUSTALL_SHADER_OF_DRIVER ? "driver" : "shader",
+				 (uint32_t)eustall_hook_hash(shader->code + named->offset,
+							     named->quantities.size_bytes, 0));
 		send_program(shader, &shader->programs[i], shader->title ?: digest, time_ns);
 	}
 	free(EUSTALL_TAKE(shader->code));

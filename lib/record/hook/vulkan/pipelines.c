@@ -66,7 +66,7 @@ static bool is_fragment_shader(const struct eustall_hook_shader *shader)
 
 /*
  * A fragment shader shows itself, and the driver may drop or add one. The others are in the order
- * of their stages. Whatever does not fit that is sent without a name.
+ * of their stages. Whatever does not fit that is named by its digest.
  */
 static void give_shaders(struct eustall_vk_object *object, const struct eustall_vk_shaders *shaders)
 {

@@ -4,7 +4,6 @@
  */
 #include "hook/vulkan/statistics.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 #include "base/macros.h"
@@ -106,6 +105,8 @@ static bool lacks_statistics(const struct eustall_hook_shader *shader)
 
 void eustall_vk_read_statistics(const struct eustall_vk_device *device, VkPipeline pipeline)
 {
+	if (!device->next.GetPipelineExecutableStatisticsKHR)
+		return;
 	bool is_needed = false;
 	eustall_hook_lock_mesa();
 	/* The program cannot destroy what it has not been given yet. */
@@ -114,7 +115,7 @@ void eustall_vk_read_statistics(const struct eustall_vk_device *device, VkPipeli
 	for (int stage = 0; object && stage < EUSTALL_STAGE_COUNT; stage++)
 		is_needed |= lacks_statistics(object->shaders[stage]);
 	eustall_hook_unlock_mesa();
-	if (!is_needed || !device->next.GetPipelineExecutableStatisticsKHR)
+	if (!is_needed)
 		return;
 
 	/* A thread's stack may be small. */
